@@ -1,0 +1,121 @@
+"""The clock, and what falls due at an instant: completions, then changes, then submissions.
+
+A scheduler owns the loop. It asks for each in turn, so that it can put its own books in order first.
+"""
+
+from lab.kernel.engine.cluster import follow_change, open_cluster
+from lab.kernel.engine.heap import top, top_key
+from lab.kernel.engine.node_index import index_constraints
+from lab.kernel.engine.state import Phase, Sim
+from lab.kernel.engine.verbs import cancel
+from lab.kernel.events import Kind, Reason, log_event
+from lab.kernel.inputs import Change, ChangeKind
+from lab.kernel.jit import NEVER, NONE, kernel
+
+
+@kernel
+def may_go_on(sim: Sim) -> bool:
+    """False when the batch is done, or it is time to let Python empty the log and see a Ctrl-C."""
+    clock = sim.clock
+    clock.steps_left -= 1
+    has_room = sim.log.size.events + sim.log.size.devices < clock.slice_size
+    return has_room and clock.steps_left >= 0 and clock.trace < len(sim.inputs.traces)
+
+
+@kernel
+def open_trace(sim: Sim) -> None:
+    clock, trace = sim.clock, sim.inputs.traces[sim.clock.trace]
+    clock.in_trace, clock.now = True, 0
+    clock.next_job, clock.next_change, clock.next_placed = trace.first_job, trace.first_change, trace.first_placed
+    clock.nodes, clock.queues = trace.nodes, trace.queues
+    sim.completions.head.size = 0
+    sim.pool.used, sim.pool.first_free = 0, NONE
+    for queue in range(trace.queues):
+        _set_queue(sim, queue, trace.first_queue + queue)
+    for resource in range(len(sim.total)):
+        sim.total[resource] = 0
+    for node in range(trace.nodes):
+        sim.node_holdings[node], sim.lowest_idle[node] = NONE, 0
+        _count_node(sim, node, int(sim.inputs.nodes[trace.first_node + node].from_start))
+    open_cluster(sim, sim.cluster)
+    if sim.cluster.head.indexed:
+        index_constraints(sim)
+
+
+@kernel
+def close_trace(sim: Sim) -> None:
+    log_event(sim.log, sim.clock.now, Kind.END_OF_TRACE, NONE, Reason.NO_REASON)
+    sim.clock.in_trace = False
+    sim.clock.trace += 1
+
+
+@kernel
+def advance(sim: Sim, alarm: int) -> bool:
+    """Moves to the next instant at which something happens, or to the scheduler's alarm. False if there is none."""
+    clock, trace = sim.clock, sim.inputs.traces[sim.clock.trace]
+    soonest = alarm
+    if sim.completions.head.size > 0:
+        soonest = min(soonest, top_key(sim.completions))
+    if clock.next_change < trace.end_change:
+        soonest = min(soonest, sim.inputs.changes[clock.next_change].at)
+    if clock.next_job < trace.end_job:
+        soonest = min(soonest, sim.inputs.jobs[clock.next_job].submit)
+    if soonest != NEVER:
+        clock.now = soonest
+    return soonest != NEVER
+
+
+@kernel
+def due_completion(sim: Sim) -> int:
+    """A job whose work is done. It stays due until the scheduler finishes it."""
+    return top(sim.completions) if top_key(sim.completions) == sim.clock.now else NONE
+
+
+@kernel
+def change_is_due(sim: Sim) -> bool:
+    change = sim.clock.next_change
+    return change < sim.inputs.traces[sim.clock.trace].end_change and sim.inputs.changes[change].at == sim.clock.now
+
+
+@kernel
+def submission_is_due(sim: Sim) -> bool:
+    job = sim.clock.next_job
+    return job < sim.inputs.traces[sim.clock.trace].end_job and sim.inputs.jobs[job].submit == sim.clock.now
+
+
+@kernel
+def apply_change(sim: Sim, change: Change) -> None:
+    """The scheduler has already stopped the pods of a node that goes."""
+    sim.clock.next_change += 1
+    follow_change(sim, sim.cluster, change)
+    if change.kind == ChangeKind.QUEUE:
+        _set_queue(sim, change.target, change.spec)
+    elif change.kind == ChangeKind.CANCEL:
+        cancel(sim, change.target)
+    else:
+        _count_node(sim, change.target, 1 if change.kind == ChangeKind.ADD_NODE else -1)
+
+
+@kernel
+def submit(sim: Sim) -> int:
+    """Lets the due job in and returns it; NONE if it was cancelled beforehand."""
+    job = sim.clock.next_job
+    sim.clock.next_job += 1
+    state = sim.jobs[job]
+    cancelled = state.phase == Phase.CANCELLED_EARLY
+    state.phase, state.holdings = Phase.ALIVE, NONE
+    if cancelled:
+        cancel(sim, job)
+    return NONE if cancelled else job
+
+
+@kernel
+def _set_queue(sim: Sim, queue: int, spec: int) -> None:
+    sim.queues[queue].spec, sim.queues[queue].parent = spec, sim.inputs.queues[spec].parent
+
+
+@kernel
+def _count_node(sim: Sim, node: int, sign: int) -> None:
+    capacity = sim.inputs.capacity[sim.inputs.traces[sim.clock.trace].first_node + node]
+    for resource in range(len(sim.total)):
+        sim.total[resource] += sign * capacity[resource]

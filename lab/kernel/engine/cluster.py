@@ -1,0 +1,117 @@
+"""The accounts of a cluster: nodes that come and go, and holdings that take and give back."""
+
+from lab.kernel.engine.node_index import clear_index, reindex
+from lab.kernel.engine.state import Cluster, Holding, Sim
+from lab.kernel.inputs import DEVICE, GPU, Change, ChangeKind
+from lab.kernel.jit import NONE, Table, kernel
+
+TAKE, GIVE = 1, -1
+
+
+@kernel
+def open_cluster(sim: Sim, cluster: Cluster) -> None:
+    """Makes it the empty cluster at the start of the trace."""
+    first_node = sim.inputs.traces[sim.clock.trace].first_node
+    cluster.head.indexed = sim.settings.shortcuts and sim.clock.nodes >= sim.settings.index_from
+    cluster.head.plans = 0
+    if cluster.head.indexed:
+        clear_index(sim, cluster)
+    for node in range(sim.clock.nodes):
+        spec, state = sim.inputs.nodes[first_node + node], cluster.nodes[node]
+        state.up, state.profile, state.first_device = spec.from_start, spec.profile, spec.first_device
+        state.devices = state.idle = spec.devices
+        state.unbound = state.sharing = state.gpu_pods = 0
+        for device in range(spec.first_device, spec.first_device + spec.devices):
+            cluster.device_free[device] = DEVICE
+        for resource in range(len(sim.total)):
+            cluster.free[node][resource] = sim.inputs.capacity[first_node + node][resource]
+        for kind in range(len(cluster.gpu_kinds[node])):
+            cluster.gpu_kinds[node][kind] = 0
+        _measure_room(sim, cluster, node)
+    for queue in range(sim.clock.queues):
+        for resource in range(len(sim.total)):
+            cluster.usage[queue][resource] = 0
+
+
+@kernel
+def follow_change(sim: Sim, cluster: Cluster, change: Change) -> None:
+    """Brings the accounts in line with a change. For a queue, this comes before the engine applies it."""
+    if change.kind == ChangeKind.QUEUE:
+        usage = cluster.usage[change.target]
+        charge(sim, cluster, sim.queues[change.target].parent, usage, GIVE)
+        charge(sim, cluster, sim.inputs.queues[change.spec].parent, usage, TAKE)
+    elif change.kind != ChangeKind.CANCEL:
+        cluster.nodes[change.target].up = change.kind == ChangeKind.ADD_NODE
+        _measure_room(sim, cluster, change.target)
+
+
+@kernel
+def account_all(sim: Sim, cluster: Cluster, holding: int, sign: int) -> None:
+    """Takes or gives back a list of holdings."""
+    while holding != NONE:
+        account(sim, cluster, sim.holdings[holding], sign)
+        holding = sim.holdings[holding].next
+
+
+@kernel
+def account(sim: Sim, cluster: Cluster, holding: Holding, sign: int) -> None:
+    task = sim.inputs.tasks[holding.task]
+    request, free, pods = sim.requests[task.shape], cluster.free[holding.node], sign * holding.pods
+    for resource in range(len(request)):
+        free[resource] -= pods * request[resource]
+    if request[GPU] > 0:
+        _account_devices(sim, cluster, holding, request[GPU], sign)
+        if sim.settings.count_gpu_kinds:
+            cluster.nodes[holding.node].gpu_pods += pods
+            cluster.gpu_kinds[holding.node][sim.inputs.shapes[task.shape].gpu_kind] += pods
+    charge(sim, cluster, sim.inputs.jobs[task.job].queue, request, pods)
+    _measure_room(sim, cluster, holding.node)
+
+
+@kernel
+def charge(sim: Sim, cluster: Cluster, queue: int, amounts: Table[int], times: int) -> None:
+    while queue != NONE:
+        usage = cluster.usage[queue]
+        for resource in range(len(amounts)):
+            usage[resource] += times * amounts[resource]
+        queue = sim.queues[queue].parent
+
+
+@kernel
+def _account_devices(sim: Sim, cluster: Cluster, holding: Holding, request: int, sign: int) -> None:
+    node = cluster.nodes[holding.node]
+    node.unbound += sign * holding.unbound
+    idle = node.idle - sign * holding.unbound
+    device = holding.first_device
+    while device != NONE:
+        idle += _use_device(cluster, device, sign * DEVICE)
+        device = sim.next_device[device]
+    if holding.shared_device != NONE:
+        node.sharing += sign
+        idle += _use_device(cluster, holding.shared_device, sign * request)
+    node.idle = idle
+
+
+@kernel
+def _use_device(cluster: Cluster, device: int, amount: int) -> int:
+    """Returns the change in the number of idle devices."""
+    before = cluster.device_free[device]
+    cluster.device_free[device] = before - amount
+    return int(before - amount == DEVICE) - int(before == DEVICE)
+
+
+@kernel
+def _measure_room(sim: Sim, cluster: Cluster, node: int) -> None:
+    state, free, room = cluster.nodes[node], cluster.free[node], cluster.room[node]
+    # A snapshot may overfill a node, which must not keep out a pod that asks for something else. A node that is down
+    # keeps out even a pod that asks for nothing.
+    for resource in range(len(free)):
+        room[resource] = max(free[resource], 0) if state.up else -1
+    reach = max(state.idle, 0) * DEVICE
+    if reach == 0 and state.sharing > 0:
+        for device in range(state.first_device, state.first_device + state.devices):
+            if cluster.device_free[device] < DEVICE:
+                reach = max(reach, cluster.device_free[device])
+    room[GPU] = min(room[GPU], reach)
+    if cluster.head.indexed:
+        reindex(sim, cluster, node)

@@ -1,0 +1,88 @@
+"""Finds the nodes on which a pod fits, without visiting the others.
+
+Each resource has a ladder whose rungs are amounts that pods ask for, and each rung a set of bits: the nodes with that
+much room. The candidates for a pod are the intersection of one set for each resource, 62 nodes at a time. Unlike a tree
+of maxima, this is not misled by one node with spare GPUs beside another with spare CPUs. A ladder may leave out rungs,
+so a candidate is always checked.
+"""
+
+from lab.kernel.engine.state import Cluster, Sim
+from lab.kernel.jit import NONE, kernel, lowest_bit
+
+WORD = 62  # bits used, so that Python's integers and the machine's agree
+
+
+@kernel
+def pod_fits(sim: Sim, cluster: Cluster, shape: int, node: int) -> bool:
+    request, room = sim.requests[shape], cluster.room[node]
+    for resource in range(len(request)):
+        if request[resource] > room[resource]:
+            return False
+    return sim.inputs.allowed[sim.constraints[shape]][cluster.nodes[node].profile]
+
+
+@kernel
+def next_fit(sim: Sim, cluster: Cluster, shape: int, node: int) -> int:
+    """The first node, from this one on, with room for a pod of the shape."""
+    while node < sim.clock.nodes:
+        if cluster.head.indexed:
+            node = _next_candidate(sim, cluster, shape, node)
+        if node == NONE or pod_fits(sim, cluster, shape, node):
+            return node
+        node += 1
+    return NONE
+
+
+@kernel
+def _next_candidate(sim: Sim, cluster: Cluster, shape: int, node: int) -> int:
+    rungs, eligible = sim.ladders.rungs[shape], sim.ladders.eligible[sim.constraints[shape]]
+    first, second, third = rungs[0], rungs[1], rungs[2]
+    word = node // WORD
+    unseen = -1 << (node - word * WORD)
+    while word * WORD < sim.clock.nodes:
+        sets = cluster.on_rung[word]
+        bits = unseen & eligible[word] & sets[first] & sets[second] & sets[third]
+        if bits != 0:
+            for resource in range(3, len(rungs)):
+                bits &= sets[rungs[resource]]
+            if bits != 0:
+                return word * WORD + lowest_bit(bits)
+        word += 1
+        unseen = -1
+    return NONE
+
+
+@kernel
+def reindex(sim: Sim, cluster: Cluster, node: int) -> None:
+    """Moves a node up or down each ladder, to the room that it has now."""
+    amounts, room, heights = sim.ladders.amounts, cluster.room[node], cluster.heights[node]
+    word = node // WORD
+    sets, bit = cluster.on_rung[word], 1 << (node - word * WORD)
+    for resource in range(len(room)):
+        height, amount = heights[resource], room[resource]
+        while amounts[height + 1] <= amount:
+            height += 1
+            sets[height] |= bit
+        while amounts[height] > amount:
+            sets[height] &= ~bit
+            height -= 1
+        heights[resource] = height
+
+
+@kernel
+def clear_index(sim: Sim, cluster: Cluster) -> None:
+    for word in range((sim.clock.nodes + WORD - 1) // WORD):
+        for rung in range(len(sim.ladders.amounts)):
+            cluster.on_rung[word][rung] = 0
+    for node in range(sim.clock.nodes):
+        for resource in range(len(sim.total)):
+            cluster.heights[node][resource] = sim.ladders.bottom[resource]
+
+
+@kernel
+def index_constraints(sim: Sim) -> None:
+    for constraint in range(len(sim.inputs.allowed)):
+        eligible, allowed = sim.ladders.eligible[constraint], sim.inputs.allowed[constraint]
+        for node in range(sim.clock.nodes):
+            word, bit = node // WORD, 1 << (node % WORD)
+            eligible[word] = (eligible[word] & (bit - 1)) | (bit if allowed[sim.cluster.nodes[node].profile] else 0)

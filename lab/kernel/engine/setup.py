@@ -1,0 +1,85 @@
+"""Makes the engine's state for a batch. This is Python: kernels cannot allocate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lab.kernel.engine.heap import new_heap
+from lab.kernel.engine.node_index import WORD
+from lab.kernel.engine.state import Cluster, Ladders, Sim
+from lab.kernel.events import Log
+from lab.kernel.inputs import Inputs, Sizes
+from lab.kernel.jit import NEVER
+
+MOST_RUNGS = 96
+MOST_HOLDINGS = 4_000_000
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """How the work is done. No choice here changes an event."""
+
+    shortcuts: bool = True
+    index_from: int = 12
+    slice_size: int = 2**16
+
+
+def new_sim(inputs: Inputs, tuning: Tuning, *, spare_shapes: int, count_gpu_kinds: bool) -> Sim:
+    sizes = Sizes.of(inputs)
+    # A job that is about to move has its old holdings and its new ones.
+    holdings = min(2 * int(inputs.arrays["jobs"]["replicas"].sum()) + 1, MOST_HOLDINGS)
+    # In one instant a holding can stop, start with a snapshot, stop again and start again.
+    events = tuning.slice_size + 4 * holdings + sizes.jobs + 1
+    ladders = _new_ladders(inputs, sizes, spare_shapes)
+    gpu_kinds = int(inputs.arrays["shapes"]["gpu_kind"].max(initial=0)) + 1 if count_gpu_kinds else 0
+    return Sim(
+        inputs=inputs,
+        log=Log(events=events, devices=events + 4 * sizes.devices),
+        settings={"shortcuts": tuning.shortcuts, "index_from": tuning.index_from, "count_gpu_kinds": count_gpu_kinds},
+        clock={"slice_size": tuning.slice_size},
+        jobs=sizes.jobs,
+        task_pods=sizes.tasks,
+        completions=new_heap(sizes.jobs),
+        holdings=holdings,
+        node_holdings=sizes.nodes,
+        next_device=sizes.devices,
+        lowest_idle=sizes.nodes,
+        total=sizes.resources,
+        queues=sizes.queues,
+        cluster=Cluster(
+            nodes=sizes.nodes,
+            free=(sizes.nodes, sizes.resources),
+            room=(sizes.nodes, sizes.resources),
+            device_free=sizes.devices,
+            gpu_kinds=(sizes.nodes, gpu_kinds),
+            usage=(sizes.queues, sizes.resources),
+            heights=(sizes.nodes, sizes.resources),
+            on_rung=(_words(sizes), len(ladders.arrays["amounts"])),
+        ),
+        ladders=ladders,
+        requests=np.pad(inputs.arrays["requests"], ((0, spare_shapes), (0, 0))),
+        constraints=np.pad(inputs.arrays["shapes"]["constraint"], (0, spare_shapes)),
+    )
+
+
+def another_cluster(sim: Sim) -> Cluster:
+    """For a scheduler that reasons about a state other than the present one."""
+    return Cluster(**{name: array.shape for name, array in sim.cluster.arrays.items() if name != "head"})
+
+
+def _words(sizes: Sizes) -> int:
+    return -(-sizes.nodes // WORD)
+
+
+def _new_ladders(inputs: Inputs, sizes: Sizes, spare_shapes: int) -> Ladders:
+    requests = inputs.arrays["requests"]
+    amounts: list[int] = []
+    bottom, rungs = [], np.zeros((len(requests) + spare_shapes, sizes.resources), np.int32)
+    for resource in range(sizes.resources):
+        asked = np.union1d(requests[:, resource], [0])
+        kept = asked[:: -(-len(asked) // MOST_RUNGS)]
+        bottom.append(len(amounts))
+        rungs[: len(requests), resource] = len(amounts) + np.searchsorted(kept, requests[:, resource], "right")
+        amounts += [-NEVER, *kept, NEVER]  # the two ends stop a climb without a test
+    eligible = (len(inputs.arrays["allowed"]), _words(sizes))
+    return Ladders(amounts=amounts, bottom=bottom, rungs=rungs, eligible=eligible)

@@ -1,0 +1,127 @@
+"""The engine's state. It is made once for a batch, and serves one trace after another."""
+
+from enum import IntEnum
+
+from lab.kernel.engine.heap import Heap
+from lab.kernel.events import Log
+from lab.kernel.inputs import Inputs
+from lab.kernel.jit import Grid, Int8, Int32, Record, State, Table
+
+
+class Clock(Record):
+    now: int
+    trace: int
+    in_trace: bool
+    next_job: int
+    next_change: int
+    next_placed: int
+    nodes: int
+    queues: int
+    steps_left: int  # the call returns when these are spent, or the log holds `slice_size` events and devices
+    slice_size: int
+
+
+class Settings(Record):
+    shortcuts: bool
+    index_from: int  # nodes; on fewer, a scan beats the index
+    count_gpu_kinds: bool
+
+
+class Phase(IntEnum):
+    NOT_SUBMITTED = 0
+    CANCELLED_EARLY = 1
+    ALIVE = 2
+    ENDED = 3
+
+
+class Job(Record):
+    done: int  # work, in pod-milliseconds, as of `since`
+    since: int
+    warm_up: int  # the part of the restart cost that is still to pay
+    pods: Int32
+    holdings: Int32  # the first of a list
+    phase: Int8
+
+
+class Holding(Record):
+    """Pods of one task on one node. Until they start, a list of these is a *plan*."""
+
+    task: Int32
+    node: Int32
+    pods: Int32
+    shared_device: Int32  # a sharing pod has a holding to itself
+    first_device: Int32  # whole devices, chained through `Sim.next_device`
+    unbound: Int32  # whole devices that are counted but not chosen yet
+    next: Int32
+    previous_on_node: Int32
+    next_on_node: Int32
+
+
+class HoldingPool(Record):
+    used: int
+    first_free: int
+
+
+class NodeRoom(Record):
+    up: bool
+    profile: Int32
+    first_device: Int32
+    devices: Int32
+    idle: Int32  # devices that are wholly free and promised to nobody
+    unbound: Int32
+    sharing: Int32  # pods
+    gpu_pods: Int32
+
+
+class ClusterHead(Record):
+    indexed: bool
+    plans: int  # accepted so far; it moves `random` on
+
+
+class Cluster(State):
+    """What is free on each node, and what each queue uses. A scheduler may keep others beside the real one."""
+
+    head: ClusterHead
+    nodes: Table[NodeRoom]
+    free: Grid[int]
+    room: Grid[int]  # the largest request that fits: as `free`, but for GPUs, whose free parts do not add up
+    device_free: Table[Int32]
+    gpu_kinds: Grid[Int32]  # pods, by node and `Shape.gpu_kind`
+    usage: Grid[int]  # by queue, with its descendants'
+    heights: Grid[Int32]  # by node and resource: the highest rung reached
+    on_rung: Grid[int]  # by word and rung: a bit for each node that reaches it
+
+
+class Ladders(State):
+    """For each resource, a ladder of the amounts that pods ask for. See `node_index.py`."""
+
+    amounts: Table[int]  # all ladders, end to end
+    bottom: Table[Int32]  # by resource
+    rungs: Grid[Int32]  # by shape and resource: the highest rung that is not above the request
+    eligible: Grid[int]  # by constraint and word: a bit for each node that satisfies it
+
+
+class Queue(Record):
+    spec: int  # the row of `Inputs.queues` that holds now
+    parent: int
+
+
+class Sim(State):
+    inputs: Inputs
+    log: Log
+    settings: Settings
+    clock: Clock
+    jobs: Table[Job]
+    task_pods: Table[Int32]
+    completions: Heap
+    pool: HoldingPool
+    holdings: Table[Holding]
+    node_holdings: Table[Int32]
+    next_device: Table[Int32]
+    lowest_idle: Table[Int32]  # by node: no device before this one is idle
+    total: Table[int]  # by resource, over the nodes that are up
+    queues: Table[Queue]
+    cluster: Cluster
+    ladders: Ladders
+    requests: Grid[int]  # those of the inputs, then spare rows in which a scheduler may make up shapes
+    constraints: Table[Int32]  # likewise

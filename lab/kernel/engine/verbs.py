@@ -1,0 +1,94 @@
+"""What a scheduler can do to a job. Each verb changes the real cluster and writes the log."""
+
+from lab.kernel.engine.cluster import GIVE, account
+from lab.kernel.engine.holdings import bind_devices, join_node, leave_node, release, reversed_list
+from lab.kernel.engine.progress import resize
+from lab.kernel.engine.state import Holding, Phase, Sim
+from lab.kernel.events import Event, Kind, Reason, log_device, log_event
+from lab.kernel.jit import NONE, kernel
+
+EVERY_NODE = -2
+
+
+@kernel
+def start(sim: Sim, job: int, plan: int, reason: int) -> None:
+    """Runs the pods of a plan, which already has their room."""
+    state = sim.jobs[job]
+    pods = state.pods
+    index = reversed_list(sim, plan)
+    while index != NONE:
+        holding = sim.holdings[index]
+        following, holding.next = holding.next, state.holdings
+        state.holdings = index
+        join_node(sim, index)
+        bind_devices(sim, holding)
+        _log_holding(sim, Kind.START, job, holding, reason)
+        sim.task_pods[holding.task] += holding.pods
+        pods += holding.pods
+        index = following
+    resize(sim, job, pods)
+
+
+@kernel
+def stop(sim: Sim, job: int, node: int, reason: int, for_job: int) -> None:
+    """Stops the job's pods on one node, or on EVERY_NODE."""
+    state = sim.jobs[job]
+    pods = state.pods
+    index = reversed_list(sim, state.holdings)
+    state.holdings = NONE
+    while index != NONE:
+        holding = sim.holdings[index]
+        following = holding.next
+        if node == EVERY_NODE or node == holding.node:
+            account(sim, sim.cluster, holding, GIVE)
+            leave_node(sim, holding)
+            _log_holding(sim, Kind.STOP, job, holding, reason).for_job = for_job
+            sim.lowest_idle[holding.node] = 0
+            sim.task_pods[holding.task] -= holding.pods
+            pods -= holding.pods
+            release(sim, index)
+        else:
+            holding.next, state.holdings = state.holdings, index
+        index = following
+    resize(sim, job, pods)
+
+
+@kernel
+def finish(sim: Sim, job: int) -> None:
+    stop(sim, job, EVERY_NODE, Reason.FINISHED, NONE)
+    _end(sim, job, Kind.FINISH, Reason.NO_REASON)
+
+
+@kernel
+def cancel(sim: Sim, job: int) -> None:
+    """A job that is cancelled before it is submitted ends on arrival. One that has ended stays as it is."""
+    if sim.jobs[job].phase == Phase.NOT_SUBMITTED:
+        sim.jobs[job].phase = Phase.CANCELLED_EARLY
+    elif sim.jobs[job].phase == Phase.ALIVE:
+        stop(sim, job, EVERY_NODE, Reason.CANCELLED, NONE)
+        _end(sim, job, Kind.CANCEL, Reason.NO_REASON)
+
+
+@kernel
+def reject(sim: Sim, job: int, reason: int) -> None:
+    _end(sim, job, Kind.REJECT, reason)
+
+
+@kernel
+def _end(sim: Sim, job: int, kind: int, reason: int) -> None:
+    sim.jobs[job].phase = Phase.ENDED
+    log_event(sim.log, sim.clock.now, kind, job, reason)
+
+
+@kernel
+def _log_holding(sim: Sim, kind: int, job: int, holding: Holding, reason: int) -> Event:
+    event = log_event(sim.log, sim.clock.now, kind, job, reason)
+    event.task, event.node, event.pods = holding.task, holding.node, holding.pods
+    first = sim.cluster.nodes[holding.node].first_device
+    if holding.shared_device != NONE:
+        log_device(sim.log, event, holding.shared_device - first)
+    device = holding.first_device
+    while device != NONE:
+        log_device(sim.log, event, device - first)
+        device = sim.next_device[device]
+    return event

@@ -1,0 +1,72 @@
+"""The event log: all that the engine tells the auditor."""
+
+from enum import IntEnum
+
+from lab.kernel.jit import NONE, Int8, Int32, Record, State, Table, kernel
+
+
+class Kind(IntEnum):
+    START = 0
+    STOP = 1
+    FINISH = 2
+    CANCEL = 3
+    REJECT = 4
+    END_OF_TRACE = 5
+
+
+class Reason(IntEnum):
+    NO_REASON = 0
+    SNAPSHOT = 1
+    FINISHED = 2
+    CANCELLED = 3
+    PREEMPTED = 4
+    RECLAIMED = 5
+    SCALED_DOWN = 6
+    NODE_REMOVED = 7
+    QUEUE_CLOSED = 8
+    OVER_CAPABILITY = 9
+    TOO_BIG = 10
+
+
+class Event(Record):
+    time: int
+    job: Int32
+    task: Int32
+    node: Int32
+    pods: Int32
+    devices: Int32  # how many of `Log.devices` are this event's
+    for_job: Int32
+    kind: Int8
+    reason: Int8
+
+
+class LogSize(Record):
+    events: int
+    devices: int
+
+
+class Log(State):
+    """One slice of the log. Python empties it between calls."""
+
+    size: LogSize
+    events: Table[Event]
+    devices: Table[Int32]
+
+
+@kernel
+def log_event(log: Log, time: int, kind: int, job: int, reason: int) -> Event:
+    if log.size.events == len(log.events):
+        raise OverflowError("events in one instant")
+    event = log.events[log.size.events]
+    log.size.events += 1
+    event.time, event.kind, event.job, event.reason = time, kind, job, reason
+    event.task = event.node = event.for_job = NONE
+    event.pods = event.devices = 0
+    return event
+
+
+@kernel
+def log_device(log: Log, event: Event, device: int) -> None:
+    log.devices[log.size.devices] = device
+    log.size.devices += 1
+    event.devices += 1

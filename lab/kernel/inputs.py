@@ -1,0 +1,160 @@
+"""A batch of traces as kernels read it. Schedulers and the auditor share this, and none of them writes to it.
+
+Jobs, tasks and shapes are numbered through the batch; nodes and queues from 0 in each trace.
+Times are milliseconds. Amounts are milli-units or bytes, with one column for each resource.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from lab.kernel.jit import Grid, Int8, Int32, Record, State, Table
+
+CPU, GPU = 0, 1
+"""Every batch has these columns first, then memory, then any others."""
+DEVICE = 1000
+"""One whole GPU. A pod that asks for less shares a device; one that asks for more takes whole ones."""
+
+
+class TraceSpec(Record):
+    """Where one trace's rows are in each table."""
+
+    id: int
+    first_job: Int32
+    end_job: Int32
+    first_node: Int32
+    nodes: Int32  # with those that are added later
+    first_queue: Int32
+    queues: Int32
+    first_change: Int32
+    end_change: Int32
+    first_placed: Int32
+    end_placed: Int32
+    first_lane: Int32
+    lanes: Int32
+
+
+class JobSpec(Record):
+    """Jobs are in arrival order, so the lower index is the older job."""
+
+    submit: int
+    duration: int  # NEVER: until cancelled
+    estimate: int
+    queue: Int32
+    first_task: Int32
+    end_task: Int32
+    replicas: Int32
+    minimum: Int32
+    priority: Int32
+    lane: Int32  # that of its leading task
+    preemptible: bool
+    in_snapshot: bool
+
+
+class TaskSpec(Record):
+    job: Int32
+    shape: Int32
+    replicas: Int32
+    minimum: Int32  # without these the job does not start; 0 where the gang is smaller than its tasks' own minima
+    lane: Int32
+
+
+class Shape(Record):
+    """What one pod asks for; the amounts are in `Inputs.requests`."""
+
+    constraint: Int32  # its GPU models and node selector, as a row of `Inputs.allowed`
+    gpu_kind: Int32  # numbers the distinct counts of devices; 0 is sharing
+
+
+class LaneSpec(Record):
+    """Tasks that no scheduler can tell apart but by their job's times: the same queue, pods and sibling tasks."""
+
+    shape: Int32
+    queue: Int32
+    minimum: Int32
+
+
+class NodeSpec(Record):
+    profile: Int32  # its GPU model and labels, as a column of `Inputs.allowed`
+    first_device: Int32
+    devices: Int32
+    from_start: bool
+
+
+class QueueSpec(Record):
+    weight: int
+    parent: Int32
+    closed: bool
+
+
+class ChangeKind(IntEnum):
+    QUEUE = 0
+    CANCEL = 1
+    REMOVE_NODE = 2
+    ADD_NODE = 3
+
+
+class Change(Record):
+    at: int
+    target: Int32  # the queue, job or node
+    spec: Int32  # for a queue, the row that describes it from now on
+    kind: Int8
+
+
+class Placed(Record):
+    """Pods that a snapshot finds running."""
+
+    task: Int32
+    node: Int32
+    pods: Int32
+
+
+class Restart(Record):
+    """What an eviction costs a job that it leaves below its minimum."""
+
+    from_scratch: bool
+    cost: int
+
+
+class Inputs(State):
+    traces: Table[TraceSpec]
+    jobs: Table[JobSpec]
+    tasks: Table[TaskSpec]
+    lanes: Table[LaneSpec]
+    shapes: Table[Shape]
+    requests: Grid[int]  # by shape
+    allowed: Grid[bool]
+    nodes: Table[NodeSpec]
+    capacity: Grid[int]  # by node
+    queues: Table[QueueSpec]
+    capability: Grid[int]  # by queue; NEVER where there is none
+    guarantee: Grid[int]
+    changes: Table[Change]
+    placed: Table[Placed]
+    divisible: Table[bool]  # by resource; false for `pods`, which is a limit and nobody's share
+    restart: Restart
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """Jobs and tasks are counted over the batch. The rest is the most that one trace has."""
+
+    jobs: int
+    tasks: int
+    resources: int
+    nodes: int
+    devices: int
+    queues: int
+    lanes: int
+
+    @classmethod
+    def of(cls, inputs: Inputs) -> "Sizes":
+        traces, nodes = inputs.arrays["traces"], inputs.arrays["nodes"]
+        return cls(
+            jobs=len(inputs.arrays["jobs"]),
+            tasks=len(inputs.arrays["tasks"]),
+            resources=len(inputs.arrays["divisible"]),
+            nodes=int(traces["nodes"].max()),
+            devices=int((nodes["first_device"] + nodes["devices"]).max(initial=0)),
+            queues=int(traces["queues"].max()),
+            lanes=int(traces["lanes"].max()),
+        )

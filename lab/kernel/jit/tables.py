@@ -1,0 +1,116 @@
+"""The vocabulary of kernels: records, tables of them, and states that group tables.
+
+A kernel is a plain Python function over these. It cannot allocate: Python makes every table beforehand.
+Whatever its width in a table, a whole number is 64 bits wide once a kernel has read it.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from typing import Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin, get_type_hints
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+NONE = -1
+"""The index of nothing."""
+NEVER = 2**62
+"""An endless time or an unlimited amount. Real ones stay far enough below that adding one cannot overflow."""
+
+Int8 = Annotated[int, np.int8]
+Int32 = Annotated[int, np.int32]
+
+Item = TypeVar("Item")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+KERNELS: list[Callable[..., Any]] = []
+
+
+def kernel(function: Function) -> Function:
+    """Marks a function as compilable. Numba is not imported until something is compiled."""
+    KERNELS.append(function)
+    return function
+
+
+def lowest_bit(word: int) -> int:
+    """The position of the lowest set bit. One instruction when compiled."""
+    return (word & -word).bit_length() - 1
+
+
+class Record:
+    """One row of a table. A subclass lists its fields as annotations; all start as zero."""
+
+    dtype: ClassVar[np.dtype[Any]]
+
+    def __init_subclass__(cls) -> None:
+        cls.dtype = np.dtype([(name, dtype_of(hint)) for name, hint in cls.__annotations__.items()], align=True)
+
+
+def dtype_of(hint: Any) -> np.dtype[Any]:
+    if get_origin(hint) is Annotated:
+        hint = get_args(hint)[1]
+    found: np.dtype[Any] = hint.dtype if issubclass(hint, Record) else np.dtype(np.int64 if hint is int else hint)
+    return found
+
+
+class Table(Generic[Item]):
+    """A row of numbers or records, as kernels see it. Python fills and reads it through `State.arrays`."""
+
+    __getitem__: Callable[[int], Item]
+    __setitem__: Callable[[int, Item], None]
+    __len__: Callable[[], int]
+
+
+class Grid(Table[Table[Item]]):
+    """A table with two indices: `grid[row][column]`."""
+
+
+class State:
+    """Tables, single records and other states, listed as annotations. Kernels receive it by reference.
+
+    Give each table its size, its shape, its content, or a mapping from field to column. Single records need nothing.
+    """
+
+    def __init__(self, **parts: Any) -> None:
+        self.arrays: dict[str, NDArray[Any]] = {}
+        for name, hint in fields_of(type(self)).items():
+            if is_state(hint):
+                setattr(self, name, parts.pop(name))
+            elif get_origin(hint) is None:
+                self.arrays[name] = _allocate(dtype_of(hint), parts.pop(name, {}), least=1)
+            else:
+                self.arrays[name] = _allocate(dtype_of(get_args(hint)[0]), parts.pop(name))
+        assert not parts, f"{type(self).__name__} has no {', '.join(parts)}"
+
+    def all_arrays(self) -> Iterator[NDArray[Any]]:
+        """Depth first, in the order of the annotations."""
+        for name in fields_of(type(self)):
+            if name in self.arrays:
+                yield self.arrays[name]
+            else:
+                yield from getattr(self, name).all_arrays()
+
+    def record(self, name: str) -> np.void:
+        """A single record, for Python to read and write between calls."""
+        record: np.void = self.arrays[name][0]
+        return record
+
+
+@cache
+def fields_of(state: type[State]) -> dict[str, Any]:
+    return get_type_hints(state, include_extras=True)
+
+
+def is_state(hint: Any) -> bool:
+    return get_origin(hint) is None and issubclass(hint, State)
+
+
+def _allocate(dtype: np.dtype[Any], content: ArrayLike | Mapping[str, ArrayLike], least: int = 0) -> NDArray[Any]:
+    # np.zeros takes memory only where it is touched, so generous sizes are free.
+    if isinstance(content, int | tuple):
+        return np.zeros(content, dtype)
+    if not isinstance(content, Mapping):
+        return np.ascontiguousarray(content, dtype)
+    array = np.zeros(max([least, *(np.size(column) for column in content.values())]), dtype)
+    for field, column in content.items():
+        array[field] = column
+    return array

@@ -1,0 +1,1 @@
+"""Which node and which device each pod gets."""

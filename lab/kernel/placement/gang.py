@@ -1,0 +1,112 @@
+"""Places a job: its whole minimum or nothing, within its queue's capability."""
+
+from lab.kernel.engine.cluster import GIVE, TAKE, charge
+from lab.kernel.engine.holdings import drop_plan
+from lab.kernel.engine.queues import pods_allowed
+from lab.kernel.engine.state import Cluster
+from lab.kernel.jit import NONE, kernel
+from lab.kernel.placement.pods import has_room, place_pods
+from lab.kernel.placement.state import Placer
+
+
+@kernel
+def place_job(placer: Placer, cluster: Cluster, job: int, adding: bool, most: int) -> int:
+    """A plan that brings the job to at least its minimum and at most `most` pods, or NONE.
+
+    Each task gets its own minimum first. With `adding`, the pods that already run count.
+    """
+    sim, spec = placer.sim, placer.sim.inputs.jobs[job]
+    running = sim.jobs[job].pods if adding else 0
+    plan, placer.placement.pods_planned = NONE, 0
+    complete = running >= spec.minimum
+    for task in range(spec.first_task, spec.end_task):
+        missing = sim.inputs.tasks[task].minimum - (sim.task_pods[task] if adding else 0)
+        if missing > 0 and not complete:
+            goal = placer.placement.pods_planned + missing
+            plan = _place_allowed(placer, cluster, plan, task, missing)
+            if placer.placement.pods_planned < goal:
+                drop_plan(sim, cluster, plan)
+                return NONE
+    for task in range(spec.first_task, spec.end_task):
+        wanted = most - running - placer.placement.pods_planned
+        if wanted > 0:
+            has = max(sim.task_pods[task] if adding else 0, 0 if complete else sim.inputs.tasks[task].minimum)
+            plan = _place_allowed(placer, cluster, plan, task, min(wanted, sim.inputs.tasks[task].replicas - has))
+    if running + placer.placement.pods_planned < spec.minimum:
+        drop_plan(sim, cluster, plan)
+        return NONE
+    return plan
+
+
+@kernel
+def _place_allowed(placer: Placer, cluster: Cluster, plan: int, task: int, pods: int) -> int:
+    sim, spec = placer.sim, placer.sim.inputs.tasks[task]
+    allowed = pods_allowed(sim, cluster, sim.inputs.jobs[spec.job].queue, spec.shape, pods)
+    return place_pods(placer, cluster, plan, task, allowed)
+
+
+@kernel
+def is_uniform(placer: Placer, job: int) -> bool:
+    """All its pods are alike, so it fits wherever it fitted with less room. With mixed pods that need not hold."""
+    spec = placer.sim.inputs.jobs[job]
+    return spec.end_task == spec.first_task + 1
+
+
+@kernel
+def fits(placer: Placer, cluster: Cluster, job: int) -> bool:
+    """Whether the job's minimum could be placed, were none of it running."""
+    if placer.sim.settings.shortcuts:
+        if not might_fit(placer, cluster, job):
+            return False
+        if is_uniform(placer, job):
+            return True
+    plan = place_job(placer, cluster, job, False, placer.sim.inputs.jobs[job].minimum)
+    drop_plan(placer.sim, cluster, plan)
+    return plan != NONE
+
+
+@kernel
+def might_fit(placer: Placer, cluster: Cluster, job: int) -> bool:
+    """Whether each task's minimum would fit, taken alone. If not, less room will not help."""
+    spec = placer.sim.inputs.jobs[job]
+    for index in range(spec.first_task, spec.end_task):
+        task = placer.sim.inputs.tasks[index]
+        if not pods_fit(placer, cluster, spec.queue, task.shape, task.minimum):
+            return False
+    return True
+
+
+@kernel
+def pods_fit(placer: Placer, cluster: Cluster, queue: int, shape: int, pods: int) -> bool:
+    return pods_allowed(placer.sim, cluster, queue, shape, pods) == pods and has_room(placer, cluster, shape, pods)
+
+
+@kernel
+def within_capability(placer: Placer, cluster: Cluster, job: int) -> bool:
+    """Whether the job's minimum would be allowed, on nodes without limit."""
+    sim, spec = placer.sim, placer.sim.inputs.jobs[job]
+    if is_uniform(placer, job):
+        return pods_allowed(sim, cluster, spec.queue, sim.inputs.tasks[spec.first_task].shape, spec.minimum) == spec.minimum
+    for resource in range(len(placer.charged)):
+        placer.charged[resource] = 0
+    missing, within = spec.minimum, True
+    for task in range(spec.first_task, spec.end_task):
+        pods = sim.inputs.tasks[task].minimum
+        within &= _charge_allowed(placer, cluster, task, pods) == pods
+        missing -= pods
+    for task in range(spec.first_task, spec.end_task):
+        extra = sim.inputs.tasks[task].replicas - sim.inputs.tasks[task].minimum
+        missing -= _charge_allowed(placer, cluster, task, min(missing, extra))
+    charge(sim, cluster, spec.queue, placer.charged, GIVE)
+    return within and missing == 0
+
+
+@kernel
+def _charge_allowed(placer: Placer, cluster: Cluster, task: int, pods: int) -> int:
+    sim, spec = placer.sim, placer.sim.inputs.tasks[task]
+    queue, request = sim.inputs.jobs[spec.job].queue, sim.requests[spec.shape]
+    pods = pods_allowed(sim, cluster, queue, spec.shape, pods)
+    charge(sim, cluster, queue, request, TAKE * pods)
+    for resource in range(len(request)):
+        placer.charged[resource] += pods * request[resource]
+    return pods

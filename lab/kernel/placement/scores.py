@@ -1,0 +1,67 @@
+"""How much each placement likes a node for a pod.
+
+Scores are whole numbers, rounded down, with floats in exactly this order: the published results rest on the ties.
+"""
+
+import math
+
+from lab.kernel.engine.state import Cluster
+from lab.kernel.inputs import CPU, DEVICE, GPU
+from lab.kernel.jit import kernel
+from lab.kernel.placement.devices import is_sharing, study_devices, tightest_device
+from lab.kernel.placement.fgd import fgd_trial
+from lab.kernel.placement.state import Placer, Rule
+
+
+@kernel
+def score(placer: Placer, cluster: Cluster, shape: int, node: int) -> int:
+    rule = placer.placement.rule
+    if rule == Rule.BEST_FIT:
+        return math.floor((1 - _left_over(placer, cluster, shape, node)) * 100)
+    if rule == Rule.SPREAD:
+        return math.floor(_left_over(placer, cluster, shape, node) * 100)
+    if rule == Rule.DOT_PRODUCT:
+        return _dot_product(placer, cluster, shape, node)
+    if rule == Rule.FGD:
+        return fgd_trial(placer, cluster, shape, node)[0]
+    if placer.sim.requests[shape][GPU] == 0:
+        return 0
+    if rule == Rule.GPU_PACKING:
+        return _gpu_packing(placer, cluster, placer.sim.requests[shape][GPU], node)
+    return _gpu_clustering(placer, cluster, shape, node)
+
+
+@kernel
+def _left_over(placer: Placer, cluster: Cluster, shape: int, node: int) -> float:
+    request, free, scales = placer.sim.requests[shape], cluster.free[node], placer.placement
+    return (free[CPU] - request[CPU]) / scales.cpu_scale * 0.5 + (free[GPU] - request[GPU]) / scales.gpu_scale * 0.5
+
+
+@kernel
+def _dot_product(placer: Placer, cluster: Cluster, shape: int, node: int) -> int:
+    request, free, scales = placer.sim.requests[shape], cluster.free[node], placer.placement
+    cpu = (free[CPU] / scales.cpu_scale) * (request[CPU] / scales.cpu_scale)
+    gpu = (free[GPU] / scales.gpu_scale) * (request[GPU] / scales.gpu_scale)
+    return math.floor(100 * (1 - (cpu + gpu) / 2))
+
+
+@kernel
+def _gpu_packing(placer: Placer, cluster: Cluster, gpu: int, node: int) -> int:
+    """Devices in use score above 90, nodes in use 33 to 49, and idle nodes below 33."""
+    devices = cluster.nodes[node].devices
+    if cluster.nodes[node].idle == devices:
+        return min(max(33 - devices, devices), 32)
+    if is_sharing(gpu):
+        part = placer.parts[tightest_device(placer, study_devices(placer, cluster, node), gpu)]
+        if part < DEVICE:
+            return 100 - part // 100
+    return max(50 - max(gpu // DEVICE, 1), 33)
+
+
+@kernel
+def _gpu_clustering(placer: Placer, cluster: Cluster, shape: int, node: int) -> int:
+    alike = cluster.gpu_kinds[node][placer.sim.inputs.shapes[shape].gpu_kind]
+    others = cluster.nodes[node].gpu_pods - alike
+    base = (50 if alike > 0 else 0) + (25 if others == 0 else 0)
+    scale = placer.placement.gpu_scale
+    return base + 25 * (scale - cluster.free[node][GPU]) // scale

@@ -1,0 +1,1 @@
+"""What to start and what to stop. One package for each scheduler; none imports another."""

@@ -1,0 +1,1 @@
+"""The textbook disciplines: fifo, greedy, easy, sjf, srtf, las and drf."""

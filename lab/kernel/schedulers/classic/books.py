@@ -1,0 +1,99 @@
+"""Keeps each discipline's lists true as jobs wait, start and stop."""
+
+from lab.kernel.engine.heap import discard, push
+from lab.kernel.engine.progress import time_left
+from lab.kernel.engine.verbs import start
+from lab.kernel.events import Reason
+from lab.kernel.jit import NEVER, NONE, kernel
+from lab.kernel.placement.gang import place_job
+from lab.kernel.schedulers.classic.backlog import add, withdraw
+from lab.kernel.schedulers.classic.levels import begin_service, end_service
+from lab.kernel.schedulers.classic.outlook import expect, stop_expecting
+from lab.kernel.schedulers.classic.state import Classic, Discipline
+
+
+@kernel
+def lane_of(s: Classic, lane: int) -> int:
+    return lane - s.sim.inputs.traces[s.sim.clock.trace].first_lane
+
+
+@kernel
+def join_backlog(s: Classic, job: int) -> None:
+    spec, discipline = s.sim.inputs.jobs[job], s.rules.discipline
+    if discipline == Discipline.SRTF:
+        s.keys[job] = time_left(s.sim, job, spec.replicas)
+    if s.rules.by_queue:
+        add(s.by_queue, spec.queue, job, spec.estimate if discipline == Discipline.SJF else 0, 0)
+    if s.rules.by_lane:
+        length = spec.estimate if discipline == Discipline.EASY else 0
+        add(s.by_lane, lane_of(s, spec.lane), job, s.keys[job] if s.rules.preemptive else 0, length)
+
+
+@kernel
+def leave_backlog(s: Classic, job: int) -> None:
+    spec = s.sim.inputs.jobs[job]
+    if s.rules.by_queue:
+        withdraw(s.by_queue, spec.queue, job)
+    if s.rules.by_lane:
+        withdraw(s.by_lane, lane_of(s, spec.lane), job)
+
+
+@kernel
+def try_start(s: Classic, job: int) -> bool:
+    """Starts a waiting job with as many pods as fit."""
+    plan = place_job(s.placer, s.sim.cluster, job, False, s.sim.inputs.jobs[job].replicas)
+    if plan != NONE:
+        launch(s, job, plan)
+    return plan != NONE
+
+
+@kernel
+def launch(s: Classic, job: int, plan: int) -> None:
+    leave_backlog(s, job)
+    s.sim.cluster.head.plans += 1
+    start(s.sim, job, plan, Reason.NO_REASON)
+    note_start(s, job)
+
+
+@kernel
+def note_start(s: Classic, job: int) -> None:
+    spec = s.sim.inputs.jobs[job]
+    if s.rules.discipline == Discipline.EASY:
+        s.keys[job] = min(s.sim.clock.now + spec.estimate, NEVER)
+    elif s.rules.discipline == Discipline.SRTF:
+        # The end does not move as time passes, so running jobs keep their order without being touched.
+        s.keys[job] = min(s.sim.clock.now + time_left(s.sim, job, spec.replicas), NEVER)
+    track(s, job)
+
+
+@kernel
+def track(s: Classic, job: int) -> None:
+    """Enters a job that has pods. Before they change, it must be untracked."""
+    sim, spec = s.sim, s.sim.inputs.jobs[job]
+    if sim.jobs[job].pods < spec.minimum:
+        add(s.stranded, 0, job, 0, 0)
+    elif sim.jobs[job].pods < spec.replicas:
+        for task in range(spec.first_task, spec.end_task):
+            if sim.task_pods[task] < sim.inputs.tasks[task].replicas:
+                add(s.growing, lane_of(s, sim.inputs.tasks[task].lane), task, 0, 0)
+    if s.rules.discipline == Discipline.EASY:
+        expect(s, job)
+    if s.rules.discipline == Discipline.LAS:
+        begin_service(s, job)
+    if s.rules.preemptive and spec.preemptible:
+        push(s.seating.running, job, s.keys[job])
+
+
+@kernel
+def untrack(s: Classic, job: int) -> None:
+    sim, spec = s.sim, s.sim.inputs.jobs[job]
+    if sim.jobs[job].pods < spec.replicas:
+        withdraw(s.stranded, 0, job)
+        for task in range(spec.first_task, spec.end_task):
+            withdraw(s.growing, lane_of(s, sim.inputs.tasks[task].lane), task)
+    if s.rules.discipline == Discipline.EASY:
+        stop_expecting(s, job)
+    if s.rules.discipline == Discipline.LAS:
+        end_service(s, job)
+    if s.rules.preemptive:
+        discard(s.seating.running, job)

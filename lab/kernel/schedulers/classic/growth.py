@@ -1,0 +1,48 @@
+"""Gives running jobs the pods that they lack, oldest job first."""
+
+from lab.kernel.engine.verbs import start
+from lab.kernel.events import Reason
+from lab.kernel.jit import NEVER, NONE, kernel
+from lab.kernel.placement.gang import place_job, pods_fit
+from lab.kernel.schedulers.classic.backlog import begin_search, candidate, first_item, move_past, next_lane, rewind
+from lab.kernel.schedulers.classic.books import track, untrack
+from lab.kernel.schedulers.classic.state import Classic
+
+
+@kernel
+def complete_gangs(s: Classic) -> None:
+    """A snapshot may find a job below its minimum. It holds pods in vain, so it goes before all waiting jobs."""
+    rewind(s.stranded)
+    while first_item(s.stranded) != NONE and (job := candidate(s.stranded, 0, NEVER, NONE)) != NONE:
+        move_past(s.stranded, 0, job)
+        _add_pods(s, job, s.sim.inputs.jobs[job].minimum)
+
+
+@kernel
+def grow(s: Classic) -> None:
+    rewind(s.growing)
+    while first_item(s.growing) != NONE and (task := _next_task_with_room(s)) != NONE:
+        job = s.sim.inputs.tasks[task].job
+        move_past(s.growing, 0, task)
+        _add_pods(s, job, s.sim.inputs.jobs[job].replicas)
+
+
+@kernel
+def _next_task_with_room(s: Classic) -> int:
+    best = NONE
+    begin_search(s.growing)
+    while (lane := next_lane(s.placer, s.growing, s.bounds, best)) != NONE:
+        task, bound = candidate(s.growing, lane, NEVER, best), s.bounds[s.growing.search.leaves + lane]
+        if task != NONE and pods_fit(s.placer, s.sim.cluster, bound.queue, bound.shape, 1):
+            best = task
+    return best
+
+
+@kernel
+def _add_pods(s: Classic, job: int, most: int) -> None:
+    plan = place_job(s.placer, s.sim.cluster, job, True, most)
+    if plan != NONE:
+        untrack(s, job)
+        s.sim.cluster.head.plans += 1
+        start(s.sim, job, plan, Reason.NO_REASON)
+        track(s, job)

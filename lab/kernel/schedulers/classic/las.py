@@ -1,0 +1,31 @@
+"""las: moves jobs between levels, around the preemptive pass."""
+
+from lab.kernel.engine.heap import pop, top, top_key
+from lab.kernel.jit import NEVER, NONE, kernel
+from lab.kernel.schedulers.classic.books import join_backlog, leave_backlog, track, untrack
+from lab.kernel.schedulers.classic.levels import to_tail
+from lab.kernel.schedulers.classic.state import Classic
+
+
+@kernel
+def next_demotion(s: Classic) -> int:
+    return NEVER if top(s.levels.demotions) == NONE else top_key(s.levels.demotions)
+
+
+@kernel
+def change_levels(s: Classic) -> None:
+    levels, now = s.levels, s.sim.clock.now
+    while next_demotion(s) <= now:
+        job = top(levels.demotions)
+        untrack(s, job)
+        levels.service[job].level += 1
+        to_tail(s, job)
+        track(s, job)
+    while top(levels.promotions) != NONE and top_key(levels.promotions) <= now:
+        job = pop(levels.promotions)
+        service = levels.service[job]
+        leave_backlog(s, job)
+        service.level = service.attained = service.ran = 0
+        service.clock_began = now
+        to_tail(s, job)
+        join_backlog(s, job)

@@ -1,0 +1,70 @@
+"""Makes the state of a textbook discipline for a batch."""
+
+from collections.abc import Sequence
+
+from lab.kernel.engine.heap import new_heap
+from lab.kernel.engine.setup import Tuning, another_cluster, new_sim
+from lab.kernel.inputs import Inputs, Sizes
+from lab.kernel.jit.entry import Entry
+from lab.kernel.placement.setup import PlacementChoice, new_placer
+from lab.kernel.placement.state import Rule
+from lab.kernel.schedulers.classic.backlog import Pruning, leaves_for, new_backlog
+from lab.kernel.schedulers.classic.loop import simulate_classic
+from lab.kernel.schedulers.classic.state import Classic, Discipline, Levels, Outlook, Seating
+
+CLASSIC = Entry(simulate_classic, Classic)
+
+PREEMPTIVE = (Discipline.SRTF, Discipline.LAS)
+BY_QUEUE = (Discipline.FIFO, Discipline.SJF, Discipline.DRF, Discipline.EASY)
+BY_LANE = (Discipline.EASY, Discipline.GREEDY, *PREEMPTIVE)
+
+
+def new_classic(
+    inputs: Inputs,
+    tuning: Tuning,
+    placement: PlacementChoice,
+    discipline: Discipline,
+    thresholds: Sequence[int],
+    promote_after: float,
+) -> Classic:
+    sizes = Sizes.of(inputs)
+    jobs, leaves = sizes.jobs, leaves_for(sizes.lanes)
+    sim = new_sim(inputs, tuning, spare_shapes=leaves, count_gpu_kinds=placement.rule == Rule.GPU_CLUSTERING)
+    return Classic(
+        sim=sim,
+        placer=new_placer(sim, placement),
+        rules={
+            "discipline": discipline,
+            "by_queue": discipline in BY_QUEUE,
+            "by_lane": discipline in BY_LANE,
+            "preemptive": discipline in PREEMPTIVE,
+            "promote_after": promote_after,
+        },
+        keys=jobs,
+        by_queue=new_backlog(sizes.queues, jobs, Pruning.NO_BOUNDS),
+        by_lane=new_backlog(sizes.lanes, jobs, Pruning.BY_MINIMUM if tuning.shortcuts else Pruning.NO_BOUNDS),
+        stranded=new_backlog(1, jobs, Pruning.NO_BOUNDS),
+        growing=new_backlog(sizes.lanes, sizes.tasks, Pruning.BY_ONE_POD if tuning.shortcuts else Pruning.NO_BOUNDS),
+        bounds=2 * leaves,
+        lane_memos=sizes.lanes,
+        queue_memos=sizes.queues,
+        empty=another_cluster(sim),
+        outlook=Outlook(cluster=another_cluster(sim), ending=new_heap(jobs, greatest_first=True), lasting=new_heap(jobs)),
+        seating=Seating(
+            running=new_heap(jobs, greatest_first=True),
+            lifted=new_heap(jobs),
+            displaced=new_heap(jobs),
+            seats=jobs,
+            seated=jobs,
+            evicted=jobs,
+            aside=jobs,
+            contested_at=sizes.nodes,
+        ),
+        levels=Levels(
+            thresholds=list(thresholds),
+            service=jobs,
+            demotions=new_heap(jobs),
+            promotions=new_heap(jobs),
+            unsorted=new_heap(jobs),
+        ),
+    )

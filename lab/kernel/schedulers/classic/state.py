@@ -1,0 +1,129 @@
+"""What the textbook disciplines keep beside the engine's state."""
+
+from enum import IntEnum
+
+from lab.kernel.engine.heap import Heap
+from lab.kernel.engine.state import Cluster, Sim
+from lab.kernel.jit import Int32, Record, State, Table
+from lab.kernel.placement.state import Placer
+from lab.kernel.schedulers.classic.backlog import Backlog, Bound
+
+
+class Discipline(IntEnum):
+    FIFO = 0
+    SJF = 1
+    DRF = 2
+    EASY = 3
+    GREEDY = 4
+    SRTF = 5
+    LAS = 6
+
+
+class Rules(Record):
+    discipline: int
+    by_queue: bool  # which of the two backlogs it keeps
+    by_lane: bool
+    preemptive: bool
+    promote_after: float  # las: Tiresias's factor K; 0 for never
+
+
+class Counters(Record):
+    """Each only ever rises, so a stamp that equals one is fresh, and nothing needs clearing."""
+
+    cluster_changes: int
+    passes: int
+    seatings: int
+
+
+class LaneMemo(Record):
+    judged_at: int  # in cluster changes
+    rejection: int
+    unseated_at: int  # in seatings
+
+
+class QueueMemo(Record):
+    set_aside_at: int  # in passes
+    contested_at: int
+
+
+class Reservation(Record):
+    horizon: int
+
+
+class Outlook(State):
+    """easy: the cluster as it is expected to be at the horizon."""
+
+    reservation: Reservation
+    cluster: Cluster
+    ending: Heap  # running jobs expected to end by the horizon, the last on top
+    lasting: Heap  # the others, the first on top
+
+
+class Seat(Record):
+    """What the preemptive pass has decided for a job, but not yet done."""
+
+    plan: Int32
+    displaced_by: Int32
+
+
+class Decisions(Record):
+    seated: int
+    evicted: int
+
+
+class Seating(State):
+    """srtf and las."""
+
+    running: Heap  # preemptible jobs, the last in the order on top
+    lifted: Heap  # those taken off the cluster on trial, the first on top
+    displaced: Heap  # those whose place has gone to another, until their turn
+    decisions: Decisions
+    seats: Table[Seat]
+    seated: Table[Int32]
+    evicted: Table[Int32]
+    aside: Table[Int32]
+    contested_at: Table[int]  # by node, in passes
+
+
+class Service(Record):
+    level: int
+    attained: int  # milli-GPUs times milliseconds, as of `since`
+    since: int
+    gpus: int
+    ran: int
+    clock_began: int  # its first start, or its last promotion
+    has_started: bool
+
+
+class LevelOrder(Record):
+    last: int
+
+
+class Levels(State):
+    """las."""
+
+    order: LevelOrder
+    thresholds: Table[int]
+    service: Table[Service]
+    demotions: Heap
+    promotions: Heap
+    unsorted: Heap  # running jobs that still stand among the waiting
+
+
+class Classic(State):
+    sim: Sim
+    placer: Placer
+    rules: Rules
+    counters: Counters
+    keys: Table[int]  # by job: its place in the order; for easy, its expected end
+    by_queue: Backlog  # waiting jobs, a lane for each queue
+    by_lane: Backlog  # waiting jobs, in the lanes of the inputs
+    stranded: Backlog  # one lane: jobs that a snapshot left below their minimum
+    growing: Backlog  # tasks of running jobs that lack pods
+    bounds: Table[Bound]
+    lane_memos: Table[LaneMemo]
+    queue_memos: Table[QueueMemo]
+    empty: Cluster
+    outlook: Outlook
+    seating: Seating
+    levels: Levels

@@ -1,0 +1,3 @@
+# First come, first served. The oldest waiting job starts if it fits; until then nothing behind it does.
+scheduler: classic
+discipline: fifo
