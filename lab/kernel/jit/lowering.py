@@ -26,8 +26,6 @@ from numba.extending import (
 
 from lab.kernel.jit.tables import Grid, Record, State, Table, dtype_of, fields_of, is_state, lowest_bit
 
-
-
 WORD = ir.IntType(64)
 ENTRY_WORDS = 3
 

@@ -6,7 +6,7 @@ Whatever its width in a table, a whole number is 64 bits wide once a kernel has 
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from typing import Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -55,9 +55,11 @@ def dtype_of(hint: Any) -> np.dtype[Any]:
 class Table(Generic[Item]):
     """A row of numbers or records, as kernels see it. Python fills and reads it through `State.arrays`."""
 
-    __getitem__: Callable[[int], Item]
-    __setitem__: Callable[[int, Item], None]
-    __len__: Callable[[], int]
+    if TYPE_CHECKING:
+
+        def __getitem__(self, index: int) -> Item: ...
+        def __setitem__(self, index: int, item: Item) -> None: ...
+        def __len__(self) -> int: ...
 
 
 class Grid(Table[Table[Item]]):

@@ -86,7 +86,10 @@ def within_capability(placer: Placer, cluster: Cluster, job: int) -> bool:
     """Whether the job's minimum would be allowed, on nodes without limit."""
     sim, spec = placer.sim, placer.sim.inputs.jobs[job]
     if is_uniform(placer, job):
-        return pods_allowed(sim, cluster, spec.queue, sim.inputs.tasks[spec.first_task].shape, spec.minimum) == spec.minimum
+        return (
+            pods_allowed(sim, cluster, spec.queue, sim.inputs.tasks[spec.first_task].shape, spec.minimum)
+            == spec.minimum
+        )
     for resource in range(len(placer.charged)):
         placer.charged[resource] = 0
     missing, within = spec.minimum, True

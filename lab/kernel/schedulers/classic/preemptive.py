@@ -50,7 +50,9 @@ def preemptive_pass(s: Classic) -> None:
 def _next_waiting(s: Classic) -> int:
     """The next waiting job. Once one has been passed over, only those that might fit with all later jobs lifted."""
     backlog, best = s.by_lane, NONE
-    if first_item(backlog) == NONE or candidate(backlog, _lane(s, first_item(backlog)), NEVER, NONE) == first_item(backlog):
+    if first_item(backlog) == NONE or candidate(backlog, _lane(s, first_item(backlog)), NEVER, NONE) == first_item(
+        backlog
+    ):
         return first_item(backlog)
     shortcuts = s.sim.settings.shortcuts
     if shortcuts:
@@ -69,7 +71,9 @@ def _take_turn(s: Classic, job: int) -> None:
     key = s.keys[job]
     move_past(s.by_lane, key, job)
     put_back_before(s, key, job)
-    hopeless = top(s.seating.lifted) != NONE and s.sim.settings.shortcuts and not might_fit(s.placer, s.sim.cluster, job)
+    hopeless = (
+        top(s.seating.lifted) != NONE and s.sim.settings.shortcuts and not might_fit(s.placer, s.sim.cluster, job)
+    )
     if not hopeless and _seat(s, job, key):
         leave_backlog(s, job)
     else:

@@ -49,7 +49,9 @@ def new_classic(
         lane_memos=sizes.lanes,
         queue_memos=sizes.queues,
         empty=another_cluster(sim),
-        outlook=Outlook(cluster=another_cluster(sim), ending=new_heap(jobs, greatest_first=True), lasting=new_heap(jobs)),
+        outlook=Outlook(
+            cluster=another_cluster(sim), ending=new_heap(jobs, greatest_first=True), lasting=new_heap(jobs)
+        ),
         seating=Seating(
             running=new_heap(jobs, greatest_first=True),
             lifted=new_heap(jobs),

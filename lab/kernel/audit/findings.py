@@ -1,0 +1,29 @@
+"""Records violations."""
+
+from lab.kernel.audit.state import Audit, Violation
+from lab.kernel.jit import NONE, kernel
+
+
+@kernel
+def report(a: Audit, finding: int, job: int, amount: int, limit: int) -> Violation:
+    """The caller adds what else it knows. A gang on many nodes is one cause, so a repeat lands on a spare row."""
+    violation = a.violations[a.position.violations]
+    if job == NONE or _is_new(a, finding, job):
+        a.position.violations += 1
+    violation.time, violation.trace, violation.finding = a.position.now, a.position.trace, finding
+    violation.job, violation.amount, violation.limit = job, amount, limit
+    violation.queue = NONE if job == NONE else a.inputs.jobs[job].queue
+    violation.node = violation.resource = violation.device = NONE
+    return violation
+
+
+@kernel
+def _is_new(a: Audit, finding: int, job: int) -> bool:
+    if a.outcomes[job].run == 0:
+        return True
+    run, bit = a.runs[a.outcomes[job].run], 1 << int(finding)
+    if run.reported_at != a.position.now:
+        run.reported_at, run.reported = a.position.now, 0
+    is_new = run.reported & bit == 0
+    run.reported |= bit
+    return is_new

@@ -1,0 +1,100 @@
+"""guarantee-kept.
+
+A start uses another queue's guarantee if it raises the claims at some level of the tree above what that level has: a
+queue's capability, or the whole cluster.
+"""
+
+from lab.kernel.audit.findings import report
+from lab.kernel.audit.queues import is_within
+from lab.kernel.audit.state import Audit, Claims, Finding
+from lab.kernel.events import Event
+from lab.kernel.jit import NONE, Table, kernel
+
+
+@kernel
+def open_guarantees(a: Audit) -> None:
+    queues = a.inputs.traces[a.position.trace].queues
+    for resource in range(len(a.total)):
+        for claims in (a.claims, a.promises):
+            claims.below[_row(a, NONE)][resource] = 0
+            for queue in range(queues):
+                claims.below[queue][resource] = claims.claim[queue][resource] = 0
+            for queue in range(queues):
+                _claim(a, claims, queue, resource, 0)
+
+
+@kernel
+def follow_queue(a: Audit, queue: int, old_parent: int) -> None:
+    """For a queue that has just been redefined."""
+    for resource in range(len(a.total)):
+        for claims in (a.claims, a.promises):
+            _claim(a, claims, old_parent, resource, -claims.claim[queue][resource])
+            claims.claim[queue][resource] = 0
+            _claim(a, claims, queue, resource, 0)
+
+
+@kernel
+def guarantees_fit(a: Audit) -> bool:
+    for resource in range(len(a.total)):
+        if a.promises.below[_row(a, NONE)][resource] > a.total[resource]:
+            return False
+    return True
+
+
+@kernel
+def book_claims(a: Audit, job: int, request: Table[int], pods: int, judged: bool) -> None:
+    for resource in range(len(request)):
+        if request[resource] > 0:
+            queue = a.inputs.jobs[job].queue
+            highest = _claim(a, a.claims, queue, resource, pods * request[resource])
+            if judged and a.position.guarantees_fit:
+                while not _judge_level(a, job, queue, resource) and queue != highest:
+                    queue = a.queues[queue].parent
+
+
+@kernel
+def judge_eviction(a: Audit, event: Event, request: Table[int]) -> None:
+    queue, taker = a.inputs.jobs[event.job].queue, a.inputs.jobs[event.for_job].queue
+    while a.position.guarantees_fit and not is_within(a, taker, queue):
+        use, guarantee = a.queue_use[queue], a.inputs.guarantee[a.queues[queue].spec]
+        for resource in range(len(request)):
+            if request[resource] > 0 and use[resource] < guarantee[resource]:
+                violation = report(a, Finding.EVICTED_BELOW_GUARANTEE, event.job, use[resource], guarantee[resource])
+                violation.queue, violation.resource = queue, resource
+        queue = a.queues[queue].parent
+
+
+@kernel
+def _claim(a: Audit, claims: Claims, queue: int, resource: int, amount: int) -> int:
+    """Adds an amount below a queue and passes the change up. Returns the highest level that it reached."""
+    claims.below[_row(a, queue)][resource] += amount
+    while queue != NONE:
+        claim = max(a.inputs.guarantee[a.queues[queue].spec][resource], claims.below[queue][resource])
+        change = claim - claims.claim[queue][resource]
+        if change == 0:
+            break
+        claims.claim[queue][resource] = claim
+        queue = a.queues[queue].parent
+        claims.below[_row(a, queue)][resource] += change
+    return queue
+
+
+@kernel
+def _judge_level(a: Audit, job: int, level: int, resource: int) -> bool:
+    """True if it found a violation. A level that has promised more than it has cannot be blamed."""
+    has = a.total[resource] if level == NONE else a.inputs.capability[a.queues[level].spec][resource]
+    if not a.promises.below[_row(a, level)][resource] <= has < a.claims.below[_row(a, level)][resource]:
+        return False
+    for queue in range(a.inputs.traces[a.position.trace].queues):
+        use, guarantee = a.queue_use[queue][resource], a.inputs.guarantee[a.queues[queue].spec][resource]
+        if use < guarantee and is_within(a, queue, level) and not is_within(a, a.inputs.jobs[job].queue, queue):
+            shortfall = a.claims.below[_row(a, level)][resource] - has
+            violation = report(a, Finding.GUARANTEE_USED, job, shortfall, guarantee)
+            violation.queue, violation.resource = queue, resource
+            return True
+    return False
+
+
+@kernel
+def _row(a: Audit, queue: int) -> int:
+    return len(a.queues) if queue == NONE else queue

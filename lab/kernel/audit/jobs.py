@@ -1,0 +1,119 @@
+"""jobs-conserved and no-negative-scale: each job's pods, work and end, counted anew."""
+
+from lab.kernel.audit.findings import report
+from lab.kernel.audit.state import Audit, Fate, Finding, Run
+from lab.kernel.events import Event, Kind, Reason
+from lab.kernel.jit import NEVER, NONE, kernel
+
+
+@kernel
+def is_alive(a: Audit, job: int) -> bool:
+    return a.inputs.jobs[job].submit <= a.position.now and a.outcomes[job].fate < Fate.FINISHED
+
+
+@kernel
+def run_of(a: Audit, job: int) -> Run:
+    """The job's books, brought up to now."""
+    outcome, position = a.outcomes[job], a.position
+    if outcome.run != 0:
+        _credit(a, job, a.runs[outcome.run])
+        return a.runs[outcome.run]
+    if position.free_run != 0:
+        outcome.run, position.free_run = position.free_run, a.runs[position.free_run].next_free
+    else:
+        position.runs_used += 1
+        outcome.run = position.runs_used
+    outcome.start, outcome.has_started = position.now, True
+    run = a.runs[outcome.run]
+    run.work = run.warm_up = run.gpus = run.pods = run.last_rate = 0
+    run.since, run.invested, run.preempted_at, run.reported_at = position.now, 0.0, NONE, NONE
+    run.is_suspect = run.short_reported = False
+    return run
+
+
+@kernel
+def _credit(a: Audit, job: int, run: Run) -> None:
+    elapsed = a.position.now - run.since
+    if elapsed == 0:
+        return
+    spec, working = a.inputs.jobs[job], 0
+    if run.pods >= spec.minimum:
+        working = max(elapsed - run.warm_up, 0)
+        run.warm_up -= elapsed - working
+        run.last_rate = run.pods
+        a.outcomes[job].ran += elapsed
+    if spec.duration != NEVER:
+        run.work += working * run.pods
+    run.since = a.position.now
+    run.invested += float(working) * run.gpus
+    tally = a.queue_tallies[a.inputs.traces[a.position.trace].first_queue + spec.queue]
+    tally.held += float(elapsed) * run.gpus
+    tally.lost += float(elapsed - working) * run.gpus
+
+
+@kernel
+def book_pods(a: Audit, event: Event, run: Run, pods: int, gpus_each: int) -> None:
+    spec, before = a.inputs.jobs[event.job], run.pods
+    run.pods += pods
+    run.gpus += pods * gpus_each
+    a.task_pods[event.task] += pods
+    if a.task_pods[event.task] < 0:
+        report(a, Finding.NEGATIVE_PODS, event.job, a.task_pods[event.task], 0)
+    elif a.task_pods[event.task] > a.inputs.tasks[event.task].replicas:
+        report(a, Finding.TOO_MANY_PODS, event.job, a.task_pods[event.task], a.inputs.tasks[event.task].replicas)
+    if pods > 0 or event.reason == Reason.FINISHED or event.reason == Reason.CANCELLED:
+        return
+    if is_preemption(event) and run.preempted_at != a.position.now:
+        run.preempted_at = a.position.now
+        a.outcomes[event.job].preemptions += 1
+    if run.pods < spec.minimum <= before:
+        run.warm_up = a.inputs.restart.cost
+        if a.inputs.restart.from_scratch:
+            a.queue_tallies[a.inputs.traces[a.position.trace].first_queue + spec.queue].lost += run.invested
+            run.work, run.invested = 0, 0.0
+
+
+@kernel
+def is_preemption(event: Event) -> bool:
+    return event.reason == Reason.PREEMPTED or event.reason == Reason.RECLAIMED
+
+
+@kernel
+def end_job(a: Audit, event: Event) -> None:
+    job, outcome = event.job, a.outcomes[event.job]
+    if event.kind == Kind.FINISH:
+        _judge_work(a, job, run_of(a, job))
+        outcome.fate = Fate.FINISHED
+    elif event.kind == Kind.CANCEL:
+        if not outcome.cancel_due:
+            report(a, Finding.UNASKED_CANCEL, job, 0, 0)
+        outcome.fate = Fate.CANCELLED
+    else:
+        outcome.fate, outcome.reason = Fate.REJECTED, event.reason
+    outcome.end = a.position.now
+    if outcome.run != 0:
+        run = run_of(a, job)
+        if run.pods > 0:
+            report(a, Finding.ENDED_WITH_PODS, job, run.pods, 0)
+        run.next_free, a.position.free_run = a.position.free_run, outcome.run
+        outcome.run = 0
+
+
+@kernel
+def _judge_work(a: Audit, job: int, run: Run) -> None:
+    """A job ends in the very millisecond in which its work is done."""
+    spec = a.inputs.jobs[job]
+    needed = NEVER if spec.duration == NEVER else spec.duration * spec.replicas
+    if not 0 <= run.work - needed < max(run.last_rate, 1):
+        report(a, Finding.WRONG_WORK, job, run.work // spec.replicas, spec.duration)
+
+
+@kernel
+def close_job(a: Audit, job: int) -> None:
+    """For a job that is still there when its trace ends."""
+    spec, outcome = a.inputs.jobs[job], a.outcomes[job]
+    pods = run_of(a, job).pods if outcome.run != 0 else 0
+    outcome.fate = Fate.RUNNING if pods > 0 else Fate.WAITING
+    outcome.end = a.position.now
+    if outcome.cancel_due or (pods >= spec.minimum and spec.duration != NEVER):
+        report(a, Finding.NEVER_ENDED, job, pods, 0)

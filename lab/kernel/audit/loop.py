@@ -1,0 +1,130 @@
+"""Reads the log in order, and keeps time."""
+
+from lab.kernel.audit.findings import report
+from lab.kernel.audit.gangs import settle_gangs, watch_gang
+from lab.kernel.audit.guarantees import book_claims, follow_queue, guarantees_fit, judge_eviction, open_guarantees
+from lab.kernel.audit.jobs import book_pods, close_job, end_job, is_alive, is_preemption, run_of
+from lab.kernel.audit.nodes import book_node, open_nodes, settle_nodes, switch_node
+from lab.kernel.audit.queues import book_queues, open_queues, redefine_queue
+from lab.kernel.audit.state import Audit, Fate, Finding
+from lab.kernel.events import Event, Kind, Reason
+from lab.kernel.inputs import GPU, Change, ChangeKind
+from lab.kernel.jit import NONE, kernel
+
+
+@kernel
+def audit_log(a: Audit) -> None:
+    position = a.position
+    while position.event < a.log.size.events and position.violations <= position.most_violations:
+        event = a.log.events[position.event]
+        if not position.in_trace:
+            _open_trace(a)
+        if event.kind == Kind.END_OF_TRACE:
+            _close_trace(a)
+        else:
+            if event.time > position.now:
+                _pass_time(a, event.time)
+            _read(a, event)
+        position.event += 1
+        position.device += event.devices
+
+
+@kernel
+def _read(a: Audit, event: Event) -> None:
+    if event.time < a.position.now or not is_alive(a, event.job):
+        report(a, Finding.OUTSIDE_LIFETIME, event.job, 0, 0)
+    elif event.kind == Kind.START or event.kind == Kind.STOP:
+        _move_pods(a, event)
+    else:
+        end_job(a, event)
+
+
+@kernel
+def _move_pods(a: Audit, event: Event) -> None:
+    request, run = a.inputs.requests[a.inputs.tasks[event.task].shape], run_of(a, event.job)
+    pods = event.pods if event.kind == Kind.START else -event.pods
+    judged = pods > 0 and event.reason != Reason.SNAPSHOT
+    book_pods(a, event, run, pods, request[GPU])
+    watch_gang(a, event, run)
+    book_node(a, event, request, pods, judged)
+    book_queues(a, a.inputs.jobs[event.job].queue, request, pods, event.job if judged else NONE)
+    if a.position.any_guarantee:
+        book_claims(a, event.job, request, pods, judged)
+        if is_preemption(event) and event.for_job != NONE:
+            judge_eviction(a, event, request)
+
+
+@kernel
+def _pass_time(a: Audit, until: int) -> None:
+    """Ends the present instant and every one with a change before `until`, and applies the changes at `until`."""
+    position, end_change = a.position, a.inputs.traces[a.position.trace].end_change
+    while position.next_change < end_change and a.inputs.changes[position.next_change].at <= until:
+        change = a.inputs.changes[position.next_change]
+        position.next_change += 1
+        _end_instant(a, change.at)
+        _apply(a, change)
+    _end_instant(a, until)
+
+
+@kernel
+def _end_instant(a: Audit, following: int) -> None:
+    position, tally = a.position, a.trace_tallies[a.position.trace]
+    if following > position.now:
+        _settle(a)
+        elapsed = float(max(following - max(position.now, position.began), 0))
+        tally.available += elapsed * a.gpus.available
+        tally.free += elapsed * a.gpus.free
+        tally.fragmented += elapsed * a.gpus.fragmented
+        position.now = following
+
+
+@kernel
+def _settle(a: Audit) -> None:
+    settle_gangs(a)
+    settle_nodes(a)
+    if a.position.now >= a.position.began:
+        tally = a.trace_tallies[a.position.trace]
+        tally.guarantees_judged |= a.position.guarantees_fit
+        tally.guarantees_exceeded |= not a.position.guarantees_fit
+
+
+@kernel
+def _apply(a: Audit, change: Change) -> None:
+    if change.kind == ChangeKind.CANCEL:
+        a.outcomes[change.target].cancel_due = True
+    elif change.kind == ChangeKind.QUEUE:
+        old_parent = a.queues[change.target].parent
+        redefine_queue(a, change.target, change.spec)
+        if a.position.any_guarantee:
+            follow_queue(a, change.target, old_parent)
+    else:
+        switch_node(a, change.target, change.kind == ChangeKind.ADD_NODE)
+    a.position.guarantees_fit = guarantees_fit(a)
+
+
+@kernel
+def _open_trace(a: Audit) -> None:
+    position, trace = a.position, a.inputs.traces[a.position.trace]
+    position.in_trace, position.now, position.next_change = True, NONE, trace.first_change
+    position.began = a.inputs.jobs[trace.first_job].submit if trace.end_job > trace.first_job else 0
+    position.runs_used = position.free_run = 0
+    open_nodes(a)
+    open_queues(a)
+    if position.any_guarantee:
+        open_guarantees(a)
+    position.guarantees_fit = guarantees_fit(a)
+
+
+@kernel
+def _close_trace(a: Audit) -> None:
+    """The run ends with its last event or its last submit."""
+    position, trace = a.position, a.inputs.traces[a.position.trace]
+    last_submit = a.inputs.jobs[trace.end_job - 1].submit if trace.end_job > trace.first_job else 0
+    _pass_time(a, max(position.now, last_submit))
+    _settle(a)
+    for job in range(trace.first_job, trace.end_job):
+        if a.outcomes[job].fate < Fate.FINISHED:
+            close_job(a, job)
+    a.trace_tallies[position.trace].end = position.now
+    position.in_trace = False
+    position.trace += 1

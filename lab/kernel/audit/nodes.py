@@ -1,0 +1,95 @@
+"""no-node-overcommit, and the count of free and fragmented GPUs."""
+
+from lab.kernel.audit.findings import report
+from lab.kernel.audit.state import Audit, Finding
+from lab.kernel.events import Event
+from lab.kernel.inputs import DEVICE, GPU
+from lab.kernel.jit import NONE, Table, kernel
+
+
+@kernel
+def open_nodes(a: Audit) -> None:
+    trace = a.inputs.traces[a.position.trace]
+    a.gpus.available = a.gpus.free = a.gpus.fragmented = 0
+    for resource in range(len(a.total)):
+        a.total[resource] = 0
+    for node in range(trace.nodes):
+        spec = a.inputs.nodes[trace.first_node + node]
+        a.nodes[node].up, a.nodes[node].pods = False, 0
+        for resource in range(len(a.total)):
+            a.node_use[node][resource] = 0
+        for device in range(spec.devices):
+            a.device_use[spec.first_device + device] = 0
+        if spec.from_start:
+            switch_node(a, node, True)
+
+
+@kernel
+def switch_node(a: Audit, node: int, up: bool) -> None:
+    capacity, sign = a.inputs.capacity[a.inputs.traces[a.position.trace].first_node + node], 1 if up else -1
+    a.nodes[node].up = up
+    _count_gpus(a, capacity[GPU], a.node_use[node][GPU], sign)
+    for resource in range(len(a.total)):
+        a.total[resource] += sign * capacity[resource]
+    if not up:
+        a.lost_nodes[a.position.lost_nodes] = node
+        a.position.lost_nodes += 1
+
+
+@kernel
+def settle_nodes(a: Audit) -> None:
+    for index in range(a.position.lost_nodes):
+        node = a.lost_nodes[index]
+        if a.nodes[node].pods > 0:
+            report(a, Finding.LEFT_ON_LOST_NODE, NONE, a.nodes[node].pods, 0).node = node
+    a.position.lost_nodes = 0
+
+
+@kernel
+def book_node(a: Audit, event: Event, request: Table[int], pods: int, judged: bool) -> None:
+    """`pods` is negative for a stop."""
+    row = a.inputs.traces[a.position.trace].first_node + event.node
+    node, use, capacity = a.nodes[event.node], a.node_use[event.node], a.inputs.capacity[row]
+    node.pods += pods
+    if node.up:
+        _count_gpus(a, capacity[GPU], use[GPU], -1)
+        _count_gpus(a, capacity[GPU], use[GPU] + pods * request[GPU], 1)
+    elif judged:
+        report(a, Finding.NODE_IS_DOWN, event.job, pods, 0).node = event.node
+    overfull = NONE
+    for resource in range(len(request)):
+        use[resource] += pods * request[resource]
+        if use[resource] > capacity[resource] and request[resource] > 0:
+            overfull = resource
+    if judged and overfull != NONE:
+        violation = report(a, Finding.NODE_OVERFULL, event.job, use[overfull], capacity[overfull])
+        violation.node, violation.resource = event.node, overfull
+    if node.pods < 0:
+        report(a, Finding.STOPPED_ELSEWHERE, event.job, -pods, 0).node = event.node
+    _book_devices(a, event, row, request[GPU], pods, judged and overfull != GPU)
+
+
+@kernel
+def _book_devices(a: Audit, event: Event, row: int, gpu: int, pods: int, judged: bool) -> None:
+    spec, part = a.inputs.nodes[row], min(gpu, DEVICE) if pods > 0 else -min(gpu, DEVICE)
+    found = 0
+    for index in range(a.position.device, a.position.device + event.devices):
+        device = a.log.devices[index]
+        if 0 <= device < spec.devices:
+            found += 1
+            use = a.device_use[spec.first_device + device] + part
+            a.device_use[spec.first_device + device] = use
+            if judged and use > DEVICE:
+                violation = report(a, Finding.DEVICE_OVERFULL, event.job, use, DEVICE)
+                violation.node, violation.resource, violation.device = event.node, GPU, device
+    needed = pods * ((gpu + DEVICE - 1) // DEVICE)
+    if judged and found != needed:
+        report(a, Finding.WRONG_DEVICES, event.job, found, needed).node = event.node
+
+
+@kernel
+def _count_gpus(a: Audit, capacity: int, used: int, sign: int) -> None:
+    free = sign * max(capacity - used, 0)
+    a.gpus.available += sign * capacity
+    a.gpus.free += free
+    a.gpus.fragmented += free if used > 0 else 0

@@ -1,0 +1,54 @@
+"""Makes the auditor's state for a batch, and feeds it the log."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lab.kernel.audit.loop import audit_log
+from lab.kernel.audit.state import Audit, Claims, Finding
+from lab.kernel.events import Log
+from lab.kernel.inputs import Inputs, Sizes
+from lab.kernel.jit.entry import Entry
+
+AUDITOR = Entry(audit_log, Audit)
+
+VIOLATIONS_A_CALL = 2**16
+
+
+def new_audit(inputs: Inputs, log: Log) -> Audit:
+    sizes = Sizes.of(inputs)
+    by_level = (sizes.queues + 1, sizes.resources)
+    # One event can end an instant and the trace, each with a violation for every job.
+    from_one_event = 2 * sizes.jobs + sizes.nodes + len(Finding) + 1
+    return Audit(
+        inputs=inputs,
+        log=log,
+        position={"most_violations": VIOLATIONS_A_CALL, "any_guarantee": inputs.arrays["guarantee"].any()},
+        violations=VIOLATIONS_A_CALL + from_one_event,
+        outcomes=sizes.jobs,
+        runs=sizes.jobs + 1,
+        task_pods=sizes.tasks,
+        suspects=sizes.jobs,
+        lost_nodes=sizes.nodes,
+        nodes=sizes.nodes,
+        node_use=(sizes.nodes, sizes.resources),
+        device_use=sizes.devices,
+        total=sizes.resources,
+        queues=sizes.queues,
+        queue_use=(sizes.queues, sizes.resources),
+        claims=Claims(below=by_level, claim=by_level),
+        promises=Claims(below=by_level, claim=by_level),
+        trace_tallies=len(inputs.arrays["traces"]),
+        queue_tallies=len(inputs.arrays["queues"]),
+    )
+
+
+def audit_slice(audit: Audit, compiled: bool) -> list[NDArray[np.void]]:
+    """Judges all that the log now holds, and returns the violations."""
+    position, found = audit.record("position"), []
+    position["event"] = position["device"] = 0
+    while position["event"] < audit.log.record("size")["events"]:
+        AUDITOR(audit, compiled)
+        if position["violations"]:
+            found.append(audit.arrays["violations"][: position["violations"]].copy())
+            position["violations"] = 0
+    return found

@@ -1,0 +1,167 @@
+"""The auditor's own books. It trusts none of the engine's."""
+
+from enum import IntEnum
+
+from lab.kernel.events import Log
+from lab.kernel.inputs import Inputs
+from lab.kernel.jit import Grid, Int8, Int32, Record, State, Table
+
+
+class Fate(IntEnum):
+    WAITING = 0
+    RUNNING = 1
+    FINISHED = 2
+    CANCELLED = 3
+    REJECTED = 4
+
+
+class Finding(IntEnum):
+    """The ways in which an invariant breaks. `lab.replay.violations` puts each into words."""
+
+    OVER_CAPABILITY = 0
+    NODE_OVERFULL = 1
+    DEVICE_OVERFULL = 2
+    WRONG_DEVICES = 3
+    NODE_IS_DOWN = 4
+    LEFT_ON_LOST_NODE = 5
+    NEGATIVE_PODS = 6
+    STARTED_SHORT = 7
+    CUT_BY_EVICTION = 8
+    STRANDED = 9
+    GUARANTEE_USED = 10
+    EVICTED_BELOW_GUARANTEE = 11
+    OUTSIDE_LIFETIME = 12
+    TOO_MANY_PODS = 13
+    STOPPED_ELSEWHERE = 14
+    WRONG_WORK = 15
+    ENDED_WITH_PODS = 16
+    NEVER_ENDED = 17
+    UNASKED_CANCEL = 18
+
+
+class Violation(Record):
+    time: int
+    amount: int
+    limit: int
+    trace: Int32
+    job: Int32
+    queue: Int32
+    node: Int32
+    resource: Int32
+    device: Int32
+    finding: Int8
+
+
+class Position(Record):
+    event: int  # the next one to read in the log's slice
+    device: int  # where its devices begin
+    trace: int
+    in_trace: bool
+    now: int
+    began: int  # the trace's first submit
+    next_change: int
+    violations: int
+    most_violations: int  # the call returns beyond this, so that Python can take them away
+    suspects: int
+    lost_nodes: int
+    runs_used: int
+    free_run: int
+    any_guarantee: bool  # in the whole batch
+    guarantees_fit: bool
+
+
+class Outcome(Record):
+    """What became of a job."""
+
+    start: int
+    end: int
+    ran: int  # time at or above its minimum
+    preemptions: Int32
+    run: Int32  # its row of `Audit.runs`; 0 before it has started and after it has ended
+    fate: Int8
+    reason: Int8  # of a rejection
+    has_started: bool
+    cancel_due: bool
+
+
+class Run(Record):
+    """A job between its first start and its end. Rows are reused, which keeps a long trace's books small."""
+
+    work: int  # pod-milliseconds
+    since: int
+    warm_up: int
+    gpus: int
+    invested: float  # GPU time behind `work`
+    preempted_at: int
+    reported_at: int
+    reported: int  # a bit for each finding at that instant
+    pods: Int32
+    last_rate: Int32  # its pods when it last made progress
+    next_free: Int32
+    short_cause: Int8  # a Finding, or NONE
+    is_suspect: bool
+    short_reported: bool
+
+
+class NodeBook(Record):
+    up: bool
+    pods: Int32
+
+
+class QueueBook(Record):
+    spec: int
+    parent: int
+
+
+class Gpus(Record):
+    """Milli-GPUs on the nodes that are up."""
+
+    available: int
+    free: int
+    fragmented: int  # free, on a node with some GPU in use
+
+
+class TraceTally(Record):
+    """GPU times are in milli-GPUs times milliseconds."""
+
+    end: int
+    available: float
+    free: float
+    fragmented: float
+    guarantees_judged: bool
+    guarantees_exceeded: bool
+
+
+class QueueTally(Record):
+    held: float
+    lost: float
+
+
+class Claims(State):
+    """A queue claims its guarantee, or what is claimed below it if that is more. The last row is the cluster."""
+
+    below: Grid[int]
+    claim: Grid[int]
+
+
+class Audit(State):
+    inputs: Inputs
+    log: Log
+    position: Position
+    violations: Table[Violation]
+    outcomes: Table[Outcome]
+    runs: Table[Run]
+    task_pods: Table[Int32]
+    suspects: Table[Int32]  # jobs that were below their minimum at some point of this instant
+    lost_nodes: Table[Int32]  # in this instant
+    nodes: Table[NodeBook]
+    node_use: Grid[int]
+    device_use: Table[Int32]
+    total: Table[int]
+    queues: Table[QueueBook]
+    queue_use: Grid[int]  # with its descendants'
+    claims: Claims
+    promises: Claims  # the claims of an empty cluster
+    gpus: Gpus
+    trace_tallies: Table[TraceTally]
+    queue_tallies: Table[QueueTally]

@@ -1,0 +1,1 @@
+"""Plain data: traces, policies, results and errors."""

@@ -1,0 +1,28 @@
+"""The one exception for bad input."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Something that the user can mend. The message says where, what and how."""
+
+
+def quoted(value: object) -> str:
+    """A value as written, cut short and with control characters spelt out."""
+    text = str(value)
+    return repr(text if len(text) <= 80 else text[:77] + "...")
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    return next(iter(difflib.get_close_matches(word[:200], list(known), n=1)), None)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The mend for a name that is not known."""
+    choices = list(dict.fromkeys(known))
+    if match := nearest(word, choices):
+        return f"did you mean {quoted(match)}?"
+    if not choices:
+        return "there are none"
+    return "use one of: " + ", ".join(choices[:20]) + (", ..." if len(choices) > 20 else "")

@@ -1,0 +1,23 @@
+"""How much the lab takes. These bound memory and keep all arithmetic within 64 bits; docs/formats.md lists them."""
+
+DOCUMENT_BYTES = 256 * 2**20
+DOCUMENT_DEPTH = 50
+ALIASED_VALUES = 1_000_000
+
+JOBS = 100_000_000
+COUNTED_JOBS = 10_000_000  # made by `count`
+REPLICAS = 1_000_000
+NODES = 1_000_000
+COUNTED_NODES = 10_000_000  # over all scenarios of a file
+GPUS_A_NODE = 1024
+GPUS = 16_000_000
+QUEUES = 100_000
+QUEUE_DEPTH = 100
+RESOURCES = 64
+
+AMOUNT = 2**53  # milli-units, or bytes
+TOTAL_AMOUNT = 2**61
+WEIGHT = 2**31 - 1
+PRIORITY = 2**31 - 1
+DURATION_MS = 4 * 10**12
+TIME_MS = 10**14

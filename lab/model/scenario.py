@@ -1,0 +1,33 @@
+"""What a scenario says beside its tables."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class PolicyChoice:
+    """A policy as it was named or written. It is read only if it is to run."""
+
+    written: Any
+    where: str
+    folder: Path  # paths are relative to this
+
+
+@dataclass(frozen=True)
+class Expectation:
+    policy: PolicyChoice | None
+    at: int | None
+    state: Mapping[str, Mapping[str, Any]]  # by key, such as `running`, and then by job or queue
+    violates: tuple[str, ...]
+    holds: tuple[str, ...]
+    places: Mapping[str, str] = field(default_factory=dict)  # by key, for messages
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    about: str | None = None
+    policy: PolicyChoice | None = None
+    expectations: tuple[Expectation, ...] = ()

@@ -1,0 +1,70 @@
+"""One trace or many, as tables that have been checked. Times are milliseconds; amounts are milli-units or bytes."""
+
+from dataclasses import dataclass, field
+
+import polars as pl
+
+RESOURCE = "resource:"
+"""Starts the name of each column of amounts in `jobs` and `nodes`."""
+QUOTAS = ("capability", "guarantee", "deserved")
+"""Each starts, with a colon, the names of columns of amounts in `queues`. Null means not given."""
+
+
+@dataclass(frozen=True)
+class Unmodelled:
+    """Something in the input that the lab passed over."""
+
+    name: str
+    jobs: int
+    gpu_hours: float
+
+
+@dataclass
+class Notes:
+    """What the user should know about how the input was read."""
+
+    warnings: list[str] = field(default_factory=list)
+    unmodelled: list[Unmodelled] = field(default_factory=list)
+    skipped: dict[str, int] = field(default_factory=dict)
+
+    def add(self, other: "Notes") -> None:
+        self.warnings = list(dict.fromkeys(self.warnings + other.warnings))
+        known = {entry.name: entry for entry in self.unmodelled}
+        for entry in other.unmodelled:
+            before = known.get(entry.name, Unmodelled(entry.name, 0, 0.0))
+            known[entry.name] = Unmodelled(entry.name, before.jobs + entry.jobs, before.gpu_hours + entry.gpu_hours)
+        self.unmodelled = list(known.values())
+        for reason, rows in other.skipped.items():
+            self.skipped[reason] = self.skipped.get(reason, 0) + rows
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Every table but `placed` has a `trace` column, and is sorted by it."""
+
+    ids: pl.Series
+    jobs: pl.DataFrame
+    """A row for each task, in the order of the input. A job's rows are together, and numbered by `ordinal`."""
+    nodes: pl.DataFrame
+    """With those that changes add, for which `from_start` is false. A null `trace` serves every trace."""
+    queues: pl.DataFrame
+    """As they are at the start."""
+    changes: pl.DataFrame
+    """In order of happening: `at`, `kind`, and as `target` a row of `jobs` or the number of a trace's node or queue.
+    A queue's change has all the columns of `queues`, as they are from then on."""
+    placed: pl.DataFrame
+    """A snapshot's pods: `row` of `jobs`, number of the `node`, and `pods`."""
+    notes: Notes
+
+    @property
+    def resources(self) -> list[str]:
+        """`jobs` and `nodes` have a column for each. CPU, GPU and memory come first."""
+        return resources_in(self.jobs)
+
+
+def resources_in(table: pl.DataFrame, prefix: str = RESOURCE) -> list[str]:
+    return [name.removeprefix(prefix) for name in table.columns if name.startswith(prefix)]
+
+
+def amount(resource: str) -> pl.Expr:
+    return pl.col(RESOURCE + resource)

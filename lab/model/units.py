@@ -1,0 +1,107 @@
+"""Amounts and times: from text to the lab's whole numbers, and back."""
+
+import math
+import re
+from fractions import Fraction
+
+from lab.model import limits
+from lab.model.errors import quoted
+
+CPU, GPU, MEMORY, PODS = "cpu", "nvidia.com/gpu", "memory", "pods"
+MILLI = 1000
+SECOND, MINUTE, HOUR, DAY = 1000, 60_000, 3_600_000, 86_400_000
+
+_NUMBER = r"(?:[0-9]{1,40}(?:\.[0-9]{0,40})?|\.[0-9]{1,40})(?:[eE][+-]?[0-9]{1,3})?"
+_DECIMAL = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}
+_BINARY = {"Ki": 2**10, "Mi": 2**20, "Gi": 2**30, "Ti": 2**40, "Pi": 2**50, "Ei": 2**60}
+_SUFFIXES = {suffix: Fraction(10) ** power for suffix, power in _DECIMAL.items()} | _BINARY
+_QUANTITY = re.compile(rf"([+-]?{_NUMBER})([A-Za-z]*)")
+_TIME_UNITS = {"ms": 1, "s": SECOND, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
+_TIME_PART = re.compile(rf"({_NUMBER})(ms|[smhdw])")
+
+
+def resource_name(written: str) -> str:
+    return GPU if written == "gpu" else written
+
+
+def short_name(resource: str) -> str:
+    return "gpu" if resource == GPU else resource
+
+
+def scale_of(resource: str) -> int:
+    """Memory and storage are counted in bytes, all else in thousandths."""
+    return 1 if resource in (MEMORY, "ephemeral-storage", "storage") or resource.startswith("hugepages-") else MILLI
+
+
+def parse_number(text: str) -> Fraction:
+    if not re.fullmatch(rf"[+-]?{_NUMBER}", text.strip()):
+        raise ValueError(f"{quoted(text)} is not a number")
+    return Fraction(text)
+
+
+def parse_whole(text: str, least: int, most: int) -> int:
+    number = parse_number(text)
+    if number.denominator != 1 or not least <= number <= most:
+        raise ValueError(
+            f"{quoted(text)} is out of range; write a whole number from {least:,} to the limit of {most:,}"
+        )
+    return int(number)
+
+
+def parse_boolean(text: str) -> bool:
+    word = text.strip().lower()
+    if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        raise ValueError(f"{quoted(text)} is neither true nor false")
+    return word in ("true", "yes", "on", "1")
+
+
+def parse_quantity(text: str, resource: str) -> int:
+    """A Kubernetes quantity. As there, what is finer than the unit is rounded up."""
+    match = _QUANTITY.fullmatch(text.strip())
+    if not match or match[2] not in _SUFFIXES or (match[2] and "e" in match[1].lower()):
+        raise ValueError(f"{quoted(text)} is not a quantity; write one like 4, 1.5, 500m or 64Gi")
+    amount = Fraction(match[1]) * _SUFFIXES[match[2]] * scale_of(resource)
+    if amount < 0:
+        raise ValueError(f"{quoted(text)} is negative; write 0 or more")
+    if amount > limits.AMOUNT:
+        raise ValueError(f"{quoted(text)} is above the limit of {format_amount(limits.AMOUNT, resource)}")
+    return math.ceil(amount)
+
+
+def parse_time(text: str, most: int = limits.TIME_MS) -> int:
+    """Seconds, or a duration such as `90s` or `1h30m`, to the nearest millisecond."""
+    bare = text.strip().removeprefix("-")
+    if re.fullmatch(rf"\+?{_NUMBER}", bare):
+        time = Fraction(bare) * SECOND
+    elif bare and len(bare) < 200 and not _TIME_PART.sub("", bare):
+        time = sum((Fraction(number) * _TIME_UNITS[unit] for number, unit in _TIME_PART.findall(bare)), Fraction())
+    else:
+        raise ValueError(f"{quoted(text)} is not a time; write seconds, or a duration like 90s, 15m, 2h or 3d")
+    if time > 0 and bare != text.strip():
+        raise ValueError(f"{quoted(text)} is negative; write 0 or more")
+    if time > most:
+        raise ValueError(f"{quoted(text)} is above the limit of {most // SECOND:,} seconds")
+    return round(time)
+
+
+def format_amount(amount: int, resource: str) -> str:
+    if scale_of(resource) == MILLI:
+        return _trimmed(amount / MILLI, 3)
+    suffix = next((suffix for suffix, size in reversed(_BINARY.items()) if amount >= size), "")
+    return _trimmed(amount / _BINARY.get(suffix, 1), 2) + suffix
+
+
+def format_seconds(seconds: float) -> str:
+    """In the unit that a person would use."""
+    for unit, size, from_count in (("d", 86_400, 2), ("h", 3600, 1.5), ("min", 60, 2)):
+        if seconds >= size * from_count:
+            return f"{_trimmed(seconds / size, 1)} {unit}"
+    return f"{_trimmed(seconds, 1 if seconds >= 1 else 3)} s"
+
+
+def _trimmed(number: float, decimals: int) -> str:
+    return f"{number:,.{decimals}f}".rstrip("0").rstrip(".")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
