@@ -11,7 +11,9 @@ class PolicyChoice:
     """A policy as it was named or written. It is read only if it is to run."""
 
     written: Any
-    where: str
+    file: str
+    line: int | None
+    keys: tuple[str | int, ...]
     folder: Path  # paths are relative to this
 
 
@@ -31,3 +33,4 @@ class Scenario:
     about: str | None = None
     policy: PolicyChoice | None = None
     expectations: tuple[Expectation, ...] = ()
+    unmodelled: tuple[str, ...] = ()

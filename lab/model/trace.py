@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+DEFAULT_QUEUE = "default"
 RESOURCE = "resource:"
 """Starts the name of each column of amounts in `jobs` and `nodes`."""
 QUOTAS = ("capability", "guarantee", "deserved")

@@ -2,10 +2,11 @@
 
 import math
 import re
+from collections.abc import Sequence
 from fractions import Fraction
 
 from lab.model import limits
-from lab.model.errors import quoted
+from lab.model.errors import quoted, suggestion
 
 CPU, GPU, MEMORY, PODS = "cpu", "nvidia.com/gpu", "memory", "pods"
 MILLI = 1000
@@ -53,6 +54,13 @@ def parse_boolean(text: str) -> bool:
     if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
         raise ValueError(f"{quoted(text)} is neither true nor false")
     return word in ("true", "yes", "on", "1")
+
+
+def parse_choice(text: str, choices: Sequence[str]) -> str:
+    word = text.strip().lower()
+    if word not in choices:
+        raise ValueError(f"{quoted(text)} is not known; {suggestion(word, choices)}")
+    return word
 
 
 def parse_quantity(text: str, resource: str) -> int:

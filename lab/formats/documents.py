@@ -1,0 +1,196 @@
+"""YAML and JSON as plain lists and mappings that remember their lines.
+
+Every scalar stays the text that was written: a queue may be called `no` or `1.10`, and `1e3` is for its field to read.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from lab.formats.files import read_text
+from lab.model import limits
+from lab.model.errors import InputError, quoted
+
+Key = str | int
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_NULLS = ("", "~", "null", "Null", "NULL")
+_MERGE = "<<"
+
+
+class Keyed(dict[str, Any]):
+    lines: dict[Key, int]
+
+
+class Listed(list[Any]):
+    lines: dict[Key, int]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A value, and where it was written."""
+
+    value: Any
+    file: str
+    line: int | None = None
+    keys: tuple[Key, ...] = ()
+
+    def at(self, *keys: Key) -> "Place":
+        value, line = self.value, self.line
+        for key in keys:
+            line = getattr(value, "lines", {}).get(key, line)
+            if isinstance(value, dict):
+                value = value.get(key)
+            else:
+                value = value[key] if isinstance(value, list) and isinstance(key, int) else None
+        return Place(value, self.file, line, self.keys + keys)
+
+    def __str__(self) -> str:
+        path = "".join(f"[{key}]" if isinstance(key, int) else f".{key[:80]}" for key in self.keys).removeprefix(".")
+        return self.file + (f":{self.line}" if self.line else "") + (f": {path}" if path else "")
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"{self}: {problem}")
+
+
+def read_documents(path: Path) -> list[Place]:
+    text = read_text(path)
+    if path.suffix.lower() in (".jsonl", ".ndjson"):
+        lines = enumerate(text.split("\n"), 1)
+        return [parse_json(line, str(path), number) for number, line in lines if line.strip()]
+    return [document for document in parse_yaml(text, str(path)) if document.value is not None]
+
+
+def parse_json(text: str, file: str, line: int | None = None) -> Place:
+    place = Place(None, file, line)
+    try:
+        value = json.loads(text, parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_without_repeats)
+        if "\\ud" in text.lower():
+            json.dumps(value, ensure_ascii=False).encode()
+    except json.JSONDecodeError as error:
+        raise place.error(f"not valid JSON: {error.msg} (column {error.colno})") from None
+    except UnicodeEncodeError:
+        raise place.error("not valid JSON: it has half of a surrogate pair") from None
+    except RecursionError:
+        raise place.error(_TOO_DEEP) from None
+    except ValueError as error:
+        raise place.error(str(error)) from None
+    return Place(value, file, line)
+
+
+def _without_repeats(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        repeated = next(key for (key, _), kept in zip(pairs, [*mapping, None], strict=False) if key != kept)
+        raise ValueError(_repeated(repeated))
+    return mapping
+
+
+def _repeated(key: str) -> str:
+    return f"the key {quoted(key)} is there twice; keep one"
+
+
+_TOO_DEEP = f"nested deeper than the limit of {limits.DOCUMENT_DEPTH} levels"
+
+
+def parse_yaml(text: str, file: str) -> list[Place]:
+    try:
+        return list(_Builder(file).documents(yaml.parse(text, _LOADER)))
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
+        raise Place(None, file, mark and mark.line + 1).error(f"not valid YAML: {error.problem}{began}") from None
+    except (yaml.YAMLError, UnicodeError) as error:
+        line = text.count("\n", 0, getattr(error, "position", 0)) + 1
+        raise Place(None, file, line).error(f"not valid YAML: {str(error).splitlines()[0]}") from None
+
+
+@dataclass
+class _Open:
+    """A list or mapping whose end has not come."""
+
+    value: Keyed | Listed
+    line: int
+    anchor: str | None
+    size: int = 1
+    key: str | None = None
+
+
+class _Builder:
+    """PyYAML's own composer recurses without a bound, and cannot tell what aliases will unfold to."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.stack: list[_Open] = []
+        self.anchors: dict[str, tuple[Any, int]] = {}
+        self.aliased = 0
+
+    def documents(self, events: Iterable[Any]) -> Iterator[Place]:
+        for event in events:
+            line, anchor = event.start_mark.line + 1, None
+            if isinstance(event, yaml.ScalarEvent):
+                is_null = event.implicit[0] and event.value in _NULLS
+                value, size, anchor = None if is_null else event.value, 1, event.anchor
+            elif isinstance(event, yaml.CollectionStartEvent):
+                self._open(Keyed() if isinstance(event, yaml.MappingStartEvent) else Listed(), line, event.anchor)
+                continue
+            elif isinstance(event, yaml.CollectionEndEvent):
+                done = self.stack.pop()
+                value, size, anchor, line = self._merged(done), done.size, done.anchor, done.line
+            elif isinstance(event, yaml.AliasEvent):
+                value, size = self._alias(event.anchor, line)
+            else:
+                continue
+            if anchor:
+                self.anchors[anchor] = value, size
+            if self.stack:
+                self._add(self.stack[-1], value, size, line)
+            else:
+                yield Place(value, self.file, line)
+
+    def _open(self, value: Keyed | Listed, line: int, anchor: str | None) -> None:
+        if len(self.stack) == limits.DOCUMENT_DEPTH:
+            raise self._error(line, _TOO_DEEP)
+        value.lines = {}
+        self.stack.append(_Open(value, line, anchor))
+
+    def _alias(self, anchor: Any, line: int) -> tuple[Any, int]:
+        if anchor not in self.anchors:
+            raise self._error(line, f"the alias {quoted('*' + anchor)} has no finished anchor before it")
+        self.aliased += self.anchors[anchor][1]
+        if self.aliased > limits.ALIASED_VALUES:
+            problem = f"aliases unfold to more than the limit of {limits.ALIASED_VALUES:,} values; use `count`"
+            raise self._error(line, problem)
+        return self.anchors[anchor]
+
+    def _add(self, parent: _Open, value: Any, size: int, line: int) -> None:
+        parent.size += size
+        if isinstance(parent.value, Listed):
+            parent.value.lines[len(parent.value)] = line
+            parent.value.append(value)
+        elif parent.key is not None:
+            parent.value[parent.key], parent.key = value, None
+        elif not isinstance(value, str):
+            raise self._error(line, "a key must be a name")
+        elif value in parent.value:
+            raise self._error(line, _repeated(value))
+        else:
+            parent.key, parent.value.lines[value] = value, line
+
+    def _merged(self, done: _Open) -> Keyed | Listed:
+        if isinstance(done.value, Keyed) and _MERGE in done.value:
+            bases = done.value.pop(_MERGE)
+            for base in bases if isinstance(bases, list) else [bases]:
+                if not isinstance(base, Keyed):
+                    raise self._error(done.value.lines[_MERGE], "`<<` takes a mapping, or a list of them")
+                for key in (key for key in base if key not in done.value):
+                    done.value[key], done.value.lines[key] = base[key], base.lines[key]
+        return done.value
+
+    def _error(self, line: int, problem: str) -> InputError:
+        keys = tuple(each.key or "" if isinstance(each.value, Keyed) else len(each.value) for each in self.stack[:4])
+        return Place(None, self.file, line, tuple(key for key in keys if key != "")).error(problem)

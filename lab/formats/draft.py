@@ -1,0 +1,109 @@
+"""Tables as they were written: in the lab's units, but without defaults, and not yet checked against each other."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import polars as pl
+
+from lab.model import limits
+from lab.model.errors import InputError
+from lab.model.trace import Notes
+
+Schema = Mapping[str, Any]
+Row = dict[str, Any]
+
+_KEYS: Schema = {"trace": pl.Int64, "origin": pl.UInt32}
+_TEXT, _WHOLE, _SMALL = pl.String, pl.Int64, pl.Int32
+
+# Amounts are further columns: `resource:cpu`, `capability:cpu`. Mappings are JSON text.
+JOBS: Schema = {
+    **_KEYS,
+    **dict.fromkeys(("job", "task", "queue", "user", "gpu_models", "node_selector", "placed"), _TEXT),
+    **dict.fromkeys(("submit", "duration", "estimate", "recorded_start", "recorded_end"), _WHOLE),
+    **dict.fromkeys(("count", "priority", "replicas", "min_replicas", "task_min_replicas"), _SMALL),
+    "preemptible": pl.Boolean,
+}
+NODES: Schema = {**_KEYS, "name": _TEXT, "count": _SMALL, "gpu_model": _TEXT, "labels": _TEXT}
+QUEUES: Schema = {
+    **_KEYS,
+    **dict.fromkeys(("name", "parent", "state"), _TEXT),
+    **dict.fromkeys(("weight", "priority"), _SMALL),
+    "reclaimable": pl.Boolean,
+}
+CHANGES: Schema = {
+    **_KEYS,
+    "at": _WHOLE,
+    **dict.fromkeys(("queue", "set", "cancel", "remove_node", "add_node"), _TEXT),
+}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table that can say where each row came from. A null `trace` means every trace."""
+
+    frame: pl.DataFrame
+    locate: Callable[[int, str], str]
+    """From a row's `origin` and a column to the file, line or row, and field."""
+
+    def holding(self, frame: pl.DataFrame) -> "Sheet":
+        return replace(self, frame=frame)
+
+    def with_columns(self, *columns: pl.Expr | pl.Series, **named: Any) -> "Sheet":
+        return self.holding(self.frame.with_columns(*columns, **named))
+
+    def refuse(self, bad: pl.Expr | pl.Series, column: str, problem: str | Callable[[Row], str]) -> None:
+        """Raises for the first row that is bad."""
+        index = self.frame.select(pl.arg_where(bad).first()).item() if self.frame.height else None
+        if index is not None:
+            row = self.frame.row(index, named=True)
+            words = problem if isinstance(problem, str) else problem(row)
+            raise InputError(f"{self.locate(row['origin'], column)}: {words}")
+
+    def completed(self, schema: Schema) -> "Sheet":
+        missing = {name: pl.lit(None, dtype) for name, dtype in schema.items() if name not in self.frame.columns}
+        return self.with_columns(**missing)
+
+
+def frame_of(rows: Sequence[Row], schema: Schema) -> pl.DataFrame:
+    amounts = dict.fromkeys(column for row in rows for column in row if ":" in column)
+    return pl.DataFrame(rows, schema={**schema, **dict.fromkeys(amounts, pl.Int64)})
+
+
+def check_resource_count(columns: Sequence[str] | set[str], where: object) -> None:
+    resources = {column.partition(":")[2] for column in columns if ":" in column}
+    if len(resources) > limits.RESOURCES:
+        raise InputError(f"{where}: {len(resources):,} kinds of resource are more than the limit of {limits.RESOURCES}")
+
+
+def empty_sheet(schema: Schema) -> Sheet:
+    return Sheet(pl.DataFrame(schema=schema), lambda _, column: column)
+
+
+@dataclass(frozen=True)
+class Draft:
+    ids: pl.Series
+    jobs: Sheet = field(default_factory=lambda: empty_sheet(JOBS))
+    nodes: Sheet = field(default_factory=lambda: empty_sheet(NODES))
+    queues: Sheet = field(default_factory=lambda: empty_sheet(QUEUES))
+    changes: Sheet = field(default_factory=lambda: empty_sheet(CHANGES))
+    notes: Notes = field(default_factory=Notes)
+
+    def only(self, ids: Sequence[int]) -> "Draft":
+        kept = pl.col("trace").is_null() | pl.col("trace").is_in(ids)
+        sheets = (sheet.holding(sheet.frame.filter(kept)) for sheet in (self.jobs, self.nodes, self.queues, self.changes))
+        jobs, nodes, queues, changes = sheets
+        return Draft(trace_ids(ids), jobs, nodes, queues, changes, self.notes)
+
+
+def trace_ids(ids: Sequence[int] | pl.Series = (0,)) -> pl.Series:
+    return pl.Series("trace", ids, pl.Int64)
+
+
+def for_each_trace(frame: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
+    """Repeats the rows that serve every trace, and sorts by trace."""
+    if frame["trace"].null_count():
+        common = ids.to_frame().join(frame.filter(pl.col("trace").is_null()).drop("trace"), how="cross")
+        frame = pl.concat([common.select(frame.columns), frame.filter(pl.col("trace").is_not_null())])
+        return frame.sort("trace", "origin", maintain_order=True)
+    return frame if frame["trace"].is_sorted() else frame.sort("trace", maintain_order=True)

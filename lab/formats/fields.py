@@ -1,0 +1,122 @@
+"""The kinds of value that a document can hold, and how a mistake in one is reported."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError, model_validator
+
+from lab.formats.documents import Place
+from lab.model import limits, units
+from lab.model.errors import quoted, suggestion
+
+
+class BadKeyError(ValueError):
+    """A problem that belongs to one key of the mapping that is being read."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(problem)
+        self.key = key
+
+
+class Entry(BaseModel):
+    """A mapping with known keys. A key that is null counts as left out."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, written: Any) -> Any:
+        known = cls.model_fields
+        for key in mapping(written):
+            if key not in known:
+                raise BadKeyError(key, f"unknown key {quoted(key)}; {suggestion(key, known)}")
+        return {key: value for key, value in written.items() if value is not None}
+
+
+AnyEntry = TypeVar("AnyEntry", bound=Entry)
+
+
+def read_entry(kind: type[AnyEntry], place: Place) -> AnyEntry:
+    try:
+        return kind.model_validate(place.value)
+    except ValidationError as errors:
+        error = errors.errors(include_url=False, include_input=False)[0]
+        cause = error.get("ctx", {}).get("error")
+        keys = (*error["loc"], cause.key) if isinstance(cause, BadKeyError) else error["loc"]
+        plain = {"missing": "this is required; add it", "list_type": "write a list here, like [a, b]"}
+        raise place.at(*keys).error(str(cause) if cause else plain.get(error["type"], error["msg"])) from None
+
+
+def text(written: Any) -> str:
+    if written is None:
+        raise ValueError("this is empty; write a value")
+    if isinstance(written, dict | list | tuple):
+        raise ValueError("write a single value here, not a list or a mapping")
+    return str(written).lower() if isinstance(written, bool) else str(written)
+
+
+def name(written: Any) -> str:
+    if not text(written).strip():
+        raise ValueError("this is empty; write a name")
+    return text(written)
+
+
+def mapping(written: Any) -> dict[str, Any]:
+    if not isinstance(written, dict):
+        found = "a list" if isinstance(written, list) else "nothing" if written is None else quoted(written)
+        raise ValueError(f"write a mapping here, like {{key: value}}, not {found}")
+    return written
+
+
+def by_key(read: Callable[[str, Any], Any]) -> Callable[[Any], dict[str, Any]]:
+    def read_each(written: Any) -> dict[str, Any]:
+        values = {}
+        for key, value in mapping(written).items():
+            try:
+                values[name(key)] = read(key, value)
+            except ValueError as error:
+                raise BadKeyError(key, str(error)) from None
+        return values
+
+    return read_each
+
+
+def amounts(written: Any) -> dict[str, int]:
+    if "gpu" in mapping(written) and units.GPU in written:
+        raise BadKeyError("gpu", f"this is short for {units.GPU}, which is there too; keep one")
+    read = by_key(lambda key, value: units.parse_quantity(text(value), units.resource_name(key)))
+    return {units.resource_name(key): amount for key, amount in read(written).items()}
+
+
+def models(written: Any) -> str | None:
+    """GPU models as the tables hold them: `A100|H100`."""
+    listed = written if isinstance(written, list) else [written]
+    return "|".join(name(model) for model in listed) or None
+
+
+def scalar(parse: Callable[[str], Any]) -> PlainValidator:
+    return PlainValidator(lambda written: parse(text(written)))
+
+
+def whole(least: int, most: int) -> PlainValidator:
+    return scalar(partial(units.parse_whole, least=least, most=most))
+
+
+def one_of(*choices: str) -> PlainValidator:
+    return scalar(partial(units.parse_choice, choices=choices))
+
+
+Text = Annotated[str, PlainValidator(text)]
+Name = Annotated[str, PlainValidator(name)]
+Boolean = Annotated[bool, scalar(units.parse_boolean)]
+Time = Annotated[int, scalar(units.parse_time)]
+Duration = Annotated[int, scalar(partial(units.parse_time, most=limits.DURATION_MS))]
+Priority = Annotated[int, whole(-limits.PRIORITY, limits.PRIORITY)]
+Replicas = Annotated[int, whole(1, limits.REPLICAS)]
+Amounts = Annotated[dict[str, int], PlainValidator(amounts)]
+Models = Annotated[str | None, PlainValidator(models)]
+Labels = Annotated[dict[str, str], PlainValidator(by_key(lambda _, value: text(value)))]
+PodCounts = Annotated[
+    dict[str, int], PlainValidator(by_key(lambda _, value: units.parse_whole(text(value), 0, limits.REPLICAS)))
+]

@@ -1,0 +1,77 @@
+"""A Parquet table: one file, or a folder of parts."""
+
+import bisect
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import polars as pl
+
+from lab.formats.draft import Sheet
+from lab.formats.files import first_bytes
+from lab.model import limits
+from lab.model.errors import InputError, quoted
+from lab.model.result import FORMAT_VERSION
+
+MAGIC = b"PAR1"
+VERSION_KEY = "lab.format_version"
+METADATA = {VERSION_KEY: str(FORMAT_VERSION)}
+
+
+class ParquetTable:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.files = _parts(path) if path.is_dir() else [path]
+        scans, heights = [], []
+        for file in self.files:
+            first_bytes(file, len(MAGIC))
+            with _whole(file):
+                _check_version(file, pl.read_parquet_metadata(file.absolute()).get(VERSION_KEY))
+                scans.append(pl.scan_parquet(file.absolute(), glob=False, hive_partitioning=False))
+                heights.append(scans[-1].select(pl.len()).collect().item())
+        self.first_rows = [0, *itertools.accumulate(heights)]
+        if self.first_rows[-1] > limits.ROWS:
+            raise InputError(f"{path}: {self.first_rows[-1]:,} rows are more than the limit of {limits.ROWS:,}")
+        numbered = (
+            scan.rename({"origin": "origin "}, strict=False).with_row_index("origin", first)
+            for scan, first in zip(scans, self.first_rows, strict=False)
+        )
+        with _whole(path):
+            self.scan = pl.concat(numbered, how="diagonal_relaxed")
+            self.schema = self.scan.collect_schema()
+
+    def collect(self, query: pl.LazyFrame) -> Sheet:
+        with _whole(self.path):
+            return Sheet(query.collect(), self._locate)
+
+    def _locate(self, origin: int, column: str) -> str:
+        part = bisect.bisect_right(self.first_rows, origin) - 1
+        return f"{self.files[part]}: row {origin - self.first_rows[part] + 1}: {column}"
+
+
+def _parts(folder: Path) -> list[Path]:
+    parts = sorted(file for file in folder.rglob("*.parquet") if file.is_file() and file.name[0] not in "._")
+    if not parts:
+        raise InputError(f"{folder}: this folder holds no .parquet file")
+    for part in parts:
+        if "=" in str(part.parent.relative_to(folder)):
+            raise InputError(f"{part.parent}: folders named column=value are not read; write the parts side by side")
+    return parts
+
+
+def _check_version(file: Path, version: str | None) -> None:
+    if version is not None and version not in map(str, range(1, FORMAT_VERSION + 1)):
+        raise InputError(
+            f"{file}: {VERSION_KEY}: this file has version {quoted(version)}, and this lab reads up to "
+            f"{FORMAT_VERSION}; upgrade gpu-policy-lab"
+        )
+
+
+@contextmanager
+def _whole(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        cause = next(iter(str(error).splitlines()), "")[:200]
+        raise InputError(f"{path}: not a whole Parquet table ({cause}); if it was cut off, copy it again") from None

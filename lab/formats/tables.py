@@ -1,0 +1,176 @@
+"""The columns of the four tables of a trace."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from lab.formats import columns, draft
+from lab.formats.columns import Reader, whole
+from lab.formats.draft import Draft, Schema, Sheet
+from lab.formats.entries import NodeEntry, QueueFields
+from lab.model import limits
+from lab.model.errors import InputError, nearest, quoted
+from lab.model.trace import QUOTAS, RESOURCE, Notes, PassedOver
+from lab.model.units import CPU, GPU, MEMORY, PODS, resource_name
+
+_PRIORITY = whole(-limits.PRIORITY, limits.PRIORITY)
+_PLAIN_RESOURCES = (CPU, MEMORY, "gpu", GPU)
+
+
+@dataclass(frozen=True)
+class Layout:
+    schema: Schema
+    required: tuple[str, ...]
+    readers: Mapping[str, Reader]
+    instants: tuple[str, ...] = ()
+    plain_amounts: tuple[str, ...] = ()
+    amount_prefixes: tuple[str, ...] = ()
+
+
+LAYOUTS = {
+    "jobs": Layout(
+        draft.JOBS,
+        required=("submit", "duration"),
+        readers={
+            "job": columns.job_names,
+            **dict.fromkeys(("task", "queue", "user"), columns.names),
+            **dict.fromkeys(("duration", "estimate"), columns.seconds),
+            **dict.fromkeys(("replicas", "min_replicas"), whole(1, limits.REPLICAS)),
+            "task_min_replicas": whole(0, limits.REPLICAS),
+            "priority": _PRIORITY,
+            "preemptible": columns.booleans,
+            "gpu_models": columns.gpu_models,
+            "node_selector": columns.pairs("labels"),
+            "placed": columns.pairs("placed"),
+        },
+        instants=("submit", "recorded_start", "recorded_end"),
+        plain_amounts=_PLAIN_RESOURCES,
+        amount_prefixes=(RESOURCE,),
+    ),
+    "nodes": Layout(
+        draft.NODES,
+        required=("name",),
+        readers={
+            **dict.fromkeys(("name", "gpu_model"), columns.names),
+            "count": whole(0, limits.NODES),
+            "labels": columns.pairs("labels"),
+        },
+        plain_amounts=(*_PLAIN_RESOURCES, PODS),
+        amount_prefixes=(RESOURCE,),
+    ),
+    "queues": Layout(
+        draft.QUEUES,
+        required=("name",),
+        readers={
+            **dict.fromkeys(("name", "parent"), columns.names),
+            "weight": whole(0, limits.WEIGHT),
+            "priority": _PRIORITY,
+            "reclaimable": columns.booleans,
+            "state": columns.one_of("open", "closed"),
+        },
+        amount_prefixes=tuple(f"{quota}:" for quota in QUOTAS),
+    ),
+    "changes": Layout(
+        draft.CHANGES,
+        required=("at",),
+        readers={
+            **dict.fromkeys(("queue", "cancel", "remove_node"), columns.names),
+            "set": columns.entry(QueueFields),
+            "add_node": columns.entry(NodeEntry),
+        },
+        instants=("at",),
+    ),
+}
+
+
+def read_table(kind: str, raw: Sheet, path: Path, timezone: str, notes: Notes) -> Sheet:
+    layout = LAYOUTS[kind]
+    readers = {"trace": columns.trace_numbers, **layout.readers}
+    readers |= dict.fromkeys(layout.instants, partial(columns.instants, timezone=timezone))
+    known = [*readers, *layout.plain_amounts]
+    raw = raw.holding(raw.frame.rename(_spelt_as_known(raw.frame.columns, known)))
+    require_columns(raw, layout.required, path)
+    read: dict[str, pl.Series] = {}
+    written_as: dict[str, str] = {}
+    for column in raw.frame.columns:
+        if name := _amount_column(column, layout):
+            if name in read:
+                raise InputError(f"{path}: {column}: this is the same as the column {written_as[name]}; keep one")
+            read[name], written_as[name] = columns.amounts(raw, column, name.partition(":")[2]), column
+        elif column in readers:
+            read[column] = readers[column](raw, column)
+        elif column != "origin":
+            pass_over(raw, kind, column, known, notes)
+    draft.check_resource_count(list(read), path)
+    sheet = Sheet(
+        raw.frame.select("origin", **read), lambda origin, column: raw.locate(origin, written_as.get(column, column))
+    )
+    if kind == "jobs":
+        sheet = _job_defaults(sheet)
+    return sheet.completed(layout.schema)
+
+
+def _spelt_as_known(written: list[str], known: list[str]) -> dict[str, str]:
+    """`GPU` is `gpu`."""
+    spellings = {name.lower(): name for name in reversed(written)}
+    return {spellings[name]: name for name in known if name in spellings and name not in written}
+
+
+def require_columns(raw: Sheet, required: tuple[str, ...], path: Path) -> None:
+    present = [name for name in raw.frame.columns if name != "origin"]
+    for name in required:
+        if name not in present:
+            like = nearest(name, (each for each in present if each not in required))
+            mend = f"if {quoted(like)} is meant, rename it" if like else f"it has {quoted(', '.join(present))}"
+            raise InputError(f"{path}: {name}: the table needs this column, named in its first row; {mend}")
+
+
+def _amount_column(column: str, layout: Layout) -> str | None:
+    if column in layout.plain_amounts:
+        return RESOURCE + resource_name(column)
+    prefix, colon, resource = column.partition(":")
+    return prefix + colon + resource_name(resource) if resource and prefix + colon in layout.amount_prefixes else None
+
+
+def pass_over(raw: Sheet, kind: str, column: str, known: list[str], notes: Notes) -> None:
+    filled = raw.frame.filter(raw.frame[column].is_not_null())["origin"]
+    like = nearest(column.lower(), (name for name in known if name not in raw.frame.columns))
+    if len(filled):
+        hint = f" (did you mean {quoted(like)}?)" if like else ""
+        notes.passed_over.append(PassedOver(f"{kind} column {quoted(column.strip())}", hint, filled if kind == "jobs" else None))
+
+
+def _job_defaults(jobs: Sheet) -> Sheet:
+    """Where a table's defaults differ from a scenario's."""
+    present = jobs.frame.columns
+    if "trace" not in present:
+        jobs = jobs.with_columns(trace=pl.lit(0, pl.Int64))
+    jobs.refuse(pl.col("trace").is_null(), "trace", "this is empty; give the number of the job's trace")
+    jobs.refuse(pl.col("submit").is_null(), "submit", "this is empty; give seconds or a timestamp")
+    if "job" not in present:
+        return jobs.with_columns(job=pl.col("origin").cast(pl.Int64))
+    row_number = pl.col("origin").cast(jobs.frame["job"].dtype, strict=False)
+    return jobs.with_columns(pl.col("job").fill_null(row_number)) if jobs.frame["job"].null_count() else jobs
+
+
+def start_clock(written: Draft) -> Draft:
+    """The clock of a trace with timestamps starts at its first submit."""
+    jobs, changes = written.jobs, written.changes
+    stamped = jobs.frame["submit"].dtype == pl.Datetime
+    for column in ("recorded_start", "recorded_end"):
+        if (jobs.frame[column].dtype == pl.Datetime) != stamped:
+            jobs.refuse(pl.col(column).is_not_null(), column, "write this as `submit` is: both timestamps, or both seconds")
+    if changes.frame["at"].dtype == pl.Datetime:
+        changes.refuse(pl.lit(not stamped), "at", "this is a timestamp, but `submit` is in seconds; write both alike")
+        starts = jobs.frame.group_by("trace").agg(start=pl.col("submit").min().cast(pl.Int64))
+        each = draft.for_each_trace(changes.frame, written.ids).join(starts, "trace", "left", maintain_order="left")
+        since = (pl.col("at").cast(pl.Int64) - pl.col("start").fill_null(0)).clip(0)
+        changes = changes.holding(each.with_columns(at=since).drop("start"))
+    times = pl.col("submit", "recorded_start", "recorded_end").cast(pl.Int64)
+    start = pl.col("submit").cast(pl.Int64).min().over("trace")
+    jobs = jobs.with_columns(times - start if stamped else times)
+    jobs.refuse(pl.col("submit") > limits.TIME_MS, "submit", "this is more than 3,000 years after the first; mend the date")
+    return replace(written, jobs=jobs, changes=changes)
