@@ -1,5 +1,7 @@
 """Tables as they were written: in the lab's units, but without defaults, and not yet checked against each other."""
 
+import bisect
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -60,6 +62,18 @@ class Sheet:
             words = problem if isinstance(problem, str) else problem(row)
             raise InputError(f"{self.locate(row['origin'], column)}: {words}")
 
+    @staticmethod
+    def joined(sheets: Sequence["Sheet"]) -> "Sheet":
+        """One below the other, with origins numbered on."""
+        firsts = [0, *itertools.accumulate(sheet.frame.select(pl.col("origin").max() + 1).item() or 0 for sheet in sheets)]
+
+        def locate(origin: int, column: str) -> str:
+            index = bisect.bisect_right(firsts, origin) - 1
+            return sheets[index].locate(origin - firsts[index], column)
+
+        frames = (each.frame.with_columns(pl.col("origin") + first) for each, first in zip(sheets, firsts, strict=False))
+        return Sheet(pl.concat(frames, how="diagonal_relaxed"), locate)
+
     def completed(self, schema: Schema) -> "Sheet":
         missing = {name: pl.lit(None, dtype) for name, dtype in schema.items() if name not in self.frame.columns}
         return self.with_columns(**missing)
@@ -81,6 +95,16 @@ def empty_sheet(schema: Schema) -> Sheet:
 
 
 @dataclass(frozen=True)
+class PassedOver:
+    """Something that the lab does not model. It touches every job, unless it names traces or rows of jobs."""
+
+    name: str
+    hint: str = ""
+    traces: frozenset[int] | None = None
+    origins: pl.Series | None = None
+
+
+@dataclass(frozen=True)
 class Draft:
     ids: pl.Series
     jobs: Sheet = field(default_factory=lambda: empty_sheet(JOBS))
@@ -88,12 +112,14 @@ class Draft:
     queues: Sheet = field(default_factory=lambda: empty_sheet(QUEUES))
     changes: Sheet = field(default_factory=lambda: empty_sheet(CHANGES))
     notes: Notes = field(default_factory=Notes)
+    passed_over: Sequence[PassedOver] = ()
 
     def only(self, ids: Sequence[int]) -> "Draft":
         kept = pl.col("trace").is_null() | pl.col("trace").is_in(ids)
         sheets = (sheet.holding(sheet.frame.filter(kept)) for sheet in (self.jobs, self.nodes, self.queues, self.changes))
         jobs, nodes, queues, changes = sheets
-        return Draft(trace_ids(ids), jobs, nodes, queues, changes, self.notes)
+        passed_over = [each for each in self.passed_over if each.traces is None or not each.traces.isdisjoint(ids)]
+        return Draft(trace_ids(ids), jobs, nodes, queues, changes, self.notes, passed_over)
 
 
 def trace_ids(ids: Sequence[int] | pl.Series = (0,)) -> pl.Series:
@@ -107,3 +133,9 @@ def for_each_trace(frame: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
         frame = pl.concat([common.select(frame.columns), frame.filter(pl.col("trace").is_not_null())])
         return frame.sort("trace", "origin", maintain_order=True)
     return frame if frame["trace"].is_sorted() else frame.sort("trace", maintain_order=True)
+
+
+def position_in_trace() -> pl.Expr:
+    """Counts the rows of each trace from 0, in a table that is sorted by trace."""
+    row = pl.int_range(pl.len(), dtype=pl.Int32)
+    return row - pl.when(pl.col("trace").ne_missing(pl.col("trace").shift()) | (row == 0)).then(row).forward_fill()

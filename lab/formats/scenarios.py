@@ -8,7 +8,7 @@ import polars as pl
 
 from lab.formats import draft
 from lab.formats.documents import Key, Place, read_documents
-from lab.formats.draft import Draft, Row, Schema, Sheet
+from lab.formats.draft import Draft, PassedOver, Row, Schema, Sheet
 from lab.formats.entries import AMOUNT_PREFIXES, ChangeEntry, JobEntry, NodeEntry, QueueEntry, cells
 from lab.formats.expectations import ExpectEntry, expectation, policy_choice
 from lab.formats.fields import Entry, Name, Text, read_entry
@@ -70,6 +70,7 @@ def read_scenarios(path: Path) -> tuple[list[Scenario], Draft]:
     jobs = _Rows({**draft.JOBS, "entry": pl.UInt32})
     nodes, queues, changes = _Rows(draft.NODES), _Rows(draft.QUEUES), _Rows(draft.CHANGES)
     scenarios = []
+    unmodelled: dict[str, set[int]] = {}
     for trace, place in enumerate(documents):
         if isinstance(place.value, dict) and "apiVersion" in place.value:
             raise place.error("Kubernetes manifests are not read; write the nodes and queues as a scenario")
@@ -83,9 +84,12 @@ def read_scenarios(path: Path) -> tuple[list[Scenario], Draft]:
             if change.apply is None or len(change.model_fields_set - {"at"}) > 1:
                 changes.add(trace, cells(change), place.at("changes", index))
         _check_queues(entry, place)
+        for name in _unmodelled(entry):
+            unmodelled.setdefault(name, set()).add(trace)
         scenarios.append(_scenario(entry, place, path, path.stem if len(documents) == 1 else f"{path.stem}-{trace}"))
-    sheets = (rows.sheet(path) for rows in (jobs, nodes, queues, changes))
-    return scenarios, Draft(draft.trace_ids(range(len(documents))), *sheets)
+    passed_over = [PassedOver(name, traces=frozenset(traces)) for name, traces in unmodelled.items()]
+    ids = draft.trace_ids(range(len(documents)))
+    return scenarios, Draft(ids, *(rows.sheet(path) for rows in (jobs, nodes, queues, changes)), passed_over=passed_over)
 
 
 def _add_job(jobs: _Rows, trace: int, job: JobEntry, place: Place) -> None:
@@ -120,17 +124,19 @@ def _scenario(entry: ScenarioEntry, place: Place, path: Path, default_name: str)
     expectations = (
         expectation(each, place.at("expect", index), path.parent) for index, each in enumerate(entry.expect or ())
     )
-    passed_over = [f"manifests: {_kind(each)}" for each in entry.manifests or ()]
-    passed_over += [f"changes.apply: {_kind(each)}" for change in entry.changes or () for each in change.apply or ()]
     return Scenario(
         name=entry.name or default_name,
         about=entry.about,
         policy=policy_choice(place, path.parent),
         expectations=tuple(expectations),
-        unmodelled=tuple(dict.fromkeys(passed_over)),
     )
+
+
+def _unmodelled(entry: ScenarioEntry) -> list[str]:
+    applied = (each for change in entry.changes or () for each in change.apply or ())
+    return [f"manifest {_kind(each)}" for each in entry.manifests or ()] + [f"applied {_kind(each)}" for each in applied]
 
 
 def _kind(manifest: Any) -> str:
     kind = manifest.get("kind") if isinstance(manifest, dict) else None
-    return kind if isinstance(kind, str) else "an object without a kind"
+    return quoted(kind) if isinstance(kind, str) else "without a kind"

@@ -9,11 +9,11 @@ import polars as pl
 
 from lab.formats import columns, draft
 from lab.formats.columns import Reader, whole
-from lab.formats.draft import Draft, Schema, Sheet
+from lab.formats.draft import Draft, PassedOver, Schema, Sheet
 from lab.formats.entries import NodeEntry, QueueFields
 from lab.model import limits
 from lab.model.errors import InputError, nearest, quoted
-from lab.model.trace import QUOTAS, RESOURCE, Notes, PassedOver
+from lab.model.trace import QUOTAS, RESOURCE
 from lab.model.units import CPU, GPU, MEMORY, PODS, resource_name
 
 _PRIORITY = whole(-limits.PRIORITY, limits.PRIORITY)
@@ -86,7 +86,7 @@ LAYOUTS = {
 }
 
 
-def read_table(kind: str, raw: Sheet, path: Path, timezone: str, notes: Notes) -> Sheet:
+def read_table(kind: str, raw: Sheet, path: Path, timezone: str, passed_over: list[PassedOver]) -> Sheet:
     layout = LAYOUTS[kind]
     readers = {"trace": columns.trace_numbers, **layout.readers}
     readers |= dict.fromkeys(layout.instants, partial(columns.instants, timezone=timezone))
@@ -103,7 +103,7 @@ def read_table(kind: str, raw: Sheet, path: Path, timezone: str, notes: Notes) -
         elif column in readers:
             read[column] = readers[column](raw, column)
         elif column != "origin":
-            pass_over(raw, kind, column, known, notes)
+            passed_over += unknown_column(raw, kind, column, known)
     draft.check_resource_count(list(read), path)
     sheet = Sheet(
         raw.frame.select("origin", **read), lambda origin, column: raw.locate(origin, written_as.get(column, column))
@@ -135,12 +135,12 @@ def _amount_column(column: str, layout: Layout) -> str | None:
     return prefix + colon + resource_name(resource) if resource and prefix + colon in layout.amount_prefixes else None
 
 
-def pass_over(raw: Sheet, kind: str, column: str, known: list[str], notes: Notes) -> None:
-    filled = raw.frame.filter(raw.frame[column].is_not_null())["origin"]
+def unknown_column(raw: Sheet, kind: str, column: str, known: list[str]) -> list[PassedOver]:
+    filled = raw.frame["origin"].filter(raw.frame[column].is_not_null())
     like = nearest(column.lower(), (name for name in known if name not in raw.frame.columns))
-    if len(filled):
-        hint = f" (did you mean {quoted(like)}?)" if like else ""
-        notes.passed_over.append(PassedOver(f"{kind} column {quoted(column.strip())}", hint, filled if kind == "jobs" else None))
+    hint = f"; did you mean {quoted(like)}?" if like else ""
+    origins = filled if kind == "jobs" else None
+    return [PassedOver(f"{kind} column {quoted(column.strip())}", hint, origins=origins)] if len(filled) else []
 
 
 def _job_defaults(jobs: Sheet) -> Sheet:

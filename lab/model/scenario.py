@@ -33,4 +33,3 @@ class Scenario:
     about: str | None = None
     policy: PolicyChoice | None = None
     expectations: tuple[Expectation, ...] = ()
-    unmodelled: tuple[str, ...] = ()

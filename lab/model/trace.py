@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from lab.model.units import GPU, HOUR, MILLI
+
 DEFAULT_QUEUE = "default"
 RESOURCE = "resource:"
 """Starts the name of each column of amounts in `jobs` and `nodes`."""
@@ -69,3 +71,8 @@ def resources_in(table: pl.DataFrame, prefix: str = RESOURCE) -> list[str]:
 
 def amount(resource: str) -> pl.Expr:
     return pl.col(RESOURCE + resource)
+
+
+def gpu_hours() -> pl.Expr:
+    """What each row of `jobs` asks for. A job that runs until it is cancelled counts for nothing."""
+    return amount(GPU) / MILLI * pl.col("replicas") * (pl.col("duration").fill_null(0) / HOUR)

@@ -1,0 +1,142 @@
+"""Applies `--set` to a draft, and unfolds `count` on the way."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from lab.formats import draft, fields
+from lab.formats.counts import expand
+from lab.formats.documents import Place
+from lab.formats.draft import Draft, Sheet
+from lab.formats.entries import AMOUNT_PREFIXES, JSON_FIELDS, JobEntry, NodeEntry, QueueFields, TaskEntry, cells, pairs_as_text
+from lab.formats.settings import Setting
+from lab.model import limits, units
+from lab.model.errors import quoted, suggestion
+from lab.model.trace import DEFAULT_QUEUE
+
+_ENTRIES: dict[str, type[fields.Entry]] = {"nodes": NodeEntry, "queues": QueueFields, "jobs": JobEntry}
+_EVERY = "*"
+
+
+class _ChangeTime(fields.Entry):
+    at: fields.Time
+
+
+def edited(written: Draft, settings: Sequence[Setting]) -> Draft:
+    counts = [each for each in settings if each.section in ("nodes", "jobs") and each.path.endswith(".count")]
+    for setting in counts:
+        written = _edit(written, setting)
+    nodes, jobs = expand(written.nodes, "name", limits.COUNTED_NODES), expand(written.jobs, "job", limits.COUNTED_JOBS)
+    written = replace(written, nodes=nodes, jobs=jobs)
+    for setting in settings:
+        if setting not in counts:
+            written = _edit(written, setting)
+    return written
+
+
+def _edit(written: Draft, setting: Setting) -> Draft:
+    if setting.section == "policy":
+        return written
+    if setting.section == "load":
+        return _hastened(written, setting)
+    if setting.section == "changes":
+        return replace(written, changes=_moved(written.changes, setting))
+    if setting.section == "queues":
+        written = replace(written, queues=_with_used_queues(written))
+    sheet = _edit_entries(getattr(written, setting.section), setting)
+    return replace(written, **{setting.section: sheet})  # type: ignore[arg-type]
+
+
+def _hastened(written: Draft, setting: Setting) -> Draft:
+    try:
+        factor = float(units.parse_number(fields.text(setting.value)))
+    except (ValueError, OverflowError):
+        factor = 0
+    if not 1e-6 <= factor <= 1e6:
+        raise setting.error("write a number from 0.000001 to 1000000; 1.5 makes the jobs arrive that much faster")
+    for sheet, column in ((written.jobs, "submit"), (written.changes, "at")):
+        sheet.refuse(pl.col(column) / factor > limits.TIME_MS, column, f"{setting.where} moves this beyond the limit of time")
+    times = {column: (pl.col(column) / factor).round().cast(pl.Int64) for column in ("submit", "at")}
+    jobs, changes = written.jobs.with_columns(times["submit"]), written.changes.with_columns(times["at"])
+    return replace(written, jobs=jobs, changes=changes)
+
+
+def _moved(changes: Sheet, setting: Setting) -> Sheet:
+    number, _, field = setting.path.partition(".")
+    position = pl.int_range(pl.len()).over("trace").cast(pl.String)
+    if field != "at" or not changes.frame.select((position == number).any()).item():
+        raise setting.error("write changes.N.at=TIME, where N counts the trace's changes from 0")
+    at = fields.read_entry(_ChangeTime, Place({"at": setting.value}, setting.where)).at
+    return changes.with_columns(at=pl.when(position == number).then(pl.lit(at, pl.Int64)).otherwise("at"))
+
+
+def _with_used_queues(written: Draft) -> Sheet:
+    """A queue that only its jobs name can be edited too."""
+    declared = written.queues.holding(draft.for_each_trace(written.queues.frame, written.ids))
+    used = written.jobs.frame.select("trace", name=pl.col("queue").fill_null(DEFAULT_QUEUE)).unique(maintain_order=True)
+    new = used.join(declared.frame, ["trace", "name"], "anti", maintain_order="left").with_row_index("origin")
+    return Sheet.joined([declared, Sheet(new, lambda _, column: f"--set: {column}")])
+
+
+def _edit_entries(sheet: Sheet, setting: Setting) -> Sheet:
+    kind = _ENTRIES[setting.section]
+    name, field, key = _split(setting, setting.path, kind)
+    rows = _named(sheet, setting, name, "job" if setting.section == "jobs" else "name")
+    if field == "tasks":
+        kind = TaskEntry
+        task, field, key = _split(setting, key, kind)
+        rows &= _named(sheet.holding(sheet.frame.filter(rows)), setting, task, "task")
+    if key and field not in (*AMOUNT_PREFIXES, *JSON_FIELDS):
+        raise setting.error(f"`{field}` has no parts; end the path there")
+    is_removal = setting.value is None
+    value = {key: "0" if is_removal else setting.value} if key else setting.value
+    new: dict[str, Any] = cells(fields.read_entry(kind, Place({field: value}, setting.where)))
+    if field in AMOUNT_PREFIXES:
+        prefix = AMOUNT_PREFIXES[field]
+        replaced = [] if key else [column for column in sheet.frame.columns if column.startswith(prefix)]
+        new = dict.fromkeys(replaced) | (dict.fromkeys(new) if is_removal else new)
+        sheet = sheet.completed(dict.fromkeys(new, pl.Int64))
+    elif key:
+        new = {field: _with_pair(sheet.frame[field], key, None if is_removal else new[field])}
+    else:
+        new = {"task_min_replicas" if (kind, field) == (TaskEntry, "min_replicas") else field: new.get(field)}
+    if is_removal and field == "submit":
+        new = {field: 0}
+    schema = sheet.frame.schema
+    return sheet.with_columns(
+        *(pl.when(rows).then(pl.lit(cell).cast(schema[column])).otherwise(column).alias(column) for column, cell in new.items())
+    )
+
+
+def _with_pair(mappings: pl.Series, key: str, pair: str | None) -> pl.Series:
+    def changed(text: str) -> str | None:
+        others = {each: value for each, value in json.loads(text).items() if each != key}
+        return pairs_as_text(others | json.loads(pair or "{}"))
+
+    before = mappings.fill_null("{}")
+    return before.replace_strict({text: changed(text) for text in before.unique()}, return_dtype=pl.String)
+
+
+def _split(setting: Setting, path: str, kind: type[fields.Entry]) -> tuple[str, str, str]:
+    """NAME.FIELD.KEY, where the name and the key may have dots of their own."""
+    words, known = path.split("."), [field for field in kind.model_fields if field != "name"]
+    for index in range(1, len(words)):
+        if words[index] in known:
+            return ".".join(words[:index]), words[index], ".".join(words[index + 1 :])
+    if len(words) < 2:
+        raise setting.error(f"write {setting.section}.NAME.FIELD=VALUE, with one of the fields: {', '.join(known)}")
+    raise setting.error(f"unknown field {quoted(words[1])}; {suggestion(words[1], known)}")
+
+
+def _named(sheet: Sheet, setting: Setting, name: str, column: str) -> pl.Expr:
+    names = [pl.col(each).cast(pl.String) for each in (column, "group") if each in sheet.frame.columns]
+    names = names[:1] if column == "task" else names
+    rows = names[0].is_not_null() if name == _EVERY else pl.any_horizontal(each == name for each in names).fill_null(False)
+    if not sheet.frame.select(rows.any()).item():
+        known = sheet.frame.select(pl.coalesce(reversed(names)).drop_nulls().unique(maintain_order=True).head(5000))
+        what = "task" if column == "task" else setting.section.removesuffix("s")
+        raise setting.error(f"there is no {what} {quoted(name)}; {suggestion(name, known.to_series())}")
+    return rows

@@ -1,0 +1,49 @@
+"""Changes: their order, and what they name."""
+
+import json
+from collections.abc import Callable
+
+import polars as pl
+
+from lab.formats import draft
+from lab.formats.draft import Row, Schema, Sheet
+from lab.model.errors import quoted, suggestion
+
+_KINDS = ("queue", "cancel", "remove_node", "add_node")
+
+
+def ordered_changes(changes: Sheet, ids: pl.Series) -> Sheet:
+    changes.refuse(pl.col("at").is_null(), "at", "this is required; say when the change happens")
+    changes.refuse(pl.col("set").is_not_null() & pl.col("queue").is_null(), "queue", "`set` changes a queue; name it")
+    changes.refuse(pl.col("queue").is_not_null() & pl.col("set").is_null(), "set", "say what changes, like set: {weight: 2}")
+    kinds = pl.sum_horizontal(pl.col(_KINDS).is_not_null())
+    changes.refuse(kinds != 1, "at", f"a change is exactly one of: {', '.join(_KINDS)}, apply")
+    frame = draft.for_each_trace(changes.frame, ids).sort("trace", "at", maintain_order=True)
+    return changes.holding(frame.with_columns(order=pl.int_range(pl.len())))
+
+
+def unfolded(changes: Sheet, column: str, schema: Schema) -> Sheet:
+    """The changes of one kind, with the entry that `column` holds spread over columns."""
+    frame = changes.frame.filter(pl.col(column).is_not_null()).select("trace", "origin", "at", "order", "queue", column)
+    rows = [json.loads(text) | {column: text} for text in frame[column].unique(maintain_order=True)]
+    own = {name: dtype for name, dtype in schema.items() if name not in frame.columns}
+    entries = draft.frame_of(rows, {**own, column: pl.String, "fields": pl.List(pl.String)})
+    joined = frame.join(entries, column, "left", maintain_order="left").drop(column)
+    return Sheet(joined, lambda origin, _: changes.locate(origin, column))
+
+
+def no_such(what: str, column: str, known: pl.DataFrame, name: str) -> Callable[[Row], str]:
+    def problem(row: Row) -> str:
+        names = known.filter(pl.col("trace").fill_null(row["trace"]) == row["trace"])[name].head(5000).cast(pl.String)
+        return f"there is no {what} {quoted(row[column])}; {suggestion(row[column], names)}"
+
+    return problem
+
+
+def cancellations(changes: Sheet, jobs: pl.DataFrame) -> pl.DataFrame:
+    cancels = changes.frame.filter(pl.col("cancel").is_not_null())
+    named = (jobs if cancels.height else jobs.clear()).select("trace", cancel=pl.col("job").cast(pl.String))
+    rows = named.with_row_index("target").unique(["trace", "cancel"], keep="first")
+    found = changes.holding(cancels.join(rows, ["trace", "cancel"], "left", maintain_order="left"))
+    found.refuse(pl.col("target").is_null(), "cancel", no_such("job", "cancel", jobs, "job"))
+    return found.frame.select("trace", "at", "order", pl.col("target").cast(pl.Int32), kind=pl.lit("cancel"))

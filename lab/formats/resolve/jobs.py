@@ -1,0 +1,104 @@
+"""Jobs: their tasks side by side, their defaults, and their gangs."""
+
+import polars as pl
+
+from lab.formats.draft import Row, Sheet
+from lab.model import limits
+from lab.model.errors import quoted
+from lab.model.trace import DEFAULT_QUEUE, RESOURCE, amount, resources_in
+from lab.model.units import GPU, MILLI, PODS, format_amount
+
+_OF_THE_JOB = (
+    *("queue", "user", "submit", "duration", "estimate", "priority", "preemptible", "min_replicas", "placed"),
+    *("recorded_start", "recorded_end"),
+)
+
+
+def resolve_jobs(jobs: Sheet) -> Sheet:
+    if not jobs.frame["trace"].is_sorted():
+        jobs = jobs.holding(jobs.frame.sort("trace", maintain_order=True))
+    has_tasks = jobs.frame["task"].null_count() < jobs.frame.height
+    jobs = _gather_tasks(jobs) if has_tasks else _number(jobs)
+    jobs = _filled(jobs, queue=DEFAULT_QUEUE, priority=0, preemptible=True, replicas=1)
+    jobs = _filled(jobs, **{RESOURCE + resource: 0 for resource in resources_in(jobs.frame)})
+    jobs = _filled(jobs, estimate=pl.col("duration"))
+    _check_requests(jobs)
+    return _with_gangs(jobs, has_tasks)
+
+
+def _filled(jobs: Sheet, **defaults: object) -> Sheet:
+    """A column that is all default stays a single value, which takes no memory."""
+    columns = []
+    for name, default in defaults.items():
+        values, value = jobs.frame[name], default if isinstance(default, pl.Expr) else pl.lit(default, jobs.frame[name].dtype)
+        if values.null_count():
+            columns.append((value if values.null_count() == len(values) else pl.col(name).fill_null(value)).alias(name))
+    return jobs.with_columns(*columns)
+
+
+def _twice(row: Row) -> str:
+    return f"there are two jobs named {quoted(row['job'])}; rename one, or name a `task` in each of a job's rows"
+
+
+def _number(jobs: Sheet) -> Sheet:
+    job, trace = pl.col("job"), pl.col("trace")
+    rising = jobs.frame["job"].dtype.is_integer() and jobs.frame.select(((job > job.shift()) | (trace != trace.shift())).all()).item()
+    if not rising and jobs.frame.select("trace", "job").hash_rows().n_unique() < jobs.frame.height:
+        jobs.refuse(~pl.struct(trace, job).is_first_distinct(), "job", _twice)
+    return jobs.with_columns(ordinal=pl.int_range(pl.len(), dtype=pl.Int32))
+
+
+def _gather_tasks(jobs: Sheet) -> Sheet:
+    first_row = pl.col("row").first().over("trace", "job")
+    frame = jobs.frame.with_row_index("row").with_columns(row=first_row).sort("row", maintain_order=True)
+    jobs = jobs.holding(frame.with_columns(ordinal=pl.col("row").rle_id().cast(pl.Int32)).drop("row"))
+    is_later = pl.col("ordinal") == pl.col("ordinal").shift()
+    is_apart = pl.col("entry") != pl.col("entry").shift() if "entry" in frame.columns else pl.lit(False)
+    jobs.refuse(is_later & (is_apart | pl.col("task").is_null() | pl.col("task").shift().is_null()), "job", _twice)
+    jobs.refuse(
+        ~pl.struct("ordinal", "task").is_first_distinct(),
+        "task",
+        lambda row: f"the job {quoted(row['job'])} has two tasks named {quoted(row['task'])}; rename one",
+    )
+    for column in _OF_THE_JOB:
+        if frame[column].null_count() < frame.height:
+            agreed = pl.col(column).first(ignore_nulls=True).over("ordinal")
+            jobs.refuse(pl.col(column) != agreed, column, "this belongs to the job, and its rows differ; make them alike")
+            jobs = jobs.with_columns(agreed)
+    return jobs
+
+
+def _check_requests(jobs: Sheet) -> None:
+    gpu = amount(GPU)
+    jobs.refuse(
+        (gpu > MILLI) & (gpu % MILLI != 0),
+        RESOURCE + GPU,
+        lambda row: f"{quoted(format_amount(row[RESOURCE + GPU], GPU))} is neither a share of one GPU nor whole GPUs; round it",
+    )
+    if RESOURCE + PODS in jobs.frame.columns:
+        jobs.refuse(amount(PODS) > 0, RESOURCE + PODS, "a pod cannot ask for pods; use `replicas`")
+    for resource in resources_in(jobs.frame):
+        total = amount(resource).cast(pl.Float64) * pl.col("replicas")
+        jobs.refuse(total > limits.AMOUNT * 64, RESOURCE + resource, "with all replicas this is above the limit; ask for less")
+
+
+def _with_gangs(jobs: Sheet, has_tasks: bool) -> Sheet:
+    def over_the_job(column: pl.Expr) -> pl.Expr:
+        return column.cast(pl.Int64).sum().over("ordinal") if has_tasks else column
+
+    jobs.refuse(
+        pl.col("task_min_replicas") > pl.col("replicas"),
+        "task_min_replicas",
+        lambda row: f"{row['task_min_replicas']} is more than the task's {row['replicas']} replicas; lower it",
+    )
+    jobs = _filled(jobs, task_min_replicas=pl.col("replicas")).with_columns(job_replicas=over_the_job(pl.col("replicas")))
+    jobs.refuse(pl.col("job_replicas") > limits.REPLICAS, "replicas", f"a job has at most {limits.REPLICAS:,} pods; split it")
+    jobs.refuse(
+        pl.col("min_replicas") > pl.col("job_replicas"),
+        "min_replicas",
+        lambda row: f"{row['min_replicas']} is more than the job's {row['job_replicas']} replicas; lower it, or add replicas",
+    )
+    # A scenario's gang is the sum of its tasks' own minima; a table's is all replicas.
+    is_scenario = "entry" in jobs.frame.columns
+    default = over_the_job(pl.col("task_min_replicas")).clip(1) if is_scenario else pl.col("job_replicas")
+    return _filled(jobs, min_replicas=default).with_columns(pl.col("min_replicas", "job_replicas").cast(pl.Int32))

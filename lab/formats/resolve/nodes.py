@@ -1,0 +1,73 @@
+"""Nodes: those of the start and those that changes add, each with the time for which it is up."""
+
+import polars as pl
+
+from lab.formats import draft
+from lab.formats.counts import expand
+from lab.formats.draft import Sheet
+from lab.formats.resolve.changes import no_such, unfolded
+from lab.model import limits
+from lab.model.errors import quoted
+from lab.model.trace import RESOURCE, amount, resources_in
+from lab.model.units import GPU, MILLI, PODS, format_amount
+
+_KEY = ["trace", "name"]
+
+
+def resolve_nodes(declared: Sheet, changes: Sheet, jobs: pl.DataFrame, ids: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The nodes, and the changes that add and remove them. A node that comes back is a new one."""
+    added = expand(unfolded(changes, "add_node", draft.NODES), "name", limits.COUNTED_NODES)
+    removed = changes.frame.drop_nulls("remove_node").select("trace", "origin", "at", "order", name="remove_node")
+    is_named = added.frame.height or removed.height or jobs["placed"].null_count() < jobs.height
+    if is_named or declared.frame["trace"].null_count() < declared.frame.height:
+        declared.refuse(
+            pl.col("trace").is_null().cum_sum().cast(pl.Int64) * len(ids) > limits.COUNTED_NODES * 2,
+            "name",
+            "with changes or snapshots, this many nodes for each of this many traces are above the limit; split the input",
+        )
+        declared = declared.holding(draft.for_each_trace(declared.frame, ids))
+    amounts = [RESOURCE + resource for resource in resources_in(jobs)]
+    nodes = Sheet.joined([declared, added]).completed(dict.fromkeys(amounts, pl.Int64))
+    nodes = nodes.holding(nodes.frame.sort("trace", maintain_order=True)).with_columns(
+        *(pl.col(column).fill_null(0) for column in amounts if column != RESOURCE + PODS), number=draft.position_in_trace()
+    )
+    _check(nodes)
+    removals = _removals(nodes, changes.holding(removed))
+    until = removals.select("trace", number="target", up_until="at")
+    frame = nodes.frame.join(until, ["trace", "number"], "left", maintain_order="left")
+    additions = frame.drop_nulls("order").select("trace", "at", "order", target="number", kind=pl.lit("add_node"))
+    kept = ["trace", "name", "number", "gpu_model", "labels", *amounts, "up_until"]
+    return frame.select(*kept, from_start=pl.col("order").is_null(), up_from="at"), pl.concat([additions, removals])
+
+
+def _check(nodes: Sheet) -> None:
+    gpu = amount(GPU)
+    nodes.refuse(pl.col("name").is_null(), "name", "this is required; add it")
+    nodes.refuse(pl.col("number") >= limits.NODES, "count", f"a trace has at most {limits.NODES:,} nodes; use fewer")
+    nodes.refuse(
+        (gpu % MILLI != 0) | (gpu > limits.GPUS_A_NODE * MILLI),
+        RESOURCE + GPU,
+        lambda row: f"{quoted(format_amount(row[RESOURCE + GPU], GPU))} GPUs; a node has a whole number, up to {limits.GPUS_A_NODE:,}",
+    )
+    for resource in resources_in(nodes.frame):
+        most = limits.GPUS * MILLI if resource == GPU else limits.TOTAL_AMOUNT
+        values = amount(resource).cast(pl.Float64)
+        if nodes.frame.select(values.sum()).item() > most:
+            problem = f"the nodes add up to more than the limit of {format_amount(most, resource)}; use fewer"
+            nodes.refuse(values.cum_sum().over("trace") > most, RESOURCE + resource, problem)
+
+
+def _removals(nodes: Sheet, removed: Sheet) -> pl.DataFrame:
+    """Under one name, coming up and going away must take turns."""
+    steps = pl.concat([nodes.frame.select(*_KEY, "origin", "at", "order", "number"), removed.frame], how="diagonal")
+    steps = steps.sort(*_KEY, "order", maintain_order=True)
+    same_name = pl.all_horizontal(pl.col(key).eq_missing(pl.col(key).shift()) for key in _KEY)
+    steps = steps.with_columns(target=pl.when(same_name).then(pl.col("number").shift()))
+    is_removal, is_up = pl.col("number").is_null(), pl.col("target").is_not_null()
+    nodes.holding(steps).refuse(~is_removal & is_up, "name", lambda row: f"there are two nodes named {quoted(row['name'])}; rename one")
+    unknown = removed.holding(removed.frame.join(nodes.frame, _KEY, "anti", maintain_order="left"))
+    unknown.refuse(pl.col("name").is_not_null(), "remove_node", no_such("node", "name", nodes.frame, "name"))
+    removed.holding(steps).refuse(
+        is_removal & ~is_up, "remove_node", lambda row: f"the node {quoted(row['name'])} is not there at that time; mend `at`"
+    )
+    return steps.filter(is_removal).select("trace", "at", "order", "target", kind=pl.lit("remove_node"))

@@ -1,0 +1,45 @@
+"""`placed`: a job's pods by node, dealt out to its tasks in order."""
+
+import json
+
+import polars as pl
+
+from lab.formats.draft import Sheet
+from lab.formats.resolve.changes import no_such
+from lab.model.errors import quoted
+
+_SCHEMA = {"row": pl.UInt32, "node": pl.Int32, "pods": pl.Int32}
+
+
+def resolve_snapshots(jobs: Sheet, nodes: pl.DataFrame) -> pl.DataFrame:
+    if jobs.frame["placed"].null_count() == jobs.frame.height:
+        return pl.DataFrame(schema=_SCHEMA)
+    tasks = jobs.frame.with_row_index("row").drop_nulls("placed")
+    pairs = [(text, name, pods) for text in tasks["placed"].unique() for name, pods in json.loads(text).items() if pods]
+    listed = pl.DataFrame(pairs, {"placed": pl.String, "name": pl.String, "pods": pl.Int64}, orient="row")
+    heads = tasks.unique("ordinal", keep="first", maintain_order=True).select("trace", "origin", "ordinal", "submit", "job_replicas", "placed")
+    shares = heads.join(listed, "placed", maintain_order="left_right").with_columns(pods_end=pl.col("pods").cum_sum().over("ordinal"))
+    jobs.holding(shares).refuse(
+        pl.col("pods_end") > pl.col("job_replicas"),
+        "placed",
+        lambda row: f"this places more pods than the job's {row['job_replicas']} replicas; place fewer",
+    )
+    shares = _on_nodes(jobs.holding(shares), nodes)
+    spans = tasks.select("row", "ordinal", "replicas", task_end=pl.col("replicas").cum_sum().over("ordinal"))
+    begin = pl.max_horizontal(pl.col("task_end") - pl.col("replicas"), pl.col("pods_end") - pl.col("pods"))
+    both = spans.join(shares, "ordinal", maintain_order="left_right")
+    dealt = both.select("row", node="number", pods=pl.min_horizontal("task_end", "pods_end") - begin)
+    return dealt.filter(pl.col("pods") > 0).cast(pl.Schema(_SCHEMA))
+
+
+def _on_nodes(shares: Sheet, nodes: pl.DataFrame) -> pl.DataFrame:
+    named = shares.frame.join(nodes, ["trace", "name"], "left", maintain_order="left")
+    shares.holding(named).refuse(pl.col("number").is_null(), "placed", no_such("node", "name", nodes, "name"))
+    submit = pl.col("submit")
+    is_up = (pl.col("up_from") <= submit).fill_null(True) & (submit < pl.col("up_until")).fill_null(True)
+    shares.holding(named).refuse(
+        ~is_up.any().over("ordinal", "name"),
+        "placed",
+        lambda row: f"the node {quoted(row['name'])} is not there when the job is submitted; name another",
+    )
+    return named.filter(is_up)

@@ -1,0 +1,172 @@
+"""Tells what a TRACE argument is, and opens it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from lab.formats import columns, draft, parquet_files
+from lab.formats.csv_files import read_csv
+from lab.formats.draft import Draft, PassedOver, Sheet
+from lab.formats.files import bundled, exists, first_bytes
+from lab.formats.importers import IMPORTERS
+from lab.formats.parquet_files import ParquetTable
+from lab.formats.scenarios import read_scenarios
+from lab.formats.tables import LAYOUTS, read_table, start_clock
+from lab.model import limits
+from lab.model.errors import InputError, nearest, quoted
+from lab.model.scenario import Scenario
+
+SCENARIO_SUFFIXES = (".yaml", ".yml", ".json", ".jsonl", ".ndjson")
+PART_ROWS = 250_000
+_UNREAD_TABLES = ("objects",)
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some of the traces, read only when their turn comes."""
+
+    ids: pl.Series
+    rows: int
+    read: Callable[[], Draft]
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    format: str
+    files: Sequence[Path]
+    parts: Sequence[Part]
+    numbered: bool = False
+    """Whether results need a `trace` column."""
+    scenarios: Mapping[int, Scenario] = field(default_factory=dict)
+
+
+def find(name: str | Path) -> Path:
+    """A path, or else the name of a bundled trace."""
+    path, known = Path(name), bundled("traces")
+    if str(name) and exists(path):
+        return path
+    if str(name) in known:
+        return known[str(name)]
+    beside = [str(each) for each in path.parent.glob("*")][:1000] if exists(path.parent) else []
+    like = nearest(str(name), [*known, *beside])
+    mend = f"did you mean {quoted(like)}?" if like else "`lab list` shows what is bundled"
+    raise InputError(f"{name}: there is no such file, folder or bundled trace; {mend}")
+
+
+def open_source(name: str | Path, timezone: str = "UTC", rows_a_trace: int = 0) -> Source:
+    """`rows_a_trace` is what each trace will get from elsewhere; it keeps a part small when a cluster is large."""
+    columns.check_timezone(timezone)
+    path = find(name)
+    if path.is_dir():
+        return _open_tables(str(name), tables_in(path) or _parts_only(path), timezone, rows_a_trace)
+    if path.suffix.lower() in SCENARIO_SUFFIXES:
+        scenarios, written = read_scenarios(path)
+        parts = [_held(written)]
+        return Source(str(name), "scenario", [path], parts, len(scenarios) > 1, dict(enumerate(scenarios)))
+    return _open_tables(str(name), {"jobs": path}, timezone, rows_a_trace)
+
+
+def tables_in(folder: Path) -> dict[str, Path]:
+    found = {}
+    for kind in (*LAYOUTS, *_UNREAD_TABLES):
+        named = (folder / f"{kind}.parquet", folder / f"{kind}.csv", folder / kind)
+        paths = [path for path in named if exists(path) and (path.suffix or any(path.glob("*.parquet")))]
+        if paths:
+            found[kind] = paths[0]
+    return found
+
+
+def _parts_only(folder: Path) -> dict[str, Path]:
+    return {"jobs": folder} if folder.suffix == ".parquet" or folder.name == "jobs" else {}
+
+
+def _held(written: Draft) -> Part:
+    return Part(written.ids, written.jobs.frame.height, lambda: written)
+
+
+class _Table:
+    """A table of either format, from which a range of traces can be read."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.files = path, [path]
+        self.collect: Callable[[pl.LazyFrame], Sheet]
+        if path.is_dir() or path.suffix.lower() == ".parquet" or first_bytes(path, 4) == parquet_files.MAGIC:
+            parquet = ParquetTable(path)
+            self.format, self.files, self.scan, self.collect = "parquet", parquet.files, parquet.scan, parquet.collect
+        else:
+            sheet = read_csv(path)
+            self.format, self.scan = "csv", sheet.frame.lazy()
+            self.collect = lambda query: sheet.holding(query.collect())
+        schema = self.scan.collect_schema()
+        self.columns, self.numbered = schema.names(), "trace" in schema
+        if self.numbered and not schema["trace"].is_signed_integer():
+            whole = self.collect(self.scan.select("origin", "trace"))
+            self.scan = self.scan.with_columns(columns.trace_numbers(whole, "trace"))
+
+    def rows_by_trace(self) -> pl.DataFrame:
+        trace = pl.col("trace").cast(pl.Int64) if self.numbered else pl.lit(None, pl.Int64)
+        counts = self.scan.with_columns(trace=trace).group_by("trace").agg(rows=pl.len().cast(pl.Int64))
+        return self.collect(counts).frame
+
+    def read(self, ids: pl.Series | None) -> Sheet:
+        if ids is None or not self.numbered:
+            return self.collect(self.scan)
+        trace = pl.col("trace")
+        return self.collect(self.scan.filter(trace.is_null() | trace.is_between(ids[0], ids[-1])))
+
+
+def _open_tables(name: str, paths: dict[str, Path], timezone: str, rows_a_trace: int) -> Source:
+    if "jobs" not in paths:
+        raise InputError(f"{name}: a trace folder holds jobs.parquet or jobs.csv, and this has neither; name a file in it")
+    tables = {kind: _Table(path) for kind, path in paths.items() if kind in LAYOUTS}
+    jobs, files = tables["jobs"], [file for table in tables.values() for file in table.files]
+    for importer in IMPORTERS:
+        if len(paths) == 1 and importer.recognises(jobs.columns):
+            written = start_clock(importer.read(jobs.read(None), jobs.path, timezone))
+            return Source(name, importer.NAME, files, [_held(written)])
+    unread = [PassedOver(f"table {quoted(path.name)}") for kind, path in paths.items() if kind not in LAYOUTS]
+    parts = [
+        Part(ids, rows, partial(_read_tables, tables, ids, timezone, unread))
+        for ids, rows in _divide(tables, rows_a_trace)
+    ]
+    return Source(name, jobs.format, files, parts, jobs.numbered)
+
+
+def _divide(tables: dict[str, _Table], rows_a_trace: int) -> list[tuple[pl.Series, int]]:
+    """Ranges of traces, each with its rows of jobs. They depend on the input alone, never on the threads."""
+    counts = pl.concat(table.rows_by_trace().with_columns(is_jobs=kind == "jobs") for kind, table in tables.items())
+    if not tables["jobs"].numbered:
+        counts = counts.with_columns(trace=pl.lit(0, pl.Int64))
+    common = counts.filter(pl.col("trace").is_null())["rows"].sum()
+    traces = counts.drop_nulls().group_by("trace").agg(pl.col("rows").sum(), jobs=(pl.col("rows") * pl.col("is_jobs")).sum())
+    if (most := traces.select(pl.col("jobs").max()).item() or 0) > limits.JOBS:
+        raise InputError(f"{tables['jobs'].path}: a trace of {most:,} rows is above the limit of {limits.JOBS:,}; split it")
+    size = pl.col("rows") + common + rows_a_trace
+    parts = traces.sort("trace").with_columns(part=(size.cum_sum() - size) // PART_ROWS).partition_by("part")
+    return [(part["trace"], int(part["jobs"].sum())) for part in parts] or [(draft.trace_ids(), 0)]
+
+
+def _read_tables(tables: dict[str, _Table], ids: pl.Series, timezone: str, unread: list[PassedOver]) -> Draft:
+    passed_over, sheets = list(unread), {}
+    for kind, table in tables.items():
+        raw = table.read(ids if tables["jobs"].numbered else None)
+        sheets[kind] = read_table(kind, raw, table.path, timezone, passed_over)
+        if table.numbered and not tables["jobs"].numbered:
+            sheets[kind].refuse(pl.col("trace") != 0, "trace", "the jobs have no `trace` column; give them one too")
+    return start_clock(replace(Draft(ids, passed_over=passed_over), **sheets))  # type: ignore[arg-type]
+
+
+def read_cluster_tables(path: Path) -> tuple[Draft, list[Path]]:
+    """The nodes and queues of a trace folder, or one such table."""
+    paths = tables_in(path) if path.is_dir() else {path.stem: path}
+    tables = {kind: _Table(each) for kind, each in paths.items() if kind in ("nodes", "queues")}
+    passed_over: list[PassedOver] = []
+    sheets = {kind: read_table(kind, table.read(None), table.path, "UTC", passed_over) for kind, table in tables.items()}
+    for sheet in sheets.values():
+        sheet.refuse(pl.col("trace") != pl.col("trace").min(), "trace", "--cluster takes one cluster; keep one trace")
+    written = replace(Draft(draft.trace_ids(), passed_over=passed_over), **sheets)  # type: ignore[arg-type]
+    return written, [file for table in tables.values() for file in table.files]
