@@ -64,10 +64,10 @@ def not_text(path: Path, line: int) -> InputError:
     return InputError(f"{path}:{line}: this is not UTF-8 text; save the file as UTF-8")
 
 
-def digest(paths: Iterable[Path]) -> str:
+def digest(paths: Iterable[Path]) -> bytes:
     """Of the contents alone, so that a moved file keeps it."""
     whole = hashlib.sha256()
     for path in paths:
         with reading(path), path.open("rb") as file:
             whole.update(hashlib.file_digest(file, "sha256").digest())
-    return f"sha256:{whole.hexdigest()}"
+    return whole.digest()

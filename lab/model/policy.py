@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from lab.model.units import MILLI, SECOND
+import polars as pl
+
+from lab.model.trace import amount
+from lab.model.units import CPU, GPU, MILLI, SECOND
 
 DISCIPLINES = ("fifo", "greedy", "easy", "sjf", "srtf", "las", "drf")
 PLACEMENTS = ("first-fit", "best-fit", "spread", "random", "dot-product", "gpu-packing", "gpu-clustering", "fgd")
@@ -21,10 +24,20 @@ class PodClass:
     count: int
 
 
+def commonest_pods(jobs: pl.DataFrame) -> pl.DataFrame:
+    """For each trace, the classes that cover 95 % of its pods, with the fields of `PodClass`."""
+    keys = ("trace", amount(CPU).alias("cpu"), amount(GPU).alias("gpu"), "gpu_models")
+    classes = jobs.lazy().group_by(keys).agg(count=pl.col("replicas").cast(pl.Int64).sum())
+    classes = classes.sort("trace", "count", "cpu", "gpu", "gpu_models", descending=[False, *[True] * 4], nulls_last=True)
+    count = pl.col("count")
+    return classes.filter(((count.cum_sum() - count) * 100 < count.sum() * 95).over("trace")).collect()
+
+
 @dataclass(frozen=True)
 class Policy:
     name: str
     discipline: str
+    about: str | None = None
     scheduler: str = "classic"
     placement: str = "first-fit"
     thresholds: tuple[int, ...] = (3600 * SECOND,)  # GPU-milliseconds
@@ -42,6 +55,16 @@ class Policy:
             {"cpu": pod.cpu / MILLI, "gpu": pod.gpu / MILLI, "gpu_models": pod.gpu_models, "count": pod.count}
             for pod in self.target
         ]
-        unused = [] if self.discipline == "las" else ["thresholds", "promote_after"]
-        unused += [] if self.placement == "fgd" else ["target"]
-        return {key: value for key, value in keys.items() if key not in unused}
+        return {key: value for key, value in keys.items() if key not in self._out_of_place}
+
+    @property
+    def ignored(self) -> list[str]:
+        """The keys that were given a value, yet mean nothing to this discipline or placement."""
+        plain = Policy(self.name, self.discipline)
+        return [key for key in self._out_of_place if getattr(self, key) != getattr(plain, key)]
+
+    @property
+    def _out_of_place(self) -> list[str]:
+        return ([] if self.discipline == "las" else ["thresholds", "promote_after"]) + (
+            [] if self.placement == "fgd" else ["target"]
+        )

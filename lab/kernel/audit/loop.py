@@ -125,6 +125,6 @@ def _close_trace(a: Audit) -> None:
     for job in range(trace.first_job, trace.end_job):
         if a.outcomes[job].fate < Fate.FINISHED:
             close_job(a, job)
-    a.trace_tallies[position.trace].end = position.now
+    a.trace_tallies[position.trace].makespan = position.now - position.began
     position.in_trace = False
     position.trace += 1

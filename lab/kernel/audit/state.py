@@ -124,7 +124,7 @@ class Gpus(Record):
 class TraceTally(Record):
     """GPU times are in milli-GPUs times milliseconds."""
 
-    end: int
+    makespan: int
     available: float
     free: float
     fragmented: float

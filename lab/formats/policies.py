@@ -1,0 +1,129 @@
+"""Policies: bundled, in a file, or written in place."""
+
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import PlainValidator
+
+from lab.formats import fields
+from lab.formats.documents import Place, read_documents
+from lab.formats.files import bundled, exists
+from lab.formats.settings import Setting
+from lab.formats.targets import read_target
+from lab.model import limits, units
+from lab.model.errors import InputError, quoted, suggestion
+from lab.model.invariants import INVARIANTS
+from lab.model.policy import DISCIPLINES, PLACEMENTS, Policy
+from lab.model.scenario import PolicyChoice
+
+SCHEDULERS = ("classic",)
+_MOST_LEVELS = 100
+_MOST_BASES = 50
+
+
+def _thresholds(written: Any) -> tuple[int, ...]:
+    listed = written if isinstance(written, list) else [written]
+    thresholds = tuple(units.parse_time(fields.text(each), limits.DURATION_MS) for each in listed)
+    if len(thresholds) > _MOST_LEVELS or any(low >= high for low, high in itertools.pairwise((0, *thresholds))):
+        raise ValueError(f"write up to {_MOST_LEVELS} rising numbers of GPU-seconds above 0, like [3600, 36000]")
+    return thresholds
+
+
+def _factor(text: str) -> float:
+    number = units.parse_number(text)
+    if number != 0 and not 0.001 <= number <= 1e6:
+        raise ValueError(f"{quoted(text)} is out of range; write 0 for never, or a factor from 0.001 to 1000000")
+    return float(number)
+
+
+def _waivers(written: Any) -> dict[str, str]:
+    def reason(invariant: str, given: Any) -> str:
+        units.parse_choice(invariant, INVARIANTS)
+        return "no reason is given" if given is None else fields.text(given)
+
+    listed = [written] if isinstance(written, str) else written
+    waivers = fields.by_key(reason)(dict.fromkeys(map(fields.text, listed)) if isinstance(listed, list) else listed)
+    return {invariant.strip().lower(): why for invariant, why in waivers.items()}
+
+
+class PolicyEntry(fields.Entry):
+    name: fields.Name | None = None
+    about: fields.Text | None = None
+    extends: fields.Name | None = None
+    scheduler: Annotated[str, fields.one_of(*SCHEDULERS)] | None = None
+    discipline: Annotated[str, fields.one_of(*DISCIPLINES)] | None = None
+    placement: Annotated[str, fields.one_of(*PLACEMENTS)] | None = None
+    thresholds: Annotated[tuple[int, ...], PlainValidator(_thresholds)] | None = None
+    promote_after: Annotated[float, fields.scalar(_factor)] | None = None
+    target: Any = None
+    restart: Annotated[str, fields.one_of("resume", "scratch")] | None = None
+    restart_cost: fields.Duration | None = None
+    waive: Annotated[dict[str, str], PlainValidator(_waivers)] | None = None
+
+
+def named_choice(written: Any) -> PolicyChoice:
+    """As `-p` gives it."""
+    return PolicyChoice(str(written) if isinstance(written, Path) else written, "-p", None, (), Path())
+
+
+def read_policy(choice: PolicyChoice, settings: Sequence[Setting] = ()) -> Policy:
+    place = Place(choice.written, choice.file, choice.line, choice.keys)
+    keys = _keys(place, choice.folder, ())
+    for setting in (each for each in settings if each.section == "policy"):
+        key, _, part = setting.path.partition(".")
+        edit = Place({key: {part: setting.value} if part else setting.value}, setting.where)
+        keys = _overlaid(keys, _keys(edit, Path(), ()))
+        if setting.value is None:
+            keys.pop(key, None)
+    if "discipline" not in keys:
+        raise place.error(f"the policy has no `discipline`; add one of {', '.join(DISCIPLINES)}, or `extends: NAME`")
+    return Policy(**{"name": keys["discipline"]} | keys)
+
+
+def _keys(place: Place, folder: Path, descendants: tuple[Path, ...]) -> dict[str, Any]:
+    if isinstance(place.value, str):
+        return _keys_of_file(find_policy(place, folder), place, descendants)
+    _refuse_other_schedulers(place)
+    entry = fields.read_entry(PolicyEntry, place)
+    own = {key: getattr(entry, key) for key in entry.model_fields_set - {"extends"}}
+    if entry.target is not None:
+        own["target"] = read_target(place.at("target"), folder)
+    if entry.extends is None:
+        return own
+    base = _keys(place.at("extends"), folder, descendants)
+    if base.get("discipline") != own.get("discipline", base.get("discipline")):
+        del base["name"]
+    return _overlaid({key: value for key, value in base.items() if key != "about"}, own)
+
+
+def _overlaid(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """Waivers add up, unless an empty `waive` clears them."""
+    return base | own | ({"waive": base.get("waive", {}) | own["waive"]} if own.get("waive") else {})
+
+
+def _keys_of_file(path: Path, named_at: Place, descendants: tuple[Path, ...]) -> dict[str, Any]:
+    if path.resolve() in descendants or len(descendants) > _MOST_BASES:
+        raise named_at.error(f"{quoted(named_at.value)} extends itself in the end; remove one `extends`")
+    documents = read_documents(path)
+    if len(documents) != 1 or not isinstance(documents[0].value, dict):
+        raise InputError(f"{path}: a policy file is one mapping, like `extends: easy`")
+    keys = _keys(documents[0], path.parent, (*descendants, path.resolve()))
+    return keys if documents[0].at("name").value else keys | {"name": path.stem}
+
+
+def find_policy(place: Place, folder: Path) -> Path:
+    known = bundled("policies")
+    if place.value in known:
+        return known[place.value]
+    if place.value and exists(folder / place.value):
+        return folder / str(place.value)
+    raise place.error(f"there is no bundled policy or file {quoted(place.value)}; {suggestion(place.value, known)}")
+
+
+def _refuse_other_schedulers(place: Place) -> None:
+    """Before any of their keys is taken for a misspelling."""
+    scheduler = place.at("scheduler")
+    if isinstance(scheduler.value, str) and scheduler.value not in SCHEDULERS:
+        raise scheduler.error(f"the scheduler {quoted(scheduler.value)} is not modelled; use `classic`, or choose a policy with -p")

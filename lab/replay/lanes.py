@@ -1,0 +1,33 @@
+"""Sorts tasks into lanes: classes that no scheduler can tell apart but by their jobs' times."""
+
+import polars as pl
+
+from lab.model.trace import RESOURCE, amount
+from lab.model.units import CPU, GPU, MEMORY
+
+
+def into_lanes(tasks: pl.DataFrame, resources: list[str], has_siblings: bool, shortcuts: bool) -> tuple[pl.DataFrame, pl.Series]:
+    """The lanes, like ones side by side, and each task's lane. Without shortcuts, no two tasks share one."""
+    others = [RESOURCE + resource for resource in resources if resource not in (CPU, GPU, MEMORY)]
+    keys = tasks.select(
+        *("trace", amount(GPU), "minimum", "queue", amount(CPU), amount(MEMORY), *others),
+        *("gpu_models", "node_selector", "replicas", "min_replicas"),
+    )
+    if not shortcuts:
+        keys = keys.with_columns(task=pl.int_range(pl.len()))
+    elif has_siblings:
+        family = pl.DataFrame({"ordinal": tasks["ordinal"], "kind": _distinct(keys)[1]})
+        signature = pl.col("kind").cast(pl.String).str.join(",").over("ordinal")
+        keys = keys.hstack(family.select(siblings=signature, position=pl.int_range(pl.len()).over("ordinal")))
+    return _distinct(keys)
+
+
+def _distinct(keys: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
+    varying = [column.name for column in keys if not column.eq_missing(column.first()).all()]
+    if not varying:
+        return keys.head(1), pl.zeros(keys.height, pl.UInt32, eager=True)
+    distinct = keys.lazy().select(varying).unique().sort(varying).with_row_index("lane").collect()
+    found = keys.lazy().select(varying).join(distinct.lazy(), varying, "left", nulls_equal=True, maintain_order="left")
+    constant = keys.drop(varying).head(1)
+    lanes = distinct.join(constant, how="cross", maintain_order="left") if constant.width else distinct
+    return lanes.drop("lane"), found.select("lane").collect().to_series()

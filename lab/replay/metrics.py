@@ -1,0 +1,146 @@
+"""Adds up batches into the figures of a summary. Of each job it keeps only the wait, for the percentiles."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from lab.kernel.audit.state import Fate
+from lab.kernel.events import Reason
+from lab.model.units import HOUR, MILLI, MINUTE, SECOND
+from lab.replay.driver import Replayed
+from lab.replay.pack import Array
+from lab.replay.unpack import words_of
+from lab.replay.violations import AUDITED, GUARANTEE_KEPT
+
+PERCENTILES = (50, 95, 99)
+EXAMPLES = 3
+_GPU_HOUR = MILLI * HOUR
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One batch, added up by the name of the queue."""
+
+    sums: pl.DataFrame
+    waits: dict[str, Array]
+    cluster: dict[str, Any]
+    rejections: Counter[str]
+    violations: Counter[str]
+    examples: pl.DataFrame
+
+
+def tally(replayed: Replayed) -> Tally:
+    names = replayed.trace.queues["name"]
+    distinct = names.unique(maintain_order=True)
+    codes = names.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)
+    outcomes = replayed.outcomes.with_columns(queue=codes.gather(replayed.outcomes["queue"]))
+    held = replayed.queue_tallies.with_columns(queue=codes).group_by("queue").agg(pl.all().implode().list.sum())
+    sums = _sums(outcomes).join(held, "queue", "left").sort("queue")
+    waits = outcomes.lazy().drop_nulls("wait").group_by("queue").agg("wait").collect()
+    reasons = outcomes["reason"].filter(outcomes["fate"] == int(Fate.REJECTED)).value_counts().sort("reason")
+    traces = replayed.trace_tallies
+    return Tally(
+        sums=sums.with_columns(queue=distinct.gather(sums["queue"])),
+        waits={distinct[queue]: each.to_numpy() for queue, each in zip(waits["queue"], waits["wait"], strict=True)},
+        cluster={
+            "traces": traces.height,
+            "makespan": traces["makespan"].max(),
+            **{name: traces[name].to_numpy().sum() for name in ("available", "free", "fragmented")},
+            **{name: traces[name].any() for name in ("guarantees_judged", "guarantees_exceeded")},
+        },
+        rejections=Counter({words_of(Reason)[reason]: count for reason, count in reasons.iter_rows()}),
+        violations=Counter(dict(replayed.violations["invariant"].value_counts().iter_rows())),
+        examples=_first_of_each(replayed.violations),
+    )
+
+
+def _first_of_each(violations: pl.DataFrame) -> pl.DataFrame:
+    return violations.filter(pl.int_range(pl.len()).over("invariant") < EXAMPLES)
+
+
+def _sums(outcomes: pl.DataFrame) -> pl.DataFrame:
+    """Sums are of whole numbers, so that the order of adding cannot change a digit."""
+    fate = pl.col("fate")
+    jct = pl.when(fate == int(Fate.FINISHED)).then(pl.col("end") - pl.col("submit"))
+    slowdown = (jct / pl.col("duration").clip(MINUTE)).clip(1)
+    return (
+        outcomes.lazy()
+        .group_by("queue")
+        .agg(
+            *((fate == int(each)).sum().cast(pl.Int64).alias(word) for each, word in zip(Fate, words_of(Fate), strict=True)),
+            jobs=pl.len().cast(pl.Int64),
+            never_started=(pl.col("start").is_null() & (fate != int(Fate.REJECTED))).sum().cast(pl.Int64),
+            preemptions=pl.col("preemptions").cast(pl.Int64).sum(),
+            jct=jct.cast(pl.Int128).sum().cast(pl.Float64),
+            slowdown=(slowdown * 2**30).cast(pl.Int128).sum().cast(pl.Float64) / 2**30,
+        )
+        .collect()
+    )
+
+
+def summarise(tallies: list[Tally]) -> dict[str, Any]:
+    queues: dict[str, Counter[str]] = {}
+    for row in (row for each in tallies for row in each.sums.iter_rows(named=True)):
+        queues.setdefault(row.pop("queue"), Counter()).update(row)
+    whole: Counter[str] = Counter()
+    waits: dict[str, list[Array]] = {name: [] for name in queues}
+    for sums in queues.values():
+        whole.update(sums)
+    for name, pieces in (item for each in tallies for item in each.waits.items()):
+        waits[name].append(pieces)
+    by_queue = {name: _counts(sums) | _figures(sums, waits[name]) for name, sums in queues.items()}
+    cluster = {name: sum(each.cluster[name] for each in tallies) for name in ("traces", "available", "free", "fragmented")}
+    metrics = _figures(whole, [piece for pieces in waits.values() for piece in pieces]) | {
+        "makespan": max(each.cluster["makespan"] for each in tallies) / SECOND,
+        "gpu_utilization": _ratio(whole["held"], cluster["available"]),
+        "gpu_fragmentation": _ratio(cluster["fragmented"], cluster["free"]) or (0.0 if cluster["available"] else None),
+        "fairness": _jain([each["slowdown_mean"] for each in by_queue.values() if each["finished"]]),
+    }
+    return {
+        "traces": cluster["traces"],
+        **_counts(whole),
+        "outcomes": {word: whole[word] for word in words_of(Fate)},
+        "rejections": dict(sum((each.rejections for each in tallies), Counter())),
+        "metrics": metrics,
+        "queues": by_queue,
+        **_violations(tallies),
+    }
+
+
+def _counts(sums: Counter[str]) -> dict[str, Any]:
+    return {"jobs": sums["jobs"], "finished": sums["finished"]}
+
+
+def _figures(sums: Counter[str], pieces: list[Array]) -> dict[str, Any]:
+    waits = np.concatenate(pieces) if pieces else np.zeros(0)
+    mean = _ratio(waits.sum(dtype=np.float64) / SECOND, len(waits))
+    percentiles = (np.percentile(waits, PERCENTILES, overwrite_input=True) / SECOND).tolist() if len(waits) else [None] * 3
+    return {
+        "wait_mean": mean,
+        **{f"wait_p{rank}": value for rank, value in zip(PERCENTILES, percentiles, strict=True)},
+        "jct_mean": _ratio(sums["jct"] / SECOND, sums["finished"]),
+        "slowdown_mean": _ratio(sums["slowdown"], sums["finished"]),
+        "gpu_hours": sums["held"] / _GPU_HOUR,
+        "lost_gpu_hours": sums["lost"] / _GPU_HOUR,
+        **{name: sums[name] for name in ("preemptions", "never_started", "rejected")},
+    }
+
+
+def _violations(tallies: list[Tally]) -> dict[str, Any]:
+    counts = sum((each.violations for each in tallies), Counter[str]())
+    judged = any(each.cluster["guarantees_judged"] for each in tallies)
+    return {
+        "violations": {name: counts[name] for name in AUDITED if judged or name != GUARANTEE_KEPT},
+        "first_violations": _first_of_each(pl.concat(each.examples for each in tallies)).to_dicts(),
+    }
+
+
+def _ratio(part: float, whole: float) -> float | None:
+    return float(part / whole) if whole else None
+
+
+def _jain(values: list[float]) -> float | None:
+    return _ratio(sum(values) ** 2, len(values) * sum(value**2 for value in values))

@@ -1,0 +1,196 @@
+"""From a trace's tables to the kernels' arrays."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from lab.kernel.inputs import DEVICE, ChangeKind, Inputs, JobSpec, TaskSpec
+from lab.kernel.jit import NEVER, NONE
+from lab.kernel.placement.setup import PlacementChoice
+from lab.kernel.placement.state import Rule
+from lab.model.policy import Policy, commonest_pods
+from lab.model.trace import RESOURCE, Trace, amount
+from lab.model.units import GPU, MILLI, PODS
+from lab.replay.lanes import into_lanes
+from lab.replay.selectors import CONSTRAINT, Selectors, match_selectors
+
+Array = NDArray[Any]
+
+_ANY_PODS = 2**31 * MILLI  # for a node that lists no limit
+_CLASS_SCHEMA = {"cpu": pl.Int64, "gpu": pl.Int64, "gpu_models": pl.String, "count": pl.Int64}
+
+
+@dataclass(frozen=True)
+class Batch:
+    trace: Trace
+    inputs: Inputs
+    placement: PlacementChoice
+    task_rows: Array
+    """For each task of the kernels, which are in arrival order, its row of `trace.jobs`."""
+
+    def rows_of_jobs(self, jobs: Array) -> Array:
+        rows: Array = self.task_rows[self.inputs.arrays["jobs"]["first_task"][jobs]]
+        return rows
+
+
+def pack(trace: Trace, policy: Policy, seed: int, shortcuts: bool) -> Batch:
+    task_rows, tasks = _in_arrival_order(trace.jobs)
+    is_first = tasks.select(pl.col("ordinal").ne_missing(pl.col("ordinal").shift())).to_series().to_numpy()
+    first_tasks = np.flatnonzero(is_first).astype(np.int32)
+    tasks = _as_kernels_see(tasks, has_siblings := len(first_tasks) < tasks.height)
+    lanes, task_lanes = into_lanes(tasks, trace.resources, has_siblings, shortcuts)
+    classes = _target_classes(trace, policy)
+    selectors = match_selectors([lanes, classes], trace.nodes)
+    shapes, lanes = _shapes(selectors.numbered(lanes), trace.resources)
+    task_specs = _task_specs(tasks, is_first, task_lanes.to_numpy(), lanes)
+    job_specs = _job_specs(tasks, first_tasks, task_specs, has_siblings)
+    placed = _placed(trace, task_rows)
+    job_specs["in_snapshot"][task_specs["job"][placed["task"].to_numpy()]] = True
+    queues = pl.concat([trace.queues, trace.changes.filter(pl.col("kind") == "queue").select(trace.queues.columns)])
+    inputs = Inputs(
+        traces=_trace_specs(trace, tasks["trace"].gather(first_tasks) if has_siblings else tasks["trace"], lanes, placed),
+        jobs=job_specs,
+        tasks=task_specs,
+        lanes=_columns(lanes.select("shape", "queue", "minimum")),
+        shapes=_columns(shapes.select("constraint", gpu_kind=(amount(GPU) // DEVICE).rank("dense") - (amount(GPU).min() < DEVICE))),
+        requests=_grid(shapes, RESOURCE, trace.resources, 0) + np.array([MILLI * (each == PODS) for each in trace.resources]),
+        allowed=selectors.allowed,
+        nodes=_node_specs(trace.nodes, selectors),
+        capacity=_grid(trace.nodes, RESOURCE, trace.resources, _ANY_PODS),
+        queues=_columns(queues.select("weight", "closed", pl.col("parent").fill_null(NONE))),
+        capability=_grid(queues, "capability:", trace.resources, NEVER),
+        guarantee=_grid(queues, "guarantee:", trace.resources, 0),
+        changes=_changes(trace, task_rows, task_specs),
+        placed=_columns(placed.drop("trace")),
+        divisible=[resource != PODS for resource in trace.resources],
+        restart={"from_scratch": policy.restart == "scratch", "cost": policy.restart_cost},
+    )
+    return Batch(trace, inputs, _placement(trace, policy, seed, selectors.numbered(classes)), task_rows)
+
+
+def _columns(frame: pl.DataFrame) -> dict[str, Array]:
+    return {column.name: column.to_numpy() for column in frame}
+
+
+def _grid(frame: pl.DataFrame, prefix: str, resources: list[str], default: int) -> Array:
+    return np.column_stack([frame[prefix + resource].fill_null(default).to_numpy() for resource in resources])
+
+
+def _in_arrival_order(jobs: pl.DataFrame) -> tuple[Array, pl.DataFrame]:
+    submit, trace = pl.col("submit"), pl.col("trace")
+    if jobs.select(((submit >= submit.shift()) | (trace != trace.shift())).all()).item():
+        return np.arange(jobs.height, dtype=np.uint32), jobs
+    order = jobs.select(pl.arg_sort_by(trace, submit, maintain_order=True)).to_series()
+    return order.to_numpy(), jobs.drop("job", "task", "user", "recorded_start", "recorded_end")[order]
+
+
+def _as_kernels_see(tasks: pl.DataFrame, has_siblings: bool) -> pl.DataFrame:
+    minimum = pl.col("min_replicas")
+    if has_siblings:
+        own = pl.col("task_min_replicas")
+        # As in Volcano, a gang below the sum of its tasks' own minima makes those void.
+        of_several = pl.when(minimum >= own.sum().over("ordinal")).then(own).otherwise(0)
+        minimum = pl.when(pl.col("replicas") == pl.col("job_replicas")).then(minimum).otherwise(of_several)
+    if tasks["gpu_models"].null_count() < tasks.height:
+        tasks = tasks.with_columns(gpu_models=pl.when(amount(GPU) > 0).then("gpu_models"))
+    return tasks.with_columns(minimum=minimum)
+
+
+def _shapes(lanes: pl.DataFrame, resources: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    keys = ["constraint", *(RESOURCE + resource for resource in resources)]
+    shapes = lanes.select(keys).unique(maintain_order=True).with_row_index("shape")
+    return shapes, lanes.join(shapes, keys, "left", maintain_order="left")
+
+
+def _task_specs(tasks: pl.DataFrame, is_first: Array, task_lanes: Array, lanes: pl.DataFrame) -> Array:
+    specs = np.zeros(tasks.height, TaskSpec.dtype)
+    specs["job"] = np.cumsum(is_first, dtype=np.int32) - 1
+    specs["lane"], specs["shape"] = task_lanes, lanes["shape"].to_numpy()[task_lanes]
+    specs["replicas"], specs["minimum"] = tasks["replicas"].to_numpy(), tasks["minimum"].to_numpy()
+    return specs
+
+
+def _job_specs(tasks: pl.DataFrame, first_tasks: Array, task_specs: Array, has_siblings: bool) -> Array:
+    specs = np.zeros(len(first_tasks), JobSpec.dtype)
+    sources = {name: name for name in ("submit", "duration", "estimate", "queue", "priority", "preemptible")}
+    for field, column in (sources | {"replicas": "job_replicas", "minimum": "min_replicas"}).items():
+        values = (tasks[column].fill_null(NEVER) if tasks[column].null_count() else tasks[column]).to_numpy()
+        specs[field] = values[first_tasks] if has_siblings else values
+    specs["first_task"], specs["end_task"] = first_tasks, np.append(first_tasks[1:], tasks.height)[: len(specs)]
+    specs["lane"] = task_specs["lane"][_leading_tasks(task_specs, first_tasks)] if has_siblings else task_specs["lane"]
+    return specs
+
+
+def _leading_tasks(task_specs: Array, first_tasks: Array) -> Array:
+    """A job waits in the lane of its largest task that must start, since that bounds best what the job needs."""
+    order: Array = np.lexsort((-task_specs["lane"], task_specs["minimum"] == 0, task_specs["job"]))[first_tasks]
+    return order
+
+
+def _tasks_of_rows(task_rows: Array, rows: pl.Series) -> Array:
+    tasks = np.zeros(len(task_rows), np.int32)
+    if len(rows):
+        tasks[task_rows] = np.arange(len(task_rows))
+    return tasks[rows.to_numpy()]
+
+
+def _placed(trace: Trace, task_rows: Array) -> pl.DataFrame:
+    rows = trace.placed["row"]
+    placed = trace.placed.with_columns(task=_tasks_of_rows(task_rows, rows), trace=trace.jobs["trace"].gather(rows))
+    return placed.drop("row").sort("task", maintain_order=True)
+
+
+def _changes(trace: Trace, task_rows: Array, task_specs: Array) -> dict[str, Array]:
+    kinds = trace.changes["kind"].replace_strict({kind.name.lower(): int(kind) for kind in ChangeKind}, return_dtype=pl.Int8)
+    is_cancel, targets = kinds == int(ChangeKind.CANCEL), trace.changes["target"].to_numpy(writable=True)
+    cancelled = _tasks_of_rows(task_rows, trace.changes["target"].filter(is_cancel))
+    targets[is_cancel.to_numpy()] = task_specs["job"][cancelled]
+    specs = (kinds == int(ChangeKind.QUEUE)).cum_sum().to_numpy().astype(np.int64) + trace.queues.height - 1
+    return {"at": trace.changes["at"].to_numpy(), "kind": kinds.to_numpy(), "target": targets, "spec": specs}
+
+
+def _node_specs(nodes: pl.DataFrame, selectors: Selectors) -> dict[str, Array]:
+    devices = amount(GPU) // DEVICE
+    before = devices.cum_sum() - devices
+    first_device = before - pl.when(pl.col("number") == 0).then(before).forward_fill()
+    return _columns(nodes.select("from_start", devices=devices, first_device=first_device)) | {"profile": selectors.profiles}
+
+
+def _spans(ids: pl.Series, sorted_ids: pl.Series) -> tuple[Array, Array]:
+    if len(ids) == 1 or sorted_ids.null_count():
+        return np.zeros(len(ids), np.int64), np.full(len(ids), len(sorted_ids))
+    values, wanted = sorted_ids.to_numpy(), ids.to_numpy()
+    return np.searchsorted(values, wanted, "left"), np.searchsorted(values, wanted, "right")
+
+
+def _trace_specs(trace: Trace, job_traces: pl.Series, lanes: pl.DataFrame, placed: pl.DataFrame) -> dict[str, Array]:
+    specs = {"id": trace.ids.to_numpy()}
+    for name, ids in (("job", job_traces), ("change", trace.changes["trace"]), ("placed", placed["trace"])):
+        specs[f"first_{name}"], specs[f"end_{name}"] = _spans(trace.ids, ids)
+    for name, table in (("node", trace.nodes), ("queue", trace.queues), ("lane", lanes)):
+        first, end = _spans(trace.ids, table["trace"])
+        specs[f"first_{name}"], specs[f"{name}s"] = first, end - first
+    return specs
+
+
+def _target_classes(trace: Trace, policy: Policy) -> pl.DataFrame:
+    if policy.placement == "fgd" and policy.target is None:
+        classes = commonest_pods(trace.jobs)
+    else:
+        given = [asdict(each) for each in policy.target or ()]
+        classes = pl.DataFrame(given, _CLASS_SCHEMA).with_columns(trace=pl.lit(None, pl.Int64))
+    return classes.with_columns(pl.lit(None, pl.String).alias(CONSTRAINT[1]))
+
+
+def _placement(trace: Trace, policy: Policy, seed: int, classes: pl.DataFrame) -> PlacementChoice:
+    first, end = _spans(trace.ids, classes["trace"])
+    pods_before = np.append(0, classes["count"].cum_sum().to_numpy())
+    return PlacementChoice(
+        rule=Rule[policy.placement.upper().replace("-", "_")],
+        seed=seed,
+        targets={"first": first, "end": end, "count": pods_before[end] - pods_before[first]},
+        classes=_columns(classes.select("cpu", "gpu", "count", "constraint")),
+    )

@@ -1,0 +1,59 @@
+"""Runs batches side by side, and hands on what they yield in a fixed order."""
+
+import contextlib
+import os
+import queue
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+
+_WAITING_ITEMS = 24
+_PATIENCE = 0.1
+_END = object()
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_order(tasks: Iterable[Callable[[], Iterator[Item | None]]], threads: int) -> Generator[Item, None, None]:
+    """Only so much is held as the threads can keep busy. A task yields None to let itself be stopped."""
+    stopped, pool = threading.Event(), ThreadPoolExecutor(threads)
+    channels: deque[queue.Queue[Any]] = deque()
+    try:
+        for task in tasks:
+            channels.append(queue.Queue(_WAITING_ITEMS))
+            pool.submit(_feed, task, channels[-1], stopped)
+            if len(channels) > threads:
+                yield from _drain(channels.popleft())
+        while channels:
+            yield from _drain(channels.popleft())
+    finally:
+        stopped.set()
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _feed(task: Callable[[], Iterator[Any]], channel: queue.Queue[Any], stopped: threading.Event) -> None:
+    def send(item: Any) -> bool:
+        while item is not None and not stopped.is_set():
+            with contextlib.suppress(queue.Full):
+                channel.put(item, timeout=_PATIENCE)
+                break
+        return not stopped.is_set()
+
+    try:
+        if all(map(send, task())):
+            send(_END)
+    except BaseException as error:
+        send(error)
+
+
+def _drain(channel: queue.Queue[Any]) -> Iterator[Any]:
+    while (item := channel.get()) is not _END:
+        if isinstance(item, BaseException):
+            raise item
+        yield item

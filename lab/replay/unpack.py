@@ -1,0 +1,89 @@
+"""From the kernels' numbers to tables with names."""
+
+from enum import IntEnum
+
+import numpy as np
+import polars as pl
+
+from lab.kernel.audit.state import Audit, Fate
+from lab.kernel.events import Kind, Log, Reason
+from lab.kernel.jit import NONE
+from lab.model.units import SECOND
+from lab.replay.pack import Array, Batch
+
+
+def words_of(codes: type[IntEnum]) -> list[str]:
+    return [code.name.lower().replace("_", "-") for code in codes]
+
+
+def in_seconds(milliseconds: pl.Series) -> pl.Series:
+    """By NumPy, whose division is exact where Polars multiplies by a reciprocal."""
+    return pl.Series(milliseconds.name, milliseconds.to_numpy() / SECOND, nan_to_null=True)
+
+
+def pick(names: pl.Series, rows: Array, known: Array | None = None) -> pl.Series:
+    """Null where not `known`."""
+    index = pl.Series(rows)
+    return names.gather(index if known is None else index.scatter(np.flatnonzero(~known), None))
+
+
+def job_names(batch: Batch, jobs: Array) -> pl.Series:
+    return pick(batch.trace.jobs["job"], batch.rows_of_jobs(jobs), jobs != NONE)
+
+
+def events_table(batch: Batch, log: Log) -> pl.DataFrame:
+    import pyarrow as pa
+
+    size, traces = log.record("size"), batch.inputs.arrays["traces"]
+    events = log.arrays["events"][: size["events"]]
+    events = events[events["kind"] != Kind.END_OF_TRACE]
+    of_trace, has_pods = np.searchsorted(traces["end_job"], events["job"], "right"), events["task"] != NONE
+    offsets = np.append(0, np.cumsum(events["devices"], dtype=np.int64))
+    devices = pa.LargeListArray.from_arrays(offsets, log.arrays["devices"][: size["devices"]].copy(), mask=pa.array(~has_pods))
+    return pl.DataFrame(
+        {
+            "trace": traces["id"][of_trace],
+            "time": events["time"] / SECOND,
+            "kind": pick(pl.Series(words_of(Kind)), events["kind"]),
+            "job": job_names(batch, events["job"]),
+            "task": pick(batch.trace.jobs["task"], batch.task_rows[events["task"]], has_pods),
+            "pods": pl.Series(events["pods"].astype(np.int64)).scatter(np.flatnonzero(~has_pods), None),
+            "node": pick(batch.trace.nodes["name"], traces["first_node"][of_trace] + events["node"], has_pods),
+            "devices": pl.Series(devices),
+            "reason": pick(pl.Series(words_of(Reason)), events["reason"], events["reason"] != Reason.NO_REASON),
+            "for_job": job_names(batch, events["for_job"]),
+        }
+    )
+
+
+def outcomes_table(batch: Batch, audit: Audit) -> pl.DataFrame:
+    """A row for each job, in the order of the input. Times are still milliseconds, and `queue` is a row of the queues."""
+    trace, specs, outcomes = batch.trace, batch.inputs.arrays["jobs"], audit.arrays["outcomes"]
+    traces = batch.inputs.arrays["traces"]
+    rows = batch.task_rows[specs["first_task"]]
+    table = pl.DataFrame({name: outcomes[name] for name in ("start", "end", "ran", "preemptions", "fate", "reason", "has_started")})
+    table = table.with_columns(queue=specs["queue"] + np.repeat(traces["first_queue"], traces["end_job"] - traces["first_job"]))
+    if (rows[1:] < rows[:-1]).any():
+        order = np.argsort(rows)
+        table, rows = table[order], rows[order]
+    written = trace.jobs.select("trace", "job", "submit", "duration")
+    table = table.hstack(written if len(rows) == written.height else written[rows])
+    fate = pl.col("fate")
+    return table.with_columns(
+        start=pl.when("has_started").then("start"),
+        end=pl.when(fate >= int(Fate.FINISHED)).then("end"),
+        wait=pl.when(fate != int(Fate.REJECTED)).then(pl.col("end") - pl.col("submit") - pl.col("ran")),
+    ).drop("ran", "has_started")
+
+
+def jobs_table(outcomes: pl.DataFrame, queue_names: pl.Series) -> pl.DataFrame:
+    reasons = outcomes["reason"].to_numpy()
+    return outcomes.select(
+        "trace",
+        "job",
+        queue_names.gather(outcomes["queue"]).alias("queue"),
+        *(in_seconds(outcomes[name]) for name in ("submit", "start", "end", "wait")),
+        pl.col("preemptions").cast(pl.Int64),
+        outcome=pl.Series(words_of(Fate)).gather(outcomes["fate"]),
+        reason=pick(pl.Series(words_of(Reason)), reasons, reasons != Reason.NO_REASON),
+    )

@@ -1,0 +1,1 @@
+"""One module for each command: what it does, with no word of how it is typed or shown."""

@@ -1,0 +1,49 @@
+"""Loads and replays works on all threads. Every command that simulates goes through here."""
+
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+import polars as pl
+
+from lab.model.errors import InputError, quoted
+from lab.replay.driver import Options, Replayed, Stopwatch, replay
+from lab.replay.threads import all_cores, in_order
+from lab.study.inputs import Work
+
+Digested = TypeVar("Digested")
+MOST_SEED = 2**63 - 1
+MOST_THREADS = 4096
+
+
+def check_whole(flag: str, value: int, least: int, most: int) -> None:
+    if not isinstance(value, int) or not least <= value <= most:
+        raise InputError(f"{flag}: {quoted(value)} is out of range; write a whole number from {least} to {most:,}")
+
+
+def replay_all(
+    works: Sequence[Work], options: Options, threads: int | None, digest: Callable[[Work, Replayed], Digested]
+) -> Generator[pl.DataFrame | Digested, None, None]:
+    """For each work in turn: its events if they are wanted, and then what `digest` made of it, on its thread."""
+    check_whole("--seed", options.seed, 0, MOST_SEED)
+    threads = all_cores() if threads is None else threads
+    check_whole("--threads", threads, 1, MOST_THREADS)
+    rows = sum(work.rows for work in works)
+    options.watcher.expect(rows)
+
+    def task(work: Work) -> Iterator[pl.DataFrame | Digested | None]:
+        with (loading := Stopwatch()).timing("load"):
+            trace = work.load()
+        trace.notes.warnings += [
+            f"policy {quoted(work.policy.name)}: `{key}` has no effect under {work.policy.discipline} with {work.policy.placement}"
+            for key in work.policy.ignored
+        ]
+        for item in replay(trace, work.policy, replace(options, scale=rows / max(work.rows, 1))):
+            if isinstance(item, Replayed):
+                item.seconds["load"] += loading["load"]
+                yield digest(work, item)
+            else:
+                yield item
+
+    return in_order((partial(task, work) for work in works), threads)
