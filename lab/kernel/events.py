@@ -1,11 +1,9 @@
 """The event log: all that the engine tells the auditor."""
 
-from enum import IntEnum
-
-from lab.kernel.jit import NONE, Int8, Int32, Record, State, Table, kernel
+from lab.kernel.jit import Code, NONE, Int8, Int32, Record, State, Table, kernel
 
 
-class Kind(IntEnum):
+class Kind(Code):
     START = 0
     STOP = 1
     FINISH = 2
@@ -14,7 +12,7 @@ class Kind(IntEnum):
     END_OF_TRACE = 5
 
 
-class Reason(IntEnum):
+class Reason(Code):
     NO_REASON = 0
     SNAPSHOT = 1
     FINISHED = 2

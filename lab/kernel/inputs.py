@@ -5,9 +5,7 @@ Times are milliseconds. Amounts are milli-units or bytes, with one column for ea
 """
 
 from dataclasses import dataclass
-from enum import IntEnum
-
-from lab.kernel.jit import Grid, Int8, Int32, Record, State, Table
+from lab.kernel.jit import Code, Grid, Int8, Int32, Record, State, Table
 
 CPU, GPU = 0, 1
 """Every batch has these columns first, then memory, then any others."""
@@ -86,7 +84,7 @@ class QueueSpec(Record):
     closed: bool
 
 
-class ChangeKind(IntEnum):
+class ChangeKind(Code):
     QUEUE = 0
     CANCEL = 1
     REMOVE_NODE = 2

@@ -94,8 +94,6 @@ def _as_kernels_see(tasks: pl.DataFrame, has_siblings: bool) -> pl.DataFrame:
         # As in Volcano, a gang below the sum of its tasks' own minima makes those void.
         of_several = pl.when(minimum >= own.sum().over("ordinal")).then(own).otherwise(0)
         minimum = pl.when(pl.col("replicas") == pl.col("job_replicas")).then(minimum).otherwise(of_several)
-    if tasks["gpu_models"].null_count() < tasks.height:
-        tasks = tasks.with_columns(gpu_models=pl.when(amount(GPU) > 0).then("gpu_models"))
     return tasks.with_columns(minimum=minimum)
 
 

@@ -21,7 +21,7 @@ def report(a: Audit, finding: int, job: int, amount: int, limit: int) -> Violati
 def _is_new(a: Audit, finding: int, job: int) -> bool:
     if a.outcomes[job].run == 0:
         return True
-    run, bit = a.runs[a.outcomes[job].run], 1 << int(finding)
+    run, bit = a.runs[a.outcomes[job].run], 1 << finding
     if run.reported_at != a.position.now:
         run.reported_at, run.reported = a.position.now, 0
     is_new = run.reported & bit == 0

@@ -1,13 +1,11 @@
 """The auditor's own books. It trusts none of the engine's."""
 
-from enum import IntEnum
-
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs
-from lab.kernel.jit import Grid, Int8, Int32, Record, State, Table
+from lab.kernel.jit import Code, Grid, Int8, Int32, Record, State, Table
 
 
-class Fate(IntEnum):
+class Fate(Code):
     WAITING = 0
     RUNNING = 1
     FINISHED = 2
@@ -15,7 +13,7 @@ class Fate(IntEnum):
     REJECTED = 4
 
 
-class Finding(IntEnum):
+class Finding(Code):
     """The ways in which an invariant breaks. `lab.replay.violations` puts each into words."""
 
     OVER_CAPABILITY = 0

@@ -1,11 +1,9 @@
 """The engine's state. It is made once for a batch, and serves one trace after another."""
 
-from enum import IntEnum
-
 from lab.kernel.engine.heap import Heap
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs
-from lab.kernel.jit import Grid, Int8, Int32, Record, State, Table
+from lab.kernel.jit import Code, Grid, Int8, Int32, Record, State, Table
 
 
 class Clock(Record):
@@ -27,7 +25,7 @@ class Settings(Record):
     count_gpu_kinds: bool
 
 
-class Phase(IntEnum):
+class Phase(Code):
     NOT_SUBMITTED = 0
     CANCELLED_EARLY = 1
     ALIVE = 2

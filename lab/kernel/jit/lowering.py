@@ -12,6 +12,7 @@ import numpy as np
 from llvmlite import ir
 from numba import config, from_dtype, types
 from numba.core import cgutils
+from numba.core.imputils import lower_constant
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     infer_getattr,
@@ -22,9 +23,10 @@ from numba.extending import (
     models,
     register_model,
     type_callable,
+    typeof_impl,
 )
 
-from lab.kernel.jit.tables import Grid, Record, State, Table, dtype_of, fields_of, is_state, lowest_bit
+from lab.kernel.jit.tables import CodeType, Grid, Record, State, Table, dtype_of, fields_of, is_state, lowest_bit
 
 WORD = ir.IntType(64)
 ENTRY_WORDS = 3
@@ -48,6 +50,10 @@ class RecordType(_Named):
     pass
 
 
+class CodesType(_Named):
+    pass
+
+
 class TableType(types.Type):  # type: ignore[misc]
     def __init__(self, item: Any, is_grid: bool) -> None:
         self.item, self.is_grid, self.layout = item, is_grid, dtype_of(item)
@@ -56,6 +62,7 @@ class TableType(types.Type):  # type: ignore[misc]
 
 register_model(StateType)(models.OpaqueModel)
 register_model(RecordType)(models.OpaqueModel)
+register_model(CodesType)(models.OpaqueModel)
 
 
 @register_model(TableType)
@@ -121,6 +128,29 @@ class _RecordFields(AttributeTemplate):  # type: ignore[misc]
 
     def generic_resolve(self, record: RecordType, name: str) -> Any:
         return _type_of(record.hint.__annotations__[name]) if name in record.hint.dtype.names else None
+
+
+@typeof_impl.register(CodeType)
+def _type_codes(codes: CodeType, _: Any) -> Any:
+    return CodesType(codes)
+
+
+@lower_constant(CodesType)
+def _get_codes(context: Any, *_: Any) -> Any:
+    return context.get_dummy_value()
+
+
+@infer_getattr
+class _Codes(AttributeTemplate):  # type: ignore[misc]
+    key = CodesType
+
+    def generic_resolve(self, codes: CodesType, name: str) -> Any:
+        return types.int64 if name in codes.hint.__members__ else None
+
+
+@lower_getattr_generic(CodesType)
+def _get_code(context: Any, builder: Any, codes: CodesType, value: Any, name: str) -> Any:
+    return WORD(int(codes.hint[name]))
 
 
 @lower_getattr_generic(StateType)

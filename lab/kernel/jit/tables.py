@@ -2,10 +2,12 @@
 
 A kernel is a plain Python function over these. It cannot allocate: Python makes every table beforehand.
 Whatever its width in a table, a whole number is 64 bits wide once a kernel has read it.
+Numba cannot type `:=` on the result of a call, so kernels do without it.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from enum import EnumType, IntEnum
+from functools import cache, partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -34,6 +36,14 @@ def kernel(function: Function) -> Function:
 def lowest_bit(word: int) -> int:
     """The position of the lowest set bit. One instruction when compiled."""
     return (word & -word).bit_length() - 1
+
+
+class CodeType(EnumType):
+    pass
+
+
+class Code(IntEnum, metaclass=CodeType):
+    """Named numbers. Compiled, each is a plain integer, so it mixes with what a table holds."""
 
 
 class Record:
@@ -97,9 +107,7 @@ class State:
         return record
 
 
-@cache
-def fields_of(state: type[State]) -> dict[str, Any]:
-    return get_type_hints(state, include_extras=True)
+fields_of: Callable[[type[State]], dict[str, Any]] = cache(partial(get_type_hints, include_extras=True))
 
 
 def is_state(hint: Any) -> bool:

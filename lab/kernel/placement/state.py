@@ -1,15 +1,13 @@
 """The placement's settings and scratch space."""
 
-from enum import IntEnum
-
 from lab.kernel.engine.state import Sim
 from lab.kernel.inputs import CPU, GPU
-from lab.kernel.jit import Int32, Record, State, Table, kernel
+from lab.kernel.jit import Code, Int32, Record, State, Table, kernel
 
 LEAST_CPU_SCALE, LEAST_GPU_SCALE = 128_000, 8_000
 
 
-class Rule(IntEnum):
+class Rule(Code):
     FIRST_FIT = 0
     BEST_FIT = 1
     SPREAD = 2

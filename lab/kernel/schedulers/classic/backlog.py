@@ -5,11 +5,9 @@ any lane below it needs. A search skips a branch whose first item is later than 
 not fit. Like lanes are neighbours, so bounds are tight, and a search costs far less than a walk over the lanes.
 """
 
-from enum import IntEnum
-
 from lab.kernel.engine.heap import precedes
 from lab.kernel.engine.state import Sim
-from lab.kernel.jit import NEVER, NONE, Int32, Record, State, Table, kernel
+from lab.kernel.jit import Code, NEVER, NONE, Int32, Record, State, Table, kernel
 from lab.kernel.placement.gang import pods_fit
 from lab.kernel.placement.state import Placer
 from lab.kernel.schedulers.classic.lanes import Lanes, first_after, insert, remove
@@ -19,7 +17,7 @@ EMPTY = NEVER + 1
 ANY_NODE = 0  # the first row of `Inputs.allowed`
 
 
-class Pruning(IntEnum):
+class Pruning(Code):
     NO_BOUNDS = 0
     BY_MINIMUM = 1
     BY_ONE_POD = 2

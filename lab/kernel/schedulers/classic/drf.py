@@ -10,23 +10,26 @@ from lab.kernel.schedulers.classic.state import Classic
 
 @kernel
 def drf_pass(s: Classic) -> None:
-    while (queue := _neediest_queue(s)) != NONE:
+    queue = _neediest_queue(s)
+    while queue != NONE:
         if not try_start(s, head_of(s.by_queue, queue)):
             s.queue_memos[queue].set_aside_at = s.counters.passes
+        queue = _neediest_queue(s)
 
 
 @kernel
 def _neediest_queue(s: Classic) -> int:
     best = NONE
     begin_search(s.by_queue)
-    while (queue := next_lane(s.placer, s.by_queue, s.bounds, NONE)) != NONE:
+    queue = next_lane(s.placer, s.by_queue, s.bounds, NONE)
+    while queue != NONE:
         memo = s.queue_memos[queue]
-        if memo.set_aside_at == s.counters.passes:
-            continue
-        if s.sim.settings.shortcuts and not might_fit(s.placer, s.sim.cluster, head_of(s.by_queue, queue)):
-            memo.set_aside_at = s.counters.passes  # it would be, at its turn
-        elif best == NONE or _goes_first(s, queue, best):
-            best = queue
+        if memo.set_aside_at != s.counters.passes:
+            if s.sim.settings.shortcuts and not might_fit(s.placer, s.sim.cluster, head_of(s.by_queue, queue)):
+                memo.set_aside_at = s.counters.passes  # it would be, at its turn
+            elif best == NONE or _goes_first(s, queue, best):
+                best = queue
+        queue = next_lane(s.placer, s.by_queue, s.bounds, NONE)
     return best
 
 

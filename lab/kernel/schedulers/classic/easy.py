@@ -21,9 +21,11 @@ def easy_pass(s: Classic) -> int:
         if not s.sim.settings.shortcuts or _next_backfill(s, head, NEVER) != NONE:
             shadow = shadow_time(s, head)
             window = NEVER if shadow == NEVER else shadow - s.sim.clock.now
-            while (job := _next_backfill(s, head, window)) != NONE:
+            job = _next_backfill(s, head, window)
+            while job != NONE:
                 move_past(s.by_lane, 0, job)
                 try_start(s, job)
+                job = _next_backfill(s, head, window)
     return head
 
 
@@ -32,14 +34,14 @@ def _next_backfill(s: Classic, head: int, window: int) -> int:
     """The next job that fits now, and either ends within the window or leaves room for the head."""
     best = NONE
     begin_search(s.by_lane)
-    while (lane := next_lane(s.placer, s.by_lane, s.bounds, best)) != NONE:
+    lane = next_lane(s.placer, s.by_lane, s.bounds, best)
+    while lane != NONE:
         job = candidate(s.by_lane, lane, NEVER, best)
-        if job == NONE or not fits(s.placer, s.sim.cluster, job) or is_blocked(s, s.sim.inputs.jobs[job].queue):
-            continue
-        if s.sim.inputs.jobs[job].estimate > window and _delays(s, job, head):
-            job = candidate(s.by_lane, lane, window, best)
-        if job != NONE:
-            best = job
+        if job != NONE and fits(s.placer, s.sim.cluster, job) and not is_blocked(s, s.sim.inputs.jobs[job].queue):
+            if s.sim.inputs.jobs[job].estimate > window and _delays(s, job, head):
+                job = candidate(s.by_lane, lane, window, best)
+            best = best if job == NONE else job
+        lane = next_lane(s.placer, s.by_lane, s.bounds, best)
     return best
 
 

@@ -10,17 +10,21 @@ from lab.kernel.schedulers.classic.state import Classic
 @kernel
 def greedy_pass(s: Classic) -> None:
     rewind(s.by_lane)
-    while (job := _next_that_fits(s)) != NONE:
+    job = _next_that_fits(s)
+    while job != NONE:
         move_past(s.by_lane, 0, job)
         try_start(s, job)
+        job = _next_that_fits(s)
 
 
 @kernel
 def _next_that_fits(s: Classic) -> int:
     best = NONE
     begin_search(s.by_lane)
-    while (lane := next_lane(s.placer, s.by_lane, s.bounds, best)) != NONE:
+    lane = next_lane(s.placer, s.by_lane, s.bounds, best)
+    while lane != NONE:
         job = candidate(s.by_lane, lane, NEVER, best)
         if job != NONE and fits(s.placer, s.sim.cluster, job):
             best = job
+        lane = next_lane(s.placer, s.by_lane, s.bounds, best)
     return best

@@ -13,7 +13,10 @@ from lab.kernel.schedulers.classic.state import Classic
 def complete_gangs(s: Classic) -> None:
     """A snapshot may find a job below its minimum. It holds pods in vain, so it goes before all waiting jobs."""
     rewind(s.stranded)
-    while first_item(s.stranded) != NONE and (job := candidate(s.stranded, 0, NEVER, NONE)) != NONE:
+    while first_item(s.stranded) != NONE:
+        job = candidate(s.stranded, 0, NEVER, NONE)
+        if job == NONE:
+            return
         move_past(s.stranded, 0, job)
         _add_pods(s, job, s.sim.inputs.jobs[job].minimum)
 
@@ -21,7 +24,10 @@ def complete_gangs(s: Classic) -> None:
 @kernel
 def grow(s: Classic) -> None:
     rewind(s.growing)
-    while first_item(s.growing) != NONE and (task := _next_task_with_room(s)) != NONE:
+    while first_item(s.growing) != NONE:
+        task = _next_task_with_room(s)
+        if task == NONE:
+            return
         job = s.sim.inputs.tasks[task].job
         move_past(s.growing, 0, task)
         _add_pods(s, job, s.sim.inputs.jobs[job].replicas)
@@ -31,10 +37,12 @@ def grow(s: Classic) -> None:
 def _next_task_with_room(s: Classic) -> int:
     best = NONE
     begin_search(s.growing)
-    while (lane := next_lane(s.placer, s.growing, s.bounds, best)) != NONE:
+    lane = next_lane(s.placer, s.growing, s.bounds, best)
+    while lane != NONE:
         task, bound = candidate(s.growing, lane, NEVER, best), s.bounds[s.growing.search.leaves + lane]
         if task != NONE and pods_fit(s.placer, s.sim.cluster, bound.queue, bound.shape, 1):
             best = task
+        lane = next_lane(s.placer, s.growing, s.bounds, best)
     return best
 
 

@@ -29,7 +29,9 @@ def _first_within_capability(s: Classic) -> int:
         return best
     best = NONE
     begin_search(s.by_queue)
-    while (queue := next_lane(s.placer, s.by_queue, s.bounds, best)) != NONE:
+    queue = next_lane(s.placer, s.by_queue, s.bounds, best)
+    while queue != NONE:
         if not is_blocked(s, queue):
             best = head_of(s.by_queue, queue)
+        queue = next_lane(s.placer, s.by_queue, s.bounds, best)
     return best

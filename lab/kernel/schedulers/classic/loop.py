@@ -52,13 +52,15 @@ def simulate_classic(s: Classic) -> None:
         if not advance(sim, next_demotion(s)):
             close_trace(sim)
             continue
-        while (job := due_completion(sim)) != NONE:
+        while due_completion(sim) != NONE:
+            job = due_completion(sim)
             _forget(s, job)
             finish(sim, job)
         while change_is_due(sim):
             _change(s, sim.inputs.changes[sim.clock.next_change])
         while submission_is_due(sim):
-            if (job := submit(sim)) != NONE:
+            job = submit(sim)
+            if job != NONE:
                 _receive(s, job)
         _pass(s)
 
@@ -100,7 +102,9 @@ def _receive(s: Classic, job: int) -> None:
     if s.sim.inputs.jobs[job].in_snapshot:
         start_snapshot(s.placer, job)
         note_start(s, job)
-    elif (reason := _rejection(s, job)) != Reason.NO_REASON:
+        return
+    reason = _rejection(s, job)
+    if reason != Reason.NO_REASON:
         reject(s.sim, job, reason)
     elif not (_is_alone(s) and try_start(s, job)):
         join_backlog(s, job)

@@ -35,8 +35,10 @@ def shadow_time(s: Classic, head: int) -> int:
     from_now = not (s.sim.settings.shortcuts and is_uniform(s.placer, head))
     while _last_end(s) > now and (from_now or fits(s.placer, outlook.cluster, head)):
         _move_next_end(s, outlook.ending, outlook.lasting, TAKE)
-    while not (room := fits(s.placer, outlook.cluster, head)) and top(outlook.lasting) != NONE:
+    room = fits(s.placer, outlook.cluster, head)
+    while not room and top(outlook.lasting) != NONE:
         _move_next_end(s, outlook.lasting, outlook.ending, GIVE)
+        room = fits(s.placer, outlook.cluster, head)
     outlook.reservation.horizon = _last_end(s)
     return outlook.reservation.horizon if room else NEVER
 

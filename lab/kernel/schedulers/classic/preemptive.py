@@ -58,11 +58,13 @@ def _next_waiting(s: Classic) -> int:
     if shortcuts:
         lift_behind(s, backlog.search.after_key, backlog.search.after_item)
     begin_search(backlog)
-    while (lane := next_lane(s.placer, backlog, s.bounds, best)) != NONE:
+    lane = next_lane(s.placer, backlog, s.bounds, best)
+    while lane != NONE:
         job = candidate(backlog, lane, NEVER, best)
         untried = s.lane_memos[lane].unseated_at != s.counters.seatings
         if job != NONE and (not shortcuts or (untried and might_fit(s.placer, s.sim.cluster, job))):
             best = job
+        lane = next_lane(s.placer, backlog, s.bounds, best)
     return best
 
 
@@ -103,8 +105,9 @@ def _seat(s: Classic, job: int, key: int) -> bool:
     put_all_back(s)
     plan = place_job(s.placer, s.sim.cluster, job, False, spec.replicas)
     if plan == NONE and _lift_for_capability(s, job, key):
-        while (plan := _place_minimum(s, job)) == NONE and lift_last(s, key, job):
-            pass
+        plan = _place_minimum(s, job)
+        while plan == NONE and lift_last(s, key, job):
+            plan = _place_minimum(s, job)
     if plan == NONE:
         return False
     seating.seats[job].plan = plan

@@ -1,15 +1,13 @@
 """What the textbook disciplines keep beside the engine's state."""
 
-from enum import IntEnum
-
 from lab.kernel.engine.heap import Heap
 from lab.kernel.engine.state import Cluster, Sim
-from lab.kernel.jit import Int32, Record, State, Table
+from lab.kernel.jit import Code, Int32, Record, State, Table
 from lab.kernel.placement.state import Placer
 from lab.kernel.schedulers.classic.backlog import Backlog, Bound
 
 
-class Discipline(IntEnum):
+class Discipline(Code):
     FIFO = 0
     SJF = 1
     DRF = 2
