@@ -46,18 +46,26 @@ def read_cluster(names: Sequence[str | Path]) -> Cluster:
     for path in map(find, names):
         if path.suffix.lower() in SCENARIO_SUFFIXES and not path.is_dir():
             scenarios, written = read_scenarios(path)
-            if len(scenarios) > 1 and any(sheet.frame["trace"].n_unique() > 1 for sheet in (written.nodes, written.queues)):
+            if len(scenarios) > 1 and any(
+                sheet.frame["trace"].n_unique() > 1 for sheet in (written.nodes, written.queues)
+            ):
                 raise InputError(f"{path}: --cluster takes one cluster, and this file has {len(scenarios)} scenarios")
             if written.jobs.frame.height or any(scenario.expectations for scenario in scenarios):
-                warnings.append(f"{path}: --cluster takes its nodes and queues; its jobs, changes and expectations are left out")
-                written = Draft(written.ids, nodes=written.nodes, queues=written.queues, passed_over=written.passed_over)
+                warnings.append(
+                    f"{path}: --cluster takes its nodes and queues; its jobs, changes and expectations are left out"
+                )
+                written = Draft(
+                    written.ids, nodes=written.nodes, queues=written.queues, passed_over=written.passed_over
+                )
             policy = scenarios[0].policy or policy
             files.append(path)
         else:
             written, tables = read_cluster_tables(path)
             files += tables
         if not any(sheet.frame.height for sheet in (written.nodes, written.queues, written.changes)):
-            raise InputError(f"{path}: --cluster found no nodes or queues here; give a scenario with `nodes` or `queues`")
+            raise InputError(
+                f"{path}: --cluster found no nodes or queues here; give a scenario with `nodes` or `queues`"
+            )
         drafts.append(written)
     nodes, queues, changes = (
         _joined([getattr(each, table).with_columns(trace=pl.lit(None, pl.Int64)) for each in drafts])

@@ -34,7 +34,11 @@ def as_text(sheet: Sheet, column: str) -> pl.Series:
 
 def names(sheet: Sheet, column: str) -> pl.Series:
     values = sheet.frame[column]
-    if values.dtype.is_float() and (values.fill_nan(None).abs() < limits.AMOUNT).all() and (values.floor() == values).all():
+    if (
+        values.dtype.is_float()
+        and (values.fill_nan(None).abs() < limits.AMOUNT).all()
+        and (values.floor() == values).all()
+    ):
         return values.fill_nan(None).cast(pl.Int64).cast(pl.String)  # pandas stores whole numbers with gaps as floats
     text = as_text(sheet, column)
     return text.replace("", None) if (text == "").any() else text
@@ -129,7 +133,9 @@ def _timestamps(text: pl.Series, timezone: str) -> pl.Series:
     local = (written.str.to_datetime(form, time_unit="us", strict=False) for form in (*_CLOCKS, "%Y-%m-%d"))
     stamps = _in_zone(text.to_frame().select(pl.coalesce(local)).to_series(), timezone).dt.convert_time_zone("UTC")
     if text.str.contains(_ZONE).any():
-        zoned = (written.str.to_datetime(form + "%#z", time_unit="us", time_zone="UTC", strict=False) for form in _CLOCKS)
+        zoned = (
+            written.str.to_datetime(form + "%#z", time_unit="us", time_zone="UTC", strict=False) for form in _CLOCKS
+        )
         stamps = stamps.fill_null(text.to_frame().select(pl.coalesce(zoned)).to_series())
     return stamps
 
@@ -173,7 +179,9 @@ def _documents(sheet: Sheet, column: str, read: Callable[[Place], str | None]) -
         if text.lstrip().startswith(("{", "[", "null")):
             value = parse_json(text, "").value
         else:
-            value = {key.strip(): rest.strip() or None for key, _, rest in (p.partition("=") for p in text.split(",") if p)}
+            value = {
+                key.strip(): rest.strip() or None for key, _, rest in (p.partition("=") for p in text.split(",") if p)
+            }
         value = value["cell"] if is_nested else value
         if isinstance(value, list) and all(isinstance(pair, dict) and set(pair) == {"key", "value"} for pair in value):
             value = {str(pair["key"]): pair["value"] for pair in value}
@@ -189,7 +197,9 @@ def _documents(sheet: Sheet, column: str, read: Callable[[Place], str | None]) -
 
 def _without_nulls(value: dict[str, Any]) -> dict[str, Any]:
     """A struct has every row's keys in each row."""
-    return {key: _without_nulls(each) if isinstance(each, dict) else each for key, each in value.items() if each is not None}
+    return {
+        key: _without_nulls(each) if isinstance(each, dict) else each for key, each in value.items() if each is not None
+    }
 
 
 class _Pairs(fields.Entry):

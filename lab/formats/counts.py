@@ -16,7 +16,9 @@ def expand(sheet: Sheet, name: str, most: int) -> Sheet:
         "count",
         lambda row: f"{quoted(row['count'])} takes the file above the limit of {most:,} made by `count`; lower it",
     )
-    copies = frame.select(row=pl.int_range(pl.len(), dtype=pl.UInt32), copy=pl.int_ranges(pl.col("count").fill_null(1), dtype=pl.Int32))
+    copies = frame.select(
+        row=pl.int_range(pl.len(), dtype=pl.UInt32), copy=pl.int_ranges(pl.col("count").fill_null(1), dtype=pl.Int32)
+    )
     copies = copies.explode("copy").drop_nulls()
     frame = frame[copies["row"]].with_columns(copies["copy"])
     if "entry" in frame.columns and frame["task"].null_count() < frame.height:

@@ -41,7 +41,9 @@ def read_csv(path: Path) -> Sheet:
         names = _column_names(path, table.column_names)
     except (pa.ArrowInvalid, UnicodeError) as error:
         raise _explain(path, encoding, separator, len(written), error) from None
-    frame = pl.DataFrame(table.rename_columns(names)).select(pl.all().cast(pl.String).str.strip_chars().replace("", None))
+    frame = pl.DataFrame(table.rename_columns(names)).select(
+        pl.all().cast(pl.String).str.strip_chars().replace("", None)
+    )
     filled = frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
 
     def locate(origin: int, column: str) -> str:

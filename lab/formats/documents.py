@@ -20,6 +20,7 @@ Key = str | int
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
 _MERGE = "<<"
+_SMALL_FILE = 2**18
 
 
 class Keyed(dict[str, Any]):
@@ -63,6 +64,14 @@ def read_documents(path: Path) -> list[Place]:
         lines = enumerate(text.split("\n"), 1)
         return [parse_json(line, str(path), number) for number, line in lines if line.strip()]
     return [document for document in parse_yaml(text, str(path)) if document.value is not None]
+
+
+def top_keys(path: Path) -> set[str]:
+    """Of a small file of one YAML mapping. They tell a policy or a recipe from a scenario."""
+    if path.suffix.lower() not in (".yaml", ".yml", ".json") or not path.is_file() or path.stat().st_size > _SMALL_FILE:
+        return set()
+    documents = read_documents(path)
+    return set(documents[0].value) if len(documents) == 1 and isinstance(documents[0].value, dict) else set()
 
 
 def parse_json(text: str, file: str, line: int | None = None) -> Place:

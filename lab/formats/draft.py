@@ -65,13 +65,18 @@ class Sheet:
     @staticmethod
     def joined(sheets: Sequence["Sheet"]) -> "Sheet":
         """One below the other, with origins numbered on."""
-        firsts = [0, *itertools.accumulate(sheet.frame.select(pl.col("origin").max() + 1).item() or 0 for sheet in sheets)]
+        firsts = [
+            0,
+            *itertools.accumulate(sheet.frame.select(pl.col("origin").max() + 1).item() or 0 for sheet in sheets),
+        ]
 
         def locate(origin: int, column: str) -> str:
             index = bisect.bisect_right(firsts, origin) - 1
             return sheets[index].locate(origin - firsts[index], column)
 
-        frames = (each.frame.with_columns(pl.col("origin") + first) for each, first in zip(sheets, firsts, strict=False))
+        frames = (
+            each.frame.with_columns(pl.col("origin") + first) for each, first in zip(sheets, firsts, strict=False)
+        )
         return Sheet(pl.concat(frames, how="diagonal_relaxed"), locate)
 
     def completed(self, schema: Schema) -> "Sheet":
@@ -116,7 +121,9 @@ class Draft:
 
     def only(self, ids: Sequence[int]) -> "Draft":
         kept = pl.col("trace").is_null() | pl.col("trace").is_in(ids)
-        sheets = (sheet.holding(sheet.frame.filter(kept)) for sheet in (self.jobs, self.nodes, self.queues, self.changes))
+        sheets = (
+            sheet.holding(sheet.frame.filter(kept)) for sheet in (self.jobs, self.nodes, self.queues, self.changes)
+        )
         jobs, nodes, queues, changes = sheets
         passed_over = [each for each in self.passed_over if each.traces is None or not each.traces.isdisjoint(ids)]
         return Draft(trace_ids(ids), jobs, nodes, queues, changes, self.notes, passed_over)

@@ -11,7 +11,16 @@ from lab.formats import draft, fields
 from lab.formats.counts import expand
 from lab.formats.documents import Place
 from lab.formats.draft import Draft, Sheet
-from lab.formats.entries import AMOUNT_PREFIXES, JSON_FIELDS, JobEntry, NodeEntry, QueueFields, TaskEntry, cells, pairs_as_text
+from lab.formats.entries import (
+    AMOUNT_PREFIXES,
+    JSON_FIELDS,
+    JobEntry,
+    NodeEntry,
+    QueueFields,
+    TaskEntry,
+    cells,
+    pairs_as_text,
+)
 from lab.formats.settings import Setting
 from lab.model import limits, units
 from lab.model.errors import quoted, suggestion
@@ -52,13 +61,13 @@ def _edit(written: Draft, setting: Setting) -> Draft:
 
 def _hastened(written: Draft, setting: Setting) -> Draft:
     try:
-        factor = float(units.parse_number(fields.text(setting.value)))
-    except (ValueError, OverflowError):
-        factor = 0
-    if not 1e-6 <= factor <= 1e6:
-        raise setting.error("write a number from 0.000001 to 1000000; 1.5 makes the jobs arrive that much faster")
+        factor = units.parse_between(fields.text(setting.value), 1e-6, 1e6)
+    except ValueError as error:
+        raise setting.error(f"{error}; 1.5 makes the jobs arrive that much faster") from None
     for sheet, column in ((written.jobs, "submit"), (written.changes, "at")):
-        sheet.refuse(pl.col(column) / factor > limits.TIME_MS, column, f"{setting.where} moves this beyond the limit of time")
+        sheet.refuse(
+            pl.col(column) / factor > limits.TIME_MS, column, f"{setting.where} moves this beyond the limit of time"
+        )
     times = {column: (pl.col(column) / factor).round().cast(pl.Int64) for column in ("submit", "at")}
     jobs, changes = written.jobs.with_columns(times["submit"]), written.changes.with_columns(times["at"])
     return replace(written, jobs=jobs, changes=changes)
@@ -107,7 +116,10 @@ def _edit_entries(sheet: Sheet, setting: Setting) -> Sheet:
         new = {field: 0}
     schema = sheet.frame.schema
     return sheet.with_columns(
-        *(pl.when(rows).then(pl.lit(cell).cast(schema[column])).otherwise(column).alias(column) for column, cell in new.items())
+        *(
+            pl.when(rows).then(pl.lit(cell).cast(schema[column])).otherwise(column).alias(column)
+            for column, cell in new.items()
+        )
     )
 
 
@@ -134,7 +146,9 @@ def _split(setting: Setting, path: str, kind: type[fields.Entry]) -> tuple[str, 
 def _named(sheet: Sheet, setting: Setting, name: str, column: str) -> pl.Expr:
     names = [pl.col(each).cast(pl.String) for each in (column, "group") if each in sheet.frame.columns]
     names = names[:1] if column == "task" else names
-    rows = names[0].is_not_null() if name == _EVERY else pl.any_horizontal(each == name for each in names).fill_null(False)
+    rows = (
+        names[0].is_not_null() if name == _EVERY else pl.any_horizontal(each == name for each in names).fill_null(False)
+    )
     if not sheet.frame.select(rows.any()).item():
         known = sheet.frame.select(pl.coalesce(reversed(names)).drop_nulls().unique(maintain_order=True).head(5000))
         what = "task" if column == "task" else setting.section.removesuffix("s")

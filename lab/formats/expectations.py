@@ -31,8 +31,12 @@ class ExpectEntry(fields.Entry):
     evictions: Counts | None = None
     admitted: Annotated[dict[str, bool], _each(units.parse_boolean)] | None = None
     planned: Annotated[dict[str, int], _each(partial(units.parse_whole, least=-(2**62), most=2**62))] | None = None
-    deserved: Annotated[dict[str, Any], PlainValidator(fields.by_key(lambda _, value: fields.amounts(value)))] | None = None
-    flavor: Annotated[dict[str, Any], PlainValidator(fields.by_key(lambda _, value: fields.mapping(value)))] | None = None
+    deserved: (
+        Annotated[dict[str, Any], PlainValidator(fields.by_key(lambda _, value: fields.amounts(value)))] | None
+    ) = None
+    flavor: Annotated[dict[str, Any], PlainValidator(fields.by_key(lambda _, value: fields.mapping(value)))] | None = (
+        None
+    )
     violates: list[Invariant] | None = None
     holds: list[Invariant] | None = None
 

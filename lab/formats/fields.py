@@ -103,6 +103,10 @@ def whole(least: int, most: int) -> PlainValidator:
     return scalar(partial(units.parse_whole, least=least, most=most))
 
 
+def number(least: float, most: float) -> PlainValidator:
+    return scalar(partial(units.parse_between, least=least, most=most))
+
+
 def one_of(*choices: str) -> PlainValidator:
     return scalar(partial(units.parse_choice, choices=choices))
 

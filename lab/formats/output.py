@@ -28,7 +28,9 @@ class Output:
 
         rows = frame.to_arrow(compat_level=pl.CompatLevel.oldest()).replace_schema_metadata(METADATA)
         if table not in self._writers:
-            self._writers[table] = parquet.ParquetWriter(self._folder / f"{table}.parquet", rows.schema, compression="zstd")
+            self._writers[table] = parquet.ParquetWriter(
+                self._folder / f"{table}.parquet", rows.schema, compression="zstd"
+            )
         if frame.height:
             self._writers[table].write_table(rows, _ROWS_A_GROUP)
 
@@ -67,9 +69,13 @@ def _check(folder: Path, force: bool, inputs: Sequence[Path]) -> None:
     if not folder.is_dir():
         raise InputError(f"--out: {folder} is a file; name a folder")
     if any(each.resolve().is_relative_to(folder.resolve() / "jobs.parquet") for each in inputs):
-        raise InputError(f"--out: {folder} holds the trace itself, whose jobs would be overwritten; name another folder")
+        raise InputError(
+            f"--out: {folder} holds the trace itself, whose jobs would be overwritten; name another folder"
+        )
     if not force and any(folder.iterdir()):
-        raise InputError(f"--out: {folder} is not empty; name another folder, or add --force to overwrite the lab's files")
+        raise InputError(
+            f"--out: {folder} is not empty; name another folder, or add --force to overwrite the lab's files"
+        )
 
 
 def _publish(staging: Path, folder: Path) -> None:

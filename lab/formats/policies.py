@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import PlainValidator
 
 from lab.formats import fields
-from lab.formats.documents import Place, read_documents
+from lab.formats.documents import Place, read_documents, top_keys
 from lab.formats.files import bundled, exists
 from lab.formats.settings import Setting
 from lab.formats.targets import read_target
@@ -31,13 +31,6 @@ def _thresholds(written: Any) -> tuple[int, ...]:
     return thresholds
 
 
-def _factor(text: str) -> float:
-    number = units.parse_number(text)
-    if number != 0 and not 0.001 <= number <= 1e6:
-        raise ValueError(f"{quoted(text)} is out of range; write 0 for never, or a factor from 0.001 to 1000000")
-    return float(number)
-
-
 def _waivers(written: Any) -> dict[str, str]:
     def reason(invariant: str, given: Any) -> str:
         units.parse_choice(invariant, INVARIANTS)
@@ -48,6 +41,10 @@ def _waivers(written: Any) -> dict[str, str]:
     return {invariant.strip().lower(): why for invariant, why in waivers.items()}
 
 
+class UnknownPolicyError(InputError):
+    """A name or a scheduler that this lab does not have."""
+
+
 class PolicyEntry(fields.Entry):
     name: fields.Name | None = None
     about: fields.Text | None = None
@@ -56,11 +53,15 @@ class PolicyEntry(fields.Entry):
     discipline: Annotated[str, fields.one_of(*DISCIPLINES)] | None = None
     placement: Annotated[str, fields.one_of(*PLACEMENTS)] | None = None
     thresholds: Annotated[tuple[int, ...], PlainValidator(_thresholds)] | None = None
-    promote_after: Annotated[float, fields.scalar(_factor)] | None = None
+    promote_after: Annotated[float, fields.number(0, 10**6)] | None = None
     target: Any = None
     restart: Annotated[str, fields.one_of("resume", "scratch")] | None = None
     restart_cost: fields.Duration | None = None
     waive: Annotated[dict[str, str], PlainValidator(_waivers)] | None = None
+
+
+def is_policy(path: Path) -> bool:
+    return not top_keys(path).isdisjoint(("scheduler", "discipline", "extends"))
 
 
 def named_choice(written: Any) -> PolicyChoice:
@@ -119,11 +120,15 @@ def find_policy(place: Place, folder: Path) -> Path:
         return known[place.value]
     if place.value and exists(folder / place.value):
         return folder / str(place.value)
-    raise place.error(f"there is no bundled policy or file {quoted(place.value)}; {suggestion(place.value, known)}")
+    raise UnknownPolicyError(
+        f"{place}: there is no bundled policy or file {quoted(place.value)}; {suggestion(place.value, known)}"
+    )
 
 
 def _refuse_other_schedulers(place: Place) -> None:
     """Before any of their keys is taken for a misspelling."""
     scheduler = place.at("scheduler")
     if isinstance(scheduler.value, str) and scheduler.value not in SCHEDULERS:
-        raise scheduler.error(f"the scheduler {quoted(scheduler.value)} is not modelled; use `classic`, or choose a policy with -p")
+        raise UnknownPolicyError(
+            f"{scheduler}: the scheduler {quoted(scheduler.value)} is not modelled; use `classic`, or choose a policy with -p"
+        )

@@ -89,7 +89,9 @@ def read_scenarios(path: Path) -> tuple[list[Scenario], Draft]:
         scenarios.append(_scenario(entry, place, path, path.stem if len(documents) == 1 else f"{path.stem}-{trace}"))
     passed_over = [PassedOver(name, traces=frozenset(traces)) for name, traces in unmodelled.items()]
     ids = draft.trace_ids(range(len(documents)))
-    return scenarios, Draft(ids, *(rows.sheet(path) for rows in (jobs, nodes, queues, changes)), passed_over=passed_over)
+    return scenarios, Draft(
+        ids, *(rows.sheet(path) for rows in (jobs, nodes, queues, changes)), passed_over=passed_over
+    )
 
 
 def _add_job(jobs: _Rows, trace: int, job: JobEntry, place: Place) -> None:
@@ -134,7 +136,9 @@ def _scenario(entry: ScenarioEntry, place: Place, path: Path, default_name: str)
 
 def _unmodelled(entry: ScenarioEntry) -> list[str]:
     applied = (each for change in entry.changes or () for each in change.apply or ())
-    return [f"manifest {_kind(each)}" for each in entry.manifests or ()] + [f"applied {_kind(each)}" for each in applied]
+    return [f"manifest {_kind(each)}" for each in entry.manifests or ()] + [
+        f"applied {_kind(each)}" for each in applied
+    ]
 
 
 def _kind(manifest: Any) -> str:

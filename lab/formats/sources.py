@@ -121,7 +121,9 @@ class _Table:
 
 def _open_tables(name: str, paths: dict[str, Path], timezone: str, rows_a_trace: int) -> Source:
     if "jobs" not in paths:
-        raise InputError(f"{name}: a trace folder holds jobs.parquet or jobs.csv, and this has neither; name a file in it")
+        raise InputError(
+            f"{name}: a trace folder holds jobs.parquet or jobs.csv, and this has neither; name a file in it"
+        )
     tables = {kind: _Table(path) for kind, path in paths.items() if kind in LAYOUTS}
     jobs, files = tables["jobs"], [file for table in tables.values() for file in table.files]
     for importer in IMPORTERS:
@@ -142,9 +144,13 @@ def _divide(tables: dict[str, _Table], rows_a_trace: int) -> list[tuple[pl.Serie
     if not tables["jobs"].numbered:
         counts = counts.with_columns(trace=pl.lit(0, pl.Int64))
     common = counts.filter(pl.col("trace").is_null())["rows"].sum()
-    traces = counts.drop_nulls().group_by("trace").agg(pl.col("rows").sum(), jobs=(pl.col("rows") * pl.col("is_jobs")).sum())
+    traces = (
+        counts.drop_nulls().group_by("trace").agg(pl.col("rows").sum(), jobs=(pl.col("rows") * pl.col("is_jobs")).sum())
+    )
     if (most := traces.select(pl.col("jobs").max()).item() or 0) > limits.JOBS:
-        raise InputError(f"{tables['jobs'].path}: a trace of {most:,} rows is above the limit of {limits.JOBS:,}; split it")
+        raise InputError(
+            f"{tables['jobs'].path}: a trace of {most:,} rows is above the limit of {limits.JOBS:,}; split it"
+        )
     size = pl.col("rows") + common + rows_a_trace
     parts = traces.sort("trace").with_columns(part=(size.cum_sum() - size) // PART_ROWS).partition_by("part")
     return [(part["trace"], int(part["jobs"].sum())) for part in parts] or [(draft.trace_ids(), 0)]
@@ -165,7 +171,9 @@ def read_cluster_tables(path: Path) -> tuple[Draft, list[Path]]:
     paths = tables_in(path) if path.is_dir() else {path.stem: path}
     tables = {kind: _Table(each) for kind, each in paths.items() if kind in ("nodes", "queues")}
     passed_over: list[PassedOver] = []
-    sheets = {kind: read_table(kind, table.read(None), table.path, "UTC", passed_over) for kind, table in tables.items()}
+    sheets = {
+        kind: read_table(kind, table.read(None), table.path, "UTC", passed_over) for kind, table in tables.items()
+    }
     for sheet in sheets.values():
         sheet.refuse(pl.col("trace") != pl.col("trace").min(), "trace", "--cluster takes one cluster; keep one trace")
     written = replace(Draft(draft.trace_ids(), passed_over=passed_over), **sheets)  # type: ignore[arg-type]

@@ -162,7 +162,9 @@ def start_clock(written: Draft) -> Draft:
     stamped = jobs.frame["submit"].dtype == pl.Datetime
     for column in ("recorded_start", "recorded_end"):
         if (jobs.frame[column].dtype == pl.Datetime) != stamped:
-            jobs.refuse(pl.col(column).is_not_null(), column, "write this as `submit` is: both timestamps, or both seconds")
+            jobs.refuse(
+                pl.col(column).is_not_null(), column, "write this as `submit` is: both timestamps, or both seconds"
+            )
     if changes.frame["at"].dtype == pl.Datetime:
         changes.refuse(pl.lit(not stamped), "at", "this is a timestamp, but `submit` is in seconds; write both alike")
         starts = jobs.frame.group_by("trace").agg(start=pl.col("submit").min().cast(pl.Int64))
@@ -172,5 +174,7 @@ def start_clock(written: Draft) -> Draft:
     times = pl.col("submit", "recorded_start", "recorded_end").cast(pl.Int64)
     start = pl.col("submit").cast(pl.Int64).min().over("trace")
     jobs = jobs.with_columns(times - start if stamped else times)
-    jobs.refuse(pl.col("submit") > limits.TIME_MS, "submit", "this is more than 3,000 years after the first; mend the date")
+    jobs.refuse(
+        pl.col("submit") > limits.TIME_MS, "submit", "this is more than 3,000 years after the first; mend the date"
+    )
     return replace(written, jobs=jobs, changes=changes)

@@ -1,6 +1,6 @@
 """The event log: all that the engine tells the auditor."""
 
-from lab.kernel.jit import Code, NONE, Int8, Int32, Record, State, Table, kernel
+from lab.kernel.jit import NONE, Code, Int8, Int32, Record, State, Table, kernel
 
 
 class Kind(Code):

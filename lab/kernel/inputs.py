@@ -5,6 +5,7 @@ Times are milliseconds. Amounts are milli-units or bytes, with one column for ea
 """
 
 from dataclasses import dataclass
+
 from lab.kernel.jit import Code, Grid, Int8, Int32, Record, State, Table
 
 CPU, GPU = 0, 1

@@ -6,6 +6,7 @@ ALIASED_VALUES = 1_000_000
 
 ROWS = 2**32 - 1  # of a table
 JOBS = 100_000_000  # of one trace
+GENERATED_JOBS = 1_000_000_000  # over all traces
 COUNTED_JOBS = 10_000_000  # made by `count`
 REPLICAS = 1_000_000
 NODES = 1_000_000

@@ -10,7 +10,16 @@ from lab.model.trace import amount
 from lab.model.units import CPU, GPU, MILLI, SECOND
 
 DISCIPLINES = ("fifo", "greedy", "easy", "sjf", "srtf", "las", "drf")
-PLACEMENTS = ("first-fit", "best-fit", "spread", "random", "dot-product", "gpu-packing", "gpu-clustering", "fgd")
+PLACEMENTS = {
+    "first-fit": "The first node with room, in the order of the input.",
+    "best-fit": "The node with the least CPU and GPU left over.",
+    "spread": "The node with the most CPU and GPU left over.",
+    "random": "Any node with room, by --seed.",
+    "dot-product": "The node whose free CPU and GPU have the least product with the request.",
+    "gpu-packing": "Devices in use first, then nodes in use, then idle nodes.",
+    "gpu-clustering": "Beside pods that ask for as many GPUs.",
+    "fgd": "Where the GPU fragmentation that the workload will meet grows least.",
+}
 DEFAULT_POLICY = "greedy"
 
 
@@ -28,7 +37,9 @@ def commonest_pods(jobs: pl.DataFrame) -> pl.DataFrame:
     """For each trace, the classes that cover 95 % of its pods, with the fields of `PodClass`."""
     keys = ("trace", amount(CPU).alias("cpu"), amount(GPU).alias("gpu"), "gpu_models")
     classes = jobs.lazy().group_by(keys).agg(count=pl.col("replicas").cast(pl.Int64).sum())
-    classes = classes.sort("trace", "count", "cpu", "gpu", "gpu_models", descending=[False, *[True] * 4], nulls_last=True)
+    classes = classes.sort(
+        "trace", "count", "cpu", "gpu", "gpu_models", descending=[False, *[True] * 4], nulls_last=True
+    )
     count = pl.col("count")
     return classes.filter(((count.cum_sum() - count) * 100 < count.sum() * 95).over("trace")).collect()
 

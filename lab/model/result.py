@@ -10,7 +10,7 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class Result:
-    """A run. The frames have the columns of the files that `--out` writes; `summary` is `summary.json`."""
+    """A run. The frames are the files that `--out` writes, and `summary` is `summary.json`."""
 
     summary: dict[str, Any]
     violations: pl.DataFrame

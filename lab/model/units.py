@@ -49,6 +49,13 @@ def parse_whole(text: str, least: int, most: int) -> int:
     return int(number)
 
 
+def parse_between(text: str, least: float, most: float) -> float:
+    number = parse_number(text)
+    if abs(number) > 2 * most or not least <= float(number) <= most:
+        raise ValueError(f"{quoted(text)} is out of range; write a number from {least:g} to {most:g}")
+    return float(number)
+
+
 def parse_boolean(text: str) -> bool:
     word = text.strip().lower()
     if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):

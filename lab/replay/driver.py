@@ -87,6 +87,8 @@ def replay(trace: Trace, policy: Policy, options: Options) -> Iterator[pl.DataFr
             load_kernels(options.watcher)
     audit, found = yield from _simulate(batch, policy, options, compiled, seconds)
     trace_tallies = pl.DataFrame(audit.arrays["trace_tallies"]).with_columns(trace.ids)
+    if trace_tallies["guarantees_exceeded"].any():
+        trace.notes.warnings.append("guarantee-kept is not judged while the guarantees add up to more than the cluster")
     queue_tallies = pl.DataFrame(audit.arrays["queue_tallies"][: trace.queues.height])
     outcomes, violations = outcomes_table(batch, audit), violations_table(batch, found)
     del batch, audit  # the caller has use for the memory
@@ -106,14 +108,20 @@ def _should_compile(batch: Batch, policy: Policy, scale: float) -> bool:
     if mode != "auto" or all(entry.is_loaded for entry in ENTRIES):
         return mode != "never"
     nodes = int(batch.inputs.arrays["traces"]["nodes"].max())
-    cost_a_pod = (1 if policy.placement == "first-fit" else 1 + nodes / 20) * (3 if policy.discipline in ("srtf", "las", "easy") else 1)
-    work = scale * (int(batch.inputs.arrays["jobs"]["replicas"].sum()) * cost_a_pod + nodes + batch.trace.changes.height)
+    cost_a_pod = (1 if policy.placement == "first-fit" else 1 + nodes / 20) * (
+        3 if policy.discipline in ("srtf", "las", "easy") else 1
+    )
+    work = scale * (
+        int(batch.inputs.arrays["jobs"]["replicas"].sum()) * cost_a_pod + nodes + batch.trace.changes.height
+    )
     return work > (_WORTH_LOADING if all(entry.is_cached for entry in ENTRIES) else _WORTH_COMPILING)
 
 
 def new_scheduler(batch: Batch, policy: Policy, tuning: Tuning) -> Classic:
     thresholds = [threshold * MILLI for threshold in policy.thresholds]
-    return new_classic(batch.inputs, tuning, batch.placement, Discipline[policy.discipline.upper()], thresholds, policy.promote_after)
+    return new_classic(
+        batch.inputs, tuning, batch.placement, Discipline[policy.discipline.upper()], thresholds, policy.promote_after
+    )
 
 
 def _simulate(

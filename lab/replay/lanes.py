@@ -6,7 +6,9 @@ from lab.model.trace import RESOURCE, amount
 from lab.model.units import CPU, GPU, MEMORY
 
 
-def into_lanes(tasks: pl.DataFrame, resources: list[str], has_siblings: bool, shortcuts: bool) -> tuple[pl.DataFrame, pl.Series]:
+def into_lanes(
+    tasks: pl.DataFrame, resources: list[str], has_siblings: bool, shortcuts: bool
+) -> tuple[pl.DataFrame, pl.Series]:
     """The lanes, like ones side by side, and each task's lane. Without shortcuts, no two tasks share one."""
     others = [RESOURCE + resource for resource in resources if resource not in (CPU, GPU, MEMORY)]
     keys = tasks.select(

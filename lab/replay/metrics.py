@@ -49,7 +49,7 @@ def tally(replayed: Replayed) -> Tally:
             "traces": traces.height,
             "makespan": traces["makespan"].max(),
             **{name: traces[name].to_numpy().sum() for name in ("available", "free", "fragmented")},
-            **{name: traces[name].any() for name in ("guarantees_judged", "guarantees_exceeded")},
+            "guarantees_judged": traces["guarantees_judged"].any(),
         },
         rejections=Counter({words_of(Reason)[reason]: count for reason, count in reasons.iter_rows()}),
         violations=Counter(dict(replayed.violations["invariant"].value_counts().iter_rows())),
@@ -70,7 +70,10 @@ def _sums(outcomes: pl.DataFrame) -> pl.DataFrame:
         outcomes.lazy()
         .group_by("queue")
         .agg(
-            *((fate == int(each)).sum().cast(pl.Int64).alias(word) for each, word in zip(Fate, words_of(Fate), strict=True)),
+            *(
+                (fate == int(each)).sum().cast(pl.Int64).alias(word)
+                for each, word in zip(Fate, words_of(Fate), strict=True)
+            ),
             jobs=pl.len().cast(pl.Int64),
             never_started=(pl.col("start").is_null() & (fate != int(Fate.REJECTED))).sum().cast(pl.Int64),
             preemptions=pl.col("preemptions").cast(pl.Int64).sum(),
@@ -92,7 +95,9 @@ def summarise(tallies: list[Tally]) -> dict[str, Any]:
     for name, pieces in (item for each in tallies for item in each.waits.items()):
         waits[name].append(pieces)
     by_queue = {name: _counts(sums) | _figures(sums, waits[name]) for name, sums in queues.items()}
-    cluster = {name: sum(each.cluster[name] for each in tallies) for name in ("traces", "available", "free", "fragmented")}
+    cluster = {
+        name: sum(each.cluster[name] for each in tallies) for name in ("traces", "available", "free", "fragmented")
+    }
     metrics = _figures(whole, [piece for pieces in waits.values() for piece in pieces]) | {
         "makespan": max(each.cluster["makespan"] for each in tallies) / SECOND,
         "gpu_utilization": _ratio(whole["held"], cluster["available"]),
@@ -117,7 +122,9 @@ def _counts(sums: Counter[str]) -> dict[str, Any]:
 def _figures(sums: Counter[str], pieces: list[Array]) -> dict[str, Any]:
     waits = np.concatenate(pieces) if pieces else np.zeros(0)
     mean = _ratio(waits.sum(dtype=np.float64) / SECOND, len(waits))
-    percentiles = (np.percentile(waits, PERCENTILES, overwrite_input=True) / SECOND).tolist() if len(waits) else [None] * 3
+    percentiles = (
+        (np.percentile(waits, PERCENTILES, overwrite_input=True) / SECOND).tolist() if len(waits) else [None] * 3
+    )
     return {
         "wait_mean": mean,
         **{f"wait_p{rank}": value for rank, value in zip(PERCENTILES, percentiles, strict=True)},

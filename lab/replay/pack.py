@@ -51,12 +51,17 @@ def pack(trace: Trace, policy: Policy, seed: int, shortcuts: bool) -> Batch:
     job_specs["in_snapshot"][task_specs["job"][placed["task"].to_numpy()]] = True
     queues = pl.concat([trace.queues, trace.changes.filter(pl.col("kind") == "queue").select(trace.queues.columns)])
     inputs = Inputs(
-        traces=_trace_specs(trace, tasks["trace"].gather(first_tasks) if has_siblings else tasks["trace"], lanes, placed),
+        traces=_trace_specs(
+            trace, tasks["trace"].gather(first_tasks) if has_siblings else tasks["trace"], lanes, placed
+        ),
         jobs=job_specs,
         tasks=task_specs,
         lanes=_columns(lanes.select("shape", "queue", "minimum")),
-        shapes=_columns(shapes.select("constraint", gpu_kind=(amount(GPU) // DEVICE).rank("dense") - (amount(GPU).min() < DEVICE))),
-        requests=_grid(shapes, RESOURCE, trace.resources, 0) + np.array([MILLI * (each == PODS) for each in trace.resources]),
+        shapes=_columns(
+            shapes.select("constraint", gpu_kind=(amount(GPU) // DEVICE).rank("dense") - (amount(GPU).min() < DEVICE))
+        ),
+        requests=_grid(shapes, RESOURCE, trace.resources, 0)
+        + np.array([MILLI * (each == PODS) for each in trace.resources]),
         allowed=selectors.allowed,
         nodes=_node_specs(trace.nodes, selectors),
         capacity=_grid(trace.nodes, RESOURCE, trace.resources, _ANY_PODS),
@@ -142,7 +147,9 @@ def _placed(trace: Trace, task_rows: Array) -> pl.DataFrame:
 
 
 def _changes(trace: Trace, task_rows: Array, task_specs: Array) -> dict[str, Array]:
-    kinds = trace.changes["kind"].replace_strict({kind.name.lower(): int(kind) for kind in ChangeKind}, return_dtype=pl.Int8)
+    kinds = trace.changes["kind"].replace_strict(
+        {kind.name.lower(): int(kind) for kind in ChangeKind}, return_dtype=pl.Int8
+    )
     is_cancel, targets = kinds == int(ChangeKind.CANCEL), trace.changes["target"].to_numpy(writable=True)
     cancelled = _tasks_of_rows(task_rows, trace.changes["target"].filter(is_cancel))
     targets[is_cancel.to_numpy()] = task_specs["job"][cancelled]
@@ -154,7 +161,9 @@ def _node_specs(nodes: pl.DataFrame, selectors: Selectors) -> dict[str, Array]:
     devices = amount(GPU) // DEVICE
     before = devices.cum_sum() - devices
     first_device = before - pl.when(pl.col("number") == 0).then(before).forward_fill()
-    return _columns(nodes.select("from_start", devices=devices, first_device=first_device)) | {"profile": selectors.profiles}
+    return _columns(nodes.select("from_start", devices=devices, first_device=first_device)) | {
+        "profile": selectors.profiles
+    }
 
 
 def _spans(ids: pl.Series, sorted_ids: pl.Series) -> tuple[Array, Array]:

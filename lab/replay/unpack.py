@@ -39,7 +39,9 @@ def events_table(batch: Batch, log: Log) -> pl.DataFrame:
     events = events[events["kind"] != Kind.END_OF_TRACE]
     of_trace, has_pods = np.searchsorted(traces["end_job"], events["job"], "right"), events["task"] != NONE
     offsets = np.append(0, np.cumsum(events["devices"], dtype=np.int64))
-    devices = pa.LargeListArray.from_arrays(offsets, log.arrays["devices"][: size["devices"]].copy(), mask=pa.array(~has_pods))
+    devices = pa.LargeListArray.from_arrays(
+        offsets, log.arrays["devices"][: size["devices"]].copy(), mask=pa.array(~has_pods)
+    )
     return pl.DataFrame(
         {
             "trace": traces["id"][of_trace],
@@ -61,8 +63,12 @@ def outcomes_table(batch: Batch, audit: Audit) -> pl.DataFrame:
     trace, specs, outcomes = batch.trace, batch.inputs.arrays["jobs"], audit.arrays["outcomes"]
     traces = batch.inputs.arrays["traces"]
     rows = batch.task_rows[specs["first_task"]]
-    table = pl.DataFrame({name: outcomes[name] for name in ("start", "end", "ran", "preemptions", "fate", "reason", "has_started")})
-    table = table.with_columns(queue=specs["queue"] + np.repeat(traces["first_queue"], traces["end_job"] - traces["first_job"]))
+    table = pl.DataFrame(
+        {name: outcomes[name] for name in ("start", "end", "ran", "preemptions", "fate", "reason", "has_started")}
+    )
+    table = table.with_columns(
+        queue=specs["queue"] + np.repeat(traces["first_queue"], traces["end_job"] - traces["first_job"])
+    )
     if (rows[1:] < rows[:-1]).any():
         order = np.argsort(rows)
         table, rows = table[order], rows[order]

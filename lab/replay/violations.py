@@ -73,7 +73,9 @@ def violations_table(batch: Batch, pieces: list[Array]) -> pl.DataFrame:
         pl.col("resource").replace({resource: short_name(resource) for resource in trace.resources}),
         **{name: _spelt(found[name], table["resource"]) for name in ("amount", "limit")},
     )
-    sentences = [pl.when(pl.col("finding") == code).then(_sentence(_SENTENCES[code])) for code in table["finding"].unique()]
+    sentences = [
+        pl.when(pl.col("finding") == code).then(_sentence(_SENTENCES[code])) for code in table["finding"].unique()
+    ]
     return table.with_columns(
         invariant=pl.col("finding").replace_strict(_INVARIANT_OF, return_dtype=pl.String),
         message=words.select(pl.coalesce(sentences)).to_series() if sentences else pl.lit(None, pl.String),

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import polars as pl
 
+from lab.formats.resolve.sizing import size_clusters
 from lab.model.errors import InputError, quoted
 from lab.replay.driver import Options, Replayed, Stopwatch, replay
 from lab.replay.threads import all_cores, in_order
@@ -34,7 +35,7 @@ def replay_all(
 
     def task(work: Work) -> Iterator[pl.DataFrame | Digested | None]:
         with (loading := Stopwatch()).timing("load"):
-            trace = work.load()
+            trace = size_clusters(work.load())
         trace.notes.warnings += [
             f"policy {quoted(work.policy.name)}: `{key}` has no effect under {work.policy.discipline} with {work.policy.placement}"
             for key in work.policy.ignored

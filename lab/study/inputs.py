@@ -41,7 +41,9 @@ class Work:
 
 
 class Inputs:
-    def __init__(self, trace: Named, cluster: Named | Iterable[Named], settings: str | Iterable[str], timezone: str) -> None:
+    def __init__(
+        self, trace: Named, cluster: Named | Iterable[Named], settings: str | Iterable[str], timezone: str
+    ) -> None:
         self.settings = parse_settings(listed(settings))
         self.cluster = read_cluster(listed(cluster))
         self.source = open_source(trace if isinstance(trace, str) else Path(trace), timezone, self.cluster.rows)
@@ -70,9 +72,12 @@ class Inputs:
         """In the order of the traces. Without a chosen policy, each scenario has its own."""
         policy = None if chosen is None else self.policy(named_choice(chosen))
         if not self.source.scenarios:
-            return [Work(policy or self.own_policy(), part.rows, partial(self.load, part)) for part in self.source.parts]
+            return self.works_under(policy or self.own_policy())
         runs = itertools.groupby(self.source.scenarios, lambda trace: policy or self.own_policy(trace))
         return [self.work_for(list(ids), each) for each, ids in runs]
+
+    def works_under(self, policy: Policy) -> list[Work]:
+        return [Work(policy, part.rows, partial(self.load, part)) for part in self.source.parts]
 
     def work_for(self, scenarios: Sequence[int], policy: Policy) -> Work:
         written = self._all_scenarios.only(scenarios)

@@ -23,7 +23,6 @@ from lab.study.inputs import Inputs, Named, PolicyLike, Work
 
 DEMO = "demo"
 STAGES = ("load", "compile", "simulate", "audit")
-GUARANTEES_EXCEEDED = "guarantee-kept is not judged while the guarantees add up to more than the cluster"
 
 Sink = Callable[[str, pl.DataFrame], None]
 
@@ -76,7 +75,11 @@ def execute(request: Request, watcher: Watcher, sink: Sink | None = None) -> dic
         inputs = Inputs(trace, request.cluster, request.settings, request.timezone)
         works = inputs.works(request.policy)
     with contextlib.ExitStack() as stack:
-        output = None if request.out is None else stack.enter_context(output_folder(Path(request.out), request.force, inputs.files))
+        output = (
+            None
+            if request.out is None
+            else stack.enter_context(output_folder(Path(request.out), request.force, inputs.files))
+        )
         sinks = [each for each in (sink, output and output.append) if each]
         batches = _replay(inputs, works, request, watcher, sinks)
         summary = _summary(inputs, [work.policy for work in works], batches, request.seed)
@@ -86,11 +89,16 @@ def execute(request: Request, watcher: Watcher, sink: Sink | None = None) -> dic
     return summary
 
 
-def _replay(inputs: Inputs, works: Sequence[Work], request: Request, watcher: Watcher, sinks: list[Sink]) -> list[_Done]:
+def _replay(
+    inputs: Inputs, works: Sequence[Work], request: Request, watcher: Watcher, sinks: list[Sink]
+) -> list[_Done]:
     def digest(_: Work, replayed: Replayed) -> _Done:
         tables = {}
         if sinks:
-            tables = {"jobs": jobs_table(replayed.outcomes, replayed.trace.queues["name"]), "violations": replayed.violations}
+            tables = {
+                "jobs": jobs_table(replayed.outcomes, replayed.trace.queues["name"]),
+                "violations": replayed.violations,
+            }
         return _Done(tally(replayed), replayed.trace.notes, replayed.seconds, replayed.compiled, tables)
 
     def pour(table: str, frame: pl.DataFrame) -> None:
@@ -114,14 +122,14 @@ def _summary(inputs: Inputs, used: list[Policy], batches: list[_Done], seed: int
     policies, notes = list(dict.fromkeys(used)), Notes()
     for batch in batches:
         notes.add(batch.notes)
-    if any(batch.tally.cluster["guarantees_exceeded"] for batch in batches):
-        notes.warnings.append(GUARANTEES_EXCEEDED)
     figures = summarise([batch.tally for batch in batches])
     resolved = [policy.as_written() for policy in policies]
     return {
         "policy": ", ".join(dict.fromkeys(policy.name for policy in policies)),
         **figures,
-        "waived": {name: why for name, why in policies[0].waive.items() if all(name in each.waive for each in policies)},
+        "waived": {
+            name: why for name, why in policies[0].waive.items() if all(name in each.waive for each in policies)
+        },
         "not_applicable": [name for name in SAFETY if name not in figures["violations"]],
         "unmodelled": [asdict(each) for each in notes.unmodelled],
         "skipped": notes.skipped,

@@ -37,7 +37,9 @@ def recognises(header: list[str]) -> bool:
 def read(raw: Sheet, path: Path, timezone: str) -> Draft:
     require_columns(raw, _REQUIRED, path)
     known = [*_REQUIRED, *_OPTIONAL, *_IMPLIED, "origin"]
-    unknown = [each for name in raw.frame.columns if name not in known for each in unknown_column(raw, "jobs", name, known)]
+    unknown = [
+        each for name in raw.frame.columns if name not in known for each in unknown_column(raw, "jobs", name, known)
+    ]
     has_starts = "start_time" in raw.frame.columns
     raw = raw.completed(dict.fromkeys(_OPTIONAL, pl.String))
     for column in ("job_id", "gpu_num", "cpu_num", "submit_time"):
@@ -52,7 +54,10 @@ def read(raw: Sheet, path: Path, timezone: str) -> Draft:
         gpus=columns.whole_numbers(raw, "gpu_num", least=0, most=limits.REPLICAS, dtype=pl.Int64),
         millicores=columns.amounts(raw, "cpu_num", CPU),
         pods=columns.whole_numbers(raw, "node_num", least=0, most=limits.REPLICAS),
-        **{name: columns.instants(raw, _WRITTEN_AS[name], timezone) for name in ("submit", "recorded_start", "recorded_end")},
+        **{
+            name: columns.instants(raw, _WRITTEN_AS[name], timezone)
+            for name in ("submit", "recorded_start", "recorded_end")
+        },
     )
     kept, skipped = without(
         Sheet(jobs, lambda origin, column: raw.locate(origin, _WRITTEN_AS.get(column, column))),

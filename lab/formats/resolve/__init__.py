@@ -10,7 +10,6 @@ from lab.formats.resolve.changes import cancellations, ordered_changes
 from lab.formats.resolve.jobs import resolve_jobs
 from lab.formats.resolve.nodes import resolve_nodes
 from lab.formats.resolve.queues import resolve_queues
-from lab.formats.resolve.sizing import size_clusters
 from lab.formats.resolve.snapshots import resolve_snapshots
 from lab.formats.resolve.unwise import warn_of_quotas
 from lab.model.trace import QUOTAS, RESOURCE, Notes, Trace, Unmodelled, gpu_hours, resources_in
@@ -39,7 +38,7 @@ def resolve(written: Draft) -> Trace:
         notes=notes,
     )
     warn_of_quotas(trace)
-    return size_clusters(trace)
+    return trace
 
 
 def _with_every_resource(written: Draft) -> Draft:

@@ -15,7 +15,9 @@ _KINDS = ("queue", "cancel", "remove_node", "add_node")
 def ordered_changes(changes: Sheet, ids: pl.Series) -> Sheet:
     changes.refuse(pl.col("at").is_null(), "at", "this is required; say when the change happens")
     changes.refuse(pl.col("set").is_not_null() & pl.col("queue").is_null(), "queue", "`set` changes a queue; name it")
-    changes.refuse(pl.col("queue").is_not_null() & pl.col("set").is_null(), "set", "say what changes, like set: {weight: 2}")
+    changes.refuse(
+        pl.col("queue").is_not_null() & pl.col("set").is_null(), "set", "say what changes, like set: {weight: 2}"
+    )
     kinds = pl.sum_horizontal(pl.col(_KINDS).is_not_null())
     changes.refuse(kinds != 1, "at", f"a change is exactly one of: {', '.join(_KINDS)}, apply")
     frame = draft.for_each_trace(changes.frame, ids).sort("trace", "at", maintain_order=True)

@@ -30,7 +30,10 @@ def _filled(jobs: Sheet, **defaults: object) -> Sheet:
     """A column that is all default stays a single value, which takes no memory."""
     columns = []
     for name, default in defaults.items():
-        values, value = jobs.frame[name], default if isinstance(default, pl.Expr) else pl.lit(default, jobs.frame[name].dtype)
+        values, value = (
+            jobs.frame[name],
+            default if isinstance(default, pl.Expr) else pl.lit(default, jobs.frame[name].dtype),
+        )
         if values.null_count():
             columns.append((value if values.null_count() == len(values) else pl.col(name).fill_null(value)).alias(name))
     return jobs.with_columns(*columns)
@@ -42,7 +45,10 @@ def _twice(row: Row) -> str:
 
 def _number(jobs: Sheet) -> Sheet:
     job, trace = pl.col("job"), pl.col("trace")
-    rising = jobs.frame["job"].dtype.is_integer() and jobs.frame.select(((job > job.shift()) | (trace != trace.shift())).all()).item()
+    rising = (
+        jobs.frame["job"].dtype.is_integer()
+        and jobs.frame.select(((job > job.shift()) | (trace != trace.shift())).all()).item()
+    )
     if not rising and jobs.frame.select("trace", "job").hash_rows().n_unique() < jobs.frame.height:
         jobs.refuse(~pl.struct(trace, job).is_first_distinct(), "job", _twice)
     return jobs.with_columns(ordinal=pl.int_range(pl.len(), dtype=pl.Int32))
@@ -63,7 +69,9 @@ def _gather_tasks(jobs: Sheet) -> Sheet:
     for column in _OF_THE_JOB:
         if frame[column].null_count() < frame.height:
             agreed = pl.col(column).first(ignore_nulls=True).over("ordinal")
-            jobs.refuse(pl.col(column) != agreed, column, "this belongs to the job, and its rows differ; make them alike")
+            jobs.refuse(
+                pl.col(column) != agreed, column, "this belongs to the job, and its rows differ; make them alike"
+            )
             jobs = jobs.with_columns(agreed)
     return jobs
 
@@ -73,13 +81,17 @@ def _check_requests(jobs: Sheet) -> None:
     jobs.refuse(
         (gpu > MILLI) & (gpu % MILLI != 0),
         RESOURCE + GPU,
-        lambda row: f"{quoted(format_amount(row[RESOURCE + GPU], GPU))} is neither a share of one GPU nor whole GPUs; round it",
+        lambda row: (
+            f"{quoted(format_amount(row[RESOURCE + GPU], GPU))} is neither a share of one GPU nor whole GPUs; round it"
+        ),
     )
     if RESOURCE + PODS in jobs.frame.columns:
         jobs.refuse(amount(PODS) > 0, RESOURCE + PODS, "a pod cannot ask for pods; use `replicas`")
     for resource in resources_in(jobs.frame):
         total = amount(resource).cast(pl.Float64) * pl.col("replicas")
-        jobs.refuse(total > limits.AMOUNT * 64, RESOURCE + resource, "with all replicas this is above the limit; ask for less")
+        jobs.refuse(
+            total > limits.AMOUNT * 64, RESOURCE + resource, "with all replicas this is above the limit; ask for less"
+        )
 
 
 def _with_gangs(jobs: Sheet, has_tasks: bool) -> Sheet:
@@ -91,12 +103,18 @@ def _with_gangs(jobs: Sheet, has_tasks: bool) -> Sheet:
         "task_min_replicas",
         lambda row: f"{row['task_min_replicas']} is more than the task's {row['replicas']} replicas; lower it",
     )
-    jobs = _filled(jobs, task_min_replicas=pl.col("replicas")).with_columns(job_replicas=over_the_job(pl.col("replicas")))
-    jobs.refuse(pl.col("job_replicas") > limits.REPLICAS, "replicas", f"a job has at most {limits.REPLICAS:,} pods; split it")
+    jobs = _filled(jobs, task_min_replicas=pl.col("replicas")).with_columns(
+        job_replicas=over_the_job(pl.col("replicas"))
+    )
+    jobs.refuse(
+        pl.col("job_replicas") > limits.REPLICAS, "replicas", f"a job has at most {limits.REPLICAS:,} pods; split it"
+    )
     jobs.refuse(
         pl.col("min_replicas") > pl.col("job_replicas"),
         "min_replicas",
-        lambda row: f"{row['min_replicas']} is more than the job's {row['job_replicas']} replicas; lower it, or add replicas",
+        lambda row: (
+            f"{row['min_replicas']} is more than the job's {row['job_replicas']} replicas; lower it, or add replicas"
+        ),
     )
     # A scenario's gang is the sum of its tasks' own minima; a table's is all replicas.
     is_scenario = "entry" in jobs.frame.columns

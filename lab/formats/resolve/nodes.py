@@ -14,7 +14,9 @@ from lab.model.units import GPU, MILLI, PODS, format_amount
 _KEY = ["trace", "name"]
 
 
-def resolve_nodes(declared: Sheet, changes: Sheet, jobs: pl.DataFrame, ids: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
+def resolve_nodes(
+    declared: Sheet, changes: Sheet, jobs: pl.DataFrame, ids: pl.Series
+) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The nodes, and the changes that add and remove them. A node that comes back is a new one."""
     added = expand(unfolded(changes, "add_node", draft.NODES), "name", limits.COUNTED_NODES)
     removed = changes.frame.drop_nulls("remove_node").select("trace", "origin", "at", "order", name="remove_node")
@@ -29,7 +31,8 @@ def resolve_nodes(declared: Sheet, changes: Sheet, jobs: pl.DataFrame, ids: pl.S
     amounts = [RESOURCE + resource for resource in resources_in(jobs)]
     nodes = Sheet.joined([declared, added]).completed(dict.fromkeys(amounts, pl.Int64))
     nodes = nodes.holding(nodes.frame.sort("trace", maintain_order=True)).with_columns(
-        *(pl.col(column).fill_null(0) for column in amounts if column != RESOURCE + PODS), number=draft.position_in_trace()
+        *(pl.col(column).fill_null(0) for column in amounts if column != RESOURCE + PODS),
+        number=draft.position_in_trace(),
     )
     _check(nodes)
     removals = _removals(nodes, changes.holding(removed))
@@ -47,7 +50,9 @@ def _check(nodes: Sheet) -> None:
     nodes.refuse(
         (gpu % MILLI != 0) | (gpu > limits.GPUS_A_NODE * MILLI),
         RESOURCE + GPU,
-        lambda row: f"{quoted(format_amount(row[RESOURCE + GPU], GPU))} GPUs; a node has a whole number, up to {limits.GPUS_A_NODE:,}",
+        lambda row: (
+            f"{quoted(format_amount(row[RESOURCE + GPU], GPU))} GPUs; a node has a whole number, up to {limits.GPUS_A_NODE:,}"
+        ),
     )
     for resource in resources_in(nodes.frame):
         most = limits.GPUS * MILLI if resource == GPU else limits.TOTAL_AMOUNT
@@ -64,10 +69,14 @@ def _removals(nodes: Sheet, removed: Sheet) -> pl.DataFrame:
     same_name = pl.all_horizontal(pl.col(key).eq_missing(pl.col(key).shift()) for key in _KEY)
     steps = steps.with_columns(target=pl.when(same_name).then(pl.col("number").shift()))
     is_removal, is_up = pl.col("number").is_null(), pl.col("target").is_not_null()
-    nodes.holding(steps).refuse(~is_removal & is_up, "name", lambda row: f"there are two nodes named {quoted(row['name'])}; rename one")
+    nodes.holding(steps).refuse(
+        ~is_removal & is_up, "name", lambda row: f"there are two nodes named {quoted(row['name'])}; rename one"
+    )
     unknown = removed.holding(removed.frame.join(nodes.frame, _KEY, "anti", maintain_order="left"))
     unknown.refuse(pl.col("name").is_not_null(), "remove_node", no_such("node", "name", nodes.frame, "name"))
     removed.holding(steps).refuse(
-        is_removal & ~is_up, "remove_node", lambda row: f"the node {quoted(row['name'])} is not there at that time; mend `at`"
+        is_removal & ~is_up,
+        "remove_node",
+        lambda row: f"the node {quoted(row['name'])} is not there at that time; mend `at`",
     )
     return steps.filter(is_removal).select("trace", "at", "order", "target", kind=pl.lit("remove_node"))

@@ -21,13 +21,19 @@ def resolve_queues(
     declared.refuse(pl.col("name").is_null(), "name", "this is required; add it")
     declared = declared.holding(draft.for_each_trace(declared.frame, ids))
     declared.refuse(
-        ~pl.struct(_KEY).is_first_distinct(), "name", lambda row: f"there are two queues named {quoted(row['name'])}; rename one"
+        ~pl.struct(_KEY).is_first_distinct(),
+        "name",
+        lambda row: f"there are two queues named {quoted(row['name'])}; rename one",
     )
     queues = _with_undeclared(declared, jobs, notes)
     amounts = {f"{quota}:{resource}": pl.Int64 for quota in QUOTAS for resource in resources_in(jobs.frame)}
     updates = unfolded(changes, "set", draft.QUEUES).with_columns(name=pl.col("queue"))
-    updates = updates.holding(updates.frame.join(queues.frame.select(*_KEY, "number"), _KEY, "left", maintain_order="left"))
-    Sheet(updates.frame, changes.locate).refuse(pl.col("number").is_null(), "queue", no_such("queue", "name", queues.frame, "name"))
+    updates = updates.holding(
+        updates.frame.join(queues.frame.select(*_KEY, "number"), _KEY, "left", maintain_order="left")
+    )
+    Sheet(updates.frame, changes.locate).refuse(
+        pl.col("number").is_null(), "queue", no_such("queue", "name", queues.frame, "name")
+    )
     history = _carried_forward(Sheet.joined([queues, updates]).completed(amounts))
     history = _with_parents(history, queues.frame)
     _check_tree(history)
@@ -43,22 +49,38 @@ def resolve_queues(
 
 
 def _with_undeclared(declared: Sheet, jobs: Sheet, notes: Notes) -> Sheet:
-    used = jobs.frame.lazy().group_by("trace", name="queue").agg(pl.col("origin").min()).collect().sort("trace", "origin")
+    used = (
+        jobs.frame.lazy().group_by("trace", name="queue").agg(pl.col("origin").min()).collect().sort("trace", "origin")
+    )
     new = used.join(declared.frame, _KEY, "anti", maintain_order="left")
-    surprising = new.filter(pl.col("name") != DEFAULT_QUEUE).join(declared.frame, "trace", "semi", maintain_order="left")
+    surprising = new.filter(pl.col("name") != DEFAULT_QUEUE).join(
+        declared.frame, "trace", "semi", maintain_order="left"
+    )
     if surprising.height:
         names = surprising["name"].unique(maintain_order=True)
         listed = ", ".join(map(quoted, names.head(5))) + (", ..." if len(names) > 5 else "")
         notes.warnings.append(f"jobs use queues that are not declared, which get weight 1 and no quota: {listed}")
-    both = Sheet.joined([declared, Sheet(new.with_row_index("row").drop("origin").rename({"row": "origin"}), lambda row, _: jobs.locate(new["origin"][row], "queue"))])
+    both = Sheet.joined(
+        [
+            declared,
+            Sheet(
+                new.with_row_index("row").drop("origin").rename({"row": "origin"}),
+                lambda row, _: jobs.locate(new["origin"][row], "queue"),
+            ),
+        ]
+    )
     queues = both.holding(both.frame.sort("trace", maintain_order=True)).with_columns(number=draft.position_in_trace())
-    queues.refuse(pl.col("number") >= limits.QUEUES, "name", f"a trace has at most {limits.QUEUES:,} queues; merge some")
+    queues.refuse(
+        pl.col("number") >= limits.QUEUES, "name", f"a trace has at most {limits.QUEUES:,} queues; merge some"
+    )
     return queues
 
 
 def _numbered(jobs: Sheet, queues: pl.DataFrame) -> Sheet:
     if queues["trace"].n_unique() == 1:
-        return jobs.with_columns(pl.col("queue").replace_strict(queues["name"], queues["number"], return_dtype=pl.Int32))
+        return jobs.with_columns(
+            pl.col("queue").replace_strict(queues["name"], queues["number"], return_dtype=pl.Int32)
+        )
     numbers = queues.select("trace", "number", queue="name")
     found = jobs.frame.select("trace", "queue").join(numbers, ["trace", "queue"], "left", maintain_order="left")
     return jobs.with_columns(queue=found["number"])
@@ -91,7 +113,9 @@ def _check_tree(history: Sheet) -> None:
     states = history.frame.select("trace", "number", "name", "parent", "origin", order=pl.col("order").fill_null(-1))
     is_moved = pl.col("parent").ne_missing(pl.col("parent").shift()) | (pl.col("order") < 0)
     states = states.filter(is_moved).sort("order")
-    climbers = states.drop_nulls("parent").select("trace", "name", "origin", "order", start="number", number="parent", path="name")
+    climbers = states.drop_nulls("parent").select(
+        "trace", "name", "origin", "order", start="number", number="parent", path="name"
+    )
     tree = states.select("trace", "number", "order", "parent", step="name")
     for _ in range(limits.QUEUE_DEPTH):
         if not climbers.height:
@@ -99,7 +123,13 @@ def _check_tree(history: Sheet) -> None:
         climbers = climbers.join_asof(tree, on="order", by=["trace", "number"], check_sortedness=False)
         climbers = climbers.with_columns(path=pl.format("{} -> {}", "path", "step").str.slice(0, 200))
         history.holding(climbers).refuse(
-            pl.col("number") == pl.col("start"), "parent", lambda row: f"the queues form a loop, {quoted(row['path'])}; remove one `parent`"
+            pl.col("number") == pl.col("start"),
+            "parent",
+            lambda row: f"the queues form a loop, {quoted(row['path'])}; remove one `parent`",
         )
         climbers = climbers.drop_nulls("parent").with_columns(number="parent").drop("parent", "step")
-    history.holding(climbers).refuse(pl.col("number") >= 0, "parent", f"the queues above this one form a loop, or are deeper than the limit of {limits.QUEUE_DEPTH}")
+    history.holding(climbers).refuse(
+        pl.col("number") >= 0,
+        "parent",
+        f"the queues above this one form a loop, or are deeper than the limit of {limits.QUEUE_DEPTH}",
+    )

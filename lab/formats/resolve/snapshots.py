@@ -17,8 +17,12 @@ def resolve_snapshots(jobs: Sheet, nodes: pl.DataFrame) -> pl.DataFrame:
     tasks = jobs.frame.with_row_index("row").drop_nulls("placed")
     pairs = [(text, name, pods) for text in tasks["placed"].unique() for name, pods in json.loads(text).items() if pods]
     listed = pl.DataFrame(pairs, {"placed": pl.String, "name": pl.String, "pods": pl.Int64}, orient="row")
-    heads = tasks.unique("ordinal", keep="first", maintain_order=True).select("trace", "origin", "ordinal", "submit", "job_replicas", "placed")
-    shares = heads.join(listed, "placed", maintain_order="left_right").with_columns(pods_end=pl.col("pods").cum_sum().over("ordinal"))
+    heads = tasks.unique("ordinal", keep="first", maintain_order=True).select(
+        "trace", "origin", "ordinal", "submit", "job_replicas", "placed"
+    )
+    shares = heads.join(listed, "placed", maintain_order="left_right").with_columns(
+        pods_end=pl.col("pods").cum_sum().over("ordinal")
+    )
     jobs.holding(shares).refuse(
         pl.col("pods_end") > pl.col("job_replicas"),
         "placed",

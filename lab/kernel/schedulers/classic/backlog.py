@@ -7,7 +7,7 @@ not fit. Like lanes are neighbours, so bounds are tight, and a search costs far 
 
 from lab.kernel.engine.heap import precedes
 from lab.kernel.engine.state import Sim
-from lab.kernel.jit import Code, NEVER, NONE, Int32, Record, State, Table, kernel
+from lab.kernel.jit import NEVER, NONE, Code, Int32, Record, State, Table, kernel
 from lab.kernel.placement.gang import pods_fit
 from lab.kernel.placement.state import Placer
 from lab.kernel.schedulers.classic.lanes import Lanes, first_after, insert, remove

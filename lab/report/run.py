@@ -1,0 +1,103 @@
+"""`lab run` on one screen."""
+
+from typing import Any
+
+from lab.model.units import counted
+from lab.report.screen import Screen, duration, figure, percent
+
+MOST_QUEUES = 15
+
+_REJECTIONS = {
+    "too-big": "too big for the empty cluster",
+    "over-capability": "above the queue's capability",
+    "queue-closed": "submitted to a closed queue",
+}
+_OUTCOMES = {"finished": "finished", "cancelled": "cancelled", "running": "still running", "waiting": "still waiting"}
+
+
+def print_run(name: str, summary: dict[str, Any]) -> None:
+    screen, seconds = Screen(), summary["seconds"]
+    traces = f" in {counted(summary['traces'], 'trace')}" if summary["traces"] > 1 else ""
+    took = f"replayed and audited in {duration(seconds['simulate'] + seconds['audit'])}"
+    screen.line(
+        (name, "bold"), " under ", (summary["policy"], "bold"), f": {counted(summary['jobs'], 'job')}{traces}, {took}"
+    )
+    screen.line()
+    screen.table(None, _headlines(summary), numbers=False)
+    if summary["queues"]:
+        screen.line()
+        _print_queues(screen, summary["queues"])
+    screen.line()
+    _print_violations(screen, summary)
+
+
+def _headlines(summary: dict[str, Any]) -> list[tuple[str, str]]:
+    metrics, outcomes = summary["metrics"], summary["outcomes"]
+    jobs = [f"{outcomes[outcome]:,} {words}" for outcome, words in _OUTCOMES.items() if outcomes[outcome]]
+    jobs += [f"{metrics['never_started']:,} never started"] if metrics["never_started"] else []
+    waits = (f"{label} {duration(metrics[f'wait_{label}'])}" for label in ("mean", "p50", "p95", "p99"))
+    lines = [("Jobs", f"{', '.join(jobs) or 'none ran'}; makespan {duration(metrics['makespan'])}")]
+    if metrics["rejected"]:
+        reasons = (f"{count:,} {_REJECTIONS.get(reason, reason)}" for reason, count in summary["rejections"].items())
+        lines.append(("Rejected", f"{counted(metrics['rejected'], 'job')}: {', '.join(reasons)}"))
+    if summary["skipped"]:
+        lines.append(
+            ("Skipped", ", ".join(f"{counted(rows, 'row')} {reason}" for reason, rows in summary["skipped"].items()))
+        )
+    lines.append(("Wait", ", ".join(waits)))
+    if metrics["jct_mean"] is not None:
+        spread = f"slowdown {figure(metrics['slowdown_mean'])}; fairness between queues {metrics['fairness']:.2f}"
+        lines.append(("To finish", f"mean {duration(metrics['jct_mean'])}, {spread}"))
+    if metrics["gpu_utilization"] is not None:
+        used = f"{percent(metrics['gpu_utilization'])} used ({figure(metrics['gpu_hours'])} GPU-hours)"
+        lines.append(("GPUs", f"{used}; {percent(metrics['gpu_fragmentation'])} of idle time on partly used nodes"))
+    if metrics["preemptions"] or metrics["lost_gpu_hours"]:
+        lines.append(
+            (
+                "Evictions",
+                f"{counted(metrics['preemptions'], 'preemption')}, {figure(metrics['lost_gpu_hours'])} GPU-hours lost",
+            )
+        )
+    return lines
+
+
+def _print_queues(screen: Screen, queues: dict[str, dict[str, Any]]) -> None:
+    longest_first = sorted(queues.items(), key=lambda item: (-(item[1]["wait_p95"] or 0), -(item[1]["wait_mean"] or 0)))
+    counts = {"never_started": "unstarted", "rejected": "rejected", "preemptions": "preempted"}
+    counts = {key: title for key, title in counts.items() if any(queue[key] for queue in queues.values())}
+    rows = [
+        [
+            *(
+                name,
+                figure(queue["jobs"]),
+                figure(queue["gpu_hours"]),
+                duration(queue["wait_mean"]),
+                duration(queue["wait_p95"]),
+            ),
+            *(figure(queue[key]) for key in ("slowdown_mean", *counts)),
+        ]
+        for name, queue in longest_first[:MOST_QUEUES]
+    ]
+    screen.table(["queue", "jobs", "GPU-h", "mean wait", "p95 wait", "slowdown", *counts.values()], rows)
+    if len(queues) > MOST_QUEUES:
+        screen.line(
+            (f"and {counted(len(queues) - MOST_QUEUES, 'queue')} with shorter waits; --format json has them all", "dim")
+        )
+
+
+def _print_violations(screen: Screen, summary: dict[str, Any]) -> None:
+    broken = {name: count for name, count in summary["violations"].items() if count}
+    held = len(summary["violations"]) - len(broken)
+    for name, count in broken.items():
+        waiver = f" (waived: {summary['waived'][name]})" if name in summary["waived"] else ""
+        screen.line((f"{name} is broken {counted(count, 'time')}", "yellow" if waiver else "bold red"), waiver)
+        for each in summary["first_violations"]:
+            if each["invariant"] == name:
+                trace = f"trace {each['trace']}, " if summary["traces"] > 1 else ""
+                screen.line(f"  {trace}at {each['time']:.15g} s: {each['message']}")
+    verdict = (
+        f"The other {held} invariants that apply held."
+        if broken
+        else f"No violations: all {held} invariants that apply held."
+    )
+    screen.line((verdict, "green"))

@@ -1,0 +1,83 @@
+"""Holds a scenario's expectations against its events."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from lab.model.errors import InputError, quoted, suggestion
+from lab.model.scenario import Expectation
+from lab.model.units import SECOND
+
+_EVICTIONS = ("preempted", "reclaimed", "node-removed")
+_OF_QUEUES = ("queue_running", "deserved")
+
+
+@dataclass(frozen=True)
+class History:
+    """One trace's run."""
+
+    jobs: pl.DataFrame  # `job` and `queue` by name, and `submit` in seconds
+    events: pl.DataFrame
+    parents: Sequence[tuple[int, str, str | None]]  # from a time on, a queue and its parent
+
+    def check_names(self, expectation: Expectation) -> None:
+        for key, expected in expectation.state.items():
+            what = "queue" if key in _OF_QUEUES else "job"
+            known = (
+                pl.Series([name for _, name, _ in self.parents], dtype=pl.String)
+                if what == "queue"
+                else self.jobs["job"]
+            )
+            for name in expected:
+                if name not in known:
+                    raise InputError(
+                        f"{expectation.places[key]}: there is no {what} {quoted(name)}; {suggestion(name, known[:5000])}"
+                    )
+
+    def unmet(self, expectation: Expectation, policy: str) -> Iterator[str]:
+        for key, expected in expectation.state.items():
+            assert expectation.at is not None
+            when = f"at {expectation.at / SECOND:.15g}"
+            found = self._state(key, expectation.at, list(expected))
+            if found is None:
+                yield f"{when}: `{key}` is not applicable: {policy} has no such thing"
+                continue
+            for name, value in expected.items():
+                if found.get(name, 0) != value:
+                    yield f"{when}: {key} of {name} is {_spelt(found.get(name, 0), value)}, expected {_spelt(value, value)}"
+
+    def _state(self, key: str, at: int, names: list[str]) -> Mapping[str, Any] | None:
+        past = self.events.filter(pl.col("time") <= at / SECOND)
+        running = (
+            pl.when(pl.col("kind") == "stop").then(-pl.col("pods")).when(pl.col("kind") == "start").then("pods").sum()
+        )
+        if key == "queue_running":
+            return self._with_descendants(dict(past.join(self.jobs, "job").group_by("queue").agg(running).rows()), at)
+        past = past.filter(pl.col("job").is_in(names))
+        if key == "running":
+            return dict(past.group_by("job").agg(running).rows())
+        if key == "evictions":
+            return dict(
+                past.filter(pl.col("reason").is_in(_EVICTIONS)).group_by("job").agg(pl.col("pods").sum()).rows()
+            )
+        if key == "admitted":
+            # The textbook policies admit whatever they do not reject, for as long as it is there.
+            gone = set(past.filter(pl.col("kind").is_in(("reject", "cancel")))["job"])
+            submitted = self.jobs.filter(pl.col("job").is_in(names), pl.col("submit") <= at / SECOND)["job"]
+            return {job: job not in gone for job in submitted}
+        return None
+
+    def _with_descendants(self, own: Mapping[str, int], at: int) -> dict[str, int]:
+        parents = {queue: parent for since, queue, parent in self.parents if since <= at}
+        totals: dict[str, int] = {}
+        for name, pods in own.items():
+            queue: str | None = name
+            while queue is not None:
+                totals[queue], queue = totals.get(queue, 0) + pods, parents[queue]
+        return totals
+
+
+def _spelt(value: Any, like: Any) -> str:
+    return str(bool(value)).lower() if isinstance(like, bool) else str(value)
