@@ -19,23 +19,29 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+    status = dispatch(sys.argv[1:])
+    sys.stderr.flush()
+    # A worker may be in the middle of a compile or a read, which nothing can stop, and Python would wait for it.
+    os._exit(status)
+
+
+def dispatch(arguments: list[str]) -> int:
+    """Runs a command and returns its exit status."""
     try:
-        status = lab.main(prog_name="lab", standalone_mode=False) or 0
+        status: int = lab.main(arguments, prog_name="lab", standalone_mode=False) or 0
         sys.stdout.flush()
     except click.ClickException as error:
         error.show()
-        status = error.exit_code
+        return error.exit_code
     except InputError as error:
         click.echo(f"error: {printable(error)}", err=True)
-        status = BAD_INPUT
+        return BAD_INPUT
     except MemoryError:
         click.echo("error: this input needs more memory than the machine has; make it smaller", err=True)
-        status = BAD_INPUT
+        return BAD_INPUT
     except (click.Abort, KeyboardInterrupt):
         click.echo("Interrupted.", err=True)
-        status = INTERRUPTED
+        return INTERRUPTED
     except BrokenPipeError:
-        status = PIPE_CLOSED
-    # A worker may be in the middle of a compile or a read, which nothing can stop, and Python would wait for it.
-    sys.stderr.flush()
-    os._exit(status)
+        return PIPE_CLOSED
+    return status

@@ -33,7 +33,9 @@ def _menu(recipe: Recipe) -> pl.DataFrame:
             / sum(each.share for each in kind.sizes)
             * share
             / sum(kind.queues.values()),
-            "queue": queue, "replicas": size.replicas, "min_replicas": size.min_replicas,
+            "queue": queue,
+            "replicas": size.replicas,
+            "min_replicas": size.min_replicas,
             **{
                 name: getattr(kind, name)
                 for name in ("priority", "preemptible", "gpu_models", "median", "spread", "longest")

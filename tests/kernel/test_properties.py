@@ -1,0 +1,88 @@
+"""However the work is done, the events are the same; and no textbook policy breaks what it promises."""
+
+import os
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from lab.kernel.engine.setup import Tuning
+from lab.model.policy import DISCIPLINES, PLACEMENTS, Policy
+from lab.replay.driver import Options, replay
+from lab.study.inputs import Inputs
+from tests.random_scenarios import write_scenarios
+
+SCENARIOS = int(os.environ.get("LAB_TEST_SCENARIOS", "600"))
+INTERPRETED = SCENARIOS // 15
+
+POLICIES = [
+    *(
+        Policy(f"{each}-{placement}", each, placement=placement, thresholds=(20_000, 60_000))
+        for each in DISCIPLINES
+        for placement in PLACEMENTS
+    ),
+    Policy("las-promoting", "las", thresholds=(10_000,), promote_after=1.5),
+    Policy("las-costly", "las", thresholds=(10_000,), restart="scratch", restart_cost=2_000),
+    Policy("srtf-costly", "srtf", restart="scratch", restart_cost=2_000),
+    Policy("easy-costly", "easy", restart_cost=3_000),
+]
+each_policy = pytest.mark.parametrize("policy", POLICIES, ids=lambda policy: policy.name)
+
+
+def load(folder, count):
+    write_scenarios(folder / "random.jsonl", "properties", count)
+    return Inputs(folder / "random.jsonl", (), (), "UTC").works("fifo")[0].load()
+
+
+@pytest.fixture(scope="module")
+def many(tmp_path_factory):
+    return load(tmp_path_factory.mktemp("many"), SCENARIOS)
+
+
+@pytest.fixture(scope="module")
+def few(tmp_path_factory):
+    return load(tmp_path_factory.mktemp("few"), INTERPRETED)
+
+
+def outcome(trace, policy, compiled=True, **tuning):
+    *events, replayed = replay(trace, policy, Options(compiled=compiled, tuning=Tuning(**tuning)))
+    return pl.concat(events), replayed
+
+
+def assert_same(one, other):
+    if not one.equals(other):
+        rows = min(one.height, other.height)
+        first = (one.head(rows).hash_rows() != other.head(rows).hash_rows()).arg_max()
+        pytest.fail(f"first at row {first}: {one.row(first)} against {other.row(first)}")
+
+
+@each_policy
+def test_shortcuts_change_no_event(many, policy):
+    plain, replayed = outcome(many, policy, shortcuts=False)
+    assert_same(outcome(many, policy)[0], plain)
+    assert_same(outcome(many, policy, index_from=1, slice_size=2000)[0], plain)
+    assert replayed.violations.filter(pl.col("invariant") != "guarantee-kept").rows() == []
+
+
+@each_policy
+def test_compiled_equals_interpreted(few, policy):
+    events, replayed = outcome(few, policy, index_from=3)
+    slow_events, slow = outcome(few, policy, compiled=False, index_from=3)
+    assert_same(events, slow_events)
+    for table in ("outcomes", "violations", "trace_tallies", "queue_tallies"):
+        assert_frame_equal(getattr(replayed, table), getattr(slow, table), check_exact=True)
+
+
+def test_the_scenarios_reach_every_reason(many):
+    events, _ = outcome(many, Policy("srtf", "srtf"))
+    reasons = {
+        "snapshot",
+        "finished",
+        "cancelled",
+        "preempted",
+        "node-removed",
+        "queue-closed",
+        "over-capability",
+        "too-big",
+    }
+    assert set(events["reason"].drop_nulls()) >= reasons
