@@ -9,7 +9,9 @@ from lab.kernel.audit.queues import book_queues, open_queues, redefine_queue
 from lab.kernel.audit.state import Audit, Fate, Finding
 from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import GPU, Change, ChangeKind
-from lab.kernel.jit import NONE, kernel
+from lab.kernel.jit import NONE, kernel, prefetch
+
+LOOK_AHEAD = 16  # events
 
 
 @kernel
@@ -17,6 +19,8 @@ def audit_log(a: Audit) -> None:
     position = a.position
     while position.event < a.log.size.events and position.violations <= position.most_violations:
         event = a.log.events[position.event]
+        if position.event + LOOK_AHEAD < a.log.size.events:
+            _fetch_books(a, a.log.events[position.event + LOOK_AHEAD])
         if not position.in_trace:
             _open_trace(a)
         if event.kind == Kind.END_OF_TRACE:
@@ -27,6 +31,15 @@ def audit_log(a: Audit) -> None:
             _read(a, event)
         position.event += 1
         position.device += event.devices
+
+
+@kernel
+def _fetch_books(a: Audit, event: Event) -> None:
+    """A job ends long after it began, when its rows have left the processor's cache."""
+    prefetch(a.outcomes, event.job)
+    prefetch(a.inputs.jobs, event.job)
+    prefetch(a.inputs.tasks, event.task)
+    prefetch(a.task_pods, event.task)
 
 
 @kernel

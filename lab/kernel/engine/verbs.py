@@ -1,11 +1,12 @@
 """What a scheduler can do to a job. Each verb changes the real cluster and writes the log."""
 
 from lab.kernel.engine.cluster import GIVE, account
+from lab.kernel.engine.heap import top
 from lab.kernel.engine.holdings import bind_devices, join_node, leave_node, release, reversed_list
 from lab.kernel.engine.progress import resize
 from lab.kernel.engine.state import Holding, Phase, Sim
 from lab.kernel.events import Event, Kind, Reason, log_device, log_event
-from lab.kernel.jit import NONE, kernel
+from lab.kernel.jit import NONE, kernel, prefetch
 
 EVERY_NODE = -2
 
@@ -57,6 +58,16 @@ def stop(sim: Sim, job: int, node: int, reason: int, for_job: int) -> None:
 def finish(sim: Sim, job: int) -> None:
     stop(sim, job, EVERY_NODE, Reason.FINISHED, NONE)
     _end(sim, job, Kind.FINISH, Reason.NO_REASON)
+    _fetch_rows(sim, top(sim.completions))
+
+
+@kernel
+def _fetch_rows(sim: Sim, job: int) -> None:
+    """The next job to end began long ago, so its rows have left the processor's cache."""
+    prefetch(sim.jobs, job)
+    prefetch(sim.inputs.jobs, job)
+    prefetch(sim.inputs.tasks, job)  # the right row as long as each job has one task
+    prefetch(sim.task_pods, job)
 
 
 @kernel

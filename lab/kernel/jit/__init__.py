@@ -1,5 +1,18 @@
 """How kernels are written, and the two ways to run them: compiled and interpreted."""
 
-from lab.kernel.jit.tables import NEVER, NONE, Code, Grid, Int8, Int32, Record, State, Table, kernel, lowest_bit
+from lab.kernel.jit.tables import (
+    NEVER,
+    NONE,
+    Code,
+    Grid,
+    Int8,
+    Int32,
+    Record,
+    State,
+    Table,
+    kernel,
+    lowest_bit,
+    prefetch,
+)
 
-__all__ = ["NEVER", "NONE", "Code", "Grid", "Int8", "Int32", "Record", "State", "Table", "kernel", "lowest_bit"]
+__all__ = ["NEVER", "NONE", "Code", "Grid", "Int8", "Int32", "Record", "State", "Table", "kernel", "lowest_bit", "prefetch"]

@@ -1,6 +1,7 @@
 """Compiles a kernel, with all that it calls, into one entry point that runs without the GIL."""
 
 import contextlib
+import gc
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import FunctionType
@@ -30,8 +31,7 @@ def compile_entry(function: Callable[[Any], None], state: type[State]) -> Callab
         entry = _build(function, state)
 
     def call(state: State) -> None:
-        directory = lowering.directory_of(state)
-        entry(directory.ctypes.data)
+        entry(state.directory.ctypes.data)
 
     return call
 
@@ -47,16 +47,17 @@ def _build(function: Callable[[Any], None], state: type[State]) -> Any:
     entry.__qualname__ = function.__name__
     folder = cache.writable_cache_folder()
     with _configured(folder):
-        return numba.njit("void(int64)", nogil=True, cache=folder is not None, **OPTIONS)(entry)
+        return numba.njit("void(int64)", nogil=True, cache=folder is not None, **OPTIONS, **pipeline.entry_options())(entry)
 
 
 @contextlib.contextmanager
 def _configured(folder: Path | None) -> Iterator[None]:
-    # Loops over three resources only lose by being vectorised.
-    settings = {"CACHE_DIR": str(folder or ""), "LOOP_VECTORIZE": 0}
-    before = {name: getattr(numba.config, name) for name in settings}
-    vars(numba.config).update(settings)
+    settings, collects = vars(numba.config), gc.isenabled()
+    before, settings["CACHE_DIR"] = settings["CACHE_DIR"], str(folder or "")
+    gc.disable()  # a compile makes millions of objects and little garbage
     try:
         yield
     finally:
-        vars(numba.config).update(before)
+        settings["CACHE_DIR"] = before
+        if collects:
+            gc.enable()

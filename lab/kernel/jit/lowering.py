@@ -26,14 +26,21 @@ from numba.extending import (
     typeof_impl,
 )
 
-from lab.kernel.jit.tables import CodeType, Grid, Record, State, Table, dtype_of, fields_of, is_state, lowest_bit
+from lab.kernel.jit.tables import (
+    CodeType,
+    Grid,
+    Record,
+    State,
+    Table,
+    dtype_of,
+    fields_of,
+    is_state,
+    lowest_bit,
+    prefetch,
+)
 
 WORD = ir.IntType(64)
 ENTRY_WORDS = 3
-
-
-def directory_of(state: State) -> Any:
-    return np.array([(array.ctypes.data, len(array), array.shape[-1]) for array in state.all_arrays()], np.int64)
 
 
 class _Named(types.Type):  # type: ignore[misc]
@@ -243,6 +250,22 @@ def _type_lowest_bit(_: Any) -> Any:
 @lower_builtin(lowest_bit, types.int64)
 def _lowest_bit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.cttz(arguments[0], cgutils.true_bit)
+
+
+@type_callable(prefetch)
+def _type_prefetch(_: Any) -> Any:
+    return lambda table, index: types.none
+
+
+@lower_builtin(prefetch, TableType, types.Integer)
+def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    size, flag = signature.args[0].layout.itemsize, cgutils.int32_t
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    row = builder.gep(builder.extract_value(arguments[0], 0), [builder.mul(arguments[1], WORD(size))])
+    for byte in {0, size - 1} if size > 8 else {0}:  # a record may lie across two cache lines
+        builder.call(function, [builder.gep(row, [WORD(byte)]), flag(0), flag(3), flag(1)])
+    return context.get_dummy_value()
 
 
 def opener(state: type[State]) -> Any:

@@ -1,26 +1,45 @@
-"""A compile pipeline that about halves the compile time. It is the lab's only use of Numba's private API.
+"""A compile pipeline that is quicker than Numba's own, and gives faster code. It is the lab's only use of private API.
 
 Numba optimises and emits machine code for each function together with all its callees, and again for each caller.
-Kernels are never called from Python, so it is enough to link them, and to leave the rest to the entry point.
+Kernels are never called from Python, so they are only translated. The entry point links each once, makes them private,
+and optimises the whole program in one go.
 """
 
 from typing import Any
 
 import numba
+from llvmlite import binding as llvm
 from numba.core import codegen, compiler
 
 TESTED_VERSIONS = ("0.68.",)
 
 
 def kernel_options() -> dict[str, Any]:
+    return _options(_KernelCompiler)
+
+
+def entry_options() -> dict[str, Any]:
+    return _options(_EntryCompiler)
+
+
+def _options(pipeline: type) -> dict[str, Any]:
     """Nothing on other versions of Numba: kernels then compile in the ordinary, slower way."""
-    return {"pipeline_class": _LinkOnlyCompiler} if numba.__version__.startswith(TESTED_VERSIONS) else {}
+    return {"pipeline_class": pipeline} if numba.__version__.startswith(TESTED_VERSIONS) else {}
 
 
-class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.callees: dict[Any, None] = {}
+
+    def add_linking_library(self, library: Any) -> None:
+        self.callees |= {library: None, **getattr(library, "callees", {})}
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
+
+class _KernelLibrary(_Library):
     def _optimize_final_module(self) -> None:
         pass
 
@@ -29,12 +48,35 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-class _LinkOnlyCompiler(compiler.Compiler):  # type: ignore[misc]
+class _EntryLibrary(_Library):
+    def finalize(self) -> None:
+        self._linking_libraries = list(self.callees)
+        super().finalize()
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == llvm.Linkage.linkonce_odr:
+                function.linkage = "internal"
+        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        # Loops over three resources only lose by being unrolled or vectorised.
+        tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = False
+        passes = llvm.create_pass_builder(self._codegen._tm, tuning)
+        passes.getModulePassManager().run(self._final_module, passes)
+
+
+class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         state = self.state
-        state.library = _LinkOnlyLibrary(state.targetctx.codegen(), function.__qualname__)
+        state.library = _KernelLibrary(state.targetctx.codegen(), function.__qualname__)
         state.flags.no_compile = True
         result = super().compile_extra(function)
         key = object().__sizeof__  # Numba files a function under its entry point; any unique builtin will do.
         state.targetctx.insert_user_function(key, result.fndesc, [result.library])
         return result._replace(entry_point=key)
+
+
+class _EntryCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)

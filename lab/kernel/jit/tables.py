@@ -7,7 +7,7 @@ Numba cannot type `:=` on the result of a call, so kernels do without it.
 
 from collections.abc import Callable, Iterator, Mapping
 from enum import EnumType, IntEnum
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -36,6 +36,10 @@ def kernel(function: Function) -> Function:
 def lowest_bit(word: int) -> int:
     """The position of the lowest set bit. One instruction when compiled."""
     return (word & -word).bit_length() - 1
+
+
+def prefetch(table: "Table[Any]", index: int) -> None:
+    """Says that a row will be read soon. It changes nothing, and the row need not exist."""
 
 
 class CodeType(EnumType):
@@ -100,6 +104,11 @@ class State:
                 yield self.arrays[name]
             else:
                 yield from getattr(self, name).all_arrays()
+
+    @cached_property
+    def directory(self) -> NDArray[np.int64]:
+        """What a compiled kernel gets: the address, length and width of each table."""
+        return np.array([(array.ctypes.data, len(array), array.shape[-1]) for array in self.all_arrays()], np.int64)
 
     def record(self, name: str) -> np.void:
         """A single record, for Python to read and write between calls."""
