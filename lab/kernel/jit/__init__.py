@@ -15,4 +15,17 @@ from lab.kernel.jit.tables import (
     prefetch,
 )
 
-__all__ = ["NEVER", "NONE", "Code", "Grid", "Int8", "Int32", "Record", "State", "Table", "kernel", "lowest_bit", "prefetch"]
+__all__ = [
+    "NEVER",
+    "NONE",
+    "Code",
+    "Grid",
+    "Int8",
+    "Int32",
+    "Record",
+    "State",
+    "Table",
+    "kernel",
+    "lowest_bit",
+    "prefetch",
+]

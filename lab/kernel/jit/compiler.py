@@ -47,7 +47,9 @@ def _build(function: Callable[[Any], None], state: type[State]) -> Any:
     entry.__qualname__ = function.__name__
     folder = cache.writable_cache_folder()
     with _configured(folder):
-        return numba.njit("void(int64)", nogil=True, cache=folder is not None, **OPTIONS, **pipeline.entry_options())(entry)
+        return numba.njit("void(int64)", nogil=True, cache=folder is not None, **OPTIONS, **pipeline.entry_options())(
+            entry
+        )
 
 
 @contextlib.contextmanager

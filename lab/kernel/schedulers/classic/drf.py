@@ -24,9 +24,9 @@ def _neediest_queue(s: Classic) -> int:
     queue = next_lane(s.placer, s.by_queue, s.bounds, NONE)
     while queue != NONE:
         memo = s.queue_memos[queue]
-        if memo.set_aside_at != s.counters.passes:
+        if memo.set_aside_at != s.counters.passes and memo.no_room_at != s.counters.releases:
             if s.sim.settings.shortcuts and not might_fit(s.placer, s.sim.cluster, head_of(s.by_queue, queue)):
-                memo.set_aside_at = s.counters.passes  # it would be, at its turn
+                memo.no_room_at = s.counters.releases  # it would be set aside at its turn, until room is made
             elif best == NONE or _goes_first(s, queue, best):
                 best = queue
         queue = next_lane(s.placer, s.by_queue, s.bounds, NONE)

@@ -3,8 +3,8 @@
 from lab.kernel.engine.cluster import GIVE, TAKE, account_all
 from lab.kernel.engine.holdings import drop_plan
 from lab.kernel.jit import NEVER, NONE, kernel
-from lab.kernel.placement.gang import fits, place_job
-from lab.kernel.schedulers.classic.backlog import begin_search, candidate, move_past, next_lane
+from lab.kernel.placement.gang import fits, is_uniform, place_job, within_capability
+from lab.kernel.schedulers.classic.backlog import begin_search, candidate, head_of, move_past, next_lane
 from lab.kernel.schedulers.classic.books import try_start
 from lab.kernel.schedulers.classic.in_order import in_order_pass, is_blocked
 from lab.kernel.schedulers.classic.outlook import shadow_time
@@ -33,16 +33,28 @@ def easy_pass(s: Classic) -> int:
 def _next_backfill(s: Classic, head: int, window: int) -> int:
     """The next job that fits now, and either ends within the window or leaves room for the head."""
     best = NONE
+    s.outlook.reservation.searches += 1
     begin_search(s.by_lane)
     lane = next_lane(s.placer, s.by_lane, s.bounds, best)
     while lane != NONE:
-        job = candidate(s.by_lane, lane, NEVER, best)
-        if job != NONE and fits(s.placer, s.sim.cluster, job) and not is_blocked(s, s.sim.inputs.jobs[job].queue):
-            if s.sim.inputs.jobs[job].estimate > window and _delays(s, job, head):
-                job = candidate(s.by_lane, lane, window, best)
-            best = best if job == NONE else job
+        job = _backfill_from(s, lane, head, window, best)
+        best = best if job == NONE else job
         lane = next_lane(s.placer, s.by_lane, s.bounds, best)
     return best
+
+
+@kernel
+def _backfill_from(s: Classic, lane: int, head: int, window: int, best: int) -> int:
+    bound = s.bounds[s.by_lane.search.leaves + lane]
+    delay = s.outlook.delays[bound.shape]
+    is_known_to_delay = delay.found_at == s.outlook.reservation.searches and delay.pods == bound.pods
+    only_short = is_known_to_delay and _is_plain(s, head_of(s.by_lane, lane))
+    job = candidate(s.by_lane, lane, window if only_short else NEVER, best)
+    if job == NONE or not fits(s.placer, s.sim.cluster, job) or is_blocked(s, bound.queue):
+        return NONE
+    if s.sim.inputs.jobs[job].estimate > window and _delays(s, job, head):
+        return candidate(s.by_lane, lane, window, best)
+    return job
 
 
 @kernel
@@ -52,6 +64,18 @@ def _delays(s: Classic, job: int, head: int) -> bool:
     plan = place_job(s.placer, sim.cluster, job, False, sim.inputs.jobs[job].replicas)
     account_all(sim, then, plan, TAKE)
     room = fits(s.placer, then, head)
+    may_remember = sim.settings.shortcuts and _is_plain(s, job) and is_uniform(s.placer, head)
+    if not room and may_remember and within_capability(s.placer, then, head):
+        # The nodes are what fails, so the same pods fail from any queue.
+        task = sim.inputs.tasks[sim.inputs.jobs[job].first_task]
+        delay = s.outlook.delays[task.shape]
+        delay.pods, delay.found_at = task.replicas, s.outlook.reservation.searches
     account_all(sim, then, plan, GIVE)
     drop_plan(sim, sim.cluster, plan)
     return not room
+
+
+@kernel
+def _is_plain(s: Classic, job: int) -> bool:
+    """Its place depends on nothing but the shape and number of its pods."""
+    return is_uniform(s.placer, job) and s.sim.inputs.jobs[job].minimum == s.sim.inputs.jobs[job].replicas

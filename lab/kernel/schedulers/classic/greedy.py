@@ -9,12 +9,24 @@ from lab.kernel.schedulers.classic.state import Classic
 
 @kernel
 def greedy_pass(s: Classic) -> None:
+    if _older_jobs_are_hopeless(s):
+        for job in range(s.last_pass.next_job, s.sim.clock.next_job):
+            if s.by_lane.lanes.entries[job].present:
+                try_start(s, job)
+        return
     rewind(s.by_lane)
     job = _next_that_fits(s)
     while job != NONE:
         move_past(s.by_lane, 0, job)
         try_start(s, job)
         job = _next_that_fits(s)
+
+
+@kernel
+def _older_jobs_are_hopeless(s: Classic) -> bool:
+    """No room was made since they were passed over. Only a job of unlike pods can come to fit with less."""
+    all_uniform = len(s.sim.inputs.tasks) == len(s.sim.inputs.jobs)
+    return s.sim.settings.shortcuts and all_uniform and s.last_pass.releases == s.counters.releases
 
 
 @kernel

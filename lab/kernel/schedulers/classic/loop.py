@@ -88,6 +88,7 @@ def _pass(s: Classic) -> None:
         move_running_forward(s)
     if head == NONE and first_item(s.growing) != NONE:  # room is being saved up for a head
         grow(s)
+    s.last_pass.releases, s.last_pass.next_job = s.counters.releases, s.sim.clock.next_job
 
 
 @kernel
@@ -136,6 +137,7 @@ def _rejection(s: Classic, job: int) -> int:
 @kernel
 def _forget(s: Classic, job: int) -> None:
     """For a job that is about to end."""
+    s.counters.releases += 1
     if s.sim.jobs[job].pods > 0:
         untrack(s, job)
     else:
@@ -148,6 +150,7 @@ def _forget(s: Classic, job: int) -> None:
 @kernel
 def _change(s: Classic, change: Change) -> None:
     sim = s.sim
+    s.counters.releases += 1
     if change.kind != ChangeKind.CANCEL:
         s.counters.cluster_changes += 1
     elif sim.jobs[change.target].phase == Phase.ALIVE:
@@ -181,6 +184,7 @@ def _open(s: Classic) -> None:
     open_placer(s.placer)
     open_cluster(sim, s.empty)
     s.counters.cluster_changes += 1
+    s.counters.releases += 1
     lanes = sim.inputs.traces[sim.clock.trace].lanes
     open_backlog(s.by_queue, sim.clock.queues)
     open_backlog(s.by_lane, lanes)

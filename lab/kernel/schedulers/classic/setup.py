@@ -50,7 +50,10 @@ def new_classic(
         queue_memos=sizes.queues,
         empty=another_cluster(sim),
         outlook=Outlook(
-            cluster=another_cluster(sim), ending=new_heap(jobs, greatest_first=True), lasting=new_heap(jobs)
+            cluster=another_cluster(sim),
+            ending=new_heap(jobs, greatest_first=True),
+            lasting=new_heap(jobs),
+            delays=len(inputs.arrays["shapes"]),
         ),
         seating=Seating(
             running=new_heap(jobs, greatest_first=True),

@@ -29,8 +29,14 @@ class Counters(Record):
     """Each only ever rises, so a stamp that equals one is fresh, and nothing needs clearing."""
 
     cluster_changes: int
+    releases: int  # ends of jobs, and changes: all that can make room
     passes: int
     seatings: int
+
+
+class LastPass(Record):
+    releases: int
+    next_job: int
 
 
 class LaneMemo(Record):
@@ -41,11 +47,20 @@ class LaneMemo(Record):
 
 class QueueMemo(Record):
     set_aside_at: int  # in passes
+    no_room_at: int  # for its oldest job, in releases
     contested_at: int
 
 
 class Reservation(Record):
     horizon: int
+    searches: int
+
+
+class Delay(Record):
+    """So many pods of one shape, started now, leave the head no room at the shadow time."""
+
+    pods: int
+    found_at: int  # in searches
 
 
 class Outlook(State):
@@ -55,6 +70,7 @@ class Outlook(State):
     cluster: Cluster
     ending: Heap  # running jobs expected to end by the horizon, the last on top
     lasting: Heap  # the others, the first on top
+    delays: Table[Delay]  # by shape
 
 
 class Seat(Record):
@@ -112,6 +128,7 @@ class Classic(State):
     sim: Sim
     placer: Placer
     rules: Rules
+    last_pass: LastPass
     counters: Counters
     keys: Table[int]  # by job: its place in the order; for easy, its expected end
     by_queue: Backlog  # waiting jobs, a lane for each queue
