@@ -7,8 +7,20 @@ import pytest
 import lab
 
 VENUS_NODES = {
-    **{"vcWoR": 5, "vcHvQ": 8, "vcvGl": 20, "vc8Gr": 6, "vcKeu": 12, "vcKrE": 4, "vcYVn": 11},
-    **{"vchbv": 4, "vcLTP": 8, "vchA3": 3, "vcJsw": 32, "vcefl": 10, "vcvlY": 2, "vcgkz": 1},
+    "vcWoR": 5,
+    "vcHvQ": 8,
+    "vcvGl": 20,
+    "vc8Gr": 6,
+    "vcKeu": 12,
+    "vcKrE": 4,
+    "vcYVn": 11,
+    "vchbv": 4,
+    "vcLTP": 8,
+    "vchA3": 3,
+    "vcJsw": 32,
+    "vcefl": 10,
+    "vcvlY": 2,
+    "vcgkz": 1,
 }
 BEST_FIT = "policy.placement=best-fit"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from lab.formats.draft import Sheet
+from lab.formats.draft import Sheet, with_origin
 from lab.formats.files import encoding_of, first_bytes, not_text, reading
 from lab.model.errors import InputError, quoted
 
@@ -50,11 +50,7 @@ def read_csv(path: Path) -> Sheet:
         line, _ = next(itertools.islice(_records(path, encoding, separator), origin + 1, None), (origin + 2, []))
         return f"{path}:{line}: {column}"
 
-    return Sheet(with_origin(frame).filter(filled), locate)
-
-
-def with_origin(frame: pl.DataFrame) -> pl.DataFrame:
-    return frame.rename({"origin": "origin "}, strict=False).with_row_index("origin")
+    return Sheet(with_origin(frame.lazy(), names).filter(filled).collect(), locate)
 
 
 def _column_names(path: Path, written: list[str]) -> list[str]:

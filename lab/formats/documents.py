@@ -112,7 +112,9 @@ def parse_yaml(text: str, file: str) -> list[Place]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-        raise Place(None, file, mark and mark.line + 1).error(f"not valid YAML: {error.problem}{began}") from None
+        raise Place(None, file, mark.line + 1 if mark else None).error(
+            f"not valid YAML: {error.problem}{began}"
+        ) from None
     except (yaml.YAMLError, UnicodeError) as error:
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
         raise Place(None, file, line).error(f"not valid YAML: {str(error).splitlines()[0]}") from None
@@ -141,6 +143,7 @@ class _Builder:
     def documents(self, events: Iterable[Any]) -> Iterator[Place]:
         for event in events:
             line, anchor = event.start_mark.line + 1, None
+            value: Any
             if isinstance(event, yaml.ScalarEvent):
                 is_null = event.implicit[0] and event.value in _NULLS
                 value, size, anchor = None if is_null else event.value, 1, event.anchor

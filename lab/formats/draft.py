@@ -2,7 +2,7 @@
 
 import bisect
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -82,6 +82,13 @@ class Sheet:
     def completed(self, schema: Schema) -> "Sheet":
         missing = {name: pl.lit(None, dtype) for name, dtype in schema.items() if name not in self.frame.columns}
         return self.with_columns(**missing)
+
+
+def with_origin(table: pl.LazyFrame, columns: Container[str], first: int = 0) -> pl.LazyFrame:
+    """Numbers the rows. A user's own column of that name steps aside, and is reported as passed over."""
+    if "origin" in columns:
+        table = table.rename({"origin": "origin "})
+    return table.with_row_index("origin", first)
 
 
 def frame_of(rows: Sequence[Row], schema: Schema) -> pl.DataFrame:

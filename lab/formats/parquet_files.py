@@ -1,14 +1,13 @@
 """A Parquet table: one file, or a folder of parts."""
 
 import bisect
-import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
 
-from lab.formats.draft import Sheet
+from lab.formats.draft import Sheet, with_origin
 from lab.formats.files import first_bytes
 from lab.model import limits
 from lab.model.errors import InputError, quoted
@@ -23,23 +22,19 @@ class ParquetTable:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.files = _parts(path) if path.is_dir() else [path]
-        scans, heights = [], []
+        scans, self.first_rows = [], [0]
         for file in self.files:
             first_bytes(file, len(MAGIC))
             with _whole(file):
                 _check_version(file, pl.read_parquet_metadata(file.absolute()).get(VERSION_KEY))
-                scans.append(pl.scan_parquet(file.absolute(), glob=False, hive_partitioning=False))
-                heights.append(scans[-1].select(pl.len()).collect().item())
-        self.first_rows = [0, *itertools.accumulate(heights)]
-        if self.first_rows[-1] > limits.ROWS:
-            raise InputError(f"{path}: {self.first_rows[-1]:,} rows are more than the limit of {limits.ROWS:,}")
-        numbered = (
-            scan.rename({"origin": "origin "}, strict=False).with_row_index("origin", first)
-            for scan, first in zip(scans, self.first_rows, strict=False)
-        )
+                # A scan that has been asked for its schema no longer skips row groups, so each question gets its own.
+                scans.append(with_origin(_scan(file), _scan(file).collect_schema(), self.first_rows[-1]))
+                self.first_rows.append(self.first_rows[-1] + _scan(file).select(pl.len()).collect().item())
+            if self.first_rows[-1] > limits.ROWS:
+                raise InputError(f"{path}: more rows than the limit of {limits.ROWS:,}; split it")
         with _whole(path):
-            self.scan = pl.concat(numbered, how="diagonal_relaxed")
-            self.schema = self.scan.collect_schema()
+            self.scan = pl.concat(scans, how="diagonal_relaxed")
+            self.scan.collect_schema()
 
     def collect(self, query: pl.LazyFrame) -> Sheet:
         with _whole(self.path):
@@ -48,6 +43,10 @@ class ParquetTable:
     def _locate(self, origin: int, column: str) -> str:
         part = bisect.bisect_right(self.first_rows, origin) - 1
         return f"{self.files[part]}: row {origin - self.first_rows[part] + 1}: {column}"
+
+
+def _scan(file: Path) -> pl.LazyFrame:
+    return pl.scan_parquet(file.absolute(), glob=False, hive_partitioning=False)
 
 
 def _parts(folder: Path) -> list[Path]:

@@ -130,5 +130,5 @@ def _refuse_other_schedulers(place: Place) -> None:
     scheduler = place.at("scheduler")
     if isinstance(scheduler.value, str) and scheduler.value not in SCHEDULERS:
         raise UnknownPolicyError(
-            f"{scheduler}: the scheduler {quoted(scheduler.value)} is not modelled; use `classic`, or choose a policy with -p"
+            f"{scheduler}: the scheduler {quoted(scheduler.value)} is not modelled; choose a policy with -p"
         )

@@ -89,9 +89,8 @@ def read_scenarios(path: Path) -> tuple[list[Scenario], Draft]:
         scenarios.append(_scenario(entry, place, path, path.stem if len(documents) == 1 else f"{path.stem}-{trace}"))
     passed_over = [PassedOver(name, traces=frozenset(traces)) for name, traces in unmodelled.items()]
     ids = draft.trace_ids(range(len(documents)))
-    return scenarios, Draft(
-        ids, *(rows.sheet(path) for rows in (jobs, nodes, queues, changes)), passed_over=passed_over
-    )
+    sheets = (jobs.sheet(path), nodes.sheet(path), queues.sheet(path), changes.sheet(path))
+    return scenarios, Draft(ids, *sheets, passed_over=passed_over)
 
 
 def _add_job(jobs: _Rows, trace: int, job: JobEntry, place: Place) -> None:

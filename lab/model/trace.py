@@ -62,7 +62,7 @@ class Trace:
     @property
     def resources(self) -> list[str]:
         """`jobs` and `nodes` have a column for each. CPU, GPU and memory come first."""
-        return resources_in(self.jobs)
+        return resources_in(self.nodes)
 
 
 def resources_in(table: pl.DataFrame, prefix: str = RESOURCE) -> list[str]:

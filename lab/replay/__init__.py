@@ -1,1 +1,1 @@
-"""Between tables and kernels: packs a trace into arrays, drives the scheduler and the auditor, and reads the outcome."""
+"""Between tables and kernels: packs a trace, drives the scheduler and the auditor, and reads the outcome."""

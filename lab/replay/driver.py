@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
@@ -76,11 +76,12 @@ class Replayed:
     seconds: Stopwatch
 
 
-def replay(trace: Trace, policy: Policy, options: Options) -> Iterator[pl.DataFrame | Replayed | None]:
+def replay(load: Callable[[], Trace], policy: Policy, options: Options) -> Iterator[pl.DataFrame | Replayed | None]:
     """Yields each slice's events, or None if they are not wanted, and at last the outcome."""
     seconds = Stopwatch()
     with seconds.timing("load"):
-        batch = pack(trace, policy, options.seed, options.tuning.shortcuts)
+        batch = pack(load(), policy, options.seed, options.tuning.shortcuts)
+    trace = batch.trace
     compiled = _should_compile(batch, policy, options.scale) if options.compiled is None else options.compiled
     with seconds.timing("compile"):
         if compiled:

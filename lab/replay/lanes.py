@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lab.model.trace import RESOURCE, amount
+from lab.model.trace import RESOURCE
 from lab.model.units import CPU, GPU, MEMORY
 
 
@@ -12,7 +12,7 @@ def into_lanes(
     """The lanes, like ones side by side, and each task's lane. Without shortcuts, no two tasks share one."""
     others = [RESOURCE + resource for resource in resources if resource not in (CPU, GPU, MEMORY)]
     keys = tasks.select(
-        *("trace", amount(GPU), "minimum", "queue", amount(CPU), amount(MEMORY), *others),
+        *("trace", RESOURCE + GPU, "minimum", "queue", RESOURCE + CPU, RESOURCE + MEMORY, *others),
         *("gpu_models", "node_selector", "replicas", "min_replicas"),
     )
     if not shortcuts:

@@ -1,6 +1,6 @@
 """From a trace's tables to the kernels' arrays."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ _CLASS_SCHEMA = {"cpu": pl.Int64, "gpu": pl.Int64, "gpu_models": pl.String, "cou
 @dataclass(frozen=True)
 class Batch:
     trace: Trace
+    """Of its jobs, only the columns that results need are kept."""
     inputs: Inputs
     placement: PlacementChoice
     task_rows: Array
@@ -73,7 +74,8 @@ def pack(trace: Trace, policy: Policy, seed: int, shortcuts: bool) -> Batch:
         divisible=[resource != PODS for resource in trace.resources],
         restart={"from_scratch": policy.restart == "scratch", "cost": policy.restart_cost},
     )
-    return Batch(trace, inputs, _placement(trace, policy, seed, selectors.numbered(classes)), task_rows)
+    slim = replace(trace, jobs=trace.jobs.select("trace", "job", "task", "submit", "duration"))
+    return Batch(slim, inputs, _placement(trace, policy, seed, selectors.numbered(classes)), task_rows)
 
 
 def _columns(frame: pl.DataFrame) -> dict[str, Array]:
@@ -137,7 +139,7 @@ def _tasks_of_rows(task_rows: Array, rows: pl.Series) -> Array:
     tasks = np.zeros(len(task_rows), np.int32)
     if len(rows):
         tasks[task_rows] = np.arange(len(task_rows))
-    return tasks[rows.to_numpy()]
+    return tasks.take(rows.to_numpy())
 
 
 def _placed(trace: Trace, task_rows: Array) -> pl.DataFrame:

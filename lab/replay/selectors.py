@@ -38,7 +38,7 @@ def match_selectors(asked: list[pl.DataFrame], nodes: pl.DataFrame) -> Selectors
     profiles = described.unique(maintain_order=True).with_row_index("profile")
     if constraints.height * profiles.height > limits.SELECTOR_PAIRS:
         raise InputError(
-            f"node_selector: {constraints.height:,} distinct selectors on {profiles.height:,} kinds of node are above the "
+            f"node_selector: {constraints.height:,} selectors on {profiles.height:,} kinds of node are above the "
             f"limit of {limits.SELECTOR_PAIRS:,} pairs; use fewer"
         )
     numbers = described.join(profiles, described.columns, "left", nulls_equal=True, maintain_order="left")["profile"]

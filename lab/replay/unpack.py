@@ -59,7 +59,7 @@ def events_table(batch: Batch, log: Log) -> pl.DataFrame:
 
 
 def outcomes_table(batch: Batch, audit: Audit) -> pl.DataFrame:
-    """A row for each job, in the order of the input. Times are still milliseconds, and `queue` is a row of the queues."""
+    """A row for each job, in the order of the input. Times are milliseconds; `queue` is a row of the queues."""
     trace, specs, outcomes = batch.trace, batch.inputs.arrays["jobs"], audit.arrays["outcomes"]
     traces = batch.inputs.arrays["traces"]
     rows = batch.task_rows[specs["first_task"]]

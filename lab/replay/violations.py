@@ -16,7 +16,9 @@ GUARANTEE_KEPT = "guarantee-kept"
 
 WORDS = {
     "no-queue-overuse": {
-        Finding.OVER_CAPABILITY: "starting {job} takes queue {queue} to {amount} {resource}, above its capability of {limit}",
+        Finding.OVER_CAPABILITY: (
+            "starting {job} takes queue {queue} to {amount} {resource}, above its capability of {limit}"
+        ),
     },
     "no-node-overcommit": {
         Finding.NODE_OVERFULL: "starting {job} puts {amount} {resource} on node {node}, which has {limit}",
@@ -34,8 +36,12 @@ WORDS = {
         Finding.STRANDED: "{job} was stranded by a lost node: it runs {amount} pods, and its minimum is {limit}",
     },
     GUARANTEE_KEPT: {
-        Finding.GUARANTEE_USED: "starting {job} leaves {amount} {resource} too few for the guarantees; queue {queue} is guaranteed {limit}",
-        Finding.EVICTED_BELOW_GUARANTEE: "evicting {job} takes queue {queue} to {amount} {resource}, below its guarantee of {limit}",
+        Finding.GUARANTEE_USED: (
+            "starting {job} takes {amount} {resource} that must stay free, since queue {queue} is guaranteed {limit}"
+        ),
+        Finding.EVICTED_BELOW_GUARANTEE: (
+            "evicting {job} takes queue {queue} to {amount} {resource}, below its guarantee of {limit}"
+        ),
     },
     "jobs-conserved": {
         Finding.OUTSIDE_LIFETIME: "{job} has an event before its submission, after its end, or out of order",

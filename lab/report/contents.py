@@ -51,8 +51,9 @@ def _print_trace(screen: Screen, shown: dict[str, Any]) -> None:
         f", without {counted(shown['endless_jobs'], 'job')} that run until cancelled" if shown["endless_jobs"] else ""
     )
     cluster = f"{figure(shown['nodes'])} nodes, {figure(shown['gpus'])} GPUs{each}"
+    arrivals = f"arriving over {duration(shown['arrival_seconds'])}{each}"
     lines = {
-        "Jobs": f"{shown['jobs']:,} with {counted(shown['pods'], 'pod')}, arriving over {duration(shown['arrival_seconds'])}{each}",
+        "Jobs": f"{shown['jobs']:,} with {counted(shown['pods'], 'pod')}, {arrivals}",
         "Work": f"{figure(shown['gpu_hours'])} GPU-hours, {figure(shown['core_hours'])} core-hours{endless}",
         "Cluster": cluster if shown["nodes"] else "none; give one with --cluster",
         "Load": shown["load"] and f"{shown['load']:.3g} of the GPUs, from first to last submit",
@@ -61,7 +62,7 @@ def _print_trace(screen: Screen, shown: dict[str, Any]) -> None:
         "Skipped": ", ".join(f"{counted(rows, 'row')} {reason}" for reason, rows in shown["skipped"].items()),
     }
     screen.line()
-    screen.table(None, [line for line in lines.items() if line[1]], numbers=False)
+    screen.table(None, [(label, str(words)) for label, words in lines.items() if words], numbers=False)
     queues = sorted(shown["queues"].items(), key=lambda item: -item[1]["gpu_hours"])
     if queues:
         screen.line()

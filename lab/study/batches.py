@@ -9,7 +9,8 @@ import polars as pl
 
 from lab.formats.resolve.sizing import size_clusters
 from lab.model.errors import InputError, quoted
-from lab.replay.driver import Options, Replayed, Stopwatch, replay
+from lab.model.trace import Trace
+from lab.replay.driver import Options, Replayed, replay
 from lab.replay.threads import all_cores, in_order
 from lab.study.inputs import Work
 
@@ -34,17 +35,14 @@ def replay_all(
     options.watcher.expect(rows)
 
     def task(work: Work) -> Iterator[pl.DataFrame | Digested | None]:
-        with (loading := Stopwatch()).timing("load"):
-            trace = size_clusters(work.load())
-        trace.notes.warnings += [
-            f"policy {quoted(work.policy.name)}: `{key}` has no effect under {work.policy.discipline} with {work.policy.placement}"
-            for key in work.policy.ignored
-        ]
-        for item in replay(trace, work.policy, replace(options, scale=rows / max(work.rows, 1))):
-            if isinstance(item, Replayed):
-                item.seconds["load"] += loading["load"]
-                yield digest(work, item)
-            else:
-                yield item
+        for item in replay(partial(_load, work), work.policy, replace(options, scale=rows / max(work.rows, 1))):
+            yield digest(work, item) if isinstance(item, Replayed) else item
 
     return in_order((partial(task, work) for work in works), threads)
+
+
+def _load(work: Work) -> Trace:
+    trace, policy = size_clusters(work.load()), work.policy
+    under = f"under {policy.discipline} with {policy.placement}"
+    trace.notes.warnings += [f"policy {quoted(policy.name)}: `{key}` has no effect {under}" for key in policy.ignored]
+    return trace

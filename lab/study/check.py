@@ -187,7 +187,7 @@ class Gate:
             yield from history.unmet(expectation, policy.name)
         for name in violates | holds:
             if name not in audited:
-                yield f"{name} is expected to {'hold' if name in holds else 'be broken'}, and is not applicable to this run"
+                yield f"{name} is expected to {'hold' if name in holds else 'be broken'}, and is not applicable here"
             elif name in holds and broken.counts[name]:
                 yield f"expected to hold: {broken.failure(name)}"
             elif name in violates and not broken.counts[name]:

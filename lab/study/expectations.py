@@ -32,9 +32,8 @@ class History:
             )
             for name in expected:
                 if name not in known:
-                    raise InputError(
-                        f"{expectation.places[key]}: there is no {what} {quoted(name)}; {suggestion(name, known[:5000])}"
-                    )
+                    mend = suggestion(name, known[:5000])
+                    raise InputError(f"{expectation.places[key]}: there is no {what} {quoted(name)}; {mend}")
 
     def unmet(self, expectation: Expectation, policy: str) -> Iterator[str]:
         for key, expected in expectation.state.items():
@@ -45,8 +44,9 @@ class History:
                 yield f"{when}: `{key}` is not applicable: {policy} has no such thing"
                 continue
             for name, value in expected.items():
-                if found.get(name, 0) != value:
-                    yield f"{when}: {key} of {name} is {_spelt(found.get(name, 0), value)}, expected {_spelt(value, value)}"
+                actual = type(value)(found.get(name, 0))
+                if actual != value:
+                    yield f"{when}: {key} of {name} is {str(actual).lower()}, expected {str(value).lower()}"
 
     def _state(self, key: str, at: int, names: list[str]) -> Mapping[str, Any] | None:
         past = self.events.filter(pl.col("time") <= at / SECOND)
@@ -77,7 +77,3 @@ class History:
             while queue is not None:
                 totals[queue], queue = totals.get(queue, 0) + pods, parents[queue]
         return totals
-
-
-def _spelt(value: Any, like: Any) -> str:
-    return str(bool(value)).lower() if isinstance(like, bool) else str(value)

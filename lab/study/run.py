@@ -1,7 +1,7 @@
 """`lab run`: replay, audit, and add up."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -23,6 +23,7 @@ from lab.study.inputs import Inputs, Named, PolicyLike, Work
 
 DEMO = "demo"
 STAGES = ("load", "compile", "simulate", "audit")
+_JOBS_A_PIECE = 250_000
 
 Sink = Callable[[str, pl.DataFrame], None]
 
@@ -65,7 +66,6 @@ class _Done:
     notes: Notes
     seconds: Stopwatch
     compiled: bool
-    tables: dict[str, pl.DataFrame]
 
 
 def execute(request: Request, watcher: Watcher, sink: Sink | None = None) -> dict[str, Any]:
@@ -92,14 +92,9 @@ def execute(request: Request, watcher: Watcher, sink: Sink | None = None) -> dic
 def _replay(
     inputs: Inputs, works: Sequence[Work], request: Request, watcher: Watcher, sinks: list[Sink]
 ) -> list[_Done]:
-    def digest(_: Work, replayed: Replayed) -> _Done:
-        tables = {}
-        if sinks:
-            tables = {
-                "jobs": jobs_table(replayed.outcomes, replayed.trace.queues["name"]),
-                "violations": replayed.violations,
-            }
-        return _Done(tally(replayed), replayed.trace.notes, replayed.seconds, replayed.compiled, tables)
+    def digest(_: Work, replayed: Replayed) -> tuple[_Done, Iterator[tuple[str, pl.DataFrame]]]:
+        done = _Done(tally(replayed), replayed.trace.notes, replayed.seconds, replayed.compiled)
+        return done, _tables(replayed) if sinks else iter(())
 
     def pour(table: str, frame: pl.DataFrame) -> None:
         for sink in sinks:
@@ -112,10 +107,17 @@ def _replay(
             if isinstance(item, pl.DataFrame):
                 pour("events", item)
                 continue
-            while item.tables:
-                pour(*item.tables.popitem())
-            batches.append(item)
+            for table, frame in item[1]:
+                pour(table, frame)
+            batches.append(item[0])
     return batches
+
+
+def _tables(replayed: Replayed) -> Iterator[tuple[str, pl.DataFrame]]:
+    """In pieces, since names take far more memory than numbers."""
+    yield "violations", replayed.violations
+    for first in range(0, max(replayed.outcomes.height, 1), _JOBS_A_PIECE):
+        yield "jobs", jobs_table(replayed.outcomes.slice(first, _JOBS_A_PIECE), replayed.trace.queues["name"])
 
 
 def _summary(inputs: Inputs, used: list[Policy], batches: list[_Done], seed: int) -> dict[str, Any]:

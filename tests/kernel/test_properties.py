@@ -45,7 +45,7 @@ def few(tmp_path_factory):
 
 
 def outcome(trace, policy, compiled=True, **tuning):
-    *events, replayed = replay(trace, policy, Options(compiled=compiled, tuning=Tuning(**tuning)))
+    *events, replayed = replay(lambda: trace, policy, Options(compiled=compiled, tuning=Tuning(**tuning)))
     return pl.concat(events), replayed
 
 

@@ -25,7 +25,7 @@ def resolve_nodes(
         declared.refuse(
             pl.col("trace").is_null().cum_sum().cast(pl.Int64) * len(ids) > limits.COUNTED_NODES * 2,
             "name",
-            "with changes or snapshots, this many nodes for each of this many traces are above the limit; split the input",
+            "so many nodes, for each of so many traces that change them, are above the limit; split the input",
         )
         declared = declared.holding(draft.for_each_trace(declared.frame, ids))
     amounts = [RESOURCE + resource for resource in resources_in(jobs)]
@@ -51,7 +51,7 @@ def _check(nodes: Sheet) -> None:
         (gpu % MILLI != 0) | (gpu > limits.GPUS_A_NODE * MILLI),
         RESOURCE + GPU,
         lambda row: (
-            f"{quoted(format_amount(row[RESOURCE + GPU], GPU))} GPUs; a node has a whole number, up to {limits.GPUS_A_NODE:,}"
+            f"{quoted(format_amount(row[RESOURCE + GPU], GPU))} is not a whole number up to {limits.GPUS_A_NODE}"
         ),
     )
     for resource in resources_in(nodes.frame):

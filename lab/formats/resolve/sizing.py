@@ -74,6 +74,6 @@ def _announcement(plans: pl.DataFrame, traces: int) -> str:
         " GPUs" if plan["binds"] == GPU else " cores"
     )
     return (
-        f"no nodes are given, so the cluster is sized from the jobs: {counted(plan['count'], 'node')} of {size}, on which "
-        "no other resource and no selector binds; give yours with --cluster"
+        f"no nodes are given, so the cluster is sized from the jobs: {counted(plan['count'], 'node')} of {size}, "
+        "on which no other resource and no selector binds; give yours with --cluster"
     )

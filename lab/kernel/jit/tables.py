@@ -116,7 +116,7 @@ class State:
         return record
 
 
-fields_of: Callable[[type[State]], dict[str, Any]] = cache(partial(get_type_hints, include_extras=True))
+fields_of: Callable[..., dict[str, Any]] = cache(partial(get_type_hints, include_extras=True))
 
 
 def is_state(hint: Any) -> bool:

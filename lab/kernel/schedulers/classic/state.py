@@ -100,12 +100,12 @@ class Seating(State):
 
 
 class Service(Record):
-    level: int
     attained: int  # milli-GPUs times milliseconds, as of `since`
     since: int
     gpus: int
     ran: int
     clock_began: int  # its first start, or its last promotion
+    level: Int32
     has_started: bool
 
 
