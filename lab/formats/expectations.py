@@ -1,18 +1,24 @@
 """A scenario's `expect` entries."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
+import polars as pl
 from pydantic import PlainValidator
 
 from lab.formats import fields
 from lab.formats.documents import Place
+from lab.formats.draft import Sheet
+from lab.formats.resolve.changes import no_such
 from lab.model import limits, units
 from lab.model.invariants import INVARIANTS
-from lab.model.scenario import Expectation, PolicyChoice
+from lab.model.scenario import Expectation, PolicyChoice, Scenario
+from lab.model.trace import Trace
 
 STATE_KEYS = ("running", "queue_running", "admitted", "deserved", "evictions", "planned", "flavor")
+_OF_QUEUES = ("queue_running", "deserved")
 
 
 def _each(parse: Any) -> PlainValidator:
@@ -55,6 +61,25 @@ def expectation(entry: ExpectEntry, place: Place, folder: Path) -> Expectation:
         holds=tuple(entry.holds or ()),
         places={key: str(place.at(key)) for key in state},
     )
+
+
+def check_names(scenarios: Mapping[int, Scenario], trace: Trace) -> None:
+    """Refuses an expectation that names no job or queue."""
+    named = [
+        (number, name, key in _OF_QUEUES, each.places[key])
+        for number in trace.ids
+        for each in scenarios[number].expectations
+        for key, expected in each.state.items()
+        for name in expected
+    ]
+    if not named:
+        return
+    schema = {"trace": pl.Int64, "name": pl.String, "is_queue": pl.Boolean, "place": pl.String}
+    table = pl.DataFrame(named, schema, orient="row").with_row_index("origin")
+    for what, known in (("job", trace.jobs.select("trace", name="job")), ("queue", trace.queues)):
+        unknown = table.filter(is_queue=what == "queue").join(known, ["trace", "name"], "anti", maintain_order="left")
+        sheet = Sheet(unknown, lambda origin, _: named[origin][-1])
+        sheet.refuse(pl.col("name").is_not_null(), "name", no_such(what, "name", known, "name"))
 
 
 def policy_choice(parent: Place, folder: Path) -> PolicyChoice | None:

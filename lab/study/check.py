@@ -148,8 +148,6 @@ class Gate:
             works, any(each.state for one in scenarios.values() for each in one.expectations)
         ):
             for trace, history, broken, audited in _by_trace(replayed, events):
-                for expectation in scenarios[trace].expectations:
-                    history.check_names(expectation)
                 if plans[trace][policy] or history.jobs.height:
                     failures[trace, policy] = tuple(self._judge(plans[trace][policy], policy, history, broken, audited))
         return [

@@ -6,12 +6,10 @@ from typing import Any
 
 import polars as pl
 
-from lab.model.errors import InputError, quoted, suggestion
 from lab.model.scenario import Expectation
 from lab.model.units import SECOND
 
 _EVICTIONS = ("preempted", "reclaimed", "node-removed")
-_OF_QUEUES = ("queue_running", "deserved")
 
 
 @dataclass(frozen=True)
@@ -21,19 +19,6 @@ class History:
     jobs: pl.DataFrame  # `job` and `queue` by name, and `submit` in seconds
     events: pl.DataFrame
     parents: Sequence[tuple[int, str, str | None]]  # from a time on, a queue and its parent
-
-    def check_names(self, expectation: Expectation) -> None:
-        for key, expected in expectation.state.items():
-            what = "queue" if key in _OF_QUEUES else "job"
-            known = (
-                pl.Series([name for _, name, _ in self.parents], dtype=pl.String)
-                if what == "queue"
-                else self.jobs["job"]
-            )
-            for name in expected:
-                if name not in known:
-                    mend = suggestion(name, known[:5000])
-                    raise InputError(f"{expectation.places[key]}: there is no {what} {quoted(name)}; {mend}")
 
     def unmet(self, expectation: Expectation, policy: str) -> Iterator[str]:
         for key, expected in expectation.state.items():

@@ -12,6 +12,7 @@ from typing import Any
 from lab.formats.clusters import read_cluster
 from lab.formats.draft import Draft
 from lab.formats.edits import edited
+from lab.formats.expectations import check_names
 from lab.formats.files import digest
 from lab.formats.policies import named_choice, read_policy
 from lab.formats.resolve import resolve
@@ -99,5 +100,7 @@ class Inputs:
         except InputError as error:
             edits = [setting.where for setting in self.settings if setting.section != "policy"]
             raise InputError(f"{error} (after {' '.join(edits)})") if edits else error from None
+        if self.source.scenarios:
+            check_names(self.source.scenarios, trace)
         trace.notes.warnings[:0] = self.cluster.warnings
         return trace

@@ -38,7 +38,7 @@ def _plans(jobs: pl.LazyFrame, resources: list[str]) -> pl.LazyFrame:
     count = pl.when(pl.col("binds") == GPU).then(f"count:{GPU}").otherwise(f"count:{CPU}").clip(1, _MOST_NODES)
 
     def capacity(resource: str) -> pl.Expr:
-        plenty = pl.col(f"asked:{resource}").clip(0, limits.TOTAL_AMOUNT / _MOST_NODES).cast(pl.Int64)
+        plenty = pl.col(f"asked:{resource}").clip(0, limits.TOTAL_AMOUNT / count).cast(pl.Int64)
         if resource in NODE_SIZES:
             plenty = pl.when(pl.col("binds") == resource).then(f"size:{resource}").otherwise(plenty)
         return plenty.alias(RESOURCE + resource)

@@ -1,0 +1,167 @@
+"""Every finding fires on a log that no sound scheduler would write."""
+
+import pytest
+
+from lab.kernel.audit.setup import audit_slice, new_audit
+from lab.kernel.audit.state import Finding
+from lab.kernel.events import Event, Kind, Log, Reason
+from lab.model.policy import Policy
+from lab.replay.pack import pack
+from lab.replay.violations import violations_table
+from lab.study.inputs import Inputs
+
+SCENARIO = """
+nodes: [{name: n, count: 2, resources: {cpu: 4, gpu: 3}}]
+queues: [{name: capped, capability: {gpu: 1}}, {name: owed, guarantee: {cpu: 2}}]
+jobs:
+  - {name: capped, queue: capped, replicas: 2, min_replicas: 1, requests: {gpu: 1}}
+  - {name: gang, replicas: 2, requests: {gpu: 1}}
+  - {name: wide, replicas: 3, min_replicas: 1, requests: {cpu: 3.5}}
+  - {name: share, replicas: 2, min_replicas: 1, requests: {gpu: 0.6}}
+  - {name: owed, queue: owed, requests: {cpu: 1}}
+  - {name: timed, duration: 10}
+  - {name: late, submit: 50}
+changes: [{at: 100, remove_node: n-1}]
+"""
+JOBS = ["capped", "gang", "wide", "share", "owed", "timed", "late"]
+
+
+def event(kind, time, job, node=-1, pods=0, devices=(), reason=Reason.NO_REASON, for_job=None):
+    number = JOBS.index(job)
+    fields = {"time": time * 1000, "job": number, "task": number if pods else -1, "node": node, "pods": pods}
+    return fields | {
+        "devices": len(devices),
+        "for_job": JOBS.index(for_job) if for_job else -1,
+        "kind": kind,
+        "reason": reason,
+    }, devices
+
+
+def start(time, job, node=0, pods=1, devices=(), reason=Reason.NO_REASON):
+    return event(Kind.START, time, job, node, pods, devices, reason)
+
+
+def stop(time, job, node=0, pods=1, devices=(), reason=Reason.PREEMPTED, for_job=None):
+    return event(Kind.STOP, time, job, node, pods, devices, reason, for_job)
+
+
+def finish(time, job):
+    return event(Kind.FINISH, time, job)
+
+
+SPREAD_GANG = [start(0, "gang", 0, devices=[0]), start(0, "gang", 1, devices=[0])]
+BROKEN = {
+    Finding.OVER_CAPABILITY: (
+        [start(0, "capped", pods=2, devices=[0, 1])],
+        "no-queue-overuse: starting capped takes queue capped to 2 gpu, above its capability of 1",
+    ),
+    Finding.NODE_OVERFULL: (
+        [start(0, "wide"), start(0, "owed")],
+        "no-node-overcommit: starting owed puts 4.5 cpu on node n-0, which has 4",
+    ),
+    Finding.DEVICE_OVERFULL: (
+        [start(0, "share", devices=[2]), start(0, "share", devices=[2])],
+        "no-node-overcommit: starting share puts 1.2 GPUs on device 2 of node n-0",
+    ),
+    Finding.WRONG_DEVICES: (
+        [start(0, "gang", pods=2, devices=[0, 3])],
+        "no-node-overcommit: gang starts on 1 devices of node n-0, and its pods need 2",
+    ),
+    Finding.NODE_IS_DOWN: (
+        [start(101, "late", 1)],
+        "no-node-overcommit: late starts 1 pods on node n-1, which is not there",
+    ),
+    Finding.LEFT_ON_LOST_NODE: (
+        [start(0, "owed", 1), start(101, "late")],
+        "no-node-overcommit: node n-1 is gone, and 1 pods still run on it",
+    ),
+    Finding.NEGATIVE_PODS: (
+        [start(0, "owed"), stop(60, "late")],
+        "no-negative-scale: a task of late is scaled to -1 pods",
+    ),
+    Finding.STARTED_SHORT: (SPREAD_GANG[:1], "gang-atomic: gang started short: it runs 1 pods, and its minimum is 2"),
+    Finding.CUT_BY_EVICTION: (
+        [*SPREAD_GANG, stop(5, "gang", 1, devices=[0])],
+        "gang-atomic: gang was cut by an eviction: it runs 1 pods, and its minimum is 2",
+    ),
+    Finding.STRANDED: (
+        [*SPREAD_GANG, stop(100, "gang", 1, devices=[0], reason=Reason.NODE_REMOVED)],
+        "gang-atomic: gang was stranded by a lost node: it runs 1 pods, and its minimum is 2",
+    ),
+    Finding.GUARANTEE_USED: (
+        [start(0, "wide", 0), start(0, "wide", 1)],
+        "guarantee-kept: starting wide takes 1 cpu that must stay free, since queue owed is guaranteed 2",
+    ),
+    Finding.EVICTED_BELOW_GUARANTEE: (
+        [start(0, "owed"), stop(5, "owed", for_job="wide")],
+        "guarantee-kept: evicting owed takes queue owed to 0 cpu, below its guarantee of 2",
+    ),
+    Finding.OUTSIDE_LIFETIME: (
+        [start(0, "late")],
+        "jobs-conserved: late has an event before its submission, after its end, or out of order",
+    ),
+    Finding.TOO_MANY_PODS: (
+        [start(50, "late", pods=2)],
+        "jobs-conserved: a task of late runs 2 pods, and has 1 replicas",
+    ),
+    Finding.STOPPED_ELSEWHERE: (
+        [start(0, "owed", 0), stop(5, "owed", 1)],
+        "jobs-conserved: owed stops 1 pods on node n-1, which does not run so many",
+    ),
+    Finding.WRONG_WORK: (
+        [start(0, "timed"), stop(9, "timed", reason=Reason.FINISHED), finish(9, "timed")],
+        "jobs-conserved: timed finishes after 9,000 ms of work, and its duration is 10,000 ms",
+    ),
+    Finding.ENDED_WITH_PODS: (
+        [start(0, "timed"), finish(10, "timed")],
+        "jobs-conserved: timed ends with 1 pods still running",
+    ),
+    Finding.NEVER_ENDED: (
+        [start(0, "timed")],
+        "jobs-conserved: timed should have ended, and is still there with 1 pods",
+    ),
+    Finding.UNASKED_CANCEL: (
+        [event(Kind.CANCEL, 0, "gang")],
+        "jobs-conserved: gang is cancelled, and no change asked for that",
+    ),
+}
+INNOCENT = {
+    "a gang that starts pod by pod": SPREAD_GANG,
+    "a gang that is evicted whole": [*SPREAD_GANG, stop(5, "gang", 0, devices=[0]), stop(5, "gang", 1, devices=[0])],
+    "a snapshot above its capability": [start(0, "capped", pods=2, devices=[0, 1], reason=Reason.SNAPSHOT)],
+    "a snapshot below its minimum": [start(0, "gang", devices=[0], reason=Reason.SNAPSHOT)],
+    "an eviction within a queue": [start(0, "owed"), stop(5, "owed", for_job="owed")],
+    "work in two stretches": [
+        *(start(0, "timed"), stop(4, "timed"), start(20, "timed")),
+        *(stop(26, "timed", reason=Reason.FINISHED), finish(26, "timed")),
+    ],
+}
+
+
+@pytest.fixture(params=[False, True], ids=["interpreted", "compiled"])
+def audit(request, write):
+    trace = Inputs(write("s.yaml", SCENARIO), (), (), "UTC").works("fifo")[0].load()
+    batch = pack(trace, Policy("fifo", "fifo"), seed=0, shortcuts=True)
+
+    def audit(entries):
+        rows = [fields for fields, _ in entries] + [dict.fromkeys(Event.dtype.names, 0) | {"kind": Kind.END_OF_TRACE}]
+        log = Log(
+            size={"events": len(rows)},
+            events={name: [row[name] for row in rows] for name in Event.dtype.names},
+            devices=[device for _, devices in entries for device in devices],
+        )
+        found = violations_table(batch, audit_slice(new_audit(batch.inputs, log), request.param))
+        return [f"{invariant}: {message}" for invariant, message in found.select("invariant", "message").rows()]
+
+    return audit
+
+
+@pytest.mark.parametrize("finding", Finding, ids=lambda finding: finding.name)
+def test_a_finding_fires_once(audit, finding):
+    entries, message = BROKEN[finding]
+    assert audit(entries) == [message]
+
+
+@pytest.mark.parametrize("name", INNOCENT)
+def test_an_innocent_log_passes(audit, name):
+    assert audit(INNOCENT[name]) == []

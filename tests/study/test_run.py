@@ -1,0 +1,111 @@
+import json
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import lab
+from lab.formats import sources
+
+SMALL = """
+policy: {extends: srtf, restart: scratch}
+nodes: [{name: n, count: 2, resources: {gpu: 2}}]
+queues: [{name: a, capability: {gpu: 2}}, {name: b}]
+jobs:
+  - {name: long, queue: a, submit: 100, duration: 400, requests: {gpu: 1}}
+  - {name: short, queue: b, submit: 200, duration: 100, replicas: 2, requests: {gpu: 2}}
+  - {name: huge, queue: b, submit: 200, requests: {gpu: 3}}
+  - {name: over, queue: a, submit: 200, replicas: 3, requests: {gpu: 1}}
+  - {name: starved, queue: b, submit: 250, replicas: 2, requests: {gpu: 2}}
+changes: [{at: 650, cancel: starved}]
+"""
+
+
+def test_metrics_worked_out_by_hand(write):
+    result = lab.run(write("s.yaml", SMALL))
+    assert result.jobs.drop("queue", "submit").rows() == [
+        ("long", 100, 700, 100, 1, "finished", None),
+        ("short", 200, 300, 0, 0, "finished", None),
+        ("huge", None, 200, None, 0, "rejected", "too-big"),
+        ("over", None, 200, None, 0, "rejected", "over-capability"),
+        ("starved", None, 650, 400, 0, "cancelled", None),
+    ]
+    assert result.summary["metrics"] == pytest.approx(
+        {"wait_mean": 500 / 3, "wait_p50": 100, "wait_p95": 370, "wait_p99": 394, "jct_mean": 350, "makespan": 600}
+        | {
+            "gpu_hours": 900 / 3600,
+            "gpu_utilization": 900 / 2400,
+            "gpu_fragmentation": 500 / 1500,
+            "lost_gpu_hours": 100 / 3600,
+        }
+        | {"slowdown_mean": 1.25, "fairness": 2.5**2 / (2 * 3.25), "preemptions": 1, "never_started": 1, "rejected": 2}
+    )
+    assert result.summary["rejections"] == {"over-capability": 1, "too-big": 1}
+    assert result.events.filter(reason="preempted").select("time", "job", "for_job").rows() == [(200, "long", "short")]
+
+
+def test_a_starved_job_waits_to_the_end_and_metrics_without_meaning_are_null(write):
+    text = "nodes: [{name: n, resources: {cpu: 1}}]\njobs: [{name: j, count: 2, requests: {cpu: 1}}, {name: z, submit: 90}]"
+    result = lab.run(write("s.yaml", text))
+    assert result.jobs.select("wait", "end", "outcome").rows()[:2] == [(0, None, "running"), (90, None, "waiting")]
+    assert {
+        result.summary["metrics"][name] for name in ("gpu_utilization", "gpu_fragmentation", "jct_mean", "fairness")
+    } == {None}
+
+
+@pytest.mark.parametrize(("name", "text"), [("j.csv", "submit,duration\n"), ("s.yaml", "nodes: [{name: n}]")])
+def test_no_jobs(write, name, text):
+    result = lab.run(write(name, text))
+    assert (result.summary["jobs"], result.summary["metrics"]["wait_mean"], result.events.height) == (0, None, 0)
+
+
+def test_each_scenario_runs_under_its_own_policy(write):
+    result = lab.run(write("s.yaml", f"{SMALL}---{SMALL.replace('srtf', 'fifo')}"))
+    assert result.summary["policy"] == "srtf, fifo"
+    assert result.jobs.filter(job="long").select("trace", "preemptions").rows() == [(0, 1), (1, 0)]
+
+
+def test_out_holds_the_result_and_its_policy_repeats_the_run(write, tmp_path):
+    path, out = write("s.yaml", SMALL), tmp_path / "new" / "out"
+    result = lab.run(path, out=out)
+    for table in ("jobs", "events", "violations"):
+        assert_frame_equal(pl.read_parquet(out / f"{table}.parquet"), getattr(result, table))
+        assert pl.read_parquet_metadata(out / f"{table}.parquet")["lab.format_version"] == "1"
+    summary = json.loads((out / "summary.json").read_text())
+    assert summary == result.summary
+    assert_frame_equal(lab.run(path, write("p.json", json.dumps(summary["resolved_policy"]))).events, result.events)
+
+
+def test_nothing_is_overwritten_unasked(write, tmp_path):
+    mine = write("out/summary.json", "mine")
+    notes = write("out/notes.txt", "mine")
+    with pytest.raises(lab.InputError, match="is not empty"):
+        lab.run(out=mine.parent)
+    assert mine.read_text() == "mine"
+    lab.run(out=mine.parent, force=True)
+    assert (mine.read_text()[0], notes.read_text()) == ("{", "mine")
+    lab.generate(jobs=5, out=tmp_path / "trace")
+    with pytest.raises(lab.InputError, match="holds the trace itself"):
+        lab.run(tmp_path / "trace", out=tmp_path / "trace", force=True)
+
+
+def test_threads_and_batches_change_nothing(tmp_path, monkeypatch):
+    lab.generate("inference", jobs=20, traces=300, load=3, out=tmp_path / "t")
+
+    def run(threads, seed=0):
+        return lab.run(tmp_path / "t", "las", set="policy.placement=random", threads=threads, seed=seed)
+
+    whole = run(1)
+    monkeypatch.setattr(sources, "PART_ROWS", 500)
+    one, four = run(1), run(4)
+    for table in ("events", "jobs", "violations"):
+        assert_frame_equal(getattr(whole, table), getattr(four, table), check_exact=True)
+    assert one.summary | {"seconds": 0} == four.summary | {"seconds": 0}
+    assert whole.summary["metrics"] == pytest.approx(four.summary["metrics"])
+    assert not run(4, seed=1).events.equals(four.events)
+
+
+def test_a_key_that_the_policy_has_no_use_for_is_named():
+    assert lab.run("demo", {"extends": "easy", "thresholds": [5]}).summary["warnings"] == [
+        "policy 'easy': `thresholds` has no effect under easy with first-fit"
+    ]
