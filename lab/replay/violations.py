@@ -43,6 +43,9 @@ WORDS = {
             "evicting {job} takes queue {queue} to {amount} {resource}, below its guarantee of {limit}"
         ),
     },
+    "no-livelock": {
+        Finding.EVICTED_IN_CIRCLES: "{job} is evicted and started again {amount} times in one instant",
+    },
     "jobs-conserved": {
         Finding.OUTSIDE_LIFETIME: "{job} has an event before its submission, after its end, or out of order",
         Finding.TOO_MANY_PODS: "a task of {job} runs {amount} pods, and has {limit} replicas",

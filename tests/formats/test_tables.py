@@ -138,7 +138,8 @@ def test_without_nodes_the_cluster_is_sized_for_the_largest_gang(write):
 
 
 def test_unwise_guarantees_load_with_a_warning(write):
-    text = "nodes: [{name: n, resources: {gpu: 2}}]\nqueues: [{name: q, guarantee: {gpu: 4}, capability: {gpu: 3}}]\njobs: [{name: j}]"
+    text = "nodes: [{name: n, resources: {gpu: 2}}]\njobs: [{name: j}]\n"
+    text += "queues: [{name: q, guarantee: {gpu: 4}, capability: {gpu: 3}}]"
     summary = lab.run(write("s.yaml", text)).summary
     assert summary["warnings"][:2] == [
         "queue 'q' is guaranteed 4 gpu, above its capability of 3",

@@ -120,6 +120,10 @@ BROKEN = {
         [start(0, "timed")],
         "jobs-conserved: timed should have ended, and is still there with 1 pods",
     ),
+    Finding.EVICTED_IN_CIRCLES: (
+        [start(0, "owed"), stop(0, "owed")] * 60,
+        "no-livelock: owed is evicted and started again 50 times in one instant",
+    ),
     Finding.UNASKED_CANCEL: (
         [event(Kind.CANCEL, 0, "gang")],
         "jobs-conserved: gang is cancelled, and no change asked for that",

@@ -22,6 +22,7 @@ POLICIES = [
         for placement in PLACEMENTS
     ),
     Policy("las-promoting", "las", thresholds=(10_000,), promote_after=1.5),
+    Policy("las-spinning", "las", thresholds=(10_000,), promote_after=0.5, restart="scratch"),
     Policy("las-costly", "las", thresholds=(10_000,), restart="scratch", restart_cost=2_000),
     Policy("srtf-costly", "srtf", restart="scratch", restart_cost=2_000),
     Policy("easy-costly", "easy", restart_cost=3_000),

@@ -42,3 +42,12 @@ expect:
   - {at: 49, running: {old: 1, new: 0}}
   - {at: 50, running: {old: 0, pinned: 1, new: 1}}
   - {at: 70, running: {old: 1}}
+---
+name: las promotes a job that has waited as long as it ran, and the run still ends
+policy: {extends: las, thresholds: [10], promote_after: 1}
+nodes: [{name: n, resources: {gpu: 1}}]
+jobs: [{name: j, count: 2, requests: {gpu: 1}}, {name: last, submit: 45}]
+expect:
+  - {at: 10, running: {j-0: 0, j-1: 1}}
+  - {at: 20, running: {j-0: 1, j-1: 0}}
+  - {at: 30, running: {j-0: 0, j-1: 1}}

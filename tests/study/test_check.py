@@ -9,7 +9,10 @@ queues: [{name: a}, {name: b, guarantee: {gpu: 2}}]
 jobs: [{name: j, queue: a, requests: {gpu: 3}}]
 """
 NO_WAIVER = {"discipline": "fifo"}
-BROKEN = "guarantee-kept is broken 1 time, first at 0: starting j takes 1 gpu that must stay free, since queue b is guaranteed 2"
+BROKEN = (
+    "guarantee-kept is broken 1 time, first at 0: "
+    "starting j takes 1 gpu that must stay free, since queue b is guaranteed 2"
+)
 
 
 @pytest.mark.parametrize(

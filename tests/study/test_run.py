@@ -45,7 +45,8 @@ def test_metrics_worked_out_by_hand(write):
 
 
 def test_a_starved_job_waits_to_the_end_and_metrics_without_meaning_are_null(write):
-    text = "nodes: [{name: n, resources: {cpu: 1}}]\njobs: [{name: j, count: 2, requests: {cpu: 1}}, {name: z, submit: 90}]"
+    text = "nodes: [{name: n, resources: {cpu: 1}}]\n"
+    text += "jobs: [{name: j, count: 2, requests: {cpu: 1}}, {name: z, submit: 90}]"
     result = lab.run(write("s.yaml", text))
     assert result.jobs.select("wait", "end", "outcome").rows()[:2] == [(0, None, "running"), (90, None, "waiting")]
     assert {

@@ -1,9 +1,11 @@
-"""jobs-conserved and no-negative-scale: each job's pods, work and end, counted anew."""
+"""jobs-conserved, no-negative-scale and no-livelock: each job's pods, work and end, counted anew."""
 
 from lab.kernel.audit.findings import report
 from lab.kernel.audit.state import Audit, Fate, Finding, Run
 from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.jit import NEVER, NONE, kernel
+
+MOST_ROUNDS = 50
 
 
 @kernel
@@ -61,16 +63,28 @@ def book_pods(a: Audit, event: Event, run: Run, pods: int, gpus_each: int) -> No
         report(a, Finding.NEGATIVE_PODS, event.job, a.task_pods[event.task], 0)
     elif a.task_pods[event.task] > a.inputs.tasks[event.task].replicas:
         report(a, Finding.TOO_MANY_PODS, event.job, a.task_pods[event.task], a.inputs.tasks[event.task].replicas)
+    run.has_restarted |= pods > 0
     if pods > 0 or event.reason == Reason.FINISHED or event.reason == Reason.CANCELLED:
         return
-    if is_preemption(event) and run.preempted_at != a.position.now:
-        run.preempted_at = a.position.now
-        a.outcomes[event.job].preemptions += 1
+    if is_preemption(event):
+        _count_preemption(a, event.job, run)
     if run.pods < spec.minimum <= before:
         run.warm_up = a.inputs.restart.cost
         if a.inputs.restart.from_scratch:
             a.queue_tallies[a.inputs.traces[a.position.trace].first_queue + spec.queue].lost += run.invested
             run.work, run.invested = 0, 0.0
+
+
+@kernel
+def _count_preemption(a: Audit, job: int, run: Run) -> None:
+    if run.preempted_at != a.position.now:
+        run.preempted_at, run.rounds = a.position.now, 1
+        a.outcomes[job].preemptions += 1
+    elif run.has_restarted:
+        run.rounds += 1
+        if run.rounds == MOST_ROUNDS:
+            report(a, Finding.EVICTED_IN_CIRCLES, job, run.rounds, 0)
+    run.has_restarted = False
 
 
 @kernel

@@ -35,6 +35,7 @@ class Finding(Code):
     ENDED_WITH_PODS = 16
     NEVER_ENDED = 17
     UNASKED_CANCEL = 18
+    EVICTED_IN_CIRCLES = 19
 
 
 class Violation(Record):
@@ -93,6 +94,8 @@ class Run(Record):
     preempted_at: int
     reported_at: int
     reported: int  # a bit for each finding at that instant
+    rounds: Int32  # how often it was evicted at `preempted_at`, with a start between
+    has_restarted: bool
     pods: Int32
     last_rate: Int32  # its pods when it last made progress
     next_free: Int32

@@ -66,6 +66,13 @@ def advance(sim: Sim, alarm: int) -> bool:
 
 
 @kernel
+def inputs_are_spent(sim: Sim) -> bool:
+    """No submission and no change is left."""
+    trace = sim.inputs.traces[sim.clock.trace]
+    return sim.clock.next_job == trace.end_job and sim.clock.next_change == trace.end_change
+
+
+@kernel
 def due_completion(sim: Sim) -> int:
     """A job whose work is done. It stays due until the scheduler finishes it."""
     return top(sim.completions) if top_key(sim.completions) == sim.clock.now else NONE

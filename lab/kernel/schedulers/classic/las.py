@@ -1,5 +1,6 @@
 """las: moves jobs between levels, around the preemptive pass."""
 
+from lab.kernel.engine.clock import inputs_are_spent
 from lab.kernel.engine.heap import pop, top, top_key
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.schedulers.classic.books import join_backlog, leave_backlog, track, untrack
@@ -24,8 +25,17 @@ def change_levels(s: Classic) -> None:
     while top(levels.promotions) != NONE and top_key(levels.promotions) <= now:
         job = pop(levels.promotions)
         service = levels.service[job]
+        if _would_take_turns_for_ever(s, job):
+            continue
         leave_backlog(s, job)
+        service.done_when_promoted = s.sim.jobs[job].done
         service.level = service.attained = service.ran = 0
         service.clock_began = now
         to_tail(s, job)
         join_backlog(s, job)
+
+
+@kernel
+def _would_take_turns_for_ever(s: Classic, job: int) -> bool:
+    """Its last turn brought it no nearer to an end, and nothing is left to come that could change that."""
+    return inputs_are_spent(s.sim) and s.sim.jobs[job].done <= s.levels.service[job].done_when_promoted

@@ -105,6 +105,7 @@ class Service(Record):
     gpus: int
     ran: int
     clock_began: int  # its first start, or its last promotion
+    done_when_promoted: int
     level: Int32
     has_started: bool
 
