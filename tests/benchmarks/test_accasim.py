@@ -11,7 +11,6 @@ import pytest
 import yaml
 
 import lab
-from lab.model.units import resource_name
 from tests.benchmarks.timing import kernel_seconds, run
 
 TRACES = {"kth-sp2": ("cluster.yaml", "cpu"), "philly": ("pool.yaml", "gpu")}
@@ -60,7 +59,7 @@ def test_against_accasim(benchmark, shared, note, tmp_path, monkeypatch, name, p
         pl.Int64
     )
     node = yaml.safe_load((folder / cluster).read_text())["nodes"][0]
-    processors = int(node["resources"][resource_name(resource)]) * node.get("count", 1)
+    processors = int(node["resources"][resource]) * node.get("count", 1)
     seconds, starts = accasim(jobs, processors, policy, tmp_path)
 
     note(
