@@ -64,7 +64,8 @@ def read_cluster(names: Sequence[str | Path]) -> Cluster:
             files += tables
         if not any(sheet.frame.height for sheet in (written.nodes, written.queues, written.changes)):
             raise InputError(
-                f"{path}: --cluster found no nodes or queues here; give a scenario with `nodes` or `queues`"
+                f"{path}: --cluster found no nodes or queues here; give a scenario with `nodes` or `queues`, or tables "
+                "named like nodes.csv and queues.parquet"
             )
         drafts.append(written)
     nodes, queues, changes = (

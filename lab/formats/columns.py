@@ -19,7 +19,7 @@ from lab.model.errors import InputError, quoted
 
 Reader = Callable[[Sheet, str], pl.Series]
 
-_DATE = r"^\d{4}-\d{2}-\d{2}"
+_DATE = r"^\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}"
 _ZONE = r"\d:\d{2}(\.\d+)?\s*(Z|[+-]\d{2}(:?\d{2})?)$"
 _CLOCKS = ("%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M")
 
@@ -45,7 +45,11 @@ def names(sheet: Sheet, column: str) -> pl.Series:
 
 
 def job_names(sheet: Sheet, column: str) -> pl.Series:
-    return sheet.frame[column] if sheet.frame[column].dtype.is_integer() else names(sheet, column)
+    values = sheet.frame[column]
+    if values.dtype == pl.Int128:  # from parts of which some are signed; Arrow has no such type
+        narrow = values.cast(pl.Int64, strict=False)
+        return narrow if narrow.null_count() == values.null_count() else names(sheet, column)
+    return values if values.dtype.is_integer() else names(sheet, column)
 
 
 def parsed(sheet: Sheet, column: str, parse: Callable[[str], Any], dtype: Any) -> pl.Series:
@@ -111,7 +115,7 @@ def seconds(sheet: Sheet, column: str, most: int = limits.DURATION_MS) -> pl.Ser
 
 def instants(sheet: Sheet, column: str, timezone: str) -> pl.Series:
     """Milliseconds, or timestamps in UTC if that is what the column holds."""
-    values = sheet.frame[column]
+    values = as_text(sheet, column) if sheet.frame[column].dtype in (pl.Categorical, pl.Enum) else sheet.frame[column]
     if values.dtype in (pl.Datetime, pl.Date):
         stamps = values.cast(pl.Datetime("us")) if values.dtype == pl.Date else values
         stamps = stamps if getattr(stamps.dtype, "time_zone", None) else _in_zone(stamps, timezone)
@@ -153,7 +157,9 @@ def check_timezone(timezone: str) -> None:
 
 def booleans(sheet: Sheet, column: str) -> pl.Series:
     values = sheet.frame[column]
-    return values if values.dtype == pl.Boolean else parsed(sheet, column, units.parse_boolean, pl.Boolean)
+    if values.dtype == pl.Boolean:
+        return values
+    return parsed(sheet.with_columns(names(sheet, column)), column, units.parse_boolean, pl.Boolean)
 
 
 def one_of(*choices: str) -> Reader:
@@ -161,15 +167,10 @@ def one_of(*choices: str) -> Reader:
 
 
 def gpu_models(sheet: Sheet, column: str) -> pl.Series:
-    """A list, or text: `A100|H100`, `A100,H100`, `["A100", "H100"]`."""
-
-    def parse(text: str) -> str | None:
-        listed = text.strip("[] ").replace(",", "|").replace(";", "|").split("|")
-        return "|".join(filter(None, (model.strip("'\" ") for model in listed))) or None
-
-    if sheet.frame[column].dtype in (pl.List, pl.Array):
+    dtype = sheet.frame[column].dtype
+    if isinstance(dtype, pl.List | pl.Array) and not dtype.inner.is_nested():
         sheet = sheet.with_columns(pl.col(column).cast(pl.List(pl.String), strict=False).list.join("|"))
-    return parsed(sheet, column, parse, pl.String)
+    return parsed(sheet, column, fields.models, pl.String)
 
 
 def _documents(sheet: Sheet, column: str, read: Callable[[Place], str | None]) -> pl.Series:

@@ -2,7 +2,7 @@
 
 import bisect
 import itertools
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -84,11 +84,15 @@ class Sheet:
         return self.with_columns(**missing)
 
 
-def with_origin(table: pl.LazyFrame, columns: Container[str], first: int = 0) -> pl.LazyFrame:
-    """Numbers the rows. A user's own column of that name steps aside, and is reported as passed over."""
-    if "origin" in columns:
-        table = table.rename({"origin": "origin "})
-    return table.with_row_index("origin", first)
+def plain_name(column: str) -> str:
+    """A user's column steps aside if it is named as ours is, or as Polars writes a pattern."""
+    return f"{column} " if column in ("origin", "*") or (column.startswith("^") and column.endswith("$")) else column
+
+
+def with_origin(table: pl.LazyFrame, columns: Iterable[str], first: int = 0) -> pl.LazyFrame:
+    """Numbers the rows."""
+    renamed = {name: plain_name(name) for name in columns if plain_name(name) != name}
+    return (table.rename(renamed) if renamed else table).with_row_index("origin", first)
 
 
 def frame_of(rows: Sequence[Row], schema: Schema) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """Applies `--set` to a draft, and unfolds `count` on the way."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -23,7 +23,7 @@ from lab.formats.entries import (
 )
 from lab.formats.settings import Setting
 from lab.model import limits, units
-from lab.model.errors import quoted, suggestion
+from lab.model.errors import InputError, quoted, suggestion
 from lab.model.trace import DEFAULT_QUEUE
 
 _ENTRIES: dict[str, type[fields.Entry]] = {"nodes": NodeEntry, "queues": QueueFields, "jobs": JobEntry}
@@ -34,16 +34,42 @@ class _ChangeTime(fields.Entry):
     at: fields.Time
 
 
-def edited(written: Draft, settings: Sequence[Setting]) -> Draft:
+class _NothingNamedError(InputError):
+    pass
+
+
+def edited(
+    written: Draft, settings: Sequence[Setting], may_be_elsewhere: Callable[[Setting], bool] = lambda _: False
+) -> Draft:
+    """What a setting names need not be in this draft, if the input has others."""
+
+    def edit(written: Draft, setting: Setting) -> Draft:
+        try:
+            return _edit(written, setting)
+        except _NothingNamedError:
+            if not may_be_elsewhere(setting):
+                raise
+            return written
+
     counts = [each for each in settings if each.section in ("nodes", "jobs") and each.path.endswith(".count")]
     for setting in counts:
-        written = _edit(written, setting)
+        written = edit(written, setting)
+    _refuse_empty_clusters(written)
     nodes, jobs = expand(written.nodes, "name", limits.COUNTED_NODES), expand(written.jobs, "job", limits.COUNTED_JOBS)
     written = replace(written, nodes=nodes, jobs=jobs)
     for setting in settings:
         if setting not in counts:
-            written = _edit(written, setting)
+            written = edit(written, setting)
     return written
+
+
+def _refuse_empty_clusters(written: Draft) -> None:
+    """They would pass for traces without nodes, for which the lab makes some up."""
+    nodes = written.nodes.frame
+    if (nodes["count"] == 0).any() and written.changes.frame["add_node"].is_null().all():
+        has_common = nodes.select((pl.col("trace").is_null() & pl.col("count").ne_missing(0)).any()).item()
+        is_empty = pl.col("count").eq_missing(0).all().over("trace") & (not has_common)
+        written.nodes.refuse(is_empty, "count", "with a count of 0 the cluster has no node; give it at least one")
 
 
 def _edit(written: Draft, setting: Setting) -> Draft:
@@ -69,7 +95,8 @@ def _hastened(written: Draft, setting: Setting) -> Draft:
             pl.col(column) / factor > limits.TIME_MS, column, f"{setting.where} moves this beyond the limit of time"
         )
     times = {column: (pl.col(column) / factor).round().cast(pl.Int64) for column in ("submit", "at")}
-    jobs, changes = written.jobs.with_columns(times["submit"]), written.changes.with_columns(times["at"])
+    recorded = pl.col("recorded_start", "recorded_end") + times["submit"] - pl.col("submit")
+    jobs, changes = written.jobs.with_columns(times["submit"], recorded), written.changes.with_columns(times["at"])
     return replace(written, jobs=jobs, changes=changes)
 
 
@@ -152,5 +179,7 @@ def _named(sheet: Sheet, setting: Setting, name: str, column: str) -> pl.Expr:
     if not sheet.frame.select(rows.any()).item():
         known = sheet.frame.select(pl.coalesce(reversed(names)).drop_nulls().unique(maintain_order=True).head(5000))
         what = "task" if column == "task" else setting.section.removesuffix("s")
-        raise setting.error(f"there is no {what} {quoted(name)}; {suggestion(name, known.to_series())}")
+        raise _NothingNamedError(
+            f"{setting.where}: there is no {what} {quoted(name)}; {suggestion(name, known.to_series())}"
+        )
     return rows

@@ -1,5 +1,6 @@
 """The kinds of value that a document can hold, and how a mistake in one is reported."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any, TypeVar
@@ -90,9 +91,11 @@ def amounts(written: Any) -> dict[str, int]:
 
 
 def models(written: Any) -> str | None:
-    """GPU models as the tables hold them: `A100|H100`."""
-    listed = written if isinstance(written, list) else [written]
-    return "|".join(name(model) for model in listed) or None
+    """From a list, `A100,H100` or a list as a program prints it, to how the tables hold them: `A100|H100`."""
+    if isinstance(written, list):
+        return "|".join(name(model) for model in written) or None
+    listed = re.split(r"""[|,;'"]""", text(written).strip("[] "))
+    return "|".join(filter(None, map(str.strip, listed))) or None
 
 
 def scalar(parse: Callable[[str], Any]) -> PlainValidator:

@@ -9,6 +9,8 @@ from pathlib import Path
 from lab.model import limits
 from lab.model.errors import InputError
 
+_ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ")  # gzip, zip, zstd, xz
+
 
 def bundled_folder(kind: str) -> Path:
     """`policies` or `traces`: inside the package when installed, beside it in a checkout."""
@@ -46,6 +48,11 @@ def first_bytes(path: Path, count: int) -> bytes:
 
 def encoding_of(start: bytes) -> str:
     return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+
+
+def refuse_archive(path: Path, start: bytes) -> None:
+    if start.startswith(_ARCHIVES):
+        raise InputError(f"{path}: this file is compressed; unpack it first")
 
 
 def read_text(path: Path) -> str:

@@ -11,9 +11,11 @@ from typing import Any
 import polars as pl
 
 from lab.formats.parquet_files import METADATA
+from lab.formats.tables import LAYOUTS
 from lab.model.errors import InputError
 
 _ROWS_A_GROUP = 250_000
+_TAKEN = (*LAYOUTS, "events", "violations", "summary")
 
 
 class Output:
@@ -68,10 +70,9 @@ def _check(folder: Path, force: bool, inputs: Sequence[Path]) -> None:
         return
     if not folder.is_dir():
         raise InputError(f"--out: {folder} is a file; name a folder")
-    if any(each.resolve().is_relative_to(folder.resolve() / "jobs.parquet") for each in inputs):
-        raise InputError(
-            f"--out: {folder} holds the trace itself, whose jobs would be overwritten; name another folder"
-        )
+    inside = (each.resolve().parts for each in inputs if each.resolve().is_relative_to(folder.resolve()))
+    if any(Path(steps[len(folder.resolve().parts)]).stem in _TAKEN for steps in inside):
+        raise InputError(f"--out: {folder} holds the trace itself, which the results would spoil; name another folder")
     if not force and any(folder.iterdir()):
         raise InputError(
             f"--out: {folder} is not empty; name another folder, or add --force to overwrite the lab's files"

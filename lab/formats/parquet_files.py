@@ -1,7 +1,8 @@
 """A Parquet table: one file, or a folder of parts."""
 
 import bisect
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,19 +20,21 @@ METADATA = {VERSION_KEY: str(FORMAT_VERSION)}
 
 
 class ParquetTable:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, required: Sequence[str]) -> None:
         self.path = path
         self.files = _parts(path) if path.is_dir() else [path]
-        scans, self.first_rows = [], [0]
+        scans, schemas, self.first_rows = [], {}, [0]
         for file in self.files:
             first_bytes(file, len(MAGIC))
             with _whole(file):
                 _check_version(file, pl.read_parquet_metadata(file.absolute()).get(VERSION_KEY))
                 # A scan that has been asked for its schema no longer skips row groups, so each question gets its own.
-                scans.append(with_origin(_scan(file), _scan(file).collect_schema(), self.first_rows[-1]))
+                schemas[file] = _scan(file).collect_schema()
+                scans.append(with_origin(_scan(file), schemas[file], self.first_rows[-1]))
                 self.first_rows.append(self.first_rows[-1] + _scan(file).select(pl.len()).collect().item())
             if self.first_rows[-1] > limits.ROWS:
                 raise InputError(f"{path}: more rows than the limit of {limits.ROWS:,}; split it")
+        _check_alike(schemas, required)
         with _whole(path):
             self.scan = pl.concat(scans, how="diagonal_relaxed")
             self.scan.collect_schema()
@@ -50,13 +53,40 @@ def _scan(file: Path) -> pl.LazyFrame:
 
 
 def _parts(folder: Path) -> list[Path]:
-    parts = sorted(file for file in folder.rglob("*.parquet") if file.is_file() and file.name[0] not in "._")
+    """All files but the hidden ones, with part-2 before part-10."""
+    parts = [
+        file
+        for file in folder.rglob("*")
+        if file.is_file() and not any(step[0] in "._" for step in file.relative_to(folder).parts)
+    ]
     if not parts:
         raise InputError(f"{folder}: this folder holds no .parquet file")
     for part in parts:
         if "=" in str(part.parent.relative_to(folder)):
             raise InputError(f"{part.parent}: folders named column=value are not read; write the parts side by side")
-    return parts
+        if part.suffix != ".parquet" and first_bytes(part, len(MAGIC)) != MAGIC:
+            raise InputError(f"{part}: this is among the parts of a table, and is not Parquet; move it out")
+    return sorted(parts, key=lambda part: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(part)), part))
+
+
+def _check_alike(schemas: dict[Path, pl.Schema], required: Sequence[str]) -> None:
+    """Polars would join them anyway, and take a duration's microseconds for seconds."""
+    seen: dict[str, tuple[Path, pl.DataType]] = {}
+    for file, schema in schemas.items():
+        for column, dtype in schema.items():
+            first, known = (file, dtype) if dtype == pl.Null else seen.setdefault(column, (file, dtype))
+            if _family(dtype) != _family(known):
+                raise InputError(f"{file}: {column}: this is {dtype}, and {known} in {first.name}; write them alike")
+    for column, (first, _) in seen.items():
+        for file, schema in schemas.items():
+            if column.lower() in required and column not in schema:
+                raise InputError(f"{file}: {column}: {first.name} has this column, and every part needs it; add it")
+
+
+def _family(dtype: pl.DataType) -> object:
+    if dtype.is_numeric():
+        return "number"
+    return "text" if dtype in (pl.String, pl.Categorical, pl.Enum) else dtype.base_type()
 
 
 def _check_version(file: Path, version: str | None) -> None:

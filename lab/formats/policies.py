@@ -75,7 +75,10 @@ def read_policy(choice: PolicyChoice, settings: Sequence[Setting] = ()) -> Polic
     for setting in (each for each in settings if each.section == "policy"):
         key, _, part = setting.path.partition(".")
         edit = Place({key: {part: setting.value} if part else setting.value}, setting.where)
-        keys = _overlaid(keys, _keys(edit, Path(), ()))
+        own = _keys(edit, Path(), ())
+        if own.get("discipline", keys.get("discipline")) != keys.get("discipline"):
+            keys = {each: value for each, value in keys.items() if each not in ("name", "about")}
+        keys = _overlaid(keys, own)
         if setting.value is None:
             keys.pop(key, None)
     if "discipline" not in keys:

@@ -14,7 +14,7 @@ from lab.formats.files import bundled, exists, first_bytes
 from lab.formats.importers import IMPORTERS
 from lab.formats.parquet_files import ParquetTable
 from lab.formats.scenarios import read_scenarios
-from lab.formats.tables import LAYOUTS, read_table, start_clock
+from lab.formats.tables import LAYOUTS, read_table, spelt_as_known, start_clock
 from lab.model import limits
 from lab.model.errors import InputError, nearest, quoted
 from lab.model.scenario import Scenario
@@ -91,16 +91,18 @@ def _held(written: Draft) -> Part:
 class _Table:
     """A table of either format, from which a range of traces can be read."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, kind: str, path: Path) -> None:
         self.path, self.files = path, [path]
         self.collect: Callable[[pl.LazyFrame], Sheet]
         if path.is_dir() or path.suffix.lower() == ".parquet" or first_bytes(path, 4) == parquet_files.MAGIC:
-            parquet = ParquetTable(path)
+            parquet = ParquetTable(path, LAYOUTS[kind].required)
             self.format, self.files, self.scan, self.collect = "parquet", parquet.files, parquet.scan, parquet.collect
         else:
             sheet = read_csv(path)
             self.format, self.scan = "csv", sheet.frame.lazy()
             self.collect = lambda query: sheet.holding(query.collect())
+        if misspelt := spelt_as_known(self.scan.collect_schema().names(), ["trace"]):
+            self.scan = self.scan.rename(misspelt)
         schema = self.scan.collect_schema()
         self.columns, self.numbered = schema.names(), "trace" in schema
         if self.numbered and not schema["trace"].is_signed_integer():
@@ -124,10 +126,10 @@ def _open_tables(name: str, paths: dict[str, Path], timezone: str, rows_a_trace:
         raise InputError(
             f"{name}: a trace folder holds jobs.parquet or jobs.csv, and this has neither; name a file in it"
         )
-    tables = {kind: _Table(path) for kind, path in paths.items() if kind in LAYOUTS}
+    tables = {kind: _Table(kind, path) for kind, path in paths.items() if kind in LAYOUTS}
     jobs, files = tables["jobs"], [file for table in tables.values() for file in table.files]
     for importer in IMPORTERS:
-        if len(paths) == 1 and importer.recognises(jobs.columns):
+        if len(paths) == 1 and importer.recognises([name.lower() for name in jobs.columns]):
             written = start_clock(importer.read(jobs.read(None), jobs.path, timezone))
             return Source(name, importer.NAME, files, [_held(written)])
     unread = [PassedOver(f"table {quoted(path.name)}") for kind, path in paths.items() if kind not in LAYOUTS]
@@ -169,7 +171,7 @@ def _read_tables(tables: dict[str, _Table], ids: pl.Series, timezone: str, unrea
 def read_cluster_tables(path: Path) -> tuple[Draft, list[Path]]:
     """The nodes and queues of a trace folder, or one such table."""
     paths = tables_in(path) if path.is_dir() else {path.stem: path}
-    tables = {kind: _Table(each) for kind, each in paths.items() if kind in ("nodes", "queues")}
+    tables = {kind: _Table(kind, each) for kind, each in paths.items() if kind in ("nodes", "queues")}
     passed_over: list[PassedOver] = []
     sheets = {
         kind: read_table(kind, table.read(None), table.path, "UTC", passed_over) for kind, table in tables.items()

@@ -91,7 +91,7 @@ def read_table(kind: str, raw: Sheet, path: Path, timezone: str, passed_over: li
     readers = {"trace": columns.trace_numbers, **layout.readers}
     readers |= dict.fromkeys(layout.instants, partial(columns.instants, timezone=timezone))
     known = [*readers, *layout.plain_amounts]
-    raw = raw.holding(raw.frame.rename(_spelt_as_known(raw.frame.columns, known)))
+    raw = raw.holding(raw.frame.rename(spelt_as_known(raw.frame.columns, known)))
     require_columns(raw, layout.required, path)
     read: dict[str, pl.Series] = {}
     written_as: dict[str, str] = {}
@@ -113,7 +113,7 @@ def read_table(kind: str, raw: Sheet, path: Path, timezone: str, passed_over: li
     return sheet.completed(layout.schema)
 
 
-def _spelt_as_known(written: list[str], known: list[str]) -> dict[str, str]:
+def spelt_as_known(written: list[str], known: list[str]) -> dict[str, str]:
     """`GPU` is `gpu`."""
     spellings = {name.lower(): name for name in reversed(written)}
     return {spellings[name]: name for name in known if name in spellings and name not in written}

@@ -64,6 +64,11 @@ class Trace:
         """`jobs` and `nodes` have a column for each. CPU, GPU and memory come first."""
         return resources_in(self.nodes)
 
+    @property
+    def queue_states(self) -> pl.DataFrame:
+        """The queues as they are at the start, and then as each change leaves one."""
+        return pl.concat([self.queues, self.changes.filter(pl.col("kind") == "queue").select(self.queues.columns)])
+
 
 def resources_in(table: pl.DataFrame, prefix: str = RESOURCE) -> list[str]:
     return [name.removeprefix(prefix) for name in table.columns if name.startswith(prefix)]

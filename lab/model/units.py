@@ -95,7 +95,7 @@ def parse_time(text: str, most: int = limits.TIME_MS) -> int:
     if time > 0 and bare != text.strip():
         raise ValueError(f"{quoted(text)} is negative; write 0 or more")
     if time > most:
-        raise ValueError(f"{quoted(text)} is above the limit of {most // SECOND:,} seconds")
+        raise ValueError(f"{quoted(text)} is above the limit of {most // SECOND:,} seconds; is it in a smaller unit?")
     return round(time)
 
 

@@ -46,11 +46,12 @@ def pack(trace: Trace, policy: Policy, seed: int, shortcuts: bool) -> Batch:
     classes = _target_classes(trace, policy)
     selectors = match_selectors([lanes, classes], trace.nodes)
     shapes, lanes = _shapes(selectors.numbered(lanes), trace.resources)
+    trace.notes.warnings += selectors.unmet(shapes["constraint"])
     task_specs = _task_specs(tasks, is_first, task_lanes.to_numpy(), lanes)
     job_specs = _job_specs(tasks, first_tasks, task_specs, has_siblings)
     placed = _placed(trace, task_rows)
     job_specs["in_snapshot"][task_specs["job"][placed["task"].to_numpy()]] = True
-    queues = pl.concat([trace.queues, trace.changes.filter(pl.col("kind") == "queue").select(trace.queues.columns)])
+    queues = trace.queue_states
     inputs = Inputs(
         traces=_trace_specs(
             trace, tasks["trace"].gather(first_tasks) if has_siblings else tasks["trace"], lanes, placed

@@ -8,9 +8,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from lab.model import limits
-from lab.model.errors import InputError
+from lab.model.errors import InputError, quoted
 
 CONSTRAINT = ["gpu_models", "node_selector"]
+_MOST_WARNINGS = 5
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,15 @@ class Selectors:
 
     def numbered(self, frame: pl.DataFrame) -> pl.DataFrame:
         return frame.join(self.constraints, CONSTRAINT, "left", nulls_equal=True, maintain_order="left")
+
+    def unmet(self, asked: pl.Series) -> list[str]:
+        """Warnings for those of the constraints that admit no node."""
+        rows = np.intersect1d(asked.to_numpy(), np.flatnonzero(~self.allowed.any(axis=1)))[:_MOST_WARNINGS]
+        parts = (
+            [f"{key} {quoted(value)}" for key, value in row.items() if value]
+            for row in self.constraints[rows].select(CONSTRAINT).iter_rows(named=True)
+        )
+        return [f"jobs ask for {' with '.join(each)}, which no node has" for each in parts if each]
 
 
 def match_selectors(asked: list[pl.DataFrame], nodes: pl.DataFrame) -> Selectors:

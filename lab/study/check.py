@@ -25,7 +25,7 @@ from lab.study.batches import replay_all
 from lab.study.expectations import History
 from lab.study.inputs import Inputs, Named, PolicyLike, Work, listed
 
-_FOUND_IN_FOLDERS = (".yaml", ".yml", ".jsonl")
+_FOUND_IN_FOLDERS = (".yaml", ".yml", ".jsonl", ".ndjson")
 
 
 def check(
@@ -82,9 +82,12 @@ class Gate:
         ):
             inputs = Inputs(path, self.cluster, self.settings, self.timezone)
             chosen = list(dict.fromkeys(inputs.policy(named_choice(each)) for each in self.policies))
-            verdicts += (
-                self._check_scenarios(inputs, chosen) if inputs.source.scenarios else self._check_trace(inputs, chosen)
-            )
+            own = list((self._check_scenarios if inputs.source.scenarios else self._check_trace)(inputs, chosen))
+            if not own and not self.expect_only and path in map(Path, paths):
+                self.warnings.append(
+                    f"{path}: this has no jobs, and is not checked; each cluster needs its own --cluster"
+                )
+            verdicts += own
         if not verdicts:
             wanted = (
                 "scenario with `expect` entries for the policy" if self.expect_only else "scenario or trace with jobs"
@@ -93,8 +96,17 @@ class Gate:
         return CheckResult(tuple(verdicts), tuple(dict.fromkeys(self.warnings)))
 
     def _checkable(self, path: Path) -> Iterator[Path]:
-        if not path.is_dir() or "jobs" in tables_in(path):
+        if not path.is_dir():
             yield path
+            return
+        if "jobs" in tables_in(path):
+            yield path
+            clusters = [Path(each).resolve() for each in self.cluster]
+            self.warnings += [
+                f"{inner}: in a trace folder, only the trace is checked; name this file to check it"
+                for inner in sorted(path.iterdir())
+                if inner.suffix.lower() in _FOUND_IN_FOLDERS and inner.resolve() not in clusters
+            ]
             return
         for inner in sorted(path.iterdir()):
             if inner.name.startswith(".") or (

@@ -16,7 +16,7 @@ from lab.formats.expectations import check_names
 from lab.formats.files import digest
 from lab.formats.policies import named_choice, read_policy
 from lab.formats.resolve import resolve
-from lab.formats.settings import parse_settings
+from lab.formats.settings import Setting, parse_settings
 from lab.formats.sources import Part, open_source
 from lab.model.errors import InputError
 from lab.model.policy import DEFAULT_POLICY, Policy
@@ -50,6 +50,7 @@ class Inputs:
         self.source = open_source(trace if isinstance(trace, str) else Path(trace), timezone, self.cluster.rows)
         self.timezone = timezone
         self._policies: dict[str, Policy] = {}
+        self._misses: dict[str, set[int]] = {}
 
     @property
     def files(self) -> list[Path]:
@@ -92,7 +93,12 @@ class Inputs:
         return self._read(self.source.parts[0])
 
     def _read(self, part: Part) -> Draft:
-        return edited(self.cluster.supply(part.read()), self.settings)
+        def may_be_elsewhere(setting: Setting) -> bool:
+            missed_in = self._misses.setdefault(setting.written, set())
+            missed_in.add(id(part))
+            return len(missed_in) < len(self.source.parts)
+
+        return edited(self.cluster.supply(part.read()), self.settings, may_be_elsewhere)
 
     def _resolve(self, written: Draft) -> Trace:
         try:

@@ -1,5 +1,7 @@
 """Bad input gets exit 2 and one line that says where, what and how to mend it."""
 
+import gzip
+
 import polars as pl
 import pytest
 
@@ -11,6 +13,7 @@ ALIASES = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
 )
 
 SCENARIOS = [
+    ("nodes: [{name: n, count: 0}]\njobs: [{name: a}]", "nodes[0].count: with a count of 0 the cluster has no node"),
     (
         "jobs:\n  - name: a\n    replcas: 2\n",
         "s.yaml:3: jobs[0].replcas: unknown key 'replcas'; did you mean 'replicas'?",
@@ -94,6 +97,11 @@ SCENARIOS = [
     (b"name: caf\xe9\n", "s.yaml:1: this is not UTF-8 text"),
 ]
 CSV_FILES = [
+    ('submit,duration,user\n0,1,a\n0,1,"b\n0,1,c\n', "j.csv:3: not valid CSV"),
+    ('submit,duration,user\n0,1,"a\n0,1,b\n0,1,"c\n', "j.csv:2: not valid CSV"),
+    ("submit,duration\n0,1\n  \n0,x\n", "j.csv:4: duration: 'x' is not a time"),
+    ("submit,duration\n2024/03/01 10:00,1\n", "j.csv:2: submit: '2024/03/01 10:00' is not a timestamp"),
+    (gzip.compress(b"submit,duration\n0,1\n"), "j.csv: this file is compressed"),
     ("submit,duration,memory\n0,5,1Gi\n\n1,5,4 gigs\n", "j.csv:4: memory: '4 gigs' is not a quantity"),
     ("submit,duration\n0,NaN\n", "j.csv:2: duration: 'NaN' is not a time"),
     ("submit,duration,gpu\n0,5,-1\n", "j.csv:2: gpu: '-1' is negative"),
@@ -173,6 +181,28 @@ def test_a_cut_off_parquet_file(tmp_path, refused):
     pl.DataFrame({"submit": range(1000), "duration": 1}).write_parquet(path)
     path.write_bytes(path.read_bytes()[:-100])
     assert "jobs.parquet: not a whole Parquet table" in refused("run", path)
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        ({"submit": [0], "duration": pl.Series([5], dtype=pl.Duration)}, "b.parquet: duration: this is Duration"),
+        ({"submit": [0]}, "b.parquet: duration: a.parquet has this column, and every part needs it"),
+        ({"submit": [0], "duration": 1, "gpu_models": [[["A"]]]}, "b.parquet: row 1: gpu_models: a column of type"),
+    ],
+)
+def test_parts_that_differ(tmp_path, refused, second, message):
+    (tmp_path / "jobs").mkdir()
+    pl.DataFrame({"submit": [0], "duration": 1.0}).write_parquet(tmp_path / "jobs/a.parquet")
+    pl.DataFrame(second).write_parquet(tmp_path / "jobs/b.parquet")
+    assert message in refused("run", tmp_path)
+
+
+def test_results_beside_the_tables_of_a_trace(write, refused):
+    jobs = write("trace/jobs.csv", "submit,duration\n0,1\n")
+    nodes = write("cluster/nodes.csv", "name,cpu\nn,1\n")
+    for out in (jobs.parent, nodes.parent):
+        assert "holds the trace itself" in refused("run", jobs, "--cluster", nodes.parent, "--out", out, "--force")
 
 
 def test_a_newer_format(tmp_path, refused):

@@ -7,7 +7,7 @@ import polars as pl
 from lab.formats import columns, draft
 from lab.formats.draft import Draft, Sheet
 from lab.formats.importers.totals import into_pods, without
-from lab.formats.tables import require_columns, unknown_column
+from lab.formats.tables import require_columns, spelt_as_known, unknown_column
 from lab.model import limits
 from lab.model.trace import RESOURCE, Notes
 from lab.model.units import CPU, GPU
@@ -35,8 +35,9 @@ def recognises(header: list[str]) -> bool:
 
 
 def read(raw: Sheet, path: Path, timezone: str) -> Draft:
-    require_columns(raw, _REQUIRED, path)
     known = [*_REQUIRED, *_OPTIONAL, *_IMPLIED, "origin"]
+    raw = raw.holding(raw.frame.rename(spelt_as_known(raw.frame.columns, known)))
+    require_columns(raw, _REQUIRED, path)
     unknown = [
         each for name in raw.frame.columns if name not in known for each in unknown_column(raw, "jobs", name, known)
     ]

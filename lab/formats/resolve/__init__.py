@@ -11,7 +11,7 @@ from lab.formats.resolve.jobs import resolve_jobs
 from lab.formats.resolve.nodes import resolve_nodes
 from lab.formats.resolve.queues import resolve_queues
 from lab.formats.resolve.snapshots import resolve_snapshots
-from lab.formats.resolve.unwise import warn_of_quotas
+from lab.formats.resolve.unwise import warn_of_missing_resources, warn_of_quotas
 from lab.model.trace import QUOTAS, RESOURCE, Notes, Trace, Unmodelled, gpu_hours, resources_in
 from lab.model.units import CPU, GPU, MEMORY
 
@@ -37,6 +37,7 @@ def resolve(written: Draft) -> Trace:
         placed=placed,
         notes=notes,
     )
+    warn_of_missing_resources(trace)
     warn_of_quotas(trace)
     return trace
 

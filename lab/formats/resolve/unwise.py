@@ -1,16 +1,30 @@
-"""Warns of quotas that are legal, but cannot be kept."""
+"""Warns of what is legal, but probably not meant."""
 
 import polars as pl
 
-from lab.model.errors import quoted
-from lab.model.trace import Trace, amount
-from lab.model.units import format_amount, short_name
+from lab.model.errors import nearest, quoted
+from lab.model.trace import QUOTAS, RESOURCE, Trace, amount
+from lab.model.units import CPU, GPU, MEMORY, PODS, format_amount, short_name
 
 _MOST_WARNINGS = 5
 
 
+def warn_of_missing_resources(trace: Trace) -> None:
+    offered = [each for each in trace.resources if trace.nodes[RESOURCE + each].max() or each == PODS]
+    asked = [each for each in trace.resources if each not in offered and trace.jobs[RESOURCE + each].max()]
+    for resource in (each for each in trace.resources if each not in offered):
+        like = nearest(resource, [name for each in offered or asked for name in (each, short_name(each))])
+        hint = f"; did you mean {quoted(like)}?" if like else ""
+        if resource in asked and trace.nodes.height:
+            trace.notes.warnings.append(f"jobs ask for {quoted(short_name(resource))}, which no node has{hint}")
+        elif resource not in (*asked, CPU, GPU, MEMORY):
+            states = trace.queue_states
+            if any(states[f"{quota}:{resource}"].is_not_null().any() for quota in QUOTAS):
+                trace.notes.warnings.append(f"a quota names {quoted(resource)}, which no job and no node has{hint}")
+
+
 def warn_of_quotas(trace: Trace) -> None:
-    states = pl.concat([trace.queues, trace.changes.filter(pl.col("kind") == "queue").select(trace.queues.columns)])
+    states = trace.queue_states
     for resource in trace.resources:
         guarantee, capability = f"guarantee:{resource}", f"capability:{resource}"
         if states[guarantee].null_count() == states.height:
