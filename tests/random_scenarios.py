@@ -4,19 +4,9 @@ import json
 import random
 
 FEATURES = (
-    *(
-        "gangs",
-        "elastic",
-        "tasks",
-        "sharing",
-        "models",
-        "selectors",
-        "extended",
-        "pod limits",
-        "capability",
-        "guarantee",
-    ),
-    *("tree", "endless", "estimates", "pinned", "cancels", "queue changes", "node changes", "snapshots", "many nodes"),
+    *("gangs", "elastic", "tasks", "sharing", "models", "selectors", "extended", "pod limits", "many nodes"),
+    *("capability", "guarantee", "deserved", "tree", "unreclaimable", "priorities"),
+    *("endless", "estimates", "pinned", "cancels", "queue changes", "node changes", "snapshots"),
 )
 
 
@@ -57,7 +47,13 @@ def queue(rng, on, index):
     if "capability" in on and rng.random() < 0.7:
         entry["capability"] = rng.choice([{"gpu": rng.randint(2, 8)}, {"cpu": rng.randint(4, 16)}])
     if "guarantee" in on and rng.random() < 0.5:
-        entry["guarantee"] = {"gpu": rng.randint(1, 2)}
+        entry["guarantee"] = rng.choice([{"gpu": rng.randint(1, 2)}, {"gpu": 1, "cpu": rng.randint(1, 4)}])
+    if "deserved" in on and rng.random() < 0.8:
+        entry["deserved"] = {name: rng.randint(0, 8) for name in rng.choice([["gpu"], ["cpu"], ["gpu", "cpu"]])}
+    if "unreclaimable" in on:
+        entry["reclaimable"] = rng.random() < 0.7
+    if "priorities" in on:
+        entry["priority"] = rng.randint(0, 1)
     if "tree" in on and index and rng.random() < 0.7:
         entry["parent"] = f"q{rng.randrange(index)}"
     return entry
@@ -91,6 +87,8 @@ def job(rng, on, name, some_node, queues):
         entry["duration"] = rng.choice([5, 10, 10, 17, 20, 30, 60] + [0] * ("endless" in on))
     if "estimates" in on:
         entry["estimate"] = rng.choice([5, 10, 20, 40, 100])
+    if "priorities" in on:
+        entry["priority"] = rng.randint(-1, 2)
     if "pinned" in on:
         entry["preemptible"] = rng.random() < 0.6
     if "snapshots" in on and rng.random() < 0.2:
@@ -110,7 +108,9 @@ def changes(rng, on, nodes, queues, jobs):
         fields = [
             {"capability": {"gpu": rng.randint(1, 8)}},
             {"capability": {}},
-            {"weight": 5},
+            {"weight": rng.choice([0, 5])},
+            {"deserved": {"gpu": rng.randint(0, 6)}},
+            {"reclaimable": False},
             {"guarantee": {"gpu": 1}},
         ]
         fields += [{"state": "closed"}, {"state": "open"}, {"parent": f"q{rng.randrange(index)}" if index else ""}]

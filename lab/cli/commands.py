@@ -20,10 +20,11 @@ def lab() -> None:
 @lab.command()
 @click.argument("words", nargs=-1, metavar="[TRACE]")
 @click.option(
-    "-p", "--policy", metavar="POLICY", help="A bundled name or a file.  [default: the scenario's own, else greedy]"
+    "-p", "--policy", metavar="POLICY", help="A bundled name or a file.  [default: the scenario's own, else strict]"
 )
 @options.cluster
 @options.settings
+@options.invariants
 @click.option("--out", metavar="DIR", help="Write jobs, events, violations and the summary here.")
 @options.force
 @options.seed
@@ -57,6 +58,7 @@ def run(words: tuple[str, ...], form: str, **flags: Any) -> None:
 @click.option(
     "-p", "--policy", "policies", multiple=True, metavar="POLICY", help="In place of each scenario's own. Repeatable."
 )
+@options.invariants
 @click.option("--expect-only", is_flag=True, help="Count the scenarios' expectations, and no other broken invariant.")
 @options.cluster
 @options.settings

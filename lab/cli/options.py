@@ -28,6 +28,13 @@ settings = click.option(
     metavar="PATH=VALUE",
     help="Edit an input, like queues.a.capability.gpu=16. Repeatable.",
 )
+invariants = click.option(
+    "--invariant",
+    "invariants",
+    multiple=True,
+    metavar="NAME",
+    help="Check this one whatever it costs; under `check`, fail on it. Repeatable, or `all`.",
+)
 seed = click.option("--seed", type=int, default=0, metavar="N", help="Fixes every random choice.  [default: 0]")
 threads = click.option(
     "--threads", type=click.IntRange(1), callback=_limit_polars, metavar="N", help="[default: all cores]"

@@ -15,10 +15,9 @@ from lab.formats.targets import read_target
 from lab.model import limits, units
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.invariants import INVARIANTS
-from lab.model.policy import DISCIPLINES, PLACEMENTS, Policy
+from lab.model.policy import DISCIPLINES, PLACEMENTS, SCHEDULERS, Policy
 from lab.model.scenario import PolicyChoice
 
-SCHEDULERS = ("classic",)
 _MOST_LEVELS = 100
 _MOST_BASES = 50
 
@@ -76,14 +75,19 @@ def read_policy(choice: PolicyChoice, settings: Sequence[Setting] = ()) -> Polic
         key, _, part = setting.path.partition(".")
         edit = Place({key: {part: setting.value} if part else setting.value}, setting.where)
         own = _keys(edit, Path(), ())
-        if own.get("discipline", keys.get("discipline")) != keys.get("discipline"):
+        if _rules(keys | own) != _rules(keys):
             keys = {each: value for each, value in keys.items() if each not in ("name", "about")}
         keys = _overlaid(keys, own)
         if setting.value is None:
             keys.pop(key, None)
-    if "discipline" not in keys:
+    if _rules(keys) is None:
         raise place.error(f"the policy has no `discipline`; add one of {', '.join(DISCIPLINES)}, or `extends: NAME`")
-    return Policy(**{"name": keys["discipline"]} | keys)
+    return Policy(**{"name": _rules(keys)} | keys)
+
+
+def _rules(keys: dict[str, Any]) -> Any:
+    """A policy that goes by other rules than its base does not keep the base's name."""
+    return keys.get("discipline") if keys.get("scheduler", "classic") == "classic" else keys["scheduler"]
 
 
 def _keys(place: Place, folder: Path, descendants: tuple[Path, ...]) -> dict[str, Any]:
@@ -92,12 +96,14 @@ def _keys(place: Place, folder: Path, descendants: tuple[Path, ...]) -> dict[str
     _refuse_other_schedulers(place)
     entry = fields.read_entry(PolicyEntry, place)
     own = {key: getattr(entry, key) for key in entry.model_fields_set - {"extends"}}
+    if entry.discipline and not entry.scheduler:
+        own["scheduler"] = "classic"
     if entry.target is not None:
         own["target"] = read_target(place.at("target"), folder)
     if entry.extends is None:
         return own
     base = _keys(place.at("extends"), folder, descendants)
-    if base.get("discipline") != own.get("discipline", base.get("discipline")):
+    if _rules(base | own) != _rules(base):
         del base["name"]
     return _overlaid({key: value for key, value in base.items() if key != "about"}, own)
 

@@ -38,17 +38,29 @@ class Event(Record):
     reason: Int8
 
 
+class Share(Record):
+    """What a scheduler has computed that a queue deserves, from now on."""
+
+    time: int
+    amount: int  # NEVER if it sets no share of the resource
+    trace: Int32
+    queue: Int32
+    resource: Int32
+
+
 class LogSize(Record):
     events: int
     devices: int
+    shares: int
 
 
 class Log(State):
-    """One slice of the log. Python empties it between calls."""
+    """One slice of the log, with whole passes of the scheduler. Python empties it between calls."""
 
     size: LogSize
     events: Table[Event]
     devices: Table[Int32]
+    shares: Table[Share]
 
 
 @kernel
@@ -64,7 +76,16 @@ def log_event(log: Log, time: int, kind: int, job: int, reason: int) -> Event:
 
 
 @kernel
+def log_share(log: Log, time: int, trace: int, queue: int, resource: int, amount: int) -> None:
+    share = log.shares[log.size.shares]
+    log.size.shares += 1
+    share.time, share.trace, share.queue, share.resource, share.amount = time, trace, queue, resource, amount
+
+
+@kernel
 def log_device(log: Log, event: Event, device: int) -> None:
+    if log.size.devices == len(log.devices):
+        raise OverflowError("events in one instant")
     log.devices[log.size.devices] = device
     log.size.devices += 1
     event.devices += 1

@@ -69,7 +69,7 @@ class LaneSpec(Record):
 
     shape: Int32
     queue: Int32
-    minimum: Int32
+    minimum: Int32  # no job of the lane starts with fewer pods of the shape
 
 
 class NodeSpec(Record):
@@ -82,7 +82,10 @@ class NodeSpec(Record):
 class QueueSpec(Record):
     weight: int
     parent: Int32
+    priority: Int32
     closed: bool
+    reclaimable: bool
+    names_deserved: bool
 
 
 class ChangeKind(Code):
@@ -127,6 +130,7 @@ class Inputs(State):
     queues: Table[QueueSpec]
     capability: Grid[int]  # by queue; NEVER where there is none
     guarantee: Grid[int]
+    deserved: Grid[int]  # NEVER where it is not given
     changes: Table[Change]
     placed: Table[Placed]
     divisible: Table[bool]  # by resource; false for `pods`, which is a limit and nobody's share

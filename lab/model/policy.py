@@ -20,7 +20,8 @@ PLACEMENTS = {
     "gpu-clustering": "Beside pods that ask for as many GPUs.",
     "fgd": "Where the GPU fragmentation that the workload will meet grows least.",
 }
-DEFAULT_POLICY = "greedy"
+SCHEDULERS = ("strict", "classic")
+DEFAULT_POLICY = "strict"
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def commonest_pods(jobs: pl.DataFrame) -> pl.DataFrame:
 @dataclass(frozen=True)
 class Policy:
     name: str
-    discipline: str
+    discipline: str | None = None
     about: str | None = None
     scheduler: str = "classic"
     placement: str = "first-fit"
@@ -69,13 +70,21 @@ class Policy:
         return {key: value for key, value in keys.items() if key not in self._out_of_place}
 
     @property
+    def rules(self) -> str:
+        """The discipline of a textbook policy, and otherwise the scheduler."""
+        return self.discipline if self.discipline and self.scheduler == "classic" else self.scheduler
+
+    @property
     def ignored(self) -> list[str]:
         """The keys that were given a value, yet mean nothing to this discipline or placement."""
-        plain = Policy(self.name, self.discipline)
+        plain = Policy(self.name)
         return [key for key in self._out_of_place if getattr(self, key) != getattr(plain, key)]
 
     @property
     def _out_of_place(self) -> list[str]:
-        return ([] if self.discipline == "las" else ["thresholds", "promote_after"]) + (
-            [] if self.placement == "fgd" else ["target"]
-        )
+        applies = {
+            "discipline": self.scheduler == "classic",
+            **dict.fromkeys(("thresholds", "promote_after"), self.rules == "las"),
+            "target": self.placement == "fgd",
+        }
+        return [key for key, does in applies.items() if not does]

@@ -2,29 +2,27 @@
 
 import os
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
 
+from lab.kernel.audit.efficiency.setup import Brief
 from lab.kernel.audit.setup import AUDITOR, audit_slice, new_audit
 from lab.kernel.audit.state import Audit
 from lab.kernel.engine.setup import MOST_HOLDINGS, Tuning
 from lab.kernel.jit.entry import Entry
-from lab.kernel.schedulers.classic.setup import CLASSIC, new_classic
-from lab.kernel.schedulers.classic.state import Classic, Discipline
 from lab.model import limits
 from lab.model.errors import InputError, quoted
 from lab.model.policy import Policy
 from lab.model.trace import Trace
-from lab.model.units import MILLI
+from lab.replay.checks import allowances, unchecked
 from lab.replay.pack import Array, Batch, pack
-from lab.replay.unpack import events_table, outcomes_table
+from lab.replay.schedulers import SCHEDULERS
+from lab.replay.unpack import events_table, outcomes_table, shares_table
 from lab.replay.violations import violations_table
-
-ENTRIES: tuple[Entry[Any], ...] = (CLASSIC, AUDITOR)
 
 # In pods: what the interpreter does while the kernels are loaded from the cache, and while they are compiled.
 _WORTH_LOADING, _WORTH_COMPILING = 1_500, 20_000
@@ -50,6 +48,9 @@ class Options:
     seed: int = 0
     compiled: bool | None = None  # None: as LAB_JIT says
     with_events: bool = True
+    with_shares: bool = False
+    invariants: Collection[str] = ()  # to check whatever it costs
+    only_named: bool = False  # of the efficiency invariants
     tuning: Tuning = field(default_factory=Tuning)
     watcher: Watcher = field(default_factory=Watcher)
     scale: float = 1.0  # how many batches of this size the whole run has
@@ -72,6 +73,8 @@ class Replayed:
     violations: pl.DataFrame
     trace_tallies: pl.DataFrame
     queue_tallies: pl.DataFrame
+    shares: pl.DataFrame | None  # as the scheduler computed them, if it does and they are wanted
+    unchecked: Sequence[str]
     compiled: bool
     seconds: Stopwatch
 
@@ -85,20 +88,35 @@ def replay(load: Callable[[], Trace], policy: Policy, options: Options) -> Itera
     compiled = _should_compile(batch, policy, options.scale) if options.compiled is None else options.compiled
     with seconds.timing("compile"):
         if compiled:
-            load_kernels(options.watcher)
-    audit, found = yield from _simulate(batch, policy, options, compiled, seconds)
+            load_kernels(kernels_of(policy), options.watcher)
+    audit, found, shares = yield from _simulate(batch, policy, options, compiled, seconds)
     trace_tallies = pl.DataFrame(audit.arrays["trace_tallies"]).with_columns(trace.ids)
     if trace_tallies["guarantees_exceeded"].any():
         trace.notes.warnings.append("guarantee-kept is not judged while the guarantees add up to more than the cluster")
     queue_tallies = pl.DataFrame(audit.arrays["queue_tallies"][: trace.queues.height])
     outcomes, violations = outcomes_table(batch, audit), violations_table(batch, found)
+    left_out = unchecked(audit)
     del batch, audit  # the caller has use for the memory
-    yield Replayed(trace, outcomes, violations, trace_tallies, queue_tallies, compiled, seconds)
+    yield Replayed(
+        trace,
+        outcomes,
+        violations,
+        trace_tallies,
+        queue_tallies,
+        pl.concat(shares) if shares else None,
+        left_out,
+        compiled,
+        seconds,
+    )
 
 
-def load_kernels(watcher: Watcher) -> None:
-    with watcher.compiling() if not all(entry.is_cached for entry in ENTRIES) else nullcontext():
-        for entry in ENTRIES:
+def kernels_of(policy: Policy) -> list[Entry[Any]]:
+    return [SCHEDULERS[policy.scheduler].entry, AUDITOR]
+
+
+def load_kernels(entries: Sequence[Entry[Any]], watcher: Watcher) -> None:
+    with watcher.compiling() if not all(entry.is_cached for entry in entries) else nullcontext():
+        for entry in entries:
             entry.load()
 
 
@@ -106,49 +124,45 @@ def _should_compile(batch: Batch, policy: Policy, scale: float) -> bool:
     mode = os.environ.get("LAB_JIT") or "auto"
     if mode not in ("always", "never", "auto"):
         raise InputError(f"LAB_JIT: {quoted(mode)} is not known; use always, never or auto")
-    if mode != "auto" or all(entry.is_loaded for entry in ENTRIES):
+    if mode != "auto" or all(entry.is_loaded for entry in kernels_of(policy)):
         return mode != "never"
     nodes = int(batch.inputs.arrays["traces"]["nodes"].max())
-    cost_a_pod = (1 if policy.placement == "first-fit" else 1 + nodes / 20) * (
-        3 if policy.discipline in ("srtf", "las", "easy") else 1
-    )
+    cost_a_pod = (2 + nodes / 20) * (3 if policy.rules in ("srtf", "las", "easy", "strict") else 1)
     work = scale * (
         int(batch.inputs.arrays["jobs"]["replicas"].sum()) * cost_a_pod + nodes + batch.trace.changes.height
     )
-    return work > (_WORTH_LOADING if all(entry.is_cached for entry in ENTRIES) else _WORTH_COMPILING)
-
-
-def new_scheduler(batch: Batch, policy: Policy, tuning: Tuning) -> Classic:
-    thresholds = [threshold * MILLI for threshold in policy.thresholds]
-    return new_classic(
-        batch.inputs, tuning, batch.placement, Discipline[policy.discipline.upper()], thresholds, policy.promote_after
-    )
+    return work > (_WORTH_LOADING if all(entry.is_cached for entry in kernels_of(policy)) else _WORTH_COMPILING)
 
 
 def _simulate(
     batch: Batch, policy: Policy, options: Options, compiled: bool, seconds: Stopwatch
-) -> Generator[pl.DataFrame | None, None, tuple[Audit, list[Array]]]:
+) -> Generator[pl.DataFrame | None, None, tuple[Audit, list[Array], list[pl.DataFrame]]]:
+    scheduler, found, shares = SCHEDULERS[policy.scheduler], [], []
     with seconds.timing("simulate"):
-        scheduler = new_scheduler(batch, policy, options.tuning)
-        log, clock = scheduler.sim.log, scheduler.sim.record("clock")
+        state = scheduler.new_state(batch, policy, options.tuning)
+        log, clock = state.sim.log, state.sim.record("clock")
     with seconds.timing("audit"):
-        audit, found = new_audit(batch.inputs, log), []
+        allowed = allowances(batch.inputs, options.invariants, options.only_named)
+        audit = new_audit(batch.inputs, log, Brief(allowed, scheduler.has_shares, options.tuning.shortcuts))
     steps, reported = 64, 0.0
     while clock["trace"] < len(batch.trace.ids):
-        clock["steps_left"], before = steps, seconds["simulate"]
+        clock["steps_left"], began = steps, time.perf_counter()
         with seconds.timing("simulate"), _within_limits():
-            CLASSIC(scheduler, compiled)
-        # A step can take a microsecond or a second, and Ctrl-C waits for the call.
-        took, taken = seconds["simulate"] - before, steps - max(int(clock["steps_left"]), 0)
-        steps = max(min(int(taken * _SLICE_SECONDS / max(took, 1e-6)), 4 * steps, 2**20), 1)
-        with seconds.timing("audit"):
+            scheduler.entry(state, compiled)
+        with seconds.timing("audit"), _within_limits():
             found += audit_slice(audit, compiled)
+        # A step can take a microsecond or a second, and Ctrl-C waits for the call.
+        took, taken = time.perf_counter() - began, steps - max(int(clock["steps_left"]), 0)
+        steps = max(min(int(taken * _SLICE_SECONDS / max(took, 1e-6)), 4 * steps, 2**20), 1)
         done = int(clock["next_job"]) / max(len(batch.inputs.arrays["jobs"]), 1) * batch.trace.jobs.height
         options.watcher.advance(done - reported)
         reported = done
         yield events_table(batch, log) if options.with_events else None
-        log.record("size")["events"] = log.record("size")["devices"] = 0
-    return audit, found
+        if options.with_shares and scheduler.has_shares:
+            shares.append(shares_table(batch, log))
+        log.arrays["size"].fill(0)
+    batch.trace.notes.warnings += scheduler.warnings(state)
+    return audit, found, shares
 
 
 @contextmanager

@@ -13,8 +13,10 @@ def into_lanes(
     others = [RESOURCE + resource for resource in resources if resource not in (CPU, GPU, MEMORY)]
     keys = tasks.select(
         *("trace", RESOURCE + GPU, "minimum", "queue", RESOURCE + CPU, RESOURCE + MEMORY, *others),
-        *("gpu_models", "node_selector", "replicas", "min_replicas"),
+        *("gpu_models", "node_selector", "replicas", "min_replicas", "short_snapshot"),
     )
+    if tasks.select((pl.col("min_replicas") < pl.col("job_replicas")).any()).item():
+        keys = keys.with_columns(tasks["priority"])  # it decides whose surplus a job may take
     if not shortcuts:
         keys = keys.with_columns(task=pl.int_range(pl.len()))
     elif has_siblings:

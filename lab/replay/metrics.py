@@ -30,6 +30,7 @@ class Tally:
     rejections: Counter[str]
     violations: Counter[str]
     examples: pl.DataFrame
+    unchecked: frozenset[str]
 
 
 def tally(replayed: Replayed) -> Tally:
@@ -54,6 +55,7 @@ def tally(replayed: Replayed) -> Tally:
         rejections=Counter({words_of(Reason)[reason]: count for reason, count in reasons.iter_rows()}),
         violations=Counter(dict(replayed.violations["invariant"].value_counts().iter_rows())),
         examples=_first_of_each(replayed.violations),
+        unchecked=frozenset(replayed.unchecked),
     )
 
 
@@ -139,8 +141,11 @@ def _figures(sums: Counter[str], pieces: list[Array]) -> dict[str, Any]:
 def _violations(tallies: list[Tally]) -> dict[str, Any]:
     counts = sum((each.violations for each in tallies), Counter[str]())
     judged = any(each.cluster["guarantees_judged"] for each in tallies)
+    unchecked = [name for name in AUDITED if any(name in each.unchecked for each in tallies)]
+    checked = [name for name in AUDITED if name not in unchecked and (judged or name != GUARANTEE_KEPT)]
     return {
-        "violations": {name: counts[name] for name in AUDITED if judged or name != GUARANTEE_KEPT},
+        "violations": {name: counts[name] for name in AUDITED if name in checked or counts[name]},
+        "unchecked": unchecked,
         "first_violations": _first_of_each(pl.concat(each.examples for each in tallies)).to_dicts(),
     }
 

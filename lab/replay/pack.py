@@ -38,7 +38,7 @@ class Batch:
 
 
 def pack(trace: Trace, policy: Policy, seed: int, shortcuts: bool) -> Batch:
-    task_rows, tasks = _in_arrival_order(trace.jobs)
+    task_rows, tasks = _in_arrival_order(_with_short_snapshots(trace))
     is_first = tasks.select(pl.col("ordinal").ne_missing(pl.col("ordinal").shift())).to_series().to_numpy()
     first_tasks = np.flatnonzero(is_first).astype(np.int32)
     tasks = _as_kernels_see(tasks, has_siblings := len(first_tasks) < tasks.height)
@@ -58,7 +58,7 @@ def pack(trace: Trace, policy: Policy, seed: int, shortcuts: bool) -> Batch:
         ),
         jobs=job_specs,
         tasks=task_specs,
-        lanes=_columns(lanes.select("shape", "queue", "minimum")),
+        lanes=_columns(lanes.select("shape", "queue", pl.col("minimum") * pl.col("short_snapshot").is_null())),
         shapes=_columns(
             shapes.select("constraint", gpu_kind=(amount(GPU) // DEVICE).rank("dense") - (amount(GPU).min() < DEVICE))
         ),
@@ -67,9 +67,19 @@ def pack(trace: Trace, policy: Policy, seed: int, shortcuts: bool) -> Batch:
         allowed=selectors.allowed,
         nodes=_node_specs(trace.nodes, selectors),
         capacity=_grid(trace.nodes, RESOURCE, trace.resources, _ANY_PODS),
-        queues=_columns(queues.select("weight", "closed", pl.col("parent").fill_null(NONE))),
+        queues=_columns(
+            queues.select(
+                "weight",
+                "priority",
+                "closed",
+                "reclaimable",
+                pl.col("parent").fill_null(NONE),
+                names_deserved=pl.any_horizontal(pl.col("^deserved:.*$").is_not_null()),
+            )
+        ),
         capability=_grid(queues, "capability:", trace.resources, NEVER),
         guarantee=_grid(queues, "guarantee:", trace.resources, 0),
+        deserved=_grid(queues, "deserved:", trace.resources, NEVER),
         changes=_changes(trace, task_rows, task_specs),
         placed=_columns(placed.drop("trace")),
         divisible=[resource != PODS for resource in trace.resources],
@@ -85,6 +95,15 @@ def _columns(frame: pl.DataFrame) -> dict[str, Array]:
 
 def _grid(frame: pl.DataFrame, prefix: str, resources: list[str], default: int) -> Array:
     return np.column_stack([frame[prefix + resource].fill_null(default).to_numpy() for resource in resources])
+
+
+def _with_short_snapshots(trace: Trace) -> pl.DataFrame:
+    """A job that a snapshot finds below its minimum needs less than its like, so it gets a lane of its own."""
+    if not trace.placed.height:
+        return trace.jobs.with_columns(short_snapshot=pl.lit(None, pl.Int32))
+    placed = trace.jobs["ordinal", "min_replicas"][trace.placed["row"]].with_columns(trace.placed["pods"])
+    short = placed.filter(pl.col("pods").sum().over("ordinal") < pl.col("min_replicas"))["ordinal"]
+    return trace.jobs.with_columns(short_snapshot=pl.when(pl.col("ordinal").is_in(short.implode())).then("ordinal"))
 
 
 def _in_arrival_order(jobs: pl.DataFrame) -> tuple[Array, pl.DataFrame]:

@@ -7,7 +7,7 @@ import polars as pl
 
 from lab.kernel.audit.state import Audit, Fate
 from lab.kernel.events import Kind, Log, Reason
-from lab.kernel.jit import NONE
+from lab.kernel.jit import NEVER, NONE
 from lab.model.units import SECOND
 from lab.replay.pack import Array, Batch
 
@@ -54,6 +54,20 @@ def events_table(batch: Batch, log: Log) -> pl.DataFrame:
             "devices": pl.Series(devices),
             "reason": pick(pl.Series(words_of(Reason)), events["reason"], events["reason"] != Reason.NO_REASON),
             "for_job": job_names(batch, events["for_job"]),
+        }
+    )
+
+
+def shares_table(batch: Batch, log: Log) -> pl.DataFrame:
+    shares = log.arrays["shares"][: log.record("size")["shares"]]
+    traces = batch.inputs.arrays["traces"][shares["trace"]]
+    return pl.DataFrame(
+        {
+            "trace": traces["id"],
+            "at": shares["time"].copy(),
+            "queue": pick(batch.trace.queues["name"], traces["first_queue"] + shares["queue"]),
+            "resource": pick(pl.Series(batch.trace.resources), shares["resource"]),
+            "amount": pl.Series(shares["amount"].copy()).replace(NEVER, None),
         }
     )
 

@@ -55,7 +55,38 @@ WORDS = {
         Finding.NEVER_ENDED: "{job} should have ended, and is still there with {amount} pods",
         Finding.UNASKED_CANCEL: "{job} is cancelled, and no change asked for that",
     },
+    "work-conserving": {
+        Finding.ROOM_IS_FREE: "{job} waits, though there is room for {pods} on {placement}, within its queue's limits",
+    },
+    "elastic-floor-first": {
+        Finding.SURPLUS_RUNS: (
+            "{job} waits below its minimum, and would fit on {placement} if {other_job} did not run above its own"
+        ),
+    },
+    "share-reclaimable": {
+        Finding.SHARE_IS_LENT: (
+            "{job} waits within the share of queue {queue}, for room on {placement} that {other_job} holds; queue "
+            "{other_queue} uses {amount} {resource} and deserves {limit}"
+        ),
+    },
+    "no-useless-eviction": {
+        Finding.EVICTED_IN_VAIN: "{job} is evicted for {other_job}, which does not start",
+        Finding.SPARE_VICTIM: "{job} is evicted for {other_job}, which would fit on {placement} without that",
+    },
+    "victim-was-borrowing": {
+        Finding.WITHIN_SHARE: (
+            "{job} is evicted for {other_job} of queue {other_queue}, though queue {queue} uses {amount} {resource} "
+            "and deserves {limit}"
+        ),
+    },
+    "no-priority-inversion": {
+        Finding.OUTRANKED: "{job}, of priority {amount}, is evicted for {other_job}, of priority {limit}",
+    },
+    "admitted-is-placeable": {
+        Finding.NEVER_PLACEABLE: "{job} is admitted, and first-fit finds no room for {pods} even on the empty cluster",
+    },
 }
+
 AUDITED = tuple(WORDS)
 """The invariants that can be judged from the inputs and the events of any scheduler."""
 
@@ -72,15 +103,32 @@ def violations_table(batch: Batch, pieces: list[Array]) -> pl.DataFrame:
             "trace": traces["id"],
             "time": found["time"] / SECOND,
             "job": job_names(batch, found["job"]),
-            "queue": pick(trace.queues["name"], traces["first_queue"] + found["queue"], found["queue"] != NONE),
-            "node": pick(trace.nodes["name"], traces["first_node"] + found["node"], found["node"] != NONE),
+            "other_job": job_names(batch, found["other_job"]),
+            **{
+                name: pick(trace.queues["name"], traces["first_queue"] + found[name], found[name] != NONE)
+                for name in ("queue", "other_queue")
+            },
+            **{
+                name: pick(trace.nodes["name"], traces["first_node"] + found[name], found[name] != NONE)
+                for name in ("node", "second_node", "third_node")
+            },
             "resource": pick(pl.Series(trace.resources), found["resource"], found["resource"] != NONE),
-            **{name: found[name] for name in ("finding", "device")},
+            **{name: found[name] for name in ("finding", "device", "nodes")},
         }
     )
     words = table.with_columns(
         pl.col("resource").replace({resource: short_name(resource) for resource in trace.resources}),
         **{name: _spelt(found[name], table["resource"]) for name in ("amount", "limit")},
+    ).with_columns(
+        pods=pl.when(pl.col("amount") == "1").then(pl.lit("1 pod")).otherwise(pl.format("{} pods", "amount")),
+        placement=pl.coalesce(
+            pl.when(pl.col("nodes") > 3).then(
+                pl.format("{}, {} and {} more nodes", "node", "second_node", pl.col("nodes") - 2)
+            ),
+            pl.format("{}, {} and {}", "node", "second_node", "third_node"),
+            pl.format("{} and {}", "node", "second_node"),
+            "node",
+        ),
     )
     sentences = [
         pl.when(pl.col("finding") == code).then(_sentence(_SENTENCES[code])) for code in table["finding"].unique()

@@ -1,6 +1,6 @@
 """Loads and replays works on all threads. Every command that simulates goes through here."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -9,10 +9,13 @@ import polars as pl
 
 from lab.formats.resolve.sizing import size_clusters
 from lab.model.errors import InputError, quoted
+from lab.model.invariants import INVARIANTS
 from lab.model.trace import Trace
+from lab.model.units import parse_choice
 from lab.replay.driver import Options, Replayed, replay
 from lab.replay.threads import all_cores, in_order
-from lab.study.inputs import Work
+from lab.replay.violations import AUDITED
+from lab.study.inputs import Work, listed
 
 Digested = TypeVar("Digested")
 MOST_SEED = 2**63 - 1
@@ -22,6 +25,15 @@ MOST_THREADS = 4096
 def check_whole(flag: str, value: int, least: int, most: int) -> None:
     if not isinstance(value, int) or not least <= value <= most:
         raise InputError(f"{flag}: {quoted(value)} is out of range; write a whole number from {least} to {most:,}")
+
+
+def invariant_names(given: str | Iterable[str]) -> tuple[str, ...]:
+    """`all` stands for each of them."""
+    try:
+        names = [parse_choice(str(each), (*INVARIANTS, "all")) for each in listed(given)]
+    except ValueError as error:
+        raise InputError(f"--invariant: {error}") from None
+    return AUDITED if "all" in names else tuple(dict.fromkeys(names))
 
 
 def replay_all(
@@ -43,6 +55,6 @@ def replay_all(
 
 def _load(work: Work) -> Trace:
     trace, policy = size_clusters(work.load()), work.policy
-    under = f"under {policy.discipline} with {policy.placement}"
+    under = f"under {policy.rules} with {policy.placement}"
     trace.notes.warnings += [f"policy {quoted(policy.name)}: `{key}` has no effect {under}" for key in policy.ignored]
     return trace

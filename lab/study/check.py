@@ -21,7 +21,7 @@ from lab.model.units import counted
 from lab.replay.driver import Options, Replayed, Watcher
 from lab.replay.unpack import jobs_table
 from lab.replay.violations import AUDITED, GUARANTEE_KEPT
-from lab.study.batches import replay_all
+from lab.study.batches import invariant_names, replay_all
 from lab.study.expectations import History
 from lab.study.inputs import Inputs, Named, PolicyLike, Work, listed
 
@@ -38,9 +38,10 @@ def check(
     seed: int = 0,
     threads: int | None = None,
     timezone: str = "UTC",
+    invariant: str | Iterable[str] = (),
 ) -> CheckResult:
     """Checks scenarios, traces, and folders of them. The arguments are the flags of `lab check`."""
-    gate = Gate(listed(policy), expect_only, listed(cluster), listed(set), seed, threads, timezone)
+    gate = Gate(listed(policy), expect_only, listed(cluster), listed(set), seed, threads, timezone, listed(invariant))
     return gate.check(listed(paths))
 
 
@@ -72,8 +73,13 @@ class Gate:
     seed: int
     threads: int | None
     timezone: str
+    invariants: Sequence[str] = ()
     watcher: Watcher = field(default_factory=Watcher)
     warnings: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.invariants = invariant_names(self.invariants)
+        self.warnings += [f"{name} is not applicable here" for name in self.invariants if name not in AUDITED]
 
     def check(self, paths: Sequence[Named]) -> CheckResult:
         verdicts: list[Verdict] = []
@@ -123,9 +129,17 @@ class Gate:
                 )
 
     def _replay(
-        self, works: Sequence[Work], with_events: bool
+        self, works: Sequence[Work], expected: Sequence[Expectation] = ()
     ) -> Iterator[tuple[Policy, Replayed, list[pl.DataFrame]]]:
-        events, options = [], Options(self.seed, with_events=with_events, watcher=self.watcher)
+        events: list[pl.DataFrame] = []
+        options = Options(
+            self.seed,
+            with_events=any(each.state for each in expected),
+            with_shares=any("deserved" in each.state for each in expected),
+            invariants={*self.invariants, *(name for each in expected for name in each.violates + each.holds)},
+            only_named=True,
+            watcher=self.watcher,
+        )
         with contextlib.closing(
             replay_all(works, options, self.threads, lambda work, done: (work.policy, done))
         ) as items:
@@ -140,7 +154,7 @@ class Gate:
     def _check_trace(self, inputs: Inputs, chosen: list[Policy]) -> Iterator[Verdict]:
         for policy in [] if self.expect_only else chosen or [inputs.own_policy()]:
             broken, works = _Broken(), inputs.works_under(policy)
-            for _, replayed, _ in self._replay(works, with_events=False):
+            for _, replayed, _ in self._replay(works):
                 broken.add(replayed.violations, inputs.source.numbered)
             if any(work.rows for work in works):
                 yield Verdict(
@@ -157,7 +171,7 @@ class Gate:
         works = [inputs.work_for(traces, policy) for policy, traces in by_policy.items()]
         failures: dict[tuple[int, Policy], tuple[str, ...]] = {}
         for policy, replayed, events in self._replay(
-            works, any(each.state for one in scenarios.values() for each in one.expectations)
+            works, [each for one in scenarios.values() for each in one.expectations]
         ):
             for trace, history, broken, audited in _by_trace(replayed, events):
                 if plans[trace][policy] or history.jobs.height:
@@ -205,7 +219,7 @@ class Gate:
         yield from self._unsafe(broken, policy, [*violates, *holds])
 
     def _unsafe(self, broken: _Broken, policy: Policy, expected: Sequence[str]) -> Iterator[str]:
-        for name in () if self.expect_only else SAFETY:
+        for name in () if self.expect_only else dict.fromkeys((*SAFETY, *self.invariants)):
             if broken.counts[name] and name not in expected and name in policy.waive:
                 self.warnings.append(f"{name} is broken, and {policy.name} waives it: {policy.waive[name]}")
             elif broken.counts[name] and name not in expected:
@@ -216,16 +230,17 @@ def _by_trace(replayed: Replayed, events: list[pl.DataFrame]) -> Iterator[tuple[
     trace = replayed.trace
     jobs = jobs_table(replayed.outcomes, trace.queues["name"]).select("trace", "job", "queue", "submit")
     tables = [jobs, pl.concat(events) if events else jobs.clear(), _parents(trace), replayed.violations]
+    tables.append(jobs.clear() if replayed.shares is None else replayed.shares)
     parts = [table.partition_by("trace", as_dict=True) for table in tables]
     for number, judged in replayed.trace_tallies.select("trace", "guarantees_judged").iter_rows():
-        own_jobs, own_events, parents, violations = (
+        own_jobs, own_events, parents, violations, shares = (
             part.get((number,), table.clear()) for part, table in zip(parts, tables, strict=True)
         )
         broken = _Broken()
         if violations.height:
             broken.add(violations, numbered=False)
         audited = [name for name in AUDITED if judged or name != GUARANTEE_KEPT]
-        yield number, History(own_jobs, own_events, parents.drop("trace").rows()), broken, audited
+        yield number, History(own_jobs, own_events, parents.drop("trace").rows(), shares), broken, audited
 
 
 def _parents(trace: Trace) -> pl.DataFrame:

@@ -4,10 +4,11 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
+from lab.formats.files import bundled
 from lab.formats.policies import named_choice, read_policy
 from lab.kernel.jit.cache import cache_folder, writable_cache_folder
 from lab.model.errors import InputError
-from lab.replay.driver import ENTRIES, Watcher, load_kernels
+from lab.replay.driver import Watcher, kernels_of, load_kernels
 from lab.study.inputs import PolicyLike, listed
 
 
@@ -17,13 +18,13 @@ def compile(policy: PolicyLike | Iterable[PolicyLike] = ()) -> dict[str, Any]:
 
 
 def fill_cache(policies: Iterable[PolicyLike], watcher: Watcher) -> dict[str, Any]:
-    # All textbook policies share one kernel, so the names only need to be right.
-    for each in policies:
-        read_policy(named_choice(each))
+    entries = [
+        entry for each in policies or bundled("policies") for entry in kernels_of(read_policy(named_choice(each)))
+    ]
     if writable_cache_folder() is None:
         raise InputError(
             f"{cache_folder()}: the compile cache cannot be written; set LAB_CACHE_DIR to a folder that can"
         )
-    began, was_cached = time.perf_counter(), all(entry.is_cached for entry in ENTRIES)
-    load_kernels(watcher)
+    began, was_cached = time.perf_counter(), all(entry.is_cached for entry in entries)
+    load_kernels(entries, watcher)
     return {"cache": str(cache_folder()), "compiled": not was_cached, "seconds": time.perf_counter() - began}

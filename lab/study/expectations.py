@@ -7,9 +7,10 @@ from typing import Any
 import polars as pl
 
 from lab.model.scenario import Expectation
-from lab.model.units import SECOND
+from lab.model.units import SECOND, format_amount, short_name
 
 _EVICTIONS = ("preempted", "reclaimed", "node-removed")
+_SHARE_TOLERANCE = 0.001
 
 
 @dataclass(frozen=True)
@@ -19,11 +20,15 @@ class History:
     jobs: pl.DataFrame  # `job` and `queue` by name, and `submit` in seconds
     events: pl.DataFrame
     parents: Sequence[tuple[int, str, str | None]]  # from a time on, a queue and its parent
+    shares: pl.DataFrame  # empty if the policy computes none
 
     def unmet(self, expectation: Expectation, policy: str) -> Iterator[str]:
         for key, expected in expectation.state.items():
             assert expectation.at is not None
             when = f"at {expectation.at / SECOND:.15g}"
+            if key == "deserved" and self.shares.height:
+                yield from (f"{when}: {each}" for each in self._wrong_shares(expectation.at, expected))
+                continue
             found = self._state(key, expectation.at, list(expected))
             if found is None:
                 yield f"{when}: `{key}` is not applicable: {policy} has no such thing"
@@ -32,6 +37,17 @@ class History:
                 actual = type(value)(found.get(name, 0))
                 if actual != value:
                     yield f"{when}: {key} of {name} is {str(actual).lower()}, expected {str(value).lower()}"
+
+    def _wrong_shares(self, at: int, expected: Mapping[str, Mapping[str, int]]) -> Iterator[str]:
+        past = self.shares.filter(pl.col("at") <= at).select("queue", "resource", "amount")
+        shares = {(queue, resource): amount for queue, resource, amount in past.iter_rows()}
+        for queue, amounts in expected.items():
+            for resource, amount in amounts.items():
+                actual = shares.get((queue, resource))
+                if actual is None or abs(actual - amount) > max(amount * _SHARE_TOLERANCE, 1):
+                    found = "not set" if actual is None else format_amount(actual, resource)
+                    wanted = format_amount(amount, resource)
+                    yield f"deserved {short_name(resource)} of {queue} is {found}, expected {wanted}"
 
     def _state(self, key: str, at: int, names: list[str]) -> Mapping[str, Any] | None:
         past = self.events.filter(pl.col("time") <= at / SECOND)

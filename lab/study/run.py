@@ -18,7 +18,7 @@ from lab.model.trace import Notes
 from lab.replay.driver import Options, Replayed, Stopwatch, Watcher
 from lab.replay.metrics import Tally, summarise, tally
 from lab.replay.unpack import jobs_table
-from lab.study.batches import replay_all
+from lab.study.batches import invariant_names, replay_all
 from lab.study.inputs import Inputs, Named, PolicyLike, Work
 
 DEMO = "demo"
@@ -39,10 +39,11 @@ def run(
     timezone: str = "UTC",
     out: Named | None = None,
     force: bool = False,
+    invariant: str | Iterable[str] = (),
 ) -> Result:
     """Replays a trace, or the bundled demo, under a policy. The arguments are the flags of `lab run`."""
     tables: dict[str, list[pl.DataFrame]] = {"jobs": [], "events": [], "violations": []}
-    request = Request(trace, policy, cluster, set, seed, threads, timezone, out, force)
+    request = Request(trace, policy, cluster, set, seed, threads, timezone, out, force, invariant)
     summary = execute(request, Watcher(), lambda table, frame: tables[table].append(frame))
     return Result(summary, **{name: pl.concat(frames) for name, frames in tables.items()})
 
@@ -58,6 +59,7 @@ class Request:
     timezone: str = "UTC"
     out: Named | None = None
     force: bool = False
+    invariants: str | Iterable[str] = ()
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ class _Done:
 def execute(request: Request, watcher: Watcher, sink: Sink | None = None) -> dict[str, Any]:
     """Returns the summary. Tables go to the sink and to `out` as they come, and are not made if nobody takes them."""
     with (opening := Stopwatch()).timing("load"):
+        named = invariant_names(request.invariants)
         trace = bundled("traces")[DEMO] if request.trace is None else request.trace
         inputs = Inputs(trace, request.cluster, request.settings, request.timezone)
         works = inputs.works(request.policy)
@@ -81,8 +84,14 @@ def execute(request: Request, watcher: Watcher, sink: Sink | None = None) -> dic
             else stack.enter_context(output_folder(Path(request.out), request.force, inputs.files))
         )
         sinks = [each for each in (sink, output and output.append) if each]
-        batches = _replay(inputs, works, request, watcher, sinks)
-        summary = _summary(inputs, [work.policy for work in works], batches, request.seed)
+        batches = _replay(
+            inputs,
+            works,
+            Options(request.seed, with_events=bool(sinks), invariants=named, watcher=watcher),
+            request.threads,
+            sinks,
+        )
+        summary = _summary(inputs, [work.policy for work in works], batches, request.seed, named)
         summary["seconds"]["load"] += opening["load"]
         if output:
             output.write_json("summary.json", summary)
@@ -90,7 +99,7 @@ def execute(request: Request, watcher: Watcher, sink: Sink | None = None) -> dic
 
 
 def _replay(
-    inputs: Inputs, works: Sequence[Work], request: Request, watcher: Watcher, sinks: list[Sink]
+    inputs: Inputs, works: Sequence[Work], options: Options, threads: int | None, sinks: list[Sink]
 ) -> list[_Done]:
     def digest(_: Work, replayed: Replayed) -> tuple[_Done, Iterator[tuple[str, pl.DataFrame]]]:
         done = _Done(tally(replayed), replayed.trace.notes, replayed.seconds, replayed.compiled)
@@ -101,8 +110,7 @@ def _replay(
             sink(table, frame if inputs.source.numbered else frame.drop("trace"))
 
     batches = []
-    options = Options(request.seed, with_events=bool(sinks), watcher=watcher)
-    with contextlib.closing(replay_all(works, options, request.threads, digest)) as items:
+    with contextlib.closing(replay_all(works, options, threads, digest)) as items:
         for item in items:
             if isinstance(item, pl.DataFrame):
                 pour("events", item)
@@ -120,11 +128,17 @@ def _tables(replayed: Replayed) -> Iterator[tuple[str, pl.DataFrame]]:
         yield "jobs", jobs_table(replayed.outcomes.slice(first, _JOBS_A_PIECE), replayed.trace.queues["name"])
 
 
-def _summary(inputs: Inputs, used: list[Policy], batches: list[_Done], seed: int) -> dict[str, Any]:
+def _summary(
+    inputs: Inputs, used: list[Policy], batches: list[_Done], seed: int, named: Sequence[str]
+) -> dict[str, Any]:
     policies, notes = list(dict.fromkeys(used)), Notes()
     for batch in batches:
         notes.add(batch.notes)
     figures = summarise([batch.tally for batch in batches])
+    if figures["unchecked"]:
+        names = ", ".join(figures["unchecked"])
+        notes.warnings.append(f"costly on a trace this long, and so not checked in full: {names}; ask with --invariant")
+    notes.warnings += [f"{name} is not applicable here" for name in named if name not in figures["violations"]]
     resolved = [policy.as_written() for policy in policies]
     return {
         "policy": ", ".join(dict.fromkeys(policy.name for policy in policies)),

@@ -2,6 +2,7 @@
 
 import pytest
 
+from lab.kernel.audit.efficiency.setup import Brief
 from lab.kernel.audit.setup import audit_slice, new_audit
 from lab.kernel.audit.state import Finding
 from lab.kernel.events import Event, Kind, Log, Reason
@@ -153,8 +154,9 @@ def audit(request, write):
             size={"events": len(rows)},
             events={name: [row[name] for row in rows] for name in Event.dtype.names},
             devices=[device for _, devices in entries for device in devices],
+            shares=0,
         )
-        found = violations_table(batch, audit_slice(new_audit(batch.inputs, log), request.param))
+        found = violations_table(batch, audit_slice(new_audit(batch.inputs, log, Brief()), request.param))
         return [f"{invariant}: {message}" for invariant, message in found.select("invariant", "message").rows()]
 
     return audit

@@ -14,7 +14,14 @@ def report(a: Audit, finding: int, job: int, amount: int, limit: int) -> Violati
     violation.job, violation.amount, violation.limit = job, amount, limit
     violation.queue = NONE if job == NONE else a.inputs.jobs[job].queue
     violation.node = violation.resource = violation.device = NONE
+    violation.other_job = violation.other_queue = violation.second_node = violation.third_node = NONE
+    violation.nodes = 0
     return violation
+
+
+@kernel
+def name_other(a: Audit, violation: Violation, job: int) -> None:
+    violation.other_job, violation.other_queue = job, a.inputs.jobs[job].queue
 
 
 @kernel

@@ -15,8 +15,9 @@ from lab.kernel.jit import NONE, Table, kernel
 def open_guarantees(a: Audit) -> None:
     queues = a.inputs.traces[a.position.trace].queues
     for resource in range(len(a.total)):
+        a.in_use[resource] = 0
         for claims in (a.claims, a.promises):
-            claims.below[_row(a, NONE)][resource] = 0
+            claims.below[row_of(a, NONE)][resource] = 0
             for queue in range(queues):
                 claims.below[queue][resource] = claims.claim[queue][resource] = 0
             for queue in range(queues):
@@ -36,7 +37,7 @@ def follow_queue(a: Audit, queue: int, old_parent: int) -> None:
 @kernel
 def guarantees_fit(a: Audit) -> bool:
     for resource in range(len(a.total)):
-        if a.promises.below[_row(a, NONE)][resource] > a.total[resource]:
+        if a.promises.below[row_of(a, NONE)][resource] > a.total[resource]:
             return False
     return True
 
@@ -46,6 +47,7 @@ def book_claims(a: Audit, job: int, request: Table[int], pods: int, judged: bool
     for resource in range(len(request)):
         if request[resource] > 0:
             queue = a.inputs.jobs[job].queue
+            a.in_use[resource] += pods * request[resource]
             highest = _claim(a, a.claims, queue, resource, pods * request[resource])
             if judged and a.position.guarantees_fit:
                 while not _judge_level(a, job, queue, resource) and queue != highest:
@@ -67,7 +69,7 @@ def judge_eviction(a: Audit, event: Event, request: Table[int]) -> None:
 @kernel
 def _claim(a: Audit, claims: Claims, queue: int, resource: int, amount: int) -> int:
     """Adds an amount below a queue and passes the change up. Returns the highest level that it reached."""
-    claims.below[_row(a, queue)][resource] += amount
+    claims.below[row_of(a, queue)][resource] += amount
     while queue != NONE:
         claim = max(a.inputs.guarantee[a.queues[queue].spec][resource], claims.below[queue][resource])
         change = claim - claims.claim[queue][resource]
@@ -75,7 +77,7 @@ def _claim(a: Audit, claims: Claims, queue: int, resource: int, amount: int) -> 
             break
         claims.claim[queue][resource] = claim
         queue = a.queues[queue].parent
-        claims.below[_row(a, queue)][resource] += change
+        claims.below[row_of(a, queue)][resource] += change
     return queue
 
 
@@ -83,12 +85,12 @@ def _claim(a: Audit, claims: Claims, queue: int, resource: int, amount: int) -> 
 def _judge_level(a: Audit, job: int, level: int, resource: int) -> bool:
     """True if it found a violation. A level that has promised more than it has cannot be blamed."""
     has = a.total[resource] if level == NONE else a.inputs.capability[a.queues[level].spec][resource]
-    if not a.promises.below[_row(a, level)][resource] <= has < a.claims.below[_row(a, level)][resource]:
+    if not a.promises.below[row_of(a, level)][resource] <= has < a.claims.below[row_of(a, level)][resource]:
         return False
     for queue in range(a.inputs.traces[a.position.trace].queues):
         use, guarantee = a.queue_use[queue][resource], a.inputs.guarantee[a.queues[queue].spec][resource]
         if use < guarantee and is_within(a, queue, level) and not is_within(a, a.inputs.jobs[job].queue, queue):
-            shortfall = a.claims.below[_row(a, level)][resource] - has
+            shortfall = a.claims.below[row_of(a, level)][resource] - has
             violation = report(a, Finding.GUARANTEE_USED, job, shortfall, guarantee)
             violation.queue, violation.resource = queue, resource
             return True
@@ -96,5 +98,5 @@ def _judge_level(a: Audit, job: int, level: int, resource: int) -> bool:
 
 
 @kernel
-def _row(a: Audit, queue: int) -> int:
+def row_of(a: Audit, queue: int) -> int:
     return len(a.queues) if queue == NONE else queue

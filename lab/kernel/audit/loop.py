@@ -1,5 +1,12 @@
 """Reads the log in order, and keeps time."""
 
+from lab.kernel.audit.efficiency.hooks import (
+    after_change,
+    after_event,
+    before_event,
+    open_efficiency,
+    settle_efficiency,
+)
 from lab.kernel.audit.findings import report
 from lab.kernel.audit.gangs import settle_gangs, watch_gang
 from lab.kernel.audit.guarantees import book_claims, follow_queue, guarantees_fit, judge_eviction, open_guarantees
@@ -9,7 +16,7 @@ from lab.kernel.audit.queues import book_queues, open_queues, redefine_queue
 from lab.kernel.audit.state import Audit, Fate, Finding
 from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import GPU, Change, ChangeKind
-from lab.kernel.jit import NONE, kernel, prefetch
+from lab.kernel.jit import NEVER, NONE, kernel, prefetch
 
 LOOK_AHEAD = 16  # events
 
@@ -46,10 +53,13 @@ def _fetch_books(a: Audit, event: Event) -> None:
 def _read(a: Audit, event: Event) -> None:
     if event.time < a.position.now or not is_alive(a, event.job):
         report(a, Finding.OUTSIDE_LIFETIME, event.job, 0, 0)
-    elif event.kind == Kind.START or event.kind == Kind.STOP:
+        return
+    if event.kind == Kind.START or event.kind == Kind.STOP:
+        before_event(a, event)
         _move_pods(a, event)
     else:
         end_job(a, event)
+    after_event(a, event)
 
 
 @kernel
@@ -84,6 +94,7 @@ def _end_instant(a: Audit, following: int) -> None:
     position, tally = a.position, a.trace_tallies[a.position.trace]
     if following > position.now:
         _settle(a)
+        settle_efficiency(a, following)
         elapsed = float(max(following - max(position.now, position.began), 0))
         tally.available += elapsed * a.gpus.available
         tally.free += elapsed * a.gpus.free
@@ -113,6 +124,7 @@ def _apply(a: Audit, change: Change) -> None:
     else:
         switch_node(a, change.target, change.kind == ChangeKind.ADD_NODE)
     a.position.guarantees_fit = guarantees_fit(a)
+    after_change(a, change)
 
 
 @kernel
@@ -123,6 +135,7 @@ def _open_trace(a: Audit) -> None:
     position.runs_used = position.free_run = 0
     open_nodes(a)
     open_queues(a)
+    open_efficiency(a)
     if position.any_guarantee:
         open_guarantees(a)
     position.guarantees_fit = guarantees_fit(a)
@@ -139,5 +152,20 @@ def _close_trace(a: Audit) -> None:
         if a.outcomes[job].fate < Fate.FINISHED:
             close_job(a, job)
     a.trace_tallies[position.trace].makespan = position.now - position.began
+    _follow_last_changes(a)
     position.in_trace = False
     position.trace += 1
+
+
+@kernel
+def _follow_last_changes(a: Audit) -> None:
+    """A change after the last event may still leave room that a waiting job should have got."""
+    position, end_change = a.position, a.inputs.traces[a.position.trace].end_change
+    while position.next_change < end_change:
+        change = a.inputs.changes[position.next_change]
+        if change.at > position.now:
+            settle_efficiency(a, change.at)
+        position.now, position.next_change = change.at, position.next_change + 1
+        _apply(a, change)
+    settle_efficiency(a, NEVER)
+    position.lost_nodes = 0

@@ -17,9 +17,9 @@ def open_nodes(a: Audit) -> None:
         spec = a.inputs.nodes[trace.first_node + node]
         a.nodes[node].up, a.nodes[node].pods = False, 0
         for resource in range(len(a.total)):
-            a.node_use[node][resource] = 0
+            a.use.amounts[node][resource] = 0
         for device in range(spec.devices):
-            a.device_use[spec.first_device + device] = 0
+            a.use.devices[spec.first_device + device] = 0
         if spec.from_start:
             switch_node(a, node, True)
 
@@ -28,7 +28,7 @@ def open_nodes(a: Audit) -> None:
 def switch_node(a: Audit, node: int, up: bool) -> None:
     capacity, sign = a.inputs.capacity[a.inputs.traces[a.position.trace].first_node + node], 1 if up else -1
     a.nodes[node].up = up
-    _count_gpus(a, capacity[GPU], a.node_use[node][GPU], sign)
+    _count_gpus(a, capacity[GPU], a.use.amounts[node][GPU], sign)
     for resource in range(len(a.total)):
         a.total[resource] += sign * capacity[resource]
     if not up:
@@ -49,7 +49,7 @@ def settle_nodes(a: Audit) -> None:
 def book_node(a: Audit, event: Event, request: Table[int], pods: int, judged: bool) -> None:
     """`pods` is negative for a stop."""
     row = a.inputs.traces[a.position.trace].first_node + event.node
-    node, use, capacity = a.nodes[event.node], a.node_use[event.node], a.inputs.capacity[row]
+    node, use, capacity = a.nodes[event.node], a.use.amounts[event.node], a.inputs.capacity[row]
     node.pods += pods
     if node.up:
         _count_gpus(a, capacity[GPU], use[GPU], -1)
@@ -77,8 +77,8 @@ def _book_devices(a: Audit, event: Event, row: int, gpu: int, pods: int, judged:
         device = a.log.devices[index]
         if 0 <= device < spec.devices:
             found += 1
-            use = a.device_use[spec.first_device + device] + part
-            a.device_use[spec.first_device + device] = use
+            use = a.use.devices[spec.first_device + device] + part
+            a.use.devices[spec.first_device + device] = use
             if judged and use > DEVICE:
                 violation = report(a, Finding.DEVICE_OVERFULL, event.job, use, DEVICE)
                 violation.node, violation.resource, violation.device = event.node, GPU, device

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from lab.kernel.audit.efficiency.setup import Brief, new_efficiency
+from lab.kernel.audit.efficiency.state import NodeUse
 from lab.kernel.audit.loop import audit_log
 from lab.kernel.audit.state import Audit, Claims, Finding
 from lab.kernel.events import Log
@@ -14,11 +16,11 @@ AUDITOR = Entry(audit_log, Audit)
 VIOLATIONS_A_CALL = 2**16
 
 
-def new_audit(inputs: Inputs, log: Log) -> Audit:
+def new_audit(inputs: Inputs, log: Log, brief: Brief) -> Audit:
     sizes = Sizes.of(inputs)
     by_level = (sizes.queues + 1, sizes.resources)
-    # One event can end an instant and the trace, each with a violation for every job.
-    from_one_event = 2 * sizes.jobs + sizes.nodes + len(Finding) + 1
+    # One event can end an instant and the trace, each with a violation for every job; so can each further check.
+    from_one_event = (2 + len(brief.allowances)) * sizes.jobs + sizes.nodes + len(Finding) + 1
     return Audit(
         inputs=inputs,
         log=log,
@@ -30,8 +32,8 @@ def new_audit(inputs: Inputs, log: Log) -> Audit:
         suspects=sizes.jobs,
         lost_nodes=sizes.nodes,
         nodes=sizes.nodes,
-        node_use=(sizes.nodes, sizes.resources),
-        device_use=sizes.devices,
+        use=NodeUse(amounts=(sizes.nodes, sizes.resources), devices=sizes.devices),
+        in_use=sizes.resources,
         total=sizes.resources,
         queues=sizes.queues,
         queue_use=(sizes.queues, sizes.resources),
@@ -39,6 +41,7 @@ def new_audit(inputs: Inputs, log: Log) -> Audit:
         promises=Claims(below=by_level, claim=by_level),
         trace_tallies=len(inputs.arrays["traces"]),
         queue_tallies=len(inputs.arrays["queues"]),
+        efficiency=new_efficiency(inputs, brief, len(log.arrays["events"])),
     )
 
 

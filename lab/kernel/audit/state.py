@@ -1,5 +1,6 @@
 """The auditor's own books. It trusts none of the engine's."""
 
+from lab.kernel.audit.efficiency.state import Efficiency, NodeUse
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs
 from lab.kernel.jit import Code, Grid, Int8, Int32, Record, State, Table
@@ -36,6 +37,14 @@ class Finding(Code):
     NEVER_ENDED = 17
     UNASKED_CANCEL = 18
     EVICTED_IN_CIRCLES = 19
+    ROOM_IS_FREE = 20
+    SURPLUS_RUNS = 21
+    SHARE_IS_LENT = 22
+    EVICTED_IN_VAIN = 23
+    SPARE_VICTIM = 24
+    WITHIN_SHARE = 25
+    OUTRANKED = 26
+    NEVER_PLACEABLE = 27
 
 
 class Violation(Record):
@@ -48,6 +57,11 @@ class Violation(Record):
     node: Int32
     resource: Int32
     device: Int32
+    other_job: Int32
+    other_queue: Int32
+    nodes: Int32  # of a placement, which begins with `node`
+    second_node: Int32
+    third_node: Int32
     finding: Int8
 
 
@@ -156,9 +170,9 @@ class Audit(State):
     suspects: Table[Int32]  # jobs that were below their minimum at some point of this instant
     lost_nodes: Table[Int32]  # in this instant
     nodes: Table[NodeBook]
-    node_use: Grid[int]
-    device_use: Table[Int32]
+    use: NodeUse
     total: Table[int]
+    in_use: Table[int]  # likewise by resource; kept only if there are guarantees
     queues: Table[QueueBook]
     queue_use: Grid[int]  # with its descendants'
     claims: Claims
@@ -166,3 +180,4 @@ class Audit(State):
     gpus: Gpus
     trace_tallies: Table[TraceTally]
     queue_tallies: Table[QueueTally]
+    efficiency: Efficiency

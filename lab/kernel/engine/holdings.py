@@ -34,6 +34,21 @@ def drop_plan(sim: Sim, cluster: Cluster, plan: int) -> None:
 
 
 @kernel
+def split_plan(sim: Sim, plan: int) -> None:
+    """Gives each pod its own holding."""
+    while plan != NONE:
+        holding = sim.holdings[plan]
+        if holding.pods > 1:
+            rest = _allocate(sim)
+            others, devices = sim.holdings[rest], holding.unbound // holding.pods
+            others.task, others.node, others.next = holding.task, holding.node, holding.next
+            others.pods, others.unbound = holding.pods - 1, holding.unbound - devices
+            others.shared_device = others.first_device = NONE
+            holding.pods, holding.unbound, holding.next = 1, devices, rest
+        plan = holding.next
+
+
+@kernel
 def reversed_list(sim: Sim, holding: int) -> int:
     first = NONE
     while holding != NONE:

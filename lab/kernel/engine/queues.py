@@ -13,6 +13,14 @@ def is_closed(sim: Sim, queue: int) -> bool:
 
 
 @kernel
+def is_below(sim: Sim, queue: int, ancestor: int) -> bool:
+    """Every queue is below itself, and below NONE, the cluster."""
+    while queue != ancestor and queue != NONE:
+        queue = sim.queues[queue].parent
+    return queue == ancestor
+
+
+@kernel
 def pods_within(request: Table[int], limit: Table[int], used: Table[int], pods: int) -> int:
     """How many of the pods fit under a limit. Only resources that they ask for count."""
     for resource in range(len(request)):

@@ -13,6 +13,7 @@ from lab.kernel.jit import NEVER
 
 MOST_RUNGS = 96
 MOST_HOLDINGS = 4_000_000
+MOVES_AN_INSTANT = 8  # how often each holding and device may start or stop, on average
 
 
 @dataclass(frozen=True)
@@ -24,18 +25,28 @@ class Tuning:
     slice_size: int = 2**16
 
 
-def new_sim(inputs: Inputs, tuning: Tuning, *, spare_shapes: int, count_gpu_kinds: bool) -> Sim:
+def new_sim(
+    inputs: Inputs, tuning: Tuning, *, spare_shapes: int, count_gpu_kinds: bool, pod_by_pod: bool = False
+) -> Sim:
     sizes = Sizes.of(inputs)
     # A job that is about to move has its old holdings and its new ones.
     holdings = min(2 * int(inputs.arrays["jobs"]["replicas"].sum()) + 1, MOST_HOLDINGS)
-    # In one instant a holding can stop, start with a snapshot, stop again and start again.
-    events = tuning.slice_size + 4 * holdings + sizes.jobs + 1
+    events = tuning.slice_size + MOVES_AN_INSTANT * holdings + sizes.jobs + 1
     ladders = _new_ladders(inputs, sizes, spare_shapes)
     gpu_kinds = int(inputs.arrays["shapes"]["gpu_kind"].max(initial=0)) + 1 if count_gpu_kinds else 0
     return Sim(
         inputs=inputs,
-        log=Log(events=events, devices=events + 4 * sizes.devices),
-        settings={"shortcuts": tuning.shortcuts, "index_from": tuning.index_from, "count_gpu_kinds": count_gpu_kinds},
+        log=Log(
+            events=events,
+            devices=events + MOVES_AN_INSTANT * sizes.devices,
+            shares=tuning.slice_size + sizes.queues * sizes.resources,
+        ),
+        settings={
+            "shortcuts": tuning.shortcuts,
+            "index_from": tuning.index_from,
+            "count_gpu_kinds": count_gpu_kinds,
+            "pod_by_pod": pod_by_pod,
+        },
         clock={"slice_size": tuning.slice_size},
         jobs=sizes.jobs,
         task_pods=sizes.tasks,

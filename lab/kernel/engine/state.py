@@ -23,6 +23,7 @@ class Settings(Record):
     shortcuts: bool
     index_from: int  # nodes; on fewer, a scan beats the index
     count_gpu_kinds: bool
+    pod_by_pod: bool  # each pod of an elastic job has its own holding, so that it can be stopped alone
 
 
 class Phase(Code):

@@ -2,7 +2,7 @@
 
 from lab.kernel.engine.cluster import GIVE, account
 from lab.kernel.engine.heap import top
-from lab.kernel.engine.holdings import bind_devices, join_node, leave_node, release, reversed_list
+from lab.kernel.engine.holdings import bind_devices, join_node, leave_node, release, reversed_list, split_plan
 from lab.kernel.engine.progress import resize
 from lab.kernel.engine.state import Holding, Phase, Sim
 from lab.kernel.events import Event, Kind, Reason, log_device, log_event
@@ -16,6 +16,8 @@ def start(sim: Sim, job: int, plan: int, reason: int) -> None:
     """Runs the pods of a plan, which already has their room."""
     state = sim.jobs[job]
     pods = state.pods
+    if sim.settings.pod_by_pod and sim.inputs.jobs[job].minimum < sim.inputs.jobs[job].replicas:
+        split_plan(sim, plan)
     index = reversed_list(sim, plan)
     while index != NONE:
         holding = sim.holdings[index]
@@ -41,17 +43,36 @@ def stop(sim: Sim, job: int, node: int, reason: int, for_job: int) -> None:
         holding = sim.holdings[index]
         following = holding.next
         if node == EVERY_NODE or node == holding.node:
-            account(sim, sim.cluster, holding, GIVE)
-            leave_node(sim, holding)
-            _log_holding(sim, Kind.STOP, job, holding, reason).for_job = for_job
-            sim.lowest_idle[holding.node] = 0
-            sim.task_pods[holding.task] -= holding.pods
             pods -= holding.pods
-            release(sim, index)
+            _vacate(sim, job, index, reason, for_job)
         else:
             holding.next, state.holdings = state.holdings, index
         index = following
     resize(sim, job, pods)
+
+
+@kernel
+def stop_holding(sim: Sim, job: int, index: int, reason: int, for_job: int) -> None:
+    state, before = sim.jobs[job], sim.jobs[job].holdings
+    if before == index:
+        state.holdings = sim.holdings[index].next
+    else:
+        while sim.holdings[before].next != index:
+            before = sim.holdings[before].next
+        sim.holdings[before].next = sim.holdings[index].next
+    resize(sim, job, state.pods - sim.holdings[index].pods)
+    _vacate(sim, job, index, reason, for_job)
+
+
+@kernel
+def _vacate(sim: Sim, job: int, index: int, reason: int, for_job: int) -> None:
+    holding = sim.holdings[index]
+    account(sim, sim.cluster, holding, GIVE)
+    leave_node(sim, holding)
+    _log_holding(sim, Kind.STOP, job, holding, reason).for_job = for_job
+    sim.lowest_idle[holding.node] = 0
+    sim.task_pods[holding.task] -= holding.pods
+    release(sim, index)
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from lab.kernel.engine.cluster import GIVE, TAKE, charge
 from lab.kernel.engine.holdings import drop_plan
-from lab.kernel.engine.queues import pods_allowed
+from lab.kernel.engine.queues import pods_allowed, pods_within
 from lab.kernel.engine.state import Cluster
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.pods import has_room, place_pods
@@ -23,7 +23,7 @@ def place_job(placer: Placer, cluster: Cluster, job: int, adding: bool, most: in
         missing = sim.inputs.tasks[task].minimum - (sim.task_pods[task] if adding else 0)
         if missing > 0 and not complete:
             goal = placer.placement.pods_planned + missing
-            plan = _place_allowed(placer, cluster, plan, task, missing)
+            plan = place_allowed(placer, cluster, plan, task, missing)
             if placer.placement.pods_planned < goal:
                 drop_plan(sim, cluster, plan)
                 return NONE
@@ -31,7 +31,7 @@ def place_job(placer: Placer, cluster: Cluster, job: int, adding: bool, most: in
         wanted = most - running - placer.placement.pods_planned
         if wanted > 0:
             has = max(sim.task_pods[task] if adding else 0, 0 if complete else sim.inputs.tasks[task].minimum)
-            plan = _place_allowed(placer, cluster, plan, task, min(wanted, sim.inputs.tasks[task].replicas - has))
+            plan = place_allowed(placer, cluster, plan, task, min(wanted, sim.inputs.tasks[task].replicas - has))
     if running + placer.placement.pods_planned < spec.minimum:
         drop_plan(sim, cluster, plan)
         return NONE
@@ -39,10 +39,11 @@ def place_job(placer: Placer, cluster: Cluster, job: int, adding: bool, most: in
 
 
 @kernel
-def _place_allowed(placer: Placer, cluster: Cluster, plan: int, task: int, pods: int) -> int:
+def place_allowed(placer: Placer, cluster: Cluster, plan: int, task: int, pods: int) -> int:
     sim, spec = placer.sim, placer.sim.inputs.tasks[task]
-    allowed = pods_allowed(sim, cluster, sim.inputs.jobs[spec.job].queue, spec.shape, pods)
-    return place_pods(placer, cluster, plan, task, allowed)
+    queue = sim.inputs.jobs[spec.job].queue
+    pods = pods_within(sim.requests[spec.shape], placer.ceiling, cluster.usage[queue], pods)
+    return place_pods(placer, cluster, plan, task, pods_allowed(sim, cluster, queue, spec.shape, pods))
 
 
 @kernel

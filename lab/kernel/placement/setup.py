@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from lab.kernel.engine.state import Sim
+from lab.kernel.jit import NEVER
 from lab.kernel.placement.state import Placer, Rule
 
 
@@ -25,4 +26,5 @@ def new_placer(sim: Sim, choice: PlacementChoice) -> Placer:
         classes=choice.classes,
         parts=int(sim.inputs.arrays["nodes"]["devices"].max(initial=0)),
         charged=len(sim.arrays["total"]),
+        ceiling=[NEVER] * len(sim.arrays["total"]),
     )

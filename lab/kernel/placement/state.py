@@ -50,6 +50,7 @@ class Placer(State):
     classes: Table[TargetClass]
     parts: Table[int]  # the free part of each device of the node under study
     charged: Table[int]  # by resource
+    ceiling: Table[int]  # by resource: a scheduler's own limit on the queue of the job that it is placing
 
 
 @kernel

@@ -6,15 +6,10 @@ from lab.kernel.engine.verbs import start
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import place_job
-from lab.kernel.schedulers.classic.backlog import add, withdraw
 from lab.kernel.schedulers.classic.levels import begin_service, end_service
 from lab.kernel.schedulers.classic.outlook import expect, stop_expecting
 from lab.kernel.schedulers.classic.state import Classic, Discipline
-
-
-@kernel
-def lane_of(s: Classic, lane: int) -> int:
-    return lane - s.sim.inputs.traces[s.sim.clock.trace].first_lane
+from lab.kernel.schedulers.common.backlog import add, lane_of, withdraw
 
 
 @kernel
@@ -26,7 +21,7 @@ def join_backlog(s: Classic, job: int) -> None:
         add(s.by_queue, spec.queue, job, spec.estimate if discipline == Discipline.SJF else 0, 0)
     if s.rules.by_lane:
         length = spec.estimate if discipline == Discipline.EASY else 0
-        add(s.by_lane, lane_of(s, spec.lane), job, s.keys[job] if s.rules.preemptive else 0, length)
+        add(s.by_lane, lane_of(s.sim, spec.lane), job, s.keys[job] if s.rules.preemptive else 0, length)
 
 
 @kernel
@@ -35,7 +30,7 @@ def leave_backlog(s: Classic, job: int) -> None:
     if s.rules.by_queue:
         withdraw(s.by_queue, spec.queue, job)
     if s.rules.by_lane:
-        withdraw(s.by_lane, lane_of(s, spec.lane), job)
+        withdraw(s.by_lane, lane_of(s.sim, spec.lane), job)
 
 
 @kernel
@@ -75,7 +70,7 @@ def track(s: Classic, job: int) -> None:
     elif sim.jobs[job].pods < spec.replicas:
         for task in range(spec.first_task, spec.end_task):
             if sim.task_pods[task] < sim.inputs.tasks[task].replicas:
-                add(s.growing, lane_of(s, sim.inputs.tasks[task].lane), task, 0, 0)
+                add(s.growing, lane_of(s.sim, sim.inputs.tasks[task].lane), task, 0, 0)
     if s.rules.discipline == Discipline.EASY:
         expect(s, job)
     if s.rules.discipline == Discipline.LAS:
@@ -90,7 +85,7 @@ def untrack(s: Classic, job: int) -> None:
     if sim.jobs[job].pods < spec.replicas:
         withdraw(s.stranded, 0, job)
         for task in range(spec.first_task, spec.end_task):
-            withdraw(s.growing, lane_of(s, sim.inputs.tasks[task].lane), task)
+            withdraw(s.growing, lane_of(s.sim, sim.inputs.tasks[task].lane), task)
     if s.rules.discipline == Discipline.EASY:
         stop_expecting(s, job)
     if s.rules.discipline == Discipline.LAS:

@@ -2,10 +2,10 @@
 
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.gang import might_fit
-from lab.kernel.schedulers.classic.backlog import begin_search, head_of, next_lane
 from lab.kernel.schedulers.classic.books import try_start
 from lab.kernel.schedulers.classic.exact import compare_products
 from lab.kernel.schedulers.classic.state import Classic
+from lab.kernel.schedulers.common.backlog import begin_search, head_of, next_lane
 
 
 @kernel

@@ -4,11 +4,11 @@ from lab.kernel.engine.cluster import GIVE, TAKE, account_all
 from lab.kernel.engine.holdings import drop_plan
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import fits, is_uniform, place_job, within_capability
-from lab.kernel.schedulers.classic.backlog import begin_search, candidate, head_of, move_past, next_lane
 from lab.kernel.schedulers.classic.books import try_start
 from lab.kernel.schedulers.classic.in_order import in_order_pass, is_blocked
 from lab.kernel.schedulers.classic.outlook import shadow_time
 from lab.kernel.schedulers.classic.state import Classic
+from lab.kernel.schedulers.common.backlog import begin_search, candidate, head_of, move_past, next_lane
 
 
 @kernel

@@ -2,9 +2,9 @@
 
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import fits
-from lab.kernel.schedulers.classic.backlog import begin_search, candidate, move_past, next_lane, rewind
 from lab.kernel.schedulers.classic.books import try_start
 from lab.kernel.schedulers.classic.state import Classic
+from lab.kernel.schedulers.common.backlog import begin_search, candidate, move_past, next_lane, rewind
 
 
 @kernel

@@ -4,9 +4,9 @@ from lab.kernel.engine.verbs import start
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import place_job, pods_fit
-from lab.kernel.schedulers.classic.backlog import begin_search, candidate, first_item, move_past, next_lane, rewind
 from lab.kernel.schedulers.classic.books import track, untrack
 from lab.kernel.schedulers.classic.state import Classic
+from lab.kernel.schedulers.common.backlog import begin_search, candidate, first_item, move_past, next_lane, rewind
 
 
 @kernel

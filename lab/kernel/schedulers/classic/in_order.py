@@ -2,9 +2,9 @@
 
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.gang import within_capability
-from lab.kernel.schedulers.classic.backlog import begin_search, first_item, head_of, next_lane
 from lab.kernel.schedulers.classic.books import try_start
 from lab.kernel.schedulers.classic.state import Classic
+from lab.kernel.schedulers.common.backlog import begin_search, first_item, head_of, next_lane
 
 
 @kernel

@@ -26,6 +26,7 @@ def change_levels(s: Classic) -> None:
         job = pop(levels.promotions)
         service = levels.service[job]
         if _would_take_turns_for_ever(s, job):
+            levels.order.withheld_promotions += 1
             continue
         leave_backlog(s, job)
         service.done_when_promoted = s.sim.jobs[job].done

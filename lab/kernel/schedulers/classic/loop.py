@@ -13,19 +13,15 @@ from lab.kernel.engine.clock import (
 )
 from lab.kernel.engine.cluster import follow_change, open_cluster
 from lab.kernel.engine.heap import discard
-from lab.kernel.engine.queues import is_closed
 from lab.kernel.engine.state import Phase
 from lab.kernel.engine.verbs import EVERY_NODE, finish, reject, stop
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
-from lab.kernel.placement.gang import fits, within_capability
 from lab.kernel.placement.snapshot import start_snapshot
 from lab.kernel.placement.state import open_placer, scale_to
-from lab.kernel.schedulers.classic.backlog import build_bounds, first_item, open_backlog
 from lab.kernel.schedulers.classic.books import (
     join_backlog,
-    lane_of,
     leave_backlog,
     note_start,
     track,
@@ -41,6 +37,8 @@ from lab.kernel.schedulers.classic.las import change_levels, next_demotion
 from lab.kernel.schedulers.classic.levels import move_running_forward, to_tail
 from lab.kernel.schedulers.classic.preemptive import preemptive_pass, requeue
 from lab.kernel.schedulers.classic.state import Classic, Discipline
+from lab.kernel.schedulers.common.admission import note_change, open_admission, rejection
+from lab.kernel.schedulers.common.backlog import build_bounds, first_item, open_backlog
 
 
 @kernel
@@ -104,7 +102,7 @@ def _receive(s: Classic, job: int) -> None:
         start_snapshot(s.placer, job)
         note_start(s, job)
         return
-    reason = _rejection(s, job)
+    reason = rejection(s.placer, s.admission, job)
     if reason != Reason.NO_REASON:
         reject(s.sim, job, reason)
     elif not (_is_alone(s) and try_start(s, job)):
@@ -116,22 +114,6 @@ def _is_alone(s: Classic) -> bool:
     """The newcomer is the only job that the pass will look at, so it need not queue to be tried."""
     others = _anything_waits(s) or submission_is_due(s.sim) or first_item(s.stranded) != NONE
     return s.sim.settings.shortcuts and not others and not s.rules.preemptive
-
-
-@kernel
-def _rejection(s: Classic, job: int) -> int:
-    """Why the job could not run even on the empty cluster. Its whole lane shares the answer until the next change."""
-    spec = s.sim.inputs.jobs[job]
-    memo = s.lane_memos[lane_of(s, spec.lane)]
-    if memo.judged_at != s.counters.cluster_changes:
-        memo.judged_at, memo.rejection = s.counters.cluster_changes, Reason.NO_REASON
-        if is_closed(s.sim, spec.queue):
-            memo.rejection = Reason.QUEUE_CLOSED
-        elif not within_capability(s.placer, s.empty, job):
-            memo.rejection = Reason.OVER_CAPABILITY
-        elif not fits(s.placer, s.empty, job):
-            memo.rejection = Reason.TOO_BIG
-    return memo.rejection
 
 
 @kernel
@@ -151,13 +133,11 @@ def _forget(s: Classic, job: int) -> None:
 def _change(s: Classic, change: Change) -> None:
     sim = s.sim
     s.counters.releases += 1
-    if change.kind != ChangeKind.CANCEL:
-        s.counters.cluster_changes += 1
-    elif sim.jobs[change.target].phase == Phase.ALIVE:
+    if change.kind == ChangeKind.CANCEL and sim.jobs[change.target].phase == Phase.ALIVE:
         _forget(s, change.target)
     while change.kind == ChangeKind.REMOVE_NODE and sim.node_holdings[change.target] != NONE:
         _lose_node(s, sim.inputs.tasks[sim.holdings[sim.node_holdings[change.target]].task].job, change.target)
-    follow_change(sim, s.empty, change)
+    note_change(sim, s.admission, change)
     if s.rules.discipline == Discipline.EASY:
         follow_change(sim, s.outlook.cluster, change)
     apply_change(sim, change)
@@ -182,8 +162,7 @@ def _open(s: Classic) -> None:
     sim = s.sim
     open_trace(sim)
     open_placer(s.placer)
-    open_cluster(sim, s.empty)
-    s.counters.cluster_changes += 1
+    open_admission(sim, s.admission)
     s.counters.releases += 1
     lanes = sim.inputs.traces[sim.clock.trace].lanes
     open_backlog(s.by_queue, sim.clock.queues)

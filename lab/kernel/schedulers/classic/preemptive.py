@@ -11,8 +11,7 @@ from lab.kernel.engine.verbs import EVERY_NODE, start, stop
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import might_fit, place_job, within_capability
-from lab.kernel.schedulers.classic.backlog import begin_search, candidate, first_item, move_past, next_lane, rewind
-from lab.kernel.schedulers.classic.books import join_backlog, lane_of, leave_backlog, note_start, untrack
+from lab.kernel.schedulers.classic.books import join_backlog, leave_backlog, note_start, untrack
 from lab.kernel.schedulers.classic.levels import await_promotion, to_front_of_waiting
 from lab.kernel.schedulers.classic.lifting import (
     as_waiting,
@@ -24,6 +23,15 @@ from lab.kernel.schedulers.classic.lifting import (
     try_put_back,
 )
 from lab.kernel.schedulers.classic.state import Classic, Discipline
+from lab.kernel.schedulers.common.backlog import (
+    begin_search,
+    candidate,
+    first_item,
+    lane_of,
+    move_past,
+    next_lane,
+    rewind,
+)
 
 
 @kernel
@@ -187,4 +195,4 @@ def requeue(s: Classic, job: int) -> None:
 
 @kernel
 def _lane(s: Classic, job: int) -> int:
-    return lane_of(s, s.sim.inputs.jobs[job].lane)
+    return lane_of(s.sim, s.sim.inputs.jobs[job].lane)

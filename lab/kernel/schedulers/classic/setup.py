@@ -8,9 +8,10 @@ from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit.entry import Entry
 from lab.kernel.placement.setup import PlacementChoice, new_placer
 from lab.kernel.placement.state import Rule
-from lab.kernel.schedulers.classic.backlog import Pruning, leaves_for, new_backlog
 from lab.kernel.schedulers.classic.loop import simulate_classic
 from lab.kernel.schedulers.classic.state import Classic, Discipline, Levels, Outlook, Seating
+from lab.kernel.schedulers.common.admission import new_admission
+from lab.kernel.schedulers.common.backlog import Pruning, leaves_for, new_backlog
 
 CLASSIC = Entry(simulate_classic, Classic)
 
@@ -48,7 +49,7 @@ def new_classic(
         bounds=2 * leaves,
         lane_memos=sizes.lanes,
         queue_memos=sizes.queues,
-        empty=another_cluster(sim),
+        admission=new_admission(sim, sizes.lanes),
         outlook=Outlook(
             cluster=another_cluster(sim),
             ending=new_heap(jobs, greatest_first=True),

@@ -4,7 +4,8 @@ from lab.kernel.engine.heap import Heap
 from lab.kernel.engine.state import Cluster, Sim
 from lab.kernel.jit import Code, Int32, Record, State, Table
 from lab.kernel.placement.state import Placer
-from lab.kernel.schedulers.classic.backlog import Backlog, Bound
+from lab.kernel.schedulers.common.admission import Admission
+from lab.kernel.schedulers.common.backlog import Backlog, Bound
 
 
 class Discipline(Code):
@@ -28,7 +29,6 @@ class Rules(Record):
 class Counters(Record):
     """Each only ever rises, so a stamp that equals one is fresh, and nothing needs clearing."""
 
-    cluster_changes: int
     releases: int  # ends of jobs, and changes: all that can make room
     passes: int
     seatings: int
@@ -40,8 +40,6 @@ class LastPass(Record):
 
 
 class LaneMemo(Record):
-    judged_at: int  # in cluster changes
-    rejection: int
     unseated_at: int  # in seatings
 
 
@@ -112,6 +110,7 @@ class Service(Record):
 
 class LevelOrder(Record):
     last: int
+    withheld_promotions: int
 
 
 class Levels(State):
@@ -139,7 +138,7 @@ class Classic(State):
     bounds: Table[Bound]
     lane_memos: Table[LaneMemo]
     queue_memos: Table[QueueMemo]
-    empty: Cluster
+    admission: Admission
     outlook: Outlook
     seating: Seating
     levels: Levels

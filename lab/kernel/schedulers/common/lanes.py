@@ -72,6 +72,27 @@ def first_after(lanes: Lanes, lane: int, key: int, item: int, longest: int) -> i
 
 
 @kernel
+def last_of(lanes: Lanes, lane: int) -> int:
+    return _rightmost(lanes, lanes.roots[lane])
+
+
+@kernel
+def previous(lanes: Lanes, item: int) -> int:
+    if lanes.entries[item].left != NONE:
+        return _rightmost(lanes, lanes.entries[item].left)
+    while _is_left_child(lanes, item):
+        item = lanes.entries[item].parent
+    return lanes.entries[item].parent
+
+
+@kernel
+def _rightmost(lanes: Lanes, item: int) -> int:
+    while item != NONE and lanes.entries[item].right != NONE:
+        item = lanes.entries[item].right
+    return item
+
+
+@kernel
 def _rank(item: int) -> int:
     """The treap's priority: as good as random, and the same in every run."""
     mixed = item * 0x61C8_8647 & 0x7FFF_FFFF

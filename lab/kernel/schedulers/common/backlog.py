@@ -10,7 +10,7 @@ from lab.kernel.engine.state import Sim
 from lab.kernel.jit import NEVER, NONE, Code, Int32, Record, State, Table, kernel
 from lab.kernel.placement.gang import pods_fit
 from lab.kernel.placement.state import Placer
-from lab.kernel.schedulers.classic.lanes import Lanes, first_after, insert, remove
+from lab.kernel.schedulers.common.lanes import Lanes, first_after, insert, remove
 
 ROOT = 1
 EMPTY = NEVER + 1
@@ -61,6 +61,12 @@ def new_backlog(lanes: int, items: int, pruning: Pruning) -> Backlog:
         tree=2 * leaves,
         stack=leaves.bit_length() + 1,
     )
+
+
+@kernel
+def lane_of(sim: Sim, lane: int) -> int:
+    """From a row of `Inputs.lanes` to its number in the trace."""
+    return lane - sim.inputs.traces[sim.clock.trace].first_lane
 
 
 @kernel

@@ -1,0 +1,198 @@
+"""no-priority-inversion, victim-was-borrowing and no-useless-eviction: the stops that name a job they are for."""
+
+from lab.kernel.audit.efficiency.effort import charge, is_on
+from lab.kernel.audit.efficiency.first_fit import (
+    gang_fits,
+    lay,
+    move_pods,
+    pods_of,
+    request_of,
+    show_placement,
+    spec_of,
+    strike_out,
+)
+from lab.kernel.audit.efficiency.shares import has_a_claim, share_of
+from lab.kernel.audit.efficiency.state import Check, Eviction
+from lab.kernel.audit.findings import name_other, report
+from lab.kernel.audit.queues import is_within
+from lab.kernel.audit.state import Audit, Finding
+from lab.kernel.events import Event, Kind
+from lab.kernel.inputs import DEVICE, GPU
+from lab.kernel.jit import NEVER, NONE, kernel
+
+
+@kernel
+def judge_victim(a: Audit, event: Event) -> None:
+    """Before the stop is booked. A job that is stopped is one victim; a job that shrinks is judged pod by pod."""
+    e, victim, taker = a.efficiency, a.inputs.jobs[event.job], a.inputs.jobs[event.for_job]
+    is_first = a.position.event == 0 or not _is_alike(a.log.events[a.position.event - 1], event)
+    if is_first:
+        e.progress.stops_job = pods_of(a, event.job) - _pods_in_a_row(a) < victim.minimum
+    if victim.queue == taker.queue:
+        if victim.priority > taker.priority and is_on(a, Check.NO_PRIORITY_INVERSION):
+            name_other(a, report(a, Finding.OUTRANKED, event.job, victim.priority, taker.priority), event.for_job)
+    elif is_on(a, Check.VICTIM_WAS_BORROWING) and (is_first or not e.progress.stops_job):
+        _judge_borrowing(a, event, 0 if e.progress.stops_job else event.pods - 1)
+    if e.progress.follows_waiting:
+        if e.jobs[event.job].reclaimed_at == a.position.now + 1:
+            e.jobs[event.job].excused_at = a.position.now + 1
+        if victim.queue != taker.queue:
+            e.jobs[event.for_job].reclaimed_at = a.position.now + 1
+    if is_on(a, Check.NO_USELESS_EVICTION):
+        eviction = e.evictions[e.progress.evictions]
+        eviction.event, eviction.devices, eviction.stops_job = a.position.event, a.position.device, e.progress.stops_job
+        eviction.job, eviction.for_job = event.job, event.for_job
+        e.progress.evictions += 1
+
+
+@kernel
+def _is_alike(one: Event, other: Event) -> bool:
+    return one.kind == other.kind and one.job == other.job and one.for_job == other.for_job and one.time == other.time
+
+
+@kernel
+def _end_of_row(a: Audit) -> int:
+    """The first event, after the present one, that is not more of the same."""
+    end = a.position.event
+    while end < a.log.size.events and _is_alike(a.log.events[end], a.log.events[a.position.event]):
+        end += 1
+    return end
+
+
+@kernel
+def _pods_in_a_row(a: Audit) -> int:
+    pods = 0
+    for index in range(a.position.event, _end_of_row(a)):
+        pods += a.log.events[index].pods
+    return pods
+
+
+@kernel
+def _judge_borrowing(a: Audit, event: Event, pods_gone: int) -> None:
+    queue, request = a.inputs.jobs[event.job].queue, request_of(a, event.task)
+    level = queue
+    while level == queue or not is_within(a, a.inputs.jobs[event.for_job].queue, level):
+        if has_a_claim(a, level):
+            share, fullest, most, used = share_of(a, level), NONE, -1.0, 0
+            for resource in range(len(share)):
+                use = a.queue_use[level][resource] - pods_gone * request[resource]
+                fullness = 2.0 if use > share[resource] else use / max(share[resource], 1)
+                if share[resource] != NEVER and fullness >= most:
+                    fullest, most, used = resource, fullness, use
+            if fullest != NONE and used <= share[fullest]:
+                violation = report(a, Finding.WITHIN_SHARE, event.job, used, share[fullest])
+                violation.queue, violation.resource = level, fullest
+                name_other(a, violation, event.for_job)
+                return
+        level = a.queues[level].parent
+
+
+@kernel
+def judge_need(a: Audit, job: int) -> None:
+    """Before the job's first start is booked: would these starts fit, were one of its victims back?
+
+    Those that were evicted for other jobs count as back already, since their room is spoken for.
+    """
+    e, own = a.efficiency, 0
+    for index in range(e.progress.evictions):
+        own += e.evictions[index].for_job == job
+    e.progress.steps += e.progress.evictions
+    if own > 0:
+        _return_others(a, job, 1)
+        for index in range(e.progress.evictions):
+            if e.evictions[index].for_job == job and is_on(a, Check.NO_USELESS_EVICTION):
+                _judge_spare(a, index)
+                charge(a, Check.NO_USELESS_EVICTION)
+        _return_others(a, job, -1)
+        _forget(a, job)
+
+
+@kernel
+def _return_others(a: Audit, job: int, sign: int) -> None:
+    for index in range(a.efficiency.progress.evictions):
+        if a.efficiency.evictions[index].for_job != job:
+            _return(a, a.efficiency.evictions[index], sign * _event_of(a, index).pods)
+
+
+@kernel
+def _judge_spare(a: Audit, index: int) -> None:
+    e, eviction = a.efficiency, a.efficiency.evictions[index]
+    first, is_stopped = NONE, False
+    for other in range(e.progress.evictions - 1, -1, -1):
+        if _is_same_pair(e.evictions[other], eviction):
+            first, is_stopped = other, is_stopped or e.evictions[other].stops_job
+    e.progress.steps += e.progress.evictions
+    if is_stopped and first != index:
+        return
+    _return_victim(a, index, is_stopped, 1)
+    is_spare = _starts_fit(a, eviction.for_job)
+    _return_victim(a, index, is_stopped, -1)
+    if is_spare:
+        violation = report(a, Finding.SPARE_VICTIM, eviction.job, 0, 0)
+        show_placement(a, violation)
+        name_other(a, violation, eviction.for_job)
+
+
+@kernel
+def _is_same_pair(one: Eviction, other: Eviction) -> bool:
+    return one.job == other.job and one.for_job == other.for_job
+
+
+@kernel
+def _return_victim(a: Audit, index: int, wholly: bool, sign: int) -> None:
+    e = a.efficiency
+    for other in range(index, e.progress.evictions if wholly else index + 1):
+        if _is_same_pair(e.evictions[other], e.evictions[index]):
+            _return(a, e.evictions[other], sign * (_event_of(a, other).pods if wholly else 1))
+
+
+@kernel
+def _event_of(a: Audit, index: int) -> Event:
+    return a.log.events[a.efficiency.evictions[index].event]
+
+
+@kernel
+def _return(a: Audit, eviction: Eviction, pods: int) -> None:
+    event = a.log.events[eviction.event]
+    gpu, spec = request_of(a, event.task)[GPU], spec_of(a, event.node)
+    move_pods(a, a.use, event.task, event.node, pods, True)
+    for place in range(min(event.devices, abs(pods) * ((gpu + DEVICE - 1) // DEVICE))):
+        device = a.log.devices[eviction.devices + place]
+        if 0 <= device < spec.devices:
+            a.use.devices[spec.first_device + device] += min(gpu, DEVICE) if pods > 0 else -min(gpu, DEVICE)
+
+
+@kernel
+def _starts_fit(a: Audit, job: int) -> bool:
+    if pods_of(a, job) < a.inputs.jobs[job].minimum:
+        return gang_fits(a, job, pods_of(a, job) + _pods_in_a_row(a), False)
+    all_fit = True
+    for index in range(a.position.event, _end_of_row(a)):
+        start = a.log.events[index]
+        all_fit = all_fit and lay(a, start.task, start.pods, False) == start.pods
+    return strike_out(a, all_fit, False)
+
+
+@kernel
+def _forget(a: Audit, job: int) -> None:
+    e, kept = a.efficiency, 0
+    for index in range(e.progress.evictions):
+        source, target = e.evictions[index], e.evictions[kept]
+        if source.for_job != job:
+            target.event, target.devices, target.stops_job = source.event, source.devices, source.stops_job
+            target.job, target.for_job = source.job, source.for_job
+            kept += 1
+    e.progress.evictions = kept
+
+
+@kernel
+def settle_evictions(a: Audit) -> None:
+    e = a.efficiency
+    while e.progress.evictions > 0:
+        name_other(a, report(a, Finding.EVICTED_IN_VAIN, e.evictions[0].job, 0, 0), e.evictions[0].for_job)
+        _forget(a, e.evictions[0].for_job)
+
+
+@kernel
+def is_for_another(event: Event) -> bool:
+    return event.kind == Kind.STOP and event.for_job != NONE

@@ -1,0 +1,161 @@
+"""Whether pods fit: they are entered in the books, each on the first node with room, and struck out again."""
+
+from lab.kernel.audit.efficiency.limits import pods_in_limits
+from lab.kernel.audit.efficiency.state import NodeUse
+from lab.kernel.audit.guarantees import book_claims
+from lab.kernel.audit.queues import book_queues
+from lab.kernel.audit.state import Audit, Violation
+from lab.kernel.inputs import DEVICE, GPU, NodeSpec
+from lab.kernel.jit import NONE, Table, kernel
+
+
+@kernel
+def request_of(a: Audit, task: int) -> Table[int]:
+    return a.inputs.requests[a.inputs.tasks[task].shape]
+
+
+@kernel
+def spec_of(a: Audit, node: int) -> NodeSpec:
+    return a.inputs.nodes[a.inputs.traces[a.position.trace].first_node + node]
+
+
+@kernel
+def pods_of(a: Audit, job: int) -> int:
+    return a.runs[a.outcomes[job].run].pods
+
+
+@kernel
+def gang_fits(a: Audit, job: int, goal: int, on_empty: bool) -> bool:
+    """Each task's own minimum, and then pods in task order. No limit applies on the empty cluster."""
+    spec, missing, whole = a.inputs.jobs[job], goal - pods_of(a, job), True
+    for task in range(spec.first_task, spec.end_task):
+        own = a.inputs.tasks[task].minimum - a.task_pods[task]
+        if own > 0 and whole:
+            whole, missing = lay(a, task, own, on_empty) == own, missing - own
+    for task in range(spec.first_task, spec.end_task):
+        if missing > 0 and whole:
+            others = a.inputs.tasks[task].replicas - max(a.inputs.tasks[task].minimum, a.task_pods[task])
+            missing -= lay(a, task, min(missing, others), on_empty)
+    return strike_out(a, whole and missing <= 0, on_empty)
+
+
+@kernel
+def lay(a: Audit, task: int, wanted: int, on_empty: bool) -> int:
+    """Enters as many of the pods as fit, and says how many."""
+    e, request = a.efficiency, request_of(a, task)
+    use, is_sharing, laid = e.empty if on_empty else a.use, 0 < request[GPU] < DEVICE, 0
+    if not on_empty:
+        wanted = pods_in_limits(a, a.inputs.jobs[a.inputs.tasks[task].job].queue, request, wanted)
+    node = 0
+    while laid < wanted and node < a.inputs.traces[a.position.trace].nodes:
+        pods = room_for(a, use, task, node, 1 if is_sharing else wanted - laid)
+        if pods == 0:
+            node += 1
+            continue
+        if e.sketch.spots == len(e.spots):
+            raise OverflowError("pods running at once")
+        spot = e.spots[e.sketch.spots]
+        spot.task, spot.node, spot.pods = task, node, pods
+        spot.device = _tightest(a, use, node, request[GPU]) if is_sharing else NONE
+        _enter(a, e.sketch.spots, 1, on_empty)
+        e.sketch.spots, laid = e.sketch.spots + 1, laid + pods
+    return laid
+
+
+@kernel
+def strike_out(a: Audit, succeeded: bool, on_empty: bool) -> bool:
+    e = a.efficiency
+    if succeeded:
+        _take_witness(a)
+    for index in range(e.sketch.spots):
+        _enter(a, index, -1, on_empty)
+        e.is_counted[e.spots[index].node] = False
+    e.sketch.spots = 0
+    return succeeded
+
+
+@kernel
+def _enter(a: Audit, index: int, sign: int, on_empty: bool) -> None:
+    spot = a.efficiency.spots[index]
+    use = a.efficiency.empty if on_empty else a.use
+    move_pods(a, use, spot.task, spot.node, sign * spot.pods, not on_empty)
+    if spot.device != NONE:
+        use.devices[spot.device] += sign * request_of(a, spot.task)[GPU]
+
+
+@kernel
+def move_pods(a: Audit, use: NodeUse, task: int, node: int, pods: int, in_queues: bool) -> None:
+    """All but their devices. Whole GPUs that a node counts, and no device does, are taken to occupy idle ones."""
+    request, job = request_of(a, task), a.inputs.tasks[task].job
+    a.efficiency.progress.steps += 1
+    for resource in range(len(request)):
+        use.amounts[node][resource] += pods * request[resource]
+    if in_queues:
+        book_queues(a, a.inputs.jobs[job].queue, request, pods, NONE)
+        if a.position.any_guarantee:
+            book_claims(a, job, request, pods, False)
+
+
+@kernel
+def room_for(a: Audit, use: NodeUse, task: int, node: int, pods: int) -> int:
+    """How many of the pods the node can take."""
+    row, shape = a.inputs.traces[a.position.trace].first_node + node, a.inputs.tasks[task].shape
+    request, capacity, used = a.inputs.requests[shape], a.inputs.capacity[row], use.amounts[node]
+    a.efficiency.progress.steps += 1
+    for resource in range(len(request)):
+        if request[resource] > max(capacity[resource] - used[resource], 0):
+            return 0
+    if not a.nodes[node].up or not a.inputs.allowed[a.inputs.shapes[shape].constraint][a.inputs.nodes[row].profile]:
+        return 0
+    for resource in range(len(request)):
+        if request[resource] > 0:
+            pods = min(pods, (capacity[resource] - used[resource]) // request[resource])
+    if request[GPU] >= DEVICE:
+        pods = min(pods, _idle_devices(a, use, node) * DEVICE // request[GPU])
+    elif request[GPU] > 0:
+        spec, shares = a.inputs.nodes[row], _idle_devices(a, use, node) * (DEVICE // request[GPU])
+        for device in range(spec.first_device, spec.first_device + spec.devices):
+            shares += (DEVICE - use.devices[device]) // request[GPU] if 0 < use.devices[device] < DEVICE else 0
+        pods = min(pods, shares)
+    return pods
+
+
+@kernel
+def _idle_devices(a: Audit, use: NodeUse, node: int) -> int:
+    spec, idle, on_no_device = spec_of(a, node), 0, use.amounts[node][GPU]
+    a.efficiency.progress.steps += spec.devices // 4
+    for device in range(spec.first_device, spec.first_device + spec.devices):
+        idle += use.devices[device] == 0
+        on_no_device -= use.devices[device]
+    return max(idle - on_no_device // DEVICE, 0)
+
+
+@kernel
+def _tightest(a: Audit, use: NodeUse, node: int, gpu: int) -> int:
+    spec, best = spec_of(a, node), NONE
+    for device in range(spec.first_device, spec.first_device + spec.devices):
+        if use.devices[device] + gpu <= DEVICE and (best == NONE or use.devices[device] > use.devices[best]):
+            best = device
+    return best
+
+
+@kernel
+def _take_witness(a: Audit) -> None:
+    e, witness = a.efficiency, a.efficiency.witness
+    witness.nodes = 0
+    witness.first = witness.second = witness.third = NONE
+    for index in range(e.sketch.spots):
+        node = e.spots[index].node
+        if not e.is_counted[node]:
+            e.is_counted[node] = True
+            witness.nodes += 1
+            witness.first = node if witness.nodes == 1 else witness.first
+            witness.second = node if witness.nodes == 2 else witness.second
+            witness.third = node if witness.nodes == 3 else witness.third
+
+
+@kernel
+def show_placement(a: Audit, violation: Violation) -> None:
+    witness = a.efficiency.witness
+    violation.nodes, violation.node = witness.nodes, witness.first
+    violation.second_node, violation.third_node = witness.second, witness.third

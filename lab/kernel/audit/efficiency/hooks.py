@@ -1,0 +1,88 @@
+"""What the auditor's loop tells the efficiency checks."""
+
+from lab.kernel.audit.efficiency.effort import is_on
+from lab.kernel.audit.efficiency.evictions import is_for_another, judge_need, judge_victim, settle_evictions
+from lab.kernel.audit.efficiency.lines import follow_wait, note_freed, waits
+from lab.kernel.audit.efficiency.seats import follow_seats
+from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check
+from lab.kernel.audit.efficiency.waiting import judge_admission, judge_waiting
+from lab.kernel.audit.state import Audit
+from lab.kernel.events import Event, Kind
+from lab.kernel.inputs import Change, ChangeKind
+from lab.kernel.jit import NONE, kernel
+
+
+@kernel
+def open_efficiency(a: Audit) -> None:
+    e, trace = a.efficiency, a.inputs.traces[a.position.trace]
+    progress = e.progress
+    progress.next_job, progress.free_seat, progress.shares_are_stale = trace.first_job, NONE, True
+    progress.lines = progress.freed = progress.seats_used = progress.steps = 0
+    progress.round += 2  # so that nothing is from the last round
+    progress.node_changes += 1
+    for check in range(len(e.efforts)):
+        e.efforts[check].left = e.efforts[check].allowance
+    for queue in range(trace.queues):
+        e.queues[queue].weakest, e.queues[queue].surplus = NONE, 0
+    for number in range(trace.lanes):
+        e.lines[number].last, e.lines[number].is_listed = NONE, False
+        for check in range(WAITING_CHECKS):
+            e.unreported[number][check] = 0
+    for device in range(len(e.device_seat)):
+        e.device_seat[device] = NONE
+
+
+@kernel
+def before_event(a: Audit, event: Event) -> None:
+    if is_for_another(event):
+        judge_victim(a, event)
+    elif a.efficiency.progress.evictions > 0 and event.kind == Kind.START:
+        judge_need(a, event.job)
+
+
+@kernel
+def after_event(a: Audit, event: Event) -> None:
+    progress = a.efficiency.progress
+    if progress.follows_waiting:
+        follow_wait(a, event.job)
+        if event.kind == Kind.STOP:
+            note_freed(a, event.node)
+        if progress.follows_seats and event.task != NONE and a.inputs.jobs[event.job].preemptible:
+            follow_seats(a, event)
+
+
+@kernel
+def after_change(a: Audit, change: Change) -> None:
+    progress = a.efficiency.progress
+    progress.shares_are_stale |= change.kind != ChangeKind.CANCEL
+    progress.node_changes += change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.REMOVE_NODE
+    if change.kind == ChangeKind.ADD_NODE and progress.follows_waiting:
+        note_freed(a, change.target)
+
+
+@kernel
+def settle_efficiency(a: Audit, following: int) -> None:
+    """Judges this instant, and those before the following one at which a job came and nothing else happened."""
+    progress, now = a.efficiency.progress, a.position.now
+    end_job = a.inputs.traces[a.position.trace].end_job
+    settle_evictions(a)
+    while True:
+        while progress.next_job < end_job and a.inputs.jobs[progress.next_job].submit <= a.position.now:
+            progress.next_job += 1
+            _arrive(a, progress.next_job - 1)
+        if progress.follows_waiting:
+            judge_waiting(a)
+            progress.round, progress.freed = progress.round + 1, 0
+        if progress.next_job == end_job or a.inputs.jobs[progress.next_job].submit >= following:
+            break
+        a.position.now = a.inputs.jobs[progress.next_job].submit
+    a.position.now = now
+
+
+@kernel
+def _arrive(a: Audit, job: int) -> None:
+    if waits(a, job):
+        if is_on(a, Check.ADMITTED_IS_PLACEABLE) and not a.outcomes[job].has_started:
+            judge_admission(a, job)
+        if a.efficiency.progress.follows_waiting:
+            follow_wait(a, job)

@@ -1,0 +1,54 @@
+"""Makes the books of the efficiency invariants for a batch."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check, Efficiency, NodeUse, Shares
+from lab.kernel.inputs import Inputs, Sizes
+
+MOST_SEATS = 50_000_000
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What to check."""
+
+    allowances: Mapping[Check, int] = field(default_factory=dict)  # steps for each trace
+    by_weight: bool = False
+    shortcuts: bool = True
+
+
+def new_efficiency(inputs: Inputs, brief: Brief, events: int) -> Efficiency:
+    sizes, jobs, queues = Sizes.of(inputs), inputs.arrays["jobs"], inputs.arrays["queues"]
+    follows_waiting = any(check < WAITING_CHECKS for check in brief.allowances)
+    has_shares = sizes.queues > 1 and (brief.by_weight or queues["names_deserved"].any())
+    follows_seats = (Check.SHARE_RECLAIMABLE in brief.allowances and has_shares) or (
+        Check.ELASTIC_FLOOR_FIRST in brief.allowances and (jobs["minimum"] < jobs["replicas"]).any()
+    )
+    seats = min(int(jobs["replicas"].sum()), MOST_SEATS) if follows_seats else 0
+    levels, by_level = sizes.queues + 1, (sizes.queues + 1, sizes.resources)
+    return Efficiency(
+        progress={
+            "shortcuts": brief.shortcuts,
+            "by_weight": brief.by_weight,
+            "follows_waiting": follows_waiting,
+            "follows_seats": follows_seats,
+        },
+        efforts={"allowance": [brief.allowances.get(check, 0) for check in Check]},
+        jobs=sizes.jobs if follows_waiting else 0,
+        lines=sizes.lanes,
+        unreported=(sizes.lanes, WAITING_CHECKS),
+        listed=sizes.lanes,
+        **dict.fromkeys(("freed", "freed_at", "is_counted", "first_on_node"), sizes.nodes),
+        **dict.fromkeys(("queues", "lenders"), sizes.queues),
+        **dict.fromkeys(("seats", "suspects", "lifted"), seats),
+        **dict.fromkeys(("need", "held"), sizes.resources),
+        shares=Shares(
+            share=by_level, least=by_level, spoken_for=by_level, weights=levels, unfinished=levels, order=levels
+        ),
+        device_seat=sizes.devices if follows_seats else 0,
+        evictions=events if Check.NO_USELESS_EVICTION in brief.allowances else 0,
+        spots=int(jobs["replicas"].max(initial=0)),
+        task_lifted=sizes.tasks if follows_seats else 0,
+        empty=NodeUse(amounts=(sizes.nodes, sizes.resources), devices=sizes.devices),
+    )

@@ -1,0 +1,167 @@
+"""The books that only the efficiency invariants need."""
+
+from lab.kernel.jit import Code, Grid, Int8, Int32, Record, State, Table
+
+
+class Check(Code):
+    """The first three are about jobs that wait."""
+
+    WORK_CONSERVING = 0
+    ELASTIC_FLOOR_FIRST = 1
+    SHARE_RECLAIMABLE = 2
+    NO_USELESS_EVICTION = 3
+    VICTIM_WAS_BORROWING = 4
+    NO_PRIORITY_INVERSION = 5
+    ADMITTED_IS_PLACEABLE = 6
+
+
+WAITING_CHECKS = 3
+
+
+class Effort(Record):
+    """In steps: visits to a node or a pod."""
+
+    allowance: int  # for one trace; 0 if it is not checked
+    left: int
+    gave_up: bool  # in some trace
+
+
+class Progress(Record):
+    shortcuts: bool
+    by_weight: bool  # the policy gives shares to queues that name no `deserved`
+    follows_waiting: bool
+    follows_seats: bool
+    shares_are_stale: bool
+    stops_job: bool  # the evictions being read leave their victim below its minimum
+    next_job: int  # to arrive
+    steps: int  # not yet charged to a check
+    round: int  # counts settled instants
+    node_changes: int
+    lines: int
+    freed: int
+    evictions: int
+    seats_used: int
+    free_seat: int
+
+
+class NodeUse(State):
+    amounts: Grid[int]
+    devices: Table[Int32]
+
+
+class JobNote(Record):
+    reclaimed_at: int  # the instant, plus 1
+    excused_at: int  # likewise: it was evicted after it had reclaimed
+    ahead: Int32  # in its line
+    behind: Int32
+    stronger: Int32  # among its queue's jobs with seats
+    weaker: Int32
+    newest_seat: Int32
+    seats: Int32
+    lifted: Int32
+    reported: Int8  # a bit for each check, during this wait
+    is_waiting: bool
+
+
+class Line(Record):
+    """The waiting jobs of a lane."""
+
+    no_room_at: int  # in rounds
+    tried_empty_at: int  # in node changes
+    last: Int32
+    is_listed: bool
+    fits_empty: bool
+
+
+class Seat(Record):
+    """A running pod of a preemptible job."""
+
+    task: Int32
+    node: Int32
+    device: Int32  # its first, or NONE
+    older: Int32
+    neighbour: Int32  # the next suspect on its node
+    is_lifted: bool
+
+
+class QueueNote(Record):
+    excess: float
+    weakest: Int32  # of its jobs with seats: the lowest priority, then the youngest
+    surplus: Int32  # such jobs above their minimum
+    first_suspect: Int32
+    end_suspect: Int32
+
+
+class Eviction(Record):
+    """For a job that has not started since."""
+
+    event: Int32
+    devices: Int32  # where the event's begin
+    job: Int32
+    for_job: Int32
+    stops_job: bool
+
+
+class Spot(Record):
+    """Pods that are placed on trial."""
+
+    task: Int32
+    node: Int32
+    pods: Int32
+    device: Int32  # of a sharing pod
+
+
+class Sketch(Record):
+    spots: int
+    lifted: int
+    lenders: int
+    listed_at: int  # in rounds; 0 unless the suspects are the borrowers' pods
+    reach: int  # the waiting job may reclaim from queues within this one
+
+
+class Witness(Record):
+    """The nodes of the last placement that succeeded."""
+
+    nodes: Int32
+    first: Int32
+    second: Int32
+    third: Int32
+
+
+class Shares(State):
+    """By queue and resource. The last row is the cluster's."""
+
+    share: Grid[int]  # NEVER where there is none
+    least: Grid[int]
+    spoken_for: Grid[int]  # by children that name their `deserved`
+    weights: Table[int]  # of the other children
+    unfinished: Table[Int32]  # children not yet ordered
+    order: Table[Int32]  # children before parents
+
+
+class Efficiency(State):
+    progress: Progress
+    efforts: Table[Effort]  # by check
+    jobs: Table[JobNote]
+    lines: Table[Line]
+    unreported: Grid[Int32]  # by line and check
+    listed: Table[Int32]  # lines that may hold a job
+    freed: Table[Int32]  # nodes that gained room in this round
+    freed_at: Table[int]  # by node
+    queues: Table[QueueNote]
+    shares: Shares
+    seats: Table[Seat]
+    device_seat: Table[Int32]  # of a whole device
+    evictions: Table[Eviction]
+    sketch: Sketch
+    spots: Table[Spot]
+    witness: Witness
+    is_counted: Table[bool]  # by node, while a witness is taken
+    need: Table[int]  # by resource
+    held: Table[int]  # likewise: what a lift frees
+    lenders: Table[Int32]
+    suspects: Table[Int32]  # seats
+    first_on_node: Table[Int32]
+    lifted: Table[Int32]  # seats
+    task_lifted: Table[Int32]
+    empty: NodeUse

@@ -1,0 +1,48 @@
+"""Makes the state of `strict` for a batch."""
+
+from dataclasses import replace
+
+from lab.kernel.engine.setup import Tuning, new_sim
+from lab.kernel.inputs import Inputs, Sizes
+from lab.kernel.jit.entry import Entry
+from lab.kernel.placement.setup import PlacementChoice, new_placer
+from lab.kernel.placement.state import Rule
+from lab.kernel.schedulers.common.admission import new_admission
+from lab.kernel.schedulers.common.backlog import Pruning, leaves_for, new_backlog
+from lab.kernel.schedulers.common.lanes import Lanes
+from lab.kernel.schedulers.strict.loop import simulate_strict
+from lab.kernel.schedulers.strict.state import Pool, Quotas, Strict, Trial
+
+STRICT = Entry(simulate_strict, Strict)
+
+
+def new_strict(inputs: Inputs, tuning: Tuning, placement: PlacementChoice) -> Strict:
+    sizes = Sizes.of(inputs)
+    leaves, by_level = leaves_for(sizes.lanes), (sizes.queues + 1, sizes.resources)
+    clustering = placement.rule == Rule.GPU_CLUSTERING
+    sim = new_sim(inputs, tuning, spare_shapes=leaves, count_gpu_kinds=clustering, pod_by_pod=True)
+    holdings = len(sim.arrays["holdings"])
+    grids = dict.fromkeys(("share", "floor", "given", "promised", "idle", "idle_below", "used"), by_level)
+    return Strict(
+        sim=sim,
+        placer=new_placer(sim, placement),
+        first_fit=new_placer(sim, replace(placement, rule=Rule.FIRST_FIT)),
+        admission=new_admission(sim, sizes.lanes),
+        jobs=sizes.jobs,
+        queues=sizes.queues,
+        quotas=Quotas(weights=sizes.queues + 1, **grids),
+        waiting=new_backlog(sizes.lanes, sizes.tasks, Pruning.NO_BOUNDS),
+        growing=new_backlog(sizes.lanes, sizes.tasks, Pruning.NO_BOUNDS),
+        bounds=2 * leaves,
+        running=Lanes(roots=sizes.queues, entries=sizes.jobs),
+        own=Pool(lenders=1, candidates=holdings, first_on_node=sizes.nodes),
+        borrowed=Pool(lenders=sizes.queues, candidates=holdings, first_on_node=sizes.nodes),
+        trial=Trial(
+            lifts=holdings,
+            lifted_by=holdings,
+            job_pods=sizes.jobs,
+            task_pods=sizes.tasks,
+            need=sizes.resources,
+            before=sizes.resources,
+        ),
+    )

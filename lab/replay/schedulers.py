@@ -1,0 +1,48 @@
+"""From a policy to the kernel that runs it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from lab.kernel.engine.setup import Tuning
+from lab.kernel.jit.entry import Entry
+from lab.kernel.schedulers.classic.setup import CLASSIC, new_classic
+from lab.kernel.schedulers.classic.state import Classic, Discipline
+from lab.kernel.schedulers.strict.setup import STRICT, new_strict
+from lab.kernel.schedulers.strict.state import Strict
+from lab.model.policy import Policy
+from lab.model.units import MILLI
+from lab.replay.pack import Batch
+
+
+@dataclass(frozen=True)
+class Scheduler:
+    entry: Entry[Any]
+    new_state: Callable[[Batch, Policy, Tuning], Any]
+    """The state has the engine's as `sim`."""
+    warnings: Callable[[Any], list[str]] = lambda _: []
+    """From the state after the run."""
+    has_shares: bool = False
+    """It logs them, and gives one by weight to a queue that names no `deserved`."""
+
+
+def _new_strict(batch: Batch, _: Policy, tuning: Tuning) -> Strict:
+    return new_strict(batch.inputs, tuning, batch.placement)
+
+
+def _new_classic(batch: Batch, policy: Policy, tuning: Tuning) -> Classic:
+    thresholds = [threshold * MILLI for threshold in policy.thresholds]
+    discipline = Discipline[policy.rules.upper()]
+    return new_classic(batch.inputs, tuning, batch.placement, discipline, thresholds, policy.promote_after)
+
+
+def _classic_warnings(state: Classic) -> list[str]:
+    if not state.levels.record("order")["withheld_promotions"]:
+        return []
+    return ["las stopped promoting jobs whose turns brought them no nearer to an end; they would take turns for ever"]
+
+
+SCHEDULERS = {
+    "strict": Scheduler(STRICT, _new_strict, has_shares=True),
+    "classic": Scheduler(CLASSIC, _new_classic, _classic_warnings),
+}
