@@ -10,19 +10,23 @@ FEATURES = (
 )
 
 
-def write_scenarios(path, seed, count, features=FEATURES):
-    scenarios = [scenario(random.Random(f"{seed}-{index}"), features) for index in range(count)]
+def write_scenarios(path, seed, count, crowded=False):
+    """In crowded ones, many queues and long jobs contend for few nodes."""
+    scenarios = [scenario(random.Random(f"{seed}-{index}"), crowded) for index in range(count)]
     path.write_text("".join(json.dumps(each) + "\n" for each in scenarios))
     return scenarios
 
 
-def scenario(rng, features):
-    on = {feature for feature in features if rng.random() < 0.5}
+def scenario(rng, crowded):
+    on = {feature for feature in FEATURES if rng.random() < 0.5}
+    on -= {"many nodes", "models", "unreclaimable"} if crowded else set()
     nodes = [node(rng, on, f"n{index}") for index in range(rng.randint(1, 5))]
     if "many nodes" in on and rng.random() < 0.3:
         nodes.insert(0, {"name": "small", "count": rng.choice([12, 62, 70]), "resources": {"cpu": 1}})
-    queues = [queue(rng, on, index) for index in range(rng.randint(1, 4))]
-    jobs = [job(rng, on, f"j{index}", nodes[-1], queues) for index in range(rng.randint(1, 18))]
+    queues = [queue(rng, on, index) for index in range(rng.randint(2, 6) if crowded else rng.randint(1, 4))]
+    jobs = [job(rng, on, f"j{index}", nodes[-1], queues) for index in range(rng.randint(1, 18) + 12 * crowded)]
+    for each in jobs if crowded else ():
+        each |= {"duration": each["duration"] * 3} if "duration" in each else {}
     return {"nodes": nodes, "queues": queues, "jobs": jobs, "changes": changes(rng, on, nodes, queues, jobs)}
 
 

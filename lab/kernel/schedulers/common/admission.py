@@ -6,7 +6,7 @@ from lab.kernel.engine.setup import another_cluster
 from lab.kernel.engine.state import Cluster, Sim
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change, ChangeKind
-from lab.kernel.jit import Record, State, Table, kernel
+from lab.kernel.jit import NEVER, Record, State, Table, kernel
 from lab.kernel.placement.gang import fits, within_capability
 from lab.kernel.placement.state import Placer
 from lab.kernel.schedulers.common.backlog import lane_of
@@ -50,6 +50,8 @@ def rejection(placer: Placer, admission: Admission, job: int) -> int:
     verdict = admission.verdicts[lane_of(placer.sim, spec.lane)]
     if verdict.judged_at != admission.changes.count:
         verdict.judged_at, verdict.rejection = admission.changes.count, Reason.NO_REASON
+        for resource in range(len(placer.ceiling)):
+            placer.ceiling[resource] = NEVER
         if is_closed(placer.sim, spec.queue):
             verdict.rejection = Reason.QUEUE_CLOSED
         elif not within_capability(placer, admission.empty, job):
