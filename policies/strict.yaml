@@ -1,5 +1,5 @@
-# Queues take turns, the least weighted dominant share first. Idle quota is lent, and taken back when its owner needs it,
-# with no more victims than that takes. Every job gets its minimum before any gets more.
+# Queues take turns, the least weighted dominant share first. Idle quota is lent, and taken back when its owner needs
+# it, with no more victims than that takes. Every job gets its minimum before any gets more.
 about: Keeps every invariant, through the whole queue tree. The default, and the baseline for the others.
 scheduler: strict
 placement: first-fit  # `lab list` shows the others

@@ -12,13 +12,13 @@ FEATURES = (
 
 def write_scenarios(path, seed, count, crowded=False):
     """In crowded ones, many queues and long jobs contend for few nodes."""
-    scenarios = [scenario(random.Random(f"{seed}-{index}"), crowded) for index in range(count)]
+    scenarios = [scenario(random.Random(f"{seed}-{index}"), FEATURES, crowded) for index in range(count)]
     path.write_text("".join(json.dumps(each) + "\n" for each in scenarios))
     return scenarios
 
 
-def scenario(rng, crowded):
-    on = {feature for feature in FEATURES if rng.random() < 0.5}
+def scenario(rng, features, crowded=False):
+    on = {feature for feature in features if rng.random() < 0.5}
     on -= {"many nodes", "models", "unreclaimable"} if crowded else set()
     nodes = [node(rng, on, f"n{index}") for index in range(rng.randint(1, 5))]
     if "many nodes" in on and rng.random() < 0.3:

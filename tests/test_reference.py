@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import lab
+from lab.model.invariants import EFFICIENCY, SAFETY
 
 VENUS_NODES = {
     "vcWoR": 5,
@@ -145,10 +146,23 @@ def test_venus_runs_clean(shared, policy, cluster):
     folder = shared / "traces/helios/venus-2020-09"
     summary = lab.run(folder / "cluster_log.csv", policy, cluster=folder / cluster).summary
     assert summary["finished"] + summary["metrics"]["rejected"] == 23_859
-    assert not any(summary["violations"].values())
+    assert not any(summary["violations"].get(name) for name in SAFETY)
 
 
 def test_the_scenarios_of_other_schedulers_run_under_a_textbook_policy(shared):
     for path in [*(shared / "cases").glob("*.yaml"), *(shared / "cases/recorded").glob("*.jsonl")]:
         broken = {name for name, count in lab.run(path, "easy").summary["violations"].items() if count}
-        assert broken <= {"guarantee-kept"}, path
+        assert broken <= {"guarantee-kept", *EFFICIENCY}, path
+
+
+@pytest.mark.parametrize("cluster", ["cluster.yaml", "cluster-hard-quotas.yaml"])
+def test_strict_keeps_every_invariant_on_venus(shared, cluster):
+    folder = shared / "traces/helios/venus-2020-09"
+    result = lab.run(folder / "cluster_log.csv", "strict", cluster=folder / cluster, invariant="all")
+    assert (result.violations.rows(), result.summary["unchecked"]) == ([], [])
+    assert result.summary["finished"] + result.summary["metrics"]["rejected"] == 23_859
+
+
+def test_strict_keeps_every_invariant_on_the_scenarios_of_other_schedulers(shared):
+    for path in [*(shared / "cases").glob("*.yaml"), *(shared / "cases/recorded").glob("*.jsonl")]:
+        assert lab.run(path, "strict", invariant="all").violations.rows() == [], path

@@ -96,7 +96,7 @@ def summarise(tallies: list[Tally]) -> dict[str, Any]:
         whole.update(sums)
     for name, pieces in (item for each in tallies for item in each.waits.items()):
         waits[name].append(pieces)
-    by_queue = {name: _counts(sums) | _figures(sums, waits[name]) for name, sums in queues.items()}
+    by_queue = {name: _counts(sums) | _figures(sums, waits[name]) | _caps(sums) for name, sums in queues.items()}
     cluster = {
         name: sum(each.cluster[name] for each in tallies) for name in ("traces", "available", "free", "fragmented")
     }
@@ -119,6 +119,13 @@ def summarise(tallies: list[Tally]) -> dict[str, Any]:
 
 def _counts(sums: Counter[str]) -> dict[str, Any]:
     return {"jobs": sums["jobs"], "finished": sums["finished"]}
+
+
+def _caps(sums: Counter[str]) -> dict[str, Any]:
+    return {
+        "at_capability": sums["capped"] / SECOND,
+        "idle_gpus_at_capability": _ratio(sums["free_while_capped"] / MILLI, sums["capped"]),
+    }
 
 
 def _figures(sums: Counter[str], pieces: list[Array]) -> dict[str, Any]:

@@ -37,9 +37,7 @@ class TerminalWatcher(Watcher):
         with self._lock:
             if not self._announced:
                 self._announced = True
-                print(
-                    "Compiling the kernels. This happens once, and takes about 20 seconds.", file=sys.stderr, flush=True
-                )
+                print("Compiling the kernels. This happens once, and can take a minute.", file=sys.stderr, flush=True)
             self._draw("Compiling", None)
         yield
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from lab.model.invariants import EFFICIENCY
 from lab.model.units import counted
 from lab.report.screen import Screen, duration, figure, percent
 
@@ -28,6 +29,7 @@ def print_run(name: str, summary: dict[str, Any]) -> None:
         screen.line()
         _print_queues(screen, summary["queues"])
     screen.line()
+    _print_longest_wait(screen, summary["queues"])
     _print_violations(screen, summary)
 
 
@@ -61,8 +63,24 @@ def _headlines(summary: dict[str, Any]) -> list[tuple[str, str]]:
     return lines
 
 
+def _longest_first(queues: dict[str, dict[str, Any]]) -> list[tuple[str, dict[str, Any]]]:
+    return sorted(queues.items(), key=lambda item: (-(item[1]["wait_p95"] or 0), -(item[1]["wait_mean"] or 0)))
+
+
+def _print_longest_wait(screen: Screen, queues: dict[str, dict[str, Any]]) -> None:
+    """Says so if the queue that waited longest sat at its cap beside idle GPUs."""
+    for name, queue in _longest_first(queues)[:1]:
+        if queue["wait_p95"] and queue["at_capability"] >= queue["wait_mean"] and queue["idle_gpus_at_capability"] >= 1:
+            screen.line(
+                ("Worth a look: ", "bold yellow"), (name, "bold"), " waited longest, beside GPUs that it may not use."
+            )
+            idle = counted(round(queue["idle_gpus_at_capability"]), "GPU")
+            screen.line(
+                f"  It sat at its capability for {duration(queue['at_capability'])}, with {idle} idle on average."
+            )
+
+
 def _print_queues(screen: Screen, queues: dict[str, dict[str, Any]]) -> None:
-    longest_first = sorted(queues.items(), key=lambda item: (-(item[1]["wait_p95"] or 0), -(item[1]["wait_mean"] or 0)))
     counts = {"never_started": "unstarted", "rejected": "rejected", "preemptions": "preempted"}
     counts = {key: title for key, title in counts.items() if any(queue[key] for queue in queues.values())}
     rows = [
@@ -76,7 +94,7 @@ def _print_queues(screen: Screen, queues: dict[str, dict[str, Any]]) -> None:
             ),
             *(figure(queue[key]) for key in ("slowdown_mean", *counts)),
         ]
-        for name, queue in longest_first[:MOST_QUEUES]
+        for name, queue in _longest_first(queues)[:MOST_QUEUES]
     ]
     screen.table(["queue", "jobs", "GPU-h", "mean wait", "p95 wait", "slowdown", *counts.values()], rows)
     if len(queues) > MOST_QUEUES:
@@ -87,17 +105,21 @@ def _print_queues(screen: Screen, queues: dict[str, dict[str, Any]]) -> None:
 
 def _print_violations(screen: Screen, summary: dict[str, Any]) -> None:
     broken = {name: count for name, count in summary["violations"].items() if count}
-    held = len(summary["violations"]) - len(broken)
     for name, count in broken.items():
+        examples = [each for each in summary["first_violations"] if each["invariant"] == name]
         waiver = f" (waived: {summary['waived'][name]})" if name in summary["waived"] else ""
-        screen.line((f"{name} is broken {counted(count, 'time')}", "yellow" if waiver else "bold red"), waiver)
-        for each in summary["first_violations"]:
-            if each["invariant"] == name:
-                trace = f"trace {each['trace']}, " if summary["traces"] > 1 else ""
-                screen.line(f"  {trace}at {each['time']:.15g} s: {each['message']}")
+        if name in EFFICIENCY:
+            screen.line((f"{name} finds waste {counted(count, 'time')}", "yellow"), waiver)
+        else:
+            screen.line((f"{name} is broken {counted(count, 'time')}", "yellow" if waiver else "bold red"), waiver)
+        for each in examples[:1] if name in EFFICIENCY else examples:
+            trace = f"trace {each['trace']}, " if summary["traces"] > 1 else ""
+            screen.line(f"  {trace}at {each['time']:.15g} s: {each['message']}")
+    held = len(summary["violations"]) - len(broken)
+    which = "that were checked" if summary["unchecked"] else "that apply"
     verdict = (
-        f"The other {held} invariants that apply held."
+        f"The other {held} invariants {which} held."
         if broken
-        else f"No violations: all {held} invariants that apply held."
+        else f"No violations: all {held} invariants {which} held."
     )
     screen.line((verdict, "green"))

@@ -9,7 +9,7 @@ import lab
 from tests.benchmarks.timing import command
 
 
-@pytest.mark.parametrize("policy", ["fifo", "easy", "las"])
+@pytest.mark.parametrize("policy", ["strict", "fifo", "las"])
 def test_ten_million_jobs(benchmark, standard_trace, note, tmp_path, policy):
     folder = standard_trace(10_000_000)
     arguments = ("run", folder, "--cluster", folder / "cluster.yaml", "-p", policy, "--out", tmp_path)

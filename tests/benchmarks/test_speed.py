@@ -3,6 +3,8 @@ import pytest
 from lab.model.policy import DISCIPLINES, PLACEMENTS
 from tests.benchmarks.timing import kernel_seconds, run
 
+POLICIES = ("strict", *DISCIPLINES)
+
 
 def measure(benchmark, yardstick, note, folder, policy, settings=(), rounds=5):
     """The yardstick is timed before each round, so that both meet the same machine."""
@@ -17,7 +19,7 @@ def measure(benchmark, yardstick, note, folder, policy, settings=(), rounds=5):
     assert summaries[0]["finished"] == summaries[0]["jobs"]
 
 
-@pytest.mark.parametrize("policy", DISCIPLINES)
+@pytest.mark.parametrize("policy", POLICIES)
 def test_calm(benchmark, standard_trace, yardstick, note, policy):
     measure(benchmark, yardstick, note, standard_trace(1_000_000), policy)
 
@@ -27,7 +29,7 @@ def test_placements(benchmark, standard_trace, yardstick, note, placement):
     measure(benchmark, yardstick, note, standard_trace(100_000), "greedy", f"policy.placement={placement}", rounds=2)
 
 
-@pytest.mark.parametrize("policy", DISCIPLINES)
+@pytest.mark.parametrize("policy", POLICIES)
 def test_overloaded(benchmark, standard_trace, note, policy):
     small, large = (standard_trace(jobs, overloaded=True) for jobs in (100_000, 1_000_000))
     summaries = {small: [], large: []}
@@ -35,7 +37,7 @@ def test_overloaded(benchmark, standard_trace, note, policy):
     def replay(folder):
         summaries[folder].append(run(folder, policy, folder / "cluster.yaml"))
 
-    rounds = 1 if policy in ("easy", "srtf") else 3
+    rounds = 1 if policy in ("strict", "easy", "srtf") else 3
     benchmark.pedantic(lambda: replay(large), setup=lambda: replay(small), rounds=rounds)
     seconds = {folder: kernel_seconds(each) for folder, each in summaries.items()}
     note(seconds_100k=seconds[small], seconds_1m=seconds[large], growth=seconds[large] / seconds[small])

@@ -29,6 +29,16 @@ def test_the_demo_says_what_it_is_and_fits_a_screen(call, words):
     assert len(out.splitlines()) <= 24
 
 
+def test_the_demo_tells_a_true_story(call):
+    _, out, _ = call("run")
+    assert "vision waited longest" in out
+    lifted, textbook, _ = (line.split("#")[0].split()[1:] for line in out.split("Try next\n")[1].splitlines())
+    assert "share-reclaimable finds waste 1 time" in call(*textbook)[1]
+    assert "Worth a look" not in call(*lifted)[1]
+    waits = {name: each["wait_p95"] for name, each in json.loads(call(*lifted, "--format=json")[1])["queues"].items()}
+    assert waits == {"vision": 7200, "language": 0, "speech": 0, "serving": 0}
+
+
 def test_json_is_alone_on_standard_output(call, write):
     status, out, err = call("run", "trace", write("j.csv", "submit,duration\n0,5\n"), "--format", "json")
     assert (status, json.loads(out)["finished"], err.startswith("warning: no nodes")) == (0, 1, True)
@@ -36,9 +46,8 @@ def test_json_is_alone_on_standard_output(call, write):
 
 def test_run_reports_violations_and_rejections_and_exits_0(call, write):
     text = "nodes: [{name: n, resources: {gpu: 2}}]\nqueues: [{name: q, guarantee: {gpu: 2}}]\n"
-    status, out, _ = call(
-        "run", write("s.yaml", text + "jobs: [{name: a, requests: {gpu: 1}}, {name: b, requests: {gpu: 4}}]")
-    )
+    text += "jobs: [{name: a, requests: {gpu: 1}}, {name: b, requests: {gpu: 4}}]"
+    status, out, _ = call("run", write("s.yaml", text), "-p", "greedy")
     assert status == 0
     assert "guarantee-kept is broken 1 time (waived" in out
     assert "1 job: 1 too big for the empty cluster" in out

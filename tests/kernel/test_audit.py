@@ -1,14 +1,17 @@
-"""Every finding fires on a log that no sound scheduler would write."""
+"""Every finding of a safety invariant fires on a log that no sound scheduler would write."""
 
 import pytest
 
 from lab.kernel.audit.efficiency.setup import Brief
+from lab.kernel.audit.efficiency.state import Check
 from lab.kernel.audit.setup import audit_slice, new_audit
 from lab.kernel.audit.state import Finding
 from lab.kernel.events import Event, Kind, Log, Reason
+from lab.kernel.jit import NEVER
+from lab.model.invariants import SAFETY
 from lab.model.policy import Policy
 from lab.replay.pack import pack
-from lab.replay.violations import violations_table
+from lab.replay.violations import WORDS, violations_table
 from lab.study.inputs import Inputs
 
 SCENARIO = """
@@ -148,7 +151,7 @@ def audit(request, write):
     trace = Inputs(write("s.yaml", SCENARIO), (), (), "UTC").works("fifo")[0].load()
     batch = pack(trace, Policy("fifo", "fifo"), seed=0, shortcuts=True)
 
-    def audit(entries):
+    def audit(entries, checks=()):
         rows = [fields for fields, _ in entries] + [dict.fromkeys(Event.dtype.names, 0) | {"kind": Kind.END_OF_TRACE}]
         log = Log(
             size={"events": len(rows)},
@@ -156,13 +159,23 @@ def audit(request, write):
             devices=[device for _, devices in entries for device in devices],
             shares=0,
         )
-        found = violations_table(batch, audit_slice(new_audit(batch.inputs, log, Brief()), request.param))
+        books = new_audit(batch.inputs, log, Brief(dict.fromkeys(checks, NEVER)))
+        found = violations_table(batch, audit_slice(books, request.param))
         return [f"{invariant}: {message}" for invariant, message in found.select("invariant", "message").rows()]
 
     return audit
 
 
-@pytest.mark.parametrize("finding", Finding, ids=lambda finding: finding.name)
+def test_an_eviction_in_vain_fires_once(audit):
+    entries = [start(0, "wide"), stop(5, "wide", for_job="gang")]
+    assert audit(entries, [Check.NO_USELESS_EVICTION]) == [
+        "no-useless-eviction: wide is evicted for gang, which does not start"
+    ]
+
+
+@pytest.mark.parametrize(
+    "finding", [each for name in SAFETY for each in WORDS.get(name, ())], ids=lambda each: each.name
+)
 def test_a_finding_fires_once(audit, finding):
     entries, message = BROKEN[finding]
     assert audit(entries) == [message]

@@ -1,4 +1,4 @@
-"""However the work is done, the events are the same; and no textbook policy breaks what it promises."""
+"""However the work is done, the events are the same; and no policy breaks what it promises."""
 
 import os
 
@@ -7,6 +7,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from lab.kernel.engine.setup import Tuning
+from lab.model.invariants import EFFICIENCY
 from lab.model.policy import DISCIPLINES, PLACEMENTS, Policy
 from lab.replay.driver import Options, replay
 from lab.study.inputs import Inputs
@@ -15,7 +16,12 @@ from tests.random_scenarios import write_scenarios
 SCENARIOS = int(os.environ.get("LAB_TEST_SCENARIOS", "600"))
 INTERPRETED = SCENARIOS // 15
 
+STRICT = [
+    *(Policy(f"strict-{placement}", scheduler="strict", placement=placement) for placement in PLACEMENTS),
+    Policy("strict-costly", scheduler="strict", restart="scratch", restart_cost=2_000),
+]
 POLICIES = [
+    *STRICT,
     *(
         Policy(f"{each}-{placement}", each, placement=placement, thresholds=(20_000, 60_000))
         for each in DISCIPLINES
@@ -30,8 +36,8 @@ POLICIES = [
 each_policy = pytest.mark.parametrize("policy", POLICIES, ids=lambda policy: policy.name)
 
 
-def load(folder, count):
-    write_scenarios(folder / "random.jsonl", "properties", count)
+def load(folder, count, crowded=False):
+    write_scenarios(folder / "random.jsonl", "properties", count, crowded)
     return Inputs(folder / "random.jsonl", (), (), "UTC").works("fifo")[0].load()
 
 
@@ -45,8 +51,14 @@ def few(tmp_path_factory):
     return load(tmp_path_factory.mktemp("few"), INTERPRETED)
 
 
+@pytest.fixture(scope="module")
+def crowded(tmp_path_factory):
+    return load(tmp_path_factory.mktemp("crowded"), 2 * SCENARIOS, crowded=True)
+
+
 def outcome(trace, policy, compiled=True, **tuning):
-    *events, replayed = replay(lambda: trace, policy, Options(compiled=compiled, tuning=Tuning(**tuning)))
+    options = Options(compiled=compiled, invariants=EFFICIENCY, tuning=Tuning(**tuning))
+    *events, replayed = replay(lambda: trace, policy, options)
     return pl.concat(events), replayed
 
 
@@ -57,12 +69,30 @@ def assert_same(one, other):
         pytest.fail(f"first at row {first}: {one.row(first)} against {other.row(first)}")
 
 
+def violations_with_and_without_shortcuts(trace, policy):
+    plain, replayed = outcome(trace, policy, shortcuts=False)
+    for events, quick in (outcome(trace, policy), outcome(trace, policy, index_from=1, slice_size=2000)):
+        assert_same(events, plain)
+        assert_frame_equal(quick.violations, replayed.violations, check_row_order=False)
+    return replayed.violations
+
+
 @each_policy
-def test_shortcuts_change_no_event(many, policy):
-    plain, replayed = outcome(many, policy, shortcuts=False)
-    assert_same(outcome(many, policy)[0], plain)
-    assert_same(outcome(many, policy, index_from=1, slice_size=2000)[0], plain)
-    assert replayed.violations.filter(pl.col("invariant") != "guarantee-kept").rows() == []
+def test_shortcuts_change_no_event_and_no_finding(many, policy):
+    allowed = [] if policy in STRICT else ["guarantee-kept", *EFFICIENCY]
+    assert violations_with_and_without_shortcuts(many, policy).filter(~pl.col("invariant").is_in(allowed)).rows() == []
+
+
+@pytest.mark.parametrize("policy", STRICT, ids=lambda policy: policy.name)
+def test_strict_keeps_every_invariant_in_a_crowd(crowded, policy):
+    assert violations_with_and_without_shortcuts(crowded, policy).rows() == []
+
+
+def test_the_crowd_tests_strict_and_every_efficiency_invariant(crowded):
+    reasons = outcome(crowded, STRICT[0])[0]["reason"]
+    assert min((reasons == "reclaimed").sum(), (reasons == "scaled-down").sum()) > 100
+    found = [outcome(crowded, Policy(each, each, placement="best-fit"))[1].violations for each in ("fifo", "srtf")]
+    assert set(pl.concat(found)["invariant"]) >= set(EFFICIENCY)
 
 
 @each_policy

@@ -56,6 +56,7 @@ expect:
   - {at: 0, admitted: {model-1: true, north: false}}
 ---
 name: an ancestor's capability binds its children together
+policy: greedy
 nodes: [{name: n, resources: {gpu: 8, cpu: 8}}]
 queues: [{name: top, capability: {gpu: 3}}, {name: a, parent: top}, {name: b, parent: top}]
 jobs:
@@ -125,12 +126,14 @@ expect:
   - holds: [no-queue-overuse, no-node-overcommit]
 ---
 name: a textbook policy uses what is guaranteed to another queue
+policy: greedy
 nodes: [{name: n, resources: {gpu: 4}}]
 queues: [{name: a}, {name: b, guarantee: {gpu: 2}}]
 jobs: [{name: j, queue: a, requests: {gpu: 3}}]
 expect: [{violates: [guarantee-kept]}]
 ---
 name: its twin leaves the guarantee free
+policy: greedy
 nodes: [{name: n, resources: {gpu: 4}}]
 queues: [{name: a}, {name: b, guarantee: {gpu: 2}}]
 jobs: [{name: j, queue: a, requests: {gpu: 2}}]

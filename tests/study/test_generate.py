@@ -11,7 +11,7 @@ def test_the_load_is_the_one_named_and_every_job_can_run(tmp_path, recipe, load)
     shown = lab.show(tmp_path)
     assert shown["load"] == pytest.approx(load, rel=1e-4)
     assert shown["gpu_hours"] == pytest.approx(made["gpu_hours"])
-    summary = lab.run(tmp_path, "easy").summary
+    summary = lab.run(tmp_path, invariant="all").summary
     assert (summary["finished"], summary["warnings"], sum(summary["violations"].values())) == (3000, [], 0)
 
 

@@ -110,3 +110,24 @@ def test_a_key_that_the_policy_has_no_use_for_is_named():
     assert lab.run("demo", {"extends": "easy", "thresholds": [5]}).summary["warnings"] == [
         "policy 'easy': `thresholds` has no effect under easy with first-fit"
     ]
+
+
+def test_time_at_capability_follows_use_and_changes(write):
+    text = """
+nodes: [{name: n, resources: {gpu: 8}}]
+queues: [{name: capped, capability: {gpu: 2}}, {name: free}]
+jobs:
+  - {name: a, queue: capped, duration: 100, requests: {gpu: 2}}
+  - {name: b, queue: free, submit: 20, duration: 200, requests: {gpu: 4}}
+changes: [{at: 40, queue: capped, set: {capability: {gpu: 3}}}, {at: 500, queue: free, set: {capability: {gpu: 1}}}]
+"""
+    queues = lab.run(write("s.yaml", text)).summary["queues"]
+    figures = {name: (each["at_capability"], each["idle_gpus_at_capability"]) for name, each in queues.items()}
+    assert figures == {"capped": (40, 4), "free": (0, None)}
+
+
+def test_las_says_when_it_stops_promoting(write):
+    text = "nodes: [{name: n, resources: {gpu: 1}}]\njobs: [{name: j, count: 2, duration: 100, requests: {gpu: 1}}, "
+    text += "{name: k, count: 2, submit: 1, duration: 100, requests: {gpu: 1}}]"
+    policy = {"extends": "las", "thresholds": [10], "promote_after": 0.5, "restart": "scratch"}
+    assert any("stopped promoting" in each for each in lab.run(write("s.yaml", text), policy).summary["warnings"])

@@ -1,5 +1,6 @@
 """Reads the log in order, and keeps time."""
 
+from lab.kernel.audit.caps import close_caps, follow_caps
 from lab.kernel.audit.efficiency.hooks import (
     after_change,
     after_event,
@@ -71,6 +72,7 @@ def _move_pods(a: Audit, event: Event) -> None:
     watch_gang(a, event, run)
     book_node(a, event, request, pods, judged)
     book_queues(a, a.inputs.jobs[event.job].queue, request, pods, event.job if judged else NONE)
+    follow_caps(a, a.inputs.jobs[event.job].queue)
     if a.position.any_guarantee:
         book_claims(a, event.job, request, pods, judged)
         if is_preemption(event) and event.for_job != NONE:
@@ -119,6 +121,9 @@ def _apply(a: Audit, change: Change) -> None:
     elif change.kind == ChangeKind.QUEUE:
         old_parent = a.queues[change.target].parent
         redefine_queue(a, change.target, change.spec)
+        if a.position.in_trace:
+            follow_caps(a, change.target)
+            follow_caps(a, old_parent)
         if a.position.any_guarantee:
             follow_queue(a, change.target, old_parent)
     else:
@@ -152,8 +157,9 @@ def _close_trace(a: Audit) -> None:
         if a.outcomes[job].fate < Fate.FINISHED:
             close_job(a, job)
     a.trace_tallies[position.trace].makespan = position.now - position.began
-    _follow_last_changes(a)
+    close_caps(a)
     position.in_trace = False
+    _follow_last_changes(a)
     position.trace += 1
 
 

@@ -126,6 +126,9 @@ class NodeBook(Record):
 class QueueBook(Record):
     spec: int
     parent: int
+    capped_at: int
+    free_by_then: float  # the trace's free GPU time, at `capped_at`
+    is_capped: bool  # it uses all the GPUs that its capability allows
 
 
 class Gpus(Record):
@@ -150,6 +153,8 @@ class TraceTally(Record):
 class QueueTally(Record):
     held: float
     lost: float
+    capped: float  # in milliseconds
+    free_while_capped: float
 
 
 class Claims(State):

@@ -12,6 +12,10 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+_PACKAGE = Path(__file__).parents[1]
+# Read on import: a process that outlives an upgrade must not file its old kernels under the new sources' name.
+_SOURCES = hashlib.sha256(b"".join(source.read_bytes() for source in sorted(_PACKAGE.rglob("*.py")))).hexdigest()
+
 
 def cache_root() -> Path:
     if chosen := os.environ.get("LAB_CACHE_DIR"):
@@ -41,9 +45,6 @@ def cached_files(entry: str) -> list[Path]:
 
 @cache
 def _digest() -> str:
-    package = Path(__file__).parents[1]
     options = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
-    digest = hashlib.sha256(repr((str(package), sys.version, platform.machine(), version("numba"), options)).encode())
-    for source in sorted(package.rglob("*.py")):
-        digest.update(source.read_bytes())
-    return digest.hexdigest()[:16]
+    setting = (_SOURCES, str(_PACKAGE), sys.version, platform.machine(), version("numba"), options)
+    return hashlib.sha256(repr(setting).encode()).hexdigest()[:16]

@@ -42,8 +42,10 @@ def place_job(placer: Placer, cluster: Cluster, job: int, adding: bool, most: in
 def place_allowed(placer: Placer, cluster: Cluster, plan: int, task: int, pods: int) -> int:
     sim, spec = placer.sim, placer.sim.inputs.tasks[task]
     queue = sim.inputs.jobs[spec.job].queue
-    pods = pods_within(sim.requests[spec.shape], placer.ceiling, cluster.usage[queue], pods)
-    return place_pods(placer, cluster, plan, task, pods_allowed(sim, cluster, queue, spec.shape, pods))
+    if not placer.placement.ignores_quotas:
+        pods = pods_within(sim.requests[spec.shape], placer.ceiling, cluster.usage[queue], pods)
+        pods = pods_allowed(sim, cluster, queue, spec.shape, pods)
+    return place_pods(placer, cluster, plan, task, pods)
 
 
 @kernel

@@ -24,6 +24,7 @@ class Placement(Record):
     cpu_scale: int
     gpu_scale: int
     pods_planned: int  # in the plan under way
+    ignores_quotas: bool
 
 
 class TargetClass(Record):

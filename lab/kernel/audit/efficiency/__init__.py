@@ -1,1 +1,1 @@
-"""The efficiency invariants. Each is reported only with a witness, which the auditor finds by trying it on its books."""
+"""The efficiency invariants. Each is reported only with a witness, which the auditor tries out on its books."""

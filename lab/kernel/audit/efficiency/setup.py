@@ -43,9 +43,7 @@ def new_efficiency(inputs: Inputs, brief: Brief, events: int) -> Efficiency:
         **dict.fromkeys(("queues", "lenders"), sizes.queues),
         **dict.fromkeys(("seats", "suspects", "lifted"), seats),
         **dict.fromkeys(("need", "held"), sizes.resources),
-        shares=Shares(
-            share=by_level, least=by_level, spoken_for=by_level, weights=levels, unfinished=levels, order=levels
-        ),
+        shares=Shares(share=by_level, least=by_level, families=levels, unfinished=levels, order=levels),
         device_seat=sizes.devices if follows_seats else 0,
         evictions=events if Check.NO_USELESS_EVICTION in brief.allowances else 0,
         spots=int(jobs["replicas"].max(initial=0)),

@@ -1,8 +1,11 @@
 """Each queue's share, as docs/invariants.md defines it."""
 
+from lab.kernel.audit.efficiency.state import Family
 from lab.kernel.audit.guarantees import row_of
 from lab.kernel.audit.state import Audit
 from lab.kernel.jit import NEVER, NONE, Table, kernel
+
+UNKNOWN = -1
 
 
 @kernel
@@ -26,11 +29,9 @@ def has_a_claim(a: Audit, queue: int) -> bool:
 def _order_queues(a: Audit) -> None:
     shares, queues = a.efficiency.shares, a.inputs.traces[a.position.trace].queues
     for queue in range(NONE, queues):
-        shares.unfinished[row_of(a, queue)] = shares.weights[row_of(a, queue)] = 0
+        shares.unfinished[row_of(a, queue)] = 0
     for queue in range(queues):
-        spec, parent = a.inputs.queues[a.queues[queue].spec], row_of(a, a.queues[queue].parent)
-        shares.unfinished[parent] += 1
-        shares.weights[parent] += 0 if spec.names_deserved else spec.weight
+        shares.unfinished[row_of(a, a.queues[queue].parent)] += 1
     ordered = 0
     for start in range(queues):
         queue = start
@@ -44,7 +45,7 @@ def _order_queues(a: Audit) -> None:
 def _add_up(a: Audit, resource: int) -> None:
     shares, queues = a.efficiency.shares, a.inputs.traces[a.position.trace].queues
     for queue in range(NONE, queues):
-        shares.least[row_of(a, queue)][resource] = shares.spoken_for[row_of(a, queue)][resource] = 0
+        shares.least[row_of(a, queue)][resource] = 0
     for index in range(queues):
         queue = shares.order[index]
         spec, parent, least = a.queues[queue].spec, row_of(a, a.queues[queue].parent), shares.least[queue][resource]
@@ -53,21 +54,67 @@ def _add_up(a: Audit, resource: int) -> None:
         least = min(max(least, a.inputs.guarantee[spec][resource]), a.inputs.capability[spec][resource])
         shares.least[queue][resource] = least
         shares.least[parent][resource] += least
-        if a.inputs.queues[spec].names_deserved:
-            shares.spoken_for[parent][resource] += least
 
 
 @kernel
 def _divide(a: Audit, resource: int) -> None:
-    shares = a.efficiency.shares
+    """All families at once, in rounds. A queue's turn comes when its parent's share is known."""
+    shares, queues = a.efficiency.shares, a.inputs.traces[a.position.trace].queues
     shares.share[row_of(a, NONE)][resource] = a.total[resource] if a.inputs.divisible[resource] else NEVER
-    for index in range(a.inputs.traces[a.position.trace].queues - 1, -1, -1):
-        queue, share = shares.order[index], NEVER
-        spec, parent, least = a.queues[queue].spec, row_of(a, a.queues[queue].parent), shares.least[queue][resource]
-        if a.inputs.deserved[spec][resource] != NEVER:
-            share = least
-        elif not a.inputs.queues[spec].names_deserved and shares.share[parent][resource] != NEVER:
-            rest = float(shares.share[parent][resource] - shares.spoken_for[parent][resource])
-            by_weight = int(rest * a.inputs.queues[spec].weight / max(shares.weights[parent], 1))
-            share = max(min(by_weight, a.inputs.capability[spec][resource]), least)
-        shares.share[queue][resource] = share
+    for queue in range(queues):
+        spec = a.queues[queue].spec
+        unnamed = NEVER if a.inputs.queues[spec].names_deserved else UNKNOWN
+        is_named = a.inputs.deserved[spec][resource] != NEVER
+        shares.share[queue][resource] = shares.least[queue][resource] if is_named else unnamed
+    while _open_round(a, resource):
+        for queue in range(queues):
+            if _is_due(a, queue, resource):
+                _family_of(a, queue).bent += _bounded(a, queue, resource) - _by_weight(a, queue)
+        for queue in range(queues):
+            if _is_due(a, queue, resource):
+                family, share = _family_of(a, queue), _bounded(a, queue, resource)
+                is_raised, is_cut = share > _by_weight(a, queue), share < _by_weight(a, queue)
+                if family.has == NEVER:
+                    shares.share[queue][resource] = NEVER
+                elif family.bent == 0 or (is_raised if family.bent > 0 else is_cut):
+                    shares.share[queue][resource] = share
+
+
+@kernel
+def _open_round(a: Audit, resource: int) -> bool:
+    """Whether any share is still unknown."""
+    shares, queues, any_unknown = a.efficiency.shares, a.inputs.traces[a.position.trace].queues, False
+    for queue in range(NONE, queues):
+        family = shares.families[row_of(a, queue)]
+        family.has = shares.share[row_of(a, queue)][resource]
+        family.spoken_for = family.weights = family.bent = 0
+    for queue in range(queues):
+        family, spec, share = _family_of(a, queue), a.inputs.queues[a.queues[queue].spec], shares.share[queue][resource]
+        if share == UNKNOWN:
+            family.weights, any_unknown = family.weights + spec.weight, True
+        elif family.has != NEVER:
+            family.spoken_for += shares.least[queue][resource] if share == NEVER else share
+    return any_unknown
+
+
+@kernel
+def _family_of(a: Audit, queue: int) -> Family:
+    return a.efficiency.shares.families[row_of(a, a.queues[queue].parent)]
+
+
+@kernel
+def _is_due(a: Audit, queue: int, resource: int) -> bool:
+    return a.efficiency.shares.share[queue][resource] == UNKNOWN and _family_of(a, queue).has != UNKNOWN
+
+
+@kernel
+def _by_weight(a: Audit, queue: int) -> int:
+    family = _family_of(a, queue)
+    rest = 0 if family.has == NEVER else max(family.has - family.spoken_for, 0)
+    return int(float(rest) * a.inputs.queues[a.queues[queue].spec].weight / max(family.weights, 1))
+
+
+@kernel
+def _bounded(a: Audit, queue: int, resource: int) -> int:
+    most = a.inputs.capability[a.queues[queue].spec][resource]
+    return max(min(_by_weight(a, queue), most), a.efficiency.shares.least[queue][resource])

@@ -128,13 +128,21 @@ class Witness(Record):
     third: Int32
 
 
+class Family(Record):
+    """A queue's children, while one resource is divided among them."""
+
+    has: int
+    spoken_for: int
+    weights: int  # of those whose share is not known yet
+    bent: int  # what their bounds add to their parts
+
+
 class Shares(State):
     """By queue and resource. The last row is the cluster's."""
 
     share: Grid[int]  # NEVER where there is none
     least: Grid[int]
-    spoken_for: Grid[int]  # by children that name their `deserved`
-    weights: Table[int]  # of the other children
+    families: Table[Family]
     unfinished: Table[Int32]  # children not yet ordered
     order: Table[Int32]  # children before parents
 

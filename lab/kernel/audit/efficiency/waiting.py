@@ -1,4 +1,4 @@
-"""work-conserving, elastic-floor-first, share-reclaimable and admitted-is-placeable. A wait is reported once by each."""
+"""work-conserving, elastic-floor-first, share-reclaimable and admitted-is-placeable. Each reports a wait once."""
 
 from lab.kernel.audit.efficiency.effort import charge, is_on
 from lab.kernel.audit.efficiency.first_fit import gang_fits, pods_of, request_of, room_for, show_placement
@@ -135,9 +135,5 @@ def _show_borrowing(a: Audit, violation: Violation) -> None:
     for resource in range(len(use)):
         excess = use[resource] / max(share[resource], 1)
         if a.efficiency.need[resource] > 0 and use[resource] > share[resource] and excess >= most:
-            most, violation.resource, violation.amount, violation.limit = (
-                excess,
-                resource,
-                use[resource],
-                share[resource],
-            )
+            most, violation.resource = excess, resource
+            violation.amount, violation.limit = use[resource], share[resource]

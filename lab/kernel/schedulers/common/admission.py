@@ -56,6 +56,15 @@ def rejection(placer: Placer, admission: Admission, job: int) -> int:
             verdict.rejection = Reason.QUEUE_CLOSED
         elif not within_capability(placer, admission.empty, job):
             verdict.rejection = Reason.OVER_CAPABILITY
-        elif not fits(placer, admission.empty, job):
+        elif not fits(placer, admission.empty, job) or not _fits_without_quotas(placer, admission.empty, job):
             verdict.rejection = Reason.TOO_BIG
     return verdict.rejection
+
+
+@kernel
+def _fits_without_quotas(placer: Placer, empty: Cluster, job: int) -> bool:
+    """A quota can steer a gang of unlike pods past a task that would strand it. That must not be what admits it."""
+    placer.placement.ignores_quotas = True
+    does_fit = fits(placer, empty, job)
+    placer.placement.ignores_quotas = False
+    return does_fit

@@ -22,7 +22,7 @@ def new_strict(inputs: Inputs, tuning: Tuning, placement: PlacementChoice) -> St
     clustering = placement.rule == Rule.GPU_CLUSTERING
     sim = new_sim(inputs, tuning, spare_shapes=leaves, count_gpu_kinds=clustering, pod_by_pod=True)
     holdings = len(sim.arrays["holdings"])
-    grids = dict.fromkeys(("share", "floor", "given", "promised", "idle", "idle_below", "used"), by_level)
+    grids = dict.fromkeys(("share", "floor", "promised", "idle", "idle_below", "used"), by_level)
     return Strict(
         sim=sim,
         placer=new_placer(sim, placement),
@@ -30,7 +30,9 @@ def new_strict(inputs: Inputs, tuning: Tuning, placement: PlacementChoice) -> St
         admission=new_admission(sim, sizes.lanes),
         jobs=sizes.jobs,
         queues=sizes.queues,
-        quotas=Quotas(weights=sizes.queues + 1, **grids),
+        families=sizes.queues + 1,
+        top_down=sizes.queues,
+        quotas=Quotas(**grids),
         waiting=new_backlog(sizes.lanes, sizes.tasks, Pruning.NO_BOUNDS),
         growing=new_backlog(sizes.lanes, sizes.tasks, Pruning.NO_BOUNDS),
         bounds=2 * leaves,

@@ -10,73 +10,108 @@ from lab.kernel.schedulers.strict.books import recount
 from lab.kernel.schedulers.strict.guarantees import row_of
 from lab.kernel.schedulers.strict.state import Strict
 
+OPEN = -1  # a share that is not settled yet
+
 
 @kernel
 def divide_shares(s: Strict) -> None:
     sim, quotas, cluster = s.sim, s.quotas, row_of(s, NONE)
-    deepest = _clear(s)
-    for depth in range(deepest, -1, -1):
-        for queue in range(sim.clock.queues):
-            if s.queues[queue].depth == depth:
-                _pass_up(s, queue)
+    _clear(s)
+    _order_queues(s)
+    for index in range(sim.clock.queues - 1, -1, -1):
+        _pass_up(s, s.top_down[index])
     any_promised, all_fit = False, True
     for resource in range(len(sim.total)):
         quotas.share[cluster][resource] = sim.total[resource] if sim.inputs.divisible[resource] else NEVER
         any_promised |= quotas.promised[cluster][resource] > 0
         all_fit &= quotas.promised[cluster][resource] <= sim.total[resource]
     s.status.has_guarantees, s.status.is_stale = any_promised and all_fit, False
-    for depth in range(deepest + 1):
-        for queue in range(sim.clock.queues):
-            if s.queues[queue].depth == depth:
-                _hand_down(s, queue)
-                recount(s, queue)
+    _hand_down(s, cluster)
+    for index in range(sim.clock.queues):
+        queue = s.top_down[index]
+        _hand_down(s, queue)
+        recount(s, queue)
+        for resource in range(len(sim.total)):
+            log_share(sim.log, sim.clock.now, sim.clock.trace, queue, resource, quotas.share[queue][resource])
 
 
 @kernel
-def _clear(s: Strict) -> int:
-    """Returns the depth of the deepest queue."""
-    quotas, deepest = s.quotas, 0
+def _clear(s: Strict) -> None:
+    quotas = s.quotas
     for queue in range(NONE, s.sim.clock.queues):
-        row = row_of(s, queue)
-        quotas.weights[row] = 0
-        for grid in (quotas.floor, quotas.given, quotas.promised, quotas.idle, quotas.idle_below, quotas.used):
+        s.families[row_of(s, queue)].first_child = NONE
+        for grid in (quotas.floor, quotas.promised, quotas.idle, quotas.idle_below, quotas.used):
             for resource in range(len(s.sim.total)):
-                grid[row][resource] = 0
-    for queue in range(s.sim.clock.queues):
-        depth, above = 0, s.sim.queues[queue].parent
-        while above != NONE:
-            depth, above = depth + 1, s.sim.queues[above].parent
-        s.queues[queue].depth, deepest = depth, max(deepest, depth)
-    return deepest
+                grid[row_of(s, queue)][resource] = 0
+
+
+@kernel
+def _order_queues(s: Strict) -> None:
+    for queue in range(s.sim.clock.queues - 1, -1, -1):
+        parent = s.families[row_of(s, s.sim.queues[queue].parent)]
+        s.families[queue].next_sibling, parent.first_child = parent.first_child, queue
+    ordered = 0
+    for index in range(NONE, s.sim.clock.queues):
+        above = NONE if index == NONE else s.top_down[index]
+        child = s.families[row_of(s, above)].first_child
+        while child != NONE:
+            s.queues[child].depth = 0 if above == NONE else s.queues[above].depth + 1
+            s.top_down[ordered], ordered, child = child, ordered + 1, s.families[child].next_sibling
 
 
 @kernel
 def _pass_up(s: Strict, queue: int) -> None:
     """Tells the parent what the operator has given to this queue and those below it."""
     inputs, quotas, spec = s.sim.inputs, s.quotas, s.sim.queues[queue].spec
-    parent, names_deserved = row_of(s, s.sim.queues[queue].parent), inputs.queues[spec].names_deserved
-    quotas.weights[parent] += 0 if names_deserved else inputs.queues[spec].weight
+    parent = row_of(s, s.sim.queues[queue].parent)
     for resource in range(len(s.sim.total)):
         deserved, guarantee = inputs.deserved[spec][resource], inputs.guarantee[spec][resource]
         floor = max(quotas.floor[queue][resource] if deserved == NEVER else deserved, guarantee)
-        floor = quotas.floor[queue][resource] = min(floor, inputs.capability[spec][resource])
-        quotas.floor[parent][resource] += floor
-        quotas.given[parent][resource] += floor if names_deserved else 0
+        quotas.floor[queue][resource] = min(floor, inputs.capability[spec][resource])
+        quotas.floor[parent][resource] += quotas.floor[queue][resource]
         quotas.promised[parent][resource] += max(guarantee, quotas.promised[queue][resource])
 
 
 @kernel
-def _hand_down(s: Strict, queue: int) -> None:
-    sim, quotas, spec = s.sim, s.quotas, s.sim.queues[queue].spec
-    parent, weight = row_of(s, sim.queues[queue].parent), sim.inputs.queues[spec].weight
+def _hand_down(s: Strict, parent: int) -> None:
+    sim, share = s.sim, s.quotas.share
     for resource in range(len(sim.total)):
-        share, above = quotas.floor[queue][resource], quotas.share[parent][resource]
-        if sim.inputs.queues[spec].names_deserved:
-            share = NEVER if sim.inputs.deserved[spec][resource] == NEVER else share
-        elif above == NEVER:
-            share = NEVER
-        else:
-            part = int(float(above - quotas.given[parent][resource]) * weight / max(quotas.weights[parent], 1))
-            share = min(max(share, part), sim.inputs.capability[spec][resource])
-        quotas.share[queue][resource] = share
-        log_share(sim.log, sim.clock.now, sim.clock.trace, queue, resource, share)
+        rest, weights, child = share[parent][resource], 0, s.families[parent].first_child
+        while child != NONE:
+            spec, floor = sim.queues[child].spec, s.quotas.floor[child][resource]
+            if sim.inputs.queues[spec].names_deserved:
+                share[child][resource] = NEVER if sim.inputs.deserved[spec][resource] == NEVER else floor
+                rest -= floor
+            else:
+                share[child][resource] = NEVER if share[parent][resource] == NEVER else OPEN
+                weights += sim.inputs.queues[spec].weight
+            child = s.families[child].next_sibling
+        _divide_by_weight(s, s.families[parent].first_child, resource, rest, weights)
+
+
+@kernel
+def _divide_by_weight(s: Strict, first: int, resource: int, rest: int, weights: int) -> None:
+    """Parts that miss their bounds are settled there, the side that misses by more first; the others share again."""
+    share, miss = s.quotas.share, 1
+    while miss != 0:
+        offered, among, miss, child = rest, weights, 0, first
+        while child != NONE:
+            miss += _part(s, child, resource, offered, among)[1] if share[child][resource] == OPEN else 0
+            child = s.families[child].next_sibling
+        child = first
+        while child != NONE:
+            if share[child][resource] == OPEN:
+                part, own_miss = _part(s, child, resource, offered, among)
+                if miss == 0 or (own_miss > 0 if miss > 0 else own_miss < 0):
+                    share[child][resource], rest = part, rest - part
+                    weights -= s.sim.inputs.queues[s.sim.queues[child].spec].weight
+            child = s.families[child].next_sibling
+
+
+@kernel
+def _part(s: Strict, queue: int, resource: int, offered: int, weights: int) -> tuple[int, int]:
+    """Within the queue's bounds; and what it took to get there."""
+    inputs, spec = s.sim.inputs, s.sim.queues[queue].spec
+    part = int(float(max(offered, 0)) * inputs.queues[spec].weight / max(weights, 1))
+    bounded = min(max(part, s.quotas.floor[queue][resource]), inputs.capability[spec][resource])
+    return bounded, bounded - part

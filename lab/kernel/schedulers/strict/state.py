@@ -29,13 +29,16 @@ class QueueBook(Record):
     is_borrowing: bool
 
 
+class Family(Record):
+    first_child: Int32
+    next_sibling: Int32
+
+
 class Quotas(State):
     """By queue and resource. The last row is the cluster's."""
 
     share: Grid[int]  # NEVER where the queue has none
     floor: Grid[int]  # what the operator has given to it, or to those below it
-    given: Grid[int]  # the floors of its children that name their `deserved`
-    weights: Table[int]  # of its other children
     promised: Grid[int]  # to those below it
     idle: Grid[int]  # guaranteed to it or below it, and not in use
     idle_below: Grid[int]
@@ -104,6 +107,8 @@ class Strict(State):
     status: Status
     jobs: Table[JobBook]
     queues: Table[QueueBook]
+    families: Table[Family]  # by queue; the last row is the cluster's
+    top_down: Table[Int32]  # the queues, parents first
     quotas: Quotas
     waiting: Backlog  # wants for a minimum, each named by its job's first task
     growing: Backlog  # wants for one more pod

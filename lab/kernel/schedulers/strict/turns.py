@@ -100,15 +100,21 @@ def _is_ahead(s: Strict, wants: Backlog, want: int, other: int) -> bool:
 def _wins_turn(s: Strict, wants: Backlog, want: int, other: int) -> bool:
     if other == NONE:
         return True
-    deserved = is_deserved(s, want)
-    if deserved != is_deserved(s, other):
-        return deserved
+    is_owed = _is_owed(s, want)
+    if is_owed != _is_owed(s, other):
+        return is_owed
     queue, other_queue = queue_of(s, want), queue_of(s, other)
     for depth in range(max(s.queues[queue].depth, s.queues[other_queue].depth) + 1):
         one, two = _standing(s, queue, depth), _standing(s, other_queue, depth)
         if one != two:
             return one < two
     return precedes(key_of(wants, want), want, key_of(wants, other), other)
+
+
+@kernel
+def _is_owed(s: Strict, want: int) -> bool:
+    """Room in its share of CPUs must not win a queue that borrows GPUs turn after turn."""
+    return not s.queues[queue_of(s, want)].is_borrowing and is_deserved(s, want)
 
 
 @kernel
