@@ -1,0 +1,38 @@
+"""The manual's examples work."""
+
+import re
+from pathlib import Path
+
+import lab
+from lab.cli import dispatch
+
+ROOT = Path(__file__).parents[1]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def test_the_commands_of_the_readme(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lines = [line.split("#")[0].split() for block in blocks("README.md", "sh") for line in block.splitlines()]
+    assert {dispatch(words[1:]) for words in lines if words[0] == "lab"} == {0}
+
+
+def test_the_scenario_of_the_formats_page(write):
+    assert lab.check(write("example.yaml", blocks("docs/formats.md", "yaml")[0])).ok
+
+
+def test_the_policy_of_the_policies_page(write):
+    assert lab.run("demo", write("mine.yaml", blocks("docs/policies.md", "yaml")[0])).summary["policy"] == "mine"
+
+
+def test_the_python_example(capsys):
+    exec(blocks("docs/commands.md", "python")[0], {})
+    assert "wait" in capsys.readouterr().out
+
+
+def test_links_lead_somewhere():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("reports/*.md")]
+    links = [page.parent / link for page in pages for link in re.findall(r"\]\(([^:)#]+)[#)]", page.read_text())]
+    assert [link for link in links if not link.exists()] == []
