@@ -1,13 +1,15 @@
 """Policies: bundled, in a file, or written in place."""
 
 import itertools
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
-from lab.formats import fields
+from lab.formats import fields, volcano_conf
 from lab.formats.documents import Place, read_documents, top_keys
 from lab.formats.files import bundled, exists
 from lab.formats.settings import Setting
@@ -17,6 +19,7 @@ from lab.model.errors import InputError, quoted, suggestion
 from lab.model.invariants import INVARIANTS
 from lab.model.policy import DISCIPLINES, PLACEMENTS, SCHEDULERS, Policy
 from lab.model.scenario import PolicyChoice
+from lab.model.volcano.versions import NEWEST, policy_name
 
 _MOST_LEVELS = 100
 _MOST_BASES = 50
@@ -57,10 +60,19 @@ class PolicyEntry(fields.Entry):
     restart: Annotated[str, fields.one_of("resume", "scratch")] | None = None
     restart_cost: fields.Duration | None = None
     waive: Annotated[dict[str, str], PlainValidator(_waivers)] | None = None
+    version: Any = None  # `volcano_conf.py` reads this and the rest
+    switches: Any = None
+    actions: Any = None
+    tiers: Any = None
+    configurations: Any = None
+    metrics: Any = None
 
 
 def is_policy(path: Path) -> bool:
-    return not top_keys(path).isdisjoint(("scheduler", "discipline", "extends"))
+    keys = top_keys(path)
+    if keys >= {"kind", "data"}:
+        return volcano_conf.conf_in(read_documents(path)[0]) is not None
+    return path.suffix.lower() == ".conf" or not keys.isdisjoint(("scheduler", "discipline", "extends", "tiers"))
 
 
 def named_choice(written: Any) -> PolicyChoice:
@@ -77,12 +89,30 @@ def read_policy(choice: PolicyChoice, settings: Sequence[Setting] = ()) -> Polic
         own = _keys(edit, Path(), ())
         if _rules(keys | own) != _rules(keys):
             keys = {each: value for each, value in keys.items() if each not in ("name", "about")}
+        if "version" in own and keys.get("name") in bundled("policies"):
+            keys = {each: value for each, value in keys.items() if each not in ("name", "about")}
         keys = _overlaid(keys, own)
         if setting.value is None:
             keys.pop(key, None)
     if _rules(keys) is None:
         raise place.error(f"the policy has no `discipline`; add one of {', '.join(DISCIPLINES)}, or `extends: NAME`")
+    of_volcano = {key: keys.pop(key) for key in volcano_conf.KEYS if key in keys}
+    if _rules(keys) == "volcano":
+        return _volcano(keys, of_volcano)
+    for written in of_volcano.values():
+        raise written.error(f"only Volcano takes this, and the policy is {_rules(keys)}; remove it, or use -p volcano")
     return Policy(**{"name": _rules(keys)} | keys)
+
+
+def _volcano(keys: dict[str, Any], of_volcano: dict[str, Place]) -> Policy:
+    conf = volcano_conf.read_conf(of_volcano)
+    unpromised = {
+        "guarantee-kept": conf.switches["ceiling"] == "raw" and "its queues have no guarantee",
+        "no-queue-overuse": conf.switches["admission"] == "none" and "its queues have no capability",
+    }
+    waive = {invariant: why for invariant, why in unpromised.items() if why} | keys.pop("waive", {})
+    name = "volcano" if conf.version == NEWEST else policy_name(conf.version)
+    return Policy(**{"name": name, "waive": waive, "volcano": conf} | keys)
 
 
 def _rules(keys: dict[str, Any]) -> Any:
@@ -93,9 +123,14 @@ def _rules(keys: dict[str, Any]) -> Any:
 def _keys(place: Place, folder: Path, descendants: tuple[Path, ...]) -> dict[str, Any]:
     if isinstance(place.value, str):
         return _keys_of_file(find_policy(place, folder), place, descendants)
+    if place.at("kind").value == "ConfigMap":
+        return _keys_of_conf(place, folder)
     _refuse_other_schedulers(place)
     entry = fields.read_entry(PolicyEntry, place)
     own = {key: getattr(entry, key) for key in entry.model_fields_set - {"extends"}}
+    own |= {key: place.at(key) for key in own if key in volcano_conf.KEYS}
+    if entry.switches is not None:
+        own["switches"] = replace(own["switches"], value=volcano_conf.read_switches(own["switches"]))
     if entry.discipline and not entry.scheduler:
         own["scheduler"] = "classic"
     if entry.target is not None:
@@ -103,24 +138,51 @@ def _keys(place: Place, folder: Path, descendants: tuple[Path, ...]) -> dict[str
     if entry.extends is None:
         return own
     base = _keys(place.at("extends"), folder, descendants)
-    if _rules(base | own) != _rules(base):
+    if _rules(base | own) != _rules(base) or "version" in own:
         del base["name"]
     return _overlaid({key: value for key, value in base.items() if key != "about"}, own)
 
 
 def _overlaid(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    """Waivers add up, unless an empty `waive` clears them."""
-    return base | own | ({"waive": base.get("waive", {}) | own["waive"]} if own.get("waive") else {})
+    """Waivers add up, unless an empty `waive` clears them. So do switches."""
+    keys = base | own | ({"waive": base.get("waive", {}) | own["waive"]} if own.get("waive") else {})
+    if "switches" in base and "switches" in own and own["switches"].value:
+        keys["switches"] = replace(own["switches"], value=base["switches"].value | own["switches"].value)
+    return keys
+
+
+def _keys_of_conf(place: Place, folder: Path) -> dict[str, Any]:
+    """Volcano's own file, or the ConfigMap around it. What it leaves out is empty, as it is to Volcano."""
+    conf = volcano_conf.conf_in(place) if place.at("kind").value == "ConfigMap" else place
+    if conf is None:
+        raise place.at("data").error("this ConfigMap has no `volcano-scheduler.conf`; name the scheduler's own")
+    if conf.at("actions").value is None:
+        raise conf.at("actions").error("this is required; add it, like `actions: enqueue, allocate, backfill`")
+    return {"scheduler": "volcano", "tiers": conf.at("tiers")} | _keys(conf, folder, ())
 
 
 def _keys_of_file(path: Path, named_at: Place, descendants: tuple[Path, ...]) -> dict[str, Any]:
     if path.resolve() in descendants or len(descendants) > _MOST_BASES:
         raise named_at.error(f"{quoted(named_at.value)} extends itself in the end; remove one `extends`")
     documents = read_documents(path)
+    documents = [each for each in _objects(documents) if volcano_conf.conf_in(each)] or documents
     if len(documents) != 1 or not isinstance(documents[0].value, dict):
-        raise InputError(f"{path}: a policy file is one mapping, like `extends: easy`")
-    keys = _keys(documents[0], path.parent, (*descendants, path.resolve()))
-    return keys if documents[0].at("name").value else keys | {"name": path.stem}
+        raise InputError(f"{path}: a policy file is one mapping, like `extends: easy`, or has one scheduler ConfigMap")
+    document = documents[0]
+    given = document.value.keys()
+    if given.isdisjoint(("scheduler", "discipline", "extends")) and not given.isdisjoint(("actions", "tiers")):
+        keys = _keys_of_conf(document, path.parent)
+    else:
+        keys = _keys(document, path.parent, (*descendants, path.resolve()))
+    return keys if document.at("name").value else keys | {"name": path.stem}
+
+
+def _objects(documents: list[Place]) -> Iterator[Place]:
+    for document in documents:
+        items = document.at("items").value
+        yield from (
+            (document.at("items", index) for index in range(len(items))) if isinstance(items, list) else [document]
+        )
 
 
 def find_policy(place: Place, folder: Path) -> Path:
@@ -129,6 +191,8 @@ def find_policy(place: Place, folder: Path) -> Path:
         return known[place.value]
     if place.value and exists(folder / place.value):
         return folder / str(place.value)
+    if re.fullmatch(r"(volcano|kube-batch)-v?[0-9.]+", place.value):
+        raise UnknownPolicyError(f"{place}: {volcano_conf.not_modelled(place.value)}")
     raise UnknownPolicyError(
         f"{place}: there is no bundled policy or file {quoted(place.value)}; {suggestion(place.value, known)}"
     )

@@ -10,6 +10,14 @@ class Kind(Code):
     CANCEL = 3
     REJECT = 4
     END_OF_TRACE = 5
+    ADMIT = 6
+    RELEASE = 7
+    # What a scheduler believes:
+    REFUSE = 8  # with a row of `Log.refusals`
+    CRASH = 9  # likewise
+    ACCOUNT = 10  # with rows of `Log.accounts`
+    SHARE = 11  # with rows of `Log.shares`
+    LIVELOCK = 12
 
 
 class Reason(Code):
@@ -24,6 +32,26 @@ class Reason(Code):
     QUEUE_CLOSED = 8
     OVER_CAPABILITY = 9
     TOO_BIG = 10
+    QUEUE_NOT_LEAF = 11
+    QUEUE_TREE = 12
+    CEILING = 13
+    DESERVED = 14
+    OVERUSED = 15
+    QUEUE_AHEAD = 16
+    OVERCOMMIT = 17
+    NO_NODE = 18
+    NO_VICTIMS = 19
+    GUARANTEES = 20
+    ELASTIC = 21
+
+
+class Stage(Code):
+    ENQUEUE = 0
+    ALLOCATE = 1
+    BACKFILL = 2
+    PREEMPT = 3
+    RECLAIM = 4
+    OPEN = 5
 
 
 class Event(Record):
@@ -34,6 +62,7 @@ class Event(Record):
     pods: Int32
     devices: Int32  # how many of `Log.devices` are this event's
     for_job: Int32
+    rows: Int32  # how many of its kind's table are this event's
     kind: Int8
     reason: Int8
 
@@ -48,10 +77,31 @@ class Share(Record):
     resource: Int32
 
 
+class Account(Record):
+    """What a scheduler believes that a queue's own pods hold and ask for."""
+
+    allocated: int
+    requested: int
+    queue: Int32
+    resource: Int32
+
+
+class Refusal(Record):
+    """The figures behind a decision against a job, or behind a crash. The rule is the event's reason."""
+
+    asked: int
+    available: int
+    queue: Int32
+    resource: Int32
+    stage: Int8
+
+
 class LogSize(Record):
     events: int
     devices: int
     shares: int
+    accounts: int
+    refusals: int
 
 
 class Log(State):
@@ -61,6 +111,8 @@ class Log(State):
     events: Table[Event]
     devices: Table[Int32]
     shares: Table[Share]
+    accounts: Table[Account]
+    refusals: Table[Refusal]
 
 
 @kernel
@@ -71,7 +123,7 @@ def log_event(log: Log, time: int, kind: int, job: int, reason: int) -> Event:
     log.size.events += 1
     event.time, event.kind, event.job, event.reason = time, kind, job, reason
     event.task = event.node = event.for_job = NONE
-    event.pods = event.devices = 0
+    event.pods = event.devices = event.rows = 0
     return event
 
 
@@ -80,6 +132,21 @@ def log_share(log: Log, time: int, trace: int, queue: int, resource: int, amount
     share = log.shares[log.size.shares]
     log.size.shares += 1
     share.time, share.trace, share.queue, share.resource, share.amount = time, trace, queue, resource, amount
+
+
+@kernel
+def log_account(log: Log, queue: int, resource: int, allocated: int, requested: int) -> None:
+    account = log.accounts[log.size.accounts]
+    log.size.accounts += 1
+    account.queue, account.resource, account.allocated, account.requested = queue, resource, allocated, requested
+
+
+@kernel
+def log_refusal(log: Log, time: int, kind: int, job: int, rule: int) -> Refusal:
+    """The caller fills in the row."""
+    log_event(log, time, kind, job, rule).rows = 1
+    log.size.refusals += 1
+    return log.refusals[log.size.refusals - 1]
 
 
 @kernel

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from lab.kernel.jit import Code, Grid, Int8, Int32, Record, State, Table
 
-CPU, GPU = 0, 1
-"""Every batch has these columns first, then memory, then any others."""
+CPU, GPU, MEMORY = 0, 1, 2
+"""Every batch has these columns first, and then any others."""
 DEVICE = 1000
 """One whole GPU. A pod that asks for less shares a device; one that asks for more takes whole ones."""
 
@@ -54,6 +54,7 @@ class TaskSpec(Record):
     shape: Int32
     replicas: Int32
     minimum: Int32  # without these the job does not start; 0 where the gang is smaller than its tasks' own minima
+    own_minimum: Int32  # as written
     lane: Int32
 
 
@@ -86,6 +87,7 @@ class QueueSpec(Record):
     closed: bool
     reclaimable: bool
     names_deserved: bool
+    is_root: bool  # it is called `root`, and has no parent
 
 
 class ChangeKind(Code):

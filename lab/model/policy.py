@@ -1,13 +1,14 @@
 """A policy, with everything that it extends folded in."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import polars as pl
 
 from lab.model.trace import amount
 from lab.model.units import CPU, GPU, MILLI, SECOND
+from lab.model.volcano.conf import Conf
 
 DISCIPLINES = ("fifo", "greedy", "easy", "sjf", "srtf", "las", "drf")
 PLACEMENTS = {
@@ -20,7 +21,7 @@ PLACEMENTS = {
     "gpu-clustering": "Beside pods that ask for as many GPUs.",
     "fgd": "Where the GPU fragmentation that the workload will meet grows least.",
 }
-SCHEDULERS = ("strict", "classic")
+SCHEDULERS = ("strict", "classic", "volcano")
 DEFAULT_POLICY = "strict"
 
 
@@ -58,16 +59,19 @@ class Policy:
     restart: str = "resume"
     restart_cost: int = 0
     waive: Mapping[str, str] = field(default_factory=dict, hash=False)
+    volcano: Conf | None = None
 
     def as_written(self) -> dict[str, Any]:
         """The keys of a policy file that gives this very policy."""
-        keys = asdict(self) | {"restart_cost": self.restart_cost / SECOND}
+        keys = asdict(replace(self, volcano=None)) | {"restart_cost": self.restart_cost / SECOND}
+        del keys["volcano"]
         keys["thresholds"] = [threshold / SECOND for threshold in self.thresholds]
         keys["target"] = self.target and [
             {"cpu": pod.cpu / MILLI, "gpu": pod.gpu / MILLI, "gpu_models": pod.gpu_models, "count": pod.count}
             for pod in self.target
         ]
-        return {key: value for key, value in keys.items() if key not in self._out_of_place}
+        own = {key: value for key, value in keys.items() if key not in self._out_of_place}
+        return own | (self.volcano.as_written() if self.volcano else {})
 
     @property
     def rules(self) -> str:
@@ -85,6 +89,7 @@ class Policy:
         applies = {
             "discipline": self.scheduler == "classic",
             **dict.fromkeys(("thresholds", "promote_after"), self.rules == "las"),
-            "target": self.placement == "fgd",
+            "placement": self.volcano is None,
+            "target": self.placement == "fgd" and self.volcano is None,
         }
         return [key for key, does in applies.items() if not does]

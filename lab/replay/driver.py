@@ -22,7 +22,7 @@ from lab.replay.checks import allowances, unchecked
 from lab.replay.pack import Array, Batch, pack
 from lab.replay.schedulers import SCHEDULERS
 from lab.replay.unpack import events_table, outcomes_table, shares_table
-from lab.replay.violations import violations_table
+from lab.replay.violations import AUDITED, NEED_BELIEFS, violations_table
 
 # In pods: what the interpreter does while the kernels are loaded from the cache, and while they are compiled.
 _WORTH_LOADING, _WORTH_COMPILING = 1_500, 20_000
@@ -73,17 +73,20 @@ class Replayed:
     violations: pl.DataFrame
     trace_tallies: pl.DataFrame
     queue_tallies: pl.DataFrame
-    shares: pl.DataFrame | None  # as the scheduler computed them, if it does and they are wanted
+    shares: pl.DataFrame | None  # as the scheduler computed them, if they are wanted
+    applicable: Sequence[str]  # the invariants that mean something under the policy
     unchecked: Sequence[str]
+    has_admissions: bool
     compiled: bool
     seconds: Stopwatch
 
 
 def replay(load: Callable[[], Trace], policy: Policy, options: Options) -> Iterator[pl.DataFrame | Replayed | None]:
     """Yields each slice's events, or None if they are not wanted, and at last the outcome."""
-    seconds = Stopwatch()
+    seconds, scheduler = Stopwatch(), SCHEDULERS[policy.scheduler]
     with seconds.timing("load"):
-        batch = pack(load(), policy, options.seed, options.tuning.shortcuts)
+        keys = scheduler.lane_keys(policy)
+        batch = pack(scheduler.prepare(load(), policy), policy, options.seed, options.tuning.shortcuts, keys)
     trace = batch.trace
     compiled = _should_compile(batch, policy, options.scale) if options.compiled is None else options.compiled
     with seconds.timing("compile"):
@@ -104,7 +107,9 @@ def replay(load: Callable[[], Trace], policy: Policy, options: Options) -> Itera
         trace_tallies,
         queue_tallies,
         pl.concat(shares) if shares else None,
+        [name for name in AUDITED if name not in NEED_BELIEFS or name in scheduler.beliefs(policy)],
         left_out,
+        scheduler.admits,
         compiled,
         seconds,
     )
@@ -127,7 +132,7 @@ def _should_compile(batch: Batch, policy: Policy, scale: float) -> bool:
     if mode != "auto" or all(entry.is_loaded for entry in kernels_of(policy)):
         return mode != "never"
     nodes = int(batch.inputs.arrays["traces"]["nodes"].max())
-    cost_a_pod = (2 + nodes / 20) * (3 if policy.rules in ("srtf", "las", "easy", "strict") else 1)
+    cost_a_pod = (2 + nodes / 20) * (3 if policy.rules in ("srtf", "las", "easy", "strict", "volcano") else 1)
     work = scale * (
         int(batch.inputs.arrays["jobs"]["replicas"].sum()) * cost_a_pod + nodes + batch.trace.changes.height
     )
@@ -143,10 +148,11 @@ def _simulate(
         log, clock = state.sim.log, state.sim.record("clock")
     with seconds.timing("audit"):
         allowed = allowances(batch.inputs, options.invariants, options.only_named)
-        audit = new_audit(batch.inputs, log, Brief(allowed, scheduler.has_shares, options.tuning.shortcuts))
+        brief = Brief(allowed, scheduler.by_weight(policy), options.tuning.shortcuts, scheduler.admits)
+        audit = new_audit(batch.inputs, log, brief)
     steps, reported = 64, 0.0
     while clock["trace"] < len(batch.trace.ids):
-        clock["steps_left"], began = steps, time.perf_counter()
+        clock["steps_left"], first_trace, began = steps, int(clock["trace"]), time.perf_counter()
         with seconds.timing("simulate"), _within_limits():
             scheduler.entry(state, compiled)
         with seconds.timing("audit"), _within_limits():
@@ -157,8 +163,8 @@ def _simulate(
         done = int(clock["next_job"]) / max(len(batch.inputs.arrays["jobs"]), 1) * batch.trace.jobs.height
         options.watcher.advance(done - reported)
         reported = done
-        yield events_table(batch, log) if options.with_events else None
-        if options.with_shares and scheduler.has_shares:
+        yield events_table(batch, log, first_trace) if options.with_events else None
+        if options.with_shares:
             shares.append(shares_table(batch, log))
         log.arrays["size"].fill(0)
     batch.trace.notes.warnings += scheduler.warnings(state)

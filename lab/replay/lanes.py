@@ -1,5 +1,7 @@
 """Sorts tasks into lanes: classes that no scheduler can tell apart but by their jobs' times."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from lab.model.trace import RESOURCE
@@ -7,13 +9,13 @@ from lab.model.units import CPU, GPU, MEMORY
 
 
 def into_lanes(
-    tasks: pl.DataFrame, resources: list[str], has_siblings: bool, shortcuts: bool
+    tasks: pl.DataFrame, resources: list[str], has_siblings: bool, shortcuts: bool, more_keys: Sequence[str]
 ) -> tuple[pl.DataFrame, pl.Series]:
     """The lanes, like ones side by side, and each task's lane. Without shortcuts, no two tasks share one."""
     others = [RESOURCE + resource for resource in resources if resource not in (CPU, GPU, MEMORY)]
     keys = tasks.select(
         *("trace", RESOURCE + GPU, "minimum", "queue", RESOURCE + CPU, RESOURCE + MEMORY, *others),
-        *("gpu_models", "node_selector", "replicas", "min_replicas", "short_snapshot"),
+        *("gpu_models", "node_selector", "replicas", "min_replicas", "short_snapshot", *more_keys),
     )
     if tasks.select((pl.col("min_replicas") < pl.col("job_replicas")).any()).item():
         keys = keys.with_columns(tasks["priority"])  # it decides whose surplus a job may take

@@ -30,6 +30,7 @@ class Tally:
     rejections: Counter[str]
     violations: Counter[str]
     examples: pl.DataFrame
+    applicable: frozenset[str]
     unchecked: frozenset[str]
 
 
@@ -55,6 +56,7 @@ def tally(replayed: Replayed) -> Tally:
         rejections=Counter({words_of(Reason)[reason]: count for reason, count in reasons.iter_rows()}),
         violations=Counter(dict(replayed.violations["invariant"].value_counts().iter_rows())),
         examples=_first_of_each(replayed.violations),
+        applicable=frozenset(replayed.applicable),
         unchecked=frozenset(replayed.unchecked),
     )
 
@@ -149,7 +151,8 @@ def _violations(tallies: list[Tally]) -> dict[str, Any]:
     counts = sum((each.violations for each in tallies), Counter[str]())
     judged = any(each.cluster["guarantees_judged"] for each in tallies)
     unchecked = [name for name in AUDITED if any(name in each.unchecked for each in tallies)]
-    checked = [name for name in AUDITED if name not in unchecked and (judged or name != GUARANTEE_KEPT)]
+    applicable = {name for each in tallies for name in each.applicable}
+    checked = [name for name in applicable if name not in unchecked and (judged or name != GUARANTEE_KEPT)]
     return {
         "violations": {name: counts[name] for name in AUDITED if name in checked or counts[name]},
         "unchecked": unchecked,

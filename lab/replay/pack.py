@@ -1,5 +1,6 @@
 """From a trace's tables to the kernels' arrays."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -37,12 +38,12 @@ class Batch:
         return rows
 
 
-def pack(trace: Trace, policy: Policy, seed: int, shortcuts: bool) -> Batch:
+def pack(trace: Trace, policy: Policy, seed: int, shortcuts: bool, lane_keys: Sequence[str] = ()) -> Batch:
     task_rows, tasks = _in_arrival_order(_with_short_snapshots(trace))
     is_first = tasks.select(pl.col("ordinal").ne_missing(pl.col("ordinal").shift())).to_series().to_numpy()
     first_tasks = np.flatnonzero(is_first).astype(np.int32)
     tasks = _as_kernels_see(tasks, has_siblings := len(first_tasks) < tasks.height)
-    lanes, task_lanes = into_lanes(tasks, trace.resources, has_siblings, shortcuts)
+    lanes, task_lanes = into_lanes(tasks, trace.resources, has_siblings, shortcuts, lane_keys)
     classes = _target_classes(trace, policy)
     selectors = match_selectors([lanes, classes], trace.nodes)
     shapes, lanes = _shapes(selectors.numbered(lanes), trace.resources)
@@ -75,6 +76,7 @@ def pack(trace: Trace, policy: Policy, seed: int, shortcuts: bool) -> Batch:
                 "reclaimable",
                 pl.col("parent").fill_null(NONE),
                 names_deserved=pl.any_horizontal(pl.col("^deserved:.*$").is_not_null()),
+                is_root=(pl.col("name") == "root") & pl.col("parent").is_null(),
             )
         ),
         capability=_grid(queues, "capability:", trace.resources, NEVER),
@@ -135,6 +137,7 @@ def _task_specs(tasks: pl.DataFrame, is_first: Array, task_lanes: Array, lanes: 
     specs["job"] = np.cumsum(is_first, dtype=np.int32) - 1
     specs["lane"], specs["shape"] = task_lanes, lanes["shape"].to_numpy()[task_lanes]
     specs["replicas"], specs["minimum"] = tasks["replicas"].to_numpy(), tasks["minimum"].to_numpy()
+    specs["own_minimum"] = tasks["task_min_replicas"].to_numpy()
     return specs
 
 

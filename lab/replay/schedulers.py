@@ -10,8 +10,11 @@ from lab.kernel.schedulers.classic.setup import CLASSIC, new_classic
 from lab.kernel.schedulers.classic.state import Classic, Discipline
 from lab.kernel.schedulers.strict.setup import STRICT, new_strict
 from lab.kernel.schedulers.strict.state import Strict
+from lab.kernel.schedulers.volcano.setup import VOLCANO
 from lab.model.policy import Policy
+from lab.model.trace import Trace
 from lab.model.units import MILLI
+from lab.replay import volcano
 from lab.replay.pack import Batch
 
 
@@ -22,8 +25,15 @@ class Scheduler:
     """The state has the engine's as `sim`."""
     warnings: Callable[[Any], list[str]] = lambda _: []
     """From the state after the run."""
-    has_shares: bool = False
-    """It logs them, and gives one by weight to a queue that names no `deserved`."""
+    prepare: Callable[[Trace, Policy], Trace] = lambda trace, _: trace
+    by_weight: Callable[[Policy], bool] = lambda _: False
+    """It gives a share by weight to a queue that names no `deserved`."""
+    beliefs: Callable[[Policy], tuple[str, ...]] = lambda _: ()
+    """Of the invariants that need them, those for which it logs its beliefs."""
+    lane_keys: Callable[[Policy], tuple[str, ...]] = lambda _: ()
+    """Further columns by which it tells jobs apart."""
+    admits: bool = False
+    """It logs admissions."""
 
 
 def _new_strict(batch: Batch, _: Policy, tuning: Tuning) -> Strict:
@@ -43,6 +53,15 @@ def _classic_warnings(state: Classic) -> list[str]:
 
 
 SCHEDULERS = {
-    "strict": Scheduler(STRICT, _new_strict, has_shares=True),
+    "strict": Scheduler(STRICT, _new_strict, by_weight=lambda _: True),
     "classic": Scheduler(CLASSIC, _new_classic, _classic_warnings),
+    "volcano": Scheduler(
+        VOLCANO,
+        volcano.new_state,
+        prepare=volcano.prepare,
+        by_weight=lambda policy: "fair-share-complete" in volcano.beliefs(policy),
+        beliefs=volcano.beliefs,
+        lane_keys=volcano.lane_keys,
+        admits=True,
+    ),
 }

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from lab.kernel.audit.state import Audit, Fate
-from lab.kernel.events import Kind, Log, Reason
+from lab.kernel.events import Kind, Log, Reason, Stage
 from lab.kernel.jit import NEVER, NONE
-from lab.model.units import SECOND
+from lab.model.units import SECOND, scale_of
 from lab.replay.pack import Array, Batch
 
 
@@ -31,13 +31,15 @@ def job_names(batch: Batch, jobs: Array) -> pl.Series:
     return pick(batch.trace.jobs["job"], batch.rows_of_jobs(jobs), jobs != NONE)
 
 
-def events_table(batch: Batch, log: Log) -> pl.DataFrame:
+def events_table(batch: Batch, log: Log, first_trace: int) -> pl.DataFrame:
     import pyarrow as pa
 
     size, traces = log.record("size"), batch.inputs.arrays["traces"]
     events = log.arrays["events"][: size["events"]]
-    events = events[events["kind"] != Kind.END_OF_TRACE]
-    of_trace, has_pods = np.searchsorted(traces["end_job"], events["job"], "right"), events["task"] != NONE
+    is_end = events["kind"] == Kind.END_OF_TRACE
+    is_shown = _is_shown(events)
+    events, of_trace = events[is_shown], (first_trace + np.cumsum(is_end))[is_shown]
+    has_pods = events["task"] != NONE
     offsets = np.append(0, np.cumsum(events["devices"], dtype=np.int64))
     devices = pa.LargeListArray.from_arrays(
         offsets, log.arrays["devices"][: size["devices"]].copy(), mask=pa.array(~has_pods)
@@ -49,13 +51,38 @@ def events_table(batch: Batch, log: Log) -> pl.DataFrame:
             "kind": pick(pl.Series(words_of(Kind)), events["kind"]),
             "job": job_names(batch, events["job"]),
             "task": pick(batch.trace.jobs["task"], batch.task_rows[events["task"]], has_pods),
-            "pods": pl.Series(events["pods"].astype(np.int64)).scatter(np.flatnonzero(~has_pods), None),
+            "pods": pl.Series(events["pods"].astype(np.int64)).replace(0, None),
             "node": pick(batch.trace.nodes["name"], traces["first_node"][of_trace] + events["node"], has_pods),
             "devices": pl.Series(devices),
             "reason": pick(pl.Series(words_of(Reason)), events["reason"], events["reason"] != Reason.NO_REASON),
             "for_job": job_names(batch, events["for_job"]),
+            **_refusals(batch, log, events["kind"], traces["first_queue"][of_trace]),
         }
     )
+
+
+def _is_shown(events: Array) -> Array:
+    """Accounts and shares are for the auditor. A share marks an instant in which nothing else happened."""
+    kinds, is_first = events["kind"], np.ones(len(events), bool)
+    is_first[1:] = (events["time"][1:] != events["time"][:-1]) | (kinds[:-1] == Kind.END_OF_TRACE)
+    shown: Array = (kinds != Kind.END_OF_TRACE) & (kinds != Kind.ACCOUNT) & ((kinds != Kind.SHARE) | is_first)
+    return shown
+
+
+def _refusals(batch: Batch, log: Log, kinds: Array, first_queues: Array) -> dict[str, pl.Series]:
+    has_row = (kinds == Kind.REFUSE) | (kinds == Kind.CRASH)
+    rows, resources = log.arrays["refusals"][: has_row.sum()], batch.trace.resources
+    has_figures = rows["resource"] != NONE
+    scales = np.array([*map(scale_of, resources), np.nan])[rows["resource"]]
+    columns = {
+        "stage": pick(pl.Series(words_of(Stage)), rows["stage"]),
+        "queue": pick(batch.trace.queues["name"], first_queues[has_row] + rows["queue"], rows["queue"] != NONE),
+        "resource": pick(pl.Series(resources), rows["resource"], has_figures),
+        **{name: pl.Series(rows[name] / scales, nan_to_null=True) for name in ("asked", "available")},
+    }
+    if not len(rows):
+        return {name: column.clear(len(kinds)) for name, column in columns.items()}
+    return {name: pick(column, np.cumsum(has_row) - 1, has_row) for name, column in columns.items()}
 
 
 def shares_table(batch: Batch, log: Log) -> pl.DataFrame:

@@ -30,6 +30,15 @@ WORDS = {
     "no-negative-scale": {
         Finding.NEGATIVE_PODS: "a task of {job} is scaled to {amount} pods",
     },
+    "no-negative-resource": {
+        Finding.OVERDRAWN: "the scheduler crashes: it takes {amount} {resource} from an account that holds {limit}",
+    },
+    "accounting-agrees": {
+        Finding.WRONG_ALLOCATED: "the scheduler counts {amount} {resource} for queue {queue}, whose pods hold {limit}",
+        Finding.WRONG_REQUESTED: (
+            "the scheduler counts a request of {amount} {resource} for queue {queue}, whose pods ask for {limit}"
+        ),
+    },
     "gang-atomic": {
         Finding.STARTED_SHORT: "{job} started short: it runs {amount} pods, and its minimum is {limit}",
         Finding.CUT_BY_EVICTION: "{job} was cut by an eviction: it runs {amount} pods, and its minimum is {limit}",
@@ -43,7 +52,21 @@ WORDS = {
             "evicting {job} takes queue {queue} to {amount} {resource}, below its guarantee of {limit}"
         ),
     },
+    "no-false-rejection": {
+        Finding.REFUSED_BY_QUEUE: (
+            "{job} asks for no {resource}, and is refused since queue {other_queue} has {amount} {resource} too many"
+        ),
+        Finding.REFUSED_BY_CLUSTER: (
+            "{job} asks for no {resource}, and is refused since the cluster has admitted {amount} {resource} too many"
+        ),
+    },
+    "fair-share-complete": {
+        Finding.LEFT_UNDIVIDED: (
+            "{amount} {resource} is in no queue's share, though queue {queue} asks for more than the {limit} it gets"
+        ),
+    },
     "no-livelock": {
+        Finding.EVICTED_FOR_EVER: "the scheduler never settles: {job} is evicted for {other_job} again and again",
         Finding.EVICTED_IN_CIRCLES: "{job} is evicted and started again {amount} times in one instant",
     },
     "jobs-conserved": {
@@ -88,7 +111,8 @@ WORDS = {
 }
 
 AUDITED = tuple(WORDS)
-"""The invariants that can be judged from the inputs and the events of any scheduler."""
+NEED_BELIEFS = ("no-negative-resource", "accounting-agrees", "no-false-rejection", "fair-share-complete")
+"""The others can be judged from the inputs and the events of any scheduler."""
 
 _INVARIANT_OF = {int(finding): invariant for invariant, sentences in WORDS.items() for finding in sentences}
 _SENTENCES = {int(finding): sentence for sentences in WORDS.values() for finding, sentence in sentences.items()}

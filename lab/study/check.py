@@ -20,7 +20,7 @@ from lab.model.trace import Trace
 from lab.model.units import counted
 from lab.replay.driver import Options, Replayed, Watcher
 from lab.replay.unpack import jobs_table
-from lab.replay.violations import AUDITED, GUARANTEE_KEPT
+from lab.replay.violations import GUARANTEE_KEPT
 from lab.study.batches import invariant_names, replay_all
 from lab.study.expectations import History
 from lab.study.inputs import Inputs, Named, PolicyLike, Work, listed
@@ -78,8 +78,8 @@ class Gate:
     warnings: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
+        self.named = invariant_names(each for each in self.invariants if each != "all")
         self.invariants = invariant_names(self.invariants)
-        self.warnings += [f"{name} is not applicable here" for name in self.invariants if name not in AUDITED]
 
     def check(self, paths: Sequence[Named]) -> CheckResult:
         verdicts: list[Verdict] = []
@@ -148,6 +148,9 @@ class Gate:
                     events.append(item)
                     continue
                 self.warnings += item[1].trace.notes.warnings
+                self.warnings += [
+                    f"{name} is not applicable here" for name in self.named if name not in item[1].applicable
+                ]
                 yield *item, events
                 events = []
 
@@ -239,8 +242,9 @@ def _by_trace(replayed: Replayed, events: list[pl.DataFrame]) -> Iterator[tuple[
         broken = _Broken()
         if violations.height:
             broken.add(violations, numbered=False)
-        audited = [name for name in AUDITED if judged or name != GUARANTEE_KEPT]
-        yield number, History(own_jobs, own_events, parents.drop("trace").rows(), shares), broken, audited
+        audited = [name for name in replayed.applicable if judged or name != GUARANTEE_KEPT]
+        history = History(own_jobs, own_events, parents.drop("trace").rows(), shares, replayed.has_admissions)
+        yield number, history, broken, audited
 
 
 def _parents(trace: Trace) -> pl.DataFrame:

@@ -21,6 +21,7 @@ class History:
     events: pl.DataFrame
     parents: Sequence[tuple[int, str, str | None]]  # from a time on, a queue and its parent
     shares: pl.DataFrame  # empty if the policy computes none
+    has_admissions: bool
 
     def unmet(self, expectation: Expectation, policy: str) -> Iterator[str]:
         for key, expected in expectation.state.items():
@@ -63,6 +64,9 @@ class History:
             return dict(
                 past.filter(pl.col("reason").is_in(_EVICTIONS)).group_by("job").agg(pl.col("pods").sum()).rows()
             )
+        if key == "admitted" and self.has_admissions:
+            moves = past.filter(pl.col("kind").is_in(("admit", "release")), pl.col("reason").ne_missing("finished"))
+            return dict(moves.select("job", pl.col("kind") == "admit").rows())
         if key == "admitted":
             # The textbook policies admit whatever they do not reject, for as long as it is there.
             gone = set(past.filter(pl.col("kind").is_in(("reject", "cancel")))["job"])

@@ -31,7 +31,7 @@ def settle_gangs(a: Audit) -> None:
         job = a.suspects[index]
         run, minimum = a.runs[a.outcomes[job].run], a.inputs.jobs[job].minimum
         run.is_suspect = False
-        if 0 < run.pods < minimum and run.short_cause != NONE and not run.short_reported:
+        if a.outcomes[job].run != 0 and 0 < run.pods < minimum and run.short_cause != NONE and not run.short_reported:
             run.short_reported = True
             report(a, run.short_cause, job, run.pods, minimum)
     a.position.suspects = 0

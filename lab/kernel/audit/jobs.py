@@ -29,7 +29,7 @@ def run_of(a: Audit, job: int) -> Run:
     run = a.runs[outcome.run]
     run.work = run.warm_up = run.gpus = run.pods = run.last_rate = 0
     run.since, run.invested, run.preempted_at, run.reported_at = position.now, 0.0, NONE, NONE
-    run.is_suspect = run.short_reported = False
+    run.is_suspect = run.short_reported = run.has_looped = False
     return run
 
 

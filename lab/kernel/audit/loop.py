@@ -1,7 +1,9 @@
 """Reads the log in order, and keeps time."""
 
+from lab.kernel.audit.beliefs import book_asked, book_held, open_beliefs, read_belief
 from lab.kernel.audit.caps import close_caps, follow_caps
 from lab.kernel.audit.efficiency.hooks import (
+    after_admission,
     after_change,
     after_event,
     before_event,
@@ -52,15 +54,23 @@ def _fetch_books(a: Audit, event: Event) -> None:
 
 @kernel
 def _read(a: Audit, event: Event) -> None:
-    if event.time < a.position.now or not is_alive(a, event.job):
+    if event.kind >= Kind.REFUSE:
+        read_belief(a, event)
+    elif event.time < a.position.now or not is_alive(a, event.job):
         report(a, Finding.OUTSIDE_LIFETIME, event.job, 0, 0)
-        return
-    if event.kind == Kind.START or event.kind == Kind.STOP:
+    elif event.kind == Kind.START or event.kind == Kind.STOP:
         before_event(a, event)
         _move_pods(a, event)
-    else:
+        after_event(a, event)
+    elif event.kind < Kind.ADMIT:
+        if a.outcomes[event.job].was_admitted:
+            book_asked(a, event.job, -1)
         end_job(a, event)
-    after_event(a, event)
+        after_event(a, event)
+    elif event.kind == Kind.ADMIT and not a.outcomes[event.job].was_admitted:
+        a.outcomes[event.job].was_admitted = True
+        book_asked(a, event.job, 1)
+        after_admission(a, event)
 
 
 @kernel
@@ -73,6 +83,8 @@ def _move_pods(a: Audit, event: Event) -> None:
     book_node(a, event, request, pods, judged)
     book_queues(a, a.inputs.jobs[event.job].queue, request, pods, event.job if judged else NONE)
     follow_caps(a, a.inputs.jobs[event.job].queue)
+    if a.position.admits:
+        book_held(a, a.inputs.jobs[event.job].queue, request, pods)
     if a.position.any_guarantee:
         book_claims(a, event.job, request, pods, judged)
         if is_preemption(event) and event.for_job != NONE:
@@ -106,7 +118,8 @@ def _end_instant(a: Audit, following: int) -> None:
 
 @kernel
 def _settle(a: Audit) -> None:
-    settle_gangs(a)
+    if a.position.now != a.position.unsettled_at:
+        settle_gangs(a)
     settle_nodes(a)
     if a.position.now >= a.position.began:
         tally = a.trace_tallies[a.position.trace]
@@ -137,10 +150,13 @@ def _open_trace(a: Audit) -> None:
     position, trace = a.position, a.inputs.traces[a.position.trace]
     position.in_trace, position.now, position.next_change = True, NONE, trace.first_change
     position.began = a.inputs.jobs[trace.first_job].submit if trace.end_job > trace.first_job else 0
-    position.runs_used = position.free_run = 0
+    position.runs_used = position.free_run = position.suspects = 0
+    position.unsettled_at = -NEVER
     open_nodes(a)
     open_queues(a)
     open_efficiency(a)
+    if position.admits:
+        open_beliefs(a)
     if position.any_guarantee:
         open_guarantees(a)
     position.guarantees_fit = guarantees_fit(a)

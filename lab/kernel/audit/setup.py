@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from lab.kernel.audit.efficiency.setup import Brief, new_efficiency
 from lab.kernel.audit.efficiency.state import NodeUse
 from lab.kernel.audit.loop import audit_log
-from lab.kernel.audit.state import Audit, Claims, Finding
+from lab.kernel.audit.state import Audit, Beliefs, Claims, Finding
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit.entry import Entry
@@ -21,10 +21,16 @@ def new_audit(inputs: Inputs, log: Log, brief: Brief) -> Audit:
     by_level = (sizes.queues + 1, sizes.resources)
     # One event can end an instant and the trace, each with a violation for every job; so can each further check.
     from_one_event = (2 + len(brief.allowances)) * sizes.jobs + sizes.nodes + len(Finding) + 1
+    from_one_event += (sizes.queues + 1) * sizes.resources
     return Audit(
         inputs=inputs,
         log=log,
-        position={"most_violations": VIOLATIONS_A_CALL, "any_guarantee": inputs.arrays["guarantee"].any()},
+        position={
+            "most_violations": VIOLATIONS_A_CALL,
+            "any_guarantee": inputs.arrays["guarantee"].any(),
+            "admits": brief.admits,
+            "divides_cluster": brief.admits and brief.by_weight,
+        },
         violations=VIOLATIONS_A_CALL + from_one_event,
         outcomes=sizes.jobs,
         runs=sizes.jobs + 1,
@@ -39,6 +45,7 @@ def new_audit(inputs: Inputs, log: Log, brief: Brief) -> Audit:
         queue_use=(sizes.queues, sizes.resources),
         claims=Claims(below=by_level, claim=by_level),
         promises=Claims(below=by_level, claim=by_level),
+        beliefs=Beliefs(held=by_level, asked=by_level, deserved=by_level, is_wrong=by_level, is_short=sizes.resources),
         trace_tallies=len(inputs.arrays["traces"]),
         queue_tallies=len(inputs.arrays["queues"]),
         efficiency=new_efficiency(inputs, brief, len(log.arrays["events"])),
@@ -48,7 +55,8 @@ def new_audit(inputs: Inputs, log: Log, brief: Brief) -> Audit:
 def audit_slice(audit: Audit, compiled: bool) -> list[NDArray[np.void]]:
     """Judges all that the log now holds, and returns the violations."""
     position, found = audit.record("position"), []
-    position["event"] = position["device"] = 0
+    for table in ("event", "device", "share", "account", "refusal"):
+        position[table] = 0
     while position["event"] < audit.log.record("size")["events"]:
         AUDITOR(audit, compiled)
         if position["violations"]:

@@ -45,6 +45,13 @@ class Finding(Code):
     WITHIN_SHARE = 25
     OUTRANKED = 26
     NEVER_PLACEABLE = 27
+    REFUSED_BY_QUEUE = 28
+    REFUSED_BY_CLUSTER = 29
+    OVERDRAWN = 30
+    WRONG_ALLOCATED = 31
+    WRONG_REQUESTED = 32
+    LEFT_UNDIVIDED = 33
+    EVICTED_FOR_EVER = 34
 
 
 class Violation(Record):
@@ -68,10 +75,14 @@ class Violation(Record):
 class Position(Record):
     event: int  # the next one to read in the log's slice
     device: int  # where its devices begin
+    share: int  # likewise
+    account: int
+    refusal: int
     trace: int
     in_trace: bool
     now: int
     began: int  # the trace's first submit
+    unsettled_at: int  # the last instant at which the scheduler did not settle
     next_change: int
     violations: int
     most_violations: int  # the call returns beyond this, so that Python can take them away
@@ -81,6 +92,8 @@ class Position(Record):
     free_run: int
     any_guarantee: bool  # in the whole batch
     guarantees_fit: bool
+    admits: bool  # the scheduler logs admissions
+    divides_cluster: bool  # its shares are meant to add up to the cluster
 
 
 class Outcome(Record):
@@ -95,6 +108,8 @@ class Outcome(Record):
     reason: Int8  # of a rejection
     has_started: bool
     cancel_due: bool
+    was_admitted: bool
+    was_falsely_refused: bool
 
 
 class Run(Record):
@@ -116,6 +131,7 @@ class Run(Record):
     short_cause: Int8  # a Finding, or NONE
     is_suspect: bool
     short_reported: bool
+    has_looped: bool
 
 
 class NodeBook(Record):
@@ -164,6 +180,16 @@ class Claims(State):
     claim: Grid[int]
 
 
+class Beliefs(State):
+    """By queue, without its descendants. These are kept only under a scheduler that logs admissions."""
+
+    held: Grid[int]
+    asked: Grid[int]
+    deserved: Grid[int]  # as the scheduler has it
+    is_wrong: Grid[bool]  # its account, when last logged
+    is_short: Table[bool]  # by resource: some was left undivided, when last logged
+
+
 class Audit(State):
     inputs: Inputs
     log: Log
@@ -182,6 +208,7 @@ class Audit(State):
     queue_use: Grid[int]  # with its descendants'
     claims: Claims
     promises: Claims  # the claims of an empty cluster
+    beliefs: Beliefs
     gpus: Gpus
     trace_tallies: Table[TraceTally]
     queue_tallies: Table[QueueTally]

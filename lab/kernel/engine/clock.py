@@ -18,7 +18,8 @@ def may_go_on(sim: Sim) -> bool:
     """False when the batch is done, or it is time to let Python empty the log and see a Ctrl-C."""
     clock = sim.clock
     clock.steps_left -= 1
-    has_room = sim.log.size.events + sim.log.size.devices + sim.log.size.shares < clock.slice_size
+    size = sim.log.size
+    has_room = size.events + size.devices + size.shares + size.accounts < clock.slice_size
     return has_room and clock.steps_left >= 0 and clock.trace < len(sim.inputs.traces)
 
 

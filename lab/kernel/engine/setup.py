@@ -26,20 +26,30 @@ class Tuning:
 
 
 def new_sim(
-    inputs: Inputs, tuning: Tuning, *, spare_shapes: int, count_gpu_kinds: bool, pod_by_pod: bool = False
+    inputs: Inputs,
+    tuning: Tuning,
+    *,
+    spare_shapes: int,
+    count_gpu_kinds: bool,
+    pod_by_pod: bool = False,
+    moves: int = MOVES_AN_INSTANT,
+    events_a_job: int = 1,
 ) -> Sim:
     sizes = Sizes.of(inputs)
     # A job that is about to move has its old holdings and its new ones.
     holdings = min(2 * int(inputs.arrays["jobs"]["replicas"].sum()) + 1, MOST_HOLDINGS)
-    events = tuning.slice_size + MOVES_AN_INSTANT * holdings + sizes.jobs + 1
+    events = tuning.slice_size + min(moves * holdings, MOVES_AN_INSTANT * MOST_HOLDINGS) + events_a_job * sizes.jobs + 4
+    by_queue = tuning.slice_size + sizes.queues * sizes.resources
     ladders = _new_ladders(inputs, sizes, spare_shapes)
     gpu_kinds = int(inputs.arrays["shapes"]["gpu_kind"].max(initial=0)) + 1 if count_gpu_kinds else 0
     return Sim(
         inputs=inputs,
         log=Log(
             events=events,
-            devices=events + MOVES_AN_INSTANT * sizes.devices,
-            shares=tuning.slice_size + sizes.queues * sizes.resources,
+            devices=events + moves * sizes.devices,
+            shares=by_queue,
+            accounts=by_queue,
+            refusals=tuning.slice_size + events_a_job * sizes.jobs + 1,
         ),
         settings={
             "shortcuts": tuning.shortcuts,

@@ -12,6 +12,17 @@ EVERY_NODE = -2
 
 
 @kernel
+def admit(sim: Sim, job: int, reason: int) -> None:
+    """For a scheduler that admits jobs before it places them. From the first time on, the job has pods."""
+    log_event(sim.log, sim.clock.now, Kind.ADMIT, job, reason).pods = sim.inputs.jobs[job].replicas
+
+
+@kernel
+def end_admission(sim: Sim, job: int, reason: int) -> None:
+    log_event(sim.log, sim.clock.now, Kind.RELEASE, job, reason).pods = sim.inputs.jobs[job].replicas
+
+
+@kernel
 def start(sim: Sim, job: int, plan: int, reason: int) -> None:
     """Runs the pods of a plan, which already has their room."""
     state = sim.jobs[job]

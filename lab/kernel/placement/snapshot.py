@@ -11,6 +11,11 @@ from lab.kernel.placement.state import Placer
 
 @kernel
 def start_snapshot(placer: Placer, job: int) -> None:
+    start(placer.sim, job, plan_snapshot(placer, job), Reason.SNAPSHOT)
+
+
+@kernel
+def plan_snapshot(placer: Placer, job: int) -> int:
     sim = placer.sim
     plan = NONE
     while sim.clock.next_placed < sim.inputs.traces[sim.clock.trace].end_placed:
@@ -27,7 +32,7 @@ def start_snapshot(placer: Placer, job: int) -> None:
                 plan = plan_pods(sim, sim.cluster, plan, placed.task, placed.node, 1, _device(placer, placed.node, gpu))
         else:
             plan = plan_pods(sim, sim.cluster, plan, placed.task, placed.node, placed.pods, NONE)
-    start(sim, job, plan, Reason.SNAPSHOT)
+    return plan
 
 
 @kernel

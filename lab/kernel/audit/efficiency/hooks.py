@@ -7,7 +7,7 @@ from lab.kernel.audit.efficiency.seats import follow_seats
 from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check
 from lab.kernel.audit.efficiency.waiting import judge_admission, judge_waiting
 from lab.kernel.audit.state import Audit
-from lab.kernel.events import Event, Kind
+from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
 
@@ -52,6 +52,12 @@ def after_event(a: Audit, event: Event) -> None:
 
 
 @kernel
+def after_admission(a: Audit, event: Event) -> None:
+    if is_on(a, Check.ADMITTED_IS_PLACEABLE) and event.reason != Reason.SNAPSHOT:
+        judge_admission(a, event.job)
+
+
+@kernel
 def after_change(a: Audit, change: Change) -> None:
     progress = a.efficiency.progress
     progress.shares_are_stale |= change.kind != ChangeKind.CANCEL
@@ -70,7 +76,7 @@ def settle_efficiency(a: Audit, following: int) -> None:
         while progress.next_job < end_job and a.inputs.jobs[progress.next_job].submit <= a.position.now:
             progress.next_job += 1
             _arrive(a, progress.next_job - 1)
-        if progress.follows_waiting:
+        if progress.follows_waiting and a.position.now != a.position.unsettled_at:
             judge_waiting(a)
             progress.round, progress.freed = progress.round + 1, 0
         if progress.next_job == end_job or a.inputs.jobs[progress.next_job].submit >= following:
@@ -82,7 +88,7 @@ def settle_efficiency(a: Audit, following: int) -> None:
 @kernel
 def _arrive(a: Audit, job: int) -> None:
     if waits(a, job):
-        if is_on(a, Check.ADMITTED_IS_PLACEABLE) and not a.outcomes[job].has_started:
+        if is_on(a, Check.ADMITTED_IS_PLACEABLE) and not (a.position.admits or a.outcomes[job].has_started):
             judge_admission(a, job)
         if a.efficiency.progress.follows_waiting:
             follow_wait(a, job)

@@ -16,6 +16,7 @@ class Brief:
     allowances: Mapping[Check, int] = field(default_factory=dict)  # steps for each trace
     by_weight: bool = False
     shortcuts: bool = True
+    admits: bool = False
 
 
 def new_efficiency(inputs: Inputs, brief: Brief, events: int) -> Efficiency:

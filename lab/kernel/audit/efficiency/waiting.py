@@ -15,7 +15,7 @@ from lab.kernel.jit import NONE, kernel
 
 @kernel
 def judge_admission(a: Audit, job: int) -> None:
-    """For a job that still waits when the instant of its submission ends."""
+    """Without admissions in the log, it is for a job that still waits when the instant of its submission ends."""
     line, minimum = a.efficiency.lines[line_of(a, job)], a.inputs.jobs[job].minimum
     if line.tried_empty_at != a.efficiency.progress.node_changes:
         line.tried_empty_at, line.fits_empty = a.efficiency.progress.node_changes, gang_fits(a, job, minimum, True)

@@ -1,0 +1,223 @@
+"""Reads the keys of a policy that are Volcano's: its version and switches, and `volcano-scheduler.conf`."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+from lab.formats import fields
+from lab.formats.documents import Place, parse_yaml
+from lab.model import units
+from lab.model.errors import nearest, quoted, suggestion
+from lab.model.volcano.conf import ACTIONS, PLUGINS, Conf, Entry, Tiers, installed
+from lab.model.volcano.versions import NEWEST, SWITCHES, VERSIONS, WITHOUT_EVICTION, policy_name
+
+KEYS = ("version", "switches", "actions", "tiers", "configurations", "metrics")
+MOST_ENTRIES = 100
+
+_LEFT_OUT_ACTIONS = ("shuffle", "gangpreempt", "gangreclaim", "elect", "reserve")
+_LEFT_OUT_PLUGINS = (
+    *("cdp", "deviceshare", "extender", "network-topology-aware", "nodegroup", "numa-aware", "pdb", "rescheduling"),
+    *("resource-strategy-fit", "resourcequota", "task-topology", "tdm", "usage", "reservation"),
+)
+_FLAGS = (
+    *("enableJobOrder", "enableQueueOrder", "enableTaskOrder", "enableJobReady", "enabledAllocatable"),
+    *("enablePreemptive", "enabledOverused", "enablePredicate", "enableNodeOrder", "enableJobEnqueued"),
+    *("enableJobPipelined", "enableJobStarving", "enablePreemptable", "enableReclaimable", "enableHierarchy"),
+)
+_LEFT_OUT_FLAGS = (
+    *("enableNamespaceOrder", "enableBestNode", "enableTargetJob", "enableReservedNodes", "enabledVictim"),
+    *("EnabledClusterOrder", "enabledHyperNodeOrder", "enabledSubJobReady", "enabledSubJobPipelined"),
+    *("enabledSubJobOrder", "enabledHyperNodeGradient"),
+)
+_SCORES = (
+    *("leastrequested", "mostrequested", "balancedresource"),
+    *("nodeaffinity", "podaffinity", "tainttoleration", "imagelocality", "podtopologyspread"),  # all nodes score alike
+)
+_CONF_KEYS = ("volcano-scheduler.conf", "kube-batch-conf.yaml")
+_PER_RESOURCE = "binpack.resources."
+
+Value = TypeVar("Value")
+
+
+def _go_duration(text: str) -> str:
+    if not re.fullmatch(r"([0-9.]+(ms|[smh]))+", text):
+        raise ValueError(f"{quoted(text)} is not a duration that Volcano reads; write one like 90s or 1h30m")
+    units.parse_time(text)
+    return text
+
+
+_weight = partial(units.parse_whole, least=-(10**6), most=10**6)
+_factor = partial(units.parse_between, least=0, most=10**6)
+_ARGUMENTS: dict[str, dict[str, Callable[[str], Any]]] = {
+    "enqueue": {"overcommit-factor": _factor},
+    "overcommit": {"overcommit-factor": _factor},
+    "capacity": {"ancestorReclaimLevel": partial(units.parse_whole, least=0, most=10**6)},
+    "sla": {"sla-waiting-time": _go_duration},
+    "predicates": {"predicate.NodeAffinityEnable": units.parse_boolean},
+    "nodeorder": {f"{score}.weight": _weight for score in _SCORES},
+    "binpack": {"binpack.weight": _weight, "binpack.cpu": _weight, "binpack.memory": _weight, "binpack.resources": str},
+}
+
+
+def conf_in(config_map: Place) -> Place | None:
+    """The scheduler's configuration in a ConfigMap, with the lines that it has in the file."""
+    data = config_map.at("data")
+    if config_map.at("kind").value != "ConfigMap" or not isinstance(data.value, dict):
+        return None
+    key = next((key for key in data.value if key in _CONF_KEYS or re.fullmatch(r"volcano-scheduler.*\.conf", key)), "")
+    if not key:
+        return None
+    text = data.at(key)
+    documents = parse_yaml("\n" * (text.line or 0) + _read(text, str), text.file)
+    if len(documents) != 1 or not isinstance(documents[0].value, dict):
+        raise text.error("this is not a scheduler's configuration; write `actions` and `tiers` in it")
+    return documents[0]
+
+
+def read_version(place: Place) -> str:
+    written = _read(place, str).strip()
+    version = re.sub(r"^(volcano-)?v?", "", written).replace("kube-batch-v", "kube-batch-")
+    if version in VERSIONS:
+        return version
+    raise place.error(not_modelled(written))
+
+
+def not_modelled(written: str) -> str:
+    def numbers(version: str) -> tuple[int, ...]:
+        return ("kube-batch" not in version, *map(int, re.findall(r"[0-9]{1,9}", version)))
+
+    before = [each for each in VERSIONS if numbers(each) <= numbers(written)][-1:]
+    after = [each for each in VERSIONS if numbers(each) > numbers(written)][:1]
+    near = " and ".join(before + after if len(numbers(written)) > 1 else VERSIONS[-2:])
+    return f"the version {quoted(written)} is not modelled; the nearest that are: {near}"
+
+
+def read_switches(place: Place) -> dict[str, str]:
+    def value(name: str, written: Any) -> str:
+        if name not in SWITCHES:
+            raise ValueError(f"there is no switch {quoted(name)}; {suggestion(name, SWITCHES)}")
+        word = fields.text(written).strip().lower()
+        return units.parse_choice({"true": "yes", "false": "no"}.get(word, word), list(SWITCHES[name].words))
+
+    return {name: _checked(place.at(name), partial(value, name)) for name in _checked(place, fields.mapping)}
+
+
+def read_conf(keys: Mapping[str, Place]) -> Conf:
+    """`keys` has those of `KEYS` that were given, each where it was last written. `switches` is read already."""
+    version = read_version(keys["version"]) if "version" in keys else NEWEST
+    actions, tiers = installed(version)
+    conf = Conf(
+        version,
+        _actions(keys["actions"], version) if "actions" in keys else actions,
+        _tiers(keys["tiers"]) if "tiers" in keys else tiers,
+        tuple(map(_entry, _listed(keys["configurations"]))) if "configurations" in keys else (),
+        keys["switches"].value if "switches" in keys else {},
+    )
+    left_out = [*_left_out(conf), *(["Volcano's metrics source"] if "metrics" in keys else [])]
+    return replace(conf, unmodelled=tuple(dict.fromkeys(left_out)), warnings=tuple(dict.fromkeys(_warnings(conf))))
+
+
+def _checked(place: Place, read: Callable[[Any], Value]) -> Value:
+    try:
+        return read(place.value)
+    except ValueError as error:
+        raise place.error(str(error)) from None
+
+
+def _read(place: Place, parse: Callable[[str], Value]) -> Value:
+    return _checked(place, lambda written: parse(fields.text(written)))
+
+
+def _listed(place: Place) -> list[Place]:
+    if not isinstance(place.value, list | None):
+        raise place.error("write a list here, like [a, b]")
+    if len(place.value or ()) > MOST_ENTRIES:
+        raise place.error(f"this is longer than the limit of {MOST_ENTRIES} entries; shorten it")
+    return [place.at(index) for index in range(len(place.value or ()))]
+
+
+def _actions(place: Place, version: str) -> tuple[str, ...]:
+    listed = place if isinstance(place.value, list) else replace(place, value=_read(place, str).split(","))
+    actions = tuple(_read(each, str).strip() for each in _listed(listed))
+    for action in actions:
+        if action not in ACTIONS + _LEFT_OUT_ACTIONS:
+            raise place.error(f"there is no action {quoted(action)}; {suggestion(action, ACTIONS)}")
+    refused = [action for action in ("preempt", "reclaim") if action in actions]
+    if refused and version in WITHOUT_EVICTION:
+        raise place.error(
+            f"{' and '.join(refused)}: not modelled for {policy_name(version)}; remove from `actions`, or use 1.5"
+        )
+    return actions
+
+
+def _tiers(place: Place) -> Tiers:
+    for tier in _listed(place):
+        for key in _checked(tier, fields.mapping).keys() - {"plugins"}:
+            raise tier.at(key).error(f"unknown key {quoted(key)}; a tier has only `plugins`")
+    return tuple(tuple(map(_entry, _listed(tier.at("plugins")))) for tier in _listed(place))
+
+
+def _entry(place: Place) -> Entry:
+    given = {key: place.at(key) for key, value in _checked(place, fields.mapping).items() if value is not None}
+    name, written = _checked(place.at("name"), fields.name), given.pop("arguments", Place({}, place.file))
+    flags = {
+        key: _read(flag, units.parse_boolean) if key in _FLAGS else flag.value
+        for key, flag in given.items()
+        if key != "name"
+    }
+    readers = {key: _reader(name, key) for key in _checked(written, fields.mapping)}
+    arguments = {key: _read(written.at(key), read) if read else written.value[key] for key, read in readers.items()}
+    return Entry(name, flags, arguments)
+
+
+def _reader(name: str, key: str) -> Callable[[str], Any] | None:
+    return _weight if name == "binpack" and key.startswith(_PER_RESOURCE) else _ARGUMENTS.get(name, {}).get(key)
+
+
+def _left_out(conf: Conf) -> Iterator[str]:
+    yield from (f"the action {action}" for action in conf.actions if action not in ACTIONS)
+    for entry in (*(entry for tier in conf.tiers for entry in tier), *conf.configurations):
+        if entry.name not in PLUGINS + ACTIONS:
+            yield f"the {'configuration of' if entry in conf.configurations else 'plugin'} {entry.name}"
+            continue
+        yield from (f"{entry.name}'s {flag}" for flag in entry.flags if flag not in _FLAGS)
+        yield from (f"{entry.name}'s argument {key}" for key in entry.arguments if not _reader(entry.name, key))
+        if entry.name == "drf" and entry.flags.get("enableHierarchy"):
+            yield "drf's enableHierarchy"
+
+
+def _warnings(conf: Conf) -> Iterator[str]:
+    """What Volcano itself would pass over."""
+    name, switches = policy_name(conf.version), conf.switches
+    for entry in (entry for tier in conf.tiers for entry in tier):
+        if entry.name in PLUGINS and not conf.has(entry.name):
+            yield f"{name} has no plugin {entry.name}, and ignores it"
+        elif entry.name not in PLUGINS + _LEFT_OUT_PLUGINS:
+            yield _misspelt("plugin", entry.name, PLUGINS)
+        for flag in entry.flags:
+            if flag not in _FLAGS + _LEFT_OUT_FLAGS:
+                yield _misspelt("flag", flag, _FLAGS)
+            elif flag in ("enabledOverused", "enabledAllocatable") and switches["queue_flags"] == "no":
+                yield f"{name} has no flag {flag}, and ignores it"
+    weighted = [each.strip() for each in conf.argument("binpack", "binpack.resources", "").split(",")]
+    for key in (conf.plugin("binpack") or Entry("")).arguments:
+        if key.startswith(_PER_RESOURCE) and key.removeprefix(_PER_RESOURCE) not in weighted:
+            yield f"binpack ignores {quoted(key)}, since `binpack.resources` does not list that resource"
+    capacity = conf.plugin("capacity") or Entry("")
+    ignored = {
+        "the action enqueue": "enqueue" in conf.actions and switches["admission"] == "none",
+        "enableHierarchy": capacity.flags.get("enableHierarchy") and not conf.is_tree,
+        "ancestorReclaimLevel": capacity.arguments.get("ancestorReclaimLevel")
+        and not (conf.is_tree and switches["capacity"] == "tree"),
+        "enqueue's overcommit-factor": switches["admission"] != "builtin"
+        and any("overcommit-factor" in entry.arguments for entry in conf.configurations),
+        "mostrequested.weight": switches["scores"] == "ten" and conf.argument("nodeorder", "mostrequested.weight", 0),
+    }
+    yield from (f"{what} has no effect here under {name}" for what, is_ignored in ignored.items() if is_ignored)
+
+
+def _misspelt(kind: str, word: str, known: tuple[str, ...]) -> str:
+    like = nearest(word, known)
+    return f"Volcano has no {kind} {quoted(word)}, and ignores it" + (f"; did you mean {like}?" if like else "")

@@ -1,0 +1,165 @@
+"""allocate: the best queue's best job has the next turn. A gang takes its minimum in one, and then a pod a turn."""
+
+from lab.kernel.events import Reason, Stage
+from lab.kernel.jit import NONE, kernel
+from lab.kernel.schedulers.volcano.actions.enqueue import admit
+from lab.kernel.schedulers.volcano.agenda import (
+    add_job,
+    add_queue,
+    best_queue,
+    clear_jobs,
+    drop_queue,
+    end_turn,
+    has_job,
+    open_agenda,
+    take_job,
+)
+from lab.kernel.schedulers.volcano.conf import Is
+from lab.kernel.schedulers.volcano.ranking import best_node, is_feasible
+from lab.kernel.schedulers.volcano.session.files import is_watched
+from lab.kernel.schedulers.volcano.session.jobs import has_pod_left, ready_in_role, ready_pods
+from lab.kernel.schedulers.volcano.session.nodes import fits_idle
+from lab.kernel.schedulers.volcano.session.refusals import object_to, object_to_pods, refuse, refuse_queue
+from lab.kernel.schedulers.volcano.session.transactions import commit, discard, leave_open, pipeline, place
+from lab.kernel.schedulers.volcano.state import File, Job, Pod, Volcano
+from lab.kernel.schedulers.volcano.tiers import is_allocatable, is_overused, is_pipelined, is_ready, is_valid
+
+
+@kernel
+def allocate(s: Volcano) -> None:
+    if not s.conf.listed.enqueue and s.switches.enqueue_optional == Is.YES:
+        _admit_all(s)
+    is_lagged = s.switches.queue_pick == Is.LAGGED
+    _gather(s, s.cycle.skips, False)
+    if is_lagged and s.agenda.head.queues > 1:
+        _gather(s, False, True)  # every turn lets the choice catch up, even one that does nothing
+    queue = best_queue(s)
+    while queue != NONE:
+        following = NONE
+        if is_overused(s, queue):
+            object_to(s, Reason.OVERUSED, queue)
+            refuse_queue(s, queue, Stage.ALLOCATE)
+            drop_queue(s, queue)
+        elif has_job(s, queue):
+            following = best_queue(s) if is_lagged else NONE
+            _give_turn(s, take_job(s, queue))
+        elif s.switches.queue_pick == Is.SCAN_STOP:
+            _stop_behind(s, queue)
+        else:
+            drop_queue(s, queue)
+        queue = best_queue(s) if following == NONE else following
+
+
+@kernel
+def _admit_all(s: Volcano) -> None:
+    for queue in range(s.cycle.queues):
+        while s.files.first[File.PENDING][queue] != NONE:
+            admit(s, s.jobs[s.files.first[File.PENDING][queue]])
+
+
+@kernel
+def _stop_behind(s: Volcano, queue: int) -> None:
+    object_to(s, Reason.QUEUE_AHEAD, queue)
+    while s.agenda.head.queues > 0:
+        refuse_queue(s, s.agenda.queues[0], Stage.ALLOCATE)
+        drop_queue(s, s.agenda.queues[0])
+
+
+@kernel
+def _gather(s: Volcano, skips: bool, with_idle_jobs: bool) -> None:
+    open_agenda(s)
+    s.agenda.head.skips = skips
+    for queue in range(s.cycle.queues):
+        clear_jobs(s, queue)
+        takes_part = s.files.first[File.FULL][queue] != NONE
+        for file in range(File.WANTING, File.FULL + with_idle_jobs):
+            row = s.files.first[file][queue]
+            while row != NONE:
+                job = s.jobs[row]
+                if is_valid(s, job):
+                    takes_part, job.next_pod = True, job.first_pod
+                    if with_idle_jobs or (job.pending > job.best_effort and not (skips and _is_hopeless(s, job))):
+                        add_job(s, job)
+                row = job.next
+        if has_job(s, queue) or (takes_part and s.switches.queue_pick == Is.SCAN_STOP):
+            add_queue(s, queue)
+
+
+@kernel
+def _is_hopeless(s: Volcano, job: Job) -> bool:
+    """No pod of the job has a node and room in its queue. It stays so, since this action frees neither."""
+    if not job.is_in_lane and (job.nominated > 0 or is_watched(s, job)):
+        return False
+    for row in range(job.first_role, job.end_role):
+        role = s.roles[row]
+        wants = role.pending > 0 and not role.is_best_effort
+        if wants and best_node(s, role) != NONE and is_allocatable(s, job.queue, role.shape):
+            return False
+    return True
+
+
+@kernel
+def _give_turn(s: Volcano, job: Job) -> None:
+    may_return = _take_pods(s, job)
+    if is_ready(s, job):
+        commit(s)
+    elif s.switches.failed_gang == Is.KEPT or (s.switches.failed_gang == Is.VOTE and is_pipelined(s, job)):
+        may_return = False
+        leave_open(s)
+    else:
+        may_return = False
+        discard(s)
+    end_turn(s, job)
+    if may_return and has_pod_left(s, job, False):
+        add_job(s, job)
+
+
+@kernel
+def _take_pods(s: Volcano, job: Job) -> bool:
+    """False if the job is to have no further turn, ready or not."""
+    while has_pod_left(s, job, False):
+        pod = s.pods[job.next_pod]
+        job.next_pod += 1
+        if not is_allocatable(s, job.queue, pod.shape):
+            refuse(s, job, Stage.ALLOCATE)
+        elif s.roles[pod.role].failed_in != s.cycle.number or s.switches.no_node == Is.STOP:
+            if _find_node(s, pod):
+                if is_ready(s, job):
+                    break
+            elif s.switches.no_node == Is.STOP or not _can_go_on(s, job):
+                return s.switches.no_node != Is.STOP
+    return True
+
+
+@kernel
+def _find_node(s: Volcano, pod: Pod) -> bool:
+    pod.examined_in = s.cycle.number
+    node = pod.nominated if _keeps_to_nomination(s, pod) else best_node(s, s.roles[pod.role])
+    if node == NONE:
+        s.roles[pod.role].failed_in = s.cycle.number
+        object_to_pods(s, Reason.NO_NODE, s.jobs[pod.job])
+        refuse(s, s.jobs[pod.job], Stage.ALLOCATE)
+    elif fits_idle(s, pod.shape, node):
+        place(s, pod, node)
+    else:
+        pipeline(s, pod, node, False)
+    return node != NONE
+
+
+@kernel
+def _keeps_to_nomination(s: Volcano, pod: Pod) -> bool:
+    if pod.nominated == NONE or not is_feasible(s, pod.shape, pod.nominated):
+        return False
+    return s.switches.nomination == Is.BIND or fits_idle(s, pod.shape, pod.nominated)
+
+
+@kernel
+def _can_go_on(s: Volcano, job: Job) -> bool:
+    possible = ready_pods(s, job)
+    for row in range(job.first_role, job.end_role if job.minimum == job.replicas else 0):
+        role = s.roles[row]
+        if role.failed_in != s.cycle.number:
+            possible += 0 if role.is_best_effort else role.pending
+        elif ready_in_role(s, role) < role.minimum:
+            return False
+    return job.minimum < job.replicas or job.role_minima_apply or possible >= job.minimum

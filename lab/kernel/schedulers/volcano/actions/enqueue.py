@@ -1,0 +1,89 @@
+"""enqueue: puts pending jobs to the vote. Shares do not change here, so the queues are drained one after another."""
+
+from lab.kernel.events import Stage
+from lab.kernel.jit import NEVER, NONE, kernel
+from lab.kernel.schedulers.volcano.agenda import (
+    add_job,
+    add_queue,
+    best_queue,
+    call_follower,
+    clear_jobs,
+    drop_queue,
+    has_job,
+    open_agenda,
+    take_job,
+)
+from lab.kernel.schedulers.volcano.plugins import overcommit
+from lab.kernel.schedulers.volcano.session.files import lane_of, measure_least, refile, stir, watch
+from lab.kernel.schedulers.volcano.session.refusals import is_stray, refuse
+from lab.kernel.schedulers.volcano.state import File, Job, Phase, Volcano
+from lab.kernel.schedulers.volcano.tiers import is_enqueueable
+
+
+@kernel
+def enqueue(s: Volcano) -> None:
+    open_agenda(s)
+    for queue in range(s.cycle.queues):
+        if s.files.first[File.PENDING][queue] != NONE and (s.queues[queue].loners > 0 or _lanes_have_hope(s, queue)):
+            add_queue(s, queue)
+    while s.agenda.head.queues > 0:
+        queue = best_queue(s)
+        _gather(s, queue)
+        while has_job(s, queue):
+            _put_to_vote(s, take_job(s, queue))
+        drop_queue(s, queue)
+
+
+@kernel
+def admit(s: Volcano, job: Job) -> None:
+    job.phase = Phase.INQUEUE
+    stir(s, job)
+    refile(s, job)
+
+
+@kernel
+def _put_to_vote(s: Volcano, job: Job) -> None:
+    if _is_hopeless(s, job):
+        return
+    call_follower(s)
+    if is_enqueueable(s, job, s.min_resources[job.row], s.whole_request[job.row], False):
+        overcommit.count_admission(s, s.min_resources[job.row])
+        admit(s, job)
+        return
+    if is_stray(s, job, s.objection) and not job.has_stray_refusal:
+        watch(s, job, False)
+    refuse(s, job, Stage.ENQUEUE)
+
+
+@kernel
+def _gather(s: Volcano, queue: int) -> None:
+    clear_jobs(s, queue)
+    has_hope, loners = _lanes_have_hope(s, queue), s.queues[queue].loners
+    row = s.files.first[File.PENDING][queue]
+    while row != NONE and (has_hope or loners > 0):
+        job = s.jobs[row]
+        loners -= not job.is_in_lane
+        if not job.is_in_lane or (has_hope and not _is_hopeless(s, job)):
+            add_job(s, job)
+        row = job.next
+
+
+@kernel
+def _is_hopeless(s: Volcano, job: Job) -> bool:
+    """Whether all the job's lane is refused, with nothing to record. It stays so, since the accounts only grow."""
+    if not job.is_in_lane or is_enqueueable(s, job, s.min_resources[job.row], s.whole_request[job.row], True):
+        return False
+    return not is_stray(s, job, s.objection) or s.files.heads[lane_of(job)].unrecorded == 0
+
+
+@kernel
+def _lanes_have_hope(s: Volcano, queue: int) -> bool:
+    """The same for all lanes of a queue at once, by the least that any needs. With sla, age counts too."""
+    if s.queues[queue].has_stale_least:
+        measure_least(s, queue)
+    least, job = s.files.least[queue], s.jobs[s.files.first[File.PENDING][queue]]
+    if least[0] == NEVER:
+        return False
+    if s.conf.arguments.waiting_time != NEVER or is_enqueueable(s, job, least, least, True):
+        return True
+    return s.objection.resource != NONE and least[s.objection.resource] == 0

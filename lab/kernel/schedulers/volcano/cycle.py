@@ -1,0 +1,104 @@
+"""One cycle: open, the actions in the order of the conf, close."""
+
+from lab.kernel.events import Reason, Stage
+from lab.kernel.jit import kernel
+from lab.kernel.schedulers.volcano.actions.allocate import allocate
+from lab.kernel.schedulers.volcano.actions.backfill import backfill
+from lab.kernel.schedulers.volcano.actions.enqueue import enqueue
+from lab.kernel.schedulers.volcano.actions.preempt import preempt
+from lab.kernel.schedulers.volcano.actions.reclaim import reclaim
+from lab.kernel.schedulers.volcano.closing import close_cycle
+from lab.kernel.schedulers.volcano.conf import Is
+from lab.kernel.schedulers.volcano.plugins import capacity, capacity_tree, overcommit, proportion, quotas
+from lab.kernel.schedulers.volcano.session.accounts import recount, update_shares
+from lab.kernel.schedulers.volcano.session.files import stir
+from lab.kernel.schedulers.volcano.state import Volcano
+
+
+@kernel
+def run_cycle(s: Volcano) -> bool:
+    """Whether it changed a phase, a pod or a nomination. A cycle that crashes decides nothing."""
+    _open(s)
+    if s.crash.rule != Reason.NO_REASON:
+        return False
+    for index in range(len(s.conf.actions)):
+        action = s.conf.actions[index]
+        if action == Stage.ENQUEUE:
+            enqueue(s)
+        elif action == Stage.ALLOCATE:
+            allocate(s)
+        elif action == Stage.BACKFILL:
+            backfill(s)
+        elif action == Stage.PREEMPT:
+            preempt(s)
+        else:
+            reclaim(s)
+    return close_cycle(s)
+
+
+@kernel
+def _open(s: Volcano) -> None:
+    cycle, listed = s.cycle, s.conf.listed
+    cycle.number += 1
+    if not s.sim.settings.shortcuts or s.crash.rule != Reason.NO_REASON:
+        _forget(s)
+    if cycle.has_enqueued:
+        _clear_admissions(s)
+    if cycle.has_stale_ceilings:
+        _set_ceilings(s)
+    if s.switches.remaining == Is.STRICT and cycle.jobs > 0:
+        if listed.proportion or listed.capacity:
+            quotas.assert_accounts(s)
+        if listed.overcommit:
+            overcommit.assert_room(s)
+    if cycle.has_stale_deserved:
+        _set_deserved(s)
+    if listed.tree:
+        cycle.is_stuck = capacity_tree.is_stuck(s)
+        for queue in range(cycle.queues):
+            if s.queues[queue].children > 0:
+                update_shares(s, queue)
+
+
+@kernel
+def _forget(s: Volcano) -> None:
+    """As upstream does, builds everything from nothing and looks at every job."""
+    s.crash.rule, s.cycle.has_stale_ceilings = Reason.NO_REASON, True
+    if not s.sim.settings.shortcuts:
+        recount(s)
+        for row in range(s.job_rows.used[0]):
+            if s.jobs[row].is_live:
+                stir(s, s.jobs[row])
+
+
+@kernel
+def _clear_admissions(s: Volcano) -> None:
+    s.cycle.has_enqueued = False
+    for resource in range(len(s.units)):
+        s.accounts.enqueued[resource] = 0
+    for queue in range(s.cycle.queues):
+        for resource in range(len(s.units)):
+            s.proportion.enqueued[queue][resource] = s.capacity.enqueued[queue][resource] = 0
+
+
+@kernel
+def _set_ceilings(s: Volcano) -> None:
+    s.cycle.has_stale_ceilings, s.cycle.has_stale_deserved = False, True
+    for resource in range(len(s.units)):
+        s.accounts.total[resource] = s.sim.total[resource] // s.units[resource] if s.units[resource] > 0 else 0
+    quotas.set_flat_ceilings(s, s.proportion)
+    if s.conf.listed.tree:
+        capacity_tree.measure_tree(s)
+    else:
+        quotas.set_flat_ceilings(s, s.capacity)
+
+
+@kernel
+def _set_deserved(s: Volcano) -> None:
+    s.cycle.has_stale_deserved, s.cycle.has_new_shares = False, True
+    if s.conf.listed.proportion:
+        proportion.divide_cluster(s)
+    if s.conf.listed.capacity and not s.conf.listed.tree:
+        capacity.set_flat_deserved(s)
+    for queue in range(s.cycle.queues):
+        update_shares(s, queue)

@@ -1,0 +1,139 @@
+"""Where jobs are kept between actions: a chain for each queue and `File`.
+
+Most waiting jobs are dormant: nothing has happened to them in this instant, and they have no pod on a node. Dormant
+jobs that no plugin can tell apart, but by their place in job order, share a lane, and only its first job is in the
+chain. `stir` takes a job out of its lane, and comes before anything is done to it.
+"""
+
+from lab.kernel.engine.heap import push
+from lab.kernel.jit import NEVER, NONE, kernel
+from lab.kernel.schedulers.common.lanes import first_after, insert, remove
+from lab.kernel.schedulers.volcano.conf import Plugin, Question
+from lab.kernel.schedulers.volcano.state import File, Job, Phase, Volcano
+
+JOBS_A_PRIORITY = 2**31
+
+
+@kernel
+def stir(s: Volcano, job: Job) -> None:
+    if s.restless.position[job.row] == 0:
+        push(s.restless, job.row, job.number)
+        refile(s, job)
+
+
+@kernel
+def watch(s: Volcano, job: Job, is_news: bool) -> None:
+    """Until this instant ends, no shortcut passes over the job, and its refusals are recorded."""
+    job.is_news |= is_news
+    if not is_watched(s, job):
+        push(s.watched, job.row, job.number)
+        refile(s, job)
+
+
+@kernel
+def is_watched(s: Volcano, job: Job) -> bool:
+    return s.watched.position[job.row] != 0
+
+
+@kernel
+def refile(s: Volcano, job: Job) -> None:
+    is_restless = s.restless.position[job.row] != 0
+    file = File.PENDING if job.phase == Phase.PENDING else File.WANTING if is_restless or job.pending > 0 else File.FULL
+    is_dormant = s.cycle.skips and not (is_restless or is_watched(s, job)) and job.held == job.nominated == 0
+    is_dormant &= job.phase != Phase.PENDING or job.best_effort == 0
+    if file != job.file or is_dormant != job.is_in_lane:
+        unfile(s, job)
+        job.file, job.is_in_lane = file, is_dormant
+        if is_dormant:
+            _join_lane(s, job)
+        else:
+            _link(s, job)
+            s.queues[job.queue].loners += file == File.PENDING
+
+
+@kernel
+def unfile(s: Volcano, job: Job) -> None:
+    if job.is_in_lane:
+        _leave_lane(s, job)
+    elif job.file != NONE:
+        _unlink(s, job)
+        s.queues[job.queue].loners -= job.file == File.PENDING
+    job.file, job.is_in_lane = NONE, False
+
+
+@kernel
+def lane_of(job: Job) -> int:
+    return 2 * job.lane + job.file
+
+
+@kernel
+def next_in_lane(s: Volcano, job: Job) -> int:
+    return first_after(s.files.lanes, lane_of(job), s.files.lanes.entries[job.row].key, job.row, 0)
+
+
+@kernel
+def _join_lane(s: Volcano, job: Job) -> None:
+    lanes, lane = s.files.lanes, s.files.heads[lane_of(job)]
+    key = job.number - (job.priority * JOBS_A_PRIORITY if _priority_orders_jobs(s) else 0)
+    insert(lanes, lane_of(job), job.row, key, 0)
+    lane.unrecorded += not job.has_stray_refusal
+    if lane.head == NONE:
+        s.queues[job.queue].has_stale_least |= job.file == File.PENDING
+    elif key < lanes.entries[lane.head].key:
+        _unlink(s, s.jobs[lane.head])
+    else:
+        return
+    lane.head = job.row
+    _link(s, job)
+
+
+@kernel
+def _leave_lane(s: Volcano, job: Job) -> None:
+    lane = s.files.heads[lane_of(job)]
+    lane.unrecorded -= not job.has_stray_refusal
+    if lane.head == job.row:
+        _unlink(s, job)
+        lane.head = next_in_lane(s, job)
+        if lane.head != NONE:
+            _link(s, s.jobs[lane.head])
+        else:
+            s.queues[job.queue].has_stale_least |= job.file == File.PENDING
+    remove(s.files.lanes, lane_of(job), job.row)
+
+
+@kernel
+def _priority_orders_jobs(s: Volcano) -> bool:
+    panel, seat = s.conf.panels[Question.JOB_ORDER], 0
+    while panel[seat] != Plugin.END and panel[seat] != Plugin.PRIORITY:
+        seat += 1
+    return panel[seat] == Plugin.PRIORITY
+
+
+@kernel
+def _link(s: Volcano, job: Job) -> None:
+    job.previous, job.next = NONE, s.files.first[job.file][job.queue]
+    if job.next != NONE:
+        s.jobs[job.next].previous = job.row
+    s.files.first[job.file][job.queue] = job.row
+
+
+@kernel
+def _unlink(s: Volcano, job: Job) -> None:
+    if job.previous == NONE:
+        s.files.first[job.file][job.queue] = job.next
+    else:
+        s.jobs[job.previous].next = job.next
+    if job.next != NONE:
+        s.jobs[job.next].previous = job.previous
+
+
+@kernel
+def measure_least(s: Volcano, queue: int) -> None:
+    least, row = s.files.least[queue], s.files.first[File.PENDING][queue]
+    s.queues[queue].has_stale_least = False
+    for resource in range(len(least)):
+        least[resource] = NEVER
+    while row != NONE:
+        for resource in range(len(least) if s.jobs[row].is_in_lane else 0):
+            least[resource] = min(least[resource], s.min_resources[row][resource])
+        row = s.jobs[row].next

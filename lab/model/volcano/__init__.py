@@ -1,0 +1,1 @@
+"""Volcano as plain data: its versions, and its configuration."""

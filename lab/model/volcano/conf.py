@@ -1,0 +1,91 @@
+"""`volcano-scheduler.conf`, with the version that reads it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from lab.model.volcano.versions import VERSIONS, switches_of
+
+ACTIONS = ("enqueue", "allocate", "backfill", "preempt", "reclaim")
+PLUGINS = (
+    *("priority", "gang", "conformance", "overcommit", "drf", "predicates"),
+    *("proportion", "capacity", "nodeorder", "binpack", "sla"),
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A plugin in a tier, or an action under `configurations`. Arguments are as written, and have been checked."""
+
+    name: str
+    flags: Mapping[str, bool] = field(default_factory=dict)
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+
+    def as_written(self) -> dict[str, Any]:
+        return {"name": self.name, **self.flags} | ({"arguments": dict(self.arguments)} if self.arguments else {})
+
+
+Tiers = tuple[tuple[Entry, ...], ...]
+
+
+@dataclass(frozen=True)
+class Conf:
+    version: str
+    actions: tuple[str, ...]
+    tiers: Tiers = field(hash=False)
+    configurations: tuple[Entry, ...] = field(default=(), hash=False)
+    flipped: Mapping[str, str] = field(default_factory=dict, hash=False)
+    unmodelled: tuple[str, ...] = field(default=(), compare=False)
+    """What it names that Volcano has and the lab has not."""
+    warnings: tuple[str, ...] = field(default=(), compare=False)
+
+    @cached_property
+    def switches(self) -> dict[str, str]:
+        return switches_of(self.version, self.flipped)
+
+    def has(self, plugin: str) -> bool:
+        """Whether the version has it at all."""
+        needs = {
+            "overcommit": self.switches["admission"] == "vote",
+            "sla": self.switches["admission"] == "vote",
+            "capacity": self.switches["capacity"] != "no",
+            "binpack": self.switches["binpack"] != "no",
+        }
+        return plugin in PLUGINS and needs.get(plugin, True)
+
+    def plugin(self, name: str) -> Entry | None:
+        """If it is listed and takes effect. Of two entries, the last gives the arguments."""
+        listed = [entry for tier in self.tiers for entry in tier if entry.name == name]
+        return listed[-1] if listed and self.has(name) else None
+
+    def argument(self, plugin: str, key: str, default: Any) -> Any:
+        entry = self.plugin(plugin)
+        return entry.arguments.get(key, default) if entry else default
+
+    @property
+    def is_tree(self) -> bool:
+        entry = self.plugin("capacity")
+        return bool(entry and entry.flags.get("enableHierarchy") and self.switches["capacity"] != "flat")
+
+    def as_written(self) -> dict[str, Any]:
+        return {
+            "version": self.version,
+            "switches": dict(self.flipped),
+            "actions": ", ".join(self.actions),
+            "tiers": [{"plugins": [entry.as_written() for entry in tier]} for tier in self.tiers],
+            "configurations": [entry.as_written() for entry in self.configurations],
+        }
+
+
+def installed(version: str) -> tuple[tuple[str, ...], Tiers]:
+    """The actions and tiers that the version's installer writes."""
+    later = VERSIONS[VERSIONS.index(version) :]
+    flags = {} if "1.6" in later else {"enablePreemptable": False}
+    gang, drf = Entry("gang", flags), Entry("drf", flags)
+    common = (drf, Entry("predicates"), Entry("proportion"), Entry("nodeorder"))
+    if "kube-batch-0.5" in later:
+        return ("allocate", "backfill"), ((Entry("priority"), gang), common)
+    overcommit = () if "0.4.2" in later else (Entry("overcommit"),)
+    first, second = (Entry("priority"), gang, Entry("conformance")), (*overcommit, *common, Entry("binpack"))
+    return ("enqueue", "allocate", "backfill"), (first, second)

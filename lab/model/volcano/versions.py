@@ -1,0 +1,291 @@
+"""The versions of Volcano and kube-batch, as one table of named switches. No other code asks for a version's number."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+OLDEST, NEWEST = "kube-batch-0.4", "1.15"
+VERSIONS = (OLDEST, "kube-batch-0.5", "0.4.0", "0.4.2", "1.5", "1.6", "1.7", "1.9", "1.12", NEWEST)
+WITHOUT_EVICTION = VERSIONS[:4]
+"""Their preempt and reclaim are not modelled."""
+
+
+@dataclass(frozen=True)
+class Switch:
+    since: Mapping[str, str]
+    """From each of these versions on, its value. Before the first, the switch has no effect."""
+    words: Mapping[str, str]
+    detail_of: str = ""
+    """Flipping that switch takes this one along."""
+
+    def value_in(self, version: str) -> str | None:
+        earlier = VERSIONS[: VERSIONS.index(version) + 1]
+        return next((self.since[each] for each in reversed(earlier) if each in self.since), None)
+
+
+def _switch(*behaviours: tuple[str, str, str], detail_of: str = "") -> Switch:
+    """Each is: the versions in which it comes in, its value, and what it does."""
+    since = {version: value for versions, value, _ in behaviours for version in versions.split()}
+    return Switch(since, {value: words for _, value, words in behaviours}, detail_of)
+
+
+SWITCHES = {
+    "epsilon": _switch(
+        (OLDEST, "coarse", "amounts within 10 millicores, 10 MiB or 10 milli-units count as equal"),
+        ("1.5", "fine", "amounts within 0.1 of the smallest unit count as equal"),
+    ),
+    "comparisons": _switch(
+        (OLDEST, "no-scalars", "amounts with an extended resource, even 0 of it, never fit amounts that have none"),
+        ("0.4.0", "small-scalars", "comparisons pass over an extended resource of 10 milli-units or less"),
+        ("1.5", "plain", "a missing extended resource compares as 0"),
+        detail_of="epsilon",
+    ),
+    "pods_scalar": _switch(
+        (OLDEST, "no", "only the predicates plugin counts a node's pods"),
+        ("1.9", "yes", "pods are a resource like any other, in node fit and in shares"),
+    ),
+    "admission": _switch(
+        (OLDEST, "none", "there is no admission: a job has its pods from submission"),
+        ("0.4.0", "builtin", "enqueue tests the cluster's room itself, and forgets the jobs of earlier cycles"),
+        ("1.5", "vote", "plugins vote on admission"),
+    ),
+    "enqueue_optional": _switch(
+        ("0.4.0", "no", "without the enqueue action, no job is admitted"),
+        ("1.7", "yes", "without the enqueue action, every job is admitted"),
+    ),
+    "min_resources": _switch(
+        ("0.4.0 1.7", "first", "a job's minimum is that of its first pods, task by task"),
+        ("1.6", "first-no-gpu", "a job's minimum leaves out GPUs and other extended resources"),
+        ("1.12", "by-role", "a job's minimum takes each task's own minimum first"),
+    ),
+    "role_minima": _switch(
+        (OLDEST, "no", "tasks have no minimum of their own"),
+        ("1.5", "yes", "a gang needs each task's minimum too"),
+    ),
+    "running_phase": _switch(
+        ("0.4.0", "at-once", "a job is Running in the cycle that places it"),
+        ("1.15", "next-cycle", "a job stays Inqueue through the cycle that places it"),
+    ),
+    "ceiling": _switch(
+        ("0.4.0", "raw", "there are no guarantees, and only admission reads a capability, with 0 for what it omits"),
+        ("1.5", "min-zero", "a capability that lists one extended resource allows none of the others"),
+        ("1.9", "min-inf", "a capability limits only what it lists"),
+    ),
+    "count_inqueue": _switch(
+        ("0.4.0", "no", "admission does not count the jobs that are admitted and not yet running"),
+        ("0.4.2", "whole", "an admitted job counts with its whole minimum, beside the pods that it holds"),
+        ("1.15", "unmet", "an admitted job counts with the part of its minimum that it does not hold"),
+    ),
+    "shortfall": _switch(
+        ("0.4.0", "no", "a running job reserves nothing"),
+        ("1.5", "whole-cpu", "a running job reserves a thousandth of the CPUs and GPUs that it lacks"),
+        ("1.6", "whole-scalars", "a running job reserves the CPUs, but a thousandth of the GPUs, that it lacks"),
+        ("1.15", "exact", "a running job reserves what it lacks of its minimum"),
+        detail_of="count_inqueue",
+    ),
+    "elastic": _switch(
+        ("0.4.0", "no", "admission counts all that running jobs hold"),
+        ("1.6", "all-above", "admission discounts a job's surplus if it has one in every resource"),
+        ("1.12", "per-dim", "admission discounts a job's surplus, resource by resource"),
+    ),
+    "admit_dims": _switch(
+        ("0.4.0", "all", "admission tests every resource, whatever the job asks for"),
+        ("1.12", "asked", "admission tests only the resources that the job asks for"),
+    ),
+    "deserved_loop": _switch(
+        (OLDEST, "any-above", "a queue gets no more once its share is above its request in any one resource"),
+        ("kube-batch-0.5", "all-above", "a queue gets more until its share is above its request in every resource"),
+        ("1.5", "late-floor", "a share is cut to ceiling and request, and raised to the guarantee once it is judged"),
+        ("1.7", "floor", "a share is cut to ceiling and request, and raised to the guarantee before it is judged"),
+    ),
+    "zero_scalars": _switch(
+        ("1.5", "dropped", "a share of 0 in an extended resource counts as not stated"),
+        ("1.15", "kept", "a share of 0 in an extended resource counts as stated"),
+        detail_of="deserved_loop",
+    ),
+    "remaining": _switch(
+        (OLDEST, "strict", "the scheduler crashes when it hands out more than there is"),
+        ("1.12", "clamped", "what is left to hand out stops at 0"),
+    ),
+    "overused": _switch(
+        (f"{OLDEST} 1.5", "reached", "a queue gets no turn once it has its share in every resource"),
+        ("0.4.0", "exceeded", "a queue gets no turn once it is above its share in any resource"),
+    ),
+    "queue_flags": _switch(
+        (OLDEST, "no", "the flags enabledOverused and enabledAllocatable do not exist"),
+        ("1.9", "yes", "the flags enabledOverused and enabledAllocatable are read"),
+    ),
+    "allocatable": _switch(
+        (OLDEST, "no", "no pod is tested against its queue's share"),
+        ("1.5", "free", "a pod must fit what is left of its queue's share, within the tolerance"),
+        ("1.12", "asked", "a pod must fit its queue's share exactly, in what it asks for"),
+    ),
+    "queue_priority_state": _switch(
+        (OLDEST, "no", "the scheduler ignores a queue's priority and state"),
+        ("1.12", "yes", "queues of higher priority go first, and a closed queue gets nothing"),
+    ),
+    "queue_pick": _switch(
+        (f"{OLDEST} 1.12", "heap", "the queue with the lowest share has the next turn"),
+        ("0.4.0", "scan-stop", "allocate ends for all when the queue with the lowest share has no job left"),
+        ("1.5", "scan", "of the queues with a job left, the one with the lowest share has the next turn"),
+        ("1.9", "lagged", "the next queue is chosen on the shares from before the last turn"),
+    ),
+    "failed_gang": _switch(
+        (OLDEST, "kept", "a gang that falls short holds its room until the cycle ends"),
+        ("0.4.0", "discard", "a gang that falls short gives its room back"),
+        ("1.5", "vote", "a gang that falls short gives its room back, unless the rest is promised to it"),
+    ),
+    "best_effort": _switch(
+        (OLDEST, "uncounted", "a pod that asks for nothing counts once it is placed"),
+        ("0.4.0", "held", "a pending pod that asks for nothing counts as placed"),
+        ("1.9", "ready", "a pending pod that asks for nothing counts towards a ready gang only"),
+        detail_of="failed_gang",
+    ),
+    "no_node": _switch(
+        (OLDEST, "stop", "a job's turn ends at the first pod that finds no node"),
+        ("1.12", "go-on", "when a pod finds no node, the job's other tasks are still tried"),
+    ),
+    "idle_first": _switch(
+        ("1.5", "no", "a node whose room is still being freed can win over one that has room"),
+        ("1.9", "yes", "nodes that have room now come first"),
+    ),
+    "nomination": _switch(
+        ("1.5", "no", "a pod does not remember the node that it evicted on"),
+        ("1.12", "prefer", "a pod goes to the node that it preempted on, if that has room"),
+        ("1.15", "bind", "a pod waits for the node that it evicted on, and mostly does not preempt again"),
+    ),
+    "pod_order": _switch(
+        (OLDEST, "created", "a job's pods go task by task"),
+        ("1.5", "index", "a job's pods go by index: the first of every task, then the second"),
+    ),
+    "scores": _switch(
+        (OLDEST, "ten", "nodes score 0 to 10, and a full one gets nothing for balance"),
+        ("1.5", "diff", "balance is the difference between CPU and memory"),
+        ("1.6", "std", "balance is the standard deviation over CPU, memory and GPUs"),
+    ),
+    "binpack": _switch(
+        (OLDEST, "no", "there is no binpack plugin"),
+        ("0.4.0", "partial", "binpack gives 0 for a resource that overflows, and counts the others"),
+        ("1.9", "zero", "binpack gives 0 to a node on which any resource overflows"),
+        detail_of="scores",
+    ),
+    "scores_follow": _switch(
+        (OLDEST, "always", "nodeorder sees the pods placed in this cycle"),
+        ("1.9", "predicates", "nodeorder sees the pods placed in this cycle only beside the predicates plugin"),
+        detail_of="scores",
+    ),
+    "balanced_empty": _switch(
+        (OLDEST, "scored", "balance is scored for every pod"),
+        ("1.15", "zero", "balance is not scored for a pod that asks for no CPU, memory or GPU"),
+        detail_of="scores",
+    ),
+    "undo": _switch(
+        ("0.4.0", "stale-pod", "a pod that is taken back still counts in its node's score until the cycle ends"),
+        ("1.5", "clean", "a pod that is taken back leaves no trace"),
+    ),
+    "backfill": _switch(
+        (OLDEST, "first", "a pod that asks for nothing goes to the first node that passes"),
+        ("1.9", "scored", "a pod that asks for nothing goes to the node that scores best"),
+    ),
+    "victim_tiers": _switch(
+        ("1.5", "sticky", "a tier whose plugins agree on no victim ends the search, unless its first offers none"),
+        ("1.12", "fresh", "a tier that offers no victim hands the choice to the next"),
+    ),
+    "preemptible_flag": _switch(
+        ("1.5", "no", "any running pod can be evicted"),
+        ("1.6", "partly", "a pod that is not preemptible can be evicted for its own job only"),
+        ("1.12", "yes", "a pod that is not preemptible is never evicted"),
+    ),
+    "best_effort_victims": _switch(
+        ("1.5", "spared", "preempt never takes a pod that asks for nothing"),
+        ("1.9", "alike", "a pod that asks for nothing preempts only its like"),
+    ),
+    "starving": _switch(
+        ("1.5", "roles-met", "a job below its minimum preempts only if each task has its own"),
+        ("1.6", "role-short", "a job below its minimum preempts unless each task has its own"),
+        ("1.7", "below-min", "any job below its minimum preempts"),
+    ),
+    "preempt_until": _switch(
+        ("1.5", "room", "preempt evicts until the node has room"),
+        ("1.6", "not-overused", "preempt evicts until the node has room and the queue is not overused"),
+        ("1.9", "allocatable", "preempt evicts until the node and the queue have room"),
+    ),
+    "node_undo": _switch(
+        ("1.5", "no", "evictions on a node that then fails can stand, and queues preempt in any order"),
+        ("1.15", "yes", "evictions on a node that then fails are undone"),
+    ),
+    "preempt_return": _switch(
+        ("1.5", "any", "a job preempts again if any of its pods succeeded"),
+        ("1.12", "last", "a job preempts again if its last pod succeeded"),
+        detail_of="node_undo",
+    ),
+    "needs_victim": _switch(
+        ("1.5", "yes", "preempt passes over a node with no victim"),
+        ("1.9", "no", "preempt also takes a node that has room with no victim"),
+    ),
+    "eviction_order": _switch(
+        ("1.5", "pod", "the pod of lowest priority and highest index goes first"),
+        ("1.7", "job", "the last job in job order goes first"),
+        ("1.12", "queue", "the last queue in queue order goes first, and its last job"),
+        ("1.15", "queue-pod", "the last queue goes first, and of jobs that rank alike the pod of highest index"),
+    ),
+    "reclaim_order": _switch(
+        ("1.5", "listed", "reclaim orders a node's victims once"),
+        ("1.9", "afresh", "reclaim chooses each victim afresh"),
+        detail_of="eviction_order",
+    ),
+    "reclaim": _switch(
+        ("1.5", "by-pod", "reclaim ignores idle room, and its evictions stand even if the gang never starts"),
+        ("1.15", "by-job", "reclaim evicts only what is missing, and only if the whole gang gets room"),
+    ),
+    "reclaim_claimants": _switch(
+        ("1.5", "pending", "any job with a pending pod reclaims"),
+        ("1.12", "starving", "only a starving job reclaims"),
+        detail_of="reclaim",
+    ),
+    "reclaim_gate": _switch(
+        ("1.5", "allocatable", "a pod reclaims if it is allocatable"),
+        ("1.9", "both", "a pod reclaims if it is allocatable, and capacity agrees"),
+        ("1.12", "preemptive", "a pod reclaims if its queue's plugin agrees"),
+        detail_of="reclaim",
+    ),
+    "share_victims": _switch(
+        ("1.5", "guarded", "nothing is reclaimed from a queue that holds less than the claimant asks for"),
+        ("1.12", "above", "any queue above its share can be reclaimed from"),
+    ),
+    "guard_scalars": _switch(
+        ("1.5", "held", "that guard looks at the extended resources that the queue holds"),
+        ("1.9", "asked", "that guard looks at the extended resources that the claimant asks for"),
+        detail_of="share_victims",
+    ),
+    "capacity": _switch(
+        (OLDEST, "no", "there is no capacity plugin"),
+        ("1.9", "flat", "capacity knows no tree, and cuts a queue's deserved to its request"),
+        ("1.12", "tree-checked", "capacity schedules nothing while children claim more than their parent has"),
+        ("1.15", "tree", "capacity takes any tree, and reclaims resource by resource"),
+    ),
+}
+
+
+def switches_of(version: str, flipped: Mapping[str, str]) -> dict[str, str]:
+    values = {name: _value(switch, version) for name, switch in SWITCHES.items()}
+    by_distance = sorted(VERSIONS, key=lambda each: abs(VERSIONS.index(each) - VERSIONS.index(version)))
+    for name, switch in SWITCHES.items():
+        if switch.detail_of in flipped:
+            main = SWITCHES[switch.detail_of]
+            nearest = next(each for each in by_distance if _value(main, each) == flipped[switch.detail_of])
+            values[name] = _value(switch, nearest)
+    return values | dict(flipped)
+
+
+def _value(switch: Switch, version: str) -> str:
+    return switch.value_in(version) or next(iter(switch.words))
+
+
+def differences(older: str, newer: str) -> dict[str, tuple[str, str]]:
+    """By switch, its value in each."""
+    pairs = {name: (switch.value_in(older), switch.value_in(newer)) for name, switch in SWITCHES.items()}
+    return {name: (old, new) for name, (old, new) in pairs.items() if old and new and old != new}
+
+
+def policy_name(version: str) -> str:
+    return version if version.startswith("kube-batch") else f"volcano-{version}"
