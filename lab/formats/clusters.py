@@ -1,16 +1,19 @@
 """`--cluster`: nodes and queues from other files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
 
-from lab.formats.draft import Draft, PassedOver, Sheet
-from lab.formats.scenarios import read_scenarios
+from lab.formats.draft import Draft, PassedOver, PriorityClasses, Sheet
+from lab.formats.kubernetes.folders import left_out, read_folder, refuse_scheduler_conf
+from lab.formats.kubernetes.schedulers import ImpliedPolicy, prevailing
+from lab.formats.scenarios import read_scenarios, scenarios_in
 from lab.formats.sources import SCENARIO_SUFFIXES, find, read_cluster_tables
 from lab.model.errors import InputError
-from lab.model.scenario import PolicyChoice
+from lab.model.scenario import PolicyChoice, Scenario
+from lab.model.trace import Notes
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Cluster:
     files: Sequence[Path]
     passed_over: Sequence[PassedOver]
     warnings: Sequence[str]
+    priority_classes: PriorityClasses
 
     @property
     def rows(self) -> int:
@@ -41,39 +45,88 @@ class Cluster:
         )
 
 
+@dataclass(frozen=True)
+class _Piece:
+    """What one file, or one folder's tables or manifests, bring."""
+
+    written: Draft
+    files: Sequence[Path]
+    policy: PolicyChoice | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        written = self.written
+        has_rows = any(sheet.frame.height for sheet in (written.nodes, written.queues, written.changes))
+        has_manifests = isinstance(self.policy, ImpliedPolicy) or written.priority_classes or written.notes.warnings
+        return not (has_rows or has_manifests or any(each.traces for each in written.passed_over))
+
+
 def read_cluster(names: Sequence[str | Path]) -> Cluster:
-    drafts, files, warnings, policy = [], [], [], None
+    pieces: list[_Piece] = []
+    warnings: list[str] = []
     for path in map(find, names):
-        if path.suffix.lower() in SCENARIO_SUFFIXES and not path.is_dir():
-            scenarios, written = read_scenarios(path)
-            if len(scenarios) > 1 and any(
-                sheet.frame["trace"].n_unique() > 1 for sheet in (written.nodes, written.queues)
-            ):
-                raise InputError(f"{path}: --cluster takes one cluster, and this file has {len(scenarios)} scenarios")
-            if written.jobs.frame.height or any(scenario.expectations for scenario in scenarios):
-                warnings.append(
-                    f"{path}: --cluster takes its nodes and queues; its jobs, changes and expectations are left out"
-                )
-                written = Draft(
-                    written.ids, nodes=written.nodes, queues=written.queues, passed_over=written.passed_over
-                )
-            policy = scenarios[0].policy or policy
-            files.append(path)
-        else:
-            written, tables = read_cluster_tables(path)
-            files += tables
-        if not any(sheet.frame.height for sheet in (written.nodes, written.queues, written.changes)):
+        own = list(_pieces(path, warnings))
+        if all(piece.is_empty for piece in own):
             raise InputError(
-                f"{path}: --cluster found no nodes or queues here; give a scenario with `nodes` or `queues`, or tables "
-                "named like nodes.csv and queues.parquet"
+                f"{path}: --cluster found no nodes or queues here; give a scenario with `nodes` or `queues`, "
+                "Kubernetes manifests, or tables named like nodes.csv and queues.parquet"
             )
-        drafts.append(written)
+        pieces += own
+    drafts = [piece.written for piece in pieces]
     nodes, queues, changes = (
-        _joined([getattr(each, table).with_columns(trace=pl.lit(None, pl.Int64)) for each in drafts])
+        _joined([getattr(each, table).with_columns(trace=pl.lit(None, pl.Int64)) for each in _numbered_on(drafts)])
         for table in ("nodes", "queues", "changes")
     )
-    passed_over = [replace(each, traces=None) for written in drafts for each in written.passed_over]
-    return Cluster(nodes, queues, changes, policy, files, passed_over, warnings)
+    return Cluster(
+        nodes,
+        queues,
+        changes,
+        policy=prevailing(piece.policy for piece in pieces),
+        files=[file for piece in pieces for file in piece.files],
+        passed_over=[replace(each, traces=None) for written in drafts for each in written.passed_over],
+        warnings=warnings + [warning for written in drafts for warning in written.notes.warnings],
+        priority_classes={name: each for written in drafts for name, each in written.priority_classes.items()},
+    )
+
+
+def _pieces(path: Path, warnings: list[str]) -> Iterator[_Piece]:
+    refuse_scheduler_conf(path)
+    if path.suffix.lower() in SCENARIO_SUFFIXES and not path.is_dir():
+        yield _of_scenarios(*read_scenarios(path), path, [path], warnings)
+        return
+    yield _Piece(*read_cluster_tables(path))
+    if path.is_dir() and (folder := read_folder(path)).documents:
+        warnings += map(left_out, folder.others)
+        yield _of_scenarios(*scenarios_in(folder.manifests, path, {}), path, list(folder.documents), warnings)
+
+
+def _of_scenarios(
+    scenarios: Sequence[Scenario], written: Draft, path: Path, files: Sequence[Path], warnings: list[str]
+) -> _Piece:
+    if len(scenarios) > 1 and any(sheet.frame["trace"].n_unique() > 1 for sheet in (written.nodes, written.queues)):
+        raise InputError(f"{path}: --cluster takes one cluster, and this file has {len(scenarios)} scenarios")
+    if written.jobs.frame.height or written.notes.skipped or any(scenario.expectations for scenario in scenarios):
+        warnings.append(
+            f"{path}: --cluster takes its nodes and queues; its jobs, changes and expectations are left out"
+        )
+        written = Draft(
+            written.ids,
+            nodes=written.nodes,
+            queues=written.queues,
+            notes=Notes(written.notes.warnings),
+            passed_over=[each for each in written.passed_over if each.origins is None],
+            priority_classes=written.priority_classes,
+        )
+    return _Piece(written, files, scenarios[0].policy)
+
+
+def _numbered_on(drafts: Sequence[Draft]) -> Iterator[Draft]:
+    """So that `--set changes.N` counts through all the files."""
+    first = 0
+    for written in drafts:
+        changes = written.changes.completed({"entry": pl.UInt32}).with_columns(pl.col("entry") + first)
+        first = changes.frame.select(pl.col("entry").max() + 1).item() or first
+        yield replace(written, changes=changes)
 
 
 def _joined(sheets: Sequence[Sheet | None]) -> Sheet | None:

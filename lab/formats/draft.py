@@ -38,6 +38,9 @@ CHANGES: Schema = {
     "at": _WHOLE,
     **dict.fromkeys(("queue", "set", "cancel", "remove_node", "add_node"), _TEXT),
 }
+FROM_MANIFEST: Schema = {"is_manifest": pl.Boolean}
+"""A further column of queues and changes. An object that is applied need not be there before."""
+ROOT_QUEUE = "root"  # Volcano's name for the top of the tree
 
 
 @dataclass(frozen=True)
@@ -112,12 +115,23 @@ def empty_sheet(schema: Schema) -> Sheet:
 
 @dataclass(frozen=True)
 class PassedOver:
-    """Something that the lab does not model. It touches every job, unless it names traces or rows of jobs."""
+    """Something that the lab does not model. It touches every job, unless it names traces, rows of jobs or queues."""
 
     name: str
     hint: str = ""
     traces: frozenset[int] | None = None
     origins: pl.Series | None = None
+    queues: frozenset[str] | None = None
+
+
+@dataclass(frozen=True)
+class PriorityClass:
+    value: int
+    is_default: bool = False
+    preempts: bool = True
+
+
+PriorityClasses = Mapping[str, PriorityClass]
 
 
 @dataclass(frozen=True)
@@ -129,6 +143,8 @@ class Draft:
     changes: Sheet = field(default_factory=lambda: empty_sheet(CHANGES))
     notes: Notes = field(default_factory=Notes)
     passed_over: Sequence[PassedOver] = ()
+    priority_classes: PriorityClasses = field(default_factory=dict)
+    """For the jobs of other files."""
 
     def only(self, ids: Sequence[int]) -> "Draft":
         kept = pl.col("trace").is_null() | pl.col("trace").is_in(ids)

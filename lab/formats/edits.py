@@ -78,7 +78,7 @@ def _edit(written: Draft, setting: Setting) -> Draft:
     if setting.section == "load":
         return _hastened(written, setting)
     if setting.section == "changes":
-        return replace(written, changes=_moved(written.changes, setting))
+        return _moved(written, setting)
     if setting.section == "queues":
         written = replace(written, queues=_with_used_queues(written))
     sheet = _edit_entries(getattr(written, setting.section), setting)
@@ -100,13 +100,21 @@ def _hastened(written: Draft, setting: Setting) -> Draft:
     return replace(written, jobs=jobs, changes=changes)
 
 
-def _moved(changes: Sheet, setting: Setting) -> Sheet:
+def _moved(written: Draft, setting: Setting) -> Draft:
+    """The jobs that a change applies move with it."""
     number, _, field = setting.path.partition(".")
-    position = pl.int_range(pl.len()).over("trace").cast(pl.String)
-    if field != "at" or not changes.frame.select((position == number).any()).item():
+    changes, jobs = written.changes.completed({"entry": pl.UInt32}), written.jobs.completed({"change": pl.UInt32})
+    position = pl.coalesce("entry", pl.int_range(pl.len()).over("trace")).cast(pl.String)
+    is_it, is_its = position == number, pl.col("change").cast(pl.String) == number
+    if field != "at" or (changes.frame.filter(is_it).is_empty() and jobs.frame.filter(is_its).is_empty()):
         raise setting.error("write changes.N.at=TIME, where N counts the trace's changes from 0")
     at = fields.read_entry(_ChangeTime, Place({"at": setting.value}, setting.where)).at
-    return changes.with_columns(at=pl.when(position == number).then(pl.lit(at, pl.Int64)).otherwise("at"))
+    delay = pl.when(is_its).then(at - pl.col("submit")).otherwise(0)
+    return replace(
+        written,
+        changes=changes.with_columns(at=pl.when(is_it).then(pl.lit(at, pl.Int64)).otherwise("at")),
+        jobs=jobs.with_columns(pl.col("submit", "recorded_start", "recorded_end") + delay),
+    )
 
 
 def _with_used_queues(written: Draft) -> Sheet:

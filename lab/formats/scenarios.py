@@ -1,17 +1,18 @@
-"""Scenario files. All the scenarios of a file become one draft, numbered by their position."""
+"""Files of scenarios and manifests. All the scenarios of a file become one draft, numbered by their position."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
-from lab.formats import draft
 from lab.formats.documents import Key, Place, read_documents
-from lab.formats.draft import Draft, PassedOver, Row, Schema, Sheet
+from lab.formats.draft import Draft, PriorityClasses
 from lab.formats.entries import AMOUNT_PREFIXES, ChangeEntry, JobEntry, NodeEntry, QueueEntry, cells
 from lab.formats.expectations import ExpectEntry, expectation, policy_choice
 from lab.formats.fields import Entry, Name, Text, read_entry
+from lab.formats.kubernetes.loader import Loader
+from lab.formats.kubernetes.manifests import is_manifest, items_of
+from lab.formats.rows import Locate, Rows, Tables
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.scenario import Scenario
 from lab.model.trace import DEFAULT_QUEUE
@@ -33,26 +34,15 @@ class ScenarioEntry(Entry):
     expect: list[ExpectEntry] | None = None
 
 
-class _Rows:
-    """Rows of one table, each with the entries that it came from: a task's, then its job's."""
+def _locator(*places: Place) -> Locate:
+    """From the entries that a row came from: a task's, then its job's."""
 
-    def __init__(self, schema: Schema) -> None:
-        self.schema = schema
-        self.rows: list[Row] = []
-        self.places: list[Sequence[Place]] = []
+    def locate(column: str) -> Place:
+        entries = places[-1:] if column in ("job", "min_replicas") else places
+        found = (place.at(*keys) for place in entries for keys in _spellings(column))
+        return next((place for place in found if place.value is not None), entries[-1].at(*_spellings(column)[0]))
 
-    def add(self, trace: int, row: Row, *places: Place) -> None:
-        self.rows.append(row | {"trace": trace, "origin": len(self.rows)})
-        self.places.append(places)
-
-    def sheet(self, path: Path) -> Sheet:
-        draft.check_resource_count({column for row in self.rows for column in row}, path)
-        return Sheet(draft.frame_of(self.rows, self.schema), self._locate)
-
-    def _locate(self, origin: int, column: str) -> str:
-        places = self.places[origin][-1:] if column in ("job", "min_replicas") else self.places[origin]
-        found = (place.at(*keys) for place in places for keys in _spellings(column))
-        return str(next((place for place in found if place.value is not None), places[-1].at(*_spellings(column)[0])))
+    return locate
 
 
 def _spellings(column: str) -> list[tuple[Key, ...]]:
@@ -64,41 +54,55 @@ def _spellings(column: str) -> list[tuple[Key, ...]]:
 
 
 def read_scenarios(path: Path) -> tuple[list[Scenario], Draft]:
-    documents = read_documents(path)
+    return scenarios_in(read_documents(path), path, {})
+
+
+def scenarios_in(documents: Sequence[Place], path: Path, classes: PriorityClasses) -> tuple[list[Scenario], Draft]:
+    """Documents that are manifests make one scenario, or join the one beside them. `classes` are the cluster's."""
     if not documents:
         raise InputError(f"{path}: the file is empty; write a scenario with nodes, queues or jobs")
-    jobs = _Rows({**draft.JOBS, "entry": pl.UInt32})
-    nodes, queues, changes = _Rows(draft.NODES), _Rows(draft.QUEUES), _Rows(draft.CHANGES)
-    scenarios = []
-    unmodelled: dict[str, set[int]] = {}
-    for trace, place in enumerate(documents):
-        if isinstance(place.value, dict) and "apiVersion" in place.value:
-            raise place.error("Kubernetes manifests are not read; write the nodes and queues as a scenario")
+    manifests = [each for each in documents if is_manifest(each)]
+    places = [each for each in documents if not is_manifest(each)] or [Place({}, str(path))]
+    if manifests and len(places) > 1:
+        raise manifests[0].error(f"the file has {len(places)} scenarios; move this under the `manifests` of one")
+    tables, scenarios = Tables(), []
+    for trace, place in enumerate(places):
         entry = read_entry(ScenarioEntry, place)
-        for rows, key, listed in ((nodes, "nodes", entry.nodes), (queues, "queues", entry.queues)):
+        for rows, key, listed in ((tables.nodes, "nodes", entry.nodes), (tables.queues, "queues", entry.queues)):
             for index, each in enumerate(listed or ()):
-                rows.add(trace, cells(each), place.at(key, index))
+                rows.add(trace, cells(each), _locator(place.at(key, index)))
         for index, job in enumerate(entry.jobs or ()):
-            _add_job(jobs, trace, job, place.at("jobs", index))
-        for index, change in enumerate(entry.changes or ()):
-            if change.apply is None or len(change.model_fields_set - {"at"}) > 1:
-                changes.add(trace, cells(change), place.at("changes", index))
-        _check_queues(entry, place)
-        for name in _unmodelled(entry):
-            unmodelled.setdefault(name, set()).add(trace)
-        scenarios.append(_scenario(entry, place, path, path.stem if len(documents) == 1 else f"{path.stem}-{trace}"))
-    passed_over = [PassedOver(name, traces=frozenset(traces)) for name, traces in unmodelled.items()]
-    ids = draft.trace_ids(range(len(documents)))
-    sheets = (jobs.sheet(path), nodes.sheet(path), queues.sheet(path), changes.sheet(path))
-    return scenarios, Draft(ids, *sheets, passed_over=passed_over)
+            _add_job(tables.jobs, trace, job, place.at("jobs", index))
+        loader = Loader(tables, trace, classes)
+        loader.load([*items_of(place.at("manifests")), *manifests])
+        _add_changes(loader, entry.changes or (), place.at("changes"))
+        if not manifests and not entry.manifests:
+            _check_queues(entry, place, loader.queues)
+        scenario = _scenario(entry, place, path, path.stem if len(places) == 1 else f"{path.stem}-{trace}")
+        implied = loader.finish()
+        scenarios.append(replace(scenario, policy=scenario.policy or implied))
+    return scenarios, tables.draft(len(places), path)
 
 
-def _add_job(jobs: _Rows, trace: int, job: JobEntry, place: Place) -> None:
-    row = {"submit": 0} | cells(job) | {"job": job.name, "entry": len(jobs.rows)}
+def _add_changes(loader: Loader, changes: Sequence[ChangeEntry], place: Place) -> None:
+    for index, change in sorted(enumerate(changes), key=lambda each: each[1].at or 0):
+        row = cells(change) | {"entry": index}
+        if change.apply is None:
+            loader.tables.changes.add(loader.trace, row, _locator(place.at(index)))
+            continue
+        if change.at is None:
+            raise place.at(index, "at").error("this is required; say when the change happens")
+        for field in sorted(change.model_fields_set - {"at", "apply"}):
+            raise place.at(index, field).error("a change with `apply` does nothing else; move this into another")
+        loader.apply(items_of(place.at(index, "apply")), row)
+
+
+def _add_job(jobs: Rows, trace: int, job: JobEntry, place: Place) -> None:
+    row = {"submit": 0} | cells(job) | {"job": job.name, "entry": len(jobs)}
     if job.name is None:
         raise place.at("name").error("this is required; add it")
     if job.tasks is None:
-        jobs.add(trace, row, place)
+        jobs.add(trace, row, _locator(place))
         return
     if not job.tasks:
         raise place.at("tasks").error("this is empty; list a task, or leave `tasks` out")
@@ -109,14 +113,14 @@ def _add_job(jobs: _Rows, trace: int, job: JobEntry, place: Place) -> None:
         own.pop("min_replicas", None)
         if job.node_selector and task.node_selector:
             own |= cells(JobEntry.model_construct(node_selector=job.node_selector | task.node_selector))
-        jobs.add(trace, row | own, place.at("tasks", index), place)
+        jobs.add(trace, row | own, _locator(place.at("tasks", index), place))
 
 
-def _check_queues(entry: ScenarioEntry, place: Place) -> None:
+def _check_queues(entry: ScenarioEntry, place: Place, applied: set[str]) -> None:
     """In a scenario that lists its queues, another name is a slip of the pen."""
     known = {queue.name or "": None for queue in entry.queues or ()}
-    for index, job in enumerate(entry.jobs or () if known and not entry.manifests else ()):
-        if job.queue not in (None, DEFAULT_QUEUE) and job.queue not in known:
+    for index, job in enumerate(entry.jobs or () if known else ()):
+        if job.queue not in (None, DEFAULT_QUEUE) and job.queue not in known and job.queue not in applied:
             problem = f"there is no queue {quoted(job.queue)}; {suggestion(job.queue or '', known)}"
             raise place.at("jobs", index, "queue").error(problem)
 
@@ -131,15 +135,3 @@ def _scenario(entry: ScenarioEntry, place: Place, path: Path, default_name: str)
         policy=policy_choice(place, path.parent),
         expectations=tuple(expectations),
     )
-
-
-def _unmodelled(entry: ScenarioEntry) -> list[str]:
-    applied = (each for change in entry.changes or () for each in change.apply or ())
-    return [f"manifest {_kind(each)}" for each in entry.manifests or ()] + [
-        f"applied {_kind(each)}" for each in applied
-    ]
-
-
-def _kind(manifest: Any) -> str:
-    kind = manifest.get("kind") if isinstance(manifest, dict) else None
-    return quoted(kind) if isinstance(kind, str) else "without a kind"

@@ -9,11 +9,14 @@ import polars as pl
 
 from lab.formats import columns, draft, parquet_files
 from lab.formats.csv_files import read_csv
-from lab.formats.draft import Draft, PassedOver, Sheet
+from lab.formats.documents import Place, read_documents
+from lab.formats.draft import Draft, PassedOver, PriorityClasses, Sheet
 from lab.formats.files import bundled, exists, first_bytes
 from lab.formats.importers import IMPORTERS
+from lab.formats.kubernetes.folders import left_out, read_folder, refuse_scheduler_conf
+from lab.formats.kubernetes.manifests import is_manifest
 from lab.formats.parquet_files import ParquetTable
-from lab.formats.scenarios import read_scenarios
+from lab.formats.scenarios import scenarios_in
 from lab.formats.tables import LAYOUTS, read_table, spelt_as_known, start_clock
 from lab.model import limits
 from lab.model.errors import InputError, nearest, quoted
@@ -57,17 +60,32 @@ def find(name: str | Path) -> Path:
     raise InputError(f"{name}: there is no such file, folder or bundled trace; {mend}")
 
 
-def open_source(name: str | Path, timezone: str = "UTC", rows_a_trace: int = 0) -> Source:
+def open_source(
+    name: str | Path, timezone: str = "UTC", rows_a_trace: int = 0, classes: PriorityClasses | None = None
+) -> Source:
     """`rows_a_trace` is what each trace will get from elsewhere; it keeps a part small when a cluster is large."""
     columns.check_timezone(timezone)
     path = find(name)
     if path.is_dir():
-        return _open_tables(str(name), tables_in(path) or _parts_only(path), timezone, rows_a_trace)
+        tables = tables_in(path) or _parts_only(path)
+        if "jobs" not in tables and (folder := read_folder(path)).documents:
+            unread = [*folder.others, *tables.values()]
+            return _open_documents(str(name), path, folder.documents, classes or {}, unread)
+        return _open_tables(str(name), tables, timezone, rows_a_trace)
+    refuse_scheduler_conf(path)
     if path.suffix.lower() in SCENARIO_SUFFIXES:
-        scenarios, written = read_scenarios(path)
-        parts = [_held(written)]
-        return Source(str(name), "scenario", [path], parts, len(scenarios) > 1, dict(enumerate(scenarios)))
+        return _open_documents(str(name), path, {path: read_documents(path)}, classes or {})
     return _open_tables(str(name), {"jobs": path}, timezone, rows_a_trace)
+
+
+def _open_documents(
+    name: str, path: Path, files: Mapping[Path, list[Place]], classes: PriorityClasses, unread: Sequence[Path] = ()
+) -> Source:
+    documents = [document for each in files.values() for document in each]
+    scenarios, written = scenarios_in(documents, path, classes)
+    written.notes.warnings += map(left_out, unread)
+    kind = "kubernetes" if all(map(is_manifest, documents)) else "scenario"
+    return Source(name, kind, list(files), [_held(written)], len(scenarios) > 1, dict(enumerate(scenarios)))
 
 
 def tables_in(folder: Path) -> dict[str, Path]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from lab.formats.kubernetes.folders import is_scheduler_conf, read_folder
 from lab.formats.policies import UnknownPolicyError, is_policy, named_choice
 from lab.formats.recipes import is_recipe
 from lab.formats.sources import find, tables_in
@@ -114,15 +115,19 @@ class Gate:
                 if inner.suffix.lower() in _FOUND_IN_FOLDERS and inner.resolve() not in clusters
             ]
             return
-        for inner in sorted(path.iterdir()):
+        manifests = read_folder(path)
+        if manifests.has_jobs:
+            yield path
+        for inner in sorted(set(path.iterdir()) - set(manifests.documents)):
             if inner.name.startswith(".") or (
                 inner.is_dir() and (inner.is_symlink() or (inner / "events.parquet").exists())
             ):
                 continue
             if inner.is_dir():
                 yield from self._checkable(inner)
-            elif inner.suffix.lower() in _FOUND_IN_FOLDERS and not is_policy(inner) and not is_recipe(inner):
-                yield inner
+            elif inner.suffix.lower() in _FOUND_IN_FOLDERS:
+                if not (is_policy(inner) or is_recipe(inner) or is_scheduler_conf(inner)):
+                    yield inner
             elif inner.suffix.lower() in (".csv", ".parquet", ".json"):
                 self.warnings.append(
                     f"{inner}: in a folder, only scenarios and trace folders are checked; name it to check it"

@@ -14,6 +14,7 @@ from lab.formats.draft import Draft
 from lab.formats.edits import edited
 from lab.formats.expectations import check_names
 from lab.formats.files import digest
+from lab.formats.kubernetes.schedulers import ImpliedPolicy, prevailing
 from lab.formats.policies import named_choice, read_policy
 from lab.formats.resolve import resolve
 from lab.formats.settings import Setting, parse_settings
@@ -47,7 +48,8 @@ class Inputs:
     ) -> None:
         self.settings = parse_settings(listed(settings))
         self.cluster = read_cluster(listed(cluster))
-        self.source = open_source(trace if isinstance(trace, str) else Path(trace), timezone, self.cluster.rows)
+        name = trace if isinstance(trace, str) else Path(trace)
+        self.source = open_source(name, timezone, self.cluster.rows, self.cluster.priority_classes)
         self.timezone = timezone
         self._policies: dict[str, Policy] = {}
         self._misses: dict[str, set[int]] = {}
@@ -66,9 +68,14 @@ class Inputs:
             self._policies[key] = read_policy(choice, self.settings)
         return self._policies[key]
 
+    def own_choice(self, trace: int | None = None) -> PolicyChoice:
+        """A scenario's written policy comes before the cluster's, but the cluster's manifests before its own."""
+        own = None if trace is None else self.source.scenarios[trace].policy
+        choices = (own, self.cluster.policy) if isinstance(own, ImpliedPolicy) else (self.cluster.policy, own)
+        return prevailing(choices) or named_choice(DEFAULT_POLICY)
+
     def own_policy(self, trace: int | None = None) -> Policy:
-        scenario = None if trace is None else self.source.scenarios[trace]
-        return self.policy((scenario and scenario.policy) or self.cluster.policy or named_choice(DEFAULT_POLICY))
+        return self.policy(self.own_choice(trace))
 
     def works(self, chosen: PolicyLike | None) -> list[Work]:
         """In the order of the traces. Without a chosen policy, each scenario has its own."""

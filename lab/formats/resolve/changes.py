@@ -20,13 +20,16 @@ def ordered_changes(changes: Sheet, ids: pl.Series) -> Sheet:
     )
     kinds = pl.sum_horizontal(pl.col(_KINDS).is_not_null())
     changes.refuse(kinds != 1, "at", f"a change is exactly one of: {', '.join(_KINDS)}, apply")
-    frame = draft.for_each_trace(changes.frame, ids).sort("trace", "at", maintain_order=True)
+    frame = draft.for_each_trace(changes.completed(draft.FROM_MANIFEST).frame, ids).sort(
+        "trace", "at", maintain_order=True
+    )
     return changes.holding(frame.with_columns(order=pl.int_range(pl.len())))
 
 
 def unfolded(changes: Sheet, column: str, schema: Schema) -> Sheet:
     """The changes of one kind, with the entry that `column` holds spread over columns."""
-    frame = changes.frame.filter(pl.col(column).is_not_null()).select("trace", "origin", "at", "order", "queue", column)
+    frame = changes.frame.filter(pl.col(column).is_not_null())
+    frame = frame.select("trace", "origin", "at", "order", "is_manifest", "queue", column)
     rows = [json.loads(text) | {column: text} for text in frame[column].unique(maintain_order=True)]
     own = {name: dtype for name, dtype in schema.items() if name not in frame.columns}
     entries = draft.frame_of(rows, {**own, column: pl.String, "fields": pl.List(pl.String)})

@@ -4,7 +4,8 @@ import polars as pl
 
 from lab.formats import draft
 from lab.formats.counts import expand
-from lab.formats.draft import Sheet
+from lab.formats.draft import PassedOver, Sheet
+from lab.formats.resolve.applied import drained, without_idle_steps
 from lab.formats.resolve.changes import no_such, unfolded
 from lab.model import limits
 from lab.model.errors import quoted
@@ -16,10 +17,12 @@ _KEY = ["trace", "name"]
 
 def resolve_nodes(
     declared: Sheet, changes: Sheet, jobs: pl.DataFrame, ids: pl.Series
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The nodes, and the changes that add and remove them. A node that comes back is a new one."""
+) -> tuple[pl.DataFrame, pl.DataFrame, list[PassedOver]]:
+    """The nodes, the changes that add and remove them, and what those only approximate. A node that returns is new."""
     added = expand(unfolded(changes, "add_node", draft.NODES), "name", limits.COUNTED_NODES)
-    removed = changes.frame.drop_nulls("remove_node").select("trace", "origin", "at", "order", name="remove_node")
+    removed = changes.frame.drop_nulls("remove_node").select(
+        "trace", "origin", "at", "order", "is_manifest", name="remove_node"
+    )
     is_named = added.frame.height or removed.height or jobs["placed"].null_count() < jobs.height
     if is_named or declared.frame["trace"].null_count() < declared.frame.height:
         declared.refuse(
@@ -30,17 +33,17 @@ def resolve_nodes(
         declared = declared.holding(draft.for_each_trace(declared.frame, ids))
     amounts = [RESOURCE + resource for resource in resources_in(jobs)]
     nodes = Sheet.joined([declared, added]).completed(dict.fromkeys(amounts, pl.Int64))
-    nodes = nodes.holding(nodes.frame.sort("trace", maintain_order=True)).with_columns(
-        *(pl.col(column).fill_null(0) for column in amounts if column != RESOURCE + PODS),
-        number=draft.position_in_trace(),
-    )
+    nodes = nodes.with_columns(*(pl.col(column).fill_null(0) for column in amounts if column != RESOURCE + PODS))
+    nodes, removed = without_idle_steps(nodes, removed)
+    nodes = nodes.holding(nodes.frame.sort("trace", maintain_order=True)).with_columns(number=draft.position_in_trace())
     _check(nodes)
     removals = _removals(nodes, changes.holding(removed))
     until = removals.select("trace", number="target", up_until="at")
     frame = nodes.frame.join(until, ["trace", "number"], "left", maintain_order="left")
     additions = frame.drop_nulls("order").select("trace", "at", "order", target="number", kind=pl.lit("add_node"))
     kept = ["trace", "name", "number", "gpu_model", "labels", *amounts, "up_until"]
-    return frame.select(*kept, from_start=pl.col("order").is_null(), up_from="at"), pl.concat([additions, removals])
+    frame = frame.select(*kept, from_start=pl.col("order").is_null(), up_from="at")
+    return frame, pl.concat([additions, removals]), drained(removed)
 
 
 def _check(nodes: Sheet) -> None:

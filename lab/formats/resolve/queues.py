@@ -3,14 +3,13 @@
 import polars as pl
 
 from lab.formats import draft
-from lab.formats.draft import Sheet
+from lab.formats.draft import ROOT_QUEUE, Sheet
 from lab.formats.entries import QueueFields
 from lab.formats.resolve.changes import no_such, unfolded
 from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.trace import DEFAULT_QUEUE, QUOTAS, Notes, resources_in
 
-_ROOT = "root"  # Volcano's name for the top of the tree
 _KEY = ["trace", "name"]
 
 
@@ -25,6 +24,7 @@ def resolve_queues(
         "name",
         lambda row: f"there are two queues named {quoted(row['name'])}; rename one",
     )
+    declared = _with_applied(declared.completed(draft.FROM_MANIFEST), changes)
     queues = _with_undeclared(declared, jobs, notes)
     amounts = {f"{quota}:{resource}": pl.Int64 for quota in QUOTAS for resource in resources_in(jobs.frame)}
     updates = unfolded(changes, "set", draft.QUEUES).with_columns(name=pl.col("queue"))
@@ -35,7 +35,7 @@ def resolve_queues(
         pl.col("number").is_null(), "queue", no_such("queue", "name", queues.frame, "name")
     )
     history = _carried_forward(Sheet.joined([queues, updates]).completed(amounts))
-    history = _with_parents(history, queues.frame)
+    history = _with_parents(_under_the_root(history), queues.frame)
     _check_tree(history)
     columns = ["trace", "name", "number", "parent", "weight", "priority", "reclaimable", "closed", *amounts]
     states = history.frame.with_columns(
@@ -46,6 +46,15 @@ def resolve_queues(
     )
     changed = states.drop_nulls("order").select(*columns, "at", "order", target="number", kind=pl.lit("queue"))
     return states.filter(pl.col("order").is_null()).select(columns), changed, _numbered(jobs, queues.frame)
+
+
+def _with_applied(declared: Sheet, changes: Sheet) -> Sheet:
+    """A queue that a change brings is there from the start, with weight 1 and no quota."""
+    applied = changes.frame.filter("is_manifest").drop_nulls("queue").select("trace", "origin", name="queue")
+    new = applied.unique(_KEY, keep="first", maintain_order=True).join(
+        declared.frame, _KEY, "anti", maintain_order="left"
+    )
+    return Sheet.joined([declared, changes.holding(new)]) if new.height else declared
 
 
 def _with_undeclared(declared: Sheet, jobs: Sheet, notes: Notes) -> Sheet:
@@ -99,11 +108,19 @@ def _carried_forward(history: Sheet) -> Sheet:
     return history.holding(frame.with_columns(carried))
 
 
+def _under_the_root(history: Sheet) -> Sheet:
+    """If a manifest gives Volcano's root, it is the parent of the queues that name none."""
+    is_root = pl.col("name") == ROOT_QUEUE
+    rooted = history.frame.filter(is_root, "is_manifest")["trace"]
+    is_adopted = pl.col("trace").is_in(rooted.implode()) & ~is_root & (pl.col("parent").fill_null("") == "")
+    return history.with_columns(parent=pl.when(is_adopted).then(pl.lit(ROOT_QUEUE)).otherwise("parent"))
+
+
 def _with_parents(history: Sheet, queues: pl.DataFrame) -> Sheet:
     numbers = queues.select("trace", parent="name", parent_number="number")
     numbers = numbers if history.frame["parent"].null_count() < history.frame.height else numbers.clear()
     found = history.holding(history.frame.join(numbers, ["trace", "parent"], "left", maintain_order="left"))
-    is_unknown = pl.col("parent_number").is_null() & ~pl.col("parent").is_in([_ROOT, ""])
+    is_unknown = pl.col("parent_number").is_null() & ~pl.col("parent").is_in([ROOT_QUEUE, ""])
     found.refuse(is_unknown, "parent", no_such("queue", "parent", queues, "name"))
     return found.with_columns(parent=pl.col("parent_number"))
 

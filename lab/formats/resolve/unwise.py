@@ -17,7 +17,8 @@ def warn_of_missing_resources(trace: Trace) -> None:
         hint = f"; did you mean {quoted(like)}?" if like else ""
         if resource in asked and trace.nodes.height:
             trace.notes.warnings.append(f"jobs ask for {quoted(short_name(resource))}, which no node has{hint}")
-        elif resource not in (*asked, CPU, GPU, MEMORY):
+        # Volcano copies the nodes' `hugepages-2Mi: 0` into the quotas of its root queue.
+        elif resource not in (*asked, CPU, GPU, MEMORY) and not resource.startswith("hugepages-"):
             states = trace.queue_states
             if any(states[f"{quota}:{resource}"].is_not_null().any() for quota in QUOTAS):
                 trace.notes.warnings.append(f"a quota names {quoted(resource)}, which no job and no node has{hint}")

@@ -1,0 +1,129 @@
+"""Kubernetes' own kinds: Node, PriorityClass, ConfigMap and the Job of `batch/v1`."""
+
+from lab.formats.draft import PriorityClass
+from lab.formats.entries import NodeEntry
+from lab.formats.kubernetes.inventory import Inventory, Job, Node, Task, Times
+from lab.formats.kubernetes.manifests import Manifest
+from lab.formats.kubernetes.pods import GANG_SCHEDULERS, QUEUE_TAG, read_pod
+from lab.formats.kubernetes.sections import (
+    Omission,
+    Section,
+    amounts,
+    boolean,
+    parsed,
+    pod_count,
+    priority,
+    timestamp,
+    whole,
+)
+from lab.model import limits
+from lab.model.errors import quoted
+from lab.model.units import PODS
+
+_CONFIGURATION = "volcano-scheduler.conf"
+_MODEL_LABELS = ("nvidia.com/gpu.product", "alibabacloud.com/gpu-card-model")
+_HARMLESS_IN_NODE = ("podCIDR", "podCIDRs", "providerID", "externalID", "configSource")
+_HARMLESS_IN_JOB = ("selector", "manualSelector", "completionMode", "ttlSecondsAfterFinished")
+_USUAL_IN_JOB = {
+    "backoffLimit": "6",
+    "podReplacementPolicy": "TerminatingOrFailed",
+    "managedBy": "kubernetes.io/job-controller",
+}
+
+
+def read_node(manifest: Manifest, found: Inventory) -> None:
+    spec, status, labels = manifest.body.section("spec"), manifest.body.section("status"), manifest.metadata.labels
+    cordoned = bool(spec.get("unschedulable", boolean))
+    key = "capacity" if status.written.get("capacity") and not status.written.get("allocatable") else "allocatable"
+    resources = (status.get(key, amounts) or {}) if cordoned else status.require(key, amounts)
+    entry = NodeEntry.model_construct(
+        name=manifest.name,
+        resources={resource: amount for resource, amount in resources.items() if amount or resource == PODS},
+        gpu_model=next(filter(None, map(labels.get, _MODEL_LABELS)), None),
+        labels=dict(sorted(labels.items())),
+    )
+    found.nodes.append(Node(manifest, entry, {"resource": status.place.at(key)}, cordoned))
+    if any(each.text("type") == "Ready" and not _holds(each) for each in status.sections("conditions")):
+        status.omit("nodes that are not Ready", "; they take pods like any other")
+    manifest.metadata.omit_unread_tags(with_labels=False)
+    spec.omit_unread("Node", _HARMLESS_IN_NODE)
+    manifest.body.omit_unread("Node")
+    found.omissions += [] if cordoned else manifest.body.omissions
+
+
+def read_priority_class(manifest: Manifest, found: Inventory) -> None:
+    body = manifest.body
+    found.priority_classes[manifest.name] = PriorityClass(
+        value=body.require("value", priority),
+        is_default=bool(body.get("globalDefault", boolean)),
+        preempts=body.text("preemptionPolicy") != "Never",
+    )
+    body.omit_unread("PriorityClass", ["description"])
+    found.omissions += body.omissions
+
+
+def read_config_map(manifest: Manifest, found: Inventory) -> None:
+    if _CONFIGURATION in manifest.body.section("data").written:
+        found.configurations.append(manifest)
+    else:
+        found.omissions.append(Omission(f"ConfigMaps without {quoted(_CONFIGURATION)}"))
+
+
+def read_job(manifest: Manifest, found: Inventory) -> None:
+    spec, metadata = manifest.body.section("spec"), manifest.metadata
+    pod = read_pod(spec.section("template"))
+    parallelism, completions = spec.get("parallelism", pod_count), spec.get("completions", whole(0, 2**31 - 1))
+    replicas = 1 if parallelism is None else parallelism
+    replicas = replicas if completions is None else min(replicas, completions)
+    places, times = {}, _job_times(manifest, spec)
+    # Volcano makes a gang of one for pods that come without a PodGroup.
+    min_replicas = 1 if pod.scheduler in GANG_SCHEDULERS else None
+    if least := metadata.tag("scheduling.volcano.sh/group-min-member", "kueue.x-k8s.io/job-min-parallelism"):
+        min_replicas, places["min_replicas"] = parsed(least, whole(1, limits.REPLICAS)), least
+    queue = metadata.tag_text(QUEUE_TAG)
+    task_places = {
+        "replicas": spec.place.at("parallelism"),
+        "resource": spec.place.at("template", "spec", "containers"),
+    }
+    job = Job(
+        manifest=manifest,
+        name=manifest.name,
+        tasks=[Task(manifest.name, replicas, pod, task_places)],
+        places=places,
+        omissions=manifest.body.omissions,
+        times=times,
+        min_replicas=min_replicas,
+        queue=pod.queue or queue,
+        priority_class=pod.priority_class,
+    )
+    found.jobs.append(job)
+    metadata.omit_unread_tags()
+    spec.omit_unread("Job", _HARMLESS_IN_JOB, _USUAL_IN_JOB)
+    manifest.body.omit_unread("Job")
+
+
+def _job_times(manifest: Manifest, spec: Section) -> Times:
+    status = manifest.body.section("status")
+    failures = (each for each in status.sections("conditions") if each.text("type") == "Failed" and _holds(each))
+    start = status.get("startTime", timestamp)
+    end = status.get("completionTime", timestamp) or next(
+        (each.get("lastTransitionTime", timestamp) for each in failures), None
+    )
+    is_suspended = spec.get("suspend", boolean)
+    if is_suspended:
+        spec.omit("Job field 'suspend'")
+    # A Job that no cluster has seen is written suspended so that Kueue may start it.
+    is_held = bool(is_suspended and manifest.created)
+    return Times(manifest.created or start, start, end, never_started=start is None and (is_held or end is not None))
+
+
+def _holds(condition: Section) -> bool:
+    return (condition.text("status") or "").lower() == "true"
+
+
+KINDS = {
+    ("", "Node"): read_node,
+    ("", "ConfigMap"): read_config_map,
+    ("scheduling.k8s.io", "PriorityClass"): read_priority_class,
+    ("batch", "Job"): read_job,
+}

@@ -1,0 +1,113 @@
+"""Matches PodGroups with the jobs whose pods they hold, so that each gang is one job."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lab.formats.kubernetes import volcano
+from lab.formats.kubernetes.inventory import Inventory, Job, Places, Pod, PodGroup, Task, Times
+from lab.formats.kubernetes.pods import GANG_SCHEDULERS
+from lab.formats.kubernetes.sections import Omission
+from lab.model.errors import quoted
+from lab.model.units import GPU, MILLI
+
+
+def gangs(found: Inventory) -> list[Job]:
+    """In the order of the jobs, and then the PodGroups that have none."""
+    # A Volcano Job's PodGroup has the job's name in old versions, and in all of them the job as its owner.
+    groups = {
+        (group.manifest.namespace, name): group
+        for group in found.groups
+        for name in (*group.owners, group.manifest.name)
+    }
+    matched: list[tuple[PodGroup | None, list[Job]]] = []
+    members: dict[int, list[Job]] = {}
+    for job in found.jobs:
+        is_volcanos = job.manifest.group == volcano.JOBS
+        named = None if is_volcanos else job.tasks[0].pod.group
+        group = groups.get((job.manifest.namespace, named or job.name))
+        if group and not (is_volcanos or named or job.name in group.owners):
+            group = None
+        if group is None or is_volcanos:
+            matched.append((None, [_without_its_group(job, named) if named else job]))
+        elif id(group) not in members:
+            matched.append((group, members.setdefault(id(group), [])))
+        if group:
+            members.setdefault(id(group), []).append(job)
+    jobs = [_gang(group, jobs) if group else jobs[0] for group, jobs in matched]
+    return jobs + [_lone(group) for group in found.groups if id(group) not in members]
+
+
+def _without_its_group(job: Job, name: str) -> Job:
+    omission = Omission("PodGroups that are not among the manifests", f"; pods name {quoted(name)}")
+    return replace(job, omissions=[*job.omissions, omission])
+
+
+def _gang(group: PodGroup, jobs: Sequence[Job]) -> Job:
+    tasks = [task.marked(group.preemptible) for job in jobs for task in job.tasks]
+    omissions = [*group.manifest.body.omissions, *(each for job in jobs for each in job.omissions)]
+    schedulers = dict.fromkeys(task.pod.scheduler or "default-scheduler" for task in tasks)
+    omissions += [Omission(f"schedulerName {quoted(name)}") for name in schedulers if name not in GANG_SCHEDULERS]
+    if group.min_resources and group.min_resources != _asked_by(tasks, group.min_member):
+        omissions.append(Omission("minResources that differ from what minMember pods ask for"))
+    return Job(
+        manifest=jobs[0].manifest if len(jobs) == 1 else group.manifest,
+        name=jobs[0].name if len(jobs) == 1 else group.manifest.name,
+        tasks=tasks,
+        places=_places(group),
+        omissions=omissions,
+        times=_spanning([job.times for job in jobs]),
+        min_replicas=group.min_member,
+        queue=group.queue,
+        priority_class=group.priority_class,
+    )
+
+
+def _asked_by(tasks: Sequence[Task], pods: int) -> dict[str, int]:
+    total = Counter[str]()
+    for task in tasks:
+        taken = min(task.replicas, pods)
+        total += Counter({resource: amount * taken for resource, amount in task.pod.requests.items()})
+        pods -= taken
+    return dict(total)
+
+
+def _spanning(times: Sequence[Times]) -> Times:
+    """From the first of the jobs to the last."""
+    ends = [each.end for each in times if each.end]
+    return Times(
+        submit=min((each.submit for each in times if each.submit), default=None),
+        start=min((each.start for each in times if each.start), default=None),
+        end=max(ends) if len(ends) == len(times) else None,
+        never_started=all(each.never_started for each in times),
+    )
+
+
+def _lone(group: PodGroup) -> Job:
+    """Its pods share `minResources`. If the GPUs do not divide, some get one more: a fraction is a shared device."""
+    pods, places = group.min_member, _places(group)
+    requests = {resource: amount // pods for resource, amount in group.min_resources.items()}
+    shapes = [("pods", pods, requests)]
+    if (gpus := group.min_resources.get(GPU, 0)) and gpus % MILLI == 0:
+        each, larger = divmod(gpus // MILLI, pods)
+        shapes = [
+            ("larger", larger, requests | {GPU: (each + 1) * MILLI}),
+            ("pods", pods - larger, requests | {GPU: each * MILLI}),
+        ]
+    tasks = [Task(name, count, Pod(asked, preemptible=group.preemptible), places) for name, count, asked in shapes]
+    guess = Omission("the pods of PodGroups without a Job", "; minMember pods share minResources")
+    return Job(
+        manifest=group.manifest,
+        name=group.owners[0] if group.owners else group.manifest.name,
+        tasks=[] if group.is_completed else tasks,
+        places=places,
+        omissions=[*group.manifest.body.omissions, guess],
+        times=Times(group.manifest.created),
+        queue=group.queue,
+        priority_class=group.priority_class,
+    )
+
+
+def _places(group: PodGroup) -> Places:
+    keys = {"min_replicas": "minMember", "queue": "queue", "resource": "minResources"}
+    return {column: group.manifest.body.place.at("spec", key) for column, key in keys.items()}

@@ -1,0 +1,50 @@
+"""Hands each manifest to the reader of its kind. A family of kinds is a module with `KINDS`, listed here."""
+
+from collections.abc import Callable, Iterable
+
+from lab.formats.kubernetes import core, volcano
+from lab.formats.kubernetes.inventory import Inventory
+from lab.formats.kubernetes.manifests import Manifest
+from lab.formats.kubernetes.sections import Omission
+from lab.model.errors import quoted
+
+READERS: dict[tuple[str, str], Callable[[Manifest, Inventory], None]] = {**core.KINDS, **volcano.KINDS}
+"""By API group and kind."""
+
+JOB_KINDS = ("Job", "PodGroup")
+_NAMESPACED = (*JOB_KINDS, "ConfigMap")
+
+
+def take_inventory(manifests: Iterable[Manifest]) -> Inventory:
+    found = Inventory()
+    seen: dict[tuple[object, ...], Manifest] = {}
+    for manifest in manifests:
+        if manifest.group is None and _groups_of(manifest.kind):
+            raise manifest.body.place.at("apiVersion").error("this is required; add it")
+        reader = READERS.get((manifest.group or "", manifest.kind))
+        if reader is None:
+            found.unknown.append(manifest)
+            continue
+        identity = (reader, manifest.kind in _NAMESPACED and manifest.namespace, manifest.name)
+        if not manifest.is_unnamed and (first := seen.setdefault(identity, manifest)) is not manifest:
+            raise manifest.name_place.error(
+                f"the {manifest.kind} {quoted(manifest.name)} is also at {first.name_place}; rename or remove one"
+            )
+        reader(manifest, found)
+    return found
+
+
+def unknown_kind(manifest: Manifest, verb: str) -> Omission:
+    """A known kind under another API group is another kind, or a slip of the pen."""
+    groups = _groups_of(manifest.kind)
+    if groups and manifest.group not in groups:
+        known = ", ".join(group or "v1" for group in groups)
+        return Omission(
+            f"{verb} {quoted(manifest.kind)} of {quoted(manifest.group or 'v1')}", f"; the lab reads {known}"
+        )
+    like = next((kind for _, kind in READERS if kind.lower() == manifest.kind.lower() and not groups), None)
+    return Omission(f"{verb} {quoted(manifest.kind)}", f"; did you mean {quoted(like)}?" if like else "")
+
+
+def _groups_of(kind: str) -> list[str]:
+    return [group for group, known in READERS if known == kind]

@@ -1,0 +1,113 @@
+"""Finds the objects in documents and lists, and reads what all kinds have in common."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from lab.formats import fields
+from lab.formats.documents import Place
+from lab.formats.kubernetes.sections import Section, labels, listing, parsed, timestamp
+from lab.model.errors import quoted
+
+_HARMLESS_METADATA = (
+    *("name", "generateName", "namespace", "uid", "resourceVersion", "generation", "selfLink", "clusterName"),
+    *("creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "ownerReferences", "finalizers"),
+    "managedFields",
+)
+_SCHEDULERS_DOMAINS = ("volcano.sh", "kueue.x-k8s.io", "scheduling.k8s.io", "sla-waiting-time")
+_BOOKKEEPING = (
+    *("job-type", "job-name", "job-namespace", "job-version", "task-spec", "task-index", "template-uid"),
+    *("createdByJobTemplate", "createdByJobFlow", "closed-by-parent", "queue-name"),
+)
+
+
+class Metadata:
+    """Of an object or of a pod's template."""
+
+    def __init__(self, owner: Section) -> None:
+        self.section = owner.section("metadata")
+        self.labels = self.section.get("labels", labels) or {}
+        self.annotations = self.section.get("annotations", labels) or {}
+        self._read = {f"volcano.sh/{name}" for name in _BOOKKEEPING}
+        self.section.omit_unread("metadata", _HARMLESS_METADATA)
+
+    def tag(self, *keys: str) -> Place | None:
+        """The first annotation, or else label, that has one of the keys."""
+        self._read.update(keys)
+        places = (self.section.place.at(kind, key) for kind in ("annotations", "labels") for key in keys)
+        return next((place for place in places if place.value not in (None, "")), None)
+
+    def tag_text(self, *keys: str) -> str | None:
+        place = self.tag(*keys)
+        return None if place is None else parsed(place, fields.name)
+
+    def omit_unread_tags(self, with_labels: bool = True) -> None:
+        """Names those that speak to a scheduler."""
+        for kind, tags in (("annotation", self.annotations), ("label", self.labels if with_labels else {})):
+            for key in tags:
+                if key not in self._read and key.partition("/")[0].endswith(_SCHEDULERS_DOMAINS):
+                    self.section.omit(f"{kind} {quoted(key)}")
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Only its kind is read at first: an object of a kind that the lab does not know need not make sense."""
+
+    group: str | None
+    """Of its `apiVersion`: empty for the core group, None if there is none."""
+    kind: str
+    body: Section
+
+    @cached_property
+    def metadata(self) -> Metadata:
+        return Metadata(self.body)
+
+    @cached_property
+    def name(self) -> str:
+        metadata = self.metadata.section
+        return metadata.require("generateName" if self.is_unnamed else "name", fields.name)
+
+    @property
+    def is_unnamed(self) -> bool:
+        """Whether `name` is only a prefix, which Kubernetes would complete."""
+        return not self.metadata.section.text("name") and bool(self.metadata.section.text("generateName"))
+
+    @property
+    def name_place(self) -> Place:
+        return self.metadata.section.place.at("generateName" if self.is_unnamed else "name")
+
+    @property
+    def namespace(self) -> str:
+        return self.metadata.section.text("namespace") or "default"
+
+    @property
+    def created(self) -> int | None:
+        return self.metadata.section.get("creationTimestamp", timestamp)
+
+
+def is_manifest(document: Place) -> bool:
+    """An object, or an array of them as `jq .items` prints it."""
+    first = document.value[0] if isinstance(document.value, list) and document.value else document.value
+    keys = set(first) if isinstance(first, dict) else set()
+    return "apiVersion" in keys or ("kind" in keys and not keys.isdisjoint(("metadata", "spec", "items")))
+
+
+def manifests_in(places: Iterable[Place], version: str | None = None, kind: str | None = None) -> Iterator[Manifest]:
+    """The items of a typed list, such as a NodeList, take the `version` and `kind` that it gives them."""
+    for place in places:
+        if isinstance(place.value, list):
+            yield from manifests_in(items_of(place), version, kind)
+            continue
+        parsed(place, fields.mapping)
+        body = Section(place, [])
+        own_version = body.text("apiVersion") or version
+        own_kind = body.text("kind") or kind or body.require("kind", fields.name)
+        if own_kind == "List" or (own_kind.endswith("List") and "items" in body.written):
+            item_kind = own_kind.removesuffix("List") or None
+            yield from manifests_in(items_of(place.at("items")), own_version if item_kind else None, item_kind)
+        else:
+            yield Manifest(own_version and own_version.rpartition("/")[0], own_kind, body)
+
+
+def items_of(place: Place) -> list[Place]:
+    return [] if place.value is None else [place.at(index) for index in range(len(parsed(place, listing)))]

@@ -1,0 +1,42 @@
+"""The scheduler that manifests belong to, as the policy for an input that names none."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lab.formats.kubernetes import volcano
+from lab.formats.kubernetes.manifests import Manifest
+from lab.model.scenario import PolicyChoice
+
+_BY_API_GROUP = (("kube-batch-0.5", volcano.KUBE_BATCH), ("volcano", (volcano.JOBS, volcano.SCHEDULING)))
+"""The later prevails."""
+_CONFIGURED = len(_BY_API_GROUP)
+_WRITTEN = _CONFIGURED + 1
+
+
+@dataclass(frozen=True)
+class ImpliedPolicy(PolicyChoice):
+    rank: int
+
+
+def implied_policy(manifests: Sequence[Manifest], configurations: Sequence[Manifest]) -> PolicyChoice | None:
+    if configurations:
+        return _choice(configurations[-1].body.place.value, configurations[-1], _CONFIGURED)
+    for rank, (name, groups) in reversed(list(enumerate(_BY_API_GROUP))):
+        for manifest in (each for each in manifests if each.group in groups):
+            return _choice(name, manifest, rank)
+    return None
+
+
+def prevailing(choices: Iterable[PolicyChoice | None]) -> PolicyChoice | None:
+    """A written policy, then a scheduler's configuration, then the API groups. Among equals, the last."""
+    given = [each for each in choices if each]
+    return max(
+        reversed(given), key=lambda each: each.rank if isinstance(each, ImpliedPolicy) else _WRITTEN, default=None
+    )
+
+
+def _choice(written: Any, manifest: Manifest, rank: int) -> ImpliedPolicy:
+    place = manifest.body.place
+    return ImpliedPolicy(written, place.file, place.line, place.keys, Path(place.file).parent, rank)

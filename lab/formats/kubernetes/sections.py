@@ -1,0 +1,130 @@
+"""A mapping in a manifest. It knows which of its fields were read, so that none is passed over in silence."""
+
+import difflib
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from lab.formats import fields
+from lab.formats.documents import Place
+from lab.model import limits, units
+from lab.model.errors import quoted
+
+Value = TypeVar("Value")
+
+_GPU_ALIASES = ("alpha.kubernetes.io/nvidia-gpu", "alibabacloud.com/gpu-count")
+_UNSET: tuple[object, ...] = (None, "", "false", False, [], {})
+_LIKENESS = 0.8
+
+
+@dataclass(frozen=True)
+class Omission:
+    """Something that a manifest says and the lab does not model."""
+
+    name: str
+    hint: str = ""
+
+
+class Section:
+    """A field that is null counts as left out, as in Kubernetes. The sections of one object share its `omissions`."""
+
+    def __init__(self, place: Place, omissions: list[Omission]) -> None:
+        self.place, self.omissions = place, omissions
+        self.written = {} if place.value is None else parsed(place, fields.mapping)
+        self._read: set[str] = set()
+
+    def get(self, key: str, parse: Callable[[Any], Value]) -> Value | None:
+        self._read.add(key)
+        return None if self.written.get(key) is None else parsed(self.place.at(key), parse)
+
+    def require(self, key: str, parse: Callable[[Any], Value]) -> Value:
+        value = self.get(key, parse)
+        if value is None:
+            raise self.place.at(key).error("this is required; add it")
+        return value
+
+    def text(self, key: str) -> str | None:
+        """Go writes an empty text for one that is not set."""
+        return (self.get(key, fields.text) or "").strip() or None
+
+    def section(self, key: str) -> "Section":
+        self._read.add(key)
+        return Section(self.place.at(key), self.omissions)
+
+    def sections(self, key: str, at_least_one: bool = False) -> list["Section"]:
+        places = [self.place.at(key, index) for index in range(len(self.get(key, listing) or ()))]
+        if at_least_one and not places:
+            raise self.place.at(key).error("this is required; list at least one")
+        for place in places:
+            parsed(place, fields.mapping)
+        return [Section(place, self.omissions) for place in places]
+
+    def omit(self, name: str, hint: str = "") -> None:
+        self.omissions.append(Omission(name, hint))
+
+    def omit_unread(self, owner: str, harmless: Collection[str] = (), usual: Mapping[str, str] | None = None) -> None:
+        """Names each field that was not read, unless it cannot affect scheduling or has its usual value."""
+        for key, value in self.written.items():
+            if key not in self._read and key not in harmless and value not in (*_UNSET, (usual or {}).get(key)):
+                like = difflib.get_close_matches(key[:200], self._read, 1, _LIKENESS)
+                self.omit(f"{owner} field {quoted(key)}", f"; did you mean {quoted(like[0])}?" if like else "")
+
+
+def parsed(place: Place, parse: Callable[[Any], Value]) -> Value:
+    try:
+        return parse(place.value)
+    except fields.BadKeyError as error:
+        raise place.at(error.key).error(str(error)) from None
+    except ValueError as error:
+        raise place.error(str(error)) from None
+
+
+def listing(written: Any) -> list[Any]:
+    if not isinstance(written, list):
+        found = "a mapping" if isinstance(written, dict) else quoted(written)
+        raise ValueError(f"write a list here, like [a, b], not {found}")
+    return written
+
+
+def whole(least: int, most: int) -> Callable[[Any], int]:
+    return lambda written: units.parse_whole(fields.text(written), least, most)
+
+
+pod_count = whole(0, limits.REPLICAS)
+priority = whole(-limits.PRIORITY, limits.PRIORITY)
+
+
+def boolean(written: Any) -> bool:
+    return units.parse_boolean(fields.text(written))
+
+
+def duration(written: Any) -> int:
+    return units.parse_time(fields.text(written), limits.DURATION_MS)
+
+
+def labels(written: Any) -> dict[str, str]:
+    return fields.by_key(lambda _, value: "" if value is None else fields.text(value))(written)
+
+
+def amounts(written: Any) -> dict[str, int]:
+    """A node may list its GPUs under two names, or none under one of them."""
+    read = fields.amounts(written)
+    for alias in _GPU_ALIASES:
+        if alias in read:
+            read[units.GPU] = max(read.pop(alias), read.get(units.GPU, 0))
+    return read
+
+
+def timestamp(written: Any) -> int | None:
+    """In milliseconds. Go writes the year 1 for a time that is not set."""
+    text = fields.text(written)
+    try:
+        time = datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise ValueError(f"{quoted(text)} is not a timestamp; write one like 2025-05-28T08:39:22Z") from None
+    if time.year == 1:
+        return None
+    if not 1970 <= time.year < 2096:  # so that any span is within the limit of a duration
+        raise ValueError(f"{quoted(text)} is out of range; write a time in the years 1970 to 2095")
+    return round(time.replace(tzinfo=time.tzinfo or UTC).timestamp() * units.SECOND)
