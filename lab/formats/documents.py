@@ -4,6 +4,7 @@ Every scalar stays the text that was written: a queue may be called `no` or `1.1
 """
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,7 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
 _MERGE = "<<"
 _SMALL_FILE = 2**18
+_ESCAPE = re.compile(r"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.IGNORECASE)
 
 
 class Keyed(dict[str, Any]):
@@ -63,7 +65,14 @@ def read_documents(path: Path) -> list[Place]:
     if path.suffix.lower() in (".jsonl", ".ndjson"):
         lines = enumerate(text.split("\n"), 1)
         return [parse_json(line, str(path), number) for number, line in lines if line.strip()]
+    if path.suffix.lower() == ".json":
+        text = _with_pairs_joined(text)
     return [document for document in parse_yaml(text, str(path)) if document.value is not None]
+
+
+def _with_pairs_joined(text: str) -> str:
+    """JSON is read as YAML, which keeps lines, but has no escapes for surrogate pairs."""
+    return _ESCAPE.sub(lambda match: json.loads(f'"{match[1]}"') if match[1] else match[0], text)
 
 
 def top_keys(path: Path) -> set[str]:

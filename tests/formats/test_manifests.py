@@ -168,6 +168,11 @@ def test_json_booleans(write):
     assert (trace.jobs["preemptible"].item(), trace.notes.warnings) == (False, [])
 
 
+def test_json_escapes(write):
+    names = ["\N{ROCKET}", r"\ud83d\ude80"]
+    assert load(write("m.json", json.dumps([queue(name) for name in names]))).queues["name"].to_list() == names
+
+
 def test_what_a_pod_asks_for(file):
     def container(requests, limits=None, **more):
         return {"resources": {"requests": requests, "limits": limits}, **more}
