@@ -76,7 +76,7 @@ def _refusals(batch: Batch, log: Log, kinds: Array, first_queues: Array) -> dict
     scales = np.array([*map(scale_of, resources), np.nan])[rows["resource"]]
     columns = {
         "stage": pick(pl.Series(words_of(Stage)), rows["stage"]),
-        "queue": pick(batch.trace.queues["name"], first_queues[has_row] + rows["queue"], rows["queue"] != NONE),
+        "by_queue": pick(batch.trace.queues["name"], first_queues[has_row] + rows["queue"], rows["queue"] != NONE),
         "resource": pick(pl.Series(resources), rows["resource"], has_figures),
         **{name: pl.Series(rows[name] / scales, nan_to_null=True) for name in ("asked", "available")},
     }

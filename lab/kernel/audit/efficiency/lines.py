@@ -1,4 +1,7 @@
-"""The waiting jobs, in a line for each lane. What holds for one job of a line holds for all."""
+"""The waiting jobs, in a line for each lane. What holds for one job of a line holds for all.
+
+A job that runs some of its pods needs less than its like, so it waits in a line of its own.
+"""
 
 from lab.kernel.audit.efficiency.first_fit import pods_of
 from lab.kernel.audit.efficiency.state import WAITING_CHECKS
@@ -8,6 +11,8 @@ from lab.kernel.jit import NONE, kernel
 
 @kernel
 def line_of(a: Audit, job: int) -> int:
+    if pods_of(a, job) > 0:
+        return len(a.efficiency.lines) - 1 - job
     return a.inputs.jobs[job].lane - a.inputs.traces[a.position.trace].first_lane
 
 
@@ -18,23 +23,28 @@ def waits(a: Audit, job: int) -> bool:
 
 @kernel
 def follow_wait(a: Audit, job: int) -> None:
-    if job < a.efficiency.progress.next_job and waits(a, job) != a.efficiency.jobs[job].is_waiting:
-        if waits(a, job):
-            _join(a, job)
-        else:
+    if job < a.efficiency.progress.next_job:
+        note, does_wait = a.efficiency.jobs[job], waits(a, job)
+        if note.is_waiting and not (does_wait and note.line == line_of(a, job)):
             _leave(a, job)
+        if not does_wait:
+            note.reported = 0
+        elif not note.is_waiting:
+            _join(a, job)
 
 
 @kernel
 def _join(a: Audit, job: int) -> None:
     e, number = a.efficiency, line_of(a, job)
     note, line = e.jobs[job], e.lines[number]
-    note.is_waiting, note.reported, note.ahead, note.behind = True, 0, line.last, NONE
+    if pods_of(a, job) > 0:
+        line.last = NONE
+    note.is_waiting, note.line, note.ahead, note.behind = True, number, line.last, NONE
     if line.last != NONE:
         e.jobs[line.last].behind = job
     line.last = job
     for check in range(WAITING_CHECKS):
-        e.unreported[number][check] += 1
+        e.unreported[number][check] += note.reported >> check & 1 == 0
     if not line.is_listed:
         line.is_listed, e.listed[e.progress.lines] = True, number
         e.progress.lines += 1
@@ -42,8 +52,8 @@ def _join(a: Audit, job: int) -> None:
 
 @kernel
 def _leave(a: Audit, job: int) -> None:
-    e, number = a.efficiency, line_of(a, job)
-    note = e.jobs[job]
+    e, note = a.efficiency, a.efficiency.jobs[job]
+    number = note.line
     note.is_waiting = False
     if note.ahead != NONE:
         e.jobs[note.ahead].behind = note.behind

@@ -54,6 +54,7 @@ class JobNote(Record):
     excused_at: int  # likewise: it was evicted after it had reclaimed
     ahead: Int32  # in its line
     behind: Int32
+    line: Int32
     stronger: Int32  # among its queue's jobs with seats
     weaker: Int32
     newest_seat: Int32

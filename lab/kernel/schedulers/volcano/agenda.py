@@ -5,7 +5,7 @@ it, so the lane is parked. When another turn changes something, it goes on from 
 """
 
 from lab.kernel.jit import NONE, kernel
-from lab.kernel.schedulers.volcano.session.files import lane_of, next_in_lane
+from lab.kernel.schedulers.volcano.session.files import lane_of, next_in_lane, stir
 from lab.kernel.schedulers.volcano.state import Job, Volcano
 from lab.kernel.schedulers.volcano.tiers import job_precedes, queue_precedes, rank
 
@@ -70,10 +70,9 @@ def take_job(s: Volcano, queue: int) -> Job:
 
 
 @kernel
-def end_turn(s: Volcano, job: Job) -> None:
-    """Before the job is put back."""
+def end_turn(s: Volcano, job: Job, returns: bool) -> None:
     head = s.agenda.head
-    if head.marks == s.cycle.marks and head.skips:
+    if head.marks == s.cycle.marks and head.skips and not returns:
         if head.follower != NONE:
             s.agenda.parked[head.parked] = head.follower
             head.parked += 1
@@ -84,6 +83,9 @@ def end_turn(s: Volcano, job: Job) -> None:
         if row != NONE:
             add_job(s, s.jobs[row])
     head.parked = 0
+    if returns:
+        stir(s, job)
+        add_job(s, job)
 
 
 @kernel

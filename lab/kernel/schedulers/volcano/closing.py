@@ -24,7 +24,7 @@ def close_cycle(s: Volcano) -> bool:
         jobs[index] = pop(s.restless)
     for index in range(count):
         job = s.jobs[jobs[index]]
-        is_at_rest = job.held == job.running and job.releasing == 0
+        is_at_rest = job.held == job.running and job.releasing == job.pipelined == 0
         job.phase = _phase(s, job)
         if job.phase != job.phase_at_open or not is_at_rest:
             push(s.restless, job.row, job.number)

@@ -109,9 +109,7 @@ def _give_turn(s: Volcano, job: Job) -> None:
     else:
         may_return = False
         discard(s)
-    end_turn(s, job)
-    if may_return and has_pod_left(s, job, False):
-        add_job(s, job)
+    end_turn(s, job, may_return and has_pod_left(s, job, False) and not (s.agenda.head.skips and _is_hopeless(s, job)))
 
 
 @kernel

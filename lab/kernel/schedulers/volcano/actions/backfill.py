@@ -46,7 +46,7 @@ def _gather(s: Volcano, queue: int) -> None:
     while row != NONE:
         job = s.jobs[row]
         if is_valid(s, job):
-            for pod in range(job.first_pod, end_pod(job) if job.pipelined > 0 else 0):
+            for pod in range(job.first_pod, end_pod(job) if job.pipelined > 0 else NONE):
                 if s.pods[pod].status == Status.PIPELINED and s.roles[s.pods[pod].role].is_best_effort:
                     unpipeline(s, s.pods[pod])
             if job.best_effort > 0:
@@ -87,4 +87,4 @@ def _fill(s: Volcano, job: Job) -> None:
     for row in range(job.first_pod, end_pod(job) if starts else 0):
         if s.pods[row].status == Status.PLACED:
             s.pods[row].status = Status.BOUND
-    end_turn(s, job)
+    end_turn(s, job, False)

@@ -3,7 +3,7 @@
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.schedulers.volcano.actions.claimants import gather_claimants, list_claimants, take_claimant
-from lab.kernel.schedulers.volcano.agenda import add_job, best_queue, drop_queue, end_turn, has_job
+from lab.kernel.schedulers.volcano.agenda import best_queue, drop_queue, end_turn, has_job
 from lab.kernel.schedulers.volcano.conf import Is, Question
 from lab.kernel.schedulers.volcano.ranking import best_node
 from lab.kernel.schedulers.volcano.session.jobs import has_pod_left
@@ -60,9 +60,7 @@ def _between_jobs(s: Volcano, queue: int, lost: int) -> None:
         else:
             returns = False
             discard(s)
-        end_turn(s, job)
-        if returns:
-            add_job(s, job)
+        end_turn(s, job, returns)
 
 
 @kernel
@@ -97,7 +95,7 @@ def _within_jobs(s: Volcano, queue: int) -> None:
             job.next_pod += 1
             succeeds = _may_try(s, pod) and not _is_hopeless_alone(s, job, pod) and _try(s, pod, WITHIN_JOB)
             commit(s)
-        end_turn(s, job)
+        end_turn(s, job, False)
 
 
 @kernel

@@ -3,7 +3,7 @@
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.schedulers.volcano.actions.claimants import gather_claimants, list_claimants, take_claimant
-from lab.kernel.schedulers.volcano.agenda import add_job, best_queue, drop_queue, end_turn, has_job
+from lab.kernel.schedulers.volcano.agenda import best_queue, drop_queue, end_turn, has_job
 from lab.kernel.schedulers.volcano.conf import Is, Question
 from lab.kernel.schedulers.volcano.session.amounts import at_most
 from lab.kernel.schedulers.volcano.session.jobs import has_pod_left
@@ -54,7 +54,7 @@ def _for_job(s: Volcano, job: Job) -> None:
         commit(s)
     else:
         discard(s)
-    end_turn(s, job)
+    end_turn(s, job, False)
 
 
 @kernel
@@ -69,9 +69,7 @@ def _for_one_pod(s: Volcano, job: Job) -> bool:
         return False
     succeeds = _visit_nodes(s, pod)
     leave_open(s)
-    end_turn(s, job)
-    if succeeds:
-        add_job(s, job)
+    end_turn(s, job, succeeds)
     return True
 
 

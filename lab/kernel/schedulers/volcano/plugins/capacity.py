@@ -50,7 +50,7 @@ def queue_order(s: Volcano, one: int, other: int) -> float:
         return s.capacity.share[one] - s.capacity.share[other]
     one_is_unowed, other_is_unowed = is_empty(s, s.capacity.deserved[one]), is_empty(s, s.capacity.deserved[other])
     order = (1.0 if one_is_unowed else s.capacity.share[one]) - (1.0 if other_is_unowed else s.capacity.share[other])
-    return order if order != 0 else float(one_is_unowed) - float(other_is_unowed)
+    return order if order != 0 else float(int(one_is_unowed) - int(other_is_unowed))
 
 
 @kernel

@@ -37,7 +37,7 @@ def is_starving(s: Volcano, job: Job) -> bool:
 
 @kernel
 def job_order(one: Job, other: Job) -> float:
-    return float(one.is_ready) - float(other.is_ready)
+    return float(int(one.is_ready) - int(other.is_ready))
 
 
 @kernel

@@ -61,7 +61,8 @@ def _offer(s: Volcano, queue: int, part: float) -> bool:
     """Gives the queue its part of what remains, and says whether it is met."""
     scratch, deserved = s.scratch, s.proportion.deserved[queue]
     for resource in range(len(deserved)):
-        scratch.offer[resource] = plus(deserved[resource], scratch.remaining[resource] * part)
+        remaining = scratch.remaining[resource]
+        scratch.offer[resource] = plus(deserved[resource], ABSENT if remaining == ABSENT else remaining * part)
     has_floor = s.switches.deserved_loop == Is.FLOOR or s.switches.deserved_loop == Is.LATE_FLOOR
     is_met = _cut_and_raise(s, queue) if has_floor else _cut_if_above(s, queue)
     for resource in range(len(deserved)):

@@ -112,4 +112,4 @@ def is_reached(s: Volcano, limits: Table[float], amounts: Table[int]) -> bool:
 
 @kernel
 def ratio(part: float, whole: float) -> float:
-    return part / whole if whole != 0 else float(part != 0)
+    return part / whole if whole != 0 else 1.0 if part != 0 else 0.0

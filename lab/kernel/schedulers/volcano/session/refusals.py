@@ -51,9 +51,10 @@ def refuse(s: Volcano, job: Job, stage: int) -> None:
 def refuse_queue(s: Volcano, queue: int, stage: int) -> None:
     row = s.files.first[File.WANTING][queue] if s.watched.head.size > 0 else NONE
     while row != NONE:
-        if s.jobs[row].pending > 0:
-            refuse(s, s.jobs[row], stage)
-        row = s.jobs[row].next
+        job = s.jobs[row]
+        if job.pending > job.best_effort and job.releasing == 0:
+            refuse(s, job, stage)
+        row = job.next
 
 
 @kernel

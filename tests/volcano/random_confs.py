@@ -1,0 +1,76 @@
+"""Random Volcano policies, and random scenarios that reach its shortcuts."""
+
+import json
+import random
+
+from lab.model.volcano.versions import SWITCHES, VERSIONS, WITHOUT_EVICTION
+from tests.random_scenarios import FEATURES, scenario
+
+FLAGS = (
+    *("enableJobOrder", "enableQueueOrder", "enableTaskOrder", "enableJobReady", "enabledAllocatable"),
+    *("enablePreemptive", "enabledOverused", "enablePredicate", "enableNodeOrder", "enableJobEnqueued"),
+    *("enableJobPipelined", "enableJobStarving", "enablePreemptable", "enableReclaimable"),
+)
+
+
+def policy(seed):
+    rng = random.Random(f"policy-{seed}")
+    version = VERSIONS[seed % len(VERSIONS)] if seed % 3 else rng.choice(VERSIONS[-3:])
+    actions = [each for each in ("enqueue", "allocate", "backfill") if each == "allocate" or rng.random() < 0.85]
+    for action in () if version in WITHOUT_EVICTION else ("preempt", "reclaim"):
+        if rng.random() < 0.65:
+            actions.insert(rng.randint(0, len(actions)), action)
+    if rng.random() < 0.05:
+        actions.append(rng.choice(actions))
+    queues = rng.choice([["proportion"]] * 3 + [["capacity"]] * 3 + [["proportion", "capacity"], []])
+    names = ["sla"] * (rng.random() < 0.2) + ["priority", "gang", "conformance", "overcommit", "drf", "predicates"]
+    names = [name for name in [*names, *queues, "nodeorder", "binpack"] if rng.random() < 0.88]
+    if rng.random() < 0.3:
+        rng.shuffle(names)
+    cuts = sorted(rng.choices(range(len(names) + 1), k=2))
+    tiers = (names[: cuts[0]], names[cuts[0] : cuts[1]], names[cuts[1] :])
+    flipped = rng.sample(list(SWITCHES), rng.choice([0, 0, 0, 1, 4]))
+    return {
+        "scheduler": "volcano",
+        "version": version,
+        "switches": {name: rng.choice(list(SWITCHES[name].words)) for name in flipped},
+        "actions": ", ".join(actions),
+        "tiers": [{"plugins": [plugin(rng, name) for name in tier]} for tier in tiers],
+    }
+
+
+def plugin(rng, name):
+    entry = {"name": name} | {flag: False for flag in FLAGS if rng.random() < (0.3 if "able" in flag[6:] else 0.04)}
+    arguments = {
+        "sla": {"sla-waiting-time": rng.choice(["7s", "30s"])},
+        "overcommit": {"overcommit-factor": rng.choice([1, 1.2, 3])},
+        "capacity": {"ancestorReclaimLevel": rng.randint(0, 2)},
+        "nodeorder": {"mostrequested.weight": rng.choice([0, 2])},
+        "binpack": {"binpack.weight": rng.choice([1, 10]), "binpack.resources": "nvidia.com/gpu"},
+    }
+    tree = {"enableHierarchy": rng.random() < 0.6} if name == "capacity" else {}
+    return entry | tree | {"arguments": arguments.get(name, {})}
+
+
+def write_scenarios(path, seed, count):
+    scenarios = [_scenario(random.Random(f"{seed}-{index}")) for index in range(count)]
+    path.write_text("".join(json.dumps(each) + "\n" for each in scenarios))
+
+
+def _scenario(rng):
+    """Many jobs are alike, so that they share lanes. Some pods ask for nothing, and most jobs are in leaves."""
+    made = scenario(rng, FEATURES, crowded=rng.random() < 0.7)
+    parents = {queue.get("parent") for queue in made["queues"]}
+    leaves = [queue["name"] for queue in made["queues"] if queue["name"] not in parents]
+    for job in made["jobs"]:
+        if job["queue"] in parents and rng.random() < 0.98:
+            job["queue"] = rng.choice(leaves)
+        for task in job.get("tasks", [job]):
+            if rng.random() < 0.06:
+                task["requests"] = {}
+    kinds = [job for job in made["jobs"] if "placed" not in job][: rng.randint(1, 6)]
+    for index, job in enumerate(made["jobs"]):
+        if kinds and "placed" not in job and rng.random() < 0.7:
+            own = {key: job[key] for key in ("name", "submit", "duration", "priority") if key in job}
+            made["jobs"][index] = rng.choice(kinds) | own
+    return made

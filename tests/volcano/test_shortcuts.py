@@ -1,0 +1,58 @@
+"""The fast path decides as the plain one, which rebuilds every account and visits every job in each cycle."""
+
+import os
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from lab.formats.policies import named_choice, read_policy
+from lab.study.inputs import Inputs
+from tests.kernel.test_properties import INTERPRETED, SCENARIOS, assert_same, outcome
+from tests.volcano.random_confs import policy, write_scenarios
+
+POLICIES = int(os.environ.get("LAB_TEST_POLICIES", "90"))
+NEVER_BROKEN = ["accounting-agrees", "jobs-conserved", "no-negative-scale"]
+
+
+def load(folder, count):
+    write_scenarios(folder / "random.jsonl", "volcano", count)
+    return Inputs(folder / "random.jsonl", (), (), "UTC").works("fifo")[0].load()
+
+
+@pytest.fixture(scope="module")
+def many(tmp_path_factory):
+    return load(tmp_path_factory.mktemp("many"), SCENARIOS // 3)
+
+
+@pytest.fixture(scope="module")
+def few(tmp_path_factory):
+    return load(tmp_path_factory.mktemp("few"), INTERPRETED // 5)
+
+
+def chosen(seed):
+    return read_policy(named_choice(policy(seed)))
+
+
+@pytest.mark.parametrize("seed", range(POLICIES))
+def test_shortcuts_change_no_event_and_no_finding(many, seed):
+    plain, replayed = outcome(many, chosen(seed), shortcuts=False)
+    events, quick = outcome(many, chosen(seed), index_from=seed % 2 * 11 + 1, slice_size=5000)
+    assert_same(events, plain)
+    assert_frame_equal(quick.violations, replayed.violations, check_row_order=False)
+    assert quick.violations.filter(pl.col("invariant").is_in(NEVER_BROKEN)).rows() == []
+
+
+@pytest.mark.parametrize("seed", range(POLICIES // 3))
+def test_compiled_equals_interpreted(few, seed):
+    events, replayed = outcome(few, chosen(seed), index_from=3)
+    slow_events, slow = outcome(few, chosen(seed), compiled=False, index_from=3)
+    assert_same(events, slow_events)
+    assert_frame_equal(replayed.violations, slow.violations, check_exact=True)
+
+
+def test_the_scenarios_reach_every_kind_of_event(many):
+    events = pl.concat(outcome(many, chosen(seed))[0] for seed in range(20))
+    assert set(events["kind"]) >= {"admit", "release", "refuse", "crash", "livelock", "reject"}
+    assert set(events["stage"]) >= {"enqueue", "allocate", "backfill", "preempt", "reclaim"}
+    assert set(events["reason"]) >= {"preempted", "reclaimed", "ceiling", "deserved", "overused", "queue-tree"}
