@@ -43,6 +43,8 @@ def before_event(a: Audit, event: Event) -> None:
 @kernel
 def after_event(a: Audit, event: Event) -> None:
     progress = a.efficiency.progress
+    if progress.evictions > 0 and event.kind == Kind.FINISH:  # a job of no duration: the scheduler had settled
+        settle_evictions(a)
     if progress.follows_waiting:
         follow_wait(a, event.job)
         if event.kind == Kind.STOP:

@@ -17,6 +17,12 @@ def open_agenda(s: Volcano) -> None:
 
 
 @kernel
+def keeps_every_queue(s: Volcano) -> bool:
+    """A tree's queue order is not transitive, so even a queue that can do nothing has a say in which is best."""
+    return s.conf.listed.tree
+
+
+@kernel
 def add_queue(s: Volcano, queue: int) -> None:
     s.agenda.queues[s.agenda.head.queues] = queue
     s.agenda.head.queues += 1

@@ -3,7 +3,7 @@
 from lab.kernel.engine.heap import pop
 from lab.kernel.events import Kind, Reason, Stage, log_account, log_event, log_refusal, log_share
 from lab.kernel.jit import NONE, kernel
-from lab.kernel.schedulers.volcano.session.amounts import is_pods
+from lab.kernel.schedulers.volcano.session.amounts import higher, is_pods
 from lab.kernel.schedulers.volcano.session.files import refile
 from lab.kernel.schedulers.volcano.session.refusals import is_stray
 from lab.kernel.schedulers.volcano.state import Job, Objection, Volcano
@@ -75,7 +75,7 @@ def log_shares(s: Volcano, has_new_accounts: bool) -> None:
     deserved, first = s.proportion.deserved if listed.proportion else s.capacity.deserved, sim.log.size.shares
     for queue in range(sim.clock.queues if cycle.has_new_shares else 0):
         for resource in range(len(s.units)):
-            amount = int(max(deserved[queue][resource], 0.0) + 0.5)
+            amount = int(higher(deserved[queue][resource], 0.0) + 0.5)
             if amount != s.told[queue][resource] and not is_pods(s, resource):
                 s.told[queue][resource] = amount
                 log_share(sim.log, sim.clock.now, sim.clock.trace, queue, resource, amount)
@@ -86,6 +86,5 @@ def log_shares(s: Volcano, has_new_accounts: bool) -> None:
 
 @kernel
 def log_livelock(s: Volcano) -> None:
-    pod = s.pods[s.cycle.victim]
-    event = log_event(s.sim.log, s.sim.clock.now, Kind.LIVELOCK, s.jobs[pod.job].number, pod.reason)
-    event.for_job = pod.evicted_for
+    job = s.jobs[s.pods[s.cycle.victim].job]
+    log_event(s.sim.log, s.sim.clock.now, Kind.LIVELOCK, job.number, Reason.NO_REASON).for_job = s.cycle.claimant

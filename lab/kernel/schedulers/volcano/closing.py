@@ -73,6 +73,7 @@ def _clear_pods(s: Volcano, job: Job) -> None:
         if pod.proposed != NONE:
             _nominate(s, job, pod, pod.proposed)
             pod.proposed = NONE
+        s.cycle.freed += pod.seen_on != pod.node or Status.RELEASING <= pod.status <= Status.PLACED
         if pod.status == Status.RELEASING:
             note_eviction(s, job, pod)
             set_status(s, pod, Status.PENDING, NONE)

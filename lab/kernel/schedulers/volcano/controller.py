@@ -65,6 +65,8 @@ def _new_job(s: Volcano, number: int) -> Job:
         role.task, role.shape, role.replicas = task, written.shape, written.replicas
         role.minimum = written.own_minimum if job.role_minima_apply else 0
         role.is_best_effort = _is_best_effort(s, role.shape)
+    first = s.roles[job.first_role]
+    job.shape = first.shape if first.replicas == job.replicas and not first.is_best_effort else NONE
     _count_job(s, job, 1)
     return job
 
@@ -190,6 +192,7 @@ def dismiss(s: Volcano, job: Job) -> None:
         s.cycle.best_effort -= s.roles[s.pods[row].role].is_best_effort
         set_status(s, s.pods[row], Status.ABSENT, NONE)
         see(s, s.pods[row], NONE)
+    s.cycle.freed += 1
     if job.first_pod != NONE:
         book_request(s, job, -1)
         return_rows(s.pod_rows, job.first_pod, job.replicas)

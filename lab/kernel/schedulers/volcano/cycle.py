@@ -86,7 +86,7 @@ def _set_ceilings(s: Volcano) -> None:
     s.cycle.has_stale_ceilings, s.cycle.has_stale_deserved = False, True
     for resource in range(len(s.units)):
         s.accounts.total[resource] = s.sim.total[resource] // s.units[resource] if s.units[resource] > 0 else 0
-    quotas.set_flat_ceilings(s, s.proportion)
+    proportion.set_bounds(s)
     if s.conf.listed.tree:
         capacity_tree.measure_tree(s)
     else:

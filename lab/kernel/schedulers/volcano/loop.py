@@ -86,6 +86,7 @@ def _change(s: Volcano, change: Change) -> None:
         read_queues(s)
     elif change.kind != ChangeKind.CANCEL:
         s.cycle.has_stale_ceilings = True
+        s.cycle.freed += 1
         note_change(s, change.target)
     if moves:
         recount(s)
@@ -96,9 +97,10 @@ def _open(s: Volcano) -> None:
     open_trace(s.sim)
     open_ranking(s)
     read_queues(s)
+    s.cycle.freed += 1
     s.cycle.next_overdue, s.cycle.has_crashed = s.sim.clock.next_job, False
     for queue in range(s.cycle.queues):
-        s.queues[queue].is_changed, s.queues[queue].has_stale_least = False, True
+        s.queues[queue].is_changed = False
         for resource in range(len(s.units)):
             s.told[queue][resource] = NONE
 

@@ -45,7 +45,7 @@ def note_eviction(s: Volcano, job: Job, pod: Pod) -> None:
     pod.evicted_in, cycle.evicted_in = cycle.instant, cycle.number
     cycle.moves += 1
     if cycle.victim == NONE or pod.evictions >= s.pods[cycle.victim].evictions:
-        cycle.victim = pod.row
+        cycle.victim, cycle.claimant = pod.row, pod.evicted_for
 
 
 @kernel

@@ -15,7 +15,7 @@ from lab.kernel.jit import NEVER, NONE
 from lab.kernel.jit.entry import Entry
 from lab.kernel.placement.setup import PlacementChoice, new_placer
 from lab.kernel.schedulers.common.lanes import Lanes
-from lab.kernel.schedulers.volcano.conf import Conf, Is
+from lab.kernel.schedulers.volcano.conf import Conf, Is, Plugin, Question
 from lab.kernel.schedulers.volcano.loop import simulate_volcano
 from lab.kernel.schedulers.volcano.session.accounts import MILLI
 from lab.kernel.schedulers.volcano.settling import MOST_EVICTIONS
@@ -63,6 +63,7 @@ def new_volcano(
         cycle={
             # A role that has failed in one allocate stays so in the next, which a job that was skipped would not know.
             "skips": tuning.shortcuts and (conf.arrays["actions"] == Stage.ALLOCATE).sum() <= 1,
+            "skips_gangs": _discards_cleanly(conf, switches),
             "has_sharing": (requests[:, GPU] % DEVICE).any(),
         },
         units=units,
@@ -93,7 +94,7 @@ def new_volcano(
             first=_nothing(len(File), queues),
             heads={"head": _nothing(2 * sizes.lanes)},
             lanes=Lanes(roots=_nothing(2 * sizes.lanes), entries=sizes.jobs),
-            least=by_queue,
+            least=(queues + 1, sizes.resources),
         ),
         agenda=Agenda(queues=queues, parked=sizes.lanes),
         restless=new_heap(sizes.jobs),
@@ -101,12 +102,13 @@ def new_volcano(
         steps=pods,
         candidates=pods,
         ranking=_ranking(len(requests), sizes.nodes, tuning),
+        places=len(requests),
         refusals=(sizes.jobs, Stage.OPEN),
         told=by_queue,
         digests=REMEMBERED_CYCLES,
         scratch=Scratch(
             **dict.fromkeys(("remaining", "offer", "increases", "decreases", "held", "freed"), sizes.resources),
-            copies=by_queue,
+            **dict.fromkeys(("copies", "limits", "floors"), by_queue),
             guarantees=(queues + 1, sizes.resources),
             capabilities=queues,
             top_down=queues,
@@ -114,6 +116,19 @@ def new_volcano(
             nodes=sizes.nodes,
             scores=sizes.nodes,
         ),
+    )
+
+
+def _discards_cleanly(conf: Conf, switches: Mapping[str, int]) -> bool:
+    """Whether a gang that falls short is sure to be discarded, and nothing can tell afterwards."""
+    panels, failed_gang = conf.arrays["panels"], switches["failed_gang"]
+    is_voted_down = failed_gang == Is.VOTE and panels[Question.PIPELINED][0] == Plugin.GANG
+    sees_presence = switches["share_victims"] == Is.GUARDED or switches["capacity"] in (Is.FLAT, Is.TREE_CHECKED)
+    return (
+        Plugin.GANG in panels[Question.READY]
+        and (is_voted_down or failed_gang == Is.DISCARD)
+        and switches["undo"] == Is.CLEAN
+        and not (sees_presence and Stage.RECLAIM in conf.arrays["actions"])
     )
 
 

@@ -54,6 +54,7 @@ class Job(Record):
     first_role: Int32
     end_role: Int32
     first_pod: Int32  # NONE until the controller creates them; they are in pod order
+    shape: Int32  # if it has one role, and that asks for something; else NONE
     next_pod: Int32  # an action's place in them
     # Pods, by status:
     held: Int32
@@ -184,8 +185,10 @@ class Quota(State):
 
 
 class Scratch(State):
-    remaining: Table[float]  # these are by resource
+    remaining: Table[float]  # tables of amounts are by resource
     offer: Table[float]
+    limits: Grid[float]  # by queue: the bounds of proportion's rounds
+    floors: Grid[float]
     increases: Table[float]
     decreases: Table[float]
     held: Table[int]
@@ -209,7 +212,7 @@ class Files(State):
     first: Grid[Int32]  # by File and queue
     heads: Table[Lane]  # for each lane, the pending jobs and then the admitted ones
     lanes: Lanes
-    least: Grid[int]  # by queue: no pending job in a lane needs less
+    least: Grid[int]  # by queue, and last for all: no pending job in a lane needs less
 
 
 class AgendaHead(Record):
@@ -264,6 +267,13 @@ class Ranking(State):
     changed: Table[Int32]  # a ring of nodes
 
 
+class Places(Record):
+    """At most so many pods of a shape fit the cluster, until room is freed."""
+
+    pods: int
+    as_of: int  # `Cycle.freed`
+
+
 class Objection(Record):
     cycle: int
     asked: int
@@ -288,6 +298,7 @@ class Cycle(Record):
     steps: int
     candidates: int
     marks: int  # rises with each step that leaves a trace
+    freed: int  # rises whenever a node gains room, but by a discard
     changes: int  # rises with each change to a phase, a pod or a nomination
     digest: int  # of those changes, in this instant
     jobs: int
@@ -296,9 +307,12 @@ class Cycle(Record):
     root: int
     queues: int  # with the root, if there is a tree
     victim: int  # the pod that was evicted most often in this instant
+    claimant: int  # the engine's number of the job for which it was
     evicted_in: int  # the last cycle with an eviction
     moves: int  # rises when pods are created, started or evicted
     skips: bool
+    skips_gangs: bool  # one that falls short leaves no trace
+    has_stale_least: bool  # some queue has
     has_sharing: bool
     has_enqueued: bool
     has_stale_ceilings: bool
@@ -343,6 +357,7 @@ class Volcano(State):
     steps: Table[Step]
     candidates: Table[Candidate]
     ranking: Ranking
+    places: Table[Places]  # by shape
     objection: Objection  # the last one
     crash: Objection
     refusals: Grid[Objection]  # by job and Stage

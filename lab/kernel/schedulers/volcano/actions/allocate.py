@@ -11,6 +11,7 @@ from lab.kernel.schedulers.volcano.agenda import (
     drop_queue,
     end_turn,
     has_job,
+    keeps_every_queue,
     open_agenda,
     take_job,
 )
@@ -69,37 +70,58 @@ def _stop_behind(s: Volcano, queue: int) -> None:
 def _gather(s: Volcano, skips: bool, with_idle_jobs: bool) -> None:
     open_agenda(s)
     s.agenda.head.skips = skips
+    stops = s.switches.queue_pick == Is.SCAN_STOP
     for queue in range(s.cycle.queues):
         clear_jobs(s, queue)
-        takes_part = s.files.first[File.FULL][queue] != NONE
-        for file in range(File.WANTING, File.FULL + with_idle_jobs):
-            row = s.files.first[file][queue]
-            while row != NONE:
-                job = s.jobs[row]
-                if is_valid(s, job):
-                    takes_part, job.next_pod = True, job.first_pod
-                    if with_idle_jobs or (job.pending > job.best_effort and not (skips and _is_hopeless(s, job))):
-                        add_job(s, job)
-                row = job.next
-        if has_job(s, queue) or (takes_part and s.switches.queue_pick == Is.SCAN_STOP):
+        has_admitted, wants, row = s.files.first[File.FULL][queue] != NONE, False, s.files.first[File.WANTING][queue]
+        while row != NONE:
+            job = s.jobs[row]
+            if skips and job.is_in_lane and _lacks_places(s, job):
+                has_admitted = wants = True
+            elif is_valid(s, job):
+                has_admitted, wants, job.next_pod = True, wants or job.pending > job.best_effort, job.first_pod
+                if with_idle_jobs or (job.pending > job.best_effort and not (skips and _is_hopeless(s, job))):
+                    add_job(s, job)
+            row = job.next
+        row = s.files.first[File.FULL][queue] if with_idle_jobs else NONE
+        while row != NONE:
+            add_job(s, s.jobs[row])
+            row = s.jobs[row].next
+        if has_job(s, queue) or (has_admitted and stops) or (wants and keeps_every_queue(s)):
             add_queue(s, queue)
 
 
 @kernel
+def _lacks_places(s: Volcano, job: Job) -> bool:
+    """For a job in a lane, by what an earlier search found."""
+    if job.shape == NONE or s.places[job.shape].as_of != s.cycle.freed:
+        return False
+    return s.places[job.shape].pods < (job.minimum if s.cycle.skips_gangs else 1)
+
+
+@kernel
 def _is_hopeless(s: Volcano, job: Job) -> bool:
-    """No pod of the job has a node and room in its queue. It stays so, since this action frees neither."""
+    """No pod of the job has room in its queue and on a node. It stays so, since this action frees neither."""
     if not job.is_in_lane and (job.nominated > 0 or is_watched(s, job)):
         return False
     for row in range(job.first_role, job.end_role):
         role = s.roles[row]
-        wants = role.pending > 0 and not role.is_best_effort
-        if wants and best_node(s, role) != NONE and is_allocatable(s, job.queue, role.shape):
-            return False
+        if role.pending > 0 and not role.is_best_effort and is_allocatable(s, job.queue, role.shape):
+            if best_node(s, role) != NONE:
+                return False
+            _note_places(s, role.shape, 0)
     return True
 
 
 @kernel
+def _note_places(s: Volcano, shape: int, pods: int) -> None:
+    s.places[shape].pods, s.places[shape].as_of = pods, s.cycle.freed
+
+
+@kernel
 def _give_turn(s: Volcano, job: Job) -> None:
+    if s.agenda.head.skips and job.is_in_lane and _lacks_places(s, job):
+        return
     may_return = _take_pods(s, job)
     if is_ready(s, job):
         commit(s)
@@ -135,6 +157,8 @@ def _find_node(s: Volcano, pod: Pod) -> bool:
     node = pod.nominated if _keeps_to_nomination(s, pod) else best_node(s, s.roles[pod.role])
     if node == NONE:
         s.roles[pod.role].failed_in = s.cycle.number
+        if s.jobs[pod.job].shape != NONE:
+            _note_places(s, pod.shape, s.cycle.steps)
         object_to_pods(s, Reason.NO_NODE, s.jobs[pod.job])
         refuse(s, s.jobs[pod.job], Stage.ALLOCATE)
     elif fits_idle(s, pod.shape, node):

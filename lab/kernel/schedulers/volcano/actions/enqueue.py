@@ -10,9 +10,11 @@ from lab.kernel.schedulers.volcano.agenda import (
     clear_jobs,
     drop_queue,
     has_job,
+    keeps_every_queue,
     open_agenda,
     take_job,
 )
+from lab.kernel.schedulers.volcano.conf import Plugin, Question
 from lab.kernel.schedulers.volcano.plugins import overcommit
 from lab.kernel.schedulers.volcano.session.files import lane_of, measure_least, refile, stir, watch
 from lab.kernel.schedulers.volcano.session.refusals import is_stray, refuse
@@ -23,15 +25,27 @@ from lab.kernel.schedulers.volcano.tiers import is_enqueueable
 @kernel
 def enqueue(s: Volcano) -> None:
     open_agenda(s)
+    if s.cycle.has_stale_least:
+        measure_least(s)
+    has_room = _cluster_has_room(s)
     for queue in range(s.cycle.queues):
-        if s.files.first[File.PENDING][queue] != NONE and (s.queues[queue].loners > 0 or _lanes_have_hope(s, queue)):
+        if s.files.first[File.PENDING][queue] != NONE and _is_due(s, queue, has_room):
             add_queue(s, queue)
     while s.agenda.head.queues > 0:
-        queue = best_queue(s)
+        queue, admitted = best_queue(s), s.restless.head.size
         _gather(s, queue)
         while has_job(s, queue):
             _put_to_vote(s, take_job(s, queue))
         drop_queue(s, queue)
+        has_room = has_room and _cluster_has_room(s)
+        for index in range(s.agenda.head.queues - 1 if s.restless.head.size > admitted else -1, -1, -1):
+            if not _is_due(s, s.agenda.queues[index], has_room):
+                drop_queue(s, s.agenda.queues[index])
+
+
+@kernel
+def _is_due(s: Volcano, queue: int, has_room: bool) -> bool:
+    return s.queues[queue].loners > 0 or keeps_every_queue(s) or (has_room and _lanes_have_hope(s, queue))
 
 
 @kernel
@@ -79,11 +93,20 @@ def _is_hopeless(s: Volcano, job: Job) -> bool:
 @kernel
 def _lanes_have_hope(s: Volcano, queue: int) -> bool:
     """The same for all lanes of a queue at once, by the least that any needs. With sla, age counts too."""
-    if s.queues[queue].has_stale_least:
-        measure_least(s, queue)
     least, job = s.files.least[queue], s.jobs[s.files.first[File.PENDING][queue]]
     if least[0] == NEVER:
         return False
     if s.conf.arguments.waiting_time != NEVER or is_enqueueable(s, job, least, least, True):
+        return True
+    return s.objection.resource != NONE and least[s.objection.resource] == 0
+
+
+@kernel
+def _cluster_has_room(s: Volcano) -> bool:
+    """And for the lanes of all queues at once, where overcommit has the first word."""
+    least = s.files.least[len(s.queues)]
+    if least[0] == NEVER:
+        return False
+    if s.conf.panels[Question.ENQUEUEABLE][0] != Plugin.OVERCOMMIT or overcommit.is_enqueueable(s, least, least):
         return True
     return s.objection.resource != NONE and least[s.objection.resource] == 0

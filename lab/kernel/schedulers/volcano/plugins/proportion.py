@@ -9,27 +9,39 @@ from lab.kernel.schedulers.volcano.plugins.quotas import (
     is_guarded,
     is_open,
     is_under_ceiling,
+    set_flat_ceilings,
     take_from_copy,
 )
 from lab.kernel.schedulers.volcano.session.amounts import (
     ABSENT,
     SMALL_SCALAR,
+    UNLIMITED,
     as_stated,
     at_most,
     capped,
     excess,
     has_a_scalar,
+    higher,
     is_empty,
     is_reached,
     is_scalar,
     is_within,
+    lower,
     or_zero,
-    plus,
-    raised,
     states_a_scalar,
 )
 from lab.kernel.schedulers.volcano.session.refusals import crash
 from lab.kernel.schedulers.volcano.state import Volcano
+
+
+@kernel
+def set_bounds(s: Volcano) -> None:
+    set_flat_ceilings(s, s.proportion)
+    for queue in range(s.cycle.queues):
+        for resource in range(len(s.units)):
+            ceiling = ABSENT if s.switches.ceiling == Is.RAW else s.proportion.ceiling[queue][resource]
+            s.scratch.limits[queue][resource] = capped(UNLIMITED, ceiling)
+            s.scratch.floors[queue][resource] = as_stated(resource, float(s.written.guarantee[queue][resource]))
 
 
 @kernel
@@ -44,6 +56,7 @@ def divide_cluster(s: Volcano) -> None:
         weights += 0 if s.queues[row].is_met else s.queues[row].weight
         for resource in range(len(s.units)):
             s.proportion.deserved[row][resource] = as_stated(resource, 0.0)
+    has_floor = s.switches.deserved_loop == Is.FLOOR or s.switches.deserved_loop == Is.LATE_FLOOR
     while weights > 0:
         for resource in range(len(s.units)):
             scratch.increases[resource] = scratch.decreases[resource] = 0.0
@@ -51,54 +64,59 @@ def divide_cluster(s: Volcano) -> None:
         for row in range(s.cycle.queues):
             queue = s.queues[row]
             if not queue.is_met:
-                queue.is_met = _offer(s, row, queue.weight / weights)
+                part = queue.weight / weights
+                queue.is_met = _cut_and_raise(s, row, part) if has_floor else _cut_if_above(s, row, part)
                 unmet += 0 if queue.is_met else queue.weight
         weights = unmet if _update_remaining(s) else 0
 
 
 @kernel
-def _offer(s: Volcano, queue: int, part: float) -> bool:
-    """Gives the queue its part of what remains, and says whether it is met."""
-    scratch, deserved = s.scratch, s.proportion.deserved[queue]
-    for resource in range(len(deserved)):
-        remaining = scratch.remaining[resource]
-        scratch.offer[resource] = plus(deserved[resource], ABSENT if remaining == ABSENT else remaining * part)
-    has_floor = s.switches.deserved_loop == Is.FLOOR or s.switches.deserved_loop == Is.LATE_FLOOR
-    is_met = _cut_and_raise(s, queue) if has_floor else _cut_if_above(s, queue)
-    for resource in range(len(deserved)):
-        new, old = scratch.offer[resource], or_zero(deserved[resource])
-        if new > old:
-            scratch.increases[resource] += new - old
-        elif new != ABSENT:
-            scratch.decreases[resource] += old - new
-        deserved[resource] = new
-    return is_met
+def _offer(s: Volcano, resource: int, deserved: float, part: float) -> float:
+    remaining = s.scratch.remaining[resource]
+    return deserved if remaining == ABSENT else or_zero(deserved) + remaining * part
 
 
 @kernel
-def _cut_and_raise(s: Volcano, queue: int) -> bool:
-    offer, request, is_enough, is_same = s.scratch.offer, s.accounts.request[queue], True, True
-    for resource in range(len(offer)):
-        cut = min(offer[resource], float(request[resource]))
-        if s.switches.ceiling != Is.RAW:
-            cut = capped(cut, s.proportion.ceiling[queue][resource])
-        offer[resource] = raised(s, resource, cut, s.written.guarantee[queue][resource])
-        judged = cut if s.switches.deserved_loop == Is.LATE_FLOOR else offer[resource]
-        is_enough &= at_most(s, resource, float(request[resource]), judged)
-        is_same &= judged == s.proportion.deserved[queue][resource]
+def _grant(s: Volcano, deserved: Table[float], resource: int, new: float) -> None:
+    change = 0.0 if new == ABSENT else new - or_zero(deserved[resource])
+    s.scratch.increases[resource] += higher(change, 0.0)
+    if change < 0:
+        s.scratch.decreases[resource] -= change
+    deserved[resource] = new
+
+
+@kernel
+def _cut_and_raise(s: Volcano, queue: int, part: float) -> bool:
+    """Gives the queue its part of what remains, and says whether it is met."""
+    deserved, request, is_enough, is_same = s.proportion.deserved[queue], s.accounts.request[queue], True, True
+    limits, floors = s.scratch.limits[queue], s.scratch.floors[queue]
+    for resource in range(len(deserved)):
+        asked = float(request[resource])
+        cut = lower(_offer(s, resource, deserved[resource], part), lower(asked, limits[resource]))
+        new = higher(cut, floors[resource])
+        if s.switches.zero_scalars == Is.DROPPED:
+            new = as_stated(resource, new)
+        judged = cut if s.switches.deserved_loop == Is.LATE_FLOOR else new
+        is_enough &= at_most(s, resource, asked, judged)
+        is_same &= judged == deserved[resource]
+        _grant(s, deserved, resource, new)
     return is_enough or is_same
 
 
 @kernel
-def _cut_if_above(s: Volcano, queue: int) -> bool:
-    offer, request = s.scratch.offer, s.accounts.request[queue]
+def _cut_if_above(s: Volcano, queue: int, part: float) -> bool:
+    """The same before 1.5, with no ceiling and no guarantee."""
+    offer, deserved, request = s.scratch.offer, s.proportion.deserved[queue], s.accounts.request[queue]
+    for resource in range(len(offer)):
+        offer[resource] = _offer(s, resource, deserved[resource], part)
     if s.switches.deserved_loop == Is.ANY_ABOVE:
         is_met = not is_reached(s, offer, request)
     else:
         is_met = _is_all_above(s, offer, request)
-    for resource in range(len(offer) if is_met else 0):
+    for resource in range(len(offer)):
         is_dropped = is_scalar(resource) and not has_a_scalar(request)
-        offer[resource] = ABSENT if is_dropped else min(offer[resource], float(request[resource]))
+        cut = ABSENT if is_dropped else min(offer[resource], float(request[resource]))
+        _grant(s, deserved, resource, cut if is_met else offer[resource])
     return is_met
 
 

@@ -7,7 +7,7 @@ job changes; without shortcuts, `recount` starts from nothing.
 from lab.kernel.inputs import CPU
 from lab.kernel.jit import NONE, Table, kernel
 from lab.kernel.schedulers.volcano.conf import Is
-from lab.kernel.schedulers.volcano.session.amounts import is_named, is_pods, is_scalar, ratio
+from lab.kernel.schedulers.volcano.session.amounts import higher, is_named, is_pods, is_scalar, ratio
 from lab.kernel.schedulers.volcano.session.jobs import held_pods
 from lab.kernel.schedulers.volcano.state import Job, Phase, Quota, Volcano
 
@@ -42,7 +42,7 @@ def _share(s: Volcano, quota: Quota, queue: int) -> float:
     share, deserved, allocated = 0.0, quota.deserved[queue], s.accounts.allocated[queue]
     for resource in range(len(deserved)):
         if is_named(s, resource, deserved[resource]):
-            share = max(share, ratio(float(allocated[resource]), deserved[resource]))
+            share = higher(share, ratio(float(allocated[resource]), deserved[resource]))
     return share
 
 

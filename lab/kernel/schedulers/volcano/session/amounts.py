@@ -23,6 +23,17 @@ def is_pods(s: Volcano, resource: int) -> bool:
 
 
 @kernel
+def lower(one: float, other: float) -> float:
+    """This and `higher` compile to one instruction; min and max look out for NaN."""
+    return one if one < other else other
+
+
+@kernel
+def higher(one: float, other: float) -> float:
+    return one if one > other else other
+
+
+@kernel
 def or_zero(amount: float) -> float:
     return 0.0 if amount == ABSENT else amount
 
@@ -58,9 +69,9 @@ def raised(s: Volcano, resource: int, amount: float, guarantee: int) -> float:
 @kernel
 def at_most(s: Volcano, resource: int, amount: float, limit: float) -> bool:
     """Within the tolerance. An absent amount is at most anything, and an absent limit is 0."""
-    if amount - or_zero(limit) < s.epsilon[resource]:
+    if s.switches.comparisons == Is.SMALL_SCALARS and is_scalar(resource) and amount <= SMALL_SCALAR:
         return True
-    return s.switches.comparisons == Is.SMALL_SCALARS and is_scalar(resource) and amount <= SMALL_SCALAR
+    return amount - or_zero(limit) < s.epsilon[resource]
 
 
 @kernel

@@ -78,7 +78,7 @@ def _join_lane(s: Volcano, job: Job) -> None:
     insert(lanes, lane_of(job), job.row, key, 0)
     lane.unrecorded += not job.has_stray_refusal
     if lane.head == NONE:
-        s.queues[job.queue].has_stale_least |= job.file == File.PENDING
+        _note_lanes(s, job)
     elif key < lanes.entries[lane.head].key:
         _unlink(s, s.jobs[lane.head])
     else:
@@ -97,8 +97,14 @@ def _leave_lane(s: Volcano, job: Job) -> None:
         if lane.head != NONE:
             _link(s, s.jobs[lane.head])
         else:
-            s.queues[job.queue].has_stale_least |= job.file == File.PENDING
+            _note_lanes(s, job)
     remove(s.files.lanes, lane_of(job), job.row)
+
+
+@kernel
+def _note_lanes(s: Volcano, job: Job) -> None:
+    if job.file == File.PENDING:
+        s.queues[job.queue].has_stale_least = s.cycle.has_stale_least = True
 
 
 @kernel
@@ -128,7 +134,19 @@ def _unlink(s: Volcano, job: Job) -> None:
 
 
 @kernel
-def measure_least(s: Volcano, queue: int) -> None:
+def measure_least(s: Volcano) -> None:
+    least, s.cycle.has_stale_least = s.files.least[len(s.queues)], False
+    for resource in range(len(least)):
+        least[resource] = NEVER
+    for queue in range(s.cycle.queues):
+        if s.queues[queue].has_stale_least:
+            _measure_queue(s, queue)
+        for resource in range(len(least)):
+            least[resource] = min(least[resource], s.files.least[queue][resource])
+
+
+@kernel
+def _measure_queue(s: Volcano, queue: int) -> None:
     least, row = s.files.least[queue], s.files.first[File.PENDING][queue]
     s.queues[queue].has_stale_least = False
     for resource in range(len(least)):

@@ -30,6 +30,7 @@ def _read(s: Volcano, row: int, spec: int) -> None:
     queue, inputs, is_heeded = s.queues[row], s.sim.inputs, s.switches.queue_priority_state == Is.YES
     queue.parent, queue.children, queue.priority, queue.is_open = NONE, 0, 0, True
     queue.has_capability = queue.caps_a_scalar = False
+    queue.has_stale_least = s.cycle.has_stale_least = True
     if spec != NONE:
         queue.weight, queue.reclaimable = inputs.queues[spec].weight, inputs.queues[spec].reclaimable
         queue.priority = inputs.queues[spec].priority if is_heeded else 0

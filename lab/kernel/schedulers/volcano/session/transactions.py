@@ -30,6 +30,7 @@ def pipeline(s: Volcano, pod: Pod, node: int, nominates: bool) -> None:
 @kernel
 def evict(s: Volcano, pod: Pod, claimant: Job, reason: int) -> None:
     pod.evicted_for, pod.reason = claimant.number, reason
+    s.cycle.freed += 1
     s.queues[s.jobs[pod.job].queue].is_disordered = True
     _step(s, pod, Status.RELEASING, pod.node, False)
 
@@ -100,6 +101,7 @@ def undo_from(s: Volcano, first: int) -> None:
 
 @kernel
 def unpipeline(s: Volcano, pod: Pod) -> None:
+    s.cycle.freed += 1
     take_back(s, pod)
     _show(s, pod)
 
