@@ -4,7 +4,7 @@ from lab.kernel.engine.heap import discard
 from lab.kernel.engine.holdings import split_plan
 from lab.kernel.engine.verbs import EVERY_NODE, admit, end_admission, reject, start, stop
 from lab.kernel.events import Reason
-from lab.kernel.jit import NONE, kernel
+from lab.kernel.jit import NONE, kernel, prefetch
 from lab.kernel.placement.snapshot import plan_snapshot
 from lab.kernel.schedulers.volcano.conf import Is
 from lab.kernel.schedulers.volcano.session.accounts import book_request, rebook
@@ -181,6 +181,17 @@ def retire(s: Volcano, number: int, reason: int) -> None:
     if job.phase != Phase.PENDING:
         end_admission(s.sim, number, reason)
     dismiss(s, job)
+
+
+@kernel
+def expect_retirement(s: Volcano, number: int) -> None:
+    """The next job to end began long ago, so its rows have left the processor's cache."""
+    if number != NONE:
+        job = s.jobs[s.row_of[number]]
+        prefetch(s.pods, job.first_pod)
+        prefetch(s.roles, job.first_role)
+        prefetch(s.restless.position, job.row)
+        prefetch(s.watched.position, job.row)
 
 
 @kernel

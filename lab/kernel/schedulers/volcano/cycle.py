@@ -77,8 +77,9 @@ def _clear_admissions(s: Volcano) -> None:
     for resource in range(len(s.units)):
         s.accounts.enqueued[resource] = 0
     for queue in range(s.cycle.queues):
-        for resource in range(len(s.units)):
+        for resource in range(len(s.units) if s.queues[queue].has_enqueued else 0):
             s.proportion.enqueued[queue][resource] = s.capacity.enqueued[queue][resource] = 0
+        s.queues[queue].has_enqueued = False
 
 
 @kernel

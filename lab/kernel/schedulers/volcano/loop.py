@@ -11,13 +11,14 @@ from lab.kernel.engine.clock import (
     submission_is_due,
     submit,
 )
+from lab.kernel.engine.heap import top
 from lab.kernel.engine.state import Phase
 from lab.kernel.engine.verbs import finish
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.schedulers.volcano.beliefs import log_accounts, log_crash, log_livelock, log_refusals, log_shares
-from lab.kernel.schedulers.volcano.controller import dismiss, lose_node, receive, retire
+from lab.kernel.schedulers.volcano.controller import dismiss, expect_retirement, lose_node, receive, retire
 from lab.kernel.schedulers.volcano.cycle import run_cycle
 from lab.kernel.schedulers.volcano.plugins.sla import next_alarm
 from lab.kernel.schedulers.volcano.ranking import open_ranking
@@ -41,6 +42,7 @@ def simulate_volcano(s: Volcano) -> None:
             job = due_completion(sim)
             retire(s, job, Reason.FINISHED)
             finish(sim, job)
+            expect_retirement(s, top(sim.completions))
         while change_is_due(sim):
             _change(s, sim.inputs.changes[sim.clock.next_change])
         while submission_is_due(sim):

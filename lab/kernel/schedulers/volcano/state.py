@@ -135,6 +135,7 @@ class Node(Record):
 
 class Queue(Record):
     weight: int
+    spent_as_of: int  # `Cycle.freed`, if all its admitted jobs lack places
     priority: Int32
     parent: Int32  # NONE unless the conf has a tree
     depth: Int32
@@ -150,6 +151,7 @@ class Queue(Record):
     loners: Int32  # pending jobs that are in no lane
     is_changed: bool  # its accounts are not in the log yet
     has_stale_least: bool
+    has_enqueued: bool
 
 
 class Written(State):

@@ -70,25 +70,36 @@ def _stop_behind(s: Volcano, queue: int) -> None:
 def _gather(s: Volcano, skips: bool, with_idle_jobs: bool) -> None:
     open_agenda(s)
     s.agenda.head.skips = skips
-    stops = s.switches.queue_pick == Is.SCAN_STOP
+    lists_idle_queues = s.switches.queue_pick == Is.SCAN_STOP or keeps_every_queue(s)
     for queue in range(s.cycle.queues):
-        clear_jobs(s, queue)
-        has_admitted, wants, row = s.files.first[File.FULL][queue] != NONE, False, s.files.first[File.WANTING][queue]
-        while row != NONE:
-            job = s.jobs[row]
-            if skips and job.is_in_lane and _lacks_places(s, job):
-                has_admitted = wants = True
-            elif is_valid(s, job):
-                has_admitted, wants, job.next_pod = True, wants or job.pending > job.best_effort, job.first_pod
-                if with_idle_jobs or (job.pending > job.best_effort and not (skips and _is_hopeless(s, job))):
+        if lists_idle_queues or not skips or s.queues[queue].spent_as_of != s.cycle.freed:
+            _gather_queue(s, queue, skips, with_idle_jobs)
+
+
+@kernel
+def _gather_queue(s: Volcano, queue: int, skips: bool, with_idle_jobs: bool) -> None:
+    clear_jobs(s, queue)
+    has_admitted, wants, is_spent = s.files.first[File.FULL][queue] != NONE, False, True
+    row = s.files.first[File.WANTING][queue]
+    while row != NONE:
+        job = s.jobs[row]
+        if skips and job.is_in_lane and _lacks_places(s, job):
+            has_admitted = wants = True
+        else:
+            is_spent, job.next_pod, has_pods = False, job.first_pod, job.pending > job.best_effort
+            if is_valid(s, job):
+                has_admitted, wants = True, wants or has_pods
+                if with_idle_jobs or (has_pods and not (skips and _is_hopeless(s, job))):
                     add_job(s, job)
-            row = job.next
-        row = s.files.first[File.FULL][queue] if with_idle_jobs else NONE
-        while row != NONE:
-            add_job(s, s.jobs[row])
-            row = s.jobs[row].next
-        if has_job(s, queue) or (has_admitted and stops) or (wants and keeps_every_queue(s)):
-            add_queue(s, queue)
+        row = job.next
+    s.queues[queue].spent_as_of = s.cycle.freed if is_spent else NONE
+    row = s.files.first[File.FULL][queue] if with_idle_jobs else NONE
+    while row != NONE:
+        add_job(s, s.jobs[row])
+        row = s.jobs[row].next
+    may_stop_others = has_admitted and s.switches.queue_pick == Is.SCAN_STOP
+    if has_job(s, queue) or may_stop_others or (wants and keeps_every_queue(s)):
+        add_queue(s, queue)
 
 
 @kernel

@@ -104,8 +104,10 @@ def _is_hopeless_alone(s: Volcano, job: Job, pod: Pod) -> bool:
     if not s.cycle.skips or job.running > 0:
         return False
     role = s.roles[pod.role]
-    is_counted = s.switches.pods_scalar == Is.YES or is_asked(s, Question.PREDICATE)
-    return s.switches.needs_victim == Is.YES or (is_counted and not role.is_best_effort and best_node(s, role) == NONE)
+    counts_alike = s.switches.pods_scalar == Is.NO or s.switches.undo == Is.CLEAN
+    return s.switches.needs_victim == Is.YES or (
+        counts_alike and not role.is_best_effort and best_node(s, role) == NONE
+    )
 
 
 @kernel

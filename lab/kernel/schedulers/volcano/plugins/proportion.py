@@ -56,7 +56,6 @@ def divide_cluster(s: Volcano) -> None:
         weights += 0 if s.queues[row].is_met else s.queues[row].weight
         for resource in range(len(s.units)):
             s.proportion.deserved[row][resource] = as_stated(resource, 0.0)
-    has_floor = s.switches.deserved_loop == Is.FLOOR or s.switches.deserved_loop == Is.LATE_FLOOR
     while weights > 0:
         for resource in range(len(s.units)):
             scratch.increases[resource] = scratch.decreases[resource] = 0.0
@@ -64,10 +63,20 @@ def divide_cluster(s: Volcano) -> None:
         for row in range(s.cycle.queues):
             queue = s.queues[row]
             if not queue.is_met:
-                part = queue.weight / weights
-                queue.is_met = _cut_and_raise(s, row, part) if has_floor else _cut_if_above(s, row, part)
+                queue.is_met = _give_part(s, row, queue.weight / weights)
                 unmet += 0 if queue.is_met else queue.weight
         weights = unmet if _update_remaining(s) else 0
+
+
+@kernel
+def _give_part(s: Volcano, queue: int, part: float) -> bool:
+    """Gives the queue its part of what remains, and says whether it is met."""
+    loop, drops_zeros = s.switches.deserved_loop, s.switches.zero_scalars == Is.DROPPED
+    if loop == Is.FLOOR and not drops_zeros:
+        return _cut_and_raise(s, queue, part, False, False)  # spelt out, so that it compiles with no test in it
+    if loop == Is.FLOOR or loop == Is.LATE_FLOOR:
+        return _cut_and_raise(s, queue, part, loop == Is.LATE_FLOOR, drops_zeros)
+    return _cut_if_above(s, queue, part)
 
 
 @kernel
@@ -86,18 +95,17 @@ def _grant(s: Volcano, deserved: Table[float], resource: int, new: float) -> Non
 
 
 @kernel
-def _cut_and_raise(s: Volcano, queue: int, part: float) -> bool:
-    """Gives the queue its part of what remains, and says whether it is met."""
+def _cut_and_raise(s: Volcano, queue: int, part: float, is_late: bool, drops_zeros: bool) -> bool:
     deserved, request, is_enough, is_same = s.proportion.deserved[queue], s.accounts.request[queue], True, True
     limits, floors = s.scratch.limits[queue], s.scratch.floors[queue]
     for resource in range(len(deserved)):
         asked = float(request[resource])
         cut = lower(_offer(s, resource, deserved[resource], part), lower(asked, limits[resource]))
         new = higher(cut, floors[resource])
-        if s.switches.zero_scalars == Is.DROPPED:
+        if drops_zeros:
             new = as_stated(resource, new)
-        judged = cut if s.switches.deserved_loop == Is.LATE_FLOOR else new
-        is_enough &= at_most(s, resource, asked, judged)
+        judged = cut if is_late else new
+        is_enough &= asked - or_zero(judged) < s.epsilon[resource]
         is_same &= judged == deserved[resource]
         _grant(s, deserved, resource, new)
     return is_enough or is_same
@@ -105,7 +113,7 @@ def _cut_and_raise(s: Volcano, queue: int, part: float) -> bool:
 
 @kernel
 def _cut_if_above(s: Volcano, queue: int, part: float) -> bool:
-    """The same before 1.5, with no ceiling and no guarantee."""
+    """With no ceiling and no guarantee."""
     offer, deserved, request = s.scratch.offer, s.proportion.deserved[queue], s.accounts.request[queue]
     for resource in range(len(offer)):
         offer[resource] = _offer(s, resource, deserved[resource], part)
@@ -143,7 +151,7 @@ def _update_remaining(s: Volcano) -> bool:
         elif at_most(s, resource, more, before):
             after = before - more + less
         else:
-            crash(s, Reason.DESERVED, resource, more, before)
+            crash(s, Reason.DESERVED, resource, more, or_zero(before))
             return False
         scratch.remaining[resource], is_same = after, is_same and after == before
     return not (is_same or is_empty(s, scratch.remaining))

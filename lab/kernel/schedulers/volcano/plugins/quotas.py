@@ -86,7 +86,7 @@ def counts_admissions(s: Volcano, queue: int) -> bool:
 
 @kernel
 def count_admission(s: Volcano, quota: Quota, queue: int, minimum: Table[int]) -> None:
-    s.cycle.has_enqueued = True
+    s.cycle.has_enqueued = s.queues[queue].has_enqueued = True
     for resource in range(len(minimum)):
         quota.enqueued[queue][resource] += minimum[resource]
 

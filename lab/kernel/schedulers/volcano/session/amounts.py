@@ -35,7 +35,7 @@ def higher(one: float, other: float) -> float:
 
 @kernel
 def or_zero(amount: float) -> float:
-    return 0.0 if amount == ABSENT else amount
+    return higher(amount, 0.0)
 
 
 @kernel
@@ -51,7 +51,7 @@ def plus(one: float, other: float) -> float:
 
 @kernel
 def excess(resource: int, one: float, other: float) -> float:
-    return as_stated(resource, max(or_zero(one) - or_zero(other), 0.0))
+    return as_stated(resource, or_zero(or_zero(one) - or_zero(other)))
 
 
 @kernel

@@ -118,6 +118,8 @@ def _priority_orders_jobs(s: Volcano) -> bool:
 @kernel
 def _link(s: Volcano, job: Job) -> None:
     job.previous, job.next = NONE, s.files.first[job.file][job.queue]
+    if job.file == File.WANTING:
+        s.queues[job.queue].spent_as_of = NONE
     if job.next != NONE:
         s.jobs[job.next].previous = job.row
     s.files.first[job.file][job.queue] = job.row

@@ -1,7 +1,6 @@
 """Why a job did not get on. The rule that says no leaves an objection, and the action that asked files it."""
 
 from lab.kernel.jit import NEVER, NONE, kernel
-from lab.kernel.schedulers.volcano.session.amounts import or_zero
 from lab.kernel.schedulers.volcano.session.files import is_watched
 from lab.kernel.schedulers.volcano.state import File, Job, Objection, Volcano
 
@@ -11,7 +10,7 @@ def object_over(s: Volcano, rule: int, queue: int, resource: int, asked: int, av
     """Returns False, for the caller to answer with."""
     objection, unit = s.objection, s.units[resource]
     objection.rule, objection.queue, objection.resource = rule, queue, resource
-    objection.asked, objection.available = asked * unit, int(min(or_zero(available) * unit, float(NEVER)))
+    objection.asked, objection.available = asked * unit, int(min(available * unit, float(NEVER)))
     return False
 
 
