@@ -12,6 +12,7 @@ from llvmlite import binding as llvm
 from numba.core import codegen, compiler
 
 TESTED_VERSIONS = ("0.68.",)
+INLINE_UP_TO = 1500  # in the cost units of LLVM, whose own 250 leaves many small kernels as calls
 
 
 def kernel_options() -> dict[str, Any]:
@@ -60,6 +61,7 @@ class _EntryLibrary(_Library):
         tuning = llvm.create_pipeline_tuning_options(speed_level=3)
         # Loops over three resources only lose by being unrolled or vectorised.
         tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = False
+        tuning.inlining_threshold = INLINE_UP_TO
         passes = llvm.create_pass_builder(self._codegen._tm, tuning)
         passes.getModulePassManager().run(self._final_module, passes)
 
