@@ -1,15 +1,26 @@
 """Rebuilds the pages beside this file: uv run python reports/rebuild.py"""
 
+import itertools
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+import yaml
 
 import lab
 from lab.model.invariants import EFFICIENCY
 from lab.model.policy import DISCIPLINES
 from lab.model.units import format_seconds
+from lab.model.volcano.versions import SWITCHES, VERSIONS, differences, policy_name
 
 JOBS, LOAD = 10_000, 0.95
+BUGS = {
+    "deserved-cut-short": "fair-share-complete",
+    "capability-after-a-job-ends": "no-queue-overuse",
+    "capability-replicas-above-minimum": "no-queue-overuse",
+    "guarantee-raised": "no-false-rejection",
+}
+BROKEN = "**broken**"
 REBUILT = "Rebuilt by `uv run python reports/rebuild.py`."
 
 
@@ -39,7 +50,53 @@ def _waste_under(policy: str, folder: str) -> list[str]:
     return [f"`{policy}`", *waits, f"{metrics['preemptions']:,}", found or "none"]
 
 
-PAGES = {"waste.md": waste}
+def volcano_bugs() -> Iterator[str]:
+    yield "# Four bugs against ten versions of Volcano"
+    yield (
+        "Each bug is a bundled scenario: `lab run NAME -p VERSION` repeats a cell. The switches are the fewest, of "
+        f"those that the next version without the bug has changed, that mend the last version with it. {REBUILT}"
+    )
+    rows = [
+        [f"`{policy_name(version)}`", *(_verdict(name, version, invariant) for name, invariant in BUGS.items())]
+        for version in VERSIONS
+    ]
+    yield table(["version", *(f"[{name}](#{name})" for name in BUGS)], rows)
+    for column, (name, invariant) in enumerate(BUGS.items(), 1):
+        last = max(index for index, row in enumerate(rows) if row[column] == BROKEN)
+        broken, mended = VERSIONS[last : last + 2]
+        scenario = yaml.safe_load((Path(__file__).parents[1] / "traces" / f"{name}.yaml").read_text())
+        found = lab.run(name, policy_name(broken)).violations.filter(invariant=invariant)["message"][0]
+        yield f"## {name}"
+        yield f"{scenario['about']} Reported in <{scenario['source']}>."
+        yield f"Under `{policy_name(broken)}` it breaks `{invariant}`: {found}."
+        changes = [
+            [
+                f"`{switch}`",
+                *(f"`{value}`: {SWITCHES[switch].words[value]}" for value in differences(broken, mended)[switch]),
+            ]
+            for switch in _responsible(name, invariant, broken, mended)
+        ]
+        yield table(["switch", broken, mended], changes)
+
+
+def _verdict(scenario: str, version: str, invariant: str, flipped: Iterable[str] = ()) -> str:
+    summary = lab.run(scenario, policy_name(version), set=flipped).summary
+    if invariant in summary["waived"] or invariant not in summary["violations"]:
+        return "not applicable"
+    return BROKEN if summary["violations"][invariant] else "kept"
+
+
+def _responsible(scenario: str, invariant: str, broken: str, mended: str) -> tuple[str, ...]:
+    changed = differences(broken, mended)
+    for size in range(1, len(changed) + 1):
+        for names in itertools.combinations(changed, size):
+            flipped = [f"policy.switches.{name}={changed[name][1]}" for name in names]
+            if _verdict(scenario, broken, invariant, flipped) == "kept":
+                return names
+    raise ValueError(f"no switch mends {scenario}")
+
+
+PAGES = {"waste.md": waste, "volcano-bugs.md": volcano_bugs}
 
 if __name__ == "__main__":
     for name, page in PAGES.items():

@@ -1,6 +1,7 @@
 """The manual's examples work."""
 
 import re
+import runpy
 from pathlib import Path
 
 import lab
@@ -25,6 +26,21 @@ def test_the_scenario_of_the_formats_page(write):
 
 def test_the_policy_of_the_policies_page(write):
     assert lab.run("demo", write("mine.yaml", blocks("docs/policies.md", "yaml")[0])).summary["policy"] == "mine"
+
+
+def test_the_policy_of_the_volcano_page(write):
+    summary = lab.run("demo", write("mine.yaml", blocks("docs/volcano.md", "yaml")[0])).summary
+    assert (summary["resolved_policy"]["version"], summary["unmodelled"]) == ("1.12", [])
+
+
+def test_the_commands_of_the_volcano_page():
+    lines = [line.split("#")[0].split() for line in blocks("docs/volcano.md", "sh")[1].splitlines()]
+    assert {dispatch(words[1:]) for words in lines} == {0}
+
+
+def test_the_page_of_bugs_is_up_to_date():
+    page = runpy.run_path(str(ROOT / "reports/rebuild.py"))["volcano_bugs"]
+    assert "\n\n".join(page()) + "\n" == (ROOT / "reports/volcano-bugs.md").read_text()
 
 
 def test_the_python_example(capsys):

@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,7 +21,11 @@ def bundled_folder(kind: str) -> Path:
 
 
 def bundled(kind: str) -> dict[str, Path]:
-    return {path.stem: path for path in sorted(bundled_folder(kind).glob("*.yaml"))}
+    return {path.stem: path for path in sorted(bundled_folder(kind).glob("*.yaml"), key=_naturally)}
+
+
+def _naturally(path: Path) -> list[str]:
+    return [part.zfill(9) if part.isdigit() else part for part in re.split(r"([0-9]+)", path.stem)]
 
 
 def exists(path: Path) -> bool:

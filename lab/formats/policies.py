@@ -123,7 +123,7 @@ def _rules(keys: dict[str, Any]) -> Any:
 def _keys(place: Place, folder: Path, descendants: tuple[Path, ...]) -> dict[str, Any]:
     if isinstance(place.value, str):
         return _keys_of_file(find_policy(place, folder), place, descendants)
-    if place.at("kind").value == "ConfigMap":
+    if _is_config_map(place):
         return _keys_of_conf(place, folder)
     _refuse_other_schedulers(place)
     entry = fields.read_entry(PolicyEntry, place)
@@ -151,9 +151,14 @@ def _overlaid(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     return keys
 
 
+def _is_config_map(place: Place) -> bool:
+    """An item of a typed list has no `kind`."""
+    return place.at("kind").value == "ConfigMap" or volcano_conf.conf_in(place) is not None
+
+
 def _keys_of_conf(place: Place, folder: Path) -> dict[str, Any]:
     """Volcano's own file, or the ConfigMap around it. What it leaves out is empty, as it is to Volcano."""
-    conf = volcano_conf.conf_in(place) if place.at("kind").value == "ConfigMap" else place
+    conf = volcano_conf.conf_in(place) if _is_config_map(place) else place
     if conf is None:
         raise place.at("data").error("this ConfigMap has no `volcano-scheduler.conf`; name the scheduler's own")
     if conf.at("actions").value is None:
@@ -191,7 +196,7 @@ def find_policy(place: Place, folder: Path) -> Path:
         return known[place.value]
     if place.value and exists(folder / place.value):
         return folder / str(place.value)
-    if re.fullmatch(r"(volcano|kube-batch)-v?[0-9.]+", place.value):
+    if re.fullmatch(volcano_conf.VERSION_NAME, place.value):
         raise UnknownPolicyError(f"{place}: {volcano_conf.not_modelled(place.value)}")
     raise UnknownPolicyError(
         f"{place}: there is no bundled policy or file {quoted(place.value)}; {suggestion(place.value, known)}"

@@ -15,6 +15,7 @@ from lab.model.volcano.versions import NEWEST, SWITCHES, VERSIONS, WITHOUT_EVICT
 
 KEYS = ("version", "switches", "actions", "tiers", "configurations", "metrics")
 MOST_ENTRIES = 100
+VERSION_NAME = r"(volcano|kube-batch)-v?[0-9.]+"
 
 _LEFT_OUT_ACTIONS = ("shuffle", "gangpreempt", "gangreclaim", "elect", "reserve")
 _LEFT_OUT_PLUGINS = (
@@ -64,7 +65,7 @@ _ARGUMENTS: dict[str, dict[str, Callable[[str], Any]]] = {
 def conf_in(config_map: Place) -> Place | None:
     """The scheduler's configuration in a ConfigMap, with the lines that it has in the file."""
     data = config_map.at("data")
-    if config_map.at("kind").value != "ConfigMap" or not isinstance(data.value, dict):
+    if config_map.at("kind").value not in ("ConfigMap", None) or not isinstance(data.value, dict):
         return None
     key = next((key for key in data.value if key in _CONF_KEYS or re.fullmatch(r"volcano-scheduler.*\.conf", key)), "")
     if not key:

@@ -43,6 +43,7 @@ class Reason(Code):
     NO_VICTIMS = 19
     GUARANTEES = 20
     ELASTIC = 21
+    QUEUE_MISSING = 22
 
 
 class Stage(Code):

@@ -85,6 +85,7 @@ class QueueSpec(Record):
     parent: Int32
     priority: Int32
     closed: bool
+    missing: bool  # jobs use it, and it is not among the queues that were declared
     reclaimable: bool
     names_deserved: bool
     is_root: bool  # it is called `root`, and has no parent

@@ -73,6 +73,9 @@ class Policy:
         own = {key: value for key, value in keys.items() if key not in self._out_of_place}
         return own | (self.volcano.as_written() if self.volcano else {})
 
+    def decides_as(self, other: "Policy") -> bool:
+        return replace(self, name=other.name, about=other.about) == other
+
     @property
     def rules(self) -> str:
         """The discipline of a textbook policy, and otherwise the scheduler."""

@@ -73,6 +73,7 @@ def pack(trace: Trace, policy: Policy, seed: int, shortcuts: bool, lane_keys: Se
                 "weight",
                 "priority",
                 "closed",
+                "missing",
                 "reclaimable",
                 pl.col("parent").fill_null(NONE),
                 names_deserved=pl.any_horizontal(pl.col("^deserved:.*$").is_not_null()),

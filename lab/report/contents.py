@@ -9,6 +9,7 @@ from lab.model.units import counted
 from lab.report.screen import Screen, duration, figure
 
 MOST_QUEUES = 20
+_NOT_KEYS = ("kind", "text", "about", "compared_with", "differences", "has_other_defaults", "all_switches", "warnings")
 
 
 def print_bundled(bundled: dict[str, dict[str, str]]) -> None:
@@ -33,13 +34,27 @@ def print_shown(shown: dict[str, Any]) -> None:
         return
     text = shown["text"]
     if shown["kind"] == "policy":
-        resolved = {key: value for key, value in shown.items() if key not in ("kind", "text", "about")}
+        resolved = {key: value for key, value in shown.items() if key not in _NOT_KEYS}
         lines = yaml.safe_dump(resolved, sort_keys=False, default_flow_style=None, width=110).splitlines()
         text = "\n".join(
             [text.rstrip(), "", "# With its defaults, and all that it extends:", *(f"#   {line}" for line in lines)]
         )
     for line in text.splitlines():
         screen.line((line, "dim" if line.lstrip().startswith("#") else ""))
+    if "differences" in shown:
+        _print_differences(screen, shown)
+
+
+def _print_differences(screen: Screen, shown: dict[str, Any]) -> None:
+    own, other = shown["version"], shown["compared_with"]
+    screen.line()
+    screen.line((f"How {own} differs from {other}", "bold underline"), ("  --set policy.switches.NAME=VALUE", "dim"))
+    for each in shown["differences"]:
+        screen.line((each["switch"], "bold"))
+        screen.line(f"  {own} ({each['value']}): {each['does']}")
+        screen.line((f"  {other} ({each['other_value']}): {each['other_does']}", "dim"))
+    if shown["has_other_defaults"]:
+        screen.line(("The default configuration", "bold"), " differs too.")
 
 
 def _print_trace(screen: Screen, shown: dict[str, Any]) -> None:

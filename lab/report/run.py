@@ -12,6 +12,8 @@ _REJECTIONS = {
     "too-big": "too big for the empty cluster",
     "over-capability": "above the queue's capability",
     "queue-closed": "submitted to a closed queue",
+    "queue-missing": "submitted to a queue that does not exist",
+    "queue-not-leaf": "submitted to a queue that has children",
 }
 _OUTCOMES = {"finished": "finished", "cancelled": "cancelled", "running": "still running", "waiting": "still waiting"}
 

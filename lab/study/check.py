@@ -202,9 +202,10 @@ class Gate:
             policy = None
             with contextlib.suppress(UnknownPolicyError) if chosen else contextlib.nullcontext():
                 policy = inputs.policy(expectation.policy)
-            if policy is not None and (policy in plan or not chosen):
-                plan.setdefault(policy, []).append(expectation)
-            else:
+            same = [each for each in chosen if policy and each.decides_as(policy)] if chosen else [policy]
+            for each in filter(None, same):
+                plan.setdefault(each, []).append(expectation)
+            if not same:
                 self.warnings.append(
                     f"{inputs.source.name}: with -p, `expect` entries about other policies are passed over"
                 )

@@ -1,5 +1,7 @@
 """`lab show` and `lab list`: what a trace, a policy or a recipe holds, and what is bundled."""
 
+import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -13,22 +15,31 @@ from lab.formats.files import bundled, exists, read_text
 from lab.formats.policies import is_policy, named_choice, read_policy
 from lab.formats.recipes import RECIPES, is_recipe, read_recipe
 from lab.formats.settings import parse_settings
+from lab.formats.volcano_conf import VERSION_NAME, not_modelled
 from lab.model.errors import InputError, nearest, quoted
 from lab.model.policy import PLACEMENTS
 from lab.model.trace import Notes, Trace, amount, gpu_hours
 from lab.model.units import CPU, GPU, HOUR, MILLI, SECOND
+from lab.model.volcano.conf import Conf, installed
+from lab.model.volcano.versions import NEWEST, SWITCHES, VERSIONS, differences
 from lab.study.inputs import Inputs, Named, listed
 
 _FOLDERS = {"policies": "policies", "traces": "traces", "recipes": RECIPES}
+_LINE = 80
 
 
 def list() -> dict[str, dict[str, str]]:
     """The names of the bundled policies, placements, traces and recipes, each with a line about it."""
     found = {
-        kind: {name: read_documents(path)[0].value["about"] for name, path in bundled(folder).items()}
-        for kind, folder in _FOLDERS.items()
+        kind: {name: _about(kind, path) for name, path in bundled(folder).items()} for kind, folder in _FOLDERS.items()
     }
     return {"policies": found.pop("policies"), "placements": dict(PLACEMENTS), **found}
+
+
+def _about(kind: str, path: Path) -> str:
+    """A scenario tells its whole story there, and the name stands for it."""
+    about: str = read_documents(path)[0].value["about"]
+    return textwrap.shorten(about, _LINE, placeholder=" ...") if kind == "traces" else about
 
 
 def show(
@@ -38,11 +49,29 @@ def show(
     path = _find(str(name))
     if is_policy(path):
         policy = read_policy(named_choice(path), parse_settings(listed(set)))
-        return {"kind": "policy", **policy.as_written(), "text": read_text(path)}
+        version = _of_version(policy.volcano) if policy.volcano else {}
+        return {"kind": "policy", **policy.as_written(), **version, "text": read_text(path)}
     if is_recipe(path):
         recipe = read_recipe(path)
         return {"kind": "recipe", "name": recipe.name, "about": recipe.about, "text": read_text(path)}
     return {"kind": "trace", "name": str(name), **_describe(Inputs(path, cluster, set, timezone))}
+
+
+def _of_version(conf: Conf) -> dict[str, Any]:
+    """How it differs from the next version; the newest, from the one before."""
+    other = VERSIONS[VERSIONS.index(conf.version) + (-1 if conf.version == NEWEST else 1)]
+    found = [
+        {"switch": name, "value": own, "does": SWITCHES[name].words[own]}
+        | {"other_value": theirs, "other_does": SWITCHES[name].words[theirs]}
+        for name, (own, theirs) in differences(conf.version, other).items()
+    ]
+    return {
+        "compared_with": other,
+        "differences": found,
+        "has_other_defaults": installed(conf.version) != installed(other),
+        "all_switches": conf.switches,
+        "warnings": [*conf.warnings, *(f"not modelled, and passed over: {name}" for name in conf.unmodelled)],
+    }
 
 
 def _find(name: str) -> Path:
@@ -52,6 +81,8 @@ def _find(name: str) -> Path:
     if name not in known:
         like = nearest(name, known)
         mend = f"did you mean {quoted(like)}?" if like else "`lab list` shows what is bundled"
+        if re.fullmatch(VERSION_NAME, name):
+            mend = not_modelled(name)
         raise InputError(f"{name}: there is no such file, folder or bundled name; {mend}")
     return known[name]
 

@@ -6,7 +6,8 @@ from lab.kernel.audit.efficiency.setup import Brief
 from lab.kernel.audit.efficiency.state import Check
 from lab.kernel.audit.setup import audit_slice, new_audit
 from lab.kernel.audit.state import Finding
-from lab.kernel.events import Event, Kind, Log, Reason
+from lab.kernel.events import Account, Event, Kind, Log, Reason, Refusal, Share
+from lab.kernel.inputs import CPU, GPU
 from lab.kernel.jit import NEVER
 from lab.model.invariants import SAFETY
 from lab.model.policy import Policy
@@ -28,6 +29,7 @@ jobs:
 changes: [{at: 100, remove_node: n-1}]
 """
 JOBS = ["capped", "gang", "wide", "share", "owed", "timed", "late"]
+OWED, DEFAULT = 1, 2
 
 
 def event(kind, time, job, node=-1, pods=0, devices=(), reason=Reason.NO_REASON, for_job=None):
@@ -38,7 +40,18 @@ def event(kind, time, job, node=-1, pods=0, devices=(), reason=Reason.NO_REASON,
         "for_job": JOBS.index(for_job) if for_job else -1,
         "kind": kind,
         "reason": reason,
+        "rows": 0,
     }, devices
+
+
+def belief(kind, job=None, **row):
+    """With one row of the table that its kind has."""
+    fields = dict.fromkeys(Event.dtype.names, 0) | {"kind": kind, "job": JOBS.index(job) if job else -1}
+    return fields | {"rows": 1, "row": row}, ()
+
+
+def admit(job):
+    return event(Kind.ADMIT, 0, job)
 
 
 def start(time, job, node=0, pods=1, devices=(), reason=Reason.NO_REASON):
@@ -128,12 +141,49 @@ BROKEN = {
         [start(0, "owed"), stop(0, "owed")] * 60,
         "no-livelock: owed is evicted and started again 50 times in one instant",
     ),
+    Finding.EVICTED_FOR_EVER: (
+        [start(0, "wide"), stop(0, "wide", for_job="gang"), *[event(Kind.LIVELOCK, 0, "wide", for_job="gang")] * 2],
+        "no-livelock: the scheduler never settles: wide is evicted for gang again and again",
+    ),
+    Finding.REFUSED_BY_QUEUE: (
+        [belief(Kind.REFUSE, "owed", queue=OWED, resource=GPU, available=-2000)] * 2,
+        "no-false-rejection: owed asks for no gpu, and is refused since queue owed has 2 gpu too many",
+    ),
+    Finding.REFUSED_BY_CLUSTER: (
+        [belief(Kind.REFUSE, "owed", queue=-1, resource=GPU, available=-2000)],
+        "no-false-rejection: owed asks for no gpu, and is refused since the cluster has admitted 2 gpu too many",
+    ),
+    Finding.OVERDRAWN: (
+        [belief(Kind.CRASH, resource=CPU, asked=10_000, available=8000)],
+        "no-negative-resource: the scheduler crashes: it takes 10 cpu from an account that holds 8",
+    ),
+    Finding.WRONG_ALLOCATED: (
+        [admit("owed"), start(0, "owed"), *[belief(Kind.ACCOUNT, queue=OWED, allocated=2000, requested=1000)] * 2],
+        "accounting-agrees: the scheduler counts 2 cpu for queue owed, whose pods hold 1",
+    ),
+    Finding.WRONG_REQUESTED: (
+        [admit("owed"), belief(Kind.ACCOUNT, queue=OWED, requested=0)],
+        "accounting-agrees: the scheduler counts a request of 0 cpu for queue owed, whose pods ask for 1",
+    ),
+    Finding.LEFT_UNDIVIDED: (
+        [admit("wide"), *[belief(Kind.SHARE, queue=DEFAULT, resource=CPU, amount=4000)] * 2],
+        "fair-share-complete: 2 cpu is in no queue's share, though queue default asks for more than the 4 it gets",
+    ),
     Finding.UNASKED_CANCEL: (
         [event(Kind.CANCEL, 0, "gang")],
         "jobs-conserved: gang is cancelled, and no change asked for that",
     ),
 }
 INNOCENT = {
+    "a refusal over what the job asks for": [belief(Kind.REFUSE, "owed", queue=OWED, resource=CPU, asked=1000)],
+    "a right account": [
+        admit("owed"),
+        start(0, "owed"),
+        belief(Kind.ACCOUNT, queue=OWED, allocated=1000, requested=1000),
+    ],
+    "all but a guarantee divided": [admit("wide"), belief(Kind.SHARE, queue=DEFAULT, resource=CPU, amount=6000)],
+    "a share cut to the capability": [admit("capped"), belief(Kind.SHARE, queue=0, resource=GPU, amount=1000)],
+    "a livelock with no eviction behind it": [start(0, "wide"), event(Kind.LIVELOCK, 0, "wide", for_job="gang")],
     "a gang that starts pod by pod": SPREAD_GANG,
     "a gang that is evicted whole": [*SPREAD_GANG, stop(5, "gang", 0, devices=[0]), stop(5, "gang", 1, devices=[0])],
     "a snapshot above its capability": [start(0, "capped", pods=2, devices=[0, 1], reason=Reason.SNAPSHOT)],
@@ -144,6 +194,10 @@ INNOCENT = {
         *(stop(26, "timed", reason=Reason.FINISHED), finish(26, "timed")),
     ],
 }
+
+
+def table(events, record, *kinds):
+    return {name: [each["row"].get(name, 0) for each in events if each["kind"] in kinds] for name in record.dtype.names}
 
 
 @pytest.fixture(params=[False, True], ids=["interpreted", "compiled"])
@@ -157,9 +211,11 @@ def audit(request, write):
             size={"events": len(rows)},
             events={name: [row[name] for row in rows] for name in Event.dtype.names},
             devices=[device for _, devices in entries for device in devices],
-            shares=0,
+            shares=table(rows, Share, Kind.SHARE),
+            accounts=table(rows, Account, Kind.ACCOUNT),
+            refusals=table(rows, Refusal, Kind.REFUSE, Kind.CRASH),
         )
-        books = new_audit(batch.inputs, log, Brief(dict.fromkeys(checks, NEVER)))
+        books = new_audit(batch.inputs, log, Brief(dict.fromkeys(checks, NEVER), by_weight=True, admits=True))
         found = violations_table(batch, audit_slice(books, request.param))
         return [f"{invariant}: {message}" for invariant, message in found.select("invariant", "message").rows()]
 

@@ -24,7 +24,7 @@ def resolve_queues(
         "name",
         lambda row: f"there are two queues named {quoted(row['name'])}; rename one",
     )
-    declared = _with_applied(declared.completed(draft.FROM_MANIFEST), changes)
+    declared = _with_applied(declared.completed({**draft.FROM_MANIFEST, "missing": pl.Boolean}), changes)
     queues = _with_undeclared(declared, jobs, notes)
     amounts = {f"{quota}:{resource}": pl.Int64 for quota in QUOTAS for resource in resources_in(jobs.frame)}
     updates = unfolded(changes, "set", draft.QUEUES).with_columns(name=pl.col("queue"))
@@ -37,12 +37,13 @@ def resolve_queues(
     history = _carried_forward(Sheet.joined([queues, updates]).completed(amounts))
     history = _with_parents(_under_the_root(history), queues.frame)
     _check_tree(history)
-    columns = ["trace", "name", "number", "parent", "weight", "priority", "reclaimable", "closed", *amounts]
+    columns = ["trace", "name", "number", "parent", "weight", "priority", "reclaimable", "closed", "missing", *amounts]
     states = history.frame.with_columns(
         pl.col("weight").fill_null(1),
         pl.col("priority").fill_null(0),
         pl.col("reclaimable").fill_null(True),
         closed=pl.col("state").eq_missing("closed"),
+        missing=pl.col("missing").fill_null(False) & pl.col("order").is_null(),
     )
     changed = states.drop_nulls("order").select(*columns, "at", "order", target="number", kind=pl.lit("queue"))
     return states.filter(pl.col("order").is_null()).select(columns), changed, _numbered(jobs, queues.frame)
@@ -54,7 +55,7 @@ def _with_applied(declared: Sheet, changes: Sheet) -> Sheet:
     new = applied.unique(_KEY, keep="first", maintain_order=True).join(
         declared.frame, _KEY, "anti", maintain_order="left"
     )
-    return Sheet.joined([declared, changes.holding(new)]) if new.height else declared
+    return Sheet.joined([declared, changes.holding(new.with_columns(missing=True))]) if new.height else declared
 
 
 def _with_undeclared(declared: Sheet, jobs: Sheet, notes: Notes) -> Sheet:
@@ -62,13 +63,15 @@ def _with_undeclared(declared: Sheet, jobs: Sheet, notes: Notes) -> Sheet:
         jobs.frame.lazy().group_by("trace", name="queue").agg(pl.col("origin").min()).collect().sort("trace", "origin")
     )
     new = used.join(declared.frame, _KEY, "anti", maintain_order="left")
-    surprising = new.filter(pl.col("name") != DEFAULT_QUEUE).join(
-        declared.frame, "trace", "semi", maintain_order="left"
-    )
+    has_queues = pl.col("trace").is_in(declared.frame["trace"].implode())
+    new = new.with_columns(missing=has_queues & (pl.col("name") != DEFAULT_QUEUE))
+    surprising = new.filter("missing")
     if surprising.height:
         names = surprising["name"].unique(maintain_order=True)
         listed = ", ".join(map(quoted, names.head(5))) + (", ..." if len(names) > 5 else "")
-        notes.warnings.append(f"jobs use queues that are not declared, which get weight 1 and no quota: {listed}")
+        notes.warnings.append(
+            f"jobs use queues that are not declared, which get weight 1 and no quota (Volcano rejects them): {listed}"
+        )
     both = Sheet.joined(
         [
             declared,

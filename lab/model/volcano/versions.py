@@ -281,9 +281,9 @@ def _value(switch: Switch, version: str) -> str:
     return switch.value_in(version) or next(iter(switch.words))
 
 
-def differences(older: str, newer: str) -> dict[str, tuple[str, str]]:
+def differences(one: str, other: str) -> dict[str, tuple[str, str]]:
     """By switch, its value in each."""
-    pairs = {name: (switch.value_in(older), switch.value_in(newer)) for name, switch in SWITCHES.items()}
+    pairs = {name: (switch.value_in(one), switch.value_in(other)) for name, switch in SWITCHES.items()}
     return {name: (old, new) for name, (old, new) in pairs.items() if old and new and old != new}
 
 

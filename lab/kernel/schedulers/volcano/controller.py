@@ -37,8 +37,9 @@ def receive(s: Volcano, number: int) -> None:
 
 @kernel
 def _webhook(s: Volcano, queue: int) -> int:
-    if s.switches.admission != Is.NONE and s.sim.inputs.queues[s.sim.queues[queue].spec].closed:
-        return Reason.QUEUE_CLOSED
+    spec = s.sim.inputs.queues[s.sim.queues[queue].spec]
+    if s.switches.admission != Is.NONE and (spec.closed or spec.missing):
+        return Reason.QUEUE_CLOSED if spec.closed else Reason.QUEUE_MISSING
     has_trees = s.switches.capacity == Is.TREE or s.switches.capacity == Is.TREE_CHECKED
     return Reason.QUEUE_NOT_LEAF if has_trees and s.queues[queue].children > 0 else Reason.NO_REASON
 

@@ -1,0 +1,59 @@
+"""The model against the decisions of the real schedulers."""
+
+from pathlib import Path
+
+import pytest
+import yaml
+
+import lab
+from lab.formats.files import bundled
+from lab.model.volcano.versions import VERSIONS, policy_name
+
+SAMPLES = sorted((Path(__file__).parent / "recorded").iterdir())
+
+
+def failures(path):
+    return [
+        (each.name, each.policy, each.failures) for each in lab.check(path, expect_only=True).verdicts if not each.ok
+    ]
+
+
+@pytest.mark.parametrize("jit", ["never", "always"])
+@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
+def test_the_sample(path, jit, monkeypatch):
+    monkeypatch.setenv("LAB_JIT", jit)
+    assert failures(path) == []
+
+
+@pytest.mark.parametrize("name", [name for name in bundled("traces") if name != "demo"])
+def test_the_bundled_bugs(name):
+    assert lab.check(name).ok
+
+
+@pytest.mark.parametrize("name", [path.name for path in SAMPLES if path.suffix == ".jsonl"])
+def test_all_recordings(shared, name):
+    assert failures(shared / "cases/recorded" / name) == []
+
+
+def test_the_field_reports(shared, write):
+    texts = (shared / "cases/field-reports.yaml").read_text().split("\n---\n")
+    own = [text for text in texts if "volcano" in str(yaml.safe_load(text)["policy"])]
+    assert len(own) > 10
+    assert failures(write("reports.yaml", "\n---\n".join(own))) == []
+
+
+@pytest.mark.parametrize(
+    ("version", "actions"),
+    [(version, None) for version in VERSIONS]
+    + [(version, "enqueue, allocate, preempt, reclaim") for version in ("1.5", "1.15")],
+)
+def test_venus(shared, version, actions):
+    folder, settings = shared / "traces/helios/venus-2020-09", [f"policy.actions={actions}"] * bool(actions)
+    summary = lab.run(
+        folder / "cluster_log.csv", policy_name(version), cluster=folder / "cluster.yaml", set=settings
+    ).summary
+    assert summary["finished"] == 23_859
+    assert bool(summary["metrics"]["preemptions"]) == bool(actions)
+    assert not any(
+        summary["violations"][name] for name in ("no-node-overcommit", "accounting-agrees", "jobs-conserved")
+    )
