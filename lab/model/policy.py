@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from lab.model.kueue.configuration import Configuration
 from lab.model.trace import amount
 from lab.model.units import CPU, GPU, MILLI, SECOND
 from lab.model.volcano.conf import Conf
@@ -21,7 +22,7 @@ PLACEMENTS = {
     "gpu-clustering": "Beside pods that ask for as many GPUs.",
     "fgd": "Where the GPU fragmentation that the workload will meet grows least.",
 }
-SCHEDULERS = ("strict", "classic", "volcano")
+SCHEDULERS = ("strict", "classic", "volcano", "kueue")
 DEFAULT_POLICY = "strict"
 
 
@@ -60,6 +61,7 @@ class Policy:
     restart_cost: int = 0
     waive: Mapping[str, str] = field(default_factory=dict, hash=False)
     volcano: Conf | None = None
+    kueue: Configuration | None = None
 
     def as_written(self) -> dict[str, Any]:
         """The keys of a policy file that gives this very policy."""
