@@ -10,7 +10,7 @@ class Kind(Code):
     CANCEL = 3
     REJECT = 4
     END_OF_TRACE = 5
-    ADMIT = 6
+    ADMIT = 6  # under Kueue, with rows of `Log.grants`
     RELEASE = 7
     # What a scheduler believes:
     REFUSE = 8  # with a row of `Log.refusals`
@@ -44,6 +44,12 @@ class Reason(Code):
     GUARANTEES = 20
     ELASTIC = 21
     QUEUE_MISSING = 22
+    DRAINED = 23
+    TIMED_OUT = 24
+    QUOTA = 25
+    UNCOVERED = 26
+    NO_FLAVOR = 27
+    NOT_ITS_TURN = 28
 
 
 class Stage(Code):
@@ -53,6 +59,9 @@ class Stage(Code):
     PREEMPT = 3
     RECLAIM = 4
     OPEN = 5
+    # Kueue's:
+    ADMISSION = 6
+    PLACEMENT = 7
 
 
 class Event(Record):
@@ -97,12 +106,22 @@ class Refusal(Record):
     stage: Int8
 
 
+class Grant(Record):
+    """The flavor from which an admitted task takes one resource."""
+
+    task: Int32
+    pods: Int32
+    resource: Int32
+    flavor: Int32
+
+
 class LogSize(Record):
     events: int
     devices: int
     shares: int
     accounts: int
     refusals: int
+    grants: int
 
 
 class Log(State):
@@ -114,6 +133,7 @@ class Log(State):
     shares: Table[Share]
     accounts: Table[Account]
     refusals: Table[Refusal]
+    grants: Table[Grant]
 
 
 @kernel
@@ -148,6 +168,16 @@ def log_refusal(log: Log, time: int, kind: int, job: int, rule: int) -> Refusal:
     log_event(log, time, kind, job, rule).rows = 1
     log.size.refusals += 1
     return log.refusals[log.size.refusals - 1]
+
+
+@kernel
+def log_grant(log: Log, event: Event, task: int, pods: int, resource: int, flavor: int) -> None:
+    if log.size.grants == len(log.grants):
+        raise OverflowError("events in one instant")
+    grant = log.grants[log.size.grants]
+    grant.task, grant.pods, grant.resource, grant.flavor = task, pods, resource, flavor
+    log.size.grants += 1
+    event.rows += 1
 
 
 @kernel

@@ -7,6 +7,7 @@ Times are milliseconds. Amounts are milli-units or bytes, with one column for ea
 from dataclasses import dataclass
 
 from lab.kernel.jit import Code, Grid, Int8, Int32, Record, State, Table
+from lab.kernel.quotas import Quotas
 
 CPU, GPU, MEMORY = 0, 1, 2
 """Every batch has these columns first, and then any others."""
@@ -138,6 +139,7 @@ class Inputs(State):
     placed: Table[Placed]
     divisible: Table[bool]  # by resource; false for `pods`, which is a limit and nobody's share
     restart: Restart
+    quotas: Quotas
 
 
 @dataclass(frozen=True)

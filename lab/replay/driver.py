@@ -22,7 +22,7 @@ from lab.replay.checks import allowances, unchecked
 from lab.replay.pack import Array, Batch, pack
 from lab.replay.schedulers import SCHEDULERS
 from lab.replay.unpack import events_table, outcomes_table, shares_table
-from lab.replay.violations import AUDITED, NEED_BELIEFS, violations_table
+from lab.replay.violations import AUDITED, NEED_BELIEFS, NEED_NODES, violations_table
 
 # In pods: what the interpreter does while the kernels are loaded from the cache, and while they are compiled.
 _WORTH_LOADING, _WORTH_COMPILING = 1_500, 20_000
@@ -85,8 +85,8 @@ def replay(load: Callable[[], Trace], policy: Policy, options: Options) -> Itera
     """Yields each slice's events, or None if they are not wanted, and at last the outcome."""
     seconds, scheduler = Stopwatch(), SCHEDULERS[policy.scheduler]
     with seconds.timing("load"):
-        keys = scheduler.lane_keys(policy)
-        batch = pack(scheduler.prepare(load(), policy), policy, options.seed, options.tuning.shortcuts, keys)
+        trace, keys = scheduler.prepare(load(), policy), scheduler.lane_keys(policy)
+        batch = pack(trace, policy, options.seed, options.tuning.shortcuts, keys, scheduler.layouts(trace, policy))
     trace = batch.trace
     compiled = _should_compile(batch, policy, options.scale) if options.compiled is None else options.compiled
     with seconds.timing("compile"):
@@ -99,6 +99,7 @@ def replay(load: Callable[[], Trace], policy: Policy, options: Options) -> Itera
     queue_tallies = pl.DataFrame(audit.arrays["queue_tallies"][: trace.queues.height])
     outcomes, violations = outcomes_table(batch, audit), violations_table(batch, found)
     left_out = unchecked(audit)
+    inapplicable = {*NEED_BELIEFS, *(() if trace.nodes.height else NEED_NODES)} - {*scheduler.beliefs(policy)}
     del batch, audit  # the caller has use for the memory
     yield Replayed(
         trace,
@@ -107,7 +108,7 @@ def replay(load: Callable[[], Trace], policy: Policy, options: Options) -> Itera
         trace_tallies,
         queue_tallies,
         pl.concat(shares) if shares else None,
-        [name for name in AUDITED if name not in NEED_BELIEFS or name in scheduler.beliefs(policy)],
+        [name for name in AUDITED if name not in inapplicable],
         left_out,
         scheduler.admits,
         compiled,
@@ -132,7 +133,7 @@ def _should_compile(batch: Batch, policy: Policy, scale: float) -> bool:
     if mode != "auto" or all(entry.is_loaded for entry in kernels_of(policy)):
         return mode != "never"
     nodes = int(batch.inputs.arrays["traces"]["nodes"].max())
-    cost_a_pod = (2 + nodes / 20) * (3 if policy.rules in ("srtf", "las", "easy", "strict", "volcano") else 1)
+    cost_a_pod = (2 + nodes / 20) * (3 if policy.rules in ("srtf", "las", "easy", "strict", "volcano", "kueue") else 1)
     work = scale * (
         int(batch.inputs.arrays["jobs"]["replicas"].sum()) * cost_a_pod + nodes + batch.trace.changes.height
     )

@@ -15,7 +15,7 @@ def into_lanes(
     others = [RESOURCE + resource for resource in resources if resource not in (CPU, GPU, MEMORY)]
     keys = tasks.select(
         *("trace", RESOURCE + GPU, "minimum", "queue", RESOURCE + CPU, RESOURCE + MEMORY, *others),
-        *("gpu_models", "node_selector", "replicas", "min_replicas", "short_snapshot", *more_keys),
+        *("gpu_models", "node_selector", "node_rules", "replicas", "min_replicas", "short_snapshot", *more_keys),
     )
     if tasks.select((pl.col("min_replicas") < pl.col("job_replicas")).any()).item():
         keys = keys.with_columns(tasks["priority"])  # it decides whose surplus a job may take

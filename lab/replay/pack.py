@@ -12,9 +12,11 @@ from lab.kernel.inputs import DEVICE, ChangeKind, Inputs, JobSpec, TaskSpec
 from lab.kernel.jit import NEVER, NONE
 from lab.kernel.placement.setup import PlacementChoice
 from lab.kernel.placement.state import Rule
+from lab.kernel.quotas import no_quotas
 from lab.model.policy import Policy, commonest_pods
 from lab.model.trace import RESOURCE, Trace, amount
 from lab.model.units import GPU, MILLI, PODS
+from lab.replay.kueue.layouts import Layouts
 from lab.replay.lanes import into_lanes
 from lab.replay.selectors import CONSTRAINT, Selectors, match_selectors
 
@@ -32,27 +34,41 @@ class Batch:
     placement: PlacementChoice
     task_rows: Array
     """For each task of the kernels, which are in arrival order, its row of `trace.jobs`."""
+    flavors: pl.Series
 
     def rows_of_jobs(self, jobs: Array) -> Array:
         rows: Array = self.task_rows[self.inputs.arrays["jobs"]["first_task"][jobs]]
         return rows
 
 
-def pack(trace: Trace, policy: Policy, seed: int, shortcuts: bool, lane_keys: Sequence[str] = ()) -> Batch:
+def pack(
+    trace: Trace,
+    policy: Policy,
+    seed: int,
+    shortcuts: bool,
+    lane_keys: Sequence[str] = (),
+    layouts: Layouts | None = None,
+) -> Batch:
+    """`layouts` are Kueue's. Its lanes are the shapes that it parks together, and so no shortcut."""
     task_rows, tasks = _in_arrival_order(_with_short_snapshots(trace))
     is_first = tasks.select(pl.col("ordinal").ne_missing(pl.col("ordinal").shift())).to_series().to_numpy()
     first_tasks = np.flatnonzero(is_first).astype(np.int32)
     tasks = _as_kernels_see(tasks, has_siblings := len(first_tasks) < tasks.height)
-    lanes, task_lanes = into_lanes(tasks, trace.resources, has_siblings, shortcuts, lane_keys)
+    if not layouts or "node_rules" not in tasks.columns:
+        tasks = tasks.with_columns(node_rules=pl.lit(None, pl.String))
+    lanes, task_lanes = into_lanes(tasks, trace.resources, has_siblings, shortcuts or bool(layouts), lane_keys)
     classes = _target_classes(trace, policy)
-    selectors = match_selectors([lanes, classes], trace.nodes)
+    selectors = match_selectors([lanes, classes, *([layouts.label_constraints] if layouts else [])], trace.nodes)
     shapes, lanes = _shapes(selectors.numbered(lanes), trace.resources)
-    trace.notes.warnings += selectors.unmet(shapes["constraint"])
+    trace.notes.warnings += selectors.unmet(shapes["constraint"]) if trace.nodes.height else []
     task_specs = _task_specs(tasks, is_first, task_lanes.to_numpy(), lanes)
     job_specs = _job_specs(tasks, first_tasks, task_specs, has_siblings)
     placed = _placed(trace, task_rows)
     job_specs["in_snapshot"][task_specs["job"][placed["task"].to_numpy()]] = True
     queues = trace.queue_states
+    requests = _grid(shapes, RESOURCE, trace.resources, 0) + np.array(
+        [MILLI * (each == PODS) for each in trace.resources]
+    )
     inputs = Inputs(
         traces=_trace_specs(
             trace, tasks["trace"].gather(first_tasks) if has_siblings else tasks["trace"], lanes, placed
@@ -63,8 +79,7 @@ def pack(trace: Trace, policy: Policy, seed: int, shortcuts: bool, lane_keys: Se
         shapes=_columns(
             shapes.select("constraint", gpu_kind=(amount(GPU) // DEVICE).rank("dense") - (amount(GPU).min() < DEVICE))
         ),
-        requests=_grid(shapes, RESOURCE, trace.resources, 0)
-        + np.array([MILLI * (each == PODS) for each in trace.resources]),
+        requests=requests,
         allowed=selectors.allowed,
         nodes=_node_specs(trace.nodes, selectors),
         capacity=_grid(trace.nodes, RESOURCE, trace.resources, _ANY_PODS),
@@ -87,9 +102,11 @@ def pack(trace: Trace, policy: Policy, seed: int, shortcuts: bool, lane_keys: Se
         placed=_columns(placed.drop("trace")),
         divisible=[resource != PODS for resource in trace.resources],
         restart={"from_scratch": policy.restart == "scratch", "cost": policy.restart_cost},
+        quotas=layouts.quotas(trace, selectors, requests, task_rows[first_tasks]) if layouts else no_quotas(),
     )
     slim = replace(trace, jobs=trace.jobs.select("trace", "job", "task", "submit", "duration"))
-    return Batch(slim, inputs, _placement(trace, policy, seed, selectors.numbered(classes)), task_rows)
+    flavors = layouts.flavor_names if layouts else pl.Series(dtype=pl.String)
+    return Batch(slim, inputs, _placement(trace, policy, seed, selectors.numbered(classes)), task_rows, flavors)
 
 
 def _columns(frame: pl.DataFrame) -> dict[str, Array]:
@@ -114,7 +131,7 @@ def _in_arrival_order(jobs: pl.DataFrame) -> tuple[Array, pl.DataFrame]:
     if jobs.select(((submit >= submit.shift()) | (trace != trace.shift())).all()).item():
         return np.arange(jobs.height, dtype=np.uint32), jobs
     order = jobs.select(pl.arg_sort_by(trace, submit, maintain_order=True)).to_series()
-    return order.to_numpy(), jobs.drop("job", "task", "user", "recorded_start", "recorded_end")[order]
+    return order.to_numpy(), jobs.drop("job", "user", "recorded_start", "recorded_end")[order]
 
 
 def _as_kernels_see(tasks: pl.DataFrame, has_siblings: bool) -> pl.DataFrame:
@@ -215,7 +232,7 @@ def _target_classes(trace: Trace, policy: Policy) -> pl.DataFrame:
     else:
         given = [asdict(each) for each in policy.target or ()]
         classes = pl.DataFrame(given, _CLASS_SCHEMA).with_columns(trace=pl.lit(None, pl.Int64))
-    return classes.with_columns(pl.lit(None, pl.String).alias(CONSTRAINT[1]))
+    return classes.with_columns(pl.lit(None, pl.String).alias(name) for name in CONSTRAINT[1:])
 
 
 def _placement(trace: Trace, policy: Policy, seed: int, classes: pl.DataFrame) -> PlacementChoice:

@@ -8,6 +8,7 @@ from lab.kernel.engine.setup import Tuning
 from lab.kernel.jit.entry import Entry
 from lab.kernel.schedulers.classic.setup import CLASSIC, new_classic
 from lab.kernel.schedulers.classic.state import Classic, Discipline
+from lab.kernel.schedulers.kueue.setup import KUEUE
 from lab.kernel.schedulers.strict.setup import STRICT, new_strict
 from lab.kernel.schedulers.strict.state import Strict
 from lab.kernel.schedulers.volcano.setup import VOLCANO
@@ -15,6 +16,8 @@ from lab.model.policy import Policy
 from lab.model.trace import Trace
 from lab.model.units import MILLI
 from lab.replay import volcano
+from lab.replay.kueue import scheduler as kueue
+from lab.replay.kueue.layouts import Layouts
 from lab.replay.pack import Batch
 
 
@@ -32,6 +35,8 @@ class Scheduler:
     """Of the invariants that need them, those for which it logs its beliefs."""
     lane_keys: Callable[[Policy], tuple[str, ...]] = lambda _: ()
     """Further columns by which it tells jobs apart."""
+    layouts: Callable[[Trace, Policy], Layouts | None] = lambda *_: None
+    """A scheduler that has them can run on quotas alone, with no nodes."""
     admits: bool = False
     """It logs admissions."""
 
@@ -62,6 +67,16 @@ SCHEDULERS = {
         by_weight=lambda policy: "fair-share-complete" in volcano.beliefs(policy),
         beliefs=volcano.beliefs,
         lane_keys=volcano.lane_keys,
+        admits=True,
+    ),
+    "kueue": Scheduler(
+        KUEUE,
+        kueue.new_state,
+        kueue.warnings,
+        prepare=kueue.with_min_counts,
+        beliefs=lambda _: ("no-false-rejection",),
+        lane_keys=lambda _: kueue.SHAPE,
+        layouts=kueue.layouts,
         admits=True,
     ),
 }

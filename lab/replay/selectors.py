@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from lab.model import limits
 from lab.model.errors import InputError, quoted
 
-CONSTRAINT = ["gpu_models", "node_selector"]
+CONSTRAINT = ["gpu_models", "node_selector", "node_rules"]
+"""The last, tolerations and affinity, bears only on Kueue's flavors."""
 _MOST_WARNINGS = 5
 
 
@@ -29,7 +30,7 @@ class Selectors:
         """Warnings for those of the constraints that admit no node."""
         rows = np.intersect1d(asked.to_numpy(), np.flatnonzero(~self.allowed.any(axis=1)))[:_MOST_WARNINGS]
         parts = (
-            [f"{key} {quoted(value)}" for key, value in row.items() if value]
+            [f"{key} {quoted(value)}" for key, value in row.items() if value and key != "node_rules"]
             for row in self.constraints[rows].select(CONSTRAINT).iter_rows(named=True)
         )
         return [f"jobs ask for {' with '.join(each)}, which no node has" for each in parts if each]

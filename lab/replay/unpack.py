@@ -52,13 +52,38 @@ def events_table(batch: Batch, log: Log, first_trace: int) -> pl.DataFrame:
             "job": job_names(batch, events["job"]),
             "task": pick(batch.trace.jobs["task"], batch.task_rows[events["task"]], has_pods),
             "pods": pl.Series(events["pods"].astype(np.int64)).replace(0, None),
-            "node": pick(batch.trace.nodes["name"], traces["first_node"][of_trace] + events["node"], has_pods),
+            "node": pick(
+                batch.trace.nodes["name"], traces["first_node"][of_trace] + events["node"], events["node"] != NONE
+            ),
             "devices": pl.Series(devices),
             "reason": pick(pl.Series(words_of(Reason)), events["reason"], events["reason"] != Reason.NO_REASON),
             "for_job": job_names(batch, events["for_job"]),
+            "flavors": _flavors(batch, log, events, of_trace),
             **_refusals(batch, log, events["kind"], traces["first_queue"][of_trace]),
         }
     )
+
+
+def flavor_names(batch: Batch, traces: Array, flavors: Array) -> pl.Series:
+    layouts = batch.inputs.quotas.arrays["layouts"]
+    return pick(batch.flavors, flavors + (layouts["first_flavor_name"][traces] if len(layouts) else 0), flavors != NONE)
+
+
+def _flavors(batch: Batch, log: Log, events: Array, of_trace: Array) -> pl.Series:
+    """For each of Kueue's admissions, a list of task, resource and flavor."""
+    import pyarrow as pa
+
+    grants = log.arrays["grants"][: log.record("size")["grants"]]
+    counts = np.where(events["kind"] == Kind.ADMIT, events["rows"], 0)
+    items = pl.DataFrame(
+        {
+            "task": pick(batch.trace.jobs["task"], batch.task_rows[grants["task"]]),
+            "resource": pick(pl.Series(batch.trace.resources), grants["resource"]),
+            "flavor": flavor_names(batch, np.repeat(of_trace, counts), grants["flavor"]),
+        }
+    ).to_struct()
+    offsets = np.append(0, np.cumsum(counts, dtype=np.int64))
+    return pl.Series(pa.LargeListArray.from_arrays(offsets, items.to_arrow(), mask=pa.array(counts == 0)))
 
 
 def _is_shown(events: Array) -> Array:
@@ -74,6 +99,7 @@ def _refusals(batch: Batch, log: Log, kinds: Array, first_queues: Array) -> dict
     rows, resources = log.arrays["refusals"][: has_row.sum()], batch.trace.resources
     has_figures = rows["resource"] != NONE
     scales = np.array([*map(scale_of, resources), np.nan])[rows["resource"]]
+    scales[rows["stage"] == Stage.PLACEMENT] = 1  # these count pods
     columns = {
         "stage": pick(pl.Series(words_of(Stage)), rows["stage"]),
         "by_queue": pick(batch.trace.queues["name"], first_queues[has_row] + rows["queue"], rows["queue"] != NONE),

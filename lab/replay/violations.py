@@ -10,7 +10,7 @@ from lab.kernel.audit.state import Finding, Violation
 from lab.kernel.jit import NEVER, NONE
 from lab.model.units import SECOND, format_amount, short_name
 from lab.replay.pack import Array, Batch
-from lab.replay.unpack import job_names, pick
+from lab.replay.unpack import flavor_names, job_names, pick
 
 GUARANTEE_KEPT = "guarantee-kept"
 
@@ -19,6 +19,11 @@ WORDS = {
         Finding.OVER_CAPABILITY: (
             "starting {job} takes queue {queue} to {amount} {resource}, above its capability of {limit}"
         ),
+        Finding.OVER_QUOTA: "admitting {job} takes queue {queue} to {amount} {resource} of {flavor}, above its limit of {limit}",
+        Finding.OVER_COHORT: (
+            "admitting {job} takes a cohort above queue {queue} to {amount} {resource} of {flavor}, and it has {limit}"
+        ),
+        Finding.WITHOUT_QUOTA: "{job} is admitted with no flavor for its {amount} {resource}",
     },
     "no-node-overcommit": {
         Finding.NODE_OVERFULL: "starting {job} puts {amount} {resource} on node {node}, which has {limit}",
@@ -80,19 +85,23 @@ WORDS = {
     },
     "work-conserving": {
         Finding.ROOM_IS_FREE: "{job} waits, though there is room for {pods} on {placement}, within its queue's limits",
+        Finding.QUOTA_IS_FREE: "{job} waits, though queue {queue} has quota for {pods}",
     },
     "elastic-floor-first": {
         Finding.SURPLUS_RUNS: (
             "{job} waits below its minimum, and would fit on {placement} if {other_job} did not run above its own"
         ),
+        Finding.SURPLUS_IS_ADMITTED: "{job} waits for quota, and would have it if {other_job} were not above its minimum",
     },
     "share-reclaimable": {
+        Finding.QUOTA_IS_LENT: "{job} waits within the nominal quota of queue {queue}, for {resource} that others borrow",
         Finding.SHARE_IS_LENT: (
             "{job} waits within the share of queue {queue}, for room on {placement} that {other_job} holds; queue "
             "{other_queue} uses {amount} {resource} and deserves {limit}"
         ),
     },
     "no-useless-eviction": {
+        Finding.SPARE_IN_QUOTA: "{job} is evicted for {other_job}, which is within all quotas without that",
         Finding.EVICTED_IN_VAIN: "{job} is evicted for {other_job}, which does not start",
         Finding.SPARE_VICTIM: "{job} is evicted for {other_job}, which would fit on {placement} without that",
     },
@@ -113,6 +122,7 @@ WORDS = {
 AUDITED = tuple(WORDS)
 NEED_BELIEFS = ("no-negative-resource", "accounting-agrees", "no-false-rejection", "fair-share-complete")
 """The others can be judged from the inputs and the events of any scheduler."""
+NEED_NODES = ("no-node-overcommit", "admitted-is-placeable")
 
 _INVARIANT_OF = {int(finding): invariant for invariant, sentences in WORDS.items() for finding in sentences}
 _SENTENCES = {int(finding): sentence for sentences in WORDS.values() for finding, sentence in sentences.items()}
@@ -136,6 +146,7 @@ def violations_table(batch: Batch, pieces: list[Array]) -> pl.DataFrame:
                 name: pick(trace.nodes["name"], traces["first_node"] + found[name], found[name] != NONE)
                 for name in ("node", "second_node", "third_node")
             },
+            "flavor": flavor_names(batch, found["trace"], found["flavor"]),
             "resource": pick(pl.Series(trace.resources), found["resource"], found["resource"] != NONE),
             **{name: found[name] for name in ("finding", "device", "nodes")},
         }

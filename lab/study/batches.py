@@ -54,7 +54,8 @@ def replay_all(
 
 
 def _load(work: Work) -> Trace:
-    trace, policy = size_clusters(work.load()), work.policy
+    policy = work.policy
+    trace = work.load() if policy.kueue else size_clusters(work.load())
     under = f"under {policy.rules}" + ("" if policy.volcano else f" with {policy.placement}")
     trace.notes.warnings += [f"policy {quoted(policy.name)}: `{key}` has no effect {under}" for key in policy.ignored]
     return trace

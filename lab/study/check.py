@@ -181,7 +181,7 @@ class Gate:
         for policy, replayed, events in self._replay(
             works, [each for one in scenarios.values() for each in one.expectations]
         ):
-            for trace, history, broken, audited in _by_trace(replayed, events):
+            for trace, history, broken, audited in _by_trace(replayed, events, policy.kueue is not None):
                 if plans[trace][policy] or history.jobs.height:
                     failures[trace, policy] = tuple(self._judge(plans[trace][policy], policy, history, broken, audited))
         return [
@@ -235,7 +235,9 @@ class Gate:
                 yield broken.failure(name)
 
 
-def _by_trace(replayed: Replayed, events: list[pl.DataFrame]) -> Iterator[tuple[int, History, _Broken, Sequence[str]]]:
+def _by_trace(
+    replayed: Replayed, events: list[pl.DataFrame], has_flavors: bool
+) -> Iterator[tuple[int, History, _Broken, Sequence[str]]]:
     trace = replayed.trace
     jobs = jobs_table(replayed.outcomes, trace.queues["name"]).select("trace", "job", "queue", "submit")
     tables = [jobs, pl.concat(events) if events else jobs.clear(), _parents(trace), replayed.violations]
@@ -249,7 +251,9 @@ def _by_trace(replayed: Replayed, events: list[pl.DataFrame]) -> Iterator[tuple[
         if violations.height:
             broken.add(violations, numbered=False)
         audited = [name for name in replayed.applicable if judged or name != GUARANTEE_KEPT]
-        history = History(own_jobs, own_events, parents.drop("trace").rows(), shares, replayed.has_admissions)
+        history = History(
+            own_jobs, own_events, parents.drop("trace").rows(), shares, replayed.has_admissions, has_flavors
+        )
         yield number, history, broken, audited
 
 

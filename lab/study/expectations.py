@@ -7,9 +7,9 @@ from typing import Any
 import polars as pl
 
 from lab.model.scenario import Expectation
-from lab.model.units import SECOND, format_amount, short_name
+from lab.model.units import SECOND, format_amount, resource_name, short_name
 
-_EVICTIONS = ("preempted", "reclaimed", "node-removed")
+_EVICTIONS = ("preempted", "reclaimed", "node-removed", "drained", "timed-out")
 _SHARE_TOLERANCE = 0.001
 
 
@@ -22,6 +22,7 @@ class History:
     parents: Sequence[tuple[int, str, str | None]]  # from a time on, a queue and its parent
     shares: pl.DataFrame  # empty if the policy computes none
     has_admissions: bool
+    has_flavors: bool
 
     def unmet(self, expectation: Expectation, policy: str) -> Iterator[str]:
         for key, expected in expectation.state.items():
@@ -29,6 +30,9 @@ class History:
             when = f"at {expectation.at / SECOND:.15g}"
             if key == "deserved" and self.shares.height:
                 yield from (f"{when}: {each}" for each in self._wrong_shares(expectation.at, expected))
+                continue
+            if key == "flavor" and self.has_flavors:
+                yield from (f"{when}: {each}" for each in self._wrong_flavors(expectation.at, expected))
                 continue
             found = self._state(key, expectation.at, list(expected))
             if found is None:
@@ -49,6 +53,17 @@ class History:
                     found = "not set" if actual is None else format_amount(actual, resource)
                     wanted = format_amount(amount, resource)
                     yield f"deserved {short_name(resource)} of {queue} is {found}, expected {wanted}"
+
+    def _wrong_flavors(self, at: int, expected: Mapping[str, Mapping[str, str]]) -> Iterator[str]:
+        moves = self.events.filter(pl.col("time") <= at / SECOND, pl.col("kind").is_in(("admit", "release")))
+        grants = dict(moves.select("job", "flavors").rows())
+        for job, flavors in expected.items():
+            for resource, flavor in flavors.items():
+                found = {
+                    each["flavor"] for each in grants.get(job) or () if each["resource"] == resource_name(resource)
+                }
+                if found != {flavor}:
+                    yield f"the flavor of {job}'s {resource} is {' and '.join(sorted(found)) or 'none'}, expected {flavor}"
 
     def _state(self, key: str, at: int, names: list[str]) -> Mapping[str, Any] | None:
         past = self.events.filter(pl.col("time") <= at / SECOND)

@@ -100,10 +100,11 @@ def _may_have(a: Audit, queue: int, resource: int) -> int:
 
 @kernel
 def _judge_refusal(a: Audit, event: Event, refusal: Refusal) -> None:
+    is_admission = refusal.stage == Stage.ENQUEUE or refusal.stage == Stage.ADMISSION
     if event.kind == Kind.CRASH:
         if refusal.asked > refusal.available:
             report(a, Finding.OVERDRAWN, NONE, refusal.asked, refusal.available).resource = refusal.resource
-    elif refusal.stage == Stage.ENQUEUE and refusal.resource != NONE and not _asks_for(a, event.job, refusal.resource):
+    elif is_admission and refusal.resource != NONE and not _asks_for(a, event.job, refusal.resource):
         outcome = a.outcomes[event.job]
         if not outcome.was_falsely_refused:
             outcome.was_falsely_refused = True
@@ -122,9 +123,12 @@ def _asks_for(a: Audit, job: int, resource: int) -> bool:
 
 @kernel
 def _judge_livelock(a: Audit, event: Event) -> None:
-    """The scheduler has stopped its cycles short. The log must show the eviction that it says comes back."""
+    """The scheduler has stopped its cycles short. The log must show the eviction that it says comes back.
+
+    Kueue's evictions are counted where it releases jobs, since their pods may never have run.
+    """
     run = a.runs[a.outcomes[event.job].run]
-    if a.outcomes[event.job].run != 0 and run.preempted_at == a.position.now:
+    if not a.position.has_quotas and a.outcomes[event.job].run != 0 and run.preempted_at == a.position.now:
         a.position.unsettled_at = a.position.now
         if not run.has_looped:
             run.has_looped = True

@@ -13,7 +13,7 @@ def report(a: Audit, finding: int, job: int, amount: int, limit: int) -> Violati
     violation.time, violation.trace, violation.finding = a.position.now, a.position.trace, finding
     violation.job, violation.amount, violation.limit = job, amount, limit
     violation.queue = NONE if job == NONE else a.inputs.jobs[job].queue
-    violation.node = violation.resource = violation.device = NONE
+    violation.node = violation.resource = violation.device = violation.flavor = NONE
     violation.other_job = violation.other_queue = violation.second_node = violation.third_node = NONE
     violation.nodes = 0
     return violation

@@ -14,6 +14,13 @@ def is_alive(a: Audit, job: int) -> bool:
 
 
 @kernel
+def pods_needed(a: Audit, job: int) -> int:
+    """To make progress. Under Kueue that is all the pods that were admitted."""
+    minimum = a.inputs.jobs[job].minimum
+    return max(a.ledger.admissions[job].pods, minimum) if a.position.has_quotas else minimum
+
+
+@kernel
 def run_of(a: Audit, job: int) -> Run:
     """The job's books, brought up to now."""
     outcome, position = a.outcomes[job], a.position
@@ -39,7 +46,7 @@ def _credit(a: Audit, job: int, run: Run) -> None:
     if elapsed == 0:
         return
     spec, working = a.inputs.jobs[job], 0
-    if run.pods >= spec.minimum:
+    if run.pods >= pods_needed(a, job):
         working = max(elapsed - run.warm_up, 0)
         run.warm_up -= elapsed - working
         run.last_rate = run.pods
@@ -68,7 +75,7 @@ def book_pods(a: Audit, event: Event, run: Run, pods: int, gpus_each: int) -> No
         return
     if is_preemption(event):
         _count_preemption(a, event.job, run)
-    if run.pods < spec.minimum <= before:
+    if run.pods < pods_needed(a, event.job) <= before:
         run.warm_up = a.inputs.restart.cost
         if a.inputs.restart.from_scratch:
             a.queue_tallies[a.inputs.traces[a.position.trace].first_queue + spec.queue].lost += run.invested
@@ -129,5 +136,5 @@ def close_job(a: Audit, job: int) -> None:
     pods = run_of(a, job).pods if outcome.run != 0 else 0
     outcome.fate = Fate.RUNNING if pods > 0 else Fate.WAITING
     outcome.end = a.position.now
-    if outcome.cancel_due or (pods >= spec.minimum and spec.duration != NEVER):
+    if outcome.cancel_due or (pods >= pods_needed(a, job) and spec.duration != NEVER):
         report(a, Finding.NEVER_ENDED, job, pods, 0)

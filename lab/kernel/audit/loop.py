@@ -16,6 +16,8 @@ from lab.kernel.audit.guarantees import book_claims, follow_queue, guarantees_fi
 from lab.kernel.audit.jobs import book_pods, close_job, end_job, is_alive, is_preemption, run_of
 from lab.kernel.audit.nodes import book_node, open_nodes, settle_nodes, switch_node
 from lab.kernel.audit.queues import book_queues, open_queues, redefine_queue
+from lab.kernel.audit.quotas.admissions import judge_admission, judge_release
+from lab.kernel.audit.quotas.ledger import open_ledger
 from lab.kernel.audit.state import Audit, Fate, Finding
 from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import GPU, Change, ChangeKind
@@ -67,7 +69,19 @@ def _read(a: Audit, event: Event) -> None:
             book_asked(a, event.job, -1)
         end_job(a, event)
         after_event(a, event)
-    elif event.kind == Kind.ADMIT and not a.outcomes[event.job].was_admitted:
+    else:
+        _read_admission(a, event)
+
+
+@kernel
+def _read_admission(a: Audit, event: Event) -> None:
+    if a.position.has_quotas:
+        if event.kind == Kind.ADMIT:
+            judge_admission(a, event)
+        else:
+            judge_release(a, event)
+        after_event(a, event)
+    if event.kind == Kind.ADMIT and not a.outcomes[event.job].was_admitted:
         a.outcomes[event.job].was_admitted = True
         book_asked(a, event.job, 1)
         after_admission(a, event)
@@ -80,8 +94,11 @@ def _move_pods(a: Audit, event: Event) -> None:
     judged = pods > 0 and event.reason != Reason.SNAPSHOT
     book_pods(a, event, run, pods, request[GPU])
     watch_gang(a, event, run)
-    book_node(a, event, request, pods, judged)
-    book_queues(a, a.inputs.jobs[event.job].queue, request, pods, event.job if judged else NONE)
+    if a.inputs.traces[a.position.trace].nodes > 0:
+        book_node(a, event, request, pods, judged)
+    book_queues(
+        a, a.inputs.jobs[event.job].queue, request, pods, event.job if judged and not a.position.has_quotas else NONE
+    )
     follow_caps(a, a.inputs.jobs[event.job].queue)
     if a.position.admits:
         book_held(a, a.inputs.jobs[event.job].queue, request, pods)
@@ -155,6 +172,8 @@ def _open_trace(a: Audit) -> None:
     open_nodes(a)
     open_queues(a)
     open_efficiency(a)
+    if position.has_quotas:
+        open_ledger(a)
     if position.admits:
         open_beliefs(a)
     if position.any_guarantee:

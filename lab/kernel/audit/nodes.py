@@ -4,7 +4,7 @@ from lab.kernel.audit.findings import report
 from lab.kernel.audit.state import Audit, Finding
 from lab.kernel.events import Event
 from lab.kernel.inputs import DEVICE, GPU
-from lab.kernel.jit import NONE, Table, kernel
+from lab.kernel.jit import NEVER, NONE, Table, kernel
 
 
 @kernel
@@ -12,7 +12,7 @@ def open_nodes(a: Audit) -> None:
     trace = a.inputs.traces[a.position.trace]
     a.gpus.available = a.gpus.free = a.gpus.fragmented = 0
     for resource in range(len(a.total)):
-        a.total[resource] = 0
+        a.total[resource] = 0 if trace.nodes > 0 else NEVER
     for node in range(trace.nodes):
         spec = a.inputs.nodes[trace.first_node + node]
         a.nodes[node].up, a.nodes[node].pods = False, 0

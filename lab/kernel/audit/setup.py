@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from lab.kernel.audit.efficiency.setup import Brief, new_efficiency
 from lab.kernel.audit.efficiency.state import NodeUse
 from lab.kernel.audit.loop import audit_log
+from lab.kernel.audit.quotas.state import new_ledger
 from lab.kernel.audit.state import Audit, Beliefs, Claims, Finding
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs, Sizes
@@ -29,6 +30,7 @@ def new_audit(inputs: Inputs, log: Log, brief: Brief) -> Audit:
             "most_violations": VIOLATIONS_A_CALL,
             "any_guarantee": inputs.arrays["guarantee"].any(),
             "admits": brief.admits,
+            "has_quotas": len(inputs.quotas.arrays["layouts"]) > 0,
             "divides_cluster": brief.admits and brief.by_weight,
         },
         violations=VIOLATIONS_A_CALL + from_one_event,
@@ -46,6 +48,7 @@ def new_audit(inputs: Inputs, log: Log, brief: Brief) -> Audit:
         claims=Claims(below=by_level, claim=by_level),
         promises=Claims(below=by_level, claim=by_level),
         beliefs=Beliefs(held=by_level, asked=by_level, deserved=by_level, is_wrong=by_level, is_short=sizes.resources),
+        ledger=new_ledger(inputs, len(log.arrays["events"])),
         trace_tallies=len(inputs.arrays["traces"]),
         queue_tallies=len(inputs.arrays["queues"]),
         efficiency=new_efficiency(inputs, brief, len(log.arrays["events"])),
@@ -57,6 +60,7 @@ def audit_slice(audit: Audit, compiled: bool) -> list[NDArray[np.void]]:
     position, found = audit.record("position"), []
     for table in ("event", "device", "share", "account", "refusal"):
         position[table] = 0
+    audit.ledger.record("place")["grant"] = 0
     while position["event"] < audit.log.record("size")["events"]:
         AUDITOR(audit, compiled)
         if position["violations"]:

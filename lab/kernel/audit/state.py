@@ -1,6 +1,7 @@
 """The auditor's own books. It trusts none of the engine's."""
 
 from lab.kernel.audit.efficiency.state import Efficiency, NodeUse
+from lab.kernel.audit.quotas.state import Ledger
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs
 from lab.kernel.jit import Code, Grid, Int8, Int32, Record, State, Table
@@ -52,6 +53,13 @@ class Finding(Code):
     WRONG_REQUESTED = 32
     LEFT_UNDIVIDED = 33
     EVICTED_FOR_EVER = 34
+    OVER_QUOTA = 35
+    OVER_COHORT = 36
+    WITHOUT_QUOTA = 37
+    SPARE_IN_QUOTA = 38
+    QUOTA_IS_FREE = 39
+    SURPLUS_IS_ADMITTED = 40
+    QUOTA_IS_LENT = 41
 
 
 class Violation(Record):
@@ -64,6 +72,7 @@ class Violation(Record):
     node: Int32
     resource: Int32
     device: Int32
+    flavor: Int32
     other_job: Int32
     other_queue: Int32
     nodes: Int32  # of a placement, which begins with `node`
@@ -93,6 +102,7 @@ class Position(Record):
     any_guarantee: bool  # in the whole batch
     guarantees_fit: bool
     admits: bool  # the scheduler logs admissions
+    has_quotas: bool  # Kueue's, which take the place of the queues' capabilities
     divides_cluster: bool  # its shares are meant to add up to the cluster
 
 
@@ -209,6 +219,7 @@ class Audit(State):
     claims: Claims
     promises: Claims  # the claims of an empty cluster
     beliefs: Beliefs
+    ledger: Ledger
     gpus: Gpus
     trace_tallies: Table[TraceTally]
     queue_tallies: Table[QueueTally]

@@ -19,7 +19,7 @@ def may_go_on(sim: Sim) -> bool:
     clock = sim.clock
     clock.steps_left -= 1
     size = sim.log.size
-    has_room = size.events + size.devices + size.shares + size.accounts < clock.slice_size
+    has_room = size.events + size.devices + size.shares + size.accounts + size.grants < clock.slice_size
     return has_room and clock.steps_left >= 0 and clock.trace < len(sim.inputs.traces)
 
 

@@ -18,7 +18,8 @@ def pod_fits(sim: Sim, cluster: Cluster, shape: int, node: int) -> bool:
     for resource in range(len(request)):
         if request[resource] > room[resource]:
             return False
-    return sim.inputs.allowed[sim.constraints[shape]][cluster.nodes[node].profile]
+    profile = cluster.nodes[node].profile
+    return sim.inputs.allowed[sim.constraints[shape]][profile] and not sim.barred[profile]
 
 
 @kernel

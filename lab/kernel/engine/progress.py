@@ -11,20 +11,27 @@ LAST_MILLISECOND = 2**53
 
 
 @kernel
+def require(sim: Sim, job: int, pods: int) -> None:
+    """For a job that makes no progress now: it will make none with fewer pods than these."""
+    sim.jobs[job].extra = pods - sim.inputs.jobs[job].minimum
+
+
+@kernel
 def resize(sim: Sim, job: int, pods: int) -> None:
     """Credits the work done so far, and goes on with a new number of pods."""
     spec, state = sim.inputs.jobs[job], sim.jobs[job]
-    if state.pods >= spec.minimum and spec.duration != NEVER:
+    minimum = spec.minimum + state.extra
+    if state.pods >= minimum and spec.duration != NEVER:
         elapsed = sim.clock.now - state.since
         state.done += max(elapsed - state.warm_up, 0) * state.pods
         state.warm_up = max(state.warm_up - elapsed, 0)
         discard(sim.completions, job)
-    if pods < spec.minimum <= state.pods:
+    if pods < minimum <= state.pods:
         state.warm_up = sim.inputs.restart.cost
         if sim.inputs.restart.from_scratch:
             state.done = 0
     state.pods, state.since = pods, sim.clock.now
-    if pods >= spec.minimum and spec.duration != NEVER:
+    if pods >= minimum and spec.duration != NEVER:
         end = sim.clock.now + time_left(sim, job, pods)
         if end > LAST_MILLISECOND:
             raise OverflowError("simulated time")

@@ -49,6 +49,7 @@ def new_sim(
             devices=events + moves * sizes.devices,
             shares=by_queue,
             accounts=by_queue,
+            grants=events * sizes.resources if len(inputs.quotas.arrays["layouts"]) else 0,
             refusals=tuning.slice_size + events_a_job * sizes.jobs + 1,
         ),
         settings={
@@ -79,6 +80,7 @@ def new_sim(
         ),
         ladders=ladders,
         requests=np.pad(inputs.arrays["requests"], ((0, spare_shapes), (0, 0))),
+        barred=inputs.arrays["allowed"].shape[1],
         constraints=np.pad(inputs.arrays["shapes"]["constraint"], (0, spare_shapes)),
     )
 

@@ -38,6 +38,7 @@ class Job(Record):
     since: int
     warm_up: int  # the part of the restart cost that is still to pay
     pods: Int32
+    extra: Int32  # pods that it needs beyond its minimum, to make progress
     holdings: Int32  # the first of a list
     phase: Int8
 
@@ -124,3 +125,4 @@ class Sim(State):
     ladders: Ladders
     requests: Grid[int]  # those of the inputs, then spare rows in which a scheduler may make up shapes
     constraints: Table[Int32]  # likewise
+    barred: Table[bool]  # by profile: nodes that a scheduler keeps from the pods that it is placing

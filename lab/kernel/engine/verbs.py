@@ -12,14 +12,28 @@ EVERY_NODE = -2
 
 
 @kernel
-def admit(sim: Sim, job: int, reason: int) -> None:
+def admit(sim: Sim, job: int, pods: int, reason: int) -> Event:
     """For a scheduler that admits jobs before it places them. From the first time on, the job has pods."""
-    log_event(sim.log, sim.clock.now, Kind.ADMIT, job, reason).pods = sim.inputs.jobs[job].replicas
+    event = log_event(sim.log, sim.clock.now, Kind.ADMIT, job, reason)
+    event.pods = pods
+    return event
 
 
 @kernel
-def end_admission(sim: Sim, job: int, reason: int) -> None:
-    log_event(sim.log, sim.clock.now, Kind.RELEASE, job, reason).pods = sim.inputs.jobs[job].replicas
+def end_admission(sim: Sim, job: int, pods: int, reason: int) -> Event:
+    event = log_event(sim.log, sim.clock.now, Kind.RELEASE, job, reason)
+    event.pods = pods
+    return event
+
+
+@kernel
+def run_anywhere(sim: Sim, task: int, pods: int, reason: int, for_job: int) -> None:
+    """Starts pods, or stops them if `pods` is negative, in a trace that has no nodes."""
+    job = sim.inputs.tasks[task].job
+    event = log_event(sim.log, sim.clock.now, Kind.START if pods > 0 else Kind.STOP, job, reason)
+    event.task, event.pods, event.for_job = task, abs(pods), for_job
+    sim.task_pods[task] += pods
+    resize(sim, job, sim.jobs[job].pods + pods)
 
 
 @kernel

@@ -44,7 +44,7 @@ def lay(a: Audit, task: int, wanted: int, on_empty: bool) -> int:
     """Enters as many of the pods as fit, and says how many."""
     e, request = a.efficiency, request_of(a, task)
     use, is_sharing, laid = e.empty if on_empty else a.use, 0 < request[GPU] < DEVICE, 0
-    if not on_empty:
+    if not on_empty and not a.position.has_quotas:
         wanted = pods_in_limits(a, a.inputs.jobs[a.inputs.tasks[task].job].queue, request, wanted)
     node = 0
     while laid < wanted and node < a.inputs.traces[a.position.trace].nodes:
@@ -105,7 +105,12 @@ def room_for(a: Audit, use: NodeUse, task: int, node: int, pods: int) -> int:
     for resource in range(len(request)):
         if request[resource] > max(capacity[resource] - used[resource], 0):
             return 0
-    if not a.nodes[node].up or not a.inputs.allowed[a.inputs.shapes[shape].constraint][a.inputs.nodes[row].profile]:
+    profile = a.inputs.nodes[row].profile
+    if (
+        not a.nodes[node].up
+        or a.efficiency.barred[profile]
+        or not a.inputs.allowed[a.inputs.shapes[shape].constraint][profile]
+    ):
         return 0
     for resource in range(len(request)):
         if request[resource] > 0:

@@ -6,6 +6,7 @@ from lab.kernel.audit.efficiency.lines import follow_wait, note_freed, waits
 from lab.kernel.audit.efficiency.seats import follow_seats
 from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check
 from lab.kernel.audit.efficiency.waiting import judge_admission, judge_waiting
+from lab.kernel.audit.quotas.admissions import settle_losses
 from lab.kernel.audit.state import Audit
 from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import Change, ChangeKind
@@ -34,7 +35,7 @@ def open_efficiency(a: Audit) -> None:
 
 @kernel
 def before_event(a: Audit, event: Event) -> None:
-    if is_for_another(event):
+    if is_for_another(event) and not a.position.has_quotas:
         judge_victim(a, event)
     elif a.efficiency.progress.evictions > 0 and event.kind == Kind.START:
         judge_need(a, event.job)
@@ -47,7 +48,7 @@ def after_event(a: Audit, event: Event) -> None:
         settle_evictions(a)
     if progress.follows_waiting:
         follow_wait(a, event.job)
-        if event.kind == Kind.STOP:
+        if event.kind == Kind.STOP and event.node != NONE:
             note_freed(a, event.node)
         if progress.follows_seats and event.task != NONE and a.inputs.jobs[event.job].preemptible:
             follow_seats(a, event)
@@ -55,7 +56,8 @@ def after_event(a: Audit, event: Event) -> None:
 
 @kernel
 def after_admission(a: Audit, event: Event) -> None:
-    if is_on(a, Check.ADMITTED_IS_PLACEABLE) and event.reason != Reason.SNAPSHOT:
+    has_nodes = a.inputs.traces[a.position.trace].nodes > 0
+    if is_on(a, Check.ADMITTED_IS_PLACEABLE) and event.reason != Reason.SNAPSHOT and has_nodes:
         judge_admission(a, event.job)
 
 
@@ -74,6 +76,7 @@ def settle_efficiency(a: Audit, following: int) -> None:
     progress, now = a.efficiency.progress, a.position.now
     end_job = a.inputs.traces[a.position.trace].end_job
     settle_evictions(a)
+    settle_losses(a)
     while True:
         while progress.next_job < end_job and a.inputs.jobs[progress.next_job].submit <= a.position.now:
             progress.next_job += 1

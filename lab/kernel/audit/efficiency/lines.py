@@ -18,6 +18,8 @@ def line_of(a: Audit, job: int) -> int:
 
 @kernel
 def waits(a: Audit, job: int) -> bool:
+    if a.position.has_quotas and a.ledger.admissions[job].pods > 0:
+        return False
     return a.outcomes[job].fate < Fate.FINISHED and pods_of(a, job) < a.inputs.jobs[job].minimum
 
 

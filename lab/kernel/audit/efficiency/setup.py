@@ -26,6 +26,7 @@ def new_efficiency(inputs: Inputs, brief: Brief, events: int) -> Efficiency:
     follows_seats = (Check.SHARE_RECLAIMABLE in brief.allowances and has_shares) or (
         Check.ELASTIC_FLOOR_FIRST in brief.allowances and (jobs["minimum"] < jobs["replicas"]).any()
     )
+    follows_seats = follows_seats and not len(inputs.quotas.arrays["layouts"])
     seats = min(int(jobs["replicas"].sum()), MOST_SEATS) if follows_seats else 0
     levels, by_level = sizes.queues + 1, (sizes.queues + 1, sizes.resources)
     return Efficiency(
@@ -49,5 +50,6 @@ def new_efficiency(inputs: Inputs, brief: Brief, events: int) -> Efficiency:
         evictions=events if Check.NO_USELESS_EVICTION in brief.allowances else 0,
         spots=int(jobs["replicas"].max(initial=0)),
         task_lifted=sizes.tasks if follows_seats else 0,
+        barred=inputs.arrays["allowed"].shape[1],
         empty=NodeUse(amounts=(sizes.nodes, sizes.resources), devices=sizes.devices),
     )

@@ -173,4 +173,5 @@ class Efficiency(State):
     first_on_node: Table[Int32]
     lifted: Table[Int32]  # seats
     task_lifted: Table[Int32]
+    barred: Table[bool]  # by profile: nodes that lack the labels of a flavor
     empty: NodeUse

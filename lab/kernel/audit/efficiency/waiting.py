@@ -7,8 +7,9 @@ from lab.kernel.audit.efficiency.limits import pods_in_limits
 from lab.kernel.audit.efficiency.lines import drop_empty_lines, line_of
 from lab.kernel.audit.efficiency.making_room import find_holder
 from lab.kernel.audit.efficiency.shares import share_of
-from lab.kernel.audit.efficiency.state import Check
+from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check
 from lab.kernel.audit.findings import name_other, report
+from lab.kernel.audit.quotas.waiting import fits_nodes, fits_quotas, lent_resource, may_be_admitted, surplus_holder
 from lab.kernel.audit.state import Audit, Finding, Violation
 from lab.kernel.jit import NONE, kernel
 
@@ -31,6 +32,9 @@ def judge_waiting(a: Audit) -> None:
     for index in range(e.progress.lines):
         number = e.listed[index]
         job = e.lines[number].last
+        if a.position.has_quotas:
+            _judge_by_quotas(a, number)
+            continue
         if _is_open(a, number, Check.WORK_CONSERVING):
             if _fits(a, number):
                 _report_line(a, number, Check.WORK_CONSERVING, NONE)
@@ -43,6 +47,32 @@ def judge_waiting(a: Audit) -> None:
         if _is_open(a, number, Check.SHARE_RECLAIMABLE) and e.progress.follows_seats:
             _judge_share(a, number)
             charge(a, Check.SHARE_RECLAIMABLE)
+
+
+@kernel
+def _judge_by_quotas(a: Audit, number: int) -> None:
+    """Under Kueue a job waits for quota, and an admitted one's pods take whatever room there is."""
+    job, has_nodes = a.efficiency.lines[number].last, a.inputs.traces[a.position.trace].nodes > 0
+    for check in range(WAITING_CHECKS):
+        if _is_open(a, number, check) and may_be_admitted(a, job):
+            if fits_quotas(a, job, False):
+                if check == Check.WORK_CONSERVING and (not has_nodes or fits_nodes(a, job)):
+                    _report_line(a, number, check, NONE)
+            elif check == Check.ELASTIC_FLOOR_FIRST:
+                _accuse(a, number, check, surplus_holder(a, job))
+            elif check == Check.SHARE_RECLAIMABLE and lent_resource(a, job) != NONE:
+                _report_line(a, number, check, NONE)
+            charge(a, check)
+
+
+@kernel
+def _report_by_quotas(a: Audit, job: int, check: int, holder: int) -> None:
+    finding = (Finding.QUOTA_IS_FREE, Finding.SURPLUS_IS_ADMITTED, Finding.QUOTA_IS_LENT)[check]
+    violation = report(a, finding, job, a.inputs.jobs[job].minimum, 0)
+    if holder != NONE:
+        name_other(a, violation, holder)
+    if check == Check.SHARE_RECLAIMABLE:
+        violation.resource = lent_resource(a, job)
 
 
 @kernel
@@ -120,6 +150,9 @@ def _report_line(a: Audit, number: int, check: int, holder: int) -> None:
 
 @kernel
 def _report_wait(a: Audit, job: int, check: int, holder: int) -> None:
+    if a.position.has_quotas and (check != Check.WORK_CONSERVING or a.inputs.traces[a.position.trace].nodes == 0):
+        _report_by_quotas(a, job, check, holder)
+        return
     missing = a.inputs.jobs[job].minimum - pods_of(a, job)
     violation = report(a, (Finding.ROOM_IS_FREE, Finding.SURPLUS_RUNS, Finding.SHARE_IS_LENT)[check], job, missing, 0)
     show_placement(a, violation)

@@ -56,10 +56,10 @@ def _announce_phase(s: Volcano, job: Job) -> None:
     note(s, Fact.PHASE, job.number, 0, job.phase_at_open)
     note(s, Fact.PHASE, job.number, 0, job.phase)
     if job.phase == Phase.PENDING:
-        end_admission(s.sim, job.number, Reason.NO_REASON)
+        end_admission(s.sim, job.number, job.replicas, Reason.NO_REASON)
         watch(s, job, True)
     elif job.phase_at_open == Phase.PENDING:
-        admit(s.sim, job.number, Reason.NO_REASON)
+        admit(s.sim, job.number, job.replicas, Reason.NO_REASON)
         watch(s, job, True)
         if job.first_pod == NONE:
             note(s, Fact.PODS, job.number, 0, 0)

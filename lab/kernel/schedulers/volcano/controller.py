@@ -27,7 +27,7 @@ def receive(s: Volcano, number: int) -> None:
     _add_up_requests(s, job)
     if spec.in_snapshot or s.switches.admission == Is.NONE:
         job.phase = Phase.INQUEUE
-        admit(s.sim, number, Reason.SNAPSHOT if spec.in_snapshot else Reason.NO_REASON)
+        admit(s.sim, number, job.replicas, Reason.SNAPSHOT if spec.in_snapshot else Reason.NO_REASON)
         create_pods(s, job)
         if spec.in_snapshot:
             _start_snapshot(s, job)
@@ -180,7 +180,7 @@ def retire(s: Volcano, number: int, reason: int) -> None:
     job = s.jobs[s.row_of[number]]
     stop(s.sim, number, EVERY_NODE, reason, NONE)
     if job.phase != Phase.PENDING:
-        end_admission(s.sim, number, reason)
+        end_admission(s.sim, number, job.replicas, reason)
     dismiss(s, job)
 
 

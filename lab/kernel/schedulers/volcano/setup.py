@@ -50,7 +50,7 @@ def new_volcano(
         spare_shapes=0,
         count_gpu_kinds=False,
         moves=2 * MOST_EVICTIONS,
-        events_a_job=2 * len(Stage),
+        events_a_job=2 * (Stage.OPEN + 1),
     )
     queues = sizes.queues + 1
     by_queue, by_job = (queues, sizes.resources), (sizes.jobs, sizes.resources)

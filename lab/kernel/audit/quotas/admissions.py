@@ -1,0 +1,169 @@
+"""no-queue-overuse, no-livelock and the invariants on evictions, from a job's admissions and releases."""
+
+from lab.kernel.audit.efficiency.effort import is_on
+from lab.kernel.audit.efficiency.state import Check
+from lab.kernel.audit.findings import name_other, report
+from lab.kernel.audit.quotas.ledger import (
+    enter,
+    enter_job,
+    follow_epochs,
+    is_borrowing,
+    limit_of,
+    member_of,
+    rounded_request,
+)
+from lab.kernel.audit.state import Audit, Finding
+from lab.kernel.events import Event, Reason
+from lab.kernel.jit import NONE, kernel
+
+MOST_LOSSES = 20  # in one instant
+
+
+@kernel
+def judge_admission(a: Audit, event: Event) -> None:
+    ledger, spec, member = a.ledger, a.inputs.jobs[event.job], member_of(a, event.job)
+    follow_epochs(a)
+    for task in range(spec.first_task, spec.end_task):
+        ledger.pods[task] = a.inputs.tasks[task].own_minimum
+        for resource in range(len(a.total)):
+            ledger.flavors[task][resource] = NONE
+    is_excused = event.reason == Reason.SNAPSHOT
+    for _ in range(event.rows):
+        grant, ledger.place.grant = a.log.grants[ledger.place.grant], ledger.place.grant + 1
+        ledger.pods[grant.task], ledger.flavors[grant.task][grant.resource] = grant.pods, grant.flavor
+        cell = grant.flavor * len(a.total) + grant.resource
+        overrun = enter(a, member, cell, grant.pods * rounded_request(a, grant.task)[grant.resource])
+        if overrun != NONE and not is_excused:
+            is_excused, finding = True, Finding.OVER_QUOTA if overrun == member else Finding.OVER_COHORT
+            violation = report(a, finding, event.job, ledger.usage[overrun][cell], limit_of(a, overrun, cell))
+            violation.resource, violation.flavor = grant.resource, grant.flavor
+    if not is_excused:
+        _judge_coverage(a, event.job)
+    ledger.admissions[event.job].pods = event.pods
+    if event.pods > spec.minimum:
+        _link_elastic(a, event.job, member)
+    if ledger.place.losses > 0:
+        _judge_victims(a, event.job)
+
+
+@kernel
+def _judge_coverage(a: Audit, job: int) -> None:
+    """Only `pods` may go without a flavor."""
+    for task in range(a.inputs.jobs[job].first_task, a.inputs.jobs[job].end_task):
+        for resource in range(len(a.total)):
+            amount = a.ledger.pods[task] * rounded_request(a, task)[resource]
+            if amount > 0 and a.ledger.flavors[task][resource] == NONE and a.inputs.divisible[resource]:
+                report(a, Finding.WITHOUT_QUOTA, job, amount, 0).resource = resource
+                return
+
+
+@kernel
+def judge_release(a: Audit, event: Event) -> None:
+    ledger, admission = a.ledger, a.ledger.admissions[event.job]
+    follow_epochs(a)
+    if event.for_job != NONE:
+        _judge_loss(a, event.job, event.for_job)
+    if admission.pods > a.inputs.jobs[event.job].minimum:
+        _unlink_elastic(a, event.job, member_of(a, event.job))
+    if admission.pods > 0:
+        enter_job(a, event.job, -1, False)
+    admission.pods = 0
+    if event.for_job != NONE and is_on(a, Check.NO_USELESS_EVICTION):
+        ledger.losses[ledger.place.losses].job, ledger.losses[ledger.place.losses].for_job = event.job, event.for_job
+        ledger.place.losses += 1
+
+
+@kernel
+def _judge_loss(a: Audit, job: int, for_job: int) -> None:
+    admission, victim, taker = a.ledger.admissions[job], a.inputs.jobs[job], a.inputs.jobs[for_job]
+    admission.losses = admission.losses + 1 if admission.lost_at == a.position.now + 1 else 1
+    admission.lost_at = a.position.now + 1
+    if admission.losses == MOST_LOSSES:
+        name_other(a, report(a, Finding.EVICTED_FOR_EVER, job, 0, 0), for_job)
+    if admission.losses > 1:
+        return
+    if victim.queue == taker.queue:
+        if victim.priority > taker.priority and is_on(a, Check.NO_PRIORITY_INVERSION):
+            name_other(a, report(a, Finding.OUTRANKED, job, victim.priority, taker.priority), for_job)
+    elif is_on(a, Check.VICTIM_WAS_BORROWING):
+        _judge_borrowing(a, job, for_job)
+
+
+@kernel
+def _judge_borrowing(a: Audit, job: int, for_job: int) -> None:
+    """A queue's share is its nominal quota. Victims of one claimant are judged together."""
+    ledger, member, fullest, most = a.ledger, member_of(a, job), NONE, -1.0
+    _return_victims(a, for_job, NONE, 1)
+    for task in range(a.inputs.jobs[job].first_task, a.inputs.jobs[job].end_task):
+        for resource in range(len(a.total)):
+            cell = ledger.flavors[task][resource] * len(a.total) + resource
+            if ledger.flavors[task][resource] != NONE:
+                fullness = (
+                    2.0 if is_borrowing(a, member, cell) else ledger.usage[member][cell] / ledger.quota[member][cell]
+                )
+                fullest, most = cell if fullness > most else fullest, max(fullness, most)
+    if fullest != NONE and most <= 1:
+        violation = report(a, Finding.WITHIN_SHARE, job, ledger.usage[member][fullest], ledger.quota[member][fullest])
+        violation.resource = fullest % len(a.total)
+        name_other(a, violation, for_job)
+    _return_victims(a, for_job, NONE, -1)
+
+
+@kernel
+def _return_victims(a: Audit, for_job: int, only: int, sign: int) -> None:
+    for index in range(a.ledger.place.losses):
+        loss = a.ledger.losses[index]
+        if loss.for_job == for_job and (only == NONE or index == only) and a.ledger.admissions[loss.job].pods == 0:
+            enter_job(a, loss.job, sign, False)
+
+
+@kernel
+def _judge_victims(a: Audit, job: int) -> None:
+    """For a job that has just been admitted: would it have been within all limits, were one of its victims back?"""
+    ledger, kept = a.ledger, 0
+    for index in range(ledger.place.losses):
+        if ledger.losses[index].for_job == job:
+            enter_job(a, job, -1, False)
+            _return_victims(a, job, index, 1)
+            if enter_job(a, job, 1, False):
+                name_other(a, report(a, Finding.SPARE_IN_QUOTA, ledger.losses[index].job, 0, 0), job)
+            _return_victims(a, job, index, -1)
+    for index in range(ledger.place.losses):
+        loss = ledger.losses[index]
+        if loss.for_job != job:
+            ledger.losses[kept].job, ledger.losses[kept].for_job = loss.job, loss.for_job
+            kept += 1
+    ledger.place.losses = kept
+
+
+@kernel
+def settle_losses(a: Audit) -> None:
+    """Each claimant that was not admitted is reported once."""
+    losses = a.ledger.losses
+    for index in range(a.ledger.place.losses):
+        for_job = losses[index].for_job
+        if for_job != NONE:
+            name_other(a, report(a, Finding.EVICTED_IN_VAIN, losses[index].job, 0, 0), for_job)
+            for later in range(index, a.ledger.place.losses):
+                losses[later].for_job = NONE if losses[later].for_job == for_job else losses[later].for_job
+    a.ledger.place.losses = 0
+
+
+@kernel
+def _link_elastic(a: Audit, job: int, member: int) -> None:
+    admission = a.ledger.admissions[job]
+    admission.previous, admission.next = NONE, a.ledger.first_elastic[member]
+    if admission.next != NONE:
+        a.ledger.admissions[admission.next].previous = job
+    a.ledger.first_elastic[member] = job
+
+
+@kernel
+def _unlink_elastic(a: Audit, job: int, member: int) -> None:
+    admission = a.ledger.admissions[job]
+    if admission.previous == NONE:
+        a.ledger.first_elastic[member] = admission.next
+    else:
+        a.ledger.admissions[admission.previous].next = admission.next
+    if admission.next != NONE:
+        a.ledger.admissions[admission.next].previous = admission.previous

@@ -1,0 +1,154 @@
+"""Whether a job that waits for admission would be within the quotas: as they stand, or were some of them freed."""
+
+from lab.kernel.audit.efficiency.first_fit import lay, strike_out
+from lab.kernel.audit.quotas.ledger import (
+    enter,
+    enter_job,
+    follow_epochs,
+    is_borrowing,
+    member_of,
+    parent_of,
+    rounded_request,
+    row_of,
+)
+from lab.kernel.audit.state import Audit
+from lab.kernel.jit import NONE, kernel
+from lab.kernel.quotas import Stop
+
+
+@kernel
+def may_be_admitted(a: Audit, job: int) -> bool:
+    """A queue that the operator has stopped, or that is none, is a limit too."""
+    follow_epochs(a)
+    quotas, member = a.inputs.quotas, member_of(a, job)
+    if member == NONE or not quotas.members[row_of(a, member)].is_active:
+        return False
+    if not quotas.layouts[a.position.trace].holds_jobs or quotas.local_of[job] == NONE:
+        return True
+    return quotas.local_stops[quotas.epochs[a.ledger.place.epoch].first_local + quotas.local_of[job]] == Stop.NONE
+
+
+@kernel
+def fits_quotas(a: Audit, job: int, within_nominal: bool) -> bool:
+    """At its minimum, each group on the first flavor with room. With `within_nominal`, others' use is no obstacle."""
+    spec, ledger, does_fit = a.inputs.jobs[job], a.ledger, True
+    for task in range(spec.first_task, spec.end_task):
+        ledger.pods[task] = a.inputs.tasks[task].own_minimum
+        for resource in range(len(a.total)):
+            ledger.flavors[task][resource] = NONE
+        for resource in range(len(a.total)):
+            if (
+                does_fit
+                and ledger.flavors[task][resource] == NONE
+                and ledger.pods[task] * rounded_request(a, task)[resource] > 0
+            ):
+                does_fit = _find_flavor(a, job, task, resource, within_nominal)
+    enter_job(a, job, -1, False)
+    return does_fit
+
+
+@kernel
+def _find_flavor(a: Audit, job: int, task: int, resource: int, within_nominal: bool) -> bool:
+    """Enters the pod set under it."""
+    quotas, row, place = a.inputs.quotas, row_of(a, member_of(a, job)), 0
+    leader, first_flavor = quotas.leaders[row][resource], quotas.epochs[a.ledger.place.epoch].first_flavor
+    if leader == NONE:
+        return not a.inputs.divisible[resource]
+    choices, constraint = (
+        quotas.choices[row * len(a.total) + leader],
+        a.inputs.shapes[a.inputs.tasks[task].shape].constraint,
+    )
+    while choices[place] != NONE:
+        flavor, place = choices[place], place + 1
+        a.efficiency.progress.steps += 2
+        if quotas.suits[quotas.flavors[first_flavor + flavor].kind][constraint]:
+            if _enter_group(a, job, task, leader, flavor, 1, within_nominal):
+                return True
+            _enter_group(a, job, task, leader, flavor, -1, within_nominal)
+    return False
+
+
+@kernel
+def _enter_group(a: Audit, job: int, task: int, leader: int, flavor: int, sign: int, within_nominal: bool) -> bool:
+    member, has_room = member_of(a, job), True
+    for resource in range(leader, len(a.total)):
+        amount, cell = a.ledger.pods[task] * rounded_request(a, task)[resource], flavor * len(a.total) + resource
+        if amount > 0 and a.inputs.quotas.leaders[row_of(a, member)][resource] == leader:
+            overrun = enter(a, member, cell, sign * amount)
+            has_room &= not is_borrowing(a, member, cell) if within_nominal else overrun == NONE
+            a.ledger.flavors[task][resource] = flavor if sign > 0 else NONE
+    return has_room
+
+
+@kernel
+def fits_nodes(a: Audit, job: int) -> bool:
+    """On those with the labels of the flavors that `fits_quotas` has just found."""
+    inputs, barred, all_fit = a.inputs, a.efficiency.barred, True
+    first_flavor = inputs.quotas.epochs[a.ledger.place.epoch].first_flavor
+    for task in range(inputs.jobs[job].first_task, inputs.jobs[job].end_task):
+        for profile in range(len(barred)):
+            for resource in range(len(a.total)):
+                flavor = a.ledger.flavors[task][resource]
+                if flavor != NONE:
+                    barred[profile] |= not inputs.allowed[inputs.quotas.flavors[first_flavor + flavor].constraint][
+                        profile
+                    ]
+        all_fit = all_fit and lay(a, task, a.ledger.pods[task], False) == a.ledger.pods[task]
+        for profile in range(len(barred)):
+            barred[profile] = False
+    return strike_out(a, all_fit, False)
+
+
+@kernel
+def surplus_holder(a: Audit, job: int) -> int:
+    """A job of its queue, of no higher priority, if it would be within the quotas without the surplus of such jobs."""
+    holder = _enter_surplus(a, job, -1)
+    does_fit = holder != NONE and fits_quotas(a, job, False)
+    _enter_surplus(a, job, 1)
+    return holder if does_fit else NONE
+
+
+@kernel
+def _enter_surplus(a: Audit, job: int, sign: int) -> int:
+    holder, other = NONE, a.ledger.first_elastic[member_of(a, job)]
+    while other != NONE:
+        a.efficiency.progress.steps += 1
+        if a.inputs.jobs[other].priority <= a.inputs.jobs[job].priority:
+            holder = other
+            enter_job(a, other, sign, True)
+        other = a.ledger.admissions[other].next
+    return holder
+
+
+@kernel
+def lent_resource(a: Audit, job: int) -> int:
+    """One in which the job is within its nominal quota, and yet short, while another queue of its tree borrows."""
+    ledger, member, found = a.ledger, member_of(a, job), NONE
+    if not fits_quotas(a, job, True):
+        return NONE
+    for task in range(a.inputs.jobs[job].first_task, a.inputs.jobs[job].end_task):
+        for resource in range(len(a.total)):
+            if ledger.flavors[task][resource] != NONE:
+                cell = ledger.flavors[task][resource] * len(a.total) + resource
+                amount = ledger.pods[task] * rounded_request(a, task)[resource]
+                if enter(a, member, cell, amount) != NONE and _has_borrower(a, member, cell):
+                    found = resource
+    enter_job(a, job, -1, False)
+    return found
+
+
+@kernel
+def _has_borrower(a: Audit, member: int, cell: int) -> bool:
+    a.efficiency.progress.steps += a.ledger.place.members
+    for other in range(a.ledger.place.members):
+        is_active = a.inputs.quotas.members[row_of(a, other)].is_active
+        if is_active and other != member and is_borrowing(a, other, cell) and _root_of(a, other) == _root_of(a, member):
+            return True
+    return False
+
+
+@kernel
+def _root_of(a: Audit, member: int) -> int:
+    while parent_of(a, member) != NONE:
+        member = parent_of(a, member)
+    return member

@@ -1,0 +1,80 @@
+"""Kueue's objects as kernels read them: a part of the inputs, and empty under every other scheduler.
+
+A trace has a *layout*, whose *members* are its ClusterQueues and cohorts, and which is described anew in each *epoch*.
+A *cell* is a flavor and a resource: `flavor * resources + resource`. Members and flavors are numbered in each layout.
+"""
+
+from lab.kernel.jit import Code, Grid, Int8, Int32, Record, State, Table
+
+
+class Victims(Code):
+    NEVER = 0
+    LOWER_PRIORITY = 1
+    LOWER_OR_NEWER_EQUAL_PRIORITY = 2
+    ANY = 3
+
+
+class Stop(Code):
+    NONE = 0
+    HOLD = 1
+    HOLD_AND_DRAIN = 2
+
+
+class Layout(Record):
+    first_epoch: Int32
+    end_epoch: Int32
+    members: Int32  # the cohorts come first, by name
+    first_flavor_name: Int32
+    has_choice: bool  # some resource group has several flavors, at some time
+    holds_jobs: bool  # some LocalQueue is stopped, at some time
+
+
+class Epoch(Record):
+    at: int
+    first_member: Int32
+    first_flavor: Int32
+    first_local: Int32
+
+
+class MemberSpec(Record):
+    weight: float
+    weak_up_to: int  # the highest priority that it may preempt while it borrows; -NEVER if it may not
+    parent: Int32
+    within_queue: Int8  # these two are Victims
+    within_cohort: Int8
+    stop: Int8
+    is_queue: bool
+    is_active: bool
+    is_edited: bool  # by this epoch
+    is_strict: bool
+    stops_on_borrow: bool
+    stops_on_preempt: bool
+    prefers_preemption: bool
+
+
+class FlavorSpec(Record):
+    kind: Int32  # a row of `Quotas.suits`
+    constraint: Int32  # its node labels, as a row of `Inputs.allowed`
+
+
+class Quotas(State):
+    layouts: Table[Layout]  # by trace
+    epochs: Table[Epoch]
+    members: Table[MemberSpec]
+    nominal: Grid[int]  # by member and cell
+    borrowing_limit: Grid[int]  # NEVER where there is none
+    lending_limit: Grid[int]
+    leaders: Grid[Int32]  # by member and resource: the first resource of its group, or NONE
+    choices: Grid[Int32]  # by `member * resources + leader`: the group's flavors, and then NONE
+    flavors: Table[FlavorSpec]
+    suits: Grid[bool]  # by kind of flavor and constraint
+    local_stops: Table[Int8]
+    member_of: Table[Int32]  # by queue; NONE if it is no ClusterQueue
+    local_of: Table[Int32]  # by job, if any layout holds jobs
+    requests: Grid[int]  # by shape, rounded up to Kueue's units
+
+
+def no_quotas() -> Quotas:
+    tables = ("layouts", "epochs", "members", "flavors", "local_stops", "member_of", "local_of")
+    grids = ("nominal", "borrowing_limit", "lending_limit", "leaders", "choices", "suits", "requests")
+    return Quotas(**dict.fromkeys(tables, 0), **dict.fromkeys(grids, (0, 0)))

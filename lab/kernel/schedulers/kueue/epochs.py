@@ -1,0 +1,85 @@
+"""Edits to Kueue's objects."""
+
+from lab.kernel.engine.state import Phase
+from lab.kernel.events import Reason
+from lab.kernel.jit import NEVER, NONE, kernel
+from lab.kernel.quotas import Stop
+from lab.kernel.schedulers.kueue.state import Kueue, Standing
+from lab.kernel.schedulers.kueue.tree import grow_trees, queue_of, spec_of
+from lab.kernel.schedulers.kueue.waiting import dequeue, owe_wake, tick
+from lab.kernel.schedulers.kueue.workloads import local_stop, release, requeue
+
+
+@kernel
+def open_epochs(s: Kueue) -> None:
+    layout, clock = s.sim.inputs.quotas.layouts[s.sim.clock.trace], s.clock
+    clock.epoch, clock.members, clock.version = layout.first_epoch, layout.members, clock.version + 1
+    for index in range(layout.members):
+        member = s.members[index]
+        member.first_lane = member.last_lane = member.cursor = member.sticky = s.admitted.roots[index] = NONE
+        member.lanes = member.ready = 0
+        member.woken_at, member.owes_wake = tick(s), False
+        for cell in range(len(s.tree.usage[index])):
+            s.tree.usage[index][cell] = 0
+    for lane in range(s.sim.inputs.traces[s.sim.clock.trace].lanes):
+        s.lanes[lane].head = s.waiting.roots[lane] = NONE
+    grow_trees(s)
+
+
+@kernel
+def next_epoch(s: Kueue) -> int:
+    quotas = s.sim.inputs.quotas
+    return (
+        quotas.epochs[s.clock.epoch + 1].at
+        if s.clock.epoch + 1 < quotas.layouts[s.sim.clock.trace].end_epoch
+        else NEVER
+    )
+
+
+@kernel
+def enter_epoch(s: Kueue) -> None:
+    """A wake is owed to the tree that an edited member leaves, and to the one that it joins."""
+    s.clock.epoch += 1
+    s.clock.version += 1
+    _mark_edited_trees(s)
+    grow_trees(s)
+    for index in range(s.clock.members):
+        if s.searches[index].is_open:
+            owe_wake(s, index)
+    _mark_edited_trees(s)
+    drains = s.sim.inputs.quotas.layouts[s.sim.clock.trace].holds_jobs
+    for index in range(s.clock.members):
+        member, spec = s.members[index], spec_of(s, index)
+        drains |= spec.stop == Stop.HOLD_AND_DRAIN and s.admitted.roots[index] != NONE
+        if s.searches[index].is_open:
+            member.changed_in = s.clock.cycle
+        if spec.is_strict:
+            member.sticky, member.woken_at, member.ready, member.cursor = NONE, tick(s), member.lanes, member.first_lane
+    for job in range(s.sim.inputs.traces[s.sim.clock.trace].first_job, s.sim.clock.next_job if drains else 0):
+        if s.sim.jobs[job].phase == Phase.ALIVE and queue_of(s, job) != NONE:
+            _apply_stops(s, job)
+
+
+@kernel
+def _mark_edited_trees(s: Kueue) -> None:
+    """Marks as open each member of a tree that has an edited member, or is owed a wake already."""
+    quotas = s.sim.inputs.quotas
+    for index in range(s.clock.members):
+        if quotas.members[quotas.epochs[s.clock.epoch].first_member + index].is_edited:
+            owe_wake(s, index)
+    for index in range(s.clock.members):
+        s.searches[index].is_open = s.members[s.members[index].root].owes_wake
+
+
+@kernel
+def _apply_stops(s: Kueue, job: int) -> None:
+    standing, local = s.jobs[job].standing, local_stop(s, job)
+    if standing == Standing.ADMITTED:
+        if max(local, spec_of(s, queue_of(s, job)).stop) == Stop.HOLD_AND_DRAIN:
+            release(s, job, Reason.DRAINED, NONE)
+            requeue(s, job)
+    elif standing == Standing.QUEUED and local != Stop.NONE:
+        dequeue(s, job)
+        requeue(s, job)
+    elif standing == Standing.HELD and local == Stop.NONE:
+        requeue(s, job)

@@ -1,0 +1,67 @@
+"""A head's nomination: flavors at full size, victims if they are needed, and else a bisection for a smaller size."""
+
+from lab.kernel.jit import NONE, kernel
+from lab.kernel.schedulers.kueue.candidates import put_back
+from lab.kernel.schedulers.kueue.flavors import assign_flavors, search_victims
+from lab.kernel.schedulers.kueue.state import Kueue, Mode
+
+
+@kernel
+def nominate(s: Kueue, queue: int) -> None:
+    job = s.heads[queue].job
+    written_in = s.jobs[job].remembered_in
+    if 0 < written_in < s.clock.cycle - 1 and s.members[queue].changed_in >= written_in:
+        erase_memory(s, job)
+    find_nomination(s, queue)
+    _remember(s, job)
+
+
+@kernel
+def find_nomination(s: Kueue, queue: int) -> None:
+    """It changes nothing but the head and its pod sets' counts and flavors."""
+    inputs, first, shrinks = s.sim.inputs, s.clock.victims, NONE
+    for task in range(inputs.jobs[s.heads[queue].job].first_task, inputs.jobs[s.heads[queue].job].end_task):
+        s.pod_sets.counts[task] = inputs.tasks[task].replicas
+        shrinks = task if inputs.tasks[task].own_minimum < inputs.tasks[task].replicas else shrinks
+    if _attempt(s, queue, first) or shrinks == NONE:
+        return
+    full, slack = inputs.tasks[shrinks].replicas, inputs.tasks[shrinks].replicas - inputs.tasks[shrinks].own_minimum
+    low, high = 0, slack + 1
+    while low < high:
+        fewer = (low + high) // 2
+        s.pod_sets.counts[shrinks] = full - fewer
+        if _attempt(s, queue, first):
+            high = fewer
+        else:
+            low = fewer + 1
+    s.pod_sets.counts[shrinks] = full - high if high <= slack else full
+    _attempt(s, queue, first)
+
+
+@kernel
+def _attempt(s: Kueue, queue: int, first: int) -> bool:
+    head = s.heads[queue]
+    s.clock.victims = head.first_victim = first
+    assign_flavors(s, queue)
+    if head.mode == Mode.PREEMPT and search_victims(s, queue):
+        put_back(s, first)
+    head.end_victim = s.clock.victims
+    return head.mode == Mode.FIT or head.end_victim > first
+
+
+@kernel
+def _remember(s: Kueue, job: int) -> None:
+    s.jobs[job].remembered_in = 0
+    for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
+        for leader in range(len(s.sim.total)):
+            s.pod_sets.memory[task][leader] = s.pod_sets.next_memory[task][leader]
+            if s.pod_sets.memory[task][leader] != 0:
+                s.jobs[job].remembered_in = s.clock.cycle
+
+
+@kernel
+def erase_memory(s: Kueue, job: int) -> None:
+    s.jobs[job].remembered_in = 0
+    for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
+        for leader in range(len(s.sim.total)):
+            s.pod_sets.memory[task][leader] = 0

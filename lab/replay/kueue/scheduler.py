@@ -1,0 +1,67 @@
+"""From a Kueue policy to its kernel."""
+
+from dataclasses import replace
+
+import polars as pl
+from lab.replay.kueue.histories import histories
+
+from lab.kernel.engine.setup import Tuning
+from lab.kernel.jit import NEVER
+from lab.kernel.schedulers.kueue.setup import new_kueue
+from lab.kernel.schedulers.kueue.state import Kueue, Strategy
+from lab.kernel.schedulers.kueue.timeouts import PATIENCE
+from lab.model.kueue.configuration import STRATEGIES
+from lab.model.policy import Policy
+from lab.model.trace import Trace
+from lab.replay.kueue.layouts import Layouts
+from lab.replay.pack import Batch
+
+SHAPE = ("priority", "task", "task_min_replicas")
+"""What Kueue's shape has beside a lane's usual keys."""
+
+
+def layouts(trace: Trace, policy: Policy) -> Layouts:
+    return Layouts(*histories(trace, policy))
+
+
+def with_min_counts(trace: Trace, _: Policy) -> Trace:
+    """One task of a job may shrink: the one with a minimum of its own, or else the largest, and the last of equals."""
+    jobs, replicas, own = trace.jobs, pl.col("replicas"), pl.col("task_min_replicas")
+    slack = pl.col("job_replicas") - pl.col("min_replicas")
+    if jobs.select((replicas == pl.col("job_replicas")).all()).item():
+        return replace(trace, jobs=jobs.with_columns(task_min_replicas="min_replicas"))
+    claim = (own < replicas).cast(pl.Int64) * 2**60 + replicas.cast(pl.Int64) * 2**32 + pl.int_range(pl.len())
+    jobs = jobs.with_columns(claim=claim)
+    shrinks = pl.col("claim") == pl.col("claim").max().over("ordinal")
+    least = pl.when(~shrinks).then(replicas).when(own < replicas).then(own).otherwise((replicas - slack).clip(1))
+    jobs = jobs.with_columns(task_min_replicas=least.cast(pl.Int32))
+    jobs = jobs.with_columns(gang=own.sum().over("ordinal").clip(1).cast(pl.Int32))
+    if changed := jobs.filter(pl.col("gang") != pl.col("min_replicas"))["ordinal"].n_unique():
+        trace.notes.warnings.append(
+            f"Kueue lets one task of a job shrink, by its own minimum; that changes the minimum of {changed:,} of the jobs"
+        )
+    return replace(trace, jobs=jobs.with_columns(min_replicas="gang").drop("claim", "gang"))
+
+
+def new_state(batch: Batch, policy: Policy, tuning: Tuning) -> Kueue:
+    assert policy.kueue is not None
+    given = policy.kueue
+    first = next((STRATEGIES.index(each) + Strategy.FINAL_SHARE for each in given.strategies), Strategy.NONE)
+    configuration = {
+        "strategy": first,
+        "has_second_round": len(given.strategies) > 1,
+        "timeout": given.pods_ready_timeout or NEVER,
+        "recovery_timeout": given.recovery_timeout or NEVER,
+        "backoff_base": given.backoff_base,
+        "backoff_max": given.backoff_max,
+        "ages_from_eviction": given.ages_from_eviction,
+    }
+    return new_kueue(batch.inputs, tuning, batch.placement, configuration)
+
+
+def warnings(state: Kueue) -> list[str]:
+    if not state.record("clock")["has_given_up"]:
+        return []
+    return [
+        f"jobs whose pods find no nodes would time out for ever; after the last input, each had {PATIENCE} more tries"
+    ]
