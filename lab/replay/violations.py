@@ -19,7 +19,7 @@ WORDS = {
         Finding.OVER_CAPABILITY: (
             "starting {job} takes queue {queue} to {amount} {resource}, above its capability of {limit}"
         ),
-        Finding.OVER_QUOTA: "admitting {job} takes queue {queue} to {amount} {resource} of {flavor}, above its limit of {limit}",
+        Finding.OVER_QUOTA: "admitting {job} takes queue {queue} to {amount} {resource} of {flavor}, above {limit}",
         Finding.OVER_COHORT: (
             "admitting {job} takes a cohort above queue {queue} to {amount} {resource} of {flavor}, and it has {limit}"
         ),
@@ -91,10 +91,10 @@ WORDS = {
         Finding.SURPLUS_RUNS: (
             "{job} waits below its minimum, and would fit on {placement} if {other_job} did not run above its own"
         ),
-        Finding.SURPLUS_IS_ADMITTED: "{job} waits for quota, and would have it if {other_job} were not above its minimum",
+        Finding.SURPLUS_IS_ADMITTED: "{job} would have quota if {other_job} were not admitted above its minimum",
     },
     "share-reclaimable": {
-        Finding.QUOTA_IS_LENT: "{job} waits within the nominal quota of queue {queue}, for {resource} that others borrow",
+        Finding.QUOTA_IS_LENT: "{job} waits within queue {queue}'s nominal quota, for {resource} that others borrow",
         Finding.SHARE_IS_LENT: (
             "{job} waits within the share of queue {queue}, for room on {placement} that {other_job} holds; queue "
             "{other_queue} uses {amount} {resource} and deserves {limit}"

@@ -63,7 +63,7 @@ class History:
                     each["flavor"] for each in grants.get(job) or () if each["resource"] == resource_name(resource)
                 }
                 if found != {flavor}:
-                    yield f"the flavor of {job}'s {resource} is {' and '.join(sorted(found)) or 'none'}, expected {flavor}"
+                    yield f"{job} has {resource} of {' and '.join(sorted(found)) or 'no flavor'}, expected {flavor}"
 
     def _state(self, key: str, at: int, names: list[str]) -> Mapping[str, Any] | None:
         past = self.events.filter(pl.col("time") <= at / SECOND)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import polars as pl
+from lab.model.units import counted
 from lab.replay.kueue.histories import histories
 
 from lab.kernel.engine.setup import Tuning
@@ -38,7 +39,7 @@ def with_min_counts(trace: Trace, _: Policy) -> Trace:
     jobs = jobs.with_columns(gang=own.sum().over("ordinal").clip(1).cast(pl.Int32))
     if changed := jobs.filter(pl.col("gang") != pl.col("min_replicas"))["ordinal"].n_unique():
         trace.notes.warnings.append(
-            f"Kueue lets one task of a job shrink, by its own minimum; that changes the minimum of {changed:,} of the jobs"
+            f"Kueue lets only one task of a job shrink, which changes the minimum of {counted(changed, 'job')}"
         )
     return replace(trace, jobs=jobs.with_columns(min_replicas="gang").drop("claim", "gang"))
 

@@ -1,1 +1,1 @@
-"""Kueue, and the ordinary scheduler that places the pods of what it admits. Begin with `loop.py`, and then `cycle.py`."""
+"""Kueue, and the ordinary scheduler that places the admitted pods. Begin with `loop.py`, and then `cycle.py`."""

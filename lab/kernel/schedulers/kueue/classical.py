@@ -12,7 +12,7 @@ from lab.kernel.schedulers.kueue.candidates import (
     take_out,
 )
 from lab.kernel.schedulers.kueue.demands import fits, is_over
-from lab.kernel.schedulers.kueue.state import Kueue
+from lab.kernel.schedulers.kueue.state import Kueue, Search
 from lab.kernel.schedulers.kueue.tree import is_within, side_of, spare, spec_of
 
 
@@ -132,9 +132,13 @@ def _may_lose(s: Kueue, row: int, queue: int, job: int, may_borrow: bool) -> boo
 def _next_queue(s: Kueue) -> int:
     best = NONE
     for member in range(s.clock.members):
-        search = s.searches[member]
-        if search.cursor == NONE:
-            continue
-        if best == NONE or search.rank < s.searches[best].rank or (search.rank == s.searches[best].rank and is_evicted_before(s, search.cursor, s.searches[best].cursor)):
+        if s.searches[member].cursor != NONE and (
+            best == NONE or _comes_first(s, s.searches[member], s.searches[best])
+        ):
             best = member
     return best
+
+
+@kernel
+def _comes_first(s: Kueue, one: Search, other: Search) -> bool:
+    return one.rank < other.rank if one.rank != other.rank else is_evicted_before(s, one.cursor, other.cursor)

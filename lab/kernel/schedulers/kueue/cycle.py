@@ -94,11 +94,15 @@ def _first_undecided(s: Kueue) -> int:
     best = NONE
     for index in range(s.clock.heads):
         head = s.heads[s.order[index]]
-        if head.is_decided or not (_acts(head) or _reserves(s, head)):
-            continue
-        if best == NONE or head.level < s.heads[best].level or (head.level == s.heads[best].level and goes_before(s, head.job, s.heads[best].job)):
+        is_due = not head.is_decided and (_acts(head) or _reserves(s, head))
+        if is_due and (best == NONE or _comes_first(s, head, s.heads[best])):
             best = head.queue
     return best
+
+
+@kernel
+def _comes_first(s: Kueue, one: Head, other: Head) -> bool:
+    return one.level < other.level if one.level != other.level else goes_before(s, one.job, other.job)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""When an instant ends, logs why each job that came or was evicted in it still waits. The nomination gives the reason."""
+"""When an instant ends, logs why each job that came or was evicted in it still waits, by nominating it."""
 
 from lab.kernel.events import Kind, Reason, Stage, log_refusal
 from lab.kernel.jit import NONE, kernel

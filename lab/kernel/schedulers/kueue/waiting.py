@@ -1,6 +1,6 @@
 """The waiting jobs of each queue. Jobs of one shape are parked together, so being parked is a property of their lane.
 
-A wake, and parking all lanes of a queue, only note the time. A lane is parked if that happened to it after the last wake.
+A wake, and parking all of a queue's lanes, only note the time. A lane is parked if it was so after the last wake.
 """
 
 from lab.kernel.jit import NEVER, NONE, kernel
