@@ -6,12 +6,13 @@ from pathlib import Path
 
 import polars as pl
 
-from lab.formats.draft import Draft, PassedOver, PriorityClasses, Sheet
+from lab.formats.draft import OBJECTS, QUEUES, Draft, PassedOver, PriorityClasses, Sheet, empty_sheet
 from lab.formats.kubernetes.folders import left_out, read_folder, refuse_scheduler_conf
 from lab.formats.kubernetes.schedulers import ImpliedPolicy, prevailing
 from lab.formats.scenarios import read_scenarios, scenarios_in
 from lab.formats.sources import SCENARIO_SUFFIXES, find, read_cluster_tables
 from lab.model.errors import InputError
+from lab.model.kueue.table import CLUSTER_QUEUE, COHORT
 from lab.model.scenario import PolicyChoice, Scenario
 from lab.model.trace import Notes
 
@@ -28,18 +29,26 @@ class Cluster:
     passed_over: Sequence[PassedOver]
     warnings: Sequence[str]
     priority_classes: PriorityClasses
+    objects: Sheet | None
 
     @property
     def rows(self) -> int:
         """What each trace gains. Nodes are shared between the traces, unless changes touch them."""
-        rows = sum(sheet.frame.height for sheet in (self.queues, self.changes) if sheet)
+        rows = sum(sheet.frame.height for sheet in (self.queues, self.changes, self.objects) if sheet)
         return rows + (int(self.nodes.frame["count"].fill_null(1).sum()) if self.nodes and self.changes else 0)
 
     def supply(self, written: Draft) -> Draft:
+        """Queues replace queues, whether plain or Kueue's. Any other object replaces that of its kind and name."""
+        is_queue = pl.col("kind").is_in([CLUSTER_QUEUE, COHORT])
+        given = self.objects.frame if self.objects else written.objects.frame.clear()
+        has_queues = bool(self.queues or given.filter(is_queue).height)
+        is_given = pl.format("{}/{}", "kind", "name").is_in((given["kind"] + "/" + given["name"]).implode())
+        kept = written.objects.frame.filter(pl.col("at").is_not_null() | ~(is_given | (is_queue & has_queues)))
         return replace(
             written,
+            objects=_joined([self.objects, written.objects.holding(kept)]) or empty_sheet(OBJECTS),
             nodes=self.nodes or written.nodes,
-            queues=self.queues or written.queues,
+            queues=self.queues or (empty_sheet(QUEUES) if has_queues else written.queues),
             changes=_joined([written.changes, self.changes]) or written.changes,
             passed_over=[*written.passed_over, *self.passed_over],
         )
@@ -56,7 +65,9 @@ class _Piece:
     @property
     def is_empty(self) -> bool:
         written = self.written
-        has_rows = any(sheet.frame.height for sheet in (written.nodes, written.queues, written.changes))
+        has_rows = any(
+            sheet.frame.height for sheet in (written.nodes, written.queues, written.changes, written.objects)
+        )
         has_manifests = isinstance(self.policy, ImpliedPolicy) or written.priority_classes or written.notes.warnings
         return not (has_rows or has_manifests or any(each.traces for each in written.passed_over))
 
@@ -73,9 +84,9 @@ def read_cluster(names: Sequence[str | Path]) -> Cluster:
             )
         pieces += own
     drafts = [piece.written for piece in pieces]
-    nodes, queues, changes = (
+    nodes, queues, changes, objects = (
         _joined([getattr(each, table).with_columns(trace=pl.lit(None, pl.Int64)) for each in _numbered_on(drafts)])
-        for table in ("nodes", "queues", "changes")
+        for table in ("nodes", "queues", "changes", "objects")
     )
     return Cluster(
         nodes,
@@ -86,6 +97,7 @@ def read_cluster(names: Sequence[str | Path]) -> Cluster:
         passed_over=[replace(each, traces=None) for written in drafts for each in written.passed_over],
         warnings=warnings + [warning for written in drafts for warning in written.notes.warnings],
         priority_classes={name: each for written in drafts for name, each in written.priority_classes.items()},
+        objects=objects,
     )
 
 
@@ -103,7 +115,8 @@ def _pieces(path: Path, warnings: list[str]) -> Iterator[_Piece]:
 def _of_scenarios(
     scenarios: Sequence[Scenario], written: Draft, path: Path, files: Sequence[Path], warnings: list[str]
 ) -> _Piece:
-    if len(scenarios) > 1 and any(sheet.frame["trace"].n_unique() > 1 for sheet in (written.nodes, written.queues)):
+    sheets = (written.nodes, written.queues, written.objects)
+    if len(scenarios) > 1 and any(sheet.frame["trace"].n_unique() > 1 for sheet in sheets):
         raise InputError(f"{path}: --cluster takes one cluster, and this file has {len(scenarios)} scenarios")
     if written.jobs.frame.height or written.notes.skipped or any(scenario.expectations for scenario in scenarios):
         warnings.append(
@@ -116,6 +129,7 @@ def _of_scenarios(
             notes=Notes(written.notes.warnings),
             passed_over=[each for each in written.passed_over if each.origins is None],
             priority_classes=written.priority_classes,
+            objects=written.objects.holding(written.objects.frame.filter(pl.col("at").is_null())),
         )
     return _Piece(written, files, scenarios[0].policy)
 
@@ -125,8 +139,9 @@ def _numbered_on(drafts: Sequence[Draft]) -> Iterator[Draft]:
     first = 0
     for written in drafts:
         changes = written.changes.completed({"entry": pl.UInt32}).with_columns(pl.col("entry") + first)
-        first = changes.frame.select(pl.col("entry").max() + 1).item() or first
-        yield replace(written, changes=changes)
+        objects = written.objects.with_columns(pl.col("entry") + first)
+        first = max(sheet.frame.select(pl.col("entry").max() + 1).item() or first for sheet in (changes, objects))
+        yield replace(written, changes=changes, objects=objects)
 
 
 def _joined(sheets: Sequence[Sheet | None]) -> Sheet | None:

@@ -11,9 +11,9 @@ import polars as pl
 from lab.model import limits
 from lab.model.errors import InputError
 from lab.model.trace import Notes
+from lab.model.trace import Row as Row
 
 Schema = Mapping[str, Any]
-Row = dict[str, Any]
 
 _KEYS: Schema = {"trace": pl.Int64, "origin": pl.UInt32}
 _TEXT, _WHOLE, _SMALL = pl.String, pl.Int64, pl.Int32
@@ -38,6 +38,16 @@ CHANGES: Schema = {
     "at": _WHOLE,
     **dict.fromkeys(("queue", "set", "cancel", "remove_node", "add_node"), _TEXT),
 }
+OBJECTS: Schema = {
+    **_KEYS,
+    "at": _WHOLE,
+    "entry": pl.UInt32,
+    **dict.fromkeys(("kind", "name", "parent", "spec", "set"), _TEXT),
+}
+"""Kueue's. `at` is null at the start, and `parent` is a cohort or a LocalQueue's ClusterQueue. A row of `--set` has
+a `set` in place of `kind` and `spec`."""
+FOR_KUEUE: Schema = {"local_queue": _TEXT, "node_rules": _TEXT}
+"""Further columns of jobs."""
 FROM_MANIFEST: Schema = {"is_manifest": pl.Boolean}
 """A further column of queues and changes. An object that is applied need not be there before."""
 ROOT_QUEUE = "root"  # Volcano's name for the top of the tree
@@ -122,6 +132,7 @@ class PassedOver:
     traces: frozenset[int] | None = None
     origins: pl.Series | None = None
     queues: frozenset[str] | None = None
+    kueue_reads_it: bool = False
 
 
 @dataclass(frozen=True)
@@ -145,15 +156,14 @@ class Draft:
     passed_over: Sequence[PassedOver] = ()
     priority_classes: PriorityClasses = field(default_factory=dict)
     """For the jobs of other files."""
+    objects: Sheet = field(default_factory=lambda: empty_sheet(OBJECTS))
 
     def only(self, ids: Sequence[int]) -> "Draft":
         kept = pl.col("trace").is_null() | pl.col("trace").is_in(ids)
-        sheets = (
-            sheet.holding(sheet.frame.filter(kept)) for sheet in (self.jobs, self.nodes, self.queues, self.changes)
-        )
-        jobs, nodes, queues, changes = sheets
+        sheets = (self.jobs, self.nodes, self.queues, self.changes, self.objects)
+        jobs, nodes, queues, changes, objects = (sheet.holding(sheet.frame.filter(kept)) for sheet in sheets)
         passed_over = [each for each in self.passed_over if each.traces is None or not each.traces.isdisjoint(ids)]
-        return Draft(trace_ids(ids), jobs, nodes, queues, changes, self.notes, passed_over)
+        return Draft(trace_ids(ids), jobs, nodes, queues, changes, self.notes, passed_over, objects=objects)
 
 
 def trace_ids(ids: Sequence[int] | pl.Series = (0,)) -> pl.Series:

@@ -12,11 +12,13 @@ from pydantic import PlainValidator
 from lab.formats import fields, volcano_conf
 from lab.formats.documents import Place, read_documents, top_keys
 from lab.formats.files import bundled, exists
-from lab.formats.settings import Setting
+from lab.formats.kueue import configuration as kueue_conf
+from lab.formats.settings import Setting, nested
 from lab.formats.targets import read_target
 from lab.model import limits, units
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.invariants import INVARIANTS
+from lab.model.kueue.configuration import UNPROMISED
 from lab.model.policy import DISCIPLINES, PLACEMENTS, SCHEDULERS, Policy
 from lab.model.scenario import PolicyChoice
 from lab.model.volcano.versions import NEWEST, policy_name
@@ -66,13 +68,20 @@ class PolicyEntry(fields.Entry):
     tiers: Any = None
     configurations: Any = None
     metrics: Any = None
+    fairSharing: Any = None
+    waitForPodsReady: Any = None
+    queue_defaults: Any = None
 
 
 def is_policy(path: Path) -> bool:
     keys = top_keys(path)
-    if keys >= {"kind", "data"}:
-        return volcano_conf.conf_in(read_documents(path)[0]) is not None
+    if "kind" in keys and not keys.isdisjoint(("data", "apiVersion")):
+        return _configures(read_documents(path)[0])
     return path.suffix.lower() == ".conf" or not keys.isdisjoint(("scheduler", "discipline", "extends", "tiers"))
+
+
+def _configures(place: Place) -> bool:
+    return kueue_conf.holds_configuration(place) or volcano_conf.conf_in(place) is not None
 
 
 def named_choice(written: Any) -> PolicyChoice:
@@ -85,7 +94,8 @@ def read_policy(choice: PolicyChoice, settings: Sequence[Setting] = ()) -> Polic
     keys = _keys(place, choice.folder, ())
     for setting in (each for each in settings if each.section == "policy"):
         key, _, part = setting.path.partition(".")
-        edit = Place({key: {part: setting.value} if part else setting.value}, setting.where)
+        value = {key: {part: setting.value} if part else setting.value}
+        edit = Place(nested(setting.path, setting.value) if key in kueue_conf.KEYS else value, setting.where)
         own = _keys(edit, Path(), ())
         if _rules(keys | own) != _rules(keys):
             keys = {each: value for each, value in keys.items() if each not in ("name", "about")}
@@ -97,11 +107,23 @@ def read_policy(choice: PolicyChoice, settings: Sequence[Setting] = ()) -> Polic
     if _rules(keys) is None:
         raise place.error(f"the policy has no `discipline`; add one of {', '.join(DISCIPLINES)}, or `extends: NAME`")
     of_volcano = {key: keys.pop(key) for key in volcano_conf.KEYS if key in keys}
+    layers = keys.pop("kueue", ())
+    if _rules(keys) == "kueue":
+        keys = _with_kueue(keys, layers, of_volcano.pop("version", None))
+    elif layers:
+        written = layers[0].place.at(*[key for key in kueue_conf.KEYS if key in layers[0].place.value][:1])
+        raise written.error(f"only Kueue takes this, and the policy is {_rules(keys)}; remove it, or use -p kueue")
     if _rules(keys) == "volcano":
         return _volcano(keys, of_volcano)
     for written in of_volcano.values():
         raise written.error(f"only Volcano takes this, and the policy is {_rules(keys)}; remove it, or use -p volcano")
     return Policy(**{"name": _rules(keys)} | keys)
+
+
+def _with_kueue(keys: dict[str, Any], layers: Sequence[kueue_conf.Layer], version: Place | None) -> dict[str, Any]:
+    if version:
+        kueue_conf.check_version(version)
+    return keys | {"kueue": kueue_conf.read_configuration(layers), "waive": UNPROMISED | keys.get("waive", {})}
 
 
 def _volcano(keys: dict[str, Any], of_volcano: dict[str, Place]) -> Policy:
@@ -123,11 +145,15 @@ def _rules(keys: dict[str, Any]) -> Any:
 def _keys(place: Place, folder: Path, descendants: tuple[Path, ...]) -> dict[str, Any]:
     if isinstance(place.value, str):
         return _keys_of_file(find_policy(place, folder), place, descendants)
+    if kueue_conf.holds_configuration(place):
+        return {"scheduler": "kueue", "kueue": (kueue_conf.own_layer(place),)}
     if _is_config_map(place):
         return _keys_of_conf(place, folder)
     _refuse_other_schedulers(place)
     entry = fields.read_entry(PolicyEntry, place)
-    own = {key: getattr(entry, key) for key in entry.model_fields_set - {"extends"}}
+    own = {key: getattr(entry, key) for key in entry.model_fields_set - {"extends", *kueue_conf.KEYS}}
+    if not place.value.keys().isdisjoint(kueue_conf.KEYS):
+        own["kueue"] = (kueue_conf.Layer(place),)
     own |= {key: place.at(key) for key in own if key in volcano_conf.KEYS}
     if entry.switches is not None:
         own["switches"] = replace(own["switches"], value=volcano_conf.read_switches(own["switches"]))
@@ -144,8 +170,10 @@ def _keys(place: Place, folder: Path, descendants: tuple[Path, ...]) -> dict[str
 
 
 def _overlaid(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    """Waivers add up, unless an empty `waive` clears them. So do switches."""
+    """Waivers add up, unless an empty `waive` clears them. So do switches, and Kueue's keys."""
     keys = base | own | ({"waive": base.get("waive", {}) | own["waive"]} if own.get("waive") else {})
+    if "kueue" in own:
+        keys["kueue"] = base.get("kueue", ()) + own["kueue"]
     if "switches" in base and "switches" in own and own["switches"].value:
         keys["switches"] = replace(own["switches"], value=base["switches"].value | own["switches"].value)
     return keys
@@ -160,7 +188,9 @@ def _keys_of_conf(place: Place, folder: Path) -> dict[str, Any]:
     """Volcano's own file, or the ConfigMap around it. What it leaves out is empty, as it is to Volcano."""
     conf = volcano_conf.conf_in(place) if _is_config_map(place) else place
     if conf is None:
-        raise place.at("data").error("this ConfigMap has no `volcano-scheduler.conf`; name the scheduler's own")
+        raise place.at("data").error(
+            f"this ConfigMap has no `volcano-scheduler.conf` or `{kueue_conf.DATA_KEY}`; name the scheduler's own"
+        )
     if conf.at("actions").value is None:
         raise conf.at("actions").error("this is required; add it, like `actions: enqueue, allocate, backfill`")
     return {"scheduler": "volcano", "tiers": conf.at("tiers")} | _keys(conf, folder, ())
@@ -170,7 +200,7 @@ def _keys_of_file(path: Path, named_at: Place, descendants: tuple[Path, ...]) ->
     if path.resolve() in descendants or len(descendants) > _MOST_BASES:
         raise named_at.error(f"{quoted(named_at.value)} extends itself in the end; remove one `extends`")
     documents = read_documents(path)
-    documents = [each for each in _objects(documents) if volcano_conf.conf_in(each)] or documents
+    documents = [each for each in _objects(documents) if _configures(each)] or documents
     if len(documents) != 1 or not isinstance(documents[0].value, dict):
         raise InputError(f"{path}: a policy file is one mapping, like `extends: easy`, or has one scheduler ConfigMap")
     document = documents[0]
@@ -196,6 +226,8 @@ def find_policy(place: Place, folder: Path) -> Path:
         return known[place.value]
     if place.value and exists(folder / place.value):
         return folder / str(place.value)
+    if re.fullmatch(kueue_conf.VERSION_NAME, place.value):
+        raise UnknownPolicyError(f"{place}: {kueue_conf.not_modelled(place.value)}")
     if re.fullmatch(volcano_conf.VERSION_NAME, place.value):
         raise UnknownPolicyError(f"{place}: {volcano_conf.not_modelled(place.value)}")
     raise UnknownPolicyError(

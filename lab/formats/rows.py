@@ -9,6 +9,7 @@ import polars as pl
 from lab.formats import draft
 from lab.formats.documents import Place
 from lab.formats.draft import Draft, PassedOver, PriorityClass, Row, Schema, Sheet
+from lab.formats.kubernetes.sections import Omission
 from lab.model.trace import Notes
 
 Locate = Callable[[str], Place]
@@ -37,34 +38,40 @@ class Rows:
 @dataclass
 class _Touched:
     hint: str
+    kueue_reads_it: bool
     traces: set[int] = field(default_factory=set)
     origins: list[int] = field(default_factory=list)
     queues: set[str] = field(default_factory=set)
 
     def by(self, name: str) -> PassedOver:
         origins = pl.Series(self.origins, dtype=pl.UInt32) if self.origins else None
-        return PassedOver(name, self.hint, frozenset(self.traces), origins, frozenset(self.queues) or None)
+        return PassedOver(
+            name, self.hint, frozenset(self.traces), origins, frozenset(self.queues) or None, self.kueue_reads_it
+        )
 
 
 class Tables:
     """`entry` tells which rows were written as one job or as one change. A job's `change` is what applied it."""
 
     def __init__(self) -> None:
-        self.jobs = Rows({**draft.JOBS, "entry": pl.UInt32, "change": pl.UInt32})
+        self.jobs = Rows({**draft.JOBS, **draft.FOR_KUEUE, "entry": pl.UInt32, "change": pl.UInt32})
         self.nodes = Rows(draft.NODES)
         self.queues = Rows({**draft.QUEUES, **draft.FROM_MANIFEST})
         self.changes = Rows({**draft.CHANGES, **draft.FROM_MANIFEST, "entry": pl.UInt32})
+        self.objects = Rows(draft.OBJECTS)
         self.notes = Notes()
         self.priority_classes: dict[str, PriorityClass] = {}
         self._passed_over: dict[tuple[str, object], _Touched] = {}
 
     def pass_over(
-        self, name: str, hint: str, trace: int, *, origins: Sequence[int] | None = None, queue: str | None = None
+        self, omission: Omission, trace: int, *, origins: Sequence[int] | None = None, queue: str | None = None
     ) -> None:
         """It touches those rows of jobs, or the jobs of that queue, or else all the jobs of the trace."""
         # A queue's name means something only within its trace.
         scope = trace if queue else "rows" if origins else "traces"
-        touched = self._passed_over.setdefault((name, scope), _Touched(hint))
+        touched = self._passed_over.setdefault(
+            (omission.name, (scope, omission.kueue_reads_it)), _Touched(omission.hint, omission.kueue_reads_it)
+        )
         touched.traces.add(trace)
         touched.origins += origins or ()
         touched.queues.update([queue] if queue else ())
@@ -74,4 +81,6 @@ class Tables:
         jobs, nodes, queues, changes = (rows.sheet(path) for rows in (self.jobs, self.nodes, self.queues, self.changes))
         changes = changes.holding(changes.frame.sort("trace", "entry", maintain_order=True))
         ids = draft.trace_ids(range(traces))
-        return Draft(ids, jobs, nodes, queues, changes, self.notes, passed_over, self.priority_classes)
+        return Draft(
+            ids, jobs, nodes, queues, changes, self.notes, passed_over, self.priority_classes, self.objects.sheet(path)
+        )

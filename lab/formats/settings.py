@@ -25,6 +25,13 @@ class Setting:
         return InputError(f"{self.where}: {problem}")
 
 
+def nested(path: str, value: Any) -> Any:
+    """`a.b` and 1 as {a: {b: 1}}."""
+    for key in reversed(path.split(".")):
+        value = {key: value}
+    return value
+
+
 def parse_settings(texts: Sequence[str]) -> list[Setting]:
     return [_parse(text) for text in texts]
 

@@ -16,6 +16,7 @@ GPUS = 16_000_000
 QUEUES = 100_000
 QUEUE_DEPTH = 100
 RESOURCES = 64
+FLAVORS = 1000
 SELECTOR_PAIRS = 10**9  # distinct selectors times kinds of node
 
 AMOUNT = 2**53  # milli-units, or bytes

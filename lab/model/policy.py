@@ -65,15 +65,16 @@ class Policy:
 
     def as_written(self) -> dict[str, Any]:
         """The keys of a policy file that gives this very policy."""
-        keys = asdict(replace(self, volcano=None)) | {"restart_cost": self.restart_cost / SECOND}
-        del keys["volcano"]
+        keys = asdict(replace(self, volcano=None, kueue=None)) | {"restart_cost": self.restart_cost / SECOND}
+        del keys["volcano"], keys["kueue"]
         keys["thresholds"] = [threshold / SECOND for threshold in self.thresholds]
         keys["target"] = self.target and [
             {"cpu": pod.cpu / MILLI, "gpu": pod.gpu / MILLI, "gpu_models": pod.gpu_models, "count": pod.count}
             for pod in self.target
         ]
         own = {key: value for key, value in keys.items() if key not in self._out_of_place}
-        return own | (self.volcano.as_written() if self.volcano else {})
+        conf = self.volcano or self.kueue
+        return own | (conf.as_written() if conf else {})
 
     def decides_as(self, other: "Policy") -> bool:
         return replace(self, name=other.name, about=other.about) == other

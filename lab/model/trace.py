@@ -1,10 +1,14 @@
 """One trace or many, as tables that have been checked. Times are milliseconds; amounts are milli-units or bytes."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import polars as pl
 
+from lab.model.kueue import table as kueue
 from lab.model.units import GPU, HOUR, MILLI
+
+Row = dict[str, Any]
 
 DEFAULT_QUEUE = "default"
 RESOURCE = "resource:"
@@ -47,7 +51,8 @@ class Trace:
 
     ids: pl.Series
     jobs: pl.DataFrame
-    """A row for each task, in the order of the input. A job's rows are together, and numbered by `ordinal`."""
+    """A row for each task, in the order of the input. A job's rows are together, and numbered by `ordinal`.
+    `local_queue` and `node_rules`, which only Kueue reads, are there if a job has them."""
     nodes: pl.DataFrame
     """With those that changes add, for which `from_start` is false. A null `trace` serves every trace."""
     queues: pl.DataFrame
@@ -58,6 +63,9 @@ class Trace:
     placed: pl.DataFrame
     """A snapshot's pods: `row` of `jobs`, number of the `node`, and `pods`."""
     notes: Notes
+    objects: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=kueue.SCHEMA))
+    """Kueue's, in order of happening: `kind`, `name`, and the `spec` that holds from `at` on, or from the start if
+    that is null. `queue` names the plain queue that stands for a ClusterQueue or a cohort."""
 
     @property
     def resources(self) -> list[str]:

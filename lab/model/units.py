@@ -70,12 +70,17 @@ def parse_choice(text: str, choices: Sequence[str]) -> str:
     return word
 
 
-def parse_quantity(text: str, resource: str) -> int:
-    """A Kubernetes quantity. As there, what is finer than the unit is rounded up."""
+def parse_amount(text: str) -> Fraction:
+    """A Kubernetes quantity."""
     match = _QUANTITY.fullmatch(text.strip())
     if not match or match[2] not in _SUFFIXES or (match[2] and "e" in match[1].lower()):
         raise ValueError(f"{quoted(text)} is not a quantity; write one like 4, 1.5, 500m or 64Gi")
-    amount = Fraction(match[1]) * _SUFFIXES[match[2]] * scale_of(resource)
+    return Fraction(match[1]) * _SUFFIXES[match[2]]
+
+
+def parse_quantity(text: str, resource: str) -> int:
+    """As in Kubernetes, what is finer than the unit is rounded up."""
+    amount = parse_amount(text) * scale_of(resource)
     if amount < 0:
         raise ValueError(f"{quoted(text)} is negative; write 0 or more")
     if amount > limits.AMOUNT:

@@ -86,14 +86,14 @@ class Inputs:
         return [self.work_for(list(ids), each) for each, ids in runs]
 
     def works_under(self, policy: Policy) -> list[Work]:
-        return [Work(policy, part.rows, partial(self.load, part)) for part in self.source.parts]
+        return [Work(policy, part.rows, partial(self.load, part, policy)) for part in self.source.parts]
 
     def work_for(self, scenarios: Sequence[int], policy: Policy) -> Work:
         written = self._all_scenarios.only(scenarios)
-        return Work(policy, written.jobs.frame.height, partial(self._resolve, written))
+        return Work(policy, written.jobs.frame.height, partial(self._resolve, written, policy))
 
-    def load(self, part: Part) -> Trace:
-        return self._resolve(self._all_scenarios if self.source.scenarios else self._read(part))
+    def load(self, part: Part, policy: Policy | None = None) -> Trace:
+        return self._resolve(self._all_scenarios if self.source.scenarios else self._read(part), policy)
 
     @cached_property
     def _all_scenarios(self) -> Draft:
@@ -107,9 +107,9 @@ class Inputs:
 
         return edited(self.cluster.supply(part.read()), self.settings, may_be_elsewhere)
 
-    def _resolve(self, written: Draft) -> Trace:
+    def _resolve(self, written: Draft, policy: Policy | None) -> Trace:
         try:
-            trace = resolve(written)
+            trace = resolve(written, for_kueue=bool(policy and policy.kueue))
         except InputError as error:
             edits = [setting.where for setting in self.settings if setting.section != "policy"]
             raise InputError(f"{error} (after {' '.join(edits)})") if edits else error from None

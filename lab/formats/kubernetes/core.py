@@ -5,6 +5,7 @@ from lab.formats.entries import NodeEntry
 from lab.formats.kubernetes.inventory import Inventory, Job, Node, Task, Times
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import GANG_SCHEDULERS, QUEUE_TAG, read_pod
+from lab.formats.kubernetes.priorities import WORKLOAD_CLASS
 from lab.formats.kubernetes.sections import (
     Omission,
     Section,
@@ -16,6 +17,7 @@ from lab.formats.kubernetes.sections import (
     timestamp,
     whole,
 )
+from lab.formats.kueue import configuration
 from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.units import PODS
@@ -63,7 +65,7 @@ def read_priority_class(manifest: Manifest, found: Inventory) -> None:
 
 
 def read_config_map(manifest: Manifest, found: Inventory) -> None:
-    if _CONFIGURATION in manifest.body.section("data").written:
+    if not manifest.body.section("data").written.keys().isdisjoint((_CONFIGURATION, configuration.DATA_KEY)):
         found.configurations.append(manifest)
     else:
         found.omissions.append(Omission(f"ConfigMaps without {quoted(_CONFIGURATION)}"))
@@ -75,7 +77,10 @@ def read_job(manifest: Manifest, found: Inventory) -> None:
     parallelism, completions = spec.get("parallelism", pod_count), spec.get("completions", whole(0, 2**31 - 1))
     replicas = 1 if parallelism is None else parallelism
     replicas = replicas if completions is None else min(replicas, completions)
-    places, times = {}, _job_times(manifest, spec)
+    local_queue, workload_class = (
+        metadata.tag_text(f"kueue.x-k8s.io/{key}") for key in ("queue-name", "priority-class")
+    )
+    places, times = {}, _job_times(manifest, spec, is_kueues=bool(local_queue))
     # Volcano makes a gang of one for pods that come without a PodGroup.
     min_replicas = 1 if pod.scheduler in GANG_SCHEDULERS else None
     if least := metadata.tag("scheduling.volcano.sh/group-min-member", "kueue.x-k8s.io/job-min-parallelism"):
@@ -93,8 +98,9 @@ def read_job(manifest: Manifest, found: Inventory) -> None:
         omissions=manifest.body.omissions,
         times=times,
         min_replicas=min_replicas,
-        queue=pod.queue or queue,
-        priority_class=pod.priority_class,
+        queue=pod.queue or queue or local_queue,
+        local_queue=local_queue and f"{manifest.namespace}/{local_queue}",
+        priority_class=WORKLOAD_CLASS + workload_class if workload_class else pod.priority_class,
     )
     found.jobs.append(job)
     metadata.omit_unread_tags()
@@ -102,14 +108,15 @@ def read_job(manifest: Manifest, found: Inventory) -> None:
     manifest.body.omit_unread("Job")
 
 
-def _job_times(manifest: Manifest, spec: Section) -> Times:
+def _job_times(manifest: Manifest, spec: Section, is_kueues: bool) -> Times:
     status = manifest.body.section("status")
     failures = (each for each in status.sections("conditions") if each.text("type") == "Failed" and _holds(each))
     start = status.get("startTime", timestamp)
     end = status.get("completionTime", timestamp) or next(
         (each.get("lastTransitionTime", timestamp) for each in failures), None
     )
-    is_suspended = spec.get("suspend", boolean)
+    # To Kueue a suspended Job is one that waits.
+    is_suspended = spec.get("suspend", boolean) and not is_kueues
     if is_suspended:
         spec.omit("Job field 'suspend'")
     # A Job that no cluster has seen is written suspended so that Kueue may start it.

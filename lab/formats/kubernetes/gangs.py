@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lab.formats.kubernetes import volcano
+from lab.formats.kubernetes import kueue, volcano
 from lab.formats.kubernetes.inventory import Inventory, Job, Places, Pod, PodGroup, Task, Times
 from lab.formats.kubernetes.pods import GANG_SCHEDULERS
 from lab.formats.kubernetes.sections import Omission
@@ -13,7 +13,7 @@ from lab.model.units import GPU, MILLI
 
 
 def gangs(found: Inventory) -> list[Job]:
-    """In the order of the jobs, and then the PodGroups that have none."""
+    """In the order of the jobs, and then the Workloads and PodGroups that have none."""
     # A Volcano Job's PodGroup has the job's name in old versions, and in all of them the job as its owner.
     groups = {
         (group.manifest.namespace, name): group
@@ -35,7 +35,9 @@ def gangs(found: Inventory) -> list[Job]:
         if group:
             members.setdefault(id(group), []).append(job)
     jobs = [_gang(group, jobs) if group else jobs[0] for group, jobs in matched]
-    return jobs + [_lone(group) for group in found.groups if id(group) not in members]
+    return kueue.with_workloads(jobs, found.workloads) + [
+        _lone(group) for group in found.groups if id(group) not in members
+    ]
 
 
 def _without_its_group(job: Job, name: str) -> Job:

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field, replace
 
 from lab.formats.documents import Place
-from lab.formats.draft import PriorityClass
+from lab.formats.draft import PriorityClass, Row
 from lab.formats.entries import NodeEntry, QueueEntry
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.sections import Omission
+from lab.model.kueue import table
+from lab.model.kueue.objects import Cohort, LocalQueue
 
 Places = dict[str, Place]
 """Where the manifest says what becomes a column, or the columns with a prefix."""
@@ -36,6 +38,7 @@ class Pod:
     scheduler: str | None = None
     group: str | None = None
     queue: str | None = None
+    node_rules: str | None = None
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,38 @@ class Job:
     queue: str | None = None
     priority_class: str | None = None
     estimate: int | None = None
+    local_queue: str | None = None
+    priority: int | None = None
+    """It prevails over the class."""
+
+
+@dataclass(frozen=True)
+class Workload:
+    job: Job
+    owner: str | None
+
+
+@dataclass(frozen=True)
+class KueueObject:
+    manifest: Manifest
+    name: str
+    value: table.Object
+
+    @property
+    def parent(self) -> str | None:
+        if isinstance(self.value, LocalQueue):
+            return self.value.cluster_queue
+        return self.value.parent if isinstance(self.value, Cohort) else None
+
+    @property
+    def queue(self) -> str | None:
+        """The one whose jobs it concerns, if it is only one."""
+        return {table.CLUSTER_QUEUE: self.name, table.LOCAL_QUEUE: self.parent}.get(self.manifest.kind)
+
+    @property
+    def cells(self) -> Row:
+        kind = self.manifest.kind
+        return {"kind": kind, "name": self.name, "parent": self.parent, "spec": table.as_text(kind, self.value)}
 
 
 @dataclass(frozen=True)
@@ -105,9 +140,11 @@ class Inventory:
     queues: list[Queue] = field(default_factory=list)
     jobs: list[Job] = field(default_factory=list)
     groups: list[PodGroup] = field(default_factory=list)
+    workloads: list[Workload] = field(default_factory=list)
+    objects: list[KueueObject] = field(default_factory=list)
     priority_classes: dict[str, PriorityClass] = field(default_factory=dict)
     configurations: list[Manifest] = field(default_factory=list)
-    """The ConfigMaps that configure a scheduler."""
+    """The objects that configure a scheduler."""
     unknown: list[Manifest] = field(default_factory=list)
     omissions: list[Omission] = field(default_factory=list)
     """Those that belong to no job and no queue."""

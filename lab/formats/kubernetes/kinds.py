@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Iterable
 
-from lab.formats.kubernetes import core, volcano
+from lab.formats.kubernetes import core, kueue, volcano
 from lab.formats.kubernetes.inventory import Inventory
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.sections import Omission
 from lab.model.errors import quoted
 
-READERS: dict[tuple[str, str], Callable[[Manifest, Inventory], None]] = {**core.KINDS, **volcano.KINDS}
+READERS: dict[tuple[str, str], Callable[[Manifest, Inventory], None]] = {**core.KINDS, **volcano.KINDS, **kueue.KINDS}
 """By API group and kind."""
 
-JOB_KINDS = ("Job", "PodGroup")
-_NAMESPACED = (*JOB_KINDS, "ConfigMap")
+JOB_KINDS = ("Job", "PodGroup", "Workload")
+_NAMESPACED = (*JOB_KINDS, "ConfigMap", "LocalQueue")
 
 
 def take_inventory(manifests: Iterable[Manifest]) -> Inventory:
@@ -25,11 +25,12 @@ def take_inventory(manifests: Iterable[Manifest]) -> Inventory:
         if reader is None:
             found.unknown.append(manifest)
             continue
-        identity = (reader, manifest.kind in _NAMESPACED and manifest.namespace, manifest.name)
-        if not manifest.is_unnamed and (first := seen.setdefault(identity, manifest)) is not manifest:
-            raise manifest.name_place.error(
-                f"the {manifest.kind} {quoted(manifest.name)} is also at {first.name_place}; rename or remove one"
-            )
+        if reader is not kueue.read_configuration and not manifest.is_unnamed:
+            identity = (reader, manifest.kind in _NAMESPACED and manifest.namespace, manifest.name)
+            if (first := seen.setdefault(identity, manifest)) is not manifest:
+                raise manifest.name_place.error(
+                    f"the {manifest.kind} {quoted(manifest.name)} is also at {first.name_place}; rename or remove one"
+                )
         reader(manifest, found)
     return found
 

@@ -58,6 +58,7 @@ class Loader:
         for queue in found.queues:
             row = cells(queue.entry) | {"is_manifest": True}
             self.tables.queues.add(self.trace, row, _locator(queue.manifest, queue.places))
+        self._add_objects(found, {})
         jobs = self._that_ran(gangs(found))
         first = min((job.times.submit for job in jobs if job.times.submit), default=0)
         self._add_jobs([replace(job, times=job.times.moved_to((job.times.submit or first) - first)) for job in jobs])
@@ -76,6 +77,7 @@ class Loader:
             )
             row = {"queue": queue.manifest.name, "set": entry_as_text(whole)}
             self._add_change(change | row, _locator(queue.manifest, {"set": queue.manifest.body.place.at("spec")}))
+        self._add_objects(found, change)
         for name, applied in found.priority_classes.items():
             self._apply_class(name, applied)
         jobs = []
@@ -89,7 +91,7 @@ class Loader:
     def finish(self) -> PolicyChoice | None:
         """Returns the policy that the manifests imply."""
         if len({namespace for namespace, _ in self._jobs}) > 1:
-            self._omit([Omission("more than one namespace")], _origins(self._jobs.values()))
+            self._omit([Omission("more than one namespace", kueue_reads_it=True)], _origins(self._jobs.values()))
         return implied_policy(self._manifests, self._configurations)
 
     def _apply_class(self, name: str, applied: PriorityClass) -> None:
@@ -107,8 +109,16 @@ class Loader:
         for queue in found.queues:
             self.queues.add(queue.manifest.name)
             for each in queue.manifest.body.omissions:
-                self.tables.pass_over(each.name, each.hint, self.trace, queue=queue.manifest.name)
+                self.tables.pass_over(each, self.trace, queue=queue.manifest.name)
         return found
+
+    def _add_objects(self, found: Inventory, change: Row) -> None:
+        for each in found.objects:
+            spec = each.manifest.body.place.at("spec")
+            self.tables.objects.add(self.trace, change | each.cells, _locator(each.manifest, {"parent": spec}))
+            self.queues |= {each.name, each.manifest.name}
+            for omission in each.manifest.body.omissions:
+                self.tables.pass_over(omission, self.trace, queue=each.queue)
 
     def _add_change(self, row: Row, locate: Locate) -> None:
         self.tables.changes.add(self.trace, row | {"is_manifest": True}, locate)
@@ -143,6 +153,7 @@ class Loader:
             "entry": len(rows),
             "change": change,
             "queue": job.queue,
+            "local_queue": job.local_queue,
             "priority": priority,
             "preemptible": all(flags),
             "min_replicas": job.min_replicas,
@@ -156,13 +167,14 @@ class Loader:
         for task in tasks:
             pods = TaskEntry.model_construct(requests=task.pod.requests, node_selector=task.pod.node_selector)
             own = {"task": task.name, "replicas": task.replicas, "task_min_replicas": task.min_replicas}
+            own["node_rules"] = task.pod.node_rules
             rows.add(self.trace, of_the_job | own | cells(pods), _locator(job.manifest, job.places | task.places))
         self._omit([*job.omissions, *omissions], origins)
         return origins
 
     def _omit(self, omissions: Iterable[Omission], origins: Sequence[int] | None = None) -> None:
         for each in dict.fromkeys(omissions):
-            self.tables.pass_over(each.name, each.hint, self.trace, origins=origins)
+            self.tables.pass_over(each, self.trace, origins=origins)
 
     def _warn(self, warning: str) -> None:
         self.tables.notes.add(Notes([warning]))

@@ -19,6 +19,7 @@ _BOOKKEEPING = (
     *("job-type", "job-name", "job-namespace", "job-version", "task-spec", "task-index", "template-uid"),
     *("createdByJobTemplate", "createdByJobFlow", "closed-by-parent", "queue-name"),
 )
+_KUEUES_BOOKKEEPING = ("job-uid", "job-owner-gvk", "job-owner-name", "podset", "workload", "managed")
 
 
 class Metadata:
@@ -29,6 +30,7 @@ class Metadata:
         self.labels = self.section.get("labels", labels) or {}
         self.annotations = self.section.get("annotations", labels) or {}
         self._read = {f"volcano.sh/{name}" for name in _BOOKKEEPING}
+        self._read |= {f"kueue.x-k8s.io/{name}" for name in _KUEUES_BOOKKEEPING}
         self.section.omit_unread("metadata", _HARMLESS_METADATA)
 
     def tag(self, *keys: str) -> Place | None:
@@ -57,6 +59,8 @@ class Manifest:
     """Of its `apiVersion`: empty for the core group, None if there is none."""
     kind: str
     body: Section
+    version: str | None = None
+    """The whole `apiVersion`."""
 
     @cached_property
     def metadata(self) -> Metadata:
@@ -106,7 +110,7 @@ def manifests_in(places: Iterable[Place], version: str | None = None, kind: str 
             item_kind = own_kind.removesuffix("List") or None
             yield from manifests_in(items_of(place.at("items")), own_version if item_kind else None, item_kind)
         else:
-            yield Manifest(own_version and own_version.rpartition("/")[0], own_kind, body)
+            yield Manifest(own_version and own_version.rpartition("/")[0], own_kind, body, own_version)
 
 
 def items_of(place: Place) -> list[Place]:

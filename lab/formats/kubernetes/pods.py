@@ -4,6 +4,7 @@ from collections import Counter
 
 from lab.formats.kubernetes.inventory import Pod
 from lab.formats.kubernetes.manifests import Metadata
+from lab.formats.kubernetes.node_rules import read_node_rules
 from lab.formats.kubernetes.sections import Section, amounts, boolean, labels, parsed, whole
 from lab.model import limits
 from lab.model.errors import quoted
@@ -37,6 +38,7 @@ def read_pod(template: Section) -> Pod:
         scheduler=spec.text("schedulerName"),
         group=metadata.tag_text("scheduling.k8s.io/group-name", "scheduling.volcano.sh/group-name"),
         queue=metadata.tag_text(QUEUE_TAG),
+        node_rules=read_node_rules(spec),
     )
     metadata.omit_unread_tags()
     spec.omit_unread("pod", _HARMLESS_IN_POD, _USUAL_IN_POD)

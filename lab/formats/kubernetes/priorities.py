@@ -5,6 +5,8 @@ from lab.formats.kubernetes.inventory import Job
 from lab.formats.kubernetes.sections import Omission
 from lab.model.errors import nearest, quoted
 
+WORKLOAD_CLASS = "WorkloadPriorityClass/"
+"""Starts the names of Kueue's classes, which are apart from those of pods."""
 _BUILT_IN = {
     "system-cluster-critical": PriorityClass(2_000_000_000),
     "system-node-critical": PriorityClass(2_000_001_000),
@@ -14,6 +16,10 @@ _BUILT_IN = {
 def priority_of(job: Job, given: PriorityClasses) -> tuple[int, list[Omission]]:
     """As in Volcano, a job that names no class, or one that is not there, has the default."""
     classes = {**_BUILT_IN, **given}
+    if job.priority is not None:
+        return job.priority, []
+    if (name := job.priority_class or "").startswith(WORKLOAD_CLASS):
+        return (classes[name].value, []) if name in classes else (0, [_unknown_to_kueue(name, classes)])
     defaults = (each for each in classes.values() if each.is_default)
     own = classes.get(job.priority_class or "") or min(defaults, key=lambda each: each.value, default=PriorityClass(0))
     names = dict.fromkeys(filter(None, (job.priority_class, *(task.pod.priority_class for task in job.tasks))))
@@ -29,6 +35,13 @@ def priority_of(job: Job, given: PriorityClasses) -> tuple[int, list[Omission]]:
 
 
 def _unknown(name: str, classes: PriorityClasses) -> Omission:
-    like = nearest(name, classes)
+    like = nearest(name, (each for each in classes if not each.startswith(WORKLOAD_CLASS)))
     mend = f"did you mean {quoted(like)}?" if like else "give it with --cluster"
     return Omission(f"priorityClassName {quoted(name)}", f"; there is no such PriorityClass; {mend}")
+
+
+def _unknown_to_kueue(key: str, classes: PriorityClasses) -> Omission:
+    name = key.removeprefix(WORKLOAD_CLASS)
+    like = nearest(name, (each.removeprefix(WORKLOAD_CLASS) for each in classes if each.startswith(WORKLOAD_CLASS)))
+    mend = f"did you mean {quoted(like)}?" if like else "give it with --cluster"
+    return Omission(f"priority class {quoted(name)}", f"; there is no such WorkloadPriorityClass; {mend}")

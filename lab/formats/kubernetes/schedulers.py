@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lab.formats.kubernetes import volcano
+from lab.formats.kubernetes import kueue, volcano
 from lab.formats.kubernetes.manifests import Manifest
 from lab.model.scenario import PolicyChoice
 
-_BY_API_GROUP = (("kube-batch-0.5", volcano.KUBE_BATCH), ("volcano", (volcano.JOBS, volcano.SCHEDULING)))
-"""The later prevails."""
-_CONFIGURED = len(_BY_API_GROUP)
-_WRITTEN = _CONFIGURED + 1
+_SUPERSEDED, _CURRENT, _CONFIGURED, _WRITTEN = range(4)
+_BY_API_GROUP = (
+    ("kueue", (kueue.GROUP,), _CURRENT),
+    ("volcano", (volcano.JOBS, volcano.SCHEDULING), _CURRENT),
+    ("kube-batch-0.5", volcano.KUBE_BATCH, _SUPERSEDED),
+)
+"""Within one set of manifests, the earlier prevails."""
 
 
 @dataclass(frozen=True)
@@ -23,10 +26,14 @@ class ImpliedPolicy(PolicyChoice):
 def implied_policy(manifests: Sequence[Manifest], configurations: Sequence[Manifest]) -> PolicyChoice | None:
     if configurations:
         return _choice(configurations[-1].body.place.value, configurations[-1], _CONFIGURED)
-    for rank, (name, groups) in reversed(list(enumerate(_BY_API_GROUP))):
+    for name, groups, rank in _BY_API_GROUP:
         for manifest in (each for each in manifests if each.group in groups):
             return _choice(name, manifest, rank)
     return None
+
+
+def implied_by_objects(table: Path) -> PolicyChoice:
+    return ImpliedPolicy("kueue", str(table), None, (), table.parent, _CURRENT)
 
 
 def prevailing(choices: Iterable[PolicyChoice | None]) -> PolicyChoice | None:

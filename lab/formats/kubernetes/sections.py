@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from lab.formats import fields
 from lab.formats.documents import Place
 from lab.model import limits, units
-from lab.model.errors import quoted
+from lab.model.errors import quoted, suggestion
 
 Value = TypeVar("Value")
 
@@ -24,6 +24,7 @@ class Omission:
 
     name: str
     hint: str = ""
+    kueue_reads_it: bool = False
 
 
 class Section:
@@ -33,6 +34,7 @@ class Section:
         self.place, self.omissions = place, omissions
         self.written = {} if place.value is None else parsed(place, fields.mapping)
         self._read: set[str] = set()
+        self._parts: list[Section] = []
 
     def get(self, key: str, parse: Callable[[Any], Value]) -> Value | None:
         self._read.add(key)
@@ -50,7 +52,8 @@ class Section:
 
     def section(self, key: str) -> "Section":
         self._read.add(key)
-        return Section(self.place.at(key), self.omissions)
+        self._parts.append(Section(self.place.at(key), self.omissions))
+        return self._parts[-1]
 
     def sections(self, key: str, at_least_one: bool = False) -> list["Section"]:
         places = [self.place.at(key, index) for index in range(len(self.get(key, listing) or ()))]
@@ -69,6 +72,13 @@ class Section:
             if key not in self._read and key not in harmless and value not in (*_UNSET, (usual or {}).get(key)):
                 like = difflib.get_close_matches(key[:200], self._read, 1, _LIKENESS)
                 self.omit(f"{owner} field {quoted(key)}", f"; did you mean {quoted(like[0])}?" if like else "")
+
+    def refuse_unread(self) -> None:
+        """Here, and in each `section` of it."""
+        for key in (key for key in self.written if key not in self._read):
+            raise self.place.at(key).error(f"unknown key {quoted(key)}; {suggestion(key, sorted(self._read))}")
+        for part in self._parts:
+            part.refuse_unread()
 
 
 def parsed(place: Place, parse: Callable[[Any], Value]) -> Value:
@@ -89,6 +99,23 @@ def listing(written: Any) -> list[Any]:
 
 def whole(least: int, most: int) -> Callable[[Any], int]:
     return lambda written: units.parse_whole(fields.text(written), least, most)
+
+
+def choice(*words: str, **older: str) -> Callable[[Any], str]:
+    """As in Kubernetes, capitals matter. `older` has the words of earlier versions."""
+
+    def parse(written: Any) -> str:
+        word = fields.text(written).strip()
+        if word not in words and word not in older:
+            raise ValueError(f"{quoted(word)} is not known; {suggestion(word, words)}")
+        return older.get(word, word)
+
+    return parse
+
+
+def resource_named(written: Any) -> str:
+    name = fields.name(written)
+    return units.GPU if name in _GPU_ALIASES else units.resource_name(name)
 
 
 pod_count = whole(0, limits.REPLICAS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 UNLIMITED = 2**61
 """A nominal quota that never binds."""
@@ -60,6 +61,22 @@ class Rules:
     when_can_preempt: str = "TryNextFlavor"
     preference: str = "BorrowingOverPreemption"
     stop_policy: str = "None"
+
+    def as_written(self) -> dict[str, Any]:
+        """As in a spec. Kueue refuses a preference that cannot matter."""
+        searches = {"whenCanBorrow": self.when_can_borrow, "whenCanPreempt": self.when_can_preempt}
+        preference = {} if "MayStopSearch" in searches.values() else {"preference": self.preference}
+        threshold = {} if self.max_priority_threshold is None else {"maxPriorityThreshold": self.max_priority_threshold}
+        return {
+            "queueingStrategy": self.queueing_strategy,
+            "preemption": {
+                "withinClusterQueue": self.within_cluster_queue,
+                "reclaimWithinCohort": self.reclaim_within_cohort,
+                "borrowWithinCohort": {"policy": self.borrow_within_cohort, **threshold},
+            },
+            "flavorFungibility": searches | preference,
+            "stopPolicy": self.stop_policy,
+        }
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,175 @@
+"""Kueue's kinds, in v1beta1 and v1beta2."""
+
+from dataclasses import replace
+
+from lab.formats import fields
+from lab.formats.draft import PriorityClass
+from lab.formats.kubernetes.inventory import Inventory, Job, KueueObject, Task, Times, Workload
+from lab.formats.kubernetes.manifests import Manifest
+from lab.formats.kubernetes.node_rules import read_taints, read_tolerations
+from lab.formats.kubernetes.pods import read_pod
+from lab.formats.kubernetes.priorities import WORKLOAD_CLASS
+from lab.formats.kubernetes.sections import Section, boolean, labels, pod_count, priority, timestamp, whole
+from lab.formats.kueue import configuration, specs
+from lab.model import limits
+from lab.model.errors import quoted
+from lab.model.kueue import table
+from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, LocalQueue, Rules
+
+GROUP = "kueue.x-k8s.io"
+
+
+def read_flavor(manifest: Manifest, found: Inventory) -> None:
+    spec = _spec(manifest)
+    pairs = tuple(sorted((spec.get("nodeLabels", labels) or {}).items()))
+    _add(manifest, spec, found, manifest.name, Flavor(pairs, read_taints(spec), read_tolerations(spec)))
+
+
+def read_cohort(manifest: Manifest, found: Inventory) -> None:
+    spec = _spec(manifest)
+    cohort = Cohort(spec.text("parentName"), specs.read_groups(spec), specs.read_weight(spec))
+    _add(manifest, spec, found, manifest.name, cohort)
+
+
+def read_cluster_queue(manifest: Manifest, found: Inventory) -> None:
+    spec = _spec(manifest)
+    key, other = ("cohort", "cohortName") if _version(manifest) == "v1beta1" else ("cohortName", "cohort")
+    if name := spec.text(other):
+        raise spec.place.at(other).error(f"{_version(manifest)} has no such field; write {quoted(f'{key}: {name}')}")
+    selector = spec.get("namespaceSelector", fields.mapping)
+    if selector is None:
+        spec.omit("ClusterQueues without a namespaceSelector", "; Kueue admits nothing to them, and the lab admits all")
+    elif any(selector.values()):
+        spec.omit("ClusterQueue field 'namespaceSelector'", "; the lab admits jobs of every namespace")
+    rules = specs.read_rules(spec, Rules())
+    queue = ClusterQueue(spec.text(key), specs.read_groups(spec), specs.read_weight(spec), rules)
+    _add(manifest, spec, found, manifest.name, queue)
+
+
+def read_local_queue(manifest: Manifest, found: Inventory) -> None:
+    spec = _spec(manifest)
+    queue = LocalQueue(spec.require("clusterQueue", fields.name), spec.get("stopPolicy", specs.stop_policy) or "None")
+    _add(manifest, spec, found, f"{manifest.namespace}/{manifest.name}", queue)
+
+
+def _version(manifest: Manifest) -> str:
+    """An item of a typed list has that of its list."""
+    return configuration.api_version(replace(manifest.body.place.at("apiVersion"), value=manifest.version))
+
+
+def _spec(manifest: Manifest) -> Section:
+    _version(manifest)
+    return manifest.body.section("spec")
+
+
+def _add(manifest: Manifest, spec: Section, found: Inventory, name: str, value: table.Object) -> None:
+    for path, problem in specs.bad_limits(value) if isinstance(value, Cohort) else ():
+        raise spec.place.at(*path).error(problem)
+    found.objects.append(KueueObject(manifest, name, value))
+    manifest.metadata.omit_unread_tags()
+    spec.omit_unread(manifest.kind)
+    manifest.body.omit_unread(manifest.kind, ["status"])
+
+
+def read_priority_class(manifest: Manifest, found: Inventory) -> None:
+    body = manifest.body
+    _version(manifest)
+    found.priority_classes[WORKLOAD_CLASS + manifest.name] = PriorityClass(body.require("value", priority))
+    body.omit_unread(manifest.kind, ["description", "metadata"])
+    found.omissions += body.omissions
+
+
+def read_workload(manifest: Manifest, found: Inventory) -> None:
+    spec, status = _spec(manifest), manifest.body.section("status")
+    tasks = [_pod_set(each) for each in spec.sections("podSets", at_least_one=True)]
+    for task in [task for task in tasks if task.min_replicas is not None][1:]:
+        raise task.places["task_min_replicas"].error("Kueue allows minCount in one pod set only; remove this one")
+    queue = spec.text("queueName")
+    job = Job(
+        manifest=manifest,
+        name=manifest.name,
+        tasks=tasks,
+        places={"queue": spec.place.at("queueName")},
+        omissions=manifest.body.omissions,
+        times=_times(manifest, status),
+        queue=status.section("admission").text("clusterQueue") or queue,
+        local_queue=queue and f"{manifest.namespace}/{queue}",
+        priority_class=_priority_class(spec) or tasks[0].pod.priority_class,
+        priority=spec.get("priority", priority),
+    )
+    owners = manifest.metadata.section.sections("ownerReferences")
+    found.workloads.append(Workload(job, owners[0].require("name", fields.name) if len(owners) == 1 else None))
+    if spec.get("active", boolean) is False:
+        spec.omit("Workload field 'active'", "; it runs like any other")
+    if status.written.get("reclaimablePods"):
+        spec.omit("Workload field 'reclaimablePods'")
+    manifest.metadata.omit_unread_tags()
+    spec.omit_unread("Workload")
+    manifest.body.omit_unread("Workload")
+
+
+def _pod_set(section: Section) -> Task:
+    keys = {
+        "task": ["name"],
+        "replicas": ["count"],
+        "task_min_replicas": ["minCount"],
+        "resource": ["template", "spec", "containers"],
+    }
+    count = section.get("count", pod_count)
+    task = Task(
+        name=section.text("name") or "main",
+        replicas=1 if count is None else count,
+        pod=read_pod(section.section("template")),
+        places={column: section.place.at(*path) for column, path in keys.items()},
+        min_replicas=section.get("minCount", whole(1, limits.REPLICAS)),
+    )
+    section.omit_unread("pod set")
+    return task
+
+
+def _priority_class(spec: Section) -> str | None:
+    reference = spec.section("priorityClassRef")
+    names = (reference.text("name"), spec.text("priorityClassName"))
+    sources = (reference.text("group"), spec.text("priorityClassSource"))
+    prefix = WORKLOAD_CLASS if any(each and each.startswith(GROUP) for each in sources) else ""
+    return next((prefix + name for name in names if name), None)
+
+
+def _times(manifest: Manifest, status: Section) -> Times:
+    holding = (each for each in status.sections("conditions") if (each.text("status") or "").lower() == "true")
+    since = {each.text("type"): each.get("lastTransitionTime", timestamp) for each in holding}
+    start, end = since.get("Admitted"), since.get("Finished")
+    return Times(manifest.created or start, start, end, never_started=start is None and end is not None)
+
+
+def with_workloads(jobs: list[Job], workloads: list[Workload]) -> list[Job]:
+    """A Workload and its owner are one job: what Kueue saw, under the owner's name."""
+    jobs = list(jobs)
+    positions = {(job.manifest.namespace, job.name): index for index, job in enumerate(jobs)}
+    claimed = {(each.job.manifest.namespace, each.job.name) for each in workloads}
+    for workload in workloads:
+        job, owner = workload.job, (workload.job.manifest.namespace, workload.owner or "")
+        is_first = workload.owner and (owner not in claimed or workload.owner == job.name)
+        claimed.add(owner)
+        if is_first and owner in positions:
+            own = jobs[positions[owner]]
+            times = job.times if job.times.end or (job.times.start and not own.times.end) else own.times
+            jobs[positions[owner]] = replace(job, name=own.name, times=times, omissions=own.omissions + job.omissions)
+        else:
+            jobs.append(replace(job, name=owner[1]) if is_first else job)
+    return jobs
+
+
+def read_configuration(manifest: Manifest, found: Inventory) -> None:
+    found.configurations.append(manifest)
+
+
+KINDS = {
+    (GROUP, table.FLAVOR): read_flavor,
+    (GROUP, table.COHORT): read_cohort,
+    (GROUP, table.CLUSTER_QUEUE): read_cluster_queue,
+    (GROUP, table.LOCAL_QUEUE): read_local_queue,
+    (GROUP, "WorkloadPriorityClass"): read_priority_class,
+    (GROUP, "Workload"): read_workload,
+    (configuration.GROUP, "Configuration"): read_configuration,
+}

@@ -1,0 +1,1 @@
+"""Reads, checks and edits what Kueue's objects and configuration say."""

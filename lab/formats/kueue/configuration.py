@@ -1,0 +1,162 @@
+"""Kueue's keys in a policy, and its own Configuration, bare or in its ConfigMap."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lab.formats import fields
+from lab.formats.documents import Place, parse_yaml
+from lab.formats.kubernetes.sections import Section, boolean, choice, duration, listing, parsed, whole
+from lab.formats.kueue.specs import read_rules
+from lab.model.errors import quoted, suggestion
+from lab.model.kueue.configuration import STRATEGIES, VERSION, Configuration
+from lab.model.units import SECOND
+
+GROUP = "config.kueue.x-k8s.io"
+DATA_KEY = "controller_manager_config.yaml"
+VERSION_NAME = r"kueue-v?[0-9][0-9.]*"
+API_VERSIONS = ("v1beta1", "v1beta2")
+
+_HARMLESS = (
+    *("apiVersion", "kind", "metadata", "namespace", "health", "metrics", "webhook", "leaderElection", "controller"),
+    *("clientConnection", "internalCertManagement", "pprofBindAddress", "integrations", "objectRetentionPolicies"),
+    *("queueVisibility", "visibilityServer", "tls"),
+)
+_seconds = whole(0, 2**31 - 1)
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A mapping with some of Kueue's keys. It changes what it names in the layers before it."""
+
+    place: Place
+    is_kueues_own: bool = False
+
+
+def not_modelled(version: str) -> str:
+    return f"{quoted(version)} is not modelled; the one version of Kueue that is, is kueue-{VERSION}"
+
+
+def check_version(place: Place) -> None:
+    if parsed(place, fields.text).removeprefix("kueue-").removeprefix("v") not in (VERSION, f"{VERSION}.2"):
+        raise place.error(not_modelled(place.value))
+
+
+def holds_configuration(place: Place) -> bool:
+    return place.at("data", DATA_KEY).value is not None or str(place.at("apiVersion").value).startswith(f"{GROUP}/")
+
+
+def own_layer(place: Place) -> Layer:
+    text = place.at("data", DATA_KEY)
+    if text.value is None:
+        return Layer(place, is_kueues_own=True)
+    # The empty lines make those of the text count as they do in the file, if it is written as a block.
+    documents = parse_yaml("\n" * (text.line or 0) + parsed(text, fields.text), place.file)
+    if len(documents) != 1 or documents[0].value is None:
+        raise text.error("this is not one document; write Kueue's Configuration here")
+    return Layer(documents[0], is_kueues_own=True)
+
+
+def read_configuration(layers: Iterable[Layer]) -> Configuration:
+    found = Configuration()
+    for layer in layers:
+        body = Section(layer.place, [])
+        is_v1beta1 = layer.is_kueues_own and api_version(body.place.at("apiVersion")) == "v1beta1"
+        for key, read in _READERS.items():
+            if key in body.written:
+                found = _with_key(found, read, body.place.at(key), is_v1beta1)
+        if layer.is_kueues_own:
+            found = _passing_over(found, *_other_settings(body))
+    return found
+
+
+def api_version(place: Place) -> str:
+    return parsed(place, lambda written: choice(*API_VERSIONS)(fields.text(written).rpartition("/")[2]))
+
+
+def _with_key(
+    found: Configuration, read: Callable[[Configuration, Section, bool], Configuration], place: Place, is_v1beta1: bool
+) -> Configuration:
+    """As Kueue does, refuses a key that is not known."""
+    is_switch = isinstance(place.value, str | bool) and read is not _with_queue_defaults
+    section = Section(replace(place, value={"enable": parsed(place, boolean)}) if is_switch else place, [])
+    found = read(found, section, is_v1beta1)
+    section.refuse_unread()
+    return found
+
+
+def _is_enabled(section: Section, is_v1beta1: bool) -> bool:
+    """In v1beta2 it is enough to be there."""
+    enable = section.get("enable", boolean)
+    return not is_v1beta1 if enable is None else enable
+
+
+def _with_fair_sharing(found: Configuration, section: Section, is_v1beta1: bool) -> Configuration:
+    strategies = section.get("preemptionStrategies", _strategies) or found.strategies or STRATEGIES
+    is_on = _is_enabled(section, is_v1beta1) and section.place.value is not None
+    return replace(found, strategies=strategies if is_on else ())
+
+
+def _strategies(written: Any) -> tuple[str, ...]:
+    strategies = tuple(map(choice(*STRATEGIES), [written] if isinstance(written, str) else listing(written)))
+    if len(strategies) > 1 and strategies != STRATEGIES:
+        raise ValueError(f"Kueue refuses {quoted(', '.join(strategies))}; write one, or [{', '.join(STRATEGIES)}]")
+    return strategies
+
+
+def _with_queue_defaults(found: Configuration, section: Section, _: bool) -> Configuration:
+    base = Configuration() if section.place.value is None else found
+    return replace(found, queue_defaults=read_rules(section, base.queue_defaults))
+
+
+def _with_pods_ready(found: Configuration, section: Section, is_v1beta1: bool) -> Configuration:
+    usual, requeuing = Configuration(), section.section("requeuingStrategy")
+    if section.place.value is None:
+        return replace(usual, strategies=found.strategies, queue_defaults=found.queue_defaults)
+    timeout, recovery = section.get("timeout", _timeout), section.get("recoveryTimeout", duration)
+    timeout = timeout or found.pods_ready_timeout or usual.pods_ready_timeout
+    if recovery is None:
+        recovery = timeout if found.recovery_timeout == found.pods_ready_timeout else found.recovery_timeout
+    base, most = (requeuing.get(key, _seconds) for key in ("backoffBaseSeconds", "backoffMaxSeconds"))
+    ages_from = requeuing.get("timestamp", choice("Eviction", "Creation"))
+    blocks, limit = section.get("blockAdmission", boolean), requeuing.get("backoffLimitCount", _seconds)
+    found = replace(
+        found,
+        backoff_base=found.backoff_base if base is None else base * SECOND,
+        backoff_max=found.backoff_max if most is None else most * SECOND,
+        ages_from_eviction=found.ages_from_eviction if ages_from is None else ages_from == "Eviction",
+    )
+    if not _is_enabled(section, is_v1beta1):
+        return replace(found, pods_ready_timeout=None, recovery_timeout=None)
+    if blocks or (blocks is None and is_v1beta1):
+        found = _passing_over(found, "waitForPodsReady.blockAdmission")
+    if limit is not None:
+        found = _passing_over(found, "waitForPodsReady.requeuingStrategy.backoffLimitCount")
+    return replace(found, pods_ready_timeout=timeout, recovery_timeout=recovery or None)
+
+
+def _timeout(written: Any) -> int:
+    if not (timeout := duration(written)):
+        raise ValueError(f"{quoted(written)} leaves pods no time; write more, or `enable: false`")
+    return timeout
+
+
+def _other_settings(body: Section) -> list[str]:
+    paths = [f"{key}.{part}" for key in ("resources", "featureGates") for part in body.section(key).written]
+    known = (*_HARMLESS, *_READERS, "resources", "featureGates")
+    for key in ("fairsharing", "waitforpodsready"):
+        for written in (each for each in body.written if each.lower() == key and each not in known):
+            raise body.place.at(written).error(f"unknown key {quoted(written)}; {suggestion(written, known)}")
+    return paths + [key for key, value in body.written.items() if key not in known and value not in (None, "false")]
+
+
+def _passing_over(found: Configuration, *paths: str) -> Configuration:
+    return replace(found, unmodelled=(*found.unmodelled, *(f"Kueue's setting {quoted(path)}" for path in paths)))
+
+
+_READERS = {
+    "fairSharing": _with_fair_sharing,
+    "queue_defaults": _with_queue_defaults,
+    "waitForPodsReady": _with_pods_ready,
+}
+KEYS = tuple(_READERS)

@@ -1,0 +1,205 @@
+"""Kueue's objects: each one's state after each change, and the plain queue that stands for it."""
+
+import itertools
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from lab.formats import draft
+from lab.formats.draft import Draft, PassedOver, Row, Schema, Sheet
+from lab.formats.entries import QueueFields
+from lab.formats.kueue.edits import edited
+from lab.formats.kueue.specs import too_many_flavors
+from lab.model import limits
+from lab.model.alike import first_alike, rows_of_firsts
+from lab.model.errors import InputError, quoted
+from lab.model.kueue import table
+from lab.model.kueue.objects import Objects
+from lab.model.kueue.plain import COHORT_PREFIX, PlainQueue
+from lab.model.kueue.table import CLUSTER_QUEUE, COHORT, FLAVOR, LOCAL_QUEUE
+from lab.model.kueue.to_plain import lost, plain_queue
+from lab.model.kueue.tree import Key, Tree
+from lab.model.trace import DEFAULT_QUEUE
+
+_PLAIN = "plain"
+"""The kind of the steps that only say that a plain queue has their name."""
+_FIELDS = sorted(QueueFields.model_fields)
+
+
+def resolve_objects(written: Draft) -> tuple[pl.DataFrame, Draft]:
+    """The objects, and the draft with plain queues and their changes in their place."""
+    if not written.objects.frame.height:
+        return pl.DataFrame(schema=table.SCHEMA), written
+    steps = _steps(written)
+    said = steps.frame.select("trace", "at", "kind", "name", "spec", "set")
+    alike = first_alike(said["trace"].unique(maintain_order=True), said)
+    stories = {trace: _Story(rows, steps.locate) for trace, rows in rows_of_firsts(steps.frame, alike).items()}
+
+    def for_all(rows: Callable[[_Story], list[Row]], schema: Schema) -> pl.DataFrame:
+        firsts = [row | {"trace": trace} for trace, story in stories.items() for row in rows(story)]
+        draft.check_resource_count({column for row in firsts for column in row}, "the quotas")
+        frame = draft.frame_of(firsts, schema).rename({"trace": "like"})
+        return alike.join(frame, "like", maintain_order="left_right").drop("like")
+
+    objects = for_all(lambda story: story.objects, table.SCHEMA)
+    queues = steps.holding(for_all(lambda story: story.queues, {**draft.QUEUES, "missing": pl.Boolean}))
+    changes = steps.holding(for_all(lambda story: story.changes, draft.CHANGES))
+    _refuse_plain_children(written, queues.frame)
+    others = draft.for_each_trace(written.changes.frame, written.ids).join(
+        objects.select("trace", "queue").with_columns(is_set=True),
+        left_on=["trace", "queue", pl.col("set").is_not_null() & pl.col("at").is_not_null()],
+        right_on=["trace", "queue", "is_set"],
+        how="anti",
+        maintain_order="left",
+    )
+    return objects, replace(
+        written,
+        queues=Sheet.joined([written.queues, queues]),
+        changes=Sheet.joined([written.changes.holding(others), changes]),
+        passed_over=[*written.passed_over, *_lost(stories, alike)],
+    )
+
+
+def _steps(written: Draft) -> Sheet:
+    """Objects and edits of queues, in the order in which they take effect. An edit has a `set`, and no `kind`."""
+    changes = written.changes.completed({"entry": pl.UInt32})
+    edits = changes.frame.drop_nulls(["at", "queue", "set"]).select(
+        "trace", "origin", "at", "entry", "set", name="queue"
+    )
+    plain = written.queues.frame.select("trace", "origin", "name", kind=pl.lit(_PLAIN))
+    steps = Sheet.joined([written.objects, changes.holding(edits), written.queues.holding(plain)])
+    traces = written.objects.frame["trace"]
+    ids = written.ids if traces.has_nulls() else traces.unique().sort()
+    frame = draft.for_each_trace(steps.frame, ids).filter(pl.col("trace").is_in(ids.implode()))
+    return steps.holding(frame.sort("trace", "at", "entry", maintain_order=True))
+
+
+def _refuse_plain_children(written: Draft, standing_in: pl.DataFrame) -> None:
+    declared = draft.for_each_trace(written.queues.frame.drop_nulls("parent"), written.ids)
+    below = declared.join(
+        standing_in.select("trace", parent="name"), ["trace", "parent"], "semi", maintain_order="left"
+    )
+    written.queues.holding(below).refuse(
+        pl.col("parent").is_not_null(),
+        "parent",
+        lambda row: f"{quoted(row['parent'])} is one of Kueue's objects; write this queue as a ClusterQueue too",
+    )
+
+
+def _lost(stories: dict[int, "_Story"], alike: pl.DataFrame) -> list[PassedOver]:
+    firsts: dict[tuple[str, str], list[int]] = {}
+    for trace, story in stories.items():
+        for each in story.lost:
+            firsts.setdefault(each, []).append(trace)
+    return [
+        PassedOver(name, f"; {hint}", frozenset(alike.filter(pl.col("like").is_in(own))["trace"]), kueue_reads_it=True)
+        for (name, hint), own in firsts.items()
+    ]
+
+
+class _Story:
+    """Goes through the steps of one trace, and gathers its rows of objects, plain queues and changes."""
+
+    def __init__(self, steps: Sequence[Row], locate: Callable[[int, str], str]) -> None:
+        self.objects: list[Row] = []
+        self.queues: list[Row] = []
+        self.changes: list[Row] = []
+        self.lost: dict[tuple[str, str], None] = {}
+        self._locate = locate
+        self._queue_names = {DEFAULT_QUEUE, *(row["name"] for row in steps if row["kind"] in (_PLAIN, CLUSTER_QUEUE))}
+        self._applied = {self._name(row["kind"], row["name"]) for row in steps}
+        self._state = Objects()
+        self._plain: dict[Key, PlainQueue] = {}
+        self._origins: dict[Key, int] = {}
+        for at, rows in itertools.groupby(steps, lambda row: row["at"]):
+            first = len(self.objects)
+            for is_edit, run in itertools.groupby(rows, lambda row: row["kind"] is None):
+                (self._edit if is_edit else self._apply)([row for row in run if row["kind"] != _PLAIN])
+            if len(self.objects) > first:
+                self._map(at)
+
+    def _error(self, origin: int, column: str, problem: str) -> InputError:
+        return InputError(f"{self._locate(origin, column)}: {problem}")
+
+    def _name(self, kind: str, name: str) -> str | None:
+        """Of its plain queue."""
+        if kind == COHORT:
+            return COHORT_PREFIX + name if name in self._queue_names else name
+        return name if kind == CLUSTER_QUEUE else None
+
+    def _apply(self, rows: Sequence[Row]) -> None:
+        for row in rows:
+            kind, name, origin = row["kind"], row["name"], row["origin"]
+            if row["at"] is None and (kind, name) in self._origins and row["set"] is None:
+                first = self._locate(self._origins[kind, name], "name")
+                raise self._error(origin, "name", f"the {kind} {quoted(name)} is also at {first}; rename or remove one")
+            before = self._state.local_queues.get(name) if kind == LOCAL_QUEUE else None
+            if before and before.cluster_queue != row["parent"]:
+                problem = f"Kueue refuses to move a LocalQueue from {quoted(before.cluster_queue)}; add another"
+                raise self._error(origin, "parent", problem)
+            self._origins[kind, name] = origin
+            self.objects.append(
+                {key: row[key] for key in table.SCHEMA if key in row} | {"queue": self._name(kind, name)}
+            )
+        self._state = table.with_rows(self._state, 0, rows)
+        for name in list(self._state.flavors)[limits.FLAVORS :]:
+            raise self._error(self._origins[FLAVOR, name], "name", too_many_flavors(name))
+
+    def _edit(self, rows: Sequence[Row]) -> None:
+        """Those that name a plain queue are not for it."""
+        for row in rows:
+            tree = Tree(self._state)
+            keys = [key for key in tree.nodes if row["name"] in (self._name(*key), _alias(key))]
+            if not keys and row["name"] in self._applied:
+                raise self._error(row["origin"], "queue", f"{quoted(row['name'])} is applied only later; edit it there")
+            for kind, name in keys:
+                try:
+                    spec = table.as_text(kind, edited(tree, (kind, name), row["set"]))
+                except ValueError as error:
+                    raise self._error(row["origin"], "set", f"{kind} {quoted(name)}: {error}") from None
+                self._apply([row | {"kind": kind, "name": name, "spec": spec}])
+
+    def _map(self, at: int | None) -> None:
+        """Parents change before their children, so that no loop forms on the way."""
+        tree = Tree(self._state)
+        for key, parent in tree.parents.items():
+            if parent not in self._origins:
+                spec = table.as_text(COHORT, tree.nodes[parent])
+                row = {"at": at, "origin": self._origins[key], "kind": COHORT, "name": parent[1], "spec": spec}
+                self._apply([row | {"set": None}])
+        self._check_size(tree)
+        self.lost |= dict.fromkeys(lost(self._state, tree))
+        names = {key: self._name(*key) or "" for key in tree.nodes}
+        for key in tree.nodes if at is None else tree.depths:
+            queue, origin = plain_queue(tree, key, names), self._origins[key]
+            state = "closed" if queue.closed else "open"
+            cells = {"parent": queue.parent, "weight": queue.weight, "state": state, **queue.amounts}
+            if key not in self._plain:
+                self.queues.append(
+                    {"origin": origin, "name": names[key]} | (cells if at is None else {"missing": True})
+                )
+            if at is not None and queue != self._plain.get(key):
+                text = json.dumps(cells | {"fields": _FIELDS})
+                self.changes.append({"origin": origin, "at": at, "queue": names[key], "set": text})
+            self._plain[key] = queue
+
+    def _check_size(self, tree: Tree) -> None:
+        flavors = set(self._state.flavors)
+        for key, depth in tree.depths.items():
+            flavors.update(flavor for group in tree.nodes[key].groups for flavor in group)
+            if len(flavors) > limits.FLAVORS:
+                problem = f"with {quoted(key[1])} there are more than the limit of {limits.FLAVORS:,} flavors"
+                raise self._error(self._origins[key], "name", f"{problem}; merge some")
+            if depth > limits.QUEUE_DEPTH:
+                problem = f"the cohorts above {quoted(key[1])} are deeper than the limit of {limits.QUEUE_DEPTH}"
+                raise self._error(self._origins[key], "parent", f"{problem}; merge some")
+        for key, totals in tree.totals.items():
+            if max(totals.values(), default=0) > limits.TOTAL_AMOUNT:
+                problem = f"the quotas in {quoted(key[1])} add up to more than the limit of 2**61; lower some"
+                raise self._error(self._origins[key], "name", problem)
+
+
+def _alias(key: Key) -> str | None:
+    return COHORT_PREFIX + key[1] if key[0] == COHORT else None

@@ -1,0 +1,1 @@
+"""Between the tables and Kueue's kernel."""
