@@ -19,7 +19,7 @@ from lab.replay.driver import Options, Replayed, Stopwatch, Watcher
 from lab.replay.metrics import Tally, summarise, tally
 from lab.replay.unpack import jobs_table
 from lab.study.batches import invariant_names, replay_all
-from lab.study.inputs import Inputs, Named, PolicyLike, Work
+from lab.study.inputs import Inputs, Named, PolicyLike, Work, listed
 
 DEMO = "demo"
 STAGES = ("load", "compile", "simulate", "audit")
@@ -74,6 +74,7 @@ def execute(request: Request, watcher: Watcher, sink: Sink | None = None) -> dic
     """Returns the summary. Tables go to the sink and to `out` as they come, and are not made if nobody takes them."""
     with (opening := Stopwatch()).timing("load"):
         named = invariant_names(request.invariants)
+        asked = invariant_names(each for each in listed(request.invariants) if each != "all")
         trace = bundled("traces")[DEMO] if request.trace is None else request.trace
         inputs = Inputs(trace, request.cluster, request.settings, request.timezone)
         works = inputs.works(request.policy)
@@ -91,7 +92,7 @@ def execute(request: Request, watcher: Watcher, sink: Sink | None = None) -> dic
             request.threads,
             sinks,
         )
-        summary = _summary(inputs, [work.policy for work in works], batches, request.seed, named)
+        summary = _summary(inputs, [work.policy for work in works], batches, request.seed, asked)
         summary["seconds"]["load"] += opening["load"]
         if output:
             output.write_json("summary.json", summary)

@@ -136,7 +136,7 @@ FLAGS = [
     (["--seed", "-1"], "--seed: '-1' is out of range"),
     (["--timezone", "Mars/Olympus"], "--timezone: 'Mars/Olympus' is not a time zone"),
     (["--cluster", "missing.yaml"], "missing.yaml: there is no such file"),
-    (["-p", "volcano-9"], "-p: there is no bundled policy or file 'volcano-9'"),
+    (["-p", "tetris-9"], "-p: there is no bundled policy or file 'tetris-9'"),
 ]
 
 

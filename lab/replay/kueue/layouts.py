@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from lab.model.kueue.eligibility import suits
 from numpy.typing import NDArray
 
 from lab.kernel.jit import NEVER, NONE
 from lab.kernel.quotas import Epoch, Layout, MemberSpec, Quotas, Stop, Victims
+from lab.model.kueue.eligibility import suits
 from lab.model.kueue.objects import UNLIMITED, ClusterQueue, Cohort, Flavor, History, Objects, Rules
 from lab.model.trace import Trace
 from lab.model.units import CPU, scale_of

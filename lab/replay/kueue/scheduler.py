@@ -3,8 +3,6 @@
 from dataclasses import replace
 
 import polars as pl
-from lab.model.units import counted
-from lab.replay.kueue.histories import histories
 
 from lab.kernel.engine.setup import Tuning
 from lab.kernel.jit import NEVER
@@ -14,6 +12,8 @@ from lab.kernel.schedulers.kueue.timeouts import PATIENCE
 from lab.model.kueue.configuration import STRATEGIES
 from lab.model.policy import Policy
 from lab.model.trace import Trace
+from lab.model.units import counted
+from lab.replay.kueue.histories import histories
 from lab.replay.kueue.layouts import Layouts
 from lab.replay.pack import Batch
 

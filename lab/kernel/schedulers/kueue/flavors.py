@@ -87,7 +87,7 @@ def _claim(s: Kueue, queue: int, task: int) -> None:
 def _scan(s: Kueue, queue: int, task: int, leader: int) -> bool:
     quotas, spec = s.sim.inputs.quotas, spec_of(s, queue)
     choices = quotas.choices[s.members[queue].spec * len(s.sim.total) + leader]
-    place, best, best_kind, stops = s.pod_sets.memory[task][leader], 0, Kind.NONE, False
+    place, best, best_kind, stops = s.pod_sets.memory[task][leader], 0, int(Kind.NONE), False
     while choices[place] != NONE and not stops:
         flavor, place = choices[place], place + 1
         if not suits(s, flavor, task):

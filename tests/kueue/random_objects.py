@@ -1,0 +1,96 @@
+"""Random scenarios for Kueue: the general ones with their plain queues, and the same under random objects."""
+
+import json
+import random
+
+from tests.random_scenarios import FEATURES, scenario
+
+API = "kueue.x-k8s.io/v1beta2"
+AMOUNTS = {"cpu": [0, 4, 8, 16], "memory": ["8Gi", "32Gi"], "nvidia.com/gpu": [0, 2, 4, 8], "example.com/nic": [1, 9]}
+
+
+def write_scenarios(path, seed, count):
+    scenarios = [_scenario(random.Random(f"{seed}-{index}")) for index in range(count)]
+    path.write_text("".join(json.dumps(each) + "\n" for each in scenarios))
+
+
+def _scenario(rng):
+    made = scenario(rng, FEATURES, crowded=rng.random() < 0.7)
+    kinds = [job for job in made["jobs"] if "placed" not in job][: rng.randint(1, 8)]
+    for index, job in enumerate(made["jobs"]):
+        if kinds and "placed" not in job and rng.random() < 0.6:
+            made["jobs"][index] = rng.choice(kinds) | {key: job[key] for key in ("name", "submit", "queue")}
+    if rng.random() < 0.3:
+        made["jobs"] = [{key: value for key, value in job.items() if key != "placed"} for job in made["jobs"]]
+        made["nodes"], made["changes"] = [], [each for each in made["changes"] if "node" not in "".join(each)]
+    if rng.random() < 0.3:
+        return made
+    flavors = [f"f{index}" for index in range(rng.choice([1, 1, 3]))]
+    names = [queue["name"] for queue in made.pop("queues")]
+    made["manifests"] = [
+        *(manifest("ResourceFlavor", name, nodeLabels=rng.choice([{}, {}, {"zone": "x"}])) for name in flavors),
+        manifest("Cohort", "east", parentName="org", **quotas(rng, flavors, True) if rng.random() < 0.5 else {}),
+        manifest("Cohort", "west", parentName="org", fairSharing={"weight": rng.randint(0, 2)}),
+        *(cluster_queue(rng, name, flavors) for name in names),
+    ]
+    made["changes"] = [
+        {"at": each["at"], "apply": [cluster_queue(rng, each["queue"], flavors)]} if "queue" in each else each
+        for each in made["changes"]
+    ]
+    return made
+
+
+def manifest(kind, name, **spec):
+    return {"apiVersion": API, "kind": kind, "metadata": {"name": name}, "spec": spec}
+
+
+def quotas(rng, flavors, has_parent):
+    def quota(name):
+        nominal = rng.choice(AMOUNTS.get(name, [3, 20]))
+        limits = rng.choice([{}, {}, {}, {"borrowingLimit": nominal}, {"lendingLimit": 0}]) if has_parent else {}
+        return {"name": name, "nominalQuota": nominal, **limits}
+
+    names = [*AMOUNTS, *["pods"] * (rng.random() < 0.1)]
+    groups = filter(None, (names[: (cut := rng.choice([0, 0, 2]) * (len(flavors) > 1))], names[cut:]))
+    return {
+        "resourceGroups": [
+            {
+                "coveredResources": group,
+                "flavors": [{"name": each, "resources": list(map(quota, group))} for each in own],
+            }
+            for group, own in zip(groups, [flavors[:1], flavors[1:]] if cut else [flavors], strict=True)
+        ]
+    }
+
+
+def cluster_queue(rng, name, flavors):
+    cohort, reclaims = (
+        rng.choice([None, "org", "org", "org", "east", "west"]),
+        rng.choice(["Never", "LowerPriority", "Any", "Any"]),
+    )
+    preemption = {
+        "withinClusterQueue": rng.choice(["Never", "LowerPriority", "LowerOrNewerEqualPriority"]),
+        "reclaimWithinCohort": reclaims,
+        "borrowWithinCohort": {"policy": "LowerPriority" if reclaims != "Never" and rng.random() < 0.3 else "Never"},
+    }
+    next_flavor = {"whenCanBorrow": "TryNextFlavor", "whenCanPreempt": "TryNextFlavor"}
+    return manifest(
+        "ClusterQueue",
+        name,
+        namespaceSelector={},
+        cohortName=cohort,
+        preemption=preemption,
+        queueingStrategy=rng.choice(["StrictFIFO", *["BestEffortFIFO"] * 3]),
+        stopPolicy=rng.choice(["Hold", "HoldAndDrain", *["None"] * 12]),
+        fairSharing={"weight": rng.randint(0, 3)},
+        flavorFungibility=rng.choice(
+            [
+                {},
+                {},
+                {"whenCanPreempt": "MayStopSearch"},
+                next_flavor,
+                next_flavor | {"preference": "PreemptionOverBorrowing"},
+            ]
+        ),
+        **quotas(rng, flavors, cohort is not None),
+    )

@@ -1,0 +1,68 @@
+"""The fast path decides as the plain one, which nominates every head and tries every candidate."""
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from lab.formats.policies import named_choice, read_policy
+from lab.study.inputs import Inputs
+from tests.kernel.test_properties import INTERPRETED, SCENARIOS, assert_same, outcome
+from tests.kueue.random_objects import write_scenarios
+
+POLICIES = {
+    "kueue": "kueue",
+    "fair": "kueue-fair",
+    "initial": {"scheduler": "kueue", "fairSharing": {"preemptionStrategies": ["LessThanInitialShare"]}},
+    "hasty": {"extends": "kueue", "waitForPodsReady": {"timeout": "7s"}, "placement": "spread", "restart": "scratch"},
+    "reserving": {"extends": "kueue-fair", "queue_defaults": {"preemption": {"reclaimWithinCohort": "LowerPriority"}}},
+}
+NEVER_BROKEN = [
+    "no-queue-overuse",
+    "no-node-overcommit",
+    "jobs-conserved",
+    "no-false-rejection",
+    "no-priority-inversion",
+]
+each_policy = pytest.mark.parametrize("name", POLICIES)
+
+
+def load(folder, count):
+    write_scenarios(folder / "random.jsonl", "kueue", count)
+    return Inputs(folder / "random.jsonl", (), (), "UTC").works("kueue")[0].load()
+
+
+@pytest.fixture(scope="module")
+def many(tmp_path_factory):
+    return load(tmp_path_factory.mktemp("many"), SCENARIOS)
+
+
+@pytest.fixture(scope="module")
+def few(tmp_path_factory):
+    return load(tmp_path_factory.mktemp("few"), INTERPRETED)
+
+
+def chosen(name):
+    return read_policy(named_choice(POLICIES[name]))
+
+
+@each_policy
+def test_shortcuts_change_no_event_and_no_finding(many, name):
+    plain, replayed = outcome(many, chosen(name), shortcuts=False)
+    events, quick = outcome(many, chosen(name), index_from=1, slice_size=5000)
+    assert_same(events, plain)
+    assert_frame_equal(quick.violations, replayed.violations, check_row_order=False)
+    assert quick.violations.filter(pl.col("invariant").is_in(NEVER_BROKEN)).rows() == []
+
+
+@each_policy
+def test_compiled_equals_interpreted(few, name):
+    events, replayed = outcome(few, chosen(name), index_from=3)
+    slow_events, slow = outcome(few, chosen(name), compiled=False, index_from=3)
+    assert_same(events, slow_events)
+    assert_frame_equal(replayed.violations, slow.violations, check_exact=True)
+
+
+def test_the_scenarios_reach_every_reason(many):
+    reasons = {"preempted", "reclaimed", "drained", "timed-out", "node-removed", "snapshot"}
+    reasons |= {"quota", "ceiling", "no-flavor", "not-its-turn", "queue-closed", "no-node"}
+    assert set(outcome(many, chosen("kueue"))[0]["reason"]) >= reasons
