@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from lab.formats import fields
@@ -11,9 +13,10 @@ from lab.formats.documents import Place, parse_yaml
 from lab.model import units
 from lab.model.errors import nearest, quoted, suggestion
 from lab.model.volcano.conf import ACTIONS, PLUGINS, Conf, Entry, Tiers, installed
-from lab.model.volcano.versions import NEWEST, SWITCHES, VERSIONS, WITHOUT_EVICTION, policy_name
+from lab.model.volcano.versions import NEWEST, RELEASES, SWITCHES, VERSIONS, WITHOUT_EVICTION, policy_name
 
-KEYS = ("version", "switches", "actions", "tiers", "configurations", "metrics")
+KEYS = ("version", "switches", "actions", "tiers", "configurations", "metrics", "neighbours")
+"""The last is not written: it has the kinds of the other objects in a ConfigMap's file."""
 MOST_ENTRIES = 100
 VERSION_NAME = r"(volcano|kube-batch)-v?[0-9.]+"
 
@@ -37,6 +40,7 @@ _SCORES = (
     *("nodeaffinity", "podaffinity", "tainttoleration", "imagelocality", "podtopologyspread"),  # all nodes score alike
 )
 _CONF_KEYS = ("volcano-scheduler.conf", "kube-batch-conf.yaml")
+_LIKENESS = 0.85
 _PER_RESOURCE = "binpack.resources."
 
 Value = TypeVar("Value")
@@ -50,7 +54,7 @@ def _go_duration(text: str) -> str:
 
 
 _weight = partial(units.parse_whole, least=-(10**6), most=10**6)
-_factor = partial(units.parse_between, least=0, most=10**6)
+_factor = partial(units.parse_between, least=-(10**6), most=10**6)
 _ARGUMENTS: dict[str, dict[str, Callable[[str], Any]]] = {
     "enqueue": {"overcommit-factor": _factor},
     "overcommit": {"overcommit-factor": _factor},
@@ -80,8 +84,8 @@ def conf_in(config_map: Place) -> Place | None:
 def read_version(place: Place) -> str:
     written = _read(place, str).strip()
     version = re.sub(r"^(volcano-)?v?", "", written).replace("kube-batch-v", "kube-batch-")
-    if version in VERSIONS:
-        return version
+    if version in VERSIONS or version in RELEASES:
+        return RELEASES.get(version, version)
     raise place.error(not_modelled(written))
 
 
@@ -116,8 +120,17 @@ def read_conf(keys: Mapping[str, Place]) -> Conf:
         tuple(map(_entry, _listed(keys["configurations"]))) if "configurations" in keys else (),
         keys["switches"].value if "switches" in keys else {},
     )
-    left_out = [*_left_out(conf), *(["Volcano's metrics source"] if "metrics" in keys else [])]
-    return replace(conf, unmodelled=tuple(dict.fromkeys(left_out)), warnings=tuple(dict.fromkeys(_warnings(conf))))
+    left_out = dict(_left_out(conf)) | ({"Volcano's metrics source": ""} if "metrics" in keys else {})
+    warnings = [*_warnings(conf), *_about_the_file(keys)]
+    return replace(conf, unmodelled=left_out, warnings=tuple(dict.fromkeys(warnings)))
+
+
+def _about_the_file(keys: Mapping[str, Place]) -> Iterator[str]:
+    if "neighbours" in keys:
+        place = keys["neighbours"]
+        yield f"{place.file}: -p takes only its ConfigMap, and no {' or '.join(place.value)}; give it with --cluster too"
+    if "version" not in keys and "actions" in keys and "kube-batch" in Path(keys["actions"].file).name:
+        yield f"{keys['actions'].file}: this runs under Volcano {NEWEST}; for kube-batch, set policy.version"
 
 
 def _checked(place: Place, read: Callable[[Any], Value]) -> Value:
@@ -177,16 +190,22 @@ def _reader(name: str, key: str) -> Callable[[str], Any] | None:
     return _weight if name == "binpack" and key.startswith(_PER_RESOURCE) else _ARGUMENTS.get(name, {}).get(key)
 
 
-def _left_out(conf: Conf) -> Iterator[str]:
-    yield from (f"the action {action}" for action in conf.actions if action not in ACTIONS)
-    for entry in (*(entry for tier in conf.tiers for entry in tier), *conf.configurations):
-        if entry.name not in PLUGINS + ACTIONS:
-            yield f"the {'configuration of' if entry in conf.configurations else 'plugin'} {entry.name}"
+def _left_out(conf: Conf) -> Iterator[tuple[str, str]]:
+    """Each with a hint, if it looks like a slip of the pen."""
+    yield from ((f"the action {action}", "") for action in conf.actions if action not in ACTIONS)
+    plugins = [(entry, "the plugin", PLUGINS, _LEFT_OUT_PLUGINS) for tier in conf.tiers for entry in tier]
+    actions = [(entry, "the configuration of", ACTIONS, _LEFT_OUT_ACTIONS) for entry in conf.configurations]
+    for entry, kind, known, left_out in (*plugins, *actions):
+        if entry.name not in known:
+            yield f"{kind} {entry.name}", "" if entry.name in left_out else _ignored(entry.name, known)
             continue
-        yield from (f"{entry.name}'s {flag}" for flag in entry.flags if flag not in _FLAGS)
-        yield from (f"{entry.name}'s argument {key}" for key in entry.arguments if not _reader(entry.name, key))
+        for flag in (flag for flag in entry.flags if flag not in _FLAGS):
+            yield f"{entry.name}'s {flag}", "" if flag in _LEFT_OUT_FLAGS else _ignored(flag, _FLAGS)
+        for key in (key for key in entry.arguments if not _reader(entry.name, key)):
+            like = get_close_matches(key[:200], _ARGUMENTS.get(entry.name, {}), 1, _LIKENESS)
+            yield f"{entry.name}'s argument {key}", f"; did you mean {like[0]}?" if like else ""
         if entry.name == "drf" and entry.flags.get("enableHierarchy"):
-            yield "drf's enableHierarchy"
+            yield "drf's enableHierarchy", ""
 
 
 def _warnings(conf: Conf) -> Iterator[str]:
@@ -195,12 +214,8 @@ def _warnings(conf: Conf) -> Iterator[str]:
     for entry in (entry for tier in conf.tiers for entry in tier):
         if entry.name in PLUGINS and not conf.has(entry.name):
             yield f"{name} has no plugin {entry.name}, and ignores it"
-        elif entry.name not in PLUGINS + _LEFT_OUT_PLUGINS:
-            yield _misspelt("plugin", entry.name, PLUGINS)
         for flag in entry.flags:
-            if flag not in _FLAGS + _LEFT_OUT_FLAGS:
-                yield _misspelt("flag", flag, _FLAGS)
-            elif flag in ("enabledOverused", "enabledAllocatable") and switches["queue_flags"] == "no":
+            if flag in ("enabledOverused", "enabledAllocatable") and switches["queue_flags"] == "no":
                 yield f"{name} has no flag {flag}, and ignores it"
     weighted = [each.strip() for each in conf.argument("binpack", "binpack.resources", "").split(",")]
     for key in (conf.plugin("binpack") or Entry("")).arguments:
@@ -213,12 +228,14 @@ def _warnings(conf: Conf) -> Iterator[str]:
         "ancestorReclaimLevel": capacity.arguments.get("ancestorReclaimLevel")
         and not (conf.is_tree and switches["capacity"] == "tree"),
         "enqueue's overcommit-factor": switches["admission"] != "builtin"
-        and any("overcommit-factor" in entry.arguments for entry in conf.configurations),
+        and any(each.name == "enqueue" and "overcommit-factor" in each.arguments for each in conf.configurations),
+        "sla without sla-waiting-time": conf.plugin("sla") and not conf.argument("sla", "sla-waiting-time", None),
+        "proportion's enableHierarchy": (conf.plugin("proportion") or Entry("")).flags.get("enableHierarchy"),
         "mostrequested.weight": switches["scores"] == "ten" and conf.argument("nodeorder", "mostrequested.weight", 0),
     }
     yield from (f"{what} has no effect here under {name}" for what, is_ignored in ignored.items() if is_ignored)
 
 
-def _misspelt(kind: str, word: str, known: tuple[str, ...]) -> str:
+def _ignored(word: str, known: tuple[str, ...]) -> str:
     like = nearest(word, known)
-    return f"Volcano has no {kind} {quoted(word)}, and ignores it" + (f"; did you mean {like}?" if like else "")
+    return "; Volcano ignores it too" + (f"; did you mean {like}?" if like else "")

@@ -134,6 +134,7 @@ class Inputs(State):
     queues: Table[QueueSpec]
     capability: Grid[int]  # by queue; NEVER where there is none
     guarantee: Grid[int]
+    states_guarantee: Grid[bool]
     deserved: Grid[int]  # NEVER where it is not given
     changes: Table[Change]
     placed: Table[Placed]

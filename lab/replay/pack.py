@@ -97,6 +97,7 @@ def pack(
         ),
         capability=_grid(queues, "capability:", trace.resources, NEVER),
         guarantee=_grid(queues, "guarantee:", trace.resources, 0),
+        states_guarantee=_grid(queues, "guarantee:", trace.resources, NONE) != NONE,
         deserved=_grid(queues, "deserved:", trace.resources, NEVER),
         changes=_changes(trace, task_rows, task_specs),
         placed=_columns(placed.drop("trace")),

@@ -52,9 +52,10 @@ def prepare(trace: Trace, policy: Policy) -> Trace:
     count, hours = (
         trace.jobs.select(pl.col("ordinal").n_unique(), gpu_hours().sum()).row(0) if conf.unmodelled else (0, 0)
     )
-    warnings = [*conf.warnings, *(f"not modelled, and passed over: {name}" for name in conf.unmodelled)]
     trace.notes.add(
-        Notes([*warnings, *_unread(trace, policy)], [Unmodelled(name, count, hours) for name in conf.unmodelled])
+        Notes(
+            [*conf.all_warnings, *_unread(trace, policy)], [Unmodelled(name, count, hours) for name in conf.unmodelled]
+        )
     )
     if PODS not in trace.resources:
         unset = pl.lit(None, pl.Int64)

@@ -89,7 +89,8 @@ def _count_preemption(a: Audit, job: int, run: Run) -> None:
         a.outcomes[job].preemptions += 1
     elif run.has_restarted:
         run.rounds += 1
-        if run.rounds == MOST_ROUNDS:
+        if run.rounds == MOST_ROUNDS and not run.has_looped:
+            run.has_looped = True
             report(a, Finding.EVICTED_IN_CIRCLES, job, run.rounds, 0)
     run.has_restarted = False
 

@@ -36,13 +36,20 @@ class Conf:
     tiers: Tiers = field(hash=False)
     configurations: tuple[Entry, ...] = field(default=(), hash=False)
     flipped: Mapping[str, str] = field(default_factory=dict, hash=False)
-    unmodelled: tuple[str, ...] = field(default=(), compare=False)
-    """What it names that Volcano has and the lab has not."""
+    unmodelled: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """What it names that the lab has not, each with a hint or none."""
     warnings: tuple[str, ...] = field(default=(), compare=False)
 
     @cached_property
     def switches(self) -> dict[str, str]:
         return switches_of(self.version, self.flipped)
+
+    @property
+    def all_warnings(self) -> list[str]:
+        return [
+            *self.warnings,
+            *(f"not modelled, and passed over: {name}{hint}" for name, hint in self.unmodelled.items()),
+        ]
 
     def has(self, plugin: str) -> bool:
         """Whether the version has it at all."""

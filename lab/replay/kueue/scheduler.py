@@ -34,9 +34,10 @@ def with_min_counts(trace: Trace, _: Policy) -> Trace:
     claim = (own < replicas).cast(pl.Int64) * 2**60 + replicas.cast(pl.Int64) * 2**32 + pl.int_range(pl.len())
     jobs = jobs.with_columns(claim=claim)
     shrinks = pl.col("claim") == pl.col("claim").max().over("ordinal")
-    least = pl.when(~shrinks).then(replicas).when(own < replicas).then(own).otherwise((replicas - slack).clip(1))
+    has_own = (own < replicas) & (replicas < pl.col("job_replicas"))
+    least = pl.when(~shrinks).then(replicas).when(has_own).then(own).otherwise((replicas - slack).clip(1))
     jobs = jobs.with_columns(task_min_replicas=least.cast(pl.Int32))
-    jobs = jobs.with_columns(gang=own.sum().over("ordinal").clip(1).cast(pl.Int32))
+    jobs = jobs.with_columns(gang=own.sum().over("ordinal").cast(pl.Int32))
     if changed := jobs.filter(pl.col("gang") != pl.col("min_replicas"))["ordinal"].n_unique():
         trace.notes.warnings.append(
             f"Kueue lets only one task of a job shrink, which changes the minimum of {counted(changed, 'job')}"

@@ -68,7 +68,7 @@ def judge_release(a: Audit, event: Event) -> None:
     if admission.pods > 0:
         enter_job(a, event.job, -1, False)
     admission.pods = 0
-    if event.for_job != NONE and is_on(a, Check.NO_USELESS_EVICTION):
+    if event.for_job != NONE and (is_on(a, Check.NO_USELESS_EVICTION) or is_on(a, Check.VICTIM_WAS_BORROWING)):
         ledger.losses[ledger.place.losses].job, ledger.losses[ledger.place.losses].for_job = event.job, event.for_job
         ledger.place.losses += 1
 
@@ -122,7 +122,7 @@ def _judge_victims(a: Audit, job: int) -> None:
     """For a job that has just been admitted: would it have been within all limits, were one of its victims back?"""
     ledger, kept = a.ledger, 0
     for index in range(ledger.place.losses):
-        if ledger.losses[index].for_job == job:
+        if ledger.losses[index].for_job == job and is_on(a, Check.NO_USELESS_EVICTION):
             enter_job(a, job, -1, False)
             _return_victims(a, job, index, 1)
             if enter_job(a, job, 1, False):
@@ -142,7 +142,7 @@ def settle_losses(a: Audit) -> None:
     losses = a.ledger.losses
     for index in range(a.ledger.place.losses):
         for_job = losses[index].for_job
-        if for_job != NONE:
+        if for_job != NONE and is_on(a, Check.NO_USELESS_EVICTION):
             name_other(a, report(a, Finding.EVICTED_IN_VAIN, losses[index].job, 0, 0), for_job)
             for later in range(index, a.ledger.place.losses):
                 losses[later].for_job = NONE if losses[later].for_job == for_job else losses[later].for_job

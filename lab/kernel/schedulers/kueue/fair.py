@@ -1,6 +1,7 @@
 """The victim search with fair sharing."""
 
 from lab.kernel.jit import NONE, kernel
+from lab.kernel.schedulers.common.lanes import last_of, previous
 from lab.kernel.schedulers.kueue.candidates import (
     first_candidate,
     is_evicted_before,
@@ -20,10 +21,11 @@ def search_fairly(s: Kueue, row: int) -> bool:
     """Adds the victims to `Kueue.victims`, and leaves them out of the usage."""
     queue, first = s.heads[row].queue, s.clock.victims
     for member in range(s.clock.members):
-        takes_part = member == queue or (is_rival(s, queue, member) and is_over(s, row, member, True))
-        s.searches[member].cursor = first_candidate(s, row, member) if takes_part else NONE
-        s.searches[member].first = NONE
+        s.searches[member].is_open = is_rival(s, queue, member) and is_over(s, row, member, True)
     add_demand(s, row, TAKE, True)
+    if not _list_candidates(s, row):
+        add_demand(s, row, GIVE, True)
+        return False
     has_room = _first_round(s, row) or (s.configuration.has_second_round and _second_round(s, row))
     add_demand(s, row, GIVE, True)
     if has_room:
@@ -32,6 +34,34 @@ def search_fairly(s: Kueue, row: int) -> bool:
         put_back(s, first)
         s.clock.victims = first
     return has_room
+
+
+@kernel
+def _list_candidates(s: Kueue, row: int) -> bool:
+    """Where the head's share cannot fall, a side whose share is lower already can lose nothing to it."""
+    queue, own = s.heads[row].queue, first_candidate(s, row, s.heads[row].queue)
+    is_fixed = s.sim.settings.shortcuts and own == NONE and s.members[queue].depth == 1 and is_over(s, row, queue, True)
+    any_found = own != NONE
+    for member in range(s.clock.members):
+        search = s.searches[member]
+        takes_part = search.is_open and not (is_fixed and share(s, queue) > share(s, side_of(s, member, queue)))
+        search.cursor, search.first = first_candidate(s, row, member) if takes_part else NONE, NONE
+        if search.cursor != NONE and s.sim.settings.shortcuts and not s.members[member].has_next_share:
+            _measure_next_share(s, member)
+        any_found |= search.cursor != NONE
+    s.searches[queue].cursor = own
+    return any_found
+
+
+@kernel
+def _measure_next_share(s: Kueue, queue: int) -> None:
+    member, job = s.members[queue], last_of(s.admitted, queue)
+    member.next_share, member.has_next_share, most = 0.0, True, share(s, queue)
+    while job != NONE and member.next_share < most:
+        hold(s, job, GIVE)
+        member.next_share = max(member.next_share, share(s, queue))
+        hold(s, job, TAKE)
+        job = previous(s.admitted, job)
 
 
 @kernel
@@ -63,6 +93,7 @@ def _first_that_passes(s: Kueue, row: int, queue: int) -> int:
     search, own = s.searches[queue], s.heads[row].queue
     side, job = side_of(s, queue, own), search.cursor
     mine, theirs = share(s, side_of(s, own, queue)), share(s, side)
+    none_can_pass = s.sim.settings.shortcuts and mine > (s.members[queue].next_share if side == queue else theirs)
     while job != NONE:
         if s.configuration.strategy == Strategy.INITIAL_SHARE:
             passes = mine < theirs
@@ -73,7 +104,7 @@ def _first_that_passes(s: Kueue, row: int, queue: int) -> int:
         if passes:
             return job
         search.first = job if search.first == NONE else search.first
-        job = NONE if s.sim.settings.shortcuts and mine > theirs else next_candidate(s, row, queue, job)
+        job = NONE if none_can_pass else next_candidate(s, row, queue, job)
     return NONE
 
 

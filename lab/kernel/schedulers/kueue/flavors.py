@@ -179,7 +179,7 @@ def _grade_by_search(s: Kueue, queue: int, flavor: int, resource: int, amount: i
     probe.queue, probe.job, probe.claims = queue, s.heads[queue].job, 0
     claim = claim_on(s, row, flavor, resource)
     probe.claims, claim.amount, claim.is_short, claim.is_searched = 1, amount, True, True
-    if not search_victims(s, row):
+    if s.clock.is_hasty or not search_victims(s, row):
         grade.kind = Kind.STUCK
         return
     grade.kind, grade.level = Kind.RECLAIM, s.members[lender(s, queue, claim.cell, amount)].height

@@ -1,9 +1,11 @@
 """A head's nomination: flavors at full size, victims if they are needed, and else a bisection for a smaller size."""
 
 from lab.kernel.jit import NONE, kernel
+from lab.kernel.quotas import Victims
 from lab.kernel.schedulers.kueue.candidates import put_back
 from lab.kernel.schedulers.kueue.flavors import assign_flavors, search_victims
 from lab.kernel.schedulers.kueue.state import Kueue, Mode
+from lab.kernel.schedulers.kueue.tree import spec_of
 
 
 @kernel
@@ -40,11 +42,21 @@ def find_nomination(s: Kueue, queue: int) -> None:
 
 @kernel
 def _attempt(s: Kueue, queue: int, first: int) -> bool:
-    head = s.heads[queue]
+    """With no flavor to choose, the searches in single cells give only a level, which few heads have a use for."""
+    head, spec, has_choice = (
+        s.heads[queue],
+        spec_of(s, queue),
+        s.sim.inputs.quotas.layouts[s.sim.clock.trace].has_choice,
+    )
+    may_hurry = not (has_choice or spec.prefers_preemption) and spec.within_cohort == Victims.ANY
     s.clock.victims = head.first_victim = first
+    s.clock.is_hasty = may_hurry and s.sim.settings.shortcuts
     assign_flavors(s, queue)
     if head.mode == Mode.PREEMPT and search_victims(s, queue):
         put_back(s, first)
+        if s.clock.is_hasty:
+            s.clock.is_hasty = False
+            assign_flavors(s, queue)
     head.end_victim = s.clock.victims
     return head.mode == Mode.FIT or head.end_victim > first
 

@@ -81,6 +81,8 @@ class Member(Record):
     is_measured: bool
     borrows: bool  # this and `share`, if `is_measured`
     share: float
+    next_share: float  # the highest that it can have without one of its jobs, if `has_next_share`
+    has_next_share: bool
     changed_in: int  # the last cycle since whose start its jobs or its tree's quotas have changed
     # Of a queue's waiting jobs:
     first_lane: Int32
@@ -188,6 +190,7 @@ class Clock(Record):
     given_up: int  # the first of a list
     pods: int  # that resource, or NONE
     owes_wake: bool  # some tree does
+    is_hasty: bool  # cells are graded with no search
     is_looping: bool  # no search finds anything for the rest of this instant
     has_given_up: bool  # in the whole batch
 

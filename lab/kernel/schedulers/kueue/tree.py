@@ -52,7 +52,7 @@ def _link(s: Kueue) -> None:
     for index in range(s.clock.members):
         member = s.members[index]
         member.spec, member.first_child, member.height, member.is_measured = first + index, NONE, 0, False
-        member.parent = spec_of(s, index).parent
+        member.parent, member.has_next_share = spec_of(s, index).parent, False
     for index in range(s.clock.members - 1, -1, -1):
         member = s.members[index]
         if member.parent == NONE:

@@ -71,7 +71,8 @@ def admit_job(s: Kueue, job: int, reason: int) -> None:
 @kernel
 def _note_usage(s: Kueue, job: int, sign: int) -> None:
     hold(s, job, sign)
-    s.members[queue_of(s, job)].changed_in = s.clock.cycle
+    queue = s.members[queue_of(s, job)]
+    queue.changed_in, queue.has_next_share = s.clock.cycle, False
     s.clock.version += 1
 
 

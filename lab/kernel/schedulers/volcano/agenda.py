@@ -10,6 +10,9 @@ from lab.kernel.schedulers.volcano.state import Job, Volcano
 from lab.kernel.schedulers.volcano.tiers import job_precedes, queue_precedes, rank
 
 
+POOL = 0
+
+
 @kernel
 def open_agenda(s: Volcano) -> None:
     head = s.agenda.head
@@ -55,7 +58,8 @@ def clear_jobs(s: Volcano, queue: int) -> None:
 def add_job(s: Volcano, job: Job) -> None:
     rank(s, job)
     job.left = job.right = NONE
-    s.queues[job.queue].agenda = _merge(s, s.queues[job.queue].agenda, job.row)
+    queue = s.queues[POOL if s.agenda.head.by_creation else job.queue]
+    queue.agenda = _merge(s, queue.agenda, job.row)
 
 
 @kernel

@@ -41,6 +41,24 @@ def close_cycle(s: Volcano) -> bool:
 
 
 @kernel
+def abandon_cycle(s: Volcano) -> None:
+    """After a crash in the middle of it."""
+    s.cycle.freed += 1
+    for slot in range(1, s.restless.head.size + 1):
+        job = s.jobs[s.restless.slots[slot].item]
+        job.phase = job.phase_at_open
+        refile(s, job)
+        for row in range(job.first_pod, end_pod(job)):
+            pod = s.pods[row]
+            pod.proposed = NONE
+            if pod.status == Status.RELEASING:
+                set_status(s, pod, Status.RUNNING, pod.node)
+            elif Status.PIPELINED <= pod.status <= Status.BOUND:
+                take_back(s, pod)
+            see(s, pod, pod.node)
+
+
+@kernel
 def _phase(s: Volcano, job: Job) -> int:
     if s.switches.admission == Is.NONE:
         return Phase.INQUEUE

@@ -7,7 +7,7 @@ from lab.kernel.schedulers.volcano.actions.backfill import backfill
 from lab.kernel.schedulers.volcano.actions.enqueue import enqueue
 from lab.kernel.schedulers.volcano.actions.preempt import preempt
 from lab.kernel.schedulers.volcano.actions.reclaim import reclaim
-from lab.kernel.schedulers.volcano.closing import close_cycle
+from lab.kernel.schedulers.volcano.closing import abandon_cycle, close_cycle
 from lab.kernel.schedulers.volcano.conf import Is
 from lab.kernel.schedulers.volcano.plugins import capacity, capacity_tree, overcommit, proportion, quotas
 from lab.kernel.schedulers.volcano.session.accounts import recount, update_shares
@@ -33,17 +33,20 @@ def run_cycle(s: Volcano) -> bool:
             preempt(s)
         else:
             reclaim(s)
+        if s.crash.rule != Reason.NO_REASON:
+            abandon_cycle(s)
+            return False
     return close_cycle(s)
 
 
 @kernel
 def _open(s: Volcano) -> None:
     cycle, listed = s.cycle, s.conf.listed
-    cycle.number += 1
+    cycle.number, cycle.has_evicted = cycle.number + 1, False
     if not s.sim.settings.shortcuts or s.crash.rule != Reason.NO_REASON:
         _forget(s)
     if cycle.has_enqueued:
-        _clear_admissions(s)
+        clear_admissions(s)
     if cycle.has_stale_ceilings:
         _set_ceilings(s)
     if s.switches.remaining == Is.STRICT and cycle.jobs > 0:
@@ -72,7 +75,7 @@ def _forget(s: Volcano) -> None:
 
 
 @kernel
-def _clear_admissions(s: Volcano) -> None:
+def clear_admissions(s: Volcano) -> None:
     s.cycle.has_enqueued = False
     for resource in range(len(s.units)):
         s.accounts.enqueued[resource] = 0

@@ -19,7 +19,7 @@ from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.schedulers.volcano.beliefs import log_accounts, log_crash, log_livelock, log_refusals, log_shares
 from lab.kernel.schedulers.volcano.controller import dismiss, expect_retirement, lose_node, receive, retire
-from lab.kernel.schedulers.volcano.cycle import run_cycle
+from lab.kernel.schedulers.volcano.cycle import clear_admissions, run_cycle
 from lab.kernel.schedulers.volcano.plugins.sla import next_alarm
 from lab.kernel.schedulers.volcano.ranking import open_ranking
 from lab.kernel.schedulers.volcano.session.accounts import recount
@@ -113,4 +113,5 @@ def _close(s: Volcano) -> None:
     for row in range(s.job_rows.used[0]):
         if s.jobs[row].is_live:
             dismiss(s, s.jobs[row])
+    clear_admissions(s)
     close_trace(s.sim)

@@ -8,7 +8,7 @@ long to line up, so a pod that is evicted `MOST_EVICTIONS` times in an instant c
 from lab.kernel.jit import NONE, Code, kernel
 from lab.kernel.schedulers.volcano.state import Job, Pod, Volcano
 
-MOST_EVICTIONS = 12
+MOST_EVICTIONS = 50
 MOST_IDLE_CYCLES = 64  # in a row, in which no pod is created, started or evicted
 MASK = 2**31 - 1
 

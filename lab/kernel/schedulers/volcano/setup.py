@@ -83,7 +83,7 @@ def new_volcano(
         nodes={"first_pod": _nothing(sizes.nodes)},
         coming=(sizes.nodes, sizes.resources),
         queues=queues,
-        written=Written(capability=by_queue, guarantee=by_queue, deserved=by_queue),
+        written=Written(capability=by_queue, guarantee=by_queue, floor=by_queue, deserved=by_queue),
         accounts=Accounts(
             **dict.fromkeys(("allocated", "request", "inqueue", "elastic", "touched_in"), by_queue),
             **dict.fromkeys(("total", "used", "queued", "enqueued", "overdrawn"), sizes.resources),
@@ -108,7 +108,7 @@ def new_volcano(
         digests=REMEMBERED_CYCLES,
         scratch=Scratch(
             **dict.fromkeys(("remaining", "offer", "increases", "decreases", "held", "freed"), sizes.resources),
-            **dict.fromkeys(("copies", "limits", "floors"), by_queue),
+            **dict.fromkeys(("copies", "limits"), by_queue),
             guarantees=(queues + 1, sizes.resources),
             capabilities=queues,
             top_down=queues,

@@ -159,6 +159,7 @@ class Written(State):
 
     capability: Grid[float]
     guarantee: Grid[int]
+    floor: Grid[float]  # the same, where 0 and absent differ
     deserved: Grid[float]
 
 
@@ -189,8 +190,7 @@ class Quota(State):
 class Scratch(State):
     remaining: Table[float]  # tables of amounts are by resource
     offer: Table[float]
-    limits: Grid[float]  # by queue: the bounds of proportion's rounds
-    floors: Grid[float]
+    limits: Grid[float]  # by queue: the ceiling in proportion's rounds
     increases: Table[float]
     decreases: Table[float]
     held: Table[int]
@@ -222,7 +222,7 @@ class AgendaHead(Record):
     parked: int
     follower: int  # behind the job whose turn it is, in its lane
     marks: int  # when that turn began
-    by_creation: bool
+    by_creation: bool  # and then the jobs of all queues are on the agenda of `agenda.POOL`
     skips: bool  # jobs that are sure to change nothing
 
 
@@ -317,6 +317,7 @@ class Cycle(Record):
     has_stale_least: bool  # some queue has
     has_sharing: bool
     has_enqueued: bool
+    has_evicted: bool
     has_stale_ceilings: bool
     has_stale_deserved: bool
     has_new_shares: bool

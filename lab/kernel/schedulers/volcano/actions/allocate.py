@@ -189,10 +189,10 @@ def _keeps_to_nomination(s: Volcano, pod: Pod) -> bool:
 @kernel
 def _can_go_on(s: Volcano, job: Job) -> bool:
     possible = ready_pods(s, job)
-    for row in range(job.first_role, job.end_role if job.minimum == job.replicas else 0):
+    for row in range(job.first_role, job.end_role):
         role = s.roles[row]
         if role.failed_in != s.cycle.number:
             possible += 0 if role.is_best_effort else role.pending
         elif ready_in_role(s, role) < role.minimum:
             return False
-    return job.minimum < job.replicas or job.role_minima_apply or possible >= job.minimum
+    return job.minimum < job.replicas and (job.role_minima_apply or possible >= job.minimum)

@@ -27,10 +27,14 @@ def backfill(s: Volcano) -> None:
     if s.cycle.best_effort == 0:
         return
     open_agenda(s)
+    s.agenda.head.by_creation = s.switches.backfill == Is.FIRST
+    for queue in range(s.cycle.queues):
+        clear_jobs(s, queue)
     for queue in range(s.cycle.queues):
         _gather(s, queue)
-    if s.switches.backfill == Is.FIRST:
-        _in_creation_order(s)
+    for queue in range(s.cycle.queues):
+        if has_job(s, queue):
+            add_queue(s, queue)
     while s.agenda.head.queues > 0:
         queue = best_queue(s)
         while has_job(s, queue):
@@ -40,34 +44,22 @@ def backfill(s: Volcano) -> None:
 
 @kernel
 def _gather(s: Volcano, queue: int) -> None:
-    clear_jobs(s, queue)
-    s.agenda.head.by_creation = s.switches.backfill == Is.FIRST
     row = s.files.first[File.WANTING][queue]
     while row != NONE:
         job = s.jobs[row]
         if is_valid(s, job):
-            for pod in range(job.first_pod, end_pod(job) if job.pipelined > 0 else NONE):
-                if s.pods[pod].status == Status.PIPELINED and s.roles[s.pods[pod].role].is_best_effort:
-                    unpipeline(s, s.pods[pod])
+            if job.pipelined > 0 and s.switches.backfill == Is.SCORED:
+                _unpipeline(s, job)
             if job.best_effort > 0:
                 add_job(s, job)
         row = job.next
-    if has_job(s, queue):
-        add_queue(s, queue)
 
 
 @kernel
-def _in_creation_order(s: Volcano) -> None:
-    s.agenda.head.skips = False  # a parked lane cannot wait for another queue
-    while s.agenda.head.queues > 0:
-        oldest = s.agenda.queues[0]
-        for index in range(s.agenda.head.queues):
-            queue = s.agenda.queues[index]
-            if s.jobs[s.queues[queue].agenda].number < s.jobs[s.queues[oldest].agenda].number:
-                oldest = queue
-        _fill(s, take_job(s, oldest))
-        if not has_job(s, oldest):
-            drop_queue(s, oldest)
+def _unpipeline(s: Volcano, job: Job) -> None:
+    for row in range(job.first_pod, end_pod(job)):
+        if s.pods[row].status == Status.PIPELINED and s.roles[s.pods[row].role].is_best_effort:
+            unpipeline(s, s.pods[row])
 
 
 @kernel

@@ -32,6 +32,11 @@ def list_claimants(s: Volcano, must_starve: bool, with_idle_queues: bool) -> Non
 @kernel
 def gather_claimants(s: Volcano, queue: int) -> None:
     clear_jobs(s, queue)
+    add_claimants(s, queue)
+
+
+@kernel
+def add_claimants(s: Volcano, queue: int) -> None:
     row = s.files.first[File.WANTING][queue]
     while row != NONE:
         job = s.jobs[row]

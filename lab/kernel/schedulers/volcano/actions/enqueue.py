@@ -14,7 +14,7 @@ from lab.kernel.schedulers.volcano.agenda import (
     open_agenda,
     take_job,
 )
-from lab.kernel.schedulers.volcano.conf import Plugin, Question
+from lab.kernel.schedulers.volcano.conf import Is, Plugin, Question
 from lab.kernel.schedulers.volcano.plugins import overcommit
 from lab.kernel.schedulers.volcano.session.files import lane_of, measure_least, refile, stir, watch
 from lab.kernel.schedulers.volcano.session.refusals import is_stray, refuse
@@ -83,9 +83,19 @@ def _gather(s: Volcano, queue: int) -> None:
 
 
 @kernel
+def _may_crash(s: Volcano) -> bool:
+    """Then no vote is a mere trial."""
+    return s.cycle.has_evicted and s.switches.remaining == Is.STRICT
+
+
+@kernel
 def _is_hopeless(s: Volcano, job: Job) -> bool:
     """Whether all the job's lane is refused, with nothing to record. It stays so, since the accounts only grow."""
-    if not job.is_in_lane or is_enqueueable(s, job, s.min_resources[job.row], s.whole_request[job.row], True):
+    if (
+        not job.is_in_lane
+        or _may_crash(s)
+        or is_enqueueable(s, job, s.min_resources[job.row], s.whole_request[job.row], True)
+    ):
         return False
     return not is_stray(s, job, s.objection) or s.files.heads[lane_of(job)].unrecorded == 0
 
@@ -96,7 +106,7 @@ def _lanes_have_hope(s: Volcano, queue: int) -> bool:
     least, job = s.files.least[queue], s.jobs[s.files.first[File.PENDING][queue]]
     if least[0] == NEVER:
         return False
-    if s.conf.arguments.waiting_time != NEVER or is_enqueueable(s, job, least, least, True):
+    if s.conf.arguments.waiting_time != NEVER or _may_crash(s) or is_enqueueable(s, job, least, least, True):
         return True
     return s.objection.resource != NONE and least[s.objection.resource] == 0
 

@@ -2,8 +2,13 @@
 
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
-from lab.kernel.schedulers.volcano.actions.claimants import gather_claimants, list_claimants, take_claimant
-from lab.kernel.schedulers.volcano.agenda import best_queue, drop_queue, end_turn, has_job
+from lab.kernel.schedulers.volcano.actions.claimants import (
+    add_claimants,
+    gather_claimants,
+    list_claimants,
+    take_claimant,
+)
+from lab.kernel.schedulers.volcano.agenda import POOL, clear_jobs, best_queue, drop_queue, end_turn, has_job
 from lab.kernel.schedulers.volcano.conf import Is, Question
 from lab.kernel.schedulers.volcano.ranking import best_node
 from lab.kernel.schedulers.volcano.session.jobs import has_pod_left
@@ -42,8 +47,7 @@ def preempt(s: Volcano) -> None:
         return
     for index in range(s.agenda.head.queues):
         _between_jobs(s, s.agenda.queues[index], int(index > 0))
-        for other in range(s.agenda.head.queues):
-            _within_jobs(s, s.agenda.queues[other])
+        _within_jobs(s, NONE)
 
 
 @kernel
@@ -85,10 +89,14 @@ def _try_while_starving(s: Volcano, job: Job) -> bool:
 
 @kernel
 def _within_jobs(s: Volcano, queue: int) -> None:
+    """Of one queue, or with NONE of all."""
     s.agenda.head.by_creation = True
-    gather_claimants(s, queue)
-    while has_job(s, queue):
-        job, succeeds = take_claimant(s, queue), True
+    clear_jobs(s, POOL)
+    for index in range(s.agenda.head.queues):
+        if queue == NONE or queue == s.agenda.queues[index]:
+            add_claimants(s, s.agenda.queues[index])
+    while has_job(s, POOL):
+        job, succeeds = take_claimant(s, POOL), True
         job.next_pod = job.first_pod
         while succeeds and has_pod_left(s, job, True):
             pod = s.pods[job.next_pod]

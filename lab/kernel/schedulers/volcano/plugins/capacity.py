@@ -36,7 +36,7 @@ def set_flat_deserved(s: Volcano) -> None:
             deserved = capped(s.written.deserved[queue][resource], s.capacity.ceiling[queue][resource])
             if s.switches.capacity == Is.FLAT:
                 deserved = capped(deserved, as_stated(resource, float(s.accounts.request[queue][resource])))
-            s.capacity.deserved[queue][resource] = raised(s, resource, deserved, s.written.guarantee[queue][resource])
+            s.capacity.deserved[queue][resource] = raised(s, resource, deserved, s.written.floor[queue][resource])
 
 
 @kernel

@@ -48,11 +48,11 @@ def _measure_root(s: Volcano, resource: int) -> None:
 @kernel
 def _measure_child(s: Volcano, queue: int, resource: int) -> None:
     parent, is_checked = s.queues[queue].parent, s.switches.capacity == Is.TREE_CHECKED
-    capability, guarantee = s.written.capability[queue][resource], s.written.guarantee[queue][resource]
+    capability, guarantee = s.written.capability[queue][resource], s.written.floor[queue][resource]
     if (capability == ABSENT and not is_checked) if is_scalar(resource) else capability <= 0:
         capability = s.scratch.capabilities[parent]
     spare = excess(resource, s.capacity.ceiling[parent][resource], float(s.scratch.guarantees[parent][resource]))
-    ceiling = capped(plus(spare, as_stated(resource, float(guarantee))), capability)
+    ceiling = capped(plus(spare, guarantee), capability)
     deserved = s.written.deserved[queue][resource]
     s.scratch.capabilities[queue], s.capacity.ceiling[queue][resource] = capability, ceiling
     s.capacity.deserved[queue][resource] = raised(

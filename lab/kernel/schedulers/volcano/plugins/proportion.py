@@ -41,7 +41,6 @@ def set_bounds(s: Volcano) -> None:
         for resource in range(len(s.units)):
             ceiling = ABSENT if s.switches.ceiling == Is.RAW else s.proportion.ceiling[queue][resource]
             s.scratch.limits[queue][resource] = capped(UNLIMITED, ceiling)
-            s.scratch.floors[queue][resource] = as_stated(resource, float(s.written.guarantee[queue][resource]))
 
 
 @kernel
@@ -97,7 +96,7 @@ def _grant(s: Volcano, deserved: Table[float], resource: int, new: float) -> Non
 @kernel
 def _cut_and_raise(s: Volcano, queue: int, part: float, is_late: bool, drops_zeros: bool) -> bool:
     deserved, request, is_enough, is_same = s.proportion.deserved[queue], s.accounts.request[queue], True, True
-    limits, floors = s.scratch.limits[queue], s.scratch.floors[queue]
+    limits, floors = s.scratch.limits[queue], s.written.floor[queue]
     for resource in range(len(deserved)):
         asked = float(request[resource])
         cut = lower(_offer(s, resource, deserved[resource], part), lower(asked, limits[resource]))

@@ -29,8 +29,7 @@ def set_flat_ceilings(s: Volcano, quota: Quota) -> None:
         is_strict = s.switches.remaining == Is.STRICT
         spare = total - guaranteed if is_strict else excess(resource, total, float(guaranteed))
         for queue in range(s.cycle.queues):
-            own = as_stated(resource, float(s.written.guarantee[queue][resource]))
-            quota.ceiling[queue][resource] = _ceiling(s, queue, resource, plus(spare, own))
+            quota.ceiling[queue][resource] = _ceiling(s, queue, resource, plus(spare, s.written.floor[queue][resource]))
 
 
 @kernel
@@ -63,6 +62,9 @@ def is_under_ceiling(s: Volcano, quota: Quota, queue: int, minimum: Table[int], 
     for resource in range(len(minimum)):
         taken = accounts.allocated[queue][resource] + accounts.inqueue[queue][resource]
         taken += quota.enqueued[queue][resource] - accounts.elastic[queue][resource]
+        if s.switches.remaining == Is.STRICT and minimum[resource] + taken < 0:  # its jobs have lost pods in this cycle
+            elastic = accounts.elastic[queue][resource]
+            crash(s, Reason.ELASTIC, resource, float(elastic), float(minimum[resource] + taken + elastic))
         ceiling = quota.ceiling[queue][resource]
         is_unlimited = ceiling == ABSENT and s.switches.admit_dims == Is.ALL
         if not is_unlimited and not is_admissible(s, resource, minimum[resource], taken, ceiling):

@@ -61,8 +61,8 @@ def capped(amount: float, limit: float) -> float:
 
 
 @kernel
-def raised(s: Volcano, resource: int, amount: float, guarantee: int) -> float:
-    amount = max(amount, as_stated(resource, float(guarantee)))
+def raised(s: Volcano, resource: int, amount: float, floor: float) -> float:
+    amount = max(amount, floor)
     return as_stated(resource, amount) if s.switches.zero_scalars == Is.DROPPED else amount
 
 

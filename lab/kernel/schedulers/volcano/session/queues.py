@@ -36,7 +36,7 @@ def _read(s: Volcano, row: int, spec: int) -> None:
         queue.priority = inputs.queues[spec].priority if is_heeded else 0
         queue.is_open = not (is_heeded and inputs.queues[spec].closed)
     for resource in range(len(s.units)):
-        capability = deserved = ABSENT if is_scalar(resource) else 0.0
+        capability = deserved = floor = ABSENT if is_scalar(resource) else 0.0
         guarantee, unit = 0, s.units[resource]
         if spec != NONE and unit > 0:
             if inputs.capability[spec][resource] != NEVER and s.switches.admission != Is.NONE:
@@ -44,10 +44,11 @@ def _read(s: Volcano, row: int, spec: int) -> None:
                 queue.caps_a_scalar |= is_scalar(resource)
             if inputs.deserved[spec][resource] != NEVER:
                 deserved = inputs.deserved[spec][resource] / unit
-            if s.switches.ceiling != Is.RAW:
+            if inputs.states_guarantee[spec][resource] and s.switches.ceiling != Is.RAW:
                 guarantee = inputs.guarantee[spec][resource] // unit
+                floor = float(guarantee)
         s.written.capability[row][resource], s.written.deserved[row][resource] = capability, deserved
-        s.written.guarantee[row][resource] = guarantee
+        s.written.guarantee[row][resource], s.written.floor[row][resource] = guarantee, floor
 
 
 @kernel

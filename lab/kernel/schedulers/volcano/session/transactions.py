@@ -31,7 +31,7 @@ def pipeline(s: Volcano, pod: Pod, node: int, nominates: bool) -> None:
 def evict(s: Volcano, pod: Pod, claimant: Job, reason: int) -> None:
     pod.evicted_for, pod.reason = claimant.number, reason
     s.cycle.freed += 1
-    s.queues[s.jobs[pod.job].queue].is_disordered = True
+    s.queues[s.jobs[pod.job].queue].is_disordered = s.cycle.has_evicted = True
     _step(s, pod, Status.RELEASING, pod.node, False)
 
 
