@@ -110,6 +110,7 @@ def generate(form: str, threads: int | None, **flags: Any) -> None:
 
 @lab.command()
 @click.argument("name", metavar="NAME-OR-PATH")
+@click.option("-p", "--policy", metavar="POLICY", help="Show a trace as this policy sees it.  [default: its own]")
 @options.cluster
 @options.settings
 @options.timezone

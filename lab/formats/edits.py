@@ -21,13 +21,14 @@ from lab.formats.entries import (
     cells,
     pairs_as_text,
 )
-from lab.formats.settings import Setting
+from lab.formats.kueue.edits import OWN_FIELDS
+from lab.formats.kueue.settings import queue_names, taken_names, with_edit
+from lab.formats.settings import EVERY, Setting
 from lab.model import limits, units
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.trace import DEFAULT_QUEUE
 
 _ENTRIES: dict[str, type[fields.Entry]] = {"nodes": NodeEntry, "queues": QueueFields, "jobs": JobEntry}
-_EVERY = "*"
 
 
 class _ChangeTime(fields.Entry):
@@ -80,7 +81,7 @@ def _edit(written: Draft, setting: Setting) -> Draft:
     if setting.section == "changes":
         return _moved(written, setting)
     if setting.section == "queues":
-        written = replace(written, queues=_with_used_queues(written))
+        return _edit_queues(written, setting)
     sheet = _edit_entries(getattr(written, setting.section), setting)
     return replace(written, **{setting.section: sheet})  # type: ignore[arg-type]
 
@@ -90,23 +91,25 @@ def _hastened(written: Draft, setting: Setting) -> Draft:
         factor = units.parse_between(fields.text(setting.value), 1e-6, 1e6)
     except ValueError as error:
         raise setting.error(f"{error}; 1.5 makes the jobs arrive that much faster") from None
-    for sheet, column in ((written.jobs, "submit"), (written.changes, "at")):
+    for sheet, column in ((written.jobs, "submit"), (written.changes, "at"), (written.objects, "at")):
         sheet.refuse(
             pl.col(column) / factor > limits.TIME_MS, column, f"{setting.where} moves this beyond the limit of time"
         )
     times = {column: (pl.col(column) / factor).round().cast(pl.Int64) for column in ("submit", "at")}
     recorded = pl.col("recorded_start", "recorded_end") + times["submit"] - pl.col("submit")
     jobs, changes = written.jobs.with_columns(times["submit"], recorded), written.changes.with_columns(times["at"])
-    return replace(written, jobs=jobs, changes=changes)
+    return replace(written, jobs=jobs, changes=changes, objects=written.objects.with_columns(times["at"]))
 
 
 def _moved(written: Draft, setting: Setting) -> Draft:
-    """The jobs that a change applies move with it."""
+    """The jobs and objects that a change applies move with it."""
     number, _, field = setting.path.partition(".")
     changes, jobs = written.changes.completed({"entry": pl.UInt32}), written.jobs.completed({"change": pl.UInt32})
     position = pl.coalesce("entry", pl.int_range(pl.len()).over("trace")).cast(pl.String)
     is_it, is_its = position == number, pl.col("change").cast(pl.String) == number
-    if field != "at" or (changes.frame.filter(is_it).is_empty() and jobs.frame.filter(is_its).is_empty()):
+    is_applied = pl.col("entry").cast(pl.String) == number
+    moved = ((changes, is_it), (jobs, is_its), (written.objects, is_applied))
+    if field != "at" or all(sheet.frame.filter(rows).is_empty() for sheet, rows in moved):
         raise setting.error("write changes.N.at=TIME, where N counts the trace's changes from 0")
     at = fields.read_entry(_ChangeTime, Place({"at": setting.value}, setting.where)).at
     delay = pl.when(is_its).then(at - pl.col("submit")).otherwise(0)
@@ -114,13 +117,38 @@ def _moved(written: Draft, setting: Setting) -> Draft:
         written,
         changes=changes.with_columns(at=pl.when(is_it).then(pl.lit(at, pl.Int64)).otherwise("at")),
         jobs=jobs.with_columns(pl.col("submit", "recorded_start", "recorded_end") + delay),
+        objects=written.objects.with_columns(at=pl.when(is_applied).then(pl.lit(at, pl.Int64)).otherwise("at")),
     )
+
+
+def _edit_queues(written: Draft, setting: Setting) -> Draft:
+    """Plain ones, and Kueue's objects."""
+    name, field, key = _split(setting, setting.path, QueueFields, OWN_FIELDS)
+    if field in OWN_FIELDS:
+        edit = {"path": setting.path.removeprefix(f"{name}."), "value": setting.value}
+    else:
+        edit = _new_cells(setting, QueueFields, field, key) | {"fields": [] if key else [field]}
+    objects, queues = with_edit(written.objects, setting, name, edit), _with_used_queues(written)
+    is_plain = bool(queues.frame.height) if name == EVERY else name in queues.frame["name"]
+    if not (objects or is_plain):
+        known = [*queues.frame["name"].drop_nulls().unique(maintain_order=True).head(5000)]
+        known += queue_names(written.objects.frame)["name"].unique(maintain_order=True).head(5000).to_list()
+        raise _NothingNamedError(f"{setting.where}: there is no queue {quoted(name)}; {suggestion(name, known)}")
+    if field in OWN_FIELDS and not objects:
+        raise _NothingNamedError(
+            f"{setting.where}: only Kueue's objects have `{field}`, and {quoted(name)} names none; "
+            "the rules for plain queues are set with paths like policy.queue_defaults.queueingStrategy"
+        )
+    if is_plain and field not in OWN_FIELDS:
+        written = replace(written, queues=_edit_entries(queues, setting))
+    return replace(written, objects=objects or written.objects)
 
 
 def _with_used_queues(written: Draft) -> Sheet:
     """A queue that only its jobs name can be edited too."""
     declared = written.queues.holding(draft.for_each_trace(written.queues.frame, written.ids))
     used = written.jobs.frame.select("trace", name=pl.col("queue").fill_null(DEFAULT_QUEUE)).unique(maintain_order=True)
+    used = used.join(taken_names(written.objects.frame, written.ids), ["trace", "name"], "anti", maintain_order="left")
     new = used.join(declared.frame, ["trace", "name"], "anti", maintain_order="left").with_row_index("origin")
     return Sheet.joined([declared, Sheet(new, lambda _, column: f"--set: {column}")])
 
@@ -133,21 +161,17 @@ def _edit_entries(sheet: Sheet, setting: Setting) -> Sheet:
         kind = TaskEntry
         task, field, key = _split(setting, key, kind)
         rows &= _named(sheet.holding(sheet.frame.filter(rows)), setting, task, "task")
-    if key and field not in (*AMOUNT_PREFIXES, *JSON_FIELDS):
-        raise setting.error(f"`{field}` has no parts; end the path there")
-    is_removal = setting.value is None
-    value = {key: "0" if is_removal else setting.value} if key else setting.value
-    new: dict[str, Any] = cells(fields.read_entry(kind, Place({field: value}, setting.where)))
+    new = _new_cells(setting, kind, field, key)
     if field in AMOUNT_PREFIXES:
         prefix = AMOUNT_PREFIXES[field]
         replaced = [] if key else [column for column in sheet.frame.columns if column.startswith(prefix)]
-        new = dict.fromkeys(replaced) | (dict.fromkeys(new) if is_removal else new)
+        new = dict.fromkeys(replaced) | new
         sheet = sheet.completed(dict.fromkeys(new, pl.Int64))
     elif key:
-        new = {field: _with_pair(sheet.frame[field], key, None if is_removal else new[field])}
+        new = {field: _with_pair(sheet.frame[field], key, new[field])}
     else:
         new = {"task_min_replicas" if (kind, field) == (TaskEntry, "min_replicas") else field: new.get(field)}
-    if is_removal and field == "submit":
+    if setting.value is None and field == "submit":
         new = {field: 0}
     schema = sheet.frame.schema
     return sheet.with_columns(
@@ -156,6 +180,16 @@ def _edit_entries(sheet: Sheet, setting: Setting) -> Sheet:
             for column, cell in new.items()
         )
     )
+
+
+def _new_cells(setting: Setting, kind: type[fields.Entry], field: str, key: str) -> dict[str, Any]:
+    """The cell of a key that is removed is None."""
+    if key and field not in (*AMOUNT_PREFIXES, *JSON_FIELDS):
+        raise setting.error(f"`{field}` has no parts; end the path there")
+    is_removal = setting.value is None
+    value = {key: "0" if is_removal else setting.value} if key else setting.value
+    new = cells(fields.read_entry(kind, Place({field: value}, setting.where)))
+    return dict.fromkeys(new) if is_removal else new
 
 
 def _with_pair(mappings: pl.Series, key: str, pair: str | None) -> pl.Series:
@@ -167,9 +201,9 @@ def _with_pair(mappings: pl.Series, key: str, pair: str | None) -> pl.Series:
     return before.replace_strict({text: changed(text) for text in before.unique()}, return_dtype=pl.String)
 
 
-def _split(setting: Setting, path: str, kind: type[fields.Entry]) -> tuple[str, str, str]:
+def _split(setting: Setting, path: str, kind: type[fields.Entry], further: Sequence[str] = ()) -> tuple[str, str, str]:
     """NAME.FIELD.KEY, where the name and the key may have dots of their own."""
-    words, known = path.split("."), [field for field in kind.model_fields if field != "name"]
+    words, known = path.split("."), [field for field in kind.model_fields if field != "name"] + [*further]
     for index in range(1, len(words)):
         if words[index] in known:
             return ".".join(words[:index]), words[index], ".".join(words[index + 1 :])
@@ -182,7 +216,7 @@ def _named(sheet: Sheet, setting: Setting, name: str, column: str) -> pl.Expr:
     names = [pl.col(each).cast(pl.String) for each in (column, "group") if each in sheet.frame.columns]
     names = names[:1] if column == "task" else names
     rows = (
-        names[0].is_not_null() if name == _EVERY else pl.any_horizontal(each == name for each in names).fill_null(False)
+        names[0].is_not_null() if name == EVERY else pl.any_horizontal(each == name for each in names).fill_null(False)
     )
     if not sheet.frame.select(rows.any()).item():
         known = sheet.frame.select(pl.coalesce(reversed(names)).drop_nulls().unique(maintain_order=True).head(5000))

@@ -8,6 +8,7 @@ from lab.formats.documents import parse_yaml
 from lab.model.errors import InputError, quoted, suggestion
 
 SECTIONS = ("nodes", "queues", "jobs", "changes", "policy", "load")
+EVERY = "*"
 
 
 @dataclass(frozen=True)

@@ -15,16 +15,17 @@ from lab.formats.files import bundled, exists, first_bytes
 from lab.formats.importers import IMPORTERS
 from lab.formats.kubernetes.folders import left_out, read_folder, refuse_scheduler_conf
 from lab.formats.kubernetes.manifests import is_manifest
+from lab.formats.kubernetes.object_table import from_the_start
+from lab.formats.kubernetes.schedulers import implied_by_objects
 from lab.formats.parquet_files import ParquetTable
 from lab.formats.scenarios import scenarios_in
 from lab.formats.tables import LAYOUTS, read_table, spelt_as_known, start_clock
 from lab.model import limits
 from lab.model.errors import InputError, nearest, quoted
-from lab.model.scenario import Scenario
+from lab.model.scenario import PolicyChoice, Scenario
 
 SCENARIO_SUFFIXES = (".yaml", ".yml", ".json", ".jsonl", ".ndjson")
 PART_ROWS = 250_000
-_UNREAD_TABLES = ("objects",)
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Source:
     numbered: bool = False
     """Whether results need a `trace` column."""
     scenarios: Mapping[int, Scenario] = field(default_factory=dict)
+    policy: PolicyChoice | None = None
+    """The one that its tables imply."""
 
 
 def find(name: str | Path) -> Path:
@@ -90,7 +93,7 @@ def _open_documents(
 
 def tables_in(folder: Path) -> dict[str, Path]:
     found = {}
-    for kind in (*LAYOUTS, *_UNREAD_TABLES):
+    for kind in LAYOUTS:
         named = (folder / f"{kind}.parquet", folder / f"{kind}.csv", folder / kind)
         paths = [path for path in named if exists(path) and (path.suffix or any(path.glob("*.parquet")))]
         if paths:
@@ -144,18 +147,20 @@ def _open_tables(name: str, paths: dict[str, Path], timezone: str, rows_a_trace:
         raise InputError(
             f"{name}: a trace folder holds jobs.parquet or jobs.csv, and this has neither; name a file in it"
         )
-    tables = {kind: _Table(kind, path) for kind, path in paths.items() if kind in LAYOUTS}
+    tables = {kind: _Table(kind, path) for kind, path in paths.items()}
     jobs, files = tables["jobs"], [file for table in tables.values() for file in table.files]
     for importer in IMPORTERS:
         if len(paths) == 1 and importer.recognises([name.lower() for name in jobs.columns]):
             written = start_clock(importer.read(jobs.read(None), jobs.path, timezone))
             return Source(name, importer.NAME, files, [_held(written)])
-    unread = [PassedOver(f"table {quoted(path.name)}") for kind, path in paths.items() if kind not in LAYOUTS]
     parts = [
-        Part(ids, rows, partial(_read_tables, tables, ids, timezone, unread))
-        for ids, rows in _divide(tables, rows_a_trace)
+        Part(ids, rows, partial(_read_tables, tables, ids, timezone)) for ids, rows in _divide(tables, rows_a_trace)
     ]
-    return Source(name, jobs.format, files, parts, jobs.numbered)
+    return Source(name, jobs.format, files, parts, jobs.numbered, policy=_implied_by(tables))
+
+
+def _implied_by(tables: dict[str, _Table]) -> PolicyChoice | None:
+    return implied_by_objects(tables["objects"].path) if "objects" in tables else None
 
 
 def _divide(tables: dict[str, _Table], rows_a_trace: int) -> list[tuple[pl.Series, int]]:
@@ -176,8 +181,9 @@ def _divide(tables: dict[str, _Table], rows_a_trace: int) -> list[tuple[pl.Serie
     return [(part["trace"], int(part["jobs"].sum())) for part in parts] or [(draft.trace_ids(), 0)]
 
 
-def _read_tables(tables: dict[str, _Table], ids: pl.Series, timezone: str, unread: list[PassedOver]) -> Draft:
-    passed_over, sheets = list(unread), {}
+def _read_tables(tables: dict[str, _Table], ids: pl.Series, timezone: str) -> Draft:
+    passed_over: list[PassedOver] = []
+    sheets = {}
     for kind, table in tables.items():
         raw = table.read(ids if tables["jobs"].numbered else None)
         sheets[kind] = read_table(kind, raw, table.path, timezone, passed_over)
@@ -186,10 +192,10 @@ def _read_tables(tables: dict[str, _Table], ids: pl.Series, timezone: str, unrea
     return start_clock(replace(Draft(ids, passed_over=passed_over), **sheets))  # type: ignore[arg-type]
 
 
-def read_cluster_tables(path: Path) -> tuple[Draft, list[Path]]:
-    """The nodes and queues of a trace folder, or one such table."""
+def read_cluster_tables(path: Path) -> tuple[Draft, list[Path], PolicyChoice | None]:
+    """The nodes, queues and objects of a trace folder, or one such table."""
     paths = tables_in(path) if path.is_dir() else {path.stem: path}
-    tables = {kind: _Table(kind, each) for kind, each in paths.items() if kind in ("nodes", "queues")}
+    tables = {kind: _Table(kind, each) for kind, each in paths.items() if kind in ("nodes", "queues", "objects")}
     passed_over: list[PassedOver] = []
     sheets = {
         kind: read_table(kind, table.read(None), table.path, "UTC", passed_over) for kind, table in tables.items()
@@ -197,4 +203,7 @@ def read_cluster_tables(path: Path) -> tuple[Draft, list[Path]]:
     for sheet in sheets.values():
         sheet.refuse(pl.col("trace") != pl.col("trace").min(), "trace", "--cluster takes one cluster; keep one trace")
     written = replace(Draft(draft.trace_ids(), passed_over=passed_over), **sheets)  # type: ignore[arg-type]
-    return written, [file for table in tables.values() for file in table.files]
+    is_stamped = pl.col("at").is_not_null() & (written.objects.frame["at"].dtype == pl.Datetime)
+    written.objects.refuse(is_stamped, "at", "a cluster has no clock of its own; write seconds, not a timestamp")
+    written = replace(written, objects=from_the_start(written.objects))
+    return written, [file for table in tables.values() for file in table.files], _implied_by(tables)

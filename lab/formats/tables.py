@@ -1,4 +1,4 @@
-"""The columns of the four tables of a trace."""
+"""The columns of the tables of a trace."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -11,6 +11,7 @@ from lab.formats import columns, draft
 from lab.formats.columns import Reader, whole
 from lab.formats.draft import Draft, PassedOver, Schema, Sheet
 from lab.formats.entries import NodeEntry, QueueFields
+from lab.formats.kubernetes.object_table import from_the_start, read_objects
 from lab.model import limits
 from lab.model.errors import InputError, nearest, quoted
 from lab.model.trace import QUOTAS, RESOURCE
@@ -83,6 +84,7 @@ LAYOUTS = {
         },
         instants=("at",),
     ),
+    "objects": Layout(draft.OBJECTS, required=("manifest",), readers={"manifest": columns.names}, instants=("at",)),
 }
 
 
@@ -110,6 +112,8 @@ def read_table(kind: str, raw: Sheet, path: Path, timezone: str, passed_over: li
     )
     if kind == "jobs":
         sheet = _job_defaults(sheet)
+    if kind == "objects":
+        sheet = read_objects(sheet.completed(layout.schema), passed_over)
     return sheet.completed(layout.schema)
 
 
@@ -158,23 +162,29 @@ def _job_defaults(jobs: Sheet) -> Sheet:
 
 def start_clock(written: Draft) -> Draft:
     """The clock of a trace with timestamps starts at its first submit."""
-    jobs, changes = written.jobs, written.changes
+    jobs = written.jobs
     stamped = jobs.frame["submit"].dtype == pl.Datetime
     for column in ("recorded_start", "recorded_end"):
         if (jobs.frame[column].dtype == pl.Datetime) != stamped:
             jobs.refuse(
                 pl.col(column).is_not_null(), column, "write this as `submit` is: both timestamps, or both seconds"
             )
-    if changes.frame["at"].dtype == pl.Datetime:
-        changes.refuse(pl.lit(not stamped), "at", "this is a timestamp, but `submit` is in seconds; write both alike")
-        starts = jobs.frame.group_by("trace").agg(start=pl.col("submit").min().cast(pl.Int64))
-        each = draft.for_each_trace(changes.frame, written.ids).join(starts, "trace", "left", maintain_order="left")
-        since = (pl.col("at").cast(pl.Int64) - pl.col("start").fill_null(0)).clip(0)
-        changes = changes.holding(each.with_columns(at=since).drop("start"))
+    changes, objects = (_on_the_clock(sheet, written) for sheet in (written.changes, written.objects))
     times = pl.col("submit", "recorded_start", "recorded_end").cast(pl.Int64)
     start = pl.col("submit").cast(pl.Int64).min().over("trace")
     jobs = jobs.with_columns(times - start if stamped else times)
     jobs.refuse(
         pl.col("submit") > limits.TIME_MS, "submit", "this is more than 3,000 years after the first; mend the date"
     )
-    return replace(written, jobs=jobs, changes=changes)
+    return replace(written, jobs=jobs, changes=changes, objects=from_the_start(objects))
+
+
+def _on_the_clock(sheet: Sheet, written: Draft) -> Sheet:
+    if sheet.frame["at"].dtype != pl.Datetime:
+        return sheet
+    stamped = written.jobs.frame["submit"].dtype == pl.Datetime
+    sheet.refuse(pl.lit(not stamped), "at", "this is a timestamp, but `submit` is in seconds; write both alike")
+    starts = written.jobs.frame.group_by("trace").agg(start=pl.col("submit").min().cast(pl.Int64))
+    each = draft.for_each_trace(sheet.frame, written.ids).join(starts, "trace", "left", maintain_order="left")
+    since = (pl.col("at").cast(pl.Int64) - pl.col("start").fill_null(0)).clip(0)
+    return sheet.holding(each.with_columns(at=since).drop("start"))

@@ -6,6 +6,7 @@ from typing import Any
 import yaml
 
 from lab.model.units import counted
+from lab.report.mapping import print_mapping
 from lab.report.screen import Screen, duration, figure
 
 MOST_QUEUES = 20
@@ -31,6 +32,8 @@ def print_shown(shown: dict[str, Any]) -> None:
     screen = Screen()
     if shown["kind"] == "trace":
         _print_trace(screen, shown)
+        if shown["mapping"]:
+            print_mapping(screen, shown["mapping"], shown["traces"] > 1)
         return
     text = shown["text"]
     if shown["kind"] == "policy":

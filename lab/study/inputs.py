@@ -70,7 +70,7 @@ class Inputs:
 
     def own_choice(self, trace: int | None = None) -> PolicyChoice:
         """A scenario's written policy comes before the cluster's, but the cluster's manifests before its own."""
-        own = None if trace is None else self.source.scenarios[trace].policy
+        own = self.source.policy if trace is None else self.source.scenarios[trace].policy
         choices = (own, self.cluster.policy) if isinstance(own, ImpliedPolicy) else (self.cluster.policy, own)
         return prevailing(choices) or named_choice(DEFAULT_POLICY)
 
@@ -112,7 +112,8 @@ class Inputs:
             trace = resolve(written, for_kueue=bool(policy and policy.kueue))
         except InputError as error:
             edits = [setting.where for setting in self.settings if setting.section != "policy"]
-            raise InputError(f"{error} (after {' '.join(edits)})") if edits else error from None
+            is_blamed = not edits or str(error).startswith(tuple(edits))
+            raise error if is_blamed else InputError(f"{error} (after {' '.join(edits)})") from None
         if self.source.scenarios:
             check_names(self.source.scenarios, trace)
         trace.notes.warnings[:0] = self.cluster.warnings

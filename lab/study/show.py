@@ -1,9 +1,10 @@
 """`lab show` and `lab list`: what a trace, a policy or a recipe holds, and what is bundled."""
 
+import contextlib
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,17 +13,19 @@ import polars as pl
 
 from lab.formats.documents import read_documents
 from lab.formats.files import bundled, exists, read_text
-from lab.formats.policies import is_policy, named_choice, read_policy
+from lab.formats.kueue import configuration as kueue_conf
+from lab.formats.policies import UnknownPolicyError, is_policy, named_choice, read_policy
 from lab.formats.recipes import RECIPES, is_recipe, read_recipe
 from lab.formats.settings import parse_settings
 from lab.formats.volcano_conf import VERSION_NAME, not_modelled
 from lab.model.errors import InputError, nearest, quoted
-from lab.model.policy import PLACEMENTS
+from lab.model.policy import PLACEMENTS, Policy
 from lab.model.trace import Notes, Trace, amount, gpu_hours
 from lab.model.units import CPU, GPU, HOUR, MILLI, SECOND
 from lab.model.volcano.conf import Conf, installed
 from lab.model.volcano.versions import NEWEST, SWITCHES, VERSIONS, differences
-from lab.study.inputs import Inputs, Named, listed
+from lab.study.inputs import Inputs, Named, PolicyLike, listed
+from lab.study.mapping import mapping_of
 
 _FOLDERS = {"policies": "policies", "traces": "traces", "recipes": RECIPES}
 _LINE = 80
@@ -43,18 +46,40 @@ def _about(kind: str, path: Path) -> str:
 
 
 def show(
-    name: Named, *, cluster: Named | Iterable[Named] = (), set: str | Iterable[str] = (), timezone: str = "UTC"
+    name: Named,
+    policy: PolicyLike | None = None,
+    *,
+    cluster: Named | Iterable[Named] = (),
+    set: str | Iterable[str] = (),
+    timezone: str = "UTC",
 ) -> dict[str, Any]:
     """What `lab show --format json` prints."""
     path = _find(str(name))
+    if policy is not None and (is_policy(path) or is_recipe(path)):
+        raise InputError(f"-p: this goes with a trace, and {quoted(name)} is none; leave it out")
     if is_policy(path):
-        policy = read_policy(named_choice(path), parse_settings(listed(set)))
-        version = _of_version(policy.volcano) if policy.volcano else {}
-        return {"kind": "policy", **policy.as_written(), **version, "text": read_text(path)}
+        shown = read_policy(named_choice(path), parse_settings(listed(set)))
+        version = _of_version(shown.volcano) if shown.volcano else {}
+        unmodelled = {"warnings": _passed_over(shown.kueue.unmodelled)} if shown.kueue else {}
+        return {"kind": "policy", **shown.as_written(), **version, **unmodelled, "text": read_text(path)}
     if is_recipe(path):
         recipe = read_recipe(path)
         return {"kind": "recipe", "name": recipe.name, "about": recipe.about, "text": read_text(path)}
-    return {"kind": "trace", "name": str(name), **_describe(Inputs(path, cluster, set, timezone))}
+    inputs = Inputs(path, cluster, set, timezone)
+    return {"kind": "trace", "name": str(name), **_describe(inputs, _policy_for(inputs, policy))}
+
+
+def _policy_for(inputs: Inputs, chosen: PolicyLike | None) -> Policy | None:
+    """A trace can be shown even if the lab does not have its policy."""
+    if chosen is not None:
+        return inputs.policy(named_choice(chosen))
+    with contextlib.suppress(UnknownPolicyError):
+        return inputs.own_policy(0 if inputs.source.scenarios else None)
+    return None
+
+
+def _passed_over(names: Iterable[str]) -> Sequence[str]:
+    return [f"not modelled, and passed over: {name}" for name in names]
 
 
 def _of_version(conf: Conf) -> dict[str, Any]:
@@ -70,7 +95,7 @@ def _of_version(conf: Conf) -> dict[str, Any]:
         "differences": found,
         "has_other_defaults": installed(conf.version) != installed(other),
         "all_switches": conf.switches,
-        "warnings": [*conf.warnings, *(f"not modelled, and passed over: {name}" for name in conf.unmodelled)],
+        "warnings": [*conf.warnings, *_passed_over(conf.unmodelled)],
     }
 
 
@@ -83,15 +108,19 @@ def _find(name: str) -> Path:
         mend = f"did you mean {quoted(like)}?" if like else "`lab list` shows what is bundled"
         if re.fullmatch(VERSION_NAME, name):
             mend = not_modelled(name)
+        if re.fullmatch(kueue_conf.VERSION_NAME, name):
+            mend = kueue_conf.not_modelled(name)
         raise InputError(f"{name}: there is no such file, folder or bundled name; {mend}")
     return known[name]
 
 
-def _describe(inputs: Inputs) -> dict[str, Any]:
+def _describe(inputs: Inputs, policy: Policy | None) -> dict[str, Any]:
     notes, sums = Notes(), Counter[str]()
     queues: dict[str, Counter[str]] = {}
+    mappings = []
     for part in inputs.source.parts:
-        trace = inputs.load(part)
+        trace = inputs.load(part, policy)
+        mappings.append(mapping_of(trace, policy))
         notes.add(trace.notes)
         sums.update(_sums(trace))
         for row in _by_queue(trace).iter_rows(named=True):
@@ -108,6 +137,7 @@ def _describe(inputs: Inputs) -> dict[str, Any]:
         "load": sums["gpu_hours"] / sums["offered"] if sums["offered"] else None,
         "recorded_wait_mean": sums["recorded_wait"] / sums["recorded"] if sums["recorded"] else None,
         "queues": {name: dict(figures) for name, figures in queues.items()},
+        "mapping": mappings[0],
         "skipped": notes.skipped,
         "unmodelled": [asdict(each) for each in notes.unmodelled],
         "warnings": notes.warnings,

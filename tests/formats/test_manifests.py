@@ -255,8 +255,10 @@ def in_a_pod(**spec):
 LEFT_OUT = [
     *(
         (in_a_pod(**{field: [{"a": "b"}]}), f"pod field '{field}'")
-        for field in ("affinity", "topologySpreadConstraints", "tolerations", "volumes", "resourceClaims")
+        for field in ("topologySpreadConstraints", "volumes", "resourceClaims")
     ),
+    (in_a_pod(affinity={"podAffinity": {"a": "b"}}), "pod field 'affinity'"),
+    (in_a_pod(tolerations=[{"key": "a"}]), "pod field 'tolerations'"),
     (in_a_pod(schedulingGates=[{"name": "a"}]), "pod field 'schedulingGates'"),
     (in_a_pod(initContainers=[{"name": "a"}]), "pod field 'initContainers'"),
     (in_a_pod(terminationGracePeriodSeconds=600), "pod field 'terminationGracePeriodSeconds'"),

@@ -126,8 +126,8 @@ def test_what_is_not_modelled_is_named(write, one_gpu):
     summary = lab.run(write("j.csv", "submit,duration,gpu,replica\n0,3600,1,2\n0,7200,1,\n"), cluster=one_gpu).summary
     assert summary["unmodelled"] == [{"name": "jobs column 'replica'", "jobs": 1, "gpu_hours": 1}]
     assert summary["warnings"] == ["not modelled, and passed over: jobs column 'replica'; did you mean 'replicas'?"]
-    summary = lab.run(write("s.yaml", "jobs: [{name: a}]\nmanifests: [{kind: Cohort}]"), cluster=one_gpu).summary
-    assert summary["unmodelled"] == [{"name": "manifest 'Cohort'", "jobs": 1, "gpu_hours": 0}]
+    summary = lab.run(write("s.yaml", "jobs: [{name: a}]\nmanifests: [{kind: Topology}]"), cluster=one_gpu).summary
+    assert summary["unmodelled"] == [{"name": "manifest 'Topology'", "jobs": 1, "gpu_hours": 0}]
 
 
 def test_without_nodes_the_cluster_is_sized_for_the_largest_gang(write):

@@ -153,7 +153,7 @@ def with_workloads(jobs: list[Job], workloads: list[Workload]) -> list[Job]:
         claimed.add(owner)
         if is_first and owner in positions:
             own = jobs[positions[owner]]
-            times = job.times if job.times.end or (job.times.start and not own.times.end) else own.times
+            times = own.times if own.times.end and not job.times.end else job.times
             jobs[positions[owner]] = replace(job, name=own.name, times=times, omissions=own.omissions + job.omissions)
         else:
             jobs.append(replace(job, name=owner[1]) if is_first else job)

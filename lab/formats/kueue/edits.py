@@ -7,13 +7,13 @@ from typing import Any
 
 from lab.formats import fields
 from lab.formats.documents import Place
-from lab.formats.kubernetes.sections import Section, resource_named
+from lab.formats.kubernetes.sections import Section
 from lab.formats.kueue import specs
 from lab.formats.settings import nested
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.kueue.objects import ClusterQueue, Cohort, Quota
 from lab.model.kueue.plain import COHORT_PREFIX, amounts_in, rounded_down, rounded_up
-from lab.model.kueue.tree import Cell, Key, Tree, quotas_of
+from lab.model.kueue.tree import Cell, quotas_of
 from lab.model.units import format_amount, short_name
 
 _PARENTS = ("cohortName", "cohort", "parentName")
@@ -22,10 +22,13 @@ OWN_FIELDS = tuple(dict.fromkeys(path.partition(".")[0] for path in _PATHS))
 """With which Kueue's own paths start."""
 
 
-def edited(tree: Tree, key: Key, text: str) -> Cohort:
-    """The text is JSON: one of Kueue's own `path`s with its `value`, or else the cells of a plain queue."""
-    edit, node = json.loads(text), tree.nodes[key]
-    node = _with_own(node, edit["path"], edit["value"]) if "path" in edit else _with_plain(node, edit, tree.totals[key])
+def edited(node: Cohort, below: Mapping[Cell, int], text: str) -> Cohort:
+    """The text is JSON: one of Kueue's own `path`s with its `value`, or else the cells of a plain queue.
+
+    `below` is the nominal quota of a cohort's members.
+    """
+    edit = json.loads(text)
+    node = _with_own(node, edit["path"], edit["value"]) if "path" in edit else _with_plain(node, edit, below)
     for _, problem in specs.bad_limits(node):
         raise ValueError(problem)
     return node
@@ -70,18 +73,18 @@ def _with_quota_field(node: Cohort, path: str, value: Any) -> Cohort:
 
 
 def _with_quota(node: Cohort, cell: Cell, quota: Quota) -> Cohort:
+    """A cohort may lack a cell that its members have. It gets a group for that: only a ClusterQueue's groups matter."""
     flavor, resource = cell
-    groups = [dict(group) for group in node.groups]
-    own = next((group for group in groups if resource in next(iter(group.values()))), None)
-    if own is None:
-        own = next((group for group in groups if flavor in group), None)
-    if own is None:
-        groups.append(own := {})
-    own[flavor] = {**own.get(flavor, {}), resource: quota}
+    if cell not in quotas_of(node):
+        return replace(node, groups=[*node.groups, {flavor: {resource: quota}}])
+    groups = [
+        {**group, flavor: {**group[flavor], resource: quota}} if resource in group.get(flavor, ()) else group
+        for group in node.groups
+    ]
     return replace(node, groups=groups)
 
 
-def _with_plain(node: Cohort, cells: Mapping[str, Any], totals: Mapping[Cell, int]) -> Cohort:
+def _with_plain(node: Cohort, cells: Mapping[str, Any], below: Mapping[Cell, int]) -> Cohort:
     """`fields` are those that are replaced whole. A quota has a nominal amount always, so `deserved` only adds."""
     named = {*cells, *cells["fields"]}
     for field in sorted(named & {"reclaimable", "priority"}):
@@ -92,18 +95,19 @@ def _with_plain(node: Cohort, cells: Mapping[str, Any], totals: Mapping[Cell, in
         node = replace(node, weight=float(cells.get("weight", 1)))
     if "state" in named:
         node = _with_own(node, "stopPolicy", "Hold" if cells.get("state") == "closed" else "None")
-    below = {cell: total - quotas_of(node).get(cell, Quota(0)).nominal for cell, total in totals.items()}
+    below = {**dict.fromkeys(quotas_of(node), 0), **below}
     for field, limit in (("guarantee", "lending_limit"), ("capability", "borrowing_limit")):
+        unset: dict[str, Any] = {limit: None}
         gone = {resource for resource, amount in amounts_in(cells, field).items() if amount is None}
         for cell, quota in quotas_of(node).items():
             if field in named or cell[1] in gone:
-                node = _with_quota(node, cell, replace(quota, **dict[str, Any].fromkeys([limit])))
+                node = _with_quota(node, cell, replace(quota, **unset))
     for field in ("deserved", "guarantee", "capability"):
         for resource, amount in amounts_in(cells, field).items():
             if amount is None and field == "deserved":
                 raise ValueError("a nominalQuota cannot be removed; write 0")
             if amount is not None:
-                cell = _only_cell(below, resource_named(resource))
+                cell = _only_cell(below, resource)
                 node = _with_quota(node, cell, _holding(node, cell, below[cell], field, amount))
     return node
 

@@ -11,18 +11,20 @@ from lab.formats import draft
 from lab.formats.draft import Draft, PassedOver, Row, Schema, Sheet
 from lab.formats.entries import QueueFields
 from lab.formats.kueue.edits import edited
+from lab.formats.kueue.settings import queue_names
 from lab.formats.kueue.specs import too_many_flavors
 from lab.model import limits
 from lab.model.alike import first_alike, rows_of_firsts
 from lab.model.errors import InputError, quoted
 from lab.model.kueue import table
-from lab.model.kueue.objects import Objects
+from lab.model.kueue.objects import Cohort, Objects
 from lab.model.kueue.plain import COHORT_PREFIX, PlainQueue
 from lab.model.kueue.table import CLUSTER_QUEUE, COHORT, FLAVOR, LOCAL_QUEUE
 from lab.model.kueue.to_plain import lost, plain_queue
-from lab.model.kueue.tree import Key, Tree
+from lab.model.kueue.tree import Cell, Key, Tree
 from lab.model.trace import DEFAULT_QUEUE
 
+_KEY = ["trace", "name"]
 _PLAIN = "plain"
 """The kind of the steps that only say that a plain queue has their name."""
 _FIELDS = sorted(QueueFields.model_fields)
@@ -32,7 +34,7 @@ def resolve_objects(written: Draft) -> tuple[pl.DataFrame, Draft]:
     """The objects, and the draft with plain queues and their changes in their place."""
     if not written.objects.frame.height:
         return pl.DataFrame(schema=table.SCHEMA), written
-    steps = _steps(written)
+    steps, others = _steps(written)
     said = steps.frame.select("trace", "at", "kind", "name", "spec", "set")
     alike = first_alike(said["trace"].unique(maintain_order=True), said)
     stories = {trace: _Story(rows, steps.locate) for trace, rows in rows_of_firsts(steps.frame, alike).items()}
@@ -47,33 +49,39 @@ def resolve_objects(written: Draft) -> tuple[pl.DataFrame, Draft]:
     queues = steps.holding(for_all(lambda story: story.queues, {**draft.QUEUES, "missing": pl.Boolean}))
     changes = steps.holding(for_all(lambda story: story.changes, draft.CHANGES))
     _refuse_plain_children(written, queues.frame)
-    others = draft.for_each_trace(written.changes.frame, written.ids).join(
-        objects.select("trace", "queue").with_columns(is_set=True),
-        left_on=["trace", "queue", pl.col("set").is_not_null() & pl.col("at").is_not_null()],
-        right_on=["trace", "queue", "is_set"],
-        how="anti",
-        maintain_order="left",
-    )
     return objects, replace(
         written,
         queues=Sheet.joined([written.queues, queues]),
-        changes=Sheet.joined([written.changes.holding(others), changes]),
+        changes=Sheet.joined([others, changes]),
         passed_over=[*written.passed_over, *_lost(stories, alike)],
     )
 
 
-def _steps(written: Draft) -> Sheet:
-    """Objects and edits of queues, in the order in which they take effect. An edit has a `set`, and no `kind`."""
-    changes = written.changes.completed({"entry": pl.UInt32})
-    edits = changes.frame.drop_nulls(["at", "queue", "set"]).select(
-        "trace", "origin", "at", "entry", "set", name="queue"
+def _steps(written: Draft) -> tuple[Sheet, Sheet]:
+    """Objects and their edits in the order in which they take effect, and the changes that are not among those.
+
+    An edit has a `set`, and no `kind`.
+    """
+    objects = draft.for_each_trace(written.objects.frame, written.ids)
+    plain = draft.for_each_trace(written.queues.frame, written.ids).join(
+        objects, "trace", "semi", maintain_order="left"
     )
-    plain = written.queues.frame.select("trace", "origin", "name", kind=pl.lit(_PLAIN))
-    steps = Sheet.joined([written.objects, changes.holding(edits), written.queues.holding(plain)])
-    traces = written.objects.frame["trace"]
-    ids = written.ids if traces.has_nulls() else traces.unique().sort()
-    frame = draft.for_each_trace(steps.frame, ids).filter(pl.col("trace").is_in(ids.implode()))
-    return steps.holding(frame.sort("trace", "at", "entry", maintain_order=True))
+    plain = plain.select("trace", "origin", "name", kind=pl.lit(_PLAIN))
+    names = queue_names(objects).join(plain, _KEY, "anti").select(*_KEY, is_kueues=True)
+    objects = objects.join(names, _KEY, "left", maintain_order="left")
+    objects = objects.filter(pl.col("set").is_null() | pl.col("is_kueues")).drop("is_kueues")
+    changes = draft.for_each_trace(written.changes.completed({"entry": pl.UInt32}).frame, written.ids)
+    changes = changes.join(names.rename({"name": "queue"}), ["trace", "queue"], "left", maintain_order="left")
+    # A change that is malformed stays among the others, to be refused there.
+    is_edit = pl.all_horizontal(
+        pl.col("is_kueues", "at", "set").is_not_null(), pl.col("cancel", "add_node", "remove_node").is_null()
+    )
+    edits = changes.filter(is_edit).select("trace", "origin", "at", "entry", "set", name="queue")
+    steps = Sheet.joined(
+        [written.objects.holding(objects), written.changes.holding(edits), written.queues.holding(plain)]
+    )
+    others = written.changes.holding(changes.filter(~is_edit).drop("is_kueues"))
+    return steps.holding(steps.frame.sort("trace", "at", "entry", maintain_order=True)), others
 
 
 def _refuse_plain_children(written: Draft, standing_in: pl.DataFrame) -> None:
@@ -109,7 +117,6 @@ class _Story:
         self.lost: dict[tuple[str, str], None] = {}
         self._locate = locate
         self._queue_names = {DEFAULT_QUEUE, *(row["name"] for row in steps if row["kind"] in (_PLAIN, CLUSTER_QUEUE))}
-        self._applied = {self._name(row["kind"], row["name"]) for row in steps}
         self._state = Objects()
         self._plain: dict[Key, PlainQueue] = {}
         self._origins: dict[Key, int] = {}
@@ -148,18 +155,25 @@ class _Story:
             raise self._error(self._origins[FLAVOR, name], "name", too_many_flavors(name))
 
     def _edit(self, rows: Sequence[Row]) -> None:
-        """Those that name a plain queue are not for it."""
         for row in rows:
-            tree = Tree(self._state)
-            keys = [key for key in tree.nodes if row["name"] in (self._name(*key), _alias(key))]
-            if not keys and row["name"] in self._applied:
-                raise self._error(row["origin"], "queue", f"{quoted(row['name'])} is applied only later; edit it there")
-            for kind, name in keys:
-                try:
-                    spec = table.as_text(kind, edited(tree, (kind, name), row["set"]))
-                except ValueError as error:
-                    raise self._error(row["origin"], "set", f"{kind} {quoted(name)}: {error}") from None
-                self._apply([row | {"kind": kind, "name": name, "spec": spec}])
+            kind, name = self._named(row["name"])
+            node, below = self._node(kind, name)
+            if node is None:
+                raise self._error(row["origin"], "queue", f"{quoted(name)} is applied only later; change it there")
+            try:
+                spec = table.as_text(kind, edited(node, below, row["set"]))
+            except ValueError as error:
+                raise self._error(row["origin"], "set", f"{kind} {quoted(name)}: {error}") from None
+            self._apply([row | {"kind": kind, "name": name, "spec": spec}])
+
+    def _named(self, name: str) -> Key:
+        return (CLUSTER_QUEUE, name) if name in self._queue_names else (COHORT, name.removeprefix(COHORT_PREFIX))
+
+    def _node(self, kind: str, name: str) -> tuple[Cohort | None, dict[Cell, int]]:
+        if kind == CLUSTER_QUEUE:
+            return self._state.cluster_queues.get(name), {}
+        tree = Tree(self._state)
+        return (tree.nodes[kind, name], tree.below((kind, name))) if (kind, name) in tree.nodes else (None, {})
 
     def _map(self, at: int | None) -> None:
         """Parents change before their children, so that no loop forms on the way."""
@@ -199,7 +213,3 @@ class _Story:
             if max(totals.values(), default=0) > limits.TOTAL_AMOUNT:
                 problem = f"the quotas in {quoted(key[1])} add up to more than the limit of 2**61; lower some"
                 raise self._error(self._origins[key], "name", problem)
-
-
-def _alias(key: Key) -> str | None:
-    return COHORT_PREFIX + key[1] if key[0] == COHORT else None

@@ -13,13 +13,15 @@ UNPROMISED = {
     "elastic-floor-first": "Kueue admits a job as large as it can, and never resizes it",
 }
 STRATEGIES = ("LessThanOrEqualToFinalShare", "LessThanInitialShare")
+_TAKING_BACK = Rules(within_cluster_queue="LowerPriority", reclaim_within_cohort="Any")
+"""Under Kueue's own defaults, `deserved` could not be taken back."""
 
 
 @dataclass(frozen=True)
 class Configuration:
     strategies: tuple[str, ...] = ()
     """Fair sharing is on if there are any."""
-    queue_defaults: Rules = Rules(within_cluster_queue="LowerPriority", reclaim_within_cohort="Any")
+    queue_defaults: Rules = _TAKING_BACK
     """For plain queues."""
     pods_ready_timeout: int | None = 30 * MINUTE
     recovery_timeout: int | None = 30 * MINUTE

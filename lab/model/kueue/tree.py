@@ -60,3 +60,8 @@ class Tree:
             if key in self.parents:
                 totals[self.parents[key]].update(totals[key])
         return totals
+
+    def below(self, key: Key) -> dict[Cell, int]:
+        """The nominal quota of a cohort's members."""
+        own = quotas_of(self.nodes[key])
+        return {cell: total - own.get(cell, Quota(0)).nominal for cell, total in self.totals[key].items()}

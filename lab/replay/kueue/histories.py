@@ -1,6 +1,5 @@
 """The objects that Kueue sees in each trace, over time: those that were given, and plain queues mapped to more."""
 
-import itertools
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -75,18 +74,18 @@ def _nodes_at_0(trace: Trace) -> pl.DataFrame:
 def _history(
     objects: Sequence[Row], queues: Sequence[Row], clusters: Sequence[Row], rules: Rules, warnings: list[str]
 ) -> Iterator[Objects]:
-    def instant(row: Row) -> int:
-        return _START if row["at"] is None else int(row["at"])
-
     cluster = {
         resource: row[RESOURCE + resource]
         for row in clusters
         for resource, is_covered in amounts_in(row, "covers").items()
         if is_covered
     }
-    steps = {at: list(rows) for at, rows in itertools.groupby(sorted([*objects, *queues], key=instant), instant)}
-    given, states = Objects(), {}
-    for at, rows in ({_START: []} | steps).items():
+    steps: dict[int, list[Row]] = {_START: []}
+    for row in (*objects, *queues):
+        steps.setdefault(_START if row["at"] is None else row["at"], []).append(row)
+    given = Objects()
+    states: dict[int, Row] = {}
+    for at, rows in sorted(steps.items()):
         given = with_rows(given, max(at, 0), (row for row in rows if "spec" in row))
         states |= {row["number"]: row for row in rows if "spec" not in row}
         plain = {row["name"]: _plain_queue(row, states) for row in states.values()}

@@ -1,0 +1,49 @@
+"""The table `objects`: Kueue's manifests as JSON, each with the time from which it applies."""
+
+import polars as pl
+
+from lab.formats import draft
+from lab.formats.documents import Place, parse_json
+from lab.formats.draft import PassedOver, Row, Sheet
+from lab.formats.kubernetes.kinds import take_inventory
+from lab.formats.kubernetes.manifests import manifests_in
+from lab.model.errors import quoted
+from lab.model.kueue.table import FIELDS
+
+_CELLS = dict.fromkeys(("manifest", "kind", "name", "parent", "spec"), pl.String)
+
+
+def read_objects(table: Sheet, passed_over: list[PassedOver]) -> Sheet:
+    """A manifest that many traces have is read once."""
+    table.refuse(pl.col("manifest").is_null(), "manifest", "this is empty; write an object as JSON")
+    rows: list[Row] = []
+    distinct = table.frame.group_by("manifest", maintain_order=True).agg(pl.col("origin").first(), "trace")
+    for text, origin, traces in distinct.iter_rows():
+        scope = None if None in traces else frozenset(traces)
+        place = parse_json(text, table.locate(origin, "manifest"))
+        rows += [cells | {"manifest": text} for cells in _objects_in(place, scope, passed_over)]
+    frame = table.frame.select("trace", "origin", "at", "manifest")
+    frame = frame.join(draft.frame_of(rows, _CELLS), "manifest", maintain_order="left_right").drop("manifest")
+    # Timestamps before the first submit all become 0, and `origin` then keeps their order.
+    frame = frame.sort("at", maintain_order=True)
+    return Sheet(
+        frame.drop("origin").with_row_index("origin"),
+        lambda row, column: table.locate(frame["origin"][row], "at" if column == "at" else "manifest"),
+    )
+
+
+def from_the_start(objects: Sheet) -> Sheet:
+    """An object that first appears at 0 is there from the start."""
+    is_first = (pl.col("at") == 0) & pl.struct("trace", "kind", "name").is_first_distinct()
+    return objects.with_columns(at=pl.when(~is_first).then("at")) if objects.frame.height else objects
+
+
+def _objects_in(place: Place, traces: frozenset[int] | None, passed_over: list[PassedOver]) -> list[Row]:
+    manifests = list(manifests_in([place]))
+    found = take_inventory(each for each in manifests if each.kind in FIELDS)
+    for other in (*(each for each in manifests if each.kind not in FIELDS), *found.unknown):
+        passed_over.append(PassedOver(f"{quoted(other.kind)} in the table objects", traces=traces))
+    for each in found.objects:
+        queues = frozenset([each.queue]) if each.queue else None
+        passed_over += [PassedOver(one.name, one.hint, traces, queues=queues) for one in each.manifest.body.omissions]
+    return [each.cells for each in found.objects]
