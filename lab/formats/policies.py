@@ -200,6 +200,7 @@ def _keys_of_file(path: Path, named_at: Place, descendants: tuple[Path, ...]) ->
     if path.resolve() in descendants or len(descendants) > _MOST_BASES:
         raise named_at.error(f"{quoted(named_at.value)} extends itself in the end; remove one `extends`")
     documents = read_documents(path)
+    others = [str(each.at("kind").value) for each in _objects(documents) if not _configures(each)]
     documents = [each for each in _objects(documents) if _configures(each)] or documents
     if len(documents) != 1 or not isinstance(documents[0].value, dict):
         raise InputError(f"{path}: a policy file is one mapping, like `extends: easy`, or has one scheduler ConfigMap")
@@ -209,6 +210,8 @@ def _keys_of_file(path: Path, named_at: Place, descendants: tuple[Path, ...]) ->
         keys = _keys_of_conf(document, path.parent)
     else:
         keys = _keys(document, path.parent, (*descendants, path.resolve()))
+    if others and volcano_conf.conf_in(document):
+        keys["neighbours"] = Place(list(dict.fromkeys(others)), str(path))
     return keys if document.at("name").value else keys | {"name": path.stem}
 
 

@@ -128,7 +128,7 @@ def read_conf(keys: Mapping[str, Place]) -> Conf:
 def _about_the_file(keys: Mapping[str, Place]) -> Iterator[str]:
     if "neighbours" in keys:
         place = keys["neighbours"]
-        yield f"{place.file}: -p takes only its ConfigMap, and no {' or '.join(place.value)}; give it with --cluster too"
+        yield f"{place.file}: -p takes its ConfigMap, and no {' or '.join(place.value)}; give it with --cluster too"
     if "version" not in keys and "actions" in keys and "kube-batch" in Path(keys["actions"].file).name:
         yield f"{keys['actions'].file}: this runs under Volcano {NEWEST}; for kube-batch, set policy.version"
 

@@ -95,7 +95,7 @@ def _of_version(conf: Conf) -> dict[str, Any]:
         "differences": found,
         "has_other_defaults": installed(conf.version) != installed(other),
         "all_switches": conf.switches,
-        "warnings": [*conf.warnings, *_passed_over(conf.unmodelled)],
+        "warnings": conf.all_warnings,
     }
 
 

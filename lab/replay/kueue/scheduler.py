@@ -11,8 +11,8 @@ from lab.kernel.schedulers.kueue.state import Kueue, Strategy
 from lab.kernel.schedulers.kueue.timeouts import PATIENCE
 from lab.model.kueue.configuration import STRATEGIES
 from lab.model.policy import Policy
-from lab.model.trace import Trace
-from lab.model.units import counted
+from lab.model.trace import Trace, amount
+from lab.model.units import GPU, MILLI, counted
 from lab.replay.kueue.histories import histories
 from lab.replay.kueue.layouts import Layouts
 from lab.replay.pack import Batch
@@ -22,6 +22,8 @@ SHAPE = ("priority", "task", "task_min_replicas")
 
 
 def layouts(trace: Trace, policy: Policy) -> Layouts:
+    if trace.jobs.select((amount(GPU) % MILLI != 0).any()).item():
+        trace.notes.warnings.append("Kueue counts whole GPUs, so a pod that shares one takes a whole one of the quota")
     return Layouts(*histories(trace, policy))
 
 

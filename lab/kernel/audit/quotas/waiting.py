@@ -16,6 +16,9 @@ from lab.kernel.jit import NONE, kernel
 from lab.kernel.quotas import Stop
 
 
+FLAVOR_STEPS = 20  # trying a flavor costs as much as so many visits to a node
+
+
 @kernel
 def may_be_admitted(a: Audit, job: int) -> bool:
     """A queue that the operator has stopped, or that is none, is a limit too."""
@@ -60,7 +63,7 @@ def _find_flavor(a: Audit, job: int, task: int, resource: int, within_nominal: b
     )
     while choices[place] != NONE:
         flavor, place = choices[place], place + 1
-        a.efficiency.progress.steps += 2
+        a.efficiency.progress.steps += FLAVOR_STEPS
         if quotas.suits[quotas.flavors[first_flavor + flavor].kind][constraint]:
             if _enter_group(a, job, task, leader, flavor, 1, within_nominal):
                 return True

@@ -94,7 +94,7 @@ def preempt_job(s: Kueue, job: int, reason: int, for_job: int) -> None:
     requeue(s, job)
     own.evictions = own.evictions + 1 if own.evicted_in == s.clock.instant else 1
     own.evicted_in = s.clock.instant
-    if own.evictions == MOST_EVICTIONS and not s.clock.is_looping:
+    if own.evictions >= MOST_EVICTIONS and not s.clock.is_looping:
         s.clock.is_looping = True
         log_event(s.sim.log, s.sim.clock.now, Kind.LIVELOCK, job, Reason.NO_REASON).for_job = for_job
 

@@ -9,7 +9,6 @@ from lab.kernel.schedulers.volcano.session.files import lane_of, next_in_lane, s
 from lab.kernel.schedulers.volcano.state import Job, Volcano
 from lab.kernel.schedulers.volcano.tiers import job_precedes, queue_precedes, rank
 
-
 POOL = 0
 
 

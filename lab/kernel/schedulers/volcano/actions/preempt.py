@@ -8,7 +8,7 @@ from lab.kernel.schedulers.volcano.actions.claimants import (
     list_claimants,
     take_claimant,
 )
-from lab.kernel.schedulers.volcano.agenda import POOL, clear_jobs, best_queue, drop_queue, end_turn, has_job
+from lab.kernel.schedulers.volcano.agenda import POOL, best_queue, clear_jobs, drop_queue, end_turn, has_job
 from lab.kernel.schedulers.volcano.conf import Is, Question
 from lab.kernel.schedulers.volcano.ranking import best_node
 from lab.kernel.schedulers.volcano.session.jobs import has_pod_left
