@@ -52,3 +52,12 @@ def test_links_lead_somewhere():
     pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("reports/*.md")]
     links = [page.parent / link for page in pages for link in re.findall(r"\]\(([^:)#]+)[#)]", page.read_text())]
     assert [link for link in links if not link.exists()] == []
+
+
+def test_the_commands_of_the_kueue_page():
+    lines = [line.split("#")[0].split() for line in blocks("docs/kueue.md", "sh")[0].splitlines()]
+    assert {dispatch(words[1:]) for words in lines} == {0}
+
+
+def test_the_scenario_of_the_page_on_kueues_input(write):
+    assert lab.check(write("example.yaml", blocks("docs/kueue-input.md", "yaml")[0])).ok

@@ -9,7 +9,7 @@ import lab
 from tests.benchmarks.timing import command
 
 
-@pytest.mark.parametrize("policy", ["strict", "fifo", "las", "volcano"])
+@pytest.mark.parametrize("policy", ["strict", "fifo", "las", "volcano", "kueue"])
 def test_ten_million_jobs(benchmark, standard_trace, note, tmp_path, policy):
     folder = standard_trace(10_000_000)
     arguments = ("run", folder, "--cluster", folder / "cluster.yaml", "-p", policy, "--out", tmp_path)
@@ -40,7 +40,7 @@ def test_the_demo_with_an_empty_cache(benchmark, note, tmp_path):
     assert summary["finished"]
 
 
-@pytest.mark.parametrize("policy", ["strict", "fifo", "volcano"])
+@pytest.mark.parametrize("policy", ["strict", "fifo", "volcano", "kueue"])
 def test_a_cold_compile(benchmark, note, tmp_path, policy):
     done, _ = benchmark.pedantic(command, ("compile", "-p", policy), {"LAB_CACHE_DIR": str(tmp_path)}, rounds=1)
     note(seconds=benchmark.stats.stats.min)

@@ -4,7 +4,7 @@ from lab.model.policy import DISCIPLINES, PLACEMENTS
 from lab.model.volcano.versions import VERSIONS, WITHOUT_EVICTION, policy_name
 from tests.benchmarks.timing import kernel_seconds, run
 
-POLICIES = ("strict", *DISCIPLINES, "volcano")
+POLICIES = ("strict", *DISCIPLINES, "volcano", "kueue", "kueue-fair")
 
 
 def measure(benchmark, yardstick, note, folder, policy, settings=(), rounds=5):
@@ -51,7 +51,7 @@ def test_overloaded(benchmark, standard_trace, note, policy):
     def replay(folder):
         summaries[folder].append(run(folder, policy, folder / "cluster.yaml"))
 
-    rounds = 1 if policy in ("easy", "srtf", "volcano") else 3
+    rounds = 1 if policy in ("easy", "srtf", "volcano", "kueue", "kueue-fair") else 3
     benchmark.pedantic(lambda: replay(large), setup=lambda: replay(small), rounds=rounds)
     seconds = {folder: kernel_seconds(each) for folder, each in summaries.items()}
     note(seconds_100k=seconds[small], seconds_1m=seconds[large], growth=seconds[large] / seconds[small])

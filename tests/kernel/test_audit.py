@@ -30,6 +30,7 @@ changes: [{at: 100, remove_node: n-1}]
 """
 JOBS = ["capped", "gang", "wide", "share", "owed", "timed", "late"]
 OWED, DEFAULT = 1, 2
+OF_QUOTAS = (Finding.OVER_QUOTA, Finding.OVER_COHORT, Finding.WITHOUT_QUOTA)  # see tests/kueue/test_audit.py
 
 
 def event(kind, time, job, node=-1, pods=0, devices=(), reason=Reason.NO_REASON, for_job=None):
@@ -231,7 +232,9 @@ def test_an_eviction_in_vain_fires_once(audit):
 
 
 @pytest.mark.parametrize(
-    "finding", [each for name in SAFETY for each in WORDS.get(name, ())], ids=lambda each: each.name
+    "finding",
+    [each for name in SAFETY for each in WORDS.get(name, ()) if each not in OF_QUOTAS],
+    ids=lambda each: each.name,
 )
 def test_a_finding_fires_once(audit, finding):
     entries, message = BROKEN[finding]

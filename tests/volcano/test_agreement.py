@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pytest
-import yaml
 
 import lab
 from lab.formats.files import bundled
@@ -35,11 +34,8 @@ def test_all_recordings(shared, name):
     assert failures(shared / "cases/recorded" / name) == []
 
 
-def test_the_field_reports(shared, write):
-    texts = (shared / "cases/field-reports.yaml").read_text().split("\n---\n")
-    own = [text for text in texts if "volcano" in str(yaml.safe_load(text)["policy"])]
-    assert len(own) > 10
-    assert failures(write("reports.yaml", "\n---\n".join(own))) == []
+def test_the_field_reports(shared):
+    assert failures(shared / "cases/field-reports.yaml") == []
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,15 @@ def test_a_conf_in_each_form_and_version(write, name, text):
     assert (is_broken(path), is_broken(path, "policy.version=1.7")) == (False, True)
 
 
+def test_other_objects_beside_the_config_map_are_named(write):
+    warnings = lab.run(BUG, write("m.yaml", f"{QUEUE}---\n{in_config_map(CONF)}")).summary["warnings"]
+    assert any("-p takes its ConfigMap, and no Queue" in each for each in warnings)
+
+
+def test_the_recorded_release_names_its_version():
+    assert lab.show("volcano", set="policy.version=v1.9.0")["name"] == "volcano-1.9"
+
+
 def test_manifests_bring_their_scheduler(write):
     cluster = write("c.yaml", in_config_map(CONF))
     assert lab.run("demo", cluster=cluster).summary["resolved_policy"]["tiers"][0]["plugins"][0] == {"name": "gang"}

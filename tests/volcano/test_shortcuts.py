@@ -1,11 +1,13 @@
 """The fast path decides as the plain one, which rebuilds every account and visits every job in each cycle."""
 
+import json
 import os
 
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+import lab
 from lab.formats.policies import named_choice, read_policy
 from lab.study.inputs import Inputs
 from tests.kernel.test_properties import INTERPRETED, SCENARIOS, assert_same, outcome
@@ -56,3 +58,16 @@ def test_the_scenarios_reach_every_kind_of_event(many):
     assert set(events["kind"]) >= {"admit", "release", "refuse", "crash", "livelock", "reject"}
     assert set(events["stage"]) >= {"enqueue", "allocate", "backfill", "preempt", "reclaim"}
     assert set(events["reason"]) >= {"preempted", "reclaimed", "ceiling", "deserved", "overused", "queue-tree"}
+
+
+def test_no_trace_leaves_anything_to_the_next(write):
+    """The first ends on a cycle that counted an admission in a queue which the second has not."""
+    queues = {"nodes": [{"name": "n", "resources": {"cpu": 4}}], "queues": [{"name": "a"}, {"name": "b"}]}
+    scenarios = [
+        queues | {"jobs": [{"name": queue, "queue": queue, "requests": {"cpu": 3}} for queue in "ab"]},
+        {"nodes": queues["nodes"], "jobs": [{"name": "x", "requests": {"cpu": 1}}]},
+        queues | {"jobs": [{"name": "last", "queue": "b", "requests": {"cpu": 2}}]},
+    ]
+    chosen = {"scheduler": "volcano", "tiers": [{"plugins": [{"name": "proportion"}, {"name": "overcommit"}]}]}
+    jobs = lab.run(write("s.jsonl", "\n".join(map(json.dumps, scenarios))), chosen).jobs
+    assert jobs.filter(job="last")["outcome"].to_list() == ["running"]

@@ -116,3 +116,40 @@ queues: [{name: a, guarantee: {cpu: 10}}]
 jobs: [{name: j, queue: a, requests: {cpu: 1}}]
 changes: [{at: 50, queue: a, set: {guarantee: {cpu: 2}}}]
 expect: [{at: 49, admitted: {j: false}}, {at: 50, running: {j: 1}}, {violates: [no-negative-resource]}]
+---
+name: a-gang-whose-role-has-failed-holds-nothing
+about: Its turn ends at the big pod, so sla has no small pod to keep.
+policy:
+  scheduler: volcano
+  tiers: [{plugins: [{name: sla, arguments: {sla-waiting-time: 5s}}]}, {plugins: [{name: gang}]}]
+nodes: [{name: n, resources: {cpu: 4}}]
+jobs:
+  - name: gang
+    tasks: [{name: big, requests: {cpu: 8}}, {name: small, replicas: 2, min_replicas: 1, requests: {cpu: 3}}]
+  - {name: late, submit: 10, requests: {cpu: 3}}
+expect: [{at: 10, running: {late: 1}}]
+---
+name: a-guarantee-of-0-states-the-resource
+about: So queue a is over its deserved in GPUs, and can be reclaimed from.
+policy: {scheduler: volcano, actions: "enqueue, allocate, reclaim", tiers: [{plugins: [{name: gang}, {name: capacity}]}]}
+nodes: [{name: n, resources: {cpu: 8, gpu: 2}}]
+queues: [{name: a, deserved: {cpu: 4}, guarantee: {gpu: 0}}, {name: b, deserved: {gpu: 2}}]
+jobs:
+  - {name: x, queue: a, replicas: 2, min_replicas: 1, requests: {cpu: 1, gpu: 1}}
+  - {name: y, queue: b, submit: 10, requests: {gpu: 1}}
+expect: [{at: 10, running: {x: 1, y: 1}}]
+---
+name: a-crash-after-evictions-takes-them-back
+about: Preempt has taken the pods behind the queue's elastic account when enqueue subtracts it.
+policy:
+  scheduler: volcano
+  version: "1.7"
+  actions: preempt, enqueue, allocate
+  tiers: [{plugins: [{name: gang}]}, {plugins: [{name: proportion}]}]
+nodes: [{name: n, resources: {cpu: 4, memory: 16Gi}}]
+jobs:
+  - {name: small, count: 2, requests: {cpu: 500m}}
+  - {name: elastic, replicas: 4, min_replicas: 1, requests: {cpu: 500m, memory: 1Gi}}
+  - {name: gang, replicas: 3, requests: {cpu: 1}}
+  - {name: late, submit: 20, replicas: 2, requests: {cpu: 1}}
+expect: [{violates: [no-negative-resource], holds: [accounting-agrees]}]

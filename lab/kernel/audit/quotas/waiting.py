@@ -15,7 +15,6 @@ from lab.kernel.audit.state import Audit
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.quotas import Stop
 
-
 FLAVOR_STEPS = 20  # trying a flavor costs as much as so many visits to a node
 
 

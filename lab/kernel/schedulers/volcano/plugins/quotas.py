@@ -58,20 +58,25 @@ def assert_accounts(s: Volcano) -> None:
 @kernel
 def is_under_ceiling(s: Volcano, quota: Quota, queue: int, minimum: Table[int], whole: Table[int]) -> bool:
     """Whether a job may be admitted. Of several resources that say no, the objection names one that it asks for."""
-    accounts, is_under = s.accounts, True
+    is_under = True
+    for resource in range(len(minimum) if s.switches.remaining == Is.STRICT and s.cycle.has_evicted else 0):
+        elastic, left = s.accounts.elastic[queue][resource], minimum[resource] + _taken(s, quota, queue, resource)
+        if left < 0:  # `elastic` is as the cycle opened, and the pods behind it are gone
+            crash(s, Reason.ELASTIC, resource, float(elastic), float(left + elastic))
     for resource in range(len(minimum)):
-        taken = accounts.allocated[queue][resource] + accounts.inqueue[queue][resource]
-        taken += quota.enqueued[queue][resource] - accounts.elastic[queue][resource]
-        if s.switches.remaining == Is.STRICT and minimum[resource] + taken < 0:  # its jobs have lost pods in this cycle
-            elastic = accounts.elastic[queue][resource]
-            crash(s, Reason.ELASTIC, resource, float(elastic), float(minimum[resource] + taken + elastic))
-        ceiling = quota.ceiling[queue][resource]
+        taken, ceiling = _taken(s, quota, queue, resource), quota.ceiling[queue][resource]
         is_unlimited = ceiling == ABSENT and s.switches.admit_dims == Is.ALL
         if not is_unlimited and not is_admissible(s, resource, minimum[resource], taken, ceiling):
             is_under = object_over(s, Reason.CEILING, queue, resource, minimum[resource], or_zero(ceiling) - taken)
             if whole[resource] > 0:
                 break
     return is_under
+
+
+@kernel
+def _taken(s: Volcano, quota: Quota, queue: int, resource: int) -> int:
+    inqueue = s.accounts.inqueue[queue][resource] + quota.enqueued[queue][resource]
+    return s.accounts.allocated[queue][resource] + inqueue - s.accounts.elastic[queue][resource]
 
 
 @kernel

@@ -1,0 +1,89 @@
+"""Each finding about Kueue's quotas fires on a log that is written for it, and not on its innocent twin."""
+
+import pytest
+
+from lab.formats.policies import named_choice, read_policy
+from lab.kernel.audit.efficiency.setup import Brief
+from lab.kernel.audit.efficiency.state import Check
+from lab.kernel.audit.setup import audit_slice, new_audit
+from lab.kernel.events import Event, Grant, Kind, Log, Reason
+from lab.kernel.inputs import GPU
+from lab.kernel.jit import NEVER
+from lab.replay.kueue.scheduler import SHAPE, layouts, with_min_counts
+from lab.replay.pack import pack
+from lab.replay.violations import violations_table
+from lab.study.inputs import Inputs
+
+# There are 6 GPUs, of which queue c keeps 1 to itself.
+QUEUES = """queues:
+  - {name: a, deserved: {gpu: 2}, capability: {gpu: 3}}
+  - {name: b, deserved: {gpu: 2}}
+  - {name: c, deserved: {gpu: 2}, guarantee: {gpu: 1}}
+"""
+WAITS = [Check.WORK_CONSERVING, Check.ELASTIC_FLOOR_FIRST, Check.SHARE_RECLAIMABLE]
+EVICTIONS = [Check.NO_USELESS_EVICTION, Check.VICTIM_WAS_BORROWING, Check.NO_PRIORITY_INVERSION]
+
+
+@pytest.fixture(params=[False, True], ids=["interpreted", "compiled"])
+def audit(request, write):
+    def audit(jobs, steps, checks=()):
+        """A job is QUEUE PODS [more keys], of one GPU each. A step is +JOB to admit, or -JOB/FOR to evict."""
+        entries = [
+            f"  - {{name: j{index}, queue: {queue}, replicas: {pods}, requests: {{gpu: 1}}, {' '.join(more)}}}"
+            for index, (queue, pods, *more) in enumerate(map(str.split, jobs))
+        ]
+        path, policy = write("s.yaml", "\n".join([QUEUES, "jobs:", *entries])), read_policy(named_choice("kueue"))
+        trace = with_min_counts(Inputs(path, (), (), "UTC").works("kueue")[0].load(), policy)
+        batch = pack(trace, policy, 0, True, SHAPE, layouts(trace, policy))
+        events, grants = [], []
+        for step in steps.split():
+            job, blank = int(step[1]), dict.fromkeys(Event.dtype.names, 0) | {"task": -1, "node": -1, "for_job": -1}
+            event = blank | {"job": job, "pods": int(jobs[job].split()[1]), "kind": Kind.ADMIT}
+            if step[0] == "-":
+                event |= {"kind": Kind.RELEASE, "reason": Reason.RECLAIMED, "for_job": int(step[3])}
+            elif not step.endswith("?"):
+                event["rows"] = 1
+                grants.append((job, event["pods"], GPU, 0))
+            events.append(event)
+        events.append(dict.fromkeys(Event.dtype.names, 0) | {"kind": Kind.END_OF_TRACE})
+        log = Log(
+            size={"events": len(events)},
+            events={name: [each[name] for each in events] for name in Event.dtype.names},
+            grants={name: [each[index] for each in grants] for index, name in enumerate(Grant.dtype.names)},
+            **dict.fromkeys(("devices", "shares", "accounts", "refusals"), 0),
+        )
+        books = new_audit(batch.inputs, log, Brief(dict.fromkeys(checks, NEVER), admits=True))
+        return violations_table(batch, audit_slice(books, request.param))["message"].to_list()
+
+    return audit
+
+
+@pytest.mark.parametrize(
+    ("jobs", "steps", "checks", "message"),
+    [
+        (["a 3"], "+0", [], None),
+        (["a 4"], "+0", [], "admitting j0 takes queue a to 4 gpu of default, above 3"),
+        (["b 5", "c 1"], "+0 +1", [], None),
+        (["b 6"], "+0", [], "admitting j0 takes a cohort above queue b to 6 gpu of default, and it has 5"),
+        (["a 1"], "+0?", [], "j0 is admitted with no flavor for its 1 gpu"),
+        (["a 1", "b 1"], "+0 -0/1 " * 20, [], "the scheduler never settles: j0 is evicted for j1 again and again"),
+        (["a 3", "a 1"], "+0", WAITS, None),
+        (["a 2", "a 1"], "+0", WAITS, "j1 waits, though queue a has quota for 1 pod"),
+        (["a 3 min_replicas: 1, priority: 1", "a 1"], "+0", WAITS, None),
+        (["a 3 min_replicas: 1", "a 1"], "+0", WAITS, "j1 would have quota if j0 were not admitted above its minimum"),
+        (["b 5", "a 3"], "+0", WAITS, None),
+        (["b 5", "a 2"], "+0", WAITS, "j1 waits within queue a's nominal quota, for gpu that others borrow"),
+        (["b 5", "a 2"], "+0 -0/1 +1", EVICTIONS, None),
+        (["b 5", "a 2"], "+0 -0/1", EVICTIONS, "j0 is evicted for j1, which does not start"),
+        (["b 3", "a 2"], "+0 -0/1 +1", EVICTIONS, "j0 is evicted for j1, which is within all quotas without that"),
+        (
+            ["a 2", "b 4"],
+            "+0 -0/1 +1",
+            EVICTIONS,
+            "j0 is evicted for j1 of queue b, though queue a uses 2 gpu and deserves 2",
+        ),
+        (["a 3 priority: 1", "a 1"], "+0 -0/1 +1", EVICTIONS, "j0, of priority 1, is evicted for j1, of priority 0"),
+    ],
+)
+def test_findings(audit, jobs, steps, checks, message):
+    assert audit(jobs, steps, checks) == ([message] if message else [])
