@@ -77,7 +77,10 @@ class History:
             return dict(past.group_by("job").agg(running).rows())
         if key == "evictions":
             return dict(
-                past.filter(pl.col("reason").is_in(_EVICTIONS)).group_by("job").agg(pl.col("pods").sum()).rows()
+                past.filter(pl.col("reason").is_in(_EVICTIONS), kind="stop")
+                .group_by("job")
+                .agg(pl.col("pods").sum())
+                .rows()
             )
         if key == "admitted" and self.has_admissions:
             moves = past.filter(pl.col("kind").is_in(("admit", "release")), pl.col("reason").ne_missing("finished"))
