@@ -17,7 +17,8 @@ class Kind(Code):
     CRASH = 9  # likewise
     ACCOUNT = 10  # with rows of `Log.accounts`
     SHARE = 11  # with rows of `Log.shares`
-    LIVELOCK = 12
+    LIVELOCK = 12  # perhaps with a row of `Log.refusals`
+    PLAN = 13  # with a row of `Log.plans`
 
 
 class Reason(Code):
@@ -50,6 +51,8 @@ class Reason(Code):
     UNCOVERED = 26
     NO_FLAVOR = 27
     NOT_ITS_TURN = 28
+    ENDLESS_PLAN = 29
+    SEESAW = 30
 
 
 class Stage(Code):
@@ -62,6 +65,8 @@ class Stage(Code):
     # Kueue's:
     ADMISSION = 6
     PLACEMENT = 7
+    # EDL's:
+    PLANNING = 8
 
 
 class Event(Record):
@@ -115,6 +120,13 @@ class Grant(Record):
     flavor: Int32
 
 
+class Plan(Record):
+    """An autoscaler's count of a job's trainers. A job's first plan is from 0."""
+
+    before: int
+    after: int
+
+
 class LogSize(Record):
     events: int
     devices: int
@@ -122,6 +134,7 @@ class LogSize(Record):
     accounts: int
     refusals: int
     grants: int
+    plans: int
 
 
 class Log(State):
@@ -134,6 +147,7 @@ class Log(State):
     accounts: Table[Account]
     refusals: Table[Refusal]
     grants: Table[Grant]
+    plans: Table[Plan]
 
 
 @kernel
@@ -178,6 +192,14 @@ def log_grant(log: Log, event: Event, task: int, pods: int, resource: int, flavo
     grant.task, grant.pods, grant.resource, grant.flavor = task, pods, resource, flavor
     log.size.grants += 1
     event.rows += 1
+
+
+@kernel
+def log_plan(log: Log, time: int, job: int, before: int, after: int) -> None:
+    log_event(log, time, Kind.PLAN, job, Reason.NO_REASON).rows = 1
+    plan = log.plans[log.size.plans]
+    plan.before, plan.after = before, after
+    log.size.plans += 1
 
 
 @kernel

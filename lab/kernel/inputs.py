@@ -13,6 +13,8 @@ CPU, GPU, MEMORY = 0, 1, 2
 """Every batch has these columns first, and then any others."""
 DEVICE = 1000
 """One whole GPU. A pod that asks for less shares a device; one that asks for more takes whole ones."""
+FULL_SPEED = 2**20
+"""Under a speed-up curve, a job's speed is a whole number of these parts of its speed with all replicas."""
 
 
 class TraceSpec(Record):
@@ -121,6 +123,10 @@ class Restart(Record):
     cost: int
 
 
+class Pace(Record):
+    trainers_only: bool  # as under EDL: only the last task does work, while the others have all their pods
+
+
 class Inputs(State):
     traces: Table[TraceSpec]
     jobs: Table[JobSpec]
@@ -140,6 +146,8 @@ class Inputs(State):
     placed: Table[Placed]
     divisible: Table[bool]  # by resource; false for `pods`, which is a limit and nobody's share
     restart: Restart
+    pace: Pace
+    speeds: Table[float]  # by workers; empty if speed-up is linear
     quotas: Quotas
 
 

@@ -14,6 +14,11 @@ def quoted(value: object) -> str:
     return repr(text if len(text) <= 80 else text[:77] + "...")
 
 
+def is_utf8(text: str) -> bool:
+    """Python hands on the bytes of a name that it cannot decode as half characters, which libraries choke on."""
+    return not any("\ud800" <= each <= "\udfff" for each in text)
+
+
 def nearest(word: str, known: Iterable[str]) -> str | None:
     return next(iter(difflib.get_close_matches(word[:200], list(known), n=1)), None)
 
@@ -25,4 +30,4 @@ def suggestion(word: str, known: Iterable[str]) -> str:
         return f"did you mean {quoted(match)}?"
     if not choices:
         return "there are none"
-    return "use one of: " + ", ".join(choices[:20]) + (", ..." if len(choices) > 20 else "")
+    return "use one of: " + ", ".join(each[:80] for each in choices[:20]) + (", ..." if len(choices) > 20 else "")

@@ -1,6 +1,7 @@
 """How much the lab takes. These bound memory and keep all arithmetic within 64 bits; docs/formats.md lists them."""
 
 DOCUMENT_BYTES = 256 * 2**20
+DUMP_BYTES = 2 * 2**30  # of JSON that a program wrote
 DOCUMENT_DEPTH = 50
 ALIASED_VALUES = 1_000_000
 
@@ -17,9 +18,11 @@ QUEUES = 100_000
 QUEUE_DEPTH = 100
 RESOURCES = 64
 FLAVORS = 1000
+EXPORTED = 10_000  # of each: tasks, nodes, queues and changes
 SELECTOR_PAIRS = 10**9  # distinct selectors times kinds of node
 
 AMOUNT = 2**53  # milli-units, or bytes
+TASK_AMOUNT = 2**59  # over its replicas
 TOTAL_AMOUNT = 2**61
 WEIGHT = 2**31 - 1
 PRIORITY = 2**31 - 1

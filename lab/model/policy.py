@@ -1,12 +1,16 @@
 """A policy, with everything that it extends folded in."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import polars as pl
 
+from lab.model.edl import Edl
+from lab.model.hooks import Code
 from lab.model.kueue.configuration import Configuration
+from lab.model.speedup import Speedup
 from lab.model.trace import amount
 from lab.model.units import CPU, GPU, MILLI, SECOND
 from lab.model.volcano.conf import Conf
@@ -22,7 +26,7 @@ PLACEMENTS = {
     "gpu-clustering": "Beside pods that ask for as many GPUs.",
     "fgd": "Where the GPU fragmentation that the workload will meet grows least.",
 }
-SCHEDULERS = ("strict", "classic", "volcano", "kueue")
+SCHEDULERS = ("strict", "classic", "volcano", "kueue", "edl", "recorded")
 DEFAULT_POLICY = "strict"
 
 
@@ -47,6 +51,12 @@ def commonest_pods(jobs: pl.DataFrame) -> pl.DataFrame:
     return classes.filter(((count.cum_sum() - count) * 100 < count.sum() * 95).over("trace")).collect()
 
 
+def _as_written(speedup: Speedup) -> str | dict[str, Any]:
+    if speedup.table:
+        return {"table": {str(pods): speed for pods, speed in speedup.table}}
+    return {"serial": speedup.serial} if speedup.serial else "linear"
+
+
 @dataclass(frozen=True)
 class Policy:
     name: str
@@ -62,11 +72,23 @@ class Policy:
     waive: Mapping[str, str] = field(default_factory=dict, hash=False)
     volcano: Conf | None = None
     kueue: Configuration | None = None
+    edl: Edl | None = None
+    speedup: Speedup = field(default_factory=Speedup)
+    code: Code | None = None
+    reorder_every: int | None = None
 
     def as_written(self) -> dict[str, Any]:
         """The keys of a policy file that gives this very policy."""
         keys = asdict(replace(self, volcano=None, kueue=None)) | {"restart_cost": self.restart_cost / SECOND}
-        del keys["volcano"], keys["kueue"]
+        del keys["volcano"], keys["kueue"], keys["edl"]
+        if self.edl:
+            switches = asdict(self.edl)
+            keys |= {"max_load": switches.pop("max_load"), "switches": switches}
+        keys["reorder_every"] = None if self.reorder_every is None else self.reorder_every / SECOND
+        if keys.pop("code") and self.code:
+            parameters = {name: "inf" if value == math.inf else value for name, value in self.code.parameters.items()}
+            keys |= {"extends": self.code.file, "parameters": parameters}
+        keys["speedup"] = _as_written(self.speedup)
         keys["thresholds"] = [threshold / SECOND for threshold in self.thresholds]
         keys["target"] = self.target and [
             {"cpu": pod.cpu / MILLI, "gpu": pod.gpu / MILLI, "gpu_models": pod.gpu_models, "count": pod.count}
@@ -91,11 +113,19 @@ class Policy:
         return [key for key in self._out_of_place if getattr(self, key) != getattr(plain, key)]
 
     @property
+    def overruled(self) -> list[str]:
+        """Warnings about switches that another switch makes void."""
+        if self.edl and self.edl.one_way_sweeps and not self.edl.floor:
+            return ["`floor: off` has no effect while `one_way_sweeps` is on; switch that off too"]
+        return []
+
+    @property
     def _out_of_place(self) -> list[str]:
         applies = {
             "discipline": self.scheduler == "classic",
             **dict.fromkeys(("thresholds", "promote_after"), self.rules == "las"),
-            "placement": self.volcano is None,
+            "placement": self.volcano is None and not (self.code and "score" in self.code.hooks),
+            "reorder_every": bool(self.code and not self.code.only_scores),
             "target": self.placement == "fgd" and self.volcano is None,
         }
         return [key for key, does in applies.items() if not does]

@@ -1,21 +1,101 @@
 """What the commands return."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import polars as pl
+
+from lab.model.display import USUAL_METRICS, Displayed, Judged, View
+from lab.model.invariants import EFFICIENCY
+from lab.model.units import counted, times
 
 FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Displayed):
     """A run. The frames are the files that `--out` writes, and `summary` is `summary.json`."""
 
     summary: dict[str, Any]
     violations: pl.DataFrame
     jobs: pl.DataFrame
     events: pl.DataFrame
+
+    @property
+    def queues(self) -> pl.DataFrame:
+        """A row for each queue that has jobs, with its metrics."""
+        rows = [{"queue": name, **figures} for name, figures in self.summary["queues"].items()]
+        return pl.DataFrame(rows, infer_schema_length=None)
+
+    def _view(self) -> View:
+        summary = self.summary
+        headline = f"{counted(summary['jobs'], 'job')} under {summary['policy']}; {summary['finished']:,} finished"
+        whole = pl.DataFrame([{name: summary["metrics"][name] for name in USUAL_METRICS}])
+        queues = self.queues.select(pl.selectors.by_name("queue", "jobs", *USUAL_METRICS, require_all=False))
+        firsts = {each["invariant"]: each["message"] for each in reversed(summary["first_violations"])}
+        broken = [
+            f"{name} {'finds waste' if name in EFFICIENCY else 'is broken'} {times(count)}, first: {firsts.get(name)}"
+            for name, count in summary["violations"].items()
+            if count
+        ]
+        return View(headline, [whole, queues], broken, summary["warnings"])
+
+
+@dataclass(frozen=True)
+class Imported(Displayed):
+    """A trace that was imported. The frames are the files that `--out` writes; it writes no empty one but `jobs`."""
+
+    summary: dict[str, Any]
+    jobs: pl.DataFrame
+    nodes: pl.DataFrame
+    queues: pl.DataFrame
+    changes: pl.DataFrame
+    objects: pl.DataFrame
+
+    @property
+    def tables(self) -> dict[str, pl.DataFrame]:
+        """As a trace, for `lab.run` and the others. Frames name no policy, so give one."""
+        frames = {"nodes": self.nodes, "queues": self.queues, "changes": self.changes, "objects": self.objects}
+        return {"jobs": self.jobs} | {name: frame for name, frame in frames.items() if frame.height}
+
+    def _view(self) -> View:
+        headline = f"{counted(self.jobs.height, 'job')} from {self.summary['format']}"
+        return View(headline, [self.jobs], [], self.summary["warnings"])
+
+
+@dataclass(frozen=True)
+class Failure:
+    kind: str
+    """`expectation`, `invariant`, `slo`, `rejected` or `never_started`."""
+    message: str
+    queue: str | None = None
+    example: str | None = None
+    """A job that shows it."""
+    explain: str | None = None
+    """The command that says why that job waits."""
+    file: str | None = None
+    line: int | None = None
+    """The line that changed; without a base, where the queue is declared."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A value that differs from the base's. None is a value that is not there."""
+
+    file: str
+    line: int
+    path: str
+    queue: str | None
+    before: str | None
+    after: str | None
+
+    @property
+    def words(self) -> str:
+        if self.before is None or self.after is None:
+            value = (self.before or self.after or "...").removesuffix("...")
+            subject = f"{self.path} ({value})" if value else self.path
+            return f"{subject} is {'removed' if self.after is None else 'new'}"
+        return f"{self.path} goes from {self.before} to {self.after}"
 
 
 @dataclass(frozen=True)
@@ -26,6 +106,10 @@ class Verdict:
     policy: str
     failures: tuple[str, ...]
     file: str
+    details: tuple[Failure, ...] = ()
+    figures: dict[str, Any] | None = field(default=None, hash=False)
+    """`jobs`, `metrics` and `queues`, if there is an SLO or a base."""
+    base: dict[str, Any] | None = field(default=None, hash=False)
 
     @property
     def ok(self) -> bool:
@@ -33,9 +117,10 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class CheckResult:
+class CheckResult(Judged):
     verdicts: tuple[Verdict, ...]
     warnings: tuple[str, ...]
+    edits: tuple[Edit, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -51,11 +136,86 @@ class CheckResult:
                 "ok": each.ok,
                 "failures": list(each.failures),
                 "file": each.file,
+                "details": [asdict(one) for one in each.details],
+                **{key: value for key, value in (("figures", each.figures), ("base", each.base)) if value},
             }
             for each in self.verdicts
         ]
-        return {"passed": passed, "failed": len(results) - passed, "results": results, "warnings": list(self.warnings)}
+        notes = {"edits": [asdict(each) for each in self.edits], "warnings": list(self.warnings)}
+        return {"passed": passed, "failed": len(results) - passed, "results": results, **notes}
 
     @property
     def results(self) -> pl.DataFrame:
-        return pl.DataFrame(self.summary["results"], schema_overrides={"failures": pl.List(pl.String)})
+        schema: Any = {"name": str, "policy": str, "ok": bool, "failures": pl.List(pl.String), "file": str}
+        return pl.DataFrame(self.summary["results"], schema)
+
+    def _view(self) -> View:
+        failed = [each for each in self.verdicts if not each.ok]
+        lines = [
+            line
+            for each in failed
+            for one in each.details
+            for line in (f"{each.name} under {each.policy}: {one.message}", one.example, one.explain)
+            if line
+        ]
+        headline = f"{len(self.verdicts) - len(failed):,} passed, {len(failed):,} failed"
+        return View(headline, [self.results.select("name", "policy", "ok").sort("ok")], lines, self.warnings)
+
+
+@dataclass(frozen=True)
+class FuzzFinding:
+    """One cause, with its simplest scenario."""
+
+    invariant: str
+    """Or `difference`."""
+    count: int
+    """Of the traces. It is shared out by a sample where an invariant has several causes."""
+    scenario: str
+    """The path of its file."""
+    jobs: int
+    message: str
+    needs: list[str]
+    switches: list[str]
+    """As `--set` takes them: those that mend it, or that make `against` decide as the policy does."""
+    mended_in: str | None
+    trace: int
+    """The number of the trace that it was shrunk from."""
+    scenario_text: str
+
+
+@dataclass(frozen=True)
+class FuzzResult(Judged):
+    policy: str
+    against: str | None
+    seed: int
+    traces: int
+    seconds: float
+    shrink_seconds: float
+    broken: dict[str, int]
+    """For each invariant that was sought, the traces that break it."""
+    found: tuple[FuzzFinding, ...]
+    trace_file: str | None
+    warnings: tuple[str, ...]
+    has_code: bool = False
+    """The scenarios name a policy in Python."""
+
+    @property
+    def ok(self) -> bool:
+        return not self.found and not any(self.broken.values())
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        keys = asdict(self) | {"warnings": list(self.warnings)}
+        return {"findings": list(keys.pop("found"))} | keys
+
+    @property
+    def findings(self) -> pl.DataFrame:
+        texts = pl.List(pl.String)
+        schema = dict.fromkeys(FuzzFinding.__annotations__, pl.String) | {"needs": texts, "switches": texts}
+        return pl.DataFrame(self.summary["findings"], schema | dict.fromkeys(("count", "jobs", "trace"), pl.Int64))
+
+    def _view(self) -> View:
+        headline = f"{counted(len(self.found), 'finding')} in {counted(self.traces, 'trace')} under {self.policy}"
+        lines = [f"{each.invariant}: {each.message}; see {each.scenario}" for each in self.found]
+        lines = lines or [f"{name} breaks in {counted(count, 'trace')}" for name, count in self.broken.items() if count]
+        return View(headline, [self.findings.select("invariant", "count", "jobs")], lines, self.warnings)

@@ -33,6 +33,10 @@ class Notes:
     warnings: list[str] = field(default_factory=list)
     unmodelled: list[Unmodelled] = field(default_factory=list)
     skipped: dict[str, int] = field(default_factory=dict)
+    clock_start: int | None = None
+    """Of a single trace with timestamps: its time 0, in milliseconds since 1970."""
+    hastened: float = 1.0
+    """How much faster than they are written `load=` makes the jobs arrive."""
 
     def add(self, other: "Notes") -> None:
         self.warnings = list(dict.fromkeys(self.warnings + other.warnings))
@@ -41,6 +45,7 @@ class Notes:
             before = known.get(entry.name, Unmodelled(entry.name, 0, 0.0))
             known[entry.name] = Unmodelled(entry.name, before.jobs + entry.jobs, before.gpu_hours + entry.gpu_hours)
         self.unmodelled = list(known.values())
+        self.clock_start = other.clock_start if self.clock_start is None else self.clock_start
         for reason, rows in other.skipped.items():
             self.skipped[reason] = self.skipped.get(reason, 0) + rows
 

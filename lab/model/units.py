@@ -1,8 +1,10 @@
 """Amounts and times: from text to the lab's whole numbers, and back."""
 
+import functools
 import math
 import re
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 from fractions import Fraction
 
 from lab.model import limits
@@ -40,6 +42,7 @@ def parse_number(text: str) -> Fraction:
     return Fraction(text)
 
 
+@functools.lru_cache(4096)
 def parse_whole(text: str, least: int, most: int) -> int:
     number = parse_number(text)
     if number.denominator != 1 or not least <= number <= most:
@@ -78,6 +81,7 @@ def parse_amount(text: str) -> Fraction:
     return Fraction(match[1]) * _SUFFIXES[match[2]]
 
 
+@functools.lru_cache(4096)
 def parse_quantity(text: str, resource: str) -> int:
     """As in Kubernetes, what is finer than the unit is rounded up."""
     amount = parse_amount(text) * scale_of(resource)
@@ -119,8 +123,17 @@ def format_seconds(seconds: float) -> str:
     return f"{_trimmed(seconds, 1 if seconds >= 1 else 3)} s"
 
 
+def iso_time(milliseconds: int) -> str:
+    """Since 1970, as `2024-03-01 09:30:00` in UTC."""
+    return (datetime(1970, 1, 1) + timedelta(milliseconds=milliseconds)).isoformat(" ")
+
+
 def _trimmed(number: float, decimals: int) -> str:
     return f"{number:,.{decimals}f}".rstrip("0").rstrip(".")
+
+
+def times(count: int) -> str:
+    return "once" if count == 1 else f"{count:,} times"
 
 
 def counted(count: int, noun: str) -> str:

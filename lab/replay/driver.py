@@ -1,46 +1,32 @@
 """Runs the scheduler and the auditor over a batch, one slice of the log at a time."""
 
-import os
 import time
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
-from typing import Any
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from lab.kernel.audit.efficiency.setup import Brief
-from lab.kernel.audit.setup import AUDITOR, audit_slice, new_audit
+from lab.kernel.audit.setup import audit_slice, new_audit
 from lab.kernel.audit.state import Audit
 from lab.kernel.engine.setup import MOST_HOLDINGS, Tuning
-from lab.kernel.jit.entry import Entry
 from lab.model import limits
-from lab.model.errors import InputError, quoted
+from lab.model.errors import InputError
+from lab.model.invariants import EFFICIENCY
 from lab.model.policy import Policy
 from lab.model.trace import Trace
 from lab.replay.checks import allowances, unchecked
+from lab.replay.compiling import kernels_of, load_kernels, should_compile
+from lab.replay.hooks import compile_hooks, stepper
+from lab.replay.moves import moves_table
 from lab.replay.pack import Array, Batch, pack
+from lab.replay.progress import Watcher
 from lab.replay.schedulers import SCHEDULERS
 from lab.replay.unpack import events_table, outcomes_table, shares_table
 from lab.replay.violations import AUDITED, NEED_BELIEFS, NEED_NODES, violations_table
 
-# In pods: what the interpreter does while the kernels are loaded from the cache, and while they are compiled.
-_WORTH_LOADING, _WORTH_COMPILING = 1_500, 20_000
 _SLICE_SECONDS = 0.1
-
-
-class Watcher:
-    """Hears how a run goes, from any thread."""
-
-    def expect(self, rows: int) -> None:
-        """Once, with the rows of jobs to come."""
-
-    def advance(self, rows: float) -> None:
-        """So many more are done."""
-
-    @contextmanager
-    def compiling(self) -> Iterator[None]:
-        yield
 
 
 @dataclass(frozen=True)
@@ -49,6 +35,8 @@ class Options:
     compiled: bool | None = None  # None: as LAB_JIT says
     with_events: bool = True
     with_shares: bool = False
+    with_requests: bool = False  # the trace that is handed back keeps all columns of its jobs
+    with_moves: bool = False
     invariants: Collection[str] = ()  # to check whatever it costs
     only_named: bool = False  # of the efficiency invariants
     tuning: Tuning = field(default_factory=Tuning)
@@ -79,6 +67,7 @@ class Replayed:
     has_admissions: bool
     compiled: bool
     seconds: Stopwatch
+    moves: pl.DataFrame | None = None  # the starts and stops, as numbers, if they are wanted
 
 
 def replay(load: Callable[[], Trace], policy: Policy, options: Options) -> Iterator[pl.DataFrame | Replayed | None]:
@@ -87,76 +76,72 @@ def replay(load: Callable[[], Trace], policy: Policy, options: Options) -> Itera
     with seconds.timing("load"):
         trace, keys = scheduler.prepare(load(), policy), scheduler.lane_keys(policy)
         batch = pack(trace, policy, options.seed, options.tuning.shortcuts, keys, scheduler.layouts(trace, policy))
-    trace = batch.trace
-    compiled = _should_compile(batch, policy, options.scale) if options.compiled is None else options.compiled
+    trace = trace if options.with_requests else batch.trace
+    compiled = options.compiled
+    if compiled is None:
+        compiled = should_compile(batch, policy, options.scale, kernels_of(policy))
     with seconds.timing("compile"):
         if compiled:
             load_kernels(kernels_of(policy), options.watcher)
-    audit, found, shares = yield from _simulate(batch, policy, options, compiled, seconds)
+            trace.notes.warnings += compile_hooks(policy.code)
+    moves: list[pl.DataFrame] = []
+    audit, found, shares = yield from _simulate(batch, policy, options, compiled, seconds, moves)
     trace_tallies = pl.DataFrame(audit.arrays["trace_tallies"]).with_columns(trace.ids)
     if trace_tallies["guarantees_exceeded"].any():
         trace.notes.warnings.append("guarantee-kept is not judged while the guarantees add up to more than the cluster")
     queue_tallies = pl.DataFrame(audit.arrays["queue_tallies"][: trace.queues.height])
     outcomes, violations = outcomes_table(batch, audit), violations_table(batch, found)
-    left_out = unchecked(audit)
+    left_out = [] if _is_quota_only(batch, policy) else unchecked(audit)
     inapplicable = {*NEED_BELIEFS, *(() if trace.nodes.height else NEED_NODES)} - {*scheduler.beliefs(policy)}
+    inapplicable |= set(EFFICIENCY if _is_quota_only(batch, policy) else ())
     del batch, audit  # the caller has use for the memory
     yield Replayed(
-        trace,
-        outcomes,
-        violations,
-        trace_tallies,
-        queue_tallies,
-        pl.concat(shares) if shares else None,
-        [name for name in AUDITED if name not in inapplicable],
-        left_out,
-        scheduler.admits,
-        compiled,
-        seconds,
+        trace=trace,
+        outcomes=outcomes,
+        violations=violations,
+        trace_tallies=trace_tallies,
+        queue_tallies=queue_tallies,
+        shares=pl.concat(shares) if shares else None,
+        applicable=[name for name in AUDITED if name not in inapplicable],
+        unchecked=left_out,
+        has_admissions=scheduler.admits,
+        compiled=compiled,
+        seconds=seconds,
+        moves=pl.concat(moves) if moves else None,
     )
 
 
-def kernels_of(policy: Policy) -> list[Entry[Any]]:
-    return [SCHEDULERS[policy.scheduler].entry, AUDITOR]
+def _is_quota_only(batch: Batch, policy: Policy) -> bool:
+    """A record without its nodes cannot tell whether room went to waste."""
+    return SCHEDULERS[policy.scheduler].pools_nodes and batch.trace.nodes.is_empty()
 
 
-def load_kernels(entries: Sequence[Entry[Any]], watcher: Watcher) -> None:
-    with watcher.compiling() if not all(entry.is_cached for entry in entries) else nullcontext():
-        for entry in entries:
-            entry.load()
-
-
-def _should_compile(batch: Batch, policy: Policy, scale: float) -> bool:
-    mode = os.environ.get("LAB_JIT") or "auto"
-    if mode not in ("always", "never", "auto"):
-        raise InputError(f"LAB_JIT: {quoted(mode)} is not known; use always, never or auto")
-    if mode != "auto" or all(entry.is_loaded for entry in kernels_of(policy)):
-        return mode != "never"
-    nodes = int(batch.inputs.arrays["traces"]["nodes"].max())
-    cost_a_pod = (2 + nodes / 20) * (3 if policy.rules in ("srtf", "las", "easy", "strict", "volcano", "kueue") else 1)
-    work = scale * (
-        int(batch.inputs.arrays["jobs"]["replicas"].sum()) * cost_a_pod + nodes + batch.trace.changes.height
-    )
-    return work > (_WORTH_LOADING if all(entry.is_cached for entry in kernels_of(policy)) else _WORTH_COMPILING)
+def _fitted(tuning: Tuning, batch: Batch) -> Tuning:
+    """Clearing a log of the full size would take longer than a small trace does."""
+    return replace(tuning, slice_size=min(tuning.slice_size, 4096 + 16 * batch.trace.jobs.height))
 
 
 def _simulate(
-    batch: Batch, policy: Policy, options: Options, compiled: bool, seconds: Stopwatch
+    batch: Batch, policy: Policy, options: Options, compiled: bool, seconds: Stopwatch, moves: list[pl.DataFrame]
 ) -> Generator[pl.DataFrame | None, None, tuple[Audit, list[Array], list[pl.DataFrame]]]:
     scheduler, found, shares = SCHEDULERS[policy.scheduler], [], []
     with seconds.timing("simulate"):
-        state = scheduler.new_state(batch, policy, options.tuning)
+        state = scheduler.new_state(batch, policy, _fitted(options.tuning, batch))
+        step = stepper(scheduler.entry, state, policy.code, batch.users, compiled)
         log, clock = state.sim.log, state.sim.record("clock")
     with seconds.timing("audit"):
         allowed = allowances(batch.inputs, options.invariants, options.only_named)
-        brief = Brief(allowed, scheduler.by_weight(policy), options.tuning.shortcuts, scheduler.admits)
+        allowed = {} if _is_quota_only(batch, policy) else allowed
+        brief = Brief(
+            allowed, scheduler.by_weight(policy), options.tuning.shortcuts, scheduler.admits, scheduler.pools_nodes
+        )
         audit = new_audit(batch.inputs, log, brief)
     steps, reported = 64, 0.0
     while clock["trace"] < len(batch.trace.ids):
         clock["steps_left"], first_trace, began = steps, int(clock["trace"]), time.perf_counter()
-        with seconds.timing("simulate"), _within_limits():
-            scheduler.entry(state, compiled)
-        with seconds.timing("audit"), _within_limits():
+        with seconds.timing("simulate"), within_limits():
+            step()
+        with seconds.timing("audit"), within_limits():
             found += audit_slice(audit, compiled)
         # A step can take a microsecond or a second, and Ctrl-C waits for the call.
         took, taken = time.perf_counter() - began, steps - max(int(clock["steps_left"]), 0)
@@ -167,13 +152,15 @@ def _simulate(
         yield events_table(batch, log, first_trace) if options.with_events else None
         if options.with_shares:
             shares.append(shares_table(batch, log))
+        if options.with_moves:
+            moves.append(moves_table(batch, log, first_trace))
         log.arrays["size"].fill(0)
     batch.trace.notes.warnings += scheduler.warnings(state)
     return audit, found, shares
 
 
 @contextmanager
-def _within_limits() -> Iterator[None]:
+def within_limits() -> Iterator[None]:
     try:
         yield
     except OverflowError as error:

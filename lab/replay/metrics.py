@@ -1,4 +1,4 @@
-"""Adds up batches into the figures of a summary. Of each job it keeps only the wait, for the percentiles."""
+"""Adds up batches into the figures of a summary. Of each job it keeps only the waits, for the percentiles."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from lab.kernel.events import Reason
 from lab.model.units import HOUR, MILLI, MINUTE, SECOND
 from lab.replay.driver import Replayed
 from lab.replay.pack import Array
+from lab.replay.recorded import closeness, paired_waits
 from lab.replay.unpack import words_of
 from lab.replay.violations import AUDITED, GUARANTEE_KEPT
 
@@ -26,6 +27,7 @@ class Tally:
 
     sums: pl.DataFrame
     waits: dict[str, Array]
+    paired_waits: dict[str, Array]
     cluster: dict[str, Any]
     rejections: Counter[str]
     violations: Counter[str]
@@ -47,6 +49,7 @@ def tally(replayed: Replayed) -> Tally:
     return Tally(
         sums=sums.with_columns(queue=distinct.gather(sums["queue"])),
         waits={distinct[queue]: each.to_numpy() for queue, each in zip(waits["queue"], waits["wait"], strict=True)},
+        paired_waits={distinct[queue]: pairs for queue, pairs in paired_waits(outcomes).items()},
         cluster={
             "traces": traces.height,
             "makespan": traces["makespan"].max(),
@@ -98,6 +101,7 @@ def summarise(tallies: list[Tally]) -> dict[str, Any]:
         whole.update(sums)
     for name, pieces in (item for each in tallies for item in each.waits.items()):
         waits[name].append(pieces)
+    pairs = {name: [each.paired_waits[name] for each in tallies if name in each.paired_waits] for name in queues}
     by_queue = {name: _counts(sums) | _figures(sums, waits[name]) | _caps(sums) for name, sums in queues.items()}
     cluster = {
         name: sum(each.cluster[name] for each in tallies) for name in ("traces", "available", "free", "fragmented")
@@ -115,6 +119,7 @@ def summarise(tallies: list[Tally]) -> dict[str, Any]:
         "rejections": dict(sum((each.rejections for each in tallies), Counter())),
         "metrics": metrics,
         "queues": by_queue,
+        "recorded_waits": closeness(pairs),
         **_violations(tallies),
     }
 

@@ -1,7 +1,7 @@
 """From a trace's tables to the kernels' arrays."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -23,15 +23,25 @@ from lab.replay.selectors import CONSTRAINT, Selectors, match_selectors
 Array = NDArray[Any]
 
 _ANY_PODS = 2**31 * MILLI  # for a node that lists no limit
+_ROWS_IN_CACHE = 8192  # records are filled field by field, so in pieces that stay in the processor's cache
 _CLASS_SCHEMA = {"cpu": pl.Int64, "gpu": pl.Int64, "gpu_models": pl.String, "count": pl.Int64}
 
 
 @dataclass(frozen=True)
-class Batch:
-    trace: Trace
-    """Of its jobs, only the columns that results need are kept."""
+class Packed:
+    """What a scheduler needs."""
+
     inputs: Inputs
     placement: PlacementChoice
+    resources: list[str]
+    users: Array | None = field(default=None, kw_only=True)
+    """For a policy in Python: by job, from 1 in each trace, or 0."""
+
+
+@dataclass(frozen=True)
+class Batch(Packed):
+    trace: Trace
+    """Of its jobs, only the columns that results need are kept."""
     task_rows: Array
     """For each task of the kernels, which are in arrival order, its row of `trace.jobs`."""
     flavors: pl.Series
@@ -57,7 +67,7 @@ def pack(
     if not layouts or "node_rules" not in tasks.columns:
         tasks = tasks.with_columns(node_rules=pl.lit(None, pl.String))
     lanes, task_lanes = into_lanes(tasks, trace.resources, has_siblings, shortcuts or bool(layouts), lane_keys)
-    classes = _target_classes(trace, policy)
+    classes = target_classes(trace.jobs, policy)
     selectors = match_selectors([lanes, classes, *([layouts.label_constraints] if layouts else [])], trace.nodes)
     shapes, lanes = _shapes(selectors.numbered(lanes), trace.resources)
     trace.notes.warnings += selectors.unmet(shapes["constraint"]) if trace.nodes.height else []
@@ -103,11 +113,19 @@ def pack(
         placed=_columns(placed.drop("trace")),
         divisible=[resource != PODS for resource in trace.resources],
         restart={"from_scratch": policy.restart == "scratch", "cost": policy.restart_cost},
+        pace={"trainers_only": policy.edl is not None},
+        speeds=0 if policy.speedup.is_linear else policy.speedup.speeds(int(job_specs["replicas"].max(initial=0))),
         quotas=layouts.quotas(trace, selectors, requests, task_rows[first_tasks]) if layouts else no_quotas(),
     )
-    slim = replace(trace, jobs=trace.jobs.select("trace", "job", "task", "submit", "duration"))
+    slim = replace(trace, jobs=trace.jobs.select("trace", "job", "task", "submit", "duration", "recorded_start"))
     flavors = layouts.flavor_names if layouts else pl.Series(dtype=pl.String)
-    return Batch(slim, inputs, _placement(trace, policy, seed, selectors.numbered(classes)), task_rows, flavors)
+    users = _users(trace.jobs["trace", "user"][task_rows[first_tasks]]) if policy.code else None
+    placement = placement_of(trace.ids, policy, seed, selectors.numbered(classes))
+    return Batch(inputs, placement, trace.resources, slim, task_rows, flavors, users=users)
+
+
+def _users(jobs: pl.DataFrame) -> Array:
+    return jobs.select(pl.col("user").rank("dense").over("trace").fill_null(0).cast(pl.Int32)).to_series().to_numpy()
 
 
 def _columns(frame: pl.DataFrame) -> dict[str, Array]:
@@ -163,11 +181,14 @@ def _task_specs(tasks: pl.DataFrame, is_first: Array, task_lanes: Array, lanes: 
 def _job_specs(tasks: pl.DataFrame, first_tasks: Array, task_specs: Array, has_siblings: bool) -> Array:
     specs = np.zeros(len(first_tasks), JobSpec.dtype)
     sources = {name: name for name in ("submit", "duration", "estimate", "queue", "priority", "preemptible")}
-    for field, column in (sources | {"replicas": "job_replicas", "minimum": "min_replicas"}).items():
+    fields = {"first_task": first_tasks, "end_task": np.append(first_tasks[1:], tasks.height)[: len(specs)]}
+    fields["lane"] = task_specs["lane"][_leading_tasks(task_specs, first_tasks)] if has_siblings else task_specs["lane"]
+    for name, column in (sources | {"replicas": "job_replicas", "minimum": "min_replicas"}).items():
         values = (tasks[column].fill_null(NEVER) if tasks[column].null_count() else tasks[column]).to_numpy()
-        specs[field] = values[first_tasks] if has_siblings else values
-    specs["first_task"], specs["end_task"] = first_tasks, np.append(first_tasks[1:], tasks.height)[: len(specs)]
-    specs["lane"] = task_specs["lane"][_leading_tasks(task_specs, first_tasks)] if has_siblings else task_specs["lane"]
+        fields[name] = values[first_tasks] if has_siblings else values
+    for first in range(0, len(specs), _ROWS_IN_CACHE):
+        for name, values in fields.items():
+            specs[name][first : first + _ROWS_IN_CACHE] = values[first : first + _ROWS_IN_CACHE]
     return specs
 
 
@@ -227,20 +248,22 @@ def _trace_specs(trace: Trace, job_traces: pl.Series, lanes: pl.DataFrame, place
     return specs
 
 
-def _target_classes(trace: Trace, policy: Policy) -> pl.DataFrame:
+def target_classes(jobs: pl.DataFrame, policy: Policy) -> pl.DataFrame:
     if policy.placement == "fgd" and policy.target is None:
-        classes = commonest_pods(trace.jobs)
+        classes = commonest_pods(jobs)
     else:
         given = [asdict(each) for each in policy.target or ()]
         classes = pl.DataFrame(given, _CLASS_SCHEMA).with_columns(trace=pl.lit(None, pl.Int64))
     return classes.with_columns(pl.lit(None, pl.String).alias(name) for name in CONSTRAINT[1:])
 
 
-def _placement(trace: Trace, policy: Policy, seed: int, classes: pl.DataFrame) -> PlacementChoice:
-    first, end = _spans(trace.ids, classes["trace"])
+def placement_of(ids: pl.Series, policy: Policy, seed: int, classes: pl.DataFrame) -> PlacementChoice:
+    first, end = _spans(ids, classes["trace"])
     pods_before = np.append(0, classes["count"].cum_sum().to_numpy())
     return PlacementChoice(
-        rule=Rule[policy.placement.upper().replace("-", "_")],
+        rule=Rule.HOOKED
+        if policy.code and "score" in policy.code.hooks
+        else Rule[policy.placement.upper().replace("-", "_")],
         seed=seed,
         targets={"first": first, "end": end, "count": pods_before[end] - pods_before[first]},
         classes=_columns(classes.select("cpu", "gpu", "count", "constraint")),

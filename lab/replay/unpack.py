@@ -1,6 +1,7 @@
 """From the kernels' numbers to tables with names."""
 
 from enum import IntEnum
+from functools import cache, lru_cache
 
 import numpy as np
 import polars as pl
@@ -11,9 +12,29 @@ from lab.kernel.jit import NEVER, NONE
 from lab.model.units import SECOND, scale_of
 from lab.replay.pack import Array, Batch
 
+_FLAVORS = pl.List(pl.Struct(dict.fromkeys(("task", "resource", "flavor"), pl.String)))
+_REFUSAL = {
+    "stage": pl.String,
+    "by_queue": pl.String,
+    "resource": pl.String,
+    "asked": pl.Float64,
+    "available": pl.Float64,
+}
 
-def words_of(codes: type[IntEnum]) -> list[str]:
-    return [code.name.lower().replace("_", "-") for code in codes]
+
+@cache
+def words_of(codes: type[IntEnum]) -> tuple[str, ...]:
+    return tuple(code.name.lower().replace("_", "-") for code in codes)
+
+
+def nulls(dtype: pl.DataType | type[pl.DataType], length: int) -> pl.Series:
+    """Most columns of most slices of the log are empty, so they share their memory."""
+    return _nulls(dtype, 1 << length.bit_length()).slice(0, length)
+
+
+@lru_cache(64)
+def _nulls(dtype: pl.DataType | type[pl.DataType], length: int) -> pl.Series:
+    return pl.Series(dtype=dtype).clear(length)
 
 
 def in_seconds(milliseconds: pl.Series) -> pl.Series:
@@ -23,45 +44,74 @@ def in_seconds(milliseconds: pl.Series) -> pl.Series:
 
 def pick(names: pl.Series, rows: Array, known: Array | None = None) -> pl.Series:
     """Null where not `known`."""
-    index = pl.Series(rows)
-    return names.gather(index if known is None else index.scatter(np.flatnonzero(~known), None))
+    if known is None or known.all():
+        return names.gather(pl.Series(rows))
+    if not known.any():
+        return nulls(names.dtype, len(rows)).alias(names.name)
+    return names.gather(pl.Series(np.where(known, rows, np.nan), nan_to_null=True).cast(pl.UInt32))
 
 
 def job_names(batch: Batch, jobs: Array) -> pl.Series:
-    return pick(batch.trace.jobs["job"], batch.rows_of_jobs(jobs), jobs != NONE)
+    known = jobs != NONE
+    return pick(batch.trace.jobs["job"], batch.rows_of_jobs(jobs) if known.any() else jobs, known)
 
 
 def events_table(batch: Batch, log: Log, first_trace: int) -> pl.DataFrame:
-    import pyarrow as pa
-
     size, traces = log.record("size"), batch.inputs.arrays["traces"]
     events = log.arrays["events"][: size["events"]]
     is_end = events["kind"] == Kind.END_OF_TRACE
     is_shown = _is_shown(events)
-    events, of_trace = events[is_shown], (first_trace + np.cumsum(is_end))[is_shown]
-    has_pods = events["task"] != NONE
-    offsets = np.append(0, np.cumsum(events["devices"], dtype=np.int64))
-    devices = pa.LargeListArray.from_arrays(
-        offsets, log.arrays["devices"][: size["devices"]].copy(), mask=pa.array(~has_pods)
-    )
+    of_trace = first_trace + np.cumsum(is_end)
+    if not is_shown.all():
+        events, of_trace = events.compress(is_shown), of_trace[is_shown]
+    devices = pl.Series(log.arrays["devices"][: size["devices"]].copy())
+    pods, steps = _pods_and_steps(log, events)
     return pl.DataFrame(
         {
             "trace": traces["id"][of_trace],
             "time": events["time"] / SECOND,
             "kind": pick(pl.Series(words_of(Kind)), events["kind"]),
             "job": job_names(batch, events["job"]),
-            "task": pick(batch.trace.jobs["task"], batch.task_rows[events["task"]], has_pods),
-            "pods": pl.Series(events["pods"].astype(np.int64)).replace(0, None),
+            "task": _task_names(batch, events["task"]),
+            "pods": pods,
             "node": pick(
                 batch.trace.nodes["name"], traces["first_node"][of_trace] + events["node"], events["node"] != NONE
             ),
-            "devices": pl.Series(devices),
+            "devices": _lists(devices, events["devices"], events["task"] != NONE),
             "reason": pick(pl.Series(words_of(Reason)), events["reason"], events["reason"] != Reason.NO_REASON),
             "for_job": job_names(batch, events["for_job"]),
             "flavors": _flavors(batch, log, events, of_trace),
-            **_refusals(batch, log, events["kind"], traces["first_queue"][of_trace]),
+            **_refusals(batch, log, events, traces["first_queue"][of_trace]),
+            "step": steps,
         }
     )
+
+
+def _lists(items: pl.Series, lengths: Array, known: Array) -> pl.Series:
+    """From buffers, since Arrow's other constructors import pandas where it is installed."""
+    import pyarrow as pa
+
+    offsets, values = np.append(0, np.cumsum(lengths, dtype=np.int64)), items.to_arrow()
+    buffers = [pa.py_buffer(np.packbits(known, bitorder="little")), pa.py_buffer(offsets)]
+    return pl.Series(pa.Array.from_buffers(pa.large_list(values.type), len(lengths), buffers, children=[values]))
+
+
+def _task_names(batch: Batch, tasks: Array) -> pl.Series:
+    names = batch.trace.jobs["task"]
+    if names.null_count() == len(names):
+        return nulls(pl.String, len(tasks))
+    return pick(names, batch.task_rows[tasks], tasks != NONE)
+
+
+def _pods_and_steps(log: Log, events: Array) -> tuple[pl.Series, pl.Series]:
+    """A plan has the count that it comes to as `pods`."""
+    pods = pl.Series(np.where(events["pods"] == 0, np.nan, events["pods"]), nan_to_null=True).cast(pl.Int64)
+    rows = np.flatnonzero(events["kind"] == Kind.PLAN)
+    if not len(rows):
+        return pods, nulls(pl.Int64, len(pods))
+    plans = log.arrays["plans"][: len(rows)]
+    steps = pods.clear(len(pods)).scatter(rows, plans["after"] - plans["before"])
+    return pods.scatter(rows, plans["after"].copy()), steps
 
 
 def flavor_names(batch: Batch, traces: Array, flavors: Array) -> pl.Series:
@@ -71,19 +121,18 @@ def flavor_names(batch: Batch, traces: Array, flavors: Array) -> pl.Series:
 
 def _flavors(batch: Batch, log: Log, events: Array, of_trace: Array) -> pl.Series:
     """For each of Kueue's admissions, a list of task, resource and flavor."""
-    import pyarrow as pa
-
     grants = log.arrays["grants"][: log.record("size")["grants"]]
+    if not len(grants):
+        return nulls(_FLAVORS, len(events))
     counts = np.where(events["kind"] == Kind.ADMIT, events["rows"], 0)
     items = pl.DataFrame(
         {
-            "task": pick(batch.trace.jobs["task"], batch.task_rows[grants["task"]]),
+            "task": _task_names(batch, grants["task"]),
             "resource": pick(pl.Series(batch.trace.resources), grants["resource"]),
             "flavor": flavor_names(batch, np.repeat(of_trace, counts), grants["flavor"]),
         }
     ).to_struct()
-    offsets = np.append(0, np.cumsum(counts, dtype=np.int64))
-    return pl.Series(pa.LargeListArray.from_arrays(offsets, items.to_arrow(), mask=pa.array(counts == 0)))
+    return _lists(items, counts, counts > 0)
 
 
 def _is_shown(events: Array) -> Array:
@@ -94,8 +143,11 @@ def _is_shown(events: Array) -> Array:
     return shown
 
 
-def _refusals(batch: Batch, log: Log, kinds: Array, first_queues: Array) -> dict[str, pl.Series]:
-    has_row = (kinds == Kind.REFUSE) | (kinds == Kind.CRASH)
+def _refusals(batch: Batch, log: Log, events: Array, first_queues: Array) -> dict[str, pl.Series]:
+    kinds = events["kind"]
+    has_row = (kinds == Kind.REFUSE) | (kinds == Kind.CRASH) | ((kinds == Kind.LIVELOCK) & (events["rows"] > 0))
+    if not has_row.any():
+        return {name: nulls(dtype, len(kinds)) for name, dtype in _REFUSAL.items()}
     rows, resources = log.arrays["refusals"][: has_row.sum()], batch.trace.resources
     has_figures = rows["resource"] != NONE
     scales = np.array([*map(scale_of, resources), np.nan])[rows["resource"]]
@@ -106,9 +158,8 @@ def _refusals(batch: Batch, log: Log, kinds: Array, first_queues: Array) -> dict
         "resource": pick(pl.Series(resources), rows["resource"], has_figures),
         **{name: pl.Series(rows[name] / scales, nan_to_null=True) for name in ("asked", "available")},
     }
-    if not len(rows):
-        return {name: column.clear(len(kinds)) for name, column in columns.items()}
-    return {name: pick(column, np.cumsum(has_row) - 1, has_row) for name, column in columns.items()}
+    numbers = np.cumsum(has_row) - 1
+    return {name: pick(column, numbers, has_row) for name, column in columns.items()}
 
 
 def shares_table(batch: Batch, log: Log) -> pl.DataFrame:
@@ -139,7 +190,7 @@ def outcomes_table(batch: Batch, audit: Audit) -> pl.DataFrame:
     if (rows[1:] < rows[:-1]).any():
         order = np.argsort(rows)
         table, rows = table[order], rows[order]
-    written = trace.jobs.select("trace", "job", "submit", "duration")
+    written = trace.jobs.select("trace", "job", "submit", "duration", "recorded_start")
     table = table.hstack(written if len(rows) == written.height else written[rows])
     fate = pl.col("fate")
     return table.with_columns(

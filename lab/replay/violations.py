@@ -6,13 +6,14 @@ from string import Formatter
 import numpy as np
 import polars as pl
 
-from lab.kernel.audit.state import Finding, Violation
+from lab.kernel.audit.state import Finding
 from lab.kernel.jit import NEVER, NONE
 from lab.model.units import SECOND, format_amount, short_name
 from lab.replay.pack import Array, Batch
 from lab.replay.unpack import flavor_names, job_names, pick
 
 GUARANTEE_KEPT = "guarantee-kept"
+_PLAN = "the autoscaler remembers {before} trainers for {job}, takes a step of {step}, and plans {amount}"
 
 WORDS = {
     "no-queue-overuse": {
@@ -27,6 +28,7 @@ WORDS = {
     },
     "no-node-overcommit": {
         Finding.NODE_OVERFULL: "starting {job} puts {amount} {resource} on node {node}, which has {limit}",
+        Finding.CLUSTER_OVERFULL: "starting {job} puts {amount} {resource} on the cluster, which has {limit}",
         Finding.DEVICE_OVERFULL: "starting {job} puts {amount} GPUs on device {device} of node {node}",
         Finding.WRONG_DEVICES: "{job} starts on {amount} devices of node {node}, and its pods need {limit}",
         Finding.NODE_IS_DOWN: "{job} starts {amount} pods on node {node}, which is not there",
@@ -34,6 +36,12 @@ WORDS = {
     },
     "no-negative-scale": {
         Finding.NEGATIVE_PODS: "a task of {job} is scaled to {amount} pods",
+        Finding.PLANNED_NEGATIVE: f"{_PLAN}, which Kubernetes refuses",
+        Finding.PLANNED_FROM_NEGATIVE: f"{_PLAN}: it builds on a count that was refused",
+    },
+    "replica-bounds": {
+        Finding.PLANNED_TOO_FEW: f"{_PLAN}, below the minimum of {{limit}}",
+        Finding.PLANNED_TOO_MANY: f"{_PLAN}, above the maximum of {{limit}}",
     },
     "no-negative-resource": {
         Finding.OVERDRAWN: "the scheduler crashes: it takes {amount} {resource} from an account that holds {limit}",
@@ -43,6 +51,9 @@ WORDS = {
         Finding.WRONG_REQUESTED: (
             "the scheduler counts a request of {amount} {resource} for queue {queue}, whose pods ask for {limit}"
         ),
+        Finding.COUNT_ADRIFT: "the autoscaler counts {amount} trainers for {job}, which has {limit}",
+        Finding.COUNT_FORGOTTEN: "the autoscaler remembers {amount} trainers for {job}, and last planned {limit}",
+        Finding.UNCOUNTED_TRAINERS: "{job} runs {amount} trainers, and the autoscaler has asked for {limit}",
     },
     "gang-atomic": {
         Finding.STARTED_SHORT: "{job} started short: it runs {amount} pods, and its minimum is {limit}",
@@ -73,6 +84,12 @@ WORDS = {
     "no-livelock": {
         Finding.EVICTED_FOR_EVER: "the scheduler never settles: {job} is evicted for {other_job} again and again",
         Finding.EVICTED_IN_CIRCLES: "{job} is evicted and started again {amount} times in one instant",
+        Finding.PLAN_NEVER_ENDS: "the autoscaler's plan never ends: it adds and removes trainers of {job} for ever",
+        Finding.PLAN_SINKS_FOR_EVER: (
+            "the autoscaler's plan never ends: pods ask for {amount} {resource}, above the limit of {limit}, and it "
+            "shrinks {job}, which asks for none, for ever"
+        ),
+        Finding.SCALED_IN_CIRCLES: "the autoscaler never settles: it scales {job} up and down again and again",
     },
     "jobs-conserved": {
         Finding.OUTSIDE_LIFETIME: "{job} has an event before its submission, after its end, or out of order",
@@ -120,17 +137,26 @@ WORDS = {
 }
 
 AUDITED = tuple(WORDS)
-NEED_BELIEFS = ("no-negative-resource", "accounting-agrees", "no-false-rejection", "fair-share-complete")
+NEED_BELIEFS = (
+    "replica-bounds",
+    "no-negative-resource",
+    "accounting-agrees",
+    "no-false-rejection",
+    "fair-share-complete",
+)
 """The others can be judged from the inputs and the events of any scheduler."""
 NEED_NODES = ("no-node-overcommit", "admitted-is-placeable")
 
 _INVARIANT_OF = {int(finding): invariant for invariant, sentences in WORDS.items() for finding in sentences}
 _SENTENCES = {int(finding): sentence for sentences in WORDS.values() for finding, sentence in sentences.items()}
-_COLUMNS = ("trace", "time", "invariant", "job", "queue", "node", "resource", "message")
+_TEXTS = dict.fromkeys(("invariant", "job", "queue", "node", "resource", "message"), pl.String)
+_COLUMNS = {"trace": pl.Int64, "time": pl.Float64, **_TEXTS}
 
 
 def violations_table(batch: Batch, pieces: list[Array]) -> pl.DataFrame:
-    found = np.concatenate(pieces) if pieces else np.zeros(0, Violation.dtype)
+    if not pieces:
+        return pl.DataFrame(schema={**_COLUMNS, "job": batch.trace.jobs["job"].dtype})
+    found = np.concatenate(pieces)
     trace, traces = batch.trace, batch.inputs.arrays["traces"][found["trace"]]
     table = pl.DataFrame(
         {
@@ -153,7 +179,8 @@ def violations_table(batch: Batch, pieces: list[Array]) -> pl.DataFrame:
     )
     words = table.with_columns(
         pl.col("resource").replace({resource: short_name(resource) for resource in trace.resources}),
-        **{name: _spelt(found[name], table["resource"]) for name in ("amount", "limit")},
+        **{name: _spelt(found[name], table["resource"]) for name in ("amount", "limit", "before")},
+        step=_spelt(found["amount"] - found["before"], table["resource"]),
     ).with_columns(
         pods=pl.when(pl.col("amount") == "1").then(pl.lit("1 pod")).otherwise(pl.format("{} pods", "amount")),
         placement=pl.coalesce(
@@ -170,8 +197,8 @@ def violations_table(batch: Batch, pieces: list[Array]) -> pl.DataFrame:
     ]
     return table.with_columns(
         invariant=pl.col("finding").replace_strict(_INVARIANT_OF, return_dtype=pl.String),
-        message=words.select(pl.coalesce(sentences)).to_series() if sentences else pl.lit(None, pl.String),
-    ).select(_COLUMNS)
+        message=words.select(pl.coalesce(sentences)).to_series(),
+    ).select(*_COLUMNS)
 
 
 def _sentence(template: str) -> pl.Expr:

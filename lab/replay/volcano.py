@@ -1,6 +1,7 @@
 """From a Volcano conf and version to the kernel's panels, switches and arguments."""
 
-from dataclasses import replace
+import functools
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -13,12 +14,12 @@ from lab.kernel.schedulers.volcano.conf import Is, Plugin, Question, Switches
 from lab.kernel.schedulers.volcano.setup import new_volcano
 from lab.kernel.schedulers.volcano.state import Volcano
 from lab.model.policy import Policy
-from lab.model.trace import QUOTAS, RESOURCE, Notes, Trace, Unmodelled, amount, gpu_hours
-from lab.model.units import CPU, MEMORY, MILLI, PODS, parse_time, resource_name
+from lab.model.trace import Notes, Trace, Unmodelled, gpu_hours
+from lab.model.units import CPU, MEMORY, parse_time, resource_name
 from lab.model.volcano.conf import ACTIONS, Conf
-from lab.replay.pack import Batch
+from lab.replay.pack import Packed
+from lab.replay.pod_limits import with_pod_limits
 
-PODS_A_NODE = 110
 OVERCOMMIT_FACTOR = 1.2
 
 _QUEUE_PLUGINS = ("proportion", "capacity")
@@ -57,17 +58,7 @@ def prepare(trace: Trace, policy: Policy) -> Trace:
             [*conf.all_warnings, *_unread(trace, policy)], [Unmodelled(name, count, hours) for name in conf.unmodelled]
         )
     )
-    if PODS not in trace.resources:
-        unset = pl.lit(None, pl.Int64)
-        quotas = {f"{quota}:{PODS}": unset for quota in QUOTAS}
-        trace = replace(
-            trace,
-            jobs=trace.jobs.with_columns(pl.lit(0, pl.Int64).alias(RESOURCE + PODS)),
-            nodes=trace.nodes.with_columns(unset.alias(RESOURCE + PODS)),
-            queues=trace.queues.with_columns(**quotas),
-            changes=trace.changes.with_columns(**quotas),
-        )
-    return replace(trace, nodes=trace.nodes.with_columns(amount(PODS).fill_null(PODS_A_NODE * MILLI)))
+    return with_pod_limits(trace)
 
 
 def _unread(trace: Trace, policy: Policy) -> list[str]:
@@ -121,13 +112,14 @@ def beliefs(policy: Policy) -> tuple[str, ...]:
     return tuple(name for name, is_judged in judged.items() if is_judged)
 
 
-def new_state(batch: Batch, policy: Policy, tuning: Tuning) -> Volcano:
+def new_state(batch: Packed, policy: Policy, tuning: Tuning) -> Volcano:
     conf = conf_of(policy)
     switches = {name: Is[conf.switches[name].upper().replace("-", "_")] for name in Switches.dtype.names or ()}
-    return new_volcano(batch.inputs, tuning, batch.placement, _kernel_conf(conf, batch.trace.resources), switches)
+    return new_volcano(batch.inputs, tuning, batch.placement, _kernel_conf(conf, tuple(batch.resources)), switches)
 
 
-def _kernel_conf(conf: Conf, resources: list[str]) -> kernel.Conf:
+@functools.lru_cache(maxsize=64)
+def _kernel_conf(conf: Conf, resources: Sequence[str]) -> kernel.Conf:
     admission = conf.switches["admission"]
     actions = [each for each in conf.actions if each in ACTIONS and (each != "enqueue" or admission != "none")]
     listed = {name: conf.plugin(name) is not None for name in ("gang", "predicates", "overcommit", *_QUEUE_PLUGINS)}
@@ -185,7 +177,7 @@ def _arguments(conf: Conf) -> dict[str, float]:
     }
 
 
-def _binpack_weights(conf: Conf, resources: list[str]) -> list[int]:
+def _binpack_weights(conf: Conf, resources: Sequence[str]) -> list[int]:
     listed = [name.strip() for name in conf.argument("binpack", "binpack.resources", "").split(",")]
     keys = {resource_name(name): f"binpack.resources.{name}" for name in listed}
     keys |= {CPU: "binpack.cpu", MEMORY: "binpack.memory"}

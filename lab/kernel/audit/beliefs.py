@@ -4,6 +4,7 @@ These are no-false-rejection, no-negative-resource, accounting-agrees, fair-shar
 """
 
 from lab.kernel.audit.findings import name_other, report
+from lab.kernel.audit.plans import judge_endless_plan, judge_plan
 from lab.kernel.audit.state import Audit, Finding
 from lab.kernel.events import Event, Kind, Refusal, Stage
 from lab.kernel.jit import NONE, Table, kernel
@@ -52,6 +53,12 @@ def read_belief(a: Audit, event: Event) -> None:
         for resource in range(len(a.total) if position.divides_cluster else 0):
             if a.inputs.divisible[resource]:
                 _judge_shares(a, resource)
+    elif event.kind == Kind.PLAN:
+        judge_plan(a, event.job, a.log.plans[position.plan])
+        position.plan += 1
+    elif event.kind == Kind.LIVELOCK and event.for_job == NONE and len(a.counts) > 0:
+        judge_endless_plan(a, event)
+        position.refusal += event.rows
     elif event.kind == Kind.LIVELOCK:
         _judge_livelock(a, event)
     else:

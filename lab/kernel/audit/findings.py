@@ -15,7 +15,7 @@ def report(a: Audit, finding: int, job: int, amount: int, limit: int) -> Violati
     violation.queue = NONE if job == NONE else a.inputs.jobs[job].queue
     violation.node = violation.resource = violation.device = violation.flavor = NONE
     violation.other_job = violation.other_queue = violation.second_node = violation.third_node = NONE
-    violation.nodes = 0
+    violation.nodes = violation.before = 0
     return violation
 
 

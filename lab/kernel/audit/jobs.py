@@ -3,6 +3,7 @@
 from lab.kernel.audit.findings import report
 from lab.kernel.audit.state import Audit, Fate, Finding, Run
 from lab.kernel.events import Event, Kind, Reason
+from lab.kernel.inputs import FULL_SPEED
 from lab.kernel.jit import NEVER, NONE, kernel
 
 MOST_ROUNDS = 50
@@ -21,6 +22,34 @@ def pods_needed(a: Audit, job: int) -> int:
 
 
 @kernel
+def _workers(a: Audit, job: int, pods: int) -> int:
+    """Of the pods that the job runs, those that do work now."""
+    if pods < pods_needed(a, job):
+        return 0
+    if not a.inputs.pace.trainers_only:
+        return pods
+    trainer = a.inputs.jobs[job].end_task - 1
+    for task in range(a.inputs.jobs[job].first_task, trainer):
+        if a.task_pods[task] < a.inputs.tasks[task].replicas:
+            return 0
+    return a.task_pods[trainer]
+
+
+@kernel
+def _most_workers(a: Audit, job: int) -> int:
+    spec = a.inputs.jobs[job]
+    return a.inputs.tasks[spec.end_task - 1].replicas if a.inputs.pace.trainers_only else spec.replicas
+
+
+@kernel
+def _speed_with(a: Audit, job: int, workers: int) -> int:
+    if len(a.inputs.speeds) == 0:
+        return workers
+    part = a.inputs.speeds[min(workers, _most_workers(a, job))] / a.inputs.speeds[_most_workers(a, job)]
+    return max(int(part * FULL_SPEED + 0.5), 1)
+
+
+@kernel
 def run_of(a: Audit, job: int) -> Run:
     """The job's books, brought up to now."""
     outcome, position = a.outcomes[job], a.position
@@ -34,7 +63,7 @@ def run_of(a: Audit, job: int) -> Run:
         outcome.run = position.runs_used
     outcome.start, outcome.has_started = position.now, True
     run = a.runs[outcome.run]
-    run.work = run.warm_up = run.gpus = run.pods = run.last_rate = 0
+    run.work = run.warm_up = run.gpus = run.pods = run.last_speed = 0
     run.since, run.invested, run.preempted_at, run.reported_at = position.now, 0.0, NONE, NONE
     run.is_suspect = run.short_reported = run.has_looped = False
     return run
@@ -45,14 +74,14 @@ def _credit(a: Audit, job: int, run: Run) -> None:
     elapsed = a.position.now - run.since
     if elapsed == 0:
         return
-    spec, working = a.inputs.jobs[job], 0
-    if run.pods >= pods_needed(a, job):
+    spec, working, workers = a.inputs.jobs[job], 0, _workers(a, job, run.pods)
+    if workers > 0:
         working = max(elapsed - run.warm_up, 0)
         run.warm_up -= elapsed - working
-        run.last_rate = run.pods
+        run.last_speed = _speed_with(a, job, workers)
         a.outcomes[job].ran += elapsed
     if spec.duration != NEVER:
-        run.work += working * run.pods
+        run.work += working * run.last_speed
     run.since = a.position.now
     run.invested += float(working) * run.gpus
     tally = a.queue_tallies[a.inputs.traces[a.position.trace].first_queue + spec.queue]
@@ -62,7 +91,7 @@ def _credit(a: Audit, job: int, run: Run) -> None:
 
 @kernel
 def book_pods(a: Audit, event: Event, run: Run, pods: int, gpus_each: int) -> None:
-    spec, before = a.inputs.jobs[event.job], run.pods
+    spec, was_working = a.inputs.jobs[event.job], pods < 0 and _workers(a, event.job, run.pods) > 0
     run.pods += pods
     run.gpus += pods * gpus_each
     a.task_pods[event.task] += pods
@@ -75,7 +104,7 @@ def book_pods(a: Audit, event: Event, run: Run, pods: int, gpus_each: int) -> No
         return
     if is_preemption(event):
         _count_preemption(a, event.job, run)
-    if run.pods < pods_needed(a, event.job) <= before:
+    if was_working and _workers(a, event.job, run.pods) == 0:
         run.warm_up = a.inputs.restart.cost
         if a.inputs.restart.from_scratch:
             a.queue_tallies[a.inputs.traces[a.position.trace].first_queue + spec.queue].lost += run.invested
@@ -124,10 +153,10 @@ def end_job(a: Audit, event: Event) -> None:
 @kernel
 def _judge_work(a: Audit, job: int, run: Run) -> None:
     """A job ends in the very millisecond in which its work is done."""
-    spec = a.inputs.jobs[job]
-    needed = NEVER if spec.duration == NEVER else spec.duration * spec.replicas
-    if not 0 <= run.work - needed < max(run.last_rate, 1):
-        report(a, Finding.WRONG_WORK, job, run.work // spec.replicas, spec.duration)
+    duration, full_speed = a.inputs.jobs[job].duration, _speed_with(a, job, _most_workers(a, job))
+    needed = NEVER if duration == NEVER else duration * full_speed
+    if not 0 <= run.work - needed < max(run.last_speed, 1):
+        report(a, Finding.WRONG_WORK, job, run.work // full_speed, duration)
 
 
 @kernel
@@ -137,5 +166,5 @@ def close_job(a: Audit, job: int) -> None:
     pods = run_of(a, job).pods if outcome.run != 0 else 0
     outcome.fate = Fate.RUNNING if pods > 0 else Fate.WAITING
     outcome.end = a.position.now
-    if outcome.cancel_due or (pods >= pods_needed(a, job) and spec.duration != NEVER):
+    if outcome.cancel_due or (_workers(a, job, pods) > 0 and spec.duration != NEVER):
         report(a, Finding.NEVER_ENDED, job, pods, 0)

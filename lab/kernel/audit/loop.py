@@ -15,6 +15,7 @@ from lab.kernel.audit.gangs import settle_gangs, watch_gang
 from lab.kernel.audit.guarantees import book_claims, follow_queue, guarantees_fit, judge_eviction, open_guarantees
 from lab.kernel.audit.jobs import book_pods, close_job, end_job, is_alive, is_preemption, run_of
 from lab.kernel.audit.nodes import book_node, open_nodes, settle_nodes, switch_node
+from lab.kernel.audit.plans import follow_trainers
 from lab.kernel.audit.queues import book_queues, open_queues, redefine_queue
 from lab.kernel.audit.quotas.admissions import judge_admission, judge_release
 from lab.kernel.audit.quotas.ledger import open_ledger
@@ -94,6 +95,8 @@ def _move_pods(a: Audit, event: Event) -> None:
     judged = pods > 0 and event.reason != Reason.SNAPSHOT
     book_pods(a, event, run, pods, request[GPU])
     watch_gang(a, event, run)
+    if len(a.counts) > 0:
+        follow_trainers(a, event)
     if a.inputs.traces[a.position.trace].nodes > 0:
         book_node(a, event, request, pods, judged)
     book_queues(

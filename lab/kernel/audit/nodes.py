@@ -13,6 +13,7 @@ def open_nodes(a: Audit) -> None:
     a.gpus.available = a.gpus.free = a.gpus.fragmented = 0
     for resource in range(len(a.total)):
         a.total[resource] = 0 if trace.nodes > 0 else NEVER
+        a.pooled[resource] = 0
     for node in range(trace.nodes):
         spec = a.inputs.nodes[trace.first_node + node]
         a.nodes[node].up, a.nodes[node].pods = False, 0
@@ -56,6 +57,9 @@ def book_node(a: Audit, event: Event, request: Table[int], pods: int, judged: bo
         _count_gpus(a, capacity[GPU], use[GPU] + pods * request[GPU], 1)
     elif judged:
         report(a, Finding.NODE_IS_DOWN, event.job, pods, 0).node = event.node
+    if a.position.pools_nodes:
+        _book_pool(a, event.job, request, pods, judged)
+        judged = False
     overfull = NONE
     for resource in range(len(request)):
         use[resource] += pods * request[resource]
@@ -67,6 +71,14 @@ def book_node(a: Audit, event: Event, request: Table[int], pods: int, judged: bo
     if node.pods < 0:
         report(a, Finding.STOPPED_ELSEWHERE, event.job, -pods, 0).node = event.node
     _book_devices(a, event, row, request[GPU], pods, judged and overfull != GPU)
+
+
+@kernel
+def _book_pool(a: Audit, job: int, request: Table[int], pods: int, judged: bool) -> None:
+    for resource in range(len(request)):
+        a.pooled[resource] += pods * request[resource]
+        if judged and a.pooled[resource] > a.total[resource] and request[resource] > 0:
+            report(a, Finding.CLUSTER_OVERFULL, job, a.pooled[resource], a.total[resource]).resource = resource
 
 
 @kernel

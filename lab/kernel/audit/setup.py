@@ -23,25 +23,29 @@ def new_audit(inputs: Inputs, log: Log, brief: Brief) -> Audit:
     # One event can end an instant and the trace, each with a violation for every job; so can each further check.
     from_one_event = (2 + len(brief.allowances)) * sizes.jobs + sizes.nodes + len(Finding) + 1
     from_one_event += (sizes.queues + 1) * sizes.resources
+    most_violations = min(VIOLATIONS_A_CALL, len(log.arrays["events"]))
     return Audit(
         inputs=inputs,
         log=log,
         position={
-            "most_violations": VIOLATIONS_A_CALL,
+            "most_violations": most_violations,
             "any_guarantee": inputs.arrays["guarantee"].any(),
             "admits": brief.admits,
+            "pools_nodes": brief.pools_nodes,
             "has_quotas": len(inputs.quotas.arrays["layouts"]) > 0,
             "divides_cluster": brief.admits and brief.by_weight,
         },
-        violations=VIOLATIONS_A_CALL + from_one_event,
+        violations=most_violations + from_one_event,
         outcomes=sizes.jobs,
         runs=sizes.jobs + 1,
+        counts=sizes.jobs if len(log.arrays["plans"]) else 0,
         task_pods=sizes.tasks,
         suspects=sizes.jobs,
         lost_nodes=sizes.nodes,
         nodes=sizes.nodes,
         use=NodeUse(amounts=(sizes.nodes, sizes.resources), devices=sizes.devices),
         in_use=sizes.resources,
+        pooled=sizes.resources,
         total=sizes.resources,
         queues=sizes.queues,
         queue_use=(sizes.queues, sizes.resources),
@@ -58,7 +62,7 @@ def new_audit(inputs: Inputs, log: Log, brief: Brief) -> Audit:
 def audit_slice(audit: Audit, compiled: bool) -> list[NDArray[np.void]]:
     """Judges all that the log now holds, and returns the violations."""
     position, found = audit.record("position"), []
-    for table in ("event", "device", "share", "account", "refusal"):
+    for table in ("event", "device", "share", "account", "refusal", "plan"):
         position[table] = 0
     audit.ledger.record("place")["grant"] = 0
     while position["event"] < audit.log.record("size")["events"]:

@@ -60,12 +60,24 @@ class Finding(Code):
     QUOTA_IS_FREE = 39
     SURPLUS_IS_ADMITTED = 40
     QUOTA_IS_LENT = 41
+    PLANNED_NEGATIVE = 42
+    PLANNED_FROM_NEGATIVE = 43
+    PLANNED_TOO_FEW = 44
+    PLANNED_TOO_MANY = 45
+    COUNT_ADRIFT = 46
+    COUNT_FORGOTTEN = 47
+    UNCOUNTED_TRAINERS = 48
+    PLAN_NEVER_ENDS = 49
+    PLAN_SINKS_FOR_EVER = 50
+    SCALED_IN_CIRCLES = 51
+    CLUSTER_OVERFULL = 52
 
 
 class Violation(Record):
     time: int
     amount: int
     limit: int
+    before: int  # the count from which a plan came to `amount`
     trace: Int32
     job: Int32
     queue: Int32
@@ -87,6 +99,7 @@ class Position(Record):
     share: int  # likewise
     account: int
     refusal: int
+    plan: int
     trace: int
     in_trace: bool
     now: int
@@ -103,6 +116,7 @@ class Position(Record):
     guarantees_fit: bool
     admits: bool  # the scheduler logs admissions
     has_quotas: bool  # Kueue's, which take the place of the queues' capabilities
+    pools_nodes: bool  # only their sum is judged, since the scheduler had to guess where pods ran
     divides_cluster: bool  # its shares are meant to add up to the cluster
 
 
@@ -125,7 +139,7 @@ class Outcome(Record):
 class Run(Record):
     """A job between its first start and its end. Rows are reused, which keeps a long trace's books small."""
 
-    work: int  # pod-milliseconds
+    work: int  # speed times milliseconds
     since: int
     warm_up: int
     gpus: int
@@ -136,11 +150,24 @@ class Run(Record):
     rounds: Int32  # how often it was evicted at `preempted_at`, with a start between
     has_restarted: bool
     pods: Int32
-    last_rate: Int32  # its pods when it last made progress
+    last_speed: Int32  # when it last made progress
     next_free: Int32
     short_cause: Int8  # a Finding, or NONE
     is_suspect: bool
     short_reported: bool
+    has_looped: bool
+
+
+class Count(Record):
+    """A job under an autoscaler."""
+
+    remembered: int  # as last planned
+    turned_at: int
+    reported: int  # a bit for each finding that no plan has mended since
+    trainers: Int32  # running and pending
+    turns: Int32  # of its count at `turned_at`, from rising to falling or back
+    was_rising: bool
+    is_known: bool
     has_looped: bool
 
 
@@ -207,6 +234,7 @@ class Audit(State):
     violations: Table[Violation]
     outcomes: Table[Outcome]
     runs: Table[Run]
+    counts: Table[Count]  # by job; empty unless the scheduler is an autoscaler
     task_pods: Table[Int32]
     suspects: Table[Int32]  # jobs that were below their minimum at some point of this instant
     lost_nodes: Table[Int32]  # in this instant
@@ -214,6 +242,7 @@ class Audit(State):
     use: NodeUse
     total: Table[int]
     in_use: Table[int]  # likewise by resource; kept only if there are guarantees
+    pooled: Table[int]  # the same, but kept only if the nodes are judged by their sum
     queues: Table[QueueBook]
     queue_use: Grid[int]  # with its descendants'
     claims: Claims

@@ -1,16 +1,23 @@
 """The clock, and what falls due at an instant: completions, then changes, then submissions.
 
-A scheduler owns the loop. It asks for each in turn, so that it can put its own books in order first.
+A scheduler owns the loop. It hands over a kernel of its own for each of these, to keep its books in order.
 """
+
+from collections.abc import Callable
+from typing import TypeVar
 
 from lab.kernel.engine.cluster import follow_change, open_cluster
 from lab.kernel.engine.heap import top, top_key
 from lab.kernel.engine.node_index import index_constraints
 from lab.kernel.engine.state import Phase, Sim
-from lab.kernel.engine.verbs import cancel
+from lab.kernel.engine.tournament import clear_boards
+from lab.kernel.engine.verbs import cancel, finish
+from lab.kernel.engine.watch import may_step
 from lab.kernel.events import Kind, Reason, log_event
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NEVER, NONE, kernel
+
+Scheduler = TypeVar("Scheduler")
 
 
 @kernel
@@ -20,7 +27,8 @@ def may_go_on(sim: Sim) -> bool:
     clock.steps_left -= 1
     size = sim.log.size
     has_room = size.events + size.devices + size.shares + size.accounts + size.grants < clock.slice_size
-    return has_room and clock.steps_left >= 0 and clock.trace < len(sim.inputs.traces)
+    has_leave = has_room and clock.steps_left >= 0 and clock.trace < len(sim.inputs.traces)
+    return may_step(sim, has_leave) if sim.watch.head.is_on else has_leave
 
 
 @kernel
@@ -39,6 +47,7 @@ def open_trace(sim: Sim) -> None:
         sim.node_holdings[node], sim.lowest_idle[node] = NONE, 0
         _count_node(sim, node, int(sim.inputs.nodes[trace.first_node + node].from_start))
     open_cluster(sim, sim.cluster)
+    clear_boards(sim.tournament, trace.nodes)
     if sim.cluster.head.indexed:
         index_constraints(sim)
 
@@ -74,15 +83,42 @@ def inputs_are_spent(sim: Sim) -> bool:
 
 
 @kernel
-def due_completion(sim: Sim) -> int:
-    """A job whose work is done. It stays due until the scheduler finishes it."""
-    return top(sim.completions) if top_key(sim.completions) == sim.clock.now else NONE
+def take_completions(sim: Sim, s: Scheduler, retire: Callable[[Scheduler, int, int], None]) -> None:
+    """`retire` hears of each job, with the reason, before it ends."""
+    while top(sim.completions) != NONE and top_key(sim.completions) == sim.clock.now:
+        job = top(sim.completions)
+        retire(s, job, Reason.FINISHED)
+        finish(sim, job)
 
 
 @kernel
-def change_is_due(sim: Sim) -> bool:
-    change = sim.clock.next_change
-    return change < sim.inputs.traces[sim.clock.trace].end_change and sim.inputs.changes[change].at == sim.clock.now
+def take_changes(
+    sim: Sim,
+    s: Scheduler,
+    retire: Callable[[Scheduler, int, int], None],
+    follow: Callable[[Scheduler, Change], None],
+) -> None:
+    """`follow` must call `apply_change`, and before that stop the pods of a node that goes."""
+    end = sim.inputs.traces[sim.clock.trace].end_change
+    while sim.clock.next_change < end and sim.inputs.changes[sim.clock.next_change].at == sim.clock.now:
+        change = sim.inputs.changes[sim.clock.next_change]
+        if change.kind == ChangeKind.CANCEL and sim.jobs[change.target].phase == Phase.ALIVE:
+            retire(s, change.target, Reason.CANCELLED)
+        follow(s, change)
+
+
+@kernel
+def take_submissions(sim: Sim, s: Scheduler, receive: Callable[[Scheduler, int], None]) -> None:
+    """A job that was cancelled beforehand ends unheard."""
+    while submission_is_due(sim):
+        job, state = sim.clock.next_job, sim.jobs[sim.clock.next_job]
+        sim.clock.next_job += 1
+        is_cancelled = state.phase == Phase.CANCELLED_EARLY
+        state.phase, state.holdings = Phase.ALIVE, NONE
+        if is_cancelled:
+            cancel(sim, job)
+        else:
+            receive(s, job)
 
 
 @kernel
@@ -93,7 +129,6 @@ def submission_is_due(sim: Sim) -> bool:
 
 @kernel
 def apply_change(sim: Sim, change: Change) -> None:
-    """The scheduler has already stopped the pods of a node that goes."""
     sim.clock.next_change += 1
     follow_change(sim, sim.cluster, change)
     if change.kind == ChangeKind.QUEUE:
@@ -102,19 +137,6 @@ def apply_change(sim: Sim, change: Change) -> None:
         cancel(sim, change.target)
     else:
         _count_node(sim, change.target, 1 if change.kind == ChangeKind.ADD_NODE else -1)
-
-
-@kernel
-def submit(sim: Sim) -> int:
-    """Lets the due job in and returns it; NONE if it was cancelled beforehand."""
-    job = sim.clock.next_job
-    sim.clock.next_job += 1
-    state = sim.jobs[job]
-    cancelled = state.phase == Phase.CANCELLED_EARLY
-    state.phase, state.holdings = Phase.ALIVE, NONE
-    if cancelled:
-        cancel(sim, job)
-    return NONE if cancelled else job
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from lab.kernel.engine.node_index import clear_index, reindex
 from lab.kernel.engine.state import Cluster, Holding, Sim
+from lab.kernel.engine.tournament import note_node
 from lab.kernel.inputs import DEVICE, GPU, Change, ChangeKind
 from lab.kernel.jit import NONE, Table, kernel
 
@@ -115,3 +116,5 @@ def _measure_room(sim: Sim, cluster: Cluster, node: int) -> None:
     room[GPU] = min(room[GPU], reach)
     if cluster.head.indexed:
         reindex(sim, cluster, node)
+    if cluster.head.is_followed:
+        note_node(sim.tournament, node)

@@ -96,6 +96,13 @@ def leave_node(sim: Sim, holding: Holding) -> None:
 
 
 @kernel
+def job_on(sim: Sim, node: int) -> int:
+    """One that has pods there, or NONE."""
+    first = sim.node_holdings[node]
+    return NONE if first == NONE else sim.inputs.tasks[sim.holdings[first].task].job
+
+
+@kernel
 def bind_devices(sim: Sim, holding: Holding) -> None:
     """Gives starting pods the idle devices of lowest index. Only a snapshot can find too few."""
     node, device_free = sim.cluster.nodes[holding.node], sim.cluster.device_free

@@ -54,6 +54,55 @@ def _next_candidate(sim: Sim, cluster: Cluster, shape: int, node: int) -> int:
 
 
 @kernel
+def count_fits(sim: Sim, cluster: Cluster, shape: int) -> int:
+    count = 0
+    for word in range((sim.clock.nodes + WORD - 1) // WORD):
+        count += _count_bits(_fits_in_word(sim, cluster, shape, word))
+    return count
+
+
+@kernel
+def nth_fit(sim: Sim, cluster: Cluster, shape: int, nth: int) -> int:
+    """Counting from 0. There are that many."""
+    word, bits = 0, _fits_in_word(sim, cluster, shape, 0)
+    while nth >= _count_bits(bits):
+        nth -= _count_bits(bits)
+        word += 1
+        bits = _fits_in_word(sim, cluster, shape, word)
+    for _ in range(nth):
+        bits &= bits - 1
+    return word * WORD + lowest_bit(bits)
+
+
+@kernel
+def _fits_in_word(sim: Sim, cluster: Cluster, shape: int, word: int) -> int:
+    """A bit for each node with room. If every request is a rung, the candidates need no check."""
+    bits, is_sure = (1 << min(sim.clock.nodes - word * WORD, WORD)) - 1, False
+    if cluster.head.indexed:
+        rungs, is_sure = sim.ladders.rungs[shape], not sim.clock.bars_any
+        bits &= sim.ladders.eligible[sim.constraints[shape]][word]
+        for resource in range(len(rungs)):
+            bits &= cluster.on_rung[word][rungs[resource]]
+            is_sure &= sim.ladders.amounts[rungs[resource]] == sim.requests[shape][resource]
+    unchecked = 0 if is_sure else bits
+    while unchecked != 0:
+        if not pod_fits(sim, cluster, shape, word * WORD + lowest_bit(unchecked)):
+            bits ^= 1 << lowest_bit(unchecked)
+        unchecked &= unchecked - 1
+    return bits
+
+
+@kernel
+def _count_bits(bits: int) -> int:
+    """The compiler makes this one instruction."""
+    count = 0
+    while bits != 0:
+        bits &= bits - 1
+        count += 1
+    return count
+
+
+@kernel
 def reindex(sim: Sim, cluster: Cluster, node: int) -> None:
     """Moves a node up or down each ladder, to the room that it has now."""
     amounts, room, heights = sim.ladders.amounts, cluster.room[node], cluster.heights[node]

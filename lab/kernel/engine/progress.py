@@ -1,10 +1,12 @@
 """How far a job has come, and when it will end.
 
-Its work is `duration` times `replicas`. At or above its minimum, each running pod does one unit a millisecond.
+At or above its minimum it does so many units of work a millisecond: its *speed*. Its work is `duration` times its speed
+with all replicas. With linear speed-up, the speed is the number of its workers.
 """
 
 from lab.kernel.engine.heap import discard, push
 from lab.kernel.engine.state import Sim
+from lab.kernel.inputs import FULL_SPEED
 from lab.kernel.jit import NEVER, kernel
 
 LAST_MILLISECOND = 2**53
@@ -18,20 +20,22 @@ def require(sim: Sim, job: int, pods: int) -> None:
 
 @kernel
 def resize(sim: Sim, job: int, pods: int) -> None:
-    """Credits the work done so far, and goes on with a new number of pods."""
+    """Credits the work done so far, and goes on with a new number of pods. Its tasks have theirs already."""
     spec, state = sim.inputs.jobs[job], sim.jobs[job]
-    minimum = spec.minimum + state.extra
-    if state.pods >= minimum and spec.duration != NEVER:
+    if state.is_working and spec.duration != NEVER:
         elapsed = sim.clock.now - state.since
-        state.done += max(elapsed - state.warm_up, 0) * state.pods
+        state.done += max(elapsed - state.warm_up, 0) * _speed(sim, job, state.pods)
         state.warm_up = max(state.warm_up - elapsed, 0)
         discard(sim.completions, job)
-    if pods < minimum <= state.pods:
+    is_working = pods >= spec.minimum + state.extra and (
+        not sim.inputs.pace.trainers_only or _can_train(sim, job, pods)
+    )
+    if state.is_working and not is_working:
         state.warm_up = sim.inputs.restart.cost
         if sim.inputs.restart.from_scratch:
             state.done = 0
-    state.pods, state.since = pods, sim.clock.now
-    if pods >= minimum and spec.duration != NEVER:
+    state.pods, state.since, state.is_working = pods, sim.clock.now, is_working
+    if is_working and spec.duration != NEVER:
         end = sim.clock.now + time_left(sim, job, pods)
         if end > LAST_MILLISECOND:
             raise OverflowError("simulated time")
@@ -46,4 +50,25 @@ def time_left(sim: Sim, job: int, pods: int) -> int:
         return NEVER
     if state.done == 0 and pods == spec.replicas:
         return state.warm_up + spec.duration
-    return state.warm_up + (max(spec.duration * spec.replicas - state.done, 0) + pods - 1) // pods
+    speed = _speed(sim, job, pods)
+    return state.warm_up + (max(spec.duration * _speed(sim, job, spec.replicas) - state.done, 0) + speed - 1) // speed
+
+
+@kernel
+def _fixed_pods(sim: Sim, job: int) -> int:
+    spec = sim.inputs.jobs[job]
+    return spec.replicas - sim.inputs.tasks[spec.end_task - 1].replicas if sim.inputs.pace.trainers_only else 0
+
+
+@kernel
+def _can_train(sim: Sim, job: int, pods: int) -> bool:
+    trainers = sim.task_pods[sim.inputs.jobs[job].end_task - 1]
+    return trainers > 0 and pods - trainers == _fixed_pods(sim, job)
+
+
+@kernel
+def _speed(sim: Sim, job: int, pods: int) -> int:
+    fixed, speeds = _fixed_pods(sim, job), sim.inputs.speeds
+    if len(speeds) == 0:
+        return pods - fixed
+    return max(int(speeds[pods - fixed] / speeds[sim.inputs.jobs[job].replicas - fixed] * FULL_SPEED + 0.5), 1)

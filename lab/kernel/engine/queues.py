@@ -33,8 +33,11 @@ def pods_within(request: Table[int], limit: Table[int], used: Table[int], pods: 
 @kernel
 def pods_allowed(sim: Sim, cluster: Cluster, queue: int, shape: int, pods: int) -> int:
     """How many of the pods keep the queue and its ancestors within their capabilities."""
+    asked = pods
     while queue != NONE:
         capability = sim.inputs.capability[sim.queues[queue].spec]
         pods = pods_within(sim.requests[shape], capability, cluster.usage[queue], pods)
         queue = sim.queues[queue].parent
+    if pods < asked:
+        sim.clock.quota_refusals += 1
     return pods

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from lab.kernel.engine.heap import new_heap
+from lab.kernel.engine.hooks import no_hooks
 from lab.kernel.engine.node_index import WORD
+from lab.kernel.engine.notes import MOST_NOTES, Watch
 from lab.kernel.engine.state import Cluster, Ladders, Sim
+from lab.kernel.engine.tournament import new_tournament
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit import NEVER
@@ -40,7 +43,7 @@ def new_sim(
     holdings = min(2 * int(inputs.arrays["jobs"]["replicas"].sum()) + 1, MOST_HOLDINGS)
     events = tuning.slice_size + min(moves * holdings, MOVES_AN_INSTANT * MOST_HOLDINGS) + events_a_job * sizes.jobs + 4
     by_queue = tuning.slice_size + sizes.queues * sizes.resources
-    ladders = _new_ladders(inputs, sizes, spare_shapes)
+    ladders = _new_ladders(inputs, sizes, spare_shapes, sizes.nodes >= tuning.index_from)
     gpu_kinds = int(inputs.arrays["shapes"]["gpu_kind"].max(initial=0)) + 1 if count_gpu_kinds else 0
     return Sim(
         inputs=inputs,
@@ -51,7 +54,9 @@ def new_sim(
             accounts=by_queue,
             grants=events * sizes.resources if len(inputs.quotas.arrays["layouts"]) else 0,
             refusals=tuning.slice_size + events_a_job * sizes.jobs + 1,
+            plans=tuning.slice_size + 2 * sizes.jobs if inputs.record("pace")["trainers_only"] else 0,
         ),
+        watch=Watch(notes=MOST_NOTES, request=sizes.resources),
         settings={
             "shortcuts": tuning.shortcuts,
             "index_from": tuning.index_from,
@@ -59,6 +64,7 @@ def new_sim(
             "pod_by_pod": pod_by_pod,
         },
         clock={"slice_size": tuning.slice_size},
+        hooks=no_hooks(),
         jobs=sizes.jobs,
         task_pods=sizes.tasks,
         completions=new_heap(sizes.jobs),
@@ -79,6 +85,7 @@ def new_sim(
             on_rung=(_words(sizes), len(ladders.arrays["amounts"])),
         ),
         ladders=ladders,
+        tournament=new_tournament(len(inputs.arrays["requests"]), sizes.nodes),
         requests=np.pad(inputs.arrays["requests"], ((0, spare_shapes), (0, 0))),
         barred=inputs.arrays["allowed"].shape[1],
         constraints=np.pad(inputs.arrays["shapes"]["constraint"], (0, spare_shapes)),
@@ -94,11 +101,11 @@ def _words(sizes: Sizes) -> int:
     return -(-sizes.nodes // WORD)
 
 
-def _new_ladders(inputs: Inputs, sizes: Sizes, spare_shapes: int) -> Ladders:
+def _new_ladders(inputs: Inputs, sizes: Sizes, spare_shapes: int, are_used: bool) -> Ladders:
     requests = inputs.arrays["requests"]
     amounts: list[int] = []
     bottom, rungs = [], np.zeros((len(requests) + spare_shapes, sizes.resources), np.int32)
-    for resource in range(sizes.resources):
+    for resource in range(sizes.resources if are_used else 0):
         asked = np.union1d(requests[:, resource], [0])
         kept = asked[:: -(-len(asked) // MOST_RUNGS)]
         bottom.append(len(amounts))

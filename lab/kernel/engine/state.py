@@ -1,6 +1,9 @@
 """The engine's state. It is made once for a batch, and serves one trace after another."""
 
 from lab.kernel.engine.heap import Heap
+from lab.kernel.engine.hooks import Hooks
+from lab.kernel.engine.notes import Watch
+from lab.kernel.engine.tournament import Tournament
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs
 from lab.kernel.jit import Code, Grid, Int8, Int32, Record, State, Table
@@ -15,6 +18,8 @@ class Clock(Record):
     next_placed: int
     nodes: int
     queues: int
+    quota_refusals: int  # so far, in trials too
+    bars_any: bool  # see `Sim.barred`
     steps_left: int  # the call returns when these are spent, or the log holds `slice_size` events and devices
     slice_size: int
 
@@ -34,13 +39,14 @@ class Phase(Code):
 
 
 class Job(Record):
-    done: int  # work, in pod-milliseconds, as of `since`
+    done: int  # work, as of `since`
     since: int
     warm_up: int  # the part of the restart cost that is still to pay
     pods: Int32
     extra: Int32  # pods that it needs beyond its minimum, to make progress
     holdings: Int32  # the first of a list
     phase: Int8
+    is_working: bool
 
 
 class Holding(Record):
@@ -75,6 +81,7 @@ class NodeRoom(Record):
 
 class ClusterHead(Record):
     indexed: bool
+    is_followed: bool  # by `Sim.tournament`
     plans: int  # accepted so far; it moves `random` on
 
 
@@ -109,6 +116,8 @@ class Queue(Record):
 class Sim(State):
     inputs: Inputs
     log: Log
+    hooks: Hooks
+    watch: Watch
     settings: Settings
     clock: Clock
     jobs: Table[Job]
@@ -123,6 +132,7 @@ class Sim(State):
     queues: Table[Queue]
     cluster: Cluster
     ladders: Ladders
+    tournament: Tournament
     requests: Grid[int]  # those of the inputs, then spare rows in which a scheduler may make up shapes
     constraints: Table[Int32]  # likewise
     barred: Table[bool]  # by profile: nodes that a scheduler keeps from the pods that it is placing

@@ -77,6 +77,14 @@ def stop(sim: Sim, job: int, node: int, reason: int, for_job: int) -> None:
 
 
 @kernel
+def stop_gang_on(sim: Sim, job: int, node: int) -> None:
+    """For a node that goes. A job that is left below its minimum gives up its other pods too."""
+    stop(sim, job, node, Reason.NODE_REMOVED, NONE)
+    if sim.jobs[job].pods < sim.inputs.jobs[job].minimum:
+        stop(sim, job, EVERY_NODE, Reason.NODE_REMOVED, NONE)
+
+
+@kernel
 def stop_holding(sim: Sim, job: int, index: int, reason: int, for_job: int) -> None:
     state, before = sim.jobs[job], sim.jobs[job].holdings
     if before == index:
@@ -85,8 +93,9 @@ def stop_holding(sim: Sim, job: int, index: int, reason: int, for_job: int) -> N
         while sim.holdings[before].next != index:
             before = sim.holdings[before].next
         sim.holdings[before].next = sim.holdings[index].next
-    resize(sim, job, state.pods - sim.holdings[index].pods)
+    pods = state.pods - sim.holdings[index].pods
     _vacate(sim, job, index, reason, for_job)
+    resize(sim, job, pods)
 
 
 @kernel

@@ -32,6 +32,7 @@ from lab.kernel.jit.tables import (
     Record,
     State,
     Table,
+    call_address,
     dtype_of,
     fields_of,
     is_state,
@@ -167,12 +168,16 @@ def _get_part(context: Any, builder: Any, state: StateType, directory: Any, name
     entry, part = _offset(builder, directory, before * ENTRY_WORDS * 8), _type_of(fields[name])
     if isinstance(part, StateType):
         return entry
-    address, length, width = (
-        _load(context, builder, _offset(builder, entry, word * 8), np.dtype(np.int64), "directory")
-        for word in range(ENTRY_WORDS)
-    )
+    address, length, width = (_look_up(builder, entry, word) for word in range(ENTRY_WORDS))
     data = builder.inttoptr(address, cgutils.voidptr_t)
     return data if isinstance(part, RecordType) else cgutils.pack_struct(builder, [data, length, width])
+
+
+def _look_up(builder: Any, entry: Any, word: int) -> Any:
+    """No kernel writes the directory, so what was read before a call still holds after it."""
+    value = builder.load(builder.bitcast(_offset(builder, entry, word * 8), WORD.as_pointer()))
+    value.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return _tagged(builder, value, "directory")
 
 
 def _field(builder: Any, record: RecordType, pointer: Any, name: str) -> tuple[Any, np.dtype[Any], str]:
@@ -266,6 +271,17 @@ def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
     for byte in {0, size - 1} if size > 8 else {0}:  # a record may lie across two cache lines
         builder.call(function, [builder.gep(row, [WORD(byte)]), flag(0), flag(3), flag(1)])
     return context.get_dummy_value()
+
+
+@type_callable(call_address)
+def _type_call_address(_: Any) -> Any:
+    return lambda address, state: types.float64
+
+
+@lower_builtin(call_address, types.int64, StateType)
+def _call_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    function = builder.inttoptr(arguments[0], ir.FunctionType(ir.DoubleType(), [WORD]).as_pointer())
+    return builder.call(function, [builder.ptrtoint(arguments[1], WORD)])
 
 
 def opener(state: type[State]) -> Any:

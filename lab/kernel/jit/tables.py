@@ -5,10 +5,11 @@ Whatever its width in a table, a whole number is 64 bits wide once a kernel has 
 Numba cannot type `:=` on the result of a call, so kernels do without it.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from enum import EnumType, IntEnum
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin, get_type_hints
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -40,6 +41,15 @@ def lowest_bit(word: int) -> int:
 
 def prefetch(table: "Table[Any]", index: int) -> None:
     """Says that a row will be read soon. It changes nothing, and the row need not exist."""
+
+
+CALLABLES: "WeakValueDictionary[int, Callable[[Any], float]]" = WeakValueDictionary()
+"""What an interpreted kernel calls in place of each address."""
+
+
+def call_address(address: int, state: "State") -> float:
+    """Calls a C function of the address of a state's directory."""
+    return CALLABLES[address](state)
 
 
 class CodeType(EnumType):
@@ -88,27 +98,29 @@ class State:
 
     def __init__(self, **parts: Any) -> None:
         self.arrays: dict[str, NDArray[Any]] = {}
-        for name, hint in fields_of(type(self)).items():
-            if is_state(hint):
+        for name, dtype, is_single in _layout(type(self)):  # type: ignore[arg-type]
+            if dtype is None:
                 setattr(self, name, parts.pop(name))
-            elif get_origin(hint) is None:
-                self.arrays[name] = _allocate(dtype_of(hint), parts.pop(name, {}), least=1)
             else:
-                self.arrays[name] = _allocate(dtype_of(get_args(hint)[0]), parts.pop(name))
+                self.arrays[name] = _allocate(
+                    dtype, parts.pop(name, {}) if is_single else parts.pop(name), int(is_single)
+                )
         assert not parts, f"{type(self).__name__} has no {', '.join(parts)}"
 
-    def all_arrays(self) -> Iterator[NDArray[Any]]:
-        """Depth first, in the order of the annotations."""
+    @cached_property
+    def _entries(self) -> list[int]:
+        entries: list[int] = []
         for name in fields_of(type(self)):
-            if name in self.arrays:
-                yield self.arrays[name]
-            else:
-                yield from getattr(self, name).all_arrays()
+            array = self.arrays.get(name)
+            entries += (
+                getattr(self, name)._entries if array is None else (array.ctypes.data, len(array), array.shape[-1])
+            )
+        return entries
 
     @cached_property
     def directory(self) -> NDArray[np.int64]:
-        """What a compiled kernel gets: the address, length and width of each table."""
-        return np.array([(array.ctypes.data, len(array), array.shape[-1]) for array in self.all_arrays()], np.int64)
+        """What a compiled kernel gets: the address, length and width of each table, depth first."""
+        return np.array(self._entries, np.int64)
 
     def record(self, name: str) -> np.void:
         """A single record, for Python to read and write between calls."""
@@ -123,12 +135,23 @@ def is_state(hint: Any) -> bool:
     return get_origin(hint) is None and issubclass(hint, State)
 
 
-def _allocate(dtype: np.dtype[Any], content: ArrayLike | Mapping[str, ArrayLike], least: int = 0) -> NDArray[Any]:
+@cache
+def _layout(state: type) -> list[tuple[str, np.dtype[Any] | None, bool]]:
+    """For each field: the type of its rows, or None for a state; and whether it is a single record."""
+    return [
+        (name, None if is_state(hint) else dtype_of((get_args(hint) or [hint])[0]), get_origin(hint) is None)
+        for name, hint in fields_of(state).items()
+    ]
+
+
+def _allocate(dtype: np.dtype[Any], content: ArrayLike | Mapping[str, ArrayLike], least: int) -> NDArray[Any]:
     # np.zeros takes memory only where it is touched, so generous sizes are free.
-    if isinstance(content, int | tuple):
+    if isinstance(content, (int, tuple)):
         return np.zeros(content, dtype)
-    if not isinstance(content, Mapping):
+    if isinstance(content, np.ndarray) or not isinstance(content, Mapping):
         return np.ascontiguousarray(content, dtype)
+    if not content:
+        return np.zeros(least, dtype)
     array = np.zeros(max([least, *(np.size(column) for column in content.values())]), dtype)
     for field, column in content.items():
         array[field] = column

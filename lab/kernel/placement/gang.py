@@ -6,6 +6,7 @@ from lab.kernel.engine.queues import pods_allowed, pods_within
 from lab.kernel.engine.state import Cluster
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.pods import has_room, place_pods
+from lab.kernel.placement.shortfalls import note_limits, note_no_node
 from lab.kernel.placement.state import Placer
 
 
@@ -41,11 +42,16 @@ def place_job(placer: Placer, cluster: Cluster, job: int, adding: bool, most: in
 @kernel
 def place_allowed(placer: Placer, cluster: Cluster, plan: int, task: int, pods: int) -> int:
     sim, spec = placer.sim, placer.sim.inputs.tasks[task]
-    queue = sim.inputs.jobs[spec.job].queue
+    queue, asked, before = sim.inputs.jobs[spec.job].queue, pods, placer.placement.pods_planned
     if not placer.placement.ignores_quotas:
+        if sim.watch.head.is_listening:
+            note_limits(placer, cluster, task, pods)
         pods = pods_within(sim.requests[spec.shape], placer.ceiling, cluster.usage[queue], pods)
         pods = pods_allowed(sim, cluster, queue, spec.shape, pods)
-    return place_pods(placer, cluster, plan, task, pods)
+    plan = place_pods(placer, cluster, plan, task, pods)
+    if sim.watch.head.is_listening and placer.placement.pods_planned - before < pods:
+        note_no_node(sim, task, asked, placer.placement.pods_planned - before)
+    return plan
 
 
 @kernel
@@ -111,6 +117,8 @@ def within_capability(placer: Placer, cluster: Cluster, job: int) -> bool:
 def _charge_allowed(placer: Placer, cluster: Cluster, task: int, pods: int) -> int:
     sim, spec = placer.sim, placer.sim.inputs.tasks[task]
     queue, request = sim.inputs.jobs[spec.job].queue, sim.requests[spec.shape]
+    if sim.watch.head.is_listening:
+        note_limits(placer, cluster, task, pods)
     pods = pods_allowed(sim, cluster, queue, spec.shape, pods)
     charge(sim, cluster, queue, request, TAKE * pods)
     for resource in range(len(request)):

@@ -4,8 +4,9 @@ from lab.kernel.engine.holdings import plan_pods
 from lab.kernel.engine.node_index import next_fit
 from lab.kernel.engine.state import Cluster
 from lab.kernel.inputs import GPU
-from lab.kernel.jit import NEVER, NONE, kernel
-from lab.kernel.placement.chance import FOR_DEVICE, FOR_NODE, draw
+from lab.kernel.jit import NONE, kernel
+from lab.kernel.placement.chance import FOR_DEVICE, draw
+from lab.kernel.placement.choice import choose_node
 from lab.kernel.placement.devices import (
     count_fitting,
     is_sharing,
@@ -15,7 +16,6 @@ from lab.kernel.placement.devices import (
     tightest_device,
 )
 from lab.kernel.placement.fgd import fgd_trial
-from lab.kernel.placement.scores import score
 from lab.kernel.placement.state import Placer, Rule
 
 
@@ -23,7 +23,7 @@ from lab.kernel.placement.state import Placer, Rule
 def place_pods(placer: Placer, cluster: Cluster, plan: int, task: int, wanted: int) -> int:
     """Adds as many to the plan as find room, and counts them in `pods_planned`."""
     sim = placer.sim
-    shape = sim.inputs.tasks[task].shape
+    shape, placer.placement.job = sim.inputs.tasks[task].shape, sim.inputs.tasks[task].job
     sharing = is_sharing(sim.requests[shape][GPU])
     first_fit = placer.placement.rule == Rule.FIRST_FIT
     first = 0
@@ -31,7 +31,7 @@ def place_pods(placer: Placer, cluster: Cluster, plan: int, task: int, wanted: i
         first = next_fit(sim, cluster, shape, first if sim.settings.shortcuts else 0)
         if first == NONE:
             break
-        node = first if first_fit else _choose_node(placer, cluster, shape, first)
+        node = first if first_fit else choose_node(placer, cluster, shape, first)
         in_bulk = (first_fit or sim.clock.nodes == 1) and sim.settings.shortcuts and not sharing
         pods = pods_that_fit(placer, cluster, shape, node, wanted) if in_bulk else 1
         device = choose_device(placer, cluster, shape, node) if sharing else NONE
@@ -74,24 +74,6 @@ def _shareable(placer: Placer, cluster: Cluster, node: int, gpu: int) -> int:
     for device in range(study_devices(placer, cluster, node)):
         total += placer.parts[device] // gpu * gpu
     return total
-
-
-@kernel
-def _choose_node(placer: Placer, cluster: Cluster, shape: int, first: int) -> int:
-    """The highest score, and the first node among equals. `first` is the first that fits."""
-    at_random = placer.placement.rule == Rule.RANDOM
-    best, best_score, feasible = first, -NEVER, 0
-    node = first
-    while node != NONE:
-        feasible += 1
-        points = 0 if at_random else score(placer, cluster, shape, node)
-        if points > best_score:
-            best, best_score = node, points
-        node = next_fit(placer.sim, cluster, shape, node + 1)
-    if at_random:
-        for _ in range(draw(placer, cluster, FOR_NODE, feasible)):
-            best = next_fit(placer.sim, cluster, shape, best + 1)
-    return best
 
 
 @kernel

@@ -5,9 +5,11 @@ Scores are whole numbers, rounded down, with floats in exactly this order: the p
 
 import math
 
+from lab.kernel.engine.hooks import Hook, as_key
 from lab.kernel.engine.state import Cluster
+from lab.kernel.engine.views import ask, show_place
 from lab.kernel.inputs import CPU, DEVICE, GPU
-from lab.kernel.jit import kernel
+from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.devices import is_sharing, study_devices, tightest_device
 from lab.kernel.placement.fgd import fgd_trial
 from lab.kernel.placement.state import Placer, Rule
@@ -24,6 +26,9 @@ def score(placer: Placer, cluster: Cluster, shape: int, node: int) -> int:
         return _dot_product(placer, cluster, shape, node)
     if rule == Rule.FGD:
         return fgd_trial(placer, cluster, shape, node)[0]
+    if rule == Rule.HOOKED:
+        show_place(placer.sim, cluster, shape, node)
+        return as_key(ask(placer.sim, Hook.SCORE, placer.placement.job, NONE))
     if placer.sim.requests[shape][GPU] == 0:
         return 0
     if rule == Rule.GPU_PACKING:

@@ -24,6 +24,7 @@ def new_placer(sim: Sim, choice: PlacementChoice) -> Placer:
         placement={"rule": choice.rule, "seed": choice.seed},
         targets=choice.targets,
         classes=choice.classes,
+        scans=len(sim.inputs.arrays["requests"]),
         parts=int(sim.inputs.arrays["nodes"]["devices"].max(initial=0)),
         charged=len(sim.arrays["total"]),
         ceiling=[NEVER] * len(sim.arrays["total"]),

@@ -29,14 +29,16 @@ def plan_snapshot(placer: Placer, job: int) -> int:
         gpu = sim.requests[task.shape][GPU]
         if is_sharing(gpu):
             for _ in range(placed.pods):
-                plan = plan_pods(sim, sim.cluster, plan, placed.task, placed.node, 1, _device(placer, placed.node, gpu))
+                device = forced_device(placer, placed.node, gpu)
+                plan = plan_pods(sim, sim.cluster, plan, placed.task, placed.node, 1, device)
         else:
             plan = plan_pods(sim, sim.cluster, plan, placed.task, placed.node, placed.pods, NONE)
     return plan
 
 
 @kernel
-def _device(placer: Placer, node: int, gpu: int) -> int:
+def forced_device(placer: Placer, node: int, gpu: int) -> int:
+    """For a sharing pod that runs on the node whether or not it fits."""
     devices = study_devices(placer, placer.sim.cluster, node)
     device = tightest_device(placer, devices, gpu)
     if device == NONE:

@@ -1,7 +1,8 @@
 """The placement's settings and scratch space."""
 
 from lab.kernel.engine.state import Sim
-from lab.kernel.inputs import CPU, GPU
+from lab.kernel.engine.tournament import clear_boards
+from lab.kernel.inputs import CPU, GPU, Change, ChangeKind
 from lab.kernel.jit import Code, Int32, Record, State, Table, kernel
 
 LEAST_CPU_SCALE, LEAST_GPU_SCALE = 128_000, 8_000
@@ -16,6 +17,7 @@ class Rule(Code):
     GPU_PACKING = 5
     GPU_CLUSTERING = 6
     FGD = 7
+    HOOKED = 8
 
 
 class Placement(Record):
@@ -23,6 +25,7 @@ class Placement(Record):
     seed: int
     cpu_scale: int
     gpu_scale: int
+    job: int  # that is being placed
     pods_planned: int  # in the plan under way
     ignores_quotas: bool
 
@@ -44,11 +47,19 @@ class Target(Record):
     count: int
 
 
+class Scans(Record):
+    """Nodes rated for a shape: in its last scan, and in all since its board was used."""
+
+    last: int
+    spent: int
+
+
 class Placer(State):
     sim: Sim
     placement: Placement
     targets: Table[Target]
     classes: Table[TargetClass]
+    scans: Table[Scans]
     parts: Table[int]  # the free part of each device of the node under study
     charged: Table[int]  # by resource
     ceiling: Table[int]  # by resource: a scheduler's own limit on the queue of the job that it is placing
@@ -56,14 +67,25 @@ class Placer(State):
 
 @kernel
 def open_placer(placer: Placer) -> None:
+    head, rule = placer.sim.cluster.head, placer.placement.rule
+    # A hook's score may depend on the job and the time.
+    head.is_followed = head.indexed and rule != Rule.FIRST_FIT and rule != Rule.RANDOM and rule != Rule.HOOKED
     placer.placement.cpu_scale, placer.placement.gpu_scale = LEAST_CPU_SCALE, LEAST_GPU_SCALE
     for node in range(placer.sim.clock.nodes):
         if placer.sim.cluster.nodes[node].up:
-            scale_to(placer, node)
+            _scale_to(placer, node)
 
 
 @kernel
-def scale_to(placer: Placer, node: int) -> None:
+def rescale(placer: Placer, change: Change) -> None:
+    """After the engine has applied it."""
+    if change.kind == ChangeKind.ADD_NODE:
+        _scale_to(placer, change.target)
+        clear_boards(placer.sim.tournament, placer.sim.clock.nodes)
+
+
+@kernel
+def _scale_to(placer: Placer, node: int) -> None:
     """Scores are relative to the largest node seen so far. This one has just come up, and is empty."""
     free = placer.sim.cluster.free[node]
     placer.placement.cpu_scale = max(placer.placement.cpu_scale, free[CPU])

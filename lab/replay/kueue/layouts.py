@@ -91,6 +91,11 @@ class Layouts:
         return pl.Series([name for names in self._names for name in names.flavors], dtype=pl.String)
 
     @property
+    def member_names(self) -> list[str]:
+        """Of the first history."""
+        return [*self._names[0].cohorts, *self._names[0].queues]
+
+    @property
     def label_constraints(self) -> pl.DataFrame:
         """For each flavor of each epoch."""
         selectors = [json.dumps(dict(each.labels)) if each.labels else None for each in self._flavors]

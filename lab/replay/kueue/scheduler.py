@@ -15,7 +15,8 @@ from lab.model.trace import Trace, amount
 from lab.model.units import GPU, MILLI, counted
 from lab.replay.kueue.histories import histories
 from lab.replay.kueue.layouts import Layouts
-from lab.replay.pack import Batch
+from lab.replay.pack import Packed
+from lab.replay.pod_limits import with_pod_limits
 
 SHAPE = ("priority", "task", "task_min_replicas")
 """What Kueue's shape has beside a lane's usual keys."""
@@ -27,7 +28,11 @@ def layouts(trace: Trace, policy: Policy) -> Layouts:
     return Layouts(*histories(trace, policy))
 
 
-def with_min_counts(trace: Trace, _: Policy) -> Trace:
+def prepare(trace: Trace, _: Policy) -> Trace:
+    return _with_min_counts(with_pod_limits(trace) if trace.nodes.height else trace)
+
+
+def _with_min_counts(trace: Trace) -> Trace:
     """One task of a job may shrink: the one with a minimum of its own, or else the largest, and the last of equals."""
     jobs, replicas, own = trace.jobs, pl.col("replicas"), pl.col("task_min_replicas")
     slack = pl.col("job_replicas") - pl.col("min_replicas")
@@ -47,7 +52,7 @@ def with_min_counts(trace: Trace, _: Policy) -> Trace:
     return replace(trace, jobs=jobs.with_columns(min_replicas="gang").drop("claim", "gang"))
 
 
-def new_state(batch: Batch, policy: Policy, tuning: Tuning) -> Kueue:
+def new_state(batch: Packed, policy: Policy, tuning: Tuning) -> Kueue:
     assert policy.kueue is not None
     given = policy.kueue
     first = next((STRATEGIES.index(each) + Strategy.FINAL_SHARE for each in given.strategies), Strategy.NONE)
@@ -64,7 +69,7 @@ def new_state(batch: Batch, policy: Policy, tuning: Tuning) -> Kueue:
 
 
 def warnings(state: Kueue) -> list[str]:
-    if not state.record("clock")["has_given_up"]:
+    if not state.record("status")["has_given_up"]:
         return []
     return [
         f"jobs whose pods find no nodes would time out for ever; after the last input, each had {PATIENCE} more tries"

@@ -17,6 +17,7 @@ class Brief:
     by_weight: bool = False
     shortcuts: bool = True
     admits: bool = False
+    pools_nodes: bool = False
 
 
 def new_efficiency(inputs: Inputs, brief: Brief, events: int) -> Efficiency:

@@ -1,13 +1,17 @@
 """Keeps each discipline's lists true as jobs wait, start and stop."""
 
 from lab.kernel.engine.heap import discard, push
+from lab.kernel.engine.hooks import Hook, as_key, has_hook
 from lab.kernel.engine.progress import time_left
 from lab.kernel.engine.verbs import start
+from lab.kernel.engine.views import ask
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import place_job
 from lab.kernel.schedulers.classic.levels import begin_service, end_service
 from lab.kernel.schedulers.classic.outlook import expect, stop_expecting
+from lab.kernel.schedulers.classic.prospects import loosen
+from lab.kernel.schedulers.classic.roster import enrol, strike_off
 from lab.kernel.schedulers.classic.state import Classic, Discipline
 from lab.kernel.schedulers.common.backlog import add, lane_of, withdraw
 
@@ -17,11 +21,29 @@ def join_backlog(s: Classic, job: int) -> None:
     spec, discipline = s.sim.inputs.jobs[job], s.rules.discipline
     if discipline == Discipline.SRTF:
         s.keys[job] = time_left(s.sim, job, spec.replicas)
+    elif has_hook(s.sim.hooks, Hook.ORDER):
+        s.keys[job] = as_key(ask(s.sim, Hook.ORDER, job, NONE))
+    line_up(s, job)
+
+
+@kernel
+def line_up(s: Classic, job: int) -> None:
+    """In the place that it had, or has just been given."""
+    spec, key = s.sim.inputs.jobs[job], 0
+    if s.rules.preemptive or has_hook(s.sim.hooks, Hook.ORDER):
+        key = s.keys[job]
+    elif s.rules.by_estimate:
+        key = spec.estimate
     if s.rules.by_queue:
-        add(s.by_queue, spec.queue, job, spec.estimate if discipline == Discipline.SJF else 0, 0)
+        add(s.by_queue, spec.queue, job, key, 0)
     if s.rules.by_lane:
-        length = spec.estimate if discipline == Discipline.EASY else 0
-        add(s.by_lane, lane_of(s.sim, spec.lane), job, s.keys[job] if s.rules.preemptive else 0, length)
+        add(
+            s.by_lane,
+            lane_of(s.sim, spec.lane),
+            job,
+            key,
+            spec.estimate if s.rules.discipline == Discipline.EASY else 0,
+        )
 
 
 @kernel
@@ -75,6 +97,8 @@ def track(s: Classic, job: int) -> None:
         expect(s, job)
     if s.rules.discipline == Discipline.LAS:
         begin_service(s, job)
+    if s.rules.discipline == Discipline.HOOKED:
+        enrol(s, job)
     if s.rules.preemptive and spec.preemptible:
         push(s.seating.running, job, s.keys[job])
 
@@ -90,5 +114,8 @@ def untrack(s: Classic, job: int) -> None:
         stop_expecting(s, job)
     if s.rules.discipline == Discipline.LAS:
         end_service(s, job)
+    if s.rules.discipline == Discipline.HOOKED:
+        strike_off(s, job)
     if s.rules.preemptive:
         discard(s.seating.running, job)
+        loosen(s, sim.jobs[job].holdings)

@@ -15,11 +15,11 @@ def greedy_pass(s: Classic) -> None:
                 try_start(s, job)
         return
     rewind(s.by_lane)
-    job = _next_that_fits(s)
+    job = next_that_fits(s)
     while job != NONE:
         move_past(s.by_lane, 0, job)
         try_start(s, job)
-        job = _next_that_fits(s)
+        job = next_that_fits(s)
 
 
 @kernel
@@ -30,7 +30,7 @@ def _older_jobs_are_hopeless(s: Classic) -> bool:
 
 
 @kernel
-def _next_that_fits(s: Classic) -> int:
+def next_that_fits(s: Classic) -> int:
     best = NONE
     begin_search(s.by_lane)
     lane = next_lane(s.placer, s.by_lane, s.bounds, best)

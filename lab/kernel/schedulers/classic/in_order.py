@@ -10,9 +10,9 @@ from lab.kernel.schedulers.common.backlog import begin_search, first_item, head_
 @kernel
 def in_order_pass(s: Classic) -> int:
     """Returns the job at which it stopped, if any."""
-    job = _first_within_capability(s)
+    job = first_within_capability(s)
     while job != NONE and try_start(s, job):
-        job = _first_within_capability(s)
+        job = first_within_capability(s)
     return job
 
 
@@ -23,7 +23,7 @@ def is_blocked(s: Classic, queue: int) -> bool:
 
 
 @kernel
-def _first_within_capability(s: Classic) -> int:
+def first_within_capability(s: Classic) -> int:
     best = first_item(s.by_queue)
     if best == NONE or not is_blocked(s, s.sim.inputs.jobs[best].queue):
         return best

@@ -1,25 +1,16 @@
 """One instant under a textbook discipline: completions, changes, submissions, and then one pass."""
 
-from lab.kernel.engine.clock import (
-    advance,
-    apply_change,
-    change_is_due,
-    close_trace,
-    due_completion,
-    may_go_on,
-    open_trace,
-    submission_is_due,
-    submit,
-)
+from lab.kernel.engine import clock
 from lab.kernel.engine.cluster import follow_change, open_cluster
 from lab.kernel.engine.heap import discard
-from lab.kernel.engine.state import Phase
-from lab.kernel.engine.verbs import EVERY_NODE, finish, reject, stop
+from lab.kernel.engine.holdings import job_on
+from lab.kernel.engine.verbs import reject, stop_gang_on
+from lab.kernel.engine.views import open_views
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.snapshot import start_snapshot
-from lab.kernel.placement.state import open_placer, scale_to
+from lab.kernel.placement.state import open_placer, rescale
 from lab.kernel.schedulers.classic.books import (
     join_backlog,
     leave_backlog,
@@ -32,11 +23,13 @@ from lab.kernel.schedulers.classic.drf import drf_pass
 from lab.kernel.schedulers.classic.easy import easy_pass
 from lab.kernel.schedulers.classic.greedy import greedy_pass
 from lab.kernel.schedulers.classic.growth import complete_gangs, grow
+from lab.kernel.schedulers.classic.hooked import hooked_pass, reorder
 from lab.kernel.schedulers.classic.in_order import in_order_pass
 from lab.kernel.schedulers.classic.las import change_levels, next_demotion
 from lab.kernel.schedulers.classic.levels import move_running_forward, to_tail
 from lab.kernel.schedulers.classic.preemptive import preemptive_pass, requeue
 from lab.kernel.schedulers.classic.state import Classic, Discipline
+from lab.kernel.schedulers.classic.watched import note_classic
 from lab.kernel.schedulers.common.admission import note_change, open_admission, rejection
 from lab.kernel.schedulers.common.backlog import build_bounds, first_item, open_backlog
 
@@ -44,22 +37,15 @@ from lab.kernel.schedulers.common.backlog import build_bounds, first_item, open_
 @kernel
 def simulate_classic(s: Classic) -> None:
     sim = s.sim
-    while may_go_on(sim):
+    while clock.may_go_on(sim):
         if not sim.clock.in_trace:
             _open(s)
-        if not advance(sim, next_demotion(s)):
-            close_trace(sim)
+        if not clock.advance(sim, next_demotion(s)):
+            clock.close_trace(sim)
             continue
-        while due_completion(sim) != NONE:
-            job = due_completion(sim)
-            _forget(s, job)
-            finish(sim, job)
-        while change_is_due(sim):
-            _change(s, sim.inputs.changes[sim.clock.next_change])
-        while submission_is_due(sim):
-            job = submit(sim)
-            if job != NONE:
-                _receive(s, job)
+        clock.take_completions(sim, s, _retire)
+        clock.take_changes(sim, s, _retire, _change)
+        clock.take_submissions(sim, s, _receive)
         _pass(s)
 
 
@@ -71,6 +57,8 @@ def _pass(s: Classic) -> None:
         complete_gangs(s)
     if discipline == Discipline.LAS:
         change_levels(s)
+    elif discipline == Discipline.HOOKED:
+        reorder(s)
     if _anything_waits(s):
         if discipline == Discipline.FIFO or discipline == Discipline.SJF:
             head = in_order_pass(s)
@@ -80,6 +68,8 @@ def _pass(s: Classic) -> None:
             greedy_pass(s)
         elif discipline == Discipline.DRF:
             drf_pass(s)
+        elif discipline == Discipline.HOOKED:
+            head = hooked_pass(s)
         else:
             preemptive_pass(s)
     if discipline == Discipline.LAS:
@@ -87,6 +77,8 @@ def _pass(s: Classic) -> None:
     if head == NONE and first_item(s.growing) != NONE:  # room is being saved up for a head
         grow(s)
     s.last_pass.releases, s.last_pass.next_job = s.counters.releases, s.sim.clock.next_job
+    if s.sim.watch.head.takes_notes:
+        note_classic(s, head)
 
 
 @kernel
@@ -112,13 +104,15 @@ def _receive(s: Classic, job: int) -> None:
 @kernel
 def _is_alone(s: Classic) -> bool:
     """The newcomer is the only job that the pass will look at, so it need not queue to be tried."""
-    others = _anything_waits(s) or submission_is_due(s.sim) or first_item(s.stranded) != NONE
-    return s.sim.settings.shortcuts and not others and not s.rules.preemptive
+    others = _anything_waits(s) or clock.submission_is_due(s.sim) or first_item(s.stranded) != NONE
+    is_plain = not s.rules.preemptive and s.rules.discipline != Discipline.HOOKED
+    return s.sim.settings.shortcuts and not others and is_plain
 
 
 @kernel
-def _forget(s: Classic, job: int) -> None:
-    """For a job that is about to end."""
+def _retire(s: Classic, job: int, reason: int) -> None:
+    if s.rules.discipline == Discipline.HOOKED:
+        s.sim.hooks.stints[job].is_done = reason == Reason.FINISHED
     s.counters.releases += 1
     if s.sim.jobs[job].pods > 0:
         untrack(s, job)
@@ -133,34 +127,32 @@ def _forget(s: Classic, job: int) -> None:
 def _change(s: Classic, change: Change) -> None:
     sim = s.sim
     s.counters.releases += 1
-    if change.kind == ChangeKind.CANCEL and sim.jobs[change.target].phase == Phase.ALIVE:
-        _forget(s, change.target)
-    while change.kind == ChangeKind.REMOVE_NODE and sim.node_holdings[change.target] != NONE:
-        _lose_node(s, sim.inputs.tasks[sim.holdings[sim.node_holdings[change.target]].task].job, change.target)
+    s.seating.prospects.hold = False
+    if change.kind == ChangeKind.REMOVE_NODE:
+        _lose_node(s, change.target)
     note_change(sim, s.admission, change)
     if s.rules.discipline == Discipline.EASY:
         follow_change(sim, s.outlook.cluster, change)
-    apply_change(sim, change)
-    if change.kind == ChangeKind.ADD_NODE:
-        scale_to(s.placer, change.target)
+    clock.apply_change(sim, change)
+    rescale(s.placer, change)
 
 
 @kernel
-def _lose_node(s: Classic, job: int, node: int) -> None:
-    """A job that is left below its minimum gives up its other pods too, and waits again."""
-    untrack(s, job)
-    stop(s.sim, job, node, Reason.NODE_REMOVED, NONE)
-    if s.sim.jobs[job].pods >= s.sim.inputs.jobs[job].minimum:
-        track(s, job)
-    else:
-        stop(s.sim, job, EVERY_NODE, Reason.NODE_REMOVED, NONE)
-        requeue(s, job)
+def _lose_node(s: Classic, node: int) -> None:
+    while job_on(s.sim, node) != NONE:
+        job = job_on(s.sim, node)
+        untrack(s, job)
+        stop_gang_on(s.sim, job, node)
+        if s.sim.jobs[job].pods > 0:
+            track(s, job)
+        else:
+            requeue(s, job)
 
 
 @kernel
 def _open(s: Classic) -> None:
     sim = s.sim
-    open_trace(sim)
+    clock.open_trace(sim)
     open_placer(s.placer)
     open_admission(sim, s.admission)
     s.counters.releases += 1
@@ -173,4 +165,8 @@ def _open(s: Classic) -> None:
     if s.rules.discipline == Discipline.EASY:
         open_cluster(sim, s.outlook.cluster)
         s.outlook.reservation.horizon = s.outlook.ending.head.size = s.outlook.lasting.head.size = 0
+    if s.rules.discipline == Discipline.HOOKED:
+        open_views(sim)
+        s.roster.size.running = s.roster.size.next_reorder = 0
+    s.seating.prospects.hold = False
     s.seating.running.head.size = s.levels.promotions.head.size = 0

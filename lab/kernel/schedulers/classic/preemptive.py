@@ -22,6 +22,7 @@ from lab.kernel.schedulers.classic.lifting import (
     put_back_before,
     try_put_back,
 )
+from lab.kernel.schedulers.classic.prospects import close_prospects, loosen, next_prospect, open_prospects
 from lab.kernel.schedulers.classic.state import Classic, Discipline
 from lab.kernel.schedulers.common.backlog import (
     begin_search,
@@ -40,6 +41,7 @@ def preemptive_pass(s: Classic) -> None:
     seating.decisions.seated = seating.decisions.evicted = 0
     s.counters.seatings += 1
     rewind(s.by_lane)
+    open_prospects(s)
     while True:
         job, displaced = _next_waiting(s), top(seating.displaced)
         if displaced != NONE:
@@ -51,6 +53,7 @@ def preemptive_pass(s: Classic) -> None:
             break
         _take_turn(s, job)
     put_all_back(s)
+    close_prospects(s)
     _carry_out(s)
 
 
@@ -58,10 +61,12 @@ def preemptive_pass(s: Classic) -> None:
 def _next_waiting(s: Classic) -> int:
     """The next waiting job. Once one has been passed over, only those that might fit with all later jobs lifted."""
     backlog, best = s.by_lane, NONE
-    if first_item(backlog) == NONE or candidate(backlog, _lane(s, first_item(backlog)), NEVER, NONE) == first_item(
-        backlog
-    ):
-        return first_item(backlog)
+    first = first_item(backlog)
+    if first != NONE and s.seating.prospects.hold:
+        put_all_back(s)
+        return next_prospect(s)
+    if first == NONE or candidate(backlog, _lane(s, first), NEVER, NONE) == first:
+        return first
     shortcuts = s.sim.settings.shortcuts
     if shortcuts:
         lift_behind(s, backlog.search.after_key, backlog.search.after_item)
@@ -165,6 +170,7 @@ def _settle_lifted(s: Classic, for_job: int) -> None:
         if not try_put_back(s, other):
             push(s.seating.displaced, other, s.keys[other])
             s.seating.seats[other].displaced_by = for_job
+            loosen(s, s.sim.jobs[other].holdings)
 
 
 @kernel
@@ -176,8 +182,12 @@ def _carry_out(s: Classic) -> None:
         account_all(sim, sim.cluster, sim.jobs[job].holdings, TAKE)
         stop(sim, job, EVERY_NODE, Reason.PREEMPTED, seating.seats[job].displaced_by)
     for index in range(seating.decisions.evicted - 1, -1, -1):
-        if seating.seats[seating.evicted[index]].plan == NONE:
-            requeue(s, seating.evicted[index])
+        job = seating.evicted[index]
+        loosen(s, seating.seats[job].plan)  # with a cost of restarting, it falls back in the order
+        if seating.seats[job].plan == NONE:
+            tried_with = as_waiting(s, s.keys[job])
+            requeue(s, job)
+            seating.prospects.hold &= s.keys[job] >= tried_with
     for index in range(seating.decisions.seated):
         job = seating.seated[index]
         start(sim, job, seating.seats[job].plan, Reason.NO_REASON)

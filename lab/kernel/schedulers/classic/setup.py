@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from lab.kernel.engine.heap import new_heap
 from lab.kernel.engine.setup import Tuning, another_cluster, new_sim
 from lab.kernel.inputs import Inputs, Sizes
+from lab.kernel.jit import NEVER
 from lab.kernel.jit.entry import Entry
 from lab.kernel.placement.setup import PlacementChoice, new_placer
 from lab.kernel.placement.state import Rule
 from lab.kernel.schedulers.classic.loop import simulate_classic
-from lab.kernel.schedulers.classic.state import Classic, Discipline, Levels, Outlook, Seating
+from lab.kernel.schedulers.classic.state import Classic, Discipline, Levels, Outlook, Roster, Seating
 from lab.kernel.schedulers.common.admission import new_admission
 from lab.kernel.schedulers.common.backlog import Pruning, leaves_for, new_backlog
 
 CLASSIC = Entry(simulate_classic, Classic)
 
+MOST_LOOSENED = 32
 PREEMPTIVE = (Discipline.SRTF, Discipline.LAS)
 BY_QUEUE = (Discipline.FIFO, Discipline.SJF, Discipline.DRF, Discipline.EASY)
 BY_LANE = (Discipline.EASY, Discipline.GREEDY, *PREEMPTIVE)
@@ -27,7 +29,10 @@ def new_classic(
     discipline: Discipline,
     thresholds: Sequence[int],
     promote_after: float,
+    is_hooked: bool = False,
+    reorder_every: int = NEVER,
 ) -> Classic:
+    """A policy in Python has the discipline that it extends."""
     sizes = Sizes.of(inputs)
     jobs, leaves = sizes.jobs, leaves_for(sizes.lanes)
     sim = new_sim(inputs, tuning, spare_shapes=leaves, count_gpu_kinds=placement.rule == Rule.GPU_CLUSTERING)
@@ -35,13 +40,16 @@ def new_classic(
         sim=sim,
         placer=new_placer(sim, placement),
         rules={
-            "discipline": discipline,
+            "discipline": Discipline.HOOKED if is_hooked else discipline,
+            "by_estimate": discipline == Discipline.SJF,
+            "reorder_every": reorder_every,
             "by_queue": discipline in BY_QUEUE,
             "by_lane": discipline in BY_LANE,
             "preemptive": discipline in PREEMPTIVE,
             "promote_after": promote_after,
         },
         keys=jobs,
+        roster=Roster(jobs=jobs, running=jobs, aside=jobs),
         by_queue=new_backlog(sizes.queues, jobs, Pruning.NO_BOUNDS),
         by_lane=new_backlog(sizes.lanes, jobs, Pruning.BY_MINIMUM if tuning.shortcuts else Pruning.NO_BOUNDS),
         stranded=new_backlog(1, jobs, Pruning.NO_BOUNDS),
@@ -65,6 +73,8 @@ def new_classic(
             evicted=jobs,
             aside=jobs,
             contested_at=sizes.nodes,
+            loosened=MOST_LOOSENED,
+            room=sizes.resources,
         ),
         levels=Levels(
             thresholds=list(thresholds),

@@ -16,6 +16,7 @@ class Discipline(Code):
     GREEDY = 4
     SRTF = 5
     LAS = 6
+    HOOKED = 7
 
 
 class Rules(Record):
@@ -24,6 +25,8 @@ class Rules(Record):
     by_lane: bool
     preemptive: bool
     promote_after: float  # las: Tiresias's factor K; 0 for never
+    by_estimate: bool  # a policy in Python, if it has no `order`
+    reorder_every: int
 
 
 class Counters(Record):
@@ -83,6 +86,14 @@ class Decisions(Record):
     evicted: int
 
 
+class Prospects(Record):
+    """See `prospects.py`."""
+
+    hold: bool
+    loosened: int
+    quota_refusals: int  # when the pass began
+
+
 class Seating(State):
     """srtf and las."""
 
@@ -95,6 +106,9 @@ class Seating(State):
     evicted: Table[Int32]
     aside: Table[Int32]
     contested_at: Table[int]  # by node, in passes
+    prospects: Prospects
+    loosened: Table[Int32]  # nodes
+    room: Table[int]  # by resource
 
 
 class Service(Record):
@@ -124,6 +138,26 @@ class Levels(State):
     unsorted: Heap  # running jobs that still stand among the waiting
 
 
+class RosterSize(Record):
+    running: int
+    aside: int
+    next_reorder: int
+
+
+class Enrolment(Record):
+    moved_in: int  # the last pass that started or evicted it
+    place: int  # among the running
+
+
+class Roster(State):
+    """A policy in Python."""
+
+    size: RosterSize
+    jobs: Table[Enrolment]
+    running: Table[Int32]
+    aside: Table[Int32]  # waiting jobs that are out of the backlog until the pass ends
+
+
 class Classic(State):
     sim: Sim
     placer: Placer
@@ -142,3 +176,4 @@ class Classic(State):
     outlook: Outlook
     seating: Seating
     levels: Levels
+    roster: Roster

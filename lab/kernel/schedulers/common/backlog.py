@@ -5,12 +5,17 @@ any lane below it needs. A search skips a branch whose first item is later than 
 not fit. Like lanes are neighbours, so bounds are tight, and a search costs far less than a walk over the lanes.
 """
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from lab.kernel.engine.heap import precedes
 from lab.kernel.engine.state import Sim
 from lab.kernel.jit import NEVER, NONE, Code, Int32, Record, State, Table, kernel
 from lab.kernel.placement.gang import pods_fit
 from lab.kernel.placement.state import Placer
 from lab.kernel.schedulers.common.lanes import Lanes, first_after, insert, remove
+
+Judge = TypeVar("Judge")
 
 ROOT = 1
 EMPTY = NEVER + 1
@@ -160,6 +165,14 @@ def begin_search(backlog: Backlog) -> None:
 @kernel
 def next_lane(placer: Placer, backlog: Backlog, bounds: Table[Bound], best: int) -> int:
     """Goes on to a lane that may hold an item which fits and comes before `best`. NONE ends the search."""
+    return next_lane_where(backlog, best, (placer, bounds), _bound_fits)
+
+
+@kernel
+def next_lane_where(
+    backlog: Backlog, best: int, judge: Judge, is_promising: Callable[[Judge, Backlog, int], bool]
+) -> int:
+    """The same, with the caller's own test of a branch."""
     search, tree = backlog.search, backlog.tree
     best_key = EMPTY if best == NONE else key_of(backlog, best)
     while search.depth > 0:
@@ -171,7 +184,7 @@ def next_lane(placer: Placer, backlog: Backlog, bounds: Table[Bound], best: int)
             early = 2 * branch + (tree[2 * branch].item != tree[branch].item)
             late = tree[early ^ 1]
             if precedes(late.key, late.item, best_key, best):
-                if search.pruning != Pruning.NO_BOUNDS and not _bound_fits(placer, bounds[branch], search.pruning):
+                if not is_promising(judge, backlog, branch):
                     break
                 backlog.stack[search.depth] = early ^ 1
                 search.depth += 1
@@ -182,7 +195,10 @@ def next_lane(placer: Placer, backlog: Backlog, bounds: Table[Bound], best: int)
 
 
 @kernel
-def _bound_fits(placer: Placer, bound: Bound, pruning: int) -> bool:
+def _bound_fits(judge: tuple[Placer, Table[Bound]], backlog: Backlog, branch: int) -> bool:
+    if backlog.search.pruning == Pruning.NO_BOUNDS:
+        return True
+    placer, bound, pruning = judge[0], judge[1][branch], backlog.search.pruning
     pods = bound.pods if pruning == Pruning.BY_MINIMUM else 1
     return pods_fit(placer, placer.sim.cluster, bound.queue, bound.shape, pods)
 

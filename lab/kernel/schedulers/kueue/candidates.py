@@ -1,9 +1,10 @@
 """The admitted jobs that a head may preempt. Each queue keeps its own in candidate order, so a search lists none."""
 
+from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.quotas import Victims
 from lab.kernel.schedulers.common.lanes import insert, last_of, previous, remove
-from lab.kernel.schedulers.kueue.demands import GIVE, TAKE, fits, hold, holds_short_cell
+from lab.kernel.schedulers.kueue.demands import fits, hold, holds_short_cell
 from lab.kernel.schedulers.kueue.state import Kueue
 from lab.kernel.schedulers.kueue.tree import queue_of, spec_of
 
@@ -12,12 +13,22 @@ INSTANTS = 2**31
 
 @kernel
 def enlist(s: Kueue, job: int) -> None:
-    insert(s.admitted, queue_of(s, job), job, s.clock.instant - s.sim.inputs.jobs[job].priority * INSTANTS, 0)
+    insert(s.admitted, queue_of(s, job), job, s.status.instant - s.sim.inputs.jobs[job].priority * INSTANTS, 0)
+    s.members[queue_of(s, job)].weakest = last_of(s.admitted, queue_of(s, job))
 
 
 @kernel
 def strike(s: Kueue, job: int) -> None:
+    queue = s.members[queue_of(s, job)]
+    if queue.weakest == job:
+        queue.weakest = previous(s.admitted, job)
     remove(s.admitted, queue_of(s, job), job)
+
+
+@kernel
+def weakest_of(s: Kueue, queue: int) -> int:
+    """The admitted job that is evicted first, or NONE."""
+    return NONE if s.admitted.roots[queue] == NONE else s.members[queue].weakest
 
 
 @kernel
@@ -29,7 +40,7 @@ def is_evicted_before(s: Kueue, one: int, other: int) -> bool:
 
 @kernel
 def first_candidate(s: Kueue, row: int, queue: int) -> int:
-    return _from(s, row, queue, last_of(s.admitted, queue))
+    return _from(s, row, queue, weakest_of(s, queue))
 
 
 @kernel
@@ -76,25 +87,25 @@ def is_rival(s: Kueue, queue: int, other: int) -> bool:
 
 @kernel
 def take_out(s: Kueue, job: int) -> None:
-    if s.clock.victims == len(s.victims):
+    if s.status.victims == len(s.victims):
         raise OverflowError("events in one instant")
-    s.victims[s.clock.victims] = job
-    s.clock.victims += 1
+    s.victims[s.status.victims] = job
+    s.status.victims += 1
     hold(s, job, GIVE)
 
 
 @kernel
 def put_back(s: Kueue, first: int) -> None:
-    for index in range(first, s.clock.victims):
+    for index in range(first, s.status.victims):
         hold(s, s.victims[index], TAKE)
 
 
 @kernel
 def minimise(s: Kueue, row: int, first: int, may_borrow: bool) -> None:
-    for index in range(s.clock.victims - 2, first - 1, -1):
+    for index in range(s.status.victims - 2, first - 1, -1):
         hold(s, s.victims[index], TAKE)
         if fits(s, row, True, may_borrow):
-            s.clock.victims -= 1
-            s.victims[index] = s.victims[s.clock.victims]
+            s.status.victims -= 1
+            s.victims[index] = s.victims[s.status.victims]
         else:
             hold(s, s.victims[index], GIVE)

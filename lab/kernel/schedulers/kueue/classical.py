@@ -69,7 +69,7 @@ def _is_within_quota(s: Kueue, row: int, member: int) -> bool:
 def _classify(s: Kueue, row: int, reach: int) -> int:
     """Returns a bit for each class that other queues have."""
     queue, ranks = s.heads[row].queue, 0
-    for other in range(s.clock.members):
+    for other in range(s.status.members):
         search = s.searches[other]
         search.rank = Rank.NO_CANDIDATE
         if is_rival(s, queue, other) and _is_exposed(s, row, other):
@@ -100,8 +100,8 @@ def _has_reached_quota(s: Kueue, row: int) -> bool:
 
 @kernel
 def _make_pass(s: Kueue, row: int, may_borrow: bool) -> bool:
-    first = s.clock.victims
-    for member in range(s.clock.members):
+    first = s.status.victims
+    for member in range(s.status.members):
         search = s.searches[member]
         search.cursor = NONE if search.rank == Rank.NO_CANDIDATE else search.first
     queue = _next_queue(s)
@@ -117,7 +117,7 @@ def _make_pass(s: Kueue, row: int, may_borrow: bool) -> bool:
                 return True
         queue = _next_queue(s)
     put_back(s, first)
-    s.clock.victims = first
+    s.status.victims = first
     return False
 
 
@@ -131,7 +131,7 @@ def _may_lose(s: Kueue, row: int, queue: int, job: int, may_borrow: bool) -> boo
 @kernel
 def _next_queue(s: Kueue) -> int:
     best = NONE
-    for member in range(s.clock.members):
+    for member in range(s.status.members):
         if s.searches[member].cursor != NONE and (
             best == NONE or _comes_first(s, s.searches[member], s.searches[best])
         ):

@@ -4,8 +4,6 @@ from lab.kernel.jit import NONE, Table, kernel
 from lab.kernel.schedulers.kueue.state import Claim, Kueue
 from lab.kernel.schedulers.kueue.tree import available, is_within, queue_of, use
 
-TAKE, GIVE = 1, -1
-
 
 @kernel
 def request_of(s: Kueue, task: int) -> Table[int]:
@@ -21,7 +19,7 @@ def claim_on(s: Kueue, row: int, flavor: int, resource: int) -> Claim:
             return claims[index]
     claim = claims[s.heads[row].claims]
     claim.cell, claim.flavor, claim.resource, claim.amount, claim.is_short = cell, flavor, resource, 0, False
-    claim.is_searched = resource != s.clock.pods  # upstream's quirk
+    claim.is_searched = resource != s.status.pods  # upstream's quirk
     return claim
 
 
@@ -34,6 +32,15 @@ def hold(s: Kueue, job: int, sign: int) -> None:
         for resource in range(resources):
             if flavors[resource] != NONE:
                 use(s, queue, flavors[resource] * resources + resource, pods * request[resource])
+
+
+@kernel
+def held_in(s: Kueue, job: int, cell: int) -> int:
+    flavor, resource, amount = cell // len(s.sim.total), cell % len(s.sim.total), 0
+    for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
+        if s.pod_sets.flavors[task][resource] == flavor:
+            amount += s.pod_sets.counts[task] * request_of(s, task)[resource]
+    return amount
 
 
 @kernel

@@ -12,8 +12,8 @@ from lab.kernel.schedulers.kueue.workloads import local_stop, release, requeue
 
 @kernel
 def open_epochs(s: Kueue) -> None:
-    layout, clock = s.sim.inputs.quotas.layouts[s.sim.clock.trace], s.clock
-    clock.epoch, clock.members, clock.version = layout.first_epoch, layout.members, clock.version + 1
+    layout, status = s.sim.inputs.quotas.layouts[s.sim.clock.trace], s.status
+    status.epoch, status.members, status.version = layout.first_epoch, layout.members, status.version + 1
     for index in range(layout.members):
         member = s.members[index]
         member.first_lane = member.last_lane = member.cursor = member.sticky = s.admitted.roots[index] = NONE
@@ -30,8 +30,8 @@ def open_epochs(s: Kueue) -> None:
 def next_epoch(s: Kueue) -> int:
     quotas = s.sim.inputs.quotas
     return (
-        quotas.epochs[s.clock.epoch + 1].at
-        if s.clock.epoch + 1 < quotas.layouts[s.sim.clock.trace].end_epoch
+        quotas.epochs[s.status.epoch + 1].at
+        if s.status.epoch + 1 < quotas.layouts[s.sim.clock.trace].end_epoch
         else NEVER
     )
 
@@ -39,20 +39,20 @@ def next_epoch(s: Kueue) -> int:
 @kernel
 def enter_epoch(s: Kueue) -> None:
     """A wake is owed to the tree that an edited member leaves, and to the one that it joins."""
-    s.clock.epoch += 1
-    s.clock.version += 1
+    s.status.epoch += 1
+    s.status.version += 1
     _mark_edited_trees(s)
     grow_trees(s)
-    for index in range(s.clock.members):
+    for index in range(s.status.members):
         if s.searches[index].is_open:
             owe_wake(s, index)
     _mark_edited_trees(s)
     drains = s.sim.inputs.quotas.layouts[s.sim.clock.trace].holds_jobs
-    for index in range(s.clock.members):
+    for index in range(s.status.members):
         member, spec = s.members[index], spec_of(s, index)
         drains |= spec.stop == Stop.HOLD_AND_DRAIN and s.admitted.roots[index] != NONE
         if s.searches[index].is_open:
-            member.changed_in = s.clock.cycle
+            member.changed_in = s.status.cycle
         if spec.is_strict:
             member.sticky, member.woken_at, member.ready, member.cursor = NONE, tick(s), member.lanes, member.first_lane
     for job in range(s.sim.inputs.traces[s.sim.clock.trace].first_job, s.sim.clock.next_job if drains else 0):
@@ -64,10 +64,10 @@ def enter_epoch(s: Kueue) -> None:
 def _mark_edited_trees(s: Kueue) -> None:
     """Marks as open each member of a tree that has an edited member, or is owed a wake already."""
     quotas = s.sim.inputs.quotas
-    for index in range(s.clock.members):
-        if quotas.members[quotas.epochs[s.clock.epoch].first_member + index].is_edited:
+    for index in range(s.status.members):
+        if quotas.members[quotas.epochs[s.status.epoch].first_member + index].is_edited:
             owe_wake(s, index)
-    for index in range(s.clock.members):
+    for index in range(s.status.members):
         s.searches[index].is_open = s.members[s.members[index].root].owes_wake
 
 

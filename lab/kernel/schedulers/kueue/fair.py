@@ -1,7 +1,7 @@
 """The victim search with fair sharing."""
 
+from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.jit import NONE, kernel
-from lab.kernel.schedulers.common.lanes import last_of, previous
 from lab.kernel.schedulers.kueue.candidates import (
     first_candidate,
     is_evicted_before,
@@ -10,17 +10,18 @@ from lab.kernel.schedulers.kueue.candidates import (
     next_candidate,
     put_back,
     take_out,
+    weakest_of,
 )
-from lab.kernel.schedulers.kueue.demands import GIVE, TAKE, add_demand, fits, hold, is_over
+from lab.kernel.schedulers.kueue.demands import add_demand, fits, held_in, hold, is_over
 from lab.kernel.schedulers.kueue.state import Kueue, Strategy
-from lab.kernel.schedulers.kueue.tree import borrows, share, side_of, spec_of
+from lab.kernel.schedulers.kueue.tree import borrows, queue_of, share, side_of, spec_of, use
 
 
 @kernel
 def search_fairly(s: Kueue, row: int) -> bool:
     """Adds the victims to `Kueue.victims`, and leaves them out of the usage."""
-    queue, first = s.heads[row].queue, s.clock.victims
-    for member in range(s.clock.members):
+    queue, first = s.heads[row].queue, s.status.victims
+    for member in range(s.status.members):
         s.searches[member].is_open = is_rival(s, queue, member) and is_over(s, row, member, True)
     add_demand(s, row, TAKE, True)
     if not _list_candidates(s, row):
@@ -32,7 +33,7 @@ def search_fairly(s: Kueue, row: int) -> bool:
         minimise(s, row, first, True)
     else:
         put_back(s, first)
-        s.clock.victims = first
+        s.status.victims = first
     return has_room
 
 
@@ -42,26 +43,41 @@ def _list_candidates(s: Kueue, row: int) -> bool:
     queue, own = s.heads[row].queue, first_candidate(s, row, s.heads[row].queue)
     is_fixed = s.sim.settings.shortcuts and own == NONE and s.members[queue].depth == 1 and is_over(s, row, queue, True)
     any_found = own != NONE
-    for member in range(s.clock.members):
+    for member in range(s.status.members):
         search = s.searches[member]
         takes_part = search.is_open and not (is_fixed and share(s, queue) > share(s, side_of(s, member, queue)))
         search.cursor, search.first = first_candidate(s, row, member) if takes_part else NONE, NONE
-        if search.cursor != NONE and s.sim.settings.shortcuts and not s.members[member].has_next_share:
-            _measure_next_share(s, member)
+        if search.cursor != NONE and s.sim.settings.shortcuts:
+            next_share(s, member)
         any_found |= search.cursor != NONE
     s.searches[queue].cursor = own
     return any_found
 
 
 @kernel
-def _measure_next_share(s: Kueue, queue: int) -> None:
-    member, job = s.members[queue], last_of(s.admitted, queue)
-    member.next_share, member.has_next_share, most = 0.0, True, share(s, queue)
-    while job != NONE and member.next_share < most:
-        hold(s, job, GIVE)
-        member.next_share = max(member.next_share, share(s, queue))
-        hold(s, job, TAKE)
-        job = previous(s.admitted, job)
+def next_share(s: Kueue, queue: int) -> float:
+    """Without any one of its jobs, it has no more than this. It must be measured before any is taken out."""
+    member = s.members[queue]
+    if not member.has_next_share:
+        _hold_lightest(s, queue, GIVE)
+        member.next_share, member.has_next_share = share(s, queue), True
+        _hold_lightest(s, queue, TAKE)
+    return member.next_share
+
+
+@kernel
+def _hold_lightest(s: Kueue, queue: int, sign: int) -> None:
+    for cell in range(len(s.tree.lightest[queue])):
+        use(s, queue, cell, sign * s.tree.lightest[queue][cell])
+
+
+@kernel
+def note_lightest(s: Kueue, job: int) -> None:
+    """For a job that is about to join the admitted ones."""
+    queue = queue_of(s, job)
+    lightest, is_alone = s.tree.lightest[queue], weakest_of(s, queue) == NONE
+    for cell in range(len(lightest) if s.configuration.strategy != Strategy.NONE else 0):
+        lightest[cell] = held_in(s, job, cell) if is_alone else min(lightest[cell], held_in(s, job, cell))
 
 
 @kernel
@@ -111,7 +127,7 @@ def _first_that_passes(s: Kueue, row: int, queue: int) -> int:
 @kernel
 def _second_round(s: Kueue, row: int) -> bool:
     own = s.heads[row].queue
-    for member in range(s.clock.members):
+    for member in range(s.status.members):
         s.searches[member].cursor = s.searches[member].first
     queue = _choose_queue(s, own)
     while queue != NONE:
@@ -125,9 +141,9 @@ def _second_round(s: Kueue, row: int) -> bool:
 @kernel
 def _choose_queue(s: Kueue, own: int) -> int:
     """From the root down, always to the open child with the highest share."""
-    for member in range(s.clock.members):
+    for member in range(s.status.members):
         s.searches[member].is_open = s.searches[member].cursor != NONE
-    for index in range(s.clock.members - 1, -1, -1):
+    for index in range(s.status.members - 1, -1, -1):
         member = s.tree.top_down[index]
         search, parent = s.searches[member], s.members[member].parent
         search.is_open = search.is_open and (_lies_above(s, member, own) or borrows(s, member))

@@ -1,6 +1,7 @@
 """Flavor assignment: for each pod set and resource group, a scan over the queue's flavors."""
 
-from lab.kernel.events import Reason
+from lab.kernel.engine.notes import note
+from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE, Code, kernel
 from lab.kernel.quotas import MemberSpec, Victims
 from lab.kernel.schedulers.kueue.candidates import put_back
@@ -24,7 +25,7 @@ class Kind(Code):
 
 @kernel
 def search_victims(s: Kueue, row: int) -> bool:
-    if s.clock.is_looping:
+    if s.status.is_looping:
         return False
     return search_classically(s, row) if s.configuration.strategy == Strategy.NONE else search_fairly(s, row)
 
@@ -47,7 +48,9 @@ def assign_flavors(s: Kueue, queue: int) -> None:
 @kernel
 def _forget(s: Kueue, task: int) -> None:
     for resource in range(len(s.sim.total)):
-        s.pod_sets.flavors[task][resource], s.pod_sets.next_memory[task][resource] = NONE, 0
+        s.pod_sets.flavors[task][resource] = NONE
+        if s.pod_sets.next_memory[task][resource] != 0:
+            s.pod_sets.next_memory[task][resource] = 0
 
 
 @kernel
@@ -64,8 +67,8 @@ def _assign_pod_set(s: Kueue, queue: int, task: int) -> bool:
         if leaders[resource] != NONE:
             if not _scan(s, queue, task, leaders[resource]):
                 return False
-        elif resource != s.clock.pods:
-            _object(s, Reason.UNCOVERED, resource, s.pod_sets.counts[task] * request_of(s, task)[resource], 0)
+        elif resource != s.status.pods:
+            _object(s, Reason.UNCOVERED, NONE, resource, s.pod_sets.counts[task] * request_of(s, task)[resource], 0)
             return False
     return True
 
@@ -88,6 +91,7 @@ def _scan(s: Kueue, queue: int, task: int, leader: int) -> bool:
     quotas, spec = s.sim.inputs.quotas, spec_of(s, queue)
     choices = quotas.choices[s.members[queue].spec * len(s.sim.total) + leader]
     place, best, best_kind, stops = s.pod_sets.memory[task][leader], 0, int(Kind.NONE), False
+    notes = s.sim.watch.head.notes
     while choices[place] != NONE and not stops:
         flavor, place = choices[place], place + 1
         if not suits(s, flavor, task):
@@ -98,16 +102,19 @@ def _scan(s: Kueue, queue: int, task: int, leader: int) -> bool:
         if stops or _merit(spec, worst) > best:
             best, best_kind = _merit(spec, worst), worst.kind
             _choose(s, queue, task, leader, flavor)
-    s.pod_sets.next_memory[task][leader] = place if choices[place] != NONE else 0
+    if choices[place] != NONE:
+        s.pod_sets.next_memory[task][leader] = place
     if best_kind != Kind.FIT:
         s.heads[queue].mode = Mode.PREEMPT
+    else:
+        s.sim.watch.head.notes = notes  # the flavors before the one that fits hold nothing up
     return best_kind != Kind.NONE
 
 
 @kernel
 def suits(s: Kueue, flavor: int, task: int) -> bool:
     inputs = s.sim.inputs
-    kind = inputs.quotas.flavors[inputs.quotas.epochs[s.clock.epoch].first_flavor + flavor].kind
+    kind = inputs.quotas.flavors[inputs.quotas.epochs[s.status.epoch].first_flavor + flavor].kind
     return inputs.quotas.suits[kind][inputs.shapes[inputs.tasks[task].shape].constraint]
 
 
@@ -155,9 +162,9 @@ def _grade_cell(s: Kueue, queue: int, flavor: int, resource: int, amount: int) -
     grade.kind, grade.level = Kind.FIT, source.height
     if amount > s.tree.most[queue][cell]:
         grade.kind = Kind.NONE
-        _object(s, Reason.CEILING, resource, amount, s.tree.most[queue][cell])
+        _object(s, Reason.CEILING, flavor, resource, amount, s.tree.most[queue][cell])
     elif amount > room:
-        _object(s, Reason.QUOTA, resource, amount, room)
+        _object(s, Reason.QUOTA, flavor, resource, amount, room)
         if amount > s.tree.quota[queue][cell] and source.parent == NONE and not _preempts_while_borrowing(s, queue):
             grade.kind = Kind.NONE
         else:
@@ -174,25 +181,28 @@ def _preempts_while_borrowing(s: Kueue, queue: int) -> bool:
 
 @kernel
 def _grade_by_search(s: Kueue, queue: int, flavor: int, resource: int, amount: int) -> None:
-    row, grade, first = len(s.heads) - 1, s.grades[TRIED][resource], s.clock.victims
+    row, grade, first = len(s.heads) - 1, s.grades[TRIED][resource], s.status.victims
     probe = s.heads[row]
     probe.queue, probe.job, probe.claims = queue, s.heads[queue].job, 0
     claim = claim_on(s, row, flavor, resource)
     probe.claims, claim.amount, claim.is_short, claim.is_searched = 1, amount, True, True
-    if s.clock.is_hasty or not search_victims(s, row):
+    if s.status.is_hasty or not search_victims(s, row):
         grade.kind = Kind.STUCK
         return
     grade.kind, grade.level = Kind.RECLAIM, s.members[lender(s, queue, claim.cell, amount)].height
-    for index in range(first, s.clock.victims):
+    for index in range(first, s.status.victims):
         if queue_of(s, s.victims[index]) == queue:
             grade.kind = Kind.PREEMPT
     put_back(s, first)
-    s.clock.victims = first
+    s.status.victims = first
 
 
 @kernel
-def _object(s: Kueue, rule: int, resource: int, asked: int, room: int) -> None:
-    """The first one stands."""
+def _object(s: Kueue, rule: int, flavor: int, resource: int, asked: int, room: int) -> None:
+    """The first one stands. A watched job has each noted."""
+    if s.sim.watch.head.is_listening:
+        row = note(s.sim.watch, Stage.ADMISSION, rule, s.sim.inputs.jobs[s.sim.watch.head.subject].queue, resource)
+        row.flavor, row.asked, row.available = flavor, asked, room
     objection = s.objection
     if objection.rule == Reason.NO_REASON:
         objection.rule, objection.resource, objection.asked, objection.available = rule, resource, asked, room

@@ -12,7 +12,7 @@ from lab.kernel.schedulers.kueue.tree import spec_of
 def nominate(s: Kueue, queue: int) -> None:
     job = s.heads[queue].job
     written_in = s.jobs[job].remembered_in
-    if 0 < written_in < s.clock.cycle - 1 and s.members[queue].changed_in >= written_in:
+    if 0 < written_in < s.status.cycle - 1 and s.members[queue].changed_in >= written_in:
         erase_memory(s, job)
     find_nomination(s, queue)
     _remember(s, job)
@@ -21,7 +21,7 @@ def nominate(s: Kueue, queue: int) -> None:
 @kernel
 def find_nomination(s: Kueue, queue: int) -> None:
     """It changes nothing but the head and its pod sets' counts and flavors."""
-    inputs, first, shrinks = s.sim.inputs, s.clock.victims, NONE
+    inputs, first, shrinks = s.sim.inputs, s.status.victims, NONE
     for task in range(inputs.jobs[s.heads[queue].job].first_task, inputs.jobs[s.heads[queue].job].end_task):
         s.pod_sets.counts[task] = inputs.tasks[task].replicas
         shrinks = task if inputs.tasks[task].own_minimum < inputs.tasks[task].replicas else shrinks
@@ -49,30 +49,32 @@ def _attempt(s: Kueue, queue: int, first: int) -> bool:
         s.sim.inputs.quotas.layouts[s.sim.clock.trace].has_choice,
     )
     may_hurry = not (has_choice or spec.prefers_preemption) and spec.within_cohort == Victims.ANY
-    s.clock.victims = head.first_victim = first
-    s.clock.is_hasty = may_hurry and s.sim.settings.shortcuts
+    s.status.victims = head.first_victim = first
+    s.status.is_hasty = may_hurry and s.sim.settings.shortcuts
     assign_flavors(s, queue)
     if head.mode == Mode.PREEMPT and search_victims(s, queue):
         put_back(s, first)
-        if s.clock.is_hasty:
-            s.clock.is_hasty = False
+        if s.status.is_hasty:
+            s.status.is_hasty = False
             assign_flavors(s, queue)
-    head.end_victim = s.clock.victims
+    head.end_victim = s.status.victims
     return head.mode == Mode.FIT or head.end_victim > first
 
 
 @kernel
 def _remember(s: Kueue, job: int) -> None:
-    s.jobs[job].remembered_in = 0
+    erase_memory(s, job)
     for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
         for leader in range(len(s.sim.total)):
-            s.pod_sets.memory[task][leader] = s.pod_sets.next_memory[task][leader]
-            if s.pod_sets.memory[task][leader] != 0:
-                s.jobs[job].remembered_in = s.clock.cycle
+            if s.pod_sets.next_memory[task][leader] != 0:
+                s.pod_sets.memory[task][leader] = s.pod_sets.next_memory[task][leader]
+                s.jobs[job].remembered_in = s.status.cycle
 
 
 @kernel
 def erase_memory(s: Kueue, job: int) -> None:
+    if s.jobs[job].remembered_in == 0:
+        return
     s.jobs[job].remembered_in = 0
     for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
         for leader in range(len(s.sim.total)):

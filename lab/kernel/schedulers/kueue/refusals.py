@@ -10,26 +10,26 @@ from lab.kernel.schedulers.kueue.tree import queue_of, spec_of
 
 @kernel
 def log_refusals(s: Kueue) -> None:
-    for index in range(s.clock.news):
+    for index in range(s.status.news):
         job = s.news[index]
         own, objection = s.jobs[job], s.objection
         own.is_news, objection.rule, objection.resource, objection.asked, objection.available = False, 0, NONE, 0, 0
         if own.standing == Standing.QUEUED or own.standing == Standing.HELD:
-            _log(s, job, Stage.ADMISSION, _why_not_admitted(s, job))
+            _log(s, job, Stage.ADMISSION, why_not_admitted(s, job))
         elif own.is_unplaced:
             objection.asked, objection.available = admitted_pods(s, job), s.sim.jobs[job].pods
             _log(s, job, Stage.PLACEMENT, Reason.NO_NODE)
-    s.clock.news = 0
+    s.status.news = 0
 
 
 @kernel
-def _why_not_admitted(s: Kueue, job: int) -> int:
+def why_not_admitted(s: Kueue, job: int) -> int:
     queue = queue_of(s, job)
     if queue == NONE:
         return Reason.QUEUE_MISSING
     if s.jobs[job].standing == Standing.HELD or not spec_of(s, queue).is_active:
         return Reason.QUEUE_CLOSED
-    head, s.clock.victims = s.heads[queue], 0
+    head, s.status.victims = s.heads[queue], 0
     head.queue, head.job = queue, job
     find_nomination(s, queue)
     if head.mode == Mode.FIT:

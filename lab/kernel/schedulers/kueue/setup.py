@@ -13,7 +13,7 @@ from lab.kernel.placement.setup import PlacementChoice, new_placer
 from lab.kernel.placement.state import Rule
 from lab.kernel.schedulers.common.lanes import Lanes
 from lab.kernel.schedulers.kueue.loop import simulate_kueue
-from lab.kernel.schedulers.kueue.state import Kueue, PodSets, Tree
+from lab.kernel.schedulers.kueue.state import Kueue, PodSets, Tree, Unplaced
 from lab.kernel.schedulers.kueue.workloads import MOST_EVICTIONS
 
 KUEUE = Entry(simulate_kueue, Kueue)
@@ -33,8 +33,9 @@ def new_kueue(inputs: Inputs, tuning: Tuning, placement: PlacementChoice, config
         sim=sim,
         placer=new_placer(sim, placement),
         configuration=configuration,
-        clock={"pods": next(iter(np.flatnonzero(~inputs.arrays["divisible"])), NONE)},
+        status={"pods": next(iter(np.flatnonzero(~inputs.arrays["divisible"])), NONE)},
         jobs=sizes.jobs,
+        timeouts=sizes.jobs,
         pod_sets=PodSets(counts=sizes.tasks, flavors=by_task, memory=by_task, next_memory=by_task),
         lanes=sizes.lanes,
         needs=(sizes.lanes, sizes.resources),
@@ -43,7 +44,7 @@ def new_kueue(inputs: Inputs, tuning: Tuning, placement: PlacementChoice, config
         admitted=Lanes(roots=members, entries=waiting.arrays["entries"]),  # no job is in both
         members=members,
         tree=Tree(
-            **dict.fromkeys(("quota", "kept", "usage", "most"), by_cell),
+            **dict.fromkeys(("quota", "kept", "usage", "most", "lightest"), by_cell),
             lendable=(members, sizes.resources),
             top_down=members,
         ),
@@ -54,6 +55,7 @@ def new_kueue(inputs: Inputs, tuning: Tuning, placement: PlacementChoice, config
         victims=min(sizes.jobs * (members + 1), MOST_VICTIMS),
         **dict.fromkeys(("evicted", "news"), sizes.jobs),
         bookings=members * cells,
+        unplaced=Unplaced(lines=sizes.lanes, listed=sizes.lanes, turns=new_heap(sizes.lanes)),
         timers=new_heap(sizes.jobs),
         full_as_of=len(inputs.arrays["requests"]),
         memories=MOST_IDLE_CYCLES,

@@ -32,16 +32,12 @@ class Standing(Code):
 
 
 class Job(Record):
-    created_at: int  # these three are ticks
+    created_at: int  # these two are ticks
     age: int  # its creation, or its last timeout
-    admitted_at: int
-    timeout: int  # for its pods, until that is on the timers
+    turn: int  # for its pods: by priority, and then by admission
     remembered_in: int  # the cycle that wrote its scan memory; 0 if that holds no position
     evicted_in: Int32  # an instant
     evictions: Int32  # in that instant
-    timeouts: Int32
-    fruitless: Int32  # timeouts since `fruitless_at`
-    fruitless_at: Int32  # in jobs that have finished
     previous: Int32  # among the jobs with pods to place, or those given up
     next: Int32
     taken_for: Int32  # while it is a victim of this cycle, that job; else NONE
@@ -50,12 +46,20 @@ class Job(Record):
     is_news: bool
 
 
+class Timeouts(Record):
+    """Apart from `Job`, so that they take memory only where pods are late."""
+
+    count: Int32
+    fruitless: Int32  # since `fruitless_at`
+    fruitless_at: Int32  # in jobs that have finished
+
+
 class PodSets(State):
     """By task. A nomination fills these, and they hold while the job is admitted."""
 
     counts: Table[Int32]
     flavors: Grid[Int32]  # by resource; NONE for what it takes none of
-    memory: Grid[Int32]  # by the leader of a resource group: where the next scan starts
+    memory: Grid[Int32]  # by the leader of a resource group: where the next scan starts. Unwritten pages cost nothing
     next_memory: Grid[Int32]
 
 
@@ -67,6 +71,21 @@ class Lane(Record):
     next: Int32
     parked_at: int  # these two are ticks
     listed_at: int
+
+
+class Line(Record):
+    """The jobs of one lane that have pods to place, in turn."""
+
+    first: Int32
+    last: Int32
+    cursor: Int32
+    is_listed: bool
+
+
+class Unplaced(State):
+    lines: Table[Line]  # by lane
+    listed: Table[Int32]  # the lines that may have jobs
+    turns: Heap  # lines, by the turn of their cursors
 
 
 class Member(Record):
@@ -81,9 +100,10 @@ class Member(Record):
     is_measured: bool
     borrows: bool  # this and `share`, if `is_measured`
     share: float
-    next_share: float  # the highest that it can have without one of its jobs, if `has_next_share`
+    next_share: float  # without any one of its jobs it has no more, if `has_next_share`
     has_next_share: bool
     changed_in: int  # the last cycle since whose start its jobs or its tree's quotas have changed
+    weakest: Int32  # of its admitted jobs, if it has any
     # Of a queue's waiting jobs:
     first_lane: Int32
     last_lane: Int32
@@ -93,8 +113,11 @@ class Member(Record):
     sticky: Int32
     woken_at: int
     all_parked_at: int
-    hope_at: int  # the `Clock.version` of `has_hope`
+    hope_at: int  # the `Status.version` of `has_hope`
     has_hope: bool
+    richest_at: int  # likewise, of the next two
+    richest: float  # the highest share of a rival's side
+    richest_after: float  # the highest that such a side can have without one of its jobs
     has_stale_least: bool
 
 
@@ -106,6 +129,7 @@ class Tree(State):
     usage: Grid[int]
     most: Grid[int]
     lendable: Grid[int]  # by member and resource: `most`, over all flavors
+    lightest: Grid[int]  # of a queue with admitted jobs, under fair sharing: none of them holds less
     top_down: Table[Int32]
 
 
@@ -170,7 +194,7 @@ class Objection(Record):
     rule: Int8
 
 
-class Clock(Record):
+class Status(Record):
     epoch: int
     members: int
     instant: int
@@ -185,8 +209,8 @@ class Clock(Record):
     admitted: int
     bookings: int
     news: int
-    first_unplaced: int
-    last_unplaced: int
+    admissions: int
+    lines: int  # in `Unplaced.listed`
     given_up: int  # the first of a list
     pods: int  # that resource, or NONE
     owes_wake: bool  # some tree does
@@ -199,8 +223,9 @@ class Kueue(State):
     sim: Sim
     placer: Placer
     configuration: Configuration
-    clock: Clock
+    status: Status
     jobs: Table[Job]
+    timeouts: Table[Timeouts]  # by job
     pod_sets: PodSets
     lanes: Table[Lane]
     needs: Grid[int]  # by lane and resource: the least that one of its jobs can be admitted with
@@ -221,5 +246,6 @@ class Kueue(State):
     objection: Objection
     news: Table[Int32]
     timers: Heap
-    full_as_of: Table[int]  # by shape: the `Clock.freed` at which no node had room for one
+    unplaced: Unplaced
+    full_as_of: Table[int]  # by shape: the `Status.freed` at which no node had room for one
     memories: Table[int]  # digests, of a run of idle cycles

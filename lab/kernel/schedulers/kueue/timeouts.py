@@ -34,26 +34,26 @@ def fire_timers(s: Kueue) -> None:
 
 @kernel
 def _time_out(s: Kueue, job: int) -> None:
-    own, configuration, clock = s.jobs[job], s.configuration, s.clock
+    own, timeouts, configuration, status = s.jobs[job], s.timeouts[job], s.configuration, s.status
     release(s, job, Reason.TIMED_OUT, NONE)
     own.standing = Standing.BACKING_OFF
     own.age = tick(s) if configuration.ages_from_eviction else own.age
     is_last_word = (
-        inputs_are_spent(s.sim) and clock.epoch + 1 == s.sim.inputs.quotas.layouts[s.sim.clock.trace].end_epoch
+        inputs_are_spent(s.sim) and status.epoch + 1 == s.sim.inputs.quotas.layouts[s.sim.clock.trace].end_epoch
     )
-    own.fruitless = own.fruitless + 1 if own.fruitless_at == clock.finished and is_last_word else 0
-    own.fruitless_at = clock.finished
-    if own.fruitless >= (PATIENCE if s.sim.completions.head.size == 0 else UTMOST_PATIENCE):
-        own.next, clock.given_up, clock.has_given_up = clock.given_up, job, True
+    timeouts.fruitless = timeouts.fruitless + 1 if timeouts.fruitless_at == status.finished and is_last_word else 0
+    timeouts.fruitless_at = status.finished
+    if timeouts.fruitless >= (PATIENCE if s.sim.completions.head.size == 0 else UTMOST_PATIENCE):
+        own.next, status.given_up, status.has_given_up = status.given_up, job, True
         return
-    backoff = min(configuration.backoff_base << min(own.timeouts, MOST_DOUBLINGS), configuration.backoff_max)
-    own.timeouts += 1
+    backoff = min(configuration.backoff_base << min(timeouts.count, MOST_DOUBLINGS), configuration.backoff_max)
+    timeouts.count += 1
     push(s.timers, job, s.sim.clock.now + backoff)
 
 
 @kernel
 def note_finish(s: Kueue) -> None:
-    s.clock.finished += 1
-    while s.clock.given_up != NONE:
-        push(s.timers, s.clock.given_up, s.sim.clock.now)
-        s.clock.given_up = s.jobs[s.clock.given_up].next
+    s.status.finished += 1
+    while s.status.given_up != NONE:
+        push(s.timers, s.status.given_up, s.sim.clock.now)
+        s.status.given_up = s.jobs[s.status.given_up].next

@@ -1,7 +1,8 @@
 """With fair sharing, which head of each tree is decided next."""
 
+from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.jit import NONE, kernel
-from lab.kernel.schedulers.kueue.demands import GIVE, TAKE, add_demand, is_over
+from lab.kernel.schedulers.kueue.demands import add_demand, is_over
 from lab.kernel.schedulers.kueue.state import Kueue, Search
 from lab.kernel.schedulers.kueue.tree import share
 from lab.kernel.schedulers.kueue.waiting import goes_before
@@ -10,12 +11,12 @@ from lab.kernel.schedulers.kueue.waiting import goes_before
 @kernel
 def hold_tournament(s: Kueue) -> None:
     """Leaves each root's winner in `Kueue.searches`."""
-    for member in range(s.clock.members):
+    for member in range(s.status.members):
         s.searches[member].winner = NONE
-    for index in range(s.clock.heads):
+    for index in range(s.status.heads):
         if not s.heads[s.order[index]].is_decided:
             s.searches[s.order[index]].winner = s.order[index]
-    for index in range(s.clock.members - 1, -1, -1):
+    for index in range(s.status.members - 1, -1, -1):
         child = s.tree.top_down[index]
         if s.searches[child].winner != NONE and s.members[child].parent != NONE:
             _contend(s, child, s.searches[child].winner, s.searches[s.members[child].parent])

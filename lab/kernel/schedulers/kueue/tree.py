@@ -28,13 +28,13 @@ def grow_trees(s: Kueue) -> None:
     """From the epoch's objects, and what the queues use."""
     _link(s)
     tree, resources = s.tree, len(s.sim.total)
-    for member in range(s.clock.members):
+    for member in range(s.status.members):
         for cell in range(len(tree.quota[member])):
             tree.quota[member][cell] = s.sim.inputs.quotas.nominal[s.members[member].spec][cell]
             tree.usage[member][cell] *= spec_of(s, member).is_queue
-    for index in range(s.clock.members - 1, -1, -1):
+    for index in range(s.status.members - 1, -1, -1):
         _lend(s, tree.top_down[index])
-    for index in range(s.clock.members):
+    for index in range(s.status.members):
         member = tree.top_down[index]
         parent, most = s.members[member].parent, tree.most[member]
         for cell in range(len(most)):
@@ -48,19 +48,19 @@ def grow_trees(s: Kueue) -> None:
 
 @kernel
 def _link(s: Kueue) -> None:
-    first, listed = s.sim.inputs.quotas.epochs[s.clock.epoch].first_member, 0
-    for index in range(s.clock.members):
+    first, listed = s.sim.inputs.quotas.epochs[s.status.epoch].first_member, 0
+    for index in range(s.status.members):
         member = s.members[index]
         member.spec, member.first_child, member.height, member.is_measured = first + index, NONE, 0, False
         member.parent, member.has_next_share = spec_of(s, index).parent, False
-    for index in range(s.clock.members - 1, -1, -1):
+    for index in range(s.status.members - 1, -1, -1):
         member = s.members[index]
         if member.parent == NONE:
             member.root, member.depth, s.tree.top_down[listed] = index, 0, index
             listed += 1
         else:
             member.next_sibling, s.members[member.parent].first_child = s.members[member.parent].first_child, index
-    for place in range(s.clock.members):
+    for place in range(s.status.members):
         parent = s.members[s.tree.top_down[place]]
         child = parent.first_child
         while child != NONE:
@@ -152,9 +152,10 @@ def _measure(s: Kueue, member: int) -> None:
     own, usage, quota, resources = s.members[member], s.tree.usage[member], s.tree.quota[member], len(s.sim.total)
     ratio, own.borrows, own.is_measured = 0.0, False, True
     for resource in range(resources if own.parent != NONE else 0):
-        borrowed, lendable = 0, s.tree.lendable[own.parent][resource]
-        for cell in range(resource, len(usage), resources):
+        borrowed, lendable, cell = 0, s.tree.lendable[own.parent][resource], resource
+        while cell < len(usage):  # a range with a step would cost a division
             borrowed += max(usage[cell] - quota[cell], 0)
+            cell += resources
         own.borrows |= borrowed > 0
         if borrowed > 0 and lendable > 0:
             ratio = max(ratio, float(borrowed) * 1000.0 / float(lendable))

@@ -17,8 +17,8 @@ def lane_of(s: Kueue, job: int) -> int:
 
 @kernel
 def tick(s: Kueue) -> int:
-    s.clock.tick += 1
-    return s.clock.tick
+    s.status.tick += 1
+    return s.status.tick
 
 
 @kernel
@@ -160,15 +160,15 @@ def park_all(s: Kueue, queue: Member) -> None:
 
 @kernel
 def owe_wake(s: Kueue, member: int) -> None:
-    s.members[s.members[member].root].owes_wake = s.clock.owes_wake = True
+    s.members[s.members[member].root].owes_wake = s.status.owes_wake = True
 
 
 @kernel
 def deliver_wakes(s: Kueue) -> None:
-    now, s.clock.owes_wake = tick(s), False
-    for index in range(s.clock.members):
+    now, s.status.owes_wake = tick(s), False
+    for index in range(s.status.members):
         member = s.members[index]
         if s.members[member.root].owes_wake:
             member.woken_at, member.ready, member.cursor = now, member.lanes, member.first_lane
-    for index in range(s.clock.members):
+    for index in range(s.status.members):
         s.members[index].owes_wake = False

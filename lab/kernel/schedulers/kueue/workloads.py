@@ -1,5 +1,6 @@
 """A job's way from submission, through admission and eviction, to its end."""
 
+from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.engine.heap import discard
 from lab.kernel.engine.verbs import admit, end_admission, start
 from lab.kernel.events import Kind, Reason, log_event, log_grant
@@ -7,10 +8,12 @@ from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.snapshot import plan_snapshot
 from lab.kernel.quotas import Stop
 from lab.kernel.schedulers.kueue.candidates import enlist, strike
-from lab.kernel.schedulers.kueue.demands import GIVE, TAKE, hold, request_of
+from lab.kernel.schedulers.kueue.demands import hold, request_of
+from lab.kernel.schedulers.kueue.fair import note_lightest
 from lab.kernel.schedulers.kueue.flavors import suits
+from lab.kernel.schedulers.kueue.lines import next_turn
 from lab.kernel.schedulers.kueue.nomination import erase_memory
-from lab.kernel.schedulers.kueue.pods import admitted_pods, await_pods, stop_pods
+from lab.kernel.schedulers.kueue.pods import admitted_pods, await_pods, stop_awaiting, stop_pods
 from lab.kernel.schedulers.kueue.state import Kueue, Standing
 from lab.kernel.schedulers.kueue.tree import queue_of
 from lab.kernel.schedulers.kueue.waiting import dequeue, enqueue, owe_wake, tick
@@ -34,7 +37,7 @@ def local_stop(s: Kueue, job: int) -> int:
     quotas = s.sim.inputs.quotas
     if not quotas.layouts[s.sim.clock.trace].holds_jobs or quotas.local_of[job] == NONE:
         return Stop.NONE
-    return quotas.local_stops[quotas.epochs[s.clock.epoch].first_local + quotas.local_of[job]]
+    return quotas.local_stops[quotas.epochs[s.status.epoch].first_local + quotas.local_of[job]]
 
 
 @kernel
@@ -49,15 +52,16 @@ def requeue(s: Kueue, job: int) -> None:
 @kernel
 def note_news(s: Kueue, job: int) -> None:
     if not s.jobs[job].is_news:
-        s.jobs[job].is_news, s.news[s.clock.news] = True, job
-        s.clock.news += 1
+        s.jobs[job].is_news, s.news[s.status.news] = True, job
+        s.status.news += 1
 
 
 @kernel
 def admit_job(s: Kueue, job: int, reason: int) -> None:
     own, log = s.jobs[job], s.sim.log
-    own.standing, own.age, own.admitted_at = Standing.ADMITTED, own.created_at, tick(s)
+    own.standing, own.age, own.turn = Standing.ADMITTED, own.created_at, next_turn(s, job)
     _note_usage(s, job, TAKE)
+    note_lightest(s, job)
     enlist(s, job)
     event = admit(s.sim, job, admitted_pods(s, job), reason)
     for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
@@ -72,8 +76,8 @@ def admit_job(s: Kueue, job: int, reason: int) -> None:
 def _note_usage(s: Kueue, job: int, sign: int) -> None:
     hold(s, job, sign)
     queue = s.members[queue_of(s, job)]
-    queue.changed_in, queue.has_next_share = s.clock.cycle, False
-    s.clock.version += 1
+    queue.changed_in, queue.has_next_share = s.status.cycle, False
+    s.status.version += 1
 
 
 @kernel
@@ -92,10 +96,10 @@ def preempt_job(s: Kueue, job: int, reason: int, for_job: int) -> None:
     own = s.jobs[job]
     release(s, job, reason, for_job)
     requeue(s, job)
-    own.evictions = own.evictions + 1 if own.evicted_in == s.clock.instant else 1
-    own.evicted_in = s.clock.instant
-    if own.evictions >= MOST_EVICTIONS and not s.clock.is_looping:
-        s.clock.is_looping = True
+    own.evictions = own.evictions + 1 if own.evicted_in == s.status.instant else 1
+    own.evicted_in = s.status.instant
+    if own.evictions >= MOST_EVICTIONS and not s.status.is_looping:
+        s.status.is_looping = True
         log_event(s.sim.log, s.sim.clock.now, Kind.LIVELOCK, job, Reason.NO_REASON).for_job = for_job
 
 
@@ -128,12 +132,14 @@ def _admit_snapshot(s: Kueue, job: int) -> None:
             s.pod_sets.flavors[task][resource] = _flavor_on(s, job, task, resource, node) if is_asked else NONE
     admit_job(s, job, Reason.SNAPSHOT)
     start(sim, job, plan, Reason.SNAPSHOT)
+    if sim.jobs[job].pods == admitted_pods(s, job):
+        stop_awaiting(s, job)
 
 
 @kernel
 def _flavor_on(s: Kueue, job: int, task: int, resource: int, node: int) -> int:
     inputs, spec = s.sim.inputs, s.members[queue_of(s, job)].spec
-    leader, first_flavor = inputs.quotas.leaders[spec][resource], inputs.quotas.epochs[s.clock.epoch].first_flavor
+    leader, first_flavor = inputs.quotas.leaders[spec][resource], inputs.quotas.epochs[s.status.epoch].first_flavor
     if leader == NONE:
         return NONE
     choices, place = inputs.quotas.choices[spec * len(s.sim.total) + leader], 0

@@ -44,7 +44,7 @@ def _make_room(s: Strict, want: int) -> bool:
     """Whether the want can be met. If so, its victims are left lifted."""
     if fits(s, want):
         return True
-    if s.status.borrowers > 0 and not _is_barred(s, want) and is_deserved(s, want):
+    if s.status.borrowers > 0 and not is_barred(s, want) and is_deserved(s, want):
         gather_borrowed(s)
         if lift_victims(s, want, s.borrowed):
             return True
@@ -66,7 +66,7 @@ def _start(s: Strict, want: int) -> None:
 
 
 @kernel
-def _is_barred(s: Strict, want: int) -> bool:
+def is_barred(s: Strict, want: int) -> bool:
     return s.jobs[job_of(s, want)].barred_at == s.sim.clock.now + 1
 
 
@@ -86,7 +86,7 @@ def _best_want(s: Strict, wants: Backlog, known: int) -> int:
                 put_back_to(s, 0)
                 best = want
             # The wants of a lane are alike, so the next can only fare better if this one is barred.
-            want = first_after(wants.lanes, lane, key_of(wants, want), want, NEVER) if _is_barred(s, want) else NONE
+            want = first_after(wants.lanes, lane, key_of(wants, want), want, NEVER) if is_barred(s, want) else NONE
         lane = next_lane(s.placer, wants, s.bounds, known)
     return best
 

@@ -65,19 +65,19 @@ def is_deserved(s: Strict, want: int) -> bool:
     for resource in range(len(s.trial.need)):
         has_share |= s.trial.need[resource] > 0 and s.quotas.share[queue][resource] != NEVER
     level = queue
-    while level != NONE and _stays_within_share(s, level):
+    while level != NONE and resource_over_share(s, level) == NONE:
         level = s.sim.queues[level].parent
     s.trial.head.reach = level
     return has_share and level != queue
 
 
 @kernel
-def _stays_within_share(s: Strict, queue: int) -> bool:
+def resource_over_share(s: Strict, queue: int) -> int:
     need, usage, share = s.trial.need, s.sim.cluster.usage[queue], s.quotas.share[queue]
     for resource in range(len(need)):
         if need[resource] > 0 and usage[resource] + need[resource] > share[resource]:
-            return False
-    return True
+            return resource
+    return NONE
 
 
 @kernel

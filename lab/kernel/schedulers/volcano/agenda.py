@@ -41,9 +41,15 @@ def best_queue(s: Volcano) -> int:
 
 @kernel
 def drop_queue(s: Volcano, queue: int) -> None:
-    head, index = s.agenda.head, 0
+    index = 0
     while s.agenda.queues[index] != queue:
         index += 1
+    drop_queue_at(s, index)
+
+
+@kernel
+def drop_queue_at(s: Volcano, index: int) -> None:
+    head = s.agenda.head
     head.queues -= 1
     s.agenda.queues[index], head.parked = s.agenda.queues[head.queues], 0
 
@@ -67,11 +73,16 @@ def has_job(s: Volcano, queue: int) -> bool:
 
 
 @kernel
+def first_job(s: Volcano, queue: int) -> Job:
+    return s.jobs[s.queues[queue].agenda]
+
+
+@kernel
 def take_job(s: Volcano, queue: int) -> Job:
     """Follow this with `end_turn`."""
     if s.queues[queue].is_disordered:
         _reorder(s, queue)
-    head, job = s.agenda.head, _pop(s, queue)
+    head, job = s.agenda.head, pop_job(s, queue)
     head.marks, head.follower = s.cycle.marks, next_in_lane(s, job) if job.is_in_lane else NONE
     if job.is_in_lane:
         job.next_pod = job.first_pod
@@ -122,8 +133,8 @@ def _precedes(s: Volcano, one: Job, other: Job) -> bool:
 
 
 @kernel
-def _pop(s: Volcano, queue: int) -> Job:
-    job = s.jobs[s.queues[queue].agenda]
+def pop_job(s: Volcano, queue: int) -> Job:
+    job = first_job(s, queue)
     s.queues[queue].agenda = _merge(s, job.left, job.right)
     return job
 
@@ -150,7 +161,7 @@ def _merge(s: Volcano, one: int, other: int) -> int:
 def _reorder(s: Volcano, queue: int) -> None:
     count, s.queues[queue].is_disordered = 0, False
     while has_job(s, queue):
-        s.scratch.jobs[count] = _pop(s, queue).row
+        s.scratch.jobs[count] = pop_job(s, queue).row
         count += 1
     for index in range(count):
         add_job(s, s.jobs[s.scratch.jobs[index]])

@@ -2,7 +2,7 @@
 
 from lab.kernel.engine.heap import pop
 from lab.kernel.events import Kind, Reason, Stage, log_account, log_event, log_refusal, log_share
-from lab.kernel.jit import NONE, kernel
+from lab.kernel.jit import NONE, Table, kernel
 from lab.kernel.schedulers.volcano.session.amounts import higher, is_pods
 from lab.kernel.schedulers.volcano.session.files import refile
 from lab.kernel.schedulers.volcano.session.refusals import is_stray
@@ -73,15 +73,22 @@ def log_shares(s: Volcano, has_new_accounts: bool) -> None:
     if cycle.has_crashed or cycle.has_stale_deserved or not (listed.proportion or listed.capacity):
         return
     deserved, first = s.proportion.deserved if listed.proportion else s.capacity.deserved, sim.log.size.shares
-    for queue in range(sim.clock.queues if cycle.has_new_shares else 0):
-        for resource in range(len(s.units)):
-            amount = int(higher(deserved[queue][resource], 0.0) + 0.5)
-            if amount != s.told[queue][resource] and not is_pods(s, resource):
-                s.told[queue][resource] = amount
-                log_share(sim.log, sim.clock.now, sim.clock.trace, queue, resource, amount)
-    cycle.has_new_shares = False
+    for queue in range(sim.clock.queues):
+        if s.queues[queue].is_untold:
+            _log_deserved(s, queue, deserved[queue])
     if has_new_accounts or sim.log.size.shares > first:
         log_event(sim.log, sim.clock.now, Kind.SHARE, NONE, Reason.NO_REASON).rows = sim.log.size.shares - first
+
+
+@kernel
+def _log_deserved(s: Volcano, queue: int, deserved: Table[float]) -> None:
+    sim = s.sim
+    s.queues[queue].is_untold = False
+    for resource in range(len(deserved)):
+        amount = int(higher(deserved[resource], 0.0) + 0.5)
+        if amount != s.told[queue][resource] and not is_pods(s, resource):
+            s.told[queue][resource] = amount
+            log_share(sim.log, sim.clock.now, sim.clock.trace, queue, resource, amount)
 
 
 @kernel

@@ -28,6 +28,8 @@ def close_cycle(s: Volcano) -> bool:
         job.phase = _phase(s, job)
         if job.phase != job.phase_at_open or not is_at_rest:
             push(s.restless, job.row, job.number)
+        if job.pipelined > 0 and job.number == s.sim.watch.head.job:
+            s.cycle.lapsed_in = s.cycle.number
         _clear_pods(s, job)
     for index in range(count):
         job = s.jobs[jobs[index]]

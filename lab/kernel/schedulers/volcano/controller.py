@@ -1,14 +1,15 @@
 """The webhook and the job controller: jobs come and go, and an admitted one gets its pods."""
 
-from lab.kernel.engine.heap import discard
+from lab.kernel.engine.heap import discard, top
 from lab.kernel.engine.holdings import split_plan
 from lab.kernel.engine.verbs import EVERY_NODE, admit, end_admission, reject, start, stop
 from lab.kernel.events import Reason
 from lab.kernel.jit import NONE, kernel, prefetch
 from lab.kernel.placement.snapshot import plan_snapshot
 from lab.kernel.schedulers.volcano.conf import Is
+from lab.kernel.schedulers.volcano.plugins.division import forget_division
 from lab.kernel.schedulers.volcano.session.accounts import book_request, rebook
-from lab.kernel.schedulers.volcano.session.amounts import is_pods, is_scalar
+from lab.kernel.schedulers.volcano.session.amounts import is_scalar
 from lab.kernel.schedulers.volcano.session.blocks import return_rows, take_rows
 from lab.kernel.schedulers.volcano.session.files import stir, unfile, watch
 from lab.kernel.schedulers.volcano.session.jobs import end_pod
@@ -65,7 +66,7 @@ def _new_job(s: Volcano, number: int) -> Job:
         role, written = s.roles[job.first_role + task - spec.first_task], s.sim.inputs.tasks[task]
         role.task, role.shape, role.replicas = task, written.shape, written.replicas
         role.minimum = written.own_minimum if job.role_minima_apply else 0
-        role.is_best_effort = _is_best_effort(s, role.shape)
+        role.is_best_effort = s.is_best_effort[role.shape]
     first = s.roles[job.first_role]
     job.shape = first.shape if first.replicas == job.replicas and not first.is_best_effort else NONE
     _count_job(s, job, 1)
@@ -75,7 +76,8 @@ def _new_job(s: Volcano, number: int) -> Job:
 @kernel
 def _count_job(s: Volcano, job: Job, sign: int) -> None:
     queue = s.queues[job.queue]
-    s.cycle.has_stale_deserved |= queue.jobs == 0 or queue.jobs + sign == 0
+    if queue.jobs == 0 or queue.jobs + sign == 0:
+        forget_division(s)
     s.cycle.jobs += sign
     queue.jobs += sign
 
@@ -86,14 +88,6 @@ def _role_minima(s: Volcano, job: Job) -> int:
     for task in range(spec.first_task, spec.end_task):
         minima += s.sim.inputs.tasks[task].own_minimum
     return minima
-
-
-@kernel
-def _is_best_effort(s: Volcano, shape: int) -> bool:
-    for resource in range(len(s.units)):
-        if s.requests[shape][resource] >= s.epsilon[resource] and not is_pods(s, resource):
-            return False
-    return True
 
 
 @kernel
@@ -182,10 +176,11 @@ def retire(s: Volcano, number: int, reason: int) -> None:
     if job.phase != Phase.PENDING:
         end_admission(s.sim, number, job.replicas, reason)
     dismiss(s, job)
+    _expect_retirement(s, top(s.sim.completions))
 
 
 @kernel
-def expect_retirement(s: Volcano, number: int) -> None:
+def _expect_retirement(s: Volcano, number: int) -> None:
     """The next job to end began long ago, so its rows have left the processor's cache."""
     if number != NONE:
         job = s.jobs[s.row_of[number]]

@@ -9,7 +9,7 @@ from lab.kernel.schedulers.volcano.actions.preempt import preempt
 from lab.kernel.schedulers.volcano.actions.reclaim import reclaim
 from lab.kernel.schedulers.volcano.closing import abandon_cycle, close_cycle
 from lab.kernel.schedulers.volcano.conf import Is
-from lab.kernel.schedulers.volcano.plugins import capacity, capacity_tree, overcommit, proportion, quotas
+from lab.kernel.schedulers.volcano.plugins import capacity, capacity_tree, division, overcommit, proportion, quotas
 from lab.kernel.schedulers.volcano.session.accounts import recount, update_shares
 from lab.kernel.schedulers.volcano.session.files import stir
 from lab.kernel.schedulers.volcano.state import Volcano
@@ -80,14 +80,16 @@ def clear_admissions(s: Volcano) -> None:
     for resource in range(len(s.units)):
         s.accounts.enqueued[resource] = 0
     for queue in range(s.cycle.queues):
-        for resource in range(len(s.units) if s.queues[queue].has_enqueued else 0):
-            s.proportion.enqueued[queue][resource] = s.capacity.enqueued[queue][resource] = 0
-        s.queues[queue].has_enqueued = False
+        if s.queues[queue].has_enqueued:
+            s.queues[queue].has_enqueued = False
+            for resource in range(len(s.units)):
+                s.proportion.enqueued[queue][resource] = s.capacity.enqueued[queue][resource] = 0
 
 
 @kernel
 def _set_ceilings(s: Volcano) -> None:
-    s.cycle.has_stale_ceilings, s.cycle.has_stale_deserved = False, True
+    s.cycle.has_stale_ceilings = False
+    division.forget_division(s)
     for resource in range(len(s.units)):
         s.accounts.total[resource] = s.sim.total[resource] // s.units[resource] if s.units[resource] > 0 else 0
     proportion.set_bounds(s)
@@ -99,10 +101,13 @@ def _set_ceilings(s: Volcano) -> None:
 
 @kernel
 def _set_deserved(s: Volcano) -> None:
-    s.cycle.has_stale_deserved, s.cycle.has_new_shares = False, True
+    s.cycle.has_stale_deserved = False
     if s.conf.listed.proportion:
-        proportion.divide_cluster(s)
+        division.divide_cluster(s)
     if s.conf.listed.capacity and not s.conf.listed.tree:
         capacity.set_flat_deserved(s)
-    for queue in range(s.cycle.queues):
-        update_shares(s, queue)
+    for row in range(s.cycle.queues):
+        queue = s.queues[row]
+        if queue.has_new_deserved or s.conf.listed.capacity:
+            queue.has_new_deserved, queue.is_untold = False, True
+            update_shares(s, row)

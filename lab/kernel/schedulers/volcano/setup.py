@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lab.kernel.engine.heap import new_heap
 from lab.kernel.engine.setup import Tuning, new_sim
 from lab.kernel.events import Stage
-from lab.kernel.inputs import DEVICE, GPU, MEMORY, Inputs, Sizes
+from lab.kernel.inputs import MEMORY, Inputs, Sizes
 from lab.kernel.jit import NEVER, NONE
 from lab.kernel.jit.entry import Entry
 from lab.kernel.placement.setup import PlacementChoice, new_placer
@@ -23,10 +23,10 @@ from lab.kernel.schedulers.volcano.state import (
     Accounts,
     Agenda,
     Blocks,
+    Division,
     File,
     Files,
     Quota,
-    Ranking,
     Scratch,
     Volcano,
     Written,
@@ -35,7 +35,6 @@ from lab.kernel.schedulers.volcano.state import (
 VOLCANO = Entry(simulate_volcano, Volcano)
 
 MOST_PODS = 50_000_000  # at once, running or pending
-MOST_RANKS = 2**23  # over all boards
 REMEMBERED_CYCLES = 32
 
 
@@ -46,7 +45,7 @@ def new_volcano(
     pods = min(int(jobs["replicas"].sum()), MOST_PODS)
     sim = new_sim(
         inputs,
-        replace(tuning, index_from=NEVER),  # `ranking.py` takes the place of the engine's index
+        replace(tuning, index_from=NEVER),  # the tournament takes the place of the engine's index
         spare_shapes=0,
         count_gpu_kinds=False,
         moves=2 * MOST_EVICTIONS,
@@ -55,6 +54,7 @@ def new_volcano(
     queues = sizes.queues + 1
     by_queue, by_job = (queues, sizes.resources), (sizes.jobs, sizes.resources)
     units, epsilon, slack = _scales(inputs, switches)
+    asked = requests // np.maximum(units, 1) * (units > 0)
     return Volcano(
         sim=sim,
         placer=new_placer(sim, placement),
@@ -63,14 +63,15 @@ def new_volcano(
         cycle={
             # A role that has failed in one allocate stays so in the next, which a job that was skipped would not know.
             "skips": tuning.shortcuts and (conf.arrays["actions"] == Stage.ALLOCATE).sum() <= 1,
+            "boards_from": tuning.index_from if tuning.shortcuts else NEVER,
             "skips_gangs": _discards_cleanly(conf, switches),
-            "has_sharing": (requests[:, GPU] % DEVICE).any(),
         },
         units=units,
         epsilon=epsilon,
         slack=slack,
         pod_limit=np.flatnonzero(~inputs.arrays["divisible"]),
-        requests=requests // np.maximum(units, 1) * (units > 0),
+        requests=asked,
+        is_best_effort=(asked < epsilon)[:, inputs.arrays["divisible"]].all(axis=1),
         row_of=sizes.jobs,
         job_rows=_blocks(sizes.jobs, 1),
         role_rows=_blocks(sizes.tasks, int((jobs["end_task"] - jobs["first_task"]).max(initial=0))),
@@ -90,6 +91,11 @@ def new_volcano(
         ),
         proportion=Quota(ceiling=by_queue, deserved=by_queue, enqueued=by_queue, share=queues),
         capacity=Quota(ceiling=by_queue, deserved=by_queue, enqueued=by_queue, share=queues),
+        division=Division(
+            portions=queues,
+            **dict.fromkeys(("remaining", "increases", "decreases", "offer", "is_closed"), sizes.resources),
+            **dict.fromkeys(("limits", "first", "before"), by_queue),
+        ),
         files=Files(
             first=_nothing(len(File), queues),
             heads={"head": _nothing(2 * sizes.lanes)},
@@ -101,14 +107,15 @@ def new_volcano(
         watched=new_heap(sizes.jobs),
         steps=pods,
         candidates=pods,
-        ranking=_ranking(len(requests), sizes.nodes, tuning),
         places=len(requests),
+        awaited=len(requests),
         refusals=(sizes.jobs, Stage.OPEN),
         told=by_queue,
         digests=REMEMBERED_CYCLES,
         scratch=Scratch(
-            **dict.fromkeys(("remaining", "offer", "increases", "decreases", "held", "freed"), sizes.resources),
-            **dict.fromkeys(("copies", "limits"), by_queue),
+            held=sizes.resources,
+            freed=sizes.resources,
+            copies=by_queue,
             guarantees=(queues + 1, sizes.resources),
             capabilities=queues,
             top_down=queues,
@@ -147,10 +154,3 @@ def _nothing(*shape: int) -> NDArray[np.int32]:
 
 def _blocks(rows: int, longest: int) -> Blocks:
     return Blocks(used=1, first_free=_nothing(longest + 1), next_free=rows)
-
-
-def _ranking(shapes: int, nodes: int, tuning: Tuning) -> Ranking:
-    leaves = 1 << max(nodes - 1, 1).bit_length()
-    boards = max(min(shapes, MOST_RANKS // (2 * leaves)), 1)
-    head = {"leaves": leaves, "least_nodes": tuning.index_from}
-    return Ranking(head=head, boards=boards, ranks=(boards, 2 * leaves), changed=leaves)

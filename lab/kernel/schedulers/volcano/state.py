@@ -135,7 +135,7 @@ class Node(Record):
 
 class Queue(Record):
     weight: int
-    spent_as_of: int  # `Cycle.freed`, if all its admitted jobs lack places
+    spent_as_of: int  # `Cycle.gains`; see `places.py`
     priority: Int32
     parent: Int32  # NONE unless the conf has a tree
     depth: Int32
@@ -146,7 +146,10 @@ class Queue(Record):
     reclaimable: bool
     has_capability: bool
     caps_a_scalar: bool
-    is_met: bool  # proportion has no more for it
+    is_met_at_once: bool  # by the first round of the division
+    has_new_request: bool  # since the cluster was divided
+    has_new_deserved: bool  # its share is not worked out yet
+    is_untold: bool  # what it deserves may not be in the log yet
     is_disordered: bool  # a job on its agenda may have a new place
     loners: Int32  # pending jobs that are in no lane
     is_changed: bool  # its accounts are not in the log yet
@@ -187,13 +190,40 @@ class Quota(State):
     share: Table[float]
 
 
-class Scratch(State):
-    remaining: Table[float]  # tables of amounts are by resource
-    offer: Table[float]
-    limits: Grid[float]  # by queue: the ceiling in proportion's rounds
+class DivisionHead(Record):
+    listed: int  # portions
+    weights: int  # of the queues in this round
+    is_stale: bool
+
+
+class Portion(Record):
+    """A queue in a round."""
+
+    part: float  # of what remains
+    queue: Int32
+    is_enough: bool
+    is_same: bool
+    is_met: bool
+    is_capped: bool  # so it will never have enough
+
+
+class Division(State):
+    """See `plugins/division.py`. Tables of amounts are by resource, and grids by queue."""
+
+    head: DivisionHead
+    portions: Table[Portion]
+    remaining: Table[float]
     increases: Table[float]
     decreases: Table[float]
-    held: Table[int]
+    offer: Table[float]
+    is_closed: Table[bool]  # no later round can change it
+    limits: Grid[float]
+    first: Grid[float]  # what the first round gives
+    before: Grid[float]  # what the last division came to
+
+
+class Scratch(State):
+    held: Table[int]  # tables of amounts are by resource
     freed: Table[int]
     copies: Grid[int]  # by queue
     guarantees: Grid[int]  # by queue, of its children; and last, of all queues
@@ -243,37 +273,12 @@ class Candidate(Record):
     is_victim: bool
 
 
-class Rank(Record):
-    score: float
-    node: Int32
-    grade: Int32
-
-
-class Board(Record):
-    shape: int
-    seen: int  # of the changes to nodes
-
-
-class RankingHead(Record):
-    changes: int
-    leaves: int
-    least_nodes: int  # on fewer, a scan is quicker
-    last_node: int  # changed, and no board has seen that yet
-    is_on: bool
-
-
-class Ranking(State):
-    head: RankingHead
-    boards: Table[Board]
-    ranks: Grid[Rank]  # by board
-    changed: Table[Int32]  # a ring of nodes
-
-
 class Places(Record):
     """At most so many pods of a shape fit the cluster, until room is freed."""
 
     pods: int
     as_of: int  # `Cycle.freed`
+    is_awaited: bool
 
 
 class Objection(Record):
@@ -303,7 +308,12 @@ class Cycle(Record):
     freed: int  # rises whenever a node gains room, but by a discard
     changes: int  # rises with each change to a phase, a pod or a nomination
     digest: int  # of those changes, in this instant
+    spent_as_of: int  # as a queue's, for all of them
+    gains: int
+    awaited: int  # shapes
+    reviewed_as_of: int  # `freed`
     jobs: int
+    loners: int
     best_effort: int  # pods
     next_overdue: int  # a job's number
     root: int
@@ -311,7 +321,9 @@ class Cycle(Record):
     victim: int  # the pod that was evicted most often in this instant
     claimant: int  # the engine's number of the job for which it was
     evicted_in: int  # the last cycle with an eviction
+    lapsed_in: int  # the last cycle at whose close the watched job had pods that were only pipelined
     moves: int  # rises when pods are created, started or evicted
+    boards_from: int  # nodes; on fewer, a scan beats the tournament
     skips: bool
     skips_gangs: bool  # one that falls short leaves no trace
     has_stale_least: bool  # some queue has
@@ -320,7 +332,6 @@ class Cycle(Record):
     has_evicted: bool
     has_stale_ceilings: bool
     has_stale_deserved: bool
-    has_new_shares: bool
     has_faulty_tree: bool
     is_stuck: bool  # by the tree, or by a job in a queue that has children
     has_crashed: bool
@@ -337,6 +348,7 @@ class Volcano(State):
     slack: Table[int]  # a pod fits a node that lacks less than this
     pod_limit: Table[int]  # one number: the resource `pods`
     requests: Grid[int]  # by shape
+    is_best_effort: Table[bool]  # by shape
     row_of: Table[Int32]  # by the engine's job
     job_rows: Blocks
     role_rows: Blocks
@@ -353,14 +365,15 @@ class Volcano(State):
     accounts: Accounts
     proportion: Quota
     capacity: Quota
+    division: Division
     files: Files
     agenda: Agenda
     restless: Heap  # jobs that the next close must look at
     watched: Heap  # jobs whose refusals are recorded in this instant
     steps: Table[Step]
     candidates: Table[Candidate]
-    ranking: Ranking
     places: Table[Places]  # by shape
+    awaited: Table[Int32]  # shapes
     objection: Objection  # the last one
     crash: Objection
     refusals: Grid[Objection]  # by job and Stage

@@ -56,6 +56,14 @@ def job_precedes(s: Volcano, one: Job, other: Job) -> bool:
 
 @kernel
 def queue_precedes(s: Volcano, one: int, other: int) -> bool:
+    if s.conf.listed.capacity:
+        return _queue_precedes(s, one, other)
+    order = proportion.queue_order(s, one, other) if is_asked(s, Question.QUEUE_ORDER) else 0.0
+    return (order < 0) | ((order == 0) & (one < other))  # small enough to be inlined, and with no branch
+
+
+@kernel
+def _queue_precedes(s: Volcano, one: int, other: int) -> bool:
     panel, seat, order = s.conf.panels[Question.QUEUE_ORDER], 0, 0.0
     while order == 0 and panel[seat] != Plugin.END:
         if panel[seat] == Plugin.PROPORTION:

@@ -9,13 +9,17 @@ from lab.kernel.schedulers.volcano.agenda import (
     best_queue,
     clear_jobs,
     drop_queue,
+    drop_queue_at,
     end_turn,
+    first_job,
     has_job,
     keeps_every_queue,
     open_agenda,
+    pop_job,
     take_job,
 )
 from lab.kernel.schedulers.volcano.conf import Is
+from lab.kernel.schedulers.volcano.places import await_shape, lacks_places, note_places, review_awaited
 from lab.kernel.schedulers.volcano.ranking import best_node, is_feasible
 from lab.kernel.schedulers.volcano.session.files import is_watched
 from lab.kernel.schedulers.volcano.session.jobs import has_pod_left, ready_in_role, ready_pods
@@ -70,10 +74,15 @@ def _stop_behind(s: Volcano, queue: int) -> None:
 def _gather(s: Volcano, skips: bool, with_idle_jobs: bool) -> None:
     open_agenda(s)
     s.agenda.head.skips = skips
+    review_awaited(s)
     lists_idle_queues = s.switches.queue_pick == Is.SCAN_STOP or keeps_every_queue(s)
-    for queue in range(s.cycle.queues):
-        if lists_idle_queues or not skips or s.queues[queue].spent_as_of != s.cycle.freed:
-            _gather_queue(s, queue, skips, with_idle_jobs)
+    visits_all, is_spent = lists_idle_queues or not skips, True
+    if visits_all or s.cycle.spent_as_of != s.cycle.gains:
+        for queue in range(s.cycle.queues):
+            if visits_all or s.queues[queue].spent_as_of != s.cycle.gains:
+                _gather_queue(s, queue, skips, with_idle_jobs)
+                is_spent &= s.queues[queue].spent_as_of == s.cycle.gains
+        s.cycle.spent_as_of = s.cycle.gains if is_spent else NONE
 
 
 @kernel
@@ -83,7 +92,8 @@ def _gather_queue(s: Volcano, queue: int, skips: bool, with_idle_jobs: bool) -> 
     row = s.files.first[File.WANTING][queue]
     while row != NONE:
         job = s.jobs[row]
-        if skips and job.is_in_lane and _lacks_places(s, job):
+        if skips and lacks_places(s, job):
+            await_shape(s, job.shape)
             has_admitted = wants = True
         else:
             is_spent, job.next_pod, has_pods = False, job.first_pod, job.pending > job.best_effort
@@ -92,7 +102,7 @@ def _gather_queue(s: Volcano, queue: int, skips: bool, with_idle_jobs: bool) -> 
                 if with_idle_jobs or (has_pods and not (skips and _is_hopeless(s, job))):
                     add_job(s, job)
         row = job.next
-    s.queues[queue].spent_as_of = s.cycle.freed if is_spent else NONE
+    s.queues[queue].spent_as_of = s.cycle.gains if is_spent else NONE
     row = s.files.first[File.FULL][queue] if with_idle_jobs else NONE
     while row != NONE:
         add_job(s, s.jobs[row])
@@ -103,14 +113,6 @@ def _gather_queue(s: Volcano, queue: int, skips: bool, with_idle_jobs: bool) -> 
 
 
 @kernel
-def _lacks_places(s: Volcano, job: Job) -> bool:
-    """For a job in a lane, by what an earlier search found."""
-    if job.shape == NONE or s.places[job.shape].as_of != s.cycle.freed:
-        return False
-    return s.places[job.shape].pods < (job.minimum if s.cycle.skips_gangs else 1)
-
-
-@kernel
 def _is_hopeless(s: Volcano, job: Job) -> bool:
     """No pod of the job has room in its queue and on a node. It stays so, since this action frees neither."""
     if not job.is_in_lane and (job.nominated > 0 or is_watched(s, job)):
@@ -118,20 +120,16 @@ def _is_hopeless(s: Volcano, job: Job) -> bool:
     for row in range(job.first_role, job.end_role):
         role = s.roles[row]
         if role.pending > 0 and not role.is_best_effort and is_allocatable(s, job.queue, role.shape):
-            if best_node(s, role) != NONE:
+            if best_node(s, role.shape) != NONE:
                 return False
-            _note_places(s, role.shape, 0)
+            note_places(s, role.shape, 0)
     return True
 
 
 @kernel
-def _note_places(s: Volcano, shape: int, pods: int) -> None:
-    s.places[shape].pods, s.places[shape].as_of = pods, s.cycle.freed
-
-
-@kernel
 def _give_turn(s: Volcano, job: Job) -> None:
-    if s.agenda.head.skips and job.is_in_lane and _lacks_places(s, job):
+    if s.agenda.head.skips and lacks_places(s, job):
+        _drop_spent(s)
         return
     may_return = _take_pods(s, job)
     if is_ready(s, job):
@@ -143,6 +141,19 @@ def _give_turn(s: Volcano, job: Job) -> None:
         may_return = False
         discard(s)
     end_turn(s, job, may_return and has_pod_left(s, job, False) and not (s.agenda.head.skips and _is_hopeless(s, job)))
+
+
+@kernel
+def _drop_spent(s: Volcano) -> None:
+    """When one job lacks places, its like in other queues do. Those need not wait for their turns to be dropped."""
+    if s.switches.queue_pick == Is.LAGGED or s.switches.queue_pick == Is.SCAN_STOP or keeps_every_queue(s):
+        return
+    for index in range(s.agenda.head.queues - 1 if s.agenda.head.parked == 0 else -1, -1, -1):
+        queue = s.agenda.queues[index]
+        while has_job(s, queue) and not s.queues[queue].is_disordered and lacks_places(s, first_job(s, queue)):
+            pop_job(s, queue)
+        if not (has_job(s, queue) or is_overused(s, queue)):
+            drop_queue_at(s, index)
 
 
 @kernel
@@ -165,11 +176,11 @@ def _take_pods(s: Volcano, job: Job) -> bool:
 @kernel
 def _find_node(s: Volcano, pod: Pod) -> bool:
     pod.examined_in = s.cycle.number
-    node = pod.nominated if _keeps_to_nomination(s, pod) else best_node(s, s.roles[pod.role])
+    node = pod.nominated if _keeps_to_nomination(s, pod) else best_node(s, pod.shape)
     if node == NONE:
         s.roles[pod.role].failed_in = s.cycle.number
         if s.jobs[pod.job].shape != NONE:
-            _note_places(s, pod.shape, s.cycle.steps)
+            note_places(s, pod.shape, s.cycle.steps)
         object_to_pods(s, Reason.NO_NODE, s.jobs[pod.job])
         refuse(s, s.jobs[pod.job], Stage.ALLOCATE)
     elif fits_idle(s, pod.shape, node):

@@ -68,7 +68,7 @@ def _fill(s: Volcano, job: Job) -> None:
     for row in range(job.first_pod, end_pod(job)):
         pod = s.pods[row]
         if pod.status == Status.PENDING and s.roles[pod.role].is_best_effort:
-            node = best_node(s, s.roles[pod.role])
+            node = best_node(s, pod.shape)
             if node == NONE:
                 object_to_pods(s, Reason.NO_NODE, job)
                 refuse(s, job, Stage.BACKFILL)

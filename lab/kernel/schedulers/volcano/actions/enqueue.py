@@ -9,6 +9,7 @@ from lab.kernel.schedulers.volcano.agenda import (
     call_follower,
     clear_jobs,
     drop_queue,
+    drop_queue_at,
     has_job,
     keeps_every_queue,
     open_agenda,
@@ -28,6 +29,8 @@ def enqueue(s: Volcano) -> None:
     if s.cycle.has_stale_least:
         measure_least(s)
     has_room = _cluster_has_room(s)
+    if not (has_room or s.cycle.loners > 0 or keeps_every_queue(s)):
+        return
     for queue in range(s.cycle.queues):
         if s.files.first[File.PENDING][queue] != NONE and _is_due(s, queue, has_room):
             add_queue(s, queue)
@@ -38,9 +41,15 @@ def enqueue(s: Volcano) -> None:
             _put_to_vote(s, take_job(s, queue))
         drop_queue(s, queue)
         has_room = has_room and _cluster_has_room(s)
-        for index in range(s.agenda.head.queues - 1 if s.restless.head.size > admitted else -1, -1, -1):
-            if not _is_due(s, s.agenda.queues[index], has_room):
-                drop_queue(s, s.agenda.queues[index])
+        if s.restless.head.size > admitted:
+            _drop_undue(s, has_room)
+
+
+@kernel
+def _drop_undue(s: Volcano, has_room: bool) -> None:
+    for index in range(s.agenda.head.queues - 1, -1, -1):
+        if not _is_due(s, s.agenda.queues[index], has_room):
+            drop_queue_at(s, index)
 
 
 @kernel

@@ -114,7 +114,7 @@ def _is_hopeless_alone(s: Volcano, job: Job, pod: Pod) -> bool:
     role = s.roles[pod.role]
     counts_alike = s.switches.pods_scalar == Is.NO or s.switches.undo == Is.CLEAN
     return s.switches.needs_victim == Is.YES or (
-        counts_alike and not role.is_best_effort and best_node(s, role) == NONE
+        counts_alike and not role.is_best_effort and best_node(s, role.shape) == NONE
     )
 
 

@@ -51,6 +51,7 @@ def book_request(s: Volcano, job: Job, sign: int) -> None:
     queue, whole = job.queue, s.whole_request[job.row]
     s.queues[queue].is_changed = s.cycle.has_stale_deserved = True
     while queue != NONE:
+        s.queues[queue].has_new_request = True
         for resource in range(len(whole)):
             s.accounts.request[queue][resource] += sign * whole[resource]
         queue = s.queues[queue].parent

@@ -48,7 +48,7 @@ def refile(s: Volcano, job: Job) -> None:
             _join_lane(s, job)
         else:
             _link(s, job)
-            s.queues[job.queue].loners += file == File.PENDING
+            _count_loner(s, job, 1)
 
 
 @kernel
@@ -57,8 +57,15 @@ def unfile(s: Volcano, job: Job) -> None:
         _leave_lane(s, job)
     elif job.file != NONE:
         _unlink(s, job)
-        s.queues[job.queue].loners -= job.file == File.PENDING
+        _count_loner(s, job, -1)
     job.file, job.is_in_lane = NONE, False
+
+
+@kernel
+def _count_loner(s: Volcano, job: Job, sign: int) -> None:
+    if job.file == File.PENDING:
+        s.queues[job.queue].loners += sign
+        s.cycle.loners += sign
 
 
 @kernel
@@ -119,7 +126,7 @@ def _priority_orders_jobs(s: Volcano) -> bool:
 def _link(s: Volcano, job: Job) -> None:
     job.previous, job.next = NONE, s.files.first[job.file][job.queue]
     if job.file == File.WANTING:
-        s.queues[job.queue].spent_as_of = NONE
+        s.queues[job.queue].spent_as_of = s.cycle.spent_as_of = NONE
     if job.next != NONE:
         s.jobs[job.next].previous = job.row
     s.files.first[job.file][job.queue] = job.row

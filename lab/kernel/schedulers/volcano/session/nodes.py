@@ -1,5 +1,6 @@
 """Room on nodes. Idle is what the engine has free; the future adds what is releasing, less what is pipelined."""
 
+from lab.kernel.engine.tournament import note_node
 from lab.kernel.inputs import CPU, DEVICE, GPU, MEMORY
 from lab.kernel.jit import NONE, Table, kernel
 from lab.kernel.placement.devices import count_fitting, is_sharing, study_devices, tightest_device
@@ -7,6 +8,14 @@ from lab.kernel.schedulers.volcano.session.amounts import is_scalar
 from lab.kernel.schedulers.volcano.state import Pod, Status, Volcano
 
 DEFAULT_CPU, DEFAULT_MEMORY = 100, 200 * 2**20
+
+
+@kernel
+def note_sharing(s: Volcano) -> None:
+    inputs, trace = s.sim.inputs, s.sim.inputs.traces[s.sim.clock.trace]
+    s.cycle.has_sharing = False
+    for lane in range(trace.first_lane, trace.first_lane + trace.lanes):
+        s.cycle.has_sharing |= is_sharing(inputs.requests[inputs.lanes[lane].shape][GPU])
 
 
 @kernel
@@ -102,13 +111,4 @@ def _count(s: Volcano, pod: Pod, sign: int) -> None:
         node.gpu += sign * request[GPU]
         node.padded_cpu += sign * padded(request, CPU)
         node.padded_memory += sign * padded(request, MEMORY)
-        note_change(s, pod.seen_on)
-
-
-@kernel
-def note_change(s: Volcano, node: int) -> None:
-    """For `ranking.py`."""
-    head = s.ranking.head
-    if node != head.last_node:
-        s.ranking.changed[head.changes & (head.leaves - 1)] = head.last_node = node
-        head.changes += 1
+        note_node(s.sim.tournament, pod.seen_on)

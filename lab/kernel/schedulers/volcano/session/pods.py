@@ -1,8 +1,8 @@
 """A pod's status, and all that is counted by it."""
 
+from lab.kernel.engine.tournament import note_node
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.schedulers.volcano.session.accounts import charge
-from lab.kernel.schedulers.volcano.session.nodes import note_change
 from lab.kernel.schedulers.volcano.state import Pod, Status, Volcano
 
 
@@ -45,7 +45,7 @@ def _count_motion(s: Volcano, pod: Pod, sign: int, gain: int) -> None:
     request, coming = s.sim.requests[pod.shape], s.coming[pod.node]
     for resource in range(len(request)):
         coming[resource] += gain * request[resource]
-    note_change(s, pod.node)
+    note_node(s.sim.tournament, pod.node)
 
 
 @kernel
@@ -57,11 +57,11 @@ def _change_node(s: Volcano, pod: Pod, node: int) -> None:
             s.pods[pod.previous_on_node].next_on_node = pod.next_on_node
         if pod.next_on_node != NONE:
             s.pods[pod.next_on_node].previous_on_node = pod.previous_on_node
-        note_change(s, pod.node)
+        note_node(s.sim.tournament, pod.node)
     pod.node = node
     if node != NONE:
         pod.previous_on_node, pod.next_on_node = NONE, s.nodes[node].first_pod
         if pod.next_on_node != NONE:
             s.pods[pod.next_on_node].previous_on_node = pod.row
         s.nodes[node].first_pod = pod.row
-        note_change(s, node)
+        note_node(s.sim.tournament, node)

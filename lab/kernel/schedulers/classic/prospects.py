@@ -1,0 +1,148 @@
+"""A shortcut for srtf: tells which waiting jobs may find a seat, and lifts no job to see.
+
+A running job that is ahead of a waiting one stays ahead. So a job that found no room on the nodes in one pass, with all
+later jobs lifted, can find it in the next only with a pod on a *loosened* node: one that some job has left since. That
+says nothing of new jobs, of gangs of unlike pods, or once a quota has refused anything.
+"""
+
+from lab.kernel.engine.heap import precedes
+from lab.kernel.inputs import GPU
+from lab.kernel.jit import NEVER, NONE, kernel
+from lab.kernel.placement.gang import fits
+from lab.kernel.schedulers.classic.lifting import as_waiting
+from lab.kernel.schedulers.classic.state import Classic, Discipline
+from lab.kernel.schedulers.common.backlog import Backlog, begin_search, candidate, lane_of, next_lane_where
+
+MOST_NEWCOMERS = 8
+MOST_JOBS_A_NODE = 32  # on average; with more, a walk over a node's jobs costs more than lifting them
+
+
+@kernel
+def open_prospects(s: Classic) -> None:
+    """When a pass begins."""
+    sim, known = s.sim, s.seating.prospects
+    known.hold &= sim.clock.next_job - s.last_pass.next_job <= MOST_NEWCOMERS
+    known.hold &= s.seating.running.head.size <= MOST_JOBS_A_NODE * sim.clock.nodes
+    known.quota_refusals = sim.clock.quota_refusals
+
+
+@kernel
+def close_prospects(s: Classic) -> None:
+    """When all turns are over: each job that still waits has been found to have no room."""
+    sim, known = s.sim, s.seating.prospects
+    applies = s.rules.discipline == Discipline.SRTF and len(sim.inputs.tasks) == len(sim.inputs.jobs)
+    known.hold = applies and sim.settings.shortcuts and known.quota_refusals == sim.clock.quota_refusals
+    known.loosened = 0
+
+
+@kernel
+def loosen(s: Classic, holding: int) -> None:
+    """The nodes of a list of holdings."""
+    known, loosened = s.seating.prospects, s.seating.loosened
+    while holding != NONE and known.hold:
+        if known.loosened == len(loosened):
+            known.hold = False
+        elif known.loosened == 0 or loosened[known.loosened - 1] != s.sim.holdings[holding].node:
+            loosened[known.loosened] = s.sim.holdings[holding].node
+            known.loosened += 1
+        holding = s.sim.holdings[holding].next
+
+
+@kernel
+def next_prospect(s: Classic) -> int:
+    """The next waiting job that may find a seat. No job is lifted."""
+    backlog, best = s.by_lane, _next_newcomer(s)
+    begin_search(backlog)
+    lane = next_lane_where(backlog, best, s, _is_promising)
+    while lane != NONE:
+        job = candidate(backlog, lane, NEVER, best)
+        if job != NONE and s.lane_memos[lane].unseated_at != s.counters.seatings:
+            best = job if _may_gain(s, backlog.search.leaves + lane, s.keys[job], job) else best
+        lane = next_lane_where(backlog, best, s, _is_promising)
+    return best
+
+
+@kernel
+def _next_newcomer(s: Classic) -> int:
+    search, best = s.by_lane.search, NONE
+    for job in range(s.last_pass.next_job, s.sim.clock.next_job):
+        is_due = s.by_lane.lanes.entries[job].present and precedes(
+            search.after_key, search.after_item, s.keys[job], job
+        )
+        if is_due and (best == NONE or precedes(s.keys[job], job, s.keys[best], best)):
+            best = job if _newcomer_may_fit(s, job) else best
+    return best
+
+
+@kernel
+def _newcomer_may_fit(s: Classic, job: int) -> bool:
+    """A displaced job whose turn comes earlier may give up room, but then the search begins again."""
+    bound = s.bounds[s.by_lane.search.leaves + lane_of(s.sim, s.sim.inputs.jobs[job].lane)]
+    return fits(s.placer, s.sim.cluster, job) or _may_fit(s, bound.shape, bound.pods, s.keys[job], job)
+
+
+@kernel
+def _is_promising(s: Classic, backlog: Backlog, branch: int) -> bool:
+    first, search = backlog.tree[branch], backlog.search
+    if precedes(first.key, first.item, search.after_key, search.after_item):
+        return _may_gain(s, branch, search.after_key, search.after_item)
+    return _may_gain(s, branch, first.key, first.item)
+
+
+@kernel
+def _may_gain(s: Classic, branch: int, key: int, job: int) -> bool:
+    """Whether the branch's bound fits with the jobs after (key, job) lifted, and with a pod on a loosened node."""
+    bound = s.bounds[branch]
+    for index in range(s.seating.prospects.loosened):
+        if _places_on(s, s.seating.loosened[index], bound.shape, key, job) > 0:
+            return bound.pods <= 1 or _may_fit(s, bound.shape, bound.pods, key, job)
+    return False
+
+
+@kernel
+def _may_fit(s: Classic, shape: int, pods: int, key: int, job: int) -> bool:
+    for node in range(s.sim.clock.nodes):
+        if _may_spare_gpus(s, node, s.sim.requests[shape][GPU], key, job):
+            pods -= _places_on(s, node, shape, key, job)
+            if pods <= 0:
+                return True
+    return False
+
+
+@kernel
+def _may_spare_gpus(s: Classic, node: int, asked: int, key: int, job: int) -> bool:
+    """Quick, since for a large pod one job that stays is enough to say no."""
+    sim, index = s.sim, s.sim.node_holdings[node]
+    left = sim.inputs.capacity[sim.inputs.traces[sim.clock.trace].first_node + node][GPU]
+    while index != NONE and left >= asked:
+        holding, task = sim.holdings[index], sim.inputs.tasks[sim.holdings[index].task]
+        if s.seating.running.position[task.job] != 0 and not _is_behind(s, task.job, key, job):
+            left -= holding.pods * sim.requests[task.shape][GPU]
+        index = holding.next_on_node
+    return left >= asked or asked == 0
+
+
+@kernel
+def _places_on(s: Classic, node: int, shape: int, key: int, job: int) -> int:
+    """At most so many pods fit the node with the jobs after (key, job) lifted."""
+    sim, room, index = s.sim, s.seating.room, s.sim.node_holdings[node]
+    for resource in range(len(room)):
+        room[resource] = sim.cluster.free[node][resource]
+    while index != NONE:
+        holding, task = sim.holdings[index], sim.inputs.tasks[sim.holdings[index].task]
+        if s.seating.running.position[task.job] != 0 and _is_behind(s, task.job, key, job):
+            for resource in range(len(room)):
+                room[resource] += holding.pods * sim.requests[task.shape][resource]
+        index = holding.next_on_node
+    request, places = sim.requests[shape], NEVER
+    for resource in range(len(room)):
+        if request[resource] > max(room[resource], 0):
+            return 0
+    for resource in range(len(room)):
+        places = min(places, room[resource] // request[resource]) if request[resource] > 0 else places
+    return places
+
+
+@kernel
+def _is_behind(s: Classic, running: int, key: int, job: int) -> bool:
+    return precedes(key, job, as_waiting(s, s.keys[running]), running)

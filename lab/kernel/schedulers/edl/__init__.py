@@ -1,0 +1,1 @@
+"""PaddlePaddle's elastic autoscaler, over plain Kubernetes. Start with `loop.py` and `cycle.py`."""

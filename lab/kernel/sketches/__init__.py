@@ -1,0 +1,1 @@
+"""The fuzzer's small traces: drawn at random, mended into what a scheduler accepts, and packed as its inputs."""

@@ -1,0 +1,136 @@
+"""What `lab explain` returns. Times are seconds; amounts are cores, GPUs and bytes."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import polars as pl
+
+from lab.model.display import Displayed, View
+
+
+@dataclass(frozen=True)
+class Holder:
+    job: str
+    queue: str
+    amount: float
+
+
+@dataclass(frozen=True)
+class Ground:
+    """One reason: a rule that said no, or for a queue one step of the arithmetic."""
+
+    stage: str
+    rule: str
+    """Under Volcano the plugin, where one decided; otherwise the same as `reason`."""
+    reason: str
+    """The test that failed, in the words of the event log."""
+    resource: str | None
+    queue: str | None
+    message: str
+    job: str | None = None
+    """Whom it is about: the job itself, or one that it waits behind."""
+    other: str | None = None
+    flavor: str | None = None
+    asked: float | None = None
+    available: float | None = None
+    holders: tuple[Holder, ...] = ()
+    """The largest of those that hold what it needs."""
+    held_by: int = 0
+    """How many jobs do, in all."""
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A time in which the job's state, and the rules that hold it, stay the same. Figures are as it begins."""
+
+    start: float
+    end: float | None
+    state: str
+    rules: tuple[str, ...]
+    reasons: tuple[Ground, ...]
+
+
+@dataclass(frozen=True)
+class Happening:
+    time: float
+    kind: str
+    pods: int | None
+    reason: str | None
+    for_job: str | None
+    message: str
+
+
+@dataclass(frozen=True)
+class Remedy:
+    set: tuple[str, ...]
+    start: float
+    message: str
+
+
+@dataclass(frozen=True)
+class Explanation(Displayed):
+    job: str | None
+    """None if it is about a queue."""
+    queue: str
+    policy: str
+    at: float
+    state: str
+    message: str
+    grounds: tuple[Ground, ...]
+    start: float | None = None
+    """The job's first, which may be after `at`."""
+    stretches: tuple[Stretch, ...] = ()
+    happenings: tuple[Happening, ...] = ()
+    mends: tuple[Remedy, ...] = ()
+    replays: int = 0
+    """In the search for remedies."""
+    warnings: tuple[str, ...] = ()
+    clock_start: str | None = None
+    """Time 0 in UTC, if the input has timestamps."""
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """What `--format json` prints."""
+        names = {"grounds": "reasons", "mends": "remedies", "stretches": "timeline", "happenings": "events"}
+        return {names.get(key, key): _plain(value) for key, value in asdict(self).items()}
+
+    def _view(self) -> View:
+        lines = [*(each.message for each in self.grounds), *(each.message for each in self.mends)]
+        return View(self.message, [self.timeline.select("start", "end", "state")], lines, self.warnings)
+
+    @property
+    def reasons(self) -> pl.DataFrame:
+        return _frame(self.grounds, _GROUND)
+
+    @property
+    def remedies(self) -> pl.DataFrame:
+        return _frame(self.mends, {"set": pl.List(pl.String), "start": float, "message": str})
+
+    @property
+    def timeline(self) -> pl.DataFrame:
+        lists = {"rules": pl.List(pl.String), "reasons": pl.List(pl.Struct(_GROUND))}
+        return _frame(self.stretches, {"start": float, "end": float, "state": str, **lists})
+
+    @property
+    def events(self) -> pl.DataFrame:
+        texts = dict.fromkeys(("reason", "for_job", "message"), str)
+        return _frame(self.happenings, {"time": float, "kind": str, "pods": int, **texts})
+
+
+_GROUND: dict[str, Any] = {
+    **dict.fromkeys(("stage", "rule", "reason", "resource", "queue", "message", "job", "other", "flavor"), pl.String),
+    **dict.fromkeys(("asked", "available"), pl.Float64),
+    "holders": pl.List(pl.Struct({"job": pl.String, "queue": pl.String, "amount": pl.Float64})),
+    "held_by": pl.Int64,
+}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    return [_plain(each) for each in value] if isinstance(value, tuple) else value
+
+
+def _frame(rows: Sequence[Any], schema: dict[str, Any]) -> pl.DataFrame:
+    return pl.DataFrame([_plain(asdict(row)) for row in rows], schema)

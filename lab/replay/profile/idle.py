@@ -1,0 +1,143 @@
+"""Why GPUs stood idle. At evenly spaced instants, the idle ones are shared out among the jobs that wait for some."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from lab.model.comparison import IDLE_CAUSES
+from lab.model.trace import RESOURCE, amount
+from lab.model.units import CPU, GPU, HOUR, MEMORY, MILLI
+from lab.replay.pack import Array
+from lab.replay.profile.course import Course
+
+INSTANTS = 400
+_MOST_CELLS = 500_000  # kinds of waiting job times nodes, at one instant
+_RESOURCES = [RESOURCE + each for each in (GPU, CPU, MEMORY)]
+
+
+@dataclass(frozen=True)
+class _Kinds:
+    """Jobs that ask alike. A job of several tasks is taken for pods of its largest."""
+
+    queue: Array
+    pod: Array
+    """By resource."""
+    gang: Array
+    """The GPUs that it needs to start."""
+    models: Array
+    """A row of `allowed`."""
+    allowed: Array
+    """By node."""
+
+
+def idle_gpu_hours(course: Course, since: int, keeps_guarantees: bool) -> dict[str, float]:
+    idle = dict.fromkeys(IDLE_CAUSES, 0.0)
+    if not course.nodes["gpu"].sum() or since >= course.ended:
+        return idle
+    instants = since + (np.arange(INSTANTS) + 0.5) / INSTANTS * (course.ended - since)
+    kinds, waits = _kinds(course)
+    asked = course.trace.jobs.select(_RESOURCES)[course.moves["row"]].select(pl.all() * course.moves["pods"])
+    offered = course.trace.nodes.select(_RESOURCES)[course.nodes["node"]].select(pl.all() * course.nodes["sign"])
+    nodes, placed = course.trace.nodes.height, course.moves.select("time", key="node").hstack(asked)
+    states = zip(
+        _levels(course.nodes.select("time", key="node").hstack(offered), nodes, instants),
+        _levels(placed, nodes, instants),
+        _levels(
+            placed.select("time", course.moves["queue"].alias("key"), _RESOURCES[0]), len(course.queue_names), instants
+        ),
+        _levels(waits, len(kinds.gang), instants),
+        _quotas(course, instants),
+        strict=True,
+    )
+    for up, taken, used, waiting, quotas in states:
+        free = (up - taken).clip(0)
+        room = _room(quotas, used[:, 0], int(free[:, 0].sum()) if keeps_guarantees else None)
+        for cause, gpus in _shared_out(kinds, waiting[:, 0], free, room):
+            idle[cause] += gpus / MILLI * (course.ended - since) / INSTANTS / HOUR
+    return idle
+
+
+def _kinds(course: Course) -> tuple[_Kinds, pl.DataFrame]:
+    """With the steps in the number of each that wait."""
+    tasks, keys = course.trace.jobs.lazy().filter(amount(GPU) > 0, trace=course.number), ["queue", "gpu_models"]
+    gang = amount(GPU) * pl.col("min_replicas")
+    if course.trace.jobs.height > course.trace.jobs.select(pl.col("ordinal").max() + 1).item():
+        least = (amount(GPU) * pl.col("task_min_replicas")).sum().over("ordinal")
+        tasks = tasks.with_columns(least=least).sort(amount(GPU), descending=True, maintain_order=True)
+        tasks, gang = tasks.unique("ordinal", keep="first"), pl.min_horizontal(gang, "least")
+    jobs = tasks.select("ordinal", *keys, *_RESOURCES, gang=pl.max_horizontal(gang, amount(GPU))).collect()
+    kinds = jobs.drop("ordinal").unique().sort(pl.all()).with_row_index("key")
+    jobs = jobs.join(kinds, jobs.columns[1:], nulls_equal=True).select("ordinal", "key")
+    models, lists = course.trace.nodes["gpu_model"], kinds["gpu_models"].fill_null("")
+    distinct = lists.unique().sort()
+    allowed = [models.is_in(each.split("|")).fill_null(False) | (not each) for each in distinct]
+    arrays = (kinds["queue"], kinds.select(_RESOURCES), kinds["gang"], distinct.search_sorted(lists))
+    queue, pod, need, rows = (each.to_numpy() for each in arrays)
+    found = _Kinds(queue, pod, need, rows, np.array([each.to_numpy() for each in allowed], bool))
+    return found, course.waiting.join(jobs, "ordinal").select("time", "key", pl.col("step").cast(pl.Int64))
+
+
+def _levels(steps: pl.DataFrame, keys: int, instants: Array) -> Iterator[Array]:
+    """At each instant, the sums so far by `key`, of the columns after it."""
+    instant = np.searchsorted(instants, steps["time"].to_numpy())
+    sums = steps.with_columns(time=instant).group_by("time", "key").sum().sort("time").to_numpy().astype(np.int64)
+    level = np.zeros((keys, steps.width - 2), np.int64)
+    for rows in np.split(sums, np.searchsorted(sums[:, 0], np.arange(1, len(instants) + 1)))[: len(instants)]:
+        level[rows[:, 1]] += rows[:, 2:]
+        yield level
+
+
+def _quotas(course: Course, instants: Array) -> Iterator[Array]:
+    """By queue: its parent or -1, its capability, and its guarantee."""
+    capability, guarantee = pl.col(f"capability:{GPU}").fill_null(2**62), pl.col(f"guarantee:{GPU}").fill_null(0)
+    states = course.queues.select("number", pl.col("parent").fill_null(-1), capability, guarantee).to_numpy()
+    quotas, first = np.zeros((len(course.queue_names), 3), np.int64), 0
+    for end in np.searchsorted(course.queues["at"].to_numpy(), instants, "right"):
+        quotas[states[first:end, 0]], first = states[first:end, 1:], end
+        yield quotas
+
+
+def _room(quotas: Array, used: Array, idle: int | None) -> Array:
+    """What each queue may still take. With `idle`, it leaves the guarantees of the other leaves alone."""
+    parents, capability, guarantee = quotas.T
+    own, below, pairs = np.arange(len(used)), used.copy(), []
+    above = parents
+    while (has_one := above >= 0).any():
+        own, above = own[has_one], above[has_one]
+        np.add.at(below, above, used[own])
+        pairs.append((own, above))
+        above = parents[above]
+    room: Array = capability - below
+    for own, above in pairs:
+        room[own] = np.minimum(room[own], (capability - below)[above])
+    kept = (guarantee - used).clip(0) * ~np.isin(np.arange(len(used)), parents)
+    others = kept.sum() - kept
+    return room if idle is None else np.where(others > 0, np.minimum(room, idle - others), room)
+
+
+def _shared_out(kinds: _Kinds, waiting: Array, free: Array, room: Array) -> Iterator[tuple[str, float]]:
+    """First to the jobs that could use them at once, then to those that could but for a quota, then to the rest."""
+    left, nodes = float(free[:, 0].sum()), np.flatnonzero(free[:, 0])
+    which = np.flatnonzero(waiting > 0)
+    if left and len(which):
+        which = which[np.argsort(-waiting[which] * kinds.gang[which], kind="stable")[: _MOST_CELLS // len(nodes) + 1]]
+        pod, gang, queue = kinds.pod[which], kinds.gang[which], kinds.queue[which]
+        pods = np.where(pod[:, None] > 0, free[nodes] // pod[:, None].clip(1), 2**40).min(axis=2)
+        seats = (pods * kinds.allowed[kinds.models[which]][:, nodes]).sum(axis=1) * pod[:, 0] // gang
+        asked, fitting = waiting[which] * gang, np.minimum(waiting[which], seats) * gang
+        may = gang <= room[queue]
+        by_queue = np.minimum(np.bincount(queue, fitting * may, len(room)), room.clip(0))
+        ready = min(by_queue.sum(), (seats * gang * may).max())
+        claims = [
+            ("order", ready),
+            ("quota", min(fitting.sum() - by_queue.sum(), (seats * gang).max() - ready)),
+            ("fragmentation", (asked - fitting)[may & (gang + fitting <= left)].sum()),
+            ("gang", (asked - fitting)[may & (gang + fitting > left)].sum()),
+            ("quota", (asked - fitting)[~may].sum()),
+        ]
+        for cause, gpus in claims:
+            yield cause, min(float(gpus), left)
+            left -= min(float(gpus), left)
+    yield "no_demand", left

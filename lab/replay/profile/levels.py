@@ -1,0 +1,47 @@
+"""GPUs in use and jobs that wait, as exact means over equal steps of a run."""
+
+import numpy as np
+import polars as pl
+
+from lab.model.units import GPU, MILLI
+from lab.replay.pack import Array
+from lab.replay.profile.course import Course
+
+STEPS = 1200
+MOST_QUEUES = 200
+
+_GPUS = (pl.col("gpu") * pl.col("pods") / MILLI).alias("step")
+
+
+def cluster_levels(course: Course) -> pl.DataFrame:
+    steps = {
+        "available": course.nodes.select("time", step=pl.col("gpu") * pl.col("sign") / MILLI),
+        "used": course.moves.select("time", _GPUS),
+        "waiting": course.waiting,
+    }
+    return pl.DataFrame({name: _means(course, each) for name, each in steps.items()})
+
+
+def queue_levels(course: Course) -> dict[str, pl.DataFrame]:
+    """Of the queues that have jobs with GPUs."""
+    asking = course.trace.jobs.lazy().filter(pl.col(f"resource:{GPU}") > 0, trace=course.number).group_by("queue").len()
+    busiest = asking.sort("len", "queue", descending=[True, False]).head(MOST_QUEUES).collect()["queue"]
+    moves = course.moves.select("queue", "time", _GPUS).partition_by("queue", as_dict=True)
+    middles = course.began + (np.arange(STEPS) + 0.5) / STEPS * (course.ended - course.began)
+    levels = {}
+    for queue in busiest:
+        states = course.queues.filter(number=queue)
+        quotas = states.select(**{name: pl.col(f"{name}:{GPU}") / MILLI for name in ("deserved", "capability")})
+        used = _means(course, moves[queue,]) if (queue,) in moves else np.zeros(STEPS)
+        in_force = np.searchsorted(states["at"].to_numpy(), middles, "right") - 1
+        levels[course.queue_names[queue]] = quotas[in_force].with_columns(used=used)
+    return levels
+
+
+def _means(course: Course, steps: pl.DataFrame) -> Array:
+    """A step counts in full in every later stretch, and in its own for the part that follows it."""
+    places = ((steps["time"].to_numpy() - course.began) / max(course.ended - course.began, 1) * STEPS).clip(0, STEPS)
+    sizes, stretches = steps["step"].to_numpy().astype(np.float64), places.astype(np.int64)
+    whole = np.bincount(stretches, sizes, STEPS + 1).cumsum()
+    means: Array = (whole - np.bincount(stretches, sizes * (places - stretches), STEPS + 1))[:STEPS].clip(0)
+    return means

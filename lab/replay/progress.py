@@ -1,0 +1,23 @@
+"""How a long run tells of its progress."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+
+class Watcher:
+    """Hears how a run goes, from any thread."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another machine gets one that is deaf."""
+        return Watcher, ()
+
+    def expect(self, rows: int) -> None:
+        """Once, with the rows of jobs to come."""
+
+    def advance(self, rows: float) -> None:
+        """So many more are done."""
+
+    @contextmanager
+    def compiling(self) -> Iterator[None]:
+        yield

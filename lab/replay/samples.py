@@ -1,0 +1,94 @@
+"""A batch's figures job by job, group by group and trace by trace: what two variants are compared on."""
+
+import polars as pl
+
+from lab.kernel.audit.state import Fate
+from lab.model.trace import RESOURCE, amount
+from lab.model.units import GPU, HOUR, MILLI, MINUTE, SECOND
+from lab.replay.driver import Replayed
+from lab.replay.metrics import PERCENTILES
+
+SIZES = {
+    "no GPU": 0,
+    "part of a GPU": MILLI - 1,
+    "1 GPU": MILLI,
+    "2-4 GPUs": 4 * MILLI,
+    "5-8 GPUs": 8 * MILLI,
+    "9-32 GPUs": 32 * MILLI,
+    "over 32 GPUs": 2**63 - 1,
+}
+"""Each with the most that its jobs ask for, over all their pods."""
+
+IS_REJECTED = pl.col("fate") == int(Fate.REJECTED)
+IS_UNSERVED = pl.col("start").is_null()
+
+
+def job_facts(replayed: Replayed) -> pl.DataFrame:
+    """A row for each job, in the order of the input. Its `size` is there if the requests are."""
+    jobs, tasks = replayed.outcomes, replayed.trace.jobs
+    jobs = jobs.select("trace", "job", "submit", "start", "wait", "preemptions", "fate", "reason").with_columns(
+        queue=replayed.trace.queues["name"].cast(pl.Categorical).gather(jobs["queue"])
+    )
+    if RESOURCE + GPU not in tasks.columns:
+        return jobs
+    asked = tasks.select("trace", "job", gpus=amount(GPU) * pl.col("replicas"))
+    if tasks.height != jobs.height:  # jobs of several tasks, or a warm-up
+        asked = jobs.join(asked.group_by("trace", "job").sum(), ["trace", "job"], "left", maintain_order="left")
+    sizes = pl.Series(list(SIZES), dtype=pl.Enum(list(SIZES)))
+    return jobs.with_columns(size=sizes.gather(pl.Series(list(SIZES.values())).search_sorted(asked["gpus"])))
+
+
+def _waits() -> list[pl.Expr]:
+    wait = pl.col("wait")
+    ranks = ((wait.quantile(rank / 100, "linear") / SECOND).alias(f"wait_p{rank}") for rank in PERCENTILES)
+    return [
+        (wait.cast(pl.Int128).sum().cast(pl.Float64) / wait.count() / SECOND).fill_nan(None).alias("wait_mean"),
+        *ranks,
+    ]
+
+
+def by_group(jobs: pl.DataFrame, *keys: str) -> pl.DataFrame:
+    """By queue and by size, as `by` and `name` say. `unserved` counts the jobs that never ran."""
+    figures = [pl.len().alias("jobs"), IS_UNSERVED.sum().alias("unserved"), *_waits()]
+    groups = (
+        jobs.lazy().group_by(*keys, name=by).agg(figures).sort(*keys, "name").with_columns(by=pl.lit(by))
+        for by in ("queue", "size")
+    )
+    return pl.concat(
+        each.cast({"name": pl.String, "jobs": pl.Int64, "unserved": pl.Int64}) for each in groups
+    ).collect()
+
+
+def by_trace(replayed: Replayed) -> pl.DataFrame:
+    """Each metric of a summary, for each trace. A summary of each would take a millisecond a trace."""
+    jct = pl.when(pl.col("fate") == int(Fate.FINISHED)).then(pl.col("end") - pl.col("submit"))
+    slowdown = (jct / pl.col("duration").clip(MINUTE)).clip(1).mean().alias("slowdown_mean")
+    jobs, mean = replayed.outcomes.lazy(), pl.col("slowdown_mean")
+    figures = jobs.group_by("trace").agg(
+        *_waits(),
+        slowdown,
+        jct_mean=jct.mean() / SECOND,
+        preemptions=pl.col("preemptions").cast(pl.Int64).sum(),
+        never_started=(IS_UNSERVED & ~IS_REJECTED).sum(),
+        rejected=IS_REJECTED.sum(),
+    )
+    queues = jobs.group_by("trace", "queue").agg(slowdown).sort("trace", "queue").group_by("trace")
+    fairness = queues.agg(fairness=mean.sum() ** 2 / (mean.count() * (mean**2).sum()))
+    held = replayed.queue_tallies.with_columns(replayed.trace.queues["trace"]).lazy().group_by("trace")
+    whole = figures.join(fairness, "trace").join(held.agg(pl.col("held", "lost").sum()), "trace")
+    has_gpus = pl.col("available") > 0
+    return (
+        whole.join(replayed.trace_tallies.lazy(), "trace")
+        .select(
+            *figures.collect_schema(),
+            "fairness",
+            makespan=pl.col("makespan") / SECOND,
+            gpu_hours=pl.col("held") / (MILLI * HOUR),
+            lost_gpu_hours=pl.col("lost") / (MILLI * HOUR),
+            gpu_utilization=pl.when(has_gpus).then(pl.col("held") / pl.col("available")),
+            gpu_fragmentation=pl.when(has_gpus).then((pl.col("fragmented") / pl.col("free")).fill_nan(0)),
+        )
+        .with_columns(pl.exclude("trace").cast(pl.Float64).fill_nan(None))
+        .sort("trace")
+        .collect()
+    )

@@ -1,0 +1,115 @@
+"""Runs a batch of sketches under a policy, with no tables between: all that comes back is a number for each."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from lab.kernel.audit.efficiency.setup import Brief
+from lab.kernel.audit.setup import audit_slice, new_audit
+from lab.kernel.engine.setup import Tuning
+from lab.kernel.events import Kind, Log
+from lab.kernel.inputs import CPU, GPU, Inputs
+from lab.kernel.jit import NEVER
+from lab.kernel.placement.setup import PlacementChoice
+from lab.kernel.sketches.setup import SKETCHER, Array, Genes, Stage, genes_of, new_sketcher, packed_inputs
+from lab.model import units
+from lab.model.policy import Policy
+from lab.model.trace import RESOURCE
+from lab.replay.checks import allowances
+from lab.replay.hooks import stepper
+from lab.replay.pack import Packed, placement_of, target_classes
+from lab.replay.schedulers import SCHEDULERS
+from lab.replay.violations import WORDS
+
+_ODD = np.array([0x9E37_79B9_7F4A_7C15, 0xC2B2_AE3D_27D4_EB4F, 0xD6E8_FEB8_6659_FD93], np.uint64)
+
+
+def findings_of(*invariants: str) -> int:
+    """A bit for each way to break them."""
+    return sum(1 << finding for name in invariants for finding in WORDS[name])
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """Which kernels run compiled."""
+
+    scheduler: bool = True
+    others: bool = True
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One policy, ready for sketches. These are given by their numbers, or by their genes."""
+
+    policy: Policy
+    stage: Stage
+    placement: PlacementChoice
+    resources: list[str]
+    seed: int
+    compiled: Compiled
+
+    def genes(self, sketches: Array) -> Genes:
+        """As they are drawn, or mended."""
+        sketcher = new_sketcher(self.stage, sketches, self.seed, keeps=True)
+        SKETCHER(sketcher, self.compiled.others)
+        return genes_of(sketcher)
+
+    def findings(self, sketches: Array, invariants: Collection[str]) -> Array:
+        """For each, a bit for each way in which it breaks one of these."""
+        packed, found = self.pack(sketches), np.zeros(len(sketches), np.int64)
+        scheduler, audit = SCHEDULERS[self.policy.scheduler], None
+        brief = Brief(
+            allowances(packed.inputs, invariants, True), scheduler.by_weight(self.policy), True, scheduler.admits
+        )
+        for log, _ in self.slices(packed):
+            audit = audit or new_audit(packed.inputs, log, brief)
+            for violations in audit_slice(audit, self.compiled.others):
+                np.bitwise_or.at(found, violations["trace"], np.int64(1) << violations["finding"].astype(np.int64))
+        return found & findings_of(*invariants)
+
+    def decisions(self, sketches: Array) -> Array:
+        """For each, a digest of how many pods each job runs when each instant ends. Compare it within one batch."""
+        packed, digests = self.pack(sketches), np.zeros(len(sketches), np.uint64)
+        for log, first_trace in self.slices(packed):
+            events = log.arrays["events"][: log.record("size")["events"]]
+            kinds = events["kind"]
+            pods = events["pods"] * ((kinds == Kind.START).astype(np.int64) - (kinds == Kind.STOP))
+            mixed = events["time"].astype(np.uint64) * _ODD[0] + (events["job"] + 1).astype(np.uint64) * _ODD[1]
+            mixed = (mixed ^ mixed >> np.uint64(32)) * _ODD[2]
+            traces = np.minimum(first_trace + np.cumsum(kinds == Kind.END_OF_TRACE), len(digests) - 1)
+            np.add.at(digests, traces, (mixed ^ mixed >> np.uint64(29)) * pods.astype(np.uint64))
+        return digests
+
+    def pack(self, sketches: Array) -> Packed:
+        sketcher = new_sketcher(self.stage, sketches, self.seed, keeps=False)
+        SKETCHER(sketcher, self.compiled.others)
+        inputs = packed_inputs(self.stage, sketcher)
+        if self.policy.placement != "fgd":
+            return Packed(inputs, self.placement, self.resources)
+        classes = target_classes(_pods(inputs), self.policy).with_columns(constraint=0)
+        return Packed(
+            inputs, placement_of(pl.int_range(len(sketches), eager=True), self.policy, 0, classes), self.resources
+        )
+
+    def slices(self, packed: Packed) -> Iterator[tuple[Log, int]]:
+        """Each with the trace in which it begins."""
+        scheduler = SCHEDULERS[self.policy.scheduler]
+        state = scheduler.new_state(packed, self.policy, Tuning(slice_size=2**14))
+        step = stepper(scheduler.entry, state, self.policy.code, None, self.compiled.scheduler)
+        log, clock = state.sim.log, state.sim.record("clock")
+        while clock["trace"] < len(packed.inputs.arrays["traces"]):
+            clock["steps_left"], first_trace = NEVER, int(clock["trace"])
+            step()
+            yield log, first_trace
+            log.arrays["size"].fill(0)
+
+
+def _pods(inputs: Inputs) -> pl.DataFrame:
+    """As `Trace.jobs` has them, for the target of `fgd`."""
+    tasks, traces = inputs.arrays["tasks"], inputs.arrays["traces"]
+    requests = inputs.arrays["requests"][tasks["shape"]]
+    columns = {RESOURCE + units.CPU: requests[:, CPU], RESOURCE + units.GPU: requests[:, GPU]}
+    columns |= {"trace": np.searchsorted(traces["end_job"], tasks["job"], "right"), "replicas": tasks["replicas"]}
+    return pl.DataFrame(columns).with_columns(gpu_models=pl.lit(None, pl.String))
