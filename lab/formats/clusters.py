@@ -6,11 +6,17 @@ from pathlib import Path
 
 import polars as pl
 
+from lab.formats.detection import DOCUMENTS, TABLES, format_of, logs_in
+from lab.formats.documents import top_keys
 from lab.formats.draft import OBJECTS, QUEUES, Draft, PassedOver, PriorityClasses, Sheet, empty_sheet
+from lab.formats.frames import Frames
+from lab.formats.glimpse import Glimpse
 from lab.formats.kubernetes.folders import left_out, read_folder, refuse_scheduler_conf
 from lab.formats.kubernetes.schedulers import ImpliedPolicy, prevailing
-from lab.formats.scenarios import read_scenarios, scenarios_in
-from lab.formats.sources import SCENARIO_SUFFIXES, find, read_cluster_tables
+from lab.formats.reading import AS_IT_IS
+from lab.formats.scenarios import ScenarioEntry, read_scenarios, scenarios_in
+from lab.formats.sources import find, open_source
+from lab.formats.trace_folders import read_cluster_tables, tables_at
 from lab.model.errors import InputError
 from lab.model.kueue.table import CLUSTER_QUEUE, COHORT
 from lab.model.scenario import PolicyChoice, Scenario
@@ -72,10 +78,10 @@ class _Piece:
         return not (has_rows or has_manifests or any(each.traces for each in written.passed_over))
 
 
-def read_cluster(names: Sequence[str | Path]) -> Cluster:
+def read_cluster(names: Sequence[str | Path | Frames]) -> Cluster:
     pieces: list[_Piece] = []
     warnings: list[str] = []
-    for path in map(find, names):
+    for path in (each if isinstance(each, Frames) else find(each) for each in names):
         own = list(_pieces(path, warnings))
         if all(piece.is_empty for piece in own):
             raise InputError(
@@ -101,15 +107,45 @@ def read_cluster(names: Sequence[str | Path]) -> Cluster:
     )
 
 
-def _pieces(path: Path, warnings: list[str]) -> Iterator[_Piece]:
+def _pieces(path: Path | Frames, warnings: list[str]) -> Iterator[_Piece]:
+    if isinstance(path, Frames):
+        yield _Piece(*read_cluster_tables(path.as_cluster()))
+        return
     refuse_scheduler_conf(path)
-    if path.suffix.lower() in SCENARIO_SUFFIXES and not path.is_dir():
+    if path.is_dir():
+        format = TABLES if tables_at(path) or not logs_in(path, AS_IT_IS) else None
+    else:
+        format = format_of(Glimpse(path), AS_IT_IS, among_several=False)
+    if format == DOCUMENTS:
         yield _of_scenarios(*read_scenarios(path), path, [path], warnings)
         return
-    yield _Piece(*read_cluster_tables(path))
-    if path.is_dir() and (folder := read_folder(path)).documents:
-        warnings += map(left_out, folder.others)
+    if format != TABLES:
+        source = open_source(path)
+        yield _of_scenarios([Scenario(path.stem)], source.parts[0].read(), path, source.files, warnings)
+        return
+    yield _Piece(*read_cluster_tables(tables_at(path)))
+    if path.is_dir():
+        yield from _of_documents(path, warnings)
+
+
+def _of_documents(path: Path, warnings: list[str]) -> Iterator[_Piece]:
+    """A folder's manifests, and its scenarios that describe a cluster and nothing else."""
+    folder = read_folder(path)
+    scenarios = [file for file in folder.others if _is_cluster(file)]
+    if folder.documents or scenarios or not tables_at(path):
+        warnings += (left_out(file) for file in folder.others if file not in scenarios)
+    if folder.documents:
         yield _of_scenarios(*scenarios_in(folder.manifests, path, {}), path, list(folder.documents), warnings)
+    for file in scenarios:
+        yield _of_scenarios(*read_scenarios(file), file, [file], warnings)
+
+
+def _is_cluster(path: Path) -> bool:
+    try:
+        keys = top_keys(path)
+    except InputError:  # beside tables it may be anything; elsewhere `left_out` names the slip
+        return False
+    return not keys.isdisjoint(("nodes", "queues")) and keys <= ScenarioEntry.model_fields.keys() - {"jobs", "expect"}
 
 
 def _of_scenarios(

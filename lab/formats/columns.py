@@ -10,18 +10,16 @@ from typing import Any
 
 import polars as pl
 
-from lab.formats import fields
+from lab.formats import fields, timestamps
 from lab.formats.documents import Place, parse_json
 from lab.formats.draft import Sheet
 from lab.formats.entries import entry_as_text, pairs_as_text
 from lab.model import limits, units
-from lab.model.errors import InputError, quoted
+from lab.model.errors import quoted
 
 Reader = Callable[[Sheet, str], pl.Series]
 
-_DATE = r"^\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}"
-_ZONE = r"\d:\d{2}(\.\d+)?\s*(Z|[+-]\d{2}(:?\d{2})?)$"
-_CLOCKS = ("%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M")
+_GROUPED = r"^[+-]?[1-9]\d{0,2}(MARK\d{3})+$"
 
 
 def as_text(sheet: Sheet, column: str) -> pl.Series:
@@ -53,12 +51,16 @@ def job_names(sheet: Sheet, column: str) -> pl.Series:
 
 
 def parsed(sheet: Sheet, column: str, parse: Callable[[str], Any], dtype: Any) -> pl.Series:
-    text, meanings = as_text(sheet, column), {}
+    text, meanings, problems = as_text(sheet, column), {}, {}
     for written in text.drop_nulls().unique(maintain_order=True):
         try:
             meanings[written] = parse(written)
         except ValueError as error:
-            sheet.refuse(text == written, column, str(error).removeprefix(": "))
+            problems[written] = str(error).removeprefix(": ")
+            if sheet.bad is None:
+                break
+    if problems:
+        sheet.refuse(text.is_in(list(problems)), column, next(iter(problems.values())))
     meaning = pl.Series(list(meanings.values()), dtype=dtype)
     return text.replace_strict(pl.Series(list(meanings), dtype=pl.String), meaning, default=None, return_dtype=dtype)
 
@@ -67,12 +69,51 @@ def _numbers(sheet: Sheet, column: str, fast: Callable[[pl.Expr], pl.Expr], pars
     """`fast` gives null for a number that it does not accept."""
     values = sheet.frame[column]
     if not values.dtype.is_numeric() or values.dtype == pl.Float32:  # 0.1 as a Float32 is not 0.1 once widened
-        values = as_text(sheet, column)
+        values = as_text(sheet, column) if sheet.separator == "," else with_decimal_points(sheet, column)
     numbers = values.cast(pl.Float64, strict=False).to_frame().select(fast(pl.first()).cast(pl.Int64)).to_series()
     if numbers.null_count() > values.null_count():
         rest = sheet.with_columns(pl.when(numbers.is_null()).then(values).alias(column))
         numbers = numbers.fill_null(parsed(rest, column, parse, pl.Int64))
     return numbers.alias(column)
+
+
+def with_decimal_points(sheet: Sheet, column: str) -> pl.Series:
+    """Semicolons go with decimal commas, and other separators with points. The other mark must show what it is."""
+    text = as_text(sheet, column)
+    if not text.str.contains("[.,]").any():
+        return text
+    has_comma = text.str.contains(r"^[+-]?(\d+|\d{1,3}([. \u00a0\u202f]\d{3})+),\d+([eE][+-]?\d+|[A-Za-z]*)$")
+    usual, other = ",." if sheet.separator == ";" else ".,"
+    is_doubtful = text.str.contains(_GROUPED.replace("MARK", f"[{other}]"))
+    is_plainly = {mark: (text.str.contains(mark, literal=True) & ~is_doubtful).any() for mark in ".,"}
+    if not is_plainly[other] and not (usual == "," and has_comma.any()):
+        sheet.strict().refuse(
+            is_doubtful,
+            column,
+            lambda row: (
+                f"in {quoted(row[column])}, {quoted(other)} may mark thousands or decimals; write numbers without "
+                f"marks for thousands, and decimals with {quoted(usual)}"
+            ),
+        )
+    if not has_comma.any():
+        return text
+    is_grouped = text.str.contains(_GROUPED.replace("MARK", r"[. \u00a0\u202f]")) & (
+        text.str.contains(r"^[+-]?(0|\d{4,})\.\d+$|\.(\d{1,2}|\d{4,})$").not_().all()
+    )
+    mended = text.str.replace_all(r"[. \u00a0\u202f]", "").str.replace(",", ".", literal=True)
+    return mended.zip_with(has_comma | is_grouped, text)
+
+
+def _unless_plain(parse: Callable[[str], int], unit: float) -> Callable[[str], int]:
+    """In a column with a unit, a plain number that comes this far is out of range. Other text has its own unit."""
+
+    def checked(text: str) -> int:
+        value = parse(text)
+        if unit != 1 and text[-1].isdigit():
+            raise ValueError(f"{quoted(text)} is above the limit in this column's unit; is it in a smaller one?")
+        return value
+
+    return checked
 
 
 def whole_numbers(sheet: Sheet, column: str, *, least: int, most: int, dtype: Any = pl.Int32) -> pl.Series:
@@ -94,35 +135,49 @@ def trace_numbers(sheet: Sheet, column: str) -> pl.Series:
     return parsed(sheet, column, partial(units.parse_whole, least=-most, most=most), pl.Int64)
 
 
-def amounts(sheet: Sheet, column: str, resource: str) -> pl.Series:
+def amounts(sheet: Sheet, column: str, resource: str, unit: float = 1) -> pl.Series:
+    """A plain number counts `unit`s of cores, devices or bytes."""
+
     def fast(number: pl.Expr) -> pl.Expr:
-        scaled = number * units.scale_of(resource)
+        scaled = number * (unit * units.scale_of(resource))
         # Rounding up must not turn 0.1 + 0.2 into 301 thousandths.
         rounded = pl.when((scaled - scaled.round()).abs() < 1e-6).then(scaled.round()).otherwise(scaled.ceil())
         return pl.when(scaled.is_between(0, limits.AMOUNT)).then(rounded)
 
-    return _numbers(sheet, column, fast, partial(units.parse_quantity, resource=resource))
+    return _numbers(sheet, column, fast, _unless_plain(partial(units.parse_quantity, resource=resource), unit))
 
 
-def seconds(sheet: Sheet, column: str, most: int = limits.DURATION_MS) -> pl.Series:
+def seconds(
+    sheet: Sheet, column: str, most: int = limits.DURATION_MS, unit: float = 1, signed: bool = False
+) -> pl.Series:
+    """In milliseconds. A plain number counts `unit`s of seconds."""
+
     def fast(number: pl.Expr) -> pl.Expr:
-        return pl.when((number * units.SECOND).is_between(0, most)).then((number * units.SECOND).round())
+        scaled = number * (unit * units.SECOND)
+        return pl.when(scaled.is_between(-most if signed else 0, most)).then(scaled.round())
 
     if sheet.frame[column].dtype == pl.Duration:
-        sheet = sheet.with_columns(pl.col(column).dt.total_microseconds() / 1e6)
-    return _numbers(sheet, column, fast, partial(units.parse_time, most=most))
+        sheet, unit = sheet.with_columns(pl.col(column).dt.total_microseconds() / 1e6), 1
+    return _numbers(sheet, column, fast, _unless_plain(partial(units.parse_time, most=most), unit))
 
 
-def instants(sheet: Sheet, column: str, timezone: str) -> pl.Series:
+def has_timestamps(values: pl.Series) -> bool:
+    if values.dtype not in (pl.String, pl.Categorical, pl.Enum):
+        return values.dtype in (pl.Datetime, pl.Date)
+    first = values.drop_nulls().head(100).cast(pl.String)
+    return bool(first.str.contains(timestamps.DATE).sum() > first.cast(pl.Float64, strict=False).count())
+
+
+def instants(sheet: Sheet, column: str, timezone: str, unit: float = 1, signed: bool = False) -> pl.Series:
     """Milliseconds, or timestamps in UTC if that is what the column holds."""
-    values = as_text(sheet, column) if sheet.frame[column].dtype in (pl.Categorical, pl.Enum) else sheet.frame[column]
+    values = sheet.frame[column]
+    if not has_timestamps(values):
+        return seconds(sheet, column, limits.TIME_MS, unit, signed)
     if values.dtype in (pl.Datetime, pl.Date):
         stamps = values.cast(pl.Datetime("us")) if values.dtype == pl.Date else values
-        stamps = stamps if getattr(stamps.dtype, "time_zone", None) else _in_zone(stamps, timezone)
-    elif values.dtype == pl.String and values.drop_nulls().head(1).str.contains(_DATE).any():
-        stamps = _timestamps(values, timezone)
+        stamps = stamps if getattr(stamps.dtype, "time_zone", None) else timestamps.in_zone(stamps, timezone)
     else:
-        return seconds(sheet, column, limits.TIME_MS)
+        stamps = timestamps.read_timestamps(sheet.with_columns(as_text(sheet, column)), column, timezone)
     sheet.refuse(
         stamps.is_null() & values.is_not_null(),
         column,
@@ -131,28 +186,12 @@ def instants(sheet: Sheet, column: str, timezone: str) -> pl.Series:
     return stamps.dt.convert_time_zone("UTC").dt.round("1ms").dt.cast_time_unit("ms").alias(column)
 
 
-def _timestamps(text: pl.Series, timezone: str) -> pl.Series:
-    text = text.str.replace(r"^(\d{4}-\d{2}-\d{2}) ", "${1}T").str.replace(r"\s*(UTC|z)$", "Z")
-    written = pl.first()
-    local = (written.str.to_datetime(form, time_unit="us", strict=False) for form in (*_CLOCKS, "%Y-%m-%d"))
-    stamps = _in_zone(text.to_frame().select(pl.coalesce(local)).to_series(), timezone).dt.convert_time_zone("UTC")
-    if text.str.contains(_ZONE).any():
-        zoned = (
-            written.str.to_datetime(form + "%#z", time_unit="us", time_zone="UTC", strict=False) for form in _CLOCKS
-        )
-        stamps = stamps.fill_null(text.to_frame().select(pl.coalesce(zoned)).to_series())
-    return stamps
-
-
-def _in_zone(stamps: pl.Series, timezone: str) -> pl.Series:
-    return stamps.dt.replace_time_zone(timezone, ambiguous="earliest", non_existent="null")
-
-
-def check_timezone(timezone: str) -> None:
-    try:
-        _in_zone(pl.Series([0], dtype=pl.Datetime("us")), timezone or "?")
-    except pl.exceptions.PolarsError:
-        raise InputError(f"--timezone: {quoted(timezone)} is not a time zone; write one like Europe/Paris") from None
+def may_be_serial_dates(milliseconds: pl.Series) -> bool:
+    """A spreadsheet saves a date as its days since 1900. These would be of the years 1990 to 2050."""
+    if not milliseconds.dtype.is_integer():
+        return False
+    days = milliseconds.drop_nulls()
+    return bool(days.is_between(32_874_000, 54_789_000).all() and (days % units.SECOND != 0).any())
 
 
 def booleans(sheet: Sheet, column: str) -> pl.Series:
@@ -173,7 +212,7 @@ def gpu_models(sheet: Sheet, column: str) -> pl.Series:
     return parsed(sheet, column, fields.models, pl.String)
 
 
-def _documents(sheet: Sheet, column: str, read: Callable[[Place], str | None]) -> pl.Series:
+def documents(sheet: Sheet, column: str, read: Callable[[Place], str | None]) -> pl.Series:
     """A struct, a map, JSON text, or `key=value,key=value`."""
 
     def parse(text: str) -> str | None:
@@ -212,8 +251,8 @@ def pairs(kind: str) -> Reader:
     def read(place: Place) -> str | None:
         return pairs_as_text(getattr(fields.read_entry(_Pairs, Place({kind: place.value}, "")), kind))
 
-    return partial(_documents, read=read)
+    return partial(documents, read=read)
 
 
 def entry(kind: type[fields.Entry]) -> Reader:
-    return partial(_documents, read=lambda place: entry_as_text(fields.read_entry(kind, place)))
+    return partial(documents, read=lambda place: entry_as_text(fields.read_entry(kind, place)))

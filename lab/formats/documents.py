@@ -3,16 +3,19 @@
 Every scalar stays the text that was written: a queue may be called `no` or `1.10`, and `1e3` is for its field to read.
 """
 
+import gc
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pydantic_core
 import yaml
 
-from lab.formats.files import read_text
+from lab.formats.files import encoding_of, first_bytes, read_bytes, read_text, refuse_python, suffix_of
 from lab.model import limits
 from lab.model.errors import InputError, quoted
 
@@ -22,6 +25,8 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
 _MERGE = "<<"
 _SMALL_FILE = 2**18
+_MANY_OBJECTS = 500_000
+_BLANKS = re.compile(r"\s*")
 _ESCAPE = re.compile(r"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.IGNORECASE)
 
 
@@ -33,7 +38,10 @@ class Listed(list[Any]):
     lines: dict[Key, int]
 
 
-@dataclass(frozen=True)
+_WITH_LINES = (Keyed, Listed)
+
+
+@dataclass(slots=True)  # a frozen one takes three times as long to make
 class Place:
     """A value, and where it was written."""
 
@@ -45,7 +53,8 @@ class Place:
     def at(self, *keys: Key) -> "Place":
         value, line = self.value, self.line
         for key in keys:
-            line = getattr(value, "lines", {}).get(key, line)
+            if isinstance(value, _WITH_LINES):
+                line = value.lines.get(key, line)
             if isinstance(value, dict):
                 value = value.get(key)
             else:
@@ -61,13 +70,67 @@ class Place:
 
 
 def read_documents(path: Path) -> list[Place]:
+    refuse_python(path)
+    start = first_bytes(path, _SMALL_FILE)
+    head = start.decode(encoding_of(start), "replace")
+    is_json = re.match(r'[\s\[]*\{\s*"', head) is not None
+    is_dump = is_json and re.match(r'[\s\[]*\{\s*"(apiVersion|kind|items|metadata)"', head) is not None
+    has_several = is_json and re.search(r"^(\{.*)?\}\s*[\r\n]\{", head, re.MULTILINE) is not None
+    is_by_line = suffix_of(path) in (".jsonl", ".ndjson") or (has_several and re.match(r"\s*\{.*\}\s*[\r\n]", head))
+    if (is_dump and len(start) == _SMALL_FILE) or (has_several and not is_by_line):
+        return read_json(path)
     text = read_text(path)
-    if path.suffix.lower() in (".jsonl", ".ndjson"):
+    if is_by_line:
         lines = enumerate(text.split("\n"), 1)
         return [parse_json(line, str(path), number) for number, line in lines if line.strip()]
-    if path.suffix.lower() == ".json":
+    if is_json or suffix_of(path) == ".json":
         text = _with_pairs_joined(text)
     return [document for document in parse_yaml(text, str(path)) if document.value is not None]
+
+
+def read_json(path: Path) -> list[Place]:
+    """What a program wrote. It is quick, keeps no lines within a value, and may give numbers as numbers."""
+    with without_collecting(), suppress(ValueError):
+        return [Place(pydantic_core.from_json(read_bytes(path, limits.DUMP_BYTES), allow_inf_nan=False), str(path))]
+    return _one_after_the_other(path)
+
+
+def _one_after_the_other(path: Path) -> list[Place]:
+    text = read_text(path, limits.DUMP_BYTES)
+    decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
+    found: list[Place] = []
+    end, counted_to, line = 0, 0, 1
+    with without_collecting():
+        while (first := _BLANKS.match(text, end).end()) < len(text):  # type: ignore[union-attr]
+            line, counted_to = line + text.count("\n", counted_to, first), first
+            try:
+                value, end = decoder.raw_decode(text, first)
+            except json.JSONDecodeError as error:
+                mend = (
+                    "; is the file cut off?" if error.pos >= len(text.rstrip()) or "Unterminated" in error.msg else ""
+                )
+                raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}{mend}") from None
+            except RecursionError:
+                raise Place(None, str(path), line).error(_TOO_DEEP) from None
+            found.append(Place(value, str(path), line))
+    if re.search(r"\\u[dD][89a-fA-F]", text) and re.search(r"\\u[dD][89a-fA-F]", _ESCAPE.sub("", text)):
+        raise InputError(f"{path}: not valid JSON: it has half of a surrogate pair")
+    return found
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """Python's collector would walk the millions of mappings of a dump again and again, and find nothing."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on and gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+            gc.freeze()  # these two make all of them old, so that no collection of young objects meets them
+            gc.unfreeze()
+        if was_on:
+            gc.enable()
 
 
 def _with_pairs_joined(text: str) -> str:

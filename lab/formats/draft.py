@@ -4,6 +4,7 @@ import bisect
 import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -12,6 +13,7 @@ from lab.model import limits
 from lab.model.errors import InputError
 from lab.model.trace import Notes
 from lab.model.trace import Row as Row
+from lab.model.units import counted
 
 Schema = Mapping[str, Any]
 
@@ -21,7 +23,8 @@ _TEXT, _WHOLE, _SMALL = pl.String, pl.Int64, pl.Int32
 # Amounts are further columns: `resource:cpu`, `capability:cpu`. Mappings are JSON text.
 JOBS: Schema = {
     **_KEYS,
-    **dict.fromkeys(("job", "task", "queue", "user", "gpu_models", "node_selector", "placed"), _TEXT),
+    **dict.fromkeys(("job", "task", "queue", "user", "gpu_models", "node_selector"), _TEXT),
+    **dict.fromkeys(("placed", "task_placed"), _TEXT),
     **dict.fromkeys(("submit", "duration", "estimate", "recorded_start", "recorded_end"), _WHOLE),
     **dict.fromkeys(("count", "priority", "replicas", "min_replicas", "task_min_replicas"), _SMALL),
     "preemptible": pl.Boolean,
@@ -42,7 +45,7 @@ OBJECTS: Schema = {
     **_KEYS,
     "at": _WHOLE,
     "entry": pl.UInt32,
-    **dict.fromkeys(("kind", "name", "parent", "spec", "set"), _TEXT),
+    **dict.fromkeys(("kind", "name", "parent", "spec", "set", "manifest"), _TEXT),
 }
 """Kueue's. `at` is null at the start, and `parent` is a cohort or a LocalQueue's ClusterQueue. A row of `--set` has
 a `set` in place of `kind` and `spec`."""
@@ -53,6 +56,29 @@ FROM_MANIFEST: Schema = {"is_manifest": pl.Boolean}
 ROOT_QUEUE = "root"  # Volcano's name for the top of the tree
 
 
+@dataclass
+class BadRows:
+    """What `--skip-bad-rows` has met in one file."""
+
+    origins: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.UInt32))
+    unread: int = 0
+    """Rows that never got into the table."""
+    example: str | None = None
+
+    def add_unread(self, count: int, example: str) -> None:
+        self.unread += count
+        self.example = self.example or example
+
+    @property
+    def count(self) -> int:
+        return self.unread + len(self.origins)
+
+    @property
+    def notes(self) -> Notes:
+        warning = f"{counted(self.count, 'bad row')} skipped, such as {self.example}"
+        return Notes([warning], skipped={"bad-row": self.count}) if self.count else Notes()
+
+
 @dataclass(frozen=True)
 class Sheet:
     """A table that can say where each row came from. A null `trace` means every trace."""
@@ -60,6 +86,10 @@ class Sheet:
     frame: pl.DataFrame
     locate: Callable[[int, str], str]
     """From a row's `origin` and a column to the file, line or row, and field."""
+    bad: BadRows | None = None
+    """If it is given, `refuse` notes bad rows there, and returns."""
+    separator: str = ","
+    """Of CSV. Beside any other, a comma may be a decimal point."""
 
     def holding(self, frame: pl.DataFrame) -> "Sheet":
         return replace(self, frame=frame)
@@ -73,7 +103,18 @@ class Sheet:
         if index is not None:
             row = self.frame.row(index, named=True)
             words = problem if isinstance(problem, str) else problem(row)
-            raise InputError(f"{self.locate(row['origin'], column)}: {words}")
+            if self.bad is None:
+                raise InputError(f"{self.locate(row['origin'], column)}: {words}")
+            self.bad.example = self.bad.example or f"{self.locate(row['origin'], column)}: {words}"
+            self.bad.origins = pl.concat([self.bad.origins, self.frame.filter(bad)["origin"]]).unique()
+
+    def strict(self) -> "Sheet":
+        return replace(self, bad=None)
+
+    def without_bad_rows(self) -> "Sheet":
+        if self.bad is None or self.bad.origins.is_empty():
+            return self
+        return self.holding(self.frame.filter(~pl.col("origin").is_in(self.bad.origins.implode())))
 
     @staticmethod
     def joined(sheets: Sequence["Sheet"]) -> "Sheet":
@@ -157,6 +198,10 @@ class Draft:
     priority_classes: PriorityClasses = field(default_factory=dict)
     """For the jobs of other files."""
     objects: Sheet = field(default_factory=lambda: empty_sheet(OBJECTS))
+    policy: str | None = None
+    """The one that a log implies."""
+    more_files: Sequence[Path] = ()
+    """Those that were read with the files that were named."""
 
     def only(self, ids: Sequence[int]) -> "Draft":
         kept = pl.col("trace").is_null() | pl.col("trace").is_in(ids)

@@ -50,6 +50,8 @@ def read_entry(kind: type[AnyEntry], place: Place) -> AnyEntry:
 
 
 def text(written: Any) -> str:
+    if isinstance(written, str):
+        return written
     if written is None:
         raise ValueError("this is empty; write a value")
     if isinstance(written, dict | list | tuple):

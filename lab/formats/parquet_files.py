@@ -9,13 +9,15 @@ from pathlib import Path
 import polars as pl
 
 from lab.formats.draft import Sheet, with_origin
-from lab.formats.files import first_bytes
+from lab.formats.files import first_bytes, is_plain
 from lab.model import limits
 from lab.model.errors import InputError, quoted
 from lab.model.result import FORMAT_VERSION
 
 MAGIC = b"PAR1"
 VERSION_KEY = "lab.format_version"
+CLOCK_KEY, POLICY_KEY = "lab.clock_start", "lab.policy"
+"""Of an import: the timestamp at which its clock starts, and as JSON the policy that its input implied."""
 METADATA = {VERSION_KEY: str(FORMAT_VERSION)}
 
 
@@ -25,13 +27,14 @@ class ParquetTable:
         self.files = _parts(path) if path.is_dir() else [path]
         scans, schemas, self.first_rows = [], {}, [0]
         for file in self.files:
-            first_bytes(file, len(MAGIC))
+            source = file.absolute() if is_plain(file) else first_bytes(file, -1)
             with _whole(file):
-                _check_version(file, pl.read_parquet_metadata(file.absolute()).get(VERSION_KEY))
+                self.metadata = pl.read_parquet_metadata(source)
+                _check_version(file, self.metadata.get(VERSION_KEY))
                 # A scan that has been asked for its schema no longer skips row groups, so each question gets its own.
-                schemas[file] = _scan(file).collect_schema()
-                scans.append(with_origin(_scan(file), schemas[file], self.first_rows[-1]))
-                self.first_rows.append(self.first_rows[-1] + _scan(file).select(pl.len()).collect().item())
+                schemas[file] = _scan(source).collect_schema()
+                scans.append(with_origin(_scan(source), schemas[file], self.first_rows[-1]))
+                self.first_rows.append(self.first_rows[-1] + _scan(source).select(pl.len()).collect().item())
             if self.first_rows[-1] > limits.ROWS:
                 raise InputError(f"{path}: more rows than the limit of {limits.ROWS:,}; split it")
         _check_alike(schemas, required)
@@ -48,8 +51,8 @@ class ParquetTable:
         return f"{self.files[part]}: row {origin - self.first_rows[part] + 1}: {column}"
 
 
-def _scan(file: Path) -> pl.LazyFrame:
-    return pl.scan_parquet(file.absolute(), glob=False, hive_partitioning=False)
+def _scan(source: Path | bytes) -> pl.LazyFrame:
+    return pl.scan_parquet(source, glob=False, hive_partitioning=False)
 
 
 def _parts(folder: Path) -> list[Path]:

@@ -9,14 +9,18 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
-from lab.formats import fields, volcano_conf
-from lab.formats.documents import Place, read_documents, top_keys
-from lab.formats.files import bundled, exists
+from lab.formats import edl_conf, fields, python_policies, volcano_conf
+from lab.formats.bundled import bundled
+from lab.formats.documents import Place, parse_json, read_documents, top_keys
+from lab.formats.files import exists
+from lab.formats.kubernetes.sections import parsed
 from lab.formats.kueue import configuration as kueue_conf
 from lab.formats.settings import Setting, nested
+from lab.formats.speedups import read_speedup
 from lab.formats.targets import read_target
 from lab.model import limits, units
 from lab.model.errors import InputError, quoted, suggestion
+from lab.model.hooks import BASES
 from lab.model.invariants import INVARIANTS
 from lab.model.kueue.configuration import UNPROMISED
 from lab.model.policy import DISCIPLINES, PLACEMENTS, SCHEDULERS, Policy
@@ -62,6 +66,10 @@ class PolicyEntry(fields.Entry):
     restart: Annotated[str, fields.one_of("resume", "scratch")] | None = None
     restart_cost: fields.Duration | None = None
     waive: Annotated[dict[str, str], PlainValidator(_waivers)] | None = None
+    speedup: Any = None
+    reorder_every: fields.Duration | None = None
+    parameters: Any = None  # of a policy in Python
+    max_load: Any = None  # `edl_conf.py` reads this, and EDL's switches
     version: Any = None  # `volcano_conf.py` reads this and the rest
     switches: Any = None
     actions: Any = None
@@ -77,7 +85,9 @@ def is_policy(path: Path) -> bool:
     keys = top_keys(path)
     if "kind" in keys and not keys.isdisjoint(("data", "apiVersion")):
         return _configures(read_documents(path)[0])
-    return path.suffix.lower() == ".conf" or not keys.isdisjoint(("scheduler", "discipline", "extends", "tiers"))
+    return path.suffix.lower() in (".conf", ".py") or not keys.isdisjoint(
+        ("scheduler", "discipline", "extends", "tiers")
+    )
 
 
 def _configures(place: Place) -> bool:
@@ -89,11 +99,19 @@ def named_choice(written: Any) -> PolicyChoice:
     return PolicyChoice(str(written) if isinstance(written, Path) else written, "-p", None, (), Path())
 
 
+def places_in(choice: PolicyChoice) -> dict[str, Place]:
+    """Where `actions`, `tiers`, `version` and `max_load` are written, of those that are."""
+    keys = _keys(Place(choice.written, choice.file, choice.line, choice.keys), choice.folder, ())
+    return {key: place for key, place in keys.items() if isinstance(place, Place)}
+
+
 def read_policy(choice: PolicyChoice, settings: Sequence[Setting] = ()) -> Policy:
     place = Place(choice.written, choice.file, choice.line, choice.keys)
     keys = _keys(place, choice.folder, ())
     for setting in (each for each in settings if each.section == "policy"):
         key, _, part = setting.path.partition(".")
+        if "code" in keys and (key in keys["code"].parameters or key not in PolicyEntry.model_fields):
+            key, part = "parameters", setting.path
         value = {key: {part: setting.value} if part else setting.value}
         edit = Place(nested(setting.path, setting.value) if key in kueue_conf.KEYS else value, setting.where)
         own = _keys(edit, Path(), ())
@@ -106,6 +124,16 @@ def read_policy(choice: PolicyChoice, settings: Sequence[Setting] = ()) -> Polic
             keys.pop(key, None)
     if _rules(keys) is None:
         raise place.error(f"the policy has no `discipline`; add one of {', '.join(DISCIPLINES)}, or `extends: NAME`")
+    keys = _with_code(keys, keys.pop("parameters", ()))
+    switches, max_load = keys.pop("switches", ()), keys.pop("max_load", None)
+    if _rules(keys) == "edl":
+        keys = _with_edl(keys, switches, max_load)
+    elif max_load:
+        raise max_load.error(f"only EDL takes this, and the policy is {_rules(keys)}; remove it, or use -p edl")
+    elif switches and _rules(keys) != "volcano":
+        raise switches[-1].error(
+            f"only Volcano and EDL take this, and the policy is {_rules(keys)}; remove it, or use -p volcano or -p edl"
+        )
     of_volcano = {key: keys.pop(key) for key in volcano_conf.KEYS if key in keys}
     layers = keys.pop("kueue", ())
     if _rules(keys) == "kueue":
@@ -114,10 +142,22 @@ def read_policy(choice: PolicyChoice, settings: Sequence[Setting] = ()) -> Polic
         written = layers[0].place.at(*[key for key in kueue_conf.KEYS if key in layers[0].place.value][:1])
         raise written.error(f"only Kueue takes this, and the policy is {_rules(keys)}; remove it, or use -p kueue")
     if _rules(keys) == "volcano":
-        return _volcano(keys, of_volcano)
+        return _volcano(keys, of_volcano, switches)
     for written in of_volcano.values():
         raise written.error(f"only Volcano takes this, and the policy is {_rules(keys)}; remove it, or use -p volcano")
     return Policy(**{"name": _rules(keys)} | keys)
+
+
+def _with_code(keys: dict[str, Any], parameters: Sequence[Place]) -> dict[str, Any]:
+    if "code" not in keys:
+        for place in parameters:
+            raise place.error("only a policy in Python has parameters; remove this, or extend one")
+        return keys
+    code, rules = keys["code"], _rules(keys)
+    if rules == "volcano" or not (code.only_scores or rules in BASES):
+        takes = "no hook" if rules == "volcano" else "only the hook `score`"
+        raise InputError(f"{code.file}: extends: {rules} takes {takes}; extend one of {', '.join(BASES)}")
+    return keys | {"code": python_policies.with_parameters(code, parameters)}
 
 
 def _with_kueue(keys: dict[str, Any], layers: Sequence[kueue_conf.Layer], version: Place | None) -> dict[str, Any]:
@@ -126,7 +166,15 @@ def _with_kueue(keys: dict[str, Any], layers: Sequence[kueue_conf.Layer], versio
     return keys | {"kueue": kueue_conf.read_configuration(layers), "waive": UNPROMISED | keys.get("waive", {})}
 
 
-def _volcano(keys: dict[str, Any], of_volcano: dict[str, Place]) -> Policy:
+def _with_edl(keys: dict[str, Any], switches: Sequence[Place], max_load: Place | None) -> dict[str, Any]:
+    waive = edl_conf.UNPROMISED | keys.get("waive", {})
+    return {"placement": "spread"} | keys | {"edl": edl_conf.read_edl(switches, max_load), "waive": waive}
+
+
+def _volcano(keys: dict[str, Any], of_volcano: dict[str, Place], switches: Sequence[Place]) -> Policy:
+    if switches:
+        words = {name: word for place in switches for name, word in volcano_conf.read_switches(place).items()}
+        of_volcano = of_volcano | {"switches": replace(switches[-1], value=words)}
     conf = volcano_conf.read_conf(of_volcano)
     unpromised = {
         "guarantee-kept": conf.switches["ceiling"] == "raw" and "its queues have no guarantee",
@@ -146,9 +194,9 @@ def _keys(place: Place, folder: Path, descendants: tuple[Path, ...]) -> dict[str
     if isinstance(place.value, str):
         return _keys_of_file(find_policy(place, folder), place, descendants)
     if kueue_conf.holds_configuration(place):
-        return {"scheduler": "kueue", "kueue": (kueue_conf.own_layer(place),)}
+        return _annotated({"scheduler": "kueue", "kueue": (kueue_conf.own_layer(place),)}, place, folder, descendants)
     if _is_config_map(place):
-        return _keys_of_conf(place, folder)
+        return _annotated(_keys_of_conf(place, folder), place, folder, descendants)
     _refuse_other_schedulers(place)
     entry = fields.read_entry(PolicyEntry, place)
     own = {key: getattr(entry, key) for key in entry.model_fields_set - {"extends", *kueue_conf.KEYS}}
@@ -156,7 +204,13 @@ def _keys(place: Place, folder: Path, descendants: tuple[Path, ...]) -> dict[str
         own["kueue"] = (kueue_conf.Layer(place),)
     own |= {key: place.at(key) for key in own if key in volcano_conf.KEYS}
     if entry.switches is not None:
-        own["switches"] = replace(own["switches"], value=volcano_conf.read_switches(own["switches"]))
+        own["switches"] = (place.at("switches"),)  # read in the end, when the scheduler is known
+    if max_load := edl_conf.max_load_in(place):
+        own["max_load"] = max_load
+    if own.pop("parameters", None) is not None:
+        own["parameters"] = (place.at("parameters"),)
+    if entry.speedup is not None:
+        own["speedup"] = read_speedup(place.at("speedup"))
     if entry.discipline and not entry.scheduler:
         own["scheduler"] = "classic"
     if entry.target is not None:
@@ -169,13 +223,23 @@ def _keys(place: Place, folder: Path, descendants: tuple[Path, ...]) -> dict[str
     return _overlaid({key: value for key, value in base.items() if key != "about"}, own)
 
 
+def _annotated(keys: dict[str, Any], place: Place, folder: Path, descendants: tuple[Path, ...]) -> dict[str, Any]:
+    """A ConfigMap's `lab/policy` has the keys that the scheduler's own configuration has no place for."""
+    text = place.at("metadata", "annotations", "lab/policy")
+    if text.value is None:
+        return keys
+    written = replace(text, value=parse_json(parsed(text, fields.text), str(text)).value)
+    parsed(written, fields.mapping)
+    return _overlaid(keys, _keys(written, folder, descendants))
+
+
 def _overlaid(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    """Waivers add up, unless an empty `waive` clears them. So do switches, and Kueue's keys."""
+    """Waivers add up, unless an empty `waive` clears them. So do switches, parameters and Kueue's keys."""
     keys = base | own | ({"waive": base.get("waive", {}) | own["waive"]} if own.get("waive") else {})
-    if "kueue" in own:
-        keys["kueue"] = base.get("kueue", ()) + own["kueue"]
-    if "switches" in base and "switches" in own and own["switches"].value:
-        keys["switches"] = replace(own["switches"], value=base["switches"].value | own["switches"].value)
+    for key in own.keys() & {"kueue", "parameters"}:
+        keys[key] = base.get(key, ()) + own[key]
+    if "switches" in base and "switches" in own and own["switches"][0].value:
+        keys["switches"] = base["switches"] + own["switches"]
     return keys
 
 
@@ -199,6 +263,8 @@ def _keys_of_conf(place: Place, folder: Path) -> dict[str, Any]:
 def _keys_of_file(path: Path, named_at: Place, descendants: tuple[Path, ...]) -> dict[str, Any]:
     if path.resolve() in descendants or len(descendants) > _MOST_BASES:
         raise named_at.error(f"{quoted(named_at.value)} extends itself in the end; remove one `extends`")
+    if python_policies.is_python(path):
+        return _keys_of_python(path, named_at, descendants)
     documents = read_documents(path)
     others = [str(each.at("kind").value) for each in _objects(documents) if not _configures(each)]
     documents = [each for each in _objects(documents) if _configures(each)] or documents
@@ -213,6 +279,19 @@ def _keys_of_file(path: Path, named_at: Place, descendants: tuple[Path, ...]) ->
     if others and volcano_conf.conf_in(document):
         keys["neighbours"] = Place(list(dict.fromkeys(others)), str(path))
     return keys if document.at("name").value else keys | {"name": path.stem}
+
+
+def _keys_of_python(path: Path, named_at: Place, descendants: tuple[Path, ...]) -> dict[str, Any]:
+    if not python_policies.is_allowed(path, is_named_by_user=named_at.file == "-p"):
+        raise UnknownPolicyError(
+            f"{named_at}: {quoted(named_at.value)} is code, which would run with your rights; if you trust it, "
+            f"name it with -p, or add --allow-code (from Python, set {python_policies.ALLOWANCE}=1)"
+        )
+    variables, code = python_policies.read_python(path)
+    keys = _keys(variables, path.parent, (*descendants, path.resolve()))
+    if "code" in keys:
+        raise variables.at("extends").error("hooks do not add up; extend a policy that is not in Python")
+    return keys | {"code": code} | ({} if variables.at("name").value else {"name": path.stem})
 
 
 def _objects(documents: list[Place]) -> Iterator[Place]:

@@ -8,11 +8,12 @@ import polars as pl
 from pydantic import PlainValidator
 
 from lab.formats import draft, fields
+from lab.formats.bundled import bundled
 from lab.formats.documents import Place, read_documents, top_keys
 from lab.formats.draft import Draft, Schema, Sheet
 from lab.formats.edits import edited
 from lab.formats.entries import NodeEntry, QueueEntry, cells
-from lab.formats.files import bundled, exists
+from lab.formats.files import exists
 from lab.formats.resolve import resolve
 from lab.model import limits, units
 from lab.model.errors import InputError, quoted, suggestion
@@ -64,6 +65,13 @@ class RecipeEntry(fields.Entry):
     nodes: list[NodeEntry]
     queues: list[QueueEntry] | None = None
     kinds: list[KindEntry]
+
+
+def names_a_recipe(name: str) -> bool:
+    """Where a trace could be meant too."""
+    if exists(Path(name)):
+        return is_recipe(Path(name))
+    return name in bundled(RECIPES) and name not in bundled("traces")
 
 
 def is_recipe(path: Path) -> bool:

@@ -16,6 +16,18 @@ Locate = Callable[[str], Place]
 """From a column to where one row's cell was written."""
 
 
+class Located(str):
+    """A place in words. `lab lint` goes on from the place itself."""
+
+    place: Place
+
+    @staticmethod
+    def at(place: Place) -> "Located":
+        words = Located(place)
+        words.place = place
+        return words
+
+
 class Rows:
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
@@ -32,7 +44,7 @@ class Rows:
     def sheet(self, path: Path) -> Sheet:
         draft.check_resource_count({column for row in self._rows for column in row}, path)
         frame = draft.frame_of(self._rows, self._schema)
-        return Sheet(frame, lambda origin, column: str(self._locators[origin](column)))
+        return Sheet(frame, lambda origin, column: Located.at(self._locators[origin](column)))
 
 
 @dataclass

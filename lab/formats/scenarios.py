@@ -6,12 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from lab.formats.documents import Key, Place, read_documents
-from lab.formats.draft import Draft, PriorityClasses
+from lab.formats.draft import BadRows, Draft, PriorityClasses
 from lab.formats.entries import AMOUNT_PREFIXES, ChangeEntry, JobEntry, NodeEntry, QueueEntry, cells
 from lab.formats.expectations import ExpectEntry, expectation, policy_choice
 from lab.formats.fields import Entry, Name, Text, read_entry
+from lab.formats.kubernetes.annotations import Timeline, timeline
+from lab.formats.kubernetes.dumps import HISTORY
 from lab.formats.kubernetes.loader import Loader
 from lab.formats.kubernetes.manifests import is_manifest, items_of
+from lab.formats.reading import AS_IT_IS, Reading
+from lab.formats.resolve.jobs import without_bad_jobs
 from lab.formats.rows import Locate, Rows, Tables
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.scenario import Scenario
@@ -57,7 +61,9 @@ def read_scenarios(path: Path) -> tuple[list[Scenario], Draft]:
     return scenarios_in(read_documents(path), path, {})
 
 
-def scenarios_in(documents: Sequence[Place], path: Path, classes: PriorityClasses) -> tuple[list[Scenario], Draft]:
+def scenarios_in(
+    documents: Sequence[Place], path: Path, classes: PriorityClasses, how: Reading = AS_IT_IS
+) -> tuple[list[Scenario], Draft]:
     """Documents that are manifests make one scenario, or join the one beside them. `classes` are the cluster's."""
     if not documents:
         raise InputError(f"{path}: the file is empty; write a scenario with nodes, queues or jobs")
@@ -73,15 +79,21 @@ def scenarios_in(documents: Sequence[Place], path: Path, classes: PriorityClasse
                 rows.add(trace, cells(each), _locator(place.at(key, index)))
         for index, job in enumerate(entry.jobs or ()):
             _add_job(tables.jobs, trace, job, place.at("jobs", index))
-        loader = Loader(tables, trace, classes)
-        loader.load([*items_of(place.at("manifests")), *manifests])
+        timed = timeline([*items_of(place.at("manifests")), *manifests])
+        # An exported scenario has its own times, whatever its pods did on the cluster.
+        loader = Loader(tables, trace, classes, replace(how, format=HISTORY) if timed.is_exported else how)
+        loader.load(timed.start)
         _add_changes(loader, entry.changes or (), place.at("changes"))
+        _add_timed(loader, timed, len(entry.changes or ()))
         if not manifests and not entry.manifests:
             _check_queues(entry, place, loader.queues)
         scenario = _scenario(entry, place, path, path.stem if len(places) == 1 else f"{path.stem}-{trace}")
         implied = loader.finish()
         scenarios.append(replace(scenario, policy=scenario.policy or implied))
-    return scenarios, tables.draft(len(places), path)
+    written = tables.draft(len(places), path)
+    if how.skip_bad_rows:
+        written = replace(written, jobs=without_bad_jobs(replace(written.jobs, bad=BadRows()), written.notes))
+    return scenarios, written
 
 
 def _add_changes(loader: Loader, changes: Sequence[ChangeEntry], place: Place) -> None:
@@ -95,6 +107,20 @@ def _add_changes(loader: Loader, changes: Sequence[ChangeEntry], place: Place) -
         for field in sorted(change.model_fields_set - {"at", "apply"}):
             raise place.at(index, field).error("a change with `apply` does nothing else; move this into another")
         loader.apply(items_of(place.at(index, "apply")), row)
+
+
+def _add_timed(loader: Loader, timed: Timeline, first: int) -> None:
+    for omission in timed.omissions:
+        loader.tables.pass_over(omission, loader.trace)
+    for index, (row, place) in enumerate(timed.changes, first):
+        if row.keys() == {"at"}:
+            loader.apply([place], row | {"entry": index})
+        else:
+            loader.tables.changes.add(loader.trace, row | {"entry": index}, _always(place))
+
+
+def _always(place: Place) -> Locate:
+    return lambda _: place
 
 
 def _add_job(jobs: Rows, trace: int, job: JobEntry, place: Place) -> None:

@@ -7,24 +7,30 @@ from pathlib import Path
 
 import polars as pl
 
-from lab.formats import columns, draft, parquet_files
-from lab.formats.csv_files import read_csv
-from lab.formats.documents import Place, read_documents
-from lab.formats.draft import Draft, PassedOver, PriorityClasses, Sheet
-from lab.formats.files import bundled, exists, first_bytes
+from lab.formats import draft
+from lab.formats.bundled import bundled
+from lab.formats.detection import DOCUMENTS, OBJECTS, TABLES, by_format, logs_in
+from lab.formats.documents import Place, read_documents, without_collecting
+from lab.formats.draft import Draft, PriorityClasses, Sheet
+from lab.formats.files import STANDARD_INPUT, exists
+from lab.formats.frames import Frames, FrameTable
+from lab.formats.glimpse import Glimpse
 from lab.formats.importers import IMPORTERS
+from lab.formats.kubernetes import prometheus
 from lab.formats.kubernetes.folders import left_out, read_folder, refuse_scheduler_conf
 from lab.formats.kubernetes.manifests import is_manifest
-from lab.formats.kubernetes.object_table import from_the_start
-from lab.formats.kubernetes.schedulers import implied_by_objects
-from lab.formats.parquet_files import ParquetTable
+from lab.formats.kubernetes.schedulers import implied_by_file, prevailing
+from lab.formats.reading import AS_IT_IS, Reading
+from lab.formats.recipes import RECIPES
 from lab.formats.scenarios import scenarios_in
-from lab.formats.tables import LAYOUTS, read_table, spelt_as_known, start_clock
+from lab.formats.tables import LAYOUTS, start_clock
+from lab.formats.timestamps import check_timezone
+from lab.formats.trace_folders import Table, implied_by, kind_of_table, read_cluster_tables, read_tables, tables_in
 from lab.model import limits
 from lab.model.errors import InputError, nearest, quoted
 from lab.model.scenario import PolicyChoice, Scenario
+from lab.model.trace import Notes
 
-SCENARIO_SUFFIXES = (".yaml", ".yml", ".json", ".jsonl", ".ndjson")
 PART_ROWS = 250_000
 
 
@@ -51,12 +57,16 @@ class Source:
 
 
 def find(name: str | Path) -> Path:
-    """A path, or else the name of a bundled trace."""
+    """A path, `-` for standard input, or else the name of a bundled trace."""
+    if str(name) in ("-", "/dev/stdin"):
+        return STANDARD_INPUT
     path, known = Path(name), bundled("traces")
     if str(name) and exists(path):
         return path
     if str(name) in known:
         return known[str(name)]
+    if str(name) in bundled(RECIPES):
+        raise InputError(f"{name}: this is a recipe; make a trace of it with `lab generate {name} --out FOLDER`")
     beside = [str(each) for each in path.parent.glob("*")][:1000] if exists(path.parent) else []
     like = nearest(str(name), [*known, *beside])
     mend = f"did you mean {quoted(like)}?" if like else "`lab list` shows what is bundled"
@@ -64,106 +74,161 @@ def find(name: str | Path) -> Path:
 
 
 def open_source(
-    name: str | Path, timezone: str = "UTC", rows_a_trace: int = 0, classes: PriorityClasses | None = None
+    named: str | Path | Sequence[str | Path | Frames],
+    how: Reading = AS_IT_IS,
+    rows_a_trace: int = 0,
+    classes: PriorityClasses | None = None,
 ) -> Source:
     """`rows_a_trace` is what each trace will get from elsewhere; it keeps a part small when a cluster is large."""
-    columns.check_timezone(timezone)
-    path = find(name)
-    if path.is_dir():
-        tables = tables_in(path) or _parts_only(path)
-        if "jobs" not in tables and (folder := read_folder(path)).documents:
-            unread = [*folder.others, *tables.values()]
-            return _open_documents(str(name), path, folder.documents, classes or {}, unread)
-        return _open_tables(str(name), tables, timezone, rows_a_trace)
-    refuse_scheduler_conf(path)
-    if path.suffix.lower() in SCENARIO_SUFFIXES:
-        return _open_documents(str(name), path, {path: read_documents(path)}, classes or {})
-    return _open_tables(str(name), {"jobs": path}, timezone, rows_a_trace)
+    check_timezone(how.timezone)
+    given = [named] if isinstance(named, str | Path) else named
+    for frames in (each for each in given if isinstance(each, Frames)):
+        if len(given) > 1 or how.map or how.format:
+            raise InputError(f"{frames}: give frames alone, as one or in a dict, and with the lab's names for columns")
+        return _open_tables(str(frames), frames.as_trace(), how, rows_a_trace)
+    names = [each for each in given if not isinstance(each, Frames)]
+    found = _Found(how)
+    with without_collecting():
+        for path in dict.fromkeys(map(find, names)):
+            (found.add_folder if path.is_dir() else found.files.append)(path)
+        return _open(", ".join(map(str, names)), found, rows_a_trace, classes or {})
 
 
-def _open_documents(
-    name: str, path: Path, files: Mapping[Path, list[Place]], classes: PriorityClasses, unread: Sequence[Path] = ()
-) -> Source:
-    documents = [document for each in files.values() for document in each]
-    scenarios, written = scenarios_in(documents, path, classes)
-    written.notes.warnings += map(left_out, unread)
-    kind = "kubernetes" if all(map(is_manifest, documents)) else "scenario"
-    return Source(name, kind, list(files), [_held(written)], len(scenarios) > 1, dict(enumerate(scenarios)))
+def _open(name: str, found: "_Found", rows_a_trace: int, classes: PriorityClasses) -> Source:
+    how, logs = found.how, found.sort()
+    sources = [_open_logs(name, format, files, how) for format, files in logs.items()]
+    if "jobs" in found.tables:
+        sources.append(_open_tables(name, found.tables, how, rows_a_trace))
+    elif found.tables:
+        sources.append(_open_cluster_tables(name, found.tables))
+    if found.documents or found.metrics:
+        sources.append(_open_documents(name, found, classes))
+    return _as_one(sources, found.warnings)
 
 
-def tables_in(folder: Path) -> dict[str, Path]:
-    found = {}
-    for kind in LAYOUTS:
-        named = (folder / f"{kind}.parquet", folder / f"{kind}.csv", folder / kind)
-        paths = [path for path in named if exists(path) and (path.suffix or any(path.glob("*.parquet")))]
-        if paths:
-            found[kind] = paths[0]
-    return found
+@dataclass
+class _Found:
+    """The files that the names stand for."""
+
+    how: Reading
+    files: list[Path] = field(default_factory=list)
+    tables: dict[str, list[Path]] = field(default_factory=dict)
+    documents: dict[Path, list[Place]] = field(default_factory=dict)
+    metrics: list[Path] = field(default_factory=list)
+    home: Path | None = None
+    """The folder or file that the documents are named after."""
+    warnings: list[str] = field(default_factory=list)
+
+    def add_folder(self, path: Path) -> None:
+        tables = tables_in(path) or ({"jobs": path} if path.suffix == ".parquet" or path.name == "jobs" else {})
+        logs = [] if "jobs" in tables and not self.how.map else logs_in(path, self.how)
+        if "jobs" not in tables or logs:
+            self.files += logs
+            folder = read_folder(path, logs)
+            self.documents |= folder.documents
+            self.home = self.home or path
+            tables = {kind: each for kind, each in tables.items() if each not in logs}
+            unread = [each for each in path.glob("*.csv*") if logs and each not in (*logs, *tables.values())]
+            if folder.documents and not logs:
+                unread, tables = list(tables.values()), {}
+            self.warnings += map(left_out, [*folder.others, *sorted(unread)])
+            if not (logs or folder.documents or tables):
+                raise InputError(
+                    f"{path}: a trace folder holds jobs.parquet or jobs.csv, and this has neither; name a file in it"
+                )
+        for kind, each in tables.items():
+            self.tables.setdefault(kind, []).append(each)
+
+    def sort(self) -> dict[str, list[Glimpse]]:
+        """Takes in the `files`, and returns the logs among them."""
+        logs = by_format(self.files, self.how, len(self.files) + len(self.tables) + len(self.documents) > 1)
+        for file in logs.pop(TABLES, ()):
+            self.tables.setdefault(kind_of_table(file.path), []).append(file.path)
+        self.metrics = [file.path for file in logs.pop(prometheus.NAME, ())]
+        for file in (file for format in OBJECTS for file in logs.pop(format, ())):
+            refuse_scheduler_conf(file.path)
+            self.documents[file.path] = read_documents(file.path)
+            self.home = self.home or file.path
+        return logs
 
 
-def _parts_only(folder: Path) -> dict[str, Path]:
-    return {"jobs": folder} if folder.suffix == ".parquet" or folder.name == "jobs" else {}
+def _open_logs(name: str, format: str, files: Sequence[Glimpse], how: Reading) -> Source:
+    written = start_clock(IMPORTERS[format].read_files(files, how))
+    paths = list(dict.fromkeys([*(file.path for file in files), *written.more_files]))
+    policy = implied_by_file(written.policy, paths[0]) if written.policy else None
+    return Source(name, format, paths, [_held(written)], policy=policy)
+
+
+def _open_documents(name: str, found: _Found, classes: PriorityClasses) -> Source:
+    measured, notes = prometheus.read_objects(found.metrics, found.how)
+    documents = [*(document for each in found.documents.values() for document in each), *measured]
+    if found.metrics and not documents:
+        documents = [Place({"kind": "List", "items": []}, name)]
+    scenarios, written = scenarios_in(documents, found.home or found.metrics[0], classes, found.how)
+    written.notes.add(notes)
+    kind = prometheus.NAME if found.metrics else DOCUMENTS if all(map(is_manifest, documents)) else "scenario"
+    files = [*found.documents, *found.metrics]
+    return Source(name, kind, files, [_held(written)], len(scenarios) > 1, dict(enumerate(scenarios)))
+
+
+def _open_cluster_tables(name: str, paths: Mapping[str, Sequence[Path]]) -> Source:
+    for path in paths.get("changes", ()):
+        raise InputError(f"{path}: a table of changes goes with a table of jobs; put both in one folder")
+    written, files, policy = read_cluster_tables(paths)
+    return Source(name, Glimpse(files[0]).table_format, files, [_held(written)], policy=policy)
 
 
 def _held(written: Draft) -> Part:
     return Part(written.ids, written.jobs.frame.height, lambda: written)
 
 
-class _Table:
-    """A table of either format, from which a range of traces can be read."""
-
-    def __init__(self, kind: str, path: Path) -> None:
-        self.path, self.files = path, [path]
-        self.collect: Callable[[pl.LazyFrame], Sheet]
-        if path.is_dir() or path.suffix.lower() == ".parquet" or first_bytes(path, 4) == parquet_files.MAGIC:
-            parquet = ParquetTable(path, LAYOUTS[kind].required)
-            self.format, self.files, self.scan, self.collect = "parquet", parquet.files, parquet.scan, parquet.collect
-        else:
-            sheet = read_csv(path)
-            self.format, self.scan = "csv", sheet.frame.lazy()
-            self.collect = lambda query: sheet.holding(query.collect())
-        if misspelt := spelt_as_known(self.scan.collect_schema().names(), ["trace"]):
-            self.scan = self.scan.rename(misspelt)
-        schema = self.scan.collect_schema()
-        self.columns, self.numbered = schema.names(), "trace" in schema
-        if self.numbered and not schema["trace"].is_signed_integer():
-            whole = self.collect(self.scan.select("origin", "trace"))
-            self.scan = self.scan.with_columns(columns.trace_numbers(whole, "trace"))
-
-    def rows_by_trace(self) -> pl.DataFrame:
-        trace = pl.col("trace").cast(pl.Int64) if self.numbered else pl.lit(None, pl.Int64)
-        counts = self.scan.with_columns(trace=trace).group_by("trace").agg(rows=pl.len().cast(pl.Int64))
-        return self.collect(counts).frame
-
-    def read(self, ids: pl.Series | None) -> Sheet:
-        if ids is None or not self.numbered:
-            return self.collect(self.scan)
-        trace = pl.col("trace")
-        return self.collect(self.scan.filter(trace.is_null() | trace.is_between(ids[0], ids[-1])))
-
-
-def _open_tables(name: str, paths: dict[str, Path], timezone: str, rows_a_trace: int) -> Source:
-    if "jobs" not in paths:
-        raise InputError(
-            f"{name}: a trace folder holds jobs.parquet or jobs.csv, and this has neither; name a file in it"
-        )
-    tables = {kind: _Table(kind, path) for kind, path in paths.items()}
+def _open_tables(
+    name: str, paths: Mapping[str, Sequence[Path] | FrameTable], how: Reading, rows_a_trace: int
+) -> Source:
+    tables = {kind: Table(kind, each, how.skip_bad_rows and kind == "jobs") for kind, each in paths.items()}
     jobs, files = tables["jobs"], [file for table in tables.values() for file in table.files]
-    for importer in IMPORTERS:
-        if len(paths) == 1 and importer.recognises([name.lower() for name in jobs.columns]):
-            written = start_clock(importer.read(jobs.read(None), jobs.path, timezone))
-            return Source(name, importer.NAME, files, [_held(written)])
     parts = [
-        Part(ids, rows, partial(_read_tables, tables, ids, timezone)) for ids, rows in _divide(tables, rows_a_trace)
+        Part(ids, rows, partial(read_tables, tables, ids, how, is_first=not index))
+        for index, (ids, rows) in enumerate(_divide(tables, rows_a_trace))
     ]
-    return Source(name, jobs.format, files, parts, jobs.numbered, policy=_implied_by(tables))
+    return Source(name, jobs.format, files, parts, jobs.numbered, policy=implied_by(tables))
 
 
-def _implied_by(tables: dict[str, _Table]) -> PolicyChoice | None:
-    return implied_by_objects(tables["objects"].path) if "objects" in tables else None
+def _as_one(sources: Sequence[Source], warnings: list[str]) -> Source:
+    """Of files in several formats, those of one have the jobs, and the others add to its cluster."""
+    if len(sources) == 1 and not warnings:
+        return sources[0]
+    main, *others = sorted(sources, key=lambda source: not any(part.rows for part in source.parts))
+    for other in (other for other in others if other.numbered or any(part.rows for part in other.parts)):
+        raise InputError(
+            f"{other.files[0]}: this is {other.format}, and {main.files[0]} is {main.format}; import jobs of one "
+            "format at a time, and give a file for its nodes and queues alone with --cluster"
+        )
+    added = [other.parts[0].read() for other in others]
+
+    def read(part: Part) -> Draft:
+        written, notes = part.read(), Notes()
+        for each in (written.notes, Notes(warnings), *(each.notes for each in added)):
+            notes.add(each)
+        sheets = {kind: _with_shared(getattr(written, kind), added, kind) for kind in LAYOUTS if kind != "jobs"}
+        passed_over = [replace(one, traces=None) for each in added for one in each.passed_over]
+        return replace(written, notes=notes, passed_over=[*written.passed_over, *passed_over], **sheets)  # type: ignore[arg-type]
+
+    policy = prevailing(each.scenarios[0].policy if each.scenarios else each.policy for each in sources)
+    return replace(
+        main,
+        files=[file for source in (main, *others) for file in source.files],
+        parts=[replace(part, read=partial(read, part)) for part in main.parts],
+        policy=policy,
+    )
 
 
-def _divide(tables: dict[str, _Table], rows_a_trace: int) -> list[tuple[pl.Series, int]]:
+def _with_shared(own: Sheet, others: Sequence[Draft], kind: str) -> Sheet:
+    shared = [getattr(each, kind).with_columns(trace=pl.lit(None, pl.Int64)) for each in others]
+    return Sheet.joined([each for each in (own, *shared) if each.frame.height] or [own])
+
+
+def _divide(tables: dict[str, Table], rows_a_trace: int) -> list[tuple[pl.Series, int]]:
     """Ranges of traces, each with its rows of jobs. They depend on the input alone, never on the threads."""
     counts = pl.concat(table.rows_by_trace().with_columns(is_jobs=kind == "jobs") for kind, table in tables.items())
     if not tables["jobs"].numbered:
@@ -179,31 +244,3 @@ def _divide(tables: dict[str, _Table], rows_a_trace: int) -> list[tuple[pl.Serie
     size = pl.col("rows") + common + rows_a_trace
     parts = traces.sort("trace").with_columns(part=(size.cum_sum() - size) // PART_ROWS).partition_by("part")
     return [(part["trace"], int(part["jobs"].sum())) for part in parts] or [(draft.trace_ids(), 0)]
-
-
-def _read_tables(tables: dict[str, _Table], ids: pl.Series, timezone: str) -> Draft:
-    passed_over: list[PassedOver] = []
-    sheets = {}
-    for kind, table in tables.items():
-        raw = table.read(ids if tables["jobs"].numbered else None)
-        sheets[kind] = read_table(kind, raw, table.path, timezone, passed_over)
-        if table.numbered and not tables["jobs"].numbered:
-            sheets[kind].refuse(pl.col("trace") != 0, "trace", "the jobs have no `trace` column; give them one too")
-    return start_clock(replace(Draft(ids, passed_over=passed_over), **sheets))  # type: ignore[arg-type]
-
-
-def read_cluster_tables(path: Path) -> tuple[Draft, list[Path], PolicyChoice | None]:
-    """The nodes, queues and objects of a trace folder, or one such table."""
-    paths = tables_in(path) if path.is_dir() else {path.stem: path}
-    tables = {kind: _Table(kind, each) for kind, each in paths.items() if kind in ("nodes", "queues", "objects")}
-    passed_over: list[PassedOver] = []
-    sheets = {
-        kind: read_table(kind, table.read(None), table.path, "UTC", passed_over) for kind, table in tables.items()
-    }
-    for sheet in sheets.values():
-        sheet.refuse(pl.col("trace") != pl.col("trace").min(), "trace", "--cluster takes one cluster; keep one trace")
-    written = replace(Draft(draft.trace_ids(), passed_over=passed_over), **sheets)  # type: ignore[arg-type]
-    is_stamped = pl.col("at").is_not_null() & (written.objects.frame["at"].dtype == pl.Datetime)
-    written.objects.refuse(is_stamped, "at", "a cluster has no clock of its own; write seconds, not a timestamp")
-    written = replace(written, objects=from_the_start(written.objects))
-    return written, [file for table in tables.values() for file in table.files], _implied_by(tables)

@@ -1,6 +1,7 @@
 """The columns of the tables of a trace."""
 
-from collections.abc import Mapping
+import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -8,17 +9,24 @@ from pathlib import Path
 import polars as pl
 
 from lab.formats import columns, draft
+from lab.formats.column_maps import suggested_map
 from lab.formats.columns import Reader, whole
 from lab.formats.draft import Draft, PassedOver, Schema, Sheet
 from lab.formats.entries import NodeEntry, QueueFields
+from lab.formats.headers import spelt_as_known
+from lab.formats.kubernetes.node_rules import checked_node_rules
 from lab.formats.kubernetes.object_table import from_the_start, read_objects
 from lab.model import limits
 from lab.model.errors import InputError, nearest, quoted
-from lab.model.trace import QUOTAS, RESOURCE
+from lab.model.trace import QUOTAS, RESOURCE, Notes
 from lab.model.units import CPU, GPU, MEMORY, PODS, resource_name
 
 _PRIORITY = whole(-limits.PRIORITY, limits.PRIORITY)
 _PLAIN_RESOURCES = (CPU, MEMORY, "gpu", GPU)
+_SERIAL_DATES = (
+    "the submit times are read as seconds, and look like a spreadsheet's days since 1900; if they are, "
+    "save them as dates"
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,10 @@ class Layout:
     instants: tuple[str, ...] = ()
     plain_amounts: tuple[str, ...] = ()
     amount_prefixes: tuple[str, ...] = ()
+
+    @property
+    def known(self) -> list[str]:
+        return ["trace", *self.readers, *self.instants, *self.plain_amounts]
 
 
 LAYOUTS = {
@@ -45,7 +57,9 @@ LAYOUTS = {
             "preemptible": columns.booleans,
             "gpu_models": columns.gpu_models,
             "node_selector": columns.pairs("labels"),
-            "placed": columns.pairs("placed"),
+            **dict.fromkeys(("placed", "task_placed"), columns.pairs("placed")),
+            "local_queue": columns.names,
+            "node_rules": partial(columns.documents, read=checked_node_rules),
         },
         instants=("submit", "recorded_start", "recorded_end"),
         plain_amounts=_PLAIN_RESOURCES,
@@ -71,6 +85,7 @@ LAYOUTS = {
             "priority": _PRIORITY,
             "reclaimable": columns.booleans,
             "state": columns.one_of("open", "closed"),
+            "is_manifest": columns.booleans,
         },
         amount_prefixes=tuple(f"{quota}:" for quota in QUOTAS),
     ),
@@ -81,6 +96,7 @@ LAYOUTS = {
             **dict.fromkeys(("queue", "cancel", "remove_node"), columns.names),
             "set": columns.entry(QueueFields),
             "add_node": columns.entry(NodeEntry),
+            "is_manifest": columns.booleans,
         },
         instants=("at",),
     ),
@@ -91,10 +107,11 @@ LAYOUTS = {
 def read_table(kind: str, raw: Sheet, path: Path, timezone: str, passed_over: list[PassedOver]) -> Sheet:
     layout = LAYOUTS[kind]
     readers = {"trace": columns.trace_numbers, **layout.readers}
-    readers |= dict.fromkeys(layout.instants, partial(columns.instants, timezone=timezone))
-    known = [*readers, *layout.plain_amounts]
+    for time in layout.instants:  # a cluster's clocks differ, so a job may seem to start before the first submit
+        readers[time] = partial(columns.instants, timezone=timezone, signed=time.startswith("recorded"))
+    known = layout.known
     raw = raw.holding(raw.frame.rename(spelt_as_known(raw.frame.columns, known)))
-    require_columns(raw, layout.required, path)
+    require_columns(raw, layout.required, path, how_to_map=kind == "jobs")
     read: dict[str, pl.Series] = {}
     written_as: dict[str, str] = {}
     for column in raw.frame.columns:
@@ -108,7 +125,9 @@ def read_table(kind: str, raw: Sheet, path: Path, timezone: str, passed_over: li
             passed_over += unknown_column(raw, kind, column, known)
     draft.check_resource_count(list(read), path)
     sheet = Sheet(
-        raw.frame.select("origin", **read), lambda origin, column: raw.locate(origin, written_as.get(column, column))
+        raw.frame.select("origin", **read),
+        lambda origin, column: raw.locate(origin, written_as.get(column, column)),
+        raw.bad,
     )
     if kind == "jobs":
         sheet = _job_defaults(sheet)
@@ -117,19 +136,17 @@ def read_table(kind: str, raw: Sheet, path: Path, timezone: str, passed_over: li
     return sheet.completed(layout.schema)
 
 
-def spelt_as_known(written: list[str], known: list[str]) -> dict[str, str]:
-    """`GPU` is `gpu`."""
-    spellings = {name.lower(): name for name in reversed(written)}
-    return {spellings[name]: name for name in known if name in spellings and name not in written}
-
-
-def require_columns(raw: Sheet, required: tuple[str, ...], path: Path) -> None:
+def require_columns(raw: Sheet, required: Sequence[str], path: Path, how_to_map: bool = False) -> None:
     present = [name for name in raw.frame.columns if name != "origin"]
-    for name in required:
-        if name not in present:
-            like = nearest(name, (each for each in present if each not in required))
-            mend = f"if {quoted(like)} is meant, rename it" if like else f"it has {quoted(', '.join(present))}"
-            raise InputError(f"{path}: {name}: the table needs this column, named in its first row; {mend}")
+    for name in (name for name in required if name not in present):
+        like = nearest(name, (each for each in present if each not in required))
+        mend = f"if {quoted(like)} is meant, rename it" if like else f"it has {quoted(', '.join(present))}"
+        if how_to_map:
+            guesses = suggested_map(present)
+            unknown = ["submit"] + ["duration"] * ("end" not in guesses)
+            pairs = (dict.fromkeys(unknown, "COLUMN") | guesses).items()
+            mend += f"; try --map {shlex.quote(','.join(f'{own}={theirs}' for own, theirs in pairs))}"
+        raise InputError(f"{path}: {name}: the table needs this column, named in its first row; {mend}")
 
 
 def _amount_column(column: str, layout: Layout) -> str | None:
@@ -172,11 +189,17 @@ def start_clock(written: Draft) -> Draft:
     changes, objects = (_on_the_clock(sheet, written) for sheet in (written.changes, written.objects))
     times = pl.col("submit", "recorded_start", "recorded_end").cast(pl.Int64)
     start = pl.col("submit").cast(pl.Int64).min().over("trace")
+    notes = Notes()
+    notes.add(written.notes)
+    if stamped and len(written.ids) == 1:
+        notes.clock_start = jobs.frame.select(pl.col("submit").cast(pl.Int64).min()).item()
+    if columns.may_be_serial_dates(jobs.frame["submit"]):
+        notes.warnings.append(_SERIAL_DATES)
     jobs = jobs.with_columns(times - start if stamped else times)
     jobs.refuse(
         pl.col("submit") > limits.TIME_MS, "submit", "this is more than 3,000 years after the first; mend the date"
     )
-    return replace(written, jobs=jobs, changes=changes, objects=from_the_start(objects))
+    return replace(written, jobs=jobs, changes=changes, objects=from_the_start(objects), notes=notes)
 
 
 def _on_the_clock(sheet: Sheet, written: Draft) -> Sheet:

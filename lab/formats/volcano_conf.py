@@ -20,17 +20,17 @@ KEYS = ("version", "switches", "actions", "tiers", "configurations", "metrics", 
 MOST_ENTRIES = 100
 VERSION_NAME = r"(volcano|kube-batch)-v?[0-9.]+"
 
-_LEFT_OUT_ACTIONS = ("shuffle", "gangpreempt", "gangreclaim", "elect", "reserve")
-_LEFT_OUT_PLUGINS = (
+LEFT_OUT_ACTIONS = ("shuffle", "gangpreempt", "gangreclaim", "elect", "reserve")
+LEFT_OUT_PLUGINS = (
     *("cdp", "deviceshare", "extender", "network-topology-aware", "nodegroup", "numa-aware", "pdb", "rescheduling"),
     *("resource-strategy-fit", "resourcequota", "task-topology", "tdm", "usage", "reservation"),
 )
-_FLAGS = (
+FLAGS = (
     *("enableJobOrder", "enableQueueOrder", "enableTaskOrder", "enableJobReady", "enabledAllocatable"),
     *("enablePreemptive", "enabledOverused", "enablePredicate", "enableNodeOrder", "enableJobEnqueued"),
     *("enableJobPipelined", "enableJobStarving", "enablePreemptable", "enableReclaimable", "enableHierarchy"),
 )
-_LEFT_OUT_FLAGS = (
+LEFT_OUT_FLAGS = (
     *("enableNamespaceOrder", "enableBestNode", "enableTargetJob", "enableReservedNodes", "enabledVictim"),
     *("EnabledClusterOrder", "enabledHyperNodeOrder", "enabledSubJobReady", "enabledSubJobPipelined"),
     *("enabledSubJobOrder", "enabledHyperNodeGradient"),
@@ -40,7 +40,7 @@ _SCORES = (
     *("nodeaffinity", "podaffinity", "tainttoleration", "imagelocality", "podtopologyspread"),  # all nodes score alike
 )
 _CONF_KEYS = ("volcano-scheduler.conf", "kube-batch-conf.yaml")
-_LIKENESS = 0.85
+_LIKENESS, _SLIP = 0.85, 0.75
 _PER_RESOURCE = "binpack.resources."
 
 Value = TypeVar("Value")
@@ -55,7 +55,7 @@ def _go_duration(text: str) -> str:
 
 _weight = partial(units.parse_whole, least=-(10**6), most=10**6)
 _factor = partial(units.parse_between, least=-(10**6), most=10**6)
-_ARGUMENTS: dict[str, dict[str, Callable[[str], Any]]] = {
+ARGUMENTS: dict[str, dict[str, Callable[[str], Any]]] = {
     "enqueue": {"overcommit-factor": _factor},
     "overcommit": {"overcommit-factor": _factor},
     "capacity": {"ancestorReclaimLevel": partial(units.parse_whole, least=0, most=10**6)},
@@ -156,7 +156,7 @@ def _actions(place: Place, version: str) -> tuple[str, ...]:
     listed = place if isinstance(place.value, list) else replace(place, value=_read(place, str).split(","))
     actions = tuple(_read(each, str).strip() for each in _listed(listed))
     for action in actions:
-        if action not in ACTIONS + _LEFT_OUT_ACTIONS:
+        if action not in ACTIONS + LEFT_OUT_ACTIONS:
             raise place.error(f"there is no action {quoted(action)}; {suggestion(action, ACTIONS)}")
     refused = [action for action in ("preempt", "reclaim") if action in actions]
     if refused and version in WITHOUT_EVICTION:
@@ -177,7 +177,7 @@ def _entry(place: Place) -> Entry:
     given = {key: place.at(key) for key, value in _checked(place, fields.mapping).items() if value is not None}
     name, written = _checked(place.at("name"), fields.name), given.pop("arguments", Place({}, place.file))
     flags = {
-        key: _read(flag, units.parse_boolean) if key in _FLAGS else flag.value
+        key: _read(flag, units.parse_boolean) if key in FLAGS else flag.value
         for key, flag in given.items()
         if key != "name"
     }
@@ -187,22 +187,22 @@ def _entry(place: Place) -> Entry:
 
 
 def _reader(name: str, key: str) -> Callable[[str], Any] | None:
-    return _weight if name == "binpack" and key.startswith(_PER_RESOURCE) else _ARGUMENTS.get(name, {}).get(key)
+    return _weight if name == "binpack" and key.startswith(_PER_RESOURCE) else ARGUMENTS.get(name, {}).get(key)
 
 
 def _left_out(conf: Conf) -> Iterator[tuple[str, str]]:
     """Each with a hint, if it looks like a slip of the pen."""
     yield from ((f"the action {action}", "") for action in conf.actions if action not in ACTIONS)
-    plugins = [(entry, "the plugin", PLUGINS, _LEFT_OUT_PLUGINS) for tier in conf.tiers for entry in tier]
-    actions = [(entry, "the configuration of", ACTIONS, _LEFT_OUT_ACTIONS) for entry in conf.configurations]
+    plugins = [(entry, "the plugin", PLUGINS, LEFT_OUT_PLUGINS) for tier in conf.tiers for entry in tier]
+    actions = [(entry, "the configuration of", ACTIONS, LEFT_OUT_ACTIONS) for entry in conf.configurations]
     for entry, kind, known, left_out in (*plugins, *actions):
         if entry.name not in known:
             yield f"{kind} {entry.name}", "" if entry.name in left_out else _ignored(entry.name, known)
             continue
-        for flag in (flag for flag in entry.flags if flag not in _FLAGS):
-            yield f"{entry.name}'s {flag}", "" if flag in _LEFT_OUT_FLAGS else _ignored(flag, _FLAGS)
+        for flag in (flag for flag in entry.flags if flag not in FLAGS):
+            yield f"{entry.name}'s {flag}", "" if flag in LEFT_OUT_FLAGS else _ignored(flag, FLAGS)
         for key in (key for key in entry.arguments if not _reader(entry.name, key)):
-            like = get_close_matches(key[:200], _ARGUMENTS.get(entry.name, {}), 1, _LIKENESS)
+            like = get_close_matches(key[:200], ARGUMENTS.get(entry.name, {}), 1, _LIKENESS)
             yield f"{entry.name}'s argument {key}", f"; did you mean {like[0]}?" if like else ""
         if entry.name == "drf" and entry.flags.get("enableHierarchy"):
             yield "drf's enableHierarchy", ""
@@ -234,6 +234,41 @@ def _warnings(conf: Conf) -> Iterator[str]:
         "mostrequested.weight": switches["scores"] == "ten" and conf.argument("nodeorder", "mostrequested.weight", 0),
     }
     yield from (f"{what} has no effect here under {name}" for what, is_ignored in ignored.items() if is_ignored)
+
+
+def meant(entry: Entry) -> Iterator[tuple[tuple[str, ...], str, Entry]]:
+    """For each slip of the pen in a plugin's entry: its keys, the mend, and the entry as it was probably meant."""
+    flags, arguments = dict(entry.flags), dict(entry.arguments)
+    if entry.name not in PLUGINS:
+        if entry.name not in LEFT_OUT_PLUGINS and (name := _closest(entry.name, PLUGINS)):
+            yield ("name",), f"write {name}", replace(entry, name=name)
+        return
+    strays: list[tuple[tuple[str, ...], str]] = [((key,), key) for key in flags if key not in FLAGS + LEFT_OUT_FLAGS]
+    strays += [(("arguments", key), key) for key in arguments if not _reader(entry.name, key)]
+    for keys, key in strays:
+        parts = {"flags": dict(flags), "arguments": dict(arguments)}
+        was = "flags" if len(keys) == 1 else "arguments"
+        like, value = _closest(key, (*FLAGS, *ARGUMENTS.get(entry.name, ()))), parts[was].pop(key)
+        part = "flags" if like in FLAGS else "arguments"
+        if like is None or like in parts[part]:
+            continue
+        try:
+            parts[part][like] = (_reader(entry.name, like) or units.parse_boolean)(fields.text(value))
+        except ValueError:
+            continue
+        where = "" if part == was else " beside `name`" if part == "flags" else " under `arguments`"
+        yield keys, f"write {like}{where}", Entry(entry.name, **parts)
+    listed = [each.strip() for each in arguments.get("binpack.resources", "").split(",") if each.strip()]
+    for key in (key for key in arguments if entry.name == "binpack" and key.startswith(_PER_RESOURCE)):
+        if (resource := key.removeprefix(_PER_RESOURCE)) not in listed:
+            whole = replace(entry, arguments=arguments | {"binpack.resources": ", ".join([*listed, resource])})
+            yield ("arguments", key), f"list {resource} in binpack.resources", whole
+
+
+def _closest(word: str, known: tuple[str, ...]) -> str | None:
+    """Stricter than a hint has to be, and blind to capitals."""
+    lowered = {each.lower(): each for each in known}
+    return next((lowered[each] for each in get_close_matches(word[:200].lower(), lowered, 1, _SLIP)), None)
 
 
 def _ignored(word: str, known: tuple[str, ...]) -> str:

@@ -1,18 +1,24 @@
-"""Other systems' job logs. To add one, write a module with these three names and list it here."""
+"""Other systems' job logs. To add one, write a module with the three names of `Importer`, and list it here."""
 
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Protocol
 
-from lab.formats.draft import Draft, Sheet
-from lab.formats.importers import helios
+from lab.formats.draft import Draft
+from lab.formats.glimpse import Glimpse
+from lab.formats.importers import acme, helios, mapped, philly, swf
+from lab.formats.importers.alibaba import dlrm, openb, pai, spot
+from lab.formats.importers.slurm import as_json, parsable, supercloud
+from lab.formats.reading import Reading
 
 
 class Importer(Protocol):
     NAME: str
 
-    def recognises(self, header: list[str]) -> bool: ...
+    def recognises(self, file: Glimpse) -> bool: ...
 
-    def read(self, raw: Sheet, path: Path, timezone: str) -> Draft: ...
+    def read_files(self, files: Sequence[Glimpse], how: Reading) -> Draft: ...
 
 
-IMPORTERS: tuple[Importer, ...] = (helios,)
+_ALL: tuple[Importer, ...] = (helios, acme, philly, pai, openb, dlrm, spot, supercloud, as_json, parsable, swf, mapped)
+IMPORTERS = {each.NAME: each for each in _ALL} | {openb.PACKING: openb}
+"""The first that recognises a file reads it."""

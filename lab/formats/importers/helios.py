@@ -1,74 +1,113 @@
-"""`cluster_log.csv` of SenseTime's Helios clusters (Hu et al., SC 2021)."""
+"""SenseTime's Helios clusters (Hu et al., SC 2021): `cluster_log.csv`, and the daily quotas beside it."""
 
-from pathlib import Path
+import json
+from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
-from lab.formats import columns, draft
+from lab.formats import draft
 from lab.formats.draft import Draft, Sheet
-from lab.formats.importers.totals import into_pods, without
-from lab.formats.tables import require_columns, spelt_as_known, unknown_column
+from lab.formats.glimpse import Glimpse
+from lab.formats.headers import spelt_as_known
+from lab.formats.importers.joining import joined
+from lab.formats.importers.log import Log, read
+from lab.formats.importers.totals import CORES, GPUS, GPUS_A_NODE
+from lab.formats.reading import Reading
+from lab.formats.tables import require_columns
 from lab.model import limits
-from lab.model.trace import RESOURCE, Notes
-from lab.model.units import CPU, GPU
+from lab.model.errors import InputError
+from lab.model.trace import RESOURCE, amount
+from lab.model.units import CPU, GPU, MILLI
 
 NAME = "helios"
-GPUS_A_NODE = 8
 
 _REQUIRED = ("job_id", "vc", "gpu_num", "cpu_num", "submit_time", "duration")
 _OPTIONAL = ("user", "node_num", "start_time", "end_time")
 _IMPLIED = ("state", "queue")  # a failed job held its GPUs like any other, and `queue` is start less submit
-_WRITTEN_AS = {
-    "job": "job_id",
-    "queue": "vc",
-    "submit": "submit_time",
-    "recorded_start": "start_time",
-    "recorded_end": "end_time",
-    "replicas": "node_num",
-    RESOURCE + GPU: "gpu_num",
-    RESOURCE + CPU: "cpu_num",
-}
+_QUOTAS = ("capability", "deserved")
+_CORES_A_NODE = 512  # not published; so many never bind
 
 
-def recognises(header: list[str]) -> bool:
-    return len({"job_id", "vc", "gpu_num", "cpu_num", "submit_time"} & set(header)) >= 3 and "submit" not in header
+def recognises(file: Glimpse) -> bool:
+    return (file.has_columns(*_REQUIRED[:5], least=3) and file.has_columns("vc")) or _has_quotas(file)
 
 
-def read(raw: Sheet, path: Path, timezone: str) -> Draft:
-    known = [*_REQUIRED, *_OPTIONAL, *_IMPLIED, "origin"]
-    raw = raw.holding(raw.frame.rename(spelt_as_known(raw.frame.columns, known)))
-    require_columns(raw, _REQUIRED, path)
-    unknown = [
-        each for name in raw.frame.columns if name not in known for each in unknown_column(raw, "jobs", name, known)
-    ]
-    has_starts = "start_time" in raw.frame.columns
-    raw = raw.completed(dict.fromkeys(_OPTIONAL, pl.String))
-    for column in ("job_id", "gpu_num", "cpu_num", "submit_time"):
-        raw.refuse(pl.col(column).is_null(), column, "this is empty; fill it in, or remove the row")
-    jobs = raw.frame.select(
-        "origin",
-        trace=pl.lit(0, pl.Int64),
-        job=columns.names(raw, "job_id"),
-        queue=columns.names(raw, "vc"),
-        user=columns.names(raw, "user"),
-        duration=columns.seconds(raw, "duration"),
-        gpus=columns.whole_numbers(raw, "gpu_num", least=0, most=limits.REPLICAS, dtype=pl.Int64),
-        millicores=columns.amounts(raw, "cpu_num", CPU),
-        pods=columns.whole_numbers(raw, "node_num", least=0, most=limits.REPLICAS),
-        **{
-            name: columns.instants(raw, _WRITTEN_AS[name], timezone)
-            for name in ("submit", "recorded_start", "recorded_end")
-        },
+def _has_quotas(file: Glimpse) -> bool:
+    return any({"date", "total"} <= cells and any(cell.startswith("vc") for cell in cells) for cells in file.headers)
+
+
+def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
+    written = joined([_jobs(file, how) for file in files if not _has_quotas(file)])
+    quotas = [file for file in files if _has_quotas(file)]
+    if len(quotas) > 1:
+        raise InputError(f"{quotas[1].path}: {quotas[0].path} has quotas too; import one cluster at a time")
+    return _with_quotas(written, quotas[0], how) if quotas else written
+
+
+def put_totals(log: Log, queue: str) -> None:
+    """The columns that Acme's logs have too."""
+    log.require("job_id", "gpu_num", "cpu_num", "submit_time")
+    log.put(
+        {GPUS: log.whole("gpu_num") * MILLI, CORES: log.amounts("cpu_num", CPU)},
+        job=log.names("job_id"),
+        queue=log.names(queue),
+        user=log.names("user"),
+        pods=log.whole("node_num"),
+        submit=log.dates("submit_time", or_seconds=True),
+        recorded_start=log.dates("start_time", or_seconds=True),
+        recorded_end=log.dates("end_time", or_seconds=True),
     )
-    kept, skipped = without(
-        Sheet(jobs, lambda origin, column: raw.locate(origin, _WRITTEN_AS.get(column, column))),
-        {
-            "never-started": pl.col("duration").is_null() | (pl.col("recorded_start").is_null() & has_starts),
-            "zero-duration": pl.col("duration") == 0,
-            "no-resources": (pl.col("gpus") == 0) & (pl.col("millicores") == 0),
-        },
+
+
+def _jobs(file: Glimpse, how: Reading) -> Draft:
+    log = Log.of(file, how, _REQUIRED, _OPTIONAL, _IMPLIED)
+    put_totals(log, "vc")
+    log.put(duration=log.seconds("duration"))
+    has_starts = "start_time" in log.present
+    log.skip("never-started", read("duration").is_null() | (read("recorded_start").is_null() & has_starts))
+    return log.jobs()
+
+
+def _with_quotas(written: Draft, file: Glimpse, how: Reading) -> Draft:
+    """Those of the days on which the jobs ran. The nodes are the most that the cluster had then."""
+    days, jobs = _by_day(file, how), written.jobs.frame
+    if jobs.height and jobs["submit"].dtype == pl.Datetime:
+        ends = pl.col("submit") + pl.duration(milliseconds="duration")
+        first, last = jobs.select(pl.col("submit").min(), last=ends.max()).row(0)
+        at = pl.col("at")
+        is_due = (at >= at.filter(at <= first).max().fill_null(at.min())) & ((at <= last) | (at == at.min()))
+        days = days.holding(days.frame.filter(is_due))
+    else:
+        days = days.with_columns((pl.col("at") - pl.col("at").min()).dt.total_milliseconds())
+    is_first = pl.col("at") == pl.col("at").min()
+    quotas = {f"{quota}:{GPU}": pl.col("gpus") for quota in _QUOTAS}
+    queues = days.frame.filter(is_first).select("origin", "name", **quotas)
+    changed = days.frame.filter(pl.col("gpus") != pl.col("gpus").shift().over("name"))
+    sets = [json.dumps(dict.fromkeys(quotas, gpus) | {"fields": _QUOTAS}) for gpus in changed["gpus"]]
+    changes = changed.select("origin", "at", queue="name", set=pl.Series(sets, dtype=pl.String))
+    most = days.frame.select(pl.col("gpus").sum().over("at").max()).item() // MILLI
+    cores = jobs.select(amount(CPU).max()).item() if jobs.height else 0
+    sizes = {RESOURCE + GPU: GPUS_A_NODE * MILLI, RESOURCE + CPU: max(cores, _CORES_A_NODE * MILLI)}
+    node = {"origin": days.frame["origin"][0], "name": "node", "count": -(-most // GPUS_A_NODE), **sizes}
+    return replace(
+        written,
+        nodes=days.holding(draft.frame_of([node], draft.NODES)),
+        queues=days.holding(queues).completed(draft.QUEUES),
+        changes=days.holding(changes).completed(draft.CHANGES),
     )
-    full_nodes = ((pl.col("gpus") + GPUS_A_NODE - 1) // GPUS_A_NODE).clip(1)
-    tasks = into_pods(kept.frame.with_columns(pods=pl.when(pl.col("pods") > 0).then("pods").otherwise(full_nodes)))
-    sheet = kept.holding(tasks).completed(draft.JOBS)
-    return Draft(draft.trace_ids(), sheet, notes=Notes(skipped=skipped), passed_over=unknown)
+
+
+def _by_day(file: Glimpse, how: Reading) -> Sheet:
+    """A row for each day and virtual cluster."""
+    raw = file.rows(["date", "total"])
+    raw = raw.holding(raw.frame.rename(spelt_as_known(raw.frame.columns, ["date", "total"])))
+    require_columns(raw, ("date",), file.path)
+    if raw.frame.is_empty():
+        raise InputError(f"{file.path}: there is no day below the header; is the file cut off?")
+    log = Log(raw, how)
+    names = [each.name for each in raw.frame.drop("origin", "date", "total", strict=False) if each.count()]
+    log.require("date", *names)
+    wide = raw.frame.select("origin", *(log.whole(name, limits.GPUS) * MILLI for name in names), at=log.dates("date"))
+    long = wide.unpivot(index=["origin", "at"], variable_name="name", value_name="gpus")
+    return raw.holding(long.sort("at", maintain_order=True))

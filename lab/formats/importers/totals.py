@@ -1,29 +1,31 @@
-"""What the importers share: leaving out rows that are no jobs, and cutting a job's totals into pods."""
-
-from collections.abc import Mapping
+"""Cuts the totals of a job into the pods of one gang."""
 
 import polars as pl
 
-from lab.formats.draft import Sheet
 from lab.model.trace import RESOURCE
-from lab.model.units import CPU, GPU, MILLI
+from lab.model.units import CPU, GPU, MEMORY, MILLI
 
-
-def without(sheet: Sheet, reasons: Mapping[str, pl.Expr]) -> tuple[Sheet, dict[str, int]]:
-    """A row counts under the first reason that applies."""
-    reason = sheet.frame.select(pl.coalesce(pl.when(applies).then(pl.lit(why)) for why, applies in reasons.items()))
-    counts = {why: int((reason.to_series() == why).sum()) for why in reasons}
-    return sheet.holding(sheet.frame.filter(reason.to_series().is_null())), {why: n for why, n in counts.items() if n}
+TOTAL = "total:"
+GPUS, CORES, BYTES = (TOTAL + resource for resource in (GPU, CPU, MEMORY))
+GPUS_A_NODE = 8
 
 
 def into_pods(jobs: pl.DataFrame) -> pl.DataFrame:
-    """From `gpus`, `millicores` and `pods` to one gang. If the GPUs do not divide, a second task has one more each."""
-    pods, larger = pl.col("pods"), pl.col("gpus") % pl.col("pods")
-    cpu = ((pl.col("millicores") + pods - 1) // pods).alias(RESOURCE + CPU)
-
-    def task(name: pl.Expr, replicas: pl.Expr, extra_gpus: int) -> pl.DataFrame:
-        gpu = ((pl.col("gpus") // pods + extra_gpus) * MILLI).alias(RESOURCE + GPU)
-        return jobs.with_columns(cpu, gpu, task=name, replicas=replicas.cast(pl.Int32)).filter(pl.col("replicas") > 0)
-
-    tasks = [task(pl.lit("larger"), larger, 1), task(pl.when(larger > 0).then(pl.lit("smaller")), pods - larger, 0)]
-    return pl.concat(tasks).sort("origin", maintain_order=True).drop("gpus", "millicores", "pods")
+    """A job without `pods` gets one for each 8 GPUs. If the GPUs do not divide, a second task has one more each."""
+    totals = [name for name in jobs.columns if name.startswith(TOTAL)]
+    gpus = pl.col(GPUS).fill_null(0) if GPUS in totals else pl.lit(0, pl.Int64)
+    given = pl.col("pods") if "pods" in jobs.columns else pl.lit(0)
+    full_nodes = ((gpus + GPUS_A_NODE * MILLI - 1) // (GPUS_A_NODE * MILLI)).clip(1)
+    jobs = jobs.with_columns(pods=pl.when(given > 0).then(given).otherwise(full_nodes).cast(pl.Int64))
+    pods, is_whole = pl.col("pods"), gpus % MILLI == 0
+    shares = {name.replace(TOTAL, RESOURCE): (pl.col(name) + pods - 1) // pods for name in totals}
+    if GPUS in totals:
+        shares[RESOURCE + GPU] = pl.when(is_whole).then(gpus // MILLI // pods * MILLI).otherwise(shares[RESOURCE + GPU])
+    larger = pl.when(is_whole).then(gpus // MILLI % pods).otherwise(0)
+    jobs = jobs.with_columns(**shares, replicas=pods - larger, larger=larger).drop(*totals, "pods")
+    uneven = jobs.filter(pl.col("larger") > 0)
+    if uneven.height:
+        more = uneven.with_columns(pl.col(RESOURCE + GPU) + MILLI, task=pl.lit("larger"), replicas="larger")
+        fewer = jobs.with_columns(task=pl.when(pl.col("larger") > 0).then(pl.lit("smaller")))
+        jobs = pl.concat([more, fewer]).sort("origin", maintain_order=True)
+    return jobs.drop("larger")

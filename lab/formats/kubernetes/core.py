@@ -2,6 +2,7 @@
 
 from lab.formats.draft import PriorityClass
 from lab.formats.entries import NodeEntry
+from lab.formats.kubernetes.conditions import Conditions
 from lab.formats.kubernetes.inventory import Inventory, Job, Node, Task, Times
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import GANG_SCHEDULERS, QUEUE_TAG, read_pod
@@ -38,14 +39,15 @@ def read_node(manifest: Manifest, found: Inventory) -> None:
     cordoned = bool(spec.get("unschedulable", boolean))
     key = "capacity" if status.written.get("capacity") and not status.written.get("allocatable") else "allocatable"
     resources = (status.get(key, amounts) or {}) if cordoned else status.require(key, amounts)
+    model = manifest.metadata.annotations.get("lab/gpu-model", next(filter(None, map(labels.get, _MODEL_LABELS)), None))
     entry = NodeEntry.model_construct(
         name=manifest.name,
         resources={resource: amount for resource, amount in resources.items() if amount or resource == PODS},
-        gpu_model=next(filter(None, map(labels.get, _MODEL_LABELS)), None),
+        gpu_model=model or None,
         labels=dict(sorted(labels.items())),
     )
     found.nodes.append(Node(manifest, entry, {"resource": status.place.at(key)}, cordoned))
-    if any(each.text("type") == "Ready" and not _holds(each) for each in status.sections("conditions")):
+    if Conditions(status).holds("Ready") is False:
         status.omit("nodes that are not Ready", "; they take pods like any other")
     manifest.metadata.omit_unread_tags(with_labels=False)
     spec.omit_unread("Node", _HARMLESS_IN_NODE)
@@ -86,10 +88,7 @@ def read_job(manifest: Manifest, found: Inventory) -> None:
     if least := metadata.tag("scheduling.volcano.sh/group-min-member", "kueue.x-k8s.io/job-min-parallelism"):
         min_replicas, places["min_replicas"] = parsed(least, whole(1, limits.REPLICAS)), least
     queue = metadata.tag_text(QUEUE_TAG)
-    task_places = {
-        "replicas": spec.place.at("parallelism"),
-        "resource": spec.place.at("template", "spec", "containers"),
-    }
+    task_places = spec.places({"replicas": ["parallelism"], "resource": ["template", "spec", "containers"]})
     job = Job(
         manifest=manifest,
         name=manifest.name,
@@ -110,11 +109,8 @@ def read_job(manifest: Manifest, found: Inventory) -> None:
 
 def _job_times(manifest: Manifest, spec: Section, is_kueues: bool) -> Times:
     status = manifest.body.section("status")
-    failures = (each for each in status.sections("conditions") if each.text("type") == "Failed" and _holds(each))
     start = status.get("startTime", timestamp)
-    end = status.get("completionTime", timestamp) or next(
-        (each.get("lastTransitionTime", timestamp) for each in failures), None
-    )
+    end = status.get("completionTime", timestamp) or Conditions(status).since("Failed", "Complete")
     # To Kueue a suspended Job is one that waits.
     is_suspended = spec.get("suspend", boolean) and not is_kueues
     if is_suspended:
@@ -122,10 +118,6 @@ def _job_times(manifest: Manifest, spec: Section, is_kueues: bool) -> Times:
     # A Job that no cluster has seen is written suspended so that Kueue may start it.
     is_held = bool(is_suspended and manifest.created)
     return Times(manifest.created or start, start, end, never_started=start is None and (is_held or end is not None))
-
-
-def _holds(condition: Section) -> bool:
-    return (condition.text("status") or "").lower() == "true"
 
 
 KINDS = {

@@ -1,10 +1,12 @@
 """A folder of manifests. As with `kubectl apply -f`, folders inside it are not read."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from lab.formats.documents import Place, read_documents, top_keys
-from lab.formats.files import read_text, reading
+from lab.formats.files import reading, suffix_of
+from lab.formats.glimpse import Glimpse
 from lab.formats.kubernetes.kinds import JOB_KINDS, READERS
 from lab.formats.kubernetes.manifests import is_manifest, manifests_in
 from lab.model.errors import InputError
@@ -30,12 +32,12 @@ class Folder:
         )
 
 
-def read_folder(folder: Path) -> Folder:
+def read_folder(folder: Path, but: Collection[Path] = ()) -> Folder:
     with reading(folder):
-        paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+        paths = sorted(path for path in folder.iterdir() if not path.name.startswith(".") and path not in but)
     found = Folder({}, [])
     for path in paths:
-        is_document = path.suffix.lower() in _SUFFIXES and path.is_file()
+        is_document = suffix_of(path) in _SUFFIXES and path.is_file()
         documents = read_documents(path) if is_document and _may_hold_manifests(path) else []
         if documents and all(map(is_manifest, documents)):
             found.documents[path] = documents
@@ -46,7 +48,7 @@ def read_folder(folder: Path) -> Folder:
 
 def _may_hold_manifests(path: Path) -> bool:
     """Spares the parsing of large scenario files."""
-    text = read_text(path)
+    text = Glimpse(path).text
     return "apiVersion" in text or "kind" in text
 
 
@@ -65,4 +67,4 @@ def left_out(path: Path) -> str:
         return f"{path}: a folder inside a folder of manifests is not read with it"
     if is_scheduler_conf(path):
         return f"{path}: a scheduler's configuration outside a ConfigMap is not read with its folder; give it with -p"
-    return f"{path}: this is not a file of manifests, and is not read with its folder"
+    return f"{path}: this is not a file of manifests or a known log, and is not read with its folder"

@@ -12,7 +12,7 @@ from lab.model.errors import quoted
 from lab.model.units import GPU, MILLI
 
 
-def gangs(found: Inventory) -> list[Job]:
+def gangs(found: Inventory, given: Sequence[Job]) -> list[Job]:
     """In the order of the jobs, and then the Workloads and PodGroups that have none."""
     # A Volcano Job's PodGroup has the job's name in old versions, and in all of them the job as its owner.
     groups = {
@@ -22,11 +22,11 @@ def gangs(found: Inventory) -> list[Job]:
     }
     matched: list[tuple[PodGroup | None, list[Job]]] = []
     members: dict[int, list[Job]] = {}
-    for job in found.jobs:
+    for job in given:
         is_volcanos = job.manifest.group == volcano.JOBS
         named = None if is_volcanos else job.tasks[0].pod.group
         group = groups.get((job.manifest.namespace, named or job.name))
-        if group and not (is_volcanos or named or job.name in group.owners):
+        if group and not (is_volcanos or named or _is_owner(job, group)):
             group = None
         if group is None or is_volcanos:
             matched.append((None, [_without_its_group(job, named) if named else job]))
@@ -38,6 +38,10 @@ def gangs(found: Inventory) -> list[Job]:
     return kueue.with_workloads(jobs, found.workloads) + [
         _lone(group) for group in found.groups if id(group) not in members
     ]
+
+
+def _is_owner(job: Job, group: PodGroup) -> bool:
+    return any(name == job.name and job.manifest.kind in (kind, "Pod") for kind, name, _ in group.manifest.owners)
 
 
 def _without_its_group(job: Job, name: str) -> Job:
@@ -52,16 +56,23 @@ def _gang(group: PodGroup, jobs: Sequence[Job]) -> Job:
     omissions += [Omission(f"schedulerName {quoted(name)}") for name in schedulers if name not in GANG_SCHEDULERS]
     if group.min_resources and group.min_resources != _asked_by(tasks, group.min_member):
         omissions.append(Omission("minResources that differ from what minMember pods ask for"))
+    # Some of a gang's pods may have been deleted.
+    least = min(group.min_member, sum(task.replicas for task in tasks)) if jobs[0].is_of_pods else group.min_member
+    times = Times.spanning([job.times for job in jobs])
+    if jobs[0].is_of_pods and times.submit and (created := group.manifest.created):
+        times = replace(times, submit=min(times.submit, created))
     return Job(
         manifest=jobs[0].manifest if len(jobs) == 1 else group.manifest,
         name=jobs[0].name if len(jobs) == 1 else group.manifest.name,
         tasks=tasks,
         places=_places(group),
         omissions=omissions,
-        times=_spanning([job.times for job in jobs]),
-        min_replicas=group.min_member,
+        times=times,
+        min_replicas=least,
         queue=group.queue,
         priority_class=group.priority_class,
+        priority=jobs[0].priority,
+        pods=[pod for job in jobs for pod in job.pods],
     )
 
 
@@ -72,17 +83,6 @@ def _asked_by(tasks: Sequence[Task], pods: int) -> dict[str, int]:
         total += Counter({resource: amount * taken for resource, amount in task.pod.requests.items()})
         pods -= taken
     return dict(total)
-
-
-def _spanning(times: Sequence[Times]) -> Times:
-    """From the first of the jobs to the last."""
-    ends = [each.end for each in times if each.end]
-    return Times(
-        submit=min((each.submit for each in times if each.submit), default=None),
-        start=min((each.start for each in times if each.start), default=None),
-        end=max(ends) if len(ends) == len(times) else None,
-        never_started=all(each.never_started for each in times),
-    )
 
 
 def _lone(group: PodGroup) -> Job:

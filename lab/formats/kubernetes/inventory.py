@@ -1,5 +1,11 @@
-"""What the readers of the kinds find in a set of manifests, before the objects are matched with each other."""
+"""What the readers of the kinds find in a set of manifests, before the objects are matched with each other.
 
+Nothing here is changed once it is made. The classes of which a dump has many are not frozen, since that is slow.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from lab.formats.documents import Place
@@ -10,7 +16,7 @@ from lab.formats.kubernetes.sections import Omission
 from lab.model.kueue import table
 from lab.model.kueue.objects import Cohort, LocalQueue
 
-Places = dict[str, Place]
+Places = Mapping[str, Place]
 """Where the manifest says what becomes a column, or the columns with a prefix."""
 
 
@@ -29,7 +35,7 @@ class Queue:
     places: Places
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Pod:
     requests: dict[str, int]
     node_selector: dict[str, str] = field(default_factory=dict)
@@ -41,20 +47,22 @@ class Pod:
     node_rules: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Task:
     name: str
     replicas: int
     pod: Pod
     places: Places
     min_replicas: int | None = None
+    placed: Mapping[str, int] = field(default_factory=dict)
+    """In a snapshot, its pods by node."""
 
     def marked(self, preemptible: bool | None) -> "Task":
         """What a job or a PodGroup says holds for all its pods."""
         return self if preemptible is None else replace(self, pod=replace(self.pod, preemptible=preemptible))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Times:
     """What the cluster recorded, in milliseconds since 1970."""
 
@@ -69,13 +77,50 @@ class Times:
         start = self.submit if self.start is None else self.start
         return None if start is None or self.end is None else self.end - start
 
+    @staticmethod
+    def spanning(times: Sequence["Times"]) -> "Times":
+        """From the first of several to the last."""
+        if len(times) == 1:
+            return times[0]
+        ends = [each.end for each in times if each.end]
+        return Times(
+            submit=min((each.submit for each in times if each.submit), default=None),
+            start=min((each.start for each in times if each.start), default=None),
+            end=max(ends, default=None) if all(each.end or each.never_started for each in times) else None,
+            never_started=all(each.never_started for each in times),
+        )
+
+    def gone_by(self, time: int) -> "Times":
+        """The object was deleted."""
+        return replace(self, end=self.end or time, never_started=self.never_started or not (self.start or self.end))
+
     def moved_to(self, submit: int) -> "Times":
         """Onto the trace's clock. Clocks in a cluster differ, so a job may seem to start before it is there."""
         shift = submit - min(filter(None, (self.submit, self.start)), default=0)
         return Times(submit, self.start and self.start + shift, self.end and self.end + shift)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
+class LivePod:
+    manifest: Manifest
+    pod: Pod
+    times: Times
+    node: str | None
+    """The one on which it holds room now."""
+    group: str | None
+    task: str | None
+    queue: str | None
+    local_queue: str | None
+    workload_class: str | None
+    priority: int | None
+
+
+def is_job_kind(kind: str) -> bool:
+    """Of an owner, which may be of an operator that the lab does not know."""
+    return kind.endswith(("Job", "JobSet")) and kind != "CronJob"
+
+
+@dataclass(slots=True)
 class Job:
     manifest: Manifest
     name: str
@@ -90,9 +135,15 @@ class Job:
     local_queue: str | None = None
     priority: int | None = None
     """It prevails over the class."""
+    pods: Sequence[LivePod] = ()
+
+    @property
+    def is_of_pods(self) -> bool:
+        """Whether its pods are all that is known of it."""
+        return self.manifest.kind == "Pod"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Workload:
     job: Job
     owner: str | None
@@ -117,8 +168,11 @@ class KueueObject:
 
     @property
     def cells(self) -> Row:
-        kind = self.manifest.kind
-        return {"kind": kind, "name": self.name, "parent": self.parent, "spec": table.as_text(kind, self.value)}
+        kind, body = self.manifest.kind, self.manifest.body.written
+        names = {"name": self.manifest.name} | ({"namespace": self.manifest.namespace} if "/" in self.name else {})
+        manifest = {"apiVersion": self.manifest.version, "kind": kind, "metadata": names, "spec": body.get("spec")}
+        row = {"kind": kind, "name": self.name, "parent": self.parent, "spec": table.as_text(kind, self.value)}
+        return row | {"manifest": json.dumps(manifest)}
 
 
 @dataclass(frozen=True)
@@ -141,6 +195,7 @@ class Inventory:
     jobs: list[Job] = field(default_factory=list)
     groups: list[PodGroup] = field(default_factory=list)
     workloads: list[Workload] = field(default_factory=list)
+    pods: list[LivePod] = field(default_factory=list)
     objects: list[KueueObject] = field(default_factory=list)
     priority_classes: dict[str, PriorityClass] = field(default_factory=dict)
     configurations: list[Manifest] = field(default_factory=list)
@@ -148,3 +203,9 @@ class Inventory:
     unknown: list[Manifest] = field(default_factory=list)
     omissions: list[Omission] = field(default_factory=list)
     """Those that belong to no job and no queue."""
+    skipped: Counter[str] = field(default_factory=Counter)
+
+    def add(self, other: "Inventory") -> None:
+        for name, found in vars(other).items():
+            own = getattr(self, name)
+            (own.extend if isinstance(own, list) else own.update)(found)

@@ -3,13 +3,15 @@
 from dataclasses import replace
 
 from lab.formats import fields
+from lab.formats.documents import Place
 from lab.formats.draft import PriorityClass
+from lab.formats.kubernetes.conditions import Conditions
 from lab.formats.kubernetes.inventory import Inventory, Job, KueueObject, Task, Times, Workload
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.node_rules import read_taints, read_tolerations
 from lab.formats.kubernetes.pods import read_pod
 from lab.formats.kubernetes.priorities import WORKLOAD_CLASS
-from lab.formats.kubernetes.sections import Section, boolean, labels, pod_count, priority, timestamp, whole
+from lab.formats.kubernetes.sections import Section, boolean, labels, pod_count, priority, whole
 from lab.formats.kueue import configuration, specs
 from lab.model import limits
 from lab.model.errors import quoted
@@ -54,7 +56,8 @@ def read_local_queue(manifest: Manifest, found: Inventory) -> None:
 
 def _version(manifest: Manifest) -> str:
     """An item of a typed list has that of its list."""
-    return configuration.api_version(replace(manifest.body.place.at("apiVersion"), value=manifest.version))
+    place = manifest.body.place.at("apiVersion")
+    return configuration.api_version(Place(manifest.version, place.file, place.line, place.keys))
 
 
 def _spec(manifest: Manifest) -> Section:
@@ -89,7 +92,7 @@ def read_workload(manifest: Manifest, found: Inventory) -> None:
         manifest=manifest,
         name=manifest.name,
         tasks=tasks,
-        places={"queue": spec.place.at("queueName")},
+        places=spec.places({"queue": ["queueName"]}),
         omissions=manifest.body.omissions,
         times=_times(manifest, status),
         queue=status.section("admission").text("clusterQueue") or queue,
@@ -97,8 +100,7 @@ def read_workload(manifest: Manifest, found: Inventory) -> None:
         priority_class=_priority_class(spec) or tasks[0].pod.priority_class,
         priority=spec.get("priority", priority),
     )
-    owners = manifest.metadata.section.sections("ownerReferences")
-    found.workloads.append(Workload(job, owners[0].require("name", fields.name) if len(owners) == 1 else None))
+    found.workloads.append(Workload(job, manifest.owners[0][1] if len(manifest.owners) == 1 else None))
     if spec.get("active", boolean) is False:
         spec.omit("Workload field 'active'", "; it runs like any other")
     if status.written.get("reclaimablePods"):
@@ -120,7 +122,7 @@ def _pod_set(section: Section) -> Task:
         name=section.text("name") or "main",
         replicas=1 if count is None else count,
         pod=read_pod(section.section("template")),
-        places={column: section.place.at(*path) for column, path in keys.items()},
+        places=section.places(keys),
         min_replicas=section.get("minCount", whole(1, limits.REPLICAS)),
     )
     section.omit_unread("pod set")
@@ -136,9 +138,8 @@ def _priority_class(spec: Section) -> str | None:
 
 
 def _times(manifest: Manifest, status: Section) -> Times:
-    holding = (each for each in status.sections("conditions") if (each.text("status") or "").lower() == "true")
-    since = {each.text("type"): each.get("lastTransitionTime", timestamp) for each in holding}
-    start, end = since.get("Admitted"), since.get("Finished")
+    conditions = Conditions(status)
+    start, end = conditions.since("Admitted"), conditions.since("Finished")
     return Times(manifest.created or start, start, end, never_started=start is None and end is not None)
 
 
@@ -148,16 +149,30 @@ def with_workloads(jobs: list[Job], workloads: list[Workload]) -> list[Job]:
     positions = {(job.manifest.namespace, job.name): index for index, job in enumerate(jobs)}
     claimed = {(each.job.manifest.namespace, each.job.name) for each in workloads}
     for workload in workloads:
+        namesake = positions.get((workload.job.manifest.namespace, workload.job.name))
+        if namesake is not None and jobs[namesake].is_of_pods:  # that of a group of pods has the group's name
+            workload = replace(workload, owner=workload.job.name)
         job, owner = workload.job, (workload.job.manifest.namespace, workload.owner or "")
         is_first = workload.owner and (owner not in claimed or workload.owner == job.name)
         claimed.add(owner)
         if is_first and owner in positions:
             own = jobs[positions[owner]]
-            times = own.times if own.times.end and not job.times.end else job.times
-            jobs[positions[owner]] = replace(job, name=own.name, times=times, omissions=own.omissions + job.omissions)
+            times = _both(own, job)
+            jobs[positions[owner]] = replace(
+                job, name=own.name, times=times, omissions=own.omissions + job.omissions, pods=own.pods
+            )
         else:
             jobs.append(replace(job, name=owner[1]) if is_first else job)
     return jobs
+
+
+def _both(owner: Job, workload: Job) -> Times:
+    """The owner may have been seen later. Pods know nothing of the wait before admission."""
+    if workload.times.end or not owner.times.end:
+        return workload.times
+    if owner.is_of_pods and workload.times.start:
+        return replace(workload.times, end=owner.times.end)
+    return owner.times
 
 
 def read_configuration(manifest: Manifest, found: Inventory) -> None:

@@ -6,22 +6,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from lab.formats.documents import Place
-from lab.formats.draft import PriorityClass, PriorityClasses, Row
-from lab.formats.entries import QueueFields, TaskEntry, cells, entry_as_text
-from lab.formats.kubernetes.gangs import gangs
+from lab.formats.draft import BadRows, PriorityClass, PriorityClasses, Row
+from lab.formats.entries import QueueFields, cells, entry_as_text, pairs_as_text
+from lab.formats.kubernetes.annotations import annotated_cells
+from lab.formats.kubernetes.dumps import merged
 from lab.formats.kubernetes.inventory import Inventory, Job, Places
 from lab.formats.kubernetes.kinds import take_inventory, unknown_kind
 from lab.formats.kubernetes.manifests import Manifest, manifests_in
 from lab.formats.kubernetes.priorities import priority_of
+from lab.formats.kubernetes.scenes import jobs_in, scene_of
 from lab.formats.kubernetes.schedulers import implied_policy
 from lab.formats.kubernetes.sections import Omission
+from lab.formats.reading import Reading
 from lab.formats.rows import Locate, Tables
-from lab.model.errors import quoted
 from lab.model.scenario import PolicyChoice
-from lab.model.trace import Notes
-from lab.model.units import counted
-
-_MOST_NAMES = 5
+from lab.model.trace import RESOURCE, Notes
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,8 @@ class _Added:
 class Loader:
     """`load` the manifests of the start, `apply` those of each change in the order of time, and `finish`."""
 
-    def __init__(self, tables: Tables, trace: int, of_the_cluster: PriorityClasses) -> None:
+    def __init__(self, tables: Tables, trace: int, of_the_cluster: PriorityClasses, how: Reading) -> None:
+        self.how = how
         self.tables, self.trace, self.of_the_cluster = tables, trace, of_the_cluster
         self.queues: set[str] = set()
         self._classes: dict[str, PriorityClass] = {}
@@ -44,28 +44,35 @@ class Loader:
         self._names: set[str] = set()
 
     def load(self, places: Sequence[Place]) -> None:
-        found = self._inventory(places, "manifest")
+        dumps = merged(places)
+        found = self._inventory(dumps.manifests, "manifest")
+        scene = scene_of(found, dumps, self.how.format, self.tables.notes)
         self._classes = {**found.priority_classes, **self.of_the_cluster}
         self.tables.priority_classes |= found.priority_classes
         self._configurations = found.configurations
         for each in found.configurations[:-1]:
             self._warn(f"{each.body.place}: only the last configuration of a scheduler counts, and this is not it")
-        for node in (node for node in found.nodes if not node.cordoned):
+        for node in scene.nodes:
             self.tables.nodes.add(self.trace, cells(node.entry), _locator(node.manifest, node.places))
-        if cordoned := [quoted(node.manifest.name) for node in found.nodes if node.cordoned]:
-            names = ", ".join(cordoned[:_MOST_NAMES]) + (", ..." if len(cordoned) > _MOST_NAMES else "")
-            self._warn(f"{counted(len(cordoned), 'cordoned node')} left out: {names}")
         for queue in found.queues:
             row = cells(queue.entry) | {"is_manifest": True}
             self.tables.queues.add(self.trace, row, _locator(queue.manifest, queue.places))
         self._add_objects(found, {})
-        jobs = self._that_ran(gangs(found))
+        jobs = scene.jobs
         first = min((job.times.submit for job in jobs if job.times.submit), default=0)
-        self._add_jobs([replace(job, times=job.times.moved_to((job.times.submit or first) - first)) for job in jobs])
+        self.tables.notes.clock_start = first if first and not self.trace else None
+        names = self._add_jobs(
+            [replace(job, times=job.times.moved_to((job.times.submit or first) - first)) for job in jobs]
+        )
+        # Whatever a replay makes of the past, it is over by the time of a snapshot.
+        for job, name in zip(jobs, names, strict=True):
+            if scene.now and job.times.end:
+                row = {"at": scene.now - first, "cancel": name}
+                self.tables.changes.add(self.trace, row, _locator(job.manifest))
 
     def apply(self, places: Sequence[Place], change: Row) -> None:
         """`change` has the cells that all its rows share."""
-        found = self._inventory(places, "applied")
+        found = self._inventory(list(manifests_in(places)), "applied")
         self._omit(unknown_kind(each, "applied") for each in found.configurations)
         for node in found.nodes:
             added = [] if node.cordoned else [{"add_node": entry_as_text(node.entry)}]
@@ -81,7 +88,7 @@ class Loader:
         for name, applied in found.priority_classes.items():
             self._apply_class(name, applied)
         jobs = []
-        for job in self._that_ran(gangs(found)):
+        for job in jobs_in(found, False, self.tables.notes)[0]:
             if (there := self._jobs.get((job.manifest.namespace, job.name))) and not job.manifest.is_unnamed:
                 self._omit([Omission("applying a job again", "; it stays as it first was")], there.origins)
             else:
@@ -101,9 +108,10 @@ class Loader:
             self._omit([Omission("applied 'PriorityClass'", "; it holds only for jobs applied from then on")], users)
         self._classes[name] = applied
 
-    def _inventory(self, places: Sequence[Place], verb: str) -> Inventory:
-        manifests = list(manifests_in(places))
-        found = take_inventory(manifests)
+    def _inventory(self, manifests: Sequence[Manifest], verb: str) -> Inventory:
+        bad = BadRows() if self.how.skip_bad_rows else None
+        found = take_inventory(manifests, bad)
+        self.tables.notes.add(bad.notes if bad else Notes())
         self._manifests += manifests
         self._omit([*found.omissions, *(unknown_kind(each, verb) for each in found.unknown)])
         for queue in found.queues:
@@ -123,23 +131,21 @@ class Loader:
     def _add_change(self, row: Row, locate: Locate) -> None:
         self.tables.changes.add(self.trace, row | {"is_manifest": True}, locate)
 
-    def _that_ran(self, jobs: Sequence[Job]) -> list[Job]:
-        """Or that might. The others are counted as skipped."""
-        reasons = [_reason_to_skip(job) for job in jobs]
-        self.tables.notes.add(Notes(skipped=Counter(filter(None, reasons))))
-        return [job for job, reason in zip(jobs, reasons, strict=True) if reason is None]
-
-    def _add_jobs(self, jobs: Sequence[Job], change: int | None = None) -> None:
-        uses = Counter(job.name for job in jobs)
+    def _add_jobs(self, jobs: Sequence[Job], change: int | None = None) -> list[str]:
+        """Returns the names that they get."""
+        uses, given = Counter(job.name for job in jobs), dict[str, None]()
         for job in jobs:
             name = job.name
-            if job.manifest.is_unnamed:
+            if job.manifest.is_unnamed and name == job.manifest.name:
                 numbered = (f"{job.name}{number}" for number in itertools.count(len(self._jobs)))
                 name = next(each for each in numbered if each not in uses and each not in self._names)
-            is_shared = uses[name] > 1 or name in self._names
-            origins = self._add_job(job, f"{job.manifest.namespace}/{name}" if is_shared else name, change)
-            self._jobs[job.manifest.namespace, name] = _Added(job.priority_class, origins)
+            whole = f"{job.manifest.namespace}/{name}" if uses[name] > 1 or name in self._names else name
+            if whole in given:  # as one of another kind is called
+                whole = next(each for turn in itertools.count(2) if (each := f"{whole}#{turn}") not in given)
+            self._jobs[job.manifest.namespace, name] = _Added(job.priority_class, self._add_job(job, whole, change))
             self._names.add(name)
+            given[whole] = None
+        return list(given)
 
     def _add_job(self, job: Job, name: str, change: int | None) -> range:
         rows = self.tables.jobs
@@ -164,11 +170,14 @@ class Loader:
             "recorded_end": job.times.end,
         }
         origins = range(len(rows), len(rows) + len(tasks))
-        for task in tasks:
-            pods = TaskEntry.model_construct(requests=task.pod.requests, node_selector=task.pod.node_selector)
+        said_of_job, said_of_tasks = annotated_cells(job, is_applied=change is not None)
+        for task, said in zip(tasks, said_of_tasks, strict=True):
+            pods = {RESOURCE + resource: amount for resource, amount in task.pod.requests.items()}
             own = {"task": task.name, "replicas": task.replicas, "task_min_replicas": task.min_replicas}
-            own["node_rules"] = task.pod.node_rules
-            rows.add(self.trace, of_the_job | own | cells(pods), _locator(job.manifest, job.places | task.places))
+            own |= {"node_selector": pairs_as_text(task.pod.node_selector), "node_rules": task.pod.node_rules}
+            own["placed" if len(tasks) == 1 else "task_placed"] = pairs_as_text(dict(task.placed))
+            row = of_the_job | own | pods | said_of_job | said
+            rows.add(self.trace, row, _locator(job.manifest, task.places, job.places))
         self._omit([*job.omissions, *omissions], origins)
         return origins
 
@@ -184,13 +193,7 @@ def _origins(jobs: Iterable[_Added]) -> list[int]:
     return [origin for job in jobs for origin in job.origins]
 
 
-def _reason_to_skip(job: Job) -> str | None:
-    if job.times.never_started:
-        return "never-started"
-    if job.times.duration is not None and job.times.duration <= 0:
-        return "zero-duration"
-    return None if any(task.replicas for task in job.tasks) else "no-pods"
-
-
-def _locator(manifest: Manifest, places: Places) -> Locate:
-    return lambda column: places.get(column.partition(":")[0], manifest.name_place)
+def _locator(manifest: Manifest, *places: Places) -> Locate:
+    return lambda column: next(
+        filter(None, (each.get(column.partition(":")[0]) for each in places)), manifest.name_place
+    )

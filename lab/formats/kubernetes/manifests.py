@@ -2,24 +2,31 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from lab.formats import fields
 from lab.formats.documents import Place
 from lab.formats.kubernetes.sections import Section, labels, listing, parsed, timestamp
 from lab.model.errors import quoted
 
-_HARMLESS_METADATA = (
+_HARMLESS_METADATA = {
     *("name", "generateName", "namespace", "uid", "resourceVersion", "generation", "selfLink", "clusterName"),
     *("creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "ownerReferences", "finalizers"),
     "managedFields",
-)
+}
 _SCHEDULERS_DOMAINS = ("volcano.sh", "kueue.x-k8s.io", "scheduling.k8s.io", "sla-waiting-time")
 _BOOKKEEPING = (
     *("job-type", "job-name", "job-namespace", "job-version", "task-spec", "task-index", "template-uid"),
     *("createdByJobTemplate", "createdByJobFlow", "closed-by-parent", "queue-name"),
 )
 _KUEUES_BOOKKEEPING = ("job-uid", "job-owner-gvk", "job-owner-name", "podset", "workload", "managed")
+
+
+@lru_cache(1024)
+def _speaks_to_a_scheduler(key: str) -> bool:
+    domain, _, name = key.partition("/")
+    bookkeeping = {"volcano.sh": _BOOKKEEPING, "kueue.x-k8s.io": _KUEUES_BOOKKEEPING}.get(domain, ())
+    return domain.endswith(_SCHEDULERS_DOMAINS) and name not in bookkeeping
 
 
 class Metadata:
@@ -29,29 +36,35 @@ class Metadata:
         self.section = owner.section("metadata")
         self.labels = self.section.get("labels", labels) or {}
         self.annotations = self.section.get("annotations", labels) or {}
-        self._read = {f"volcano.sh/{name}" for name in _BOOKKEEPING}
-        self._read |= {f"kueue.x-k8s.io/{name}" for name in _KUEUES_BOOKKEEPING}
+        self._read: set[str] = set()
         self.section.omit_unread("metadata", _HARMLESS_METADATA)
 
     def tag(self, *keys: str) -> Place | None:
         """The first annotation, or else label, that has one of the keys."""
         self._read.update(keys)
-        places = (self.section.place.at(kind, key) for kind in ("annotations", "labels") for key in keys)
-        return next((place for place in places if place.value not in (None, "")), None)
+        for kind, tags in (("annotations", self.annotations), ("labels", self.labels)):
+            for key in keys:
+                if tags.get(key):
+                    return self.section.place.at(kind, key)
+        return None
 
     def tag_text(self, *keys: str) -> str | None:
-        place = self.tag(*keys)
-        return None if place is None else parsed(place, fields.name)
+        self._read.update(keys)
+        for tags in (self.annotations, self.labels):
+            for key in keys:
+                if text := tags.get(key):
+                    return text if text.strip() else parsed(self.tag(key) or self.section.place, fields.name)
+        return None
 
     def omit_unread_tags(self, with_labels: bool = True) -> None:
         """Names those that speak to a scheduler."""
         for kind, tags in (("annotation", self.annotations), ("label", self.labels if with_labels else {})):
             for key in tags:
-                if key not in self._read and key.partition("/")[0].endswith(_SCHEDULERS_DOMAINS):
+                if _speaks_to_a_scheduler(key) and key not in self._read:
                     self.section.omit(f"{kind} {quoted(key)}")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Manifest:
     """Only its kind is read at first: an object of a kind that the lab does not know need not make sense."""
 
@@ -85,6 +98,18 @@ class Manifest:
         return self.metadata.section.text("namespace") or "default"
 
     @property
+    def uid(self) -> str | None:
+        metadata = self.body.written.get("metadata")
+        uid = metadata.get("uid") if isinstance(metadata, dict) else None
+        return uid if isinstance(uid, str) else None
+
+    @cached_property
+    def owners(self) -> list[tuple[str, str, str | None]]:
+        """The kind, name and UID of each."""
+        references = self.metadata.section.sections("ownerReferences")
+        return [(each.text("kind") or "", each.require("name", fields.name), each.text("uid")) for each in references]
+
+    @property
     def created(self) -> int | None:
         return self.metadata.section.get("creationTimestamp", timestamp)
 
@@ -102,7 +127,8 @@ def manifests_in(places: Iterable[Place], version: str | None = None, kind: str 
         if isinstance(place.value, list):
             yield from manifests_in(items_of(place), version, kind)
             continue
-        parsed(place, fields.mapping)
+        if place.value is None:
+            parsed(place, fields.mapping)
         body = Section(place, [])
         own_version = body.text("apiVersion") or version
         own_kind = body.text("kind") or kind or body.require("kind", fields.name)

@@ -5,6 +5,8 @@ from dataclasses import asdict, astuple
 from typing import Any
 
 from lab.formats import fields
+from lab.formats.documents import Place
+from lab.formats.kubernetes.manifests import items_of
 from lab.formats.kubernetes.sections import Omission, Section, choice, listing
 from lab.model.errors import quoted
 from lab.model.kueue.eligibility import INTEGER
@@ -63,6 +65,16 @@ def read_node_rules(pod: Section) -> str | None:
     rules = {key: listed for key, listed in rules.items() if listed}
     pod.omissions += [Omission(f"pod field {quoted(key)}", kueue_reads_it=True) for key in rules]
     return json.dumps(rules, sort_keys=True) if rules else None
+
+
+def checked_node_rules(place: Place) -> str | None:
+    """A cell of the column `node_rules`."""
+    rules = Section(place, [])
+    terms = [[_requirement(Section(each, [])) for each in items_of(term)] for term in items_of(place.at("affinity"))]
+    rules.get("affinity", listing)
+    read = {"affinity": terms, "tolerations": [asdict(each) for each in read_tolerations(rules)]}
+    rules.refuse_unread()
+    return json.dumps({key: listed for key, listed in read.items() if listed}, sort_keys=True)
 
 
 def _requirement(section: Section) -> dict[str, Any]:

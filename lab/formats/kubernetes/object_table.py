@@ -10,7 +10,7 @@ from lab.formats.kubernetes.manifests import manifests_in
 from lab.model.errors import quoted
 from lab.model.kueue.table import FIELDS
 
-_CELLS = dict.fromkeys(("manifest", "kind", "name", "parent", "spec"), pl.String)
+_CELLS = dict.fromkeys(("cell", "manifest", "kind", "name", "parent", "spec"), pl.String)
 
 
 def read_objects(table: Sheet, passed_over: list[PassedOver]) -> Sheet:
@@ -21,9 +21,9 @@ def read_objects(table: Sheet, passed_over: list[PassedOver]) -> Sheet:
     for text, origin, traces in distinct.iter_rows():
         scope = None if None in traces else frozenset(traces)
         place = parse_json(text, table.locate(origin, "manifest"))
-        rows += [cells | {"manifest": text} for cells in _objects_in(place, scope, passed_over)]
-    frame = table.frame.select("trace", "origin", "at", "manifest")
-    frame = frame.join(draft.frame_of(rows, _CELLS), "manifest", maintain_order="left_right").drop("manifest")
+        rows += [cells | {"cell": text} for cells in _objects_in(place, scope, passed_over)]
+    frame = table.frame.select("trace", "origin", "at", cell="manifest")
+    frame = frame.join(draft.frame_of(rows, _CELLS), "cell", maintain_order="left_right").drop("cell")
     # Timestamps before the first submit all become 0, and `origin` then keeps their order.
     frame = frame.sort("at", maintain_order=True)
     return Sheet(

@@ -1,11 +1,13 @@
 """A pod's template: what it asks for, and where it may run."""
 
 from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from lab.formats.kubernetes.inventory import Pod
 from lab.formats.kubernetes.manifests import Metadata
 from lab.formats.kubernetes.node_rules import read_node_rules
-from lab.formats.kubernetes.sections import Section, amounts, boolean, labels, parsed, whole
+from lab.formats.kubernetes.sections import Omission, Section, amounts, boolean, labels, parsed, whole
 from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.units import format_amount
@@ -13,11 +15,14 @@ from lab.model.units import format_amount
 GANG_SCHEDULERS = ("volcano", "kube-batch")
 QUEUE_TAG = "scheduling.volcano.sh/queue-name"
 
-_HARMLESS_IN_POD = (
-    *("restartPolicy", "imagePullSecrets", "serviceAccount", "serviceAccountName", "automountServiceAccountToken"),
-    *("dnsPolicy", "dnsConfig", "hostAliases", "hostname", "hostnameOverride", "subdomain", "setHostnameAsFQDN"),
-    *("securityContext", "hostIPC", "hostPID", "hostUsers", "shareProcessNamespace", "enableServiceLinks"),
-    *("readinessGates", "ephemeralContainers", "os"),
+_MOST_KNOWN = 20_000
+_HARMLESS_IN_POD = frozenset(
+    (
+        *("restartPolicy", "imagePullSecrets", "serviceAccount", "serviceAccountName", "automountServiceAccountToken"),
+        *("dnsPolicy", "dnsConfig", "hostAliases", "hostname", "hostnameOverride", "subdomain", "setHostnameAsFQDN"),
+        *("securityContext", "hostIPC", "hostPID", "hostUsers", "shareProcessNamespace", "enableServiceLinks"),
+        *("readinessGates", "ephemeralContainers", "os"),
+    )
 )
 _USUAL_IN_POD = {"terminationGracePeriodSeconds": "30", "preemptionPolicy": "PreemptLowerPriority", "priority": "0"}
 _HARMLESS_IN_CONTAINER = (
@@ -26,24 +31,67 @@ _HARMLESS_IN_CONTAINER = (
     *("terminationMessagePath", "terminationMessagePolicy", "stdin", "stdinOnce", "tty"),
     *("restartPolicy", "restartPolicyRules"),
 )
+_UNREAD_IN_CONTAINER = frozenset(_HARMLESS_IN_CONTAINER) - {"restartPolicy"}
 
 
-def read_pod(template: Section) -> Pod:
-    metadata, spec = Metadata(template), template.section("spec")
+class _Spec(NamedTuple):
+    requests: dict[str, int]
+    node_selector: dict[str, str]
+    priority_class: str | None
+    scheduler: str | None
+    node_rules: str | None
+    omissions: list[Omission]
+
+
+_known_specs: dict[str, _Spec] = {}
+"""The pods of a dump are many, and differ in little that bears on scheduling."""
+
+
+def read_pod(template: Section, metadata: Metadata | None = None, read_elsewhere: Sequence[str] = ()) -> Pod:
+    """The other arguments serve a Pod, which is its own template."""
+    metadata, section = metadata or Metadata(template), template.section("spec")
+    harmless = _HARMLESS_IN_POD.union(read_elsewhere) if read_elsewhere else _HARMLESS_IN_POD
+    if (spec := _known_specs.get(key := _essence(section.written, harmless))) is None:
+        if len(_known_specs) > _MOST_KNOWN:
+            _known_specs.clear()
+        spec = _known_specs[key] = _read_spec(Section(section.place, []), harmless)
     pod = Pod(
-        requests=_requests(spec),
-        node_selector=spec.get("nodeSelector", labels) or {},
-        priority_class=spec.text("priorityClassName"),
+        requests=spec.requests,
+        node_selector=spec.node_selector,
+        priority_class=spec.priority_class,
         preemptible=preemptible(metadata),
-        scheduler=spec.text("schedulerName"),
+        scheduler=spec.scheduler,
         group=metadata.tag_text("scheduling.k8s.io/group-name", "scheduling.volcano.sh/group-name"),
         queue=metadata.tag_text(QUEUE_TAG),
-        node_rules=read_node_rules(spec),
+        node_rules=spec.node_rules,
     )
+    template.omissions += spec.omissions
     metadata.omit_unread_tags()
-    spec.omit_unread("pod", _HARMLESS_IN_POD, _USUAL_IN_POD)
-    template.omit_unread("template")
+    template.omit_unread("template", ["metadata", "status"])
     return pod
+
+
+def _essence(spec: dict[str, Any], harmless: frozenset[str]) -> str:
+    """All of a spec that can change what is read of it."""
+    kept = {key: value for key, value in spec.items() if key not in harmless}
+    for key in ("containers", "initContainers"):
+        if isinstance(kept.get(key), list):
+            kept[key] = [
+                {name: each[name] for name in each if name not in _UNREAD_IN_CONTAINER}
+                if isinstance(each, dict)
+                else each
+                for each in kept[key]
+            ]
+    kept["volumes"] = bool(kept.get("volumes"))
+    return repr(kept)
+
+
+def _read_spec(spec: Section, harmless: frozenset[str]) -> _Spec:
+    requests, selector = _requests(spec), spec.get("nodeSelector", labels) or {}
+    names = spec.text("priorityClassName"), spec.text("schedulerName")
+    read = _Spec(requests, selector, *names, read_node_rules(spec), spec.omissions)
+    spec.omit_unread("pod", harmless, _USUAL_IN_POD)
+    return read
 
 
 def preemptible(metadata: Metadata) -> bool | None:
@@ -73,11 +121,17 @@ def _requests(spec: Section) -> dict[str, int]:
 
 
 def _container(container: Section, on_host: bool) -> Counter[str]:
-    resources = container.section("resources")
-    asked = (resources.get("limits", amounts) or {}) | (resources.get("requests", amounts) or {})
+    asked = asked_by(container)
     for port in container.sections("ports"):
         if port.get("hostPort", whole(0, 65_535)) or on_host:
             container.omit("container field 'hostPort'")
-    resources.omit_unread("resources")
     container.omit_unread("container", _HARMLESS_IN_CONTAINER)
     return Counter(asked)
+
+
+def asked_by(container: Section) -> dict[str, int]:
+    """A limit stands in for a missing request."""
+    resources = container.section("resources")
+    asked = (resources.get("limits", amounts) or {}) | (resources.get("requests", amounts) or {})
+    resources.omit_unread("resources")
+    return asked

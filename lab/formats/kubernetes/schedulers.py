@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lab.formats.kubernetes import kueue, volcano
+from lab.formats.kubernetes import kueue, paddle, volcano
 from lab.formats.kubernetes.manifests import Manifest
 from lab.model.scenario import PolicyChoice
 
@@ -13,6 +13,7 @@ _SUPERSEDED, _CURRENT, _CONFIGURED, _WRITTEN = range(4)
 _BY_API_GROUP = (
     ("kueue", (kueue.GROUP,), _CURRENT),
     ("volcano", (volcano.JOBS, volcano.SCHEDULING), _CURRENT),
+    ("edl", (paddle.GROUP,), _CURRENT),
     ("kube-batch-0.5", volcano.KUBE_BATCH, _SUPERSEDED),
 )
 """Within one set of manifests, the earlier prevails."""
@@ -32,8 +33,11 @@ def implied_policy(manifests: Sequence[Manifest], configurations: Sequence[Manif
     return None
 
 
-def implied_by_objects(table: Path) -> PolicyChoice:
-    return ImpliedPolicy("kueue", str(table), None, (), table.parent, _CURRENT)
+def implied_by_file(written: Any, path: Path) -> PolicyChoice:
+    """A scheduler's name, or its configuration."""
+    return ImpliedPolicy(
+        written, str(path), None, (), path.parent, _CURRENT if isinstance(written, str) else _CONFIGURED
+    )
 
 
 def prevailing(choices: Iterable[PolicyChoice | None]) -> PolicyChoice | None:

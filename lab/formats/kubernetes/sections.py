@@ -1,13 +1,14 @@
 """A mapping in a manifest. It knows which of its fields were read, so that none is passed over in silence."""
 
 import difflib
-from collections.abc import Callable, Collection, Mapping
+import functools
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from lab.formats import fields
-from lab.formats.documents import Place
+from lab.formats.documents import Key, Place
 from lab.model import limits, units
 from lab.model.errors import quoted, suggestion
 
@@ -30,15 +31,27 @@ class Omission:
 class Section:
     """A field that is null counts as left out, as in Kubernetes. The sections of one object share its `omissions`."""
 
-    def __init__(self, place: Place, omissions: list[Omission]) -> None:
-        self.place, self.omissions = place, omissions
-        self.written = {} if place.value is None else parsed(place, fields.mapping)
+    __slots__ = ("_keys", "_parts", "_read", "_within", "omissions", "written")
+
+    def __init__(self, place: Place, omissions: list[Omission], keys: tuple[Key, ...] = (), value: Any = None) -> None:
+        """With `keys`, it is the `value` that lies there within the place. A dump has millions, and few need theirs."""
+        self._within, self._keys, self.omissions = place, keys, omissions
+        value = value if keys else place.value
+        self.written = value if isinstance(value, dict) else {} if value is None else parsed(self.place, fields.mapping)
         self._read: set[str] = set()
         self._parts: list[Section] = []
 
+    @property
+    def place(self) -> Place:
+        return self._within.at(*self._keys) if self._keys else self._within
+
     def get(self, key: str, parse: Callable[[Any], Value]) -> Value | None:
         self._read.add(key)
-        return None if self.written.get(key) is None else parsed(self.place.at(key), parse)
+        value = self.written.get(key)
+        try:
+            return None if value is None else parse(value)
+        except ValueError:
+            return parsed(self.place.at(key), parse)
 
     def require(self, key: str, parse: Callable[[Any], Value]) -> Value:
         value = self.get(key, parse)
@@ -48,20 +61,30 @@ class Section:
 
     def text(self, key: str) -> str | None:
         """Go writes an empty text for one that is not set."""
-        return (self.get(key, fields.text) or "").strip() or None
+        self._read.add(key)
+        value = self.written.get(key)
+        return (
+            None if value is None else (value if type(value) is str else self.require(key, fields.text)).strip() or None
+        )
+
+    def places(self, paths: Mapping[str, Sequence[str]]) -> Mapping[str, Place]:
+        """By column, from the keys that lead to each."""
+        return _Places(self.place, paths)
 
     def section(self, key: str) -> "Section":
         self._read.add(key)
-        self._parts.append(Section(self.place.at(key), self.omissions))
-        return self._parts[-1]
+        part = Section(self._within, self.omissions, (*self._keys, key), self.written.get(key))
+        self._parts.append(part)
+        return part
 
     def sections(self, key: str, at_least_one: bool = False) -> list["Section"]:
-        places = [self.place.at(key, index) for index in range(len(self.get(key, listing) or ()))]
-        if at_least_one and not places:
+        values = self.get(key, listing) or []
+        if at_least_one and not values:
             raise self.place.at(key).error("this is required; list at least one")
-        for place in places:
-            parsed(place, fields.mapping)
-        return [Section(place, self.omissions) for place in places]
+        if None in values:
+            parsed(self.place.at(key, values.index(None)), fields.mapping)
+        within, omissions, keys = self._within, self.omissions, self._keys
+        return [Section(within, omissions, (*keys, key, index), value) for index, value in enumerate(values)]
 
     def omit(self, name: str, hint: str = "") -> None:
         self.omissions.append(Omission(name, hint))
@@ -69,9 +92,14 @@ class Section:
     def omit_unread(self, owner: str, harmless: Collection[str] = (), usual: Mapping[str, str] | None = None) -> None:
         """Names each field that was not read, unless it cannot affect scheduling or has its usual value."""
         for key, value in self.written.items():
-            if key not in self._read and key not in harmless and value not in (*_UNSET, (usual or {}).get(key)):
-                like = difflib.get_close_matches(key[:200], self._read, 1, _LIKENESS)
-                self.omit(f"{owner} field {quoted(key)}", f"; did you mean {quoted(like[0])}?" if like else "")
+            if key in self._read or key in harmless:
+                continue
+            if (str(value) if type(value) is int else value) not in (*_UNSET, (usual or {}).get(key)):
+                self.omissions.append(_unread(owner, key, frozenset(self._read)))
+
+    def forget_parts(self) -> None:
+        """Once it has been read, they only take memory."""
+        self._parts.clear()
 
     def refuse_unread(self) -> None:
         """Here, and in each `section` of it."""
@@ -79,6 +107,28 @@ class Section:
             raise self.place.at(key).error(f"unknown key {quoted(key)}; {suggestion(key, sorted(self._read))}")
         for part in self._parts:
             part.refuse_unread()
+
+
+class _Places(Mapping[str, Place]):
+    """They are looked up when a message needs one."""
+
+    def __init__(self, within: Place, paths: Mapping[str, Sequence[str]]) -> None:
+        self._within, self._paths = within, paths
+
+    def __getitem__(self, column: str) -> Place:
+        return self._within.at(*self._paths[column])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+
+@functools.lru_cache(1024)
+def _unread(owner: str, key: str, known: frozenset[str]) -> Omission:
+    like = difflib.get_close_matches(key[:200], known, 1, _LIKENESS)
+    return Omission(f"{owner} field {quoted(key)}", f"; did you mean {quoted(like[0])}?" if like else "")
 
 
 def parsed(place: Place, parse: Callable[[Any], Value]) -> Value:
@@ -131,6 +181,8 @@ def duration(written: Any) -> int:
 
 
 def labels(written: Any) -> dict[str, str]:
+    if isinstance(written, dict) and set(map(type, written.values())) <= {str} and all(map(str.strip, written)):
+        return written
     return fields.by_key(lambda _, value: "" if value is None else fields.text(value))(written)
 
 
@@ -154,4 +206,4 @@ def timestamp(written: Any) -> int | None:
         return None
     if not 1970 <= time.year < 2096:  # so that any span is within the limit of a duration
         raise ValueError(f"{quoted(text)} is out of range; write a time in the years 1970 to 2095")
-    return round(time.replace(tzinfo=time.tzinfo or UTC).timestamp() * units.SECOND)
+    return round((time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp() * units.SECOND)

@@ -4,10 +4,20 @@ from typing import Any
 
 from lab.formats import fields
 from lab.formats.entries import QueueEntry
-from lab.formats.kubernetes.inventory import Inventory, Job, PodGroup, Queue, Task, Times
+from lab.formats.kubernetes.inventory import Inventory, Job, PodGroup, Queue, Task, Times, is_job_kind
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import GANG_SCHEDULERS, preemptible, read_pod
-from lab.formats.kubernetes.sections import Section, amounts, boolean, duration, pod_count, priority, timestamp, whole
+from lab.formats.kubernetes.sections import (
+    Section,
+    amounts,
+    boolean,
+    duration,
+    parsed,
+    pod_count,
+    priority,
+    timestamp,
+    whole,
+)
 from lab.model import limits, units
 from lab.model.errors import quoted
 
@@ -26,7 +36,7 @@ def read_queue(manifest: Manifest, found: Inventory) -> None:
     states = [each.get("state", _state) for each in (manifest.body.section("status"), spec)]
     entry = QueueEntry.model_construct(
         name=manifest.name,
-        weight=spec.get("weight", whole(0, limits.WEIGHT)) or 1,
+        weight=_weight(manifest, spec),
         capability=spec.get("capability", amounts),
         guarantee=guarantee.get("resource", amounts),
         deserved=spec.get("deserved", amounts),
@@ -35,12 +45,22 @@ def read_queue(manifest: Manifest, found: Inventory) -> None:
         parent=spec.text("parent"),
         state=next(filter(None, states), None),
     )
-    found.queues.append(Queue(manifest, entry, {"parent": spec.place.at("parent")}))
+    places = {
+        key: spec.place.at(key) for key in ("weight", "capability", "guarantee", "deserved") if key in spec.written
+    }
+    found.queues.append(Queue(manifest, entry, places | {"parent": spec.place.at("parent")}))
     for key in sorted(guarantee.written.keys() - {"resource"}):
         raise guarantee.place.at(key).error(f"unknown key {quoted(key)}; write guarantee: {{resource: {{cpu: 2}}}}")
     manifest.metadata.omit_unread_tags()
     spec.omit_unread("Queue", ["type"], _USUAL)
     manifest.body.omit_unread("Queue")
+
+
+def _weight(manifest: Manifest, spec: Section) -> int:
+    """To Volcano 0 is a weight that was left out. Only the lab's annotation can say that a queue has none."""
+    parse, own = whole(0, limits.WEIGHT), manifest.metadata.tag("lab/weight")
+    written = spec.get("weight", parse) or 1
+    return parsed(own, parse) if own else written
 
 
 def _state(written: Any) -> str | None:
@@ -58,7 +78,7 @@ def read_job(manifest: Manifest, found: Inventory) -> None:
         manifest=manifest,
         name=manifest.name,
         tasks=[task.marked(preemptible(manifest.metadata)) for task in tasks],
-        places={"min_replicas": spec.place.at("minAvailable"), "queue": spec.place.at("queue")},
+        places=spec.places({"min_replicas": ["minAvailable"], "queue": ["queue"]}),
         omissions=manifest.body.omissions,
         times=_times(manifest),
         min_replicas=spec.get("minAvailable", pod_count) or None,
@@ -89,7 +109,7 @@ def _task(section: Section, index: int) -> Task:
         name=section.text("name") or f"default{index}",
         replicas=section.get("replicas", pod_count) or 0,
         pod=read_pod(section.section("template")),
-        places={column: section.place.at(*path) for column, path in keys.items()},
+        places=section.places(keys),
         min_replicas=section.get("minAvailable", pod_count),
     )
     if section.written.get("replicas") is None:
@@ -114,7 +134,7 @@ def _times(manifest: Manifest) -> Times:
 
 
 def read_pod_group(manifest: Manifest, found: Inventory) -> None:
-    spec, owners = manifest.body.section("spec"), manifest.metadata.section.sections("ownerReferences")
+    spec = manifest.body.section("spec")
     least = spec.get("minResources", amounts) or {}
     group = PodGroup(
         manifest=manifest,
@@ -127,7 +147,7 @@ def read_pod_group(manifest: Manifest, found: Inventory) -> None:
         queue=spec.text("queue"),
         priority_class=spec.text("priorityClassName"),
         preemptible=preemptible(manifest.metadata),
-        owners=[each.require("name", fields.name) for each in owners if each.text("kind") == "Job"],
+        owners=[name for kind, name, _ in manifest.owners if is_job_kind(kind)],
         is_completed=manifest.body.section("status").text("phase") == "Completed",
     )
     found.groups.append(group)

@@ -16,6 +16,8 @@ GROUP = "config.kueue.x-k8s.io"
 DATA_KEY = "controller_manager_config.yaml"
 VERSION_NAME = r"kueue-v?[0-9][0-9.]*"
 API_VERSIONS = ("v1beta1", "v1beta2")
+NO_WAITING = "DisableWaitForPodsReady"
+"""The feature gate that switches `waitForPodsReady` off."""
 
 _HARMLESS = (
     *("apiVersion", "kind", "metadata", "namespace", "health", "metrics", "webhook", "leaderElection", "controller"),
@@ -67,11 +69,16 @@ def read_configuration(layers: Iterable[Layer]) -> Configuration:
                 found = _with_key(found, read, body.place.at(key), is_v1beta1)
         if layer.is_kueues_own:
             found = _passing_over(found, *_other_settings(body))
+            if body.section("featureGates").get(NO_WAITING, boolean):
+                found = replace(found, pods_ready_timeout=None, recovery_timeout=None)
     return found
 
 
+_known_version = choice(*API_VERSIONS)
+
+
 def api_version(place: Place) -> str:
-    return parsed(place, lambda written: choice(*API_VERSIONS)(fields.text(written).rpartition("/")[2]))
+    return parsed(place, lambda written: _known_version(fields.text(written).rpartition("/")[2]))
 
 
 def _with_key(
@@ -143,6 +150,7 @@ def _timeout(written: Any) -> int:
 
 def _other_settings(body: Section) -> list[str]:
     paths = [f"{key}.{part}" for key in ("resources", "featureGates") for part in body.section(key).written]
+    paths = [path for path in paths if path != f"featureGates.{NO_WAITING}"]
     known = (*_HARMLESS, *_READERS, "resources", "featureGates")
     for key in ("fairsharing", "waitforpodsready"):
         for written in (each for each in body.written if each.lower() == key and each not in known):

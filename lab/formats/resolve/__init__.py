@@ -14,7 +14,7 @@ from lab.formats.resolve.objects import resolve_objects
 from lab.formats.resolve.queues import resolve_queues
 from lab.formats.resolve.snapshots import resolve_snapshots
 from lab.formats.resolve.unmodelled import note_unmodelled
-from lab.formats.resolve.unwise import warn_of_missing_resources, warn_of_quotas
+from lab.formats.resolve.unwise import warn_of_alike_queues, warn_of_missing_resources, warn_of_quotas
 from lab.model.trace import QUOTAS, RESOURCE, Notes, Trace, resources_in
 from lab.model.units import CPU, GPU, MEMORY
 
@@ -36,7 +36,7 @@ def resolve(written: Draft, for_kueue: bool = False) -> Trace:
     unused = [name for name in FOR_KUEUE if name in jobs.frame.columns and jobs.frame[name].is_null().all()]
     trace = Trace(
         ids=written.ids,
-        jobs=jobs.frame.drop("origin", "placed", "count", "group", "entry", *unused, strict=False),
+        jobs=jobs.frame.drop("origin", "placed", "task_placed", "count", "group", "entry", *unused, strict=False),
         nodes=nodes.drop("up_from", "up_until"),
         queues=queues,
         changes=happenings.sort("order").drop("order"),
@@ -46,6 +46,7 @@ def resolve(written: Draft, for_kueue: bool = False) -> Trace:
     )
     warn_of_missing_resources(trace)
     warn_of_quotas(trace)
+    warn_of_alike_queues(trace)
     return trace
 
 

@@ -5,7 +5,7 @@ import polars as pl
 from lab.formats.draft import Row, Sheet
 from lab.model import limits
 from lab.model.errors import quoted
-from lab.model.trace import DEFAULT_QUEUE, RESOURCE, amount, resources_in
+from lab.model.trace import DEFAULT_QUEUE, RESOURCE, Notes, amount, resources_in
 from lab.model.units import GPU, MILLI, PODS, format_amount
 
 _OF_THE_JOB = (
@@ -15,6 +15,7 @@ _OF_THE_JOB = (
 
 
 def resolve_jobs(jobs: Sheet) -> Sheet:
+    jobs = jobs.completed({RESOURCE + GPU: pl.Int64})
     if not jobs.frame["trace"].is_sorted():
         jobs = jobs.holding(jobs.frame.sort("trace", maintain_order=True))
     has_tasks = jobs.frame["task"].null_count() < jobs.frame.height
@@ -24,6 +25,17 @@ def resolve_jobs(jobs: Sheet) -> Sheet:
     jobs = _filled(jobs, estimate=pl.col("duration"))
     _check_requests(jobs)
     return _with_gangs(jobs, has_tasks)
+
+
+def without_bad_jobs(jobs: Sheet, notes: Notes) -> Sheet:
+    """Under `--skip-bad-rows`: leaves out and counts what `resolve_jobs` would refuse, a whole job at a time."""
+    if jobs.bad is None:
+        return jobs
+    resolve_jobs(jobs.without_bad_rows())
+    is_bad = pl.col("origin").is_in(jobs.bad.origins.implode())
+    jobs.refuse(is_bad.any().over("trace", "job") & pl.col("task").is_not_null(), "task", "another task is bad")
+    notes.add(jobs.bad.notes)
+    return jobs.without_bad_rows().strict()
 
 
 def _filled(jobs: Sheet, **defaults: object) -> Sheet:
@@ -61,13 +73,13 @@ def _gather_tasks(jobs: Sheet) -> Sheet:
     is_later = pl.col("ordinal") == pl.col("ordinal").shift()
     is_apart = pl.col("entry") != pl.col("entry").shift() if "entry" in frame.columns else pl.lit(False)
     jobs.refuse(is_later & (is_apart | pl.col("task").is_null() | pl.col("task").shift().is_null()), "job", _twice)
-    jobs.refuse(
+    jobs.holding(jobs.frame.drop_nulls("task")).refuse(
         ~pl.struct("ordinal", "task").is_first_distinct(),
         "task",
         lambda row: f"the job {quoted(row['job'])} has two tasks named {quoted(row['task'])}; rename one",
     )
     for column in _OF_THE_JOB:
-        if frame[column].null_count() < frame.height:
+        if jobs.frame.select((is_later & pl.col(column).ne_missing(pl.col(column).shift())).any()).item():
             agreed = pl.col(column).first(ignore_nulls=True).over("ordinal")
             jobs.refuse(
                 pl.col(column) != agreed, column, "this belongs to the job, and its rows differ; make them alike"
@@ -89,9 +101,8 @@ def _check_requests(jobs: Sheet) -> None:
         jobs.refuse(amount(PODS) > 0, RESOURCE + PODS, "a pod cannot ask for pods; use `replicas`")
     for resource in resources_in(jobs.frame):
         total = amount(resource).cast(pl.Float64) * pl.col("replicas")
-        jobs.refuse(
-            total > limits.AMOUNT * 64, RESOURCE + resource, "with all replicas this is above the limit; ask for less"
-        )
+        problem = f"with all replicas this is above the limit of {format_amount(limits.TASK_AMOUNT, resource)}"
+        jobs.refuse(total > limits.TASK_AMOUNT, RESOURCE + resource, f"{problem}; ask for less")
 
 
 def _with_gangs(jobs: Sheet, has_tasks: bool) -> Sheet:

@@ -23,7 +23,7 @@ def resolve_nodes(
     removed = changes.frame.drop_nulls("remove_node").select(
         "trace", "origin", "at", "order", "is_manifest", name="remove_node"
     )
-    is_named = added.frame.height or removed.height or jobs["placed"].null_count() < jobs.height
+    is_named = added.frame.height or removed.height or jobs["placed"].count() or jobs["task_placed"].count()
     if is_named or declared.frame["trace"].null_count() < declared.frame.height:
         declared.refuse(
             pl.col("trace").is_null().cum_sum().cast(pl.Int64) * len(ids) > limits.COUNTED_NODES * 2,

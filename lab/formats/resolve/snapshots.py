@@ -1,4 +1,4 @@
-"""`placed`: a job's pods by node, dealt out to its tasks in order."""
+"""`placed`: a job's pods by node, dealt out to its tasks in order. `task_placed`: those of one task."""
 
 import json
 
@@ -12,6 +12,18 @@ _SCHEMA = {"row": pl.UInt32, "node": pl.Int32, "pods": pl.Int32}
 
 
 def resolve_snapshots(jobs: Sheet, nodes: pl.DataFrame) -> pl.DataFrame:
+    if not jobs.frame["task_placed"].count():
+        return _dealt(jobs, nodes)
+    jobs.refuse(
+        pl.col("placed").is_not_null() & pl.col("task_placed").is_not_null(),
+        "task_placed",
+        "`placed` says this too; keep one",
+    )
+    each_alone = jobs.with_columns(placed="task_placed", job_replicas="replicas", ordinal=pl.int_range(pl.len()))
+    return pl.concat([_dealt(jobs, nodes), _dealt(each_alone, nodes)]).sort("row", maintain_order=True)
+
+
+def _dealt(jobs: Sheet, nodes: pl.DataFrame) -> pl.DataFrame:
     if jobs.frame["placed"].null_count() == jobs.frame.height:
         return pl.DataFrame(schema=_SCHEMA)
     tasks = jobs.frame.with_row_index("row").drop_nulls("placed")

@@ -24,6 +24,16 @@ def warn_of_missing_resources(trace: Trace) -> None:
                 trace.notes.warnings.append(f"a quota names {quoted(resource)}, which no job and no node has{hint}")
 
 
+def warn_of_alike_queues(trace: Trace) -> None:
+    """Names that differ only in capitals, accents' encoding or a last point were meant as one, more likely than not."""
+    names = trace.queues["name"].unique(maintain_order=True)
+    if len(names) > 1:
+        folded = names.str.normalize("NFKC").str.to_lowercase().str.strip_chars(". ")
+        if len(alike := names.filter(folded.is_duplicated())):
+            listed = ", ".join(map(ascii, alike.head(6).str.head(80)))
+            trace.notes.warnings.append(f"these queues are spelt almost alike, and are kept apart: {listed}")
+
+
 def warn_of_quotas(trace: Trace) -> None:
     states = trace.queue_states
     for resource in trace.resources:

@@ -1,0 +1,60 @@
+"""Makes one draft of the files of one format."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from lab.formats import draft
+from lab.formats.draft import Draft, Sheet
+from lab.model.trace import Notes
+
+_TIMES = ("submit", "recorded_start", "recorded_end")
+
+
+def joined(drafts: Sequence[Draft]) -> Draft:
+    notes, whole = Notes(), Draft(draft.trace_ids())
+    for each in drafts:
+        notes.add(each.notes)
+    if nodes := [each.nodes for each in drafts if each.nodes.frame.height]:
+        whole = replace(whole, nodes=Sheet.joined(nodes))
+    if queues := [each.queues for each in drafts if each.queues.frame.height]:
+        whole = replace(whole, queues=Sheet.joined(queues))
+    if logs := [each.jobs for each in drafts if each.jobs.frame.height]:
+        whole = replace(whole, jobs=_named_apart(logs[0] if len(logs) == 1 else _each_job_once(logs, notes)))
+    passed_over = [one if len(logs) == 1 else replace(one, origins=None) for each in drafts for one in each.passed_over]
+    return replace(whole, notes=notes, passed_over=passed_over)
+
+
+def _each_job_once(logs: Sequence[Sheet], notes: Notes) -> Sheet:
+    """Exports of periods that meet both list a job that ran across. The one in which it ran longer is kept."""
+    kind = logs[0].frame["submit"].dtype
+    for log in logs:
+        is_unlike = pl.col("submit").is_not_null() & (log.frame["submit"].dtype != kind)
+        log.refuse(is_unlike, "submit", "write this as in the first file: all timestamps, or all seconds")
+    unused = (pl.lit(None, kind).alias(name) for name in _TIMES)
+    blank = dict(zip(_TIMES, unused, strict=True))
+    jobs = Sheet.joined(
+        [
+            log.with_columns(*(blank[name] for name in _TIMES if not log.frame[name].count()), file=pl.lit(number))
+            for number, log in enumerate(logs)
+        ]
+    )
+    best = pl.col("file").sort_by("duration", "file").last().over("job", "submit", "recorded_start")
+    is_copy = jobs.frame.select(pl.col("job").is_not_null() & (pl.col("file") != best)).to_series()
+    if is_copy.any():
+        notes.add(Notes(skipped={"duplicate": jobs.frame["origin"].filter(is_copy).n_unique()}))
+    return jobs.holding(jobs.frame.filter(~is_copy).drop("file"))
+
+
+def _named_apart(jobs: Sheet) -> Sheet:
+    """A job without a name has its number. One that repeats a name, as a requeued job does, is NAME#2."""
+    number = pl.col("origin").rle_id().cast(pl.Int64)
+    if not jobs.frame["job"].count():
+        return jobs.with_columns(job=number)
+    jobs = jobs.with_columns(pl.col("job").fill_null(number.cast(pl.String)))
+    if jobs.frame["job"].n_unique() == jobs.frame["origin"].n_unique():
+        return jobs
+    is_new = pl.col("origin").ne_missing(pl.col("origin").shift())
+    turn = jobs.frame.select("job", is_new=is_new).select(pl.col("is_new").cum_sum().over("job")).to_series()
+    return jobs.with_columns(job=pl.when(turn > 1).then(pl.format("{}#{}", "job", turn)).otherwise("job"))

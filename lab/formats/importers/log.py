@@ -1,0 +1,187 @@
+"""What the importers share: a file's rows, from which they read columns and leave out what is no job."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from lab.formats import columns, draft
+from lab.formats.draft import BadRows, Draft, PassedOver, Sheet
+from lab.formats.glimpse import Glimpse
+from lab.formats.headers import spelt_as_known
+from lab.formats.importers.totals import TOTAL, into_pods
+from lab.formats.reading import Reading
+from lab.formats.resolve.jobs import resolve_jobs
+from lab.formats.tables import require_columns, unknown_column
+from lab.model import limits
+from lab.model.errors import quoted
+from lab.model.trace import RESOURCE, Notes, amount
+from lab.model.units import GPU, MILLI, counted
+
+MIB, GIB = 2**20, 2**30
+TIMESTAMP = pl.Datetime("ms", "UTC")
+_FIRST_UNIX_MS = 10**11  # 1973
+_READ = "=" * 3
+"""Starts the names of the columns that have been read, which may be those of the file's own."""
+
+
+def read(name: str) -> pl.Expr:
+    """A column that `Log.put` has made."""
+    return pl.col(_READ + name)
+
+
+def bad_rows(how: Reading) -> BadRows | None:
+    return BadRows() if how.skip_bad_rows else None
+
+
+class Log:
+    """`put` columns under the lab's names, `skip` rows, and take the `jobs` or `nodes`. A missing column is empty."""
+
+    def __init__(self, raw: Sheet, how: Reading, optional: Sequence[str] = ()) -> None:
+        self.present = set(raw.frame.columns)
+        self.sheet, self.timezone = raw.completed(dict.fromkeys(optional, pl.String)), how.timezone
+        self.notes = Notes()
+        self.passed_over: list[PassedOver] = []
+        self.written_as: dict[str, str] = {}
+
+    @classmethod
+    def of(
+        cls,
+        file: Glimpse,
+        how: Reading,
+        required: Sequence[str],
+        optional: Sequence[str] = (),
+        implied: Sequence[str] = (),
+        header: Sequence[str] = (),
+    ) -> "Log":
+        """`implied` columns say nothing that bears on scheduling. `header` serves a file that has none."""
+        known = [*required, *optional, *implied]
+        raw = file.rows(known, header, bad_rows(how))
+        raw = raw.holding(raw.frame.rename(spelt_as_known(raw.frame.columns, known)))
+        require_columns(raw, required, file.path)
+        others = [name for name in raw.frame.columns if name not in (*known, "origin")]
+        log = cls(raw.holding(raw.frame.drop(*others, *implied, strict=False)), how, optional)
+        log.passed_over = [each for name in others for each in unknown_column(raw, "jobs", name, known)]
+        return log
+
+    def require(self, *names: str) -> None:
+        for name in names:
+            self.sheet.refuse(pl.col(name).is_null(), name, "this is empty; fill it in, or remove the row")
+
+    def blank(self, names: Sequence[str], words: Sequence[str]) -> None:
+        """These words, in any case, stand for an empty cell."""
+        for name in (name for name in names if self.sheet.frame[name].dtype == pl.String):
+            is_blank = pl.col(name).str.contains(f"(?i)^({'|'.join(words)})$")
+            self.sheet = self.sheet.with_columns(pl.when(~is_blank).then(name))
+
+    def names(self, column: str) -> pl.Series:
+        """Without the point that pandas gives whole numbers."""
+        names = columns.names(self.sheet, column)
+        return names.str.replace(r"^(\d+)[.,]0$", "$1") if names.str.contains(r"[.,]0$").any() else names
+
+    def whole(self, column: str, most: int = limits.REPLICAS) -> pl.Series:
+        return columns.whole_numbers(self.sheet, column, least=0, most=most, dtype=pl.Int64)
+
+    def amounts(self, column: str, resource: str, unit: float = 1) -> pl.Series:
+        return columns.amounts(self.sheet, column, resource, unit)
+
+    def seconds(self, column: str, unit: float = 1) -> pl.Series:
+        """It may be negative: such a job is skipped, and not refused."""
+        return columns.seconds(self.sheet, column, unit=unit, signed=True)
+
+    def clock(self, column: str) -> pl.Series:
+        """Seconds from the start of the log."""
+        return columns.seconds(self.sheet, column, limits.TIME_MS)
+
+    def dates(self, column: str, or_seconds: bool = False) -> pl.Series:
+        """Timestamps, or Unix seconds, of which 0 is none."""
+        times = columns.instants(self.sheet, column, self.timezone)
+        if times.dtype == pl.Datetime or (or_seconds and not columns.may_be_serial_dates(times)):
+            return times
+        self.sheet.refuse(
+            times.is_between(1, _FIRST_UNIX_MS),
+            column,
+            lambda row: (
+                f"{quoted(row[column])} is neither a timestamp nor Unix seconds; if a spreadsheet has made days of "
+                "the dates, save them like 2024-03-01 09:30:00"
+            ),
+        )
+        return times.replace(0, None).cast(TIMESTAMP)
+
+    def put(self, named: Mapping[str, pl.Series | pl.Expr] | None = None, **more: pl.Series | pl.Expr) -> None:
+        made = {**(named or {}), **more}
+        self.written_as |= {name: each.name for name, each in made.items() if isinstance(each, pl.Series)}
+        self.sheet = self.sheet.with_columns(*(each.alias(_READ + name) for name, each in made.items()))
+
+    def forget(self, *columns: str) -> None:
+        """Those that have been read, so that each `skip` has less to copy."""
+        self.sheet = self.sheet.holding(self.sheet.frame.drop(columns))
+
+    def has(self, name: str) -> bool:
+        return _READ + name in self.sheet.frame.columns
+
+    def value(self, expression: pl.Expr) -> Any:
+        return self.sheet.frame.select(expression).item()
+
+    def skip(self, reason: str, rows: pl.Expr) -> None:
+        """Rows with one origin are one job, and count once."""
+        frame = self.sheet.with_columns(rows.fill_null(False).alias(_READ)).without_bad_rows().frame
+        skipped = frame.drop_in_place(_READ)
+        if skipped.any():
+            self.notes.add(Notes(skipped={reason: frame["origin"].filter(skipped).n_unique()}))
+            frame = frame.filter(~skipped)
+        self.sheet = self.sheet.holding(frame)
+
+    def since_start(self) -> pl.Expr:
+        """To the recorded end, or for a job that still runs to the last time in the file."""
+        times = [read(name).cast(pl.Int64) for name in ("submit", "recorded_start", "recorded_end")]
+        last = self.value(pl.max_horizontal(each.max() for each in times))
+        return times[2].fill_null(last or 0) - times[1]
+
+    def jobs(self, with_empty: bool = False) -> Draft:
+        """Totals are cut into `pods`. `with_empty` keeps the jobs that ask for nothing."""
+        self.skip("zero-duration", read("duration") <= 0)
+        amounts = [name for name in self.sheet.frame.columns if name.startswith((_READ + RESOURCE, _READ + TOTAL))]
+        if not with_empty:
+            asks = pl.any_horizontal(pl.col(amounts).fill_null(0) > 0)
+            is_one_row = (self.sheet.frame["origin"].diff() != 0).all()
+            self.skip("no-resources", ~asks if is_one_row else ~asks.any().over("origin"))
+        sheet = self._made().with_columns(trace=pl.lit(0, pl.Int64))
+        if any(name.startswith(TOTAL) for name in sheet.frame.columns):
+            sheet = sheet.holding(into_pods(sheet.frame))
+        sheet = self._with_whole_gpus(sheet.completed({**draft.JOBS, RESOURCE + GPU: pl.Int64}))
+        sheet = sheet.with_columns(pl.col("replicas", "priority").cast(pl.Int32))
+        for name in ("recorded_start", "recorded_end", "duration"):
+            since = pl.col(name).cast(pl.Int64) - (0 if name == "duration" else pl.col("submit").cast(pl.Int64))
+            sheet.refuse(since.abs() > limits.DURATION_MS, name, "this makes the job span over 126 years; mend it")
+        if sheet.bad is not None:
+            resolve_jobs(sheet.with_columns(job=pl.col("origin")))
+        return self._draft(jobs=sheet.without_bad_rows())
+
+    def nodes(self) -> Draft:
+        self.passed_over = [PassedOver(each.name.replace("jobs", "nodes", 1), each.hint) for each in self.passed_over]
+        return self._draft(nodes=self._made().completed(draft.NODES).without_bad_rows())
+
+    def _made(self) -> Sheet:
+        made = [name for name in self.sheet.frame.columns if name.startswith(_READ)]
+        frame = self.sheet.frame.select("origin", *(pl.col(name).alias(name.removeprefix(_READ)) for name in made))
+        locate, written_as = self.sheet.locate, self.written_as
+
+        def locate_written(origin: int, column: str) -> str:
+            names = (column, column.replace(RESOURCE, TOTAL), column.replace("replicas", "pods"))
+            return locate(origin, next(filter(None, map(written_as.get, names)), column))
+
+        return Sheet(frame, locate_written, self.sheet.bad)
+
+    def _with_whole_gpus(self, jobs: Sheet) -> Sheet:
+        gpu = amount(GPU)
+        is_odd = (gpu > MILLI) & (gpu % MILLI != 0)
+        if count := jobs.frame.select(is_odd.sum()).item():
+            self.notes.warnings.append(f"{counted(count, 'request')} for more than one GPU rounded up to whole GPUs")
+        return jobs.with_columns(pl.when(is_odd).then((gpu // MILLI + 1) * MILLI).otherwise(gpu))
+
+    def _draft(self, **sheets: Any) -> Draft:
+        if self.sheet.bad:
+            self.notes.add(self.sheet.bad.notes)
+        strict: dict[str, Any] = {name: sheet.strict() for name, sheet in sheets.items()}
+        return Draft(draft.trace_ids(), notes=self.notes, passed_over=self.passed_over, **strict)

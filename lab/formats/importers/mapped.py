@@ -1,0 +1,145 @@
+"""Any table, with `--map` to say what its columns are."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from lab.formats import columns
+from lab.formats.column_maps import Mapped, parse_map, resource_of, unit_in_name
+from lab.formats.draft import Draft, Sheet
+from lab.formats.glimpse import Glimpse
+from lab.formats.headers import spelt_as_known
+from lab.formats.importers.clocks import clock_seconds
+from lab.formats.importers.joining import joined
+from lab.formats.importers.log import Log, bad_rows, read
+from lab.formats.importers.totals import GPUS_A_NODE, TOTAL
+from lab.formats.reading import Reading
+from lab.formats.tables import LAYOUTS, require_columns, unknown_column
+from lab.model import limits
+from lab.model.errors import InputError, quoted, suggestion
+from lab.model.trace import RESOURCE, amount
+from lab.model.units import GPU, MILLI
+
+NAME = "table"
+
+_JOBS = LAYOUTS["jobs"]
+_NOTHING = ("null", "none", "nan", "n/a", "na", "nat", "unknown")
+
+
+def recognises(file: Glimpse) -> bool:
+    return False
+
+
+def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
+    written = joined([_jobs(file, how) for file in files])
+    jobs = written.jobs.frame
+    if jobs.height and not jobs["replicas"].count() and jobs.select((amount(GPU) > GPUS_A_NODE * MILLI).any()).item():
+        written.notes.warnings.append(
+            f"`gpu` is for each pod, and some ask for more than {GPUS_A_NODE}; if it is the job's total, map total_gpu"
+        )
+    return written
+
+
+def _jobs(file: Glimpse, how: Reading) -> Draft:
+    asked = parse_map(how.map)
+    known = [*(each.column for each in asked.values()), *_JOBS.known]
+    raw = _flattened(file.rows(known, bad=bad_rows(how)), asked)
+    mapped = _completed(asked, raw, file)
+    log = Log(raw, how)
+    taken = {each.column for each in mapped.values()} | {"origin"}
+    for column in (column for column in raw.frame.columns if column not in taken):
+        log.passed_over += unknown_column(raw, "jobs", column, [])
+    log.blank([mapped[name].column for name in ("recorded_start", "recorded_end") if name in mapped], _NOTHING)
+    log.require(mapped["submit"].column)
+    has_totals = any(name.startswith("total_") for name in mapped)
+    for name, each in mapped.items():
+        own = "pods" if name == "replicas" and has_totals else name
+        if resource := resource_of(name):
+            own = (TOTAL if name.startswith("total_") else RESOURCE) + resource
+        log.put({own: _read(log, name, each)})
+    _put_times(log, mapped)
+    if "task" in mapped and "job" in mapped:
+        log.sheet = log.sheet.with_columns(origin=pl.col("origin").first().over(read("job")))
+        log.sheet = log.sheet.holding(log.sheet.frame.sort("origin", maintain_order=True))
+    return log.jobs(with_empty=not any(map(resource_of, mapped)))
+
+
+def _flattened(raw: Sheet, asked: dict[str, Mapped]) -> Sheet:
+    """`resources.gpu` is a field of the column `resources`."""
+    frame = raw.frame
+    for _ in range(limits.DOCUMENT_DEPTH):
+        nested = [name for name, dtype in frame.schema.items() if dtype == pl.Struct]
+        opened = [name for name in nested if any(each.column.startswith(f"{name}.") for each in asked.values())]
+        if not opened:
+            break
+        inner = (each.alias(f"{name}.{each.name}") for name in opened for each in frame[name].struct.unnest())
+        frame = frame.drop(opened).with_columns(*inner)
+    return raw.holding(frame)
+
+
+def _completed(asked: dict[str, Mapped], raw: Sheet, file: Glimpse) -> dict[str, Mapped]:
+    """With the columns as the file spells them, and with those that have the lab's own names."""
+    present, mapped = [name for name in raw.frame.columns if name != "origin"], {}
+    for name, each in asked.items():
+        column = each.column if each.column in present else next(iter(spelt_as_known(present, [each.column])), None)
+        if column is None:
+            mend = suggestion(each.column, present)
+            raise InputError(f"{file.path}: --map {name}: there is no column {quoted(each.column)}; {mend}")
+        mapped[name] = replace(each, column=column)
+    free = [column for column in present if column not in {each.column for each in mapped.values()}]
+    spelt = spelt_as_known(free, _JOBS.known)
+    resources = set(map(resource_of, mapped))
+    for column in free:
+        name = spelt.get(column, column)
+        is_own = name in _JOBS.known[1:] or name.startswith(RESOURCE)
+        if is_own and name not in mapped and (resource_of(name) or name) not in resources:
+            mapped[name] = Mapped(column)
+    needed = ["submit"] + ["duration"] * ("recorded_end" not in mapped)
+    require_columns(raw, [name for name in needed if name not in mapped], file.path, how_to_map=True)
+    return mapped
+
+
+def _read(log: Log, name: str, mapped: Mapped) -> pl.Series:
+    column, unit = mapped.column, mapped.unit
+    is_numeric = resource_of(name) or name in ("duration", "estimate", "wait", *_JOBS.instants)
+    if unit is None and is_numeric and (implied := unit_in_name(name, column)):
+        word, unit = implied
+        log.notes.warnings.append(
+            f"{quoted(column)} is taken to be in {word}; --map {name}={column}:UNIT names another"
+        )
+    if resource := resource_of(name):
+        return log.amounts(column, resource, unit or 1)
+    if name in _JOBS.instants:
+        times = columns.instants(log.sheet, column, log.timezone, unit or 1, signed=name != "submit")
+        return times if unit or not columns.may_be_serial_dates(times) else log.dates(column)
+    if name in ("duration", "estimate", "wait"):
+        return _durations(log, column, unit or 1, signed=name != "estimate")
+    return log.names(column) if name in ("job", "task", "queue", "user") else _JOBS.readers[name](log.sheet, column)
+
+
+def _durations(log: Log, column: str, unit: float, signed: bool) -> pl.Series:
+    """`1:30` might be hours or minutes, so a clock needs all three parts."""
+    sheet, text = log.sheet, log.sheet.frame[column]
+    if text.dtype == pl.String and (is_clock := text.str.count_matches(":") == 2).any():
+        clocks = pl.when(is_clock).then(pl.format("{}s", clock_seconds(text)))
+        sheet = sheet.with_columns(pl.coalesce(clocks, column).alias(column))
+    return columns.seconds(sheet, column, unit=unit, signed=signed)
+
+
+def _put_times(log: Log, mapped: dict[str, Mapped]) -> None:
+    """Each of duration, start and end follows from the others."""
+    kind = log.sheet.frame.select(read("submit")).dtypes[0]
+    for name in (name for name in ("recorded_start", "recorded_end") if name in mapped):
+        is_unlike = read(name).is_not_null() & (log.sheet.frame.select(read(name)).dtypes[0] != kind)
+        problem = "write this as the submit time is: both timestamps, or both numbers"
+        log.sheet.strict().refuse(is_unlike, mapped[name].column, problem)
+    if "wait" in mapped and "recorded_start" not in mapped:
+        log.put(recorded_start=(read("submit").cast(pl.Int64) + read("wait")).cast(kind))
+    if log.has("recorded_start") and "recorded_end" in mapped:
+        log.put(duration=pl.coalesce(*[read("duration")] * ("duration" in mapped), log.since_start()))
+    elif "duration" not in mapped:
+        log.put(duration=read("recorded_end").cast(pl.Int64) - read("submit").cast(pl.Int64))
+        log.notes.warnings.append("no start is mapped, so a job runs from its submit to its end, wait and all")
+    has_no_start = read("recorded_start").is_null() if log.has("recorded_start") else pl.lit(False)
+    log.skip("never-started", read("duration").is_null() | has_no_start)

@@ -1,0 +1,1 @@
+"""Slurm's accounting, in the forms in which it is exported."""

@@ -1,0 +1,149 @@
+"""`sacct --parsable` and `--parsable2`, with any delimiter. Nothing in it is quoted."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from lab.formats import columns
+from lab.formats.draft import Draft, Sheet
+from lab.formats.files import read_lines
+from lab.formats.glimpse import Glimpse
+from lab.formats.headers import LINES_ABOVE, spelt_as_known, squashed
+from lab.formats.importers.joining import joined
+from lab.formats.importers.log import bad_rows
+from lab.formats.importers.slurm.accounting import ASKED, COMMAND, FIELDS, read_jobs
+from lab.formats.importers.slurm.tres import CPUS, GRES, TRES
+from lab.formats.reading import Reading
+from lab.model.errors import InputError
+
+NAME = "sacct"
+
+_KNOWN = {squashed(name): name for name in (*FIELDS, *ASKED)}
+_FREE_TEXT = (
+    *("jobname", "submitline", "comment", "admincomment", "systemcomment", "constraints", "workdir", "extra"),
+    *("wckey", "container", "licenses", "stdin", "stdout", "stderr"),
+)
+_JOB_ID = r"\d+(_\d+|_\[.*?\]|\+\d+)?(\.\w+)?"
+_TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d|\d{10}"
+_CELLS_A_PIECE = 2_000_000
+
+
+def recognises(file: Glimpse) -> bool:
+    if file.is_json or file.is_parquet:
+        return file.has_columns("JobID", "Submit") and file.has_columns(*TRES, least=1)
+    if _header(file):
+        return True
+    return bool(file.lines and re.match(rf"{_JOB_ID}\|(.*\|)?({_TIME})\|", file.lines[0]))
+
+
+def _header(file: Glimpse) -> str | None:
+    """Other tables have a `job_id` too, so it takes Slurm's own spelling, or one of its own fields."""
+    for line in file.lines:
+        words = set(re.split(r"[^a-z]+", re.sub(r"(?<=[a-z])[ _](?=[a-z])", "", line.lower())))
+        words |= set(re.findall(r"[a-z]+", line.lower()))
+        is_spelt_so = re.search(r"\bJobID(Raw)?\b", line) and re.search(r"\b(Elapsed|State|ExitCode)\b", line)
+        has_own = not words.isdisjoint(map(squashed, (*TRES, *CPUS, *GRES)))
+        if not words.isdisjoint(("jobid", "jobidraw")) and (has_own or (is_spelt_so and "duration" not in words)):
+            return line
+    return None
+
+
+def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
+    return joined([read_jobs(_fields(file, how), how) for file in files])
+
+
+def _fields(file: Glimpse, how: Reading) -> Sheet:
+    header = _header(file)
+    if any(re.fullmatch(r"-{3,}( +-+)+", line) for line in file.lines):
+        raise InputError(f"{file.path}: without -P, sacct cuts its cells short; export again: {COMMAND}")
+    marks = re.findall(r"[^\w ]+", header or "")
+    delimiter = max(marks, key=marks.count, default="|")
+    is_saved_again = '"' in delimiter or delimiter in ",\t" or (delimiter == ";" and '"' in file.text)
+    if file.is_json or file.is_parquet or is_saved_again:
+        sheet = file.rows(FIELDS, bad=bad_rows(how))
+        frame = sheet.frame.rename(spelt_as_known(sheet.frame.columns, FIELDS))
+        sheet = sheet.holding(frame)
+        texts = (columns.names(sheet, name) for name in FIELDS if name in frame.columns)
+        sheet = sheet.holding(frame.select("origin", *texts))
+    else:
+        sheet = _split(file, header, delimiter, how)
+    present = set(sheet.frame.columns)
+    needed = (("JobID", "JobIDRaw"), ("Submit",), ("Start",), ("ElapsedRaw", "Elapsed", "End"), (*TRES, *CPUS))
+    for names in (names for names in needed if present.isdisjoint(names)):
+        raise InputError(f"{file.path}: {names[0]}: the lab needs this field; export again: {COMMAND}")
+    return sheet
+
+
+def _split(file: Glimpse, header: str | None, delimiter: str, how: Reading) -> Sheet:
+    names = _names_without_header(file) if header is None else list(map(squashed, header.split(delimiter)))
+    wanted = {_KNOWN[name]: names.index(name) for name in names if _KNOWN.get(name) in FIELDS}
+    if not wanted:
+        raise InputError(f"{file.path}: the fields of the header cannot be told apart; export again: {COMMAND}")
+    sheet = Sheet(read_lines(file.path), lambda line, column: f"{file.path}:{line}: {column}", bad_rows(how), delimiter)
+    frame = _cells(sheet, header, names, wanted).with_columns(pl.col(*wanted).str.strip_chars().replace("", None))
+    # Exports that were joined end to end repeat the header.
+    is_header = pl.col("Submit").str.contains("(?i)^submit$").fill_null(False) if "Submit" in wanted else pl.lit(False)
+    is_row = frame.select(pl.any_horizontal(pl.col(*wanted).is_not_null()) & ~is_header).to_series()
+    return sheet.holding(frame if is_row.all() else frame.filter(is_row))
+
+
+def _cells(lines: Sheet, header: str | None, names: Sequence[str], wanted: Mapping[str, int]) -> pl.DataFrame:
+    if header is not None:
+        is_header = lines.frame["text"].head(LINES_ABOVE).str.strip_chars() == header
+        lines = lines.holding(lines.frame.slice((is_header.arg_max() or 0) + 1))
+    rows = _whole_rows(lines, lines.separator, names, sorted(wanted.values()))
+    cells = pl.col("text").str.split_exact(lines.separator, max(wanted.values()))
+    picked = [pl.col("text").struct[index].alias(name) for name, index in wanted.items()]
+    pieces = rows.iter_slices(_CELLS_A_PIECE // len(names)) if rows.height else [rows]
+    return pl.concat([piece.with_columns(cells).select("origin", *picked) for piece in pieces], rechunk=True)
+
+
+def _names_without_header(file: Glimpse) -> list[str]:
+    """Only the fields of the documented command can be told."""
+    cells = file.lines[0].split("|") if file.lines else []
+    ending = [""] * (len(cells) == len(ASKED) + 1 and not cells[-1])
+    if len(cells) != len(ASKED) + len(ending) or not re.fullmatch(_TIME, cells[ASKED.index("Submit")]):
+        raise InputError(f"{file.path}: no line names the fields of sacct; export again, without -n: {COMMAND}")
+    return [*map(squashed, ASKED), *ending]
+
+
+def _whole_rows(lines: Sheet, delimiter: str, names: Sequence[str], wanted: Sequence[int]) -> pl.DataFrame:
+    """A delimiter or a newline in free text, such as a job's name, breaks its row. It is mended if that has one way."""
+    counted = lines.frame.with_columns(cells=pl.col("text").str.count_matches(delimiter, literal=True) + 1)
+    is_whole = counted["cells"] == len(names)
+    if is_whole.all():
+        return lines.frame
+    free = [index for index, name in enumerate(names) if name in _FREE_TEXT]
+    broken = counted.with_columns(run=is_whole.cum_sum()).filter(~is_whole)
+    mended: list[tuple[int, str]] = []
+    for origin, cells in _rejoined(broken, delimiter, len(names), free):
+        extra = len(cells) - len(names)
+        if extra > 0 and free and not any(free[0] < index < free[-1] for index in wanted):
+            del cells[free[0] : free[0] + extra]
+        mended.append((origin, delimiter.join(cells)))
+    rows = lines.holding(pl.DataFrame(mended, lines.frame.schema, orient="row"))
+    count = pl.col("text").str.count_matches(delimiter, literal=True) + 1
+    rows.with_columns(cells=count).refuse(
+        pl.col("cells") != len(names),
+        "the row",
+        lambda row: (
+            f"{row['cells']} cells where the header has {len(names)}; if the file is not cut off, a job's name or "
+            "comment has a delimiter or a newline in it, so export without those fields"
+        ),
+    )
+    return pl.concat([lines.frame.filter(is_whole), rows.without_bad_rows().frame]).sort("origin")
+
+
+def _rejoined(broken: pl.DataFrame, delimiter: str, width: int, free: Sequence[int]) -> list[tuple[int, list[str]]]:
+    """A line that ends within free text goes on in the next, if that is broken too and they are not too wide."""
+    rows: list[tuple[int, list[str]]] = []
+    last_run = None
+    for origin, text, run in broken.select("origin", "text", "run").iter_rows():
+        cells, before = text.split(delimiter), rows[-1][1] if run == last_run else []
+        if len(before) - 1 in free and len(before) < width and len(before) + len(cells) - 1 <= width:
+            before += cells[1:]
+        else:
+            rows.append((origin, cells))
+        last_run = run
+    return rows

@@ -1,0 +1,86 @@
+"""The Standard Workload Format of the Parallel Workloads Archive."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from lab.formats import columns, draft
+from lab.formats.draft import Draft, Sheet
+from lab.formats.files import read_lines
+from lab.formats.glimpse import Glimpse
+from lab.formats.importers.joining import joined
+from lab.formats.importers.log import Log, bad_rows, read
+from lab.formats.reading import Reading
+from lab.model import limits
+from lab.model.trace import RESOURCE
+from lab.model.units import CPU, MILLI, PODS
+
+NAME = "swf"
+
+_WIDTH = 18
+_FIELDS = {
+    1: "job number",
+    2: "submit time",
+    3: "wait time",
+    4: "run time",
+    5: "allocated processors",
+    8: "requested processors",
+    9: "requested time",
+    11: "status",
+    12: "user",
+    15: "queue",
+}
+_SIZES = ("MaxProcs", "MaxNodes")
+_MOST_PROCESSORS = limits.AMOUNT // MILLI
+
+
+def recognises(file: Glimpse) -> bool:
+    has_header = re.search(r"(?im)^\s*; *(Version|Computer|Max(Procs|Nodes|Jobs)|UnixStartTime) *:", file.text)
+    return bool(has_header or re.search(rf"(?m)^[ \t]*(-?[\d.]+[ \t]+){{{_WIDTH - 1}}}-?\d", file.text))
+
+
+def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
+    """The files are of one machine."""
+    drafts = [_read(file, how) for file in files]
+    return replace(joined(drafts), nodes=drafts[0].nodes)
+
+
+def _read(file: Glimpse, how: Reading) -> Draft:
+    lines = Sheet(read_lines(file.path), lambda line, column: f"{file.path}:{line}: {column}", bad_rows(how))
+    is_comment = lines.frame["text"].str.contains(r"^\s*;")
+    pool = _pool(lines.strict().holding(lines.frame.filter(is_comment)))
+    cells = pl.col("text").str.replace_all(r"\s+", " ").str.strip_chars().str.split_exact(" ", _WIDTH - 1)
+    wanted = (cells.struct[number - 1].alias(name) for number, name in {**_FIELDS, _WIDTH: "last"}.items())
+    rows = lines.holding(lines.frame.filter(~is_comment).lazy().select("origin", *wanted).collect(engine="streaming"))
+    rows.refuse(pl.col("last").is_null(), "the row", f"it has fewer than {_WIDTH} numbers; is the file cut off?")
+    log = Log(rows, how)
+    log.blank(list(_FIELDS.values()), [r"-\d+(\.\d*)?"])  # -1 is unknown
+    log.require("submit time")
+    log.put(job=log.names("job number"), queue=log.names("queue"), user=log.names("user"))
+    log.put(submit=log.clock("submit time"), duration=log.seconds("run time"))
+    allocated, requested = (log.amounts(f"{each} processors", CPU) for each in ("allocated", "requested"))
+    start = read("submit") + log.seconds("wait time")
+    log.put(
+        {RESOURCE + CPU: allocated.replace(0, None).fill_null(requested)},
+        estimate=log.clock("requested time").replace(0, None).clip(upper_bound=limits.DURATION_MS),
+        recorded_start=start,
+        recorded_end=start + read("duration"),
+    )
+    log.skip("checkpoint-part", pl.lit(log.whole("status").is_between(2, 4)))
+    log.skip("never-started", read("duration").is_null())
+    return replace(log.jobs(), nodes=pool)
+
+
+def _pool(comments: Sheet) -> Sheet:
+    """The processors are one node, which takes a pod for each: a kubelet's 110 would leave most of them idle."""
+    for key in _SIZES:
+        size = pl.col("text").str.extract(rf"(?i)^\s*;\s*{key}\s*:\s*([^\s-]\S*)").alias(key)
+        given = comments.holding(comments.frame.select("origin", size).drop_nulls().head(1))
+        if given.frame.height:
+            cores = columns.whole_numbers(given, key, least=0, most=_MOST_PROCESSORS, dtype=pl.Int64) * MILLI
+            sizes = (cores.alias(RESOURCE + each) for each in (CPU, PODS))
+            node = given.frame.select("origin", *sizes, name=pl.lit("pool"))
+            return given.holding(node.filter(cores > 0)).completed(draft.NODES)
+    return draft.empty_sheet(draft.NODES)

@@ -1,0 +1,190 @@
+"""The annotations `lab/…`, which say what manifests cannot: when things happen, and what Kubernetes would refuse."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from lab.formats import fields
+from lab.formats.documents import Key, Place, parse_json
+from lab.formats.draft import Row
+from lab.formats.entries import JobEntry, cells
+from lab.formats.kubernetes.inventory import Job
+from lab.formats.kubernetes.kinds import JOB_KINDS
+from lab.formats.kubernetes.manifests import Manifest, manifests_in
+from lab.formats.kubernetes.sections import Omission, boolean, duration, listing, parsed, pod_count, whole
+from lab.model import units
+from lab.model.errors import quoted, suggestion
+
+Value = TypeVar("Value")
+
+STEP = "lab/step"
+"""A label, by which `kubectl apply` picks the objects of one step."""
+FAKE = "kwok.x-k8s.io/node"
+"""The key of the label and the taint that keep exported pods on fake nodes, and other pods off them."""
+
+_OF_JOBS = ("at", "deleted-at", "duration", "estimate", "user", "preemptible", "placed", "tasks")
+_KNOWN = {"Node": ("at", "deleted-at", "gpu-model"), "Queue": ("at", "weight"), "ConfigMap": ("policy",)}
+_step = whole(0, 2**31 - 1)
+
+
+@dataclass
+class Timeline:
+    start: list[Place] = field(default_factory=list)
+    """With all the jobs, whenever they come."""
+    changes: list[tuple[Row, Place]] = field(default_factory=list)
+    """In order. A row with nothing but `at` applies the object at that place."""
+    omissions: list[Omission] = field(default_factory=list)
+    is_exported: bool = False
+
+
+def timeline(places: Sequence[Place]) -> Timeline:
+    """Edits the documents as `lab/reads` says."""
+    manifests = list(manifests_in(places))
+    if not any(map(_own_keys, manifests)):
+        return Timeline(list(places))
+    start, changes = [], list[tuple[int, int, Row, Place]]()
+    omissions = [each for manifest in manifests for each in _unknown(manifest)]
+    for manifest in manifests:
+        place = manifest.body.place
+        place.value.update(apiVersion=manifest.version, kind=manifest.kind)  # an item of a typed list has neither
+        if not _own_keys(manifest):
+            start.append(place)
+            continue
+        step = _restore(manifest)
+        at = None if manifest.kind in JOB_KINDS else _read(manifest, "at", _time)
+        if at is None:
+            start.append(place)
+        else:
+            changes.append((at, step, {}, place))
+        deletions = _annotation(manifest, "deleted-at")
+        for step, at in _deletions(deletions) if manifest.kind in ("Node", *JOB_KINDS) else ():
+            row = {"remove_node" if manifest.kind == "Node" else "cancel": manifest.name}
+            changes.append((at, step, row, deletions))
+    changes.sort(key=lambda each: each[:2])
+    return Timeline(start, [(row | {"at": at}, place) for at, _, row, place in changes], omissions, is_exported=True)
+
+
+def annotated_cells(job: Job, is_applied: bool) -> tuple[Row, list[Row]]:
+    """What the annotations say of a job, and of each of its tasks that has pods."""
+    manifest, tasks = job.manifest, [task for task in job.tasks if task.replicas]
+    if not _own_keys(manifest):
+        return {}, [{} for _ in tasks]
+    said = {
+        "submit": None if is_applied else _read(manifest, "at", _time),
+        "duration": _read(manifest, "duration", duration),
+        "estimate": _read(manifest, "estimate", duration),
+        "user": _read(manifest, "user", fields.name),
+        "preemptible": _read(manifest, "preemptible", boolean),
+    }
+    row: Row = {column: cell for column, cell in said.items() if cell is not None}
+    if "submit" in row:
+        row |= {"recorded_start": None, "recorded_end": None}  # those are on the cluster's clock
+    if placed := _json(manifest, "placed"):
+        row |= cells(fields.read_entry(JobEntry, replace(placed, value={"placed": placed.value})))
+    listed = _json(manifest, "tasks")
+    if listed and len(parsed(listed, listing)) != len(tasks):
+        raise listed.error(f"this lists {len(listed.value)} tasks, and the job has {len(tasks)}; make them alike")
+    of_tasks = [_task_cells(listed.at(index)) if listed else {} for index in range(len(tasks))]
+    return row | ({"min_replicas": None} if any("task_min_replicas" in each for each in of_tasks) else {}), of_tasks
+
+
+class _TaskEntry(fields.Entry):
+    name: fields.Text | None = None
+    min_replicas: Any = None
+    gpu_models: fields.Models = None
+
+
+def _task_cells(place: Place) -> Row:
+    entry = fields.read_entry(_TaskEntry, place)
+    row: Row = {"gpu_models": entry.gpu_models} | ({} if entry.name is None else {"task": entry.name or None})
+    if entry.min_replicas is not None:
+        row["task_min_replicas"] = parsed(place.at("min_replicas"), pod_count)
+    return row
+
+
+def _own_keys(manifest: Manifest) -> list[str]:
+    """It asks nothing of the object, which may be of a kind that the lab does not know."""
+    metadata = manifest.body.written.get("metadata")
+    if not isinstance(metadata, dict) or metadata.get("ownerReferences"):  # a controller copies them from the owner
+        return []
+    labels, annotations = metadata.get("labels"), metadata.get("annotations")
+    keys = [key for key in annotations if key.startswith("lab/")] if isinstance(annotations, dict) else []
+    return keys + [STEP] * (isinstance(labels, dict) and STEP in labels)
+
+
+def _annotation(manifest: Manifest, name: str) -> Place:
+    return manifest.body.place.at("metadata", "annotations", f"lab/{name}")
+
+
+def _read(manifest: Manifest, name: str, parse: Callable[[Any], Value]) -> Value | None:
+    place = _annotation(manifest, name)
+    return None if place.value is None else parsed(place, parse)
+
+
+def _json(manifest: Manifest, name: str) -> Place | None:
+    place = _annotation(manifest, name)
+    return None if place.value is None else _decoded(place)
+
+
+def _decoded(place: Place) -> Place:
+    return replace(place, value=parse_json(parsed(place, fields.text), str(place)).value)
+
+
+def _time(written: Any) -> int:
+    return units.parse_time(fields.text(written))
+
+
+def _deletions(place: Place) -> list[tuple[int, int]]:
+    """A time, or times by step."""
+    if place.value is None:
+        return []
+    if not parsed(place, fields.text).lstrip().startswith("{"):
+        return [(0, parsed(place, _time))]
+    return list(parsed(_decoded(place), fields.by_key(lambda step, at: (_step(step), _time(at)))).values())
+
+
+def _unknown(manifest: Manifest) -> Iterator[Omission]:
+    names = _OF_JOBS if manifest.kind in JOB_KINDS else _KNOWN.get(manifest.kind, ("at",))
+    known = [f"lab/{name}" for name in (*names, "reads")]
+    for key in (key for key in _own_keys(manifest) if key not in (*known, STEP)):
+        yield Omission(f"annotation {quoted(key)} of a {manifest.kind}", f"; {suggestion(key, known)}")
+
+
+def _restore(manifest: Manifest) -> int:
+    """Undoes what was done for the cluster's sake. Returns the step."""
+    place = manifest.body.place
+    label = place.at("metadata", "labels", STEP)
+    if label.value is not None:
+        _without_kwok(place.value)
+        del place.value["metadata"]["labels"][STEP]
+    if reads := _json(manifest, "reads"):
+        for pointer, value in parsed(reads, fields.mapping).items():
+            _replace(place, pointer, value, reads)
+    return 0 if label.value is None else parsed(label, _step)
+
+
+def _without_kwok(value: Any) -> None:
+    if isinstance(value, dict):
+        value.pop(FAKE, None)
+    elif isinstance(value, list):
+        value[:] = [each for each in value if not (isinstance(each, dict) and each.get("key") == FAKE)]
+    for part in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        _without_kwok(part)
+
+
+def _replace(body: Place, pointer: str, value: Any, written_at: Place) -> None:
+    """At a JSON pointer, which has to lead to something. Null removes it."""
+    owner: Any = None
+    key: Key = ""
+    found = body.value
+    for part in pointer.removeprefix("/").split("/"):
+        owner, key = found, part.replace("~1", "/").replace("~0", "~")
+        if isinstance(owner, list) and part in map(str, range(len(owner))):
+            key = int(part)
+        elif not isinstance(owner, dict) or key not in owner:
+            raise written_at.error(f"the object has nothing at {quoted(pointer)}; remove that entry")
+        found = owner[key]
+    if value is None:
+        del owner[key]
+    else:
+        owner[key] = value

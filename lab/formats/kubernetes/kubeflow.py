@@ -1,0 +1,67 @@
+"""Kubeflow's training jobs: a task for each kind of replica."""
+
+from lab.formats.kubernetes.conditions import Conditions
+from lab.formats.kubernetes.inventory import Inventory, Job, Task, Times
+from lab.formats.kubernetes.manifests import Manifest
+from lab.formats.kubernetes.pods import read_pod
+from lab.formats.kubernetes.priorities import WORKLOAD_CLASS
+from lab.formats.kubernetes.sections import Section, boolean, pod_count, timestamp
+
+GROUP = "kubeflow.org"
+JOB_KINDS = ("PyTorchJob", "TFJob", "MPIJob", "PaddleJob", "XGBoostJob", "MXJob", "JAXJob")
+
+_HARMLESS = ("slotsPerWorker", "sshAuthMountPath", "mpiImplementation", "nprocPerNode", "mainContainer", "jobMode")
+_ENDS = ("cleanPodPolicy", "ttlSecondsAfterFinished")
+
+
+def read_job(manifest: Manifest, found: Inventory) -> None:
+    spec, metadata = manifest.body.section("spec"), manifest.metadata
+    key = next((key for key in spec.written if key.endswith("ReplicaSpecs")), "replicaSpecs")
+    roles, policy = spec.section(key), spec.section("runPolicy")
+    if not roles.written:
+        raise roles.place.error("this is required; list at least one kind of replica")
+    tasks = [_task(role, roles.section(role)) for role in roles.written]
+    scheduling = policy.section("schedulingPolicy")
+    queue, named = (metadata.tag_text(f"kueue.x-k8s.io/{key}") for key in ("queue-name", "priority-class"))
+    own_class = scheduling.text("priorityClass") or tasks[0].pod.priority_class
+    job = Job(
+        manifest=manifest,
+        name=manifest.name,
+        tasks=tasks,
+        places={"min_replicas": scheduling.place.at("minAvailable")},
+        omissions=manifest.body.omissions,
+        times=_times(manifest, bool(policy.get("suspend", boolean)), is_kueues=bool(queue)),
+        min_replicas=scheduling.get("minAvailable", pod_count) or None,
+        queue=scheduling.text("queue") or tasks[0].pod.queue or queue,
+        local_queue=queue and f"{manifest.namespace}/{queue}",
+        priority_class=WORKLOAD_CLASS + named if named else own_class,
+    )
+    found.jobs.append(job)
+    metadata.omit_unread_tags()
+    scheduling.omit_unread("schedulingPolicy")
+    policy.omit_unread("runPolicy", _ENDS, {"backoffLimit": "0"})
+    spec.omit_unread(manifest.kind, (*_HARMLESS, *_ENDS), {"launcherCreationPolicy": "AtStartup"})
+    manifest.body.omit_unread(manifest.kind)
+
+
+def _task(role: str, section: Section) -> Task:
+    replicas = section.get("replicas", pod_count)
+    places = {"replicas": section.place.at("replicas"), "resource": section.place.at("template", "spec", "containers")}
+    task = Task(role.lower(), 1 if replicas is None else replicas, read_pod(section.section("template")), places)
+    section.omit_unread("replica", ["restartPolicy"])
+    return task
+
+
+def _times(manifest: Manifest, is_suspended: bool, is_kueues: bool) -> Times:
+    """`startTime` is when the operator took the job on. The condition Running tells when its pods ran."""
+    status = manifest.body.section("status")
+    conditions, taken_on = Conditions(status), status.get("startTime", timestamp)
+    end = status.get("completionTime", timestamp) or conditions.since("Succeeded", "Failed")
+    ran = conditions.changed("Running")
+    start = ran if ran and (end is None or ran < end) else taken_on
+    start = None if is_suspended and end is None else start
+    is_held = bool(is_suspended and not is_kueues and manifest.created)
+    return Times(manifest.created or start, start, end, never_started=start is None and (is_held or end is not None))
+
+
+KINDS = {(GROUP, kind): read_job for kind in JOB_KINDS}

@@ -1,0 +1,134 @@
+"""Gives pods and Jobs to the jobs that own them. Those whose owner is not among the objects make up one."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lab.formats.kubernetes.inventory import Inventory, Job, LivePod, Task, Times, is_job_kind
+from lab.formats.kubernetes.manifests import Manifest
+from lab.formats.kubernetes.pods import GANG_SCHEDULERS
+from lab.formats.kubernetes.priorities import WORKLOAD_CLASS
+
+_Key = tuple[str, str, str]
+"""Namespace, kind and name."""
+_JOB_SET = "jobset.sigs.k8s.io/jobset-name"
+_SERVICES = ("ReplicaSet", "StatefulSet", "ReplicationController", "Node")
+
+
+def with_their_pods(found: Inventory, is_snapshot: bool) -> tuple[list[Job], list[LivePod]]:
+    """The jobs, and the pods that are none: those of DaemonSets, and in a snapshot all that no queue knows of."""
+    jobs, parents = _without_children(found.jobs)
+    positions = {_key(job): index for index, job in enumerate(jobs)}
+    has_queues = bool(found.queues or found.objects or found.groups or found.workloads)
+    own: dict[int, list[LivePod]] = {}
+    groups: dict[object, list[LivePod]] = {}
+    others = []
+    for pod in found.pods:
+        owner = _owner(pod.manifest)
+        owner = owner and parents.get(owner, owner)
+        if owner in positions:
+            own.setdefault(positions[owner], []).append(pod)
+        elif _is_other(pod, is_snapshot, has_queues):
+            others.append(pod)
+        else:
+            groups.setdefault((pod.manifest.namespace, pod.group) if pod.group else owner or id(pod), []).append(pod)
+    for index, pods in own.items():
+        jobs[index] = _with_pods(jobs[index], pods)
+    return jobs + [_job_of(pods) for pods in groups.values()], others
+
+
+def _key(job: Job) -> _Key:
+    owner = _owner(job.manifest)  # a job that was made of an owner's children is named as it is
+    is_standing_in = owner and owner[2] == job.name != job.manifest.name
+    return owner if owner and is_standing_in else (job.manifest.namespace, job.manifest.kind, job.name)
+
+
+def _owner(manifest: Manifest) -> _Key | None:
+    if manifest.kind == "Pod" and (name := manifest.metadata.labels.get(_JOB_SET)):
+        return manifest.namespace, "JobSet", name
+    owners = ((manifest.namespace, kind, name) for kind, name, _ in manifest.owners if is_job_kind(kind))
+    return next(owners, None)
+
+
+def _without_children(jobs: Sequence[Job]) -> tuple[list[Job], dict[_Key, _Key]]:
+    """A JobSet runs as Jobs, and so does an MPIJob's launcher."""
+    children: dict[_Key, list[Job]] = {}
+    tops: list[Job] = []
+    for job in jobs:
+        owner = _owner(job.manifest) if job.manifest.kind == "Job" else None
+        (children.setdefault(owner, []) if owner else tops).append(job)
+    parents = {_key(child): owner for owner, same in children.items() for child in same}
+    for index, job in enumerate(tops if children else ()):
+        if (same := children.pop(_key(job), None)) and job.manifest.kind == "JobSet":
+            start = Times.spanning([each.times for each in same]).start
+            tops[index] = replace(job, times=replace(job.times, start=start)) if start else job
+    for (_, _, name), same in children.items():
+        tasks, omissions = [task for job in same for task in job.tasks], [o for job in same for o in job.omissions]
+        times = Times.spanning([job.times for job in same])
+        tops.append(replace(same[0], name=name, tasks=tasks, omissions=omissions, times=times, min_replicas=None))
+    return tops, parents
+
+
+def _is_other(pod: LivePod, is_snapshot: bool, has_queues: bool) -> bool:
+    kinds = [kind for kind, _, _ in pod.manifest.owners]
+    if "DaemonSet" in kinds:
+        return True
+    is_queued = pod.group or pod.local_queue or pod.pod.scheduler in GANG_SCHEDULERS or any(map(is_job_kind, kinds))
+    is_service = (
+        any(kind in _SERVICES for kind in kinds) or "kubernetes.io/config.mirror" in pod.manifest.metadata.annotations
+    )
+    return bool(is_snapshot and pod.node and not is_queued and (has_queues or is_service))
+
+
+def _with_pods(job: Job, pods: Sequence[LivePod]) -> Job:
+    """They tell the start of a job that ran and records none."""
+    if job.times.start is None and not job.times.never_started:
+        start = Times.spanning([pod.times for pod in pods]).start
+        job = replace(job, times=replace(job.times, start=start))
+    return replace(job, pods=pods)
+
+
+def _job_of(pods: Sequence[LivePod]) -> Job:
+    """Like pods are a task, of as many replicas as there were at once: one that replaces another adds none."""
+    first, alike = pods[0], dict[object, list[LivePod]]()
+    for pod in pods:
+        shape = (*sorted(pod.pod.requests.items()), *sorted(pod.pod.node_selector.items()), pod.pod.node_rules)
+        alike.setdefault((pod.task, shape), []).append(pod)
+    tasks: dict[str, Task] = {}
+    for same in alike.values():
+        base = same[0].task or "pods"
+        name = next(each for each in (base, f"{base}-{len(tasks)}") if each not in tasks)
+        places = same[0].manifest.body.places({"resource": ["spec", "containers"]})
+        tasks[name] = Task(name, _most_at_once(same), same[0].pod, places)
+    return Job(
+        manifest=first.manifest,
+        name=_name_of(first),
+        tasks=list(tasks.values()),
+        places={},
+        omissions=[each for same in alike.values() for each in same[0].manifest.body.omissions],
+        times=Times.spanning([pod.times for pod in pods]),
+        queue=first.queue,
+        local_queue=first.local_queue,
+        priority_class=WORKLOAD_CLASS + first.workload_class if first.workload_class else first.pod.priority_class,
+        priority=None if first.workload_class else first.priority,
+        pods=pods,
+    )
+
+
+def _name_of(pod: LivePod) -> str:
+    """Volcano names the groups that it makes after a UID, and then the owner's name says more."""
+    manifest = pod.manifest
+    for _, name, uid in (*manifest.owners, ("Pod", manifest.name, manifest.uid)) if pod.group else ():
+        if uid and pod.group in (f"podgroup-{uid}", f"{name}-{uid}"):
+            return name
+    owner = _owner(manifest)
+    return pod.group or (owner[2] if owner else manifest.name)
+
+
+def _most_at_once(pods: Sequence[LivePod]) -> int:
+    if len(pods) == 1:
+        return 1
+    born = [(pod.times.submit or 0, 1) for pod in pods if not pod.times.never_started]
+    # A clock that is behind may end a pod before it was made.
+    ended = [(max(pod.times.end, (pod.times.submit or 0) + 1), -1) for pod in pods if pod.times.end]
+    return max(itertools.accumulate(step for _, step in sorted(born + ended)), default=1)

@@ -1,0 +1,135 @@
+"""What both schedulers need: fake nodes, pods, and the annotations of a job."""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from lab.formats.kubernetes.annotations import FAKE
+from lab.formats.kubernetes.writers import values
+from lab.formats.kubernetes.writers.plan import Plan, annotate, manifest
+from lab.formats.kubernetes.writers.values import Body, Instead, instead, quantities, seconds, valid_labels
+from lab.model.kueue.eligibility import GPU_MODEL_LABEL
+from lab.model.kueue.plain import amounts_in
+from lab.model.trace import Row
+from lab.model.units import CPU, MEMORY, PODS
+
+DEFAULT_NAMESPACE = "default"
+
+_PODS_A_NODE = "110"
+_TAINT = {"key": FAKE, "value": "fake", "effect": "NoSchedule"}
+_ONLY_TASK = "main"
+
+
+@dataclass(frozen=True)
+class Job:
+    tasks: Sequence[Row]
+    """Its rows of `Trace.jobs`."""
+    queue: str
+    placed: Mapping[str, int]
+
+    @property
+    def row(self) -> Row:
+        """For the cells that all its rows share."""
+        return self.tasks[0]
+
+    @property
+    def name(self) -> str:
+        return str(self.row["job"])
+
+
+def node(plan: Plan, row: Row, selected: Collection[str]) -> Body:
+    """`selected` has the keys of the labels by which anything is selected."""
+    name, labels, model = str(row["name"]), json.loads(row["labels"] or "{}"), row["gpu_model"]
+    amounts = amounts_in(row, "resource")
+    amounts = {each: amount for each, amount in amounts.items() if amount or (each == PODS and amount == 0)}
+    offered: Body = plan.accepted(amounts, name)
+    allocatable: Any = offered | ({} if PODS in amounts else {PODS: Instead(_PODS_A_NODE, None)})
+    if offered != quantities(amounts):
+        allocatable = Instead({PODS: _PODS_A_NODE} | offered, quantities(amounts))
+    status = {"allocatable": allocatable, "capacity": {PODS: _PODS_A_NODE} | offered}
+    body = manifest("v1", "Node", values.object_name(name), spec={"taints": [_TAINT]}, status=status)
+    modelled = {GPU_MODEL_LABEL: model} if model else {}
+    meant = labels if GPU_MODEL_LABEL in selected else modelled | labels
+    if model and GPU_MODEL_LABEL in selected and labels.get(GPU_MODEL_LABEL) != model:
+        plan.differs(f"a node's gpu_model is its label {GPU_MODEL_LABEL}, which selectors then match", name)
+    body["metadata"]["labels"] = _with_fake(valid_labels(labels | modelled), meant)
+    body["metadata"]["annotations"][FAKE] = "fake"
+    if meant.get(GPU_MODEL_LABEL) != model or (model is None and labels):
+        annotate(body, gpu_model=model or "")
+    return body
+
+
+def _with_fake(labels: Mapping[str, str], meant: Mapping[str, str]) -> Any:
+    marked = {**labels, FAKE: "fake"}
+    return marked if labels == meant and FAKE not in meant else Instead(marked, meant)
+
+
+def pod(plan: Plan, job: Job, task: Row) -> Body:
+    """A template. It runs until it is deleted."""
+    amounts = {resource: amount for resource, amount in amounts_in(task, "resource").items() if amount}
+    requests = plan.accepted(amounts, job.name)
+    limits = {resource: text for resource, text in requests.items() if resource not in (CPU, MEMORY)}
+    resources: Any = {"requests": requests} | ({"limits": limits} if limits else {})
+    if requests != quantities(amounts):
+        resources = Instead(resources, {"requests": quantities(amounts)})
+    selector, rules = json.loads(task["node_selector"] or "{}"), json.loads(task.get("node_rules") or "{}")
+    spec = {
+        "restartPolicy": "Never",
+        "nodeSelector": _with_fake(valid_labels(selector), selector),
+        "affinity": _affinity(rules.get("affinity", []), task["gpu_models"]),
+        "tolerations": [*map(without_blanks, rules.get("tolerations", ())), _TAINT | {"operator": "Equal"}],
+        "containers": [{"name": "main", "image": "busybox", "command": ["sleep", "infinity"], "resources": resources}],
+    }
+    return {"spec": spec}
+
+
+def without_blanks(fields: Mapping[str, Any]) -> Body:
+    return {key: value for key, value in fields.items() if value}
+
+
+def _affinity(terms: list[list[Body]], models: str | None) -> Any:
+    def required(more: list[Body]) -> Body | None:
+        listed = [{"matchExpressions": [*map(without_blanks, term), *more]} for term in terms or [[]]]
+        rule = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": listed}}
+        return {"nodeAffinity": rule} if terms or more else None
+
+    named = list(map(values.label_value, models.split("|"))) if models else []
+    return instead(required([{"key": GPU_MODEL_LABEL, "operator": "In", "values": named}] * bool(named)), required([]))
+
+
+def task_name(task: Row) -> Any:
+    return _ONLY_TASK if task["task"] is None else values.task_name(str(task["task"]))
+
+
+def annotate_job(plan: Plan, body: Body, job: Job, more: Sequence[Body] = ()) -> None:
+    """`more` has, for each task, what this kind of job has no field for."""
+    tasks = [
+        ({"name": ""} if task["task"] is None else {})
+        | ({"gpu_models": task["gpu_models"].split("|")} if task["gpu_models"] else {})
+        | (more[index] if more else {})
+        for index, task in enumerate(job.tasks)
+    ]
+    duration, user = job.row["duration"], job.row["user"]
+    annotate(body, duration=None if duration is None else seconds(duration), user=user and str(user))
+    annotate(body, tasks=tasks if any(tasks) else None, placed=job.placed or None)
+    if job.placed:
+        plan.differs("the scheduler itself places the pods of a snapshot", job.name)
+
+
+def own_estimate(job: Job) -> str | None:
+    estimate = job.row["estimate"]
+    return None if estimate in (None, job.row["duration"]) else seconds(estimate)
+
+
+def priority_name(priority: int) -> str | None:
+    return f"lab-{'minus' if priority < 0 else 'plus'}-{abs(priority)}" if priority else None
+
+
+def config_map(name: str, namespace: str, key: str, configuration: Body, policy: Body) -> Body:
+    """`policy` has the keys that the scheduler's configuration cannot hold."""
+    body = manifest("v1", "ConfigMap", name, namespace, data={key: yaml.safe_dump(configuration, sort_keys=False)})
+    annotate(body, policy=policy)
+    return body

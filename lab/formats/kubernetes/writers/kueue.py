@@ -1,0 +1,199 @@
+"""A scenario as Kueue's flavors, cohorts, queues and Configuration, with Jobs and JobSets."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from decimal import Decimal
+from typing import Any
+
+from lab.formats.kubernetes.kueue import GROUP
+from lab.formats.kubernetes.writers import core, values
+from lab.formats.kubernetes.writers.core import Job
+from lab.formats.kubernetes.writers.plan import Plan, annotate, manifest
+from lab.formats.kubernetes.writers.values import Body, instead, object_name, quantity, real, seconds
+from lab.formats.kueue import configuration
+from lab.model import limits
+from lab.model.kueue import table
+from lab.model.kueue.configuration import VERSION, Configuration
+from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, Group, History, LocalQueue, Objects, Quota, Rules
+from lab.model.trace import Row
+
+_API = f"{GROUP}/v1beta2"
+_MANAGER = "-n kueue-system deployment/kueue-controller-manager"
+_MOST_TASKS = 18
+_PLENTY = 10**15
+"""Stands for a quota that never binds, and is within what the lab reads."""
+_GONE = {table.COHORT: Cohort(), table.CLUSTER_QUEUE: ClusterQueue(rules=Rules(stop_policy="Hold"))}
+"""A plain queue changes its kind when it gains or loses children, and leaves one of these behind."""
+
+State = dict[tuple[str, str], table.Object]
+
+
+class Kueue:
+    hold = release = ":"  # its manager also serves the webhooks, and so has to stay up
+    shown = ("workloads -A", "pods -A -l batch.kubernetes.io/job-name -o wide")
+
+    def __init__(self, plan: Plan, given: Configuration, history: History, has_nodes: bool) -> None:
+        self._plan, self._given, self._history = plan, given, history
+        self._locals: dict[str, str] = {}
+        self.needs = [
+            f"It needs Kueue {VERSION}, JobSet if a job has several tasks, and kwok. Kueue decides on each object",
+            "as it comes, so it may admit the jobs of one instant in another order than the lab does.",
+            *["There are no nodes: pods stay pending, and admission is what to look at."] * (not has_nodes),
+        ]
+
+    def set_up(self, jobs: Sequence[Job], policy: Body) -> None:
+        plan, states = self._plan, list(_states(self._history))
+        own = _configuration(self._given, any(len(job.tasks) > 1 for job in jobs))
+        config = core.config_map("kueue-manager-config", "kueue-system", configuration.DATA_KEY, own, policy)
+        plan.apply(None, config)
+        plan.run(None, f"kubectl rollout restart {_MANAGER}; kubectl rollout status {_MANAGER}")
+        named = {name for state in states for kind, name in state if kind == table.LOCAL_QUEUE}
+        for namespace in sorted({name.partition("/")[0] for name in named} - {core.DEFAULT_NAMESPACE}):
+            plan.run(None, f"kubectl create namespace {real(values.namespace_name(namespace))}")
+        added: State = {}
+        for queue in dict.fromkeys(job.queue for job in jobs if not job.row.get("local_queue")):
+            name = f"{core.DEFAULT_NAMESPACE}/{real(object_name(queue))}"
+            name = f"{core.DEFAULT_NAMESPACE}/{values.slug(name)}" if name in named else name
+            self._locals[queue], added[table.LOCAL_QUEUE, name] = name, LocalQueue(queue)
+        bodies = [self._object(*key, value) for key, value in (states[0] | added).items()]
+        bodies += [
+            manifest(_API, "WorkloadPriorityClass", core.priority_name(priority), value=priority)
+            for priority in sorted({job.row["priority"] for job in jobs} - {0})
+        ]
+        plan.apply(None, *bodies)
+        plan.objects += [config, *bodies]
+
+    def edits(self) -> Iterator[tuple[int, list[Body]]]:
+        states = itertools.pairwise(_states(self._history))
+        for objects, (before, after) in zip(self._history[1:], states, strict=True):
+            changed = [key for key, value in after.items() if before.get(key) != value]
+            # An edit that changes nothing still wakes the jobs that wait.
+            yield objects.at, [self._object(*key, after[key]) for key in changed or list(after)[-1:]]
+
+    def job(self, job: Job) -> Body:
+        row, tasks = job.row, job.tasks
+        namespace, _, queue = (row.get("local_queue") or self._locals[job.queue]).partition("/")
+        names = (values.job_name(job.name), values.namespace_name(namespace))
+        shrinks = row["min_replicas"] < row["job_replicas"]
+        more: list[Body]
+        if len(tasks) == 1:
+            body = manifest("batch/v1", "Job", *names, spec={"suspend": True} | self._pods(job, row))
+            least = {f"{GROUP}/job-min-parallelism": str(row["min_replicas"])} if shrinks else {}
+            body["metadata"]["annotations"] |= least
+            more = [{} if row["task"] is None else {"name": str(row["task"])}]
+        else:
+            parts = [
+                {"name": core.task_name(each), "replicas": 1, "template": {"spec": self._pods(job, each)}}
+                for each in tasks
+            ]
+            spec = {"suspend": True, "replicatedJobs": parts}
+            body = manifest("jobset.x-k8s.io/v1alpha2", "JobSet", *names, spec=spec)
+            more = [{"min_replicas": each["task_min_replicas"]} if shrinks else {} for each in tasks]
+            if shrinks:
+                self._plan.differs("a job of several tasks is a JobSet, which Kueue admits only whole", job.name)
+            if len(tasks) > _MOST_TASKS:
+                self._plan.differs(f"Kueue refuses a job of more than {_MOST_TASKS} tasks", job.name)
+        body["metadata"]["labels"] |= {
+            f"{GROUP}/queue-name": object_name(queue),
+            f"{GROUP}/priority-class": core.priority_name(row["priority"]),
+        }
+        core.annotate_job(self._plan, body, job, more)
+        annotate(body, estimate=core.own_estimate(job), preemptible=None if row["preemptible"] else False)
+        return body
+
+    def _pods(self, job: Job, task: Row) -> Body:
+        pods = task["replicas"]
+        return {"parallelism": pods, "completions": pods, "template": core.pod(self._plan, job, task)}
+
+    def _object(self, kind: str, name: str, value: table.Object) -> Body:
+        if isinstance(value, LocalQueue):
+            namespace, _, name = name.partition("/")
+            spec = {"clusterQueue": object_name(value.cluster_queue), "stopPolicy": value.stop_policy}
+            return manifest(_API, kind, object_name(name), values.namespace_name(namespace), spec=spec)
+        return manifest(
+            _API, kind, object_name(name), spec=_flavor(value) if isinstance(value, Flavor) else _spec(value)
+        )
+
+
+def _states(history: History) -> Iterator[State]:
+    state: State = {}
+    for objects in history:
+        state = {key: _GONE.get(key[0], value) for key, value in state.items()} | _by_key(objects)
+        yield state
+
+
+def _by_key(objects: Objects) -> State:
+    return {
+        (kind, name): each for kind, field in table.FIELDS.items() for name, each in getattr(objects, field).items()
+    }
+
+
+def _flavor(flavor: Flavor) -> Body:
+    labels = dict(flavor.labels)
+    return core.without_blanks(
+        {
+            "nodeLabels": instead(values.valid_labels(labels), labels),
+            "nodeTaints": [core.without_blanks(asdict(each)) for each in flavor.taints],
+            "tolerations": [core.without_blanks(asdict(each)) for each in flavor.tolerations],
+        }
+    )
+
+
+def _spec(member: Cohort) -> Body:
+    parent = member.parent and object_name(member.parent)
+    shared = {
+        "fairSharing": {"weight": f"{Decimal(repr(member.weight)).normalize():f}"},
+        "resourceGroups": list(map(_group, member.groups)) or None,
+    }
+    if isinstance(member, ClusterQueue):
+        return {"namespaceSelector": {}, "cohortName": parent, **shared, **member.rules.as_written()}
+    return {"parentName": parent, **shared}
+
+
+def _group(group: Group) -> Body:
+    covered = list(next(iter(group.values())))
+    flavors = [
+        {"name": object_name(flavor), "resources": [_quota(each, quotas[each]) for each in covered]}
+        for flavor, quotas in group.items()
+    ]
+    return {"coveredResources": list(map(_resource, covered)), "flavors": flavors}
+
+
+def _resource(resource: str) -> Any:
+    return instead(values.valid_resource(resource), resource)
+
+
+def _quota(resource: str, quota: Quota) -> Body:
+    if quota.nominal > limits.AMOUNT:  # what it keeps from lending stays the same
+        lent = None if quota.lending_limit is None else max(quota.lending_limit - quota.nominal + _PLENTY, 0)
+        quota = replace(quota, nominal=_PLENTY, lending_limit=lent)
+    written = {
+        "nominalQuota": quota.nominal,
+        "borrowingLimit": quota.borrowing_limit,
+        "lendingLimit": quota.lending_limit,
+    }
+    return {"name": _resource(resource)} | {
+        key: quantity(amount if amount <= limits.AMOUNT else _PLENTY, resource)
+        for key, amount in written.items()
+        if amount is not None
+    }
+
+
+def _configuration(given: Configuration, has_job_sets: bool) -> Body:
+    written = given.as_written()
+    body: Body = {
+        "apiVersion": f"{configuration.GROUP}/v1beta2",
+        "kind": "Configuration",
+        "integrations": {"frameworks": ["batch/job", *["jobset.x-k8s.io/jobset"] * has_job_sets]},
+        "fairSharing": written["fairSharing"],
+    }
+    if given.pods_ready_timeout is None:
+        body["featureGates"] = {configuration.NO_WAITING: True}
+    else:
+        body["waitForPodsReady"] = {
+            "timeout": f"{seconds(given.pods_ready_timeout)}s",
+            "recoveryTimeout": f"{seconds(given.recovery_timeout or 0)}s",
+            "requeuingStrategy": written["waitForPodsReady"]["requeuingStrategy"],
+        }
+    return core.without_blanks(body)

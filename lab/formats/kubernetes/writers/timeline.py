@@ -1,0 +1,133 @@
+"""Goes through a trace in the order of time, and has a scheduler's writer say each part of it."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from lab.formats.kubernetes.writers import core, values
+from lab.formats.kubernetes.writers.core import Job
+from lab.formats.kubernetes.writers.kueue import Kueue
+from lab.formats.kubernetes.writers.plan import Plan, name_of
+from lab.formats.kubernetes.writers.values import Body, real
+from lab.formats.kubernetes.writers.volcano import Volcano
+from lab.formats.policies import named_choice, read_policy
+from lab.model.kueue.objects import History
+from lab.model.policy import Policy
+from lab.model.trace import Row, Trace
+
+_IN_CONFIGURATION = ("actions", "tiers", "configurations", "fairSharing", "waitForPodsReady", "about")
+_THE_LABS_OWN = ("switches", "restart", "restart_cost", "speedup", "placement")
+"""Keys of a policy that change decisions or times, and that a cluster cannot be told."""
+
+_END, _CHANGE, _SUBMIT, _END_AT_ONCE = range(4)
+
+Happening = tuple[int, int, Callable[[], None]]
+"""A time, a place in that instant, and what to write."""
+
+
+class Timeline:
+    """`history` is Kueue's. `ends` has the times at which the lab finishes jobs, since fake pods never do."""
+
+    def __init__(self, trace: Trace, policy: Policy, history: History, ends: Mapping[str, int]) -> None:
+        self.plan = plan = Plan()
+        self.writer: Volcano | Kueue
+        if policy.kueue:
+            self.writer = Kueue(plan, policy.kueue, history, bool(trace.nodes.height))
+        else:
+            assert policy.volcano is not None
+            self.writer = Volcano(plan, policy.volcano, trace.queues.to_dicts())
+        jobs = _jobs(trace)
+        self.writer.set_up(list(jobs.values()), self._beyond_the_configuration(policy))
+        selected = _selected(trace, history)
+        self._nodes = {row["number"]: core.node(plan, row, selected) for row in trace.nodes.to_dicts()}
+        plan.apply(None, *(self._nodes[number] for number in trace.nodes.filter("from_start")["number"]))
+        self._jobs = {row: self.writer.job(job) for row, job in jobs.items()}
+        self._cancelled: set[int] = set()
+        plan.objects += self._nodes.values()
+        for *_, happen in sorted([*self._changes(trace), *self._lives(jobs, ends)], key=lambda each: each[:2]):
+            happen()
+        plan.objects += self._jobs.values()
+        for name in (*trace.queues["name"], *trace.jobs["task"].drop_nulls().unique(maintain_order=True)):
+            if str(name) != str(name).strip():
+                plan.cannot_carry("the blanks around the name of a queue or a task are lost", name)
+
+    def _beyond_the_configuration(self, policy: Policy) -> Body:
+        base: dict[str, Any] = {"scheduler": policy.scheduler}
+        base |= {"version": policy.volcano.version} if policy.volcano else {}
+        usual = read_policy(named_choice(base)).as_written()
+        own = {key: value for key, value in policy.as_written().items() if value != usual.get(key)}
+        for key in (key for key in _THE_LABS_OWN if key in own):
+            self.plan.differs("these keys of the policy have no counterpart", key)
+        return {key: value for key, value in own.items() if key not in _IN_CONFIGURATION} | {"name": policy.name}
+
+    def _lives(self, jobs: Mapping[int, Job], ends: Mapping[str, int]) -> Iterator[Happening]:
+        for row, job in jobs.items():
+            submit, end = job.row["submit"], ends.get(job.name)
+            yield submit, _SUBMIT, partial(self._submit, submit, row)
+            if end is not None:
+                yield end, _END if end > submit else _END_AT_ONCE, partial(self._end, end, row)
+
+    def _changes(self, trace: Trace) -> Iterator[Happening]:
+        for row in trace.changes.to_dicts():
+            if row["kind"] != "queue":
+                yield row["at"], _CHANGE, partial(self._change, row)
+            elif isinstance(self.writer, Volcano):
+                yield row["at"], _CHANGE, partial(self.writer.change_queue, row)
+        for at, bodies in self.writer.edits() if isinstance(self.writer, Kueue) else ():
+            self.plan.objects += bodies
+            yield at, _CHANGE, partial(self.plan.apply, at, *bodies)
+
+    def _change(self, row: Row) -> None:
+        plan, at, target = self.plan, row["at"], row["target"]
+        if row["kind"] == "add_node":
+            plan.apply(at, self._nodes[target])
+        elif row["kind"] == "remove_node":
+            name = name_of(self._nodes[target])
+            plan.note_deletion(at, self._nodes[target])
+            plan.run(at, f"kubectl delete node {name}")
+            plan.run(at, f"kubectl delete pods -A --field-selector spec.nodeName={name} --force")
+        else:
+            self._cancelled.add(target)
+            plan.note_deletion(at, self._jobs[target])
+            plan.run(at, f"{_deletion(self._jobs[target])}  # cancelled")
+
+    def _end(self, at: int, row: int) -> None:
+        self.plan.run(at, f"{_deletion(self._jobs[row])}  # finished")
+
+    def _submit(self, at: int, row: int) -> None:
+        if row in self._cancelled:
+            self.plan.schedule(at, self._jobs[row])
+        else:
+            self.plan.apply(at, self._jobs[row])
+
+
+def _deletion(job: Body) -> str:
+    kind = f"{job['kind'].lower()}s.{job['apiVersion'].partition('/')[0]}"
+    return f"kubectl delete -n {real(job['metadata']['namespace'])} {kind} {name_of(job)} --ignore-not-found"
+
+
+def _jobs(trace: Trace) -> dict[int, Job]:
+    """By their first rows."""
+    queues, nodes = (dict(table.select("number", "name").rows()) for table in (trace.queues, trace.nodes))
+    rows = trace.jobs.to_dicts()
+    placed: dict[int, dict[str, int]] = {}
+    for row, node, pods in trace.placed.select("row", "node", "pods").rows():
+        own = placed.setdefault(rows[row]["ordinal"], {})
+        own[nodes[node]] = own.get(nodes[node], 0) + pods
+    spans = trace.jobs.with_row_index("row").group_by("ordinal", maintain_order=True).agg(pl.first("row"), pl.len())
+    return {
+        first: Job(rows[first : first + count], str(queues[rows[first]["queue"]]), placed.get(ordinal, {}))
+        for ordinal, first, count in spans.rows()
+    }
+
+
+def _selected(trace: Trace, history: History) -> set[str]:
+    keys = {key for text in trace.jobs["node_selector"].drop_nulls().unique() for key in json.loads(text)}
+    return keys | {key for objects in history for flavor in objects.flavors.values() for key, _ in flavor.labels}
+
+
+def cluster_name(job: object) -> str:
+    return str(real(values.job_name(str(job))))

@@ -1,0 +1,183 @@
+"""A scenario as Volcano's Queues, PriorityClasses, Jobs and ConfigMap."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from lab.formats.draft import ROOT_QUEUE
+from lab.formats.kubernetes.annotations import FAKE
+from lab.formats.kubernetes.volcano import JOBS, SCHEDULING
+from lab.formats.kubernetes.writers import core, values
+from lab.formats.kubernetes.writers.core import Job
+from lab.formats.kubernetes.writers.plan import Plan, annotate, manifest, name_of
+from lab.formats.kubernetes.writers.values import Body, instead, quantities, real
+from lab.model.kueue.plain import amounts_in
+from lab.model.trace import DEFAULT_QUEUE, QUOTAS, Row
+from lab.model.volcano.conf import Conf
+from lab.model.volcano.versions import VERSIONS
+
+_SCHEDULER = "-n volcano-system deployment/volcano-scheduler"
+_MOST_WEIGHT, _MOST_PRIORITY = 65_535, 10**9
+_CHECKS_QUOTAS = VERSIONS[VERSIONS.index("1.15") :]
+"""Their webhooks hold a queue's quotas against each other, and against its parent's."""
+
+Quotas = dict[str, dict[str, int]]
+
+
+class Volcano:
+    hold = f"kubectl scale {_SCHEDULER} --replicas=0; sleep 5"
+    release = f"kubectl scale {_SCHEDULER} --replicas=1\n  kubectl rollout status {_SCHEDULER}"
+    shown = ("podgroups -A", "pods -A -l volcano.sh/job-name -o wide")
+
+    def __init__(self, plan: Plan, conf: Conf, queues: Sequence[Row]) -> None:
+        self._plan, self._conf = plan, conf
+        self._queues = {row["number"]: row for row in queues}
+        self._has_root = any(row["name"] == ROOT_QUEUE for row in queues)
+        self._of_children: dict[tuple[int | None, str], Counter[str]] = defaultdict(Counter)
+        for row in queues:
+            self._count(row, 1)
+        self.needs = [
+            f"It needs Volcano {conf.version}, and kwok. Volcano counts every node that it sees, so give its scheduler",
+            f"the flag --node-selector={FAKE}:fake. It is stopped while an instant's changes go in.",
+        ]
+
+    def set_up(self, jobs: Sequence[Job], policy: Body) -> None:
+        plan, conf = self._plan, self._conf
+        own = {key: value for key, value in conf.as_written().items() if key not in ("version", "switches") and value}
+        names = ("volcano-scheduler-configmap", "volcano-system", "volcano-scheduler.conf")
+        config = core.config_map(*names, own, policy | {"version": conf.version})
+        classes = [self._priority_class(each) for each in sorted({job.row["priority"] for job in jobs} - {0})]
+        plan.apply(None, config, *classes)
+        bodies = {row["number"]: self._queue(row) for row in _declared(self._queues.values())}
+        plan.objects += [config, *classes, *bodies.values()]
+        for number in sorted(bodies, key=lambda number: len(self._ancestors(self._queues[number]))):
+            self._apply(None, bodies[number], was_closed=False)
+            self._check(self._queues[number])
+        if conf.version.startswith("kube-batch"):
+            plan.differs("Volcano has to stand in for this version, and may decide otherwise", conf.version)
+
+    def change_queue(self, row: Row) -> None:
+        before, self._queues[row["number"]] = self._queues[row["number"]], row
+        self._count(before, -1)
+        self._count(row, 1)
+        self._plan.objects.append(body := self._queue(row))
+        self._apply(row["at"], body, before["closed"])
+        self._check(row)
+
+    def job(self, job: Job) -> Body:
+        estimate = core.own_estimate(job)
+        spec = {
+            "schedulerName": "volcano",
+            "queue": values.object_name(job.queue),
+            "priorityClassName": core.priority_name(job.row["priority"]),
+            "minAvailable": job.row["min_replicas"],
+            "runningEstimate": estimate and f"{estimate}s",
+            "tasks": [self._task(job, task) for task in job.tasks],
+        }
+        body = manifest(f"{JOBS}/v1alpha1", "Job", values.job_name(job.name), core.DEFAULT_NAMESPACE, spec=spec)
+        core.annotate_job(self._plan, body, job)
+        return body
+
+    def _task(self, job: Job, task: Row) -> Body:
+        # Some versions evict no pod that does not say so.
+        metadata = {"annotations": {"volcano.sh/preemptable": str(job.row["preemptible"]).lower()}}
+        return {
+            "name": core.task_name(task),
+            "replicas": task["replicas"],
+            "minAvailable": task["task_min_replicas"] if task["task_min_replicas"] < task["replicas"] else None,
+            "template": {"metadata": metadata} | core.pod(self._plan, job, task),
+        }
+
+    def _priority_class(self, priority: int) -> Body:
+        value = self._within(priority, -(2**31), _MOST_PRIORITY, "a priority", str(priority))
+        return manifest("scheduling.k8s.io/v1", "PriorityClass", core.priority_name(priority), value=value)
+
+    def _within(self, number: int, least: int, most: int, what: str, name: str) -> Any:
+        if not least <= number <= most:
+            self._plan.differs(f"{what} is held between {least:,} and {most:,}", name)
+        return instead(min(max(number, least), most), number)
+
+    def _queue(self, row: Row) -> Body:
+        name, meant, given = str(row["name"]), _quotas(row), self._given(row)
+        quotas = {
+            quota: instead(self._plan.accepted(given[quota], name) or None, quantities(meant[quota]) or None)
+            for quota in QUOTAS
+        }
+        weight = self._within(row["weight"], 1, _MOST_WEIGHT, "a queue's weight", name)
+        spec = {
+            "parent": None if row["parent"] is None else values.object_name(self._queues[row["parent"]]["name"]),
+            "weight": real(weight),
+            "priority": self._within(row["priority"], 0, 2**31 - 1, "a queue's priority", name) or None,
+            "reclaimable": row["reclaimable"],
+            **quotas,
+            "guarantee": quotas["guarantee"] and {"resource": quotas["guarantee"]},
+        }
+        status = {"state": "Closed"} if row["closed"] else None
+        body = manifest(f"{SCHEDULING}/v1beta1", "Queue", values.object_name(name), spec=spec, status=status)
+        annotate(body, weight=None if weight == row["weight"] else row["weight"])
+        return body
+
+    def _given(self, row: Row) -> Quotas:
+        """The webhook wants `deserved` between the others, which is where the plugin that reads it holds it anyway."""
+        quotas = _quotas(row)
+        if self._conf.version in _CHECKS_QUOTAS:
+            most, least, deserved = (quotas[quota] for quota in QUOTAS)
+            within = {resource: min(amount, most.get(resource, amount)) for resource, amount in deserved.items()}
+            quotas["deserved"] = within | {each: max(amount, within.get(each, 0)) for each, amount in least.items()}
+        return quotas
+
+    def _apply(self, at: int | None, body: Body, was_closed: bool) -> None:
+        self._plan.apply(at, body)
+        if bool(body["status"]) != was_closed:  # `kubectl apply` leaves a status alone
+            patch = f"""'{{"status": {{"state": "{"Open" if was_closed else "Closed"}"}}}}'"""
+            command = f"kubectl patch queues.{SCHEDULING} {name_of(body)} --subresource=status --type=merge -p {patch}"
+            self._plan.run(at, command)
+
+    def _ancestors(self, row: Row) -> list[Row]:
+        found = []
+        while row["parent"] is not None:
+            found.append(row := self._queues[row["parent"]])
+        return found
+
+    def _check(self, row: Row) -> None:
+        """Names what a cluster would refuse, or would take otherwise."""
+        name = row["name"]
+        if self._has_root and name != ROOT_QUEUE and row["parent"] is None:
+            self._plan.cannot_carry(f"a queue with no parent goes under the queue {ROOT_QUEUE}", name)
+        if self._conf.version not in _CHECKS_QUOTAS or name == ROOT_QUEUE:
+            return
+        own, above = self._given(row), [each for each in self._ancestors(row) if each["name"] != ROOT_QUEUE]
+        if _exceeds(own["guarantee"], own["capability"]):
+            self._plan.differs("Volcano's webhook refuses a guarantee above the capability", name)
+        if any(_exceeds(own["capability"], _quotas(each)["capability"]) for each in above):
+            self._plan.differs("Volcano's webhook refuses a capability above an ancestor's", name)
+        for parent in (row, *above[:1]):
+            for quota in ("guarantee", "deserved"):
+                if self._of_children[parent["number"], quota] - Counter(self._given(parent)[quota]):
+                    self._plan.differs(
+                        f"Volcano's webhook refuses more `{quota}` below a queue than in it", parent["name"]
+                    )
+
+    def _count(self, row: Row, sign: int) -> None:
+        for quota, amounts in self._given(row).items():
+            self._of_children[row["parent"], quota].update({each: sign * amount for each, amount in amounts.items()})
+
+
+def _declared(queues: Iterable[Row]) -> Iterable[Row]:
+    """Queues that only jobs name come last, and the reader brings them back in that order."""
+    has_undeclared = False
+    for row in queues:
+        has_undeclared |= row["missing"]
+        if not row["missing"] and not (has_undeclared and row["name"] == DEFAULT_QUEUE):
+            yield row
+
+
+def _quotas(row: Row) -> Quotas:
+    return {
+        quota: {resource: amount for resource, amount in amounts_in(row, quota).items() if amount is not None}
+        for quota in QUOTAS
+    }
+
+
+def _exceeds(amounts: Mapping[str, int], most: Mapping[str, int]) -> bool:
+    return any(amount > most.get(resource, amount) for resource, amount in amounts.items())

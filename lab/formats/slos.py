@@ -1,0 +1,69 @@
+"""`--slo '[QUEUE.]METRIC OP VALUE'`, taken apart."""
+
+import re
+from collections.abc import Iterable
+
+from lab.model import units
+from lab.model.errors import InputError, quoted, suggestion
+from lab.model.metrics import METRICS, Metric
+from lab.model.slo import OPERATORS, Slo
+
+_LONGEST = 1000
+_MOST = 10**15
+# A queue's name may hold any sign, and a value holds no comparison: so the last one counts.
+_PARTS = re.compile(r"(.*?)([<>=!]+)([^<>=!]*)", re.DOTALL)
+_RELATIVE = re.compile(r"(?:([^*]+)\*)?base(?:\*([^*+-]+))?(?:([+-])(.+))?")
+
+
+def parse_slos(texts: Iterable[str], has_base: bool = False) -> list[Slo]:
+    slos = []
+    for text in dict.fromkeys(map(str, texts)):
+        try:
+            slos.append(_parse(text.strip(), has_base))
+        except ValueError as error:
+            raise InputError(f"--slo {quoted(text)}: {error}") from None
+    return slos
+
+
+def _parse(text: str, has_base: bool) -> Slo:
+    parts = _PARTS.fullmatch(text) if len(text) <= _LONGEST else None
+    if not parts or not parts[1].strip() or not parts[3].strip():
+        raise ValueError("write [QUEUE.]METRIC OP VALUE, like 'wait_p95 < 30m', in quotes for the shell")
+    queue, dot, name = parts[1].strip().rpartition(".")
+    if name not in METRICS:
+        raise ValueError(f"unknown metric {quoted(name)}; {suggestion(name, METRICS)}")
+    if parts[2] not in OPERATORS:
+        raise ValueError(f"{quoted(parts[2])} is no comparison; use one of: {', '.join(OPERATORS)}")
+    if dot and not METRICS[name].by_queue:
+        raise ValueError(f"{name} is of the whole cluster; remove {quoted(queue + dot)}")
+    if dot and not queue:
+        raise ValueError("name a queue before the dot, or * for each")
+    offset, factor = _bound("".join(parts[3].split()), METRICS[name])
+    if factor is not None and not has_base:
+        raise ValueError("`base` needs the files as they were; add --against BASE, or write a fixed value")
+    return Slo(text, queue if dot else None, name, parts[2], offset, factor)
+
+
+def _bound(text: str, metric: Metric) -> tuple[float, float | None]:
+    if "base" not in text:
+        return _amount(text, metric), None
+    parts = _RELATIVE.fullmatch(text)
+    if not parts or (parts[1] and parts[2]):
+        raise ValueError(f"{quoted(text)} is no bound; write one like base, base*1.1, base+5m or base*1.1+5m")
+    factor = units.parse_between(parts[1] or parts[2] or "1", 0, _MOST)
+    if parts[4] and parts[4].endswith("%"):
+        raise ValueError(f"{quoted(parts[4])} could be a part of the base or not; write base*1.1 or base+0.1")
+    offset = _amount(parts[4], metric) if parts[4] else 0.0
+    return (-offset if parts[3] == "-" else offset), factor
+
+
+def _amount(text: str, metric: Metric) -> float:
+    if metric.unit == "time":
+        return units.parse_time(text.replace("min", "m")) / units.SECOND  # as the lab prints minutes
+    if metric.unit == "number":
+        return units.parse_between(text, 0, _MOST)
+    if text.endswith("%"):
+        return units.parse_between(text.removesuffix("%"), 0, 100) / 100
+    if units.parse_number(text) > 1:
+        raise ValueError(f"{quoted(text)} is above 1; write a share like 0.7 or 70%")
+    return units.parse_between(text, 0, 1)

@@ -1,0 +1,137 @@
+"""The lab's own tables, in a folder or as files, from which a range of traces can be read."""
+
+import contextlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+import polars as pl
+
+from lab.formats import columns, draft
+from lab.formats.documents import parse_json
+from lab.formats.draft import BadRows, Draft, PassedOver, Sheet
+from lab.formats.files import exists
+from lab.formats.frames import FrameTable
+from lab.formats.glimpse import Glimpse
+from lab.formats.headers import spelt_as_known
+from lab.formats.kubernetes.object_table import from_the_start
+from lab.formats.kubernetes.schedulers import implied_by_file
+from lab.formats.parquet_files import CLOCK_KEY, POLICY_KEY, ParquetTable
+from lab.formats.reading import Reading
+from lab.formats.resolve.jobs import without_bad_jobs
+from lab.formats.tables import LAYOUTS, read_table, start_clock
+from lab.model.errors import InputError
+from lab.model.scenario import PolicyChoice
+from lab.model.trace import Notes
+
+
+def tables_in(folder: Path) -> dict[str, Path]:
+    found = {}
+    for kind in LAYOUTS:
+        named = (*(folder / (kind + suffix) for suffix in (".parquet", ".csv", ".csv.gz")), folder / kind)
+        paths = [path for path in named if exists(path) and (path.suffix or any(path.glob("*.parquet")))]
+        if paths:
+            found[kind] = paths[0]
+    return found
+
+
+def kind_of_table(path: Path) -> str:
+    """A table is of jobs, unless it is named as another."""
+    name = path.name.partition(".")[0]
+    return name if name in LAYOUTS else "jobs"
+
+
+def tables_at(path: Path) -> dict[str, list[Path]]:
+    """Those of a folder, or the file itself."""
+    return {kind: [each] for kind, each in tables_in(path).items()} if path.is_dir() else {kind_of_table(path): [path]}
+
+
+class Table:
+    """In any format. The rows of several files are one below the other."""
+
+    def __init__(self, kind: str, paths: Sequence[Path] | FrameTable, skip_bad_rows: bool = False) -> None:
+        self.bad = BadRows() if skip_bad_rows else None
+        self.metadata: Mapping[str, str] = {}
+        self.collect: Callable[[pl.LazyFrame], Sheet]
+        self.files: list[Path] = []
+        if isinstance(paths, FrameTable):
+            self.path, self.format, self.scan, self.collect = paths.path, "frame", paths.scan, paths.collect
+        else:
+            self._open(kind, paths)
+        if misspelt := spelt_as_known(self.scan.collect_schema().names(), ["trace"]):
+            self.scan = self.scan.rename(misspelt)
+        schema = self.scan.collect_schema()
+        self.numbered = "trace" in schema
+        if self.numbered and not schema["trace"].is_signed_integer():
+            whole = self.collect(self.scan.select("origin", "trace"))
+            self.scan = self.scan.with_columns(columns.trace_numbers(whole, "trace"))
+
+    def _open(self, kind: str, paths: Sequence[Path]) -> None:
+        first, known = Glimpse(paths[0]), LAYOUTS[kind].known
+        self.path, self.files, self.format = paths[0], list(paths), first.table_format
+        if len(paths) == 1 and first.is_parquet:
+            parquet = ParquetTable(self.path, LAYOUTS[kind].required)
+            self.files, self.scan, self.collect = parquet.files, parquet.scan, parquet.collect
+            self.metadata = parquet.metadata
+        else:
+            sheets = [Glimpse(path).rows(known, bad=self.bad and BadRows()) for path in paths]
+            for bad in (each.bad for each in sheets if each.bad and each.bad.example):
+                self.bad = self.bad and BadRows(unread=self.bad.unread + bad.count, example=bad.example)
+            sheets = [each.holding(each.frame.rename(spelt_as_known(each.frame.columns, known))) for each in sheets]
+            for each, path in zip(sheets[1:], paths[1:], strict=True):
+                if set(each.frame.columns) != set(sheets[0].frame.columns):
+                    raise InputError(f"{path}: its columns are not those of {self.path}; make them alike")
+            sheet = replace(Sheet.joined(sheets), separator=sheets[0].separator)
+            self.scan, self.collect = sheet.frame.lazy(), lambda query: sheet.holding(query.collect())
+
+    def rows_by_trace(self) -> pl.DataFrame:
+        trace = pl.col("trace").cast(pl.Int64) if self.numbered else pl.lit(None, pl.Int64)
+        counts = self.scan.with_columns(trace=trace).group_by("trace").agg(rows=pl.len().cast(pl.Int64))
+        return self.collect(counts).frame
+
+    def read(self, ids: pl.Series | None) -> Sheet:
+        if ids is None or not self.numbered:
+            return self.collect(self.scan)
+        trace = pl.col("trace")
+        return self.collect(self.scan.filter(trace.is_null() | trace.is_between(ids[0], ids[-1])))
+
+
+def implied_by(tables: Mapping[str, Table]) -> PolicyChoice | None:
+    """What an import noted, or else Kueue for Kueue's objects."""
+    for table in (table for table in tables.values() if POLICY_KEY in table.metadata):
+        return implied_by_file(parse_json(table.metadata[POLICY_KEY], f"{table.path}: {POLICY_KEY}").value, table.path)
+    return implied_by_file("kueue", tables["objects"].path) if "objects" in tables else None
+
+
+def read_tables(tables: Mapping[str, Table], ids: pl.Series, how: Reading, is_first: bool) -> Draft:
+    passed_over: list[PassedOver] = []
+    sheets, jobs, notes = {}, tables["jobs"], Notes()
+    for kind, table in tables.items():
+        raw = table.read(ids if jobs.numbered else None)
+        raw = replace(raw, bad=table.bad and (replace(table.bad) if is_first else BadRows()))
+        sheets[kind] = read_table(kind, raw, table.path, how.timezone, passed_over)
+        if table.numbered and not jobs.numbered:
+            sheets[kind].refuse(pl.col("trace") != 0, "trace", "the jobs have no `trace` column; give them one too")
+    sheets["jobs"] = without_bad_jobs(sheets["jobs"], notes)
+    with contextlib.suppress(KeyError, ValueError):
+        notes.clock_start = round(datetime.fromisoformat(jobs.metadata[CLOCK_KEY]).timestamp() * 1000)
+    return start_clock(replace(Draft(ids, notes=notes, passed_over=passed_over), **sheets))  # type: ignore[arg-type]
+
+
+def read_cluster_tables(
+    paths: Mapping[str, Sequence[Path] | FrameTable],
+) -> tuple[Draft, list[Path], PolicyChoice | None]:
+    """The nodes, queues and objects among the tables."""
+    tables = {kind: Table(kind, each) for kind, each in paths.items() if kind in ("nodes", "queues", "objects")}
+    passed_over: list[PassedOver] = []
+    sheets = {
+        kind: read_table(kind, table.read(None), table.path, "UTC", passed_over) for kind, table in tables.items()
+    }
+    for sheet in sheets.values():
+        sheet.refuse(pl.col("trace") != pl.col("trace").min(), "trace", "--cluster takes one cluster; keep one trace")
+    written = replace(Draft(draft.trace_ids(), passed_over=passed_over), **sheets)  # type: ignore[arg-type]
+    is_stamped = pl.col("at").is_not_null() & (written.objects.frame["at"].dtype == pl.Datetime)
+    written.objects.refuse(is_stamped, "at", "a cluster has no clock of its own; write seconds, not a timestamp")
+    written = replace(written, objects=from_the_start(written.objects))
+    return written, [file for table in tables.values() for file in table.files], implied_by(tables)

@@ -1,0 +1,78 @@
+"""Writes a draft as the tables of a trace folder, which read back as the same trace."""
+
+import json
+from typing import Any
+
+import polars as pl
+
+from lab.formats.draft import Draft
+from lab.formats.entries import AMOUNT_PREFIXES
+from lab.formats.recipes import as_in_files
+from lab.formats.resolve.jobs import resolve_jobs
+from lab.formats.tables import LAYOUTS
+from lab.model.trace import DEFAULT_QUEUE, RESOURCE
+from lab.model.units import CPU, GPU, MEMORY, MILLI, SECOND, scale_of
+
+_TIMES = ("submit", "duration", "estimate", "recorded_start", "recorded_end", "at")
+_ALWAYS = {"queue": DEFAULT_QUEUE, "replicas": 1, **{RESOURCE + resource: 0 for resource in (CPU, MEMORY, GPU)}}
+_FIRST = ("trace", "job", "task", "name", "queue", "user", "submit", "duration", "estimate", "replicas")
+
+
+def tables_of(written: Draft, numbered: bool, with_empty_columns: bool = False) -> dict[str, pl.DataFrame]:
+    """Times are seconds on the trace's clock."""
+    # A scenario's gang has another default than a table's.
+    jobs = resolve_jobs(written.jobs) if "entry" in written.jobs.frame.columns else written.jobs
+    jobs = jobs.completed({name: pl.Int64 for name in _ALWAYS if ":" in name})
+    frames = {
+        "jobs": jobs.frame.with_columns(pl.col(name).fill_null(default) for name, default in _ALWAYS.items()),
+        "nodes": written.nodes.frame,
+        "queues": written.queues.frame,
+        "changes": written.changes.frame.with_columns(
+            _as_entries(written.changes.frame[column], field)
+            for column, field in (("set", None), ("add_node", "resources"))
+        ),
+        "objects": written.objects.completed({"manifest": pl.String}).frame,
+    }
+    return {kind: _as_table(kind, frame, numbered, with_empty_columns) for kind, frame in frames.items()}
+
+
+def _as_table(kind: str, frame: pl.DataFrame, numbered: bool, with_empty_columns: bool) -> pl.DataFrame:
+    layout = LAYOUTS[kind]
+    known = set(layout.known) - (set() if numbered else {"trace"})
+    needed = {*layout.required, *["job"] * (kind == "jobs"), *(_ALWAYS if kind == "jobs" else ())}
+    kept = [
+        name
+        for name in dict.fromkeys([*_FIRST, *frame.columns])
+        if name in frame.columns
+        and (name in known or ":" in name)
+        and (with_empty_columns or name in needed or frame[name].count())
+    ]
+    models = [pl.col("gpu_models").str.split("|")] * ("gpu_models" in kept)
+    return as_in_files(in_seconds(frame.select(kept).with_columns(models)))
+
+
+def in_seconds(frame: pl.DataFrame) -> pl.DataFrame:
+    """By NumPy, whose division is exact."""
+    times = (frame[name] for name in _TIMES if name in frame.columns)
+    return frame.with_columns(pl.Series(each.name, each.to_numpy() / SECOND, nan_to_null=True) for each in times)
+
+
+def _as_entries(cells: pl.Series, amounts_field: str | None) -> pl.Series:
+    """From the cells that a change fills, back to the mapping that was written."""
+
+    def entry(text: str) -> str:
+        row = json.loads(text)
+        found: dict[str, Any] = {field: {} for field in row.pop("fields") if field in AMOUNT_PREFIXES}
+        found |= {field: None for field in json.loads(text)["fields"] if field not in found}
+        for column, cell in row.items():
+            prefix, colon, resource = column.partition(":")
+            if colon:
+                quantity = f"{cell}m" if scale_of(resource) == MILLI else str(cell)
+                found.setdefault(amounts_field or prefix, {})[resource] = quantity
+            else:
+                found[column] = json.loads(cell) if column == "labels" and cell else cell
+        return json.dumps(found)
+
+    distinct = cells.drop_nulls().unique()
+    entries = pl.Series(map(entry, distinct), dtype=pl.String)
+    return cells.replace_strict(distinct, entries, default=None, return_dtype=pl.String)

@@ -1,0 +1,112 @@
+"""Draws any number of jobs that are like those of a trace.
+
+The trace is cut into *bursts*: jobs of one queue that arrive close together. Bursts are drawn whole, evenly over queues
+and work, so sizes, durations and what ties them stay as they were. Each keeps its time of day, or of the week, and the
+days are dealt out anew. Durations are blurred a little, so that no job is a copy.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from lab.model import limits
+from lab.model.errors import InputError
+from lab.model.units import DAY, MINUTE, SECOND
+
+Wholes = NDArray[np.int64]
+
+_BURST_GAP = 10 * MINUTE
+_FEWEST_BURSTS = 400  # so that a small sample is not at the mercy of a few large ones
+_TRIES = 8
+_BLUR = 0.03  # of a duration's logarithm
+_SHIFT = 5 * MINUTE
+
+
+class Drawn(NamedTuple):
+    """In the order of arrival."""
+
+    sources: Wholes
+    """For each job, the one that it takes after."""
+    submits: Wholes
+    stretch: NDArray[np.float64]
+    """Its duration over that of its source."""
+
+
+class Sampler:
+    def __init__(self, jobs: pl.DataFrame, count: int) -> None:
+        """`jobs` has a row for each, with `submit` from 0, `queue`, and `work` in a unit of amount times time."""
+        self.count, self.total = count, jobs.height
+        self.submits, self.work = jobs["submit"].to_numpy(), jobs["work"].to_numpy()
+        self.span = int(self.submits.max())
+        self.step = SECOND if not (self.submits % SECOND).any() else 1
+        rows = jobs.with_row_index("row").sort("queue", "submit", maintain_order=True)
+        is_new = (pl.col("submit").diff() > _BURST_GAP) | pl.col("queue").ne_missing(pl.col("queue").shift())
+        turn = pl.int_range(pl.len())
+        into_run = turn - pl.when(is_new).then(turn).forward_fill()
+        rows = rows.with_columns(burst=(into_run % max(min(count, self.total) // _FEWEST_BURSTS, 1) == 0).cum_sum())
+        mean_work = pl.col("work").mean().over("burst")
+        rows = rows.sort("queue", mean_work, "burst", maintain_order=True)
+        self.rows = rows["row"].to_numpy().astype(np.int64)
+        self.firsts = np.flatnonzero(np.diff(rows["burst"].to_numpy(), prepend=0))
+        self.lengths = np.diff(self.firsts, append=self.total)
+        self.works, self.mean_work = np.add.reduceat(self.work[self.rows], self.firsts), self.work.mean()
+
+    def draw(self, rng: np.random.Generator, capacity: float | None) -> Drawn:
+        """Jobs arrive at the trace's rate, or so that their work keeps a `capacity` busy."""
+        bursts, passes = self._bursts(rng)
+        lengths = self.lengths[bursts]
+        of_burst = np.repeat(np.arange(len(bursts)), lengths)
+        within = np.arange(len(of_burst)) - np.repeat(lengths.cumsum() - lengths, lengths)
+        kept = np.sort(rng.permutation(len(of_burst))[: self.count]) if len(of_burst) > self.count else slice(None)
+        of_burst, within = of_burst[kept], within[kept]
+        sources = self.rows[self.firsts[bursts][of_burst] + within]
+        stretch = np.exp(_BLUR * rng.standard_normal(self.count) - _BLUR**2 / 2)
+        at_its_rate = self.span * (self.count - 1) / max(self.total - 1, 1)
+        span = at_its_rate if capacity is None else float((self.work[sources] * stretch).sum()) / capacity
+        if span > limits.TIME_MS:
+            raise InputError("--jobs: so many arrive over more than 3,000 years; lower it, or raise --load")
+        began = self.submits[self.rows[self.firsts[bursts]]]
+        submits = self._moved(rng, began, passes, round(span))[of_burst] + self.submits[sources] - began[of_burst]
+        submits = submits % (round(span) + 1) // self.step * self.step
+        order = np.argsort(submits, kind="stable")
+        submits = submits[order]
+        submits[-1], submits[0] = round(span) // self.step * self.step, 0
+        return Drawn(sources[order], submits, stretch[order])
+
+    def _bursts(self, rng: np.random.Generator) -> tuple[Wholes, Wholes]:
+        """All of them for each time that the trace fits into the count, and every so-manyth for the rest."""
+        whole, rest = divmod(self.count, self.total)
+        every = np.arange(len(self.firsts))
+        # A few jobs have most of the work, so the best of several tries is taken.
+        tries = [self._some(rng, rest) for _ in range(_TRIES if rest else 0)]
+        misses = [abs(self.works[each].sum() / self.lengths[each].sum() - self.mean_work) for each in tries]
+        bursts = np.concatenate([np.tile(every, whole), tries[int(np.argmin(misses))] if rest else every[:0]])
+        return bursts, np.minimum(np.arange(len(bursts)) // len(every), whole)
+
+    def _some(self, rng: np.random.Generator, jobs: int) -> Wholes:
+        """Bursts at even steps, with at least so many jobs."""
+        count = max(len(self.firsts) * jobs // self.total, 1)
+        while True:  # it ends at the latest with all the bursts
+            chosen = ((np.arange(count) + rng.random()) * len(self.firsts) / count).astype(np.int64)
+            if self.lengths[chosen].sum() >= jobs:
+                return chosen
+            count = min(count + count // 100 + 1, len(self.firsts))
+
+    def _moved(self, rng: np.random.Generator, began: Wholes, passes: Wholes, span: int) -> Wholes:
+        """Each pass deals the trace's periods out to those of the new one; what arrived together stays together."""
+        shorter = min(self.span, span)
+        period = 7 * DAY if shorter >= 28 * DAY else DAY if shorter >= DAY else max(shorter // 4, 1)
+        old, phase = np.divmod(began, period)
+        whole, rest = divmod(span + 1, period)
+        _, lots, sizes = np.unique(passes * (old.max() + 1) + old, return_inverse=True, return_counts=True)
+        order = rng.permutation(len(sizes))
+        new = np.empty_like(order)
+        new[order] = np.arange(len(order)) * whole // len(order)
+        # With fewer lots than periods, each is spread over several. The last period is cut short, and gets its share.
+        slots = new[lots] if len(order) >= whole else (order[lots] + rng.random(len(lots))) * whole // len(order)
+        is_last = (phase < rest) & (rng.random(len(lots)) < 1 / (whole + 1))
+        shifts = rng.uniform(-1, 1, len(sizes))[lots] * min(_SHIFT, period / 20) // self.step * self.step
+        moved: Wholes = (np.where(is_last, whole, slots) * period + phase + shifts).astype(np.int64)
+        return moved
