@@ -7,17 +7,38 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lab.model.comparison import CompareResult
     from lab.model.errors import InputError
-    from lab.model.result import CheckResult, Result
+    from lab.model.explanation import Explanation
+    from lab.model.findings import LintResult
+    from lab.model.result import CheckResult, FuzzResult, Imported, Result
+    from lab.model.sweep import SweepResult
     from lab.study.check import check
+    from lab.study.compare import compare
     from lab.study.compile import compile
+    from lab.study.explain import explain
+    from lab.study.export import export
+    from lab.study.fuzz import fuzz
     from lab.study.generate import generate
+    from lab.study.lint import lint
+    from lab.study.load import load
     from lab.study.run import run
     from lab.study.show import list, show
+    from lab.study.sweep import sweep
 
-__all__ = ["CheckResult", "InputError", "Result", "check", "compile", "generate", "list", "run", "show"]
+__all__ = ["CheckResult", "CompareResult", "Explanation", "FuzzResult", "Imported", "InputError", "LintResult"]
+__all__ += ["Result", "SweepResult", "check", "compare", "compile", "explain", "export", "fuzz", "generate", "lint"]
+__all__ += ["list", "load", "run", "show", "sweep"]
 
-_HOMES = {"InputError": "model.errors", "Result": "model.result", "CheckResult": "model.result", "list": "study.show"}
+_HOMES = {
+    "CompareResult": "model.comparison",
+    "Explanation": "model.explanation",
+    "InputError": "model.errors",
+    **dict.fromkeys(("CheckResult", "FuzzResult", "Imported", "Result"), "model.result"),
+    "LintResult": "model.findings",
+    "list": "study.show",
+    "SweepResult": "model.sweep",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,14 +1,17 @@
 """The command line: parse, call `study`, hand to `report`. Only click is imported before a command runs."""
 
+import contextlib
 import os
 import signal
 import sys
+from pathlib import Path
 from typing import NoReturn
 
 import click
 
 from lab.cli.commands import lab
-from lab.model.errors import InputError
+from lab.cli.streams import StreamError, guard_streams
+from lab.model.errors import InputError, is_utf8, quoted
 from lab.report.text import printable
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
@@ -16,11 +19,16 @@ BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a cancelled CI job leaves no half output either
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
-    status = dispatch(sys.argv[1:])
-    sys.stderr.flush()
+    guard_streams()
+    try:
+        status = dispatch(sys.argv[1:])
+        sys.stderr.flush()
+    except StreamError as error:
+        status = PIPE_CLOSED
+        if not error.is_closed_pipe:
+            status = BAD_INPUT
+            with contextlib.suppress(StreamError):
+                _refuse(error)
     # A worker may be in the middle of a compile or a read, which nothing can stop, and Python would wait for it.
     os._exit(status)
 
@@ -28,20 +36,32 @@ def main() -> NoReturn:
 def dispatch(arguments: list[str]) -> int:
     """Runs a command and returns its exit status."""
     try:
+        _check_encoding(arguments)
         status: int = lab.main(arguments, prog_name="lab", standalone_mode=False) or 0
         sys.stdout.flush()
     except click.ClickException as error:
         error.show()
         return error.exit_code
     except InputError as error:
-        click.echo(f"error: {printable(error)}", err=True)
-        return BAD_INPUT
+        return _refuse(error)
     except MemoryError:
-        click.echo("error: this input needs more memory than the machine has; make it smaller", err=True)
-        return BAD_INPUT
+        return _refuse("this input needs more memory than the machine has; make it smaller")
+    except OSError as error:  # such as a full folder for temporary files, or a working folder that is gone
+        return _refuse(f"{error.filename or 'a file'} cannot be read or written: {error.strerror or error}")
     except (click.Abort, KeyboardInterrupt):
         click.echo("Interrupted.", err=True)
         return INTERRUPTED
-    except BrokenPipeError:
-        return PIPE_CLOSED
     return status
+
+
+def _check_encoding(arguments: list[str]) -> None:
+    """Only a file or folder that is there may be named in another encoding."""
+    for argument in (each for each in arguments if not is_utf8(each)):
+        paths = (Path(argument), *Path(argument).parents)
+        if not is_utf8(str(Path(argument).relative_to(next(filter(os.path.lexists, paths), paths[-1])))):
+            raise InputError(f"{quoted(argument)}: this argument is not UTF-8 text; type it in UTF-8")
+
+
+def _refuse(problem: object) -> int:
+    click.echo(f"error: {printable(problem)}", err=True)
+    return BAD_INPUT

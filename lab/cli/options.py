@@ -1,5 +1,6 @@
 """The flags that several commands share, and the way out for their results."""
 
+import functools
 import json
 import os
 from collections.abc import Callable, Iterable
@@ -7,9 +8,31 @@ from typing import Any
 
 import click
 
+from lab.cli import completion
 from lab.report.text import printable
 
 MOST_WARNINGS = 20
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def examples(*lines: str) -> str:
+    """The end of a `--help`. A test runs the lines in order, and expects 0 of each that does not say `exits 1`."""
+    return "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)  # click does not wrap what follows \b
+
+
+def policy(help: str) -> Decorator:
+    return click.option("-p", "--policy", metavar="POLICY", shell_complete=completion.policies, help=help)
+
+
+def policies(help: str) -> Decorator:
+    return click.option(
+        "-p", "--policy", "policies", multiple=True, metavar="POLICY", shell_complete=completion.policies, help=help
+    )
+
+
+def out(help: str, required: bool = False) -> Decorator:
+    return click.option("--out", required=required, metavar="DIR", shell_complete=completion.folders, help=help)
 
 
 def _limit_polars(_: click.Context, __: click.Parameter, threads: int | None) -> int | None:
@@ -18,8 +41,24 @@ def _limit_polars(_: click.Context, __: click.Parameter, threads: int | None) ->
     return threads
 
 
+def _allow_code(_: click.Context, __: click.Parameter, is_allowed: bool) -> None:
+    if is_allowed:
+        os.environ["LAB_ALLOW_CODE"] = "1"
+
+
+allow_code = click.option(
+    "--allow-code",
+    is_flag=True,
+    expose_value=False,
+    callback=_allow_code,
+    help="Run a policy in Python that a scenario or another policy names.",
+)
 cluster = click.option(
-    "--cluster", multiple=True, metavar="FILE", help="Nodes and queues, in place of the trace's. Repeatable."
+    "--cluster",
+    multiple=True,
+    metavar="FILE",
+    shell_complete=completion.traces,
+    help="Nodes and queues, in place of the trace's. Repeatable.",
 )
 settings = click.option(
     "--set",
@@ -33,16 +72,65 @@ invariants = click.option(
     "invariants",
     multiple=True,
     metavar="NAME",
+    shell_complete=completion.invariants,
     help="Check this one whatever it costs; under `check`, fail on it. Repeatable, or `all`.",
 )
 seed = click.option("--seed", type=int, default=0, metavar="N", help="Fixes every random choice.  [default: 0]")
 threads = click.option(
     "--threads", type=click.IntRange(1), callback=_limit_polars, metavar="N", help="[default: all cores]"
 )
+dask = click.option(
+    "--dask", metavar="ADDRESS", help="Run on the workers of this Dask scheduler, like tcp://HOST:8786."
+)
 timezone = click.option(
     "--timezone", default="UTC", metavar="ZONE", help="Of timestamps that name none.  [default: UTC]"
 )
+
+
+def reading(command: Callable[..., Any]) -> Callable[..., Any]:
+    """`--map` and `--skip-bad-rows`, which come to the command as one `reading`."""
+
+    @click.option(
+        "--map",
+        multiple=True,
+        metavar="NAME=COLUMN[:UNIT],...",
+        help="What a table's columns are, like submit=created,duration=runtime:min,gpu=num_gpus. Repeatable.",
+    )
+    @click.option("--skip-bad-rows", is_flag=True, help="Count the rows that cannot be read, and go on.")
+    @functools.wraps(command)
+    def with_reading(map: tuple[str, ...], skip_bad_rows: bool, **flags: Any) -> Any:
+        from lab.formats.reading import Reading
+
+        return command(reading=Reading(map, skip_bad_rows), **flags)
+
+    return with_reading
+
+
 force = click.option("--force", is_flag=True, help="Overwrite the lab's files in a folder that is not empty.")
+slos = click.option(
+    "--slo",
+    "slos",
+    multiple=True,
+    metavar="EXPR",
+    help="A bound, like 'wait_p95 < 30m' or '*.wait_p95 <= base*1.1'. Repeatable.",
+)
+against = click.option(
+    "--against",
+    multiple=True,
+    metavar="BASE",
+    shell_complete=completion.traces_or_policies,
+    help="A cluster or policy file as it was before a change. Repeatable.",
+)
+warmup = click.option("--warmup", default="", metavar="TIME", help="Count no job that comes in this time, like 1d.")
+report = click.option(
+    "--report",
+    "reports",
+    multiple=True,
+    metavar="FILE",
+    shell_complete=completion.files,
+    help="Write a report: .html, .md or .json. Repeatable.",
+)
+charts = click.option("--charts", is_flag=True, help="Write SVG charts beside a Markdown report.")
 output_format = click.option(
     "--format", "form", type=click.Choice(["table", "json"]), default="table", show_default=True
 )
@@ -54,6 +142,11 @@ def warn(warnings: Iterable[str]) -> None:
         click.echo(f"warning: {printable(warning)}", err=True)
     if len(listed) > MOST_WARNINGS:
         click.echo(f"warning: and {len(listed) - MOST_WARNINGS:,} more; --format json has them all", err=True)
+
+
+def announce(reports: Iterable[str]) -> None:
+    for name in reports:
+        click.echo(f"Wrote {printable(name)}", err=True)
 
 
 def emit(form: str, content: dict[str, Any], print_table: Callable[[], None]) -> None:

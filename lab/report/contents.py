@@ -8,9 +8,14 @@ import yaml
 from lab.model.units import counted
 from lab.report.mapping import print_mapping
 from lab.report.screen import Screen, duration, figure
+from lab.report.text import skipped_rows
 
 MOST_QUEUES = 20
-_NOT_KEYS = ("kind", "text", "about", "compared_with", "differences", "has_other_defaults", "all_switches", "warnings")
+_SIZES = {"nodes": "node", "gpus": "GPU", "cores": "core"}
+_NOT_KEYS = (
+    *("kind", "text", "about", "compared_with", "differences", "has_other_defaults", "all_switches", "warnings"),
+    *("changed_switches", "speeds"),
+)
 
 
 def print_bundled(bundled: dict[str, dict[str, str]]) -> None:
@@ -18,6 +23,7 @@ def print_bundled(bundled: dict[str, dict[str, str]]) -> None:
     uses = {
         "policies": "lab run TRACE -p NAME",
         "placements": "--set policy.placement=NAME",
+        "speedups": "--set 'policy.speedup=CURVE'",
         "traces": "lab run NAME",
         "recipes": "lab generate NAME --out DIR",
     }
@@ -46,6 +52,22 @@ def print_shown(shown: dict[str, Any]) -> None:
         screen.line((line, "dim" if line.lstrip().startswith("#") else ""))
     if "differences" in shown:
         _print_differences(screen, shown)
+    if shown.get("changed_switches"):
+        _print_changed_switches(screen, shown["changed_switches"])
+    if "speeds" in shown:
+        screen.line()
+        screen.line(("Speed-up", "bold underline"), ("  on n of its N pods, a job runs at speed(n) / speed(N)", "dim"))
+        screen.table(("pods", *shown["speeds"]), [("speed", *map(figure, shown["speeds"].values()))])
+
+
+def _print_changed_switches(screen: Screen, changed: dict[str, dict[str, bool | float]]) -> None:
+    def word(value: bool | float) -> str:
+        return ("off", "on")[value] if isinstance(value, bool) else f"{value:g}"
+
+    screen.line()
+    screen.line(("How it differs from edl", "bold underline"), ("  --set policy.switches.NAME=VALUE", "dim"))
+    rows = [(name, word(each["value"]), word(each["in_edl"])) for name, each in changed.items()]
+    screen.table(("switch", "here", "edl"), rows)
 
 
 def _print_differences(screen: Screen, shown: dict[str, Any]) -> None:
@@ -61,27 +83,33 @@ def _print_differences(screen: Screen, shown: dict[str, Any]) -> None:
 
 
 def _print_trace(screen: Screen, shown: dict[str, Any]) -> None:
-    each = " a trace" if shown["traces"] > 1 else ""
     screen.line((shown["name"], "bold"), f": {counted(shown['traces'], 'trace')} ({shown['format']})")
     if shown["about"]:
         screen.line(" ".join(shown["about"].split()))
+    print_figures(screen, shown)
+
+
+def print_figures(screen: Screen, shown: dict[str, Any]) -> None:
+    each = " a trace" if shown["traces"] > 1 else ""
     endless = (
         f", without {counted(shown['endless_jobs'], 'job')} that run until cancelled" if shown["endless_jobs"] else ""
     )
-    cluster = f"{figure(shown['nodes'])} nodes, {figure(shown['gpus'])} GPUs{each}"
+    cluster = ", ".join(_counted(shown[key], unit) for key, unit in _SIZES.items()) + each
+    first, last = shown["first_submit"], shown["last_submit"]
     arrivals = f"arriving over {duration(shown['arrival_seconds'])}{each}"
     lines = {
         "Jobs": f"{shown['jobs']:,} with {counted(shown['pods'], 'pod')}, {arrivals}",
+        "Period": isinstance(first, str) and f"{first} to {last} UTC, from first to last submit",
         "Work": f"{figure(shown['gpu_hours'])} GPU-hours, {figure(shown['core_hours'])} core-hours{endless}",
         "Cluster": cluster if shown["nodes"] else "none; give one with --cluster",
-        "Load": shown["load"] and f"{shown['load']:.3g} of the GPUs, from first to last submit",
+        "Load": _load(shown),
         "Changes": shown["changes"] and f"{shown['changes']:,}",
         "Recorded": shown["recorded_wait_mean"] is not None and f"mean wait {duration(shown['recorded_wait_mean'])}",
-        "Skipped": ", ".join(f"{counted(rows, 'row')} {reason}" for reason, rows in shown["skipped"].items()),
+        "Skipped": skipped_rows(shown["skipped"]),
     }
     screen.line()
     screen.table(None, [(label, str(words)) for label, words in lines.items() if words], numbers=False)
-    queues = sorted(shown["queues"].items(), key=lambda item: -item[1]["gpu_hours"])
+    queues = sorted(shown["queues"].items(), key=lambda item: (-item[1]["gpu_hours"], -item[1]["jobs"]))
     if queues:
         screen.line()
         rows = [(name, figure(queue["jobs"]), figure(queue["gpu_hours"])) for name, queue in queues[:MOST_QUEUES]]
@@ -90,10 +118,26 @@ def _print_trace(screen: Screen, shown: dict[str, Any]) -> None:
         screen.line((f"and {counted(len(queues) - MOST_QUEUES, 'smaller queue')}; --format json has them all", "dim"))
 
 
+def _load(shown: dict[str, Any]) -> str | None:
+    """Without a cluster, what would carry it."""
+    load, work, what = ("load", "gpu_hours", "GPUs") if shown["gpu_hours"] else ("core_load", "core_hours", "cores")
+    if shown[load]:
+        return f"{shown[load]:.3g} of the {what}, from first to last submit"
+    hours = shown["arrival_seconds"] * shown["traces"] / 3600
+    return (
+        f"{figure(shown[work] / hours)} {what} on average, from first to last submit" if hours and shown[work] else None
+    )
+
+
+def _counted(mean: float, unit: str) -> str:
+    return f"1 {unit}" if mean == 1 else f"{figure(mean)} {unit}s"
+
+
 def print_generated(made: dict[str, Any]) -> None:
     screen = Screen()
     traces = f" in {counted(made['traces'], 'trace')}" if made["traces"] > 1 else ""
-    work = f"{figure(made['gpu_hours'])} GPU-hours, a load of {made['load']:g} on {figure(made['gpus'])} GPUs"
+    load = "" if made["load"] is None else f", a load of {made['load']:g}"
+    work = f"{figure(made['gpu_hours'])} GPU-hours{load} on {figure(made['gpus'])} GPUs"
     screen.line(
         f"Wrote {counted(made['jobs'], 'job')}{traces} of the recipe {made['recipe']} to ",
         (made["out"], "bold"),

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from lab.replay.driver import Watcher
+from lab.replay.progress import Watcher
 
 if TYPE_CHECKING:
     from rich.progress import Progress

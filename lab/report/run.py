@@ -3,8 +3,9 @@
 from typing import Any
 
 from lab.model.invariants import EFFICIENCY
-from lab.model.units import counted
-from lab.report.screen import Screen, duration, figure, percent
+from lab.model.units import counted, times
+from lab.report.screen import NOTHING, Screen, duration, figure, percent
+from lab.report.text import skipped_rows
 
 MOST_QUEUES = 15
 
@@ -29,7 +30,7 @@ def print_run(name: str, summary: dict[str, Any]) -> None:
     screen.table(None, _headlines(summary), numbers=False)
     if summary["queues"]:
         screen.line()
-        _print_queues(screen, summary["queues"])
+        _print_queues(screen, summary["queues"], (summary["recorded_waits"] or {}).get("queues", {}))
     screen.line()
     _print_longest_wait(screen, summary["queues"])
     _print_violations(screen, summary)
@@ -45,10 +46,12 @@ def _headlines(summary: dict[str, Any]) -> list[tuple[str, str]]:
         reasons = (f"{count:,} {_REJECTIONS.get(reason, reason)}" for reason, count in summary["rejections"].items())
         lines.append(("Rejected", f"{counted(metrics['rejected'], 'job')}: {', '.join(reasons)}"))
     if summary["skipped"]:
-        lines.append(
-            ("Skipped", ", ".join(f"{counted(rows, 'row')} {reason}" for reason, rows in summary["skipped"].items()))
-        )
+        lines.append(("Skipped", skipped_rows(summary["skipped"])))
     lines.append(("Wait", ", ".join(waits)))
+    if close := summary["recorded_waits"]:
+        real = (f"{label} {duration(close['recorded'][f'wait_{label}'])}" for label in ("mean", "p50", "p95"))
+        off = f"{percent(close['within_a_minute'])} of {counted(close['jobs'], 'start')} within a minute of it"
+        lines.append(("Recorded", f"{', '.join(real)}; {off}, off by {duration(close['error_mean'])} on average"))
     if metrics["jct_mean"] is not None:
         spread = f"slowdown {figure(metrics['slowdown_mean'])}; fairness between queues {metrics['fairness']:.2f}"
         lines.append(("To finish", f"mean {duration(metrics['jct_mean'])}, {spread}"))
@@ -82,7 +85,7 @@ def _print_longest_wait(screen: Screen, queues: dict[str, dict[str, Any]]) -> No
             )
 
 
-def _print_queues(screen: Screen, queues: dict[str, dict[str, Any]]) -> None:
+def _print_queues(screen: Screen, queues: dict[str, dict[str, Any]], recorded: dict[str, Any]) -> None:
     counts = {"never_started": "unstarted", "rejected": "rejected", "preemptions": "preempted"}
     counts = {key: title for key, title in counts.items() if any(queue[key] for queue in queues.values())}
     rows = [
@@ -95,14 +98,20 @@ def _print_queues(screen: Screen, queues: dict[str, dict[str, Any]]) -> None:
                 duration(queue["wait_p95"]),
             ),
             *(figure(queue[key]) for key in ("slowdown_mean", *counts)),
+            *(_beside_the_record(recorded.get(name)) if recorded else ()),
         ]
         for name, queue in _longest_first(queues)[:MOST_QUEUES]
     ]
-    screen.table(["queue", "jobs", "GPU-h", "mean wait", "p95 wait", "slowdown", *counts.values()], rows)
+    titles = [*counts.values(), *(("real wait", "off by") if recorded else ())]
+    screen.table(["queue", "jobs", "GPU-h", "mean wait", "p95 wait", "slowdown", *titles], rows)
     if len(queues) > MOST_QUEUES:
         screen.line(
             (f"and {counted(len(queues) - MOST_QUEUES, 'queue')} with shorter waits; --format json has them all", "dim")
         )
+
+
+def _beside_the_record(close: dict[str, Any] | None) -> tuple[str, str]:
+    return (duration(close["recorded"]["wait_mean"]), duration(close["error_mean"])) if close else (NOTHING, NOTHING)
 
 
 def _print_violations(screen: Screen, summary: dict[str, Any]) -> None:
@@ -111,9 +120,9 @@ def _print_violations(screen: Screen, summary: dict[str, Any]) -> None:
         examples = [each for each in summary["first_violations"] if each["invariant"] == name]
         waiver = f" (waived: {summary['waived'][name]})" if name in summary["waived"] else ""
         if name in EFFICIENCY:
-            screen.line((f"{name} finds waste {counted(count, 'time')}", "yellow"), waiver)
+            screen.line((f"{name} finds waste {times(count)}", "yellow"), waiver)
         else:
-            screen.line((f"{name} is broken {counted(count, 'time')}", "yellow" if waiver else "bold red"), waiver)
+            screen.line((f"{name} is broken {times(count)}", "yellow" if waiver else "bold red"), waiver)
         for each in examples[:1] if name in EFFICIENCY else examples:
             trace = f"trace {each['trace']}, " if summary["traces"] > 1 else ""
             screen.line(f"  {trace}at {each['time']:.15g} s: {each['message']}")

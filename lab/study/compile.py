@@ -7,8 +7,10 @@ from typing import Any
 from lab.formats.files import bundled
 from lab.formats.policies import named_choice, read_policy
 from lab.kernel.jit.cache import cache_folder, writable_cache_folder
+from lab.kernel.sketches.setup import SKETCHER
 from lab.model.errors import InputError
-from lab.replay.driver import Watcher, kernels_of, load_kernels
+from lab.replay.compiling import kernels_of, load_kernels
+from lab.replay.progress import Watcher
 from lab.study.inputs import PolicyLike, listed
 
 
@@ -21,6 +23,7 @@ def fill_cache(policies: Iterable[PolicyLike], watcher: Watcher) -> dict[str, An
     entries = [
         entry for each in policies or bundled("policies") for entry in kernels_of(read_policy(named_choice(each)))
     ]
+    entries.append(SKETCHER)
     if writable_cache_folder() is None:
         raise InputError(
             f"{cache_folder()}: the compile cache cannot be written; set LAB_CACHE_DIR to a folder that can"

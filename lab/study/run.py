@@ -2,37 +2,42 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
-from importlib.metadata import version
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from lab.formats.files import bundled
+from lab.formats.frames import TraceLike, opened
 from lab.formats.output import output_folder
-from lab.model.invariants import SAFETY
-from lab.model.policy import Policy
-from lab.model.result import FORMAT_VERSION, Result
-from lab.model.trace import Notes
-from lab.replay.driver import Options, Replayed, Stopwatch, Watcher
-from lab.replay.metrics import Tally, summarise, tally
+from lab.formats.reading import AS_IT_IS, MapLike, Reading
+from lab.model.errors import InputError
+from lab.model.result import Result
+from lab.replay.crews import Dask
+from lab.replay.driver import Options, Replayed, Stopwatch
+from lab.replay.progress import Watcher
 from lab.replay.unpack import jobs_table
 from lab.study.batches import invariant_names, replay_all
-from lab.study.inputs import Inputs, Named, PolicyLike, Work, listed
+from lab.study.compare.contrast import comparison
+from lab.study.compare.runs import Measured, Runs, measure
+from lab.study.inputs import ClusterLike, Inputs, Named, PolicyLike, Work, listed
+from lab.study.reports import ReportFile, command_line
+from lab.study.summary import Done, summary_of
+from lab.study.variants import policy_files
 
 DEMO = "demo"
-STAGES = ("load", "compile", "simulate", "audit")
+SUMMARY = "summary.json"
 _JOBS_A_PIECE = 250_000
 
 Sink = Callable[[str, pl.DataFrame], None]
 
 
 def run(
-    trace: Named | None = None,
+    trace: TraceLike | None = None,
     policy: PolicyLike | None = None,
     *,
-    cluster: Named | Iterable[Named] = (),
+    cluster: ClusterLike = (),
     set: str | Iterable[str] = (),
     seed: int = 0,
     threads: int | None = None,
@@ -40,19 +45,28 @@ def run(
     out: Named | None = None,
     force: bool = False,
     invariant: str | Iterable[str] = (),
+    map: MapLike = (),
+    skip_bad_rows: bool = False,
+    report: Named | Iterable[Named] = (),
+    charts: bool = False,
+    dask: Dask = None,
 ) -> Result:
     """Replays a trace, or the bundled demo, under a policy. The arguments are the flags of `lab run`."""
     tables: dict[str, list[pl.DataFrame]] = {"jobs": [], "events": [], "violations": []}
-    request = Request(trace, policy, cluster, set, seed, threads, timezone, out, force, invariant)
+    trace, cluster = None if trace is None else opened(trace), listed(cluster)
+    reading = Reading(map, skip_bad_rows)
+    request = Request(
+        trace, policy, cluster, set, seed, threads, timezone, out, force, invariant, reading, report, charts, dask
+    )
     summary = execute(request, Watcher(), lambda table, frame: tables[table].append(frame))
     return Result(summary, **{name: pl.concat(frames) for name, frames in tables.items()})
 
 
 @dataclass(frozen=True)
 class Request:
-    trace: Named | None = None
+    trace: TraceLike | None = None
     policy: PolicyLike | None = None
-    cluster: Named | Iterable[Named] = ()
+    cluster: ClusterLike = ()
     settings: str | Iterable[str] = ()
     seed: int = 0
     threads: int | None = None
@@ -60,14 +74,10 @@ class Request:
     out: Named | None = None
     force: bool = False
     invariants: str | Iterable[str] = ()
-
-
-@dataclass(frozen=True)
-class _Done:
-    tally: Tally
-    notes: Notes
-    seconds: Stopwatch
-    compiled: bool
+    reading: Reading = AS_IT_IS
+    reports: Named | Iterable[Named] = ()
+    charts: bool = False
+    dask: Dask = None
 
 
 def execute(request: Request, watcher: Watcher, sink: Sink | None = None) -> dict[str, Any]:
@@ -76,8 +86,14 @@ def execute(request: Request, watcher: Watcher, sink: Sink | None = None) -> dic
         named = invariant_names(request.invariants)
         asked = invariant_names(each for each in listed(request.invariants) if each != "all")
         trace = bundled("traces")[DEMO] if request.trace is None else request.trace
-        inputs = Inputs(trace, request.cluster, request.settings, request.timezone)
+        inputs = Inputs(trace, request.cluster, request.settings, request.timezone, request.reading)
+        shared = [] if request.dask is None else inputs.pack_up()
         works = inputs.works(request.policy)
+        reports = ReportFile.each_of(request.reports, request.charts, request.force)
+        for each in reports:
+            if request.out is not None and each.path.resolve() == Path(request.out, SUMMARY).resolve():
+                raise InputError(f"--report: {each.path} is where --out puts the summary; name another file")
+            each.check([*inputs.files, *policy_files(listed(request.policy))])
     with contextlib.ExitStack() as stack:
         output = (
             None
@@ -85,33 +101,49 @@ def execute(request: Request, watcher: Watcher, sink: Sink | None = None) -> dic
             else stack.enter_context(output_folder(Path(request.out), request.force, inputs.files))
         )
         sinks = [each for each in (sink, output and output.append) if each]
-        batches = _replay(
-            inputs,
-            works,
-            Options(request.seed, with_events=bool(sinks), invariants=named, watcher=watcher),
-            request.threads,
-            sinks,
-        )
-        summary = _summary(inputs, [work.policy for work in works], batches, request.seed, asked)
+        options = Options(request.seed, with_events=bool(sinks), invariants=named, watcher=watcher)
+        options = replace(options, with_requests=bool(reports), with_moves=any(each.has_charts for each in reports))
+        batches, measured = _replay(inputs, works, options, request, shared, sinks)
+        summary = summary_of(inputs, [work.policy for work in works], batches, request.seed, asked)
         summary["seconds"]["load"] += opening["load"]
         if output:
-            output.write_json("summary.json", summary)
+            output.write_json(SUMMARY, summary)
+        if reports:
+            _report(request, reports, summary, measured)
     return summary
 
 
+def _report(request: Request, files: list[ReportFile], summary: dict[str, Any], batches: list[Measured]) -> None:
+    trace, runs = DEMO if request.trace is None else request.trace, Runs(summary["policy"])
+    runs.add(summary, batches)
+    flags = {"-p": request.policy, "--cluster": request.cluster, "--set": request.settings}
+    command = command_line(
+        ["run", str(trace)],
+        flags | {"--invariant": request.invariants, "--seed": request.seed},
+        request.timezone,
+        request.reading,
+    )
+    ReportFile.write_all(files, comparison(str(trace), [runs], command), [runs.profile])
+
+
 def _replay(
-    inputs: Inputs, works: Sequence[Work], options: Options, threads: int | None, sinks: list[Sink]
-) -> list[_Done]:
-    def digest(_: Work, replayed: Replayed) -> tuple[_Done, Iterator[tuple[str, pl.DataFrame]]]:
-        done = _Done(tally(replayed), replayed.trace.notes, replayed.seconds, replayed.compiled)
-        return done, _tables(replayed) if sinks else iter(())
+    inputs: Inputs, works: Sequence[Work], options: Options, request: Request, shared: list[Path], sinks: list[Sink]
+) -> tuple[list[Done], list[Measured]]:
+    """With the requests, each batch is measured for a report too."""
+    is_remote = request.dask is not None
+
+    def digest(work: Work, replayed: Replayed) -> tuple[Done, Iterable[tuple[str, pl.DataFrame]], list[Measured]]:
+        is_drawn = options.with_moves and work is works[0]
+        kept = [measure(replayed, work.policy, 0, False, is_drawn)] if options.with_requests else []
+        tables = _tables(replayed) if options.with_events else iter(())
+        return kept[0].done if kept else Done.of(replayed), list(tables) if is_remote else tables, kept
 
     def pour(table: str, frame: pl.DataFrame) -> None:
         for sink in sinks:
             sink(table, frame if inputs.source.numbered else frame.drop("trace"))
 
-    batches = []
-    with contextlib.closing(replay_all(works, options, threads, digest)) as items:
+    batches, measured = [], []
+    with contextlib.closing(replay_all(works, options, request.threads, digest, request.dask, shared)) as items:
         for item in items:
             if isinstance(item, pl.DataFrame):
                 pour("events", item)
@@ -119,7 +151,8 @@ def _replay(
             for table, frame in item[1]:
                 pour(table, frame)
             batches.append(item[0])
-    return batches
+            measured += item[2]
+    return batches, measured
 
 
 def _tables(replayed: Replayed) -> Iterator[tuple[str, pl.DataFrame]]:
@@ -127,36 +160,3 @@ def _tables(replayed: Replayed) -> Iterator[tuple[str, pl.DataFrame]]:
     yield "violations", replayed.violations
     for first in range(0, max(replayed.outcomes.height, 1), _JOBS_A_PIECE):
         yield "jobs", jobs_table(replayed.outcomes.slice(first, _JOBS_A_PIECE), replayed.trace.queues["name"])
-
-
-def _summary(
-    inputs: Inputs, used: list[Policy], batches: list[_Done], seed: int, named: Sequence[str]
-) -> dict[str, Any]:
-    policies, notes = list(dict.fromkeys(used)), Notes()
-    for batch in batches:
-        notes.add(batch.notes)
-    figures = summarise([batch.tally for batch in batches])
-    if figures["unchecked"]:
-        names = ", ".join(figures["unchecked"])
-        notes.warnings.append(f"costly on a trace this long, and so not checked in full: {names}; ask with --invariant")
-    notes.warnings += [f"{name} is not applicable here" for name in named if name not in figures["violations"]]
-    resolved = [policy.as_written() for policy in policies]
-    return {
-        "policy": ", ".join(dict.fromkeys(policy.name for policy in policies)),
-        **figures,
-        "waived": {
-            name: why for name, why in policies[0].waive.items() if all(name in each.waive for each in policies)
-        },
-        "not_applicable": [name for name in SAFETY if name not in figures["violations"]],
-        "unmodelled": [asdict(each) for each in notes.unmodelled],
-        "skipped": notes.skipped,
-        "warnings": notes.warnings,
-        "seconds": {stage: sum(batch.seconds[stage] for batch in batches) for stage in STAGES},
-        "compiled": any(batch.compiled for batch in batches),
-        "version": version("gpu-policy-lab"),
-        "format_version": FORMAT_VERSION,
-        "resolved_policy": resolved[0] if len(resolved) == 1 else resolved,
-        "seed": seed,
-        "set": [setting.written for setting in inputs.settings],
-        "input_digest": inputs.digest(),
-    }

@@ -3,70 +3,99 @@
 import contextlib
 import re
 import textwrap
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from lab.formats.documents import read_documents
 from lab.formats.files import bundled, exists, read_text
+from lab.formats.frames import Frames, TraceLike, opened
 from lab.formats.kueue import configuration as kueue_conf
 from lab.formats.policies import UnknownPolicyError, is_policy, named_choice, read_policy
+from lab.formats.python_policies import is_python
+from lab.formats.reading import MapLike, Reading
 from lab.formats.recipes import RECIPES, is_recipe, read_recipe
 from lab.formats.settings import parse_settings
 from lab.formats.volcano_conf import VERSION_NAME, not_modelled
+from lab.model.edl import Edl
 from lab.model.errors import InputError, nearest, quoted
 from lab.model.policy import PLACEMENTS, Policy
-from lab.model.trace import Notes, Trace, amount, gpu_hours
-from lab.model.units import CPU, GPU, HOUR, MILLI, SECOND
+from lab.model.speedup import Speedup
 from lab.model.volcano.conf import Conf, installed
 from lab.model.volcano.versions import NEWEST, SWITCHES, VERSIONS, differences
-from lab.study.inputs import Inputs, Named, PolicyLike, listed
-from lab.study.mapping import mapping_of
+from lab.study.contents import describe
+from lab.study.flags import assignments
+from lab.study.inputs import ClusterLike, Inputs, PolicyLike, listed
 
 _FOLDERS = {"policies": "policies", "traces": "traces", "recipes": RECIPES}
 _LINE = 80
+_SHOWN_PODS = (1, 2, 4, 8, 16, 32, 64, 128)
+_SPEEDUPS = {
+    "linear": "Twice the pods, twice the speed. The default, and it flatters elastic jobs.",
+    "{serial: 0.05}": "Amdahl's law: this share of the work is no faster on more pods.",
+    "{table: {1: 1, 8: 5}}": "Measured speeds by pods: straight between two points, and flat after the last.",
+}
 
 
 def list() -> dict[str, dict[str, str]]:
-    """The names of the bundled policies, placements, traces and recipes, each with a line about it."""
+    """The names of the bundled policies, placements, speed-ups, traces and recipes, each with a line about it."""
     found = {
         kind: {name: _about(kind, path) for name, path in bundled(folder).items()} for kind, folder in _FOLDERS.items()
     }
-    return {"policies": found.pop("policies"), "placements": dict(PLACEMENTS), **found}
+    return {"policies": found.pop("policies"), "placements": dict(PLACEMENTS), "speedups": dict(_SPEEDUPS), **found}
 
 
 def _about(kind: str, path: Path) -> str:
     """A scenario tells its whole story there, and the name stands for it."""
+    if is_python(path):
+        return read_policy(named_choice(path)).about or ""
     about: str = read_documents(path)[0].value["about"]
     return textwrap.shorten(about, _LINE, placeholder=" ...") if kind == "traces" else about
 
 
 def show(
-    name: Named,
+    name: TraceLike,
     policy: PolicyLike | None = None,
     *,
-    cluster: Named | Iterable[Named] = (),
+    cluster: ClusterLike = (),
     set: str | Iterable[str] = (),
     timezone: str = "UTC",
+    map: MapLike = (),
+    skip_bad_rows: bool = False,
 ) -> dict[str, Any]:
     """What `lab show --format json` prints."""
+    if isinstance(name := opened(name), Frames):
+        return _of_trace(name, Inputs(name, cluster, set, timezone, Reading(map, skip_bad_rows)), policy)
     path = _find(str(name))
-    if policy is not None and (is_policy(path) or is_recipe(path)):
-        raise InputError(f"-p: this goes with a trace, and {quoted(name)} is none; leave it out")
+    if is_policy(path) or is_recipe(path):
+        edits = parse_settings(assignments("--set", set))
+        for_traces = {
+            "-p": policy is not None,
+            "--cluster": listed(cluster),
+            "--timezone": timezone != "UTC",
+            "--map": map,
+            "--skip-bad-rows": skip_bad_rows,
+            **{each.where: each.section != "policy" or not is_policy(path) for each in edits},
+        }
+        if flag := next((flag for flag, is_given in for_traces.items() if is_given), None):
+            raise InputError(f"{flag}: this goes with a trace, and {quoted(name)} is none; leave it out")
     if is_policy(path):
-        shown = read_policy(named_choice(path), parse_settings(listed(set)))
+        shown = read_policy(named_choice(path), edits)
         version = _of_version(shown.volcano) if shown.volcano else {}
         unmodelled = {"warnings": _passed_over(shown.kueue.unmodelled)} if shown.kueue else {}
-        return {"kind": "policy", **shown.as_written(), **version, **unmodelled, "text": read_text(path)}
+        more = version | unmodelled | _of_autoscaler(shown) | _of_speedup(shown.speedup)
+        return {"kind": "policy", **shown.as_written(), **more, "text": read_text(path)}
     if is_recipe(path):
         recipe = read_recipe(path)
         return {"kind": "recipe", "name": recipe.name, "about": recipe.about, "text": read_text(path)}
-    inputs = Inputs(path, cluster, set, timezone)
-    return {"kind": "trace", "name": str(name), **_describe(inputs, _policy_for(inputs, policy))}
+    return _of_trace(name, Inputs(path, cluster, set, timezone, Reading(map, skip_bad_rows)), policy)
+
+
+def _of_trace(name: str | Path | Frames, inputs: Inputs, policy: PolicyLike | None) -> dict[str, Any]:
+    seen_by = _policy_for(inputs, policy)
+    traces = (inputs.load(part, seen_by) for part in inputs.source.parts)
+    return {"kind": "trace", "name": str(name), **describe(inputs, traces, seen_by)}
 
 
 def _policy_for(inputs: Inputs, chosen: PolicyLike | None) -> Policy | None:
@@ -74,7 +103,7 @@ def _policy_for(inputs: Inputs, chosen: PolicyLike | None) -> Policy | None:
     if chosen is not None:
         return inputs.policy(named_choice(chosen))
     with contextlib.suppress(UnknownPolicyError):
-        return inputs.own_policy(0 if inputs.source.scenarios else None)
+        return inputs.own_policy(0)
     return None
 
 
@@ -99,9 +128,26 @@ def _of_version(conf: Conf) -> dict[str, Any]:
     }
 
 
+def _of_autoscaler(policy: Policy) -> dict[str, Any]:
+    """The switches in which it differs from the last upstream version."""
+    if policy.edl is None:
+        return {}
+    own, upstream = asdict(policy.edl), asdict(Edl())
+    changed = {name: {"value": own[name], "in_edl": usual} for name, usual in upstream.items() if own[name] != usual}
+    return {"changed_switches": changed, "warnings": policy.overruled}
+
+
+def _of_speedup(speedup: Speedup) -> dict[str, Any]:
+    """Some points of a curve that is not straight."""
+    if speedup.is_linear:
+        return {}
+    speeds = speedup.speeds(_SHOWN_PODS[-1])
+    return {"speeds": {str(pods): float(speeds[pods]) for pods in _SHOWN_PODS}}
+
+
 def _find(name: str) -> Path:
     known = {each: path for folder in _FOLDERS.values() for each, path in bundled(folder).items()}
-    if name and exists(Path(name)):
+    if name == "-" or (name and exists(Path(name))):
         return Path(name)
     if name not in known:
         like = nearest(name, known)
@@ -112,68 +158,3 @@ def _find(name: str) -> Path:
             mend = kueue_conf.not_modelled(name)
         raise InputError(f"{name}: there is no such file, folder or bundled name; {mend}")
     return known[name]
-
-
-def _describe(inputs: Inputs, policy: Policy | None) -> dict[str, Any]:
-    notes, sums = Notes(), Counter[str]()
-    queues: dict[str, Counter[str]] = {}
-    mappings = []
-    for part in inputs.source.parts:
-        trace = inputs.load(part, policy)
-        mappings.append(mapping_of(trace, policy))
-        notes.add(trace.notes)
-        sums.update(_sums(trace))
-        for row in _by_queue(trace).iter_rows(named=True):
-            queues.setdefault(row.pop("name"), Counter()).update(row)
-    traces = sums["traces"]
-    return {
-        "format": inputs.source.format,
-        "about": inputs.source.scenarios[0].about if len(inputs.source.scenarios) == 1 else None,
-        **{
-            name: sums[name]
-            for name in ("traces", "jobs", "pods", "gpu_hours", "core_hours", "endless_jobs", "changes")
-        },
-        **{name: sums[name] / traces for name in ("arrival_seconds", "nodes", "gpus")},
-        "load": sums["gpu_hours"] / sums["offered"] if sums["offered"] else None,
-        "recorded_wait_mean": sums["recorded_wait"] / sums["recorded"] if sums["recorded"] else None,
-        "queues": {name: dict(figures) for name, figures in queues.items()},
-        "mapping": mappings[0],
-        "skipped": notes.skipped,
-        "unmodelled": [asdict(each) for each in notes.unmodelled],
-        "warnings": notes.warnings,
-    }
-
-
-def _sums(trace: Trace) -> dict[str, Any]:
-    is_job = pl.col("ordinal").ne_missing(pl.col("ordinal").shift())
-    recorded_wait = (pl.col("recorded_start") - pl.col("submit")).filter(is_job) / SECOND
-    jobs = trace.jobs.select(
-        jobs=pl.col("ordinal").n_unique(),
-        pods=pl.col("replicas").cast(pl.Int64).sum(),
-        gpu_hours=gpu_hours().sum(),
-        core_hours=(amount(CPU) / MILLI * pl.col("replicas") * (pl.col("duration") / HOUR)).sum(),
-        endless_jobs=(pl.col("duration").is_null() & is_job).sum(),
-        recorded=recorded_wait.count(),
-        recorded_wait=recorded_wait.sum(),
-    )
-    clusters = trace.nodes.filter("from_start").group_by("trace").agg(nodes=pl.len(), gpus=amount(GPU).sum() // MILLI)
-    is_shared = clusters["trace"].null_count() > 0
-    clusters = trace.ids.to_frame().join(clusters.drop("trace"), how="cross") if is_shared else clusters
-    spans = trace.jobs.group_by("trace").agg(span=pl.col("submit").max() - pl.col("submit").min())
-    offered = spans.join(clusters, "trace").select((pl.col("span") / HOUR * pl.col("gpus")).sum()).item()
-    return jobs.row(0, named=True) | {
-        "traces": len(trace.ids),
-        "changes": trace.changes.height,
-        "nodes": clusters["nodes"].sum(),
-        "gpus": clusters["gpus"].sum(),
-        "arrival_seconds": spans["span"].cast(pl.Float64).sum() / SECOND,
-        "offered": offered,
-    }
-
-
-def _by_queue(trace: Trace) -> pl.DataFrame:
-    used = trace.jobs.group_by("trace", number="queue").agg(
-        jobs=pl.col("ordinal").n_unique(), gpu_hours=gpu_hours().sum()
-    )
-    named = trace.queues.join(used, ["trace", "number"], "left", maintain_order="left")
-    return named.group_by("name", maintain_order=True).agg(pl.col("jobs", "gpu_hours").sum())

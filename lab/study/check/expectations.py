@@ -23,6 +23,7 @@ class History:
     shares: pl.DataFrame  # empty if the policy computes none
     has_admissions: bool
     has_flavors: bool
+    has_plans: bool
 
     def unmet(self, expectation: Expectation, policy: str) -> Iterator[str]:
         for key, expected in expectation.state.items():
@@ -34,7 +35,7 @@ class History:
             if key == "flavor" and self.has_flavors:
                 yield from (f"{when}: {each}" for each in self._wrong_flavors(expectation.at, expected))
                 continue
-            found = self._state(key, expectation.at, list(expected))
+            found = self.state(key, expectation.at, list(expected))
             if found is None:
                 yield f"{when}: `{key}` is not applicable: {policy} has no such thing"
                 continue
@@ -65,7 +66,7 @@ class History:
                 if found != {flavor}:
                     yield f"{job} has {resource} of {' and '.join(sorted(found)) or 'no flavor'}, expected {flavor}"
 
-    def _state(self, key: str, at: int, names: list[str]) -> Mapping[str, Any] | None:
+    def state(self, key: str, at: int, names: list[str]) -> Mapping[str, Any] | None:
         past = self.events.filter(pl.col("time") <= at / SECOND)
         running = (
             pl.when(pl.col("kind") == "stop").then(-pl.col("pods")).when(pl.col("kind") == "start").then("pods").sum()
@@ -82,6 +83,8 @@ class History:
                 .agg(pl.col("pods").sum())
                 .rows()
             )
+        if key == "planned" and self.has_plans:
+            return dict(past.filter(kind="plan").select("job", "pods").rows())
         if key == "admitted" and self.has_admissions:
             moves = past.filter(pl.col("kind").is_in(("admit", "release")), pl.col("reason").ne_missing("finished"))
             return dict(moves.select("job", pl.col("kind") == "admit").rows())

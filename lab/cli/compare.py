@@ -1,0 +1,52 @@
+"""`lab compare`."""
+
+from contextlib import closing
+from typing import Any
+
+import click
+
+from lab.cli import completion, options
+
+
+@click.command(
+    short_help="Run variants side by side: who wins, and who loses.",
+    epilog=options.examples(
+        "lab compare demo -p strict -p easy --report demo.html",
+        "lab compare demo --vary queues.vision.capability.gpu=12..24:4",
+    ),
+)
+@click.argument("trace", shell_complete=completion.traces_or_recipes)
+@options.policies("Repeatable. The first is the baseline.")
+@click.option(
+    "--vary",
+    multiple=True,
+    metavar="PATH=V1,V2",
+    help="Try each value, like queues.a.capability.gpu=8,16 or nodes.gpu.count=8..64:8. Repeat it for a grid.",
+)
+@options.against
+@click.option("--seeds", type=int, default=1, metavar="N", help="Run each variant so often, and tell what is noise.")
+@options.warmup
+@options.report
+@options.charts
+@click.option("--force", is_flag=True, help="Let the report replace a file that is no report.")
+@options.cluster
+@options.settings
+@options.invariants
+@options.seed
+@options.threads
+@options.timezone
+@options.reading
+@options.output_format
+def compare(form: str, **flags: Any) -> None:
+    """Run the same jobs under several policies or settings, and say who wins and who loses.
+
+    TRACE is what `lab run` takes, or a recipe, from which each seed draws jobs.
+    """
+    from lab.report.compare import print_comparison
+    from lab.report.progress import TerminalWatcher
+    from lab.study.compare.command import Comparison
+
+    with closing(TerminalWatcher()) as watcher:
+        summary = Comparison(watcher=watcher, **flags).run().summary
+    options.emit(form, summary, lambda: print_comparison(summary))
+    options.announce(flags["reports"])

@@ -1,0 +1,24 @@
+"""`lab compile`."""
+
+from contextlib import closing
+
+import click
+
+from lab.cli import options
+
+
+@click.command(name="compile", epilog=options.examples("lab compile -p strict -p volcano"))
+@options.policies("Repeatable.  [default: all]")
+@options.output_format
+def compile_kernels(policies: tuple[str, ...], form: str) -> None:
+    """Fill the compile cache ahead of time, for images and CI.
+
+    LAB_CACHE_DIR moves the cache.
+    """
+    from lab.report.progress import TerminalWatcher
+    from lab.study.compile import fill_cache
+
+    with closing(TerminalWatcher()) as watcher:
+        done = fill_cache(policies, watcher)
+    how = f"Compiled in {done['seconds']:.0f} s" if done["compiled"] else "Already compiled"
+    options.emit(form, done, lambda: click.echo(f"{how}. The cache is {done['cache']}"))

@@ -1,0 +1,61 @@
+"""`lab sweep`."""
+
+from contextlib import closing
+from typing import Any
+
+import click
+
+from lab.cli import completion, options
+
+
+@click.command(
+    epilog=options.examples(
+        "lab sweep demo --vary nodes.gpu.count=4..16 --minimize gpus --slo 'wait_p95 < 12h' --out sweep"
+    )
+)
+@click.argument("trace", shell_complete=completion.traces_or_recipes)
+@options.policies("Repeat it to try several.")
+@click.option(
+    "--vary", multiple=True, metavar="PATH=VALUES", help="Like nodes.gpu.count=8..64:8 or load=1,1.5. Repeatable."
+)
+@click.option(
+    "--minimize",
+    multiple=True,
+    metavar="EXPR",
+    help="A metric, a varied path, `gpus`, or a sum of them. A further one breaks ties.  [default: wait_p95]",
+)
+@click.option("--maximize", multiple=True, metavar="EXPR", help="Likewise, like load.")
+@click.option("--slo", "slos", multiple=True, metavar="EXPR", help="A bound, like '*.wait_p95 < 30m'. Repeatable.")
+@click.option(
+    "--search",
+    type=click.Choice(["auto", "grid", "bisect"]),
+    default="auto",
+    help="auto, the default, bisects a single long range.",
+)
+@click.option("--budget", type=int, metavar="N", help="Try at most so many variants. A larger grid is sampled.")
+@click.option("--seeds", type=int, default=1, metavar="N", help="Run each variant so often. An SLO has to hold in all.")
+@options.warmup
+@options.out("For the table, the report and the best variant's files.", required=True)
+@options.force
+@options.dask
+@options.cluster
+@options.settings
+@options.invariants
+@options.seed
+@options.threads
+@options.timezone
+@options.reading
+@options.output_format
+def sweep(form: str, **flags: Any) -> int:
+    """Find the best of many variants; exit 1 if none meets the SLOs.
+
+    If it is stopped, the same command goes on where it was.
+    """
+    from lab.report.progress import TerminalWatcher
+    from lab.report.sweep import print_sweep
+    from lab.study.sweep.command import Sweep
+
+    with closing(TerminalWatcher()) as watcher:
+        result = Sweep(watcher=watcher, **flags).run()
+    options.emit(form, result.summary, lambda: print_sweep(result.summary))
+    return 0 if result.ok else 1

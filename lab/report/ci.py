@@ -1,0 +1,131 @@
+"""`lab check` for CI: JUnit XML, GitHub's annotations, and its job summary."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from lab.model.errors import InputError
+from lab.model.metrics import METRICS
+from lab.model.result import CheckResult, Failure, Verdict
+from lab.report.page import markdown
+from lab.report.page.blocks import Block, Folded, Heading, Item, Items, Note, Title
+from lab.report.screen import figure
+from lab.report.tables import Cell, Table
+from lab.report.text import printable
+
+MOST_LISTED = 20
+_COLUMNS = ("wait_mean", "wait_p95", "never_started", "rejected")
+
+
+def junit(result: CheckResult) -> str:
+    """A suite for each file, and a case for each scenario and policy."""
+
+    def add(
+        parent: ElementTree.Element, tag: str, lines: list[str] | None = None, **given: object
+    ) -> ElementTree.Element:
+        element = ElementTree.SubElement(parent, tag, {key: printable(value) for key, value in given.items()})
+        element.text = None if lines is None else "\n".join(map(printable, lines))
+        return element
+
+    def counts(verdicts: list[Verdict]) -> dict[str, str]:
+        return {"tests": str(len(verdicts)), "failures": str(sum(not each.ok for each in verdicts)), "errors": "0"}
+
+    by_file: dict[str, list[Verdict]] = {}
+    for verdict in result.verdicts:
+        by_file.setdefault(verdict.file, []).append(verdict)
+    root = ElementTree.Element("testsuites", {"name": "lab check", **counts(list(result.verdicts))})
+    for file, verdicts in by_file.items():
+        suite = add(root, "testsuite", None, name=file, **counts(verdicts))
+        for verdict in verdicts:
+            case = add(suite, "testcase", classname=file, name=f"{verdict.name} under {verdict.policy}", file=file)
+            if not verdict.ok:
+                lines = [line for each in verdict.details for line in _lines(each)]
+                add(case, "failure", lines, message=verdict.failures[0], type=verdict.details[0].kind)
+    ElementTree.indent(root)
+    return str(ElementTree.tostring(root, "us-ascii", xml_declaration=True), "ascii")
+
+
+def _lines(failure: Failure) -> list[str]:
+    return [failure.message, *(f"  {each}" for each in (failure.example, failure.explain) if each)]
+
+
+def annotations(result: CheckResult) -> Iterator[str]:
+    """Users' text only ever stands inside a command, where it cannot start another."""
+    for verdict in result.verdicts:
+        for each in verdict.details:
+            file = Path(each.file or verdict.file)
+            file = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
+            place = {"file": file.as_posix(), "line": each.line or 1, "title": f"{verdict.name} under {verdict.policy}"}
+            properties = ",".join(f"{key}={_escaped(printable(value), ':,')}" for key, value in place.items())
+            message = "\n".join(printable(line.strip()) for line in _lines(each))
+            yield f"::error {properties}::{_escaped(message)}"
+    for warning in result.warnings[:MOST_LISTED]:
+        yield f"::warning title=lab check::{_escaped(printable(warning))}"
+    yield _score(result)
+
+
+def _escaped(text: str, further: str = "") -> str:
+    return text.translate({ord(each): f"%{ord(each):02X}" for each in "%\r\n" + further})
+
+
+def _score(result: CheckResult) -> str:
+    passed = sum(each.ok for each in result.verdicts)
+    return f"{passed:,} passed, {len(result.verdicts) - passed:,} failed"
+
+
+def append_summary(result: CheckResult, path: str) -> None:
+    try:
+        with Path(path).open("a", encoding="utf-8", errors="replace") as file:
+            file.write("\n" + markdown.render(list(_summary(result)))[0])
+    except OSError as error:
+        raise InputError(f"GITHUB_STEP_SUMMARY: {path} cannot be written: {error.strerror or error}") from None
+
+
+def _summary(result: CheckResult) -> Iterator[Block]:
+    yield Title("lab check " + ("passed" if result.ok else "failed"), _score(result))
+    shown = [each for each in result.verdicts if not each.ok] + [
+        each for each in result.verdicts if each.ok and each.figures
+    ]
+    for verdict in shown[:MOST_LISTED]:
+        yield Heading(f"{verdict.name} under {verdict.policy}: {'ok' if verdict.ok else 'failed'}")
+        failures = [
+            Item("; ".join(filter(None, (each.message, each.example))), command=each.explain)
+            for each in verdict.details
+        ]
+        yield from _listed(failures)
+        if verdict.figures:
+            yield _queues(verdict.figures, verdict.base)
+    if len(shown) > MOST_LISTED:
+        yield Note(f"And {len(shown) - MOST_LISTED:,} more.")
+    if result.edits:
+        yield Heading("What changed")
+        yield from _listed([Item(each.words, f"{each.file}:{each.line}") for each in result.edits])
+    if result.warnings:
+        yield Folded("Warnings", list(_listed([Item(each) for each in result.warnings])))
+
+
+def _listed(items: list[Item]) -> Iterator[Block]:
+    if len(items) > MOST_LISTED:
+        yield Items([*items[:MOST_LISTED], Item(f"and {len(items) - MOST_LISTED:,} more")])
+    elif items:
+        yield Items(items)
+
+
+def _queues(figures: dict[str, Any], base: dict[str, Any] | None) -> Table:
+    """Those whose p95 wait grows most come first."""
+    whole = ("(all)", figures["metrics"] | {"jobs": figures["jobs"]}, base["metrics"] if base else {})
+    queues = [(name, own, base["queues"].get(name, {}) if base else {}) for name, own in figures["queues"].items()]
+    queues.sort(key=lambda each: (each[2].get("wait_p95") or 0) - (each[1]["wait_p95"] or 0))
+
+    def cell(name: str, now: dict[str, Any], then: dict[str, Any]) -> Cell:
+        shown = METRICS[name].shown
+        return Cell(
+            shown(now[name]), f"was {shown(then[name])}" if then and shown(then[name]) != shown(now[name]) else ""
+        )
+
+    rows = [
+        [Cell(name), Cell(figure(now["jobs"])), *(cell(each, now, then) for each in _COLUMNS)]
+        for name, now, then in (whole, *queues[:MOST_LISTED])
+    ]
+    return Table(["queue", "jobs", *(METRICS[name].title for name in _COLUMNS)], rows)

@@ -1,0 +1,90 @@
+"""`lab explain`: the answer first, then the remedies, then the job's life."""
+
+import itertools
+import shlex
+
+from lab.model.explanation import Explanation, Ground, Happening, Stretch
+from lab.model.units import counted, format_amount, scale_of
+from lab.report.screen import Screen, duration
+
+MOST_HOLDERS, MOST_STRETCHES, MOST_EVENTS = 5, 8, 24
+
+
+def print_explanation(answer: Explanation) -> None:
+    screen = Screen()
+    if answer.job is None:
+        _print_queue(screen, answer)
+        return
+    screen.line((answer.message, "bold"), (f"  (queue {answer.queue}, under {answer.policy})", "dim"))
+    if answer.grounds:
+        _heading(screen, "Why")
+    for ground in answer.grounds:
+        screen.line(f"  {ground.message}")
+        if ground.holders:
+            screen.line(("    held by ", "dim"), _holders(ground))
+    if answer.replays:
+        _print_remedies(screen, answer)
+    _heading(screen, "Timeline")
+    _print_timeline(screen, answer)
+    if answer.clock_start:
+        screen.line((f"  0 s is {answer.clock_start} UTC", "dim"))
+
+
+def _heading(screen: Screen, title: str) -> None:
+    screen.line()
+    screen.line((title, "bold"))
+
+
+def _print_queue(screen: Screen, answer: Explanation) -> None:
+    screen.line((answer.message, "bold"))
+    for resource, grounds in itertools.groupby(answer.grounds, lambda ground: ground.resource):
+        _heading(screen, resource or "overall")
+        for ground in grounds:
+            plugin = f"{ground.rule}: " if ground.rule in ("proportion", "capacity") else ""
+            screen.line((f"  {ground.stage:<9} {plugin}", "dim"), ground.message.removeprefix(f"{resource}: "))
+
+
+def _holders(ground: Ground) -> str:
+    resource, shown = ground.resource or "", ground.holders[:MOST_HOLDERS]
+    listed = [
+        f"{each.job} ({format_amount(round(each.amount * scale_of(resource)), resource)}"
+        + (")" if each.queue == ground.queue else f", queue {each.queue})")
+        for each in shown
+    ]
+    return ", ".join(listed) + (f" and {ground.held_by - len(shown):,} more" if ground.held_by > len(shown) else "")
+
+
+def _print_remedies(screen: Screen, answer: Explanation) -> None:
+    _heading(screen, "What would start it by then")
+    for remedy in answer.mends:
+        screen.line(f"  {remedy.message}")
+        screen.line(("    " + " ".join(f"--set {shlex.quote(edit)}" for edit in remedy.set), "green"))
+    if not answer.mends:
+        screen.line(f"  None of the edits that were tried, in {counted(answer.replays, 'replay')}.")
+
+
+def _print_timeline(screen: Screen, answer: Explanation) -> None:
+    held = [each for each in answer.stretches if each.state == "waiting" or each.rules]
+    longest = sorted(held, key=lambda each: each.start - (float("inf") if each.end is None else each.end))
+    events, half = answer.happenings, MOST_EVENTS // 2
+    shown: list[Happening | Stretch] = [*events] if len(events) <= MOST_EVENTS else [*events[:half], *events[-half:]]
+    shown += longest[:MOST_STRETCHES]
+    rows = sorted(
+        ((each.time if isinstance(each, Happening) else each.start, each) for each in shown), key=lambda row: row[0]
+    )
+    times = [f"{time:.3f}".rstrip("0").rstrip(".") + " s" for time, _ in rows]
+    width = max(map(len, times))
+    for time, before, (_, each) in zip(times, ["", *times], rows, strict=False):
+        margin = (f"  {'' if time == before else time:>{width}}  ", "dim")
+        if isinstance(each, Happening):
+            screen.line(margin, each.message)
+            continue
+        length = "from then on" if each.end is None else f"for {duration(each.end - each.start)}"
+        verb = "waits" if each.state == "waiting" else "runs short of pods"
+        is_told = each.reasons == answer.grounds
+        screen.line(margin, (f"{verb} {length}", "yellow"), (", as above" if is_told else "", "dim"))
+        for ground in () if is_told else each.reasons:
+            screen.line(" " * (width + 6) + ground.message)
+    hidden = [(len(held) - MOST_STRETCHES, "shorter stretches"), (len(events) - MOST_EVENTS, "events")]
+    if words := " and ".join(f"{count:,} {what}" for count, what in hidden if count > 0):
+        screen.line((f"  and {words}; --format json has them all", "dim"))

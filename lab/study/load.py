@@ -1,0 +1,110 @@
+"""`lab import`: recorded history or manifests, as a trace."""
+
+import contextlib
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from lab.formats.counts import expand
+from lab.formats.draft import Draft
+from lab.formats.edits import edited
+from lab.formats.frames import TraceLike
+from lab.formats.kubernetes.schedulers import ImpliedPolicy
+from lab.formats.output import Output, output_folder
+from lab.formats.parquet_files import CLOCK_KEY, POLICY_KEY
+from lab.formats.reading import MapLike, Reading
+from lab.formats.sources import Part
+from lab.formats.trace_folders import tables_in
+from lab.formats.trace_writer import tables_of
+from lab.model import limits
+from lab.model.errors import InputError
+from lab.model.result import Imported
+from lab.model.trace import Trace
+from lab.model.units import iso_time
+from lab.study.contents import describe
+from lab.study.inputs import ClusterLike, Inputs, Named, listed
+
+Sink = Callable[[str, pl.DataFrame], None]
+
+
+def load(
+    files: TraceLike | Iterable[Named],
+    *,
+    out: Named | None = None,
+    from_: str | None = None,
+    map: MapLike = (),
+    skip_bad_rows: bool = False,
+    cluster: ClusterLike = (),
+    timezone: str = "UTC",
+    force: bool = False,
+) -> Imported:
+    """Reads files of any format as one trace. The arguments are the flags of `lab import`."""
+    pieces: dict[str, list[pl.DataFrame]] = {}
+    how = Reading(map, skip_bad_rows, from_, timezone)
+    summary = execute(listed(files), how, listed(cluster), out, force, lambda *piece: _keep(pieces, *piece))
+    return Imported(summary, **{name: pl.concat(frames) for name, frames in pieces.items()})
+
+
+def _keep(pieces: dict[str, list[pl.DataFrame]], table: str, frame: pl.DataFrame) -> None:
+    pieces.setdefault(table, []).append(frame)
+
+
+def execute(
+    files: Sequence[Named], how: Reading, cluster: Sequence[Named], out: Named | None, force: bool, sink: Sink | None
+) -> dict[str, Any]:
+    """Returns the summary. The tables go to the sink and to `out`."""
+    if not files:
+        raise InputError("there is nothing to import; name a file")
+    inputs = Inputs(files, cluster, (), how.timezone, how)
+    source = inputs.source
+    choice = inputs.own_choice(0)
+    policy = choice.written if isinstance(choice, ImpliedPolicy) else None
+    with contextlib.ExitStack() as stack:
+        output = None if out is None else stack.enter_context(output_folder(Path(out), force, inputs.files))
+        writer = _Writer(inputs, policy, output, sink)
+        summary = describe(inputs, map(writer.take, source.parts), None)
+        for kind, path in tables_in(Path(out)).items() if out is not None else ():
+            if kind not in writer.written or path.name != f"{kind}.parquet":
+                raise InputError(f"--out: {path} would become part of the new trace; remove it, or name another folder")
+    if any(
+        each.expectations or not isinstance(each.policy, ImpliedPolicy | None) for each in source.scenarios.values()
+    ):
+        summary["warnings"].append("tables hold no policy and no expectations, so those of the scenario stay behind")
+    if not summary["jobs"] and not summary["nodes"] and not summary["queues"]:
+        summary["warnings"].append("the trace has no jobs")
+    del summary["mapping"], summary["about"]
+    named = policy if isinstance(policy, str | None) else "its own configuration"
+    return summary | {"files": [*map(str, inputs.files)], "policy": named, "out": out and str(out)}
+
+
+class _Writer:
+    def __init__(self, inputs: Inputs, policy: Any, output: Output | None, sink: Sink | None) -> None:
+        self.inputs, self.policy, self.output, self.sink = inputs, policy, output, sink
+        self.written: set[str] = set()
+
+    def take(self, part: Part) -> Trace:
+        """What makes no trace is refused before it is written."""
+        written = self.inputs.cluster.supply(part.read())
+        trace = self.inputs.resolve(edited(written, ()), for_kueue=self.policy == "kueue")
+        if written.priority_classes and trace.jobs.is_empty():
+            trace.notes.warnings.append("tables hold no priority classes; import them together with their jobs")
+        self._write(written, is_first=part is self.inputs.source.parts[0])
+        return trace
+
+    def _write(self, written: Draft, is_first: bool) -> None:
+        source = self.inputs.source
+        jobs = expand(written.jobs, "job", limits.COUNTED_JOBS)
+        metadata = {POLICY_KEY: json.dumps(self.policy)} if self.policy else {}
+        if written.notes.clock_start is not None:
+            metadata[CLOCK_KEY] = iso_time(written.notes.clock_start) + "Z"
+        for kind, frame in tables_of(replace(written, jobs=jobs), source.numbered, len(source.parts) > 1).items():
+            frame = frame if is_first else frame.drop_nulls("trace")  # the rows that serve every trace come once
+            if self.sink:
+                self.sink(kind, frame)
+            if self.output and (frame.height or kind == "jobs"):
+                self.output.append(kind, frame, metadata)
+                self.written.add(kind)

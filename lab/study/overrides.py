@@ -1,0 +1,47 @@
+"""Warnings for edits that do less than it seems. They name no value, so all variants of a sweep give the same."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from lab.formats.clusters import Cluster
+from lab.formats.draft import Draft
+from lab.formats.settings import EVERY, Setting
+from lab.model.errors import quoted
+from lab.model.policy import Policy
+from lab.model.trace import Trace
+from lab.model.units import SECOND, format_seconds
+
+
+def overrides(written: Draft, cluster: Cluster, settings: Sequence[Setting]) -> Iterator[str]:
+    """An edit or a `--cluster` gives a queue as it is at the start. A history's own changes may undo that later."""
+    edits = dict.fromkeys(each.path for each in settings if each.section == "queues")
+    if not (edits or cluster.queues):
+        return
+    changes = written.changes.frame.drop_nulls("queue").group_by("queue", "set").agg(pl.col("at").min())
+    firsts = changes.sort("at", "queue").rows()
+    if firsts and cluster.queues and not cluster.changes:
+        queue, _, at = firsts[0]
+        yield f"the trace's own changes still alter the queues of --cluster, first {quoted(queue)} at {_when(at)}"
+    for path in edits:
+        for queue, _, at in [each for each in firsts if _replaces(each[0], each[1], path)][:1]:
+            yield f"the edit of queues.{path} ends at {_when(at)} for {quoted(queue)}, when a change sets that field"
+
+
+def absorbed_load(trace: Trace, policy: Policy | None) -> Iterator[str]:
+    """A cluster that is made up from the jobs is made up after `load=` has moved them."""
+    if trace.notes.hastened == 1 or policy is None or policy.kueue or policy.scheduler == "recorded":
+        return
+    with_nodes = trace.nodes["trace"].unique()
+    if not with_nodes.has_nulls() and len(with_nodes) < len(trace.ids):
+        yield "without nodes, the cluster is sized after `load=`, which can undo it; give the nodes with --cluster"
+
+
+def _replaces(queue: str, change: str, path: str) -> bool:
+    fields = json.loads(change).get("fields", ())
+    return f"{path}.".startswith(tuple(f"{name}.{field}." for name in (queue, EVERY) for field in fields))
+
+
+def _when(time: int) -> str:
+    return format_seconds(time / SECOND)

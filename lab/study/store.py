@@ -1,0 +1,56 @@
+"""Keeps the findings' scenarios in files that are named after their content, so that none replaces another."""
+
+import hashlib
+import itertools
+import secrets
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from lab.kernel.jit.cache import cache_root
+from lab.model.errors import InputError
+
+
+class Store:
+    def __init__(self, out: Path | None, command: str) -> None:
+        if out and out.is_file():
+            raise InputError(f"--out: {out} is a file; name a folder")
+        self._out, self._command = out, command
+
+    def keep(self, scenarios: Sequence[tuple[str, str]]) -> list[Path]:
+        """Each is a rule and a text."""
+        try:
+            return _write(self._out or (cache_root() / self._command).absolute(), scenarios)
+        except OSError as error:
+            if self._out:
+                raise InputError(f"--out: {self._out} cannot be written: {error.strerror or error}") from None
+        return _write(Path(tempfile.mkdtemp(prefix=f"lab-{self._command}-")), scenarios)
+
+
+def _write(folder: Path, scenarios: Sequence[tuple[str, str]]) -> list[Path]:
+    paths, new = [], []
+    try:
+        for rule, text in scenarios:
+            folder.mkdir(parents=True, exist_ok=True)
+            content = text.encode(errors="replace")
+            paths.append(_path_for(folder, rule, content))
+            if not paths[-1].exists():
+                new += [folder / f".lab-{secrets.token_hex(4)}.part", paths[-1]]
+                new[-2].write_bytes(content)
+                new[-2].replace(paths[-1])
+    except BaseException:
+        for path in new:
+            path.unlink(missing_ok=True)
+        raise
+    return paths
+
+
+def _path_for(folder: Path, rule: str, content: bytes) -> Path:
+    """A file of an earlier run that has been edited since is the user's."""
+    stem = f"{rule}-{hashlib.sha256(content).hexdigest()[:8]}"
+    paths = (folder / (f"{stem}-{copy}.yaml" if copy > 1 else f"{stem}.yaml") for copy in itertools.count(1))
+    return next(
+        path
+        for path in paths
+        if (path.is_file() and path.read_bytes() == content) or not (path.exists() or path.is_symlink())
+    )
