@@ -2,6 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from lab.cli import dispatch
+
+pytest_plugins = ["tests.sampling", "tests.workers"]
+
 SHARED = Path(__file__).parents[2] / "shared"
 
 
@@ -21,3 +25,12 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def call(capsys):
+    def call(*arguments):
+        status = dispatch([str(each) for each in arguments])
+        return status, *capsys.readouterr()
+
+    return call
