@@ -1,0 +1,143 @@
+"""A sketch in the kernels is its scenario through the readers, and both are what a scheduler would accept."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+from lab.formats.policies import named_choice, read_policy
+from lab.kernel.events import Kind
+from lab.kernel.sketches.genes import Feature
+from lab.kernel.sketches.setup import WIDTH
+from lab.model.trace import QUOTAS
+from lab.replay.sketches import Compiled, findings_of
+from lab.replay.violations import AUDITED
+from lab.study.fuzz.campaign import Campaign
+from lab.study.fuzz.needs import needs_of
+from lab.study.fuzz.running import Run, loaded
+from lab.study.fuzz.world import World
+from tests.kernel.test_properties import SCENARIOS
+
+NUMBERS = np.arange(SCENARIOS // 3)
+TREE = {
+    "extends": "volcano",
+    "actions": "enqueue, allocate, preempt, reclaim, backfill",
+    "tiers": [
+        {"plugins": [{"name": "priority"}, {"name": "gang"}]},
+        {"plugins": [{"name": "predicates"}, {"name": "capacity", "enableHierarchy": True}, {"name": "binpack"}]},
+    ],
+}
+SEARCHES = {
+    "strict": ["strict"],
+    "textbook": [{"extends": "easy", "placement": "fgd"}, {"extends": "srtf", "speedup": {"serial": 0.3}}],
+    "old volcano": ["volcano-0.4.0", "volcano-1.9"],
+    "a tree": [TREE],
+    "kueue": ["kueue", "kueue-fair"],
+    "kueue and others": ["kueue", "volcano", "strict"],
+    "edl": ["edl-2017-10"],
+}
+CLUSTER = """
+nodes:
+  - {name: a100, count: 13, resources: {cpu: 32, memory: 200Gi, gpu: 4, rdma/hca: 2}, gpu_model: A100}
+  - {name: t4, resources: {cpu: 7500m, memory: 30Gi, gpu: 1, pods: 5}, gpu_model: T4}
+queues:
+  - {name: org, capability: {gpu: 40}}
+  - {name: "[a|b]", parent: org, guarantee: {gpu: 8}, deserved: {gpu: 16, cpu: 100}, weight: 3}
+  - {name: "no", parent: org, capability: {gpu: 12, rdma/hca: 5}, reclaimable: false}
+  - {name: free}
+changes:
+  - {at: 10m, queue: org, set: {capability: {gpu: 20}}}
+  - {at: 15m, remove_node: a100-0}
+  - {at: 1h, add_node: {name: a100-0, resources: {cpu: 8, gpu: 8}, gpu_model: A100}}
+"""
+
+
+def world_of(written):
+    return World([read_policy(named_choice(each)) for each in written])
+
+
+def moves_of_sketches(world, policy):
+    trial, rows = world.trial(policy), []
+    packed = trial.pack(NUMBERS)
+    for log, first_trace in trial.slices(packed):
+        events = log.arrays["events"][: log.record("size")["events"]]
+        traces = first_trace + np.cumsum(events["kind"] == Kind.END_OF_TRACE)
+        for trace, event in zip(traces[events["kind"] <= Kind.STOP], events[events["kind"] <= Kind.STOP], strict=True):
+            job = f"job-{event['job'] - packed.inputs.arrays['traces'][trace]['first_job']}"
+            rows.append((trace, event["time"] / 1000, Kind(event["kind"]).name.lower(), job, event["pods"]))
+    return rows
+
+
+def assert_alike(world):
+    scenarios = [world.scenario(sketch) for sketch in world.genes(NUMBERS)]
+    for policy in world.policies:
+        run, found = Run.of(scenarios, policy, AUDITED), world.trial(policy).findings(NUMBERS, AUDITED)
+        moves = run.events.filter(pl.col("kind").is_in(("start", "stop"))).select(
+            "trace", "time", "kind", "job", "pods"
+        )
+        assert moves.height > len(NUMBERS)
+        assert moves_of_sketches(world, policy) == moves.rows()
+        broken = {(number, name) for number in NUMBERS for name in AUDITED if found[number] & findings_of(name)}
+        assert broken == set(run.violations.select("trace", "invariant").rows())
+
+
+@pytest.fixture(autouse=True)
+def _compiled(monkeypatch):
+    monkeypatch.setenv("LAB_JIT", "always")
+
+
+@pytest.mark.sampled(2)
+@pytest.mark.parametrize("search", SEARCHES)
+def test_a_sketch_runs_as_its_scenario(search):
+    assert_alike(world_of(SEARCHES[search]))
+
+
+@pytest.mark.sampled(1)
+@pytest.mark.parametrize("policy", ["strict", "volcano", "kueue"])
+def test_also_on_the_users_cluster(write, policy):
+    world, _ = Campaign(policy, [write("cluster.yaml", CLUSTER)]).world()
+    assert_alike(world)
+
+
+@pytest.mark.sampled(2)
+@pytest.mark.parametrize("search", SEARCHES)
+def test_any_genes_are_mended_into_a_scenario_that_loads(search):
+    world = world_of(SEARCHES[search])
+    drawn = world.genes(NUMBERS)
+    assert (world.genes(drawn) == drawn).all()
+    mended = world.genes(drawn * (np.random.default_rng(0).random((len(drawn), WIDTH)) < 0.7))
+    assert (world.genes(mended) == mended).all()
+    assert len(loaded([world.scenario(each) for each in mended], world.policies[0]).ids) == len(NUMBERS)
+
+
+def test_volcanos_webhook_would_accept_the_queues():
+    world = world_of([TREE])
+    trace = loaded([world.scenario(each) for each in world.genes(np.arange(4 * len(NUMBERS)))], world.policies[0])
+    assert trace.queues["parent"].is_not_null().any()
+    for resource in trace.resources[:3]:
+        most, least, deserved = (pl.col(f"{quota}:{resource}") for quota in QUOTAS)
+        assert not trace.queue_states.filter((least > deserved.fill_null(-1)) | (deserved > most)).height
+        children = trace.queues.group_by("trace", number="parent").agg(a=least.sum(), b=deserved.sum(), c=most.max())
+        parents = trace.queues.join(children, ["trace", "number"])
+        too_much = (pl.col("a") > least.fill_null(0)) | (pl.col("b") > deserved.fill_null(0)) | (pl.col("c") > most)
+        assert not parents.filter(too_much).height
+    assert (trace.jobs["resource:nvidia.com/gpu"] % 1000 == 0).all()
+
+
+def test_each_feature_is_in_some_sketches_and_not_in_most():
+    for search in ("strict", "kueue"):
+        needs = pl.Series(
+            [name for each in world_of(SEARCHES[search]).genes(np.arange(2000)) for name in needs_of(each)]
+        )
+        shares = needs.value_counts()["count"] / 2000
+        assert len(shares) >= 13
+        assert shares.min() > 0.02
+        assert shares.max() < 0.7
+    assert max(Feature) < 32
+
+
+def test_interpreted_draws_the_same():
+    world = world_of(["kueue"])
+    slow = World(world.policies, 2**62 + 5, compiled=Compiled(False, False))
+    numbers = np.array([0, 1, 2**39 + 1, *range(100, 130)])
+    assert (slow.genes(numbers) == World(world.policies, slow.seed).genes(numbers)).all()
+    assert (slow.genes(numbers) != world.genes(numbers)).any(axis=1).all()

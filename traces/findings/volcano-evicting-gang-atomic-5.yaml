@@ -1,0 +1,28 @@
+# Found by `lab fuzz` with seed 0, and shrunk from trace 12365. `lab check` on this file repeats it.
+# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-5
+about: >-
+  Under volcano-evicting, gang-atomic is broken at 10 s: job-0 was cut by an eviction: it runs 1 pods, and its minimum
+  is 2. It takes a selector and priorities.
+policy:
+  scheduler: volcano
+  version: '1.15'
+  actions: 'enqueue, allocate, preempt, reclaim, backfill'
+  tiers:
+    - {plugins: [{name: priority}, {name: gang, enablePreemptable: false}, {name: conformance}]}
+    - plugins:
+        - {name: overcommit}
+        - {name: drf, enablePreemptable: false}
+        - {name: predicates}
+        - {name: proportion}
+        - {name: nodeorder}
+        - {name: binpack}
+nodes:
+  - {name: node-0, resources: {gpu: 2}, labels: {zone: a}}
+  - {name: node-1, resources: {gpu: 1}}
+jobs:
+  - {name: job-0, replicas: 2, requests: {gpu: 1}, node_selector: {zone: a}}
+  - {name: job-1, submit: 10, priority: 1, requests: {gpu: 1}, node_selector: {zone: a}}
+expect:
+  - {at: 10, running: {job-0: 1, job-1: 1}}
+  - {violates: [gang-atomic]}

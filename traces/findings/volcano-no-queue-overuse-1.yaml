@@ -1,0 +1,17 @@
+# Found by `lab fuzz` with seed 0, and shrunk from trace 174788. `lab check` on this file repeats it.
+# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: no-queue-overuse-1
+about: >-
+  Under volcano, no-queue-overuse is broken at 0 s: starting job-0 takes queue a to 1 gpu, above its capability of 0. It
+  takes a capability, a guarantee, a job of two tasks and an elastic job.
+policy: volcano
+nodes:
+  - {name: node-0, resources: {gpu: 1}}
+queues:
+  - {name: a, capability: {gpu: 0}}
+  - {name: b, guarantee: {gpu: 1}, deserved: {gpu: 1}}
+jobs:
+  - {name: job-0, queue: a, min_replicas: 1, tasks: [{name: head}, {name: worker, requests: {gpu: 1}}]}
+expect:
+  - {at: 0, running: {job-0: 2}}
+  - {violates: [no-queue-overuse, guarantee-kept]}
