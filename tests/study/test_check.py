@@ -10,8 +10,7 @@ jobs: [{name: j, queue: a, requests: {gpu: 3}}]
 """
 NO_WAIVER = {"discipline": "fifo"}
 BROKEN = (
-    "guarantee-kept is broken 1 time, first at 0: "
-    "starting j takes 1 gpu that must stay free, since queue b is guaranteed 2"
+    "guarantee-kept is broken once, at 0: starting j takes 1 gpu that must stay free, since queue b is guaranteed 2"
 )
 
 

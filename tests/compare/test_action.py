@@ -1,0 +1,80 @@
+"""The Action's last step and the hook's entry, run as their hosts would, in a repository of their own."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[2]
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
+
+
+def git(*words):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    return subprocess.run(["git", *identity, *words], check=True, capture_output=True, text=True).stdout.strip()
+
+
+@pytest.fixture
+def act(change, tmp_path, tmp_path_factory, monkeypatch, write):
+    """A shallow clone of a branch that cuts a quota, as a pull request's job has it."""
+    for name, source in (("nodes", "nodes"), ("queues", "old")):
+        write(f"my cluster/{name}.yaml", Path(f"{source}.yaml").read_text())
+    git("init", "-q", "-b", "main")
+    git("add", ".")
+    git("commit", "-qm", "base")
+    base = git("rev-parse", "HEAD")
+    git("switch", "-qc", "cut")
+    write("my cluster/queues.yaml", Path("queues.yaml").read_text())
+    git("commit", "-qam", "cut")
+    temp = tmp_path_factory.mktemp("runner")
+    git("clone", "-q", "--depth=1", tmp_path.as_uri(), str(temp / "checkout"))
+    monkeypatch.chdir(temp / "checkout")
+    program = temp / "lab/bin/lab"
+    program.parent.mkdir(parents=True)
+    program.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m lab "$@"\n')
+    program.chmod(0o755)
+
+    def act(**inputs):
+        known = {name: each.get("default") for name, each in ACTION["inputs"].items()} | {"base": base} | inputs
+        values = {f"inputs.{name}": value for name, value in known.items()} | {"runner.temp": str(temp)}
+        step = ACTION["runs"]["steps"][-1]
+        own = {
+            name: re.sub(r"\$\{\{ (.*?) }}", lambda found: values[found[1]], each) for name, each in step["env"].items()
+        }
+        own |= {"GITHUB_ACTION_PATH": str(ROOT), "GITHUB_STEP_SUMMARY": "summary.md"}
+        return subprocess.run(["bash", "-ec", step["run"]], env=os.environ | own, capture_output=True, text=True)
+
+    return act
+
+
+def test_the_action_fails_a_change_that_hurts(act):
+    done = act(trace="jobs.csv", cluster="my cluster\n", slo="rejected == 0\n\n*.wait_p95 <= base*1.1\n", report="r.md")
+    assert (done.returncode, done.stderr) == (1, "Wrote r.md\n")
+    assert done.stdout.startswith("::error file=my cluster/queues.yaml,line=13,")
+    assert "lab check failed" in Path("summary.md").read_text()
+    assert "The change hurts queue **b**" in Path("r.md").read_text()
+    assert git("status", "--porcelain", "-uno") == ""
+
+
+def test_without_a_base_the_action_checks_what_it_can(act):
+    done = act(trace="jobs.csv", cluster="my cluster", slo="wait_mean < 1h\n*.wait_p95 <= base", base="")
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "1 passed, 0 failed")
+    assert done.stdout.startswith("::notice")
+
+
+def test_no_step_pastes_an_input_into_a_script():
+    assert not any("${{" in step.get("run", "") for step in ACTION["runs"]["steps"])
+
+
+def test_the_hook_lints_the_files_that_it_picks(call, change):
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert not any(re.search(hook["files"], name) for name in (".pre-commit-config.yaml", ".github/workflows/ci.yml"))
+    assert re.search(hook["files"], "deploy/queues.yaml")
+    assert call(*hook["entry"].split()[1:], "queues.yaml")[0] == 0
+    Path("queues.yaml").write_text(Path("queues.yaml").read_text() + "  guarantee: {resource: {nvidia.com/gpu: 6}}\n")
+    assert call(*hook["entry"].split()[1:], "queues.yaml")[0] == 1
