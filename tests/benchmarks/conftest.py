@@ -1,13 +1,22 @@
-"""Run with: uv run --group benchmark pytest tests/benchmarks. The figures are printed at the end; none is asserted."""
+"""See docs/benchmarks.md. The figures are printed at the end, and none is asserted."""
 
 import importlib.util
+import json
+from pathlib import Path
 
 import polars as pl
 import pytest
 
 import lab
+from tests.benchmarks.page import rough, with_figures
 
-_figures = []
+PAGE = Path(__file__).parents[2] / "docs/benchmarks.md"
+
+_figures = {}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--write-docs", action="store_true", help="write the figures into docs/benchmarks.md")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -26,13 +35,26 @@ def standard(shared):
 
 @pytest.fixture(scope="session")
 def standard_trace(standard, tmp_path_factory):
-    def standard_trace(jobs, overloaded=False):
-        folder = tmp_path_factory.getbasetemp() / f"standard-{jobs}-{overloaded}"
+    def standard_trace(jobs, kind="calm", nodes=1000):
+        """`varied` has the overloaded trace's 120 shapes, at a load of 0.75."""
+        folder = tmp_path_factory.getbasetemp() / f"standard-{jobs}-{kind}-{nodes}"
         if not folder.exists():
-            standard.write_trace(folder, jobs, overloaded)
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(standard, "NODES", nodes)
+                table = standard.write_trace(folder, jobs, kind != "calm")
+            if kind == "varied":
+                table.with_columns((pl.col("submit") * 1.3 / 0.75).round(3)).write_parquet(folder / "jobs.parquet")
+            _scale_quotas(folder / "cluster.yaml", nodes / standard.NODES)
         return folder
 
     return standard_trace
+
+
+def _scale_quotas(path, factor):
+    cluster = json.loads(path.read_text())
+    for quota in (queue[key] for queue in cluster["queues"] for key in ("capability", "deserved")):
+        quota["gpu"] = round(quota["gpu"] * factor)
+    path.write_text(json.dumps(cluster))
 
 
 @pytest.fixture(scope="session")
@@ -42,16 +64,20 @@ def yardstick(standard, standard_trace):
 
 
 @pytest.fixture
-def note(benchmark, request):
-    def note(**figures):
-        benchmark.extra_info.update(figures)
-        _figures.append((request.node.name, figures))
+def note(benchmark, pytestconfig):
+    def note(table, row, cells):
+        """`cells` maps a column of that table of the page to a number or a text."""
+        benchmark.extra_info.update(cells)
+        new = {(table, row, column): each if isinstance(each, str) else rough(each) for column, each in cells.items()}
+        _figures.update(new)
+        page = with_figures(PAGE.read_text(), new)
+        if pytestconfig.getoption("--write-docs"):
+            PAGE.write_text(page)
 
     return note
 
 
 def pytest_terminal_summary(terminalreporter):
     terminalreporter.section("figures")
-    for name, figures in _figures:
-        words = (f"{key} {value:,.0f}" if value >= 100 else f"{key} {value:.3g}" for key, value in figures.items())
-        terminalreporter.line(f"{name}: {', '.join(words)}")
+    for (table, row, column), text in _figures.items():
+        terminalreporter.line(f"{table}: {row}: {column}: {text}")

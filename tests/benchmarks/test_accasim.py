@@ -13,7 +13,7 @@ import yaml
 import lab
 from tests.benchmarks.timing import kernel_seconds, run
 
-TRACES = {"kth-sp2": ("cluster.yaml", "cpu"), "philly": ("pool.yaml", "gpu")}
+TRACES = {"KTH": ("kth-sp2", "cluster.yaml", "cpu"), "Philly": ("philly", "pool.yaml", "gpu")}
 
 
 def accasim(jobs, processors, policy, folder):
@@ -49,7 +49,8 @@ def test_against_accasim(benchmark, shared, note, tmp_path, monkeypatch, name, p
     monkeypatch.setenv("TZ", "UTC")
     time.tzset()
     pytest.importorskip("accasim", reason="needs the dependency group `benchmark`")
-    folder, (cluster, resource) = shared / "cases/reference" / name, TRACES[name]
+    folder, cluster, resource = TRACES[name]
+    folder = shared / "cases/reference" / folder
     summaries = []
     benchmark.pedantic(lambda: summaries.append(run(folder / "jobs.parquet", policy, folder / cluster)), rounds=10)
 
@@ -62,10 +63,11 @@ def test_against_accasim(benchmark, shared, note, tmp_path, monkeypatch, name, p
     processors = int(node["resources"][resource]) * node.get("count", 1)
     seconds, starts = accasim(jobs, processors, policy, tmp_path)
 
-    note(
-        accasim_jobs_a_second=jobs.height / seconds,
-        times_faster=seconds / kernel_seconds(summaries),
-        with_loading=seconds / benchmark.stats.stats.min,
-    )
+    cells = {
+        "AccaSim, jobs a second": jobs.height / seconds,
+        "the lab's kernels are faster by": seconds / kernel_seconds(summaries),
+        "with loading and metrics": seconds / benchmark.stats.stats.min,
+    }
+    note("accasim", f"{name}, `{policy}`", cells)
     ours = lab.run(folder / "jobs.parquet", policy, cluster=folder / cluster).jobs
     assert starts == dict(ours.select("job", "start").rows())

@@ -3,12 +3,20 @@ import os
 import subprocess
 import sys
 
-from lab.replay.driver import Watcher
+from lab.replay.progress import Watcher
 from lab.study.run import Request, execute
 
+# A process inherits its parent's peak memory, so a small one stands between.
+METER = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:])
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+sys.exit(status)
+"""
 
-def run(trace, policy, cluster, settings=()):
-    return execute(Request(trace, policy, cluster, settings, threads=1), Watcher())
+
+def run(trace, policy, cluster, settings=(), out=None):
+    return execute(Request(trace, policy, cluster, settings, threads=1, out=out), Watcher())
 
 
 def kernel_seconds(summaries):
@@ -16,11 +24,14 @@ def kernel_seconds(summaries):
     return min(each["seconds"]["simulate"] + each["seconds"]["audit"] for each in summaries)
 
 
-def command(*arguments, **environment):
+def command(*arguments, status=0, **environment):
     """What a fresh process prints as JSON, and its peak memory in bytes."""
-    words = [sys.executable, "-m", "lab", *arguments, "--format", "json"]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, env=os.environ | environment) as process:
-        printed = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return json.loads(printed), usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    words = [sys.executable, "-c", METER, sys.executable, "-m", "lab", *arguments, "--format", "json"]
+    done = subprocess.run(words, capture_output=True, text=True, env=os.environ | environment)
+    assert done.returncode == status, done.stderr
+    return json.loads(done.stdout), int(done.stderr.split()[-1]) * (1 if sys.platform == "darwin" else 1024)
+
+
+def grid(variants):
+    """Of Venus: its nodes, and one quota."""
+    return ["nodes.venus.count=111..135", f"queues.vcJsw.capability.gpu=200..{200 + 8 * (variants // 25 - 1)}:8"]
