@@ -39,6 +39,7 @@ def beside(expected, found):
     return both
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("policy", ["fifo", "easy", "sjf"])
 @pytest.mark.parametrize("jobs", ["jobs.parquet", "jobs.csv"])
 def test_kth_starts(reference, policy, jobs):
@@ -49,6 +50,7 @@ def test_kth_starts(reference, policy, jobs):
     assert (both[policy] == both["start"]).all()
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("policy", ["fifo", "easy", "sjf", "srtf", "las"])
 def test_philly_on_one_pool(reference, policy):
     folder = reference / "philly"
@@ -60,6 +62,7 @@ def test_philly_on_one_pool(reference, policy):
         assert (both[f"{policy}.preemptions"] == both["preemptions"]).all()
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("policy", ["fifo", "sjf"])
 def test_philly_on_nodes(reference, policy):
     folder = reference / "philly"
@@ -76,6 +79,7 @@ def test_philly_on_nodes(reference, policy):
     assert (both[f"{policy}.nodes"].str.split("-").cast(pl.List(pl.Int64)).list.sort() == both["nodes"]).all()
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("policy", ["fifo", "sjf"])
 def test_venus_partitions(shared, reference, tmp_path, policy):
     log = pl.read_csv(shared / "traces/helios/venus-2020-09/cluster_log.csv", try_parse_dates=True)
@@ -94,6 +98,7 @@ def test_venus_partitions(shared, reference, tmp_path, policy):
     assert (both[policy] == both["start"]).all()
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("placement", ["best-fit", "dot-product", "gpu-packing", "gpu-clustering", "fgd"])
 def test_node_and_device_of_every_pod(reference, placement):
     folder = reference / "openb-small"
@@ -113,6 +118,7 @@ def allocated_after_each_pod(folder, settings):
     return asked.cumsum(), (asked * result.jobs["start"].is_not_null().to_numpy()).cumsum()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("placement", ["random", "best-fit", "dot-product", "gpu-packing", "gpu-clustering", "fgd"])
 def test_the_curves_of_the_fgd_paper(reference, placement):
     folder, gpus = reference / "openb-full", 6212
@@ -127,6 +133,7 @@ def test_the_curves_of_the_fgd_paper(reference, placement):
     assert (both[placement] - both["found"]).abs().max() <= (1 if placement == "random" else 0.0101)
 
 
+@pytest.mark.thorough
 def test_fgd_takes_its_target_from_the_trace(reference):
     _, allocated = allocated_after_each_pod(reference / "openb-full", "policy.placement=fgd")
     assert allocated[-1] == pytest.approx(5927.98, abs=0.005)
@@ -140,6 +147,7 @@ def test_helios_check_figures(shared, name):
     assert shown["recorded_wait_mean"] == (pytest.approx(23_233.83, abs=0.01) if jobs == 30 else None)
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("policy", ["fifo", "greedy", "easy", "sjf", "srtf", "las", "drf"])
 @pytest.mark.parametrize("cluster", ["cluster.yaml", "cluster-hard-quotas.yaml"])
 def test_venus_runs_clean(shared, policy, cluster):
@@ -149,12 +157,14 @@ def test_venus_runs_clean(shared, policy, cluster):
     assert not any(summary["violations"].get(name) for name in SAFETY)
 
 
+@pytest.mark.thorough
 def test_the_scenarios_of_other_schedulers_run_under_a_textbook_policy(shared):
     for path in [*(shared / "cases").glob("*.yaml"), *(shared / "cases/recorded").glob("*.jsonl")]:
         broken = {name for name, count in lab.run(path, "easy").summary["violations"].items() if count}
         assert broken <= {"guarantee-kept", *EFFICIENCY}, path
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("cluster", ["cluster.yaml", "cluster-hard-quotas.yaml"])
 def test_strict_keeps_every_invariant_on_venus(shared, cluster):
     folder = shared / "traces/helios/venus-2020-09"
@@ -163,6 +173,7 @@ def test_strict_keeps_every_invariant_on_venus(shared, cluster):
     assert result.summary["finished"] + result.summary["metrics"]["rejected"] == 23_859
 
 
+@pytest.mark.thorough
 def test_strict_keeps_every_invariant_on_the_scenarios_of_other_schedulers(shared):
     for path in [*(shared / "cases").glob("*.yaml"), *(shared / "cases/recorded").glob("*.jsonl")]:
         assert lab.run(path, "strict", invariant="all").violations.rows() == [], path

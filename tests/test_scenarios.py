@@ -5,6 +5,7 @@ import pytest
 import lab
 
 
+@pytest.mark.sampled(4)
 @pytest.mark.parametrize("jit", ["never", "always"])
 @pytest.mark.parametrize("path", sorted((Path(__file__).parent / "scenarios").iterdir()), ids=lambda path: path.stem)
 def test_written_scenarios(path, jit, monkeypatch):

@@ -8,18 +8,8 @@ import time
 import pytest
 
 import lab
-from lab.cli import dispatch
 
 LAB = [sys.executable, "-m", "lab"]
-
-
-@pytest.fixture
-def call(capsys):
-    def call(*arguments):
-        status = dispatch([str(each) for each in arguments])
-        return status, *capsys.readouterr()
-
-    return call
 
 
 @pytest.mark.parametrize("words", [[], ["trace"]])
@@ -33,7 +23,7 @@ def test_the_demo_tells_a_true_story(call):
     _, out, _ = call("run")
     assert "vision waited longest" in out
     lifted, textbook, _ = (line.split("#")[0].split()[1:] for line in out.split("Try next\n")[1].splitlines())
-    assert "share-reclaimable finds waste 1 time" in call(*textbook)[1]
+    assert "share-reclaimable finds waste once" in call(*textbook)[1]
     assert "Worth a look" not in call(*lifted)[1]
     waits = {name: each["wait_p95"] for name, each in json.loads(call(*lifted, "--format=json")[1])["queues"].items()}
     assert waits == {"vision": 7200, "language": 0, "speech": 0, "serving": 0}
@@ -49,7 +39,7 @@ def test_run_reports_violations_and_rejections_and_exits_0(call, write):
     text += "jobs: [{name: a, requests: {gpu: 1}}, {name: b, requests: {gpu: 4}}]"
     status, out, _ = call("run", write("s.yaml", text), "-p", "greedy")
     assert status == 0
-    assert "guarantee-kept is broken 1 time (waived" in out
+    assert "guarantee-kept is broken once (waived" in out
     assert "1 job: 1 too big for the empty cluster" in out
 
 
@@ -113,3 +103,20 @@ def test_ctrl_c_leaves_nothing_half_written(tmp_path):
         process.send_signal(signal.SIGINT)
         assert (process.wait(), process.stderr.read().strip()) == (130, "Interrupted.")
     assert [path.name for path in tmp_path.iterdir()] == ["trace"]
+
+
+def test_a_recipe_given_as_a_trace_points_to_generate(call):
+    status, _, err = call("check", "research")
+    assert (status, "`lab generate research" in err) == (2, True)
+
+
+def test_a_report_cannot_take_the_place_of_the_summary(call, tmp_path):
+    status, _, err = call("run", "--out", tmp_path / "o", "--report", tmp_path / "o/summary.json")
+    assert (status, "where --out puts the summary" in err, list(tmp_path.iterdir())) == (2, True, [])
+
+
+def test_lint_reads_a_table_with_a_map(call, write):
+    table = write("runs.csv", "created,runtime,num_gpus\n0,10,1\n")
+    nodes = write("nodes.yaml", "nodes: [{name: n, resources: {gpu: 2}}]")
+    assert call("lint", table, nodes)[0] == 2
+    assert call("lint", table, nodes, "--map", "submit=created,duration=runtime,gpu=num_gpus")[0] == 0

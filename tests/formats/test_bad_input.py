@@ -1,6 +1,6 @@
 """Bad input gets exit 2 and one line that says where, what and how to mend it."""
 
-import gzip
+import lzma
 
 import polars as pl
 import pytest
@@ -100,8 +100,8 @@ CSV_FILES = [
     ('submit,duration,user\n0,1,a\n0,1,"b\n0,1,c\n', "j.csv:3: not valid CSV"),
     ('submit,duration,user\n0,1,"a\n0,1,b\n0,1,"c\n', "j.csv:2: not valid CSV"),
     ("submit,duration\n0,1\n  \n0,x\n", "j.csv:4: duration: 'x' is not a time"),
-    ("submit,duration\n2024/03/01 10:00,1\n", "j.csv:2: submit: '2024/03/01 10:00' is not a timestamp"),
-    (gzip.compress(b"submit,duration\n0,1\n"), "j.csv: this file is compressed"),
+    ("submit,duration\n2024/03/01 25:00,1\n", "j.csv:2: submit: '2024/03/01 25:00' is not a timestamp"),
+    (lzma.compress(b"submit,duration\n0,1\n"), "j.csv: this file is compressed"),
     ("submit,duration,memory\n0,5,1Gi\n\n1,5,4 gigs\n", "j.csv:4: memory: '4 gigs' is not a quantity"),
     ("submit,duration\n0,NaN\n", "j.csv:2: duration: 'NaN' is not a time"),
     ("submit,duration,gpu\n0,5,-1\n", "j.csv:2: gpu: '-1' is negative"),

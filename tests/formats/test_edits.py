@@ -16,6 +16,7 @@ changes: [{at: 30, cancel: j-0}]
 """
 
 
+@pytest.mark.sampled(6)
 @pytest.mark.parametrize(
     ("setting", "edits"),
     [

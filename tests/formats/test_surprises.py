@@ -74,3 +74,22 @@ def test_check_names_what_it_leaves_out(write):
     warnings = "\n".join(lab.check([trace, cluster]).warnings)
     assert "s.yaml: in a trace folder, only the trace is checked" in warnings
     assert "c.yaml: this has no jobs" in warnings
+
+
+def test_a_folder_of_scenarios_as_the_cluster(write):
+    folder = write("cluster/nodes.yaml", NODE).parent
+    write("cluster/queues.yaml", "queues: [{name: a, capability: {gpu: 2}}]\n")
+    write("cluster/example.yaml", "nodes: [{name: other}]\njobs: [{name: j}]\n")
+    result = lab.run(write("j.csv", "submit,duration,gpu,queue\n0,1,2,a\n0,1,2,a\n"), "fifo", cluster=folder)
+    assert result.events.filter(kind="start").select("time", "node").rows() == [(0, "n"), (1, "n")]
+    assert ["example.yaml" in each for each in result.summary["warnings"]] == [True]
+
+
+def test_a_slip_in_such_a_folder_is_named(write):
+    with pytest.raises(lab.InputError, match=r"nodes\.yaml:2: "):
+        lab.run("demo", cluster=write("cluster/nodes.yaml", "nodes:\n\t- name: n\n").parent)
+
+
+def test_a_python_policy_in_place_of_a_trace(write):
+    with pytest.raises(lab.InputError, match="this is Python; if it is a policy, give it with -p"):
+        lab.run(write("mine.py", "def order(job):\n    return job.gpus\n"))

@@ -1,12 +1,14 @@
 """Every finding of a safety invariant fires on a log that no sound scheduler would write."""
 
+import itertools
+
 import pytest
 
 from lab.kernel.audit.efficiency.setup import Brief
 from lab.kernel.audit.efficiency.state import Check
 from lab.kernel.audit.setup import audit_slice, new_audit
 from lab.kernel.audit.state import Finding
-from lab.kernel.events import Account, Event, Kind, Log, Reason, Refusal, Share
+from lab.kernel.events import Account, Event, Kind, Log, Plan, Reason, Refusal, Share
 from lab.kernel.inputs import CPU, GPU
 from lab.kernel.jit import NEVER
 from lab.model.invariants import SAFETY
@@ -25,12 +27,14 @@ jobs:
   - {name: share, replicas: 2, min_replicas: 1, requests: {gpu: 0.6}}
   - {name: owed, queue: owed, requests: {cpu: 1}}
   - {name: timed, duration: 10}
+  - {name: idle, replicas: 3, min_replicas: 2}
   - {name: late, submit: 50}
 changes: [{at: 100, remove_node: n-1}]
 """
-JOBS = ["capped", "gang", "wide", "share", "owed", "timed", "late"]
+JOBS = ["capped", "gang", "wide", "share", "owed", "timed", "idle", "late"]
 OWED, DEFAULT = 1, 2
 OF_QUOTAS = (Finding.OVER_QUOTA, Finding.OVER_COHORT, Finding.WITHOUT_QUOTA)  # see tests/kueue/test_audit.py
+OF_A_REFUSED_PLAN = (Finding.PLANNED_NEGATIVE, Finding.PLANNED_FROM_NEGATIVE, Finding.COUNT_ADRIFT)
 
 
 def event(kind, time, job, node=-1, pods=0, devices=(), reason=Reason.NO_REASON, for_job=None):
@@ -48,7 +52,15 @@ def event(kind, time, job, node=-1, pods=0, devices=(), reason=Reason.NO_REASON,
 def belief(kind, job=None, **row):
     """With one row of the table that its kind has."""
     fields = dict.fromkeys(Event.dtype.names, 0) | {"kind": kind, "job": JOBS.index(job) if job else -1}
-    return fields | {"rows": 1, "row": row}, ()
+    return fields | {"for_job": -1, "rows": 1, "row": row}, ()
+
+
+def plans(job, *counts):
+    return [belief(Kind.PLAN, job, before=before, after=after) for before, after in itertools.pairwise((0, *counts))]
+
+
+def endless(job, reason=Reason.ENDLESS_PLAN):
+    return event(Kind.LIVELOCK, 0, job, reason=reason)
 
 
 def admit(job):
@@ -76,6 +88,10 @@ BROKEN = {
     Finding.NODE_OVERFULL: (
         [start(0, "wide"), start(0, "owed")],
         "no-node-overcommit: starting owed puts 4.5 cpu on node n-0, which has 4",
+    ),
+    Finding.CLUSTER_OVERFULL: (
+        [start(0, "wide", pods=3, reason=Reason.SNAPSHOT), start(0, "owed", node=1)],
+        "no-node-overcommit: starting owed puts 11.5 cpu on the cluster, which has 8",
     ),
     Finding.DEVICE_OVERFULL: (
         [start(0, "share", devices=[2]), start(0, "share", devices=[2])],
@@ -170,6 +186,37 @@ BROKEN = {
         [admit("wide"), *[belief(Kind.SHARE, queue=DEFAULT, resource=CPU, amount=4000)] * 2],
         "fair-share-complete: 2 cpu is in no queue's share, though queue default asks for more than the 4 it gets",
     ),
+    Finding.PLANNED_TOO_FEW: (
+        plans("gang", 2, 1, 0),
+        "replica-bounds: the autoscaler remembers 2 trainers for gang, takes a step of -1, and plans 1, below the "
+        "minimum of 2",
+    ),
+    Finding.PLANNED_TOO_MANY: (
+        plans("gang", 2, 3, 4),
+        "replica-bounds: the autoscaler remembers 2 trainers for gang, takes a step of 1, and plans 3, above the "
+        "maximum of 2",
+    ),
+    Finding.COUNT_FORGOTTEN: (
+        [*plans("gang", 2), belief(Kind.PLAN, "gang", before=1, after=2)],
+        "accounting-agrees: the autoscaler remembers 1 trainers for gang, and last planned 2",
+    ),
+    Finding.UNCOUNTED_TRAINERS: (
+        [belief(Kind.PLAN, "idle", after=2), start(0, "idle", pods=3)],
+        "accounting-agrees: idle runs 3 trainers, and the autoscaler has asked for 2",
+    ),
+    Finding.PLAN_NEVER_ENDS: (
+        [*plans("gang", 2), endless("gang"), endless("gang")],
+        "no-livelock: the autoscaler's plan never ends: it adds and removes trainers of gang for ever",
+    ),
+    Finding.PLAN_SINKS_FOR_EVER: (
+        [*plans("idle", 2), belief(Kind.LIVELOCK, "idle", resource=GPU, asked=7000, available=6000)],
+        "no-livelock: the autoscaler's plan never ends: pods ask for 7 gpu, above the limit of 6, and it shrinks idle, "
+        "which asks for none, for ever",
+    ),
+    Finding.SCALED_IN_CIRCLES: (
+        [*plans("idle", *[2, 3] * 30), endless("idle", Reason.SEESAW)],
+        "no-livelock: the autoscaler never settles: it scales idle up and down again and again",
+    ),
     Finding.UNASKED_CANCEL: (
         [event(Kind.CANCEL, 0, "gang")],
         "jobs-conserved: gang is cancelled, and no change asked for that",
@@ -185,6 +232,7 @@ INNOCENT = {
     "all but a guarantee divided": [admit("wide"), belief(Kind.SHARE, queue=DEFAULT, resource=CPU, amount=6000)],
     "a share cut to the capability": [admit("capped"), belief(Kind.SHARE, queue=0, resource=GPU, amount=1000)],
     "a livelock with no eviction behind it": [start(0, "wide"), event(Kind.LIVELOCK, 0, "wide", for_job="gang")],
+    "a seesaw that the plans do not show": [*plans("idle", 2, 3, 2), endless("idle", Reason.SEESAW)],
     "a gang that starts pod by pod": SPREAD_GANG,
     "a gang that is evicted whole": [*SPREAD_GANG, stop(5, "gang", 0, devices=[0]), stop(5, "gang", 1, devices=[0])],
     "a snapshot above its capability": [start(0, "capped", pods=2, devices=[0, 1], reason=Reason.SNAPSHOT)],
@@ -198,7 +246,10 @@ INNOCENT = {
 
 
 def table(events, record, *kinds):
-    return {name: [each["row"].get(name, 0) for each in events if each["kind"] in kinds] for name in record.dtype.names}
+    return {
+        name: [each["row"].get(name, 0) for each in events if each["kind"] in kinds and each["rows"]]
+        for name in record.dtype.names
+    }
 
 
 @pytest.fixture(params=[False, True], ids=["interpreted", "compiled"])
@@ -206,7 +257,7 @@ def audit(request, write):
     trace = Inputs(write("s.yaml", SCENARIO), (), (), "UTC").works("fifo")[0].load()
     batch = pack(trace, Policy("fifo", "fifo"), seed=0, shortcuts=True)
 
-    def audit(entries, checks=()):
+    def audit(entries, checks=(), pools_nodes=False):
         rows = [fields for fields, _ in entries] + [dict.fromkeys(Event.dtype.names, 0) | {"kind": Kind.END_OF_TRACE}]
         log = Log(
             size={"events": len(rows)},
@@ -214,10 +265,12 @@ def audit(request, write):
             devices=[device for _, devices in entries for device in devices],
             shares=table(rows, Share, Kind.SHARE),
             grants=0,
+            plans=table(rows, Plan, Kind.PLAN),
             accounts=table(rows, Account, Kind.ACCOUNT),
-            refusals=table(rows, Refusal, Kind.REFUSE, Kind.CRASH),
+            refusals=table(rows, Refusal, Kind.REFUSE, Kind.CRASH, Kind.LIVELOCK),
         )
-        books = new_audit(batch.inputs, log, Brief(dict.fromkeys(checks, NEVER), by_weight=True, admits=True))
+        brief = Brief(dict.fromkeys(checks, NEVER), by_weight=True, admits=True, pools_nodes=pools_nodes)
+        books = new_audit(batch.inputs, log, brief)
         found = violations_table(batch, audit_slice(books, request.param))
         return [f"{invariant}: {message}" for invariant, message in found.select("invariant", "message").rows()]
 
@@ -233,12 +286,22 @@ def test_an_eviction_in_vain_fires_once(audit):
 
 @pytest.mark.parametrize(
     "finding",
-    [each for name in SAFETY for each in WORDS.get(name, ()) if each not in OF_QUOTAS],
+    [each for name in SAFETY for each in WORDS[name] if each not in (*OF_QUOTAS, *OF_A_REFUSED_PLAN)],
     ids=lambda each: each.name,
 )
 def test_a_finding_fires_once(audit, finding):
     entries, message = BROKEN[finding]
-    assert audit(entries) == [message]
+    assert audit(entries, pools_nodes=finding == Finding.CLUSTER_OVERFULL) == [message]
+
+
+def test_a_refused_plan_fires_each_finding_once(audit):
+    remembers = "the autoscaler remembers {} trainers for idle, takes a step of -9, and plans {}".format
+    assert audit(plans("idle", 3, -6, -15, -24)) == [
+        f"no-negative-scale: {remembers(3, -6)}, which Kubernetes refuses",
+        f"replica-bounds: {remembers(3, -6)}, below the minimum of 2",
+        "accounting-agrees: the autoscaler counts -6 trainers for idle, which has 3",
+        f"no-negative-scale: {remembers(-6, -15)}: it builds on a count that was refused",
+    ]
 
 
 @pytest.mark.parametrize("name", INNOCENT)

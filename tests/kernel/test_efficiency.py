@@ -112,6 +112,7 @@ CASES = [
 ]
 
 
+@pytest.mark.sampled(7)
 @pytest.mark.parametrize("jit", ["never", "always"])
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case[0])
 def test_it_fires_once_and_spares_its_twins(write, monkeypatch, jit, case):
@@ -137,7 +138,7 @@ def test_waste_fails_a_check_only_when_it_is_named(write):
     assert lab.check(path, invariant="share-reclaimable").ok
     for name in ("work-conserving", "all"):
         (failure,) = lab.check(path, invariant=name).verdicts[0].failures
-        assert failure.startswith("work-conserving is broken 1 time, first at 5: small waits")
+        assert failure.startswith("work-conserving is broken once, at 5: small waits")
 
 
 def test_a_misspelt_invariant_is_refused():

@@ -8,6 +8,7 @@ from tests.kernel.naive import Naive
 from tests.random_scenarios import scenario
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("discipline", ["fifo", "greedy", "sjf", "easy", "drf"])
 def test_same_starts_and_nodes(write, discipline):
     scenarios = [scenario(random.Random(seed), ("gangs", "capability", "estimates")) for seed in range(400)]

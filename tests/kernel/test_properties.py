@@ -77,17 +77,20 @@ def violations_with_and_without_shortcuts(trace, policy):
     return replayed.violations
 
 
+@pytest.mark.sampled(6)
 @each_policy
 def test_shortcuts_change_no_event_and_no_finding(many, policy):
     allowed = [] if policy in STRICT else ["guarantee-kept", *EFFICIENCY]
     assert violations_with_and_without_shortcuts(many, policy).filter(~pl.col("invariant").is_in(allowed)).rows() == []
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("policy", STRICT, ids=lambda policy: policy.name)
 def test_strict_keeps_every_invariant_in_a_crowd(crowded, policy):
     assert violations_with_and_without_shortcuts(crowded, policy).rows() == []
 
 
+@pytest.mark.thorough
 def test_the_crowd_tests_strict_and_every_efficiency_invariant(crowded):
     reasons = outcome(crowded, STRICT[0])[0]["reason"]
     assert min((reasons == "reclaimed").sum(), (reasons == "scaled-down").sum()) > 100
@@ -95,6 +98,7 @@ def test_the_crowd_tests_strict_and_every_efficiency_invariant(crowded):
     assert set(pl.concat(found)["invariant"]) >= set(EFFICIENCY)
 
 
+@pytest.mark.sampled(3)
 @each_policy
 def test_compiled_equals_interpreted(few, policy):
     events, replayed = outcome(few, policy, index_from=3)

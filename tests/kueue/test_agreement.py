@@ -11,7 +11,7 @@ from tests.volcano.test_agreement import failures
 HERE = Path(__file__).parent
 
 
-@pytest.mark.parametrize("jit", ["never", "always"])
+@pytest.mark.parametrize("jit", [pytest.param("never", marks=pytest.mark.thorough), "always"])
 def test_the_sample(jit, monkeypatch):
     monkeypatch.setenv("LAB_JIT", jit)
     assert failures(HERE / "recorded.jsonl") == []
@@ -23,6 +23,7 @@ def test_rules_that_no_recording_reaches(jit, monkeypatch):
     assert [(each.name, each.failures) for each in lab.check(HERE / "unrecorded.yaml").verdicts if not each.ok] == []
 
 
+@pytest.mark.thorough
 def test_all_recordings(shared):
     path = shared / "cases/recorded/kueue.jsonl"
     assert failures(path) == []
@@ -50,6 +51,7 @@ def test_a_refusal_has_its_stage_rule_and_figures():
     ]
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("policy", ["kueue", "kueue-fair"])
 @pytest.mark.parametrize("with_nodes", [True, False])
 def test_venus(shared, write, policy, with_nodes):

@@ -9,7 +9,7 @@ from lab.kernel.audit.setup import audit_slice, new_audit
 from lab.kernel.events import Event, Grant, Kind, Log, Reason
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NEVER
-from lab.replay.kueue.scheduler import SHAPE, layouts, with_min_counts
+from lab.replay.kueue.scheduler import SHAPE, layouts, prepare
 from lab.replay.pack import pack
 from lab.replay.violations import violations_table
 from lab.study.inputs import Inputs
@@ -33,7 +33,7 @@ def audit(request, write):
             for index, (queue, pods, *more) in enumerate(map(str.split, jobs))
         ]
         path, policy = write("s.yaml", "\n".join([QUEUES, "jobs:", *entries])), read_policy(named_choice("kueue"))
-        trace = with_min_counts(Inputs(path, (), (), "UTC").works("kueue")[0].load(), policy)
+        trace = prepare(Inputs(path, (), (), "UTC").works("kueue")[0].load(), policy)
         batch = pack(trace, policy, 0, True, SHAPE, layouts(trace, policy))
         events, grants = [], []
         for step in steps.split():
@@ -50,7 +50,7 @@ def audit(request, write):
             size={"events": len(events)},
             events={name: [each[name] for each in events] for name in Event.dtype.names},
             grants={name: [each[index] for each in grants] for index, name in enumerate(Grant.dtype.names)},
-            **dict.fromkeys(("devices", "shares", "accounts", "refusals"), 0),
+            **dict.fromkeys(("devices", "shares", "accounts", "refusals", "plans"), 0),
         )
         books = new_audit(batch.inputs, log, Brief(dict.fromkeys(checks, NEVER), admits=True))
         return violations_table(batch, audit_slice(books, request.param))["message"].to_list()

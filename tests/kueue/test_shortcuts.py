@@ -45,6 +45,7 @@ def chosen(name):
     return read_policy(named_choice(POLICIES[name]))
 
 
+@pytest.mark.sampled(1)
 @each_policy
 def test_shortcuts_change_no_event_and_no_finding(many, name):
     plain, replayed = outcome(many, chosen(name), shortcuts=False)
@@ -54,6 +55,7 @@ def test_shortcuts_change_no_event_and_no_finding(many, name):
     assert quick.violations.filter(pl.col("invariant").is_in(NEVER_BROKEN)).rows() == []
 
 
+@pytest.mark.thorough
 @each_policy
 def test_compiled_equals_interpreted(few, name):
     events, replayed = outcome(few, chosen(name), index_from=3)
@@ -62,6 +64,7 @@ def test_compiled_equals_interpreted(few, name):
     assert_frame_equal(replayed.violations, slow.violations, check_exact=True)
 
 
+@pytest.mark.thorough
 def test_the_scenarios_reach_every_reason(many):
     reasons = {"preempted", "reclaimed", "drained", "timed-out", "node-removed", "snapshot"}
     reasons |= {"quota", "ceiling", "no-flavor", "not-its-turn", "queue-closed", "no-node"}

@@ -4,6 +4,7 @@ import pytest
 import lab
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("load", [0.3, 1.4])
 @pytest.mark.parametrize("recipe", lab.list()["recipes"])
 def test_the_load_is_the_one_named_and_every_job_can_run(tmp_path, recipe, load):

@@ -90,6 +90,7 @@ def test_nothing_is_overwritten_unasked(write, tmp_path):
         lab.run(tmp_path / "trace", out=tmp_path / "trace", force=True)
 
 
+@pytest.mark.thorough
 def test_threads_and_batches_change_nothing(tmp_path, monkeypatch):
     lab.generate("inference", jobs=20, traces=300, load=3, out=tmp_path / "t")
 

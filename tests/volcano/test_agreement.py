@@ -17,27 +17,32 @@ def failures(path):
     ]
 
 
-@pytest.mark.parametrize("jit", ["never", "always"])
+@pytest.mark.sampled(3)
+@pytest.mark.parametrize("jit", ["always", "never"])
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
 def test_the_sample(path, jit, monkeypatch):
     monkeypatch.setenv("LAB_JIT", jit)
     assert failures(path) == []
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("name", [name for name in bundled("traces") if name != "demo"])
 def test_the_bundled_bugs(name):
     assert lab.check(name).ok
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", [path.name for path in SAMPLES if path.suffix == ".jsonl"])
 def test_all_recordings(shared, name):
     assert failures(shared / "cases/recorded" / name) == []
 
 
+@pytest.mark.thorough
 def test_the_field_reports(shared):
     assert failures(shared / "cases/field-reports.yaml") == []
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize(
     ("version", "actions"),
     [(version, None) for version in VERSIONS]

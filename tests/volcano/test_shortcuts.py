@@ -36,6 +36,7 @@ def chosen(seed):
     return read_policy(named_choice(policy(seed)))
 
 
+@pytest.mark.sampled(5)
 @pytest.mark.parametrize("seed", range(POLICIES))
 def test_shortcuts_change_no_event_and_no_finding(many, seed):
     plain, replayed = outcome(many, chosen(seed), shortcuts=False)
@@ -45,6 +46,7 @@ def test_shortcuts_change_no_event_and_no_finding(many, seed):
     assert quick.violations.filter(pl.col("invariant").is_in(NEVER_BROKEN)).rows() == []
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("seed", range(POLICIES // 3))
 def test_compiled_equals_interpreted(few, seed):
     events, replayed = outcome(few, chosen(seed), index_from=3)
@@ -53,6 +55,7 @@ def test_compiled_equals_interpreted(few, seed):
     assert_frame_equal(replayed.violations, slow.violations, check_exact=True)
 
 
+@pytest.mark.thorough
 def test_the_scenarios_reach_every_kind_of_event(many):
     events = pl.concat(outcome(many, chosen(seed))[0] for seed in range(20))
     assert set(events["kind"]) >= {"admit", "release", "refuse", "crash", "livelock", "reject"}
