@@ -7,6 +7,8 @@ def local_cluster(workers, **environment):
 
     # The scheduler would go on calling a killed worker for 30 seconds.
     dask.config.set({"distributed.comm.timeouts.connect": "10s"})
+    # Some time after a worker's death, the cluster would close its nanny if it is just then restarting once more.
+    dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"})
     return LocalCluster(
         n_workers=workers,
         threads_per_worker=1,
