@@ -6,7 +6,7 @@ import secrets
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import polars as pl
 
@@ -14,9 +14,46 @@ from lab.formats.parquet_files import METADATA
 from lab.formats.tables import LAYOUTS
 from lab.model.errors import InputError
 
-_ROWS_A_GROUP = 250_000
+_LEAST_ROWS_A_GROUP = 50_000
+_MOST_ROWS_A_GROUP = 250_000
+_ANY_READER = pl.CompatLevel.oldest()
 _SORTED = ("trace", "time", "submit")
 _TAKEN = (*LAYOUTS, "events", "violations", "summary")
+
+
+class _Table:
+    """A Parquet file that grows. Small pieces wait for more, since each group of rows has a fixed cost."""
+
+    def __init__(self, file: BinaryIO, first: pl.DataFrame, metadata: dict[str, str]) -> None:
+        from pyarrow import parquet
+
+        self._waiting: list[pl.DataFrame] = []
+        self._rows = 0
+        self._schema = first.head(0).to_arrow(compat_level=_ANY_READER).schema.with_metadata(metadata)
+        # Dictionaries of numbers, and statistics of unsorted columns, would double the time and gain nothing.
+        self._writer = parquet.ParquetWriter(
+            file,
+            self._schema,
+            compression="zstd",
+            use_dictionary=[name for name, dtype in first.schema.items() if dtype == pl.String],
+            write_statistics=[name for name in _SORTED if name in first.columns],
+            write_batch_size=2**15,
+        )
+
+    def append(self, frame: pl.DataFrame) -> None:
+        self._waiting.append(frame)
+        self._rows += frame.height
+        if self._rows >= _LEAST_ROWS_A_GROUP:
+            self._write()
+
+    def close(self) -> None:
+        with self._writer:
+            self._write()
+
+    def _write(self) -> None:
+        frames, rows, self._waiting, self._rows = self._waiting, self._rows, [], 0
+        if rows:
+            self._writer.write_table(_as_arrow(pl.concat(frames), self._schema), _MOST_ROWS_A_GROUP)
 
 
 class Output:
@@ -24,27 +61,15 @@ class Output:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._writers: dict[str, Any] = {}
+        self._tables: dict[str, _Table] = {}
         self._open = contextlib.ExitStack()
 
     def append(self, table: str, frame: pl.DataFrame, metadata: dict[str, str] | None = None) -> None:
-        from pyarrow import parquet
-
-        rows = _as_arrow(frame).replace_schema_metadata(METADATA | (metadata or {}))
-        if table not in self._writers:
+        if table not in self._tables:
             file = self._open.enter_context((self._folder / f"{table}.parquet").open("wb"))
-            # Dictionaries of numbers, and statistics of unsorted columns, would double the time and gain nothing.
-            writer = parquet.ParquetWriter(
-                file,
-                rows.schema,
-                compression="zstd",
-                use_dictionary=[name for name, dtype in frame.schema.items() if dtype == pl.String],
-                write_statistics=[name for name in _SORTED if name in frame.columns],
-                write_batch_size=2**15,
-            )
-            self._writers[table] = self._open.enter_context(writer)
-        if frame.height:
-            self._writers[table].write_table(rows, _ROWS_A_GROUP)
+            growing = _Table(file, frame, METADATA | (metadata or {}))
+            self._tables[table] = self._open.enter_context(contextlib.closing(growing))
+        self._tables[table].append(frame)
 
     def write_json(self, name: str, content: Any) -> None:
         (self._folder / name).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
@@ -64,17 +89,15 @@ class Output:
         self._open.close()
 
 
-def _as_arrow(frame: pl.DataFrame) -> Any:
+def _as_arrow(frame: pl.DataFrame, schema: Any) -> Any:
     """Empty columns are made anew, which is far quicker than converting them."""
     import pyarrow as pa
 
-    level = pl.CompatLevel.oldest()
-    schema = frame.head(0).to_arrow(compat_level=level).schema
-    filled = frame.drop(column.name for column in frame if column.null_count() == frame.height).to_arrow(
-        compat_level=level
-    )
     columns = [
-        filled[each.name] if each.name in filled.column_names else pa.nulls(frame.height, each.type) for each in schema
+        pa.nulls(len(column), field.type)
+        if column.null_count() == len(column)
+        else column.to_arrow(compat_level=_ANY_READER)
+        for column, field in zip(frame, schema, strict=True)
     ]
     return pa.table(columns, schema=schema)
 

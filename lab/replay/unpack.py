@@ -27,6 +27,11 @@ def words_of(codes: type[IntEnum]) -> tuple[str, ...]:
     return tuple(code.name.lower().replace("_", "-") for code in codes)
 
 
+@cache
+def _words(codes: type[IntEnum]) -> pl.Series:
+    return pl.Series(words_of(codes))
+
+
 def nulls(dtype: pl.DataType | type[pl.DataType], length: int) -> pl.Series:
     """Most columns of most slices of the log are empty, so they share their memory."""
     return _nulls(dtype, 1 << length.bit_length()).slice(0, length)
@@ -42,13 +47,19 @@ def in_seconds(milliseconds: pl.Series) -> pl.Series:
     return pl.Series(milliseconds.name, milliseconds.to_numpy() / SECOND, nan_to_null=True)
 
 
-def pick(names: pl.Series, rows: Array, known: Array | None = None) -> pl.Series:
+def _masked(numbers: Array, known: Array) -> pl.Series:
     """Null where not `known`."""
-    if known is None or known.all():
-        return names.gather(pl.Series(rows))
+    column = pl.Series(numbers)
+    return column if known.all() else column.zip_with(pl.Series(known), nulls(column.dtype, len(column)))
+
+
+def pick(names: pl.Series, rows: Array, known: Array | None = None) -> pl.Series:
+    """Null where not `known`. By indexing, since `gather` plans a query, which takes longer than a slice's rows do."""
+    if known is None:
+        return names[rows.astype(np.uint32)]
     if not known.any():
         return nulls(names.dtype, len(rows)).alias(names.name)
-    return names.gather(pl.Series(np.where(known, rows, np.nan), nan_to_null=True).cast(pl.UInt32))
+    return names[_masked(rows.astype(np.uint32), known)]
 
 
 def job_names(batch: Batch, jobs: Array) -> pl.Series:
@@ -70,7 +81,7 @@ def events_table(batch: Batch, log: Log, first_trace: int) -> pl.DataFrame:
         {
             "trace": traces["id"][of_trace],
             "time": events["time"] / SECOND,
-            "kind": pick(pl.Series(words_of(Kind)), events["kind"]),
+            "kind": pick(_words(Kind), events["kind"]),
             "job": job_names(batch, events["job"]),
             "task": _task_names(batch, events["task"]),
             "pods": pods,
@@ -78,7 +89,7 @@ def events_table(batch: Batch, log: Log, first_trace: int) -> pl.DataFrame:
                 batch.trace.nodes["name"], traces["first_node"][of_trace] + events["node"], events["node"] != NONE
             ),
             "devices": _lists(devices, events["devices"], events["task"] != NONE),
-            "reason": pick(pl.Series(words_of(Reason)), events["reason"], events["reason"] != Reason.NO_REASON),
+            "reason": pick(_words(Reason), events["reason"], events["reason"] != Reason.NO_REASON),
             "for_job": job_names(batch, events["for_job"]),
             "flavors": _flavors(batch, log, events, of_trace),
             **_refusals(batch, log, events, traces["first_queue"][of_trace]),
@@ -105,7 +116,8 @@ def _task_names(batch: Batch, tasks: Array) -> pl.Series:
 
 def _pods_and_steps(log: Log, events: Array) -> tuple[pl.Series, pl.Series]:
     """A plan has the count that it comes to as `pods`."""
-    pods = pl.Series(np.where(events["pods"] == 0, np.nan, events["pods"]), nan_to_null=True).cast(pl.Int64)
+    counts = events["pods"].astype(np.int64)
+    pods = _masked(counts, counts != 0)
     rows = np.flatnonzero(events["kind"] == Kind.PLAN)
     if not len(rows):
         return pods, nulls(pl.Int64, len(pods))
@@ -153,13 +165,13 @@ def _refusals(batch: Batch, log: Log, events: Array, first_queues: Array) -> dic
     scales = np.array([*map(scale_of, resources), np.nan])[rows["resource"]]
     scales[rows["stage"] == Stage.PLACEMENT] = 1  # these count pods
     columns = {
-        "stage": pick(pl.Series(words_of(Stage)), rows["stage"]),
+        "stage": pick(_words(Stage), rows["stage"]),
         "by_queue": pick(batch.trace.queues["name"], first_queues[has_row] + rows["queue"], rows["queue"] != NONE),
         "resource": pick(pl.Series(resources), rows["resource"], has_figures),
         **{name: pl.Series(rows[name] / scales, nan_to_null=True) for name in ("asked", "available")},
     }
-    numbers = np.cumsum(has_row) - 1
-    return {name: pick(column, numbers, has_row) for name, column in columns.items()}
+    numbers = _masked((np.cumsum(has_row) - 1).astype(np.uint32), has_row)
+    return {name: column[numbers] for name, column in columns.items()}
 
 
 def shares_table(batch: Batch, log: Log) -> pl.DataFrame:
@@ -208,6 +220,6 @@ def jobs_table(outcomes: pl.DataFrame, queue_names: pl.Series) -> pl.DataFrame:
         queue_names.gather(outcomes["queue"]).alias("queue"),
         *(in_seconds(outcomes[name]) for name in ("submit", "start", "end", "wait")),
         pl.col("preemptions").cast(pl.Int64),
-        outcome=pl.Series(words_of(Fate)).gather(outcomes["fate"]),
-        reason=pick(pl.Series(words_of(Reason)), reasons, reasons != Reason.NO_REASON),
+        outcome=_words(Fate).gather(outcomes["fate"]),
+        reason=pick(_words(Reason), reasons, reasons != Reason.NO_REASON),
     )

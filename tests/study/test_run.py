@@ -3,9 +3,11 @@ import json
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from pyarrow import parquet
 
 import lab
 from lab.formats import sources
+from lab.formats.output import output_folder
 
 SMALL = """
 policy: {extends: srtf, restart: scratch}
@@ -75,6 +77,17 @@ def test_out_holds_the_result_and_its_policy_repeats_the_run(write, tmp_path):
     summary = json.loads((out / "summary.json").read_text())
     assert summary == result.summary
     assert_frame_equal(lab.run(path, write("p.json", json.dumps(summary["resolved_policy"]))).events, result.events)
+
+
+def test_small_pieces_are_written_together_and_in_order(tmp_path):
+    whole = pl.select(number=pl.int_range(130_000)).with_columns(
+        word=pl.when(pl.col("number") > 70_000).then(pl.lit("a"))
+    )
+    with output_folder(tmp_path / "out", force=False) as output:
+        for piece in whole.iter_slices(1000):
+            output.append("events", piece)
+    assert_frame_equal(pl.read_parquet(tmp_path / "out/events.parquet"), whole)
+    assert parquet.read_metadata(tmp_path / "out/events.parquet").num_row_groups == 3
 
 
 def test_nothing_is_overwritten_unasked(write, tmp_path):
