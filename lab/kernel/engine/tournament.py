@@ -33,6 +33,7 @@ class TournamentHead(Record):
     nodes: int
     leaves: int
     changes: int
+    cleared_at: int  # in changes
     last_node: int  # changed, and no board has seen that yet
 
 
@@ -41,12 +42,15 @@ class Tournament(State):
     boards: Table[Board]
     ranks: Grid[Rank]  # by board
     changed: Table[Int32]  # a ring of nodes
+    changed_at: Table[int]  # by node: its latest change, so that it is rated once for all of them
 
 
 def new_tournament(shapes: int, nodes: int) -> Tournament:
     leaves = 1 << max(nodes - 1, 1).bit_length()
     boards = max(min(shapes, MOST_RANKS // (2 * leaves)), 1)
-    return Tournament(head={"leaves": leaves}, boards=boards, ranks=(boards, 2 * leaves), changed=leaves)
+    return Tournament(
+        head={"leaves": leaves}, boards=boards, ranks=(boards, 2 * leaves), changed=leaves, changed_at=leaves
+    )
 
 
 @kernel
@@ -54,7 +58,7 @@ def clear_boards(tournament: Tournament, nodes: int) -> None:
     """For a new trace, or when all scores change."""
     head = tournament.head
     head.changes += head.leaves
-    head.nodes, head.last_node = nodes, NONE
+    head.nodes, head.cleared_at, head.last_node = nodes, head.changes, NONE
 
 
 @kernel
@@ -63,6 +67,7 @@ def note_node(tournament: Tournament, node: int) -> None:
     head = tournament.head
     if node != head.last_node:
         tournament.changed[head.changes & (head.leaves - 1)] = head.last_node = node
+        tournament.changed_at[node] = head.changes
         head.changes += 1
 
 
@@ -80,14 +85,17 @@ def winner(tournament: Tournament, shape: int, judge: Judge, rate: Callable[[Jud
     board, ranks = tournament.boards[number], tournament.ranks[number]
     if board.shape != shape or board.seen != head.changes:
         if arrears(tournament, shape) == head.nodes:
+            is_blank = board.shape != shape or board.seen < head.cleared_at
             for node in range(head.nodes):
-                rate(judge, shape, node, ranks[head.leaves + node])
+                if is_blank or tournament.changed_at[node] >= board.seen:
+                    rate(judge, shape, node, ranks[head.leaves + node])
             _play_all(head, ranks)
         else:
             for change in range(board.seen, head.changes):
                 node = tournament.changed[change & (head.leaves - 1)]
-                rate(judge, shape, node, ranks[SCRATCH])
-                _play_up(ranks, head.leaves + node)
+                if tournament.changed_at[node] == change:
+                    rate(judge, shape, node, ranks[SCRATCH])
+                    _play_up(ranks, head.leaves + node)
         board.shape, board.seen, head.last_node = shape, head.changes, NONE
     return ranks[FINAL].node if ranks[FINAL].grade != UNFIT else NONE
 
