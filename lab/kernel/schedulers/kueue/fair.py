@@ -47,8 +47,6 @@ def _list_candidates(s: Kueue, row: int) -> bool:
         search = s.searches[member]
         takes_part = search.is_open and not (is_fixed and share(s, queue) > share(s, side_of(s, member, queue)))
         search.cursor, search.first = first_candidate(s, row, member) if takes_part else NONE, NONE
-        if search.cursor != NONE and s.sim.settings.shortcuts:
-            next_share(s, member)
         any_found |= search.cursor != NONE
     s.searches[queue].cursor = own
     return any_found
@@ -56,13 +54,19 @@ def _list_candidates(s: Kueue, row: int) -> bool:
 
 @kernel
 def next_share(s: Kueue, queue: int) -> float:
-    """Without any one of its jobs, it has no more than this. It must be measured before any is taken out."""
+    """Without any one of its jobs, it has no more than this. It is kept, and so is not for use during a search."""
     member = s.members[queue]
     if not member.has_next_share:
-        _hold_lightest(s, queue, GIVE)
-        member.next_share, member.has_next_share = share(s, queue), True
-        _hold_lightest(s, queue, TAKE)
+        member.next_share, member.has_next_share = _share_without_lightest(s, queue, queue), True
     return member.next_share
+
+
+@kernel
+def _share_without_lightest(s: Kueue, queue: int, side: int) -> float:
+    _hold_lightest(s, queue, GIVE)
+    left = share(s, side)
+    _hold_lightest(s, queue, TAKE)
+    return left
 
 
 @kernel
@@ -109,7 +113,7 @@ def _first_that_passes(s: Kueue, row: int, queue: int) -> int:
     search, own = s.searches[queue], s.heads[row].queue
     side, job = side_of(s, queue, own), search.cursor
     mine, theirs = share(s, side_of(s, own, queue)), share(s, side)
-    none_can_pass = s.sim.settings.shortcuts and mine > (s.members[queue].next_share if side == queue else theirs)
+    none_can_pass = s.sim.settings.shortcuts and mine > _share_without_lightest(s, queue, side)
     while job != NONE:
         if s.configuration.strategy == Strategy.INITIAL_SHARE:
             passes = mine < theirs
