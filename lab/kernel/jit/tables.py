@@ -20,6 +20,7 @@ NEVER = 2**62
 """An endless time or an unlimited amount. Real ones stay far enough below that adding one cannot overflow."""
 
 Int8 = Annotated[int, np.int8]
+Int16 = Annotated[int, np.int16]
 Int32 = Annotated[int, np.int32]
 
 Item = TypeVar("Item")

@@ -115,7 +115,7 @@ def _park_heads(s: Kueue) -> int:
     parked = 0
     for index in range(s.status.heads):
         head = s.heads[s.order[index]]
-        if not acts(head) and s.jobs[head.job].remembered_in == 0 and not spec_of(s, head.queue).is_strict:
+        if not acts(head) and s.remembered_in[head.job] == 0 and not spec_of(s, head.queue).is_strict:
             park(s, s.members[head.queue], head.job)
             parked += 1
     return parked

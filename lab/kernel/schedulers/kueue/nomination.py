@@ -11,7 +11,7 @@ from lab.kernel.schedulers.kueue.tree import spec_of
 @kernel
 def nominate(s: Kueue, queue: int) -> None:
     job = s.heads[queue].job
-    written_in = s.jobs[job].remembered_in
+    written_in = s.remembered_in[job]
     if 0 < written_in < s.status.cycle - 1 and s.members[queue].changed_in >= written_in:
         erase_memory(s, job)
     find_nomination(s, queue)
@@ -68,14 +68,14 @@ def _remember(s: Kueue, job: int) -> None:
         for leader in range(len(s.sim.total)):
             if s.pod_sets.next_memory[task][leader] != 0:
                 s.pod_sets.memory[task][leader] = s.pod_sets.next_memory[task][leader]
-                s.jobs[job].remembered_in = s.status.cycle
+                s.remembered_in[job] = s.status.cycle
 
 
 @kernel
 def erase_memory(s: Kueue, job: int) -> None:
-    if s.jobs[job].remembered_in == 0:
+    if s.remembered_in[job] == 0:
         return
-    s.jobs[job].remembered_in = 0
+    s.remembered_in[job] = 0
     for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
         for leader in range(len(s.sim.total)):
             s.pod_sets.memory[task][leader] = 0

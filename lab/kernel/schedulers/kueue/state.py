@@ -2,7 +2,7 @@
 
 from lab.kernel.engine.heap import Heap
 from lab.kernel.engine.state import Sim
-from lab.kernel.jit import Code, Grid, Int8, Int32, Record, State, Table
+from lab.kernel.jit import Code, Grid, Int8, Int16, Int32, Record, State, Table
 from lab.kernel.placement.state import Placer
 from lab.kernel.schedulers.common.lanes import Lanes
 
@@ -32,10 +32,8 @@ class Standing(Code):
 
 
 class Job(Record):
-    created_at: int  # these two are ticks
-    age: int  # its creation, or its last timeout
+    age: int  # the tick of its creation, or of its last timeout
     turn: int  # for its pods: by priority, and then by admission
-    remembered_in: int  # the cycle that wrote its scan memory; 0 if that holds no position
     evicted_in: Int32  # an instant
     evictions: Int32  # in that instant
     previous: Int32  # among the jobs with pods to place, or those given up
@@ -49,6 +47,7 @@ class Job(Record):
 class Timeouts(Record):
     """Apart from `Job`, so that they take memory only where pods are late."""
 
+    created_at: int  # its `Job.age` before a timeout changed that; else 0
     count: Int32
     fruitless: Int32  # since `fruitless_at`
     fruitless_at: Int32  # in jobs that have finished
@@ -58,7 +57,7 @@ class PodSets(State):
     """By task. A nomination fills these, and they hold while the job is admitted."""
 
     counts: Table[Int32]
-    flavors: Grid[Int32]  # by resource; NONE for what it takes none of
+    flavors: Grid[Int16]  # by resource; NONE for what it takes none of
     memory: Grid[Int32]  # by the leader of a resource group: where the next scan starts. Unwritten pages cost nothing
     next_memory: Grid[Int32]
 
@@ -226,6 +225,7 @@ class Kueue(State):
     status: Status
     jobs: Table[Job]
     timeouts: Table[Timeouts]  # by job
+    remembered_in: Table[int]  # by job: the cycle that wrote its scan memory; 0 if that holds no position
     pod_sets: PodSets
     lanes: Table[Lane]
     needs: Grid[int]  # by lane and resource: the least that one of its jobs can be admitted with

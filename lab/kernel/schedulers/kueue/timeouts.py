@@ -37,7 +37,8 @@ def _time_out(s: Kueue, job: int) -> None:
     own, timeouts, configuration, status = s.jobs[job], s.timeouts[job], s.configuration, s.status
     release(s, job, Reason.TIMED_OUT, NONE)
     own.standing = Standing.BACKING_OFF
-    own.age = tick(s) if configuration.ages_from_eviction else own.age
+    if configuration.ages_from_eviction:
+        timeouts.created_at, own.age = own.age, tick(s)
     is_last_word = (
         inputs_are_spent(s.sim) and status.epoch + 1 == s.sim.inputs.quotas.layouts[s.sim.clock.trace].end_epoch
     )

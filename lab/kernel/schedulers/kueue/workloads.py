@@ -24,8 +24,7 @@ MOST_EVICTIONS = 20  # of one job in one instant
 @kernel
 def receive(s: Kueue, job: int) -> None:
     own = s.jobs[job]
-    own.age = own.created_at = tick(s)
-    own.taken_for = NONE
+    own.age, own.taken_for = tick(s), NONE
     if s.sim.inputs.jobs[job].in_snapshot and queue_of(s, job) != NONE:
         _admit_snapshot(s, job)
     else:
@@ -59,7 +58,9 @@ def note_news(s: Kueue, job: int) -> None:
 @kernel
 def admit_job(s: Kueue, job: int, reason: int) -> None:
     own, log = s.jobs[job], s.sim.log
-    own.standing, own.age, own.turn = Standing.ADMITTED, own.created_at, next_turn(s, job)
+    own.standing, own.turn = Standing.ADMITTED, next_turn(s, job)
+    if s.timeouts[job].created_at != 0:
+        own.age = s.timeouts[job].created_at
     _note_usage(s, job, TAKE)
     note_lightest(s, job)
     enlist(s, job)
