@@ -28,6 +28,7 @@ from lab.kernel.schedulers.classic.in_order import in_order_pass
 from lab.kernel.schedulers.classic.las import change_levels, next_demotion
 from lab.kernel.schedulers.classic.levels import move_running_forward, to_tail
 from lab.kernel.schedulers.classic.preemptive import preemptive_pass, requeue
+from lab.kernel.schedulers.classic.prospects import forget_prospects
 from lab.kernel.schedulers.classic.state import Classic, Discipline
 from lab.kernel.schedulers.classic.watched import note_classic
 from lab.kernel.schedulers.common.admission import note_change, open_admission, rejection
@@ -168,5 +169,5 @@ def _open(s: Classic) -> None:
     if s.rules.discipline == Discipline.HOOKED:
         open_views(sim)
         s.roster.size.running = s.roster.size.next_reorder = 0
-    s.seating.prospects.hold = False
+    forget_prospects(s)
     s.seating.running.head.size = s.levels.promotions.head.size = 0

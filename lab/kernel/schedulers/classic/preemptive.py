@@ -22,7 +22,13 @@ from lab.kernel.schedulers.classic.lifting import (
     put_back_before,
     try_put_back,
 )
-from lab.kernel.schedulers.classic.prospects import close_prospects, loosen, next_prospect, open_prospects
+from lab.kernel.schedulers.classic.prospects import (
+    close_prospects,
+    has_lost_its_place,
+    loosen,
+    next_prospect,
+    open_prospects,
+)
 from lab.kernel.schedulers.classic.state import Classic, Discipline
 from lab.kernel.schedulers.common.backlog import (
     begin_search,
@@ -101,8 +107,9 @@ def _take_turn_again(s: Classic, job: int, key: int) -> None:
     move_past(s.by_lane, key, job)
     put_all_back(s)
     s.counters.seatings += 1
+    is_lost = s.sim.settings.shortcuts and has_lost_its_place(s, job, key)
     while not try_put_back(s, job):
-        if not lift_last(s, key, job):
+        if is_lost or not lift_last(s, key, job):
             s.seating.evicted[s.seating.decisions.evicted] = job
             s.seating.decisions.evicted += 1
             s.seating.seats[job].plan = NONE

@@ -3,6 +3,8 @@
 A running job that is ahead of a waiting one stays ahead. So a job that found no room on the nodes in one pass, with all
 later jobs lifted, can find it in the next only with a pod on a *loosened* node: one that some job has left since. That
 says nothing of new jobs, of gangs of unlike pods, or once a quota has refused anything.
+
+For the same reason, a node that cannot spare a pod's GPUs is remembered until it is loosened.
 """
 
 from lab.kernel.engine.heap import precedes
@@ -15,6 +17,14 @@ from lab.kernel.schedulers.common.backlog import Backlog, begin_search, candidat
 
 MOST_NEWCOMERS = 8
 MOST_JOBS_A_NODE = 32  # on average; with more, a walk over a node's jobs costs more than lifting them
+
+
+@kernel
+def forget_prospects(s: Classic) -> None:
+    """When a trace begins."""
+    s.seating.prospects.hold = False
+    for node in range(s.sim.clock.nodes):
+        s.seating.stayers[node].spare = NEVER
 
 
 @kernel
@@ -37,13 +47,14 @@ def close_prospects(s: Classic) -> None:
 
 @kernel
 def loosen(s: Classic, holding: int) -> None:
-    """The nodes of a list of holdings."""
+    """The nodes of a list of holdings. Any job that leaves a node, or changes its key, comes by here."""
     known, loosened = s.seating.prospects, s.seating.loosened
-    while holding != NONE and known.hold:
-        if known.loosened == len(loosened):
-            known.hold = False
-        elif known.loosened == 0 or loosened[known.loosened - 1] != s.sim.holdings[holding].node:
-            loosened[known.loosened] = s.sim.holdings[holding].node
+    while holding != NONE:
+        node = s.sim.holdings[holding].node
+        s.seating.stayers[node].spare = NEVER
+        known.hold &= known.loosened < len(loosened)
+        if known.hold and (known.loosened == 0 or loosened[known.loosened - 1] != node):
+            loosened[known.loosened] = node
             known.loosened += 1
         holding = s.sim.holdings[holding].next
 
@@ -60,6 +71,22 @@ def next_prospect(s: Classic) -> int:
             best = job if _may_gain(s, backlog.search.leaves + lane, s.keys[job], job) else best
         lane = next_lane_where(backlog, best, s, _is_promising)
     return best
+
+
+@kernel
+def has_lost_its_place(s: Classic, job: int, key: int) -> bool:
+    """Of a displaced job: one of its nodes would lack room for it even with all later jobs lifted."""
+    index = s.sim.jobs[job].holdings
+    while index != NONE:
+        holding = s.sim.holdings[index]
+        is_contested = s.seating.contested_at[holding.node] == s.counters.passes
+        if (
+            is_contested
+            and _places_on(s, holding.node, s.sim.inputs.tasks[holding.task].shape, key, job) < holding.pods
+        ):
+            return True
+        index = holding.next
+    return False
 
 
 @kernel
@@ -101,8 +128,11 @@ def _may_gain(s: Classic, branch: int, key: int, job: int) -> bool:
 
 @kernel
 def _may_fit(s: Classic, shape: int, pods: int, key: int, job: int) -> bool:
+    asked = s.sim.requests[shape][GPU]
     for node in range(s.sim.clock.nodes):
-        if _may_spare_gpus(s, node, s.sim.requests[shape][GPU], key, job):
+        known = s.seating.stayers[node]
+        is_taken = (known.spare < asked) & (as_waiting(s, known.last_key) < key)
+        if not is_taken and _may_spare_gpus(s, node, asked, key, job):
             pods -= _places_on(s, node, shape, key, job)
             if pods <= 0:
                 return True
@@ -111,14 +141,16 @@ def _may_fit(s: Classic, shape: int, pods: int, key: int, job: int) -> bool:
 
 @kernel
 def _may_spare_gpus(s: Classic, node: int, asked: int, key: int, job: int) -> bool:
-    """Quick, since for a large pod one job that stays is enough to say no."""
-    sim, index = s.sim, s.sim.node_holdings[node]
+    """Quick, since for a large pod one job that stays is enough to say no. It notes those that it met."""
+    sim, index, last_key = s.sim, s.sim.node_holdings[node], 0
     left = sim.inputs.capacity[sim.inputs.traces[sim.clock.trace].first_node + node][GPU]
     while index != NONE and left >= asked:
         holding, task = sim.holdings[index], sim.inputs.tasks[sim.holdings[index].task]
         if s.seating.running.position[task.job] != 0 and not _is_behind(s, task.job, key, job):
             left -= holding.pods * sim.requests[task.shape][GPU]
+            last_key = max(last_key, s.keys[task.job])
         index = holding.next_on_node
+    s.seating.stayers[node].last_key, s.seating.stayers[node].spare = last_key, max(left, 0)
     return left >= asked or asked == 0
 
 

@@ -74,6 +74,7 @@ def new_classic(
             aside=jobs,
             contested_at=sizes.nodes,
             loosened=MOST_LOOSENED,
+            stayers=sizes.nodes,
             room=sizes.resources,
         ),
         levels=Levels(

@@ -94,6 +94,13 @@ class Prospects(Record):
     quota_refusals: int  # when the pass began
 
 
+class Stayers(Record):
+    """Of a node, until a job leaves it: running jobs with keys up to `last_key` leave no more GPUs than `spare`."""
+
+    last_key: int
+    spare: int
+
+
 class Seating(State):
     """srtf and las."""
 
@@ -108,6 +115,7 @@ class Seating(State):
     contested_at: Table[int]  # by node, in passes
     prospects: Prospects
     loosened: Table[Int32]  # nodes
+    stayers: Table[Stayers]  # by node
     room: Table[int]  # by resource
 
 
