@@ -1,6 +1,5 @@
 """Rebuilds fuzzing.md, the scenarios in fuzzing/, and those in traces/findings/: uv run python reports/fuzzing.py"""
 
-import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -81,6 +80,11 @@ def page(results: dict[str, lab.FuzzResult]) -> Iterator[str]:
         ["policy", "invariant", "jobs", "what happens", "it takes"],
         ([f"`{name}`", link(name, each, each.invariant), *story(each)] for name, each in news),
     )
+    yield (
+        "A count of 0 is no proof: `kueue` can "
+        "[overrun a cohort](../traces/findings/kueue-negative-reservation.yaml) after a borrowing limit is cut, "
+        "which none of these traces shows."
+    )
     yield "## All other findings"
     yield "Each policy's file has a shrunk scenario for each, and `lab check` repeats them."
     for name, result in results.items():
@@ -110,9 +114,9 @@ def rebuild() -> None:
         for finding in results[name].found:
             texts.setdefault(file_of(name, finding), []).append(finding.scenario_text)
         print(f"{name}: {len(results[name].found)} findings", flush=True)
-    for folder in (FINDINGS, HERE / "fuzzing"):
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
+    for path in (*FINDINGS.iterdir(), *(HERE / "fuzzing").iterdir()):
+        if path.read_text().startswith("# Found by `lab fuzz`"):
+            path.unlink()
     for path, own in texts.items():
         path.write_text("---\n".join(own))
     (HERE / "fuzzing.md").write_text("\n\n".join(page(results)) + "\n")
