@@ -32,8 +32,13 @@ def open_prospects(s: Classic) -> None:
     """When a pass begins."""
     sim, known = s.sim, s.seating.prospects
     known.hold &= sim.clock.next_job - s.last_pass.next_job <= MOST_NEWCOMERS
-    known.hold &= s.seating.running.head.size <= MOST_JOBS_A_NODE * sim.clock.nodes
+    known.hold &= _nodes_are_small(s)
     known.quota_refusals = sim.clock.quota_refusals
+
+
+@kernel
+def _nodes_are_small(s: Classic) -> bool:
+    return s.seating.running.head.size <= MOST_JOBS_A_NODE * s.sim.clock.nodes
 
 
 @kernel
@@ -75,8 +80,8 @@ def next_prospect(s: Classic) -> int:
 
 @kernel
 def has_lost_its_place(s: Classic, job: int, key: int) -> bool:
-    """Of a displaced job: one of its nodes would lack room for it even with all later jobs lifted."""
-    index = s.sim.jobs[job].holdings
+    """Of a displaced job: if so, one of its nodes would lack room for it even with all later jobs lifted."""
+    index = s.sim.jobs[job].holdings if _nodes_are_small(s) else NONE
     while index != NONE:
         holding = s.sim.holdings[index]
         is_contested = s.seating.contested_at[holding.node] == s.counters.passes
