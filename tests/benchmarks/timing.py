@@ -27,7 +27,8 @@ def kernel_seconds(summaries):
 def command(*arguments, status=0, **environment):
     """What a fresh process prints as JSON, and its peak memory in bytes."""
     words = [sys.executable, "-c", METER, sys.executable, "-m", "lab", *arguments, "--format", "json"]
-    done = subprocess.run(words, capture_output=True, text=True, env=os.environ | environment)
+    usual = {"PYTHONDONTWRITEBYTECODE": ""}  # where that is set, each start parses all its imports anew
+    done = subprocess.run(words, capture_output=True, text=True, env=os.environ | usual | environment)
     assert done.returncode == status, done.stderr
     return json.loads(done.stdout), int(done.stderr.split()[-1]) * (1 if sys.platform == "darwin" else 1024)
 
