@@ -5,6 +5,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import polars as pl
 
@@ -131,7 +132,7 @@ class Comparison:
         ReportFile.write_all(files, summary, [each.profile for each in variants])
         return CompareResult(summary)
 
-    @property
+    @cached_property
     def _is_recipe(self) -> bool:
         return is_recipe(self.trace, self.timezone, self.reading)
 

@@ -5,7 +5,7 @@ import tempfile
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -160,7 +160,7 @@ class Sweep:
         judge = Judge(parse_goals(self.minimize, self.maximize, axes), slos, has_warmup)
         return Search.of(Space(self.policies, axes), self.search, self.budget, self.seed, judge.goals[0], slos), judge
 
-    @property
+    @cached_property
     def _is_recipe(self) -> bool:
         return is_recipe(self.trace, self.timezone, self.reading)
 
