@@ -36,6 +36,11 @@ def scale_of(resource: str) -> int:
     return 1 if resource in (MEMORY, "ephemeral-storage", "storage") or resource.startswith("hugepages-") else MILLI
 
 
+def unit_of(resource: str) -> int:
+    """A small round amount: one core or device, or 1Gi."""
+    return MILLI if scale_of(resource) == MILLI else _BINARY["Gi"]
+
+
 def parse_number(text: str) -> Fraction:
     if not re.fullmatch(rf"[+-]?{_NUMBER}", text.strip()):
         raise ValueError(f"{quoted(text)} is not a number")

@@ -19,8 +19,8 @@ from lab.model.kueue.objects import Objects
 from lab.model.kueue.plain import amounts_in
 from lab.model.kueue.table import with_rows
 from lab.model.trace import DEFAULT_QUEUE, QUOTAS, RESOURCE, Row, Trace
-from lab.model.units import GPU, MILLI, PODS, SECOND
-from lab.study.fuzz.entries import STEP, Setting, unit_of
+from lab.model.units import GPU, MILLI, PODS, SECOND, unit_of
+from lab.study.fuzz.entries import STEP, Setting
 
 _MOST_MODELS, _MOST_KINDS = 16, 64
 _GPUS_A_NODE, _MOST_MADE_UP = 8, 2000

@@ -11,7 +11,7 @@ from lab.kernel.sketches.genes import AMOUNTS, EditGene, Fungibility, JobGene, N
 from lab.kernel.sketches.setup import Genes, tables_of
 from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, Group, Objects, Quota, Rules
 from lab.model.trace import DEFAULT_QUEUE, QUOTAS
-from lab.model.units import CPU, GPU, MEMORY, MILLI, scale_of
+from lab.model.units import CPU, GPU, MEMORY, unit_of
 
 Row = list[int]
 
@@ -27,11 +27,6 @@ _FUNGIBILITY: dict[int, Entry] = {
     Fungibility.TRIES_ALL: {"when_can_borrow": "TryNextFlavor"},
     Fungibility.PREFERS_PREEMPTION: {"when_can_borrow": "TryNextFlavor", "preference": "PreemptionOverBorrowing"},
 }
-
-
-def unit_of(resource: str) -> int:
-    """What 1 in a gene stands for."""
-    return MILLI if scale_of(resource) == MILLI else 2**30
 
 
 @dataclass(frozen=True)

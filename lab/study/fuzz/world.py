@@ -12,13 +12,13 @@ from lab.kernel.quotas import Quotas
 from lab.kernel.sketches.setup import Genes, Stage
 from lab.model.kueue.eligibility import suits
 from lab.model.policy import Policy
-from lab.model.units import PODS, short_name
+from lab.model.units import PODS, short_name, unit_of
 from lab.replay.pack import Batch, pack
 from lab.replay.schedulers import SCHEDULERS
 from lab.replay.sketches import Compiled, Trial
 from lab.study.fuzz import entries
 from lab.study.fuzz.cluster import site_of
-from lab.study.fuzz.entries import Setting, scenario_of, unit_of
+from lab.study.fuzz.entries import Setting, scenario_of
 from lab.study.fuzz.features import rules_for
 from lab.study.fuzz.running import loaded
 

@@ -33,11 +33,6 @@ def spelt(amount: int, resource: str) -> str:
     return f"{format_amount(amount, resource)} {short_name(resource)}"
 
 
-def least_request(resource: str) -> int:
-    """A round amount for a small pod."""
-    return MILLI if scale_of(resource) == MILLI else 2**30
-
-
 def unused(name: str, taken: Container[str | None]) -> str:
     while name in taken:
         name += "-2"

@@ -9,9 +9,9 @@ from lab.model.errors import nearest, quoted
 from lab.model.kueue.objects import ClusterQueue, Flavor, Objects, Quota, Rules
 from lab.model.kueue.table import CLUSTER_QUEUE, COHORT, LOCAL_QUEUE
 from lab.model.kueue.tree import Cell
-from lab.model.units import CPU, GPU, MEMORY, MILLI, PODS, counted, short_name
+from lab.model.units import CPU, GPU, MEMORY, MILLI, PODS, counted, short_name, unit_of
 from lab.study.lint.cohorts import groups_of
-from lab.study.lint.demo import LATER, Demo, least_request, spelt, unused
+from lab.study.lint.demo import LATER, Demo, spelt, unused
 from lab.study.lint.subject import Subject
 from lab.study.lint.suspicion import Suspicion, Trial, short_of
 
@@ -134,7 +134,7 @@ def reclaim_needs_borrowing(subject: Subject) -> Iterator[Suspicion]:
 
 def _stranded(subject: Subject, name: str, guest: str, owned: Cell, borrowed: Cell) -> Suspicion:
     queue, gpus = subject.quotas.active[name], subject.quotas.own[CLUSTER_QUEUE, name][owned].nominal
-    need, pool = least_request(borrowed[1]), unused("pool", [name, guest])
+    need, pool = unit_of(borrowed[1]), unused("pool", [name, guest])
     requests = {GPU: MILLI, borrowed[1]: need}
 
     def demo(own: int) -> Demo:
@@ -181,7 +181,7 @@ def head_blocks_borrowers(subject: Subject) -> Iterator[Suspicion]:
         )
         if found := next(pairs, None):
             cell, guest = found
-            unit = least_request(cell[1])
+            unit = unit_of(cell[1])
             jobs = [
                 _job("first", name, {cell[1]: unit}),
                 _job("head", name, {cell[1]: 2 * unit}, submit=1),
@@ -271,7 +271,7 @@ def preference_blocks_queue(subject: Subject) -> Iterator[Suspicion]:
 
 def _called_fit(subject: Subject, name: str, owned: Cell, borrowed: Cell) -> Suspicion:
     queue, guest = subject.quotas.active[name], unused("guest", [name])
-    held, need = least_request(owned[1]), least_request(borrowed[1])
+    held, need = unit_of(owned[1]), unit_of(borrowed[1])
 
     def demo(holder: str, rules: Rules) -> Demo:
         queues = {

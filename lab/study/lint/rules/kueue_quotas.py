@@ -11,9 +11,9 @@ from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, Objects, Quota
 from lab.model.kueue.table import CLUSTER_QUEUE, COHORT, FLAVOR
 from lab.model.kueue.tree import Cell, Key
 from lab.model.trace import RESOURCE
-from lab.model.units import CPU, GPU, MEMORY, PODS, counted, short_name
+from lab.model.units import CPU, GPU, MEMORY, PODS, counted, short_name, unit_of
 from lab.study.lint.cohorts import Quotas, groups_of, untainted
-from lab.study.lint.demo import LATER, Demo, Pool, largest, least_request, spelt, unused
+from lab.study.lint.demo import LATER, Demo, Pool, largest, spelt, unused
 from lab.study.lint.rules.shares import USABLE_MEMORY
 from lab.study.lint.subject import Subject
 from lab.study.lint.suspicion import Outcome, Suspicion, Trial, short_of
@@ -73,7 +73,7 @@ def _is_hardware(subject: Subject, resource: str) -> bool:
 
 def _without_nodes(subject: Subject, flavor: str, cell: Cell, usable: Mapping[Cell, int]) -> Suspicion:
     name = next(name for name in subject.quotas.active if cell in subject.quotas.own[CLUSTER_QUEUE, name])
-    labels, need = dict(subject.objects.flavors[flavor].labels), least_request(CPU)
+    labels, need = dict(subject.objects.flavors[flavor].labels), unit_of(CPU)
     queue = ClusterQueue(None, groups_of({(flavor, CPU): Quota(need)}))
     objects = untainted(Objects(0, {flavor: subject.objects.flavors[flavor]}, {}, {name: queue}))
     closest = max(subject.labels, key=lambda each: len(each.items() & labels.items()) + len(each.keys() & labels))
@@ -105,7 +105,7 @@ def _overbooked(subject: Subject, nodes: int, excesses: Mapping[str, tuple[list[
     shared = total - sum(shares.values())
     cohort = next((name for kind, name in owners if kind == COHORT), "lenders") if shared > 0 else None
     pool, flavor = Pool(resource, [total, there, *shares.values()]), cells[0][0]
-    need, room, jobs = min(least_request(resource), total - there), there, []
+    need, room, jobs = min(unit_of(resource), total - there), there, []
     reach = shares | {list(shares)[-1]: list(shares.values())[-1] + shared}
     for name, amount in reach.items():
         if used := min(amount, room):
@@ -201,7 +201,7 @@ def too_small(subject: Subject) -> Iterator[Suspicion]:
 
 
 def _starved(subject: Subject, name: str, cell: Cell, most: int) -> Suspicion:
-    objects, need = untainted(subject.quotas.excerpt([name])), least_request(cell[1])
+    objects, need = untainted(subject.quotas.excerpt([name])), unit_of(cell[1])
     queue, job = objects.cluster_queues[name], {"name": "work", "queue": name, "requests": quantities({cell[1]: need})}
     story = "A small job, in an idle queue. What other queues could lend it is written as their cohort's quota."
     demo = Demo(story, subject.policy, jobs=[job], manifests=manifests(objects))

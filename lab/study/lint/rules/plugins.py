@@ -7,11 +7,11 @@ from typing import Any
 from lab.formats.written import quantities
 from lab.model.errors import quoted
 from lab.model.policy import Policy
-from lab.model.units import CPU, GPU, MEMORY, short_name
+from lab.model.units import CPU, GPU, MEMORY, short_name, unit_of
 from lab.model.volcano.conf import Conf, Entry
 from lab.study.lint import probes
 from lab.study.lint.confs import QUEUE_PLUGINS, changed, flagged, having, replacing, seats, site_of, without
-from lab.study.lint.demo import Demo, Pool, least_request, spelt
+from lab.study.lint.demo import Demo, Pool, spelt
 from lab.study.lint.subject import Subject
 from lab.study.lint.suspicion import Suspicion, Trial, breaks, short_of
 
@@ -145,7 +145,7 @@ def capability_leaves_out(subject: Subject) -> Iterator[Suspicion]:
 
 
 def _incomplete(subject: Subject, name: str, lacking: list[str]) -> Suspicion:
-    capability, need = subject.queues[name].capability, {lacking[0]: least_request(lacking[0])}
+    capability, need = subject.queues[name].capability, {lacking[0]: unit_of(lacking[0])}
     below = [{"name": "team", "parent": name}] if name == "root" else []
     job = {"name": "work", "queue": "team" if below else name, "requests": quantities(need)}
     node = {"name": "node", "resources": {"cpu": 8, "memory": "64Gi", "gpu": 8}}
@@ -185,7 +185,7 @@ def tree_refused(subject: Subject) -> Iterator[Suspicion]:
 def _frozen(subject: Subject, name: str, parent: str | None, field: str, resource: str, limit: int) -> Suspicion:
     own = getattr(subject.queues[name], field)[resource]
     pool = Pool(resource, [own, limit])
-    size = max(own, least_request(resource)) if parent else limit
+    size = max(own, unit_of(resource)) if parent else limit
     child = {"name": name, field: pool.of(own)} | ({"parent": parent} if parent else {})
 
     def demo(amount: int) -> Demo:

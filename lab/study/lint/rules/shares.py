@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from lab.formats.written import Entry
 from lab.model.errors import quoted
-from lab.model.units import CPU, GPU, MEMORY, MILLI, counted, format_amount
-from lab.study.lint.demo import LATER, Demo, Pool, largest, least_request, spelt, unused
+from lab.model.units import CPU, GPU, MEMORY, MILLI, counted, format_amount, unit_of
+from lab.study.lint.demo import LATER, Demo, Pool, largest, spelt, unused
 from lab.study.lint.rules.promises import claims
 from lab.study.lint.subject import Subject
 from lab.study.lint.suspicion import Suspicion, Trial, short_of
@@ -124,7 +124,7 @@ def _deadlock(subject: Subject, resource: str, gangs: Mapping[str, int]) -> Susp
 def capability_without_unit(subject: Subject) -> Iterator[Suspicion]:
     for name, queue in subject.queues.items():
         if 0 < (most := queue.capability.get(MEMORY, 0)) < USABLE_MEMORY:
-            pool, need = Pool(MEMORY, [most]), least_request(MEMORY)
+            pool, need = Pool(MEMORY, [most]), unit_of(MEMORY)
             entry = {"name": name, "capability": pool.of(most)}
             demo = Demo(
                 "A small job, on an idle node.",
@@ -160,7 +160,7 @@ def nothing_left(subject: Subject) -> Iterator[Suspicion]:
             if not any(promised[each] for each in subject.lineage(name) if each != "root") and (
                 is_wanted or (resource in (CPU, MEMORY) and name != "default")
             ):
-                need = min(least_request(resource), total)
+                need = min(unit_of(resource), total)
                 pool, others = Pool(resource, [total]), unused("others", [name])
                 queues: list[Entry] = [{"name": name}, {"name": others, "guarantee": pool.of(total)}]
                 story = f"One idle queue stands for all that have a guarantee, and one node for the cluster.{pool.note}"
