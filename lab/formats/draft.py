@@ -174,6 +174,8 @@ class PassedOver:
     origins: pl.Series | None = None
     queues: frozenset[str] | None = None
     kueue_reads_it: bool = False
+    looks_meant: bool = False
+    """It looks like a quota, a request or another input of the lab's, so that a run without it would mislead."""
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ LAYOUTS = {
             "gpu_models": columns.gpu_models,
             "node_selector": columns.pairs("labels"),
             **dict.fromkeys(("placed", "task_placed"), columns.pairs("placed")),
-            "local_queue": columns.names,
+            **dict.fromkeys(("local_queue", "priority_class"), columns.names),
             "node_rules": partial(columns.documents, read=checked_node_rules),
         },
         instants=("submit", "recorded_start", "recorded_end"),
