@@ -13,7 +13,7 @@ from lab.cli import completion, options
     epilog=options.examples(
         "lab check demo --invariant all",
         "lab check demo -p easy --slo 'wait_p95 < 1h'  # exits 1",
-        "lab check demo --set nodes.gpu.count=10 --against demo --slo '*.wait_p95 <= base*1.1'",
+        "lab check demo --set nodes.gpu.count=10 --against demo",
     )
 )
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...", shell_complete=completion.traces)
@@ -22,6 +22,7 @@ from lab.cli import completion, options
 @options.slos
 @options.against
 @options.warmup
+@click.option("--accept", multiple=True, metavar="NAME", help="Pass though this was not judged. Repeatable.")
 @click.option("--expect-only", is_flag=True, help="Count the scenarios' expectations, and nothing else.")
 @options.cluster
 @options.settings
@@ -35,8 +36,9 @@ from lab.cli import completion, options
 def check(paths: tuple[str, ...], form: str, **flags: Any) -> int:
     """Check expectations, invariants and SLOs; exit 1 if any fails.
 
-    Each PATH is a scenario file, a trace, or a folder of them. With --against, only what a change breaks counts, and so
-    does a job that it turns away.
+    Each PATH is a scenario file, a trace, or a folder of them. With --against, only what a change breaks counts; if
+    no --slo is given, no queue or job size may wait longer than base*1.1+5m. What the lab cannot judge fails too,
+    unless --accept names it.
     """
     from lab.report import ci
     from lab.report.check import print_check

@@ -7,20 +7,24 @@ from pathlib import Path
 import polars as pl
 
 from lab.formats.detection import DOCUMENTS, TABLES, format_of, logs_in
-from lab.formats.documents import top_keys
-from lab.formats.draft import OBJECTS, QUEUES, Draft, PassedOver, PriorityClasses, Sheet, empty_sheet
+from lab.formats.draft import OBJECTS, QUEUES, Draft, PassedOver, PriorityClasses, Sheet, empty_sheet, trace_ids
+from lab.formats.folders import read_folder, refuse_scheduler_conf
 from lab.formats.frames import Frames
 from lab.formats.glimpse import Glimpse
-from lab.formats.kubernetes.folders import left_out, read_folder, refuse_scheduler_conf
-from lab.formats.kubernetes.schedulers import ImpliedPolicy, prevailing
+from lab.formats.kubernetes.schedulers import ImpliedPolicy, implied_by_conf, prevailing, superseded
 from lab.formats.reading import AS_IT_IS
-from lab.formats.scenarios import ScenarioEntry, read_scenarios, scenarios_in
+from lab.formats.resolve.priorities import with_classes
+from lab.formats.scenarios import read_scenarios, scenarios_in
 from lab.formats.sources import find, open_source
-from lab.formats.trace_folders import read_cluster_tables, tables_at
+from lab.formats.table_kinds import reading_order, tables_at, tables_in
+from lab.formats.trace_folders import read_cluster_tables
 from lab.model.errors import InputError
 from lab.model.kueue.table import CLUSTER_QUEUE, COHORT
 from lab.model.scenario import PolicyChoice, Scenario
 from lab.model.trace import Notes
+
+OBJECT_KEY = pl.format("{}/{}", "kind", "name")
+_IS_QUEUE = pl.col("kind").is_in([CLUSTER_QUEUE, COHORT])
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,24 @@ class Cluster:
     warnings: Sequence[str]
     priority_classes: PriorityClasses
     objects: Sheet | None
+    folders: Sequence[Path] = ()
+    deleted: frozenset[str] = frozenset()
+    """Objects, as `KIND/NAME`, that a change has removed, though the trace may still have them."""
+
+    @property
+    def has_queues(self) -> bool:
+        return bool(self.queues or (self.objects and self.objects.frame.filter(_IS_QUEUE).height))
+
+    @property
+    def object_keys(self) -> set[str]:
+        return set(self.objects.frame.select(OBJECT_KEY).to_series()) if self.objects else set()
+
+    @property
+    def gives(self) -> set[str]:
+        """In the terms of `PassedOver.part_of`."""
+        is_configured = isinstance(self.policy, ImpliedPolicy) and self.policy.is_configured
+        parts = {"nodes": self.nodes, "queues": self.has_queues, "policy": is_configured}
+        return {part for part, is_given in parts.items() if is_given} | self.object_keys | set(self.priority_classes)
 
     @property
     def rows(self) -> int:
@@ -45,18 +67,18 @@ class Cluster:
 
     def supply(self, written: Draft) -> Draft:
         """Queues replace queues, whether plain or Kueue's. Any other object replaces that of its kind and name."""
-        is_queue = pl.col("kind").is_in([CLUSTER_QUEUE, COHORT])
-        given = self.objects.frame if self.objects else written.objects.frame.clear()
-        has_queues = bool(self.queues or given.filter(is_queue).height)
-        is_given = pl.format("{}/{}", "kind", "name").is_in((given["kind"] + "/" + given["name"]).implode())
-        kept = written.objects.frame.filter(pl.col("at").is_not_null() | ~(is_given | (is_queue & has_queues)))
+        gives, has_queues = self.gives, self.has_queues
+        is_replaced = OBJECT_KEY.is_in([*self.object_keys, *self.deleted]) | (_IS_QUEUE & has_queues)
+        kept = written.objects.frame.filter(pl.col("at").is_not_null() | ~is_replaced)
         return replace(
             written,
-            objects=_joined([self.objects, written.objects.holding(kept)]) or empty_sheet(OBJECTS),
+            jobs=with_classes(written.jobs, self.priority_classes),
+            objects=joined([self.objects, written.objects.holding(kept)]) or empty_sheet(OBJECTS),
             nodes=self.nodes or written.nodes,
             queues=self.queues or (empty_sheet(QUEUES) if has_queues else written.queues),
-            changes=_joined([written.changes, self.changes]) or written.changes,
-            passed_over=[*written.passed_over, *self.passed_over],
+            changes=joined([written.changes, self.changes]) or written.changes,
+            passed_over=[*(each for each in written.passed_over if not each.is_replaced_by(gives)), *self.passed_over],
+            priority_classes={**written.priority_classes, **self.priority_classes},
         )
 
 
@@ -67,6 +89,7 @@ class _Piece:
     written: Draft
     files: Sequence[Path]
     policy: PolicyChoice | None = None
+    has_manifests: bool = False
 
     @property
     def is_empty(self) -> bool:
@@ -74,78 +97,84 @@ class _Piece:
         has_rows = any(
             sheet.frame.height for sheet in (written.nodes, written.queues, written.changes, written.objects)
         )
-        has_manifests = isinstance(self.policy, ImpliedPolicy) or written.priority_classes or written.notes.warnings
-        return not (has_rows or has_manifests or any(each.traces for each in written.passed_over))
+        return not (has_rows or self.has_manifests or isinstance(self.policy, ImpliedPolicy) or written.notes.warnings)
 
 
 def read_cluster(names: Sequence[str | Path | Frames]) -> Cluster:
     pieces: list[_Piece] = []
     warnings: list[str] = []
-    for path in (each if isinstance(each, Frames) else find(each) for each in names):
-        own = list(_pieces(path, warnings))
+    unread: list[PassedOver] = []
+    paths = dict.fromkeys(each if isinstance(each, Frames) else find(each) for each in names)
+    for path in paths:
+        own = list(_pieces(path, warnings, unread))
         if all(piece.is_empty for piece in own):
             raise InputError(
                 f"{path}: --cluster found no nodes or queues here; give a scenario with `nodes` or `queues`, "
-                "Kubernetes manifests, or tables named like nodes.csv and queues.parquet"
+                "Kubernetes manifests, or a table with the columns of nodes or of queues"
             )
         pieces += own
     drafts = [piece.written for piece in pieces]
     nodes, queues, changes, objects = (
-        _joined([getattr(each, table).with_columns(trace=pl.lit(None, pl.Int64)) for each in _numbered_on(drafts)])
+        joined([getattr(each, table).with_columns(trace=pl.lit(None, pl.Int64)) for each in _numbered_on(drafts)])
         for table in ("nodes", "queues", "changes", "objects")
     )
-    return Cluster(
-        nodes,
-        queues,
-        changes,
+    confs = [each.policy for each in pieces if isinstance(each.policy, ImpliedPolicy) and each.policy.is_configured]
+    cluster = Cluster(
+        nodes=nodes,
+        queues=queues,
+        changes=changes,
         policy=prevailing(piece.policy for piece in pieces),
         files=[file for piece in pieces for file in piece.files],
         passed_over=[replace(each, traces=None) for written in drafts for each in written.passed_over],
         warnings=warnings + [warning for written in drafts for warning in written.notes.warnings],
         priority_classes={name: each for written in drafts for name, each in written.priority_classes.items()},
         objects=objects,
+        folders=[each for each in paths if isinstance(each, Path) and each.is_dir()],
     )
+    # A scenario with jobs is no part of a cluster, unless no other file gives what it has.
+    missed = [each for each in unread if not each.is_replaced_by(cluster.gives)]
+    missed += [superseded(each.file).passed_over for each in confs[:-1]]
+    return replace(cluster, passed_over=[*cluster.passed_over, *missed])
 
 
-def _pieces(path: Path | Frames, warnings: list[str]) -> Iterator[_Piece]:
+def _pieces(path: Path | Frames, warnings: list[str], unread: list[PassedOver]) -> Iterator[_Piece]:
     if isinstance(path, Frames):
         yield _Piece(*read_cluster_tables(path.as_cluster()))
         return
     refuse_scheduler_conf(path)
     if path.is_dir():
-        format = TABLES if tables_at(path) or not logs_in(path, AS_IT_IS) else None
+        format = TABLES if tables_in(path) or not logs_in(path, AS_IT_IS) else None
     else:
         format = format_of(Glimpse(path), AS_IT_IS, among_several=False)
     if format == DOCUMENTS:
         yield _of_scenarios(*read_scenarios(path), path, [path], warnings)
-        return
-    if format != TABLES:
+    elif format != TABLES:
         source = open_source(path)
         yield _of_scenarios([Scenario(path.stem)], source.parts[0].read(), path, source.files, warnings)
-        return
-    yield _Piece(*read_cluster_tables(tables_at(path)))
-    if path.is_dir():
-        yield from _of_documents(path, warnings)
+    elif path.is_dir():
+        yield from _of_folder(path, warnings, unread)
+    else:
+        yield _Piece(*read_cluster_tables(tables_at(path)))
 
 
-def _of_documents(path: Path, warnings: list[str]) -> Iterator[_Piece]:
-    """A folder's manifests, and its scenarios that describe a cluster and nothing else."""
-    folder = read_folder(path)
-    scenarios = [file for file in folder.others if _is_cluster(file)]
-    if folder.documents or scenarios or not tables_at(path):
-        warnings += (left_out(file) for file in folder.others if file not in scenarios)
+def _of_folder(path: Path, warnings: list[str], unread: list[PassedOver]) -> Iterator[_Piece]:
+    folder, stems = read_folder(path), set()
+    for file, kind in folder.tables.items():
+        if kind != "jobs" and (stem := reading_order(file)[:2]) in stems:
+            unread.append(
+                replace(folder.unread(file), hint="; another file has its name, so keep one", part_of=frozenset())
+            )
+        elif kind != "jobs":
+            stems.add(stem)
+            yield _Piece(*read_cluster_tables({kind: [file]}))
     if folder.documents:
         yield _of_scenarios(*scenarios_in(folder.manifests, path, {}), path, list(folder.documents), warnings)
-    for file in scenarios:
+    for file in folder.clusters:
         yield _of_scenarios(*read_scenarios(file), file, [file], warnings)
-
-
-def _is_cluster(path: Path) -> bool:
-    try:
-        keys = top_keys(path)
-    except InputError:  # beside tables it may be anything; elsewhere `left_out` names the slip
-        return False
-    return not keys.isdisjoint(("nodes", "queues")) and keys <= ScenarioEntry.model_fields.keys() - {"jobs", "expect"}
+    for file in folder.confs:
+        yield _Piece(Draft(trace_ids()), [file], implied_by_conf(file))
+    unread += [each for each in map(folder.unread, folder.scenarios) if each.part_of]
+    unread += map(folder.unread, (*folder.policies, *folder.others))
 
 
 def _of_scenarios(
@@ -167,7 +196,7 @@ def _of_scenarios(
             priority_classes=written.priority_classes,
             objects=written.objects.holding(written.objects.frame.filter(pl.col("at").is_null())),
         )
-    return _Piece(written, files, scenarios[0].policy)
+    return _Piece(written, files, scenarios[0].policy, scenarios[0].has_manifests)
 
 
 def _numbered_on(drafts: Sequence[Draft]) -> Iterator[Draft]:
@@ -180,6 +209,6 @@ def _numbered_on(drafts: Sequence[Draft]) -> Iterator[Draft]:
         yield replace(written, changes=changes, objects=objects)
 
 
-def _joined(sheets: Sequence[Sheet | None]) -> Sheet | None:
+def joined(sheets: Sequence[Sheet | None]) -> Sheet | None:
     filled = [sheet for sheet in sheets if sheet and sheet.frame.height]
     return Sheet.joined(filled) if filled else None

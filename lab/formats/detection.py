@@ -8,7 +8,7 @@ from lab.formats.glimpse import Glimpse
 from lab.formats.importers import IMPORTERS, mapped
 from lab.formats.kubernetes import dumps, prometheus
 from lab.formats.reading import Reading
-from lab.formats.trace_folders import kind_of_table
+from lab.formats.table_kinds import kind_of_table
 from lab.model.errors import InputError, quoted, suggestion
 
 DOCUMENTS, TABLES = "kubernetes", "lab"

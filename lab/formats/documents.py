@@ -16,6 +16,7 @@ import pydantic_core
 import yaml
 
 from lab.formats.files import encoding_of, first_bytes, read_bytes, read_text, refuse_python, suffix_of
+from lab.formats.rendering import refuse_template
 from lab.model import limits
 from lab.model.errors import InputError, quoted
 
@@ -63,7 +64,11 @@ class Place:
 
     def __str__(self) -> str:
         path = "".join(f"[{key}]" if isinstance(key, int) else f".{key[:80]}" for key in self.keys).removeprefix(".")
-        return self.file + (f":{self.line}" if self.line else "") + (f": {path}" if path else "")
+        return self.position + (f": {path}" if path else "")
+
+    @property
+    def position(self) -> str:
+        return self.file + (f":{self.line}" if self.line else "")
 
     def error(self, problem: str) -> InputError:
         return InputError(f"{self}: {problem}")
@@ -71,6 +76,7 @@ class Place:
 
 def read_documents(path: Path) -> list[Place]:
     refuse_python(path)
+    refuse_template(path)
     start = first_bytes(path, _SMALL_FILE)
     head = start.decode(encoding_of(start), "replace")
     is_json = re.match(r'[\s\[]*\{\s*"', head) is not None
@@ -85,7 +91,16 @@ def read_documents(path: Path) -> list[Place]:
         return [parse_json(line, str(path), number) for number, line in lines if line.strip()]
     if is_json or suffix_of(path) == ".json":
         text = _with_pairs_joined(text)
-    return [document for document in parse_yaml(text, str(path)) if document.value is not None]
+    try:
+        return [each for each in parse_yaml(text, str(path)) if each.value is not None and not _is_helms(each)]
+    except InputError:
+        refuse_template(path, text)
+        raise
+
+
+def _is_helms(document: Place) -> bool:
+    """What `helm template` prints first, when it has fetched the chart from a registry."""
+    return isinstance(document.value, dict) and document.value.keys() == {"Pulled", "Digest"}
 
 
 def read_json(path: Path) -> list[Place]:
@@ -244,7 +259,7 @@ class _Builder:
 
     def _alias(self, anchor: Any, line: int) -> tuple[Any, int]:
         if anchor not in self.anchors:
-            raise self._error(line, f"the alias {quoted('*' + anchor)} has no finished anchor before it")
+            raise self._error(line, "this alias has no finished anchor before it; if it is text, put it in quotes")
         self.aliased += self.anchors[anchor][1]
         if self.aliased > limits.ALIASED_VALUES:
             problem = f"aliases unfold to more than the limit of {limits.ALIASED_VALUES:,} values; use `count`"
@@ -261,7 +276,7 @@ class _Builder:
         elif not isinstance(value, str):
             raise self._error(line, "a key must be a name")
         elif value in parent.value:
-            raise self._error(line, _repeated(value))
+            raise self._error(line, "a key is there twice; keep one" if self._is_in_data else _repeated(value))
         else:
             parent.key, parent.value.lines[value] = value, line
 
@@ -275,6 +290,13 @@ class _Builder:
                     done.value[key], done.value.lines[key] = base[key], base.lines[key]
         return done.value
 
+    @property
+    def _is_in_data(self) -> bool:
+        """Where a Secret has its content. Its `kind` may be still to come."""
+        return any(each.key in ("data", "stringData") for each in self.stack)
+
     def _error(self, line: int, problem: str) -> InputError:
+        if self._is_in_data:
+            return Place(None, self.file, line).error(problem)
         keys = tuple(each.key or "" if isinstance(each.value, Keyed) else len(each.value) for each in self.stack[:4])
         return Place(None, self.file, line, tuple(key for key in keys if key != "")).error(problem)

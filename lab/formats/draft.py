@@ -2,7 +2,7 @@
 
 import bisect
 import itertools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -49,7 +49,7 @@ OBJECTS: Schema = {
 }
 """Kueue's. `at` is null at the start, and `parent` is a cohort or a LocalQueue's ClusterQueue. A row of `--set` has
 a `set` in place of `kind` and `spec`."""
-FOR_KUEUE: Schema = {"local_queue": _TEXT, "node_rules": _TEXT}
+OF_MANIFESTS: Schema = dict.fromkeys(("local_queue", "priority_class", "node_rules"), _TEXT)
 """Further columns of jobs."""
 FROM_MANIFEST: Schema = {"is_manifest": pl.Boolean}
 """A further column of queues and changes. An object that is applied need not be there before."""
@@ -166,16 +166,31 @@ def empty_sheet(schema: Schema) -> Sheet:
 
 @dataclass(frozen=True)
 class PassedOver:
-    """Something that the lab does not model. It touches every job, unless it names traces, rows of jobs or queues."""
+    """Something that the lab does not read or model.
+
+    It touches every job, unless it names traces, rows of jobs, queues, or resources that a job must ask for.
+    """
 
     name: str
     hint: str = ""
     traces: frozenset[int] | None = None
     origins: pl.Series | None = None
     queues: frozenset[str] | None = None
+    resources: frozenset[str] | None = None
     kueue_reads_it: bool = False
     looks_meant: bool = False
     """It looks like a quota, a request or another input of the lab's, so that a run without it would mislead."""
+    may_matter: bool = True
+    where: str | None = None
+    file: Path | None = None
+    """If it is a whole file."""
+    part_of: frozenset[str] = frozenset()
+    """It is gone once other files give all of these: `nodes`, `queues`, `policy`, a priority class or an object."""
+    counted: tuple[int, float] | None = None
+    """The jobs and GPU-hours that it touched when the trace was imported."""
+
+    def is_replaced_by(self, given: Set[str]) -> bool:
+        return bool(self.part_of) and self.part_of <= given
 
 
 @dataclass(frozen=True)
@@ -183,8 +198,11 @@ class PriorityClass:
     value: int
     is_default: bool = False
     preempts: bool = True
+    file: str = field(default="", compare=False)
 
 
+WORKLOAD_CLASS = "WorkloadPriorityClass/"
+"""Starts the names of Kueue's classes, which are apart from those of pods."""
 PriorityClasses = Mapping[str, PriorityClass]
 
 
@@ -210,7 +228,9 @@ class Draft:
         sheets = (self.jobs, self.nodes, self.queues, self.changes, self.objects)
         jobs, nodes, queues, changes, objects = (sheet.holding(sheet.frame.filter(kept)) for sheet in sheets)
         passed_over = [each for each in self.passed_over if each.traces is None or not each.traces.isdisjoint(ids)]
-        return Draft(trace_ids(ids), jobs, nodes, queues, changes, self.notes, passed_over, objects=objects)
+        return Draft(
+            trace_ids(ids), jobs, nodes, queues, changes, self.notes, passed_over, self.priority_classes, objects
+        )
 
 
 def trace_ids(ids: Sequence[int] | pl.Series = (0,)) -> pl.Series:

@@ -18,6 +18,7 @@ import polars as pl
 
 from lab.formats.bundled import bundled as bundled
 from lab.formats.bundled import bundled_folder as bundled_folder
+from lab.formats.rendering import KUSTOMIZATIONS, kustomized
 from lab.model import limits
 from lab.model.errors import InputError, is_utf8
 
@@ -155,6 +156,6 @@ def digest(paths: Iterable[Path]) -> bytes:
     """Of the contents alone, so that a moved file keeps it."""
     whole = hashlib.sha256()
     for path in paths:
-        with reading(path), _as_stored(path) as file:
+        with reading(path), io.BytesIO(kustomized(path)) if path.name in KUSTOMIZATIONS else _as_stored(path) as file:
             whole.update(hashlib.file_digest(file, "sha256").digest())  # type: ignore[call-overload]
     return whole.digest()

@@ -1,5 +1,6 @@
 """Policies: bundled, in a file, or written in place."""
 
+import contextlib
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -13,6 +14,7 @@ from lab.formats import edl_conf, fields, python_policies, volcano_conf
 from lab.formats.bundled import bundled
 from lab.formats.documents import Place, parse_json, read_documents, top_keys
 from lab.formats.files import exists
+from lab.formats.kubernetes.schedulers import ImpliedPolicy
 from lab.formats.kubernetes.sections import parsed
 from lab.formats.kueue import configuration as kueue_conf
 from lab.formats.settings import Setting, nested
@@ -108,6 +110,8 @@ def places_in(choice: PolicyChoice) -> dict[str, Place]:
 def read_policy(choice: PolicyChoice, settings: Sequence[Setting] = ()) -> Policy:
     place = Place(choice.written, choice.file, choice.line, choice.keys)
     keys = _keys(place, choice.folder, ())
+    if choice.under:
+        keys = _under(keys, _keys(Place(choice.under, choice.file), Path(), ()))
     for setting in (each for each in settings if each.section == "policy"):
         key, _, part = setting.path.partition(".")
         if "code" in keys and (key in keys["code"].parameters or key not in PolicyEntry.model_fields):
@@ -146,6 +150,36 @@ def read_policy(choice: PolicyChoice, settings: Sequence[Setting] = ()) -> Polic
     for written in of_volcano.values():
         raise written.error(f"only Volcano takes this, and the policy is {_rules(keys)}; remove it, or use -p volcano")
     return Policy(**{"name": _rules(keys)} | keys)
+
+
+def _under(keys: dict[str, Any], bundled_keys: dict[str, Any]) -> dict[str, Any]:
+    """A bundled policy gives a configuration its name, its version, and for Kueue its fair sharing."""
+    taken: dict[str, Any] = {key: bundled_keys[key] for key in ("name", "version", "kueue") if key in bundled_keys}
+    return _overlaid({key: value for key, value in keys.items() if key != "about"}, taken)
+
+
+def beside(chosen: PolicyChoice, own: PolicyChoice | None) -> PolicyChoice:
+    """The name of a scheduler, beside the user's own configuration of it, means that configuration."""
+    if own is None or not _is_bundled(chosen) or _is_bundled(own):
+        return chosen
+    scheduler = scheduler_of(chosen)
+    is_its = scheduler in ("volcano", "kueue") and scheduler == scheduler_of(own)
+    return replace(own, under=chosen.written) if is_its else chosen
+
+
+def scheduler_of(choice: PolicyChoice) -> str | None:
+    if isinstance(choice, ImpliedPolicy):
+        return choice.scheduler
+    with contextlib.suppress(UnknownPolicyError):
+        rules: str | None = _rules(
+            _keys(Place(choice.written, choice.file, choice.line, choice.keys), choice.folder, ())
+        )
+        return rules
+    return None
+
+
+def _is_bundled(choice: PolicyChoice) -> bool:
+    return isinstance(choice.written, str) and choice.written in bundled("policies")
 
 
 def _with_code(keys: dict[str, Any], parameters: Sequence[Place]) -> dict[str, Any]:

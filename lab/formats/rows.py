@@ -1,7 +1,7 @@
 """Gathers the rows that the documents of a file give, and makes a draft of them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
@@ -49,16 +49,18 @@ class Rows:
 
 @dataclass
 class _Touched:
-    hint: str
-    kueue_reads_it: bool
+    omission: Omission
     traces: set[int] = field(default_factory=set)
     origins: list[int] = field(default_factory=list)
     queues: set[str] = field(default_factory=set)
 
-    def by(self, name: str) -> PassedOver:
-        origins = pl.Series(self.origins, dtype=pl.UInt32) if self.origins else None
-        return PassedOver(
-            name, self.hint, frozenset(self.traces), origins, frozenset(self.queues) or None, self.kueue_reads_it
+    @property
+    def passed_over(self) -> PassedOver:
+        return replace(
+            self.omission.passed_over,
+            traces=frozenset(self.traces),
+            origins=pl.Series(self.origins, dtype=pl.UInt32) if self.origins else None,
+            queues=frozenset(self.queues) or None,
         )
 
 
@@ -66,14 +68,14 @@ class Tables:
     """`entry` tells which rows were written as one job or as one change. A job's `change` is what applied it."""
 
     def __init__(self) -> None:
-        self.jobs = Rows({**draft.JOBS, **draft.FOR_KUEUE, "entry": pl.UInt32, "change": pl.UInt32})
+        self.jobs = Rows({**draft.JOBS, **draft.OF_MANIFESTS, "entry": pl.UInt32, "change": pl.UInt32})
         self.nodes = Rows(draft.NODES)
         self.queues = Rows({**draft.QUEUES, **draft.FROM_MANIFEST})
         self.changes = Rows({**draft.CHANGES, **draft.FROM_MANIFEST, "entry": pl.UInt32})
         self.objects = Rows(draft.OBJECTS)
         self.notes = Notes()
         self.priority_classes: dict[str, PriorityClass] = {}
-        self._passed_over: dict[tuple[str, object], _Touched] = {}
+        self._passed_over: dict[tuple[Omission, object], _Touched] = {}
 
     def pass_over(
         self, omission: Omission, trace: int, *, origins: Sequence[int] | None = None, queue: str | None = None
@@ -81,15 +83,13 @@ class Tables:
         """It touches those rows of jobs, or the jobs of that queue, or else all the jobs of the trace."""
         # A queue's name means something only within its trace.
         scope = trace if queue else "rows" if origins else "traces"
-        touched = self._passed_over.setdefault(
-            (omission.name, (scope, omission.kueue_reads_it)), _Touched(omission.hint, omission.kueue_reads_it)
-        )
+        touched = self._passed_over.setdefault((omission, scope), _Touched(omission))
         touched.traces.add(trace)
         touched.origins += origins or ()
         touched.queues.update([queue] if queue else ())
 
     def draft(self, traces: int, path: Path) -> Draft:
-        passed_over = [touched.by(name) for (name, _), touched in self._passed_over.items()]
+        passed_over = [each.passed_over for each in self._passed_over.values()]
         jobs, nodes, queues, changes = (rows.sheet(path) for rows in (self.jobs, self.nodes, self.queues, self.changes))
         changes = changes.holding(changes.frame.sort("trace", "entry", maintain_order=True))
         ids = draft.trace_ids(range(traces))

@@ -89,7 +89,8 @@ def scenarios_in(
             _check_queues(entry, place, loader.queues)
         scenario = _scenario(entry, place, path, path.stem if len(places) == 1 else f"{path.stem}-{trace}")
         implied = loader.finish()
-        scenarios.append(replace(scenario, policy=scenario.policy or implied))
+        policy = scenario.policy or implied
+        scenarios.append(replace(scenario, policy=policy, has_manifests=bool(timed.start), configuration=implied))
     written = tables.draft(len(places), path)
     if how.skip_bad_rows:
         written = replace(written, jobs=without_bad_jobs(replace(written.jobs, bad=BadRows()), written.notes))

@@ -1,13 +1,16 @@
-"""`--slo '[QUEUE.]METRIC OP VALUE'`, taken apart."""
+"""`--slo '[QUEUE.|size:GPUS.]METRIC OP VALUE'`, taken apart."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from lab.model import units
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.metrics import METRICS, Metric
-from lab.model.slo import OPERATORS, Slo
+from lab.model.sizes import Size, parse_sizes
+from lab.model.slo import EVERY_QUEUE, OPERATORS, UNSERVED, Slo
 
+_SIZE = "size:"
 _LONGEST = 1000
 _MOST = 10**15
 # A queue's name may hold any sign, and a value holds no comparison: so the last one counts.
@@ -22,7 +25,20 @@ def parse_slos(texts: Iterable[str], has_base: bool = False) -> list[Slo]:
             slos.append(_parse(text.strip(), has_base))
         except ValueError as error:
             raise InputError(f"--slo {quoted(text)}: {error}") from None
-    return slos
+    return [replace(each, missed_by=_missed_by(each, slos)) for each in slos]
+
+
+def _missed_by(slo: Slo, slos: Sequence[Slo]) -> tuple[str, ...]:
+    """Jobs that never run miss a ceiling on waits, unless another SLO says how many of them there may be.
+
+    Against a base, each job that the change turns away is a failure of its own.
+    """
+    if not slo.is_on_waits or slo.is_relative or slo.operator not in ("<", "<=", "=="):
+        return ()
+    scopes = ((slo.queue, slo.sizes), (None, ()), (EVERY_QUEUE, ()))
+    allowing = (each for each in slos if each.operator in ("<", "<=") and (each.offset or each.is_relative))
+    allowed = {each.metric for each in allowing if (each.queue, each.sizes) in scopes}
+    return tuple(name for name in UNSERVED if name not in allowed)
 
 
 def _parse(text: str, has_base: bool) -> Slo:
@@ -38,10 +54,19 @@ def _parse(text: str, has_base: bool) -> Slo:
         raise ValueError(f"{name} is of the whole cluster; remove {quoted(queue + dot)}")
     if dot and not queue:
         raise ValueError("name a queue before the dot, or * for each")
+    sizes = _sizes(queue, name)
     offset, factor = _bound("".join(parts[3].split()), METRICS[name])
     if factor is not None and not has_base:
         raise ValueError("`base` needs the files as they were; add --against BASE, or write a fixed value")
-    return Slo(text, queue if dot else None, name, parts[2], offset, factor)
+    return Slo(text, queue if dot and not sizes else None, name, parts[2], offset, factor, sizes)
+
+
+def _sizes(group: str, metric: str) -> tuple[Size, ...]:
+    if not group.startswith(_SIZE):
+        return ()
+    if metric.endswith("gpu_hours"):
+        raise ValueError(f"{metric} is not counted by job size; name a queue, or remove {quoted(group + '.')}")
+    return parse_sizes(group.removeprefix(_SIZE).strip())
 
 
 def _bound(text: str, metric: Metric) -> tuple[float, float | None]:

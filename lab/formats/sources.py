@@ -11,21 +11,23 @@ from lab.formats import draft
 from lab.formats.bundled import bundled
 from lab.formats.detection import DOCUMENTS, OBJECTS, TABLES, by_format, logs_in
 from lab.formats.documents import Place, read_documents, without_collecting
-from lab.formats.draft import Draft, PriorityClasses, Sheet
+from lab.formats.draft import Draft, PassedOver, PriorityClasses, Sheet
 from lab.formats.files import STANDARD_INPUT, exists
+from lab.formats.folders import holds_cluster, read_folder, refuse_scheduler_conf
 from lab.formats.frames import Frames, FrameTable
 from lab.formats.glimpse import Glimpse
 from lab.formats.importers import IMPORTERS
 from lab.formats.kubernetes import prometheus
-from lab.formats.kubernetes.folders import left_out, read_folder, refuse_scheduler_conf
 from lab.formats.kubernetes.manifests import is_manifest
 from lab.formats.kubernetes.schedulers import implied_by_file, prevailing
 from lab.formats.reading import AS_IT_IS, Reading
 from lab.formats.recipes import RECIPES
+from lab.formats.rendering import KUSTOMIZATIONS
 from lab.formats.scenarios import scenarios_in
+from lab.formats.table_kinds import kind_of_table, tables_in
 from lab.formats.tables import LAYOUTS, start_clock
 from lab.formats.timestamps import check_timezone
-from lab.formats.trace_folders import Table, implied_by, kind_of_table, read_cluster_tables, read_tables, tables_in
+from lab.formats.trace_folders import Table, implied_by, read_cluster_tables, read_tables
 from lab.model import limits
 from lab.model.errors import InputError, nearest, quoted
 from lab.model.scenario import PolicyChoice, Scenario
@@ -62,7 +64,7 @@ def find(name: str | Path) -> Path:
         return STANDARD_INPUT
     path, known = Path(name), bundled("traces")
     if str(name) and exists(path):
-        return path
+        return path.parent if path.name in KUSTOMIZATIONS else path
     if str(name) in known:
         return known[str(name)]
     if str(name) in bundled(RECIPES):
@@ -103,7 +105,7 @@ def _open(name: str, found: "_Found", rows_a_trace: int, classes: PriorityClasse
         sources.append(_open_cluster_tables(name, found.tables))
     if found.documents or found.metrics:
         sources.append(_open_documents(name, found, classes))
-    return _as_one(sources, found.warnings)
+    return _as_one(sources, found.unread)
 
 
 @dataclass
@@ -117,25 +119,29 @@ class _Found:
     metrics: list[Path] = field(default_factory=list)
     home: Path | None = None
     """The folder or file that the documents are named after."""
-    warnings: list[str] = field(default_factory=list)
+    unread: list[PassedOver] = field(default_factory=list)
 
     def add_folder(self, path: Path) -> None:
-        tables = tables_in(path) or ({"jobs": path} if path.suffix == ".parquet" or path.name == "jobs" else {})
+        """A folder of tables is those; any other is its logs and manifests."""
+        if path.suffix == ".parquet" or (path.name == "jobs" and any(path.glob("*.parquet")) and not tables_in(path)):
+            self.tables.setdefault("jobs", []).append(path)
+            return
+        tables = tables_in(path)
         logs = [] if "jobs" in tables and not self.how.map else logs_in(path, self.how)
-        if "jobs" not in tables or logs:
+        tables = {kind: each for kind, each in tables.items() if each not in logs}
+        folder = read_folder(path, [*logs, *tables.values()], is_deep="jobs" not in tables)
+        unread = [*folder.tables, *folder.clusters, *folder.confs, *folder.policies, *folder.others]
+        if "jobs" in tables:
+            unread += [file for file, documents in folder.documents.items() if holds_cluster(documents)]
+        else:
             self.files += logs
-            folder = read_folder(path, logs)
             self.documents |= folder.documents
             self.home = self.home or path
-            tables = {kind: each for kind, each in tables.items() if each not in logs}
-            unread = [each for each in path.glob("*.csv*") if logs and each not in (*logs, *tables.values())]
-            if folder.documents and not logs:
-                unread, tables = list(tables.values()), {}
-            self.warnings += map(left_out, [*folder.others, *sorted(unread)])
-            if not (logs or folder.documents or tables):
-                raise InputError(
-                    f"{path}: a trace folder holds jobs.parquet or jobs.csv, and this has neither; name a file in it"
-                )
+        if not (logs or folder.documents or tables):
+            raise InputError(
+                f"{path}: a trace folder holds one table of jobs, or manifests, and this has neither; name a file in it"
+            )
+        self.unread += map(folder.unread, unread)
         for kind, each in tables.items():
             self.tables.setdefault(kind, []).append(each)
 
@@ -194,9 +200,9 @@ def _open_tables(
     return Source(name, jobs.format, files, parts, jobs.numbered, policy=implied_by(tables))
 
 
-def _as_one(sources: Sequence[Source], warnings: list[str]) -> Source:
+def _as_one(sources: Sequence[Source], unread: list[PassedOver]) -> Source:
     """Of files in several formats, those of one have the jobs, and the others add to its cluster."""
-    if len(sources) == 1 and not warnings:
+    if len(sources) == 1 and not unread:
         return sources[0]
     main, *others = sorted(sources, key=lambda source: not any(part.rows for part in source.parts))
     for other in (other for other in others if other.numbered or any(part.rows for part in other.parts)):
@@ -208,10 +214,10 @@ def _as_one(sources: Sequence[Source], warnings: list[str]) -> Source:
 
     def read(part: Part) -> Draft:
         written, notes = part.read(), Notes()
-        for each in (written.notes, Notes(warnings), *(each.notes for each in added)):
+        for each in (written.notes, *(each.notes for each in added)):
             notes.add(each)
         sheets = {kind: _with_shared(getattr(written, kind), added, kind) for kind in LAYOUTS if kind != "jobs"}
-        passed_over = [replace(one, traces=None) for each in added for one in each.passed_over]
+        passed_over = [*unread, *(replace(one, traces=None) for each in added for one in each.passed_over)]
         return replace(written, notes=notes, passed_over=[*written.passed_over, *passed_over], **sheets)  # type: ignore[arg-type]
 
     policy = prevailing(each.scenarios[0].policy if each.scenarios else each.policy for each in sources)

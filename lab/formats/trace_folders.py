@@ -11,12 +11,12 @@ import polars as pl
 from lab.formats import columns, draft
 from lab.formats.documents import parse_json
 from lab.formats.draft import BadRows, Draft, PassedOver, Sheet
-from lab.formats.files import exists
 from lab.formats.frames import FrameTable
 from lab.formats.glimpse import Glimpse
 from lab.formats.headers import spelt_as_known
 from lab.formats.kubernetes.object_table import from_the_start
 from lab.formats.kubernetes.schedulers import implied_by_file
+from lab.formats.omitted import OMITTED_KEY, read_omitted
 from lab.formats.parquet_files import CLOCK_KEY, POLICY_KEY, ParquetTable
 from lab.formats.reading import Reading
 from lab.formats.resolve.jobs import without_bad_jobs
@@ -24,27 +24,6 @@ from lab.formats.tables import LAYOUTS, read_table, start_clock
 from lab.model.errors import InputError
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import Notes
-
-
-def tables_in(folder: Path) -> dict[str, Path]:
-    found = {}
-    for kind in LAYOUTS:
-        named = (*(folder / (kind + suffix) for suffix in (".parquet", ".csv", ".csv.gz")), folder / kind)
-        paths = [path for path in named if exists(path) and (path.suffix or any(path.glob("*.parquet")))]
-        if paths:
-            found[kind] = paths[0]
-    return found
-
-
-def kind_of_table(path: Path) -> str:
-    """A table is of jobs, unless it is named as another."""
-    name = path.name.partition(".")[0]
-    return name if name in LAYOUTS else "jobs"
-
-
-def tables_at(path: Path) -> dict[str, list[Path]]:
-    """Those of a folder, or the file itself."""
-    return {kind: [each] for kind, each in tables_in(path).items()} if path.is_dir() else {kind_of_table(path): [path]}
 
 
 class Table:
@@ -110,13 +89,23 @@ def read_tables(tables: Mapping[str, Table], ids: pl.Series, how: Reading, is_fi
     for kind, table in tables.items():
         raw = table.read(ids if jobs.numbered else None)
         raw = replace(raw, bad=table.bad and (replace(table.bad) if is_first else BadRows()))
-        sheets[kind] = read_table(kind, raw, table.path, how.timezone, passed_over)
+        sheets[kind] = _read(kind, raw, table.path, how.timezone, passed_over)
         if table.numbered and not jobs.numbered:
             sheets[kind].refuse(pl.col("trace") != 0, "trace", "the jobs have no `trace` column; give them one too")
     sheets["jobs"] = without_bad_jobs(sheets["jobs"], notes)
+    if is_first and OMITTED_KEY in jobs.metadata:
+        passed_over += read_omitted(parse_json(jobs.metadata[OMITTED_KEY], f"{jobs.path}: {OMITTED_KEY}"), notes)
     with contextlib.suppress(KeyError, ValueError):
         notes.clock_start = round(datetime.fromisoformat(jobs.metadata[CLOCK_KEY]).timestamp() * 1000)
     return start_clock(replace(Draft(ids, notes=notes, passed_over=passed_over), **sheets))  # type: ignore[arg-type]
+
+
+def _read(kind: str, raw: Sheet, path: Path, timezone: str, passed_over: list[PassedOver]) -> Sheet:
+    """What a table of the cluster passes over goes with it, when `--cluster` replaces it."""
+    own: list[PassedOver] = []
+    sheet = read_table(kind, raw, path, timezone, own)
+    passed_over += [replace(each, where=str(path), part_of=each.part_of or frozenset([kind])) for each in own]
+    return sheet
 
 
 def read_cluster_tables(
@@ -125,11 +114,12 @@ def read_cluster_tables(
     """The nodes, queues and objects among the tables."""
     tables = {kind: Table(kind, each) for kind, each in paths.items() if kind in ("nodes", "queues", "objects")}
     passed_over: list[PassedOver] = []
-    sheets = {
-        kind: read_table(kind, table.read(None), table.path, "UTC", passed_over) for kind, table in tables.items()
-    }
+    sheets = {kind: _read(kind, table.read(None), table.path, "UTC", passed_over) for kind, table in tables.items()}
     for sheet in sheets.values():
         sheet.refuse(pl.col("trace") != pl.col("trace").min(), "trace", "--cluster takes one cluster; keep one trace")
+    for table in (each for each in tables.values() if OMITTED_KEY in each.metadata):
+        stored = read_omitted(parse_json(table.metadata[OMITTED_KEY], f"{table.path}: {OMITTED_KEY}"), Notes())
+        passed_over += [replace(each, counted=None) for each in stored if each.is_replaced_by({*tables, "policy"})]
     written = replace(Draft(draft.trace_ids(), passed_over=passed_over), **sheets)  # type: ignore[arg-type]
     is_stamped = pl.col("at").is_not_null() & (written.objects.frame["at"].dtype == pl.Datetime)
     written.objects.refuse(is_stamped, "at", "a cluster has no clock of its own; write seconds, not a timestamp")

@@ -1,5 +1,6 @@
 """Reads the keys of a policy that are Volcano's: its version and switches, and `volcano-scheduler.conf`."""
 
+import contextlib
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
@@ -12,7 +13,7 @@ from lab.formats import fields
 from lab.formats.documents import Place, parse_yaml
 from lab.model import units
 from lab.model.errors import nearest, quoted, suggestion
-from lab.model.volcano.conf import ACTIONS, PLUGINS, Conf, Entry, Tiers, installed
+from lab.model.volcano.conf import ACTIONS, METRICS_SOURCE, PLUGINS, Conf, Entry, Tiers, installed
 from lab.model.volcano.versions import NEWEST, RELEASES, SWITCHES, VERSIONS, WITHOUT_EVICTION, policy_name
 
 KEYS = ("version", "switches", "actions", "tiers", "configurations", "metrics", "neighbours")
@@ -39,7 +40,7 @@ _SCORES = (
     *("leastrequested", "mostrequested", "balancedresource"),
     *("nodeaffinity", "podaffinity", "tainttoleration", "imagelocality", "podtopologyspread"),  # all nodes score alike
 )
-_CONF_KEYS = ("volcano-scheduler.conf", "kube-batch-conf.yaml")
+_CONF_KEY = r"volcano-scheduler.*\.conf|kube-batch-conf\.yaml"
 _LIKENESS, _SLIP = 0.85, 0.75
 _PER_RESOURCE = "binpack.resources."
 
@@ -66,15 +67,18 @@ ARGUMENTS: dict[str, dict[str, Callable[[str], Any]]] = {
 }
 
 
+def conf_key(config_map: Place) -> str | None:
+    data = config_map.at("data").value
+    if config_map.at("kind").value not in ("ConfigMap", None) or not isinstance(data, dict):
+        return None
+    return next((key for key in data if re.fullmatch(_CONF_KEY, key)), None)
+
+
 def conf_in(config_map: Place) -> Place | None:
     """The scheduler's configuration in a ConfigMap, with the lines that it has in the file."""
-    data = config_map.at("data")
-    if config_map.at("kind").value not in ("ConfigMap", None) or not isinstance(data.value, dict):
+    if not (key := conf_key(config_map)):
         return None
-    key = next((key for key in data.value if key in _CONF_KEYS or re.fullmatch(r"volcano-scheduler.*\.conf", key)), "")
-    if not key:
-        return None
-    text = data.at(key)
+    text = config_map.at("data", key)
     documents = parse_yaml("\n" * (text.line or 0) + _read(text, str), text.file)
     if len(documents) != 1 or not isinstance(documents[0].value, dict):
         raise text.error("this is not a scheduler's configuration; write `actions` and `tiers` in it")
@@ -120,7 +124,7 @@ def read_conf(keys: Mapping[str, Place]) -> Conf:
         tuple(map(_entry, _listed(keys["configurations"]))) if "configurations" in keys else (),
         keys["switches"].value if "switches" in keys else {},
     )
-    left_out = dict(_left_out(conf)) | ({"Volcano's metrics source": ""} if "metrics" in keys else {})
+    left_out = dict(_left_out(conf)) | ({METRICS_SOURCE: ""} if "metrics" in keys else {})
     warnings = [*_warnings(conf), *_about_the_file(keys)]
     return replace(conf, unmodelled=left_out, warnings=tuple(dict.fromkeys(warnings)))
 
@@ -177,13 +181,31 @@ def _entry(place: Place) -> Entry:
     given = {key: place.at(key) for key, value in _checked(place, fields.mapping).items() if value is not None}
     name, written = _checked(place.at("name"), fields.name), given.pop("arguments", Place({}, place.file))
     flags = {
-        key: _read(flag, units.parse_boolean) if key in FLAGS else flag.value
+        key: _read(flag, units.parse_boolean) if key in FLAGS else _unread(name, key, flag.value)
         for key, flag in given.items()
         if key != "name"
     }
     readers = {key: _reader(name, key) for key in _checked(written, fields.mapping)}
-    arguments = {key: _read(written.at(key), read) if read else written.value[key] for key, read in readers.items()}
+    arguments = {
+        key: _read(written.at(key), read) if read else _unread(name, key, written.value[key])
+        for key, read in readers.items()
+    }
     return Entry(name, flags, arguments)
+
+
+def _unread(name: str, key: str, value: Any) -> Any:
+    """Only a switch keeps its value, or a misspelt key whose value the right one would take."""
+    like = _closest(key, tuple(ARGUMENTS.get(name, ()))) or key
+    for read in filter(None, (units.parse_boolean, _reader(name, like))):
+        with contextlib.suppress(ValueError):
+            read(fields.text(value))
+            return value
+    return ""
+
+
+def is_read(name: str, key: str) -> bool:
+    """Whether the lab reads this flag or argument of a plugin or an action."""
+    return name in (*PLUGINS, *ACTIONS) and (key in FLAGS or _reader(name, key) is not None)
 
 
 def _reader(name: str, key: str) -> Callable[[str], Any] | None:

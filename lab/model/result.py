@@ -5,11 +5,17 @@ from typing import Any
 
 import polars as pl
 
+from lab.model.caveats import Caveat, left_out
 from lab.model.display import USUAL_METRICS, Displayed, Judged, View
 from lab.model.invariants import EFFICIENCY
 from lab.model.units import counted, times
 
 FORMAT_VERSION = 1
+HIDDEN = "..."
+"""In place of a value that is not shown."""
+CANNOT_JUDGE = "cannot_judge"
+NO_POLICY = "-"
+"""Of a file that was not run."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ class Result(Displayed):
             for name, count in summary["violations"].items()
             if count
         ]
-        return View(headline, [whole, queues], broken, summary["warnings"])
+        return View(headline, [whole, queues], [*broken, *left_out(summary["caveats"])], summary["warnings"])
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,7 @@ class Imported(Displayed):
 @dataclass(frozen=True)
 class Failure:
     kind: str
-    """`expectation`, `invariant`, `slo`, `rejected` or `never_started`."""
+    """`expectation`, `invariant`, `slo`, `rejected`, `never_started` or `cannot_judge`."""
     message: str
     queue: str | None = None
     example: str | None = None
@@ -76,11 +82,13 @@ class Failure:
     file: str | None = None
     line: int | None = None
     """The line that changed; without a base, where the queue is declared."""
+    accept: str | None = None
+    """The name by which `--accept` takes responsibility for what was not judged."""
 
 
 @dataclass(frozen=True)
 class Edit:
-    """A value that differs from the base's. None is a value that is not there."""
+    """A value that differs from the base's. None is a value that is not there. A flag has line 0."""
 
     file: str
     line: int
@@ -88,14 +96,22 @@ class Edit:
     queue: str | None
     before: str | None
     after: str | None
+    judged: bool = True
 
     @property
     def words(self) -> str:
+        if self.file == "--set":
+            return self.path
         if self.before is None or self.after is None:
-            value = (self.before or self.after or "...").removesuffix("...")
-            subject = f"{self.path} ({value})" if value else self.path
-            return f"{subject} is {'removed' if self.after is None else 'new'}"
-        return f"{self.path} goes from {self.before} to {self.after}"
+            value = (self.before or self.after or HIDDEN).removesuffix(HIDDEN)
+            what = f"{f'({value}) ' if value else ''}is {'removed' if self.after is None else 'new'}"
+        else:
+            what = "changes" if HIDDEN in (self.before, self.after) else f"goes from {self.before} to {self.after}"
+        return f"{self.path} {what}{'' if self.judged else ' (not judged)'}"
+
+    @property
+    def position(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
 
 
 @dataclass(frozen=True)
@@ -110,10 +126,16 @@ class Verdict:
     figures: dict[str, Any] | None = field(default=None, hash=False)
     """`jobs`, `metrics` and `queues`, if there is an SLO or a base."""
     base: dict[str, Any] | None = field(default=None, hash=False)
+    worse: tuple[str, ...] = ()
+    """Who fares worse than in the base, though within the bounds."""
 
     @property
     def ok(self) -> bool:
         return not self.failures
+
+    @property
+    def title(self) -> str:
+        return self.name if self.policy == NO_POLICY else f"{self.name} under {self.policy}"
 
 
 @dataclass(frozen=True)
@@ -121,6 +143,7 @@ class CheckResult(Judged):
     verdicts: tuple[Verdict, ...]
     warnings: tuple[str, ...]
     edits: tuple[Edit, ...] = ()
+    accepted: tuple[Caveat, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -137,11 +160,16 @@ class CheckResult(Judged):
                 "failures": list(each.failures),
                 "file": each.file,
                 "details": [asdict(one) for one in each.details],
+                "worse": list(each.worse),
                 **{key: value for key, value in (("figures", each.figures), ("base", each.base)) if value},
             }
             for each in self.verdicts
         ]
-        notes = {"edits": [asdict(each) for each in self.edits], "warnings": list(self.warnings)}
+        notes = {
+            "edits": [asdict(each) for each in self.edits],
+            "accepted": [each.as_json() for each in self.accepted],
+            "warnings": list(self.warnings),
+        }
         return {"passed": passed, "failed": len(results) - passed, "results": results, **notes}
 
     @property
@@ -155,9 +183,10 @@ class CheckResult(Judged):
             line
             for each in failed
             for one in each.details
-            for line in (f"{each.name} under {each.policy}: {one.message}", one.example, one.explain)
+            for line in (f"{each.title}: {one.message}", one.example, one.explain)
             if line
         ]
+        lines += [f"accepted {each.name}: {each.message}" for each in self.accepted]
         headline = f"{len(self.verdicts) - len(failed):,} passed, {len(failed):,} failed"
         return View(headline, [self.results.select("name", "policy", "ok").sort("ok")], lines, self.warnings)
 

@@ -15,6 +15,8 @@ class PolicyChoice:
     line: int | None
     keys: tuple[str | int, ...]
     folder: Path  # paths are relative to this
+    under: str | None = field(default=None, kw_only=True)
+    """A bundled policy of the same scheduler, which gives its version to a configuration."""
 
 
 @dataclass(frozen=True)
@@ -33,3 +35,6 @@ class Scenario:
     about: str | None = None
     policy: PolicyChoice | None = None
     expectations: tuple[Expectation, ...] = ()
+    has_manifests: bool = False
+    configuration: PolicyChoice | None = None
+    """The policy that its manifests imply."""

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from lab.model.metrics import METRICS, is_same
+from lab.model.sizes import SIZES, Size
+from lab.model.units import MINUTE, SECOND, counted
 
 EVERY_QUEUE = "*"
 OPERATORS = {
@@ -16,9 +18,11 @@ OPERATORS = {
     "<": operator.lt,
     ">": operator.gt,
 }
+UNSERVED = {"rejected": ("is rejected", "are rejected"), "never_started": ("never starts", "never start")}
+"""The metrics that count jobs which never run, with the words for one and for more."""
 
 Figures = Mapping[str, Any]
-"""A summary, or anything with its `metrics` and `queues`."""
+"""A summary, or anything with its `metrics` and `queues`. For an SLO on job sizes, it has `sizes` too."""
 
 
 @dataclass(frozen=True)
@@ -31,32 +35,55 @@ class Slo:
     operator: str
     offset: float
     factor: float | None = None
+    sizes: tuple[Size, ...] = ()
+    missed_by: tuple[str, ...] = ()
+    """Those of `UNSERVED` whose jobs miss it, however short the waits of the others are."""
 
     @property
     def is_relative(self) -> bool:
         return self.factor is not None
 
-    def readings(self, figures: Figures, base: Figures | None = None) -> Iterator["Reading"]:
-        """One for the whole run, or for each queue that it names and that has jobs."""
-        queues: list[str | None] = [None]
-        if self.queue is not None:
-            queues = [name for name in figures["queues"] if self.queue in (name, EVERY_QUEUE)]
-        for queue in queues:
-            before = None if base is None else self._value(base, queue)
-            yield Reading(self, queue, self._value(figures, queue), before)
+    @property
+    def is_on_waits(self) -> bool:
+        return self.metric.startswith("wait")
 
-    def _value(self, figures: Figures, queue: str | None) -> float | None:
-        own = figures["metrics"] if queue is None else figures["queues"].get(queue, {})
-        value: float | None = own.get(self.metric)
-        return value
+    def readings(self, figures: Figures, base: Figures | None = None) -> Iterator["Reading"]:
+        """One for the whole run, or for each queue or size that it names and that has jobs."""
+        groups: list[tuple[str | None, Size | None]] = [(None, None)]
+        if self.sizes:
+            groups = [(None, size) for size in self.sizes if size.title in figures["sizes"]]
+        elif self.queue is not None:
+            groups = [(name, None) for name in figures["queues"] if self.queue in (name, EVERY_QUEUE)]
+        for queue, size in groups:
+            own, before = _of_group(figures, queue, size), _of_group(base, queue, size) if base else {}
+            unserved = {name: own[name] for name in self.missed_by if own[name]}
+            yield Reading(self, queue, size, own[self.metric], before.get(self.metric), unserved)
+
+
+def _of_group(figures: Figures, queue: str | None, size: Size | None) -> Figures:
+    if size:
+        return dict(figures["sizes"].get(size.title, {}))
+    return dict(figures["metrics"] if queue is None else figures["queues"].get(queue, {}))
+
+
+HARM_BOUND = "base*1.1+5m"
+HARM_RULE = tuple(
+    Slo(HARM_BOUND, queue, metric, "<=", 5 * MINUTE / SECOND, 1.1, sizes)
+    for queue, sizes in ((EVERY_QUEUE, ()), (None, SIZES))
+    for metric in ("wait_p95", "wait_mean")
+)
+"""What a change must keep if no SLO is given."""
 
 
 @dataclass(frozen=True)
 class Reading:
     slo: Slo
     queue: str | None
+    size: Size | None
     value: float | None
     base: float | None
+    unserved: Mapping[str, int]
+    """The jobs that miss the SLO by never running."""
 
     @property
     def bound(self) -> float | None:
@@ -67,6 +94,10 @@ class Reading:
 
     @property
     def is_met(self) -> bool:
+        return self._is_within and not self.unserved
+
+    @property
+    def _is_within(self) -> bool:
         """A metric that has no value meets nothing."""
         if self.value is None or self.bound is None:
             return False
@@ -74,17 +105,50 @@ class Reading:
         return bool(OPERATORS[self.slo.operator](value, self.bound))
 
     @property
-    def message(self) -> str:
-        metric, numbers = METRICS[self.slo.metric], (self.value, self.base, self.bound)
-        value, base, bound = map(metric.shown, numbers)
-        if len({value, base, bound}) < len(set(numbers)):  # rounding would hide the difference
-            value, base, bound = (f"{each or 0:.10g}{' s' if metric.unit == 'time' else ''}" for each in numbers)
-        subject = f"the {metric.title}" + ("" if self.queue is None else f" of queue {self.queue}")
+    def excess(self) -> float:
+        """By how much the value misses its bound."""
+        if self.value is None or self.bound is None:
+            return float("inf")
+        return 0 if self._is_within else abs(self.value - self.bound)
+
+    def is_worse_than(self, other: "Reading") -> bool:
+        if sum(self.unserved.values()) > sum(other.unserved.values()):
+            return True
+        return self.excess > other.excess and not is_same(self.excess, other.excess)
+
+    @property
+    def whose(self) -> str:
+        if self.size:
+            return f" of jobs with {self.size.title}"
+        return "" if self.queue is None else f" of queue {self.queue}"
+
+    @property
+    def change(self) -> str:
+        """The value in words, beside that of the base."""
+        value, base, _ = self._shown
         if self.value is None:
             state = "has no value"
         elif self.base is None or is_same(self.base, self.value):
             state = f"is {value}"
         else:
             state = f"goes from {base} to {value}"
-        limit = f" = {bound}" if self.slo.is_relative and self.bound is not None else ""
-        return f"{subject} {state}, which {'meets' if self.is_met else 'misses'} the SLO {self.slo.written}{limit}"
+        return f"the {METRICS[self.slo.metric].title}{self.whose} {state}"
+
+    @property
+    def message(self) -> str:
+        limit = f" = {self._shown[2]}" if self.slo.is_relative and self.bound is not None else ""
+        if self.slo in HARM_RULE:
+            return f"{self.change}, and the harm rule allows {HARM_BOUND}{limit}"
+        cause = self.change
+        if self.unserved:
+            jobs = [f"{counted(count, 'job')} {UNSERVED[name][count > 1]}" for name, count in self.unserved.items()]
+            cause += f", {'but' if self._is_within else 'and'} {' and '.join(jobs)}"
+        return f"{cause}, which {'meets' if self.is_met else 'misses'} the SLO {self.slo.written}{limit}"
+
+    @property
+    def _shown(self) -> list[str]:
+        metric, numbers = METRICS[self.slo.metric], (self.value, self.base, self.bound)
+        shown = list(map(metric.shown, numbers))
+        if len(set(shown)) < len(set(numbers)):  # rounding would hide the difference
+            return [f"{each or 0:.10g}{' s' if metric.unit == 'time' else ''}" for each in numbers]
+        return shown

@@ -9,6 +9,7 @@ import polars as pl
 
 from lab.model.display import USUAL_METRICS, Judged, View
 from lab.model.metrics import METRICS, Metric
+from lab.model.sizes import Size
 from lab.model.slo import EVERY_QUEUE, Figures
 
 GPUS = "gpus"
@@ -21,6 +22,7 @@ class Term:
     """A metric, `gpus`, or a varied path."""
     queue: str | None = None
     weight: float = 1
+    sizes: tuple[Size, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,12 @@ class Goal:
         return math.fsum(known) if len(known) == len(values) else None
 
     def _read(self, term: Term, figures: Figures, varied: Mapping[str, float]) -> float | None:
-        """Of every queue, the worst counts."""
-        if term.queue is None:
+        """Of every queue or size, the worst counts."""
+        if term.queue is None and not term.sizes:
             value: float | None = {**figures["metrics"], GPUS: figures[GPUS], **varied}[term.name]
             return value
         values = [own[term.name] for name, own in figures["queues"].items() if term.queue in (name, EVERY_QUEUE)]
+        values += [figures["sizes"][size.title][term.name] for size in term.sizes if size.title in figures["sizes"]]
         return None if None in values else max(values, key=lambda each: self.sign * each, default=None)
 
     def cost(self, value: float | None) -> float:

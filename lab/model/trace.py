@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from lab.model.caveats import Caveat, unmodelled
 from lab.model.kueue import table as kueue
 from lab.model.units import GPU, HOUR, MILLI
 
@@ -33,12 +34,18 @@ class Notes:
     warnings: list[str] = field(default_factory=list)
     unmodelled: list[Unmodelled] = field(default_factory=list)
     skipped: dict[str, int] = field(default_factory=dict)
+    caveats: dict[str, Caveat] = field(default_factory=dict)
+    """By name."""
     clock_start: int | None = None
     """Of a single trace with timestamps: its time 0, in milliseconds since 1970."""
     hastened: float = 1.0
     """How much faster than they are written `load=` makes the jobs arrive."""
 
+    def add_caveat(self, caveat: Caveat) -> None:
+        self.caveats.setdefault(caveat.name, caveat)
+
     def add(self, other: "Notes") -> None:
+        self.caveats |= {name: each for name, each in other.caveats.items() if name not in self.caveats}
         self.warnings = list(dict.fromkeys(self.warnings + other.warnings))
         known = {entry.name: entry for entry in self.unmodelled}
         for entry in other.unmodelled:
@@ -50,6 +57,18 @@ class Notes:
             self.skipped[reason] = self.skipped.get(reason, 0) + rows
 
 
+def passing_over(name: str, hint: str, jobs: pl.DataFrame) -> Notes:
+    """The notes on something that touches these rows of jobs, and is not modelled."""
+    count, hours = jobs.select(pl.col("ordinal").n_unique(), gpu_hours().sum()).row(0)
+    notes = Notes([not_modelled(name, hint)], [Unmodelled(name, count, hours)])
+    notes.add_caveat(unmodelled(name, hint, jobs["trace"].unique()))
+    return notes
+
+
+def not_modelled(name: str, hint: str = "") -> str:
+    return f"not modelled, and passed over: {name}{hint}"
+
+
 @dataclass(frozen=True)
 class Trace:
     """Every table but `placed` has a `trace` column, and is sorted by it."""
@@ -57,7 +76,7 @@ class Trace:
     ids: pl.Series
     jobs: pl.DataFrame
     """A row for each task, in the order of the input. A job's rows are together, and numbered by `ordinal`.
-    `local_queue` and `node_rules`, which only Kueue reads, are there if a job has them."""
+    `local_queue`, `priority_class` and `node_rules` are there if a job has them."""
     nodes: pl.DataFrame
     """With those that changes add, for which `from_start` is false. A null `trace` serves every trace."""
     queues: pl.DataFrame

@@ -1,32 +1,26 @@
 """A batch's figures job by job, group by group and trace by trace: what two variants are compared on."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import polars as pl
 
 from lab.kernel.audit.state import Fate
+from lab.model.sizes import SIZES, Size
 from lab.model.trace import RESOURCE, amount
 from lab.model.units import GPU, HOUR, MILLI, MINUTE, SECOND
 from lab.replay.driver import Replayed
 from lab.replay.metrics import PERCENTILES
 
-SIZES = {
-    "no GPU": 0,
-    "part of a GPU": MILLI - 1,
-    "1 GPU": MILLI,
-    "2-4 GPUs": 4 * MILLI,
-    "5-8 GPUs": 8 * MILLI,
-    "9-32 GPUs": 32 * MILLI,
-    "over 32 GPUs": 2**63 - 1,
-}
-"""Each with the most that its jobs ask for, over all their pods."""
-
+_FACTS = ("trace", "job", "submit", "start", "end", "duration", "wait", "preemptions", "fate", "reason")
 IS_REJECTED = pl.col("fate") == int(Fate.REJECTED)
 IS_UNSERVED = pl.col("start").is_null()
 
 
 def job_facts(replayed: Replayed) -> pl.DataFrame:
-    """A row for each job, in the order of the input. Its `size` is there if the requests are."""
+    """A row for each job, in the order of the input. Its `gpus` and `size` are there if the requests are."""
     jobs, tasks = replayed.outcomes, replayed.trace.jobs
-    jobs = jobs.select("trace", "job", "submit", "start", "wait", "preemptions", "fate", "reason").with_columns(
+    jobs = jobs.select(_FACTS).with_columns(
         queue=replayed.trace.queues["name"].cast(pl.Categorical).gather(jobs["queue"])
     )
     if RESOURCE + GPU not in tasks.columns:
@@ -34,8 +28,42 @@ def job_facts(replayed: Replayed) -> pl.DataFrame:
     asked = tasks.select("trace", "job", gpus=amount(GPU) * pl.col("replicas"))
     if tasks.height != jobs.height:  # jobs of several tasks, or a warm-up
         asked = jobs.join(asked.group_by("trace", "job").sum(), ["trace", "job"], "left", maintain_order="left")
-    sizes = pl.Series(list(SIZES), dtype=pl.Enum(list(SIZES)))
-    return jobs.with_columns(size=sizes.gather(pl.Series(list(SIZES.values())).search_sorted(asked["gpus"])))
+    titles = [each.title for each in SIZES]
+    size = pl.Series([each.most for each in SIZES]).search_sorted(asked["gpus"])
+    return jobs.with_columns(asked["gpus"], size=pl.Series(titles, dtype=pl.Enum(titles)).gather(size))
+
+
+def is_of(size: Size) -> pl.Expr:
+    return pl.col("gpus").is_between(size.least, size.most)
+
+
+def figures_of(jobs: pl.DataFrame, sizes: Iterable[Size]) -> dict[str, Any]:
+    """The metrics that rest on jobs alone, laid out as in a summary."""
+    queues = jobs.group_by(pl.col("queue").cast(pl.String), maintain_order=True).agg(_of_jobs())
+    return {
+        "metrics": jobs.select(_of_jobs()).row(0, named=True),
+        "queues": {row.pop("queue"): row for row in queues.iter_rows(named=True)},
+        "sizes": figures_by_size(jobs, sizes),
+    }
+
+
+def figures_by_size(jobs: pl.DataFrame, sizes: Iterable[Size]) -> dict[str, Any]:
+    """By title, for those sizes that have jobs."""
+    rows = {size.title: jobs.lazy().filter(is_of(size)).select(_of_jobs()).collect() for size in sizes}
+    return {title: row.row(0, named=True) for title, row in rows.items() if row["jobs"].item()}
+
+
+def _of_jobs() -> list[pl.Expr]:
+    jct = pl.when(pl.col("fate") == int(Fate.FINISHED)).then(pl.col("end") - pl.col("submit"))
+    return [
+        pl.len().alias("jobs"),
+        *_waits(),
+        (jct / pl.col("duration").clip(MINUTE)).clip(1).mean().alias("slowdown_mean"),
+        (jct.mean() / SECOND).alias("jct_mean"),
+        pl.col("preemptions").cast(pl.Int64).sum(),
+        (IS_UNSERVED & ~IS_REJECTED).sum().alias("never_started"),
+        IS_REJECTED.sum().alias("rejected"),
+    ]
 
 
 def _waits() -> list[pl.Expr]:
@@ -61,18 +89,9 @@ def by_group(jobs: pl.DataFrame, *keys: str) -> pl.DataFrame:
 
 def by_trace(replayed: Replayed) -> pl.DataFrame:
     """Each metric of a summary, for each trace. A summary of each would take a millisecond a trace."""
-    jct = pl.when(pl.col("fate") == int(Fate.FINISHED)).then(pl.col("end") - pl.col("submit"))
-    slowdown = (jct / pl.col("duration").clip(MINUTE)).clip(1).mean().alias("slowdown_mean")
     jobs, mean = replayed.outcomes.lazy(), pl.col("slowdown_mean")
-    figures = jobs.group_by("trace").agg(
-        *_waits(),
-        slowdown,
-        jct_mean=jct.mean() / SECOND,
-        preemptions=pl.col("preemptions").cast(pl.Int64).sum(),
-        never_started=(IS_UNSERVED & ~IS_REJECTED).sum(),
-        rejected=IS_REJECTED.sum(),
-    )
-    queues = jobs.group_by("trace", "queue").agg(slowdown).sort("trace", "queue").group_by("trace")
+    figures = jobs.group_by("trace").agg(_of_jobs()).drop("jobs")
+    queues = jobs.group_by("trace", "queue").agg(_of_jobs()).sort("trace", "queue").group_by("trace")
     fairness = queues.agg(fairness=mean.sum() ** 2 / (mean.count() * (mean**2).sum()))
     held = replayed.queue_tallies.with_columns(replayed.trace.queues["trace"]).lazy().group_by("trace")
     whole = figures.join(fairness, "trace").join(held.agg(pl.col("held", "lost").sum()), "trace")

@@ -14,7 +14,7 @@ from lab.kernel.schedulers.volcano.conf import Is, Plugin, Question, Switches
 from lab.kernel.schedulers.volcano.setup import new_volcano
 from lab.kernel.schedulers.volcano.state import Volcano
 from lab.model.policy import Policy
-from lab.model.trace import Notes, Trace, Unmodelled, gpu_hours
+from lab.model.trace import Notes, Trace, passing_over
 from lab.model.units import CPU, MEMORY, parse_time, resource_name
 from lab.model.volcano.conf import ACTIONS, Conf
 from lab.replay.pack import Packed
@@ -50,14 +50,9 @@ def conf_of(policy: Policy) -> Conf:
 def prepare(trace: Trace, policy: Policy) -> Trace:
     """Gives every node its limit on pods, and notes what the run passes over."""
     conf = conf_of(policy)
-    count, hours = (
-        trace.jobs.select(pl.col("ordinal").n_unique(), gpu_hours().sum()).row(0) if conf.unmodelled else (0, 0)
-    )
-    trace.notes.add(
-        Notes(
-            [*conf.all_warnings, *_unread(trace, policy)], [Unmodelled(name, count, hours) for name in conf.unmodelled]
-        )
-    )
+    trace.notes.add(Notes([*conf.warnings, *_unread(trace, policy)]))
+    for name, hint in conf.unmodelled.items():
+        trace.notes.add(passing_over(name, hint, trace.jobs))
     return with_pod_limits(trace)
 
 

@@ -1,5 +1,6 @@
 """`lab check` for CI: JUnit XML, GitHub's annotations, and its job summary."""
 
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -35,15 +36,31 @@ def junit(result: CheckResult) -> str:
     for verdict in result.verdicts:
         by_file.setdefault(verdict.file, []).append(verdict)
     root = ElementTree.Element("testsuites", {"name": "lab check", **counts(list(result.verdicts))})
+    taken: set[str] = set()
     for file, verdicts in by_file.items():
         suite = add(root, "testsuite", None, name=file, **counts(verdicts))
         for verdict in verdicts:
-            case = add(suite, "testcase", classname=file, name=f"{verdict.name} under {verdict.policy}", file=file)
+            case = add(suite, "testcase", classname=file, name=_unused(printable(verdict.title), taken), file=file)
             if not verdict.ok:
                 lines = [line for each in verdict.details for line in _lines(each)]
                 add(case, "failure", lines, message=verdict.failures[0], type=verdict.details[0].kind)
+            elif lines := list(_of_a_pass(result, verdict)):
+                add(case, "system-out", lines)
     ElementTree.indent(root)
     return str(ElementTree.tostring(root, "us-ascii", xml_declaration=True), "ascii")
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    """CI systems merge the cases of one name, and may keep only the one that passed."""
+    numbered = (f"{name} #{turn}" if turn > 1 else name for turn in itertools.count(1))
+    taken.add(found := next(each for each in numbered if each not in taken))
+    return found
+
+
+def _of_a_pass(result: CheckResult, verdict: Verdict) -> Iterator[str]:
+    yield from (f"worse: {each}" for each in verdict.worse)
+    yield from (f"{each.position}: {each.words}" for each in result.edits[:MOST_LISTED])
+    yield from (f"accepted {each.name}: {each.message}" for each in result.accepted)
 
 
 def _lines(failure: Failure) -> list[str]:
@@ -56,10 +73,13 @@ def annotations(result: CheckResult) -> Iterator[str]:
         for each in verdict.details:
             file = Path(each.file or verdict.file)
             file = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
-            place = {"file": file.as_posix(), "line": each.line or 1, "title": f"{verdict.name} under {verdict.policy}"}
+            place = {"file": file.as_posix(), "line": each.line or 1, "title": verdict.title}
             properties = ",".join(f"{key}={_escaped(printable(value), ':,')}" for key, value in place.items())
             message = "\n".join(printable(line.strip()) for line in _lines(each))
             yield f"::error {properties}::{_escaped(message)}"
+    passes = (line for each in result.verdicts if each.ok for line in _of_a_pass(result, each))
+    if notice := "\n".join(map(printable, list(dict.fromkeys(passes))[: 3 * MOST_LISTED])):
+        yield f"::notice title=lab check::{_escaped(notice)}"
     for warning in result.warnings[:MOST_LISTED]:
         yield f"::warning title=lab check::{_escaped(printable(warning))}"
     yield _score(result)
@@ -88,19 +108,22 @@ def _summary(result: CheckResult) -> Iterator[Block]:
         each for each in result.verdicts if each.ok and each.figures
     ]
     for verdict in shown[:MOST_LISTED]:
-        yield Heading(f"{verdict.name} under {verdict.policy}: {'ok' if verdict.ok else 'failed'}")
+        yield Heading(f"{verdict.title}: {'ok' if verdict.ok else 'failed'}")
         failures = [
             Item("; ".join(filter(None, (each.message, each.example))), command=each.explain)
             for each in verdict.details
         ]
-        yield from _listed(failures)
+        yield from _listed(failures or [Item(each, "worse") for each in verdict.worse])
         if verdict.figures:
             yield _queues(verdict.figures, verdict.base)
     if len(shown) > MOST_LISTED:
         yield Note(f"And {len(shown) - MOST_LISTED:,} more.")
     if result.edits:
         yield Heading("What changed")
-        yield from _listed([Item(each.words, f"{each.file}:{each.line}") for each in result.edits])
+        yield from _listed([Item(each.words, each.position) for each in result.edits])
+    if result.accepted:
+        yield Heading("Accepted without being judged")
+        yield Items([Item(each.message, each.name) for each in result.accepted])
     if result.warnings:
         yield Folded("Warnings", list(_listed([Item(each) for each in result.warnings])))
 

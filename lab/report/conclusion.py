@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from lab.model.caveats import left_out
 from lab.model.comparison import HARMS
 from lab.model.invariants import EFFICIENCY, SAFETY
 from lab.model.metrics import METRICS, Metric, is_same
@@ -40,7 +41,8 @@ def conclusion(summary: dict[str, Any]) -> list[Sentence]:
         lead = list(_pairs(changed))
     else:
         lead = list(_field(variants))
-    return [*lead, *_broken(variants), *_wasteful(variants, summary["invariants"])]
+    caveats = [[each] for each in left_out(one for each in variants for one in each["caveats"])]
+    return [*lead[:1], *caveats, *lead[1:], *_broken(variants), *_wasteful(variants, summary["invariants"])]
 
 
 def moved(group: Entry) -> str:

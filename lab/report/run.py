@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from lab.model.caveats import left_out
 from lab.model.invariants import EFFICIENCY
 from lab.model.units import counted, times
 from lab.report.screen import NOTHING, Screen, duration, figure, percent
@@ -34,6 +35,8 @@ def print_run(name: str, summary: dict[str, Any]) -> None:
     screen.line()
     _print_longest_wait(screen, summary["queues"])
     _print_violations(screen, summary)
+    for line in left_out(summary["caveats"]):
+        screen.line((line, "yellow"))
 
 
 def _headlines(summary: dict[str, Any]) -> list[tuple[str, str]]:

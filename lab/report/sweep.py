@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from lab.model.caveats import left_out
 from lab.model.metrics import METRICS, NO_VALUE, Metric
 from lab.model.sweep import GPUS
 from lab.model.units import counted
@@ -32,8 +33,10 @@ def conclusion(summary: Entry) -> list[str]:
             lines[-1] += f" {counted(tied, 'other variant')} {'does' if tied == 1 else 'do'} just as well."
     else:
         nearest = min(variants, key=lambda each: each["rank"])
-        lines = [f"No variant{' that was tried' if len(variants) < summary['grid'] else ''} meets the SLOs."]
+        aim = "keeps the invariants" if nearest["broken"] else "meets the SLOs"
+        lines = [f"No variant{' that was tried' if len(variants) < summary['grid'] else ''} {aim}."]
         lines += [f"The nearest is {nearest['name']}: {'; '.join(nearest['misses'][:_MOST_MISSES])}."]
+    lines += left_out(summary["caveats"])
     how = {
         "grid": "",
         "sample": f", drawn at random from {summary['grid']:,}",
@@ -44,6 +47,8 @@ def conclusion(summary: Entry) -> list[str]:
         counts.append(f"each with {summary['seeds']} seeds")
     if summary["slos"] and best:
         counts.append(f"{sum(each['ok'] for each in variants):,} met the SLOs")
+    if unsafe := sum(bool(each["broken"]) for each in variants):
+        counts.append(f"{unsafe:,} broke an invariant")
     if summary["failed"]:
         counts.append(f"{summary['failed']:,} failed")
     lines.append("; ".join(counts) + ".")
@@ -145,7 +150,7 @@ def _front(summary: Entry, most: int) -> Table:
         texts += [METRICS.get(name, Metric("", "number")).shown(figures[name]) for name in further]
         verdict = "meets" if summary["slos"] else NO_VALUE
         if not variant["ok"]:
-            verdict = "misses"
+            verdict = "unsafe" if variant["broken"] else "misses"
         texts.append("best" if is_best else verdict)
         return [Cell(text, is_best=is_best) for text in texts]
 

@@ -9,7 +9,7 @@ from lab.formats.frames import TraceLike
 from lab.formats.output import Output, output_folder
 from lab.formats.reading import MapLike, Reading
 from lab.formats.recipes import LEAST_LOAD, MOST_LOAD, as_in_files, find_recipe, read_recipe
-from lab.formats.trace_folders import tables_in
+from lab.formats.table_kinds import tables_in
 from lab.formats.trace_writer import in_seconds
 from lab.model import limits
 from lab.model.errors import InputError, quoted

@@ -16,14 +16,14 @@ from lab.replay.unpack import words_of
 EXAMPLES = 5
 _KEYS = ("trace", "job")
 _WAS = ("fate", "start", "wait", "ran", "preemptions")
-_RAN_IN_BOTH = ~IS_UNSERVED & pl.col("start_before").is_not_null()
+RAN_IN_BOTH = ~IS_UNSERVED & pl.col("start_before").is_not_null()
 _MORE = pl.col("wait") - pl.col("wait_before")
 _LONGER = pl.col("ran") - pl.col("ran_before")
 _TESTS = {
     "rejected": IS_REJECTED & (pl.col("fate_before") != int(Fate.REJECTED)),
     "never_started": IS_UNSERVED & ~IS_REJECTED & pl.col("start_before").is_not_null(),
-    "evicted": (pl.col("preemptions") > 0) & (pl.col("preemptions_before") == 0) & _RAN_IN_BOTH,
-    "delayed": (_MORE > 0) & _RAN_IN_BOTH,
+    "evicted": (pl.col("preemptions") > 0) & (pl.col("preemptions_before") == 0) & RAN_IN_BOTH,
+    "delayed": (_MORE > 0) & RAN_IN_BOTH,
     "slowed": (_LONGER >= SECOND) & (_MORE + _LONGER > 0),  # less is the rounding of an elastic job's progress
 }
 
@@ -34,16 +34,20 @@ Explainer = Callable[[int, str, float | None], str | None]
 def job_figures(replayed: Replayed) -> pl.DataFrame:
     """With how long each finished job `ran`: one that has fewer pods, or starts over, suffers without waiting."""
     ran = pl.when(pl.col("fate") == int(Fate.FINISHED)).then(pl.col("end") - pl.col("submit") - pl.col("wait"))
-    return job_facts(replayed).hstack(replayed.outcomes.select(ran=ran))
+    return job_facts(replayed).with_columns(ran=ran)
+
+
+def paired(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
+    """Each job of `after`, with how it fared before."""
+    was = before.select(*_KEYS, pl.col(_WAS).name.suffix("_before"))
+    if before.select(_KEYS).equals(after.select(_KEYS)):
+        return after.hstack(was.drop(_KEYS))
+    return after.cast({"job": pl.String}).join(was.cast({"job": pl.String}), _KEYS, maintain_order="left")
 
 
 def harms(before: pl.DataFrame, after: pl.DataFrame, explain: Explainer) -> dict[str, Any]:
     """From two tables of `job_figures`: for each harm, a count, the queues, and the worst cases."""
-    was = before.select(*_KEYS, pl.col(_WAS).name.suffix("_before"))
-    if before.select(_KEYS).equals(after.select(_KEYS)):
-        both = after.hstack(was.drop(_KEYS))
-    else:
-        both = after.cast({"job": pl.String}).join(was.cast({"job": pl.String}), _KEYS, maintain_order="left")
+    both = paired(before, after)
     found: dict[str, Any] = {}
     for harm in HARMS:
         hurt = both.filter(_TESTS[harm])
@@ -53,7 +57,7 @@ def harms(before: pl.DataFrame, after: pl.DataFrame, explain: Explainer) -> dict
         worst = worst.sort(loss, "index", descending=[True, False])
         examples = [_example(row, explain) for row in worst.iter_rows(named=True)]
         found[harm] = {"count": hurt.height, "queues": dict(queues.rows()), "examples": examples}
-    return found | {"sooner": {"count": both.filter((_MORE < 0) & _RAN_IN_BOTH).height}}
+    return found | {"sooner": {"count": both.filter((_MORE < 0) & RAN_IN_BOTH).height}}
 
 
 def _example(row: dict[str, Any], explain: Explainer) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import copy
 import hashlib
 import itertools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from os import PathLike
@@ -19,7 +19,7 @@ from lab.formats.files import digest, first_bytes
 from lab.formats.frames import Frames, TraceLike, opened
 from lab.formats.kubernetes.schedulers import ImpliedPolicy, prevailing
 from lab.formats.parquet_files import MAGIC
-from lab.formats.policies import named_choice, read_policy
+from lab.formats.policies import beside, named_choice, read_policy
 from lab.formats.reading import AS_IT_IS, Reading
 from lab.formats.resolve import resolve
 from lab.formats.settings import Setting, parse_settings
@@ -30,7 +30,8 @@ from lab.model.scenario import PolicyChoice
 from lab.model.trace import Trace
 from lab.study.flags import assignments
 from lab.study.flags import listed as listed
-from lab.study.overrides import absorbed_load, overrides
+from lab.study.omissions import note_undeclared_queues, still_matters
+from lab.study.overrides import absorbed_load, overrides, replaced_configuration
 
 Named = str | PathLike[str]
 PolicyLike = Named | dict[str, Any]
@@ -48,7 +49,7 @@ class Work:
 
 
 def _key(choice: PolicyChoice) -> str:
-    return repr((choice.written, choice.folder))
+    return repr((choice.written, choice.folder, choice.under))
 
 
 class Inputs:
@@ -59,7 +60,10 @@ class Inputs:
         settings: str | Iterable[str],
         timezone: str,
         reading: Reading = AS_IT_IS,
+        accept: Collection[str] | None = None,
     ) -> None:
+        """With `accept`, a quota, a request or a file that looks meant and is not read is refused, unless named."""
+        self.accept = accept
         self.settings = parse_settings(assignments("--set", settings))
         self._names = [opened(each) for each in (trace if isinstance(trace, list | tuple) else [trace])]
         clusters = [opened(each) for each in listed(cluster)]
@@ -70,11 +74,14 @@ class Inputs:
         self.source = open_source(self._names, self.reading, self.cluster.rows, self.cluster.priority_classes)
         self._policies: dict[str, Policy] = {}
         self._misses: dict[str, set[int]] = {}
+        self._replaced: dict[str, None] = {}
+        """Warnings of the configurations that a `choice` has set aside."""
 
     def varied(self, cluster: Cluster, settings: Sequence[Setting]) -> "Inputs":
         """The same source, which is not opened again unless its jobs would be read differently."""
         other = copy.copy(self)
         other.cluster, other.settings, other._policies, other._misses = cluster, list(settings), {}, {}
+        other._replaced = {}
         vars(other).pop("_all_scenarios", None)
         if cluster.priority_classes != self.cluster.priority_classes:
             other.source = open_source(self._names, self.reading, cluster.rows, cluster.priority_classes)
@@ -106,7 +113,7 @@ class Inputs:
 
     def policies_for(self, chosen: PolicyLike | None) -> dict[str, Policy]:
         """All that `works` would read. With them, `adopt` spares another machine the files."""
-        choices = map(self.own_choice, self.source.scenarios or [None]) if chosen is None else [named_choice(chosen)]
+        choices = (self.choice(chosen, trace) for trace in self.source.scenarios or [None])
         return {_key(choice): self.policy(choice) for choice in choices}
 
     def adopt(self, policies: dict[str, Policy]) -> None:
@@ -125,15 +132,31 @@ class Inputs:
         choices = (own, self.cluster.policy) if isinstance(own, ImpliedPolicy) else (self.cluster.policy, own)
         return prevailing(choices) or named_choice(DEFAULT_POLICY)
 
+    def choice(self, chosen: PolicyLike | None, trace: int | None = None) -> PolicyChoice:
+        """What `-p` means for one scenario, or for the whole input."""
+        own = self.own_choice(trace)
+        used = own if chosen is None else self.beside_its_own(named_choice(chosen), trace)
+        for each in (own, self._configuration(trace)):
+            self._replaced |= dict.fromkeys(replaced_configuration(each, used))
+        return used
+
+    def beside_its_own(self, chosen: PolicyChoice, trace: int | None = None) -> PolicyChoice:
+        return beside(chosen, self._configuration(trace))
+
+    def _configuration(self, trace: int | None) -> PolicyChoice | None:
+        """That of the cluster. A scenario's `policy` is only its default."""
+        scenarios = self.source.scenarios
+        own = scenarios[trace].configuration if scenarios and trace is not None else self.source.policy
+        return prevailing([own, self.cluster.policy])
+
     def own_policy(self, trace: int | None = None) -> Policy:
         return self.policy(self.own_choice(trace))
 
     def works(self, chosen: PolicyLike | None) -> list[Work]:
         """In the order of the traces. Without a chosen policy, each scenario has its own."""
-        policy = None if chosen is None else self.policy(named_choice(chosen))
         if not self.source.scenarios:
-            return self.works_under(policy or self.own_policy())
-        runs = itertools.groupby(self.source.scenarios, lambda trace: policy or self.own_policy(trace))
+            return self.works_under(self.policy(self.choice(chosen)))
+        runs = itertools.groupby(self.source.scenarios, lambda trace: self.policy(self.choice(chosen, trace)))
         return [self.work_for(list(ids), each) for each, ids in runs]
 
     def works_under(self, policy: Policy) -> list[Work]:
@@ -170,8 +193,14 @@ class Inputs:
         return edited(self.cluster.supply(part.read()), self.settings, may_be_elsewhere)
 
     def _resolve(self, written: Draft, policy: Policy | None) -> Trace:
-        trace = self.resolve(written, for_kueue=bool(policy and policy.kueue))
-        trace.notes.warnings += absorbed_load(trace, policy)
+        read = {each.resolve() for each in self.files} if any(each.file for each in written.passed_over) else set()
+        passed_over = [each for each in written.passed_over if still_matters(each, policy, read)]
+        trace = self.resolve(replace(written, passed_over=passed_over), for_kueue=bool(policy and policy.kueue))
+        trace.notes.warnings += [*absorbed_load(trace, policy), *self._replaced]
+        note_undeclared_queues(trace, policy)
+        for each in trace.notes.caveats.values():
+            if each.looks_meant and self.accept is not None and each.name not in self.accept:
+                raise InputError(each.offer("go on without it"))
         return trace
 
     def resolve(self, written: Draft, for_kueue: bool) -> Trace:

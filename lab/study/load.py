@@ -10,21 +10,26 @@ from typing import Any
 import polars as pl
 
 from lab.formats.counts import expand
-from lab.formats.draft import Draft
+from lab.formats.draft import Draft, PassedOver
 from lab.formats.edits import edited
 from lab.formats.frames import TraceLike
 from lab.formats.kubernetes.schedulers import ImpliedPolicy
+from lab.formats.omitted import OMITTED_KEY, omitted_text
 from lab.formats.output import Output, output_folder
 from lab.formats.parquet_files import CLOCK_KEY, POLICY_KEY
+from lab.formats.policies import read_policy
 from lab.formats.reading import MapLike, Reading
 from lab.formats.sources import Part
-from lab.formats.trace_folders import tables_in
+from lab.formats.table_kinds import tables_in
 from lab.formats.trace_writer import tables_of
+from lab.formats.written import policy_as_written
 from lab.model import limits
 from lab.model.errors import InputError
+from lab.model.policy import Policy
 from lab.model.result import Imported
-from lab.model.trace import Trace
+from lab.model.trace import Notes, Trace
 from lab.model.units import iso_time
+from lab.model.volcano.conf import METRICS_SOURCE
 from lab.study.contents import describe
 from lab.study.inputs import ClusterLike, Inputs, Named, listed
 
@@ -62,10 +67,11 @@ def execute(
     inputs = Inputs(files, cluster, (), how.timezone, how)
     source = inputs.source
     choice = inputs.own_choice(0)
-    policy = choice.written if isinstance(choice, ImpliedPolicy) else None
+    own = read_policy(choice) if isinstance(choice, ImpliedPolicy) else None
+    policy = own and policy_as_written(own)  # and not its ConfigMap, which may hold anything
     with contextlib.ExitStack() as stack:
         output = None if out is None else stack.enter_context(output_folder(Path(out), force, inputs.files))
-        writer = _Writer(inputs, policy, output, sink)
+        writer = _Writer(inputs, own, output, sink)
         summary = describe(inputs, map(writer.take, source.parts), None)
         for kind, path in tables_in(Path(out)).items() if out is not None else ():
             if kind not in writer.written or path.name != f"{kind}.parquet":
@@ -82,23 +88,25 @@ def execute(
 
 
 class _Writer:
-    def __init__(self, inputs: Inputs, policy: Any, output: Output | None, sink: Sink | None) -> None:
+    def __init__(self, inputs: Inputs, policy: Policy | None, output: Output | None, sink: Sink | None) -> None:
         self.inputs, self.policy, self.output, self.sink = inputs, policy, output, sink
         self.written: set[str] = set()
 
     def take(self, part: Part) -> Trace:
         """What makes no trace is refused before it is written."""
         written = self.inputs.cluster.supply(part.read())
-        trace = self.inputs.resolve(edited(written, ()), for_kueue=self.policy == "kueue")
+        trace = self.inputs.resolve(edited(written, ()), for_kueue=bool(self.policy and self.policy.kueue))
         if written.priority_classes and trace.jobs.is_empty():
             trace.notes.warnings.append("tables hold no priority classes; import them together with their jobs")
-        self._write(written, is_first=part is self.inputs.source.parts[0])
+        self._write(written, trace.notes, is_first=part is self.inputs.source.parts[0])
         return trace
 
-    def _write(self, written: Draft, is_first: bool) -> None:
+    def _write(self, written: Draft, notes: Notes, is_first: bool) -> None:
         source = self.inputs.source
         jobs = expand(written.jobs, "job", limits.COUNTED_JOBS)
-        metadata = {POLICY_KEY: json.dumps(self.policy)} if self.policy else {}
+        metadata = {POLICY_KEY: json.dumps(policy_as_written(self.policy))} if self.policy else {}
+        if omitted := omitted_text([*written.passed_over, *_passed_over_by(self.policy)], notes):
+            metadata[OMITTED_KEY] = omitted
         if written.notes.clock_start is not None:
             metadata[CLOCK_KEY] = iso_time(written.notes.clock_start) + "Z"
         for kind, frame in tables_of(replace(written, jobs=jobs), source.numbered, len(source.parts) > 1).items():
@@ -108,3 +116,11 @@ class _Writer:
             if self.output and (frame.height or kind == "jobs"):
                 self.output.append(kind, frame, metadata)
                 self.written.add(kind)
+
+
+def _passed_over_by(policy: Policy | None) -> list[PassedOver]:
+    """The settings of a scheduler's configuration that the policy, as it is written, no longer has."""
+    names = policy.kueue.unmodelled if policy and policy.kueue else ()
+    if policy and policy.volcano and METRICS_SOURCE in policy.volcano.unmodelled:
+        names = (METRICS_SOURCE,)
+    return [PassedOver(name, part_of=frozenset(["policy"])) for name in names]

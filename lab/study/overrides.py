@@ -2,14 +2,18 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 import polars as pl
 
 from lab.formats.clusters import Cluster
 from lab.formats.draft import Draft
+from lab.formats.kubernetes.schedulers import ImpliedPolicy
 from lab.formats.settings import EVERY, Setting
 from lab.model.errors import quoted
 from lab.model.policy import Policy
+from lab.model.scenario import PolicyChoice
 from lab.model.trace import Trace
 from lab.model.units import SECOND, format_seconds
 
@@ -36,6 +40,18 @@ def absorbed_load(trace: Trace, policy: Policy | None) -> Iterator[str]:
     with_nodes = trace.nodes["trace"].unique()
     if not with_nodes.has_nulls() and len(with_nodes) < len(trace.ids):
         yield "without nodes, the cluster is sized after `load=`, which can undo it; give the nodes with --cluster"
+
+
+def replaced_configuration(own: PolicyChoice | None, used: PolicyChoice) -> Iterator[str]:
+    """For a scheduler's configuration in the input that a run does not follow."""
+    if own is None or replace(own, under=None) == replace(used, under=None):
+        return
+    is_named = isinstance(used.written, str) and (used.folder / used.written).resolve() == Path(own.file).resolve()
+    is_written = isinstance(own.written, dict) and not own.written.keys().isdisjoint(("actions", "tiers"))
+    if isinstance(own, ImpliedPolicy) and own.is_configured and not is_named:
+        yield f"{own.file}: this configuration of {own.scheduler} is not used where another policy is named"
+    elif is_written and not is_named and str(used.written).startswith("volcano"):
+        yield f"{own.file}: -p replaces the scenario's policy with its `tiers`; to keep them, --set policy.version"
 
 
 def _replaces(queue: str, change: str, path: str) -> bool:

@@ -50,13 +50,27 @@ def run(
     report: Named | Iterable[Named] = (),
     charts: bool = False,
     dask: Dask = None,
+    accept: str | Iterable[str] = (),
 ) -> Result:
     """Replays a trace, or the bundled demo, under a policy. The arguments are the flags of `lab run`."""
     tables: dict[str, list[pl.DataFrame]] = {"jobs": [], "events": [], "violations": []}
     trace, cluster = None if trace is None else opened(trace), listed(cluster)
-    reading = Reading(map, skip_bad_rows)
     request = Request(
-        trace, policy, cluster, set, seed, threads, timezone, out, force, invariant, reading, report, charts, dask
+        trace=trace,
+        policy=policy,
+        cluster=cluster,
+        settings=set,
+        seed=seed,
+        threads=threads,
+        timezone=timezone,
+        out=out,
+        force=force,
+        invariants=invariant,
+        reading=Reading(map, skip_bad_rows),
+        reports=report,
+        charts=charts,
+        dask=dask,
+        accept=listed(accept),
     )
     summary = execute(request, Watcher(), lambda table, frame: tables[table].append(frame))
     return Result(summary, **{name: pl.concat(frames) for name, frames in tables.items()})
@@ -78,6 +92,7 @@ class Request:
     reports: Named | Iterable[Named] = ()
     charts: bool = False
     dask: Dask = None
+    accept: Sequence[str] = ()
 
 
 def execute(request: Request, watcher: Watcher, sink: Sink | None = None) -> dict[str, Any]:
@@ -86,7 +101,7 @@ def execute(request: Request, watcher: Watcher, sink: Sink | None = None) -> dic
         named = invariant_names(request.invariants)
         asked = invariant_names(each for each in listed(request.invariants) if each != "all")
         trace = bundled("traces")[DEMO] if request.trace is None else request.trace
-        inputs = Inputs(trace, request.cluster, request.settings, request.timezone, request.reading)
+        inputs = Inputs(trace, request.cluster, request.settings, request.timezone, request.reading, request.accept)
         shared = [] if request.dask is None else inputs.pack_up()
         works = inputs.works(request.policy)
         reports = ReportFile.each_of(request.reports, request.charts, request.force)
@@ -119,7 +134,7 @@ def _report(request: Request, files: list[ReportFile], summary: dict[str, Any], 
     flags = {"-p": request.policy, "--cluster": request.cluster, "--set": request.settings}
     command = command_line(
         ["run", str(trace)],
-        flags | {"--invariant": request.invariants, "--seed": request.seed},
+        flags | {"--invariant": request.invariants, "--accept": request.accept, "--seed": request.seed},
         request.timezone,
         request.reading,
     )

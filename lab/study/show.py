@@ -101,7 +101,7 @@ def _of_trace(name: str | Path | Frames, inputs: Inputs, policy: PolicyLike | No
 def _policy_for(inputs: Inputs, chosen: PolicyLike | None) -> Policy | None:
     """A trace can be shown even if the lab does not have its policy."""
     if chosen is not None:
-        return inputs.policy(named_choice(chosen))
+        return inputs.policy(inputs.choice(chosen, 0))
     with contextlib.suppress(UnknownPolicyError):
         return inputs.own_policy(0)
     return None

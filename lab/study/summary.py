@@ -48,6 +48,7 @@ def summary_of(
         },
         "not_applicable": [name for name in SAFETY if name not in figures["violations"]],
         "unmodelled": [asdict(each) for each in notes.unmodelled],
+        "caveats": [each.as_json() for each in notes.caveats.values()],
         "skipped": notes.skipped,
         "warnings": notes.warnings,
         "seconds": {stage: sum(batch.seconds[stage] for batch in batches) for stage in STAGES},

@@ -7,14 +7,14 @@ import itertools
 import math
 import shlex
 import threading
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 from typing import TypeVar
 
 from lab.formats.axes import Axis
-from lab.formats.bases import read_base
+from lab.formats.change.base import read_base
 from lab.formats.clusters import read_cluster
 from lab.formats.draft import Draft
 from lab.formats.files import bundled
@@ -116,11 +116,14 @@ class Bench:
         against: ClusterLike = (),
         timezone: str = "UTC",
         reading: Reading = AS_IT_IS,
+        accept: Collection[str] | None = None,
     ) -> None:
         clusters, bases = listed(cluster), listed(against)
         self.clusters = [str(each) for each in clusters]
-        self.inputs = Inputs(trace, clusters, settings, timezone, reading)
-        self.base = read_base(bases) if bases else None
+        self.inputs = Inputs(trace, clusters, settings, timezone, reading, accept)
+        self.base = read_base(bases, self.inputs.cluster) if bases else None
+        if self.base:
+            self.inputs.cluster = self.base.after_deletions(self.inputs.source.files)
         source = self.inputs.source
         if len(source.parts) == 1:  # an input of many parts is not held whole
             self.inputs.source = replace(source, parts=[replace(source.parts[0], read=_once(source.parts[0].read))])
@@ -139,15 +142,20 @@ class Bench:
         settings, cluster = [*self.inputs.settings, *parse_settings(variant.varied)], self.inputs.cluster
         if variant.is_base and self.base:
             settings = [each for each in settings if self.base.keeps(each, variant.policy)]
-            cluster = self.base.beneath(cluster)
+            cluster = self.base.cluster
         return self.inputs.varied(cluster, settings)
 
     def prepare(self, variant: Variant) -> Prepared:
         with blaming(variant):
             inputs = self.inputs_of(variant)
-            choice = self.base.choice(variant.policy) if variant.is_base and self.base else None
-            works = inputs.works(variant.policy) if choice is None else inputs.works_under(inputs.policy(choice))
+            policy = self.policy_then(inputs, variant.policy) if variant.is_base else None
+            works = inputs.works(variant.policy) if policy is None else inputs.works_under(policy)
         return Prepared(variant, inputs, works).with_seed(variant.seed)
+
+    def policy_then(self, inputs: Inputs, chosen: PolicyLike | None) -> Policy | None:
+        """That of the base, if it has one of its own."""
+        choice = self.base.choice(chosen) if self.base else None
+        return inputs.policy(inputs.beside_its_own(choice, 0)) if choice else None
 
     def flags(self, variant: Variant) -> list[str]:
         """Those that give `lab run` or `lab explain` this variant, unless it is a base."""
@@ -161,10 +169,10 @@ class Bench:
 
 
 def explainer(bench: Bench, variant: Variant, name: str | None = None) -> Explainer:
-    """There is no command for frames, nor for a policy that is given as a mapping."""
+    """There is no command for frames, for a policy that is given as a mapping, nor for what only a base shows."""
 
     def command(trace: int, job: str, at: float | None) -> str | None:
-        if bench.inputs.frames or isinstance(variant.policy, dict):
+        if bench.inputs.frames or bench.inputs.cluster.deleted or isinstance(variant.policy, dict):
             return None
         source, flags = bench.inputs.source, [*([] if at is None else ["--at", f"{at:.15g}"]), *bench.flags(variant)]
         if source.numbered:

@@ -1,14 +1,15 @@
 """Kubernetes' own kinds: Node, PriorityClass, ConfigMap and the Job of `batch/v1`."""
 
-from lab.formats.draft import PriorityClass
+from dataclasses import replace
+
+from lab.formats import volcano_conf
+from lab.formats.draft import WORKLOAD_CLASS, PriorityClass
 from lab.formats.entries import NodeEntry
 from lab.formats.kubernetes.conditions import Conditions
 from lab.formats.kubernetes.inventory import Inventory, Job, Node, Task, Times
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import GANG_SCHEDULERS, QUEUE_TAG, read_pod
-from lab.formats.kubernetes.priorities import WORKLOAD_CLASS
 from lab.formats.kubernetes.sections import (
-    Omission,
     Section,
     amounts,
     boolean,
@@ -20,11 +21,9 @@ from lab.formats.kubernetes.sections import (
 )
 from lab.formats.kueue import configuration
 from lab.model import limits
-from lab.model.errors import quoted
 from lab.model.units import PODS
 
-_CONFIGURATION = "volcano-scheduler.conf"
-_MODEL_LABELS = ("nvidia.com/gpu.product", "alibabacloud.com/gpu-card-model")
+MODEL_LABELS = ("nvidia.com/gpu.product", "alibabacloud.com/gpu-card-model")
 _HARMLESS_IN_NODE = ("podCIDR", "podCIDRs", "providerID", "externalID", "configSource")
 _HARMLESS_IN_JOB = ("selector", "manualSelector", "completionMode", "ttlSecondsAfterFinished")
 _USUAL_IN_JOB = {
@@ -39,7 +38,7 @@ def read_node(manifest: Manifest, found: Inventory) -> None:
     cordoned = bool(spec.get("unschedulable", boolean))
     key = "capacity" if status.written.get("capacity") and not status.written.get("allocatable") else "allocatable"
     resources = (status.get(key, amounts) or {}) if cordoned else status.require(key, amounts)
-    model = manifest.metadata.annotations.get("lab/gpu-model", next(filter(None, map(labels.get, _MODEL_LABELS)), None))
+    model = manifest.metadata.annotations.get("lab/gpu-model", next(filter(None, map(labels.get, MODEL_LABELS)), None))
     entry = NodeEntry.model_construct(
         name=manifest.name,
         resources={resource: amount for resource, amount in resources.items() if amount or resource == PODS},
@@ -52,7 +51,7 @@ def read_node(manifest: Manifest, found: Inventory) -> None:
     manifest.metadata.omit_unread_tags(with_labels=False)
     spec.omit_unread("Node", _HARMLESS_IN_NODE)
     manifest.body.omit_unread("Node")
-    found.omissions += [] if cordoned else manifest.body.omissions
+    found.omissions += [] if cordoned else [replace(each, part_of="nodes") for each in manifest.body.omissions]
 
 
 def read_priority_class(manifest: Manifest, found: Inventory) -> None:
@@ -61,16 +60,19 @@ def read_priority_class(manifest: Manifest, found: Inventory) -> None:
         value=body.require("value", priority),
         is_default=bool(body.get("globalDefault", boolean)),
         preempts=body.text("preemptionPolicy") != "Never",
+        file=body.place.file,
     )
     body.omit_unread("PriorityClass", ["description"])
     found.omissions += body.omissions
 
 
+def configures_a_scheduler(config_map: Manifest) -> bool:
+    place = config_map.body.place
+    return bool(volcano_conf.conf_key(place)) or configuration.holds_configuration(place)
+
+
 def read_config_map(manifest: Manifest, found: Inventory) -> None:
-    if not manifest.body.section("data").written.keys().isdisjoint((_CONFIGURATION, configuration.DATA_KEY)):
-        found.configurations.append(manifest)
-    else:
-        found.omissions.append(Omission(f"ConfigMaps without {quoted(_CONFIGURATION)}"))
+    found.configurations.append(manifest)
 
 
 def read_job(manifest: Manifest, found: Inventory) -> None:

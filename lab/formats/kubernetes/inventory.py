@@ -167,6 +167,12 @@ class KueueObject:
         return {table.CLUSTER_QUEUE: self.name, table.LOCAL_QUEUE: self.parent}.get(self.manifest.kind)
 
     @property
+    def part_of(self) -> str:
+        """What a `--cluster` file must give to replace it."""
+        kind = self.manifest.kind
+        return "queues" if kind in (table.CLUSTER_QUEUE, table.COHORT) else f"{kind}/{self.name}"
+
+    @property
     def cells(self) -> Row:
         kind, body = self.manifest.kind, self.manifest.body.written
         names = {"name": self.manifest.name} | ({"namespace": self.manifest.namespace} if "/" in self.name else {})

@@ -1,5 +1,6 @@
 """Hands each manifest to the reader of its kind. A family of kinds is a module with `KINDS`, listed here."""
 
+import difflib
 from collections.abc import Callable, Iterable
 
 from lab.formats.draft import BadRows
@@ -22,6 +23,7 @@ READERS: dict[tuple[str, str], Callable[[Manifest, Inventory], None]] = {
 
 JOB_KINDS = ("Job", "PodGroup", "Workload", "TrainingJob", "JobSet", "Pod", *kubeflow.JOB_KINDS)
 _NAMESPACED = (*JOB_KINDS, "ConfigMap", "LocalQueue")
+_LIKENESS = 0.8
 
 
 def take_inventory(manifests: Iterable[Manifest], bad: BadRows | None = None) -> Inventory:
@@ -43,8 +45,7 @@ def take_inventory(manifests: Iterable[Manifest], bad: BadRows | None = None) ->
 def _read(manifest: Manifest, found: Inventory, seen: dict[tuple[object, ...], Manifest]) -> None:
     if manifest.group is None and _groups_of(manifest.kind):
         raise manifest.body.place.at("apiVersion").error("this is required; add it")
-    reader = READERS.get((manifest.group or "", manifest.kind))
-    if reader is None:
+    if (reader := reader_of(manifest)) is None:
         found.unknown.append(manifest)
         return
     if reader is not kueue.read_configuration and not manifest.is_unnamed:
@@ -57,16 +58,23 @@ def _read(manifest: Manifest, found: Inventory, seen: dict[tuple[object, ...], M
     manifest.body.forget_parts()
 
 
+def reader_of(manifest: Manifest) -> Callable[[Manifest, Inventory], None] | None:
+    reader = READERS.get((manifest.group or "", manifest.kind))
+    return None if reader is core.read_config_map and not core.configures_a_scheduler(manifest) else reader
+
+
 def unknown_kind(manifest: Manifest, verb: str) -> Omission:
     """A known kind under another API group is another kind, or a slip of the pen."""
-    groups = _groups_of(manifest.kind)
-    if groups and manifest.group not in groups:
-        known = ", ".join(group or "v1" for group in groups)
-        return Omission(
-            f"{verb} {quoted(manifest.kind)} of {quoted(manifest.group or 'v1')}", f"; the lab reads {known}"
-        )
-    like = next((kind for _, kind in READERS if kind.lower() == manifest.kind.lower() and not groups), None)
-    return Omission(f"{verb} {quoted(manifest.kind)}", f"; did you mean {quoted(like)}?" if like else "")
+    groups, group, where = _groups_of(manifest.kind), manifest.group or "", manifest.body.place.position
+    is_near = not group or "volcano" in group or "kueue" in group
+    if groups and group not in groups:
+        name = f"{verb} {quoted(manifest.kind)} of {quoted(group or 'v1')}"
+        known = ", ".join(each or "v1" for each in groups)
+        return Omission(name, f"; the lab reads {known}", looks_meant=is_near, where=where)
+    kinds = {kind.lower(): kind for own, kind in READERS if is_near or own == group}
+    like = difflib.get_close_matches(manifest.kind[:200].lower(), () if groups else kinds, 1, _LIKENESS)
+    hint = f"; did you mean {quoted(kinds[like[0]])}?" if like else ""
+    return Omission(f"{verb} {quoted(manifest.kind)}", hint, looks_meant=bool(like), where=where)
 
 
 def _groups_of(kind: str) -> list[str]:

@@ -4,13 +4,12 @@ from dataclasses import replace
 
 from lab.formats import fields
 from lab.formats.documents import Place
-from lab.formats.draft import PriorityClass
+from lab.formats.draft import WORKLOAD_CLASS, PriorityClass
 from lab.formats.kubernetes.conditions import Conditions
 from lab.formats.kubernetes.inventory import Inventory, Job, KueueObject, Task, Times, Workload
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.node_rules import read_taints, read_tolerations
 from lab.formats.kubernetes.pods import read_pod
-from lab.formats.kubernetes.priorities import WORKLOAD_CLASS
 from lab.formats.kubernetes.sections import Section, boolean, labels, pod_count, priority, whole
 from lab.formats.kueue import configuration, specs
 from lab.model import limits
@@ -19,6 +18,7 @@ from lab.model.kueue import table
 from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, LocalQueue, Rules
 
 GROUP = "kueue.x-k8s.io"
+_POD_INDICES = {"podIndexLabel", "subGroupIndexLabel", "subGroupCount"}
 
 
 def read_flavor(manifest: Manifest, found: Inventory) -> None:
@@ -42,7 +42,9 @@ def read_cluster_queue(manifest: Manifest, found: Inventory) -> None:
     if selector is None:
         spec.omit("ClusterQueues without a namespaceSelector", "; Kueue admits nothing to them, and the lab admits all")
     elif any(selector.values()):
-        spec.omit("ClusterQueue field 'namespaceSelector'", "; the lab admits jobs of every namespace")
+        spec.omit(
+            "ClusterQueue field 'namespaceSelector'", "; the lab admits jobs of every namespace", ("namespaceSelector",)
+        )
     rules = specs.read_rules(spec, Rules())
     queue = ClusterQueue(spec.text(key), specs.read_groups(spec), specs.read_weight(spec), rules)
     _add(manifest, spec, found, manifest.name, queue)
@@ -77,7 +79,9 @@ def _add(manifest: Manifest, spec: Section, found: Inventory, name: str, value: 
 def read_priority_class(manifest: Manifest, found: Inventory) -> None:
     body = manifest.body
     _version(manifest)
-    found.priority_classes[WORKLOAD_CLASS + manifest.name] = PriorityClass(body.require("value", priority))
+    found.priority_classes[WORKLOAD_CLASS + manifest.name] = PriorityClass(
+        body.require("value", priority), file=body.place.file
+    )
     body.omit_unread(manifest.kind, ["description", "metadata"])
     found.omissions += body.omissions
 
@@ -125,6 +129,10 @@ def _pod_set(section: Section) -> Task:
         places=section.places(keys),
         min_replicas=section.get("minCount", whole(1, limits.REPLICAS)),
     )
+    # Kueue writes these into every Workload. Alone they ask for nothing.
+    is_stamp = (section.get("topologyRequest", fields.mapping) or {}).keys() <= _POD_INDICES
+    if not is_stamp:
+        section.omit("pod set field 'topologyRequest'")
     section.omit_unread("pod set")
     return task
 

@@ -13,11 +13,13 @@ from lab.formats.kubernetes.dumps import merged
 from lab.formats.kubernetes.inventory import Inventory, Job, Places
 from lab.formats.kubernetes.kinds import take_inventory, unknown_kind
 from lab.formats.kubernetes.manifests import Manifest, manifests_in
+from lab.formats.kubernetes.other_kinds import omissions_of
 from lab.formats.kubernetes.priorities import priority_of
 from lab.formats.kubernetes.scenes import jobs_in, scene_of
-from lab.formats.kubernetes.schedulers import implied_policy
+from lab.formats.kubernetes.schedulers import implied_policy, superseded
 from lab.formats.kubernetes.sections import Omission
 from lab.formats.reading import Reading
+from lab.formats.resolve.unmodelled import NAMESPACES
 from lab.formats.rows import Locate, Tables
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import RESOURCE, Notes
@@ -51,7 +53,7 @@ class Loader:
         self.tables.priority_classes |= found.priority_classes
         self._configurations = found.configurations
         for each in found.configurations[:-1]:
-            self._warn(f"{each.body.place}: only the last configuration of a scheduler counts, and this is not it")
+            self._omit([superseded(each.body.place.position)])
         for node in scene.nodes:
             self.tables.nodes.add(self.trace, cells(node.entry), _locator(node.manifest, node.places))
         for queue in found.queues:
@@ -98,7 +100,7 @@ class Loader:
     def finish(self) -> PolicyChoice | None:
         """Returns the policy that the manifests imply."""
         if len({namespace for namespace, _ in self._jobs}) > 1:
-            self._omit([Omission("more than one namespace", kueue_reads_it=True)], _origins(self._jobs.values()))
+            self._omit([Omission(NAMESPACES, kueue_reads_it=True)], _origins(self._jobs.values()))
         return implied_policy(self._manifests, self._configurations)
 
     def _apply_class(self, name: str, applied: PriorityClass) -> None:
@@ -113,11 +115,11 @@ class Loader:
         found = take_inventory(manifests, bad)
         self.tables.notes.add(bad.notes if bad else Notes())
         self._manifests += manifests
-        self._omit([*found.omissions, *(unknown_kind(each, verb) for each in found.unknown)])
+        self._omit([*found.omissions, *(one for each in found.unknown for one in omissions_of(each, verb))])
         for queue in found.queues:
             self.queues.add(queue.manifest.name)
             for each in queue.manifest.body.omissions:
-                self.tables.pass_over(each, self.trace, queue=queue.manifest.name)
+                self.tables.pass_over(replace(each, part_of="queues"), self.trace, queue=queue.manifest.name)
         return found
 
     def _add_objects(self, found: Inventory, change: Row) -> None:
@@ -126,7 +128,7 @@ class Loader:
             self.tables.objects.add(self.trace, change | each.cells, _locator(each.manifest, {"parent": spec}))
             self.queues |= {each.name, each.manifest.name}
             for omission in each.manifest.body.omissions:
-                self.tables.pass_over(omission, self.trace, queue=each.queue)
+                self.tables.pass_over(replace(omission, part_of=each.part_of), self.trace, queue=each.queue)
 
     def _add_change(self, row: Row, locate: Locate) -> None:
         self.tables.changes.add(self.trace, row | {"is_manifest": True}, locate)
@@ -161,6 +163,7 @@ class Loader:
             "queue": job.queue,
             "local_queue": job.local_queue,
             "priority": priority,
+            "priority_class": job.priority_class,
             "preemptible": all(flags),
             "min_replicas": job.min_replicas,
             "submit": job.times.submit,
@@ -184,9 +187,6 @@ class Loader:
     def _omit(self, omissions: Iterable[Omission], origins: Sequence[int] | None = None) -> None:
         for each in dict.fromkeys(omissions):
             self.tables.pass_over(each, self.trace, origins=origins)
-
-    def _warn(self, warning: str) -> None:
-        self.tables.notes.add(Notes([warning]))
 
 
 def _origins(jobs: Iterable[_Added]) -> list[int]:

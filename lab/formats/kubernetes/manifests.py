@@ -19,11 +19,16 @@ _BOOKKEEPING = (
     *("job-type", "job-name", "job-namespace", "job-version", "task-spec", "task-index", "template-uid"),
     *("createdByJobTemplate", "createdByJobFlow", "closed-by-parent", "queue-name"),
 )
-_KUEUES_BOOKKEEPING = ("job-uid", "job-owner-gvk", "job-owner-name", "podset", "workload", "managed")
+_KUEUES_BOOKKEEPING = (
+    *("job-uid", "job-owner-gvk", "job-owner-name", "podset", "workload", "managed", "cluster-queue-name"),
+    *("local-queue-name", "role-hash", "is-group-workload", "pod-suspending-parent", "component-workload-index"),
+    *("pod-group-pod-index", "pod-group-pod-index-label", "pod-index-offset", "multikueue-origin"),
+    *("multikueue-origin-uid", "multikueue-worker-workload-pod", "safe-to-forcefully-delete"),
+)
 
 
 @lru_cache(1024)
-def _speaks_to_a_scheduler(key: str) -> bool:
+def speaks_to_a_scheduler(key: str) -> bool:
     domain, _, name = key.partition("/")
     bookkeeping = {"volcano.sh": _BOOKKEEPING, "kueue.x-k8s.io": _KUEUES_BOOKKEEPING}.get(domain, ())
     return domain.endswith(_SCHEDULERS_DOMAINS) and name not in bookkeeping
@@ -60,8 +65,8 @@ class Metadata:
         """Names those that speak to a scheduler."""
         for kind, tags in (("annotation", self.annotations), ("label", self.labels if with_labels else {})):
             for key in tags:
-                if _speaks_to_a_scheduler(key) and key not in self._read:
-                    self.section.omit(f"{kind} {quoted(key)}")
+                if speaks_to_a_scheduler(key) and key not in self._read:
+                    self.section.omit(f"{kind} {quoted(key)}", keys=(f"{kind}s", key))
 
 
 @dataclass(eq=False)

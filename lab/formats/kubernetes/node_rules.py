@@ -63,7 +63,6 @@ def read_node_rules(pod: Section) -> str | None:
     if others:
         pod.omit("pod field 'affinity'")
     rules = {key: listed for key, listed in rules.items() if listed}
-    pod.omissions += [Omission(f"pod field {quoted(key)}", kueue_reads_it=True) for key in rules]
     return json.dumps(rules, sort_keys=True) if rules else None
 
 

@@ -1,5 +1,7 @@
 """The table `objects`: Kueue's manifests as JSON, each with the time from which it applies."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from lab.formats import draft
@@ -45,5 +47,8 @@ def _objects_in(place: Place, traces: frozenset[int] | None, passed_over: list[P
         passed_over.append(PassedOver(f"{quoted(other.kind)} in the table objects", traces=traces))
     for each in found.objects:
         queues = frozenset([each.queue]) if each.queue else None
-        passed_over += [PassedOver(one.name, one.hint, traces, queues=queues) for one in each.manifest.body.omissions]
+        passed_over += [
+            replace(one.passed_over, traces=traces, queues=queues, part_of=frozenset([each.part_of]))
+            for one in each.manifest.body.omissions
+        ]
     return [each.cells for each in found.objects]

@@ -31,6 +31,7 @@ _HARMLESS_IN_CONTAINER = (
     *("terminationMessagePath", "terminationMessagePolicy", "stdin", "stdinOnce", "tty"),
     *("restartPolicy", "restartPolicyRules"),
 )
+_ON_ANY_NODE = {"name", "emptyDir", "configMap", "secret", "projected", "downwardAPI", "hostPath", "nfs", "image"}
 _UNREAD_IN_CONTAINER = frozenset(_HARMLESS_IN_CONTAINER) - {"restartPolicy"}
 
 
@@ -54,7 +55,9 @@ def read_pod(template: Section, metadata: Metadata | None = None, read_elsewhere
     if (spec := _known_specs.get(key := _essence(section.written, harmless))) is None:
         if len(_known_specs) > _MOST_KNOWN:
             _known_specs.clear()
-        spec = _known_specs[key] = _read_spec(Section(section.place, []), harmless)
+        spec = _read_spec(Section(section.place, []), harmless)
+        if not any(each.where for each in spec.omissions):  # the next pod stands elsewhere
+            _known_specs[key] = spec
     pod = Pod(
         requests=spec.requests,
         node_selector=spec.node_selector,
@@ -82,7 +85,7 @@ def _essence(spec: dict[str, Any], harmless: frozenset[str]) -> str:
                 else each
                 for each in kept[key]
             ]
-    kept["volumes"] = bool(kept.get("volumes"))
+    kept["volumes"] = _has_bound_volumes(kept)
     return repr(kept)
 
 
@@ -90,8 +93,14 @@ def _read_spec(spec: Section, harmless: frozenset[str]) -> _Spec:
     requests, selector = _requests(spec), spec.get("nodeSelector", labels) or {}
     names = spec.text("priorityClassName"), spec.text("schedulerName")
     read = _Spec(requests, selector, *names, read_node_rules(spec), spec.omissions)
-    spec.omit_unread("pod", harmless, _USUAL_IN_POD)
+    spec.omit_unread("pod", harmless if _has_bound_volumes(spec.written) else {*harmless, "volumes"}, _USUAL_IN_POD)
     return read
+
+
+def _has_bound_volumes(spec: dict[str, Any]) -> bool:
+    """Storage may tie a pod to a zone or a node."""
+    volumes = spec.get("volumes") or []
+    return not (isinstance(volumes, list) and all(isinstance(v, dict) and v.keys() <= _ON_ANY_NODE for v in volumes))
 
 
 def preemptible(metadata: Metadata) -> bool | None:
@@ -111,13 +120,21 @@ def _requests(spec: Section) -> dict[str, int]:
         else:
             alone |= _container(container, on_host)
             spec.omit("pod field 'initContainers'", "; what they ask for counts, and the time they take does not")
-    requests = (together | alone) + Counter(spec.get("overhead", amounts))
+    requests = Counter(_with_pod_level(together | alone, spec)) + Counter(spec.get("overhead", amounts))
     for resource in (resource for resource, amount in requests.items() if amount > limits.AMOUNT):
         most = format_amount(limits.AMOUNT, resource)
         raise spec.place.at("containers").error(
             f"together these ask for more {quoted(resource)} than the limit of {most}; ask for less"
         )
     return dict(requests)
+
+
+def _with_pod_level(of_containers: Counter[str], spec: Section) -> dict[str, int]:
+    """The pod's own request prevails. Its limit stands in only for what no container asks for."""
+    resources = spec.section("resources")
+    asked = (resources.get("limits", amounts) or {}) | dict(of_containers) | (resources.get("requests", amounts) or {})
+    resources.omit_unread("resources")
+    return asked
 
 
 def _container(container: Section, on_host: bool) -> Counter[str]:

@@ -1,12 +1,10 @@
 """A job's priority, from the class that it names."""
 
-from lab.formats.draft import PriorityClass, PriorityClasses
+from lab.formats.draft import WORKLOAD_CLASS, PriorityClass, PriorityClasses
 from lab.formats.kubernetes.inventory import Job
 from lab.formats.kubernetes.sections import Omission
 from lab.model.errors import nearest, quoted
 
-WORKLOAD_CLASS = "WorkloadPriorityClass/"
-"""Starts the names of Kueue's classes, which are apart from those of pods."""
 _BUILT_IN = {
     "system-cluster-critical": PriorityClass(2_000_000_000),
     "system-node-critical": PriorityClass(2_000_001_000),
@@ -37,11 +35,11 @@ def priority_of(job: Job, given: PriorityClasses) -> tuple[int, list[Omission]]:
 def _unknown(name: str, classes: PriorityClasses) -> Omission:
     like = nearest(name, (each for each in classes if not each.startswith(WORKLOAD_CLASS)))
     mend = f"did you mean {quoted(like)}?" if like else "give it with --cluster"
-    return Omission(f"priorityClassName {quoted(name)}", f"; there is no such PriorityClass; {mend}")
+    return Omission(f"priorityClassName {quoted(name)}", f"; there is no such PriorityClass; {mend}", part_of=name)
 
 
 def _unknown_to_kueue(key: str, classes: PriorityClasses) -> Omission:
     name = key.removeprefix(WORKLOAD_CLASS)
     like = nearest(name, (each.removeprefix(WORKLOAD_CLASS) for each in classes if each.startswith(WORKLOAD_CLASS)))
     mend = f"did you mean {quoted(like)}?" if like else "give it with --cluster"
-    return Omission(f"priority class {quoted(name)}", f"; there is no such WorkloadPriorityClass; {mend}")
+    return Omission(f"priority class {quoted(name)}", f"; there is no such WorkloadPriorityClass; {mend}", part_of=key)

@@ -1,13 +1,18 @@
 """The scheduler that manifests belong to, as the policy for an input that names none."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from lab.formats.documents import Place
 from lab.formats.kubernetes import kueue, paddle, volcano
+from lab.formats.kubernetes.controllers import controller_in
 from lab.formats.kubernetes.manifests import Manifest
+from lab.formats.kubernetes.sections import Omission
+from lab.formats.kueue.configuration import holds_configuration
 from lab.model.scenario import PolicyChoice
+from lab.model.volcano.versions import VERSIONS, policy_name
 
 _SUPERSEDED, _CURRENT, _CONFIGURED, _WRITTEN = range(4)
 _BY_API_GROUP = (
@@ -22,32 +27,64 @@ _BY_API_GROUP = (
 @dataclass(frozen=True)
 class ImpliedPolicy(PolicyChoice):
     rank: int
+    scheduler: str
+    """The bundled policy that is left of it without its configuration."""
+
+    @property
+    def is_configured(self) -> bool:
+        return self.rank == _CONFIGURED
+
+    def without_configuration(self) -> "ImpliedPolicy":
+        return replace(self, written=self.scheduler, rank=min(self.rank, _CURRENT))
 
 
 def implied_policy(manifests: Sequence[Manifest], configurations: Sequence[Manifest]) -> PolicyChoice | None:
-    if configurations:
-        return _choice(configurations[-1].body.place.value, configurations[-1], _CONFIGURED)
-    for name, groups, rank in _BY_API_GROUP:
-        for manifest in (each for each in manifests if each.group in groups):
-            return _choice(name, manifest, rank)
-    return None
+    """Volcano's own Deployment gives the version."""
+    found = [
+        replace(_choice(own.scheduler, each, _SUPERSEDED), under=own.policy if own.version else None)
+        for each in manifests
+        if (own := controller_in(each))
+    ]
+    for name, groups, rank in reversed(_BY_API_GROUP):
+        found += [_choice(name, each, rank) for each in [each for each in manifests if each.group in groups][:1]]
+    for each in configurations[-1:]:
+        scheduler = "kueue" if holds_configuration(each.body.place) else "volcano"
+        found.append(replace(_choice(scheduler, each, _CONFIGURED), written=each.body.place.value))
+    return prevailing(found)
 
 
 def implied_by_file(written: Any, path: Path) -> PolicyChoice:
     """A scheduler's name, or its configuration."""
-    return ImpliedPolicy(
-        written, str(path), None, (), path.parent, _CURRENT if isinstance(written, str) else _CONFIGURED
-    )
+    place = Place(written, str(path))
+    if isinstance(written, str):
+        name, under = ("volcano", written) if written.startswith("volcano-") else (written, None)
+        return ImpliedPolicy(name, str(path), None, (), path.parent, _CURRENT, name, under=under)
+    if holds_configuration(place) or place.at("scheduler").value == "kueue":
+        return ImpliedPolicy(written, str(path), None, (), path.parent, _CONFIGURED, "kueue")
+    version = place.at("version").value
+    under = policy_name(version) if version in VERSIONS[:-1] else None
+    return ImpliedPolicy(written, str(path), None, (), path.parent, _CONFIGURED, "volcano", under=under)
+
+
+def implied_by_conf(path: Path) -> PolicyChoice:
+    """A bare `volcano-scheduler.conf`."""
+    return ImpliedPolicy(f"./{path.name}", str(path), None, (), path.parent, _CONFIGURED, "volcano")
 
 
 def prevailing(choices: Iterable[PolicyChoice | None]) -> PolicyChoice | None:
     """A written policy, then a scheduler's configuration, then the API groups. Among equals, the last."""
-    given = [each for each in choices if each]
-    return max(
-        reversed(given), key=lambda each: each.rank if isinstance(each, ImpliedPolicy) else _WRITTEN, default=None
-    )
+    given = [each for each in reversed(list(choices)) if each]
+    first = max(given, key=lambda each: each.rank if isinstance(each, ImpliedPolicy) else _WRITTEN, default=None)
+    if not isinstance(first, ImpliedPolicy):
+        return first
+    versions = (each.under for each in given if each.under and each.under.startswith(first.scheduler))
+    return replace(first, under=next(versions, first.under))
 
 
-def _choice(written: Any, manifest: Manifest, rank: int) -> ImpliedPolicy:
+def superseded(position: str) -> Omission:
+    return Omission("a second configuration of a scheduler", f"; only the last counts, and not that at {position}")
+
+
+def _choice(name: str, manifest: Manifest, rank: int) -> ImpliedPolicy:
     place = manifest.body.place
-    return ImpliedPolicy(written, place.file, place.line, place.keys, Path(place.file).parent, rank)
+    return ImpliedPolicy(name, place.file, place.line, place.keys, Path(place.file).parent, rank, name)

@@ -3,12 +3,13 @@
 import difflib
 import functools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from lab.formats import fields
 from lab.formats.documents import Key, Place
+from lab.formats.draft import PassedOver
 from lab.model import limits, units
 from lab.model.errors import quoted, suggestion
 
@@ -17,6 +18,12 @@ Value = TypeVar("Value")
 _GPU_ALIASES = ("alpha.kubernetes.io/nvidia-gpu", "alibabacloud.com/gpu-count")
 _UNSET: tuple[object, ...] = (None, "", "false", False, [], {})
 _LIKENESS = 0.8
+_AMOUNTS = (
+    *("capability", "capacity", "guarantee", "deserved", "weight", "quota", "resourceGroups", "nominalQuota"),
+    *("borrowingLimit", "lendingLimit", "resources", "requests", "limits", "replicas", "cpu", "memory", "gpu"),
+    units.GPU,
+)
+"""Keys of quotas and requests. One that is not read is misspelt, or stands in the wrong place."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,15 @@ class Omission:
     name: str
     hint: str = ""
     kueue_reads_it: bool = False
+    looks_meant: bool = False
+    part_of: str | None = None
+    resources: frozenset[str] | None = None
+    where: str | None = field(default=None, compare=False)
+
+    @property
+    def passed_over(self) -> PassedOver:
+        own: dict[str, Any] = vars(self) | {"part_of": frozenset([self.part_of] if self.part_of else [])}
+        return PassedOver(**own)
 
 
 class Section:
@@ -71,23 +87,24 @@ class Section:
         """By column, from the keys that lead to each."""
         return _Places(self.place, paths)
 
-    def section(self, key: str) -> "Section":
+    def section(self, key: str) -> Self:
         self._read.add(key)
-        part = Section(self._within, self.omissions, (*self._keys, key), self.written.get(key))
+        part = type(self)(self._within, self.omissions, (*self._keys, key), self.written.get(key))
         self._parts.append(part)
         return part
 
-    def sections(self, key: str, at_least_one: bool = False) -> list["Section"]:
+    def sections(self, key: str, at_least_one: bool = False) -> list[Self]:
         values = self.get(key, listing) or []
         if at_least_one and not values:
             raise self.place.at(key).error("this is required; list at least one")
         if None in values:
             parsed(self.place.at(key, values.index(None)), fields.mapping)
         within, omissions, keys = self._within, self.omissions, self._keys
-        return [Section(within, omissions, (*keys, key, index), value) for index, value in enumerate(values)]
+        return [type(self)(within, omissions, (*keys, key, index), value) for index, value in enumerate(values)]
 
-    def omit(self, name: str, hint: str = "") -> None:
-        self.omissions.append(Omission(name, hint))
+    def omit(self, name: str, hint: str = "", keys: tuple[str, ...] = ()) -> None:
+        """`keys` lead to the field that is not modelled, if it is one."""
+        self.note(Omission(name, hint), keys)
 
     def omit_unread(self, owner: str, harmless: Collection[str] = (), usual: Mapping[str, str] | None = None) -> None:
         """Names each field that was not read, unless it cannot affect scheduling or has its usual value."""
@@ -95,7 +112,11 @@ class Section:
             if key in self._read or key in harmless:
                 continue
             if (str(value) if type(value) is int else value) not in (*_UNSET, (usual or {}).get(key)):
-                self.omissions.append(_unread(owner, key, frozenset(self._read)))
+                found = _unread(owner, key, frozenset(self._read))
+                self.note(replace(found, where=self.place.at(key).position) if found.looks_meant else found, (key,))
+
+    def note(self, omission: Omission, keys: tuple[str, ...]) -> None:
+        self.omissions.append(omission)
 
     def forget_parts(self) -> None:
         """Once it has been read, they only take memory."""
@@ -127,8 +148,17 @@ class _Places(Mapping[str, Place]):
 
 @functools.lru_cache(1024)
 def _unread(owner: str, key: str, known: frozenset[str]) -> Omission:
-    like = difflib.get_close_matches(key[:200], known, 1, _LIKENESS)
-    return Omission(f"{owner} field {quoted(key)}", f"; did you mean {quoted(like[0])}?" if like else "")
+    name = f"{owner} field {quoted(key)}"
+    if like := _alike(key, known):
+        return Omission(name, f"; did you mean {quoted(like)}?", looks_meant=True)
+    if _alike(key, _AMOUNTS):
+        return Omission(name, f"; this place takes {', '.join(sorted(known))}", looks_meant=True)
+    return Omission(name)
+
+
+def _alike(key: str, known: Collection[str]) -> str | None:
+    lowered = {each.lower(): each for each in sorted(known)}
+    return next((lowered[each] for each in difflib.get_close_matches(key[:200].lower(), lowered, 1, _LIKENESS)), None)
 
 
 def parsed(place: Place, parse: Callable[[Any], Value]) -> Value:

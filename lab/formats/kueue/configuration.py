@@ -19,7 +19,7 @@ API_VERSIONS = ("v1beta1", "v1beta2")
 NO_WAITING = "DisableWaitForPodsReady"
 """The feature gate that switches `waitForPodsReady` off."""
 
-_HARMLESS = (
+HARMLESS = (
     *("apiVersion", "kind", "metadata", "namespace", "health", "metrics", "webhook", "leaderElection", "controller"),
     *("clientConnection", "internalCertManagement", "pprofBindAddress", "integrations", "objectRetentionPolicies"),
     *("queueVisibility", "visibilityServer", "tls"),
@@ -151,7 +151,7 @@ def _timeout(written: Any) -> int:
 def _other_settings(body: Section) -> list[str]:
     paths = [f"{key}.{part}" for key in ("resources", "featureGates") for part in body.section(key).written]
     paths = [path for path in paths if path != f"featureGates.{NO_WAITING}"]
-    known = (*_HARMLESS, *_READERS, "resources", "featureGates")
+    known = (*HARMLESS, *_READERS, "resources", "featureGates")
     for key in ("fairsharing", "waitforpodsready"):
         for written in (each for each in body.written if each.lower() == key and each not in known):
             raise body.place.at(written).error(f"unknown key {quoted(written)}; {suggestion(written, known)}")

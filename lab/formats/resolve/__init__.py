@@ -5,15 +5,16 @@ from dataclasses import replace
 
 import polars as pl
 
-from lab.formats.draft import FOR_KUEUE, Draft, check_resource_count
+from lab.formats.draft import OF_MANIFESTS, Draft, check_resource_count
 from lab.formats.resolve.changes import cancellations, ordered_changes
 from lab.formats.resolve.jobs import resolve_jobs
 from lab.formats.resolve.local_queues import through_local_queues
 from lab.formats.resolve.nodes import resolve_nodes
 from lab.formats.resolve.objects import resolve_objects
+from lab.formats.resolve.priorities import unknown_classes
 from lab.formats.resolve.queues import resolve_queues
 from lab.formats.resolve.snapshots import resolve_snapshots
-from lab.formats.resolve.unmodelled import note_unmodelled
+from lab.formats.resolve.unmodelled import node_rules, note_skipped, note_unmodelled
 from lab.formats.resolve.unwise import warn_of_alike_queues, warn_of_missing_resources, warn_of_quotas
 from lab.model.trace import QUOTAS, RESOURCE, Notes, Trace, resources_in
 from lab.model.units import CPU, GPU, MEMORY
@@ -25,15 +26,18 @@ def resolve(written: Draft, for_kueue: bool = False) -> Trace:
     notes.add(written.notes)
     objects, written = resolve_objects(written)
     written = _with_every_resource(written)
+    unranked = unknown_classes(written.jobs)
     named_jobs = through_local_queues(resolve_jobs(written.jobs), written, notes)
     changes = ordered_changes(written.changes, written.ids)
     queues, queue_changes, jobs = resolve_queues(written.queues, changes, named_jobs, written.ids, notes)
     nodes, node_changes, drained = resolve_nodes(written.nodes, changes, jobs.frame, written.ids)
     placed = resolve_snapshots(jobs, nodes)
     passed_over = [each for each in written.passed_over if not (for_kueue and each.kueue_reads_it)]
+    passed_over += [*unranked, *node_rules(named_jobs.frame, nodes, passed_over, for_kueue)]
     note_unmodelled([*passed_over, *drained], named_jobs.frame, notes)
+    note_skipped(jobs.frame, notes)
     happenings = pl.concat([queue_changes, node_changes, cancellations(changes, jobs.frame)], how="diagonal_relaxed")
-    unused = [name for name in FOR_KUEUE if name in jobs.frame.columns and jobs.frame[name].is_null().all()]
+    unused = [name for name in OF_MANIFESTS if name in jobs.frame.columns and jobs.frame[name].is_null().all()]
     trace = Trace(
         ids=written.ids,
         jobs=jobs.frame.drop("origin", "placed", "task_placed", "count", "group", "entry", *unused, strict=False),

@@ -4,6 +4,7 @@ import polars as pl
 
 from lab.formats import draft
 from lab.formats.draft import Draft, Sheet
+from lab.model.caveats import Caveat
 from lab.model.errors import quoted
 from lab.model.kueue.table import LOCAL_QUEUE
 from lab.model.trace import Notes
@@ -26,11 +27,14 @@ def through_local_queues(jobs: Sheet, written: Draft, notes: Notes) -> Sheet:
     )
     exact = used.join(pointers, left_on=["trace", "local_queue"], right_on=["trace", "key"], coalesce=False)
     found = pl.concat(each.select(*named, "key", "target") for each in (exact, _by_name(jobs.holding(loose), pointers)))
-    unknown = used.drop_nulls("local_queue").join(found, named, "anti", maintain_order="left")["local_queue"]
+    unknown = used.drop_nulls("local_queue").join(found, named, "anti", maintain_order="left")
     notes.warnings += [
         f"there is no LocalQueue {quoted(name)}; its jobs go to the queue that has its name or that admitted them"
-        for name in unknown.unique(maintain_order=True).head(_MOST_NAMES)
+        for name in unknown["local_queue"].unique(maintain_order=True).head(_MOST_NAMES)
     ]
+    for name in unknown.join(declared, ["trace", "queue"], "semi", maintain_order="left")["local_queue"].head(1):
+        message = f"there is no LocalQueue {quoted(name)}, so Kueue would admit none of its jobs, and here they run"
+        notes.add_caveat(Caveat("missing-localqueue", "LocalQueues that are missing", message))
     followed = jobs.frame.select(named).join(found, named, "left", nulls_equal=True, maintain_order="left")
     return jobs.with_columns(queue=followed["target"].fill_null(followed["queue"]), local_queue=followed["key"])
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from lab.model import limits
+from lab.model.caveats import Caveat
 from lab.model.trace import RESOURCE, Trace, amount
 from lab.model.units import CPU, GPU, MILLI, PODS, counted, format_amount
 
@@ -23,7 +24,8 @@ def size_clusters(trace: Trace) -> Trace:
     plans = _plans(trace.jobs.lazy().filter(is_bare), trace.resources).collect()
     nodes = plans.with_columns(number=pl.int_ranges("count", dtype=pl.Int32)).explode("number")
     nodes = nodes.with_columns(name=pl.format("node-{}", "number"), from_start=True).drop("count", "binds")
-    trace.notes.warnings.append(_announcement(plans, len(trace.ids)))
+    trace.notes.warnings.append(announcement := _announcement(plans, len(trace.ids)))
+    trace.notes.add_caveat(Caveat("made-up-cluster", "the real nodes", announcement, traces=plans["trace"]))
     unbound = (pl.when(~is_bare).then(column).alias(column) for column in ("gpu_models", "node_selector"))
     nodes = pl.concat([trace.nodes, nodes], how="diagonal_relaxed").sort("trace", maintain_order=True)
     return replace(trace, nodes=nodes, jobs=trace.jobs.with_columns(unbound))

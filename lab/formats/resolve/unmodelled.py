@@ -1,11 +1,18 @@
-"""Counts the jobs and GPU-hours that each thing touches which the lab passes over."""
+"""Counts the jobs and GPU-hours that each thing touches which the lab passes over, and makes a caveat of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
 from lab.formats.draft import PassedOver
-from lab.model.trace import Notes, Unmodelled, gpu_hours
+from lab.model.caveats import Caveat, unmodelled, unread
+from lab.model.trace import RESOURCE, Notes, Unmodelled, amount, gpu_hours, not_modelled
+from lab.model.units import counted
+
+NAMESPACES = "more than one namespace"
+TAINTS = "Node field 'taints'"
+_NO_JOBS = ("job-step", "checkpoint-part", "daemon-pod", "other-pod")
+"""Reasons for skipping a row that never stood for a job."""
 
 
 def note_unmodelled(passed_over: Sequence[PassedOver], jobs: pl.DataFrame, notes: Notes) -> None:
@@ -15,14 +22,57 @@ def note_unmodelled(passed_over: Sequence[PassedOver], jobs: pl.DataFrame, notes
         by_name.setdefault(each.name, []).append(each)
     found = Notes()
     for name, same in by_name.items():
-        touched = jobs.lazy().filter(pl.any_horizontal(map(_touches, same)))
-        count, hours = touched.select(pl.col("ordinal").n_unique(), gpu_hours().sum()).collect().row(0)
-        found.warnings.append(f"not modelled, and passed over: {name}{same[0].hint}")
+        count, hours, traces = _count(same, jobs)
+        if not count and all(each.resources for each in same):
+            continue
+        first = max(same, key=lambda each: each.looks_meant)
         found.unmodelled.append(Unmodelled(name, count, hours))
+        if first.looks_meant or first.file:
+            caveat = unread(name, first.hint, first.where, first.looks_meant)
+            found.warnings.append(caveat.message)
+            found.add_caveat(caveat)
+            continue
+        found.warnings.append(not_modelled(name, first.hint))
+        if count and first.may_matter:
+            found.add_caveat(unmodelled(name, first.hint, traces))
     notes.add(found)
 
 
-def _touches(passed_over: PassedOver) -> pl.Expr:
+def node_rules(
+    jobs: pl.DataFrame, nodes: pl.DataFrame, passed_over: Sequence[PassedOver], for_kueue: bool
+) -> Iterator[PassedOver]:
+    """Kueue chooses among flavors by them. No policy chooses among nodes by them, and tolerations need taints."""
+    if "node_rules" not in jobs.columns or (for_kueue and not nodes.height):
+        return
+    has_taints = any(each.name == TAINTS for each in passed_over)
+    hint = "; it only chooses among flavors" if for_kueue else ""
+    for key in ("affinity", "tolerations") if has_taints else ("affinity",):
+        if len(origins := jobs["origin"].filter(jobs["node_rules"].str.contains(f'"{key}": [', literal=True))):
+            yield PassedOver(f"pod field '{key}'", hint, origins=origins)
+
+
+def note_skipped(jobs: pl.DataFrame, notes: Notes) -> None:
+    skipped = {reason: rows for reason, rows in notes.skipped.items() if reason not in _NO_JOBS and rows}
+    if skipped and sum(skipped.values()) > (kept := jobs["ordinal"].n_unique()):
+        reasons = ", ".join(f"{rows:,} as {reason}" for reason, rows in skipped.items())
+        message = f"most rows were skipped ({reasons}), which leaves {counted(kept, 'job')}"
+        notes.add_caveat(Caveat("skipped-rows", "most rows of the input", message))
+
+
+def _count(same: Sequence[PassedOver], jobs: pl.DataFrame) -> tuple[int, float, pl.Series | None]:
+    """The jobs, their GPU-hours, and their traces."""
+    if not (fresh := [each for each in same if not each.counted]):
+        count, hours = same[0].counted or (0, 0)
+        return count, hours, None
+    touched = jobs.lazy().filter(pl.any_horizontal(_touches(each, jobs.columns) for each in fresh))
+    found = touched.select(
+        pl.col("ordinal").n_unique(), hours=gpu_hours().sum(), trace=pl.col("trace").unique().implode()
+    )
+    count, hours, traces = (each.item() for each in found.collect())
+    return count, hours, traces
+
+
+def _touches(passed_over: PassedOver, columns: Sequence[str]) -> pl.Expr:
     touches = pl.lit(True)
     if passed_over.traces is not None:
         touches &= pl.col("trace").is_in(list(passed_over.traces))
@@ -30,4 +80,7 @@ def _touches(passed_over: PassedOver) -> pl.Expr:
         touches &= pl.col("origin").is_in(passed_over.origins.implode())
     if passed_over.queues is not None:
         touches &= pl.col("queue").is_in(list(passed_over.queues))
+    if passed_over.resources:
+        asks = (amount(each) > 0 for each in passed_over.resources if RESOURCE + each in columns)
+        touches &= pl.any_horizontal(False, *asks)
     return touches

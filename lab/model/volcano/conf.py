@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from lab.model.trace import not_modelled
 from lab.model.volcano.versions import VERSIONS, switches_of
 
 ACTIONS = ("enqueue", "allocate", "backfill", "preempt", "reclaim")
+METRICS_SOURCE = "Volcano's metrics source"
 PLUGINS = (
     *("priority", "gang", "conformance", "overcommit", "drf", "predicates"),
     *("proportion", "capacity", "nodeorder", "binpack", "sla"),
@@ -16,7 +18,9 @@ PLUGINS = (
 
 @dataclass(frozen=True)
 class Entry:
-    """A plugin in a tier, or an action under `configurations`. Arguments are as written, and have been checked."""
+    """A plugin in a tier, or an action under `configurations`. Its arguments have been checked.
+
+    One that the lab does not read is empty, since it may hold a password."""
 
     name: str
     flags: Mapping[str, bool] = field(default_factory=dict)
@@ -46,10 +50,7 @@ class Conf:
 
     @property
     def all_warnings(self) -> list[str]:
-        return [
-            *self.warnings,
-            *(f"not modelled, and passed over: {name}{hint}" for name, hint in self.unmodelled.items()),
-        ]
+        return [*self.warnings, *(not_modelled(*each) for each in self.unmodelled.items())]
 
     def has(self, plugin: str) -> bool:
         """Whether the version has it at all."""

@@ -14,7 +14,7 @@ from lab.model.kueue.plain import PlainQueue, amounts_in
 from lab.model.kueue.table import CLUSTER_QUEUE, with_rows
 from lab.model.kueue.tree import Tree
 from lab.model.policy import Policy
-from lab.model.trace import QUOTAS, RESOURCE, Notes, Row, Trace, Unmodelled, amount, gpu_hours
+from lab.model.trace import QUOTAS, RESOURCE, Notes, Row, Trace, amount, passing_over
 from lab.model.units import PODS
 
 _MOST_WARNINGS = 10
@@ -123,8 +123,7 @@ def _without_cluster_queue(trace: Trace, plain: pl.DataFrame) -> list[str]:
 
 def _note_unmodelled(trace: Trace, plain: pl.DataFrame, settings: Sequence[str]) -> None:
     def note(name: str, jobs: pl.DataFrame, hint: str = "") -> None:
-        count, hours = jobs.select(pl.col("ordinal").n_unique(), gpu_hours().sum()).row(0)
-        trace.notes.add(Notes([f"not modelled, and passed over: {name}{hint}"], [Unmodelled(name, count, hours)]))
+        trace.notes.add(passing_over(name, hint, jobs))
 
     for name in settings:
         note(name, trace.jobs)
@@ -137,7 +136,3 @@ def _note_unmodelled(trace: Trace, plain: pl.DataFrame, settings: Sequence[str])
             note(name, trace.jobs.join(queues, queues.columns, "semi"), no_counterpart)
     if not trace.jobs["preemptible"].all():
         note("a job's `preemptible: false`", trace.jobs.filter(~pl.col("preemptible")), no_counterpart)
-    if "node_rules" in trace.jobs.columns:
-        on_nodes = pl.col("trace").is_in(trace.nodes["trace"].unique().implode()) | trace.nodes["trace"].has_nulls()
-        if (jobs := trace.jobs.filter(on_nodes, pl.col("node_rules").is_not_null())).height:
-            note("tolerations and node affinity on nodes", jobs, "; they only choose among flavors")

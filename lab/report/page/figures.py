@@ -8,9 +8,9 @@ import polars as pl
 
 from lab.model.comparison import IDLE_CAUSES, Profile
 from lab.model.metrics import METRICS
+from lab.model.sizes import SIZES
 from lab.model.units import format_seconds
 from lab.replay.pack import Array
-from lab.replay.samples import SIZES
 from lab.report.conclusion import Entry
 from lab.report.page import charts
 from lab.report.page.blocks import Chart, Figure, Key
@@ -50,7 +50,7 @@ class Figures:
 
     def groups(self) -> Figure:
         queues = self._gravest({name: None for each in self.variants for name in each["queues"]}, MOST_ROWS)
-        sizes = [name for name in SIZES if any(name in each["sizes"] for each in self.variants)]
+        sizes = [size.title for size in SIZES if any(size.title in each["sizes"] for each in self.variants)]
         figures = [one for each in self.variants for key in ("queues", "sizes") for one in each[key].values()]
         metric = "wait_p95" if any(each["wait_p95"] for each in figures) else "wait_mean"
         axis = charts.wait_axis(METRICS[metric].title, max((each[metric] or 0 for each in figures), default=0), 0.6)

@@ -1,30 +1,32 @@
 """What the gate asks beyond a scenario's expectations: SLOs, and that no job loses its run to a change."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
 
+from lab.model.caveats import Caveat
 from lab.model.comparison import HARMS
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.metrics import METRICS
 from lab.model.result import Failure
-from lab.model.slo import EVERY_QUEUE, Reading, Slo
+from lab.model.sizes import Size
+from lab.model.slo import EVERY_QUEUE, HARM_RULE, UNSERVED, Figures, Reading, Slo
 from lab.model.units import SECOND, counted, format_seconds
 from lab.replay.driver import Replayed
 from lab.replay.metrics import Tally, summarise, tally
 from lab.replay.parts import one_trace
+from lab.replay.samples import IS_REJECTED, IS_UNSERVED, figures_by_size, figures_of, is_of
 from lab.report.tables import case
-from lab.study.harms import Explainer, harms, job_figures
+from lab.study.harms import RAN_IN_BOTH, Explainer, harms, job_figures, paired
 
-_FATAL = ("rejected", "never_started")
 _MOST_QUEUES = 10
 _SHOWN_BY: dict[str, tuple[str, ...]] = {
     **{name: ("delayed",) for name in METRICS if name.startswith("wait")},
     **dict.fromkeys(("jct_mean", "slowdown_mean"), ("delayed", "slowed")),
     **dict.fromkeys(("preemptions", "lost_gpu_hours"), ("evicted",)),
-    **{name: (name,) for name in _FATAL},
+    **{name: (name,) for name in UNSERVED},
 }
 """By metric, the harms among which to look for a job that shows a miss."""
 
@@ -46,9 +48,19 @@ class Evidence:
         self.pieces.append(job_figures(whole))
         self.counted.append(self.pieces[-1] if is_all_warm else job_figures(warm))
 
-    def figures(self) -> dict[str, Any]:
+    def figures(self, sizes: Collection[Size]) -> dict[str, Any]:
         summary = summarise(self.tallies)
-        return {key: summary[key] for key in ("jobs", "metrics", "queues")}
+        by_size = {"sizes": figures_by_size(_joined(self.counted), sizes)} if sizes else {}
+        return {key: summary[key] for key in ("jobs", "metrics", "queues")} | by_size
+
+
+@dataclass
+class Judgement:
+    figures: dict[str, Any] | None = None
+    base: dict[str, Any] | None = None
+    failures: list[Failure] = field(default_factory=list)
+    caveats: list[Caveat] = field(default_factory=list)
+    worse: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -58,46 +70,86 @@ class Bounds:
     _read: set[Slo] = field(default_factory=set)
     _queues: dict[str, None] = field(default_factory=dict)
 
-    def judge(
-        self, name: str, now: Evidence, then: Evidence | None, explain: Explainer
-    ) -> tuple[list[Failure], dict[str, Any], dict[str, Any] | None]:
-        """The failures, the figures, and those of the base."""
-        figures, base = now.figures(), then.figures() if then else None
-        if self.slos and not figures["jobs"] and any(each.height for each in now.pieces):
+    def judge(self, name: str, now: Evidence, then: Evidence | None, explain: Explainer) -> Judgement:
+        """Against a base and without an SLO, the harm rule applies."""
+        slos = self.slos or (HARM_RULE if then else ())
+        sizes = dict.fromkeys(size for slo in (*slos, *(HARM_RULE if then else ())) for size in slo.sizes)
+        figures = now.figures(sizes)
+        found = Judgement(figures, then.figures(sizes) if then else None)
+        if slos and not figures["jobs"] and any(each.height for each in now.pieces):
             raise InputError(f"--warmup: no job of {name} comes after it; make it shorter")
-        failures = list(_lost(_joined(then.pieces), _joined(now.pieces), explain)) if then else []
         self._queues |= dict.fromkeys(figures["queues"])
-        for index, reading in enumerate(self._missed(name, figures, base)):
+        self._read.update(slo for slo in slos if any(slo.readings(figures)))
+        waits = None
+        if then:
+            found.failures += _lost(_joined(then.pieces), _joined(now.pieces), explain)
+            waits = _waits_of_the_same_jobs(now, then, sizes)
+            found.worse = [*_waiting_longer(*waits), *_harmed(now, then)]
+        readings = (
+            each
+            for slo in slos
+            for each in slo.readings(*waits if waits and slo.is_relative and slo.is_on_waits else (figures, found.base))
+        )
+        missed = list(self._counting(name, [each for each in readings if not each.is_met], found))
+        for index, reading in enumerate(missed if self.slos else _one_a_group(missed)):
             witness = _witness(reading, now, then, explain) if index < _MOST_QUEUES else (None, None)
-            failures.append(Failure("slo", reading.message, reading.queue, *witness))
-        return failures, figures, base
+            found.failures.append(Failure("slo", reading.message, reading.queue, *witness))
+        return found
 
-    def _missed(self, name: str, figures: dict[str, Any], base: dict[str, Any] | None) -> Iterator[Reading]:
-        for slo in self.slos:
-            missed_before = {each.queue for each in slo.readings(base) if not each.is_met} if base else set()
-            readings = list(slo.readings(figures, base))
-            self._read |= {slo} if readings else set()
-            for reading in sorted((each for each in readings if not each.is_met), key=_by_excess):
-                if reading.bound is None:
-                    where = "" if reading.queue is None else f" for queue {reading.queue}"
-                    self.warnings.append(
-                        f"{name}: the SLO {slo.written} is not judged{where}: the base has no such value"
-                    )
-                elif not slo.is_relative and reading.queue in missed_before:
-                    self.warnings.append(f"{name}: {reading.message}; so did the base, so it does not count")
-                else:
-                    yield reading
+    def _counting(self, name: str, missed: list[Reading], found: Judgement) -> Iterator[Reading]:
+        """For each SLO, the gravest first."""
+        slos = list(dict.fromkeys(each.slo for each in missed))
+        before = {(one.slo, one.queue, one.size): one for slo in slos if found.base for one in slo.readings(found.base)}
+        for reading in sorted(missed, key=lambda each: (slos.index(each.slo), -each.excess)):
+            was = None if reading.slo.is_relative else before.get((reading.slo, reading.queue, reading.size))
+            if reading.bound is None and reading.value is not None:
+                message = f"the SLO {reading.slo.written} rests on the base's value{reading.whose}, and it has none"
+                found.caveats.append(Caveat("no-base-value", "an SLO", message))
+            elif was and not was.is_met and not reading.is_worse_than(was):
+                self.warnings.append(f"{name}: {reading.message}; so did the base, and no less, so it does not count")
+            else:
+                yield reading
 
     def refuse_unread(self, has_warmup: bool) -> None:
         """An SLO that nothing was held against must not pass."""
         if slo := next((each for each in self.slos if each not in self._read), None):
-            mend = "give a trace with jobs" if slo.queue == EVERY_QUEUE else suggestion(slo.queue or "", self._queues)
             when = " after the warm-up" if has_warmup else ""
+            if slo.sizes:
+                raise InputError(f"--slo {quoted(slo.written)}: no job{when} is of this size; name another, or size:*")
+            mend = "give a trace with jobs" if slo.queue == EVERY_QUEUE else suggestion(slo.queue or "", self._queues)
             raise InputError(f"--slo {quoted(slo.written)}: no queue {quoted(slo.queue)} has jobs{when}; {mend}")
 
 
-def _by_excess(reading: Reading) -> float:
-    return -abs((reading.value or 0) - (reading.bound or 0))
+def _waits_of_the_same_jobs(now: Evidence, then: Evidence, sizes: Collection[Size]) -> tuple[Figures, Figures]:
+    """Now and in the base, of the jobs that ran in both, by today's queues. Others would hide a harm, or feign one."""
+    both = paired(_joined(then.counted), _joined(now.counted)).filter(RAN_IN_BOTH)
+    after, before = (figures_of(each, sizes) for each in (both, both.with_columns(wait="wait_before")))
+    return (after, before) if both.height else (now.figures(sizes), then.figures(sizes))
+
+
+def _one_a_group(readings: Iterable[Reading]) -> list[Reading]:
+    """The first for each queue and size."""
+    groups: dict[object, Reading] = {}
+    for each in readings:
+        groups.setdefault((each.queue, each.size), each)
+    return list(groups.values())
+
+
+def _waiting_longer(after: Figures, before: Figures) -> list[str]:
+    """The queues and then the sizes, those that lose most first."""
+
+    def loss(reading: Reading) -> float:
+        return (reading.value or 0) - (reading.base or 0)
+
+    longer = [each for slo in HARM_RULE for each in slo.readings(after, before) if loss(each) >= 1]
+    longer.sort(key=lambda each: (each.size is not None, -loss(each)))
+    return [each.change for each in _one_a_group(longer)]
+
+
+def _harmed(now: Evidence, then: Evidence) -> Iterator[str]:
+    found = harms(_joined(then.counted), _joined(now.counted), lambda *_: None)
+    for harm in (each for each in HARMS if each not in UNSERVED and found[each]["count"]):
+        yield f"{counted(found[harm]['count'], 'job')} {HARMS[harm]}; {case(harm, found[harm]['examples'][0])}"
 
 
 def _joined(frames: Iterable[pl.DataFrame], queue: str | None = None) -> pl.DataFrame:
@@ -108,7 +160,7 @@ def _joined(frames: Iterable[pl.DataFrame], queue: str | None = None) -> pl.Data
 def _lost(before: pl.DataFrame, after: pl.DataFrame, explain: Explainer) -> Iterator[Failure]:
     """A failure for each harm and queue."""
     found = harms(before, after, explain)
-    for harm in _FATAL:
+    for harm in UNSERVED:
         for index, (queue, count) in enumerate(found[harm]["queues"].items()):
             message = f"{counted(count, 'job')} of queue {queue} {'is' if count == 1 else 'are'} {HARMS[harm]}"
             if index >= _MOST_QUEUES:
@@ -123,6 +175,11 @@ def _witness(
 ) -> tuple[str | None, str | None]:
     """A job that shows the miss, and the command that explains it."""
     name, jobs = reading.slo.metric, _joined(now.counted, reading.queue)
+    jobs = jobs.filter(is_of(reading.size)) if reading.size else jobs
+    if reading.unserved:
+        test = IS_REJECTED if "rejected" in reading.unserved else IS_UNSERVED & ~IS_REJECTED
+        job, fate = jobs.filter(test).row(0, named=True), UNSERVED[next(iter(reading.unserved))][0]
+        return f"job {job['job']} of queue {job['queue']} {fate}", explain(job["trace"], str(job["job"]), None)
     showing = _SHOWN_BY.get(name, ())
     if then and showing:
         found = harms(_joined(then.counted), jobs, explain)

@@ -1,42 +1,14 @@
-"""What `lab check` runs, and what it keeps of each run."""
+"""What `lab check` runs: each scenario or trace, under each of its policies."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-import polars as pl
-
-from lab.formats.policies import named_choice
+from lab.formats.policies import UnknownPolicyError
 from lab.model.policy import Policy
-from lab.model.result import Failure
 from lab.model.scenario import Expectation
-from lab.model.units import times
-from lab.study.check.bounds import Evidence
-from lab.study.inputs import PolicyLike
+from lab.study.inputs import Inputs, PolicyLike
 from lab.study.variants import Bench, Variant
-
-_CAUSE = ("trace", "invariant", "queue")
-
-
-@dataclass
-class Broken:
-    """The violations of one run."""
-
-    counts: Counter[str] = field(default_factory=Counter)
-    first: dict[str, str] = field(default_factory=dict)
-    queue: dict[str, str | None] = field(default_factory=dict)
-
-    def add(self, violations: pl.DataFrame, numbered: bool) -> None:
-        firsts = violations.group_by("invariant", maintain_order=True).agg(
-            pl.len(), pl.col("trace", "time", "message", "queue").first()
-        )
-        for invariant, count, trace, time, message, queue in firsts.iter_rows():
-            self.counts[invariant] += count
-            self.queue.setdefault(invariant, queue)
-            self.first.setdefault(invariant, f"{f'in trace {trace} ' if numbered else ''}at {time:.15g}: {message}")
-
-    def failure(self, invariant: str) -> str:
-        count = self.counts[invariant]
-        return f"{invariant} is broken {times(count)}, {'first ' if count > 1 else ''}{self.first[invariant]}"
 
 
 @dataclass(frozen=True)
@@ -50,31 +22,48 @@ class Case:
     is_main: bool
     """Its policy is its own or that of `-p`, and not one that only an `expect` entry names."""
     choice: PolicyLike | None
+    has_lost_expectations: bool = False
+    """The scenario has some, and all are about other policies than those of `-p`."""
 
 
-@dataclass
-class Outcome:
-    has_jobs: bool = False
-    unmet: list[str] = field(default_factory=list)
-    broken: Broken = field(default_factory=Broken)
-    causes: list[pl.DataFrame] = field(default_factory=list)
-    """Which invariants broke for which queues."""
-    excused: set[str] = field(default_factory=set)
-    evidence: Evidence = field(default_factory=Evidence)
-    failures: list[Failure] = field(default_factory=list)
+def cases_in(inputs: Inputs, policies: Sequence[PolicyLike], expect_only: bool, warnings: list[str]) -> list[Case]:
+    cases = [case for trace in inputs.source.scenarios for case in _of_scenario(inputs, trace, policies, warnings)]
+    if not inputs.source.scenarios:
+        chosen = {inputs.policy(inputs.choice(each)): each for each in _or_own(policies)}
+        cases = [Case(inputs.source.name, None, policy, [], True, each) for policy, each in chosen.items()]
+    return [each for each in cases if each.expected or not expect_only]
 
-    def add(self, violations: pl.DataFrame, base: "Outcome | None", numbered: bool) -> None:
-        self.causes.append(violations.select(_CAUSE).unique())
-        if base and base.causes:
-            known = pl.concat(base.causes)
-            self.excused.update(self.causes[-1].join(known, _CAUSE, "semi", nulls_equal=True)["invariant"])
-            violations = violations.join(known, _CAUSE, "anti", nulls_equal=True, maintain_order="left")
-        self.broken.add(violations, numbered)
+
+def _or_own(policies: Sequence[PolicyLike]) -> Sequence[PolicyLike | None]:
+    return policies or [None]
+
+
+def _of_scenario(inputs: Inputs, trace: int, policies: Sequence[PolicyLike], warnings: list[str]) -> list[Case]:
+    """Under which policies a scenario runs, and what is expected of each."""
+    scenario, is_named = inputs.source.scenarios[trace], bool(policies)
+    main = {inputs.policy(inputs.choice(each, trace)): each for each in _or_own(policies)}
+    general = [each for each in scenario.expectations if each.policy is None]
+    plan = {policy: list(general) for policy in main}
+    for expectation in scenario.expectations:
+        if expectation.policy is None:
+            continue
+        policy = None
+        with contextlib.suppress(UnknownPolicyError) if is_named else contextlib.nullcontext():
+            policy = inputs.policy(inputs.beside_its_own(expectation.policy, trace))
+        same = [each for each in main if policy and each.decides_as(policy)] if is_named else [policy]
+        for each in filter(None, same):
+            plan.setdefault(each, []).append(expectation)
+        if not same:
+            warnings.append(f"{inputs.source.name}: with -p, `expect` entries about other policies are passed over")
+    has_lost = bool(scenario.expectations) and not any(plan.values())
+    return [
+        Case(scenario.name, trace, policy, expected, policy in main, main.get(policy), has_lost)
+        for policy, expected in plan.items()
+    ]
 
 
 def as_it_was(bench: Bench, case: Case) -> Policy:
     if not case.is_main or not bench.base:
         return case.policy
     inputs = bench.inputs_of(Variant(case.choice, is_base=True))
-    own = inputs.own_choice(case.trace) if case.choice is None else named_choice(case.choice)
-    return inputs.policy(bench.base.choice(case.choice) or own)
+    return bench.policy_then(inputs, case.choice) or inputs.policy(inputs.choice(case.choice, case.trace))

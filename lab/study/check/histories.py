@@ -9,8 +9,8 @@ from lab.model.trace import Trace
 from lab.replay.driver import Replayed
 from lab.replay.unpack import jobs_table
 from lab.replay.violations import GUARANTEE_KEPT
-from lab.study.check.cases import Broken
 from lab.study.check.expectations import History
+from lab.study.check.outcomes import Broken
 
 
 def by_trace(
@@ -28,10 +28,16 @@ def by_trace(
         broken = Broken()
         if violations.height:
             broken.add(violations, numbered=False)
-        audited = [name for name in replayed.applicable if judged or name != GUARANTEE_KEPT]
         logs = (replayed.has_admissions, policy.kueue is not None, policy.edl is not None)
         history = History(own_jobs, own_events, parents.drop("trace").rows(), shares, *logs)
-        yield number, history, broken, audited
+        yield number, history, broken, audited_in(replayed, judged)
+
+
+def audited_in(replayed: Replayed, has_judged_guarantees: bool | None = None) -> list[str]:
+    """The invariants that apply to one of its traces, or else to any."""
+    if has_judged_guarantees is None:
+        has_judged_guarantees = replayed.trace_tallies["guarantees_judged"].any()
+    return [name for name in replayed.applicable if has_judged_guarantees or name != GUARANTEE_KEPT]
 
 
 def _parents(trace: Trace) -> pl.DataFrame:

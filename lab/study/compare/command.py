@@ -64,6 +64,7 @@ def compare(
     invariant: str | Iterable[str] = (),
     map: MapLike = (),
     skip_bad_rows: bool = False,
+    accept: str | Iterable[str] = (),
 ) -> CompareResult:
     """Runs the same jobs under each variant. The arguments are the flags of `lab compare`."""
     return Comparison(
@@ -83,6 +84,7 @@ def compare(
         threads=threads,
         timezone=timezone,
         reading=Reading(map, skip_bad_rows),
+        accept=listed(accept),
     ).run()
 
 
@@ -104,6 +106,7 @@ class Comparison:
     threads: int | None
     timezone: str
     reading: Reading = AS_IT_IS
+    accept: Sequence[str] = ()
     watcher: Watcher = field(default_factory=Watcher)
 
     def run(self) -> CompareResult:
@@ -140,12 +143,12 @@ class Comparison:
         """Each with its seeds. From a recipe, each seed draws jobs of its own."""
         given = self.cluster, self.settings, self.against
         if not self._is_recipe:
-            yield Bench(self.trace, *given, self.timezone, self.reading), seeds
+            yield Bench(self.trace, *given, self.timezone, self.reading, self.accept), seeds
             return
         for seed in seeds:
             with tempfile.TemporaryDirectory(prefix="lab-") as folder:
                 generate(str(self.trace), out=folder, seed=seed)
-                yield Bench(folder, *given), [seed]
+                yield Bench(folder, *given, accept=self.accept), [seed]
 
     def _replay(
         self, bench: Bench, planned: list[tuple[Variant, Runs]], seeds: Sequence[int], warmup: int, with_profiles: bool
@@ -185,7 +188,7 @@ class Comparison:
 
     def _command(self) -> str:
         flags = {"-p": self.policies, "--cluster": self.cluster, "--set": self.settings, "--vary": self.vary}
-        flags |= {"--against": self.against, "--invariant": self.invariants}
+        flags |= {"--against": self.against, "--invariant": self.invariants, "--accept": self.accept}
         scalars = {"--seeds": self.seeds if self.seeds > 1 else None, "--warmup": self.warmup, "--seed": self.seed}
         return command_line(["compare", str(self.trace)], flags | scalars, self.timezone, self.reading)
 

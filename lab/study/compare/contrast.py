@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from lab.model.metrics import METRICS
-from lab.replay.samples import SIZES
+from lab.model.sizes import SIZES
 from lab.report.conclusion import conclusion
 from lab.study.compare.intervals import difference
 from lab.study.compare.runs import Runs
@@ -42,7 +42,7 @@ def _entry(runs: Runs) -> dict[str, Any]:
     return {
         "name": runs.name,
         **summary,
-        "sizes": {name: sizes[name] for name in SIZES if name in sizes},
+        "sizes": {each.title: sizes[each.title] for each in SIZES if each.title in sizes},
         "waits": runs.waits,
         **({"idle_gpu_hours": runs.profile.idle} if runs.profile else {}),
         "baseline": base and base.name,

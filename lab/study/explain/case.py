@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lab.formats.draft import Draft
-from lab.formats.policies import named_choice
 from lab.replay.progress import Watcher
 from lab.replay.watching import Loaded, load
 from lab.study.batches import load_work
@@ -23,6 +22,6 @@ class Case:
 
     def load(self, edits: Sequence[str] = ()) -> tuple[Draft, Loaded]:
         inputs = self.inputs.edited(edits) if edits else self.inputs
-        policy = inputs.own_policy(self.number) if self.policy is None else inputs.policy(named_choice(self.policy))
+        policy = inputs.policy(inputs.choice(self.policy, self.number))
         written, work = inputs.one(self.number, policy)
         return written, load(load_work(work), policy, self.seed, USUAL_REPLAYS, self.watcher)

@@ -23,7 +23,8 @@ from lab.formats.resolve import resolve
 from lab.formats.scenarios import scenarios_in
 from lab.formats.settings import Setting
 from lab.formats.sources import find, open_source
-from lab.formats.trace_folders import read_cluster_tables, tables_at, tables_in
+from lab.formats.table_kinds import tables_at, tables_in
+from lab.formats.trace_folders import read_cluster_tables
 from lab.formats.volcano_conf import conf_in
 from lab.model.errors import InputError
 from lab.model.scenario import PolicyChoice

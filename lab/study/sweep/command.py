@@ -66,6 +66,7 @@ def sweep(
     invariant: str | Iterable[str] = (),
     map: MapLike = (),
     skip_bad_rows: bool = False,
+    accept: str | Iterable[str] = (),
 ) -> SweepResult:
     """Finds the best of many variants. The arguments are the flags of `lab sweep`; without `out`, nothing is kept."""
     return Sweep(
@@ -89,6 +90,7 @@ def sweep(
         threads=threads,
         timezone=timezone,
         reading=Reading(map, skip_bad_rows),
+        accept=listed(accept),
     ).run()
 
 
@@ -114,6 +116,7 @@ class Sweep:
     threads: int | None
     timezone: str
     reading: Reading = AS_IT_IS
+    accept: Sequence[str] = ()
     watcher: Watcher = field(default_factory=Watcher)
 
     def run(self) -> SweepResult:
@@ -122,7 +125,7 @@ class Sweep:
         search, judge = self._plan(has_warmup=warmup > 0)
         options = Options(
             with_events=False,
-            with_requests=bool(warmup),
+            with_requests=bool(warmup or judge.sizes),
             with_moves=bool(warmup),
             invariants=invariant_names(self.invariants),
             watcher=OfCompiles(self.watcher),
@@ -131,7 +134,8 @@ class Sweep:
         with contextlib.ExitStack() as stack:
             benches = self._benches(seeds, stack)
             shared = [file for bench in set(benches.values()) for file in bench.inputs.pack_up()]
-            runner, planner = Runner(benches, options, warmup), Planner(benches, [warmup, sorted(options.invariants)])
+            runner = Runner(benches, options, warmup, judge.sizes)
+            planner = Planner(benches, [warmup, sorted(options.invariants), judge.sizes])
             for policy in search.space.policies:
                 planner.run(Variant(policy, seed=self.seed))
             inputs = [*benches[self.seed].files, *policy_files(self.policies)]
@@ -157,7 +161,9 @@ class Sweep:
         for each in slos:
             if each.is_relative:
                 raise InputError(f"--slo {each.written!r}: a sweep has no base; write a fixed value")
-        judge = Judge(parse_goals(self.minimize, self.maximize, axes), slos, has_warmup)
+        judge = Judge(
+            parse_goals(self.minimize, self.maximize, axes), slos, has_warmup, invariant_names(self.invariants)
+        )
         return Search.of(Space(self.policies, axes), self.search, self.budget, self.seed, judge.goals[0], slos), judge
 
     @cached_property
@@ -166,12 +172,12 @@ class Sweep:
 
     def _benches(self, seeds: range, stack: contextlib.ExitStack) -> dict[int, Bench]:
         if not self._is_recipe:
-            bench = Bench(self.trace, self.cluster, self.settings, (), self.timezone, self.reading)
+            bench = Bench(self.trace, self.cluster, self.settings, (), self.timezone, self.reading, self.accept)
             return dict.fromkeys(seeds, bench)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="lab-")))
         for seed in seeds:
             generate(str(self.trace), out=folder / str(seed), seed=seed)
-        return {seed: Bench(folder / str(seed), self.cluster, self.settings) for seed in seeds}
+        return {seed: Bench(folder / str(seed), self.cluster, self.settings, accept=self.accept) for seed in seeds}
 
     def _conclude(self, search: Search, trials: Trials, runner: Runner, began: float) -> SweepResult:
         listing = Listing(trials, self.settings)
@@ -197,11 +203,12 @@ class Sweep:
                 {"name": each.written, "better": "less" if each.sign > 0 else "more", "unit": each.unit}
                 for each in trials.judge.measures
             ],
+            "caveats": list(listing.caveats.values()),
             "out": None if self.out is None else str(self.out),
             "files": [str(Path(self.out or "", BEST, name)) for name in best.texts],
             "repeat": self._repeat(runner, search.space.variant(listing.first), best) if first["ok"] else None,
             "command": self._command(),
-            "warnings": [*doubts(search, trials, listing, runner.options.invariants), *best.warnings],
+            "warnings": [*doubts(search, trials, listing), *best.warnings],
             "version": version("gpu-policy-lab"),
             "format_version": FORMAT_VERSION,
         }
@@ -222,7 +229,9 @@ class Sweep:
             policy = folder / POLICY if POLICY in best.texts else variant.policy
             flags = {"-p": policy, "--cluster": folder / CLUSTER, "--set": best.settings}
         draw, trace = drawing(str(self.trace), self.seed) if self._is_recipe else (None, str(self.trace))
-        command = command_line(["run", trace], flags | {"--seed": self.seed}, self.timezone, self.reading)
+        command = command_line(
+            ["run", trace], flags | {"--accept": self.accept, "--seed": self.seed}, self.timezone, self.reading
+        )
         return f"{draw}; {command}" if draw else command
 
     def _command(self) -> str:
@@ -235,6 +244,7 @@ class Sweep:
             "--maximize": self.maximize,
             "--slo": self.slos,
             "--invariant": self.invariants,
+            "--accept": self.accept,
             "--search": None if self.search == "auto" else self.search,
             "--budget": self.budget,
             "--seeds": self.seeds if self.seeds > 1 else None,

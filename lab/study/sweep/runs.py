@@ -11,6 +11,7 @@ from typing import Any
 import polars as pl
 
 from lab.model.policy import Policy
+from lab.model.sizes import Size
 from lab.model.sweep import GPUS
 from lab.model.trace import Notes, Trace, amount
 from lab.model.units import GPU, MILLI
@@ -19,6 +20,7 @@ from lab.replay.driver import Options, Replayed, replay
 from lab.replay.metrics import summarise, tally
 from lab.replay.parts import after_warmup
 from lab.replay.progress import Watcher
+from lab.replay.samples import figures_by_size, job_facts
 from lab.study.batches import load_work
 from lab.study.inputs import Work
 from lab.study.variants import Bench, Variant, blaming
@@ -49,6 +51,8 @@ class Runner:
     """By seed. They are all the same, unless a recipe draws the jobs."""
     options: Options
     warmup: int
+    sizes: Sequence[Size] = ()
+    """Those that SLOs name."""
 
     def works(self, run: Run) -> list[Work]:
         inputs = self.benches[run.variant.seed].inputs_of(run.variant)
@@ -56,7 +60,7 @@ class Runner:
         return inputs.works(run.variant.policy)
 
     def __call__(self, run: Run) -> Iterator[Figures | None]:
-        tallies, notes, gpus = [], Notes(), []
+        tallies, notes, gpus, jobs, broken = [], Notes(), [], [], dict[str, None]()
         with blaming(run.variant):
             works = self.works(run)
             options = replace(self.options, seed=run.variant.seed, scale=self.options.scale * len(works))
@@ -64,12 +68,20 @@ class Runner:
             for work in works:
                 for item in replay(partial(load_work, work), work.policy, options):
                     if isinstance(item, Replayed):
-                        tallies.append(tally(after_warmup(item, self.warmup)))
+                        tallies.append(tally(warm := after_warmup(item, self.warmup)))
+                        jobs += [job_facts(warm)] if self.sizes else []
+                        broken |= {name: None for name in tallies[-1].violations if name not in work.policy.waive}
                         notes.add(item.trace.notes)
                         gpus += _gpus(item.trace)
                     yield None
         figures = summarise(tallies)
-        yield {key: figures[key] for key in _KEPT} | {GPUS: max(gpus, default=None), "warnings": notes.warnings}
+        yield {key: figures[key] for key in _KEPT} | {
+            GPUS: max(gpus, default=None),
+            "sizes": figures_by_size(pl.concat(jobs, how="vertical_relaxed"), self.sizes) if jobs else {},
+            "broken": sorted(broken),
+            "warnings": notes.warnings,
+            "caveats": [each.as_json() for each in notes.caveats.values()],
+        }
 
 
 def _gpus(trace: Trace) -> list[float]:

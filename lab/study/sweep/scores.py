@@ -1,12 +1,13 @@
 """Holds variants against the SLOs and the goals, ranks them, and finds the front."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
 
 from lab.model.errors import quoted, suggestion
+from lab.model.invariants import SAFETY
 from lab.model.slo import EVERY_QUEUE, Slo
 from lab.model.sweep import GPUS, Goal, Term
 from lab.study.sweep.runs import Figures
@@ -25,6 +26,8 @@ class Score:
     excess: float = 0
     """By how much it misses, in parts of the bounds."""
     error: str | None = None
+    broken: tuple[str, ...] = ()
+    """The invariants that it must keep, and does not. They are among its misses."""
 
     @property
     def ok(self) -> bool:
@@ -32,7 +35,10 @@ class Score:
 
 
 class Judge:
-    def __init__(self, goals: Sequence[Goal], slos: Sequence[Slo], has_warmup: bool) -> None:
+    def __init__(self, goals: Sequence[Goal], slos: Sequence[Slo], has_warmup: bool, named: Collection[str]) -> None:
+        """`named` are the invariants that a variant must keep beside those of safety."""
+        self._invariants = {*SAFETY, *named}
+        self.sizes = list(dict.fromkeys(size for each in slos for size in each.sizes))
         self.goals, self.slos, self._has_warmup = list(goals) or [USUAL_GOAL], slos, has_warmup
         measures = [*self.goals, *filter(None, map(_as_goal, slos))]
         if len({each.terms for each in measures}) < 2:  # nothing to trade against
@@ -55,6 +61,8 @@ class Judge:
             if queue is not None and queue not in (EVERY_QUEUE, *figures["queues"]):
                 mend = suggestion(queue, figures["queues"])
                 return f"{flag} {quoted(written)}: no queue {quoted(queue)} has jobs; {mend}"
+        for each in (each for each in self.slos if each.sizes and not any(each.readings(figures))):
+            return f"--slo {quoted(each.written)}: no job is of this size; name another, or size:*"
         return None
 
     def score(self, varied: Mapping[str, float], runs: Sequence[Figures], seeds: range, error: str | None) -> Score:
@@ -65,10 +73,11 @@ class Judge:
         for seed, figures in zip(seeds, runs, strict=True):
             for reading in (each for slo in self.slos for each in slo.readings(figures) if not each.is_met):
                 misses.append(f"with seed {seed}, {reading.message}" if len(seeds) > 1 else reading.message)
-                bound = reading.slo.offset
-                excess += np.inf if reading.value is None else abs(reading.value - bound) / (bound or 1)
+                excess += reading.excess / (reading.slo.offset or 1) + sum(reading.unserved.values())
+        broken = tuple(dict.fromkeys(name for each in runs for name in each["broken"] if name in self._invariants))
+        misses[:0] = [f"it breaks {name}" for name in broken]
         values = tuple(mean([each.value(figures, varied) for figures in runs]) for each in self.measures)
-        return Score(values, tuple(misses[:_MOST_MISSES]), excess)
+        return Score(values, tuple(misses[:_MOST_MISSES]), excess, broken=broken)
 
     def costs(self, score: Score) -> list[float]:
         return [each.cost(value) for each, value in zip(self.measures, score.values, strict=True)]
@@ -78,13 +87,14 @@ class Judge:
 
         def key(point: Point) -> tuple[object, ...]:
             score = scores[point]
-            return score.error is not None, not score.ok, score.excess, self.costs(score), point
+            return score.error is not None, not score.ok, bool(score.broken), score.excess, self.costs(score), point
 
         return sorted(scores, key=key)
 
     def front(self, scores: Mapping[Point, Score]) -> set[Point]:
         """No other is as good in every measure and better in one. Of equals, the first in rank stands for all."""
         points = [each for each in self.ranked(scores) if scores[each].error is None]
+        points = [each for each in points if not scores[each].broken] or points  # an unsafe one displaces no other
         points.sort(key=lambda each: self.costs(scores[each]))
         kept, front = np.empty((len(points), len(self.measures))), set[Point]()
         for point in points:  # only one that comes before it can beat it
@@ -104,4 +114,6 @@ def mean(values: Sequence[float | None]) -> float | None:
 def _as_goal(slo: Slo) -> Goal | None:
     sign = {"<": 1, "<=": 1, ">": -1, ">=": -1}.get(slo.operator, int(slo.operator == "==" and not slo.offset))
     written = slo.metric if slo.queue is None else f"{slo.queue}.{slo.metric}"
-    return Goal(written, (Term(slo.metric, slo.queue),), sign) if sign else None
+    if slo.sizes:
+        written = slo.written[: slo.written.index(f".{slo.metric}")] + f".{slo.metric}"
+    return Goal(written, (Term(slo.metric, slo.queue, sizes=slo.sizes),), sign) if sign else None

@@ -34,6 +34,7 @@ class Listing:
         self.entries: dict[Point, Entry] = {}
         self.warnings = Counter[str]()
         """With the number of variants that gave each."""
+        self.caveats: dict[str, Entry] = {}
         points = sorted(trials.scores)
         pieces = (points[first : first + _ROWS_A_PIECE] for first in range(0, len(points), _ROWS_A_PIECE))
         self.table = pl.concat(pl.DataFrame(list(map(self._row, each)), self._schema) for each in pieces)
@@ -73,6 +74,7 @@ class Listing:
         variant, policy = trials.space.variant(point), self._policy(point)
         violations = dict.fromkeys(name for each in runs for name in each["violations"])
         self.warnings.update(dict.fromkeys((warning for each in runs for warning in _warnings(each)), 1))
+        self.caveats |= {caveat["name"]: caveat for each in runs for caveat in each["caveats"]}
         entry: Entry = {
             "name": self._name(policy, variant.varied),
             "policy": policy,
@@ -85,6 +87,7 @@ class Listing:
             "rank": self._ranks[point],
             "front": point in self._front,
             "misses": list(score.misses),
+            "broken": list(score.broken),
             "error": score.error,
         }
         self.entries[point] = entry

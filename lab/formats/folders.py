@@ -1,0 +1,187 @@
+"""A folder of a repository, to any depth: its manifests, tables and scenarios, and what else looks meant."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lab.formats.documents import Place, parse_yaml, read_documents, top_keys
+from lab.formats.draft import PassedOver
+from lab.formats.files import reading, suffix_of
+from lab.formats.glimpse import DOCUMENT_SUFFIXES, Glimpse
+from lab.formats.kubernetes.kinds import JOB_KINDS, reader_of
+from lab.formats.kubernetes.manifests import is_manifest, items_of, manifests_in
+from lab.formats.rendering import KUSTOMIZATIONS, kustomization_in, kustomized, refuse_chart
+from lab.formats.table_kinds import reading_order, table_in, tables_in
+from lab.model.errors import InputError, quoted
+
+_SCENARIO_KEYS = {"nodes", "queues", "jobs", "manifests", "changes", "expect"}
+_POLICY_KEYS = {"scheduler", "discipline", "extends"}
+_SHEETS = (".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods")
+_TEXTS = (*DOCUMENT_SUFFIXES, "", ".txt", ".j2", ".jinja", ".tpl", ".tmpl", ".jsonnet", ".libsonnet", ".cue", ".tf")
+_NAMES_QUOTAS = re.compile(r"queue|quota|cohort|node")
+_HOLDS_QUOTAS = re.compile(r"""^[\s"'{-]*(nominalQuota|capability|deserved|queues|nodes)["']?\s*[:=]""", re.MULTILINE)
+_SCHEDULES = re.compile(r"kueue\.x-k8s\.io|volcano\.sh|scheduler_config_override|controllerManagerConfigYaml")
+
+
+@dataclass
+class Folder:
+    path: Path
+    documents: dict[Path, list[Place]] = field(default_factory=dict)
+    """Of the files that hold nothing but manifests, and of each kustomization as it is rendered."""
+    tables: dict[Path, str] = field(default_factory=dict)
+    """With the kind of each."""
+    clusters: list[Path] = field(default_factory=list)
+    """Scenarios without jobs."""
+    scenarios: list[Path] = field(default_factory=list)
+    confs: list[Path] = field(default_factory=list)
+    policies: list[Path] = field(default_factory=list)
+    others: list[Path] = field(default_factory=list)
+    """Files that the lab cannot read, and that speak of scheduling."""
+
+    @property
+    def manifests(self) -> list[Place]:
+        return [document for documents in self.documents.values() for document in documents]
+
+    @property
+    def files(self) -> list[Path]:
+        groups = (self.documents, self.tables, self.clusters, self.scenarios, self.confs, self.policies, self.others)
+        return [path for group in groups for path in group]
+
+    def add(self, path: Path) -> None:
+        if kind := table_in(path):
+            self.tables[path] = kind
+        elif path.suffix == ".conf" and re.search(r"^(actions|tiers):", Glimpse(path).text, re.MULTILINE):
+            self.confs.append(path)
+        elif not (suffix_of(path) in DOCUMENT_SUFFIXES and self._add_documents(path)) and _looks_meant(path):
+            self.others.append(path)
+
+    def _add_documents(self, path: Path) -> bool:
+        if suffix_of(path) in (".jsonl", ".ndjson") and re.match(
+            r'\{[^\n]*"(jobs|expect)"\s*:\s*\[', Glimpse(path).text
+        ):
+            self.scenarios.append(path)  # such files are large
+            return True
+        try:
+            documents = read_documents(path)
+        except InputError:
+            if re.search(r"\bapiVersion\b", Glimpse(path).text):
+                raise
+            return False
+        rest = [each for each in documents if not is_manifest(each)]
+        keys = {key for each in rest if isinstance(each.value, dict) for key in each.value}
+        if documents and not rest:
+            self.documents[path] = documents
+        elif keys & _POLICY_KEYS and all(isinstance(rest[0].at(key).value, str) for key in keys & _POLICY_KEYS):
+            self.policies.append(path)
+        elif "tiers" in keys and "actions" in keys:
+            self.confs.append(path)
+        elif any(isinstance(each.at(key).value, list) for each in rest for key in keys & _SCENARIO_KEYS):
+            if "kinds" not in keys:  # a recipe
+                (self.scenarios if keys & {"jobs", "expect"} else self.clusters).append(path)
+        else:
+            return False
+        return True
+
+    def unread(self, path: Path) -> PassedOver:
+        """One of its files, where a command does not read that."""
+        name = f"the file {quoted(path.relative_to(self.path))}"
+        mend, looks_meant, holds = "; give it with --cluster", True, set[str]()
+        if path in self.policies:
+            mend, looks_meant = "; give it with -p", False
+            holds = {f"policy:{read_documents(path)[0].at('name').value or path.stem}"}
+        elif path in self.confs:
+            mend, looks_meant, holds = "; give it with -p", False, {f"policy:{path.stem}"}
+        elif self.tables.get(path) == "jobs":
+            mend, looks_meant = "; a trace has one table of jobs, so move it out", False
+        elif path in self.tables:
+            mend, holds = f"; give the {self.tables[path]} in one table, or each with --cluster", {self.tables[path]}
+        elif path in self.others:
+            mend = "; write it as manifests, a scenario or a table, or move it out"
+            looks_meant = suffix_of(path) in _SHEETS or bool(_HOLDS_QUOTAS.search(Glimpse(path).text))
+        else:
+            holds = _holds(self.documents.get(path) or read_documents(path))
+        return PassedOver(
+            name, mend, looks_meant=looks_meant, where=str(self.path), part_of=frozenset(holds), file=path
+        )
+
+
+def read_folder(folder: Path, but: Collection[Path] = (), is_deep: bool = True) -> Folder:
+    """A folder that has a kustomization is what that renders. Traces and results below it are left alone."""
+    found = Folder(folder)
+    paths = [path for path in _files_below(folder, set(), is_deep) if path not in but]
+    bases = {each for path in paths if path.name in KUSTOMIZATIONS for each in _bases_of(path)}
+    for path in paths:
+        if path.name not in KUSTOMIZATIONS:
+            found.add(path)
+        elif path.parent.resolve() not in bases:
+            found.documents[path] = documents_of(path)
+    return found
+
+
+def documents_of(path: Path) -> list[Place]:
+    if path.name not in KUSTOMIZATIONS:
+        return read_documents(path)
+    rendered = parse_yaml(kustomized(path).decode(errors="replace"), f"{path} (rendered)")
+    return [each for each in rendered if each.value is not None]
+
+
+def has_jobs(documents: list[Place]) -> bool:
+    return any(each.kind in JOB_KINDS and reader_of(each) for each in manifests_in(documents))
+
+
+def holds_cluster(documents: list[Place]) -> bool:
+    return any(each.kind not in JOB_KINDS and reader_of(each) for each in manifests_in(documents))
+
+
+def _files_below(folder: Path, seen: set[Path], is_deep: bool) -> Iterator[Path]:
+    """Links are followed, each to its target once."""
+    refuse_chart(folder)
+    seen.add(folder.resolve())
+    if kustomization := kustomization_in(folder):
+        yield kustomization
+        return
+    with reading(folder):
+        paths = sorted((each for each in folder.iterdir() if not each.name.startswith(".")), key=reading_order)
+    for path in (each for each in paths if each.resolve() not in seen):
+        if path.is_file() or table_in(path):
+            seen.add(path.resolve())
+            yield path
+        elif is_deep and path.is_dir() and not _is_trace_or_result(path):
+            yield from _files_below(path, seen, is_deep)
+
+
+def _is_trace_or_result(folder: Path) -> bool:
+    return (folder / "summary.json").is_file() or tables_in(folder).get("jobs", folder).stem.lower() == "jobs"
+
+
+def _bases_of(kustomization: Path) -> Iterator[Path]:
+    for document in read_documents(kustomization):
+        for key in ("resources", "bases", "components"):
+            yield from ((kustomization.parent / str(each.value)).resolve() for each in items_of(document.at(key)))
+
+
+def _looks_meant(path: Path) -> bool:
+    if suffix_of(path) in _SHEETS:
+        return bool(_NAMES_QUOTAS.search(path.name.lower()))
+    if suffix_of(path) not in _TEXTS or path.stem.upper() in ("README", "MAKEFILE", "JUSTFILE", "CODEOWNERS"):
+        return False
+    text = Glimpse(path).text
+    return not text.startswith("#!") and bool(_HOLDS_QUOTAS.search(text) or _SCHEDULES.search(text))
+
+
+def _holds(documents: list[Place]) -> set[str]:
+    kinds = {"Node": "nodes", "Queue": "queues", "ClusterQueue": "queues"}
+    manifests = manifests_in(filter(is_manifest, documents))
+    plain = {key for each in documents for key in ("nodes", "queues") if each.at(key).value}
+    return plain | {kinds[each.kind] for each in manifests if each.kind in kinds}
+
+
+def is_scheduler_conf(path: Path) -> bool:
+    keys = top_keys(path)
+    return (path.suffix == ".conf" and path.is_file()) or ("tiers" in keys and "jobs" not in keys)
+
+
+def refuse_scheduler_conf(path: Path) -> None:
+    if is_scheduler_conf(path):
+        raise InputError(f"{path}: this is a scheduler's configuration; give it with -p")

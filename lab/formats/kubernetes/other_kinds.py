@@ -1,0 +1,132 @@
+"""Kinds that the lab does not read: which of them can alter scheduling, and through which fields."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lab.formats.documents import Place
+from lab.formats.kubernetes.controllers import Controller, controller_in, is_cluster_software
+from lab.formats.kubernetes.kinds import JOB_KINDS, unknown_kind
+from lab.formats.kubernetes.manifests import Manifest, speaks_to_a_scheduler
+from lab.formats.kubernetes.sections import Omission
+from lab.model.errors import quoted
+from lab.model.units import resource_name
+
+_HARMLESS_KINDS = ("Service", "ServiceAccount", "Endpoints", "Event", "PersistentVolume", "PersistentVolumeClaim")
+_HARMLESS_GROUPS = (
+    *("authorization.k8s.io", "authentication.k8s.io", "networking.k8s.io", "apiextensions.k8s.io", "storage.k8s.io"),
+    *("apiregistration.k8s.io", "apiserver.k8s.io", "coordination.k8s.io", "discovery.k8s.io", "events.k8s.io"),
+    *("certificates.k8s.io", "cert-manager.io", "monitoring.coreos.com", "integreatly.org", "opentelemetry.io"),
+    *("external-secrets.io", "istio.io", "traefik.io", "cilium.io", "route.openshift.io", "networking.gke.io"),
+)
+_ONLY_IF_EDITED = ("admissionregistration.k8s.io", "node.k8s.io")
+"""A history has already been through webhooks, and has the overhead of its runtime class."""
+_READ_BY = {"PodDisruptionBudget": "pdb", "HorizontalPodAutoscaler": "deployment|statefulset"}
+_WITH_PODS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "CronJob", *JOB_KINDS)
+_OF_PODS = (
+    *("replicas", "parallelism", "completions", "minAvailable", "minMember", "minResources", "count", "queue"),
+    *("schedule", "suspend", "resources", "nodeSelector", "nodeName", "affinity", "tolerations", "priorityClassName"),
+    *("schedulerName", "topologySpreadConstraints", "resourceClaims"),
+)
+_COUNTS_PODS = re.compile(
+    r"(requests\.|limits\.)(?!storage$).*|cpu|memory|hugepages-.*|ephemeral-storage|.*(pods|jobs).*"
+)
+_CONFIGURES = re.compile(
+    r"^[^#\n]*(KubeSchedulerConfiguration|config\.kueue\.x-k8s\.io|\b(tiers|timeSlicing|mig-configs|resourceGroups):)",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Field:
+    place: Place
+    is_in_force: bool = True
+    """If not, it alters scheduling only when it is edited."""
+    read_by: str | None = None
+    """A pattern of caveats' names. Without such a caveat, nothing depends on the field."""
+
+
+def omissions_of(manifest: Manifest, verb: str) -> list[Omission]:
+    if controller := controller_in(manifest):
+        return list(_of_controller(controller))
+    fields = [each for each in fields_of(manifest) if each.is_in_force]
+    if not fields:
+        return []
+    if manifest.kind in ("ConfigMap", "Namespace"):
+        return [Omission(f"{manifest.kind} key {quoted(each.place.keys[-1])}") for each in fields]
+    omission = unknown_kind(manifest, verb)
+    if manifest.kind in _WITH_PODS and not omission.looks_meant and not any(_tags(manifest.body.place)):
+        return [replace(omission, resources=_asked_for(manifest.body.place))]
+    return [omission]
+
+
+def _of_controller(controller: Controller) -> Iterator[Omission]:
+    if controller.is_stopped:
+        yield Omission("a scheduler without replicas", "; it schedules as if it ran")
+    if controller.version and not controller.is_modelled:
+        hint = f"; {controller.policy} stands in, unless -p names another"
+        yield Omission(f"the version {quoted(controller.version)} of {controller.scheduler}", hint)
+    for flag in controller.restrictions:
+        yield Omission(f"the scheduler's flag {quoted(flag)}")
+
+
+def fields_of(manifest: Manifest) -> list[Field]:
+    """Those that can alter scheduling. A kind that is not known here is taken to do so with all of its own."""
+    body, kind, group = manifest.body.place, manifest.kind, manifest.group or ""
+    if "Secret" in kind or (not group and kind in _HARMLESS_KINDS) or group.endswith(_HARMLESS_GROUPS):
+        return []
+    if kind == "ConfigMap":
+        return [Field(each) for each in _inside(body.at("data")) if _CONFIGURES.search(str(each.value))]
+    if kind == "Namespace":
+        placing = (each for each in _inside(body.at("metadata", "annotations")) if _places_pods(str(each.keys[-1])))
+        return [*map(Field, placing), Field(body.at("metadata", "labels"), False, "namespaceselector")]
+    if kind == "ResourceQuota":
+        hard = [each for each in _inside(body.at("spec", "hard")) if _COUNTS_PODS.fullmatch(str(each.keys[-1]))]
+        scopes = [each for each in _inside(body.at("spec")) if each.keys[-1] != "hard"]
+        return list(map(Field, hard + scopes if hard else ()))
+    if kind in _WITH_PODS:
+        return _of_pods(manifest)
+    own = [each for each in _inside(body) if each.keys[-1] not in ("apiVersion", "kind", "metadata", "status")]
+    own = [one for each in own for one in (each.keys[-1] == "spec" and _inside(each)) or [each]] or [body.at("kind")]
+    return [Field(each, kind not in _READ_BY and group not in _ONLY_IF_EDITED, _READ_BY.get(kind)) for each in own]
+
+
+def _of_pods(manifest: Manifest) -> list[Field]:
+    """Pods that ask for nothing, and of no scheduler, take no room."""
+    body = manifest.body.place
+    if is_cluster_software(manifest):
+        controller = controller_in(manifest)
+        return [Field(each, is_in_force=False) for each in (controller.settings if controller else ())]
+    tags = list(_tags(body))
+    if not (tags or _asked_for(body) or (manifest.kind in JOB_KINDS and not any(_found(body, ("containers",))))):
+        return []
+    return [*map(Field, (*tags, *_found(body.at("spec"), _OF_PODS)))] or [Field(body.at("kind"))]
+
+
+def _places_pods(annotation: str) -> bool:
+    return speaks_to_a_scheduler(annotation) or annotation.endswith(("/node-selector", "Tolerations"))
+
+
+def _tags(body: Place) -> Iterator[Place]:
+    for tags in _found(body, ("labels", "annotations")):
+        yield from (each for each in _inside(tags) if speaks_to_a_scheduler(str(each.keys[-1])))
+
+
+def _asked_for(body: Place) -> frozenset[str]:
+    asked = (one for each in _found(body.at("spec"), ("containers",)) for one in _found(each, ("requests", "limits")))
+    return frozenset(resource_name(str(one.keys[-1])) for each in asked for one in _inside(each))
+
+
+def _found(place: Place, keys: tuple[str, ...]) -> Iterator[Place]:
+    """The fields of these names that are filled, at any depth."""
+    value: Any = place.value
+    for key in value if isinstance(value, dict) else range(len(value) if isinstance(value, list) else 0):
+        if key in keys and value[key]:
+            yield place.at(key)
+        elif key not in ("env", "managedFields") and isinstance(value[key], dict | list):
+            yield from _found(place.at(key), keys)
+
+
+def _inside(place: Place) -> list[Place]:
+    return [place.at(key) for key in place.value] if isinstance(place.value, dict) else []
