@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from lab.formats.headers import amounts_as_known, spelt_as_known
 from lab.formats.reading import MapLike
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.trace import RESOURCE
@@ -15,6 +16,7 @@ _OTHERS = (
     *("job", "task", "queue", "user", "priority", "preemptible", "replicas", "min_replicas", "task_min_replicas"),
     *("gpu_models", "node_selector"),
 )
+_MAPPED = (*_TIMES, *_AMOUNTS, *_OTHERS)
 _SHORT = {"start": "recorded_start", "end": "recorded_end", "nodes": "replicas"}
 
 _OF_TIME = {
@@ -65,7 +67,11 @@ def resource_of(name: str) -> str | None:
     return None
 
 
-def _units_for(name: str) -> Mapping[str, float]:
+def can_be_mapped(name: str) -> bool:
+    return name in _MAPPED or (name.startswith(RESOURCE) and name != RESOURCE)
+
+
+def units_for(name: str) -> Mapping[str, float]:
     if resource := resource_of(name):
         return _OF_BYTES if scale_of(resource) == 1 else _OF_COUNTS
     return _OF_TIME if _SHORT.get(name, name) in _TIMES else {}
@@ -80,11 +86,13 @@ def parse_map(given: MapLike) -> dict[str, Mapped]:
     found: dict[str, Mapped] = {}
     for pair in pairs:
         written, _, column = map(str.strip, pair.partition("="))
-        name, known, where = _SHORT.get(written, written), (*_TIMES, *_AMOUNTS, *_OTHERS), f"--map {quoted(pair)}"
+        spelt = spelt_as_known([written], [*_MAPPED, *_SHORT]) | amounts_as_known([written], [RESOURCE])
+        written = spelt.get(written, written)
+        name, where = _SHORT.get(written, written), f"--map {quoted(pair)}"
         if not column:
             raise InputError(f"{where}: write the lab's name, then your column, like submit=created,gpu=num_gpus")
-        if name not in known and not (name.startswith(RESOURCE) and name != RESOURCE):
-            raise InputError(f"{where}: the lab has no column {quoted(name)}; {suggestion(name, [*known, *_SHORT])}")
+        if not can_be_mapped(name):
+            raise InputError(f"{where}: the lab has no column {quoted(name)}; {suggestion(name, [*_MAPPED, *_SHORT])}")
         if (resource_of(name) or name) in {resource_of(each) or each for each in found}:
             raise InputError(f"{where}: {quoted(resource_of(name) or name)} is mapped twice; keep one")
         found[name] = _with_unit(name, column, where)
@@ -92,8 +100,8 @@ def parse_map(given: MapLike) -> dict[str, Mapped]:
 
 
 def _with_unit(name: str, text: str, where: str) -> Mapped:
-    (column, colon, word), units = text.rpartition(":"), _units_for(name)
-    if not colon or not units or column + colon == RESOURCE:
+    (column, colon, word), units = text.rpartition(":"), units_for(name)
+    if not colon or not units or (column + colon).lower() == RESOURCE:
         return Mapped(text)
     # To Kubernetes, a small m is a thousandth of a byte.
     if word.lower() not in units or (units is _OF_BYTES and word == "m"):
@@ -101,14 +109,14 @@ def _with_unit(name: str, text: str, where: str) -> Mapped:
     return Mapped(column, units[word.lower()])
 
 
-def _words(column: str) -> list[str]:
+def words_of(column: str) -> list[str]:
     return re.findall(r"[KMGT]i?B\b|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|%", column)
 
 
 def unit_in_name(name: str, column: str) -> tuple[str, float] | None:
     """That with which a column's name ends, like `runtime_min` or `Memory (GiB)`, unless it is the lab's own."""
-    *before, last = _words(column) or [""]
-    unit = _units_for(name).get(last.lower(), 1)
+    *before, last = words_of(column) or [""]
+    unit = units_for(name).get(last.lower(), 1)
     return (last, unit) if before and unit != 1 and not last.isdigit() else None
 
 
@@ -117,8 +125,8 @@ def suggested_map(columns: Sequence[str]) -> dict[str, str]:
     found = {}
     for name, pattern in _USUAL_NAMES.items():
         for column in columns:
-            *before, last = _words(column) or [""]
-            has_unit = before and last.lower() in _units_for(name)
+            *before, last = words_of(column) or [""]
+            has_unit = before and last.lower() in units_for(name)
             if re.fullmatch(pattern, "".join(before if has_unit else [*before, last]).lower()):
                 found[name] = f"{column}:{last}" if unit_in_name(name, column) else column
                 break

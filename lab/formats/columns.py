@@ -1,7 +1,8 @@
 """Turns a column, typed or as text, into the lab's whole numbers.
 
 Plain numbers go the fast way. Whatever that does not accept goes to the same parsers as a scenario's fields, once for
-each distinct value, so both say the same about `64Gi` and about `4 gigs`.
+each distinct value, so both say the same about `64Gi` and about `4 gigs`. A table may also have a spreadsheet's
+`400 GB` and `90 min`.
 """
 
 from collections.abc import Callable
@@ -10,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from lab.formats import fields, timestamps
+from lab.formats import doubts, durations, fields, timestamps
 from lab.formats.documents import Place, parse_json
 from lab.formats.draft import Sheet
 from lab.formats.entries import entry_as_text, pairs_as_text
@@ -19,7 +20,7 @@ from lab.model.errors import quoted
 
 Reader = Callable[[Sheet, str], pl.Series]
 
-_GROUPED = r"^[+-]?[1-9]\d{0,2}(MARK\d{3})+$"
+_GROUPED = r"^[+-]?[1-9]\d{0,2}(MARK\d{3})+( ?[A-Za-z]+)?$"
 
 
 def as_text(sheet: Sheet, column: str) -> pl.Series:
@@ -39,7 +40,25 @@ def names(sheet: Sheet, column: str) -> pl.Series:
     ):
         return values.fill_nan(None).cast(pl.Int64).cast(pl.String)  # pandas stores whole numbers with gaps as floats
     text = as_text(sheet, column)
+    if not isinstance(sheet, doubts.Stored):
+        refuse_undecoded(sheet, text)
+        text = without_points(text)
     return text.replace("", None) if (text == "").any() else text
+
+
+def refuse_undecoded(sheet: Sheet, text: pl.Series) -> None:
+    """Names that differ only in letters that were lost would become one."""
+    is_lost = text.str.contains("\ufffd", literal=True)
+    if is_lost.any():
+        sheet.strict().refuse(is_lost, text.name, "this is not UTF-8 text; save the file as UTF-8")
+
+
+def without_points(names: pl.Series) -> pl.Series:
+    """pandas writes the id 101 as `101.0`. Beside a `101.1`, that is a name of its own."""
+    has_point = names.str.ends_with(".0") | names.str.ends_with(",0")
+    if not has_point.any() or (names.str.contains(r"^\d+[.,]\d+$") & ~has_point).any():
+        return names
+    return names.str.replace(r"^(\d+)[.,]0$", "$1")
 
 
 def job_names(sheet: Sheet, column: str) -> pl.Series:
@@ -65,12 +84,20 @@ def parsed(sheet: Sheet, column: str, parse: Callable[[str], Any], dtype: Any) -
     return text.replace_strict(pl.Series(list(meanings), dtype=pl.String), meaning, default=None, return_dtype=dtype)
 
 
-def _numbers(sheet: Sheet, column: str, fast: Callable[[pl.Expr], pl.Expr], parse: Callable[[str], int]) -> pl.Series:
-    """`fast` gives null for a number that it does not accept."""
+def _numbers(
+    sheet: Sheet,
+    column: str,
+    fast: Callable[[pl.Expr], pl.Expr],
+    parse: Callable[[str], int],
+    spelt: Callable[[pl.Series], pl.Series] | None = None,
+) -> pl.Series:
+    """`fast` gives null for a number that it does not accept, and `spelt` for such text."""
     values = sheet.frame[column]
     if not values.dtype.is_numeric() or values.dtype == pl.Float32:  # 0.1 as a Float32 is not 0.1 once widened
         values = as_text(sheet, column) if sheet.separator == "," else with_decimal_points(sheet, column)
     numbers = values.cast(pl.Float64, strict=False).to_frame().select(fast(pl.first()).cast(pl.Int64)).to_series()
+    if spelt and values.dtype == pl.String and numbers.null_count() > values.null_count():
+        numbers = numbers.fill_null(spelt(values.set(numbers.is_not_null(), None)))
     if numbers.null_count() > values.null_count():
         rest = sheet.with_columns(pl.when(numbers.is_null()).then(values).alias(column))
         numbers = numbers.fill_null(parsed(rest, column, parse, pl.Int64))
@@ -82,7 +109,7 @@ def with_decimal_points(sheet: Sheet, column: str) -> pl.Series:
     text = as_text(sheet, column)
     if not text.str.contains("[.,]").any():
         return text
-    has_comma = text.str.contains(r"^[+-]?(\d+|\d{1,3}([. \u00a0\u202f]\d{3})+),\d+([eE][+-]?\d+|[A-Za-z]*)$")
+    has_comma = text.str.contains(r"^[+-]?(\d+|\d{1,3}([. \u00a0\u202f]\d{3})+),\d+([eE][+-]?\d+| ?[A-Za-z]*)$")
     usual, other = ",." if sheet.separator == ";" else ".,"
     is_doubtful = text.str.contains(_GROUPED.replace("MARK", f"[{other}]"))
     is_plainly = {mark: (text.str.contains(mark, literal=True) & ~is_doubtful).any() for mark in ".,"}
@@ -98,7 +125,7 @@ def with_decimal_points(sheet: Sheet, column: str) -> pl.Series:
     if not has_comma.any():
         return text
     is_grouped = text.str.contains(_GROUPED.replace("MARK", r"[. \u00a0\u202f]")) & (
-        text.str.contains(r"^[+-]?(0|\d{4,})\.\d+$|\.(\d{1,2}|\d{4,})$").not_().all()
+        text.str.contains(r"^[+-]?(0|\d{4,})\.\d|\.(\d{1,2}|\d{4,})(\D*)$").not_().all()
     )
     mended = text.str.replace_all(r"[. \u00a0\u202f]", "").str.replace(",", ".", literal=True)
     return mended.zip_with(has_comma | is_grouped, text)
@@ -135,16 +162,25 @@ def trace_numbers(sheet: Sheet, column: str) -> pl.Series:
     return parsed(sheet, column, partial(units.parse_whole, least=-most, most=most), pl.Int64)
 
 
-def amounts(sheet: Sheet, column: str, resource: str, unit: float = 1) -> pl.Series:
-    """A plain number counts `unit`s of cores, devices or bytes."""
+def amounts(
+    sheet: Sheet, column: str, resource: str, unit: float | None = None, least_bytes: int = units.LEAST_BYTES
+) -> pl.Series:
+    """A plain number counts `unit`s of cores, devices or bytes. Without one, it must be credible as bytes."""
+    is_size = units.scale_of(resource) == 1
+
+    def parse(text: str) -> int:
+        return units.parse_quantity(units.size_as_quantity(text) if is_size else text, resource)
 
     def fast(number: pl.Expr) -> pl.Expr:
-        scaled = number * (unit * units.scale_of(resource))
+        scaled = number * ((unit or 1) * units.scale_of(resource))
         # Rounding up must not turn 0.1 + 0.2 into 301 thousandths.
         rounded = pl.when((scaled - scaled.round()).abs() < 1e-6).then(scaled.round()).otherwise(scaled.ceil())
         return pl.when(scaled.is_between(0, limits.AMOUNT)).then(rounded)
 
-    return _numbers(sheet, column, fast, _unless_plain(partial(units.parse_quantity, resource=resource), unit))
+    read = _numbers(sheet, column, fast, _unless_plain(parse, unit or 1))
+    if is_size and unit is None:
+        doubts.refuse_few_bytes(sheet, column, read, least_bytes)
+    return read
 
 
 def seconds(
@@ -156,9 +192,13 @@ def seconds(
         scaled = number * (unit * units.SECOND)
         return pl.when(scaled.is_between(-most if signed else 0, most)).then(scaled.round())
 
+    def spelt(text: pl.Series) -> pl.Series:
+        times = (durations.spelt_seconds(text) * units.SECOND).round()
+        return times.set(times > most, None).cast(pl.Int64)
+
     if sheet.frame[column].dtype == pl.Duration:
         sheet, unit = sheet.with_columns(pl.col(column).dt.total_microseconds() / 1e6), 1
-    return _numbers(sheet, column, fast, _unless_plain(partial(units.parse_time, most=most), unit))
+    return _numbers(sheet, column, fast, _unless_plain(partial(units.parse_time, most=most), unit), spelt)
 
 
 def has_timestamps(values: pl.Series) -> bool:
@@ -168,11 +208,14 @@ def has_timestamps(values: pl.Series) -> bool:
     return bool(first.str.contains(timestamps.DATE).sum() > first.cast(pl.Float64, strict=False).count())
 
 
-def instants(sheet: Sheet, column: str, timezone: str, unit: float = 1, signed: bool = False) -> pl.Series:
-    """Milliseconds, or timestamps in UTC if that is what the column holds."""
+def instants(sheet: Sheet, column: str, timezone: str, unit: float | None = None, signed: bool = False) -> pl.Series:
+    """Milliseconds, or timestamps in UTC if that is what the column holds. Without a `unit`, numbers may be dates."""
     values = sheet.frame[column]
     if not has_timestamps(values):
-        return seconds(sheet, column, limits.TIME_MS, unit, signed)
+        doubts.refuse_times_of_day(sheet, column)
+        if unit is None:
+            doubts.refuse_compact_dates(sheet, column)
+        return seconds(sheet, column, limits.TIME_MS, unit or 1, signed)
     if values.dtype in (pl.Datetime, pl.Date):
         stamps = values.cast(pl.Datetime("us")) if values.dtype == pl.Date else values
         stamps = stamps if getattr(stamps.dtype, "time_zone", None) else timestamps.in_zone(stamps, timezone)
@@ -186,12 +229,11 @@ def instants(sheet: Sheet, column: str, timezone: str, unit: float = 1, signed: 
     return stamps.dt.convert_time_zone("UTC").dt.round("1ms").dt.cast_time_unit("ms").alias(column)
 
 
-def may_be_serial_dates(milliseconds: pl.Series) -> bool:
-    """A spreadsheet saves a date as its days since 1900. These would be of the years 1990 to 2050."""
-    if not milliseconds.dtype.is_integer():
-        return False
-    days = milliseconds.drop_nulls()
-    return bool(days.is_between(32_874_000, 54_789_000).all() and (days % units.SECOND != 0).any())
+def submits(sheet: Sheet, column: str, timezone: str, unit: float | None = None) -> pl.Series:
+    times = instants(sheet, column, timezone, unit)
+    if unit is None and times.dtype.is_integer():
+        doubts.refuse_serial_dates(sheet, column, times)
+    return times
 
 
 def booleans(sheet: Sheet, column: str) -> pl.Series:
@@ -255,4 +297,8 @@ def pairs(kind: str) -> Reader:
 
 
 def entry(kind: type[fields.Entry]) -> Reader:
-    return partial(documents, read=lambda place: entry_as_text(fields.read_entry(kind, place)))
+    def read(sheet: Sheet, column: str) -> pl.Series:
+        is_stored = isinstance(sheet, doubts.Stored)
+        return documents(sheet, column, lambda place: entry_as_text(fields.read_entry(kind, place, is_stored)))
+
+    return read

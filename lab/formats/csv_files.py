@@ -12,6 +12,7 @@ from typing import Any
 
 import polars as pl
 
+from lab.formats.cut_rows import ends_with, looks_cut, refuse_unended
 from lab.formats.draft import BadRows, Sheet, plain_name, with_origin
 from lab.formats.files import encoding_of, first_bytes, not_text, opened, refuse_archive, text_of
 from lab.formats.headers import LINES_ABOVE, squashed
@@ -40,8 +41,9 @@ def read_csv(path: Path, known: Collection[str] = (), names: Sequence[str] = (),
     layout = _layout(path, encoding_of(start), lines, known or names, names)
     has_rows = any(map(str.strip, lines[layout.first_line :])) or len(start) == _HEADER_BYTES
     frame = _cells(layout, bad) if has_rows else pl.DataFrame(schema=dict.fromkeys(layout.names, pl.String))
-    if frame.select(pl.any_horizontal(pl.all().str.contains(r"[\r\n]").any())).item():
-        # Arrow lets a quote that is left open swallow the rows after it.
+    may_end_in_quotes = any(line.rstrip().endswith('"') for line in lines) and not ends_with(path, b'\r\n"')
+    if may_end_in_quotes or frame.select(pl.any_horizontal(pl.all().str.contains(r"[\r\n]").any())).item():
+        # Arrow lets a quote that is left open swallow the rest of the file.
         collections.deque(_records(layout, strict=True), maxlen=0)
     if any(f'{layout.separator} "' in line for line in lines):
         frame = frame.select(pl.all().str.replace(r'^ +"(.*)"$', "$1"))
@@ -54,6 +56,10 @@ def read_csv(path: Path, known: Collection[str] = (), names: Sequence[str] = (),
 
     sheet = Sheet(with_origin(frame.lazy(), layout.names).filter(filled).collect(), locate, bad, layout.separator)
     _refuse_totals(sheet)
+    last = layout.names[-1]
+    is_read = ":" in last or squashed(last) in map(squashed, known or names)
+    if is_read and filled.tail(1).all() and looks_cut(sheet.frame[last]):
+        refuse_unended(sheet, last, path)
     return sheet.without_bad_rows()
 
 

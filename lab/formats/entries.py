@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from lab.formats.fields import (
     Amounts,
     Boolean,
+    Ceilings,
     Duration,
     Entry,
     Labels,
@@ -39,7 +40,7 @@ class NodeEntry(Entry):
 
 class QueueFields(Entry):
     weight: Annotated[int, whole(0, limits.WEIGHT)] | None = None
-    capability: Amounts | None = None
+    capability: Ceilings | None = None
     guarantee: Amounts | None = None
     deserved: Amounts | None = None
     reclaimable: Boolean | None = None

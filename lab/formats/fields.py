@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError, ValidationInfo, model_validator
 
 from lab.formats.documents import Place
 from lab.model import limits, units
@@ -38,9 +38,10 @@ class Entry(BaseModel):
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
 
 
-def read_entry(kind: type[AnyEntry], place: Place) -> AnyEntry:
+def read_entry(kind: type[AnyEntry], place: Place, is_stored: bool = False) -> AnyEntry:
+    """An entry that the lab has stored means just what it says."""
     try:
-        return kind.model_validate(place.value)
+        return kind.model_validate(place.value, context=is_stored)
     except ValidationError as errors:
         error = errors.errors(include_url=False, include_input=False)[0]
         cause = error.get("ctx", {}).get("error")
@@ -92,6 +93,15 @@ def amounts(written: Any) -> dict[str, int]:
     return {units.resource_name(key): amount for key, amount in read(written).items()}
 
 
+def _amounts_with_units(written: Any, info: ValidationInfo) -> dict[str, int]:
+    read = amounts(written)
+    for key, value in () if info.context else written.items():
+        is_few = units.scale_of(key) == 1 and 0 < read[key] < units.LEAST_BYTES
+        if is_few and re.search(units.WITHOUT_UNIT, text(value)):
+            raise BadKeyError(key, units.few_bytes(text(value)))
+    return read
+
+
 def models(written: Any) -> str | None:
     """From a list, `A100,H100` or a list as a program prints it, to how the tables hold them: `A100|H100`."""
     if isinstance(written, list):
@@ -123,7 +133,9 @@ Time = Annotated[int, scalar(units.parse_time)]
 Duration = Annotated[int, scalar(partial(units.parse_time, most=limits.DURATION_MS))]
 Priority = Annotated[int, whole(-limits.PRIORITY, limits.PRIORITY)]
 Replicas = Annotated[int, whole(1, limits.REPLICAS)]
-Amounts = Annotated[dict[str, int], PlainValidator(amounts)]
+Amounts = Annotated[dict[str, int], PlainValidator(_amounts_with_units)]
+Ceilings = Annotated[dict[str, int], PlainValidator(amounts)]
+"""One that has lost its unit is a finding of `lab lint`, whose scenario must load."""
 Models = Annotated[str | None, PlainValidator(models)]
 Labels = Annotated[dict[str, str], PlainValidator(by_key(lambda _, value: text(value)))]
 PodCounts = Annotated[

@@ -132,7 +132,7 @@ def _in_polars(given: Any, name: str) -> pl.DataFrame:
 
 
 def _kind_of(frame: pl.DataFrame) -> str:
-    names = {name.lower().partition(":")[0] for name in frame.columns}
+    names = {name.lower().partition(":")[0].strip() for name in frame.columns}
     if "manifest" in names:
         return "objects"
     return "nodes" if names.isdisjoint(_ONLY_OF_QUEUES) else "queues"

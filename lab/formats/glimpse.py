@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -91,7 +91,7 @@ class Glimpse:
         if self.is_parquet:
             table = ParquetTable(self.path, ())
             sheet = table.collect(table.scan)
-            return Sheet(sheet.frame.with_columns(pl.col(pl.String).replace("", None)), sheet.locate, bad)
+            return replace(sheet.with_columns(pl.col(pl.String).replace("", None)), bad=bad)
         if self.is_json:
             return read_json_rows(self.path, self.text.startswith("["), bad)
         return read_csv(self.path, known, names, bad)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from lab.formats.doubts import Stored
 from lab.formats.draft import Sheet, with_origin
 from lab.formats.files import first_bytes, is_plain
 from lab.model import limits
@@ -44,7 +45,7 @@ class ParquetTable:
 
     def collect(self, query: pl.LazyFrame) -> Sheet:
         with _whole(self.path):
-            return Sheet(query.collect(), self._locate)
+            return (Stored if VERSION_KEY in self.metadata else Sheet)(query.collect(), self._locate)
 
     def _locate(self, origin: int, column: str) -> str:
         part = bisect.bisect_right(self.first_rows, origin) - 1

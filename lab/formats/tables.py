@@ -1,7 +1,7 @@
 """The columns of the tables of a trace."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,22 +11,20 @@ import polars as pl
 from lab.formats import columns, draft
 from lab.formats.column_maps import suggested_map
 from lab.formats.columns import Reader, whole
+from lab.formats.doubts import Stored
 from lab.formats.draft import Draft, PassedOver, Schema, Sheet
 from lab.formats.entries import NodeEntry, QueueFields
-from lab.formats.headers import spelt_as_known
+from lab.formats.headers import amounts_as_known, spelt_as_known
 from lab.formats.kubernetes.node_rules import checked_node_rules
 from lab.formats.kubernetes.object_table import from_the_start, read_objects
+from lab.formats.lookalikes import Likeness, likeness
 from lab.model import limits
 from lab.model.errors import InputError, nearest, quoted
 from lab.model.trace import QUOTAS, RESOURCE, Notes
-from lab.model.units import CPU, GPU, MEMORY, PODS, resource_name
+from lab.model.units import CPU, GPU, LEAST_BYTES, MEMORY, PODS, resource_name
 
 _PRIORITY = whole(-limits.PRIORITY, limits.PRIORITY)
 _PLAIN_RESOURCES = (CPU, MEMORY, "gpu", GPU)
-_SERIAL_DATES = (
-    "the submit times are read as seconds, and look like a spreadsheet's days since 1900; if they are, "
-    "save them as dates"
-)
 
 
 @dataclass(frozen=True)
@@ -37,10 +35,17 @@ class Layout:
     instants: tuple[str, ...] = ()
     plain_amounts: tuple[str, ...] = ()
     amount_prefixes: tuple[str, ...] = ()
+    least_bytes: int = LEAST_BYTES
 
     @property
     def known(self) -> list[str]:
         return ["trace", *self.readers, *self.instants, *self.plain_amounts]
+
+    def spellings(self, raw: Sheet, only: list[str] | None = None) -> dict[str, str]:
+        """From the table's names for its columns to the lab's."""
+        written = raw.frame.columns if only is None else only
+        prefixes = () if isinstance(raw, Stored) else self.amount_prefixes
+        return spelt_as_known(written, self.known) | amounts_as_known(written, prefixes)
 
 
 LAYOUTS = {
@@ -75,6 +80,7 @@ LAYOUTS = {
         },
         plain_amounts=(*_PLAIN_RESOURCES, PODS),
         amount_prefixes=(RESOURCE,),
+        least_bytes=2**25,  # a node of some terabytes, counted in megabytes
     ),
     "queues": Layout(
         draft.QUEUES,
@@ -109,20 +115,27 @@ def read_table(kind: str, raw: Sheet, path: Path, timezone: str, passed_over: li
     readers = {"trace": columns.trace_numbers, **layout.readers}
     for time in layout.instants:  # a cluster's clocks differ, so a job may seem to start before the first submit
         readers[time] = partial(columns.instants, timezone=timezone, signed=time.startswith("recorded"))
-    known = layout.known
-    raw = raw.holding(raw.frame.rename(spelt_as_known(raw.frame.columns, known)))
+    if kind == "jobs":
+        readers["submit"] = partial(columns.submits, timezone=timezone)
+    raw = raw.holding(raw.frame.rename(layout.spellings(raw)))
     require_columns(raw, layout.required, path, how_to_map=kind == "jobs")
     read: dict[str, pl.Series] = {}
     written_as: dict[str, str] = {}
+    others = []
     for column in raw.frame.columns:
-        if name := _amount_column(column, layout):
-            if name in read:
-                raise InputError(f"{path}: {column}: this is the same as the column {written_as[name]}; keep one")
-            read[name], written_as[name] = columns.amounts(raw, column, name.partition(":")[2]), column
-        elif column in readers:
-            read[column] = readers[column](raw, column)
+        own = layout.spellings(raw, [column]).get(column, column)
+        name = _amount_column(own, layout) or own
+        if name in read:
+            raise InputError(f"{path}: {column}: this is the same as the column {written_as[name]}; keep one")
+        if _amount_column(own, layout):
+            read[name] = columns.amounts(raw, column, name.partition(":")[2], least_bytes=layout.least_bytes)
+        elif name in readers:
+            read[name] = readers[name](raw, column)
         elif column != "origin":
-            passed_over += unknown_column(raw, kind, column, known)
+            others.append(column)
+        written_as[name] = column
+    supplied = [name for name, values in read.items() if values.count()]
+    passed_over += (each for column in others for each in unknown_column(raw, kind, column, supplied))
     draft.check_resource_count(list(read), path)
     sheet = Sheet(
         raw.frame.select("origin", **read),
@@ -156,12 +169,18 @@ def _amount_column(column: str, layout: Layout) -> str | None:
     return prefix + colon + resource_name(resource) if resource and prefix + colon in layout.amount_prefixes else None
 
 
-def unknown_column(raw: Sheet, kind: str, column: str, known: list[str]) -> list[PassedOver]:
+def unknown_column(
+    raw: Sheet, kind: str, column: str, supplied: Collection[str], is_mapped: bool = False
+) -> list[PassedOver]:
+    """`supplied` has the lab's names for what the other columns give."""
+    return unread(raw, kind, column, likeness(kind, raw.frame[column], LAYOUTS[kind].known, supplied, is_mapped))
+
+
+def unread(raw: Sheet, kind: str, column: str, like: Likeness) -> list[PassedOver]:
+    """One that is empty says nothing."""
     filled = raw.frame["origin"].filter(raw.frame[column].is_not_null())
-    like = nearest(column.lower(), (name for name in known if name not in raw.frame.columns))
-    hint = f"; did you mean {quoted(like)}?" if like else ""
-    origins = filled if kind == "jobs" else None
-    return [PassedOver(f"{kind} column {quoted(column.strip())}", hint, origins=origins)] if len(filled) else []
+    name, origins = f"{kind} column {quoted(column.strip())}", filled if kind == "jobs" else None
+    return [PassedOver(name, like.hint, origins=origins, looks_meant=like.looks_meant)] if len(filled) else []
 
 
 def _job_defaults(jobs: Sheet) -> Sheet:
@@ -193,8 +212,6 @@ def start_clock(written: Draft) -> Draft:
     notes.add(written.notes)
     if stamped and len(written.ids) == 1:
         notes.clock_start = jobs.frame.select(pl.col("submit").cast(pl.Int64).min()).item()
-    if columns.may_be_serial_dates(jobs.frame["submit"]):
-        notes.warnings.append(_SERIAL_DATES)
     jobs = jobs.with_columns(times - start if stamped else times)
     jobs.refuse(
         pl.col("submit") > limits.TIME_MS, "submit", "this is more than 3,000 years after the first; mend the date"

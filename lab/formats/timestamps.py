@@ -2,20 +2,30 @@
 
 import polars as pl
 
+from lab.formats.dates import MONTH, read_dates
 from lab.formats.draft import Sheet
 from lab.model.errors import InputError, quoted
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-DATE = rf"(?i)^(?:\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{2,4}}|(?:\w+,? )?(?:\d{{1,2}}[ -])?{_MONTH}[ -]\d)"
+DATE = (
+    r"(?i)^(?:\d{1,4}(?:[-/.年]|\. )\d{1,2}(?:[-/.月]|\. )\d|\d{8}[T _]\d"
+    rf"|(?:\w+,? )?(?:\d{{1,4}}(?:st|nd|rd|th|\.)?[ /-]?)?{MONTH}[.,]?[ /-]*\d)"
+)
 """How a timestamp starts."""
 
-_PARTS = (
-    r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?<date>.+?)"
-    r"(?:(?:T|,? +)(?<clock>[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?) ?(?<half>[ap]m)?"
-    r" ?(?:(?<offset>[+-][0-9]{2}(?::?[0-9]{2})?)(?: [a-z]{3,5})?|(?<utc>Z|UTC|GMT))?)?$"
+_RESPELT = (
+    (r"[\s\u00a0\u202f]+", " "),
+    (r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", ""),
+    (r"(?i)([ap])\.m\.", "${1}m"),
+    (r"^([A-Za-z]+ \d+) (\d+:\d.*) (\d{4})$", "$1 $3 $2"),  # as `date` prints it, with the year last
+    (r"^(\d{8})[T _](\d\d)(\d\d)(\d\d)", "$1 $2:$3:$4"),
+    (r"(?i) (\d{1,2}) ?([ap]m)\b", " $1:00 $2"),
 )
-_ONE_WAY = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d %B %Y", "%d-%B-%Y", "%B %d, %Y", "%B %d %Y")
-_EITHER_WAY = r"^([0-9]{1,2})[-/]([0-9]{1,2})[-/][0-9]{4}$"
+_PARTS = (
+    r"(?i)^(?<date>.+?)(?:(?:[T_:]|,? (?:at )?)"
+    r"(?<clock>[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?) ?(?<half>[ap]m\b)?"
+    r" ?(?:(?:UTC|GMT)?(?<sign>[+-])(?<hours>[01]?[0-9])(?::?(?<minutes>[0-5][0-9]))?(?: [a-z]{3,5}| ?[(\[].*[)\]])?"
+    r"|\(?(?<utc>Z|UTC|GMT)\)?|\(?(?<zone>[a-z]{2,5}|[a-z]+/[a-z_/-]+)\)?)?)?$"
+)
 _CLOCKS = ("%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f%p", "%I:%M%p")
 
 
@@ -37,39 +47,40 @@ def read_timestamps(sheet: Sheet, column: str, timezone: str) -> pl.Series:
 
 
 def _spelt_otherwise(sheet: Sheet, column: str, timezone: str) -> pl.Series:
-    parts = sheet.frame[column].str.extract_groups(_PARTS).struct.unnest()
-    forms = (*_ONE_WAY, *_day_and_month(sheet, column, parts["date"]))
-    day = pl.when(pl.col("date").str.contains(r"[0-9]{4}")).then(
-        pl.coalesce(pl.col("date").str.to_date(form, strict=False) for form in forms)
-    )
+    text = sheet.frame[column]
+    for pattern, instead in _RESPELT:
+        text = text.str.replace_all(pattern, instead)
+    parts = text.str.extract_groups(_PARTS).struct.unnest()
     clock = pl.concat_str(pl.col("clock").fill_null("0:00").str.replace(",", "."), "half", ignore_nulls=True)
     time = pl.coalesce(clock.str.to_time(form, strict=False) for form in _CLOCKS)
-    digits = pl.col("offset").str.replace(":", "").str.pad_end(5, "0").cast(pl.Int64)
-    minutes = pl.when(pl.col("utc").is_null()).then(digits.sign() * (digits.abs() // 100 * 60 + digits.abs() % 100))
+    hours, minutes = (pl.concat_str("sign", each).cast(pl.Int64).fill_null(0) for each in ("hours", "minutes"))
     read = parts.select(
-        local=day.dt.combine(time, "us"),
-        ahead=minutes.otherwise(0),
-        is_zoned=pl.coalesce("offset", "utc").is_not_null(),
+        local=pl.lit(read_dates(sheet, column, parts["date"])).dt.combine(time, "us"),
+        ahead=hours * 60 + minutes,
+        is_zoned=pl.coalesce("sign", "utc").is_not_null(),
     )
     zoned = read.select((pl.col("local") - pl.duration(minutes="ahead")).dt.replace_time_zone("UTC")).to_series()
-    return zoned.zip_with(read["is_zoned"], in_zone(read["local"], timezone).dt.convert_time_zone("UTC"))
+    local = _in_named_zone(sheet.with_columns(text.alias(column)), column, read["local"], parts["zone"], timezone)
+    return zoned.zip_with(read["is_zoned"], local.dt.convert_time_zone("UTC"))
 
 
-def _day_and_month(sheet: Sheet, column: str, dates: pl.Series) -> tuple[str, ...]:
-    """A number above 12, anywhere in the column, tells which comes first."""
-    first, second = (dates.str.extract(_EITHER_WAY, group).cast(pl.Int32) for group in (1, 2))
-    if (first > 12).any() and (second > 12).any():
-        _refuse_order(sheet, column, second > 12, "has the month first, and other rows have the day first.")
-    if (second > 12).any():
-        return "%m/%d/%Y", "%m-%d-%Y"
-    if not (first > 12).any() and (first != second).any():
-        _refuse_order(sheet, column, first != second, "is not a timestamp with one meaning: day first, or month first?")
-    return "%d/%m/%Y", "%d-%m-%Y"
-
-
-def _refuse_order(sheet: Sheet, column: str, rows: pl.Series, problem: str) -> None:
-    """The whole column is in doubt, so skipping rows would not help."""
-    sheet.strict().refuse(rows, column, lambda row: f"{quoted(row[column])} {problem} Write dates like 2024-03-01")
+def _in_named_zone(sheet: Sheet, column: str, local: pl.Series, names: pl.Series, timezone: str) -> pl.Series:
+    """CST is in Chicago, Havana and Shanghai, so a name counts only if it is that of `--timezone` at the time."""
+    stamps = in_zone(local, timezone)
+    if not names.count():
+        return stamps
+    later = local.dt.replace_time_zone(timezone, ambiguous="latest", non_existent="null")
+    is_first, is_later = (each.dt.to_string("%Z") == names.str.to_uppercase() for each in (stamps, later))
+    sheet.strict().refuse(
+        ~(is_first | is_later | (names == timezone)),
+        column,
+        lambda row: (
+            f"{quoted(row[column])} names a zone that is not that of --timezone ({timezone}) at that time, and a "
+            "name like PST or CST has several meanings; write an offset like -08:00 in its place, or give the one "
+            "zone of all rows, like --timezone America/Los_Angeles"
+        ),
+    )
+    return later.zip_with((is_later & ~is_first).fill_null(False), stamps)
 
 
 def in_zone(stamps: pl.Series, timezone: str) -> pl.Series:

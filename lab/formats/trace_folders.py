@@ -57,11 +57,12 @@ class Table:
             sheets = [Glimpse(path).rows(known, bad=self.bad and BadRows()) for path in paths]
             for bad in (each.bad for each in sheets if each.bad and each.bad.example):
                 self.bad = self.bad and BadRows(unread=self.bad.unread + bad.count, example=bad.example)
-            sheets = [each.holding(each.frame.rename(spelt_as_known(each.frame.columns, known))) for each in sheets]
+            sheets = [each.holding(each.frame.rename(LAYOUTS[kind].spellings(each))) for each in sheets]
             for each, path in zip(sheets[1:], paths[1:], strict=True):
                 if set(each.frame.columns) != set(sheets[0].frame.columns):
                     raise InputError(f"{path}: its columns are not those of {self.path}; make them alike")
-            sheet = replace(Sheet.joined(sheets), separator=sheets[0].separator)
+            whole = Sheet.joined(sheets)
+            sheet = replace(sheets[0], frame=whole.frame, locate=whole.locate, bad=None)
             self.scan, self.collect = sheet.frame.lazy(), lambda query: sheet.holding(query.collect())
 
     def rows_by_trace(self) -> pl.DataFrame:

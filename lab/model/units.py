@@ -21,6 +21,15 @@ _SUFFIXES = {suffix: Fraction(10) ** power for suffix, power in _DECIMAL.items()
 _QUANTITY = re.compile(rf"([+-]?{_NUMBER})([A-Za-z]*)")
 _TIME_UNITS = {"ms": 1, "s": SECOND, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 _TIME_PART = re.compile(rf"({_NUMBER})(ms|[smhdw])")
+_SIZE = re.compile(rf"(?i)({_NUMBER})\s*(?:([kmgtp])(i?)b?|b|bytes?)")
+
+CLOCK = r"(?:([0-9]{1,9})(?:-| days?,? ))?([0-9]{1,9}):([0-5][0-9]):([0-5][0-9](?:\.[0-9]{1,9})?)"
+"""`1:30:00` or `2-01:30:00`."""
+SECONDS_IN = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
+WITHOUT_UNIT = r"[0-9.]\s*[mun]?$"
+"""The end of a quantity in bytes, or in parts of one."""
+LEAST_BYTES = 10**6
+"""No pod runs in less, so a smaller amount has lost its unit."""
 
 
 def resource_name(written: str) -> str:
@@ -82,8 +91,27 @@ def parse_amount(text: str) -> Fraction:
     """A Kubernetes quantity."""
     match = _QUANTITY.fullmatch(text.strip())
     if not match or match[2] not in _SUFFIXES or (match[2] and "e" in match[1].lower()):
-        raise ValueError(f"{quoted(text)} is not a quantity; write one like 4, 1.5, 500m or 64Gi")
+        size = size_as_quantity(text)
+        mend = "one like 4, 1.5, 500m or 64Gi" if size == text else f"{size}, as Kubernetes does"
+        raise ValueError(f"{quoted(text)} is not a quantity; write {mend}")
     return Fraction(match[1]) * _SUFFIXES[match[2]]
+
+
+def size_as_quantity(text: str) -> str:
+    """`400GB` is `400G`, and `400 gib` is `400Gi`. Other text stays as it is, and so does `400m`, a part of a byte."""
+    size = _SIZE.fullmatch(text.strip())
+    if not size or text.rstrip().endswith("m"):
+        return text
+    suffix = (size[2] or "").upper() + (size[3] or "").lower()
+    return size[1] + ("k" if suffix == "K" else suffix)
+
+
+def few_bytes(text: str) -> str:
+    """What is wrong with an amount below `LEAST_BYTES` that has no unit."""
+    number = text.strip().rstrip("mun ").removesuffix(".0")
+    if text.rstrip().endswith("m"):
+        return f"{quoted(text)} counts thousandths of a byte; write {number}Mi or {number}M, if that is meant"
+    return f"{quoted(text)} has no unit, and as bytes it is too little; write the unit, like {number}Gi or {number}Mi"
 
 
 @functools.lru_cache(4096)
@@ -98,12 +126,21 @@ def parse_quantity(text: str, resource: str) -> int:
 
 
 def parse_time(text: str, most: int = limits.TIME_MS) -> int:
-    """Seconds, or a duration such as `90s` or `1h30m`, to the nearest millisecond."""
+    """Seconds, or a duration such as `90s`, `1h30m` or `1:30:00`, to the nearest millisecond."""
     bare = text.strip().removeprefix("-")
     if re.fullmatch(rf"\+?{_NUMBER}", bare):
         time = Fraction(bare) * SECOND
     elif bare and len(bare) < 200 and not _TIME_PART.sub("", bare):
         time = sum((Fraction(number) * _TIME_UNITS[unit] for number, unit in _TIME_PART.findall(bare)), Fraction())
+    elif clock := re.fullmatch(CLOCK, bare):
+        parts = zip(clock.groups("0"), SECONDS_IN.values(), strict=True)
+        time = sum((Fraction(count) * seconds * SECOND for count, seconds in parts), Fraction())
+    elif short := re.fullmatch(r"(?:([0-9]+)-)?([0-9]+):([0-5][0-9])", bare):
+        days = f"{short[1]}d" if short[1] else ""
+        raise ValueError(
+            f"{quoted(text)} is not a time with one meaning: hours and minutes, or minutes and seconds? "
+            f"Write {days}{short[2]}h{short[3]}m or {days}{short[2]}m{short[3]}s"
+        )
     else:
         raise ValueError(f"{quoted(text)} is not a time; write seconds, or a duration like 90s, 15m, 2h or 3d")
     if time > 0 and bare != text.strip():

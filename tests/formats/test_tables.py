@@ -123,9 +123,9 @@ def test_each_trace_has_its_own_clock_and_may_lie_in_several_parts(tmp_path):
 
 
 def test_what_is_not_modelled_is_named(write, one_gpu):
-    summary = lab.run(write("j.csv", "submit,duration,gpu,replica\n0,3600,1,2\n0,7200,1,\n"), cluster=one_gpu).summary
-    assert summary["unmodelled"] == [{"name": "jobs column 'replica'", "jobs": 1, "gpu_hours": 1}]
-    assert summary["warnings"] == ["not modelled, and passed over: jobs column 'replica'; did you mean 'replicas'?"]
+    summary = lab.run(write("j.csv", "submit,duration,gpu,usr\n0,3600,1,2\n0,7200,1,\n"), cluster=one_gpu).summary
+    assert summary["unmodelled"] == [{"name": "jobs column 'usr'", "jobs": 1, "gpu_hours": 1}]
+    assert summary["warnings"] == ["not modelled, and passed over: jobs column 'usr'; did you mean 'user'?"]
     summary = lab.run(write("s.yaml", "jobs: [{name: a}]\nmanifests: [{kind: Topology}]"), cluster=one_gpu).summary
     assert summary["unmodelled"] == [{"name": "manifest 'Topology'", "jobs": 1, "gpu_hours": 0}]
 

@@ -67,7 +67,7 @@ def test_other_kinds_of_table(write, write_as, pack):
     [
         (with_dates("01/02/2024", "02/03/2024"), "runs:2: created: '01/02/2024' is not a timestamp with one meaning"),
         (with_dates("13/02/2024", "02/13/2024"), "runs:3: created: '02/13/2024' has the month first"),
-        (with_dates("15/03/24", "16/03/24"), "runs:2: created: '15/03/24' is not a timestamp"),
+        (with_dates("24/03/15", "24/03/16"), "runs:2: created: '24/03/15' is not a timestamp"),
         (with_dates("45366.25", "45353.5"), "if a spreadsheet has made days of the dates"),
         (RUNS.replace(",", ";").replace("1.5", "1.500"), "runs:2: runtime: in '1.500', '.' may mark thousands"),
         (RUNS.replace(",", "\t").replace("1200", "1,200"), "runs:3: runtime: in '1,200', ',' may mark thousands"),

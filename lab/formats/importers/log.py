@@ -1,18 +1,20 @@
 """What the importers share: a file's rows, from which they read columns and leave out what is no job."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
-from lab.formats import columns, draft
+from lab.formats import columns, doubts, draft
 from lab.formats.draft import BadRows, Draft, PassedOver, Sheet
 from lab.formats.glimpse import Glimpse
 from lab.formats.headers import spelt_as_known
 from lab.formats.importers.totals import TOTAL, into_pods
+from lab.formats.lookalikes import misspelt
 from lab.formats.reading import Reading
 from lab.formats.resolve.jobs import resolve_jobs
-from lab.formats.tables import require_columns, unknown_column
+from lab.formats.tables import require_columns, unread
 from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.trace import RESOURCE, Notes, amount
@@ -61,7 +63,8 @@ class Log:
         require_columns(raw, required, file.path)
         others = [name for name in raw.frame.columns if name not in (*known, "origin")]
         log = cls(raw.holding(raw.frame.drop(*others, *implied, strict=False)), how, optional)
-        log.passed_over = [each for name in others for each in unknown_column(raw, "jobs", name, known)]
+        lacking = [name for name in optional if name not in raw.frame.columns]
+        log.passed_over = [each for name in others for each in unread(raw, "jobs", name, misspelt(name, lacking))]
         return log
 
     def require(self, *names: str) -> None:
@@ -75,14 +78,12 @@ class Log:
             self.sheet = self.sheet.with_columns(pl.when(~is_blank).then(name))
 
     def names(self, column: str) -> pl.Series:
-        """Without the point that pandas gives whole numbers."""
-        names = columns.names(self.sheet, column)
-        return names.str.replace(r"^(\d+)[.,]0$", "$1") if names.str.contains(r"[.,]0$").any() else names
+        return columns.names(self.sheet, column)
 
     def whole(self, column: str, most: int = limits.REPLICAS) -> pl.Series:
         return columns.whole_numbers(self.sheet, column, least=0, most=most, dtype=pl.Int64)
 
-    def amounts(self, column: str, resource: str, unit: float = 1) -> pl.Series:
+    def amounts(self, column: str, resource: str, unit: float | None = None) -> pl.Series:
         return columns.amounts(self.sheet, column, resource, unit)
 
     def seconds(self, column: str, unit: float = 1) -> pl.Series:
@@ -96,7 +97,10 @@ class Log:
     def dates(self, column: str, or_seconds: bool = False) -> pl.Series:
         """Timestamps, or Unix seconds, of which 0 is none."""
         times = columns.instants(self.sheet, column, self.timezone)
-        if times.dtype == pl.Datetime or (or_seconds and not columns.may_be_serial_dates(times)):
+        if times.dtype == pl.Datetime:
+            return times
+        if or_seconds:
+            doubts.refuse_serial_dates(self.sheet, column, times)
             return times
         self.sheet.refuse(
             times.is_between(1, _FIRST_UNIX_MS),
@@ -159,7 +163,9 @@ class Log:
         return self._draft(jobs=sheet.without_bad_rows())
 
     def nodes(self) -> Draft:
-        self.passed_over = [PassedOver(each.name.replace("jobs", "nodes", 1), each.hint) for each in self.passed_over]
+        self.passed_over = [
+            replace(each, name=each.name.replace("jobs", "nodes", 1), origins=None) for each in self.passed_over
+        ]
         return self._draft(nodes=self._made().completed(draft.NODES).without_bad_rows())
 
     def _made(self) -> Sheet:

@@ -10,7 +10,6 @@ from lab.formats.column_maps import Mapped, parse_map, resource_of, unit_in_name
 from lab.formats.draft import Draft, Sheet
 from lab.formats.glimpse import Glimpse
 from lab.formats.headers import spelt_as_known
-from lab.formats.importers.clocks import clock_seconds
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import Log, bad_rows, read
 from lab.formats.importers.totals import GPUS_A_NODE, TOTAL
@@ -49,7 +48,7 @@ def _jobs(file: Glimpse, how: Reading) -> Draft:
     log = Log(raw, how)
     taken = {each.column for each in mapped.values()} | {"origin"}
     for column in (column for column in raw.frame.columns if column not in taken):
-        log.passed_over += unknown_column(raw, "jobs", column, [])
+        log.passed_over += unknown_column(raw, "jobs", column, mapped, is_mapped=True)
     log.blank([mapped[name].column for name in ("recorded_start", "recorded_end") if name in mapped], _NOTHING)
     log.require(mapped["submit"].column)
     has_totals = any(name.startswith("total_") for name in mapped)
@@ -88,7 +87,7 @@ def _completed(asked: dict[str, Mapped], raw: Sheet, file: Glimpse) -> dict[str,
             raise InputError(f"{file.path}: --map {name}: there is no column {quoted(each.column)}; {mend}")
         mapped[name] = replace(each, column=column)
     free = [column for column in present if column not in {each.column for each in mapped.values()}]
-    spelt = spelt_as_known(free, _JOBS.known)
+    spelt = _JOBS.spellings(raw, free)
     resources = set(map(resource_of, mapped))
     for column in free:
         name = spelt.get(column, column)
@@ -109,22 +108,14 @@ def _read(log: Log, name: str, mapped: Mapped) -> pl.Series:
             f"{quoted(column)} is taken to be in {word}; --map {name}={column}:UNIT names another"
         )
     if resource := resource_of(name):
-        return log.amounts(column, resource, unit or 1)
+        return log.amounts(column, resource, unit)
+    if name == "submit":
+        return columns.submits(log.sheet, column, log.timezone, unit)
     if name in _JOBS.instants:
-        times = columns.instants(log.sheet, column, log.timezone, unit or 1, signed=name != "submit")
-        return times if unit or not columns.may_be_serial_dates(times) else log.dates(column)
+        return columns.instants(log.sheet, column, log.timezone, unit, signed=True)
     if name in ("duration", "estimate", "wait"):
-        return _durations(log, column, unit or 1, signed=name != "estimate")
+        return columns.seconds(log.sheet, column, unit=unit or 1, signed=name != "estimate")
     return log.names(column) if name in ("job", "task", "queue", "user") else _JOBS.readers[name](log.sheet, column)
-
-
-def _durations(log: Log, column: str, unit: float, signed: bool) -> pl.Series:
-    """`1:30` might be hours or minutes, so a clock needs all three parts."""
-    sheet, text = log.sheet, log.sheet.frame[column]
-    if text.dtype == pl.String and (is_clock := text.str.count_matches(":") == 2).any():
-        clocks = pl.when(is_clock).then(pl.format("{}s", clock_seconds(text)))
-        sheet = sheet.with_columns(pl.coalesce(clocks, column).alias(column))
-    return columns.seconds(sheet, column, unit=unit, signed=signed)
 
 
 def _put_times(log: Log, mapped: dict[str, Mapped]) -> None:

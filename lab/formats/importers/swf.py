@@ -8,8 +8,9 @@ import polars as pl
 
 from lab.formats import columns, draft
 from lab.formats.draft import Draft, Sheet
-from lab.formats.files import read_lines
+from lab.formats.files import read_lines, suffix_of
 from lab.formats.glimpse import Glimpse
+from lab.formats.headers import LINES_ABOVE
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import Log, bad_rows, read
 from lab.formats.reading import Reading
@@ -33,12 +34,16 @@ _FIELDS = {
     15: "queue",
 }
 _SIZES = ("MaxProcs", "MaxNodes")
+_COMMENT = r'^[\s"]*;'
+_ROW = r'^[\s"]*-?[\d.]+[\s",;]+-?[\d.]+([\s",;]|$)'
+"""How one starts."""
 _MOST_PROCESSORS = limits.AMOUNT // MILLI
 
 
 def recognises(file: Glimpse) -> bool:
-    has_header = re.search(r"(?im)^\s*; *(Version|Computer|Max(Procs|Nodes|Jobs)|UnixStartTime) *:", file.text)
-    return bool(has_header or re.search(rf"(?m)^[ \t]*(-?[\d.]+[ \t]+){{{_WIDTH - 1}}}-?\d", file.text))
+    header = rf"(?im){_COMMENT}[ \t,]*(Version|Computer|Max(Procs|Nodes|Jobs)|UnixStartTime) *:"
+    row = rf"(?m)^[ \t]*(-?[\d.]+[ \t]+){{{_WIDTH - 1}}}-?\d"
+    return suffix_of(file.path) == ".swf" or any(re.search(each, file.text) for each in (header, row))
 
 
 def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
@@ -49,11 +54,9 @@ def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
 
 def _read(file: Glimpse, how: Reading) -> Draft:
     lines = Sheet(read_lines(file.path), lambda line, column: f"{file.path}:{line}: {column}", bad_rows(how))
-    is_comment = lines.frame["text"].str.contains(r"^\s*;")
+    is_comment = lines.frame["text"].str.contains(_COMMENT)
     pool = _pool(lines.strict().holding(lines.frame.filter(is_comment)))
-    cells = pl.col("text").str.replace_all(r"\s+", " ").str.strip_chars().str.split_exact(" ", _WIDTH - 1)
-    wanted = (cells.struct[number - 1].alias(name) for number, name in {**_FIELDS, _WIDTH: "last"}.items())
-    rows = lines.holding(lines.frame.filter(~is_comment).lazy().select("origin", *wanted).collect(engine="streaming"))
+    rows = _cells(lines.holding(_below_the_title(lines.frame.filter(~is_comment))))
     rows.refuse(pl.col("last").is_null(), "the row", f"it has fewer than {_WIDTH} numbers; is the file cut off?")
     log = Log(rows, how)
     log.blank(list(_FIELDS.values()), [r"-\d+(\.\d*)?"])  # -1 is unknown
@@ -73,10 +76,29 @@ def _read(file: Glimpse, how: Reading) -> Draft:
     return replace(log.jobs(), nodes=pool)
 
 
+def _below_the_title(lines: pl.DataFrame) -> pl.DataFrame:
+    """A title, or the names of the fields, may stand above the first row."""
+    return lines.slice(lines["text"].head(LINES_ABOVE).str.contains(_ROW).arg_max() or 0)
+
+
+def _cells(lines: Sheet) -> Sheet:
+    """Parted by spaces, or by the commas or semicolons of a spreadsheet."""
+    first, text = "".join(lines.frame["text"].head(1)), pl.col("text")
+    separator = next((mark for mark in ";," if first.count(mark) >= _WIDTH - 1), " ")
+    if separator == " ":
+        text, rows = text.str.replace_all(r"\s+", " ").str.strip_chars(), lines.frame.lazy()
+    else:
+        text, rows = text.str.replace_all(r'[\s"]', ""), lines.frame.lazy().filter(text.str.contains(r'[^\s",;]'))
+    cells = text.str.split_exact(separator, _WIDTH - 1)
+    wanted = (cells.struct[number - 1].alias(name) for number, name in {**_FIELDS, _WIDTH: "last"}.items())
+    frame = rows.select("origin", *wanted).collect(engine="streaming")
+    return lines.holding(frame if separator == " " else frame.with_columns(pl.col(pl.String).replace("", None)))
+
+
 def _pool(comments: Sheet) -> Sheet:
     """The processors are one node, which takes a pod for each: a kubelet's 110 would leave most of them idle."""
     for key in _SIZES:
-        size = pl.col("text").str.extract(rf"(?i)^\s*;\s*{key}\s*:\s*([^\s-]\S*)").alias(key)
+        size = pl.col("text").str.extract(rf'(?i){_COMMENT}[\s,]*{key}\s*:[\s,]*([^\s",;-]\S*?)[",;]*(\s|$)').alias(key)
         given = comments.holding(comments.frame.select("origin", size).drop_nulls().head(1))
         if given.frame.height:
             cores = columns.whole_numbers(given, key, least=0, most=_MOST_PROCESSORS, dtype=pl.Int64) * MILLI

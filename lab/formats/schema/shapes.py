@@ -27,8 +27,8 @@ def number(least: float, most: float) -> Schema:
 
 def _time(most: int) -> Schema:
     return number(0, most // units.SECOND) | {
-        "pattern": rf"^(\+?{_NUMBER}|({_NUMBER}(ms|[smhdw]))+)$",
-        "patternErrorMessage": "Write seconds, or a duration like 90s, 15m, 2h or 3d.",
+        "pattern": rf"^(\+?{_NUMBER}|({_NUMBER}(ms|[smhdw]))+|{units.CLOCK})$",
+        "patternErrorMessage": "Write seconds, or a duration like 90s, 15m, 2h, 3d or 1:30:00.",
     }
 
 
@@ -102,6 +102,7 @@ _OF_FIELD: dict[Any, Schema] = {
     fields.Priority: whole(-limits.PRIORITY, limits.PRIORITY),
     fields.Replicas: whole(1, limits.REPLICAS),
     fields.Amounts: AMOUNTS,
+    fields.Ceilings: AMOUNTS,
     fields.Models: {"type": [*TEXT["type"], "array"], "items": NAME},
     fields.Labels: by_name(TEXT),
     fields.PodCounts: by_name(whole(0, limits.REPLICAS)),

@@ -4,8 +4,9 @@ import polars as pl
 
 from lab.formats import columns
 from lab.formats.draft import Draft, Sheet
-from lab.formats.importers.clocks import CLOCK, clock_seconds
+from lab.formats.durations import seconds_by
 from lab.formats.importers.log import Log, read
+from lab.formats.importers.slurm.ids import job_ids
 from lab.formats.importers.slurm.tres import CPUS, GRES, NODES, TRES, put_totals, refuse_unlike
 from lab.formats.reading import Reading
 from lab.model import limits
@@ -24,12 +25,14 @@ FIELDS = (
     *(*TIMES, *_LIMITS, *TRES, *CPUS, *GRES, *NODES),
 )
 """Those that are read."""
+_CLOCK = r"^(?:([0-9]+)(?:-| days?,? ))?(?:([0-9]+):)?([0-9]+):([0-5][0-9](?:\.[0-9]+)?)$"  # [DD-[HH:]]MM:SS
 
 
 def read_jobs(raw: Sheet, how: Reading) -> Draft:
     log = Log(raw, how, FIELDS)
     log.sheet = log.sheet.with_columns(JobID=pl.coalesce("JobID", "JobIDRaw"))
     log.require("JobID")
+    log.sheet = log.sheet.with_columns(job_ids(log))
     log.skip("job-step", pl.col("JobID").str.contains(".", literal=True))
     log.blank(TIMES, ["Unknown", "None", "N/A"])
     log.blank([*_LIMITS, "Elapsed"], ["UNLIMITED", "INFINITE", "Partition_Limit", "INVALID"])
@@ -51,8 +54,8 @@ def read_jobs(raw: Sheet, how: Reading) -> Draft:
 
 
 def _clock(log: Log, column: str) -> pl.Series:
-    refuse_unlike(log, column, CLOCK, "is not a time; write one like 1-02:30:00")
-    return columns.seconds(log.sheet.with_columns(clock_seconds(log.sheet.frame[column])), column, limits.TIME_MS)
+    refuse_unlike(log, column, _CLOCK, "is not a time; write one like 1-02:30:00")
+    return columns.seconds(log.sheet.with_columns(seconds_by(log.sheet.frame[column], _CLOCK)), column, limits.TIME_MS)
 
 
 def _limit(log: Log) -> pl.Series:

@@ -42,7 +42,7 @@ def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
 
 def _rows(job: Any) -> list[list[Any]]:
     plain = [_number(field(job, *path)) for path in _PATHS.values()]
-    plain[0] = plain[0] and str(plain[0]).removesuffix(".0")  # with a point, it would be a step
+    plain[0] = plain[0] and str(plain[0]).removesuffix(".0")  # with a point, it could be a step
     return [plain + [",".join(map(_pair, listed(field(job, "tres", key)))) for key in _TRES.values()]]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from lab.formats import columns
+from lab.formats.cut_rows import looks_cut, refuse_unended
 from lab.formats.draft import Draft, Sheet
 from lab.formats.files import read_lines
 from lab.formats.glimpse import Glimpse
@@ -64,7 +65,12 @@ def _fields(file: Glimpse, how: Reading) -> Sheet:
         sheet = file.rows(FIELDS, bad=bad_rows(how))
         frame = sheet.frame.rename(spelt_as_known(sheet.frame.columns, FIELDS))
         sheet = sheet.holding(frame)
-        texts = (columns.names(sheet, name) for name in FIELDS if name in frame.columns)
+        # An id keeps its point, which may be that of a step.
+        texts = (
+            (columns.as_text if name.startswith("JobID") else columns.names)(sheet, name)
+            for name in FIELDS
+            if name in frame.columns
+        )
         sheet = sheet.holding(frame.select("origin", *texts))
     else:
         sheet = _split(file, header, delimiter, how)
@@ -85,7 +91,19 @@ def _split(file: Glimpse, header: str | None, delimiter: str, how: Reading) -> S
     # Exports that were joined end to end repeat the header.
     is_header = pl.col("Submit").str.contains("(?i)^submit$").fill_null(False) if "Submit" in wanted else pl.lit(False)
     is_row = frame.select(pl.any_horizontal(pl.col(*wanted).is_not_null()) & ~is_header).to_series()
-    return sheet.holding(frame if is_row.all() else frame.filter(is_row))
+    sheet = sheet.holding(frame if is_row.all() else frame.filter(is_row))
+    if (last := _KNOWN.get(names[-1])) in wanted and _may_be_cut(sheet.frame, last):
+        refuse_unended(sheet, last, file.path)
+    return sheet
+
+
+def _may_be_cut(rows: pl.DataFrame, field: str) -> bool:
+    """A job that holds anything holds a node, which comes last in its list."""
+    if field not in TRES or "Start" not in rows.columns:
+        return looks_cut(rows[field])
+    has_node = pl.col(field).str.contains("(?i)node=").fill_null(False)
+    has_started = pl.col("Start").str.contains("[0-9]")
+    return bool(rows.tail(20).select(has_started.last() & ~has_node.last() & has_node.any()).item())
 
 
 def _cells(lines: Sheet, header: str | None, names: Sequence[str], wanted: Mapping[str, int]) -> pl.DataFrame:

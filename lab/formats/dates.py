@@ -1,0 +1,69 @@
+"""The date of a timestamp: which of its parts is the day, the month and the year."""
+
+import polars as pl
+
+from lab.formats.draft import Sheet
+from lab.model.errors import quoted
+
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+
+_RESPELT = (
+    (r"(\d)(?:st|nd|rd|th|日)", "$1"),
+    (r"^(\d{4})(\d\d)(\d\d)$", "$1-$2-$3"),
+    (rf"^({MONTH})\W*(\d+)", "$2 $1"),
+    (r"([a-z]{3})[a-z]*", " $1 "),
+)
+_PARTS = r"^(?<first>[0-9]{1,4})(?<mark>[-/., 年]+)(?<second>[0-9]{1,2}|[a-z]{3})[-/., 月]+(?<third>[0-9]{1,4})\.?$"
+_FIRST, _SECOND, _THIRD = pl.col("first"), pl.col("second"), pl.col("third")
+
+
+def read_dates(sheet: Sheet, column: str, written: pl.Series) -> pl.Series:
+    """Null for what is no date. Where the order of the parts is in doubt, the whole column must settle it."""
+    distinct = written.drop_nulls().unique()
+    text = distinct.str.to_lowercase()
+    for pattern, instead in _RESPELT:
+        text = text.str.replace(pattern, instead)
+    parts = text.str.extract_groups(_PARTS).struct.unnest()
+
+    def refuse(dates: pl.Expr, problem: str) -> None:
+        """Skipping rows would not help."""
+        rows = written.is_in(distinct.filter(parts.select(dates).to_series()).implode())
+        sheet.strict().refuse(rows, column, lambda row: f"{quoted(row[column])} {problem} Write dates like 2024-03-01")
+
+    def anywhere(dates: pl.Expr) -> bool:
+        return bool(parts.select(dates.any()).item())
+
+    ends_in_year, is_named = _FIRST.str.len_bytes() <= 2, _SECOND.str.contains("[a-z]")
+    day_first = pl.when(ends_in_year).then(_date(_THIRD, _SECOND, _FIRST))
+    month_first = pl.when(ends_in_year & ~is_named).then(_date(_THIRD, _FIRST, _SECOND))
+    year_first = _date(_FIRST, _SECOND, _THIRD)
+    has_month_first = month_first.is_not_null() & day_first.is_null()
+    has_day_first = day_first.is_not_null() & month_first.is_null() & ~is_named
+    if is_month_first := anywhere(has_month_first):
+        if anywhere(has_day_first):
+            refuse(has_month_first, "has the month first, and other rows have the day first.")
+    elif not anywhere(has_day_first):
+        is_dotted = pl.col("mark").str.contains(".", literal=True)  # points go with the day first
+        refuse(
+            (day_first != month_first) & ~is_dotted, "is not a timestamp with one meaning: day first, or month first?"
+        )
+    year_last = pl.coalesce(month_first, day_first) if is_month_first else day_first
+    # The days of a log lie close together: 24/03/15 and 24/03/16 are hardly a year apart.
+    is_short = ends_in_year & year_last.is_not_null()
+    if anywhere(
+        year_first.filter(is_short).is_not_null().all() & (_span(year_first, is_short) < _span(year_last, is_short))
+    ):
+        refuse(is_short, "is not a timestamp with one meaning: year first, or year last?")
+    dates = parts.select(pl.when(ends_in_year).then(year_last).otherwise(year_first)).to_series()
+    return written.replace_strict(distinct, dates, default=None, return_dtype=pl.Date)
+
+
+def _date(year: pl.Expr, month: pl.Expr, day: pl.Expr) -> pl.Expr:
+    """A year of two digits is one from 1970 to 2069."""
+    century = pl.when(year.str.len_bytes() != 2).then(pl.lit("")).when(year < "70").then(20).otherwise(19)
+    text = pl.when(year.str.len_bytes().is_in([2, 4])).then(pl.format("{}{}-{}-{}", century, year, month, day))
+    return pl.coalesce(text.str.to_date(form, strict=False) for form in ("%Y-%m-%d", "%Y-%b-%d"))
+
+
+def _span(dates: pl.Expr, among: pl.Expr) -> pl.Expr:
+    return dates.filter(among).max() - dates.filter(among).min()

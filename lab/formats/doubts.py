@@ -1,0 +1,70 @@
+"""Numbers that can be read, and are more likely meant otherwise. The whole column is then in doubt."""
+
+import polars as pl
+
+from lab.formats.draft import Row, Sheet
+from lab.model import units
+from lab.model.errors import quoted
+
+_SAMPLE = 100
+_YEAR, _MONTH, _DAY = "(199[0-9]|20[0-4][0-9])", "(0[1-9]|1[0-2])", "(0[1-9]|[12][0-9]|3[01])"
+_HOUR_ON = "(([01][0-9]|2[0-3])([0-5][0-9]){0,2})?"
+_COMPACT_DATE = rf"^({_YEAR}{_MONTH}{_DAY}{_HOUR_ON}|({_DAY}{_MONTH}|{_MONTH}{_DAY}){_YEAR})([.,]0)?$"
+_TIME_OF_DAY = r"(?i)^([01]?[0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.,][0-9]+)?)?( ?[ap]m)?$"
+_AS_SECONDS = "if seconds are meant, end each value with s"
+
+
+class Stored(Sheet):
+    """A table that the lab wrote. Its values mean just what they say."""
+
+
+def refuse_few_bytes(sheet: Sheet, column: str, amounts: pl.Series, least: int) -> None:
+    is_few = amounts.is_between(1, least - 1)
+    if is_few.any() and not isinstance(sheet, Stored):
+        is_bare = pl.col(column).cast(pl.String).str.contains(units.WITHOUT_UNIT)
+        sheet.strict().refuse(is_bare & is_few, column, lambda row: units.few_bytes(str(row[column])))
+
+
+def refuse_compact_dates(sheet: Sheet, column: str) -> None:
+    """A count of seconds seldom spells a date, and hardly ever in most rows."""
+    values = sheet.frame[column].drop_nulls()
+    if isinstance(sheet, Stored) or not (values.dtype.is_numeric() or values.dtype == pl.String):
+        return
+    is_date = pl.col(column).cast(pl.String).str.contains(_COMPACT_DATE)
+    if all(each.to_frame().select(is_date.mean() > 0.5).item() for each in (values.head(_SAMPLE), values)):
+        problem = "may be a date or a number of seconds; write dates like 2024-01-31 09:30:00, or"
+        sheet.strict().refuse(is_date, column, lambda row: f"{quoted(row[column])} {problem} {_AS_SECONDS}")
+
+
+def refuse_serial_dates(sheet: Sheet, column: str, milliseconds: pl.Series) -> None:
+    """A spreadsheet saves a date as its days since 1900. These would be of the years 1990 to 2050."""
+
+    def problem(row: Row) -> str:
+        return (
+            f"{quoted(row[column])} may be days since 1900; if a spreadsheet has made days of the dates, save them "
+            f"like 2024-03-01 09:30:00, or {_AS_SECONDS}"
+        )
+
+    if not isinstance(sheet, Stored) and milliseconds.is_between(32_874_000, 54_789_000).all():
+        is_bare = pl.col(column).cast(pl.String).str.contains("[0-9]$")
+        sheet.strict().refuse((milliseconds % units.SECOND != 0) & is_bare, column, problem)
+
+
+def refuse_times_of_day(sheet: Sheet, column: str) -> None:
+    """`09:00:00` passes for the time since the start, unless the column steps back, as it does after midnight."""
+    values = sheet.frame[column]
+    if values.dtype not in (pl.String, pl.Time):
+        return
+    if not values.drop_nulls().head(_SAMPLE).cast(pl.String).str.contains(_TIME_OF_DAY).any():
+        return
+    text = pl.col(column).cast(pl.String)
+    is_of_day, time = text.str.contains(_TIME_OF_DAY), text.str.replace(",", ".").str.to_time("%T%.f", strict=False)
+    steps_back = is_of_day.all() & (time < time.forward_fill().shift())
+    sheet.strict().refuse(
+        (is_of_day & time.is_null()) | steps_back,
+        column,
+        lambda row: (
+            f"{quoted(row[column])} looks like a time of day, and has no date; write one like 2024-03-01 09:30, or "
+            "the time since the start like 9h30m"
+        ),
+    )

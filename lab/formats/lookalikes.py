@@ -1,0 +1,158 @@
+"""Columns that the lab does not read, and that look like one that it does."""
+
+import difflib
+import re
+import shlex
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from lab.formats import synonyms
+from lab.formats.column_maps import can_be_mapped, resource_of, units_for, words_of
+from lab.formats.headers import squashed
+from lab.model.errors import quoted
+from lab.model.trace import QUOTAS, RESOURCE
+from lab.model.units import resource_name
+
+_ONLY_DESCRIBE = ("job", "user", "name", "is_manifest")
+_NO_SLIPS = ("queued", "stage", "states", "track", "grace", "tracer", "replicate", "placer", "place")
+"""Words of their own, a letter away from one of the lab's."""
+_SUFFIXES = {"milli": "m", "millicores": "m", "%": "e-2", "percent": "e-2"}
+
+
+class Likeness(NamedTuple):
+    hint: str = ""
+    looks_meant: bool = False
+
+
+class _Meant(NamedTuple):
+    name: str
+    unit: str = ""
+    """As the column's name has it."""
+
+
+def likeness(kind: str, cells: pl.Series, known: Sequence[str], supplied: Collection[str], is_mapped: bool) -> Likeness:
+    """A column looks meant if it seems to give something that bears on scheduling, and that is not `supplied`."""
+    column = cells.name.strip()
+    if kind in synonyms.ONLY_IN_MANIFESTS and re.fullmatch(synonyms.ONLY_IN_MANIFESTS[kind], "".join(_words(column))):
+        return Likeness(f"; a table cannot say this, so give the {kind} as Kubernetes manifests, or remove it", True)
+    meant = _of_queues(column, cells, supplied) if kind == "queues" else _resource_of_pods(kind, column, cells)
+    meant = meant or _synonym(kind, column, cells)
+    if meant is None:
+        return misspelt(column, (name for name in known if _own(name) not in map(_own, supplied)))
+    return (
+        Likeness() if _own(meant.name) in map(_own, supplied) else _asked(meant, _mend(kind, column, meant, is_mapped))
+    )
+
+
+def misspelt(column: str, lacking: Iterable[str]) -> Likeness:
+    name = _slip_of(column, lacking)
+    if name in _ONLY_DESCRIBE:
+        return Likeness(f"; did you mean {quoted(name)}?")
+    return _asked(_Meant(name), "Rename it") if name else Likeness()
+
+
+def _asked(meant: _Meant, mend: str) -> Likeness:
+    return Likeness(f"; did you mean {quoted(meant.name)}? {mend}, or else remove it", True)
+
+
+def _mend(kind: str, column: str, meant: _Meant, is_mapped: bool) -> str:
+    if column.lower() in (*synonyms.AMOUNT_HOLDERS, "gres", "tres", *QUOTAS):
+        return "Give each resource a column of its own"
+    is_total = meant.name in synonyms.AMOUNTS and "total" in _words(column)
+    if kind == "jobs" and can_be_mapped(meant.name) and (is_mapped or is_total):
+        pair = "total_" * is_total + f"{meant.name}={column}" + (meant.unit and f":{meant.unit}")
+        return f"Add --map {shlex.quote(pair)}"
+    if meant.name == "node_rules":
+        return "Rename it and write each value as JSON with `tolerations` and `affinity`"
+    unit = _SUFFIXES.get(meant.unit.lower(), meant.unit)
+    return f"Rename it and end each value with {unit}" if unit else "Rename it"
+
+
+def _slip_of(column: str, names: Iterable[str]) -> str | None:
+    """With a letter too many, too few, wrong or out of place."""
+    written = squashed(column)
+    alike = {squashed(name): name for name in names}
+    close = [each for each in alike if each[0] == written[:1] and abs(len(each) - len(written)) < 2]
+    found = [] if written in _NO_SLIPS else difflib.get_close_matches(written, close, 1, 0.8)
+    return alike[found[0]] if found else None
+
+
+def _own(name: str) -> str:
+    """`gpu`, `total_gpu` and `resource:nvidia.com/gpu` are one thing."""
+    prefix, colon, resource = name.rpartition(":")
+    return resource_of(name) or prefix + colon + resource_name(resource)
+
+
+def _words(column: str) -> list[str]:
+    return [word.lower() for word in words_of(column)]
+
+
+def _is_idle(word: str) -> bool:
+    return re.fullmatch(synonyms.IDLE_WORDS, word) is not None
+
+
+def _has_numbers(cells: pl.Series) -> bool:
+    first = cells.drop_nulls().head(1)
+    if first.dtype == pl.String:
+        return first.str.contains(r"^[0-9.,]+ ?[A-Za-z]{0,3}$").all()
+    return first.dtype.is_numeric()
+
+
+def _first_like(patterns: dict[str, str], words: Sequence[str]) -> _Meant | None:
+    for name, pattern in patterns.items():
+        units = units_for(name)
+        others = [word.lower() for word in words if word.lower() not in units]
+        spellings = ("".join(others), "".join(word for word in others if not _is_idle(word)))
+        if any(re.fullmatch(f"{pattern}|{squashed(name)}", each) for each in spellings):
+            return _Meant(name, next((word for word in words if units.get(word.lower(), 1) != 1), ""))
+    return None
+
+
+def _synonym(kind: str, column: str, cells: pl.Series) -> _Meant | None:
+    name = re.sub(r"^[\w.-]+\.(io|sh)/", "", column)  # a label, like kueue.x-k8s.io/queue-name
+    meant = _first_like(synonyms.SYNONYMS.get(kind, {}), words_of(name))
+    is_list = meant and meant.name in ("replicas", "count", "pods") and not _has_numbers(cells)
+    return None if is_list else meant  # `nodes` may say where a job ran
+
+
+def _other_resource(column: str, cells: pl.Series) -> str | None:
+    """One like `amd.com/gpu`, which may follow a word and a mark."""
+    _, _, rest = re.split(r"([:._ ]|$)", column, maxsplit=1)
+    found = (each for each in (rest, column) if re.fullmatch(synonyms.OTHER_RESOURCE, each))
+    return next(found, None) if _has_numbers(cells) else None
+
+
+def _resource_of_pods(kind: str, column: str, cells: pl.Series) -> _Meant | None:
+    if kind not in ("jobs", "nodes"):
+        return None
+    prefix, _, rest = column.partition(":")
+    if column.lower() in synonyms.AMOUNT_HOLDERS:
+        return _Meant("gpu")
+    if rest and _slip_of(prefix, synonyms.AMOUNT_HOLDERS):
+        return _Meant(RESOURCE + rest.strip())
+    other = _other_resource(column, cells)
+    return _Meant(RESOURCE + other) if other else None
+
+
+def _quota_of(word: str) -> str | None:
+    listed = (quota for quota, pattern in synonyms.QUOTA_WORDS.items() if re.fullmatch(pattern, word))
+    return next(listed, None) or _slip_of(word, QUOTAS)
+
+
+def _of_queues(column: str, cells: pl.Series, supplied: Collection[str]) -> _Meant | None:
+    """A resource without a word for a quota is a ceiling, and a quota without a resource is of GPUs."""
+    if cells.dtype == pl.String and cells.str.contains("(?i)^closed$").any():
+        return _Meant("state")
+    quotas = set(filter(None, map(_quota_of, _words(column))))
+    quota = next((each for each in synonyms.QUOTA_WORDS if each in quotas), "capability")
+    others = [word for word in words_of(column) if not _quota_of(word.lower())]
+    prefix, _, rest = column.partition(":")
+    if amount := _first_like({**synonyms.AMOUNTS, "pods": "pods"}, others):
+        return _Meant(f"{quota}:{amount.name}", amount.unit)
+    if other := (rest.strip() if _quota_of(prefix.strip().lower()) else "") or _other_resource(column, cells):
+        return _Meant(f"{quota}:{other}")
+    if quotas and all(_is_idle(word.lower()) for word in others):
+        return _Meant(next((name for name in supplied if name.startswith(f"{quota}:")), f"{quota}:gpu"))
+    return None
