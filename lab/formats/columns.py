@@ -5,6 +5,7 @@ each distinct value, so both say the same about `64Gi` and about `4 gigs`. A tab
 `400 GB` and `90 min`.
 """
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -20,6 +21,8 @@ from lab.model.errors import quoted
 
 Reader = Callable[[Sheet, str], pl.Series]
 
+_SAMPLE = 1000
+_FLOATED = r"^(\d+)[.,]0$"
 _GROUPED = r"^[+-]?[1-9]\d{0,2}(MARK\d{3})+( ?[A-Za-z]+)?$"
 
 
@@ -40,25 +43,16 @@ def names(sheet: Sheet, column: str) -> pl.Series:
     ):
         return values.fill_nan(None).cast(pl.Int64).cast(pl.String)  # pandas stores whole numbers with gaps as floats
     text = as_text(sheet, column)
-    if not isinstance(sheet, doubts.Stored):
-        refuse_undecoded(sheet, text)
-        text = without_points(text)
+    text = text if isinstance(sheet, doubts.Stored) else _without_points(text)
     return text.replace("", None) if (text == "").any() else text
 
 
-def refuse_undecoded(sheet: Sheet, text: pl.Series) -> None:
-    """Names that differ only in letters that were lost would become one."""
-    is_lost = text.str.contains("\ufffd", literal=True)
-    if is_lost.any():
-        sheet.strict().refuse(is_lost, text.name, "this is not UTF-8 text; save the file as UTF-8")
-
-
-def without_points(names: pl.Series) -> pl.Series:
-    """pandas writes the id 101 as `101.0`. Beside a `101.1`, that is a name of its own."""
-    has_point = names.str.ends_with(".0") | names.str.ends_with(",0")
-    if not has_point.any() or (names.str.contains(r"^\d+[.,]\d+$") & ~has_point).any():
+def _without_points(names: pl.Series) -> pl.Series:
+    """pandas writes the id 101 as `101.0`, and all of a column alike. Beside a `101.1`, that is a name of its own."""
+    sample = names.drop_nulls().gather_every(names.count() // _SAMPLE + 1)
+    if not sample.str.contains(_FLOATED).any() or names.str.contains(r"^\d+[.,]([1-9]|\d\d+)$").any():
         return names
-    return names.str.replace(r"^(\d+)[.,]0$", "$1")
+    return names.str.replace(_FLOATED, "$1")
 
 
 def job_names(sheet: Sheet, column: str) -> pl.Series:
@@ -100,8 +94,14 @@ def _numbers(
         numbers = numbers.fill_null(spelt(values.set(numbers.is_not_null(), None)))
     if numbers.null_count() > values.null_count():
         rest = sheet.with_columns(pl.when(numbers.is_null()).then(values).alias(column))
-        numbers = numbers.fill_null(parsed(rest, column, parse, pl.Int64))
+        numbers = numbers.fill_null(parsed(rest, column, partial(_unless_marked, parse), pl.Int64))
     return numbers.alias(column)
+
+
+def _unless_marked(parse: Callable[[str], int], text: str) -> int:
+    if re.match(r"[\d.]+(,\d|[\s']\d{3}\b)", text):
+        raise ValueError(f"{quoted(text)} is not a number; write numbers without marks for thousands, like 1234.5")
+    return parse(text)
 
 
 def with_decimal_points(sheet: Sheet, column: str) -> pl.Series:
@@ -163,7 +163,12 @@ def trace_numbers(sheet: Sheet, column: str) -> pl.Series:
 
 
 def amounts(
-    sheet: Sheet, column: str, resource: str, unit: float | None = None, least_bytes: int = units.LEAST_BYTES
+    sheet: Sheet,
+    column: str,
+    resource: str,
+    unit: float | None = None,
+    least_bytes: int = units.LEAST_BYTES,
+    mapped_as: str = "",
 ) -> pl.Series:
     """A plain number counts `unit`s of cores, devices or bytes. Without one, it must be credible as bytes."""
     is_size = units.scale_of(resource) == 1
@@ -179,7 +184,7 @@ def amounts(
 
     read = _numbers(sheet, column, fast, _unless_plain(parse, unit or 1))
     if is_size and unit is None:
-        doubts.refuse_few_bytes(sheet, column, read, least_bytes)
+        doubts.refuse_few_bytes(sheet, column, read, least_bytes, mapped_as)
     return read
 
 

@@ -48,11 +48,8 @@ def read_dates(sheet: Sheet, column: str, written: pl.Series) -> pl.Series:
             (day_first != month_first) & ~is_dotted, "is not a timestamp with one meaning: day first, or month first?"
         )
     year_last = pl.coalesce(month_first, day_first) if is_month_first else day_first
-    # The days of a log lie close together: 24/03/15 and 24/03/16 are hardly a year apart.
     is_short = ends_in_year & year_last.is_not_null()
-    if anywhere(
-        year_first.filter(is_short).is_not_null().all() & (_span(year_first, is_short) < _span(year_last, is_short))
-    ):
+    if anywhere(_may_start_with_the_year(year_first.filter(is_short), year_last.filter(is_short))):
         refuse(is_short, "is not a timestamp with one meaning: year first, or year last?")
     dates = parts.select(pl.when(ends_in_year).then(year_last).otherwise(year_first)).to_series()
     return written.replace_strict(distinct, dates, default=None, return_dtype=pl.Date)
@@ -65,5 +62,8 @@ def _date(year: pl.Expr, month: pl.Expr, day: pl.Expr) -> pl.Expr:
     return pl.coalesce(text.str.to_date(form, strict=False) for form in ("%Y-%m-%d", "%Y-%b-%d"))
 
 
-def _span(dates: pl.Expr, among: pl.Expr) -> pl.Expr:
-    return dates.filter(among).max() - dates.filter(among).min()
+def _may_start_with_the_year(year_first: pl.Expr, year_last: pl.Expr) -> pl.Expr:
+    """A log's days lie close: 24/03/15 and 24/03/16 are hardly a year apart. With dashes, either order is usual."""
+    gain = ((year_last.max() - year_last.min()) - (year_first.max() - year_first.min())).dt.total_days()
+    has_dashes = ((pl.col("mark") == "-") & _SECOND.str.contains("[0-9]")).any()
+    return year_first.is_not_null().all() & (gain > pl.when(has_dashes).then(-300).otherwise(300))

@@ -1,5 +1,7 @@
 """Numbers that can be read, and are more likely meant otherwise. The whole column is then in doubt."""
 
+import shlex
+
 import polars as pl
 
 from lab.formats.draft import Row, Sheet
@@ -9,7 +11,7 @@ from lab.model.errors import quoted
 _SAMPLE = 100
 _YEAR, _MONTH, _DAY = "(199[0-9]|20[0-4][0-9])", "(0[1-9]|1[0-2])", "(0[1-9]|[12][0-9]|3[01])"
 _HOUR_ON = "(([01][0-9]|2[0-3])([0-5][0-9]){0,2})?"
-_COMPACT_DATE = rf"^({_YEAR}{_MONTH}{_DAY}{_HOUR_ON}|({_DAY}{_MONTH}|{_MONTH}{_DAY}){_YEAR})([.,]0)?$"
+_COMPACT_DATE = rf"^({_YEAR}{_MONTH}{_DAY}{_HOUR_ON}|({_DAY}{_MONTH}|{_MONTH}{_DAY}){_YEAR})([.,]0+)?$"
 _TIME_OF_DAY = r"(?i)^([01]?[0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.,][0-9]+)?)?( ?[ap]m)?$"
 _AS_SECONDS = "if seconds are meant, end each value with s"
 
@@ -18,11 +20,13 @@ class Stored(Sheet):
     """A table that the lab wrote. Its values mean just what they say."""
 
 
-def refuse_few_bytes(sheet: Sheet, column: str, amounts: pl.Series, least: int) -> None:
+def refuse_few_bytes(sheet: Sheet, column: str, amounts: pl.Series, least: int, mapped_as: str) -> None:
+    """`mapped_as` is the column's name to `--map`, if that can give it a unit."""
+    flag = f", or give --map {shlex.quote(f'{mapped_as}={column}:GiB')}" if mapped_as else ""
     is_few = amounts.is_between(1, least - 1)
     if is_few.any() and not isinstance(sheet, Stored):
         is_bare = pl.col(column).cast(pl.String).str.contains(units.WITHOUT_UNIT)
-        sheet.strict().refuse(is_bare & is_few, column, lambda row: units.few_bytes(str(row[column])))
+        sheet.strict().refuse(is_bare & is_few, column, lambda row: units.few_bytes(str(row[column])) + flag)
 
 
 def refuse_compact_dates(sheet: Sheet, column: str) -> None:
@@ -45,7 +49,8 @@ def refuse_serial_dates(sheet: Sheet, column: str, milliseconds: pl.Series) -> N
             f"like 2024-03-01 09:30:00, or {_AS_SECONDS}"
         )
 
-    if not isinstance(sheet, Stored) and milliseconds.is_between(32_874_000, 54_789_000).all():
+    has_unit = isinstance(sheet, Stored) or sheet.frame[column].dtype == pl.Duration
+    if not has_unit and milliseconds.is_between(32_874_000, 54_789_000).all():
         is_bare = pl.col(column).cast(pl.String).str.contains("[0-9]$")
         sheet.strict().refuse((milliseconds % units.SECOND != 0) & is_bare, column, problem)
 

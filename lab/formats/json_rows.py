@@ -9,7 +9,8 @@ import polars as pl
 
 from lab.formats.documents import read_json
 from lab.formats.draft import BadRows, Sheet, with_origin
-from lab.formats.files import read_lines
+from lab.formats.files import read_lines, read_text
+from lab.model import limits
 from lab.model.errors import InputError
 
 
@@ -20,6 +21,8 @@ def read_json_rows(path: Path, is_array: bool, bad: BadRows | None) -> Sheet:
         sheet = Sheet(lines, lambda origin, column: f"{path}: row {origin}" + (column and f": {column}"), bad)
     else:
         sheet = Sheet(read_lines(path), lambda origin, column: f"{path}:{origin}" + (column and f": {column}"), bad)
+        if sheet.frame["text"].str.contains("\ufffd", literal=True).any():
+            read_text(path, limits.DUMP_BYTES)  # which refuses what is not UTF-8
     try:
         frame = _parsed(sheet.frame["text"])
     except pl.exceptions.PolarsError:

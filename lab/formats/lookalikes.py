@@ -18,7 +18,9 @@ from lab.model.units import resource_name
 _ONLY_DESCRIBE = ("job", "user", "name", "is_manifest")
 _NO_SLIPS = ("queued", "stage", "states", "track", "grace", "tracer", "replicate", "placer", "place")
 """Words of their own, a letter away from one of the lab's."""
-_SUFFIXES = {"milli": "m", "millicores": "m", "%": "e-2", "percent": "e-2"}
+_SUFFIXES = {"milli": "m", "millicores": "m"}
+_OF_USAGE = ("%", "percent", "1")
+"""Units that `--map` knows, and that in a name like `gpu_percent` tell of something else."""
 
 
 class Likeness(NamedTuple):
@@ -37,8 +39,8 @@ def likeness(kind: str, cells: pl.Series, known: Sequence[str], supplied: Collec
     column = cells.name.strip()
     if kind in synonyms.ONLY_IN_MANIFESTS and re.fullmatch(synonyms.ONLY_IN_MANIFESTS[kind], "".join(_words(column))):
         return Likeness(f"; a table cannot say this, so give the {kind} as Kubernetes manifests, or remove it", True)
-    meant = _of_queues(column, cells, supplied) if kind == "queues" else _resource_of_pods(kind, column, cells)
-    meant = meant or _synonym(kind, column, cells)
+    meant = _synonym(kind, column, cells)
+    meant = meant or (_of_queues(column, cells, supplied) if kind == "queues" else _of_pods(kind, column, cells))
     if meant is None:
         return misspelt(column, (name for name in known if _own(name) not in map(_own, supplied)))
     return (
@@ -75,7 +77,7 @@ def _slip_of(column: str, names: Iterable[str]) -> str | None:
     written = squashed(column)
     alike = {squashed(name): name for name in names}
     close = [each for each in alike if each[0] == written[:1] and abs(len(each) - len(written)) < 2]
-    found = [] if written in _NO_SLIPS else difflib.get_close_matches(written, close, 1, 0.8)
+    found = [] if written in _NO_SLIPS or not written.isalpha() else difflib.get_close_matches(written, close, 1, 0.8)
     return alike[found[0]] if found else None
 
 
@@ -93,6 +95,10 @@ def _is_idle(word: str) -> bool:
     return re.fullmatch(synonyms.IDLE_WORDS, word) is not None
 
 
+def _is_resource(name: str) -> bool:
+    return bool(name) and not any(re.fullmatch(synonyms.NO_RESOURCES, word) for word in _words(name))
+
+
 def _has_numbers(cells: pl.Series) -> bool:
     first = cells.drop_nulls().head(1)
     if first.dtype == pl.String:
@@ -102,7 +108,7 @@ def _has_numbers(cells: pl.Series) -> bool:
 
 def _first_like(patterns: dict[str, str], words: Sequence[str]) -> _Meant | None:
     for name, pattern in patterns.items():
-        units = units_for(name)
+        units = {word: unit for word, unit in units_for(name).items() if word not in _OF_USAGE}
         others = [word.lower() for word in words if word.lower() not in units]
         spellings = ("".join(others), "".join(word for word in others if not _is_idle(word)))
         if any(re.fullmatch(f"{pattern}|{squashed(name)}", each) for each in spellings):
@@ -117,21 +123,26 @@ def _synonym(kind: str, column: str, cells: pl.Series) -> _Meant | None:
     return None if is_list else meant  # `nodes` may say where a job ran
 
 
+def _in_two(column: str) -> tuple[str, str]:
+    first, _, rest = re.split(r"([:._ ]|$)", column, maxsplit=1)
+    return first, rest.strip()
+
+
 def _other_resource(column: str, cells: pl.Series) -> str | None:
     """One like `amd.com/gpu`, which may follow a word and a mark."""
-    _, _, rest = re.split(r"([:._ ]|$)", column, maxsplit=1)
-    found = (each for each in (rest, column) if re.fullmatch(synonyms.OTHER_RESOURCE, each))
+    found = (each for each in (_in_two(column)[1], column) if re.fullmatch(synonyms.OTHER_RESOURCE, each))
     return next(found, None) if _has_numbers(cells) else None
 
 
-def _resource_of_pods(kind: str, column: str, cells: pl.Series) -> _Meant | None:
+def _of_pods(kind: str, column: str, cells: pl.Series) -> _Meant | None:
     if kind not in ("jobs", "nodes"):
         return None
-    prefix, _, rest = column.partition(":")
+    prefix, rest = _in_two(column)
+    holders = synonyms.AMOUNT_HOLDERS if re.search("[:.]", column) else ["resource"]  # not `request_bytes`
     if column.lower() in synonyms.AMOUNT_HOLDERS:
         return _Meant("gpu")
-    if rest and _slip_of(prefix, synonyms.AMOUNT_HOLDERS):
-        return _Meant(RESOURCE + rest.strip())
+    if _slip_of(prefix, holders) and _has_numbers(cells) and _is_resource(rest):
+        return _Meant(RESOURCE + rest)
     other = _other_resource(column, cells)
     return _Meant(RESOURCE + other) if other else None
 
@@ -148,11 +159,12 @@ def _of_queues(column: str, cells: pl.Series, supplied: Collection[str]) -> _Mea
     quotas = set(filter(None, map(_quota_of, _words(column))))
     quota = next((each for each in synonyms.QUOTA_WORDS if each in quotas), "capability")
     others = [word for word in words_of(column) if not _quota_of(word.lower())]
-    prefix, _, rest = column.partition(":")
     if amount := _first_like({**synonyms.AMOUNTS, "pods": "pods"}, others):
         return _Meant(f"{quota}:{amount.name}", amount.unit)
-    if other := (rest.strip() if _quota_of(prefix.strip().lower()) else "") or _other_resource(column, cells):
+    if other := _other_resource(column, cells):
         return _Meant(f"{quota}:{other}")
     if quotas and all(_is_idle(word.lower()) for word in others):
         return _Meant(next((name for name in supplied if name.startswith(f"{quota}:")), f"{quota}:gpu"))
-    return None
+    prefix, rest = _in_two(column)
+    is_quota = _slip_of(prefix, [*QUOTAS, "quota"]) or (":" in column and _quota_of(prefix.lower()))
+    return _Meant(f"{quota}:{rest}") if is_quota and _has_numbers(cells) and _is_resource(rest) else None

@@ -8,7 +8,8 @@ IDLE_WORDS = (
 
 _EACH = "(per(pod|node|replica|worker|task|job|instance))?"
 AMOUNTS = {
-    "gpu": f"(n|num|req|alloc|max)?(gpus?|gup|gpuu|gpu(count|num|cards|devices)|accelerators?|[gt]res){_EACH}",
+    "gpu": f"(n|num|req|alloc|max)?(gpus?|gup|gpuu|gpu(count|num|cards|devices|share|fraction)|accelerators?"
+    f"|[gt]res){_EACH}",
     "cpu": f"(n|num|req|alloc)?(v?cpus?|cup|(v|cpu)?cores|cpucount|procs|processors){_EACH}",
     "memory": f"(req|host|cpu|real)?(mem|memory|ram){_EACH}",
 }
@@ -25,6 +26,7 @@ SYNONYMS = {
         "priority_class": "priorityclassname",
         "local_queue": "localqueuename",
         "preemptible": "(can)?preempt|spot|interruptible",
+        "duration": "run(ning)?time|elapsed(time)?",
         "estimate": "(wall)?timelimit|maxruntime|(est|estimated?|expected|requested)(duration|(run|wall)?time)",
         "gpu_models": _MODEL,
         "node_selector": "(node)?selectors?|nodelabels",
@@ -52,6 +54,8 @@ QUOTA_WORDS = {
 }
 """Of several in one name, the first counts: `nominal_quota` is what a queue deserves."""
 AMOUNT_HOLDERS = ("resources", "requests", "limits", "capacity", "allocatable")
+NO_RESOURCES = "id|uid|name|group|pool|type|class|version|used|usage|util|utilization|hours|time|cost|rate|count"
+"""`resource_nic` names a resource, and `resource_id` does not."""
 ONLY_IN_MANIFESTS = {
     "nodes": "taints?|unschedulable|cordoned",
     "queues": "(gpus?|cpus?|memory)?(borrow|lend)(ing)?limit(gpus?|cpus?|memory)?",

@@ -128,7 +128,8 @@ def read_table(kind: str, raw: Sheet, path: Path, timezone: str, passed_over: li
         if name in read:
             raise InputError(f"{path}: {column}: this is the same as the column {written_as[name]}; keep one")
         if _amount_column(own, layout):
-            read[name] = columns.amounts(raw, column, name.partition(":")[2], least_bytes=layout.least_bytes)
+            resource, mapped_as = name.partition(":")[2], own if kind == "jobs" else ""
+            read[name] = columns.amounts(raw, column, resource, None, layout.least_bytes, mapped_as)
         elif name in readers:
             read[name] = readers[name](raw, column)
         elif column != "origin":

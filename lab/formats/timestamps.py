@@ -48,7 +48,7 @@ def read_timestamps(sheet: Sheet, column: str, timezone: str) -> pl.Series:
 
 def _spelt_otherwise(sheet: Sheet, column: str, timezone: str) -> pl.Series:
     text = sheet.frame[column]
-    for pattern, instead in _RESPELT:
+    for pattern, instead in _RESPELT if text.str.contains(r"[^0-9/.:, -]|  |^[0-9]{8}").any() else ():
         text = text.str.replace_all(pattern, instead)
     parts = text.str.extract_groups(_PARTS).struct.unnest()
     clock = pl.concat_str(pl.col("clock").fill_null("0:00").str.replace(",", "."), "half", ignore_nulls=True)

@@ -109,8 +109,9 @@ def size_as_quantity(text: str) -> str:
 def few_bytes(text: str) -> str:
     """What is wrong with an amount below `LEAST_BYTES` that has no unit."""
     number = text.strip().rstrip("mun ").removesuffix(".0")
+    number = f"{float(number):.0f}" if "e" in number.lower() and "," not in number else number
     if text.rstrip().endswith("m"):
-        return f"{quoted(text)} counts thousandths of a byte; write {number}Mi or {number}M, if that is meant"
+        return f"{quoted(text)} counts thousandths of a byte, and is too few bytes; write {number}Mi or {number}M"
     return f"{quoted(text)} has no unit, and as bytes it is too little; write the unit, like {number}Gi or {number}Mi"
 
 

@@ -1,7 +1,7 @@
 """Tables as people and their programs write them: each is read rightly, or refused with a mend that works."""
 
 import gzip
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import polars as pl
 import pytest
@@ -84,6 +84,8 @@ def test_a_date_with_one_meaning(table, load, written):
     [
         (["3/15/24", "3/4/24"], datetime(2024, 3, 4), 11),
         (["15/3/24", "3/4/24"], datetime(2024, 3, 15), 19),
+        (["15/01/24", "15/03/24"], datetime(2024, 1, 15), 60),
+        (["15-03-24", "16-03-24"], datetime(2024, 3, 15), 1),
         (["31.12.99", "01.01.00"], datetime(1999, 12, 31), 1),
         (["15 Sept 2024", "2024-09-16"], datetime(2024, 9, 15), 1),
     ],
@@ -98,6 +100,7 @@ def test_the_column_settles_its_dates(table, load, cells, first, days):
     [
         ("submit", ["3/4/24", "3/5/24"], "day first, or month first?", ["2024-03-04", "2024-03-05"], [0, 86_400]),
         ("submit", ["24-03-15", "24-03-16"], "year first, or year last?", ["2024-03-15", "2024-03-16"], [0, 86_400]),
+        ("submit", ["24-03-15 09:30"], "year first, or year last?", ["2024-03-15 09:30"], [0]),
         ("submit", ["24/03/15", "24/04/01"], "year first, or year last?", ["2024-03-15"], [0]),
         ("submit", ["20240131", "20240201"], "may be a date or a number", ["20240131s"], [20_240_131]),
         ("submit", ["20240131.0"], "may be a date or a number", ["2024-01-31 09:30:00"], [0]),
@@ -114,11 +117,12 @@ def test_the_column_settles_its_dates(table, load, cells, first, days):
             ["2024-03-15 09:30:00 -08:00", "2024-03-15 09:30:00 +01:00"],
             [9 * 3600, 0],
         ),
+        ("duration", ["3,600"], "write numbers without marks for thousands", ["3600"], [3600]),
         ("duration", ["1:30"], "Write 1h30m or 1m30s", ["1h30m", "1m30s"], [5400, 90]),
         ("duration", ["2-01:30"], "Write 2d01h30m or 2d01m30s", ["2d01h30m"], [178_200]),
         ("memory", ["400", "400"], "write the unit, like 400Gi or 400Mi", ["400Gi", "400B"], [400 * GIB, 400]),
         ("memory", ["16Gi", "64000.0"], "'64000.0' has no unit", ["64000Mi"], [64_000 * 2**20]),
-        ("memory", ["512m"], "counts thousandths of a byte; write 512Mi or 512M", ["512M"], [512 * 10**6]),
+        ("memory", ["512m"], "is too few bytes; write 512Mi or 512M", ["512M"], [512 * 10**6]),
     ],
 )
 def test_two_meanings_are_refused_and_the_mend_works(table, load, column, cells, message, mended, values):
@@ -133,7 +137,8 @@ def test_a_column_in_doubt_is_not_skipped(table, refusal, column, cell):
     assert f"{column}: '{cell}'" in refusal(table(column, cell), "--skip-bad-rows")
 
 
-def test_a_mapped_unit_ends_the_doubt(table):
+def test_a_mapped_unit_ends_the_doubt(table, refusal):
+    assert refusal(table("memory", "400")).endswith(", or give --map memory=memory:GiB\n")
     assert lab.load(table("memory", "400"), map="memory=memory:GiB").jobs["memory"].item() == 400 * GIB
     assert lab.load(table("memory", "400"), map="memory=memory:B").jobs["memory"].item() == 400
     assert lab.load(table("submit", "20240131"), map="submit=submit:s").jobs["submit"].item() == 20_240_131
@@ -195,6 +200,11 @@ def test_typed_numbers_are_in_the_same_doubt(tmp_path, refusal, column, value):
     assert all(f"{column}: '{value}'" in refusal(tmp_path / name) for name in ("jobs.parquet", "jobs.jsonl"))
     with pytest.raises(lab.InputError, match=f"row 1: {column}: '{value}'"):
         lab.load(frame)
+
+
+def test_a_typed_duration_is_in_no_doubt():
+    frame = pl.DataFrame({"submit": [timedelta(seconds=45_366.25)], "duration": 1})
+    assert lab.load(frame).jobs["submit"].item() == 45_366.25
 
 
 def test_what_the_lab_stored_means_what_it_says(write, tmp_path):

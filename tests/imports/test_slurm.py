@@ -62,6 +62,7 @@ def test_other_ways_to_write_it(write, change):
         ({"AllocGRES": "gpu:tesla:2,mic:1", "NNodes": "2"}, "gpu", 2),
         ({"ReqGRES": "gpu"}, "gpu", 1),
         ({"ReqMem": "2Gn", "NNodes": "2"}, "memory", 2 * GIB),
+        ({"ReqMem": "4GB"}, "memory", 4 * GIB),
         ({"ReqMem": "500Mc"}, "memory", 2000 * MIB),
         ({"ReqMem": "8G", "NNodes": "2"}, "memory", 4 * GIB),
         ({"ReqMem": "2147484648Mn"}, "memory", 4000 * MIB),

@@ -22,6 +22,7 @@ MEANT = {
         "queue": "queue_name|qeueu|partition|team|kueue.x-k8s.io/queue-name",
         "gpu_models": "gpu_type|gpu_model|GPU Type",
         "estimate": "time_limit|estimated_duration|estimat",
+        "resource:nic": "resource_nic|requests.nic",
         "preemptible": "preemptable|is_preemptible",
         "resource:amd.com/gpu": "amd.com/gpu|resouce:amd.com/gpu|resource.amd.com/gpu|requests:amd.com/gpu",
     },
@@ -39,6 +40,7 @@ MEANT = {
         "|nvidia.com/gpu|gpu_limit",
         "capability:cpu": "cpu|max_cores",
         "capability:amd.com/gpu": "amd.com/gpu|capability.amd.com/gpu|quota:amd.com/gpu",
+        "capability:rdma": "capability_rdma|quota.rdma|max:rdma",
         "guarantee:gpu": "guaranteed_gpus|min_gpus|garantee:gpu|guarantee",
         "deserved:gpu": "nominal_quota|deserved.gpu",
         "weight": "wieght|share",
@@ -49,9 +51,10 @@ HARMLESS = {
     "jobs": "notes|comment|exit_code|url|cost_center|state|status|gpu_util|gpu_hours|gpu_time|cpu_time|gpu_memory|memo"
     "|max_rss|mem_used|queue_time|queued|queue_wait|node|job_id|job_name|name|users|model|preemptions|preempted|score"
     "|Unnamed: 0|index|cost/hour|gpu_id|project|batch.kubernetes.io/job-completion-index|resource_group|size|total|n"
-    "|start|end|wait|retries|trace_id|request_id|worker|limit|request",
+    "|start|end|wait|retries|trace_id|request_id|worker|limit|request"
+    "|cpu_percent|GPU %|request_bytes|resource_id",
     "nodes": "notes|rack|ip|serial|owner|cost|country|gpu_util|cpu_model|gpu_memory|driver|hostname|state",
-    "queues": "notes|description|owner|contact|cost_center|gpus_used|gpu_hours|max_jobs|height|status|id|members",
+    "queues": "notes|description|owner|contact|cost_center|gpus_used|gpu_hours|max_jobs|quota_used|height|id",
 }
 
 

@@ -83,7 +83,7 @@ class Log:
     def whole(self, column: str, most: int = limits.REPLICAS) -> pl.Series:
         return columns.whole_numbers(self.sheet, column, least=0, most=most, dtype=pl.Int64)
 
-    def amounts(self, column: str, resource: str, unit: float | None = None) -> pl.Series:
+    def amounts(self, column: str, resource: str, unit: float = 1) -> pl.Series:
         return columns.amounts(self.sheet, column, resource, unit)
 
     def seconds(self, column: str, unit: float = 1) -> pl.Series:

@@ -108,7 +108,7 @@ def _read(log: Log, name: str, mapped: Mapped) -> pl.Series:
             f"{quoted(column)} is taken to be in {word}; --map {name}={column}:UNIT names another"
         )
     if resource := resource_of(name):
-        return log.amounts(column, resource, unit)
+        return columns.amounts(log.sheet, column, resource, unit, mapped_as=name)
     if name == "submit":
         return columns.submits(log.sheet, column, log.timezone, unit)
     if name in _JOBS.instants:

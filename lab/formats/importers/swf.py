@@ -43,7 +43,8 @@ _MOST_PROCESSORS = limits.AMOUNT // MILLI
 def recognises(file: Glimpse) -> bool:
     header = rf"(?im){_COMMENT}[ \t,]*(Version|Computer|Max(Procs|Nodes|Jobs)|UnixStartTime) *:"
     row = rf"(?m)^[ \t]*(-?[\d.]+[ \t]+){{{_WIDTH - 1}}}-?\d"
-    return suffix_of(file.path) == ".swf" or any(re.search(each, file.text) for each in (header, row))
+    is_named = suffix_of(file.path) == ".swf" and bool(file.lines)
+    return is_named or any(re.search(each, file.text) for each in (header, row))
 
 
 def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:

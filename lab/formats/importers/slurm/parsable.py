@@ -92,6 +92,9 @@ def _split(file: Glimpse, header: str | None, delimiter: str, how: Reading) -> S
     is_header = pl.col("Submit").str.contains("(?i)^submit$").fill_null(False) if "Submit" in wanted else pl.lit(False)
     is_row = frame.select(pl.any_horizontal(pl.col(*wanted).is_not_null()) & ~is_header).to_series()
     sheet = sheet.holding(frame if is_row.all() else frame.filter(is_row))
+    for name in (name for name in ("User", "Account", "Partition") if name in wanted):  # a job's name may be anything
+        is_lost = pl.col(name).str.contains("\ufffd", literal=True)
+        sheet.strict().refuse(is_lost, name, "this is not UTF-8 text; save the file as UTF-8")
     if (last := _KNOWN.get(names[-1])) in wanted and _may_be_cut(sheet.frame, last):
         refuse_unended(sheet, last, file.path)
     return sheet

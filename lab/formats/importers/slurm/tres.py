@@ -12,6 +12,7 @@ TRES, CPUS = ("AllocTRES", "ReqTRES"), ("AllocCPUS", "NCPUS", "ReqCPUS")
 GRES, NODES = ("AllocGRES", "ReqGRES"), ("AllocNodes", "NNodes", "ReqNodes")
 
 _COUNT = r"[0-9]+(?:\.[0-9]+)?[KMGTP]?"
+_BYTES = "(?:i?B)?"  # to Slurm, 4GB is 4G
 _POWERS = {letter: 1024.0**power for power, letter in enumerate("KMGTP", 1)}
 _KINDS = {"cores": "cpu", "bytes": "mem", "nodes": "node", "gpus": "gres/gpu", "typed_gpus": "gres/gpu:.+"}
 _PER_CORE = 2**31 * MIB  # a flag in the top bit of the memory asked for, which old versions printed with it
@@ -20,7 +21,7 @@ _PER_CORE = 2**31 * MIB  # a flag in the top bit of the memory asked for, which 
 def put_totals(log: Log) -> None:
     for column in (*CPUS, *NODES):
         refuse_unlike(log, column, rf"^{_COUNT}(-[0-9]+)?$", "is not a count")
-    refuse_unlike(log, "ReqMem", rf"(?i)^{_COUNT}[nc?]?$", "is not an amount of memory like 64G or 4000Mc")
+    refuse_unlike(log, "ReqMem", rf"(?i)^{_COUNT}{_BYTES}[nc?]?$", "is not an amount of memory like 64G or 4000Mc")
     frame, text = log.sheet.frame, pl.col("text")
     tres = _by_kind(frame.select(pl.coalesce(TRES)).to_series())
     _refuse_odd_tres(log, tres["is_odd"])
@@ -72,7 +73,7 @@ def _by_kind(lists: pl.Series) -> pl.DataFrame:
     pairs = distinct.select("index", pair=pl.col("list").str.split(",")).explode("pair")
     pair = pl.col("pair").str.strip_chars()
     counts = {
-        kind: _scaled(pair.str.extract(f"(?i)^{name}=({_COUNT})$"), MIB if kind == "bytes" else 1)
+        kind: _scaled(pair.str.extract(f"(?i)^{name}=({_COUNT}){_BYTES}$"), MIB if kind == "bytes" else 1)
         for kind, name in _KINDS.items()
     }
     is_known = pair.str.contains(f"(?i)^({'|'.join(_KINDS.values())})=")
