@@ -132,9 +132,13 @@ def read_cluster(names: Sequence[str | Path | Frames]) -> Cluster:
         folders=[each for each in paths if isinstance(each, Path) and each.is_dir()],
     )
     # A scenario with jobs is no part of a cluster, unless no other file gives what it has.
-    missed = [each for each in unread if not each.is_replaced_by(cluster.gives)]
+    missed = [_as_example(each) if each.is_replaced_by(cluster.gives) else each for each in unread]
     missed += [superseded(each.file).passed_over for each in confs[:-1]]
     return replace(cluster, passed_over=[*cluster.passed_over, *missed])
+
+
+def _as_example(scenario: PassedOver) -> PassedOver:
+    return replace(scenario, hint="; it is a scenario with jobs of its own", looks_meant=False, may_matter=False)
 
 
 def _pieces(path: Path | Frames, warnings: list[str], unread: list[PassedOver]) -> Iterator[_Piece]:

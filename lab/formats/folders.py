@@ -65,7 +65,7 @@ class Folder:
         try:
             documents = read_documents(path)
         except InputError:
-            if re.search(r"\bapiVersion\b", Glimpse(path).text):
+            if re.search(r"\bapiVersion\b|^(nodes|queues|jobs):", Glimpse(path).text, re.MULTILINE):
                 raise
             return False
         rest = [each for each in documents if not is_manifest(each)]
@@ -90,8 +90,6 @@ class Folder:
         if path in self.policies:
             mend, looks_meant = "; give it with -p", False
             holds = {f"policy:{read_documents(path)[0].at('name').value or path.stem}"}
-        elif path in self.confs:
-            mend, looks_meant, holds = "; give it with -p", False, {f"policy:{path.stem}"}
         elif self.tables.get(path) == "jobs":
             mend, looks_meant = "; a trace has one table of jobs, so move it out", False
         elif path in self.tables:

@@ -60,7 +60,7 @@ class Glimpse:
             is_many = self.text.startswith("[") or self.lines[0].endswith("}")
             return not (is_many and is_flat and (not has_parts or {"submit", "duration"} <= self._first_keys))
         first = next((line for line in self.lines if not line.startswith("#")), "")
-        is_yaml = re.match(rf"---(\s|$)|(- |\{{ ?)?({_DOCUMENT_KEYS}):(\s|$)", first) is not None
+        is_yaml = re.match(rf"---(\s|$)|(- |\{{ ?)?({_DOCUMENT_KEYS}|Pulled):(\s|$)", first) is not None
         is_named = suffix_of(self.path) in DOCUMENT_SUFFIXES
         return not self.is_parquet and not self.has_columns("submit", "duration") if is_named else is_yaml
 

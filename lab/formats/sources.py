@@ -19,7 +19,7 @@ from lab.formats.glimpse import Glimpse
 from lab.formats.importers import IMPORTERS
 from lab.formats.kubernetes import prometheus
 from lab.formats.kubernetes.manifests import is_manifest
-from lab.formats.kubernetes.schedulers import implied_by_file, prevailing
+from lab.formats.kubernetes.schedulers import implied_by_conf, implied_by_file, prevailing, superseded
 from lab.formats.reading import AS_IT_IS, Reading
 from lab.formats.recipes import RECIPES
 from lab.formats.rendering import KUSTOMIZATIONS
@@ -105,7 +105,19 @@ def _open(name: str, found: "_Found", rows_a_trace: int, classes: PriorityClasse
         sources.append(_open_cluster_tables(name, found.tables))
     if found.documents or found.metrics:
         sources.append(_open_documents(name, found, classes))
-    return _as_one(sources, found.unread)
+    source = _as_one(sources, found.unread)
+    return _configured_by(source, found.confs[-1]) if found.confs else source
+
+
+def _configured_by(source: Source, conf: Path) -> Source:
+    choice = implied_by_conf(conf)
+    scenarios = {
+        trace: replace(
+            each, policy=prevailing([each.policy, choice]), configuration=prevailing([each.configuration, choice])
+        )
+        for trace, each in source.scenarios.items()
+    }
+    return replace(source, files=[*source.files, conf], scenarios=scenarios, policy=prevailing([source.policy, choice]))
 
 
 @dataclass
@@ -119,6 +131,7 @@ class _Found:
     metrics: list[Path] = field(default_factory=list)
     home: Path | None = None
     """The folder or file that the documents are named after."""
+    confs: list[Path] = field(default_factory=list)
     unread: list[PassedOver] = field(default_factory=list)
 
     def add_folder(self, path: Path) -> None:
@@ -130,7 +143,7 @@ class _Found:
         logs = [] if "jobs" in tables and not self.how.map else logs_in(path, self.how)
         tables = {kind: each for kind, each in tables.items() if each not in logs}
         folder = read_folder(path, [*logs, *tables.values()], is_deep="jobs" not in tables)
-        unread = [*folder.tables, *folder.clusters, *folder.confs, *folder.policies, *folder.others]
+        unread = [*folder.tables, *folder.clusters, *folder.policies, *folder.others]
         if "jobs" in tables:
             unread += [file for file, documents in folder.documents.items() if holds_cluster(documents)]
         else:
@@ -141,6 +154,8 @@ class _Found:
             raise InputError(
                 f"{path}: a trace folder holds one table of jobs, or manifests, and this has neither; name a file in it"
             )
+        self.confs += folder.confs
+        self.unread += [superseded(str(each)).passed_over for each in folder.confs[:-1]]
         self.unread += map(folder.unread, unread)
         for kind, each in tables.items():
             self.tables.setdefault(kind, []).append(each)

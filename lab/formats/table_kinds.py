@@ -23,7 +23,9 @@ def kind_of_table(path: Path, is_of_cluster: bool = False) -> str:
 def table_in(path: Path) -> str | None:
     """For a file among others, which may hold anything."""
     if path.is_dir():
-        is_parts = _stem(path) == path.name.lower() in LAYOUTS and any(path.glob("*.parquet"))
+        is_parts = _stem(path) in LAYOUTS and (
+            path.suffix == ".parquet" or (not path.suffix and any(path.glob("*.parquet")))
+        )
         return _stem(path) if is_parts else None
     if suffix_of(path) not in _SUFFIXES or not path.is_file():
         return None

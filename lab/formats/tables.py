@@ -181,7 +181,8 @@ def unread(raw: Sheet, kind: str, column: str, like: Likeness) -> list[PassedOve
     """One that is empty says nothing."""
     filled = raw.frame["origin"].filter(raw.frame[column].is_not_null())
     name, origins = f"{kind} column {quoted(column.strip())}", filled if kind == "jobs" else None
-    return [PassedOver(name, like.hint, origins=origins, looks_meant=like.looks_meant)] if len(filled) else []
+    found = PassedOver(name, like.hint, origins=origins, looks_meant=like.looks_meant, may_matter=like.looks_meant)
+    return [found] if len(filled) else []
 
 
 def _job_defaults(jobs: Sheet) -> Sheet:

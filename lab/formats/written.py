@@ -9,7 +9,7 @@ from typing import Any
 from lab.formats.bundled import bundled
 from lab.formats.policies import named_choice, read_policy
 from lab.model.policy import Policy
-from lab.model.units import MILLI, scale_of, short_name
+from lab.model.units import LEAST_BYTES, MILLI, scale_of, short_name
 
 Entry = dict[str, Any]
 
@@ -35,6 +35,8 @@ def quantity(amount: int, resource: str) -> int | str:
     """Exactly, as a scenario has it."""
     if scale_of(resource) == MILLI:
         return f"{amount}m" if amount % MILLI else amount // MILLI
+    if 0 < amount < LEAST_BYTES and amount % 2**10:  # as a bare number it would be refused
+        return f"{amount / 1000}k"
     powers = (("Ti", 40), ("Gi", 30), ("Mi", 20), ("Ki", 10))
     return next((f"{amount >> bits}{suffix}" for suffix, bits in powers if amount and not amount % 2**bits), amount)
 

@@ -33,7 +33,7 @@ def conclusion(summary: Entry) -> list[str]:
             lines[-1] += f" {counted(tied, 'other variant')} {'does' if tied == 1 else 'do'} just as well."
     else:
         nearest = min(variants, key=lambda each: each["rank"])
-        aim = "keeps the invariants" if nearest["broken"] else "meets the SLOs"
+        aim = "is safe" if nearest["broken"] else "meets the SLOs"
         lines = [f"No variant{' that was tried' if len(variants) < summary['grid'] else ''} {aim}."]
         lines += [f"The nearest is {nearest['name']}: {'; '.join(nearest['misses'][:_MOST_MISSES])}."]
     lines += left_out(summary["caveats"])
@@ -48,7 +48,7 @@ def conclusion(summary: Entry) -> list[str]:
     if summary["slos"] and best:
         counts.append(f"{sum(each['ok'] for each in variants):,} met the SLOs")
     if unsafe := sum(bool(each["broken"]) for each in variants):
-        counts.append(f"{unsafe:,} broke an invariant")
+        counts.append(f"{unsafe:,} broke a safety invariant")
     if summary["failed"]:
         counts.append(f"{summary['failed']:,} failed")
     lines.append("; ".join(counts) + ".")

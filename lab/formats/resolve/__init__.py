@@ -48,7 +48,7 @@ def resolve(written: Draft, for_kueue: bool = False) -> Trace:
         notes=notes,
         objects=objects,
     )
-    warn_of_missing_resources(trace)
+    warn_of_missing_resources(trace, written)
     warn_of_quotas(trace)
     warn_of_alike_queues(trace)
     return trace

@@ -1,5 +1,6 @@
 """Counts the jobs and GPU-hours that each thing touches which the lab passes over, and makes a caveat of it."""
 
+import json
 from collections.abc import Iterator, Sequence
 
 import polars as pl
@@ -30,7 +31,7 @@ def note_unmodelled(passed_over: Sequence[PassedOver], jobs: pl.DataFrame, notes
         if first.looks_meant or first.file:
             caveat = unread(name, first.hint, first.where, first.looks_meant)
             found.warnings.append(caveat.message)
-            found.add_caveat(caveat)
+            found.caveats |= {caveat.name: caveat} if first.may_matter else {}
             continue
         found.warnings.append(not_modelled(name, first.hint))
         if count and first.may_matter:
@@ -44,11 +45,19 @@ def node_rules(
     """Kueue chooses among flavors by them. No policy chooses among nodes by them, and tolerations need taints."""
     if "node_rules" not in jobs.columns or (for_kueue and not nodes.height):
         return
-    has_taints = any(each.name == TAINTS for each in passed_over)
+    rules, has_taints = jobs["node_rules"], any(each.name == TAINTS for each in passed_over)
     hint = "; it only chooses among flavors" if for_kueue else ""
-    for key in ("affinity", "tolerations") if has_taints else ("affinity",):
-        if len(origins := jobs["origin"].filter(jobs["node_rules"].str.contains(f'"{key}": [', literal=True))):
-            yield PassedOver(f"pod field '{key}'", hint, origins=origins)
+    if len(origins := jobs["origin"].filter(rules.str.contains('"affinity": [', literal=True))):
+        yield PassedOver("pod field 'affinity'", hint, origins=origins)
+    tolerating = [text for text in rules.drop_nulls().unique() if _has_own_tolerations(text)]
+    if tolerating and (has_taints or not for_kueue):
+        origins = jobs["origin"].filter(rules.is_in(tolerating))
+        yield PassedOver("pod field 'tolerations'", hint, origins=origins, may_matter=has_taints)
+
+
+def _has_own_tolerations(rules: str) -> bool:
+    """Kubernetes gives every pod some for nodes in trouble."""
+    return any(not each["key"].startswith("node.kubernetes.io/") for each in json.loads(rules).get("tolerations", ()))
 
 
 def note_skipped(jobs: pl.DataFrame, notes: Notes) -> None:

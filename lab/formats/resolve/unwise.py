@@ -4,6 +4,7 @@ import difflib
 
 import polars as pl
 
+from lab.formats.draft import Draft, Sheet
 from lab.model.caveats import unread
 from lab.model.errors import nearest, quoted
 from lab.model.trace import QUOTAS, RESOURCE, Trace, amount
@@ -14,7 +15,7 @@ _LIKENESS = 0.85
 _SHORT_FOR = {"mem": MEMORY, "ram": MEMORY, "cores": CPU}
 
 
-def warn_of_missing_resources(trace: Trace) -> None:
+def warn_of_missing_resources(trace: Trace, written: Draft) -> None:
     offered = [each for each in trace.resources if trace.nodes[RESOURCE + each].max() or each == PODS]
     asked = [each for each in trace.resources if each not in offered and trace.jobs[RESOURCE + each].max()]
     for resource in (each for each in trace.resources if each not in offered):
@@ -22,24 +23,30 @@ def warn_of_missing_resources(trace: Trace) -> None:
         hint = f"; did you mean {quoted(like)}?" if like else ""
         if resource in asked and trace.nodes.height:
             trace.notes.warnings.append(f"jobs ask for {quoted(short_name(resource))}, which no node has{hint}")
-            _note_misspelt(trace, "the request for", resource, offered)
+            _note_misspelt(trace, written.jobs, "the request for", resource, offered)
         elif resource in asked and resource not in (CPU, GPU, MEMORY):
-            _note_misspelt(trace, "the request for", resource, [CPU, GPU, MEMORY])
+            _note_misspelt(trace, written.jobs, "the request for", resource, [CPU, GPU, MEMORY])
         # Volcano copies the nodes' `hugepages-2Mi: 0` into the quotas of its root queue.
         elif resource not in (*asked, CPU, GPU, MEMORY) and not resource.startswith("hugepages-"):
             states = trace.queue_states
             if any(states[f"{quota}:{resource}"].is_not_null().any() for quota in QUOTAS):
                 trace.notes.warnings.append(f"a quota names {quoted(resource)}, which no job and no node has{hint}")
-                _note_misspelt(trace, "the quota of", resource, [*offered, *asked])
+                _note_misspelt(trace, written.queues, "the quota of", resource, [*offered, *asked])
 
 
-def _note_misspelt(trace: Trace, what: str, resource: str, known: list[str]) -> None:
+def _note_misspelt(trace: Trace, sheet: Sheet, what: str, resource: str, known: list[str]) -> None:
     """Stricter than a hint has to be: `amd.com/gpu` is no slip of the pen."""
     spellings = {name.lower(): name for each in known if each != resource for name in (each, short_name(each))}
     word = _SHORT_FOR.get(resource.lower(), resource.lower())
     for like in difflib.get_close_matches(word[:200], spellings, 1, _LIKENESS):
         hint = f", since nothing else has that resource; did you mean {quoted(spellings[like])}?"
-        trace.notes.add_caveat(unread(f"{what} {quoted(resource)}", hint))
+        trace.notes.add_caveat(unread(f"{what} {quoted(resource)}", hint, _first_naming(sheet, resource)))
+
+
+def _first_naming(sheet: Sheet, resource: str) -> str | None:
+    columns = (each for each in sheet.frame.columns if each.partition(":")[2] == resource)
+    cells = ((origin, each) for each in columns for origin in sheet.frame.drop_nulls(each)["origin"].head(1))
+    return next((sheet.locate(*cell) for cell in cells), None)
 
 
 def warn_of_alike_queues(trace: Trace) -> None:

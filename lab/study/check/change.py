@@ -95,7 +95,7 @@ class Change:
         """Of the trace's own files."""
         inputs = self._bench.inputs
         if not inputs.source.scenarios:
-            return table_in(path) not in ("jobs", None)
+            return path.suffix == ".conf" or table_in(path) not in ("jobs", None)
         return not (inputs.cluster.files and path.is_file() and path.stat().st_size > _LARGEST)
 
     @cached_property

@@ -161,9 +161,7 @@ class Sweep:
         for each in slos:
             if each.is_relative:
                 raise InputError(f"--slo {each.written!r}: a sweep has no base; write a fixed value")
-        judge = Judge(
-            parse_goals(self.minimize, self.maximize, axes), slos, has_warmup, invariant_names(self.invariants)
-        )
+        judge = Judge(parse_goals(self.minimize, self.maximize, axes), slos, has_warmup)
         return Search.of(Space(self.policies, axes), self.search, self.budget, self.seed, judge.goals[0], slos), judge
 
     @cached_property
@@ -208,7 +206,7 @@ class Sweep:
             "files": [str(Path(self.out or "", BEST, name)) for name in best.texts],
             "repeat": self._repeat(runner, search.space.variant(listing.first), best) if first["ok"] else None,
             "command": self._command(),
-            "warnings": [*doubts(search, trials, listing), *best.warnings],
+            "warnings": [*doubts(search, trials, listing, runner.options.invariants), *best.warnings],
             "version": version("gpu-policy-lab"),
             "format_version": FORMAT_VERSION,
         }

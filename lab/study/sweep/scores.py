@@ -1,6 +1,6 @@
 """Holds variants against the SLOs and the goals, ranks them, and finds the front."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -27,7 +27,7 @@ class Score:
     """By how much it misses, in parts of the bounds."""
     error: str | None = None
     broken: tuple[str, ...] = ()
-    """The invariants that it must keep, and does not. They are among its misses."""
+    """The invariants of safety that it breaks, and its policy does not waive. They are among its misses."""
 
     @property
     def ok(self) -> bool:
@@ -35,9 +35,7 @@ class Score:
 
 
 class Judge:
-    def __init__(self, goals: Sequence[Goal], slos: Sequence[Slo], has_warmup: bool, named: Collection[str]) -> None:
-        """`named` are the invariants that a variant must keep beside those of safety."""
-        self._invariants = {*SAFETY, *named}
+    def __init__(self, goals: Sequence[Goal], slos: Sequence[Slo], has_warmup: bool) -> None:
         self.sizes = list(dict.fromkeys(size for each in slos for size in each.sizes))
         self.goals, self.slos, self._has_warmup = list(goals) or [USUAL_GOAL], slos, has_warmup
         measures = [*self.goals, *filter(None, map(_as_goal, slos))]
@@ -74,7 +72,7 @@ class Judge:
             for reading in (each for slo in self.slos for each in slo.readings(figures) if not each.is_met):
                 misses.append(f"with seed {seed}, {reading.message}" if len(seeds) > 1 else reading.message)
                 excess += reading.excess / (reading.slo.offset or 1) + sum(reading.unserved.values())
-        broken = tuple(dict.fromkeys(name for each in runs for name in each["broken"] if name in self._invariants))
+        broken = tuple(dict.fromkeys(name for each in runs for name in each["broken"] if name in SAFETY))
         misses[:0] = [f"it breaks {name}" for name in broken]
         values = tuple(mean([each.value(figures, varied) for figures in runs]) for each in self.measures)
         return Score(values, tuple(misses[:_MOST_MISSES]), excess, broken=broken)
