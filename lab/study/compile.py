@@ -6,7 +6,7 @@ from typing import Any
 
 from lab.formats.files import bundled
 from lab.formats.policies import named_choice, read_policy
-from lab.kernel.jit.cache import cache_folder, writable_cache_folder
+from lab.kernel.jit.cache import cache_folder, is_writable
 from lab.kernel.sketches.setup import SKETCHER
 from lab.model.errors import InputError
 from lab.replay.compiling import kernels_of, load_kernels
@@ -24,10 +24,14 @@ def fill_cache(policies: Iterable[PolicyLike], watcher: Watcher) -> dict[str, An
         entry for each in policies or bundled("policies") for entry in kernels_of(read_policy(named_choice(each)))
     ]
     entries.append(SKETCHER)
-    if writable_cache_folder() is None:
-        raise InputError(
-            f"{cache_folder()}: the compile cache cannot be written; set LAB_CACHE_DIR to a folder that can"
-        )
-    began, was_cached = time.perf_counter(), all(entry.is_cached for entry in entries)
+    began, missing = time.perf_counter(), [entry for entry in entries if not entry.is_cached]
+    if missing and not is_writable():
+        raise _unwritable()
     load_kernels(entries, watcher)
-    return {"cache": str(cache_folder()), "compiled": not was_cached, "seconds": time.perf_counter() - began}
+    if any(entry.is_loaded and not entry.is_on_disk for entry in missing):  # the disk has filled up
+        raise _unwritable()
+    return {"cache": str(cache_folder()), "compiled": bool(missing), "seconds": time.perf_counter() - began}
+
+
+def _unwritable() -> InputError:
+    return InputError(f"{cache_folder()}: the compile cache cannot be written; set LAB_CACHE_DIR to a folder that can")

@@ -1,13 +1,19 @@
 """The compile cache saves time, and whatever state it is in, that is all that it changes."""
 
+import os
 import random
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from tests.robustness.tiny_kernel import ANSWER, answer
+from lab.kernel.jit.entry import Entry
+from lab.model.errors import InputError
+from lab.study import compile as compiling
+from tests.robustness.test_disks import room_for
+from tests.robustness.tiny_kernel import ANSWER, Numbers, answer, square_all
 
 DAMAGE = {
     "empty": lambda content: b"",
@@ -51,3 +57,52 @@ def test_two_runs_at_once_on_a_cold_cache(home):
 def test_a_cache_that_cannot_be_made(home, monkeypatch):
     monkeypatch.setenv("LAB_CACHE_DIR", str(home / "small.yaml/cache"))
     assert answer() == ANSWER
+
+
+def without_leave_to_write(home):
+    """What Numba says of its cache in a process that may only read it. Root has to give up its rights for that."""
+    rights = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] if os.geteuid() == 0 else []
+    for path in (home / "cache", *(home / "cache").rglob("*")):
+        path.chmod(0o555)
+    probe = [*rights, "sh", "-c", '! touch "$0/probe"', home / "cache"]
+    if (rights and not shutil.which("setpriv")) or subprocess.run(probe, capture_output=True).returncode:
+        pytest.skip("needs a user whom permissions bind")
+    program = "import numba, tests.robustness.tiny_kernel as k; numba.config.DEBUG_CACHE = 1; print(k.answer())"
+    printed = subprocess.check_output(
+        [*rights, sys.executable, "-c", program], cwd=Path(__file__).parents[2], text=True
+    )
+    assert printed.splitlines()[-1] == str(ANSWER)
+    return printed
+
+
+def test_a_warm_cache_that_can_only_be_read_is_used(home):
+    answer()
+    assert "data loaded" in without_leave_to_write(home)
+
+
+def test_a_damaged_cache_that_can_only_be_read_is_passed_over(home):
+    answer()
+    next((home / "cache").rglob("*.nbc")).write_bytes(b"garbage")
+    assert "data loaded" not in without_leave_to_write(home)
+
+
+@pytest.mark.parametrize("size", [0, 2000])
+def test_a_full_disk_costs_only_the_caching(home, size):
+    with room_for(size):
+        assert answer() == ANSWER
+    assert not Entry(square_all, Numbers).is_cached
+    assert answer() == ANSWER
+    assert_it_serves(home)
+
+
+def test_compile_says_whether_the_cache_is_filled(home, monkeypatch):
+    def compile_():
+        monkeypatch.setattr(compiling, "SKETCHER", Entry(square_all, Numbers))
+        return compiling.compile("fifo")["compiled"]
+
+    monkeypatch.setattr(compiling, "kernels_of", lambda _: [])
+    with room_for(2000), pytest.raises(InputError, match="cannot be written"):
+        compile_()
+    assert compile_()
+    monkeypatch.setattr(compiling, "is_writable", lambda: False)
+    assert not compile_()

@@ -11,7 +11,9 @@ import tempfile
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Self
 
+_KERNELS = "kernels"
 _PACKAGE = Path(__file__).parents[1]
 # Read on import: a process that outlives an upgrade must not file its old kernels under the new sources' name.
 _SOURCES = hashlib.sha256(b"".join(source.read_bytes() for source in sorted(_PACKAGE.rglob("*.py")))).hexdigest()
@@ -27,20 +29,45 @@ def cache_folder() -> Path:
     return cache_root() / _digest()
 
 
-def writable_cache_folder() -> Path | None:
+class Locator:
+    """Tells Numba where the cache is. Its own locators pass over a folder that can only be read."""
+
+    @classmethod
+    def from_function(cls, function: object, file: str) -> Self:
+        return cls()
+
+    def get_cache_path(self) -> str:
+        return str(cache_folder() / _KERNELS)
+
+    def ensure_cache_path(self) -> None:
+        Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=self.get_cache_path()).close()
+
+    def get_source_stamp(self) -> str:
+        return _SOURCES
+
+    def get_disambiguator(self) -> str:
+        return "entry"
+
+
+def is_writable() -> bool:
     try:
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=cache_folder()).close()
+        Locator().ensure_cache_path()
     except OSError:
-        return None
-    return cache_folder()
+        return False
+    return True
 
 
 def cached_files(entry: str) -> list[Path]:
     try:
-        return list(cache_folder().glob(f"*/*.{entry}-*.nb[ic]"))
+        return list((cache_folder() / _KERNELS).glob(f"*.{entry}-*.nb[ic]"))
     except OSError:
         return []
+
+
+def holds(entry: str) -> bool:
+    """A full disk may have had room for the index, and not for the code."""
+    return {file.suffix for file in cached_files(entry)} == {".nbi", ".nbc"}
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import contextlib
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -14,21 +14,17 @@ from lab.kernel.jit import cache, lowering, pipeline
 from lab.kernel.jit.tables import KERNELS, State
 
 OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+_LOCATORS = "CACHE_LOCATOR_CLASSES"
 
 
 def compile_entry(function: Callable[[Any], None], state: type[State]) -> Callable[[State], None]:
     while KERNELS:
         register_jitable(**OPTIONS, **pipeline.kernel_options())(KERNELS.pop())
     try:
-        entry = _build(function, state)
+        entry = _build(function, state, uses_cache=True)
     except Exception:
         # A damaged cache fails in any number of ways. If that was not the cause, the second try raises again.
-        damaged = cache.cached_files(function.__name__)
-        if not damaged:
-            raise
-        for file in damaged:
-            file.unlink(missing_ok=True)
-        entry = _build(function, state)
+        entry = _build(function, state, uses_cache=_discard(cache.cached_files(function.__name__)))
 
     def call(state: State) -> None:
         entry(state.directory.ctypes.data)
@@ -40,26 +36,40 @@ def _entry(address: int) -> None:
     body(open_state(address))  # type: ignore[name-defined]  # noqa: F821
 
 
-def _build(function: Callable[[Any], None], state: type[State]) -> Any:
+def _discard(files: Sequence[Path]) -> bool:
+    """Whether there were any, and they are gone."""
+    try:
+        for file in files:
+            file.unlink(missing_ok=True)
+    except OSError:
+        return False
+    return bool(files)
+
+
+def _build(function: Callable[[Any], None], state: type[State], uses_cache: bool) -> Any:
     # Numba cannot cache a closure, so each entry point is a copy of `_entry` with globals of its own.
     names = {"__name__": __name__, "body": function, "open_state": lowering.opener(state)}
     entry = FunctionType(_entry.__code__, names, function.__name__)
     entry.__qualname__ = function.__name__
-    folder = cache.writable_cache_folder()
-    with _configured(folder):
-        return numba.njit("void(int64)", nogil=True, cache=folder is not None, **OPTIONS, **pipeline.entry_options())(
-            entry
-        )
+    with _configured():
+        compiled = numba.njit(nogil=True, cache=uses_cache, **OPTIONS, **pipeline.entry_options())(entry)
+        try:
+            compiled.compile("void(int64)")
+        except OSError:
+            if not compiled.signatures:  # else only the saving has failed, as on a full or read-only disk
+                raise
+    compiled.disable_compile()
+    return compiled
 
 
 @contextlib.contextmanager
-def _configured(folder: Path | None) -> Iterator[None]:
+def _configured() -> Iterator[None]:
     settings, collects = vars(numba.config), gc.isenabled()
-    before, settings["CACHE_DIR"] = settings["CACHE_DIR"], str(folder or "")
+    before, settings[_LOCATORS] = settings[_LOCATORS], f"{cache.__name__}.{cache.Locator.__name__}"
     gc.disable()  # a compile makes millions of objects and little garbage
     try:
         yield
     finally:
-        settings["CACHE_DIR"] = before
+        settings[_LOCATORS] = before
         if collects:
             gc.enable()

@@ -23,8 +23,12 @@ class Entry(Generic[Subject]):
         return self._compiled is not None
 
     @property
+    def is_on_disk(self) -> bool:
+        return cache.holds(self._function.__name__)
+
+    @property
     def is_cached(self) -> bool:
-        return self.is_loaded or bool(cache.cached_files(self._function.__name__))
+        return self.is_loaded or self.is_on_disk
 
     def load(self) -> Callable[[State], None]:
         """Takes the compiled kernel from the cache, or compiles it."""
