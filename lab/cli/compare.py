@@ -28,7 +28,7 @@ from lab.cli import completion, options
 @options.warmup
 @options.report
 @options.charts
-@click.option("--force", is_flag=True, help="Let the report replace a file that is no report.")
+@click.option("--force", is_flag=True, help="Let the report replace a page or a text that is no report.")
 @options.cluster
 @options.settings
 @options.invariants

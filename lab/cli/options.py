@@ -106,7 +106,9 @@ def reading(command: Callable[..., Any]) -> Callable[..., Any]:
     return with_reading
 
 
-force = click.option("--force", is_flag=True, help="Overwrite the lab's files in a folder that is not empty.")
+force = click.option(
+    "--force", is_flag=True, help="Use a folder that is not empty, and replace output of the same kind."
+)
 slos = click.option(
     "--slo",
     "slos",

@@ -2,23 +2,23 @@
 
 import contextlib
 import json
-import secrets
-import shutil
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import polars as pl
 
+from lab.formats.output_kinds import Kind
 from lab.formats.parquet_files import METADATA
-from lab.formats.tables import LAYOUTS
+from lab.formats.replacing import check_folder, check_places, check_tables
+from lab.formats.staging import claimed, home_of, move_into_place, taken
 from lab.model.errors import InputError
 
 _LEAST_ROWS_A_GROUP = 50_000
 _MOST_ROWS_A_GROUP = 250_000
 _ANY_READER = pl.CompatLevel.oldest()
 _SORTED = ("trace", "time", "submit")
-_TAKEN = (*LAYOUTS, "events", "violations", "summary")
 
 
 class _Table:
@@ -103,53 +103,36 @@ def _as_arrow(frame: pl.DataFrame, schema: Any) -> Any:
 
 
 @contextlib.contextmanager
-def output_folder(folder: Path, force: bool, inputs: Sequence[Path] = ()) -> Iterator[Output]:
+def output_folder(
+    folder: Path, force: bool, inputs: Sequence[Path] = (), kind: Kind = Kind.RESULTS
+) -> Iterator[Output]:
     try:
-        _check(folder, force, inputs)
-        # Beside its final place, or inside it, so that a rename is all that is left to do.
-        home = next(each for each in (folder, *folder.absolute().parents) if each.exists())
-        staging = home / f".lab-{secrets.token_hex(4)}.part"
-        staging.mkdir()
-        output = Output(staging)
-        try:
-            yield output
-            output.close()
-            _publish(staging, folder)
-        finally:
-            with contextlib.suppress(OSError):
+        if not (home := home_of(folder)).is_dir():
+            raise InputError(f"--out: {folder} cannot be written: {home} is a file; name a folder")
+        with claimed(folder) as staging:
+            check_folder(folder, kind, force, inputs)
+            output = Output(staging)
+            try:
+                yield output
                 output.close()
-            shutil.rmtree(staging, ignore_errors=True)
+            finally:
+                with contextlib.suppress(OSError):
+                    output.close()
+            _publish(staging, folder, force, kind)
     except OSError as error:
         raise InputError(f"--out: {folder} cannot be written: {error.strerror or error}") from None
 
 
-def _check(folder: Path, force: bool, inputs: Sequence[Path]) -> None:
+def _publish(staging: Path, folder: Path, force: bool, kind: Kind) -> None:
     if not folder.exists():
+        move_into_place({staging: folder})
         return
-    if not folder.is_dir():
-        raise InputError(f"--out: {folder} is a file; name a folder")
-    inside = (each.resolve().parts for each in inputs if each.resolve().is_relative_to(folder.resolve()))
-    if any(Path(steps[len(folder.resolve().parts)]).stem in _TAKEN for steps in inside):
-        raise InputError(f"--out: {folder} holds the trace itself, which the results would spoil; name another folder")
-    if not force and any(folder.iterdir()):
-        raise InputError(
-            f"--out: {folder} is not empty; name another folder, or add --force to overwrite the lab's files"
-        )
-
-
-def _publish(staging: Path, folder: Path) -> None:
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        staging.rename(folder)
-        return
-    places = {path: folder / path.relative_to(staging) for path in sorted(staging.rglob("*"))}
-    for path, place in places.items():
-        if place.exists() and place.is_dir() != path.is_dir():
-            raise InputError(
-                f"--out: {place} is a {'folder' if place.is_dir() else 'file'}; remove it, or name another"
-            )
-    for path, place in places.items():
-        if path.is_dir():
-            place.mkdir(exist_ok=True)
-        else:
-            path.replace(place)
+    places = {path: folder / path.relative_to(staging) for path in sorted(staging.rglob("*")) if path.is_file()}
+    # A folder that has appeared meanwhile, as for a report in it, is open to another run's claim.
+    with contextlib.nullcontext() if staging.parent.samefile(folder) else claimed(folder):
+        if not force and any(map(os.path.lexists, places.values())):
+            raise taken(folder)
+        check_places(places.values(), kind)
+        if kind != Kind.RESULTS:
+            check_tables(places.values())
+        move_into_place(places)

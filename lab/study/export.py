@@ -14,6 +14,7 @@ from lab.formats.kubernetes.writers import values
 from lab.formats.kubernetes.writers.text import MANIFESTS, STEPS, manifests_text, steps_text
 from lab.formats.kubernetes.writers.timeline import Timeline, cluster_name
 from lab.formats.output import output_folder
+from lab.formats.output_kinds import Kind
 from lab.formats.policies import named_choice, read_policy
 from lab.formats.reading import MapLike, Reading
 from lab.formats.resolve.sizing import size_clusters
@@ -46,7 +47,7 @@ class _Export:
 
 
 def export(
-    scenario: TraceLike,
+    scenario: TraceLike | Sequence[TraceLike],
     to: str,
     policy: PolicyLike | None = None,
     *,
@@ -79,7 +80,7 @@ def export(
         if file.exists() and any(file.samefile(each) for each in inputs.files):
             raise InputError(f"--out: {file} is an input, which the export would replace; name another folder")
     described, warnings = [], []
-    with output_folder(Path(out), force) as output:
+    with output_folder(Path(out), force, kind=Kind.EXPORT) as output:
         for folder, each in zip(folders, exports, strict=True):
             output.write_text(Path(folder, MANIFESTS), each.manifests)
             output.write_text(Path(folder, STEPS), each.steps)

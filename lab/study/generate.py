@@ -1,21 +1,21 @@
 """`lab generate`: a synthetic trace from a recipe, or like another trace."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from lab.formats.frames import TraceLike
 from lab.formats.output import Output, output_folder
+from lab.formats.output_kinds import Kind
 from lab.formats.reading import MapLike, Reading
 from lab.formats.recipes import LEAST_LOAD, MOST_LOAD, as_in_files, find_recipe, read_recipe
-from lab.formats.table_kinds import tables_in
 from lab.formats.trace_writer import in_seconds
 from lab.model import limits
 from lab.model.errors import InputError, quoted
 from lab.model.trace import gpu_hours
 from lab.study.batches import MOST_SEED, check_whole
-from lab.study.inputs import Inputs, Named, listed
+from lab.study.inputs import ClusterLike, Inputs, Named, listed
 from lab.study.lookalike import Lookalike
 from lab.workloads.synthetic import draw
 
@@ -31,8 +31,8 @@ def generate(
     load: float | None = None,
     seed: int = 0,
     force: bool = False,
-    like: TraceLike | None = None,
-    cluster: Named | Iterable[Named] = (),
+    like: TraceLike | Sequence[TraceLike] | None = None,
+    cluster: ClusterLike = (),
     map: MapLike = (),
     skip_bad_rows: bool = False,
     timezone: str = "UTC",
@@ -50,10 +50,7 @@ def generate(
     check_whole("--seed", seed, 0, MOST_SEED)
     if load is not None and not (isinstance(load, int | float) and LEAST_LOAD <= load <= MOST_LOAD):
         raise InputError(f"--load: {quoted(load)} is out of range; write a number from {LEAST_LOAD} to {MOST_LOAD}")
-    with output_folder(Path(out), force, inputs.files if inputs else ()) as output:
-        for kind, path in tables_in(Path(out)).items():
-            if kind not in ("jobs", "nodes", "queues"):
-                raise InputError(f"--out: {path} would become part of the new trace; remove it, or name another folder")
+    with output_folder(Path(out), force, inputs.files if inputs else (), Kind.TRACE) as output:
         figures = model.write(output, jobs, traces, load, seed)
     return {"traces": traces, "jobs": traces * jobs, "skipped": {}, **figures, "seed": seed, "out": str(out)}
 

@@ -16,11 +16,11 @@ from lab.formats.frames import TraceLike
 from lab.formats.kubernetes.schedulers import ImpliedPolicy
 from lab.formats.omitted import OMITTED_KEY, omitted_text
 from lab.formats.output import Output, output_folder
+from lab.formats.output_kinds import Kind
 from lab.formats.parquet_files import CLOCK_KEY, POLICY_KEY
 from lab.formats.policies import read_policy
 from lab.formats.reading import MapLike, Reading
 from lab.formats.sources import Part
-from lab.formats.table_kinds import tables_in
 from lab.formats.trace_writer import tables_of
 from lab.formats.written import policy_as_written
 from lab.model import limits
@@ -70,12 +70,9 @@ def execute(
     own = read_policy(choice) if isinstance(choice, ImpliedPolicy) else None
     policy = own and policy_as_written(own)  # and not its ConfigMap, which may hold anything
     with contextlib.ExitStack() as stack:
-        output = None if out is None else stack.enter_context(output_folder(Path(out), force, inputs.files))
+        output = None if out is None else stack.enter_context(output_folder(Path(out), force, inputs.files, Kind.TRACE))
         writer = _Writer(inputs, own, output, sink)
         summary = describe(inputs, map(writer.take, source.parts), None)
-        for kind, path in tables_in(Path(out)).items() if out is not None else ():
-            if kind not in writer.written or path.name != f"{kind}.parquet":
-                raise InputError(f"--out: {path} would become part of the new trace; remove it, or name another folder")
     if any(
         each.expectations or not isinstance(each.policy, ImpliedPolicy | None) for each in source.scenarios.values()
     ):
@@ -90,7 +87,6 @@ def execute(
 class _Writer:
     def __init__(self, inputs: Inputs, policy: Policy | None, output: Output | None, sink: Sink | None) -> None:
         self.inputs, self.policy, self.output, self.sink = inputs, policy, output, sink
-        self.written: set[str] = set()
 
     def take(self, part: Part) -> Trace:
         """What makes no trace is refused before it is written."""
@@ -115,7 +111,6 @@ class _Writer:
                 self.sink(kind, frame)
             if self.output and (frame.height or kind == "jobs"):
                 self.output.append(kind, frame, metadata)
-                self.written.add(kind)
 
 
 def _passed_over_by(policy: Policy | None) -> list[PassedOver]:

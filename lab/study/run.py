@@ -104,7 +104,7 @@ def execute(request: Request, watcher: Watcher, sink: Sink | None = None) -> dic
         inputs = Inputs(trace, request.cluster, request.settings, request.timezone, request.reading, request.accept)
         shared = [] if request.dask is None else inputs.pack_up()
         works = inputs.works(request.policy)
-        reports = ReportFile.each_of(request.reports, request.charts, request.force)
+        reports = ReportFile.each_of(request.reports, request.charts)
         for each in reports:
             if request.out is not None and each.path.resolve() == Path(request.out, SUMMARY).resolve():
                 raise InputError(f"--report: {each.path} is where --out puts the summary; name another file")

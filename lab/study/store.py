@@ -1,12 +1,13 @@
 """Keeps the findings' scenarios in files that are named after their content, so that none replaces another."""
 
+import contextlib
 import hashlib
 import itertools
-import secrets
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from lab.formats.staging import home_of, move_into_place, part_in
 from lab.kernel.jit.cache import cache_root
 from lab.model.errors import InputError
 
@@ -28,20 +29,16 @@ class Store:
 
 
 def _write(folder: Path, scenarios: Sequence[tuple[str, str]]) -> list[Path]:
-    paths, new = [], []
-    try:
+    paths, places = [], {}
+    with contextlib.ExitStack() as stack:
         for rule, text in scenarios:
-            folder.mkdir(parents=True, exist_ok=True)
             content = text.encode(errors="replace")
             paths.append(_path_for(folder, rule, content))
             if not paths[-1].exists():
-                new += [folder / f".lab-{secrets.token_hex(4)}.part", paths[-1]]
-                new[-2].write_bytes(content)
-                new[-2].replace(paths[-1])
-    except BaseException:
-        for path in new:
-            path.unlink(missing_ok=True)
-        raise
+                part = stack.enter_context(part_in(home_of(folder)))
+                part.write_bytes(content)
+                places[part] = paths[-1]
+        move_into_place(places)
     return paths
 
 

@@ -13,6 +13,7 @@ from lab.formats.clusters import read_cluster
 from lab.formats.draft import Draft, trace_ids
 from lab.formats.edits import edited
 from lab.formats.output import output_folder
+from lab.formats.output_kinds import Kind
 from lab.formats.policies import named_choice, read_policy
 from lab.formats.resolve import resolve
 from lab.formats.scenario_writer import scenario_text
@@ -98,7 +99,9 @@ class Campaign:
         sought, threads = self._sought(world), self.threads or all_cores()
         numbers, batch = self._extent(world)
         with contextlib.ExitStack() as stack:
-            output = self.out is not None and stack.enter_context(output_folder(Path(self.out), self.force, inputs))
+            output = None
+            if self.out is not None:
+                output = stack.enter_context(output_folder(Path(self.out), self.force, inputs, Kind.FINDINGS))
             if world.compiled.scheduler:
                 load_kernels([SKETCHER, *(one for each in world.policies for one in kernels_of(each))], self.watcher)
                 self.warnings += [notice for each in world.policies for notice in compile_hooks(each.code)]

@@ -19,10 +19,10 @@ from lab.model.policy import Policy
 from lab.study.batches import load_work
 from lab.study.export import TARGETS, export
 from lab.study.fuzz.cluster import setting_of
+from lab.study.sweep.best_folder import CLUSTER, MANIFESTS, POLICY
 from lab.study.sweep.runs import Figures, Run, Runner
 from lab.study.variants import Bench, Variant
 
-CLUSTER, POLICY, MANIFESTS = FILES = ("cluster.yaml", "policy.yaml", "manifests.yaml")
 _OF_THE_CLUSTER = ("nodes", "queues")
 _APPLIED = ("Queue", "ResourceFlavor", "Cohort", "ClusterQueue")
 _CAUTION = (

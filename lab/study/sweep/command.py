@@ -13,6 +13,7 @@ from typing import Any
 from lab.formats.frames import Frames, TraceLike, opened
 from lab.formats.goals import parse_goals
 from lab.formats.output import output_folder
+from lab.formats.output_kinds import Kind
 from lab.formats.reading import AS_IT_IS, MapLike, Reading
 from lab.formats.slos import parse_slos
 from lab.model.errors import InputError
@@ -29,7 +30,8 @@ from lab.study.flags import axes_of
 from lab.study.generate import generate
 from lab.study.inputs import ClusterLike, Named, PolicyLike, listed
 from lab.study.reports import command_line
-from lab.study.sweep.best import CLUSTER, FILES, POLICY, Best, best_files
+from lab.study.sweep.best import Best, best_files
+from lab.study.sweep.best_folder import BEST, CLUSTER, POLICY, BestFolder
 from lab.study.sweep.doubts import doubts
 from lab.study.sweep.journal import Journal
 from lab.study.sweep.runs import OfCompiles, Planner, Runner
@@ -39,8 +41,6 @@ from lab.study.sweep.space import Space
 from lab.study.sweep.table import Listing
 from lab.study.sweep.trials import Trials
 from lab.study.variants import Bench, Variant, Warmup, drawing, is_recipe, parse_warmup, policy_files, seed_range
-
-BEST = "best"
 
 
 def sweep(
@@ -213,7 +213,7 @@ class Sweep:
         summary |= {"conclusion": conclusion(summary), "seconds": time.perf_counter() - began}
         result = SweepResult(summary, listing.table)
         if self.out is not None:
-            _write(Path(self.out), result, best)
+            _write(Path(self.out), result, best, trials.journal)
         return result
 
     def _repeat(self, runner: Runner, variant: Variant, best: Best) -> str | None:
@@ -253,16 +253,16 @@ class Sweep:
         return command_line(["sweep", str(self.trace)], flags, self.timezone, self.reading)
 
 
-def _write(folder: Path, result: SweepResult, best: Best) -> None:
+def _write(folder: Path, result: SweepResult, best: Best, journal: Journal) -> None:
     """The journal has made sure that the folder is this sweep's."""
-    with output_folder(folder, force=True) as output:
+    with output_folder(folder, force=True, kind=Kind.SWEEP) as output:
         output.append("variants", result.variants)
         output.write_json("summary.json", result.summary)
         for name, text in (
             pages(result.summary) | {f"{BEST}/{name}": each for name, each in best.texts.items()}
         ).items():
             output.write_text(Path(name), text)
-    with contextlib.suppress(OSError):  # an earlier sweep's would pass for this one's
-        for name in set(FILES) - set(best.texts):
-            (folder / BEST / name).unlink(missing_ok=True)
-        (folder / BEST).rmdir()
+        before = BestFolder(folder, journal.written)
+        for digest in before.make_way_for(best.texts):
+            journal.note_written(digest)
+    before.remove_all_but(best.texts)
