@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 import sys
 from pathlib import Path
 from typing import NoReturn
@@ -10,27 +9,41 @@ from typing import NoReturn
 import click
 
 from lab.cli.commands import lab
+from lab.cli.interrupts import INTERRUPTED, Interrupts
 from lab.cli.streams import StreamError, guard_streams
 from lab.model.errors import InputError, is_utf8, quoted
 from lab.report.text import printable
 
-BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+BAD_INPUT, PIPE_CLOSED = 2, 141
 
 
 def main() -> NoReturn:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a cancelled CI job leaves no half output either
-    guard_streams()
+    interrupts = Interrupts()
     try:
-        status = dispatch(sys.argv[1:])
-        sys.stderr.flush()
-    except StreamError as error:
-        status = PIPE_CLOSED
-        if not error.is_closed_pipe:
-            status = BAD_INPUT
-            with contextlib.suppress(StreamError):
-                _refuse(error)
+        interrupts.listen()
+        status = _with_streams_guarded(sys.argv[1:])
+    except BaseException:
+        if not interrupts.has_come:  # else it is Ctrl-C, which a library may have turned into any error
+            raise
+        status = INTERRUPTED
+    if status == INTERRUPTED or (interrupts.has_come and status == BAD_INPUT):
+        interrupts.leave()
     # A worker may be in the middle of a compile or a read, which nothing can stop, and Python would wait for it.
     os._exit(status)
+
+
+def _with_streams_guarded(arguments: list[str]) -> int:
+    guard_streams()
+    try:
+        status = dispatch(arguments)
+        sys.stderr.flush()
+    except StreamError as error:
+        if error.is_closed_pipe:
+            return PIPE_CLOSED
+        with contextlib.suppress(StreamError):
+            _refuse(error)
+        return BAD_INPUT
+    return status
 
 
 def dispatch(arguments: list[str]) -> int:
@@ -49,7 +62,6 @@ def dispatch(arguments: list[str]) -> int:
     except OSError as error:  # such as a full folder for temporary files, or a working folder that is gone
         return _refuse(f"{error.filename or 'a file'} cannot be read or written: {error.strerror or error}")
     except (click.Abort, KeyboardInterrupt):
-        click.echo("Interrupted.", err=True)
         return INTERRUPTED
     return status
 

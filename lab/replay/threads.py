@@ -53,7 +53,14 @@ def _feed(task: Callable[[], Iterator[Any]], channel: queue.Queue[Any], stopped:
 
 
 def _drain(channel: queue.Queue[Any]) -> Iterator[Any]:
-    while (item := channel.get()) is not _END:
+    while (item := _next_in(channel)) is not _END:
         if isinstance(item, BaseException):
             raise item
         yield item
+
+
+def _next_in(channel: queue.Queue[Any]) -> Any:
+    """Once Polars is imported, Ctrl-C no longer breaks a wait that has no end."""
+    while True:
+        with contextlib.suppress(queue.Empty):
+            return channel.get(timeout=_PATIENCE)

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -44,7 +43,7 @@ def main(home, monkeypatch):
         with monkeypatch.context() as patch, out, (home / "errors").open("w") as errors:
             patch.setattr("lab.study.compile.load_kernels", lambda *_: None)
             patch.delenv("GITHUB_STEP_SUMMARY", raising=False)
-            patch.setattr(signal, "signal", lambda *_: None)
+            patch.setattr(cli.Interrupts, "listen", lambda _: None)
             patch.setattr(os, "_exit", sys.exit)
             for name, value in (("argv", ["lab", *command.split()]), ("stdout", out), ("stderr", errors)):
                 patch.setattr(sys, name, value)

@@ -16,7 +16,7 @@ Made = TypeVar("Made")
 Task = Callable[[Item], Iterator[Made | None]]
 """It yields None to let itself be stopped."""
 
-_PATIENCE = 1.0
+_PATIENCE = 0.2  # seconds, for which Ctrl-C may have to wait
 
 
 class Crew(ABC, Generic[Item, Made]):
