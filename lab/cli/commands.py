@@ -12,6 +12,7 @@ from lab.cli.fuzz import fuzz
 from lab.cli.generate import generate
 from lab.cli.lint import lint
 from lab.cli.load import import_files
+from lab.cli.repeats import Group
 from lab.cli.run import run
 from lab.cli.show import list_bundled, show
 from lab.cli.sweep import sweep
@@ -26,6 +27,7 @@ Completion, for the shell's start-up file:
 
 
 @click.group(
+    cls=Group,
     commands=[*map(options.allow_code, _WITH_POLICIES), generate, import_files, list_bundled],
     epilog=f"{_EXAMPLES}\n\n{_COMPLETION}",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

@@ -1,0 +1,52 @@
+"""Of an option that takes one value and is given two, Click keeps the last. The lab drops no input silently."""
+
+import copy
+
+import click
+
+from lab.model.errors import InputError, quoted
+
+_OF_POLICIES = {
+    "lint": "further policies go among the FILEs",
+    "fuzz": "--against names a second",
+}
+_OTHER_VERSION = "--set policy.version=1.9 puts a conf under another version"
+
+
+class Group(click.Group):
+    def resolve_command(
+        self, context: click.Context, arguments: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(context, arguments)
+        if command and not context.resilient_parsing:
+            _refuse_repeats(command, rest)
+        return name, command, rest
+
+
+def _refuse_repeats(command: click.Command, arguments: list[str]) -> None:
+    """Click's own parser reads them, as if every option could be repeated."""
+    options = [each for each in command.params if isinstance(each, click.Option)]
+    twin = click.Command(command.name, params=[each if each.is_flag else _repeatable(each) for each in options])
+    try:
+        given = twin.make_parser(click.Context(twin)).parse_args(list(arguments))[0]
+    except click.UsageError:
+        return  # the command says it better
+    for option in (each for each in options if not (each.multiple or each.is_flag)):
+        values = given.get(option.name or "")
+        if isinstance(values, list) and len(distinct := list(dict.fromkeys(values))) > 1:
+            raise InputError(
+                f"{option.opts[0]}: `lab {command.name}` takes one, and got {' and '.join(map(quoted, distinct))}; "
+                + _mend(command, option)
+            )
+
+
+def _repeatable(option: click.Option) -> click.Option:
+    twin = copy.copy(option)
+    twin.multiple = True
+    return twin
+
+
+def _mend(command: click.Command, option: click.Option) -> str:
+    if option.name != "policy":
+        return "leave one out"
+    return f"{_OF_POLICIES.get(command.name or '', '`lab compare` runs several side by side')}, and {_OTHER_VERSION}"
