@@ -103,6 +103,29 @@ def test_the_steps_apply_each_object_once_and_in_order(to, write, tmp_path):
     assert re.search(r"== at 7 s\n(.*scale.*\n)?.*delete node gpu-box-0.*\n.*delete pods.*\n.*apply", done.stdout)
 
 
+@each_target
+def test_the_steps_stop_at_the_first_kubectl_that_fails(to, write, tmp_path):
+    write("bin/sleep", "#!/bin/sh\n").chmod(0o755)
+    write("bin/kubectl", '#!/bin/sh\necho "$@" >> calls\n[ $(wc -l < calls) -ne "$FAILING" ] || exit 7\n').chmod(0o755)
+    local = {"apiVersion": "kueue.x-k8s.io/v1beta2", "kind": "LocalQueue", "spec": {"clusterQueue": "q"}}
+    shared = {**local, "kind": "ClusterQueue", "metadata": {"name": "q"}, "spec": {"namespaceSelector": {}}}
+    objects = [shared, local | {"metadata": {"name": "q", "namespace": "team"}}]
+    cluster = [write("queues.yaml", yaml.safe_dump_all(objects))] if to == "kueue" else []
+    lab.export(write("s.yaml", SMALL), to, cluster=cluster, out=tmp_path / "out")
+
+    def played(failing):
+        calls = write("calls", "")
+        env = {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}", "FAILING": str(failing)}
+        done = subprocess.run(["sh", "out/steps.sh", "mine"], env=env, cwd=tmp_path, capture_output=True, text=True)
+        return done.returncode, calls.read_text().splitlines(), done.stderr
+
+    status, calls, _ = played(0)
+    assert (status, "--context mine apply -f -" in calls) == (0, to == "kueue")
+    for count, last in enumerate(calls, 1):
+        said = f"stopped, because this failed: kubectl {last.removeprefix('--context mine ')}\n"
+        assert played(count) == (7, calls[:count], said)
+
+
 def test_the_steps_end_jobs_when_the_lab_does_and_say_what_to_see(write, tmp_path):
     lab.export(write("s.yaml", SMALL), "volcano", set="jobs.j-1.duration=0", out=tmp_path / "out")
     first, second = (tmp_path / "out/steps.sh").read_text().split("\nat ")[1:]

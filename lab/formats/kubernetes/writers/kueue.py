@@ -1,6 +1,8 @@
 """A scenario as Kueue's flavors, cohorts, queues and Configuration, with Jobs and JobSets."""
 
 import itertools
+import json
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from decimal import Decimal
@@ -50,7 +52,7 @@ class Kueue:
         plan.run(None, f"kubectl rollout restart {_MANAGER}; kubectl rollout status {_MANAGER}")
         named = {name for state in states for kind, name in state if kind == table.LOCAL_QUEUE}
         for namespace in sorted({name.partition("/")[0] for name in named} - {core.DEFAULT_NAMESPACE}):
-            plan.run(None, f"kubectl create namespace {real(values.namespace_name(namespace))}")
+            plan.run(None, _creation(real(values.namespace_name(namespace))))
         added: State = {}
         for queue in dict.fromkeys(job.queue for job in jobs if not job.row.get("local_queue")):
             name = f"{core.DEFAULT_NAMESPACE}/{real(object_name(queue))}"
@@ -197,3 +199,9 @@ def _configuration(given: Configuration, has_job_sets: bool) -> Body:
             "requeuingStrategy": written["waitForPodsReady"]["requeuingStrategy"],
         }
     return core.without_blanks(body)
+
+
+def _creation(namespace: str) -> str:
+    """`kubectl create` fails on a namespace that is there, which would stop the steps."""
+    body = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}}
+    return f"echo {shlex.quote(json.dumps(body))} | kubectl apply -f -"

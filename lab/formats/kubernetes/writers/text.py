@@ -18,11 +18,13 @@ _USAGE = """\
 Run `sh {steps} CONTEXT` beside {manifests}, with the kubectl context of a cluster that you can throw away: this
 replaces the scheduler's configuration. {needs} Take the stage pod-complete out of kwok, since these steps delete
 each job when the lab has it finish. An instant starts once the one before has settled (SETTLE seconds). Where the time
-itself matters, as to sla or waitForPodsReady, set REAL_TIME=1."""
+itself matters, as to sla or waitForPodsReady, set REAL_TIME=1. It stops at the first kubectl that fails."""
 _FUNCTIONS = """\
+set -e
 context=${{1:?name the kubectl context}}
 manifests=${{MANIFESTS:-$(dirname "$0")/{manifests}}}
-kubectl() {{ command kubectl --context "$context" "$@"; }}
+kubectl() {{ command kubectl --context "$context" "$@" || stop $? "$*"; }}
+stop() {{ printf 'stopped, because this failed: kubectl %s\\n' "$2" >&2; exit "$1"; }}
 # Objects are created a second apart, since their age is counted in whole seconds.
 apply() {{ kubectl apply -f "$manifests" -l "lab/step=$1"; sleep 1; }}
 at() {{
