@@ -1,6 +1,7 @@
 """Policies in Python."""
 
 import pickle
+import random
 import textwrap
 
 import numpy as np
@@ -232,3 +233,40 @@ def test_keys_keep_the_order_of_numbers():
     keys = [hooks.as_key(each) for each in numbers.tolist()]
     assert keys == sorted(set(keys))
     assert max(map(abs, keys)) < hooks.NEVER
+
+
+DRAWING = [
+    "import random\ndef order(job): return random.random()",
+    "from random import gauss\ndef order(job): return gauss(0, 1)",
+    "import numpy as np\ndef order(job): return np.random.rand()",
+    "from numpy.random import randint\ndef order(job): return randint(1000)",
+    "import numpy.random\nrng = numpy.random.default_rng()\ndef order(job): return rng.random()",
+    "import random\nrng = random.Random()\ndef order(job): return rng.random()",
+    "import random\nSALT = random.random()\ndef order(job): return job.number * SALT * 1000 % 1",
+    "def order(job):\n    import random\n    return random.random()",
+    "import random\nextends = 'strict'\ndef score(node): return random.random()",
+]
+LOTTERY = (
+    "nodes: [{name: n, count: 3, resources: {gpu: 1}}]\njobs: [{name: j, count: 20, duration: 5, requests: {gpu: 1}}]\n"
+)
+
+
+@pytest.mark.parametrize("source", DRAWING)
+def test_the_seed_fixes_what_a_hook_draws(python, write, monkeypatch, source):
+    def events(jit, seed, threads):
+        monkeypatch.setenv("LAB_JIT", jit)
+        return lab.run(trace, policy, seed=seed, threads=threads).events
+
+    trace, policy = write("lottery.yaml", LOTTERY), python(source)
+    callers = pickle.dumps((random.getstate(), np.random.get_state()))
+    first = events("never", 1, 1)
+    assert_frame_equal(events("always", 1, 2), first)
+    assert not events("never", 2, 1).equals(first)
+    assert pickle.dumps((random.getstate(), np.random.get_state())) == callers
+
+
+@both_ways
+def test_a_trace_draws_the_same_among_others(python, write, monkeypatch, jit):
+    monkeypatch.setenv("LAB_JIT", jit)
+    alone, twice = (lab.run(write("s.yaml", "---\n".join([LOTTERY] * count)), python(DRAWING[0])) for count in (1, 2))
+    assert twice.jobs["start"].to_list() == alone.jobs["start"].to_list() * 2

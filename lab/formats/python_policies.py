@@ -13,13 +13,13 @@ from typing import Any
 
 from lab.formats import fields
 from lab.formats.bundled import bundled_folder
+from lab.formats.chance import names_in
 from lab.formats.documents import Keyed, Place, parse_json
 from lab.formats.files import read_text
 from lab.formats.kubernetes.sections import parsed
 from lab.model import units
 from lab.model.errors import InputError, nearest, quoted, suggestion
 from lab.model.hooks import ARGUMENTS, BASES, FIELDS, LASTING, OF_A_STINT, Code
-from lab.model.user_code import run_source
 
 ALLOWANCE = "LAB_ALLOW_CODE"
 KEYS = ("extends", "name", "placement", "reorder_every", "restart", "restart_cost", "speedup", "waive")
@@ -39,7 +39,7 @@ def is_allowed(path: Path, is_named_by_user: bool) -> bool:
 def read_python(path: Path) -> tuple[Place, Code]:
     """The file's variables, as a policy file would have them, and its hooks."""
     file, source = str(path), read_text(path)
-    names = run_source(file, source)
+    names = names_in(file, source)
     tree = ast.parse(source)
     functions = {each.name: each for each in tree.body if isinstance(each, ast.FunctionDef)}
     _check_names(file, functions, tree)

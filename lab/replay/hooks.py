@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from lab.formats.chance import Chance, draws, names_in
 from lab.kernel.engine.hooks import Call, Hook, Hooks, View, Views
 from lab.kernel.engine.state import Sim
 from lab.kernel.inputs import Sizes
@@ -18,7 +19,7 @@ from lab.kernel.jit.entry import Entry
 from lab.kernel.jit.tables import CALLABLES
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.hooks import FIELDS, Code
-from lab.model.user_code import mistake, run_source
+from lab.model.user_code import mistake
 from lab.replay.pack import Array
 
 _TABLES = {"job": "jobs", "queue": "queues", "user": "users", "cluster": "cluster", "pod": "pods", "node": "nodes"}
@@ -36,7 +37,8 @@ def stepper(
     if code is None:
         return functools.partial(entry, state, compiled)
     state.sim.hooks = hooks = _new_hooks(state.sim, code, users)
-    caller = _Caller(code, hooks.views)
+    seed = int(state.placer.record("placement")["seed"])
+    caller = _Caller(code, hooks.views, Chance(code.file, code.source, seed) if draws(code.source) else None)
     CALLABLES[id(caller)] = caller
     for name in code.hooks:
         function = (_compile(code, name)[0] or caller) if compiled else None
@@ -53,7 +55,7 @@ def stepper(
 
 def compile_hooks(code: Code | None) -> list[str]:
     """Returns a notice for each that has to be interpreted."""
-    return list(filter(None, (_compile(code, name)[1] for name in code.hooks))) if code else []
+    return list(filter(None, dict.fromkeys(_compile(code, name)[1] for name in code.hooks))) if code else []
 
 
 def _new_hooks(sim: Sim, code: Code, users: Array | None) -> Hooks:
@@ -61,6 +63,8 @@ def _new_hooks(sim: Sim, code: Code, users: Array | None) -> Hooks:
     rows[View.OTHER] = 1
     heights = {"job": 2, "queue": sizes.queues, "user": sizes.queues + (0 if users is None else users.max(initial=0))}
     grids = {table: (int(heights.get(view, 1)), len(code.fields_of(view))) for view, table in _TABLES.items()}
+    if draws(code.source):
+        grids["cluster"] = (1, len(code.fields_of("cluster")) + 1)  # see `_Caller`
     takes = {
         Hook[name.upper()]: [View[each.upper()] for each in own if each in FIELDS] for name, own in code.hooks.items()
     }
@@ -74,11 +78,16 @@ def _new_hooks(sim: Sim, code: Code, users: Array | None) -> Hooks:
 
 @functools.lru_cache(maxsize=32)
 def _names(file: str, source: str) -> dict[str, Any]:
-    return run_source(file, source)
+    return names_in(file, source)
 
 
 def _compile(code: Code, hook: str) -> tuple[Any, str]:
     """The function, or None and a notice. Other values of the parameters need no other."""
+    if draws(code.source):  # Numba's generators would draw other numbers from the same seed
+        return (
+            None,
+            f"{code.file}: this draws random numbers, so it runs interpreted, and slower, for --seed to fix them",
+        )
     with _compiling:
         return _compiled(replace(code, parameters=dict.fromkeys(code.parameters, 0.0)), hook)
 
@@ -144,11 +153,12 @@ class _Row:
 class _Caller:
     code: Code
     views: Views
+    chance: Chance | None
     error: BaseException | None = None
     columns: dict[str, dict[str, int]] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.names = _names(self.code.file, self.code.source)
+        self.names = self.chance.names if self.chance else _names(self.code.file, self.code.source)
         self.columns = {view: {name: at for at, name in enumerate(self.code.fields_of(view))} for view in FIELDS}
         self._callback = _CALLBACK(lambda _: self())
         self.address = ctypes.cast(self._callback, ctypes.c_void_p).value
@@ -157,6 +167,10 @@ class _Caller:
         """An interpreted kernel gives its own copy of the views."""
         table: Callable[[str], Any] = self.views.arrays.__getitem__ if mirror is None else mirror.__dict__.__getitem__
         name = Hook(self.views.record("call")["hook"] if mirror is None else mirror.call.hook).name.lower()
+        if self.chance and not (cluster := table("cluster")[0])[mark := len(self.columns["cluster"])]:
+            # The kernel clears this row for each trace, which so draws the same in a batch as it would alone.
+            cluster[mark] = 1.0
+            self.chance.rewind()
         arguments = {
             each: _Row(each, self.columns[each], table(_TABLE_OF[each])[table("rows")[View[each.upper()]]])
             if each in FIELDS
