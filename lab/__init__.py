@@ -3,6 +3,7 @@
 These names are the public API. Each is imported when it is first used, so that `lab --help` waits for nothing.
 """
 
+import functools
 import importlib
 from typing import TYPE_CHECKING, Any
 
@@ -44,7 +45,17 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'lab' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"lab.{_HOMES.get(name, f'study.{name}')}"), name)
+    return _public(name)
+
+
+@functools.cache
+def _public(name: str) -> Any:
+    found = getattr(importlib.import_module(f"lab.{_HOMES.get(name, f'study.{name}')}"), name)
+    if isinstance(found, type):
+        return found
+    function = importlib.import_module("lab.study.arguments").checked(found)
+    function.__module__ = __name__  # where pickle looks for it
+    return function
 
 
 def __dir__() -> Any:
