@@ -30,5 +30,5 @@ def lint(files: tuple[str, ...], settings: tuple[str, ...], reading: Any, form: 
     from lab.study.lint import lint
 
     result = lint(files, set=settings, map=reading.map, skip_bad_rows=reading.skip_bad_rows, **flags)
-    options.emit(form, result.summary, lambda: print_lint(result))
+    options.emit(form, result.summary, lambda: print_lint(result) if result.policies else click.echo("Nothing to lint"))
     return 0 if result.ok else 1

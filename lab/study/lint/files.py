@@ -30,6 +30,7 @@ from lab.model.errors import InputError
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import Notes, Trace
 from lab.study.inputs import Named, PolicyLike
+from lab.study.lint import foreign
 from lab.study.lint.policies import policies_to_lint
 from lab.study.lint.subject import Site, Subject, WrittenPolicy
 from lab.study.lint.trials import MARK
@@ -51,6 +52,7 @@ class _Files:
     cluster: Cluster
     how: Reading
     has_history: bool = False
+    passed_over: set[Path] = field(default_factory=set)
     wholes: list[_Piece] = field(default_factory=list)
     parts: list[_Piece] = field(default_factory=list)
     manifests: list[Place] = field(default_factory=list)
@@ -64,10 +66,14 @@ class _Files:
         self.seen.add(path.resolve())
         if path.is_dir():
             self._add_folder(path, is_named)
+        elif (is_named or path.suffix.lower() in (".conf", *DOCUMENT_SUFFIXES)) and (
+            what := foreign.by_its_looks(path)
+        ):
+            self._pass_over(path, what)
         elif path.suffix.lower() == ".conf" or (is_named and is_python(path)):
             self.policies.append(_of_file(path))
         elif path.suffix.lower() in DOCUMENT_SUFFIXES and not (is_named and self._is_log(path)):
-            self._add_documents(path, read_documents(path), is_named)
+            self._add_file(path, is_named)
         elif is_named:
             self._add_tables(path, has_jobs=path.stem not in ("nodes", "queues", "objects"))
 
@@ -115,6 +121,23 @@ class _Files:
             raise InputError(f"{source.name}: this holds many traces; lint the files of their cluster instead")
         self.parts.append(_Piece(source.parts[0].read(), [source.policy]))
 
+    def _pass_over(self, path: Path, what: str) -> None:
+        self.passed_over.add(path.resolve())
+        self.warnings.append(f"{path}: this is {what}, and is not linted")
+
+    def _add_file(self, path: Path, is_named: bool) -> None:
+        try:
+            documents = read_documents(path)
+        except InputError:
+            if not (what := foreign.if_unreadable(path)):
+                raise
+        else:
+            what = foreign.by_its_content(path, documents)
+        if what:
+            self._pass_over(path, what)
+        else:
+            self._add_documents(path, documents, is_named)
+
     def _add_documents(self, path: Path, documents: list[Place], is_named: bool) -> None:
         scenarios = [each for each in documents if not is_manifest(each)]
         keys = {key for each in scenarios if isinstance(each.value, dict) for key in each.value}
@@ -123,7 +146,7 @@ class _Files:
         elif len(documents) == 1 and keys & _POLICY_KEYS and not keys & _SCENARIO_KEYS:
             self.policies.append(_of_file(path))
         elif not is_named and (not keys & _SCENARIO_KEYS or "kinds" in keys):
-            self.warnings.append(f"{path}: this is no scenario, manifest or policy, and is not linted")
+            self._pass_over(path, foreign.UNRELATED)
         else:
             piece = self.read(documents, path)
             has_queues = bool(piece.written.queues.frame.height or piece.written.objects.frame.height)
@@ -163,7 +186,10 @@ def read_subjects(
         raise InputError(f"{how.flags[0]}: this goes with a table of jobs, and there is none; leave it out")
     if files.manifests:
         files.parts.append(files.read(files.manifests, Path(files.manifests[0].file)))
-    if not (files.wholes or files.parts or files.policies):
+    if paths and all(isinstance(path, Path) and path.resolve() in files.passed_over for path in paths):
+        if policy is None and not cluster:
+            return [], files.warnings
+    elif not (files.wholes or files.parts or files.policies):
         raise InputError(
             f"{', '.join(map(str, names)) or 'FILE'}: there is nothing to lint; "
             "name a scenario, manifests, a scheduler's configuration or a policy"
