@@ -103,6 +103,8 @@ def _as(value: Any, kind: Any, inner: tuple[Any, ...]) -> Any:
         if isinstance(value, os.PathLike) and isinstance(os.fspath(value), str):
             return Path(value)
     elif kind in (Mapping, dict):
+        if isinstance(value, Mapping) and inner[1] == FrameLike and any(map(_is_frame, value.values())):
+            return value  # the reader of frames names the table that is wrong
         if isinstance(value, Mapping):
             return {_fitted(key, inner[0]): _fitted(each, inner[1]) for key, each in value.items()}
     elif kind in _LISTS:

@@ -10,7 +10,7 @@ from lab.model.errors import InputError
 
 BEST = "best"
 CLUSTER, POLICY, MANIFESTS = FILES = ("cluster.yaml", "policy.yaml", "manifests.yaml")
-_MOMENT = 0.02  # seconds
+_MOMENT = 0.005  # seconds
 
 
 @dataclass(frozen=True)
