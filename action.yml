@@ -12,14 +12,22 @@ inputs:
     description: A bundled name or a file. By default, the scheduler of the manifests.
     default: ""
   slo:
-    description: SLOs, one a line, like `*.wait_p95 <= base*1.1`.
+    description: SLOs, one a line, like `*.wait_p95 <= base*1.1`. Without any, the harm rule applies.
+    default: ""
+  accept:
+    description: What may pass without being judged, one name a line, as a failure gives it.
     default: ""
   warmup:
     description: The time at the start of the trace that the SLOs leave out.
     default: ""
   base:
-    description: The commit to compare with. Without one, SLOs that name `base` are left out.
+    description: >-
+      The commit to compare with. By default, the first parent of a pull request's merge commit. Without one, SLOs that
+      name `base` are left out.
     default: ${{ github.event.pull_request.base.sha }}
+  against:
+    description: Files of the base that git does not have, such as what `helm template` printed for it, one a line.
+    default: ""
   report:
     description: Where to write a report on the first trace, as .html, .md or .json.
     default: ""
@@ -27,7 +35,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v7
       with: {python-version: "3.11", update-environment: false}
     - id: install
       name: Install the lab
@@ -39,7 +47,7 @@ runs:
         "$RUNNER_TEMP/lab/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
         kernels=$("$RUNNER_TEMP/lab/bin/python" -I -c 'import lab.kernel.jit.cache as c; print(c.cache_folder().name)')
         echo "kernels=$kernels" >>"$GITHUB_OUTPUT"
-    - uses: actions/cache@v4
+    - uses: actions/cache@v6
       with:
         path: ${{ runner.temp }}/lab-cache
         key: lab-${{ runner.os }}-${{ steps.install.outputs.kernels }}-${{ github.job }}
@@ -52,6 +60,8 @@ runs:
         CLUSTER: ${{ inputs.cluster }}
         POLICY: ${{ inputs.policy }}
         SLO: ${{ inputs.slo }}
+        ACCEPT: ${{ inputs.accept }}
+        AGAINST: ${{ inputs.against }}
         WARMUP: ${{ inputs.warmup }}
         BASE: ${{ inputs.base }}
         REPORT: ${{ inputs.report }}

@@ -11,42 +11,132 @@ split() {
   done <<<"$1"
 }
 
+# Adds a flag for each line of a text.
+repeat() {
+  split "$2"
+  for line in ${lines[@]+"${lines[@]}"}; do flags+=("$1" "$line"); done
+}
+
+# A pull request is built from a merge commit, whose first parent is its base. The commit that the event names is
+# older if the target branch has moved on, and would blame this change for what others did since.
+is_stale_base() {
+  [[ $BASE =~ ^[0-9a-f]{40,64}$ && ${GITHUB_EVENT_NAME:-pull_request} == pull_request ]] &&
+    ! git symbolic-ref --quiet HEAD >/dev/null &&
+    [[ ${GITHUB_SHA:-$(git rev-parse HEAD)} == "$(git rev-parse HEAD)" ]] &&
+    { [[ ! -f ${GITHUB_EVENT_PATH:-} ]] || grep -q "$BASE" "$GITHUB_EVENT_PATH"; }
+}
+
+# Prints the commit of the base, and fetches it if a shallow clone lacks it.
+base_commit() {
+  local name=$BASE parents
+  read -ra parents <<<"$(git cat-file commit HEAD | sed -n '/^$/q; s/^parent //p' | tr '\n' ' ')"
+  if ((${#parents[@]} == 2)) && is_stale_base; then name=${parents[0]}; fi
+  git rev-parse --quiet --verify --end-of-options "$name^{commit}" && return
+  git fetch --quiet --no-tags --depth=1 --end-of-options origin "$name" && git rev-parse FETCH_HEAD
+}
+
+# Git at the top of the repository, with an index of its own, which leaves the checkout alone.
+in_base() {
+  GIT_INDEX_FILE=$old/index git -C "$top" -c filter.lfs.process= -c filter.lfs.smudge= -c filter.lfs.clean= \
+    -c filter.lfs.required=false "$@"
+}
+
+# Writes the base's whole tree, since a file may name others.
+check_out_base() {
+  in_base read-tree "$commit"
+  in_base checkout-index --all --prefix="$old/base/"
+}
+
+# Notes which files have been renamed since. One that git ignores, or that lies outside, cannot be added.
+find_renames() {
+  local file
+  for file in "$@"; do in_base add --intent-to-add -- ":(literal)$file" 2>/dev/null || true; done
+  in_base diff --name-status -z --diff-filter=R --find-renames=30% -l0 "$commit" >"$old/renames"
+}
+
+# Prints the earlier name of a file or folder. Both are relative to the top.
+earlier_name() {
+  local was is
+  while IFS= read -r -d '' _ && IFS= read -r -d '' was && IFS= read -r -d '' is; do
+    if [[ $is == "$1" ]]; then echo "$was" && return; fi
+    if [[ $is == "$1"/* && $was == */"${is#"$1"/}" && ! -e $top/${was%/"${is#"$1"/}"} ]]; then
+      echo "${was%/"${is#"$1"/}"}" && return
+    fi
+  done <"$old/renames"
+  echo "$1"
+}
+
+# Puts into the base's folder what has been moved into today's from a place that is not watched.
+follow_into() {
+  local was is each
+  while IFS= read -r -d '' _ && IFS= read -r -d '' was && IFS= read -r -d '' is; do
+    for each in "${bases[@]}"; do if [[ $was == "$each" || $was == "$each"/* ]]; then continue 2; fi; done
+    if [[ $is == "$1"/* ]]; then
+      mkdir -p "$(dirname "$old/base/$2/${is#"$1"/}")"
+      cp "$old/base/$was" "$old/base/$2/${is#"$1"/}"
+    fi
+  done <"$old/renames"
+}
+
+# An empty file tells the lab that the one of its name is new.
+add_absent() {
+  mkdir -p "$old/absent"
+  : >"$old/absent/$1"
+  flags+=(--against "$old/absent/$1")
+}
+
+add_base() {
+  local file index paths=()
+  bases=()
+  for file in ${watched[@]+"${watched[@]}"}; do
+    paths+=("$(git -C "$(dirname -- "$file")" rev-parse --show-prefix 2>/dev/null || echo /)$(basename -- "$file")")
+  done
+  find_renames ${paths[@]+"${paths[@]}"}
+  for file in ${paths[@]+"${paths[@]}"}; do
+    if [[ -e $old/base/$file ]]; then bases+=("$file"); else bases+=("$(earlier_name "$file")"); fi
+  done
+  for index in ${paths[@]+"${!paths[@]}"}; do
+    file=${paths[index]}
+    if [[ -d $top/$file ]]; then follow_into "$file" "${bases[index]}"; fi
+    if [[ $file != /* && -e $old/base/${bases[index]} ]]; then
+      flags+=(--against "$old/base/${bases[index]}")
+      has_base=1
+    elif [[ $file != /* && -n $(git -C "$top" ls-files -- ":(literal)$file") ]]; then
+      add_absent "$(basename -- "$file")"
+      has_base=1
+    elif [[ -z ${AGAINST:-} ]]; then
+      echo "::notice title=lab check::A file of the cluster is not in git, so it stands on both sides."
+    fi
+  done
+  # With nothing to compare, the lab says that it cannot judge.
+  if [[ -z $has_base ]]; then add_absent nothing; fi
+  has_base=1
+}
+
 split "${TRACE:?name the traces, one a line}"
 traces=("${lines[@]}")
 flags=(--warmup "${WARMUP:-0}")
-watched=()
-split "${CLUSTER:-}"
-for file in ${lines[@]+"${lines[@]}"}; do
-  flags+=(--cluster "$file")
-  watched+=("$file")
-done
-# A scenario that brings its own cluster is what a change edits.
-if ((${#watched[@]} == 0 && ${#traces[@]} == 1)) && [[ ${traces[0]} =~ \.ya?ml$ ]]; then watched+=("${traces[0]}"); fi
+repeat --cluster "${CLUSTER:-}"
+watched=(${lines[@]+"${lines[@]}"})
+# A trace that brings its own cluster is what a change edits.
+if ((${#watched[@]} == 0 && ${#traces[@]} == 1)) && [[ ${traces[0]} =~ \.ya?ml$ || -d ${traces[0]} ]]; then
+  watched+=("${traces[0]}")
+fi
 if [[ -n ${POLICY:-} ]]; then
   flags+=(--policy "$POLICY")
   if [[ -f $POLICY ]]; then watched+=("$POLICY"); fi
 fi
+repeat --accept "${ACCEPT:-}"
+repeat --against "${AGAINST:-}"
+has_base=${lines[0]:+1}
 
-has_base=
 if [[ -n ${BASE:-} ]]; then
-  if ! commit=$(git rev-parse --quiet --verify --end-of-options "$BASE^{commit}"); then
-    git fetch --quiet --no-tags --depth=1 --end-of-options origin "$BASE" || exit 2
-    commit=$(git rev-parse FETCH_HEAD)
-  fi
+  commit=$(base_commit) || exit 2
+  top=$(git rev-parse --show-toplevel)
   old=$(mktemp -d)
   trap 'rm -rf "$old"' EXIT
-  # The whole tree, since a policy may name other files. An index of its own leaves the checkout alone.
-  GIT_INDEX_FILE=$old/index git read-tree "$commit"
-  GIT_INDEX_FILE=$old/index git -C "$(git rev-parse --show-toplevel)" -c filter.lfs.process= -c filter.lfs.smudge= \
-    -c filter.lfs.required=false checkout-index --all --prefix="$old/base/"
-  for file in ${watched[@]+"${watched[@]}"}; do
-    was=$old/base/$(git rev-parse --show-prefix)${file#"$PWD"/}
-    if [[ -e $was ]]; then
-      flags+=(--against "$was")
-      has_base=1
-    fi
-  done
-  if [[ -z $has_base ]]; then echo "::warning title=lab check::The base has none of the cluster's files to compare with."; fi
+  check_out_base
+  add_base
 fi
 
 slos=()
@@ -62,6 +152,7 @@ done
 status=0
 "${LAB:-lab}" check --format github "${flags[@]}" ${slos[@]+"${slos[@]}"} -- "${traces[@]}" || status=$?
 if [[ -n ${REPORT:-} ]] && ((status < 2)); then
-  "${LAB:-lab}" compare --report "$REPORT" "${flags[@]}" -- "${traces[0]}" >/dev/null
+  # What the gate cannot judge may be refused here, and its own failure says more.
+  "${LAB:-lab}" compare --report "$REPORT" "${flags[@]}" -- "${traces[0]}" >/dev/null || ((status)) || exit 2
 fi
 exit "$status"

@@ -22,7 +22,7 @@ from lab.cli import completion, options
 @options.slos
 @options.against
 @options.warmup
-@click.option("--accept", multiple=True, metavar="NAME", help="Pass though this was not judged. Repeatable.")
+@options.accept("Pass though this was not judged. Repeatable.")
 @click.option("--expect-only", is_flag=True, help="Count the scenarios' expectations, and nothing else.")
 @options.cluster
 @options.settings

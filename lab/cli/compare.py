@@ -36,6 +36,7 @@ from lab.cli import completion, options
 @options.threads
 @options.timezone
 @options.reading
+@options.accept("Go on without this quota, request or file, which is not read. Repeatable.")
 @options.output_format
 def compare(form: str, **flags: Any) -> None:
     """Run the same jobs under several policies or settings, and say who wins and who loses.

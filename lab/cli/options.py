@@ -35,6 +35,10 @@ def out(help: str, required: bool = False) -> Decorator:
     return click.option("--out", required=required, metavar="DIR", shell_complete=completion.folders, help=help)
 
 
+def accept(help: str) -> Decorator:
+    return click.option("--accept", multiple=True, metavar="NAME", help=help)
+
+
 def _limit_polars(_: click.Context, __: click.Parameter, threads: int | None) -> int | None:
     if threads is not None and threads <= (os.cpu_count() or 1):
         os.environ["POLARS_MAX_THREADS"] = str(threads)  # Polars reads this when it is first imported

@@ -10,6 +10,8 @@ _OF_POLICIES = {
     "lint": "further policies go among the FILEs",
     "fuzz": "--against names a second",
 }
+NO_INPUT = ("form", "threads")
+"""They change no result, so a later value may override that of a script or an alias."""
 _OTHER_VERSION = "--set policy.version=1.9 puts a conf under another version"
 
 
@@ -31,7 +33,7 @@ def _refuse_repeats(command: click.Command, arguments: list[str]) -> None:
         given = twin.make_parser(click.Context(twin)).parse_args(list(arguments))[0]
     except click.UsageError:
         return  # the command says it better
-    for option in (each for each in options if not (each.multiple or each.is_flag)):
+    for option in (each for each in options if not (each.multiple or each.is_flag or each.name in NO_INPUT)):
         values = given.get(option.name or "")
         if isinstance(values, list) and len(distinct := list(dict.fromkeys(values))) > 1:
             raise InputError(

@@ -45,6 +45,7 @@ from lab.cli import completion, options
 @options.threads
 @options.timezone
 @options.reading
+@options.accept("Go on without this quota, request or file, which is not read. Repeatable.")
 @options.output_format
 def sweep(form: str, **flags: Any) -> int:
     """Find the best of many variants; exit 1 if none meets the SLOs.

@@ -26,6 +26,7 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
 _MERGE = "<<"
 _SMALL_FILE = 2**18
+_PARSED_AT_ONCE = 2**27  # bytes; the quicker parser hears no Ctrl-C, and takes most of a second for so many
 _MANY_OBJECTS = 500_000
 _BLANKS = re.compile(r"\s*")
 _ESCAPE = re.compile(r"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.IGNORECASE)
@@ -105,14 +106,22 @@ def _is_helms(document: Place) -> bool:
 
 def read_json(path: Path) -> list[Place]:
     """What a program wrote. It is quick, keeps no lines within a value, and may give numbers as numbers."""
-    with without_collecting(), suppress(ValueError):
-        return [Place(pydantic_core.from_json(read_bytes(path, limits.DUMP_BYTES), allow_inf_nan=False), str(path))]
+    content = read_bytes(path, limits.DUMP_BYTES)
+    if len(content) <= _PARSED_AT_ONCE:
+        with without_collecting(), suppress(ValueError):
+            return [Place(pydantic_core.from_json(content, allow_inf_nan=False), str(path))]
+    del content
     return _one_after_the_other(path)
+
+
+def _as_written(number: str) -> str:
+    """A function in Python, so that Ctrl-C gets its turn within a long parse."""
+    return number
 
 
 def _one_after_the_other(path: Path) -> list[Place]:
     text = read_text(path, limits.DUMP_BYTES)
-    decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
+    decoder = json.JSONDecoder(parse_float=_as_written, parse_int=_as_written, parse_constant=str)
     found: list[Place] = []
     end, counted_to, line = 0, 0, 1
     with without_collecting():

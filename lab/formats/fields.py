@@ -78,7 +78,7 @@ def by_key(read: Callable[[str, Any], Any]) -> Callable[[Any], dict[str, Any]]:
         values = {}
         for key, value in mapping(written).items():
             try:
-                values[name(key)] = read(key, value)
+                values[name(key)] = read(str(key), value)
             except ValueError as error:
                 raise BadKeyError(key, str(error)) from None
         return values

@@ -118,7 +118,7 @@ def _folders(scenarios: Sequence[Scenario]) -> list[str]:
 
 def _policy(inputs: Inputs, number: int, to: str, given: PolicyLike | None) -> tuple[Policy, list[str]]:
     """The scenario's own if it is of that scheduler, and otherwise the scheduler's defaults."""
-    choice, warnings = inputs.own_choice(number) if given is None else named_choice(given), []
+    choice, warnings = inputs.choice(given, number), []
     if given is None and (own := read_policy(choice)).scheduler != to:
         if choice != named_choice(DEFAULT_POLICY) and not isinstance(choice, ImpliedPolicy):
             warnings.append(f"its policy {quoted(own.name)} is not {to.title()}, so {to} stands in; -p names another")

@@ -4,12 +4,13 @@ import click
 import pytest
 
 from lab import cli
+from lab.cli.repeats import NO_INPUT
 
 SINGLE = [
     (name, option.opts)
     for name, command in cli.lab.commands.items()
     for option in command.params
-    if isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+    if isinstance(option, click.Option) and not (option.multiple or option.is_flag or option.name in NO_INPUT)
 ]
 
 
@@ -27,4 +28,8 @@ def test_a_second_policy_has_its_mend(call):
 
 
 def test_the_same_value_again_drops_nothing(call):
-    assert call("list", "--format", "json", "--format", "json")[0] == 0
+    assert call("show", "demo", "-p", "fifo", "-p", "fifo")[0] == 0
+
+
+def test_a_later_format_overrides_that_of_a_script(call):
+    assert call("list", "--format", "table", "--format", "json")[1].startswith("{")

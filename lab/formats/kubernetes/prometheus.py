@@ -16,6 +16,7 @@ from lab.formats.kubernetes.pods import QUEUE_TAG
 from lab.formats.kubernetes.sections import labels, listing, parsed
 from lab.formats.reading import Reading
 from lab.model import units
+from lab.model.caveats import Caveat
 from lab.model.errors import InputError, quoted
 from lab.model.trace import Notes
 
@@ -100,6 +101,7 @@ def read_objects(paths: Sequence[Path], how: Reading) -> tuple[list[Place], Note
         raise InputError(f"{paths[0]}: no series is {_CREATED}, which gives the submit times; add it to the query")
     if pods and not any(pod.amounts for pod in pods):
         notes.warnings.append("no series is kube_pod_container_resource_requests, so the pods ask for nothing")
+        notes.add_caveat(Caveat("no-requests", "the requests of the pods", notes.warnings[-1]))
     has_starts = any(name in pod.values for pod in pods for name in _STARTS)
     if pods and not has_starts:
         notes.warnings.append("no series is kube_pod_start_time, so a pod runs from its creation, wait and all")

@@ -14,7 +14,7 @@ from lab.formats.draft import Draft, trace_ids
 from lab.formats.edits import edited
 from lab.formats.output import output_folder
 from lab.formats.output_kinds import Kind
-from lab.formats.policies import named_choice, read_policy
+from lab.formats.policies import beside, named_choice, read_policy
 from lab.formats.resolve import resolve
 from lab.formats.scenario_writer import scenario_text
 from lab.formats.settings import parse_settings
@@ -165,8 +165,9 @@ class Campaign:
     def world(self) -> tuple[World, Sequence[Path]]:
         """And the files that it was read from. `--set` edits the policy of `-p` and the cluster."""
         settings, cluster = parse_settings(assignments("--set", self.settings)), read_cluster(listed(self.cluster))
-        choice = cluster.policy or named_choice(DEFAULT_POLICY) if self.policy is None else named_choice(self.policy)
-        policies = [read_policy(choice, settings), *([read_policy(named_choice(self.against))] if self.against else [])]
+        named, against = (beside(named_choice(each), cluster.policy) for each in (self.policy, self.against))
+        choice = cluster.policy or named_choice(DEFAULT_POLICY) if self.policy is None else named
+        policies = [read_policy(choice, settings), *([read_policy(against)] if self.against else [])]
         for flag, policy in zip(("-p", "--against"), policies, strict=False):
             if policy.scheduler == "recorded":
                 raise InputError(f"{flag} {policy.name}: made-up jobs have no recorded starts; name another policy")

@@ -12,6 +12,7 @@ from lab.formats.documents import Place, read_documents
 from lab.formats.draft import Draft, Sheet, for_each_trace, trace_ids
 from lab.formats.edits import edited
 from lab.formats.files import bundled, exists, first_bytes, reading
+from lab.formats.folders import documents_of
 from lab.formats.frames import Frames, TraceLike, opened
 from lab.formats.glimpse import DOCUMENT_SUFFIXES, Glimpse
 from lab.formats.kubernetes.manifests import is_manifest, items_of
@@ -19,11 +20,12 @@ from lab.formats.kubernetes.schedulers import prevailing
 from lab.formats.kueue.configuration import holds_configuration
 from lab.formats.python_policies import is_python
 from lab.formats.reading import Reading
+from lab.formats.rendering import KUSTOMIZATIONS, kustomization_in, refuse_chart
 from lab.formats.resolve import resolve
 from lab.formats.scenarios import scenarios_in
 from lab.formats.settings import Setting
 from lab.formats.sources import find, open_source
-from lab.formats.table_kinds import tables_at, tables_in
+from lab.formats.table_kinds import kind_of_table, tables_at, tables_in
 from lab.formats.trace_folders import read_cluster_tables
 from lab.formats.volcano_conf import conf_in
 from lab.model.errors import InputError
@@ -75,7 +77,7 @@ class _Files:
         elif path.suffix.lower() in DOCUMENT_SUFFIXES and not (is_named and self._is_log(path)):
             self._add_file(path, is_named)
         elif is_named:
-            self._add_tables(path, has_jobs=path.stem not in ("nodes", "queues", "objects"))
+            self._add_tables(path, has_jobs=kind_of_table(path) not in ("nodes", "queues", "objects"))
 
     def usual(self, own: PolicyChoice | None) -> PolicyChoice | None:
         """The policy that a scenario runs under without `-p`."""
@@ -93,6 +95,11 @@ class _Files:
             self.parts.append(_Piece(cluster.supply(Draft(trace_ids())), [cluster.policy]))
 
     def _add_folder(self, folder: Path, is_named: bool) -> None:
+        if is_named:
+            refuse_chart(folder)
+        if is_named and (kustomization := kustomization_in(folder)):
+            self._add_manifests(documents_of(kustomization))
+            return
         if tables := tables_in(folder):
             self._add_tables(folder, has_jobs="jobs" in tables)
         logs = [each for each in logs_in(folder, self.how) if each not in tables.values()]
@@ -228,6 +235,8 @@ def _resolved(written: Draft, pairs: Sequence[tuple[int, WrittenPolicy]], warnin
 
 
 def _find(name: Named) -> Path:
+    if Path(name).name in KUSTOMIZATIONS and exists(Path(name)):  # as a hook hands it on; its folder is rendered
+        return Path(name)
     is_bundled = isinstance(name, str) and name in bundled("policies") and not exists(Path(name))
     return bundled("policies")[str(name)] if is_bundled else find(name if isinstance(name, str) else Path(name))
 

@@ -14,6 +14,7 @@ from lab.formats.documents import Place, read_documents
 from lab.formats.glimpse import DOCUMENT_SUFFIXES, Glimpse
 from lab.formats.kubernetes.kinds import READERS
 from lab.formats.policies import PolicyEntry
+from lab.formats.rendering import KUSTOMIZATIONS
 from lab.formats.scenarios import ScenarioEntry
 from lab.model.errors import InputError
 
@@ -23,7 +24,6 @@ _KUSTOMIZATION = "a kustomization (`kubectl kustomize` builds it)"
 _PATCH = "a kustomize patch (`kubectl kustomize` builds it)"
 UNRELATED = "no scenario, manifest or policy"
 
-_KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _OTHER_SUFFIXES = (".md", ".rst", ".sh", ".toml", ".ini", ".tf", ".tpl", ".gotmpl", ".j2", ".go", ".html", ".svg")
 _OF_HELM = re.compile(r"^[^#\n]*\{\{[^{}]*\.(Values|Release|Chart|Capabilities|Files)\b", re.MULTILINE)
 _ACTION = re.compile(r"^[^#\n]*\{\{(?![^{}]*\w: )[^{}]+\}\}", re.MULTILINE)  # `{{gpu: 1}}` is a slip
@@ -39,7 +39,7 @@ _RELATED_GROUPS = {group for group, _ in READERS} | {"apps", "ray.io", "resource
 def by_its_looks(path: Path) -> str | None:
     """What a file is, if its name or its text says so. It need not be valid YAML."""
     suffix = path.suffix.lower()
-    if path.name in _KUSTOMIZATIONS:
+    if path.name in KUSTOMIZATIONS:
         return _KUSTOMIZATION
     if suffix in _OTHER_SUFFIXES:
         return UNRELATED
@@ -137,7 +137,7 @@ def _is_in_a_chart(path: Path) -> bool:
 
 def _patches_above(path: Path) -> Iterator[Path]:
     """Those that a kustomization names in the file's folder or above it. A patch looks like an object with gaps."""
-    for file in (folder / name for folder in path.absolute().parents for name in _KUSTOMIZATIONS):
+    for file in (folder / name for folder in path.absolute().parents for name in KUSTOMIZATIONS):
         with suppress(InputError, OSError):
             for document in read_documents(file) if file.is_file() else ():
                 for key in ("patches", "patchesStrategicMerge", "patchesJson6902"):

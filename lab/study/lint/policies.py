@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lab.formats.files import bundled, bundled_folder, exists
 from lab.formats.kubernetes.schedulers import ImpliedPolicy
-from lab.formats.policies import named_choice, places_in, read_policy
+from lab.formats.policies import beside, named_choice, places_in, read_policy
 from lab.formats.settings import Setting
 from lab.model.policy import DEFAULT_POLICY
 from lab.model.scenario import PolicyChoice
@@ -28,7 +28,8 @@ def policies_to_lint(
     is_assumed = named is None and is_name and (usual is None or isinstance(usual, ImpliedPolicy))
     base = read_policy(choice) if is_name and not is_assumed and files else None
     gives_way = is_assumed and bool(files)
-    for each in files:
+    deployed = usual.under if usual and named is None else None
+    for each in (beside(named_choice(deployed), each) if deployed else each for each in files):
         edits = list(settings)
         if base and read_policy(each).scheduler == base.scheduler:
             gives_way = True
