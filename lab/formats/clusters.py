@@ -21,7 +21,7 @@ from lab.formats.trace_folders import read_cluster_tables
 from lab.model.errors import InputError
 from lab.model.kueue.table import CLUSTER_QUEUE, COHORT
 from lab.model.scenario import PolicyChoice, Scenario
-from lab.model.trace import Notes
+from lab.model.trace import Notes, resources_in
 
 OBJECT_KEY = pl.format("{}/{}", "kind", "name")
 _IS_QUEUE = pl.col("kind").is_in([CLUSTER_QUEUE, COHORT])
@@ -188,9 +188,12 @@ def _of_scenarios(
     if len(scenarios) > 1 and any(sheet.frame["trace"].n_unique() > 1 for sheet in sheets):
         raise InputError(f"{path}: --cluster takes one cluster, and this file has {len(scenarios)} scenarios")
     if written.jobs.frame.height or written.notes.skipped or any(scenario.expectations for scenario in scenarios):
-        warnings.append(
-            f"{path}: --cluster takes its nodes and queues; its jobs, changes and expectations are left out"
-        )
+        # A chart's hook is a Job that asks for nothing.
+        is_hook = scenarios[0].has_manifests and not (resources_in(written.jobs.frame) or written.notes.skipped)
+        if not is_hook or written.changes.frame.height or scenarios[0].expectations:
+            warnings.append(
+                f"{path}: --cluster takes its nodes and queues; its jobs, changes and expectations are left out"
+            )
         written = Draft(
             written.ids,
             nodes=written.nodes,

@@ -105,7 +105,7 @@ class Folder:
 
 
 def read_folder(folder: Path, but: Collection[Path] = (), is_deep: bool = True) -> Folder:
-    """A folder that has a kustomization is what that renders. Traces and results below it are left alone."""
+    """A folder that has a kustomization is what that renders. Traces and results below it are left out."""
     found = Folder(folder)
     paths = [path for path in _files_below(folder, set(), is_deep) if path not in but]
     bases = {each for path in paths if path.name in KUSTOMIZATIONS for each in _bases_of(path)}
@@ -145,12 +145,15 @@ def _files_below(folder: Path, seen: set[Path], is_deep: bool) -> Iterator[Path]
         if path.is_file() or table_in(path):
             seen.add(path.resolve())
             yield path
-        elif is_deep and path.is_dir() and not _is_trace_or_result(path):
-            yield from _files_below(path, seen, is_deep)
+        elif is_deep and path.is_dir() and not is_output(path):
+            tables = tables_in(path)
+            of_a_trace = tables.values() if "jobs" in tables else ()
+            yield from (each for each in _files_below(path, seen, is_deep) if each not in of_a_trace)
 
 
-def _is_trace_or_result(folder: Path) -> bool:
-    return (folder / "summary.json").is_file() or tables_in(folder).get("jobs", folder).stem.lower() == "jobs"
+def is_output(folder: Path) -> bool:
+    """Of a run or a sweep."""
+    return any((folder / name).is_file() for name in ("events.parquet", "variants.parquet"))
 
 
 def _bases_of(kustomization: Path) -> Iterator[Path]:

@@ -69,6 +69,8 @@ def scenarios_in(
         raise InputError(f"{path}: the file is empty; write a scenario with nodes, queues or jobs")
     manifests = [each for each in documents if is_manifest(each)]
     places = [each for each in documents if not is_manifest(each)] or [Place({}, str(path))]
+    for place in (each for each in places if isinstance(each.value, str)):  # it may be a key or a token
+        raise place.error("write a mapping here, like {key: value}, not plain text")
     if manifests and len(places) > 1:
         raise manifests[0].error(f"the file has {len(places)} scenarios; move this under the `manifests` of one")
     tables, scenarios = Tables(), []

@@ -67,6 +67,65 @@ def test_without_a_base_the_action_checks_what_it_can(act):
     assert done.stdout.startswith("::notice")
 
 
+def commit(message):
+    git("add", "-A")
+    git("commit", "-qm", message)
+
+
+FILES = "my cluster/nodes.yaml\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cluster"),
+    [
+        ("my cluster/queues.yaml", "my cluster/quotas.yaml", FILES + "my cluster/quotas.yaml"),
+        ("my cluster", "gpus", "gpus/"),
+        ("my cluster/queues.yaml", "more/queues.yaml", FILES + "more"),
+    ],
+)
+def test_the_action_follows_a_rename(act, old, new, cluster):
+    Path(new).parent.mkdir(exist_ok=True)
+    git("mv", old, new)
+    commit("rename")
+    done = act(trace="jobs.csv", cluster=cluster)
+    assert (done.returncode, "queue b goes from 0 s to 9.5 min" in done.stdout) == (1, True), done.stderr
+    assert git("status", "--porcelain", "-uno") == ""
+
+
+def test_the_action_cannot_judge_a_file_that_is_all_new(act):
+    Path("my cluster/queues.yaml").unlink()
+    Path("quotas.yaml").write_text("queues: [{name: a}, {name: b, capability: {gpu: 2}}]")
+    commit("rewrite")
+    inputs = {"trace": "jobs.csv", "cluster": FILES + "quotas.yaml"}
+    done = act(**inputs)
+    assert (done.returncode, "add --accept no-base-queues" in done.stdout) == (1, True)
+    assert act(**inputs, accept="no-base-queues").returncode == 0
+
+
+def test_the_action_takes_a_base_that_git_does_not_have(act):
+    for name, source in (("rendered.yaml", "queues.yaml"), ("rendered-base.yaml", "old.yaml")):
+        Path(name).write_text(Path(source).read_text())
+    done = act(trace="jobs.csv", cluster=FILES + "rendered.yaml", against="rendered-base.yaml")
+    assert (done.returncode, "queue b goes from 0 s to 9.5 min" in done.stdout) == (1, True)
+
+
+def test_the_base_of_a_merge_commit_is_its_first_parent(act, tmp_path, monkeypatch):
+    """The target branch has taken the cut since the pull request, which touches only a README, was opened."""
+    for name in ("GITHUB_SHA", "GITHUB_EVENT_NAME", "GITHUB_EVENT_PATH"):
+        monkeypatch.delenv(name, raising=False)
+    origin = ["-C", str(tmp_path)]
+    git(*origin, "switch", "-qc", "readme", "main")
+    (tmp_path / "README").write_text("text")
+    git(*origin, "add", "README")
+    git(*origin, "commit", "-qm", "readme")
+    git(*origin, "switch", "-qc", "merge", "cut")
+    git(*origin, "merge", "-q", "--no-ff", "readme", "-m", "merge")
+    git("fetch", "-q", "--depth=1", "origin", "merge")
+    git("switch", "-q", "--detach", "FETCH_HEAD")
+    assert act(trace="jobs.csv", cluster="my cluster").returncode == 0
+    assert act(trace="jobs.csv", cluster="my cluster", base="main").returncode == 1
+
+
 def test_no_step_pastes_an_input_into_a_script():
     assert not any("${{" in step.get("run", "") for step in ACTION["runs"]["steps"])
 

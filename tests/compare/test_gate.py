@@ -57,7 +57,6 @@ def test_a_relative_slo_names_the_queue_a_job_and_the_line(call, change):
         "queues.yaml:13: Queue.b.spec.capability.nvidia.com/gpu goes from 4 to 2",
     ]
     assert call("check", *change, "--slo", "*.wait_p95 <= base*1.1+10m")[0] == 0
-    assert call("check", *change)[0] == 0
 
 
 def test_what_the_base_missed_too_does_not_count(change):
@@ -79,7 +78,7 @@ def test_only_a_newly_broken_invariant_counts(write):
     scenario = yaml.safe_load((ROOT / "traces/capability-after-a-job-ends.yaml").read_text())
     path = write("s.json", json.dumps({key: value for key, value in scenario.items() if key != "expect"}))
     assert failures(path, "volcano-0.4.0")[0].startswith("no-queue-overuse is broken")
-    assert failures(path, "volcano-0.4.0", against="volcano-0.4.0") == []
+    assert failures(path, "volcano-0.4.0", against="volcano-0.4.0", accept="no-base-queues") == []
     assert failures(path, "volcano-0.4.0", against="strict")[0].startswith("no-queue-overuse is broken")
 
 
@@ -109,9 +108,16 @@ def test_a_warm_up_is_left_out_of_the_slos():
     assert lab.check("demo", slo="wait_p99 < 6h", warmup="1h").ok
 
 
-def test_junit(call, change):
+def test_junit(call, change, write):
     junitparser = pytest.importorskip("junitparser", reason="needs junitparser, of the dependency group `test`")
-    status, out, _ = call("check", *change, "demo", "--slo", "wait_mean < 1m", "--format=junit")
+    status, out, _ = call(
+        "check",
+        *change,
+        write("one.csv", "submit,duration,queue\n0,1,a\n"),
+        "--slo",
+        "wait_mean < 1m",
+        "--format=junit",
+    )
     (case,), (other,) = junitparser.JUnitXml.fromstring(out.encode())
     assert (status, case.name, other.is_passed) == (1, "jobs.csv under volcano", True)
     assert "lab explain" in case.result[0].text

@@ -90,7 +90,7 @@ SCENARIOS = [
     ("name: a\nname: b\n", "s.yaml:2: the key 'name' is there twice"),
     ("jobs: [{name: a}\n", "not valid YAML"),
     (ALIASES, "aliases unfold to more than the limit"),
-    ("a: &a [*a]", "the alias '*a' has no finished anchor"),
+    ("a: &a [*a]", "this alias has no finished anchor"),
     ("[" * 60 + "]" * 60, "nested deeper than the limit"),
     ("", "s.yaml: the file is empty"),
     ("just words", "write a mapping here"),

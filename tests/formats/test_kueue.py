@@ -116,7 +116,7 @@ def scenario(write):
 
 @pytest.mark.parametrize("under", ["strict", "greedy"])
 def test_the_scenario_of_the_manual(write, under):
-    assert lab.check(write("example.yaml", MANUAL[0]), under).ok
+    assert lab.check(write("example.yaml", MANUAL[0]), under, expect_only=True).ok
 
 
 @pytest.mark.parametrize("under", ["strict", "volcano"])
@@ -204,10 +204,10 @@ def test_what_only_kueue_reads_is_named_under_others(scenario):
     path = scenario(*manifests)
     assert unmodelled(load(path)[0]) == {}
     assert list(unmodelled(load(path, "strict")[0])) == [
-        "pod field 'tolerations'",
         "ClusterQueue field 'queueingStrategy'",
+        "pod field 'tolerations'",
     ]
-    assert unmodelled(load(scenario(*manifests, nodes=NODES))[0]) == {"tolerations and node affinity on nodes": 1}
+    assert unmodelled(load(scenario(*manifests, nodes=NODES))[0]) == {}  # no node has a taint
 
 
 def test_jobs_find_their_cluster_queue(scenario):

@@ -292,8 +292,6 @@ def test_what_the_cluster_leaves_out_touches_the_jobs_of_a_table(file, write):
     trace = load(write("jobs.csv", "submit,duration,queue\n0,1,a\n0,1,b\n"), cluster)
     assert unmodelled(trace) == {
         "Node field 'taints'": 2,
-        "ConfigMaps without 'volcano-scheduler.conf'": 2,
-        "manifest 'Service'": 2,
         "Queue field 'capabilty'": 1,
     }
     assert trace.notes.warnings[-1].endswith("did you mean 'capability'?")
@@ -378,7 +376,8 @@ def test_a_folder(file, write, tmp_path):
     write("volcano-scheduler.conf", "actions: allocate\n")
     summary = lab.run(tmp_path, "greedy").summary
     assert (summary["jobs"], list(summary["queues"])) == (1, ["a"])
-    assert ["give it with -p" in warning for warning in summary["warnings"]] == [True]
+    assert ["is not used where another policy is named" in warning for warning in summary["warnings"]] == [True]
+    assert lab.run(tmp_path).summary["resolved_policy"]["actions"] == "allocate"
     assert load("demo", tmp_path).nodes["name"].to_list() == ["n"]
     assert dispatch(["check", str(tmp_path), "-p", "greedy"]) == 0
 

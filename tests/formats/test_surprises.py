@@ -41,11 +41,8 @@ def test_gpu_models_as_text(write, models):
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
-        (
-            "queues: [{name: q, capability: {gpus: 1}}]",
-            "names 'gpus', which no job and no node has; did you mean 'gpu'?",
-        ),
-        ("jobs: [{name: a, requests: {example.com/nics: 1}}]", "which no node has; did you mean 'example.com/nic'?"),
+        ("queues: [{name: q, capability: {amd.com/gpu: 1}}]", "names 'amd.com/gpu', which no job and no node has"),
+        ("jobs: [{name: a, requests: {example.com/fpga: 1}}]", "jobs ask for 'example.com/fpga', which no node has"),
         ("jobs: [{name: a, requests: {cpu: 1}}]", "jobs ask for 'cpu', which no node has"),
         ("jobs: [{name: a, gpu_models: [A]}]", "jobs ask for gpu_models 'A', which no node has"),
         ("jobs: [{name: a, node_selector: {zone: b}}]", "jobs ask for node_selector"),
@@ -66,14 +63,6 @@ def test_a_setting_may_name_what_only_some_traces_have(write, monkeypatch):
 
 def test_another_discipline_is_another_policy():
     assert lab.run("demo", "fifo", set="policy.discipline=sjf").summary["policy"] == "sjf"
-
-
-def test_check_names_what_it_leaves_out(write):
-    trace, cluster = write("t/jobs.csv", "submit,duration\n0,1\n").parent, write("c.yaml", NODE)
-    write("t/s.yaml", "jobs: [{name: a}]")
-    warnings = "\n".join(lab.check([trace, cluster]).warnings)
-    assert "s.yaml: in a trace folder, only the trace is checked" in warnings
-    assert "c.yaml: this has no jobs" in warnings
 
 
 def test_a_folder_of_scenarios_as_the_cluster(write):

@@ -128,7 +128,8 @@ def test_queues_that_are_spelt_almost_alike(write):
 def test_any_command_takes_a_map(write, capsys):
     path = str(write("runs", RUNS + "c,bio,soon,1,1,1\n"))
     for command, key, count in (("run", "finished", 2), ("check", "passed", 1), ("show", "jobs", 2)):
-        assert dispatch([command, path, "--map", MAP, "--skip-bad-rows", "--format", "json"]) == 0
+        accept = ["--accept", "made-up-cluster"] * (command == "check")
+        assert dispatch([command, path, "--map", MAP, "--skip-bad-rows", "--format", "json", *accept]) == 0
         assert json.loads(capsys.readouterr().out)[key] == count
 
 

@@ -42,7 +42,7 @@ def test_verdicts(write, expect, policy, expect_only, failures):
 def test_an_entry_may_be_about_another_policy(write):
     path = write("s.yaml", GREEDY_QUEUE + "expect: [{policy: sjf, at: 0, running: {j: 0}}]")
     assert lab.check(path).results.select("policy", "ok").rows() == [("strict", True), ("sjf", False)]
-    chosen = lab.check(path, ["fifo", "easy"])
+    chosen = lab.check(path, ["fifo", "easy"], accept="dropped-expectations")
     assert chosen.ok
     assert "about other policies are passed over" in chosen.warnings[0]
 

@@ -96,6 +96,9 @@ def test_nothing_is_overwritten_unasked(write, tmp_path):
     with pytest.raises(lab.InputError, match="is not empty"):
         lab.run(out=mine.parent)
     assert mine.read_text() == "mine"
+    with pytest.raises(lab.InputError, match="was not written by the lab"):
+        lab.run(out=mine.parent, force=True)
+    mine.unlink()
     lab.run(out=mine.parent, force=True)
     assert (mine.read_text()[0], notes.read_text()) == ("{", "mine")
     lab.generate(jobs=5, out=tmp_path / "trace")

@@ -17,7 +17,7 @@ from lab.model.errors import quoted
 
 IMAGE = "image"
 """The last key of a scheduler's version."""
-_NO_SETTINGS = (("metadata",), ("status", "conditions"))
+_NO_SETTINGS = (("kind",), ("metadata",), ("status", "conditions"))
 _Path = tuple[Key, ...]
 
 
@@ -50,7 +50,10 @@ def of_manifest(manifest: Manifest) -> Values:
         yield from of_configuration(body, keys)
     elif reader and manifest.kind not in JOB_KINDS:
         record = _Record()
-        reader(replace(manifest, body=_Recorded(body, record)), Inventory())
+        recorded = _Recorded(body, record)
+        for key in ("apiVersion", "kind"):  # they were read to find the reader
+            recorded.text(key)
+        reader(replace(manifest, body=recorded), Inventory())
         yield keys, present(body)
         yield from _of_metadata(body, keys)
         yield from _read(body, (), keys, record)

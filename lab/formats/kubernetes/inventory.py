@@ -18,6 +18,12 @@ from lab.model.kueue.objects import Cohort, LocalQueue
 
 Places = Mapping[str, Place]
 """Where the manifest says what becomes a column, or the columns with a prefix."""
+_OF_KUEUE = (
+    *("resourceGroups", "cohort", "cohortName", "parentName", "queueingStrategy", "namespaceSelector", "preemption"),
+    *("flavorFungibility", "stopPolicy", "fairSharing", "admissionChecks", "admissionChecksStrategy", "admissionScope"),
+    *("concurrentAdmissionPolicy", "clusterQueue", "nodeLabels", "nodeTaints", "tolerations", "topologyName"),
+)
+"""The fields of its specs. Any other may hold anything, so a table keeps only its name."""
 
 
 @dataclass(frozen=True)
@@ -176,7 +182,8 @@ class KueueObject:
     def cells(self) -> Row:
         kind, body = self.manifest.kind, self.manifest.body.written
         names = {"name": self.manifest.name} | ({"namespace": self.manifest.namespace} if "/" in self.name else {})
-        manifest = {"apiVersion": self.manifest.version, "kind": kind, "metadata": names, "spec": body.get("spec")}
+        spec = {key: value if key in _OF_KUEUE else value and "..." for key, value in (body.get("spec") or {}).items()}
+        manifest = {"apiVersion": self.manifest.version, "kind": kind, "metadata": names, "spec": spec or None}
         row = {"kind": kind, "name": self.name, "parent": self.parent, "spec": table.as_text(kind, self.value)}
         return row | {"manifest": json.dumps(manifest)}
 

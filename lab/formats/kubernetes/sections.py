@@ -24,6 +24,18 @@ _AMOUNTS = (
     units.GPU,
 )
 """Keys of quotas and requests. One that is not read is misspelt, or stands in the wrong place."""
+_OF_AMOUNTS = (
+    "spec",
+    "cohort",
+    "cohortName",
+    "parent",
+    "parentName",
+    "parallelism",
+    "count",
+    "minAvailable",
+    "minMember",
+)
+"""Keys that hold such amounts, multiply them or pool them."""
 
 
 @dataclass(frozen=True)
@@ -150,7 +162,7 @@ class _Places(Mapping[str, Place]):
 def _unread(owner: str, key: str, known: frozenset[str]) -> Omission:
     name = f"{owner} field {quoted(key)}"
     if like := _alike(key, known):
-        return Omission(name, f"; did you mean {quoted(like)}?", looks_meant=True)
+        return Omission(name, f"; did you mean {quoted(like)}?", looks_meant=like in (*_AMOUNTS, *_OF_AMOUNTS))
     if _alike(key, _AMOUNTS):
         return Omission(name, f"; this place takes {', '.join(sorted(known))}", looks_meant=True)
     return Omission(name)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lab.formats.detection import logs_in
 from lab.formats.documents import Place
-from lab.formats.folders import Folder, has_jobs, holds_cluster, read_folder
+from lab.formats.folders import Folder, has_jobs, holds_cluster, is_output, read_folder
 from lab.formats.policies import is_policy
 from lab.formats.reading import Reading
 from lab.formats.recipes import is_recipe
@@ -48,10 +48,9 @@ class Search:
     def _within(self, path: Path, folder: Folder, manifests: Sequence[Path]) -> Iterator[Path]:
         """`manifests` are checked already."""
         if path.is_dir():
-            is_result = (path / "summary.json").exists() or (path / "events.parquet").exists()
             if any(each.is_relative_to(path) for each in manifests):
                 yield from read_folder(path).scenarios
-            elif not (path.is_symlink() or is_result):
+            elif not (path.is_symlink() or is_output(path)):
                 yield from self.checkable(path)
         elif folder.tables.get(path) == "jobs":
             self.pass_over(path, "its folder has several tables of jobs; name each")
