@@ -93,7 +93,7 @@ def anchors(page):
 
 
 def test_links_and_anchors_lead_somewhere():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("reports/*.md")]
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("reports/*.md")]
     assert [
         f"{page.name}: {target.name}#{anchor}"
         for page in pages

@@ -111,7 +111,8 @@ def read_policy(choice: PolicyChoice, settings: Sequence[Setting] = ()) -> Polic
     place = Place(choice.written, choice.file, choice.line, choice.keys)
     keys = _keys(place, choice.folder, ())
     if choice.under:
-        keys = _under(keys, _keys(Place(choice.under, choice.file), Path(), ()))
+        own_name = {"name": keys["name"]} if choice.file == "-p" and "name" in keys else {}
+        keys = _under(keys, _keys(Place(choice.under, choice.file), Path(), ())) | own_name
     for setting in (each for each in settings if each.section == "policy"):
         key, _, part = setting.path.partition(".")
         if "code" in keys and (key in keys["code"].parameters or key not in PolicyEntry.model_fields):
@@ -160,7 +161,12 @@ def _under(keys: dict[str, Any], bundled_keys: dict[str, Any]) -> dict[str, Any]
 
 def beside(chosen: PolicyChoice, own: PolicyChoice | None) -> PolicyChoice:
     """The name of a scheduler, beside the user's own configuration of it, means that configuration."""
-    if own is None or not _is_bundled(chosen) or _is_bundled(own):
+    if own is None:
+        return chosen
+    if not _is_bundled(chosen):  # and a conf without a version takes that of the cluster's image
+        takes_version = own.under and scheduler_of(chosen) == "volcano" and "version" not in places_in(chosen)
+        return replace(chosen, under=own.under) if takes_version and scheduler_of(own) == "volcano" else chosen
+    if _is_bundled(own):
         return chosen
     scheduler = scheduler_of(chosen)
     is_its = scheduler in ("volcano", "kueue") and scheduler == scheduler_of(own)

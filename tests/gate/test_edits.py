@@ -198,6 +198,12 @@ def test_a_version_beside_a_conf_means_that_conf(edit, imported):
         assert (policy["version"], policy["actions"], run.summary["warnings"]) == (version, "enqueue, allocate", [])
 
 
+def test_a_named_conf_takes_the_version_of_the_image(edit, write):
+    edit(VOLCANOS, [*VOLCANOS, scheduler("v1.9.0")])
+    summary = lab.run("jobs.csv", write("mine.conf", CONF), cluster=["nodes.yaml", "new.yaml"]).summary
+    assert (summary["policy"], summary["resolved_policy"]["version"]) == ("mine", "1.9")
+
+
 def test_kueue_beside_its_configuration(edit):
     edit(KUEUES, [*KUEUES, kueue_configuration(waitForPodsReady={"timeout": "7m"})])
     policy = lab.run("jobs.csv", "kueue-fair", cluster="new.yaml").summary["resolved_policy"]
