@@ -66,18 +66,6 @@ earlier_name() {
   echo "$1"
 }
 
-# Puts into the base's folder what has been moved into today's from a place that is not watched.
-follow_into() {
-  local was is each
-  while IFS= read -r -d '' _ && IFS= read -r -d '' was && IFS= read -r -d '' is; do
-    for each in "${bases[@]}"; do if [[ $was == "$each" || $was == "$each"/* ]]; then continue 2; fi; done
-    if [[ $is == "$1"/* ]]; then
-      mkdir -p "$(dirname "$old/base/$2/${is#"$1"/}")"
-      cp "$old/base/$was" "$old/base/$2/${is#"$1"/}"
-    fi
-  done <"$old/renames"
-}
-
 # An empty file tells the lab that the one of its name is new.
 add_absent() {
   mkdir -p "$old/absent"
@@ -86,31 +74,30 @@ add_absent() {
 }
 
 add_base() {
-  local file index paths=()
-  bases=()
+  local file was paths=()
   for file in ${watched[@]+"${watched[@]}"}; do
     paths+=("$(git -C "$(dirname -- "$file")" rev-parse --show-prefix 2>/dev/null || echo /)$(basename -- "$file")")
   done
   find_renames ${paths[@]+"${paths[@]}"}
   for file in ${paths[@]+"${paths[@]}"}; do
-    if [[ -e $old/base/$file ]]; then bases+=("$file"); else bases+=("$(earlier_name "$file")"); fi
-  done
-  for index in ${paths[@]+"${!paths[@]}"}; do
-    file=${paths[index]}
-    if [[ -d $top/$file ]]; then follow_into "$file" "${bases[index]}"; fi
-    if [[ $file != /* && -e $old/base/${bases[index]} ]]; then
-      flags+=(--against "$old/base/${bases[index]}")
-      has_base=1
-    elif [[ $file != /* && -n $(git -C "$top" ls-files -- ":(literal)$file") ]]; then
+    if [[ -e $old/base/$file ]]; then was=$file; else was=$(earlier_name "$file"); fi
+    if [[ $file != /* && -e $old/base/$was ]]; then
+      flags+=(--against "$old/base/$was")
+    elif [[ -z ${AGAINST:-} || -n $(git -C "$top" ls-files -- ":(literal)$file" 2>/dev/null) ]]; then
       add_absent "$(basename -- "$file")"
-      has_base=1
-    elif [[ -z ${AGAINST:-} ]]; then
-      echo "::notice title=lab check::A file of the cluster is not in git, so it stands on both sides."
     fi
   done
   # With nothing to compare, the lab says that it cannot judge.
-  if [[ -z $has_base ]]; then add_absent nothing; fi
+  if ((${#paths[@]} == 0)); then add_absent nothing; fi
   has_base=1
+}
+
+# Beside the cluster's files, a trace's own nodes or queues are watched if the change edits them.
+watch_tables_of() {
+  local file
+  for file in "$1"/[Nn]odes.* "$1"/[Qq]ueues.*; do
+    if [[ -f $file ]] && ! git diff --quiet "$commit" -- "$file" 2>/dev/null; then watched+=("$file"); fi
+  done
 }
 
 split "${TRACE:?name the traces, one a line}"
@@ -136,6 +123,9 @@ if [[ -n ${BASE:-} ]]; then
   old=$(mktemp -d)
   trap 'rm -rf "$old"' EXIT
   check_out_base
+  if [[ -n ${CLUSTER:-} ]] && git ls-files --error-unmatch -- "${traces[0]}" >/dev/null 2>&1; then
+    watch_tables_of "${traces[0]}"
+  fi
   add_base
 fi
 

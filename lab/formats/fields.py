@@ -38,10 +38,10 @@ class Entry(BaseModel):
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
 
 
-def read_entry(kind: type[AnyEntry], place: Place, is_stored: bool = False) -> AnyEntry:
-    """An entry that the lab has stored means just what it says."""
+def read_entry(kind: type[AnyEntry], place: Place, is_literal: bool = False) -> AnyEntry:
+    """With `is_literal`, a few bytes mean just that, as in an entry that the lab has stored."""
     try:
-        return kind.model_validate(place.value, context=is_stored)
+        return kind.model_validate(place.value, context=is_literal)
     except ValidationError as errors:
         error = errors.errors(include_url=False, include_input=False)[0]
         cause = error.get("ctx", {}).get("error")

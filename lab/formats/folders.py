@@ -11,17 +11,32 @@ from lab.formats.files import reading, suffix_of
 from lab.formats.glimpse import DOCUMENT_SUFFIXES, Glimpse
 from lab.formats.kubernetes.kinds import JOB_KINDS, reader_of
 from lab.formats.kubernetes.manifests import is_manifest, items_of, manifests_in
-from lab.formats.rendering import KUSTOMIZATIONS, kustomization_in, kustomized, refuse_chart
+from lab.formats.rendering import HELM_VALUES, KUSTOMIZATIONS, kustomization_in, kustomized, refuse_chart
 from lab.formats.table_kinds import reading_order, table_in, tables_in
 from lab.model.errors import InputError, quoted
 
 _SCENARIO_KEYS = {"nodes", "queues", "jobs", "manifests", "changes", "expect"}
 _POLICY_KEYS = {"scheduler", "discipline", "extends"}
 _SHEETS = (".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods")
-_TEXTS = (*DOCUMENT_SUFFIXES, "", ".txt", ".j2", ".jinja", ".tpl", ".tmpl", ".jsonnet", ".libsonnet", ".cue", ".tf")
+_TEXTS = (
+    *DOCUMENT_SUFFIXES,
+    "",
+    ".txt",
+    ".j2",
+    ".jinja",
+    ".tpl",
+    ".tmpl",
+    ".gotmpl",
+    ".jsonnet",
+    ".libsonnet",
+    ".cue",
+    ".tf",
+)
 _NAMES_QUOTAS = re.compile(r"queue|quota|cohort|node")
 _HOLDS_QUOTAS = re.compile(r"""^[\s"'{-]*(nominalQuota|capability|deserved|queues|nodes)["']?\s*[:=]""", re.MULTILINE)
-_SCHEDULES = re.compile(r"kueue\.x-k8s\.io|volcano\.sh|scheduler_config_override|controllerManagerConfigYaml")
+_SCHEDULES = re.compile(
+    rf"kueue\.x-k8s\.io|volcano\.sh|kind\W+(ResourceQuota|LimitRange|PriorityClass)\b|{HELM_VALUES}"
+)
 
 
 @dataclass

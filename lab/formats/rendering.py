@@ -9,6 +9,8 @@ from pathlib import Path
 from lab.model.errors import InputError
 
 KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+HELM_VALUES = "scheduler_config_override|controllerManagerConfigYaml"
+"""The keys under which the charts of Volcano and Kueue take a configuration."""
 _RENDERERS = (("kubectl", "kustomize"), ("kustomize", "build"))
 _GO_TEMPLATE = re.compile(r"\{\{-?\s*(\$|\.[A-Z]|(if|range|with|include|template|define|toYaml|tpl)\b)")
 _PIPE = "| lab ... --cluster -"

@@ -20,7 +20,7 @@ from lab.formats.rows import Locate, Rows, Tables
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.scenario import Scenario
 from lab.model.trace import DEFAULT_QUEUE
-from lab.model.units import short_name
+from lab.model.units import LEAST_BYTES, scale_of, short_name
 
 _FIELD_OF_COLUMN = {"job": "name", "task": "name", "task_min_replicas": "min_replicas"}
 
@@ -75,7 +75,7 @@ def scenarios_in(
         raise manifests[0].error(f"the file has {len(places)} scenarios; move this under the `manifests` of one")
     tables, scenarios = Tables(), []
     for trace, place in enumerate(places):
-        entry = read_entry(ScenarioEntry, place)
+        entry = _read_scenario(place)
         for rows, key, listed in ((tables.nodes, "nodes", entry.nodes), (tables.queues, "queues", entry.queues)):
             for index, each in enumerate(listed or ()):
                 rows.add(trace, cells(each), _locator(place.at(key, index)))
@@ -97,6 +97,24 @@ def scenarios_in(
     if how.skip_bad_rows:
         written = replace(written, jobs=without_bad_jobs(replace(written.jobs, bad=BadRows()), written.notes))
     return scenarios, written
+
+
+def _read_scenario(place: Place) -> ScenarioEntry:
+    """A few bytes have lost their unit, unless both the nodes and the jobs count so: then any unit gives the same."""
+    try:
+        return read_entry(ScenarioEntry, place)
+    except InputError:
+        entry = read_entry(ScenarioEntry, place, is_literal=True)
+        pods = [each for job in entry.jobs or () for each in (job, *(job.tasks or ()))]
+        sides = [each.resources for each in entry.nodes or ()], [each.requests for each in pods]
+        most = [max((size for each in side for size in _bytes(each)), default=0) for side in sides]
+        if not all(0 < each < LEAST_BYTES for each in most):
+            raise
+        return entry
+
+
+def _bytes(amounts: dict[str, int] | None) -> list[int]:
+    return [amount for resource, amount in (amounts or {}).items() if scale_of(resource) == 1]
 
 
 def _add_changes(loader: Loader, changes: Sequence[ChangeEntry], place: Place) -> None:

@@ -45,6 +45,7 @@ SYNONYMS = {
         "parent": "parent(queue)?(name|id)?|cohort(name)?",
         "priority": f"(queue)?({_PRIORITY})",
         "reclaimable": "(can)?reclaim|preemptible",
+        "state": "stoppolicy|closed|paused|stopped",
     },
 }
 QUOTA_WORDS = {

@@ -25,7 +25,7 @@ def fill_cache(policies: Iterable[PolicyLike], watcher: Watcher) -> dict[str, An
     ]
     entries.append(SKETCHER)
     began, missing = time.perf_counter(), [entry for entry in entries if not entry.is_cached]
-    if missing and not is_writable():
+    if not (all(entry.is_on_disk for entry in entries) or is_writable()):
         raise _unwritable()
     load_kernels(entries, watcher)
     if any(entry.is_loaded and not entry.is_on_disk for entry in missing):  # the disk has filled up

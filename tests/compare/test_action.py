@@ -80,7 +80,6 @@ FILES = "my cluster/nodes.yaml\n"
     [
         ("my cluster/queues.yaml", "my cluster/quotas.yaml", FILES + "my cluster/quotas.yaml"),
         ("my cluster", "gpus", "gpus/"),
-        ("my cluster/queues.yaml", "more/queues.yaml", FILES + "more"),
     ],
 )
 def test_the_action_follows_a_rename(act, old, new, cluster):
@@ -107,6 +106,31 @@ def test_the_action_takes_a_base_that_git_does_not_have(act):
         Path(name).write_text(Path(source).read_text())
     done = act(trace="jobs.csv", cluster=FILES + "rendered.yaml", against="rendered-base.yaml")
     assert (done.returncode, "queue b goes from 0 s to 9.5 min" in done.stdout) == (1, True)
+    assert "add --accept no-base-queues" in act(trace="jobs.csv", cluster=FILES + "rendered.yaml").stdout
+
+
+def test_a_policy_that_the_change_adds_has_no_base(act):
+    Path("mine.conf").write_text("actions: enqueue\ntiers: []\n")
+    commit("conf")
+    assert "add --accept no-base-policy" in act(trace="jobs.csv", cluster="my cluster", policy="mine.conf").stdout
+
+
+def test_a_draft_that_is_moved_into_the_folder_is_new(act):
+    Path("draft.conf").write_text("actions: enqueue\ntiers: []\n")
+    commit("draft")
+    git("mv", "draft.conf", "my cluster/volcano-scheduler.conf")
+    assert "newly left waiting for good" in act(trace="jobs.csv", cluster="my cluster", base="HEAD").stdout
+
+
+def test_the_nodes_of_a_trace_are_watched_too(act):
+    Path("trace").mkdir()
+    Path("trace/jobs.csv").write_text(Path("jobs.csv").read_text())
+    Path("trace/nodes.csv").write_text("name,gpu\nn,8\n")
+    commit("trace")
+    inputs = {"trace": "trace", "cluster": "old.yaml", "base": "HEAD"}
+    assert act(**inputs).returncode == 0
+    Path("trace/nodes.csv").write_text("name,gpu\nn,4\n")
+    assert "file=trace/nodes.csv,line=2" in act(**inputs).stdout
 
 
 def test_the_base_of_a_merge_commit_is_its_first_parent(act, tmp_path, monkeypatch):

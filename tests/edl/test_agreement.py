@@ -50,7 +50,7 @@ def test_the_fixed_policy_has_none_of_the_bugs(name):
 
 def test_a_wrong_or_meaningless_plan_fails(write):
     path = write("s.yaml", "jobs: [{name: j, replicas: 2}]\nexpect: [{at: 0, planned: {j: -1}}]")
-    assert [each.failures for each in lab.check(path, ["edl", "fifo"]).verdicts] == [
+    assert [each.failures for each in lab.check(path, ["edl", "fifo"], expect_only=True).verdicts] == [
         ("at 0: planned of j is 2, expected -1",),
         ("at 0: `planned` is not applicable: fifo has no such thing",),
     ]

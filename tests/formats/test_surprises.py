@@ -82,3 +82,12 @@ def test_a_slip_in_such_a_folder_is_named(write):
 def test_a_python_policy_in_place_of_a_trace(write):
     with pytest.raises(lab.InputError, match="this is Python; if it is a policy, give it with -p"):
         lab.run(write("mine.py", "def order(job):\n    return job.gpus\n"))
+
+
+def test_a_scenario_may_count_all_its_memory_in_small_numbers(write):
+    text = (
+        "nodes: [{name: n, resources: {memory: %s}}]\njobs: [{name: j, count: 2, duration: 9, requests: {memory: 40}}]"
+    )
+    assert lab.run(write("s.yaml", text % "64")).jobs["wait"].to_list() == [0, 9]
+    with pytest.raises(lab.InputError, match="'40' has no unit"):
+        lab.run(write("s.yaml", text % "64Gi"))

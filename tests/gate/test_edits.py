@@ -55,10 +55,12 @@ def harmless(word):
         of("v1", "ResourceQuota", "disks", spec={"hard": {"requests.storage": word, "services": word}}),
         of("rbac.authorization.k8s.io/v1", "ClusterRole", "r", rules=[{"verbs": [word]}]),
         of("cert-manager.io/v1", "Certificate", "c", spec={"commonName": word}),
+        of("apiextensions.k8s.io/v1", "CustomResourceDefinition", "q", spec={"group": "kueue.x-k8s.io", "v": word}),
+        of("argoproj.io/v1alpha1", "Application", "a", {"labels": {"a": word}}, spec={"source": {"path": "deploy"}}),
         of("policy/v1", "PodDisruptionBudget", "p", spec={"minAvailable": word}),
         deployment(image=word, env=[{"name": "A", "value": word}]),
         deployment("fpga", word, **asking(**{"example.com/fpga": 1})),
-        scheduler("v1.15.1", args=["--logtostderr", f"-v={word}"], **asking(cpu=1)),
+        scheduler("v1.15.1", args=["--logtostderr", "-v", word, f"--kube-api-qps={word}"], **asking(cpu=1)),
     ]
 
 
@@ -116,7 +118,12 @@ def test_accepting_something_does_not_accept_an_edit_of_it(edit, name):
     [
         ([of("v1", "LimitRange", "l", spec={"limits": [1]})], [], "limitrange"),
         ([scheduler("v1.15.1")], [scheduler("v1.15.1", args=["--schedule-period=1h"])], "deployment"),
+        ([scheduler("v1.15.1")], [scheduler("v1.15.1", args=["--scheduler-conf=/topology.conf"])], "deployment"),
         ([scheduler("v1.15.1")], [scheduler("latest")], "scheduler-version"),
+        ([scheduler("latest@sha256:1")], [scheduler("latest@sha256:2")], "scheduler-version"),
+        ([deployment(image="vc-controller-manager")], [deployment(image="vc-controller-manager", replicas=0)], "dep"),
+        ([deployment(image="nvidia/k8s-device-plugin") | {"kind": "DaemonSet"}], [], "daemonset"),
+        ([of("apiextensions.k8s.io/v1", "CustomResourceDefinition", "q", spec={"group": "volcano.sh"})], [], "custom"),
         ([], [of("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "w", webhooks=[1])], "mutating"),
         ([], [of("batch/v1", "Job", "j", spec=deployment(**asking(**{GPU: 8}))["spec"])], "job"),
         ([], [of("scheduling.k8s.io/v1", "PriorityClass", "p", value=5, globalDefault=True)], "priorityclass"),
@@ -254,3 +261,60 @@ def test_another_order_of_plugins_is_an_edit(edit):
     swapped = CONF.replace("gang", "x").replace("proportion", "gang").replace("name: x", "name: proportion")
     ((_, before, after),) = edit([*VOLCANOS, conf()], [*VOLCANOS, conf(swapped)])["changed"]
     assert (before, after) == ("gang, predicates, proportion", "proportion, predicates, gang")
+
+
+def test_a_conf_that_the_scheduler_does_not_mount(edit):
+    def objects(name):
+        own = scheduler("v1.15.1")
+        own["spec"]["template"]["spec"]["volumes"] = [{"name": "conf", "configMap": {"name": name}}]
+        return [*VOLCANOS, conf(), own]
+
+    assert edit(objects("scheduler"), objects("scheduler"))["passed"] == 1
+    assert edit(objects("scheduler"), objects("other"))["accept"] == ["configmap-that-scheduler-does-not-mount"]
+
+
+@pytest.mark.parametrize("trace", ["jobs.csv", "history"])
+@pytest.mark.parametrize("queues", [VOLCANOS, KUEUES])
+def test_all_queues_or_all_nodes_are_deleted(edit, gate, trace, queues):
+    edit(queues, queues)
+    lab.load("jobs.csv", cluster=["nodes.yaml", "old.yaml"], out="history")
+    base = "--against nodes.yaml --against old.yaml"
+    assert "no-queues" in gate(f"{trace} --cluster nodes.yaml {base}")["accept"]
+    assert "no-nodes" in gate(f"{trace} --cluster new.yaml {base}")["accept"]
+    assert gate("history --against old.yaml")["passed"] == 1
+
+
+def test_the_queues_of_a_history_are_not_new(edit, gate, write):
+    edit(VOLCANOS, [queue("a"), queue("b", 4)])
+    lab.load("jobs.csv", cluster="new.yaml", out="history")
+    write("more.yaml", text(node(), node("second")))
+    result = gate("history --cluster more.yaml --against nodes.yaml")
+    assert (result["passed"], result["changed"]) == (1, [("Node.second", None, "...")])
+
+
+def test_a_policy_that_a_scenario_gains_is_not_the_bases(write):
+    scenario = "nodes: [{name: n}]\njobs: [{name: j, duration: 1}]\n"
+    now = write("s.yaml", scenario + "policy: {scheduler: volcano, actions: enqueue}")
+    (verdict,) = lab.check(now, against=write("was.yaml", scenario)).verdicts
+    assert verdict.failures == ("1 job of queue default is newly left waiting for good",)
+
+
+def test_an_edit_for_which_the_jobs_have_no_column(edit):
+    def capped(memory):
+        return [queue("a"), queue("b") | {"spec": {"capability": {GPU: 8, "memory": memory}}}]
+
+    assert edit(VOLCANOS, capped("1Ti"))["accept"] == edit(capped("1Ti"), capped("1Gi"))["accept"] == ["edit:memory"]
+    assert edit(capped("1Gi"), capped("1Ti"))["passed"] == edit(capped("1Gi"), VOLCANOS)["passed"] == 1
+    without_queues = "submit,duration,gpu\n0,1,1\n"
+    assert edit(VOLCANOS, [queue("a", 0), queue("b")], jobs=without_queues)["accept"] == ["edit:queues"]
+
+
+def test_another_spelling_of_a_local_queue_is_judged(edit):
+    older = local_queue("q", "b") | {"apiVersion": "kueue.x-k8s.io/v1beta1"}
+    assert edit([*KUEUES, older], [*KUEUES, local_queue("q", "b", stopPolicy="None")])["passed"] == 1
+
+
+def test_the_value_of_a_label_is_not_shown(write):
+    scenario = "nodes: [{name: n, labels: {owner: %s}}]\njobs: [{name: j}]\n"
+    result = lab.check(write("s.yaml", scenario % "new"), against=write("was.yaml", scenario % "old"))
+    assert [each.words for each in result.edits] == ["nodes.n.labels.owner changes"]

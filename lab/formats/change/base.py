@@ -23,6 +23,7 @@ from lab.formats.sources import find
 from lab.model.errors import InputError, quoted
 from lab.model.kueue import table
 from lab.model.kueue.objects import LocalQueue
+from lab.model.policy import DEFAULT_POLICY
 from lab.model.scenario import PolicyChoice
 
 
@@ -72,7 +73,7 @@ class Base:
         both = then.supply(kept.supply(Draft(trace_ids())))
         return Cluster(
             nodes=_filled(both.nodes),
-            queues=both.queues if self.is_whole else _filled(both.queues),
+            queues=both.queues if self.is_earlier_trace and then.nodes else _filled(both.queues),
             changes=_filled(both.changes),
             objects=_filled(both.objects),
             policy=then.policy if self.is_whole else prevailing([now.policy, then.policy]),
@@ -112,9 +113,13 @@ class Base:
     @cached_property
     def is_whole(self) -> bool:
         """If it is the old form of a file with nodes and queues, what it lacks was not there."""
-        if self.then.nodes and len(self.names) == len(self.now.files) == 1:
-            return bool(self.now.nodes)
-        return bool(self.then.nodes) and any("jobs" in top_keys(file) for file in self.then.files)
+        is_the_only_file = len(self.names) == len(self.now.files) == 1 and bool(self.now.nodes)
+        return bool(self.then.nodes) and (is_the_only_file or self.is_earlier_trace)
+
+    @cached_property
+    def is_earlier_trace(self) -> bool:
+        """Whether it is a scenario with jobs, and so stands for the trace's own file."""
+        return any("jobs" in top_keys(file) for file in self.then.files)
 
     def choice(self, chosen: object) -> PolicyChoice | None:
         """The policy in place of that of `-p`, or of the input's own if that is None. None if it stays."""
@@ -125,6 +130,8 @@ class Base:
             for twin in sorted(Path(name).rglob(glob.escape(Path(str(chosen)).name)))[:1]:
                 return named_choice(twin)
         then = self.then.policy
+        if chosen is None and self.is_earlier_trace and (then is None or isinstance(then, ImpliedPolicy)):
+            return self.cluster.policy or named_choice(DEFAULT_POLICY)  # a `policy` of today's scenario is new
         if then is None or not (chosen is None or is_file):
             return None
         if not isinstance(then, ImpliedPolicy):

@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lab.formats.change.of_manifests import of_manifest
@@ -20,9 +20,10 @@ from lab.formats.reading import AS_IT_IS
 from lab.formats.rendering import KUSTOMIZATIONS
 from lab.formats.table_kinds import kind_of_table
 from lab.formats.trace_folders import read_cluster_tables
+from lab.formats.written import quantity
 from lab.model.errors import InputError
 from lab.model.result import Edit
-from lab.model.units import format_amount, short_name
+from lab.model.units import short_name
 
 NODES, QUEUES, POLICY = "nodes", "queues", "policy"
 _PARTS = {
@@ -133,7 +134,8 @@ def _of_document(document: Place) -> Values:
         yield from of_policy(document, (POLICY,))
         return
     for part in (NODES, QUEUES):
-        yield from shown(document.at(part), (part,))
+        for own, value in shown(document.at(part), (part,)):
+            yield own, hidden(value.place) if own[2:3] == ("labels",) else value
     yield from of_policy(document.at(POLICY), (POLICY,))
     yield from (each for manifest in manifests_in(items_of(document.at("manifests"))) for each in of_manifest(manifest))
     if "changes" in keys and "jobs" not in keys:  # beside jobs, they are today's on both sides
@@ -155,7 +157,8 @@ def _of_table(path: Path) -> Values:
             if cell is not None and column not in _NOT_CELLS:
                 field, _, resource = column.replace("resource:", "resources:", 1).partition(":")
                 keys = (kind, row["name"], field, *([short_name(resource)] if resource else []))
-                yield keys, Value(place, format_amount(cell, resource) if resource else str(cell))
+                text = str(quantity(cell, resource) if resource else cell)
+                yield keys, hidden(replace(place, value=text)) if field == "labels" else Value(place, text)
 
 
 def _source_of(kustomization: Path, keys: Keys, value: Value) -> Place:

@@ -13,6 +13,7 @@ from lab.formats.kubernetes.kinds import JOB_KINDS, reader_of
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.other_kinds import fields_of
 from lab.formats.kubernetes.sections import Omission, Section
+from lab.formats.volcano_conf import conf_key
 from lab.model.errors import quoted
 
 IMAGE = "image"
@@ -47,7 +48,8 @@ def of_manifest(manifest: Manifest) -> Values:
     body, reader = manifest.body.place, reader_of(manifest)
     keys = (manifest.kind, _name_of(manifest))
     if manifest.kind in ("ConfigMap", "Configuration") and reader:
-        yield from of_configuration(body, keys)
+        # It goes by its file's name, since kustomize gives the object another with each edit.
+        yield from of_configuration(body, (manifest.kind, conf_key(body) or "kueue"))
     elif reader and manifest.kind not in JOB_KINDS:
         record = _Record()
         recorded = _Recorded(body, record)
@@ -62,7 +64,8 @@ def of_manifest(manifest: Manifest) -> Values:
     elif not (manifest.uid and manifest.kind in JOB_KINDS):  # live jobs differ from dump to dump
         for each in fields_of(manifest):
             path = each.place.keys[len(body.keys) :]
-            yield (*keys, *map(str, path)), hidden(each.place, f"manifest {quoted(manifest.kind)}", each.read_by)
+            value = hidden(each.place, f"manifest {quoted(manifest.kind)}", each.read_by)
+            yield (*keys, *map(str, path)), replace(value, only_if_removed=each.only_if_removed)
     if controller := controller_in(manifest):
         yield (*keys, IMAGE), Value(controller.image, controller.image.value, is_shown=bool(controller.version))
 

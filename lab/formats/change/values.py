@@ -22,6 +22,7 @@ class Value:
     """What it is, in a few words, if the lab does not model it."""
     read_by: str | None = None
     """A pattern of caveats' names. It is unmodelled only beside such a caveat."""
+    only_if_removed: bool = False
 
     @property
     def shown(self) -> str:

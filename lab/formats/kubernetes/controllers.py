@@ -9,12 +9,15 @@ from lab.model.kueue.configuration import VERSION
 from lab.model.policy import Policy
 from lab.model.volcano.versions import RELEASES, VERSIONS, policy_name
 
-_IMAGE = re.compile(r"(?:.*/)?([^/:@]+)(?::([^/:@]+))?(?:@.*)?")
+_IMAGE = re.compile(r"(?:.*/)?([^/:@]+)(?::([^/:@]+))?(@.*)?")
 _SCHEDULERS = {"vc-scheduler": "volcano", "kueue": "kueue"}
-_BESIDE_THEM = ("vc-controller-manager", "vc-webhook-manager", "kueueviz-backend", "kueueviz-frontend")
+_BESIDE_THEM = ("vc-controller-manager", "vc-webhook-manager")
 _OF_KUEUE = (VERSION, f"{VERSION}.2")
 _RESTRICTING = ("--node-selector", "--feature-gates")
-_HARMLESS_FLAG = re.compile(r"-v\b|.*(log|health|metrics|pprof|leader-elect|kube-api|listen|threads|2>&1)")
+_HARMLESS_FLAG = re.compile(
+    r"2>&1|--?(v|vmodule|(also)?logtostderr|([\w-]+-)?(log|healthz?|metrics|pprof|leader-elect|kube-api|listen|threads)"
+    r"(-[\w-]+)?)([= ].*)?"
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Controller:
     arguments: Place
     """Those that can alter scheduling."""
     replicas: Place
+    manifest: Manifest
 
     @property
     def version(self) -> str | None:
@@ -48,9 +52,13 @@ class Controller:
     def restrictions(self) -> list[str]:
         return [flag for flag in _RESTRICTING if any(each.startswith(flag) for each in self.arguments.value)]
 
-    @property
-    def settings(self) -> list[Place]:
-        return [self.arguments, replace(self.replicas, value=self.is_stopped)]
+    def mounts(self, config_map: Manifest) -> bool:
+        """So it is taken to, if its Deployment is an excerpt without volumes."""
+        volumes = self.manifest.body.place.at("spec", "template", "spec", "volumes")
+        count = len(volumes.value) if isinstance(volumes.value, list) else 0
+        names = {str(volumes.at(index, "configMap", "name").value) for index in range(count)} - {"None"}
+        spaces = {str(each.body.place.at("metadata", "namespace").value) for each in (self.manifest, config_map)}
+        return not names or (config_map.name in names and len(spaces - {"None"}) < 2)
 
 
 def controller_in(manifest: Manifest) -> Controller | None:
@@ -58,10 +66,15 @@ def controller_in(manifest: Manifest) -> Controller | None:
         if program in _SCHEDULERS:
             listed = [container.at(key).value for key in ("command", "args")]
             words = [str(word) for each in listed if isinstance(each, list) for word in each]
+            # A flag's value may be a word of its own.
+            flags = re.split(r" (?=-|2>&1)", " ".join(words))
             return Controller(
                 scheduler=_SCHEDULERS[program],
                 image=replace(container.at("image"), value=tag),
-                arguments=replace(container.at("args"), value=[w for w in words if not _HARMLESS_FLAG.match(w)]),
+                arguments=replace(
+                    container.at("args"), value=[w for w in flags if w and not _HARMLESS_FLAG.fullmatch(w)]
+                ),
+                manifest=manifest,
                 replicas=manifest.body.place.at("spec", "replicas"),
             )
     return None
@@ -81,13 +94,19 @@ def _version(tag: str) -> str | None:
 
 
 def is_cluster_software(manifest: Manifest) -> bool:
-    """The little room that a scheduler's own pods take is no job's concern."""
-    return any(program in (*_SCHEDULERS, *_BESIDE_THEM) for _, program, _ in _programs(manifest))
+    """A part of a scheduler, or a device plugin. Jobs need it to run, and the little room that it takes is no loss."""
+    return any(
+        program in (*_SCHEDULERS, *_BESIDE_THEM) or "device-plugin" in program for _, program, _ in _programs(manifest)
+    )
 
 
 def _programs(manifest: Manifest) -> list[tuple[Place, str, str]]:
     """Each container, with the name and the tag of its image."""
     containers = manifest.body.place.at("spec", "template", "spec", "containers")
-    count = len(containers.value) if manifest.kind == "Deployment" and isinstance(containers.value, list) else 0
+    count = (
+        len(containers.value)
+        if manifest.kind in ("Deployment", "DaemonSet") and isinstance(containers.value, list)
+        else 0
+    )
     images = ((each, _IMAGE.fullmatch(str(each.at("image").value)[-300:])) for each in map(containers.at, range(count)))
-    return [(each, image[1], image[2] or "latest") for each, image in images if image]
+    return [(each, image[1], (image[2] or "latest") + (image[3] or "")) for each, image in images if image]

@@ -16,7 +16,7 @@ from lab.formats.kubernetes.manifests import Manifest, manifests_in
 from lab.formats.kubernetes.other_kinds import omissions_of
 from lab.formats.kubernetes.priorities import priority_of
 from lab.formats.kubernetes.scenes import jobs_in, scene_of
-from lab.formats.kubernetes.schedulers import implied_policy, superseded
+from lab.formats.kubernetes.schedulers import implied_policy, superseded, unmounted
 from lab.formats.kubernetes.sections import Omission
 from lab.formats.reading import Reading
 from lab.formats.resolve.unmodelled import NAMESPACES
@@ -101,6 +101,7 @@ class Loader:
         """Returns the policy that the manifests imply."""
         if len({namespace for namespace, _ in self._jobs}) > 1:
             self._omit([Omission(NAMESPACES, kueue_reads_it=True)], _origins(self._jobs.values()))
+        self._omit(unmounted(self._manifests, self._configurations))
         return implied_policy(self._manifests, self._configurations)
 
     def _apply_class(self, name: str, applied: PriorityClass) -> None:

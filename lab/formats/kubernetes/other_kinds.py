@@ -10,6 +10,7 @@ from lab.formats.kubernetes.controllers import Controller, controller_in, is_clu
 from lab.formats.kubernetes.kinds import JOB_KINDS, unknown_kind
 from lab.formats.kubernetes.manifests import Manifest, speaks_to_a_scheduler
 from lab.formats.kubernetes.sections import Omission
+from lab.formats.rendering import HELM_VALUES
 from lab.model.errors import quoted
 from lab.model.units import resource_name
 
@@ -19,9 +20,12 @@ _HARMLESS_GROUPS = (
     *("apiregistration.k8s.io", "apiserver.k8s.io", "coordination.k8s.io", "discovery.k8s.io", "events.k8s.io"),
     *("certificates.k8s.io", "cert-manager.io", "monitoring.coreos.com", "integreatly.org", "opentelemetry.io"),
     *("external-secrets.io", "istio.io", "traefik.io", "cilium.io", "route.openshift.io", "networking.gke.io"),
+    "kind.x-k8s.io",
 )
 _ONLY_IF_EDITED = ("admissionregistration.k8s.io", "node.k8s.io")
 """A history has already been through webhooks, and has the overhead of its runtime class."""
+_GITOPS = ("argoproj.io", "fluxcd.io")
+"""Their objects only point at manifests, unless they have a scheduler's values."""
 _READ_BY = {"PodDisruptionBudget": "pdb", "HorizontalPodAutoscaler": "deployment|statefulset"}
 _WITH_PODS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "CronJob", *JOB_KINDS)
 _OF_PODS = (
@@ -29,8 +33,9 @@ _OF_PODS = (
     *("schedule", "suspend", "resources", "nodeSelector", "nodeName", "affinity", "tolerations", "priorityClassName"),
     *("schedulerName", "topologySpreadConstraints", "resourceClaims"),
 )
+_OF_NODES = ("nodeSelector", "affinity", "tolerations", "args")
 _COUNTS_PODS = re.compile(
-    r"(requests\.|limits\.)(?!storage$).*|cpu|memory|hugepages-.*|ephemeral-storage|.*(pods|jobs).*"
+    r"(requests\.|limits\.)(?!storage$).*|cpu|memory|hugepages-.*|ephemeral-storage|.*(pod|job|workload).*"
 )
 _CONFIGURES = re.compile(
     r"^[^#\n]*(KubeSchedulerConfiguration|config\.kueue\.x-k8s\.io|\b(tiers|timeSlicing|mig-configs|resourceGroups):)",
@@ -45,6 +50,7 @@ class Field:
     """If not, it alters scheduling only when it is edited."""
     read_by: str | None = None
     """A pattern of caveats' names. Without such a caveat, nothing depends on the field."""
+    only_if_removed: bool = False
 
 
 def omissions_of(manifest: Manifest, verb: str) -> list[Omission]:
@@ -74,6 +80,8 @@ def _of_controller(controller: Controller) -> Iterator[Omission]:
 def fields_of(manifest: Manifest) -> list[Field]:
     """Those that can alter scheduling. A kind that is not known here is taken to do so with all of its own."""
     body, kind, group = manifest.body.place, manifest.kind, manifest.group or ""
+    if kind == "CustomResourceDefinition" and speaks_to_a_scheduler(str(body.at("spec", "group").value)):
+        return [Field(body.at("spec", "group"), is_in_force=False, only_if_removed=True)]
     if "Secret" in kind or (not group and kind in _HARMLESS_KINDS) or group.endswith(_HARMLESS_GROUPS):
         return []
     if kind == "ConfigMap":
@@ -89,15 +97,21 @@ def fields_of(manifest: Manifest) -> list[Field]:
         return _of_pods(manifest)
     own = [each for each in _inside(body) if each.keys[-1] not in ("apiVersion", "kind", "metadata", "status")]
     own = [one for each in own for one in (each.keys[-1] == "spec" and _inside(each)) or [each]] or [body.at("kind")]
-    return [Field(each, kind not in _READ_BY and group not in _ONLY_IF_EDITED, _READ_BY.get(kind)) for each in own]
+    is_idle = kind in _READ_BY or group in _ONLY_IF_EDITED
+    if group.endswith(_GITOPS) and kind not in ("Workflow", "CronWorkflow", "Rollout"):
+        is_idle = not re.search(f"{HELM_VALUES}|nominalQuota|capability", str(body.value))
+    return [Field(each, not is_idle, _READ_BY.get(kind)) for each in own]
 
 
 def _of_pods(manifest: Manifest) -> list[Field]:
     """Pods that ask for nothing, and of no scheduler, take no room."""
     body = manifest.body.place
     if is_cluster_software(manifest):
-        controller = controller_in(manifest)
-        return [Field(each, is_in_force=False) for each in (controller.settings if controller else ())]
+        controller, replicas = controller_in(manifest), body.at("spec", "replicas")
+        settings = [replace(replicas, value=str(replicas.value) == "0")]
+        settings += [controller.arguments] if controller else []
+        settings += _found(body.at("spec"), _OF_NODES) if manifest.kind == "DaemonSet" else ()
+        return [Field(each, is_in_force=False) for each in settings]
     tags = list(_tags(body))
     if not (tags or _asked_for(body) or (manifest.kind in JOB_KINDS and not any(_found(body, ("containers",))))):
         return []

@@ -85,6 +85,15 @@ def superseded(position: str) -> Omission:
     return Omission("a second configuration of a scheduler", f"; only the last counts, and not that at {position}")
 
 
+def unmounted(manifests: Sequence[Manifest], configurations: Sequence[Manifest]) -> list[Omission]:
+    """If the scheduler's Deployment takes another ConfigMap than the one that is given."""
+    given = [each for each in configurations[-1:] if each.kind == "ConfigMap"]
+    controllers = [own for each in (manifests if given else ()) if (own := controller_in(each))]
+    if not controllers or any(each.mounts(given[0]) for each in controllers):
+        return []
+    return [Omission("a ConfigMap that the scheduler does not mount", "; the lab follows it all the same")]
+
+
 def _choice(name: str, manifest: Manifest, rank: int) -> ImpliedPolicy:
     place = manifest.body.place
     return ImpliedPolicy(name, place.file, place.line, place.keys, Path(place.file).parent, rank, name)

@@ -11,7 +11,7 @@ from lab.model.trace import QUOTAS, RESOURCE, Trace, amount
 from lab.model.units import CPU, GPU, MEMORY, PODS, format_amount, short_name
 
 _MOST_WARNINGS = 5
-_LIKENESS = 0.85
+_LIKENESS = 0.82
 _SHORT_FOR = {"mem": MEMORY, "ram": MEMORY, "cores": CPU}
 
 

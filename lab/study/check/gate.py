@@ -17,10 +17,11 @@ from lab.replay.progress import Watcher
 from lab.study.batches import invariant_names
 from lab.study.check.bounds import Bounds, Judgement
 from lab.study.check.cases import Case, as_it_was, cases_in
-from lab.study.check.change import Change, Pair
+from lab.study.check.change import Change
 from lab.study.check.folders import Search
 from lab.study.check.outcomes import Outcome
 from lab.study.check.runs import Runner
+from lab.study.check.unjudged import Pair
 from lab.study.inputs import ClusterLike, Named, PolicyLike, listed
 from lab.study.variants import Bench, Variant, Warmup, explainer, parse_warmup, policy_files
 

@@ -7,8 +7,8 @@ import polars as pl
 
 from lab.model.caveats import Caveat
 from lab.model.result import Failure
-from lab.model.trace import Trace
-from lab.model.units import times
+from lab.model.trace import RESOURCE, Trace
+from lab.model.units import CPU, MEMORY, times
 from lab.study.check.bounds import Evidence
 
 _NAMES = ("priority_class", "local_queue")
@@ -45,6 +45,8 @@ class Names:
     local_queues: set[str | None] = field(default_factory=set)
     queues_without_local: set[str] = field(default_factory=set)
     missing_queues: list[str] = field(default_factory=list)
+    queues: set[str] = field(default_factory=set)
+    resources: set[str] = field(default_factory=set)
 
     def add(self, trace: Trace, number: int | None) -> None:
         columns = [
@@ -52,6 +54,8 @@ class Names:
         ]
         jobs = trace.jobs.lazy() if number is None else trace.jobs.lazy().filter(trace=number)
         used = jobs.select("trace", *columns, number="queue").unique().collect().join(trace.queues, ["trace", "number"])
+        self.queues.update(used["name"].unique())
+        self.resources.update(each for each in (CPU, MEMORY) if trace.jobs[RESOURCE + each].max())
         self.classes.update(used["priority_class"].unique())
         self.local_queues.update(used["local_queue"].unique())
         self.queues_without_local.update(used.filter(pl.col("local_queue").is_null())["name"].unique())

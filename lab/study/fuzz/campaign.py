@@ -165,9 +165,10 @@ class Campaign:
     def world(self) -> tuple[World, Sequence[Path]]:
         """And the files that it was read from. `--set` edits the policy of `-p` and the cluster."""
         settings, cluster = parse_settings(assignments("--set", self.settings)), read_cluster(listed(self.cluster))
-        named, against = (beside(named_choice(each), cluster.policy) for each in (self.policy, self.against))
-        choice = cluster.policy or named_choice(DEFAULT_POLICY) if self.policy is None else named
-        policies = [read_policy(choice, settings), *([read_policy(against)] if self.against else [])]
+        choice = cluster.policy or named_choice(DEFAULT_POLICY)
+        choice = choice if self.policy is None else beside(named_choice(self.policy), cluster.policy)
+        policies = [read_policy(choice, settings)]
+        policies += [read_policy(beside(named_choice(self.against), cluster.policy))] if self.against else []
         for flag, policy in zip(("-p", "--against"), policies, strict=False):
             if policy.scheduler == "recorded":
                 raise InputError(f"{flag} {policy.name}: made-up jobs have no recorded starts; name another policy")

@@ -12,7 +12,7 @@ from lab.kernel.quotas import Quotas
 from lab.kernel.sketches.setup import Genes, Stage
 from lab.model.kueue.eligibility import suits
 from lab.model.policy import Policy
-from lab.model.units import PODS, short_name, unit_of
+from lab.model.units import PODS, unit_of
 from lab.replay.pack import Batch, pack
 from lab.replay.schedulers import SCHEDULERS
 from lab.replay.sketches import Compiled, Trial
@@ -92,7 +92,7 @@ class World:
 
 def _every_kind_of_node() -> Setting:
     """In the order of the gene. The last lists no limit on pods, and so shows the scheduler's own."""
-    resources = {short_name(resource): 1 for resource in entries.RESOURCES}
+    resources = quantities({resource: unit_of(resource) for resource in entries.RESOURCES})
     nodes = [
         {"name": f"node-{number}", "resources": resources | ({} if number else {PODS: 1}), "labels": zone}
         for number, zone in enumerate(entries.ZONES)
