@@ -318,3 +318,15 @@ def test_the_value_of_a_label_is_not_shown(write):
     scenario = "nodes: [{name: n, labels: {owner: %s}}]\njobs: [{name: j}]\n"
     result = lab.check(write("s.yaml", scenario % "new"), against=write("was.yaml", scenario % "old"))
     assert [each.words for each in result.edits] == ["nodes.n.labels.owner changes"]
+
+
+def test_a_namespace_is_deleted_from_under_its_local_queue(edit):
+    kept = [*KUEUES, local_queue("q", "b", {"namespace": "team"})]
+    team, other = of("v1", "Namespace", "team"), of("v1", "Namespace", "monitoring")
+    assert edit([*kept, team, other], [*kept, other])["accept"] == ["edit:namespace"]
+    assert edit([*kept, team, other], [*kept, team])["passed"] == edit(kept, [*kept, team])["passed"] == 1
+
+
+def test_a_conf_is_deleted_from_under_its_scheduler(edit):
+    kept = [*VOLCANOS, scheduler("v1.15.1")]
+    assert edit([*kept, conf()], kept)["accept"] == ["edit:configuration"]

@@ -88,7 +88,8 @@ def fields_of(manifest: Manifest) -> list[Field]:
         return [Field(each) for each in _inside(body.at("data")) if _CONFIGURES.search(str(each.value))]
     if kind == "Namespace":
         placing = (each for each in _inside(body.at("metadata", "annotations")) if _places_pods(str(each.keys[-1])))
-        return [*map(Field, placing), Field(body.at("metadata", "labels"), False, "namespaceselector")]
+        itself = Field(body.at("metadata", "name"), is_in_force=False, only_if_removed=True)
+        return [*map(Field, placing), itself, Field(body.at("metadata", "labels"), False, "namespaceselector")]
     if kind == "ResourceQuota":
         hard = [each for each in _inside(body.at("spec", "hard")) if _COUNTS_PODS.fullmatch(str(each.keys[-1]))]
         scopes = [each for each in _inside(body.at("spec")) if each.keys[-1] != "hard"]

@@ -68,6 +68,8 @@ def of_edit(edit: Difference, sides: Sides, pair: Pair) -> Caveat | None:
 
 def _cause(edit: Difference, sides: Sides, pair: Pair) -> Cause | None:
     kind = edit.keys[0]
+    if (kind, *edit.keys[2:]) == ("Namespace", "metadata", "name"):
+        return None if edit.after else _of_deleted_namespace(edit.keys[1], sides)
     if any(each and each.unmodelled for each in (edit.before, edit.after)):
         return _of_unmodelled(edit, pair)
     if not edit.is_outermost or edit.keys[-1] == "apiVersion":
@@ -78,6 +80,8 @@ def _cause(edit: Difference, sides: Sides, pair: Pair) -> Cause | None:
         return _of_local_queue(edit, sides, pair)
     if kind == "Deployment" and edit.keys[-1] == IMAGE:
         return _of_version(edit, pair)
+    if kind == "ConfigMap" and not edit.after and _lacks_its_configuration(sides):
+        return "configuration", "the scheduler's Deployment stays, and would not start without it"
     if kind in CONFIGURATIONS and pair.case.policy.decides_as(pair.policy_then) and sides.has_other_policy:
         return "configuration", f"the jobs ran under {pair.case.policy.name}, which does not use it"
     if part_of(edit.keys) in (NODES, QUEUES) and not sides.inputs.source.scenarios:
@@ -93,6 +97,18 @@ def _of_unmodelled(edit: Difference, pair: Pair) -> Cause | None:
     if is_gone or (value.only_if_removed and edit.after):
         return None
     return value.unmodelled or "", "the lab does not model its effect"
+
+
+def _of_deleted_namespace(name: str, sides: Sides) -> Cause | None:
+    inside = (keys for keys in sides.now.values if len(keys) > 1 and keys[1].startswith(f"{name}/"))
+    if any(keys[0] == LOCAL_QUEUE or keys[-1] == IMAGE for keys in inside):
+        return "Namespace", "the LocalQueue or scheduler in it would be deleted with it"
+    return None
+
+
+def _lacks_its_configuration(sides: Sides) -> bool:
+    now = sides.now.values
+    return any(keys[-1] == IMAGE for keys in now) and not any(keys[0] in CONFIGURATIONS for keys in now)
 
 
 def _of_class(edit: Difference, sides: Sides, pair: Pair) -> Cause | None:
