@@ -45,7 +45,7 @@ runs:
       run: |
         "$PYTHON" -m venv "$RUNNER_TEMP/lab"
         "$RUNNER_TEMP/lab/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
-        kernels=$("$RUNNER_TEMP/lab/bin/python" -I -c 'import lab.kernel.jit.cache as c; print(c.cache_folder().name)')
+        kernels=$("$RUNNER_TEMP/lab/bin/python" -I -c 'import lab.replay.build as b; print(b.cache_key())')
         echo "kernels=$kernels" >>"$GITHUB_OUTPUT"
     - uses: actions/cache@v6
       with:

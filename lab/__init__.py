@@ -8,24 +8,24 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lab.commands.check import check
+    from lab.commands.compare import compare
+    from lab.commands.compile import compile
+    from lab.commands.explain import explain
+    from lab.commands.export import export
+    from lab.commands.fuzz import fuzz
+    from lab.commands.generate import generate
+    from lab.commands.lint import lint
+    from lab.commands.load import load
+    from lab.commands.run import run
+    from lab.commands.show import list, show
+    from lab.commands.sweep import sweep
     from lab.model.comparison import CompareResult
     from lab.model.errors import InputError
     from lab.model.explanation import Explanation
     from lab.model.findings import LintResult
     from lab.model.result import CheckResult, FuzzResult, Imported, Result
     from lab.model.sweep import SweepResult
-    from lab.study.check import check
-    from lab.study.compare import compare
-    from lab.study.compile import compile
-    from lab.study.explain import explain
-    from lab.study.export import export
-    from lab.study.fuzz import fuzz
-    from lab.study.generate import generate
-    from lab.study.lint import lint
-    from lab.study.load import load
-    from lab.study.run import run
-    from lab.study.show import list, show
-    from lab.study.sweep import sweep
 
 __all__ = ["CheckResult", "CompareResult", "Explanation", "FuzzResult", "Imported", "InputError", "LintResult"]
 __all__ += ["Result", "SweepResult", "check", "compare", "compile", "explain", "export", "fuzz", "generate", "lint"]
@@ -37,7 +37,7 @@ _HOMES = {
     "InputError": "model.errors",
     **dict.fromkeys(("CheckResult", "FuzzResult", "Imported", "Result"), "model.result"),
     "LintResult": "model.findings",
-    "list": "study.show",
+    "list": "commands.show",
     "SweepResult": "model.sweep",
 }
 
@@ -50,10 +50,10 @@ def __getattr__(name: str) -> Any:
 
 @functools.cache
 def _public(name: str) -> Any:
-    found = getattr(importlib.import_module(f"lab.{_HOMES.get(name, f'study.{name}')}"), name)
+    found = getattr(importlib.import_module(f"lab.{_HOMES.get(name, f'commands.{name}')}"), name)
     if isinstance(found, type):
         return found
-    function = importlib.import_module("lab.study.arguments").checked(found)
+    function = importlib.import_module("lab.commands.arguments").checked(found)
     function.__module__ = __name__  # where pickle looks for it
     return function
 

@@ -19,7 +19,7 @@ from tests.kernel.test_properties import (
     assert_same,
     load,
     outcome,
-    violations_with_and_without_shortcuts,
+    violations_with_and_without_fast_paths,
 )
 
 CROWD = """
@@ -95,7 +95,7 @@ def test_a_built_in_policy_can_be_written_in_python(many, python, source, twin):
 @pytest.mark.parametrize("name", ["qssf", "fair-share", "priority-packing", "every hook"])
 def test_however_it_is_run_the_events_are_the_same(many, few, python, name):
     policy = chosen(python(EVERY_HOOK) if name == "every hook" else name)
-    broken = set(violations_with_and_without_shortcuts(many, policy)["invariant"])
+    broken = set(violations_with_and_without_fast_paths(many, policy)["invariant"])
     assert broken.isdisjoint(("no-queue-overuse", "no-node-overcommit", "gang-atomic", "no-livelock", "jobs-conserved"))
     events, replayed = outcome(few, pickle.loads(pickle.dumps(policy)))
     assert_same(events, outcome(few, policy, compiled=False)[0])

@@ -47,11 +47,15 @@ def _loaded_kernels(pytestconfig):
 
 def entries():
     from lab.kernel.audit.setup import AUDITOR
-    from lab.kernel.sketches.setup import SKETCHER
-    from lab.replay.schedulers import SCHEDULERS
+    from lab.kernel.generator.setup import SKETCHER
+    from lab.schedulers.registry import all_schedulers
 
-    slowest_first = sorted(SCHEDULERS, key=lambda name: name not in ("volcano", "kueue"))
-    return {name: SCHEDULERS[name].entry for name in slowest_first} | {"auditor": AUDITOR, "fuzzer": SKETCHER}
+    schedulers = all_schedulers()
+    slowest_first = sorted(schedulers, key=lambda name: name not in ("volcano", "kueue"))
+    return {name: schedulers[name].simulator.entry_point for name in slowest_first} | {
+        "auditor": AUDITOR,
+        "fuzzer": SKETCHER,
+    }
 
 
 def compile_entry(name):

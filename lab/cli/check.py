@@ -40,13 +40,13 @@ def check(paths: tuple[str, ...], form: str, **flags: Any) -> int:
     no --slo is given, no queue or job size may wait longer than base*1.1+5m. What the lab cannot judge fails too,
     unless --accept names it.
     """
+    from lab.commands.check import Gate
     from lab.report import ci
     from lab.report.check import print_check
-    from lab.report.progress import TerminalWatcher
-    from lab.study.check import Gate
+    from lab.report.progress import TerminalListener
 
-    with closing(TerminalWatcher()) as watcher:
-        result = Gate(watcher=watcher, **flags).check(paths)
+    with closing(TerminalListener()) as listener:
+        result = Gate(listener=listener, **flags).check(paths)
     if form == "github":
         if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
             ci.append_summary(result, summary)

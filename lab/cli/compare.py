@@ -43,11 +43,11 @@ def compare(form: str, **flags: Any) -> None:
 
     TRACE is what `lab run` takes, or a recipe, from which each seed draws jobs.
     """
+    from lab.commands.compare.command import Comparison
     from lab.report.compare import print_comparison
-    from lab.report.progress import TerminalWatcher
-    from lab.study.compare.command import Comparison
+    from lab.report.progress import TerminalListener
 
-    with closing(TerminalWatcher()) as watcher:
-        summary = Comparison(watcher=watcher, **flags).run().summary
+    with closing(TerminalListener()) as listener:
+        summary = Comparison(listener=listener, **flags).run().summary
     options.emit(form, summary, lambda: print_comparison(summary))
     options.announce(flags["reports"])

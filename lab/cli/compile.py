@@ -15,10 +15,10 @@ def compile_kernels(policies: tuple[str, ...], form: str) -> None:
 
     LAB_CACHE_DIR moves the cache.
     """
-    from lab.report.progress import TerminalWatcher
-    from lab.study.compile import fill_cache
+    from lab.commands.compile import fill_cache
+    from lab.report.progress import TerminalListener
 
-    with closing(TerminalWatcher()) as watcher:
-        done = fill_cache(policies, watcher)
+    with closing(TerminalListener()) as listener:
+        done = fill_cache(policies, listener)
     how = f"Compiled in {done['seconds']:.0f} s" if done["compiled"] else "Already compiled"
     options.emit(form, done, lambda: click.echo(f"{how}. The cache is {done['cache']}"))

@@ -38,11 +38,11 @@ def explain(form: str, **flags: Any) -> None:
     Each remedy is an edit that was replayed, and started the job by --at. With a queue's name as JOB, it says how that
     queue's share and ceiling were worked out.
     """
+    from lab.commands.explain.answers import Question, answer
     from lab.report.explain import print_explanation
-    from lab.report.progress import TerminalWatcher
-    from lab.study.explain.answers import Question, answer
+    from lab.report.progress import TerminalListener
 
     del flags["threads"]  # it has limited Polars; the replays depend on each other, and take turns
-    with closing(TerminalWatcher()) as watcher:
-        explanation = answer(Question(**flags), watcher)
+    with closing(TerminalListener()) as listener:
+        explanation = answer(Question(**flags), listener)
     options.emit(form, explanation.summary, lambda: print_explanation(explanation))

@@ -28,8 +28,8 @@ def export(settings: tuple[str, ...], reading: Any, form: str, **flags: Any) -> 
 
     `lab run` on what it writes gives the same run.
     """
+    from lab.commands.export import export
     from lab.report.export import print_exported
-    from lab.study.export import export
 
     made = export(set=settings, map=reading.map, skip_bad_rows=reading.skip_bad_rows, **flags)
     options.emit(form, made, lambda: print_exported(made))

@@ -53,11 +53,11 @@ def fuzz(form: str, **flags: Any) -> int:
 
     Each cause is shrunk to a scenario that `lab check` repeats.
     """
+    from lab.commands.fuzz.campaign import Campaign
     from lab.report.fuzz import print_fuzz
-    from lab.report.progress import TerminalWatcher
-    from lab.study.fuzz.campaign import Campaign
+    from lab.report.progress import TerminalListener
 
-    with closing(TerminalWatcher()) as watcher:
-        result = Campaign(watcher=watcher, **flags).run()
+    with closing(TerminalListener()) as listener:
+        result = Campaign(listener=listener, **flags).run()
     options.emit(form, result.summary, lambda: print_fuzz(result))
     return 0 if result.ok else 1

@@ -36,9 +36,9 @@ def generate(form: str, threads: int | None, reading: Any, **flags: Any) -> None
     RECIPE is a bundled name (see `lab list`) or a file; the default is research. With --like, the jobs have the
     rhythm, sizes and durations of TRACE, and none of its names.
     """
+    from lab.commands.generate import generate
     from lab.report.contents import print_generated
     from lab.report.likeness import print_lookalike
-    from lab.study.generate import generate
 
     made = generate(map=reading.map, skip_bad_rows=reading.skip_bad_rows, **flags)
     options.emit(form, made, lambda: (print_lookalike if "like" in made else print_generated)(made))

@@ -26,8 +26,8 @@ def lint(files: tuple[str, ...], settings: tuple[str, ...], reading: Any, form: 
     Each FILE is a scenario, manifests, a scheduler's configuration, a policy, or a folder of them. Together they
     describe one cluster. Every finding comes with a scenario that the lab has run to confirm it.
     """
+    from lab.commands.lint import lint
     from lab.report.lint import print_lint
-    from lab.study.lint import lint
 
     result = lint(files, set=settings, map=reading.map, skip_bad_rows=reading.skip_bad_rows, **flags)
     options.emit(form, result.summary, lambda: print_lint(result) if result.policies else click.echo("Nothing to lint"))

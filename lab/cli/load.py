@@ -33,8 +33,8 @@ def import_files(named: str | None, reading: Any, timezone: str, threads: int | 
     """
     from dataclasses import replace
 
+    from lab.commands.load import execute
     from lab.report.imported import print_imported
-    from lab.study.load import execute
 
     summary = execute(how=replace(reading, format=named, timezone=timezone), sink=None, **flags)
     options.emit(form, summary, lambda: print_imported(summary))

@@ -42,15 +42,15 @@ def run(words: tuple[str, ...], form: str, **flags: Any) -> None:
         raise click.UsageError(
             f"`lab run` takes one trace, and got {len(traces)}; repeat --cluster or --set for each value"
         )
+    from lab.commands.run import DEMO, Request, execute
     from lab.report.demo import print_demo
-    from lab.report.progress import TerminalWatcher
+    from lab.report.progress import TerminalListener
     from lab.report.run import print_run
-    from lab.study.run import DEMO, Request, execute
 
     if not traces:
         click.echo("No trace is named, so this is the bundled demo.", err=True)
-    with closing(TerminalWatcher()) as watcher:
-        summary = execute(Request(traces[0] if traces else None, **flags), watcher)
+    with closing(TerminalListener()) as listener:
+        summary = execute(Request(traces[0] if traces else None, **flags), listener)
     name = traces[0] if traces else DEMO
     is_story = not traces and not any(flags[flag] for flag in ("policy", "cluster", "settings"))
     options.emit(form, summary, lambda: (print_demo if is_story else print_run)(name, summary))

@@ -17,8 +17,8 @@ from lab.cli import completion, options
 @options.output_format
 def show(name: str, settings: tuple[str, ...], reading: Any, form: str, **flags: Any) -> None:
     """Say what a trace, a policy or a recipe holds."""
+    from lab.commands.show import show
     from lab.report.contents import print_shown
-    from lab.study.show import show
 
     shown = show(name, set=settings, map=reading.map, skip_bad_rows=reading.skip_bad_rows, **flags)
     options.emit(form, shown, lambda: print_shown(shown))
@@ -30,8 +30,8 @@ def show(name: str, settings: tuple[str, ...], reading: Any, form: str, **flags:
 @options.output_format
 def list_bundled(form: str) -> None:
     """List the bundled policies, placements, speed-ups, traces and recipes."""
+    from lab.commands import show
     from lab.report.contents import print_bundled
-    from lab.study import show
 
     bundled = show.list()
     options.emit(form, bundled, lambda: print_bundled(bundled))

@@ -52,11 +52,11 @@ def sweep(form: str, **flags: Any) -> int:
 
     If it is stopped, the same command goes on where it was.
     """
-    from lab.report.progress import TerminalWatcher
+    from lab.commands.sweep.command import Sweep
+    from lab.report.progress import TerminalListener
     from lab.report.sweep import print_sweep
-    from lab.study.sweep.command import Sweep
 
-    with closing(TerminalWatcher()) as watcher:
-        result = Sweep(watcher=watcher, **flags).run()
+    with closing(TerminalListener()) as listener:
+        result = Sweep(listener=listener, **flags).run()
     options.emit(form, result.summary, lambda: print_sweep(result.summary))
     return 0 if result.ok else 1

@@ -7,11 +7,11 @@ from pathlib import Path
 import polars as pl
 
 from lab.formats.detection import DOCUMENTS, TABLES, format_of, logs_in
-from lab.formats.draft import OBJECTS, QUEUES, Draft, PassedOver, PriorityClasses, Sheet, empty_sheet, trace_ids
 from lab.formats.folders import read_folder, refuse_scheduler_conf
 from lab.formats.frames import Frames
 from lab.formats.glimpse import Glimpse
 from lab.formats.kubernetes.schedulers import ImpliedPolicy, implied_by_conf, prevailing, superseded
+from lab.formats.raw_trace import OBJECTS, QUEUES, PassedOver, PriorityClasses, RawTrace, Sheet, empty_sheet, trace_ids
 from lab.formats.reading import AS_IT_IS
 from lab.formats.resolve.priorities import with_classes
 from lab.formats.scenarios import read_scenarios, scenarios_in
@@ -65,7 +65,7 @@ class Cluster:
         rows = sum(sheet.frame.height for sheet in (self.queues, self.changes, self.objects) if sheet)
         return rows + (int(self.nodes.frame["count"].fill_null(1).sum()) if self.nodes and self.changes else 0)
 
-    def supply(self, written: Draft) -> Draft:
+    def supply(self, written: RawTrace) -> RawTrace:
         """Queues replace queues, whether plain or Kueue's. Any other object replaces that of its kind and name."""
         gives, has_queues = self.gives, self.has_queues
         is_replaced = OBJECT_KEY.is_in([*self.object_keys, *self.deleted]) | (_IS_QUEUE & has_queues)
@@ -86,7 +86,7 @@ class Cluster:
 class _Piece:
     """What one file, or one folder's tables or manifests, bring."""
 
-    written: Draft
+    written: RawTrace
     files: Sequence[Path]
     policy: PolicyChoice | None = None
     has_manifests: bool = False
@@ -176,13 +176,13 @@ def _of_folder(path: Path, warnings: list[str], unread: list[PassedOver]) -> Ite
     for file in folder.clusters:
         yield _of_scenarios(*read_scenarios(file), file, [file], warnings)
     for file in folder.confs:
-        yield _Piece(Draft(trace_ids()), [file], implied_by_conf(file))
+        yield _Piece(RawTrace(trace_ids()), [file], implied_by_conf(file))
     unread += [each for each in map(folder.unread, folder.scenarios) if each.part_of]
     unread += map(folder.unread, (*folder.policies, *folder.others))
 
 
 def _of_scenarios(
-    scenarios: Sequence[Scenario], written: Draft, path: Path, files: Sequence[Path], warnings: list[str]
+    scenarios: Sequence[Scenario], written: RawTrace, path: Path, files: Sequence[Path], warnings: list[str]
 ) -> _Piece:
     sheets = (written.nodes, written.queues, written.objects)
     if len(scenarios) > 1 and any(sheet.frame["trace"].n_unique() > 1 for sheet in sheets):
@@ -194,7 +194,7 @@ def _of_scenarios(
             warnings.append(
                 f"{path}: --cluster takes its nodes and queues; its jobs, changes and expectations are left out"
             )
-        written = Draft(
+        written = RawTrace(
             written.ids,
             nodes=written.nodes,
             queues=written.queues,
@@ -206,7 +206,7 @@ def _of_scenarios(
     return _Piece(written, files, scenarios[0].policy, scenarios[0].has_manifests)
 
 
-def _numbered_on(drafts: Sequence[Draft]) -> Iterator[Draft]:
+def _numbered_on(drafts: Sequence[RawTrace]) -> Iterator[RawTrace]:
     """So that `--set changes.N` counts through all the files."""
     first = 0
     for written in drafts:

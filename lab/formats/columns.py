@@ -14,8 +14,8 @@ import polars as pl
 
 from lab.formats import doubts, durations, fields, timestamps
 from lab.formats.documents import Place, parse_json
-from lab.formats.draft import Sheet
 from lab.formats.entries import entry_as_text, pairs_as_text
+from lab.formats.raw_trace import Sheet
 from lab.model import limits, units
 from lab.model.errors import quoted
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lab.formats.draft import Sheet
+from lab.formats.raw_trace import Sheet
 from lab.model.errors import quoted
 
 

@@ -13,9 +13,9 @@ from typing import Any
 import polars as pl
 
 from lab.formats.cut_rows import ends_with, looks_cut, refuse_unended
-from lab.formats.draft import BadRows, Sheet, plain_name, with_origin
 from lab.formats.files import encoding_of, first_bytes, not_text, opened, refuse_archive, text_of
 from lab.formats.headers import LINES_ABOVE, squashed
+from lab.formats.raw_trace import BadRows, Sheet, plain_name, with_origin
 from lab.model.errors import InputError, quoted
 
 SEPARATORS = ",;\t|"

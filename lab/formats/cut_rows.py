@@ -5,8 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
-from lab.formats.draft import Sheet
 from lab.formats.files import opened
+from lab.formats.raw_trace import Sheet
 from lab.formats.timestamps import DATE
 
 

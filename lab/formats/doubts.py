@@ -4,7 +4,7 @@ import shlex
 
 import polars as pl
 
-from lab.formats.draft import Row, Sheet
+from lab.formats.raw_trace import Row, Sheet
 from lab.model import units
 from lab.model.errors import quoted
 

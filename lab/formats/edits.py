@@ -7,10 +7,9 @@ from typing import Any
 
 import polars as pl
 
-from lab.formats import draft, fields
+from lab.formats import fields, raw_trace
 from lab.formats.counts import expand
 from lab.formats.documents import Place
-from lab.formats.draft import Draft, Sheet
 from lab.formats.entries import (
     AMOUNT_PREFIXES,
     JSON_FIELDS,
@@ -23,6 +22,7 @@ from lab.formats.entries import (
 )
 from lab.formats.kueue.edits import OWN_FIELDS
 from lab.formats.kueue.settings import queue_names, taken_names, with_edit
+from lab.formats.raw_trace import RawTrace, Sheet
 from lab.formats.settings import EVERY, Setting
 from lab.model import limits, units
 from lab.model.errors import InputError, quoted, suggestion
@@ -40,11 +40,11 @@ class _NothingNamedError(InputError):
 
 
 def edited(
-    written: Draft, settings: Sequence[Setting], may_be_elsewhere: Callable[[Setting], bool] = lambda _: False
-) -> Draft:
+    written: RawTrace, settings: Sequence[Setting], may_be_elsewhere: Callable[[Setting], bool] = lambda _: False
+) -> RawTrace:
     """What a setting names need not be in this draft, if the input has others."""
 
-    def edit(written: Draft, setting: Setting) -> Draft:
+    def edit(written: RawTrace, setting: Setting) -> RawTrace:
         try:
             return _edit(written, setting)
         except _NothingNamedError:
@@ -64,7 +64,7 @@ def edited(
     return written
 
 
-def _refuse_empty_clusters(written: Draft) -> None:
+def _refuse_empty_clusters(written: RawTrace) -> None:
     """They would pass for traces without nodes, for which the lab makes some up."""
     nodes = written.nodes.frame
     if (nodes["count"] == 0).any() and written.changes.frame["add_node"].is_null().all():
@@ -73,11 +73,11 @@ def _refuse_empty_clusters(written: Draft) -> None:
         written.nodes.refuse(is_empty, "count", "with a count of 0 the cluster has no node; give it at least one")
 
 
-def _edit(written: Draft, setting: Setting) -> Draft:
+def _edit(written: RawTrace, setting: Setting) -> RawTrace:
     if setting.section == "policy":
         return written
     if setting.section == "load":
-        return _hastened(written, setting)
+        return _sped_up(written, setting)
     if setting.section == "changes":
         return _moved(written, setting)
     if setting.section == "queues":
@@ -86,7 +86,7 @@ def _edit(written: Draft, setting: Setting) -> Draft:
     return replace(written, **{setting.section: sheet})  # type: ignore[arg-type]
 
 
-def _hastened(written: Draft, setting: Setting) -> Draft:
+def _sped_up(written: RawTrace, setting: Setting) -> RawTrace:
     try:
         factor = units.parse_between(fields.text(setting.value), 1e-6, 1e6)
     except ValueError as error:
@@ -101,7 +101,7 @@ def _hastened(written: Draft, setting: Setting) -> Draft:
     return replace(written, jobs=jobs, changes=changes, objects=written.objects.with_columns(times["at"]))
 
 
-def _moved(written: Draft, setting: Setting) -> Draft:
+def _moved(written: RawTrace, setting: Setting) -> RawTrace:
     """The jobs and objects that a change applies move with it."""
     number, _, field = setting.path.partition(".")
     changes, jobs = written.changes.completed({"entry": pl.UInt32}), written.jobs.completed({"change": pl.UInt32})
@@ -121,7 +121,7 @@ def _moved(written: Draft, setting: Setting) -> Draft:
     )
 
 
-def _edit_queues(written: Draft, setting: Setting) -> Draft:
+def _edit_queues(written: RawTrace, setting: Setting) -> RawTrace:
     """Plain ones, and Kueue's objects."""
     name, field, key = _split(setting, setting.path, QueueFields, OWN_FIELDS)
     if field in OWN_FIELDS:
@@ -144,9 +144,9 @@ def _edit_queues(written: Draft, setting: Setting) -> Draft:
     return replace(written, objects=objects or written.objects)
 
 
-def _with_used_queues(written: Draft) -> Sheet:
+def _with_used_queues(written: RawTrace) -> Sheet:
     """A queue that only its jobs name can be edited too."""
-    declared = written.queues.holding(draft.for_each_trace(written.queues.frame, written.ids))
+    declared = written.queues.holding(raw_trace.for_each_trace(written.queues.frame, written.ids))
     used = written.jobs.frame.select("trace", name=pl.col("queue").fill_null(DEFAULT_QUEUE)).unique(maintain_order=True)
     used = used.join(taken_names(written.objects.frame, written.ids), ["trace", "name"], "anti", maintain_order="left")
     new = used.join(declared.frame, ["trace", "name"], "anti", maintain_order="left").with_row_index("origin")

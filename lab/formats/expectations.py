@@ -10,7 +10,7 @@ from pydantic import PlainValidator
 
 from lab.formats import fields
 from lab.formats.documents import Place
-from lab.formats.draft import Sheet
+from lab.formats.raw_trace import Sheet
 from lab.formats.resolve.changes import no_such
 from lab.model import limits, units
 from lab.model.invariants import INVARIANTS

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lab.formats.documents import Place, parse_yaml, read_documents, top_keys
-from lab.formats.draft import PassedOver
 from lab.formats.files import reading, suffix_of
 from lab.formats.glimpse import DOCUMENT_SUFFIXES, Glimpse
 from lab.formats.kubernetes.kinds import JOB_KINDS, reader_of
 from lab.formats.kubernetes.manifests import is_manifest, items_of, manifests_in
+from lab.formats.raw_trace import PassedOver
 from lab.formats.rendering import HELM_VALUES, KUSTOMIZATIONS, kustomization_in, kustomized, refuse_chart
 from lab.formats.table_kinds import reading_order, table_in, tables_in
 from lab.model.errors import InputError, quoted

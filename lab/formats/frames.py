@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 import polars as pl
 
-from lab.formats.draft import Sheet, with_origin
+from lab.formats.raw_trace import Sheet, with_origin
 from lab.formats.tables import LAYOUTS
 from lab.model import limits
 from lab.model.errors import InputError, quoted, suggestion

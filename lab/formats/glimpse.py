@@ -10,11 +10,11 @@ from pathlib import Path
 import polars as pl
 
 from lab.formats.csv_files import read_csv
-from lab.formats.draft import BadRows, Sheet
 from lab.formats.files import encoding_of, first_bytes, suffix_of
 from lab.formats.headers import LINES_ABOVE, squashed
 from lab.formats.json_rows import read_json_rows
 from lab.formats.parquet_files import MAGIC, ParquetTable
+from lab.formats.raw_trace import BadRows, Sheet
 
 DOCUMENT_SUFFIXES = (".yaml", ".yml", ".json", ".jsonl", ".ndjson")
 _BYTES = 2**17

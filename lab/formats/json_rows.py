@@ -8,8 +8,8 @@ from typing import Any
 import polars as pl
 
 from lab.formats.documents import read_json
-from lab.formats.draft import BadRows, Sheet, with_origin
 from lab.formats.files import read_lines, read_text
+from lab.formats.raw_trace import BadRows, Sheet, with_origin
 from lab.model import limits
 from lab.model.errors import InputError
 

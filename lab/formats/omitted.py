@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel, ValidationError
 
 from lab.formats.documents import Place
-from lab.formats.draft import PassedOver
+from lab.formats.raw_trace import PassedOver
 from lab.model.trace import Notes
 
 OMITTED_KEY = "lab.omitted"

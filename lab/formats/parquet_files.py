@@ -9,8 +9,8 @@ from pathlib import Path
 import polars as pl
 
 from lab.formats.doubts import Stored
-from lab.formats.draft import Sheet, with_origin
 from lab.formats.files import first_bytes, is_plain
+from lab.formats.raw_trace import Sheet, with_origin
 from lab.model import limits
 from lab.model.errors import InputError, quoted
 from lab.model.result import FORMAT_VERSION

@@ -7,13 +7,13 @@ from typing import Annotated, Any
 import polars as pl
 from pydantic import PlainValidator
 
-from lab.formats import draft, fields
+from lab.formats import fields, raw_trace
 from lab.formats.bundled import bundled
 from lab.formats.documents import Place, read_documents, top_keys
-from lab.formats.draft import Draft, Schema, Sheet
 from lab.formats.edits import edited
 from lab.formats.entries import NodeEntry, QueueEntry, cells
 from lab.formats.files import exists
+from lab.formats.raw_trace import RawTrace, Schema, Sheet
 from lab.formats.resolve import resolve
 from lab.model import limits, units
 from lab.model.errors import InputError, quoted, suggestion
@@ -92,10 +92,10 @@ def read_recipe(path: Path) -> Recipe:
     place = documents[0]
     entry = fields.read_entry(RecipeEntry, place)
     nodes, queues = (
-        _sheet(entry.nodes, draft.NODES, place.at("nodes")),
-        _sheet(entry.queues or [], draft.QUEUES, place.at("queues")),
+        _sheet(entry.nodes, raw_trace.NODES, place.at("nodes")),
+        _sheet(entry.queues or [], raw_trace.QUEUES, place.at("queues")),
     )
-    cluster = resolve(edited(replace(Draft(draft.trace_ids()), nodes=nodes, queues=queues), ()))
+    cluster = resolve(edited(replace(RawTrace(raw_trace.trace_ids()), nodes=nodes, queues=queues), ()))
     gpus = cluster.nodes.select(amount(units.GPU).sum()).item() / units.MILLI
     kinds = tuple(_kind(kind, place.at("kinds", index)) for index, kind in enumerate(entry.kinds))
     if not gpus or not any(size.requests.get(units.GPU) for kind in kinds for size in kind.sizes):
@@ -108,7 +108,7 @@ def read_recipe(path: Path) -> Recipe:
 
 def _sheet(entries: list[Any], schema: Schema, place: Place) -> Sheet:
     rows = [cells(each) | {"origin": index} for index, each in enumerate(entries)]
-    return Sheet(draft.frame_of(rows, schema), lambda origin, _: str(place.at(origin)))
+    return Sheet(raw_trace.frame_of(rows, schema), lambda origin, _: str(place.at(origin)))
 
 
 def _written(sheet: Sheet) -> pl.DataFrame:

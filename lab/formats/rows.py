@@ -6,10 +6,10 @@ from pathlib import Path
 
 import polars as pl
 
-from lab.formats import draft
+from lab.formats import raw_trace
 from lab.formats.documents import Place
-from lab.formats.draft import Draft, PassedOver, PriorityClass, Row, Schema, Sheet
 from lab.formats.kubernetes.sections import Omission
+from lab.formats.raw_trace import PassedOver, PriorityClass, RawTrace, Row, Schema, Sheet
 from lab.model.trace import Notes
 
 Locate = Callable[[str], Place]
@@ -42,8 +42,8 @@ class Rows:
         self._locators.append(locate)
 
     def sheet(self, path: Path) -> Sheet:
-        draft.check_resource_count({column for row in self._rows for column in row}, path)
-        frame = draft.frame_of(self._rows, self._schema)
+        raw_trace.check_resource_count({column for row in self._rows for column in row}, path)
+        frame = raw_trace.frame_of(self._rows, self._schema)
         return Sheet(frame, lambda origin, column: Located.at(self._locators[origin](column)))
 
 
@@ -68,11 +68,11 @@ class Tables:
     """`entry` tells which rows were written as one job or as one change. A job's `change` is what applied it."""
 
     def __init__(self) -> None:
-        self.jobs = Rows({**draft.JOBS, **draft.OF_MANIFESTS, "entry": pl.UInt32, "change": pl.UInt32})
-        self.nodes = Rows(draft.NODES)
-        self.queues = Rows({**draft.QUEUES, **draft.FROM_MANIFEST})
-        self.changes = Rows({**draft.CHANGES, **draft.FROM_MANIFEST, "entry": pl.UInt32})
-        self.objects = Rows(draft.OBJECTS)
+        self.jobs = Rows({**raw_trace.JOBS, **raw_trace.OF_MANIFESTS, "entry": pl.UInt32, "change": pl.UInt32})
+        self.nodes = Rows(raw_trace.NODES)
+        self.queues = Rows({**raw_trace.QUEUES, **raw_trace.FROM_MANIFEST})
+        self.changes = Rows({**raw_trace.CHANGES, **raw_trace.FROM_MANIFEST, "entry": pl.UInt32})
+        self.objects = Rows(raw_trace.OBJECTS)
         self.notes = Notes()
         self.priority_classes: dict[str, PriorityClass] = {}
         self._passed_over: dict[tuple[Omission, object], _Touched] = {}
@@ -88,11 +88,11 @@ class Tables:
         touched.origins += origins or ()
         touched.queues.update([queue] if queue else ())
 
-    def draft(self, traces: int, path: Path) -> Draft:
+    def raw(self, traces: int, path: Path) -> RawTrace:
         passed_over = [each.passed_over for each in self._passed_over.values()]
         jobs, nodes, queues, changes = (rows.sheet(path) for rows in (self.jobs, self.nodes, self.queues, self.changes))
         changes = changes.holding(changes.frame.sort("trace", "entry", maintain_order=True))
-        ids = draft.trace_ids(range(traces))
-        return Draft(
+        ids = raw_trace.trace_ids(range(traces))
+        return RawTrace(
             ids, jobs, nodes, queues, changes, self.notes, passed_over, self.priority_classes, self.objects.sheet(path)
         )

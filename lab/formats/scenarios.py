@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from lab.formats.documents import Key, Place, read_documents
-from lab.formats.draft import BadRows, Draft, PriorityClasses
 from lab.formats.entries import AMOUNT_PREFIXES, ChangeEntry, JobEntry, NodeEntry, QueueEntry, cells
 from lab.formats.expectations import ExpectEntry, expectation, policy_choice
 from lab.formats.fields import Entry, Name, Text, read_entry
@@ -14,6 +13,7 @@ from lab.formats.kubernetes.annotations import Timeline, timeline
 from lab.formats.kubernetes.dumps import HISTORY
 from lab.formats.kubernetes.loader import Loader
 from lab.formats.kubernetes.manifests import is_manifest, items_of
+from lab.formats.raw_trace import BadRows, PriorityClasses, RawTrace
 from lab.formats.reading import AS_IT_IS, Reading
 from lab.formats.resolve.jobs import without_bad_jobs
 from lab.formats.rows import Locate, Rows, Tables
@@ -57,13 +57,13 @@ def _spellings(column: str) -> list[tuple[Key, ...]]:
     return [(field, name) for field in fields for name in (resource, short_name(resource))]
 
 
-def read_scenarios(path: Path) -> tuple[list[Scenario], Draft]:
+def read_scenarios(path: Path) -> tuple[list[Scenario], RawTrace]:
     return scenarios_in(read_documents(path), path, {})
 
 
 def scenarios_in(
     documents: Sequence[Place], path: Path, classes: PriorityClasses, how: Reading = AS_IT_IS
-) -> tuple[list[Scenario], Draft]:
+) -> tuple[list[Scenario], RawTrace]:
     """Documents that are manifests make one scenario, or join the one beside them. `classes` are the cluster's."""
     if not documents:
         raise InputError(f"{path}: the file is empty; write a scenario with nodes, queues or jobs")
@@ -93,7 +93,7 @@ def scenarios_in(
         implied = loader.finish()
         policy = scenario.policy or implied
         scenarios.append(replace(scenario, policy=policy, has_manifests=bool(timed.start), configuration=implied))
-    written = tables.draft(len(places), path)
+    written = tables.raw(len(places), path)
     if how.skip_bad_rows:
         written = replace(written, jobs=without_bad_jobs(replace(written.jobs, bad=BadRows()), written.notes))
     return scenarios, written

@@ -7,11 +7,10 @@ from pathlib import Path
 
 import polars as pl
 
-from lab.formats import draft
+from lab.formats import raw_trace
 from lab.formats.bundled import bundled
 from lab.formats.detection import DOCUMENTS, OBJECTS, TABLES, by_format, logs_in
 from lab.formats.documents import Place, read_documents, without_collecting
-from lab.formats.draft import Draft, PassedOver, PriorityClasses, Sheet
 from lab.formats.files import STANDARD_INPUT, exists
 from lab.formats.folders import holds_cluster, read_folder, refuse_scheduler_conf
 from lab.formats.frames import Frames, FrameTable
@@ -20,6 +19,7 @@ from lab.formats.importers import IMPORTERS
 from lab.formats.kubernetes import prometheus
 from lab.formats.kubernetes.manifests import is_manifest
 from lab.formats.kubernetes.schedulers import implied_by_conf, implied_by_file, prevailing, superseded
+from lab.formats.raw_trace import PassedOver, PriorityClasses, RawTrace, Sheet
 from lab.formats.reading import AS_IT_IS, Reading
 from lab.formats.recipes import RECIPES
 from lab.formats.rendering import KUSTOMIZATIONS
@@ -42,7 +42,7 @@ class Part:
 
     ids: pl.Series
     rows: int
-    read: Callable[[], Draft]
+    read: Callable[[], RawTrace]
 
 
 @dataclass(frozen=True)
@@ -199,7 +199,7 @@ def _open_cluster_tables(name: str, paths: Mapping[str, Sequence[Path]]) -> Sour
     return Source(name, Glimpse(files[0]).table_format, files, [_held(written)], policy=policy)
 
 
-def _held(written: Draft) -> Part:
+def _held(written: RawTrace) -> Part:
     return Part(written.ids, written.jobs.frame.height, lambda: written)
 
 
@@ -227,7 +227,7 @@ def _as_one(sources: Sequence[Source], unread: list[PassedOver]) -> Source:
         )
     added = [other.parts[0].read() for other in others]
 
-    def read(part: Part) -> Draft:
+    def read(part: Part) -> RawTrace:
         written, notes = part.read(), Notes()
         for each in (written.notes, *(each.notes for each in added)):
             notes.add(each)
@@ -244,7 +244,7 @@ def _as_one(sources: Sequence[Source], unread: list[PassedOver]) -> Source:
     )
 
 
-def _with_shared(own: Sheet, others: Sequence[Draft], kind: str) -> Sheet:
+def _with_shared(own: Sheet, others: Sequence[RawTrace], kind: str) -> Sheet:
     shared = [getattr(each, kind).with_columns(trace=pl.lit(None, pl.Int64)) for each in others]
     return Sheet.joined([each for each in (own, *shared) if each.frame.height] or [own])
 
@@ -264,4 +264,4 @@ def _divide(tables: dict[str, Table], rows_a_trace: int) -> list[tuple[pl.Series
         )
     size = pl.col("rows") + common + rows_a_trace
     parts = traces.sort("trace").with_columns(part=(size.cum_sum() - size) // PART_ROWS).partition_by("part")
-    return [(part["trace"], int(part["jobs"].sum())) for part in parts] or [(draft.trace_ids(), 0)]
+    return [(part["trace"], int(part["jobs"].sum())) for part in parts] or [(raw_trace.trace_ids(), 0)]

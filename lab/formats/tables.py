@@ -8,16 +8,16 @@ from pathlib import Path
 
 import polars as pl
 
-from lab.formats import columns, draft
+from lab.formats import columns, raw_trace
 from lab.formats.column_maps import suggested_map
 from lab.formats.columns import Reader, whole
 from lab.formats.doubts import Stored
-from lab.formats.draft import Draft, PassedOver, Schema, Sheet
 from lab.formats.entries import NodeEntry, QueueFields
 from lab.formats.headers import amounts_as_known, spelt_as_known
 from lab.formats.kubernetes.node_rules import checked_node_rules
 from lab.formats.kubernetes.object_table import from_the_start, read_objects
 from lab.formats.lookalikes import Likeness, likeness
+from lab.formats.raw_trace import PassedOver, RawTrace, Schema, Sheet
 from lab.model import limits
 from lab.model.errors import InputError, nearest, quoted
 from lab.model.trace import QUOTAS, RESOURCE, Notes
@@ -50,7 +50,7 @@ class Layout:
 
 LAYOUTS = {
     "jobs": Layout(
-        draft.JOBS,
+        raw_trace.JOBS,
         required=("submit", "duration"),
         readers={
             "job": columns.job_names,
@@ -71,7 +71,7 @@ LAYOUTS = {
         amount_prefixes=(RESOURCE,),
     ),
     "nodes": Layout(
-        draft.NODES,
+        raw_trace.NODES,
         required=("name",),
         readers={
             **dict.fromkeys(("name", "gpu_model"), columns.names),
@@ -83,7 +83,7 @@ LAYOUTS = {
         least_bytes=2**25,  # a node of some terabytes, counted in megabytes
     ),
     "queues": Layout(
-        draft.QUEUES,
+        raw_trace.QUEUES,
         required=("name",),
         readers={
             **dict.fromkeys(("name", "parent"), columns.names),
@@ -96,7 +96,7 @@ LAYOUTS = {
         amount_prefixes=tuple(f"{quota}:" for quota in QUOTAS),
     ),
     "changes": Layout(
-        draft.CHANGES,
+        raw_trace.CHANGES,
         required=("at",),
         readers={
             **dict.fromkeys(("queue", "cancel", "remove_node"), columns.names),
@@ -106,7 +106,7 @@ LAYOUTS = {
         },
         instants=("at",),
     ),
-    "objects": Layout(draft.OBJECTS, required=("manifest",), readers={"manifest": columns.names}, instants=("at",)),
+    "objects": Layout(raw_trace.OBJECTS, required=("manifest",), readers={"manifest": columns.names}, instants=("at",)),
 }
 
 
@@ -137,7 +137,7 @@ def read_table(kind: str, raw: Sheet, path: Path, timezone: str, passed_over: li
         written_as[name] = column
     supplied = [name for name, values in read.items() if values.count()]
     passed_over += (each for column in others for each in unknown_column(raw, kind, column, supplied))
-    draft.check_resource_count(list(read), path)
+    raw_trace.check_resource_count(list(read), path)
     sheet = Sheet(
         raw.frame.select("origin", **read),
         lambda origin, column: raw.locate(origin, written_as.get(column, column)),
@@ -198,7 +198,7 @@ def _job_defaults(jobs: Sheet) -> Sheet:
     return jobs.with_columns(pl.col("job").fill_null(row_number)) if jobs.frame["job"].null_count() else jobs
 
 
-def start_clock(written: Draft) -> Draft:
+def start_clock(written: RawTrace) -> RawTrace:
     """The clock of a trace with timestamps starts at its first submit."""
     jobs = written.jobs
     stamped = jobs.frame["submit"].dtype == pl.Datetime
@@ -221,12 +221,12 @@ def start_clock(written: Draft) -> Draft:
     return replace(written, jobs=jobs, changes=changes, objects=from_the_start(objects), notes=notes)
 
 
-def _on_the_clock(sheet: Sheet, written: Draft) -> Sheet:
+def _on_the_clock(sheet: Sheet, written: RawTrace) -> Sheet:
     if sheet.frame["at"].dtype != pl.Datetime:
         return sheet
     stamped = written.jobs.frame["submit"].dtype == pl.Datetime
     sheet.refuse(pl.lit(not stamped), "at", "this is a timestamp, but `submit` is in seconds; write both alike")
     starts = written.jobs.frame.group_by("trace").agg(start=pl.col("submit").min().cast(pl.Int64))
-    each = draft.for_each_trace(sheet.frame, written.ids).join(starts, "trace", "left", maintain_order="left")
+    each = raw_trace.for_each_trace(sheet.frame, written.ids).join(starts, "trace", "left", maintain_order="left")
     since = (pl.col("at").cast(pl.Int64) - pl.col("start").fill_null(0)).clip(0)
     return sheet.holding(each.with_columns(at=since).drop("start"))

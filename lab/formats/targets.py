@@ -8,9 +8,9 @@ import polars as pl
 from lab.formats import columns, fields
 from lab.formats.csv_files import read_csv
 from lab.formats.documents import Place
-from lab.formats.draft import Sheet
 from lab.formats.edits import edited
 from lab.formats.files import exists
+from lab.formats.raw_trace import Sheet
 from lab.formats.resolve import resolve
 from lab.formats.sources import open_source
 from lab.formats.tables import require_columns

@@ -3,7 +3,7 @@
 import polars as pl
 
 from lab.formats.dates import MONTH, read_dates
-from lab.formats.draft import Sheet
+from lab.formats.raw_trace import Sheet
 from lab.model.errors import InputError, quoted
 
 DATE = (

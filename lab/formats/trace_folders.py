@@ -8,9 +8,8 @@ from pathlib import Path
 
 import polars as pl
 
-from lab.formats import columns, draft
+from lab.formats import columns, raw_trace
 from lab.formats.documents import parse_json
-from lab.formats.draft import BadRows, Draft, PassedOver, Sheet
 from lab.formats.frames import FrameTable
 from lab.formats.glimpse import Glimpse
 from lab.formats.headers import spelt_as_known
@@ -18,6 +17,7 @@ from lab.formats.kubernetes.object_table import from_the_start
 from lab.formats.kubernetes.schedulers import implied_by_file
 from lab.formats.omitted import OMITTED_KEY, read_omitted
 from lab.formats.parquet_files import CLOCK_KEY, POLICY_KEY, ParquetTable
+from lab.formats.raw_trace import BadRows, PassedOver, RawTrace, Sheet
 from lab.formats.reading import Reading
 from lab.formats.resolve.jobs import without_bad_jobs
 from lab.formats.tables import LAYOUTS, read_table, start_clock
@@ -84,7 +84,7 @@ def implied_by(tables: Mapping[str, Table]) -> PolicyChoice | None:
     return implied_by_file("kueue", tables["objects"].path) if "objects" in tables else None
 
 
-def read_tables(tables: Mapping[str, Table], ids: pl.Series, how: Reading, is_first: bool) -> Draft:
+def read_tables(tables: Mapping[str, Table], ids: pl.Series, how: Reading, is_first: bool) -> RawTrace:
     passed_over: list[PassedOver] = []
     sheets, jobs, notes = {}, tables["jobs"], Notes()
     for kind, table in tables.items():
@@ -98,7 +98,7 @@ def read_tables(tables: Mapping[str, Table], ids: pl.Series, how: Reading, is_fi
         passed_over += read_omitted(parse_json(jobs.metadata[OMITTED_KEY], f"{jobs.path}: {OMITTED_KEY}"), notes)
     with contextlib.suppress(KeyError, ValueError):
         notes.clock_start = round(datetime.fromisoformat(jobs.metadata[CLOCK_KEY]).timestamp() * 1000)
-    return start_clock(replace(Draft(ids, notes=notes, passed_over=passed_over), **sheets))  # type: ignore[arg-type]
+    return start_clock(replace(RawTrace(ids, notes=notes, passed_over=passed_over), **sheets))  # type: ignore[arg-type]
 
 
 def _read(kind: str, raw: Sheet, path: Path, timezone: str, passed_over: list[PassedOver]) -> Sheet:
@@ -111,7 +111,7 @@ def _read(kind: str, raw: Sheet, path: Path, timezone: str, passed_over: list[Pa
 
 def read_cluster_tables(
     paths: Mapping[str, Sequence[Path] | FrameTable],
-) -> tuple[Draft, list[Path], PolicyChoice | None]:
+) -> tuple[RawTrace, list[Path], PolicyChoice | None]:
     """The nodes, queues and objects among the tables."""
     tables = {kind: Table(kind, each) for kind, each in paths.items() if kind in ("nodes", "queues", "objects")}
     passed_over: list[PassedOver] = []
@@ -121,7 +121,7 @@ def read_cluster_tables(
     for table in (each for each in tables.values() if OMITTED_KEY in each.metadata):
         stored = read_omitted(parse_json(table.metadata[OMITTED_KEY], f"{table.path}: {OMITTED_KEY}"), Notes())
         passed_over += [replace(each, counted=None) for each in stored if each.is_replaced_by({*tables, "policy"})]
-    written = replace(Draft(draft.trace_ids(), passed_over=passed_over), **sheets)  # type: ignore[arg-type]
+    written = replace(RawTrace(raw_trace.trace_ids(), passed_over=passed_over), **sheets)  # type: ignore[arg-type]
     is_stamped = pl.col("at").is_not_null() & (written.objects.frame["at"].dtype == pl.Datetime)
     written.objects.refuse(is_stamped, "at", "a cluster has no clock of its own; write seconds, not a timestamp")
     written = replace(written, objects=from_the_start(written.objects))

@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from lab.formats.draft import Draft
 from lab.formats.entries import AMOUNT_PREFIXES
+from lab.formats.raw_trace import RawTrace
 from lab.formats.recipes import as_in_files
 from lab.formats.resolve.jobs import resolve_jobs
 from lab.formats.tables import LAYOUTS
@@ -18,7 +18,7 @@ _ALWAYS = {"queue": DEFAULT_QUEUE, "replicas": 1, **{RESOURCE + resource: 0 for 
 _FIRST = ("trace", "job", "task", "name", "queue", "user", "submit", "duration", "estimate", "replicas")
 
 
-def tables_of(written: Draft, numbered: bool, with_empty_columns: bool = False) -> dict[str, pl.DataFrame]:
+def tables_of(written: RawTrace, numbered: bool, with_empty_columns: bool = False) -> dict[str, pl.DataFrame]:
     """Times are seconds on the trace's clock."""
     # A scenario's gang has another default than a table's.
     jobs = resolve_jobs(written.jobs) if "entry" in written.jobs.frame.columns else written.jobs

@@ -1,9 +1,9 @@
 """The event log: all that the engine tells the auditor."""
 
-from lab.kernel.jit import NONE, Code, Int8, Int32, Record, State, Table, kernel
+from lab.kernel.jit import NONE, Int8, Int32, KernelEnum, Record, State, Table, kernel
 
 
-class Kind(Code):
+class Kind(KernelEnum):
     START = 0
     STOP = 1
     FINISH = 2
@@ -21,7 +21,7 @@ class Kind(Code):
     PLAN = 13  # with a row of `Log.plans`
 
 
-class Reason(Code):
+class Reason(KernelEnum):
     NO_REASON = 0
     SNAPSHOT = 1
     FINISHED = 2
@@ -55,7 +55,7 @@ class Reason(Code):
     SEESAW = 30
 
 
-class Stage(Code):
+class Stage(KernelEnum):
     ENQUEUE = 0
     ALLOCATE = 1
     BACKFILL = 2
@@ -111,7 +111,7 @@ class Refusal(Record):
     stage: Int8
 
 
-class Grant(Record):
+class FlavorAssignment(Record):
     """The flavor from which an admitted task takes one resource."""
 
     task: Int32
@@ -146,7 +146,7 @@ class Log(State):
     shares: Table[Share]
     accounts: Table[Account]
     refusals: Table[Refusal]
-    grants: Table[Grant]
+    grants: Table[FlavorAssignment]
     plans: Table[Plan]
 
 

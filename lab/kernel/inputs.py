@@ -6,7 +6,7 @@ Times are milliseconds. Amounts are milli-units or bytes, with one column for ea
 
 from dataclasses import dataclass
 
-from lab.kernel.jit import Code, Grid, Int8, Int32, Record, State, Table
+from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
 from lab.kernel.quotas import Quotas
 
 CPU, GPU, MEMORY = 0, 1, 2
@@ -31,8 +31,8 @@ class TraceSpec(Record):
     end_change: Int32
     first_placed: Int32
     end_placed: Int32
-    first_lane: Int32
-    lanes: Int32
+    first_job_class: Int32
+    job_classes: Int32
 
 
 class JobSpec(Record):
@@ -47,7 +47,7 @@ class JobSpec(Record):
     replicas: Int32
     minimum: Int32
     priority: Int32
-    lane: Int32  # that of its leading task
+    job_class: Int32  # that of its leading task
     preemptible: bool
     in_snapshot: bool
 
@@ -58,7 +58,7 @@ class TaskSpec(Record):
     replicas: Int32
     minimum: Int32  # without these the job does not start; 0 where the gang is smaller than its tasks' own minima
     own_minimum: Int32  # as written
-    lane: Int32
+    job_class: Int32
 
 
 class Shape(Record):
@@ -68,12 +68,12 @@ class Shape(Record):
     gpu_kind: Int32  # numbers the distinct counts of devices; 0 is sharing
 
 
-class LaneSpec(Record):
+class JobClassSpec(Record):
     """Tasks that no scheduler can tell apart but by their job's times: the same queue, pods and sibling tasks."""
 
     shape: Int32
     queue: Int32
-    minimum: Int32  # no job of the lane starts with fewer pods of the shape
+    minimum: Int32  # no job of the job class starts with fewer pods of the shape
 
 
 class NodeSpec(Record):
@@ -94,7 +94,7 @@ class QueueSpec(Record):
     is_root: bool  # it is called `root`, and has no parent
 
 
-class ChangeKind(Code):
+class ChangeKind(KernelEnum):
     QUEUE = 0
     CANCEL = 1
     REMOVE_NODE = 2
@@ -123,7 +123,7 @@ class Restart(Record):
     cost: int
 
 
-class Pace(Record):
+class ProgressModel(Record):
     trainers_only: bool  # as under EDL: only the last task does work, while the others have all their pods
 
 
@@ -131,7 +131,7 @@ class Inputs(State):
     traces: Table[TraceSpec]
     jobs: Table[JobSpec]
     tasks: Table[TaskSpec]
-    lanes: Table[LaneSpec]
+    job_classes: Table[JobClassSpec]
     shapes: Table[Shape]
     requests: Grid[int]  # by shape
     allowed: Grid[bool]
@@ -146,7 +146,7 @@ class Inputs(State):
     placed: Table[Placed]
     divisible: Table[bool]  # by resource; false for `pods`, which is a limit and nobody's share
     restart: Restart
-    pace: Pace
+    pace: ProgressModel
     speeds: Table[float]  # by workers; empty if speed-up is linear
     quotas: Quotas
 
@@ -161,7 +161,7 @@ class Sizes:
     nodes: int
     devices: int
     queues: int
-    lanes: int
+    job_classes: int
 
     @classmethod
     def of(cls, inputs: Inputs) -> "Sizes":
@@ -173,5 +173,5 @@ class Sizes:
             nodes=int(traces["nodes"].max()),
             devices=int((nodes["first_device"] + nodes["devices"]).max(initial=0)),
             queues=int(traces["queues"].max()),
-            lanes=int(traces["lanes"].max()),
+            job_classes=int(traces["job_classes"].max()),
         )

@@ -1,35 +1,35 @@
 """Kueue's objects as kernels read them: a part of the inputs, and empty under every other scheduler.
 
-A trace has a *layout*, whose *members* are its ClusterQueues and cohorts, and which is described anew in each *epoch*.
+A trace has a *layout*, whose *members* are its ClusterQueues and cohorts, and which is described anew in each *revision*.
 A *cell* is a flavor and a resource: `flavor * resources + resource`. Members and flavors are numbered in each layout.
 """
 
-from lab.kernel.jit import Code, Grid, Int8, Int32, Record, State, Table
+from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
 
 
-class Victims(Code):
+class Victims(KernelEnum):
     NEVER = 0
     LOWER_PRIORITY = 1
     LOWER_OR_NEWER_EQUAL_PRIORITY = 2
     ANY = 3
 
 
-class Stop(Code):
+class Stop(KernelEnum):
     NONE = 0
     HOLD = 1
     HOLD_AND_DRAIN = 2
 
 
 class Layout(Record):
-    first_epoch: Int32
-    end_epoch: Int32
+    first_revision: Int32
+    end_revision: Int32
     members: Int32  # the cohorts come first, by name
     first_flavor_name: Int32
     has_choice: bool  # some resource group has several flavors, at some time
     holds_jobs: bool  # some LocalQueue is stopped, at some time
 
 
-class Epoch(Record):
+class ConfigRevision(Record):
     at: int
     first_member: Int32
     first_flavor: Int32
@@ -45,7 +45,7 @@ class MemberSpec(Record):
     stop: Int8
     is_queue: bool
     is_active: bool
-    is_edited: bool  # by this epoch
+    is_edited: bool  # by this revision
     is_strict: bool
     stops_on_borrow: bool
     stops_on_preempt: bool
@@ -59,7 +59,7 @@ class FlavorSpec(Record):
 
 class Quotas(State):
     layouts: Table[Layout]  # by trace
-    epochs: Table[Epoch]
+    revisions: Table[ConfigRevision]
     members: Table[MemberSpec]
     nominal: Grid[int]  # by member and cell
     borrowing_limit: Grid[int]  # NEVER where there is none
@@ -75,6 +75,6 @@ class Quotas(State):
 
 
 def no_quotas() -> Quotas:
-    tables = ("layouts", "epochs", "members", "flavors", "local_stops", "member_of", "local_of")
+    tables = ("layouts", "revisions", "members", "flavors", "local_stops", "member_of", "local_of")
     grids = ("nominal", "borrowing_limit", "lending_limit", "leaders", "choices", "suits", "requests")
     return Quotas(**dict.fromkeys(tables, 0), **dict.fromkeys(grids, (0, 0)))

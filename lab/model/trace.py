@@ -38,7 +38,7 @@ class Notes:
     """By name."""
     clock_start: int | None = None
     """Of a single trace with timestamps: its time 0, in milliseconds since 1970."""
-    hastened: float = 1.0
+    arrival_speedup: float = 1.0
     """How much faster than they are written `load=` makes the jobs arrive."""
 
     def add_caveat(self, caveat: Caveat) -> None:

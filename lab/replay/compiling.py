@@ -6,23 +6,23 @@ from contextlib import nullcontext
 from typing import Any
 
 from lab.kernel.audit.setup import AUDITOR
-from lab.kernel.jit.entry import Entry
+from lab.kernel.jit.entry_point import EntryPoint
 from lab.model.errors import InputError, quoted
 from lab.model.policy import Policy
 from lab.replay.pack import Batch
-from lab.replay.progress import Watcher
-from lab.replay.schedulers import SCHEDULERS
+from lab.replay.progress import ProgressListener
+from lab.replay.simulator import Simulator
 
 # In pods: what the interpreter does while the kernels are loaded from the cache, and while they are compiled.
 _WORTH_LOADING, _WORTH_COMPILING = 1_500, 20_000
 
 
-def kernels_of(policy: Policy) -> list[Entry[Any]]:
-    return [SCHEDULERS[policy.scheduler].entry, AUDITOR]
+def kernels_of(simulator: Simulator) -> list[EntryPoint[Any]]:
+    return [simulator.entry_point, AUDITOR]
 
 
-def load_kernels(entries: Sequence[Entry[Any]], watcher: Watcher) -> None:
-    with watcher.compiling() if not all(entry.is_cached for entry in entries) else nullcontext():
+def load_kernels(entries: Sequence[EntryPoint[Any]], listener: ProgressListener) -> None:
+    with listener.compiling() if not all(entry.is_cached for entry in entries) else nullcontext():
         for entry in entries:
             entry.load()
 
@@ -34,7 +34,7 @@ def jit_mode() -> str:
     return mode
 
 
-def should_compile(batch: Batch, policy: Policy, scale: float, entries: Sequence[Entry[Any]]) -> bool:
+def should_compile(batch: Batch, policy: Policy, scale: float, entries: Sequence[EntryPoint[Any]]) -> bool:
     mode = jit_mode()
     if mode != "auto" or all(entry.is_loaded for entry in entries):
         return mode != "never"

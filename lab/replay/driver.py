@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from lab.kernel.audit.efficiency.setup import Brief
+from lab.kernel.audit.efficiency.setup import AuditOptions
 from lab.kernel.audit.setup import audit_slice, new_audit
 from lab.kernel.audit.state import Audit
-from lab.kernel.engine.setup import MOST_HOLDINGS, Tuning
+from lab.kernel.engine.setup import MOST_ALLOCATIONS, Tuning
 from lab.model import limits
 from lab.model.errors import InputError
 from lab.model.invariants import EFFICIENCY
@@ -21,10 +21,10 @@ from lab.replay.compiling import kernels_of, load_kernels, should_compile
 from lab.replay.hooks import compile_hooks, stepper
 from lab.replay.moves import moves_table
 from lab.replay.pack import Array, Batch, pack
-from lab.replay.progress import Watcher
-from lab.replay.schedulers import SCHEDULERS
+from lab.replay.progress import ProgressListener
+from lab.replay.simulator import Simulator
 from lab.replay.unpack import events_table, outcomes_table, shares_table
-from lab.replay.violations import AUDITED, NEED_BELIEFS, NEED_NODES, violations_table
+from lab.replay.violations import AUDITED, NEED_NODES, NEED_REPORTED_STATE, violations_table
 
 _SLICE_SECONDS = 0.1
 
@@ -40,7 +40,7 @@ class Options:
     invariants: Collection[str] = ()  # to check whatever it costs
     only_named: bool = False  # of the efficiency invariants
     tuning: Tuning = field(default_factory=Tuning)
-    watcher: Watcher = field(default_factory=Watcher)
+    listener: ProgressListener = field(default_factory=ProgressListener)
     scale: float = 1.0  # how many batches of this size the whole run has
 
 
@@ -70,30 +70,32 @@ class Replayed:
     moves: pl.DataFrame | None = None  # the starts and stops, as numbers, if they are wanted
 
 
-def replay(load: Callable[[], Trace], policy: Policy, options: Options) -> Iterator[pl.DataFrame | Replayed | None]:
+def replay(
+    load: Callable[[], Trace], policy: Policy, simulator: Simulator, options: Options
+) -> Iterator[pl.DataFrame | Replayed | None]:
     """Yields each slice's events, or None if they are not wanted, and at last the outcome."""
-    seconds, scheduler = Stopwatch(), SCHEDULERS[policy.scheduler]
+    seconds = Stopwatch()
     with seconds.timing("load"):
-        trace, keys = scheduler.prepare(load(), policy), scheduler.lane_keys(policy)
-        batch = pack(trace, policy, options.seed, options.tuning.shortcuts, keys, scheduler.layouts(trace, policy))
+        trace, keys = simulator.prepare(load(), policy), simulator.job_class_keys(policy)
+        batch = pack(trace, policy, options.seed, options.tuning.fast_paths, keys, simulator.layouts(trace, policy))
     trace = trace if options.with_requests else batch.trace
     compiled = options.compiled
     if compiled is None:
-        compiled = should_compile(batch, policy, options.scale, kernels_of(policy))
+        compiled = should_compile(batch, policy, options.scale, kernels_of(simulator))
     with seconds.timing("compile"):
         if compiled:
-            load_kernels(kernels_of(policy), options.watcher)
+            load_kernels(kernels_of(simulator), options.listener)
             trace.notes.warnings += compile_hooks(policy.code)
     moves: list[pl.DataFrame] = []
-    audit, found, shares = yield from _simulate(batch, policy, options, compiled, seconds, moves)
+    audit, found, shares = yield from _simulate(batch, policy, simulator, options, compiled, seconds, moves)
     trace_tallies = pl.DataFrame(audit.arrays["trace_tallies"]).with_columns(trace.ids)
     if trace_tallies["guarantees_exceeded"].any():
         trace.notes.warnings.append("guarantee-kept is not judged while the guarantees add up to more than the cluster")
     queue_tallies = pl.DataFrame(audit.arrays["queue_tallies"][: trace.queues.height])
     outcomes, violations = outcomes_table(batch, audit), violations_table(batch, found)
-    left_out = [] if _is_quota_only(batch, policy) else unchecked(audit)
-    inapplicable = {*NEED_BELIEFS, *(() if trace.nodes.height else NEED_NODES)} - {*scheduler.beliefs(policy)}
-    inapplicable |= set(EFFICIENCY if _is_quota_only(batch, policy) else ())
+    left_out = [] if _is_quota_only(batch, simulator) else unchecked(audit)
+    inapplicable = {*NEED_REPORTED_STATE, *(() if trace.nodes.height else NEED_NODES)} - {*simulator.beliefs(policy)}
+    inapplicable |= set(EFFICIENCY if _is_quota_only(batch, simulator) else ())
     del batch, audit  # the caller has use for the memory
     yield Replayed(
         trace=trace,
@@ -104,16 +106,16 @@ def replay(load: Callable[[], Trace], policy: Policy, options: Options) -> Itera
         shares=pl.concat(shares) if shares else None,
         applicable=[name for name in AUDITED if name not in inapplicable],
         unchecked=left_out,
-        has_admissions=scheduler.admits,
+        has_admissions=simulator.admits,
         compiled=compiled,
         seconds=seconds,
         moves=pl.concat(moves) if moves else None,
     )
 
 
-def _is_quota_only(batch: Batch, policy: Policy) -> bool:
+def _is_quota_only(batch: Batch, simulator: Simulator) -> bool:
     """A record without its nodes cannot tell whether room went to waste."""
-    return SCHEDULERS[policy.scheduler].pools_nodes and batch.trace.nodes.is_empty()
+    return simulator.pools_nodes and batch.trace.nodes.is_empty()
 
 
 def _fitted(tuning: Tuning, batch: Batch) -> Tuning:
@@ -122,18 +124,24 @@ def _fitted(tuning: Tuning, batch: Batch) -> Tuning:
 
 
 def _simulate(
-    batch: Batch, policy: Policy, options: Options, compiled: bool, seconds: Stopwatch, moves: list[pl.DataFrame]
+    batch: Batch,
+    policy: Policy,
+    simulator: Simulator,
+    options: Options,
+    compiled: bool,
+    seconds: Stopwatch,
+    moves: list[pl.DataFrame],
 ) -> Generator[pl.DataFrame | None, None, tuple[Audit, list[Array], list[pl.DataFrame]]]:
-    scheduler, found, shares = SCHEDULERS[policy.scheduler], [], []
+    found, shares = [], []
     with seconds.timing("simulate"):
-        state = scheduler.new_state(batch, policy, _fitted(options.tuning, batch))
-        step = stepper(scheduler.entry, state, policy.code, batch.users, compiled)
+        state = simulator.new_state(batch, policy, _fitted(options.tuning, batch))
+        step = stepper(simulator.entry_point, state, policy.code, batch.users, compiled)
         log, clock = state.sim.log, state.sim.record("clock")
     with seconds.timing("audit"):
         allowed = allowances(batch.inputs, options.invariants, options.only_named)
-        allowed = {} if _is_quota_only(batch, policy) else allowed
-        brief = Brief(
-            allowed, scheduler.by_weight(policy), options.tuning.shortcuts, scheduler.admits, scheduler.pools_nodes
+        allowed = {} if _is_quota_only(batch, simulator) else allowed
+        brief = AuditOptions(
+            allowed, simulator.by_weight(policy), options.tuning.fast_paths, simulator.admits, simulator.pools_nodes
         )
         audit = new_audit(batch.inputs, log, brief)
     steps, reported = 64, 0.0
@@ -147,7 +155,7 @@ def _simulate(
         took, taken = time.perf_counter() - began, steps - max(int(clock["steps_left"]), 0)
         steps = max(min(int(taken * _SLICE_SECONDS / max(took, 1e-6)), 4 * steps, 2**20), 1)
         done = int(clock["next_job"]) / max(len(batch.inputs.arrays["jobs"]), 1) * batch.trace.jobs.height
-        options.watcher.advance(done - reported)
+        options.listener.advance(done - reported)
         reported = done
         yield events_table(batch, log, first_trace) if options.with_events else None
         if options.with_shares:
@@ -155,7 +163,7 @@ def _simulate(
         if options.with_moves:
             moves.append(moves_table(batch, log, first_trace))
         log.arrays["size"].fill(0)
-    batch.trace.notes.warnings += scheduler.warnings(state)
+    batch.trace.notes.warnings += simulator.warnings(state)
     return audit, found, shares
 
 
@@ -165,6 +173,6 @@ def within_limits() -> Iterator[None]:
         yield
     except OverflowError as error:
         raise InputError(
-            f"the run goes beyond the limit of {error}: the lab takes {MOST_HOLDINGS:,} groups of pods at once, and "
+            f"the run goes beyond the limit of {error}: the lab takes {MOST_ALLOCATIONS:,} groups of pods at once, and "
             f"{limits.TIME_MS // 10**3:,} seconds of work; make the trace smaller"
         ) from None

@@ -15,7 +15,7 @@ from lab.kernel.engine.hooks import Call, Hook, Hooks, View, Views
 from lab.kernel.engine.state import Sim
 from lab.kernel.inputs import Sizes
 from lab.kernel.jit import Record, State, Table
-from lab.kernel.jit.entry import Entry
+from lab.kernel.jit.entry_point import EntryPoint
 from lab.kernel.jit.tables import CALLABLES
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.hooks import FIELDS, Code
@@ -31,7 +31,7 @@ _compiling = threading.Lock()
 
 
 def stepper(
-    entry: Entry[Any], state: Any, code: Code | None, users: Array | None, compiled: bool
+    entry: EntryPoint[Any], state: Any, code: Code | None, users: Array | None, compiled: bool
 ) -> Callable[[], None]:
     """A function that calls a scheduler's kernel on its new state. A hook's failure comes out as bad input."""
     if code is None:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lab.kernel.audit.state import Fate
+from lab.kernel.audit.state import JobState
 from lab.kernel.events import Reason
 from lab.model.units import HOUR, MILLI, MINUTE, SECOND
 from lab.replay.driver import Replayed
 from lab.replay.pack import Array
-from lab.replay.recorded import closeness, paired_waits
+from lab.replay.recorded_waits import closeness, paired_waits
 from lab.replay.unpack import words_of
 from lab.replay.violations import AUDITED, GUARANTEE_KEPT
 
@@ -44,7 +44,7 @@ def tally(replayed: Replayed) -> Tally:
     held = replayed.queue_tallies.with_columns(queue=codes).group_by("queue").agg(pl.all().implode().list.sum())
     sums = _sums(outcomes).join(held, "queue", "left").sort("queue")
     waits = outcomes.lazy().drop_nulls("wait").group_by("queue").agg("wait").collect()
-    reasons = outcomes["reason"].filter(outcomes["fate"] == int(Fate.REJECTED)).value_counts().sort("reason")
+    reasons = outcomes["reason"].filter(outcomes["fate"] == int(JobState.REJECTED)).value_counts().sort("reason")
     traces = replayed.trace_tallies
     return Tally(
         sums=sums.with_columns(queue=distinct.gather(sums["queue"])),
@@ -71,7 +71,7 @@ def _first_of_each(violations: pl.DataFrame) -> pl.DataFrame:
 def _sums(outcomes: pl.DataFrame) -> pl.DataFrame:
     """Sums are of whole numbers, so that the order of adding cannot change a digit."""
     fate = pl.col("fate")
-    jct = pl.when(fate == int(Fate.FINISHED)).then(pl.col("end") - pl.col("submit"))
+    jct = pl.when(fate == int(JobState.FINISHED)).then(pl.col("end") - pl.col("submit"))
     slowdown = (jct / pl.col("duration").clip(MINUTE)).clip(1)
     return (
         outcomes.lazy()
@@ -79,10 +79,10 @@ def _sums(outcomes: pl.DataFrame) -> pl.DataFrame:
         .agg(
             *(
                 (fate == int(each)).sum().cast(pl.Int64).alias(word)
-                for each, word in zip(Fate, words_of(Fate), strict=True)
+                for each, word in zip(JobState, words_of(JobState), strict=True)
             ),
             jobs=pl.len().cast(pl.Int64),
-            never_started=(pl.col("start").is_null() & (fate != int(Fate.REJECTED))).sum().cast(pl.Int64),
+            never_started=(pl.col("start").is_null() & (fate != int(JobState.REJECTED))).sum().cast(pl.Int64),
             preemptions=pl.col("preemptions").cast(pl.Int64).sum(),
             jct=jct.cast(pl.Int128).sum().cast(pl.Float64),
             slowdown=(slowdown * 2**30).cast(pl.Int128).sum().cast(pl.Float64) / 2**30,
@@ -115,7 +115,7 @@ def summarise(tallies: list[Tally]) -> dict[str, Any]:
     return {
         "traces": cluster["traces"],
         **_counts(whole),
-        "outcomes": {word: whole[word] for word in words_of(Fate)},
+        "outcomes": {word: whole[word] for word in words_of(JobState)},
         "rejections": dict(sum((each.rejections for each in tallies), Counter())),
         "metrics": metrics,
         "queues": by_queue,

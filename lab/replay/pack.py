@@ -16,8 +16,8 @@ from lab.kernel.quotas import no_quotas
 from lab.model.policy import Policy, commonest_pods
 from lab.model.trace import RESOURCE, Trace, amount
 from lab.model.units import GPU, MILLI, PODS
-from lab.replay.kueue.layouts import Layouts
-from lab.replay.lanes import into_lanes
+from lab.replay.job_classes import into_job_classes
+from lab.replay.quota_layouts import Layouts
 from lab.replay.selectors import CONSTRAINT, Selectors, match_selectors
 
 Array = NDArray[Any]
@@ -55,23 +55,25 @@ def pack(
     trace: Trace,
     policy: Policy,
     seed: int,
-    shortcuts: bool,
-    lane_keys: Sequence[str] = (),
+    fast_paths: bool,
+    job_class_keys: Sequence[str] = (),
     layouts: Layouts | None = None,
 ) -> Batch:
-    """`layouts` are Kueue's. Its lanes are the shapes that it parks together, and so no shortcut."""
+    """`layouts` are Kueue's. Its job classes are the shapes that it parks together, and so no fast path."""
     task_rows, tasks = _in_arrival_order(_with_short_snapshots(trace))
     is_first = tasks.select(pl.col("ordinal").ne_missing(pl.col("ordinal").shift())).to_series().to_numpy()
     first_tasks = np.flatnonzero(is_first).astype(np.int32)
     tasks = _as_kernels_see(tasks, has_siblings := len(first_tasks) < tasks.height)
     if not layouts or "node_rules" not in tasks.columns:
         tasks = tasks.with_columns(node_rules=pl.lit(None, pl.String))
-    lanes, task_lanes = into_lanes(tasks, trace.resources, has_siblings, shortcuts or bool(layouts), lane_keys)
+    job_classes, task_job_classes = into_job_classes(
+        tasks, trace.resources, has_siblings, fast_paths or bool(layouts), job_class_keys
+    )
     classes = target_classes(trace.jobs, policy)
-    selectors = match_selectors([lanes, classes, *([layouts.label_constraints] if layouts else [])], trace.nodes)
-    shapes, lanes = _shapes(selectors.numbered(lanes), trace.resources)
+    selectors = match_selectors([job_classes, classes, *([layouts.label_constraints] if layouts else [])], trace.nodes)
+    shapes, job_classes = _shapes(selectors.numbered(job_classes), trace.resources)
     trace.notes.warnings += selectors.unmet(shapes["constraint"]) if trace.nodes.height else []
-    task_specs = _task_specs(tasks, is_first, task_lanes.to_numpy(), lanes)
+    task_specs = _task_specs(tasks, is_first, task_job_classes.to_numpy(), job_classes)
     job_specs = _job_specs(tasks, first_tasks, task_specs, has_siblings)
     placed = _placed(trace, task_rows)
     job_specs["in_snapshot"][task_specs["job"][placed["task"].to_numpy()]] = True
@@ -81,11 +83,13 @@ def pack(
     )
     inputs = Inputs(
         traces=_trace_specs(
-            trace, tasks["trace"].gather(first_tasks) if has_siblings else tasks["trace"], lanes, placed
+            trace, tasks["trace"].gather(first_tasks) if has_siblings else tasks["trace"], job_classes, placed
         ),
         jobs=job_specs,
         tasks=task_specs,
-        lanes=_columns(lanes.select("shape", "queue", pl.col("minimum") * pl.col("short_snapshot").is_null())),
+        job_classes=_columns(
+            job_classes.select("shape", "queue", pl.col("minimum") * pl.col("short_snapshot").is_null())
+        ),
         shapes=_columns(
             shapes.select("constraint", gpu_kind=(amount(GPU) // DEVICE).rank("dense") - (amount(GPU).min() < DEVICE))
         ),
@@ -137,7 +141,7 @@ def _grid(frame: pl.DataFrame, prefix: str, resources: list[str], default: int) 
 
 
 def _with_short_snapshots(trace: Trace) -> pl.DataFrame:
-    """A job that a snapshot finds below its minimum needs less than its like, so it gets a lane of its own."""
+    """A job that a snapshot finds below its minimum needs less than its like, so it gets a job class of its own."""
     if not trace.placed.height:
         return trace.jobs.with_columns(short_snapshot=pl.lit(None, pl.Int32))
     placed = trace.jobs["ordinal", "min_replicas"][trace.placed["row"]].with_columns(trace.placed["pods"])
@@ -163,16 +167,16 @@ def _as_kernels_see(tasks: pl.DataFrame, has_siblings: bool) -> pl.DataFrame:
     return tasks.with_columns(minimum=minimum)
 
 
-def _shapes(lanes: pl.DataFrame, resources: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _shapes(job_classes: pl.DataFrame, resources: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
     keys = ["constraint", *(RESOURCE + resource for resource in resources)]
-    shapes = lanes.select(keys).unique(maintain_order=True).with_row_index("shape")
-    return shapes, lanes.join(shapes, keys, "left", maintain_order="left")
+    shapes = job_classes.select(keys).unique(maintain_order=True).with_row_index("shape")
+    return shapes, job_classes.join(shapes, keys, "left", maintain_order="left")
 
 
-def _task_specs(tasks: pl.DataFrame, is_first: Array, task_lanes: Array, lanes: pl.DataFrame) -> Array:
+def _task_specs(tasks: pl.DataFrame, is_first: Array, task_job_classes: Array, job_classes: pl.DataFrame) -> Array:
     specs = np.zeros(tasks.height, TaskSpec.dtype)
     specs["job"] = np.cumsum(is_first, dtype=np.int32) - 1
-    specs["lane"], specs["shape"] = task_lanes, lanes["shape"].to_numpy()[task_lanes]
+    specs["job_class"], specs["shape"] = task_job_classes, job_classes["shape"].to_numpy()[task_job_classes]
     specs["replicas"], specs["minimum"] = tasks["replicas"].to_numpy(), tasks["minimum"].to_numpy()
     specs["own_minimum"] = tasks["task_min_replicas"].to_numpy()
     return specs
@@ -182,7 +186,9 @@ def _job_specs(tasks: pl.DataFrame, first_tasks: Array, task_specs: Array, has_s
     specs = np.zeros(len(first_tasks), JobSpec.dtype)
     sources = {name: name for name in ("submit", "duration", "estimate", "queue", "priority", "preemptible")}
     fields = {"first_task": first_tasks, "end_task": np.append(first_tasks[1:], tasks.height)[: len(specs)]}
-    fields["lane"] = task_specs["lane"][_leading_tasks(task_specs, first_tasks)] if has_siblings else task_specs["lane"]
+    fields["job_class"] = (
+        task_specs["job_class"][_leading_tasks(task_specs, first_tasks)] if has_siblings else task_specs["job_class"]
+    )
     for name, column in (sources | {"replicas": "job_replicas", "minimum": "min_replicas"}).items():
         values = (tasks[column].fill_null(NEVER) if tasks[column].null_count() else tasks[column]).to_numpy()
         fields[name] = values[first_tasks] if has_siblings else values
@@ -193,8 +199,8 @@ def _job_specs(tasks: pl.DataFrame, first_tasks: Array, task_specs: Array, has_s
 
 
 def _leading_tasks(task_specs: Array, first_tasks: Array) -> Array:
-    """A job waits in the lane of its largest task that must start, since that bounds best what the job needs."""
-    order: Array = np.lexsort((-task_specs["lane"], task_specs["minimum"] == 0, task_specs["job"]))[first_tasks]
+    """A job waits in the job class of its largest task that must start, since that bounds best what the job needs."""
+    order: Array = np.lexsort((-task_specs["job_class"], task_specs["minimum"] == 0, task_specs["job"]))[first_tasks]
     return order
 
 
@@ -238,11 +244,13 @@ def _spans(ids: pl.Series, sorted_ids: pl.Series) -> tuple[Array, Array]:
     return np.searchsorted(values, wanted, "left"), np.searchsorted(values, wanted, "right")
 
 
-def _trace_specs(trace: Trace, job_traces: pl.Series, lanes: pl.DataFrame, placed: pl.DataFrame) -> dict[str, Array]:
+def _trace_specs(
+    trace: Trace, job_traces: pl.Series, job_classes: pl.DataFrame, placed: pl.DataFrame
+) -> dict[str, Array]:
     specs = {"id": trace.ids.to_numpy()}
     for name, ids in (("job", job_traces), ("change", trace.changes["trace"]), ("placed", placed["trace"])):
         specs[f"first_{name}"], specs[f"end_{name}"] = _spans(trace.ids, ids)
-    for name, table in (("node", trace.nodes), ("queue", trace.queues), ("lane", lanes)):
+    for name, table in (("node", trace.nodes), ("queue", trace.queues), ("job_class", job_classes)):
         first, end = _spans(trace.ids, table["trace"])
         specs[f"first_{name}"], specs[f"{name}s"] = first, end - first
     return specs

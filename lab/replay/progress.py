@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from typing import Any
 
 
-class Watcher:
+class ProgressListener:
     """Hears how a run goes, from any thread."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another machine gets one that is deaf."""
-        return Watcher, ()
+        return ProgressListener, ()
 
     def expect(self, rows: int) -> None:
         """Once, with the rows of jobs to come."""

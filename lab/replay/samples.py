@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from lab.kernel.audit.state import Fate
+from lab.kernel.audit.state import JobState
 from lab.model.sizes import SIZES, Size
 from lab.model.trace import RESOURCE, amount
 from lab.model.units import GPU, HOUR, MILLI, MINUTE, SECOND
@@ -13,7 +13,7 @@ from lab.replay.driver import Replayed
 from lab.replay.metrics import PERCENTILES
 
 _FACTS = ("trace", "job", "submit", "start", "end", "duration", "wait", "preemptions", "fate", "reason")
-IS_REJECTED = pl.col("fate") == int(Fate.REJECTED)
+IS_REJECTED = pl.col("fate") == int(JobState.REJECTED)
 IS_UNSERVED = pl.col("start").is_null()
 
 
@@ -54,7 +54,7 @@ def figures_by_size(jobs: pl.DataFrame, sizes: Iterable[Size]) -> dict[str, Any]
 
 
 def _of_jobs() -> list[pl.Expr]:
-    jct = pl.when(pl.col("fate") == int(Fate.FINISHED)).then(pl.col("end") - pl.col("submit"))
+    jct = pl.when(pl.col("fate") == int(JobState.FINISHED)).then(pl.col("end") - pl.col("submit"))
     return [
         pl.len().alias("jobs"),
         *_waits(),

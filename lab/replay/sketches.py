@@ -6,21 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from lab.kernel.audit.efficiency.setup import Brief
+from lab.kernel.audit.efficiency.setup import AuditOptions
 from lab.kernel.audit.setup import audit_slice, new_audit
 from lab.kernel.engine.setup import Tuning
 from lab.kernel.events import Kind, Log
+from lab.kernel.generator.setup import SKETCHER, Array, Genes, Stage, genes_of, new_sketcher, packed_inputs
 from lab.kernel.inputs import CPU, GPU, Inputs
 from lab.kernel.jit import NEVER
 from lab.kernel.placement.setup import PlacementChoice
-from lab.kernel.sketches.setup import SKETCHER, Array, Genes, Stage, genes_of, new_sketcher, packed_inputs
 from lab.model import units
 from lab.model.policy import Policy
 from lab.model.trace import RESOURCE
 from lab.replay.checks import allowances
 from lab.replay.hooks import stepper
 from lab.replay.pack import Packed, placement_of, target_classes
-from lab.replay.schedulers import SCHEDULERS
+from lab.replay.simulator import Simulator
 from lab.replay.violations import WORDS
 
 _ODD = np.array([0x9E37_79B9_7F4A_7C15, 0xC2B2_AE3D_27D4_EB4F, 0xD6E8_FEB8_6659_FD93], np.uint64)
@@ -44,6 +44,7 @@ class Trial:
     """One policy, ready for sketches. These are given by their numbers, or by their genes."""
 
     policy: Policy
+    simulator: Simulator
     stage: Stage
     placement: PlacementChoice
     resources: list[str]
@@ -59,9 +60,12 @@ class Trial:
     def findings(self, sketches: Array, invariants: Collection[str]) -> Array:
         """For each, a bit for each way in which it breaks one of these."""
         packed, found = self.pack(sketches), np.zeros(len(sketches), np.int64)
-        scheduler, audit = SCHEDULERS[self.policy.scheduler], None
-        brief = Brief(
-            allowances(packed.inputs, invariants, True), scheduler.by_weight(self.policy), True, scheduler.admits
+        audit = None
+        brief = AuditOptions(
+            allowances(packed.inputs, invariants, True),
+            self.simulator.by_weight(self.policy),
+            True,
+            self.simulator.admits,
         )
         for log, _ in self.slices(packed):
             audit = audit or new_audit(packed.inputs, log, brief)
@@ -95,9 +99,8 @@ class Trial:
 
     def slices(self, packed: Packed) -> Iterator[tuple[Log, int]]:
         """Each with the trace in which it begins."""
-        scheduler = SCHEDULERS[self.policy.scheduler]
-        state = scheduler.new_state(packed, self.policy, Tuning(slice_size=2**14))
-        step = stepper(scheduler.entry, state, self.policy.code, None, self.compiled.scheduler)
+        state = self.simulator.new_state(packed, self.policy, Tuning(slice_size=2**14))
+        step = stepper(self.simulator.entry_point, state, self.policy.code, None, self.compiled.scheduler)
         log, clock = state.sim.log, state.sim.record("clock")
         while clock["trace"] < len(packed.inputs.arrays["traces"]):
             clock["steps_left"], first_trace = NEVER, int(clock["trace"])

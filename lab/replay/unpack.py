@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 import polars as pl
 
-from lab.kernel.audit.state import Audit, Fate
+from lab.kernel.audit.state import Audit, JobState
 from lab.kernel.events import Kind, Log, Reason, Stage
 from lab.kernel.jit import NEVER, NONE
 from lab.model.units import SECOND, scale_of
@@ -207,8 +207,8 @@ def outcomes_table(batch: Batch, audit: Audit) -> pl.DataFrame:
     fate = pl.col("fate")
     return table.with_columns(
         start=pl.when("has_started").then("start"),
-        end=pl.when(fate >= int(Fate.FINISHED)).then("end"),
-        wait=pl.when(fate != int(Fate.REJECTED)).then(pl.col("end") - pl.col("submit") - pl.col("ran")),
+        end=pl.when(fate >= int(JobState.FINISHED)).then("end"),
+        wait=pl.when(fate != int(JobState.REJECTED)).then(pl.col("end") - pl.col("submit") - pl.col("ran")),
     ).drop("ran", "has_started")
 
 
@@ -220,6 +220,6 @@ def jobs_table(outcomes: pl.DataFrame, queue_names: pl.Series) -> pl.DataFrame:
         queue_names.gather(outcomes["queue"]).alias("queue"),
         *(in_seconds(outcomes[name]) for name in ("submit", "start", "end", "wait")),
         pl.col("preemptions").cast(pl.Int64),
-        outcome=_words(Fate).gather(outcomes["fate"]),
+        outcome=_words(JobState).gather(outcomes["fate"]),
         reason=pick(_words(Reason), reasons, reasons != Reason.NO_REASON),
     )

@@ -137,7 +137,7 @@ WORDS = {
 }
 
 AUDITED = tuple(WORDS)
-NEED_BELIEFS = (
+NEED_REPORTED_STATE = (
     "replica-bounds",
     "no-negative-resource",
     "accounting-agrees",

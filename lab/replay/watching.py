@@ -17,10 +17,10 @@ from lab.model.trace import Trace
 from lab.replay.compiling import load_kernels, should_compile
 from lab.replay.driver import within_limits
 from lab.replay.hooks import compile_hooks, stepper
-from lab.replay.kueue.layouts import Layouts
 from lab.replay.pack import Array, Batch, pack
-from lab.replay.progress import Watcher
-from lab.replay.schedulers import SCHEDULERS
+from lab.replay.progress import ProgressListener
+from lab.replay.quota_layouts import Layouts
+from lab.replay.simulator import Simulator
 
 _SLICE_SECONDS = 0.1
 _ENDINGS = {Kind.FINISH: "finished", Kind.CANCEL: "cancelled", Kind.REJECT: "rejected"}
@@ -56,6 +56,7 @@ class Loaded:
 
     batch: Batch
     policy: Policy
+    simulator: Simulator
     layouts: Layouts | None
     compiled: bool
 
@@ -67,26 +68,29 @@ class Loaded:
         return int(self.batch.inputs.arrays["tasks"]["job"][np.argmax(self.batch.task_rows == rows[0])])
 
 
-def load(trace: Trace, policy: Policy, seed: int, replays: int, watcher: Watcher) -> Loaded:
+def load(
+    trace: Trace, policy: Policy, simulator: Simulator, seed: int, replays: int, listener: ProgressListener
+) -> Loaded:
     """The number of `replays` to come decides whether compiling pays."""
-    scheduler = SCHEDULERS[policy.scheduler]
-    trace = scheduler.prepare(trace, policy)
-    layouts = scheduler.layouts(trace, policy)
-    batch = pack(trace, policy, seed, True, scheduler.lane_keys(policy), layouts)
-    compiled = should_compile(batch, policy, replays, [scheduler.entry])
+    trace = simulator.prepare(trace, policy)
+    layouts = simulator.layouts(trace, policy)
+    batch = pack(trace, policy, seed, True, simulator.job_class_keys(policy), layouts)
+    compiled = should_compile(batch, policy, replays, [simulator.entry_point])
     if compiled:
-        load_kernels([scheduler.entry], watcher)
+        load_kernels([simulator.entry_point], listener)
         trace.notes.warnings += compile_hooks(policy.code)
-    return Loaded(batch, policy, layouts, compiled)
+    return Loaded(batch, policy, simulator, layouts, compiled)
 
 
 class Watched:
     """One replay. A *step* is one turn of the scheduler's loop, and has the same number in every replay."""
 
     def __init__(self, loaded: Loaded, job: int, until: int = NEVER, takes_notes: bool = True) -> None:
-        self.loaded, self.job, self._scheduler = loaded, job, SCHEDULERS[loaded.policy.scheduler]
-        self.state: Any = self._scheduler.new_state(loaded.batch, loaded.policy, Tuning())
-        self._step = stepper(self._scheduler.entry, self.state, loaded.policy.code, loaded.batch.users, loaded.compiled)
+        self.loaded, self.job, self._simulator = loaded, job, loaded.simulator
+        self.state: Any = self._simulator.new_state(loaded.batch, loaded.policy, Tuning())
+        self._step = stepper(
+            self._simulator.entry_point, self.state, loaded.policy.code, loaded.batch.users, loaded.compiled
+        )
         self.sim: Sim = self.state.sim
         self._clock, self._head = self.sim.record("clock"), self.sim.watch.record("head")
         for field, value in {"job": job, "until": until, "is_on": True, "takes_notes": takes_notes}.items():
@@ -131,7 +135,7 @@ class Watched:
 
     @property
     def warnings(self) -> list[str]:
-        return self._scheduler.warnings(self.state)
+        return self._simulator.warnings(self.state)
 
     def pauses(self) -> Iterator[None]:
         """Yields after each instant that changes the job's state or its notes' gist, and after some others."""

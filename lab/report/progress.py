@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from lab.replay.progress import Watcher
+from lab.replay.progress import ProgressListener
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 0.5
 
 
-class TerminalWatcher(Watcher):
+class TerminalListener(ProgressListener):
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._began = time.monotonic()

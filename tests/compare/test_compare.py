@@ -6,9 +6,9 @@ import polars as pl
 import pytest
 
 import lab
+from lab.commands.compare.intervals import difference, interval
 from lab.formats import sources
 from lab.model.metrics import METRICS
-from lab.study.compare.intervals import difference, interval
 
 CLUSTER = ["nodes.yaml", "queues.yaml"]
 KUEUE = """\

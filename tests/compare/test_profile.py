@@ -3,6 +3,7 @@
 import polars as pl
 import pytest
 
+from lab.commands.variants import Bench, Variant, replay_variants
 from lab.model.comparison import IDLE_CAUSES
 from lab.replay.driver import Options
 from lab.replay.metrics import summarise, tally
@@ -13,7 +14,6 @@ from lab.replay.profile.course import Course
 from lab.replay.profile.gantt import gantt
 from lab.replay.profile.levels import cluster_levels
 from lab.replay.samples import by_trace
-from lab.study.variants import Bench, Variant, replay_variants
 from tests.random_scenarios import write_scenarios
 
 OPTIONS = Options(with_requests=True, with_moves=True)

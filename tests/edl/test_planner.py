@@ -9,9 +9,9 @@ import pytest
 
 from lab.formats.policies import named_choice, read_policy
 from lab.kernel.jit.interpreter import interpret
-from lab.kernel.schedulers.edl.planner import make_plan, open_plan
-from lab.kernel.schedulers.edl.setup import new_planner
 from lab.model.edl import Edl
+from lab.schedulers.edl.kernel.planner import make_plan, open_plan
+from lab.schedulers.edl.kernel.setup import new_planner
 
 SAMPLE = Path(__file__).with_name("plans.jsonl")
 SUMS = {"cpu_milli": ("cpu", 1), "memory_mb": ("memory", 1), "gpu": ("gpu", 1000)}
@@ -21,7 +21,7 @@ def megabytes(job):
     return -(-job["memory_bytes"] // 10**6)
 
 
-def plan(case, switches, shortcuts=True):
+def plan(case, switches, fast_paths=True):
     """The diffs and the scratch requests, or None for a plan that never ends."""
     jobs, nodes, outcome = [job for job in case["jobs"] if job["min"] < job["max"]], case.get("node_free", []), []
 
@@ -30,7 +30,7 @@ def plan(case, switches, shortcuts=True):
             setattr(p.total, field, case["total"][key] * scale)
             setattr(p.requested, field, case["requested"][key] * scale)
         open_plan(p)
-        p.draft.candidates, p.draft.nodes = len(jobs), len(nodes)
+        p.raw.candidates, p.raw.nodes = len(jobs), len(nodes)
         for index, (cpu, memory) in enumerate(nodes):
             vars(p.nodes[index]).update(cpu=cpu, memory=memory, is_up=True)
         for index, job in enumerate(jobs):
@@ -42,30 +42,30 @@ def plan(case, switches, shortcuts=True):
             outcome.append({job["name"]: 0 for job in case["jobs"]} | diff)
             outcome.append({key: getattr(p.requested, field) // scale for key, (field, scale) in SUMS.items()})
 
-    interpret(body, new_planner(asdict(switches), shortcuts, len(jobs), len(nodes)))
+    interpret(body, new_planner(asdict(switches), fast_paths, len(jobs), len(nodes)))
     return outcome or None
 
 
-def disagreements(path, shortcuts):
+def disagreements(path, fast_paths):
     cases = [json.loads(line) for line in path.read_text().splitlines()]
     switches = {name: read_policy(named_choice(name)).edl for name in ("edl", "edl-2017-10")}
     assert {case["endless"] for case in cases} == {True, False}
     return [
         case["name"]
         for case in cases
-        if plan(case, replace(switches[case["policy"]], max_load=case["max_load"]), shortcuts)
+        if plan(case, replace(switches[case["policy"]], max_load=case["max_load"]), fast_paths)
         != (None if case["endless"] else [case["diff"], case["requested_after"]])
     ]
 
 
-@pytest.mark.parametrize("shortcuts", [True, False])
-def test_the_sample(shortcuts):
-    assert disagreements(SAMPLE, shortcuts) == []
+@pytest.mark.parametrize("fast_paths", [True, False])
+def test_the_sample(fast_paths):
+    assert disagreements(SAMPLE, fast_paths) == []
 
 
-@pytest.mark.parametrize("shortcuts", [True, False])
-def test_all_recorded_plans(shared, shortcuts):
-    assert disagreements(shared / "cases/edl-plans.jsonl", shortcuts) == []
+@pytest.mark.parametrize("fast_paths", [True, False])
+def test_all_recorded_plans(shared, fast_paths):
+    assert disagreements(shared / "cases/edl-plans.jsonl", fast_paths) == []
 
 
 def keep_going(case, switches, rounds):
@@ -137,5 +137,5 @@ def test_a_plan_may_end_after_many_thousand_rounds():
     job = {"name": "j", "min": 1, "max": 9, "current": 9, "cpu_milli": 1, "memory_bytes": 0, "gpu": 0}
     sums = {"cpu_milli": 1000, "memory_mb": 0, "gpu": 0}
     case = {"total": sums, "requested": sums | {"cpu_milli": 21_001}, "jobs": [job]}
-    for shortcuts in (True, False):
-        assert plan(case, Edl(False, False, 1.0, False), shortcuts) == [{"j": -20_001}, sums]
+    for fast_paths in (True, False):
+        assert plan(case, Edl(False, False, 1.0, False), fast_paths) == [{"j": -20_001}, sums]

@@ -10,7 +10,7 @@ from tests.kernel.test_properties import (
     assert_same,
     load,
     outcome,
-    violations_with_and_without_shortcuts,
+    violations_with_and_without_fast_paths,
 )
 
 KEPT_BY_ALL = {"no-node-overcommit", "jobs-conserved"}
@@ -52,9 +52,9 @@ def chosen(written):
 
 @pytest.mark.sampled(1)
 @each_policy
-def test_shortcuts_change_no_event_and_no_finding(many, name):
+def test_fast_paths_change_no_event_and_no_finding(many, name):
     written, kept = POLICIES[name]
-    assert set(violations_with_and_without_shortcuts(many, chosen(written))["invariant"]) & kept == set()
+    assert set(violations_with_and_without_fast_paths(many, chosen(written))["invariant"]) & kept == set()
 
 
 @pytest.mark.sampled(1)

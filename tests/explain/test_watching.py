@@ -8,12 +8,12 @@ import polars as pl
 import pytest
 
 import lab
+from lab.commands.explain.answers import MOST_TOLD
+from lab.commands.explain.case import Case
+from lab.commands.inputs import Inputs
 from lab.kernel.events import Kind
-from lab.replay.progress import Watcher
+from lab.replay.progress import ProgressListener
 from lab.replay.watching import Watched
-from lab.study.explain.answers import MOST_TOLD
-from lab.study.explain.case import Case
-from lab.study.inputs import Inputs
 from tests import random_scenarios
 from tests.kueue import random_objects
 from tests.volcano import random_confs
@@ -27,7 +27,9 @@ each_case = pytest.mark.parametrize(("kind", "seed"), [(kind, seed) for seed in 
 @pytest.fixture(autouse=True)
 def quickly(monkeypatch):
     monkeypatch.setenv("LAB_JIT", "always")
-    monkeypatch.setattr("lab.study.explain.remedies.MOST_REPLAYS", 12)  # a search that is cut short must be right too
+    monkeypatch.setattr(
+        "lab.commands.explain.remedies.MOST_REPLAYS", 12
+    )  # a search that is cut short must be right too
 
 
 def drawn(folder, kind, seed):
@@ -63,7 +65,7 @@ def decisions(loaded, job, is_watched):
 @each_case
 def test_watching_changes_no_decision(tmp_path, kind, seed):
     path, policy, rng = drawn(tmp_path, kind, seed)
-    loaded = Case(Inputs(path, (), (), "UTC"), 0, policy, 0, Watcher()).load()[1]
+    loaded = Case(Inputs(path, (), (), "UTC"), 0, policy, 0, ProgressListener()).load()[1]
     jobs, unwatched = len(loaded.batch.inputs.arrays["jobs"]), decisions(loaded, 0, False)
     for job in rng.sample(range(jobs), min(jobs, 3)):
         assert decisions(loaded, job, True) == unwatched

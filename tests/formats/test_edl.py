@@ -8,12 +8,12 @@ import yaml
 
 import lab
 from lab.cli import dispatch
+from lab.commands.inputs import Inputs
 from lab.formats.policies import named_choice, read_policy
 from lab.formats.scenarios import read_scenarios
 from lab.formats.settings import parse_settings
 from lab.model.edl import Edl
 from lab.model.speedup import Speedup
-from lab.study.inputs import Inputs
 
 GPU = "nvidia.com/gpu"
 COUNTS = ("task", "task_min_replicas", "replicas")

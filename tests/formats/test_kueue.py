@@ -11,6 +11,7 @@ import yaml
 
 import lab
 from lab.cli import dispatch
+from lab.commands.inputs import Inputs
 from lab.formats.policies import named_choice, read_policy
 from lab.formats.settings import parse_settings
 from lab.model.errors import InputError
@@ -18,8 +19,7 @@ from lab.model.kueue.configuration import STRATEGIES
 from lab.model.kueue.eligibility import suits
 from lab.model.kueue.objects import UNLIMITED, Flavor, Quota, Taint, Toleration
 from lab.model.kueue.tree import quotas_of
-from lab.replay.kueue.histories import histories
-from lab.study.inputs import Inputs
+from lab.schedulers.kueue.histories import histories
 
 GPU = "nvidia.com/gpu"
 MANUAL = re.findall(r"```yaml\n(.*?)```", (Path(__file__).parents[2] / "docs/kueue-input.md").read_text(), re.DOTALL)

@@ -10,7 +10,7 @@ import yaml
 
 import lab
 from lab.cli import dispatch
-from lab.study.inputs import Inputs
+from lab.commands.inputs import Inputs
 
 VOLCANO, KUBE_BATCH = "scheduling.volcano.sh/v1beta1", "scheduling.incubator.k8s.io/v1alpha1"
 GPU = "nvidia.com/gpu"

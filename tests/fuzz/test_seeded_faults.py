@@ -6,10 +6,10 @@ import inspect
 import numpy as np
 import pytest
 
+from lab.commands.fuzz.world import World
 from lab.formats.policies import named_choice, read_policy
 from lab.replay.sketches import Compiled, findings_of
 from lab.replay.violations import AUDITED
-from lab.study.fuzz.world import World
 
 MOST_TRACES, BATCH = 4000, 50
 FAULTS = {

@@ -4,17 +4,17 @@ import numpy as np
 import polars as pl
 import pytest
 
+from lab.commands.fuzz.campaign import Campaign
+from lab.commands.fuzz.needs import needs_of
+from lab.commands.fuzz.running import Run, loaded
+from lab.commands.fuzz.world import World
 from lab.formats.policies import named_choice, read_policy
 from lab.kernel.events import Kind
-from lab.kernel.sketches.genes import Feature
-from lab.kernel.sketches.setup import WIDTH
+from lab.kernel.generator.genes import Feature
+from lab.kernel.generator.setup import WIDTH
 from lab.model.trace import QUOTAS
 from lab.replay.sketches import Compiled, findings_of
 from lab.replay.violations import AUDITED
-from lab.study.fuzz.campaign import Campaign
-from lab.study.fuzz.needs import needs_of
-from lab.study.fuzz.running import Run, loaded
-from lab.study.fuzz.world import World
 from tests.kernel.test_properties import SCENARIOS
 
 NUMBERS = np.arange(SCENARIOS // 3)

@@ -4,7 +4,8 @@ import itertools
 
 import pytest
 
-from lab.kernel.audit.efficiency.setup import Brief
+from lab.commands.inputs import Inputs
+from lab.kernel.audit.efficiency.setup import AuditOptions
 from lab.kernel.audit.efficiency.state import Check
 from lab.kernel.audit.setup import audit_slice, new_audit
 from lab.kernel.audit.state import Finding
@@ -15,7 +16,6 @@ from lab.model.invariants import SAFETY
 from lab.model.policy import Policy
 from lab.replay.pack import pack
 from lab.replay.violations import WORDS, violations_table
-from lab.study.inputs import Inputs
 
 SCENARIO = """
 nodes: [{name: n, count: 2, resources: {cpu: 4, gpu: 3}}]
@@ -255,7 +255,7 @@ def table(events, record, *kinds):
 @pytest.fixture(params=[False, True], ids=["interpreted", "compiled"])
 def audit(request, write):
     trace = Inputs(write("s.yaml", SCENARIO), (), (), "UTC").works("fifo")[0].load()
-    batch = pack(trace, Policy("fifo", "fifo"), seed=0, shortcuts=True)
+    batch = pack(trace, Policy("fifo", "fifo"), seed=0, fast_paths=True)
 
     def audit(entries, checks=(), pools_nodes=False):
         rows = [fields for fields, _ in entries] + [dict.fromkeys(Event.dtype.names, 0) | {"kind": Kind.END_OF_TRACE}]
@@ -269,7 +269,7 @@ def audit(request, write):
             accounts=table(rows, Account, Kind.ACCOUNT),
             refusals=table(rows, Refusal, Kind.REFUSE, Kind.CRASH, Kind.LIVELOCK),
         )
-        brief = Brief(dict.fromkeys(checks, NEVER), by_weight=True, admits=True, pools_nodes=pools_nodes)
+        brief = AuditOptions(dict.fromkeys(checks, NEVER), by_weight=True, admits=True, pools_nodes=pools_nodes)
         books = new_audit(batch.inputs, log, brief)
         found = violations_table(batch, audit_slice(books, request.param))
         return [f"{invariant}: {message}" for invariant, message in found.select("invariant", "message").rows()]

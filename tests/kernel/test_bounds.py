@@ -8,7 +8,7 @@ import pytest
 
 KERNEL = """
 from lab.kernel.jit import Grid, Record, State, Table, kernel
-from lab.kernel.jit.entry import Entry
+from lab.kernel.jit.entry_point import Entry
 
 
 class Cell(Record):

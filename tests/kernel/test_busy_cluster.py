@@ -1,4 +1,4 @@
-"""Some shortcuts begin only on many nodes, or with many like jobs waiting. There too they change no event."""
+"""Some fast paths begin only on many nodes, or with many like jobs waiting. There too they change no event."""
 
 import json
 
@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from lab.study.inputs import Inputs
+from lab.commands.inputs import Inputs
 from tests.kernel.test_properties import SCENARIOS, assert_same, outcome
 
 NODES, QUEUES, JOBS = 70, 5, 2 * SCENARIOS
@@ -44,10 +44,10 @@ def busy(tmp_path_factory):
 
 @pytest.mark.sampled(3)
 @pytest.mark.parametrize("run", RUNS)
-def test_shortcuts_change_no_event(busy, run):
+def test_fast_paths_change_no_event(busy, run):
     policy, *placement = run.split()
     settings = [f"policy.placement={each}" for each in placement]
     (work,) = Inputs(busy, busy / "cluster.yaml", settings, "UTC").works(policy)
-    (quick, replayed), (plain, _) = (outcome(work.load(), work.policy, shortcuts=each) for each in (True, False))
+    (quick, replayed), (plain, _) = (outcome(work.load(), work.policy, fast_paths=each) for each in (True, False))
     assert_same(quick, plain)
     assert (replayed.outcomes["wait"] > 0).mean() > 0.05

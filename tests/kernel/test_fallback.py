@@ -9,10 +9,15 @@ import numba
 import pytest
 
 import lab
-from lab.kernel.jit import pipeline
+from lab.kernel.jit import compiler
 from tests.imports.samples import SWF
 
-UNTESTED = "from lab.kernel.jit import pipeline; pipeline.TESTED_VERSIONS = (); assert not pipeline.entry_options()"
+UNTESTED = """
+import sys
+from lab.kernel.jit import compiler
+compiler.TESTED_VERSIONS = ()
+sys.modules["lab.kernel.jit.pipeline"] = None  # importing it now fails
+"""
 RUN = """
 import lab
 from lab.kernel.audit.setup import AUDITOR
@@ -30,10 +35,10 @@ def without_the_pipeline(program, cache):
 
 
 def test_the_pipeline_is_used_only_where_it_was_tested(monkeypatch):
-    monkeypatch.setattr(numba, "__version__", f"{pipeline.TESTED_VERSIONS[0]}0")
-    assert list(pipeline.kernel_options()) == list(pipeline.entry_options()) == ["pipeline_class"]
+    monkeypatch.setattr(numba, "__version__", f"{compiler.TESTED_VERSIONS[0]}0")
+    assert list(compiler.pipeline_options("EntryCompiler")) == ["pipeline_class"]
     monkeypatch.setattr(numba, "__version__", "1.0.0")
-    assert pipeline.kernel_options() == pipeline.entry_options() == {}
+    assert compiler.pipeline_options("EntryCompiler") == {}
 
 
 @pytest.mark.thorough

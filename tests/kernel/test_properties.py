@@ -6,11 +6,12 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from lab.commands.inputs import Inputs
 from lab.kernel.engine.setup import Tuning
 from lab.model.invariants import EFFICIENCY
 from lab.model.policy import DISCIPLINES, PLACEMENTS, Policy
 from lab.replay.driver import Options, replay
-from lab.study.inputs import Inputs
+from lab.schedulers.registry import scheduler_named
 from tests.random_scenarios import write_scenarios
 
 SCENARIOS = int(os.environ.get("LAB_TEST_SCENARIOS", "600"))
@@ -58,7 +59,7 @@ def crowded(tmp_path_factory):
 
 def outcome(trace, policy, compiled=True, **tuning):
     options = Options(compiled=compiled, invariants=EFFICIENCY, tuning=Tuning(**tuning))
-    *events, replayed = replay(lambda: trace, policy, options)
+    *events, replayed = replay(lambda: trace, policy, scheduler_named(policy.scheduler).simulator, options)
     return pl.concat(events), replayed
 
 
@@ -69,8 +70,8 @@ def assert_same(one, other):
         pytest.fail(f"first at row {first}: {one.row(first)} against {other.row(first)}")
 
 
-def violations_with_and_without_shortcuts(trace, policy):
-    plain, replayed = outcome(trace, policy, shortcuts=False)
+def violations_with_and_without_fast_paths(trace, policy):
+    plain, replayed = outcome(trace, policy, fast_paths=False)
     for events, quick in (outcome(trace, policy), outcome(trace, policy, index_from=1, slice_size=2000)):
         assert_same(events, plain)
         assert_frame_equal(quick.violations, replayed.violations, check_row_order=False)
@@ -79,15 +80,15 @@ def violations_with_and_without_shortcuts(trace, policy):
 
 @pytest.mark.sampled(6)
 @each_policy
-def test_shortcuts_change_no_event_and_no_finding(many, policy):
+def test_fast_paths_change_no_event_and_no_finding(many, policy):
     allowed = [] if policy in STRICT else ["guarantee-kept", *EFFICIENCY]
-    assert violations_with_and_without_shortcuts(many, policy).filter(~pl.col("invariant").is_in(allowed)).rows() == []
+    assert violations_with_and_without_fast_paths(many, policy).filter(~pl.col("invariant").is_in(allowed)).rows() == []
 
 
 @pytest.mark.thorough
 @pytest.mark.parametrize("policy", STRICT, ids=lambda policy: policy.name)
 def test_strict_keeps_every_invariant_in_a_crowd(crowded, policy):
-    assert violations_with_and_without_shortcuts(crowded, policy).rows() == []
+    assert violations_with_and_without_fast_paths(crowded, policy).rows() == []
 
 
 @pytest.mark.thorough

@@ -2,17 +2,17 @@
 
 import pytest
 
+from lab.commands.inputs import Inputs
 from lab.formats.policies import named_choice, read_policy
-from lab.kernel.audit.efficiency.setup import Brief
+from lab.kernel.audit.efficiency.setup import AuditOptions
 from lab.kernel.audit.efficiency.state import Check
 from lab.kernel.audit.setup import audit_slice, new_audit
-from lab.kernel.events import Event, Grant, Kind, Log, Reason
+from lab.kernel.events import Event, FlavorAssignment, Kind, Log, Reason
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NEVER
-from lab.replay.kueue.scheduler import SHAPE, layouts, prepare
 from lab.replay.pack import pack
 from lab.replay.violations import violations_table
-from lab.study.inputs import Inputs
+from lab.schedulers.kueue.pack import SHAPE, layouts, prepare
 
 # There are 6 GPUs, of which queue c keeps 1 to itself.
 QUEUES = """queues:
@@ -49,10 +49,10 @@ def audit(request, write):
         log = Log(
             size={"events": len(events)},
             events={name: [each[name] for each in events] for name in Event.dtype.names},
-            grants={name: [each[index] for each in grants] for index, name in enumerate(Grant.dtype.names)},
+            grants={name: [each[index] for each in grants] for index, name in enumerate(FlavorAssignment.dtype.names)},
             **dict.fromkeys(("devices", "shares", "accounts", "refusals", "plans"), 0),
         )
-        books = new_audit(batch.inputs, log, Brief(dict.fromkeys(checks, NEVER), admits=True))
+        books = new_audit(batch.inputs, log, AuditOptions(dict.fromkeys(checks, NEVER), admits=True))
         return violations_table(batch, audit_slice(books, request.param))["message"].to_list()
 
     return audit

@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from lab.commands.inputs import Inputs
 from lab.formats.policies import named_choice, read_policy
-from lab.study.inputs import Inputs
 from tests.kernel.test_properties import INTERPRETED, SCENARIOS, assert_same, outcome
 from tests.kueue.random_objects import write_scenarios
 
@@ -53,8 +53,8 @@ def may_be_kueues_own(trace):
 
 @pytest.mark.sampled(1)
 @each_policy
-def test_shortcuts_change_no_event_and_no_finding(many, name):
-    plain, replayed = outcome(many, chosen(name), shortcuts=False)
+def test_fast_paths_change_no_event_and_no_finding(many, name):
+    plain, replayed = outcome(many, chosen(name), fast_paths=False)
     events, quick = outcome(many, chosen(name), index_from=1, slice_size=5000)
     assert_same(events, plain)
     assert_frame_equal(quick.violations, replayed.violations, check_row_order=False)

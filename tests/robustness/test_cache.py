@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from lab.kernel.jit.entry import Entry
+from lab.commands import compile as compiling
+from lab.kernel.jit.entry_point import EntryPoint
 from lab.model.errors import InputError
-from lab.study import compile as compiling
 from tests.robustness.test_disks import room_for
 from tests.robustness.tiny_kernel import ANSWER, Numbers, answer, square_all
 
@@ -90,14 +90,14 @@ def test_a_damaged_cache_that_can_only_be_read_is_passed_over(home):
 def test_a_full_disk_costs_only_the_caching(home, size):
     with room_for(size):
         assert answer() == ANSWER
-    assert not Entry(square_all, Numbers).is_cached
+    assert not EntryPoint(square_all, Numbers).is_cached
     assert answer() == ANSWER
     assert_it_serves(home)
 
 
 def test_compile_says_whether_the_cache_is_filled(home, monkeypatch):
     def compile_():
-        monkeypatch.setattr(compiling, "SKETCHER", Entry(square_all, Numbers))
+        monkeypatch.setattr(compiling, "SKETCHER", EntryPoint(square_all, Numbers))
         return compiling.compile("fifo")["compiled"]
 
     monkeypatch.setattr(compiling, "kernels_of", lambda _: [])
@@ -106,3 +106,19 @@ def test_compile_says_whether_the_cache_is_filled(home, monkeypatch):
     assert compile_()
     monkeypatch.setattr(compiling, "is_writable", lambda: False)
     assert not compile_()
+
+
+def test_an_edit_to_a_callee_is_compiled_and_one_beside_its_folder_is_not(home):
+    (home / "toy").mkdir()
+    source = Path(__file__).with_name("tiny_kernel.py").read_text().replace("index * index", "of(index)")
+    (home / "toy/loop.py").write_text(source.replace("ANSWER = ", "from toy.callee import of\nANSWER = "))
+
+    def answer_with(body):
+        callee = f"from lab.kernel.jit import kernel\n@kernel\ndef of(index): return {body}"
+        (home / "toy/callee.py").write_text(callee)
+        return subprocess.check_output([sys.executable, "-B", "-m", "toy.loop"], cwd=home, text=True).strip()
+
+    assert (answer_with("1"), answer_with("2")) == ("[1, 1, 1, 1]", "[2, 2, 2, 2]")
+    before = cached(home)
+    (home / "explain.py").write_text("")
+    assert (answer_with("2"), cached(home)) == ("[2, 2, 2, 2]", before)

@@ -78,8 +78,8 @@ def test_sigterm(interrupted, command):
 
 def test_a_command_that_cannot_unwind_leaves_nothing(interrupted):
     program = """
-import lab.cli, lab.study.generate, runpy
-lab.study.generate.draw = lambda *_: runpy.run_path("deaf.py")
+import lab.cli, lab.commands.generate, runpy
+lab.commands.generate.draw = lambda *_: runpy.run_path("deaf.py")
 lab.cli.main()
 """
     assert interrupted(["-c", program, "generate", "--out", "out"]) == (130, "Interrupted.")

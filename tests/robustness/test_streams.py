@@ -41,7 +41,7 @@ def main(home, monkeypatch):
 
     def main(command, out):
         with monkeypatch.context() as patch, out, (home / "errors").open("w") as errors:
-            patch.setattr("lab.study.compile.load_kernels", lambda *_: None)
+            patch.setattr("lab.commands.compile.load_kernels", lambda *_: None)
             patch.delenv("GITHUB_STEP_SUMMARY", raising=False)
             patch.setattr(cli.Interrupts, "listen", lambda _: None)
             patch.setattr(os, "_exit", sys.exit)

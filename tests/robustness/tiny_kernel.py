@@ -1,7 +1,7 @@
 """A kernel that compiles in a moment. As a program, it prints its answer."""
 
 from lab.kernel.jit import State, Table, kernel
-from lab.kernel.jit.entry import Entry
+from lab.kernel.jit.entry_point import EntryPoint
 
 ANSWER = [0, 1, 4, 9]
 
@@ -19,7 +19,7 @@ def square_all(numbers: Numbers) -> None:
 def answer():
     """With an entry of its own, so that the kernel comes from the cache or is compiled."""
     numbers = Numbers(values=len(ANSWER))
-    Entry(square_all, Numbers)(numbers, compiled=True)
+    EntryPoint(square_all, Numbers)(numbers, compiled=True)
     return numbers.arrays["values"].tolist()
 
 

@@ -10,9 +10,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import lab
+from lab.commands.fuzz.campaign import Campaign
 from lab.formats import sources
-from lab.replay.crews import crew_for
-from lab.study.fuzz.campaign import Campaign
+from lab.replay.executors import executor_for
 from tests.loopback import local_cluster
 
 distributed = pytest.importorskip("distributed")
@@ -88,20 +88,20 @@ def test_the_task_goes_to_each_worker_once(address):
         arrival.append(item)
         yield os.getpid(), len(arrival)
 
-    with crew_for(task, 1, address) as crew:
-        answers = list(crew.in_order(range(30)))
+    with executor_for(task, 1, address) as executor:
+        answers = list(executor.in_order(range(30)))
     assert len(set(answers)) == 30 and len({pid for pid, _ in answers}) == 2
 
 
 def test_workers_that_lack_the_parts_are_refused(address, many, monkeypatch):
-    monkeypatch.setattr("lab.replay.crews.on_worker.mark", lambda _: "another file")
+    monkeypatch.setattr("lab.replay.executors.on_worker.mark", lambda _: "another file")
     with pytest.raises(lab.InputError, match=r"does not have .*jobs\.parquet"):
         lab.run(many, "fifo", dask=address)
 
 
 def test_a_worker_of_another_version_is_refused(client, address, trace, tmp_path):
     def swap(version):
-        from lab.replay.crews import on_worker
+        from lab.replay.executors import on_worker
 
         before, on_worker._BUILD = on_worker._BUILD, version
         return before
@@ -129,16 +129,16 @@ def test_a_lost_worker_loses_nothing(client, address, trace, tmp_path, under_way
 
 @pytest.mark.thorough
 def test_workers_that_come_later_get_the_task(client, address):
-    with crew_for(lambda item: iter([item * 2]), 1, address) as crew:
+    with executor_for(lambda item: iter([item * 2]), 1, address) as executor:
         client.restart(timeout=120)
-        assert list(crew.in_order(range(5))) == [0, 2, 4, 6, 8]
+        assert list(executor.in_order(range(5))) == [0, 2, 4, 6, 8]
 
 
 @pytest.mark.thorough
 def test_an_item_that_kills_its_workers_fails_in_the_end(address, monkeypatch):
-    monkeypatch.setattr("lab.replay.crews.workers.MOST_RETURNS", 1)
-    with crew_for(lambda _: os._exit(1), 1, address) as crew:
-        [(_, outcome)] = crew.as_done([0])
+    monkeypatch.setattr("lab.replay.executors.workers.MOST_RETURNS", 1)
+    with executor_for(lambda _: os._exit(1), 1, address) as executor:
+        [(_, outcome)] = executor.as_done([0])
     assert "each worker that took this on died" in str(outcome)
 
 
@@ -152,7 +152,7 @@ def test_a_lost_scheduler_ends_the_sweep(trace, tmp_path, under_way, stored):
 
 
 def test_an_address_without_a_scheduler(trace, monkeypatch):
-    monkeypatch.setattr("lab.replay.crews.workers.CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("lab.replay.executors.workers.CONNECT_SECONDS", 0.5)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         with pytest.raises(lab.InputError, match="no scheduler answers"):
@@ -165,6 +165,6 @@ def test_what_is_no_address_is_never_dialled(trace, address, monkeypatch):
         def __init__(self, *_, **__):
             pytest.fail("dialled")
 
-    monkeypatch.setattr("lab.replay.crews.workers.Client", Mock)
+    monkeypatch.setattr("lab.replay.executors.workers.Client", Mock)
     with pytest.raises(lab.InputError, match="no scheduler's address"):
         lab.run(trace, dask=address)

@@ -8,10 +8,10 @@ import yaml
 
 import lab
 from lab.cli import dispatch
+from lab.commands.sweep.search import Search
+from lab.commands.sweep.space import Space
 from lab.formats.axes import parse_axes
 from lab.model.sweep import Goal, Term
-from lab.study.sweep.search import Search
-from lab.study.sweep.space import Space
 
 COUNT = "nodes.gpu.count"
 FEWEST = {"minimize": COUNT, "slo": "b.wait_p99 < 35"}

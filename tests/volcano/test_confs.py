@@ -5,8 +5,8 @@ import re
 import pytest
 
 import lab
-from lab.kernel.schedulers.volcano.conf import Is, Switches
 from lab.model.volcano.versions import SWITCHES, VERSIONS, differences, switches_of
+from lab.schedulers.volcano.kernel.conf import Is, Switches
 
 CONF = """actions: "enqueue, allocate, backfill"
 tiers:

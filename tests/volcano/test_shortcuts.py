@@ -8,8 +8,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import lab
+from lab.commands.inputs import Inputs
 from lab.formats.policies import named_choice, read_policy
-from lab.study.inputs import Inputs
 from tests.kernel.test_properties import INTERPRETED, SCENARIOS, assert_same, outcome
 from tests.volcano.random_confs import policy, write_scenarios
 
@@ -38,8 +38,8 @@ def chosen(seed):
 
 @pytest.mark.sampled(5)
 @pytest.mark.parametrize("seed", range(POLICIES))
-def test_shortcuts_change_no_event_and_no_finding(many, seed):
-    plain, replayed = outcome(many, chosen(seed), shortcuts=False)
+def test_fast_paths_change_no_event_and_no_finding(many, seed):
+    plain, replayed = outcome(many, chosen(seed), fast_paths=False)
     events, quick = outcome(many, chosen(seed), index_from=seed % 2 * 11 + 1, slice_size=5000)
     assert_same(events, plain)
     assert_frame_equal(quick.violations, replayed.violations, check_row_order=False)

@@ -12,12 +12,12 @@ from lab.formats.bundled import bundled
 from lab.formats.change.lines import NODES, QUEUES, Lines, part_of
 from lab.formats.clusters import OBJECT_KEY, Cluster, joined, read_cluster
 from lab.formats.documents import top_keys
-from lab.formats.draft import QUEUES as QUEUE_COLUMNS
-from lab.formats.draft import Draft, Sheet, empty_sheet, trace_ids
 from lab.formats.files import exists
 from lab.formats.frames import Frames
 from lab.formats.kubernetes.schedulers import ImpliedPolicy, prevailing
 from lab.formats.policies import is_policy, named_choice
+from lab.formats.raw_trace import QUEUES as QUEUE_COLUMNS
+from lab.formats.raw_trace import RawTrace, Sheet, empty_sheet, trace_ids
 from lab.formats.settings import Setting
 from lab.formats.sources import find
 from lab.model.errors import InputError, quoted
@@ -70,7 +70,7 @@ class Base:
         kept = replace(now, changes=None if then.changes or self.is_whole else now.changes)
         if self.is_whole:
             kept = replace(kept, objects=None, queues=empty_sheet(QUEUE_COLUMNS))
-        both = then.supply(kept.supply(Draft(trace_ids())))
+        both = then.supply(kept.supply(RawTrace(trace_ids())))
         return Cluster(
             nodes=_filled(both.nodes),
             queues=both.queues if self.is_earlier_trace and then.nodes else _filled(both.queues),

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from lab.formats.draft import Draft
 from lab.formats.glimpse import Glimpse
 from lab.formats.importers import acme, helios, mapped, philly, swf
 from lab.formats.importers.alibaba import dlrm, openb, pai, spot
 from lab.formats.importers.slurm import as_json, parsable, supercloud
+from lab.formats.raw_trace import RawTrace
 from lab.formats.reading import Reading
 
 
@@ -16,7 +16,7 @@ class Importer(Protocol):
 
     def recognises(self, file: Glimpse) -> bool: ...
 
-    def read_files(self, files: Sequence[Glimpse], how: Reading) -> Draft: ...
+    def read_files(self, files: Sequence[Glimpse], how: Reading) -> RawTrace: ...
 
 
 _ALL: tuple[Importer, ...] = (helios, acme, philly, pai, openb, dlrm, spot, supercloud, as_json, parsable, swf, mapped)

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from lab.formats.draft import Draft
 from lab.formats.glimpse import Glimpse
 from lab.formats.importers.helios import put_totals
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import GIB, Log, read
+from lab.formats.raw_trace import RawTrace
 from lab.formats.reading import Reading
 from lab.model.trace import RESOURCE
 from lab.model.units import MEMORY
@@ -23,11 +23,11 @@ def recognises(file: Glimpse) -> bool:
     return file.has_columns(*_REQUIRED[:4]) and file.has_columns("type", "gpu_time", least=1)
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
+def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
     return joined([_jobs(file, how) for file in files])
 
 
-def _jobs(file: Glimpse, how: Reading) -> Draft:
+def _jobs(file: Glimpse, how: Reading) -> RawTrace:
     log = Log.of(file, how, _REQUIRED, _OPTIONAL, _IMPLIED)
     put_totals(log, "type")
     log.put({RESOURCE + MEMORY: log.amounts("mem_per_pod_GB", MEMORY, GIB)}, duration=log.since_start())

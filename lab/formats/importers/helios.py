@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import polars as pl
 
-from lab.formats import draft
-from lab.formats.draft import Draft, Sheet
+from lab.formats import raw_trace
 from lab.formats.glimpse import Glimpse
 from lab.formats.headers import spelt_as_known
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import Log, read
 from lab.formats.importers.totals import CORES, GPUS, GPUS_A_NODE
+from lab.formats.raw_trace import RawTrace, Sheet
 from lab.formats.reading import Reading
 from lab.formats.tables import require_columns
 from lab.model import limits
@@ -37,7 +37,7 @@ def _has_quotas(file: Glimpse) -> bool:
     return any({"date", "total"} <= cells and any(cell.startswith("vc") for cell in cells) for cells in file.headers)
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
+def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
     written = joined([_jobs(file, how) for file in files if not _has_quotas(file)])
     quotas = [file for file in files if _has_quotas(file)]
     if len(quotas) > 1:
@@ -60,7 +60,7 @@ def put_totals(log: Log, queue: str) -> None:
     )
 
 
-def _jobs(file: Glimpse, how: Reading) -> Draft:
+def _jobs(file: Glimpse, how: Reading) -> RawTrace:
     log = Log.of(file, how, _REQUIRED, _OPTIONAL, _IMPLIED)
     put_totals(log, "vc")
     log.put(duration=log.seconds("duration"))
@@ -69,7 +69,7 @@ def _jobs(file: Glimpse, how: Reading) -> Draft:
     return log.jobs()
 
 
-def _with_quotas(written: Draft, file: Glimpse, how: Reading) -> Draft:
+def _with_quotas(written: RawTrace, file: Glimpse, how: Reading) -> RawTrace:
     """Those of the days on which the jobs ran. The nodes are the most that the cluster had then."""
     days, jobs = _by_day(file, how), written.jobs.frame
     if jobs.height and jobs["submit"].dtype == pl.Datetime:
@@ -92,9 +92,9 @@ def _with_quotas(written: Draft, file: Glimpse, how: Reading) -> Draft:
     node = {"origin": days.frame["origin"][0], "name": "node", "count": -(-most // GPUS_A_NODE), **sizes}
     return replace(
         written,
-        nodes=days.holding(draft.frame_of([node], draft.NODES)),
-        queues=days.holding(queues).completed(draft.QUEUES),
-        changes=days.holding(changes).completed(draft.CHANGES),
+        nodes=days.holding(raw_trace.frame_of([node], raw_trace.NODES)),
+        queues=days.holding(queues).completed(raw_trace.QUEUES),
+        changes=days.holding(changes).completed(raw_trace.CHANGES),
     )
 
 

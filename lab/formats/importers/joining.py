@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import polars as pl
 
-from lab.formats import draft
-from lab.formats.draft import Draft, Sheet
+from lab.formats import raw_trace
+from lab.formats.raw_trace import RawTrace, Sheet
 from lab.model.trace import Notes
 
 _TIMES = ("submit", "recorded_start", "recorded_end")
 
 
-def joined(drafts: Sequence[Draft]) -> Draft:
-    notes, whole = Notes(), Draft(draft.trace_ids())
+def joined(drafts: Sequence[RawTrace]) -> RawTrace:
+    notes, whole = Notes(), RawTrace(raw_trace.trace_ids())
     for each in drafts:
         notes.add(each.notes)
     if nodes := [each.nodes for each in drafts if each.nodes.frame.height]:

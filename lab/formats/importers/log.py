@@ -6,12 +6,12 @@ from typing import Any
 
 import polars as pl
 
-from lab.formats import columns, doubts, draft
-from lab.formats.draft import BadRows, Draft, PassedOver, Sheet
+from lab.formats import columns, doubts, raw_trace
 from lab.formats.glimpse import Glimpse
 from lab.formats.headers import spelt_as_known
 from lab.formats.importers.totals import TOTAL, into_pods
 from lab.formats.lookalikes import misspelt
+from lab.formats.raw_trace import BadRows, PassedOver, RawTrace, Sheet
 from lab.formats.reading import Reading
 from lab.formats.resolve.jobs import resolve_jobs
 from lab.formats.tables import require_columns, unread
@@ -142,7 +142,7 @@ class Log:
         last = self.value(pl.max_horizontal(each.max() for each in times))
         return times[2].fill_null(last or 0) - times[1]
 
-    def jobs(self, with_empty: bool = False) -> Draft:
+    def jobs(self, with_empty: bool = False) -> RawTrace:
         """Totals are cut into `pods`. `with_empty` keeps the jobs that ask for nothing."""
         self.skip("zero-duration", read("duration") <= 0)
         amounts = [name for name in self.sheet.frame.columns if name.startswith((_READ + RESOURCE, _READ + TOTAL))]
@@ -153,7 +153,7 @@ class Log:
         sheet = self._made().with_columns(trace=pl.lit(0, pl.Int64))
         if any(name.startswith(TOTAL) for name in sheet.frame.columns):
             sheet = sheet.holding(into_pods(sheet.frame))
-        sheet = self._with_whole_gpus(sheet.completed({**draft.JOBS, RESOURCE + GPU: pl.Int64}))
+        sheet = self._with_whole_gpus(sheet.completed({**raw_trace.JOBS, RESOURCE + GPU: pl.Int64}))
         sheet = sheet.with_columns(pl.col("replicas", "priority").cast(pl.Int32))
         for name in ("recorded_start", "recorded_end", "duration"):
             since = pl.col(name).cast(pl.Int64) - (0 if name == "duration" else pl.col("submit").cast(pl.Int64))
@@ -162,11 +162,11 @@ class Log:
             resolve_jobs(sheet.with_columns(job=pl.col("origin")))
         return self._draft(jobs=sheet.without_bad_rows())
 
-    def nodes(self) -> Draft:
+    def nodes(self) -> RawTrace:
         self.passed_over = [
             replace(each, name=each.name.replace("jobs", "nodes", 1), origins=None) for each in self.passed_over
         ]
-        return self._draft(nodes=self._made().completed(draft.NODES).without_bad_rows())
+        return self._draft(nodes=self._made().completed(raw_trace.NODES).without_bad_rows())
 
     def _made(self) -> Sheet:
         made = [name for name in self.sheet.frame.columns if name.startswith(_READ)]
@@ -186,8 +186,8 @@ class Log:
             self.notes.warnings.append(f"{counted(count, 'request')} for more than one GPU rounded up to whole GPUs")
         return jobs.with_columns(pl.when(is_odd).then((gpu // MILLI + 1) * MILLI).otherwise(gpu))
 
-    def _draft(self, **sheets: Any) -> Draft:
+    def _draft(self, **sheets: Any) -> RawTrace:
         if self.sheet.bad:
             self.notes.add(self.sheet.bad.notes)
         strict: dict[str, Any] = {name: sheet.strict() for name, sheet in sheets.items()}
-        return Draft(draft.trace_ids(), notes=self.notes, passed_over=self.passed_over, **strict)
+        return RawTrace(raw_trace.trace_ids(), notes=self.notes, passed_over=self.passed_over, **strict)

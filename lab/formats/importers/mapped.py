@@ -7,12 +7,12 @@ import polars as pl
 
 from lab.formats import columns
 from lab.formats.column_maps import Mapped, parse_map, resource_of, unit_in_name
-from lab.formats.draft import Draft, Sheet
 from lab.formats.glimpse import Glimpse
 from lab.formats.headers import spelt_as_known
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import Log, bad_rows, read
 from lab.formats.importers.totals import GPUS_A_NODE, TOTAL
+from lab.formats.raw_trace import RawTrace, Sheet
 from lab.formats.reading import Reading
 from lab.formats.tables import LAYOUTS, require_columns, unknown_column
 from lab.model import limits
@@ -30,7 +30,7 @@ def recognises(file: Glimpse) -> bool:
     return False
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
+def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
     written = joined([_jobs(file, how) for file in files])
     jobs = written.jobs.frame
     if jobs.height and not jobs["replicas"].count() and jobs.select((amount(GPU) > GPUS_A_NODE * MILLI).any()).item():
@@ -40,7 +40,7 @@ def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
     return written
 
 
-def _jobs(file: Glimpse, how: Reading) -> Draft:
+def _jobs(file: Glimpse, how: Reading) -> RawTrace:
     asked = parse_map(how.map)
     known = [*(each.column for each in asked.values()), *_JOBS.known]
     raw = _flattened(file.rows(known, bad=bad_rows(how)), asked)

@@ -7,12 +7,12 @@ from dataclasses import replace
 import polars as pl
 
 from lab.formats import columns
-from lab.formats.draft import QUEUES, Draft
 from lab.formats.glimpse import Glimpse
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import Log, read
 from lab.formats.importers.records import field, listed, records_in, sheet_of
 from lab.formats.importers.totals import GPUS, GPUS_A_NODE
+from lab.formats.raw_trace import QUEUES, RawTrace
 from lab.formats.reading import Reading
 from lab.model import limits
 from lab.model.trace import RESOURCE, amount
@@ -42,11 +42,11 @@ def _has_machines(file: Glimpse) -> bool:
     return file.has_columns(*_MACHINES[:2]) or re.match(r"m\d+[,;\t]\d+[,;\t] *\d+GB", file.text) is not None
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
+def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
     return joined([(_job_log if file.is_json and not _is_digest(file) else _table)(file, how) for file in files])
 
 
-def _table(file: Glimpse, how: Reading) -> Draft:
+def _table(file: Glimpse, how: Reading) -> RawTrace:
     if _has_machines(file):
         log = Log.of(file, how, _MACHINES[:2], _MACHINES[2:], header=_MACHINES)
         log.require(*_MACHINES[:2])
@@ -66,7 +66,7 @@ def _table(file: Glimpse, how: Reading) -> Draft:
     return log.jobs()
 
 
-def _virtual_clusters(log: Log) -> Draft:
+def _virtual_clusters(log: Log) -> RawTrace:
     """Each owns so many nodes of 8 GPUs, as the simulator of Helios has it."""
     log.require(*_SIZES)
     count = log.whole("node num").cast(pl.Int32)
@@ -77,7 +77,7 @@ def _virtual_clusters(log: Log) -> Draft:
     return replace(written, queues=queues.completed(QUEUES))
 
 
-def _job_log(file: Glimpse, how: Reading) -> Draft:
+def _job_log(file: Glimpse, how: Reading) -> RawTrace:
     """A row for each attempt. A job ran for the sum of those that have both times, on the servers of the last."""
     records = records_in(file.path)
 

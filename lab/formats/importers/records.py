@@ -7,9 +7,9 @@ from typing import Any
 import polars as pl
 
 from lab.formats.documents import Place, read_json, without_collecting
-from lab.formats.draft import Sheet
 from lab.formats.importers.log import bad_rows
 from lab.formats.kubernetes.manifests import items_of
+from lab.formats.raw_trace import Sheet
 from lab.formats.reading import Reading
 from lab.model.errors import quoted
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import polars as pl
 
-from lab.formats import columns, draft
-from lab.formats.draft import Draft, Sheet
+from lab.formats import columns, raw_trace
 from lab.formats.files import read_lines, suffix_of
 from lab.formats.glimpse import Glimpse
 from lab.formats.headers import LINES_ABOVE
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import Log, bad_rows, read
+from lab.formats.raw_trace import RawTrace, Sheet
 from lab.formats.reading import Reading
 from lab.model import limits
 from lab.model.trace import RESOURCE
@@ -47,13 +47,13 @@ def recognises(file: Glimpse) -> bool:
     return is_named or any(re.search(each, file.text) for each in (header, row))
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
+def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
     """The files are of one machine."""
     drafts = [_read(file, how) for file in files]
     return replace(joined(drafts), nodes=drafts[0].nodes)
 
 
-def _read(file: Glimpse, how: Reading) -> Draft:
+def _read(file: Glimpse, how: Reading) -> RawTrace:
     lines = Sheet(read_lines(file.path), lambda line, column: f"{file.path}:{line}: {column}", bad_rows(how))
     is_comment = lines.frame["text"].str.contains(_COMMENT)
     pool = _pool(lines.strict().holding(lines.frame.filter(is_comment)))
@@ -105,5 +105,5 @@ def _pool(comments: Sheet) -> Sheet:
             cores = columns.whole_numbers(given, key, least=0, most=_MOST_PROCESSORS, dtype=pl.Int64) * MILLI
             sizes = (cores.alias(RESOURCE + each) for each in (CPU, PODS))
             node = given.frame.select("origin", *sizes, name=pl.lit("pool"))
-            return given.holding(node.filter(cores > 0)).completed(draft.NODES)
-    return draft.empty_sheet(draft.NODES)
+            return given.holding(node.filter(cores > 0)).completed(raw_trace.NODES)
+    return raw_trace.empty_sheet(raw_trace.NODES)

@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 
 from lab.formats import fields
 from lab.formats.documents import Key, Place, parse_json
-from lab.formats.draft import Row
 from lab.formats.entries import JobEntry, cells
 from lab.formats.kubernetes.inventory import Job
 from lab.formats.kubernetes.kinds import JOB_KINDS
 from lab.formats.kubernetes.manifests import Manifest, manifests_in
 from lab.formats.kubernetes.sections import Omission, boolean, duration, listing, parsed, pod_count, whole
+from lab.formats.raw_trace import Row
 from lab.model import units
 from lab.model.errors import quoted, suggestion
 

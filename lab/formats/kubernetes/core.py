@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from lab.formats import volcano_conf
-from lab.formats.draft import WORKLOAD_CLASS, PriorityClass
 from lab.formats.entries import NodeEntry
 from lab.formats.kubernetes.conditions import Conditions
 from lab.formats.kubernetes.inventory import Inventory, Job, Node, Task, Times
@@ -20,6 +19,7 @@ from lab.formats.kubernetes.sections import (
     whole,
 )
 from lab.formats.kueue import configuration
+from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass
 from lab.model import limits
 from lab.model.units import PODS
 

@@ -9,10 +9,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from lab.formats.documents import Place
-from lab.formats.draft import PriorityClass, Row
 from lab.formats.entries import NodeEntry, QueueEntry
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.sections import Omission
+from lab.formats.raw_trace import PriorityClass, Row
 from lab.model.kueue import table
 from lab.model.kueue.objects import Cohort, LocalQueue
 

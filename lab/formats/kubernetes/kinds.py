@@ -3,11 +3,11 @@
 import difflib
 from collections.abc import Callable, Iterable
 
-from lab.formats.draft import BadRows
 from lab.formats.kubernetes import core, jobset, kubeflow, kueue, live_pods, paddle, volcano
 from lab.formats.kubernetes.inventory import Inventory
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.sections import Omission
+from lab.formats.raw_trace import BadRows
 from lab.model.errors import InputError, quoted
 
 READERS: dict[tuple[str, str], Callable[[Manifest, Inventory], None]] = {

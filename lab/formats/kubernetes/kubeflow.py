@@ -1,11 +1,11 @@
 """Kubeflow's training jobs: a task for each kind of replica."""
 
-from lab.formats.draft import WORKLOAD_CLASS
 from lab.formats.kubernetes.conditions import Conditions
 from lab.formats.kubernetes.inventory import Inventory, Job, Task, Times
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import read_pod
 from lab.formats.kubernetes.sections import Section, boolean, pod_count, timestamp
+from lab.formats.raw_trace import WORKLOAD_CLASS
 
 GROUP = "kubeflow.org"
 JOB_KINDS = ("PyTorchJob", "TFJob", "MPIJob", "PaddleJob", "XGBoostJob", "MXJob", "JAXJob")

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from lab.formats import fields
 from lab.formats.documents import Place
-from lab.formats.draft import WORKLOAD_CLASS, PriorityClass
 from lab.formats.kubernetes.conditions import Conditions
 from lab.formats.kubernetes.inventory import Inventory, Job, KueueObject, Task, Times, Workload
 from lab.formats.kubernetes.manifests import Manifest
@@ -12,6 +11,7 @@ from lab.formats.kubernetes.node_rules import read_taints, read_tolerations
 from lab.formats.kubernetes.pods import read_pod
 from lab.formats.kubernetes.sections import Section, boolean, labels, pod_count, priority, whole
 from lab.formats.kueue import configuration, specs
+from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass
 from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.kueue import table

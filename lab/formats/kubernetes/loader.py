@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from lab.formats.documents import Place
-from lab.formats.draft import BadRows, PriorityClass, PriorityClasses, Row
 from lab.formats.entries import QueueFields, cells, entry_as_text, pairs_as_text
 from lab.formats.kubernetes.annotations import annotated_cells
 from lab.formats.kubernetes.dumps import merged
@@ -18,6 +17,7 @@ from lab.formats.kubernetes.priorities import priority_of
 from lab.formats.kubernetes.scenes import jobs_in, scene_of
 from lab.formats.kubernetes.schedulers import implied_policy, superseded, unmounted
 from lab.formats.kubernetes.sections import Omission
+from lab.formats.raw_trace import BadRows, PriorityClass, PriorityClasses, Row
 from lab.formats.reading import Reading
 from lab.formats.resolve.unmodelled import NAMESPACES
 from lab.formats.rows import Locate, Tables

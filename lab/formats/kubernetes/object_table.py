@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import polars as pl
 
-from lab.formats import draft
+from lab.formats import raw_trace
 from lab.formats.documents import Place, parse_json
-from lab.formats.draft import PassedOver, Row, Sheet
 from lab.formats.kubernetes.kinds import take_inventory
 from lab.formats.kubernetes.manifests import manifests_in
+from lab.formats.raw_trace import PassedOver, Row, Sheet
 from lab.model.errors import quoted
 from lab.model.kueue.table import FIELDS
 
@@ -25,7 +25,7 @@ def read_objects(table: Sheet, passed_over: list[PassedOver]) -> Sheet:
         place = parse_json(text, table.locate(origin, "manifest"))
         rows += [cells | {"cell": text} for cells in _objects_in(place, scope, passed_over)]
     frame = table.frame.select("trace", "origin", "at", cell="manifest")
-    frame = frame.join(draft.frame_of(rows, _CELLS), "cell", maintain_order="left_right").drop("cell")
+    frame = frame.join(raw_trace.frame_of(rows, _CELLS), "cell", maintain_order="left_right").drop("cell")
     # Timestamps before the first submit all become 0, and `origin` then keeps their order.
     frame = frame.sort("at", maintain_order=True)
     return Sheet(

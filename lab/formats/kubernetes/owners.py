@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lab.formats.draft import WORKLOAD_CLASS
 from lab.formats.kubernetes.inventory import Inventory, Job, LivePod, Task, Times, is_job_kind
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import GANG_SCHEDULERS
+from lab.formats.raw_trace import WORKLOAD_CLASS
 
 _Key = tuple[str, str, str]
 """Namespace, kind and name."""

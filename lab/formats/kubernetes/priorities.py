@@ -1,8 +1,8 @@
 """A job's priority, from the class that it names."""
 
-from lab.formats.draft import WORKLOAD_CLASS, PriorityClass, PriorityClasses
 from lab.formats.kubernetes.inventory import Job
 from lab.formats.kubernetes.sections import Omission
+from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass, PriorityClasses
 from lab.model.errors import nearest, quoted
 
 _BUILT_IN = {

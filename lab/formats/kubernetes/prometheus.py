@@ -9,11 +9,11 @@ from typing import Any
 
 from lab.formats import fields
 from lab.formats.documents import Place, read_json
-from lab.formats.draft import BadRows
 from lab.formats.glimpse import Glimpse
 from lab.formats.kubernetes.manifests import items_of
 from lab.formats.kubernetes.pods import QUEUE_TAG
 from lab.formats.kubernetes.sections import labels, listing, parsed
+from lab.formats.raw_trace import BadRows
 from lab.formats.reading import Reading
 from lab.model import units
 from lab.model.caveats import Caveat

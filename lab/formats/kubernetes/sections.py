@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 
 from lab.formats import fields
 from lab.formats.documents import Key, Place
-from lab.formats.draft import PassedOver
+from lab.formats.raw_trace import PassedOver
 from lab.model import limits, units
 from lab.model.errors import quoted, suggestion
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from lab.formats import draft
-from lab.formats.draft import Sheet
+from lab.formats import raw_trace
+from lab.formats.raw_trace import Sheet
 from lab.formats.settings import EVERY, Setting
 from lab.model.kueue.plain import COHORT_PREFIX
 from lab.model.kueue.table import CLUSTER_QUEUE, COHORT, LOCAL_QUEUE
@@ -26,7 +26,7 @@ def queue_names(objects: pl.DataFrame) -> pl.DataFrame:
 
 def taken_names(objects: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
     """A job that names one of these brings no plain queue into being."""
-    objects = draft.for_each_trace(objects, ids)
+    objects = raw_trace.for_each_trace(objects, ids)
     pointers, name = objects.filter(kind=LOCAL_QUEUE), pl.col("name")
     local = [pointers.select("trace", name=each) for each in (name, name.str.replace("^[^/]*/", ""), "parent")]
     return pl.concat([queue_names(objects).select("trace", "name"), *local])

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from lab.formats.draft import OF_MANIFESTS, Draft, check_resource_count
+from lab.formats.raw_trace import OF_MANIFESTS, RawTrace, check_resource_count
 from lab.formats.resolve.changes import cancellations, ordered_changes
 from lab.formats.resolve.jobs import resolve_jobs
 from lab.formats.resolve.local_queues import through_local_queues
@@ -20,7 +20,7 @@ from lab.model.trace import QUOTAS, RESOURCE, Notes, Trace, resources_in
 from lab.model.units import CPU, GPU, MEMORY
 
 
-def resolve(written: Draft, for_kueue: bool = False) -> Trace:
+def resolve(written: RawTrace, for_kueue: bool = False) -> Trace:
     """`for_kueue` only decides what is named as passed over."""
     notes = Notes()
     notes.add(written.notes)
@@ -54,7 +54,7 @@ def resolve(written: Draft, for_kueue: bool = False) -> Trace:
     return trace
 
 
-def _with_every_resource(written: Draft) -> Draft:
+def _with_every_resource(written: RawTrace) -> RawTrace:
     """Whatever a job, a node or a quota names gets a column in the jobs, in one order."""
     named = resources_in(written.jobs.frame) + resources_in(written.nodes.frame)
     named += [resource for quota in QUOTAS for resource in resources_in(written.queues.frame, f"{quota}:")]

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lab.formats.draft import PassedOver, Sheet
+from lab.formats.raw_trace import PassedOver, Sheet
 from lab.model.trace import RESOURCE
 
 _KEY = ["trace", "name"]

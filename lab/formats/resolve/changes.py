@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import polars as pl
 
-from lab.formats import draft
-from lab.formats.draft import Row, Schema, Sheet
+from lab.formats import raw_trace
+from lab.formats.raw_trace import Row, Schema, Sheet
 from lab.model.errors import quoted, suggestion
 
 _KINDS = ("queue", "cancel", "remove_node", "add_node")
@@ -20,7 +20,7 @@ def ordered_changes(changes: Sheet, ids: pl.Series) -> Sheet:
     )
     kinds = pl.sum_horizontal(pl.col(_KINDS).is_not_null())
     changes.refuse(kinds != 1, "at", f"a change is exactly one of: {', '.join(_KINDS)}, apply")
-    frame = draft.for_each_trace(changes.completed(draft.FROM_MANIFEST).frame, ids).sort(
+    frame = raw_trace.for_each_trace(changes.completed(raw_trace.FROM_MANIFEST).frame, ids).sort(
         "trace", "at", maintain_order=True
     )
     return changes.holding(frame.with_columns(order=pl.int_range(pl.len())))
@@ -32,7 +32,7 @@ def unfolded(changes: Sheet, column: str, schema: Schema) -> Sheet:
     frame = frame.select("trace", "origin", "at", "order", "is_manifest", "queue", column)
     rows = [json.loads(text) | {column: text} for text in frame[column].unique(maintain_order=True)]
     own = {name: dtype for name, dtype in schema.items() if name not in frame.columns}
-    entries = draft.frame_of(rows, {**own, column: pl.String, "fields": pl.List(pl.String)})
+    entries = raw_trace.frame_of(rows, {**own, column: pl.String, "fields": pl.List(pl.String)})
     joined = frame.join(entries, column, "left", maintain_order="left").drop(column)
     return Sheet(joined, lambda origin, _: changes.locate(origin, column))
 

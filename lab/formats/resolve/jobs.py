@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lab.formats.draft import Row, Sheet
+from lab.formats.raw_trace import Row, Sheet
 from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.trace import DEFAULT_QUEUE, RESOURCE, Notes, amount, resources_in

@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from lab.formats import draft
-from lab.formats.draft import Draft, Sheet
+from lab.formats import raw_trace
+from lab.formats.raw_trace import RawTrace, Sheet
 from lab.model.caveats import Caveat
 from lab.model.errors import quoted
 from lab.model.kueue.table import LOCAL_QUEUE
@@ -12,16 +12,16 @@ from lab.model.trace import Notes
 _MOST_NAMES = 5
 
 
-def through_local_queues(jobs: Sheet, written: Draft, notes: Notes) -> Sheet:
+def through_local_queues(jobs: Sheet, written: RawTrace, notes: Notes) -> Sheet:
     """A manifest names a LocalQueue of its namespace. Any other job names a queue, or failing that a LocalQueue."""
     pointers = written.objects.frame.filter(kind=LOCAL_QUEUE)
     if not pointers.height:
         return jobs.holding(jobs.frame.drop("local_queue", strict=False))
     jobs = jobs.completed({"local_queue": pl.String})
-    pointers = draft.for_each_trace(pointers, written.ids).select("trace", key="name", target="parent").unique()
+    pointers = raw_trace.for_each_trace(pointers, written.ids).select("trace", key="name", target="parent").unique()
     named = ["trace", "queue", "local_queue"]
     used = jobs.frame.group_by(named).agg(pl.col("origin").min()).sort("trace", "origin")
-    declared = draft.for_each_trace(written.queues.frame, written.ids).select("trace", queue="name")
+    declared = raw_trace.for_each_trace(written.queues.frame, written.ids).select("trace", queue="name")
     loose = used.filter(pl.col("local_queue").is_null()).join(
         declared, ["trace", "queue"], "anti", maintain_order="left"
     )

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from lab.formats import draft
+from lab.formats import raw_trace
 from lab.formats.counts import expand
-from lab.formats.draft import PassedOver, Sheet
+from lab.formats.raw_trace import PassedOver, Sheet
 from lab.formats.resolve.applied import drained, without_idle_steps
 from lab.formats.resolve.changes import no_such, unfolded
 from lab.model import limits
@@ -19,7 +19,7 @@ def resolve_nodes(
     declared: Sheet, changes: Sheet, jobs: pl.DataFrame, ids: pl.Series
 ) -> tuple[pl.DataFrame, pl.DataFrame, list[PassedOver]]:
     """The nodes, the changes that add and remove them, and what those only approximate. A node that returns is new."""
-    added = expand(unfolded(changes, "add_node", draft.NODES), "name", limits.COUNTED_NODES)
+    added = expand(unfolded(changes, "add_node", raw_trace.NODES), "name", limits.COUNTED_NODES)
     removed = changes.frame.drop_nulls("remove_node").select(
         "trace", "origin", "at", "order", "is_manifest", name="remove_node"
     )
@@ -30,12 +30,14 @@ def resolve_nodes(
             "name",
             "so many nodes, for each of so many traces that change them, are above the limit; split the input",
         )
-        declared = declared.holding(draft.for_each_trace(declared.frame, ids))
+        declared = declared.holding(raw_trace.for_each_trace(declared.frame, ids))
     amounts = [RESOURCE + resource for resource in resources_in(jobs)]
     nodes = Sheet.joined([declared, added]).completed(dict.fromkeys(amounts, pl.Int64))
     nodes = nodes.with_columns(*(pl.col(column).fill_null(0) for column in amounts if column != RESOURCE + PODS))
     nodes, removed = without_idle_steps(nodes, removed)
-    nodes = nodes.holding(nodes.frame.sort("trace", maintain_order=True)).with_columns(number=draft.position_in_trace())
+    nodes = nodes.holding(nodes.frame.sort("trace", maintain_order=True)).with_columns(
+        number=raw_trace.position_in_trace()
+    )
     _check(nodes)
     removals = _removals(nodes, changes.holding(removed))
     until = removals.select("trace", number="target", up_until="at")

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import polars as pl
 
-from lab.formats import draft
-from lab.formats.draft import Draft, PassedOver, Row, Schema, Sheet
+from lab.formats import raw_trace
 from lab.formats.entries import QueueFields
 from lab.formats.kueue.edits import edited
 from lab.formats.kueue.settings import queue_names
 from lab.formats.kueue.specs import too_many_flavors
+from lab.formats.raw_trace import PassedOver, RawTrace, Row, Schema, Sheet
 from lab.model import limits
 from lab.model.alike import first_alike, rows_of_firsts
 from lab.model.errors import InputError, quoted
@@ -30,7 +30,7 @@ _PLAIN = "plain"
 _FIELDS = sorted(QueueFields.model_fields)
 
 
-def resolve_objects(written: Draft) -> tuple[pl.DataFrame, Draft]:
+def resolve_objects(written: RawTrace) -> tuple[pl.DataFrame, RawTrace]:
     """The objects, and the draft with plain queues and their changes in their place."""
     if not written.objects.frame.height:
         return pl.DataFrame(schema=table.SCHEMA), written
@@ -41,13 +41,13 @@ def resolve_objects(written: Draft) -> tuple[pl.DataFrame, Draft]:
 
     def for_all(rows: Callable[[_Story], list[Row]], schema: Schema) -> pl.DataFrame:
         firsts = [row | {"trace": trace} for trace, story in stories.items() for row in rows(story)]
-        draft.check_resource_count({column for row in firsts for column in row}, "the quotas")
-        frame = draft.frame_of(firsts, schema).rename({"trace": "like"})
+        raw_trace.check_resource_count({column for row in firsts for column in row}, "the quotas")
+        frame = raw_trace.frame_of(firsts, schema).rename({"trace": "like"})
         return alike.join(frame, "like", maintain_order="left_right").drop("like")
 
     objects = for_all(lambda story: story.objects, table.SCHEMA)
-    queues = steps.holding(for_all(lambda story: story.queues, {**draft.QUEUES, "missing": pl.Boolean}))
-    changes = steps.holding(for_all(lambda story: story.changes, draft.CHANGES))
+    queues = steps.holding(for_all(lambda story: story.queues, {**raw_trace.QUEUES, "missing": pl.Boolean}))
+    changes = steps.holding(for_all(lambda story: story.changes, raw_trace.CHANGES))
     _refuse_plain_children(written, queues.frame)
     return objects, replace(
         written,
@@ -57,20 +57,20 @@ def resolve_objects(written: Draft) -> tuple[pl.DataFrame, Draft]:
     )
 
 
-def _steps(written: Draft) -> tuple[Sheet, Sheet]:
+def _steps(written: RawTrace) -> tuple[Sheet, Sheet]:
     """Objects and their edits in the order in which they take effect, and the changes that are not among those.
 
     An edit has a `set`, and no `kind`.
     """
-    objects = draft.for_each_trace(written.objects.frame, written.ids)
-    plain = draft.for_each_trace(written.queues.frame, written.ids).join(
+    objects = raw_trace.for_each_trace(written.objects.frame, written.ids)
+    plain = raw_trace.for_each_trace(written.queues.frame, written.ids).join(
         objects, "trace", "semi", maintain_order="left"
     )
     plain = plain.select("trace", "origin", "name", kind=pl.lit(_PLAIN))
     names = queue_names(objects).join(plain, _KEY, "anti").select(*_KEY, is_kueues=True)
     objects = objects.join(names, _KEY, "left", maintain_order="left")
     objects = objects.filter(pl.col("set").is_null() | pl.col("is_kueues")).drop("is_kueues")
-    changes = draft.for_each_trace(written.changes.completed({"entry": pl.UInt32}).frame, written.ids)
+    changes = raw_trace.for_each_trace(written.changes.completed({"entry": pl.UInt32}).frame, written.ids)
     changes = changes.join(names.rename({"name": "queue"}), ["trace", "queue"], "left", maintain_order="left")
     # A change that is malformed stays among the others, to be refused there.
     is_edit = pl.all_horizontal(
@@ -84,8 +84,8 @@ def _steps(written: Draft) -> tuple[Sheet, Sheet]:
     return steps.holding(steps.frame.sort("trace", "at", "entry", maintain_order=True)), others
 
 
-def _refuse_plain_children(written: Draft, standing_in: pl.DataFrame) -> None:
-    declared = draft.for_each_trace(written.queues.frame.drop_nulls("parent"), written.ids)
+def _refuse_plain_children(written: RawTrace, standing_in: pl.DataFrame) -> None:
+    declared = raw_trace.for_each_trace(written.queues.frame.drop_nulls("parent"), written.ids)
     below = declared.join(
         standing_in.select("trace", parent="name"), ["trace", "parent"], "semi", maintain_order="left"
     )

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lab.formats.draft import WORKLOAD_CLASS, PassedOver, PriorityClasses, Sheet
+from lab.formats.raw_trace import WORKLOAD_CLASS, PassedOver, PriorityClasses, Sheet
 from lab.model.errors import quoted
 
 _MOST_NAMES = 20

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from lab.formats import draft
-from lab.formats.draft import ROOT_QUEUE, Sheet
+from lab.formats import raw_trace
 from lab.formats.entries import QueueFields
+from lab.formats.raw_trace import ROOT_QUEUE, Sheet
 from lab.formats.resolve.changes import no_such, unfolded
 from lab.model import limits
 from lab.model.errors import quoted
@@ -18,16 +18,16 @@ def resolve_queues(
 ) -> tuple[pl.DataFrame, pl.DataFrame, Sheet]:
     """The queues, their changes, and the jobs with their queues as numbers."""
     declared.refuse(pl.col("name").is_null(), "name", "this is required; add it")
-    declared = declared.holding(draft.for_each_trace(declared.frame, ids))
+    declared = declared.holding(raw_trace.for_each_trace(declared.frame, ids))
     declared.refuse(
         ~pl.struct(_KEY).is_first_distinct(),
         "name",
         lambda row: f"there are two queues named {quoted(row['name'])}; rename one",
     )
-    declared = _with_applied(declared.completed({**draft.FROM_MANIFEST, "missing": pl.Boolean}), changes)
+    declared = _with_applied(declared.completed({**raw_trace.FROM_MANIFEST, "missing": pl.Boolean}), changes)
     queues = _with_undeclared(declared, jobs, notes)
     amounts = {f"{quota}:{resource}": pl.Int64 for quota in QUOTAS for resource in resources_in(jobs.frame)}
-    updates = unfolded(changes, "set", draft.QUEUES).with_columns(name=pl.col("queue"))
+    updates = unfolded(changes, "set", raw_trace.QUEUES).with_columns(name=pl.col("queue"))
     updates = updates.holding(
         updates.frame.join(queues.frame.select(*_KEY, "number"), _KEY, "left", maintain_order="left")
     )
@@ -81,7 +81,9 @@ def _with_undeclared(declared: Sheet, jobs: Sheet, notes: Notes) -> Sheet:
             ),
         ]
     )
-    queues = both.holding(both.frame.sort("trace", maintain_order=True)).with_columns(number=draft.position_in_trace())
+    queues = both.holding(both.frame.sort("trace", maintain_order=True)).with_columns(
+        number=raw_trace.position_in_trace()
+    )
     queues.refuse(
         pl.col("number") >= limits.QUEUES, "name", f"a trace has at most {limits.QUEUES:,} queues; merge some"
     )

@@ -4,7 +4,7 @@ import json
 
 import polars as pl
 
-from lab.formats.draft import Sheet
+from lab.formats.raw_trace import Sheet
 from lab.formats.resolve.changes import no_such
 from lab.model.errors import quoted
 

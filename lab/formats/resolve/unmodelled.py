@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from lab.formats.draft import PassedOver
+from lab.formats.raw_trace import PassedOver
 from lab.model.caveats import Caveat, unmodelled, unread
 from lab.model.trace import RESOURCE, Notes, Unmodelled, amount, gpu_hours, not_modelled
 from lab.model.units import counted

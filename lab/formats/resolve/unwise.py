@@ -4,7 +4,7 @@ import difflib
 
 import polars as pl
 
-from lab.formats.draft import Draft, Sheet
+from lab.formats.raw_trace import RawTrace, Sheet
 from lab.model.caveats import unread
 from lab.model.errors import nearest, quoted
 from lab.model.trace import QUOTAS, RESOURCE, Trace, amount
@@ -15,7 +15,7 @@ _LIKENESS = 0.82
 _SHORT_FOR = {"mem": MEMORY, "ram": MEMORY, "cores": CPU}
 
 
-def warn_of_missing_resources(trace: Trace, written: Draft) -> None:
+def warn_of_missing_resources(trace: Trace, written: RawTrace) -> None:
     offered = [each for each in trace.resources if trace.nodes[RESOURCE + each].max() or each == PODS]
     asked = [each for each in trace.resources if each not in offered and trace.jobs[RESOURCE + each].max()]
     for resource in (each for each in trace.resources if each not in offered):

@@ -1,7 +1,7 @@
 """jobs-conserved, no-negative-scale and no-livelock: each job's pods, work and end, counted anew."""
 
 from lab.kernel.audit.findings import report
-from lab.kernel.audit.state import Audit, Fate, Finding, Run
+from lab.kernel.audit.state import Audit, Finding, JobState, Run
 from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import FULL_SPEED
 from lab.kernel.jit import NEVER, NONE, kernel
@@ -11,7 +11,7 @@ MOST_ROUNDS = 50
 
 @kernel
 def is_alive(a: Audit, job: int) -> bool:
-    return a.inputs.jobs[job].submit <= a.position.now and a.outcomes[job].fate < Fate.FINISHED
+    return a.inputs.jobs[job].submit <= a.position.now and a.outcomes[job].fate < JobState.FINISHED
 
 
 @kernel
@@ -134,13 +134,13 @@ def end_job(a: Audit, event: Event) -> None:
     job, outcome = event.job, a.outcomes[event.job]
     if event.kind == Kind.FINISH:
         _judge_work(a, job, run_of(a, job))
-        outcome.fate = Fate.FINISHED
+        outcome.fate = JobState.FINISHED
     elif event.kind == Kind.CANCEL:
         if not outcome.cancel_due:
             report(a, Finding.UNASKED_CANCEL, job, 0, 0)
-        outcome.fate = Fate.CANCELLED
+        outcome.fate = JobState.CANCELLED
     else:
-        outcome.fate, outcome.reason = Fate.REJECTED, event.reason
+        outcome.fate, outcome.reason = JobState.REJECTED, event.reason
     outcome.end = a.position.now
     if outcome.run != 0:
         run = run_of(a, job)
@@ -164,7 +164,7 @@ def close_job(a: Audit, job: int) -> None:
     """For a job that is still there when its trace ends."""
     spec, outcome = a.inputs.jobs[job], a.outcomes[job]
     pods = run_of(a, job).pods if outcome.run != 0 else 0
-    outcome.fate = Fate.RUNNING if pods > 0 else Fate.WAITING
+    outcome.fate = JobState.RUNNING if pods > 0 else JobState.WAITING
     outcome.end = a.position.now
     if outcome.cancel_due or (_workers(a, job, pods) > 0 and spec.duration != NEVER):
         report(a, Finding.NEVER_ENDED, job, pods, 0)

@@ -1,6 +1,5 @@
 """Reads the log in order, and keeps time."""
 
-from lab.kernel.audit.beliefs import book_asked, book_held, open_beliefs, read_belief
 from lab.kernel.audit.caps import close_caps, follow_caps
 from lab.kernel.audit.efficiency.hooks import (
     after_admission,
@@ -19,7 +18,8 @@ from lab.kernel.audit.plans import follow_trainers
 from lab.kernel.audit.queues import book_queues, open_queues, redefine_queue
 from lab.kernel.audit.quotas.admissions import judge_admission, judge_release
 from lab.kernel.audit.quotas.ledger import open_ledger
-from lab.kernel.audit.state import Audit, Fate, Finding
+from lab.kernel.audit.reported_state import book_asked, book_held, open_beliefs, read_belief
+from lab.kernel.audit.state import Audit, Finding, JobState
 from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import GPU, Change, ChangeKind
 from lab.kernel.jit import NEVER, NONE, kernel, prefetch
@@ -192,7 +192,7 @@ def _close_trace(a: Audit) -> None:
     _pass_time(a, max(position.now, last_submit))
     _settle(a)
     for job in range(trace.first_job, trace.end_job):
-        if a.outcomes[job].fate < Fate.FINISHED:
+        if a.outcomes[job].fate < JobState.FINISHED:
             close_job(a, job)
     a.trace_tallies[position.trace].makespan = position.now - position.began
     close_caps(a)

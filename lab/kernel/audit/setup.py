@@ -3,21 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from lab.kernel.audit.efficiency.setup import Brief, new_efficiency
+from lab.kernel.audit.efficiency.setup import AuditOptions, new_efficiency
 from lab.kernel.audit.efficiency.state import NodeUse
 from lab.kernel.audit.loop import audit_log
 from lab.kernel.audit.quotas.state import new_ledger
 from lab.kernel.audit.state import Audit, Beliefs, Claims, Finding
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs, Sizes
-from lab.kernel.jit.entry import Entry
+from lab.kernel.jit.entry_point import EntryPoint
 
-AUDITOR = Entry(audit_log, Audit)
+AUDITOR = EntryPoint(audit_log, Audit)
 
 VIOLATIONS_A_CALL = 2**16
 
 
-def new_audit(inputs: Inputs, log: Log, brief: Brief) -> Audit:
+def new_audit(inputs: Inputs, log: Log, brief: AuditOptions) -> Audit:
     sizes = Sizes.of(inputs)
     by_level = (sizes.queues + 1, sizes.resources)
     # One event can end an instant and the trace, each with a violation for every job; so can each further check.

@@ -4,10 +4,10 @@ from lab.kernel.audit.efficiency.state import Efficiency, NodeUse
 from lab.kernel.audit.quotas.state import Ledger
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs
-from lab.kernel.jit import Code, Grid, Int8, Int32, Record, State, Table
+from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
 
 
-class Fate(Code):
+class JobState(KernelEnum):
     WAITING = 0
     RUNNING = 1
     FINISHED = 2
@@ -15,7 +15,7 @@ class Fate(Code):
     REJECTED = 4
 
 
-class Finding(Code):
+class Finding(KernelEnum):
     """The ways in which an invariant breaks. `lab.replay.violations` puts each into words."""
 
     OVER_CAPABILITY = 0

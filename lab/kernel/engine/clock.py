@@ -9,9 +9,9 @@ from typing import TypeVar
 from lab.kernel.engine.cluster import follow_change, open_cluster
 from lab.kernel.engine.heap import top, top_key
 from lab.kernel.engine.node_index import index_constraints
+from lab.kernel.engine.operations import cancel, finish
+from lab.kernel.engine.score_cache import clear_boards
 from lab.kernel.engine.state import Phase, Sim
-from lab.kernel.engine.tournament import clear_boards
-from lab.kernel.engine.verbs import cancel, finish
 from lab.kernel.engine.watch import may_step
 from lab.kernel.events import Kind, Reason, log_event
 from lab.kernel.inputs import Change, ChangeKind
@@ -44,7 +44,7 @@ def open_trace(sim: Sim) -> None:
     for resource in range(len(sim.total)):
         sim.total[resource] = 0
     for node in range(trace.nodes):
-        sim.node_holdings[node], sim.lowest_idle[node] = NONE, 0
+        sim.node_allocations[node], sim.lowest_idle[node] = NONE, 0
         _count_node(sim, node, int(sim.inputs.nodes[trace.first_node + node].from_start))
     open_cluster(sim, sim.cluster)
     clear_boards(sim.tournament, trace.nodes)
@@ -114,7 +114,7 @@ def take_submissions(sim: Sim, s: Scheduler, receive: Callable[[Scheduler, int],
         job, state = sim.clock.next_job, sim.jobs[sim.clock.next_job]
         sim.clock.next_job += 1
         is_cancelled = state.phase == Phase.CANCELLED_EARLY
-        state.phase, state.holdings = Phase.ALIVE, NONE
+        state.phase, state.allocations = Phase.ALIVE, NONE
         if is_cancelled:
             cancel(sim, job)
         else:

@@ -1,8 +1,8 @@
-"""The accounts of a cluster: nodes that come and go, and holdings that take and give back."""
+"""The accounts of a cluster: nodes that come and go, and allocations that take and give back."""
 
 from lab.kernel.engine.node_index import clear_index, reindex
-from lab.kernel.engine.state import Cluster, Holding, Sim
-from lab.kernel.engine.tournament import note_node
+from lab.kernel.engine.score_cache import note_node
+from lab.kernel.engine.state import Allocation, Cluster, Sim
 from lab.kernel.inputs import DEVICE, GPU, Change, ChangeKind
 from lab.kernel.jit import NONE, Table, kernel
 
@@ -13,7 +13,7 @@ TAKE, GIVE = 1, -1
 def open_cluster(sim: Sim, cluster: Cluster) -> None:
     """Makes it the empty cluster at the start of the trace."""
     first_node = sim.inputs.traces[sim.clock.trace].first_node
-    cluster.head.indexed = sim.settings.shortcuts and sim.clock.nodes >= sim.settings.index_from
+    cluster.head.indexed = sim.settings.fast_paths and sim.clock.nodes >= sim.settings.index_from
     cluster.head.plans = 0
     if cluster.head.indexed:
         clear_index(sim, cluster)
@@ -47,26 +47,26 @@ def follow_change(sim: Sim, cluster: Cluster, change: Change) -> None:
 
 
 @kernel
-def account_all(sim: Sim, cluster: Cluster, holding: int, sign: int) -> None:
-    """Takes or gives back a list of holdings."""
-    while holding != NONE:
-        account(sim, cluster, sim.holdings[holding], sign)
-        holding = sim.holdings[holding].next
+def account_all(sim: Sim, cluster: Cluster, allocation: int, sign: int) -> None:
+    """Takes or gives back a list of allocations."""
+    while allocation != NONE:
+        account(sim, cluster, sim.allocations[allocation], sign)
+        allocation = sim.allocations[allocation].next
 
 
 @kernel
-def account(sim: Sim, cluster: Cluster, holding: Holding, sign: int) -> None:
-    task = sim.inputs.tasks[holding.task]
-    request, free, pods = sim.requests[task.shape], cluster.free[holding.node], sign * holding.pods
+def account(sim: Sim, cluster: Cluster, allocation: Allocation, sign: int) -> None:
+    task = sim.inputs.tasks[allocation.task]
+    request, free, pods = sim.requests[task.shape], cluster.free[allocation.node], sign * allocation.pods
     for resource in range(len(request)):
         free[resource] -= pods * request[resource]
     if request[GPU] > 0:
-        _account_devices(sim, cluster, holding, request[GPU], sign)
+        _account_devices(sim, cluster, allocation, request[GPU], sign)
         if sim.settings.count_gpu_kinds:
-            cluster.nodes[holding.node].gpu_pods += pods
-            cluster.gpu_kinds[holding.node][sim.inputs.shapes[task.shape].gpu_kind] += pods
+            cluster.nodes[allocation.node].gpu_pods += pods
+            cluster.gpu_kinds[allocation.node][sim.inputs.shapes[task.shape].gpu_kind] += pods
     charge(sim, cluster, sim.inputs.jobs[task.job].queue, request, pods)
-    _measure_room(sim, cluster, holding.node)
+    _measure_room(sim, cluster, allocation.node)
 
 
 @kernel
@@ -79,17 +79,17 @@ def charge(sim: Sim, cluster: Cluster, queue: int, amounts: Table[int], times: i
 
 
 @kernel
-def _account_devices(sim: Sim, cluster: Cluster, holding: Holding, request: int, sign: int) -> None:
-    node = cluster.nodes[holding.node]
-    node.unbound += sign * holding.unbound
-    idle = node.idle - sign * holding.unbound
-    device = holding.first_device
+def _account_devices(sim: Sim, cluster: Cluster, allocation: Allocation, request: int, sign: int) -> None:
+    node = cluster.nodes[allocation.node]
+    node.unbound += sign * allocation.unbound
+    idle = node.idle - sign * allocation.unbound
+    device = allocation.first_device
     while device != NONE:
         idle += _use_device(cluster, device, sign * DEVICE)
         device = sim.next_device[device]
-    if holding.shared_device != NONE:
+    if allocation.shared_device != NONE:
         node.sharing += sign
-        idle += _use_device(cluster, holding.shared_device, sign * request)
+        idle += _use_device(cluster, allocation.shared_device, sign * request)
     node.idle = idle
 
 

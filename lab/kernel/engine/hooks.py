@@ -7,13 +7,13 @@ with whatever the policy remembers.
 
 import math
 
-from lab.kernel.jit import NEVER, Code, Grid, Int32, Record, State, Table, call_address, kernel
+from lab.kernel.jit import NEVER, Grid, Int32, KernelEnum, Record, State, Table, call_address, kernel
 
 MANTISSA = 2**50
 LEAST_EXPONENT = -1075
 
 
-class Hook(Code):
+class Hook(KernelEnum):
     ORDER = 0
     ADMIT = 1
     SCORE = 2
@@ -21,7 +21,7 @@ class Hook(Code):
     ACCOUNT = 4
 
 
-class View(Code):
+class View(KernelEnum):
     JOB = 0
     QUEUE = 1
     USER = 2
@@ -33,7 +33,7 @@ class View(Code):
     NODE = 8
 
 
-class JobField(Code):
+class JobField(KernelEnum):
     NUMBER = 0
     SUBMIT = 1
     ESTIMATE = 2
@@ -52,7 +52,7 @@ class JobField(Code):
     IS_DONE = 15
 
 
-class QueueField(Code):
+class QueueField(KernelEnum):
     NUMBER = 0
     WEIGHT = 1
     PRIORITY = 2
@@ -63,13 +63,13 @@ class QueueField(Code):
     GPU_DESERVED = 7
 
 
-class UserField(Code):
+class UserField(KernelEnum):
     NUMBER = 0
     HELD_GPUS = 1
     RUNNING_JOBS = 2
 
 
-class ClusterField(Code):
+class ClusterField(KernelEnum):
     NOW = 0
     GPUS = 1
     CPUS = 2
@@ -77,13 +77,13 @@ class ClusterField(Code):
     RUNNING_JOBS = 4
 
 
-class PodField(Code):
+class PodField(KernelEnum):
     GPUS = 0
     CPUS = 1
     MEMORY = 2
 
 
-class NodeField(Code):
+class NodeField(KernelEnum):
     NUMBER = 0
     GPUS = 1
     CPUS = 2

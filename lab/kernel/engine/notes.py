@@ -1,11 +1,11 @@
 """The watched job, and the notes that a scheduler takes of why it lacks pods. Nothing here changes a decision."""
 
-from lab.kernel.jit import NONE, Code, Int8, Int32, Record, State, Table, kernel
+from lab.kernel.jit import NONE, Int8, Int32, KernelEnum, Record, State, Table, kernel
 
 MOST_NOTES = 256
 
 
-class Hold(Code):
+class Hold(KernelEnum):
     """Rules that only a note can have. The others are a `Reason`, whose numbers these leave free."""
 
     BEHIND = 64

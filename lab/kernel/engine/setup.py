@@ -8,14 +8,14 @@ from lab.kernel.engine.heap import new_heap
 from lab.kernel.engine.hooks import no_hooks
 from lab.kernel.engine.node_index import WORD
 from lab.kernel.engine.notes import MOST_NOTES, Watch
+from lab.kernel.engine.score_cache import new_tournament
 from lab.kernel.engine.state import Cluster, Ladders, Sim
-from lab.kernel.engine.tournament import new_tournament
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit import NEVER
 
 MOST_RUNGS = 96
-MOST_HOLDINGS = 4_000_000
+MOST_ALLOCATIONS = 4_000_000
 MOVES_AN_INSTANT = 8  # how often each holding and device may start or stop, on average
 
 
@@ -23,7 +23,7 @@ MOVES_AN_INSTANT = 8  # how often each holding and device may start or stop, on 
 class Tuning:
     """How the work is done. No choice here changes an event."""
 
-    shortcuts: bool = True
+    fast_paths: bool = True
     index_from: int = 12
     slice_size: int = 2**16
 
@@ -39,9 +39,14 @@ def new_sim(
     events_a_job: int = 1,
 ) -> Sim:
     sizes = Sizes.of(inputs)
-    # A job that is about to move has its old holdings and its new ones.
-    holdings = min(2 * int(inputs.arrays["jobs"]["replicas"].sum()) + 1, MOST_HOLDINGS)
-    events = tuning.slice_size + min(moves * holdings, MOVES_AN_INSTANT * MOST_HOLDINGS) + events_a_job * sizes.jobs + 4
+    # A job that is about to move has its old allocations and its new ones.
+    allocations = min(2 * int(inputs.arrays["jobs"]["replicas"].sum()) + 1, MOST_ALLOCATIONS)
+    events = (
+        tuning.slice_size
+        + min(moves * allocations, MOVES_AN_INSTANT * MOST_ALLOCATIONS)
+        + events_a_job * sizes.jobs
+        + 4
+    )
     by_queue = tuning.slice_size + sizes.queues * sizes.resources
     ladders = _new_ladders(inputs, sizes, spare_shapes, sizes.nodes >= tuning.index_from)
     gpu_kinds = int(inputs.arrays["shapes"]["gpu_kind"].max(initial=0)) + 1 if count_gpu_kinds else 0
@@ -58,7 +63,7 @@ def new_sim(
         ),
         watch=Watch(notes=MOST_NOTES, request=sizes.resources),
         settings={
-            "shortcuts": tuning.shortcuts,
+            "fast_paths": tuning.fast_paths,
             "index_from": tuning.index_from,
             "count_gpu_kinds": count_gpu_kinds,
             "pod_by_pod": pod_by_pod,
@@ -68,8 +73,8 @@ def new_sim(
         jobs=sizes.jobs,
         task_pods=sizes.tasks,
         completions=new_heap(sizes.jobs),
-        holdings=holdings,
-        node_holdings=sizes.nodes,
+        allocations=allocations,
+        node_allocations=sizes.nodes,
         next_device=sizes.devices,
         lowest_idle=sizes.nodes,
         total=sizes.resources,

@@ -3,10 +3,10 @@
 from lab.kernel.engine.heap import Heap
 from lab.kernel.engine.hooks import Hooks
 from lab.kernel.engine.notes import Watch
-from lab.kernel.engine.tournament import Tournament
+from lab.kernel.engine.score_cache import Tournament
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs
-from lab.kernel.jit import Code, Grid, Int8, Int32, Record, State, Table
+from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
 
 
 class Clock(Record):
@@ -25,13 +25,13 @@ class Clock(Record):
 
 
 class Settings(Record):
-    shortcuts: bool
+    fast_paths: bool
     index_from: int  # nodes; on fewer, a scan beats the index
     count_gpu_kinds: bool
     pod_by_pod: bool  # each pod of an elastic job has its own holding, so that it can be stopped alone
 
 
-class Phase(Code):
+class Phase(KernelEnum):
     NOT_SUBMITTED = 0
     CANCELLED_EARLY = 1
     ALIVE = 2
@@ -44,18 +44,18 @@ class Job(Record):
     warm_up: int  # the part of the restart cost that is still to pay
     pods: Int32
     extra: Int32  # pods that it needs beyond its minimum, to make progress
-    holdings: Int32  # the first of a list
+    allocations: Int32  # the first of a list
     phase: Int8
     is_working: bool
 
 
-class Holding(Record):
+class Allocation(Record):
     """Pods of one task on one node. Until they start, a list of these is a *plan*."""
 
     task: Int32
     node: Int32
     pods: Int32
-    shared_device: Int32  # a sharing pod has a holding to itself
+    shared_device: Int32  # a sharing pod has an allocation to itself
     first_device: Int32  # whole devices, chained through `Sim.next_device`
     unbound: Int32  # whole devices that are counted but not chosen yet
     next: Int32
@@ -63,7 +63,7 @@ class Holding(Record):
     next_on_node: Int32
 
 
-class HoldingPool(Record):
+class AllocationPool(Record):
     used: int
     first_free: int
 
@@ -123,9 +123,9 @@ class Sim(State):
     jobs: Table[Job]
     task_pods: Table[Int32]
     completions: Heap
-    pool: HoldingPool
-    holdings: Table[Holding]
-    node_holdings: Table[Int32]
+    pool: AllocationPool
+    allocations: Table[Allocation]
+    node_allocations: Table[Int32]
     next_device: Table[Int32]
     lowest_idle: Table[Int32]  # by node: no device before this one is idle
     total: Table[int]  # by resource, over the nodes that are up

@@ -10,26 +10,36 @@ from typing import Any
 import numba
 from numba.extending import register_jitable
 
-from lab.kernel.jit import cache, lowering, pipeline
+from lab.kernel.jit import cache, lowering
 from lab.kernel.jit.tables import KERNELS, State
 
 OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+TESTED_VERSIONS = ("0.68.",)
 _LOCATORS = "CACHE_LOCATOR_CLASSES"
 
 
-def compile_entry(function: Callable[[Any], None], state: type[State]) -> Callable[[State], None]:
+def compile_entry(function: Callable[[Any], None], state: type[State], key: str) -> Callable[[State], None]:
     while KERNELS:
-        register_jitable(**OPTIONS, **pipeline.kernel_options())(KERNELS.pop())
+        register_jitable(**OPTIONS, **pipeline_options("KernelCompiler"))(KERNELS.pop())
     try:
-        entry = _build(function, state, uses_cache=True)
+        entry = _build(function, state, key, uses_cache=True)
     except Exception:
         # A damaged cache fails in any number of ways. If that was not the cause, the second try raises again.
-        entry = _build(function, state, uses_cache=_discard(cache.cached_files(function.__name__)))
+        entry = _build(function, state, key, uses_cache=_discard(cache.cached_files(key)))
 
     def call(state: State) -> None:
         entry(state.directory.ctypes.data)
 
     return call
+
+
+def pipeline_options(compiler: str) -> dict[str, Any]:
+    """Empty on an untested version of Numba, where even importing the pipeline might fail."""
+    if not numba.__version__.startswith(TESTED_VERSIONS):
+        return {}
+    from lab.kernel.jit import pipeline
+
+    return {"pipeline_class": getattr(pipeline, compiler)}
 
 
 def _entry(address: int) -> None:
@@ -46,13 +56,13 @@ def _discard(files: Sequence[Path]) -> bool:
     return bool(files)
 
 
-def _build(function: Callable[[Any], None], state: type[State], uses_cache: bool) -> Any:
+def _build(function: Callable[[Any], None], state: type[State], key: str, uses_cache: bool) -> Any:
     # Numba cannot cache a closure, so each entry point is a copy of `_entry` with globals of its own.
     names = {"__name__": __name__, "body": function, "open_state": lowering.opener(state)}
     entry = FunctionType(_entry.__code__, names, function.__name__)
-    entry.__qualname__ = function.__name__
+    entry.__qualname__ = key  # Numba names the cached files after it
     with _configured():
-        compiled = numba.njit(nogil=True, cache=uses_cache, **OPTIONS, **pipeline.entry_options())(entry)
+        compiled = numba.njit(nogil=True, cache=uses_cache, **OPTIONS, **pipeline_options("EntryCompiler"))(entry)
         try:
             compiled.compile("void(int64)")
         except OSError:

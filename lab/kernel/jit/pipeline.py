@@ -7,25 +7,10 @@ and optimises the whole program in one go.
 
 from typing import Any
 
-import numba
 from llvmlite import binding as llvm
 from numba.core import codegen, compiler
 
-TESTED_VERSIONS = ("0.68.",)
 INLINE_UP_TO = 1500  # in the cost units of LLVM, whose own 250 leaves many small kernels as calls
-
-
-def kernel_options() -> dict[str, Any]:
-    return _options(_KernelCompiler)
-
-
-def entry_options() -> dict[str, Any]:
-    return _options(_EntryCompiler)
-
-
-def _options(pipeline: type) -> dict[str, Any]:
-    """Nothing on other versions of Numba: kernels then compile in the ordinary, slower way."""
-    return {"pipeline_class": pipeline} if numba.__version__.startswith(TESTED_VERSIONS) else {}
 
 
 class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -66,7 +51,7 @@ class _EntryLibrary(_Library):
         passes.getModulePassManager().run(self._final_module, passes)
 
 
-class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         state = self.state
         state.library = _KernelLibrary(state.targetctx.codegen(), function.__qualname__)
@@ -77,7 +62,7 @@ class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
         return result._replace(entry_point=key)
 
 
-class _EntryCompiler(compiler.Compiler):  # type: ignore[misc]
+class EntryCompiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()

@@ -57,7 +57,7 @@ class CodeType(EnumType):
     pass
 
 
-class Code(IntEnum, metaclass=CodeType):
+class KernelEnum(IntEnum, metaclass=CodeType):
     """Named numbers. Compiled, each is a plain integer, so it mixes with what a table holds."""
 
 

@@ -1,6 +1,6 @@
 """Random numbers that depend only on the seed, the trace and what has been decided so far.
 
-A failed try uses none up, so it does not matter how many tries a shortcut saves.
+A failed try uses none up, so it does not matter how many tries a fast path saves.
 """
 
 from lab.kernel.engine.state import Cluster

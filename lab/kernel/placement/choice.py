@@ -1,8 +1,8 @@
 """Chooses among the nodes on which a pod fits."""
 
 from lab.kernel.engine.node_index import count_fits, next_fit, nth_fit, pod_fits
+from lab.kernel.engine.score_cache import UNFIT, Rank, arrears, winner
 from lab.kernel.engine.state import Cluster
-from lab.kernel.engine.tournament import UNFIT, Rank, arrears, winner
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.chance import FOR_NODE, draw
 from lab.kernel.placement.scores import score

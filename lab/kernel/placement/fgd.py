@@ -29,7 +29,7 @@ def fgd_trial(placer: Placer, cluster: Cluster, shape: int, node: int) -> tuple[
     best_score, best_device, last_part = -1, NONE, 0
     for device in range(devices):
         part = placer.parts[device]
-        if part >= gpu and not (part == last_part and placer.sim.settings.shortcuts):
+        if part >= gpu and not (part == last_part and placer.sim.settings.fast_paths):
             placer.parts[device] = part - gpu
             after = _usable(placer, state.profile, cpu, state.idle - (part == DEVICE), devices)
             placer.parts[device] = last_part = part

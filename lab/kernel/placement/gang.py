@@ -1,7 +1,7 @@
 """Places a job: its whole minimum or nothing, within its queue's capability."""
 
+from lab.kernel.engine.allocations import drop_plan
 from lab.kernel.engine.cluster import GIVE, TAKE, charge
-from lab.kernel.engine.holdings import drop_plan
 from lab.kernel.engine.queues import pods_allowed, pods_within
 from lab.kernel.engine.state import Cluster
 from lab.kernel.jit import NONE, kernel
@@ -64,7 +64,7 @@ def is_uniform(placer: Placer, job: int) -> bool:
 @kernel
 def fits(placer: Placer, cluster: Cluster, job: int) -> bool:
     """Whether the job's minimum could be placed, were none of it running."""
-    if placer.sim.settings.shortcuts:
+    if placer.sim.settings.fast_paths:
         if not might_fit(placer, cluster, job):
             return False
         if is_uniform(placer, job):

@@ -1,6 +1,6 @@
 """Places the pods of one task, one at a time, each seeing the ones before it."""
 
-from lab.kernel.engine.holdings import plan_pods
+from lab.kernel.engine.allocations import plan_pods
 from lab.kernel.engine.node_index import next_fit
 from lab.kernel.engine.state import Cluster
 from lab.kernel.inputs import GPU
@@ -28,11 +28,11 @@ def place_pods(placer: Placer, cluster: Cluster, plan: int, task: int, wanted: i
     first_fit = placer.placement.rule == Rule.FIRST_FIT
     first = 0
     while wanted > 0:
-        first = next_fit(sim, cluster, shape, first if sim.settings.shortcuts else 0)
+        first = next_fit(sim, cluster, shape, first if sim.settings.fast_paths else 0)
         if first == NONE:
             break
         node = first if first_fit else choose_node(placer, cluster, shape, first)
-        in_bulk = (first_fit or sim.clock.nodes == 1) and sim.settings.shortcuts and not sharing
+        in_bulk = (first_fit or sim.clock.nodes == 1) and sim.settings.fast_paths and not sharing
         pods = pods_that_fit(placer, cluster, shape, node, wanted) if in_bulk else 1
         device = choose_device(placer, cluster, shape, node) if sharing else NONE
         plan = plan_pods(sim, cluster, plan, task, node, pods, device)

@@ -1,7 +1,7 @@
 """Starts the pods of a snapshot where it says that they run, whether or not they fit."""
 
-from lab.kernel.engine.holdings import plan_pods
-from lab.kernel.engine.verbs import start
+from lab.kernel.engine.allocations import plan_pods
+from lab.kernel.engine.operations import start
 from lab.kernel.events import Reason
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NONE, kernel

@@ -1,14 +1,14 @@
 """The placement's settings and scratch space."""
 
+from lab.kernel.engine.score_cache import clear_boards
 from lab.kernel.engine.state import Sim
-from lab.kernel.engine.tournament import clear_boards
 from lab.kernel.inputs import CPU, GPU, Change, ChangeKind
-from lab.kernel.jit import Code, Int32, Record, State, Table, kernel
+from lab.kernel.jit import Int32, KernelEnum, Record, State, Table, kernel
 
 LEAST_CPU_SCALE, LEAST_GPU_SCALE = 128_000, 8_000
 
 
-class Rule(Code):
+class Rule(KernelEnum):
     FIRST_FIT = 0
     BEST_FIT = 1
     SPREAD = 2

@@ -13,7 +13,7 @@ from lab.replay.unpack import words_of
 
 MOST_NODES = 32
 MOST_MOVES = 1200
-_CPU_LANE = 0.2  # of a GPU node's height, for the pods that take none of its GPUs
+_CPU_JOB_CLASS = 0.2  # of a GPU node's height, for the pods that take none of its GPUs
 
 Stretch = tuple[float, float]
 
@@ -25,14 +25,14 @@ def gantt(course: Course) -> pl.DataFrame | None:
     nodes = course.trace.nodes.select(node_name="name", gpus=amount(GPU), cpus=amount(CPU))[course.moves["node"]]
     tasks = course.trace.jobs.select(pl.col("job").cast(pl.String), cpu=amount(CPU))[course.moves["row"]]
     moves = course.moves.hstack(nodes).hstack(tasks)
-    lane = _CPU_LANE if moves.select(((pl.col("gpu") == 0) & (pl.col("gpus") > 0)).any()).item() else 0.0
+    job_class = _CPU_JOB_CLASS if moves.select(((pl.col("gpu") == 0) & (pl.col("gpus") > 0)).any()).item() else 0.0
     boxes: list[dict[str, Any]] = []
     standing: dict[tuple[int, bool], list[dict[str, Any]]] = defaultdict(list)
     for move in moves.iter_rows(named=True):
         has_gpus, time = move["gpu"] > 0, move["time"] / SECOND
         own, resource = standing[move["node"], has_gpus], GPU if has_gpus else CPU
         pod, whole = (move["gpu"], move["gpus"]) if has_gpus else (move["cpu"], move["cpus"])
-        floor, height = (lane, 1 - lane) if has_gpus else (0.0, lane if move["gpus"] else 1.0)
+        floor, height = (job_class, 1 - job_class) if has_gpus else (0.0, job_class if move["gpus"] else 1.0)
         pods = move["pods"]
         if pods < 0:  # the boxes end, and what is left of the task begins anew
             ended = [box for box in own if box["row"] == move["row"]]

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from lab.formats.draft import Draft
 from lab.formats.glimpse import Glimpse
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import GIB, Log, read
+from lab.formats.raw_trace import RawTrace
 from lab.formats.reading import Reading
 from lab.model.trace import RESOURCE
 from lab.model.units import CPU, GPU, MEMORY
@@ -25,11 +25,11 @@ def recognises(file: Glimpse) -> bool:
     return file.has_columns("instance_sn", "app_name", "rdma_request", least=2)
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
+def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
     return joined([_instances(file, how) for file in files])
 
 
-def _instances(file: Glimpse, how: Reading) -> Draft:
+def _instances(file: Glimpse, how: Reading) -> RawTrace:
     log = Log.of(file, how, _REQUIRED, ["app_name", *(f"{name}_request" for name in _REQUESTS)], _IMPLIED)
     log.require(*_REQUIRED[:3])
     submit, start, end = map(log.clock, _TIMES)

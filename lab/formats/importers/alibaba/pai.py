@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import polars as pl
 
-from lab.formats.draft import Draft, Sheet
 from lab.formats.glimpse import Glimpse
 from lab.formats.headers import LINES_ABOVE
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import GIB, Log, read
+from lab.formats.raw_trace import RawTrace, Sheet
 from lab.formats.reading import Reading
 from lab.model.errors import InputError
 from lab.model.trace import RESOURCE, Notes
@@ -56,7 +56,7 @@ def _is_headed_otherwise(file: Glimpse, table: str) -> bool:
     return is_header and not file.has_columns(*_HEADERS[table])
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
+def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
     tables: dict[str, list[Glimpse]] = {table: [] for table in _HEADERS}
     for file in files:
         table = _table_of(file) or next((table for table in _HEADERS if table in file.path.name), None)
@@ -86,7 +86,7 @@ def _log(file: Glimpse, table: str, how: Reading) -> Log:
     return Log.of(file, how, _HEADERS[table], header=_HEADERS[table])
 
 
-def _machines(file: Glimpse, how: Reading) -> Draft:
+def _machines(file: Glimpse, how: Reading) -> RawTrace:
     log = _log(file, _MACHINES, how)
     log.require("machine")
     log.put(
@@ -124,7 +124,7 @@ def _tasks(file: Glimpse, how: Reading) -> tuple[pl.DataFrame, Notes]:
     return tasks.with_columns(name=name_apart, is_bad=is_bad).drop("origin"), bad.notes if bad else Notes()
 
 
-def _jobs(of_jobs: Glimpse, of_tasks: Glimpse, how: Reading) -> Draft:
+def _jobs(of_jobs: Glimpse, of_tasks: Glimpse, how: Reading) -> RawTrace:
     log, (tasks, notes) = _log(of_jobs, _JOBS, how), _tasks(of_tasks, how)
     log.notes.add(notes)
     log.require("job_name")

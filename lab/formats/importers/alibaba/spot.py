@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import polars as pl
 
 from lab.formats import columns
-from lab.formats.draft import Draft
 from lab.formats.glimpse import Glimpse
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import Log, read
+from lab.formats.raw_trace import RawTrace
 from lab.formats.reading import Reading
 from lab.model.trace import RESOURCE
 from lab.model.units import CPU, GPU
@@ -23,11 +23,11 @@ def recognises(file: Glimpse) -> bool:
     return file.has_columns("gpu_request", "worker_num", "submit_time") or file.has_columns("gpu_capacity_num")
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
+def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
     return joined([(_nodes if file.has_columns("gpu_capacity_num") else _jobs)(file, how) for file in files])
 
 
-def _nodes(file: Glimpse, how: Reading) -> Draft:
+def _nodes(file: Glimpse, how: Reading) -> RawTrace:
     log = Log.of(file, how, _NODES, ["gpu_model"])
     log.require(*_NODES)
     amounts = {RESOURCE + CPU: log.amounts("cpu_num", CPU), RESOURCE + GPU: log.amounts("gpu_capacity_num", GPU)}
@@ -35,7 +35,7 @@ def _nodes(file: Glimpse, how: Reading) -> Draft:
     return log.nodes()
 
 
-def _jobs(file: Glimpse, how: Reading) -> Draft:
+def _jobs(file: Glimpse, how: Reading) -> RawTrace:
     log = Log.of(file, how, _JOBS, ["organization", "gpu_model", "job_type"])
     log.require(*_JOBS[:-1])
     is_spot = log.names("job_type").str.to_lowercase().str.starts_with("spot")

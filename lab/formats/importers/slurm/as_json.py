@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from lab.formats.draft import Draft
 from lab.formats.glimpse import Glimpse
 from lab.formats.importers.joining import joined
 from lab.formats.importers.records import field, listed, records_in, sheet_of
 from lab.formats.importers.slurm.accounting import read_jobs
+from lab.formats.raw_trace import RawTrace
 from lab.formats.reading import Reading
 
 NAME = "sacct-json"
@@ -35,7 +35,7 @@ def recognises(file: Glimpse) -> bool:
     return is_empty or file.has_keys("time", "submission", "(job_id|tres)")
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
+def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
     sheets = (sheet_of(records_in(file.path), _rows, [*_PATHS, *_TRES], how) for file in files)
     return joined([read_jobs(sheet, how) for sheet in sheets])
 

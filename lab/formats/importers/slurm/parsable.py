@@ -7,7 +7,6 @@ import polars as pl
 
 from lab.formats import columns
 from lab.formats.cut_rows import looks_cut, refuse_unended
-from lab.formats.draft import Draft, Sheet
 from lab.formats.files import read_lines
 from lab.formats.glimpse import Glimpse
 from lab.formats.headers import LINES_ABOVE, spelt_as_known, squashed
@@ -15,6 +14,7 @@ from lab.formats.importers.joining import joined
 from lab.formats.importers.log import bad_rows
 from lab.formats.importers.slurm.accounting import ASKED, COMMAND, FIELDS, read_jobs
 from lab.formats.importers.slurm.tres import CPUS, GRES, TRES
+from lab.formats.raw_trace import RawTrace, Sheet
 from lab.formats.reading import Reading
 from lab.model.errors import InputError
 
@@ -50,7 +50,7 @@ def _header(file: Glimpse) -> str | None:
     return None
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
+def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
     return joined([read_jobs(_fields(file, how), how) for file in files])
 
 

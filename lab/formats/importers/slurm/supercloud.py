@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import polars as pl
 
-from lab.formats.draft import Draft, Sheet
 from lab.formats.glimpse import Glimpse
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import Log
 from lab.formats.importers.slurm.accounting import read_jobs
+from lab.formats.raw_trace import RawTrace, Sheet
 from lab.formats.reading import Reading
 
 NAME = "supercloud"
@@ -39,11 +39,11 @@ def recognises(file: Glimpse) -> bool:
     return file.has_columns("id_job", "time_submit", "time_start", "tres_alloc", least=3)
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> Draft:
+def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
     return joined([_jobs(file, how) for file in files])
 
 
-def _jobs(file: Glimpse, how: Reading) -> Draft:
+def _jobs(file: Glimpse, how: Reading) -> RawTrace:
     written = list(_COLUMNS.values())
     log = Log.of(file, how, written[:5], written[5:], _IMPLIED)
     frame = log.sheet.frame.select("origin", **{name: log.names(column) for name, column in _COLUMNS.items()})

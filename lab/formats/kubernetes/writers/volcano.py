@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from lab.formats.draft import ROOT_QUEUE
 from lab.formats.kubernetes.annotations import FAKE
 from lab.formats.kubernetes.volcano import JOBS, SCHEDULING
 from lab.formats.kubernetes.writers import core, values
 from lab.formats.kubernetes.writers.core import Job
 from lab.formats.kubernetes.writers.plan import Plan, annotate, manifest, name_of
 from lab.formats.kubernetes.writers.values import Body, instead, quantities, real
+from lab.formats.raw_trace import ROOT_QUEUE
 from lab.model.kueue.plain import amounts_in
 from lab.model.trace import DEFAULT_QUEUE, QUOTAS, Row
 from lab.model.volcano.conf import Conf

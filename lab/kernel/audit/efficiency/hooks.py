@@ -25,7 +25,7 @@ def open_efficiency(a: Audit) -> None:
         e.efforts[check].left = e.efforts[check].allowance
     for queue in range(trace.queues):
         e.queues[queue].weakest, e.queues[queue].surplus = NONE, 0
-    for number in range(trace.lanes):
+    for number in range(trace.job_classes):
         e.lines[number].last, e.lines[number].is_listed = NONE, False
         for check in range(WAITING_CHECKS):
             e.unreported[number][check] = 0

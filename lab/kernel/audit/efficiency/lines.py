@@ -1,11 +1,11 @@
-"""The waiting jobs, in a line for each lane. What holds for one job of a line holds for all.
+"""The waiting jobs, in a line for each job class. What holds for one job of a line holds for all.
 
 A job that runs some of its pods needs less than its like, so it waits in a line of its own.
 """
 
 from lab.kernel.audit.efficiency.first_fit import pods_of
 from lab.kernel.audit.efficiency.state import WAITING_CHECKS
-from lab.kernel.audit.state import Audit, Fate
+from lab.kernel.audit.state import Audit, JobState
 from lab.kernel.jit import NONE, kernel
 
 
@@ -13,14 +13,14 @@ from lab.kernel.jit import NONE, kernel
 def line_of(a: Audit, job: int) -> int:
     if pods_of(a, job) > 0:
         return len(a.efficiency.lines) - 1 - job
-    return a.inputs.jobs[job].lane - a.inputs.traces[a.position.trace].first_lane
+    return a.inputs.jobs[job].job_class - a.inputs.traces[a.position.trace].first_job_class
 
 
 @kernel
 def waits(a: Audit, job: int) -> bool:
     if a.position.has_quotas and a.ledger.admissions[job].pods > 0:
         return False
-    return a.outcomes[job].fate < Fate.FINISHED and pods_of(a, job) < a.inputs.jobs[job].minimum
+    return a.outcomes[job].fate < JobState.FINISHED and pods_of(a, job) < a.inputs.jobs[job].minimum
 
 
 @kernel

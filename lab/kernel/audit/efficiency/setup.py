@@ -10,17 +10,17 @@ MOST_SEATS = 50_000_000
 
 
 @dataclass(frozen=True)
-class Brief:
+class AuditOptions:
     """What to check."""
 
     allowances: Mapping[Check, int] = field(default_factory=dict)  # steps for each trace
     by_weight: bool = False
-    shortcuts: bool = True
+    fast_paths: bool = True
     admits: bool = False
     pools_nodes: bool = False
 
 
-def new_efficiency(inputs: Inputs, brief: Brief, events: int) -> Efficiency:
+def new_efficiency(inputs: Inputs, brief: AuditOptions, events: int) -> Efficiency:
     sizes, jobs, queues = Sizes.of(inputs), inputs.arrays["jobs"], inputs.arrays["queues"]
     follows_waiting = any(check < WAITING_CHECKS for check in brief.allowances)
     has_shares = sizes.queues > 1 and (brief.by_weight or queues["names_deserved"].any())
@@ -32,16 +32,16 @@ def new_efficiency(inputs: Inputs, brief: Brief, events: int) -> Efficiency:
     levels, by_level = sizes.queues + 1, (sizes.queues + 1, sizes.resources)
     return Efficiency(
         progress={
-            "shortcuts": brief.shortcuts,
+            "fast_paths": brief.fast_paths,
             "by_weight": brief.by_weight,
             "follows_waiting": follows_waiting,
             "follows_seats": follows_seats,
         },
         efforts={"allowance": [brief.allowances.get(check, 0) for check in Check]},
         jobs=sizes.jobs if follows_waiting else 0,
-        lines=sizes.lanes + sizes.jobs,
-        unreported=(sizes.lanes + sizes.jobs, WAITING_CHECKS),
-        listed=sizes.lanes + sizes.jobs,
+        lines=sizes.job_classes + sizes.jobs,
+        unreported=(sizes.job_classes + sizes.jobs, WAITING_CHECKS),
+        listed=sizes.job_classes + sizes.jobs,
         **dict.fromkeys(("freed", "freed_at", "is_counted", "first_on_node"), sizes.nodes),
         **dict.fromkeys(("queues", "lenders"), sizes.queues),
         **dict.fromkeys(("seats", "suspects", "lifted"), seats),

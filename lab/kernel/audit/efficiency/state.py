@@ -1,9 +1,9 @@
 """The books that only the efficiency invariants need."""
 
-from lab.kernel.jit import Code, Grid, Int8, Int32, Record, State, Table
+from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
 
 
-class Check(Code):
+class Check(KernelEnum):
     """The first three are about jobs that wait."""
 
     WORK_CONSERVING = 0
@@ -27,7 +27,7 @@ class Effort(Record):
 
 
 class Progress(Record):
-    shortcuts: bool
+    fast_paths: bool
     by_weight: bool  # the policy gives shares to queues that name no `deserved`
     follows_waiting: bool
     follows_seats: bool
@@ -65,7 +65,7 @@ class JobNote(Record):
 
 
 class Line(Record):
-    """The waiting jobs of a lane."""
+    """The waiting jobs of a job class."""
 
     no_room_at: int  # in rounds
     tried_empty_at: int  # in node changes

@@ -104,7 +104,7 @@ def _fits(a: Audit, number: int) -> bool:
     """Like pods that found too few nodes in the last round need a node that has gained room since."""
     e, line = a.efficiency, a.efficiency.lines[number]
     job, spec = line.last, a.inputs.jobs[line.last]
-    if not e.progress.shortcuts or spec.end_task > spec.first_task + 1 or pods_of(a, job) > 0:
+    if not e.progress.fast_paths or spec.end_task > spec.first_task + 1 or pods_of(a, job) > 0:
         return gang_fits(a, job, spec.minimum, False)
     e.progress.steps += 1
     if line.no_room_at == e.progress.round - 1 and not _has_gained_room(a, spec.first_task):

@@ -6,7 +6,7 @@ from lab.kernel.audit.findings import name_other, report
 from lab.kernel.audit.quotas.ledger import (
     enter,
     enter_job,
-    follow_epochs,
+    follow_revisions,
     is_borrowing,
     limit_of,
     member_of,
@@ -22,7 +22,7 @@ MOST_LOSSES = 20  # in one instant
 @kernel
 def judge_admission(a: Audit, event: Event) -> None:
     ledger, spec, member = a.ledger, a.inputs.jobs[event.job], member_of(a, event.job)
-    follow_epochs(a)
+    follow_revisions(a)
     for task in range(spec.first_task, spec.end_task):
         ledger.pods[task] = a.inputs.tasks[task].own_minimum
         for resource in range(len(a.total)):
@@ -60,7 +60,7 @@ def _judge_coverage(a: Audit, job: int) -> None:
 @kernel
 def judge_release(a: Audit, event: Event) -> None:
     ledger, admission = a.ledger, a.ledger.admissions[event.job]
-    follow_epochs(a)
+    follow_revisions(a)
     if event.for_job != NONE:
         _judge_loss(a, event.job, event.for_job)
     if admission.pods > a.inputs.jobs[event.job].minimum:

@@ -6,7 +6,7 @@ from lab.kernel.jit import NONE, Table, kernel
 
 @kernel
 def row_of(a: Audit, member: int) -> int:
-    return a.inputs.quotas.epochs[a.ledger.place.epoch].first_member + member
+    return a.inputs.quotas.revisions[a.ledger.place.revision].first_member + member
 
 
 @kernel
@@ -27,7 +27,7 @@ def rounded_request(a: Audit, task: int) -> Table[int]:
 @kernel
 def open_ledger(a: Audit) -> None:
     ledger, layout = a.ledger, a.inputs.quotas.layouts[a.position.trace]
-    ledger.place.epoch, ledger.place.members, ledger.place.losses = layout.first_epoch, layout.members, 0
+    ledger.place.revision, ledger.place.members, ledger.place.losses = layout.first_revision, layout.members, 0
     for member in range(layout.members):
         ledger.first_elastic[member] = NONE
         for cell in range(len(ledger.usage[member])):
@@ -36,13 +36,13 @@ def open_ledger(a: Audit) -> None:
 
 
 @kernel
-def follow_epochs(a: Audit) -> None:
+def follow_revisions(a: Audit) -> None:
     place, quotas = a.ledger.place, a.inputs.quotas
     while (
-        place.epoch + 1 < quotas.layouts[a.position.trace].end_epoch
-        and quotas.epochs[place.epoch + 1].at <= a.position.now
+        place.revision + 1 < quotas.layouts[a.position.trace].end_revision
+        and quotas.revisions[place.revision + 1].at <= a.position.now
     ):
-        place.epoch += 1
+        place.revision += 1
         _add_up(a)
 
 

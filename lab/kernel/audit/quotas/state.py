@@ -5,7 +5,7 @@ from lab.kernel.jit import Grid, Int32, Record, State, Table
 
 
 class Place(Record):
-    epoch: int
+    revision: int
     members: int
     grant: int  # the next row to read in the log's slice
     losses: int

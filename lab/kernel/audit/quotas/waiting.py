@@ -4,7 +4,7 @@ from lab.kernel.audit.efficiency.first_fit import lay, strike_out
 from lab.kernel.audit.quotas.ledger import (
     enter,
     enter_job,
-    follow_epochs,
+    follow_revisions,
     is_borrowing,
     member_of,
     parent_of,
@@ -21,13 +21,13 @@ FLAVOR_STEPS = 20  # trying a flavor costs as much as so many visits to a node
 @kernel
 def may_be_admitted(a: Audit, job: int) -> bool:
     """A queue that the operator has stopped, or that is none, is a limit too."""
-    follow_epochs(a)
+    follow_revisions(a)
     quotas, member = a.inputs.quotas, member_of(a, job)
     if member == NONE or not quotas.members[row_of(a, member)].is_active:
         return False
     if not quotas.layouts[a.position.trace].holds_jobs or quotas.local_of[job] == NONE:
         return True
-    return quotas.local_stops[quotas.epochs[a.ledger.place.epoch].first_local + quotas.local_of[job]] == Stop.NONE
+    return quotas.local_stops[quotas.revisions[a.ledger.place.revision].first_local + quotas.local_of[job]] == Stop.NONE
 
 
 @kernel
@@ -53,7 +53,7 @@ def fits_quotas(a: Audit, job: int, within_nominal: bool) -> bool:
 def _find_flavor(a: Audit, job: int, task: int, resource: int, within_nominal: bool) -> bool:
     """Enters the pod set under it."""
     quotas, row, place = a.inputs.quotas, row_of(a, member_of(a, job)), 0
-    leader, first_flavor = quotas.leaders[row][resource], quotas.epochs[a.ledger.place.epoch].first_flavor
+    leader, first_flavor = quotas.leaders[row][resource], quotas.revisions[a.ledger.place.revision].first_flavor
     if leader == NONE:
         return not a.inputs.divisible[resource]
     choices, constraint = (
@@ -86,7 +86,7 @@ def _enter_group(a: Audit, job: int, task: int, leader: int, flavor: int, sign: 
 def fits_nodes(a: Audit, job: int) -> bool:
     """On those with the labels of the flavors that `fits_quotas` has just found."""
     inputs, barred, all_fit = a.inputs, a.efficiency.barred, True
-    first_flavor = inputs.quotas.epochs[a.ledger.place.epoch].first_flavor
+    first_flavor = inputs.quotas.revisions[a.ledger.place.revision].first_flavor
     for task in range(inputs.jobs[job].first_task, inputs.jobs[job].end_task):
         for profile in range(len(barred)):
             for resource in range(len(a.total)):

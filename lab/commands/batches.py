@@ -1,0 +1,92 @@
+"""Loads and replays works on all threads. Every command that simulates goes through here."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import polars as pl
+
+from lab.commands.inputs import Work, listed
+from lab.formats.resolve.sizing import size_clusters
+from lab.model.errors import InputError, quoted
+from lab.model.invariants import INVARIANTS
+from lab.model.trace import Trace
+from lab.model.units import parse_choice
+from lab.replay.driver import Options, Replayed, replay
+from lab.replay.executors import Dask, executor_for
+from lab.replay.threads import all_cores
+from lab.replay.violations import AUDITED
+from lab.schedulers.registry import scheduler_named
+
+Digested = TypeVar("Digested")
+MOST_SEED = 2**63 - 1
+MOST_THREADS = 4096
+
+
+def check_whole(flag: str, value: int, least: int, most: int) -> None:
+    if not isinstance(value, int):
+        raise InputError(f"{flag}: {quoted(value)} is a {type(value).__name__}; give an int")
+    if not least <= value <= most:
+        raise InputError(f"{flag}: {quoted(value)} is out of range; write a whole number from {least} to {most:,}")
+
+
+def invariant_names(given: str | Iterable[str]) -> tuple[str, ...]:
+    """`all` stands for each of them."""
+    try:
+        names = [parse_choice(str(each), (*INVARIANTS, "all")) for each in listed(given)]
+    except ValueError as error:
+        raise InputError(f"--invariant: {error}") from None
+    return AUDITED if "all" in names else tuple(dict.fromkeys(names))
+
+
+def replay_all(
+    works: Sequence[Work],
+    options: Options,
+    threads: int | None,
+    digest: Callable[[Work, Replayed], Digested],
+    dask: Dask = None,
+    shared: Sequence[Path] = (),
+) -> Generator[pl.DataFrame | Digested, None, None]:
+    """For each work in turn: its events if they are wanted, and then what `digest` made of it, on its thread."""
+    check_whole("--seed", options.seed, 0, MOST_SEED)
+    threads = all_cores() if threads is None else threads
+    check_whole("--threads", threads, 1, MOST_THREADS)
+    rows = sum(work.rows for work in works)
+    options.listener.expect(rows)
+
+    def task(index: int) -> Iterator[pl.DataFrame | Digested | None]:
+        work = works[index]
+        own = replace(options, scale=rows / max(work.rows, 1), seed=options.seed if work.seed is None else work.seed)
+        for item in replay(
+            partial(load_work, work), work.policy, scheduler_named(work.policy.scheduler).simulator, own
+        ):
+            yield digest(work, item) if isinstance(item, Replayed) else item
+
+    def items() -> Generator[pl.DataFrame | Digested, None, None]:
+        sizes = (work.rows for work in works)
+        with (
+            executor_for(task, threads, dask, shared) as executor,
+            closing(executor.in_order(range(len(works)))) as made,
+        ):
+            for item in made:
+                if dask is not None and not isinstance(item, pl.DataFrame):
+                    options.listener.advance(next(sizes))
+                yield item
+
+    return items()
+
+
+def load_work(work: Work) -> Trace:
+    policy = work.policy
+    trace = work.load()
+    if policy.scheduler == "recorded" and trace.nodes.is_empty():
+        trace.notes.warnings.append("no nodes are given, so only the quotas are judged; give yours with --cluster")
+    elif not policy.kueue:
+        trace = size_clusters(trace)
+    under = f"under {policy.rules}" + ("" if policy.volcano else f" with {policy.placement}")
+    trace.notes.warnings += [f"policy {quoted(policy.name)}: `{key}` has no effect {under}" for key in policy.ignored]
+    trace.notes.warnings += [f"policy {quoted(policy.name)}: {warning}" for warning in policy.overruled]
+    return trace

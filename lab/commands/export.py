@@ -1,0 +1,199 @@
+"""`lab export`: a scenario as manifests, with the steps to repeat it on a cluster."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from lab.commands.batches import replay_all
+from lab.commands.choosing import choose_trace
+from lab.commands.inputs import ClusterLike, Inputs, Named, PolicyLike, Work
+from lab.formats.frames import TraceLike
+from lab.formats.kubernetes.schedulers import ImpliedPolicy
+from lab.formats.kubernetes.writers import values
+from lab.formats.kubernetes.writers.text import MANIFESTS, STEPS, manifests_text, steps_text
+from lab.formats.kubernetes.writers.timeline import Timeline, cluster_name
+from lab.formats.output import output_folder
+from lab.formats.output_kinds import Kind
+from lab.formats.policies import named_choice, read_policy
+from lab.formats.reading import MapLike, Reading
+from lab.formats.resolve.sizing import size_clusters
+from lab.model import limits
+from lab.model.errors import InputError, quoted, suggestion
+from lab.model.kueue.objects import History
+from lab.model.policy import DEFAULT_POLICY, Policy
+from lab.model.scenario import Scenario
+from lab.model.trace import Trace
+from lab.model.units import SECOND, counted
+from lab.replay.driver import Options, Replayed
+from lab.schedulers.kueue.histories import histories
+from lab.schedulers.kueue.pack import prepare
+
+TARGETS = ("volcano", "kueue")
+
+
+@dataclass(frozen=True)
+class _Export:
+    name: str
+    policy: str
+    jobs: int
+    objects: int
+    manifests: str
+    steps: str
+    warnings: list[str]
+
+
+def export(
+    scenario: TraceLike | Sequence[TraceLike],
+    to: str,
+    policy: PolicyLike | None = None,
+    *,
+    name: str | int | None = None,
+    cluster: ClusterLike = (),
+    set: str | Iterable[str] = (),
+    seed: int = 0,
+    timezone: str = "UTC",
+    out: Named | None = None,
+    force: bool = False,
+    map: MapLike = (),
+    skip_bad_rows: bool = False,
+) -> dict[str, Any]:
+    """What `lab export --format json` prints. Without `out`, `manifests` has the text, headed by the steps."""
+    if to not in TARGETS:
+        raise InputError(f"--to: {quoted(to)} is not known; {suggestion(str(to), TARGETS)}")
+    inputs = Inputs(scenario, cluster, set, timezone, Reading(map, skip_bad_rows))
+    chosen = _chosen(inputs, None if name is None else str(name))
+    if out is None and len(chosen) > 1:
+        names = suggestion("", (each.name for each in chosen.values()))
+        raise InputError(
+            f"{scenario}: this has {len(chosen):,} scenarios; add --out DIR for all, or --name and {names}"
+        )
+    exports = (_export(inputs, number, each, to, policy, seed, out is None) for number, each in chosen.items())
+    if out is None:
+        only = next(exports)
+        return {"to": to, "scenarios": [_described(only)], "manifests": only.manifests, "warnings": only.warnings}
+    folders = _folders(list(chosen.values()))
+    for file in (Path(out, folder, each) for folder in folders for each in (MANIFESTS, STEPS)):
+        if file.exists() and any(file.samefile(each) for each in inputs.files):
+            raise InputError(f"--out: {file} is an input, which the export would replace; name another folder")
+    described, warnings = [], []
+    with output_folder(Path(out), force, kind=Kind.EXPORT) as output:
+        for folder, each in zip(folders, exports, strict=True):
+            output.write_text(Path(folder, MANIFESTS), each.manifests)
+            output.write_text(Path(folder, STEPS), each.steps)
+            described.append(_described(each) | {"folder": str(Path(out, folder))})
+            warnings += [f"{each.name}: {warning}" if folder else warning for warning in each.warnings]
+    return {"to": to, "out": str(out), "scenarios": described, "warnings": warnings}
+
+
+def _described(each: _Export) -> dict[str, Any]:
+    return {"name": each.name, "policy": each.policy, "jobs": each.jobs, "objects": each.objects}
+
+
+def _chosen(inputs: Inputs, name: str | None) -> dict[int, Scenario]:
+    """By number: all scenarios, or just one trace of tables."""
+    source = inputs.source
+    if not source.scenarios:
+        stem = Path(source.name).stem
+        return {choose_trace(inputs, None if name == stem else name): Scenario(stem)}
+    chosen = {number: each for number, each in source.scenarios.items() if name in (None, each.name)}
+    if not chosen:
+        number = choose_trace(inputs, name)
+        return {number: source.scenarios[number]}
+    return chosen
+
+
+def _folders(scenarios: Sequence[Scenario]) -> list[str]:
+    if len(scenarios) == 1:
+        return [""]
+    uses = Counter(each.name for each in scenarios)
+    return [
+        values.real(values.object_name(each.name)) if uses[each.name] == 1 else values.slug(f"{each.name} {index}")
+        for index, each in enumerate(scenarios)
+    ]
+
+
+def _policy(inputs: Inputs, number: int, to: str, given: PolicyLike | None) -> tuple[Policy, list[str]]:
+    """The scenario's own if it is of that scheduler, and otherwise the scheduler's defaults."""
+    choice, warnings = inputs.choice(given, number), []
+    if given is None and (own := read_policy(choice)).scheduler != to:
+        if choice != named_choice(DEFAULT_POLICY) and not isinstance(choice, ImpliedPolicy):
+            warnings.append(f"its policy {quoted(own.name)} is not {to.title()}, so {to} stands in; -p names another")
+        choice = named_choice(to)
+    policy = inputs.policy(choice)
+    if policy.scheduler != to:
+        raise InputError(f"--to {to}: the policy {quoted(policy.name)} is not {to.title()}; name one that is with -p")
+    return policy, warnings
+
+
+def _export(
+    inputs: Inputs, number: int, scenario: Scenario, to: str, given: PolicyLike | None, seed: int, is_alone: bool
+) -> _Export:
+    """`is_alone` puts the steps at the head of the manifests."""
+    policy, warnings = _policy(inputs, number, to, given)
+    work = inputs.one(number, policy)[1]
+    _refuse_too_many(scenario, tasks=work.rows)
+    trace = work.load() if policy.kueue else size_clusters(work.load())
+    _refuse_too_many(scenario, nodes=trace.nodes.height, changes=trace.changes.height, queues=trace.queues.height)
+    events, run = _run(trace, policy, seed)
+    finished = events.filter(kind="finish").select(pl.col("job").cast(pl.String), "at")
+    history: History = ()
+    if policy.kueue:  # it maps plain queues to its own, and lets one task of a job shrink
+        prepared = prepare(trace, policy)
+        trace, history = replace(trace, jobs=prepared.jobs), histories(prepared, policy)[0][0]
+    timeline = Timeline(trace, policy, history, dict(finished.rows()))
+    warnings = list(dict.fromkeys([*warnings, *run.trace.notes.warnings, *timeline.plan.warnings]))
+    title = f"The scenario {scenario.name}, under {policy.name}."
+    about = [title, *filter(None, [scenario.about]), *(f"Warning: {each}." for each in warnings)]
+    steps = steps_text(timeline, about, _expected(events, run.violations))
+    manifests = manifests_text(timeline, title, steps if is_alone else None)
+    objects, jobs = len(timeline.plan.objects), trace.jobs["ordinal"].n_unique()
+    return _Export(scenario.name, policy.name, jobs, objects, manifests, steps, warnings)
+
+
+def _refuse_too_many(scenario: Scenario, **counts: int) -> None:
+    for what, count in counts.items():
+        if count > limits.EXPORTED:
+            problem = f"{count:,} {what} are above an export's limit of {limits.EXPORTED:,}; export a smaller part"
+            raise InputError(f"{scenario.name}: {problem}")
+
+
+def _run(trace: Trace, policy: Policy, seed: int) -> tuple[pl.DataFrame, Replayed]:
+    work = Work(policy, trace.jobs.height, lambda: trace)
+    *events, run = replay_all([work], Options(seed), 1, lambda _, replayed: replayed)
+    assert isinstance(run, Replayed)
+    return pl.concat(each for each in events if isinstance(each, pl.DataFrame)).with_columns(at=_instant()), run
+
+
+def _instant() -> pl.Expr:
+    return (pl.col("time") * SECOND).round().cast(pl.Int64)
+
+
+def _expected(events: pl.DataFrame, violations: pl.DataFrame) -> dict[int, list[str]]:
+    """For each instant: where the jobs stand that it touched, and the invariants that it broke."""
+    found: dict[int, list[str]] = {}
+    for at, job, words in _standings(events):
+        found.setdefault(at, []).append(f"{cluster_name(job)} {words}")
+    for at, invariant, message in violations.select(_instant(), "invariant", "message").rows():
+        found.setdefault(at, []).append(f"{invariant} is broken: {message}")
+    return found
+
+
+def _standings(events: pl.DataFrame) -> Iterator[tuple[int, object, str]]:
+    kind, pods = pl.col("kind"), pl.col("pods")
+    steps = events.drop_nulls("job").with_columns(
+        running=pl.when(kind == "start").then(pods).when(kind == "stop").then(-pods).otherwise(0).cum_sum().over("job"),
+        is_admitted=pl.when(kind.is_in(["admit", "release"])).then(kind == "admit").forward_fill().over("job"),
+    )
+    instants = steps.group_by("at", "job", maintain_order=True).agg(
+        pl.last("running", "is_admitted"),
+        end=kind.filter(kind.is_in(["finish", "cancel", "reject"])).last(),
+        reason=pl.col("reason").filter(kind.is_in(["refuse", "reject"])).last(),
+    )
+    for at, job, running, is_admitted, end, reason in instants.rows():
+        state = f"runs {counted(running, 'pod')}" if running else "is admitted, and waits" if is_admitted else "waits"
+        words = {"finish": "is gone", "cancel": "is gone", "reject": "is rejected"}.get(end, state)
+        yield at, job, words + (f" ({reason})" if reason and end in (None, "reject") else "")

@@ -1,0 +1,271 @@
+"""One run of `lab fuzz`, from its arguments to its files."""
+
+import contextlib
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from lab.commands.batches import MOST_SEED, MOST_THREADS, check_whole, invariant_names
+from lab.commands.flags import assignments
+from lab.commands.fuzz.causes import Inquest, Sample
+from lab.commands.fuzz.cluster import setting_of
+from lab.commands.fuzz.differences import Comparison
+from lab.commands.fuzz.keeping import MOST_KEPT, keep_traces
+from lab.commands.fuzz.search import Catch, search
+from lab.commands.fuzz.world import World
+from lab.commands.fuzz.write_up import DIFFERENCE, Author
+from lab.commands.inputs import ClusterLike, Named, PolicyLike, listed
+from lab.commands.store import Store
+from lab.formats.clusters import read_cluster
+from lab.formats.edits import edited
+from lab.formats.output import output_folder
+from lab.formats.output_kinds import Kind
+from lab.formats.policies import beside, named_choice, read_policy
+from lab.formats.raw_trace import RawTrace, trace_ids
+from lab.formats.resolve import resolve
+from lab.formats.scenario_writer import scenario_text
+from lab.formats.settings import parse_settings
+from lab.kernel.generator.setup import SKETCHER, Array
+from lab.model.errors import InputError, quoted
+from lab.model.invariants import SAFETY
+from lab.model.policy import DEFAULT_POLICY, Policy
+from lab.model.result import FuzzFinding, FuzzResult
+from lab.model.units import counted
+from lab.replay.compiling import jit_mode, kernels_of, load_kernels
+from lab.replay.executors import Dask
+from lab.replay.hooks import compile_hooks
+from lab.replay.progress import ProgressListener
+from lab.replay.sketches import Compiled, findings_of
+from lab.replay.threads import all_cores
+from lab.replay.violations import NEED_NODES, NEED_REPORTED_STATE, WORDS
+from lab.schedulers.registry import scheduler_named
+
+TRACES, INTERPRETED_TRACES = 100_000, 300
+MOST_TRACES, MOST_SECONDS = 10**12, 10**7
+KEPT = "trace"
+_BATCH = 4096
+_SMALL_CLUSTER = 20  # nodes and queues
+_DIFFERS = 62  # a bit that no finding has
+
+
+def fuzz(
+    policy: PolicyLike | None = None,
+    *,
+    cluster: ClusterLike = (),
+    invariant: str | Iterable[str] = (),
+    against: PolicyLike | None = None,
+    traces: int | None = None,
+    seconds: float | None = None,
+    only: int | None = None,
+    keep: bool = False,
+    out: Named | None = None,
+    force: bool = False,
+    set: str | Iterable[str] = (),
+    seed: int = 0,
+    threads: int | None = None,
+    dask: Dask = None,
+) -> FuzzResult:
+    """Searches generated traces, and writes a scenario for each cause. The arguments are the flags of `lab fuzz`."""
+    lists = listed(cluster), listed(invariant), listed(set)
+    return Campaign(policy, *lists, against, traces, seconds, only, keep, out, force, seed, threads, dask=dask).run()
+
+
+@dataclass
+class Campaign:
+    policy: PolicyLike | None = None
+    cluster: Sequence[Named] = ()
+    invariants: Sequence[str] = ()
+    settings: Sequence[str] = ()
+    against: PolicyLike | None = None
+    traces: int | None = None
+    seconds: float | None = None
+    only: int | None = None
+    keep: bool = False
+    out: Named | None = None
+    force: bool = False
+    seed: int = 0
+    threads: int | None = None
+    listener: ProgressListener = field(default_factory=ProgressListener)
+    warnings: list[str] = field(default_factory=list)
+    dask: Dask = None
+
+    def run(self) -> FuzzResult:
+        self._check_arguments()
+        world, inputs = self.world()
+        sought, threads = self._sought(world), self.threads or all_cores()
+        numbers, batch = self._extent(world)
+        with contextlib.ExitStack() as stack:
+            output = None
+            if self.out is not None:
+                output = stack.enter_context(output_folder(Path(self.out), self.force, inputs, Kind.FINDINGS))
+            if world.compiled.scheduler:
+                load_kernels(
+                    [
+                        SKETCHER,
+                        *(
+                            one
+                            for each in world.policies
+                            for one in kernels_of(scheduler_named(each.scheduler).simulator)
+                        ),
+                    ],
+                    self.listener,
+                )
+                self.warnings += [notice for each in world.policies for notice in compile_hooks(each.code)]
+            judge = _judge(world, sought)
+            catch = search(judge, numbers, batch, self.seconds, threads, self.listener, self.dask)
+            began = time.perf_counter()
+            findings = list(self._findings(world, sought, catch))
+            files = [(each.scenario, each.scenario_text) for each in findings] + self._the_only_trace(world)
+            if output:
+                paths = [Path(self.out or "") / f"{name}.yaml" for name, _ in files]
+                for path, (_, text) in zip(paths, files, strict=True):
+                    output.write_text(Path(path.name), text)
+                self.warnings += self._leftovers(paths)
+            else:
+                paths = Store(None, "fuzz").keep(files)
+            if output and self.keep:
+                keep_traces(world, np.arange(numbers.start, numbers.start + catch.traces), output.folder(KEPT))
+        return FuzzResult(
+            policy=world.policies[0].name,
+            against=world.policies[1].name if self.against else None,
+            seed=self.seed,
+            traces=catch.traces,
+            seconds=catch.seconds,
+            shrink_seconds=time.perf_counter() - began,
+            broken={name: catch.count(findings_of(name)) for name in sought},
+            found=tuple(replace(each, scenario=str(path)) for each, path in zip(findings, paths, strict=False)),
+            trace_file=self._trace_file(paths),
+            warnings=tuple(dict.fromkeys(self.warnings + world.warnings)),
+            has_code=any(each.code for each in world.policies),
+        )
+
+    def _trace_file(self, paths: Sequence[Path]) -> str | None:
+        if self.only is not None:
+            return str(paths[-1])
+        return str(Path(self.out or "", KEPT)) if self.keep else None
+
+    def _leftovers(self, paths: Sequence[Path]) -> Iterator[str]:
+        """`--force` deletes nothing, and `lab check` would take an earlier search's findings for this one's."""
+        if others := sorted(each.name for each in set(Path(self.out or "").glob("*.yaml")) - set(paths)):
+            yield f"{self.out} also holds {counted(len(others), 'YAML file')} from before, first {others[0]}"
+
+    def _check_arguments(self) -> None:
+        check_whole("--seed", self.seed, 0, MOST_SEED)
+        for flag, value, least, most in (
+            ("--threads", self.threads, 1, MOST_THREADS),
+            ("--traces", self.traces, 1, MOST_KEPT if self.keep else MOST_TRACES),
+            ("--only", self.only, 0, MOST_TRACES),
+        ):
+            check_whole(flag, least if value is None else value, least, most)
+        if self.seconds is not None and not (
+            isinstance(self.seconds, int | float) and 0 < self.seconds <= MOST_SECONDS
+        ):
+            raise InputError(
+                f"--seconds: {quoted(self.seconds)} is out of range; write up to {MOST_SECONDS:,}, above 0"
+            )
+        if self.only is not None and (self.traces or self.seconds):
+            raise InputError("--only names the one trace to try; leave out --traces and --seconds")
+        if self.keep and self.out is None:
+            raise InputError("--keep writes the traces into the folder of --out; name one")
+
+    def world(self) -> tuple[World, Sequence[Path]]:
+        """And the files that it was read from. `--set` edits the policy of `-p` and the cluster."""
+        settings, cluster = parse_settings(assignments("--set", self.settings)), read_cluster(listed(self.cluster))
+        choice = cluster.policy or named_choice(DEFAULT_POLICY)
+        choice = choice if self.policy is None else beside(named_choice(self.policy), cluster.policy)
+        policies = [read_policy(choice, settings)]
+        policies += [read_policy(beside(named_choice(self.against), cluster.policy))] if self.against else []
+        for flag, policy in zip(("-p", "--against"), policies, strict=False):
+            if policy.scheduler == "recorded":
+                raise InputError(f"{flag} {policy.name}: made-up jobs have no recorded starts; name another policy")
+        self.warnings += [*cluster.warnings, *(warning for each in policies for warning in self._passed_over(each))]
+        for setting in settings:
+            if setting.section not in (("policy", "nodes", "queues") if self.cluster else ("policy",)):
+                raise setting.error(
+                    "the search makes that up; --set edits the policy, and the nodes and queues of --cluster"
+                )
+        given, is_kueue = None, all(each.kueue for each in policies)
+        if self.cluster:
+            trace = resolve(edited(cluster.supply(RawTrace(trace_ids())), settings), is_kueue)
+            self.warnings += trace.notes.warnings
+            given = setting_of(trace, not is_kueue, self.warnings)
+        is_compiled = jit_mode() != "never"
+        return World(policies, self.seed, given, Compiled(is_compiled, is_compiled)), cluster.files
+
+    def _passed_over(self, policy: Policy) -> Iterator[str]:
+        yield from (f"policy {quoted(policy.name)}: `{key}` has no effect here" for key in policy.ignored)
+        yield from policy.overruled
+        yield from policy.volcano.all_warnings if policy.volcano else ()
+        if policy.kueue:
+            yield from (f"not modelled, and passed over: {name}" for name in policy.kueue.unmodelled)
+            if not self.cluster and policy.kueue.queue_defaults != type(policy.kueue)().queue_defaults:
+                yield "`queue_defaults` has no effect without --cluster: the search makes up each queue's own rules"
+
+    def _sought(self, world: World) -> list[str]:
+        """An invariant that the policy waives is sought only by name."""
+        policy, named = world.policies[0], invariant_names(each for each in self.invariants if each != "all")
+        wanted = invariant_names(self.invariants) or (() if self.against else SAFETY)
+        unknowable = set(NEED_REPORTED_STATE) - set(scheduler_named(policy.scheduler).simulator.beliefs(policy))
+        unknowable |= set(NEED_NODES if world.given and not world.given.entries["nodes"] else ())
+        sought = [name for name in wanted if name not in unknowable and (name in named or name not in policy.waive)]
+        if not (sought or self.against):
+            raise InputError(
+                f"--invariant: under {policy.name}, there is nothing to check in {', '.join(wanted)}; name another"
+            )
+        self.warnings += [f"{name} is not applicable under {policy.name}" for name in named if name in unknowable]
+        return sought
+
+    def _extent(self, world: World) -> tuple[range, int]:
+        """The numbers of the traces, and how many go into a batch. A trace on a large cluster costs more."""
+        entries = world.given.entries if world.given else {}
+        size = sum(each.get("count", 1) for table in entries.values() for each in table)
+        cost = min(math.ceil(max(size, 1) / _SMALL_CLUSTER), 100)
+        usual, batch = (TRACES // cost, _BATCH // cost) if world.compiled.scheduler else (INTERPRETED_TRACES, 20)
+        if self.only is not None:
+            return range(self.only, self.only + 1), 1
+        endless = MOST_KEPT if self.keep else MOST_TRACES
+        return range(self.traces or (usual if self.seconds is None else endless)), batch
+
+    def _findings(self, world: World, sought: Sequence[str], catch: Catch) -> Iterator[FuzzFinding]:
+        def sample(bit: int) -> Sample:
+            numbers = catch.samples[bit]
+            return Sample(world.genes(numbers), numbers, catch.count(1 << bit) / len(numbers))
+
+        policy, author = world.policies[0], Author(world, world.policies[0], self.out)
+        causes = {
+            name: Inquest(world, policy, name).causes({bit: sample(bit) for bit in WORDS[name] if bit in catch.samples})
+            for name in sought
+        }
+        if _DIFFERS in catch.samples:
+            causes[DIFFERENCE] = Comparison(world, *world.policies).causes(sample(_DIFFERS))
+        for name, own in causes.items():
+            traces = catch.count(1 << _DIFFERS if name == DIFFERENCE else findings_of(name))
+            for number, cause in enumerate(own, 1):
+                count = max(round(traces * cause.count / sum(each.count for each in own)), 1)
+                if finding := author.finding(cause, name, count, f"{name}-{number}" if len(own) > 1 else name):
+                    yield finding
+                else:
+                    self.warnings.append(f"trace {cause.number} shows {name}, and its scenario does not")
+
+    def _the_only_trace(self, world: World) -> list[tuple[str, str]]:
+        if self.only is None:
+            return []
+        name, scenario = f"trace-{self.only}", world.scenario(world.genes(np.array([self.only]))[0])
+        head = {"name": name, "policy": Author(world, world.policies[0], self.out).written(world.policies[0])}
+        return [(name, scenario_text(head | scenario, [f"Trace {self.only} of `lab fuzz` with seed {self.seed}."]))]
+
+
+def _judge(world: World, sought: Sequence[str]) -> Callable[[Array], Array]:
+    trials = [world.trial(each) for each in world.policies]
+
+    def judge(numbers: Array) -> Array:
+        found = trials[0].findings(numbers, sought) if sought else np.zeros(len(numbers), np.int64)
+        if len(trials) > 1:
+            found |= Comparison(world, *world.policies).differ(numbers).astype(np.int64) << _DIFFERS
+        return found
+
+    return judge

@@ -1,0 +1,217 @@
+"""A TRACE with its `--cluster` and `--set`, ready to be read batch by batch."""
+
+import copy
+import hashlib
+import itertools
+import math
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from lab.commands.flags import assignments
+from lab.commands.flags import listed as listed
+from lab.commands.omissions import note_undeclared_queues, still_matters
+from lab.commands.overrides import absorbed_load, overrides, replaced_configuration
+from lab.formats.clusters import Cluster, read_cluster
+from lab.formats.edits import edited
+from lab.formats.expectations import check_names
+from lab.formats.files import digest, first_bytes
+from lab.formats.frames import Frames, TraceLike, opened
+from lab.formats.kubernetes.schedulers import ImpliedPolicy, prevailing
+from lab.formats.parquet_files import MAGIC
+from lab.formats.policies import beside, named_choice, read_policy
+from lab.formats.raw_trace import RawTrace
+from lab.formats.reading import AS_IT_IS, Reading
+from lab.formats.resolve import resolve
+from lab.formats.settings import Setting, parse_settings
+from lab.formats.sources import Part, open_source
+from lab.model.errors import InputError
+from lab.model.policy import DEFAULT_POLICY, Policy
+from lab.model.scenario import PolicyChoice
+from lab.model.trace import Trace
+
+Named = str | PathLike[str]
+PolicyLike = Named | dict[str, Any]
+ClusterLike = TraceLike | Iterable[TraceLike]
+
+
+@dataclass(frozen=True)
+class Work:
+    """Traces that run as one batch."""
+
+    policy: Policy
+    rows: int
+    load: Callable[[], Trace]
+    seed: int | None = None  # None: that of the whole run
+
+
+def _key(choice: PolicyChoice) -> str:
+    return repr((choice.written, choice.folder, choice.under))
+
+
+class Inputs:
+    def __init__(
+        self,
+        trace: TraceLike | Sequence[TraceLike],
+        cluster: ClusterLike,
+        settings: str | Iterable[str],
+        timezone: str,
+        reading: Reading = AS_IT_IS,
+        accept: Collection[str] | None = None,
+    ) -> None:
+        """With `accept`, a quota, a request or a file that looks meant and is not read is refused, unless named."""
+        self.accept = accept
+        self.settings = parse_settings(assignments("--set", settings))
+        self._names = [opened(each) for each in (trace if isinstance(trace, list | tuple) else [trace])]
+        clusters = [opened(each) for each in listed(cluster)]
+        self.frames = [each for each in (*self._names, *clusters) if isinstance(each, Frames)]
+        self.cluster = read_cluster(clusters)
+        self.timezone = str(timezone)  # from Python, it may be a ZoneInfo
+        self.reading = replace(reading, timezone=self.timezone)
+        self.source = open_source(self._names, self.reading, self.cluster.rows, self.cluster.priority_classes)
+        self._policies: dict[str, Policy] = {}
+        self._misses: dict[str, set[int]] = {}
+        self._replaced: dict[str, None] = {}
+        """Warnings of the configurations that a `choice` has set aside."""
+
+    def varied(self, cluster: Cluster, settings: Sequence[Setting]) -> "Inputs":
+        """The same source, which is not opened again unless its jobs would be read differently."""
+        other = copy.copy(self)
+        other.cluster, other.settings, other._policies, other._misses = cluster, list(settings), {}, {}
+        other._replaced = {}
+        vars(other).pop("_all_scenarios", None)
+        if cluster.priority_classes != self.cluster.priority_classes:
+            other.source = open_source(self._names, self.reading, cluster.rows, cluster.priority_classes)
+        return other
+
+    @property
+    def files(self) -> list[Path]:
+        return [*self.source.files, *self.cluster.files]
+
+    def digest(self) -> str:
+        edits = repr(([setting.written for setting in self.settings], self.timezone))
+        edits += repr(self.reading) if self.reading.map or self.reading.skip_bad_rows else ""
+        contents = digest(self.files) + b"".join(each.digest for each in self.frames)
+        return "sha256:" + hashlib.sha256(contents + edits.encode(errors="replace")).hexdigest()
+
+    def pack_up(self) -> list[Path]:
+        """Makes it fit to be sent to another machine, and returns the files that it will still open there."""
+        parts = self.source.parts
+        if len(parts) == 1:
+            written = parts[0].read()
+            self.source = replace(self.source, parts=[replace(parts[0], read=lambda: written)])
+            return []
+        for count, part in enumerate(parts if self.settings else (), 1):
+            self._read(part)  # no worker sees all parts, so none could tell that an edit names nothing
+            if all(len(missed_in) < count for missed_in in self._misses.values()):
+                break
+        self._misses = {}
+        return [each for each in self.source.files if first_bytes(each, len(MAGIC)) == MAGIC]
+
+    def policies_for(self, chosen: PolicyLike | None) -> dict[str, Policy]:
+        """All that `works` would read. With them, `adopt` spares another machine the files."""
+        choices = (self.choice(chosen, trace) for trace in self.source.scenarios or [None])
+        return {_key(choice): self.policy(choice) for choice in choices}
+
+    def adopt(self, policies: dict[str, Policy]) -> None:
+        self._policies |= policies
+
+    def policy(self, choice: PolicyChoice) -> Policy:
+        key = _key(choice)
+        if key not in self._policies:
+            self._policies[key] = read_policy(choice, self.settings)
+        return self._policies[key]
+
+    def own_choice(self, trace: int | None = None) -> PolicyChoice:
+        """A scenario's written policy comes before the cluster's, but the cluster's manifests before its own."""
+        scenarios = self.source.scenarios
+        own = scenarios[trace].policy if scenarios and trace is not None else self.source.policy
+        choices = (own, self.cluster.policy) if isinstance(own, ImpliedPolicy) else (self.cluster.policy, own)
+        return prevailing(choices) or named_choice(DEFAULT_POLICY)
+
+    def choice(self, chosen: PolicyLike | None, trace: int | None = None) -> PolicyChoice:
+        """What `-p` means for one scenario, or for the whole input."""
+        own = self.own_choice(trace)
+        used = own if chosen is None else self.beside_its_own(named_choice(chosen), trace)
+        for each in (own, self._configuration(trace)):
+            self._replaced |= dict.fromkeys(replaced_configuration(each, used))
+        return used
+
+    def beside_its_own(self, chosen: PolicyChoice, trace: int | None = None) -> PolicyChoice:
+        return beside(chosen, self._configuration(trace))
+
+    def _configuration(self, trace: int | None) -> PolicyChoice | None:
+        """That of the cluster. A scenario's `policy` is only its default."""
+        scenarios = self.source.scenarios
+        own = scenarios[trace].configuration if scenarios and trace is not None else self.source.policy
+        return prevailing([own, self.cluster.policy])
+
+    def own_policy(self, trace: int | None = None) -> Policy:
+        return self.policy(self.own_choice(trace))
+
+    def works(self, chosen: PolicyLike | None) -> list[Work]:
+        """In the order of the traces. Without a chosen policy, each scenario has its own."""
+        if not self.source.scenarios:
+            return self.works_under(self.policy(self.choice(chosen)))
+        runs = itertools.groupby(self.source.scenarios, lambda trace: self.policy(self.choice(chosen, trace)))
+        return [self.work_for(list(ids), each) for each, ids in runs]
+
+    def works_under(self, policy: Policy) -> list[Work]:
+        return [Work(policy, part.rows, partial(self.load, part, policy)) for part in self.source.parts]
+
+    def work_for(self, scenarios: Sequence[int], policy: Policy) -> Work:
+        written = self._all_scenarios.only(scenarios)
+        return Work(policy, written.jobs.frame.height, partial(self._resolve, written, policy))
+
+    def edited(self, settings: Sequence[str]) -> "Inputs":
+        """With further edits, and without opening the files again."""
+        return self.varied(self.cluster, [*self.settings, *parse_settings(settings)])
+
+    def one(self, trace: int, policy: Policy) -> tuple[RawTrace, Work]:
+        """A single trace, of scenarios or of tables: as it is written, and as a work."""
+        part = next(part for part in self.source.parts if trace in part.ids)
+        written = self._all_scenarios if self.source.scenarios else self._read(part)
+        written = written.only([trace]) if len(written.ids) > 1 else written
+        return written, Work(policy, written.jobs.frame.height, partial(self._resolve, written, policy))
+
+    def load(self, part: Part, policy: Policy | None = None) -> Trace:
+        return self._resolve(self._all_scenarios if self.source.scenarios else self._read(part), policy)
+
+    @cached_property
+    def _all_scenarios(self) -> RawTrace:
+        return self._read(self.source.parts[0])
+
+    def _read(self, part: Part) -> RawTrace:
+        def may_be_elsewhere(setting: Setting) -> bool:
+            missed_in = self._misses.setdefault(setting.written, set())
+            missed_in.add(id(part))
+            return len(missed_in) < len(self.source.parts)
+
+        return edited(self.cluster.supply(part.read()), self.settings, may_be_elsewhere)
+
+    def _resolve(self, written: RawTrace, policy: Policy | None) -> Trace:
+        read = {each.resolve() for each in self.files} if any(each.file for each in written.passed_over) else set()
+        passed_over = [each for each in written.passed_over if still_matters(each, policy, read)]
+        trace = self.resolve(replace(written, passed_over=passed_over), for_kueue=bool(policy and policy.kueue))
+        trace.notes.warnings += [*absorbed_load(trace, policy), *self._replaced]
+        note_undeclared_queues(trace, policy)
+        for each in trace.notes.caveats.values():
+            if each.looks_meant and self.accept is not None and each.name not in self.accept:
+                raise InputError(each.offer("go on without it"))
+        return trace
+
+    def resolve(self, written: RawTrace, for_kueue: bool) -> Trace:
+        try:
+            trace = resolve(written, for_kueue)
+        except InputError as error:
+            edits = [setting.where for setting in self.settings if setting.section != "policy"]
+            is_blamed = not edits or str(error).startswith(tuple(edits))
+            raise error if is_blamed else InputError(f"{error} (after {' '.join(edits)})") from None
+        if self.source.scenarios:
+            check_names(self.source.scenarios, trace)
+        trace.notes.warnings[:0] = [*self.cluster.warnings, *overrides(written, self.cluster, self.settings)]
+        trace.notes.arrival_speedup = math.prod(float(each.value) for each in self.settings if each.section == "load")
+        return trace

@@ -1,0 +1,73 @@
+"""Reads and edits a Volcano conf, for the rules about one."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+from lab.commands.lint.subject import Site, Subject
+from lab.model.policy import Policy
+from lab.model.volcano.conf import Conf, Entry
+
+QUEUE_PLUGINS = ("proportion", "capacity")
+
+Seat = tuple[int, int]
+"""A tier, and a position in it."""
+
+
+def seats(conf: Conf, names: Collection[str], flag: str = "") -> dict[str, Seat]:
+    """Of those plugins, the ones that take part and have the flag on, in the order in which they are asked."""
+    return {
+        entry.name: (tier, position)
+        for tier, entries in enumerate(conf.tiers)
+        for position, entry in enumerate(entries)
+        if entry.name in names and conf.has(entry.name) and entry.flags.get(flag, True)
+    }
+
+
+def site_of(subject: Subject, seat: Seat, *keys: str) -> Site:
+    return subject.chosen.site_of("tiers", seat[0], "plugins", seat[1], *keys)
+
+
+def changed(policy: Policy, **fields: Any) -> Policy:
+    assert policy.volcano is not None
+    return replace(policy, name="changed", volcano=replace(policy.volcano, **fields))
+
+
+def _mapped(policy: Policy, change: Callable[[Seat, Entry], Sequence[Entry]]) -> Policy:
+    assert policy.volcano is not None
+    tiers = (
+        tuple(new for position, entry in enumerate(entries) for new in change((tier, position), entry))
+        for tier, entries in enumerate(policy.volcano.tiers)
+    )
+    return changed(policy, tiers=tuple(filter(None, tiers)))
+
+
+def replacing(policy: Policy, seat: Seat, *entries: Entry) -> Policy:
+    return _mapped(policy, lambda own, entry: entries if own == seat else [entry])
+
+
+def without(policy: Policy, name: str) -> Policy:
+    return _mapped(policy, lambda _, entry: [] if entry.name == name else [entry])
+
+
+def flagged(policy: Policy, names: Collection[str], flag: str, value: bool) -> Policy:
+    return _mapped(
+        policy, lambda _, entry: [replace(entry, flags={**entry.flags, flag: value}) if entry.name in names else entry]
+    )
+
+
+def having(policy: Policy, name: str, flag: str) -> Policy:
+    """With the plugin's flag on. If it is not listed, it joins the first tier."""
+    conf = policy.volcano
+    assert conf is not None
+    if conf.plugin(name):
+        return flagged(policy, [name], flag, True)
+    return changed(policy, tiers=((Entry(name), *(conf.tiers[0] if conf.tiers else ())), *conf.tiers[1:]))
+
+
+def gathered(policy: Policy, names: Sequence[str], seat: Seat) -> Policy:
+    """With those plugins side by side, in that order, where one of them is."""
+    conf = policy.volcano
+    assert conf is not None
+    entries = [entry for name in names if (entry := conf.plugin(name))]
+    return _mapped(policy, lambda own, entry: entries if own == seat else [] if entry.name in names else [entry])

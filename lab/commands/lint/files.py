@@ -1,0 +1,272 @@
+"""Sorts the FILEs into policies, scenarios that stand by themselves, and the parts that add to each of those."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import polars as pl
+
+from lab.commands.inputs import Named, PolicyLike
+from lab.commands.lint import foreign
+from lab.commands.lint.policies import policies_to_lint
+from lab.commands.lint.subject import Site, Subject, WrittenPolicy
+from lab.commands.lint.trials import MARK
+from lab.formats.clusters import Cluster, read_cluster
+from lab.formats.detection import logs_in, recognised
+from lab.formats.documents import Place, read_documents
+from lab.formats.edits import edited
+from lab.formats.files import bundled, exists, first_bytes, reading
+from lab.formats.folders import documents_of
+from lab.formats.frames import Frames, TraceLike, opened
+from lab.formats.glimpse import DOCUMENT_SUFFIXES, Glimpse
+from lab.formats.kubernetes.manifests import is_manifest, items_of
+from lab.formats.kubernetes.schedulers import prevailing
+from lab.formats.kueue.configuration import holds_configuration
+from lab.formats.python_policies import is_python
+from lab.formats.raw_trace import RawTrace, Sheet, for_each_trace, trace_ids
+from lab.formats.reading import Reading
+from lab.formats.rendering import KUSTOMIZATIONS, kustomization_in, refuse_chart
+from lab.formats.resolve import resolve
+from lab.formats.scenarios import scenarios_in
+from lab.formats.settings import Setting
+from lab.formats.sources import find, open_source
+from lab.formats.table_kinds import kind_of_table, tables_at, tables_in
+from lab.formats.trace_folders import read_cluster_tables
+from lab.formats.volcano_conf import conf_in
+from lab.model.errors import InputError
+from lab.model.scenario import PolicyChoice
+from lab.model.trace import Notes, Trace
+
+_POLICY_KEYS = {"scheduler", "discipline", "extends", "tiers", "actions"}
+_SCENARIO_KEYS = {"nodes", "queues", "jobs", "manifests", "policy", "changes"}
+_TABLES = ("jobs", "nodes", "queues", "changes", "objects")
+
+
+@dataclass(frozen=True)
+class _Piece:
+    written: RawTrace
+    policies: Sequence[PolicyChoice | None]
+    """By trace."""
+
+
+@dataclass
+class _Files:
+    cluster: Cluster
+    how: Reading
+    has_history: bool = False
+    passed_over: set[Path] = field(default_factory=set)
+    wholes: list[_Piece] = field(default_factory=list)
+    parts: list[_Piece] = field(default_factory=list)
+    manifests: list[Place] = field(default_factory=list)
+    policies: list[PolicyChoice] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    seen: set[Path] = field(default_factory=set)
+
+    def add(self, path: Path, is_named: bool = True) -> None:
+        if path.resolve() in self.seen:
+            return
+        self.seen.add(path.resolve())
+        if path.is_dir():
+            self._add_folder(path, is_named)
+        elif (is_named or path.suffix.lower() in (".conf", *DOCUMENT_SUFFIXES)) and (
+            what := foreign.by_its_looks(path)
+        ):
+            self._pass_over(path, what)
+        elif path.suffix.lower() == ".conf" or (is_named and is_python(path)):
+            self.policies.append(_of_file(path))
+        elif path.suffix.lower() in DOCUMENT_SUFFIXES and not (is_named and self._is_log(path)):
+            self._add_file(path, is_named)
+        elif is_named:
+            self._add_tables(path, has_jobs=kind_of_table(path) not in ("nodes", "queues", "objects"))
+
+    def usual(self, own: PolicyChoice | None) -> PolicyChoice | None:
+        """The policy that a scenario runs under without `-p`."""
+        return prevailing([*(part.policies[0] for part in self.parts), self.cluster.policy, own])
+
+    def _is_log(self, path: Path) -> bool:
+        file = Glimpse(path)
+        return recognised(file) is not None or bool(self.how.map and not file.is_document)
+
+    def add_frames(self, frames: Frames) -> None:
+        if "jobs" in frames.given or "duration" in frames.given.get(None, pl.DataFrame()).columns:
+            self._add_history([frames])
+        else:
+            cluster = read_cluster([frames])
+            self.parts.append(_Piece(cluster.supply(RawTrace(trace_ids())), [cluster.policy]))
+
+    def _add_folder(self, folder: Path, is_named: bool) -> None:
+        if is_named:
+            refuse_chart(folder)
+        if is_named and (kustomization := kustomization_in(folder)):
+            self._add_manifests(documents_of(kustomization))
+            return
+        if tables := tables_in(folder):
+            self._add_tables(folder, has_jobs="jobs" in tables)
+        logs = [each for each in logs_in(folder, self.how) if each not in tables.values()]
+        if logs and is_named and "jobs" not in tables:
+            self._add_history(logs)
+            self.seen.update(each.resolve() for each in logs)
+        else:
+            self.warnings += [f"{each}: this is another system's log; name it to lint its jobs" for each in logs]
+        with reading(folder):
+            inside = sorted(each for each in folder.iterdir() if not each.name.startswith("."))
+        for path in inside:
+            is_ours = path.is_file() and MARK.encode() in first_bytes(path, 2 * len(MARK))
+            if not is_ours and path not in (*tables.values(), *logs) and not (path.is_dir() and path.is_symlink()):
+                self.add(path, is_named=False)
+
+    def _add_tables(self, path: Path, has_jobs: bool) -> None:
+        if not has_jobs:
+            written, _, policy = read_cluster_tables(tables_at(path))
+            self.parts.append(_Piece(written, [policy]))
+        else:
+            self._add_history([path])
+
+    def _add_history(self, names: Sequence[Path | Frames]) -> None:
+        source, self.has_history = open_source(names, self.how), True
+        if len(source.parts) > 1 or len(source.parts[0].ids) > 1:
+            raise InputError(f"{source.name}: this holds many traces; lint the files of their cluster instead")
+        self.parts.append(_Piece(source.parts[0].read(), [source.policy]))
+
+    def _pass_over(self, path: Path, what: str) -> None:
+        self.passed_over.add(path.resolve())
+        self.warnings.append(f"{path}: this is {what}, and is not linted")
+
+    def _add_file(self, path: Path, is_named: bool) -> None:
+        try:
+            documents = read_documents(path)
+        except InputError:
+            if not (what := foreign.if_unreadable(path)):
+                raise
+        else:
+            what = foreign.by_its_content(path, documents)
+        if what:
+            self._pass_over(path, what)
+        else:
+            self._add_documents(path, documents, is_named)
+
+    def _add_documents(self, path: Path, documents: list[Place], is_named: bool) -> None:
+        scenarios = [each for each in documents if not is_manifest(each)]
+        keys = {key for each in scenarios if isinstance(each.value, dict) for key in each.value}
+        if documents and not scenarios:
+            self._add_manifests(documents)
+        elif len(documents) == 1 and keys & _POLICY_KEYS and not keys & _SCENARIO_KEYS:
+            self.policies.append(_of_file(path))
+        elif not is_named and (not keys & _SCENARIO_KEYS or "kinds" in keys):
+            self._pass_over(path, foreign.UNRELATED)
+        else:
+            piece = self.read(documents, path)
+            has_queues = bool(piece.written.queues.frame.height or piece.written.objects.frame.height)
+            is_whole = len(scenarios) > 1 or has_queues + len(keys & {"nodes", "jobs"}) > 1
+            (self.wholes if is_whole else self.parts).append(piece)
+
+    def _add_manifests(self, documents: Sequence[Place]) -> None:
+        for each in documents:
+            if isinstance(each.value, dict) and each.value.get("kind") == "List":
+                self._add_manifests(items_of(each.at("items")))
+            elif isinstance(each.value, dict) and (holds_configuration(each) or conf_in(each)):
+                self.policies.append(PolicyChoice(each.value, each.file, each.line, each.keys, Path(each.file).parent))
+            else:
+                self.manifests.append(each)
+
+    def read(self, documents: Sequence[Place], path: Path) -> _Piece:
+        scenarios, written = scenarios_in(documents, path, self.cluster.priority_classes)
+        return _Piece(written, [each.policy for each in scenarios])
+
+
+def read_subjects(
+    names: Sequence[TraceLike],
+    policy: PolicyLike | None,
+    cluster: Sequence[TraceLike],
+    settings: Sequence[Setting],
+    how: Reading,
+) -> tuple[list[Subject], list[str]]:
+    """With the warnings of reading them."""
+    files = _Files(read_cluster(list(map(opened, cluster))), how)
+    paths = [each if isinstance(each, Frames) else _find(each) for each in map(opened, names)]
+    for path in paths:
+        if isinstance(path, Frames):
+            files.add_frames(path)
+        else:
+            files.add(path)
+    if how.flags and not files.has_history:
+        raise InputError(f"{how.flags[0]}: this goes with a table of jobs, and there is none; leave it out")
+    if files.manifests:
+        files.parts.append(files.read(files.manifests, Path(files.manifests[0].file)))
+    if paths and all(isinstance(path, Path) and path.resolve() in files.passed_over for path in paths):
+        if policy is None and not cluster:
+            return [], files.warnings
+    elif not (files.wholes or files.parts or files.policies):
+        raise InputError(
+            f"{', '.join(map(str, names)) or 'FILE'}: there is nothing to lint; "
+            "name a scenario, manifests, a scheduler's configuration or a policy"
+        )
+    subjects, warnings = list[Subject](), [*files.warnings, *files.cluster.warnings]
+    wholes = files.wholes or [_Piece(RawTrace(trace_ids()), [None])]
+    misses: dict[str, int] = {}
+
+    def may_be_elsewhere(setting: Setting) -> bool:
+        misses[setting.written] = misses.get(setting.written, 0) + 1
+        return misses[setting.written] < len(wholes)
+
+    for whole in wholes:
+        written = edited(files.cluster.supply(_joined(whole.written, files.parts)), settings, may_be_elsewhere)
+        pairs = [
+            (number, chosen)
+            for number, own in zip(written.ids, whole.policies, strict=True)
+            for chosen in policies_to_lint(files.policies, files.usual(own), policy, settings, Site(str(paths[0]), 1))
+        ]
+        subjects += _resolved(written, pairs, warnings)
+    return subjects, warnings
+
+
+def _resolved(written: RawTrace, pairs: Sequence[tuple[int, WrittenPolicy]], warnings: list[str]) -> Iterator[Subject]:
+    """Each pair is a trace and a policy. Kueue passes over other things than the rest do."""
+    for for_kueue in (False, True):
+        if not (own := [each for each in pairs if bool(each[1].policy.kueue) == for_kueue]):
+            continue
+        trace = resolve(written.only(sorted({number for number, _ in own})), for_kueue)
+        warnings += trace.notes.warnings
+        for number, chosen in own:
+            volcano, kueue = chosen.policy.volcano, chosen.policy.kueue
+            warnings += volcano.all_warnings if volcano else ()
+            warnings += [f"not modelled, and passed over: {name}" for name in (kueue.unmodelled if kueue else ())]
+            yield Subject(chosen, _only(trace, number), written.only([number]))
+
+
+def _find(name: Named) -> Path:
+    if Path(name).name in KUSTOMIZATIONS and exists(Path(name)):  # as a hook hands it on; its folder is rendered
+        return Path(name)
+    is_bundled = isinstance(name, str) and name in bundled("policies") and not exists(Path(name))
+    return bundled("policies")[str(name)] if is_bundled else find(name if isinstance(name, str) else Path(name))
+
+
+def _of_file(path: Path) -> PolicyChoice:
+    """A file that has a bundled policy's name is still that file."""
+    return PolicyChoice(f"./{path}" if str(path) in bundled("policies") else str(path), str(path), None, (), Path())
+
+
+def _joined(whole: RawTrace, parts: Sequence[_Piece]) -> RawTrace:
+    drafts, notes = [part.written for part in parts], Notes()
+    for each in (whole, *drafts):
+        notes.add(each.notes)
+    sheets = {}
+    for table in _TABLES:
+        shared = [getattr(each, table).with_columns(trace=pl.lit(None, pl.Int64)) for each in drafts]
+        filled = [sheet for sheet in (getattr(whole, table), *shared) if sheet.frame.height]
+        sheet = Sheet.joined(filled) if filled else getattr(whole, table)
+        sheets[table] = sheet.holding(for_each_trace(sheet.frame, whole.ids))
+    passed_over = [*whole.passed_over, *(replace(one, traces=None) for each in drafts for one in each.passed_over)]
+    return replace(whole, notes=notes, passed_over=passed_over, **sheets)  # type: ignore[arg-type]
+
+
+def _only(trace: Trace, number: int) -> Trace:
+    if len(trace.ids) == 1:
+        return trace
+    is_its = pl.col("trace").is_null() | (pl.col("trace") == number)
+    first, count = (trace.jobs["trace"] < number).sum(), (trace.jobs["trace"] == number).sum()
+    placed = trace.placed.with_columns(pl.col("row").cast(pl.Int64) - first).filter(
+        pl.col("row").is_between(0, count - 1)
+    )
+    tables = {table: getattr(trace, table).filter(is_its) for table in _TABLES}
+    return replace(trace, ids=trace_ids([number]), placed=placed, **tables)

@@ -1,0 +1,63 @@
+"""Warnings for edits that do less than it seems. They name no value, so all variants of a sweep give the same."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from lab.formats.clusters import Cluster
+from lab.formats.kubernetes.schedulers import ImpliedPolicy
+from lab.formats.raw_trace import RawTrace
+from lab.formats.settings import EVERY, Setting
+from lab.model.errors import quoted
+from lab.model.policy import Policy
+from lab.model.scenario import PolicyChoice
+from lab.model.trace import Trace
+from lab.model.units import SECOND, format_seconds
+
+
+def overrides(written: RawTrace, cluster: Cluster, settings: Sequence[Setting]) -> Iterator[str]:
+    """An edit or a `--cluster` gives a queue as it is at the start. A history's own changes may undo that later."""
+    edits = dict.fromkeys(each.path for each in settings if each.section == "queues")
+    if not (edits or cluster.queues):
+        return
+    changes = written.changes.frame.drop_nulls("queue").group_by("queue", "set").agg(pl.col("at").min())
+    firsts = changes.sort("at", "queue").rows()
+    if firsts and cluster.queues and not cluster.changes:
+        queue, _, at = firsts[0]
+        yield f"the trace's own changes still alter the queues of --cluster, first {quoted(queue)} at {_when(at)}"
+    for path in edits:
+        for queue, _, at in [each for each in firsts if _replaces(each[0], each[1], path)][:1]:
+            yield f"the edit of queues.{path} ends at {_when(at)} for {quoted(queue)}, when a change sets that field"
+
+
+def absorbed_load(trace: Trace, policy: Policy | None) -> Iterator[str]:
+    """A cluster that is made up from the jobs is made up after `load=` has moved them."""
+    if trace.notes.arrival_speedup == 1 or policy is None or policy.kueue or policy.scheduler == "recorded":
+        return
+    with_nodes = trace.nodes["trace"].unique()
+    if not with_nodes.has_nulls() and len(with_nodes) < len(trace.ids):
+        yield "without nodes, the cluster is sized after `load=`, which can undo it; give the nodes with --cluster"
+
+
+def replaced_configuration(own: PolicyChoice | None, used: PolicyChoice) -> Iterator[str]:
+    """For a scheduler's configuration in the input that a run does not follow."""
+    if own is None or replace(own, under=None) == replace(used, under=None):
+        return
+    is_named = isinstance(used.written, str) and (used.folder / used.written).resolve() == Path(own.file).resolve()
+    is_written = isinstance(own.written, dict) and not own.written.keys().isdisjoint(("actions", "tiers"))
+    if isinstance(own, ImpliedPolicy) and own.is_configured and not is_named:
+        yield f"{own.file}: this configuration of {own.scheduler} is not used where another policy is named"
+    elif is_written and not is_named and str(used.written).startswith("volcano"):
+        yield f"{own.file}: -p replaces the scenario's policy with its `tiers`; to keep them, --set policy.version"
+
+
+def _replaces(queue: str, change: str, path: str) -> bool:
+    fields = json.loads(change).get("fields", ())
+    return f"{path}.".startswith(tuple(f"{name}.{field}." for name in (queue, EVERY) for field in fields))
+
+
+def _when(time: int) -> str:
+    return format_seconds(time / SECOND)

@@ -1,0 +1,177 @@
+"""`lab run`: replay, audit, and add up."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from lab.commands.batches import invariant_names, replay_all
+from lab.commands.compare.contrast import comparison
+from lab.commands.compare.runs import Measured, Runs, measure
+from lab.commands.inputs import ClusterLike, Inputs, Named, PolicyLike, Work, listed
+from lab.commands.reports import ReportFile, command_line
+from lab.commands.summary import Done, summary_of
+from lab.commands.variants import policy_files
+from lab.formats.files import bundled
+from lab.formats.frames import TraceLike, opened
+from lab.formats.output import output_folder
+from lab.formats.reading import AS_IT_IS, MapLike, Reading
+from lab.model.errors import InputError
+from lab.model.result import Result
+from lab.replay.driver import Options, Replayed, Stopwatch
+from lab.replay.executors import Dask
+from lab.replay.progress import ProgressListener
+from lab.replay.unpack import jobs_table
+
+DEMO = "demo"
+SUMMARY = "summary.json"
+_JOBS_A_PIECE = 250_000
+
+Sink = Callable[[str, pl.DataFrame], None]
+
+
+def run(
+    trace: TraceLike | None = None,
+    policy: PolicyLike | None = None,
+    *,
+    cluster: ClusterLike = (),
+    set: str | Iterable[str] = (),
+    seed: int = 0,
+    threads: int | None = None,
+    timezone: str = "UTC",
+    out: Named | None = None,
+    force: bool = False,
+    invariant: str | Iterable[str] = (),
+    map: MapLike = (),
+    skip_bad_rows: bool = False,
+    report: Named | Iterable[Named] = (),
+    charts: bool = False,
+    dask: Dask = None,
+    accept: str | Iterable[str] = (),
+) -> Result:
+    """Replays a trace, or the bundled demo, under a policy. The arguments are the flags of `lab run`."""
+    tables: dict[str, list[pl.DataFrame]] = {"jobs": [], "events": [], "violations": []}
+    trace, cluster = None if trace is None else opened(trace), listed(cluster)
+    request = Request(
+        trace=trace,
+        policy=policy,
+        cluster=cluster,
+        settings=set,
+        seed=seed,
+        threads=threads,
+        timezone=timezone,
+        out=out,
+        force=force,
+        invariants=invariant,
+        reading=Reading(map, skip_bad_rows),
+        reports=report,
+        charts=charts,
+        dask=dask,
+        accept=listed(accept),
+    )
+    summary = execute(request, ProgressListener(), lambda table, frame: tables[table].append(frame))
+    return Result(summary, **{name: pl.concat(frames) for name, frames in tables.items()})
+
+
+@dataclass(frozen=True)
+class Request:
+    trace: TraceLike | None = None
+    policy: PolicyLike | None = None
+    cluster: ClusterLike = ()
+    settings: str | Iterable[str] = ()
+    seed: int = 0
+    threads: int | None = None
+    timezone: str = "UTC"
+    out: Named | None = None
+    force: bool = False
+    invariants: str | Iterable[str] = ()
+    reading: Reading = AS_IT_IS
+    reports: Named | Iterable[Named] = ()
+    charts: bool = False
+    dask: Dask = None
+    accept: Sequence[str] = ()
+
+
+def execute(request: Request, listener: ProgressListener, sink: Sink | None = None) -> dict[str, Any]:
+    """Returns the summary. Tables go to the sink and to `out` as they come, and are not made if nobody takes them."""
+    with (opening := Stopwatch()).timing("load"):
+        named = invariant_names(request.invariants)
+        asked = invariant_names(each for each in listed(request.invariants) if each != "all")
+        trace = bundled("traces")[DEMO] if request.trace is None else request.trace
+        inputs = Inputs(trace, request.cluster, request.settings, request.timezone, request.reading, request.accept)
+        shared = [] if request.dask is None else inputs.pack_up()
+        works = inputs.works(request.policy)
+        reports = ReportFile.each_of(request.reports, request.charts)
+        for each in reports:
+            if request.out is not None and each.path.resolve() == Path(request.out, SUMMARY).resolve():
+                raise InputError(f"--report: {each.path} is where --out puts the summary; name another file")
+            each.check([*inputs.files, *policy_files(listed(request.policy))])
+    with contextlib.ExitStack() as stack:
+        output = (
+            None
+            if request.out is None
+            else stack.enter_context(output_folder(Path(request.out), request.force, inputs.files))
+        )
+        sinks = [each for each in (sink, output and output.append) if each]
+        options = Options(request.seed, with_events=bool(sinks), invariants=named, listener=listener)
+        options = replace(options, with_requests=bool(reports), with_moves=any(each.has_charts for each in reports))
+        batches, measured = _replay(inputs, works, options, request, shared, sinks)
+        summary = summary_of(inputs, [work.policy for work in works], batches, request.seed, asked)
+        summary["seconds"]["load"] += opening["load"]
+        if output:
+            output.write_json(SUMMARY, summary)
+        if reports:
+            _report(request, reports, summary, measured)
+    return summary
+
+
+def _report(request: Request, files: list[ReportFile], summary: dict[str, Any], batches: list[Measured]) -> None:
+    trace, runs = DEMO if request.trace is None else request.trace, Runs(summary["policy"])
+    runs.add(summary, batches)
+    flags = {"-p": request.policy, "--cluster": request.cluster, "--set": request.settings}
+    command = command_line(
+        ["run", str(trace)],
+        flags | {"--invariant": request.invariants, "--accept": request.accept, "--seed": request.seed},
+        request.timezone,
+        request.reading,
+    )
+    ReportFile.write_all(files, comparison(str(trace), [runs], command), [runs.profile])
+
+
+def _replay(
+    inputs: Inputs, works: Sequence[Work], options: Options, request: Request, shared: list[Path], sinks: list[Sink]
+) -> tuple[list[Done], list[Measured]]:
+    """With the requests, each batch is measured for a report too."""
+    is_remote = request.dask is not None
+
+    def digest(work: Work, replayed: Replayed) -> tuple[Done, Iterable[tuple[str, pl.DataFrame]], list[Measured]]:
+        is_drawn = options.with_moves and work is works[0]
+        kept = [measure(replayed, work.policy, 0, False, is_drawn)] if options.with_requests else []
+        tables = _tables(replayed) if options.with_events else iter(())
+        return kept[0].done if kept else Done.of(replayed), list(tables) if is_remote else tables, kept
+
+    def pour(table: str, frame: pl.DataFrame) -> None:
+        for sink in sinks:
+            sink(table, frame if inputs.source.numbered else frame.drop("trace"))
+
+    batches, measured = [], []
+    with contextlib.closing(replay_all(works, options, request.threads, digest, request.dask, shared)) as items:
+        for item in items:
+            if isinstance(item, pl.DataFrame):
+                pour("events", item)
+                continue
+            for table, frame in item[1]:
+                pour(table, frame)
+            batches.append(item[0])
+            measured += item[2]
+    return batches, measured
+
+
+def _tables(replayed: Replayed) -> Iterator[tuple[str, pl.DataFrame]]:
+    """In pieces, since names take far more memory than numbers."""
+    yield "violations", replayed.violations
+    for first in range(0, max(replayed.outcomes.height, 1), _JOBS_A_PIECE):
+        yield "jobs", jobs_table(replayed.outcomes.slice(first, _JOBS_A_PIECE), replayed.trace.queues["name"])

@@ -1,0 +1,160 @@
+"""`lab show` and `lab list`: what a trace, a policy or a recipe holds, and what is bundled."""
+
+import contextlib
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from lab.commands.contents import describe
+from lab.commands.flags import assignments
+from lab.commands.inputs import ClusterLike, Inputs, PolicyLike, listed
+from lab.formats.documents import read_documents
+from lab.formats.files import bundled, exists, read_text
+from lab.formats.frames import Frames, TraceLike, opened
+from lab.formats.kueue import configuration as kueue_conf
+from lab.formats.policies import UnknownPolicyError, is_policy, named_choice, read_policy
+from lab.formats.python_policies import is_python
+from lab.formats.reading import MapLike, Reading
+from lab.formats.recipes import RECIPES, is_recipe, read_recipe
+from lab.formats.settings import parse_settings
+from lab.formats.volcano_conf import VERSION_NAME, not_modelled
+from lab.model.edl import Edl
+from lab.model.errors import InputError, nearest, quoted
+from lab.model.policy import PLACEMENTS, Policy
+from lab.model.speedup import Speedup
+from lab.model.volcano.conf import Conf, installed
+from lab.model.volcano.versions import NEWEST, SWITCHES, VERSIONS, differences
+
+_FOLDERS = {"policies": "policies", "traces": "traces", "recipes": RECIPES}
+_LINE = 80
+_SHOWN_PODS = (1, 2, 4, 8, 16, 32, 64, 128)
+_SPEEDUPS = {
+    "linear": "Twice the pods, twice the speed. The default, and it flatters elastic jobs.",
+    "{serial: 0.05}": "Amdahl's law: this share of the work is no faster on more pods.",
+    "{table: {1: 1, 8: 5}}": "Measured speeds by pods: straight between two points, and flat after the last.",
+}
+
+
+def list() -> dict[str, dict[str, str]]:
+    """The names of the bundled policies, placements, speed-ups, traces and recipes, each with a line about it."""
+    found = {
+        kind: {name: _about(kind, path) for name, path in bundled(folder).items()} for kind, folder in _FOLDERS.items()
+    }
+    return {"policies": found.pop("policies"), "placements": dict(PLACEMENTS), "speedups": dict(_SPEEDUPS), **found}
+
+
+def _about(kind: str, path: Path) -> str:
+    """A scenario tells its whole story there, and the name stands for it."""
+    if is_python(path):
+        return read_policy(named_choice(path)).about or ""
+    about: str = read_documents(path)[0].value["about"]
+    return textwrap.shorten(about, _LINE, placeholder=" ...") if kind == "traces" else about
+
+
+def show(
+    name: TraceLike,
+    policy: PolicyLike | None = None,
+    *,
+    cluster: ClusterLike = (),
+    set: str | Iterable[str] = (),
+    timezone: str = "UTC",
+    map: MapLike = (),
+    skip_bad_rows: bool = False,
+) -> dict[str, Any]:
+    """What `lab show --format json` prints."""
+    if isinstance(name := opened(name), Frames):
+        return _of_trace(name, Inputs(name, cluster, set, timezone, Reading(map, skip_bad_rows)), policy)
+    path = _find(str(name))
+    if is_policy(path) or is_recipe(path):
+        edits = parse_settings(assignments("--set", set))
+        for_traces = {
+            "-p": policy is not None,
+            "--cluster": listed(cluster),
+            "--timezone": timezone != "UTC",
+            "--map": map,
+            "--skip-bad-rows": skip_bad_rows,
+            **{each.where: each.section != "policy" or not is_policy(path) for each in edits},
+        }
+        if flag := next((flag for flag, is_given in for_traces.items() if is_given), None):
+            raise InputError(f"{flag}: this goes with a trace, and {quoted(name)} is none; leave it out")
+    if is_policy(path):
+        shown = read_policy(named_choice(path), edits)
+        version = _of_version(shown.volcano) if shown.volcano else {}
+        unmodelled = {"warnings": _passed_over(shown.kueue.unmodelled)} if shown.kueue else {}
+        more = version | unmodelled | _of_autoscaler(shown) | _of_speedup(shown.speedup)
+        return {"kind": "policy", **shown.as_written(), **more, "text": read_text(path)}
+    if is_recipe(path):
+        recipe = read_recipe(path)
+        return {"kind": "recipe", "name": recipe.name, "about": recipe.about, "text": read_text(path)}
+    return _of_trace(name, Inputs(path, cluster, set, timezone, Reading(map, skip_bad_rows)), policy)
+
+
+def _of_trace(name: str | Path | Frames, inputs: Inputs, policy: PolicyLike | None) -> dict[str, Any]:
+    seen_by = _policy_for(inputs, policy)
+    traces = (inputs.load(part, seen_by) for part in inputs.source.parts)
+    return {"kind": "trace", "name": str(name), **describe(inputs, traces, seen_by)}
+
+
+def _policy_for(inputs: Inputs, chosen: PolicyLike | None) -> Policy | None:
+    """A trace can be shown even if the lab does not have its policy."""
+    if chosen is not None:
+        return inputs.policy(inputs.choice(chosen, 0))
+    with contextlib.suppress(UnknownPolicyError):
+        return inputs.own_policy(0)
+    return None
+
+
+def _passed_over(names: Iterable[str]) -> Sequence[str]:
+    return [f"not modelled, and passed over: {name}" for name in names]
+
+
+def _of_version(conf: Conf) -> dict[str, Any]:
+    """How it differs from the next version; the newest, from the one before."""
+    other = VERSIONS[VERSIONS.index(conf.version) + (-1 if conf.version == NEWEST else 1)]
+    found = [
+        {"switch": name, "value": own, "does": SWITCHES[name].words[own]}
+        | {"other_value": theirs, "other_does": SWITCHES[name].words[theirs]}
+        for name, (own, theirs) in differences(conf.version, other).items()
+    ]
+    return {
+        "compared_with": other,
+        "differences": found,
+        "has_other_defaults": installed(conf.version) != installed(other),
+        "all_switches": conf.switches,
+        "warnings": conf.all_warnings,
+    }
+
+
+def _of_autoscaler(policy: Policy) -> dict[str, Any]:
+    """The switches in which it differs from the last upstream version."""
+    if policy.edl is None:
+        return {}
+    own, upstream = asdict(policy.edl), asdict(Edl())
+    changed = {name: {"value": own[name], "in_edl": usual} for name, usual in upstream.items() if own[name] != usual}
+    return {"changed_switches": changed, "warnings": policy.overruled}
+
+
+def _of_speedup(speedup: Speedup) -> dict[str, Any]:
+    """Some points of a curve that is not straight."""
+    if speedup.is_linear:
+        return {}
+    speeds = speedup.speeds(_SHOWN_PODS[-1])
+    return {"speeds": {str(pods): float(speeds[pods]) for pods in _SHOWN_PODS}}
+
+
+def _find(name: str) -> Path:
+    known = {each: path for folder in _FOLDERS.values() for each, path in bundled(folder).items()}
+    if name == "-" or (name and exists(Path(name))):
+        return Path(name)
+    if name not in known:
+        like = nearest(name, known)
+        mend = f"did you mean {quoted(like)}?" if like else "`lab list` shows what is bundled"
+        if re.fullmatch(VERSION_NAME, name):
+            mend = not_modelled(name)
+        if re.fullmatch(kueue_conf.VERSION_NAME, name):
+            mend = kueue_conf.not_modelled(name)
+        raise InputError(f"{name}: there is no such file, folder or bundled name; {mend}")
+    return known[name]

@@ -1,0 +1,128 @@
+"""The figures of each finished run, under a digest of all that decides them. SQLite keeps it whole through a kill."""
+
+import contextlib
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from lab.commands.sweep.best_folder import BestFolder
+from lab.formats.output_kinds import JOURNAL, Kind
+from lab.formats.replacing import check_folder, is_empty
+from lab.formats.staging import claimed, home_of
+from lab.model.errors import InputError
+
+_TABLE = "CREATE TABLE IF NOT EXISTS runs (key TEXT PRIMARY KEY, name TEXT NOT NULL, figures TEXT NOT NULL)"
+_INDEX = "CREATE INDEX IF NOT EXISTS names ON runs (name)"
+_WRITTEN = "CREATE TABLE IF NOT EXISTS written (digest TEXT PRIMARY KEY)"
+
+
+class Journal:
+    """Nothing is written before the first run is. Without a folder, it lasts as long as the sweep."""
+
+    def __init__(self, folder: Path | None, force: bool, inputs: Sequence[Path]) -> None:
+        self._folder = folder
+        self._base: sqlite3.Connection | None = None
+        self._claim = contextlib.ExitStack()  # keeps other runs out until the journal's own lock does
+        if folder is None:
+            return
+        with self._guarded(), contextlib.ExitStack() as undoing:
+            undoing.callback(self.close)
+            _check_place(folder, inputs)
+            self._claim.enter_context(claimed(folder))
+            _check_content(folder, force)
+            if (folder / JOURNAL).exists():
+                self._open()
+            if self.written:
+                BestFolder(folder, self.written).refuse_edited()
+            undoing.pop_all()
+
+    def get(self, key: str) -> dict[str, Any] | None:
+        found = self._ask("SELECT figures FROM runs WHERE key = ?", key)
+        return json.loads(found[0]) if found else None
+
+    def has(self, key: str) -> bool:
+        return bool(self._ask("SELECT 1 FROM runs WHERE key = ?", key))
+
+    def has_named(self, name: str) -> bool:
+        """Whatever its inputs were."""
+        return bool(self._ask("SELECT 1 FROM runs WHERE name = ?", name))
+
+    def put(self, key: str, name: str, figures: dict[str, Any]) -> None:
+        with self._guarded():
+            base = self._base or self._open()
+            base.execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?)", (key, name, json.dumps(figures)))
+
+    def drop(self, key: str) -> None:
+        self._ask("DELETE FROM runs WHERE key = ?", key)
+
+    @property
+    def written(self) -> set[str]:
+        """The digests of all files that sweeps have put into `best/`."""
+        with self._guarded():
+            return {digest for (digest,) in self._base.execute("SELECT digest FROM written")} if self._base else set()
+
+    def note_written(self, digest: str) -> None:
+        self._ask("INSERT OR IGNORE INTO written VALUES (?)", digest)
+
+    def close(self) -> None:
+        self._claim.close()
+        if self._base:
+            self._base.close()
+
+    def _ask(self, query: str, value: str) -> Any:
+        with self._guarded():
+            return self._base.execute(query, (value,)).fetchone() if self._base else None
+
+    def _open(self) -> sqlite3.Connection:
+        if self._folder:
+            self._folder.mkdir(parents=True, exist_ok=True)
+        path = (self._folder / JOURNAL).absolute() if self._folder else ""
+        self._base = sqlite3.connect(path, timeout=1, isolation_level=None)
+        try:
+            # The lock lasts until the process ends, and lets the write-ahead log do without shared memory.
+            for pragma in ("locking_mode = EXCLUSIVE", "journal_mode = WAL", "synchronous = NORMAL"):
+                self._base.execute(f"PRAGMA {pragma}")
+            self._base.executescript(f"BEGIN EXCLUSIVE; {_TABLE}; {_INDEX}; {_WRITTEN}; COMMIT")
+        except sqlite3.Error:
+            self._base.close()
+            raise
+        self._claim.close()
+        return self._base
+
+    @contextlib.contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(f"--out: {self._folder} cannot be written: {error.strerror or error}") from None
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise InputError(f"--out: another sweep is running in {self._folder}; wait, or name another") from None
+            raise InputError(f"--out: {self._folder} cannot be written: {error}") from None
+        except sqlite3.DatabaseError as error:
+            raise InputError(
+                f"--out: {self._folder}/{JOURNAL} is damaged ({error}); remove it to start afresh"
+            ) from None
+
+
+def _check_place(folder: Path, inputs: Sequence[Path]) -> None:
+    home = home_of(folder)
+    if not home.is_dir():
+        raise InputError(f"--out: {home} is a file; name a folder")
+    if not os.access(home, os.W_OK):
+        raise InputError(f"--out: {home} cannot be written; name another folder")
+    for each in inputs:
+        if each.resolve().is_relative_to(folder.resolve()):
+            raise InputError(f"--out: {folder} holds the input {each}; name another folder")
+
+
+def _check_content(folder: Path, force: bool) -> None:
+    if folder.exists() and not (force or (folder / JOURNAL).exists() or is_empty(folder)):
+        raise InputError(
+            f"--out: {folder} is not empty, and holds no sweep; name another folder, or add --force to write beside "
+            "its files"
+        )
+    check_folder(folder, Kind.SWEEP, force=True)

@@ -1,0 +1,218 @@
+"""One trace under many policies, edits and seeds. The trace is read once, and the variants share all threads."""
+
+import contextlib
+import copy
+import functools
+import itertools
+import math
+import shlex
+import threading
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from pathlib import Path
+from typing import TypeVar
+
+from lab.commands.batches import MOST_SEED, check_whole, replay_all
+from lab.commands.flags import milliseconds
+from lab.commands.harms import Explainer
+from lab.commands.inputs import ClusterLike, Inputs, PolicyLike, Work, listed
+from lab.formats.axes import Axis
+from lab.formats.change.base import read_base
+from lab.formats.clusters import read_cluster
+from lab.formats.files import bundled
+from lab.formats.frames import TraceLike
+from lab.formats.raw_trace import RawTrace
+from lab.formats.reading import AS_IT_IS, Reading
+from lab.formats.recipes import names_a_recipe
+from lab.formats.settings import Setting, parse_settings
+from lab.model.errors import InputError, quoted
+from lab.model.policy import Policy
+from lab.replay.driver import Options, Replayed
+
+Digested = TypeVar("Digested")
+Warmup = str | float | timedelta
+MOST_SEEDS = 1000
+
+
+@dataclass(frozen=True)
+class Variant:
+    policy: PolicyLike | None = None
+    """None is the input's own."""
+    varied: tuple[str, ...] = ()
+    """Its own edits, which follow those that all variants have."""
+    seed: int = 0
+    is_base: bool = False
+    """It runs on the files of `--against`."""
+
+
+def grid(policies: Sequence[PolicyLike], axes: Sequence[Axis], seed: int = 0) -> Iterator[Variant]:
+    """Each policy with each combination of values. The last axis changes fastest."""
+    for policy in [*policies] or (None,):
+        for varied in itertools.product(*(axis.settings for axis in axes)):
+            yield Variant(policy, varied, seed)
+
+
+def grid_size(policies: Sequence[PolicyLike], axes: Sequence[Axis]) -> int:
+    return max(len(policies), 1) * math.prod(len(axis.values) for axis in axes)
+
+
+def policy_files(policies: Sequence[PolicyLike]) -> list[Path]:
+    return [Path(each) for each in policies if not isinstance(each, dict) and str(each) not in bundled("policies")]
+
+
+def parse_warmup(written: Warmup | None) -> int:
+    return milliseconds("--warmup", written or 0)
+
+
+def seed_range(seed: int, seeds: int) -> range:
+    check_whole("--seeds", seeds, 1, MOST_SEEDS)
+    check_whole("--seed", seed, 0, MOST_SEED - seeds + 1)
+    return range(seed, seed + seeds)
+
+
+def is_recipe(trace: object, timezone: str, reading: Reading) -> bool:
+    """Its jobs are drawn, so no flag on how to read them can apply."""
+    if not names_a_recipe(str(trace)):
+        return False
+    if reading.flags or timezone != "UTC":
+        flag = reading.flags[0] if reading.flags else "--timezone"
+        raise InputError(f"{flag}: this goes with a file of jobs, and {quoted(trace)} is a recipe; leave it out")
+    return True
+
+
+def drawing(recipe: str, seed: int) -> tuple[str, str]:
+    """The command that writes the jobs of one seed, and the folder that it writes."""
+    folder = f"{Path(recipe).stem}-{seed}"
+    return shlex.join(["lab", "generate", recipe, "--seed", str(seed), "--out", folder]), folder
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A variant whose policy has been read."""
+
+    variant: Variant
+    inputs: Inputs
+    works: Sequence[Work]
+
+    @property
+    def policies(self) -> list[Policy]:
+        return [work.policy for work in self.works]
+
+    def with_seed(self, seed: int) -> "Prepared":
+        return Prepared(
+            replace(self.variant, seed=seed), self.inputs, [replace(each, seed=seed) for each in self.works]
+        )
+
+
+class Bench:
+    """The input that variants start from."""
+
+    def __init__(
+        self,
+        trace: TraceLike,
+        cluster: ClusterLike = (),
+        settings: str | Iterable[str] = (),
+        against: ClusterLike = (),
+        timezone: str = "UTC",
+        reading: Reading = AS_IT_IS,
+        accept: Collection[str] | None = None,
+    ) -> None:
+        clusters, bases = listed(cluster), listed(against)
+        self.clusters = [str(each) for each in clusters]
+        self.inputs = Inputs(trace, clusters, settings, timezone, reading, accept)
+        self.base = read_base(bases, self.inputs.cluster) if bases else None
+        if self.base:
+            self.inputs.cluster = self.base.after_deletions(self.inputs.source.files)
+        source = self.inputs.source
+        if len(source.parts) == 1:  # an input of many parts is not held whole
+            self.inputs.source = replace(source, parts=[replace(source.parts[0], read=_once(source.parts[0].read))])
+
+    @property
+    def files(self) -> list[Path]:
+        return [*self.inputs.files, *(self.base.files if self.base else ())]
+
+    def on(self, cluster: Sequence[Path], settings: Sequence[Setting]) -> "Bench":
+        """The same jobs with another `--cluster` and `--set`."""
+        other, classes = copy.copy(self), self.inputs.cluster.priority_classes
+        other.inputs = self.inputs.varied(replace(read_cluster(cluster), priority_classes=classes), settings)
+        return other
+
+    def inputs_of(self, variant: Variant) -> Inputs:
+        settings, cluster = [*self.inputs.settings, *parse_settings(variant.varied)], self.inputs.cluster
+        if variant.is_base and self.base:
+            settings = [each for each in settings if self.base.keeps(each, variant.policy)]
+            cluster = self.base.cluster
+        return self.inputs.varied(cluster, settings)
+
+    def prepare(self, variant: Variant) -> Prepared:
+        with blaming(variant):
+            inputs = self.inputs_of(variant)
+            policy = self.policy_then(inputs, variant.policy) if variant.is_base else None
+            works = inputs.works(variant.policy) if policy is None else inputs.works_under(policy)
+        return Prepared(variant, inputs, works).with_seed(variant.seed)
+
+    def policy_then(self, inputs: Inputs, chosen: PolicyLike | None) -> Policy | None:
+        """That of the base, if it has one of its own."""
+        choice = self.base.choice(chosen) if self.base else None
+        return inputs.policy(inputs.beside_its_own(choice, 0)) if choice else None
+
+    def flags(self, variant: Variant) -> list[str]:
+        """Those that give `lab run` or `lab explain` this variant, unless it is a base."""
+        flags = [] if variant.policy is None else ["-p", str(variant.policy)]
+        flags += [word for name in self.clusters for word in ("--cluster", name)]
+        settings = [*(each.written for each in self.inputs.settings), *variant.varied]
+        flags += [word for setting in settings for word in ("--set", setting)]
+        flags += ["--seed", str(variant.seed)] if variant.seed else []
+        flags += self.inputs.reading.flags
+        return flags + ([] if self.inputs.timezone == "UTC" else ["--timezone", self.inputs.timezone])
+
+
+def explainer(bench: Bench, variant: Variant, name: str | None = None) -> Explainer:
+    """There is no command for frames, for a policy that is given as a mapping, nor for what only a base shows."""
+
+    def command(trace: int, job: str, at: float | None) -> str | None:
+        if bench.inputs.frames or bench.inputs.cluster.deleted or isinstance(variant.policy, dict):
+            return None
+        source, flags = bench.inputs.source, [*([] if at is None else ["--at", f"{at:.15g}"]), *bench.flags(variant)]
+        if source.numbered:
+            flags += ["--name", source.scenarios[trace].name if source.scenarios else str(trace)]
+        where = name or source.name
+        return shlex.join(["lab", "explain", *([*flags, "--", where, job] if job[:1] == "-" else [where, job, *flags])])
+
+    return command
+
+
+def replay_variants(
+    prepared: Sequence[Prepared], options: Options, threads: int | None, digest: Callable[[Work, Replayed], Digested]
+) -> Generator[tuple[Prepared, list[Digested]], None, None]:
+    """Each variant in turn, with what `digest` made of its batches. Only those that are running are held."""
+    works = [work for each in prepared for work in each.works]
+    items = replay_all(works, replace(options, with_events=False), threads, digest)
+    with contextlib.closing(items):
+        for each in prepared:
+            with blaming(each.variant):
+                digested: list[Digested] = list(itertools.islice(items, len(each.works)))  # type: ignore[arg-type]
+            yield each, digested
+
+
+@contextlib.contextmanager
+def blaming(variant: Variant) -> Iterator[None]:
+    """The readers know only of `--set`."""
+    try:
+        yield
+    except InputError as error:
+        message = str(error)
+        for setting in variant.varied:
+            message = message.replace(f"--set {quoted(setting)}", f"--vary {quoted(setting)}")
+        raise InputError(message) from None
+
+
+def _once(read: Callable[[], RawTrace]) -> Callable[[], RawTrace]:
+    lock, cached = threading.Lock(), functools.cache(read)
+
+    def shared() -> RawTrace:
+        with lock:
+            return cached()
+
+    return shared

@@ -1,0 +1,252 @@
+"""Tables as they were written: in the lab's units, but without defaults, and not yet checked against each other."""
+
+import bisect
+import itertools
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from lab.model import limits
+from lab.model.errors import InputError
+from lab.model.trace import Notes
+from lab.model.trace import Row as Row
+from lab.model.units import counted
+
+Schema = Mapping[str, Any]
+
+_KEYS: Schema = {"trace": pl.Int64, "origin": pl.UInt32}
+_TEXT, _WHOLE, _SMALL = pl.String, pl.Int64, pl.Int32
+
+# Amounts are further columns: `resource:cpu`, `capability:cpu`. Mappings are JSON text.
+JOBS: Schema = {
+    **_KEYS,
+    **dict.fromkeys(("job", "task", "queue", "user", "gpu_models", "node_selector"), _TEXT),
+    **dict.fromkeys(("placed", "task_placed"), _TEXT),
+    **dict.fromkeys(("submit", "duration", "estimate", "recorded_start", "recorded_end"), _WHOLE),
+    **dict.fromkeys(("count", "priority", "replicas", "min_replicas", "task_min_replicas"), _SMALL),
+    "preemptible": pl.Boolean,
+}
+NODES: Schema = {**_KEYS, "name": _TEXT, "count": _SMALL, "gpu_model": _TEXT, "labels": _TEXT}
+QUEUES: Schema = {
+    **_KEYS,
+    **dict.fromkeys(("name", "parent", "state"), _TEXT),
+    **dict.fromkeys(("weight", "priority"), _SMALL),
+    "reclaimable": pl.Boolean,
+}
+CHANGES: Schema = {
+    **_KEYS,
+    "at": _WHOLE,
+    **dict.fromkeys(("queue", "set", "cancel", "remove_node", "add_node"), _TEXT),
+}
+OBJECTS: Schema = {
+    **_KEYS,
+    "at": _WHOLE,
+    "entry": pl.UInt32,
+    **dict.fromkeys(("kind", "name", "parent", "spec", "set", "manifest"), _TEXT),
+}
+"""Kueue's. `at` is null at the start, and `parent` is a cohort or a LocalQueue's ClusterQueue. A row of `--set` has
+a `set` in place of `kind` and `spec`."""
+OF_MANIFESTS: Schema = dict.fromkeys(("local_queue", "priority_class", "node_rules"), _TEXT)
+"""Further columns of jobs."""
+FROM_MANIFEST: Schema = {"is_manifest": pl.Boolean}
+"""A further column of queues and changes. An object that is applied need not be there before."""
+ROOT_QUEUE = "root"  # Volcano's name for the top of the tree
+
+
+@dataclass
+class BadRows:
+    """What `--skip-bad-rows` has met in one file."""
+
+    origins: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.UInt32))
+    unread: int = 0
+    """Rows that never got into the table."""
+    example: str | None = None
+
+    def add_unread(self, count: int, example: str) -> None:
+        self.unread += count
+        self.example = self.example or example
+
+    @property
+    def count(self) -> int:
+        return self.unread + len(self.origins)
+
+    @property
+    def notes(self) -> Notes:
+        warning = f"{counted(self.count, 'bad row')} skipped, such as {self.example}"
+        return Notes([warning], skipped={"bad-row": self.count}) if self.count else Notes()
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table that can say where each row came from. A null `trace` means every trace."""
+
+    frame: pl.DataFrame
+    locate: Callable[[int, str], str]
+    """From a row's `origin` and a column to the file, line or row, and field."""
+    bad: BadRows | None = None
+    """If it is given, `refuse` notes bad rows there, and returns."""
+    separator: str = ","
+    """Of CSV. Beside any other, a comma may be a decimal point."""
+
+    def holding(self, frame: pl.DataFrame) -> "Sheet":
+        return replace(self, frame=frame)
+
+    def with_columns(self, *columns: pl.Expr | pl.Series, **named: Any) -> "Sheet":
+        return self.holding(self.frame.with_columns(*columns, **named))
+
+    def refuse(self, bad: pl.Expr | pl.Series, column: str, problem: str | Callable[[Row], str]) -> None:
+        """Raises for the first row that is bad."""
+        index = self.frame.select(pl.arg_where(bad).first()).item() if self.frame.height else None
+        if index is not None:
+            row = self.frame.row(index, named=True)
+            words = problem if isinstance(problem, str) else problem(row)
+            if self.bad is None:
+                raise InputError(f"{self.locate(row['origin'], column)}: {words}")
+            self.bad.example = self.bad.example or f"{self.locate(row['origin'], column)}: {words}"
+            self.bad.origins = pl.concat([self.bad.origins, self.frame.filter(bad)["origin"]]).unique()
+
+    def strict(self) -> "Sheet":
+        return replace(self, bad=None)
+
+    def without_bad_rows(self) -> "Sheet":
+        if self.bad is None or self.bad.origins.is_empty():
+            return self
+        return self.holding(self.frame.filter(~pl.col("origin").is_in(self.bad.origins.implode())))
+
+    @staticmethod
+    def joined(sheets: Sequence["Sheet"]) -> "Sheet":
+        """One below the other, with origins numbered on."""
+        firsts = [
+            0,
+            *itertools.accumulate(sheet.frame.select(pl.col("origin").max() + 1).item() or 0 for sheet in sheets),
+        ]
+
+        def locate(origin: int, column: str) -> str:
+            index = bisect.bisect_right(firsts, origin) - 1
+            return sheets[index].locate(origin - firsts[index], column)
+
+        frames = (
+            each.frame.with_columns(pl.col("origin") + first) for each, first in zip(sheets, firsts, strict=False)
+        )
+        return Sheet(pl.concat(frames, how="diagonal_relaxed"), locate)
+
+    def completed(self, schema: Schema) -> "Sheet":
+        missing = {name: pl.lit(None, dtype) for name, dtype in schema.items() if name not in self.frame.columns}
+        return self.with_columns(**missing)
+
+
+def plain_name(column: str) -> str:
+    """A user's column steps aside if it is named as ours is, or as Polars writes a pattern."""
+    return f"{column} " if column in ("origin", "*") or (column.startswith("^") and column.endswith("$")) else column
+
+
+def with_origin(table: pl.LazyFrame, columns: Iterable[str], first: int = 0) -> pl.LazyFrame:
+    """Numbers the rows."""
+    renamed = {name: plain_name(name) for name in columns if plain_name(name) != name}
+    return (table.rename(renamed) if renamed else table).with_row_index("origin", first)
+
+
+def frame_of(rows: Sequence[Row], schema: Schema) -> pl.DataFrame:
+    amounts = dict.fromkeys(column for row in rows for column in row if ":" in column)
+    return pl.DataFrame(rows, schema={**schema, **dict.fromkeys(amounts, pl.Int64)})
+
+
+def check_resource_count(columns: Sequence[str] | set[str], where: object) -> None:
+    resources = {column.partition(":")[2] for column in columns if ":" in column}
+    if len(resources) > limits.RESOURCES:
+        raise InputError(f"{where}: {len(resources):,} kinds of resource are more than the limit of {limits.RESOURCES}")
+
+
+def empty_sheet(schema: Schema) -> Sheet:
+    return Sheet(pl.DataFrame(schema=schema), lambda _, column: column)
+
+
+@dataclass(frozen=True)
+class PassedOver:
+    """Something that the lab does not read or model.
+
+    It touches every job, unless it names traces, rows of jobs, queues, or resources that a job must ask for.
+    """
+
+    name: str
+    hint: str = ""
+    traces: frozenset[int] | None = None
+    origins: pl.Series | None = None
+    queues: frozenset[str] | None = None
+    resources: frozenset[str] | None = None
+    kueue_reads_it: bool = False
+    looks_meant: bool = False
+    """It looks like a quota, a request or another input of the lab's, so that a run without it would mislead."""
+    may_matter: bool = True
+    where: str | None = None
+    file: Path | None = None
+    """If it is a whole file."""
+    part_of: frozenset[str] = frozenset()
+    """It is gone once other files give all of these: `nodes`, `queues`, `policy`, a priority class or an object."""
+    counted: tuple[int, float] | None = None
+    """The jobs and GPU-hours that it touched when the trace was imported."""
+
+    def is_replaced_by(self, given: Set[str]) -> bool:
+        return bool(self.part_of) and self.part_of <= given
+
+
+@dataclass(frozen=True)
+class PriorityClass:
+    value: int
+    is_default: bool = False
+    preempts: bool = True
+    file: str = field(default="", compare=False)
+
+
+WORKLOAD_CLASS = "WorkloadPriorityClass/"
+"""Starts the names of Kueue's classes, which are apart from those of pods."""
+PriorityClasses = Mapping[str, PriorityClass]
+
+
+@dataclass(frozen=True)
+class RawTrace:
+    ids: pl.Series
+    jobs: Sheet = field(default_factory=lambda: empty_sheet(JOBS))
+    nodes: Sheet = field(default_factory=lambda: empty_sheet(NODES))
+    queues: Sheet = field(default_factory=lambda: empty_sheet(QUEUES))
+    changes: Sheet = field(default_factory=lambda: empty_sheet(CHANGES))
+    notes: Notes = field(default_factory=Notes)
+    passed_over: Sequence[PassedOver] = ()
+    priority_classes: PriorityClasses = field(default_factory=dict)
+    """For the jobs of other files."""
+    objects: Sheet = field(default_factory=lambda: empty_sheet(OBJECTS))
+    policy: str | None = None
+    """The one that a log implies."""
+    more_files: Sequence[Path] = ()
+    """Those that were read with the files that were named."""
+
+    def only(self, ids: Sequence[int]) -> "RawTrace":
+        kept = pl.col("trace").is_null() | pl.col("trace").is_in(ids)
+        sheets = (self.jobs, self.nodes, self.queues, self.changes, self.objects)
+        jobs, nodes, queues, changes, objects = (sheet.holding(sheet.frame.filter(kept)) for sheet in sheets)
+        passed_over = [each for each in self.passed_over if each.traces is None or not each.traces.isdisjoint(ids)]
+        return RawTrace(
+            trace_ids(ids), jobs, nodes, queues, changes, self.notes, passed_over, self.priority_classes, objects
+        )
+
+
+def trace_ids(ids: Sequence[int] | pl.Series = (0,)) -> pl.Series:
+    return pl.Series("trace", ids, pl.Int64)
+
+
+def for_each_trace(frame: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
+    """Repeats the rows that serve every trace, and sorts by trace."""
+    if frame["trace"].null_count():
+        common = ids.to_frame().join(frame.filter(pl.col("trace").is_null()).drop("trace"), how="cross")
+        frame = pl.concat([common.select(frame.columns), frame.filter(pl.col("trace").is_not_null())])
+        return frame.sort("trace", "origin", maintain_order=True)
+    return frame if frame["trace"].is_sorted() else frame.sort("trace", maintain_order=True)
+
+
+def position_in_trace() -> pl.Expr:
+    """Counts the rows of each trace from 0, in a table that is sorted by trace."""
+    row = pl.int_range(pl.len(), dtype=pl.Int32)
+    return row - pl.when(pl.col("trace").ne_missing(pl.col("trace").shift()) | (row == 0)).then(row).forward_fill()

@@ -1,0 +1,160 @@
+"""What a scheduler can do to a job. Each verb changes the real cluster and writes the log."""
+
+from lab.kernel.engine.allocations import bind_devices, join_node, leave_node, release, reversed_list, split_plan
+from lab.kernel.engine.cluster import GIVE, account
+from lab.kernel.engine.heap import top
+from lab.kernel.engine.progress import resize
+from lab.kernel.engine.state import Allocation, Phase, Sim
+from lab.kernel.events import Event, Kind, Reason, log_device, log_event
+from lab.kernel.jit import NONE, kernel, prefetch
+
+EVERY_NODE = -2
+
+
+@kernel
+def admit(sim: Sim, job: int, pods: int, reason: int) -> Event:
+    """For a scheduler that admits jobs before it places them. From the first time on, the job has pods."""
+    event = log_event(sim.log, sim.clock.now, Kind.ADMIT, job, reason)
+    event.pods = pods
+    return event
+
+
+@kernel
+def end_admission(sim: Sim, job: int, pods: int, reason: int) -> Event:
+    event = log_event(sim.log, sim.clock.now, Kind.RELEASE, job, reason)
+    event.pods = pods
+    return event
+
+
+@kernel
+def run_anywhere(sim: Sim, task: int, pods: int, reason: int, for_job: int) -> None:
+    """Starts pods, or stops them if `pods` is negative, in a trace that has no nodes."""
+    job = sim.inputs.tasks[task].job
+    event = log_event(sim.log, sim.clock.now, Kind.START if pods > 0 else Kind.STOP, job, reason)
+    event.task, event.pods, event.for_job = task, abs(pods), for_job
+    sim.task_pods[task] += pods
+    resize(sim, job, sim.jobs[job].pods + pods)
+
+
+@kernel
+def start(sim: Sim, job: int, plan: int, reason: int) -> None:
+    """Runs the pods of a plan, which already has their room."""
+    state = sim.jobs[job]
+    pods = state.pods
+    if sim.settings.pod_by_pod and sim.inputs.jobs[job].minimum < sim.inputs.jobs[job].replicas:
+        split_plan(sim, plan)
+    index = reversed_list(sim, plan)
+    while index != NONE:
+        allocation = sim.allocations[index]
+        following, allocation.next = allocation.next, state.allocations
+        state.allocations = index
+        join_node(sim, index)
+        bind_devices(sim, allocation)
+        _log_allocation(sim, Kind.START, job, allocation, reason)
+        sim.task_pods[allocation.task] += allocation.pods
+        pods += allocation.pods
+        index = following
+    resize(sim, job, pods)
+
+
+@kernel
+def stop(sim: Sim, job: int, node: int, reason: int, for_job: int) -> None:
+    """Stops the job's pods on one node, or on EVERY_NODE."""
+    state = sim.jobs[job]
+    pods = state.pods
+    index = reversed_list(sim, state.allocations)
+    state.allocations = NONE
+    while index != NONE:
+        allocation = sim.allocations[index]
+        following = allocation.next
+        if node == EVERY_NODE or node == allocation.node:
+            pods -= allocation.pods
+            _vacate(sim, job, index, reason, for_job)
+        else:
+            allocation.next, state.allocations = state.allocations, index
+        index = following
+    resize(sim, job, pods)
+
+
+@kernel
+def stop_gang_on(sim: Sim, job: int, node: int) -> None:
+    """For a node that goes. A job that is left below its minimum gives up its other pods too."""
+    stop(sim, job, node, Reason.NODE_REMOVED, NONE)
+    if sim.jobs[job].pods < sim.inputs.jobs[job].minimum:
+        stop(sim, job, EVERY_NODE, Reason.NODE_REMOVED, NONE)
+
+
+@kernel
+def stop_allocation(sim: Sim, job: int, index: int, reason: int, for_job: int) -> None:
+    state, before = sim.jobs[job], sim.jobs[job].allocations
+    if before == index:
+        state.allocations = sim.allocations[index].next
+    else:
+        while sim.allocations[before].next != index:
+            before = sim.allocations[before].next
+        sim.allocations[before].next = sim.allocations[index].next
+    pods = state.pods - sim.allocations[index].pods
+    _vacate(sim, job, index, reason, for_job)
+    resize(sim, job, pods)
+
+
+@kernel
+def _vacate(sim: Sim, job: int, index: int, reason: int, for_job: int) -> None:
+    allocation = sim.allocations[index]
+    account(sim, sim.cluster, allocation, GIVE)
+    leave_node(sim, allocation)
+    _log_allocation(sim, Kind.STOP, job, allocation, reason).for_job = for_job
+    sim.lowest_idle[allocation.node] = 0
+    sim.task_pods[allocation.task] -= allocation.pods
+    release(sim, index)
+
+
+@kernel
+def finish(sim: Sim, job: int) -> None:
+    stop(sim, job, EVERY_NODE, Reason.FINISHED, NONE)
+    _end(sim, job, Kind.FINISH, Reason.NO_REASON)
+    _fetch_rows(sim, top(sim.completions))
+
+
+@kernel
+def _fetch_rows(sim: Sim, job: int) -> None:
+    """The next job to end began long ago, so its rows have left the processor's cache."""
+    prefetch(sim.jobs, job)
+    prefetch(sim.inputs.jobs, job)
+    prefetch(sim.inputs.tasks, job)  # the right row as long as each job has one task
+    prefetch(sim.task_pods, job)
+
+
+@kernel
+def cancel(sim: Sim, job: int) -> None:
+    """A job that is cancelled before it is submitted ends on arrival. One that has ended stays as it is."""
+    if sim.jobs[job].phase == Phase.NOT_SUBMITTED:
+        sim.jobs[job].phase = Phase.CANCELLED_EARLY
+    elif sim.jobs[job].phase == Phase.ALIVE:
+        stop(sim, job, EVERY_NODE, Reason.CANCELLED, NONE)
+        _end(sim, job, Kind.CANCEL, Reason.NO_REASON)
+
+
+@kernel
+def reject(sim: Sim, job: int, reason: int) -> None:
+    _end(sim, job, Kind.REJECT, reason)
+
+
+@kernel
+def _end(sim: Sim, job: int, kind: int, reason: int) -> None:
+    sim.jobs[job].phase = Phase.ENDED
+    log_event(sim.log, sim.clock.now, kind, job, reason)
+
+
+@kernel
+def _log_allocation(sim: Sim, kind: int, job: int, allocation: Allocation, reason: int) -> Event:
+    event = log_event(sim.log, sim.clock.now, kind, job, reason)
+    event.task, event.node, event.pods = allocation.task, allocation.node, allocation.pods
+    first = sim.cluster.nodes[allocation.node].first_device
+    if allocation.shared_device != NONE:
+        log_device(sim.log, event, allocation.shared_device - first)
+    device = allocation.first_device
+    while device != NONE:
+        log_device(sim.log, event, device - first)
+        device = sim.next_device[device]
+    return event

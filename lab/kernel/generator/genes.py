@@ -1,0 +1,128 @@
+"""A *sketch* is a small trace as five tables of whole numbers, its *genes*, with a fixed number of rows each.
+
+In every gene 0 is the simplest value, and a row of zeros is not there. So shrinking is lowering genes, whatever they
+mean. Times count steps. Amounts count cores, GPUs, GiB and pieces.
+"""
+
+from lab.kernel.jit import KernelEnum
+
+NODES, QUEUES, EDITS, JOBS, TASKS_A_JOB = 4, 5, 3, 12, 2
+OTHER = 3
+"""Amounts are those of CPU, GPU and memory, and then of one other resource."""
+AMOUNTS = OTHER + 1
+FLAVORS = 2
+CELLS = FLAVORS * AMOUNTS
+SPARE = NODES - 1
+"""The one node that may come later."""
+
+
+class NodeGene(KernelEnum):
+    PRESENT = 0
+    ZONE = 1  # its label: none, a or b
+    POD_LIMIT = 2
+    ADDED_AT = 3
+    REMOVED_AFTER = 4
+    AMOUNTS = 5
+    END = 5 + 4
+
+
+class QueueGene(KernelEnum):
+    """A quota is its amount plus 1, for each cell: `flavor * AMOUNTS + resource`. Only Kueue has a second flavor.
+
+    Under Kueue, a queue with children is a cohort; `deserved` is the nominal quota, and the limits on borrowing and
+    lending are how far the capability and the guarantee are from it.
+    """
+
+    PRESENT = 0
+    PARENT = 1  # an earlier row, plus 1
+    WEIGHT = 2  # less 1
+    PRIORITY = 3
+    UNRECLAIMABLE = 4
+    STOPPED = 5  # a `Stop`
+    FLAVORS = 6  # the first; both; both, the second first
+    STRICT_FIFO = 7
+    WITHIN_QUEUE = 8  # `Victims`
+    WITHIN_COHORT = 9  # never, lower priority, any
+    WHILE_BORROWING = 10
+    FUNGIBILITY = 11  # a `Fungibility`
+    CAPABILITY = 12
+    GUARANTEE = 12 + CELLS
+    DESERVED = 12 + 2 * CELLS
+    END = 12 + 3 * CELLS
+
+
+class Fungibility(KernelEnum):
+    USUAL = 0
+    STOPS_AT_EITHER = 1
+    TRIES_ALL = 2
+    PREFERS_PREEMPTION = 3
+
+
+class EditGene(KernelEnum):
+    """Gives one gene of a queue a new value."""
+
+    AFTER = 0  # the last edit, or the start
+    QUEUE = 1
+    GENE = 2
+    VALUE = 3
+    END = 4
+
+
+class JobGene(KernelEnum):
+    PRESENT = 0
+    QUEUE = 1
+    SUBMIT = 2
+    DURATION = 3  # 0 is until cancelled
+    ESTIMATE = 4
+    PRIORITY = 5
+    PINNED = 6
+    CANCELLED_AFTER = 7
+    LOOSE = 8  # how far its minimum is below the sum of its tasks'
+    END = 9
+
+
+class TaskGene(KernelEnum):
+    PRESENT = 0
+    MORE = 1  # replicas, less 1
+    SLACK = 2  # replicas above its minimum
+    SELECTOR = 3
+    QUARTERS = 4  # of one GPU
+    OTHER_KIND = 5  # which resource the other is, counted from the first after memory
+    AMOUNTS = 6
+    END = 6 + 4
+
+
+class Feature(KernelEnum):
+    """Each sketch has some of these, and none of the others."""
+
+    GANGS = 0
+    ELASTIC = 1
+    TASKS = 2
+    LOOSE_GANGS = 3
+    SIDE_REQUESTS = 4
+    CPU_ONLY = 5
+    EXTENDED = 6
+    SHARING = 7
+    SELECTORS = 8
+    PRIORITIES = 9
+    PINNED = 10
+    DURATIONS = 11
+    ESTIMATES = 12
+    LATE_JOBS = 13
+    CANCELS = 14
+    CAPABILITY = 15
+    GUARANTEE = 16
+    DESERVED = 17
+    WIDE_QUOTAS = 18
+    WEIGHTS = 19
+    QUEUE_PRIORITIES = 20
+    UNRECLAIMABLE = 21
+    TREE = 22
+    QUEUE_CHANGES = 23
+    UNLIKE_NODES = 24
+    POD_LIMITS = 25
+    NODE_CHANGES = 26
+    NO_NODES = 27
+    FLAVORS = 28
+    PREEMPTION = 29
+    STRICT_FIFO = 30

@@ -1,0 +1,101 @@
+"""A batch of sketches, and what drawing, mending and packing them needs."""
+
+from lab.kernel.inputs import Change, Inputs
+from lab.kernel.jit import Grid, Int32, Record, State, Table
+
+
+class Rules(Record):
+    """What the schedulers under test accept."""
+
+    features: int  # a bit for each
+    most_pods: int  # of a task
+    step: int  # in milliseconds
+    has_cluster: bool  # the user's: sketches have jobs only
+    has_objects: bool  # queues are Kueue's objects
+    nests_quotas: bool  # as Volcano's webhook demands
+    trainers_only: bool  # of a job's tasks, only the last may be elastic
+
+
+class Task(Record):
+    """What one call is to do, and where it is."""
+
+    sketches: int
+    draws: bool  # if not, the genes are given
+    keeps: bool  # if not, each sketch takes the rows of the first
+    seed: int
+    row: int  # of the sketch at hand
+
+
+class Dice(Record):
+    key: int
+    other_key: int
+    count: int
+    features: int
+    focus: int  # the resource that is scarce
+
+
+class Limit(Record):
+    resource: Int32
+    amount: Int32
+
+
+class Team(Record):
+    """A queue that takes jobs, with the amounts at which something may happen to it."""
+
+    queue: Int32  # as a job's gene
+    first_limit: Int32
+    end_limit: Int32
+
+
+class SiteSize(Record):
+    teams: int
+    limits: int
+    kinds: int
+
+
+class Site(State):
+    """The cluster, as far as jobs are drawn for it."""
+
+    size: SiteSize
+    teams: Table[Team]
+    limits: Table[Limit]
+    kinds: Grid[Int32]  # of node: their amounts
+    selectors: Table[Int32]  # by kind: one that it satisfies, or 0
+    changes: Table[Change]  # the user's
+
+
+class Packing(Record):
+    """How the scheduler at hand reads a scenario, and the rows of `Sketcher.inputs` that are filled."""
+
+    pods_column: int  # or NONE
+    pods_a_node: int
+    lone_task_shrinks: bool  # the only task of a job has the job's minimum as its own
+    with_quotas: bool
+    jobs: int
+    tasks: int
+    job_classes: int
+    nodes: int
+    queues: int
+    changes: int
+    revisions: int
+    members: int
+
+
+class Sketcher(State):
+    rules: Rules
+    task: Task
+    dice: Dice
+    site: Site
+    packing: Packing
+    numbers: Table[int]  # of the sketches to draw
+    nodes: Grid[Int32]
+    queues: Grid[Int32]
+    edits: Grid[Int32]
+    jobs: Grid[Int32]
+    tasks: Grid[Int32]
+    edited: Grid[Int32]  # the queues as edits leave them, twice
+    order: Table[Int32]  # of the jobs, by arrival
+    queue_numbers: Table[Int32]  # by a job's gene
+    member_numbers: Table[Int32]
+    units: Table[int]  # by resource
+    inputs: Inputs

@@ -1,0 +1,70 @@
+"""Rejects a job that could not run even on the empty cluster. Its job class shares the answer until the next change."""
+
+from lab.kernel.engine.cluster import follow_change, open_cluster
+from lab.kernel.engine.queues import is_closed
+from lab.kernel.engine.setup import another_cluster
+from lab.kernel.engine.state import Cluster, Sim
+from lab.kernel.events import Reason
+from lab.kernel.inputs import Change, ChangeKind
+from lab.kernel.jit import NEVER, Record, State, Table, kernel
+from lab.kernel.placement.gang import fits, within_capability
+from lab.kernel.placement.state import Placer
+from lab.kernel.queueing.backlog import job_class_of
+
+
+class Changes(Record):
+    count: int  # it only ever rises, so nothing needs clearing
+
+
+class Verdict(Record):
+    judged_at: int  # in changes
+    rejection: int
+
+
+class Admission(State):
+    changes: Changes
+    verdicts: Table[Verdict]  # by job class
+    empty: Cluster
+
+
+def new_admission(sim: Sim, job_classes: int) -> Admission:
+    return Admission(verdicts=job_classes, empty=another_cluster(sim))
+
+
+@kernel
+def open_admission(sim: Sim, admission: Admission) -> None:
+    admission.changes.count += 1
+    open_cluster(sim, admission.empty)
+
+
+@kernel
+def note_change(sim: Sim, admission: Admission, change: Change) -> None:
+    """Before the engine applies it."""
+    admission.changes.count += change.kind != ChangeKind.CANCEL
+    follow_change(sim, admission.empty, change)
+
+
+@kernel
+def rejection(placer: Placer, admission: Admission, job: int) -> int:
+    spec = placer.sim.inputs.jobs[job]
+    verdict = admission.verdicts[job_class_of(placer.sim, spec.job_class)]
+    if verdict.judged_at != admission.changes.count:
+        verdict.judged_at, verdict.rejection = admission.changes.count, Reason.NO_REASON
+        for resource in range(len(placer.ceiling)):
+            placer.ceiling[resource] = NEVER
+        if is_closed(placer.sim, spec.queue):
+            verdict.rejection = Reason.QUEUE_CLOSED
+        elif not within_capability(placer, admission.empty, job):
+            verdict.rejection = Reason.OVER_CAPABILITY
+        elif not fits(placer, admission.empty, job) or not _fits_without_quotas(placer, admission.empty, job):
+            verdict.rejection = Reason.TOO_BIG
+    return verdict.rejection
+
+
+@kernel
+def _fits_without_quotas(placer: Placer, empty: Cluster, job: int) -> bool:
+    """A quota can steer a gang of unlike pods past a task that would strand it. That must not be what admits it."""
+    placer.placement.ignores_quotas = True
+    does_fit = fits(placer, empty, job)
+    placer.placement.ignores_quotas = False
+    return does_fit

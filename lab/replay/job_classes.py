@@ -1,0 +1,39 @@
+"""Sorts tasks into job classes: classes that no scheduler can tell apart but by their jobs' times."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from lab.model.trace import RESOURCE
+from lab.model.units import CPU, GPU, MEMORY
+
+
+def into_job_classes(
+    tasks: pl.DataFrame, resources: list[str], has_siblings: bool, fast_paths: bool, more_keys: Sequence[str]
+) -> tuple[pl.DataFrame, pl.Series]:
+    """The job classes, like ones side by side, and each task's job class. Without fast paths, no two tasks share one."""
+    others = [RESOURCE + resource for resource in resources if resource not in (CPU, GPU, MEMORY)]
+    keys = tasks.select(
+        *("trace", RESOURCE + GPU, "minimum", "queue", RESOURCE + CPU, RESOURCE + MEMORY, *others),
+        *("gpu_models", "node_selector", "node_rules", "replicas", "min_replicas", "short_snapshot", *more_keys),
+    )
+    if tasks.select((pl.col("min_replicas") < pl.col("job_replicas")).any()).item():
+        keys = keys.with_columns(tasks["priority"])  # it decides whose surplus a job may take
+    if not fast_paths:
+        keys = keys.with_columns(task=pl.int_range(pl.len()))
+    elif has_siblings:
+        family = pl.DataFrame({"ordinal": tasks["ordinal"], "kind": _distinct(keys)[1]})
+        signature = pl.col("kind").cast(pl.String).str.join(",").over("ordinal")
+        keys = keys.hstack(family.select(siblings=signature, position=pl.int_range(pl.len()).over("ordinal")))
+    return _distinct(keys)
+
+
+def _distinct(keys: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
+    varying = [column.name for column in keys if not column.eq_missing(column.first()).all()]
+    if not varying:
+        return keys.head(1), pl.zeros(keys.height, pl.UInt32, eager=True)
+    distinct = keys.lazy().select(varying).unique().sort(varying).with_row_index("job_class").collect()
+    found = keys.lazy().select(varying).join(distinct.lazy(), varying, "left", nulls_equal=True, maintain_order="left")
+    constant = keys.drop(varying).head(1)
+    job_classes = distinct.join(constant, how="cross", maintain_order="left") if constant.width else distinct
+    return job_classes.drop("job_class"), found.select("job_class").collect().to_series()

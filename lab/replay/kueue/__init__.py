@@ -1,1 +1,0 @@
-"""Between the tables and Kueue's kernel."""

@@ -1,0 +1,249 @@
+"""From histories of Kueue's objects to the kernels' tables."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from lab.kernel.jit import NEVER, NONE
+from lab.kernel.quotas import ConfigRevision, Layout, MemberSpec, Quotas, Stop, Victims
+from lab.model.kueue.eligibility import suits
+from lab.model.kueue.objects import UNLIMITED, ClusterQueue, Cohort, Flavor, History, Objects, Rules
+from lab.model.trace import Trace
+from lab.model.units import CPU, scale_of
+from lab.replay.selectors import CONSTRAINT, Selectors
+
+Array = NDArray[Any]
+
+_VICTIMS = {
+    "Never": Victims.NEVER,
+    "LowerPriority": Victims.LOWER_PRIORITY,
+    "LowerOrNewerEqualPriority": Victims.LOWER_OR_NEWER_EQUAL_PRIORITY,
+    "Any": Victims.ANY,
+}
+_STOPS = {"None": Stop.NONE, "Hold": Stop.HOLD, "HoldAndDrain": Stop.HOLD_AND_DRAIN}
+
+
+@dataclass(frozen=True)
+class _Names:
+    """Of all that one history ever has or mentions, each with its number."""
+
+    cohorts: Mapping[str, int]
+    queues: Mapping[str, int]
+    flavors: Mapping[str, int]
+    locals: Mapping[str, int]
+
+    @classmethod
+    def of(cls, history: History) -> "_Names":
+        members = [
+            each for objects in history for each in (*objects.cohorts.values(), *objects.cluster_queues.values())
+        ]
+        cohorts = {name for objects in history for name in objects.cohorts} | {
+            each.parent for each in members if each.parent
+        }
+        return cls(
+            _numbered(sorted(cohorts)),
+            _numbered([name for objects in history for name in objects.cluster_queues], len(cohorts)),
+            _numbered([flavor for each in members for group in each.groups for flavor in group]),
+            _numbered([name for objects in history for name in objects.local_queues]),
+        )
+
+    def members_in(self, objects: Objects) -> list[Cohort]:
+        """A queue that is not there yet is one that is stopped."""
+        absent = ClusterQueue(rules=Rules(stop_policy="Hold"))
+        cohorts = [objects.cohorts.get(name, Cohort()) for name in self.cohorts]
+        return [*cohorts, *(objects.cluster_queues.get(name, absent) for name in self.queues)]
+
+
+def _numbered(names: Sequence[str], first: int = 0) -> dict[str, int]:
+    return {name: number for number, name in enumerate(dict.fromkeys(names), first)}
+
+
+@dataclass(frozen=True)
+class Layouts:
+    histories: Sequence[History]
+    history_of: Array  # by trace
+
+    @cached_property
+    def _names(self) -> list[_Names]:
+        return [_Names.of(history) for history in self.histories]
+
+    @cached_property
+    def _revisions(self) -> list[tuple[_Names, Objects, Objects]]:
+        """Each with the one before it."""
+        return [
+            (names, objects, before)
+            for names, history in zip(self._names, self.histories, strict=True)
+            for objects, before in zip(history, [history[0], *history], strict=False)
+        ]
+
+    @cached_property
+    def _flavors(self) -> list[Flavor]:
+        return [objects.flavors.get(name, Flavor()) for names, objects, _ in self._revisions for name in names.flavors]
+
+    @property
+    def flavor_names(self) -> pl.Series:
+        return pl.Series([name for names in self._names for name in names.flavors], dtype=pl.String)
+
+    @property
+    def member_names(self) -> list[str]:
+        """Of the first history."""
+        return [*self._names[0].cohorts, *self._names[0].queues]
+
+    @property
+    def label_constraints(self) -> pl.DataFrame:
+        """For each flavor of each revision."""
+        selectors = [json.dumps(dict(each.labels)) if each.labels else None for each in self._flavors]
+        frame = pl.DataFrame({"node_selector": pl.Series(selectors, dtype=pl.String)})
+        return frame.with_columns(
+            pl.lit(None, pl.String).alias(name) for name in CONSTRAINT if name != "node_selector"
+        )[CONSTRAINT]
+
+    def quotas(self, trace: Trace, selectors: Selectors, requests: Array, job_rows: Array) -> Quotas:
+        kinds = {flavor: kind for kind, flavor in enumerate(dict.fromkeys(self._flavors))}
+        constraints = selectors.constraints.select(CONSTRAINT).rows()
+        units = np.array([1 if resource == CPU else scale_of(resource) for resource in trace.resources])
+        layouts = self._layouts()
+        return Quotas(
+            layouts=layouts[self.history_of],
+            revisions=self._revision_specs(),
+            members=np.array(
+                [spec for revision in self._revisions for spec in _member_specs(*revision)], MemberSpec.dtype
+            ),
+            **self._cells(trace.resources),
+            flavors={
+                "kind": [kinds[flavor] for flavor in self._flavors],
+                "constraint": selectors.numbered(self.label_constraints)["constraint"].to_numpy(),
+            },
+            suits=np.array([[suits(flavor, *each) for each in constraints] for flavor in kinds]).reshape(
+                -1, len(constraints)
+            ),
+            local_stops=[
+                _STOPS[objects.local_queues[name].stop_policy] if name in objects.local_queues else Stop.HOLD
+                for names, objects, _ in self._revisions
+                for name in names.locals
+            ],
+            member_of=self._numbers(trace, trace.queues.select("trace", "name"), "queues"),
+            local_of=self._local_numbers(trace, job_rows) if layouts["holds_jobs"].any() else 0,
+            requests=-(-requests // units) * units,
+        )
+
+    def _layouts(self) -> Array:
+        layouts = np.zeros(len(self.histories), Layout.dtype)
+        layouts["end_revision"] = np.cumsum([len(history) for history in self.histories])
+        layouts["first_revision"][1:] = layouts["end_revision"][:-1]
+        layouts["first_flavor_name"][1:] = np.cumsum([len(names.flavors) for names in self._names])[:-1]
+        for layout, names, history in zip(layouts, self._names, self.histories, strict=True):
+            queues = [queue for objects in history for queue in objects.cluster_queues.values()]
+            layout["members"] = len(names.cohorts) + len(names.queues)
+            layout["has_choice"] = any(len(group) > 1 for queue in queues for group in queue.groups)
+            layout["holds_jobs"] = any(
+                name not in objects.local_queues or objects.local_queues[name].stop_policy != "None"
+                for objects in history
+                for name in names.locals
+            )
+        return layouts
+
+    def _revision_specs(self) -> Array:
+        specs = np.zeros(len(self._revisions), ConfigRevision.dtype)
+        specs["at"] = [objects.at for _, objects, _ in self._revisions]
+        sizes = [
+            (len(each.cohorts) + len(each.queues), len(each.flavors), len(each.locals))
+            for each, _, _ in self._revisions
+        ]
+        for field, counts in zip(("first_member", "first_flavor", "first_local"), np.array(sizes).T, strict=True):
+            specs[field] = np.cumsum(counts) - counts
+        return specs
+
+    def _cells(self, resources: Sequence[str]) -> dict[str, Array]:
+        members = [(names, each) for names, objects, _ in self._revisions for each in names.members_in(objects)]
+        shape = (len(members), max(1, *(len(names.flavors) for names in self._names)), len(resources))
+        nominal, borrowing, lending = np.zeros(shape, np.int64), np.full(shape, NEVER), np.full(shape, NEVER)
+        longest = max((len(group) for _, each in members for group in each.groups), default=0)
+        leaders, choices = np.full(shape[::2], NONE), np.full((*shape[::2], longest + 1), NONE)
+        columns = _numbered(resources)
+        for row, (names, member) in enumerate(members):
+            most = UNLIMITED // (len(names.cohorts) + len(names.queues) + 1)  # so that no sum overflows
+            for group in filter(None, member.groups):
+                covered = [columns[name] for name in next(iter(group.values())) if name in columns]
+                leaders[row, covered] = min(covered, default=NONE)
+                choices[row, covered, : len(group)] = [names.flavors[flavor] for flavor in group]
+                for flavor, quotas in group.items():
+                    for resource in quotas.keys() & columns.keys():
+                        cell, quota = (row, names.flavors[flavor], columns[resource]), quotas[resource]
+                        nominal[cell] = min(quota.nominal, most)
+                        borrowing[cell] = NEVER if quota.borrowing_limit is None else min(quota.borrowing_limit, most)
+                        if quota.lending_limit is not None:
+                            lending[cell] = max(quota.lending_limit - (quota.nominal - nominal[cell]), 0)
+        grids = {"nominal": nominal, "borrowing_limit": borrowing, "lending_limit": lending}
+        by_cell = {name: grid.reshape(len(members), shape[1] * shape[2]) for name, grid in grids.items()}
+        return by_cell | {"leaders": leaders, "choices": choices.reshape(-1, longest + 1)}
+
+    def _numbers(self, trace: Trace, named: pl.DataFrame, kind: str) -> Array:
+        known = pl.DataFrame(
+            [(index, *item) for index, names in enumerate(self._names) for item in getattr(names, kind).items()],
+            {"history": pl.Int64, "name": pl.String, "number": pl.Int32},
+            orient="row",
+        )
+        histories = pl.DataFrame({"trace": trace.ids, "history": self.history_of.astype(np.int64)})
+        found = named.join(histories, "trace", "left", maintain_order="left")
+        return (
+            found.join(known, ["history", "name"], "left", maintain_order="left")["number"].fill_null(NONE).to_numpy()
+        )
+
+    def _local_numbers(self, trace: Trace, job_rows: Array) -> Array:
+        name = pl.col("local_queue") if "local_queue" in trace.jobs.columns else pl.lit(None, pl.String)
+        return self._numbers(trace, trace.jobs.select("trace", name=name)[job_rows], "locals")
+
+
+def _member_specs(names: _Names, objects: Objects, before: Objects) -> list[tuple[Any, ...]]:
+    members, earlier = names.members_in(objects), names.members_in(before)
+    edits = [_as_seen(new, objects) != _as_seen(old, before) for new, old in zip(members, earlier, strict=True)]
+    edits_nothing = replace(before, at=objects.at) == objects  # which Kueue takes for an edit all the same
+    return [
+        tuple(
+            _member_spec(names, objects, member, is_edited or edits_nothing)[field]
+            for field in MemberSpec.dtype.names or ()
+        )
+        for member, is_edited in zip(members, edits, strict=True)
+    ]
+
+
+def _as_seen(member: Cohort, objects: Objects) -> object:
+    return member, [(flavor, objects.flavors.get(flavor)) for group in member.groups for flavor in group]
+
+
+def _member_spec(names: _Names, objects: Objects, member: Cohort, is_edited: bool) -> dict[str, Any]:
+    is_queue, is_looped = isinstance(member, ClusterQueue), _is_in_a_loop(member, objects)
+    rules = member.rules if isinstance(member, ClusterQueue) else Rules()
+    has_flavors = all(flavor in objects.flavors for group in member.groups for flavor in group)
+    threshold = NEVER if rules.max_priority_threshold is None else rules.max_priority_threshold
+    return {
+        "weight": member.weight,
+        "weak_up_to": -NEVER if rules.borrow_within_cohort == "Never" else threshold,
+        "parent": NONE if member.parent is None or is_looped else names.cohorts[member.parent],
+        "within_queue": _VICTIMS[rules.within_cluster_queue],
+        "within_cohort": _VICTIMS[rules.reclaim_within_cohort],
+        "stop": _STOPS[rules.stop_policy],
+        "is_queue": is_queue,
+        "is_active": is_queue and rules.stop_policy == "None" and has_flavors and not is_looped,
+        "is_edited": is_edited,
+        "is_strict": rules.queueing_strategy == "StrictFIFO",
+        "stops_on_borrow": rules.when_can_borrow == "MayStopSearch",
+        "stops_on_preempt": rules.when_can_preempt == "MayStopSearch",
+        "prefers_preemption": rules.preference == "PreemptionOverBorrowing",
+    }
+
+
+def _is_in_a_loop(member: Cohort, objects: Objects) -> bool:
+    """Or below one."""
+    seen: set[str] = set()
+    while member.parent is not None and member.parent not in seen:
+        seen.add(member.parent)
+        member = objects.cohorts.get(member.parent, Cohort())
+    return member.parent is not None

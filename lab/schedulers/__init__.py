@@ -1,0 +1,1 @@
+"""One package for each scheduler. Shared code reaches them only through `registry`."""

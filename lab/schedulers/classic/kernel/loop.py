@@ -1,0 +1,166 @@
+"""One instant under a textbook discipline: completions, changes, submissions, and then one pass."""
+
+from lab.kernel.engine import clock
+from lab.kernel.engine.allocations import job_on
+from lab.kernel.engine.cluster import follow_change, open_cluster
+from lab.kernel.engine.heap import discard
+from lab.kernel.engine.operations import reject, stop_gang_on
+from lab.kernel.engine.views import open_views
+from lab.kernel.events import Reason
+from lab.kernel.inputs import Change, ChangeKind
+from lab.kernel.jit import NONE, kernel
+from lab.kernel.placement.snapshot import start_snapshot
+from lab.kernel.placement.state import open_placer, rescale
+from lab.kernel.queueing.admission import note_change, open_admission, rejection
+from lab.kernel.queueing.backlog import build_bounds, first_item, open_backlog
+from lab.schedulers.classic.kernel.books import join_backlog, leave_backlog, note_start, track, try_start, untrack
+from lab.schedulers.classic.kernel.diagnosis import note_classic
+from lab.schedulers.classic.kernel.drf import drf_pass
+from lab.schedulers.classic.kernel.easy import easy_pass
+from lab.schedulers.classic.kernel.greedy import greedy_pass
+from lab.schedulers.classic.kernel.growth import complete_gangs, grow
+from lab.schedulers.classic.kernel.hooked import hooked_pass, reorder
+from lab.schedulers.classic.kernel.in_order import in_order_pass
+from lab.schedulers.classic.kernel.las import change_levels, next_demotion
+from lab.schedulers.classic.kernel.levels import move_running_forward, to_tail
+from lab.schedulers.classic.kernel.preemptive import preemptive_pass, requeue
+from lab.schedulers.classic.kernel.prospects import forget_prospects
+from lab.schedulers.classic.kernel.state import Classic, Discipline
+
+
+@kernel
+def simulate_classic(s: Classic) -> None:
+    sim = s.sim
+    while clock.may_go_on(sim):
+        if not sim.clock.in_trace:
+            _open(s)
+        if not clock.advance(sim, next_demotion(s)):
+            clock.close_trace(sim)
+            continue
+        clock.take_completions(sim, s, _retire)
+        clock.take_changes(sim, s, _retire, _change)
+        clock.take_submissions(sim, s, _receive)
+        _pass(s)
+
+
+@kernel
+def _pass(s: Classic) -> None:
+    discipline, head = s.rules.discipline, NONE
+    s.counters.passes += 1
+    if first_item(s.stranded) != NONE:
+        complete_gangs(s)
+    if discipline == Discipline.LAS:
+        change_levels(s)
+    elif discipline == Discipline.HOOKED:
+        reorder(s)
+    if _anything_waits(s):
+        if discipline == Discipline.FIFO or discipline == Discipline.SJF:
+            head = in_order_pass(s)
+        elif discipline == Discipline.EASY:
+            head = easy_pass(s)
+        elif discipline == Discipline.GREEDY:
+            greedy_pass(s)
+        elif discipline == Discipline.DRF:
+            drf_pass(s)
+        elif discipline == Discipline.HOOKED:
+            head = hooked_pass(s)
+        else:
+            preemptive_pass(s)
+    if discipline == Discipline.LAS:
+        move_running_forward(s)
+    if head == NONE and first_item(s.growing) != NONE:  # room is being saved up for a head
+        grow(s)
+    s.last_pass.releases, s.last_pass.next_job = s.counters.releases, s.sim.clock.next_job
+    if s.sim.watch.head.takes_notes:
+        note_classic(s, head)
+
+
+@kernel
+def _anything_waits(s: Classic) -> bool:
+    return first_item(s.by_queue) != NONE or first_item(s.by_job_class) != NONE
+
+
+@kernel
+def _receive(s: Classic, job: int) -> None:
+    if s.rules.discipline == Discipline.LAS:
+        to_tail(s, job)
+    if s.sim.inputs.jobs[job].in_snapshot:
+        start_snapshot(s.placer, job)
+        note_start(s, job)
+        return
+    reason = rejection(s.placer, s.admission, job)
+    if reason != Reason.NO_REASON:
+        reject(s.sim, job, reason)
+    elif not (_is_alone(s) and try_start(s, job)):
+        join_backlog(s, job)
+
+
+@kernel
+def _is_alone(s: Classic) -> bool:
+    """The newcomer is the only job that the pass will look at, so it need not queue to be tried."""
+    others = _anything_waits(s) or clock.submission_is_due(s.sim) or first_item(s.stranded) != NONE
+    is_plain = not s.rules.preemptive and s.rules.discipline != Discipline.HOOKED
+    return s.sim.settings.fast_paths and not others and is_plain
+
+
+@kernel
+def _retire(s: Classic, job: int, reason: int) -> None:
+    if s.rules.discipline == Discipline.HOOKED:
+        s.sim.hooks.stints[job].is_done = reason == Reason.FINISHED
+    s.counters.releases += 1
+    if s.sim.jobs[job].pods > 0:
+        untrack(s, job)
+    else:
+        leave_backlog(s, job)
+    if s.rules.discipline == Discipline.LAS:
+        discard(s.levels.promotions, job)
+        discard(s.levels.unsorted, job)
+
+
+@kernel
+def _change(s: Classic, change: Change) -> None:
+    sim = s.sim
+    s.counters.releases += 1
+    s.seating.prospects.hold = False
+    if change.kind == ChangeKind.REMOVE_NODE:
+        _lose_node(s, change.target)
+    note_change(sim, s.admission, change)
+    if s.rules.discipline == Discipline.EASY:
+        follow_change(sim, s.outlook.cluster, change)
+    clock.apply_change(sim, change)
+    rescale(s.placer, change)
+
+
+@kernel
+def _lose_node(s: Classic, node: int) -> None:
+    while job_on(s.sim, node) != NONE:
+        job = job_on(s.sim, node)
+        untrack(s, job)
+        stop_gang_on(s.sim, job, node)
+        if s.sim.jobs[job].pods > 0:
+            track(s, job)
+        else:
+            requeue(s, job)
+
+
+@kernel
+def _open(s: Classic) -> None:
+    sim = s.sim
+    clock.open_trace(sim)
+    open_placer(s.placer)
+    open_admission(sim, s.admission)
+    s.counters.releases += 1
+    job_classes = sim.inputs.traces[sim.clock.trace].job_classes
+    open_backlog(s.by_queue, sim.clock.queues)
+    open_backlog(s.by_job_class, job_classes)
+    open_backlog(s.stranded, 1)
+    open_backlog(s.growing, job_classes)
+    build_bounds(sim, s.bounds, s.by_job_class.search.leaves)
+    if s.rules.discipline == Discipline.EASY:
+        open_cluster(sim, s.outlook.cluster)
+        s.outlook.reservation.horizon = s.outlook.ending.head.size = s.outlook.lasting.head.size = 0
+    if s.rules.discipline == Discipline.HOOKED:
+        open_views(sim)
+        s.roster.size.running = s.roster.size.next_reorder = 0
+    forget_prospects(s)
+    s.seating.running.head.size = s.levels.promotions.head.size = 0

@@ -1,0 +1,91 @@
+"""Makes the state of a textbook discipline for a batch."""
+
+from collections.abc import Sequence
+
+from lab.kernel.engine.heap import new_heap
+from lab.kernel.engine.setup import Tuning, another_cluster, new_sim
+from lab.kernel.inputs import Inputs, Sizes
+from lab.kernel.jit import NEVER
+from lab.kernel.jit.entry_point import EntryPoint
+from lab.kernel.placement.setup import PlacementChoice, new_placer
+from lab.kernel.placement.state import Rule
+from lab.kernel.queueing.admission import new_admission
+from lab.kernel.queueing.backlog import Pruning, leaves_for, new_backlog
+from lab.schedulers.classic.kernel.loop import simulate_classic
+from lab.schedulers.classic.kernel.state import Classic, Discipline, Levels, Outlook, Roster, Seating
+
+CLASSIC = EntryPoint(simulate_classic, Classic)
+
+MOST_LOOSENED = 32
+PREEMPTIVE = (Discipline.SRTF, Discipline.LAS)
+BY_QUEUE = (Discipline.FIFO, Discipline.SJF, Discipline.DRF, Discipline.EASY)
+BY_JOB_CLASS = (Discipline.EASY, Discipline.GREEDY, *PREEMPTIVE)
+
+
+def new_classic(
+    inputs: Inputs,
+    tuning: Tuning,
+    placement: PlacementChoice,
+    discipline: Discipline,
+    thresholds: Sequence[int],
+    promote_after: float,
+    is_hooked: bool = False,
+    reorder_every: int = NEVER,
+) -> Classic:
+    """A policy in Python has the discipline that it extends."""
+    sizes = Sizes.of(inputs)
+    jobs, leaves = sizes.jobs, leaves_for(sizes.job_classes)
+    sim = new_sim(inputs, tuning, spare_shapes=leaves, count_gpu_kinds=placement.rule == Rule.GPU_CLUSTERING)
+    return Classic(
+        sim=sim,
+        placer=new_placer(sim, placement),
+        rules={
+            "discipline": Discipline.HOOKED if is_hooked else discipline,
+            "by_estimate": discipline == Discipline.SJF,
+            "reorder_every": reorder_every,
+            "by_queue": discipline in BY_QUEUE,
+            "by_job_class": discipline in BY_JOB_CLASS,
+            "preemptive": discipline in PREEMPTIVE,
+            "promote_after": promote_after,
+        },
+        keys=jobs,
+        roster=Roster(jobs=jobs, running=jobs, aside=jobs),
+        by_queue=new_backlog(sizes.queues, jobs, Pruning.NO_BOUNDS),
+        by_job_class=new_backlog(
+            sizes.job_classes, jobs, Pruning.BY_MINIMUM if tuning.fast_paths else Pruning.NO_BOUNDS
+        ),
+        stranded=new_backlog(1, jobs, Pruning.NO_BOUNDS),
+        growing=new_backlog(
+            sizes.job_classes, sizes.tasks, Pruning.BY_ONE_POD if tuning.fast_paths else Pruning.NO_BOUNDS
+        ),
+        bounds=2 * leaves,
+        job_class_memos=sizes.job_classes,
+        queue_memos=sizes.queues,
+        admission=new_admission(sim, sizes.job_classes),
+        outlook=Outlook(
+            cluster=another_cluster(sim),
+            ending=new_heap(jobs, greatest_first=True),
+            lasting=new_heap(jobs),
+            delays=len(inputs.arrays["shapes"]),
+        ),
+        seating=Seating(
+            running=new_heap(jobs, greatest_first=True),
+            lifted=new_heap(jobs),
+            displaced=new_heap(jobs),
+            seats=jobs,
+            seated=jobs,
+            evicted=jobs,
+            aside=jobs,
+            contested_at=sizes.nodes,
+            loosened=MOST_LOOSENED,
+            stayers=sizes.nodes,
+            room=sizes.resources,
+        ),
+        levels=Levels(
+            thresholds=list(thresholds),
+            service=jobs,
+            demotions=new_heap(jobs),
+            promotions=new_heap(jobs),
+            unsorted=new_heap(jobs),
+        ),
+    )

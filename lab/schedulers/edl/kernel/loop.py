@@ -1,0 +1,83 @@
+"""One instant under EDL: completions, changes and submissions, and then cycles until no count changes."""
+
+from lab.kernel.engine import clock
+from lab.kernel.engine.cluster import TAKE, follow_change, open_cluster
+from lab.kernel.engine.operations import start
+from lab.kernel.events import Reason, log_plan
+from lab.kernel.inputs import Change, ChangeKind
+from lab.kernel.jit import NEVER, kernel
+from lab.kernel.placement.snapshot import plan_snapshot
+from lab.kernel.placement.state import open_placer, rescale
+from lab.schedulers.edl.kernel.accounts import book_nodes, book_requests, open_accounts
+from lab.schedulers.edl.kernel.books import find_homes, open_books, track, trainer_of
+from lab.schedulers.edl.kernel.cycle import run_cycle
+from lab.schedulers.edl.kernel.diagnosis import note_edl
+from lab.schedulers.edl.kernel.kubernetes import lose_node, reconcile, retire
+from lab.schedulers.edl.kernel.pending import open_line
+from lab.schedulers.edl.kernel.state import Edl
+
+
+@kernel
+def simulate_edl(s: Edl) -> None:
+    """A step is one cycle, since an instant can take any number."""
+    sim = s.sim
+    while clock.may_go_on(sim):
+        if not sim.clock.in_trace:
+            _open(s)
+        if not s.status.is_unsettled:
+            if not clock.advance(sim, NEVER):
+                clock.close_trace(sim)
+                continue
+            _begin_instant(s)
+        s.status.is_unsettled = run_cycle(s)
+        if sim.watch.head.takes_notes:
+            note_edl(s)
+
+
+@kernel
+def _open(s: Edl) -> None:
+    clock.open_trace(s.sim)
+    open_placer(s.placer)
+    open_cluster(s.sim, s.empty)
+    open_accounts(s)
+    open_line(s)
+    open_books(s)
+
+
+@kernel
+def _begin_instant(s: Edl) -> None:
+    sim = s.sim
+    s.status.passes += 1
+    clock.take_completions(sim, s, retire)
+    clock.take_changes(sim, s, retire, _change)
+    s.status.creations += 1
+    clock.take_submissions(sim, s, _receive)
+
+
+@kernel
+def _receive(s: Edl, job: int) -> None:
+    """There is no admission. The count starts at the minimum, or at the trainers that a snapshot finds."""
+    sim, trainer = s.sim, trainer_of(s, job)
+    if sim.inputs.jobs[job].in_snapshot:
+        plan = plan_snapshot(s.placer, job)
+        book_nodes(s, plan, TAKE)
+        start(sim, job, plan, Reason.SNAPSHOT)
+        for task in range(sim.inputs.jobs[job].first_task, trainer + 1):
+            book_requests(s, task, sim.task_pods[task])
+    count = max(sim.inputs.tasks[trainer].own_minimum, sim.task_pods[trainer])
+    s.scales[job].remembered = s.scales[job].wanted = count
+    log_plan(sim.log, sim.clock.now, job, 0, count)
+    reconcile(s, job)
+    track(s, job)
+
+
+@kernel
+def _change(s: Edl, change: Change) -> None:
+    if change.kind == ChangeKind.REMOVE_NODE:
+        lose_node(s, change.target)
+    clock.apply_change(s.sim, change)
+    rescale(s.placer, change)
+    if change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.REMOVE_NODE:
+        s.planner.nodes[change.target].is_up = change.kind == ChangeKind.ADD_NODE
+        follow_change(s.sim, s.empty, change)
+        find_homes(s)

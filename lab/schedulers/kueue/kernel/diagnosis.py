@@ -1,0 +1,84 @@
+"""When an instant ends, notes why the watched job lacks pods. One that waits is nominated, and its cells speak."""
+
+from lab.kernel.engine.notes import Hold, note
+from lab.kernel.engine.watch import begin_notes
+from lab.kernel.events import Reason, Stage
+from lab.kernel.jit import NONE, kernel
+from lab.kernel.placement.shortfalls import note_no_node
+from lab.schedulers.kueue.kernel.deciding import reserves
+from lab.schedulers.kueue.kernel.flavors import assign_flavors
+from lab.schedulers.kueue.kernel.pods import admitted_pods, bar_nodes
+from lab.schedulers.kueue.kernel.refusals import why_not_admitted
+from lab.schedulers.kueue.kernel.state import Kueue, Mode, Standing
+from lab.schedulers.kueue.kernel.tree import queue_of, spec_of
+from lab.schedulers.kueue.kernel.waiting import head_of
+
+
+@kernel
+def note_kueue(s: Kueue) -> None:
+    sim, job = s.sim, s.sim.watch.head.job
+    if not begin_notes(sim):
+        return
+    own, queue = s.jobs[job], sim.inputs.jobs[job].queue
+    if own.standing == Standing.BACKING_OFF:
+        note(sim.watch, Stage.ADMISSION, Hold.BACKING_OFF, queue, NONE).used = s.timeouts[job].count
+    elif own.standing != Standing.ADMITTED:
+        ahead = _strict_head(s, job)
+        if ahead != job:
+            note(sim.watch, Stage.ADMISSION, Hold.BEHIND, queue, NONE).other = ahead
+        _nominate_aloud(s, ahead)
+    elif own.is_unplaced:
+        task = sim.inputs.jobs[job].first_task
+        while sim.task_pods[task] >= s.pod_sets.counts[task]:
+            task += 1
+        bar_nodes(s, task)
+        note_no_node(sim, task, s.pod_sets.counts[task], sim.task_pods[task])
+    else:
+        row = note(sim.watch, Stage.ADMISSION, Hold.PARTLY_ADMITTED, queue, NONE)
+        row.asked, row.available = sim.inputs.jobs[job].replicas, admitted_pods(s, job)
+
+
+@kernel
+def _strict_head(s: Kueue, job: int) -> int:
+    """The only job of a StrictFIFO queue that is nominated. In any other queue, the job itself."""
+    if s.jobs[job].standing != Standing.QUEUED:
+        return job
+    member, spec = s.members[queue_of(s, job)], spec_of(s, queue_of(s, job))
+    return head_of(s, member) if spec.is_strict and spec.is_active and member.ready > 0 else job
+
+
+@kernel
+def _nominate_aloud(s: Kueue, job: int) -> None:
+    watch, spec, member = s.sim.watch, s.sim.inputs.jobs[job], queue_of(s, job)
+    watch.head.subject, notes = job, watch.head.notes
+    rule = why_not_admitted(s, job)
+    if rule == Reason.QUEUE_MISSING or rule == Reason.QUEUE_CLOSED:
+        note(watch, Stage.ADMISSION, rule, spec.queue, NONE)
+        return
+    head = s.heads[member]
+    if head.mode == Mode.FIT or head.end_victim > head.first_victim:
+        rival = _reserving_rival(s, member)
+        rule = int(Reason.NOT_ITS_TURN) if rival == NONE else int(Hold.RESERVED)
+        note(watch, Stage.ADMISSION, rule, spec.queue, NONE).other = rival
+        return
+    for task in range(spec.first_task, spec.end_task):
+        s.pod_sets.counts[task] = s.sim.inputs.tasks[task].own_minimum
+    watch.head.is_listening = True
+    assign_flavors(s, member)
+    watch.head.is_listening = False
+    if watch.head.notes == notes:
+        note(
+            watch, Stage.ADMISSION, Reason.NOT_ITS_TURN if head.mode == Mode.FIT else Reason.NO_FLAVOR, spec.queue, NONE
+        )
+    elif head.mode == Mode.PREEMPT:
+        note(watch, Stage.PREEMPT, Reason.NO_VICTIMS, spec.queue, NONE)
+
+
+@kernel
+def _reserving_rival(s: Kueue, member: int) -> int:
+    """A head of the last cycle that kept quota of this tree from others."""
+    for index in range(s.status.heads):
+        head = s.heads[s.order[index]]
+        if head.queue != member and s.members[head.queue].root == s.members[member].root and reserves(s, head):
+            return head.job
+    return NONE

@@ -1,0 +1,60 @@
+"""Makes Kueue's state for a batch."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from lab.kernel.engine.heap import new_heap
+from lab.kernel.engine.setup import Tuning, new_sim
+from lab.kernel.inputs import Inputs, Sizes
+from lab.kernel.jit import NONE
+from lab.kernel.jit.entry_point import EntryPoint
+from lab.kernel.placement.setup import PlacementChoice, new_placer
+from lab.kernel.placement.state import Rule
+from lab.kernel.queueing.job_classes import JobClasses
+from lab.schedulers.kueue.kernel.loop import simulate_kueue
+from lab.schedulers.kueue.kernel.state import Kueue, PodSets, Tree, Unplaced
+from lab.schedulers.kueue.kernel.workloads import MOST_EVICTIONS
+
+KUEUE = EntryPoint(simulate_kueue, Kueue)
+
+MOST_VICTIMS = 2**28  # over all heads of a cycle
+MOST_IDLE_CYCLES = 4096
+
+
+def new_kueue(inputs: Inputs, tuning: Tuning, placement: PlacementChoice, configuration: Mapping[str, int]) -> Kueue:
+    sizes, quotas = Sizes.of(inputs), inputs.quotas.arrays
+    members, cells = int(quotas["layouts"]["members"].max()), quotas["nominal"].shape[1]
+    by_cell, by_task = (members, cells), (sizes.tasks, sizes.resources)
+    clustering = placement.rule == Rule.GPU_CLUSTERING
+    sim = new_sim(inputs, tuning, spare_shapes=0, count_gpu_kinds=clustering, moves=MOST_EVICTIONS + 8, events_a_job=3)
+    waiting = JobClasses(roots=sizes.job_classes, entries=sizes.jobs)
+    return Kueue(
+        sim=sim,
+        placer=new_placer(sim, placement),
+        configuration=configuration,
+        status={"pods": next(iter(np.flatnonzero(~inputs.arrays["divisible"])), NONE)},
+        pod_sets=PodSets(counts=sizes.tasks, flavors=by_task, memory=by_task, next_memory=by_task),
+        job_classes=sizes.job_classes,
+        needs=(sizes.job_classes, sizes.resources),
+        least=(members, sizes.resources),
+        waiting=waiting,
+        admitted=JobClasses(roots=members, entries=waiting.arrays["entries"]),  # no job is in both
+        members=members,
+        tree=Tree(
+            **dict.fromkeys(("quota", "kept", "usage", "most", "lightest"), by_cell),
+            lendable=(members, sizes.resources),
+            top_down=members,
+        ),
+        heads=members + 1,
+        claims=(members + 1, cells + 1),
+        grades=(2, sizes.resources),
+        **dict.fromkeys(("order", "searches", "admissions"), members),
+        victims=min(sizes.jobs * (members + 1), MOST_VICTIMS),
+        **dict.fromkeys(("jobs", "timeouts", "remembered_in", "evicted", "news"), sizes.jobs),
+        bookings=members * cells,
+        unplaced=Unplaced(lines=sizes.job_classes, listed=sizes.job_classes, turns=new_heap(sizes.job_classes)),
+        timers=new_heap(sizes.jobs),
+        full_as_of=len(inputs.arrays["requests"]),
+        memories=MOST_IDLE_CYCLES,
+    )

@@ -1,0 +1,19 @@
+"""Kueue, over Kubernetes' placement of pods."""
+
+from lab.replay.simulator import Simulator
+from lab.schedulers.interface import Scheduler
+from lab.schedulers.kueue import pack
+from lab.schedulers.kueue.kernel.setup import KUEUE
+
+SCHEDULER = Scheduler(
+    simulator=Simulator(
+        entry_point=KUEUE,
+        new_state=pack.new_state,
+        warnings=pack.warnings,
+        prepare=pack.prepare,
+        beliefs=lambda _: ("no-false-rejection",),
+        job_class_keys=lambda _: pack.SHAPE,
+        layouts=pack.layouts,
+        admits=True,
+    ),
+)

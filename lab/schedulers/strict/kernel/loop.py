@@ -1,0 +1,87 @@
+"""One instant under `strict`: completions, changes, submissions, and then turns until nobody can take one."""
+
+from lab.kernel.engine import clock
+from lab.kernel.engine.allocations import job_on
+from lab.kernel.engine.operations import EVERY_NODE, reject, stop, stop_gang_on
+from lab.kernel.events import Reason
+from lab.kernel.inputs import Change, ChangeKind
+from lab.kernel.jit import NEVER, NONE, kernel
+from lab.kernel.placement.snapshot import start_snapshot
+from lab.kernel.placement.state import open_placer, rescale
+from lab.kernel.queueing.admission import note_change, open_admission, rejection
+from lab.schedulers.strict.kernel.books import open_books, recount, track, untrack
+from lab.schedulers.strict.kernel.diagnosis import note_strict
+from lab.schedulers.strict.kernel.shares import divide_shares
+from lab.schedulers.strict.kernel.state import Strict
+from lab.schedulers.strict.kernel.turns import take_turn
+
+
+@kernel
+def simulate_strict(s: Strict) -> None:
+    sim = s.sim
+    while clock.may_go_on(sim):
+        if not sim.clock.in_trace:
+            _open(s)
+        if not clock.advance(sim, NEVER):
+            clock.close_trace(sim)
+            continue
+        clock.take_completions(sim, s, _retire)
+        clock.take_changes(sim, s, _retire, _change)
+        clock.take_submissions(sim, s, _receive)
+        if s.status.is_stale:
+            divide_shares(s)
+        # Every minimum that can be had comes before any growth. This ends: see `turns.py`.
+        while take_turn(s, s.waiting) or take_turn(s, s.growing):
+            pass
+        if sim.watch.head.takes_notes:
+            note_strict(s)
+
+
+@kernel
+def _open(s: Strict) -> None:
+    clock.open_trace(s.sim)
+    open_placer(s.placer)
+    open_admission(s.sim, s.admission)
+    open_books(s)
+    divide_shares(s)
+
+
+@kernel
+def _retire(s: Strict, job: int, reason: int) -> None:
+    untrack(s, job)
+    stop(s.sim, job, EVERY_NODE, reason, NONE)
+    recount(s, s.sim.inputs.jobs[job].queue)
+
+
+@kernel
+def _receive(s: Strict, job: int) -> None:
+    if s.sim.inputs.jobs[job].in_snapshot:
+        start_snapshot(s.placer, job)
+        track(s, job)
+        return
+    reason = rejection(s.first_fit, s.admission, job)
+    if reason == Reason.NO_REASON:
+        track(s, job)
+    else:
+        reject(s.sim, job, reason)
+
+
+@kernel
+def _change(s: Strict, change: Change) -> None:
+    sim = s.sim
+    if change.kind == ChangeKind.REMOVE_NODE:
+        _lose_node(s, change.target)
+    note_change(sim, s.admission, change)
+    clock.apply_change(sim, change)
+    rescale(s.placer, change)
+    if change.kind != ChangeKind.CANCEL:
+        s.status.is_stale = True
+
+
+@kernel
+def _lose_node(s: Strict, node: int) -> None:
+    while job_on(s.sim, node) != NONE:
+        job = job_on(s.sim, node)
+        untrack(s, job)
+        stop_gang_on(s.sim, job, node)
+        track(s, job)

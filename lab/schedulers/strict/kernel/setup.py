@@ -1,0 +1,50 @@
+"""Makes the state of `strict` for a batch."""
+
+from dataclasses import replace
+
+from lab.kernel.engine.setup import Tuning, new_sim
+from lab.kernel.inputs import Inputs, Sizes
+from lab.kernel.jit.entry_point import EntryPoint
+from lab.kernel.placement.setup import PlacementChoice, new_placer
+from lab.kernel.placement.state import Rule
+from lab.kernel.queueing.admission import new_admission
+from lab.kernel.queueing.backlog import Pruning, leaves_for, new_backlog
+from lab.kernel.queueing.job_classes import JobClasses
+from lab.schedulers.strict.kernel.loop import simulate_strict
+from lab.schedulers.strict.kernel.state import Pool, Quotas, Strict, Trial
+
+STRICT = EntryPoint(simulate_strict, Strict)
+
+
+def new_strict(inputs: Inputs, tuning: Tuning, placement: PlacementChoice) -> Strict:
+    sizes = Sizes.of(inputs)
+    leaves, by_level = leaves_for(sizes.job_classes), (sizes.queues + 1, sizes.resources)
+    clustering = placement.rule == Rule.GPU_CLUSTERING
+    sim = new_sim(inputs, tuning, spare_shapes=leaves, count_gpu_kinds=clustering, pod_by_pod=True)
+    allocations = len(sim.arrays["allocations"])
+    grids = dict.fromkeys(("share", "floor", "promised", "idle", "idle_below", "used"), by_level)
+    return Strict(
+        sim=sim,
+        placer=new_placer(sim, placement),
+        first_fit=new_placer(sim, replace(placement, rule=Rule.FIRST_FIT)),
+        admission=new_admission(sim, sizes.job_classes),
+        jobs=sizes.jobs,
+        queues=sizes.queues,
+        families=sizes.queues + 1,
+        top_down=sizes.queues,
+        quotas=Quotas(**grids),
+        waiting=new_backlog(sizes.job_classes, sizes.tasks, Pruning.NO_BOUNDS),
+        growing=new_backlog(sizes.job_classes, sizes.tasks, Pruning.NO_BOUNDS),
+        bounds=2 * leaves,
+        running=JobClasses(roots=sizes.queues, entries=sizes.jobs),
+        own=Pool(lenders=1, candidates=allocations, first_on_node=sizes.nodes),
+        borrowed=Pool(lenders=sizes.queues, candidates=allocations, first_on_node=sizes.nodes),
+        trial=Trial(
+            lifts=allocations,
+            lifted_by=allocations,
+            job_pods=sizes.jobs,
+            task_pods=sizes.tasks,
+            need=sizes.resources,
+            before=sizes.resources,
+        ),
+    )

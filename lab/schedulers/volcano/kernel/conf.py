@@ -1,0 +1,134 @@
+"""The configuration and the version, as numbers."""
+
+from lab.kernel.jit import Grid, Int8, KernelEnum, Record, State, Table
+
+
+class Is(KernelEnum):
+    """The values of switches. `lab/model/volcano/versions.py` says what each means."""
+
+    (
+        NO, YES, COARSE, FINE, NO_SCALARS, SMALL_SCALARS, PLAIN, NONE, BUILTIN, VOTE, FIRST, FIRST_NO_GPU, BY_ROLE,
+        AT_ONCE, NEXT_CYCLE, RAW, MIN_ZERO, MIN_INF, WHOLE, UNMET, WHOLE_CPU, WHOLE_SCALARS, EXACT, ALL_ABOVE, PER_DIM,
+        ALL, ASKED, ANY_ABOVE, LATE_FLOOR, FLOOR, DROPPED, KEPT, STRICT, CLAMPED, REACHED, EXCEEDED, FREE, HEAP,
+        SCAN_STOP, SCAN, LAGGED, DISCARD, UNCOUNTED, HELD, READY, STOP, GO_ON, PREFER, BIND, CREATED, INDEX, TEN, DIFF,
+        STD, PARTIAL, ZERO, ALWAYS, PREDICATES, SCORED, STALE_POD, CLEAN, STICKY, FRESH, PARTLY, SPARED, ALIKE,
+        ROLES_MET, ROLE_SHORT, BELOW_MIN, ROOM, NOT_OVERUSED, ALLOCATABLE, ANY, LAST, POD, JOB, QUEUE, QUEUE_POD,
+        LISTED, AFRESH, BY_POD, BY_JOB, PENDING, STARVING, BOTH, PREEMPTIVE, GUARDED, ABOVE, FLAT, TREE_CHECKED, TREE,
+    ) = range(91)  # fmt: skip
+
+
+class Switches(Record):
+    """Those that a kernel reads. The others have done their work when the panels are made."""
+
+    epsilon: Int8
+    comparisons: Int8
+    pods_scalar: Int8
+    admission: Int8
+    enqueue_optional: Int8
+    min_resources: Int8
+    role_minima: Int8
+    running_phase: Int8
+    ceiling: Int8
+    count_inqueue: Int8
+    shortfall: Int8
+    elastic: Int8
+    admit_dims: Int8
+    deserved_loop: Int8
+    zero_scalars: Int8
+    remaining: Int8
+    overused: Int8
+    allocatable: Int8
+    queue_priority_state: Int8
+    queue_pick: Int8
+    failed_gang: Int8
+    best_effort: Int8
+    no_node: Int8
+    idle_first: Int8
+    nomination: Int8
+    pod_order: Int8
+    scores: Int8
+    binpack: Int8
+    scores_follow: Int8
+    balanced_empty: Int8
+    undo: Int8
+    backfill: Int8
+    victim_tiers: Int8
+    preemptible_flag: Int8
+    best_effort_victims: Int8
+    starving: Int8
+    preempt_until: Int8
+    node_undo: Int8
+    preempt_return: Int8
+    needs_victim: Int8
+    eviction_order: Int8
+    reclaim_order: Int8
+    reclaim: Int8
+    reclaim_claimants: Int8
+    reclaim_gate: Int8
+    share_victims: Int8
+    guard_scalars: Int8
+    capacity: Int8
+
+
+class Plugin(KernelEnum):
+    END = 0  # of a panel
+    END_OF_TIER = 1
+    PRIORITY = 2
+    GANG = 3
+    CONFORMANCE = 4
+    OVERCOMMIT = 5
+    DRF = 6
+    PREDICATES = 7
+    PROPORTION = 8
+    CAPACITY = 9
+    NODEORDER = 10
+    BINPACK = 11
+    SLA = 12
+
+
+class Question(KernelEnum):
+    JOB_ORDER = 0
+    QUEUE_ORDER = 1
+    POD_ORDER = 2
+    READY = 3
+    ALLOCATABLE = 4
+    MAY_RECLAIM = 5
+    OVERUSED = 6
+    PREDICATE = 7
+    NODE_SCORE = 8
+    ENQUEUEABLE = 9
+    PIPELINED = 10
+    STARVING = 11
+    PREEMPT_VICTIMS = 12
+    RECLAIM_VICTIMS = 13
+
+
+class Listed(Record):
+    """What the conf names, whatever the flags."""
+
+    enqueue: bool
+    gang: bool
+    predicates: bool
+    proportion: bool
+    capacity: bool
+    overcommit: bool  # or the enqueue action's own test of room
+    tree: bool
+
+
+class Arguments(Record):
+    overcommit_factor: float
+    ancestor_levels: int
+    waiting_time: int  # NEVER without sla
+    least_weight: int
+    most_weight: int
+    balanced_weight: int
+    binpack_weight: int
+    selectors: bool
+
+
+class Conf(State):
+    listed: Listed
+    arguments: Arguments
+    actions: Table[Int8]  # each a Stage
+    panels: Grid[Int8]  # by Question: the plugins that take part, in order, with the ends of their tiers
+    binpack_weights: Table[int]  # by resource

@@ -1,0 +1,210 @@
+"""The webhook and the job controller: jobs come and go, and an admitted one gets its pods."""
+
+from lab.kernel.engine.allocations import split_plan
+from lab.kernel.engine.heap import discard, top
+from lab.kernel.engine.operations import EVERY_NODE, admit, end_admission, reject, start, stop
+from lab.kernel.events import Reason
+from lab.kernel.jit import NONE, kernel, prefetch
+from lab.kernel.placement.snapshot import plan_snapshot
+from lab.schedulers.volcano.kernel.conf import Is
+from lab.schedulers.volcano.kernel.plugins.division import forget_division
+from lab.schedulers.volcano.kernel.session.accounts import book_request, rebook
+from lab.schedulers.volcano.kernel.session.amounts import is_scalar
+from lab.schedulers.volcano.kernel.session.blocks import return_rows, take_rows
+from lab.schedulers.volcano.kernel.session.files import stir, unfile, watch
+from lab.schedulers.volcano.kernel.session.jobs import end_pod
+from lab.schedulers.volcano.kernel.session.nodes import see
+from lab.schedulers.volcano.kernel.session.pods import set_status
+from lab.schedulers.volcano.kernel.state import Job, Phase, Status, Volcano
+
+
+@kernel
+def receive(s: Volcano, number: int) -> None:
+    spec = s.sim.inputs.jobs[number]
+    if not spec.in_snapshot and _webhook(s, spec.queue) != Reason.NO_REASON:
+        reject(s.sim, number, _webhook(s, spec.queue))
+        return
+    job = _new_job(s, number)
+    _add_up_requests(s, job)
+    if spec.in_snapshot or s.switches.admission == Is.NONE:
+        job.phase = Phase.INQUEUE
+        admit(s.sim, number, job.replicas, Reason.SNAPSHOT if spec.in_snapshot else Reason.NO_REASON)
+        create_pods(s, job)
+        if spec.in_snapshot:
+            _start_snapshot(s, job)
+        rebook(s, job)
+    watch(s, job, True)
+
+
+@kernel
+def _webhook(s: Volcano, queue: int) -> int:
+    spec = s.sim.inputs.queues[s.sim.queues[queue].spec]
+    if s.switches.admission != Is.NONE and (spec.closed or spec.missing):
+        return Reason.QUEUE_CLOSED if spec.closed else Reason.QUEUE_MISSING
+    has_trees = s.switches.capacity == Is.TREE or s.switches.capacity == Is.TREE_CHECKED
+    return Reason.QUEUE_NOT_LEAF if has_trees and s.queues[queue].children > 0 else Reason.NO_REASON
+
+
+@kernel
+def _new_job(s: Volcano, number: int) -> Job:
+    """Its row was left by `dismiss`, with every count at 0."""
+    spec, row = s.sim.inputs.jobs[number], take_rows(s.job_rows, 1)
+    job, s.row_of[number] = s.jobs[row], row
+    job.row, job.number, job.queue, job.submit = row, number, spec.queue, spec.submit
+    job.job_class = spec.job_class - s.sim.inputs.traces[s.sim.clock.trace].first_job_class
+    job.priority, job.minimum, job.replicas, job.preemptible = (
+        spec.priority,
+        spec.minimum,
+        spec.replicas,
+        spec.preemptible,
+    )
+    job.is_live, job.has_stray_refusal, job.file, job.first_pod = True, False, NONE, NONE
+    job.first_role = take_rows(s.role_rows, spec.end_task - spec.first_task)
+    job.end_role = job.first_role + spec.end_task - spec.first_task
+    job.role_minima_apply = s.switches.role_minima == Is.YES and job.minimum >= _role_minima(s, job)
+    for task in range(spec.first_task, spec.end_task):
+        role, written = s.roles[job.first_role + task - spec.first_task], s.sim.inputs.tasks[task]
+        role.task, role.shape, role.replicas = task, written.shape, written.replicas
+        role.minimum = written.own_minimum if job.role_minima_apply else 0
+        role.is_best_effort = s.is_best_effort[role.shape]
+    first = s.roles[job.first_role]
+    job.shape = first.shape if first.replicas == job.replicas and not first.is_best_effort else NONE
+    _count_job(s, job, 1)
+    return job
+
+
+@kernel
+def _count_job(s: Volcano, job: Job, sign: int) -> None:
+    queue = s.queues[job.queue]
+    if queue.jobs == 0 or queue.jobs + sign == 0:
+        forget_division(s)
+    s.cycle.jobs += sign
+    queue.jobs += sign
+
+
+@kernel
+def _role_minima(s: Volcano, job: Job) -> int:
+    spec, minima = s.sim.inputs.jobs[job.number], 0
+    for task in range(spec.first_task, spec.end_task):
+        minima += s.sim.inputs.tasks[task].own_minimum
+    return minima
+
+
+@kernel
+def _add_up_requests(s: Volcano, job: Job) -> None:
+    minimum, whole, rule = s.min_resources[job.row], s.whole_request[job.row], s.switches.min_resources
+    is_by_role = rule == Is.BY_ROLE and job.minimum >= _role_minima(s, job)
+    left = job.minimum - (_role_minima(s, job) if is_by_role else 0)
+    for resource in range(len(whole)):
+        minimum[resource] = whole[resource] = 0
+    for row in range(job.first_role, job.end_role):
+        role = s.roles[row]
+        own = s.sim.inputs.tasks[role.task].own_minimum if is_by_role else 0
+        more = min(role.replicas - own, left)
+        left -= more
+        for resource in range(len(whole)):
+            whole[resource] += role.replicas * s.requests[role.shape][resource]
+            if rule != Is.FIRST_NO_GPU or not is_scalar(resource):
+                minimum[resource] += (own + more) * s.requests[role.shape][resource]
+
+
+@kernel
+def create_pods(s: Volcano, job: Job) -> None:
+    job.first_pod = row = take_rows(s.pod_rows, job.replicas)
+    index = 0
+    while row < end_pod(job):
+        for role in range(job.first_role, job.end_role):
+            end = min(index + 1, s.roles[role].replicas) if s.switches.pod_order == Is.INDEX else s.roles[role].replicas
+            for each in range(index, end):
+                _create_pod(s, row, job, role, each)
+                row += 1
+        index += 1
+    s.cycle.best_effort += job.best_effort
+    s.cycle.moves += 1
+    book_request(s, job, 1)
+
+
+@kernel
+def _create_pod(s: Volcano, row: int, job: Job, role: int, index: int) -> None:
+    pod = s.pods[row]
+    pod.row, pod.job, pod.role, pod.shape, pod.index = row, job.row, role, s.roles[role].shape, index
+    pod.node = pod.seen_on = pod.nominated = pod.proposed = pod.evicted_in = NONE
+    set_status(s, pod, Status.PENDING, NONE)
+
+
+@kernel
+def _start_snapshot(s: Volcano, job: Job) -> None:
+    plan = plan_snapshot(s.placer, job.number)
+    split_plan(s.sim, plan)
+    for role in range(job.first_role, job.end_role):
+        allocation, row = plan, job.first_pod
+        while allocation != NONE:
+            if s.sim.allocations[allocation].task == s.roles[role].task:
+                while s.pods[row].role != role:
+                    row += 1
+                s.pods[row].allocation = allocation
+                set_status(s, s.pods[row], Status.RUNNING, s.sim.allocations[allocation].node)
+                see(s, s.pods[row], s.pods[row].node)
+                row += 1
+            allocation = s.sim.allocations[allocation].next
+    start(s.sim, job.number, plan, Reason.SNAPSHOT)
+    if job.running >= job.minimum and s.switches.admission != Is.NONE:
+        job.phase = Phase.RUNNING
+    stir(s, job)
+
+
+@kernel
+def lose_node(s: Volcano, node: int) -> None:
+    """Its pods come back as pending ones, whatever their job's phase."""
+    while s.nodes[node].first_pod != NONE:
+        job = s.jobs[s.pods[s.nodes[node].first_pod].job]
+        stir(s, job)
+        watch(s, job, True)
+        for row in range(job.first_pod, end_pod(job)):
+            if s.pods[row].node == node:
+                set_status(s, s.pods[row], Status.PENDING, NONE)
+                see(s, s.pods[row], NONE)
+        stop(s.sim, job.number, node, Reason.NODE_REMOVED, NONE)
+        rebook(s, job)
+
+
+@kernel
+def retire(s: Volcano, number: int, reason: int) -> None:
+    """For a job that is about to finish or be cancelled."""
+    job = s.jobs[s.row_of[number]]
+    stop(s.sim, number, EVERY_NODE, reason, NONE)
+    if job.phase != Phase.PENDING:
+        end_admission(s.sim, number, job.replicas, reason)
+    dismiss(s, job)
+    _expect_retirement(s, top(s.sim.completions))
+
+
+@kernel
+def _expect_retirement(s: Volcano, number: int) -> None:
+    """The next job to end began long ago, so its rows have left the processor's cache."""
+    if number != NONE:
+        job = s.jobs[s.row_of[number]]
+        prefetch(s.pods, job.first_pod)
+        prefetch(s.roles, job.first_role)
+        prefetch(s.restless.position, job.row)
+        prefetch(s.watched.position, job.row)
+
+
+@kernel
+def dismiss(s: Volcano, job: Job) -> None:
+    unfile(s, job)
+    discard(s.restless, job.row)
+    discard(s.watched, job.row)
+    for row in range(job.first_pod, end_pod(job)):
+        s.cycle.best_effort -= s.roles[s.pods[row].role].is_best_effort
+        set_status(s, s.pods[row], Status.ABSENT, NONE)
+        see(s, s.pods[row], NONE)
+    s.cycle.freed += 1
+    if job.first_pod != NONE:
+        book_request(s, job, -1)
+        return_rows(s.pod_rows, job.first_pod, job.replicas)
+    job.phase, job.is_live, job.nominated = Phase.PENDING, False, 0
+    rebook(s, job)
+    _count_job(s, job, -1)
+    return_rows(s.role_rows, job.first_role, job.end_role - job.first_role)
+    return_rows(s.job_rows, job.row, 1)

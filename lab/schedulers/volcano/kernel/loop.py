@@ -1,0 +1,102 @@
+"""One instant under Volcano: completions, changes, submissions, and then cycles until one changes nothing."""
+
+from lab.kernel.engine import clock
+from lab.kernel.engine.score_cache import note_node
+from lab.kernel.inputs import Change, ChangeKind
+from lab.kernel.jit import NONE, kernel
+from lab.schedulers.volcano.kernel.controller import dismiss, lose_node, receive, retire
+from lab.schedulers.volcano.kernel.cycle import clear_admissions, run_cycle
+from lab.schedulers.volcano.kernel.diagnosis import note_volcano, single_out
+from lab.schedulers.volcano.kernel.plugins.sla import next_alarm
+from lab.schedulers.volcano.kernel.reported_state import log_accounts, log_crash, log_livelock, log_refusals, log_shares
+from lab.schedulers.volcano.kernel.session.accounts import recount
+from lab.schedulers.volcano.kernel.session.nodes import note_sharing
+from lab.schedulers.volcano.kernel.session.queues import read_queues
+from lab.schedulers.volcano.kernel.settling import MOST_EVICTIONS, MOST_IDLE_CYCLES, period
+from lab.schedulers.volcano.kernel.state import Volcano
+
+
+@kernel
+def simulate_volcano(s: Volcano) -> None:
+    sim = s.sim
+    while clock.may_go_on(sim):
+        if not sim.clock.in_trace:
+            _open(s)
+        if not clock.advance(sim, next_alarm(s)):
+            _close(s)
+            continue
+        clock.take_completions(sim, s, retire)
+        clock.take_changes(sim, s, retire, _change)
+        clock.take_submissions(sim, s, receive)
+        if sim.watch.head.takes_notes:
+            single_out(s)
+        has_settled = _settle(s)
+        if sim.watch.head.takes_notes:
+            note_volcano(s, has_settled)
+        log_refusals(s, has_settled)
+        log_crash(s)
+        log_shares(s, log_accounts(s))
+
+
+@kernel
+def _settle(s: Volcano) -> bool:
+    """False if it never would. Phases or nominations that flip for ever, with no eviction, harm no pod."""
+    cycle, cycles, idle = s.cycle, 0, 0
+    cycle.instant += 1
+    cycle.victim = NONE
+    cycle.digest = s.digests[0] = 0
+    moves = cycle.moves
+    while run_cycle(s):
+        cycles += 1
+        idle = idle + 1 if moves == cycle.moves else 0
+        moves = cycle.moves
+        ago = period(s, cycles)
+        is_evicting = cycle.evicted_in > cycle.number - ago
+        if is_evicting or (cycle.victim != NONE and s.pods[cycle.victim].evictions >= MOST_EVICTIONS):
+            log_livelock(s)
+            return False
+        if ago > 0 or idle > MOST_IDLE_CYCLES:
+            return False
+    return True
+
+
+@kernel
+def _change(s: Volcano, change: Change) -> None:
+    sim = s.sim
+    if change.kind == ChangeKind.REMOVE_NODE:
+        lose_node(s, change.target)
+    moves = (
+        change.kind == ChangeKind.QUEUE and sim.queues[change.target].parent != sim.inputs.queues[change.spec].parent
+    )
+    clock.apply_change(sim, change)
+    if change.kind == ChangeKind.QUEUE:
+        read_queues(s)
+    elif change.kind != ChangeKind.CANCEL:
+        s.cycle.has_stale_ceilings = True
+        s.cycle.freed += 1
+        note_node(s.sim.tournament, change.target)
+    if moves:
+        recount(s)
+
+
+@kernel
+def _open(s: Volcano) -> None:
+    clock.open_trace(s.sim)
+    note_sharing(s)
+    read_queues(s)
+    s.cycle.freed += 1
+    s.cycle.next_overdue, s.cycle.has_crashed = s.sim.clock.next_job, False
+    for queue in range(s.cycle.queues):
+        s.queues[queue].is_changed = False
+        for resource in range(len(s.units)):
+            s.told[queue][resource] = NONE
+
+
+@kernel
+def _close(s: Volcano) -> None:
+    """With its last job gone, every count is 0 again for the next trace."""
+    for row in range(s.job_rows.used[0]):
+        if s.jobs[row].is_live:
+            dismiss(s, s.jobs[row])
+    clear_admissions(s)
+    clock.close_trace(s.sim)

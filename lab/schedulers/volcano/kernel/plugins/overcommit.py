@@ -1,0 +1,42 @@
+"""overcommit: admits jobs until they would fill the cluster by a factor. In 0.4 enqueue tests this itself."""
+
+from lab.kernel.events import Reason
+from lab.kernel.jit import NONE, Table, kernel
+from lab.schedulers.volcano.kernel.conf import Is
+from lab.schedulers.volcano.kernel.plugins.quotas import is_admissible
+from lab.schedulers.volcano.kernel.session.amounts import at_most, is_pods
+from lab.schedulers.volcano.kernel.session.refusals import crash, object_over, object_to
+from lab.schedulers.volcano.kernel.state import Volcano
+
+
+@kernel
+def _budget(s: Volcano, resource: int) -> float:
+    return s.accounts.total[resource] * s.conf.arguments.overcommit_factor
+
+
+@kernel
+def assert_room(s: Volcano) -> None:
+    for resource in range(len(s.units)):
+        if not at_most(s, resource, float(s.accounts.used[resource]), _budget(s, resource)):
+            crash(s, Reason.OVERCOMMIT, resource, float(s.accounts.used[resource]), _budget(s, resource))
+
+
+@kernel
+def is_enqueueable(s: Volcano, minimum: Table[int], whole: Table[int]) -> bool:
+    accounts, is_builtin, has_room, is_spent = s.accounts, s.switches.admission == Is.BUILTIN, True, True
+    for resource in range(len(minimum)):
+        room = _budget(s, resource) - accounts.used[resource]
+        queued = accounts.enqueued[resource] + (0 if is_builtin else accounts.queued[resource])
+        is_spent &= room - queued < s.epsilon[resource] or is_pods(s, resource)
+        if not is_admissible(s, resource, minimum[resource], queued, room):
+            has_room = object_over(s, Reason.OVERCOMMIT, NONE, resource, minimum[resource], room - queued)
+            if whole[resource] > 0:
+                return False
+    return object_to(s, Reason.OVERCOMMIT, NONE) if is_builtin and is_spent else has_room
+
+
+@kernel
+def count_admission(s: Volcano, minimum: Table[int]) -> None:
+    s.cycle.has_enqueued = True
+    for resource in range(len(minimum)):
+        s.accounts.enqueued[resource] += minimum[resource]

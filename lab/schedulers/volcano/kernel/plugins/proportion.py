@@ -1,0 +1,62 @@
+"""proportion: divides the cluster by the queues' weights, and holds each to its part."""
+
+from lab.kernel.events import Reason
+from lab.kernel.jit import Table, kernel
+from lab.schedulers.volcano.kernel.conf import Is
+from lab.schedulers.volcano.kernel.plugins.quotas import (
+    copy_accounts,
+    has_room,
+    is_guarded,
+    is_open,
+    is_under_ceiling,
+    set_flat_ceilings,
+    take_from_copy,
+)
+from lab.schedulers.volcano.kernel.session.amounts import ABSENT, UNLIMITED, capped, is_reached, is_within
+from lab.schedulers.volcano.kernel.state import Volcano
+
+
+@kernel
+def set_bounds(s: Volcano) -> None:
+    set_flat_ceilings(s, s.proportion)
+    for queue in range(s.cycle.queues):
+        for resource in range(len(s.units)):
+            ceiling = ABSENT if s.switches.ceiling == Is.RAW else s.proportion.ceiling[queue][resource]
+            s.division.limits[queue][resource] = capped(UNLIMITED, ceiling)
+
+
+@kernel
+def queue_order(s: Volcano, one: int, other: int) -> float:
+    if s.queues[one].priority != s.queues[other].priority:
+        return float(s.queues[other].priority - s.queues[one].priority)
+    return s.proportion.share[one] - s.proportion.share[other]
+
+
+@kernel
+def is_overused(s: Volcano, queue: int) -> bool:
+    if s.switches.overused == Is.EXCEEDED:
+        return not is_within(s, s.accounts.allocated[queue], s.proportion.deserved[queue])
+    return is_reached(s, s.proportion.deserved[queue], s.accounts.allocated[queue])
+
+
+@kernel
+def is_allocatable(s: Volcano, queue: int, request: Table[int]) -> bool:
+    return is_open(s, queue) and has_room(s, queue, request, s.proportion.deserved[queue], Reason.DESERVED)
+
+
+@kernel
+def is_enqueueable(s: Volcano, queue: int, minimum: Table[int], whole: Table[int]) -> bool:
+    return is_open(s, queue) and is_under_ceiling(s, s.proportion, queue, minimum, whole)
+
+
+@kernel
+def offer_to_reclaim(s: Volcano, claimed: Table[int]) -> None:
+    copy_accounts(s)
+    for index in range(s.cycle.candidates):
+        candidate = s.candidates[index]
+        pod = s.pods[candidate.pod]
+        queue = s.jobs[pod.job].queue
+        is_above = not is_within(s, s.scratch.copies[queue], s.proportion.deserved[queue])
+        candidate.is_offered = is_above and not is_guarded(s, queue, claimed)
+        if candidate.is_offered:
+            take_from_copy(s, queue, s.requests[pod.shape])

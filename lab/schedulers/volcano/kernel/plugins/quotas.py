@@ -1,0 +1,150 @@
+"""What proportion and capacity have in common: ceilings, admission, and the test of one pod."""
+
+from lab.kernel.events import Reason
+from lab.kernel.jit import NONE, Table, kernel
+from lab.schedulers.volcano.kernel.conf import Is
+from lab.schedulers.volcano.kernel.session.amounts import (
+    ABSENT,
+    UNLIMITED,
+    as_stated,
+    at_most,
+    capped,
+    excess,
+    is_pods,
+    is_scalar,
+    or_zero,
+    plus,
+)
+from lab.schedulers.volcano.kernel.session.refusals import crash, object_over, object_to
+from lab.schedulers.volcano.kernel.state import Quota, Volcano
+
+
+@kernel
+def set_flat_ceilings(s: Volcano, quota: Quota) -> None:
+    for resource in range(len(s.units)):
+        guaranteed, total = 0, as_stated(resource, float(s.accounts.total[resource]))
+        for queue in range(s.cycle.queues):
+            guaranteed += s.written.guarantee[queue][resource]
+        s.scratch.guarantees[len(s.queues)][resource] = guaranteed
+        is_strict = s.switches.remaining == Is.STRICT
+        spare = total - guaranteed if is_strict else excess(resource, total, float(guaranteed))
+        for queue in range(s.cycle.queues):
+            quota.ceiling[queue][resource] = _ceiling(s, queue, resource, plus(spare, s.written.floor[queue][resource]))
+
+
+@kernel
+def _ceiling(s: Volcano, queue: int, resource: int, most: float) -> float:
+    capability = s.written.capability[queue][resource]
+    if s.switches.ceiling == Is.RAW:
+        return or_zero(capability) if s.queues[queue].has_capability else UNLIMITED
+    if not is_scalar(resource):
+        return min(most, capability) if capability > 0 else most
+    if s.switches.ceiling == Is.MIN_ZERO and s.queues[queue].has_capability:
+        return min(most, or_zero(capability)) if s.queues[queue].caps_a_scalar else ABSENT
+    return capped(most, capability)
+
+
+@kernel
+def assert_accounts(s: Volcano) -> None:
+    """The subtractions that opening either plugin makes, once there is a job."""
+    for resource in range(len(s.units)):
+        guaranteed, total = float(s.scratch.guarantees[len(s.queues)][resource]), float(s.accounts.total[resource])
+        if not s.conf.listed.tree and not at_most(s, resource, guaranteed, total):
+            crash(s, Reason.GUARANTEES, resource, guaranteed, total)
+        if s.accounts.overdrawn[resource] > 0:
+            crash(s, Reason.ELASTIC, resource, float(s.accounts.overdrawn[resource]), 0.0)
+
+
+@kernel
+def is_under_ceiling(s: Volcano, quota: Quota, queue: int, minimum: Table[int], whole: Table[int]) -> bool:
+    """Whether a job may be admitted. Of several resources that say no, the objection names one that it asks for."""
+    is_under = True
+    for resource in range(len(minimum) if s.switches.remaining == Is.STRICT and s.cycle.has_evicted else 0):
+        elastic, left = s.accounts.elastic[queue][resource], minimum[resource] + _taken(s, quota, queue, resource)
+        if left < 0:  # `elastic` is as the cycle opened, and the pods behind it are gone
+            crash(s, Reason.ELASTIC, resource, float(elastic), float(left + elastic))
+    for resource in range(len(minimum)):
+        taken, ceiling = _taken(s, quota, queue, resource), quota.ceiling[queue][resource]
+        is_unlimited = ceiling == ABSENT and s.switches.admit_dims == Is.ALL
+        if not is_unlimited and not is_admissible(s, resource, minimum[resource], taken, ceiling):
+            is_under = object_over(s, Reason.CEILING, queue, resource, minimum[resource], or_zero(ceiling) - taken)
+            if whole[resource] > 0:
+                break
+    return is_under
+
+
+@kernel
+def _taken(s: Volcano, quota: Quota, queue: int, resource: int) -> int:
+    inqueue = s.accounts.inqueue[queue][resource] + quota.enqueued[queue][resource]
+    return s.accounts.allocated[queue][resource] + inqueue - s.accounts.elastic[queue][resource]
+
+
+@kernel
+def is_admissible(s: Volcano, resource: int, asked: int, taken: int, limit: float) -> bool:
+    if s.switches.admit_dims == Is.ALL:
+        return at_most(s, resource, as_stated(resource, float(asked + taken)), limit)
+    return asked == 0 or float(asked + taken) <= or_zero(limit) or is_pods(s, resource)
+
+
+@kernel
+def counts_admissions(s: Volcano, queue: int) -> bool:
+    return s.switches.count_inqueue != Is.NO and (s.switches.ceiling != Is.RAW or s.queues[queue].has_capability)
+
+
+@kernel
+def count_admission(s: Volcano, quota: Quota, queue: int, minimum: Table[int]) -> None:
+    s.cycle.has_enqueued = s.queues[queue].has_enqueued = True
+    for resource in range(len(minimum)):
+        quota.enqueued[queue][resource] += minimum[resource]
+
+
+@kernel
+def is_open(s: Volcano, queue: int) -> bool:
+    return s.queues[queue].is_open or object_to(s, Reason.QUEUE_CLOSED, queue)
+
+
+@kernel
+def has_room(s: Volcano, queue: int, request: Table[int], limits: Table[float], rule: int) -> bool:
+    allocated = s.accounts.allocated[queue]
+    for resource in range(len(request)):
+        asked, limit = request[resource], or_zero(limits[resource])
+        if s.switches.allocatable == Is.FREE:
+            fits = at_most(s, resource, float(asked), max(limit - allocated[resource], 0.0))
+        else:
+            fits = asked == 0 or float(allocated[resource] + asked) <= limit or is_pods(s, resource)
+        if not fits:
+            return object_over(s, rule, queue, resource, asked, limit - allocated[resource])
+    return True
+
+
+@kernel
+def copy_accounts(s: Volcano) -> None:
+    """For a walk over the candidates: what their queues, and the ancestors of those, have allocated."""
+    for index in range(s.cycle.candidates):
+        queue = s.jobs[s.pods[s.candidates[index].pod].job].queue
+        while queue != NONE:
+            for resource in range(len(s.units)):
+                s.scratch.copies[queue][resource] = s.accounts.allocated[queue][resource]
+            queue = s.queues[queue].parent
+
+
+@kernel
+def take_from_copy(s: Volcano, queue: int, request: Table[int]) -> None:
+    for resource in range(len(request)):
+        s.scratch.copies[queue][resource] -= request[resource]
+
+
+@kernel
+def holds(s: Volcano, queue: int, resource: int) -> bool:
+    """Whether the resource is present in the queue's `allocated`, be it with 0."""
+    is_touched = s.accounts.touched_in[queue][resource] == s.cycle.number
+    return s.accounts.allocated[queue][resource] > 0 or is_touched or not is_scalar(resource)
+
+
+@kernel
+def is_guarded(s: Volcano, queue: int, claimed: Table[int]) -> bool:
+    for resource in range(len(claimed) if s.switches.share_victims == Is.GUARDED else 0):
+        counts = s.switches.guard_scalars == Is.ASKED or holds(s, queue, resource)
+        if counts and s.scratch.copies[queue][resource] < claimed[resource]:
+            return True
+    return False

@@ -1,0 +1,45 @@
+"""What plugins and actions ask about a job's pods."""
+
+from lab.kernel.jit import NONE, kernel
+from lab.schedulers.volcano.kernel.conf import Is
+from lab.schedulers.volcano.kernel.state import Job, Role, Status, Volcano
+
+
+@kernel
+def end_pod(job: Job) -> int:
+    return job.first_pod + job.replicas if job.first_pod != NONE else NONE
+
+
+@kernel
+def held_pods(s: Volcano, job: Job) -> int:
+    return job.held + (job.best_effort if s.switches.best_effort == Is.HELD else 0)
+
+
+@kernel
+def ready_pods(s: Volcano, job: Job) -> int:
+    return job.held + (job.best_effort if s.switches.best_effort != Is.UNCOUNTED else 0)
+
+
+@kernel
+def ready_in_role(s: Volcano, role: Role) -> int:
+    return role.held + (role.pending if role.is_best_effort and s.switches.best_effort != Is.UNCOUNTED else 0)
+
+
+@kernel
+def roles_are_met(s: Volcano, job: Job, with_pipelined: bool) -> bool:
+    for row in range(job.first_role, job.end_role):
+        role = s.roles[row]
+        if ready_in_role(s, role) + (role.pipelined if with_pipelined else 0) < role.minimum:
+            return False
+    return True
+
+
+@kernel
+def has_pod_left(s: Volcano, job: Job, with_best_effort: bool) -> bool:
+    """Moves `next_pod` on to a pending one."""
+    while job.next_pod < end_pod(job):
+        pod = s.pods[job.next_pod]
+        if pod.status == Status.PENDING and (with_best_effort or not s.roles[pod.role].is_best_effort):
+            return True
+        job.next_pod += 1
+    return False

@@ -1,0 +1,114 @@
+"""Room on nodes. Idle is what the engine has free; the future adds what is releasing, less what is pipelined."""
+
+from lab.kernel.engine.score_cache import note_node
+from lab.kernel.inputs import CPU, DEVICE, GPU, MEMORY
+from lab.kernel.jit import NONE, Table, kernel
+from lab.kernel.placement.devices import count_fitting, is_sharing, study_devices, tightest_device
+from lab.schedulers.volcano.kernel.session.amounts import is_scalar
+from lab.schedulers.volcano.kernel.state import Pod, Status, Volcano
+
+DEFAULT_CPU, DEFAULT_MEMORY = 100, 200 * 2**20
+
+
+@kernel
+def note_sharing(s: Volcano) -> None:
+    inputs, trace = s.sim.inputs, s.sim.inputs.traces[s.sim.clock.trace]
+    s.cycle.has_sharing = False
+    for job_class in range(trace.first_job_class, trace.first_job_class + trace.job_classes):
+        s.cycle.has_sharing |= is_sharing(inputs.requests[inputs.job_classes[job_class].shape][GPU])
+
+
+@kernel
+def size_of(s: Volcano, node: int) -> Table[int]:
+    return s.sim.inputs.capacity[s.sim.inputs.traces[s.sim.clock.trace].first_node + node]
+
+
+@kernel
+def _lacks(s: Volcano, resource: int, asked: int, room: int) -> bool:
+    return asked - room >= s.slack[resource] and (asked > 0 or not is_scalar(resource))
+
+
+@kernel
+def fits_idle(s: Volcano, shape: int, node: int) -> bool:
+    request, idle = s.sim.requests[shape], s.sim.cluster.free[node]
+    for resource in range(len(request)):
+        if _lacks(s, resource, request[resource], idle[resource]):
+            return False
+    return request[GPU] <= s.sim.cluster.room[node][GPU]
+
+
+@kernel
+def fits_future(s: Volcano, shape: int, node: int) -> bool:
+    if s.nodes[node].in_motion == 0:
+        return fits_idle(s, shape, node)
+    for resource in range(len(s.units)):
+        s.scratch.held[resource] = 0
+    gpu = s.sim.requests[shape][GPU]
+    return fits_future_with(s, shape, node, s.scratch.held) and (
+        gpu == 0 or not s.cycle.has_sharing or _devices_will_fit(s, gpu, node)
+    )
+
+
+@kernel
+def fits_future_with(s: Volcano, shape: int, node: int, freed: Table[int]) -> bool:
+    request, idle, coming = s.sim.requests[shape], s.sim.cluster.free[node], s.coming[node]
+    for resource in range(len(request)):
+        if _lacks(s, resource, request[resource], idle[resource] + coming[resource] + freed[resource]):
+            return False
+    return True
+
+
+@kernel
+def _devices_will_fit(s: Volcano, gpu: int, node: int) -> bool:
+    """The lab's own test for shared GPUs: the releasing pods leave their devices, and the pipelined ones take some."""
+    sim, parts = s.sim, s.placer.parts
+    devices, first = study_devices(s.placer, sim.cluster, node), sim.cluster.nodes[node].first_device
+    for status in (Status.RELEASING, Status.PIPELINED):
+        row = s.nodes[node].first_pod
+        while row != NONE:
+            pod, asked = s.pods[row], sim.requests[s.pods[row].shape][GPU]
+            if pod.status == status == Status.PIPELINED:
+                _take_devices(s, devices, asked)
+            elif pod.status == status:
+                allocation = sim.allocations[pod.allocation]
+                device = max(allocation.shared_device, allocation.first_device)
+                while device != NONE:
+                    parts[device - first] += min(asked, DEVICE)
+                    device = NONE if is_sharing(asked) else sim.next_device[device]
+            row = pod.next_on_node
+    return count_fitting(s.placer, devices, min(gpu, DEVICE)) * DEVICE >= gpu
+
+
+@kernel
+def _take_devices(s: Volcano, devices: int, gpu: int) -> None:
+    for _ in range((gpu + DEVICE - 1) // DEVICE):
+        device = tightest_device(s.placer, devices, min(gpu, DEVICE))
+        if device != NONE:
+            s.placer.parts[device] -= min(gpu, DEVICE)
+
+
+@kernel
+def padded(request: Table[int], resource: int) -> int:
+    return request[resource] if request[resource] > 0 else DEFAULT_CPU if resource == CPU else DEFAULT_MEMORY
+
+
+@kernel
+def see(s: Volcano, pod: Pod, node: int) -> None:
+    """From now on, nodeorder and predicates count the pod on this node, or on NONE."""
+    if node != pod.seen_on:
+        _count(s, pod, -1)
+        pod.seen_on = node
+        _count(s, pod, 1)
+
+
+@kernel
+def _count(s: Volcano, pod: Pod, sign: int) -> None:
+    if pod.seen_on != NONE:
+        node, request = s.nodes[pod.seen_on], s.sim.requests[pod.shape]
+        node.pods += sign
+        node.cpu += sign * request[CPU]
+        node.memory += sign * request[MEMORY]
+        node.gpu += sign * request[GPU]
+        node.padded_cpu += sign * padded(request, CPU)
+        node.padded_memory += sign * padded(request, MEMORY)
+        note_node(s.sim.tournament, pod.seen_on)

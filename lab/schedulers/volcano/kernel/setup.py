@@ -1,0 +1,156 @@
+"""Makes Volcano's state for a batch."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lab.kernel.engine.heap import new_heap
+from lab.kernel.engine.setup import Tuning, new_sim
+from lab.kernel.events import Stage
+from lab.kernel.inputs import MEMORY, Inputs, Sizes
+from lab.kernel.jit import NEVER, NONE
+from lab.kernel.jit.entry_point import EntryPoint
+from lab.kernel.placement.setup import PlacementChoice, new_placer
+from lab.kernel.queueing.job_classes import JobClasses
+from lab.schedulers.volcano.kernel.conf import Conf, Is, Plugin, Question
+from lab.schedulers.volcano.kernel.loop import simulate_volcano
+from lab.schedulers.volcano.kernel.session.accounts import MILLI
+from lab.schedulers.volcano.kernel.settling import MOST_EVICTIONS
+from lab.schedulers.volcano.kernel.state import (
+    Accounts,
+    Agenda,
+    Blocks,
+    Division,
+    File,
+    Files,
+    Quota,
+    Scratch,
+    Volcano,
+    Written,
+)
+
+VOLCANO = EntryPoint(simulate_volcano, Volcano)
+
+MOST_PODS = 50_000_000  # at once, running or pending
+REMEMBERED_CYCLES = 32
+
+
+def new_volcano(
+    inputs: Inputs, tuning: Tuning, placement: PlacementChoice, conf: Conf, switches: Mapping[str, int]
+) -> Volcano:
+    sizes, jobs, requests = Sizes.of(inputs), inputs.arrays["jobs"], inputs.arrays["requests"]
+    pods = min(int(jobs["replicas"].sum()), MOST_PODS)
+    sim = new_sim(
+        inputs,
+        replace(tuning, index_from=NEVER),  # the tournament takes the place of the engine's index
+        spare_shapes=0,
+        count_gpu_kinds=False,
+        moves=2 * MOST_EVICTIONS,
+        events_a_job=2 * (Stage.OPEN + 1),
+    )
+    queues = sizes.queues + 1
+    by_queue, by_job = (queues, sizes.resources), (sizes.jobs, sizes.resources)
+    units, epsilon, slack = _scales(inputs, switches)
+    asked = requests // np.maximum(units, 1) * (units > 0)
+    return Volcano(
+        sim=sim,
+        placer=new_placer(sim, placement),
+        conf=conf,
+        switches=switches,
+        cycle={
+            # A role that has failed in one allocate stays so in the next, which a job that was skipped would not know.
+            "skips": tuning.fast_paths and (conf.arrays["actions"] == Stage.ALLOCATE).sum() <= 1,
+            "boards_from": tuning.index_from if tuning.fast_paths else NEVER,
+            "skips_gangs": _discards_cleanly(conf, switches),
+        },
+        units=units,
+        epsilon=epsilon,
+        slack=slack,
+        pod_limit=np.flatnonzero(~inputs.arrays["divisible"]),
+        requests=asked,
+        is_best_effort=(asked < epsilon)[:, inputs.arrays["divisible"]].all(axis=1),
+        row_of=sizes.jobs,
+        job_rows=_blocks(sizes.jobs, 1),
+        role_rows=_blocks(sizes.tasks, int((jobs["end_task"] - jobs["first_task"]).max(initial=0))),
+        pod_rows=_blocks(pods, int(jobs["replicas"].max(initial=0))),
+        jobs=sizes.jobs,
+        min_resources=by_job,
+        whole_request=by_job,
+        roles=sizes.tasks,
+        pods=pods,
+        nodes={"first_pod": _nothing(sizes.nodes)},
+        coming=(sizes.nodes, sizes.resources),
+        queues=queues,
+        written=Written(capability=by_queue, guarantee=by_queue, floor=by_queue, deserved=by_queue),
+        accounts=Accounts(
+            **dict.fromkeys(("allocated", "request", "inqueue", "elastic", "touched_in"), by_queue),
+            **dict.fromkeys(("total", "used", "queued", "enqueued", "overdrawn"), sizes.resources),
+        ),
+        proportion=Quota(ceiling=by_queue, deserved=by_queue, enqueued=by_queue, share=queues),
+        capacity=Quota(ceiling=by_queue, deserved=by_queue, enqueued=by_queue, share=queues),
+        division=Division(
+            portions=queues,
+            **dict.fromkeys(("remaining", "increases", "decreases", "offer", "is_closed"), sizes.resources),
+            **dict.fromkeys(("limits", "first", "before"), by_queue),
+        ),
+        files=Files(
+            first=_nothing(len(File), queues),
+            heads={"head": _nothing(2 * sizes.job_classes)},
+            job_classes=JobClasses(roots=_nothing(2 * sizes.job_classes), entries=sizes.jobs),
+            least=(queues + 1, sizes.resources),
+        ),
+        agenda=Agenda(queues=queues, parked=sizes.job_classes),
+        restless=new_heap(sizes.jobs),
+        watched=new_heap(sizes.jobs),
+        steps=pods,
+        candidates=pods,
+        places=len(requests),
+        awaited=len(requests),
+        refusals=(sizes.jobs, Stage.OPEN),
+        told=by_queue,
+        digests=REMEMBERED_CYCLES,
+        scratch=Scratch(
+            held=sizes.resources,
+            freed=sizes.resources,
+            copies=by_queue,
+            guarantees=(queues + 1, sizes.resources),
+            capabilities=queues,
+            top_down=queues,
+            jobs=sizes.jobs,
+            nodes=sizes.nodes,
+            scores=sizes.nodes,
+        ),
+    )
+
+
+def _discards_cleanly(conf: Conf, switches: Mapping[str, int]) -> bool:
+    """Whether a gang that falls short is sure to be discarded, and nothing can tell afterwards."""
+    panels, failed_gang = conf.arrays["panels"], switches["failed_gang"]
+    is_voted_down = failed_gang == Is.VOTE and panels[Question.PIPELINED][0] == Plugin.GANG
+    sees_presence = switches["share_victims"] == Is.GUARDED or switches["capacity"] in (Is.FLAT, Is.TREE_CHECKED)
+    return (
+        Plugin.GANG in panels[Question.READY]
+        and (is_voted_down or failed_gang == Is.DISCARD)
+        and switches["undo"] == Is.CLEAN
+        and not (sees_presence and Stage.RECLAIM in conf.arrays["actions"])
+    )
+
+
+def _scales(inputs: Inputs, switches: Mapping[str, int]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    is_pods = ~inputs.arrays["divisible"]
+    units = np.where(is_pods, MILLI if switches["pods_scalar"] == Is.YES else 0, 1)
+    epsilon = np.full(len(units), 0.1)
+    if switches["epsilon"] == Is.COARSE:
+        epsilon[~is_pods], epsilon[MEMORY] = 10, 10 * 2**20
+    return units, epsilon, np.where(units > 0, np.ceil(epsilon).astype(np.int64), NEVER)
+
+
+def _nothing(*shape: int) -> NDArray[np.int32]:
+    return np.full(shape, NONE, np.int32)
+
+
+def _blocks(rows: int, longest: int) -> Blocks:
+    return Blocks(used=1, first_free=_nothing(longest + 1), next_free=rows)

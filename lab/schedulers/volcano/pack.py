@@ -1,0 +1,180 @@
+"""From a Volcano conf and version to the kernel's panels, switches and arguments."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from lab.kernel.engine.setup import Tuning
+from lab.kernel.events import Stage
+from lab.kernel.jit import NEVER
+from lab.model.policy import Policy
+from lab.model.trace import Notes, Trace, passing_over
+from lab.model.units import CPU, MEMORY, parse_time, resource_name
+from lab.model.volcano.conf import ACTIONS, Conf
+from lab.replay.pack import Packed
+from lab.replay.pod_limits import with_pod_limits
+from lab.schedulers.volcano.kernel import conf as kernel
+from lab.schedulers.volcano.kernel.conf import Is, Plugin, Question, Switches
+from lab.schedulers.volcano.kernel.setup import new_volcano
+from lab.schedulers.volcano.kernel.state import Volcano
+
+OVERCOMMIT_FACTOR = 1.2
+
+_QUEUE_PLUGINS = ("proportion", "capacity")
+_RULES = {
+    Question.JOB_ORDER: ("enableJobOrder", ("priority", "gang", "drf", "sla")),
+    Question.QUEUE_ORDER: ("enableQueueOrder", _QUEUE_PLUGINS),
+    Question.POD_ORDER: ("enableTaskOrder", ("priority",)),
+    Question.READY: ("enableJobReady", ("gang",)),
+    Question.ALLOCATABLE: ("enabledAllocatable", _QUEUE_PLUGINS),
+    Question.MAY_RECLAIM: ("enablePreemptive", _QUEUE_PLUGINS),
+    Question.OVERUSED: ("enabledOverused", ("proportion",)),
+    Question.PREDICATE: ("enablePredicate", ("predicates",)),
+    Question.NODE_SCORE: ("enableNodeOrder", ("nodeorder", "binpack")),
+    Question.ENQUEUEABLE: ("enableJobEnqueued", ("overcommit", *_QUEUE_PLUGINS, "sla")),
+    Question.PIPELINED: ("enableJobPipelined", ("gang", "sla")),
+    Question.STARVING: ("enableJobStarving", ("priority", "gang")),
+    Question.PREEMPT_VICTIMS: ("enablePreemptable", ("priority", "gang", "conformance", "drf")),
+    Question.RECLAIM_VICTIMS: ("enableReclaimable", ("gang", "conformance", *_QUEUE_PLUGINS)),
+}
+"""For each question: its flag, and the plugins that have a rule for it."""
+
+
+def conf_of(policy: Policy) -> Conf:
+    assert policy.volcano is not None
+    return policy.volcano
+
+
+def prepare(trace: Trace, policy: Policy) -> Trace:
+    """Gives every node its limit on pods, and notes what the run passes over."""
+    conf = conf_of(policy)
+    trace.notes.add(Notes([*conf.warnings, *_unread(trace, policy)]))
+    for name, hint in conf.unmodelled.items():
+        trace.notes.add(passing_over(name, hint, trace.jobs))
+    return with_pod_limits(trace)
+
+
+def _unread(trace: Trace, policy: Policy) -> list[str]:
+    """Fields of queues that have no effect under this conf."""
+    conf, queues = conf_of(policy), trace.queue_states
+    switches, has_quotas = conf.switches, any(map(conf.plugin, _QUEUE_PLUGINS))
+    roots = queues.filter(name="root")["number"].implode()
+    unread = {
+        "weight": (not conf.plugin("proportion"), pl.col("weight") != 1, "only the proportion plugin reads it"),
+        "deserved": (not conf.plugin("capacity"), _is_given("deserved"), "only the capacity plugin reads it"),
+        "parent": (
+            not conf.is_tree,
+            ~pl.col("parent").is_in(roots),
+            "it takes capacity with enableHierarchy, from 1.12",
+        ),
+        "priority": (switches["queue_priority_state"] == "no", pl.col("priority") != 0, "it came with 1.12"),
+        "guarantee": (switches["ceiling"] == "raw" or not has_quotas, _is_given("guarantee"), "no plugin reads it"),
+        "capability": (
+            switches["admission"] == "none" or not has_quotas,
+            _is_given("capability"),
+            "no plugin reads it",
+        ),
+    }
+    return [
+        f"under {policy.name}, a queue's `{field}` has no effect: {why}"
+        for field, (is_unread, is_given, why) in unread.items()
+        if is_unread and queues.select(is_given.any()).item()
+    ]
+
+
+def _is_given(quota: str) -> pl.Expr:
+    return pl.any_horizontal(pl.col(f"^{quota}:.*$").is_not_null())
+
+
+def job_class_keys(policy: Policy) -> tuple[str, ...]:
+    """Priority may order the jobs of one job class, unless it decides more, or they are also taken by age."""
+    conf = conf_of(policy)
+    splits = "preempt" in conf.actions or conf.plugin("sla") is not None or conf.switches["backfill"] == "first"
+    return ("task_min_replicas", "priority") if splits else ("task_min_replicas",)
+
+
+def beliefs(policy: Policy) -> tuple[str, ...]:
+    """The invariants that can be judged by what it logs."""
+    conf = conf_of(policy)
+    judged = {
+        "no-negative-resource": True,
+        "accounting-agrees": True,
+        "no-false-rejection": conf.switches["admission"] != "none",
+        "fair-share-complete": conf.plugin("proportion") is not None,
+    }
+    return tuple(name for name, is_judged in judged.items() if is_judged)
+
+
+def new_state(batch: Packed, policy: Policy, tuning: Tuning) -> Volcano:
+    conf = conf_of(policy)
+    switches = {name: Is[conf.switches[name].upper().replace("-", "_")] for name in Switches.dtype.names or ()}
+    return new_volcano(batch.inputs, tuning, batch.placement, _kernel_conf(conf, tuple(batch.resources)), switches)
+
+
+@functools.lru_cache(maxsize=64)
+def _kernel_conf(conf: Conf, resources: Sequence[str]) -> kernel.Conf:
+    admission = conf.switches["admission"]
+    actions = [each for each in conf.actions if each in ACTIONS and (each != "enqueue" or admission != "none")]
+    listed = {name: conf.plugin(name) is not None for name in ("gang", "predicates", "overcommit", *_QUEUE_PLUGINS)}
+    listed["overcommit"] |= admission == "builtin" and "enqueue" in actions
+    panels = [_panel(conf, question) for question in Question]
+    width = max(map(len, panels)) + 1
+    return kernel.Conf(
+        listed=listed | {"enqueue": "enqueue" in actions, "tree": conf.is_tree},
+        arguments=_arguments(conf),
+        actions=[Stage[action.upper()] for action in actions],
+        panels=np.array([panel + [Plugin.END] * (width - len(panel)) for panel in panels]),
+        binpack_weights=_binpack_weights(conf, resources),
+    )
+
+
+def _panel(conf: Conf, question: Question) -> list[Plugin]:
+    (flag, plugins), switches = _RULES[question], conf.switches
+    if question == Question.ENQUEUEABLE and switches["admission"] == "builtin":
+        return [Plugin.PROPORTION] * bool(conf.plugin("proportion")) + [Plugin.OVERCOMMIT, Plugin.END_OF_TIER]
+    if question == Question.ALLOCATABLE and switches["allocatable"] == "no":
+        return []
+    has_flag = switches["queue_flags"] == "yes" or question not in (Question.ALLOCATABLE, Question.OVERUSED)
+    able = [name for name in plugins if conf.has(name) and (name != "sla" or _waiting_time(conf) != NEVER)]
+    tiers = (
+        [
+            Plugin[each.name.upper()]
+            for each in tier
+            if each.name in able and (each.flags.get(flag, True) or not has_flag)
+        ]
+        for tier in conf.tiers
+    )
+    return [plugin for tier in tiers if tier for plugin in (*tier, Plugin.END_OF_TIER)]
+
+
+def _waiting_time(conf: Conf) -> int:
+    return parse_time(conf.argument("sla", "sla-waiting-time", "0")) or NEVER
+
+
+def _arguments(conf: Conf) -> dict[str, float]:
+    factor = conf.argument("overcommit", "overcommit-factor", OVERCOMMIT_FACTOR)
+    factor = factor if factor >= 1 else OVERCOMMIT_FACTOR
+    if conf.switches["admission"] == "builtin":
+        enqueue = next((each.arguments for each in conf.configurations if each.name == "enqueue"), {})
+        factor = enqueue.get("overcommit-factor", OVERCOMMIT_FACTOR)
+    has_levels = conf.is_tree and conf.switches["capacity"] == "tree"
+    return {
+        "overcommit_factor": factor,
+        "ancestor_levels": conf.argument("capacity", "ancestorReclaimLevel", 0) if has_levels else 0,
+        "waiting_time": _waiting_time(conf),
+        "least_weight": conf.argument("nodeorder", "leastrequested.weight", 1),
+        "most_weight": conf.argument("nodeorder", "mostrequested.weight", 0),
+        "balanced_weight": conf.argument("nodeorder", "balancedresource.weight", 1),
+        "binpack_weight": conf.argument("binpack", "binpack.weight", 1),
+        "selectors": conf.argument("predicates", "predicate.NodeAffinityEnable", True),
+    }
+
+
+def _binpack_weights(conf: Conf, resources: Sequence[str]) -> list[int]:
+    listed = [name.strip() for name in conf.argument("binpack", "binpack.resources", "").split(",")]
+    keys = {resource_name(name): f"binpack.resources.{name}" for name in listed}
+    keys |= {CPU: "binpack.cpu", MEMORY: "binpack.memory"}
+    weights = [conf.argument("binpack", keys[resource], 1) if resource in keys else 0 for resource in resources]
+    return [weight if weight >= 0 else 1 for weight in weights]

@@ -1,0 +1,18 @@
+"""Volcano, and kube-batch before it."""
+
+from lab.replay.simulator import Simulator
+from lab.schedulers.interface import Scheduler
+from lab.schedulers.volcano import pack
+from lab.schedulers.volcano.kernel.setup import VOLCANO
+
+SCHEDULER = Scheduler(
+    simulator=Simulator(
+        entry_point=VOLCANO,
+        new_state=pack.new_state,
+        prepare=pack.prepare,
+        by_weight=lambda policy: "fair-share-complete" in pack.beliefs(policy),
+        beliefs=pack.beliefs,
+        job_class_keys=pack.job_class_keys,
+        admits=True,
+    ),
+)

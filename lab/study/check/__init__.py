@@ -1,5 +1,0 @@
-"""`lab check`: expectations, invariants and SLOs, as a gate."""
-
-from lab.study.check.gate import Gate, check
-
-__all__ = ["Gate", "check"]
