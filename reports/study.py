@@ -68,6 +68,6 @@ def publish(script: str, page: Callable[[], Iterator[str]], needs: Path | None =
     if needs and not needs.is_dir():
         print(f"{path.name} is left as it is: it needs the public data in {needs}", file=sys.stderr)
         return
-    data = f", with the data in `../{needs.relative_to(SHARED.parent)}`" if needs else ""
+    data = ", from [public data](../docs/benchmarks.md#the-data) that is not in the repository" if needs else ""
     parts = [*page(), f"Rebuilt by `uv run python reports/{Path(script).name}`{data}."]
     path.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
