@@ -39,7 +39,7 @@ def _of_timestamp(text: str, notes: Notes, timezone: str) -> int:
     if (start := clock_start(notes)) is None:
         raise InputError(f"--at: {quoted(text)} is a date, and this run has none; write seconds, or a duration like 2h")
     sheet = Sheet(pl.DataFrame({"origin": [0], "at": [text]}), lambda *_: "--at")
-    if (stamp := read_timestamps(sheet, "at", timezone).dt.revision("ms").item()) is None:
+    if (stamp := read_timestamps(sheet, "at", timezone).dt.epoch("ms").item()) is None:
         raise InputError(f"--at: {quoted(text)} is no time in {timezone}; write one like '2024-03-01 09:30'")
     if stamp < start:
         raise InputError(f"--at: {quoted(text)} is before the trace begins; write {iso_time(start)} UTC or later")
