@@ -1,7 +1,8 @@
 """Kueue's objects as kernels read them: a part of the inputs, and empty under every other scheduler.
 
-A trace has a *layout*, whose *members* are its ClusterQueues and cohorts, and which is described anew in each *revision*.
-A *cell* is a flavor and a resource: `flavor * resources + resource`. Members and flavors are numbered in each layout.
+Each trace has a *layout* of ClusterQueues and cohorts, which are its *quota nodes*. Each edit of the objects makes a
+new *revision* of the layout. Quotas are kept for each pair of a flavor and a resource, which Kueue calls a
+FlavorResource, or `fr`; its number is `flavor * resources + resource`. Quota nodes and flavors are numbered by layout.
 """
 
 from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
@@ -23,7 +24,7 @@ class Stop(KernelEnum):
 class Layout(Record):
     first_revision: Int32
     end_revision: Int32
-    members: Int32  # the cohorts come first, by name
+    quota_nodes: Int32  # the cohorts come first, by name
     first_flavor_name: Int32
     has_choice: bool  # some resource group has several flavors, at some time
     holds_jobs: bool  # some LocalQueue is stopped, at some time
@@ -31,12 +32,12 @@ class Layout(Record):
 
 class ConfigRevision(Record):
     at: int
-    first_member: Int32
+    first_quota_node: Int32
     first_flavor: Int32
     first_local: Int32
 
 
-class MemberSpec(Record):
+class QuotaNodeSpec(Record):
     weight: float
     weak_up_to: int  # the highest priority that it may preempt while it borrows; -NEVER if it may not
     parent: Int32
@@ -60,21 +61,21 @@ class FlavorSpec(Record):
 class Quotas(State):
     layouts: Table[Layout]  # by trace
     revisions: Table[ConfigRevision]
-    members: Table[MemberSpec]
-    nominal: Grid[int]  # by member and cell
+    quota_nodes: Table[QuotaNodeSpec]
+    nominal: Grid[int]  # by quota node and FlavorResource
     borrowing_limit: Grid[int]  # NEVER where there is none
     lending_limit: Grid[int]
-    leaders: Grid[Int32]  # by member and resource: the first resource of its group, or NONE
-    choices: Grid[Int32]  # by `member * resources + leader`: the group's flavors, and then NONE
+    leaders: Grid[Int32]  # by quota node and resource: the first resource of its group, or NONE
+    choices: Grid[Int32]  # by `quota_node * resources + leader`: the group's flavors, and then NONE
     flavors: Table[FlavorSpec]
     suits: Grid[bool]  # by kind of flavor and constraint
     local_stops: Table[Int8]
-    member_of: Table[Int32]  # by queue; NONE if it is no ClusterQueue
+    quota_node_of: Table[Int32]  # by queue; NONE if it is no ClusterQueue
     local_of: Table[Int32]  # by job, if any layout holds jobs
     requests: Grid[int]  # by shape, rounded up to Kueue's units
 
 
 def no_quotas() -> Quotas:
-    tables = ("layouts", "revisions", "members", "flavors", "local_stops", "member_of", "local_of")
+    tables = ("layouts", "revisions", "quota_nodes", "flavors", "local_stops", "quota_node_of", "local_of")
     grids = ("nominal", "borrowing_limit", "lending_limit", "leaders", "choices", "suits", "requests")
     return Quotas(**dict.fromkeys(tables, 0), **dict.fromkeys(grids, (0, 0)))

@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from lab.kernel.jit import NEVER, NONE
-from lab.kernel.quotas import ConfigRevision, Layout, MemberSpec, Quotas, Stop, Victims
+from lab.kernel.quotas import ConfigRevision, Layout, QuotaNodeSpec, Quotas, Stop, Victims
 from lab.model.kueue.eligibility import suits
 from lab.model.kueue.objects import UNLIMITED, ClusterQueue, Cohort, Flavor, History, Objects, Rules
 from lab.model.trace import Trace
@@ -40,20 +40,20 @@ class _Names:
 
     @classmethod
     def of(cls, history: History) -> "_Names":
-        members = [
+        quota_nodes = [
             each for objects in history for each in (*objects.cohorts.values(), *objects.cluster_queues.values())
         ]
         cohorts = {name for objects in history for name in objects.cohorts} | {
-            each.parent for each in members if each.parent
+            each.parent for each in quota_nodes if each.parent
         }
         return cls(
             _numbered(sorted(cohorts)),
             _numbered([name for objects in history for name in objects.cluster_queues], len(cohorts)),
-            _numbered([flavor for each in members for group in each.groups for flavor in group]),
+            _numbered([flavor for each in quota_nodes for group in each.groups for flavor in group]),
             _numbered([name for objects in history for name in objects.local_queues]),
         )
 
-    def members_in(self, objects: Objects) -> list[Cohort]:
+    def quota_nodes_in(self, objects: Objects) -> list[Cohort]:
         """A queue that is not there yet is one that is stopped."""
         absent = ClusterQueue(rules=Rules(stop_policy="Hold"))
         cohorts = [objects.cohorts.get(name, Cohort()) for name in self.cohorts]
@@ -91,7 +91,7 @@ class Layouts:
         return pl.Series([name for names in self._names for name in names.flavors], dtype=pl.String)
 
     @property
-    def member_names(self) -> list[str]:
+    def quota_node_names(self) -> list[str]:
         """Of the first history."""
         return [*self._names[0].cohorts, *self._names[0].queues]
 
@@ -112,10 +112,10 @@ class Layouts:
         return Quotas(
             layouts=layouts[self.history_of],
             revisions=self._revision_specs(),
-            members=np.array(
-                [spec for revision in self._revisions for spec in _member_specs(*revision)], MemberSpec.dtype
+            quota_nodes=np.array(
+                [spec for revision in self._revisions for spec in _quota_node_specs(*revision)], QuotaNodeSpec.dtype
             ),
-            **self._cells(trace.resources),
+            **self._quota_grids(trace.resources),
             flavors={
                 "kind": [kinds[flavor] for flavor in self._flavors],
                 "constraint": selectors.numbered(self.label_constraints)["constraint"].to_numpy(),
@@ -128,7 +128,7 @@ class Layouts:
                 for names, objects, _ in self._revisions
                 for name in names.locals
             ],
-            member_of=self._numbers(trace, trace.queues.select("trace", "name"), "queues"),
+            quota_node_of=self._numbers(trace, trace.queues.select("trace", "name"), "queues"),
             local_of=self._local_numbers(trace, job_rows) if layouts["holds_jobs"].any() else 0,
             requests=-(-requests // units) * units,
         )
@@ -140,7 +140,7 @@ class Layouts:
         layouts["first_flavor_name"][1:] = np.cumsum([len(names.flavors) for names in self._names])[:-1]
         for layout, names, history in zip(layouts, self._names, self.histories, strict=True):
             queues = [queue for objects in history for queue in objects.cluster_queues.values()]
-            layout["members"] = len(names.cohorts) + len(names.queues)
+            layout["quota_nodes"] = len(names.cohorts) + len(names.queues)
             layout["has_choice"] = any(len(group) > 1 for queue in queues for group in queue.groups)
             layout["holds_jobs"] = any(
                 name not in objects.local_queues or objects.local_queues[name].stop_policy != "None"
@@ -156,33 +156,33 @@ class Layouts:
             (len(each.cohorts) + len(each.queues), len(each.flavors), len(each.locals))
             for each, _, _ in self._revisions
         ]
-        for field, counts in zip(("first_member", "first_flavor", "first_local"), np.array(sizes).T, strict=True):
+        for field, counts in zip(("first_quota_node", "first_flavor", "first_local"), np.array(sizes).T, strict=True):
             specs[field] = np.cumsum(counts) - counts
         return specs
 
-    def _cells(self, resources: Sequence[str]) -> dict[str, Array]:
-        members = [(names, each) for names, objects, _ in self._revisions for each in names.members_in(objects)]
-        shape = (len(members), max(1, *(len(names.flavors) for names in self._names)), len(resources))
+    def _quota_grids(self, resources: Sequence[str]) -> dict[str, Array]:
+        quota_nodes = [(names, each) for names, objects, _ in self._revisions for each in names.quota_nodes_in(objects)]
+        shape = (len(quota_nodes), max(1, *(len(names.flavors) for names in self._names)), len(resources))
         nominal, borrowing, lending = np.zeros(shape, np.int64), np.full(shape, NEVER), np.full(shape, NEVER)
-        longest = max((len(group) for _, each in members for group in each.groups), default=0)
+        longest = max((len(group) for _, each in quota_nodes for group in each.groups), default=0)
         leaders, choices = np.full(shape[::2], NONE), np.full((*shape[::2], longest + 1), NONE)
         columns = _numbered(resources)
-        for row, (names, member) in enumerate(members):
+        for row, (names, quota_node) in enumerate(quota_nodes):
             most = UNLIMITED // (len(names.cohorts) + len(names.queues) + 1)  # so that no sum overflows
-            for group in filter(None, member.groups):
+            for group in filter(None, quota_node.groups):
                 covered = [columns[name] for name in next(iter(group.values())) if name in columns]
                 leaders[row, covered] = min(covered, default=NONE)
                 choices[row, covered, : len(group)] = [names.flavors[flavor] for flavor in group]
                 for flavor, quotas in group.items():
                     for resource in quotas.keys() & columns.keys():
-                        cell, quota = (row, names.flavors[flavor], columns[resource]), quotas[resource]
-                        nominal[cell] = min(quota.nominal, most)
-                        borrowing[cell] = NEVER if quota.borrowing_limit is None else min(quota.borrowing_limit, most)
+                        fr, quota = (row, names.flavors[flavor], columns[resource]), quotas[resource]
+                        nominal[fr] = min(quota.nominal, most)
+                        borrowing[fr] = NEVER if quota.borrowing_limit is None else min(quota.borrowing_limit, most)
                         if quota.lending_limit is not None:
-                            lending[cell] = max(quota.lending_limit - (quota.nominal - nominal[cell]), 0)
+                            lending[fr] = max(quota.lending_limit - (quota.nominal - nominal[fr]), 0)
         grids = {"nominal": nominal, "borrowing_limit": borrowing, "lending_limit": lending}
-        by_cell = {name: grid.reshape(len(members), shape[1] * shape[2]) for name, grid in grids.items()}
-        return by_cell | {"leaders": leaders, "choices": choices.reshape(-1, longest + 1)}
+        by_fr = {name: grid.reshape(len(quota_nodes), shape[1] * shape[2]) for name, grid in grids.items()}
+        return by_fr | {"leaders": leaders, "choices": choices.reshape(-1, longest + 1)}
 
     def _numbers(self, trace: Trace, named: pl.DataFrame, kind: str) -> Array:
         known = pl.DataFrame(
@@ -201,32 +201,32 @@ class Layouts:
         return self._numbers(trace, trace.jobs.select("trace", name=name)[job_rows], "locals")
 
 
-def _member_specs(names: _Names, objects: Objects, before: Objects) -> list[tuple[Any, ...]]:
-    members, earlier = names.members_in(objects), names.members_in(before)
-    edits = [_as_seen(new, objects) != _as_seen(old, before) for new, old in zip(members, earlier, strict=True)]
+def _quota_node_specs(names: _Names, objects: Objects, before: Objects) -> list[tuple[Any, ...]]:
+    quota_nodes, earlier = names.quota_nodes_in(objects), names.quota_nodes_in(before)
+    edits = [_as_seen(new, objects) != _as_seen(old, before) for new, old in zip(quota_nodes, earlier, strict=True)]
     edits_nothing = replace(before, at=objects.at) == objects  # which Kueue takes for an edit all the same
     return [
         tuple(
-            _member_spec(names, objects, member, is_edited or edits_nothing)[field]
-            for field in MemberSpec.dtype.names or ()
+            _quota_node_spec(names, objects, quota_node, is_edited or edits_nothing)[field]
+            for field in QuotaNodeSpec.dtype.names or ()
         )
-        for member, is_edited in zip(members, edits, strict=True)
+        for quota_node, is_edited in zip(quota_nodes, edits, strict=True)
     ]
 
 
-def _as_seen(member: Cohort, objects: Objects) -> object:
-    return member, [(flavor, objects.flavors.get(flavor)) for group in member.groups for flavor in group]
+def _as_seen(quota_node: Cohort, objects: Objects) -> object:
+    return quota_node, [(flavor, objects.flavors.get(flavor)) for group in quota_node.groups for flavor in group]
 
 
-def _member_spec(names: _Names, objects: Objects, member: Cohort, is_edited: bool) -> dict[str, Any]:
-    is_queue, is_looped = isinstance(member, ClusterQueue), _is_in_a_loop(member, objects)
-    rules = member.rules if isinstance(member, ClusterQueue) else Rules()
-    has_flavors = all(flavor in objects.flavors for group in member.groups for flavor in group)
+def _quota_node_spec(names: _Names, objects: Objects, quota_node: Cohort, is_edited: bool) -> dict[str, Any]:
+    is_queue, is_looped = isinstance(quota_node, ClusterQueue), _is_in_a_loop(quota_node, objects)
+    rules = quota_node.rules if isinstance(quota_node, ClusterQueue) else Rules()
+    has_flavors = all(flavor in objects.flavors for group in quota_node.groups for flavor in group)
     threshold = NEVER if rules.max_priority_threshold is None else rules.max_priority_threshold
     return {
-        "weight": member.weight,
+        "weight": quota_node.weight,
         "weak_up_to": -NEVER if rules.borrow_within_cohort == "Never" else threshold,
-        "parent": NONE if member.parent is None or is_looped else names.cohorts[member.parent],
+        "parent": NONE if quota_node.parent is None or is_looped else names.cohorts[quota_node.parent],
         "within_queue": _VICTIMS[rules.within_cluster_queue],
         "within_cohort": _VICTIMS[rules.reclaim_within_cohort],
         "stop": _STOPS[rules.stop_policy],
@@ -240,10 +240,10 @@ def _member_spec(names: _Names, objects: Objects, member: Cohort, is_edited: boo
     }
 
 
-def _is_in_a_loop(member: Cohort, objects: Objects) -> bool:
+def _is_in_a_loop(quota_node: Cohort, objects: Objects) -> bool:
     """Or below one."""
     seen: set[str] = set()
-    while member.parent is not None and member.parent not in seen:
-        seen.add(member.parent)
-        member = objects.cohorts.get(member.parent, Cohort())
-    return member.parent is not None
+    while quota_node.parent is not None and quota_node.parent not in seen:
+        seen.add(quota_node.parent)
+        quota_node = objects.cohorts.get(quota_node.parent, Cohort())
+    return quota_node.parent is not None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lab.kernel.generator.genes import CELLS, TASKS_A_JOB, EditGene, JobGene, NodeGene, QueueGene, TaskGene
+from lab.kernel.generator.genes import FLAVOR_RESOURCES, TASKS_A_JOB, EditGene, JobGene, NodeGene, QueueGene, TaskGene
 from lab.kernel.generator.setup import Genes, tables_of
 
 
@@ -17,7 +17,9 @@ def needs_of(sketch: Genes) -> frozenset[str]:
         "a change to a queue": edits[EditGene.AFTER],
         "a tree of queues": queues[QueueGene.PARENT],
         **{
-            words: np.append(queues[first : first + CELLS], (first <= edited) & (edited < first + CELLS))
+            words: np.append(
+                queues[first : first + FLAVOR_RESOURCES], (first <= edited) & (edited < first + FLAVOR_RESOURCES)
+            )
             for words, first in (("a capability", QueueGene.CAPABILITY), ("a guarantee", QueueGene.GUARANTEE))
         },
         "two flavors": queues[QueueGene.FLAVORS],

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from lab.commands.fuzz.world import World
 from lab.kernel.generator.genes import (
     AMOUNTS,
-    CELLS,
+    FLAVOR_RESOURCES,
     JOBS,
     NODES,
     QUEUES,
@@ -153,7 +153,7 @@ def _groups(sketch: Genes) -> Iterator[tuple[Array, Array | int]]:
         for others in ([nodes, requests], [nodes], [nodes, _AT["tasks"][:, TaskGene.MORE]]):
             group = np.concatenate([quotas, *others])
             yield group, np.arange(len(group)) < len(quotas)
-    cells = _QUOTAS.reshape(QUEUES, -1, CELLS).transpose(0, 2, 1).reshape(QUEUES * CELLS, -1)
+    cells = _QUOTAS.reshape(QUEUES, -1, FLAVOR_RESOURCES).transpose(0, 2, 1).reshape(QUEUES * FLAVOR_RESOURCES, -1)
     yield from ((cell, 1) for cell in cells[np.count_nonzero(sketch[cells], axis=1) > 1])
 
 

@@ -91,31 +91,31 @@ def _draw_queue(s: Sketcher, slot: int) -> None:
     queue[QueueGene.WITHIN_QUEUE] = below_if(s, Feature.PREEMPTION, 3)
     queue[QueueGene.WITHIN_COHORT] = min(below_if(s, Feature.PREEMPTION, 4), 2)
     queue[QueueGene.WHILE_BORROWING] = below_if(s, Feature.PREEMPTION, 3) == 1
-    for cell in range(AMOUNTS * (2 if queue[QueueGene.FLAVORS] else 1)):
-        resource = cell % AMOUNTS
+    for fr in range(AMOUNTS * (2 if queue[QueueGene.FLAVORS] else 1)):
+        resource = fr % AMOUNTS
         is_there = resource != OTHER or has(s, Feature.EXTENDED)
         if resource == s.dice.focus or (has(s, Feature.WIDE_QUOTAS) and is_there):
-            _draw_quotas(s, queue, cell)
+            _draw_quotas(s, queue, fr)
         elif s.rules.has_objects and is_there:
-            queue[QueueGene.DESERVED + cell] = AMPLE + 1
+            queue[QueueGene.DESERVED + fr] = AMPLE + 1
 
 
 @kernel
-def _draw_quotas(s: Sketcher, queue: Table[int], cell: int) -> None:
-    total = total_of(s, cell % AMOUNTS)
+def _draw_quotas(s: Sketcher, queue: Table[int], fr: int) -> None:
+    total = total_of(s, fr % AMOUNTS)
     one, other = _draw_amount(s, total), _draw_amount(s, total)
     low, high = min(one, other), max(one, other)
     is_guaranteed = has(s, Feature.GUARANTEE) and one_in(s, 2)
     if has(s, Feature.CAPABILITY) and not one_in(s, 4):
-        queue[QueueGene.CAPABILITY + cell] = high + 1
+        queue[QueueGene.CAPABILITY + fr] = high + 1
     if (
         s.rules.has_objects
         or (has(s, Feature.DESERVED) and not one_in(s, 5))
         or (is_guaranteed and s.rules.nests_quotas)
     ):
-        queue[QueueGene.DESERVED + cell] = low + 1
+        queue[QueueGene.DESERVED + fr] = low + 1
     if is_guaranteed:
-        queue[QueueGene.GUARANTEE + cell] = (low if one_in(s, 2) else low // 2) + 1
+        queue[QueueGene.GUARANTEE + fr] = (low if one_in(s, 2) else low // 2) + 1
 
 
 @kernel

@@ -11,7 +11,7 @@ OTHER = 3
 """Amounts are those of CPU, GPU and memory, and then of one other resource."""
 AMOUNTS = OTHER + 1
 FLAVORS = 2
-CELLS = FLAVORS * AMOUNTS
+FLAVOR_RESOURCES = FLAVORS * AMOUNTS
 SPARE = NODES - 1
 """The one node that may come later."""
 
@@ -27,7 +27,8 @@ class NodeGene(KernelEnum):
 
 
 class QueueGene(KernelEnum):
-    """A quota is its amount plus 1, for each cell: `flavor * AMOUNTS + resource`. Only Kueue has a second flavor.
+    """A quota is its amount plus 1, for each FlavorResource: `flavor * AMOUNTS + resource`.
+    Only Kueue has a second flavor.
 
     Under Kueue, a queue with children is a cohort; `deserved` is the nominal quota, and the limits on borrowing and
     lending are how far the capability and the guarantee are from it.
@@ -46,9 +47,9 @@ class QueueGene(KernelEnum):
     WHILE_BORROWING = 10
     FUNGIBILITY = 11  # a `Fungibility`
     CAPABILITY = 12
-    GUARANTEE = 12 + CELLS
-    DESERVED = 12 + 2 * CELLS
-    END = 12 + 3 * CELLS
+    GUARANTEE = 12 + FLAVOR_RESOURCES
+    DESERVED = 12 + 2 * FLAVOR_RESOURCES
+    END = 12 + 3 * FLAVOR_RESOURCES
 
 
 class Fungibility(KernelEnum):

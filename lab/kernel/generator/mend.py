@@ -2,8 +2,8 @@
 
 from lab.kernel.generator.genes import (
     AMOUNTS,
-    CELLS,
     EDITS,
+    FLAVOR_RESOURCES,
     JOBS,
     NODES,
     OTHER,
@@ -65,37 +65,37 @@ def _mend_queues(s: Sketcher, queues: Grid[int], first: int) -> None:
                 _mend_object(queue, is_leaf(queues, first, slot))
             else:
                 queue[QueueGene.STOPPED] = min(queue[QueueGene.STOPPED], Stop.HOLD)
-            for cell in range(CELLS if queue[QueueGene.FLAVORS] else AMOUNTS):
+            for fr in range(FLAVOR_RESOURCES if queue[QueueGene.FLAVORS] else AMOUNTS):
                 if s.rules.nests_quotas and queue[QueueGene.PARENT] and not s.rules.has_objects:
-                    _nest(queues, first, slot, cell)
-                if s.rules.nests_quotas and cell != GPU and cell != OTHER and queue[QueueGene.CAPABILITY + cell] == 1:
-                    queue[QueueGene.CAPABILITY + cell] = 0  # to Volcano, 0 CPUs or no memory is no limit
-                _order_quotas(queue, cell, s.rules.nests_quotas)
+                    _nest(queues, first, slot, fr)
+                if s.rules.nests_quotas and fr != GPU and fr != OTHER and queue[QueueGene.CAPABILITY + fr] == 1:
+                    queue[QueueGene.CAPABILITY + fr] = 0  # to Volcano, 0 CPUs or no memory is no limit
+                _order_quotas(queue, fr, s.rules.nests_quotas)
 
 
 @kernel
-def _order_quotas(queue: Table[int], cell: int, needs_deserved: bool) -> None:
-    capability, deserved = queue[QueueGene.CAPABILITY + cell], queue[QueueGene.DESERVED + cell]
+def _order_quotas(queue: Table[int], fr: int, needs_deserved: bool) -> None:
+    capability, deserved = queue[QueueGene.CAPABILITY + fr], queue[QueueGene.DESERVED + fr]
     if capability > 0:
-        deserved = queue[QueueGene.DESERVED + cell] = min(deserved, capability)
+        deserved = queue[QueueGene.DESERVED + fr] = min(deserved, capability)
     most = deserved if deserved > 0 or needs_deserved else capability
     if most > 0 or needs_deserved:
-        queue[QueueGene.GUARANTEE + cell] = min(queue[QueueGene.GUARANTEE + cell], most)
+        queue[QueueGene.GUARANTEE + fr] = min(queue[QueueGene.GUARANTEE + fr], most)
 
 
 @kernel
-def _nest(queues: Grid[int], first: int, slot: int, cell: int) -> None:
+def _nest(queues: Grid[int], first: int, slot: int, fr: int) -> None:
     """No capability is above an ancestor's, and children are guaranteed and deserve no more than their parent."""
     queue = queues[first + slot]
     above = queue[QueueGene.PARENT]
     while above > 0:
         ancestor = queues[first + above - 1]
-        if ancestor[QueueGene.CAPABILITY + cell] > 0:
-            queue[QueueGene.CAPABILITY + cell] = min(
-                queue[QueueGene.CAPABILITY + cell], ancestor[QueueGene.CAPABILITY + cell]
+        if ancestor[QueueGene.CAPABILITY + fr] > 0:
+            queue[QueueGene.CAPABILITY + fr] = min(
+                queue[QueueGene.CAPABILITY + fr], ancestor[QueueGene.CAPABILITY + fr]
             )
         above = ancestor[QueueGene.PARENT]
-    for quota in (QueueGene.GUARANTEE + cell, QueueGene.DESERVED + cell):
+    for quota in (QueueGene.GUARANTEE + fr, QueueGene.DESERVED + fr):
         left = max(queues[first + queue[QueueGene.PARENT] - 1][quota] - 1, 0)
         for sibling in range(slot):
             if queues[first + sibling][QueueGene.PARENT] == queue[QueueGene.PARENT]:
@@ -107,12 +107,12 @@ def _nest(queues: Grid[int], first: int, slot: int, cell: int) -> None:
 def _mend_object(queue: Table[int], is_queue: bool) -> None:
     """Each flavor has the same resources, and only a member of a cohort has limits."""
     covered = 0
-    for cell in range(CELLS):
-        is_covered = queue[QueueGene.DESERVED + cell % AMOUNTS] > 0 and (cell < AMOUNTS or queue[QueueGene.FLAVORS] > 0)
-        queue[QueueGene.DESERVED + cell] = max(queue[QueueGene.DESERVED + cell], 1) if is_covered else 0
+    for fr in range(FLAVOR_RESOURCES):
+        is_covered = queue[QueueGene.DESERVED + fr % AMOUNTS] > 0 and (fr < AMOUNTS or queue[QueueGene.FLAVORS] > 0)
+        queue[QueueGene.DESERVED + fr] = max(queue[QueueGene.DESERVED + fr], 1) if is_covered else 0
         covered += is_covered
         if not (is_covered and queue[QueueGene.PARENT]):
-            queue[QueueGene.CAPABILITY + cell] = queue[QueueGene.GUARANTEE + cell] = 0
+            queue[QueueGene.CAPABILITY + fr] = queue[QueueGene.GUARANTEE + fr] = 0
     queue[QueueGene.FLAVORS] *= covered > 0
     queue[QueueGene.WHILE_BORROWING] *= queue[QueueGene.WITHIN_COHORT] > 0
     if not is_queue:

@@ -1,6 +1,6 @@
 """Writes a sketch's nodes, queues and their changes as a scheduler's inputs, just as loading its scenario would."""
 
-from lab.kernel.generator.genes import AMOUNTS, CELLS, EDITS, NODES, QUEUES, EditGene, NodeGene, QueueGene
+from lab.kernel.generator.genes import AMOUNTS, EDITS, FLAVOR_RESOURCES, NODES, QUEUES, EditGene, NodeGene, QueueGene
 from lab.kernel.generator.pack_jobs import ONE_POD, add_change
 from lab.kernel.generator.pack_quotas import pack_layout, pack_revision
 from lab.kernel.generator.rows import copy, edit_at, is_leaf, node_at, queue_at
@@ -98,12 +98,12 @@ def _describe(s: Sketcher, slot: int, row: int) -> None:
 
 
 @kernel
-def _plain(queue: Table[int], cell: int) -> tuple[int, int, int]:
+def _plain(queue: Table[int], fr: int) -> tuple[int, int, int]:
     """The capability, the guarantee and `deserved`, each NONE if it is not given."""
     return (
-        queue[QueueGene.CAPABILITY + cell] - 1,
-        queue[QueueGene.GUARANTEE + cell] - 1,
-        queue[QueueGene.DESERVED + cell] - 1,
+        queue[QueueGene.CAPABILITY + fr] - 1,
+        queue[QueueGene.GUARANTEE + fr] - 1,
+        queue[QueueGene.DESERVED + fr] - 1,
     )
 
 
@@ -112,12 +112,12 @@ def _summed(s: Sketcher, slot: int, resource: int) -> tuple[int, int, int]:
     """Likewise for one of Kueue's objects, as `lab.model.kueue.to_plain` has it."""
     capability = guarantee = deserved = 0
     is_covered = is_uncapped = False
-    for cell in range(resource, CELLS, AMOUNTS):
-        most, least, own = _plain(s.edited[slot], cell)
+    for fr in range(resource, FLAVOR_RESOURCES, AMOUNTS):
+        most, least, own = _plain(s.edited[slot], fr)
         nominal, is_there = 0, False
-        for member in range(slot, QUEUES):
-            if s.edited[member][QueueGene.DESERVED + cell] > 0 and _is_below(s, member, slot):
-                nominal, is_there = nominal + s.edited[member][QueueGene.DESERVED + cell] - 1, True
+        for quota_node in range(slot, QUEUES):
+            if s.edited[quota_node][QueueGene.DESERVED + fr] > 0 and _is_below(s, quota_node, slot):
+                nominal, is_there = nominal + s.edited[quota_node][QueueGene.DESERVED + fr] - 1, True
         deserved, is_covered = deserved + nominal, is_covered or is_there
         capability += nominal + (0 if most == NONE else most - own)
         guarantee += 0 if least == NONE else nominal - own + least

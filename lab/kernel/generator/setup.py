@@ -32,7 +32,7 @@ TABLES = {
 """Rows and genes."""
 WIDTH = sum(rows * width for rows, width in TABLES.values())
 
-_BY_MEMBER = ("members", "nominal", "borrowing_limit", "lending_limit", "leaders")
+_BY_QUOTA_NODE = ("quota_nodes", "nominal", "borrowing_limit", "lending_limit", "leaders")
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def new_sketcher(stage: Stage, sketches: Array, seed: int, keeps: bool) -> Sketc
         edited=(2 * genes.QUEUES, int(QueueGene.END)),
         order=genes.JOBS,
         queue_numbers=list(stage.queue_numbers) or genes.QUEUES,
-        member_numbers=genes.QUEUES,
+        quota_node_numbers=genes.QUEUES,
         units=list(stage.units),
         inputs=_blank_inputs(stage, count),
     )
@@ -120,12 +120,12 @@ def _blank_inputs(stage: Stage, count: int) -> Inputs:
 def _blank_quotas(stage: Stage, count: int) -> Quotas:
     if not stage.packing["with_quotas"] or stage.site:
         return no_quotas()
-    members, resources = count * EPOCHS * genes.QUEUES, len(stage.units)
-    blank = dict.fromkeys(("nominal", "borrowing_limit", "lending_limit"), (members, genes.FLAVORS * resources)) | {
-        "leaders": (members, resources),
-        "choices": (members * resources, genes.FLAVORS + 1),
+    quota_nodes, resources = count * EPOCHS * genes.QUEUES, len(stage.units)
+    blank = dict.fromkeys(("nominal", "borrowing_limit", "lending_limit"), (quota_nodes, genes.FLAVORS * resources)) | {
+        "leaders": (quota_nodes, resources),
+        "choices": (quota_nodes * resources, genes.FLAVORS + 1),
     }
-    sizes = {"layouts": count, "revisions": count * EPOCHS, "members": members, "member_of": members}
+    sizes = {"layouts": count, "revisions": count * EPOCHS, "quota_nodes": quota_nodes, "quota_node_of": quota_nodes}
     return Quotas(**stage.base.quotas.arrays | blank | sizes)
 
 
@@ -141,5 +141,5 @@ def packed_inputs(stage: Stage, s: Sketcher) -> Inputs:
         quotas["layouts"] = np.repeat(quotas["layouts"], len(arrays["traces"]))
     else:
         quotas = s.inputs.quotas.arrays
-        quotas = quotas | {name: quotas[name][: filled["members"]] for name in _BY_MEMBER}
+        quotas = quotas | {name: quotas[name][: filled["quota_nodes"]] for name in _BY_QUOTA_NODE}
     return Inputs(**inputs, quotas=Quotas(**quotas | {"requests": inputs["requests"]}))

@@ -78,7 +78,7 @@ class Packing(Record):
     queues: int
     changes: int
     revisions: int
-    members: int
+    quota_nodes: int
 
 
 class Sketcher(State):
@@ -96,6 +96,6 @@ class Sketcher(State):
     edited: Grid[Int32]  # the queues as edits leave them, twice
     order: Table[Int32]  # of the jobs, by arrival
     queue_numbers: Table[Int32]  # by a job's gene
-    member_numbers: Table[Int32]
+    quota_node_numbers: Table[Int32]
     units: Table[int]  # by resource
     inputs: Inputs

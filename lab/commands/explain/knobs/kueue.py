@@ -58,7 +58,7 @@ def _quotas(books: Books, note: Noted) -> Iterator[Knob]:
     fields += [(each, "lending_limit", "lendingLimit") for each in list(books.keepers(own, cell))[:MOST_OTHERS]]
     for member, grid, field in fields:
         name, base = books.names[member], books.written(grid, member, cell)
-        is_queue = books.quotas["members"]["is_queue"][books.members["spec"][member]]
+        is_queue = books.quotas["quota_nodes"]["is_queue"][books.members["spec"][member]]
         name = COHORT_PREFIX + name if not is_queue and name in books.objects.cluster_queues else name
         path = f"queues.{name}.flavors.{flavor}.{short_name(scene.resources[resource])}.{field}"
         if base < UNLIMITED:

@@ -16,8 +16,8 @@ from lab.model.explanation import Ground
 from lab.model.kueue.plain import COHORT_PREFIX
 from lab.model.units import SECOND, counted, format_seconds
 from lab.replay.watching import Noted
-from lab.schedulers.kueue.kernel import tree
-from lab.schedulers.kueue.kernel.state import Standing
+from lab.schedulers.kueue.kernel import quota_tree
+from lab.schedulers.kueue.kernel.state import WorkloadState
 
 
 def say(scene: Scene, note: Noted) -> Said:
@@ -58,7 +58,7 @@ def _over_quota(books: Books, note: Noted) -> Said:
 
 
 def _stopped(books: Books, note: Noted) -> str:
-    if books.scene.state.arrays["jobs"]["standing"][note.job] == Standing.HELD:
+    if books.scene.state.arrays["jobs"]["state"][note.job] == WorkloadState.HELD:
         return "its LocalQueue is stopped, or is not there"
     if books.scene.queues[note.queue] not in books.objects.cluster_queues:
         return "the ClusterQueue is not there yet"
@@ -94,12 +94,15 @@ def describe_queue(scene: Scene, queue: int) -> Iterator[Ground]:
     if member == NONE:
         yield Ground("ceiling", "quota", "ceiling", None, scene.queues[queue], "it is no ClusterQueue and no cohort")
         return
-    most = books.tree["most"][member].reshape(-1, len(scene.resources))
+    most = books.tree["potential_available"][member].reshape(-1, len(scene.resources))
     for resource in scene.by_interest(most.sum(axis=0, dtype=float)):
         for flavor in np.flatnonzero(most[:, resource]).tolist():
             yield from _describe_cell(books, queue, member, flavor, resource)
     if scene.policy.kueue and scene.policy.kueue.strategies and books.members["parent"][member] != NONE:
-        share, weight = scene.ask(lambda s: tree.share(s, member)), scene.ask(lambda s: tree.spec_of(s, member).weight)
+        share, weight = (
+            scene.ask(lambda s: quota_tree.share(s, member)),
+            scene.ask(lambda s: quota_tree.spec_of(s, member).weight),
+        )
         text = f"its fair share is {share:.4g}: the thousandths of its cohort's quota that it borrows, in the resource "
         text += f"where those are most, over its weight of {weight:g}"
         yield Ground("share", "fair-sharing", "share", None, scene.queues[queue], text)
@@ -107,7 +110,9 @@ def describe_queue(scene: Scene, queue: int) -> Iterator[Ground]:
 
 def _describe_cell(books: Books, queue: int, member: int, flavor: int, resource: int) -> Iterator[Ground]:
     scene, cell, name = books.scene, books.cell(flavor, resource), books.scene.batch.flavors[flavor]
-    usage, quota, kept, most = (books.tree[each][member, cell] for each in ("usage", "quota", "kept", "most"))
+    usage, quota, kept, most = (
+        books.tree[each][member, cell] for each in ("usage", "subtree_quota", "local_quota", "potential_available")
+    )
     parent, limit = books.members["parent"][member], books.written("borrowing_limit", member, cell)
     share = f"its nominalQuota is {scene.amount(books.written('nominal', member, cell), resource)}"
     if quota != books.written("nominal", member, cell):
@@ -121,7 +126,7 @@ def _describe_cell(books: Books, queue: int, member: int, flavor: int, resource:
         why = f"its quota and a borrowingLimit of {scene.amount(limit, resource)}"
     else:
         why = f"all that cohort {books.names[parent]} can have" + (", and what it keeps" if kept else "")
-    available = scene.ask(lambda s: tree.available(s, member, cell))
+    available = scene.ask(lambda s: quota_tree.available(s, member, cell))
     for stage, amount, text in (
         ("use", usage, f"{scene.amount(usage, resource)} admitted"),
         ("share", quota, share),

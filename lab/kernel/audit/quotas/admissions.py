@@ -9,7 +9,7 @@ from lab.kernel.audit.quotas.ledger import (
     follow_revisions,
     is_borrowing,
     limit_of,
-    member_of,
+    quota_node_of,
     rounded_request,
 )
 from lab.kernel.audit.state import Audit, Finding
@@ -21,7 +21,7 @@ MOST_LOSSES = 20  # in one instant
 
 @kernel
 def judge_admission(a: Audit, event: Event) -> None:
-    ledger, spec, member = a.ledger, a.inputs.jobs[event.job], member_of(a, event.job)
+    ledger, spec, quota_node = a.ledger, a.inputs.jobs[event.job], quota_node_of(a, event.job)
     follow_revisions(a)
     for task in range(spec.first_task, spec.end_task):
         ledger.pods[task] = a.inputs.tasks[task].own_minimum
@@ -31,17 +31,17 @@ def judge_admission(a: Audit, event: Event) -> None:
     for _ in range(event.rows):
         grant, ledger.place.grant = a.log.grants[ledger.place.grant], ledger.place.grant + 1
         ledger.pods[grant.task], ledger.flavors[grant.task][grant.resource] = grant.pods, grant.flavor
-        cell = grant.flavor * len(a.total) + grant.resource
-        overrun = enter(a, member, cell, grant.pods * rounded_request(a, grant.task)[grant.resource])
+        fr = grant.flavor * len(a.total) + grant.resource
+        overrun = enter(a, quota_node, fr, grant.pods * rounded_request(a, grant.task)[grant.resource])
         if overrun != NONE and not is_excused:
-            is_excused, finding = True, Finding.OVER_QUOTA if overrun == member else Finding.OVER_COHORT
-            violation = report(a, finding, event.job, ledger.usage[overrun][cell], limit_of(a, overrun, cell))
+            is_excused, finding = True, Finding.OVER_QUOTA if overrun == quota_node else Finding.OVER_COHORT
+            violation = report(a, finding, event.job, ledger.usage[overrun][fr], limit_of(a, overrun, fr))
             violation.resource, violation.flavor = grant.resource, grant.flavor
     if not is_excused:
         _judge_coverage(a, event.job)
     ledger.admissions[event.job].pods = event.pods
     if event.pods > spec.minimum:
-        _link_elastic(a, event.job, member)
+        _link_elastic(a, event.job, quota_node)
     if ledger.place.losses > 0:
         _judge_victims(a, event.job)
 
@@ -64,7 +64,7 @@ def judge_release(a: Audit, event: Event) -> None:
     if event.for_job != NONE:
         _judge_loss(a, event.job, event.for_job)
     if admission.pods > a.inputs.jobs[event.job].minimum:
-        _unlink_elastic(a, event.job, member_of(a, event.job))
+        _unlink_elastic(a, event.job, quota_node_of(a, event.job))
     if admission.pods > 0:
         enter_job(a, event.job, -1, False)
     admission.pods = 0
@@ -92,18 +92,22 @@ def _judge_loss(a: Audit, job: int, for_job: int) -> None:
 @kernel
 def _judge_borrowing(a: Audit, job: int, for_job: int) -> None:
     """A queue's share is its nominal quota. Victims of one claimant are judged together."""
-    ledger, member, fullest, most = a.ledger, member_of(a, job), NONE, -1.0
+    ledger, quota_node, fullest, most = a.ledger, quota_node_of(a, job), NONE, -1.0
     _return_victims(a, for_job, NONE, 1)
     for task in range(a.inputs.jobs[job].first_task, a.inputs.jobs[job].end_task):
         for resource in range(len(a.total)):
-            cell = ledger.flavors[task][resource] * len(a.total) + resource
+            fr = ledger.flavors[task][resource] * len(a.total) + resource
             if ledger.flavors[task][resource] != NONE:
                 fullness = (
-                    2.0 if is_borrowing(a, member, cell) else ledger.usage[member][cell] / ledger.quota[member][cell]
+                    2.0
+                    if is_borrowing(a, quota_node, fr)
+                    else ledger.usage[quota_node][fr] / ledger.quota[quota_node][fr]
                 )
-                fullest, most = cell if fullness > most else fullest, max(fullness, most)
+                fullest, most = fr if fullness > most else fullest, max(fullness, most)
     if fullest != NONE and most <= 1:
-        violation = report(a, Finding.WITHIN_SHARE, job, ledger.usage[member][fullest], ledger.quota[member][fullest])
+        violation = report(
+            a, Finding.WITHIN_SHARE, job, ledger.usage[quota_node][fullest], ledger.quota[quota_node][fullest]
+        )
         violation.resource = fullest % len(a.total)
         name_other(a, violation, for_job)
     _return_victims(a, for_job, NONE, -1)
@@ -150,19 +154,19 @@ def settle_losses(a: Audit) -> None:
 
 
 @kernel
-def _link_elastic(a: Audit, job: int, member: int) -> None:
+def _link_elastic(a: Audit, job: int, quota_node: int) -> None:
     admission = a.ledger.admissions[job]
-    admission.previous, admission.next = NONE, a.ledger.first_elastic[member]
+    admission.previous, admission.next = NONE, a.ledger.first_elastic[quota_node]
     if admission.next != NONE:
         a.ledger.admissions[admission.next].previous = job
-    a.ledger.first_elastic[member] = job
+    a.ledger.first_elastic[quota_node] = job
 
 
 @kernel
-def _unlink_elastic(a: Audit, job: int, member: int) -> None:
+def _unlink_elastic(a: Audit, job: int, quota_node: int) -> None:
     admission = a.ledger.admissions[job]
     if admission.previous == NONE:
-        a.ledger.first_elastic[member] = admission.next
+        a.ledger.first_elastic[quota_node] = admission.next
     else:
         a.ledger.admissions[admission.previous].next = admission.next
     if admission.next != NONE:

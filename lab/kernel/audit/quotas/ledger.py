@@ -1,22 +1,22 @@
-"""What each queue and cohort has and uses. A member passes up only what lies beyond the part that it does not lend."""
+"""What each queue and cohort has and uses. Only usage beyond the part that is not lent counts in the parent."""
 
 from lab.kernel.audit.state import Audit
 from lab.kernel.jit import NONE, Table, kernel
 
 
 @kernel
-def row_of(a: Audit, member: int) -> int:
-    return a.inputs.quotas.revisions[a.ledger.place.revision].first_member + member
+def row_of(a: Audit, quota_node: int) -> int:
+    return a.inputs.quotas.revisions[a.ledger.place.revision].first_quota_node + quota_node
 
 
 @kernel
-def parent_of(a: Audit, member: int) -> int:
-    return a.inputs.quotas.members[row_of(a, member)].parent
+def parent_of(a: Audit, quota_node: int) -> int:
+    return a.inputs.quotas.quota_nodes[row_of(a, quota_node)].parent
 
 
 @kernel
-def member_of(a: Audit, job: int) -> int:
-    return a.inputs.quotas.member_of[a.inputs.traces[a.position.trace].first_queue + a.inputs.jobs[job].queue]
+def quota_node_of(a: Audit, job: int) -> int:
+    return a.inputs.quotas.quota_node_of[a.inputs.traces[a.position.trace].first_queue + a.inputs.jobs[job].queue]
 
 
 @kernel
@@ -27,11 +27,11 @@ def rounded_request(a: Audit, task: int) -> Table[int]:
 @kernel
 def open_ledger(a: Audit) -> None:
     ledger, layout = a.ledger, a.inputs.quotas.layouts[a.position.trace]
-    ledger.place.revision, ledger.place.members, ledger.place.losses = layout.first_revision, layout.members, 0
-    for member in range(layout.members):
-        ledger.first_elastic[member] = NONE
-        for cell in range(len(ledger.usage[member])):
-            ledger.usage[member][cell] = 0
+    ledger.place.revision, ledger.place.quota_nodes, ledger.place.losses = layout.first_revision, layout.quota_nodes, 0
+    for quota_node in range(layout.quota_nodes):
+        ledger.first_elastic[quota_node] = NONE
+        for fr in range(len(ledger.usage[quota_node])):
+            ledger.usage[quota_node][fr] = 0
     _add_up(a)
 
 
@@ -49,48 +49,48 @@ def follow_revisions(a: Audit) -> None:
 @kernel
 def _add_up(a: Audit) -> None:
     ledger, quotas, deepest = a.ledger, a.inputs.quotas, 0
-    for member in range(ledger.place.members):
-        depth, above = 0, parent_of(a, member)
+    for quota_node in range(ledger.place.quota_nodes):
+        depth, above = 0, parent_of(a, quota_node)
         while above != NONE:
             depth, above = depth + 1, parent_of(a, above)
-        ledger.depths[member], deepest = depth, max(deepest, depth)
-        for cell in range(len(ledger.quota[member])):
-            ledger.quota[member][cell] = quotas.nominal[row_of(a, member)][cell]
-            if not quotas.members[row_of(a, member)].is_queue:
-                ledger.usage[member][cell] = 0
+        ledger.depths[quota_node], deepest = depth, max(deepest, depth)
+        for fr in range(len(ledger.quota[quota_node])):
+            ledger.quota[quota_node][fr] = quotas.nominal[row_of(a, quota_node)][fr]
+            if not quotas.quota_nodes[row_of(a, quota_node)].is_queue:
+                ledger.usage[quota_node][fr] = 0
     for depth in range(deepest, 0, -1):
-        for member in range(ledger.place.members):
-            for cell in range(len(ledger.quota[member]) if ledger.depths[member] == depth else 0):
-                ledger.quota[parent_of(a, member)][cell] += ledger.quota[member][cell] - _unlent(a, member, cell)
-                ledger.usage[parent_of(a, member)][cell] += _passed_up(a, member, cell)
+        for quota_node in range(ledger.place.quota_nodes):
+            for fr in range(len(ledger.quota[quota_node]) if ledger.depths[quota_node] == depth else 0):
+                ledger.quota[parent_of(a, quota_node)][fr] += ledger.quota[quota_node][fr] - _unlent(a, quota_node, fr)
+                ledger.usage[parent_of(a, quota_node)][fr] += _passed_up(a, quota_node, fr)
 
 
 @kernel
-def _unlent(a: Audit, member: int, cell: int) -> int:
-    return max(a.ledger.quota[member][cell] - a.inputs.quotas.lending_limit[row_of(a, member)][cell], 0)
+def _unlent(a: Audit, quota_node: int, fr: int) -> int:
+    return max(a.ledger.quota[quota_node][fr] - a.inputs.quotas.lending_limit[row_of(a, quota_node)][fr], 0)
 
 
 @kernel
-def _passed_up(a: Audit, member: int, cell: int) -> int:
-    return max(a.ledger.usage[member][cell] - _unlent(a, member, cell), 0)
+def _passed_up(a: Audit, quota_node: int, fr: int) -> int:
+    return max(a.ledger.usage[quota_node][fr] - _unlent(a, quota_node, fr), 0)
 
 
 @kernel
-def limit_of(a: Audit, member: int, cell: int) -> int:
-    may_borrow = a.inputs.quotas.borrowing_limit[row_of(a, member)][cell] if parent_of(a, member) != NONE else 0
-    return a.ledger.quota[member][cell] + may_borrow
+def limit_of(a: Audit, quota_node: int, fr: int) -> int:
+    may_borrow = a.inputs.quotas.borrowing_limit[row_of(a, quota_node)][fr] if parent_of(a, quota_node) != NONE else 0
+    return a.ledger.quota[quota_node][fr] + may_borrow
 
 
 @kernel
-def enter(a: Audit, member: int, cell: int, amount: int) -> int:
-    """Returns the lowest member whose usage it has raised above its limit, or NONE."""
+def enter(a: Audit, quota_node: int, fr: int, amount: int) -> int:
+    """Returns the lowest quota node whose usage it has raised above its limit, or NONE."""
     overrun = NONE
-    while member != NONE and amount != 0:
-        before = _passed_up(a, member, cell)
-        a.ledger.usage[member][cell] += amount
-        if amount > 0 and overrun == NONE and a.ledger.usage[member][cell] > limit_of(a, member, cell):
-            overrun = member
-        amount, member = _passed_up(a, member, cell) - before, parent_of(a, member)
+    while quota_node != NONE and amount != 0:
+        before = _passed_up(a, quota_node, fr)
+        a.ledger.usage[quota_node][fr] += amount
+        if amount > 0 and overrun == NONE and a.ledger.usage[quota_node][fr] > limit_of(a, quota_node, fr):
+            overrun = quota_node
+        amount, quota_node = _passed_up(a, quota_node, fr) - before, parent_of(a, quota_node)
     return overrun
 
 
@@ -103,10 +103,10 @@ def enter_job(a: Audit, job: int, sign: int, surplus_only: bool) -> bool:
         for resource in range(resources):
             flavor, amount = ledger.flavors[task][resource], sign * pods * rounded_request(a, task)[resource]
             if flavor != NONE:
-                keeps_limits &= enter(a, member_of(a, job), flavor * resources + resource, amount) == NONE
+                keeps_limits &= enter(a, quota_node_of(a, job), flavor * resources + resource, amount) == NONE
     return keeps_limits
 
 
 @kernel
-def is_borrowing(a: Audit, member: int, cell: int) -> bool:
-    return a.ledger.usage[member][cell] > a.ledger.quota[member][cell]
+def is_borrowing(a: Audit, quota_node: int, fr: int) -> bool:
+    return a.ledger.usage[quota_node][fr] > a.ledger.quota[quota_node][fr]

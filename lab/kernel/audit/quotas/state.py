@@ -6,7 +6,7 @@ from lab.kernel.jit import Grid, Int32, Record, State, Table
 
 class Place(Record):
     revision: int
-    members: int
+    quota_nodes: int
     grant: int  # the next row to read in the log's slice
     losses: int
 
@@ -31,9 +31,9 @@ class Ledger(State):
     admissions: Table[Admission]  # by job
     pods: Table[Int32]  # by task, as last admitted
     flavors: Grid[Int32]  # by task and resource, likewise
-    quota: Grid[int]  # by member and cell, with what its children lend
+    quota: Grid[int]  # by quota node and FlavorResource, with what its children lend
     usage: Grid[int]  # with what its children borrow
-    first_elastic: Table[Int32]  # by member
+    first_elastic: Table[Int32]  # by quota node
     depths: Table[Int32]
     losses: Table[Loss]
 
@@ -41,14 +41,14 @@ class Ledger(State):
 def new_ledger(inputs: Inputs, events: int) -> Ledger:
     quotas, sizes = inputs.quotas.arrays, Sizes.of(inputs)
     is_kept = len(quotas["layouts"]) > 0
-    by_cell = (int(quotas["layouts"]["members"].max(initial=0)), quotas["nominal"].shape[1])
+    by_fr = (int(quotas["layouts"]["quota_nodes"].max(initial=0)), quotas["nominal"].shape[1])
     return Ledger(
         admissions=sizes.jobs * is_kept,
         pods=sizes.tasks * is_kept,
         flavors=(sizes.tasks * is_kept, sizes.resources),
-        quota=by_cell,
-        usage=by_cell,
-        first_elastic=by_cell[0],
-        depths=by_cell[0],
+        quota=by_fr,
+        usage=by_fr,
+        first_elastic=by_fr[0],
+        depths=by_fr[0],
         losses=events * is_kept,
     )

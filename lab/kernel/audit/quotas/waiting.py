@@ -6,8 +6,8 @@ from lab.kernel.audit.quotas.ledger import (
     enter_job,
     follow_revisions,
     is_borrowing,
-    member_of,
     parent_of,
+    quota_node_of,
     rounded_request,
     row_of,
 )
@@ -22,8 +22,8 @@ FLAVOR_STEPS = 20  # trying a flavor costs as much as so many visits to a node
 def may_be_admitted(a: Audit, job: int) -> bool:
     """A queue that the operator has stopped, or that is none, is a limit too."""
     follow_revisions(a)
-    quotas, member = a.inputs.quotas, member_of(a, job)
-    if member == NONE or not quotas.members[row_of(a, member)].is_active:
+    quotas, quota_node = a.inputs.quotas, quota_node_of(a, job)
+    if quota_node == NONE or not quotas.quota_nodes[row_of(a, quota_node)].is_active:
         return False
     if not quotas.layouts[a.position.trace].holds_jobs or quotas.local_of[job] == NONE:
         return True
@@ -52,7 +52,7 @@ def fits_quotas(a: Audit, job: int, within_nominal: bool) -> bool:
 @kernel
 def _find_flavor(a: Audit, job: int, task: int, resource: int, within_nominal: bool) -> bool:
     """Enters the pod set under it."""
-    quotas, row, place = a.inputs.quotas, row_of(a, member_of(a, job)), 0
+    quotas, row, place = a.inputs.quotas, row_of(a, quota_node_of(a, job)), 0
     leader, first_flavor = quotas.leaders[row][resource], quotas.revisions[a.ledger.place.revision].first_flavor
     if leader == NONE:
         return not a.inputs.divisible[resource]
@@ -72,12 +72,12 @@ def _find_flavor(a: Audit, job: int, task: int, resource: int, within_nominal: b
 
 @kernel
 def _enter_group(a: Audit, job: int, task: int, leader: int, flavor: int, sign: int, within_nominal: bool) -> bool:
-    member, has_room = member_of(a, job), True
+    quota_node, has_room = quota_node_of(a, job), True
     for resource in range(leader, len(a.total)):
-        amount, cell = a.ledger.pods[task] * rounded_request(a, task)[resource], flavor * len(a.total) + resource
-        if amount > 0 and a.inputs.quotas.leaders[row_of(a, member)][resource] == leader:
-            overrun = enter(a, member, cell, sign * amount)
-            has_room &= not is_borrowing(a, member, cell) if within_nominal else overrun == NONE
+        amount, fr = a.ledger.pods[task] * rounded_request(a, task)[resource], flavor * len(a.total) + resource
+        if amount > 0 and a.inputs.quotas.leaders[row_of(a, quota_node)][resource] == leader:
+            overrun = enter(a, quota_node, fr, sign * amount)
+            has_room &= not is_borrowing(a, quota_node, fr) if within_nominal else overrun == NONE
             a.ledger.flavors[task][resource] = flavor if sign > 0 else NONE
     return has_room
 
@@ -112,7 +112,7 @@ def surplus_holder(a: Audit, job: int) -> int:
 
 @kernel
 def _enter_surplus(a: Audit, job: int, sign: int) -> int:
-    holder, other = NONE, a.ledger.first_elastic[member_of(a, job)]
+    holder, other = NONE, a.ledger.first_elastic[quota_node_of(a, job)]
     while other != NONE:
         a.efficiency.progress.steps += 1
         if a.inputs.jobs[other].priority <= a.inputs.jobs[job].priority:
@@ -125,32 +125,37 @@ def _enter_surplus(a: Audit, job: int, sign: int) -> int:
 @kernel
 def lent_resource(a: Audit, job: int) -> int:
     """One in which the job is within its nominal quota, and yet short, while another queue of its tree borrows."""
-    ledger, member, found = a.ledger, member_of(a, job), NONE
+    ledger, quota_node, found = a.ledger, quota_node_of(a, job), NONE
     if not fits_quotas(a, job, True):
         return NONE
     for task in range(a.inputs.jobs[job].first_task, a.inputs.jobs[job].end_task):
         for resource in range(len(a.total)):
             if ledger.flavors[task][resource] != NONE:
-                cell = ledger.flavors[task][resource] * len(a.total) + resource
+                fr = ledger.flavors[task][resource] * len(a.total) + resource
                 amount = ledger.pods[task] * rounded_request(a, task)[resource]
-                if enter(a, member, cell, amount) != NONE and _has_borrower(a, member, cell):
+                if enter(a, quota_node, fr, amount) != NONE and _has_borrower(a, quota_node, fr):
                     found = resource
     enter_job(a, job, -1, False)
     return found
 
 
 @kernel
-def _has_borrower(a: Audit, member: int, cell: int) -> bool:
-    a.efficiency.progress.steps += a.ledger.place.members
-    for other in range(a.ledger.place.members):
-        is_active = a.inputs.quotas.members[row_of(a, other)].is_active
-        if is_active and other != member and is_borrowing(a, other, cell) and _root_of(a, other) == _root_of(a, member):
+def _has_borrower(a: Audit, quota_node: int, fr: int) -> bool:
+    a.efficiency.progress.steps += a.ledger.place.quota_nodes
+    for other in range(a.ledger.place.quota_nodes):
+        is_active = a.inputs.quotas.quota_nodes[row_of(a, other)].is_active
+        if (
+            is_active
+            and other != quota_node
+            and is_borrowing(a, other, fr)
+            and _root_of(a, other) == _root_of(a, quota_node)
+        ):
             return True
     return False
 
 
 @kernel
-def _root_of(a: Audit, member: int) -> int:
-    while parent_of(a, member) != NONE:
-        member = parent_of(a, member)
-    return member
+def _root_of(a: Audit, quota_node: int) -> int:
+    while parent_of(a, quota_node) != NONE:
+        quota_node = parent_of(a, quota_node)
+    return quota_node

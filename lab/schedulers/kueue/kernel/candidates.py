@@ -5,8 +5,8 @@ from lab.kernel.jit import NONE, kernel
 from lab.kernel.queueing.job_classes import insert, last_of, previous, remove
 from lab.kernel.quotas import Victims
 from lab.schedulers.kueue.kernel.demands import fits, hold, holds_short_cell
+from lab.schedulers.kueue.kernel.quota_tree import queue_of, spec_of
 from lab.schedulers.kueue.kernel.state import Kueue
-from lab.schedulers.kueue.kernel.tree import queue_of, spec_of
 
 INSTANTS = 2**31
 
@@ -14,12 +14,12 @@ INSTANTS = 2**31
 @kernel
 def enlist(s: Kueue, job: int) -> None:
     insert(s.admitted, queue_of(s, job), job, s.status.instant - s.sim.inputs.jobs[job].priority * INSTANTS, 0)
-    s.members[queue_of(s, job)].weakest = last_of(s.admitted, queue_of(s, job))
+    s.quota_nodes[queue_of(s, job)].weakest = last_of(s.admitted, queue_of(s, job))
 
 
 @kernel
 def strike(s: Kueue, job: int) -> None:
-    queue = s.members[queue_of(s, job)]
+    queue = s.quota_nodes[queue_of(s, job)]
     if queue.weakest == job:
         queue.weakest = previous(s.admitted, job)
     remove(s.admitted, queue_of(s, job), job)
@@ -28,7 +28,7 @@ def strike(s: Kueue, job: int) -> None:
 @kernel
 def weakest_of(s: Kueue, queue: int) -> int:
     """The admitted job that is evicted first, or NONE."""
-    return NONE if s.admitted.roots[queue] == NONE else s.members[queue].weakest
+    return NONE if s.admitted.roots[queue] == NONE else s.quota_nodes[queue].weakest
 
 
 @kernel
@@ -81,7 +81,7 @@ def may_take(policy: int, priority: int, victims_priority: int) -> bool:
 @kernel
 def is_rival(s: Kueue, queue: int, other: int) -> bool:
     """Another active queue of the same tree, with admitted jobs."""
-    is_kin = other != queue and s.members[other].root == s.members[queue].root
+    is_kin = other != queue and s.quota_nodes[other].root == s.quota_nodes[queue].root
     return is_kin and s.admitted.roots[other] != NONE and spec_of(s, other).is_active
 
 

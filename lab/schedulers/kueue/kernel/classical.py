@@ -12,8 +12,8 @@ from lab.schedulers.kueue.kernel.candidates import (
     take_out,
 )
 from lab.schedulers.kueue.kernel.demands import fits, is_over
+from lab.schedulers.kueue.kernel.quota_tree import is_within, local_available, side_of, spec_of
 from lab.schedulers.kueue.kernel.state import Kueue, Search
-from lab.schedulers.kueue.kernel.tree import is_within, side_of, spare, spec_of
 
 
 class Rank(KernelEnum):
@@ -47,20 +47,20 @@ def search_classically(s: Kueue, row: int) -> bool:
 @kernel
 def _depth_within_quota(s: Kueue, row: int) -> int:
     """That of the lowest member, from the head's queue up, at which its demand is within quota; or the root's."""
-    member = s.heads[row].queue
-    while s.members[member].parent != NONE and not _is_within_quota(s, row, member):
-        member = s.members[member].parent
-    return s.members[member].depth
+    quota_node = s.heads[row].queue
+    while s.quota_nodes[quota_node].parent != NONE and not _is_within_quota(s, row, quota_node):
+        quota_node = s.quota_nodes[quota_node].parent
+    return s.quota_nodes[quota_node].depth
 
 
 @kernel
-def _is_within_quota(s: Kueue, row: int, member: int) -> bool:
+def _is_within_quota(s: Kueue, row: int, quota_node: int) -> bool:
     for index in range(s.heads[row].claims):
         claim, below = s.claims[row][index], s.heads[row].queue
         amount = claim.amount
-        while below != member:
-            amount, below = max(amount - spare(s, below, claim.cell), 0), s.members[below].parent
-        if claim.is_searched and not is_within(s, member, claim.cell, amount):
+        while below != quota_node:
+            amount, below = max(amount - local_available(s, below, claim.fr), 0), s.quota_nodes[below].parent
+        if claim.is_searched and not is_within(s, quota_node, claim.fr, amount):
             return False
     return True
 
@@ -69,31 +69,31 @@ def _is_within_quota(s: Kueue, row: int, member: int) -> bool:
 def _classify(s: Kueue, row: int, reach: int) -> int:
     """Returns a bit for each class that other queues have."""
     queue, ranks = s.heads[row].queue, 0
-    for other in range(s.status.members):
+    for other in range(s.status.quota_nodes):
         search = s.searches[other]
         search.rank = Rank.NO_CANDIDATE
         if is_rival(s, queue, other) and _is_exposed(s, row, other):
             search.first = first_candidate(s, row, other)
             if search.first != NONE:
-                has_advantage = reach >= s.members[side_of(s, queue, other)].depth
+                has_advantage = reach >= s.quota_nodes[side_of(s, queue, other)].depth
                 search.rank = Rank.WITH_ADVANTAGE if has_advantage else Rank.WITHOUT_ADVANTAGE
                 ranks |= 1 << search.rank
     return ranks
 
 
 @kernel
-def _is_exposed(s: Kueue, row: int, member: int) -> bool:
-    side = side_of(s, member, s.heads[row].queue)
-    while member != side and is_over(s, row, member, True):
-        member = s.members[member].parent
-    return is_over(s, row, member, True)
+def _is_exposed(s: Kueue, row: int, quota_node: int) -> bool:
+    side = side_of(s, quota_node, s.heads[row].queue)
+    while quota_node != side and is_over(s, row, quota_node, True):
+        quota_node = s.quota_nodes[quota_node].parent
+    return is_over(s, row, quota_node, True)
 
 
 @kernel
 def _has_reached_quota(s: Kueue, row: int) -> bool:
     for index in range(s.heads[row].claims):
         claim = s.claims[row][index]
-        if claim.is_short and not is_within(s, s.heads[row].queue, claim.cell, 1):
+        if claim.is_short and not is_within(s, s.heads[row].queue, claim.fr, 1):
             return True
     return False
 
@@ -101,8 +101,8 @@ def _has_reached_quota(s: Kueue, row: int) -> bool:
 @kernel
 def _make_pass(s: Kueue, row: int, may_borrow: bool) -> bool:
     first = s.status.victims
-    for member in range(s.status.members):
-        search = s.searches[member]
+    for quota_node in range(s.status.quota_nodes):
+        search = s.searches[quota_node]
         search.cursor = NONE if search.rank == Rank.NO_CANDIDATE else search.first
     queue = _next_queue(s)
     while queue != NONE:
@@ -131,11 +131,11 @@ def _may_lose(s: Kueue, row: int, queue: int, job: int, may_borrow: bool) -> boo
 @kernel
 def _next_queue(s: Kueue) -> int:
     best = NONE
-    for member in range(s.status.members):
-        if s.searches[member].cursor != NONE and (
-            best == NONE or _comes_first(s, s.searches[member], s.searches[best])
+    for quota_node in range(s.status.quota_nodes):
+        if s.searches[quota_node].cursor != NONE and (
+            best == NONE or _comes_first(s, s.searches[quota_node], s.searches[best])
         ):
-            best = member
+            best = quota_node
     return best
 
 

@@ -6,9 +6,9 @@ from lab.kernel.quotas import Victims
 from lab.schedulers.kueue.kernel.deciding import acts, decide, reserves
 from lab.schedulers.kueue.kernel.hope import has_hope, job_has_hope
 from lab.schedulers.kueue.kernel.nomination import nominate
+from lab.schedulers.kueue.kernel.quota_tree import queue_of, spec_of, use
 from lab.schedulers.kueue.kernel.state import Head, Kueue, Mode, Strategy
 from lab.schedulers.kueue.kernel.tournament import hold_tournament
-from lab.schedulers.kueue.kernel.tree import queue_of, spec_of, use
 from lab.schedulers.kueue.kernel.waiting import dequeue, goes_before, head_of, park, park_all
 from lab.schedulers.kueue.kernel.workloads import admit_job, preempt_job
 
@@ -35,16 +35,21 @@ def _take_heads(s: Kueue) -> bool:
     """False if there are none, or none of the jobs behind them either can do anything but be parked."""
     status, any_hope = s.status, False
     status.heads = 0
-    for queue in range(status.members):
-        if s.members[queue].ready > 0 and spec_of(s, queue).is_active:
+    for queue in range(status.quota_nodes):
+        if s.quota_nodes[queue].ready > 0 and spec_of(s, queue).is_active:
             head, hopes = s.heads[queue], has_hope(s, queue)
-            head.queue, head.job, head.mode, head.is_decided = queue, head_of(s, s.members[queue]), Mode.NO_FIT, False
+            head.queue, head.job, head.mode, head.is_decided = (
+                queue,
+                head_of(s, s.quota_nodes[queue]),
+                Mode.NO_FIT,
+                False,
+            )
             may_skip = spec_of(s, queue).within_cohort == Victims.ANY  # so it reserves nothing
             head.is_skipped = may_skip and not (hopes and job_has_hope(s, queue, head.job))
             s.order[status.heads], status.heads, any_hope = queue, status.heads + 1, any_hope or hopes
     for index in range(0 if any_hope else status.heads):
         if not spec_of(s, s.order[index]).is_strict:
-            park_all(s, s.members[s.order[index]])
+            park_all(s, s.quota_nodes[s.order[index]])
     return any_hope
 
 
@@ -87,8 +92,8 @@ def _decide_in_order(s: Kueue) -> None:
     undecided = s.status.heads
     while undecided > 0:
         hold_tournament(s)
-        for root in range(s.status.members):
-            if s.members[root].parent == NONE and s.searches[root].winner != NONE:
+        for root in range(s.status.quota_nodes):
+            if s.quota_nodes[root].parent == NONE and s.searches[root].winner != NONE:
                 decide(s, s.heads[s.searches[root].winner])
                 undecided -= 1
 
@@ -116,7 +121,7 @@ def _park_heads(s: Kueue) -> int:
     for index in range(s.status.heads):
         head = s.heads[s.order[index]]
         if not acts(head) and s.remembered_in[head.job] == 0 and not spec_of(s, head.queue).is_strict:
-            park(s, s.members[head.queue], head.job)
+            park(s, s.quota_nodes[head.queue], head.job)
             parked += 1
     return parked
 
@@ -126,7 +131,7 @@ def _carry_out(s: Kueue) -> int:
     """Victims go first: a head may fit only without them."""
     status = s.status
     for index in range(status.bookings):
-        use(s, s.bookings[index].queue, s.bookings[index].cell, -s.bookings[index].amount)
+        use(s, s.bookings[index].queue, s.bookings[index].fr, -s.bookings[index].amount)
     for index in range(status.evicted):
         job = s.evicted[index]
         taker, s.jobs[job].taken_for = s.jobs[job].taken_for, NONE

@@ -5,8 +5,8 @@ from lab.kernel.jit import NONE, kernel
 from lab.kernel.quotas import Victims
 from lab.schedulers.kueue.kernel.demands import fits, hold
 from lab.schedulers.kueue.kernel.nomination import erase_memory
+from lab.schedulers.kueue.kernel.quota_tree import borrowing_limit, spec_of, use
 from lab.schedulers.kueue.kernel.state import Head, Kueue, Mode
-from lab.schedulers.kueue.kernel.tree import borrowing_limit, spec_of, use
 
 
 @kernel
@@ -26,7 +26,7 @@ def decide(s: Kueue, head: Head) -> None:
         _reserve(s, head)
     elif acts(head) and not _shares_a_victim(s, head) and _still_fits(s, head):
         for index in range(head.claims):
-            _book(s, head.queue, s.claims[head.queue][index].cell, s.claims[head.queue][index].amount)
+            _book(s, head.queue, s.claims[head.queue][index].fr, s.claims[head.queue][index].amount)
         erase_memory(s, head.job)
         if head.mode == Mode.FIT:
             s.admissions[s.status.admitted] = head.job
@@ -42,7 +42,7 @@ def _take_victims(s: Kueue, head: Head) -> None:
         s.evicted[status.evicted], s.jobs[s.victims[index]].taken_for = s.victims[index], head.job
         status.evicted += 1
     if not spec_of(s, head.queue).is_strict:
-        s.members[head.queue].sticky = head.job
+        s.quota_nodes[head.queue].sticky = head.job
 
 
 @kernel
@@ -73,15 +73,15 @@ def _hold_victims(s: Kueue, head: Head, sign: int) -> None:
 def _reserve(s: Kueue, head: Head) -> None:
     for index in range(head.claims):
         claim = s.claims[head.queue][index]
-        left = s.tree.quota[head.queue][claim.cell] - s.tree.usage[head.queue][claim.cell]
-        most = left + borrowing_limit(s, head.queue, claim.cell) if head.level > 0 else max(left, 0)
-        _book(s, head.queue, claim.cell, min(claim.amount, most))
+        left = s.tree.subtree_quota[head.queue][claim.fr] - s.tree.usage[head.queue][claim.fr]
+        most = left + borrowing_limit(s, head.queue, claim.fr) if head.level > 0 else max(left, 0)
+        _book(s, head.queue, claim.fr, min(claim.amount, most))
 
 
 @kernel
-def _book(s: Kueue, queue: int, cell: int, amount: int) -> None:
+def _book(s: Kueue, queue: int, fr: int, amount: int) -> None:
     """Until the cycle ends."""
     booking = s.bookings[s.status.bookings]
-    booking.queue, booking.cell, booking.amount = queue, cell, amount
+    booking.queue, booking.fr, booking.amount = queue, fr, amount
     s.status.bookings += 1
-    use(s, queue, cell, amount)
+    use(s, queue, fr, amount)

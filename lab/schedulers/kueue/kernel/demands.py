@@ -1,8 +1,8 @@
 """What a head asks for, and what an admitted job holds, by cell."""
 
 from lab.kernel.jit import NONE, Table, kernel
+from lab.schedulers.kueue.kernel.quota_tree import available, is_within, queue_of, use
 from lab.schedulers.kueue.kernel.state import Claim, Kueue
-from lab.schedulers.kueue.kernel.tree import available, is_within, queue_of, use
 
 
 @kernel
@@ -13,12 +13,12 @@ def request_of(s: Kueue, task: int) -> Table[int]:
 @kernel
 def claim_on(s: Kueue, row: int, flavor: int, resource: int) -> Claim:
     """The head's claim on that cell. A new one is not part of its demand until `claims` is raised."""
-    cell, claims = flavor * len(s.sim.total) + resource, s.claims[row]
+    fr, claims = flavor * len(s.sim.total) + resource, s.claims[row]
     for index in range(s.heads[row].claims):
-        if claims[index].cell == cell:
+        if claims[index].fr == fr:
             return claims[index]
     claim = claims[s.heads[row].claims]
-    claim.cell, claim.flavor, claim.resource, claim.amount, claim.is_short = cell, flavor, resource, 0, False
+    claim.fr, claim.flavor, claim.resource, claim.amount, claim.is_short = fr, flavor, resource, 0, False
     claim.is_searched = resource != s.status.pods  # upstream's quirk
     return claim
 
@@ -35,8 +35,8 @@ def hold(s: Kueue, job: int, sign: int) -> None:
 
 
 @kernel
-def held_in(s: Kueue, job: int, cell: int) -> int:
-    flavor, resource, amount = cell // len(s.sim.total), cell % len(s.sim.total), 0
+def held_in(s: Kueue, job: int, fr: int) -> int:
+    flavor, resource, amount = fr // len(s.sim.total), fr % len(s.sim.total), 0
     for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
         if s.pod_sets.flavors[task][resource] == flavor:
             amount += s.pod_sets.counts[task] * request_of(s, task)[resource]
@@ -48,7 +48,7 @@ def add_demand(s: Kueue, row: int, sign: int, as_searched: bool) -> None:
     for index in range(s.heads[row].claims):
         claim = s.claims[row][index]
         if claim.is_searched or not as_searched:
-            use(s, s.heads[row].queue, claim.cell, sign * claim.amount)
+            use(s, s.heads[row].queue, claim.fr, sign * claim.amount)
 
 
 @kernel
@@ -57,18 +57,18 @@ def fits(s: Kueue, row: int, as_searched: bool, may_borrow: bool) -> bool:
     for index in range(s.heads[row].claims):
         claim = s.claims[row][index]
         if claim.is_searched or not as_searched:
-            if claim.amount > available(s, queue, claim.cell):
+            if claim.amount > available(s, queue, claim.fr):
                 return False
-            if not may_borrow and not is_within(s, queue, claim.cell, claim.amount):
+            if not may_borrow and not is_within(s, queue, claim.fr, claim.amount):
                 return False
     return True
 
 
 @kernel
-def is_over(s: Kueue, row: int, member: int, in_short_cells: bool) -> bool:
+def is_over(s: Kueue, row: int, quota_node: int, in_short_cells: bool) -> bool:
     for index in range(s.heads[row].claims):
         claim = s.claims[row][index]
-        if (claim.is_short or not in_short_cells) and not is_within(s, member, claim.cell, 0):
+        if (claim.is_short or not in_short_cells) and not is_within(s, quota_node, claim.fr, 0):
             return True
     return False
 

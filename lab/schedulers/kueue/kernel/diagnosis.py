@@ -8,9 +8,9 @@ from lab.kernel.placement.shortfalls import note_no_node
 from lab.schedulers.kueue.kernel.deciding import reserves
 from lab.schedulers.kueue.kernel.flavors import assign_flavors
 from lab.schedulers.kueue.kernel.pods import admitted_pods, bar_nodes
+from lab.schedulers.kueue.kernel.quota_tree import queue_of, spec_of
 from lab.schedulers.kueue.kernel.refusals import why_not_admitted
-from lab.schedulers.kueue.kernel.state import Kueue, Mode, Standing
-from lab.schedulers.kueue.kernel.tree import queue_of, spec_of
+from lab.schedulers.kueue.kernel.state import Kueue, Mode, WorkloadState
 from lab.schedulers.kueue.kernel.waiting import head_of
 
 
@@ -20,9 +20,9 @@ def note_kueue(s: Kueue) -> None:
     if not begin_notes(sim):
         return
     own, queue = s.jobs[job], sim.inputs.jobs[job].queue
-    if own.standing == Standing.BACKING_OFF:
+    if own.state == WorkloadState.BACKING_OFF:
         note(sim.watch, Stage.ADMISSION, Hold.BACKING_OFF, queue, NONE).used = s.timeouts[job].count
-    elif own.standing != Standing.ADMITTED:
+    elif own.state != WorkloadState.ADMITTED:
         ahead = _strict_head(s, job)
         if ahead != job:
             note(sim.watch, Stage.ADMISSION, Hold.BEHIND, queue, NONE).other = ahead
@@ -41,30 +41,30 @@ def note_kueue(s: Kueue) -> None:
 @kernel
 def _strict_head(s: Kueue, job: int) -> int:
     """The only job of a StrictFIFO queue that is nominated. In any other queue, the job itself."""
-    if s.jobs[job].standing != Standing.QUEUED:
+    if s.jobs[job].state != WorkloadState.QUEUED:
         return job
-    member, spec = s.members[queue_of(s, job)], spec_of(s, queue_of(s, job))
-    return head_of(s, member) if spec.is_strict and spec.is_active and member.ready > 0 else job
+    quota_node, spec = s.quota_nodes[queue_of(s, job)], spec_of(s, queue_of(s, job))
+    return head_of(s, quota_node) if spec.is_strict and spec.is_active and quota_node.ready > 0 else job
 
 
 @kernel
 def _nominate_aloud(s: Kueue, job: int) -> None:
-    watch, spec, member = s.sim.watch, s.sim.inputs.jobs[job], queue_of(s, job)
+    watch, spec, quota_node = s.sim.watch, s.sim.inputs.jobs[job], queue_of(s, job)
     watch.head.subject, notes = job, watch.head.notes
     rule = why_not_admitted(s, job)
     if rule == Reason.QUEUE_MISSING or rule == Reason.QUEUE_CLOSED:
         note(watch, Stage.ADMISSION, rule, spec.queue, NONE)
         return
-    head = s.heads[member]
+    head = s.heads[quota_node]
     if head.mode == Mode.FIT or head.end_victim > head.first_victim:
-        rival = _reserving_rival(s, member)
+        rival = _reserving_rival(s, quota_node)
         rule = int(Reason.NOT_ITS_TURN) if rival == NONE else int(Hold.RESERVED)
         note(watch, Stage.ADMISSION, rule, spec.queue, NONE).other = rival
         return
     for task in range(spec.first_task, spec.end_task):
         s.pod_sets.counts[task] = s.sim.inputs.tasks[task].own_minimum
     watch.head.is_listening = True
-    assign_flavors(s, member)
+    assign_flavors(s, quota_node)
     watch.head.is_listening = False
     if watch.head.notes == notes:
         note(
@@ -75,10 +75,14 @@ def _nominate_aloud(s: Kueue, job: int) -> None:
 
 
 @kernel
-def _reserving_rival(s: Kueue, member: int) -> int:
+def _reserving_rival(s: Kueue, quota_node: int) -> int:
     """A head of the last cycle that kept quota of this tree from others."""
     for index in range(s.status.heads):
         head = s.heads[s.order[index]]
-        if head.queue != member and s.members[head.queue].root == s.members[member].root and reserves(s, head):
+        if (
+            head.queue != quota_node
+            and s.quota_nodes[head.queue].root == s.quota_nodes[quota_node].root
+            and reserves(s, head)
+        ):
             return head.job
     return NONE

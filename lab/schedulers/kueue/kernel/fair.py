@@ -13,16 +13,16 @@ from lab.schedulers.kueue.kernel.candidates import (
     weakest_of,
 )
 from lab.schedulers.kueue.kernel.demands import add_demand, fits, held_in, hold, is_over
+from lab.schedulers.kueue.kernel.quota_tree import borrows, queue_of, share, side_of, spec_of, use
 from lab.schedulers.kueue.kernel.state import Kueue, Strategy
-from lab.schedulers.kueue.kernel.tree import borrows, queue_of, share, side_of, spec_of, use
 
 
 @kernel
 def search_fairly(s: Kueue, row: int) -> bool:
     """Adds the victims to `Kueue.victims`, and leaves them out of the usage."""
     queue, first = s.heads[row].queue, s.status.victims
-    for member in range(s.status.members):
-        s.searches[member].is_open = is_rival(s, queue, member) and is_over(s, row, member, True)
+    for quota_node in range(s.status.quota_nodes):
+        s.searches[quota_node].is_open = is_rival(s, queue, quota_node) and is_over(s, row, quota_node, True)
     add_demand(s, row, TAKE, True)
     if not _list_candidates(s, row):
         add_demand(s, row, GIVE, True)
@@ -42,13 +42,13 @@ def _list_candidates(s: Kueue, row: int) -> bool:
     """Where the head's share cannot fall, a side whose share is lower already can lose nothing to it."""
     queue, own = s.heads[row].queue, first_candidate(s, row, s.heads[row].queue)
     is_fixed = (
-        s.sim.settings.fast_paths and own == NONE and s.members[queue].depth == 1 and is_over(s, row, queue, True)
+        s.sim.settings.fast_paths and own == NONE and s.quota_nodes[queue].depth == 1 and is_over(s, row, queue, True)
     )
     any_found = own != NONE
-    for member in range(s.status.members):
-        search = s.searches[member]
-        takes_part = search.is_open and not (is_fixed and share(s, queue) > share(s, side_of(s, member, queue)))
-        search.cursor, search.first = first_candidate(s, row, member) if takes_part else NONE, NONE
+    for quota_node in range(s.status.quota_nodes):
+        search = s.searches[quota_node]
+        takes_part = search.is_open and not (is_fixed and share(s, queue) > share(s, side_of(s, quota_node, queue)))
+        search.cursor, search.first = first_candidate(s, row, quota_node) if takes_part else NONE, NONE
         any_found |= search.cursor != NONE
     s.searches[queue].cursor = own
     return any_found
@@ -57,10 +57,10 @@ def _list_candidates(s: Kueue, row: int) -> bool:
 @kernel
 def next_share(s: Kueue, queue: int) -> float:
     """Without any one of its jobs, it has no more than this. It is kept, and so is not for use during a search."""
-    member = s.members[queue]
-    if not member.has_next_share:
-        member.next_share, member.has_next_share = _share_without_lightest(s, queue, queue), True
-    return member.next_share
+    quota_node = s.quota_nodes[queue]
+    if not quota_node.has_next_share:
+        quota_node.next_share, quota_node.has_next_share = _share_without_lightest(s, queue, queue), True
+    return quota_node.next_share
 
 
 @kernel
@@ -73,8 +73,8 @@ def _share_without_lightest(s: Kueue, queue: int, side: int) -> float:
 
 @kernel
 def _hold_lightest(s: Kueue, queue: int, sign: int) -> None:
-    for cell in range(len(s.tree.lightest[queue])):
-        use(s, queue, cell, sign * s.tree.lightest[queue][cell])
+    for fr in range(len(s.tree.lightest[queue])):
+        use(s, queue, fr, sign * s.tree.lightest[queue][fr])
 
 
 @kernel
@@ -82,8 +82,8 @@ def note_lightest(s: Kueue, job: int) -> None:
     """For a job that is about to join the admitted ones."""
     queue = queue_of(s, job)
     lightest, is_alone = s.tree.lightest[queue], weakest_of(s, queue) == NONE
-    for cell in range(len(lightest) if s.configuration.strategy != Strategy.NONE else 0):
-        lightest[cell] = held_in(s, job, cell) if is_alone else min(lightest[cell], held_in(s, job, cell))
+    for fr in range(len(lightest) if s.configuration.strategy != Strategy.NONE else 0):
+        lightest[fr] = held_in(s, job, fr) if is_alone else min(lightest[fr], held_in(s, job, fr))
 
 
 @kernel
@@ -133,8 +133,8 @@ def _first_that_passes(s: Kueue, row: int, queue: int) -> int:
 @kernel
 def _second_round(s: Kueue, row: int) -> bool:
     own = s.heads[row].queue
-    for member in range(s.status.members):
-        s.searches[member].cursor = s.searches[member].first
+    for quota_node in range(s.status.quota_nodes):
+        s.searches[quota_node].cursor = s.searches[quota_node].first
     queue = _choose_queue(s, own)
     while queue != NONE:
         job, s.searches[queue].cursor = s.searches[queue].cursor, NONE
@@ -147,32 +147,32 @@ def _second_round(s: Kueue, row: int) -> bool:
 @kernel
 def _choose_queue(s: Kueue, own: int) -> int:
     """From the root down, always to the open child with the highest share."""
-    for member in range(s.status.members):
-        s.searches[member].is_open = s.searches[member].cursor != NONE
-    for index in range(s.status.members - 1, -1, -1):
-        member = s.tree.top_down[index]
-        search, parent = s.searches[member], s.members[member].parent
-        search.is_open = search.is_open and (_lies_above(s, member, own) or borrows(s, member))
+    for quota_node in range(s.status.quota_nodes):
+        s.searches[quota_node].is_open = s.searches[quota_node].cursor != NONE
+    for index in range(s.status.quota_nodes - 1, -1, -1):
+        quota_node = s.tree.top_down[index]
+        search, parent = s.searches[quota_node], s.quota_nodes[quota_node].parent
+        search.is_open = search.is_open and (_lies_above(s, quota_node, own) or borrows(s, quota_node))
         if search.is_open and parent != NONE:
             s.searches[parent].is_open = True
-    best = s.members[own].root
+    best = s.quota_nodes[own].root
     if not s.searches[best].is_open:
         return NONE
     while not spec_of(s, best).is_queue:
-        child, best = s.members[best].first_child, NONE
+        child, best = s.quota_nodes[best].first_child, NONE
         while child != NONE:
             if s.searches[child].is_open and (best == NONE or _is_chosen_over(s, child, best, own)):
                 best = child
-            child = s.members[child].next_sibling
+            child = s.quota_nodes[child].next_sibling
     return best
 
 
 @kernel
-def _lies_above(s: Kueue, member: int, queue: int) -> bool:
+def _lies_above(s: Kueue, quota_node: int, queue: int) -> bool:
     """Or is that queue."""
-    while s.members[queue].depth > s.members[member].depth:
-        queue = s.members[queue].parent
-    return queue == member
+    while s.quota_nodes[queue].depth > s.quota_nodes[quota_node].depth:
+        queue = s.quota_nodes[queue].parent
+    return queue == quota_node
 
 
 @kernel

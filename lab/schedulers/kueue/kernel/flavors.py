@@ -3,13 +3,13 @@
 from lab.kernel.engine.notes import note
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE, KernelEnum, kernel
-from lab.kernel.quotas import MemberSpec, Victims
+from lab.kernel.quotas import QuotaNodeSpec, Victims
 from lab.schedulers.kueue.kernel.candidates import put_back
 from lab.schedulers.kueue.kernel.classical import search_classically
 from lab.schedulers.kueue.kernel.demands import claim_on, request_of
 from lab.schedulers.kueue.kernel.fair import search_fairly
+from lab.schedulers.kueue.kernel.quota_tree import available, lender, queue_of, spec_of
 from lab.schedulers.kueue.kernel.state import Grade, Kueue, Mode, Strategy
-from lab.schedulers.kueue.kernel.tree import available, lender, queue_of, spec_of
 
 TRIED, BEST = 0, 1
 LEVELS = 1000  # above the height of any tree
@@ -60,7 +60,7 @@ def _asks_for(s: Kueue, task: int, resource: int) -> bool:
 
 @kernel
 def _assign_pod_set(s: Kueue, queue: int, task: int) -> bool:
-    leaders = s.sim.inputs.quotas.leaders[s.members[queue].spec]
+    leaders = s.sim.inputs.quotas.leaders[s.quota_nodes[queue].spec]
     for resource in range(len(leaders)):
         if not _asks_for(s, task, resource) or s.pod_sets.flavors[task][resource] != NONE:
             continue
@@ -89,7 +89,7 @@ def _claim(s: Kueue, queue: int, task: int) -> None:
 @kernel
 def _scan(s: Kueue, queue: int, task: int, leader: int) -> bool:
     quotas, spec = s.sim.inputs.quotas, spec_of(s, queue)
-    choices = quotas.choices[s.members[queue].spec * len(s.sim.total) + leader]
+    choices = quotas.choices[s.quota_nodes[queue].spec * len(s.sim.total) + leader]
     place, best, best_kind, stops = s.pod_sets.memory[task][leader], 0, int(Kind.NONE), False
     notes = s.sim.watch.head.notes
     while choices[place] != NONE and not stops:
@@ -120,7 +120,7 @@ def suits(s: Kueue, flavor: int, task: int) -> bool:
 
 @kernel
 def _is_in_group(s: Kueue, queue: int, task: int, leader: int, resource: int) -> bool:
-    return s.sim.inputs.quotas.leaders[s.members[queue].spec][resource] == leader and _asks_for(s, task, resource)
+    return s.sim.inputs.quotas.leaders[s.quota_nodes[queue].spec][resource] == leader and _asks_for(s, task, resource)
 
 
 @kernel
@@ -132,7 +132,7 @@ def _choose(s: Kueue, queue: int, task: int, leader: int, flavor: int) -> None:
 
 
 @kernel
-def _merit(spec: MemberSpec, grade: Grade) -> int:
+def _merit(spec: QuotaNodeSpec, grade: Grade) -> int:
     if grade.kind == Kind.NONE:
         return 0
     if spec.prefers_preemption and grade.kind != Kind.STUCK:
@@ -157,15 +157,19 @@ def _grade_flavor(s: Kueue, queue: int, task: int, leader: int, flavor: int) -> 
 
 @kernel
 def _grade_cell(s: Kueue, queue: int, flavor: int, resource: int, amount: int) -> None:
-    grade, cell = s.grades[TRIED][resource], flavor * len(s.sim.total) + resource
-    source, room = s.members[lender(s, queue, cell, amount)], available(s, queue, cell)
+    grade, fr = s.grades[TRIED][resource], flavor * len(s.sim.total) + resource
+    source, room = s.quota_nodes[lender(s, queue, fr, amount)], available(s, queue, fr)
     grade.kind, grade.level = Kind.FIT, source.height
-    if amount > s.tree.most[queue][cell]:
+    if amount > s.tree.potential_available[queue][fr]:
         grade.kind = Kind.NONE
-        _object(s, Reason.CEILING, flavor, resource, amount, s.tree.most[queue][cell])
+        _object(s, Reason.CEILING, flavor, resource, amount, s.tree.potential_available[queue][fr])
     elif amount > room:
         _object(s, Reason.QUOTA, flavor, resource, amount, room)
-        if amount > s.tree.quota[queue][cell] and source.parent == NONE and not _preempts_while_borrowing(s, queue):
+        if (
+            amount > s.tree.subtree_quota[queue][fr]
+            and source.parent == NONE
+            and not _preempts_while_borrowing(s, queue)
+        ):
             grade.kind = Kind.NONE
         else:
             _grade_by_search(s, queue, flavor, resource, amount)
@@ -189,7 +193,7 @@ def _grade_by_search(s: Kueue, queue: int, flavor: int, resource: int, amount: i
     if s.status.is_hasty or not search_victims(s, row):
         grade.kind = Kind.STUCK
         return
-    grade.kind, grade.level = Kind.RECLAIM, s.members[lender(s, queue, claim.cell, amount)].height
+    grade.kind, grade.level = Kind.RECLAIM, s.quota_nodes[lender(s, queue, claim.fr, amount)].height
     for index in range(first, s.status.victims):
         if queue_of(s, s.victims[index]) == queue:
             grade.kind = Kind.PREEMPT

@@ -4,15 +4,15 @@ from lab.kernel.jit import NONE, kernel
 from lab.kernel.quotas import Victims
 from lab.schedulers.kueue.kernel.candidates import put_back
 from lab.schedulers.kueue.kernel.flavors import assign_flavors, search_victims
+from lab.schedulers.kueue.kernel.quota_tree import spec_of
 from lab.schedulers.kueue.kernel.state import Kueue, Mode
-from lab.schedulers.kueue.kernel.tree import spec_of
 
 
 @kernel
 def nominate(s: Kueue, queue: int) -> None:
     job = s.heads[queue].job
     written_in = s.remembered_in[job]
-    if 0 < written_in < s.status.cycle - 1 and s.members[queue].changed_in >= written_in:
+    if 0 < written_in < s.status.cycle - 1 and s.quota_nodes[queue].changed_in >= written_in:
         erase_memory(s, job)
     find_nomination(s, queue)
     _remember(s, job)

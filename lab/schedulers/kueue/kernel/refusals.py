@@ -4,8 +4,8 @@ from lab.kernel.events import Kind, Reason, Stage, log_refusal
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.kueue.kernel.nomination import find_nomination
 from lab.schedulers.kueue.kernel.pods import admitted_pods
-from lab.schedulers.kueue.kernel.state import Kueue, Mode, Standing
-from lab.schedulers.kueue.kernel.tree import queue_of, spec_of
+from lab.schedulers.kueue.kernel.quota_tree import queue_of, spec_of
+from lab.schedulers.kueue.kernel.state import Kueue, Mode, WorkloadState
 
 
 @kernel
@@ -14,7 +14,7 @@ def log_refusals(s: Kueue) -> None:
         job = s.news[index]
         own, objection = s.jobs[job], s.objection
         own.is_news, objection.rule, objection.resource, objection.asked, objection.available = False, 0, NONE, 0, 0
-        if own.standing == Standing.QUEUED or own.standing == Standing.HELD:
+        if own.state == WorkloadState.QUEUED or own.state == WorkloadState.HELD:
             _log(s, job, Stage.ADMISSION, why_not_admitted(s, job))
         elif own.is_unplaced:
             objection.asked, objection.available = admitted_pods(s, job), s.sim.jobs[job].pods
@@ -27,7 +27,7 @@ def why_not_admitted(s: Kueue, job: int) -> int:
     queue = queue_of(s, job)
     if queue == NONE:
         return Reason.QUEUE_MISSING
-    if s.jobs[job].standing == Standing.HELD or not spec_of(s, queue).is_active:
+    if s.jobs[job].state == WorkloadState.HELD or not spec_of(s, queue).is_active:
         return Reason.QUEUE_CLOSED
     head, s.status.victims = s.heads[queue], 0
     head.queue, head.job = queue, job

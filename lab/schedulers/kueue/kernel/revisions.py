@@ -4,8 +4,8 @@ from lab.kernel.engine.state import Phase
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.quotas import Stop
-from lab.schedulers.kueue.kernel.state import Kueue, Standing
-from lab.schedulers.kueue.kernel.tree import grow_trees, queue_of, spec_of
+from lab.schedulers.kueue.kernel.quota_tree import grow_trees, queue_of, spec_of
+from lab.schedulers.kueue.kernel.state import Kueue, WorkloadState
 from lab.schedulers.kueue.kernel.waiting import dequeue, owe_wake, tick
 from lab.schedulers.kueue.kernel.workloads import local_stop, release, requeue
 
@@ -13,14 +13,16 @@ from lab.schedulers.kueue.kernel.workloads import local_stop, release, requeue
 @kernel
 def open_revisions(s: Kueue) -> None:
     layout, status = s.sim.inputs.quotas.layouts[s.sim.clock.trace], s.status
-    status.revision, status.members, status.version = layout.first_revision, layout.members, status.version + 1
-    for index in range(layout.members):
-        member = s.members[index]
-        member.first_job_class = member.last_job_class = member.cursor = member.sticky = s.admitted.roots[index] = NONE
-        member.job_classes = member.ready = 0
-        member.woken_at, member.owes_wake = tick(s), False
-        for cell in range(len(s.tree.usage[index])):
-            s.tree.usage[index][cell] = 0
+    status.revision, status.quota_nodes, status.version = layout.first_revision, layout.quota_nodes, status.version + 1
+    for index in range(layout.quota_nodes):
+        quota_node = s.quota_nodes[index]
+        quota_node.first_job_class = quota_node.last_job_class = quota_node.cursor = (
+            quota_node.sticky
+        ) = s.admitted.roots[index] = NONE
+        quota_node.job_classes = quota_node.ready = 0
+        quota_node.woken_at, quota_node.owes_wake = tick(s), False
+        for fr in range(len(s.tree.usage[index])):
+            s.tree.usage[index][fr] = 0
     for job_class in range(s.sim.inputs.traces[s.sim.clock.trace].job_classes):
         s.job_classes[job_class].head = s.waiting.roots[job_class] = NONE
     grow_trees(s)
@@ -43,22 +45,22 @@ def enter_revision(s: Kueue) -> None:
     s.status.version += 1
     _mark_edited_trees(s)
     grow_trees(s)
-    for index in range(s.status.members):
+    for index in range(s.status.quota_nodes):
         if s.searches[index].is_open:
             owe_wake(s, index)
     _mark_edited_trees(s)
     drains = s.sim.inputs.quotas.layouts[s.sim.clock.trace].holds_jobs
-    for index in range(s.status.members):
-        member, spec = s.members[index], spec_of(s, index)
+    for index in range(s.status.quota_nodes):
+        quota_node, spec = s.quota_nodes[index], spec_of(s, index)
         drains |= spec.stop == Stop.HOLD_AND_DRAIN and s.admitted.roots[index] != NONE
         if s.searches[index].is_open:
-            member.changed_in = s.status.cycle
+            quota_node.changed_in = s.status.cycle
         if spec.is_strict:
-            member.sticky, member.woken_at, member.ready, member.cursor = (
+            quota_node.sticky, quota_node.woken_at, quota_node.ready, quota_node.cursor = (
                 NONE,
                 tick(s),
-                member.job_classes,
-                member.first_job_class,
+                quota_node.job_classes,
+                quota_node.first_job_class,
             )
     for job in range(s.sim.inputs.traces[s.sim.clock.trace].first_job, s.sim.clock.next_job if drains else 0):
         if s.sim.jobs[job].phase == Phase.ALIVE and queue_of(s, job) != NONE:
@@ -69,22 +71,22 @@ def enter_revision(s: Kueue) -> None:
 def _mark_edited_trees(s: Kueue) -> None:
     """Marks as open each member of a tree that has an edited member, or is owed a wake already."""
     quotas = s.sim.inputs.quotas
-    for index in range(s.status.members):
-        if quotas.members[quotas.revisions[s.status.revision].first_member + index].is_edited:
+    for index in range(s.status.quota_nodes):
+        if quotas.quota_nodes[quotas.revisions[s.status.revision].first_quota_node + index].is_edited:
             owe_wake(s, index)
-    for index in range(s.status.members):
-        s.searches[index].is_open = s.members[s.members[index].root].owes_wake
+    for index in range(s.status.quota_nodes):
+        s.searches[index].is_open = s.quota_nodes[s.quota_nodes[index].root].owes_wake
 
 
 @kernel
 def _apply_stops(s: Kueue, job: int) -> None:
-    standing, local = s.jobs[job].standing, local_stop(s, job)
-    if standing == Standing.ADMITTED:
+    state, local = s.jobs[job].state, local_stop(s, job)
+    if state == WorkloadState.ADMITTED:
         if max(local, spec_of(s, queue_of(s, job)).stop) == Stop.HOLD_AND_DRAIN:
             release(s, job, Reason.DRAINED, NONE)
             requeue(s, job)
-    elif standing == Standing.QUEUED and local != Stop.NONE:
+    elif state == WorkloadState.QUEUED and local != Stop.NONE:
         dequeue(s, job)
         requeue(s, job)
-    elif standing == Standing.HELD and local == Stop.NONE:
+    elif state == WorkloadState.HELD and local == Stop.NONE:
         requeue(s, job)

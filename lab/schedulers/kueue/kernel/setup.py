@@ -24,8 +24,8 @@ MOST_IDLE_CYCLES = 4096
 
 def new_kueue(inputs: Inputs, tuning: Tuning, placement: PlacementChoice, configuration: Mapping[str, int]) -> Kueue:
     sizes, quotas = Sizes.of(inputs), inputs.quotas.arrays
-    members, cells = int(quotas["layouts"]["members"].max()), quotas["nominal"].shape[1]
-    by_cell, by_task = (members, cells), (sizes.tasks, sizes.resources)
+    quota_nodes, flavor_resources = int(quotas["layouts"]["quota_nodes"].max()), quotas["nominal"].shape[1]
+    by_fr, by_task = (quota_nodes, flavor_resources), (sizes.tasks, sizes.resources)
     clustering = placement.rule == Rule.GPU_CLUSTERING
     sim = new_sim(inputs, tuning, spare_shapes=0, count_gpu_kinds=clustering, moves=MOST_EVICTIONS + 8, events_a_job=3)
     waiting = JobClasses(roots=sizes.job_classes, entries=sizes.jobs)
@@ -37,22 +37,22 @@ def new_kueue(inputs: Inputs, tuning: Tuning, placement: PlacementChoice, config
         pod_sets=PodSets(counts=sizes.tasks, flavors=by_task, memory=by_task, next_memory=by_task),
         job_classes=sizes.job_classes,
         needs=(sizes.job_classes, sizes.resources),
-        least=(members, sizes.resources),
+        least=(quota_nodes, sizes.resources),
         waiting=waiting,
-        admitted=JobClasses(roots=members, entries=waiting.arrays["entries"]),  # no job is in both
-        members=members,
+        admitted=JobClasses(roots=quota_nodes, entries=waiting.arrays["entries"]),  # no job is in both
+        quota_nodes=quota_nodes,
         tree=Tree(
-            **dict.fromkeys(("quota", "kept", "usage", "most", "lightest"), by_cell),
-            lendable=(members, sizes.resources),
-            top_down=members,
+            **dict.fromkeys(("subtree_quota", "local_quota", "usage", "potential_available", "lightest"), by_fr),
+            lendable=(quota_nodes, sizes.resources),
+            top_down=quota_nodes,
         ),
-        heads=members + 1,
-        claims=(members + 1, cells + 1),
+        heads=quota_nodes + 1,
+        claims=(quota_nodes + 1, flavor_resources + 1),
         grades=(2, sizes.resources),
-        **dict.fromkeys(("order", "searches", "admissions"), members),
-        victims=min(sizes.jobs * (members + 1), MOST_VICTIMS),
+        **dict.fromkeys(("order", "searches", "admissions"), quota_nodes),
+        victims=min(sizes.jobs * (quota_nodes + 1), MOST_VICTIMS),
         **dict.fromkeys(("jobs", "timeouts", "remembered_in", "evicted", "news"), sizes.jobs),
-        bookings=members * cells,
+        bookings=quota_nodes * flavor_resources,
         unplaced=Unplaced(lines=sizes.job_classes, listed=sizes.job_classes, turns=new_heap(sizes.job_classes)),
         timers=new_heap(sizes.jobs),
         full_as_of=len(inputs.arrays["requests"]),

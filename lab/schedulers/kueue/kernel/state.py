@@ -23,7 +23,7 @@ class Configuration(Record):
     ages_from_eviction: bool
 
 
-class Standing(KernelEnum):
+class WorkloadState(KernelEnum):
     ABSENT = 0
     QUEUED = 1
     HELD = 2  # by its LocalQueue, or for want of a ClusterQueue
@@ -39,7 +39,7 @@ class Job(Record):
     previous: Int32  # among the jobs with pods to place, or those given up
     next: Int32
     taken_for: Int32  # while it is a victim of this cycle, that job; else NONE
-    standing: Int8
+    state: Int8
     is_unplaced: bool
     is_news: bool
 
@@ -87,7 +87,7 @@ class Unplaced(State):
     turns: Heap  # lines, by the turn of their cursors
 
 
-class Member(Record):
+class QuotaNode(Record):
     spec: Int32
     parent: Int32
     root: Int32
@@ -123,10 +123,10 @@ class Member(Record):
 class Tree(State):
     """By member and cell."""
 
-    quota: Grid[int]
-    kept: Grid[int]
+    subtree_quota: Grid[int]
+    local_quota: Grid[int]
     usage: Grid[int]
-    most: Grid[int]
+    potential_available: Grid[int]
     lendable: Grid[int]  # by member and resource: `most`, over all flavors
     lightest: Grid[int]  # of a queue with admitted jobs, under fair sharing: none of them holds less
     top_down: Table[Int32]
@@ -142,7 +142,7 @@ class Claim(Record):
     """One cell of a demand."""
 
     amount: int
-    cell: Int32
+    fr: Int32
     flavor: Int32
     resource: Int32
     is_short: bool
@@ -183,7 +183,7 @@ class Search(Record):
 class Booking(Record):
     amount: int
     queue: Int32
-    cell: Int32
+    fr: Int32
 
 
 class Objection(Record):
@@ -195,7 +195,7 @@ class Objection(Record):
 
 class Status(Record):
     revision: int
-    members: int
+    quota_nodes: int
     instant: int
     cycle: int
     tick: int
@@ -232,7 +232,7 @@ class Kueue(State):
     least: Grid[int]  # by queue and resource, over its job classes
     waiting: JobClasses  # by job class
     admitted: JobClasses  # by queue, with the first to be evicted last
-    members: Table[Member]
+    quota_nodes: Table[QuotaNode]
     tree: Tree
     heads: Table[Head]  # by queue; and last, one for the search in a single cell
     claims: Grid[Claim]  # likewise

@@ -8,7 +8,7 @@ from lab.kernel.engine.clock import inputs_are_spent
 from lab.kernel.engine.heap import pop, push, top_key
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE, kernel
-from lab.schedulers.kueue.kernel.state import Kueue, Standing
+from lab.schedulers.kueue.kernel.state import Kueue, WorkloadState
 from lab.schedulers.kueue.kernel.waiting import tick
 from lab.schedulers.kueue.kernel.workloads import release, requeue
 
@@ -26,7 +26,7 @@ def next_timer(s: Kueue) -> int:
 def fire_timers(s: Kueue) -> None:
     while next_timer(s) == s.sim.clock.now:
         job = pop(s.timers)
-        if s.jobs[job].standing == Standing.ADMITTED:
+        if s.jobs[job].state == WorkloadState.ADMITTED:
             _time_out(s, job)
         else:
             requeue(s, job)
@@ -36,7 +36,7 @@ def fire_timers(s: Kueue) -> None:
 def _time_out(s: Kueue, job: int) -> None:
     own, timeouts, configuration, status = s.jobs[job], s.timeouts[job], s.configuration, s.status
     release(s, job, Reason.TIMED_OUT, NONE)
-    own.standing = Standing.BACKING_OFF
+    own.state = WorkloadState.BACKING_OFF
     if configuration.ages_from_eviction:
         timeouts.created_at, own.age = own.age, tick(s)
     is_last_word = (

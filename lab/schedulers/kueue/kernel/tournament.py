@@ -3,23 +3,23 @@
 from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.kueue.kernel.demands import add_demand, is_over
+from lab.schedulers.kueue.kernel.quota_tree import share
 from lab.schedulers.kueue.kernel.state import Kueue, Search
-from lab.schedulers.kueue.kernel.tree import share
 from lab.schedulers.kueue.kernel.waiting import goes_before
 
 
 @kernel
 def hold_tournament(s: Kueue) -> None:
     """Leaves each root's winner in `Kueue.searches`."""
-    for member in range(s.status.members):
-        s.searches[member].winner = NONE
+    for quota_node in range(s.status.quota_nodes):
+        s.searches[quota_node].winner = NONE
     for index in range(s.status.heads):
         if not s.heads[s.order[index]].is_decided:
             s.searches[s.order[index]].winner = s.order[index]
-    for index in range(s.status.members - 1, -1, -1):
+    for index in range(s.status.quota_nodes - 1, -1, -1):
         child = s.tree.top_down[index]
-        if s.searches[child].winner != NONE and s.members[child].parent != NONE:
-            _contend(s, child, s.searches[child].winner, s.searches[s.members[child].parent])
+        if s.searches[child].winner != NONE and s.quota_nodes[child].parent != NONE:
+            _contend(s, child, s.searches[child].winner, s.searches[s.quota_nodes[child].parent])
 
 
 @kernel

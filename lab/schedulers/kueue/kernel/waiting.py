@@ -6,8 +6,8 @@ A wake, and parking all of a queue's job classes, only note the time. A job clas
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.queueing.job_classes import first_after, insert, remove
 from lab.schedulers.kueue.kernel.demands import request_of
-from lab.schedulers.kueue.kernel.state import JobClass, Kueue, Member, Standing
-from lab.schedulers.kueue.kernel.tree import queue_of
+from lab.schedulers.kueue.kernel.quota_tree import queue_of
+from lab.schedulers.kueue.kernel.state import JobClass, Kueue, QuotaNode, WorkloadState
 
 
 @kernel
@@ -28,7 +28,7 @@ def goes_before(s: Kueue, one: int, other: int) -> bool:
 
 
 @kernel
-def is_parked(queue: Member, job_class: JobClass) -> bool:
+def is_parked(queue: QuotaNode, job_class: JobClass) -> bool:
     is_swept = (
         job_class.head != NONE and job_class.listed_at < queue.all_parked_at and queue.all_parked_at > queue.woken_at
     )
@@ -37,8 +37,8 @@ def is_parked(queue: Member, job_class: JobClass) -> bool:
 
 @kernel
 def enqueue(s: Kueue, job: int) -> None:
-    number, queue = job_class_of(s, job), s.members[queue_of(s, job)]
-    job_class, s.jobs[job].standing = s.job_classes[number], Standing.QUEUED
+    number, queue = job_class_of(s, job), s.quota_nodes[queue_of(s, job)]
+    job_class, s.jobs[job].state = s.job_classes[number], WorkloadState.QUEUED
     insert(s.waiting, number, job, s.jobs[job].age, 0)
     if job_class.head == NONE:
         job_class.head, job_class.listed_at = job, tick(s)
@@ -51,8 +51,8 @@ def enqueue(s: Kueue, job: int) -> None:
 
 @kernel
 def dequeue(s: Kueue, job: int) -> None:
-    number, queue = job_class_of(s, job), s.members[queue_of(s, job)]
-    job_class, s.jobs[job].standing = s.job_classes[number], Standing.ABSENT
+    number, queue = job_class_of(s, job), s.quota_nodes[queue_of(s, job)]
+    job_class, s.jobs[job].state = s.job_classes[number], WorkloadState.ABSENT
     remove(s.waiting, number, job)
     if queue.sticky == job:
         queue.sticky = NONE
@@ -70,7 +70,7 @@ def dequeue(s: Kueue, job: int) -> None:
 
 
 @kernel
-def _count_job_class(s: Kueue, queue: Member, job_class: JobClass, sign: int) -> None:
+def _count_job_class(s: Kueue, queue: QuotaNode, job_class: JobClass, sign: int) -> None:
     queue.job_classes += sign
     queue.ready += 0 if is_parked(queue, job_class) else sign
     queue.has_stale_least, queue.hope_at = True, NONE
@@ -86,9 +86,9 @@ def _measure_need(s: Kueue, job_class: int, job: int) -> None:
 
 
 @kernel
-def measure_least(s: Kueue, member: int) -> None:
-    least, number = s.least[member], s.members[member].first_job_class
-    s.members[member].has_stale_least = False
+def measure_least(s: Kueue, quota_node: int) -> None:
+    least, number = s.least[quota_node], s.quota_nodes[quota_node].first_job_class
+    s.quota_nodes[quota_node].has_stale_least = False
     for resource in range(len(least)):
         least[resource] = NEVER
     while number != NONE:
@@ -98,7 +98,7 @@ def measure_least(s: Kueue, member: int) -> None:
 
 
 @kernel
-def _move(s: Kueue, queue: Member, number: int, head: int) -> None:
+def _move(s: Kueue, queue: QuotaNode, number: int, head: int) -> None:
     near = s.job_classes[number].previous
     _unlink(s, queue, number)
     s.job_classes[number].head = head
@@ -106,7 +106,7 @@ def _move(s: Kueue, queue: Member, number: int, head: int) -> None:
 
 
 @kernel
-def _link(s: Kueue, queue: Member, number: int, previous: int) -> None:
+def _link(s: Kueue, queue: QuotaNode, number: int, previous: int) -> None:
     """The search for its place begins behind `previous`."""
     job_class = s.job_classes[number]
     while previous != NONE and goes_before(s, job_class.head, s.job_classes[previous].head):
@@ -121,14 +121,14 @@ def _link(s: Kueue, queue: Member, number: int, previous: int) -> None:
 
 
 @kernel
-def _unlink(s: Kueue, queue: Member, number: int) -> None:
+def _unlink(s: Kueue, queue: QuotaNode, number: int) -> None:
     if queue.cursor == number:
         queue.cursor = s.job_classes[number].next
     _join(s, queue, s.job_classes[number].previous, s.job_classes[number].next)
 
 
 @kernel
-def _join(s: Kueue, queue: Member, previous: int, following: int) -> None:
+def _join(s: Kueue, queue: QuotaNode, previous: int, following: int) -> None:
     if previous == NONE:
         queue.first_job_class = following
     else:
@@ -140,7 +140,7 @@ def _join(s: Kueue, queue: Member, previous: int, following: int) -> None:
 
 
 @kernel
-def head_of(s: Kueue, queue: Member) -> int:
+def head_of(s: Kueue, queue: QuotaNode) -> int:
     """For a queue that has a ready job class."""
     if queue.sticky != NONE and not is_parked(queue, s.job_classes[job_class_of(s, queue.sticky)]):
         return queue.sticky
@@ -150,27 +150,31 @@ def head_of(s: Kueue, queue: Member) -> int:
 
 
 @kernel
-def park(s: Kueue, queue: Member, job: int) -> None:
+def park(s: Kueue, queue: QuotaNode, job: int) -> None:
     s.job_classes[job_class_of(s, job)].parked_at = tick(s)
     queue.ready -= 1
 
 
 @kernel
-def park_all(s: Kueue, queue: Member) -> None:
+def park_all(s: Kueue, queue: QuotaNode) -> None:
     queue.all_parked_at, queue.ready, queue.cursor = tick(s), 0, NONE
 
 
 @kernel
-def owe_wake(s: Kueue, member: int) -> None:
-    s.members[s.members[member].root].owes_wake = s.status.owes_wake = True
+def owe_wake(s: Kueue, quota_node: int) -> None:
+    s.quota_nodes[s.quota_nodes[quota_node].root].owes_wake = s.status.owes_wake = True
 
 
 @kernel
 def deliver_wakes(s: Kueue) -> None:
     now, s.status.owes_wake = tick(s), False
-    for index in range(s.status.members):
-        member = s.members[index]
-        if s.members[member.root].owes_wake:
-            member.woken_at, member.ready, member.cursor = now, member.job_classes, member.first_job_class
-    for index in range(s.status.members):
-        s.members[index].owes_wake = False
+    for index in range(s.status.quota_nodes):
+        quota_node = s.quota_nodes[index]
+        if s.quota_nodes[quota_node.root].owes_wake:
+            quota_node.woken_at, quota_node.ready, quota_node.cursor = (
+                now,
+                quota_node.job_classes,
+                quota_node.first_job_class,
+            )
+    for index in range(s.status.quota_nodes):
+        s.quota_nodes[index].owes_wake = False

@@ -14,8 +14,8 @@ from lab.schedulers.kueue.kernel.flavors import suits
 from lab.schedulers.kueue.kernel.lines import next_turn
 from lab.schedulers.kueue.kernel.nomination import erase_memory
 from lab.schedulers.kueue.kernel.pods import admitted_pods, await_pods, stop_awaiting, stop_pods
-from lab.schedulers.kueue.kernel.state import Kueue, Standing
-from lab.schedulers.kueue.kernel.tree import queue_of
+from lab.schedulers.kueue.kernel.quota_tree import queue_of
+from lab.schedulers.kueue.kernel.state import Kueue, WorkloadState
 from lab.schedulers.kueue.kernel.waiting import dequeue, enqueue, owe_wake, tick
 
 MOST_EVICTIONS = 20  # of one job in one instant
@@ -42,7 +42,7 @@ def local_stop(s: Kueue, job: int) -> int:
 @kernel
 def requeue(s: Kueue, job: int) -> None:
     if queue_of(s, job) == NONE or local_stop(s, job) != Stop.NONE:
-        s.jobs[job].standing = Standing.HELD
+        s.jobs[job].state = WorkloadState.HELD
     else:
         enqueue(s, job)
     note_news(s, job)
@@ -58,7 +58,7 @@ def note_news(s: Kueue, job: int) -> None:
 @kernel
 def admit_job(s: Kueue, job: int, reason: int) -> None:
     own, log = s.jobs[job], s.sim.log
-    own.standing, own.turn = Standing.ADMITTED, next_turn(s, job)
+    own.state, own.turn = WorkloadState.ADMITTED, next_turn(s, job)
     if s.timeouts[job].created_at != 0:
         own.age = s.timeouts[job].created_at
     _note_usage(s, job, TAKE)
@@ -76,7 +76,7 @@ def admit_job(s: Kueue, job: int, reason: int) -> None:
 @kernel
 def _note_usage(s: Kueue, job: int, sign: int) -> None:
     hold(s, job, sign)
-    queue = s.members[queue_of(s, job)]
+    queue = s.quota_nodes[queue_of(s, job)]
     queue.changed_in, queue.has_next_share = s.status.cycle, False
     s.status.version += 1
 
@@ -85,7 +85,7 @@ def _note_usage(s: Kueue, job: int, sign: int) -> None:
 def release(s: Kueue, job: int, reason: int, for_job: int) -> None:
     stop_pods(s, job, reason, for_job)
     end_admission(s.sim, job, admitted_pods(s, job), reason).for_job = for_job
-    s.jobs[job].standing = Standing.ABSENT
+    s.jobs[job].state = WorkloadState.ABSENT
     _note_usage(s, job, GIVE)
     strike(s, job)
     erase_memory(s, job)
@@ -107,12 +107,12 @@ def preempt_job(s: Kueue, job: int, reason: int, for_job: int) -> None:
 @kernel
 def retire(s: Kueue, job: int, reason: int) -> None:
     """For a job that is about to finish or be cancelled."""
-    if s.jobs[job].standing == Standing.ADMITTED:
+    if s.jobs[job].state == WorkloadState.ADMITTED:
         release(s, job, reason, NONE)
-    elif s.jobs[job].standing == Standing.QUEUED:
+    elif s.jobs[job].state == WorkloadState.QUEUED:
         dequeue(s, job)
     discard(s.timers, job)
-    s.jobs[job].standing = Standing.ABSENT
+    s.jobs[job].state = WorkloadState.ABSENT
     if queue_of(s, job) != NONE:
         owe_wake(s, queue_of(s, job))
 
@@ -139,7 +139,7 @@ def _admit_snapshot(s: Kueue, job: int) -> None:
 
 @kernel
 def _flavor_on(s: Kueue, job: int, task: int, resource: int, node: int) -> int:
-    inputs, spec = s.sim.inputs, s.members[queue_of(s, job)].spec
+    inputs, spec = s.sim.inputs, s.quota_nodes[queue_of(s, job)].spec
     leader, first_flavor = (
         inputs.quotas.leaders[spec][resource],
         inputs.quotas.revisions[s.status.revision].first_flavor,
