@@ -8,11 +8,11 @@ import yaml
 from pydantic import ValidationError
 
 import lab
+from lab.commands.schemas import schema_files
 from lab.formats.entries import ChangeEntry, JobEntry, NodeEntry, QueueEntry, TaskEntry
 from lab.formats.expectations import ExpectEntry
 from lab.formats.kueue.specs import RULES
 from lab.formats.policies import named_choice, read_policy
-from lab.formats.schema import schema_files
 
 jsonschema = pytest.importorskip("jsonschema")
 
@@ -30,7 +30,7 @@ def problems(kind, text):
 
 def test_the_files_are_current():
     written = {path.name: path.read_text() for path in (ROOT / "schemas").glob("*.json")}
-    assert written == schema_files(), "run: python -m lab.formats.schema schemas"
+    assert written == schema_files(), "run: python -m lab.commands.schemas schemas"
 
 
 @pytest.mark.parametrize("kind", SCHEMAS)

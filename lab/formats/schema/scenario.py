@@ -3,7 +3,6 @@
 from lab.formats.entries import ChangeEntry, JobEntry, NodeEntry, QueueEntry, QueueFields, TaskEntry
 from lab.formats.expectations import ExpectEntry
 from lab.formats.scenarios import ScenarioEntry
-from lab.formats.schema import policy
 from lab.formats.schema.shapes import (
     AMOUNTS,
     BOOLEAN,
@@ -19,6 +18,7 @@ from lab.formats.schema.shapes import (
 from lab.model import limits
 from lab.model.invariants import INVARIANTS
 
+_POLICY: Schema = {"anyOf": [{"$ref": "#/definitions/policy_name"}, {"$ref": "#/definitions/policy"}]}
 _NODE: Words = {
     "name": "The node's name.",
     "count": ("Makes so many nodes: NAME-0, NAME-1 and so on.", whole(0, limits.NODES)),
@@ -78,7 +78,7 @@ _CHANGE: Words = {
 _COUNTS = by_name(whole(0, limits.AMOUNT))
 _EXPECT: Words = {
     "at": "The instant to look at, after everything that happens in it.",
-    "policy": ("The policy under which this holds. Default: the scenario's own.", policy.CHOICE),
+    "policy": ("The policy under which this holds. Default: the scenario's own.", _POLICY),
     "running": ("Running pods, by job.", _COUNTS),
     "queue_running": ("Running pods by queue, with those of the queues below.", _COUNTS),
     "evictions": ("By job, the pods lost so far to preemption or with a node.", _COUNTS),
@@ -93,7 +93,7 @@ _SCENARIO: Words = {
     "name": "The scenario's name. Default: the file's.",
     "about": "What it shows.",
     "source": "Where it comes from.",
-    "policy": ("A bundled name, a path from this file, or a policy written in place.", policy.CHOICE),
+    "policy": ("A bundled name, a path from this file, or a policy written in place.", _POLICY),
     "nodes": ("The cluster.", list_of(entry(NodeEntry, _NODE, ["name"]))),
     "queues": ("The queues, with their quotas.", list_of(entry(QueueEntry, _QUEUE, ["name"]))),
     "jobs": ("The jobs.", list_of(entry(JobEntry, _JOB, ["name"]))),
@@ -103,10 +103,5 @@ _SCENARIO: Words = {
 }
 
 
-def scenario_file() -> Schema:
-    return {
-        "title": "A scenario of gpu-policy-lab",
-        "description": "A cluster, its queues, its jobs, what happens to them, and what to expect.",
-        **policy.unless_manifest(entry(ScenarioEntry, _SCENARIO)),
-        "definitions": policy.definitions(),
-    }
+def scenario_schema() -> Schema:
+    return entry(ScenarioEntry, _SCENARIO)
