@@ -47,14 +47,14 @@ def _loaded_kernels(pytestconfig):
 
 def entries():
     from lab.kernel.audit.setup import AUDITOR
-    from lab.kernel.generator.setup import SKETCHER
+    from lab.kernel.generator.setup import GENERATOR
     from lab.schedulers.registry import all_schedulers
 
     schedulers = all_schedulers()
     slowest_first = sorted(schedulers, key=lambda name: name not in ("volcano", "kueue"))
     return {name: schedulers[name].simulator.entry_point for name in slowest_first} | {
         "auditor": AUDITOR,
-        "fuzzer": SKETCHER,
+        "fuzzer": GENERATOR,
     }
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from lab.commands.inputs import PolicyLike, listed
 from lab.formats.files import bundled
 from lab.formats.policies import named_choice, read_policy
-from lab.kernel.generator.setup import SKETCHER
+from lab.kernel.generator.setup import GENERATOR
 from lab.kernel.jit.cache import cache_folder, is_writable
 from lab.model.errors import InputError
 from lab.replay.compiling import kernels_of, load_kernels
@@ -26,7 +26,7 @@ def fill_cache(policies: Iterable[PolicyLike], listener: ProgressListener) -> di
         for each in policies or bundled("policies")
         for entry in kernels_of(scheduler_named(read_policy(named_choice(each)).scheduler).simulator)
     ]
-    entries.append(SKETCHER)
+    entries.append(GENERATOR)
     began, missing = time.perf_counter(), [entry for entry in entries if not entry.is_cached]
     if not (all(entry.is_on_disk for entry in entries) or is_writable()):
         raise _unwritable()

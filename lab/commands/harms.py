@@ -15,7 +15,7 @@ from lab.replay.unpack import words_of
 
 EXAMPLES = 5
 _KEYS = ("trace", "job")
-_WAS = ("fate", "start", "wait", "ran", "preemptions")
+_WAS = ("job_state", "start", "wait", "ran", "preemptions")
 RAN_IN_BOTH = ~IS_UNSERVED & pl.col("start_before").is_not_null()
 _MORE = pl.col("wait") - pl.col("wait_before")
 _LONGER = pl.col("ran") - pl.col("ran_before")
@@ -33,7 +33,7 @@ Explainer = Callable[[int, str, float | None], str | None]
 
 def job_figures(replayed: Replayed) -> pl.DataFrame:
     """With how long each finished job `ran`: one that has fewer pods, or starts over, suffers without waiting."""
-    ran = pl.when(pl.col("fate") == int(JobState.FINISHED)).then(pl.col("end") - pl.col("submit") - pl.col("wait"))
+    ran = pl.when(pl.col("job_state") == int(JobState.FINISHED)).then(pl.col("end") - pl.col("submit") - pl.col("wait"))
     return job_facts(replayed).with_columns(ran=ran)
 
 
@@ -63,7 +63,7 @@ def harms(before: pl.DataFrame, after: pl.DataFrame, explain: Explainer) -> dict
 def _example(row: dict[str, Any], explain: Explainer) -> dict[str, Any]:
     """The time to ask about is that at which the job used to start, if it now waits then."""
     was, now = row["start_before"], row["start"]
-    is_late = was is not None and row["fate"] != JobState.REJECTED and (now is None or now > was)
+    is_late = was is not None and row["job_state"] != JobState.REJECTED and (now is None or now > was)
     times = {
         key: None if row[key] is None else row[key] / SECOND
         for key in ("submit", "start_before", "start", "wait_before", "wait", "ran_before", "ran")
@@ -74,6 +74,6 @@ def _example(row: dict[str, Any], explain: Explainer) -> dict[str, Any]:
         "queue": row["queue"],
         **times,
         "preemptions": row["preemptions"],
-        "reason": words_of(Reason)[row["reason"]] if row["fate"] == JobState.REJECTED else None,
+        "reason": words_of(Reason)[row["reason"]] if row["job_state"] == JobState.REJECTED else None,
         "explain": explain(row["trace"], str(row["job"]), times["start_before"] if is_late else None),
     }

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from lab.kernel.audit.efficiency.setup import AuditOptions
-from lab.kernel.audit.setup import audit_slice, new_audit
+from lab.kernel.audit.setup import AuditOptions, audit_slice, new_audit
 from lab.kernel.audit.state import Audit
 from lab.kernel.engine.setup import MOST_ALLOCATIONS, Tuning
 from lab.model import limits

@@ -44,7 +44,7 @@ def tally(replayed: Replayed) -> Tally:
     held = replayed.queue_tallies.with_columns(queue=codes).group_by("queue").agg(pl.all().implode().list.sum())
     sums = _sums(outcomes).join(held, "queue", "left").sort("queue")
     waits = outcomes.lazy().drop_nulls("wait").group_by("queue").agg("wait").collect()
-    reasons = outcomes["reason"].filter(outcomes["fate"] == int(JobState.REJECTED)).value_counts().sort("reason")
+    reasons = outcomes["reason"].filter(outcomes["job_state"] == int(JobState.REJECTED)).value_counts().sort("reason")
     traces = replayed.trace_tallies
     return Tally(
         sums=sums.with_columns(queue=distinct.gather(sums["queue"])),
@@ -70,19 +70,19 @@ def _first_of_each(violations: pl.DataFrame) -> pl.DataFrame:
 
 def _sums(outcomes: pl.DataFrame) -> pl.DataFrame:
     """Sums are of whole numbers, so that the order of adding cannot change a digit."""
-    fate = pl.col("fate")
-    jct = pl.when(fate == int(JobState.FINISHED)).then(pl.col("end") - pl.col("submit"))
+    job_state = pl.col("job_state")
+    jct = pl.when(job_state == int(JobState.FINISHED)).then(pl.col("end") - pl.col("submit"))
     slowdown = (jct / pl.col("duration").clip(MINUTE)).clip(1)
     return (
         outcomes.lazy()
         .group_by("queue")
         .agg(
             *(
-                (fate == int(each)).sum().cast(pl.Int64).alias(word)
+                (job_state == int(each)).sum().cast(pl.Int64).alias(word)
                 for each, word in zip(JobState, words_of(JobState), strict=True)
             ),
             jobs=pl.len().cast(pl.Int64),
-            never_started=(pl.col("start").is_null() & (fate != int(JobState.REJECTED))).sum().cast(pl.Int64),
+            never_started=(pl.col("start").is_null() & (job_state != int(JobState.REJECTED))).sum().cast(pl.Int64),
             preemptions=pl.col("preemptions").cast(pl.Int64).sum(),
             jct=jct.cast(pl.Int128).sum().cast(pl.Float64),
             slowdown=(slowdown * 2**30).cast(pl.Int128).sum().cast(pl.Float64) / 2**30,

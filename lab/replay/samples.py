@@ -12,8 +12,8 @@ from lab.model.units import GPU, HOUR, MILLI, MINUTE, SECOND
 from lab.replay.driver import Replayed
 from lab.replay.metrics import PERCENTILES
 
-_FACTS = ("trace", "job", "submit", "start", "end", "duration", "wait", "preemptions", "fate", "reason")
-IS_REJECTED = pl.col("fate") == int(JobState.REJECTED)
+_FACTS = ("trace", "job", "submit", "start", "end", "duration", "wait", "preemptions", "job_state", "reason")
+IS_REJECTED = pl.col("job_state") == int(JobState.REJECTED)
 IS_UNSERVED = pl.col("start").is_null()
 
 
@@ -54,7 +54,7 @@ def figures_by_size(jobs: pl.DataFrame, sizes: Iterable[Size]) -> dict[str, Any]
 
 
 def _of_jobs() -> list[pl.Expr]:
-    jct = pl.when(pl.col("fate") == int(JobState.FINISHED)).then(pl.col("end") - pl.col("submit"))
+    jct = pl.when(pl.col("job_state") == int(JobState.FINISHED)).then(pl.col("end") - pl.col("submit"))
     return [
         pl.len().alias("jobs"),
         *_waits(),

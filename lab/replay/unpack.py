@@ -194,7 +194,7 @@ def outcomes_table(batch: Batch, audit: Audit) -> pl.DataFrame:
     traces = batch.inputs.arrays["traces"]
     rows = batch.task_rows[specs["first_task"]]
     table = pl.DataFrame(
-        {name: outcomes[name] for name in ("start", "end", "ran", "preemptions", "fate", "reason", "has_started")}
+        {name: outcomes[name] for name in ("start", "end", "ran", "preemptions", "job_state", "reason", "has_started")}
     )
     table = table.with_columns(
         queue=specs["queue"] + np.repeat(traces["first_queue"], traces["end_job"] - traces["first_job"])
@@ -204,11 +204,11 @@ def outcomes_table(batch: Batch, audit: Audit) -> pl.DataFrame:
         table, rows = table[order], rows[order]
     written = trace.jobs.select("trace", "job", "submit", "duration", "recorded_start")
     table = table.hstack(written if len(rows) == written.height else written[rows])
-    fate = pl.col("fate")
+    job_state = pl.col("job_state")
     return table.with_columns(
         start=pl.when("has_started").then("start"),
-        end=pl.when(fate >= int(JobState.FINISHED)).then("end"),
-        wait=pl.when(fate != int(JobState.REJECTED)).then(pl.col("end") - pl.col("submit") - pl.col("ran")),
+        end=pl.when(job_state >= int(JobState.FINISHED)).then("end"),
+        wait=pl.when(job_state != int(JobState.REJECTED)).then(pl.col("end") - pl.col("submit") - pl.col("ran")),
     ).drop("ran", "has_started")
 
 
@@ -220,6 +220,6 @@ def jobs_table(outcomes: pl.DataFrame, queue_names: pl.Series) -> pl.DataFrame:
         queue_names.gather(outcomes["queue"]).alias("queue"),
         *(in_seconds(outcomes[name]) for name in ("submit", "start", "end", "wait")),
         pl.col("preemptions").cast(pl.Int64),
-        outcome=_words(JobState).gather(outcomes["fate"]),
+        outcome=_words(JobState).gather(outcomes["job_state"]),
         reason=pick(_words(Reason), reasons, reasons != Reason.NO_REASON),
     )

@@ -6,7 +6,7 @@ from string import Formatter
 import numpy as np
 import polars as pl
 
-from lab.kernel.audit.state import Finding
+from lab.kernel.audit.state import ViolationKind
 from lab.kernel.jit import NEVER, NONE
 from lab.model.units import SECOND, format_amount, short_name
 from lab.replay.pack import Array, Batch
@@ -17,122 +17,122 @@ _PLAN = "the autoscaler remembers {before} trainers for {job}, takes a step of {
 
 WORDS = {
     "no-queue-overuse": {
-        Finding.OVER_CAPABILITY: (
+        ViolationKind.OVER_CAPABILITY: (
             "starting {job} takes queue {queue} to {amount} {resource}, above its capability of {limit}"
         ),
-        Finding.OVER_QUOTA: "admitting {job} takes queue {queue} to {amount} {resource} of {flavor}, above {limit}",
-        Finding.OVER_COHORT: (
+        ViolationKind.OVER_QUOTA: "admitting {job} takes queue {queue} to {amount} {resource} of {flavor}, above {limit}",
+        ViolationKind.OVER_COHORT: (
             "admitting {job} takes a cohort above queue {queue} to {amount} {resource} of {flavor}, and it has {limit}"
         ),
-        Finding.WITHOUT_QUOTA: "{job} is admitted with no flavor for its {amount} {resource}",
+        ViolationKind.WITHOUT_QUOTA: "{job} is admitted with no flavor for its {amount} {resource}",
     },
     "no-node-overcommit": {
-        Finding.NODE_OVERFULL: "starting {job} puts {amount} {resource} on node {node}, which has {limit}",
-        Finding.CLUSTER_OVERFULL: "starting {job} puts {amount} {resource} on the cluster, which has {limit}",
-        Finding.DEVICE_OVERFULL: "starting {job} puts {amount} GPUs on device {device} of node {node}",
-        Finding.WRONG_DEVICES: "{job} starts on {amount} devices of node {node}, and its pods need {limit}",
-        Finding.NODE_IS_DOWN: "{job} starts {amount} pods on node {node}, which is not there",
-        Finding.LEFT_ON_LOST_NODE: "node {node} is gone, and {amount} pods still run on it",
+        ViolationKind.NODE_OVERFULL: "starting {job} puts {amount} {resource} on node {node}, which has {limit}",
+        ViolationKind.CLUSTER_OVERFULL: "starting {job} puts {amount} {resource} on the cluster, which has {limit}",
+        ViolationKind.DEVICE_OVERFULL: "starting {job} puts {amount} GPUs on device {device} of node {node}",
+        ViolationKind.WRONG_DEVICES: "{job} starts on {amount} devices of node {node}, and its pods need {limit}",
+        ViolationKind.NODE_IS_DOWN: "{job} starts {amount} pods on node {node}, which is not there",
+        ViolationKind.LEFT_ON_LOST_NODE: "node {node} is gone, and {amount} pods still run on it",
     },
     "no-negative-scale": {
-        Finding.NEGATIVE_PODS: "a task of {job} is scaled to {amount} pods",
-        Finding.PLANNED_NEGATIVE: f"{_PLAN}, which Kubernetes refuses",
-        Finding.PLANNED_FROM_NEGATIVE: f"{_PLAN}: it builds on a count that was refused",
+        ViolationKind.NEGATIVE_PODS: "a task of {job} is scaled to {amount} pods",
+        ViolationKind.PLANNED_NEGATIVE: f"{_PLAN}, which Kubernetes refuses",
+        ViolationKind.PLANNED_FROM_NEGATIVE: f"{_PLAN}: it builds on a count that was refused",
     },
     "replica-bounds": {
-        Finding.PLANNED_TOO_FEW: f"{_PLAN}, below the minimum of {{limit}}",
-        Finding.PLANNED_TOO_MANY: f"{_PLAN}, above the maximum of {{limit}}",
+        ViolationKind.PLANNED_TOO_FEW: f"{_PLAN}, below the minimum of {{limit}}",
+        ViolationKind.PLANNED_TOO_MANY: f"{_PLAN}, above the maximum of {{limit}}",
     },
     "no-negative-resource": {
-        Finding.OVERDRAWN: "the scheduler crashes: it takes {amount} {resource} from an account that holds {limit}",
+        ViolationKind.OVERDRAWN: "the scheduler crashes: it takes {amount} {resource} from an account that holds {limit}",
     },
     "accounting-agrees": {
-        Finding.WRONG_ALLOCATED: "the scheduler counts {amount} {resource} for queue {queue}, whose pods hold {limit}",
-        Finding.WRONG_REQUESTED: (
+        ViolationKind.WRONG_ALLOCATED: "the scheduler counts {amount} {resource} for queue {queue}, whose pods hold {limit}",
+        ViolationKind.WRONG_REQUESTED: (
             "the scheduler counts a request of {amount} {resource} for queue {queue}, whose pods ask for {limit}"
         ),
-        Finding.COUNT_ADRIFT: "the autoscaler counts {amount} trainers for {job}, which has {limit}",
-        Finding.COUNT_FORGOTTEN: "the autoscaler remembers {amount} trainers for {job}, and last planned {limit}",
-        Finding.UNCOUNTED_TRAINERS: "{job} runs {amount} trainers, and the autoscaler has asked for {limit}",
+        ViolationKind.COUNT_ADRIFT: "the autoscaler counts {amount} trainers for {job}, which has {limit}",
+        ViolationKind.COUNT_FORGOTTEN: "the autoscaler remembers {amount} trainers for {job}, and last planned {limit}",
+        ViolationKind.UNCOUNTED_TRAINERS: "{job} runs {amount} trainers, and the autoscaler has asked for {limit}",
     },
     "gang-atomic": {
-        Finding.STARTED_SHORT: "{job} started short: it runs {amount} pods, and its minimum is {limit}",
-        Finding.CUT_BY_EVICTION: "{job} was cut by an eviction: it runs {amount} pods, and its minimum is {limit}",
-        Finding.STRANDED: "{job} was stranded by a lost node: it runs {amount} pods, and its minimum is {limit}",
+        ViolationKind.STARTED_SHORT: "{job} started short: it runs {amount} pods, and its minimum is {limit}",
+        ViolationKind.CUT_BY_EVICTION: "{job} was cut by an eviction: it runs {amount} pods, and its minimum is {limit}",
+        ViolationKind.STRANDED: "{job} was stranded by a lost node: it runs {amount} pods, and its minimum is {limit}",
     },
     GUARANTEE_KEPT: {
-        Finding.GUARANTEE_USED: (
+        ViolationKind.GUARANTEE_USED: (
             "starting {job} takes {amount} {resource} that must stay free, since queue {queue} is guaranteed {limit}"
         ),
-        Finding.EVICTED_BELOW_GUARANTEE: (
+        ViolationKind.EVICTED_BELOW_GUARANTEE: (
             "evicting {job} takes queue {queue} to {amount} {resource}, below its guarantee of {limit}"
         ),
     },
     "no-false-rejection": {
-        Finding.REFUSED_BY_QUEUE: (
+        ViolationKind.REFUSED_BY_QUEUE: (
             "{job} asks for no {resource}, and is refused since queue {other_queue} has {amount} {resource} too many"
         ),
-        Finding.REFUSED_BY_CLUSTER: (
+        ViolationKind.REFUSED_BY_CLUSTER: (
             "{job} asks for no {resource}, and is refused since the cluster has admitted {amount} {resource} too many"
         ),
     },
     "fair-share-complete": {
-        Finding.LEFT_UNDIVIDED: (
+        ViolationKind.LEFT_UNDIVIDED: (
             "{amount} {resource} is in no queue's share, though queue {queue} asks for more than the {limit} it gets"
         ),
     },
     "no-livelock": {
-        Finding.EVICTED_FOR_EVER: "the scheduler never settles: {job} is evicted for {other_job} again and again",
-        Finding.EVICTED_IN_CIRCLES: "{job} is evicted and started again {amount} times in one instant",
-        Finding.PLAN_NEVER_ENDS: "the autoscaler's plan never ends: it adds and removes trainers of {job} for ever",
-        Finding.PLAN_SINKS_FOR_EVER: (
+        ViolationKind.EVICTED_FOR_EVER: "the scheduler never settles: {job} is evicted for {other_job} again and again",
+        ViolationKind.EVICTED_IN_CIRCLES: "{job} is evicted and started again {amount} times in one instant",
+        ViolationKind.PLAN_NEVER_ENDS: "the autoscaler's plan never ends: it adds and removes trainers of {job} for ever",
+        ViolationKind.PLAN_SINKS_FOR_EVER: (
             "the autoscaler's plan never ends: pods ask for {amount} {resource}, above the limit of {limit}, and it "
             "shrinks {job}, which asks for none, for ever"
         ),
-        Finding.SCALED_IN_CIRCLES: "the autoscaler never settles: it scales {job} up and down again and again",
+        ViolationKind.SCALED_IN_CIRCLES: "the autoscaler never settles: it scales {job} up and down again and again",
     },
     "jobs-conserved": {
-        Finding.OUTSIDE_LIFETIME: "{job} has an event before its submission, after its end, or out of order",
-        Finding.TOO_MANY_PODS: "a task of {job} runs {amount} pods, and has {limit} replicas",
-        Finding.STOPPED_ELSEWHERE: "{job} stops {amount} pods on node {node}, which does not run so many",
-        Finding.WRONG_WORK: "{job} finishes after {amount} ms of work, and its duration is {limit} ms",
-        Finding.ENDED_WITH_PODS: "{job} ends with {amount} pods still running",
-        Finding.NEVER_ENDED: "{job} should have ended, and is still there with {amount} pods",
-        Finding.UNASKED_CANCEL: "{job} is cancelled, and no change asked for that",
+        ViolationKind.OUTSIDE_LIFETIME: "{job} has an event before its submission, after its end, or out of order",
+        ViolationKind.TOO_MANY_PODS: "a task of {job} runs {amount} pods, and has {limit} replicas",
+        ViolationKind.STOPPED_ELSEWHERE: "{job} stops {amount} pods on node {node}, which does not run so many",
+        ViolationKind.WRONG_WORK: "{job} finishes after {amount} ms of work, and its duration is {limit} ms",
+        ViolationKind.ENDED_WITH_PODS: "{job} ends with {amount} pods still running",
+        ViolationKind.NEVER_ENDED: "{job} should have ended, and is still there with {amount} pods",
+        ViolationKind.UNASKED_CANCEL: "{job} is cancelled, and no change asked for that",
     },
     "work-conserving": {
-        Finding.ROOM_IS_FREE: "{job} waits, though there is room for {pods} on {placement}, within its queue's limits",
-        Finding.QUOTA_IS_FREE: "{job} waits, though queue {queue} has quota for {pods}",
+        ViolationKind.ROOM_IS_FREE: "{job} waits, though there is room for {pods} on {placement}, within its queue's limits",
+        ViolationKind.QUOTA_IS_FREE: "{job} waits, though queue {queue} has quota for {pods}",
     },
     "elastic-floor-first": {
-        Finding.SURPLUS_RUNS: (
+        ViolationKind.SURPLUS_RUNS: (
             "{job} waits below its minimum, and would fit on {placement} if {other_job} did not run above its own"
         ),
-        Finding.SURPLUS_IS_ADMITTED: "{job} would have quota if {other_job} were not admitted above its minimum",
+        ViolationKind.SURPLUS_IS_ADMITTED: "{job} would have quota if {other_job} were not admitted above its minimum",
     },
     "share-reclaimable": {
-        Finding.QUOTA_IS_LENT: "{job} waits within queue {queue}'s nominal quota, for {resource} that others borrow",
-        Finding.SHARE_IS_LENT: (
+        ViolationKind.QUOTA_IS_LENT: "{job} waits within queue {queue}'s nominal quota, for {resource} that others borrow",
+        ViolationKind.SHARE_IS_LENT: (
             "{job} waits within the share of queue {queue}, for room on {placement} that {other_job} holds; queue "
             "{other_queue} uses {amount} {resource} and deserves {limit}"
         ),
     },
     "no-useless-eviction": {
-        Finding.SPARE_IN_QUOTA: "{job} is evicted for {other_job}, which is within all quotas without that",
-        Finding.EVICTED_IN_VAIN: "{job} is evicted for {other_job}, which does not start",
-        Finding.SPARE_VICTIM: "{job} is evicted for {other_job}, which would fit on {placement} without that",
+        ViolationKind.SPARE_IN_QUOTA: "{job} is evicted for {other_job}, which is within all quotas without that",
+        ViolationKind.EVICTED_IN_VAIN: "{job} is evicted for {other_job}, which does not start",
+        ViolationKind.SPARE_VICTIM: "{job} is evicted for {other_job}, which would fit on {placement} without that",
     },
     "victim-was-borrowing": {
-        Finding.WITHIN_SHARE: (
+        ViolationKind.WITHIN_SHARE: (
             "{job} is evicted for {other_job} of queue {other_queue}, though queue {queue} uses {amount} {resource} "
             "and deserves {limit}"
         ),
     },
     "no-priority-inversion": {
-        Finding.OUTRANKED: "{job}, of priority {amount}, is evicted for {other_job}, of priority {limit}",
+        ViolationKind.OUTRANKED: "{job}, of priority {amount}, is evicted for {other_job}, of priority {limit}",
     },
     "admitted-is-placeable": {
-        Finding.NEVER_PLACEABLE: "{job} is admitted, and first-fit finds no room for {pods} even on the empty cluster",
+        ViolationKind.NEVER_PLACEABLE: "{job} is admitted, and first-fit finds no room for {pods} even on the empty cluster",
     },
 }
 
@@ -147,8 +147,8 @@ NEED_REPORTED_STATE = (
 """The others can be judged from the inputs and the events of any scheduler."""
 NEED_NODES = ("no-node-overcommit", "admitted-is-placeable")
 
-_INVARIANT_OF = {int(finding): invariant for invariant, sentences in WORDS.items() for finding in sentences}
-_SENTENCES = {int(finding): sentence for sentences in WORDS.values() for finding, sentence in sentences.items()}
+_INVARIANT_OF = {int(kind): invariant for invariant, sentences in WORDS.items() for kind in sentences}
+_SENTENCES = {int(kind): sentence for sentences in WORDS.values() for kind, sentence in sentences.items()}
 _TEXTS = dict.fromkeys(("invariant", "job", "queue", "node", "resource", "message"), pl.String)
 _COLUMNS = {"trace": pl.Int64, "time": pl.Float64, **_TEXTS}
 
@@ -174,7 +174,7 @@ def violations_table(batch: Batch, pieces: list[Array]) -> pl.DataFrame:
             },
             "flavor": flavor_names(batch, found["trace"], found["flavor"]),
             "resource": pick(pl.Series(trace.resources), found["resource"], found["resource"] != NONE),
-            **{name: found[name] for name in ("finding", "device", "nodes")},
+            **{name: found[name] for name in ("kind", "device", "nodes")},
         }
     )
     words = table.with_columns(
@@ -192,11 +192,9 @@ def violations_table(batch: Batch, pieces: list[Array]) -> pl.DataFrame:
             "node",
         ),
     )
-    sentences = [
-        pl.when(pl.col("finding") == code).then(_sentence(_SENTENCES[code])) for code in table["finding"].unique()
-    ]
+    sentences = [pl.when(pl.col("kind") == code).then(_sentence(_SENTENCES[code])) for code in table["kind"].unique()]
     return table.with_columns(
-        invariant=pl.col("finding").replace_strict(_INVARIANT_OF, return_dtype=pl.String),
+        invariant=pl.col("kind").replace_strict(_INVARIANT_OF, return_dtype=pl.String),
         message=words.select(pl.coalesce(sentences)).to_series(),
     ).select(*_COLUMNS)
 

@@ -8,7 +8,7 @@ import yaml
 
 import lab
 from lab.cli import dispatch
-from tests.fuzz.test_sketches import CLUSTER
+from tests.fuzz.test_cases import CLUSTER
 
 
 def scenario(finding):

@@ -6,9 +6,9 @@ import inspect
 import numpy as np
 import pytest
 
-from lab.commands.fuzz.world import World
+from lab.commands.fuzz.space import SearchSpace
 from lab.formats.policies import named_choice, read_policy
-from lab.replay.sketches import Compiled, findings_of
+from lab.replay.cases import Compiled, findings_of
 from lab.replay.violations import AUDITED
 
 MOST_TRACES, BATCH = 4000, 50
@@ -87,9 +87,9 @@ FAULTS = {
 
 def is_caught(invariant):
     strict = read_policy(named_choice("strict"))
-    trial = World([strict], compiled=Compiled(scheduler=False)).trial(strict)
+    runner = SearchSpace([strict], compiled=Compiled(scheduler=False)).runner(strict)
     for first in range(0, MOST_TRACES, BATCH):
-        if (trial.findings(np.arange(first, first + BATCH), AUDITED) & findings_of(invariant)).any():
+        if (runner.findings(np.arange(first, first + BATCH), AUDITED) & findings_of(invariant)).any():
             return True
     return False
 

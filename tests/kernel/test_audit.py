@@ -5,10 +5,9 @@ import itertools
 import pytest
 
 from lab.commands.inputs import Inputs
-from lab.kernel.audit.efficiency.setup import AuditOptions
 from lab.kernel.audit.efficiency.state import Check
-from lab.kernel.audit.setup import audit_slice, new_audit
-from lab.kernel.audit.state import Finding
+from lab.kernel.audit.setup import AuditOptions, audit_slice, new_audit
+from lab.kernel.audit.state import ViolationKind
 from lab.kernel.events import Account, Event, Kind, Log, Plan, Reason, Refusal, Share
 from lab.kernel.inputs import CPU, GPU
 from lab.kernel.jit import NEVER
@@ -33,8 +32,12 @@ changes: [{at: 100, remove_node: n-1}]
 """
 JOBS = ["capped", "gang", "wide", "share", "owed", "timed", "idle", "late"]
 OWED, DEFAULT = 1, 2
-OF_QUOTAS = (Finding.OVER_QUOTA, Finding.OVER_COHORT, Finding.WITHOUT_QUOTA)  # see tests/kueue/test_audit.py
-OF_A_REFUSED_PLAN = (Finding.PLANNED_NEGATIVE, Finding.PLANNED_FROM_NEGATIVE, Finding.COUNT_ADRIFT)
+OF_QUOTAS = (
+    ViolationKind.OVER_QUOTA,
+    ViolationKind.OVER_COHORT,
+    ViolationKind.WITHOUT_QUOTA,
+)  # see tests/kueue/test_audit.py
+OF_A_REFUSED_PLAN = (ViolationKind.PLANNED_NEGATIVE, ViolationKind.PLANNED_FROM_NEGATIVE, ViolationKind.COUNT_ADRIFT)
 
 
 def event(kind, time, job, node=-1, pods=0, devices=(), reason=Reason.NO_REASON, for_job=None):
@@ -49,14 +52,14 @@ def event(kind, time, job, node=-1, pods=0, devices=(), reason=Reason.NO_REASON,
     }, devices
 
 
-def belief(kind, job=None, **row):
+def reported(kind, job=None, **row):
     """With one row of the table that its kind has."""
     fields = dict.fromkeys(Event.dtype.names, 0) | {"kind": kind, "job": JOBS.index(job) if job else -1}
     return fields | {"for_job": -1, "rows": 1, "row": row}, ()
 
 
 def plans(job, *counts):
-    return [belief(Kind.PLAN, job, before=before, after=after) for before, after in itertools.pairwise((0, *counts))]
+    return [reported(Kind.PLAN, job, before=before, after=after) for before, after in itertools.pairwise((0, *counts))]
 
 
 def endless(job, reason=Reason.ENDLESS_PLAN):
@@ -81,156 +84,159 @@ def finish(time, job):
 
 SPREAD_GANG = [start(0, "gang", 0, devices=[0]), start(0, "gang", 1, devices=[0])]
 BROKEN = {
-    Finding.OVER_CAPABILITY: (
+    ViolationKind.OVER_CAPABILITY: (
         [start(0, "capped", pods=2, devices=[0, 1])],
         "no-queue-overuse: starting capped takes queue capped to 2 gpu, above its capability of 1",
     ),
-    Finding.NODE_OVERFULL: (
+    ViolationKind.NODE_OVERFULL: (
         [start(0, "wide"), start(0, "owed")],
         "no-node-overcommit: starting owed puts 4.5 cpu on node n-0, which has 4",
     ),
-    Finding.CLUSTER_OVERFULL: (
+    ViolationKind.CLUSTER_OVERFULL: (
         [start(0, "wide", pods=3, reason=Reason.SNAPSHOT), start(0, "owed", node=1)],
         "no-node-overcommit: starting owed puts 11.5 cpu on the cluster, which has 8",
     ),
-    Finding.DEVICE_OVERFULL: (
+    ViolationKind.DEVICE_OVERFULL: (
         [start(0, "share", devices=[2]), start(0, "share", devices=[2])],
         "no-node-overcommit: starting share puts 1.2 GPUs on device 2 of node n-0",
     ),
-    Finding.WRONG_DEVICES: (
+    ViolationKind.WRONG_DEVICES: (
         [start(0, "gang", pods=2, devices=[0, 3])],
         "no-node-overcommit: gang starts on 1 devices of node n-0, and its pods need 2",
     ),
-    Finding.NODE_IS_DOWN: (
+    ViolationKind.NODE_IS_DOWN: (
         [start(101, "late", 1)],
         "no-node-overcommit: late starts 1 pods on node n-1, which is not there",
     ),
-    Finding.LEFT_ON_LOST_NODE: (
+    ViolationKind.LEFT_ON_LOST_NODE: (
         [start(0, "owed", 1), start(101, "late")],
         "no-node-overcommit: node n-1 is gone, and 1 pods still run on it",
     ),
-    Finding.NEGATIVE_PODS: (
+    ViolationKind.NEGATIVE_PODS: (
         [start(0, "owed"), stop(60, "late")],
         "no-negative-scale: a task of late is scaled to -1 pods",
     ),
-    Finding.STARTED_SHORT: (SPREAD_GANG[:1], "gang-atomic: gang started short: it runs 1 pods, and its minimum is 2"),
-    Finding.CUT_BY_EVICTION: (
+    ViolationKind.STARTED_SHORT: (
+        SPREAD_GANG[:1],
+        "gang-atomic: gang started short: it runs 1 pods, and its minimum is 2",
+    ),
+    ViolationKind.CUT_BY_EVICTION: (
         [*SPREAD_GANG, stop(5, "gang", 1, devices=[0])],
         "gang-atomic: gang was cut by an eviction: it runs 1 pods, and its minimum is 2",
     ),
-    Finding.STRANDED: (
+    ViolationKind.STRANDED: (
         [*SPREAD_GANG, stop(100, "gang", 1, devices=[0], reason=Reason.NODE_REMOVED)],
         "gang-atomic: gang was stranded by a lost node: it runs 1 pods, and its minimum is 2",
     ),
-    Finding.GUARANTEE_USED: (
+    ViolationKind.GUARANTEE_USED: (
         [start(0, "wide", 0), start(0, "wide", 1)],
         "guarantee-kept: starting wide takes 1 cpu that must stay free, since queue owed is guaranteed 2",
     ),
-    Finding.EVICTED_BELOW_GUARANTEE: (
+    ViolationKind.EVICTED_BELOW_GUARANTEE: (
         [start(0, "owed"), stop(5, "owed", for_job="wide")],
         "guarantee-kept: evicting owed takes queue owed to 0 cpu, below its guarantee of 2",
     ),
-    Finding.OUTSIDE_LIFETIME: (
+    ViolationKind.OUTSIDE_LIFETIME: (
         [start(0, "late")],
         "jobs-conserved: late has an event before its submission, after its end, or out of order",
     ),
-    Finding.TOO_MANY_PODS: (
+    ViolationKind.TOO_MANY_PODS: (
         [start(50, "late", pods=2)],
         "jobs-conserved: a task of late runs 2 pods, and has 1 replicas",
     ),
-    Finding.STOPPED_ELSEWHERE: (
+    ViolationKind.STOPPED_ELSEWHERE: (
         [start(0, "owed", 0), stop(5, "owed", 1)],
         "jobs-conserved: owed stops 1 pods on node n-1, which does not run so many",
     ),
-    Finding.WRONG_WORK: (
+    ViolationKind.WRONG_WORK: (
         [start(0, "timed"), stop(9, "timed", reason=Reason.FINISHED), finish(9, "timed")],
         "jobs-conserved: timed finishes after 9,000 ms of work, and its duration is 10,000 ms",
     ),
-    Finding.ENDED_WITH_PODS: (
+    ViolationKind.ENDED_WITH_PODS: (
         [start(0, "timed"), finish(10, "timed")],
         "jobs-conserved: timed ends with 1 pods still running",
     ),
-    Finding.NEVER_ENDED: (
+    ViolationKind.NEVER_ENDED: (
         [start(0, "timed")],
         "jobs-conserved: timed should have ended, and is still there with 1 pods",
     ),
-    Finding.EVICTED_IN_CIRCLES: (
+    ViolationKind.EVICTED_IN_CIRCLES: (
         [start(0, "owed"), stop(0, "owed")] * 60,
         "no-livelock: owed is evicted and started again 50 times in one instant",
     ),
-    Finding.EVICTED_FOR_EVER: (
+    ViolationKind.EVICTED_FOR_EVER: (
         [start(0, "wide"), stop(0, "wide", for_job="gang"), *[event(Kind.LIVELOCK, 0, "wide", for_job="gang")] * 2],
         "no-livelock: the scheduler never settles: wide is evicted for gang again and again",
     ),
-    Finding.REFUSED_BY_QUEUE: (
-        [belief(Kind.REFUSE, "owed", queue=OWED, resource=GPU, available=-2000)] * 2,
+    ViolationKind.REFUSED_BY_QUEUE: (
+        [reported(Kind.REFUSE, "owed", queue=OWED, resource=GPU, available=-2000)] * 2,
         "no-false-rejection: owed asks for no gpu, and is refused since queue owed has 2 gpu too many",
     ),
-    Finding.REFUSED_BY_CLUSTER: (
-        [belief(Kind.REFUSE, "owed", queue=-1, resource=GPU, available=-2000)],
+    ViolationKind.REFUSED_BY_CLUSTER: (
+        [reported(Kind.REFUSE, "owed", queue=-1, resource=GPU, available=-2000)],
         "no-false-rejection: owed asks for no gpu, and is refused since the cluster has admitted 2 gpu too many",
     ),
-    Finding.OVERDRAWN: (
-        [belief(Kind.CRASH, resource=CPU, asked=10_000, available=8000)],
+    ViolationKind.OVERDRAWN: (
+        [reported(Kind.CRASH, resource=CPU, asked=10_000, available=8000)],
         "no-negative-resource: the scheduler crashes: it takes 10 cpu from an account that holds 8",
     ),
-    Finding.WRONG_ALLOCATED: (
-        [admit("owed"), start(0, "owed"), *[belief(Kind.ACCOUNT, queue=OWED, allocated=2000, requested=1000)] * 2],
+    ViolationKind.WRONG_ALLOCATED: (
+        [admit("owed"), start(0, "owed"), *[reported(Kind.ACCOUNT, queue=OWED, allocated=2000, requested=1000)] * 2],
         "accounting-agrees: the scheduler counts 2 cpu for queue owed, whose pods hold 1",
     ),
-    Finding.WRONG_REQUESTED: (
-        [admit("owed"), belief(Kind.ACCOUNT, queue=OWED, requested=0)],
+    ViolationKind.WRONG_REQUESTED: (
+        [admit("owed"), reported(Kind.ACCOUNT, queue=OWED, requested=0)],
         "accounting-agrees: the scheduler counts a request of 0 cpu for queue owed, whose pods ask for 1",
     ),
-    Finding.LEFT_UNDIVIDED: (
-        [admit("wide"), *[belief(Kind.SHARE, queue=DEFAULT, resource=CPU, amount=4000)] * 2],
+    ViolationKind.LEFT_UNDIVIDED: (
+        [admit("wide"), *[reported(Kind.SHARE, queue=DEFAULT, resource=CPU, amount=4000)] * 2],
         "fair-share-complete: 2 cpu is in no queue's share, though queue default asks for more than the 4 it gets",
     ),
-    Finding.PLANNED_TOO_FEW: (
+    ViolationKind.PLANNED_TOO_FEW: (
         plans("gang", 2, 1, 0),
         "replica-bounds: the autoscaler remembers 2 trainers for gang, takes a step of -1, and plans 1, below the "
         "minimum of 2",
     ),
-    Finding.PLANNED_TOO_MANY: (
+    ViolationKind.PLANNED_TOO_MANY: (
         plans("gang", 2, 3, 4),
         "replica-bounds: the autoscaler remembers 2 trainers for gang, takes a step of 1, and plans 3, above the "
         "maximum of 2",
     ),
-    Finding.COUNT_FORGOTTEN: (
-        [*plans("gang", 2), belief(Kind.PLAN, "gang", before=1, after=2)],
+    ViolationKind.COUNT_FORGOTTEN: (
+        [*plans("gang", 2), reported(Kind.PLAN, "gang", before=1, after=2)],
         "accounting-agrees: the autoscaler remembers 1 trainers for gang, and last planned 2",
     ),
-    Finding.UNCOUNTED_TRAINERS: (
-        [belief(Kind.PLAN, "idle", after=2), start(0, "idle", pods=3)],
+    ViolationKind.UNCOUNTED_TRAINERS: (
+        [reported(Kind.PLAN, "idle", after=2), start(0, "idle", pods=3)],
         "accounting-agrees: idle runs 3 trainers, and the autoscaler has asked for 2",
     ),
-    Finding.PLAN_NEVER_ENDS: (
+    ViolationKind.PLAN_NEVER_ENDS: (
         [*plans("gang", 2), endless("gang"), endless("gang")],
         "no-livelock: the autoscaler's plan never ends: it adds and removes trainers of gang for ever",
     ),
-    Finding.PLAN_SINKS_FOR_EVER: (
-        [*plans("idle", 2), belief(Kind.LIVELOCK, "idle", resource=GPU, asked=7000, available=6000)],
+    ViolationKind.PLAN_SINKS_FOR_EVER: (
+        [*plans("idle", 2), reported(Kind.LIVELOCK, "idle", resource=GPU, asked=7000, available=6000)],
         "no-livelock: the autoscaler's plan never ends: pods ask for 7 gpu, above the limit of 6, and it shrinks idle, "
         "which asks for none, for ever",
     ),
-    Finding.SCALED_IN_CIRCLES: (
+    ViolationKind.SCALED_IN_CIRCLES: (
         [*plans("idle", *[2, 3] * 30), endless("idle", Reason.SEESAW)],
         "no-livelock: the autoscaler never settles: it scales idle up and down again and again",
     ),
-    Finding.UNASKED_CANCEL: (
+    ViolationKind.UNASKED_CANCEL: (
         [event(Kind.CANCEL, 0, "gang")],
         "jobs-conserved: gang is cancelled, and no change asked for that",
     ),
 }
 INNOCENT = {
-    "a refusal over what the job asks for": [belief(Kind.REFUSE, "owed", queue=OWED, resource=CPU, asked=1000)],
+    "a refusal over what the job asks for": [reported(Kind.REFUSE, "owed", queue=OWED, resource=CPU, asked=1000)],
     "a right account": [
         admit("owed"),
         start(0, "owed"),
-        belief(Kind.ACCOUNT, queue=OWED, allocated=1000, requested=1000),
+        reported(Kind.ACCOUNT, queue=OWED, allocated=1000, requested=1000),
     ],
-    "all but a guarantee divided": [admit("wide"), belief(Kind.SHARE, queue=DEFAULT, resource=CPU, amount=6000)],
-    "a share cut to the capability": [admit("capped"), belief(Kind.SHARE, queue=0, resource=GPU, amount=1000)],
+    "all but a guarantee divided": [admit("wide"), reported(Kind.SHARE, queue=DEFAULT, resource=CPU, amount=6000)],
+    "a share cut to the capability": [admit("capped"), reported(Kind.SHARE, queue=0, resource=GPU, amount=1000)],
     "a livelock with no eviction behind it": [start(0, "wide"), event(Kind.LIVELOCK, 0, "wide", for_job="gang")],
     "a seesaw that the plans do not show": [*plans("idle", 2, 3, 2), endless("idle", Reason.SEESAW)],
     "a gang that starts pod by pod": SPREAD_GANG,
@@ -269,9 +275,9 @@ def audit(request, write):
             accounts=table(rows, Account, Kind.ACCOUNT),
             refusals=table(rows, Refusal, Kind.REFUSE, Kind.CRASH, Kind.LIVELOCK),
         )
-        brief = AuditOptions(dict.fromkeys(checks, NEVER), by_weight=True, admits=True, pools_nodes=pools_nodes)
-        books = new_audit(batch.inputs, log, brief)
-        found = violations_table(batch, audit_slice(books, request.param))
+        options = AuditOptions(dict.fromkeys(checks, NEVER), by_weight=True, admits=True, pools_nodes=pools_nodes)
+        state = new_audit(batch.inputs, log, options)
+        found = violations_table(batch, audit_slice(state, request.param))
         return [f"{invariant}: {message}" for invariant, message in found.select("invariant", "message").rows()]
 
     return audit
@@ -285,13 +291,13 @@ def test_an_eviction_in_vain_fires_once(audit):
 
 
 @pytest.mark.parametrize(
-    "finding",
+    "kind",
     [each for name in SAFETY for each in WORDS[name] if each not in (*OF_QUOTAS, *OF_A_REFUSED_PLAN)],
     ids=lambda each: each.name,
 )
-def test_a_finding_fires_once(audit, finding):
-    entries, message = BROKEN[finding]
-    assert audit(entries, pools_nodes=finding == Finding.CLUSTER_OVERFULL) == [message]
+def test_a_finding_fires_once(audit, kind):
+    entries, message = BROKEN[kind]
+    assert audit(entries, pools_nodes=kind == ViolationKind.CLUSTER_OVERFULL) == [message]
 
 
 def test_a_refused_plan_fires_each_finding_once(audit):

@@ -4,9 +4,8 @@ import pytest
 
 from lab.commands.inputs import Inputs
 from lab.formats.policies import named_choice, read_policy
-from lab.kernel.audit.efficiency.setup import AuditOptions
 from lab.kernel.audit.efficiency.state import Check
-from lab.kernel.audit.setup import audit_slice, new_audit
+from lab.kernel.audit.setup import AuditOptions, audit_slice, new_audit
 from lab.kernel.events import Event, FlavorAssignment, Kind, Log, Reason
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NEVER
@@ -52,8 +51,8 @@ def audit(request, write):
             grants={name: [each[index] for each in grants] for index, name in enumerate(FlavorAssignment.dtype.names)},
             **dict.fromkeys(("devices", "shares", "accounts", "refusals", "plans"), 0),
         )
-        books = new_audit(batch.inputs, log, AuditOptions(dict.fromkeys(checks, NEVER), admits=True))
-        return violations_table(batch, audit_slice(books, request.param))["message"].to_list()
+        state = new_audit(batch.inputs, log, AuditOptions(dict.fromkeys(checks, NEVER), admits=True))
+        return violations_table(batch, audit_slice(state, request.param))["message"].to_list()
 
     return audit
 

@@ -11,13 +11,11 @@ import numpy as np
 
 from lab.commands.batches import MOST_SEED, MOST_THREADS, check_whole, invariant_names
 from lab.commands.flags import assignments
-from lab.commands.fuzz.causes import Inquest, Sample
-from lab.commands.fuzz.cluster import setting_of
-from lab.commands.fuzz.differences import Comparison
-from lab.commands.fuzz.keeping import MOST_KEPT, keep_traces
-from lab.commands.fuzz.search import Catch, search
-from lab.commands.fuzz.world import World
-from lab.commands.fuzz.write_up import DIFFERENCE, Author
+from lab.commands.fuzz.causes import CauseFinder, DifferenceFinder, Sample
+from lab.commands.fuzz.cluster import environment_of
+from lab.commands.fuzz.search import SearchResult, search
+from lab.commands.fuzz.space import SearchSpace
+from lab.commands.fuzz.write_up import DIFFERENCE, MOST_KEPT, ReproducerWriter, keep_traces
 from lab.commands.inputs import ClusterLike, Named, PolicyLike, listed
 from lab.commands.store import Store
 from lab.formats.clusters import read_cluster
@@ -29,17 +27,17 @@ from lab.formats.raw_trace import RawTrace, trace_ids
 from lab.formats.resolve import resolve
 from lab.formats.scenario_writer import scenario_text
 from lab.formats.settings import parse_settings
-from lab.kernel.generator.setup import SKETCHER, Array
+from lab.kernel.generator.setup import GENERATOR, Array
 from lab.model.errors import InputError, quoted
 from lab.model.invariants import SAFETY
 from lab.model.policy import DEFAULT_POLICY, Policy
 from lab.model.result import FuzzFinding, FuzzResult
 from lab.model.units import counted
+from lab.replay.cases import Compiled, findings_of
 from lab.replay.compiling import jit_mode, kernels_of, load_kernels
 from lab.replay.executors import Dask
 from lab.replay.hooks import compile_hooks
 from lab.replay.progress import ProgressListener
-from lab.replay.sketches import Compiled, findings_of
 from lab.replay.threads import all_cores
 from lab.replay.violations import NEED_NODES, NEED_REPORTED_STATE, WORDS
 from lab.schedulers.registry import scheduler_named
@@ -95,31 +93,31 @@ class Campaign:
 
     def run(self) -> FuzzResult:
         self._check_arguments()
-        world, inputs = self.world()
-        sought, threads = self._sought(world), self.threads or all_cores()
-        numbers, batch = self._extent(world)
+        space, inputs = self.space()
+        sought, threads = self._sought(space), self.threads or all_cores()
+        numbers, batch = self._extent(space)
         with contextlib.ExitStack() as stack:
             output = None
             if self.out is not None:
                 output = stack.enter_context(output_folder(Path(self.out), self.force, inputs, Kind.FINDINGS))
-            if world.compiled.scheduler:
+            if space.compiled.scheduler:
                 load_kernels(
                     [
-                        SKETCHER,
+                        GENERATOR,
                         *(
                             one
-                            for each in world.policies
+                            for each in space.policies
                             for one in kernels_of(scheduler_named(each.scheduler).simulator)
                         ),
                     ],
                     self.listener,
                 )
-                self.warnings += [notice for each in world.policies for notice in compile_hooks(each.code)]
-            judge = _judge(world, sought)
-            catch = search(judge, numbers, batch, self.seconds, threads, self.listener, self.dask)
+                self.warnings += [notice for each in space.policies for notice in compile_hooks(each.code)]
+            judge = _judge(space, sought)
+            result = search(judge, numbers, batch, self.seconds, threads, self.listener, self.dask)
             began = time.perf_counter()
-            findings = list(self._findings(world, sought, catch))
-            files = [(each.scenario, each.scenario_text) for each in findings] + self._the_only_trace(world)
+            findings = list(self._findings(space, sought, result))
+            files = [(each.scenario, each.scenario_text) for each in findings] + self._the_only_trace(space)
             if output:
                 paths = [Path(self.out or "") / f"{name}.yaml" for name, _ in files]
                 for path, (_, text) in zip(paths, files, strict=True):
@@ -128,19 +126,19 @@ class Campaign:
             else:
                 paths = Store(None, "fuzz").keep(files)
             if output and self.keep:
-                keep_traces(world, np.arange(numbers.start, numbers.start + catch.traces), output.folder(KEPT))
+                keep_traces(space, np.arange(numbers.start, numbers.start + result.traces), output.folder(KEPT))
         return FuzzResult(
-            policy=world.policies[0].name,
-            against=world.policies[1].name if self.against else None,
+            policy=space.policies[0].name,
+            against=space.policies[1].name if self.against else None,
             seed=self.seed,
-            traces=catch.traces,
-            seconds=catch.seconds,
+            traces=result.traces,
+            seconds=result.seconds,
             shrink_seconds=time.perf_counter() - began,
-            broken={name: catch.count(findings_of(name)) for name in sought},
+            broken={name: result.count(findings_of(name)) for name in sought},
             found=tuple(replace(each, scenario=str(path)) for each, path in zip(findings, paths, strict=False)),
             trace_file=self._trace_file(paths),
-            warnings=tuple(dict.fromkeys(self.warnings + world.warnings)),
-            has_code=any(each.code for each in world.policies),
+            warnings=tuple(dict.fromkeys(self.warnings + space.warnings)),
+            has_code=any(each.code for each in space.policies),
         )
 
     def _trace_file(self, paths: Sequence[Path]) -> str | None:
@@ -172,7 +170,7 @@ class Campaign:
         if self.keep and self.out is None:
             raise InputError("--keep writes the traces into the folder of --out; name one")
 
-    def world(self) -> tuple[World, Sequence[Path]]:
+    def space(self) -> tuple[SearchSpace, Sequence[Path]]:
         """And the files that it was read from. `--set` edits the policy of `-p` and the cluster."""
         settings, cluster = parse_settings(assignments("--set", self.settings)), read_cluster(listed(self.cluster))
         choice = cluster.policy or named_choice(DEFAULT_POLICY)
@@ -192,9 +190,9 @@ class Campaign:
         if self.cluster:
             trace = resolve(edited(cluster.supply(RawTrace(trace_ids())), settings), is_kueue)
             self.warnings += trace.notes.warnings
-            given = setting_of(trace, not is_kueue, self.warnings)
+            given = environment_of(trace, not is_kueue, self.warnings)
         is_compiled = jit_mode() != "never"
-        return World(policies, self.seed, given, Compiled(is_compiled, is_compiled)), cluster.files
+        return SearchSpace(policies, self.seed, given, Compiled(is_compiled, is_compiled)), cluster.files
 
     def _passed_over(self, policy: Policy) -> Iterator[str]:
         yield from (f"policy {quoted(policy.name)}: `{key}` has no effect here" for key in policy.ignored)
@@ -205,12 +203,12 @@ class Campaign:
             if not self.cluster and policy.kueue.queue_defaults != type(policy.kueue)().queue_defaults:
                 yield "`queue_defaults` has no effect without --cluster: the search makes up each queue's own rules"
 
-    def _sought(self, world: World) -> list[str]:
+    def _sought(self, space: SearchSpace) -> list[str]:
         """An invariant that the policy waives is sought only by name."""
-        policy, named = world.policies[0], invariant_names(each for each in self.invariants if each != "all")
+        policy, named = space.policies[0], invariant_names(each for each in self.invariants if each != "all")
         wanted = invariant_names(self.invariants) or (() if self.against else SAFETY)
         unknowable = set(NEED_REPORTED_STATE) - set(scheduler_named(policy.scheduler).simulator.beliefs(policy))
-        unknowable |= set(NEED_NODES if world.given and not world.given.entries["nodes"] else ())
+        unknowable |= set(NEED_NODES if space.given and not space.given.entries["nodes"] else ())
         sought = [name for name in wanted if name not in unknowable and (name in named or name not in policy.waive)]
         if not (sought or self.against):
             raise InputError(
@@ -219,53 +217,55 @@ class Campaign:
         self.warnings += [f"{name} is not applicable under {policy.name}" for name in named if name in unknowable]
         return sought
 
-    def _extent(self, world: World) -> tuple[range, int]:
+    def _extent(self, space: SearchSpace) -> tuple[range, int]:
         """The numbers of the traces, and how many go into a batch. A trace on a large cluster costs more."""
-        entries = world.given.entries if world.given else {}
+        entries = space.given.entries if space.given else {}
         size = sum(each.get("count", 1) for table in entries.values() for each in table)
         cost = min(math.ceil(max(size, 1) / _SMALL_CLUSTER), 100)
-        usual, batch = (TRACES // cost, _BATCH // cost) if world.compiled.scheduler else (INTERPRETED_TRACES, 20)
+        usual, batch = (TRACES // cost, _BATCH // cost) if space.compiled.scheduler else (INTERPRETED_TRACES, 20)
         if self.only is not None:
             return range(self.only, self.only + 1), 1
         endless = MOST_KEPT if self.keep else MOST_TRACES
         return range(self.traces or (usual if self.seconds is None else endless)), batch
 
-    def _findings(self, world: World, sought: Sequence[str], catch: Catch) -> Iterator[FuzzFinding]:
+    def _findings(self, space: SearchSpace, sought: Sequence[str], result: SearchResult) -> Iterator[FuzzFinding]:
         def sample(bit: int) -> Sample:
-            numbers = catch.samples[bit]
-            return Sample(world.genes(numbers), numbers, catch.count(1 << bit) / len(numbers))
+            numbers = result.samples[bit]
+            return Sample(space.choices(numbers), numbers, result.count(1 << bit) / len(numbers))
 
-        policy, author = world.policies[0], Author(world, world.policies[0], self.out)
+        policy, writer = space.policies[0], ReproducerWriter(space, space.policies[0], self.out)
         causes = {
-            name: Inquest(world, policy, name).causes({bit: sample(bit) for bit in WORDS[name] if bit in catch.samples})
+            name: CauseFinder(space, policy, name).causes(
+                {bit: sample(bit) for bit in WORDS[name] if bit in result.samples}
+            )
             for name in sought
         }
-        if _DIFFERS in catch.samples:
-            causes[DIFFERENCE] = Comparison(world, *world.policies).causes(sample(_DIFFERS))
+        if _DIFFERS in result.samples:
+            causes[DIFFERENCE] = DifferenceFinder(space, *space.policies).causes(sample(_DIFFERS))
         for name, own in causes.items():
-            traces = catch.count(1 << _DIFFERS if name == DIFFERENCE else findings_of(name))
+            traces = result.count(1 << _DIFFERS if name == DIFFERENCE else findings_of(name))
             for number, cause in enumerate(own, 1):
                 count = max(round(traces * cause.count / sum(each.count for each in own)), 1)
-                if finding := author.finding(cause, name, count, f"{name}-{number}" if len(own) > 1 else name):
+                if finding := writer.finding(cause, name, count, f"{name}-{number}" if len(own) > 1 else name):
                     yield finding
                 else:
                     self.warnings.append(f"trace {cause.number} shows {name}, and its scenario does not")
 
-    def _the_only_trace(self, world: World) -> list[tuple[str, str]]:
+    def _the_only_trace(self, space: SearchSpace) -> list[tuple[str, str]]:
         if self.only is None:
             return []
-        name, scenario = f"trace-{self.only}", world.scenario(world.genes(np.array([self.only]))[0])
-        head = {"name": name, "policy": Author(world, world.policies[0], self.out).written(world.policies[0])}
+        name, scenario = f"trace-{self.only}", space.scenario(space.choices(np.array([self.only]))[0])
+        head = {"name": name, "policy": ReproducerWriter(space, space.policies[0], self.out).written(space.policies[0])}
         return [(name, scenario_text(head | scenario, [f"Trace {self.only} of `lab fuzz` with seed {self.seed}."]))]
 
 
-def _judge(world: World, sought: Sequence[str]) -> Callable[[Array], Array]:
-    trials = [world.trial(each) for each in world.policies]
+def _judge(space: SearchSpace, sought: Sequence[str]) -> Callable[[Array], Array]:
+    runners = [space.runner(each) for each in space.policies]
 
     def judge(numbers: Array) -> Array:
-        found = trials[0].findings(numbers, sought) if sought else np.zeros(len(numbers), np.int64)
-        if len(trials) > 1:
-            found |= Comparison(world, *world.policies).differ(numbers).astype(np.int64) << _DIFFERS
+        found = runners[0].findings(numbers, sought) if sought else np.zeros(len(numbers), np.int64)
+        if len(runners) > 1:
+            found |= DifferenceFinder(space, *space.policies).differ(numbers).astype(np.int64) << _DIFFERS
         return found
 
     return judge

@@ -1,10 +1,4 @@
-"""From the sketches that break an invariant to its causes, each with its simplest sketch.
-
-Sketches are first sorted by the version from which on they keep the invariant. Of each sort, the simplest is shrunk;
-then the simplest that lacks something which the first one needs, since that may have another cause; and so on. Two
-shrunk sketches have one cause if the same switches mend both. Where no version mends them, they have one cause if one
-needs all that the other does.
-"""
+"""`--against`: the sketches on which two policies run different pods, by the switch that makes the difference."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -13,74 +7,112 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from lab.commands.fuzz.needs import needs_of
-from lab.commands.fuzz.shrink import complexity, shrink
+from lab.commands.fuzz.shrink import Test, complexity, shrink
+from lab.commands.fuzz.space import SearchSpace
 from lab.commands.fuzz.versions import Flips, fewest, flipped, flips_between, later_versions
-from lab.commands.fuzz.world import World
-from lab.kernel.generator.genes import JobGene
-from lab.kernel.generator.setup import Array, Genes, tables_of
+from lab.kernel.generator.choices import (
+    FLAVOR_RESOURCES,
+    TASKS_A_JOB,
+    EditChoice,
+    JobChoice,
+    NodeChoice,
+    QueueChoice,
+    TaskChoice,
+)
+from lab.kernel.generator.setup import Array, Choices, tables_of
 from lab.model.policy import Policy
 
-MOST_SORTS = 3
-TRIES, TRIES_IF_MENDED = 4, 2  # for one sort
+
+def needs_of(case: Choices) -> frozenset[str]:
+    tables = tables_of(case)
+    nodes, queues, edits, jobs, tasks = (table.T for table in tables.values())
+    edited = edits[EditChoice.CHOICE]
+    has = {
+        "a lost node": nodes[NodeChoice.REMOVED_AFTER],
+        "a new node": nodes[NodeChoice.ADDED_AT],
+        "a limit on pods": nodes[NodeChoice.POD_LIMIT],
+        "a change to a queue": edits[EditChoice.AFTER],
+        "a tree of queues": queues[QueueChoice.PARENT],
+        **{
+            words: np.append(
+                queues[first : first + FLAVOR_RESOURCES], (first <= edited) & (edited < first + FLAVOR_RESOURCES)
+            )
+            for words, first in (("a capability", QueueChoice.CAPABILITY), ("a guarantee", QueueChoice.GUARANTEE))
+        },
+        "two flavors": queues[QueueChoice.FLAVORS],
+        "strict FIFO": queues[QueueChoice.STRICT_FIFO],
+        "preemption within a queue": queues[QueueChoice.WITHIN_QUEUE],
+        "preemption while borrowing": queues[QueueChoice.WHILE_BORROWING],
+        "priorities": jobs[JobChoice.PRIORITY],
+        "a job that is not preemptible": jobs[JobChoice.PINNED],
+        "a job of two tasks": tasks[TaskChoice.PRESENT][1::TASKS_A_JOB],
+        "an elastic job": np.append(tasks[TaskChoice.SLACK], jobs[JobChoice.LOOSE]),
+        "a selector": tasks[TaskChoice.SELECTOR],
+        "a shared GPU": tasks[TaskChoice.QUARTERS],
+    }
+    return frozenset(words for words, choices in has.items() if choices.any())
+
+
+MOST_GROUPS = 3
+TRIES, TRIES_IF_FIXED = 4, 2  # for one sort
 FEW_JOBS = 2  # beyond these, a second sketch of the same kind often shrinks further
 
 
 @dataclass
 class Cause:
-    sketch: Genes
+    case: Choices
     number: int
     """Of the sketch that it was shrunk from."""
     count: float
     """Of the traces that seem to have this cause."""
-    finding: int = 0
+    kind: int = 0
     flips: Flips = field(default_factory=dict)
-    mended_in: Policy | None = None
+    fixed_in: Policy | None = None
 
     @property
     def needs(self) -> frozenset[str]:
-        return needs_of(self.sketch)
+        return needs_of(self.case)
 
     def is_like(self, other: "Cause") -> bool:
-        return self.finding == other.finding and (self.needs <= other.needs or other.needs <= self.needs)
+        return self.kind == other.kind and (self.needs <= other.needs or other.needs <= self.needs)
 
-    def take_in(self, other: "Cause") -> None:
+    def absorb(self, other: "Cause") -> None:
         self.count += other.count
-        if complexity(other.sketch[None]) < complexity(self.sketch[None]):
-            self.sketch, self.number, self.finding = other.sketch, other.number, other.finding
+        if complexity(other.case[None]) < complexity(self.case[None]):
+            self.case, self.number, self.kind = other.case, other.number, other.kind
 
 
 @dataclass(frozen=True)
 class Sample:
-    sketches: Genes
+    cases: Choices
     numbers: Array
     weight: float
     """For how many traces each stands."""
 
-    def sorted_by(self, labels: Array) -> Iterator[tuple[int, "Sample"]]:
+    def grouped_by(self, labels: Array) -> Iterator[tuple[int, "Sample"]]:
         """The commonest label first."""
         kinds, counts = np.unique(labels, return_counts=True)
         for kind in kinds[np.argsort(-counts, kind="stable")].tolist():
-            yield kind, Sample(self.sketches[labels == kind], self.numbers[labels == kind], self.weight)
+            yield kind, Sample(self.cases[labels == kind], self.numbers[labels == kind], self.weight)
 
-    def shrunk(self, shrinker: Callable[[Genes], Genes], tries: int) -> Iterator[Cause]:
-        left = np.argsort(complexity(self.sketches), kind="stable").tolist()
+    def shrunk(self, shrinker: Callable[[Choices], Choices], tries: int) -> Iterator[Cause]:
+        left = np.argsort(complexity(self.cases), kind="stable").tolist()
         for attempt in range(1, tries + 1):
             if left:
-                sketch = shrinker(self.sketches[left[0]])
-                needs, jobs = needs_of(sketch), tables_of(sketch)["jobs"][:, JobGene.PRESENT].sum()
+                case = shrinker(self.cases[left[0]])
+                needs, jobs = needs_of(case), tables_of(case)["jobs"][:, JobChoice.PRESENT].sum()
                 others = left[1:] if attempt < tries else []
                 if attempt > 1 or jobs <= FEW_JOBS:
-                    others = [row for row in others if not needs <= needs_of(self.sketches[row])]
-                yield Cause(sketch, int(self.numbers[left[0]]), (len(left) - len(others)) * self.weight)
+                    others = [row for row in others if not needs <= needs_of(self.cases[row])]
+                yield Cause(case, int(self.numbers[left[0]]), (len(left) - len(others)) * self.weight)
                 left = others
 
 
 @dataclass
-class Inquest:
+class CauseFinder:
     """Into one invariant."""
 
-    world: World
+    space: SearchSpace
     policy: Policy
     invariant: str
     known: list[Cause] = field(default_factory=list)
@@ -92,59 +124,107 @@ class Inquest:
 
     def causes(self, samples: Mapping[int, Sample]) -> list[Cause]:
         """There is a sample for each finding."""
-        for finding, sample in samples.items():
-            for first, sort in list(sample.sorted_by(self._first_to_keep_it(sample.sketches)))[:MOST_SORTS]:
-                tries = TRIES_IF_MENDED if first < len(self._later) else TRIES
-                for cause in sort.shrunk(partial(self._shrink, finding, first), tries):
-                    cause.finding = finding
-                    self._file(cause)
+        for kind, sample in samples.items():
+            for first, group in list(sample.grouped_by(self._first_to_keep_it(sample.cases)))[:MOST_GROUPS]:
+                tries = TRIES_IF_FIXED if first < len(self._later) else TRIES
+                for cause in group.shrunk(partial(self._shrink, kind, first), tries):
+                    cause.kind = kind
+                    self._record(cause)
         return self.known
 
-    def _shrink(self, finding: int, first: int, sketch: Genes) -> Genes:
+    def _shrink(self, kind: int, first: int, case: Choices) -> Choices:
         """If it slips to another sort, it is held to its own for as long as it can be."""
-        shrunk = shrink(self.world, sketch, partial(self._fails, finding))
+        shrunk = shrink(self.space, case, partial(self._fails, kind))
         if first == len(self._later) or self._first_for(shrunk) == first:
             return shrunk
-        held = shrink(self.world, sketch, partial(self._fails_but_not_under, finding, self._later[first]))
-        return shrink(self.world, held, partial(self._fails, finding))
+        held = shrink(self.space, case, partial(self._fails_but_not_under, kind, self._later[first]))
+        return shrink(self.space, held, partial(self._fails, kind))
 
-    def _fails(self, finding: int, sketches: Genes) -> NDArray[np.bool_]:
-        return np.asarray(self.world.trial(self.policy).findings(sketches, [self.invariant]) >> finding & 1 == 1)
+    def _fails(self, kind: int, cases: Choices) -> NDArray[np.bool_]:
+        return np.asarray(self.space.runner(self.policy).findings(cases, [self.invariant]) >> kind & 1 == 1)
 
-    def _fails_but_not_under(self, finding: int, policy: Policy, sketches: Genes) -> NDArray[np.bool_]:
-        does = self._fails(finding, sketches)
+    def _fails_but_not_under(self, kind: int, policy: Policy, cases: Choices) -> NDArray[np.bool_]:
+        does = self._fails(kind, cases)
         if does.any():
-            does[does] = self._keeps(policy, sketches[does])
+            does[does] = self._keeps(policy, cases[does])
         return does
 
-    def _keeps(self, policy: Policy, sketches: Genes) -> NDArray[np.bool_]:
-        return np.asarray(self.world.trial(policy).findings(sketches, [self.invariant]) == 0)
+    def _keeps(self, policy: Policy, cases: Choices) -> NDArray[np.bool_]:
+        return np.asarray(self.space.runner(policy).findings(cases, [self.invariant]) == 0)
 
-    def _first_to_keep_it(self, sketches: Genes) -> Array:
+    def _first_to_keep_it(self, cases: Choices) -> Array:
         """For each, the version from which on all do. Past the last if that does not."""
-        firsts = np.full(len(sketches), len(self._later))
+        firsts = np.full(len(cases), len(self._later))
         for index in reversed(range(len(self._later))):
             rows = np.flatnonzero(firsts == index + 1)
             if len(rows):
-                firsts[rows] -= self._keeps(self._later[index], sketches[rows])
+                firsts[rows] -= self._keeps(self._later[index], cases[rows])
         return firsts
 
-    def _first_for(self, sketch: Genes) -> int:
-        if sketch.tobytes() not in self._firsts:
-            self._firsts[sketch.tobytes()] = int(self._first_to_keep_it(sketch[None])[0])
-        return self._firsts[sketch.tobytes()]
+    def _first_for(self, case: Choices) -> int:
+        if case.tobytes() not in self._firsts:
+            self._firsts[case.tobytes()] = int(self._first_to_keep_it(case[None])[0])
+        return self._firsts[case.tobytes()]
 
-    def _file(self, cause: Cause) -> None:
-        def mends(flips: Flips) -> bool:
-            return bool(self._keeps(flipped(self.policy, flips), cause.sketch[None])[0])
+    def _record(self, cause: Cause) -> None:
+        def fixes(flips: Flips) -> bool:
+            return bool(self._keeps(flipped(self.policy, flips), cause.case[None])[0])
 
-        first = self._first_for(cause.sketch)
-        cause.mended_in = self._later[first] if first < len(self._later) else None
-        for other in (each for each in self.known if each.mended_in is cause.mended_in):
-            if mends(other.flips) if other.flips else other.is_like(cause):
-                other.take_in(cause)
+        first = self._first_for(cause.case)
+        cause.fixed_in = self._later[first] if first < len(self._later) else None
+        for other in (each for each in self.known if each.fixed_in is cause.fixed_in):
+            if fixes(other.flips) if other.flips else other.is_like(cause):
+                other.absorb(cause)
                 return
-        if cause.mended_in:
-            news = flips_between([self.policy, *self._later][first], cause.mended_in)
-            cause.flips = fewest(flips_between(self.policy, cause.mended_in), mends, news)
+        if cause.fixed_in:
+            news = flips_between([self.policy, *self._later][first], cause.fixed_in)
+            cause.flips = fewest(flips_between(self.policy, cause.fixed_in), fixes, news)
         self.known.append(cause)
+
+
+MOST_DIFFERENCES = 12
+
+
+@dataclass(frozen=True)
+class DifferenceFinder:
+    space: SearchSpace
+    policy: Policy
+    base: Policy
+
+    def differ(self, cases: Array, base: Policy | None = None) -> NDArray[np.bool_]:
+        one, other = (self.space.runner(each).decisions(cases) for each in (self.policy, base or self.base))
+        return np.asarray(one != other)
+
+    def causes(self, sample: Sample) -> list[Cause]:
+        """A cause's flips take the base to the policy's decisions. It has none if no switches do."""
+        flips, known = flips_between(self.base, self.policy), list[Cause]()
+        singles = [{name: value} for name, value in flips.items()]
+        labels = np.full(len(sample.numbers), len(singles))
+        for label, flip in enumerate(singles):
+            rows = np.flatnonzero(labels == len(singles))
+            if len(rows):
+                labels[rows[~self.differ(sample.cases[rows], flipped(self.base, flip))]] = label
+        for label, group in list(sample.grouped_by(labels))[:MOST_DIFFERENCES]:
+            test, tries = (self._is_down_to(singles[label]), 1) if label < len(singles) else (self.differ, TRIES)
+            for cause in group.shrunk(partial(shrink, self.space, test=test), tries):
+                cause.flips = (
+                    singles[label] if label < len(singles) else fewest(flips, partial(self._explains, cause.case))
+                )
+                alike = (each for each in known if each.flips == cause.flips and (cause.flips or each.is_like(cause)))
+                if other := next(alike, None):
+                    other.absorb(cause)
+                else:
+                    known.append(cause)
+        return known
+
+    def _explains(self, case: Choices, flips: Flips) -> bool:
+        return bool(self._is_down_to(flips)(case[None])[0])
+
+    def _is_down_to(self, flips: Flips) -> Test:
+        def test(cases: Choices) -> NDArray[np.bool_]:
+            own, base, changed = (
+                self.space.runner(each).decisions(cases) for each in (self.policy, self.base, flipped(self.base, flips))
+            )
+            return np.asarray((own != base) & (own == changed))
+
+        return test

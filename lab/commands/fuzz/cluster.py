@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lab.commands.fuzz.entries import STEP, Setting
+from lab.commands.fuzz.scenarios import STEP, Environment
 from lab.formats.kueue.written import manifests
 from lab.formats.written import Entry, quantities
-from lab.kernel.generator.state import Site
+from lab.kernel.generator.state import ClusterSummary
 from lab.kernel.inputs import Inputs
 from lab.kernel.jit import NEVER, NONE
 from lab.model.errors import InputError
@@ -31,7 +31,7 @@ _USUAL: Entry = {"weight": 1, "priority": 0, "reclaimable": True, "parent": "", 
 }
 
 
-def setting_of(cluster: Trace, needs_nodes: bool, warnings: list[str]) -> Setting:
+def environment_of(cluster: Trace, needs_nodes: bool, warnings: list[str]) -> Environment:
     """Time passes in steps that let jobs come before, between and after its changes."""
     queues = cluster.queues.filter(~pl.col("missing"))
     names = dict(cluster.queues.select("number", "name").rows())
@@ -54,7 +54,7 @@ def setting_of(cluster: Trace, needs_nodes: bool, warnings: list[str]) -> Settin
     leaves = queues.filter(is_leaf, ~pl.col("name").is_in(cohorts))["name"].to_list() or [DEFAULT_QUEUE]
     models = sorted(nodes["gpu_model"].drop_nulls().unique())[:_MOST_MODELS]
     selectors = [{}, *({"gpu_models": [model]} for model in models if len(models) > 1)]
-    return Setting(entries, leaves, selectors, cluster.resources, step)
+    return Environment(entries, leaves, selectors, cluster.resources, step)
 
 
 def _seconds(milliseconds: int) -> float:
@@ -118,16 +118,16 @@ def _nodes_for(queues: pl.DataFrame, resources: Sequence[str]) -> Entry:
     return {"name": "node", "count": count, "resources": quantities(each | {GPU: _GPUS_A_NODE * MILLI})}
 
 
-def site_of(base: Inputs, resources: Sequence[str], queues: Sequence[int], has_models: bool) -> Site:
+def summary_of(base: Inputs, resources: Sequence[str], queues: Sequence[int], has_models: bool) -> ClusterSummary:
     """From the packed cluster. A limit that the nodes cannot reach is left out."""
     arrays, units = base.arrays, np.array([unit_of(resource) for resource in resources])
     capacity = np.where(arrays["divisible"], arrays["capacity"], 0) // units
-    teams: dict[str, list[int]] = {"queue": [], "first_limit": [], "end_limit": []}
+    leaves: dict[str, list[int]] = {"queue": [], "first_limit": [], "end_limit": []}
     limits: list[tuple[int, int]] = []
-    for gene, queue in enumerate(queues):
+    for choice, queue in enumerate(queues):
         own = sorted(set(_limits(arrays, queue, units, capacity)))
         if own:
-            for column, value in zip(teams.values(), (gene, len(limits), len(limits) + len(own)), strict=True):
+            for column, value in zip(leaves.values(), (choice, len(limits), len(limits) + len(own)), strict=True):
                 column.append(value)
             limits += own
     if not limits:
@@ -138,9 +138,9 @@ def site_of(base: Inputs, resources: Sequence[str], queues: Sequence[int], has_m
     else:
         rows = np.unique(np.column_stack([capacity, arrays["nodes"]["profile"]]), axis=0)[:_MOST_KINDS]
         kinds, selectors = rows[:, :-1], _selectors(arrays, rows[:, -1]) * has_models
-    return Site(
-        size={"teams": len(teams["queue"]), "limits": len(limits), "kinds": len(kinds)},
-        teams=teams,
+    return ClusterSummary(
+        size={"leaves": len(leaves["queue"]), "limits": len(limits), "kinds": len(kinds)},
+        leaves=leaves,
         limits=dict(zip(("resource", "amount"), np.array(limits).T, strict=True)),
         kinds=np.minimum(kinds, _MOST_AMOUNT),
         selectors=selectors,

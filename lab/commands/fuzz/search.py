@@ -20,7 +20,7 @@ Judge = Callable[[Array], Array]
 
 
 @dataclass
-class Catch:
+class SearchResult:
     """Its size does not grow with the search."""
 
     traces: int = 0
@@ -51,8 +51,8 @@ def search(
     threads: int,
     listener: ProgressListener,
     dask: Dask = None,
-) -> Catch:
-    catch = Catch()
+) -> SearchResult:
+    result = SearchResult()
 
     def task(first: int) -> Iterator[tuple[Array, Array]]:
         own = np.arange(first, min(first + batch, numbers.stop))
@@ -68,7 +68,7 @@ def search(
     with executor_for(task, threads, dask, warm_up=partial(judge, np.array(numbers[:1]))) as executor:
         began = time.perf_counter()
         for own, found in executor.in_order(firsts()):
-            catch.add(own, found)
-            before, catch.seconds = catch.seconds, time.perf_counter() - began
-            listener.advance(len(own) if seconds is None else (catch.seconds - before) * 1000)
-    return catch
+            result.add(own, found)
+            before, result.seconds = result.seconds, time.perf_counter() - began
+            listener.advance(len(own) if seconds is None else (result.seconds - before) * 1000)
+    return result

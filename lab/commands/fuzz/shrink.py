@@ -11,38 +11,38 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from lab.commands.fuzz.world import World
-from lab.kernel.generator.genes import (
+from lab.commands.fuzz.space import SearchSpace
+from lab.kernel.generator.choices import (
     AMOUNTS,
     FLAVOR_RESOURCES,
     JOBS,
     NODES,
     QUEUES,
     TASKS_A_JOB,
-    EditGene,
-    JobGene,
-    NodeGene,
-    QueueGene,
-    TaskGene,
+    EditChoice,
+    JobChoice,
+    NodeChoice,
+    QueueChoice,
+    TaskChoice,
 )
-from lab.kernel.generator.setup import WIDTH, Array, Genes, tables_of
+from lab.kernel.generator.setup import WIDTH, Array, Choices, tables_of
 
-Test = Callable[[Genes], NDArray[np.bool_]]
+Test = Callable[[Choices], NDArray[np.bool_]]
 
 _AT = tables_of(np.arange(WIDTH, dtype=np.int32))
 """Each gene's place in a sketch, by table, row and gene."""
-_QUOTAS = _AT["queues"][:, QueueGene.CAPABILITY :]
+_QUOTAS = _AT["queues"][:, QueueChoice.CAPABILITY :]
 _TIMES = np.concatenate(
     [
-        _AT["nodes"][:, [NodeGene.ADDED_AT, NodeGene.REMOVED_AFTER]].ravel(),
-        _AT["edits"][:, EditGene.AFTER],
-        _AT["jobs"][:, [JobGene.SUBMIT, JobGene.DURATION, JobGene.ESTIMATE, JobGene.CANCELLED_AFTER]].ravel(),
+        _AT["nodes"][:, [NodeChoice.ADDED_AT, NodeChoice.REMOVED_AFTER]].ravel(),
+        _AT["edits"][:, EditChoice.AFTER],
+        _AT["jobs"][:, [JobChoice.SUBMIT, JobChoice.DURATION, JobChoice.ESTIMATE, JobChoice.CANCELLED_AFTER]].ravel(),
     ]
 )
-_NAMES = np.concatenate([_AT["edits"][:, EditGene.GENE], _AT["tasks"][:, TaskGene.OTHER_KIND]])
+_NAMES = np.concatenate([_AT["edits"][:, EditChoice.CHOICE], _AT["tasks"][:, TaskChoice.OTHER_KIND]])
 """These name something, and a lower one is not simpler."""
 _AMOUNTS = np.concatenate(
-    [_AT["nodes"][:, NodeGene.AMOUNTS :], _QUOTAS.reshape(-1, AMOUNTS), _AT["tasks"][:, TaskGene.AMOUNTS :]]
+    [_AT["nodes"][:, NodeChoice.AMOUNTS :], _QUOTAS.reshape(-1, AMOUNTS), _AT["tasks"][:, TaskChoice.AMOUNTS :]]
 )
 """By resource, in the second index."""
 _WEIGHTS = np.ones(WIDTH, np.int64)
@@ -50,83 +50,79 @@ _WEIGHTS[_AMOUNTS], _WEIGHTS[_NAMES] = (2, 1, 3, 4), 0
 _MOST_PAIRS = 40  # genes
 
 
-def complexity(sketches: Genes) -> NDArray[np.int64]:
+def complexity(cases: Choices) -> NDArray[np.int64]:
     """Jobs, nodes, queues, changes, tasks, genes that are set, and at last their sum, in which GPUs weigh least."""
-    tables = tables_of(sketches)
+    tables = tables_of(cases)
     changes = np.concatenate(
-        [tables["edits"][..., EditGene.AFTER], tables["jobs"][..., JobGene.CANCELLED_AFTER]]
-        + [tables["nodes"][..., gene] for gene in (NodeGene.ADDED_AT, NodeGene.REMOVED_AFTER)],
+        [tables["edits"][..., EditChoice.AFTER], tables["jobs"][..., JobChoice.CANCELLED_AFTER]]
+        + [tables["nodes"][..., choice] for choice in (NodeChoice.ADDED_AT, NodeChoice.REMOVED_AFTER)],
         axis=-1,
     )
-    key, rows = np.zeros(len(sketches), np.int64), {name: table[..., JobGene.PRESENT] for name, table in tables.items()}
+    key, rows = np.zeros(len(cases), np.int64), {name: table[..., JobChoice.PRESENT] for name, table in tables.items()}
     for part in (rows["jobs"], rows["nodes"], rows["queues"], changes, rows["tasks"]):
         key = key * 32 + np.count_nonzero(part, axis=-1)
-    total = np.einsum("ij,j", sketches, _WEIGHTS) + 8 * (sketches[:, _QUOTAS.ravel()] == 1).sum(
-        axis=1
-    )  # 0 is no round quota
-    ordered: NDArray[np.int64] = (key * 1024 + np.count_nonzero(sketches, axis=1)) * 2**24 + np.minimum(
-        total, 2**24 - 1
-    )
+    total = np.einsum("ij,j", cases, _WEIGHTS) + 8 * (cases[:, _QUOTAS.ravel()] == 1).sum(axis=1)  # 0 is no round quota
+    ordered: NDArray[np.int64] = (key * 1024 + np.count_nonzero(cases, axis=1)) * 2**24 + np.minimum(total, 2**24 - 1)
     return ordered
 
 
-def shrink(world: World, sketch: Genes, test: Test) -> Genes:
+def shrink(space: SearchSpace, case: Choices, test: Test) -> Choices:
     while True:
-        rounds = ([proposal for each in passes for proposal in each(sketch)] for passes in PASSES)
-        steps = (_step(world, sketch, np.array(proposals, np.int32).reshape(-1, WIDTH), test) for proposals in rounds)
+        rounds = ([proposal for each in passes for proposal in each(case)] for passes in PASSES)
+        steps = (_step(space, case, np.array(proposals, np.int32).reshape(-1, WIDTH), test) for proposals in rounds)
         simpler = next((each for each in steps if each is not None), None)
         if simpler is None:
-            return sketch
-        sketch = simpler
+            return case
+        case = simpler
 
 
-def _step(world: World, sketch: Genes, proposals: Genes, test: Test) -> Genes | None:
+def _step(space: SearchSpace, case: Choices, proposals: Choices, test: Test) -> Choices | None:
     """Of the proposals that pass, the best; or better, as many of the best at once as still pass."""
-    good = _passing(world, sketch, proposals, test)
+    good = _passing(space, case, proposals, test)
     if not len(good):
         return None
-    together = _passing(world, good[0], np.minimum.accumulate(good)[1:], test)
-    best: Genes = together[0] if len(together) else good[0]
+    together = _passing(space, good[0], np.minimum.accumulate(good)[1:], test)
+    best: Choices = together[0] if len(together) else good[0]
     return best
 
 
-def _passing(world: World, sketch: Genes, proposals: Genes, test: Test) -> Genes:
+def _passing(space: SearchSpace, case: Choices, proposals: Choices, test: Test) -> Choices:
     """Mended, and the simplest first."""
-    mended = world.genes(proposals) if len(proposals) else proposals
-    keys = complexity(mended)
-    order = np.argsort(keys, kind="stable")[: (keys < complexity(sketch[None])[0]).sum()]
-    simpler = mended[list({mended[row].tobytes(): row for row in order}.values())]
+    normalised = space.choices(proposals) if len(proposals) else proposals
+    keys = complexity(normalised)
+    order = np.argsort(keys, kind="stable")[: (keys < complexity(case[None])[0]).sum()]
+    simpler = normalised[list({normalised[row].tobytes(): row for row in order}.values())]
     return simpler[test(simpler)] if len(simpler) else simpler
 
 
-def _with(sketch: Genes, places: Array | int, values: Array | int) -> Genes:
-    proposal = sketch.copy()
+def _with(case: Choices, places: Array | int, values: Array | int) -> Choices:
+    proposal = case.copy()
     proposal[places] = values
     return proposal
 
 
-def _set(sketch: Genes) -> Array:
-    return np.setdiff1d(np.flatnonzero(sketch), _NAMES)
+def _set(case: Choices) -> Array:
+    return np.setdiff1d(np.flatnonzero(case), _NAMES)
 
 
-def _drop_rows(sketch: Genes) -> Iterator[Genes]:
+def _drop_rows(case: Choices) -> Iterator[Choices]:
     for table in _AT.values():
-        yield from (_with(sketch, place, 0) for place in table[:, JobGene.PRESENT] if sketch[place])
+        yield from (_with(case, place, 0) for place in table[:, JobChoice.PRESENT] if case[place])
 
 
-def _lower_each(sketch: Genes) -> Iterator[Genes]:
-    for place in _set(sketch):
-        gene = int(sketch[place])
-        lower = {0, 1, 2, gene // 2, gene * 3 // 4, gene - gene // 10, gene - 1}
-        yield from (_with(sketch, place, value) for value in lower - {gene} if value < gene or place in _QUOTAS)
+def _lower_each(case: Choices) -> Iterator[Choices]:
+    for place in _set(case):
+        choice = int(case[place])
+        lower = {0, 1, 2, choice // 2, choice * 3 // 4, choice - choice // 10, choice - 1}
+        yield from (_with(case, place, value) for value in lower - {choice} if value < choice or place in _QUOTAS)
 
 
-def _lower_groups(sketch: Genes) -> Iterator[Genes]:
+def _lower_groups(case: Choices) -> Iterator[Choices]:
     """Amounts of one resource keep their proportions if they fall together, and times their order."""
-    for group, least in _groups(sketch):
-        genes = sketch[group]
-        if genes.any():
-            above = np.maximum(genes - least, 0)
+    for group, least in _groups(case):
+        choices = case[group]
+        if choices.any():
+            above = np.maximum(choices - least, 0)
             for lower in (
                 above * 0,
                 above // 2,
@@ -134,80 +130,82 @@ def _lower_groups(sketch: Genes) -> Iterator[Genes]:
                 np.maximum(above - 1, above > 0),
                 above - (above > 0),
             ):
-                yield _with(sketch, group, genes - above + lower)
-            yield _with(sketch, group, 0)
+                yield _with(case, group, choices - above + lower)
+            yield _with(case, group, 0)
 
 
-def _groups(sketch: Genes) -> Iterator[tuple[Array, Array | int]]:
+def _groups(case: Choices) -> Iterator[tuple[Array, Array | int]]:
     """Each with the genes' values for an amount of 0."""
     yield _TIMES, 0
     for table in _AT.values():
-        is_shared = np.count_nonzero(sketch[table], axis=0) > 1
+        is_shared = np.count_nonzero(case[table], axis=0) > 1
         yield from ((column, 0) for column in table.T[1:][is_shared[1:]] if column[0] not in _NAMES)
-    yield _AT["tasks"][:, [TaskGene.MORE, TaskGene.SLACK]].ravel(), 0
-    edits = tables_of(sketch)["edits"][:, EditGene.GENE] - QueueGene.CAPABILITY
+    yield _AT["tasks"][:, [TaskChoice.MORE, TaskChoice.SLACK]].ravel(), 0
+    edits = tables_of(case)["edits"][:, EditChoice.CHOICE] - QueueChoice.CAPABILITY
     for resource in range(AMOUNTS):
-        edited = _AT["edits"][(edits >= 0) & (edits % AMOUNTS == resource), EditGene.VALUE]
+        edited = _AT["edits"][(edits >= 0) & (edits % AMOUNTS == resource), EditChoice.VALUE]
         quotas = np.concatenate([_QUOTAS[:, resource::AMOUNTS].ravel(), edited])
-        nodes, requests = _AT["nodes"][:, NodeGene.AMOUNTS + resource], _AT["tasks"][:, TaskGene.AMOUNTS + resource]
-        for others in ([nodes, requests], [nodes], [nodes, _AT["tasks"][:, TaskGene.MORE]]):
+        nodes, requests = _AT["nodes"][:, NodeChoice.AMOUNTS + resource], _AT["tasks"][:, TaskChoice.AMOUNTS + resource]
+        for others in ([nodes, requests], [nodes], [nodes, _AT["tasks"][:, TaskChoice.MORE]]):
             group = np.concatenate([quotas, *others])
             yield group, np.arange(len(group)) < len(quotas)
     cells = _QUOTAS.reshape(QUEUES, -1, FLAVOR_RESOURCES).transpose(0, 2, 1).reshape(QUEUES * FLAVOR_RESOURCES, -1)
-    yield from ((cell, 1) for cell in cells[np.count_nonzero(sketch[cells], axis=1) > 1])
+    yield from ((cell, 1) for cell in cells[np.count_nonzero(case[cells], axis=1) > 1])
 
 
-def _lower_pairs(sketch: Genes) -> Iterator[Genes]:
+def _lower_pairs(case: Choices) -> Iterator[Choices]:
     """A request and the quota that it just exceeds can only fall together."""
-    places = np.setdiff1d(_set(sketch), np.concatenate([table[:, JobGene.PRESENT] for table in _AT.values()]))
-    for pair in itertools.combinations(places[np.argsort(-sketch[places], kind="stable")][:_MOST_PAIRS], 2):
-        yield _with(sketch, np.array(pair), sketch[list(pair)] - 1)
+    places = np.setdiff1d(_set(case), np.concatenate([table[:, JobChoice.PRESENT] for table in _AT.values()]))
+    for pair in itertools.combinations(places[np.argsort(-case[places], kind="stable")][:_MOST_PAIRS], 2):
+        yield _with(case, np.array(pair), case[list(pair)] - 1)
 
 
-def _merge_rows(sketch: Genes) -> Iterator[Genes]:
+def _merge_rows(case: Choices) -> Iterator[Choices]:
     """One job or node does the work of two; a job's pods become one."""
-    tables = tables_of(sketch)
-    for kept, gone in itertools.permutations(np.flatnonzero(tables["nodes"][:NODES, NodeGene.PRESENT]), 2):
-        amounts = tables["nodes"][[kept, gone], NodeGene.AMOUNTS :].sum(axis=0)
-        yield _with(_with(sketch, _AT["nodes"][gone], 0), _AT["nodes"][kept, NodeGene.AMOUNTS :], amounts)
-    for kept, gone in itertools.permutations(np.flatnonzero(tables["jobs"][:JOBS, JobGene.PRESENT]), 2):
+    tables = tables_of(case)
+    for kept, gone in itertools.permutations(np.flatnonzero(tables["nodes"][:NODES, NodeChoice.PRESENT]), 2):
+        amounts = tables["nodes"][[kept, gone], NodeChoice.AMOUNTS :].sum(axis=0)
+        yield _with(_with(case, _AT["nodes"][gone], 0), _AT["nodes"][kept, NodeChoice.AMOUNTS :], amounts)
+    for kept, gone in itertools.permutations(np.flatnonzero(tables["jobs"][:JOBS, JobChoice.PRESENT]), 2):
         one, other = (tables["tasks"][each * TASKS_A_JOB] for each in (kept, gone))
-        without, places = _with(sketch, _AT["jobs"][gone], 0), _AT["tasks"][kept * TASKS_A_JOB]
-        yield _with(without, places[TaskGene.AMOUNTS :], one[TaskGene.AMOUNTS :] + other[TaskGene.AMOUNTS :])
-        yield _with(without, places[TaskGene.MORE], one[TaskGene.MORE] + other[TaskGene.MORE] + 1)
+        without, places = _with(case, _AT["jobs"][gone], 0), _AT["tasks"][kept * TASKS_A_JOB]
+        yield _with(without, places[TaskChoice.AMOUNTS :], one[TaskChoice.AMOUNTS :] + other[TaskChoice.AMOUNTS :])
+        yield _with(without, places[TaskChoice.MORE], one[TaskChoice.MORE] + other[TaskChoice.MORE] + 1)
     for task, places in zip(tables["tasks"], _AT["tasks"], strict=True):
-        if task[TaskGene.MORE]:
-            amounts = task[TaskGene.AMOUNTS :] * (task[TaskGene.MORE] + 1)
-            yield _with(_with(sketch, places[TaskGene.MORE], 0), places[TaskGene.AMOUNTS :], amounts)
+        if task[TaskChoice.MORE]:
+            amounts = task[TaskChoice.AMOUNTS :] * (task[TaskChoice.MORE] + 1)
+            yield _with(_with(case, places[TaskChoice.MORE], 0), places[TaskChoice.AMOUNTS :], amounts)
 
 
-def _merge_tasks(sketch: Genes) -> Iterator[Genes]:
+def _merge_tasks(case: Choices) -> Iterator[Choices]:
     """A job's tasks become one, also on nodes that each hold one of its pods."""
-    tables = tables_of(sketch)
-    for job in np.flatnonzero(tables["tasks"][1::TASKS_A_JOB, TaskGene.PRESENT]):
+    tables = tables_of(case)
+    for job in np.flatnonzero(tables["tasks"][1::TASKS_A_JOB, TaskChoice.PRESENT]):
         tasks, places = (each["tasks"][job * TASKS_A_JOB :][:TASKS_A_JOB] for each in (tables, _AT))
         for task in tasks:
-            merged = _with(_with(sketch, places, 0), places[0], task)
-            merged[places[0, TaskGene.MORE]] = tasks[:, TaskGene.MORE].sum() + 1
-            yield from (merged, _with(merged, _AT["nodes"][:, NodeGene.AMOUNTS :], task[TaskGene.AMOUNTS :]))
+            merged = _with(_with(case, places, 0), places[0], task)
+            merged[places[0, TaskChoice.MORE]] = tasks[:, TaskChoice.MORE].sum() + 1
+            yield from (merged, _with(merged, _AT["nodes"][:, NodeChoice.AMOUNTS :], task[TaskChoice.AMOUNTS :]))
 
 
-def _swap_resources(sketch: Genes) -> Iterator[Genes]:
+def _swap_resources(case: Choices) -> Iterator[Choices]:
     """Most readers think in GPUs."""
-    edited = tables_of(sketch)["edits"][:, EditGene.GENE]
+    edited = tables_of(case)["edits"][:, EditChoice.CHOICE]
     for one, other in itertools.combinations(range(AMOUNTS), 2):
-        resource = np.where(edited >= QueueGene.CAPABILITY, (edited - QueueGene.CAPABILITY) % AMOUNTS, -1)
-        genes = edited + (other - one) * ((resource == one).astype(int) - (resource == other))
-        swapped = _with(sketch, _AMOUNTS[:, [one, other]], sketch[_AMOUNTS[:, [other, one]]])
-        yield _with(swapped, _AT["edits"][:, EditGene.GENE], genes)
+        resource = np.where(edited >= QueueChoice.CAPABILITY, (edited - QueueChoice.CAPABILITY) % AMOUNTS, -1)
+        choices = edited + (other - one) * ((resource == one).astype(int) - (resource == other))
+        swapped = _with(case, _AMOUNTS[:, [one, other]], case[_AMOUNTS[:, [other, one]]])
+        yield _with(swapped, _AT["edits"][:, EditChoice.CHOICE], choices)
 
 
-def _drop_and_lower(sketch: Genes) -> Iterator[Genes]:
+def _drop_and_lower(case: Choices) -> Iterator[Choices]:
     """With a row less, the limit that the rows passed together may have to be lower."""
-    for without in _drop_rows(sketch):
-        for place in np.intersect1d(_set(without), np.append(_QUOTAS, _AT["nodes"][:, NodeGene.AMOUNTS :])):
-            gene = int(sketch[place])
-            yield from (_with(without, place, value) for value in {gene - 1, gene - 2, (gene + 1) // 2} if value > 0)
+    for without in _drop_rows(case):
+        for place in np.intersect1d(_set(without), np.append(_QUOTAS, _AT["nodes"][:, NodeChoice.AMOUNTS :])):
+            choice = int(case[place])
+            yield from (
+                _with(without, place, value) for value in {choice - 1, choice - 2, (choice + 1) // 2} if value > 0
+            )
 
 
 PASSES = (

@@ -1,5 +1,6 @@
 """Puts a cause into words and a scenario. What the scenario expects is what a run of its own entries gave."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -9,20 +10,91 @@ from pathlib import Path
 import polars as pl
 
 from lab.commands.fuzz.causes import Cause
-from lab.commands.fuzz.running import Run
+from lab.commands.fuzz.scenarios import Run
+from lab.commands.fuzz.space import SearchSpace
 from lab.commands.fuzz.versions import Flips, flipped
-from lab.commands.fuzz.world import World
 from lab.commands.inputs import Named
+from lab.formats.output import Output
 from lab.formats.scenario_writer import scenario_text
 from lab.formats.written import Entry, policy_as_written
-from lab.kernel.audit.state import Finding
+from lab.kernel.audit.state import ViolationKind
+from lab.kernel.generator.setup import Array
 from lab.model.invariants import SAFETY
 from lab.model.policy import Policy
 from lab.model.result import FuzzFinding
 from lab.model.switches import meaning, switches_of
+from lab.model.trace import QUOTAS, Row
 from lab.model.units import counted
 from lab.replay.violations import WORDS
 from lab.report.text import joined
+
+MOST_KEPT = 100_000
+_AT_ONCE = 4096
+_REQUIRED = {"submit": 0, "duration": None}
+
+
+def keep_traces(space: SearchSpace, numbers: Array, output: Output) -> None:
+    """The user's cluster is written once, and serves every trace."""
+    tables: dict[str, list[Row]] = {}
+    for first in range(0, len(numbers), _AT_ONCE):
+        own = numbers[first : first + _AT_ONCE]
+        for number, case in zip(own.tolist(), space.choices(own), strict=True):
+            for table, row in _rows(space.scenario(case), with_cluster=not space.given):
+                tables.setdefault(table, []).append({"trace": number} | row)
+    for table, row in _rows(space.given.entries if space.given else {}, with_cluster=True):
+        tables.setdefault(table, []).append(row)
+    for table, rows in tables.items():
+        names = dict.fromkeys(name for row in rows for name in row)
+        output.append(table, pl.DataFrame([_column(name, rows) for name in names]))
+
+
+def _column(name: str, rows: list[Row]) -> pl.Series:
+    """Amounts that have units are text, as a table may have them."""
+    values = [row.get(name) for row in rows]
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds & {str, dict}:
+        values = [json.dumps(each) if isinstance(each, dict | int | float) else each for each in values]
+    return pl.Series(name, values, pl.Float64 if kinds <= {int, float} and kinds != {int} else None, strict=False)
+
+
+def _rows(scenario: Entry, with_cluster: bool) -> Iterator[tuple[str, Row]]:
+    for job in scenario.get("jobs", ()):
+        yield from (("jobs", row) for row in _job_rows(job))
+    for change in scenario.get("changes", ()):
+        if not (with_cluster or "cancel" in change):
+            continue
+        if "apply" in change:
+            yield from (("objects", {"at": change["at"], "manifest": each}) for each in change["apply"])
+        else:
+            yield "changes", change
+    if with_cluster:
+        yield from (("nodes", _spread(node, resources="resource:")) for node in scenario.get("nodes", ()))
+        prefixes = {quota: f"{quota}:" for quota in QUOTAS}
+        yield from (("queues", _spread(queue, **prefixes)) for queue in scenario.get("queues", ()))
+        yield from (("objects", {"manifest": manifest}) for manifest in scenario.get("manifests", ()))
+
+
+def _job_rows(job: Entry) -> Iterator[Row]:
+    own = _REQUIRED | {"job" if key == "name" else key: value for key, value in job.items() if key != "tasks"}
+    if "tasks" not in job:
+        yield _spread(own, requests="resource:")
+        return
+    minima = [task.get("min_replicas", task.get("replicas", 1)) for task in job["tasks"]]
+    for task, least in zip(job["tasks"], minima, strict=True):
+        fields = {key: value for key, value in task.items() if key not in ("name", "min_replicas")}
+        row = {"min_replicas": sum(minima)} | own | {"task": task["name"], "task_min_replicas": least} | fields
+        yield _spread(row, requests="resource:")
+
+
+def _spread(entry: Entry, **prefixes: str) -> Row:
+    """Each mapping of amounts becomes columns."""
+    row = {key: value for key, value in entry.items() if key not in prefixes}
+    for key, prefix in prefixes.items():
+        for resource, amount in entry.get(key, {}).items():
+            is_plain = prefix == "resource:" and resource in ("cpu", "memory", "gpu")
+            row[resource if is_plain else prefix + resource] = amount
+    return row
+
 
 DIFFERENCE = "difference"
 _CODE = "Its policy is in Python, so that takes --allow-code, or the file with -p."
@@ -30,8 +102,8 @@ _MODEL = "It comes from the lab's model of the scheduler, and has not been tried
 
 
 @dataclass(frozen=True)
-class Author:
-    world: World
+class ReproducerWriter:
+    space: SearchSpace
     policy: Policy
     folder: Named | None
     """Where the scenarios go, if the user says."""
@@ -54,28 +126,28 @@ class Author:
     def finding(self, cause: Cause, invariant: str, count: int, name: str) -> FuzzFinding | None:
         """None if the scenario does not repeat it."""
         if invariant == DIFFERENCE:
-            return self._of_difference(cause, self.world.policies[1], count, name)
-        scenario = self.world.scenario(cause.sketch)
+            return self._of_difference(cause, self.space.policies[1], count, name)
+        scenario = self.space.scenario(cause.case)
         run = Run.of([scenario], self.policy, [invariant])
         found = run.violations.filter(invariant=invariant)
         if not found.height:
             return None
-        sentence = re.sub(r"\\\{\w+\\\}", ".*", re.escape(WORDS[invariant][Finding(cause.finding)]))
+        sentence = re.sub(r"\\\{\w+\\\}", ".*", re.escape(WORDS[invariant][ViolationKind(cause.kind)]))
         at, message = max(found.select("time", "message").rows(), key=lambda row: bool(re.fullmatch(sentence, row[1])))
         expect = [_state(run, at, scenario), {"violates": _broken(run, self.policy, invariant)}]
         story = [f"Under {self.policy.name}, {invariant} is broken at {at:g} s: {message}."]
-        if cause.needs and not self.world.given:
+        if cause.needs and not self.space.given:
             story.append(f"It takes {joined(sorted(cause.needs))}.")
-        if cause.mended_in:
-            story.append(f"From {cause.mended_in.name} on it holds{_because(cause.flips, self.policy)}.")
-            expect.append({"policy": self.written(cause.mended_in)} | _verdict(scenario, cause.mended_in, invariant))
+        if cause.fixed_in:
+            story.append(f"From {cause.fixed_in.name} on it holds{_because(cause.flips, self.policy)}.")
+            expect.append({"policy": self.written(cause.fixed_in)} | _verdict(scenario, cause.fixed_in, invariant))
         if cause.flips:
             verdict = _verdict(scenario, flipped(self.policy, cause.flips), invariant)
             expect.append({"policy": self._patched(cause.flips)} | verdict)
         return self._finding(cause, invariant, count, name, message, story, scenario | {"expect": expect})
 
     def _of_difference(self, cause: Cause, base: Policy, count: int, name: str) -> FuzzFinding | None:
-        scenario = self.world.scenario(cause.sketch)
+        scenario = self.space.scenario(cause.case)
         own, other = (Run.of([scenario], each) for each in (self.policy, base))
         times = sorted({*own.events["time"], *other.events["time"]})
         states = ((_state(own, at, scenario), _state(other, at, scenario)) for at in times)
@@ -99,11 +171,11 @@ class Author:
     def _finding(
         self, cause: Cause, invariant: str, count: int, name: str, message: str, story: Sequence[str], scenario: Entry
     ) -> FuzzFinding:
-        origin = f"Found by `lab fuzz` with seed {self.world.seed}, and shrunk from trace {cause.number}."
+        origin = f"Found by `lab fuzz` with seed {self.space.seed}, and shrunk from trace {cause.number}."
         comments = [f"{origin} `lab check` on this file repeats it."]
         if self.policy.volcano or self.policy.kueue or self.policy.edl:
             comments.append(_MODEL)
-        if any(each.code for each in self.world.policies):
+        if any(each.code for each in self.space.policies):
             comments.append(_CODE)
         head = {"name": name, "about": " ".join(story), "policy": self.written(self.policy)}
         return FuzzFinding(
@@ -114,7 +186,7 @@ class Author:
             message=message,
             needs=sorted(cause.needs),
             switches=[f"policy.switches.{switch}={value}" for switch, value in cause.flips.items()],
-            mended_in=cause.mended_in.name if cause.mended_in else None,
+            mended_in=cause.fixed_in.name if cause.fixed_in else None,
             trace=cause.number,
             scenario_text=scenario_text(head | scenario, comments),
         )

@@ -11,7 +11,7 @@ import yaml
 
 from lab.commands.batches import load_work
 from lab.commands.export import TARGETS, export
-from lab.commands.fuzz.cluster import setting_of
+from lab.commands.fuzz.cluster import environment_of
 from lab.commands.sweep.best_folder import CLUSTER, MANIFESTS, POLICY
 from lab.commands.sweep.runs import Figures, Run, Runner
 from lab.commands.variants import Bench, Variant
@@ -53,7 +53,7 @@ def best_files(runner: Runner, run: Run, figures: Figures) -> Best:
         tables = ("nodes", "queues", "objects", "changes")
         first: dict[str, Any] = {name: _of_trace(getattr(trace, name), trace.ids[0]) for name in tables}
         trace = replace(trace, ids=trace.ids[:1], **first)
-    entries, head = setting_of(trace, False, []).entries, ["The best variant of a sweep.", *run.variant.varied]
+    entries, head = environment_of(trace, False, []).entries, ["The best variant of a sweep.", *run.variant.varied]
     cluster = {key: entries[key] for key in ("nodes", "queues", "manifests")}
     best.texts[CLUSTER] = scenario_text({"name": "best"} | cluster, head)
     if not policy.code:

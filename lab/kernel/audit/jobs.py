@@ -1,7 +1,7 @@
-"""jobs-conserved, no-negative-scale and no-livelock: each job's pods, work and end, counted anew."""
+"""gang-atomic. A gang passes through every size as its pods start and stop, so it is judged when the instant ends."""
 
-from lab.kernel.audit.findings import report
-from lab.kernel.audit.state import Audit, Finding, JobState, Run
+from lab.kernel.audit.checking import report
+from lab.kernel.audit.state import Audit, JobState, Run, ViolationKind
 from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import FULL_SPEED
 from lab.kernel.jit import NEVER, NONE, kernel
@@ -11,7 +11,7 @@ MOST_ROUNDS = 50
 
 @kernel
 def is_alive(a: Audit, job: int) -> bool:
-    return a.inputs.jobs[job].submit <= a.position.now and a.outcomes[job].fate < JobState.FINISHED
+    return a.inputs.jobs[job].submit <= a.position.now and a.outcomes[job].job_state < JobState.FINISHED
 
 
 @kernel
@@ -65,7 +65,7 @@ def run_of(a: Audit, job: int) -> Run:
     run = a.runs[outcome.run]
     run.work = run.warm_up = run.gpus = run.pods = run.last_speed = 0
     run.since, run.invested, run.preempted_at, run.reported_at = position.now, 0.0, NONE, NONE
-    run.is_suspect = run.short_reported = run.has_looped = False
+    run.is_listed_short = run.short_reported = run.has_looped = False
     return run
 
 
@@ -90,15 +90,15 @@ def _credit(a: Audit, job: int, run: Run) -> None:
 
 
 @kernel
-def book_pods(a: Audit, event: Event, run: Run, pods: int, gpus_each: int) -> None:
+def account_pods(a: Audit, event: Event, run: Run, pods: int, gpus_each: int) -> None:
     spec, was_working = a.inputs.jobs[event.job], pods < 0 and _workers(a, event.job, run.pods) > 0
     run.pods += pods
     run.gpus += pods * gpus_each
     a.task_pods[event.task] += pods
     if a.task_pods[event.task] < 0:
-        report(a, Finding.NEGATIVE_PODS, event.job, a.task_pods[event.task], 0)
+        report(a, ViolationKind.NEGATIVE_PODS, event.job, a.task_pods[event.task], 0)
     elif a.task_pods[event.task] > a.inputs.tasks[event.task].replicas:
-        report(a, Finding.TOO_MANY_PODS, event.job, a.task_pods[event.task], a.inputs.tasks[event.task].replicas)
+        report(a, ViolationKind.TOO_MANY_PODS, event.job, a.task_pods[event.task], a.inputs.tasks[event.task].replicas)
     run.has_restarted |= pods > 0
     if pods > 0 or event.reason == Reason.FINISHED or event.reason == Reason.CANCELLED:
         return
@@ -120,7 +120,7 @@ def _count_preemption(a: Audit, job: int, run: Run) -> None:
         run.rounds += 1
         if run.rounds == MOST_ROUNDS and not run.has_looped:
             run.has_looped = True
-            report(a, Finding.EVICTED_IN_CIRCLES, job, run.rounds, 0)
+            report(a, ViolationKind.EVICTED_IN_CIRCLES, job, run.rounds, 0)
     run.has_restarted = False
 
 
@@ -134,18 +134,18 @@ def end_job(a: Audit, event: Event) -> None:
     job, outcome = event.job, a.outcomes[event.job]
     if event.kind == Kind.FINISH:
         _judge_work(a, job, run_of(a, job))
-        outcome.fate = JobState.FINISHED
+        outcome.job_state = JobState.FINISHED
     elif event.kind == Kind.CANCEL:
         if not outcome.cancel_due:
-            report(a, Finding.UNASKED_CANCEL, job, 0, 0)
-        outcome.fate = JobState.CANCELLED
+            report(a, ViolationKind.UNASKED_CANCEL, job, 0, 0)
+        outcome.job_state = JobState.CANCELLED
     else:
-        outcome.fate, outcome.reason = JobState.REJECTED, event.reason
+        outcome.job_state, outcome.reason = JobState.REJECTED, event.reason
     outcome.end = a.position.now
     if outcome.run != 0:
         run = run_of(a, job)
         if run.pods > 0:
-            report(a, Finding.ENDED_WITH_PODS, job, run.pods, 0)
+            report(a, ViolationKind.ENDED_WITH_PODS, job, run.pods, 0)
         run.next_free, a.position.free_run = a.position.free_run, outcome.run
         outcome.run = 0
 
@@ -156,7 +156,7 @@ def _judge_work(a: Audit, job: int, run: Run) -> None:
     duration, full_speed = a.inputs.jobs[job].duration, _speed_with(a, job, _most_workers(a, job))
     needed = NEVER if duration == NEVER else duration * full_speed
     if not 0 <= run.work - needed < max(run.last_speed, 1):
-        report(a, Finding.WRONG_WORK, job, run.work // full_speed, duration)
+        report(a, ViolationKind.WRONG_WORK, job, run.work // full_speed, duration)
 
 
 @kernel
@@ -164,7 +164,38 @@ def close_job(a: Audit, job: int) -> None:
     """For a job that is still there when its trace ends."""
     spec, outcome = a.inputs.jobs[job], a.outcomes[job]
     pods = run_of(a, job).pods if outcome.run != 0 else 0
-    outcome.fate = JobState.RUNNING if pods > 0 else JobState.WAITING
+    outcome.job_state = JobState.RUNNING if pods > 0 else JobState.WAITING
     outcome.end = a.position.now
     if outcome.cancel_due or (_workers(a, job, pods) > 0 and spec.duration != NEVER):
-        report(a, Finding.NEVER_ENDED, job, pods, 0)
+        report(a, ViolationKind.NEVER_ENDED, job, pods, 0)
+
+
+@kernel
+def watch_gang(a: Audit, event: Event, run: Run) -> None:
+    if not 0 < run.pods < a.inputs.jobs[event.job].minimum:
+        run.short_reported = False
+        return
+    if event.reason == Reason.SNAPSHOT:
+        run.short_cause = NONE
+    elif event.kind == Kind.START:
+        run.short_cause = ViolationKind.STARTED_SHORT
+    elif event.reason == Reason.NODE_REMOVED:
+        run.short_cause = ViolationKind.STRANDED
+    else:
+        run.short_cause = ViolationKind.CUT_BY_EVICTION
+    if not run.is_listed_short:
+        run.is_listed_short = True
+        a.short_gangs[a.position.short_gangs] = event.job
+        a.position.short_gangs += 1
+
+
+@kernel
+def settle_gangs(a: Audit) -> None:
+    for index in range(a.position.short_gangs):
+        job = a.short_gangs[index]
+        run, minimum = a.runs[a.outcomes[job].run], a.inputs.jobs[job].minimum
+        run.is_listed_short = False
+        if a.outcomes[job].run != 0 and 0 < run.pods < minimum and run.short_cause != NONE and not run.short_reported:
+            run.short_reported = True
+            report(a, run.short_cause, job, run.pods, minimum)
+    a.position.short_gangs = 0

@@ -1,6 +1,6 @@
 """Reads the log in order, and keeps time."""
 
-from lab.kernel.audit.caps import close_caps, follow_caps
+from lab.kernel.audit.checking import report
 from lab.kernel.audit.efficiency.hooks import (
     after_admission,
     after_change,
@@ -9,17 +9,39 @@ from lab.kernel.audit.efficiency.hooks import (
     open_efficiency,
     settle_efficiency,
 )
-from lab.kernel.audit.findings import report
-from lab.kernel.audit.gangs import settle_gangs, watch_gang
-from lab.kernel.audit.guarantees import book_claims, follow_queue, guarantees_fit, judge_eviction, open_guarantees
-from lab.kernel.audit.jobs import book_pods, close_job, end_job, is_alive, is_preemption, run_of
-from lab.kernel.audit.nodes import book_node, open_nodes, settle_nodes, switch_node
-from lab.kernel.audit.plans import follow_trainers
-from lab.kernel.audit.queues import book_queues, open_queues, redefine_queue
+from lab.kernel.audit.jobs import (
+    account_pods,
+    close_job,
+    end_job,
+    is_alive,
+    is_preemption,
+    run_of,
+    settle_gangs,
+    watch_gang,
+)
+from lab.kernel.audit.nodes import account_node, open_nodes, settle_nodes, switch_node
+from lab.kernel.audit.queues import (
+    account_claims,
+    account_queues,
+    close_caps,
+    follow_caps,
+    follow_queue,
+    guarantees_fit,
+    judge_eviction,
+    open_guarantees,
+    open_queues,
+    redefine_queue,
+)
 from lab.kernel.audit.quotas.admissions import judge_admission, judge_release
 from lab.kernel.audit.quotas.ledger import open_ledger
-from lab.kernel.audit.reported_state import book_asked, book_held, open_beliefs, read_belief
-from lab.kernel.audit.state import Audit, Finding, JobState
+from lab.kernel.audit.reported_state import (
+    account_asked,
+    account_held,
+    follow_trainers,
+    open_reported_state,
+    read_reported_state,
+)
+from lab.kernel.audit.state import Audit, JobState, ViolationKind
 from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import GPU, Change, ChangeKind
 from lab.kernel.jit import NEVER, NONE, kernel, prefetch
@@ -33,7 +55,7 @@ def audit_log(a: Audit) -> None:
     while position.event < a.log.size.events and position.violations <= position.most_violations:
         event = a.log.events[position.event]
         if position.event + LOOK_AHEAD < a.log.size.events:
-            _fetch_books(a, a.log.events[position.event + LOOK_AHEAD])
+            _prefetch_rows(a, a.log.events[position.event + LOOK_AHEAD])
         if not position.in_trace:
             _open_trace(a)
         if event.kind == Kind.END_OF_TRACE:
@@ -47,7 +69,7 @@ def audit_log(a: Audit) -> None:
 
 
 @kernel
-def _fetch_books(a: Audit, event: Event) -> None:
+def _prefetch_rows(a: Audit, event: Event) -> None:
     """A job ends long after it began, when its rows have left the processor's cache."""
     prefetch(a.outcomes, event.job)
     prefetch(a.inputs.jobs, event.job)
@@ -58,16 +80,16 @@ def _fetch_books(a: Audit, event: Event) -> None:
 @kernel
 def _read(a: Audit, event: Event) -> None:
     if event.kind >= Kind.REFUSE:
-        read_belief(a, event)
+        read_reported_state(a, event)
     elif event.time < a.position.now or not is_alive(a, event.job):
-        report(a, Finding.OUTSIDE_LIFETIME, event.job, 0, 0)
+        report(a, ViolationKind.OUTSIDE_LIFETIME, event.job, 0, 0)
     elif event.kind == Kind.START or event.kind == Kind.STOP:
         before_event(a, event)
         _move_pods(a, event)
         after_event(a, event)
     elif event.kind < Kind.ADMIT:
         if a.outcomes[event.job].was_admitted:
-            book_asked(a, event.job, -1)
+            account_asked(a, event.job, -1)
         end_job(a, event)
         after_event(a, event)
     else:
@@ -84,7 +106,7 @@ def _read_admission(a: Audit, event: Event) -> None:
         after_event(a, event)
     if event.kind == Kind.ADMIT and not a.outcomes[event.job].was_admitted:
         a.outcomes[event.job].was_admitted = True
-        book_asked(a, event.job, 1)
+        account_asked(a, event.job, 1)
         after_admission(a, event)
 
 
@@ -93,20 +115,20 @@ def _move_pods(a: Audit, event: Event) -> None:
     request, run = a.inputs.requests[a.inputs.tasks[event.task].shape], run_of(a, event.job)
     pods = event.pods if event.kind == Kind.START else -event.pods
     judged = pods > 0 and event.reason != Reason.SNAPSHOT
-    book_pods(a, event, run, pods, request[GPU])
+    account_pods(a, event, run, pods, request[GPU])
     watch_gang(a, event, run)
     if len(a.counts) > 0:
         follow_trainers(a, event)
     if a.inputs.traces[a.position.trace].nodes > 0:
-        book_node(a, event, request, pods, judged)
-    book_queues(
+        account_node(a, event, request, pods, judged)
+    account_queues(
         a, a.inputs.jobs[event.job].queue, request, pods, event.job if judged and not a.position.has_quotas else NONE
     )
     follow_caps(a, a.inputs.jobs[event.job].queue)
     if a.position.admits:
-        book_held(a, a.inputs.jobs[event.job].queue, request, pods)
+        account_held(a, a.inputs.jobs[event.job].queue, request, pods)
     if a.position.any_guarantee:
-        book_claims(a, event.job, request, pods, judged)
+        account_claims(a, event.job, request, pods, judged)
         if is_preemption(event) and event.for_job != NONE:
             judge_eviction(a, event, request)
 
@@ -170,7 +192,7 @@ def _open_trace(a: Audit) -> None:
     position, trace = a.position, a.inputs.traces[a.position.trace]
     position.in_trace, position.now, position.next_change = True, NONE, trace.first_change
     position.began = a.inputs.jobs[trace.first_job].submit if trace.end_job > trace.first_job else 0
-    position.runs_used = position.free_run = position.suspects = 0
+    position.runs_used = position.free_run = position.short_gangs = 0
     position.unsettled_at = -NEVER
     open_nodes(a)
     open_queues(a)
@@ -178,7 +200,7 @@ def _open_trace(a: Audit) -> None:
     if position.has_quotas:
         open_ledger(a)
     if position.admits:
-        open_beliefs(a)
+        open_reported_state(a)
     if position.any_guarantee:
         open_guarantees(a)
     position.guarantees_fit = guarantees_fit(a)
@@ -192,7 +214,7 @@ def _close_trace(a: Audit) -> None:
     _pass_time(a, max(position.now, last_submit))
     _settle(a)
     for job in range(trace.first_job, trace.end_job):
-        if a.outcomes[job].fate < JobState.FINISHED:
+        if a.outcomes[job].job_state < JobState.FINISHED:
             close_job(a, job)
     a.trace_tallies[position.trace].makespan = position.now - position.began
     close_caps(a)

@@ -1,7 +1,7 @@
 """no-node-overcommit, and the count of free and fragmented GPUs."""
 
-from lab.kernel.audit.findings import report
-from lab.kernel.audit.state import Audit, Finding
+from lab.kernel.audit.checking import report
+from lab.kernel.audit.state import Audit, ViolationKind
 from lab.kernel.events import Event
 from lab.kernel.inputs import DEVICE, GPU
 from lab.kernel.jit import NEVER, NONE, Table, kernel
@@ -42,12 +42,12 @@ def settle_nodes(a: Audit) -> None:
     for index in range(a.position.lost_nodes):
         node = a.lost_nodes[index]
         if a.nodes[node].pods > 0:
-            report(a, Finding.LEFT_ON_LOST_NODE, NONE, a.nodes[node].pods, 0).node = node
+            report(a, ViolationKind.LEFT_ON_LOST_NODE, NONE, a.nodes[node].pods, 0).node = node
     a.position.lost_nodes = 0
 
 
 @kernel
-def book_node(a: Audit, event: Event, request: Table[int], pods: int, judged: bool) -> None:
+def account_node(a: Audit, event: Event, request: Table[int], pods: int, judged: bool) -> None:
     """`pods` is negative for a stop."""
     row = a.inputs.traces[a.position.trace].first_node + event.node
     node, use, capacity = a.nodes[event.node], a.use.amounts[event.node], a.inputs.capacity[row]
@@ -56,9 +56,9 @@ def book_node(a: Audit, event: Event, request: Table[int], pods: int, judged: bo
         _count_gpus(a, capacity[GPU], use[GPU], -1)
         _count_gpus(a, capacity[GPU], use[GPU] + pods * request[GPU], 1)
     elif judged:
-        report(a, Finding.NODE_IS_DOWN, event.job, pods, 0).node = event.node
+        report(a, ViolationKind.NODE_IS_DOWN, event.job, pods, 0).node = event.node
     if a.position.pools_nodes:
-        _book_pool(a, event.job, request, pods, judged)
+        _account_pool(a, event.job, request, pods, judged)
         judged = False
     overfull = NONE
     for resource in range(len(request)):
@@ -66,23 +66,23 @@ def book_node(a: Audit, event: Event, request: Table[int], pods: int, judged: bo
         if use[resource] > capacity[resource] and request[resource] > 0:
             overfull = resource
     if judged and overfull != NONE:
-        violation = report(a, Finding.NODE_OVERFULL, event.job, use[overfull], capacity[overfull])
+        violation = report(a, ViolationKind.NODE_OVERFULL, event.job, use[overfull], capacity[overfull])
         violation.node, violation.resource = event.node, overfull
     if node.pods < 0:
-        report(a, Finding.STOPPED_ELSEWHERE, event.job, -pods, 0).node = event.node
-    _book_devices(a, event, row, request[GPU], pods, judged and overfull != GPU)
+        report(a, ViolationKind.STOPPED_ELSEWHERE, event.job, -pods, 0).node = event.node
+    _account_devices(a, event, row, request[GPU], pods, judged and overfull != GPU)
 
 
 @kernel
-def _book_pool(a: Audit, job: int, request: Table[int], pods: int, judged: bool) -> None:
+def _account_pool(a: Audit, job: int, request: Table[int], pods: int, judged: bool) -> None:
     for resource in range(len(request)):
         a.pooled[resource] += pods * request[resource]
         if judged and a.pooled[resource] > a.total[resource] and request[resource] > 0:
-            report(a, Finding.CLUSTER_OVERFULL, job, a.pooled[resource], a.total[resource]).resource = resource
+            report(a, ViolationKind.CLUSTER_OVERFULL, job, a.pooled[resource], a.total[resource]).resource = resource
 
 
 @kernel
-def _book_devices(a: Audit, event: Event, row: int, gpu: int, pods: int, judged: bool) -> None:
+def _account_devices(a: Audit, event: Event, row: int, gpu: int, pods: int, judged: bool) -> None:
     spec, part = a.inputs.nodes[row], min(gpu, DEVICE) if pods > 0 else -min(gpu, DEVICE)
     found = 0
     for index in range(a.position.device, a.position.device + event.devices):
@@ -92,11 +92,11 @@ def _book_devices(a: Audit, event: Event, row: int, gpu: int, pods: int, judged:
             use = a.use.devices[spec.first_device + device] + part
             a.use.devices[spec.first_device + device] = use
             if judged and use > DEVICE:
-                violation = report(a, Finding.DEVICE_OVERFULL, event.job, use, DEVICE)
+                violation = report(a, ViolationKind.DEVICE_OVERFULL, event.job, use, DEVICE)
                 violation.node, violation.resource, violation.device = event.node, GPU, device
     needed = pods * ((gpu + DEVICE - 1) // DEVICE)
     if judged and found != needed:
-        report(a, Finding.WRONG_DEVICES, event.job, found, needed).node = event.node
+        report(a, ViolationKind.WRONG_DEVICES, event.job, found, needed).node = event.node
 
 
 @kernel

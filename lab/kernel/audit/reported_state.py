@@ -3,43 +3,109 @@
 These are no-false-rejection, no-negative-resource, accounting-agrees, fair-share-complete and no-livelock.
 """
 
-from lab.kernel.audit.findings import name_other, report
-from lab.kernel.audit.plans import judge_endless_plan, judge_plan
-from lab.kernel.audit.state import Audit, Finding
-from lab.kernel.events import Event, Kind, Refusal, Stage
+from lab.kernel.audit.checking import name_other, report
+from lab.kernel.audit.state import Audit, ViolationKind
+from lab.kernel.events import Event, Kind, Plan, Reason, Refusal, Stage
 from lab.kernel.jit import NONE, Table, kernel
+
+SEESAW_TURNS = 50
+
+
+@kernel
+def judge_plan(a: Audit, job: int, plan: Plan) -> None:
+    """Each finding is reported once, until a plan mends it."""
+    count, task = a.counts[job], a.inputs.jobs[job].end_task - 1
+    spec = a.inputs.tasks[task]
+    if count.is_known:
+        _judge_trainers(a, job, plan.before)
+    if count.turned_at != a.position.now:
+        count.turned_at, count.turns, count.was_rising = a.position.now, 0, plan.after > plan.before
+    count.turns += count.was_rising != (plan.after > plan.before)
+    count.was_rising, count.is_known = plan.after > plan.before, True
+    count.trainers = plan.after if plan.after >= 0 else count.trainers
+    count.remembered, is_negative = plan.after, plan.after < 0
+    _judge(a, ViolationKind.PLANNED_NEGATIVE, job, plan, is_negative, 0)
+    _judge(a, ViolationKind.PLANNED_FROM_NEGATIVE, job, plan, is_negative and plan.before < 0, 0)
+    _judge(a, ViolationKind.PLANNED_TOO_FEW, job, plan, plan.after < spec.minimum, spec.minimum)
+    _judge(a, ViolationKind.PLANNED_TOO_MANY, job, plan, plan.after > spec.replicas, spec.replicas)
+    _judge(a, ViolationKind.COUNT_ADRIFT, job, plan, plan.after != count.trainers, count.trainers)
+
+
+@kernel
+def _judge(a: Audit, kind: int, job: int, plan: Plan, is_broken: bool, limit: int) -> None:
+    count, bit = a.counts[job], 1 << kind
+    if is_broken and count.reported & bit == 0:
+        report(a, kind, job, plan.after, limit).before = plan.before
+    count.reported = count.reported | bit if is_broken else count.reported & ~bit
+
+
+@kernel
+def _judge_trainers(a: Audit, job: int, remembered: int) -> None:
+    """What the last plan has come to, when the job is next heard of."""
+    count, running = a.counts[job], a.task_pods[a.inputs.jobs[job].end_task - 1]
+    if running > count.trainers:
+        report(a, ViolationKind.UNCOUNTED_TRAINERS, job, running, count.trainers)
+    elif remembered != count.remembered:
+        report(a, ViolationKind.COUNT_FORGOTTEN, job, remembered, count.remembered)
+
+
+@kernel
+def follow_trainers(a: Audit, event: Event) -> None:
+    """After a start is booked."""
+    if event.kind == Kind.START and a.counts[event.job].is_known:
+        _judge_trainers(a, event.job, a.counts[event.job].remembered)
+
+
+@kernel
+def judge_endless_plan(a: Audit, event: Event) -> None:
+    """Only the planner can know that its rounds never end. A seesaw, however, must show in the log."""
+    count = a.counts[event.job]
+    if event.reason == Reason.SEESAW and (count.turned_at != a.position.now or count.turns < SEESAW_TURNS):
+        return
+    a.position.unsettled_at = a.position.now
+    if count.has_looped:
+        return
+    count.has_looped = True
+    if event.reason == Reason.SEESAW:
+        report(a, ViolationKind.SCALED_IN_CIRCLES, event.job, 0, 0)
+    elif event.rows == 0:
+        report(a, ViolationKind.PLAN_NEVER_ENDS, event.job, 0, 0)
+    else:
+        row = a.log.refusals[a.position.refusal]
+        report(a, ViolationKind.PLAN_SINKS_FOR_EVER, event.job, row.asked, row.available).resource = row.resource
+
 
 UNDIVIDED = 1000  # one part in so many may be left over
 
 
 @kernel
-def open_beliefs(a: Audit) -> None:
+def open_reported_state(a: Audit) -> None:
     for resource in range(len(a.total)):
-        a.beliefs.is_short[resource] = False
+        a.reported.is_short[resource] = False
         for queue in range(a.inputs.traces[a.position.trace].queues):
-            for books in (a.beliefs.held, a.beliefs.asked, a.beliefs.deserved):
-                books[queue][resource] = 0
-            a.beliefs.is_wrong[queue][resource] = False
+            for table in (a.reported.held, a.reported.asked, a.reported.deserved):
+                table[queue][resource] = 0
+            a.reported.is_wrong[queue][resource] = False
 
 
 @kernel
-def book_held(a: Audit, queue: int, request: Table[int], pods: int) -> None:
+def account_held(a: Audit, queue: int, request: Table[int], pods: int) -> None:
     for resource in range(len(request)):
-        a.beliefs.held[queue][resource] += pods * request[resource]
+        a.reported.held[queue][resource] += pods * request[resource]
 
 
 @kernel
-def book_asked(a: Audit, job: int, sign: int) -> None:
+def account_asked(a: Audit, job: int, sign: int) -> None:
     """A job has its pods from its first admission to its end."""
     spec = a.inputs.jobs[job]
     for task in range(spec.first_task, spec.end_task):
         request, pods = a.inputs.requests[a.inputs.tasks[task].shape], sign * a.inputs.tasks[task].replicas
         for resource in range(len(request)):
-            a.beliefs.asked[spec.queue][resource] += pods * request[resource]
+            a.reported.asked[spec.queue][resource] += pods * request[resource]
 
 
 @kernel
-def read_belief(a: Audit, event: Event) -> None:
+def read_reported_state(a: Audit, event: Event) -> None:
     position = a.position
     if event.kind == Kind.ACCOUNT:
         for _ in range(event.rows):
@@ -48,7 +114,7 @@ def read_belief(a: Audit, event: Event) -> None:
     elif event.kind == Kind.SHARE:
         for _ in range(event.rows):
             share = a.log.shares[position.share]
-            a.beliefs.deserved[share.queue][share.resource] = share.amount
+            a.reported.deserved[share.queue][share.resource] = share.amount
             position.share += 1
         for resource in range(len(a.total) if position.divides_cluster else 0):
             if a.inputs.divisible[resource]:
@@ -70,15 +136,15 @@ def read_belief(a: Audit, event: Event) -> None:
 def _judge_account(a: Audit, row: int) -> None:
     account = a.log.accounts[row]
     queue, resource = account.queue, account.resource
-    held, asked = a.beliefs.held[queue][resource], a.beliefs.asked[queue][resource]
+    held, asked = a.reported.held[queue][resource], a.reported.asked[queue][resource]
     is_wrong = account.allocated != held or account.requested != asked
-    if is_wrong and not a.beliefs.is_wrong[queue][resource]:
+    if is_wrong and not a.reported.is_wrong[queue][resource]:
         if account.allocated != held:
-            violation = report(a, Finding.WRONG_ALLOCATED, NONE, account.allocated, held)
+            violation = report(a, ViolationKind.WRONG_ALLOCATED, NONE, account.allocated, held)
         else:
-            violation = report(a, Finding.WRONG_REQUESTED, NONE, account.requested, asked)
+            violation = report(a, ViolationKind.WRONG_REQUESTED, NONE, account.requested, asked)
         violation.queue, violation.resource = queue, resource
-    a.beliefs.is_wrong[queue][resource] = is_wrong
+    a.reported.is_wrong[queue][resource] = is_wrong
 
 
 @kernel
@@ -86,15 +152,15 @@ def _judge_shares(a: Audit, resource: int) -> None:
     queues, left = a.inputs.traces[a.position.trace].queues, a.total[resource]
     tolerance, wanting = max(left // UNDIVIDED, 1), NONE
     for queue in range(queues):
-        deserved = a.beliefs.deserved[queue][resource]
+        deserved = a.reported.deserved[queue][resource]
         left -= max(deserved, a.inputs.guarantee[a.queues[queue].spec][resource])
-        if wanting == NONE and a.beliefs.asked[queue][resource] - deserved > tolerance:
+        if wanting == NONE and a.reported.asked[queue][resource] - deserved > tolerance:
             wanting = queue if _may_have(a, queue, resource) - deserved > tolerance else NONE
     is_short = wanting != NONE and left > tolerance
-    if is_short and not a.beliefs.is_short[resource]:
-        violation = report(a, Finding.LEFT_UNDIVIDED, NONE, left, a.beliefs.deserved[wanting][resource])
+    if is_short and not a.reported.is_short[resource]:
+        violation = report(a, ViolationKind.LEFT_UNDIVIDED, NONE, left, a.reported.deserved[wanting][resource])
         violation.queue, violation.resource = wanting, resource
-    a.beliefs.is_short[resource] = is_short
+    a.reported.is_short[resource] = is_short
 
 
 @kernel
@@ -110,13 +176,13 @@ def _judge_refusal(a: Audit, event: Event, refusal: Refusal) -> None:
     is_admission = refusal.stage == Stage.ENQUEUE or refusal.stage == Stage.ADMISSION
     if event.kind == Kind.CRASH:
         if refusal.asked > refusal.available:
-            report(a, Finding.OVERDRAWN, NONE, refusal.asked, refusal.available).resource = refusal.resource
+            report(a, ViolationKind.OVERDRAWN, NONE, refusal.asked, refusal.available).resource = refusal.resource
     elif is_admission and refusal.resource != NONE and not _asks_for(a, event.job, refusal.resource):
         outcome = a.outcomes[event.job]
         if not outcome.was_falsely_refused:
             outcome.was_falsely_refused = True
-            finding = Finding.REFUSED_BY_CLUSTER if refusal.queue == NONE else Finding.REFUSED_BY_QUEUE
-            violation = report(a, finding, event.job, -refusal.available, 0)
+            kind = ViolationKind.REFUSED_BY_CLUSTER if refusal.queue == NONE else ViolationKind.REFUSED_BY_QUEUE
+            violation = report(a, kind, event.job, -refusal.available, 0)
             violation.resource, violation.other_queue = refusal.resource, refusal.queue
 
 
@@ -139,4 +205,4 @@ def _judge_livelock(a: Audit, event: Event) -> None:
         a.position.unsettled_at = a.position.now
         if not run.has_looped:
             run.has_looped = True
-            name_other(a, report(a, Finding.EVICTED_FOR_EVER, event.job, 0, 0), event.for_job)
+            name_other(a, report(a, ViolationKind.EVICTED_FOR_EVER, event.job, 0, 0), event.for_job)

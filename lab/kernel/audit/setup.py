@@ -1,27 +1,78 @@
 """Makes the auditor's state for a batch, and feeds it the log."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
 import numpy as np
 from numpy.typing import NDArray
 
-from lab.kernel.audit.efficiency.setup import AuditOptions, new_efficiency
-from lab.kernel.audit.efficiency.state import NodeUse
+from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check, Efficiency, NodeUse, Shares
 from lab.kernel.audit.loop import audit_log
-from lab.kernel.audit.quotas.state import new_ledger
-from lab.kernel.audit.state import Audit, Beliefs, Claims, Finding
+from lab.kernel.audit.state import Audit, Claims, ReportedState, ViolationKind, new_ledger
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit.entry_point import EntryPoint
+
+MOST_RUNNING_PODS = 50_000_000
+
+
+@dataclass(frozen=True)
+class AuditOptions:
+    """What to check."""
+
+    allowances: Mapping[Check, int] = field(default_factory=dict)  # steps for each trace
+    by_weight: bool = False
+    fast_paths: bool = True
+    admits: bool = False
+    pools_nodes: bool = False
+
+
+def new_efficiency(inputs: Inputs, options: AuditOptions, events: int) -> Efficiency:
+    sizes, jobs, queues = Sizes.of(inputs), inputs.arrays["jobs"], inputs.arrays["queues"]
+    follows_waiting = any(check < WAITING_CHECKS for check in options.allowances)
+    has_shares = sizes.queues > 1 and (options.by_weight or queues["names_deserved"].any())
+    follows_pods = (Check.SHARE_RECLAIMABLE in options.allowances and has_shares) or (
+        Check.ELASTIC_FLOOR_FIRST in options.allowances and (jobs["minimum"] < jobs["replicas"]).any()
+    )
+    follows_pods = follows_pods and not len(inputs.quotas.arrays["layouts"])
+    pods = min(int(jobs["replicas"].sum()), MOST_RUNNING_PODS) if follows_pods else 0
+    levels, by_level = sizes.queues + 1, (sizes.queues + 1, sizes.resources)
+    return Efficiency(
+        progress={
+            "fast_paths": options.fast_paths,
+            "by_weight": options.by_weight,
+            "follows_waiting": follows_waiting,
+            "follows_pods": follows_pods,
+        },
+        efforts={"allowance": [options.allowances.get(check, 0) for check in Check]},
+        jobs=sizes.jobs if follows_waiting else 0,
+        wait_lists=sizes.job_classes + sizes.jobs,
+        unreported=(sizes.job_classes + sizes.jobs, WAITING_CHECKS),
+        listed=sizes.job_classes + sizes.jobs,
+        **dict.fromkeys(("freed", "freed_at", "is_counted", "first_on_node"), sizes.nodes),
+        **dict.fromkeys(("queues", "victim_queues"), sizes.queues),
+        **dict.fromkeys(("pods", "candidates", "removed"), pods),
+        **dict.fromkeys(("need", "held"), sizes.resources),
+        shares=Shares(share=by_level, least=by_level, families=levels, unfinished=levels, order=levels),
+        device_pod=sizes.devices if follows_pods else 0,
+        evictions=events if Check.NO_USELESS_EVICTION in options.allowances else 0,
+        placements=int(jobs["replicas"].max(initial=0)),
+        task_removed=sizes.tasks if follows_pods else 0,
+        excluded_profiles=inputs.arrays["allowed"].shape[1],
+        empty=NodeUse(amounts=(sizes.nodes, sizes.resources), devices=sizes.devices),
+    )
+
 
 AUDITOR = EntryPoint(audit_log, Audit)
 
 VIOLATIONS_A_CALL = 2**16
 
 
-def new_audit(inputs: Inputs, log: Log, brief: AuditOptions) -> Audit:
+def new_audit(inputs: Inputs, log: Log, options: AuditOptions) -> Audit:
     sizes = Sizes.of(inputs)
     by_level = (sizes.queues + 1, sizes.resources)
     # One event can end an instant and the trace, each with a violation for every job; so can each further check.
-    from_one_event = (2 + len(brief.allowances)) * sizes.jobs + sizes.nodes + len(Finding) + 1
+    from_one_event = (2 + len(options.allowances)) * sizes.jobs + sizes.nodes + len(ViolationKind) + 1
     from_one_event += (sizes.queues + 1) * sizes.resources
     most_violations = min(VIOLATIONS_A_CALL, len(log.arrays["events"]))
     return Audit(
@@ -30,17 +81,17 @@ def new_audit(inputs: Inputs, log: Log, brief: AuditOptions) -> Audit:
         position={
             "most_violations": most_violations,
             "any_guarantee": inputs.arrays["guarantee"].any(),
-            "admits": brief.admits,
-            "pools_nodes": brief.pools_nodes,
+            "admits": options.admits,
+            "pools_nodes": options.pools_nodes,
             "has_quotas": len(inputs.quotas.arrays["layouts"]) > 0,
-            "divides_cluster": brief.admits and brief.by_weight,
+            "divides_cluster": options.admits and options.by_weight,
         },
         violations=most_violations + from_one_event,
         outcomes=sizes.jobs,
         runs=sizes.jobs + 1,
         counts=sizes.jobs if len(log.arrays["plans"]) else 0,
         task_pods=sizes.tasks,
-        suspects=sizes.jobs,
+        short_gangs=sizes.jobs,
         lost_nodes=sizes.nodes,
         nodes=sizes.nodes,
         use=NodeUse(amounts=(sizes.nodes, sizes.resources), devices=sizes.devices),
@@ -51,11 +102,13 @@ def new_audit(inputs: Inputs, log: Log, brief: AuditOptions) -> Audit:
         queue_use=(sizes.queues, sizes.resources),
         claims=Claims(below=by_level, claim=by_level),
         promises=Claims(below=by_level, claim=by_level),
-        beliefs=Beliefs(held=by_level, asked=by_level, deserved=by_level, is_wrong=by_level, is_short=sizes.resources),
+        reported=ReportedState(
+            held=by_level, asked=by_level, deserved=by_level, is_wrong=by_level, is_short=sizes.resources
+        ),
         ledger=new_ledger(inputs, len(log.arrays["events"])),
         trace_tallies=len(inputs.arrays["traces"]),
         queue_tallies=len(inputs.arrays["queues"]),
-        efficiency=new_efficiency(inputs, brief, len(log.arrays["events"])),
+        efficiency=new_efficiency(inputs, options, len(log.arrays["events"])),
     )
 
 

@@ -1,10 +1,59 @@
 """The auditor's own books. It trusts none of the engine's."""
 
 from lab.kernel.audit.efficiency.state import Efficiency, NodeUse
-from lab.kernel.audit.quotas.state import Ledger
 from lab.kernel.events import Log
-from lab.kernel.inputs import Inputs
+from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
+
+
+class LedgerPosition(Record):
+    revision: int
+    quota_nodes: int
+    grant: int  # the next row to read in the log's slice
+    evictions: int
+
+
+class Admission(Record):
+    pods: Int32  # 0 while it is not admitted
+    previous: Int32  # among its queue's jobs that are admitted above their minimum
+    next: Int32
+    evictions: Int32  # to other jobs, at `lost_at`
+    evicted_at: int
+
+
+class QuotaEviction(Record):
+    """An eviction of this instant, whose claimant has not been admitted yet."""
+
+    job: Int32
+    for_job: Int32
+
+
+class Ledger(State):
+    place: LedgerPosition
+    admissions: Table[Admission]  # by job
+    pods: Table[Int32]  # by task, as last admitted
+    flavors: Grid[Int32]  # by task and resource, likewise
+    quota: Grid[int]  # by quota node and FlavorResource, with what its children lend
+    usage: Grid[int]  # with what its children borrow
+    first_elastic: Table[Int32]  # by quota node
+    depths: Table[Int32]
+    evictions: Table[QuotaEviction]
+
+
+def new_ledger(inputs: Inputs, events: int) -> Ledger:
+    quotas, sizes = inputs.quotas.arrays, Sizes.of(inputs)
+    is_kept = len(quotas["layouts"]) > 0
+    by_fr = (int(quotas["layouts"]["quota_nodes"].max(initial=0)), quotas["nominal"].shape[1])
+    return Ledger(
+        admissions=sizes.jobs * is_kept,
+        pods=sizes.tasks * is_kept,
+        flavors=(sizes.tasks * is_kept, sizes.resources),
+        quota=by_fr,
+        usage=by_fr,
+        first_elastic=by_fr[0],
+        depths=by_fr[0],
+        evictions=events * is_kept,
+    )
 
 
 class JobState(KernelEnum):
@@ -15,7 +64,7 @@ class JobState(KernelEnum):
     REJECTED = 4
 
 
-class Finding(KernelEnum):
+class ViolationKind(KernelEnum):
     """The ways in which an invariant breaks. `lab.replay.violations` puts each into words."""
 
     OVER_CAPABILITY = 0
@@ -90,7 +139,7 @@ class Violation(Record):
     nodes: Int32  # of a placement, which begins with `node`
     second_node: Int32
     third_node: Int32
-    finding: Int8
+    kind: Int8
 
 
 class Position(Record):
@@ -108,7 +157,7 @@ class Position(Record):
     next_change: int
     violations: int
     most_violations: int  # the call returns beyond this, so that Python can take them away
-    suspects: int
+    short_gangs: int
     lost_nodes: int
     runs_used: int
     free_run: int
@@ -128,7 +177,7 @@ class Outcome(Record):
     ran: int  # time at or above its minimum
     preemptions: Int32
     run: Int32  # its row of `Audit.runs`; 0 before it has started and after it has ended
-    fate: Int8
+    job_state: Int8
     reason: Int8  # of a rejection
     has_started: bool
     cancel_due: bool
@@ -153,12 +202,12 @@ class Run(Record):
     last_speed: Int32  # when it last made progress
     next_free: Int32
     short_cause: Int8  # a Finding, or NONE
-    is_suspect: bool
+    is_listed_short: bool
     short_reported: bool
     has_looped: bool
 
 
-class Count(Record):
+class TrainerCount(Record):
     """A job under an autoscaler."""
 
     remembered: int  # as last planned
@@ -171,12 +220,12 @@ class Count(Record):
     has_looped: bool
 
 
-class NodeBook(Record):
+class NodeStatus(Record):
     up: bool
     pods: Int32
 
 
-class QueueBook(Record):
+class QueueUsage(Record):
     spec: int
     parent: int
     capped_at: int
@@ -217,7 +266,7 @@ class Claims(State):
     claim: Grid[int]
 
 
-class Beliefs(State):
+class ReportedState(State):
     """By queue, without its descendants. These are kept only under a scheduler that logs admissions."""
 
     held: Grid[int]
@@ -234,20 +283,20 @@ class Audit(State):
     violations: Table[Violation]
     outcomes: Table[Outcome]
     runs: Table[Run]
-    counts: Table[Count]  # by job; empty unless the scheduler is an autoscaler
+    counts: Table[TrainerCount]  # by job; empty unless the scheduler is an autoscaler
     task_pods: Table[Int32]
-    suspects: Table[Int32]  # jobs that were below their minimum at some point of this instant
+    short_gangs: Table[Int32]  # jobs that were below their minimum at some point of this instant
     lost_nodes: Table[Int32]  # in this instant
-    nodes: Table[NodeBook]
+    nodes: Table[NodeStatus]
     use: NodeUse
     total: Table[int]
     in_use: Table[int]  # likewise by resource; kept only if there are guarantees
     pooled: Table[int]  # the same, but kept only if the nodes are judged by their sum
-    queues: Table[QueueBook]
+    queues: Table[QueueUsage]
     queue_use: Grid[int]  # with its descendants'
     claims: Claims
     promises: Claims  # the claims of an empty cluster
-    beliefs: Beliefs
+    reported: ReportedState
     ledger: Ledger
     gpus: Gpus
     trace_tallies: Table[TraceTally]

@@ -1,41 +1,40 @@
 """Draws, mends and packs a batch of sketches."""
 
-from lab.kernel.generator.dice import cast_dice
-from lab.kernel.generator.draw_cluster import draw_cluster, survey
-from lab.kernel.generator.draw_jobs import choose_focus, draw_jobs
-from lab.kernel.generator.mend import mend_cluster, mend_jobs
+from lab.kernel.generator.draw import choose_focus, draw_cluster, draw_jobs, summarise_cluster
+from lab.kernel.generator.normalise import normalise_cluster, normalise_jobs
 from lab.kernel.generator.pack_cluster import number_queues, pack_nodes, pack_queues
 from lab.kernel.generator.pack_jobs import pack_given_changes, pack_jobs
-from lab.kernel.generator.state import Sketcher
+from lab.kernel.generator.rng import seed_rng
+from lab.kernel.generator.state import CaseGenerator
 from lab.kernel.jit import kernel
 
 
 @kernel
-def make_sketches(s: Sketcher) -> None:
-    for index in range(s.task.sketches):
-        s.task.row = index if s.task.keeps else 0
-        if s.task.draws:
-            cast_dice(s, s.numbers[index])
+def make_cases(s: CaseGenerator) -> None:
+    for index in range(s.batch.cases):
+        s.batch.row = index if s.batch.keeps else 0
+        if s.batch.draws:
+            seed_rng(s, s.numbers[index])
             _draw(s)
         elif not s.rules.has_cluster:
-            mend_cluster(s)
-        mend_jobs(s)
+            normalise_cluster(s)
+        normalise_jobs(s)
         _pack(s, index)
 
 
 @kernel
-def _draw(s: Sketcher) -> None:
+def _draw(s: CaseGenerator) -> None:
     if s.rules.has_cluster:
         choose_focus(s)
     else:
         draw_cluster(s)
-        mend_cluster(s)
-        survey(s)
+        normalise_cluster(s)
+        summarise_cluster(s)
     draw_jobs(s)
 
 
 @kernel
-def _pack(s: Sketcher, index: int) -> None:
+def _pack(s: CaseGenerator, index: int) -> None:
     """At one instant, nodes change first, then jobs are cancelled, and then queues change."""
     trace = s.inputs.traces[index]
     trace.first_change = s.packing.changes

@@ -1,8 +1,7 @@
 """Writes a sketch's jobs as a scheduler's inputs, just as loading its scenario would."""
 
-from lab.kernel.generator.genes import JOBS, OTHER, TASKS_A_JOB, JobGene, TaskGene
-from lab.kernel.generator.rows import is_alike, job_at, task_at
-from lab.kernel.generator.state import Sketcher
+from lab.kernel.generator.choices import JOBS, OTHER, TASKS_A_JOB, JobChoice, TaskChoice
+from lab.kernel.generator.state import CaseGenerator, is_alike, job_at, task_at
 from lab.kernel.inputs import DEVICE, GPU, ChangeKind, JobSpec, TraceSpec
 from lab.kernel.jit import NEVER, NONE, Table, kernel
 
@@ -10,20 +9,20 @@ ONE_POD = 1000
 
 
 @kernel
-def add_change(s: Sketcher, trace: TraceSpec, step: int, kind: int, target: int, spec: int) -> None:
+def add_change(s: CaseGenerator, trace: TraceSpec, step: int, kind: int, target: int, spec: int) -> None:
     _insert_change(s, trace, step * s.rules.step, kind, target, spec)
 
 
 @kernel
-def pack_given_changes(s: Sketcher, trace: TraceSpec, of_queues: bool) -> None:
-    for index in range(len(s.site.changes)):
-        change = s.site.changes[index]
+def pack_given_changes(s: CaseGenerator, trace: TraceSpec, of_queues: bool) -> None:
+    for index in range(len(s.summary.changes)):
+        change = s.summary.changes[index]
         if (change.kind == ChangeKind.QUEUE) == of_queues:
             _insert_change(s, trace, change.at, change.kind, change.target, change.spec)
 
 
 @kernel
-def _insert_change(s: Sketcher, trace: TraceSpec, at: int, kind: int, target: int, spec: int) -> None:
+def _insert_change(s: CaseGenerator, trace: TraceSpec, at: int, kind: int, target: int, spec: int) -> None:
     """After those of the same instant."""
     changes, index = s.inputs.changes, s.packing.changes
     while index > trace.first_change and changes[index - 1].at > at:
@@ -36,64 +35,66 @@ def _insert_change(s: Sketcher, trace: TraceSpec, at: int, kind: int, target: in
 
 
 @kernel
-def pack_jobs(s: Sketcher, trace: TraceSpec) -> None:
+def pack_jobs(s: CaseGenerator, trace: TraceSpec) -> None:
     trace.first_job, trace.first_job_class = s.packing.jobs, s.packing.job_classes
     for rank in range(_sort_by_arrival(s)):
         slot, spec = s.order[rank], s.inputs.jobs[s.packing.jobs]
         job = job_at(s, slot)
-        spec.submit, spec.queue = job[JobGene.SUBMIT] * s.rules.step, s.queue_numbers[job[JobGene.QUEUE]]
-        spec.duration = job[JobGene.DURATION] * s.rules.step if job[JobGene.DURATION] else NEVER
-        spec.estimate = job[JobGene.ESTIMATE] * s.rules.step if job[JobGene.ESTIMATE] else spec.duration
-        spec.priority, spec.preemptible = job[JobGene.PRIORITY], not job[JobGene.PINNED]
-        _pack_tasks(s, slot, spec, _earlier_twin(s, trace, rank))
-        if job[JobGene.CANCELLED_AFTER]:
-            step = job[JobGene.SUBMIT] + job[JobGene.CANCELLED_AFTER]
+        spec.submit, spec.queue = job[JobChoice.SUBMIT] * s.rules.step, s.queue_numbers[job[JobChoice.QUEUE]]
+        spec.duration = job[JobChoice.DURATION] * s.rules.step if job[JobChoice.DURATION] else NEVER
+        spec.estimate = job[JobChoice.ESTIMATE] * s.rules.step if job[JobChoice.ESTIMATE] else spec.duration
+        spec.priority, spec.preemptible = job[JobChoice.PRIORITY], not job[JobChoice.PINNED]
+        _pack_tasks(s, slot, spec, _earlier_like_job(s, trace, rank))
+        if job[JobChoice.CANCELLED_AFTER]:
+            step = job[JobChoice.SUBMIT] + job[JobChoice.CANCELLED_AFTER]
             add_change(s, trace, step, ChangeKind.CANCEL, s.packing.jobs, 0)
         s.packing.jobs += 1
     trace.end_job, trace.job_classes = s.packing.jobs, s.packing.job_classes - trace.first_job_class
 
 
 @kernel
-def _sort_by_arrival(s: Sketcher) -> int:
+def _sort_by_arrival(s: CaseGenerator) -> int:
     """Returns how many jobs there are."""
     jobs = 0
     for slot in range(JOBS):
-        if job_at(s, slot)[JobGene.PRESENT]:
-            place, submit = jobs, job_at(s, slot)[JobGene.SUBMIT]
-            while place > 0 and job_at(s, s.order[place - 1])[JobGene.SUBMIT] > submit:
+        if job_at(s, slot)[JobChoice.PRESENT]:
+            place, submit = jobs, job_at(s, slot)[JobChoice.SUBMIT]
+            while place > 0 and job_at(s, s.order[place - 1])[JobChoice.SUBMIT] > submit:
                 s.order[place], place = s.order[place - 1], place - 1
             s.order[place], jobs = slot, jobs + 1
     return jobs
 
 
 @kernel
-def _earlier_twin(s: Sketcher, trace: TraceSpec, rank: int) -> int:
+def _earlier_like_job(s: CaseGenerator, trace: TraceSpec, rank: int) -> int:
     """The first task of a job whose job classes this one shares, or NONE."""
     slot = s.order[rank]
     for earlier in range(rank):
-        other, is_twin = s.order[earlier], True
-        for gene in (JobGene.QUEUE, JobGene.PRIORITY, JobGene.LOOSE):
-            is_twin &= job_at(s, slot)[gene] == job_at(s, other)[gene]
+        other, is_like = s.order[earlier], True
+        for choice in (JobChoice.QUEUE, JobChoice.PRIORITY, JobChoice.LOOSE):
+            is_like &= job_at(s, slot)[choice] == job_at(s, other)[choice]
         for task in range(TASKS_A_JOB):
-            is_twin = is_twin and is_alike(task_at(s, slot, task), task_at(s, other, task))
-        if is_twin:
+            is_like = is_like and is_alike(task_at(s, slot, task), task_at(s, other, task))
+        if is_like:
             return s.inputs.jobs[trace.first_job + earlier].first_task
     return NONE
 
 
 @kernel
-def _pack_tasks(s: Sketcher, slot: int, job: JobSpec, twin: int) -> None:
-    packing, loose = s.packing, job_at(s, slot)[JobGene.LOOSE]
-    tasks = 1 + task_at(s, slot, 1)[TaskGene.PRESENT]
+def _pack_tasks(s: CaseGenerator, slot: int, job: JobSpec, like_task: int) -> None:
+    packing, loose = s.packing, job_at(s, slot)[JobChoice.LOOSE]
+    tasks = 1 + task_at(s, slot, 1)[TaskChoice.PRESENT]
     job.first_task, job.end_task, job.replicas, job.minimum = packing.tasks, packing.tasks + tasks, 0, -loose
     for index in range(tasks):
         task, spec = task_at(s, slot, index), s.inputs.tasks[packing.tasks]
-        spec.job, spec.replicas = packing.jobs, task[TaskGene.MORE] + 1
-        least = spec.replicas - task[TaskGene.SLACK]
+        spec.job, spec.replicas = packing.jobs, task[TaskChoice.MORE] + 1
+        least = spec.replicas - task[TaskChoice.SLACK]
         spec.minimum = 0 if loose else least
         spec.own_minimum = least if tasks > 1 or packing.lone_task_shrinks else spec.replicas
         spec.job_class = (
-            _new_job_class(s, task, job.queue, spec.minimum) if twin == NONE else s.inputs.tasks[twin + index].job_class
+            _new_job_class(s, task, job.queue, spec.minimum)
+            if like_task == NONE
+            else s.inputs.tasks[like_task + index].job_class
         )
         spec.shape = job.job_class = spec.job_class
         job.replicas, job.minimum = job.replicas + spec.replicas, job.minimum + least
@@ -101,17 +102,17 @@ def _pack_tasks(s: Sketcher, slot: int, job: JobSpec, twin: int) -> None:
 
 
 @kernel
-def _new_job_class(s: Sketcher, task: Table[int], queue: int, minimum: int) -> int:
+def _new_job_class(s: CaseGenerator, task: Table[int], queue: int, minimum: int) -> int:
     """With a shape of its own, of the same number."""
     number = s.packing.job_classes
     job_class, shape, request = s.inputs.job_classes[number], s.inputs.shapes[number], s.inputs.requests[number]
     job_class.shape, job_class.queue, job_class.minimum = number, queue, minimum
-    shape.constraint, shape.gpu_kind = task[TaskGene.SELECTOR], task[TaskGene.AMOUNTS + GPU]
+    shape.constraint, shape.gpu_kind = task[TaskChoice.SELECTOR], task[TaskChoice.AMOUNTS + GPU]
     for slot in range(OTHER + 1):
-        if task[TaskGene.AMOUNTS + slot] > 0:
-            resource = slot + task[TaskGene.OTHER_KIND] * (slot == OTHER)
-            request[resource] = task[TaskGene.AMOUNTS + slot] * s.units[resource]
-    request[GPU] += task[TaskGene.QUARTERS] * DEVICE // 4
+        if task[TaskChoice.AMOUNTS + slot] > 0:
+            resource = slot + task[TaskChoice.OTHER_KIND] * (slot == OTHER)
+            request[resource] = task[TaskChoice.AMOUNTS + slot] * s.units[resource]
+    request[GPU] += task[TaskChoice.QUARTERS] * DEVICE // 4
     if s.packing.pods_column != NONE:
         request[s.packing.pods_column] = ONE_POD
     s.packing.job_classes += 1

@@ -1,7 +1,8 @@
-"""A batch of sketches, and what drawing, mending and packing them needs."""
+"""The rows of the sketch at hand."""
 
+from lab.kernel.generator.choices import EDITS, JOBS, NODES, QUEUES, TASKS_A_JOB, QueueChoice
 from lab.kernel.inputs import Change, Inputs
-from lab.kernel.jit import Grid, Int32, Record, State, Table
+from lab.kernel.jit import Grid, Int32, Record, State, Table, kernel
 
 
 class Rules(Record):
@@ -16,17 +17,17 @@ class Rules(Record):
     trainers_only: bool  # of a job's tasks, only the last may be elastic
 
 
-class Task(Record):
+class Batch(Record):
     """What one call is to do, and where it is."""
 
-    sketches: int
+    cases: int
     draws: bool  # if not, the genes are given
     keeps: bool  # if not, each sketch takes the rows of the first
     seed: int
     row: int  # of the sketch at hand
 
 
-class Dice(Record):
+class Rng(Record):
     key: int
     other_key: int
     count: int
@@ -39,7 +40,7 @@ class Limit(Record):
     amount: Int32
 
 
-class Team(Record):
+class LeafQueue(Record):
     """A queue that takes jobs, with the amounts at which something may happen to it."""
 
     queue: Int32  # as a job's gene
@@ -47,17 +48,17 @@ class Team(Record):
     end_limit: Int32
 
 
-class SiteSize(Record):
-    teams: int
+class SummarySize(Record):
+    leaves: int
     limits: int
     kinds: int
 
 
-class Site(State):
+class ClusterSummary(State):
     """The cluster, as far as jobs are drawn for it."""
 
-    size: SiteSize
-    teams: Table[Team]
+    size: SummarySize
+    leaves: Table[LeafQueue]
     limits: Table[Limit]
     kinds: Grid[Int32]  # of node: their amounts
     selectors: Table[Int32]  # by kind: one that it satisfies, or 0
@@ -81,11 +82,11 @@ class Packing(Record):
     quota_nodes: int
 
 
-class Sketcher(State):
+class CaseGenerator(State):
     rules: Rules
-    task: Task
-    dice: Dice
-    site: Site
+    batch: Batch
+    rng: Rng
+    summary: ClusterSummary
     packing: Packing
     numbers: Table[int]  # of the sketches to draw
     nodes: Grid[Int32]
@@ -99,3 +100,57 @@ class Sketcher(State):
     quota_node_numbers: Table[Int32]
     units: Table[int]  # by resource
     inputs: Inputs
+
+
+@kernel
+def node_at(s: CaseGenerator, slot: int) -> Table[int]:
+    return s.nodes[s.batch.row * NODES + slot]
+
+
+@kernel
+def queue_at(s: CaseGenerator, slot: int) -> Table[int]:
+    return s.queues[s.batch.row * QUEUES + slot]
+
+
+@kernel
+def edit_at(s: CaseGenerator, slot: int) -> Table[int]:
+    return s.edits[s.batch.row * EDITS + slot]
+
+
+@kernel
+def job_at(s: CaseGenerator, slot: int) -> Table[int]:
+    return s.jobs[s.batch.row * JOBS + slot]
+
+
+@kernel
+def task_at(s: CaseGenerator, job: int, slot: int) -> Table[int]:
+    return s.tasks[(s.batch.row * JOBS + job) * TASKS_A_JOB + slot]
+
+
+@kernel
+def clear(row: Table[int]) -> None:
+    for choice in range(len(row)):
+        row[choice] = 0
+
+
+@kernel
+def copy(source: Table[int], target: Table[int]) -> None:
+    for choice in range(len(source)):
+        target[choice] = source[choice]
+
+
+@kernel
+def is_alike(one: Table[int], other: Table[int]) -> bool:
+    for choice in range(len(one)):
+        if one[choice] != other[choice]:
+            return False
+    return True
+
+
+@kernel
+def is_leaf(queues: Grid[int], first: int, slot: int) -> bool:
+    """Among the queues from row `first` on."""
+    for child in range(slot + 1, QUEUES):
+        if queues[first + child][QueueChoice.PARENT] == slot + 1:
+            return False
+    return queues[first + slot][QueueChoice.PRESENT] > 0

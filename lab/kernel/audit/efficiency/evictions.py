@@ -1,21 +1,20 @@
 """no-priority-inversion, victim-was-borrowing and no-useless-eviction: the stops that name a job they are for."""
 
-from lab.kernel.audit.efficiency.effort import charge, is_on
+from lab.kernel.audit.checking import charge, is_on, name_other, report
 from lab.kernel.audit.efficiency.first_fit import (
     gang_fits,
-    lay,
     move_pods,
+    place_pods,
     pods_of,
     request_of,
+    roll_back,
     show_placement,
     spec_of,
-    strike_out,
 )
 from lab.kernel.audit.efficiency.shares import has_a_claim, share_of
 from lab.kernel.audit.efficiency.state import Check, Eviction
-from lab.kernel.audit.findings import name_other, report
 from lab.kernel.audit.queues import is_within
-from lab.kernel.audit.state import Audit, Finding
+from lab.kernel.audit.state import Audit, ViolationKind
 from lab.kernel.events import Event, Kind
 from lab.kernel.inputs import DEVICE, GPU
 from lab.kernel.jit import NEVER, NONE, kernel
@@ -24,19 +23,21 @@ from lab.kernel.jit import NEVER, NONE, kernel
 @kernel
 def judge_victim(a: Audit, event: Event) -> None:
     """Before the stop is booked. A job that is stopped is one victim; a job that shrinks is judged pod by pod."""
-    e, victim, taker = a.efficiency, a.inputs.jobs[event.job], a.inputs.jobs[event.for_job]
+    e, victim, preemptor = a.efficiency, a.inputs.jobs[event.job], a.inputs.jobs[event.for_job]
     is_first = a.position.event == 0 or not _is_alike(a.log.events[a.position.event - 1], event)
     if is_first:
-        e.progress.stops_job = pods_of(a, event.job) - _pods_in_a_row(a) < victim.minimum
-    if victim.queue == taker.queue:
-        if victim.priority > taker.priority and is_on(a, Check.NO_PRIORITY_INVERSION):
-            name_other(a, report(a, Finding.OUTRANKED, event.job, victim.priority, taker.priority), event.for_job)
+        e.progress.stops_job = pods_of(a, event.job) - _pods_of_like_events(a) < victim.minimum
+    if victim.queue == preemptor.queue:
+        if victim.priority > preemptor.priority and is_on(a, Check.NO_PRIORITY_INVERSION):
+            name_other(
+                a, report(a, ViolationKind.OUTRANKED, event.job, victim.priority, preemptor.priority), event.for_job
+            )
     elif is_on(a, Check.VICTIM_WAS_BORROWING) and (is_first or not e.progress.stops_job):
         _judge_borrowing(a, event, 0 if e.progress.stops_job else event.pods - 1)
     if e.progress.follows_waiting:
         if e.jobs[event.job].reclaimed_at == a.position.now + 1:
             e.jobs[event.job].excused_at = a.position.now + 1
-        if victim.queue != taker.queue:
+        if victim.queue != preemptor.queue:
             e.jobs[event.for_job].reclaimed_at = a.position.now + 1
     if is_on(a, Check.NO_USELESS_EVICTION):
         eviction = e.evictions[e.progress.evictions]
@@ -51,7 +52,7 @@ def _is_alike(one: Event, other: Event) -> bool:
 
 
 @kernel
-def _end_of_row(a: Audit) -> int:
+def _end_of_like_events(a: Audit) -> int:
     """The first event, after the present one, that is not more of the same."""
     end = a.position.event
     while end < a.log.size.events and _is_alike(a.log.events[end], a.log.events[a.position.event]):
@@ -60,9 +61,9 @@ def _end_of_row(a: Audit) -> int:
 
 
 @kernel
-def _pods_in_a_row(a: Audit) -> int:
+def _pods_of_like_events(a: Audit) -> int:
     pods = 0
-    for index in range(a.position.event, _end_of_row(a)):
+    for index in range(a.position.event, _end_of_like_events(a)):
         pods += a.log.events[index].pods
     return pods
 
@@ -80,7 +81,7 @@ def _judge_borrowing(a: Audit, event: Event, pods_gone: int) -> None:
                 if share[resource] != NEVER and fullness >= most:
                     fullest, most, used = resource, fullness, use
             if fullest != NONE and used <= share[fullest]:
-                violation = report(a, Finding.WITHIN_SHARE, event.job, used, share[fullest])
+                violation = report(a, ViolationKind.WITHIN_SHARE, event.job, used, share[fullest])
                 violation.queue, violation.resource = level, fullest
                 name_other(a, violation, event.for_job)
                 return
@@ -128,7 +129,7 @@ def _judge_spare(a: Audit, index: int) -> None:
     is_spare = _starts_fit(a, eviction.for_job)
     _return_victim(a, index, is_stopped, -1)
     if is_spare:
-        violation = report(a, Finding.SPARE_VICTIM, eviction.job, 0, 0)
+        violation = report(a, ViolationKind.SPARE_VICTIM, eviction.job, 0, 0)
         show_placement(a, violation)
         name_other(a, violation, eviction.for_job)
 
@@ -165,12 +166,12 @@ def _return(a: Audit, eviction: Eviction, pods: int) -> None:
 @kernel
 def _starts_fit(a: Audit, job: int) -> bool:
     if pods_of(a, job) < a.inputs.jobs[job].minimum:
-        return gang_fits(a, job, pods_of(a, job) + _pods_in_a_row(a), False)
+        return gang_fits(a, job, pods_of(a, job) + _pods_of_like_events(a), False)
     all_fit = True
-    for index in range(a.position.event, _end_of_row(a)):
+    for index in range(a.position.event, _end_of_like_events(a)):
         start = a.log.events[index]
-        all_fit = all_fit and lay(a, start.task, start.pods, False) == start.pods
-    return strike_out(a, all_fit, False)
+        all_fit = all_fit and place_pods(a, start.task, start.pods, False) == start.pods
+    return roll_back(a, all_fit, False)
 
 
 @kernel
@@ -189,7 +190,7 @@ def _forget(a: Audit, job: int) -> None:
 def settle_evictions(a: Audit) -> None:
     e = a.efficiency
     while e.progress.evictions > 0:
-        name_other(a, report(a, Finding.EVICTED_IN_VAIN, e.evictions[0].job, 0, 0), e.evictions[0].for_job)
+        name_other(a, report(a, ViolationKind.EVICTED_IN_VAIN, e.evictions[0].job, 0, 0), e.evictions[0].for_job)
         _forget(a, e.evictions[0].for_job)
 
 

@@ -1,12 +1,39 @@
 """Whether pods fit: they are entered in the books, each on the first node with room, and struck out again."""
 
-from lab.kernel.audit.efficiency.limits import pods_in_limits
 from lab.kernel.audit.efficiency.state import NodeUse
-from lab.kernel.audit.guarantees import book_claims
-from lab.kernel.audit.queues import book_queues
+from lab.kernel.audit.queues import account_claims, account_queues, row_of
 from lab.kernel.audit.state import Audit, Violation
 from lab.kernel.inputs import DEVICE, GPU, NodeSpec
-from lab.kernel.jit import NONE, Table, kernel
+from lab.kernel.jit import NEVER, NONE, Table, kernel
+
+
+@kernel
+def pods_in_limits(a: Audit, queue: int, request: Table[int], pods: int) -> int:
+    for resource in range(len(request)):
+        if request[resource] > 0:
+            pods = min(pods, _allowance(a, queue, resource) // request[resource])
+    return pods
+
+
+@kernel
+def _allowance(a: Audit, level: int, resource: int) -> int:
+    """`unclaimed` is how much more the queue can use before the claims below a level rise."""
+    allowance, unclaimed = NEVER, 0
+    guarded = a.position.any_guarantee and a.position.guarantees_fit
+    while level != NONE:
+        capability = a.inputs.capability[a.queues[level].spec][resource]
+        allowance = min(allowance, capability - a.queue_use[level][resource])
+        if guarded:
+            below = a.claims.below[level][resource]
+            if a.promises.below[level][resource] <= capability:
+                allowance = min(allowance, unclaimed + max(capability - below, 0))
+            unclaimed += a.claims.claim[level][resource] - below
+        level = a.queues[level].parent
+    if guarded:
+        claimed = a.claims.below[row_of(a, NONE)][resource]
+        if claimed > a.in_use[resource] + unclaimed:  # else no other queue is owed anything
+            allowance = min(allowance, unclaimed + max(a.total[resource] - claimed, 0))
+    return max(allowance, 0)
 
 
 @kernel
@@ -31,56 +58,56 @@ def gang_fits(a: Audit, job: int, goal: int, on_empty: bool) -> bool:
     for task in range(spec.first_task, spec.end_task):
         own = a.inputs.tasks[task].minimum - a.task_pods[task]
         if own > 0 and whole:
-            whole, missing = lay(a, task, own, on_empty) == own, missing - own
+            whole, missing = place_pods(a, task, own, on_empty) == own, missing - own
     for task in range(spec.first_task, spec.end_task):
         if missing > 0 and whole:
             others = a.inputs.tasks[task].replicas - max(a.inputs.tasks[task].minimum, a.task_pods[task])
-            missing -= lay(a, task, min(missing, others), on_empty)
-    return strike_out(a, whole and missing <= 0, on_empty)
+            missing -= place_pods(a, task, min(missing, others), on_empty)
+    return roll_back(a, whole and missing <= 0, on_empty)
 
 
 @kernel
-def lay(a: Audit, task: int, wanted: int, on_empty: bool) -> int:
+def place_pods(a: Audit, task: int, wanted: int, on_empty: bool) -> int:
     """Enters as many of the pods as fit, and says how many."""
     e, request = a.efficiency, request_of(a, task)
-    use, is_sharing, laid = e.empty if on_empty else a.use, 0 < request[GPU] < DEVICE, 0
+    use, is_sharing, placed = e.empty if on_empty else a.use, 0 < request[GPU] < DEVICE, 0
     if not on_empty and not a.position.has_quotas:
         wanted = pods_in_limits(a, a.inputs.jobs[a.inputs.tasks[task].job].queue, request, wanted)
     node = 0
-    while laid < wanted and node < a.inputs.traces[a.position.trace].nodes:
-        pods = room_for(a, use, task, node, 1 if is_sharing else wanted - laid)
+    while placed < wanted and node < a.inputs.traces[a.position.trace].nodes:
+        pods = room_for(a, use, task, node, 1 if is_sharing else wanted - placed)
         if pods == 0:
             node += 1
             continue
-        if e.sketch.spots == len(e.spots):
+        if e.dry_run.placements == len(e.placements):
             raise OverflowError("pods running at once")
-        spot = e.spots[e.sketch.spots]
-        spot.task, spot.node, spot.pods = task, node, pods
-        spot.device = _tightest(a, use, node, request[GPU]) if is_sharing else NONE
-        _enter(a, e.sketch.spots, 1, on_empty)
-        e.sketch.spots, laid = e.sketch.spots + 1, laid + pods
-    return laid
+        placement = e.placements[e.dry_run.placements]
+        placement.task, placement.node, placement.pods = task, node, pods
+        placement.device = _tightest(a, use, node, request[GPU]) if is_sharing else NONE
+        _enter(a, e.dry_run.placements, 1, on_empty)
+        e.dry_run.placements, placed = e.dry_run.placements + 1, placed + pods
+    return placed
 
 
 @kernel
-def strike_out(a: Audit, succeeded: bool, on_empty: bool) -> bool:
+def roll_back(a: Audit, succeeded: bool, on_empty: bool) -> bool:
     e = a.efficiency
     if succeeded:
         _take_witness(a)
-    for index in range(e.sketch.spots):
+    for index in range(e.dry_run.placements):
         _enter(a, index, -1, on_empty)
-        e.is_counted[e.spots[index].node] = False
-    e.sketch.spots = 0
+        e.is_counted[e.placements[index].node] = False
+    e.dry_run.placements = 0
     return succeeded
 
 
 @kernel
 def _enter(a: Audit, index: int, sign: int, on_empty: bool) -> None:
-    spot = a.efficiency.spots[index]
+    placement = a.efficiency.placements[index]
     use = a.efficiency.empty if on_empty else a.use
-    move_pods(a, use, spot.task, spot.node, sign * spot.pods, not on_empty)
-    if spot.device != NONE:
-        use.devices[spot.device] += sign * request_of(a, spot.task)[GPU]
+    move_pods(a, use, placement.task, placement.node, sign * placement.pods, not on_empty)
+    if placement.device != NONE:
+        use.devices[placement.device] += sign * request_of(a, placement.task)[GPU]
 
 
 @kernel
@@ -91,9 +118,9 @@ def move_pods(a: Audit, use: NodeUse, task: int, node: int, pods: int, in_queues
     for resource in range(len(request)):
         use.amounts[node][resource] += pods * request[resource]
     if in_queues:
-        book_queues(a, a.inputs.jobs[job].queue, request, pods, NONE)
+        account_queues(a, a.inputs.jobs[job].queue, request, pods, NONE)
         if a.position.any_guarantee:
-            book_claims(a, job, request, pods, False)
+            account_claims(a, job, request, pods, False)
 
 
 @kernel
@@ -108,7 +135,7 @@ def room_for(a: Audit, use: NodeUse, task: int, node: int, pods: int) -> int:
     profile = a.inputs.nodes[row].profile
     if (
         not a.nodes[node].up
-        or a.efficiency.barred[profile]
+        or a.efficiency.excluded_profiles[profile]
         or not a.inputs.allowed[a.inputs.shapes[shape].constraint][profile]
     ):
         return 0
@@ -149,8 +176,8 @@ def _take_witness(a: Audit) -> None:
     e, witness = a.efficiency, a.efficiency.witness
     witness.nodes = 0
     witness.first = witness.second = witness.third = NONE
-    for index in range(e.sketch.spots):
-        node = e.spots[index].node
+    for index in range(e.dry_run.placements):
+        node = e.placements[index].node
         if not e.is_counted[node]:
             e.is_counted[node] = True
             witness.nodes += 1

@@ -1,12 +1,11 @@
 """What the auditor's loop tells the efficiency checks."""
 
-from lab.kernel.audit.efficiency.effort import is_on
+from lab.kernel.audit.checking import is_on
 from lab.kernel.audit.efficiency.evictions import is_for_another, judge_need, judge_victim, settle_evictions
-from lab.kernel.audit.efficiency.lines import follow_wait, note_freed, waits
-from lab.kernel.audit.efficiency.seats import follow_seats
+from lab.kernel.audit.efficiency.preemptible_pods import follow_pods
 from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check
-from lab.kernel.audit.efficiency.waiting import judge_admission, judge_waiting
-from lab.kernel.audit.quotas.admissions import settle_losses
+from lab.kernel.audit.efficiency.waiting import follow_wait, judge_admission, judge_waiting, note_freed, waits
+from lab.kernel.audit.quotas.admissions import settle_quota_evictions
 from lab.kernel.audit.state import Audit
 from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import Change, ChangeKind
@@ -17,8 +16,8 @@ from lab.kernel.jit import NONE, kernel
 def open_efficiency(a: Audit) -> None:
     e, trace = a.efficiency, a.inputs.traces[a.position.trace]
     progress = e.progress
-    progress.next_job, progress.free_seat, progress.shares_are_stale = trace.first_job, NONE, True
-    progress.lines = progress.freed = progress.seats_used = progress.steps = 0
+    progress.next_job, progress.free_pod, progress.shares_are_stale = trace.first_job, NONE, True
+    progress.wait_lists = progress.freed = progress.pods_used = progress.steps = 0
     progress.round += 2  # so that nothing is from the last round
     progress.node_changes += 1
     for check in range(len(e.efforts)):
@@ -26,11 +25,11 @@ def open_efficiency(a: Audit) -> None:
     for queue in range(trace.queues):
         e.queues[queue].weakest, e.queues[queue].surplus = NONE, 0
     for number in range(trace.job_classes):
-        e.lines[number].last, e.lines[number].is_listed = NONE, False
+        e.wait_lists[number].last, e.wait_lists[number].is_listed = NONE, False
         for check in range(WAITING_CHECKS):
             e.unreported[number][check] = 0
-    for device in range(len(e.device_seat)):
-        e.device_seat[device] = NONE
+    for device in range(len(e.device_pod)):
+        e.device_pod[device] = NONE
 
 
 @kernel
@@ -50,8 +49,8 @@ def after_event(a: Audit, event: Event) -> None:
         follow_wait(a, event.job)
         if event.kind == Kind.STOP and event.node != NONE:
             note_freed(a, event.node)
-        if progress.follows_seats and event.task != NONE and a.inputs.jobs[event.job].preemptible:
-            follow_seats(a, event)
+        if progress.follows_pods and event.task != NONE and a.inputs.jobs[event.job].preemptible:
+            follow_pods(a, event)
 
 
 @kernel
@@ -76,7 +75,7 @@ def settle_efficiency(a: Audit, following: int) -> None:
     progress, now = a.efficiency.progress, a.position.now
     end_job = a.inputs.traces[a.position.trace].end_job
     settle_evictions(a)
-    settle_losses(a)
+    settle_quota_evictions(a)
     while True:
         while progress.next_job < end_job and a.inputs.jobs[progress.next_job].submit <= a.position.now:
             progress.next_job += 1

@@ -1,7 +1,7 @@
 """Each queue's share, as docs/invariants.md defines it."""
 
 from lab.kernel.audit.efficiency.state import Family
-from lab.kernel.audit.guarantees import row_of
+from lab.kernel.audit.queues import row_of
 from lab.kernel.audit.state import Audit
 from lab.kernel.jit import NEVER, NONE, Table, kernel
 
@@ -69,14 +69,14 @@ def _divide(a: Audit, resource: int) -> None:
     while _open_round(a, resource):
         for queue in range(queues):
             if _is_due(a, queue, resource):
-                _family_of(a, queue).bent += _bounded(a, queue, resource) - _by_weight(a, queue)
+                _family_of(a, queue).adjustment += _bounded(a, queue, resource) - _by_weight(a, queue)
         for queue in range(queues):
             if _is_due(a, queue, resource):
                 family, share = _family_of(a, queue), _bounded(a, queue, resource)
                 is_raised, is_cut = share > _by_weight(a, queue), share < _by_weight(a, queue)
                 if family.has == NEVER:
                     shares.share[queue][resource] = NEVER
-                elif family.bent == 0 or (is_raised if family.bent > 0 else is_cut):
+                elif family.adjustment == 0 or (is_raised if family.adjustment > 0 else is_cut):
                     shares.share[queue][resource] = share
 
 
@@ -87,13 +87,13 @@ def _open_round(a: Audit, resource: int) -> bool:
     for queue in range(NONE, queues):
         family = shares.families[row_of(a, queue)]
         family.has = shares.share[row_of(a, queue)][resource]
-        family.spoken_for = family.weights = family.bent = 0
+        family.assigned = family.weights = family.adjustment = 0
     for queue in range(queues):
         family, spec, share = _family_of(a, queue), a.inputs.queues[a.queues[queue].spec], shares.share[queue][resource]
         if share == UNKNOWN:
             family.weights, any_unknown = family.weights + spec.weight, True
         elif family.has != NEVER:
-            family.spoken_for += shares.least[queue][resource] if share == NEVER else share
+            family.assigned += shares.least[queue][resource] if share == NEVER else share
     return any_unknown
 
 
@@ -110,7 +110,7 @@ def _is_due(a: Audit, queue: int, resource: int) -> bool:
 @kernel
 def _by_weight(a: Audit, queue: int) -> int:
     family = _family_of(a, queue)
-    rest = 0 if family.has == NEVER else max(family.has - family.spoken_for, 0)
+    rest = 0 if family.has == NEVER else max(family.has - family.assigned, 0)
     return int(float(rest) * a.inputs.queues[a.queues[queue].spec].weight / max(family.weights, 1))
 
 

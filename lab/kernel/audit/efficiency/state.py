@@ -30,18 +30,18 @@ class Progress(Record):
     fast_paths: bool
     by_weight: bool  # the policy gives shares to queues that name no `deserved`
     follows_waiting: bool
-    follows_seats: bool
+    follows_pods: bool
     shares_are_stale: bool
     stops_job: bool  # the evictions being read leave their victim below its minimum
     next_job: int  # to arrive
     steps: int  # not yet charged to a check
     round: int  # counts settled instants
     node_changes: int
-    lines: int
+    wait_lists: int
     freed: int
     evictions: int
-    seats_used: int
-    free_seat: int
+    pods_used: int
+    free_pod: int
 
 
 class NodeUse(State):
@@ -49,22 +49,22 @@ class NodeUse(State):
     devices: Table[Int32]
 
 
-class JobNote(Record):
+class JobInfo(Record):
     reclaimed_at: int  # the instant, plus 1
     excused_at: int  # likewise: it was evicted after it had reclaimed
     ahead: Int32  # in its line
     behind: Int32
-    line: Int32
+    wait_list: Int32
     stronger: Int32  # among its queue's jobs with seats
     weaker: Int32
-    newest_seat: Int32
-    seats: Int32
-    lifted: Int32
+    newest_pod: Int32
+    pods: Int32
+    removed: Int32
     reported: Int8  # a bit for each check, during this wait
     is_waiting: bool
 
 
-class Line(Record):
+class WaitList(Record):
     """The waiting jobs of a job class."""
 
     no_room_at: int  # in rounds
@@ -74,7 +74,7 @@ class Line(Record):
     fits_empty: bool
 
 
-class Seat(Record):
+class RunningPod(Record):
     """A running pod of a preemptible job."""
 
     task: Int32
@@ -82,15 +82,15 @@ class Seat(Record):
     device: Int32  # its first, or NONE
     older: Int32
     neighbour: Int32  # the next suspect on its node
-    is_lifted: bool
+    is_removed: bool
 
 
-class QueueNote(Record):
+class QueueInfo(Record):
     excess: float
     weakest: Int32  # of its jobs with seats: the lowest priority, then the youngest
     surplus: Int32  # such jobs above their minimum
-    first_suspect: Int32
-    end_suspect: Int32
+    first_candidate: Int32
+    end_candidate: Int32
 
 
 class Eviction(Record):
@@ -103,7 +103,7 @@ class Eviction(Record):
     stops_job: bool
 
 
-class Spot(Record):
+class Placement(Record):
     """Pods that are placed on trial."""
 
     task: Int32
@@ -112,10 +112,10 @@ class Spot(Record):
     device: Int32  # of a sharing pod
 
 
-class Sketch(Record):
-    spots: int
-    lifted: int
-    lenders: int
+class DryRun(Record):
+    placements: int
+    removed: int
+    victim_queues: int
     listed_at: int  # in rounds; 0 unless the suspects are the borrowers' pods
     reach: int  # the waiting job may reclaim from queues within this one
 
@@ -133,9 +133,9 @@ class Family(Record):
     """A queue's children, while one resource is divided among them."""
 
     has: int
-    spoken_for: int
+    assigned: int
     weights: int  # of those whose share is not known yet
-    bent: int  # what their bounds add to their parts
+    adjustment: int  # what their bounds add to their parts
 
 
 class Shares(State):
@@ -151,27 +151,27 @@ class Shares(State):
 class Efficiency(State):
     progress: Progress
     efforts: Table[Effort]  # by check
-    jobs: Table[JobNote]
-    lines: Table[Line]
+    jobs: Table[JobInfo]
+    wait_lists: Table[WaitList]
     unreported: Grid[Int32]  # by line and check
     listed: Table[Int32]  # lines that may hold a job
     freed: Table[Int32]  # nodes that gained room in this round
     freed_at: Table[int]  # by node
-    queues: Table[QueueNote]
+    queues: Table[QueueInfo]
     shares: Shares
-    seats: Table[Seat]
-    device_seat: Table[Int32]  # of a whole device
+    pods: Table[RunningPod]
+    device_pod: Table[Int32]  # of a whole device
     evictions: Table[Eviction]
-    sketch: Sketch
-    spots: Table[Spot]
+    dry_run: DryRun
+    placements: Table[Placement]
     witness: Witness
     is_counted: Table[bool]  # by node, while a witness is taken
     need: Table[int]  # by resource
     held: Table[int]  # likewise: what a lift frees
-    lenders: Table[Int32]
-    suspects: Table[Int32]  # seats
+    victim_queues: Table[Int32]
+    candidates: Table[Int32]  # seats
     first_on_node: Table[Int32]
-    lifted: Table[Int32]  # seats
-    task_lifted: Table[Int32]
-    barred: Table[bool]  # by profile: nodes that lack the labels of a flavor
+    removed: Table[Int32]  # seats
+    task_removed: Table[Int32]
+    excluded_profiles: Table[bool]  # by profile: nodes that lack the labels of a flavor
     empty: NodeUse

@@ -1,50 +1,133 @@
 """work-conserving, elastic-floor-first, share-reclaimable and admitted-is-placeable. Each reports a wait once."""
 
-from lab.kernel.audit.efficiency.effort import charge, is_on
-from lab.kernel.audit.efficiency.first_fit import gang_fits, pods_of, request_of, room_for, show_placement
-from lab.kernel.audit.efficiency.lenders import is_entitled, list_borrowers, list_own_queue
-from lab.kernel.audit.efficiency.limits import pods_in_limits
-from lab.kernel.audit.efficiency.lines import drop_empty_lines, line_of
-from lab.kernel.audit.efficiency.making_room import find_holder
+from lab.kernel.audit.checking import charge, is_on, name_other, report
+from lab.kernel.audit.efficiency.first_fit import (
+    gang_fits,
+    pods_in_limits,
+    pods_of,
+    request_of,
+    room_for,
+    show_placement,
+)
+from lab.kernel.audit.efficiency.making_room import find_holder, is_entitled, list_borrowers, list_own_queue
 from lab.kernel.audit.efficiency.shares import share_of
 from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check
-from lab.kernel.audit.findings import name_other, report
 from lab.kernel.audit.quotas.waiting import fits_nodes, fits_quotas, lent_resource, may_be_admitted, surplus_holder
-from lab.kernel.audit.state import Audit, Finding, Violation
+from lab.kernel.audit.state import Audit, JobState, Violation, ViolationKind
 from lab.kernel.jit import NONE, kernel
+
+
+@kernel
+def wait_list_of(a: Audit, job: int) -> int:
+    if pods_of(a, job) > 0:
+        return len(a.efficiency.wait_lists) - 1 - job
+    return a.inputs.jobs[job].job_class - a.inputs.traces[a.position.trace].first_job_class
+
+
+@kernel
+def waits(a: Audit, job: int) -> bool:
+    if a.position.has_quotas and a.ledger.admissions[job].pods > 0:
+        return False
+    return a.outcomes[job].job_state < JobState.FINISHED and pods_of(a, job) < a.inputs.jobs[job].minimum
+
+
+@kernel
+def follow_wait(a: Audit, job: int) -> None:
+    if job < a.efficiency.progress.next_job:
+        info, does_wait = a.efficiency.jobs[job], waits(a, job)
+        if info.is_waiting and not (does_wait and info.wait_list == wait_list_of(a, job)):
+            _leave(a, job)
+        if not does_wait:
+            info.reported = 0
+        elif not info.is_waiting:
+            _join(a, job)
+
+
+@kernel
+def _join(a: Audit, job: int) -> None:
+    e, number = a.efficiency, wait_list_of(a, job)
+    info, wait_list = e.jobs[job], e.wait_lists[number]
+    if pods_of(a, job) > 0:
+        wait_list.last = NONE
+    info.is_waiting, info.wait_list, info.ahead, info.behind = True, number, wait_list.last, NONE
+    if wait_list.last != NONE:
+        e.jobs[wait_list.last].behind = job
+    wait_list.last = job
+    for check in range(WAITING_CHECKS):
+        e.unreported[number][check] += info.reported >> check & 1 == 0
+    if not wait_list.is_listed:
+        wait_list.is_listed, e.listed[e.progress.wait_lists] = True, number
+        e.progress.wait_lists += 1
+
+
+@kernel
+def _leave(a: Audit, job: int) -> None:
+    e, info = a.efficiency, a.efficiency.jobs[job]
+    number = info.wait_list
+    info.is_waiting = False
+    if info.ahead != NONE:
+        e.jobs[info.ahead].behind = info.behind
+    if info.behind != NONE:
+        e.jobs[info.behind].ahead = info.ahead
+    else:
+        e.wait_lists[number].last = info.ahead
+    for check in range(WAITING_CHECKS):
+        e.unreported[number][check] -= info.reported >> check & 1 == 0
+
+
+@kernel
+def drop_empty_lists(a: Audit) -> None:
+    e, kept = a.efficiency, 0
+    for index in range(e.progress.wait_lists):
+        wait_list = e.wait_lists[e.listed[index]]
+        wait_list.is_listed = wait_list.last != NONE
+        e.listed[kept] = e.listed[index]
+        kept += wait_list.is_listed
+    e.progress.wait_lists = kept
+
+
+@kernel
+def note_freed(a: Audit, node: int) -> None:
+    e = a.efficiency
+    if e.freed_at[node] != e.progress.round:
+        e.freed_at[node], e.freed[e.progress.freed] = e.progress.round, node
+        e.progress.freed += 1
 
 
 @kernel
 def judge_admission(a: Audit, job: int) -> None:
     """Without admissions in the log, it is for a job that still waits when the instant of its submission ends."""
-    line, minimum = a.efficiency.lines[line_of(a, job)], a.inputs.jobs[job].minimum
-    if line.tried_empty_at != a.efficiency.progress.node_changes:
-        line.tried_empty_at, line.fits_empty = a.efficiency.progress.node_changes, gang_fits(a, job, minimum, True)
+    wait_list, minimum = a.efficiency.wait_lists[wait_list_of(a, job)], a.inputs.jobs[job].minimum
+    if wait_list.tried_empty_at != a.efficiency.progress.node_changes:
+        wait_list.tried_empty_at, wait_list.fits_empty = (
+            a.efficiency.progress.node_changes,
+            gang_fits(a, job, minimum, True),
+        )
         charge(a, Check.ADMITTED_IS_PLACEABLE)
-    if not line.fits_empty:
-        report(a, Finding.NEVER_PLACEABLE, job, minimum, 0)
+    if not wait_list.fits_empty:
+        report(a, ViolationKind.NEVER_PLACEABLE, job, minimum, 0)
 
 
 @kernel
 def judge_waiting(a: Audit) -> None:
     e = a.efficiency
-    drop_empty_lines(a)
-    for index in range(e.progress.lines):
+    drop_empty_lists(a)
+    for index in range(e.progress.wait_lists):
         number = e.listed[index]
-        job = e.lines[number].last
+        job = e.wait_lists[number].last
         if a.position.has_quotas:
             _judge_by_quotas(a, number)
             continue
         if _is_open(a, number, Check.WORK_CONSERVING):
             if _fits(a, number):
-                _report_line(a, number, Check.WORK_CONSERVING, NONE)
+                _report_list(a, number, Check.WORK_CONSERVING, NONE)
             charge(a, Check.WORK_CONSERVING)
         if _is_open(a, number, Check.ELASTIC_FLOOR_FIRST) and e.queues[a.inputs.jobs[job].queue].surplus > 0:
             if not _fits(a, number):
                 list_own_queue(a, job)
-                _accuse(a, number, Check.ELASTIC_FLOOR_FIRST, find_holder(a, job, False))
+                _report_if_held(a, number, Check.ELASTIC_FLOOR_FIRST, find_holder(a, job, False))
             charge(a, Check.ELASTIC_FLOOR_FIRST)
-        if _is_open(a, number, Check.SHARE_RECLAIMABLE) and e.progress.follows_seats:
+        if _is_open(a, number, Check.SHARE_RECLAIMABLE) and e.progress.follows_pods:
             _judge_share(a, number)
             charge(a, Check.SHARE_RECLAIMABLE)
 
@@ -52,23 +135,23 @@ def judge_waiting(a: Audit) -> None:
 @kernel
 def _judge_by_quotas(a: Audit, number: int) -> None:
     """Under Kueue a job waits for quota, and an admitted one's pods take whatever room there is."""
-    job, has_nodes = a.efficiency.lines[number].last, a.inputs.traces[a.position.trace].nodes > 0
+    job, has_nodes = a.efficiency.wait_lists[number].last, a.inputs.traces[a.position.trace].nodes > 0
     for check in range(WAITING_CHECKS):
         if _is_open(a, number, check) and may_be_admitted(a, job):
             if fits_quotas(a, job, False):
                 if check == Check.WORK_CONSERVING and (not has_nodes or fits_nodes(a, job)):
-                    _report_line(a, number, check, NONE)
+                    _report_list(a, number, check, NONE)
             elif check == Check.ELASTIC_FLOOR_FIRST:
-                _accuse(a, number, check, surplus_holder(a, job))
+                _report_if_held(a, number, check, surplus_holder(a, job))
             elif check == Check.SHARE_RECLAIMABLE and lent_resource(a, job) != NONE:
-                _report_line(a, number, check, NONE)
+                _report_list(a, number, check, NONE)
             charge(a, check)
 
 
 @kernel
 def _report_by_quotas(a: Audit, job: int, check: int, holder: int) -> None:
-    finding = (Finding.QUOTA_IS_FREE, Finding.SURPLUS_IS_ADMITTED, Finding.QUOTA_IS_LENT)[check]
-    violation = report(a, finding, job, a.inputs.jobs[job].minimum, 0)
+    kind = (ViolationKind.QUOTA_IS_FREE, ViolationKind.SURPLUS_IS_ADMITTED, ViolationKind.QUOTA_IS_LENT)[check]
+    violation = report(a, kind, job, a.inputs.jobs[job].minimum, 0)
     if holder != NONE:
         name_other(a, violation, holder)
     if check == Check.SHARE_RECLAIMABLE:
@@ -82,19 +165,19 @@ def _is_open(a: Audit, number: int, check: int) -> bool:
 
 @kernel
 def _judge_share(a: Audit, number: int) -> None:
-    job = a.efficiency.lines[number].last
+    job = a.efficiency.wait_lists[number].last
     a.efficiency.progress.steps += 2
     if is_entitled(a, job):
         list_borrowers(a)
-        if a.efficiency.sketch.lenders > 0 and not _fits(a, number):
+        if a.efficiency.dry_run.victim_queues > 0 and not _fits(a, number):
             holder = find_holder(a, job, False) if _any_surplus(a) else NONE
-            _accuse(a, number, Check.SHARE_RECLAIMABLE, find_holder(a, job, True) if holder == NONE else holder)
+            _report_if_held(a, number, Check.SHARE_RECLAIMABLE, find_holder(a, job, True) if holder == NONE else holder)
 
 
 @kernel
 def _any_surplus(a: Audit) -> bool:
-    for index in range(a.efficiency.sketch.lenders):
-        if a.efficiency.queues[a.efficiency.lenders[index]].surplus > 0:
+    for index in range(a.efficiency.dry_run.victim_queues):
+        if a.efficiency.queues[a.efficiency.victim_queues[index]].surplus > 0:
             return True
     return False
 
@@ -102,21 +185,21 @@ def _any_surplus(a: Audit) -> bool:
 @kernel
 def _fits(a: Audit, number: int) -> bool:
     """Like pods that found too few nodes in the last round need a node that has gained room since."""
-    e, line = a.efficiency, a.efficiency.lines[number]
-    job, spec = line.last, a.inputs.jobs[line.last]
+    e, wait_list = a.efficiency, a.efficiency.wait_lists[number]
+    job, spec = wait_list.last, a.inputs.jobs[wait_list.last]
     if not e.progress.fast_paths or spec.end_task > spec.first_task + 1 or pods_of(a, job) > 0:
         return gang_fits(a, job, spec.minimum, False)
     e.progress.steps += 1
-    if line.no_room_at == e.progress.round - 1 and not _has_gained_room(a, spec.first_task):
-        line.no_room_at = e.progress.round
-    if line.no_room_at == e.progress.round:
+    if wait_list.no_room_at == e.progress.round - 1 and not _has_gained_room(a, spec.first_task):
+        wait_list.no_room_at = e.progress.round
+    if wait_list.no_room_at == e.progress.round:
         return False
     missing = spec.minimum - pods_of(a, job)
     if pods_in_limits(a, spec.queue, request_of(a, spec.first_task), missing) < missing:
         return False
     if not gang_fits(a, job, spec.minimum, False):
-        line.no_room_at = e.progress.round
-    return line.no_room_at != e.progress.round
+        wait_list.no_room_at = e.progress.round
+    return wait_list.no_room_at != e.progress.round
 
 
 @kernel
@@ -128,24 +211,24 @@ def _has_gained_room(a: Audit, task: int) -> bool:
 
 
 @kernel
-def _accuse(a: Audit, number: int, check: int, holder: int) -> None:
+def _report_if_held(a: Audit, number: int, check: int, holder: int) -> None:
     if holder != NONE:
-        _report_line(a, number, check, holder)
+        _report_list(a, number, check, holder)
 
 
 @kernel
-def _report_line(a: Audit, number: int, check: int, holder: int) -> None:
+def _report_list(a: Audit, number: int, check: int, holder: int) -> None:
     e = a.efficiency
-    job, unseen = e.lines[number].last, e.unreported[number][check]
+    job, unseen = e.wait_lists[number].last, e.unreported[number][check]
     while unseen > 0:
-        note = e.jobs[job]
-        if note.reported >> check & 1 == 0:
+        info = e.jobs[job]
+        if info.reported >> check & 1 == 0:
             unseen -= 1
-            if check != Check.SHARE_RECLAIMABLE or note.excused_at != a.position.now + 1:
-                note.reported |= 1 << check
+            if check != Check.SHARE_RECLAIMABLE or info.excused_at != a.position.now + 1:
+                info.reported |= 1 << check
                 e.unreported[number][check] -= 1
                 _report_wait(a, job, check, holder)
-        job = note.ahead
+        job = info.ahead
 
 
 @kernel
@@ -154,7 +237,9 @@ def _report_wait(a: Audit, job: int, check: int, holder: int) -> None:
         _report_by_quotas(a, job, check, holder)
         return
     missing = a.inputs.jobs[job].minimum - pods_of(a, job)
-    violation = report(a, (Finding.ROOM_IS_FREE, Finding.SURPLUS_RUNS, Finding.SHARE_IS_LENT)[check], job, missing, 0)
+    violation = report(
+        a, (ViolationKind.ROOM_IS_FREE, ViolationKind.SURPLUS_RUNS, ViolationKind.SHARE_IS_LENT)[check], job, missing, 0
+    )
     show_placement(a, violation)
     if holder != NONE:
         name_other(a, violation, holder)

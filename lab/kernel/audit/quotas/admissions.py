@@ -1,8 +1,7 @@
 """no-queue-overuse, no-livelock and the invariants on evictions, from a job's admissions and releases."""
 
-from lab.kernel.audit.efficiency.effort import is_on
+from lab.kernel.audit.checking import is_on, name_other, report
 from lab.kernel.audit.efficiency.state import Check
-from lab.kernel.audit.findings import name_other, report
 from lab.kernel.audit.quotas.ledger import (
     enter,
     enter_job,
@@ -12,11 +11,11 @@ from lab.kernel.audit.quotas.ledger import (
     quota_node_of,
     rounded_request,
 )
-from lab.kernel.audit.state import Audit, Finding
+from lab.kernel.audit.state import Audit, ViolationKind
 from lab.kernel.events import Event, Reason
 from lab.kernel.jit import NONE, kernel
 
-MOST_LOSSES = 20  # in one instant
+MOST_EVICTIONS = 20  # in one instant
 
 
 @kernel
@@ -34,15 +33,15 @@ def judge_admission(a: Audit, event: Event) -> None:
         fr = grant.flavor * len(a.total) + grant.resource
         overrun = enter(a, quota_node, fr, grant.pods * rounded_request(a, grant.task)[grant.resource])
         if overrun != NONE and not is_excused:
-            is_excused, finding = True, Finding.OVER_QUOTA if overrun == quota_node else Finding.OVER_COHORT
-            violation = report(a, finding, event.job, ledger.usage[overrun][fr], limit_of(a, overrun, fr))
+            is_excused, kind = True, ViolationKind.OVER_QUOTA if overrun == quota_node else ViolationKind.OVER_COHORT
+            violation = report(a, kind, event.job, ledger.usage[overrun][fr], limit_of(a, overrun, fr))
             violation.resource, violation.flavor = grant.resource, grant.flavor
     if not is_excused:
         _judge_coverage(a, event.job)
     ledger.admissions[event.job].pods = event.pods
     if event.pods > spec.minimum:
         _link_elastic(a, event.job, quota_node)
-    if ledger.place.losses > 0:
+    if ledger.place.evictions > 0:
         _judge_victims(a, event.job)
 
 
@@ -53,7 +52,7 @@ def _judge_coverage(a: Audit, job: int) -> None:
         for resource in range(len(a.total)):
             amount = a.ledger.pods[task] * rounded_request(a, task)[resource]
             if amount > 0 and a.ledger.flavors[task][resource] == NONE and a.inputs.divisible[resource]:
-                report(a, Finding.WITHOUT_QUOTA, job, amount, 0).resource = resource
+                report(a, ViolationKind.WITHOUT_QUOTA, job, amount, 0).resource = resource
                 return
 
 
@@ -62,29 +61,32 @@ def judge_release(a: Audit, event: Event) -> None:
     ledger, admission = a.ledger, a.ledger.admissions[event.job]
     follow_revisions(a)
     if event.for_job != NONE:
-        _judge_loss(a, event.job, event.for_job)
+        _judge_eviction(a, event.job, event.for_job)
     if admission.pods > a.inputs.jobs[event.job].minimum:
         _unlink_elastic(a, event.job, quota_node_of(a, event.job))
     if admission.pods > 0:
         enter_job(a, event.job, -1, False)
     admission.pods = 0
     if event.for_job != NONE and (is_on(a, Check.NO_USELESS_EVICTION) or is_on(a, Check.VICTIM_WAS_BORROWING)):
-        ledger.losses[ledger.place.losses].job, ledger.losses[ledger.place.losses].for_job = event.job, event.for_job
-        ledger.place.losses += 1
+        ledger.evictions[ledger.place.evictions].job, ledger.evictions[ledger.place.evictions].for_job = (
+            event.job,
+            event.for_job,
+        )
+        ledger.place.evictions += 1
 
 
 @kernel
-def _judge_loss(a: Audit, job: int, for_job: int) -> None:
-    admission, victim, taker = a.ledger.admissions[job], a.inputs.jobs[job], a.inputs.jobs[for_job]
-    admission.losses = admission.losses + 1 if admission.lost_at == a.position.now + 1 else 1
-    admission.lost_at = a.position.now + 1
-    if admission.losses == MOST_LOSSES:
-        name_other(a, report(a, Finding.EVICTED_FOR_EVER, job, 0, 0), for_job)
-    if admission.losses > 1:
+def _judge_eviction(a: Audit, job: int, for_job: int) -> None:
+    admission, victim, preemptor = a.ledger.admissions[job], a.inputs.jobs[job], a.inputs.jobs[for_job]
+    admission.evictions = admission.evictions + 1 if admission.evicted_at == a.position.now + 1 else 1
+    admission.evicted_at = a.position.now + 1
+    if admission.evictions == MOST_EVICTIONS:
+        name_other(a, report(a, ViolationKind.EVICTED_FOR_EVER, job, 0, 0), for_job)
+    if admission.evictions > 1:
         return
-    if victim.queue == taker.queue:
-        if victim.priority > taker.priority and is_on(a, Check.NO_PRIORITY_INVERSION):
-            name_other(a, report(a, Finding.OUTRANKED, job, victim.priority, taker.priority), for_job)
+    if victim.queue == preemptor.queue:
+        if victim.priority > preemptor.priority and is_on(a, Check.NO_PRIORITY_INVERSION):
+            name_other(a, report(a, ViolationKind.OUTRANKED, job, victim.priority, preemptor.priority), for_job)
     elif is_on(a, Check.VICTIM_WAS_BORROWING):
         _judge_borrowing(a, job, for_job)
 
@@ -106,7 +108,7 @@ def _judge_borrowing(a: Audit, job: int, for_job: int) -> None:
                 fullest, most = fr if fullness > most else fullest, max(fullness, most)
     if fullest != NONE and most <= 1:
         violation = report(
-            a, Finding.WITHIN_SHARE, job, ledger.usage[quota_node][fullest], ledger.quota[quota_node][fullest]
+            a, ViolationKind.WITHIN_SHARE, job, ledger.usage[quota_node][fullest], ledger.quota[quota_node][fullest]
         )
         violation.resource = fullest % len(a.total)
         name_other(a, violation, for_job)
@@ -115,42 +117,46 @@ def _judge_borrowing(a: Audit, job: int, for_job: int) -> None:
 
 @kernel
 def _return_victims(a: Audit, for_job: int, only: int, sign: int) -> None:
-    for index in range(a.ledger.place.losses):
-        loss = a.ledger.losses[index]
-        if loss.for_job == for_job and (only == NONE or index == only) and a.ledger.admissions[loss.job].pods == 0:
-            enter_job(a, loss.job, sign, False)
+    for index in range(a.ledger.place.evictions):
+        eviction = a.ledger.evictions[index]
+        if (
+            eviction.for_job == for_job
+            and (only == NONE or index == only)
+            and a.ledger.admissions[eviction.job].pods == 0
+        ):
+            enter_job(a, eviction.job, sign, False)
 
 
 @kernel
 def _judge_victims(a: Audit, job: int) -> None:
     """For a job that has just been admitted: would it have been within all limits, were one of its victims back?"""
     ledger, kept = a.ledger, 0
-    for index in range(ledger.place.losses):
-        if ledger.losses[index].for_job == job and is_on(a, Check.NO_USELESS_EVICTION):
+    for index in range(ledger.place.evictions):
+        if ledger.evictions[index].for_job == job and is_on(a, Check.NO_USELESS_EVICTION):
             enter_job(a, job, -1, False)
             _return_victims(a, job, index, 1)
             if enter_job(a, job, 1, False):
-                name_other(a, report(a, Finding.SPARE_IN_QUOTA, ledger.losses[index].job, 0, 0), job)
+                name_other(a, report(a, ViolationKind.SPARE_IN_QUOTA, ledger.evictions[index].job, 0, 0), job)
             _return_victims(a, job, index, -1)
-    for index in range(ledger.place.losses):
-        loss = ledger.losses[index]
-        if loss.for_job != job:
-            ledger.losses[kept].job, ledger.losses[kept].for_job = loss.job, loss.for_job
+    for index in range(ledger.place.evictions):
+        eviction = ledger.evictions[index]
+        if eviction.for_job != job:
+            ledger.evictions[kept].job, ledger.evictions[kept].for_job = eviction.job, eviction.for_job
             kept += 1
-    ledger.place.losses = kept
+    ledger.place.evictions = kept
 
 
 @kernel
-def settle_losses(a: Audit) -> None:
+def settle_quota_evictions(a: Audit) -> None:
     """Each claimant that was not admitted is reported once."""
-    losses = a.ledger.losses
-    for index in range(a.ledger.place.losses):
-        for_job = losses[index].for_job
+    evictions = a.ledger.evictions
+    for index in range(a.ledger.place.evictions):
+        for_job = evictions[index].for_job
         if for_job != NONE and is_on(a, Check.NO_USELESS_EVICTION):
-            name_other(a, report(a, Finding.EVICTED_IN_VAIN, losses[index].job, 0, 0), for_job)
-            for later in range(index, a.ledger.place.losses):
-                losses[later].for_job = NONE if losses[later].for_job == for_job else losses[later].for_job
-    a.ledger.place.losses = 0
+            name_other(a, report(a, ViolationKind.EVICTED_IN_VAIN, evictions[index].job, 0, 0), for_job)
+            for later in range(index, a.ledger.place.evictions):
+                evictions[later].for_job = NONE if evictions[later].for_job == for_job else evictions[later].for_job
+    a.ledger.place.evictions = 0
 
 
 @kernel

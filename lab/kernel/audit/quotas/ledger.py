@@ -27,7 +27,11 @@ def rounded_request(a: Audit, task: int) -> Table[int]:
 @kernel
 def open_ledger(a: Audit) -> None:
     ledger, layout = a.ledger, a.inputs.quotas.layouts[a.position.trace]
-    ledger.place.revision, ledger.place.quota_nodes, ledger.place.losses = layout.first_revision, layout.quota_nodes, 0
+    ledger.place.revision, ledger.place.quota_nodes, ledger.place.evictions = (
+        layout.first_revision,
+        layout.quota_nodes,
+        0,
+    )
     for quota_node in range(layout.quota_nodes):
         ledger.first_elastic[quota_node] = NONE
         for fr in range(len(ledger.usage[quota_node])):

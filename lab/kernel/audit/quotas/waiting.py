@@ -1,6 +1,6 @@
 """Whether a job that waits for admission would be within the quotas: as they stand, or were some of them freed."""
 
-from lab.kernel.audit.efficiency.first_fit import lay, strike_out
+from lab.kernel.audit.efficiency.first_fit import place_pods, roll_back
 from lab.kernel.audit.quotas.ledger import (
     enter,
     enter_job,
@@ -85,20 +85,20 @@ def _enter_group(a: Audit, job: int, task: int, leader: int, flavor: int, sign: 
 @kernel
 def fits_nodes(a: Audit, job: int) -> bool:
     """On those with the labels of the flavors that `fits_quotas` has just found."""
-    inputs, barred, all_fit = a.inputs, a.efficiency.barred, True
+    inputs, excluded_profiles, all_fit = a.inputs, a.efficiency.excluded_profiles, True
     first_flavor = inputs.quotas.revisions[a.ledger.place.revision].first_flavor
     for task in range(inputs.jobs[job].first_task, inputs.jobs[job].end_task):
-        for profile in range(len(barred)):
+        for profile in range(len(excluded_profiles)):
             for resource in range(len(a.total)):
                 flavor = a.ledger.flavors[task][resource]
                 if flavor != NONE:
-                    barred[profile] |= not inputs.allowed[inputs.quotas.flavors[first_flavor + flavor].constraint][
-                        profile
-                    ]
-        all_fit = all_fit and lay(a, task, a.ledger.pods[task], False) == a.ledger.pods[task]
-        for profile in range(len(barred)):
-            barred[profile] = False
-    return strike_out(a, all_fit, False)
+                    excluded_profiles[profile] |= not inputs.allowed[
+                        inputs.quotas.flavors[first_flavor + flavor].constraint
+                    ][profile]
+        all_fit = all_fit and place_pods(a, task, a.ledger.pods[task], False) == a.ledger.pods[task]
+        for profile in range(len(excluded_profiles)):
+            excluded_profiles[profile] = False
+    return roll_back(a, all_fit, False)
 
 
 @kernel

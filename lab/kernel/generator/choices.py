@@ -16,7 +16,7 @@ SPARE = NODES - 1
 """The one node that may come later."""
 
 
-class NodeGene(KernelEnum):
+class NodeChoice(KernelEnum):
     PRESENT = 0
     ZONE = 1  # its label: none, a or b
     POD_LIMIT = 2
@@ -26,7 +26,7 @@ class NodeGene(KernelEnum):
     END = 5 + 4
 
 
-class QueueGene(KernelEnum):
+class QueueChoice(KernelEnum):
     """A quota is its amount plus 1, for each FlavorResource: `flavor * AMOUNTS + resource`.
     Only Kueue has a second flavor.
 
@@ -59,17 +59,17 @@ class Fungibility(KernelEnum):
     PREFERS_PREEMPTION = 3
 
 
-class EditGene(KernelEnum):
+class EditChoice(KernelEnum):
     """Gives one gene of a queue a new value."""
 
     AFTER = 0  # the last edit, or the start
     QUEUE = 1
-    GENE = 2
+    CHOICE = 2
     VALUE = 3
     END = 4
 
 
-class JobGene(KernelEnum):
+class JobChoice(KernelEnum):
     PRESENT = 0
     QUEUE = 1
     SUBMIT = 2
@@ -82,7 +82,7 @@ class JobGene(KernelEnum):
     END = 9
 
 
-class TaskGene(KernelEnum):
+class TaskChoice(KernelEnum):
     PRESENT = 0
     MORE = 1  # replicas, less 1
     SLACK = 2  # replicas above its minimum

@@ -1,7 +1,7 @@
 """Where each preemptible pod runs, and each queue's jobs from the weakest on."""
 
 from lab.kernel.audit.efficiency.first_fit import request_of, spec_of
-from lab.kernel.audit.efficiency.state import Seat
+from lab.kernel.audit.efficiency.state import RunningPod
 from lab.kernel.audit.state import Audit
 from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import DEVICE, GPU
@@ -9,84 +9,84 @@ from lab.kernel.jit import NONE, kernel
 
 
 @kernel
-def follow_seats(a: Audit, event: Event) -> None:
+def follow_pods(a: Audit, event: Event) -> None:
     e, spec = a.efficiency, a.inputs.jobs[event.job]
-    note, before = e.jobs[event.job], e.jobs[event.job].seats
+    info, before = e.jobs[event.job], e.jobs[event.job].pods
     if before == 0:
-        note.newest_seat = NONE
+        info.newest_pod = NONE
     if event.kind == Kind.START:
-        _seat(a, event)
+        _add_pods(a, event)
     else:
-        _unseat(a, event)
-    e.queues[spec.queue].surplus += int(note.seats > spec.minimum) - int(before > spec.minimum)
-    if before == 0 and note.seats > 0:
+        _remove_pods(a, event)
+    e.queues[spec.queue].surplus += int(info.pods > spec.minimum) - int(before > spec.minimum)
+    if before == 0 and info.pods > 0:
         _rank(a, event.job)
-    elif before > 0 and note.seats == 0:
-        _link(a, spec.queue, note.weaker, note.stronger)
+    elif before > 0 and info.pods == 0:
+        _link(a, spec.queue, info.weaker, info.stronger)
 
 
 @kernel
-def _seat(a: Audit, event: Event) -> None:
-    e, note, gpu = a.efficiency, a.efficiency.jobs[event.job], request_of(a, event.task)[GPU]
+def _add_pods(a: Audit, event: Event) -> None:
+    e, info, gpu = a.efficiency, a.efficiency.jobs[event.job], request_of(a, event.task)[GPU]
     each, first_device = (gpu + DEVICE - 1) // DEVICE, spec_of(a, event.node).first_device
-    for pod in range(event.pods):
-        index = _new_seat(a)
-        seat = e.seats[index]
-        seat.task, seat.node, seat.device, seat.older = event.task, event.node, NONE, note.newest_seat
-        note.newest_seat = index
-        for place in range(min((pod + 1) * each, event.devices) - 1, pod * each - 1, -1):
+    for number in range(event.pods):
+        index = _new_pod(a)
+        pod = e.pods[index]
+        pod.task, pod.node, pod.device, pod.older = event.task, event.node, NONE, info.newest_pod
+        info.newest_pod = index
+        for place in range(min((number + 1) * each, event.devices) - 1, number * each - 1, -1):
             device = a.log.devices[a.position.device + place]
             if 0 <= device < spec_of(a, event.node).devices:
-                seat.device = device
+                pod.device = device
                 if gpu >= DEVICE:
-                    e.device_seat[first_device + device] = index
-    note.seats += event.pods
+                    e.device_pod[first_device + device] = index
+    info.pods += event.pods
 
 
 @kernel
-def _new_seat(a: Audit) -> int:
-    progress, index = a.efficiency.progress, a.efficiency.progress.free_seat
+def _new_pod(a: Audit) -> int:
+    progress, index = a.efficiency.progress, a.efficiency.progress.free_pod
     if index != NONE:
-        progress.free_seat = a.efficiency.seats[index].older
+        progress.free_pod = a.efficiency.pods[index].older
         return index
-    if progress.seats_used == len(a.efficiency.seats):
+    if progress.pods_used == len(a.efficiency.pods):
         raise OverflowError("pods running at once")
-    progress.seats_used += 1
-    return progress.seats_used - 1
+    progress.pods_used += 1
+    return progress.pods_used - 1
 
 
 @kernel
-def _unseat(a: Audit, event: Event) -> None:
+def _remove_pods(a: Audit, event: Event) -> None:
     """Of like pods, the newest go. A job that ends loses all at its first stop."""
-    e, note = a.efficiency, a.efficiency.jobs[event.job]
+    e, info = a.efficiency, a.efficiency.jobs[event.job]
     ends = event.reason == Reason.FINISHED or event.reason == Reason.CANCELLED
-    newer, index, pods = NONE, note.newest_seat, note.seats if ends else event.pods
+    newer, index, pods = NONE, info.newest_pod, info.pods if ends else event.pods
     while index != NONE and pods > 0:
-        older = e.seats[index].older
-        if not ends and not _is_meant(a, event, e.seats[index]):
+        older = e.pods[index].older
+        if not ends and not _is_stopped_by(a, event, e.pods[index]):
             newer = index
         else:
             if newer == NONE:
-                note.newest_seat = older
+                info.newest_pod = older
             else:
-                e.seats[newer].older = older
-            e.seats[index].older, e.progress.free_seat = e.progress.free_seat, index
-            note.seats, pods = note.seats - 1, pods - 1
+                e.pods[newer].older = older
+            e.pods[index].older, e.progress.free_pod = e.progress.free_pod, index
+            info.pods, pods = info.pods - 1, pods - 1
         index = older
     spec = spec_of(a, event.node)
     for place in range(a.position.device, a.position.device + event.devices):
         if request_of(a, event.task)[GPU] >= DEVICE and 0 <= a.log.devices[place] < spec.devices:
-            e.device_seat[spec.first_device + a.log.devices[place]] = NONE
+            e.device_pod[spec.first_device + a.log.devices[place]] = NONE
 
 
 @kernel
-def _is_meant(a: Audit, event: Event, seat: Seat) -> bool:
-    if seat.task != event.task or seat.node != event.node:
+def _is_stopped_by(a: Audit, event: Event, pod: RunningPod) -> bool:
+    if pod.task != event.task or pod.node != event.node:
         return False
     for place in range(a.position.device, a.position.device + event.devices):
-        if a.log.devices[place] == seat.device:
+        if a.log.devices[place] == pod.device:
             return True
-    return seat.device == NONE and (event.devices == 0 or event.pods > 1)
+    return pod.device == NONE and (event.devices == 0 or event.pods > 1)
 
 
 @kernel

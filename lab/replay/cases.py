@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from lab.kernel.audit.efficiency.setup import AuditOptions
-from lab.kernel.audit.setup import audit_slice, new_audit
+from lab.kernel.audit.setup import AuditOptions, audit_slice, new_audit
 from lab.kernel.engine.setup import Tuning
 from lab.kernel.events import Kind, Log
-from lab.kernel.generator.setup import SKETCHER, Array, Genes, Stage, genes_of, new_sketcher, packed_inputs
+from lab.kernel.generator.setup import GENERATOR, Array, Choices, Template, choices_of, new_generator, packed_inputs
 from lab.kernel.inputs import CPU, GPU, Inputs
 from lab.kernel.jit import NEVER
 from lab.kernel.placement.setup import PlacementChoice
@@ -40,26 +39,26 @@ class Compiled:
 
 
 @dataclass(frozen=True)
-class Trial:
+class CaseRunner:
     """One policy, ready for sketches. These are given by their numbers, or by their genes."""
 
     policy: Policy
     simulator: Simulator
-    stage: Stage
+    template: Template
     placement: PlacementChoice
     resources: list[str]
     seed: int
     compiled: Compiled
 
-    def genes(self, sketches: Array) -> Genes:
+    def choices(self, cases: Array) -> Choices:
         """As they are drawn, or mended."""
-        sketcher = new_sketcher(self.stage, sketches, self.seed, keeps=True)
-        SKETCHER(sketcher, self.compiled.others)
-        return genes_of(sketcher)
+        generator = new_generator(self.template, cases, self.seed, keeps=True)
+        GENERATOR(generator, self.compiled.others)
+        return choices_of(generator)
 
-    def findings(self, sketches: Array, invariants: Collection[str]) -> Array:
+    def findings(self, cases: Array, invariants: Collection[str]) -> Array:
         """For each, a bit for each way in which it breaks one of these."""
-        packed, found = self.pack(sketches), np.zeros(len(sketches), np.int64)
+        packed, found = self.pack(cases), np.zeros(len(cases), np.int64)
         audit = None
         brief = AuditOptions(
             allowances(packed.inputs, invariants, True),
@@ -73,9 +72,9 @@ class Trial:
                 np.bitwise_or.at(found, violations["trace"], np.int64(1) << violations["finding"].astype(np.int64))
         return found & findings_of(*invariants)
 
-    def decisions(self, sketches: Array) -> Array:
+    def decisions(self, cases: Array) -> Array:
         """For each, a digest of how many pods each job runs when each instant ends. Compare it within one batch."""
-        packed, digests = self.pack(sketches), np.zeros(len(sketches), np.uint64)
+        packed, digests = self.pack(cases), np.zeros(len(cases), np.uint64)
         for log, first_trace in self.slices(packed):
             events = log.arrays["events"][: log.record("size")["events"]]
             kinds = events["kind"]
@@ -86,15 +85,15 @@ class Trial:
             np.add.at(digests, traces, (mixed ^ mixed >> np.uint64(29)) * pods.astype(np.uint64))
         return digests
 
-    def pack(self, sketches: Array) -> Packed:
-        sketcher = new_sketcher(self.stage, sketches, self.seed, keeps=False)
-        SKETCHER(sketcher, self.compiled.others)
-        inputs = packed_inputs(self.stage, sketcher)
+    def pack(self, cases: Array) -> Packed:
+        generator = new_generator(self.template, cases, self.seed, keeps=False)
+        GENERATOR(generator, self.compiled.others)
+        inputs = packed_inputs(self.template, generator)
         if self.policy.placement != "fgd":
             return Packed(inputs, self.placement, self.resources)
         classes = target_classes(_pods(inputs), self.policy).with_columns(constraint=0)
         return Packed(
-            inputs, placement_of(pl.int_range(len(sketches), eager=True), self.policy, 0, classes), self.resources
+            inputs, placement_of(pl.int_range(len(cases), eager=True), self.policy, 0, classes), self.resources
         )
 
     def slices(self, packed: Packed) -> Iterator[tuple[Log, int]]:

@@ -5,15 +5,15 @@ import polars as pl
 import pytest
 
 from lab.commands.fuzz.campaign import Campaign
-from lab.commands.fuzz.needs import needs_of
-from lab.commands.fuzz.running import Run, loaded
-from lab.commands.fuzz.world import World
+from lab.commands.fuzz.causes import needs_of
+from lab.commands.fuzz.scenarios import Run, loaded
+from lab.commands.fuzz.space import SearchSpace
 from lab.formats.policies import named_choice, read_policy
 from lab.kernel.events import Kind
-from lab.kernel.generator.genes import Feature
+from lab.kernel.generator.choices import Feature
 from lab.kernel.generator.setup import WIDTH
 from lab.model.trace import QUOTAS
-from lab.replay.sketches import Compiled, findings_of
+from lab.replay.cases import Compiled, findings_of
 from lab.replay.violations import AUDITED
 from tests.kernel.test_properties import SCENARIOS
 
@@ -51,14 +51,14 @@ changes:
 """
 
 
-def world_of(written):
-    return World([read_policy(named_choice(each)) for each in written])
+def space_of(written):
+    return SearchSpace([read_policy(named_choice(each)) for each in written])
 
 
-def moves_of_sketches(world, policy):
-    trial, rows = world.trial(policy), []
-    packed = trial.pack(NUMBERS)
-    for log, first_trace in trial.slices(packed):
+def moves_of_cases(space, policy):
+    runner, rows = space.runner(policy), []
+    packed = runner.pack(NUMBERS)
+    for log, first_trace in runner.slices(packed):
         events = log.arrays["events"][: log.record("size")["events"]]
         traces = first_trace + np.cumsum(events["kind"] == Kind.END_OF_TRACE)
         for trace, event in zip(traces[events["kind"] <= Kind.STOP], events[events["kind"] <= Kind.STOP], strict=True):
@@ -67,15 +67,15 @@ def moves_of_sketches(world, policy):
     return rows
 
 
-def assert_alike(world):
-    scenarios = [world.scenario(sketch) for sketch in world.genes(NUMBERS)]
-    for policy in world.policies:
-        run, found = Run.of(scenarios, policy, AUDITED), world.trial(policy).findings(NUMBERS, AUDITED)
+def assert_alike(space):
+    scenarios = [space.scenario(case) for case in space.choices(NUMBERS)]
+    for policy in space.policies:
+        run, found = Run.of(scenarios, policy, AUDITED), space.runner(policy).findings(NUMBERS, AUDITED)
         moves = run.events.filter(pl.col("kind").is_in(("start", "stop"))).select(
             "trace", "time", "kind", "job", "pods"
         )
         assert moves.height > len(NUMBERS)
-        assert moves_of_sketches(world, policy) == moves.rows()
+        assert moves_of_cases(space, policy) == moves.rows()
         broken = {(number, name) for number in NUMBERS for name in AUDITED if found[number] & findings_of(name)}
         assert broken == set(run.violations.select("trace", "invariant").rows())
 
@@ -88,30 +88,30 @@ def _compiled(monkeypatch):
 @pytest.mark.sampled(2)
 @pytest.mark.parametrize("search", SEARCHES)
 def test_a_sketch_runs_as_its_scenario(search):
-    assert_alike(world_of(SEARCHES[search]))
+    assert_alike(space_of(SEARCHES[search]))
 
 
 @pytest.mark.sampled(1)
 @pytest.mark.parametrize("policy", ["strict", "volcano", "kueue"])
 def test_also_on_the_users_cluster(write, policy):
-    world, _ = Campaign(policy, [write("cluster.yaml", CLUSTER)]).world()
-    assert_alike(world)
+    space, _ = Campaign(policy, [write("cluster.yaml", CLUSTER)]).space()
+    assert_alike(space)
 
 
 @pytest.mark.sampled(2)
 @pytest.mark.parametrize("search", SEARCHES)
 def test_any_genes_are_mended_into_a_scenario_that_loads(search):
-    world = world_of(SEARCHES[search])
-    drawn = world.genes(NUMBERS)
-    assert (world.genes(drawn) == drawn).all()
-    mended = world.genes(drawn * (np.random.default_rng(0).random((len(drawn), WIDTH)) < 0.7))
-    assert (world.genes(mended) == mended).all()
-    assert len(loaded([world.scenario(each) for each in mended], world.policies[0]).ids) == len(NUMBERS)
+    space = space_of(SEARCHES[search])
+    drawn = space.choices(NUMBERS)
+    assert (space.choices(drawn) == drawn).all()
+    normalised = space.choices(drawn * (np.random.default_rng(0).random((len(drawn), WIDTH)) < 0.7))
+    assert (space.choices(normalised) == normalised).all()
+    assert len(loaded([space.scenario(each) for each in normalised], space.policies[0]).ids) == len(NUMBERS)
 
 
 def test_volcanos_webhook_would_accept_the_queues():
-    world = world_of([TREE])
-    trace = loaded([world.scenario(each) for each in world.genes(np.arange(4 * len(NUMBERS)))], world.policies[0])
+    space = space_of([TREE])
+    trace = loaded([space.scenario(each) for each in space.choices(np.arange(4 * len(NUMBERS)))], space.policies[0])
     assert trace.queues["parent"].is_not_null().any()
     for resource in trace.resources[:3]:
         most, least, deserved = (pl.col(f"{quota}:{resource}") for quota in QUOTAS)
@@ -126,7 +126,7 @@ def test_volcanos_webhook_would_accept_the_queues():
 def test_each_feature_is_in_some_sketches_and_not_in_most():
     for search in ("strict", "kueue"):
         needs = pl.Series(
-            [name for each in world_of(SEARCHES[search]).genes(np.arange(2000)) for name in needs_of(each)]
+            [name for each in space_of(SEARCHES[search]).choices(np.arange(2000)) for name in needs_of(each)]
         )
         shares = needs.value_counts()["count"] / 2000
         assert len(shares) >= 13
@@ -136,8 +136,8 @@ def test_each_feature_is_in_some_sketches_and_not_in_most():
 
 
 def test_interpreted_draws_the_same():
-    world = world_of(["kueue"])
-    slow = World(world.policies, 2**62 + 5, compiled=Compiled(False, False))
+    space = space_of(["kueue"])
+    slow = SearchSpace(space.policies, 2**62 + 5, compiled=Compiled(False, False))
     numbers = np.array([0, 1, 2**39 + 1, *range(100, 130)])
-    assert (slow.genes(numbers) == World(world.policies, slow.seed).genes(numbers)).all()
-    assert (slow.genes(numbers) != world.genes(numbers)).any(axis=1).all()
+    assert (slow.choices(numbers) == SearchSpace(space.policies, slow.seed).choices(numbers)).all()
+    assert (slow.choices(numbers) != space.choices(numbers)).any(axis=1).all()

@@ -1,0 +1,263 @@
+"""Scenarios as plain data, through the same readers and kernels as a file of them."""
+
+import json
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from lab.formats.documents import parse_json
+from lab.formats.edits import edited
+from lab.formats.kueue.written import manifests
+from lab.formats.resolve import resolve
+from lab.formats.scenarios import scenarios_in
+from lab.formats.written import Entry, quantities
+from lab.kernel.generator import choices
+from lab.kernel.generator.choices import (
+    AMOUNTS,
+    EditChoice,
+    Fungibility,
+    JobChoice,
+    NodeChoice,
+    QueueChoice,
+    TaskChoice,
+)
+from lab.kernel.generator.setup import Choices, tables_of
+from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, Group, Objects, Quota, Rules
+from lab.model.policy import Policy
+from lab.model.trace import DEFAULT_QUEUE, QUOTAS, Trace
+from lab.model.units import CPU, GPU, MEMORY, unit_of
+from lab.replay.driver import Options, Replayed, replay
+from lab.replay.violations import GUARANTEE_KEPT
+from lab.schedulers.registry import scheduler_named
+
+Row = list[int]
+
+RESOURCES = (CPU, GPU, MEMORY, "example.com/nic")
+ZONES: Sequence[dict[str, str]] = ({}, {"zone": "a"}, {"zone": "b"})
+SELECTORS: Sequence[Entry] = [{"node_selector": zone} if zone else {} for zone in ZONES]
+_FLAVORS = ("first", "second")
+STEP = 10  # seconds
+FIRST_QUOTA_CHOICES = dict(
+    zip(QUOTAS, (QueueChoice.CAPABILITY, QueueChoice.GUARANTEE, QueueChoice.DESERVED), strict=True)
+)
+_FUNGIBILITY: dict[int, Entry] = {
+    Fungibility.USUAL: {},
+    Fungibility.STOPS_AT_EITHER: {"when_can_preempt": "MayStopSearch"},
+    Fungibility.TRIES_ALL: {"when_can_borrow": "TryNextFlavor"},
+    Fungibility.PREFERS_PREEMPTION: {"when_can_borrow": "TryNextFlavor", "preference": "PreemptionOverBorrowing"},
+}
+
+
+@dataclass(frozen=True)
+class Environment:
+    """A cluster as a scenario's entries, with what the genes of jobs mean on it."""
+
+    entries: Entry
+    queues: Sequence[str]
+    selectors: Sequence[Entry] = tuple(SELECTORS)
+    resources: Sequence[str] = RESOURCES
+    step: int = STEP
+
+
+def scenario_of(case: Choices, has_objects: bool, given: Environment | None = None) -> Entry:
+    tables = {name: table.tolist() for name, table in tables_of(case).items()}
+    environment = given or _own_environment(tables, has_objects)
+    arrivals = sorted(
+        (job[JobChoice.SUBMIT], slot) for slot, job in enumerate(tables["jobs"]) if job[JobChoice.PRESENT]
+    )
+    jobs, cancels = [], []
+    for number, (submit, slot) in enumerate(arrivals):
+        job, tasks = tables["jobs"][slot], tables["tasks"][slot * choices.TASKS_A_JOB :][: choices.TASKS_A_JOB]
+        jobs.append(
+            {"name": f"job-{number}"} | _job(job, [task for task in tasks if task[TaskChoice.PRESENT]], environment)
+        )
+        if job[JobChoice.CANCELLED_AFTER]:
+            cancels.append(
+                {"at": (submit + job[JobChoice.CANCELLED_AFTER]) * environment.step, "cancel": f"job-{number}"}
+            )
+    changes = [*environment.entries.get("changes", ()), *cancels]
+    changes.sort(key=lambda each: (each["at"], "queue" in each or "apply" in each))
+    cluster = {key: value for key, value in environment.entries.items() if key != "changes"}
+    return _given(**cluster, jobs=jobs, changes=changes)
+
+
+def _given(**fields: Any) -> Entry:
+    return {key: value for key, value in fields.items() if value}
+
+
+def _amounts(row: Sequence[int], resources: Sequence[str] = RESOURCES, least: int = 1) -> Entry:
+    pairs = zip(resources, row, strict=False)
+    return quantities({resource: amount * unit_of(resource) for resource, amount in pairs if amount >= least})
+
+
+def _job(job: Row, tasks: list[Row], environment: Environment) -> Entry:
+    queue, pods = environment.queues[job[JobChoice.QUEUE]], [_task(task, environment) for task in tasks]
+    entry = _given(
+        queue=queue != DEFAULT_QUEUE and queue,
+        submit=job[JobChoice.SUBMIT] * environment.step,
+        duration=job[JobChoice.DURATION] * environment.step,
+        estimate=job[JobChoice.ESTIMATE] * environment.step,
+        priority=job[JobChoice.PRIORITY],
+    ) | ({"preemptible": False} if job[JobChoice.PINNED] else {})
+    if len(pods) == 1:
+        return entry | pods[0]
+    least = sum(task[TaskChoice.MORE] + 1 - task[TaskChoice.SLACK] for task in tasks) - job[JobChoice.LOOSE]
+    named = [{"name": name} | task for name, task in zip(("head", "worker"), pods, strict=True)]
+    return entry | _given(min_replicas=job[JobChoice.LOOSE] and least, tasks=named)
+
+
+def _task(task: Row, environment: Environment) -> Entry:
+    other = environment.resources[choices.OTHER + task[TaskChoice.OTHER_KIND] :][:1]
+    requests = _amounts(task[TaskChoice.AMOUNTS :], [*environment.resources[: choices.OTHER], *other])
+    replicas = task[TaskChoice.MORE] + 1
+    return _given(
+        replicas=task[TaskChoice.MORE] and replicas,
+        min_replicas=task[TaskChoice.SLACK] and replicas - task[TaskChoice.SLACK],
+        requests=requests | _given(gpu=task[TaskChoice.QUARTERS] / 4),
+        **environment.selectors[task[TaskChoice.SELECTOR]],
+    )
+
+
+def _own_environment(tables: dict[str, list[Row]], has_objects: bool) -> Environment:
+    nodes, changes = _nodes([node for node in tables["nodes"] if node[NodeChoice.PRESENT]])
+    queues = tables["queues"]
+    slots = [slot for slot, queue in enumerate(queues) if queue[QueueChoice.PRESENT]]
+    names = [chr(ord("a") + sum(other < slot for other in slots)) for slot in range(len(queues))]
+    edits = [edit for edit in tables["edits"] if edit[EditChoice.AFTER]]
+    if not (has_objects or edits) and sum(map(sum, queues)) == 1:
+        return Environment({"nodes": nodes, "changes": changes}, [DEFAULT_QUEUE] * len(queues))
+
+    def written() -> list[Entry]:
+        if has_objects:
+            return manifests(_objects(queues, names, any(node[NodeChoice.ZONE] for node in tables["nodes"])))
+        return [{"name": names[slot]} | _queue(queues[slot], names) for slot in slots]
+
+    first = before = written()
+    step = 0
+    for edit in edits:
+        step += edit[EditChoice.AFTER]
+        queues[edit[EditChoice.QUEUE]][edit[EditChoice.CHOICE]] = edit[EditChoice.VALUE]
+        after = written()
+        (old, new), before = next(pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]), after
+        changes.append({"at": step * STEP} | ({"apply": [new]} if has_objects else _edit(old, new)))
+    return Environment({"nodes": nodes, "manifests" if has_objects else "queues": first, "changes": changes}, names)
+
+
+def _nodes(rows: list[Row]) -> tuple[list[Entry], list[Entry]]:
+    nodes, changes = [], []
+    for number, row in enumerate(rows):
+        resources = _amounts(row[NodeChoice.AMOUNTS :]) | _given(pods=row[NodeChoice.POD_LIMIT])
+        node = _given(name=f"node-{number}", resources=resources, labels=ZONES[row[NodeChoice.ZONE]])
+        if added_at := row[NodeChoice.ADDED_AT]:
+            changes.append({"at": added_at * STEP, "add_node": node})
+        else:
+            nodes.append(node)
+        if row[NodeChoice.REMOVED_AFTER]:
+            changes.append({"at": (added_at + row[NodeChoice.REMOVED_AFTER]) * STEP, "remove_node": node["name"]})
+    return nodes, changes
+
+
+def _queue(queue: Row, names: Sequence[str]) -> Entry:
+    quotas = {
+        quota: _amounts([choice - 1 for choice in queue[first : first + AMOUNTS]], least=0)
+        for quota, first in FIRST_QUOTA_CHOICES.items()
+    }
+    return _given(
+        parent=queue[QueueChoice.PARENT] and names[queue[QueueChoice.PARENT] - 1],
+        weight=queue[QueueChoice.WEIGHT] and queue[QueueChoice.WEIGHT] + 1,
+        priority=queue[QueueChoice.PRIORITY],
+        state=queue[QueueChoice.STOPPED] and "closed",
+        **quotas,
+    ) | ({"reclaimable": False} if queue[QueueChoice.UNRECLAIMABLE] else {})
+
+
+def _edit(old: Entry, new: Entry) -> Entry:
+    usual: Entry = {"weight": 1, "state": "open"}
+    changed = {key: new.get(key, usual.get(key, {})) for key in old | new if old.get(key) != new.get(key)}
+    return {"queue": new["name"], "set": changed}
+
+
+def flavors_of(has_two: bool, has_zones: bool) -> dict[str, Flavor]:
+    labels = ZONES[1:] if has_two and has_zones else ({}, {})
+    return {name: Flavor(tuple(own.items())) for name, own in zip(_FLAVORS[: 1 + has_two], labels, strict=False)}
+
+
+def _objects(queues: list[Row], names: Sequence[str], has_zones: bool) -> Objects:
+    parents = {queue[QueueChoice.PARENT] - 1 for queue in queues}
+    cohorts, cluster_queues = {}, {}
+    for slot, queue in enumerate(queues):
+        parent = names[queue[QueueChoice.PARENT] - 1] if queue[QueueChoice.PARENT] else None
+        shared = (parent, list(_groups(queue)), queue[QueueChoice.WEIGHT] + 1.0)
+        if slot in parents:
+            cohorts[names[slot]] = Cohort(*shared)
+        elif queue[QueueChoice.PRESENT]:
+            cluster_queues[names[slot]] = ClusterQueue(*shared, _rules(queue))
+    return Objects(
+        0, flavors_of(any(queue[QueueChoice.FLAVORS] for queue in queues), has_zones), cohorts, cluster_queues
+    )
+
+
+def _groups(queue: Row) -> Iterator[Group]:
+    def quota(cell: int, unit: int) -> Quota:
+        most, least, nominal = (queue[first + cell] for first in FIRST_QUOTA_CHOICES.values())
+        return Quota(
+            (nominal - 1) * unit, (most - nominal) * unit if most else None, (nominal - least) * unit if least else None
+        )
+
+    covered = [(index, resource) for index, resource in enumerate(RESOURCES) if queue[QueueChoice.DESERVED + index]]
+    if covered:
+        yield {
+            _FLAVORS[flavor]: {
+                resource: quota(flavor * AMOUNTS + index, unit_of(resource)) for index, resource in covered
+            }
+            for flavor in ((0,), (0, 1), (1, 0))[queue[QueueChoice.FLAVORS]]
+        }
+
+
+def _rules(queue: Row) -> Rules:
+    rules = Rules(
+        queueing_strategy=("BestEffortFIFO", "StrictFIFO")[queue[QueueChoice.STRICT_FIFO]],
+        within_cluster_queue=("Never", "LowerPriority", "LowerOrNewerEqualPriority")[queue[QueueChoice.WITHIN_QUEUE]],
+        reclaim_within_cohort=("Never", "LowerPriority", "Any")[queue[QueueChoice.WITHIN_COHORT]],
+        borrow_within_cohort=("Never", "LowerPriority")[queue[QueueChoice.WHILE_BORROWING]],
+        stop_policy=("None", "Hold", "HoldAndDrain")[queue[QueueChoice.STOPPED]],
+    )
+    return replace(rules, **_FUNGIBILITY[queue[QueueChoice.FUNGIBILITY]])
+
+
+_NAME = "a scenario of lab fuzz"
+
+
+def loaded(scenarios: Sequence[Entry], policy: Policy) -> Trace:
+    _, written = scenarios_in([parse_json(json.dumps(each), _NAME) for each in scenarios], Path(_NAME), {})
+    return resolve(edited(written, ()), policy.kueue is not None)
+
+
+@dataclass(frozen=True)
+class Run:
+    events: pl.DataFrame
+    violations: pl.DataFrame
+    applicable: Sequence[str]
+
+    @classmethod
+    def of(cls, scenarios: Sequence[Entry], policy: Policy, invariants: Collection[str] = ()) -> "Run":
+        options = Options(invariants=invariants, only_named=True)
+        *events, replayed = replay(
+            lambda: loaded(scenarios, policy), policy, scheduler_named(policy.scheduler).simulator, options
+        )
+        assert isinstance(replayed, Replayed)
+        logged = pl.concat(each for each in events if isinstance(each, pl.DataFrame))
+        is_judged = replayed.trace_tallies["guarantees_judged"].any()
+        return cls(
+            logged, replayed.violations, [each for each in replayed.applicable if is_judged or each != GUARANTEE_KEPT]
+        )
+
+    def running(self, at: float, jobs: Sequence[str]) -> dict[str, int]:
+        pods = dict.fromkeys(jobs, 0)
+        moves = self.events.filter(pl.col("time") <= at, pl.col("kind").is_in(("start", "stop")))
+        for job, kind, count in moves.select("job", "kind", "pods").iter_rows():
+            pods[job] += count if kind == "start" else -count
+        return pods
