@@ -250,9 +250,10 @@ def _trace_specs(
     specs = {"id": trace.ids.to_numpy()}
     for name, ids in (("job", job_traces), ("change", trace.changes["trace"]), ("placed", placed["trace"])):
         specs[f"first_{name}"], specs[f"end_{name}"] = _spans(trace.ids, ids)
-    for name, table in (("node", trace.nodes), ("queue", trace.queues), ("job_class", job_classes)):
+    counted = (("node", "nodes", trace.nodes), ("queue", "queues", trace.queues))
+    for name, plural, table in (*counted, ("job_class", "job_classes", job_classes)):
         first, end = _spans(trace.ids, table["trace"])
-        specs[f"first_{name}"], specs[f"{name}s"] = first, end - first
+        specs[f"first_{name}"], specs[plural] = first, end - first
     return specs
 
 
