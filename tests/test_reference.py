@@ -154,7 +154,7 @@ def test_venus_runs_clean(shared, policy, cluster):
     folder = shared / "traces/helios/venus-2020-09"
     summary = lab.run(folder / "cluster_log.csv", policy, cluster=folder / cluster).summary
     assert summary["finished"] + summary["metrics"]["rejected"] == 23_859
-    assert not any(summary["violations"].get(name) for name in SAFETY)
+    assert not any(summary["violations"][name] for name in set(SAFETY) - set(summary["not_applicable"]))
 
 
 @pytest.mark.thorough

@@ -41,7 +41,6 @@ def assert_holds(now, then):
         assert now == pytest.approx(then)
 
 
-def test_its_functions_flags_and_keys_are_still_there(tmp_path, monkeypatch):
-    monkeypatch.chdir(RELEASED)
-    now = {*surface.of_python(), *surface.of_flags(), *surface.of_json(tmp_path / "out")}
-    assert [line for line in Path("surface.txt").read_text().splitlines() if line not in now] == []
+def test_its_functions_flags_keys_and_files_are_still_there(tmp_path):
+    now = surface.current(tmp_path)
+    assert [line for line in surface.recorded() if line not in now] == []
