@@ -7,12 +7,12 @@ from pathlib import Path
 from rebuild import table
 
 import lab
-from lab.formats.policies import named_choice, read_policy
-from lab.model import edl
 from lab.model.invariants import EFFICIENCY, INVARIANTS, SAFETY
 from lab.model.policy import DISCIPLINES
 from lab.model.result import FuzzFinding
-from lab.model.volcano.versions import VERSIONS, policy_name
+from lab.schedulers.edl import settings as edl
+from lab.schedulers.policies import named_choice, read_policy
+from lab.schedulers.volcano.versions import VERSIONS, policy_name
 
 TRACES = 1_000_000
 HERE = Path(__file__).parent

@@ -9,13 +9,13 @@ from pathlib import Path
 import yaml
 
 import lab
-from lab.formats.policies import named_choice, read_policy
-from lab.model import edl
 from lab.model.invariants import EFFICIENCY
 from lab.model.policy import DISCIPLINES
-from lab.model.switches import meaning, switches_of
 from lab.model.units import format_seconds
-from lab.model.volcano.versions import VERSIONS, policy_name
+from lab.schedulers.edl import settings as edl
+from lab.schedulers.policies import named_choice, read_policy
+from lab.schedulers.switches import meaning, switches_of
+from lab.schedulers.volcano.versions import VERSIONS, policy_name
 
 JOBS, LOAD = 10_000, 0.95
 VOLCANO_BUGS = {

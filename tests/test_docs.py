@@ -10,7 +10,7 @@ import pytest
 import lab
 from lab.cli import dispatch
 from lab.formats.importers.slurm.accounting import COMMAND
-from lab.model.volcano.versions import NEWEST, SWITCHES, VERSIONS
+from lab.schedulers.volcano.versions import NEWEST, SWITCHES, VERSIONS
 from tests.imports.samples import SAMPLES
 from tests.imports.test_tables import RUNS
 

@@ -10,9 +10,9 @@ from polars.testing import assert_frame_equal
 
 import lab
 from lab.cli import dispatch
-from lab.formats.policies import named_choice, read_policy
 from lab.kernel.engine import hooks
 from lab.model.hooks import ARGUMENTS, FIELDS
+from lab.schedulers.policies import named_choice, read_policy
 from tests.kernel.test_properties import (
     INTERPRETED,
     SCENARIOS,

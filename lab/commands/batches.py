@@ -82,11 +82,11 @@ def replay_all(
 def load_work(work: Work) -> Trace:
     policy = work.policy
     trace = work.load()
-    if policy.scheduler == "recorded" and trace.nodes.is_empty():
+    if policy.traits.pools_nodes and trace.nodes.is_empty():
         trace.notes.warnings.append("no nodes are given, so only the quotas are judged; give yours with --cluster")
-    elif not policy.kueue:
+    elif not policy.traits.uses_quota_objects:
         trace = size_clusters(trace)
-    under = f"under {policy.rules}" + ("" if policy.volcano else f" with {policy.placement}")
+    under = f"under {policy.rules}" + (f" with {policy.placement}" if policy.traits.uses_placement else "")
     trace.notes.warnings += [f"policy {quoted(policy.name)}: `{key}` has no effect {under}" for key in policy.ignored]
-    trace.notes.warnings += [f"policy {quoted(policy.name)}: {warning}" for warning in policy.overruled]
+    trace.notes.warnings += [f"policy {quoted(policy.name)}: {warning}" for warning in policy.config.overruled]
     return trace

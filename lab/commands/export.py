@@ -18,7 +18,6 @@ from lab.formats.kubernetes.writers.text import MANIFESTS, STEPS, manifests_text
 from lab.formats.kubernetes.writers.timeline import Timeline, cluster_name
 from lab.formats.output import output_folder
 from lab.formats.output_kinds import Kind
-from lab.formats.policies import named_choice, read_policy
 from lab.formats.reading import MapLike, Reading
 from lab.formats.resolve.sizing import size_clusters
 from lab.model import limits
@@ -31,6 +30,7 @@ from lab.model.units import SECOND, counted
 from lab.replay.driver import Options, Replayed
 from lab.schedulers.kueue.histories import histories
 from lab.schedulers.kueue.pack import prepare
+from lab.schedulers.policies import named_choice, read_policy
 
 TARGETS = ("volcano", "kueue")
 
@@ -136,12 +136,12 @@ def _export(
     policy, warnings = _policy(inputs, number, to, given)
     work = inputs.one(number, policy)[1]
     _refuse_too_many(scenario, tasks=work.rows)
-    trace = work.load() if policy.kueue else size_clusters(work.load())
+    trace = work.load() if policy.traits.uses_quota_objects else size_clusters(work.load())
     _refuse_too_many(scenario, nodes=trace.nodes.height, changes=trace.changes.height, queues=trace.queues.height)
     events, run = _run(trace, policy, seed)
     finished = events.filter(kind="finish").select(pl.col("job").cast(pl.String), "at")
     history: History = ()
-    if policy.kueue:  # it maps plain queues to its own, and lets one task of a job shrink
+    if policy.traits.uses_quota_objects:  # it maps plain queues to its own, and lets one task of a job shrink
         prepared = prepare(trace, policy)
         trace, history = replace(trace, jobs=prepared.jobs), histories(prepared, policy)[0][0]
     timeline = Timeline(trace, policy, history, dict(finished.rows()))

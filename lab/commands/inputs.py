@@ -22,7 +22,6 @@ from lab.formats.files import digest, first_bytes
 from lab.formats.frames import Frames, TraceLike, opened
 from lab.formats.kubernetes.schedulers import ImpliedPolicy, prevailing
 from lab.formats.parquet_files import MAGIC
-from lab.formats.policies import beside, named_choice, read_policy
 from lab.formats.raw_trace import RawTrace
 from lab.formats.reading import AS_IT_IS, Reading
 from lab.formats.resolve import resolve
@@ -32,6 +31,7 @@ from lab.model.errors import InputError
 from lab.model.policy import DEFAULT_POLICY, Policy
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import Trace
+from lab.schedulers.policies import beside, named_choice, read_policy
 
 Named = str | PathLike[str]
 PolicyLike = Named | dict[str, Any]
@@ -195,7 +195,9 @@ class Inputs:
     def _resolve(self, written: RawTrace, policy: Policy | None) -> Trace:
         read = {each.resolve() for each in self.files} if any(each.file for each in written.passed_over) else set()
         passed_over = [each for each in written.passed_over if still_matters(each, policy, read)]
-        trace = self.resolve(replace(written, passed_over=passed_over), for_kueue=bool(policy and policy.kueue))
+        trace = self.resolve(
+            replace(written, passed_over=passed_over), for_kueue=bool(policy and policy.traits.uses_quota_objects)
+        )
         trace.notes.warnings += [*absorbed_load(trace, policy), *self._replaced]
         note_undeclared_queues(trace, policy)
         for each in trace.notes.caveats.values():

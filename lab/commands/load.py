@@ -19,19 +19,17 @@ from lab.formats.omitted import OMITTED_KEY, omitted_text
 from lab.formats.output import Output, output_folder
 from lab.formats.output_kinds import Kind
 from lab.formats.parquet_files import CLOCK_KEY, POLICY_KEY
-from lab.formats.policies import read_policy
 from lab.formats.raw_trace import PassedOver, RawTrace
 from lab.formats.reading import MapLike, Reading
 from lab.formats.sources import Part
 from lab.formats.trace_writer import tables_of
-from lab.formats.written import policy_as_written
 from lab.model import limits
 from lab.model.errors import InputError
 from lab.model.policy import Policy
 from lab.model.result import Imported
 from lab.model.trace import Notes, Trace
 from lab.model.units import iso_time
-from lab.model.volcano.conf import METRICS_SOURCE
+from lab.schedulers.policies import policy_as_written, read_policy
 
 Sink = Callable[[str, pl.DataFrame], None]
 
@@ -91,7 +89,9 @@ class _Writer:
     def take(self, part: Part) -> Trace:
         """What makes no trace is refused before it is written."""
         written = self.inputs.cluster.supply(part.read())
-        trace = self.inputs.resolve(edited(written, ()), for_kueue=bool(self.policy and self.policy.kueue))
+        trace = self.inputs.resolve(
+            edited(written, ()), for_kueue=bool(self.policy and self.policy.traits.uses_quota_objects)
+        )
         if written.priority_classes and trace.jobs.is_empty():
             trace.notes.warnings.append("tables hold no priority classes; import them together with their jobs")
         self._write(written, trace.notes, is_first=part is self.inputs.source.parts[0])
@@ -115,7 +115,5 @@ class _Writer:
 
 def _passed_over_by(policy: Policy | None) -> list[PassedOver]:
     """The settings of a scheduler's configuration that the policy, as it is written, no longer has."""
-    names = policy.kueue.unmodelled if policy and policy.kueue else ()
-    if policy and policy.volcano and METRICS_SOURCE in policy.volcano.unmodelled:
-        names = (METRICS_SOURCE,)
+    names = policy.config.lost_in_writing if policy else ()
     return [PassedOver(name, part_of=frozenset(["policy"])) for name in names]

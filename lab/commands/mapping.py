@@ -23,7 +23,7 @@ def mapping_of(trace: Trace, policy: Policy | None) -> dict[str, Any] | None:
     rows = trace.objects.filter(is_first, pl.col("at").is_null())
     given = with_rows(Objects(), 0, rows.iter_rows(named=True))
     seen = given
-    if policy and policy.kueue:
+    if policy and policy.traits.uses_quota_objects:
         found, indices = histories(trace, policy)
         seen = found[indices[0]][0]
     if not (seen.cluster_queues or seen.cohorts):

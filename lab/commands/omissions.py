@@ -23,14 +23,14 @@ def still_matters(passed_over: PassedOver, policy: Policy | None, read: Set[Path
         return False
     if policy is None:
         return True
-    if passed_over.name == NAMESPACES:  # only the versions that scan for a queue take namespaces in turn
-        return bool(policy.volcano and policy.volcano.switches["queue_pick"].startswith("scan"))
+    if passed_over.name == NAMESPACES:
+        return policy.traits.rotates_namespaces
     return not passed_over.is_replaced_by({f"policy:{policy.name}"})
 
 
 def note_undeclared_queues(trace: Trace, policy: Policy | None) -> None:
-    """Volcano and Kueue turn such jobs away. Under any other policy, they would run without a quota."""
-    if policy is None or policy.volcano or policy.kueue or policy.edl or not trace.queues["missing"].any():
+    """Warns of jobs that run without a quota because their queue is not declared."""
+    if policy is None or not policy.traits.runs_undeclared_queues or not trace.queues["missing"].any():
         return
     used = trace.queues.join(trace.jobs.select("trace", number="queue"), ["trace", "number"], "semi")["name"]
     applied = trace.changes.filter(kind="queue")["name"]

@@ -14,19 +14,20 @@ from lab.commands.inputs import ClusterLike, Inputs, PolicyLike, listed
 from lab.formats.documents import read_documents
 from lab.formats.files import bundled, exists, read_text
 from lab.formats.frames import Frames, TraceLike, opened
-from lab.formats.kueue import configuration as kueue_conf
-from lab.formats.policies import UnknownPolicyError, is_policy, named_choice, read_policy
 from lab.formats.python_policies import is_python
 from lab.formats.reading import MapLike, Reading
 from lab.formats.recipes import RECIPES, is_recipe, read_recipe
 from lab.formats.settings import parse_settings
-from lab.formats.volcano_conf import VERSION_NAME, not_modelled
-from lab.model.edl import Edl
 from lab.model.errors import InputError, nearest, quoted
 from lab.model.policy import PLACEMENTS, Policy
 from lab.model.speedup import Speedup
-from lab.model.volcano.conf import Conf, installed
-from lab.model.volcano.versions import NEWEST, SWITCHES, VERSIONS, differences
+from lab.schedulers.edl.settings import Edl
+from lab.schedulers.kueue import settings as kueue_conf
+from lab.schedulers.kueue.settings import Configuration
+from lab.schedulers.policies import UnknownPolicyError, is_policy, named_choice, read_policy
+from lab.schedulers.volcano.conf import Conf, installed
+from lab.schedulers.volcano.settings import VERSION_NAME, not_modelled
+from lab.schedulers.volcano.versions import NEWEST, SWITCHES, VERSIONS, differences
 
 _FOLDERS = {"policies": "policies", "traces": "traces", "recipes": RECIPES}
 _LINE = 80
@@ -82,8 +83,10 @@ def show(
             raise InputError(f"{flag}: this goes with a trace, and {quoted(name)} is none; leave it out")
     if is_policy(path):
         shown = read_policy(named_choice(path), edits)
-        version = _of_version(shown.volcano) if shown.volcano else {}
-        unmodelled = {"warnings": _passed_over(shown.kueue.unmodelled)} if shown.kueue else {}
+        version = _of_version(Conf.of(shown)) if shown.config_if(Conf) else {}
+        unmodelled = (
+            {"warnings": _passed_over(Configuration.of(shown).unmodelled)} if shown.config_if(Configuration) else {}
+        )
         more = version | unmodelled | _of_autoscaler(shown) | _of_speedup(shown.speedup)
         return {"kind": "policy", **shown.as_written(), **more, "text": read_text(path)}
     if is_recipe(path):
@@ -130,11 +133,11 @@ def _of_version(conf: Conf) -> dict[str, Any]:
 
 def _of_autoscaler(policy: Policy) -> dict[str, Any]:
     """The switches in which it differs from the last upstream version."""
-    if policy.edl is None:
+    if policy.config_if(Edl) is None:
         return {}
-    own, upstream = asdict(policy.edl), asdict(Edl())
+    own, upstream = asdict(Edl.of(policy)), asdict(Edl())
     changed = {name: {"value": own[name], "in_edl": usual} for name, usual in upstream.items() if own[name] != usual}
-    return {"changed_switches": changed, "warnings": policy.overruled}
+    return {"changed_switches": changed, "warnings": policy.config.overruled}
 
 
 def _of_speedup(speedup: Speedup) -> dict[str, Any]:

@@ -1,19 +1,17 @@
 """A policy, with everything that it extends folded in."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from typing import Any, Self, TypeVar
 
 import polars as pl
 
-from lab.model.edl import Edl
 from lab.model.hooks import Code
-from lab.model.kueue.configuration import Configuration
 from lab.model.speedup import Speedup
 from lab.model.trace import amount
 from lab.model.units import CPU, GPU, MILLI, SECOND
-from lab.model.volcano.conf import Conf
 
 DISCIPLINES = ("fifo", "greedy", "easy", "sjf", "srtf", "las", "drf")
 PLACEMENTS = {
@@ -57,7 +55,71 @@ def _as_written(speedup: Speedup) -> str | dict[str, Any]:
     return {"serial": speedup.serial} if speedup.serial else "linear"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+class Traits:
+    """What shared code asks about a scheduler, in place of its name. None has a default, so each must be answered."""
+
+    admits: bool
+    """It admits a job before it starts the job's pods, and logs both steps."""
+    uses_placement: bool
+    """It chooses nodes by the policy's `placement`, and not by scores of its own."""
+    uses_quota_objects: bool
+    """It admits by ClusterQueues and flavors, and so can run without nodes."""
+    pools_nodes: bool
+    """It does not know where a pod ran, so the audit judges the sums over all nodes."""
+    keeps_guarantees: bool
+    """A report may put idle GPUs down to a queue's guarantee."""
+    shares_by_weight: bool
+    """It divides the cluster among the queues by their weights."""
+    runs_undeclared_queues: bool
+    """It obeys quotas, and yet runs a job whose queue is not declared."""
+    rotates_namespaces: bool
+    """It takes namespaces in turn, so a job's namespace affects its order."""
+    autoscales: bool
+    """It plans the size of each job's last task, and only that task's pods make progress."""
+    reported_state: tuple[str, ...]
+    """The invariants that can be judged only because it logs its own accounting."""
+    job_class_keys: tuple[str, ...]
+    """The columns, beyond the usual ones, in which two jobs must agree for it to treat them alike."""
+
+
+class SchedulerConfig(ABC):
+    """A scheduler's own settings. Each subclass is a frozen dataclass, so it can be hashed and pickled."""
+
+    @property
+    @abstractmethod
+    def traits(self) -> Traits: ...
+
+    @classmethod
+    def of(cls, policy: "Policy") -> Self:
+        """The config of a policy that is known to be of this scheduler."""
+        assert isinstance(policy.config, cls)
+        return policy.config
+
+    def as_written(self) -> dict[str, Any]:
+        """The keys of a policy file that give this config."""
+        return {}
+
+    @property
+    def overruled(self) -> list[str]:
+        """Warnings about settings that another setting makes void."""
+        return []
+
+    @property
+    def all_warnings(self) -> list[str]:
+        """Those, and the warnings about settings that the lab does not model."""
+        return self.overruled
+
+    @property
+    def lost_in_writing(self) -> tuple[str, ...]:
+        """The settings that the lab does not model, and that `as_written` leaves out."""
+        return ()
+
+
+Config = TypeVar("Config", bound=SchedulerConfig)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Policy:
     name: str
     discipline: str | None = None
@@ -70,20 +132,15 @@ class Policy:
     restart: str = "resume"
     restart_cost: int = 0
     waive: Mapping[str, str] = field(default_factory=dict, hash=False)
-    volcano: Conf | None = None
-    kueue: Configuration | None = None
-    edl: Edl | None = None
+    config: SchedulerConfig
     speedup: Speedup = field(default_factory=Speedup)
     code: Code | None = None
     reorder_every: int | None = None
 
     def as_written(self) -> dict[str, Any]:
         """The keys of a policy file that gives this very policy."""
-        keys = asdict(replace(self, volcano=None, kueue=None)) | {"restart_cost": self.restart_cost / SECOND}
-        del keys["volcano"], keys["kueue"], keys["edl"]
-        if self.edl:
-            switches = asdict(self.edl)
-            keys |= {"max_load": switches.pop("max_load"), "switches": switches}
+        keys = asdict(self) | {"restart_cost": self.restart_cost / SECOND}
+        del keys["config"]
         keys["reorder_every"] = None if self.reorder_every is None else self.reorder_every / SECOND
         if keys.pop("code") and self.code:
             parameters = {name: "inf" if value == math.inf else value for name, value in self.code.parameters.items()}
@@ -95,8 +152,15 @@ class Policy:
             for pod in self.target
         ]
         own = {key: value for key, value in keys.items() if key not in self._out_of_place}
-        conf = self.volcano or self.kueue
-        return own | (conf.as_written() if conf else {})
+        return own | self.config.as_written()
+
+    @property
+    def traits(self) -> Traits:
+        return self.config.traits
+
+    def config_if(self, kind: type[Config]) -> Config | None:
+        """The config, if it is of this kind."""
+        return self.config if isinstance(self.config, kind) else None
 
     def decides_as(self, other: "Policy") -> bool:
         return replace(self, name=other.name, about=other.about) == other
@@ -109,23 +173,16 @@ class Policy:
     @property
     def ignored(self) -> list[str]:
         """The keys that were given a value, yet mean nothing to this discipline or placement."""
-        plain = Policy(self.name)
+        plain = Policy(name=self.name, config=self.config)
         return [key for key in self._out_of_place if getattr(self, key) != getattr(plain, key)]
-
-    @property
-    def overruled(self) -> list[str]:
-        """Warnings about switches that another switch makes void."""
-        if self.edl and self.edl.one_way_sweeps and not self.edl.floor:
-            return ["`floor: off` has no effect while `one_way_sweeps` is on; switch that off too"]
-        return []
 
     @property
     def _out_of_place(self) -> list[str]:
         applies = {
             "discipline": self.scheduler == "classic",
             **dict.fromkeys(("thresholds", "promote_after"), self.rules == "las"),
-            "placement": self.volcano is None and not (self.code and "score" in self.code.hooks),
+            "placement": self.traits.uses_placement and not (self.code and "score" in self.code.hooks),
             "reorder_every": bool(self.code and not self.code.only_scores),
-            "target": self.placement == "fgd" and self.volcano is None,
+            "target": self.placement == "fgd" and self.traits.uses_placement,
         }
         return [key for key, does in applies.items() if not does]

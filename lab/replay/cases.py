@@ -62,9 +62,9 @@ class CaseRunner:
         audit = None
         brief = AuditOptions(
             allowances(packed.inputs, invariants, True),
-            self.simulator.by_weight(self.policy),
+            self.policy.traits.shares_by_weight,
             True,
-            self.simulator.admits,
+            self.policy.traits.admits,
         )
         for log, _ in self.slices(packed):
             audit = audit or new_audit(packed.inputs, log, brief)

@@ -75,7 +75,7 @@ def replay(
     """Yields each slice's events, or None if they are not wanted, and at last the outcome."""
     seconds = Stopwatch()
     with seconds.timing("load"):
-        trace, keys = simulator.prepare(load(), policy), simulator.job_class_keys(policy)
+        trace, keys = simulator.prepare(load(), policy), policy.traits.job_class_keys
         batch = pack(trace, policy, options.seed, options.tuning.fast_paths, keys, simulator.layouts(trace, policy))
     trace = trace if options.with_requests else batch.trace
     compiled = options.compiled
@@ -92,9 +92,9 @@ def replay(
         trace.notes.warnings.append("guarantee-kept is not judged while the guarantees add up to more than the cluster")
     queue_tallies = pl.DataFrame(audit.arrays["queue_tallies"][: trace.queues.height])
     outcomes, violations = outcomes_table(batch, audit), violations_table(batch, found)
-    left_out = [] if _is_quota_only(batch, simulator) else unchecked(audit)
-    inapplicable = {*NEED_REPORTED_STATE, *(() if trace.nodes.height else NEED_NODES)} - {*simulator.beliefs(policy)}
-    inapplicable |= set(EFFICIENCY if _is_quota_only(batch, simulator) else ())
+    left_out = [] if _is_quota_only(batch, policy) else unchecked(audit)
+    inapplicable = {*NEED_REPORTED_STATE, *(() if trace.nodes.height else NEED_NODES)} - {*policy.traits.reported_state}
+    inapplicable |= set(EFFICIENCY if _is_quota_only(batch, policy) else ())
     del batch, audit  # the caller has use for the memory
     yield Replayed(
         trace=trace,
@@ -105,16 +105,16 @@ def replay(
         shares=pl.concat(shares) if shares else None,
         applicable=[name for name in AUDITED if name not in inapplicable],
         unchecked=left_out,
-        has_admissions=simulator.admits,
+        has_admissions=policy.traits.admits,
         compiled=compiled,
         seconds=seconds,
         moves=pl.concat(moves) if moves else None,
     )
 
 
-def _is_quota_only(batch: Batch, simulator: Simulator) -> bool:
+def _is_quota_only(batch: Batch, policy: Policy) -> bool:
     """A record without its nodes cannot tell whether room went to waste."""
-    return simulator.pools_nodes and batch.trace.nodes.is_empty()
+    return policy.traits.pools_nodes and batch.trace.nodes.is_empty()
 
 
 def _fitted(tuning: Tuning, batch: Batch) -> Tuning:
@@ -138,9 +138,13 @@ def _simulate(
         log, clock = state.sim.log, state.sim.record("clock")
     with seconds.timing("audit"):
         allowed = allowances(batch.inputs, options.invariants, options.only_named)
-        allowed = {} if _is_quota_only(batch, simulator) else allowed
+        allowed = {} if _is_quota_only(batch, policy) else allowed
         brief = AuditOptions(
-            allowed, simulator.by_weight(policy), options.tuning.fast_paths, simulator.admits, simulator.pools_nodes
+            allowed,
+            policy.traits.shares_by_weight,
+            options.tuning.fast_paths,
+            policy.traits.admits,
+            policy.traits.pools_nodes,
         )
         audit = new_audit(batch.inputs, log, brief)
     steps, reported = 64, 0.0

@@ -117,7 +117,7 @@ def pack(
         placed=_columns(placed.drop("trace")),
         divisible=[resource != PODS for resource in trace.resources],
         restart={"from_scratch": policy.restart == "scratch", "cost": policy.restart_cost},
-        pace={"trainers_only": policy.edl is not None},
+        pace={"trainers_only": policy.traits.autoscales},
         speeds=0 if policy.speedup.is_linear else policy.speedup.speeds(int(job_specs["replicas"].max(initial=0))),
         quotas=layouts.quotas(trace, selectors, requests, task_rows[first_tasks]) if layouts else no_quotas(),
     )

@@ -23,8 +23,3 @@ class Simulator:
     """The quotas by flavor, for a scheduler that admits by them."""
     warnings: Callable[[Any], list[str]] = lambda _: []
     """Reads the state after the run."""
-    by_weight: Callable[[Policy], bool] = lambda _: False
-    beliefs: Callable[[Policy], tuple[str, ...]] = lambda _: ()
-    job_class_keys: Callable[[Policy], tuple[str, ...]] = lambda _: ()
-    admits: bool = False
-    pools_nodes: bool = False

@@ -74,7 +74,7 @@ def load(
     """The number of `replays` to come decides whether compiling pays."""
     trace = simulator.prepare(trace, policy)
     layouts = simulator.layouts(trace, policy)
-    batch = pack(trace, policy, seed, True, simulator.job_class_keys(policy), layouts)
+    batch = pack(trace, policy, seed, True, policy.traits.job_class_keys, layouts)
     compiled = should_compile(batch, policy, replays, [simulator.entry_point])
     if compiled:
         load_kernels([simulator.entry_point], listener)

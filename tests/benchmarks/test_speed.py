@@ -6,7 +6,7 @@ import pytest
 
 import lab
 from lab.model.policy import DISCIPLINES, PLACEMENTS
-from lab.model.volcano.versions import VERSIONS, WITHOUT_EVICTION, policy_name
+from lab.schedulers.volcano.versions import VERSIONS, WITHOUT_EVICTION, policy_name
 from tests.benchmarks.page import rough
 from tests.benchmarks.timing import kernel_seconds, run
 

@@ -12,7 +12,7 @@ from lab.commands.schemas import schema_files
 from lab.formats.entries import ChangeEntry, JobEntry, NodeEntry, QueueEntry, TaskEntry
 from lab.formats.expectations import ExpectEntry
 from lab.formats.kueue.specs import RULES
-from lab.formats.policies import named_choice, read_policy
+from lab.schedulers.policies import named_choice, read_policy
 
 jsonschema = pytest.importorskip("jsonschema")
 

@@ -56,7 +56,7 @@ def test_the_backlog_adds_up_to_the_waits_and_the_use_to_the_gpu_time(batch):
         levels, span = cluster_levels(course).mean(), course.ended - course.began
         missing = own.outcomes["wait"].sum() - levels["waiting"].item() * span
         # Under these two, a job that has its minimum may still do no work.
-        assert missing > -0.01 if policy.kueue or policy.edl else abs(missing) < 0.01
+        assert missing > -0.01 if policy.scheduler in ("kueue", "edl") else abs(missing) < 0.01
         assert levels["used"].item() * span * 1000 == pytest.approx(own.queue_tallies["held"].sum(), abs=1)
         boxes = gantt(course)
         assert boxes is None or boxes.select((pl.col("low") >= 0) & (pl.col("high") <= 1 + 1e-9)).to_series().all()

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from lab.formats.policies import named_choice, read_policy
 from lab.kernel.jit.interpreter import interpret
-from lab.model.edl import Edl
 from lab.schedulers.edl.kernel.planner import make_plan, open_plan
 from lab.schedulers.edl.kernel.setup import new_planner
+from lab.schedulers.edl.settings import Edl
+from lab.schedulers.policies import named_choice, read_policy
 
 SAMPLE = Path(__file__).with_name("plans.jsonl")
 SUMS = {"cpu_milli": ("cpu", 1), "memory_mb": ("memory", 1), "gpu": ("gpu", 1000)}
@@ -48,7 +48,7 @@ def plan(case, switches, fast_paths=True):
 
 def disagreements(path, fast_paths):
     cases = [json.loads(line) for line in path.read_text().splitlines()]
-    switches = {name: read_policy(named_choice(name)).edl for name in ("edl", "edl-2017-10")}
+    switches = {name: read_policy(named_choice(name)).config for name in ("edl", "edl-2017-10")}
     assert {case["endless"] for case in cases} == {True, False}
     return [
         case["name"]

@@ -3,7 +3,7 @@
 import pytest
 from polars.testing import assert_frame_equal
 
-from lab.formats.policies import named_choice, read_policy
+from lab.schedulers.policies import named_choice, read_policy
 from tests.kernel.test_properties import (
     INTERPRETED,
     SCENARIOS,

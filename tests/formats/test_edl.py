@@ -9,11 +9,11 @@ import yaml
 import lab
 from lab.cli import dispatch
 from lab.commands.inputs import Inputs
-from lab.formats.policies import named_choice, read_policy
 from lab.formats.scenarios import read_scenarios
 from lab.formats.settings import parse_settings
-from lab.model.edl import Edl
 from lab.model.speedup import Speedup
+from lab.schedulers.edl.settings import Edl
+from lab.schedulers.policies import named_choice, read_policy
 
 GPU = "nvidia.com/gpu"
 COUNTS = ("task", "task_min_replicas", "replicas")
@@ -114,11 +114,11 @@ def test_training_jobs_imply_edl(file):
 
 def test_switches_add_to_those_of_the_base():
     old = Edl(floor=False, one_way_sweeps=False, max_load=1.0, node_check=False, pending_unlocks=False)
-    assert (policy("edl").edl, policy("edl-2017-10").edl) == (Edl(), old)
-    mended = policy("edl-2017-10", "policy.switches.floor=on", "policy.max_load=0.9").edl
+    assert (policy("edl").config, policy("edl-2017-10").config) == (Edl(), old)
+    mended = policy("edl-2017-10", "policy.switches.floor=on", "policy.max_load=0.9").config
     assert mended == Edl(one_way_sweeps=False, max_load=0.9, node_check=False, pending_unlocks=False)
-    assert policy("edl-2017-10", "policy.switches.max_load=0.5").edl.max_load == 0.5
-    assert policy("edl-2017-10", "policy.max_load=null").edl.max_load == Edl.max_load
+    assert policy("edl-2017-10", "policy.switches.max_load=0.5").config.max_load == 0.5
+    assert policy("edl-2017-10", "policy.max_load=null").config.max_load == Edl.max_load
 
 
 @pytest.mark.parametrize("name", ["edl-fixed", "fifo", "volcano", "kueue"])

@@ -12,14 +12,14 @@ import yaml
 import lab
 from lab.cli import dispatch
 from lab.commands.inputs import Inputs
-from lab.formats.policies import named_choice, read_policy
 from lab.formats.settings import parse_settings
 from lab.model.errors import InputError
-from lab.model.kueue.configuration import STRATEGIES
 from lab.model.kueue.eligibility import suits
 from lab.model.kueue.objects import UNLIMITED, Flavor, Quota, Taint, Toleration
 from lab.model.kueue.tree import quotas_of
 from lab.schedulers.kueue.histories import histories
+from lab.schedulers.kueue.settings import STRATEGIES
+from lab.schedulers.policies import named_choice, read_policy
 
 GPU = "nvidia.com/gpu"
 MANUAL = re.findall(r"```yaml\n(.*?)```", (Path(__file__).parents[2] / "docs/kueue-input.md").read_text(), re.DOTALL)
@@ -83,7 +83,7 @@ def load(path, under="kueue", cluster=(), settings=()):
     """The trace, and the history of the first in it."""
     work = Inputs(path, cluster, settings, "UTC").works_under(policy(under))[0]
     trace = work.load()
-    return trace, histories(trace, work.policy)[0][0] if work.policy.kueue else None
+    return trace, histories(trace, work.policy)[0][0] if work.policy.traits.uses_quota_objects else None
 
 
 def gpus(objects):

@@ -8,13 +8,13 @@ from lab.commands.fuzz.campaign import Campaign
 from lab.commands.fuzz.causes import needs_of
 from lab.commands.fuzz.scenarios import Run, loaded
 from lab.commands.fuzz.space import SearchSpace
-from lab.formats.policies import named_choice, read_policy
 from lab.kernel.events import Kind
 from lab.kernel.generator.choices import Feature
 from lab.kernel.generator.setup import WIDTH
 from lab.model.trace import QUOTAS
 from lab.replay.cases import Compiled, findings_of
 from lab.replay.violations import AUDITED
+from lab.schedulers.policies import named_choice, read_policy
 from tests.kernel.test_properties import SCENARIOS
 
 NUMBERS = np.arange(SCENARIOS // 3)

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from lab.commands.fuzz.space import SearchSpace
-from lab.formats.policies import named_choice, read_policy
 from lab.replay.cases import Compiled, findings_of
 from lab.replay.violations import AUDITED
+from lab.schedulers.policies import named_choice, read_policy
 
 MOST_TRACES, BATCH = 4000, 50
 FAULTS = {

@@ -12,9 +12,9 @@ from lab.kernel.events import Account, Event, Kind, Log, Plan, Reason, Refusal, 
 from lab.kernel.inputs import CPU, GPU
 from lab.kernel.jit import NEVER
 from lab.model.invariants import SAFETY
-from lab.model.policy import Policy
 from lab.replay.pack import pack
 from lab.replay.violations import WORDS, violations_table
+from lab.schedulers.policies import named_choice, read_policy
 
 SCENARIO = """
 nodes: [{name: n, count: 2, resources: {cpu: 4, gpu: 3}}]
@@ -261,7 +261,7 @@ def table(events, record, *kinds):
 @pytest.fixture(params=[False, True], ids=["interpreted", "compiled"])
 def audit(request, write):
     trace = Inputs(write("s.yaml", SCENARIO), (), (), "UTC").works("fifo")[0].load()
-    batch = pack(trace, Policy("fifo", "fifo"), seed=0, fast_paths=True)
+    batch = pack(trace, read_policy(named_choice("fifo")), seed=0, fast_paths=True)
 
     def audit(entries, checks=(), pools_nodes=False):
         rows = [fields for fields, _ in entries] + [dict.fromkeys(Event.dtype.names, 0) | {"kind": Kind.END_OF_TRACE}]

@@ -11,28 +11,39 @@ from lab.kernel.engine.setup import Tuning
 from lab.model.invariants import EFFICIENCY
 from lab.model.policy import DISCIPLINES, PLACEMENTS, Policy
 from lab.replay.driver import Options, replay
+from lab.schedulers.classic.settings import ClassicConfig
 from lab.schedulers.registry import scheduler_named
+from lab.schedulers.strict.settings import StrictConfig
 from tests.random_scenarios import write_scenarios
+
+
+def strict(name, **keys):
+    return Policy(name=name, scheduler="strict", config=StrictConfig(), **keys)
+
+
+def classic(name, discipline, **keys):
+    return Policy(name=name, discipline=discipline, config=ClassicConfig(), **keys)
+
 
 SCENARIOS = int(os.environ.get("LAB_TEST_SCENARIOS", "600"))
 INTERPRETED = SCENARIOS // 15
 
 STRICT = [
-    *(Policy(f"strict-{placement}", scheduler="strict", placement=placement) for placement in PLACEMENTS),
-    Policy("strict-costly", scheduler="strict", restart="scratch", restart_cost=2_000),
+    *(strict(f"strict-{placement}", placement=placement) for placement in PLACEMENTS),
+    strict("strict-costly", restart="scratch", restart_cost=2_000),
 ]
 POLICIES = [
     *STRICT,
     *(
-        Policy(f"{each}-{placement}", each, placement=placement, thresholds=(20_000, 60_000))
+        classic(f"{each}-{placement}", each, placement=placement, thresholds=(20_000, 60_000))
         for each in DISCIPLINES
         for placement in PLACEMENTS
     ),
-    Policy("las-promoting", "las", thresholds=(10_000,), promote_after=1.5),
-    Policy("las-spinning", "las", thresholds=(10_000,), promote_after=0.5, restart="scratch"),
-    Policy("las-costly", "las", thresholds=(10_000,), restart="scratch", restart_cost=2_000),
-    Policy("srtf-costly", "srtf", restart="scratch", restart_cost=2_000),
-    Policy("easy-costly", "easy", restart_cost=3_000),
+    classic("las-promoting", "las", thresholds=(10_000,), promote_after=1.5),
+    classic("las-spinning", "las", thresholds=(10_000,), promote_after=0.5, restart="scratch"),
+    classic("las-costly", "las", thresholds=(10_000,), restart="scratch", restart_cost=2_000),
+    classic("srtf-costly", "srtf", restart="scratch", restart_cost=2_000),
+    classic("easy-costly", "easy", restart_cost=3_000),
 ]
 each_policy = pytest.mark.parametrize("policy", POLICIES, ids=lambda policy: policy.name)
 
@@ -95,7 +106,7 @@ def test_strict_keeps_every_invariant_in_a_crowd(crowded, policy):
 def test_the_crowd_tests_strict_and_every_efficiency_invariant(crowded):
     reasons = outcome(crowded, STRICT[0])[0]["reason"]
     assert min((reasons == "reclaimed").sum(), (reasons == "scaled-down").sum()) > 100
-    found = [outcome(crowded, Policy(each, each, placement="best-fit"))[1].violations for each in ("fifo", "srtf")]
+    found = [outcome(crowded, classic(each, each, placement="best-fit"))[1].violations for each in ("fifo", "srtf")]
     assert set(pl.concat(found)["invariant"]) >= set(EFFICIENCY)
 
 
@@ -110,7 +121,7 @@ def test_compiled_equals_interpreted(few, policy):
 
 
 def test_the_scenarios_reach_every_reason(many):
-    events, _ = outcome(many, Policy("srtf", "srtf"))
+    events, _ = outcome(many, classic("srtf", "srtf"))
     reasons = {
         "snapshot",
         "finished",

@@ -3,7 +3,6 @@
 import pytest
 
 from lab.commands.inputs import Inputs
-from lab.formats.policies import named_choice, read_policy
 from lab.kernel.audit.efficiency.state import Check
 from lab.kernel.audit.setup import AuditOptions, audit_slice, new_audit
 from lab.kernel.events import Event, FlavorAssignment, Kind, Log, Reason
@@ -12,6 +11,7 @@ from lab.kernel.jit import NEVER
 from lab.replay.pack import pack
 from lab.replay.violations import violations_table
 from lab.schedulers.kueue.pack import SHAPE, layouts, prepare
+from lab.schedulers.policies import named_choice, read_policy
 
 # There are 6 GPUs, of which queue c keeps 1 to itself.
 QUEUES = """queues:

@@ -5,7 +5,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from lab.commands.inputs import Inputs
-from lab.formats.policies import named_choice, read_policy
+from lab.schedulers.policies import named_choice, read_policy
 from tests.kernel.test_properties import INTERPRETED, SCENARIOS, assert_same, outcome
 from tests.kueue.random_objects import write_scenarios
 

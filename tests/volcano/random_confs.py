@@ -3,7 +3,7 @@
 import json
 import random
 
-from lab.model.volcano.versions import SWITCHES, VERSIONS, WITHOUT_EVICTION
+from lab.schedulers.volcano.versions import SWITCHES, VERSIONS, WITHOUT_EVICTION
 from tests.random_scenarios import FEATURES, scenario
 
 FLAGS = (

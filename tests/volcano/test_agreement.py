@@ -6,7 +6,7 @@ import pytest
 
 import lab
 from lab.formats.files import bundled
-from lab.model.volcano.versions import VERSIONS, policy_name
+from lab.schedulers.volcano.versions import VERSIONS, policy_name
 
 SAMPLES = sorted((Path(__file__).parent / "recorded").iterdir())
 

@@ -5,8 +5,8 @@ import re
 import pytest
 
 import lab
-from lab.model.volcano.versions import SWITCHES, VERSIONS, differences, switches_of
 from lab.schedulers.volcano.kernel.conf import Is, Switches
+from lab.schedulers.volcano.versions import SWITCHES, VERSIONS, differences, switches_of
 
 CONF = """actions: "enqueue, allocate, backfill"
 tiers:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from lab.commands.inputs import Inputs, PolicyLike
 from lab.commands.variants import Bench, Variant
-from lab.formats.policies import UnknownPolicyError
 from lab.model.policy import Policy
 from lab.model.scenario import Expectation
+from lab.schedulers.policies import UnknownPolicyError
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from pathlib import Path
 from lab.formats.detection import logs_in
 from lab.formats.documents import Place
 from lab.formats.folders import Folder, has_jobs, holds_cluster, is_output, read_folder
-from lab.formats.policies import is_policy
 from lab.formats.reading import Reading
 from lab.formats.recipes import is_recipe
 from lab.formats.rendering import kustomization_in
 from lab.formats.table_kinds import tables_in
 from lab.model.caveats import Caveat, caveat_name
+from lab.schedulers.policies import is_policy
 
 _SCENARIOS = (".yaml", ".yml", ".jsonl", ".ndjson")
 

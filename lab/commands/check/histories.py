@@ -28,7 +28,7 @@ def by_trace(
         broken = Broken()
         if violations.height:
             broken.add(violations, numbered=False)
-        logs = (replayed.has_admissions, policy.kueue is not None, policy.edl is not None)
+        logs = (replayed.has_admissions, policy.traits.uses_quota_objects, policy.traits.autoscales)
         history = History(own_jobs, own_events, parents.drop("trace").rows(), shares, *logs)
         yield number, history, broken, audited_in(replayed, judged)
 

@@ -22,7 +22,6 @@ from lab.formats.clusters import read_cluster
 from lab.formats.edits import edited
 from lab.formats.output import output_folder
 from lab.formats.output_kinds import Kind
-from lab.formats.policies import beside, named_choice, read_policy
 from lab.formats.raw_trace import RawTrace, trace_ids
 from lab.formats.resolve import resolve
 from lab.formats.scenario_writer import scenario_text
@@ -40,6 +39,8 @@ from lab.replay.hooks import compile_hooks
 from lab.replay.progress import ProgressListener
 from lab.replay.threads import all_cores
 from lab.replay.violations import NEED_NODES, NEED_REPORTED_STATE, WORDS
+from lab.schedulers.kueue.settings import Configuration
+from lab.schedulers.policies import beside, named_choice, read_policy
 from lab.schedulers.registry import scheduler_named
 
 TRACES, INTERPRETED_TRACES = 100_000, 300
@@ -186,7 +187,7 @@ class Campaign:
                 raise setting.error(
                     "the search makes that up; --set edits the policy, and the nodes and queues of --cluster"
                 )
-        given, is_kueue = None, all(each.kueue for each in policies)
+        given, is_kueue = None, all(each.traits.uses_quota_objects for each in policies)
         if self.cluster:
             trace = resolve(edited(cluster.supply(RawTrace(trace_ids())), settings), is_kueue)
             self.warnings += trace.notes.warnings
@@ -196,18 +197,19 @@ class Campaign:
 
     def _passed_over(self, policy: Policy) -> Iterator[str]:
         yield from (f"policy {quoted(policy.name)}: `{key}` has no effect here" for key in policy.ignored)
-        yield from policy.overruled
-        yield from policy.volcano.all_warnings if policy.volcano else ()
-        if policy.kueue:
-            yield from (f"not modelled, and passed over: {name}" for name in policy.kueue.unmodelled)
-            if not self.cluster and policy.kueue.queue_defaults != type(policy.kueue)().queue_defaults:
+        yield from policy.config.all_warnings
+        if policy.config_if(Configuration):
+            if (
+                not self.cluster
+                and Configuration.of(policy).queue_defaults != type(Configuration.of(policy))().queue_defaults
+            ):
                 yield "`queue_defaults` has no effect without --cluster: the search makes up each queue's own rules"
 
     def _sought(self, space: SearchSpace) -> list[str]:
         """An invariant that the policy waives is sought only by name."""
         policy, named = space.policies[0], invariant_names(each for each in self.invariants if each != "all")
         wanted = invariant_names(self.invariants) or (() if self.against else SAFETY)
-        unknowable = set(NEED_REPORTED_STATE) - set(scheduler_named(policy.scheduler).simulator.beliefs(policy))
+        unknowable = set(NEED_REPORTED_STATE) - set(policy.traits.reported_state)
         unknowable |= set(NEED_NODES if space.given and not space.given.entries["nodes"] else ())
         sought = [name for name in wanted if name not in unknowable and (name in named or name not in policy.waive)]
         if not (sought or self.against):

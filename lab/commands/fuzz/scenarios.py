@@ -31,6 +31,7 @@ from lab.model.trace import DEFAULT_QUEUE, QUOTAS, Trace
 from lab.model.units import CPU, GPU, MEMORY, unit_of
 from lab.replay.driver import Options, Replayed, replay
 from lab.replay.violations import GUARANTEE_KEPT
+from lab.schedulers.kueue.settings import Configuration
 from lab.schedulers.registry import scheduler_named
 
 Row = list[int]
@@ -233,7 +234,7 @@ _NAME = "a scenario of lab fuzz"
 
 def loaded(scenarios: Sequence[Entry], policy: Policy) -> Trace:
     _, written = scenarios_in([parse_json(json.dumps(each), _NAME) for each in scenarios], Path(_NAME), {})
-    return resolve(edited(written, ()), policy.kueue is not None)
+    return resolve(edited(written, ()), policy.config_if(Configuration) is not None)
 
 
 @dataclass(frozen=True)

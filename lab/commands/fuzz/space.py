@@ -19,7 +19,11 @@ from lab.model.policy import Policy
 from lab.model.units import PODS, SECOND, unit_of
 from lab.replay.cases import CaseRunner, Compiled
 from lab.replay.pack import Batch, pack
+from lab.schedulers.edl.settings import Edl
+from lab.schedulers.kueue.settings import Configuration
 from lab.schedulers.registry import scheduler_named
+from lab.schedulers.strict.settings import StrictConfig
+from lab.schedulers.volcano.conf import Conf
 
 
 @dataclass
@@ -37,7 +41,8 @@ class SearchSpace:
 
     def runner(self, policy: Policy) -> CaseRunner:
         """Policies that differ in their switches or their conf share a stage."""
-        key = repr(replace(policy, name="", about="", volcano=None, edl=None, waive={}))
+        shared = policy.config_if(Configuration) or StrictConfig()
+        key = repr(replace(policy, name="", about="", config=shared, waive={}))
         if key not in self._runners:
             batch = self._packed(policy)
             template = self._template(batch, policy)
@@ -82,8 +87,8 @@ class SearchSpace:
         packing = {
             "pods_column": column,
             "pods_a_node": 0 if self.given else int(base.arrays["capacity"][-1, column]),
-            "lone_task_shrinks": bool(policy.kueue or policy.edl),
-            "with_quotas": bool(policy.kueue),
+            "lone_task_shrinks": bool(policy.config_if(Configuration) or policy.config_if(Edl)),
+            "with_quotas": bool(policy.config_if(Configuration)),
         }
         template = Template(self.rules, packing, [unit_of(resource) for resource in resources], base)
         if self.given:
@@ -94,7 +99,7 @@ class SearchSpace:
                 summary=summary_of(base, resources, queues, len(self.given.selectors) > 1),
                 queue_numbers=queues,
             )
-        if policy.kueue:
+        if policy.config_if(Configuration):
             base.quotas = _with_own_flavors(base.quotas)
         return template
 
@@ -143,9 +148,9 @@ def rules_for(policies: Sequence[Policy], given: Environment | None) -> dict[str
 
 
 def _bearing_on(policy: Policy) -> set[Feature]:
-    features = set(Feature) - (set() if policy.kueue else _OF_KUEUE)
+    features = set(Feature) - (set() if policy.config_if(Configuration) else _OF_KUEUE)
     features -= set() if policy.scheduler == "classic" else {Feature.ESTIMATES}
-    if conf := policy.volcano:
+    if conf := policy.config_if(Conf):
         has_quotas, switches = bool(conf.plugin("proportion") or conf.plugin("capacity")), conf.switches
         is_read = {
             Feature.CAPABILITY: has_quotas and switches["admission"] != "none",
@@ -160,7 +165,11 @@ def _bearing_on(policy: Policy) -> set[Feature]:
 
 def _refused_by(policy: Policy) -> set[Feature]:
     """Kubernetes has no part of a GPU, and Kueue and EDL no gang below the sum of its tasks'."""
-    refused = set() if policy.kueue else {Feature.NO_NODES}
-    refused |= {Feature.SHARING} if policy.volcano or policy.kueue or policy.edl else set()
-    refused |= {Feature.LOOSE_GANGS} if policy.kueue or policy.edl else set()
-    return refused | (_OF_PLAIN_QUEUES if policy.kueue else set())
+    refused = set() if policy.config_if(Configuration) else {Feature.NO_NODES}
+    refused |= (
+        {Feature.SHARING}
+        if policy.config_if(Conf) or policy.config_if(Configuration) or policy.config_if(Edl)
+        else set()
+    )
+    refused |= {Feature.LOOSE_GANGS} if policy.config_if(Configuration) or policy.config_if(Edl) else set()
+    return refused | (_OF_PLAIN_QUEUES if policy.config_if(Configuration) else set())

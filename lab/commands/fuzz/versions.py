@@ -3,24 +3,25 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from lab.formats.policies import named_choice, read_policy
-from lab.model import edl
 from lab.model.policy import Policy
-from lab.model.switches import switches_of
-from lab.model.volcano.conf import installed
-from lab.model.volcano.versions import VERSIONS, policy_name
+from lab.schedulers.edl import settings as edl
+from lab.schedulers.edl.settings import Edl
+from lab.schedulers.policies import named_choice, read_policy
+from lab.schedulers.switches import switches_of
+from lab.schedulers.volcano.conf import Conf, installed
+from lab.schedulers.volcano.versions import VERSIONS, policy_name
 
 Flips = Mapping[str, str]
 
 
 def later_versions(policy: Policy) -> list[Policy]:
     """With the policy's own conf, unless that is just what its version installs."""
-    if policy.edl:
+    if policy.config_if(Edl):
         bundled = [read_policy(named_choice(name)) for name in edl.VERSIONS]
         own = switches_of(policy)
         nearest = max(bundled, key=lambda each: len(switches_of(each).items() & own.items()))
-        return [replace(policy, name=each.name, edl=each.edl) for each in bundled[bundled.index(nearest) + 1 :]]
-    if not (conf := policy.volcano):
+        return [replace(policy, name=each.name, config=each.config) for each in bundled[bundled.index(nearest) + 1 :]]
+    if not (conf := policy.config_if(Conf)):
         return []
     later = []
     for version in VERSIONS[VERSIONS.index(conf.version) + 1 :]:
@@ -29,15 +30,15 @@ def later_versions(policy: Policy) -> list[Policy]:
         )
         waive = read_policy(named_choice(policy_name(version))).waive
         own_conf = replace(conf, version=version, actions=actions, tiers=tiers)
-        later.append(replace(policy, name=policy_name(version), volcano=own_conf, waive=waive))
+        later.append(replace(policy, name=policy_name(version), config=own_conf, waive=waive))
     return later
 
 
 def flipped(policy: Policy, flips: Flips) -> Policy:
-    if policy.volcano:
-        return replace(policy, volcano=replace(policy.volcano, flipped={**policy.volcano.flipped, **flips}))
+    if policy.config_if(Conf):
+        return replace(policy, config=replace(Conf.of(policy), flipped={**Conf.of(policy).flipped, **flips}))
     values = {name: float(value) if name == "max_load" else value == "on" for name, value in flips.items()}
-    return replace(policy, edl=policy.edl and replace(policy.edl, **values))  # type: ignore[arg-type]
+    return replace(policy, config=replace(Edl.of(policy), **values))  # type: ignore[arg-type]
 
 
 def flips_between(one: Policy, other: Policy) -> dict[str, str]:

@@ -16,17 +16,21 @@ from lab.commands.fuzz.versions import Flips, flipped
 from lab.commands.inputs import Named
 from lab.formats.output import Output
 from lab.formats.scenario_writer import scenario_text
-from lab.formats.written import Entry, policy_as_written
+from lab.formats.written import Entry
 from lab.kernel.audit.state import ViolationKind
 from lab.kernel.generator.setup import Array
 from lab.model.invariants import SAFETY
 from lab.model.policy import Policy
 from lab.model.result import FuzzFinding
-from lab.model.switches import meaning, switches_of
 from lab.model.trace import QUOTAS, Row
 from lab.model.units import counted
 from lab.replay.violations import WORDS
 from lab.report.text import joined
+from lab.schedulers.edl.settings import Edl
+from lab.schedulers.kueue.settings import Configuration
+from lab.schedulers.policies import policy_as_written
+from lab.schedulers.switches import meaning, switches_of
+from lab.schedulers.volcano.conf import Conf
 
 MOST_KEPT = 100_000
 _AT_ONCE = 4096
@@ -173,7 +177,7 @@ class ReproducerWriter:
     ) -> FuzzFinding:
         origin = f"Found by `lab fuzz` with seed {self.space.seed}, and shrunk from trace {cause.number}."
         comments = [f"{origin} `lab check` on this file repeats it."]
-        if self.policy.volcano or self.policy.kueue or self.policy.edl:
+        if self.policy.config_if(Conf) or self.policy.config_if(Configuration) or self.policy.config_if(Edl):
             comments.append(_MODEL)
         if any(each.code for each in self.space.policies):
             comments.append(_CODE)

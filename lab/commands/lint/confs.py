@@ -6,7 +6,7 @@ from typing import Any
 
 from lab.commands.lint.subject import Site, Subject
 from lab.model.policy import Policy
-from lab.model.volcano.conf import Conf, Entry
+from lab.schedulers.volcano.conf import Conf, Entry
 
 QUEUE_PLUGINS = ("proportion", "capacity")
 
@@ -29,15 +29,13 @@ def site_of(subject: Subject, seat: Seat, *keys: str) -> Site:
 
 
 def changed(policy: Policy, **fields: Any) -> Policy:
-    assert policy.volcano is not None
-    return replace(policy, name="changed", volcano=replace(policy.volcano, **fields))
+    return replace(policy, name="changed", config=replace(Conf.of(policy), **fields))
 
 
 def _mapped(policy: Policy, change: Callable[[Seat, Entry], Sequence[Entry]]) -> Policy:
-    assert policy.volcano is not None
     tiers = (
         tuple(new for position, entry in enumerate(entries) for new in change((tier, position), entry))
-        for tier, entries in enumerate(policy.volcano.tiers)
+        for tier, entries in enumerate(Conf.of(policy).tiers)
     )
     return changed(policy, tiers=tuple(filter(None, tiers)))
 
@@ -58,7 +56,7 @@ def flagged(policy: Policy, names: Collection[str], flag: str, value: bool) -> P
 
 def having(policy: Policy, name: str, flag: str) -> Policy:
     """With the plugin's flag on. If it is not listed, it joins the first tier."""
-    conf = policy.volcano
+    conf = policy.config_if(Conf)
     assert conf is not None
     if conf.plugin(name):
         return flagged(policy, [name], flag, True)
@@ -67,7 +65,7 @@ def having(policy: Policy, name: str, flag: str) -> Policy:
 
 def gathered(policy: Policy, names: Sequence[str], seat: Seat) -> Policy:
     """With those plugins side by side, in that order, where one of them is."""
-    conf = policy.volcano
+    conf = policy.config_if(Conf)
     assert conf is not None
     entries = [entry for name in names if (entry := conf.plugin(name))]
     return _mapped(policy, lambda own, entry: entries if own == seat else [] if entry.name in names else [entry])

@@ -4,10 +4,11 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from lab.formats.written import Entry, policy_as_written, quantities
+from lab.formats.written import Entry, quantities
 from lab.model import limits
 from lab.model.policy import Policy
 from lab.model.units import GPU, MILLI, format_amount, scale_of, short_name
+from lab.schedulers.policies import policy_as_written
 
 LATER, LOOK = 10, 20
 """In seconds: when a demo's second job comes, and when its state is looked at."""

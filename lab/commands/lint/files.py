@@ -21,7 +21,6 @@ from lab.formats.frames import Frames, TraceLike, opened
 from lab.formats.glimpse import DOCUMENT_SUFFIXES, Glimpse
 from lab.formats.kubernetes.manifests import is_manifest, items_of
 from lab.formats.kubernetes.schedulers import prevailing
-from lab.formats.kueue.configuration import holds_configuration
 from lab.formats.python_policies import is_python
 from lab.formats.raw_trace import RawTrace, Sheet, for_each_trace, trace_ids
 from lab.formats.reading import Reading
@@ -32,10 +31,12 @@ from lab.formats.settings import Setting
 from lab.formats.sources import find, open_source
 from lab.formats.table_kinds import kind_of_table, tables_at, tables_in
 from lab.formats.trace_folders import read_cluster_tables
-from lab.formats.volcano_conf import conf_in
 from lab.model.errors import InputError
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import Notes, Trace
+from lab.schedulers.kueue.settings import Configuration, holds_configuration
+from lab.schedulers.volcano.conf import Conf
+from lab.schedulers.volcano.settings import conf_in
 
 _POLICY_KEYS = {"scheduler", "discipline", "extends", "tiers", "actions"}
 _SCENARIO_KEYS = {"nodes", "queues", "jobs", "manifests", "policy", "changes"}
@@ -223,12 +224,12 @@ def read_subjects(
 def _resolved(written: RawTrace, pairs: Sequence[tuple[int, WrittenPolicy]], warnings: list[str]) -> Iterator[Subject]:
     """Each pair is a trace and a policy. Kueue passes over other things than the rest do."""
     for for_kueue in (False, True):
-        if not (own := [each for each in pairs if bool(each[1].policy.kueue) == for_kueue]):
+        if not (own := [each for each in pairs if bool(each[1].policy.config_if(Configuration)) == for_kueue]):
             continue
         trace = resolve(written.only(sorted({number for number, _ in own})), for_kueue)
         warnings += trace.notes.warnings
         for number, chosen in own:
-            volcano, kueue = chosen.policy.volcano, chosen.policy.kueue
+            volcano, kueue = chosen.policy.config_if(Conf), chosen.policy.config_if(Configuration)
             warnings += volcano.all_warnings if volcano else ()
             warnings += [f"not modelled, and passed over: {name}" for name in (kueue.unmodelled if kueue else ())]
             yield Subject(chosen, _only(trace, number), written.only([number]))

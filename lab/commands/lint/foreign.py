@@ -13,10 +13,10 @@ from typing import Any
 from lab.formats.documents import Place, read_documents
 from lab.formats.glimpse import DOCUMENT_SUFFIXES, Glimpse
 from lab.formats.kubernetes.kinds import READERS
-from lab.formats.policies import PolicyEntry
 from lab.formats.rendering import KUSTOMIZATIONS
 from lab.formats.scenarios import ScenarioEntry
 from lab.model.errors import InputError
+from lab.schedulers.policies import PolicyEntry
 
 _TEMPLATE = "a template (`helm template` renders it)"
 _VALUES = "a Helm chart's values (`helm template` renders them)"

@@ -8,10 +8,11 @@ from lab.commands.inputs import PolicyLike
 from lab.commands.lint.subject import Site, WrittenPolicy
 from lab.formats.files import bundled, bundled_folder, exists
 from lab.formats.kubernetes.schedulers import ImpliedPolicy
-from lab.formats.policies import beside, named_choice, places_in, read_policy
 from lab.formats.settings import Setting
 from lab.model.policy import DEFAULT_POLICY
 from lab.model.scenario import PolicyChoice
+from lab.schedulers.policies import beside, named_choice, places_in, read_policy
+from lab.schedulers.volcano.conf import Conf
 
 
 def policies_to_lint(
@@ -33,9 +34,9 @@ def policies_to_lint(
         edits = list(settings)
         if base and read_policy(each).scheduler == base.scheduler:
             gives_way = True
-            if base.volcano and "version" not in places_in(each):
+            if base.config_if(Conf) and "version" not in places_in(each):
                 edits.insert(
-                    0, Setting(f"policy.version={base.volcano.version}", "policy", "version", base.volcano.version)
+                    0, Setting(f"policy.version={Conf.of(base).version}", "policy", "version", Conf.of(base).version)
                 )
         yield _written(each, edits, fallback)
     if not gives_way:

@@ -19,6 +19,7 @@ from lab.model.kueue.table import FLAVOR, with_rows
 from lab.model.policy import Policy
 from lab.model.trace import QUOTAS, RESOURCE, Row, Trace, amount
 from lab.model.units import CPU, GPU, MEMORY, PODS
+from lab.schedulers.volcano.conf import Conf
 
 _MOST_CHANGES = 50
 
@@ -135,7 +136,7 @@ class Subject:
     def queues(self) -> dict[str, Queue]:
         """Parents come before their children. Under Kueue, its own objects are not among them."""
         rows = {row["number"]: row for table in (self.trace.queues, self._changes("queue")) for row in table.to_dicts()}
-        of_objects = set(self.trace.objects["queue"]) if self.policy.kueue else set()
+        of_objects = set(self.trace.objects["queue"]) if self.policy.traits.uses_quota_objects else set()
         queues = {
             row["name"]: self._queue(row, rows.get(row["parent"], {}).get("name"))
             for row in rows.values()
@@ -147,7 +148,7 @@ class Subject:
         quotas = {
             quota: {key: cell for key, cell in amounts_in(row, quota).items() if cell is not None} for quota in QUOTAS
         }
-        if self.policy.volcano:  # to which 0 CPUs or no memory is no limit
+        if self.policy.config_if(Conf):  # to which 0 CPUs or no memory is no limit
             quotas["capability"] = {
                 key: cell for key, cell in quotas["capability"].items() if cell or key not in (CPU, MEMORY)
             }
@@ -186,7 +187,7 @@ class Subject:
     def objects(self) -> Objects:
         """Kueue's, if the policy is."""
         rows = self.trace.objects.filter((pl.col("at").fill_null(0) == 0) | (pl.col("kind") == FLAVOR))
-        return with_rows(Objects(), 0, rows.to_dicts() if self.policy.kueue else ())
+        return with_rows(Objects(), 0, rows.to_dicts() if self.policy.traits.uses_quota_objects else ())
 
     @cached_property
     def quotas(self) -> Quotas:

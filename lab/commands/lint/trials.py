@@ -15,16 +15,16 @@ from lab.commands.lint.demo import Demo
 from lab.commands.lint.suspicion import Outcome, Suspicion, Trial
 from lab.formats.documents import parse_json
 from lab.formats.edits import edited
-from lab.formats.policies import read_policy
 from lab.formats.resolve import resolve
 from lab.formats.scenario_writer import scenario_text
 from lab.formats.scenarios import scenarios_in
-from lab.formats.written import Entry, policy_as_written
+from lab.formats.written import Entry
 from lab.model.errors import InputError
 from lab.model.invariants import INVARIANTS
 from lab.model.policy import Policy
 from lab.model.units import SECOND, counted
 from lab.replay.driver import Options
+from lab.schedulers.policies import policy_as_written, read_policy
 
 MARK = "Written by `lab lint`."
 _NAME = "a scenario of lab lint"
@@ -88,7 +88,7 @@ class Court:
                 traces[key] = read_policy(scenario.policy), []
             traces[key][1].append(trace)
         works = [
-            Work(policy, len(own), partial(resolve, written.only(own), policy.kueue is not None))
+            Work(policy, len(own), partial(resolve, written.only(own), policy.traits.uses_quota_objects))
             for policy, own in traces.values()
         ]
         events: list[pl.DataFrame] = []

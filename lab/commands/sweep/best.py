@@ -19,9 +19,9 @@ from lab.formats.kubernetes.annotations import STEP
 from lab.formats.kubernetes.writers.text import yaml_text
 from lab.formats.scenario_writer import scenario_text
 from lab.formats.settings import parse_settings
-from lab.formats.written import policy_as_written
 from lab.model.errors import InputError
 from lab.model.policy import Policy
+from lab.schedulers.policies import policy_as_written
 
 _OF_THE_CLUSTER = ("nodes", "queues")
 _APPLIED = ("Queue", "ResourceFlavor", "Cohort", "ClusterQueue")

@@ -15,7 +15,6 @@ from lab.formats.documents import top_keys
 from lab.formats.files import exists
 from lab.formats.frames import Frames
 from lab.formats.kubernetes.schedulers import ImpliedPolicy, prevailing
-from lab.formats.policies import is_policy, named_choice
 from lab.formats.raw_trace import QUEUES as QUEUE_COLUMNS
 from lab.formats.raw_trace import RawTrace, Sheet, empty_sheet, trace_ids
 from lab.formats.settings import Setting
@@ -25,6 +24,7 @@ from lab.model.kueue import table
 from lab.model.kueue.objects import LocalQueue
 from lab.model.policy import DEFAULT_POLICY
 from lab.model.scenario import PolicyChoice
+from lab.schedulers.policies import is_policy, named_choice
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from lab.formats.kubernetes.kinds import JOB_KINDS, reader_of
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.other_kinds import fields_of
 from lab.formats.kubernetes.sections import Omission, Section
-from lab.formats.volcano_conf import conf_key
 from lab.model.errors import quoted
+from lab.schedulers.volcano.settings import conf_key
 
 IMAGE = "image"
 """The last key of a scheduler's version."""

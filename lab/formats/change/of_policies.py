@@ -1,12 +1,12 @@
 """The values of a policy, and of a scheduler's own configuration."""
 
-from lab.formats import volcano_conf
 from lab.formats.change.values import Keys, Values, children, hidden, named, shown
 from lab.formats.documents import Place
-from lab.formats.kueue import configuration
-from lab.formats.policies import PolicyEntry
 from lab.model.errors import quoted
-from lab.model.volcano.conf import ACTIONS, METRICS_SOURCE, PLUGINS
+from lab.schedulers.kueue import settings as configuration
+from lab.schedulers.policies import PolicyEntry
+from lab.schedulers.volcano import settings as volcano_conf
+from lab.schedulers.volcano.conf import ACTIONS, METRICS_SOURCE, PLUGINS
 
 _FREE_TEXT = ("name", "about")
 _NOT_OF_PODS_READY = ("blockAdmission", "backoffLimitCount")

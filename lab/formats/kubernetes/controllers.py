@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 from lab.formats.documents import Place
 from lab.formats.kubernetes.manifests import Manifest
-from lab.model.kueue.configuration import VERSION
 from lab.model.policy import Policy
-from lab.model.volcano.versions import RELEASES, VERSIONS, policy_name
+from lab.schedulers.kueue.settings import VERSION, Configuration
+from lab.schedulers.volcano.conf import Conf
+from lab.schedulers.volcano.versions import RELEASES, VERSIONS, policy_name
 
 _IMAGE = re.compile(r"(?:.*/)?([^/:@]+)(?::([^/:@]+))?(@.*)?")
 _SCHEDULERS = {"vc-scheduler": "volcano", "kueue": "kueue"}
@@ -82,9 +83,9 @@ def controller_in(manifest: Manifest) -> Controller | None:
 
 def is_release_of(tag: str, policy: Policy) -> bool:
     version = _version(tag) or ""
-    if policy.volcano:
-        return RELEASES.get(version, version) == policy.volcano.version
-    return bool(policy.kueue) and version in _OF_KUEUE
+    if policy.config_if(Conf):
+        return RELEASES.get(version, version) == Conf.of(policy).version
+    return bool(policy.config_if(Configuration)) and version in _OF_KUEUE
 
 
 def _version(tag: str) -> str | None:

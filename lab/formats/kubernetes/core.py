@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from lab.formats import volcano_conf
 from lab.formats.entries import NodeEntry
 from lab.formats.kubernetes.conditions import Conditions
 from lab.formats.kubernetes.inventory import Inventory, Job, Node, Task, Times
@@ -18,10 +17,11 @@ from lab.formats.kubernetes.sections import (
     timestamp,
     whole,
 )
-from lab.formats.kueue import configuration
 from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass
 from lab.model import limits
 from lab.model.units import PODS
+from lab.schedulers.kueue import settings as configuration
+from lab.schedulers.volcano import settings as volcano_conf
 
 MODEL_LABELS = ("nvidia.com/gpu.product", "alibabacloud.com/gpu-card-model")
 _HARMLESS_IN_NODE = ("podCIDR", "podCIDRs", "providerID", "externalID", "configSource")

@@ -10,12 +10,13 @@ from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.node_rules import read_taints, read_tolerations
 from lab.formats.kubernetes.pods import read_pod
 from lab.formats.kubernetes.sections import Section, boolean, labels, pod_count, priority, whole
-from lab.formats.kueue import configuration, specs
+from lab.formats.kueue import specs
 from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass
 from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.kueue import table
 from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, LocalQueue, Rules
+from lab.schedulers.kueue import settings as configuration
 
 GROUP = "kueue.x-k8s.io"
 _POD_INDICES = {"podIndexLabel", "subGroupIndexLabel", "subGroupCount"}

@@ -10,9 +10,9 @@ from lab.formats.kubernetes import kueue, paddle, volcano
 from lab.formats.kubernetes.controllers import controller_in
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.sections import Omission
-from lab.formats.kueue.configuration import holds_configuration
 from lab.model.scenario import PolicyChoice
-from lab.model.volcano.versions import VERSIONS, policy_name
+from lab.schedulers.kueue.settings import holds_configuration
+from lab.schedulers.volcano.versions import VERSIONS, policy_name
 
 _SUPERSEDED, _CURRENT, _CONFIGURED, _WRITTEN = range(4)
 _BY_API_GROUP = (

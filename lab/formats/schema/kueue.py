@@ -1,7 +1,7 @@
 """The schemas of the keys that a policy has for Kueue, under Kueue's own names."""
 
 from lab.formats.schema.shapes import BOOLEAN, DURATION, either, list_of, mapping, one_of, whole
-from lab.model.kueue.configuration import STRATEGIES, VERSION
+from lab.schedulers.kueue.settings import STRATEGIES, VERSION
 
 SPELT_VERSIONS = [
     *(prefix + version for prefix in ("", "v", "kueue-") for version in (VERSION, f"{VERSION}.2")),

@@ -1,7 +1,6 @@
 """The schema of a policy."""
 
 from lab.formats.bundled import bundled
-from lab.formats.policies import PolicyEntry
 from lab.formats.schema import kueue, volcano
 from lab.formats.schema.shapes import (
     BOOLEAN,
@@ -22,9 +21,10 @@ from lab.formats.schema.shapes import (
 )
 from lab.formats.speedups import SpeedupEntry
 from lab.formats.targets import ClassEntry
-from lab.model import edl
 from lab.model.invariants import INVARIANTS
 from lab.model.policy import DISCIPLINES, PLACEMENTS, SCHEDULERS
+from lab.schedulers.edl import settings as edl
+from lab.schedulers.policies import PolicyEntry
 
 _NAMED = {"$ref": "#/definitions/policy_name"}
 CHOICE = either(_NAMED, {"$ref": "#/definitions/policy"})

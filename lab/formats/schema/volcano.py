@@ -1,9 +1,9 @@
 """The schemas of the keys that a policy has for Volcano. What the lab passes over with a warning is allowed."""
 
-from lab.formats import volcano_conf as conf
 from lab.formats.schema.shapes import BOOLEAN, TEXT, Schema, either, list_of, mapping, one_of
-from lab.model.volcano.conf import ACTIONS, PLUGINS
-from lab.model.volcano.versions import RELEASES, SWITCHES, VERSIONS, Switch
+from lab.schedulers.volcano import settings as conf
+from lab.schedulers.volcano.conf import ACTIONS, PLUGINS
+from lab.schedulers.volcano.versions import RELEASES, SWITCHES, VERSIONS, Switch
 
 _ACTIONS = (*ACTIONS, *conf.LEFT_OUT_ACTIONS)
 _ACTION = rf"\s*({'|'.join(_ACTIONS)})\s*"

@@ -21,7 +21,7 @@ def profile(replayed: Replayed, policy: Policy, warmup: int) -> Profile:
         course.ended / SECOND,
         levels,
         queue_levels(course),
-        idle_gpu_hours(course, min(course.began + warmup, course.ended), policy.scheduler != "classic"),
+        idle_gpu_hours(course, min(course.began + warmup, course.ended), policy.traits.keeps_guarantees),
         timelines(replayed),
         gantt(course),
     )

@@ -10,6 +10,7 @@ from lab.model.trace import Trace
 from lab.model.units import counted
 from lab.replay.pack import Packed
 from lab.replay.pod_limits import with_pod_limits
+from lab.schedulers.edl import settings
 from lab.schedulers.edl.kernel.setup import new_edl
 from lab.schedulers.edl.kernel.state import Edl
 
@@ -31,5 +32,4 @@ def prepare(trace: Trace, _: Policy) -> Trace:
 
 
 def new_state(batch: Packed, policy: Policy, tuning: Tuning) -> Edl:
-    assert policy.edl is not None
-    return new_edl(batch.inputs, tuning, batch.placement, asdict(policy.edl))
+    return new_edl(batch.inputs, tuning, batch.placement, asdict(settings.Edl.of(policy)))

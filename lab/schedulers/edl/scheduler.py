@@ -10,6 +10,5 @@ SCHEDULER = Scheduler(
         entry_point=EDL,
         new_state=pack.new_state,
         prepare=pack.prepare,
-        beliefs=lambda _: ("replica-bounds", "accounting-agrees"),
     ),
 )

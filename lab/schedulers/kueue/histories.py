@@ -16,6 +16,7 @@ from lab.model.kueue.tree import Tree
 from lab.model.policy import Policy
 from lab.model.trace import QUOTAS, RESOURCE, Notes, Row, Trace, amount, passing_over
 from lab.model.units import PODS
+from lab.schedulers.kueue.settings import Configuration
 
 _MOST_WARNINGS = 10
 _START = -1
@@ -23,19 +24,18 @@ _START = -1
 
 def histories(trace: Trace, policy: Policy) -> tuple[list[History], NDArray[np.int32]]:
     """The distinct histories, and for each of `trace.ids` the index of its own."""
-    assert policy.kueue is not None
     plain = _plain_states(trace)
     tables = (trace.objects.drop("queue"), plain, _clusters(trace, plain))
     alike = first_alike(trace.ids, *tables)
     objects, queues, clusters = (rows_of_firsts(table, alike) for table in tables)
     warnings: list[str] = []
     found: list[History] = [
-        list(_history(objects[each], queues[each], clusters[each], policy.kueue.queue_defaults, warnings))
+        list(_history(objects[each], queues[each], clusters[each], Configuration.of(policy).queue_defaults, warnings))
         for each in objects
     ]
     warnings += _without_cluster_queue(trace, plain)
     trace.notes.add(Notes(list(dict.fromkeys(warnings))[:_MOST_WARNINGS]))
-    _note_unmodelled(trace, plain, policy.kueue.unmodelled)
+    _note_unmodelled(trace, plain, Configuration.of(policy).unmodelled)
     indices = alike["like"].replace_strict(list(objects), range(len(found)), return_dtype=pl.Int32)
     return found, indices.to_numpy()
 

@@ -6,7 +6,6 @@ import polars as pl
 
 from lab.kernel.engine.setup import Tuning
 from lab.kernel.jit import NEVER
-from lab.model.kueue.configuration import STRATEGIES
 from lab.model.policy import Policy
 from lab.model.trace import Trace, amount
 from lab.model.units import GPU, MILLI, counted
@@ -17,9 +16,7 @@ from lab.schedulers.kueue.histories import histories
 from lab.schedulers.kueue.kernel.setup import new_kueue
 from lab.schedulers.kueue.kernel.state import Kueue, Strategy
 from lab.schedulers.kueue.kernel.timeouts import PATIENCE
-
-SHAPE = ("priority", "task", "task_min_replicas")
-"""What Kueue's shape has beside a job class's usual keys."""
+from lab.schedulers.kueue.settings import STRATEGIES, Configuration
 
 
 def layouts(trace: Trace, policy: Policy) -> Layouts:
@@ -53,8 +50,7 @@ def _with_min_counts(trace: Trace) -> Trace:
 
 
 def new_state(batch: Packed, policy: Policy, tuning: Tuning) -> Kueue:
-    assert policy.kueue is not None
-    given = policy.kueue
+    given = Configuration.of(policy)
     first = next((STRATEGIES.index(each) + Strategy.FINAL_SHARE for each in given.strategies), Strategy.NONE)
     configuration = {
         "strategy": first,

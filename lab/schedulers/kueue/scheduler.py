@@ -11,9 +11,6 @@ SCHEDULER = Scheduler(
         new_state=pack.new_state,
         warnings=pack.warnings,
         prepare=pack.prepare,
-        beliefs=lambda _: ("no-false-rejection",),
-        job_class_keys=lambda _: pack.SHAPE,
         layouts=pack.layouts,
-        admits=True,
     ),
 )

@@ -6,5 +6,5 @@ from lab.schedulers.recorded import pack
 from lab.schedulers.recorded.kernel.setup import RECORDED
 
 SCHEDULER = Scheduler(
-    simulator=Simulator(entry_point=RECORDED, new_state=pack.new_state, prepare=pack.prepare, pools_nodes=True),
+    simulator=Simulator(entry_point=RECORDED, new_state=pack.new_state, prepare=pack.prepare),
 )

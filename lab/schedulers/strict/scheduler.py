@@ -6,5 +6,5 @@ from lab.schedulers.strict import pack
 from lab.schedulers.strict.kernel.setup import STRICT
 
 SCHEDULER = Scheduler(
-    simulator=Simulator(entry_point=STRICT, new_state=pack.new_state, by_weight=lambda _: True),
+    simulator=Simulator(entry_point=STRICT, new_state=pack.new_state),
 )

@@ -12,9 +12,9 @@ from lab.kernel.jit import NEVER
 from lab.model.policy import Policy
 from lab.model.trace import Notes, Trace, passing_over
 from lab.model.units import CPU, MEMORY, parse_time, resource_name
-from lab.model.volcano.conf import ACTIONS, Conf
 from lab.replay.pack import Packed
 from lab.replay.pod_limits import with_pod_limits
+from lab.schedulers.volcano.conf import ACTIONS, Conf
 from lab.schedulers.volcano.kernel import conf as kernel
 from lab.schedulers.volcano.kernel.conf import Is, Plugin, Question, Switches
 from lab.schedulers.volcano.kernel.setup import new_volcano
@@ -42,14 +42,9 @@ _RULES = {
 """For each question: its flag, and the plugins that have a rule for it."""
 
 
-def conf_of(policy: Policy) -> Conf:
-    assert policy.volcano is not None
-    return policy.volcano
-
-
 def prepare(trace: Trace, policy: Policy) -> Trace:
     """Gives every node its limit on pods, and notes what the run passes over."""
-    conf = conf_of(policy)
+    conf = Conf.of(policy)
     trace.notes.add(Notes([*conf.warnings, *_unread(trace, policy)]))
     for name, hint in conf.unmodelled.items():
         trace.notes.add(passing_over(name, hint, trace.jobs))
@@ -58,7 +53,7 @@ def prepare(trace: Trace, policy: Policy) -> Trace:
 
 def _unread(trace: Trace, policy: Policy) -> list[str]:
     """Fields of queues that have no effect under this conf."""
-    conf, queues = conf_of(policy), trace.queue_states
+    conf, queues = Conf.of(policy), trace.queue_states
     switches, has_quotas = conf.switches, any(map(conf.plugin, _QUEUE_PLUGINS))
     roots = queues.filter(name="root")["number"].implode()
     unread = {
@@ -88,27 +83,8 @@ def _is_given(quota: str) -> pl.Expr:
     return pl.any_horizontal(pl.col(f"^{quota}:.*$").is_not_null())
 
 
-def job_class_keys(policy: Policy) -> tuple[str, ...]:
-    """Priority may order the jobs of one job class, unless it decides more, or they are also taken by age."""
-    conf = conf_of(policy)
-    splits = "preempt" in conf.actions or conf.plugin("sla") is not None or conf.switches["backfill"] == "first"
-    return ("task_min_replicas", "priority") if splits else ("task_min_replicas",)
-
-
-def beliefs(policy: Policy) -> tuple[str, ...]:
-    """The invariants that can be judged by what it logs."""
-    conf = conf_of(policy)
-    judged = {
-        "no-negative-resource": True,
-        "accounting-agrees": True,
-        "no-false-rejection": conf.switches["admission"] != "none",
-        "fair-share-complete": conf.plugin("proportion") is not None,
-    }
-    return tuple(name for name, is_judged in judged.items() if is_judged)
-
-
 def new_state(batch: Packed, policy: Policy, tuning: Tuning) -> Volcano:
-    conf = conf_of(policy)
+    conf = Conf.of(policy)
     switches = {name: Is[conf.switches[name].upper().replace("-", "_")] for name in Switches.dtype.names or ()}
     return new_volcano(batch.inputs, tuning, batch.placement, _kernel_conf(conf, tuple(batch.resources)), switches)
 

@@ -10,9 +10,5 @@ SCHEDULER = Scheduler(
         entry_point=VOLCANO,
         new_state=pack.new_state,
         prepare=pack.prepare,
-        by_weight=lambda policy: "fair-share-complete" in pack.beliefs(policy),
-        beliefs=pack.beliefs,
-        job_class_keys=pack.job_class_keys,
-        admits=True,
     ),
 )

@@ -12,6 +12,7 @@ from lab.formats.raw_trace import RawTrace
 from lab.kernel.events import Reason
 from lab.model.units import SECOND
 from lab.replay.watching import Noted
+from lab.schedulers.edl.settings import Edl
 
 
 def knobs_of(scene: Scene, written: RawTrace, at: int) -> list[Knob]:
@@ -22,7 +23,7 @@ def knobs_of(scene: Scene, written: RawTrace, at: int) -> list[Knob]:
 
 
 def _of_edl(scene: Scene, note: Noted) -> Iterator[Knob]:
-    edl = scene.policy.edl
+    edl = scene.policy.config_if(Edl)
     for name in ("floor", "one_way_sweeps", "pending_unlocks", "stays_within", "makes_way"):
         if not getattr(edl, name):
             yield switch(f"policy.switches.{name}", Kind.POLICY, f"switch `{name}` on", "on")

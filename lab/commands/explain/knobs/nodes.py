@@ -13,6 +13,7 @@ from lab.kernel.events import Reason
 from lab.kernel.jit import NONE
 from lab.model.units import short_name
 from lab.replay.watching import Noted
+from lab.schedulers.volcano.conf import Conf
 
 LEAST_MORE = 16  # nodes
 _NO_MATTER_OF_NODES = (Reason.OVER_CAPABILITY, Reason.QUEUE_CLOSED, Reason.QUEUE_MISSING, Hold.BEHIND)
@@ -35,7 +36,7 @@ def suggest(scene: Scene, note: Noted, written: pl.DataFrame) -> Iterator[Knob]:
     if note.rule != Reason.NO_NODE:
         return
     is_scattered = (seen.free.clip(0).sum(axis=0, dtype=float) >= request * (note.asked - note.available)).all()
-    if is_scattered and not scene.policy.volcano and scene.policy.placement != "best-fit":
+    if is_scattered and not scene.policy.config_if(Conf) and scene.policy.placement != "best-fit":
         yield choice("policy.placement", Kind.POLICY, "place pods with", "best-fit")
     if note.job == scene.job and (seen.up != seen.suitable).any():
         for field in ("node_selector", "gpu_models"):

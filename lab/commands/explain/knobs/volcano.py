@@ -11,9 +11,9 @@ from lab.commands.explain.scene import Scene
 from lab.kernel.engine.notes import Hold
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE
-from lab.model.volcano.versions import NEWEST, SWITCHES, VERSIONS, WITHOUT_EVICTION, differences
 from lab.replay.watching import Noted
-from lab.schedulers.volcano.pack import conf_of
+from lab.schedulers.volcano.conf import Conf
+from lab.schedulers.volcano.versions import NEWEST, SWITCHES, VERSIONS, WITHOUT_EVICTION, differences
 
 MOST_TENTHS = 1000
 _PATCHES: dict[int, tuple[str, ...]] = {
@@ -28,7 +28,7 @@ _PATCHES: dict[int, tuple[str, ...]] = {
 
 
 def suggest(scene: Scene, note: Noted) -> Iterator[Knob]:
-    conf, is_crash = conf_of(scene.policy), note.stage == Stage.OPEN and note.resource != NONE
+    conf, is_crash = Conf.of(scene.policy), note.stage == Stage.OPEN and note.resource != NONE
     if is_crash:
         yield from queues.guarantees(scene, note.resource, note, ())
     elif note.rule in (Reason.CEILING, Reason.DESERVED, Reason.OVERUSED):
@@ -48,7 +48,7 @@ def suggest(scene: Scene, note: Noted) -> Iterator[Knob]:
 
 
 def _other_actions(scene: Scene, note: Noted) -> Iterator[list[str]]:
-    conf = conf_of(scene.policy)
+    conf = Conf.of(scene.policy)
     if note.rule == Hold.PIPELINED:
         yield sorted(conf.actions, key=lambda action: action in ("preempt", "reclaim"))
     wanted = [note.stage.name.lower()] if note.rule == Reason.NOT_ITS_TURN else []
@@ -59,7 +59,7 @@ def _other_actions(scene: Scene, note: Noted) -> Iterator[list[str]]:
 
 
 def _quotas(scene: Scene, note: Noted, resource: int) -> Iterator[Knob]:
-    conf, queue = conf_of(scene.policy), note.queue if note.queue < len(scene.queues) else scene.queue_of(note.job)
+    conf, queue = Conf.of(scene.policy), note.queue if note.queue < len(scene.queues) else scene.queue_of(note.job)
     for each in scene.lineage(queue) if conf.is_tree else [queue]:
         omits_to_zero = scene.state.arrays["queues"]["has_capability"][each] and conf.switches["ceiling"] != "min-inf"
         if scene.written("capability", each, resource) != NEVER or omits_to_zero:
@@ -74,7 +74,7 @@ def _quotas(scene: Scene, note: Noted, resource: int) -> Iterator[Knob]:
 
 def _overcommit_factor(scene: Scene) -> Knob:
     """In tenths. An argument has no path of its own, so the edit restates the list that it is in."""
-    conf, base = conf_of(scene.policy), scene.state.conf.record("arguments")["overcommit_factor"]
+    conf, base = Conf.of(scene.policy), scene.state.conf.record("arguments")["overcommit_factor"]
     is_builtin = conf.switches["admission"] == "builtin"
 
     def factor(turn: int) -> float:

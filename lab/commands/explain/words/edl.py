@@ -9,6 +9,7 @@ from lab.kernel.inputs import CPU, GPU, MEMORY
 from lab.kernel.jit import NONE
 from lab.model.units import counted
 from lab.replay.watching import Noted
+from lab.schedulers.edl.settings import Edl
 
 
 def say(scene: Scene, note: Noted) -> Said:
@@ -32,7 +33,7 @@ def say(scene: Scene, note: Noted) -> Said:
                 f"the totals have room for one more trainer, but the plan kept none: {_load(scene)}"
                 + (
                     "; a step up also needs a node with room"
-                    if scene.policy.edl and scene.policy.edl.node_check
+                    if scene.policy.config_if(Edl) and Edl.of(scene.policy).node_check
                     else ""
                 )
             )
@@ -82,7 +83,7 @@ def _left_out(scene: Scene, planned: set[int]) -> str:
 
 
 def _no_room(scene: Scene, note: Noted) -> Said:
-    resource, limit, edl = note.resource, note.used + note.available, scene.policy.edl
+    resource, limit, edl = note.resource, note.used + note.available, scene.policy.config_if(Edl)
     assert edl is not None and resource != NONE
     text = over(scene, resource, [(note.used, "requested")], note.asked, limit)
     total = scene.sim.arrays["total"][resource]

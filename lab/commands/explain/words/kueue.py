@@ -18,6 +18,7 @@ from lab.model.units import SECOND, counted, format_seconds
 from lab.replay.watching import Noted
 from lab.schedulers.kueue.kernel import quota_tree
 from lab.schedulers.kueue.kernel.state import WorkloadState
+from lab.schedulers.kueue.settings import Configuration
 
 
 def say(scene: Scene, note: Noted) -> Said:
@@ -68,7 +69,7 @@ def _stopped(books: Books, note: Noted) -> str:
 
 
 def _no_victims(books: Books, note: Noted) -> str:
-    rules, policy = books.rules(note.queue), books.scene.policy.kueue
+    rules, policy = books.rules(note.queue), books.scene.policy.config_if(Configuration)
     borrowing = "fair sharing" if policy and policy.strategies else f"borrowWithinCohort {rules.borrow_within_cohort}"
     return (
         f"no set of victims makes room for priority {books.scene.inputs['jobs']['priority'][note.job]}, under "
@@ -98,7 +99,11 @@ def describe_queue(scene: Scene, queue: int) -> Iterator[Ground]:
     for resource in scene.by_interest(most.sum(axis=0, dtype=float)):
         for flavor in np.flatnonzero(most[:, resource]).tolist():
             yield from _describe_cell(books, queue, member, flavor, resource)
-    if scene.policy.kueue and scene.policy.kueue.strategies and books.members["parent"][member] != NONE:
+    if (
+        scene.policy.config_if(Configuration)
+        and Configuration.of(scene.policy).strategies
+        and books.members["parent"][member] != NONE
+    ):
         share, weight = (
             scene.ask(lambda s: quota_tree.share(s, member)),
             scene.ask(lambda s: quota_tree.spec_of(s, member).weight),

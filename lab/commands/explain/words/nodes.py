@@ -11,6 +11,8 @@ from lab.kernel.jit import NONE
 from lab.model.units import counted, short_name
 from lab.replay.pack import Array
 from lab.replay.watching import Noted
+from lab.schedulers.kueue.settings import Configuration
+from lab.schedulers.volcano.conf import Conf
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def _cluster(scene: Scene) -> Cluster:
 
 
 def _heeds_selectors(scene: Scene) -> bool:
-    conf = scene.policy.volcano
+    conf = scene.policy.config_if(Conf)
     plugin = conf and conf.plugin("predicates")
     return not conf or bool(
         plugin and plugin.flags.get("enablePredicate", True) and scene.state.conf.record("arguments")["selectors"]
@@ -66,7 +68,7 @@ def no_node(scene: Scene, note: Noted) -> Said:
         text = f"no node has room for a pod of {pod}"
     elif note.job == scene.job and scene.run.standing == "running" and note.asked == note.available + 1:
         text = f"no node has room for one more pod of {pod}"
-    elif scene.policy.volcano and len(scene.tasks_of(note.job)) > 1:
+    elif scene.policy.config_if(Conf) and len(scene.tasks_of(note.job)) > 1:
         text = f"there is room for {note.available:,} of {note.asked:,} pods, and then none for one of {pod}"
     else:
         text = f"there is room for {note.available:,} of {note.asked:,} pods of {pod}"
@@ -78,7 +80,7 @@ def no_node(scene: Scene, note: Noted) -> Said:
 
 def _by_node(scene: Scene, seen: Survey) -> str:
     nodes, others = int(seen.up.sum()), int((seen.up & ~seen.suitable).sum())
-    what = "selector, GPU models or flavor" if scene.policy.kueue else "selector or GPU models"
+    what = "selector, GPU models or flavor" if scene.policy.config_if(Configuration) else "selector or GPU models"
     parts = [f"{others:,} {'does' if others == 1 else 'do'} not match its {what}"] if others else []
     for resource, count in seen.lacking.items():
         parts.append(f"{count:,} {'lacks' if count == 1 else 'lack'} {short_name(scene.resources[resource])}")
@@ -96,6 +98,6 @@ def _scarcity(scene: Scene, note: Noted, seen: Survey) -> str:
     text = f"{scene.of(free, resource)} free{where}"
     text += f", at most {scene.amount(most, resource)} in one place" if most < free else ""
     if seen.places + has >= note.asked:
-        others = " or to other gangs that fell short" if scene.policy.volcano else ""
+        others = " or to other gangs that fell short" if scene.policy.config_if(Conf) else ""
         text += f", but in its turn room went to its other pods{others}"
     return text

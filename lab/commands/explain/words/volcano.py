@@ -14,9 +14,9 @@ from lab.kernel.jit import NEVER, NONE
 from lab.model.explanation import Ground
 from lab.model.units import counted
 from lab.replay.watching import Noted
+from lab.schedulers.volcano.conf import Conf
 from lab.schedulers.volcano.kernel.conf import Plugin, Question
 from lab.schedulers.volcano.kernel.state import Phase
-from lab.schedulers.volcano.pack import conf_of
 
 _QUOTAS = (Plugin.PROPORTION, Plugin.CAPACITY)
 _CRASHES = {
@@ -97,7 +97,7 @@ def _over_quota(scene: Scene, note: Noted) -> Said:
     text = f"{over(scene, resource, terms, note.asked, limit)}; {why}"
     if resource not in scene.asked_by(note.job) and scene.inputs["divisible"][resource]:
         text += "; this version tests even what the job does not ask for"
-    is_tree = plugin == "capacity" and conf_of(scene.policy).is_tree
+    is_tree = plugin == "capacity" and Conf.of(scene.policy).is_tree
     queues = None if queue >= len(scene.queues) else scene.below(queue) if is_tree else [queue]
     held = scene.held(resource, queues)
     if note.stage == Stage.ENQUEUE:
@@ -143,7 +143,7 @@ def _against_share(scene: Scene, note: Noted, plugin: str) -> str:
 
 def _overused(scene: Scene, note: Noted) -> Said:
     resources = scene.by_interest(scene.sim.arrays["total"])
-    if conf_of(scene.policy).switches["overused"] == "exceeded":
+    if Conf.of(scene.policy).switches["overused"] == "exceeded":
         resource = max(resources, key=lambda each: np.subtract(*_standing(scene, note, "proportion", each)) > 0)
         sign, when = ">", "it is above its share"
     else:
@@ -173,7 +173,7 @@ def _untried(scene: Scene, note: Noted) -> Said:
 
 
 def describe_queue(scene: Scene, queue: int) -> Iterator[Ground]:
-    plugins = [each for each in ("proportion", "capacity") if conf_of(scene.policy).plugin(each)]
+    plugins = [each for each in ("proportion", "capacity") if Conf.of(scene.policy).plugin(each)]
     has_crashed = scene.state.record("crash")["rule"] != Reason.NO_REASON
     shares = {each: share_of(scene, each, queue) for each in plugins if not has_crashed}
     for resource in scene.by_interest(scene.sim.arrays["total"]):

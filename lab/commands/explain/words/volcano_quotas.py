@@ -3,8 +3,8 @@
 from lab.commands.explain.scene import Scene, in_words
 from lab.kernel.jit import NEVER, State
 from lab.replay.watching import Noted
+from lab.schedulers.volcano.conf import Conf
 from lab.schedulers.volcano.kernel.plugins.division import divide_cluster
-from lab.schedulers.volcano.pack import conf_of
 
 MOST_ROUNDS = 4
 
@@ -19,7 +19,7 @@ def queue_name(scene: Scene, queue: int) -> str:
 
 
 def ceiling_of(scene: Scene, plugin: str, queue: int, resource: int) -> str:
-    conf, quota, written = conf_of(scene.policy), getattr(scene.state, plugin), scene.state.written
+    conf, quota, written = Conf.of(scene.policy), getattr(scene.state, plugin), scene.state.written
     ceiling, rows = books(scene, quota, "ceiling", queue, resource), scene.state.arrays["queues"]
     has_capability = queue < len(scene.queues) and scene.written("capability", queue, resource) != NEVER
     if ceiling == NEVER:

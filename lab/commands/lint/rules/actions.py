@@ -7,13 +7,14 @@ from lab.commands.lint import probes
 from lab.commands.lint.confs import changed, seats, site_of, without
 from lab.commands.lint.subject import Subject
 from lab.commands.lint.suspicion import Suspicion, Trial, evicts, short_of
+from lab.schedulers.volcano.conf import Conf
 from lab.schedulers.volcano.pack import OVERCOMMIT_FACTOR
 
 _NODE = 20
 
 
 def missing(subject: Subject) -> Iterator[Suspicion]:
-    if not (conf := subject.policy.volcano):
+    if not (conf := subject.policy.config_if(Conf)):
         return
     needs_enqueue = conf.switches["admission"] != "none" and conf.switches["enqueue_optional"] == "no"
     needed = ["enqueue", "allocate"] if needs_enqueue else ["allocate"]
@@ -25,7 +26,7 @@ def missing(subject: Subject) -> Iterator[Suspicion]:
 
 
 def evicting_first(subject: Subject) -> Iterator[Suspicion]:
-    conf = subject.policy.volcano
+    conf = subject.policy.config_if(Conf)
     early = conf.actions[: conf.actions.index("allocate")] if conf and "allocate" in conf.actions else ()
     evicting = [each for each in ("preempt", "reclaim") if each in early]
     for action in evicting:
@@ -45,7 +46,7 @@ def evicting_first(subject: Subject) -> Iterator[Suspicion]:
 
 
 def overcommit_in_front_of_reclaim(subject: Subject) -> Iterator[Suspicion]:
-    conf = subject.policy.volcano
+    conf = subject.policy.config_if(Conf)
     seat = conf and seats(conf, ["overcommit"], "enableJobEnqueued").get("overcommit")
     if not (conf and seat and {"enqueue", "reclaim"} <= {*conf.actions}):
         return

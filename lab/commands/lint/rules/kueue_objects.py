@@ -14,6 +14,7 @@ from lab.model.kueue.objects import ClusterQueue, Flavor, Objects, Quota, Rules
 from lab.model.kueue.table import CLUSTER_QUEUE, COHORT, LOCAL_QUEUE
 from lab.model.kueue.tree import Cell
 from lab.model.units import CPU, GPU, MEMORY, MILLI, PODS, counted, short_name, unit_of
+from lab.schedulers.kueue.settings import Configuration
 
 _IDLE = "A small job, in an idle queue."
 
@@ -214,7 +215,7 @@ def head_blocks_borrowers(subject: Subject) -> Iterator[Suspicion]:
 
 
 def borrowing_under_fair_sharing(subject: Subject) -> Iterator[Suspicion]:
-    conf = subject.policy.kueue
+    conf = subject.policy.config_if(Configuration)
     queues = {name: queue for name, queue, _ in _neighbours(subject) if queue.rules.borrow_within_cohort != "Never"}
     if not (conf and conf.strategies and queues):
         return
@@ -231,7 +232,7 @@ def borrowing_under_fair_sharing(subject: Subject) -> Iterator[Suspicion]:
         _job("urgent", name, {CPU: MILLI}, priority=100, submit=LATER),
     ]
     demo = _pair(subject, "Two queues borrow all of a pool. The one that has more gets an urgent job.", members, jobs)
-    mended = replace(demo, policy=replace(subject.policy, name="changed", kueue=replace(conf, strategies=())))
+    mended = replace(demo, policy=replace(subject.policy, name="changed", config=replace(conf, strategies=())))
     more = f" and {counted(len(queues) - 1, 'more')}".removesuffix("s") if len(queues) > 1 else ""
     effect = "a borrowing job of high priority does not evict one of low priority"
     yield Suspicion(

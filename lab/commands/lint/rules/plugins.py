@@ -13,12 +13,12 @@ from lab.formats.written import quantities
 from lab.model.errors import quoted
 from lab.model.policy import Policy
 from lab.model.units import CPU, GPU, MEMORY, short_name, unit_of
-from lab.model.volcano.conf import Conf, Entry
+from lab.schedulers.volcano.conf import Conf, Entry
 
 
 def _conf(subject: Subject) -> Conf | None:
     """Queues that come without a conf say nothing about the one that they run under."""
-    return None if subject.chosen.is_assumed else subject.policy.volcano
+    return None if subject.chosen.is_assumed else subject.policy.config_if(Conf)
 
 
 def both_queue_plugins(subject: Subject) -> Iterator[Suspicion]:

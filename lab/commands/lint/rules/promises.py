@@ -11,6 +11,7 @@ from lab.commands.lint.suspicion import Suspicion, Trial, breaks, short_of
 from lab.formats.written import Entry
 from lab.model.errors import quoted
 from lab.model.units import SECOND, counted, format_seconds
+from lab.schedulers.kueue.settings import Configuration
 
 _VERBS = {"guarantee": "is guaranteed", "deserved": "deserves"}
 _MOST_QUEUES = 4
@@ -154,7 +155,9 @@ def _all_claim(
         Trial(demo, lambda seen: not all(seen.running.values()), waits, mend, mended),
         Trial(demo, breaks("no-queue-overuse"), overrun, mend, mended),
     ]
-    if field == "capability" and subject.policy.kueue:  # whose audit goes by the quotas that the queues become
+    if field == "capability" and subject.policy.config_if(
+        Configuration
+    ):  # whose audit goes by the quotas that the queues become
         trials.append(Trial(demo, lambda seen: all(seen.running.values()), overrun, mend))
     return trials
 

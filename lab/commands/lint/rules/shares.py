@@ -10,6 +10,7 @@ from lab.commands.lint.suspicion import Suspicion, Trial, short_of
 from lab.formats.written import Entry
 from lab.model.errors import quoted
 from lab.model.units import CPU, GPU, MEMORY, MILLI, counted, format_amount, unit_of
+from lab.schedulers.volcano.conf import Conf
 
 USABLE_MEMORY = 4 * 2**20
 """No container runs in less."""
@@ -18,7 +19,7 @@ _MOST_QUEUES = 6
 
 def share_below_a_gang(subject: Subject) -> Iterator[Suspicion]:
     """Under proportion a share is a hard limit. Without jobs, every queue may want all GPUs, one at a time."""
-    total, conf = subject.hardware.get(GPU, 0), subject.policy.volcano
+    total, conf = subject.hardware.get(GPU, 0), subject.policy.config_if(Conf)
     if not (conf and conf.plugin("proportion") and total):
         return
     most = {name: min(queue.capability.get(GPU, total), total) for name, queue in subject.leaves.items()}
@@ -85,7 +86,7 @@ def _level(total: int, weights: Mapping[str, int], most: Mapping[str, int]) -> f
 
 def gangs_starve_each_other(subject: Subject) -> Iterator[Suspicion]:
     """Queues of which none can start even its smallest job, for as long as all of them wait."""
-    conf = subject.policy.volcano
+    conf = subject.policy.config_if(Conf)
     for resource, total in subject.hardware.items() if conf and conf.plugin("proportion") else ():
         gangs = _smallest_gangs(subject, resource)
         ranked, weights = _neediest(subject, resource, gangs), {name: subject.queues[name].weight for name in gangs}
@@ -178,7 +179,7 @@ def nothing_left(subject: Subject) -> Iterator[Suspicion]:
 
 def guarantee_not_held(subject: Subject) -> Iterator[Suspicion]:
     """Capacity's ceilings count the siblings' guarantees, but not what they use. Only reclaim makes that good."""
-    conf = subject.policy.volcano
+    conf = subject.policy.config_if(Conf)
     if not (conf and conf.plugin("capacity")):
         return
     for parent, children in subject.children.items() if conf.is_tree else [(None, list(subject.leaves))]:

@@ -7,15 +7,15 @@ from lab.commands.lint import probes
 from lab.commands.lint.confs import Seat, changed, flagged, replacing, site_of
 from lab.commands.lint.subject import Subject
 from lab.commands.lint.suspicion import Suspicion, Trial
-from lab.formats.volcano_conf import meant
 from lab.model.errors import quoted
 from lab.model.policy import Policy
-from lab.model.volcano.conf import PLUGINS, Conf, Entry
-from lab.model.volcano.versions import WITHOUT_EVICTION
+from lab.schedulers.volcano.conf import PLUGINS, Conf, Entry
+from lab.schedulers.volcano.settings import meant
+from lab.schedulers.volcano.versions import WITHOUT_EVICTION
 
 
 def misspelt(subject: Subject) -> Iterator[Suspicion]:
-    conf = subject.policy.volcano
+    conf = subject.policy.config_if(Conf)
     for tier, entries in enumerate(conf.tiers if conf else ()):
         for position, entry in enumerate(entries):
             for keys, mend, mended in meant(entry):
@@ -36,7 +36,7 @@ def misspelt(subject: Subject) -> Iterator[Suspicion]:
 
 def _rounds(policy: Policy, conf: Conf, seat: Seat, mended: Entry, flag: str, mend: str) -> Iterator[list[Trial]]:
     for when, written in _settings(policy, conf, mended, flag):
-        entry = written.volcano.tiers[seat[0]][seat[1]] if written.volcano else mended
+        entry = Conf.of(written).tiers[seat[0]][seat[1]]
         kept = {key: value for key, value in entry.flags.items() if key not in conf.tiers[seat[0]][seat[1]].flags}
         right = replacing(written, seat, replace(mended, flags={**mended.flags, **kept}))
         yield [Trial(demo, None, when, mend, replace(demo, policy=right)) for demo in probes.survey(written)]

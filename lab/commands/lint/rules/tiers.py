@@ -13,7 +13,7 @@ from lab.commands.lint.subject import Subject
 from lab.commands.lint.suspicion import Harm, Suspicion, Trial, breaks, evicts, short_of
 from lab.model.errors import quoted
 from lab.model.policy import Policy
-from lab.model.volcano.conf import Conf
+from lab.schedulers.volcano.conf import Conf
 
 # A tier forgets an empty choice if another plugin follows, so the one that allows everything goes first.
 _VOTERS = {
@@ -23,7 +23,7 @@ _VOTERS = {
 
 
 def victims(subject: Subject) -> Iterator[Suspicion]:
-    conf, policy = subject.policy.volcano, subject.policy
+    conf, policy = subject.policy.config_if(Conf), subject.policy
     if not conf:
         return
     cut = breaks("gang-atomic"), "a running gang is cut below its minimum"
@@ -81,7 +81,7 @@ def _and(names: Sequence[str]) -> str:
 
 
 def admission(subject: Subject) -> Iterator[Suspicion]:
-    conf = subject.policy.volcano
+    conf = subject.policy.config_if(Conf)
     voters = seats(conf, ("overcommit", *QUEUE_PLUGINS), "enableJobEnqueued") if conf else {}
     names = list(voters)
     if len(names) < 2 or names[0] != "overcommit" or voters[names[0]][0] == voters[names[1]][0]:
@@ -99,7 +99,7 @@ def admission(subject: Subject) -> Iterator[Suspicion]:
 
 
 def no_veto(subject: Subject) -> Iterator[Suspicion]:
-    conf = subject.policy.volcano
+    conf = subject.policy.config_if(Conf)
     cases = (("preempt", ("priority",), probes.equals), ("reclaim", QUEUE_PLUGINS, probes.claim_on_owner))
     for action, guards, probe in cases if conf else ():
         assert conf is not None

@@ -13,12 +13,12 @@ from lab.formats.kubernetes.writers import core, values
 from lab.formats.kubernetes.writers.core import Job
 from lab.formats.kubernetes.writers.plan import Plan, annotate, manifest
 from lab.formats.kubernetes.writers.values import Body, instead, object_name, quantity, real, seconds
-from lab.formats.kueue import configuration
 from lab.model import limits
 from lab.model.kueue import table
-from lab.model.kueue.configuration import VERSION, Configuration
 from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, Group, History, LocalQueue, Objects, Quota, Rules
 from lab.model.trace import Row
+from lab.schedulers.kueue import settings as configuration
+from lab.schedulers.kueue.settings import VERSION, Configuration
 
 _API = f"{GROUP}/v1beta2"
 _MANAGER = "-n kueue-system deployment/kueue-controller-manager"

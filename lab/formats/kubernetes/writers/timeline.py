@@ -13,10 +13,12 @@ from lab.formats.kubernetes.writers.kueue import Kueue
 from lab.formats.kubernetes.writers.plan import Plan, name_of
 from lab.formats.kubernetes.writers.values import Body, real
 from lab.formats.kubernetes.writers.volcano import Volcano
-from lab.formats.policies import named_choice, read_policy
 from lab.model.kueue.objects import History
 from lab.model.policy import Policy
 from lab.model.trace import Row, Trace
+from lab.schedulers.kueue.settings import Configuration
+from lab.schedulers.policies import named_choice, read_policy
+from lab.schedulers.volcano.conf import Conf
 
 _IN_CONFIGURATION = ("actions", "tiers", "configurations", "fairSharing", "waitForPodsReady", "about")
 _THE_LABS_OWN = ("switches", "restart", "restart_cost", "speedup", "placement")
@@ -34,11 +36,10 @@ class Timeline:
     def __init__(self, trace: Trace, policy: Policy, history: History, ends: Mapping[str, int]) -> None:
         self.plan = plan = Plan()
         self.writer: Volcano | Kueue
-        if policy.kueue:
-            self.writer = Kueue(plan, policy.kueue, history, bool(trace.nodes.height))
+        if policy.config_if(Configuration):
+            self.writer = Kueue(plan, Configuration.of(policy), history, bool(trace.nodes.height))
         else:
-            assert policy.volcano is not None
-            self.writer = Volcano(plan, policy.volcano, trace.queues.to_dicts())
+            self.writer = Volcano(plan, Conf.of(policy), trace.queues.to_dicts())
         jobs = _jobs(trace)
         self.writer.set_up(list(jobs.values()), self._beyond_the_configuration(policy))
         selected = _selected(trace, history)
@@ -56,7 +57,7 @@ class Timeline:
 
     def _beyond_the_configuration(self, policy: Policy) -> Body:
         base: dict[str, Any] = {"scheduler": policy.scheduler}
-        base |= {"version": policy.volcano.version} if policy.volcano else {}
+        base |= {"version": Conf.of(policy).version} if policy.config_if(Conf) else {}
         usual = read_policy(named_choice(base)).as_written()
         own = {key: value for key, value in policy.as_written().items() if value != usual.get(key)}
         for key in (key for key in _THE_LABS_OWN if key in own):

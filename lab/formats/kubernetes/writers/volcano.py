@@ -13,8 +13,8 @@ from lab.formats.kubernetes.writers.values import Body, instead, quantities, rea
 from lab.formats.raw_trace import ROOT_QUEUE
 from lab.model.kueue.plain import amounts_in
 from lab.model.trace import DEFAULT_QUEUE, QUOTAS, Row
-from lab.model.volcano.conf import Conf
-from lab.model.volcano.versions import VERSIONS
+from lab.schedulers.volcano.conf import Conf
+from lab.schedulers.volcano.versions import VERSIONS
 
 _SCHEDULER = "-n volcano-system deployment/volcano-scheduler"
 _MOST_WEIGHT, _MOST_PRIORITY = 65_535, 10**9

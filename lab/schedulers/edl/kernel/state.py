@@ -7,7 +7,7 @@ from lab.kernel.queueing.backlog import Backlog, Bound
 
 
 class Switches(Record):
-    """See `lab.model.edl`."""
+    """See `lab.schedulers.edl.settings`."""
 
     floor: bool
     one_way_sweeps: bool

@@ -2,17 +2,19 @@
 
 from dataclasses import asdict
 
-from lab.model import edl
 from lab.model.policy import Policy
-from lab.model.volcano.versions import SWITCHES
+from lab.schedulers.edl import settings as edl
+from lab.schedulers.edl.settings import Edl
+from lab.schedulers.volcano.conf import Conf
+from lab.schedulers.volcano.versions import SWITCHES
 
 
 def switches_of(policy: Policy) -> dict[str, str]:
     """Empty for a scheduler that has no versions."""
-    if policy.edl:
-        words = {name: ("off", "on")[value] for name, value in asdict(policy.edl).items() if name in edl.WORDS}
-        return words | {"max_load": str(policy.edl.max_load)}
-    return policy.volcano.switches if policy.volcano else {}
+    if policy.config_if(Edl):
+        words = {name: ("off", "on")[value] for name, value in asdict(Edl.of(policy)).items() if name in edl.WORDS}
+        return words | {"max_load": str(Edl.of(policy).max_load)}
+    return Conf.of(policy).switches if policy.config_if(Conf) else {}
 
 
 def meaning(switch: str, value: str) -> str:

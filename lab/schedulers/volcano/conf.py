@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from lab.model.policy import SchedulerConfig, Traits
 from lab.model.trace import not_modelled
-from lab.model.volcano.versions import VERSIONS, switches_of
+from lab.schedulers.volcano.versions import VERSIONS, switches_of
 
 ACTIONS = ("enqueue", "allocate", "backfill", "preempt", "reclaim")
 METRICS_SOURCE = "Volcano's metrics source"
@@ -34,7 +35,7 @@ Tiers = tuple[tuple[Entry, ...], ...]
 
 
 @dataclass(frozen=True)
-class Conf:
+class Conf(SchedulerConfig):
     version: str
     actions: tuple[str, ...]
     tiers: Tiers = field(hash=False)
@@ -47,6 +48,35 @@ class Conf:
     @cached_property
     def switches(self) -> dict[str, str]:
         return switches_of(self.version, self.flipped)
+
+    @cached_property
+    def traits(self) -> Traits:
+        switches, divides = self.switches, self.plugin("proportion") is not None
+        judged = {
+            "no-negative-resource": True,
+            "accounting-agrees": True,
+            "no-false-rejection": switches["admission"] != "none",
+            "fair-share-complete": divides,
+        }
+        # Priority may order the jobs of one class, unless it decides more than their order, or age overrides it.
+        priority_splits = "preempt" in self.actions or self.plugin("sla") or switches["backfill"] == "first"
+        return Traits(
+            admits=True,
+            uses_placement=False,
+            uses_quota_objects=False,
+            pools_nodes=False,
+            keeps_guarantees=True,
+            shares_by_weight=divides,
+            runs_undeclared_queues=False,
+            rotates_namespaces=switches["queue_pick"].startswith("scan"),
+            autoscales=False,
+            reported_state=tuple(name for name, is_judged in judged.items() if is_judged),
+            job_class_keys=("task_min_replicas", "priority") if priority_splits else ("task_min_replicas",),
+        )
+
+    @property
+    def lost_in_writing(self) -> tuple[str, ...]:
+        return (METRICS_SOURCE,) if METRICS_SOURCE in self.unmodelled else ()
 
     @property
     def all_warnings(self) -> list[str]:

@@ -1,7 +1,7 @@
 """Kueue's keys in a policy, and its own Configuration, bare or in its ConfigMap."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lab.formats import fields
@@ -9,8 +9,75 @@ from lab.formats.documents import Place, parse_yaml
 from lab.formats.kubernetes.sections import Section, boolean, choice, duration, listing, parsed, whole
 from lab.formats.kueue.specs import read_rules
 from lab.model.errors import quoted, suggestion
-from lab.model.kueue.configuration import STRATEGIES, VERSION, Configuration
-from lab.model.units import SECOND
+from lab.model.kueue.objects import Rules
+from lab.model.policy import SchedulerConfig, Traits
+from lab.model.units import MINUTE, SECOND
+
+VERSION = "0.19"
+UNPROMISED = {
+    "gang-atomic": "Kueue admits a job by quota, and Kubernetes then places its pods one at a time",
+    "work-conserving": "Kueue does not look at nodes, and holds quota for a job whether or not its pods run",
+    "elastic-floor-first": "Kueue admits a job as large as it can, and never resizes it",
+}
+STRATEGIES = ("LessThanOrEqualToFinalShare", "LessThanInitialShare")
+_TAKING_BACK = Rules(within_cluster_queue="LowerPriority", reclaim_within_cohort="Any")
+"""Under Kueue's own defaults, `deserved` could not be taken back."""
+
+
+@dataclass(frozen=True)
+class Configuration(SchedulerConfig):
+    strategies: tuple[str, ...] = ()
+    """Fair sharing is on if there are any."""
+    queue_defaults: Rules = _TAKING_BACK
+    """For plain queues."""
+    pods_ready_timeout: int | None = 30 * MINUTE
+    recovery_timeout: int | None = 30 * MINUTE
+    """For a job that has been ready, and loses a node."""
+    backoff_base: int = 60 * SECOND
+    backoff_max: int = 3600 * SECOND
+    ages_from_eviction: bool = True
+    unmodelled: tuple[str, ...] = field(default=(), compare=False)
+    """The settings that the lab passes over."""
+
+    traits = Traits(
+        admits=True,
+        uses_placement=True,
+        uses_quota_objects=True,
+        pools_nodes=False,
+        keeps_guarantees=True,
+        shares_by_weight=False,
+        runs_undeclared_queues=False,
+        rotates_namespaces=False,
+        autoscales=False,
+        reported_state=("no-false-rejection",),
+        job_class_keys=("priority", "task", "task_min_replicas"),
+    )
+
+    @property
+    def all_warnings(self) -> list[str]:
+        return [f"not modelled, and passed over: {name}" for name in self.unmodelled]
+
+    @property
+    def lost_in_writing(self) -> tuple[str, ...]:
+        return self.unmodelled
+
+    def as_written(self) -> dict[str, Any]:
+        waiting = {
+            "enable": self.pods_ready_timeout is not None,
+            "timeout": self.pods_ready_timeout and self.pods_ready_timeout / SECOND,
+            "recoveryTimeout": (self.recovery_timeout or 0) / SECOND,
+            "requeuingStrategy": {
+                "timestamp": "Eviction" if self.ages_from_eviction else "Creation",
+                "backoffBaseSeconds": self.backoff_base // SECOND,
+                "backoffMaxSeconds": self.backoff_max // SECOND,
+            },
+        }
+        return {
+            "fairSharing": {"preemptionStrategies": list(self.strategies)} if self.strategies else None,
+            "queue_defaults": self.queue_defaults.as_written(),
+            "waitForPodsReady": waiting,
+        }
+
 
 GROUP = "config.kueue.x-k8s.io"
 DATA_KEY = "controller_manager_config.yaml"

@@ -1,7 +1,9 @@
 """Policies: bundled, in a file, or written in place."""
 
 import contextlib
+import functools
 import itertools
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,24 +12,30 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
-from lab.formats import edl_conf, fields, python_policies, volcano_conf
+from lab.formats import fields, python_policies
 from lab.formats.bundled import bundled
 from lab.formats.documents import Place, parse_json, read_documents, top_keys
 from lab.formats.files import exists
 from lab.formats.kubernetes.schedulers import ImpliedPolicy
 from lab.formats.kubernetes.sections import parsed
-from lab.formats.kueue import configuration as kueue_conf
 from lab.formats.settings import Setting, nested
 from lab.formats.speedups import read_speedup
 from lab.formats.targets import read_target
+from lab.formats.written import Entry
 from lab.model import limits, units
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.hooks import BASES
 from lab.model.invariants import INVARIANTS
-from lab.model.kueue.configuration import UNPROMISED
 from lab.model.policy import DISCIPLINES, PLACEMENTS, SCHEDULERS, Policy
 from lab.model.scenario import PolicyChoice
-from lab.model.volcano.versions import NEWEST, policy_name
+from lab.schedulers.classic.settings import ClassicConfig
+from lab.schedulers.edl import settings as edl_conf
+from lab.schedulers.kueue import settings as kueue_conf
+from lab.schedulers.kueue.settings import UNPROMISED
+from lab.schedulers.recorded.settings import RecordedConfig
+from lab.schedulers.strict.settings import StrictConfig
+from lab.schedulers.volcano import settings as volcano_conf
+from lab.schedulers.volcano.versions import NEWEST, policy_name
 
 _MOST_LEVELS = 100
 _MOST_BASES = 50
@@ -150,7 +158,8 @@ def read_policy(choice: PolicyChoice, settings: Sequence[Setting] = ()) -> Polic
         return _volcano(keys, of_volcano, switches)
     for written in of_volcano.values():
         raise written.error(f"only Volcano takes this, and the policy is {_rules(keys)}; remove it, or use -p volcano")
-    return Policy(**{"name": _rules(keys)} | keys)
+    plain = {"strict": StrictConfig, "recorded": RecordedConfig}.get(_rules(keys), ClassicConfig)
+    return Policy(**{"name": _rules(keys), "config": plain()} | keys)
 
 
 def _under(keys: dict[str, Any], bundled_keys: dict[str, Any]) -> dict[str, Any]:
@@ -203,12 +212,12 @@ def _with_code(keys: dict[str, Any], parameters: Sequence[Place]) -> dict[str, A
 def _with_kueue(keys: dict[str, Any], layers: Sequence[kueue_conf.Layer], version: Place | None) -> dict[str, Any]:
     if version:
         kueue_conf.check_version(version)
-    return keys | {"kueue": kueue_conf.read_configuration(layers), "waive": UNPROMISED | keys.get("waive", {})}
+    return keys | {"config": kueue_conf.read_configuration(layers), "waive": UNPROMISED | keys.get("waive", {})}
 
 
 def _with_edl(keys: dict[str, Any], switches: Sequence[Place], max_load: Place | None) -> dict[str, Any]:
     waive = edl_conf.UNPROMISED | keys.get("waive", {})
-    return {"placement": "spread"} | keys | {"edl": edl_conf.read_edl(switches, max_load), "waive": waive}
+    return {"placement": "spread"} | keys | {"config": edl_conf.read_edl(switches, max_load), "waive": waive}
 
 
 def _volcano(keys: dict[str, Any], of_volcano: dict[str, Place], switches: Sequence[Place]) -> Policy:
@@ -222,7 +231,7 @@ def _volcano(keys: dict[str, Any], of_volcano: dict[str, Place], switches: Seque
     }
     waive = {invariant: why for invariant, why in unpromised.items() if why} | keys.pop("waive", {})
     name = "volcano" if conf.version == NEWEST else policy_name(conf.version)
-    return Policy(**{"name": name, "waive": waive, "volcano": conf} | keys)
+    return Policy(**{"name": name, "waive": waive, "config": conf} | keys)
 
 
 def _rules(keys: dict[str, Any]) -> Any:
@@ -364,3 +373,20 @@ def _refuse_other_schedulers(place: Place) -> None:
         raise UnknownPolicyError(
             f"{scheduler}: the scheduler {quoted(scheduler.value)} is not modelled; choose a policy with -p"
         )
+
+
+@functools.lru_cache(maxsize=256)
+def policy_as_written(policy: Policy) -> str | Entry:
+    """A bundled name, or else the keys that differ from their defaults. It needs no other file but its code."""
+    if policy.name in bundled("policies") and read_policy(named_choice(policy.name)).decides_as(policy):
+        return policy.name
+    keys = policy.as_written()
+    rules: Entry = {key: keys[key] for key in ("scheduler", "discipline", "version") if key in keys}
+    if policy.code:
+        path = Path(policy.code.file).resolve()
+        keys["extends"] = path.stem if bundled("policies").get(path.stem, Path()).resolve() == path else str(path)
+        rules = {"extends": keys["extends"]}
+    usual = read_policy(named_choice(rules)).as_written() | {"name": keys["name"], "about": keys["about"]}
+    own = {key: value for key, value in keys.items() if value != usual.get(key) or key in ("actions", "tiers")}
+    plain: Entry = json.loads(json.dumps(rules | own))
+    return plain

@@ -13,8 +13,8 @@ from lab.formats import fields
 from lab.formats.documents import Place, parse_yaml
 from lab.model import units
 from lab.model.errors import nearest, quoted, suggestion
-from lab.model.volcano.conf import ACTIONS, METRICS_SOURCE, PLUGINS, Conf, Entry, Tiers, installed
-from lab.model.volcano.versions import NEWEST, RELEASES, SWITCHES, VERSIONS, WITHOUT_EVICTION, policy_name
+from lab.schedulers.volcano.conf import ACTIONS, METRICS_SOURCE, PLUGINS, Conf, Entry, Tiers, installed
+from lab.schedulers.volcano.versions import NEWEST, RELEASES, SWITCHES, VERSIONS, WITHOUT_EVICTION, policy_name
 
 KEYS = ("version", "switches", "actions", "tiers", "configurations", "metrics", "neighbours")
 """The last is not written: it has the kinds of the other objects in a ConfigMap's file."""

@@ -1,1 +1,0 @@
-"""Volcano as plain data: its versions, and its configuration."""
