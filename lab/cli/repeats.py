@@ -38,7 +38,7 @@ def _refuse_repeats(command: click.Command, arguments: list[str]) -> None:
         if isinstance(values, list) and len(distinct := list(dict.fromkeys(values))) > 1:
             raise InputError(
                 f"{option.opts[0]}: `lab {command.name}` takes one, and got {' and '.join(map(quoted, distinct))}; "
-                + _mend(command, option)
+                + _fix(command, option)
             )
 
 
@@ -48,7 +48,7 @@ def _repeatable(option: click.Option) -> click.Option:
     return twin
 
 
-def _mend(command: click.Command, option: click.Option) -> str:
+def _fix(command: click.Command, option: click.Option) -> str:
     if option.name != "policy":
         return "leave one out"
     return f"{_OF_POLICIES.get(command.name or '', '`lab compare` runs several side by side')}, and {_OTHER_VERSION}"

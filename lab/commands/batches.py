@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import polars as pl
 
-from lab.commands.inputs import Work, listed
+from lab.commands.inputs import BatchRequest, listed
 from lab.formats.resolve.sizing import size_clusters
 from lab.model.errors import InputError, quoted
 from lab.model.invariants import INVARIANTS
@@ -43,10 +43,10 @@ def invariant_names(given: str | Iterable[str]) -> tuple[str, ...]:
 
 
 def replay_all(
-    works: Sequence[Work],
+    batches: Sequence[BatchRequest],
     options: Options,
     threads: int | None,
-    digest: Callable[[Work, Replayed], Digested],
+    digest: Callable[[BatchRequest, Replayed], Digested],
     dask: Dask = None,
     shared: Sequence[Path] = (),
 ) -> Generator[pl.DataFrame | Digested, None, None]:
@@ -54,22 +54,22 @@ def replay_all(
     check_whole("--seed", options.seed, 0, MOST_SEED)
     threads = all_cores() if threads is None else threads
     check_whole("--threads", threads, 1, MOST_THREADS)
-    rows = sum(work.rows for work in works)
+    rows = sum(batch.rows for batch in batches)
     options.listener.expect(rows)
 
     def task(index: int) -> Iterator[pl.DataFrame | Digested | None]:
-        work = works[index]
-        own = replace(options, scale=rows / max(work.rows, 1), seed=options.seed if work.seed is None else work.seed)
+        batch = batches[index]
+        own = replace(options, scale=rows / max(batch.rows, 1), seed=options.seed if batch.seed is None else batch.seed)
         for item in replay(
-            partial(load_work, work), work.policy, scheduler_named(work.policy.scheduler).simulator, own
+            partial(load_batch, batch), batch.policy, scheduler_named(batch.policy.scheduler).simulator, own
         ):
-            yield digest(work, item) if isinstance(item, Replayed) else item
+            yield digest(batch, item) if isinstance(item, Replayed) else item
 
     def items() -> Generator[pl.DataFrame | Digested, None, None]:
-        sizes = (work.rows for work in works)
+        sizes = (batch.rows for batch in batches)
         with (
             executor_for(task, threads, dask, shared) as executor,
-            closing(executor.in_order(range(len(works)))) as made,
+            closing(executor.in_order(range(len(batches)))) as made,
         ):
             for item in made:
                 if dask is not None and not isinstance(item, pl.DataFrame):
@@ -79,9 +79,9 @@ def replay_all(
     return items()
 
 
-def load_work(work: Work) -> Trace:
-    policy = work.policy
-    trace = work.load()
+def load_batch(batch: BatchRequest) -> Trace:
+    policy = batch.policy
+    trace = batch.load()
     if policy.traits.pools_nodes and trace.nodes.is_empty():
         trace.notes.warnings.append("no nodes are given, so only the quotas are judged; give yours with --cluster")
     elif not policy.traits.uses_quota_objects:

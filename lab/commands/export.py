@@ -10,7 +10,7 @@ import polars as pl
 
 from lab.commands.batches import replay_all
 from lab.commands.choosing import choose_trace
-from lab.commands.inputs import ClusterLike, Inputs, Named, PolicyLike, Work
+from lab.commands.inputs import BatchRequest, ClusterLike, Inputs, Named, PolicyLike
 from lab.formats.frames import TraceLike
 from lab.formats.kubernetes.schedulers import ImpliedPolicy
 from lab.formats.kubernetes.writers import values
@@ -134,9 +134,9 @@ def _export(
 ) -> _Export:
     """`is_alone` puts the steps at the head of the manifests."""
     policy, warnings = _policy(inputs, number, to, given)
-    work = inputs.one(number, policy)[1]
-    _refuse_too_many(scenario, tasks=work.rows)
-    trace = work.load() if policy.traits.uses_quota_objects else size_clusters(work.load())
+    batch = inputs.one(number, policy)[1]
+    _refuse_too_many(scenario, tasks=batch.rows)
+    trace = batch.load() if policy.traits.uses_quota_objects else size_clusters(batch.load())
     _refuse_too_many(scenario, nodes=trace.nodes.height, changes=trace.changes.height, queues=trace.queues.height)
     events, run = _run(trace, policy, seed)
     finished = events.filter(kind="finish").select(pl.col("job").cast(pl.String), "at")
@@ -162,8 +162,8 @@ def _refuse_too_many(scenario: Scenario, **counts: int) -> None:
 
 
 def _run(trace: Trace, policy: Policy, seed: int) -> tuple[pl.DataFrame, Replayed]:
-    work = Work(policy, trace.jobs.height, lambda: trace)
-    *events, run = replay_all([work], Options(seed), 1, lambda _, replayed: replayed)
+    batch = BatchRequest(policy, trace.jobs.height, lambda: trace)
+    *events, run = replay_all([batch], Options(seed), 1, lambda _, replayed: replayed)
     assert isinstance(run, Replayed)
     return pl.concat(each for each in events if isinstance(each, pl.DataFrame)).with_columns(at=_instant()), run
 

@@ -20,7 +20,7 @@ RAN_IN_BOTH = ~IS_UNSERVED & pl.col("start_before").is_not_null()
 _MORE = pl.col("wait") - pl.col("wait_before")
 _LONGER = pl.col("ran") - pl.col("ran_before")
 _TESTS = {
-    "rejected": IS_REJECTED & (pl.col("fate_before") != int(JobState.REJECTED)),
+    "rejected": IS_REJECTED & (pl.col("job_state_before") != int(JobState.REJECTED)),
     "never_started": IS_UNSERVED & ~IS_REJECTED & pl.col("start_before").is_not_null(),
     "evicted": (pl.col("preemptions") > 0) & (pl.col("preemptions_before") == 0) & RAN_IN_BOTH,
     "delayed": (_MORE > 0) & RAN_IN_BOTH,

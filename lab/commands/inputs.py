@@ -39,7 +39,7 @@ ClusterLike = TraceLike | Iterable[TraceLike]
 
 
 @dataclass(frozen=True)
-class Work:
+class BatchRequest:
     """Traces that run as one batch."""
 
     policy: Policy
@@ -112,7 +112,7 @@ class Inputs:
         return [each for each in self.source.files if first_bytes(each, len(MAGIC)) == MAGIC]
 
     def policies_for(self, chosen: PolicyLike | None) -> dict[str, Policy]:
-        """All that `works` would read. With them, `adopt` spares another machine the files."""
+        """All that `batches` would read. With them, `adopt` spares another machine the files."""
         choices = (self.choice(chosen, trace) for trace in self.source.scenarios or [None])
         return {_key(choice): self.policy(choice) for choice in choices}
 
@@ -152,30 +152,30 @@ class Inputs:
     def own_policy(self, trace: int | None = None) -> Policy:
         return self.policy(self.own_choice(trace))
 
-    def works(self, chosen: PolicyLike | None) -> list[Work]:
+    def batches(self, chosen: PolicyLike | None) -> list[BatchRequest]:
         """In the order of the traces. Without a chosen policy, each scenario has its own."""
         if not self.source.scenarios:
-            return self.works_under(self.policy(self.choice(chosen)))
+            return self.batches_under(self.policy(self.choice(chosen)))
         runs = itertools.groupby(self.source.scenarios, lambda trace: self.policy(self.choice(chosen, trace)))
-        return [self.work_for(list(ids), each) for each, ids in runs]
+        return [self.batch_for(list(ids), each) for each, ids in runs]
 
-    def works_under(self, policy: Policy) -> list[Work]:
-        return [Work(policy, part.rows, partial(self.load, part, policy)) for part in self.source.parts]
+    def batches_under(self, policy: Policy) -> list[BatchRequest]:
+        return [BatchRequest(policy, part.rows, partial(self.load, part, policy)) for part in self.source.parts]
 
-    def work_for(self, scenarios: Sequence[int], policy: Policy) -> Work:
+    def batch_for(self, scenarios: Sequence[int], policy: Policy) -> BatchRequest:
         written = self._all_scenarios.only(scenarios)
-        return Work(policy, written.jobs.frame.height, partial(self._resolve, written, policy))
+        return BatchRequest(policy, written.jobs.frame.height, partial(self._resolve, written, policy))
 
     def edited(self, settings: Sequence[str]) -> "Inputs":
         """With further edits, and without opening the files again."""
         return self.varied(self.cluster, [*self.settings, *parse_settings(settings)])
 
-    def one(self, trace: int, policy: Policy) -> tuple[RawTrace, Work]:
+    def one(self, trace: int, policy: Policy) -> tuple[RawTrace, BatchRequest]:
         """A single trace, of scenarios or of tables: as it is written, and as a work."""
         part = next(part for part in self.source.parts if trace in part.ids)
         written = self._all_scenarios if self.source.scenarios else self._read(part)
         written = written.only([trace]) if len(written.ids) > 1 else written
-        return written, Work(policy, written.jobs.frame.height, partial(self._resolve, written, policy))
+        return written, BatchRequest(policy, written.jobs.frame.height, partial(self._resolve, written, policy))
 
     def load(self, part: Part, policy: Policy | None = None) -> Trace:
         return self._resolve(self._all_scenarios if self.source.scenarios else self._read(part), policy)

@@ -69,8 +69,8 @@ class ReportFile:
         # JSON may be a trace, a policy or the summary of a run.
         may_be_forced = self.force is not None and not (path.suffix.lower() == ".json" and b'"' in head)
         if not (may_be_forced and self.force):
-            mend = "add --force" if may_be_forced else "remove it"
-            raise InputError(f"--report: {path} is there, and is no report of the lab's; name another, or {mend}")
+            fix = "add --force" if may_be_forced else "remove it"
+            raise InputError(f"--report: {path} is there, and is no report of the lab's; name another, or {fix}")
 
     def _render(self, summary: dict[str, Any], profiles: Sequence[Profile | None]) -> dict[Path, str]:
         if self._form == ".json":

@@ -11,7 +11,7 @@ import polars as pl
 from lab.commands.batches import invariant_names, replay_all
 from lab.commands.compare.contrast import comparison
 from lab.commands.compare.runs import Measured, Runs, measure
-from lab.commands.inputs import ClusterLike, Inputs, Named, PolicyLike, Work, listed
+from lab.commands.inputs import BatchRequest, ClusterLike, Inputs, Named, PolicyLike, listed
 from lab.commands.reports import ReportFile, command_line
 from lab.commands.summary import Done, summary_of
 from lab.commands.variants import policy_files
@@ -103,7 +103,7 @@ def execute(request: Request, listener: ProgressListener, sink: Sink | None = No
         trace = bundled("traces")[DEMO] if request.trace is None else request.trace
         inputs = Inputs(trace, request.cluster, request.settings, request.timezone, request.reading, request.accept)
         shared = [] if request.dask is None else inputs.pack_up()
-        works = inputs.works(request.policy)
+        batches = inputs.batches(request.policy)
         reports = ReportFile.each_of(request.reports, request.charts)
         for each in reports:
             if request.out is not None and each.path.resolve() == Path(request.out, SUMMARY).resolve():
@@ -118,8 +118,8 @@ def execute(request: Request, listener: ProgressListener, sink: Sink | None = No
         sinks = [each for each in (sink, output and output.append) if each]
         options = Options(request.seed, with_events=bool(sinks), invariants=named, listener=listener)
         options = replace(options, with_requests=bool(reports), with_moves=any(each.has_charts for each in reports))
-        batches, measured = _replay(inputs, works, options, request, shared, sinks)
-        summary = summary_of(inputs, [work.policy for work in works], batches, request.seed, asked)
+        done, measured = _replay(inputs, batches, options, request, shared, sinks)
+        summary = summary_of(inputs, [batch.policy for batch in batches], done, request.seed, asked)
         summary["seconds"]["load"] += opening["load"]
         if output:
             output.write_json(SUMMARY, summary)
@@ -142,14 +142,21 @@ def _report(request: Request, files: list[ReportFile], summary: dict[str, Any], 
 
 
 def _replay(
-    inputs: Inputs, works: Sequence[Work], options: Options, request: Request, shared: list[Path], sinks: list[Sink]
+    inputs: Inputs,
+    batch_requests: Sequence[BatchRequest],
+    options: Options,
+    request: Request,
+    shared: list[Path],
+    sinks: list[Sink],
 ) -> tuple[list[Done], list[Measured]]:
     """With the requests, each batch is measured for a report too."""
     is_remote = request.dask is not None
 
-    def digest(work: Work, replayed: Replayed) -> tuple[Done, Iterable[tuple[str, pl.DataFrame]], list[Measured]]:
-        is_drawn = options.with_moves and work is works[0]
-        kept = [measure(replayed, work.policy, 0, False, is_drawn)] if options.with_requests else []
+    def digest(
+        batch: BatchRequest, replayed: Replayed
+    ) -> tuple[Done, Iterable[tuple[str, pl.DataFrame]], list[Measured]]:
+        is_drawn = options.with_moves and batch is batch_requests[0]
+        kept = [measure(replayed, batch.policy, 0, False, is_drawn)] if options.with_requests else []
         tables = _tables(replayed) if options.with_events else iter(())
         return kept[0].done if kept else Done.of(replayed), list(tables) if is_remote else tables, kept
 
@@ -158,7 +165,9 @@ def _replay(
             sink(table, frame if inputs.source.numbered else frame.drop("trace"))
 
     batches, measured = [], []
-    with contextlib.closing(replay_all(works, options, request.threads, digest, request.dask, shared)) as items:
+    with contextlib.closing(
+        replay_all(batch_requests, options, request.threads, digest, request.dask, shared)
+    ) as items:
         for item in items:
             if isinstance(item, pl.DataFrame):
                 pour("events", item)

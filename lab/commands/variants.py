@@ -16,7 +16,7 @@ from typing import TypeVar
 from lab.commands.batches import MOST_SEED, check_whole, replay_all
 from lab.commands.flags import milliseconds
 from lab.commands.harms import Explainer
-from lab.commands.inputs import ClusterLike, Inputs, PolicyLike, Work, listed
+from lab.commands.inputs import BatchRequest, ClusterLike, Inputs, PolicyLike, listed
 from lab.formats.axes import Axis
 from lab.formats.change.base import read_base
 from lab.formats.clusters import read_cluster
@@ -93,19 +93,19 @@ class Prepared:
 
     variant: Variant
     inputs: Inputs
-    works: Sequence[Work]
+    batches: Sequence[BatchRequest]
 
     @property
     def policies(self) -> list[Policy]:
-        return [work.policy for work in self.works]
+        return [batch.policy for batch in self.batches]
 
     def with_seed(self, seed: int) -> "Prepared":
         return Prepared(
-            replace(self.variant, seed=seed), self.inputs, [replace(each, seed=seed) for each in self.works]
+            replace(self.variant, seed=seed), self.inputs, [replace(each, seed=seed) for each in self.batches]
         )
 
 
-class Bench:
+class Experiment:
     """The input that variants start from."""
 
     def __init__(
@@ -132,7 +132,7 @@ class Bench:
     def files(self) -> list[Path]:
         return [*self.inputs.files, *(self.base.files if self.base else ())]
 
-    def on(self, cluster: Sequence[Path], settings: Sequence[Setting]) -> "Bench":
+    def on(self, cluster: Sequence[Path], settings: Sequence[Setting]) -> "Experiment":
         """The same jobs with another `--cluster` and `--set`."""
         other, classes = copy.copy(self), self.inputs.cluster.priority_classes
         other.inputs = self.inputs.varied(replace(read_cluster(cluster), priority_classes=classes), settings)
@@ -149,8 +149,8 @@ class Bench:
         with blaming(variant):
             inputs = self.inputs_of(variant)
             policy = self.policy_then(inputs, variant.policy) if variant.is_base else None
-            works = inputs.works(variant.policy) if policy is None else inputs.works_under(policy)
-        return Prepared(variant, inputs, works).with_seed(variant.seed)
+            batches = inputs.batches(variant.policy) if policy is None else inputs.batches_under(policy)
+        return Prepared(variant, inputs, batches).with_seed(variant.seed)
 
     def policy_then(self, inputs: Inputs, chosen: PolicyLike | None) -> Policy | None:
         """That of the base, if it has one of its own."""
@@ -168,13 +168,16 @@ class Bench:
         return flags + ([] if self.inputs.timezone == "UTC" else ["--timezone", self.inputs.timezone])
 
 
-def explainer(bench: Bench, variant: Variant, name: str | None = None) -> Explainer:
+def explainer(experiment: Experiment, variant: Variant, name: str | None = None) -> Explainer:
     """There is no command for frames, for a policy that is given as a mapping, nor for what only a base shows."""
 
     def command(trace: int, job: str, at: float | None) -> str | None:
-        if bench.inputs.frames or bench.inputs.cluster.deleted or isinstance(variant.policy, dict):
+        if experiment.inputs.frames or experiment.inputs.cluster.deleted or isinstance(variant.policy, dict):
             return None
-        source, flags = bench.inputs.source, [*([] if at is None else ["--at", f"{at:.15g}"]), *bench.flags(variant)]
+        source, flags = (
+            experiment.inputs.source,
+            [*([] if at is None else ["--at", f"{at:.15g}"]), *experiment.flags(variant)],
+        )
         if source.numbered:
             flags += ["--name", source.scenarios[trace].name if source.scenarios else str(trace)]
         where = name or source.name
@@ -184,15 +187,18 @@ def explainer(bench: Bench, variant: Variant, name: str | None = None) -> Explai
 
 
 def replay_variants(
-    prepared: Sequence[Prepared], options: Options, threads: int | None, digest: Callable[[Work, Replayed], Digested]
+    prepared: Sequence[Prepared],
+    options: Options,
+    threads: int | None,
+    digest: Callable[[BatchRequest, Replayed], Digested],
 ) -> Generator[tuple[Prepared, list[Digested]], None, None]:
     """Each variant in turn, with what `digest` made of its batches. Only those that are running are held."""
-    works = [work for each in prepared for work in each.works]
-    items = replay_all(works, replace(options, with_events=False), threads, digest)
+    batches = [batch for each in prepared for batch in each.batches]
+    items = replay_all(batches, replace(options, with_events=False), threads, digest)
     with contextlib.closing(items):
         for each in prepared:
             with blaming(each.variant):
-                digested: list[Digested] = list(itertools.islice(items, len(each.works)))  # type: ignore[arg-type]
+                digested: list[Digested] = list(itertools.islice(items, len(each.batches)))  # type: ignore[arg-type]
             yield each, digested
 
 

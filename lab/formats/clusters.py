@@ -9,12 +9,21 @@ import polars as pl
 from lab.formats.detection import DOCUMENTS, TABLES, format_of, logs_in
 from lab.formats.folders import read_folder, refuse_scheduler_conf
 from lab.formats.frames import Frames
-from lab.formats.glimpse import Glimpse
 from lab.formats.kubernetes.schedulers import ImpliedPolicy, implied_by_conf, prevailing, superseded
-from lab.formats.raw_trace import OBJECTS, QUEUES, PassedOver, PriorityClasses, RawTrace, Sheet, empty_sheet, trace_ids
+from lab.formats.raw_trace import (
+    OBJECTS,
+    QUEUES,
+    PassedOver,
+    PriorityClasses,
+    RawTrace,
+    SourceTable,
+    empty_sheet,
+    trace_ids,
+)
 from lab.formats.reading import AS_IT_IS
 from lab.formats.resolve.priorities import with_classes
 from lab.formats.scenarios import read_scenarios, scenarios_in
+from lab.formats.sniff import FileHead
 from lab.formats.sources import find, open_source
 from lab.formats.table_kinds import reading_order, tables_at, tables_in
 from lab.formats.trace_folders import read_cluster_tables
@@ -31,15 +40,15 @@ _IS_QUEUE = pl.col("kind").is_in([CLUSTER_QUEUE, COHORT])
 class Cluster:
     """The files add up. A table that none of them fills is None."""
 
-    nodes: Sheet | None
-    queues: Sheet | None
-    changes: Sheet | None
+    nodes: SourceTable | None
+    queues: SourceTable | None
+    changes: SourceTable | None
     policy: PolicyChoice | None
     files: Sequence[Path]
     passed_over: Sequence[PassedOver]
     warnings: Sequence[str]
     priority_classes: PriorityClasses
-    objects: Sheet | None
+    objects: SourceTable | None
     folders: Sequence[Path] = ()
     deleted: frozenset[str] = frozenset()
     """Objects, as `KIND/NAME`, that a change has removed, though the trace may still have them."""
@@ -149,7 +158,7 @@ def _pieces(path: Path | Frames, warnings: list[str], unread: list[PassedOver]) 
     if path.is_dir():
         format = TABLES if tables_in(path) or not logs_in(path, AS_IT_IS) else None
     else:
-        format = format_of(Glimpse(path), AS_IT_IS, among_several=False)
+        format = format_of(FileHead(path), AS_IT_IS, among_several=False)
     if format == DOCUMENTS:
         yield _of_scenarios(*read_scenarios(path), path, [path], warnings)
     elif format != TABLES:
@@ -216,6 +225,6 @@ def _numbered_on(drafts: Sequence[RawTrace]) -> Iterator[RawTrace]:
         yield replace(written, changes=changes, objects=objects)
 
 
-def joined(sheets: Sequence[Sheet | None]) -> Sheet | None:
+def joined(sheets: Sequence[SourceTable | None]) -> SourceTable | None:
     filled = [sheet for sheet in sheets if sheet and sheet.frame.height]
-    return Sheet.joined(filled) if filled else None
+    return SourceTable.joined(filled) if filled else None

@@ -12,21 +12,21 @@ from typing import Any
 
 import polars as pl
 
-from lab.formats import doubts, durations, fields, timestamps
+from lab.formats import ambiguous_values, durations, fields, timestamps
 from lab.formats.documents import Place, parse_json
 from lab.formats.entries import entry_as_text, pairs_as_text
-from lab.formats.raw_trace import Sheet
+from lab.formats.raw_trace import SourceTable
 from lab.model import limits, units
 from lab.model.errors import quoted
 
-Reader = Callable[[Sheet, str], pl.Series]
+Reader = Callable[[SourceTable, str], pl.Series]
 
 _SAMPLE = 1000
 _FLOATED = r"^(\d+)[.,]0$"
 _GROUPED = r"^[+-]?[1-9]\d{0,2}(MARK\d{3})+( ?[A-Za-z]+)?$"
 
 
-def as_text(sheet: Sheet, column: str) -> pl.Series:
+def as_text(sheet: SourceTable, column: str) -> pl.Series:
     values = sheet.frame[column]
     if values.dtype.is_nested() or values.dtype in (pl.Binary, pl.Duration, pl.Object):
         sheet.refuse(values.is_not_null(), column, f"a column of type {values.dtype} cannot be read here")
@@ -34,7 +34,7 @@ def as_text(sheet: Sheet, column: str) -> pl.Series:
     return values.cast(pl.String)
 
 
-def names(sheet: Sheet, column: str) -> pl.Series:
+def names(sheet: SourceTable, column: str) -> pl.Series:
     values = sheet.frame[column]
     if (
         values.dtype.is_float()
@@ -43,7 +43,7 @@ def names(sheet: Sheet, column: str) -> pl.Series:
     ):
         return values.fill_nan(None).cast(pl.Int64).cast(pl.String)  # pandas stores whole numbers with gaps as floats
     text = as_text(sheet, column)
-    text = text if isinstance(sheet, doubts.Stored) else _without_points(text)
+    text = text if isinstance(sheet, ambiguous_values.StoredTable) else _without_points(text)
     return text.replace("", None) if (text == "").any() else text
 
 
@@ -55,7 +55,7 @@ def _without_points(names: pl.Series) -> pl.Series:
     return names.str.replace(_FLOATED, "$1")
 
 
-def job_names(sheet: Sheet, column: str) -> pl.Series:
+def job_names(sheet: SourceTable, column: str) -> pl.Series:
     values = sheet.frame[column]
     if values.dtype == pl.Int128:  # from parts of which some are signed; Arrow has no such type
         narrow = values.cast(pl.Int64, strict=False)
@@ -63,7 +63,7 @@ def job_names(sheet: Sheet, column: str) -> pl.Series:
     return values if values.dtype.is_integer() else names(sheet, column)
 
 
-def parsed(sheet: Sheet, column: str, parse: Callable[[str], Any], dtype: Any) -> pl.Series:
+def parsed(sheet: SourceTable, column: str, parse: Callable[[str], Any], dtype: Any) -> pl.Series:
     text, meanings, problems = as_text(sheet, column), {}, {}
     for written in text.drop_nulls().unique(maintain_order=True):
         try:
@@ -79,7 +79,7 @@ def parsed(sheet: Sheet, column: str, parse: Callable[[str], Any], dtype: Any) -
 
 
 def _numbers(
-    sheet: Sheet,
+    sheet: SourceTable,
     column: str,
     fast: Callable[[pl.Expr], pl.Expr],
     parse: Callable[[str], int],
@@ -104,7 +104,7 @@ def _unless_marked(parse: Callable[[str], int], text: str) -> int:
     return parse(text)
 
 
-def with_decimal_points(sheet: Sheet, column: str) -> pl.Series:
+def with_decimal_points(sheet: SourceTable, column: str) -> pl.Series:
     """Semicolons go with decimal commas, and other separators with points. The other mark must show what it is."""
     text = as_text(sheet, column)
     if not text.str.contains("[.,]").any():
@@ -127,8 +127,8 @@ def with_decimal_points(sheet: Sheet, column: str) -> pl.Series:
     is_grouped = text.str.contains(_GROUPED.replace("MARK", r"[. \u00a0\u202f]")) & (
         text.str.contains(r"^[+-]?(0|\d{4,})\.\d|\.(\d{1,2}|\d{4,})(\D*)$").not_().all()
     )
-    mended = text.str.replace_all(r"[. \u00a0\u202f]", "").str.replace(",", ".", literal=True)
-    return mended.zip_with(has_comma | is_grouped, text)
+    fixed = text.str.replace_all(r"[. \u00a0\u202f]", "").str.replace(",", ".", literal=True)
+    return fixed.zip_with(has_comma | is_grouped, text)
 
 
 def _unless_plain(parse: Callable[[str], int], unit: float) -> Callable[[str], int]:
@@ -143,7 +143,7 @@ def _unless_plain(parse: Callable[[str], int], unit: float) -> Callable[[str], i
     return checked
 
 
-def whole_numbers(sheet: Sheet, column: str, *, least: int, most: int, dtype: Any = pl.Int32) -> pl.Series:
+def whole_numbers(sheet: SourceTable, column: str, *, least: int, most: int, dtype: Any = pl.Int32) -> pl.Series:
     def fast(number: pl.Expr) -> pl.Expr:
         return pl.when(number.is_between(least, most) & (number == number.floor())).then(number)
 
@@ -154,7 +154,7 @@ def whole(least: int, most: int) -> Reader:
     return partial(whole_numbers, least=least, most=most)
 
 
-def trace_numbers(sheet: Sheet, column: str) -> pl.Series:
+def trace_numbers(sheet: SourceTable, column: str) -> pl.Series:
     most = 2**63 - 1
     exact = sheet.frame[column].cast(pl.Int64, strict=False) if sheet.frame[column].dtype.is_integer() else None
     if exact is not None and exact.null_count() == sheet.frame[column].null_count():
@@ -163,7 +163,7 @@ def trace_numbers(sheet: Sheet, column: str) -> pl.Series:
 
 
 def amounts(
-    sheet: Sheet,
+    sheet: SourceTable,
     column: str,
     resource: str,
     unit: float | None = None,
@@ -184,12 +184,12 @@ def amounts(
 
     read = _numbers(sheet, column, fast, _unless_plain(parse, unit or 1))
     if is_size and unit is None:
-        doubts.refuse_few_bytes(sheet, column, read, least_bytes, mapped_as)
+        ambiguous_values.refuse_few_bytes(sheet, column, read, least_bytes, mapped_as)
     return read
 
 
 def seconds(
-    sheet: Sheet, column: str, most: int = limits.DURATION_MS, unit: float = 1, signed: bool = False
+    sheet: SourceTable, column: str, most: int = limits.DURATION_MS, unit: float = 1, signed: bool = False
 ) -> pl.Series:
     """In milliseconds. A plain number counts `unit`s of seconds."""
 
@@ -213,13 +213,15 @@ def has_timestamps(values: pl.Series) -> bool:
     return bool(first.str.contains(timestamps.DATE).sum() > first.cast(pl.Float64, strict=False).count())
 
 
-def instants(sheet: Sheet, column: str, timezone: str, unit: float | None = None, signed: bool = False) -> pl.Series:
+def instants(
+    sheet: SourceTable, column: str, timezone: str, unit: float | None = None, signed: bool = False
+) -> pl.Series:
     """Milliseconds, or timestamps in UTC if that is what the column holds. Without a `unit`, numbers may be dates."""
     values = sheet.frame[column]
     if not has_timestamps(values):
-        doubts.refuse_times_of_day(sheet, column)
+        ambiguous_values.refuse_times_of_day(sheet, column)
         if unit is None:
-            doubts.refuse_compact_dates(sheet, column)
+            ambiguous_values.refuse_compact_dates(sheet, column)
         return seconds(sheet, column, limits.TIME_MS, unit or 1, signed)
     if values.dtype in (pl.Datetime, pl.Date):
         stamps = values.cast(pl.Datetime("us")) if values.dtype == pl.Date else values
@@ -234,14 +236,14 @@ def instants(sheet: Sheet, column: str, timezone: str, unit: float | None = None
     return stamps.dt.convert_time_zone("UTC").dt.round("1ms").dt.cast_time_unit("ms").alias(column)
 
 
-def submits(sheet: Sheet, column: str, timezone: str, unit: float | None = None) -> pl.Series:
+def submits(sheet: SourceTable, column: str, timezone: str, unit: float | None = None) -> pl.Series:
     times = instants(sheet, column, timezone, unit)
     if unit is None and times.dtype.is_integer():
-        doubts.refuse_serial_dates(sheet, column, times)
+        ambiguous_values.refuse_serial_dates(sheet, column, times)
     return times
 
 
-def booleans(sheet: Sheet, column: str) -> pl.Series:
+def booleans(sheet: SourceTable, column: str) -> pl.Series:
     values = sheet.frame[column]
     if values.dtype == pl.Boolean:
         return values
@@ -252,14 +254,14 @@ def one_of(*choices: str) -> Reader:
     return lambda sheet, column: parsed(sheet, column, partial(units.parse_choice, choices=choices), pl.String)
 
 
-def gpu_models(sheet: Sheet, column: str) -> pl.Series:
+def gpu_models(sheet: SourceTable, column: str) -> pl.Series:
     dtype = sheet.frame[column].dtype
     if isinstance(dtype, pl.List | pl.Array) and not dtype.inner.is_nested():
         sheet = sheet.with_columns(pl.col(column).cast(pl.List(pl.String), strict=False).list.join("|"))
     return parsed(sheet, column, fields.models, pl.String)
 
 
-def documents(sheet: Sheet, column: str, read: Callable[[Place], str | None]) -> pl.Series:
+def documents(sheet: SourceTable, column: str, read: Callable[[Place], str | None]) -> pl.Series:
     """A struct, a map, JSON text, or `key=value,key=value`."""
 
     def parse(text: str) -> str | None:
@@ -302,8 +304,8 @@ def pairs(kind: str) -> Reader:
 
 
 def entry(kind: type[fields.Entry]) -> Reader:
-    def read(sheet: Sheet, column: str) -> pl.Series:
-        is_stored = isinstance(sheet, doubts.Stored)
+    def read(sheet: SourceTable, column: str) -> pl.Series:
+        is_stored = isinstance(sheet, ambiguous_values.StoredTable)
         return documents(sheet, column, lambda place: entry_as_text(fields.read_entry(kind, place, is_stored)))
 
     return read

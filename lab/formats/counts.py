@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from lab.formats.raw_trace import Sheet
+from lab.formats.raw_trace import SourceTable
 from lab.model.errors import quoted
 
 
-def expand(sheet: Sheet, name: str, most: int) -> Sheet:
+def expand(sheet: SourceTable, name: str, most: int) -> SourceTable:
     """The entry's own name stays in `group`. The rows of a job with tasks share an `entry`, and stay together."""
     frame = sheet.frame
     if frame["count"].null_count() == frame.height:

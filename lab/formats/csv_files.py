@@ -15,7 +15,7 @@ import polars as pl
 from lab.formats.cut_rows import ends_with, looks_cut, refuse_unended
 from lab.formats.files import encoding_of, first_bytes, not_text, opened, refuse_archive, text_of
 from lab.formats.headers import LINES_ABOVE, squashed
-from lab.formats.raw_trace import BadRows, Sheet, plain_name, with_origin
+from lab.formats.raw_trace import BadRows, SourceTable, plain_name, with_origin
 from lab.model.errors import InputError, quoted
 
 SEPARATORS = ",;\t|"
@@ -33,7 +33,9 @@ class _Layout:
     """The number of lines above the first row."""
 
 
-def read_csv(path: Path, known: Collection[str] = (), names: Sequence[str] = (), bad: BadRows | None = None) -> Sheet:
+def read_csv(
+    path: Path, known: Collection[str] = (), names: Sequence[str] = (), bad: BadRows | None = None
+) -> SourceTable:
     """The header is the line that has most of the `known` names. `names` are those of a file that may have none."""
     start = first_bytes(path, _HEADER_BYTES)
     refuse_archive(path, start)
@@ -54,7 +56,7 @@ def read_csv(path: Path, known: Collection[str] = (), names: Sequence[str] = (),
         whole = (line for line, record in _records(layout) if len(record) == len(layout.names))
         return f"{path}:{next(itertools.islice(whole, origin, None), layout.first_line + origin + 1)}: {column}"
 
-    sheet = Sheet(with_origin(frame.lazy(), layout.names).filter(filled).collect(), locate, bad, layout.separator)
+    sheet = SourceTable(with_origin(frame.lazy(), layout.names).filter(filled).collect(), locate, bad, layout.separator)
     _refuse_totals(sheet)
     last = layout.names[-1]
     is_read = ":" in last or squashed(last) in map(squashed, known or names)
@@ -63,7 +65,7 @@ def read_csv(path: Path, known: Collection[str] = (), names: Sequence[str] = (),
     return sheet.without_bad_rows()
 
 
-def _refuse_totals(sheet: Sheet) -> None:
+def _refuse_totals(sheet: SourceTable) -> None:
     """A spreadsheet's last row of sums could pass for a job or a node."""
     rows = sheet.frame.drop("origin")
     last = rows.row(-1, named=True) if rows.height > 2 else {}
@@ -169,6 +171,6 @@ def _first_fault(layout: _Layout, with_uneven: bool) -> InputError | None:
         if any("\ufffd" in cell for cell in record):
             return not_text(layout.path, line)
         if with_uneven and len(record) != (width := len(layout.names)):
-            mend = "is the file cut off?" if len(record) < width else "the header must name every column"
-            return InputError(f"{layout.path}:{line}: {len(record)} cells where the header has {width}; {mend}")
+            fix = "is the file cut off?" if len(record) < width else "the header must name every column"
+            return InputError(f"{layout.path}:{line}: {len(record)} cells where the header has {width}; {fix}")
     return None

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from lab.formats.files import opened
-from lab.formats.raw_trace import Sheet
+from lab.formats.raw_trace import SourceTable
 from lab.formats.timestamps import DATE
 
 
@@ -28,7 +28,7 @@ def ends_with(path: Path, marks: bytes) -> bool:
         return file.read().strip(b"\0")[-1:] in marks  # UTF-16 pads with zeros
 
 
-def refuse_unended(sheet: Sheet, column: str, path: Path) -> None:
+def refuse_unended(sheet: SourceTable, column: str, path: Path) -> None:
     """The last row is whole if its line ends."""
     if not ends_with(path, b"\r\n"):
         sheet.refuse(

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lab.formats.raw_trace import Sheet
+from lab.formats.raw_trace import SourceTable
 from lab.model.errors import quoted
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -17,7 +17,7 @@ _PARTS = r"^(?<first>[0-9]{1,4})(?<mark>[-/., 年]+)(?<second>[0-9]{1,2}|[a-z]{3
 _FIRST, _SECOND, _THIRD = pl.col("first"), pl.col("second"), pl.col("third")
 
 
-def read_dates(sheet: Sheet, column: str, written: pl.Series) -> pl.Series:
+def read_dates(sheet: SourceTable, column: str, written: pl.Series) -> pl.Series:
     """Null for what is no date. Where the order of the parts is in doubt, the whole column must settle it."""
     distinct = written.drop_nulls().unique()
     text = distinct.str.to_lowercase()

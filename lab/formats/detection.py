@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lab.formats.files import reading, refuse_archive, refuse_python
-from lab.formats.glimpse import Glimpse
 from lab.formats.importers import IMPORTERS, mapped
 from lab.formats.kubernetes import dumps, prometheus
 from lab.formats.reading import Reading
+from lab.formats.sniff import FileHead
 from lab.formats.table_kinds import kind_of_table
 from lab.model.errors import InputError, quoted, suggestion
 
@@ -26,7 +26,7 @@ def named_format(name: str | None) -> str | None:
     return _ALSO_CALLED.get(name or "", name)
 
 
-def recognised(file: Glimpse) -> str | None:
+def recognised(file: FileHead) -> str | None:
     """As another system's."""
     if file.has_columns("submit", "duration") or (file.is_document and not file.is_json and not _is_odd(file)):
         return None
@@ -35,12 +35,12 @@ def recognised(file: Glimpse) -> str | None:
     return None if file.has_keys("apiVersion") else next((n for n, e in IMPORTERS.items() if e.recognises(file)), None)
 
 
-def _is_odd(file: Glimpse) -> bool:
+def _is_odd(file: FileHead) -> bool:
     """Named as YAML, and with no key in its first lines."""
     return not any(": " in line or line.endswith(":") for line in file.lines if not line.startswith(";"))
 
 
-def format_of(file: Glimpse, how: Reading, among_several: bool) -> str:
+def format_of(file: FileHead, how: Reading, among_several: bool) -> str:
     """Among several files, `--from` and `--map` leave alone those that plainly describe the cluster."""
     refuse_archive(file.path, file.start)
     refuse_python(file.path)
@@ -59,10 +59,10 @@ def logs_in(folder: Path, how: Reading) -> list[Path]:
     """The files of a folder that are other systems' logs."""
     with reading(folder):
         paths = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
-    return [path for path in paths if path.suffix.lower() != ".md" and _is_log(Glimpse(path), how)]
+    return [path for path in paths if path.suffix.lower() != ".md" and _is_log(FileHead(path), how)]
 
 
-def _is_log(file: Glimpse, how: Reading) -> bool:
+def _is_log(file: FileHead, how: Reading) -> bool:
     if how.map:
         return not file.is_document and kind_of_table(file.path) == "jobs"
     try:
@@ -71,8 +71,8 @@ def _is_log(file: Glimpse, how: Reading) -> bool:
         return False
 
 
-def by_format(paths: Sequence[Path], how: Reading, among_several: bool) -> dict[str, list[Glimpse]]:
-    found: dict[str, list[Glimpse]] = {}
-    for file in map(Glimpse, paths):
+def by_format(paths: Sequence[Path], how: Reading, among_several: bool) -> dict[str, list[FileHead]]:
+    found: dict[str, list[FileHead]] = {}
+    for file in map(FileHead, paths):
         found.setdefault(format_of(file, how, among_several), []).append(file)
     return found

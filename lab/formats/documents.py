@@ -130,10 +130,8 @@ def _one_after_the_other(path: Path) -> list[Place]:
             try:
                 value, end = decoder.raw_decode(text, first)
             except json.JSONDecodeError as error:
-                mend = (
-                    "; is the file cut off?" if error.pos >= len(text.rstrip()) or "Unterminated" in error.msg else ""
-                )
-                raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}{mend}") from None
+                fix = "; is the file cut off?" if error.pos >= len(text.rstrip()) or "Unterminated" in error.msg else ""
+                raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}{fix}") from None
             except RecursionError:
                 raise Place(None, str(path), line).error(_TOO_DEEP) from None
             found.append(Place(value, str(path), line))

@@ -22,7 +22,7 @@ from lab.formats.entries import (
 )
 from lab.formats.kueue.edits import OWN_FIELDS
 from lab.formats.kueue.settings import queue_names, taken_names, with_edit
-from lab.formats.raw_trace import RawTrace, Sheet
+from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.settings import EVERY, Setting
 from lab.model import limits, units
 from lab.model.errors import InputError, quoted, suggestion
@@ -144,16 +144,16 @@ def _edit_queues(written: RawTrace, setting: Setting) -> RawTrace:
     return replace(written, objects=objects or written.objects)
 
 
-def _with_used_queues(written: RawTrace) -> Sheet:
+def _with_used_queues(written: RawTrace) -> SourceTable:
     """A queue that only its jobs name can be edited too."""
     declared = written.queues.holding(raw_trace.for_each_trace(written.queues.frame, written.ids))
     used = written.jobs.frame.select("trace", name=pl.col("queue").fill_null(DEFAULT_QUEUE)).unique(maintain_order=True)
     used = used.join(taken_names(written.objects.frame, written.ids), ["trace", "name"], "anti", maintain_order="left")
     new = used.join(declared.frame, ["trace", "name"], "anti", maintain_order="left").with_row_index("origin")
-    return Sheet.joined([declared, Sheet(new, lambda _, column: f"--set: {column}")])
+    return SourceTable.joined([declared, SourceTable(new, lambda _, column: f"--set: {column}")])
 
 
-def _edit_entries(sheet: Sheet, setting: Setting) -> Sheet:
+def _edit_entries(sheet: SourceTable, setting: Setting) -> SourceTable:
     kind = _ENTRIES[setting.section]
     name, field, key = _split(setting, setting.path, kind)
     rows = _named(sheet, setting, name, "job" if setting.section == "jobs" else "name")
@@ -212,7 +212,7 @@ def _split(setting: Setting, path: str, kind: type[fields.Entry], further: Seque
     raise setting.error(f"unknown field {quoted(words[1])}; {suggestion(words[1], known)}")
 
 
-def _named(sheet: Sheet, setting: Setting, name: str, column: str) -> pl.Expr:
+def _named(sheet: SourceTable, setting: Setting, name: str, column: str) -> pl.Expr:
     names = [pl.col(each).cast(pl.String) for each in (column, "group") if each in sheet.frame.columns]
     names = names[:1] if column == "task" else names
     rows = (

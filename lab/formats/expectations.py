@@ -10,7 +10,7 @@ from pydantic import PlainValidator
 
 from lab.formats import fields
 from lab.formats.documents import Place
-from lab.formats.raw_trace import Sheet
+from lab.formats.raw_trace import SourceTable
 from lab.formats.resolve.changes import no_such
 from lab.model import limits, units
 from lab.model.invariants import INVARIANTS
@@ -78,7 +78,7 @@ def check_names(scenarios: Mapping[int, Scenario], trace: Trace) -> None:
     table = pl.DataFrame(named, schema, orient="row").with_row_index("origin")
     for what, known in (("job", trace.jobs.select("trace", name="job")), ("queue", trace.queues)):
         unknown = table.filter(is_queue=what == "queue").join(known, ["trace", "name"], "anti", maintain_order="left")
-        sheet = Sheet(unknown, lambda origin, _: named[origin][-1])
+        sheet = SourceTable(unknown, lambda origin, _: named[origin][-1])
         sheet.refuse(pl.col("name").is_not_null(), "name", no_such(what, "name", known, "name"))
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from lab.formats.documents import Place, parse_yaml, read_documents, top_keys
 from lab.formats.files import reading, suffix_of
-from lab.formats.glimpse import DOCUMENT_SUFFIXES, Glimpse
 from lab.formats.kubernetes.kinds import JOB_KINDS, reader_of
 from lab.formats.kubernetes.manifests import is_manifest, items_of, manifests_in
 from lab.formats.raw_trace import PassedOver
 from lab.formats.rendering import HELM_VALUES, KUSTOMIZATIONS, kustomization_in, kustomized, refuse_chart
+from lab.formats.sniff import DOCUMENT_SUFFIXES, FileHead
 from lab.formats.table_kinds import reading_order, table_in, tables_in
 from lab.model.errors import InputError, quoted
 
@@ -66,21 +66,21 @@ class Folder:
     def add(self, path: Path) -> None:
         if kind := table_in(path):
             self.tables[path] = kind
-        elif path.suffix == ".conf" and re.search(r"^(actions|tiers):", Glimpse(path).text, re.MULTILINE):
+        elif path.suffix == ".conf" and re.search(r"^(actions|tiers):", FileHead(path).text, re.MULTILINE):
             self.confs.append(path)
         elif not (suffix_of(path) in DOCUMENT_SUFFIXES and self._add_documents(path)) and _looks_meant(path):
             self.others.append(path)
 
     def _add_documents(self, path: Path) -> bool:
         if suffix_of(path) in (".jsonl", ".ndjson") and re.match(
-            r'\{[^\n]*"(jobs|expect)"\s*:\s*\[', Glimpse(path).text
+            r'\{[^\n]*"(jobs|expect)"\s*:\s*\[', FileHead(path).text
         ):
             self.scenarios.append(path)  # such files are large
             return True
         try:
             documents = read_documents(path)
         except InputError:
-            if re.search(r"\bapiVersion\b|^(nodes|queues|jobs):", Glimpse(path).text, re.MULTILINE):
+            if re.search(r"\bapiVersion\b|^(nodes|queues|jobs):", FileHead(path).text, re.MULTILINE):
                 raise
             return False
         rest = [each for each in documents if not is_manifest(each)]
@@ -101,22 +101,20 @@ class Folder:
     def unread(self, path: Path) -> PassedOver:
         """One of its files, where a command does not read that."""
         name = f"the file {quoted(path.relative_to(self.path))}"
-        mend, looks_meant, holds = "; give it with --cluster", True, set[str]()
+        fix, looks_meant, holds = "; give it with --cluster", True, set[str]()
         if path in self.policies:
-            mend, looks_meant = "; give it with -p", False
+            fix, looks_meant = "; give it with -p", False
             holds = {f"policy:{read_documents(path)[0].at('name').value or path.stem}"}
         elif self.tables.get(path) == "jobs":
-            mend, looks_meant = "; a trace has one table of jobs, so move it out", False
+            fix, looks_meant = "; a trace has one table of jobs, so move it out", False
         elif path in self.tables:
-            mend, holds = f"; give the {self.tables[path]} in one table, or each with --cluster", {self.tables[path]}
+            fix, holds = f"; give the {self.tables[path]} in one table, or each with --cluster", {self.tables[path]}
         elif path in self.others:
-            mend = "; write it as manifests, a scenario or a table, or move it out"
-            looks_meant = suffix_of(path) in _SHEETS or bool(_HOLDS_QUOTAS.search(Glimpse(path).text))
+            fix = "; write it as manifests, a scenario or a table, or move it out"
+            looks_meant = suffix_of(path) in _SHEETS or bool(_HOLDS_QUOTAS.search(FileHead(path).text))
         else:
             holds = _holds(self.documents.get(path) or read_documents(path))
-        return PassedOver(
-            name, mend, looks_meant=looks_meant, where=str(self.path), part_of=frozenset(holds), file=path
-        )
+        return PassedOver(name, fix, looks_meant=looks_meant, where=str(self.path), part_of=frozenset(holds), file=path)
 
 
 def read_folder(folder: Path, but: Collection[Path] = (), is_deep: bool = True) -> Folder:
@@ -182,7 +180,7 @@ def _looks_meant(path: Path) -> bool:
         return bool(_NAMES_QUOTAS.search(path.name.lower()))
     if suffix_of(path) not in _TEXTS or path.stem.upper() in ("README", "MAKEFILE", "JUSTFILE", "CODEOWNERS"):
         return False
-    text = Glimpse(path).text
+    text = FileHead(path).text
     return not text.startswith("#!") and bool(_HOLDS_QUOTAS.search(text) or _SCHEDULES.search(text))
 
 

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 import polars as pl
 
-from lab.formats.raw_trace import Sheet, with_origin
+from lab.formats.raw_trace import SourceTable, with_origin
 from lab.formats.tables import LAYOUTS
 from lab.model import limits
 from lab.model.errors import InputError, quoted, suggestion
@@ -41,9 +41,9 @@ class FrameTable:
     def scan(self) -> pl.LazyFrame:
         return with_origin(self.frame.lazy(), self.frame.columns)
 
-    def collect(self, query: pl.LazyFrame) -> Sheet:
+    def collect(self, query: pl.LazyFrame) -> SourceTable:
         path = self.path
-        return Sheet(query.collect(), lambda origin, column: f"{path}: row {origin + 1}: {column}")
+        return SourceTable(query.collect(), lambda origin, column: f"{path}: row {origin + 1}: {column}")
 
 
 @dataclass(frozen=True, eq=False)

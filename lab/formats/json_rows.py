@@ -9,18 +9,20 @@ import polars as pl
 
 from lab.formats.documents import read_json
 from lab.formats.files import read_lines, read_text
-from lab.formats.raw_trace import BadRows, Sheet, with_origin
+from lab.formats.raw_trace import BadRows, SourceTable, with_origin
 from lab.model import limits
 from lab.model.errors import InputError
 
 
-def read_json_rows(path: Path, is_array: bool, bad: BadRows | None) -> Sheet:
+def read_json_rows(path: Path, is_array: bool, bad: BadRows | None) -> SourceTable:
     if is_array:
         rows = [row for each in read_json(path) for row in (each.value if isinstance(each.value, list) else [None])]
         lines = pl.Series("text", map(json.dumps, rows), pl.String).to_frame().with_row_index("origin", 1)
-        sheet = Sheet(lines, lambda origin, column: f"{path}: row {origin}" + (column and f": {column}"), bad)
+        sheet = SourceTable(lines, lambda origin, column: f"{path}: row {origin}" + (column and f": {column}"), bad)
     else:
-        sheet = Sheet(read_lines(path), lambda origin, column: f"{path}:{origin}" + (column and f": {column}"), bad)
+        sheet = SourceTable(
+            read_lines(path), lambda origin, column: f"{path}:{origin}" + (column and f": {column}"), bad
+        )
         if sheet.frame["text"].str.contains("\ufffd", literal=True).any():
             read_text(path, limits.DUMP_BYTES)  # which refuses what is not UTF-8
     try:

@@ -44,7 +44,7 @@ def likeness(kind: str, cells: pl.Series, known: Sequence[str], supplied: Collec
     if meant is None:
         return misspelt(column, (name for name in known if _own(name) not in map(_own, supplied)))
     return (
-        Likeness() if _own(meant.name) in map(_own, supplied) else _asked(meant, _mend(kind, column, meant, is_mapped))
+        Likeness() if _own(meant.name) in map(_own, supplied) else _asked(meant, _fix(kind, column, meant, is_mapped))
     )
 
 
@@ -55,11 +55,11 @@ def misspelt(column: str, lacking: Iterable[str]) -> Likeness:
     return _asked(_Meant(name), "Rename it") if name else Likeness()
 
 
-def _asked(meant: _Meant, mend: str) -> Likeness:
-    return Likeness(f"; did you mean {quoted(meant.name)}? {mend}, or else remove it", True)
+def _asked(meant: _Meant, fix: str) -> Likeness:
+    return Likeness(f"; did you mean {quoted(meant.name)}? {fix}, or else remove it", True)
 
 
-def _mend(kind: str, column: str, meant: _Meant, is_mapped: bool) -> str:
+def _fix(kind: str, column: str, meant: _Meant, is_mapped: bool) -> str:
     if column.lower() in (*synonyms.AMOUNT_HOLDERS, "gres", "tres", *QUOTAS):
         return "Give each resource a column of its own"
     is_total = meant.name in synonyms.AMOUNTS and "total" in _words(column)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import polars as pl
 
-from lab.formats.doubts import Stored
+from lab.formats.ambiguous_values import StoredTable
 from lab.formats.files import first_bytes, is_plain
-from lab.formats.raw_trace import Sheet, with_origin
+from lab.formats.raw_trace import SourceTable, with_origin
 from lab.model import limits
 from lab.model.errors import InputError, quoted
 from lab.model.result import FORMAT_VERSION
@@ -43,9 +43,9 @@ class ParquetTable:
             self.scan = pl.concat(scans, how="diagonal_relaxed")
             self.scan.collect_schema()
 
-    def collect(self, query: pl.LazyFrame) -> Sheet:
+    def collect(self, query: pl.LazyFrame) -> SourceTable:
         with _whole(self.path):
-            return (Stored if VERSION_KEY in self.metadata else Sheet)(query.collect(), self._locate)
+            return (StoredTable if VERSION_KEY in self.metadata else SourceTable)(query.collect(), self._locate)
 
     def _locate(self, origin: int, column: str) -> str:
         part = bisect.bisect_right(self.first_rows, origin) - 1

@@ -80,7 +80,7 @@ class BadRows:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class SourceTable:
     """A table that can say where each row came from. A null `trace` means every trace."""
 
     frame: pl.DataFrame
@@ -91,10 +91,10 @@ class Sheet:
     separator: str = ","
     """Of CSV. Beside any other, a comma may be a decimal point."""
 
-    def holding(self, frame: pl.DataFrame) -> "Sheet":
+    def holding(self, frame: pl.DataFrame) -> "SourceTable":
         return replace(self, frame=frame)
 
-    def with_columns(self, *columns: pl.Expr | pl.Series, **named: Any) -> "Sheet":
+    def with_columns(self, *columns: pl.Expr | pl.Series, **named: Any) -> "SourceTable":
         return self.holding(self.frame.with_columns(*columns, **named))
 
     def refuse(self, bad: pl.Expr | pl.Series, column: str, problem: str | Callable[[Row], str]) -> None:
@@ -108,16 +108,16 @@ class Sheet:
             self.bad.example = self.bad.example or f"{self.locate(row['origin'], column)}: {words}"
             self.bad.origins = pl.concat([self.bad.origins, self.frame.filter(bad)["origin"]]).unique()
 
-    def strict(self) -> "Sheet":
+    def strict(self) -> "SourceTable":
         return replace(self, bad=None)
 
-    def without_bad_rows(self) -> "Sheet":
+    def without_bad_rows(self) -> "SourceTable":
         if self.bad is None or self.bad.origins.is_empty():
             return self
         return self.holding(self.frame.filter(~pl.col("origin").is_in(self.bad.origins.implode())))
 
     @staticmethod
-    def joined(sheets: Sequence["Sheet"]) -> "Sheet":
+    def joined(sheets: Sequence["SourceTable"]) -> "SourceTable":
         """One below the other, with origins numbered on."""
         firsts = [
             0,
@@ -131,9 +131,9 @@ class Sheet:
         frames = (
             each.frame.with_columns(pl.col("origin") + first) for each, first in zip(sheets, firsts, strict=False)
         )
-        return Sheet(pl.concat(frames, how="diagonal_relaxed"), locate)
+        return SourceTable(pl.concat(frames, how="diagonal_relaxed"), locate)
 
-    def completed(self, schema: Schema) -> "Sheet":
+    def completed(self, schema: Schema) -> "SourceTable":
         missing = {name: pl.lit(None, dtype) for name, dtype in schema.items() if name not in self.frame.columns}
         return self.with_columns(**missing)
 
@@ -160,8 +160,8 @@ def check_resource_count(columns: Sequence[str] | set[str], where: object) -> No
         raise InputError(f"{where}: {len(resources):,} kinds of resource are more than the limit of {limits.RESOURCES}")
 
 
-def empty_sheet(schema: Schema) -> Sheet:
-    return Sheet(pl.DataFrame(schema=schema), lambda _, column: column)
+def empty_sheet(schema: Schema) -> SourceTable:
+    return SourceTable(pl.DataFrame(schema=schema), lambda _, column: column)
 
 
 @dataclass(frozen=True)
@@ -209,15 +209,15 @@ PriorityClasses = Mapping[str, PriorityClass]
 @dataclass(frozen=True)
 class RawTrace:
     ids: pl.Series
-    jobs: Sheet = field(default_factory=lambda: empty_sheet(JOBS))
-    nodes: Sheet = field(default_factory=lambda: empty_sheet(NODES))
-    queues: Sheet = field(default_factory=lambda: empty_sheet(QUEUES))
-    changes: Sheet = field(default_factory=lambda: empty_sheet(CHANGES))
+    jobs: SourceTable = field(default_factory=lambda: empty_sheet(JOBS))
+    nodes: SourceTable = field(default_factory=lambda: empty_sheet(NODES))
+    queues: SourceTable = field(default_factory=lambda: empty_sheet(QUEUES))
+    changes: SourceTable = field(default_factory=lambda: empty_sheet(CHANGES))
     notes: Notes = field(default_factory=Notes)
     passed_over: Sequence[PassedOver] = ()
     priority_classes: PriorityClasses = field(default_factory=dict)
     """For the jobs of other files."""
-    objects: Sheet = field(default_factory=lambda: empty_sheet(OBJECTS))
+    objects: SourceTable = field(default_factory=lambda: empty_sheet(OBJECTS))
     policy: str | None = None
     """The one that a log implies."""
     more_files: Sequence[Path] = ()

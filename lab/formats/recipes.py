@@ -13,7 +13,7 @@ from lab.formats.documents import Place, read_documents, top_keys
 from lab.formats.edits import edited
 from lab.formats.entries import NodeEntry, QueueEntry, cells
 from lab.formats.files import exists
-from lab.formats.raw_trace import RawTrace, Schema, Sheet
+from lab.formats.raw_trace import RawTrace, Schema, SourceTable
 from lab.formats.resolve import resolve
 from lab.model import limits, units
 from lab.model.errors import InputError, quoted, suggestion
@@ -106,12 +106,12 @@ def read_recipe(path: Path) -> Recipe:
     )
 
 
-def _sheet(entries: list[Any], schema: Schema, place: Place) -> Sheet:
+def _sheet(entries: list[Any], schema: Schema, place: Place) -> SourceTable:
     rows = [cells(each) | {"origin": index} for index, each in enumerate(entries)]
-    return Sheet(raw_trace.frame_of(rows, schema), lambda origin, _: str(place.at(origin)))
+    return SourceTable(raw_trace.frame_of(rows, schema), lambda origin, _: str(place.at(origin)))
 
 
-def _written(sheet: Sheet) -> pl.DataFrame:
+def _written(sheet: SourceTable) -> pl.DataFrame:
     columns = sheet.frame.drop("origin")
     return pl.DataFrame([each for each in columns if each.name == "name" or each.null_count() < len(each)])
 

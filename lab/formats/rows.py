@@ -9,7 +9,7 @@ import polars as pl
 from lab.formats import raw_trace
 from lab.formats.documents import Place
 from lab.formats.kubernetes.sections import Omission
-from lab.formats.raw_trace import PassedOver, PriorityClass, RawTrace, Row, Schema, Sheet
+from lab.formats.raw_trace import PassedOver, PriorityClass, RawTrace, Row, Schema, SourceTable
 from lab.model.trace import Notes
 
 Locate = Callable[[str], Place]
@@ -41,10 +41,10 @@ class Rows:
         self._rows.append(row | {"trace": trace, "origin": len(self)})
         self._locators.append(locate)
 
-    def sheet(self, path: Path) -> Sheet:
+    def sheet(self, path: Path) -> SourceTable:
         raw_trace.check_resource_count({column for row in self._rows for column in row}, path)
         frame = raw_trace.frame_of(self._rows, self._schema)
-        return Sheet(frame, lambda origin, column: Located.at(self._locators[origin](column)))
+        return SourceTable(frame, lambda origin, column: Located.at(self._locators[origin](column)))
 
 
 @dataclass

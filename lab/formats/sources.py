@@ -14,16 +14,16 @@ from lab.formats.documents import Place, read_documents, without_collecting
 from lab.formats.files import STANDARD_INPUT, exists
 from lab.formats.folders import holds_cluster, read_folder, refuse_scheduler_conf
 from lab.formats.frames import Frames, FrameTable
-from lab.formats.glimpse import Glimpse
 from lab.formats.importers import IMPORTERS
 from lab.formats.kubernetes import prometheus
 from lab.formats.kubernetes.manifests import is_manifest
 from lab.formats.kubernetes.schedulers import implied_by_conf, implied_by_file, prevailing, superseded
-from lab.formats.raw_trace import PassedOver, PriorityClasses, RawTrace, Sheet
+from lab.formats.raw_trace import PassedOver, PriorityClasses, RawTrace, SourceTable
 from lab.formats.reading import AS_IT_IS, Reading
 from lab.formats.recipes import RECIPES
 from lab.formats.rendering import KUSTOMIZATIONS
 from lab.formats.scenarios import scenarios_in
+from lab.formats.sniff import FileHead
 from lab.formats.table_kinds import kind_of_table, tables_in
 from lab.formats.tables import LAYOUTS, start_clock
 from lab.formats.timestamps import check_timezone
@@ -71,8 +71,8 @@ def find(name: str | Path) -> Path:
         raise InputError(f"{name}: this is a recipe; make a trace of it with `lab generate {name} --out FOLDER`")
     beside = [str(each) for each in path.parent.glob("*")][:1000] if exists(path.parent) else []
     like = nearest(str(name), [*known, *beside])
-    mend = f"did you mean {quoted(like)}?" if like else "`lab list` shows what is bundled"
-    raise InputError(f"{name}: there is no such file, folder or bundled trace; {mend}")
+    fix = f"did you mean {quoted(like)}?" if like else "`lab list` shows what is bundled"
+    raise InputError(f"{name}: there is no such file, folder or bundled trace; {fix}")
 
 
 def open_source(
@@ -160,7 +160,7 @@ class _Found:
         for kind, each in tables.items():
             self.tables.setdefault(kind, []).append(each)
 
-    def sort(self) -> dict[str, list[Glimpse]]:
+    def sort(self) -> dict[str, list[FileHead]]:
         """Takes in the `files`, and returns the logs among them."""
         logs = by_format(self.files, self.how, len(self.files) + len(self.tables) + len(self.documents) > 1)
         for file in logs.pop(TABLES, ()):
@@ -173,7 +173,7 @@ class _Found:
         return logs
 
 
-def _open_logs(name: str, format: str, files: Sequence[Glimpse], how: Reading) -> Source:
+def _open_logs(name: str, format: str, files: Sequence[FileHead], how: Reading) -> Source:
     written = start_clock(IMPORTERS[format].read_files(files, how))
     paths = list(dict.fromkeys([*(file.path for file in files), *written.more_files]))
     policy = implied_by_file(written.policy, paths[0]) if written.policy else None
@@ -196,7 +196,7 @@ def _open_cluster_tables(name: str, paths: Mapping[str, Sequence[Path]]) -> Sour
     for path in paths.get("changes", ()):
         raise InputError(f"{path}: a table of changes goes with a table of jobs; put both in one folder")
     written, files, policy = read_cluster_tables(paths)
-    return Source(name, Glimpse(files[0]).table_format, files, [_held(written)], policy=policy)
+    return Source(name, FileHead(files[0]).table_format, files, [_held(written)], policy=policy)
 
 
 def _held(written: RawTrace) -> Part:
@@ -244,9 +244,9 @@ def _as_one(sources: Sequence[Source], unread: list[PassedOver]) -> Source:
     )
 
 
-def _with_shared(own: Sheet, others: Sequence[RawTrace], kind: str) -> Sheet:
+def _with_shared(own: SourceTable, others: Sequence[RawTrace], kind: str) -> SourceTable:
     shared = [getattr(each, kind).with_columns(trace=pl.lit(None, pl.Int64)) for each in others]
-    return Sheet.joined([each for each in (own, *shared) if each.frame.height] or [own])
+    return SourceTable.joined([each for each in (own, *shared) if each.frame.height] or [own])
 
 
 def _divide(tables: dict[str, Table], rows_a_trace: int) -> list[tuple[pl.Series, int]]:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from lab.formats.files import reading, suffix_of
-from lab.formats.glimpse import Glimpse
+from lab.formats.sniff import FileHead
 from lab.formats.tables import LAYOUTS
 from lab.model.errors import InputError
 
@@ -16,7 +16,7 @@ _OF_NODES = re.compile(r"resource:.*|nvidia\.com/gpu|gpu|cpu|memory|pods|gpumode
 
 def kind_of_table(path: Path, is_of_cluster: bool = False) -> str:
     """Any table that is not plainly another is one of jobs, or as a cluster one of nodes."""
-    file = Glimpse(path)
+    file = FileHead(path)
     return _told(file) or ("nodes" if is_of_cluster and file.has_columns("name") else "jobs")
 
 
@@ -32,7 +32,7 @@ def table_in(path: Path) -> str | None:
     if _stem(path) in LAYOUTS and _SUFFIXES.index(suffix_of(path)) <= _SUFFIXES.index(".tsv"):
         return _stem(path)
     try:
-        return None if (file := Glimpse(path)).is_document else _by_columns(file)
+        return None if (file := FileHead(path)).is_document else _by_columns(file)
     except InputError:
         return None
 
@@ -66,11 +66,11 @@ def _stem(path: Path) -> str:
     return path.name.partition(".")[0].lower()
 
 
-def _told(file: Glimpse) -> str | None:
+def _told(file: FileHead) -> str | None:
     return _stem(file.path) if _stem(file.path) in LAYOUTS else _by_columns(file)
 
 
-def _by_columns(file: Glimpse) -> str | None:
+def _by_columns(file: FileHead) -> str | None:
     """The name still helps: `name,gpu` may list quotas as well as nodes."""
     if file.has_columns("submit", "duration"):
         return "jobs"

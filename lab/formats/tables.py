@@ -9,15 +9,15 @@ from pathlib import Path
 import polars as pl
 
 from lab.formats import columns, raw_trace
+from lab.formats.ambiguous_values import StoredTable
 from lab.formats.column_maps import suggested_map
 from lab.formats.columns import Reader, whole
-from lab.formats.doubts import Stored
 from lab.formats.entries import NodeEntry, QueueFields
 from lab.formats.headers import amounts_as_known, spelt_as_known
 from lab.formats.kubernetes.node_rules import checked_node_rules
 from lab.formats.kubernetes.object_table import from_the_start, read_objects
 from lab.formats.lookalikes import Likeness, likeness
-from lab.formats.raw_trace import PassedOver, RawTrace, Schema, Sheet
+from lab.formats.raw_trace import PassedOver, RawTrace, Schema, SourceTable
 from lab.model import limits
 from lab.model.errors import InputError, nearest, quoted
 from lab.model.trace import QUOTAS, RESOURCE, Notes
@@ -41,10 +41,10 @@ class Layout:
     def known(self) -> list[str]:
         return ["trace", *self.readers, *self.instants, *self.plain_amounts]
 
-    def spellings(self, raw: Sheet, only: list[str] | None = None) -> dict[str, str]:
+    def spellings(self, raw: SourceTable, only: list[str] | None = None) -> dict[str, str]:
         """From the table's names for its columns to the lab's."""
         written = raw.frame.columns if only is None else only
-        prefixes = () if isinstance(raw, Stored) else self.amount_prefixes
+        prefixes = () if isinstance(raw, StoredTable) else self.amount_prefixes
         return spelt_as_known(written, self.known) | amounts_as_known(written, prefixes)
 
 
@@ -110,7 +110,7 @@ LAYOUTS = {
 }
 
 
-def read_table(kind: str, raw: Sheet, path: Path, timezone: str, passed_over: list[PassedOver]) -> Sheet:
+def read_table(kind: str, raw: SourceTable, path: Path, timezone: str, passed_over: list[PassedOver]) -> SourceTable:
     layout = LAYOUTS[kind]
     readers = {"trace": columns.trace_numbers, **layout.readers}
     for time in layout.instants:  # a cluster's clocks differ, so a job may seem to start before the first submit
@@ -138,7 +138,7 @@ def read_table(kind: str, raw: Sheet, path: Path, timezone: str, passed_over: li
     supplied = [name for name, values in read.items() if values.count()]
     passed_over += (each for column in others for each in unknown_column(raw, kind, column, supplied))
     raw_trace.check_resource_count(list(read), path)
-    sheet = Sheet(
+    sheet = SourceTable(
         raw.frame.select("origin", **read),
         lambda origin, column: raw.locate(origin, written_as.get(column, column)),
         raw.bad,
@@ -150,7 +150,7 @@ def read_table(kind: str, raw: Sheet, path: Path, timezone: str, passed_over: li
     return sheet.completed(layout.schema)
 
 
-def require_columns(raw: Sheet, required: Sequence[str], path: Path, how_to_map: bool = False) -> None:
+def require_columns(raw: SourceTable, required: Sequence[str], path: Path, how_to_map: bool = False) -> None:
     present = [name for name in raw.frame.columns if name != "origin"]
     for name in (name for name in required if name not in present):
         like = nearest(name, (each for each in present if each not in required))
@@ -171,13 +171,13 @@ def _amount_column(column: str, layout: Layout) -> str | None:
 
 
 def unknown_column(
-    raw: Sheet, kind: str, column: str, supplied: Collection[str], is_mapped: bool = False
+    raw: SourceTable, kind: str, column: str, supplied: Collection[str], is_mapped: bool = False
 ) -> list[PassedOver]:
     """`supplied` has the lab's names for what the other columns give."""
     return unread(raw, kind, column, likeness(kind, raw.frame[column], LAYOUTS[kind].known, supplied, is_mapped))
 
 
-def unread(raw: Sheet, kind: str, column: str, like: Likeness) -> list[PassedOver]:
+def unread(raw: SourceTable, kind: str, column: str, like: Likeness) -> list[PassedOver]:
     """One that is empty says nothing."""
     filled = raw.frame["origin"].filter(raw.frame[column].is_not_null())
     name, origins = f"{kind} column {quoted(column.strip())}", filled if kind == "jobs" else None
@@ -185,7 +185,7 @@ def unread(raw: Sheet, kind: str, column: str, like: Likeness) -> list[PassedOve
     return [found] if len(filled) else []
 
 
-def _job_defaults(jobs: Sheet) -> Sheet:
+def _job_defaults(jobs: SourceTable) -> SourceTable:
     """Where a table's defaults differ from a scenario's."""
     present = jobs.frame.columns
     if "trace" not in present:
@@ -221,7 +221,7 @@ def start_clock(written: RawTrace) -> RawTrace:
     return replace(written, jobs=jobs, changes=changes, objects=from_the_start(objects), notes=notes)
 
 
-def _on_the_clock(sheet: Sheet, written: RawTrace) -> Sheet:
+def _on_the_clock(sheet: SourceTable, written: RawTrace) -> SourceTable:
     if sheet.frame["at"].dtype != pl.Datetime:
         return sheet
     stamped = written.jobs.frame["submit"].dtype == pl.Datetime

@@ -10,7 +10,7 @@ from lab.formats.csv_files import read_csv
 from lab.formats.documents import Place
 from lab.formats.edits import edited
 from lab.formats.files import exists
-from lab.formats.raw_trace import Sheet
+from lab.formats.raw_trace import SourceTable
 from lab.formats.resolve import resolve
 from lab.formats.sources import open_source
 from lab.formats.tables import require_columns
@@ -50,7 +50,7 @@ def _classes_in(path: Path) -> pl.DataFrame:
     return commonest_pods(jobs).drop("trace")
 
 
-def _listed(table: Sheet, path: Path) -> pl.DataFrame:
+def _listed(table: SourceTable, path: Path) -> pl.DataFrame:
     """The columns are those of the FGD paper's pod lists."""
     require_columns(table, ("cpu_milli", "devices", "gpu_milli", "count"), path)
     ranges = {"cpu_milli": limits.AMOUNT, "devices": limits.GPUS_A_NODE, "gpu_milli": units.MILLI, "count": _MOST_PODS}

@@ -3,7 +3,7 @@
 import polars as pl
 
 from lab.formats.dates import MONTH, read_dates
-from lab.formats.raw_trace import Sheet
+from lab.formats.raw_trace import SourceTable
 from lab.model.errors import InputError, quoted
 
 DATE = (
@@ -29,7 +29,7 @@ _PARTS = (
 _CLOCKS = ("%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f%p", "%I:%M%p")
 
 
-def read_timestamps(sheet: Sheet, column: str, timezone: str) -> pl.Series:
+def read_timestamps(sheet: SourceTable, column: str, timezone: str) -> pl.Series:
     """From text to UTC, with null for what is no timestamp."""
     text = sheet.frame[column]
     first = text.drop_nulls().head(1)
@@ -46,7 +46,7 @@ def read_timestamps(sheet: Sheet, column: str, timezone: str) -> pl.Series:
     return stamps.fill_null(_spelt_otherwise(rest, column, timezone))
 
 
-def _spelt_otherwise(sheet: Sheet, column: str, timezone: str) -> pl.Series:
+def _spelt_otherwise(sheet: SourceTable, column: str, timezone: str) -> pl.Series:
     text = sheet.frame[column]
     for pattern, instead in _RESPELT if text.str.contains(r"[^0-9/.:, -]|  |^[0-9]{8}").any() else ():
         text = text.str.replace_all(pattern, instead)
@@ -64,7 +64,7 @@ def _spelt_otherwise(sheet: Sheet, column: str, timezone: str) -> pl.Series:
     return zoned.zip_with(read["is_zoned"], local.dt.convert_time_zone("UTC"))
 
 
-def _in_named_zone(sheet: Sheet, column: str, local: pl.Series, names: pl.Series, timezone: str) -> pl.Series:
+def _in_named_zone(sheet: SourceTable, column: str, local: pl.Series, names: pl.Series, timezone: str) -> pl.Series:
     """CST is in Chicago, Havana and Shanghai, so a name counts only if it is that of `--timezone` at the time."""
     stamps = in_zone(local, timezone)
     if not names.count():

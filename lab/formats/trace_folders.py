@@ -11,15 +11,15 @@ import polars as pl
 from lab.formats import columns, raw_trace
 from lab.formats.documents import parse_json
 from lab.formats.frames import FrameTable
-from lab.formats.glimpse import Glimpse
 from lab.formats.headers import spelt_as_known
 from lab.formats.kubernetes.object_table import from_the_start
 from lab.formats.kubernetes.schedulers import implied_by_file
 from lab.formats.omitted import OMITTED_KEY, read_omitted
 from lab.formats.parquet_files import CLOCK_KEY, POLICY_KEY, ParquetTable
-from lab.formats.raw_trace import BadRows, PassedOver, RawTrace, Sheet
+from lab.formats.raw_trace import BadRows, PassedOver, RawTrace, SourceTable
 from lab.formats.reading import Reading
 from lab.formats.resolve.jobs import without_bad_jobs
+from lab.formats.sniff import FileHead
 from lab.formats.tables import LAYOUTS, read_table, start_clock
 from lab.model.errors import InputError
 from lab.model.scenario import PolicyChoice
@@ -32,7 +32,7 @@ class Table:
     def __init__(self, kind: str, paths: Sequence[Path] | FrameTable, skip_bad_rows: bool = False) -> None:
         self.bad = BadRows() if skip_bad_rows else None
         self.metadata: Mapping[str, str] = {}
-        self.collect: Callable[[pl.LazyFrame], Sheet]
+        self.collect: Callable[[pl.LazyFrame], SourceTable]
         self.files: list[Path] = []
         if isinstance(paths, FrameTable):
             self.path, self.format, self.scan, self.collect = paths.path, "frame", paths.scan, paths.collect
@@ -47,21 +47,21 @@ class Table:
             self.scan = self.scan.with_columns(columns.trace_numbers(whole, "trace"))
 
     def _open(self, kind: str, paths: Sequence[Path]) -> None:
-        first, known = Glimpse(paths[0]), LAYOUTS[kind].known
+        first, known = FileHead(paths[0]), LAYOUTS[kind].known
         self.path, self.files, self.format = paths[0], list(paths), first.table_format
         if len(paths) == 1 and first.is_parquet:
             parquet = ParquetTable(self.path, LAYOUTS[kind].required)
             self.files, self.scan, self.collect = parquet.files, parquet.scan, parquet.collect
             self.metadata = parquet.metadata
         else:
-            sheets = [Glimpse(path).rows(known, bad=self.bad and BadRows()) for path in paths]
+            sheets = [FileHead(path).rows(known, bad=self.bad and BadRows()) for path in paths]
             for bad in (each.bad for each in sheets if each.bad and each.bad.example):
                 self.bad = self.bad and BadRows(unread=self.bad.unread + bad.count, example=bad.example)
             sheets = [each.holding(each.frame.rename(LAYOUTS[kind].spellings(each))) for each in sheets]
             for each, path in zip(sheets[1:], paths[1:], strict=True):
                 if set(each.frame.columns) != set(sheets[0].frame.columns):
                     raise InputError(f"{path}: its columns are not those of {self.path}; make them alike")
-            whole = Sheet.joined(sheets)
+            whole = SourceTable.joined(sheets)
             sheet = replace(sheets[0], frame=whole.frame, locate=whole.locate, bad=None)
             self.scan, self.collect = sheet.frame.lazy(), lambda query: sheet.holding(query.collect())
 
@@ -70,7 +70,7 @@ class Table:
         counts = self.scan.with_columns(trace=trace).group_by("trace").agg(rows=pl.len().cast(pl.Int64))
         return self.collect(counts).frame
 
-    def read(self, ids: pl.Series | None) -> Sheet:
+    def read(self, ids: pl.Series | None) -> SourceTable:
         if ids is None or not self.numbered:
             return self.collect(self.scan)
         trace = pl.col("trace")
@@ -101,7 +101,7 @@ def read_tables(tables: Mapping[str, Table], ids: pl.Series, how: Reading, is_fi
     return start_clock(replace(RawTrace(ids, notes=notes, passed_over=passed_over), **sheets))  # type: ignore[arg-type]
 
 
-def _read(kind: str, raw: Sheet, path: Path, timezone: str, passed_over: list[PassedOver]) -> Sheet:
+def _read(kind: str, raw: SourceTable, path: Path, timezone: str, passed_over: list[PassedOver]) -> SourceTable:
     """What a table of the cluster passes over goes with it, when `--cluster` replaces it."""
     own: list[PassedOver] = []
     sheet = read_table(kind, raw, path, timezone, own)

@@ -3,16 +3,16 @@
 import polars as pl
 import pytest
 
-from lab.commands.variants import Bench, Variant, replay_variants
+from lab.commands.variants import Experiment, Variant, replay_variants
 from lab.model.comparison import IDLE_CAUSES
 from lab.replay.driver import Options
 from lab.replay.metrics import summarise, tally
 from lab.replay.moves import gpu_time, spans
 from lab.replay.parts import one_trace
 from lab.replay.profile import profile
-from lab.replay.profile.course import Course
 from lab.replay.profile.gantt import gantt
 from lab.replay.profile.levels import cluster_levels
+from lab.replay.profile.run_timeline import RunTimeline
 from lab.replay.samples import by_trace
 from tests.random_scenarios import write_scenarios
 
@@ -20,7 +20,7 @@ OPTIONS = Options(with_requests=True, with_moves=True)
 
 
 def replayed(path, policy):
-    prepared = Bench(path).prepare(Variant(policy))
+    prepared = Experiment(path).prepare(Variant(policy))
     ((_, (batch,)),) = replay_variants([prepared], OPTIONS, 1, lambda _, done: done)
     return batch, prepared.policies[0]
 
@@ -52,13 +52,13 @@ def test_each_traces_metrics(batch):
 def test_the_backlog_adds_up_to_the_waits_and_the_use_to_the_gpu_time(batch):
     done, policy = batch
     for number in done.trace.ids:
-        course, own = Course(done, number), one_trace(done, number)
-        levels, span = cluster_levels(course).mean(), course.ended - course.began
+        run, own = RunTimeline(done, number), one_trace(done, number)
+        levels, span = cluster_levels(run).mean(), run.ended - run.began
         missing = own.outcomes["wait"].sum() - levels["waiting"].item() * span
         # Under these two, a job that has its minimum may still do no work.
         assert missing > -0.01 if policy.scheduler in ("kueue", "edl") else abs(missing) < 0.01
         assert levels["used"].item() * span * 1000 == pytest.approx(own.queue_tallies["held"].sum(), abs=1)
-        boxes = gantt(course)
+        boxes = gantt(run)
         assert boxes is None or boxes.select((pl.col("low") >= 0) & (pl.col("high") <= 1 + 1e-9)).to_series().all()
 
 

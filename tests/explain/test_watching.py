@@ -132,7 +132,7 @@ def check_against_refusals(result, job, stretch, is_kueue):
 @each_case
 def test_reasons_are_the_schedulers_and_remedies_work(tmp_path, kind, seed):
     path, policy, rng = drawn(tmp_path, kind, seed)
-    result, trace = lab.run(path, policy), Inputs(path, (), (), "UTC").works(policy)[0].load()
+    result, trace = lab.run(path, policy), Inputs(path, (), (), "UTC").batches(policy)[0].load()
     held = result.jobs.filter(pl.col("start").ne_missing(pl.col("submit")) | (pl.col("preemptions") > 0))
     jobs = held["job"].to_list() or result.jobs["job"].to_list()
     for index, job in enumerate(rng.sample(jobs, min(len(jobs), 2))):

@@ -81,7 +81,7 @@ def policy(written="kueue", *settings):
 
 def load(path, under="kueue", cluster=(), settings=()):
     """The trace, and the history of the first in it."""
-    work = Inputs(path, cluster, settings, "UTC").works_under(policy(under))[0]
+    work = Inputs(path, cluster, settings, "UTC").batches_under(policy(under))[0]
     trace = work.load()
     return trace, histories(trace, work.policy)[0][0] if work.policy.traits.uses_quota_objects else None
 
@@ -419,7 +419,7 @@ def test_the_table_of_objects(folder):
     manifests = [kueue("ResourceFlavor", "f"), queue(), queue("a", 9), kueue("Topology", "t")]
     objects = {"trace": [None, None, 1, None], "at": [None, 0, 60, 0], "manifest": manifests}
     inputs = Inputs(folder({"trace": [0, 1, 2], "submit": [0, 0, 0]}, objects), (), (), "UTC")
-    work = inputs.works(None)[0]
+    work = inputs.batches(None)[0]
     trace = work.load()
     found, indices = histories(trace, work.policy)
     assert ([[each.at for each in history] for history in found], indices.tolist()) == ([[0], [0, 60_000]], [0, 1, 0])

@@ -260,7 +260,7 @@ def table(events, record, *kinds):
 
 @pytest.fixture(params=[False, True], ids=["interpreted", "compiled"])
 def audit(request, write):
-    trace = Inputs(write("s.yaml", SCENARIO), (), (), "UTC").works("fifo")[0].load()
+    trace = Inputs(write("s.yaml", SCENARIO), (), (), "UTC").batches("fifo")[0].load()
     batch = pack(trace, read_policy(named_choice("fifo")), seed=0, fast_paths=True)
 
     def audit(entries, checks=(), pools_nodes=False):

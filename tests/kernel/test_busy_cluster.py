@@ -47,7 +47,7 @@ def busy(tmp_path_factory):
 def test_fast_paths_change_no_event(busy, run):
     policy, *placement = run.split()
     settings = [f"policy.placement={each}" for each in placement]
-    (work,) = Inputs(busy, busy / "cluster.yaml", settings, "UTC").works(policy)
+    (work,) = Inputs(busy, busy / "cluster.yaml", settings, "UTC").batches(policy)
     (quick, replayed), (plain, _) = (outcome(work.load(), work.policy, fast_paths=each) for each in (True, False))
     assert_same(quick, plain)
     assert (replayed.outcomes["wait"] > 0).mean() > 0.05

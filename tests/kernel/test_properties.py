@@ -50,7 +50,7 @@ each_policy = pytest.mark.parametrize("policy", POLICIES, ids=lambda policy: pol
 
 def load(folder, count, crowded=False):
     write_scenarios(folder / "random.jsonl", "properties", count, crowded)
-    return Inputs(folder / "random.jsonl", (), (), "UTC").works("fifo")[0].load()
+    return Inputs(folder / "random.jsonl", (), (), "UTC").batches("fifo")[0].load()
 
 
 @pytest.fixture(scope="module")

@@ -32,7 +32,7 @@ def audit(request, write):
             for index, (queue, pods, *more) in enumerate(map(str.split, jobs))
         ]
         path, policy = write("s.yaml", "\n".join([QUEUES, "jobs:", *entries])), read_policy(named_choice("kueue"))
-        trace = prepare(Inputs(path, (), (), "UTC").works("kueue")[0].load(), policy)
+        trace = prepare(Inputs(path, (), (), "UTC").batches("kueue")[0].load(), policy)
         batch = pack(trace, policy, 0, True, SHAPE, layouts(trace, policy))
         events, grants = [], []
         for step in steps.split():

@@ -28,7 +28,7 @@ each_policy = pytest.mark.parametrize("name", POLICIES)
 
 def load(folder, count):
     write_scenarios(folder / "random.jsonl", "kueue", count)
-    return Inputs(folder / "random.jsonl", (), (), "UTC").works("kueue")[0].load()
+    return Inputs(folder / "random.jsonl", (), (), "UTC").batches("kueue")[0].load()
 
 
 @pytest.fixture(scope="module")

@@ -19,7 +19,7 @@ NEVER_BROKEN = ["accounting-agrees", "jobs-conserved", "no-negative-scale"]
 
 def load(folder, count):
     write_scenarios(folder / "random.jsonl", "volcano", count)
-    return Inputs(folder / "random.jsonl", (), (), "UTC").works("fifo")[0].load()
+    return Inputs(folder / "random.jsonl", (), (), "UTC").batches("fifo")[0].load()
 
 
 @pytest.fixture(scope="module")

@@ -116,8 +116,8 @@ class Bounds:
             when = " after the warm-up" if has_warmup else ""
             if slo.sizes:
                 raise InputError(f"--slo {quoted(slo.written)}: no job{when} is of this size; name another, or size:*")
-            mend = "give a trace with jobs" if slo.queue == EVERY_QUEUE else suggestion(slo.queue or "", self._queues)
-            raise InputError(f"--slo {quoted(slo.written)}: no queue {quoted(slo.queue)} has jobs{when}; {mend}")
+            fix = "give a trace with jobs" if slo.queue == EVERY_QUEUE else suggestion(slo.queue or "", self._queues)
+            raise InputError(f"--slo {quoted(slo.written)}: no queue {quoted(slo.queue)} has jobs{when}; {fix}")
 
 
 def _waits_of_the_same_jobs(now: Evidence, then: Evidence, sizes: Collection[Size]) -> tuple[Figures, Figures]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lab.commands.inputs import Inputs, PolicyLike
-from lab.commands.variants import Bench, Variant
+from lab.commands.variants import Experiment, Variant
 from lab.model.policy import Policy
 from lab.model.scenario import Expectation
 from lab.schedulers.policies import UnknownPolicyError
@@ -62,8 +62,8 @@ def _of_scenario(inputs: Inputs, trace: int, policies: Sequence[PolicyLike], war
     ]
 
 
-def as_it_was(bench: Bench, case: Case) -> Policy:
-    if not case.is_main or not bench.base:
+def as_it_was(experiment: Experiment, case: Case) -> Policy:
+    if not case.is_main or not experiment.base:
         return case.policy
-    inputs = bench.inputs_of(Variant(case.choice, is_base=True))
-    return bench.policy_then(inputs, case.choice) or inputs.policy(inputs.choice(case.choice, case.trace))
+    inputs = experiment.inputs_of(Variant(case.choice, is_base=True))
+    return experiment.policy_then(inputs, case.choice) or inputs.policy(inputs.choice(case.choice, case.trace))

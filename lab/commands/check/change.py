@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lab.commands.check.unjudged import CONFIGURATIONS, Pair, Sides, of_edit, of_missing_sides
 from lab.commands.inputs import PolicyLike
-from lab.commands.variants import Bench, Variant, policy_files
+from lab.commands.variants import Experiment, Variant, policy_files
 from lab.formats.change.lines import NODES, POLICY, QUEUES, Difference, Lines, part_of
 from lab.formats.change.of_manifests import IMAGE
 from lab.formats.change.values import Keys
@@ -20,8 +20,8 @@ _LARGEST = 2**22  # bytes; a larger trace is not read twice for a cluster that -
 
 
 class Change:
-    def __init__(self, bench: Bench, policies: Sequence[PolicyLike]) -> None:
-        self._bench, self._policies = bench, policies
+    def __init__(self, experiment: Experiment, policies: Sequence[PolicyLike]) -> None:
+        self._experiment, self._policies = experiment, policies
         self._unjudged: set[Keys] = set()
         self._of_flags: dict[Edit, None] = {}
 
@@ -56,7 +56,7 @@ class Change:
 
     @cached_property
     def _now(self) -> Lines:
-        inputs = self._bench.inputs
+        inputs = self._experiment.inputs
         own = [each for each in inputs.source.files if self._describes_the_cluster(each)]
         lines = Lines([*inputs.cluster.files, *policy_files(self._policies)])
         lines.fill_in(Lines(own), but={*inputs.cluster.gives, *inputs.cluster.deleted, *JOB_KINDS})
@@ -64,22 +64,22 @@ class Change:
 
     def _describes_the_cluster(self, path: Path) -> bool:
         """Of the trace's own files."""
-        inputs = self._bench.inputs
+        inputs = self._experiment.inputs
         if not inputs.source.scenarios:
             return path.suffix == ".conf" or table_in(path) not in ("jobs", None)
         return not (inputs.cluster.files and path.is_file() and path.stat().st_size > _LARGEST)
 
     @cached_property
     def _sides(self) -> Sides:
-        base = self._bench.base
+        base = self._experiment.base
         assert base is not None
-        return Sides(self._bench.inputs, base, self._now, Lines(base.files))
+        return Sides(self._experiment.inputs, base, self._now, Lines(base.files))
 
     @cached_property
     def _differences(self) -> list[Difference]:
-        if not (base := self._bench.base):
+        if not (base := self._experiment.base):
             return []
-        now, then, inputs = self._now, self._sides.then, self._bench.inputs
+        now, then, inputs = self._now, self._sides.then, self._experiment.inputs
         of_the_trace = set() if base.is_earlier_trace else set(inputs.source.files) - set(inputs.cluster.files)
         replaced = base.replaced(now, then) - of_the_trace
 
@@ -94,9 +94,9 @@ class Change:
 
     def _flags(self, pair: Pair) -> Iterator[Edit]:
         """The edits that stand in no file."""
-        bench, case = self._bench, pair.case
-        kept = bench.inputs_of(Variant(case.choice, is_base=True)).settings
-        for each in (each for each in bench.inputs.settings if each not in kept):
+        experiment, case = self._experiment, pair.case
+        kept = experiment.inputs_of(Variant(case.choice, is_base=True)).settings
+        for each in (each for each in experiment.inputs.settings if each not in kept):
             yield Edit("--set", 0, each.written, None, None, "")
         is_listed = any(each.keys[0] in CONFIGURATIONS or each.keys[-1] == IMAGE for each in self._differences)
         if not (is_listed or pair.policy_then.decides_as(case.policy)):

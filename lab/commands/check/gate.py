@@ -13,7 +13,7 @@ from lab.commands.check.outcomes import Outcome
 from lab.commands.check.runs import Runner
 from lab.commands.check.unjudged import Pair
 from lab.commands.inputs import ClusterLike, Named, PolicyLike, listed
-from lab.commands.variants import Bench, Variant, Warmup, explainer, parse_warmup, policy_files
+from lab.commands.variants import Experiment, Variant, Warmup, explainer, parse_warmup, policy_files
 from lab.formats.files import bundled
 from lab.formats.frames import Frames, opened
 from lab.formats.reading import AS_IT_IS, MapLike, Reading
@@ -108,13 +108,13 @@ class Gate:
         search = Search([*self.cluster, *self.against, *policy_files(self.policies)], self.reading)
         files = dict.fromkeys(each for name in names for each in search.checkable(find(name)))
         for path in list[Path | Frames]([*files, *frames]):
-            bench = Bench(path, self.cluster, self.settings, self.against, self.timezone, self.reading)
-            stem, change = Path(str(path)).stem, Change(bench, self.policies)
-            own = list(self._verdicts(bench, change, stem if bundled("traces").get(stem) == path else None))
+            experiment = Experiment(path, self.cluster, self.settings, self.against, self.timezone, self.reading)
+            stem, change = Path(str(path)).stem, Change(experiment, self.policies)
+            own = list(self._verdicts(experiment, change, stem if bundled("traces").get(stem) == path else None))
             if (
                 not own
                 and not self.expect_only
-                and (path in [Path(each) for each in names] or not bench.inputs.source.scenarios)
+                and (path in [Path(each) for each in names] or not experiment.inputs.source.scenarios)
             ):
                 search.pass_over(path, "it has no jobs; if it describes the cluster, give it with --cluster")
             verdicts += own
@@ -150,15 +150,15 @@ class Gate:
                 failures[caveat.name] = Failure(CANNOT_JUDGE, message, file=file, line=line, accept=caveat.name)
         return list(failures.values())
 
-    def _verdicts(self, bench: Bench, change: Change, bundled_name: str | None) -> Iterator[Verdict]:
-        inputs, cases = bench.inputs, cases_in(bench.inputs, self.policies, self.expect_only, self.warnings)
+    def _verdicts(self, experiment: Experiment, change: Change, bundled_name: str | None) -> Iterator[Verdict]:
+        inputs, cases = experiment.inputs, cases_in(experiment.inputs, self.policies, self.expect_only, self.warnings)
         before: Sequence[Outcome | None] = [None] * len(cases)
-        policies_then = [as_it_was(bench, each) for each in cases]
+        policies_then = [as_it_was(experiment, each) for each in cases]
         of_base: list[str] = []
-        if bench.base:
+        if experiment.base:
             heard = len(self.warnings)
             earlier = [replace(each, policy=policy) for each, policy in zip(cases, policies_then, strict=True)]
-            before = self._runner.outcomes(bench.inputs_of(Variant(is_base=True)), earlier, before)
+            before = self._runner.outcomes(experiment.inputs_of(Variant(is_base=True)), earlier, before)
             of_base, self.warnings[heard:] = self.warnings[heard:], []
         outcomes = self._runner.outcomes(inputs, cases, before)
         self.warnings += [f"in the base: {each}" for each in of_base if each not in self.warnings]
@@ -168,7 +168,7 @@ class Gate:
             found = Judgement()
             if now.evidence.tallies and now.has_jobs:
                 variant = Variant(case.choice, seed=self.seed)
-                explain = explainer(bench, variant, bundled_name) if case.is_main else _mute
+                explain = explainer(experiment, variant, bundled_name) if case.is_main else _mute
                 found = self._bounds.judge(case.name, now.evidence, then.evidence if then else None, explain)
             caveats = [(each, None) for each in (*_caveats(case, now, then), *found.caveats)]
             of_change = change.caveats(Pair(case, now, then, policy_then)) if then and case.is_main else ()

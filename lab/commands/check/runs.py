@@ -11,7 +11,7 @@ from lab.commands.check.cases import Case
 from lab.commands.check.expectations import History
 from lab.commands.check.histories import audited_in, by_trace
 from lab.commands.check.outcomes import Broken, Outcome
-from lab.commands.inputs import Inputs, Work
+from lab.commands.inputs import BatchRequest, Inputs
 from lab.model.caveats import Caveat
 from lab.model.invariants import SAFETY
 from lab.model.policy import Policy
@@ -39,12 +39,14 @@ class Runner:
         by_policy: dict[Policy, dict[int | None, list[int]]] = {}
         for index, case in enumerate(cases):
             by_policy.setdefault(case.policy, {}).setdefault(case.trace, []).append(index)
-        works = [
-            work
+        batches = [
+            batch
             for policy, traces in by_policy.items()
-            for work in (inputs.works_under(policy) if None in traces else [inputs.work_for(sorted(traces), policy)])  # type: ignore[arg-type]
+            for batch in (
+                inputs.batches_under(policy) if None in traces else [inputs.batch_for(sorted(traces), policy)]  # type: ignore[arg-type]
+            )
         ]
-        for policy, replayed, events in self._replay(works, [one for each in cases for one in each.expected]):
+        for policy, replayed, events in self._replay(batches, [one for each in cases for one in each.expected]):
             warm, indexes = after_warmup(replayed, self.warmup), by_policy[policy]
             caveats = replayed.trace.notes.caveats
             whole = (
@@ -81,7 +83,7 @@ class Runner:
         self.warnings += [f"{case.name}: {each}; so it was in the base, and it does not count" for each in old]
 
     def _replay(
-        self, works: Sequence[Work], expected: Sequence[Expectation] = ()
+        self, batches: Sequence[BatchRequest], expected: Sequence[Expectation] = ()
     ) -> Iterator[tuple[Policy, Replayed, list[pl.DataFrame]]]:
         events: list[pl.DataFrame] = []
         options = replace(
@@ -94,7 +96,7 @@ class Runner:
             with_requests=bool(self.warmup) or self.is_measured,
         )
         with contextlib.closing(
-            replay_all(works, options, self.threads, lambda work, done: (work.policy, done))
+            replay_all(batches, options, self.threads, lambda batch, done: (batch.policy, done))
         ) as items:
             for item in items:
                 if isinstance(item, pl.DataFrame):

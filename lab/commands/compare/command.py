@@ -15,11 +15,11 @@ from lab.commands.compare.runs import Measured, Runs, measure
 from lab.commands.flags import axes_of
 from lab.commands.generate import generate
 from lab.commands.harms import Explainer, harms
-from lab.commands.inputs import ClusterLike, Named, PolicyLike, Work, listed
+from lab.commands.inputs import BatchRequest, ClusterLike, Named, PolicyLike, listed
 from lab.commands.reports import ReportFile, command_line
 from lab.commands.summary import summary_of
 from lab.commands.variants import (
-    Bench,
+    Experiment,
     Prepared,
     Variant,
     Warmup,
@@ -118,12 +118,12 @@ class Comparison:
                 f"--vary: {count:,} variants are more than the limit of {MOST_VARIANTS}; vary less, or use `lab sweep`"
             )
         planned: list[tuple[Variant, Runs]] = []
-        with contextlib.closing(self._benches(all_seeds)) as benches:
-            for bench, seeds in benches:
+        with contextlib.closing(self._experiments(all_seeds)) as experiments:
+            for experiment, seeds in experiments:
                 for file in files:
-                    file.check([*bench.files, *policy_files(self.policies)])
-                planned = planned or _plan(bench, list(grid(self.policies, axes)))
-                self._replay(bench, planned, seeds, warmup, any(file.has_charts for file in files))
+                    file.check([*experiment.files, *policy_files(self.policies)])
+                planned = planned or _plan(experiment, list(grid(self.policies, axes)))
+                self._replay(experiment, planned, seeds, warmup, any(file.has_charts for file in files))
         variants = [runs for _, runs in planned]
         if not any(each.summaries[0]["jobs"] for each in variants):
             problem = "--warmup: no job comes after it; make it shorter" if warmup else f"{self.trace}: it has no jobs"
@@ -139,23 +139,28 @@ class Comparison:
     def _is_recipe(self) -> bool:
         return is_recipe(self.trace, self.timezone, self.reading)
 
-    def _benches(self, seeds: range) -> Generator[tuple[Bench, Sequence[int]], None, None]:
+    def _experiments(self, seeds: range) -> Generator[tuple[Experiment, Sequence[int]], None, None]:
         """Each with its seeds. From a recipe, each seed draws jobs of its own."""
         given = self.cluster, self.settings, self.against
         if not self._is_recipe:
-            yield Bench(self.trace, *given, self.timezone, self.reading, self.accept), seeds
+            yield Experiment(self.trace, *given, self.timezone, self.reading, self.accept), seeds
             return
         for seed in seeds:
             with tempfile.TemporaryDirectory(prefix="lab-") as folder:
                 generate(str(self.trace), out=folder, seed=seed)
-                yield Bench(folder, *given, accept=self.accept), [seed]
+                yield Experiment(folder, *given, accept=self.accept), [seed]
 
     def _replay(
-        self, bench: Bench, planned: list[tuple[Variant, Runs]], seeds: Sequence[int], warmup: int, with_profiles: bool
+        self,
+        experiment: Experiment,
+        planned: list[tuple[Variant, Runs]],
+        seeds: Sequence[int],
+        warmup: int,
+        with_profiles: bool,
     ) -> None:
-        once = [bench.prepare(variant) for variant, _ in planned]
+        once = [experiment.prepare(variant) for variant, _ in planned]
         prepared = [each.with_seed(seed) for seed in seeds for each in once]
-        drawn = {id(each.works[0]) for each in prepared if with_profiles and each.variant.seed == self.seed}
+        drawn = {id(each.batches[0]) for each in prepared if with_profiles and each.variant.seed == self.seed}
         named = invariant_names(each for each in self.invariants if each != "all")
         options = Options(
             invariants=invariant_names(self.invariants),
@@ -164,8 +169,10 @@ class Comparison:
             listener=self.listener,
         )
 
-        def digest(work: Work, replayed: Replayed) -> Measured:
-            return measure(replayed, work.policy, warmup, bench.inputs.source.numbered, id(work) in drawn)
+        def digest(batch_request: BatchRequest, replayed: Replayed) -> Measured:
+            return measure(
+                replayed, batch_request.policy, warmup, experiment.inputs.source.numbered, id(batch_request) in drawn
+            )
 
         baselines = {runs.baseline.name for _, runs in planned if runs.baseline}
         jobs_of: dict[str, pl.DataFrame] = {}
@@ -177,13 +184,13 @@ class Comparison:
                 if seed == self.seed and runs.name in baselines:
                     jobs_of[runs.name] = jobs
                 if seed == self.seed and runs.baseline:
-                    runs.harms = harms(jobs_of[runs.baseline.name], jobs, self._explainer(bench, each.variant))
+                    runs.harms = harms(jobs_of[runs.baseline.name], jobs, self._explainer(experiment, each.variant))
 
-    def _explainer(self, bench: Bench, variant: Variant) -> Explainer:
+    def _explainer(self, experiment: Experiment, variant: Variant) -> Explainer:
         if not self._is_recipe:
-            return explainer(bench, variant)
+            return explainer(experiment, variant)
         draw, folder = drawing(str(self.trace), variant.seed)
-        explain = explainer(bench, variant, folder)
+        explain = explainer(experiment, variant, folder)
         return lambda *case: (command := explain(*case)) and f"{draw}; {command}"
 
     def _command(self) -> str:
@@ -193,10 +200,10 @@ class Comparison:
         return command_line(["compare", str(self.trace)], flags | scalars, self.timezone, self.reading)
 
 
-def _plan(bench: Bench, variants: list[Variant]) -> list[tuple[Variant, Runs]]:
+def _plan(experiment: Experiment, variants: list[Variant]) -> list[tuple[Variant, Runs]]:
     """The first variant is the baseline of the rest. Against a base, each has the base that differs only by that."""
-    heads, taken = [bench.prepare(each) for each in variants], Counter[str]()
-    with_policy = len({repr(each.policy) for each in variants}) > 1 or not (variants[0].varied or bench.base)
+    heads, taken = [experiment.prepare(each) for each in variants], Counter[str]()
+    with_policy = len({repr(each.policy) for each in variants}) > 1 or not (variants[0].varied or experiment.base)
 
     def runs_of(prepared: Prepared, side: str | None, with_policy: bool, baseline: Runs | None) -> Runs:
         policies = list(dict.fromkeys(each.name for each in prepared.policies))
@@ -212,10 +219,10 @@ def _plan(bench: Bench, variants: list[Variant]) -> list[tuple[Variant, Runs]]:
     planned: list[tuple[Variant, Runs]] = []
     bases: dict[str, Runs] = {}
     for head in heads:
-        if bench.base is None:
+        if experiment.base is None:
             planned.append((head.variant, runs_of(head, None, with_policy, planned[0][1] if planned else None)))
             continue
-        base = bench.prepare(replace(head.variant, is_base=True))
+        base = experiment.prepare(replace(head.variant, is_base=True))
         key = repr((base.policies, [each.written for each in base.inputs.settings]))
         if key not in bases:
             bases[key] = runs_of(base, BASE, with_policy, None)

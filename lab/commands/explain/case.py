@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lab.commands.batches import load_work
+from lab.commands.batches import load_batch
 from lab.commands.inputs import Inputs, PolicyLike
 from lab.formats.raw_trace import RawTrace
 from lab.replay.progress import ProgressListener
@@ -26,7 +26,7 @@ class Case:
         policy = inputs.policy(inputs.choice(self.policy, self.number))
         written, work = inputs.one(self.number, policy)
         return written, load(
-            load_work(work),
+            load_batch(work),
             policy,
             scheduler_named(policy.scheduler).simulator,
             self.seed,

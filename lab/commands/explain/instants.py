@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from lab.commands.flags import milliseconds
-from lab.formats.raw_trace import Sheet
+from lab.formats.raw_trace import SourceTable
 from lab.formats.timestamps import DATE, read_timestamps
 from lab.model.errors import InputError, quoted
 from lab.model.trace import Notes
@@ -38,7 +38,7 @@ def clock_start(notes: Notes) -> int | None:
 def _of_timestamp(text: str, notes: Notes, timezone: str) -> int:
     if (start := clock_start(notes)) is None:
         raise InputError(f"--at: {quoted(text)} is a date, and this run has none; write seconds, or a duration like 2h")
-    sheet = Sheet(pl.DataFrame({"origin": [0], "at": [text]}), lambda *_: "--at")
+    sheet = SourceTable(pl.DataFrame({"origin": [0], "at": [text]}), lambda *_: "--at")
     if (stamp := read_timestamps(sheet, "at", timezone).dt.epoch("ms").item()) is None:
         raise InputError(f"--at: {quoted(text)} is no time in {timezone}; write one like '2024-03-01 09:30'")
     if stamp < start:

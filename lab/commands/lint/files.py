@@ -18,16 +18,16 @@ from lab.formats.edits import edited
 from lab.formats.files import bundled, exists, first_bytes, reading
 from lab.formats.folders import documents_of
 from lab.formats.frames import Frames, TraceLike, opened
-from lab.formats.glimpse import DOCUMENT_SUFFIXES, Glimpse
 from lab.formats.kubernetes.manifests import is_manifest, items_of
 from lab.formats.kubernetes.schedulers import prevailing
 from lab.formats.python_policies import is_python
-from lab.formats.raw_trace import RawTrace, Sheet, for_each_trace, trace_ids
+from lab.formats.raw_trace import RawTrace, SourceTable, for_each_trace, trace_ids
 from lab.formats.reading import Reading
 from lab.formats.rendering import KUSTOMIZATIONS, kustomization_in, refuse_chart
 from lab.formats.resolve import resolve
 from lab.formats.scenarios import scenarios_in
 from lab.formats.settings import Setting
+from lab.formats.sniff import DOCUMENT_SUFFIXES, FileHead
 from lab.formats.sources import find, open_source
 from lab.formats.table_kinds import kind_of_table, tables_at, tables_in
 from lab.formats.trace_folders import read_cluster_tables
@@ -85,7 +85,7 @@ class _Files:
         return prevailing([*(part.policies[0] for part in self.parts), self.cluster.policy, own])
 
     def _is_log(self, path: Path) -> bool:
-        file = Glimpse(path)
+        file = FileHead(path)
         return recognised(file) is not None or bool(self.how.map and not file.is_document)
 
     def add_frames(self, frames: Frames) -> None:
@@ -255,7 +255,7 @@ def _joined(whole: RawTrace, parts: Sequence[_Piece]) -> RawTrace:
     for table in _TABLES:
         shared = [getattr(each, table).with_columns(trace=pl.lit(None, pl.Int64)) for each in drafts]
         filled = [sheet for sheet in (getattr(whole, table), *shared) if sheet.frame.height]
-        sheet = Sheet.joined(filled) if filled else getattr(whole, table)
+        sheet = SourceTable.joined(filled) if filled else getattr(whole, table)
         sheets[table] = sheet.holding(for_each_trace(sheet.frame, whole.ids))
     passed_over = [*whole.passed_over, *(replace(one, traces=None) for each in drafts for one in each.passed_over)]
     return replace(whole, notes=notes, passed_over=passed_over, **sheets)  # type: ignore[arg-type]

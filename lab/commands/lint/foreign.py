@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from lab.formats.documents import Place, read_documents
-from lab.formats.glimpse import DOCUMENT_SUFFIXES, Glimpse
 from lab.formats.kubernetes.kinds import READERS
 from lab.formats.rendering import KUSTOMIZATIONS
 from lab.formats.scenarios import ScenarioEntry
+from lab.formats.sniff import DOCUMENT_SUFFIXES, FileHead
 from lab.model.errors import InputError
 from lab.schedulers.policies import PolicyEntry
 
@@ -44,7 +44,7 @@ def by_its_looks(path: Path) -> str | None:
     if suffix in _OTHER_SUFFIXES:
         return UNRELATED
     if suffix == ".conf":
-        text = Glimpse(path).text
+        text = FileHead(path).text
         is_yaml = not text or re.search(r"action|tier|plugin|^[\w\"]+:(\s|$)", text, re.MULTILINE | re.IGNORECASE)
         return _TEMPLATE if _OF_HELM.search(text) else None if is_yaml else "no scheduler's configuration"
     if suffix not in DOCUMENT_SUFFIXES:
@@ -53,7 +53,7 @@ def by_its_looks(path: Path) -> str | None:
         return "a GitHub workflow"
     if path.name == "Chart.yaml":
         return "a Helm chart's description"
-    file = Glimpse(path)
+    file = FileHead(path)
     is_charted = _ACTION.search(file.text) and "templates" in path.absolute().parts and _is_in_a_chart(path)
     if not file.is_json and (is_charted or _OF_HELM.search(file.text)):
         return _TEMPLATE
@@ -65,7 +65,7 @@ def by_its_looks(path: Path) -> str | None:
 
 def if_unreadable(path: Path) -> str | None:
     """What a file is that the lab cannot read as YAML."""
-    text = Glimpse(path).text
+    text = FileHead(path).text
     if _ACTION.search(text):
         return _TEMPLATE
     keys = re.findall(r"^([\w.-]+):", text, re.MULTILINE)
@@ -99,7 +99,7 @@ def _of_document(path: Path, body: Any) -> str | None:
         return None
     if _is_named_values(path):
         return None if all(_any_like([key], _OWN_KEYS) for key in body) else _VALUES
-    may_be_ours = _any_like(set(body) - _ANYONES_KEYS, _TELLING_KEYS) or _TELLING_WORDS.search(Glimpse(path).text)
+    may_be_ours = _any_like(set(body) - _ANYONES_KEYS, _TELLING_KEYS) or _TELLING_WORDS.search(FileHead(path).text)
     return None if may_be_ours else UNRELATED
 
 

@@ -11,7 +11,7 @@ import polars as pl
 
 from lab.commands.lint.cohorts import Quotas
 from lab.formats.documents import Key, Place
-from lab.formats.raw_trace import ROOT_QUEUE, RawTrace, Sheet
+from lab.formats.raw_trace import ROOT_QUEUE, RawTrace, SourceTable
 from lab.formats.rows import Located
 from lab.model.kueue.objects import Objects
 from lab.model.kueue.plain import PlainQueue, amounts_in
@@ -236,7 +236,7 @@ class Subject:
 
     @cached_property
     def _origins(self) -> dict[str, dict[object, int]]:
-        def firsts(sheet: Sheet, *columns: str) -> dict[object, int]:
+        def firsts(sheet: SourceTable, *columns: str) -> dict[object, int]:
             rows = sheet.frame.select("origin", pl.col(*columns).cast(pl.String)).reverse().rows()
             return {tuple(key) if len(key) > 1 else key[0]: origin for origin, *key in rows}
 
@@ -275,7 +275,7 @@ def _job(rows: list[Row], queue: str) -> Job:
     return Job(str(rows[0]["job"]), queue, least, tuple(tasks))
 
 
-def _site(sheet: Sheet, origin: int, column: str, *keys: Key) -> Site:
+def _site(sheet: SourceTable, origin: int, column: str, *keys: Key) -> Site:
     """A table says its line, or its row, only in words."""
     words = sheet.locate(origin, column)
     if isinstance(words, Located):

@@ -10,7 +10,7 @@ import polars as pl
 
 from lab.commands.batches import MOST_SEED, MOST_THREADS, check_whole, replay_all
 from lab.commands.check.histories import by_trace
-from lab.commands.inputs import Work
+from lab.commands.inputs import BatchRequest
 from lab.commands.lint.demo import Demo
 from lab.commands.lint.suspicion import Outcome, Suspicion, Trial
 from lab.formats.documents import parse_json
@@ -88,7 +88,7 @@ class Court:
                 traces[key] = read_policy(scenario.policy), []
             traces[key][1].append(trace)
         works = [
-            Work(policy, len(own), partial(resolve, written.only(own), policy.traits.uses_quota_objects))
+            BatchRequest(policy, len(own), partial(resolve, written.only(own), policy.traits.uses_quota_objects))
             for policy, own in traces.values()
         ]
         events: list[pl.DataFrame] = []

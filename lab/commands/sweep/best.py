@@ -9,12 +9,12 @@ from typing import Any
 import polars as pl
 import yaml
 
-from lab.commands.batches import load_work
+from lab.commands.batches import load_batch
 from lab.commands.export import TARGETS, export
 from lab.commands.fuzz.cluster import environment_of
 from lab.commands.sweep.best_folder import CLUSTER, MANIFESTS, POLICY
 from lab.commands.sweep.runs import Figures, Run, Runner
-from lab.commands.variants import Bench, Variant
+from lab.commands.variants import Experiment, Variant
 from lab.formats.kubernetes.annotations import STEP
 from lab.formats.kubernetes.writers.text import yaml_text
 from lab.formats.scenario_writer import scenario_text
@@ -40,15 +40,15 @@ class Best:
 
 
 def best_files(runner: Runner, run: Run, figures: Figures) -> Best:
-    bench, policies = runner.benches[run.variant.seed], list(dict.fromkeys(run.policies.values()))
+    experiment, policies = runner.experiments[run.variant.seed], list(dict.fromkeys(run.policies.values()))
     if len(policies) > 1:
         return _none("its scenarios have different policies")
     policy = policies[0]
     # A policy in Python stays in its own file, because one that another file names is not loaded unasked.
     in_the_files = _OF_THE_CLUSTER if policy.code else (*_OF_THE_CLUSTER, "policy")
-    settings = [each.written for each in bench.inputs_of(run.variant).settings if each.section not in in_the_files]
+    settings = [each.written for each in experiment.inputs_of(run.variant).settings if each.section not in in_the_files]
     best = Best(settings=settings)
-    trace = load_work(runner.works(run)[0])
+    trace = load_batch(runner.batches(run)[0])
     if len(trace.ids) > 1:
         tables = ("nodes", "queues", "objects", "changes")
         first: dict[str, Any] = {name: _of_trace(getattr(trace, name), trace.ids[0]) for name in tables}
@@ -84,10 +84,10 @@ def _of_trace(table: pl.DataFrame, number: int) -> pl.DataFrame:
 
 def _replayed(runner: Runner, run: Run, folder: Path, settings: list[str]) -> Figures:
     seed = run.variant.seed
-    bench: Bench = runner.benches[seed].on([folder / CLUSTER], parse_settings(settings))
+    experiment: Experiment = runner.experiments[seed].on([folder / CLUSTER], parse_settings(settings))
     policy = folder / POLICY if (folder / POLICY).exists() else run.variant.policy
     again = Run(Variant(policy, seed=seed), {}, "")
-    return next(filter(None, replace(runner, benches={seed: bench})(again)))
+    return next(filter(None, replace(runner, experiments={seed: experiment})(again)))
 
 
 def _manifests(folder: Path, policy: Policy, warnings: list[str]) -> dict[str, str]:

@@ -17,7 +17,6 @@ from lab.commands.inputs import ClusterLike, Named, PolicyLike, listed
 from lab.commands.reports import command_line
 from lab.commands.sweep.best import Best, best_files
 from lab.commands.sweep.best_folder import BEST, CLUSTER, POLICY, BestFolder
-from lab.commands.sweep.doubts import doubts
 from lab.commands.sweep.journal import Journal
 from lab.commands.sweep.runs import OfCompiles, Planner, Runner
 from lab.commands.sweep.scores import Judge
@@ -25,7 +24,17 @@ from lab.commands.sweep.search import MOST_VARIANTS, Search
 from lab.commands.sweep.space import Space
 from lab.commands.sweep.table import Listing
 from lab.commands.sweep.trials import Trials
-from lab.commands.variants import Bench, Variant, Warmup, drawing, is_recipe, parse_warmup, policy_files, seed_range
+from lab.commands.sweep.warnings import sweep_warnings
+from lab.commands.variants import (
+    Experiment,
+    Variant,
+    Warmup,
+    drawing,
+    is_recipe,
+    parse_warmup,
+    policy_files,
+    seed_range,
+)
 from lab.formats.frames import Frames, TraceLike, opened
 from lab.formats.goals import parse_goals
 from lab.formats.output import output_folder
@@ -132,13 +141,13 @@ class Sweep:
             scale=search.expected * self.seeds,
         )
         with contextlib.ExitStack() as stack:
-            benches = self._benches(seeds, stack)
-            shared = [file for bench in set(benches.values()) for file in bench.inputs.pack_up()]
-            runner = Runner(benches, options, warmup, judge.sizes)
-            planner = Planner(benches, [warmup, sorted(options.invariants), judge.sizes])
+            experiments = self._experiments(seeds, stack)
+            shared = [file for experiment in set(experiments.values()) for file in experiment.inputs.pack_up()]
+            runner = Runner(experiments, options, warmup, judge.sizes)
+            planner = Planner(experiments, [warmup, sorted(options.invariants), judge.sizes])
             for policy in search.space.policies:
                 planner.run(Variant(policy, seed=self.seed))
-            inputs = [*benches[self.seed].files, *policy_files(self.policies)]
+            inputs = [*experiments[self.seed].files, *policy_files(self.policies)]
             journal = Journal(None if self.out is None else Path(self.out), self.force, inputs)
             hire = partial(executor_for, runner, self.threads or all_cores(), self.dask, shared)
             trials = Trials(search.space, seeds, planner, journal, judge, hire, self.listener, search.expected)
@@ -168,14 +177,16 @@ class Sweep:
     def _is_recipe(self) -> bool:
         return is_recipe(self.trace, self.timezone, self.reading)
 
-    def _benches(self, seeds: range, stack: contextlib.ExitStack) -> dict[int, Bench]:
+    def _experiments(self, seeds: range, stack: contextlib.ExitStack) -> dict[int, Experiment]:
         if not self._is_recipe:
-            bench = Bench(self.trace, self.cluster, self.settings, (), self.timezone, self.reading, self.accept)
-            return dict.fromkeys(seeds, bench)
+            experiment = Experiment(
+                self.trace, self.cluster, self.settings, (), self.timezone, self.reading, self.accept
+            )
+            return dict.fromkeys(seeds, experiment)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="lab-")))
         for seed in seeds:
             generate(str(self.trace), out=folder / str(seed), seed=seed)
-        return {seed: Bench(folder / str(seed), self.cluster, self.settings, accept=self.accept) for seed in seeds}
+        return {seed: Experiment(folder / str(seed), self.cluster, self.settings, accept=self.accept) for seed in seeds}
 
     def _conclude(self, search: Search, trials: Trials, runner: Runner, began: float) -> SweepResult:
         listing = Listing(trials, self.settings)
@@ -206,7 +217,7 @@ class Sweep:
             "files": [str(Path(self.out or "", BEST, name)) for name in best.texts],
             "repeat": self._repeat(runner, search.space.variant(listing.first), best) if first["ok"] else None,
             "command": self._command(),
-            "warnings": [*doubts(search, trials, listing, runner.options.invariants), *best.warnings],
+            "warnings": [*sweep_warnings(search, trials, listing, runner.options.invariants), *best.warnings],
             "version": version("gpu-policy-lab"),
             "format_version": FORMAT_VERSION,
         }
@@ -218,7 +229,7 @@ class Sweep:
 
     def _repeat(self, runner: Runner, variant: Variant, best: Best) -> str | None:
         """The command that runs the best variant, from its files if it has them."""
-        if runner.benches[self.seed].inputs.frames:
+        if runner.experiments[self.seed].inputs.frames:
             return None
         flags: dict[str, Any] = {"-p": variant.policy, "--cluster": self.cluster}
         flags["--set"] = [*self.settings, *variant.varied]

@@ -10,9 +10,9 @@ from typing import Any
 
 import polars as pl
 
-from lab.commands.batches import load_work
-from lab.commands.inputs import Work
-from lab.commands.variants import Bench, Variant, blaming
+from lab.commands.batches import load_batch
+from lab.commands.inputs import BatchRequest
+from lab.commands.variants import Experiment, Variant, blaming
 from lab.model.policy import Policy
 from lab.model.sizes import Size
 from lab.model.sweep import GPUS
@@ -48,32 +48,32 @@ class Run:
 class Runner:
     """The task of a sweep."""
 
-    benches: Mapping[int, Bench]
+    experiments: Mapping[int, Experiment]
     """By seed. They are all the same, unless a recipe draws the jobs."""
     options: Options
     warmup: int
     sizes: Sequence[Size] = ()
     """Those that SLOs name."""
 
-    def works(self, run: Run) -> list[Work]:
-        inputs = self.benches[run.variant.seed].inputs_of(run.variant)
+    def batches(self, run: Run) -> list[BatchRequest]:
+        inputs = self.experiments[run.variant.seed].inputs_of(run.variant)
         inputs.adopt(run.policies)
-        return inputs.works(run.variant.policy)
+        return inputs.batches(run.variant.policy)
 
     def __call__(self, run: Run) -> Iterator[Figures | None]:
         tallies, notes, gpus, jobs, broken = [], Notes(), [], [], dict[str, None]()
         with blaming(run.variant):
-            works = self.works(run)
-            options = replace(self.options, seed=run.variant.seed, scale=self.options.scale * len(works))
-            options = replace(options, only_named=sum(work.rows for work in works) > _ROWS_AUDITED_IN_FULL)
-            for work in works:
+            batches = self.batches(run)
+            options = replace(self.options, seed=run.variant.seed, scale=self.options.scale * len(batches))
+            options = replace(options, only_named=sum(batch.rows for batch in batches) > _ROWS_AUDITED_IN_FULL)
+            for batch in batches:
                 for item in replay(
-                    partial(load_work, work), work.policy, scheduler_named(work.policy.scheduler).simulator, options
+                    partial(load_batch, batch), batch.policy, scheduler_named(batch.policy.scheduler).simulator, options
                 ):
                     if isinstance(item, Replayed):
                         tallies.append(tally(warm := after_warmup(item, self.warmup)))
                         jobs += [job_facts(warm)] if self.sizes else []
-                        broken |= {name: None for name in tallies[-1].violations if name not in work.policy.waive}
+                        broken |= {name: None for name in tallies[-1].violations if name not in batch.policy.waive}
                         notes.add(item.trace.notes)
                         gpus += _gpus(item.trace)
                     yield None
@@ -97,8 +97,8 @@ def _gpus(trace: Trace) -> list[float]:
 class Planner:
     """Makes runs of variants."""
 
-    def __init__(self, benches: Mapping[int, Bench], conditions: Sequence[object]) -> None:
-        self._benches, self._conditions = benches, [build(), *conditions]
+    def __init__(self, experiments: Mapping[int, Experiment], conditions: Sequence[object]) -> None:
+        self._experiments, self._conditions = experiments, [build(), *conditions]
         self._digests = self._input_digests()
         self._read: dict[str, tuple[dict[str, Policy], str]] = {}
 
@@ -111,14 +111,14 @@ class Planner:
         return self._input_digests() != self._digests
 
     def _input_digests(self) -> dict[int, str]:
-        digests = {bench: bench.inputs.digest() for bench in set(self._benches.values())}
-        return {seed: digests[bench] for seed, bench in self._benches.items()}
+        digests = {experiment: experiment.inputs.digest() for experiment in set(self._experiments.values())}
+        return {seed: digests[experiment] for seed, experiment in self._experiments.items()}
 
     def _policies(self, variant: Variant) -> tuple[dict[str, Policy], str]:
         own = Variant(variant.policy, tuple(each for each in variant.varied if each.startswith("policy.")))
         if repr(own) not in self._read:
             with blaming(variant):
-                policies = self._benches[variant.seed].inputs_of(own).policies_for(variant.policy)
+                policies = self._experiments[variant.seed].inputs_of(own).policies_for(variant.policy)
             self._read[repr(own)] = policies, _digest([asdict(each) for each in policies.values()])
         return self._read[repr(own)]
 

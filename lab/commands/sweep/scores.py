@@ -57,8 +57,8 @@ class Judge:
             ]
         for flag, written, queue in named:
             if queue is not None and queue not in (EVERY_QUEUE, *figures["queues"]):
-                mend = suggestion(queue, figures["queues"])
-                return f"{flag} {quoted(written)}: no queue {quoted(queue)} has jobs; {mend}"
+                fix = suggestion(queue, figures["queues"])
+                return f"{flag} {quoted(written)}: no queue {quoted(queue)} has jobs; {fix}"
         for each in (each for each in self.slos if each.sizes and not any(each.readings(figures))):
             return f"--slo {quoted(each.written)}: no job is of this size; name another, or size:*"
         return None

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from lab.commands.batches import load_work
+from lab.commands.batches import load_batch
 from lab.commands.sweep.journal import Journal
 from lab.commands.sweep.runs import Figures, Planner, Run, Runner
 from lab.commands.sweep.scores import Judge, Score
@@ -97,8 +97,8 @@ class Trials:
             variant = self.space.variant(point, self.seeds[0])
             try:
                 with blaming(variant):
-                    for work in runner.works(self.planner.run(variant)):
-                        load_work(work)
+                    for batch in runner.batches(self.planner.run(variant)):
+                        load_batch(batch)
                 return
             except InputError as error:
                 problems.append((error, _without(str(error), variant.varied)))

@@ -16,7 +16,7 @@ from lab.formats.files import exists
 from lab.formats.frames import Frames
 from lab.formats.kubernetes.schedulers import ImpliedPolicy, prevailing
 from lab.formats.raw_trace import QUEUES as QUEUE_COLUMNS
-from lab.formats.raw_trace import RawTrace, Sheet, empty_sheet, trace_ids
+from lab.formats.raw_trace import RawTrace, SourceTable, empty_sheet, trace_ids
 from lab.formats.settings import Setting
 from lab.formats.sources import find
 from lab.model.errors import InputError, quoted
@@ -178,5 +178,5 @@ def _names_a_policy(name: str) -> bool:
     return path.is_file() and (path.suffix == ".py" or is_policy(path))
 
 
-def _filled(sheet: Sheet) -> Sheet | None:
+def _filled(sheet: SourceTable) -> SourceTable | None:
     return sheet if sheet.frame.height else None

@@ -13,11 +13,11 @@ from lab.formats.detection import DOCUMENTS, TABLES, format_of
 from lab.formats.documents import Place, parse_json, read_documents
 from lab.formats.files import digest
 from lab.formats.folders import documents_of
-from lab.formats.glimpse import Glimpse
 from lab.formats.kubernetes.manifests import is_manifest, items_of, manifests_in
 from lab.formats.python_policies import is_python
 from lab.formats.reading import AS_IT_IS
 from lab.formats.rendering import KUSTOMIZATIONS
+from lab.formats.sniff import FileHead
 from lab.formats.table_kinds import kind_of_table
 from lab.formats.trace_folders import read_cluster_tables
 from lab.formats.written import quantity
@@ -116,7 +116,7 @@ def _of_file(path: Path) -> Values:
     if is_python(path):
         yield (POLICY, "code"), hidden(Place(digest([path]), str(path)))
         return
-    format = DOCUMENTS if path.name in KUSTOMIZATIONS else format_of(Glimpse(path), AS_IT_IS, among_several=False)
+    format = DOCUMENTS if path.name in KUSTOMIZATIONS else format_of(FileHead(path), AS_IT_IS, among_several=False)
     if format == DOCUMENTS:
         yield from (each for document in documents_of(path) for each in _of_document(document))
     elif format == TABLES:

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from lab.formats.glimpse import Glimpse
 from lab.formats.importers import acme, helios, mapped, philly, swf
 from lab.formats.importers.alibaba import dlrm, openb, pai, spot
 from lab.formats.importers.slurm import as_json, parsable, supercloud
 from lab.formats.raw_trace import RawTrace
 from lab.formats.reading import Reading
+from lab.formats.sniff import FileHead
 
 
 class Importer(Protocol):
     NAME: str
 
-    def recognises(self, file: Glimpse) -> bool: ...
+    def recognises(self, file: FileHead) -> bool: ...
 
-    def read_files(self, files: Sequence[Glimpse], how: Reading) -> RawTrace: ...
+    def read_files(self, files: Sequence[FileHead], how: Reading) -> RawTrace: ...
 
 
 _ALL: tuple[Importer, ...] = (helios, acme, philly, pai, openb, dlrm, spot, supercloud, as_json, parsable, swf, mapped)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from lab.formats.glimpse import Glimpse
 from lab.formats.importers.helios import put_totals
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import GIB, Log, read
 from lab.formats.raw_trace import RawTrace
 from lab.formats.reading import Reading
+from lab.formats.sniff import FileHead
 from lab.model.trace import RESOURCE
 from lab.model.units import MEMORY
 
@@ -19,15 +19,15 @@ _OPTIONAL = ("user", "node_num", "type", "mem_per_pod_GB")
 _IMPLIED = ("state", "queue", "duration", "gpu_time", "fail_time", "stop_time", "shared_mem_per_pod")
 
 
-def recognises(file: Glimpse) -> bool:
+def recognises(file: FileHead) -> bool:
     return file.has_columns(*_REQUIRED[:4]) and file.has_columns("type", "gpu_time", least=1)
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
+def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
     return joined([_jobs(file, how) for file in files])
 
 
-def _jobs(file: Glimpse, how: Reading) -> RawTrace:
+def _jobs(file: FileHead, how: Reading) -> RawTrace:
     log = Log.of(file, how, _REQUIRED, _OPTIONAL, _IMPLIED)
     put_totals(log, "type")
     log.put({RESOURCE + MEMORY: log.amounts("mem_per_pod_GB", MEMORY, GIB)}, duration=log.since_start())

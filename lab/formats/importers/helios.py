@@ -7,13 +7,13 @@ from dataclasses import replace
 import polars as pl
 
 from lab.formats import raw_trace
-from lab.formats.glimpse import Glimpse
 from lab.formats.headers import spelt_as_known
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import Log, read
 from lab.formats.importers.totals import CORES, GPUS, GPUS_A_NODE
-from lab.formats.raw_trace import RawTrace, Sheet
+from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.reading import Reading
+from lab.formats.sniff import FileHead
 from lab.formats.tables import require_columns
 from lab.model import limits
 from lab.model.errors import InputError
@@ -29,15 +29,15 @@ _QUOTAS = ("capability", "deserved")
 _CORES_A_NODE = 512  # not published; so many never bind
 
 
-def recognises(file: Glimpse) -> bool:
+def recognises(file: FileHead) -> bool:
     return (file.has_columns(*_REQUIRED[:5], least=3) and file.has_columns("vc")) or _has_quotas(file)
 
 
-def _has_quotas(file: Glimpse) -> bool:
+def _has_quotas(file: FileHead) -> bool:
     return any({"date", "total"} <= cells and any(cell.startswith("vc") for cell in cells) for cells in file.headers)
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
+def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
     written = joined([_jobs(file, how) for file in files if not _has_quotas(file)])
     quotas = [file for file in files if _has_quotas(file)]
     if len(quotas) > 1:
@@ -60,7 +60,7 @@ def put_totals(log: Log, queue: str) -> None:
     )
 
 
-def _jobs(file: Glimpse, how: Reading) -> RawTrace:
+def _jobs(file: FileHead, how: Reading) -> RawTrace:
     log = Log.of(file, how, _REQUIRED, _OPTIONAL, _IMPLIED)
     put_totals(log, "vc")
     log.put(duration=log.seconds("duration"))
@@ -69,7 +69,7 @@ def _jobs(file: Glimpse, how: Reading) -> RawTrace:
     return log.jobs()
 
 
-def _with_quotas(written: RawTrace, file: Glimpse, how: Reading) -> RawTrace:
+def _with_quotas(written: RawTrace, file: FileHead, how: Reading) -> RawTrace:
     """Those of the days on which the jobs ran. The nodes are the most that the cluster had then."""
     days, jobs = _by_day(file, how), written.jobs.frame
     if jobs.height and jobs["submit"].dtype == pl.Datetime:
@@ -98,7 +98,7 @@ def _with_quotas(written: RawTrace, file: Glimpse, how: Reading) -> RawTrace:
     )
 
 
-def _by_day(file: Glimpse, how: Reading) -> Sheet:
+def _by_day(file: FileHead, how: Reading) -> SourceTable:
     """A row for each day and virtual cluster."""
     raw = file.rows(["date", "total"])
     raw = raw.holding(raw.frame.rename(spelt_as_known(raw.frame.columns, ["date", "total"])))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from lab.formats import raw_trace
-from lab.formats.raw_trace import RawTrace, Sheet
+from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.model.trace import Notes
 
 _TIMES = ("submit", "recorded_start", "recorded_end")
@@ -17,16 +17,16 @@ def joined(drafts: Sequence[RawTrace]) -> RawTrace:
     for each in drafts:
         notes.add(each.notes)
     if nodes := [each.nodes for each in drafts if each.nodes.frame.height]:
-        whole = replace(whole, nodes=Sheet.joined(nodes))
+        whole = replace(whole, nodes=SourceTable.joined(nodes))
     if queues := [each.queues for each in drafts if each.queues.frame.height]:
-        whole = replace(whole, queues=Sheet.joined(queues))
+        whole = replace(whole, queues=SourceTable.joined(queues))
     if logs := [each.jobs for each in drafts if each.jobs.frame.height]:
         whole = replace(whole, jobs=_named_apart(logs[0] if len(logs) == 1 else _each_job_once(logs, notes)))
     passed_over = [one if len(logs) == 1 else replace(one, origins=None) for each in drafts for one in each.passed_over]
     return replace(whole, notes=notes, passed_over=passed_over)
 
 
-def _each_job_once(logs: Sequence[Sheet], notes: Notes) -> Sheet:
+def _each_job_once(logs: Sequence[SourceTable], notes: Notes) -> SourceTable:
     """Exports of periods that meet both list a job that ran across. The one in which it ran longer is kept."""
     kind = logs[0].frame["submit"].dtype
     for log in logs:
@@ -34,7 +34,7 @@ def _each_job_once(logs: Sequence[Sheet], notes: Notes) -> Sheet:
         log.refuse(is_unlike, "submit", "write this as in the first file: all timestamps, or all seconds")
     unused = (pl.lit(None, kind).alias(name) for name in _TIMES)
     blank = dict(zip(_TIMES, unused, strict=True))
-    jobs = Sheet.joined(
+    jobs = SourceTable.joined(
         [
             log.with_columns(*(blank[name] for name in _TIMES if not log.frame[name].count()), file=pl.lit(number))
             for number, log in enumerate(logs)
@@ -47,7 +47,7 @@ def _each_job_once(logs: Sequence[Sheet], notes: Notes) -> Sheet:
     return jobs.holding(jobs.frame.filter(~is_copy).drop("file"))
 
 
-def _named_apart(jobs: Sheet) -> Sheet:
+def _named_apart(jobs: SourceTable) -> SourceTable:
     """A job without a name has its number. One that repeats a name, as a requeued job does, is NAME#2."""
     number = pl.col("origin").rle_id().cast(pl.Int64)
     if not jobs.frame["job"].count():

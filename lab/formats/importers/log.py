@@ -6,14 +6,14 @@ from typing import Any
 
 import polars as pl
 
-from lab.formats import columns, doubts, raw_trace
-from lab.formats.glimpse import Glimpse
+from lab.formats import ambiguous_values, columns, raw_trace
 from lab.formats.headers import spelt_as_known
 from lab.formats.importers.totals import TOTAL, into_pods
 from lab.formats.lookalikes import misspelt
-from lab.formats.raw_trace import BadRows, PassedOver, RawTrace, Sheet
+from lab.formats.raw_trace import BadRows, PassedOver, RawTrace, SourceTable
 from lab.formats.reading import Reading
 from lab.formats.resolve.jobs import resolve_jobs
+from lab.formats.sniff import FileHead
 from lab.formats.tables import require_columns, unread
 from lab.model import limits
 from lab.model.errors import quoted
@@ -39,7 +39,7 @@ def bad_rows(how: Reading) -> BadRows | None:
 class Log:
     """`put` columns under the lab's names, `skip` rows, and take the `jobs` or `nodes`. A missing column is empty."""
 
-    def __init__(self, raw: Sheet, how: Reading, optional: Sequence[str] = ()) -> None:
+    def __init__(self, raw: SourceTable, how: Reading, optional: Sequence[str] = ()) -> None:
         self.present = set(raw.frame.columns)
         self.sheet, self.timezone = raw.completed(dict.fromkeys(optional, pl.String)), how.timezone
         self.notes = Notes()
@@ -49,7 +49,7 @@ class Log:
     @classmethod
     def of(
         cls,
-        file: Glimpse,
+        file: FileHead,
         how: Reading,
         required: Sequence[str],
         optional: Sequence[str] = (),
@@ -100,7 +100,7 @@ class Log:
         if times.dtype == pl.Datetime:
             return times
         if or_seconds:
-            doubts.refuse_serial_dates(self.sheet, column, times)
+            ambiguous_values.refuse_serial_dates(self.sheet, column, times)
             return times
         self.sheet.refuse(
             times.is_between(1, _FIRST_UNIX_MS),
@@ -168,7 +168,7 @@ class Log:
         ]
         return self._draft(nodes=self._made().completed(raw_trace.NODES).without_bad_rows())
 
-    def _made(self) -> Sheet:
+    def _made(self) -> SourceTable:
         made = [name for name in self.sheet.frame.columns if name.startswith(_READ)]
         frame = self.sheet.frame.select("origin", *(pl.col(name).alias(name.removeprefix(_READ)) for name in made))
         locate, written_as = self.sheet.locate, self.written_as
@@ -177,9 +177,9 @@ class Log:
             names = (column, column.replace(RESOURCE, TOTAL), column.replace("replicas", "pods"))
             return locate(origin, next(filter(None, map(written_as.get, names)), column))
 
-        return Sheet(frame, locate_written, self.sheet.bad)
+        return SourceTable(frame, locate_written, self.sheet.bad)
 
-    def _with_whole_gpus(self, jobs: Sheet) -> Sheet:
+    def _with_whole_gpus(self, jobs: SourceTable) -> SourceTable:
         gpu = amount(GPU)
         is_odd = (gpu > MILLI) & (gpu % MILLI != 0)
         if count := jobs.frame.select(is_odd.sum()).item():

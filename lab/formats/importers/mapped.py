@@ -7,13 +7,13 @@ import polars as pl
 
 from lab.formats import columns
 from lab.formats.column_maps import Mapped, parse_map, resource_of, unit_in_name
-from lab.formats.glimpse import Glimpse
 from lab.formats.headers import spelt_as_known
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import Log, bad_rows, read
 from lab.formats.importers.totals import GPUS_A_NODE, TOTAL
-from lab.formats.raw_trace import RawTrace, Sheet
+from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.reading import Reading
+from lab.formats.sniff import FileHead
 from lab.formats.tables import LAYOUTS, require_columns, unknown_column
 from lab.model import limits
 from lab.model.errors import InputError, quoted, suggestion
@@ -26,11 +26,11 @@ _JOBS = LAYOUTS["jobs"]
 _NOTHING = ("null", "none", "nan", "n/a", "na", "nat", "unknown")
 
 
-def recognises(file: Glimpse) -> bool:
+def recognises(file: FileHead) -> bool:
     return False
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
+def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
     written = joined([_jobs(file, how) for file in files])
     jobs = written.jobs.frame
     if jobs.height and not jobs["replicas"].count() and jobs.select((amount(GPU) > GPUS_A_NODE * MILLI).any()).item():
@@ -40,7 +40,7 @@ def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
     return written
 
 
-def _jobs(file: Glimpse, how: Reading) -> RawTrace:
+def _jobs(file: FileHead, how: Reading) -> RawTrace:
     asked = parse_map(how.map)
     known = [*(each.column for each in asked.values()), *_JOBS.known]
     raw = _flattened(file.rows(known, bad=bad_rows(how)), asked)
@@ -64,7 +64,7 @@ def _jobs(file: Glimpse, how: Reading) -> RawTrace:
     return log.jobs(with_empty=not any(map(resource_of, mapped)))
 
 
-def _flattened(raw: Sheet, asked: dict[str, Mapped]) -> Sheet:
+def _flattened(raw: SourceTable, asked: dict[str, Mapped]) -> SourceTable:
     """`resources.gpu` is a field of the column `resources`."""
     frame = raw.frame
     for _ in range(limits.DOCUMENT_DEPTH):
@@ -77,14 +77,14 @@ def _flattened(raw: Sheet, asked: dict[str, Mapped]) -> Sheet:
     return raw.holding(frame)
 
 
-def _completed(asked: dict[str, Mapped], raw: Sheet, file: Glimpse) -> dict[str, Mapped]:
+def _completed(asked: dict[str, Mapped], raw: SourceTable, file: FileHead) -> dict[str, Mapped]:
     """With the columns as the file spells them, and with those that have the lab's own names."""
     present, mapped = [name for name in raw.frame.columns if name != "origin"], {}
     for name, each in asked.items():
         column = each.column if each.column in present else next(iter(spelt_as_known(present, [each.column])), None)
         if column is None:
-            mend = suggestion(each.column, present)
-            raise InputError(f"{file.path}: --map {name}: there is no column {quoted(each.column)}; {mend}")
+            fix = suggestion(each.column, present)
+            raise InputError(f"{file.path}: --map {name}: there is no column {quoted(each.column)}; {fix}")
         mapped[name] = replace(each, column=column)
     free = [column for column in present if column not in {each.column for each in mapped.values()}]
     spelt = _JOBS.spellings(raw, free)

@@ -7,13 +7,13 @@ from dataclasses import replace
 import polars as pl
 
 from lab.formats import columns
-from lab.formats.glimpse import Glimpse
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import Log, read
 from lab.formats.importers.records import field, listed, records_in, sheet_of
 from lab.formats.importers.totals import GPUS, GPUS_A_NODE
 from lab.formats.raw_trace import QUEUES, RawTrace
 from lab.formats.reading import Reading
+from lab.formats.sniff import FileHead
 from lab.model import limits
 from lab.model.trace import RESOURCE, amount
 from lab.model.units import GPU, MILLI
@@ -26,27 +26,27 @@ _SIZES = ("vc", "node num")
 _TIMES = ("submitted_time", "start_time", "end_time")
 
 
-def recognises(file: Glimpse) -> bool:
+def recognises(file: FileHead) -> bool:
     return _is_job_log(file) or _is_digest(file) or _has_machines(file) or file.has_columns(*_SIZES)
 
 
-def _is_job_log(file: Glimpse) -> bool:
+def _is_job_log(file: FileHead) -> bool:
     return file.has_keys("jobid", "attempts")
 
 
-def _is_digest(file: Glimpse) -> bool:
+def _is_digest(file: FileHead) -> bool:
     return file.has_columns(*_DIGEST) and file.has_columns("gpu_time", "cluster", least=1)
 
 
-def _has_machines(file: Glimpse) -> bool:
+def _has_machines(file: FileHead) -> bool:
     return file.has_columns(*_MACHINES[:2]) or re.match(r"m\d+[,;\t]\d+[,;\t] *\d+GB", file.text) is not None
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
+def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
     return joined([(_job_log if file.is_json and not _is_digest(file) else _table)(file, how) for file in files])
 
 
-def _table(file: Glimpse, how: Reading) -> RawTrace:
+def _table(file: FileHead, how: Reading) -> RawTrace:
     if _has_machines(file):
         log = Log.of(file, how, _MACHINES[:2], _MACHINES[2:], header=_MACHINES)
         log.require(*_MACHINES[:2])
@@ -77,7 +77,7 @@ def _virtual_clusters(log: Log) -> RawTrace:
     return replace(written, queues=queues.completed(QUEUES))
 
 
-def _job_log(file: Glimpse, how: Reading) -> RawTrace:
+def _job_log(file: FileHead, how: Reading) -> RawTrace:
     """A row for each attempt. A job ran for the sum of those that have both times, on the servers of the last."""
     records = records_in(file.path)
 

@@ -9,7 +9,7 @@ import polars as pl
 from lab.formats.documents import Place, read_json, without_collecting
 from lab.formats.importers.log import bad_rows
 from lab.formats.kubernetes.manifests import items_of
-from lab.formats.raw_trace import Sheet
+from lab.formats.raw_trace import SourceTable
 from lab.formats.reading import Reading
 from lab.model.errors import quoted
 
@@ -36,7 +36,7 @@ def listed(value: Any) -> list[Any]:
 
 def sheet_of(
     records: Sequence[Place], rows_of: Callable[[Any], Iterable[Sequence[Any]]], names: Sequence[str], how: Reading
-) -> Sheet:
+) -> SourceTable:
     """The rows of a record have its position as their origin."""
     bad, rows = bad_rows(how), []
     with without_collecting():
@@ -48,7 +48,7 @@ def sheet_of(
                     raise record.error(f"{error}; mend the record, or remove it") from None
                 bad.add_unread(1, f"{record}: {error}")
     frame = pl.DataFrame(rows, {"origin": pl.UInt32, **dict.fromkeys(names, pl.String)}, orient="row")
-    return Sheet(frame, lambda origin, column: f"{records[origin]}: {column}", bad)
+    return SourceTable(frame, lambda origin, column: f"{records[origin]}: {column}", bad)
 
 
 def _text(value: Any) -> str | None:

@@ -8,12 +8,12 @@ import polars as pl
 
 from lab.formats import columns, raw_trace
 from lab.formats.files import read_lines, suffix_of
-from lab.formats.glimpse import Glimpse
 from lab.formats.headers import LINES_ABOVE
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import Log, bad_rows, read
-from lab.formats.raw_trace import RawTrace, Sheet
+from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.reading import Reading
+from lab.formats.sniff import FileHead
 from lab.model import limits
 from lab.model.trace import RESOURCE
 from lab.model.units import CPU, MILLI, PODS
@@ -40,21 +40,21 @@ _ROW = r'^[\s"]*-?[\d.]+[\s",;]+-?[\d.]+([\s",;]|$)'
 _MOST_PROCESSORS = limits.AMOUNT // MILLI
 
 
-def recognises(file: Glimpse) -> bool:
+def recognises(file: FileHead) -> bool:
     header = rf"(?im){_COMMENT}[ \t,]*(Version|Computer|Max(Procs|Nodes|Jobs)|UnixStartTime) *:"
     row = rf"(?m)^[ \t]*(-?[\d.]+[ \t]+){{{_WIDTH - 1}}}-?\d"
     is_named = suffix_of(file.path) == ".swf" and bool(file.lines)
     return is_named or any(re.search(each, file.text) for each in (header, row))
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
+def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
     """The files are of one machine."""
     drafts = [_read(file, how) for file in files]
     return replace(joined(drafts), nodes=drafts[0].nodes)
 
 
-def _read(file: Glimpse, how: Reading) -> RawTrace:
-    lines = Sheet(read_lines(file.path), lambda line, column: f"{file.path}:{line}: {column}", bad_rows(how))
+def _read(file: FileHead, how: Reading) -> RawTrace:
+    lines = SourceTable(read_lines(file.path), lambda line, column: f"{file.path}:{line}: {column}", bad_rows(how))
     is_comment = lines.frame["text"].str.contains(_COMMENT)
     pool = _pool(lines.strict().holding(lines.frame.filter(is_comment)))
     rows = _cells(lines.holding(_below_the_title(lines.frame.filter(~is_comment))))
@@ -82,7 +82,7 @@ def _below_the_title(lines: pl.DataFrame) -> pl.DataFrame:
     return lines.slice(lines["text"].head(LINES_ABOVE).str.contains(_ROW).arg_max() or 0)
 
 
-def _cells(lines: Sheet) -> Sheet:
+def _cells(lines: SourceTable) -> SourceTable:
     """Parted by spaces, or by the commas or semicolons of a spreadsheet."""
     first, text = "".join(lines.frame["text"].head(1)), pl.col("text")
     separator = next((mark for mark in ";," if first.count(mark) >= _WIDTH - 1), " ")
@@ -96,7 +96,7 @@ def _cells(lines: Sheet) -> Sheet:
     return lines.holding(frame if separator == " " else frame.with_columns(pl.col(pl.String).replace("", None)))
 
 
-def _pool(comments: Sheet) -> Sheet:
+def _pool(comments: SourceTable) -> SourceTable:
     """The processors are one node, which takes a pod for each: a kubelet's 110 would leave most of them idle."""
     for key in _SIZES:
         size = pl.col("text").str.extract(rf'(?i){_COMMENT}[\s,]*{key}\s*:[\s,]*([^\s",;-]\S*?)[",;]*(\s|$)').alias(key)

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from lab.formats.documents import Place
 from lab.formats.entries import QueueFields, cells, entry_as_text, pairs_as_text
 from lab.formats.kubernetes.annotations import annotated_cells
+from lab.formats.kubernetes.cluster_contents import contents_of, jobs_in
 from lab.formats.kubernetes.dumps import merged
 from lab.formats.kubernetes.inventory import Inventory, Job, Places
 from lab.formats.kubernetes.kinds import take_inventory, unknown_kind
 from lab.formats.kubernetes.manifests import Manifest, manifests_in
 from lab.formats.kubernetes.other_kinds import omissions_of
 from lab.formats.kubernetes.priorities import priority_of
-from lab.formats.kubernetes.scenes import jobs_in, scene_of
 from lab.formats.kubernetes.schedulers import implied_policy, superseded, unmounted
 from lab.formats.kubernetes.sections import Omission
 from lab.formats.raw_trace import BadRows, PriorityClass, PriorityClasses, Row
@@ -48,19 +48,19 @@ class Loader:
     def load(self, places: Sequence[Place]) -> None:
         dumps = merged(places)
         found = self._inventory(dumps.manifests, "manifest")
-        scene = scene_of(found, dumps, self.how.format, self.tables.notes)
+        contents = contents_of(found, dumps, self.how.format, self.tables.notes)
         self._classes = {**found.priority_classes, **self.of_the_cluster}
         self.tables.priority_classes |= found.priority_classes
         self._configurations = found.configurations
         for each in found.configurations[:-1]:
             self._omit([superseded(each.body.place.position)])
-        for node in scene.nodes:
+        for node in contents.nodes:
             self.tables.nodes.add(self.trace, cells(node.entry), _locator(node.manifest, node.places))
         for queue in found.queues:
             row = cells(queue.entry) | {"is_manifest": True}
             self.tables.queues.add(self.trace, row, _locator(queue.manifest, queue.places))
         self._add_objects(found, {})
-        jobs = scene.jobs
+        jobs = contents.jobs
         first = min((job.times.submit for job in jobs if job.times.submit), default=0)
         self.tables.notes.clock_start = first if first and not self.trace else None
         names = self._add_jobs(
@@ -68,8 +68,8 @@ class Loader:
         )
         # Whatever a replay makes of the past, it is over by the time of a snapshot.
         for job, name in zip(jobs, names, strict=True):
-            if scene.now and job.times.end:
-                row = {"at": scene.now - first, "cancel": name}
+            if contents.now and job.times.end:
+                row = {"at": contents.now - first, "cancel": name}
                 self.tables.changes.add(self.trace, row, _locator(job.manifest))
 
     def apply(self, places: Sequence[Place], change: Row) -> None:

@@ -8,14 +8,14 @@ from lab.formats import raw_trace
 from lab.formats.documents import Place, parse_json
 from lab.formats.kubernetes.kinds import take_inventory
 from lab.formats.kubernetes.manifests import manifests_in
-from lab.formats.raw_trace import PassedOver, Row, Sheet
+from lab.formats.raw_trace import PassedOver, Row, SourceTable
 from lab.model.errors import quoted
 from lab.model.kueue.table import FIELDS
 
 _CELLS = dict.fromkeys(("cell", "manifest", "kind", "name", "parent", "spec"), pl.String)
 
 
-def read_objects(table: Sheet, passed_over: list[PassedOver]) -> Sheet:
+def read_objects(table: SourceTable, passed_over: list[PassedOver]) -> SourceTable:
     """A manifest that many traces have is read once."""
     table.refuse(pl.col("manifest").is_null(), "manifest", "this is empty; write an object as JSON")
     rows: list[Row] = []
@@ -28,13 +28,13 @@ def read_objects(table: Sheet, passed_over: list[PassedOver]) -> Sheet:
     frame = frame.join(raw_trace.frame_of(rows, _CELLS), "cell", maintain_order="left_right").drop("cell")
     # Timestamps before the first submit all become 0, and `origin` then keeps their order.
     frame = frame.sort("at", maintain_order=True)
-    return Sheet(
+    return SourceTable(
         frame.drop("origin").with_row_index("origin"),
         lambda row, column: table.locate(frame["origin"][row], "at" if column == "at" else "manifest"),
     )
 
 
-def from_the_start(objects: Sheet) -> Sheet:
+def from_the_start(objects: SourceTable) -> SourceTable:
     """An object that first appears at 0 is there from the start."""
     is_first = (pl.col("at") == 0) & pl.struct("trace", "kind", "name").is_first_distinct()
     return objects.with_columns(at=pl.when(~is_first).then("at")) if objects.frame.height else objects

@@ -34,12 +34,12 @@ def priority_of(job: Job, given: PriorityClasses) -> tuple[int, list[Omission]]:
 
 def _unknown(name: str, classes: PriorityClasses) -> Omission:
     like = nearest(name, (each for each in classes if not each.startswith(WORKLOAD_CLASS)))
-    mend = f"did you mean {quoted(like)}?" if like else "give it with --cluster"
-    return Omission(f"priorityClassName {quoted(name)}", f"; there is no such PriorityClass; {mend}", part_of=name)
+    fix = f"did you mean {quoted(like)}?" if like else "give it with --cluster"
+    return Omission(f"priorityClassName {quoted(name)}", f"; there is no such PriorityClass; {fix}", part_of=name)
 
 
 def _unknown_to_kueue(key: str, classes: PriorityClasses) -> Omission:
     name = key.removeprefix(WORKLOAD_CLASS)
     like = nearest(name, (each.removeprefix(WORKLOAD_CLASS) for each in classes if each.startswith(WORKLOAD_CLASS)))
-    mend = f"did you mean {quoted(like)}?" if like else "give it with --cluster"
-    return Omission(f"priority class {quoted(name)}", f"; there is no such WorkloadPriorityClass; {mend}", part_of=key)
+    fix = f"did you mean {quoted(like)}?" if like else "give it with --cluster"
+    return Omission(f"priority class {quoted(name)}", f"; there is no such WorkloadPriorityClass; {fix}", part_of=key)

@@ -9,12 +9,12 @@ from typing import Any
 
 from lab.formats import fields
 from lab.formats.documents import Place, read_json
-from lab.formats.glimpse import Glimpse
 from lab.formats.kubernetes.manifests import items_of
 from lab.formats.kubernetes.pods import QUEUE_TAG
 from lab.formats.kubernetes.sections import labels, listing, parsed
 from lab.formats.raw_trace import BadRows
 from lab.formats.reading import Reading
+from lab.formats.sniff import FileHead
 from lab.model import units
 from lab.model.caveats import Caveat
 from lab.model.errors import InputError, quoted
@@ -42,7 +42,7 @@ _TAG_OF = {f"{kind}_{re.sub(r'[^a-z0-9]', '_', tag)}": tag for tag in _TAGS for 
 _LAST_SECOND = 3_976_214_399  # of 2095
 
 
-def recognises(file: Glimpse) -> bool:
+def recognises(file: FileHead) -> bool:
     is_bare = file.has_keys("metric", "values?", "__name__")
     return is_bare or file.has_keys("resultType") or file.has_keys("status", "errorType")
 

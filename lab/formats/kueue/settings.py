@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from lab.formats import raw_trace
-from lab.formats.raw_trace import Sheet
+from lab.formats.raw_trace import SourceTable
 from lab.formats.settings import EVERY, Setting
 from lab.model.kueue.plain import COHORT_PREFIX
 from lab.model.kueue.table import CLUSTER_QUEUE, COHORT, LOCAL_QUEUE
@@ -32,11 +32,11 @@ def taken_names(objects: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
     return pl.concat([queue_names(objects).select("trace", "name"), *local])
 
 
-def with_edit(objects: Sheet, setting: Setting, name: str, edit: dict[str, Any]) -> Sheet | None:
+def with_edit(objects: SourceTable, setting: Setting, name: str, edit: dict[str, Any]) -> SourceTable | None:
     """None if nothing has that name. `*` is every ClusterQueue."""
     known = queue_names(objects.frame)
     named = known.filter(kind=CLUSTER_QUEUE) if name == EVERY else known.filter(name=name)
     if not named.height:
         return None
     edits = named.drop("kind").with_columns(set=pl.lit(json.dumps(edit))).with_row_index("origin")
-    return Sheet.joined([objects, Sheet(edits, lambda *_: setting.where)])
+    return SourceTable.joined([objects, SourceTable(edits, lambda *_: setting.where)])

@@ -15,7 +15,7 @@ from lab.formats.resolve.priorities import unknown_classes
 from lab.formats.resolve.queues import resolve_queues
 from lab.formats.resolve.snapshots import resolve_snapshots
 from lab.formats.resolve.unmodelled import node_rules, note_skipped, note_unmodelled
-from lab.formats.resolve.unwise import warn_of_alike_queues, warn_of_missing_resources, warn_of_quotas
+from lab.formats.resolve.warnings import warn_of_alike_queues, warn_of_missing_resources, warn_of_quotas
 from lab.model.trace import QUOTAS, RESOURCE, Notes, Trace, resources_in
 from lab.model.units import CPU, GPU, MEMORY
 

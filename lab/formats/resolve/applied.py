@@ -2,13 +2,13 @@
 
 import polars as pl
 
-from lab.formats.raw_trace import PassedOver, Sheet
+from lab.formats.raw_trace import PassedOver, SourceTable
 from lab.model.trace import RESOURCE
 
 _KEY = ["trace", "name"]
 
 
-def without_idle_steps(nodes: Sheet, removed: pl.DataFrame) -> tuple[Sheet, pl.DataFrame]:
+def without_idle_steps(nodes: SourceTable, removed: pl.DataFrame) -> tuple[SourceTable, pl.DataFrame]:
     """There is nothing to remove of a node that is not up, and nothing to do for one that is applied as it is."""
     if not removed["is_manifest"].any():
         return nodes, removed

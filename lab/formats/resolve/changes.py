@@ -6,13 +6,13 @@ from collections.abc import Callable
 import polars as pl
 
 from lab.formats import raw_trace
-from lab.formats.raw_trace import Row, Schema, Sheet
+from lab.formats.raw_trace import Row, Schema, SourceTable
 from lab.model.errors import quoted, suggestion
 
 _KINDS = ("queue", "cancel", "remove_node", "add_node")
 
 
-def ordered_changes(changes: Sheet, ids: pl.Series) -> Sheet:
+def ordered_changes(changes: SourceTable, ids: pl.Series) -> SourceTable:
     changes.refuse(pl.col("at").is_null(), "at", "this is required; say when the change happens")
     changes.refuse(pl.col("set").is_not_null() & pl.col("queue").is_null(), "queue", "`set` changes a queue; name it")
     changes.refuse(
@@ -26,7 +26,7 @@ def ordered_changes(changes: Sheet, ids: pl.Series) -> Sheet:
     return changes.holding(frame.with_columns(order=pl.int_range(pl.len())))
 
 
-def unfolded(changes: Sheet, column: str, schema: Schema) -> Sheet:
+def unfolded(changes: SourceTable, column: str, schema: Schema) -> SourceTable:
     """The changes of one kind, with the entry that `column` holds spread over columns."""
     frame = changes.frame.filter(pl.col(column).is_not_null())
     frame = frame.select("trace", "origin", "at", "order", "is_manifest", "queue", column)
@@ -34,7 +34,7 @@ def unfolded(changes: Sheet, column: str, schema: Schema) -> Sheet:
     own = {name: dtype for name, dtype in schema.items() if name not in frame.columns}
     entries = raw_trace.frame_of(rows, {**own, column: pl.String, "fields": pl.List(pl.String)})
     joined = frame.join(entries, column, "left", maintain_order="left").drop(column)
-    return Sheet(joined, lambda origin, _: changes.locate(origin, column))
+    return SourceTable(joined, lambda origin, _: changes.locate(origin, column))
 
 
 def no_such(what: str, column: str, known: pl.DataFrame, name: str) -> Callable[[Row], str]:
@@ -45,7 +45,7 @@ def no_such(what: str, column: str, known: pl.DataFrame, name: str) -> Callable[
     return problem
 
 
-def cancellations(changes: Sheet, jobs: pl.DataFrame) -> pl.DataFrame:
+def cancellations(changes: SourceTable, jobs: pl.DataFrame) -> pl.DataFrame:
     cancels = changes.frame.filter(pl.col("cancel").is_not_null())
     named = (jobs if cancels.height else jobs.clear()).select("trace", cancel=pl.col("job").cast(pl.String))
     rows = named.with_row_index("target").unique(["trace", "cancel"], keep="first")

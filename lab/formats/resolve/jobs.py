@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lab.formats.raw_trace import Row, Sheet
+from lab.formats.raw_trace import Row, SourceTable
 from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.trace import DEFAULT_QUEUE, RESOURCE, Notes, amount, resources_in
@@ -14,7 +14,7 @@ _OF_THE_JOB = (
 )
 
 
-def resolve_jobs(jobs: Sheet) -> Sheet:
+def resolve_jobs(jobs: SourceTable) -> SourceTable:
     jobs = jobs.completed({RESOURCE + GPU: pl.Int64})
     if not jobs.frame["trace"].is_sorted():
         jobs = jobs.holding(jobs.frame.sort("trace", maintain_order=True))
@@ -27,7 +27,7 @@ def resolve_jobs(jobs: Sheet) -> Sheet:
     return _with_gangs(jobs, has_tasks)
 
 
-def without_bad_jobs(jobs: Sheet, notes: Notes) -> Sheet:
+def without_bad_jobs(jobs: SourceTable, notes: Notes) -> SourceTable:
     """Under `--skip-bad-rows`: leaves out and counts what `resolve_jobs` would refuse, a whole job at a time."""
     if jobs.bad is None:
         return jobs
@@ -38,7 +38,7 @@ def without_bad_jobs(jobs: Sheet, notes: Notes) -> Sheet:
     return jobs.without_bad_rows().strict()
 
 
-def _filled(jobs: Sheet, **defaults: object) -> Sheet:
+def _filled(jobs: SourceTable, **defaults: object) -> SourceTable:
     """A column that is all default stays a single value, which takes no memory."""
     columns = []
     for name, default in defaults.items():
@@ -55,7 +55,7 @@ def _twice(row: Row) -> str:
     return f"there are two jobs named {quoted(row['job'])}; rename one, or name a `task` in each of a job's rows"
 
 
-def _number(jobs: Sheet) -> Sheet:
+def _number(jobs: SourceTable) -> SourceTable:
     job, trace = pl.col("job"), pl.col("trace")
     rising = (
         jobs.frame["job"].dtype.is_integer()
@@ -66,7 +66,7 @@ def _number(jobs: Sheet) -> Sheet:
     return jobs.with_columns(ordinal=pl.int_range(pl.len(), dtype=pl.Int32))
 
 
-def _gather_tasks(jobs: Sheet) -> Sheet:
+def _gather_tasks(jobs: SourceTable) -> SourceTable:
     first_row = pl.col("row").first().over("trace", "job")
     frame = jobs.frame.with_row_index("row").with_columns(row=first_row).sort("row", maintain_order=True)
     jobs = jobs.holding(frame.with_columns(ordinal=pl.col("row").rle_id().cast(pl.Int32)).drop("row"))
@@ -88,7 +88,7 @@ def _gather_tasks(jobs: Sheet) -> Sheet:
     return jobs
 
 
-def _check_requests(jobs: Sheet) -> None:
+def _check_requests(jobs: SourceTable) -> None:
     gpu = amount(GPU)
     jobs.refuse(
         (gpu > MILLI) & (gpu % MILLI != 0),
@@ -105,7 +105,7 @@ def _check_requests(jobs: Sheet) -> None:
         jobs.refuse(total > limits.TASK_AMOUNT, RESOURCE + resource, f"{problem}; ask for less")
 
 
-def _with_gangs(jobs: Sheet, has_tasks: bool) -> Sheet:
+def _with_gangs(jobs: SourceTable, has_tasks: bool) -> SourceTable:
     def over_the_job(column: pl.Expr) -> pl.Expr:
         return column.cast(pl.Int64).sum().over("ordinal") if has_tasks else column
 

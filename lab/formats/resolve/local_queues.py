@@ -3,7 +3,7 @@
 import polars as pl
 
 from lab.formats import raw_trace
-from lab.formats.raw_trace import RawTrace, Sheet
+from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.model.caveats import Caveat
 from lab.model.errors import quoted
 from lab.model.kueue.table import LOCAL_QUEUE
@@ -12,7 +12,7 @@ from lab.model.trace import Notes
 _MOST_NAMES = 5
 
 
-def through_local_queues(jobs: Sheet, written: RawTrace, notes: Notes) -> Sheet:
+def through_local_queues(jobs: SourceTable, written: RawTrace, notes: Notes) -> SourceTable:
     """A manifest names a LocalQueue of its namespace. Any other job names a queue, or failing that a LocalQueue."""
     pointers = written.objects.frame.filter(kind=LOCAL_QUEUE)
     if not pointers.height:
@@ -39,7 +39,7 @@ def through_local_queues(jobs: Sheet, written: RawTrace, notes: Notes) -> Sheet:
     return jobs.with_columns(queue=followed["target"].fill_null(followed["queue"]), local_queue=followed["key"])
 
 
-def _by_name(loose: Sheet, pointers: pl.DataFrame) -> pl.DataFrame:
+def _by_name(loose: SourceTable, pointers: pl.DataFrame) -> pl.DataFrame:
     """NAMESPACE/NAME, or the name alone: in the namespace `default`, or else in the only one that has it."""
     key = pl.col("key")
     spellings = pl.concat(pointers.with_columns(queue=name) for name in (key, key.str.replace("^[^/]*/", "")))

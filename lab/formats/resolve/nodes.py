@@ -4,7 +4,7 @@ import polars as pl
 
 from lab.formats import raw_trace
 from lab.formats.counts import expand
-from lab.formats.raw_trace import PassedOver, Sheet
+from lab.formats.raw_trace import PassedOver, SourceTable
 from lab.formats.resolve.applied import drained, without_idle_steps
 from lab.formats.resolve.changes import no_such, unfolded
 from lab.model import limits
@@ -16,7 +16,7 @@ _KEY = ["trace", "name"]
 
 
 def resolve_nodes(
-    declared: Sheet, changes: Sheet, jobs: pl.DataFrame, ids: pl.Series
+    declared: SourceTable, changes: SourceTable, jobs: pl.DataFrame, ids: pl.Series
 ) -> tuple[pl.DataFrame, pl.DataFrame, list[PassedOver]]:
     """The nodes, the changes that add and remove them, and what those only approximate. A node that returns is new."""
     added = expand(unfolded(changes, "add_node", raw_trace.NODES), "name", limits.COUNTED_NODES)
@@ -32,7 +32,7 @@ def resolve_nodes(
         )
         declared = declared.holding(raw_trace.for_each_trace(declared.frame, ids))
     amounts = [RESOURCE + resource for resource in resources_in(jobs)]
-    nodes = Sheet.joined([declared, added]).completed(dict.fromkeys(amounts, pl.Int64))
+    nodes = SourceTable.joined([declared, added]).completed(dict.fromkeys(amounts, pl.Int64))
     nodes = nodes.with_columns(*(pl.col(column).fill_null(0) for column in amounts if column != RESOURCE + PODS))
     nodes, removed = without_idle_steps(nodes, removed)
     nodes = nodes.holding(nodes.frame.sort("trace", maintain_order=True)).with_columns(
@@ -48,7 +48,7 @@ def resolve_nodes(
     return frame, pl.concat([additions, removals]), drained(removed)
 
 
-def _check(nodes: Sheet) -> None:
+def _check(nodes: SourceTable) -> None:
     gpu = amount(GPU)
     nodes.refuse(pl.col("name").is_null(), "name", "this is required; add it")
     nodes.refuse(pl.col("number") >= limits.NODES, "count", f"a trace has at most {limits.NODES:,} nodes; use fewer")
@@ -67,7 +67,7 @@ def _check(nodes: Sheet) -> None:
             nodes.refuse(values.cum_sum().over("trace") > most, RESOURCE + resource, problem)
 
 
-def _removals(nodes: Sheet, removed: Sheet) -> pl.DataFrame:
+def _removals(nodes: SourceTable, removed: SourceTable) -> pl.DataFrame:
     """Under one name, coming up and going away must take turns."""
     steps = pl.concat([nodes.frame.select(*_KEY, "origin", "at", "order", "number"), removed.frame], how="diagonal")
     steps = steps.sort(*_KEY, "order", maintain_order=True)

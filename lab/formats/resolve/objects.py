@@ -12,7 +12,7 @@ from lab.formats.entries import QueueFields
 from lab.formats.kueue.edits import edited
 from lab.formats.kueue.settings import queue_names
 from lab.formats.kueue.specs import too_many_flavors
-from lab.formats.raw_trace import PassedOver, RawTrace, Row, Schema, Sheet
+from lab.formats.raw_trace import PassedOver, RawTrace, Row, Schema, SourceTable
 from lab.model import limits
 from lab.model.alike import first_alike, rows_of_firsts
 from lab.model.errors import InputError, quoted
@@ -51,13 +51,13 @@ def resolve_objects(written: RawTrace) -> tuple[pl.DataFrame, RawTrace]:
     _refuse_plain_children(written, queues.frame)
     return objects, replace(
         written,
-        queues=Sheet.joined([written.queues, queues]),
-        changes=Sheet.joined([others, changes]),
+        queues=SourceTable.joined([written.queues, queues]),
+        changes=SourceTable.joined([others, changes]),
         passed_over=[*written.passed_over, *_lost(stories, alike)],
     )
 
 
-def _steps(written: RawTrace) -> tuple[Sheet, Sheet]:
+def _steps(written: RawTrace) -> tuple[SourceTable, SourceTable]:
     """Objects and their edits in the order in which they take effect, and the changes that are not among those.
 
     An edit has a `set`, and no `kind`.
@@ -77,7 +77,7 @@ def _steps(written: RawTrace) -> tuple[Sheet, Sheet]:
         pl.col("is_kueues", "at", "set").is_not_null(), pl.col("cancel", "add_node", "remove_node").is_null()
     )
     edits = changes.filter(is_edit).select("trace", "origin", "at", "entry", "set", name="queue")
-    steps = Sheet.joined(
+    steps = SourceTable.joined(
         [written.objects.holding(objects), written.changes.holding(edits), written.queues.holding(plain)]
     )
     others = written.changes.holding(changes.filter(~is_edit).drop("is_kueues"))

@@ -2,13 +2,13 @@
 
 import polars as pl
 
-from lab.formats.raw_trace import WORKLOAD_CLASS, PassedOver, PriorityClasses, Sheet
+from lab.formats.raw_trace import WORKLOAD_CLASS, PassedOver, PriorityClasses, SourceTable
 from lab.model.errors import quoted
 
 _MOST_NAMES = 20
 
 
-def with_classes(jobs: Sheet, classes: PriorityClasses) -> Sheet:
+def with_classes(jobs: SourceTable, classes: PriorityClasses) -> SourceTable:
     """A class prevails over the priority that a history recorded. A job that a change applies has that of its time."""
     if not classes or "priority_class" not in jobs.frame.columns:
         return jobs
@@ -21,7 +21,7 @@ def with_classes(jobs: Sheet, classes: PriorityClasses) -> Sheet:
     return jobs.with_columns(priority=given.fill_null(pl.col("priority")))
 
 
-def unknown_classes(jobs: Sheet) -> list[PassedOver]:
+def unknown_classes(jobs: SourceTable) -> list[PassedOver]:
     """Of a table's jobs that have a class, and no priority."""
     if "priority_class" not in jobs.frame.columns:
         return []

@@ -4,7 +4,7 @@ import polars as pl
 
 from lab.formats import raw_trace
 from lab.formats.entries import QueueFields
-from lab.formats.raw_trace import ROOT_QUEUE, Sheet
+from lab.formats.raw_trace import ROOT_QUEUE, SourceTable
 from lab.formats.resolve.changes import no_such, unfolded
 from lab.model import limits
 from lab.model.errors import quoted
@@ -14,8 +14,8 @@ _KEY = ["trace", "name"]
 
 
 def resolve_queues(
-    declared: Sheet, changes: Sheet, jobs: Sheet, ids: pl.Series, notes: Notes
-) -> tuple[pl.DataFrame, pl.DataFrame, Sheet]:
+    declared: SourceTable, changes: SourceTable, jobs: SourceTable, ids: pl.Series, notes: Notes
+) -> tuple[pl.DataFrame, pl.DataFrame, SourceTable]:
     """The queues, their changes, and the jobs with their queues as numbers."""
     declared.refuse(pl.col("name").is_null(), "name", "this is required; add it")
     declared = declared.holding(raw_trace.for_each_trace(declared.frame, ids))
@@ -31,10 +31,10 @@ def resolve_queues(
     updates = updates.holding(
         updates.frame.join(queues.frame.select(*_KEY, "number"), _KEY, "left", maintain_order="left")
     )
-    Sheet(updates.frame, changes.locate).refuse(
+    SourceTable(updates.frame, changes.locate).refuse(
         pl.col("number").is_null(), "queue", no_such("queue", "name", queues.frame, "name")
     )
-    history = _carried_forward(Sheet.joined([queues, updates]).completed(amounts))
+    history = _carried_forward(SourceTable.joined([queues, updates]).completed(amounts))
     history = _with_parents(_under_the_root(history), queues.frame)
     _check_tree(history)
     columns = ["trace", "name", "number", "parent", "weight", "priority", "reclaimable", "closed", "missing", *amounts]
@@ -49,16 +49,16 @@ def resolve_queues(
     return states.filter(pl.col("order").is_null()).select(columns), changed, _numbered(jobs, queues.frame)
 
 
-def _with_applied(declared: Sheet, changes: Sheet) -> Sheet:
+def _with_applied(declared: SourceTable, changes: SourceTable) -> SourceTable:
     """A queue that a change brings is there from the start, with weight 1 and no quota."""
     applied = changes.frame.filter("is_manifest").drop_nulls("queue").select("trace", "origin", name="queue")
     new = applied.unique(_KEY, keep="first", maintain_order=True).join(
         declared.frame, _KEY, "anti", maintain_order="left"
     )
-    return Sheet.joined([declared, changes.holding(new.with_columns(missing=True))]) if new.height else declared
+    return SourceTable.joined([declared, changes.holding(new.with_columns(missing=True))]) if new.height else declared
 
 
-def _with_undeclared(declared: Sheet, jobs: Sheet, notes: Notes) -> Sheet:
+def _with_undeclared(declared: SourceTable, jobs: SourceTable, notes: Notes) -> SourceTable:
     used = (
         jobs.frame.lazy().group_by("trace", name="queue").agg(pl.col("origin").min()).collect().sort("trace", "origin")
     )
@@ -72,10 +72,10 @@ def _with_undeclared(declared: Sheet, jobs: Sheet, notes: Notes) -> Sheet:
         notes.warnings.append(
             f"jobs use queues that are not declared, which get weight 1 and no quota (Volcano rejects them): {listed}"
         )
-    both = Sheet.joined(
+    both = SourceTable.joined(
         [
             declared,
-            Sheet(
+            SourceTable(
                 new.with_row_index("row").drop("origin").rename({"row": "origin"}),
                 lambda row, _: jobs.locate(new["origin"][row], "queue"),
             ),
@@ -90,7 +90,7 @@ def _with_undeclared(declared: Sheet, jobs: Sheet, notes: Notes) -> Sheet:
     return queues
 
 
-def _numbered(jobs: Sheet, queues: pl.DataFrame) -> Sheet:
+def _numbered(jobs: SourceTable, queues: pl.DataFrame) -> SourceTable:
     if queues["trace"].n_unique() == 1:
         return jobs.with_columns(
             pl.col("queue").replace_strict(queues["name"], queues["number"], return_dtype=pl.Int32)
@@ -100,7 +100,7 @@ def _numbered(jobs: Sheet, queues: pl.DataFrame) -> Sheet:
     return jobs.with_columns(queue=found["number"])
 
 
-def _carried_forward(history: Sheet) -> Sheet:
+def _carried_forward(history: SourceTable) -> SourceTable:
     """A change replaces each field that it names, whole, and keeps the others."""
     if history.frame["order"].null_count() == history.frame.height:
         return history
@@ -113,7 +113,7 @@ def _carried_forward(history: Sheet) -> Sheet:
     return history.holding(frame.with_columns(carried))
 
 
-def _under_the_root(history: Sheet) -> Sheet:
+def _under_the_root(history: SourceTable) -> SourceTable:
     """If a manifest gives Volcano's root, it is the parent of the queues that name none."""
     is_root = pl.col("name") == ROOT_QUEUE
     rooted = history.frame.filter(is_root, "is_manifest")["trace"]
@@ -121,7 +121,7 @@ def _under_the_root(history: Sheet) -> Sheet:
     return history.with_columns(parent=pl.when(is_adopted).then(pl.lit(ROOT_QUEUE)).otherwise("parent"))
 
 
-def _with_parents(history: Sheet, queues: pl.DataFrame) -> Sheet:
+def _with_parents(history: SourceTable, queues: pl.DataFrame) -> SourceTable:
     numbers = queues.select("trace", parent="name", parent_number="number")
     numbers = numbers if history.frame["parent"].null_count() < history.frame.height else numbers.clear()
     found = history.holding(history.frame.join(numbers, ["trace", "parent"], "left", maintain_order="left"))
@@ -130,7 +130,7 @@ def _with_parents(history: Sheet, queues: pl.DataFrame) -> Sheet:
     return found.with_columns(parent=pl.col("parent_number"))
 
 
-def _check_tree(history: Sheet) -> None:
+def _check_tree(history: SourceTable) -> None:
     """Climbs from every queue at the start, and from each queue that a change moves, through the tree of that time."""
     states = history.frame.select("trace", "number", "name", "parent", "origin", order=pl.col("order").fill_null(-1))
     is_moved = pl.col("parent").ne_missing(pl.col("parent").shift()) | (pl.col("order") < 0)

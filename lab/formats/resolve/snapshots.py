@@ -4,14 +4,14 @@ import json
 
 import polars as pl
 
-from lab.formats.raw_trace import Sheet
+from lab.formats.raw_trace import SourceTable
 from lab.formats.resolve.changes import no_such
 from lab.model.errors import quoted
 
 _SCHEMA = {"row": pl.UInt32, "node": pl.Int32, "pods": pl.Int32}
 
 
-def resolve_snapshots(jobs: Sheet, nodes: pl.DataFrame) -> pl.DataFrame:
+def resolve_snapshots(jobs: SourceTable, nodes: pl.DataFrame) -> pl.DataFrame:
     if not jobs.frame["task_placed"].count():
         return _dealt(jobs, nodes)
     jobs.refuse(
@@ -23,7 +23,7 @@ def resolve_snapshots(jobs: Sheet, nodes: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([_dealt(jobs, nodes), _dealt(each_alone, nodes)]).sort("row", maintain_order=True)
 
 
-def _dealt(jobs: Sheet, nodes: pl.DataFrame) -> pl.DataFrame:
+def _dealt(jobs: SourceTable, nodes: pl.DataFrame) -> pl.DataFrame:
     if jobs.frame["placed"].null_count() == jobs.frame.height:
         return pl.DataFrame(schema=_SCHEMA)
     tasks = jobs.frame.with_row_index("row").drop_nulls("placed")
@@ -48,7 +48,7 @@ def _dealt(jobs: Sheet, nodes: pl.DataFrame) -> pl.DataFrame:
     return dealt.filter(pl.col("pods") > 0).cast(pl.Schema(_SCHEMA))
 
 
-def _on_nodes(shares: Sheet, nodes: pl.DataFrame) -> pl.DataFrame:
+def _on_nodes(shares: SourceTable, nodes: pl.DataFrame) -> pl.DataFrame:
     named = shares.frame.join(nodes, ["trace", "name"], "left", maintain_order="left")
     shares.holding(named).refuse(pl.col("number").is_null(), "placed", no_such("node", "name", nodes, "name"))
     submit = pl.col("submit")

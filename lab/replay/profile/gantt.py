@@ -8,7 +8,7 @@ import polars as pl
 from lab.kernel.events import Reason
 from lab.model.trace import amount
 from lab.model.units import CPU, GPU, SECOND, format_amount
-from lab.replay.profile.course import Course
+from lab.replay.profile.run_timeline import RunTimeline
 from lab.replay.unpack import words_of
 
 MOST_NODES = 32
@@ -18,13 +18,13 @@ _CPU_JOB_CLASS = 0.2  # of a GPU node's height, for the pods that take none of i
 Stretch = tuple[float, float]
 
 
-def gantt(course: Course) -> pl.DataFrame | None:
+def gantt(run: RunTimeline) -> pl.DataFrame | None:
     """`low` and `high` are parts of the node's height, which stands for its GPUs, or else for its CPUs."""
-    if not 0 < course.moves.height <= MOST_MOVES or not 0 < course.nodes["node"].n_unique() <= MOST_NODES:
+    if not 0 < run.moves.height <= MOST_MOVES or not 0 < run.nodes["node"].n_unique() <= MOST_NODES:
         return None
-    nodes = course.trace.nodes.select(node_name="name", gpus=amount(GPU), cpus=amount(CPU))[course.moves["node"]]
-    tasks = course.trace.jobs.select(pl.col("job").cast(pl.String), cpu=amount(CPU))[course.moves["row"]]
-    moves = course.moves.hstack(nodes).hstack(tasks)
+    nodes = run.trace.nodes.select(node_name="name", gpus=amount(GPU), cpus=amount(CPU))[run.moves["node"]]
+    tasks = run.trace.jobs.select(pl.col("job").cast(pl.String), cpu=amount(CPU))[run.moves["row"]]
+    moves = run.moves.hstack(nodes).hstack(tasks)
     job_class = _CPU_JOB_CLASS if moves.select(((pl.col("gpu") == 0) & (pl.col("gpus") > 0)).any()).item() else 0.0
     boxes: list[dict[str, Any]] = []
     standing: dict[tuple[int, bool], list[dict[str, Any]]] = defaultdict(list)
@@ -44,8 +44,8 @@ def gantt(course: Course) -> pl.DataFrame | None:
         for index, (low, high) in enumerate(_gaps(own, floor, floor + height, size) if pods else ()):
             takes = f"{format_amount(pod * pods, resource)} {'GPU' if has_gpus else 'CPU'}"
             box = {"row": move["row"], "pods": pods * (not index), "node": move["node_name"], "job": move["job"]}
-            box |= {"queue": course.queue_names[move["queue"]], "takes": takes, "low": low, "high": high}
-            own.append(box | {"start": time, "end": course.ended / SECOND, "reason": "still running"})
+            box |= {"queue": run.queue_names[move["queue"]], "takes": takes, "low": low, "high": high}
+            own.append(box | {"start": time, "end": run.ended / SECOND, "reason": "still running"})
             boxes.append(own[-1])
     lasting = [box for box in boxes if box["end"] > box["start"] or box["reason"] == "still running"]
     return pl.DataFrame(lasting).drop("row", "pods") if lasting else None

@@ -10,7 +10,7 @@ from lab.model.comparison import IDLE_CAUSES
 from lab.model.trace import RESOURCE, amount
 from lab.model.units import CPU, GPU, HOUR, MEMORY, MILLI
 from lab.replay.pack import Array
-from lab.replay.profile.course import Course
+from lab.replay.profile.run_timeline import RunTimeline
 
 INSTANTS = 400
 _MOST_CELLS = 500_000  # kinds of waiting job times nodes, at one instant
@@ -32,51 +32,49 @@ class _Kinds:
     """By node."""
 
 
-def idle_gpu_hours(course: Course, since: int, keeps_guarantees: bool) -> dict[str, float]:
+def idle_gpu_hours(run: RunTimeline, since: int, keeps_guarantees: bool) -> dict[str, float]:
     idle = dict.fromkeys(IDLE_CAUSES, 0.0)
-    if not course.nodes["gpu"].sum() or since >= course.ended:
+    if not run.nodes["gpu"].sum() or since >= run.ended:
         return idle
-    instants = since + (np.arange(INSTANTS) + 0.5) / INSTANTS * (course.ended - since)
-    kinds, waits = _kinds(course)
-    asked = course.trace.jobs.select(_RESOURCES)[course.moves["row"]].select(pl.all() * course.moves["pods"])
-    offered = course.trace.nodes.select(_RESOURCES)[course.nodes["node"]].select(pl.all() * course.nodes["sign"])
-    nodes, placed = course.trace.nodes.height, course.moves.select("time", key="node").hstack(asked)
+    instants = since + (np.arange(INSTANTS) + 0.5) / INSTANTS * (run.ended - since)
+    kinds, waits = _kinds(run)
+    asked = run.trace.jobs.select(_RESOURCES)[run.moves["row"]].select(pl.all() * run.moves["pods"])
+    offered = run.trace.nodes.select(_RESOURCES)[run.nodes["node"]].select(pl.all() * run.nodes["sign"])
+    nodes, placed = run.trace.nodes.height, run.moves.select("time", key="node").hstack(asked)
     states = zip(
-        _levels(course.nodes.select("time", key="node").hstack(offered), nodes, instants),
+        _levels(run.nodes.select("time", key="node").hstack(offered), nodes, instants),
         _levels(placed, nodes, instants),
-        _levels(
-            placed.select("time", course.moves["queue"].alias("key"), _RESOURCES[0]), len(course.queue_names), instants
-        ),
+        _levels(placed.select("time", run.moves["queue"].alias("key"), _RESOURCES[0]), len(run.queue_names), instants),
         _levels(waits, len(kinds.gang), instants),
-        _quotas(course, instants),
+        _quotas(run, instants),
         strict=True,
     )
     for up, taken, used, waiting, quotas in states:
         free = (up - taken).clip(0)
         room = _room(quotas, used[:, 0], int(free[:, 0].sum()) if keeps_guarantees else None)
         for cause, gpus in _shared_out(kinds, waiting[:, 0], free, room):
-            idle[cause] += gpus / MILLI * (course.ended - since) / INSTANTS / HOUR
+            idle[cause] += gpus / MILLI * (run.ended - since) / INSTANTS / HOUR
     return idle
 
 
-def _kinds(course: Course) -> tuple[_Kinds, pl.DataFrame]:
+def _kinds(run: RunTimeline) -> tuple[_Kinds, pl.DataFrame]:
     """With the steps in the number of each that wait."""
-    tasks, keys = course.trace.jobs.lazy().filter(amount(GPU) > 0, trace=course.number), ["queue", "gpu_models"]
+    tasks, keys = run.trace.jobs.lazy().filter(amount(GPU) > 0, trace=run.number), ["queue", "gpu_models"]
     gang = amount(GPU) * pl.col("min_replicas")
-    if course.trace.jobs.height > course.trace.jobs.select(pl.col("ordinal").max() + 1).item():
+    if run.trace.jobs.height > run.trace.jobs.select(pl.col("ordinal").max() + 1).item():
         least = (amount(GPU) * pl.col("task_min_replicas")).sum().over("ordinal")
         tasks = tasks.with_columns(least=least).sort(amount(GPU), descending=True, maintain_order=True)
         tasks, gang = tasks.unique("ordinal", keep="first"), pl.min_horizontal(gang, "least")
     jobs = tasks.select("ordinal", *keys, *_RESOURCES, gang=pl.max_horizontal(gang, amount(GPU))).collect()
     kinds = jobs.drop("ordinal").unique().sort(pl.all()).with_row_index("key")
     jobs = jobs.join(kinds, jobs.columns[1:], nulls_equal=True).select("ordinal", "key")
-    models, lists = course.trace.nodes["gpu_model"], kinds["gpu_models"].fill_null("")
+    models, lists = run.trace.nodes["gpu_model"], kinds["gpu_models"].fill_null("")
     distinct = lists.unique().sort()
     allowed = [models.is_in(each.split("|")).fill_null(False) | (not each) for each in distinct]
     arrays = (kinds["queue"], kinds.select(_RESOURCES), kinds["gang"], distinct.search_sorted(lists))
     queue, pod, need, rows = (each.to_numpy() for each in arrays)
     found = _Kinds(queue, pod, need, rows, np.array([each.to_numpy() for each in allowed], bool))
-    return found, course.waiting.join(jobs, "ordinal").select("time", "key", pl.col("step").cast(pl.Int64))
+    return found, run.waiting.join(jobs, "ordinal").select("time", "key", pl.col("step").cast(pl.Int64))
 
 
 def _levels(steps: pl.DataFrame, keys: int, instants: Array) -> Iterator[Array]:
@@ -89,12 +87,12 @@ def _levels(steps: pl.DataFrame, keys: int, instants: Array) -> Iterator[Array]:
         yield level
 
 
-def _quotas(course: Course, instants: Array) -> Iterator[Array]:
+def _quotas(run: RunTimeline, instants: Array) -> Iterator[Array]:
     """By queue: its parent or -1, its capability, and its guarantee."""
     capability, guarantee = pl.col(f"capability:{GPU}").fill_null(2**62), pl.col(f"guarantee:{GPU}").fill_null(0)
-    states = course.queues.select("number", pl.col("parent").fill_null(-1), capability, guarantee).to_numpy()
-    quotas, first = np.zeros((len(course.queue_names), 3), np.int64), 0
-    for end in np.searchsorted(course.queues["at"].to_numpy(), instants, "right"):
+    states = run.queues.select("number", pl.col("parent").fill_null(-1), capability, guarantee).to_numpy()
+    quotas, first = np.zeros((len(run.queue_names), 3), np.int64), 0
+    for end in np.searchsorted(run.queues["at"].to_numpy(), instants, "right"):
         quotas[states[first:end, 0]], first = states[first:end, 1:], end
         yield quotas
 

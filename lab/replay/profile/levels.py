@@ -5,7 +5,7 @@ import polars as pl
 
 from lab.model.units import GPU, MILLI
 from lab.replay.pack import Array
-from lab.replay.profile.course import Course
+from lab.replay.profile.run_timeline import RunTimeline
 
 STEPS = 1200
 MOST_QUEUES = 200
@@ -13,34 +13,34 @@ MOST_QUEUES = 200
 _GPUS = (pl.col("gpu") * pl.col("pods") / MILLI).alias("step")
 
 
-def cluster_levels(course: Course) -> pl.DataFrame:
+def cluster_levels(run: RunTimeline) -> pl.DataFrame:
     steps = {
-        "available": course.nodes.select("time", step=pl.col("gpu") * pl.col("sign") / MILLI),
-        "used": course.moves.select("time", _GPUS),
-        "waiting": course.waiting,
+        "available": run.nodes.select("time", step=pl.col("gpu") * pl.col("sign") / MILLI),
+        "used": run.moves.select("time", _GPUS),
+        "waiting": run.waiting,
     }
-    return pl.DataFrame({name: _means(course, each) for name, each in steps.items()})
+    return pl.DataFrame({name: _means(run, each) for name, each in steps.items()})
 
 
-def queue_levels(course: Course) -> dict[str, pl.DataFrame]:
+def queue_levels(run: RunTimeline) -> dict[str, pl.DataFrame]:
     """Of the queues that have jobs with GPUs."""
-    asking = course.trace.jobs.lazy().filter(pl.col(f"resource:{GPU}") > 0, trace=course.number).group_by("queue").len()
+    asking = run.trace.jobs.lazy().filter(pl.col(f"resource:{GPU}") > 0, trace=run.number).group_by("queue").len()
     busiest = asking.sort("len", "queue", descending=[True, False]).head(MOST_QUEUES).collect()["queue"]
-    moves = course.moves.select("queue", "time", _GPUS).partition_by("queue", as_dict=True)
-    middles = course.began + (np.arange(STEPS) + 0.5) / STEPS * (course.ended - course.began)
+    moves = run.moves.select("queue", "time", _GPUS).partition_by("queue", as_dict=True)
+    middles = run.began + (np.arange(STEPS) + 0.5) / STEPS * (run.ended - run.began)
     levels = {}
     for queue in busiest:
-        states = course.queues.filter(number=queue)
+        states = run.queues.filter(number=queue)
         quotas = states.select(**{name: pl.col(f"{name}:{GPU}") / MILLI for name in ("deserved", "capability")})
-        used = _means(course, moves[queue,]) if (queue,) in moves else np.zeros(STEPS)
+        used = _means(run, moves[queue,]) if (queue,) in moves else np.zeros(STEPS)
         in_force = np.searchsorted(states["at"].to_numpy(), middles, "right") - 1
-        levels[course.queue_names[queue]] = quotas[in_force].with_columns(used=used)
+        levels[run.queue_names[queue]] = quotas[in_force].with_columns(used=used)
     return levels
 
 
-def _means(course: Course, steps: pl.DataFrame) -> Array:
+def _means(run: RunTimeline, steps: pl.DataFrame) -> Array:
     """A step counts in full in every later stretch, and in its own for the part that follows it."""
-    places = ((steps["time"].to_numpy() - course.began) / max(course.ended - course.began, 1) * STEPS).clip(0, STEPS)
+    places = ((steps["time"].to_numpy() - run.began) / max(run.ended - run.began, 1) * STEPS).clip(0, STEPS)
     sizes, stretches = steps["step"].to_numpy().astype(np.float64), places.astype(np.int64)
     whole = np.bincount(stretches, sizes, STEPS + 1).cumsum()
     means: Array = (whole - np.bincount(stretches, sizes * (places - stretches), STEPS + 1))[:STEPS].clip(0)

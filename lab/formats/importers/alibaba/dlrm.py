@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from lab.formats.glimpse import Glimpse
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import GIB, Log, read
 from lab.formats.raw_trace import RawTrace
 from lab.formats.reading import Reading
+from lab.formats.sniff import FileHead
 from lab.model.trace import RESOURCE
 from lab.model.units import CPU, GPU, MEMORY
 
@@ -21,15 +21,15 @@ _REQUESTS["rdma"] = ("rdma", 1)  # percent of a NIC
 _IMPLIED = ("role", "max_instance_per_node", *(f"{name}_limit" for name in _REQUESTS))
 
 
-def recognises(file: Glimpse) -> bool:
+def recognises(file: FileHead) -> bool:
     return file.has_columns("instance_sn", "app_name", "rdma_request", least=2)
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
+def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
     return joined([_instances(file, how) for file in files])
 
 
-def _instances(file: Glimpse, how: Reading) -> RawTrace:
+def _instances(file: FileHead, how: Reading) -> RawTrace:
     log = Log.of(file, how, _REQUIRED, ["app_name", *(f"{name}_request" for name in _REQUESTS)], _IMPLIED)
     log.require(*_REQUIRED[:3])
     submit, start, end = map(log.clock, _TIMES)

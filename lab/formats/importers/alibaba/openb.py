@@ -6,11 +6,11 @@ from dataclasses import replace
 import polars as pl
 
 from lab.formats import columns
-from lab.formats.glimpse import Glimpse
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import MIB, Log, read
 from lab.formats.raw_trace import RawTrace
 from lab.formats.reading import Reading
+from lab.formats.sniff import FileHead
 from lab.model.trace import RESOURCE
 from lab.model.units import CPU, GPU, MEMORY, MILLI, SECOND
 
@@ -24,11 +24,11 @@ _NODES = ("sn", "cpu_milli", "memory_mib", "gpu")
 _PACKED = "a packing run: the pods arrive one a second, never end, and by default run under `greedy`"
 
 
-def recognises(file: Glimpse) -> bool:
+def recognises(file: FileHead) -> bool:
     return file.has_columns(*_PODS, least=4) or file.has_columns(*_NODES)
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
+def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
     written = joined([(_nodes if file.has_columns("sn") else _pods)(file, how) for file in files])
     return replace(written, policy="greedy") if _PACKED in written.notes.warnings else written
 
@@ -38,7 +38,7 @@ def _put_cpu_and_memory(log: Log) -> None:
     log.put({RESOURCE + CPU: cpu, RESOURCE + MEMORY: memory})
 
 
-def _nodes(file: Glimpse, how: Reading) -> RawTrace:
+def _nodes(file: FileHead, how: Reading) -> RawTrace:
     log = Log.of(file, how, _NODES, ["model"])
     log.require(*_NODES)
     _put_cpu_and_memory(log)
@@ -46,7 +46,7 @@ def _nodes(file: Glimpse, how: Reading) -> RawTrace:
     return log.nodes()
 
 
-def _pods(file: Glimpse, how: Reading) -> RawTrace:
+def _pods(file: FileHead, how: Reading) -> RawTrace:
     is_timed = how.format != PACKING and file.has_columns(*_TIMES, least=1)
     required, unused = ((*_PODS, *_TIMES), ()) if is_timed else (_PODS, _TIMES)
     log = Log.of(file, how, required, ["gpu_spec", "qos"], ["pod_phase", *unused])

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import polars as pl
 
-from lab.formats.glimpse import Glimpse
 from lab.formats.headers import LINES_ABOVE
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import GIB, Log, read
-from lab.formats.raw_trace import RawTrace, Sheet
+from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.reading import Reading
+from lab.formats.sniff import FileHead
 from lab.model.errors import InputError
 from lab.model.trace import RESOURCE, Notes
 from lab.model.units import CPU, GPU, MEMORY
@@ -34,11 +34,11 @@ _ROWS = {
 _PERCENT = 0.01
 
 
-def recognises(file: Glimpse) -> bool:
+def recognises(file: FileHead) -> bool:
     return _table_of(file) is not None
 
 
-def _table_of(file: Glimpse) -> str | None:
+def _table_of(file: FileHead) -> str | None:
     """By its header, or else by one of its first rows."""
     lines = file.text.splitlines()[:LINES_ABOVE]
     rows = [[cell.strip(' "') for cell in line.split(mark)] for line in lines for mark in ",;\t"]
@@ -49,15 +49,15 @@ def _table_of(file: Glimpse) -> str | None:
     return None
 
 
-def _is_headed_otherwise(file: Glimpse, table: str) -> bool:
+def _is_headed_otherwise(file: FileHead, table: str) -> bool:
     """Another table may have rows of this shape. Its header is as wide, and has no number."""
     cells = re.split(r"[,;\t]", file.lines[0]) if file.lines else []
     is_header = sum(map(bool, cells)) >= len(_HEADERS[table]) and not any(re.match(r' ?"?\d', cell) for cell in cells)
     return is_header and not file.has_columns(*_HEADERS[table])
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
-    tables: dict[str, list[Glimpse]] = {table: [] for table in _HEADERS}
+def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
+    tables: dict[str, list[FileHead]] = {table: [] for table in _HEADERS}
     for file in files:
         table = _table_of(file) or next((table for table in _HEADERS if table in file.path.name), None)
         if table is None:
@@ -72,21 +72,21 @@ def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
     return joined(drafts)
 
 
-def _the_one(table: str, named: Sequence[Glimpse], other: Glimpse) -> Glimpse:
+def _the_one(table: str, named: Sequence[FileHead], other: FileHead) -> FileHead:
     """Jobs and tasks need each other, so one that is not named is looked for beside the other."""
     if len(named) > 1:
         raise InputError(f"{named[1].path}: {named[0].path} is a {table} too; name one")
     beside = (other.path.with_name(table + suffix) for suffix in (".csv", ".csv.gz", ".tar.gz"))
-    for file in named or [Glimpse(path) for path in beside if path.is_file()]:
+    for file in named or [FileHead(path) for path in beside if path.is_file()]:
         return file
     raise InputError(f"{other.path}: this needs {table}.csv; put it beside this file, or give both to `lab import`")
 
 
-def _log(file: Glimpse, table: str, how: Reading) -> Log:
+def _log(file: FileHead, table: str, how: Reading) -> Log:
     return Log.of(file, how, _HEADERS[table], header=_HEADERS[table])
 
 
-def _machines(file: Glimpse, how: Reading) -> RawTrace:
+def _machines(file: FileHead, how: Reading) -> RawTrace:
     log = _log(file, _MACHINES, how)
     log.require("machine")
     log.put(
@@ -101,7 +101,7 @@ def _machines(file: Glimpse, how: Reading) -> RawTrace:
     return log.nodes()
 
 
-def _tasks(file: Glimpse, how: Reading) -> tuple[pl.DataFrame, Notes]:
+def _tasks(file: FileHead, how: Reading) -> tuple[pl.DataFrame, Notes]:
     """`gpu_type` is what a task got, and not what it asked for. A bad task makes its whole job bad."""
     log = _log(file, _TASKS, how)
     log.require("job_name")
@@ -124,7 +124,7 @@ def _tasks(file: Glimpse, how: Reading) -> tuple[pl.DataFrame, Notes]:
     return tasks.with_columns(name=name_apart, is_bad=is_bad).drop("origin"), bad.notes if bad else Notes()
 
 
-def _jobs(of_jobs: Glimpse, of_tasks: Glimpse, how: Reading) -> RawTrace:
+def _jobs(of_jobs: FileHead, of_tasks: FileHead, how: Reading) -> RawTrace:
     log, (tasks, notes) = _log(of_jobs, _JOBS, how), _tasks(of_tasks, how)
     log.notes.add(notes)
     log.require("job_name")
@@ -133,7 +133,7 @@ def _jobs(of_jobs: Glimpse, of_tasks: Glimpse, how: Reading) -> RawTrace:
     if strays := tasks.join(frame, "job_name", "anti").height:
         log.notes.add(Notes(skipped={"task-without-job": strays}))
     frame = frame.join(tasks, "job_name", "left", maintain_order="left_right")
-    log.sheet = Sheet(frame.filter(~pl.col("is_bad").any().over("origin")), log.sheet.locate, log.sheet.bad)
+    log.sheet = SourceTable(frame.filter(~pl.col("is_bad").any().over("origin")), log.sheet.locate, log.sheet.bad)
     ended = pl.coalesce(pl.col("end").max().over("origin"), "job_end")
     log.put(recorded_start=pl.col("start").min().over("origin"), recorded_end=ended)
     has_no_end = read("recorded_end").is_null() & (pl.col("status") != "Running")

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import polars as pl
 
 from lab.formats import columns
-from lab.formats.glimpse import Glimpse
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import Log, read
 from lab.formats.raw_trace import RawTrace
 from lab.formats.reading import Reading
+from lab.formats.sniff import FileHead
 from lab.model.trace import RESOURCE
 from lab.model.units import CPU, GPU
 
@@ -19,15 +19,15 @@ _JOBS = ("job_name", "cpu_request", "gpu_request", "worker_num", "submit_time", 
 _NODES = ("node_name", "gpu_capacity_num", "cpu_num")
 
 
-def recognises(file: Glimpse) -> bool:
+def recognises(file: FileHead) -> bool:
     return file.has_columns("gpu_request", "worker_num", "submit_time") or file.has_columns("gpu_capacity_num")
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
+def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
     return joined([(_nodes if file.has_columns("gpu_capacity_num") else _jobs)(file, how) for file in files])
 
 
-def _nodes(file: Glimpse, how: Reading) -> RawTrace:
+def _nodes(file: FileHead, how: Reading) -> RawTrace:
     log = Log.of(file, how, _NODES, ["gpu_model"])
     log.require(*_NODES)
     amounts = {RESOURCE + CPU: log.amounts("cpu_num", CPU), RESOURCE + GPU: log.amounts("gpu_capacity_num", GPU)}
@@ -35,7 +35,7 @@ def _nodes(file: Glimpse, how: Reading) -> RawTrace:
     return log.nodes()
 
 
-def _jobs(file: Glimpse, how: Reading) -> RawTrace:
+def _jobs(file: FileHead, how: Reading) -> RawTrace:
     log = Log.of(file, how, _JOBS, ["organization", "gpu_model", "job_type"])
     log.require(*_JOBS[:-1])
     is_spot = log.names("job_type").str.to_lowercase().str.starts_with("spot")

@@ -7,7 +7,7 @@ from lab.formats.durations import seconds_by
 from lab.formats.importers.log import Log, read
 from lab.formats.importers.slurm.ids import job_ids
 from lab.formats.importers.slurm.tres import CPUS, GRES, NODES, TRES, put_totals, refuse_unlike
-from lab.formats.raw_trace import RawTrace, Sheet
+from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.reading import Reading
 from lab.model import limits
 from lab.model.units import MINUTE, SECOND
@@ -28,7 +28,7 @@ FIELDS = (
 _CLOCK = r"^(?:([0-9]+)(?:-| days?,? ))?(?:([0-9]+):)?([0-9]+):([0-5][0-9](?:\.[0-9]+)?)$"  # [DD-[HH:]]MM:SS
 
 
-def read_jobs(raw: Sheet, how: Reading) -> RawTrace:
+def read_jobs(raw: SourceTable, how: Reading) -> RawTrace:
     log = Log(raw, how, FIELDS)
     log.sheet = log.sheet.with_columns(JobID=pl.coalesce("JobID", "JobIDRaw"))
     log.require("JobID")

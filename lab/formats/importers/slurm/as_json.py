@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from lab.formats.glimpse import Glimpse
 from lab.formats.importers.joining import joined
 from lab.formats.importers.records import field, listed, records_in, sheet_of
 from lab.formats.importers.slurm.accounting import read_jobs
 from lab.formats.raw_trace import RawTrace
 from lab.formats.reading import Reading
+from lab.formats.sniff import FileHead
 
 NAME = "sacct-json"
 
@@ -30,12 +30,12 @@ _TRES = {"AllocTRES": "allocated", "ReqTRES": "requested"}
 _NOT_SET = ("4294967294", "4294967295")
 
 
-def recognises(file: Glimpse) -> bool:
+def recognises(file: FileHead) -> bool:
     is_empty = file.has_keys("meta", "plugin", "jobs", "[Ss]lurm")
     return is_empty or file.has_keys("time", "submission", "(job_id|tres)")
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
+def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
     sheets = (sheet_of(records_in(file.path), _rows, [*_PATHS, *_TRES], how) for file in files)
     return joined([read_jobs(sheet, how) for sheet in sheets])
 

@@ -8,14 +8,14 @@ import polars as pl
 from lab.formats import columns
 from lab.formats.cut_rows import looks_cut, refuse_unended
 from lab.formats.files import read_lines
-from lab.formats.glimpse import Glimpse
 from lab.formats.headers import LINES_ABOVE, spelt_as_known, squashed
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import bad_rows
 from lab.formats.importers.slurm.accounting import ASKED, COMMAND, FIELDS, read_jobs
 from lab.formats.importers.slurm.tres import CPUS, GRES, TRES
-from lab.formats.raw_trace import RawTrace, Sheet
+from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.reading import Reading
+from lab.formats.sniff import FileHead
 from lab.model.errors import InputError
 
 NAME = "sacct"
@@ -30,7 +30,7 @@ _TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d|\d{10}"
 _CELLS_A_PIECE = 2_000_000
 
 
-def recognises(file: Glimpse) -> bool:
+def recognises(file: FileHead) -> bool:
     if file.is_json or file.is_parquet:
         return file.has_columns("JobID", "Submit") and file.has_columns(*TRES, least=1)
     if _header(file):
@@ -38,7 +38,7 @@ def recognises(file: Glimpse) -> bool:
     return bool(file.lines and re.match(rf"{_JOB_ID}\|(.*\|)?({_TIME})\|", file.lines[0]))
 
 
-def _header(file: Glimpse) -> str | None:
+def _header(file: FileHead) -> str | None:
     """Other tables have a `job_id` too, so it takes Slurm's own spelling, or one of its own fields."""
     for line in file.lines:
         words = set(re.split(r"[^a-z]+", re.sub(r"(?<=[a-z])[ _](?=[a-z])", "", line.lower())))
@@ -50,11 +50,11 @@ def _header(file: Glimpse) -> str | None:
     return None
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
+def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
     return joined([read_jobs(_fields(file, how), how) for file in files])
 
 
-def _fields(file: Glimpse, how: Reading) -> Sheet:
+def _fields(file: FileHead, how: Reading) -> SourceTable:
     header = _header(file)
     if any(re.fullmatch(r"-{3,}( +-+)+", line) for line in file.lines):
         raise InputError(f"{file.path}: without -P, sacct cuts its cells short; export again: {COMMAND}")
@@ -81,12 +81,14 @@ def _fields(file: Glimpse, how: Reading) -> Sheet:
     return sheet
 
 
-def _split(file: Glimpse, header: str | None, delimiter: str, how: Reading) -> Sheet:
+def _split(file: FileHead, header: str | None, delimiter: str, how: Reading) -> SourceTable:
     names = _names_without_header(file) if header is None else list(map(squashed, header.split(delimiter)))
     wanted = {_KNOWN[name]: names.index(name) for name in names if _KNOWN.get(name) in FIELDS}
     if not wanted:
         raise InputError(f"{file.path}: the fields of the header cannot be told apart; export again: {COMMAND}")
-    sheet = Sheet(read_lines(file.path), lambda line, column: f"{file.path}:{line}: {column}", bad_rows(how), delimiter)
+    sheet = SourceTable(
+        read_lines(file.path), lambda line, column: f"{file.path}:{line}: {column}", bad_rows(how), delimiter
+    )
     frame = _cells(sheet, header, names, wanted).with_columns(pl.col(*wanted).str.strip_chars().replace("", None))
     # Exports that were joined end to end repeat the header.
     is_header = pl.col("Submit").str.contains("(?i)^submit$").fill_null(False) if "Submit" in wanted else pl.lit(False)
@@ -109,7 +111,7 @@ def _may_be_cut(rows: pl.DataFrame, field: str) -> bool:
     return bool(rows.tail(20).select(has_started.last() & ~has_node.last() & has_node.any()).item())
 
 
-def _cells(lines: Sheet, header: str | None, names: Sequence[str], wanted: Mapping[str, int]) -> pl.DataFrame:
+def _cells(lines: SourceTable, header: str | None, names: Sequence[str], wanted: Mapping[str, int]) -> pl.DataFrame:
     if header is not None:
         is_header = lines.frame["text"].head(LINES_ABOVE).str.strip_chars() == header
         lines = lines.holding(lines.frame.slice((is_header.arg_max() or 0) + 1))
@@ -120,7 +122,7 @@ def _cells(lines: Sheet, header: str | None, names: Sequence[str], wanted: Mappi
     return pl.concat([piece.with_columns(cells).select("origin", *picked) for piece in pieces], rechunk=True)
 
 
-def _names_without_header(file: Glimpse) -> list[str]:
+def _names_without_header(file: FileHead) -> list[str]:
     """Only the fields of the documented command can be told."""
     cells = file.lines[0].split("|") if file.lines else []
     ending = [""] * (len(cells) == len(ASKED) + 1 and not cells[-1])
@@ -129,7 +131,7 @@ def _names_without_header(file: Glimpse) -> list[str]:
     return [*map(squashed, ASKED), *ending]
 
 
-def _whole_rows(lines: Sheet, delimiter: str, names: Sequence[str], wanted: Sequence[int]) -> pl.DataFrame:
+def _whole_rows(lines: SourceTable, delimiter: str, names: Sequence[str], wanted: Sequence[int]) -> pl.DataFrame:
     """A delimiter or a newline in free text, such as a job's name, breaks its row. It is mended if that has one way."""
     counted = lines.frame.with_columns(cells=pl.col("text").str.count_matches(delimiter, literal=True) + 1)
     is_whole = counted["cells"] == len(names)
@@ -137,13 +139,13 @@ def _whole_rows(lines: Sheet, delimiter: str, names: Sequence[str], wanted: Sequ
         return lines.frame
     free = [index for index, name in enumerate(names) if name in _FREE_TEXT]
     broken = counted.with_columns(run=is_whole.cum_sum()).filter(~is_whole)
-    mended: list[tuple[int, str]] = []
+    fixed: list[tuple[int, str]] = []
     for origin, cells in _rejoined(broken, delimiter, len(names), free):
         extra = len(cells) - len(names)
         if extra > 0 and free and not any(free[0] < index < free[-1] for index in wanted):
             del cells[free[0] : free[0] + extra]
-        mended.append((origin, delimiter.join(cells)))
-    rows = lines.holding(pl.DataFrame(mended, lines.frame.schema, orient="row"))
+        fixed.append((origin, delimiter.join(cells)))
+    rows = lines.holding(pl.DataFrame(fixed, lines.frame.schema, orient="row"))
     count = pl.col("text").str.count_matches(delimiter, literal=True) + 1
     rows.with_columns(cells=count).refuse(
         pl.col("cells") != len(names),

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import polars as pl
 
-from lab.formats.glimpse import Glimpse
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import Log
 from lab.formats.importers.slurm.accounting import read_jobs
-from lab.formats.raw_trace import RawTrace, Sheet
+from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.reading import Reading
+from lab.formats.sniff import FileHead
 
 NAME = "supercloud"
 
@@ -35,15 +35,15 @@ _IMPLIED = (
 _TRES = {"1": "cpu", "2": "mem", "4": "node", "1001": "gres/gpu:tesla", "1002": "gres/gpu:volta"}
 
 
-def recognises(file: Glimpse) -> bool:
+def recognises(file: FileHead) -> bool:
     return file.has_columns("id_job", "time_submit", "time_start", "tres_alloc", least=3)
 
 
-def read_files(files: Sequence[Glimpse], how: Reading) -> RawTrace:
+def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
     return joined([_jobs(file, how) for file in files])
 
 
-def _jobs(file: Glimpse, how: Reading) -> RawTrace:
+def _jobs(file: FileHead, how: Reading) -> RawTrace:
     written = list(_COLUMNS.values())
     log = Log.of(file, how, written[:5], written[5:], _IMPLIED)
     frame = log.sheet.frame.select("origin", **{name: log.names(column) for name, column in _COLUMNS.items()})
@@ -53,5 +53,7 @@ def _jobs(file: Glimpse, how: Reading) -> RawTrace:
     # A spreadsheet may have saved an id as 1.6E+13, and a point would make it a step.
     frame = frame.with_columns(tres, pl.col("JobID").str.replace(".", "_", literal=True))
     raw = log.sheet
-    sheet = Sheet(frame, lambda origin, name: raw.locate(origin, _COLUMNS.get(name, name)), raw.bad, raw.separator)
+    sheet = SourceTable(
+        frame, lambda origin, name: raw.locate(origin, _COLUMNS.get(name, name)), raw.bad, raw.separator
+    )
     return replace(read_jobs(sheet, how), passed_over=log.passed_over)

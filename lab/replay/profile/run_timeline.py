@@ -10,7 +10,7 @@ from lab.replay.driver import Replayed
 from lab.replay.moves import node_moves, spans
 
 
-class Course:
+class RunTimeline:
     def __init__(self, replayed: Replayed, number: int) -> None:
         assert replayed.moves is not None
         self.trace, self._outcomes, self.number = replayed.trace, replayed.outcomes, number

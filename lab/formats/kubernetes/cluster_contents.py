@@ -24,14 +24,14 @@ _POD_TIMES = (
 
 
 @dataclass(frozen=True)
-class Scene:
+class ClusterContents:
     nodes: list[Node]
     jobs: list[Job]
     now: int | None
     """The time of a snapshot."""
 
 
-def scene_of(found: Inventory, dumps: Merged, format: str | None, notes: Notes) -> Scene:
+def contents_of(found: Inventory, dumps: Merged, format: str | None, notes: Notes) -> ClusterContents:
     """One dump of nodes with pods on them is a snapshot, unless `format` says otherwise."""
     _end_the_gone(found, dumps, notes)
     is_snapshot = format == SNAPSHOT or (format != HISTORY and not dumps.is_repeated and snapshots.is_live(found))
@@ -51,7 +51,7 @@ def scene_of(found: Inventory, dumps: Merged, format: str | None, notes: Notes) 
     notes.warnings += _naming(cordoned, "cordoned node", "left out")
     notes.warnings += _naming(names, "cordoned or unlisted node", "kept only for the pods that run there")
     nodes = snapshots.nodes_left([node for node in found.nodes if not node.cordoned], others)
-    return Scene(nodes + full, jobs, now)
+    return ClusterContents(nodes + full, jobs, now)
 
 
 def jobs_in(found: Inventory, is_snapshot: bool, notes: Notes) -> tuple[list[Job], list[LivePod]]:

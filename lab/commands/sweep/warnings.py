@@ -12,7 +12,7 @@ _MOST_WARNINGS = 100
 _UNSERVED = {"rejected": "count in no wait", "never_started": "count as waiting only until the run ends"}
 
 
-def doubts(search: Search, trials: Trials, listing: Listing, named: Collection[str]) -> Iterator[str]:
+def sweep_warnings(search: Search, trials: Trials, listing: Listing, named: Collection[str]) -> Iterator[str]:
     entries = list(listing.entries.values())
     ran, first = [each for each in entries if each["error"] is None], listing.entries[listing.first]
     if trials.outdated:
@@ -34,8 +34,8 @@ def _of_the_best(best: Entry, ran: list[Entry], named: Collection[str]) -> Itera
     """A cluster that turns its largest jobs away has short waits."""
     for name in (name for name in _UNSERVED if best["metrics"][name]):
         least = min(each["metrics"][name] for each in ran)
-        mend = f"; to rule that out, add --slo '{name} <= {least:.10g}'" if least < best["metrics"][name] else ""
-        yield f"the best variant has {name} = {best['metrics'][name]:.10g}, and such jobs {_UNSERVED[name]}{mend}"
+        fix = f"; to rule that out, add --slo '{name} <= {least:.10g}'" if least < best["metrics"][name] else ""
+        yield f"the best variant has {name} = {best['metrics'][name]:.10g}, and such jobs {_UNSERVED[name]}{fix}"
     if broken := [name for name in dict.fromkeys((*SAFETY, *named)) if best["violations"].get(name)]:
         yield f"the best variant breaks {', '.join(broken)}; `lab run` shows where"
 

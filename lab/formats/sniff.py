@@ -14,7 +14,7 @@ from lab.formats.files import encoding_of, first_bytes, suffix_of
 from lab.formats.headers import LINES_ABOVE, squashed
 from lab.formats.json_rows import read_json_rows
 from lab.formats.parquet_files import MAGIC, ParquetTable
-from lab.formats.raw_trace import BadRows, Sheet
+from lab.formats.raw_trace import BadRows, SourceTable
 
 DOCUMENT_SUFFIXES = (".yaml", ".yml", ".json", ".jsonl", ".ndjson")
 _BYTES = 2**17
@@ -23,7 +23,7 @@ _DOCUMENT_KEYS = f"{_SCENARIO_LISTS}|name|about|policy|apiVersion|kind|items|met
 
 
 @dataclass(frozen=True)
-class Glimpse:
+class FileHead:
     path: Path
 
     @cached_property
@@ -86,7 +86,7 @@ class Glimpse:
     def table_format(self) -> str:
         return "parquet" if self.is_parquet else "jsonl" if self.is_json else "csv"
 
-    def rows(self, known: Collection[str], names: Sequence[str] = (), bad: BadRows | None = None) -> Sheet:
+    def rows(self, known: Collection[str], names: Sequence[str] = (), bad: BadRows | None = None) -> SourceTable:
         """The whole table, as `read_csv` gives one."""
         if self.is_parquet:
             table = ParquetTable(self.path, ())

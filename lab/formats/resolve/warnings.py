@@ -4,7 +4,7 @@ import difflib
 
 import polars as pl
 
-from lab.formats.raw_trace import RawTrace, Sheet
+from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.model.caveats import unread
 from lab.model.errors import nearest, quoted
 from lab.model.trace import QUOTAS, RESOURCE, Trace, amount
@@ -34,7 +34,7 @@ def warn_of_missing_resources(trace: Trace, written: RawTrace) -> None:
                 _note_misspelt(trace, written.queues, "the quota of", resource, [*offered, *asked])
 
 
-def _note_misspelt(trace: Trace, sheet: Sheet, what: str, resource: str, known: list[str]) -> None:
+def _note_misspelt(trace: Trace, sheet: SourceTable, what: str, resource: str, known: list[str]) -> None:
     """Stricter than a hint has to be: `amd.com/gpu` is no slip of the pen."""
     spellings = {name.lower(): name for each in known if each != resource for name in (each, short_name(each))}
     word = _SHORT_FOR.get(resource.lower(), resource.lower())
@@ -43,7 +43,7 @@ def _note_misspelt(trace: Trace, sheet: Sheet, what: str, resource: str, known: 
         trace.notes.add_caveat(unread(f"{what} {quoted(resource)}", hint, _first_naming(sheet, resource)))
 
 
-def _first_naming(sheet: Sheet, resource: str) -> str | None:
+def _first_naming(sheet: SourceTable, resource: str) -> str | None:
     columns = (each for each in sheet.frame.columns if each.partition(":")[2] == resource)
     cells = ((origin, each) for each in columns for origin in sheet.frame.drop_nulls(each)["origin"].head(1))
     return next((sheet.locate(*cell) for cell in cells), None)

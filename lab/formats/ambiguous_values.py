@@ -4,7 +4,7 @@ import shlex
 
 import polars as pl
 
-from lab.formats.raw_trace import Row, Sheet
+from lab.formats.raw_trace import Row, SourceTable
 from lab.model import units
 from lab.model.errors import quoted
 
@@ -16,23 +16,23 @@ _TIME_OF_DAY = r"(?i)^([01]?[0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.,][0-9]+)?)?(
 _AS_SECONDS = "if seconds are meant, end each value with s"
 
 
-class Stored(Sheet):
+class StoredTable(SourceTable):
     """A table that the lab wrote. Its values mean just what they say."""
 
 
-def refuse_few_bytes(sheet: Sheet, column: str, amounts: pl.Series, least: int, mapped_as: str) -> None:
+def refuse_few_bytes(sheet: SourceTable, column: str, amounts: pl.Series, least: int, mapped_as: str) -> None:
     """`mapped_as` is the column's name to `--map`, if that can give it a unit."""
     flag = f", or give --map {shlex.quote(f'{mapped_as}={column}:GiB')}" if mapped_as else ""
     is_few = amounts.is_between(1, least - 1)
-    if is_few.any() and not isinstance(sheet, Stored):
+    if is_few.any() and not isinstance(sheet, StoredTable):
         is_bare = pl.col(column).cast(pl.String).str.contains(units.WITHOUT_UNIT)
         sheet.strict().refuse(is_bare & is_few, column, lambda row: units.few_bytes(str(row[column])) + flag)
 
 
-def refuse_compact_dates(sheet: Sheet, column: str) -> None:
+def refuse_compact_dates(sheet: SourceTable, column: str) -> None:
     """A count of seconds seldom spells a date, and hardly ever in most rows."""
     values = sheet.frame[column].drop_nulls()
-    if isinstance(sheet, Stored) or not (values.dtype.is_numeric() or values.dtype == pl.String):
+    if isinstance(sheet, StoredTable) or not (values.dtype.is_numeric() or values.dtype == pl.String):
         return
     is_date = pl.col(column).cast(pl.String).str.contains(_COMPACT_DATE)
     if all(each.to_frame().select(is_date.mean() > 0.5).item() for each in (values.head(_SAMPLE), values)):
@@ -40,7 +40,7 @@ def refuse_compact_dates(sheet: Sheet, column: str) -> None:
         sheet.strict().refuse(is_date, column, lambda row: f"{quoted(row[column])} {problem} {_AS_SECONDS}")
 
 
-def refuse_serial_dates(sheet: Sheet, column: str, milliseconds: pl.Series) -> None:
+def refuse_serial_dates(sheet: SourceTable, column: str, milliseconds: pl.Series) -> None:
     """A spreadsheet saves a date as its days since 1900. These would be of the years 1990 to 2050."""
 
     def problem(row: Row) -> str:
@@ -49,13 +49,13 @@ def refuse_serial_dates(sheet: Sheet, column: str, milliseconds: pl.Series) -> N
             f"like 2024-03-01 09:30:00, or {_AS_SECONDS}"
         )
 
-    has_unit = isinstance(sheet, Stored) or sheet.frame[column].dtype == pl.Duration
+    has_unit = isinstance(sheet, StoredTable) or sheet.frame[column].dtype == pl.Duration
     if not has_unit and milliseconds.is_between(32_874_000, 54_789_000).all():
         is_bare = pl.col(column).cast(pl.String).str.contains("[0-9]$")
         sheet.strict().refuse((milliseconds % units.SECOND != 0) & is_bare, column, problem)
 
 
-def refuse_times_of_day(sheet: Sheet, column: str) -> None:
+def refuse_times_of_day(sheet: SourceTable, column: str) -> None:
     """`09:00:00` passes for the time since the start, unless the column steps back, as it does after midnight."""
     values = sheet.frame[column]
     if values.dtype not in (pl.String, pl.Time):
