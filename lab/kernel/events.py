@@ -10,7 +10,7 @@ class Kind(KernelEnum):
     CANCEL = 3
     REJECT = 4
     END_OF_TRACE = 5
-    ADMIT = 6  # under Kueue, with rows of `Log.grants`
+    ADMIT = 6  # under Kueue, with rows of `Log.assignments`
     RELEASE = 7
     # What a scheduler believes:
     REFUSE = 8  # with a row of `Log.refusals`
@@ -133,7 +133,7 @@ class LogSize(Record):
     shares: int
     accounts: int
     refusals: int
-    grants: int
+    assignments: int
     plans: int
 
 
@@ -146,7 +146,7 @@ class Log(State):
     shares: Table[Share]
     accounts: Table[Account]
     refusals: Table[Refusal]
-    grants: Table[FlavorAssignment]
+    assignments: Table[FlavorAssignment]
     plans: Table[Plan]
 
 
@@ -185,12 +185,12 @@ def log_refusal(log: Log, time: int, kind: int, job: int, rule: int) -> Refusal:
 
 
 @kernel
-def log_grant(log: Log, event: Event, task: int, pods: int, resource: int, flavor: int) -> None:
-    if log.size.grants == len(log.grants):
+def log_assignment(log: Log, event: Event, task: int, pods: int, resource: int, flavor: int) -> None:
+    if log.size.assignments == len(log.assignments):
         raise OverflowError("events in one instant")
-    grant = log.grants[log.size.grants]
-    grant.task, grant.pods, grant.resource, grant.flavor = task, pods, resource, flavor
-    log.size.grants += 1
+    assignment = log.assignments[log.size.assignments]
+    assignment.task, assignment.pods, assignment.resource, assignment.flavor = task, pods, resource, flavor
+    log.size.assignments += 1
     event.rows += 1
 
 

@@ -146,7 +146,7 @@ class Inputs(State):
     placed: Table[Placed]
     divisible: Table[bool]  # by resource; false for `pods`, which is a limit and nobody's share
     restart: Restart
-    pace: ProgressModel
+    progress_model: ProgressModel
     speeds: Table[float]  # by workers; empty if speed-up is linear
     quotas: Quotas
 

@@ -12,7 +12,7 @@ from lab.kernel.events import Kind, Log
 from lab.kernel.generator.setup import GENERATOR, Array, Choices, Template, choices_of, new_generator, packed_inputs
 from lab.kernel.inputs import CPU, GPU, Inputs
 from lab.kernel.jit import NEVER
-from lab.kernel.placement.setup import PlacementChoice
+from lab.kernel.placement.state import PlacementChoice
 from lab.model import units
 from lab.model.policy import Policy
 from lab.model.trace import RESOURCE

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from lab.kernel.inputs import DEVICE, ChangeKind, Inputs, JobSpec, TaskSpec
 from lab.kernel.jit import NEVER, NONE
-from lab.kernel.placement.setup import PlacementChoice
-from lab.kernel.placement.state import Rule
+from lab.kernel.placement.state import PlacementChoice, Rule
 from lab.kernel.quotas import no_quotas
 from lab.model.policy import Policy, commonest_pods
 from lab.model.trace import RESOURCE, Trace, amount
@@ -117,7 +116,7 @@ def pack(
         placed=_columns(placed.drop("trace")),
         divisible=[resource != PODS for resource in trace.resources],
         restart={"from_scratch": policy.restart == "scratch", "cost": policy.restart_cost},
-        pace={"trainers_only": policy.traits.autoscales},
+        progress_model={"trainers_only": policy.traits.autoscales},
         speeds=0 if policy.speedup.is_linear else policy.speedup.speeds(int(job_specs["replicas"].max(initial=0))),
         quotas=layouts.quotas(trace, selectors, requests, task_rows[first_tasks]) if layouts else no_quotas(),
     )

@@ -133,15 +133,15 @@ def flavor_names(batch: Batch, traces: Array, flavors: Array) -> pl.Series:
 
 def _flavors(batch: Batch, log: Log, events: Array, of_trace: Array) -> pl.Series:
     """For each of Kueue's admissions, a list of task, resource and flavor."""
-    grants = log.arrays["grants"][: log.record("size")["grants"]]
-    if not len(grants):
+    assignments = log.arrays["assignments"][: log.record("size")["assignments"]]
+    if not len(assignments):
         return nulls(_FLAVORS, len(events))
     counts = np.where(events["kind"] == Kind.ADMIT, events["rows"], 0)
     items = pl.DataFrame(
         {
-            "task": _task_names(batch, grants["task"]),
-            "resource": pick(pl.Series(batch.trace.resources), grants["resource"]),
-            "flavor": flavor_names(batch, np.repeat(of_trace, counts), grants["flavor"]),
+            "task": _task_names(batch, assignments["task"]),
+            "resource": pick(pl.Series(batch.trace.resources), assignments["resource"]),
+            "flavor": flavor_names(batch, np.repeat(of_trace, counts), assignments["flavor"]),
         }
     ).to_struct()
     return _lists(items, counts, counts > 0)

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lab.kernel.engine.notes import Hold
 from lab.kernel.engine.setup import Tuning
 from lab.kernel.engine.state import Phase, Sim
+from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Event, Kind, Reason, Stage
 from lab.kernel.jit import NEVER, NONE
 from lab.model.policy import Policy
@@ -39,7 +39,7 @@ class Noted(NamedTuple):
     resource: int
     flavor: int
     stage: Stage
-    rule: Reason | Hold
+    rule: Reason | WaitReason
 
     @property
     def gist(self) -> tuple[int, int, int, int]:
@@ -85,7 +85,7 @@ def load(
 class Watched:
     """One replay. A *step* is one turn of the scheduler's loop, and has the same number in every replay."""
 
-    def __init__(self, loaded: Loaded, job: int, until: int = NEVER, takes_notes: bool = True) -> None:
+    def __init__(self, loaded: Loaded, job: int, until: int = NEVER, is_diagnosing: bool = True) -> None:
         self.loaded, self.job, self._simulator = loaded, job, loaded.simulator
         self.state: Any = self._simulator.new_state(loaded.batch, loaded.policy, Tuning())
         self._step = stepper(
@@ -93,7 +93,7 @@ class Watched:
         )
         self.sim: Sim = self.state.sim
         self._clock, self._head = self.sim.record("clock"), self.sim.watch.record("head")
-        for field, value in {"job": job, "until": until, "is_on": True, "takes_notes": takes_notes}.items():
+        for field, value in {"job": job, "until": until, "is_on": True, "is_diagnosing": is_diagnosing}.items():
             self._head[field] = value
         self._events: list[Array] = [np.zeros(0, Event.dtype)]
         self._ending, self._slice = "", 64
@@ -127,9 +127,11 @@ class Watched:
 
     @property
     def notes(self) -> list[Noted]:
-        rows = self.sim.watch.arrays["notes"][: self._head["notes"]].tolist()
+        rows = self.sim.watch.arrays["refusals"][: self._head["refusals"]].tolist()
         return [
-            Noted._make((*row[:-2], Stage(row[-2]), Hold(row[-1]) if row[-1] >= min(Hold) else Reason(row[-1])))
+            Noted._make(
+                (*row[:-2], Stage(row[-2]), WaitReason(row[-1]) if row[-1] >= min(WaitReason) else Reason(row[-1]))
+            )
             for row in rows
         ]
 

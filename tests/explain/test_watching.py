@@ -55,7 +55,7 @@ class Recorder(Watched):
 
 
 def decisions(loaded, job, is_watched):
-    run = Recorder(loaded, job, takes_notes=is_watched)
+    run = Recorder(loaded, job, is_diagnosing=is_watched)
     run.everything, run.sim.watch.record("head")["is_on"] = [], is_watched
     list(run.pauses())
     return run.everything

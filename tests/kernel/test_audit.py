@@ -270,7 +270,7 @@ def audit(request, write):
             events={name: [row[name] for row in rows] for name in Event.dtype.names},
             devices=[device for _, devices in entries for device in devices],
             shares=table(rows, Share, Kind.SHARE),
-            grants=0,
+            assignments=0,
             plans=table(rows, Plan, Kind.PLAN),
             accounts=table(rows, Account, Kind.ACCOUNT),
             refusals=table(rows, Refusal, Kind.REFUSE, Kind.CRASH, Kind.LIVELOCK),

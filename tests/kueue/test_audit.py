@@ -34,7 +34,7 @@ def audit(request, write):
         path, policy = write("s.yaml", "\n".join([QUEUES, "jobs:", *entries])), read_policy(named_choice("kueue"))
         trace = prepare(Inputs(path, (), (), "UTC").batches("kueue")[0].load(), policy)
         batch = pack(trace, policy, 0, True, SHAPE, layouts(trace, policy))
-        events, grants = [], []
+        events, assignments = [], []
         for step in steps.split():
             job, blank = int(step[1]), dict.fromkeys(Event.dtype.names, 0) | {"task": -1, "node": -1, "for_job": -1}
             event = blank | {"job": job, "pods": int(jobs[job].split()[1]), "kind": Kind.ADMIT}
@@ -42,13 +42,15 @@ def audit(request, write):
                 event |= {"kind": Kind.RELEASE, "reason": Reason.RECLAIMED, "for_job": int(step[3])}
             elif not step.endswith("?"):
                 event["rows"] = 1
-                grants.append((job, event["pods"], GPU, 0))
+                assignments.append((job, event["pods"], GPU, 0))
             events.append(event)
         events.append(dict.fromkeys(Event.dtype.names, 0) | {"kind": Kind.END_OF_TRACE})
         log = Log(
             size={"events": len(events)},
             events={name: [each[name] for each in events] for name in Event.dtype.names},
-            grants={name: [each[index] for each in grants] for index, name in enumerate(FlavorAssignment.dtype.names)},
+            assignments={
+                name: [each[index] for each in assignments] for index, name in enumerate(FlavorAssignment.dtype.names)
+            },
             **dict.fromkeys(("devices", "shares", "accounts", "refusals", "plans"), 0),
         )
         state = new_audit(batch.inputs, log, AuditOptions(dict.fromkeys(checks, NEVER), admits=True))

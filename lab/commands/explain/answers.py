@@ -101,7 +101,7 @@ def _explain(asked: Question, case: Case, written: RawTrace, loaded: Loaded) -> 
 
 def _step_at(loaded: Loaded, job: int, time: int) -> int:
     """The last that is not after the time; but at least the first."""
-    run = Watched(loaded, job, time, takes_notes=False)
+    run = Watched(loaded, job, time, is_diagnosing=False)
     first = 0
     for _ in run.pauses():
         first = first or run.step
@@ -111,7 +111,7 @@ def _step_at(loaded: Loaded, job: int, time: int) -> int:
 
 
 def _explain_queue(loaded: Loaded, queue: int, time: int) -> Explanation:
-    run = Watched(loaded, 0, takes_notes=False)
+    run = Watched(loaded, 0, is_diagnosing=False)
     run.run_to(_step_at(loaded, 0, time))
     scene, time = Scene(run), max(time, run.now)
     name, state = scene.queues[queue], "closed" if scene.spec(queue)["closed"] else "open"

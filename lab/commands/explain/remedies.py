@@ -114,7 +114,7 @@ class Search:
         """Since when the job has been running, if at `at` it does or has finished."""
         try:
             loaded = self.case.load(edits)[1]
-            run = Watched(loaded, loaded.job_called(self.job), self.at, takes_notes=False)
+            run = Watched(loaded, loaded.job_called(self.job), self.at, is_diagnosing=False)
             state, since = "", 0
             for _ in run.pauses():
                 if run.now > self.at or state in ENDED:

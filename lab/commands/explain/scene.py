@@ -116,7 +116,7 @@ class Scene:
     def overhear(self, queue: int, division: Callable[[Any], None]) -> list[Noted]:
         """Has the scheduler divide the shares again, aloud. The replay cannot go on after this."""
         head = self.sim.watch.record("head")
-        head["subject"], head["notes"], head["is_listening"] = queue, 0, True
+        head["subject"], head["refusals"], head["is_recording"] = queue, 0, True
         self.ask(division)
         return self.run.notes
 

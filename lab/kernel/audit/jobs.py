@@ -26,7 +26,7 @@ def _workers(a: Audit, job: int, pods: int) -> int:
     """Of the pods that the job runs, those that do work now."""
     if pods < pods_needed(a, job):
         return 0
-    if not a.inputs.pace.trainers_only:
+    if not a.inputs.progress_model.trainers_only:
         return pods
     trainer = a.inputs.jobs[job].end_task - 1
     for task in range(a.inputs.jobs[job].first_task, trainer):
@@ -38,7 +38,7 @@ def _workers(a: Audit, job: int, pods: int) -> int:
 @kernel
 def _most_workers(a: Audit, job: int) -> int:
     spec = a.inputs.jobs[job]
-    return a.inputs.tasks[spec.end_task - 1].replicas if a.inputs.pace.trainers_only else spec.replicas
+    return a.inputs.tasks[spec.end_task - 1].replicas if a.inputs.progress_model.trainers_only else spec.replicas
 
 
 @kernel

@@ -6,11 +6,11 @@ A scheduler owns the loop. It hands over a kernel of its own for each of these, 
 from collections.abc import Callable
 from typing import TypeVar
 
+from lab.kernel.containers.heap import top, top_key
 from lab.kernel.engine.cluster import follow_change, open_cluster
-from lab.kernel.engine.heap import top, top_key
 from lab.kernel.engine.node_index import index_constraints
 from lab.kernel.engine.operations import cancel, finish
-from lab.kernel.engine.score_cache import clear_boards
+from lab.kernel.engine.score_cache import invalidate_all
 from lab.kernel.engine.state import Phase, Sim
 from lab.kernel.engine.watch import may_step
 from lab.kernel.events import Kind, Reason, log_event
@@ -21,12 +21,12 @@ Scheduler = TypeVar("Scheduler")
 
 
 @kernel
-def may_go_on(sim: Sim) -> bool:
+def may_continue(sim: Sim) -> bool:
     """False when the batch is done, or it is time to let Python empty the log and see a Ctrl-C."""
     clock = sim.clock
     clock.steps_left -= 1
     size = sim.log.size
-    has_room = size.events + size.devices + size.shares + size.accounts + size.grants < clock.slice_size
+    has_room = size.events + size.devices + size.shares + size.accounts + size.assignments < clock.slice_size
     has_leave = has_room and clock.steps_left >= 0 and clock.trace < len(sim.inputs.traces)
     return may_step(sim, has_leave) if sim.watch.head.is_on else has_leave
 
@@ -47,7 +47,7 @@ def open_trace(sim: Sim) -> None:
         sim.node_allocations[node], sim.lowest_idle[node] = NONE, 0
         _count_node(sim, node, int(sim.inputs.nodes[trace.first_node + node].from_start))
     open_cluster(sim, sim.cluster)
-    clear_boards(sim.tournament, trace.nodes)
+    invalidate_all(sim.score_cache, trace.nodes)
     if sim.cluster.head.indexed:
         index_constraints(sim)
 
@@ -76,49 +76,66 @@ def advance(sim: Sim, alarm: int) -> bool:
 
 
 @kernel
-def inputs_are_spent(sim: Sim) -> bool:
+def inputs_are_exhausted(sim: Sim) -> bool:
     """No submission and no change is left."""
     trace = sim.inputs.traces[sim.clock.trace]
     return sim.clock.next_job == trace.end_job and sim.clock.next_change == trace.end_change
 
 
 @kernel
-def take_completions(sim: Sim, s: Scheduler, retire: Callable[[Scheduler, int, int], None]) -> None:
-    """`retire` hears of each job, with the reason, before it ends."""
-    while top(sim.completions) != NONE and top_key(sim.completions) == sim.clock.now:
-        job = top(sim.completions)
-        retire(s, job, Reason.FINISHED)
-        finish(sim, job)
-
-
-@kernel
-def take_changes(
+def begin_instant(
     sim: Sim,
     s: Scheduler,
-    retire: Callable[[Scheduler, int, int], None],
-    follow: Callable[[Scheduler, Change], None],
+    on_end: Callable[[Scheduler, int, int], None],
+    on_change: Callable[[Scheduler, Change], None],
+    on_timers: Callable[[Scheduler], None],
+    on_submit: Callable[[Scheduler, int], None],
 ) -> None:
-    """`follow` must call `apply_change`, and before that stop the pods of a node that goes."""
-    end = sim.inputs.traces[sim.clock.trace].end_change
-    while sim.clock.next_change < end and sim.inputs.changes[sim.clock.next_change].at == sim.clock.now:
+    """Handles all that is due now, in the order that every scheduler shares. The scheduler decides afterwards.
+
+    1. Completions. `on_end` gets each job and the reason, before the job ends.
+    2. Changes. `on_change` must stop the pods of a node that is removed, and then call `apply_change`. A job that is
+       cancelled goes to `on_end` first.
+    3. The scheduler's own timers. `on_timers` is called once, and may be `no_timers`.
+    4. Submissions. `on_submit` gets each job, unless it was cancelled before it arrived.
+    """
+    while top(sim.completions) != NONE and top_key(sim.completions) == sim.clock.now:
+        job = top(sim.completions)
+        on_end(s, job, Reason.FINISHED)
+        finish(sim, job)
+    while _change_is_due(sim):
         change = sim.inputs.changes[sim.clock.next_change]
         if change.kind == ChangeKind.CANCEL and sim.jobs[change.target].phase == Phase.ALIVE:
-            retire(s, change.target, Reason.CANCELLED)
-        follow(s, change)
+            on_end(s, change.target, Reason.CANCELLED)
+        on_change(s, change)
+    on_timers(s)
+    while submission_is_due(sim):
+        job = sim.clock.next_job
+        if _submit(sim, job):
+            on_submit(s, job)
 
 
 @kernel
-def take_submissions(sim: Sim, s: Scheduler, receive: Callable[[Scheduler, int], None]) -> None:
-    """A job that was cancelled beforehand ends unheard."""
-    while submission_is_due(sim):
-        job, state = sim.clock.next_job, sim.jobs[sim.clock.next_job]
-        sim.clock.next_job += 1
-        is_cancelled = state.phase == Phase.CANCELLED_EARLY
-        state.phase, state.allocations = Phase.ALIVE, NONE
-        if is_cancelled:
-            cancel(sim, job)
-        else:
-            receive(s, job)
+def no_timers(s: object) -> None:
+    pass
+
+
+@kernel
+def _submit(sim: Sim, job: int) -> bool:
+    """Returns False if the job was cancelled before it arrived, and so ends at once."""
+    state = sim.jobs[job]
+    sim.clock.next_job += 1
+    is_cancelled = state.phase == Phase.CANCELLED_EARLY
+    state.phase, state.allocations = Phase.ALIVE, NONE
+    if is_cancelled:
+        cancel(sim, job)
+    return not is_cancelled
+
+
+@kernel
+def _change_is_due(sim: Sim) -> bool:
+    change = sim.clock.next_change
+    return change < sim.inputs.traces[sim.clock.trace].end_change and sim.inputs.changes[change].at == sim.clock.now
 
 
 @kernel

@@ -19,7 +19,7 @@ def pod_fits(sim: Sim, cluster: Cluster, shape: int, node: int) -> bool:
         if request[resource] > room[resource]:
             return False
     profile = cluster.nodes[node].profile
-    return sim.inputs.allowed[sim.constraints[shape]][profile] and not sim.barred[profile]
+    return sim.inputs.allowed[sim.constraints[shape]][profile] and not sim.excluded_profiles[profile]
 
 
 @kernel
@@ -79,7 +79,7 @@ def _fits_in_word(sim: Sim, cluster: Cluster, shape: int, word: int) -> int:
     """A bit for each node with room. If every request is a rung, the candidates need no check."""
     bits, is_sure = (1 << min(sim.clock.nodes - word * WORD, WORD)) - 1, False
     if cluster.head.indexed:
-        rungs, is_sure = sim.ladders.rungs[shape], not sim.clock.bars_any
+        rungs, is_sure = sim.ladders.rungs[shape], not sim.clock.excludes_profiles
         bits &= sim.ladders.eligible[sim.constraints[shape]][word]
         for resource in range(len(rungs)):
             bits &= cluster.on_rung[word][rungs[resource]]

@@ -1,8 +1,8 @@
 """What a scheduler can do to a job. Each verb changes the real cluster and writes the log."""
 
+from lab.kernel.containers.heap import top
 from lab.kernel.engine.allocations import bind_devices, join_node, leave_node, release, reversed_list, split_plan
 from lab.kernel.engine.cluster import GIVE, account
-from lab.kernel.engine.heap import top
 from lab.kernel.engine.progress import resize
 from lab.kernel.engine.state import Allocation, Phase, Sim
 from lab.kernel.events import Event, Kind, Reason, log_device, log_event

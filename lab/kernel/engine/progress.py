@@ -4,7 +4,7 @@ At or above its minimum it does so many units of work a millisecond: its *speed*
 with all replicas. With linear speed-up, the speed is the number of its workers.
 """
 
-from lab.kernel.engine.heap import discard, push
+from lab.kernel.containers.heap import discard, push
 from lab.kernel.engine.state import Sim
 from lab.kernel.inputs import FULL_SPEED
 from lab.kernel.jit import NEVER, kernel
@@ -28,7 +28,7 @@ def resize(sim: Sim, job: int, pods: int) -> None:
         state.warm_up = max(state.warm_up - elapsed, 0)
         discard(sim.completions, job)
     is_working = pods >= spec.minimum + state.extra and (
-        not sim.inputs.pace.trainers_only or _can_train(sim, job, pods)
+        not sim.inputs.progress_model.trainers_only or _can_train(sim, job, pods)
     )
     if state.is_working and not is_working:
         state.warm_up = sim.inputs.restart.cost
@@ -57,7 +57,9 @@ def time_left(sim: Sim, job: int, pods: int) -> int:
 @kernel
 def _fixed_pods(sim: Sim, job: int) -> int:
     spec = sim.inputs.jobs[job]
-    return spec.replicas - sim.inputs.tasks[spec.end_task - 1].replicas if sim.inputs.pace.trainers_only else 0
+    return (
+        spec.replicas - sim.inputs.tasks[spec.end_task - 1].replicas if sim.inputs.progress_model.trainers_only else 0
+    )
 
 
 @kernel

@@ -37,7 +37,7 @@ class TournamentHead(Record):
     last_node: int  # changed, and no board has seen that yet
 
 
-class Tournament(State):
+class ScoreCache(State):
     head: TournamentHead
     boards: Table[Board]
     ranks: Grid[Rank]  # by board
@@ -45,55 +45,55 @@ class Tournament(State):
     changed_at: Table[int]  # by node: its latest change, so that it is rated once for all of them
 
 
-def new_tournament(shapes: int, nodes: int) -> Tournament:
+def new_score_cache(shapes: int, nodes: int) -> ScoreCache:
     leaves = 1 << max(nodes - 1, 1).bit_length()
     boards = max(min(shapes, MOST_RANKS // (2 * leaves)), 1)
-    return Tournament(
+    return ScoreCache(
         head={"leaves": leaves}, boards=boards, ranks=(boards, 2 * leaves), changed=leaves, changed_at=leaves
     )
 
 
 @kernel
-def clear_boards(tournament: Tournament, nodes: int) -> None:
+def invalidate_all(score_cache: ScoreCache, nodes: int) -> None:
     """For a new trace, or when all scores change."""
-    head = tournament.head
+    head = score_cache.head
     head.changes += head.leaves
     head.nodes, head.cleared_at, head.last_node = nodes, head.changes, NONE
 
 
 @kernel
-def note_node(tournament: Tournament, node: int) -> None:
+def invalidate_node(score_cache: ScoreCache, node: int) -> None:
     """Its rank may have changed."""
-    head = tournament.head
+    head = score_cache.head
     if node != head.last_node:
-        tournament.changed[head.changes & (head.leaves - 1)] = head.last_node = node
-        tournament.changed_at[node] = head.changes
+        score_cache.changed[head.changes & (head.leaves - 1)] = head.last_node = node
+        score_cache.changed_at[node] = head.changes
         head.changes += 1
 
 
 @kernel
-def arrears(tournament: Tournament, shape: int) -> int:
+def arrears(score_cache: ScoreCache, shape: int) -> int:
     """What it costs to bring the shape's board up to date, in nodes to rate. A match counts as one more."""
-    head, board = tournament.head, tournament.boards[shape % len(tournament.boards)]
+    head, board = score_cache.head, score_cache.boards[shape % len(score_cache.boards)]
     return min(2 * (head.changes - board.seen), head.nodes) if board.shape == shape else head.nodes
 
 
 @kernel
-def winner(tournament: Tournament, shape: int, judge: Judge, rate: Callable[[Judge, int, int, Rank], None]) -> int:
+def top_node(score_cache: ScoreCache, shape: int, judge: Judge, rate: Callable[[Judge, int, int, Rank], None]) -> int:
     """Or NONE if all are unfit. `rate` fills in the rank of a node for the shape."""
-    head, number = tournament.head, shape % len(tournament.boards)
-    board, ranks = tournament.boards[number], tournament.ranks[number]
+    head, number = score_cache.head, shape % len(score_cache.boards)
+    board, ranks = score_cache.boards[number], score_cache.ranks[number]
     if board.shape != shape or board.seen != head.changes:
-        if arrears(tournament, shape) == head.nodes:
+        if arrears(score_cache, shape) == head.nodes:
             is_blank = board.shape != shape or board.seen < head.cleared_at
             for node in range(head.nodes):
-                if is_blank or tournament.changed_at[node] >= board.seen:
+                if is_blank or score_cache.changed_at[node] >= board.seen:
                     rate(judge, shape, node, ranks[head.leaves + node])
             _play_all(head, ranks)
         else:
             for change in range(board.seen, head.changes):
-                node = tournament.changed[change & (head.leaves - 1)]
-                if tournament.changed_at[node] == change:
+                node = score_cache.changed[change & (head.leaves - 1)]
+                if score_cache.changed_at[node] == change:
                     rate(judge, shape, node, ranks[SCRATCH])
                     _play_up(ranks, head.leaves + node)
         board.shape, board.seen, head.last_node = shape, head.changes, NONE
@@ -101,13 +101,13 @@ def winner(tournament: Tournament, shape: int, judge: Judge, rate: Callable[[Jud
 
 
 @kernel
-def winner_by_scan(
-    tournament: Tournament, shape: int, judge: Judge, rate: Callable[[Judge, int, int, Rank], None]
+def top_node_by_scan(
+    score_cache: ScoreCache, shape: int, judge: Judge, rate: Callable[[Judge, int, int, Rank], None]
 ) -> int:
     """The same with no board, which is quicker on few nodes."""
-    best, rank = tournament.ranks[0][FINAL], tournament.ranks[0][SCRATCH]
+    best, rank = score_cache.ranks[0][FINAL], score_cache.ranks[0][SCRATCH]
     best.grade, best.score = UNFIT, 0.0
-    for node in range(tournament.head.nodes):
+    for node in range(score_cache.head.nodes):
         rate(judge, shape, node, rank)
         if _beats(rank, best):
             _promote(rank, best)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.kernel.engine.heap import new_heap
+from lab.kernel.containers.heap import new_heap
 from lab.kernel.engine.hooks import no_hooks
 from lab.kernel.engine.node_index import WORD
-from lab.kernel.engine.notes import MOST_NOTES, Watch
-from lab.kernel.engine.score_cache import new_tournament
-from lab.kernel.engine.state import Cluster, Ladders, Sim
+from lab.kernel.engine.score_cache import new_score_cache
+from lab.kernel.engine.state import Cluster, Ladders, Sim, Watch
+from lab.kernel.engine.watch import MOST_REFUSALS
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit import NEVER
@@ -57,11 +57,11 @@ def new_sim(
             devices=events + moves * sizes.devices,
             shares=by_queue,
             accounts=by_queue,
-            grants=events * sizes.resources if len(inputs.quotas.arrays["layouts"]) else 0,
+            assignments=events * sizes.resources if len(inputs.quotas.arrays["layouts"]) else 0,
             refusals=tuning.slice_size + events_a_job * sizes.jobs + 1,
-            plans=tuning.slice_size + 2 * sizes.jobs if inputs.record("pace")["trainers_only"] else 0,
+            plans=tuning.slice_size + 2 * sizes.jobs if inputs.record("progress_model")["trainers_only"] else 0,
         ),
-        watch=Watch(notes=MOST_NOTES, request=sizes.resources),
+        watch=Watch(refusals=MOST_REFUSALS, request=sizes.resources),
         settings={
             "fast_paths": tuning.fast_paths,
             "index_from": tuning.index_from,
@@ -90,9 +90,9 @@ def new_sim(
             on_rung=(_words(sizes), len(ladders.arrays["amounts"])),
         ),
         ladders=ladders,
-        tournament=new_tournament(len(inputs.arrays["requests"]), sizes.nodes),
+        score_cache=new_score_cache(len(inputs.arrays["requests"]), sizes.nodes),
         requests=np.pad(inputs.arrays["requests"], ((0, spare_shapes), (0, 0))),
-        barred=inputs.arrays["allowed"].shape[1],
+        excluded_profiles=inputs.arrays["allowed"].shape[1],
         constraints=np.pad(inputs.arrays["shapes"]["constraint"], (0, spare_shapes)),
     )
 

@@ -1,9 +1,8 @@
 """The engine's state. It is made once for a batch, and serves one trace after another."""
 
-from lab.kernel.engine.heap import Heap
+from lab.kernel.containers.heap import Heap
 from lab.kernel.engine.hooks import Hooks
-from lab.kernel.engine.notes import Watch
-from lab.kernel.engine.score_cache import Tournament
+from lab.kernel.engine.score_cache import ScoreCache
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs
 from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
@@ -19,7 +18,7 @@ class Clock(Record):
     nodes: int
     queues: int
     quota_refusals: int  # so far, in trials too
-    bars_any: bool  # see `Sim.barred`
+    excludes_profiles: bool  # see `Sim.barred`
     steps_left: int  # the call returns when these are spent, or the log holds `slice_size` events and devices
     slice_size: int
 
@@ -113,6 +112,43 @@ class Queue(Record):
     parent: int
 
 
+class WatchedRefusal(Record):
+    """A rule said no: more was `asked` than was `available` beside what was `used`."""
+
+    asked: int
+    available: int
+    used: int
+    job: Int32  # the watched one, or one that it waits behind
+    other: Int32
+    task: Int32
+    queue: Int32
+    resource: Int32
+    flavor: Int32
+    stage: Int8
+    rule: Int8
+
+
+class WatchHead(Record):
+    job: int
+    subject: int  # whom the notes are about just now
+    refusals: int
+    steps: int  # of the scheduler's loop, so far
+    until: int  # a time
+    last_step: int  # the last that is not after `until`
+    state_digest: int  # a digest of the job's state and notes, without their figures
+    is_on: bool
+    is_diagnosing: bool
+    is_recording: bool  # the tests that run now are to note what they refuse
+    is_midway: bool  # through an instant
+    is_past: bool  # `until`
+
+
+class Watch(State):
+    head: WatchHead
+    refusals: Table[WatchedRefusal]  # of the last instant
+    request: Table[int]  # scratch, by resource
+
+
 class Sim(State):
     inputs: Inputs
     log: Log
@@ -132,7 +168,7 @@ class Sim(State):
     queues: Table[Queue]
     cluster: Cluster
     ladders: Ladders
-    tournament: Tournament
+    score_cache: ScoreCache
     requests: Grid[int]  # those of the inputs, then spare rows in which a scheduler may make up shapes
     constraints: Table[Int32]  # likewise
-    barred: Table[bool]  # by profile: nodes that a scheduler keeps from the pods that it is placing
+    excluded_profiles: Table[bool]  # by profile: nodes that a scheduler keeps from the pods that it is placing

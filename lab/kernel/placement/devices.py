@@ -12,7 +12,7 @@ def is_sharing(gpu: int) -> bool:
 
 
 @kernel
-def study_devices(placer: Placer, cluster: Cluster, node: int) -> int:
+def measure_devices(placer: Placer, cluster: Cluster, node: int) -> int:
     """Fills `placer.parts` for the node, and returns how many devices it has."""
     state = cluster.nodes[node]
     promised = state.unbound

@@ -1,12 +1,12 @@
 """Places a job: its whole minimum or nothing, within its queue's capability."""
 
 from lab.kernel.engine.allocations import drop_plan
-from lab.kernel.engine.cluster import GIVE, TAKE, charge
-from lab.kernel.engine.queues import pods_allowed, pods_within
-from lab.kernel.engine.state import Cluster
-from lab.kernel.jit import NONE, kernel
+from lab.kernel.engine.cluster import GIVE, TAKE, charge, pods_allowed, pods_within
+from lab.kernel.engine.state import Cluster, Sim
+from lab.kernel.engine.watch import record_refusal
+from lab.kernel.events import Reason, Stage
+from lab.kernel.jit import NONE, Table, kernel
 from lab.kernel.placement.pods import has_room, place_pods
-from lab.kernel.placement.shortfalls import note_limits, note_no_node
 from lab.kernel.placement.state import Placer
 
 
@@ -44,13 +44,13 @@ def place_allowed(placer: Placer, cluster: Cluster, plan: int, task: int, pods: 
     sim, spec = placer.sim, placer.sim.inputs.tasks[task]
     queue, asked, before = sim.inputs.jobs[spec.job].queue, pods, placer.placement.pods_planned
     if not placer.placement.ignores_quotas:
-        if sim.watch.head.is_listening:
+        if sim.watch.head.is_recording:
             note_limits(placer, cluster, task, pods)
         pods = pods_within(sim.requests[spec.shape], placer.ceiling, cluster.usage[queue], pods)
         pods = pods_allowed(sim, cluster, queue, spec.shape, pods)
     plan = place_pods(placer, cluster, plan, task, pods)
-    if sim.watch.head.is_listening and placer.placement.pods_planned - before < pods:
-        note_no_node(sim, task, asked, placer.placement.pods_planned - before)
+    if sim.watch.head.is_recording and placer.placement.pods_planned - before < pods:
+        record_no_node(sim, task, asked, placer.placement.pods_planned - before)
     return plan
 
 
@@ -117,10 +117,40 @@ def within_capability(placer: Placer, cluster: Cluster, job: int) -> bool:
 def _charge_allowed(placer: Placer, cluster: Cluster, task: int, pods: int) -> int:
     sim, spec = placer.sim, placer.sim.inputs.tasks[task]
     queue, request = sim.inputs.jobs[spec.job].queue, sim.requests[spec.shape]
-    if sim.watch.head.is_listening:
+    if sim.watch.head.is_recording:
         note_limits(placer, cluster, task, pods)
     pods = pods_allowed(sim, cluster, queue, spec.shape, pods)
     charge(sim, cluster, queue, request, TAKE * pods)
     for resource in range(len(request)):
         placer.charged[resource] += pods * request[resource]
     return pods
+
+
+@kernel
+def note_limits(placer: Placer, cluster: Cluster, task: int, pods: int) -> None:
+    sim = placer.sim
+    own = queue = sim.inputs.jobs[sim.inputs.tasks[task].job].queue
+    while queue != NONE:
+        capability = sim.inputs.capability[sim.queues[queue].spec]
+        _note_limit(sim, Reason.OVER_CAPABILITY, queue, capability, cluster.usage[queue], task, pods)
+        queue = sim.queues[queue].parent
+    _note_limit(sim, Reason.GUARANTEES, own, placer.ceiling, cluster.usage[own], task, pods)
+
+
+@kernel
+def _note_limit(sim: Sim, rule: int, queue: int, limit: Table[int], used: Table[int], task: int, pods: int) -> None:
+    """Puts each resource to the test alone."""
+    request, alone = sim.requests[sim.inputs.tasks[task].shape], sim.watch.request
+    for resource in range(len(request)):
+        alone[resource] = request[resource]
+        if pods_within(alone, limit, used, pods) < pods:
+            row = record_refusal(sim.watch, Stage.ALLOCATE, rule, queue, resource)
+            row.task, row.asked, row.used = task, pods * request[resource], used[resource]
+            row.available = limit[resource] - used[resource]
+        alone[resource] = 0
+
+
+@kernel
+def record_no_node(sim: Sim, task: int, asked: int, placed: int) -> None:
+    row = record_refusal(sim.watch, Stage.PLACEMENT, Reason.NO_NODE, NONE, NONE)
+    row.task, row.asked, row.available = task, asked, placed

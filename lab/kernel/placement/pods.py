@@ -1,21 +1,20 @@
 """Places the pods of one task, one at a time, each seeing the ones before it."""
 
 from lab.kernel.engine.allocations import plan_pods
-from lab.kernel.engine.node_index import next_fit
+from lab.kernel.engine.node_index import count_fits, next_fit, nth_fit, pod_fits
+from lab.kernel.engine.score_cache import UNFIT, Rank, arrears, top_node
 from lab.kernel.engine.state import Cluster
 from lab.kernel.inputs import GPU
-from lab.kernel.jit import NONE, kernel
-from lab.kernel.placement.chance import FOR_DEVICE, draw
-from lab.kernel.placement.choice import choose_node
+from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.devices import (
     count_fitting,
     is_sharing,
+    measure_devices,
     nth_fitting,
     roomiest_device,
-    study_devices,
     tightest_device,
 )
-from lab.kernel.placement.fgd import fgd_trial
+from lab.kernel.placement.scores import fgd_trial, score
 from lab.kernel.placement.state import Placer, Rule
 
 
@@ -71,7 +70,7 @@ def pods_that_fit(placer: Placer, cluster: Cluster, shape: int, node: int, pods:
 @kernel
 def _shareable(placer: Placer, cluster: Cluster, node: int, gpu: int) -> int:
     total = 0
-    for device in range(study_devices(placer, cluster, node)):
+    for device in range(measure_devices(placer, cluster, node)):
         total += placer.parts[device] // gpu * gpu
     return total
 
@@ -79,7 +78,7 @@ def _shareable(placer: Placer, cluster: Cluster, node: int, gpu: int) -> int:
 @kernel
 def choose_device(placer: Placer, cluster: Cluster, shape: int, node: int) -> int:
     rule, gpu = placer.placement.rule, placer.sim.requests[shape][GPU]
-    devices = study_devices(placer, cluster, node)
+    devices = measure_devices(placer, cluster, node)
     if rule == Rule.FGD:
         device = fgd_trial(placer, cluster, shape, node)[1]
     elif rule == Rule.SPREAD:
@@ -89,3 +88,59 @@ def choose_device(placer: Placer, cluster: Cluster, shape: int, node: int) -> in
     else:
         device = tightest_device(placer, devices, gpu)
     return cluster.nodes[node].first_device + device
+
+
+LOW_HALF = 0xFFFF_FFFF
+FOR_NODE, FOR_DEVICE = 0, 1
+
+
+@kernel
+def draw(placer: Placer, cluster: Cluster, purpose: int, choices: int) -> int:
+    """One of 0 … choices - 1."""
+    trace = placer.sim.inputs.traces[placer.sim.clock.trace].id
+    state = _stir(_stir(_stir(0, placer.placement.seed), trace), cluster.head.plans)
+    return _stir(state, 2 * placer.placement.pods_planned + purpose) * choices >> 32
+
+
+@kernel
+def _stir(state: int, number: int) -> int:
+    # Factors below 2**31 keep each product within 63 bits, where Python and the machine agree.
+    state = (state + (number & LOW_HALF) + (number >> 32) + 0x3C6E_F372) & LOW_HALF
+    state = (state ^ state >> 16) * 0x21F0_AAAD & LOW_HALF
+    state = (state ^ state >> 15) * 0x735A_2D97 & LOW_HALF
+    return state ^ state >> 15
+
+
+DOUBT = 64  # with each use of a board, the last scan is believed to have cost one part in so many less
+
+
+@kernel
+def choose_node(placer: Placer, cluster: Cluster, shape: int, first: int) -> int:
+    """The highest score, and the first node among equals. `first` is the first that fits.
+
+    A scan rates the nodes that fit, and a board those that have changed. A shape takes to its board once its scans
+    have cost as much as the board would.
+    """
+    sim, scans = placer.sim, placer.scans[shape]
+    if placer.placement.rule == Rule.RANDOM:
+        return nth_fit(sim, cluster, shape, draw(placer, cluster, FOR_NODE, count_fits(sim, cluster, shape)))
+    may_use_board = cluster.head.is_followed and not sim.clock.excludes_profiles
+    if may_use_board and scans.spent + scans.last >= arrears(sim.score_cache, shape):
+        scans.spent, scans.last = 0, scans.last - scans.last // DOUBT - (scans.last > 0)
+        return top_node(sim.score_cache, shape, placer, _rate)
+    best, best_score, node, scans.last = first, -NEVER, first, 0
+    while node != NONE:
+        points = score(placer, cluster, shape, node)
+        if points > best_score:
+            best, best_score = node, points
+        node = next_fit(sim, cluster, shape, node + 1)
+        scans.last += 1
+    scans.spent += scans.last
+    return best
+
+
+@kernel
+def _rate(placer: Placer, shape: int, node: int, rank: Rank) -> None:
+    rank.node, rank.grade, rank.score = node, UNFIT, 0.0
+    if pod_fits(placer.sim, placer.sim.cluster, shape, node):
+        rank.grade, rank.score = UNFIT + 1, float(score(placer, placer.sim.cluster, shape, node))

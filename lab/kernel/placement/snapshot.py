@@ -5,7 +5,7 @@ from lab.kernel.engine.operations import start
 from lab.kernel.events import Reason
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NONE, kernel
-from lab.kernel.placement.devices import is_sharing, roomiest_device, study_devices, tightest_device
+from lab.kernel.placement.devices import is_sharing, measure_devices, roomiest_device, tightest_device
 from lab.kernel.placement.state import Placer
 
 
@@ -39,7 +39,7 @@ def plan_snapshot(placer: Placer, job: int) -> int:
 @kernel
 def forced_device(placer: Placer, node: int, gpu: int) -> int:
     """For a sharing pod that runs on the node whether or not it fits."""
-    devices = study_devices(placer, placer.sim.cluster, node)
+    devices = measure_devices(placer, placer.sim.cluster, node)
     device = tightest_device(placer, devices, gpu)
     if device == NONE:
         device = roomiest_device(placer, devices)

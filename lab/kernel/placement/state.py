@@ -1,9 +1,14 @@
 """The placement's settings and scratch space."""
 
-from lab.kernel.engine.score_cache import clear_boards
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from numpy.typing import ArrayLike
+
+from lab.kernel.engine.score_cache import invalidate_all
 from lab.kernel.engine.state import Sim
 from lab.kernel.inputs import CPU, GPU, Change, ChangeKind
-from lab.kernel.jit import Int32, KernelEnum, Record, State, Table, kernel
+from lab.kernel.jit import NEVER, Int32, KernelEnum, Record, State, Table, kernel
 
 LEAST_CPU_SCALE, LEAST_GPU_SCALE = 128_000, 8_000
 
@@ -81,7 +86,7 @@ def rescale(placer: Placer, change: Change) -> None:
     """After the engine has applied it."""
     if change.kind == ChangeKind.ADD_NODE:
         _scale_to(placer, change.target)
-        clear_boards(placer.sim.tournament, placer.sim.clock.nodes)
+        invalidate_all(placer.sim.score_cache, placer.sim.clock.nodes)
 
 
 @kernel
@@ -90,3 +95,24 @@ def _scale_to(placer: Placer, node: int) -> None:
     free = placer.sim.cluster.free[node]
     placer.placement.cpu_scale = max(placer.placement.cpu_scale, free[CPU])
     placer.placement.gpu_scale = max(placer.placement.gpu_scale, free[GPU])
+
+
+@dataclass(frozen=True)
+class PlacementChoice:
+    rule: Rule
+    seed: int
+    targets: Mapping[str, ArrayLike]  # these two are empty but for fgd
+    classes: Mapping[str, ArrayLike]
+
+
+def new_placer(sim: Sim, choice: PlacementChoice) -> Placer:
+    return Placer(
+        sim=sim,
+        placement={"rule": choice.rule, "seed": choice.seed},
+        targets=choice.targets,
+        classes=choice.classes,
+        scans=len(sim.inputs.arrays["requests"]),
+        parts=int(sim.inputs.arrays["nodes"]["devices"].max(initial=0)),
+        charged=len(sim.arrays["total"]),
+        ceiling=[NEVER] * len(sim.arrays["total"]),
+    )

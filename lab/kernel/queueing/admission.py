@@ -1,13 +1,14 @@
 """Rejects a job that could not run even on the empty cluster. Its job class shares the answer until the next change."""
 
-from lab.kernel.engine.cluster import follow_change, open_cluster
-from lab.kernel.engine.queues import is_closed
+from lab.kernel.engine.allocations import drop_plan
+from lab.kernel.engine.cluster import follow_change, is_closed, open_cluster
 from lab.kernel.engine.setup import another_cluster
-from lab.kernel.engine.state import Cluster, Sim
-from lab.kernel.events import Reason
+from lab.kernel.engine.state import Cluster, Phase, Sim
+from lab.kernel.engine.watch import record_refusal
+from lab.kernel.events import Reason, Stage
 from lab.kernel.inputs import Change, ChangeKind
-from lab.kernel.jit import NEVER, Record, State, Table, kernel
-from lab.kernel.placement.gang import fits, within_capability
+from lab.kernel.jit import NEVER, NONE, Record, State, Table, kernel
+from lab.kernel.placement.gang import fits, is_uniform, place_job, within_capability
 from lab.kernel.placement.state import Placer
 from lab.kernel.queueing.backlog import job_class_of
 
@@ -68,3 +69,37 @@ def _fits_without_quotas(placer: Placer, empty: Cluster, job: int) -> bool:
     does_fit = fits(placer, empty, job)
     placer.placement.ignores_quotas = False
     return does_fit
+
+
+@kernel
+def try_aloud(placer: Placer, cluster: Cluster, job: int) -> bool:
+    """Whether the job finds room for its minimum, or beyond that for one more pod. If not, the notes say why."""
+    sim, head = placer.sim, placer.sim.watch.head
+    refusals, pods, minimum = head.refusals, sim.jobs[job].pods, sim.inputs.jobs[job].minimum
+    head.subject, head.is_recording, plan = job, True, NONE
+    if pods > 0 or is_uniform(placer, job) or within_capability(placer, cluster, job):
+        head.refusals = refusals
+        plan = place_job(placer, cluster, job, pods > 0, max(minimum, pods + 1))
+    drop_plan(sim, cluster, plan)
+    head.subject, head.is_recording, head.refusals = head.job, False, head.refusals if plan == NONE else refusals
+    return plan != NONE
+
+
+@kernel
+def note_rejection(placer: Placer, admission: Admission) -> None:
+    """If the watched job has been rejected in this instant."""
+    sim, job = placer.sim, placer.sim.watch.head.job
+    spec = sim.inputs.jobs[job]
+    if sim.jobs[job].phase != Phase.ENDED or spec.submit != sim.clock.now or spec.in_snapshot:
+        return
+    reason = rejection(placer, admission, job)
+    if reason == Reason.QUEUE_CLOSED:
+        record_refusal(sim.watch, Stage.ADMISSION, reason, spec.queue, NONE)
+    elif reason != Reason.NO_REASON:
+        for resource in range(len(placer.ceiling)):
+            placer.ceiling[resource] = NEVER
+        placer.placement.ignores_quotas = reason == Reason.TOO_BIG
+        if try_aloud(placer, admission.empty, job):
+            placer.placement.ignores_quotas = False
+            try_aloud(placer, admission.empty, job)
+        placer.placement.ignores_quotas = False

@@ -8,12 +8,12 @@ not fit. Like job classes are neighbours, so bounds are tight, and a search cost
 from collections.abc import Callable
 from typing import TypeVar
 
-from lab.kernel.engine.heap import precedes
+from lab.kernel.containers.heap import precedes
+from lab.kernel.containers.treap import Treaps, first_after, insert, remove
 from lab.kernel.engine.state import Sim
 from lab.kernel.jit import NEVER, NONE, Int32, KernelEnum, Record, State, Table, kernel
 from lab.kernel.placement.gang import pods_fit
 from lab.kernel.placement.state import Placer
-from lab.kernel.queueing.job_classes import JobClasses, first_after, insert, remove
 
 Judge = TypeVar("Judge")
 
@@ -49,7 +49,7 @@ class Search(Record):
 
 class Backlog(State):
     search: Search
-    job_classes: JobClasses
+    job_classes: Treaps
     tree: Table[Branch]
     stack: Table[int]
 
@@ -62,7 +62,7 @@ def new_backlog(job_classes: int, items: int, pruning: Pruning) -> Backlog:
     leaves = leaves_for(job_classes)
     return Backlog(
         search={"pruning": pruning},
-        job_classes=JobClasses(roots=leaves, entries=items),
+        job_classes=Treaps(roots=leaves, entries=items),
         tree=2 * leaves,
         stack=leaves.bit_length() + 1,
     )

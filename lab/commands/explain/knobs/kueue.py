@@ -6,7 +6,7 @@ from lab.commands.explain.knobs import queues
 from lab.commands.explain.knobs.knob import MOST_OTHERS, Kind, Knob, amounts, choice
 from lab.commands.explain.scene import UNLIMITED, Scene
 from lab.commands.explain.words.kueue_books import Books
-from lab.kernel.engine.notes import Hold
+from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE
 from lab.model.kueue.plain import COHORT_PREFIX
@@ -21,9 +21,9 @@ def suggest(scene: Scene, note: Noted) -> Iterator[Knob]:
     rules, is_plain = books.rules(note.queue), books.is_plain(note.queue)
     if note.rule in (Reason.QUOTA, Reason.CEILING):
         yield from _plain_quotas(scene, note) if is_plain else _quotas(books, note)
-    if note.rule in (Hold.BEHIND, Hold.RESERVED):
+    if note.rule in (WaitReason.BEHIND, WaitReason.RESERVED):
         yield _rule(books, scene.queue_of(note.other), "queueingStrategy", "BestEffortFIFO")
-    if note.rule in (Reason.QUOTA, Hold.RESERVED):
+    if note.rule in (Reason.QUOTA, WaitReason.RESERVED):
         queue = note.queue if note.other == NONE else scene.queue_of(note.other)
         if books.rules(queue).reclaim_within_cohort != "Any":
             yield _rule(books, queue, "preemption.reclaimWithinCohort", "LowerPriority", "Any")

@@ -8,7 +8,7 @@ import polars as pl
 from lab.commands.explain.knobs.knob import MOST_OTHERS, Kind, Knob, amounts, choice, count, switch
 from lab.commands.explain.scene import Scene
 from lab.commands.explain.words.nodes import Survey, survey
-from lab.kernel.engine.notes import Hold
+from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason
 from lab.kernel.jit import NONE
 from lab.model.units import short_name
@@ -16,7 +16,7 @@ from lab.replay.watching import Noted
 from lab.schedulers.volcano.conf import Conf
 
 LEAST_MORE = 16  # nodes
-_NO_MATTER_OF_NODES = (Reason.OVER_CAPABILITY, Reason.QUEUE_CLOSED, Reason.QUEUE_MISSING, Hold.BEHIND)
+_NO_MATTER_OF_NODES = (Reason.OVER_CAPABILITY, Reason.QUEUE_CLOSED, Reason.QUEUE_MISSING, WaitReason.BEHIND)
 
 
 def suggest(scene: Scene, note: Noted, written: pl.DataFrame) -> Iterator[Knob]:

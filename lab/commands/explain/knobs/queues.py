@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from lab.commands.explain.knobs.knob import MOST_OTHERS, Kind, Knob, amounts, choice, count, switch
 from lab.commands.explain.scene import Scene
-from lab.kernel.engine.notes import Hold
+from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE
 from lab.model.units import short_name
@@ -24,7 +24,7 @@ def suggest(scene: Scene, note: Noted) -> Iterator[Knob]:
         yield weight(scene, note.queue)
     elif note.stage == Stage.RECLAIM:
         yield from reclaimable(scene)
-    elif note.rule in (Hold.BEHIND, Hold.RESERVED):
+    elif note.rule in (WaitReason.BEHIND, WaitReason.RESERVED):
         others = ("easy", "greedy") if scene.policy.rules == "fifo" else ("greedy",)
         yield choice("policy.discipline", Kind.POLICY, "let jobs pass one that does not fit, with", *others)
 

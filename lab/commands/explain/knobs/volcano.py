@@ -8,7 +8,7 @@ from typing import Any
 from lab.commands.explain.knobs import queues
 from lab.commands.explain.knobs.knob import Kind, Knob, choice, switch
 from lab.commands.explain.scene import Scene
-from lab.kernel.engine.notes import Hold
+from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE
 from lab.replay.watching import Noted
@@ -49,7 +49,7 @@ def suggest(scene: Scene, note: Noted) -> Iterator[Knob]:
 
 def _other_actions(scene: Scene, note: Noted) -> Iterator[list[str]]:
     conf = Conf.of(scene.policy)
-    if note.rule == Hold.PIPELINED:
+    if note.rule == WaitReason.PIPELINED:
         yield sorted(conf.actions, key=lambda action: action in ("preempt", "reclaim"))
     wanted = [note.stage.name.lower()] if note.rule == Reason.NOT_ITS_TURN else []
     wanted += ["reclaim", "preempt"] if note.stage == Stage.ALLOCATE and conf.version not in WITHOUT_EVICTION else []

@@ -6,7 +6,7 @@ from lab.commands.explain.scene import Scene
 from lab.commands.explain.words import common, edl, kueue, strict, volcano
 from lab.commands.explain.words.said import Said, reason_of, stage_of
 from lab.commands.explain.words.volcano_quotas import queue_name
-from lab.kernel.engine.notes import Hold
+from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE
 from lab.model.explanation import Ground, Holder
@@ -98,7 +98,7 @@ def _figures(scene: Scene, note: Noted) -> tuple[float | None, float | None]:
     """Amounts of the note's resource; or pods, where it has none."""
     if note.resource != NONE and note.rule != Reason.ENDLESS_PLAN:
         return scene.natural(note.asked, note.resource), scene.natural(note.available, note.resource)
-    counts_pods = note.rule in (Reason.NO_NODE, Reason.NO_VICTIMS, Hold.PARTLY_ADMITTED, Hold.BELOW_MINIMUM)
+    counts_pods = note.rule in (Reason.NO_NODE, Reason.NO_VICTIMS, WaitReason.PARTLY_ADMITTED, WaitReason.BELOW_MINIMUM)
     if counts_pods and note.asked and note.stage != Stage.OPEN:
         return float(note.asked), float(note.available)
     return None, None

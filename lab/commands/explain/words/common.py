@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lab.commands.explain.scene import Scene
 from lab.commands.explain.words.nodes import no_node
 from lab.commands.explain.words.said import Said, of_queue, over
-from lab.kernel.engine.notes import Hold
+from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE
 from lab.model.explanation import Ground
@@ -24,11 +24,11 @@ def say(scene: Scene, note: Noted) -> Said:
         case Reason.QUEUE_CLOSED:
             closed = next((each for each in scene.lineage(note.queue) if scene.spec(each)["closed"]), note.queue)
             return Said(f"queue {scene.queues[closed]} is closed")
-        case Hold.BEHIND:
+        case WaitReason.BEHIND:
             return Said(_behind(scene, note))
-        case Hold.NOT_ADMITTED:
+        case WaitReason.NOT_ADMITTED:
             return Said(f"the hook `admit` of {scene.policy.name} says no")
-        case Hold.RESERVED:
+        case WaitReason.RESERVED:
             estimate, window = (_span(each) for each in (note.asked, note.available))
             return Said(
                 f"it fits now, but its estimate of {estimate} > the {window} until {scene.name_of(note.other)} is "

@@ -3,7 +3,7 @@
 from lab.commands.explain.scene import Scene, in_words
 from lab.commands.explain.words import common
 from lab.commands.explain.words.said import Said, over
-from lab.kernel.engine.notes import Hold
+from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason
 from lab.kernel.inputs import CPU, GPU, MEMORY
 from lab.kernel.jit import NONE
@@ -14,19 +14,19 @@ from lab.schedulers.edl.settings import Edl
 
 def say(scene: Scene, note: Noted) -> Said:
     match note.rule:
-        case Hold.BELOW_MINIMUM:
+        case WaitReason.BELOW_MINIMUM:
             text = f"the autoscaler has planned {counted(note.available, 'trainer')}, below its least of {note.asked}"
             refusal = f"; Kubernetes refuses that and keeps {note.used}, but the next plan starts from it"
             return Said(text + (refusal if note.used != note.available else ""))
         case Reason.ENDLESS_PLAN:
             return Said(f"the plan never ends, so no job is scaled: {_endless(scene, note)}")
-        case Hold.WITHIN_LIMIT:
+        case WaitReason.WITHIN_LIMIT:
             return Said(f"no job is scaled down for it, since the cluster is not over: {_load(scene)}")
         case Reason.NO_VICTIMS:
             return Said(f"{_load(scene)}, but {_no_spare(scene)}")
-        case Hold.MAKING_WAY:
+        case WaitReason.MAKING_WAY:
             return Said("no job grows while another is short of its minimum")
-        case Hold.NO_ROOM:
+        case WaitReason.NO_ROOM:
             return _no_room(scene, note)
         case Reason.NOT_ITS_TURN:
             return Said(

@@ -9,7 +9,7 @@ from lab.commands.explain.scene import Scene
 from lab.commands.explain.words import common
 from lab.commands.explain.words.kueue_books import Books
 from lab.commands.explain.words.said import Said, of_queue
-from lab.kernel.engine.notes import Hold
+from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason
 from lab.kernel.jit import NONE
 from lab.model.explanation import Ground
@@ -36,14 +36,14 @@ def say(scene: Scene, note: Noted) -> Said:
             return Said(_stopped(books, note))
         case Reason.NO_VICTIMS:
             return Said(_no_victims(books, note))
-        case Hold.BEHIND:
+        case WaitReason.BEHIND:
             return Said(f"under StrictFIFO only the queue's head is tried, and that is {scene.name_of(note.other)}")
-        case Hold.RESERVED:
+        case WaitReason.RESERVED:
             other, queue = scene.name_of(note.other), scene.queues[scene.queue_of(note.other)]
             return Said(f"it would fit, but in each cycle {other}, the head of {queue}, reserves the cohort's quota")
-        case Hold.BACKING_OFF:
+        case WaitReason.BACKING_OFF:
             return Said(_backing_off(scene, note))
-        case Hold.PARTLY_ADMITTED:
+        case WaitReason.PARTLY_ADMITTED:
             return Said(f"it was admitted with {note.available:,} of {counted(note.asked, 'pod')}, and never grows")
         case Reason.NOT_ITS_TURN:
             return Said("it would be admitted, but is parked until a job of its cohort ends or an object is edited")

@@ -35,7 +35,10 @@ def survey(scene: Scene, task: int) -> Survey:
     suitable = up = nodes["up"][:count]
     if _heeds_selectors(scene):
         constraint = scene.inputs["shapes"]["constraint"][scene.inputs["tasks"]["shape"][task]]
-        suitable = up & (scene.inputs["allowed"][constraint] & ~scene.sim.arrays["barred"])[nodes["profile"][:count]]
+        suitable = (
+            up
+            & (scene.inputs["allowed"][constraint] & ~scene.sim.arrays["excluded_profiles"])[nodes["profile"][:count]]
+        )
     room = cluster["room"][:count][suitable]
     asked = list(dict.fromkeys([*scene.by_interest(request), *np.flatnonzero(request).tolist()]))
     fitting = {each: room[:, each] // request[each] for each in asked}

@@ -7,7 +7,7 @@ import numpy as np
 from lab.commands.explain.scene import Scene, in_words
 from lab.commands.explain.words import common
 from lab.commands.explain.words.said import Said, of_queue, over
-from lab.kernel.engine.notes import Hold
+from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE
 from lab.model.explanation import Ground
@@ -29,7 +29,7 @@ def say(scene: Scene, note: Noted) -> Said:
             return Said("the queue has no share of what the job asks for, so it may take nothing back from borrowers")
         case Reason.NO_VICTIMS:
             return Said(f"the job is within its queue's share, but {_borrowers(scene, note)}")
-        case Hold.BARRED:
+        case WaitReason.BARRED:
             return Said("it reclaimed and was evicted in the same instant, and may not reclaim again until the next")
     return common.say(scene, note)
 

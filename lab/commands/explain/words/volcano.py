@@ -8,7 +8,7 @@ from lab.commands.explain.scene import Held, Scene, in_words
 from lab.commands.explain.words import common
 from lab.commands.explain.words.said import Said, of_queue, over
 from lab.commands.explain.words.volcano_quotas import books, ceiling_of, share_in_brief, share_of
-from lab.kernel.engine.notes import Hold
+from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE
 from lab.model.explanation import Ground
@@ -29,7 +29,7 @@ _CRASHES = {
 
 def say(scene: Scene, note: Noted) -> Said:
     match note.rule:
-        case Hold.LIVELOCK:
+        case WaitReason.LIVELOCK:
             return Said("the cycles of this instant never settle; the lab stopped them, and these are the last one's")
         case _ if note.stage == Stage.OPEN:
             asked, available = (scene.amount(each, note.resource) for each in (note.asked, note.available))
@@ -49,7 +49,7 @@ def say(scene: Scene, note: Noted) -> Said:
             return Said(f"capacity refuses every job while {why}", rule="capacity")
         case Reason.NO_VICTIMS:
             return _no_victims(scene, note)
-        case Hold.PIPELINED:
+        case WaitReason.PIPELINED:
             return Said(
                 "preempt or reclaim promises its pods nodes in each cycle; allocate places only pods that have no "
                 "promise, and the promise lapses when the cycle closes"

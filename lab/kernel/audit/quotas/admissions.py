@@ -28,7 +28,7 @@ def judge_admission(a: Audit, event: Event) -> None:
             ledger.flavors[task][resource] = NONE
     is_excused = event.reason == Reason.SNAPSHOT
     for _ in range(event.rows):
-        grant, ledger.place.grant = a.log.grants[ledger.place.grant], ledger.place.grant + 1
+        grant, ledger.place.grant = a.log.assignments[ledger.place.grant], ledger.place.grant + 1
         ledger.pods[grant.task], ledger.flavors[grant.task][grant.resource] = grant.pods, grant.flavor
         fr = grant.flavor * len(a.total) + grant.resource
         overrun = enter(a, quota_node, fr, grant.pods * rounded_request(a, grant.task)[grant.resource])

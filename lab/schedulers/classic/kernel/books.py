@@ -1,6 +1,6 @@
 """Keeps each discipline's lists true as jobs wait, start and stop."""
 
-from lab.kernel.engine.heap import discard, push
+from lab.kernel.containers.heap import discard, push
 from lab.kernel.engine.hooks import Hook, as_key, has_hook
 from lab.kernel.engine.operations import start
 from lab.kernel.engine.progress import time_left

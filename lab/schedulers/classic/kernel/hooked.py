@@ -6,8 +6,8 @@ victim in it, and a job that it has evicted takes no victims.
 
 import math
 
+from lab.kernel.containers.heap import pop, push, top
 from lab.kernel.engine.cluster import GIVE, TAKE, account_all
-from lab.kernel.engine.heap import pop, push, top
 from lab.kernel.engine.hooks import Hook, as_key, has_hook
 from lab.kernel.engine.operations import EVERY_NODE, stop
 from lab.kernel.engine.views import ask

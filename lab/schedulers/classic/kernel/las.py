@@ -1,7 +1,7 @@
 """las: moves jobs between levels, around the preemptive pass."""
 
-from lab.kernel.engine.clock import inputs_are_spent
-from lab.kernel.engine.heap import pop, top, top_key
+from lab.kernel.containers.heap import pop, top, top_key
+from lab.kernel.engine.clock import inputs_are_exhausted
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.schedulers.classic.kernel.books import join_backlog, leave_backlog, track, untrack
 from lab.schedulers.classic.kernel.levels import to_tail
@@ -39,4 +39,4 @@ def change_levels(s: Classic) -> None:
 @kernel
 def _would_take_turns_for_ever(s: Classic, job: int) -> bool:
     """Its last turn brought it no nearer to an end, and nothing is left to come that could change that."""
-    return inputs_are_spent(s.sim) and s.sim.jobs[job].done <= s.levels.service[job].done_when_promoted
+    return inputs_are_exhausted(s.sim) and s.sim.jobs[job].done <= s.levels.service[job].done_when_promoted

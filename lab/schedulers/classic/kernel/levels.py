@@ -4,7 +4,7 @@ A job's key is its level, then its place in the level's list: the running jobs, 
 one rising counter, so a job goes to either end of the waiting, or to the tail of the running, and no other is touched.
 """
 
-from lab.kernel.engine.heap import discard, pop, push, top
+from lab.kernel.containers.heap import discard, pop, push, top
 from lab.kernel.inputs import DEVICE, GPU
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.classic.kernel.state import Classic

@@ -1,7 +1,7 @@
 """Takes running jobs off the cluster on trial, last in the order first, and puts them back."""
 
+from lab.kernel.containers.heap import pop, precedes, push, top, top_key
 from lab.kernel.engine.cluster import GIVE, TAKE, account_all
-from lab.kernel.engine.heap import pop, precedes, push, top, top_key
 from lab.kernel.engine.state import Allocation
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NEVER, NONE, kernel

@@ -1,9 +1,9 @@
 """One instant under a textbook discipline: completions, changes, submissions, and then one pass."""
 
+from lab.kernel.containers.heap import discard
 from lab.kernel.engine import clock
 from lab.kernel.engine.allocations import job_on
 from lab.kernel.engine.cluster import follow_change, open_cluster
-from lab.kernel.engine.heap import discard
 from lab.kernel.engine.operations import reject, stop_gang_on
 from lab.kernel.engine.views import open_views
 from lab.kernel.events import Reason
@@ -31,15 +31,13 @@ from lab.schedulers.classic.kernel.state import Classic, Discipline
 @kernel
 def simulate_classic(s: Classic) -> None:
     sim = s.sim
-    while clock.may_go_on(sim):
+    while clock.may_continue(sim):
         if not sim.clock.in_trace:
             _open(s)
         if not clock.advance(sim, next_demotion(s)):
             clock.close_trace(sim)
             continue
-        clock.take_completions(sim, s, _retire)
-        clock.take_changes(sim, s, _retire, _change)
-        clock.take_submissions(sim, s, _receive)
+        clock.begin_instant(sim, s, _retire, _change, clock.no_timers, _receive)
         _pass(s)
 
 
@@ -71,7 +69,7 @@ def _pass(s: Classic) -> None:
     if head == NONE and first_item(s.growing) != NONE:  # room is being saved up for a head
         grow(s)
     s.last_pass.releases, s.last_pass.next_job = s.counters.releases, s.sim.clock.next_job
-    if s.sim.watch.head.takes_notes:
+    if s.sim.watch.head.is_diagnosing:
         note_classic(s, head)
 
 

@@ -3,8 +3,8 @@
 It is kept from pass to pass, so finding the shadow time costs only the distance that the horizon moves.
 """
 
+from lab.kernel.containers.heap import Heap, discard, pop, push, top, top_key
 from lab.kernel.engine.cluster import GIVE, TAKE, account_all
-from lab.kernel.engine.heap import Heap, discard, pop, push, top, top_key
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import fits, is_uniform
 from lab.schedulers.classic.kernel.state import Classic

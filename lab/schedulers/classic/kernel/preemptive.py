@@ -5,8 +5,8 @@ it is unless a waiting job ahead of it needs its place, so this goes through the
 ones as it must. Nothing starts or stops until the pass ends: a displaced job may find its place free again at its turn.
 """
 
+from lab.kernel.containers.heap import pop, precedes, push, top, top_key
 from lab.kernel.engine.cluster import GIVE, TAKE, account_all
-from lab.kernel.engine.heap import pop, precedes, push, top, top_key
 from lab.kernel.engine.operations import EVERY_NODE, start, stop
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE, kernel

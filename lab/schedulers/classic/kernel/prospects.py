@@ -7,7 +7,7 @@ says nothing of new jobs, of gangs of unlike pods, or once a quota has refused a
 For the same reason, a node that cannot spare a pod's GPUs is remembered until it is loosened.
 """
 
-from lab.kernel.engine.heap import precedes
+from lab.kernel.containers.heap import precedes
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import fits

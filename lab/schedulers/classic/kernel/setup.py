@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from lab.kernel.engine.heap import new_heap
+from lab.kernel.containers.heap import new_heap
 from lab.kernel.engine.setup import Tuning, another_cluster, new_sim
 from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit import NEVER
 from lab.kernel.jit.entry_point import EntryPoint
-from lab.kernel.placement.setup import PlacementChoice, new_placer
-from lab.kernel.placement.state import Rule
+from lab.kernel.placement.state import PlacementChoice, Rule, new_placer
 from lab.kernel.queueing.admission import new_admission
 from lab.kernel.queueing.backlog import Pruning, leaves_for, new_backlog
 from lab.schedulers.classic.kernel.loop import simulate_classic

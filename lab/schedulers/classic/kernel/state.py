@@ -1,6 +1,6 @@
 """What the textbook disciplines keep beside the engine's state."""
 
-from lab.kernel.engine.heap import Heap
+from lab.kernel.containers.heap import Heap
 from lab.kernel.engine.state import Cluster, Sim
 from lab.kernel.jit import Int32, KernelEnum, Record, State, Table
 from lab.kernel.placement.state import Placer

@@ -1,11 +1,10 @@
 """When an instant ends, notes which of the watched job's pods found no node, and what the last plan made of it."""
 
-from lab.kernel.engine.notes import Hold, note
-from lab.kernel.engine.watch import begin_notes
+from lab.kernel.engine.watch import WaitReason, begin_diagnosis, record_refusal
 from lab.kernel.events import Reason, Stage
 from lab.kernel.inputs import CPU, GPU, MEMORY
 from lab.kernel.jit import NONE, kernel
-from lab.kernel.placement.shortfalls import note_no_node
+from lab.kernel.placement.gang import record_no_node
 from lab.schedulers.edl.kernel.accounts import MEGABYTE, describe
 from lab.schedulers.edl.kernel.books import trainer_of
 from lab.schedulers.edl.kernel.planner import has_room, is_over
@@ -16,26 +15,30 @@ from lab.schedulers.edl.kernel.state import Candidate, Edl
 def note_edl(s: Edl) -> None:
     sim, job = s.sim, s.sim.watch.head.job
     sim.watch.head.is_midway = s.status.is_unsettled
-    if s.status.is_unsettled or not begin_notes(sim):
+    if s.status.is_unsettled or not begin_diagnosis(sim):
         return
     trainer, scale, p = trainer_of(s, job), s.scales[job], s.planner
     least = sim.inputs.tasks[trainer].own_minimum
     if scale.remembered < least:
-        row = note(sim.watch, Stage.PLANNING, Hold.BELOW_MINIMUM, NONE, NONE)
+        row = record_refusal(sim.watch, Stage.PLANNING, WaitReason.BELOW_MINIMUM, NONE, NONE)
         row.asked, row.available, row.used = least, scale.remembered, scale.wanted
     is_pending = False
     for task in range(sim.inputs.jobs[job].first_task, trainer + 1):
         if s.pending[task].pods > 0:
             is_pending = True
-            note_no_node(sim, task, sim.task_pods[task] + s.pending[task].pods, sim.task_pods[task])
+            record_no_node(sim, task, sim.task_pods[task] + s.pending[task].pods, sim.task_pods[task])
     if p.draft.culprit != NONE:
-        note(sim.watch, Stage.PLANNING, Reason.ENDLESS_PLAN, NONE, p.draft.hopeless_resource).other = p.draft.culprit
+        record_refusal(
+            sim.watch, Stage.PLANNING, Reason.ENDLESS_PLAN, NONE, p.draft.hopeless_resource
+        ).other = p.draft.culprit
     elif is_pending:
         is_refused = p.requested.cpu != s.requested.cpu or p.requested.gpu != s.requested.gpu  # a negative count
-        rule = int(Reason.NO_VICTIMS) if is_over(p) or is_refused or not p.draft.may_grow else int(Hold.WITHIN_LIMIT)
-        note(sim.watch, Stage.PLANNING, rule, NONE, NONE)
+        rule = (
+            int(Reason.NO_VICTIMS) if is_over(p) or is_refused or not p.draft.may_grow else int(WaitReason.WITHIN_LIMIT)
+        )
+        record_refusal(sim.watch, Stage.PLANNING, rule, NONE, NONE)
     elif not p.draft.may_grow:
-        note(sim.watch, Stage.PLANNING, Hold.MAKING_WAY, NONE, NONE)
+        record_refusal(sim.watch, Stage.PLANNING, WaitReason.MAKING_WAY, NONE, NONE)
     elif scale.remembered == scale.wanted:
         _note_step_up(s, describe(s, job))
 
@@ -45,7 +48,7 @@ def _note_step_up(s: Edl, job: Candidate) -> None:
     """`has_room` marks the resource that decided. The next plan clears those marks."""
     p, marks = s.planner, s.planner.watch
     marks.cpu_decided = marks.gpu_decided = marks.memory_decided = False
-    row = note(s.sim.watch, Stage.PLANNING, Hold.NO_ROOM, NONE, NONE)
+    row = record_refusal(s.sim.watch, Stage.PLANNING, WaitReason.NO_ROOM, NONE, NONE)
     if has_room(p, job):
         row.rule, row.task, row.asked = Reason.NOT_ITS_TURN, trainer_of(s, job.job), 1
     elif marks.gpu_decided:

@@ -21,16 +21,17 @@ from lab.schedulers.edl.kernel.state import Edl
 def simulate_edl(s: Edl) -> None:
     """A step is one cycle, since an instant can take any number."""
     sim = s.sim
-    while clock.may_go_on(sim):
+    while clock.may_continue(sim):
         if not sim.clock.in_trace:
             _open(s)
         if not s.status.is_unsettled:
             if not clock.advance(sim, NEVER):
                 clock.close_trace(sim)
                 continue
-            _begin_instant(s)
+            s.status.passes += 1
+            clock.begin_instant(sim, s, retire, _change, _before_submissions, _receive)
         s.status.is_unsettled = run_cycle(s)
-        if sim.watch.head.takes_notes:
+        if sim.watch.head.is_diagnosing:
             note_edl(s)
 
 
@@ -45,13 +46,8 @@ def _open(s: Edl) -> None:
 
 
 @kernel
-def _begin_instant(s: Edl) -> None:
-    sim = s.sim
-    s.status.passes += 1
-    clock.take_completions(sim, s, retire)
-    clock.take_changes(sim, s, retire, _change)
+def _before_submissions(s: Edl) -> None:
     s.status.creations += 1
-    clock.take_submissions(sim, s, _receive)
 
 
 @kernel

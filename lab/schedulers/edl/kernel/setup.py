@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from lab.kernel.engine.setup import MOST_ALLOCATIONS, Tuning, another_cluster, new_sim
 from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit.entry_point import EntryPoint
-from lab.kernel.placement.setup import PlacementChoice, new_placer
-from lab.kernel.placement.state import Rule
+from lab.kernel.placement.state import PlacementChoice, Rule, new_placer
 from lab.kernel.queueing.backlog import Pruning, leaves_for, new_backlog
 from lab.schedulers.edl.kernel.loop import simulate_edl
 from lab.schedulers.edl.kernel.state import Edl, Planner

@@ -1,8 +1,8 @@
 """The admitted jobs that a head may preempt. Each queue keeps its own in candidate order, so a search lists none."""
 
+from lab.kernel.containers.treap import insert, last_of, previous, remove
 from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.jit import NONE, kernel
-from lab.kernel.queueing.job_classes import insert, last_of, previous, remove
 from lab.kernel.quotas import Victims
 from lab.schedulers.kueue.kernel.demands import fits, hold, holds_short_cell
 from lab.schedulers.kueue.kernel.quota_tree import queue_of, spec_of

@@ -1,10 +1,9 @@
 """When an instant ends, notes why the watched job lacks pods. One that waits is nominated, and its cells speak."""
 
-from lab.kernel.engine.notes import Hold, note
-from lab.kernel.engine.watch import begin_notes
+from lab.kernel.engine.watch import WaitReason, begin_diagnosis, record_refusal
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
-from lab.kernel.placement.shortfalls import note_no_node
+from lab.kernel.placement.gang import record_no_node
 from lab.schedulers.kueue.kernel.deciding import reserves
 from lab.schedulers.kueue.kernel.flavors import assign_flavors
 from lab.schedulers.kueue.kernel.pods import admitted_pods, bar_nodes
@@ -17,24 +16,24 @@ from lab.schedulers.kueue.kernel.waiting import head_of
 @kernel
 def note_kueue(s: Kueue) -> None:
     sim, job = s.sim, s.sim.watch.head.job
-    if not begin_notes(sim):
+    if not begin_diagnosis(sim):
         return
     own, queue = s.jobs[job], sim.inputs.jobs[job].queue
     if own.state == WorkloadState.BACKING_OFF:
-        note(sim.watch, Stage.ADMISSION, Hold.BACKING_OFF, queue, NONE).used = s.timeouts[job].count
+        record_refusal(sim.watch, Stage.ADMISSION, WaitReason.BACKING_OFF, queue, NONE).used = s.timeouts[job].count
     elif own.state != WorkloadState.ADMITTED:
         ahead = _strict_head(s, job)
         if ahead != job:
-            note(sim.watch, Stage.ADMISSION, Hold.BEHIND, queue, NONE).other = ahead
+            record_refusal(sim.watch, Stage.ADMISSION, WaitReason.BEHIND, queue, NONE).other = ahead
         _nominate_aloud(s, ahead)
     elif own.is_unplaced:
         task = sim.inputs.jobs[job].first_task
         while sim.task_pods[task] >= s.pod_sets.counts[task]:
             task += 1
         bar_nodes(s, task)
-        note_no_node(sim, task, s.pod_sets.counts[task], sim.task_pods[task])
+        record_no_node(sim, task, s.pod_sets.counts[task], sim.task_pods[task])
     else:
-        row = note(sim.watch, Stage.ADMISSION, Hold.PARTLY_ADMITTED, queue, NONE)
+        row = record_refusal(sim.watch, Stage.ADMISSION, WaitReason.PARTLY_ADMITTED, queue, NONE)
         row.asked, row.available = sim.inputs.jobs[job].replicas, admitted_pods(s, job)
 
 
@@ -50,28 +49,28 @@ def _strict_head(s: Kueue, job: int) -> int:
 @kernel
 def _nominate_aloud(s: Kueue, job: int) -> None:
     watch, spec, quota_node = s.sim.watch, s.sim.inputs.jobs[job], queue_of(s, job)
-    watch.head.subject, notes = job, watch.head.notes
+    watch.head.subject, notes = job, watch.head.refusals
     rule = why_not_admitted(s, job)
     if rule == Reason.QUEUE_MISSING or rule == Reason.QUEUE_CLOSED:
-        note(watch, Stage.ADMISSION, rule, spec.queue, NONE)
+        record_refusal(watch, Stage.ADMISSION, rule, spec.queue, NONE)
         return
     head = s.heads[quota_node]
     if head.mode == Mode.FIT or head.end_victim > head.first_victim:
         rival = _reserving_rival(s, quota_node)
-        rule = int(Reason.NOT_ITS_TURN) if rival == NONE else int(Hold.RESERVED)
-        note(watch, Stage.ADMISSION, rule, spec.queue, NONE).other = rival
+        rule = int(Reason.NOT_ITS_TURN) if rival == NONE else int(WaitReason.RESERVED)
+        record_refusal(watch, Stage.ADMISSION, rule, spec.queue, NONE).other = rival
         return
     for task in range(spec.first_task, spec.end_task):
         s.pod_sets.counts[task] = s.sim.inputs.tasks[task].own_minimum
-    watch.head.is_listening = True
+    watch.head.is_recording = True
     assign_flavors(s, quota_node)
-    watch.head.is_listening = False
-    if watch.head.notes == notes:
-        note(
+    watch.head.is_recording = False
+    if watch.head.refusals == notes:
+        record_refusal(
             watch, Stage.ADMISSION, Reason.NOT_ITS_TURN if head.mode == Mode.FIT else Reason.NO_FLAVOR, spec.queue, NONE
         )
     elif head.mode == Mode.PREEMPT:
-        note(watch, Stage.PREEMPT, Reason.NO_VICTIMS, spec.queue, NONE)
+        record_refusal(watch, Stage.PREEMPT, Reason.NO_VICTIMS, spec.queue, NONE)
 
 
 @kernel

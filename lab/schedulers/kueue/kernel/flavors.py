@@ -1,6 +1,6 @@
 """Flavor assignment: for each pod set and resource group, a scan over the queue's flavors."""
 
-from lab.kernel.engine.notes import note
+from lab.kernel.engine.watch import record_refusal
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE, KernelEnum, kernel
 from lab.kernel.quotas import QuotaNodeSpec, Victims
@@ -91,7 +91,7 @@ def _scan(s: Kueue, queue: int, task: int, leader: int) -> bool:
     quotas, spec = s.sim.inputs.quotas, spec_of(s, queue)
     choices = quotas.choices[s.quota_nodes[queue].spec * len(s.sim.total) + leader]
     place, best, best_kind, stops = s.pod_sets.memory[task][leader], 0, int(Kind.NONE), False
-    notes = s.sim.watch.head.notes
+    notes = s.sim.watch.head.refusals
     while choices[place] != NONE and not stops:
         flavor, place = choices[place], place + 1
         if not suits(s, flavor, task):
@@ -107,7 +107,7 @@ def _scan(s: Kueue, queue: int, task: int, leader: int) -> bool:
     if best_kind != Kind.FIT:
         s.heads[queue].mode = Mode.PREEMPT
     else:
-        s.sim.watch.head.notes = notes  # the flavors before the one that fits hold nothing up
+        s.sim.watch.head.refusals = notes  # the flavors before the one that fits hold nothing up
     return best_kind != Kind.NONE
 
 
@@ -204,8 +204,10 @@ def _grade_by_search(s: Kueue, queue: int, flavor: int, resource: int, amount: i
 @kernel
 def _object(s: Kueue, rule: int, flavor: int, resource: int, asked: int, room: int) -> None:
     """The first one stands. A watched job has each noted."""
-    if s.sim.watch.head.is_listening:
-        row = note(s.sim.watch, Stage.ADMISSION, rule, s.sim.inputs.jobs[s.sim.watch.head.subject].queue, resource)
+    if s.sim.watch.head.is_recording:
+        row = record_refusal(
+            s.sim.watch, Stage.ADMISSION, rule, s.sim.inputs.jobs[s.sim.watch.head.subject].queue, resource
+        )
         row.flavor, row.asked, row.available = flavor, asked, room
     objection = s.objection
     if objection.rule == Reason.NO_REASON:

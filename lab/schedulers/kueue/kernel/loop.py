@@ -1,6 +1,7 @@
 """One instant under Kueue: completions, changes, timeouts and submissions; cycles and wakes; and then the pods."""
 
 from lab.kernel.engine import clock
+from lab.kernel.events import Reason
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.state import open_placer, rescale
@@ -19,7 +20,7 @@ from lab.schedulers.kueue.kernel.workloads import receive, retire
 @kernel
 def simulate_kueue(s: Kueue) -> None:
     sim = s.sim
-    while clock.may_go_on(sim):
+    while clock.may_continue(sim):
         if not sim.clock.in_trace:
             _open(s)
         before = sim.clock.now
@@ -29,26 +30,29 @@ def simulate_kueue(s: Kueue) -> None:
         if sim.clock.now != before:
             s.status.instant += 1
         s.status.is_looping = False
-        clock.take_completions(sim, s, _complete)
-        clock.take_changes(sim, s, retire, _change)
-        while next_revision(s) == sim.clock.now:
-            enter_revision(s)
-        fire_timers(s)
-        clock.take_submissions(sim, s, receive)
+        clock.begin_instant(sim, s, _end, _change, _timers, receive)
         run_cycles(s)
         while s.status.owes_wake:  # Kueue delivers them a second late, when the ready jobs have had their turn
             deliver_wakes(s)
             run_cycles(s)
         place_waiting_pods(s)
-        if sim.watch.head.takes_notes:
+        if sim.watch.head.is_diagnosing:
             note_kueue(s)
         log_refusals(s)
 
 
 @kernel
-def _complete(s: Kueue, job: int, reason: int) -> None:
+def _end(s: Kueue, job: int, reason: int) -> None:
     retire(s, job, reason)
-    note_finish(s)
+    if reason == Reason.FINISHED:
+        note_finish(s)
+
+
+@kernel
+def _timers(s: Kueue) -> None:
+    while next_revision(s) == s.sim.clock.now:
+        enter_revision(s)
+    fire_timers(s)
 
 
 @kernel

@@ -1,7 +1,7 @@
 """From admission to pods. The ordinary scheduler places them one at a time, and knows nothing of gangs or queues."""
 
+from lab.kernel.containers.heap import discard, pop, push, top
 from lab.kernel.engine.allocations import job_on
-from lab.kernel.engine.heap import discard, pop, push, top
 from lab.kernel.engine.node_index import next_fit
 from lab.kernel.engine.operations import EVERY_NODE, run_anywhere, start, stop
 from lab.kernel.engine.progress import require
@@ -77,9 +77,9 @@ def _finds_all_full(s: Kueue, job: int) -> bool:
 
 @kernel
 def _lift_bars(s: Kueue) -> None:
-    for profile in range(len(s.sim.barred) if s.sim.clock.bars_any else 0):
-        s.sim.barred[profile] = False
-    s.sim.clock.bars_any = False
+    for profile in range(len(s.sim.excluded_profiles) if s.sim.clock.excludes_profiles else 0):
+        s.sim.excluded_profiles[profile] = False
+    s.sim.clock.excludes_profiles = False
 
 
 @kernel
@@ -106,7 +106,7 @@ def _place(s: Kueue, job: int) -> bool:
 @kernel
 def bar_nodes(s: Kueue, task: int) -> bool:
     """Those that lack the labels of the pod set's flavors. False if there are none."""
-    inputs, barred, bars_any = s.sim.inputs, s.sim.barred, False
+    inputs, barred, bars_any = s.sim.inputs, s.sim.excluded_profiles, False
     first_flavor = inputs.quotas.revisions[s.status.revision].first_flavor
     for profile in range(len(barred)):
         barred[profile] = False
@@ -114,7 +114,7 @@ def bar_nodes(s: Kueue, task: int) -> bool:
             flavor = s.pod_sets.flavors[task][resource]
             if flavor != NONE and not inputs.allowed[inputs.quotas.flavors[first_flavor + flavor].constraint][profile]:
                 barred[profile] = bars_any = True
-    s.sim.clock.bars_any = bars_any
+    s.sim.clock.excludes_profiles = bars_any
     return bars_any
 
 

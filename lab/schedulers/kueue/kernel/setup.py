@@ -4,14 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from lab.kernel.engine.heap import new_heap
+from lab.kernel.containers.heap import new_heap
+from lab.kernel.containers.treap import Treaps
 from lab.kernel.engine.setup import Tuning, new_sim
 from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit import NONE
 from lab.kernel.jit.entry_point import EntryPoint
-from lab.kernel.placement.setup import PlacementChoice, new_placer
-from lab.kernel.placement.state import Rule
-from lab.kernel.queueing.job_classes import JobClasses
+from lab.kernel.placement.state import PlacementChoice, Rule, new_placer
 from lab.schedulers.kueue.kernel.loop import simulate_kueue
 from lab.schedulers.kueue.kernel.state import Kueue, PodSets, Tree, Unplaced
 from lab.schedulers.kueue.kernel.workloads import MOST_EVICTIONS
@@ -28,7 +27,7 @@ def new_kueue(inputs: Inputs, tuning: Tuning, placement: PlacementChoice, config
     by_fr, by_task = (quota_nodes, flavor_resources), (sizes.tasks, sizes.resources)
     clustering = placement.rule == Rule.GPU_CLUSTERING
     sim = new_sim(inputs, tuning, spare_shapes=0, count_gpu_kinds=clustering, moves=MOST_EVICTIONS + 8, events_a_job=3)
-    waiting = JobClasses(roots=sizes.job_classes, entries=sizes.jobs)
+    waiting = Treaps(roots=sizes.job_classes, entries=sizes.jobs)
     return Kueue(
         sim=sim,
         placer=new_placer(sim, placement),
@@ -39,7 +38,7 @@ def new_kueue(inputs: Inputs, tuning: Tuning, placement: PlacementChoice, config
         needs=(sizes.job_classes, sizes.resources),
         least=(quota_nodes, sizes.resources),
         waiting=waiting,
-        admitted=JobClasses(roots=quota_nodes, entries=waiting.arrays["entries"]),  # no job is in both
+        admitted=Treaps(roots=quota_nodes, entries=waiting.arrays["entries"]),  # no job is in both
         quota_nodes=quota_nodes,
         tree=Tree(
             **dict.fromkeys(("subtree_quota", "local_quota", "usage", "potential_available", "lightest"), by_fr),

@@ -1,10 +1,10 @@
 """The scheduler's state. A queue is a member that is a ClusterQueue; a pod set is a task; a shape is a job class."""
 
-from lab.kernel.engine.heap import Heap
+from lab.kernel.containers.heap import Heap
+from lab.kernel.containers.treap import Treaps
 from lab.kernel.engine.state import Sim
 from lab.kernel.jit import Grid, Int8, Int16, Int32, KernelEnum, Record, State, Table
 from lab.kernel.placement.state import Placer
-from lab.kernel.queueing.job_classes import JobClasses
 
 
 class Strategy(KernelEnum):
@@ -230,8 +230,8 @@ class Kueue(State):
     job_classes: Table[JobClass]
     needs: Grid[int]  # by job class and resource: the least that one of its jobs can be admitted with
     least: Grid[int]  # by queue and resource, over its job classes
-    waiting: JobClasses  # by job class
-    admitted: JobClasses  # by queue, with the first to be evicted last
+    waiting: Treaps  # by job class
+    admitted: Treaps  # by queue, with the first to be evicted last
     quota_nodes: Table[QuotaNode]
     tree: Tree
     heads: Table[Head]  # by queue; and last, one for the search in a single cell

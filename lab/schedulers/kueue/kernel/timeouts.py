@@ -4,8 +4,8 @@ Kueue does that for ever. So that a run can end, the lab gives a job up, until a
 happen but timeouts.
 """
 
-from lab.kernel.engine.clock import inputs_are_spent
-from lab.kernel.engine.heap import pop, push, top_key
+from lab.kernel.containers.heap import pop, push, top_key
+from lab.kernel.engine.clock import inputs_are_exhausted
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.schedulers.kueue.kernel.state import Kueue, WorkloadState
@@ -40,7 +40,8 @@ def _time_out(s: Kueue, job: int) -> None:
     if configuration.ages_from_eviction:
         timeouts.created_at, own.age = own.age, tick(s)
     is_last_word = (
-        inputs_are_spent(s.sim) and status.revision + 1 == s.sim.inputs.quotas.layouts[s.sim.clock.trace].end_revision
+        inputs_are_exhausted(s.sim)
+        and status.revision + 1 == s.sim.inputs.quotas.layouts[s.sim.clock.trace].end_revision
     )
     timeouts.fruitless = timeouts.fruitless + 1 if timeouts.fruitless_at == status.finished and is_last_word else 0
     timeouts.fruitless_at = status.finished

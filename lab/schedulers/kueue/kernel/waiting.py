@@ -3,8 +3,8 @@
 A wake, and parking all of a queue's job classes, only note the time. A job class is parked if it was so after the last wake.
 """
 
+from lab.kernel.containers.treap import first_after, insert, remove
 from lab.kernel.jit import NEVER, NONE, kernel
-from lab.kernel.queueing.job_classes import first_after, insert, remove
 from lab.schedulers.kueue.kernel.demands import request_of
 from lab.schedulers.kueue.kernel.quota_tree import queue_of
 from lab.schedulers.kueue.kernel.state import JobClass, Kueue, QuotaNode, WorkloadState

@@ -1,9 +1,9 @@
 """A job's way from submission, through admission and eviction, to its end."""
 
+from lab.kernel.containers.heap import discard
 from lab.kernel.engine.cluster import GIVE, TAKE
-from lab.kernel.engine.heap import discard
 from lab.kernel.engine.operations import admit, end_admission, start
-from lab.kernel.events import Kind, Reason, log_event, log_grant
+from lab.kernel.events import Kind, Reason, log_assignment, log_event
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.snapshot import plan_snapshot
 from lab.kernel.quotas import Stop
@@ -68,7 +68,7 @@ def admit_job(s: Kueue, job: int, reason: int) -> None:
     for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
         for resource in range(len(s.sim.total)):
             if s.pod_sets.flavors[task][resource] != NONE:
-                log_grant(log, event, task, s.pod_sets.counts[task], resource, s.pod_sets.flavors[task][resource])
+                log_assignment(log, event, task, s.pod_sets.counts[task], resource, s.pod_sets.flavors[task][resource])
     await_pods(s, job, s.configuration.timeout)
     note_news(s, job)
 

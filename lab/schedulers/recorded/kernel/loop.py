@@ -1,8 +1,8 @@
 """One instant under `recorded`: completions, changes, submissions, and then the starts that are due."""
 
+from lab.kernel.containers.heap import discard, pop, push, top, top_key
 from lab.kernel.engine import clock
 from lab.kernel.engine.allocations import job_on
-from lab.kernel.engine.heap import discard, pop, push, top, top_key
 from lab.kernel.engine.operations import stop
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change, ChangeKind
@@ -16,16 +16,14 @@ from lab.schedulers.recorded.kernel.state import Recorded
 @kernel
 def simulate_recorded(s: Recorded) -> None:
     sim = s.sim
-    while clock.may_go_on(sim):
+    while clock.may_continue(sim):
         if not sim.clock.in_trace:
             clock.open_trace(sim)
             open_placer(s.placer)
         if not clock.advance(sim, _next_start(s)):
             clock.close_trace(sim)
             continue
-        clock.take_completions(sim, s, _retire)
-        clock.take_changes(sim, s, _retire, _change)
-        clock.take_submissions(sim, s, _receive)
+        clock.begin_instant(sim, s, _retire, _change, clock.no_timers, _receive)
         while _next_start(s) == sim.clock.now:
             start_all(s.placer, pop(s.due))
 

@@ -2,12 +2,11 @@
 
 from numpy.typing import ArrayLike
 
-from lab.kernel.engine.heap import new_heap
+from lab.kernel.containers.heap import new_heap
 from lab.kernel.engine.setup import Tuning, new_sim
 from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit.entry_point import EntryPoint
-from lab.kernel.placement.setup import PlacementChoice, new_placer
-from lab.kernel.placement.state import Rule
+from lab.kernel.placement.state import PlacementChoice, Rule, new_placer
 from lab.schedulers.recorded.kernel.loop import simulate_recorded
 from lab.schedulers.recorded.kernel.state import Recorded
 

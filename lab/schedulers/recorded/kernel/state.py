@@ -1,6 +1,6 @@
 """The state of `recorded`."""
 
-from lab.kernel.engine.heap import Heap
+from lab.kernel.containers.heap import Heap
 from lab.kernel.engine.state import Sim
 from lab.kernel.jit import State, Table
 from lab.kernel.placement.state import Placer

@@ -2,9 +2,9 @@
 
 from math import inf
 
+from lab.kernel.containers.treap import insert, remove
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.queueing.backlog import add, build_bounds, job_class_of, open_backlog, withdraw
-from lab.kernel.queueing.job_classes import insert, remove
 from lab.schedulers.strict.kernel.guarantees import recount_idle
 from lab.schedulers.strict.kernel.state import Strict
 

@@ -1,10 +1,9 @@
 """When nobody can take a turn any more, notes what each of the ways to meet the watched job's want said."""
 
-from lab.kernel.engine.notes import Hold, note
-from lab.kernel.engine.watch import begin_notes
+from lab.kernel.engine.watch import WaitReason, begin_diagnosis, record_refusal
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
-from lab.kernel.queueing.trials import note_rejection, try_aloud
+from lab.kernel.queueing.admission import note_rejection, try_aloud
 from lab.schedulers.strict.kernel.guarantees import set_ceiling
 from lab.schedulers.strict.kernel.state import Strict
 from lab.schedulers.strict.kernel.turns import is_barred
@@ -14,7 +13,7 @@ from lab.schedulers.strict.kernel.wants import is_deserved, missing_pods, resour
 @kernel
 def note_strict(s: Strict) -> None:
     sim, job = s.sim, s.sim.watch.head.job
-    if not begin_notes(sim):
+    if not begin_diagnosis(sim):
         note_rejection(s.first_fit, s.admission)
         return
     queue, want = sim.inputs.jobs[job].queue, sim.inputs.jobs[job].first_task
@@ -22,7 +21,7 @@ def note_strict(s: Strict) -> None:
         want += 1
     set_ceiling(s, queue)
     if try_aloud(s.first_fit, sim.cluster, job):
-        note(sim.watch, Stage.ALLOCATE, Reason.NOT_ITS_TURN, queue, NONE)
+        record_refusal(sim.watch, Stage.ALLOCATE, Reason.NOT_ITS_TURN, queue, NONE)
     elif s.status.borrowers > 0:
         _note_reclaim(s, want, queue)
 
@@ -30,12 +29,12 @@ def note_strict(s: Strict) -> None:
 @kernel
 def _note_reclaim(s: Strict, want: int, queue: int) -> None:
     if is_barred(s, want):
-        note(s.sim.watch, Stage.RECLAIM, Hold.BARRED, queue, NONE)
+        record_refusal(s.sim.watch, Stage.RECLAIM, WaitReason.BARRED, queue, NONE)
     elif is_deserved(s, want):
-        note(s.sim.watch, Stage.RECLAIM, Reason.NO_VICTIMS, queue, NONE)
+        record_refusal(s.sim.watch, Stage.RECLAIM, Reason.NO_VICTIMS, queue, NONE)
     else:
         resource = resource_over_share(s, queue)
-        row = note(s.sim.watch, Stage.RECLAIM, Reason.DESERVED, queue, resource)
+        row = record_refusal(s.sim.watch, Stage.RECLAIM, Reason.DESERVED, queue, resource)
         if resource != NONE:
             row.asked, row.used = s.trial.need[resource], s.sim.cluster.usage[queue][resource]
             row.available = s.quotas.share[queue][resource] - row.used

@@ -1,8 +1,7 @@
 """Takes pods off the cluster on trial, if they may be evicted for a want; puts them back; or evicts them."""
 
-from lab.kernel.engine.cluster import GIVE, TAKE, account
+from lab.kernel.engine.cluster import GIVE, TAKE, account, is_below
 from lab.kernel.engine.operations import EVERY_NODE, stop, stop_allocation
-from lab.kernel.engine.queues import is_below
 from lab.kernel.events import Reason
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.strict.kernel.books import track, untrack

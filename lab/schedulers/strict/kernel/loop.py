@@ -19,21 +19,19 @@ from lab.schedulers.strict.kernel.turns import take_turn
 @kernel
 def simulate_strict(s: Strict) -> None:
     sim = s.sim
-    while clock.may_go_on(sim):
+    while clock.may_continue(sim):
         if not sim.clock.in_trace:
             _open(s)
         if not clock.advance(sim, NEVER):
             clock.close_trace(sim)
             continue
-        clock.take_completions(sim, s, _retire)
-        clock.take_changes(sim, s, _retire, _change)
-        clock.take_submissions(sim, s, _receive)
+        clock.begin_instant(sim, s, _retire, _change, clock.no_timers, _receive)
         if s.status.is_stale:
             divide_shares(s)
         # Every minimum that can be had comes before any growth. This ends: see `turns.py`.
         while take_turn(s, s.waiting) or take_turn(s, s.growing):
             pass
-        if sim.watch.head.takes_notes:
+        if sim.watch.head.is_diagnosing:
             note_strict(s)
 
 

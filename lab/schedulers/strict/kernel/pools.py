@@ -1,7 +1,7 @@
 """Lists the pods that might have to go: queue by queue, the job last in its queue's order first, newest pod first."""
 
+from lab.kernel.containers.treap import last_of, previous
 from lab.kernel.jit import NONE, kernel
-from lab.kernel.queueing.job_classes import last_of, previous
 from lab.schedulers.strict.kernel.state import Pool, Strict
 
 

@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
+from lab.kernel.containers.treap import Treaps
 from lab.kernel.engine.setup import Tuning, new_sim
 from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit.entry_point import EntryPoint
-from lab.kernel.placement.setup import PlacementChoice, new_placer
-from lab.kernel.placement.state import Rule
+from lab.kernel.placement.state import PlacementChoice, Rule, new_placer
 from lab.kernel.queueing.admission import new_admission
 from lab.kernel.queueing.backlog import Pruning, leaves_for, new_backlog
-from lab.kernel.queueing.job_classes import JobClasses
 from lab.schedulers.strict.kernel.loop import simulate_strict
 from lab.schedulers.strict.kernel.state import Pool, Quotas, Strict, Trial
 
@@ -36,7 +35,7 @@ def new_strict(inputs: Inputs, tuning: Tuning, placement: PlacementChoice) -> St
         waiting=new_backlog(sizes.job_classes, sizes.tasks, Pruning.NO_BOUNDS),
         growing=new_backlog(sizes.job_classes, sizes.tasks, Pruning.NO_BOUNDS),
         bounds=2 * leaves,
-        running=JobClasses(roots=sizes.queues, entries=sizes.jobs),
+        running=Treaps(roots=sizes.queues, entries=sizes.jobs),
         own=Pool(lenders=1, candidates=allocations, first_on_node=sizes.nodes),
         borrowed=Pool(lenders=sizes.queues, candidates=allocations, first_on_node=sizes.nodes),
         trial=Trial(

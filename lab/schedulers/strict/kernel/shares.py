@@ -4,7 +4,7 @@ A share is at least the queue's guarantee and at most its capability. It does no
 is lent, and can be taken back.
 """
 
-from lab.kernel.engine.notes import Hold, note
+from lab.kernel.engine.watch import WaitReason, record_refusal
 from lab.kernel.events import Stage, log_share
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.schedulers.strict.kernel.books import recount
@@ -105,8 +105,8 @@ def _divide_by_weight(s: Strict, first: int, resource: int, rest: int, weights: 
                 part, own_miss = _part(s, child, resource, offered, among)
                 if miss == 0 or (own_miss > 0 if miss > 0 else own_miss < 0):
                     share[child][resource], rest = part, rest - part
-                    if s.sim.watch.head.is_listening and child == s.sim.watch.head.subject:
-                        row = note(s.sim.watch, Stage.OPEN, Hold.PART, child, resource)
+                    if s.sim.watch.head.is_recording and child == s.sim.watch.head.subject:
+                        row = record_refusal(s.sim.watch, Stage.OPEN, WaitReason.PART, child, resource)
                         row.available, row.used, row.asked = offered, among, part - own_miss
                     weights -= s.sim.inputs.queues[s.sim.queues[child].spec].weight
             child = s.families[child].next_sibling

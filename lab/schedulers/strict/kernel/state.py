@@ -1,11 +1,11 @@
 """What `strict` keeps beside the engine's state."""
 
+from lab.kernel.containers.treap import Treaps
 from lab.kernel.engine.state import Sim
 from lab.kernel.jit import Grid, Int32, Record, State, Table
 from lab.kernel.placement.state import Placer
 from lab.kernel.queueing.admission import Admission
 from lab.kernel.queueing.backlog import Backlog, Bound
-from lab.kernel.queueing.job_classes import JobClasses
 
 
 class Status(Record):
@@ -113,7 +113,7 @@ class Strict(State):
     waiting: Backlog  # wants for a minimum, each named by its job's first task
     growing: Backlog  # wants for one more pod
     bounds: Table[Bound]
-    running: JobClasses  # preemptible jobs with pods, a job class for each queue
+    running: Treaps  # preemptible jobs with pods, a job class for each queue
     own: Pool
     borrowed: Pool
     trial: Trial

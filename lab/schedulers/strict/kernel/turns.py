@@ -9,12 +9,12 @@ Turns come to an end. Without reclaiming, each gives a job its minimum for good,
 take. And a job that has reclaimed, and is evicted in the same instant, is barred from reclaiming until the next.
 """
 
-from lab.kernel.engine.heap import precedes
+from lab.kernel.containers.heap import precedes
+from lab.kernel.containers.treap import first_after
 from lab.kernel.engine.operations import start
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.queueing.backlog import Backlog, Pruning, begin_search, first_item, head_of, key_of, next_job_class
-from lab.kernel.queueing.job_classes import first_after
 from lab.schedulers.strict.kernel.books import track, untrack
 from lab.schedulers.strict.kernel.lifting import evict_lifted, put_back_to
 from lab.schedulers.strict.kernel.pools import gather_borrowed, gather_own

@@ -1,7 +1,7 @@
 """What a want asks for, whether it fits, and whether its queue deserves it."""
 
 from lab.kernel.engine.allocations import drop_plan
-from lab.kernel.engine.queues import pods_within
+from lab.kernel.engine.cluster import pods_within
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import is_uniform, might_fit, place_allowed, place_job, pods_fit
 from lab.kernel.placement.state import Placer

@@ -1,6 +1,6 @@
 """The end of a cycle: phases and nominations are set, evicted pods leave, placed pods run, and new pods are created."""
 
-from lab.kernel.engine.heap import pop, push
+from lab.kernel.containers.heap import pop, push
 from lab.kernel.engine.operations import admit, end_admission, start, stop_allocation
 from lab.kernel.events import Reason
 from lab.kernel.jit import NONE, kernel

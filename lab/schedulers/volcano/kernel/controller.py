@@ -1,7 +1,7 @@
 """The webhook and the job controller: jobs come and go, and an admitted one gets its pods."""
 
+from lab.kernel.containers.heap import discard, top
 from lab.kernel.engine.allocations import split_plan
-from lab.kernel.engine.heap import discard, top
 from lab.kernel.engine.operations import EVERY_NODE, admit, end_admission, reject, start, stop
 from lab.kernel.events import Reason
 from lab.kernel.jit import NONE, kernel, prefetch

@@ -1,8 +1,7 @@
 """Keeps the watched job out of every fast path, and notes the refusals that an instant's last cycle filed for it."""
 
-from lab.kernel.engine.notes import Hold, note
 from lab.kernel.engine.state import Phase as Life
-from lab.kernel.engine.watch import begin_notes
+from lab.kernel.engine.watch import WaitReason, begin_diagnosis, record_refusal
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel.session.files import watch
@@ -18,29 +17,31 @@ def single_out(s: Volcano) -> None:
 
 @kernel
 def note_volcano(s: Volcano, has_settled: bool) -> None:
-    if not begin_notes(s.sim):
+    if not begin_diagnosis(s.sim):
         return
     job, notes = s.jobs[s.row_of[s.sim.watch.head.job]], s.sim.watch
     if s.crash.rule != Reason.NO_REASON:
         _copy(s, job, Stage.OPEN, s.crash)
         return
     if not has_settled:
-        note(notes, Stage.OPEN, Hold.LIVELOCK, NONE, NONE)
+        record_refusal(notes, Stage.OPEN, WaitReason.LIVELOCK, NONE, NONE)
     is_refused = not has_settled
     for stage in range(len(s.refusals[job.row])):
         if s.refusals[job.row][stage].cycle == s.cycle.number:
             _copy(s, job, stage, s.refusals[job.row][stage])
             is_refused |= stage < Stage.PREEMPT
     if not is_refused and s.cycle.lapsed_in == s.cycle.number:
-        note(notes, Stage.ALLOCATE, Hold.PIPELINED, job.queue, NONE)
+        record_refusal(notes, Stage.ALLOCATE, WaitReason.PIPELINED, job.queue, NONE)
     elif not is_refused:
         stage = Stage.BACKFILL if job.pending == job.best_effort else Stage.ALLOCATE
-        note(notes, Stage.ENQUEUE if job.phase == Phase.PENDING else stage, Reason.NOT_ITS_TURN, job.queue, NONE)
+        record_refusal(
+            notes, Stage.ENQUEUE if job.phase == Phase.PENDING else stage, Reason.NOT_ITS_TURN, job.queue, NONE
+        )
 
 
 @kernel
 def _copy(s: Volcano, job: Job, stage: int, objection: Objection) -> None:
-    row = note(s.sim.watch, stage, objection.rule, objection.queue, objection.resource)
+    row = record_refusal(s.sim.watch, stage, objection.rule, objection.queue, objection.resource)
     row.asked, row.available = objection.asked, objection.available
     if objection.rule == Reason.NO_NODE or objection.rule == Reason.NO_VICTIMS:
         unit = s.sim.requests[s.roles[job.first_role].shape][s.pod_limit[0]]

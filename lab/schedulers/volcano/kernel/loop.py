@@ -1,7 +1,7 @@
 """One instant under Volcano: completions, changes, submissions, and then cycles until one changes nothing."""
 
 from lab.kernel.engine import clock
-from lab.kernel.engine.score_cache import note_node
+from lab.kernel.engine.score_cache import invalidate_node
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel.controller import dismiss, lose_node, receive, retire
@@ -19,19 +19,17 @@ from lab.schedulers.volcano.kernel.state import Volcano
 @kernel
 def simulate_volcano(s: Volcano) -> None:
     sim = s.sim
-    while clock.may_go_on(sim):
+    while clock.may_continue(sim):
         if not sim.clock.in_trace:
             _open(s)
         if not clock.advance(sim, next_alarm(s)):
             _close(s)
             continue
-        clock.take_completions(sim, s, retire)
-        clock.take_changes(sim, s, retire, _change)
-        clock.take_submissions(sim, s, receive)
-        if sim.watch.head.takes_notes:
+        clock.begin_instant(sim, s, retire, _change, clock.no_timers, receive)
+        if sim.watch.head.is_diagnosing:
             single_out(s)
         has_settled = _settle(s)
-        if sim.watch.head.takes_notes:
+        if sim.watch.head.is_diagnosing:
             note_volcano(s, has_settled)
         log_refusals(s, has_settled)
         log_crash(s)
@@ -74,7 +72,7 @@ def _change(s: Volcano, change: Change) -> None:
     elif change.kind != ChangeKind.CANCEL:
         s.cycle.has_stale_ceilings = True
         s.cycle.freed += 1
-        note_node(s.sim.tournament, change.target)
+        invalidate_node(s.sim.score_cache, change.target)
     if moves:
         recount(s)
 

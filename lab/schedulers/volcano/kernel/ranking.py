@@ -1,6 +1,6 @@
 """The best node for a pod. Volcano scores every node for every pod; the lab holds a tournament."""
 
-from lab.kernel.engine.score_cache import UNFIT, Rank, winner, winner_by_scan
+from lab.kernel.engine.score_cache import UNFIT, Rank, top_node, top_node_by_scan
 from lab.kernel.jit import KernelEnum, kernel
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.session.nodes import fits_future, fits_idle
@@ -22,8 +22,8 @@ def is_feasible(s: Volcano, shape: int, node: int) -> bool:
 def best_node(s: Volcano, shape: int) -> int:
     """Or NONE. Of equal nodes it is the first."""
     if s.sim.clock.nodes < s.cycle.boards_from:
-        return winner_by_scan(s.sim.tournament, shape, s, _rate)
-    return winner(s.sim.tournament, shape, s, _rate)
+        return top_node_by_scan(s.sim.score_cache, shape, s, _rate)
+    return top_node(s.sim.score_cache, shape, s, _rate)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """Logs what the scheduler believes when an instant ends, for the auditor to check."""
 
-from lab.kernel.engine.heap import pop
+from lab.kernel.containers.heap import pop
 from lab.kernel.events import Kind, Reason, Stage, log_account, log_event, log_refusal, log_share
 from lab.kernel.jit import NONE, Table, kernel
 from lab.schedulers.volcano.kernel.session.amounts import higher, is_pods

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lab.kernel.engine.heap import new_heap
+from lab.kernel.containers.heap import new_heap
+from lab.kernel.containers.treap import Treaps
 from lab.kernel.engine.setup import Tuning, new_sim
 from lab.kernel.events import Stage
 from lab.kernel.inputs import MEMORY, Inputs, Sizes
 from lab.kernel.jit import NEVER, NONE
 from lab.kernel.jit.entry_point import EntryPoint
-from lab.kernel.placement.setup import PlacementChoice, new_placer
-from lab.kernel.queueing.job_classes import JobClasses
+from lab.kernel.placement.state import PlacementChoice, new_placer
 from lab.schedulers.volcano.kernel.conf import Conf, Is, Plugin, Question
 from lab.schedulers.volcano.kernel.loop import simulate_volcano
 from lab.schedulers.volcano.kernel.session.accounts import MILLI
@@ -99,7 +99,7 @@ def new_volcano(
         files=Files(
             first=_nothing(len(File), queues),
             heads={"head": _nothing(2 * sizes.job_classes)},
-            job_classes=JobClasses(roots=_nothing(2 * sizes.job_classes), entries=sizes.jobs),
+            job_classes=Treaps(roots=_nothing(2 * sizes.job_classes), entries=sizes.jobs),
             least=(queues + 1, sizes.resources),
         ),
         agenda=Agenda(queues=queues, parked=sizes.job_classes),

@@ -4,11 +4,11 @@ A live job, its roles and its pods have rows here, which are reused when it ends
 engine's, but with `pods` in whole units. In a grid of whole numbers, a scalar of 0 is absent; floats have `ABSENT`.
 """
 
-from lab.kernel.engine.heap import Heap
+from lab.kernel.containers.heap import Heap
+from lab.kernel.containers.treap import Treaps
 from lab.kernel.engine.state import Sim
 from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
 from lab.kernel.placement.state import Placer
-from lab.kernel.queueing.job_classes import JobClasses
 from lab.schedulers.volcano.kernel.conf import Conf, Switches
 
 
@@ -243,7 +243,7 @@ class JobClass(Record):
 class Files(State):
     first: Grid[Int32]  # by File and queue
     heads: Table[JobClass]  # for each job class, the pending jobs and then the admitted ones
-    job_classes: JobClasses
+    job_classes: Treaps
     least: Grid[int]  # by queue, and last for all: no pending job in a job class needs less
 
 

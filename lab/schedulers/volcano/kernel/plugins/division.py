@@ -4,7 +4,7 @@ There are two fast paths. The first round gives a queue what it gave last time, 
 all unmet queues have the most that they may of a resource, later rounds leave that out.
 """
 
-from lab.kernel.engine.notes import Hold, note
+from lab.kernel.engine.watch import WaitReason, record_refusal
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import Table, kernel
 from lab.schedulers.volcano.kernel.conf import Is
@@ -32,7 +32,7 @@ def divide_cluster(s: Volcano) -> None:
     division = s.division.head
     _first_round(s)
     while division.weights > 0:
-        if s.sim.watch.head.is_listening:
+        if s.sim.watch.head.is_recording:
             _note_round(s, s.sim.watch.head.subject)
         _drop_met(s)
         if not _update_remaining(s) or division.weights == 0:
@@ -232,6 +232,6 @@ def _note_news(s: Volcano) -> None:
 def _note_round(s: Volcano, queue: int) -> None:
     """What there was to hand out, among which weights, and what the queue has after it."""
     for resource in range(len(s.units)):
-        row = note(s.sim.watch, Stage.OPEN, Hold.PART, queue, resource)
+        row = record_refusal(s.sim.watch, Stage.OPEN, WaitReason.PART, queue, resource)
         row.available, row.used = int(or_zero(s.division.remaining[resource])), s.division.head.weights
         row.asked = int(or_zero(s.proportion.deserved[queue][resource]))

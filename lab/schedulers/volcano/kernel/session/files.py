@@ -5,9 +5,9 @@ jobs that no plugin can tell apart, but by their place in job order, share a job
 chain. `stir` takes a job out of its job class, and comes before anything is done to it.
 """
 
-from lab.kernel.engine.heap import push
+from lab.kernel.containers.heap import push
+from lab.kernel.containers.treap import first_after, insert, remove
 from lab.kernel.jit import NEVER, NONE, kernel
-from lab.kernel.queueing.job_classes import first_after, insert, remove
 from lab.schedulers.volcano.kernel.conf import Plugin, Question
 from lab.schedulers.volcano.kernel.state import File, Job, Phase, Volcano
 

@@ -1,9 +1,9 @@
 """Room on nodes. Idle is what the engine has free; the future adds what is releasing, less what is pipelined."""
 
-from lab.kernel.engine.score_cache import note_node
+from lab.kernel.engine.score_cache import invalidate_node
 from lab.kernel.inputs import CPU, DEVICE, GPU, MEMORY
 from lab.kernel.jit import NONE, Table, kernel
-from lab.kernel.placement.devices import count_fitting, is_sharing, study_devices, tightest_device
+from lab.kernel.placement.devices import count_fitting, is_sharing, measure_devices, tightest_device
 from lab.schedulers.volcano.kernel.session.amounts import is_scalar
 from lab.schedulers.volcano.kernel.state import Pod, Status, Volcano
 
@@ -62,7 +62,7 @@ def fits_future_with(s: Volcano, shape: int, node: int, freed: Table[int]) -> bo
 def _devices_will_fit(s: Volcano, gpu: int, node: int) -> bool:
     """The lab's own test for shared GPUs: the releasing pods leave their devices, and the pipelined ones take some."""
     sim, parts = s.sim, s.placer.parts
-    devices, first = study_devices(s.placer, sim.cluster, node), sim.cluster.nodes[node].first_device
+    devices, first = measure_devices(s.placer, sim.cluster, node), sim.cluster.nodes[node].first_device
     for status in (Status.RELEASING, Status.PIPELINED):
         row = s.nodes[node].first_pod
         while row != NONE:
@@ -111,4 +111,4 @@ def _count(s: Volcano, pod: Pod, sign: int) -> None:
         node.gpu += sign * request[GPU]
         node.padded_cpu += sign * padded(request, CPU)
         node.padded_memory += sign * padded(request, MEMORY)
-        note_node(s.sim.tournament, pod.seen_on)
+        invalidate_node(s.sim.score_cache, pod.seen_on)

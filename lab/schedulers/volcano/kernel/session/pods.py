@@ -1,6 +1,6 @@
 """A pod's status, and all that is counted by it."""
 
-from lab.kernel.engine.score_cache import note_node
+from lab.kernel.engine.score_cache import invalidate_node
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel.session.accounts import charge
 from lab.schedulers.volcano.kernel.state import Pod, Status, Volcano
@@ -45,7 +45,7 @@ def _count_motion(s: Volcano, pod: Pod, sign: int, gain: int) -> None:
     request, coming = s.sim.requests[pod.shape], s.coming[pod.node]
     for resource in range(len(request)):
         coming[resource] += gain * request[resource]
-    note_node(s.sim.tournament, pod.node)
+    invalidate_node(s.sim.score_cache, pod.node)
 
 
 @kernel
@@ -57,11 +57,11 @@ def _change_node(s: Volcano, pod: Pod, node: int) -> None:
             s.pods[pod.previous_on_node].next_on_node = pod.next_on_node
         if pod.next_on_node != NONE:
             s.pods[pod.next_on_node].previous_on_node = pod.previous_on_node
-        note_node(s.sim.tournament, pod.node)
+        invalidate_node(s.sim.score_cache, pod.node)
     pod.node = node
     if node != NONE:
         pod.previous_on_node, pod.next_on_node = NONE, s.nodes[node].first_pod
         if pod.next_on_node != NONE:
             s.pods[pod.next_on_node].previous_on_node = pod.row
         s.nodes[node].first_pod = pod.row
-        note_node(s.sim.tournament, node)
+        invalidate_node(s.sim.score_cache, node)

@@ -3,7 +3,7 @@
 from lab.kernel.engine.allocations import drop_plan, plan_pods
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NONE, kernel
-from lab.kernel.placement.devices import is_sharing, study_devices, tightest_device
+from lab.kernel.placement.devices import is_sharing, measure_devices, tightest_device
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.session.files import stir
 from lab.schedulers.volcano.kernel.session.nodes import see
@@ -15,7 +15,7 @@ from lab.schedulers.volcano.kernel.state import Job, Pod, Status, Volcano
 def place(s: Volcano, pod: Pod, node: int) -> None:
     sim, device = s.sim, NONE
     if is_sharing(sim.requests[pod.shape][GPU]):
-        device = tightest_device(s.placer, study_devices(s.placer, sim.cluster, node), sim.requests[pod.shape][GPU])
+        device = tightest_device(s.placer, measure_devices(s.placer, sim.cluster, node), sim.requests[pod.shape][GPU])
     if device != NONE:
         device += sim.cluster.nodes[node].first_device
     pod.allocation = plan_pods(sim, sim.cluster, NONE, s.roles[pod.role].task, node, 1, device)

@@ -4,7 +4,7 @@ A job class is a treap, since it must take any item in or out, and find the firs
 most a given one. Each entry knows the shortest length below it.
 """
 
-from lab.kernel.engine.heap import precedes
+from lab.kernel.containers.heap import precedes
 from lab.kernel.jit import NONE, Int32, Record, State, Table, kernel
 
 
@@ -18,13 +18,13 @@ class Entry(Record):
     present: bool
 
 
-class JobClasses(State):
+class Treaps(State):
     roots: Table[Int32]
     entries: Table[Entry]  # by item
 
 
 @kernel
-def insert(job_classes: JobClasses, job_class: int, item: int, key: int, length: int) -> None:
+def insert(job_classes: Treaps, job_class: int, item: int, key: int, length: int) -> None:
     entry = job_classes.entries[item]
     entry.key, entry.length, entry.shortest, entry.present = key, length, length, True
     entry.left = entry.right = parent = NONE
@@ -40,7 +40,7 @@ def insert(job_classes: JobClasses, job_class: int, item: int, key: int, length:
 
 
 @kernel
-def remove(job_classes: JobClasses, job_class: int, item: int) -> None:
+def remove(job_classes: Treaps, job_class: int, item: int) -> None:
     entry = job_classes.entries[item]
     while entry.left != NONE and entry.right != NONE:
         _rotate_up(job_classes, job_class, entry.left if _rank(entry.left) > _rank(entry.right) else entry.right)
@@ -52,7 +52,7 @@ def remove(job_classes: JobClasses, job_class: int, item: int) -> None:
 
 
 @kernel
-def first_after(job_classes: JobClasses, job_class: int, key: int, item: int, longest: int) -> int:
+def first_after(job_classes: Treaps, job_class: int, key: int, item: int, longest: int) -> int:
     """The first item that comes after (key, item) and is no longer than `longest`."""
     found, below = NONE, job_classes.roots[job_class]
     while below != NONE and job_classes.entries[below].shortest <= longest:
@@ -77,12 +77,12 @@ def first_after(job_classes: JobClasses, job_class: int, key: int, item: int, lo
 
 
 @kernel
-def last_of(job_classes: JobClasses, job_class: int) -> int:
+def last_of(job_classes: Treaps, job_class: int) -> int:
     return _rightmost(job_classes, job_classes.roots[job_class])
 
 
 @kernel
-def previous(job_classes: JobClasses, item: int) -> int:
+def previous(job_classes: Treaps, item: int) -> int:
     if job_classes.entries[item].left != NONE:
         return _rightmost(job_classes, job_classes.entries[item].left)
     while _is_left_child(job_classes, item):
@@ -91,7 +91,7 @@ def previous(job_classes: JobClasses, item: int) -> int:
 
 
 @kernel
-def _rightmost(job_classes: JobClasses, item: int) -> int:
+def _rightmost(job_classes: Treaps, item: int) -> int:
     while item != NONE and job_classes.entries[item].right != NONE:
         item = job_classes.entries[item].right
     return item
@@ -105,13 +105,13 @@ def _rank(item: int) -> int:
 
 
 @kernel
-def _is_left_child(job_classes: JobClasses, item: int) -> bool:
+def _is_left_child(job_classes: Treaps, item: int) -> bool:
     parent = job_classes.entries[item].parent
     return parent != NONE and job_classes.entries[parent].left == item
 
 
 @kernel
-def _attach(job_classes: JobClasses, job_class: int, parent: int, to_left: bool, child: int) -> None:
+def _attach(job_classes: Treaps, job_class: int, parent: int, to_left: bool, child: int) -> None:
     if child != NONE:
         job_classes.entries[child].parent = parent
     if parent == NONE:
@@ -123,7 +123,7 @@ def _attach(job_classes: JobClasses, job_class: int, parent: int, to_left: bool,
 
 
 @kernel
-def _rotate_up(job_classes: JobClasses, job_class: int, item: int) -> None:
+def _rotate_up(job_classes: Treaps, job_class: int, item: int) -> None:
     entry, parent = job_classes.entries[item], job_classes.entries[item].parent
     was_left = _is_left_child(job_classes, item)
     _attach(job_classes, job_class, job_classes.entries[parent].parent, _is_left_child(job_classes, parent), item)
@@ -134,7 +134,7 @@ def _rotate_up(job_classes: JobClasses, job_class: int, item: int) -> None:
 
 
 @kernel
-def _recount(job_classes: JobClasses, item: int) -> bool:
+def _recount(job_classes: Treaps, item: int) -> bool:
     """True if the shortest length below the item changed."""
     entry = job_classes.entries[item]
     before, shortest = entry.shortest, entry.length

@@ -1,0 +1,1 @@
+"""Ordered containers of integers, in tables of a fixed size."""
