@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from lab.kernel.audit.setup import AuditOptions, audit_slice, new_audit
+from lab.kernel.audit.state import ViolationKind
 from lab.kernel.engine.setup import Tuning
 from lab.kernel.events import Kind, Log
 from lab.kernel.generator.setup import GENERATOR, Array, Choices, Template, choices_of, new_generator, packed_inputs
@@ -25,9 +27,8 @@ from lab.replay.violations import WORDS
 _ODD = np.array([0x9E37_79B9_7F4A_7C15, 0xC2B2_AE3D_27D4_EB4F, 0xD6E8_FEB8_6659_FD93], np.uint64)
 
 
-def findings_of(*invariants: str) -> int:
-    """A bit for each way to break them."""
-    return sum(1 << finding for name in invariants for finding in WORDS[name])
+def kinds_of(*invariants: str) -> list[ViolationKind]:
+    return [kind for name in invariants for kind in WORDS[name]]
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Compiled:
     others: bool = True
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CaseRunner:
     """One policy, ready for sketches. These are given by their numbers, or by their genes."""
 
@@ -56,21 +57,21 @@ class CaseRunner:
         GENERATOR(generator, self.compiled.others)
         return choices_of(generator)
 
-    def findings(self, cases: Array, invariants: Collection[str]) -> Array:
-        """For each, a bit for each way in which it breaks one of these."""
-        packed, found = self.pack(cases), np.zeros(len(cases), np.int64)
+    def violations(self, cases: Array, invariants: Collection[str]) -> NDArray[np.bool_]:
+        """Returns whether each kind of violation (row) occurs in each case (column), for these invariants only."""
+        packed, found = self.pack(cases), np.zeros((len(ViolationKind), len(cases)), np.bool_)
         audit = None
-        brief = AuditOptions(
-            allowances(packed.inputs, invariants, True),
-            self.policy.traits.shares_by_weight,
-            True,
-            self.policy.traits.admits,
+        options = AuditOptions(
+            allowances=allowances(packed.inputs, invariants, only_named=True),
+            by_weight=self.policy.traits.shares_by_weight,
+            admits=self.policy.traits.admits,
         )
         for log, _ in self.slices(packed):
-            audit = audit or new_audit(packed.inputs, log, brief)
+            audit = audit or new_audit(packed.inputs, log, options)
             for violations in audit_slice(audit, self.compiled.others):
-                np.bitwise_or.at(found, violations["trace"], np.int64(1) << violations["finding"].astype(np.int64))
-        return found & findings_of(*invariants)
+                found[violations["kind"], violations["trace"]] = True
+        found[kinds_of(*(name for name in WORDS if name not in invariants))] = False
+        return found
 
     def decisions(self, cases: Array) -> Array:
         """For each, a digest of how many pods each job runs when each instant ends. Compare it within one batch."""

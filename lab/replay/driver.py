@@ -140,11 +140,11 @@ def _simulate(
         allowed = allowances(batch.inputs, options.invariants, options.only_named)
         allowed = {} if _is_quota_only(batch, policy) else allowed
         brief = AuditOptions(
-            allowed,
-            policy.traits.shares_by_weight,
-            options.tuning.fast_paths,
-            policy.traits.admits,
-            policy.traits.pools_nodes,
+            allowances=allowed,
+            by_weight=policy.traits.shares_by_weight,
+            fast_paths=options.tuning.fast_paths,
+            admits=policy.traits.admits,
+            pools_nodes=policy.traits.pools_nodes,
         )
         audit = new_audit(batch.inputs, log, brief)
     steps, reported = 64, 0.0

@@ -1,4 +1,4 @@
-"""A sketch in the kernels is its scenario through the readers, and both are what a scheduler would accept."""
+"""A case runs in the kernels as its scenario does through the readers, and a scheduler would accept both."""
 
 import numpy as np
 import polars as pl
@@ -12,7 +12,7 @@ from lab.kernel.events import Kind
 from lab.kernel.generator.choices import Feature
 from lab.kernel.generator.setup import WIDTH
 from lab.model.trace import QUOTAS
-from lab.replay.cases import Compiled, findings_of
+from lab.replay.cases import Compiled, kinds_of
 from lab.replay.violations import AUDITED
 from lab.schedulers.policies import named_choice, read_policy
 from tests.kernel.test_properties import SCENARIOS
@@ -70,13 +70,13 @@ def moves_of_cases(space, policy):
 def assert_alike(space):
     scenarios = [space.scenario(case) for case in space.choices(NUMBERS)]
     for policy in space.policies:
-        run, found = Run.of(scenarios, policy, AUDITED), space.runner(policy).findings(NUMBERS, AUDITED)
+        run, found = Run.of(scenarios, policy, AUDITED), space.runner(policy).violations(NUMBERS, AUDITED)
         moves = run.events.filter(pl.col("kind").is_in(("start", "stop"))).select(
             "trace", "time", "kind", "job", "pods"
         )
         assert moves.height > len(NUMBERS)
         assert moves_of_cases(space, policy) == moves.rows()
-        broken = {(number, name) for number in NUMBERS for name in AUDITED if found[number] & findings_of(name)}
+        broken = {(number, name) for number in NUMBERS for name in AUDITED if found[kinds_of(name), number].any()}
         assert broken == set(run.violations.select("trace", "invariant").rows())
 
 
@@ -87,20 +87,20 @@ def _compiled(monkeypatch):
 
 @pytest.mark.sampled(2)
 @pytest.mark.parametrize("search", SEARCHES)
-def test_a_sketch_runs_as_its_scenario(search):
+def test_a_case_runs_as_its_scenario(search):
     assert_alike(space_of(SEARCHES[search]))
 
 
 @pytest.mark.sampled(1)
 @pytest.mark.parametrize("policy", ["strict", "volcano", "kueue"])
 def test_also_on_the_users_cluster(write, policy):
-    space, _ = Campaign(policy, [write("cluster.yaml", CLUSTER)]).space()
+    space, _ = Campaign(policy=policy, cluster=[write("cluster.yaml", CLUSTER)]).space()
     assert_alike(space)
 
 
 @pytest.mark.sampled(2)
 @pytest.mark.parametrize("search", SEARCHES)
-def test_any_genes_are_mended_into_a_scenario_that_loads(search):
+def test_any_choices_are_normalised_into_a_scenario_that_loads(search):
     space = space_of(SEARCHES[search])
     drawn = space.choices(NUMBERS)
     assert (space.choices(drawn) == drawn).all()
@@ -123,7 +123,7 @@ def test_volcanos_webhook_would_accept_the_queues():
     assert (trace.jobs["resource:nvidia.com/gpu"] % 1000 == 0).all()
 
 
-def test_each_feature_is_in_some_sketches_and_not_in_most():
+def test_each_feature_is_in_some_cases_and_not_in_most():
     for search in ("strict", "kueue"):
         needs = pl.Series(
             [name for each in space_of(SEARCHES[search]).choices(np.arange(2000)) for name in needs_of(each)]

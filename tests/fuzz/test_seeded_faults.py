@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from lab.commands.fuzz.space import SearchSpace
-from lab.replay.cases import Compiled, findings_of
+from lab.replay.cases import Compiled, kinds_of
 from lab.replay.violations import AUDITED
 from lab.schedulers.policies import named_choice, read_policy
 
@@ -89,7 +89,7 @@ def is_caught(invariant):
     strict = read_policy(named_choice("strict"))
     runner = SearchSpace([strict], compiled=Compiled(scheduler=False)).runner(strict)
     for first in range(0, MOST_TRACES, BATCH):
-        if (runner.findings(np.arange(first, first + BATCH), AUDITED) & findings_of(invariant)).any():
+        if runner.violations(np.arange(first, first + BATCH), AUDITED)[kinds_of(invariant)].any():
             return True
     return False
 

@@ -275,7 +275,9 @@ def audit(request, write):
             accounts=table(rows, Account, Kind.ACCOUNT),
             refusals=table(rows, Refusal, Kind.REFUSE, Kind.CRASH, Kind.LIVELOCK),
         )
-        options = AuditOptions(dict.fromkeys(checks, NEVER), by_weight=True, admits=True, pools_nodes=pools_nodes)
+        options = AuditOptions(
+            allowances=dict.fromkeys(checks, NEVER), by_weight=True, admits=True, pools_nodes=pools_nodes
+        )
         state = new_audit(batch.inputs, log, options)
         found = violations_table(batch, audit_slice(state, request.param))
         return [f"{invariant}: {message}" for invariant, message in found.select("invariant", "message").rows()]

@@ -53,7 +53,7 @@ def audit(request, write):
             },
             **dict.fromkeys(("devices", "shares", "accounts", "refusals", "plans"), 0),
         )
-        state = new_audit(batch.inputs, log, AuditOptions(dict.fromkeys(checks, NEVER), admits=True))
+        state = new_audit(batch.inputs, log, AuditOptions(allowances=dict.fromkeys(checks, NEVER), admits=True))
         return violations_table(batch, audit_slice(state, request.param))["message"].to_list()
 
     return audit

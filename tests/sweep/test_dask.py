@@ -77,7 +77,7 @@ def test_a_fuzz_finds_the_same(address, monkeypatch):
     monkeypatch.setattr(Campaign, "_findings", lambda _, __, ___, catch: catches.append(catch) or [])
     here, there = (lab.fuzz("fifo", invariant="all", traces=45, dask=dask) for dask in (None, address))
     assert any(here.broken.values()) and (here.broken, here.traces) == (there.broken, there.traces)
-    first, second = ({bit: list(numbers) for bit, numbers in each.samples.items()} for each in catches)
+    first, second = ({symptom: list(numbers) for symptom, numbers in each.samples.items()} for each in catches)
     assert first == second
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,9 +13,9 @@ from lab.commands.batches import MOST_SEED, MOST_THREADS, check_whole, invariant
 from lab.commands.flags import assignments
 from lab.commands.fuzz.causes import CauseFinder, DifferenceFinder, Sample
 from lab.commands.fuzz.cluster import environment_of
-from lab.commands.fuzz.search import SearchResult, search
-from lab.commands.fuzz.space import SearchSpace
-from lab.commands.fuzz.write_up import DIFFERENCE, MOST_KEPT, ReproducerWriter, keep_traces
+from lab.commands.fuzz.search import DIFFERENCE, Judge, SearchResult, Symptom, search
+from lab.commands.fuzz.space import SearchSpace, fuzzing_of
+from lab.commands.fuzz.write_up import MOST_KEPT, ReproducerWriter, keep_traces
 from lab.commands.inputs import ClusterLike, Named, PolicyLike, listed
 from lab.commands.store import Store
 from lab.formats.clusters import read_cluster
@@ -32,14 +32,14 @@ from lab.model.invariants import SAFETY
 from lab.model.policy import DEFAULT_POLICY, Policy
 from lab.model.result import FuzzFinding, FuzzResult
 from lab.model.units import counted
-from lab.replay.cases import Compiled, findings_of
+from lab.replay.cases import Compiled, kinds_of
 from lab.replay.compiling import jit_mode, kernels_of, load_kernels
 from lab.replay.executors import Dask
 from lab.replay.hooks import compile_hooks
 from lab.replay.progress import ProgressListener
 from lab.replay.threads import all_cores
-from lab.replay.violations import NEED_NODES, NEED_REPORTED_STATE, WORDS
-from lab.schedulers.kueue.settings import Configuration
+from lab.replay.violations import NEED_NODES, NEED_REPORTED_STATE
+from lab.schedulers.fuzzing import NotFuzzable
 from lab.schedulers.policies import beside, named_choice, read_policy
 from lab.schedulers.registry import scheduler_named
 
@@ -48,7 +48,6 @@ MOST_TRACES, MOST_SECONDS = 10**12, 10**7
 KEPT = "trace"
 _BATCH = 4096
 _SMALL_CLUSTER = 20  # nodes and queues
-_DIFFERS = 62  # a bit that no finding has
 
 
 def fuzz(
@@ -69,11 +68,25 @@ def fuzz(
     dask: Dask = None,
 ) -> FuzzResult:
     """Searches generated traces, and writes a scenario for each cause. The arguments are the flags of `lab fuzz`."""
-    lists = listed(cluster), listed(invariant), listed(set)
-    return Campaign(policy, *lists, against, traces, seconds, only, keep, out, force, seed, threads, dask=dask).run()
+    return Campaign(
+        policy=policy,
+        cluster=listed(cluster),
+        invariants=listed(invariant),
+        settings=listed(set),
+        against=against,
+        traces=traces,
+        seconds=seconds,
+        only=only,
+        keep=keep,
+        out=out,
+        force=force,
+        seed=seed,
+        threads=threads,
+        dask=dask,
+    ).run()
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Campaign:
     policy: PolicyLike | None = None
     cluster: Sequence[Named] = ()
@@ -102,18 +115,7 @@ class Campaign:
             if self.out is not None:
                 output = stack.enter_context(output_folder(Path(self.out), self.force, inputs, Kind.FINDINGS))
             if space.compiled.scheduler:
-                load_kernels(
-                    [
-                        GENERATOR,
-                        *(
-                            one
-                            for each in space.policies
-                            for one in kernels_of(scheduler_named(each.scheduler).simulator)
-                        ),
-                    ],
-                    self.listener,
-                )
-                self.warnings += [notice for each in space.policies for notice in compile_hooks(each.code)]
+                self._load_kernels(space.policies)
             judge = _judge(space, sought)
             result = search(judge, numbers, batch, self.seconds, threads, self.listener, self.dask)
             began = time.perf_counter()
@@ -135,12 +137,17 @@ class Campaign:
             traces=result.traces,
             seconds=result.seconds,
             shrink_seconds=time.perf_counter() - began,
-            broken={name: result.count(findings_of(name)) for name in sought},
+            broken={name: result.counts[name] for name in sought},
             found=tuple(replace(each, scenario=str(path)) for each, path in zip(findings, paths, strict=False)),
             trace_file=self._trace_file(paths),
             warnings=tuple(dict.fromkeys(self.warnings + space.warnings)),
             has_code=any(each.code for each in space.policies),
         )
+
+    def _load_kernels(self, policies: Sequence[Policy]) -> None:
+        simulators = [scheduler_named(each.scheduler).simulator for each in policies]
+        load_kernels([GENERATOR, *(entry for each in simulators for entry in kernels_of(each))], self.listener)
+        self.warnings += [notice for each in policies for notice in compile_hooks(each.code)]
 
     def _trace_file(self, paths: Sequence[Path]) -> str | None:
         if self.only is not None:
@@ -179,31 +186,27 @@ class Campaign:
         policies = [read_policy(choice, settings)]
         policies += [read_policy(beside(named_choice(self.against), cluster.policy))] if self.against else []
         for flag, policy in zip(("-p", "--against"), policies, strict=False):
-            if policy.scheduler == "recorded":
-                raise InputError(f"{flag} {policy.name}: made-up jobs have no recorded starts; name another policy")
-        self.warnings += [*cluster.warnings, *(warning for each in policies for warning in self._passed_over(each))]
+            if isinstance(fuzzing := scheduler_named(policy.scheduler).fuzzing, NotFuzzable):
+                raise InputError(f"{flag} {policy.name}: {fuzzing.reason}; name another policy")
+        self.warnings += [*cluster.warnings, *(warning for each in policies for warning in self._policy_warnings(each))]
         for setting in settings:
             if setting.section not in (("policy", "nodes", "queues") if self.cluster else ("policy",)):
                 raise setting.error(
-                    "the search makes that up; --set edits the policy, and the nodes and queues of --cluster"
+                    "the search generates that; --set can edit only the policy, and the nodes and queues of --cluster"
                 )
-        given, is_kueue = None, all(each.traits.uses_quota_objects for each in policies)
+        given, uses_objects = None, all(each.traits.uses_quota_objects for each in policies)
         if self.cluster:
-            trace = resolve(edited(cluster.supply(RawTrace(trace_ids())), settings), is_kueue)
+            trace = resolve(edited(cluster.supply(RawTrace(trace_ids())), settings), uses_objects)
             self.warnings += trace.notes.warnings
-            given = environment_of(trace, not is_kueue, self.warnings)
+            given = environment_of(trace, not uses_objects, self.warnings)
         is_compiled = jit_mode() != "never"
         return SearchSpace(policies, self.seed, given, Compiled(is_compiled, is_compiled)), cluster.files
 
-    def _passed_over(self, policy: Policy) -> Iterator[str]:
+    def _policy_warnings(self, policy: Policy) -> Iterator[str]:
         yield from (f"policy {quoted(policy.name)}: `{key}` has no effect here" for key in policy.ignored)
         yield from policy.config.all_warnings
-        if policy.config_if(Configuration):
-            if (
-                not self.cluster
-                and Configuration.of(policy).queue_defaults != type(Configuration.of(policy))().queue_defaults
-            ):
-                yield "`queue_defaults` has no effect without --cluster: the search makes up each queue's own rules"
+        if not self.cluster:
+            yield from fuzzing_of(policy).without_cluster
 
     def _sought(self, space: SearchSpace) -> list[str]:
         """An invariant that the policy waives is sought only by name."""
@@ -231,27 +234,26 @@ class Campaign:
         return range(self.traces or (usual if self.seconds is None else endless)), batch
 
     def _findings(self, space: SearchSpace, sought: Sequence[str], result: SearchResult) -> Iterator[FuzzFinding]:
-        def sample(bit: int) -> Sample:
-            numbers = result.samples[bit]
-            return Sample(space.choices(numbers), numbers, result.count(1 << bit) / len(numbers))
+        def sample(symptom: Symptom) -> Sample:
+            numbers = result.samples[symptom]
+            return Sample(space.choices(numbers), numbers, result.counts[symptom] / len(numbers))
 
         policy, writer = space.policies[0], ReproducerWriter(space, space.policies[0], self.out)
         causes = {
             name: CauseFinder(space, policy, name).causes(
-                {bit: sample(bit) for bit in WORDS[name] if bit in result.samples}
+                {kind: sample(kind) for kind in kinds_of(name) if kind in result.samples}
             )
             for name in sought
         }
-        if _DIFFERS in result.samples:
-            causes[DIFFERENCE] = DifferenceFinder(space, *space.policies).causes(sample(_DIFFERS))
+        if DIFFERENCE in result.samples:
+            causes[DIFFERENCE] = DifferenceFinder(space, *space.policies).causes(sample(DIFFERENCE))
         for name, own in causes.items():
-            traces = result.count(1 << _DIFFERS if name == DIFFERENCE else findings_of(name))
             for number, cause in enumerate(own, 1):
-                count = max(round(traces * cause.count / sum(each.count for each in own)), 1)
+                count = max(round(result.counts[name] * cause.count / sum(each.count for each in own)), 1)
                 if finding := writer.finding(cause, name, count, f"{name}-{number}" if len(own) > 1 else name):
                     yield finding
                 else:
-                    self.warnings.append(f"trace {cause.number} shows {name}, and its scenario does not")
+                    self.warnings.append(f"trace {cause.number} shows {name}, but the scenario made from it does not")
 
     def _the_only_trace(self, space: SearchSpace) -> list[tuple[str, str]]:
         if self.only is None:
@@ -261,13 +263,17 @@ class Campaign:
         return [(name, scenario_text(head | scenario, [f"Trace {self.only} of `lab fuzz` with seed {self.seed}."]))]
 
 
-def _judge(space: SearchSpace, sought: Sequence[str]) -> Callable[[Array], Array]:
+def _judge(space: SearchSpace, sought: Sequence[str]) -> Judge:
     runners = [space.runner(each) for each in space.policies]
 
-    def judge(numbers: Array) -> Array:
-        found = runners[0].findings(numbers, sought) if sought else np.zeros(len(numbers), np.int64)
+    def judge(numbers: Array) -> dict[Symptom, Array]:
+        found: dict[Symptom, Array] = {}
+        if sought:
+            violated = runners[0].violations(numbers, sought)
+            found.update({name: numbers[violated[kinds_of(name)].any(axis=0)] for name in sought})
+            found.update({kind: numbers[violated[kind]] for kind in kinds_of(*sought)})
         if len(runners) > 1:
-            found |= DifferenceFinder(space, *space.policies).differ(numbers).astype(np.int64) << _DIFFERS
+            found[DIFFERENCE] = numbers[DifferenceFinder(space, *space.policies).differ(numbers)]
         return found
 
     return judge

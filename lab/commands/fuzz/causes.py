@@ -141,7 +141,7 @@ class CauseFinder:
         return shrink(self.space, held, partial(self._fails, kind))
 
     def _fails(self, kind: int, cases: Choices) -> NDArray[np.bool_]:
-        return np.asarray(self.space.runner(self.policy).findings(cases, [self.invariant]) >> kind & 1 == 1)
+        return np.asarray(self.space.runner(self.policy).violations(cases, [self.invariant])[kind])
 
     def _fails_but_not_under(self, kind: int, policy: Policy, cases: Choices) -> NDArray[np.bool_]:
         does = self._fails(kind, cases)
@@ -150,7 +150,7 @@ class CauseFinder:
         return does
 
     def _keeps(self, policy: Policy, cases: Choices) -> NDArray[np.bool_]:
-        return np.asarray(self.space.runner(policy).findings(cases, [self.invariant]) == 0)
+        return np.asarray(~self.space.runner(policy).violations(cases, [self.invariant]).any(axis=0))
 
     def _first_to_keep_it(self, cases: Choices) -> Array:
         """For each, the version from which on all do. Past the last if that does not."""

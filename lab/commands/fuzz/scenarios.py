@@ -1,8 +1,8 @@
 """Scenarios as plain data, through the same readers and kernels as a file of them."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,6 @@ import polars as pl
 
 from lab.formats.documents import parse_json
 from lab.formats.edits import edited
-from lab.formats.kueue.written import manifests
 from lab.formats.resolve import resolve
 from lab.formats.scenarios import scenarios_in
 from lab.formats.written import Entry, quantities
@@ -18,38 +17,22 @@ from lab.kernel.generator import choices
 from lab.kernel.generator.choices import (
     AMOUNTS,
     EditChoice,
-    Fungibility,
     JobChoice,
     NodeChoice,
     QueueChoice,
     TaskChoice,
 )
 from lab.kernel.generator.setup import Choices, tables_of
-from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, Group, Objects, Quota, Rules
 from lab.model.policy import Policy
-from lab.model.trace import DEFAULT_QUEUE, QUOTAS, Trace
-from lab.model.units import CPU, GPU, MEMORY, unit_of
+from lab.model.trace import DEFAULT_QUEUE, Trace
+from lab.model.units import unit_of
 from lab.replay.driver import Options, Replayed, replay
 from lab.replay.violations import GUARANTEE_KEPT
-from lab.schedulers.kueue.settings import Configuration
+from lab.schedulers.fuzzing import FIRST_QUOTA_CHOICES, RESOURCES, ZONES, QueueObjects, Row
 from lab.schedulers.registry import scheduler_named
 
-Row = list[int]
-
-RESOURCES = (CPU, GPU, MEMORY, "example.com/nic")
-ZONES: Sequence[dict[str, str]] = ({}, {"zone": "a"}, {"zone": "b"})
 SELECTORS: Sequence[Entry] = [{"node_selector": zone} if zone else {} for zone in ZONES]
-_FLAVORS = ("first", "second")
 STEP = 10  # seconds
-FIRST_QUOTA_CHOICES = dict(
-    zip(QUOTAS, (QueueChoice.CAPABILITY, QueueChoice.GUARANTEE, QueueChoice.DESERVED), strict=True)
-)
-_FUNGIBILITY: dict[int, Entry] = {
-    Fungibility.USUAL: {},
-    Fungibility.STOPS_AT_EITHER: {"when_can_preempt": "MayStopSearch"},
-    Fungibility.TRIES_ALL: {"when_can_borrow": "TryNextFlavor"},
-    Fungibility.PREFERS_PREEMPTION: {"when_can_borrow": "TryNextFlavor", "preference": "PreemptionOverBorrowing"},
-}
 
 
 @dataclass(frozen=True)
@@ -63,9 +46,9 @@ class Environment:
     step: int = STEP
 
 
-def scenario_of(case: Choices, has_objects: bool, given: Environment | None = None) -> Entry:
+def scenario_of(case: Choices, objects: QueueObjects | None, given: Environment | None = None) -> Entry:
     tables = {name: table.tolist() for name, table in tables_of(case).items()}
-    environment = given or _own_environment(tables, has_objects)
+    environment = given or _own_environment(tables, objects)
     arrivals = sorted(
         (job[JobChoice.SUBMIT], slot) for slot, job in enumerate(tables["jobs"]) if job[JobChoice.PRESENT]
     )
@@ -122,18 +105,18 @@ def _task(task: Row, environment: Environment) -> Entry:
     )
 
 
-def _own_environment(tables: dict[str, list[Row]], has_objects: bool) -> Environment:
+def _own_environment(tables: dict[str, list[Row]], objects: QueueObjects | None) -> Environment:
     nodes, changes = _nodes([node for node in tables["nodes"] if node[NodeChoice.PRESENT]])
     queues = tables["queues"]
     slots = [slot for slot, queue in enumerate(queues) if queue[QueueChoice.PRESENT]]
     names = [chr(ord("a") + sum(other < slot for other in slots)) for slot in range(len(queues))]
     edits = [edit for edit in tables["edits"] if edit[EditChoice.AFTER]]
-    if not (has_objects or edits) and sum(map(sum, queues)) == 1:
+    if not (objects or edits) and sum(map(sum, queues)) == 1:
         return Environment({"nodes": nodes, "changes": changes}, [DEFAULT_QUEUE] * len(queues))
 
     def written() -> list[Entry]:
-        if has_objects:
-            return manifests(_objects(queues, names, any(node[NodeChoice.ZONE] for node in tables["nodes"])))
+        if objects:
+            return objects.manifests(queues, names, any(node[NodeChoice.ZONE] for node in tables["nodes"]))
         return [{"name": names[slot]} | _queue(queues[slot], names) for slot in slots]
 
     first = before = written()
@@ -143,8 +126,8 @@ def _own_environment(tables: dict[str, list[Row]], has_objects: bool) -> Environ
         queues[edit[EditChoice.QUEUE]][edit[EditChoice.CHOICE]] = edit[EditChoice.VALUE]
         after = written()
         (old, new), before = next(pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]), after
-        changes.append({"at": step * STEP} | ({"apply": [new]} if has_objects else _edit(old, new)))
-    return Environment({"nodes": nodes, "manifests" if has_objects else "queues": first, "changes": changes}, names)
+        changes.append({"at": step * STEP} | ({"apply": [new]} if objects else _edit(old, new)))
+    return Environment({"nodes": nodes, "manifests" if objects else "queues": first, "changes": changes}, names)
 
 
 def _nodes(rows: list[Row]) -> tuple[list[Entry], list[Entry]]:
@@ -181,60 +164,12 @@ def _edit(old: Entry, new: Entry) -> Entry:
     return {"queue": new["name"], "set": changed}
 
 
-def flavors_of(has_two: bool, has_zones: bool) -> dict[str, Flavor]:
-    labels = ZONES[1:] if has_two and has_zones else ({}, {})
-    return {name: Flavor(tuple(own.items())) for name, own in zip(_FLAVORS[: 1 + has_two], labels, strict=False)}
-
-
-def _objects(queues: list[Row], names: Sequence[str], has_zones: bool) -> Objects:
-    parents = {queue[QueueChoice.PARENT] - 1 for queue in queues}
-    cohorts, cluster_queues = {}, {}
-    for slot, queue in enumerate(queues):
-        parent = names[queue[QueueChoice.PARENT] - 1] if queue[QueueChoice.PARENT] else None
-        shared = (parent, list(_groups(queue)), queue[QueueChoice.WEIGHT] + 1.0)
-        if slot in parents:
-            cohorts[names[slot]] = Cohort(*shared)
-        elif queue[QueueChoice.PRESENT]:
-            cluster_queues[names[slot]] = ClusterQueue(*shared, _rules(queue))
-    return Objects(
-        0, flavors_of(any(queue[QueueChoice.FLAVORS] for queue in queues), has_zones), cohorts, cluster_queues
-    )
-
-
-def _groups(queue: Row) -> Iterator[Group]:
-    def quota(cell: int, unit: int) -> Quota:
-        most, least, nominal = (queue[first + cell] for first in FIRST_QUOTA_CHOICES.values())
-        return Quota(
-            (nominal - 1) * unit, (most - nominal) * unit if most else None, (nominal - least) * unit if least else None
-        )
-
-    covered = [(index, resource) for index, resource in enumerate(RESOURCES) if queue[QueueChoice.DESERVED + index]]
-    if covered:
-        yield {
-            _FLAVORS[flavor]: {
-                resource: quota(flavor * AMOUNTS + index, unit_of(resource)) for index, resource in covered
-            }
-            for flavor in ((0,), (0, 1), (1, 0))[queue[QueueChoice.FLAVORS]]
-        }
-
-
-def _rules(queue: Row) -> Rules:
-    rules = Rules(
-        queueing_strategy=("BestEffortFIFO", "StrictFIFO")[queue[QueueChoice.STRICT_FIFO]],
-        within_cluster_queue=("Never", "LowerPriority", "LowerOrNewerEqualPriority")[queue[QueueChoice.WITHIN_QUEUE]],
-        reclaim_within_cohort=("Never", "LowerPriority", "Any")[queue[QueueChoice.WITHIN_COHORT]],
-        borrow_within_cohort=("Never", "LowerPriority")[queue[QueueChoice.WHILE_BORROWING]],
-        stop_policy=("None", "Hold", "HoldAndDrain")[queue[QueueChoice.STOPPED]],
-    )
-    return replace(rules, **_FUNGIBILITY[queue[QueueChoice.FUNGIBILITY]])
-
-
 _NAME = "a scenario of lab fuzz"
 
 
 def loaded(scenarios: Sequence[Entry], policy: Policy) -> Trace:
     _, written = scenarios_in([parse_json(json.dumps(each), _NAME) for each in scenarios], Path(_NAME), {})
-    return resolve(edited(written, ()), policy.config_if(Configuration) is not None)
+    return resolve(edited(written, ()), policy.traits.uses_quota_objects)
 
 
 @dataclass(frozen=True)

@@ -2,45 +2,44 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
+from lab.kernel.audit.state import ViolationKind
 from lab.kernel.generator.setup import Array
 from lab.replay.executors import Dask, executor_for
 from lab.replay.progress import ProgressListener
 
 SAMPLE = 600
-_BITS = np.arange(63)
 
-Judge = Callable[[Array], Array]
-"""From the numbers of sketches to a bit, for each, for each kind of thing that is found in it."""
+Symptom = ViolationKind | str
+"""One kind of violation, the name of an invariant that is broken in any way, or `DIFFERENCE`."""
+DIFFERENCE = "difference"
+
+Judge = Callable[[Array], Mapping[Symptom, Array]]
+"""Runs the cases with the given numbers, and returns the numbers of those that show each symptom."""
 
 
 @dataclass
 class SearchResult:
-    """Its size does not grow with the search."""
+    """Holds counts and bounded samples, so its size does not grow with the search."""
 
     traces: int = 0
     seconds: float = 0.0
-    by_bits: Counter[int] = field(default_factory=Counter)
-    samples: dict[int, Array] = field(default_factory=dict)
-    """By bit: the first sketches that have it."""
+    counts: Counter[Symptom] = field(default_factory=Counter)
+    samples: dict[Symptom, Array] = field(default_factory=dict)
+    """The numbers of the first cases that show each symptom."""
 
-    def count(self, bits: int) -> int:
-        """The sketches that have any of these."""
-        return sum(count for found, count in self.by_bits.items() if found & bits)
-
-    def add(self, numbers: Array, found: Array) -> None:
-        self.traces += len(numbers)
-        kinds, counts = np.unique(found[found != 0], return_counts=True)
-        self.by_bits.update(dict(zip(kinds.tolist(), counts.tolist(), strict=True)))
-        for bit in _BITS[np.bitwise_or.reduce(kinds, initial=0) >> _BITS & 1 == 1].tolist():
-            known = self.samples.get(bit, numbers[:0])
-            if len(known) < SAMPLE:
-                self.samples[bit] = np.append(known, numbers[found >> bit & 1 == 1])[:SAMPLE]
+    def add(self, traces: int, found: Mapping[Symptom, Array]) -> None:
+        self.traces += traces
+        for symptom, numbers in found.items():
+            self.counts[symptom] += len(numbers)
+            known = self.samples.get(symptom, numbers[:0])
+            if len(numbers) and len(known) < SAMPLE:
+                self.samples[symptom] = np.append(known, numbers)[:SAMPLE]
 
 
 def search(
@@ -54,7 +53,7 @@ def search(
 ) -> SearchResult:
     result = SearchResult()
 
-    def task(first: int) -> Iterator[tuple[Array, Array]]:
+    def task(first: int) -> Iterator[tuple[Array, Mapping[Symptom, Array]]]:
         own = np.arange(first, min(first + batch, numbers.stop))
         yield own, judge(own)
 
@@ -68,7 +67,7 @@ def search(
     with executor_for(task, threads, dask, warm_up=partial(judge, np.array(numbers[:1]))) as executor:
         began = time.perf_counter()
         for own, found in executor.in_order(firsts()):
-            result.add(own, found)
+            result.add(len(own), found)
             before, result.seconds = result.seconds, time.perf_counter() - began
             listener.advance(len(own) if seconds is None else (result.seconds - before) * 1000)
     return result

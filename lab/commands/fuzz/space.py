@@ -1,29 +1,21 @@
 """Which features and rules the sketches have: what bears on some policy under test, and none of them would refuse."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
-from lab.commands.fuzz import scenarios
 from lab.commands.fuzz.cluster import summary_of
 from lab.commands.fuzz.scenarios import STEP, Environment, loaded, scenario_of
 from lab.formats.written import Entry, quantities
-from lab.kernel.generator.choices import Feature
 from lab.kernel.generator.setup import Choices, Template
 from lab.kernel.jit import NONE
-from lab.kernel.quotas import Quotas
-from lab.model.kueue.eligibility import suits
 from lab.model.policy import Policy
 from lab.model.units import PODS, SECOND, unit_of
 from lab.replay.cases import CaseRunner, Compiled
 from lab.replay.pack import Batch, pack
-from lab.schedulers.edl.settings import Edl
-from lab.schedulers.kueue.settings import Configuration
+from lab.schedulers.fuzzing import RESOURCES, ZONES, Fuzzing, NotFuzzable
 from lab.schedulers.registry import scheduler_named
-from lab.schedulers.strict.settings import StrictConfig
-from lab.schedulers.volcano.conf import Conf
+
+_OWN_PODS, _USERS_PODS = 6, 4096  # the most in one task, on a generated cluster and on the user's
 
 
 @dataclass
@@ -37,23 +29,25 @@ class SearchSpace:
     _runners: dict[str, CaseRunner] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.rules = rules_for(self.policies, self.given)
+        answers = [fuzzing_of(each) for each in self.policies]
+        self.rules = _rules(answers, self.given)
+        self._objects = next((each.queue_objects for each in answers if each.queue_objects), None)
 
     def runner(self, policy: Policy) -> CaseRunner:
         """Policies that differ in their switches or their conf share a stage."""
-        shared = policy.config_if(Configuration) or StrictConfig()
+        shared = policy.config if policy.traits.uses_quota_objects else self.policies[0].config
         key = repr(replace(policy, name="", about="", config=shared, waive={}))
         if key not in self._runners:
             batch = self._packed(policy)
             template = self._template(batch, policy)
             self._runners[key] = CaseRunner(
-                policy,
-                scheduler_named(policy.scheduler).simulator,
-                template,
-                batch.placement,
-                batch.resources,
-                self.seed,
-                self.compiled,
+                policy=policy,
+                simulator=scheduler_named(policy.scheduler).simulator,
+                template=template,
+                placement=batch.placement,
+                resources=batch.resources,
+                seed=self.seed,
+                compiled=self.compiled,
             )
         return replace(self._runners[key], policy=policy)
 
@@ -61,7 +55,7 @@ class SearchSpace:
         return self.runner(self.policies[0]).choices(cases)
 
     def scenario(self, case: Choices) -> Entry:
-        return scenario_of(case, bool(self.rules["has_objects"]), self.given)
+        return scenario_of(case, self._objects, self.given)
 
     def _packed(self, policy: Policy) -> Batch:
         """A scenario that has all that sketches can ask for, through the readers."""
@@ -82,15 +76,15 @@ class SearchSpace:
         return batch
 
     def _template(self, batch: Batch, policy: Policy) -> Template:
-        resources, base = batch.resources, batch.inputs
+        resources, base, fuzzing = batch.resources, batch.inputs, fuzzing_of(policy)
         column = resources.index(PODS) if PODS in resources else NONE
         packing = {
             "pods_column": column,
             "pods_a_node": 0 if self.given else int(base.arrays["capacity"][-1, column]),
-            "lone_task_shrinks": bool(policy.config_if(Configuration) or policy.config_if(Edl)),
-            "with_quotas": bool(policy.config_if(Configuration)),
+            "lone_task_shrinks": fuzzing.one_elastic_task,
+            "with_quotas": fuzzing.queue_objects is not None,
         }
-        template = Template(self.rules, packing, [unit_of(resource) for resource in resources], base)
+        template = Template(rules=self.rules, packing=packing, units=[unit_of(each) for each in resources], base=base)
         if self.given:
             numbers = dict(batch.trace.queues.select("name", "number").rows())
             queues = [numbers[name] for name in self.given.queues]
@@ -99,77 +93,37 @@ class SearchSpace:
                 summary=summary_of(base, resources, queues, len(self.given.selectors) > 1),
                 queue_numbers=queues,
             )
-        if policy.config_if(Configuration):
-            base.quotas = _with_own_flavors(base.quotas)
+        if fuzzing.queue_objects:
+            base.quotas = fuzzing.queue_objects.add_flavors(base.quotas)
         return template
 
 
 def _every_kind_of_node() -> Environment:
     """In the order of the gene. The last lists no limit on pods, and so shows the scheduler's own."""
-    resources = quantities({resource: unit_of(resource) for resource in scenarios.RESOURCES})
+    resources = quantities({resource: unit_of(resource) for resource in RESOURCES})
     nodes = [
         {"name": f"node-{number}", "resources": resources | ({} if number else {PODS: 1}), "labels": zone}
-        for number, zone in enumerate(scenarios.ZONES)
+        for number, zone in enumerate(ZONES)
     ]
     return Environment({"nodes": nodes}, ["default"])
 
 
-def _with_own_flavors(quotas: Quotas) -> Quotas:
-    """The pair without labels, and then the pair for the two zones."""
-    flavors = [flavor for has_zones in (False, True) for flavor in scenarios.flavors_of(True, has_zones).values()]
-    selectors = [json.dumps(zone) for zone in scenarios.ZONES]
-    table = {
-        "flavors": {
-            "kind": np.arange(len(flavors)),
-            "constraint": [scenarios.ZONES.index(dict(each.labels)) for each in flavors],
-        },
-        "suits": np.array([[suits(flavor, None, selector, None) for selector in selectors] for flavor in flavors]),
-    }
-    return Quotas(**quotas.arrays | table)
+def fuzzing_of(policy: Policy) -> Fuzzing:
+    fuzzing = scheduler_named(policy.scheduler).fuzzing
+    assert not isinstance(fuzzing, NotFuzzable)
+    return fuzzing(policy)
 
 
-_OF_KUEUE = {Feature.NO_NODES, Feature.FLAVORS, Feature.PREEMPTION, Feature.STRICT_FIFO}
-_OF_PLAIN_QUEUES = {Feature.PINNED, Feature.UNRECLAIMABLE, Feature.QUEUE_PRIORITIES}
-_OWN_PODS, _USERS_PODS = 6, 4096
-
-
-def rules_for(policies: Sequence[Policy], given: Environment | None) -> dict[str, int]:
-    features = set.union(*map(_bearing_on, policies)) - set.union(*map(_refused_by, policies))
-    schedulers = {policy.scheduler for policy in policies}
+def _rules(answers: Sequence[Fuzzing], given: Environment | None) -> dict[str, int]:
+    """Cases have the features that some policy reads and that no policy refuses."""
+    read = {feature for each in answers for feature in each.reads}
+    refused = {feature for each in answers for feature in each.refuses}
     return {
-        "features": sum(1 << feature for feature in features),
+        "features": sum(1 << feature for feature in read - refused),
         "most_pods": _USERS_PODS if given else _OWN_PODS,
         "step": (given.step if given else STEP) * SECOND,
         "has_cluster": given is not None,
-        "has_objects": "kueue" in schedulers,
-        "nests_quotas": "volcano" in schedulers,
-        "trainers_only": bool(schedulers & {"kueue", "edl"}),
+        "has_objects": any(each.queue_objects for each in answers),
+        "nests_quotas": any(each.nests_quotas for each in answers),
+        "one_elastic_task": any(each.one_elastic_task for each in answers),
     }
-
-
-def _bearing_on(policy: Policy) -> set[Feature]:
-    features = set(Feature) - (set() if policy.config_if(Configuration) else _OF_KUEUE)
-    features -= set() if policy.scheduler == "classic" else {Feature.ESTIMATES}
-    if conf := policy.config_if(Conf):
-        has_quotas, switches = bool(conf.plugin("proportion") or conf.plugin("capacity")), conf.switches
-        is_read = {
-            Feature.CAPABILITY: has_quotas and switches["admission"] != "none",
-            Feature.GUARANTEE: has_quotas and switches["ceiling"] != "raw",
-            Feature.DESERVED: conf.plugin("capacity"),
-            Feature.TREE: conf.is_tree,
-            Feature.QUEUE_PRIORITIES: switches["queue_priority_state"] == "yes",
-        }
-        features -= {feature for feature, does in is_read.items() if not does}
-    return features
-
-
-def _refused_by(policy: Policy) -> set[Feature]:
-    """Kubernetes has no part of a GPU, and Kueue and EDL no gang below the sum of its tasks'."""
-    refused = set() if policy.config_if(Configuration) else {Feature.NO_NODES}
-    refused |= (
-        {Feature.SHARING}
-        if policy.config_if(Conf) or policy.config_if(Configuration) or policy.config_if(Edl)
-        else set()
-    )
-    refused |= {Feature.LOOSE_GANGS} if policy.config_if(Configuration) or policy.config_if(Edl) else set()
-    return refused | (_OF_PLAIN_QUEUES if policy.config_if(Configuration) else set())

@@ -11,7 +11,8 @@ import polars as pl
 
 from lab.commands.fuzz.causes import Cause
 from lab.commands.fuzz.scenarios import Run
-from lab.commands.fuzz.space import SearchSpace
+from lab.commands.fuzz.search import DIFFERENCE
+from lab.commands.fuzz.space import SearchSpace, fuzzing_of
 from lab.commands.fuzz.versions import Flips, flipped
 from lab.commands.inputs import Named
 from lab.formats.output import Output
@@ -26,11 +27,8 @@ from lab.model.trace import QUOTAS, Row
 from lab.model.units import counted
 from lab.replay.violations import WORDS
 from lab.report.text import joined
-from lab.schedulers.edl.settings import Edl
-from lab.schedulers.kueue.settings import Configuration
 from lab.schedulers.policies import policy_as_written
 from lab.schedulers.switches import meaning, switches_of
-from lab.schedulers.volcano.conf import Conf
 
 MOST_KEPT = 100_000
 _AT_ONCE = 4096
@@ -100,7 +98,6 @@ def _spread(entry: Entry, **prefixes: str) -> Row:
     return row
 
 
-DIFFERENCE = "difference"
 _CODE = "Its policy is in Python, so that takes --allow-code, or the file with -p."
 _MODEL = "It comes from the lab's model of the scheduler, and has not been tried on the real one."
 
@@ -177,7 +174,7 @@ class ReproducerWriter:
     ) -> FuzzFinding:
         origin = f"Found by `lab fuzz` with seed {self.space.seed}, and shrunk from trace {cause.number}."
         comments = [f"{origin} `lab check` on this file repeats it."]
-        if self.policy.config_if(Conf) or self.policy.config_if(Configuration) or self.policy.config_if(Edl):
+        if fuzzing_of(self.policy).is_model:
             comments.append(_MODEL)
         if any(each.code for each in self.space.policies):
             comments.append(_CODE)

@@ -28,11 +28,13 @@ def name_other(a: Audit, violation: Violation, job: int) -> None:
 def _is_new(a: Audit, kind: int, job: int) -> bool:
     if a.outcomes[job].run == 0:
         return True
-    run, bit = a.runs[a.outcomes[job].run], 1 << kind
+    run, reported = a.runs[a.outcomes[job].run], a.run_violations[a.outcomes[job].run]
     if run.reported_at != a.position.now:
-        run.reported_at, run.reported = a.position.now, 0
-    is_new = run.reported & bit == 0
-    run.reported |= bit
+        run.reported_at = a.position.now
+        for each in range(len(reported)):
+            reported[each] = False
+    is_new = not reported[kind]
+    reported[kind] = True
     return is_new
 
 

@@ -33,10 +33,9 @@ def judge_plan(a: Audit, job: int, plan: Plan) -> None:
 
 @kernel
 def _judge(a: Audit, kind: int, job: int, plan: Plan, is_broken: bool, limit: int) -> None:
-    count, bit = a.counts[job], 1 << kind
-    if is_broken and count.reported & bit == 0:
+    if is_broken and not a.plan_violations[job][kind]:
         report(a, kind, job, plan.after, limit).before = plan.before
-    count.reported = count.reported | bit if is_broken else count.reported & ~bit
+    a.plan_violations[job][kind] = is_broken
 
 
 @kernel
@@ -116,8 +115,8 @@ def read_reported_state(a: Audit, event: Event) -> None:
             share = a.log.shares[position.share]
             a.reported.deserved[share.queue][share.resource] = share.amount
             position.share += 1
-        for resource in range(len(a.total) if position.divides_cluster else 0):
-            if a.inputs.divisible[resource]:
+        for resource in range(len(a.total)):
+            if position.divides_cluster and a.inputs.divisible[resource]:
                 _judge_shares(a, resource)
     elif event.kind == Kind.PLAN:
         judge_plan(a, event.job, a.log.plans[position.plan])

@@ -8,15 +8,18 @@ from numpy.typing import NDArray
 
 from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check, Efficiency, NodeUse, Shares
 from lab.kernel.audit.loop import audit_log
-from lab.kernel.audit.state import Audit, Claims, ReportedState, ViolationKind, new_ledger
+from lab.kernel.audit.state import Audit, Claims, Ledger, ReportedState, ViolationKind
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit.entry_point import EntryPoint
 
+AUDITOR = EntryPoint(audit_log, Audit)
+
+VIOLATIONS_A_CALL = 2**16
 MOST_RUNNING_PODS = 50_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class AuditOptions:
     """What to check."""
 
@@ -27,7 +30,68 @@ class AuditOptions:
     pools_nodes: bool = False
 
 
-def new_efficiency(inputs: Inputs, options: AuditOptions, events: int) -> Efficiency:
+def new_audit(inputs: Inputs, log: Log, options: AuditOptions) -> Audit:
+    sizes = Sizes.of(inputs)
+    by_level = (sizes.queues + 1, sizes.resources)
+    # One event can end an instant and the trace, each with a violation for every job; so can each further check.
+    from_one_event = (2 + len(options.allowances)) * sizes.jobs + sizes.nodes + len(ViolationKind) + 1
+    from_one_event += (sizes.queues + 1) * sizes.resources
+    most_violations = min(VIOLATIONS_A_CALL, len(log.arrays["events"]))
+    planned_jobs = sizes.jobs if len(log.arrays["plans"]) else 0
+    return Audit(
+        inputs=inputs,
+        log=log,
+        position={
+            "most_violations": most_violations,
+            "any_guarantee": inputs.arrays["guarantee"].any(),
+            "admits": options.admits,
+            "pools_nodes": options.pools_nodes,
+            "has_quotas": len(inputs.quotas.arrays["layouts"]) > 0,
+            "divides_cluster": options.admits and options.by_weight,
+        },
+        violations=most_violations + from_one_event,
+        outcomes=sizes.jobs,
+        runs=sizes.jobs + 1,
+        run_violations=(sizes.jobs + 1, len(ViolationKind)),
+        counts=planned_jobs,
+        plan_violations=(planned_jobs, len(ViolationKind)),
+        task_pods=sizes.tasks,
+        short_gangs=sizes.jobs,
+        lost_nodes=sizes.nodes,
+        nodes=sizes.nodes,
+        use=NodeUse(amounts=(sizes.nodes, sizes.resources), devices=sizes.devices),
+        in_use=sizes.resources,
+        pooled=sizes.resources,
+        total=sizes.resources,
+        queues=sizes.queues,
+        queue_use=(sizes.queues, sizes.resources),
+        claims=Claims(below=by_level, claim=by_level),
+        promises=Claims(below=by_level, claim=by_level),
+        reported=ReportedState(
+            held=by_level, asked=by_level, deserved=by_level, is_wrong=by_level, is_short=sizes.resources
+        ),
+        ledger=_new_ledger(inputs, len(log.arrays["events"])),
+        trace_tallies=len(inputs.arrays["traces"]),
+        queue_tallies=len(inputs.arrays["queues"]),
+        efficiency=_new_efficiency(inputs, options, len(log.arrays["events"])),
+    )
+
+
+def audit_slice(audit: Audit, compiled: bool) -> list[NDArray[np.void]]:
+    """Judges all that the log now holds, and returns the violations."""
+    position, found = audit.record("position"), []
+    for table in ("event", "device", "share", "account", "refusal", "plan"):
+        position[table] = 0
+    audit.ledger.record("place")["grant"] = 0
+    while position["event"] < audit.log.record("size")["events"]:
+        AUDITOR(audit, compiled)
+        if position["violations"]:
+            found.append(audit.arrays["violations"][: position["violations"]].copy())
+            position["violations"] = 0
+    return found
+
+
+def _new_efficiency(inputs: Inputs, options: AuditOptions, events: int) -> Efficiency:
     sizes, jobs, queues = Sizes.of(inputs), inputs.arrays["jobs"], inputs.arrays["queues"]
     follows_waiting = any(check < WAITING_CHECKS for check in options.allowances)
     has_shares = sizes.queues > 1 and (options.by_weight or queues["names_deserved"].any())
@@ -63,64 +127,17 @@ def new_efficiency(inputs: Inputs, options: AuditOptions, events: int) -> Effici
     )
 
 
-AUDITOR = EntryPoint(audit_log, Audit)
-
-VIOLATIONS_A_CALL = 2**16
-
-
-def new_audit(inputs: Inputs, log: Log, options: AuditOptions) -> Audit:
-    sizes = Sizes.of(inputs)
-    by_level = (sizes.queues + 1, sizes.resources)
-    # One event can end an instant and the trace, each with a violation for every job; so can each further check.
-    from_one_event = (2 + len(options.allowances)) * sizes.jobs + sizes.nodes + len(ViolationKind) + 1
-    from_one_event += (sizes.queues + 1) * sizes.resources
-    most_violations = min(VIOLATIONS_A_CALL, len(log.arrays["events"]))
-    return Audit(
-        inputs=inputs,
-        log=log,
-        position={
-            "most_violations": most_violations,
-            "any_guarantee": inputs.arrays["guarantee"].any(),
-            "admits": options.admits,
-            "pools_nodes": options.pools_nodes,
-            "has_quotas": len(inputs.quotas.arrays["layouts"]) > 0,
-            "divides_cluster": options.admits and options.by_weight,
-        },
-        violations=most_violations + from_one_event,
-        outcomes=sizes.jobs,
-        runs=sizes.jobs + 1,
-        counts=sizes.jobs if len(log.arrays["plans"]) else 0,
-        task_pods=sizes.tasks,
-        short_gangs=sizes.jobs,
-        lost_nodes=sizes.nodes,
-        nodes=sizes.nodes,
-        use=NodeUse(amounts=(sizes.nodes, sizes.resources), devices=sizes.devices),
-        in_use=sizes.resources,
-        pooled=sizes.resources,
-        total=sizes.resources,
-        queues=sizes.queues,
-        queue_use=(sizes.queues, sizes.resources),
-        claims=Claims(below=by_level, claim=by_level),
-        promises=Claims(below=by_level, claim=by_level),
-        reported=ReportedState(
-            held=by_level, asked=by_level, deserved=by_level, is_wrong=by_level, is_short=sizes.resources
-        ),
-        ledger=new_ledger(inputs, len(log.arrays["events"])),
-        trace_tallies=len(inputs.arrays["traces"]),
-        queue_tallies=len(inputs.arrays["queues"]),
-        efficiency=new_efficiency(inputs, options, len(log.arrays["events"])),
+def _new_ledger(inputs: Inputs, events: int) -> Ledger:
+    quotas, sizes = inputs.quotas.arrays, Sizes.of(inputs)
+    is_kept = len(quotas["layouts"]) > 0
+    by_fr = (int(quotas["layouts"]["quota_nodes"].max(initial=0)), quotas["nominal"].shape[1])
+    return Ledger(
+        admissions=sizes.jobs * is_kept,
+        pods=sizes.tasks * is_kept,
+        flavors=(sizes.tasks * is_kept, sizes.resources),
+        quota=by_fr,
+        usage=by_fr,
+        first_elastic=by_fr[0],
+        depths=by_fr[0],
+        evictions=events * is_kept,
     )
-
-
-def audit_slice(audit: Audit, compiled: bool) -> list[NDArray[np.void]]:
-    """Judges all that the log now holds, and returns the violations."""
-    position, found = audit.record("position"), []
-    for table in ("event", "device", "share", "account", "refusal", "plan"):
-        position[table] = 0
-    audit.ledger.record("place")["grant"] = 0
-    while position["event"] < audit.log.record("size")["events"]:
-        AUDITOR(audit, compiled)
-        if position["violations"]:
-            found.append(audit.arrays["violations"][: position["violations"]].copy())
-            position["violations"] = 0
-    return found

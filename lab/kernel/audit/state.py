@@ -2,7 +2,7 @@
 
 from lab.kernel.audit.efficiency.state import Efficiency, NodeUse
 from lab.kernel.events import Log
-from lab.kernel.inputs import Inputs, Sizes
+from lab.kernel.inputs import Inputs
 from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
 
 
@@ -38,22 +38,6 @@ class Ledger(State):
     first_elastic: Table[Int32]  # by quota node
     depths: Table[Int32]
     evictions: Table[QuotaEviction]
-
-
-def new_ledger(inputs: Inputs, events: int) -> Ledger:
-    quotas, sizes = inputs.quotas.arrays, Sizes.of(inputs)
-    is_kept = len(quotas["layouts"]) > 0
-    by_fr = (int(quotas["layouts"]["quota_nodes"].max(initial=0)), quotas["nominal"].shape[1])
-    return Ledger(
-        admissions=sizes.jobs * is_kept,
-        pods=sizes.tasks * is_kept,
-        flavors=(sizes.tasks * is_kept, sizes.resources),
-        quota=by_fr,
-        usage=by_fr,
-        first_elastic=by_fr[0],
-        depths=by_fr[0],
-        evictions=events * is_kept,
-    )
 
 
 class JobState(KernelEnum):
@@ -139,7 +123,7 @@ class Violation(Record):
     nodes: Int32  # of a placement, which begins with `node`
     second_node: Int32
     third_node: Int32
-    kind: Int8
+    kind: Int32
 
 
 class Position(Record):
@@ -194,14 +178,13 @@ class Run(Record):
     gpus: int
     invested: float  # GPU time behind `work`
     preempted_at: int
-    reported_at: int
-    reported: int  # a bit for each finding at that instant
+    reported_at: int  # the instant that its row of `Audit.run_violations` describes
     rounds: Int32  # how often it was evicted at `preempted_at`, with a start between
     has_restarted: bool
     pods: Int32
     last_speed: Int32  # when it last made progress
     next_free: Int32
-    short_cause: Int8  # a Finding, or NONE
+    short_cause: Int32  # a ViolationKind, or NONE
     is_listed_short: bool
     short_reported: bool
     has_looped: bool
@@ -212,7 +195,6 @@ class TrainerCount(Record):
 
     remembered: int  # as last planned
     turned_at: int
-    reported: int  # a bit for each finding that no plan has mended since
     trainers: Int32  # running and pending
     turns: Int32  # of its count at `turned_at`, from rising to falling or back
     was_rising: bool
@@ -283,7 +265,9 @@ class Audit(State):
     violations: Table[Violation]
     outcomes: Table[Outcome]
     runs: Table[Run]
+    run_violations: Grid[bool]  # by run and ViolationKind: already reported in this instant
     counts: Table[TrainerCount]  # by job; empty unless the scheduler is an autoscaler
+    plan_violations: Grid[bool]  # by job and ViolationKind: reported, and not yet fixed by a later plan
     task_pods: Table[Int32]
     short_gangs: Table[Int32]  # jobs that were below their minimum at some point of this instant
     lost_nodes: Table[Int32]  # in this instant

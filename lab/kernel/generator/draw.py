@@ -106,7 +106,8 @@ def _draw_queue(s: CaseGenerator, slot: int) -> None:
     queue[QueueChoice.WITHIN_QUEUE] = below_if(s, Feature.PREEMPTION, 3)
     queue[QueueChoice.WITHIN_COHORT] = min(below_if(s, Feature.PREEMPTION, 4), 2)
     queue[QueueChoice.WHILE_BORROWING] = below_if(s, Feature.PREEMPTION, 3) == 1
-    for fr in range(AMOUNTS * (2 if queue[QueueChoice.FLAVORS] else 1)):
+    flavors = 2 if queue[QueueChoice.FLAVORS] else 1
+    for fr in range(flavors * AMOUNTS):
         resource = fr % AMOUNTS
         is_there = resource != OTHER or has(s, Feature.EXTENDED)
         if resource == s.rng.focus or (has(s, Feature.WIDE_QUOTAS) and is_there):
@@ -160,7 +161,9 @@ def _make_room_for_children(s: CaseGenerator) -> None:
     """Raises each parent to what its children add up to. Mending would lower the children, mostly to nothing."""
     for slot in range(QUEUES - 2, -1, -1):
         parent = queue_at(s, slot)
-        for resource in range(0 if is_leaf(s.queues, s.batch.row * QUEUES, slot) else AMOUNTS):
+        if is_leaf(s.queues, s.batch.row * QUEUES, slot):
+            continue
+        for resource in range(AMOUNTS):
             for quota in (QueueChoice.GUARANTEE, QueueChoice.DESERVED):
                 total = 0
                 for child in range(slot + 1, QUEUES):

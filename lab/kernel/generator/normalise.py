@@ -75,7 +75,8 @@ def _normalise_queues(s: CaseGenerator, queues: Grid[int], first: int) -> None:
                 _normalise_object(queue, is_leaf(queues, first, slot))
             else:
                 queue[QueueChoice.STOPPED] = min(queue[QueueChoice.STOPPED], Stop.HOLD)
-            for fr in range(FLAVOR_RESOURCES if queue[QueueChoice.FLAVORS] else AMOUNTS):
+            quotas = FLAVOR_RESOURCES if queue[QueueChoice.FLAVORS] else AMOUNTS
+            for fr in range(quotas):
                 if s.rules.nests_quotas and queue[QueueChoice.PARENT] and not s.rules.has_objects:
                     _nest(queues, first, slot, fr)
                 if s.rules.nests_quotas and fr != GPU and fr != OTHER and queue[QueueChoice.CAPABILITY + fr] == 1:
@@ -190,7 +191,7 @@ def _normalise_job(s: CaseGenerator, slot: int) -> None:
         first[TaskChoice.PRESENT], last[TaskChoice.PRESENT] = 1, 0
     if not last[TaskChoice.PRESENT]:
         clear(last)
-    elif s.rules.trainers_only:
+    elif s.rules.one_elastic_task:
         first[TaskChoice.SLACK] = 0
     least = 0
     for task in (first, last):

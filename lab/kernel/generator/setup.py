@@ -35,7 +35,7 @@ WIDTH = sum(rows * width for rows, width in TABLES.values())
 _BY_QUOTA_NODE = ("quota_nodes", "nominal", "borrowing_limit", "lending_limit", "leaders")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Template:
     """All but the sketches themselves, for one scheduler."""
 

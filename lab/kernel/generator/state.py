@@ -14,7 +14,7 @@ class Rules(Record):
     has_cluster: bool  # the user's: sketches have jobs only
     has_objects: bool  # queues are Kueue's objects
     nests_quotas: bool  # as Volcano's webhook demands
-    trainers_only: bool  # of a job's tasks, only the last may be elastic
+    one_elastic_task: bool  # of a job's tasks, only the last may be elastic
 
 
 class Batch(Record):

@@ -1,8 +1,10 @@
 """PaddlePaddle's elastic autoscaler."""
 
+from lab.kernel.generator.choices import Feature
 from lab.replay.simulator import Simulator
 from lab.schedulers.edl import pack
 from lab.schedulers.edl.kernel.setup import EDL
+from lab.schedulers.fuzzing import COMMON_FEATURES, Fuzzing
 from lab.schedulers.interface import Scheduler
 
 SCHEDULER = Scheduler(
@@ -10,5 +12,13 @@ SCHEDULER = Scheduler(
         entry_point=EDL,
         new_state=pack.new_state,
         prepare=pack.prepare,
+    ),
+    fuzzing=lambda _: Fuzzing(
+        reads=COMMON_FEATURES,
+        refuses={Feature.NO_NODES, Feature.SHARING, Feature.LOOSE_GANGS},
+        nests_quotas=False,
+        one_elastic_task=True,
+        queue_objects=None,
+        is_model=True,
     ),
 )

@@ -3,6 +3,7 @@
 from lab.replay.simulator import Simulator
 from lab.schedulers.interface import Scheduler
 from lab.schedulers.kueue import pack
+from lab.schedulers.kueue.fuzz import fuzzing
 from lab.schedulers.kueue.kernel.setup import KUEUE
 
 SCHEDULER = Scheduler(
@@ -13,4 +14,5 @@ SCHEDULER = Scheduler(
         prepare=pack.prepare,
         layouts=pack.layouts,
     ),
+    fuzzing=fuzzing,
 )

@@ -3,6 +3,7 @@
 from lab.replay.simulator import Simulator
 from lab.schedulers.interface import Scheduler
 from lab.schedulers.volcano import pack
+from lab.schedulers.volcano.fuzz import fuzzing
 from lab.schedulers.volcano.kernel.setup import VOLCANO
 
 SCHEDULER = Scheduler(
@@ -11,4 +12,5 @@ SCHEDULER = Scheduler(
         new_state=pack.new_state,
         prepare=pack.prepare,
     ),
+    fuzzing=fuzzing,
 )

@@ -142,9 +142,12 @@ def _is_same_pair(one: Eviction, other: Eviction) -> bool:
 @kernel
 def _return_victim(a: Audit, index: int, wholly: bool, sign: int) -> None:
     e = a.efficiency
-    for other in range(index, e.progress.evictions if wholly else index + 1):
+    if not wholly:
+        _return(a, e.evictions[index], sign)
+        return
+    for other in range(index, e.progress.evictions):
         if _is_same_pair(e.evictions[other], e.evictions[index]):
-            _return(a, e.evictions[other], sign * (_event_of(a, other).pods if wholly else 1))
+            _return(a, e.evictions[other], sign * _event_of(a, other).pods)
 
 
 @kernel

@@ -64,7 +64,9 @@ def _add_up(a: Audit) -> None:
                 ledger.usage[quota_node][fr] = 0
     for depth in range(deepest, 0, -1):
         for quota_node in range(ledger.place.quota_nodes):
-            for fr in range(len(ledger.quota[quota_node]) if ledger.depths[quota_node] == depth else 0):
+            if ledger.depths[quota_node] != depth:
+                continue
+            for fr in range(len(ledger.quota[quota_node])):
                 ledger.quota[parent_of(a, quota_node)][fr] += ledger.quota[quota_node][fr] - _unlent(a, quota_node, fr)
                 ledger.usage[parent_of(a, quota_node)][fr] += _passed_up(a, quota_node, fr)
 
