@@ -1,4 +1,4 @@
-"""Runs a batch of sketches under a policy, with no tables between: all that comes back is a number for each."""
+"""Runs a batch of fuzz cases under a policy. It builds no DataFrames, which would cost more than the simulation."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ class Compiled:
 
 @dataclass(frozen=True, kw_only=True)
 class CaseRunner:
-    """One policy, ready for sketches. These are given by their numbers, or by their genes."""
+    """Runs cases under one policy. Each method takes either the cases' numbers or their choices."""
 
     policy: Policy
     simulator: Simulator
@@ -52,7 +52,7 @@ class CaseRunner:
     compiled: Compiled
 
     def choices(self, cases: Array) -> Choices:
-        """As they are drawn, or mended."""
+        """Draws the numbered cases, or normalises the given ones."""
         generator = new_generator(self.template, cases, self.seed, keeps=True)
         GENERATOR(generator, self.compiled.others)
         return choices_of(generator)
@@ -74,7 +74,7 @@ class CaseRunner:
         return found
 
     def decisions(self, cases: Array) -> Array:
-        """For each, a digest of how many pods each job runs when each instant ends. Compare it within one batch."""
+        """Hashes, for each case, how many pods each job runs after each instant. Compare only within one batch."""
         packed, digests = self.pack(cases), np.zeros(len(cases), np.uint64)
         for log, first_trace in self.slices(packed):
             events = log.arrays["events"][: log.record("size")["events"]]
@@ -98,7 +98,7 @@ class CaseRunner:
         )
 
     def slices(self, packed: Packed) -> Iterator[tuple[Log, int]]:
-        """Each with the trace in which it begins."""
+        """Yields each slice of the log, with the trace in which it begins."""
         state = self.simulator.new_state(packed, self.policy, Tuning(slice_size=2**14))
         step = stepper(self.simulator.entry_point, state, self.policy.code, None, self.compiled.scheduler)
         log, clock = state.sim.log, state.sim.record("clock")
@@ -110,7 +110,7 @@ class CaseRunner:
 
 
 def _pods(inputs: Inputs) -> pl.DataFrame:
-    """As `Trace.jobs` has them, for the target of `fgd`."""
+    """The pods in the columns of `Trace.jobs`, from which `fgd` takes its target."""
     tasks, traces = inputs.arrays["tasks"], inputs.arrays["traces"]
     requests = inputs.arrays["requests"][tasks["shape"]]
     columns = {RESOURCE + units.CPU: requests[:, CPU], RESOURCE + units.GPU: requests[:, GPU]}

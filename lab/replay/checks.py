@@ -1,4 +1,4 @@
-"""Which efficiency invariants a batch is checked for. One that is named always is; the others while they are cheap."""
+"""Chooses the efficiency invariants to check. A named one is always checked, and the others while they are cheap."""
 
 from collections.abc import Collection
 
@@ -26,6 +26,6 @@ def allowances(inputs: Inputs, named: Collection[str], only_named: bool) -> dict
 
 
 def unchecked(audit: Audit) -> list[str]:
-    """Those that were left out, or given up on the way."""
+    """The efficiency invariants that were left out, or that ran out of steps."""
     efforts = audit.efficiency.arrays["efforts"]
     return [name for name, check in _CHECKS.items() if not efforts[check]["allowance"] or efforts[check]["gave_up"]]

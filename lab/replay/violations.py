@@ -1,4 +1,4 @@
-"""Puts the auditor's findings into words."""
+"""Turns the auditor's violations into a table, with a sentence for each."""
 
 import re
 from string import Formatter
@@ -20,7 +20,9 @@ WORDS = {
         ViolationKind.OVER_CAPABILITY: (
             "starting {job} takes queue {queue} to {amount} {resource}, above its capability of {limit}"
         ),
-        ViolationKind.OVER_QUOTA: "admitting {job} takes queue {queue} to {amount} {resource} of {flavor}, above {limit}",
+        ViolationKind.OVER_QUOTA: (
+            "admitting {job} takes queue {queue} to {amount} {resource} of {flavor}, above {limit}"
+        ),
         ViolationKind.OVER_COHORT: (
             "admitting {job} takes a cohort above queue {queue} to {amount} {resource} of {flavor}, and it has {limit}"
         ),
@@ -44,10 +46,14 @@ WORDS = {
         ViolationKind.PLANNED_TOO_MANY: f"{_PLAN}, above the maximum of {{limit}}",
     },
     "no-negative-resource": {
-        ViolationKind.OVERDRAWN: "the scheduler crashes: it takes {amount} {resource} from an account that holds {limit}",
+        ViolationKind.OVERDRAWN: (
+            "the scheduler crashes: it takes {amount} {resource} from an account that holds {limit}"
+        ),
     },
     "accounting-agrees": {
-        ViolationKind.WRONG_ALLOCATED: "the scheduler counts {amount} {resource} for queue {queue}, whose pods hold {limit}",
+        ViolationKind.WRONG_ALLOCATED: (
+            "the scheduler counts {amount} {resource} for queue {queue}, whose pods hold {limit}"
+        ),
         ViolationKind.WRONG_REQUESTED: (
             "the scheduler counts a request of {amount} {resource} for queue {queue}, whose pods ask for {limit}"
         ),
@@ -57,7 +63,9 @@ WORDS = {
     },
     "gang-atomic": {
         ViolationKind.STARTED_SHORT: "{job} started short: it runs {amount} pods, and its minimum is {limit}",
-        ViolationKind.CUT_BY_EVICTION: "{job} was cut by an eviction: it runs {amount} pods, and its minimum is {limit}",
+        ViolationKind.CUT_BY_EVICTION: (
+            "{job} was cut by an eviction: it runs {amount} pods, and its minimum is {limit}"
+        ),
         ViolationKind.STRANDED: "{job} was stranded by a lost node: it runs {amount} pods, and its minimum is {limit}",
     },
     GUARANTEE_KEPT: {
@@ -84,7 +92,9 @@ WORDS = {
     "no-livelock": {
         ViolationKind.EVICTED_FOR_EVER: "the scheduler never settles: {job} is evicted for {other_job} again and again",
         ViolationKind.EVICTED_IN_CIRCLES: "{job} is evicted and started again {amount} times in one instant",
-        ViolationKind.PLAN_NEVER_ENDS: "the autoscaler's plan never ends: it adds and removes trainers of {job} for ever",
+        ViolationKind.PLAN_NEVER_ENDS: (
+            "the autoscaler's plan never ends: it adds and removes trainers of {job} for ever"
+        ),
         ViolationKind.PLAN_SINKS_FOR_EVER: (
             "the autoscaler's plan never ends: pods ask for {amount} {resource}, above the limit of {limit}, and it "
             "shrinks {job}, which asks for none, for ever"
@@ -101,7 +111,9 @@ WORDS = {
         ViolationKind.UNASKED_CANCEL: "{job} is cancelled, and no change asked for that",
     },
     "work-conserving": {
-        ViolationKind.ROOM_IS_FREE: "{job} waits, though there is room for {pods} on {placement}, within its queue's limits",
+        ViolationKind.ROOM_IS_FREE: (
+            "{job} waits, though there is room for {pods} on {placement}, within its queue's limits"
+        ),
         ViolationKind.QUOTA_IS_FREE: "{job} waits, though queue {queue} has quota for {pods}",
     },
     "elastic-floor-first": {
@@ -111,7 +123,9 @@ WORDS = {
         ViolationKind.SURPLUS_IS_ADMITTED: "{job} would have quota if {other_job} were not admitted above its minimum",
     },
     "share-reclaimable": {
-        ViolationKind.QUOTA_IS_LENT: "{job} waits within queue {queue}'s nominal quota, for {resource} that others borrow",
+        ViolationKind.QUOTA_IS_LENT: (
+            "{job} waits within queue {queue}'s nominal quota, for {resource} that others borrow"
+        ),
         ViolationKind.SHARE_IS_LENT: (
             "{job} waits within the share of queue {queue}, for room on {placement} that {other_job} holds; queue "
             "{other_queue} uses {amount} {resource} and deserves {limit}"
@@ -132,7 +146,9 @@ WORDS = {
         ViolationKind.OUTRANKED: "{job}, of priority {amount}, is evicted for {other_job}, of priority {limit}",
     },
     "admitted-is-placeable": {
-        ViolationKind.NEVER_PLACEABLE: "{job} is admitted, and first-fit finds no room for {pods} even on the empty cluster",
+        ViolationKind.NEVER_PLACEABLE: (
+            "{job} is admitted, and first-fit finds no room for {pods} even on the empty cluster"
+        ),
     },
 }
 

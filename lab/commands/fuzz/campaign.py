@@ -155,7 +155,7 @@ class Campaign:
         return str(Path(self.out or "", KEPT)) if self.keep else None
 
     def _leftovers(self, paths: Sequence[Path]) -> Iterator[str]:
-        """`--force` deletes nothing, and `lab check` would take an earlier search's findings for this one's."""
+        """Warns of older files: `--force` deletes nothing, and `lab check` would take them for this search's."""
         if others := sorted(each.name for each in set(Path(self.out or "").glob("*.yaml")) - set(paths)):
             yield f"{self.out} also holds {counted(len(others), 'YAML file')} from before, first {others[0]}"
 
@@ -179,7 +179,7 @@ class Campaign:
             raise InputError("--keep writes the traces into the folder of --out; name one")
 
     def space(self) -> tuple[SearchSpace, Sequence[Path]]:
-        """And the files that it was read from. `--set` edits the policy of `-p` and the cluster."""
+        """Returns the search space, and the files that it was read from. `--set` does not edit `--against`."""
         settings, cluster = parse_settings(assignments("--set", self.settings)), read_cluster(listed(self.cluster))
         choice = cluster.policy or named_choice(DEFAULT_POLICY)
         choice = choice if self.policy is None else beside(named_choice(self.policy), cluster.policy)
@@ -209,7 +209,7 @@ class Campaign:
             yield from fuzzing_of(policy).without_cluster
 
     def _sought(self, space: SearchSpace) -> list[str]:
-        """An invariant that the policy waives is sought only by name."""
+        """The invariants to search for. One that the policy waives is included only if it is named."""
         policy, named = space.policies[0], invariant_names(each for each in self.invariants if each != "all")
         wanted = invariant_names(self.invariants) or (() if self.against else SAFETY)
         unknowable = set(NEED_REPORTED_STATE) - set(policy.traits.reported_state)
@@ -223,7 +223,7 @@ class Campaign:
         return sought
 
     def _extent(self, space: SearchSpace) -> tuple[range, int]:
-        """The numbers of the traces, and how many go into a batch. A trace on a large cluster costs more."""
+        """Returns the numbers of the traces, and the size of a batch. Both are smaller on a large cluster."""
         entries = space.given.entries if space.given else {}
         size = sum(each.get("count", 1) for table in entries.values() for each in table)
         cost = min(math.ceil(max(size, 1) / _SMALL_CLUSTER), 100)

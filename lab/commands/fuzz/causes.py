@@ -1,4 +1,12 @@
-"""`--against`: the sketches on which two policies run different pods, by the switch that makes the difference."""
+"""Groups the failing cases by cause, and shrinks one case for each cause.
+
+Cases that break an invariant are first grouped by the version of the scheduler from which on they keep it. In each
+group the simplest case is shrunk. Next comes the simplest case that lacks a feature which the shrunk one needs, since
+it may have another cause, and so on. Two shrunk cases have the same cause if the same switches fix both. If no version
+fixes them, they have the same cause if one needs all the features that the other does.
+
+Cases on which two policies differ (`--against`) are grouped by the switch that makes the difference.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -24,6 +32,7 @@ from lab.model.policy import Policy
 
 
 def needs_of(case: Choices) -> frozenset[str]:
+    """Names the case's features. Those that survive shrinking are needed for the failure."""
     tables = tables_of(case)
     nodes, queues, edits, jobs, tasks = (table.T for table in tables.values())
     edited = edits[EditChoice.CHOICE]
@@ -54,17 +63,17 @@ def needs_of(case: Choices) -> frozenset[str]:
 
 
 MOST_GROUPS = 3
-TRIES, TRIES_IF_FIXED = 4, 2  # for one sort
-FEW_JOBS = 2  # beyond these, a second sketch of the same kind often shrinks further
+TRIES, TRIES_IF_FIXED = 4, 2  # for one group
+FEW_JOBS = 2  # beyond these, a second case of the same kind often shrinks further
 
 
 @dataclass
 class Cause:
     case: Choices
     number: int
-    """Of the sketch that it was shrunk from."""
+    """The number of the case that it was shrunk from."""
     count: float
-    """Of the traces that seem to have this cause."""
+    """An estimate of how many traces have this cause."""
     kind: int = 0
     flips: Flips = field(default_factory=dict)
     fixed_in: Policy | None = None
@@ -87,10 +96,10 @@ class Sample:
     cases: Choices
     numbers: Array
     weight: float
-    """For how many traces each stands."""
+    """How many traces each case stands for."""
 
     def grouped_by(self, labels: Array) -> Iterator[tuple[int, "Sample"]]:
-        """The commonest label first."""
+        """Yields each label with its cases, the commonest label first."""
         kinds, counts = np.unique(labels, return_counts=True)
         for kind in kinds[np.argsort(-counts, kind="stable")].tolist():
             yield kind, Sample(self.cases[labels == kind], self.numbers[labels == kind], self.weight)
@@ -110,7 +119,7 @@ class Sample:
 
 @dataclass
 class CauseFinder:
-    """Into one invariant."""
+    """Finds the causes for which a policy breaks one invariant."""
 
     space: SearchSpace
     policy: Policy
@@ -123,7 +132,7 @@ class CauseFinder:
         return later_versions(self.policy)
 
     def causes(self, samples: Mapping[int, Sample]) -> list[Cause]:
-        """There is a sample for each finding."""
+        """Takes a sample of cases for each kind of violation."""
         for kind, sample in samples.items():
             for first, group in list(sample.grouped_by(self._first_to_keep_it(sample.cases)))[:MOST_GROUPS]:
                 tries = TRIES_IF_FIXED if first < len(self._later) else TRIES
@@ -133,7 +142,7 @@ class CauseFinder:
         return self.known
 
     def _shrink(self, kind: int, first: int, case: Choices) -> Choices:
-        """If it slips to another sort, it is held to its own for as long as it can be."""
+        """Shrinks a case. If that changes which version fixes it, starts again and first keeps to that version."""
         shrunk = shrink(self.space, case, partial(self._fails, kind))
         if first == len(self._later) or self._first_for(shrunk) == first:
             return shrunk
@@ -153,7 +162,7 @@ class CauseFinder:
         return np.asarray(~self.space.runner(policy).violations(cases, [self.invariant]).any(axis=0))
 
     def _first_to_keep_it(self, cases: Choices) -> Array:
-        """For each, the version from which on all do. Past the last if that does not."""
+        """For each case, the index of the version from which on all keep the invariant, or the number of versions."""
         firsts = np.full(len(cases), len(self._later))
         for index in reversed(range(len(self._later))):
             rows = np.flatnonzero(firsts == index + 1)
@@ -187,6 +196,8 @@ MOST_DIFFERENCES = 12
 
 @dataclass(frozen=True)
 class DifferenceFinder:
+    """Finds the causes for which two policies run different pods."""
+
     space: SearchSpace
     policy: Policy
     base: Policy
@@ -196,7 +207,7 @@ class DifferenceFinder:
         return np.asarray(one != other)
 
     def causes(self, sample: Sample) -> list[Cause]:
-        """A cause's flips take the base to the policy's decisions. It has none if no switches do."""
+        """A cause's flips make the base decide as the policy does. They are empty if no switches do that."""
         flips, known = flips_between(self.base, self.policy), list[Cause]()
         singles = [{name: value} for name, value in flips.items()]
         labels = np.full(len(sample.numbers), len(singles))

@@ -1,4 +1,4 @@
-"""`--cluster`: the user's nodes and queues, as a scenario's entries and as a site to draw jobs for."""
+"""Turns the cluster of `--cluster` into scenario entries, and into the summary from which jobs are drawn."""
 
 import json
 import math
@@ -32,7 +32,7 @@ _USUAL: Entry = {"weight": 1, "priority": 0, "reclaimable": True, "parent": "", 
 
 
 def environment_of(cluster: Trace, needs_nodes: bool, warnings: list[str]) -> Environment:
-    """Time passes in steps that let jobs come before, between and after its changes."""
+    """Chooses the step of time so that jobs can arrive before, between and after the cluster's changes."""
     queues = cluster.queues.filter(~pl.col("missing"))
     names = dict(cluster.queues.select("number", "name").rows())
     plain = queues.filter(~pl.col("name").is_in(cluster.objects["queue"].drop_nulls().implode()))
@@ -89,7 +89,7 @@ def _node(row: Row) -> Entry:
 
 
 def _counted(nodes: Sequence[Entry]) -> Iterator[Entry]:
-    """Like nodes that are numbered from 0 become one entry."""
+    """Merges equal nodes that are numbered from 0 into one entry with a count."""
     index = 0
     while index < len(nodes):
         first, count = nodes[index], 1
@@ -119,7 +119,7 @@ def _nodes_for(queues: pl.DataFrame, resources: Sequence[str]) -> Entry:
 
 
 def summary_of(base: Inputs, resources: Sequence[str], queues: Sequence[int], has_models: bool) -> ClusterSummary:
-    """From the packed cluster. A limit that the nodes cannot reach is left out."""
+    """Summarises the packed cluster. A limit that the nodes cannot reach is left out."""
     arrays, units = base.arrays, np.array([unit_of(resource) for resource in resources])
     capacity = np.where(arrays["divisible"], arrays["capacity"], 0) // units
     leaves: dict[str, list[int]] = {"queue": [], "first_limit": [], "end_limit": []}

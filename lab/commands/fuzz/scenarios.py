@@ -1,4 +1,4 @@
-"""Scenarios as plain data, through the same readers and kernels as a file of them."""
+"""Writes a case as the entries of a scenario, and runs scenarios through the same readers and kernels as a file."""
 
 import json
 from collections.abc import Collection, Sequence
@@ -37,7 +37,7 @@ STEP = 10  # seconds
 
 @dataclass(frozen=True)
 class Environment:
-    """A cluster as a scenario's entries, with what the genes of jobs mean on it."""
+    """A cluster as scenario entries, with the queues, selectors and resources that jobs' choices refer to."""
 
     entries: Entry
     queues: Sequence[str]

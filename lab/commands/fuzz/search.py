@@ -1,4 +1,4 @@
-"""Goes through numbered sketches on all threads, and keeps count of those in which something is found."""
+"""Runs numbered cases on all threads, and counts those that show each symptom."""
 
 import time
 from collections import Counter

@@ -1,8 +1,8 @@
-"""Makes a sketch as simple as it can be while a test still holds.
+"""Makes a case as simple as possible while a test still holds.
 
-`complexity` is a total order, and only a step down it is taken, so shrinking ends. Passes only propose: they may leave
-any genes, since these are mended before they are judged. To add a pass, write a function from a sketch to proposals,
-and list it in `PASSES`. The second group is tried when the first is stuck.
+`complexity` is a total order and every step lowers it, so shrinking ends. A pass only proposes cases. They need not be
+valid, since they are normalised before they are tested. To add a pass, write a function from a case to proposals, and
+list it in `PASSES`. The second group of passes is tried when the first makes no progress.
 """
 
 import itertools
@@ -30,7 +30,7 @@ from lab.kernel.generator.setup import WIDTH, Array, Choices, tables_of
 Test = Callable[[Choices], NDArray[np.bool_]]
 
 _AT = tables_of(np.arange(WIDTH, dtype=np.int32))
-"""Each gene's place in a sketch, by table, row and gene."""
+"""The index of each choice in a case, by table, row and choice."""
 _QUOTAS = _AT["queues"][:, QueueChoice.CAPABILITY :]
 _TIMES = np.concatenate(
     [
@@ -40,18 +40,18 @@ _TIMES = np.concatenate(
     ]
 )
 _NAMES = np.concatenate([_AT["edits"][:, EditChoice.CHOICE], _AT["tasks"][:, TaskChoice.OTHER_KIND]])
-"""These name something, and a lower one is not simpler."""
+"""These choices name something, so a lower value is not simpler."""
 _AMOUNTS = np.concatenate(
     [_AT["nodes"][:, NodeChoice.AMOUNTS :], _QUOTAS.reshape(-1, AMOUNTS), _AT["tasks"][:, TaskChoice.AMOUNTS :]]
 )
-"""By resource, in the second index."""
+"""The choices that are amounts, with a column for each resource."""
 _WEIGHTS = np.ones(WIDTH, np.int64)
 _WEIGHTS[_AMOUNTS], _WEIGHTS[_NAMES] = (2, 1, 3, 4), 0
-_MOST_PAIRS = 40  # genes
+_MOST_PAIRS = 40  # choices
 
 
 def complexity(cases: Choices) -> NDArray[np.int64]:
-    """Jobs, nodes, queues, changes, tasks, genes that are set, and at last their sum, in which GPUs weigh least."""
+    """Orders cases by their jobs, nodes, queues, changes, tasks and nonzero choices, and then by a weighted sum."""
     tables = tables_of(cases)
     changes = np.concatenate(
         [tables["edits"][..., EditChoice.AFTER], tables["jobs"][..., JobChoice.CANCELLED_AFTER]]
@@ -61,8 +61,9 @@ def complexity(cases: Choices) -> NDArray[np.int64]:
     key, rows = np.zeros(len(cases), np.int64), {name: table[..., JobChoice.PRESENT] for name, table in tables.items()}
     for part in (rows["jobs"], rows["nodes"], rows["queues"], changes, rows["tasks"]):
         key = key * 32 + np.count_nonzero(part, axis=-1)
-    total = np.einsum("ij,j", cases, _WEIGHTS) + 8 * (cases[:, _QUOTAS.ravel()] == 1).sum(axis=1)  # 0 is no round quota
-    ordered: NDArray[np.int64] = (key * 1024 + np.count_nonzero(cases, axis=1)) * 2**24 + np.minimum(total, 2**24 - 1)
+    zero_quotas = (cases[:, _QUOTAS.ravel()] == 1).sum(axis=1)  # a quota of 0 reads worse than a small one
+    total = np.minimum(np.einsum("ij,j", cases, _WEIGHTS) + 8 * zero_quotas, 2**24 - 1)
+    ordered: NDArray[np.int64] = (key * 1024 + np.count_nonzero(cases, axis=1)) * 2**24 + total
     return ordered
 
 
@@ -77,7 +78,7 @@ def shrink(space: SearchSpace, case: Choices, test: Test) -> Choices:
 
 
 def _step(space: SearchSpace, case: Choices, proposals: Choices, test: Test) -> Choices | None:
-    """Of the proposals that pass, the best; or better, as many of the best at once as still pass."""
+    """Returns the simplest proposal that passes, combined with as many of the next best as still pass."""
     good = _passing(space, case, proposals, test)
     if not len(good):
         return None
@@ -87,7 +88,7 @@ def _step(space: SearchSpace, case: Choices, proposals: Choices, test: Test) -> 
 
 
 def _passing(space: SearchSpace, case: Choices, proposals: Choices, test: Test) -> Choices:
-    """Mended, and the simplest first."""
+    """Returns the normalised proposals that are simpler than the case and pass the test, the simplest first."""
     normalised = space.choices(proposals) if len(proposals) else proposals
     keys = complexity(normalised)
     order = np.argsort(keys, kind="stable")[: (keys < complexity(case[None])[0]).sum()]
@@ -118,7 +119,7 @@ def _lower_each(case: Choices) -> Iterator[Choices]:
 
 
 def _lower_groups(case: Choices) -> Iterator[Choices]:
-    """Amounts of one resource keep their proportions if they fall together, and times their order."""
+    """Lowers related choices together, so that amounts keep their proportions and times keep their order."""
     for group, least in _groups(case):
         choices = case[group]
         if choices.any():
@@ -135,7 +136,7 @@ def _lower_groups(case: Choices) -> Iterator[Choices]:
 
 
 def _groups(case: Choices) -> Iterator[tuple[Array, Array | int]]:
-    """Each with the genes' values for an amount of 0."""
+    """Yields each group of related choices, with the values that stand for an amount of 0."""
     yield _TIMES, 0
     for table in _AT.values():
         is_shared = np.count_nonzero(case[table], axis=0) > 1
@@ -154,14 +155,14 @@ def _groups(case: Choices) -> Iterator[tuple[Array, Array | int]]:
 
 
 def _lower_pairs(case: Choices) -> Iterator[Choices]:
-    """A request and the quota that it just exceeds can only fall together."""
+    """Lowers two choices at once, such as a request and the quota that it just exceeds."""
     places = np.setdiff1d(_set(case), np.concatenate([table[:, JobChoice.PRESENT] for table in _AT.values()]))
     for pair in itertools.combinations(places[np.argsort(-case[places], kind="stable")][:_MOST_PAIRS], 2):
         yield _with(case, np.array(pair), case[list(pair)] - 1)
 
 
 def _merge_rows(case: Choices) -> Iterator[Choices]:
-    """One job or node does the work of two; a job's pods become one."""
+    """Merges two nodes, two jobs, or the pods of one task."""
     tables = tables_of(case)
     for kept, gone in itertools.permutations(np.flatnonzero(tables["nodes"][:NODES, NodeChoice.PRESENT]), 2):
         amounts = tables["nodes"][[kept, gone], NodeChoice.AMOUNTS :].sum(axis=0)
@@ -178,7 +179,7 @@ def _merge_rows(case: Choices) -> Iterator[Choices]:
 
 
 def _merge_tasks(case: Choices) -> Iterator[Choices]:
-    """A job's tasks become one, also on nodes that each hold one of its pods."""
+    """Merges a job's tasks into one, and also tries that on nodes that each hold exactly one pod."""
     tables = tables_of(case)
     for job in np.flatnonzero(tables["tasks"][1::TASKS_A_JOB, TaskChoice.PRESENT]):
         tasks, places = (each["tasks"][job * TASKS_A_JOB :][:TASKS_A_JOB] for each in (tables, _AT))
@@ -189,7 +190,7 @@ def _merge_tasks(case: Choices) -> Iterator[Choices]:
 
 
 def _swap_resources(case: Choices) -> Iterator[Choices]:
-    """Most readers think in GPUs."""
+    """Swaps two resources. GPUs weigh least in `complexity`, since most readers think in GPUs."""
     edited = tables_of(case)["edits"][:, EditChoice.CHOICE]
     for one, other in itertools.combinations(range(AMOUNTS), 2):
         resource = np.where(edited >= QueueChoice.CAPABILITY, (edited - QueueChoice.CAPABILITY) % AMOUNTS, -1)
@@ -199,7 +200,7 @@ def _swap_resources(case: Choices) -> Iterator[Choices]:
 
 
 def _drop_and_lower(case: Choices) -> Iterator[Choices]:
-    """With a row less, the limit that the rows passed together may have to be lower."""
+    """Drops a row and lowers a limit, which the remaining rows may no longer reach."""
     for without in _drop_rows(case):
         for place in np.intersect1d(_set(without), np.append(_QUOTAS, _AT["nodes"][:, NodeChoice.AMOUNTS :])):
             choice = int(case[place])

@@ -1,4 +1,4 @@
-"""Which features and rules the sketches have: what bears on some policy under test, and none of them would refuse."""
+"""What the policies of one search share: the rules for generating cases, and the user's cluster if there is one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -25,7 +25,7 @@ class SearchSpace:
     given: Environment | None = None
     compiled: Compiled = field(default_factory=Compiled)
     warnings: list[str] = field(default_factory=list)
-    """Of what a policy passes over in the user's cluster."""
+    """Warnings about the parts of the user's cluster that a policy ignores."""
     _runners: dict[str, CaseRunner] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -34,7 +34,7 @@ class SearchSpace:
         self._objects = next((each.queue_objects for each in answers if each.queue_objects), None)
 
     def runner(self, policy: Policy) -> CaseRunner:
-        """Policies that differ in their switches or their conf share a stage."""
+        """Versions of one scheduler share a template, unless their config affects how quotas are packed."""
         shared = policy.config if policy.traits.uses_quota_objects else self.policies[0].config
         key = repr(replace(policy, name="", about="", config=shared, waive={}))
         if key not in self._runners:
@@ -58,7 +58,7 @@ class SearchSpace:
         return scenario_of(case, self._objects, self.given)
 
     def _packed(self, policy: Policy) -> Batch:
-        """A scenario that has all that sketches can ask for, through the readers."""
+        """Loads and packs a scenario with every resource and selector that a case can ask for."""
         environment = self.given or _every_kind_of_node()
         asked = quantities({each: unit_of(each) for each in environment.resources if each != PODS})
         jobs = [
@@ -99,7 +99,7 @@ class SearchSpace:
 
 
 def _every_kind_of_node() -> Environment:
-    """In the order of the gene. The last lists no limit on pods, and so shows the scheduler's own."""
+    """One node for each `NodeChoice.ZONE`. The last sets no limit on pods, and so shows the scheduler's default."""
     resources = quantities({resource: unit_of(resource) for resource in RESOURCES})
     nodes = [
         {"name": f"node-{number}", "resources": resources | ({} if number else {PODS: 1}), "labels": zone}

@@ -1,4 +1,7 @@
-"""Puts a cause into words and a scenario. What the scenario expects is what a run of its own entries gave."""
+"""Writes a search's files: a reproducer for each cause, and with `--keep` the traces that it tried.
+
+A reproducer expects what a run of its own entries gave.
+"""
 
 import json
 import os
@@ -36,7 +39,7 @@ _REQUIRED = {"submit": 0, "duration": None}
 
 
 def keep_traces(space: SearchSpace, numbers: Array, output: Output) -> None:
-    """The user's cluster is written once, and serves every trace."""
+    """Writes the cases as a trace folder, each under its number. The user's cluster is written once for all."""
     tables: dict[str, list[Row]] = {}
     for first in range(0, len(numbers), _AT_ONCE):
         own = numbers[first : first + _AT_ONCE]
@@ -51,7 +54,7 @@ def keep_traces(space: SearchSpace, numbers: Array, output: Output) -> None:
 
 
 def _column(name: str, rows: list[Row]) -> pl.Series:
-    """Amounts that have units are text, as a table may have them."""
+    """Amounts with units are written as text, which a table accepts."""
     values = [row.get(name) for row in rows]
     kinds = set(map(type, values)) - {type(None)}
     if kinds & {str, dict}:
@@ -89,7 +92,7 @@ def _job_rows(job: Entry) -> Iterator[Row]:
 
 
 def _spread(entry: Entry, **prefixes: str) -> Row:
-    """Each mapping of amounts becomes columns."""
+    """Turns each mapping of amounts into columns."""
     row = {key: value for key, value in entry.items() if key not in prefixes}
     for key, prefix in prefixes.items():
         for resource, amount in entry.get(key, {}).items():
@@ -98,7 +101,7 @@ def _spread(entry: Entry, **prefixes: str) -> Row:
     return row
 
 
-_CODE = "Its policy is in Python, so that takes --allow-code, or the file with -p."
+_CODE = "Its policy is written in Python, so pass --allow-code, or name the policy's file with -p."
 _MODEL = "It comes from the lab's model of the scheduler, and has not been tried on the real one."
 
 
@@ -107,17 +110,17 @@ class ReproducerWriter:
     space: SearchSpace
     policy: Policy
     folder: Named | None
-    """Where the scenarios go, if the user says."""
+    """The folder of `--out`."""
 
     def written(self, policy: Policy) -> str | Entry:
-        """A file of code is named from that folder, so that the two can be committed together."""
+        """The policy as a scenario names it. A Python file's path is relative, so both can be committed."""
         keys = policy_as_written(policy)
         if self.folder is None or isinstance(keys, str) or not Path(keys.get("extends", "")).is_absolute():
             return keys
         return keys | {"extends": os.path.relpath(keys["extends"], Path(self.folder).resolve())}
 
     def _patched(self, flips: Flips) -> Entry:
-        """With a name of its own, since `lab check` lists both."""
+        """The policy with the switches flipped. It gets a name of its own, since `lab check` lists both."""
         name, usual = f"{self.policy.name}-patched", self.written(self.policy)
         if isinstance(usual, str):
             return {"name": name, "extends": usual, "switches": dict(flips)}
@@ -125,7 +128,7 @@ class ReproducerWriter:
         return ({"extends": keys} if isinstance(keys, str) else keys) | {"name": name}
 
     def finding(self, cause: Cause, invariant: str, count: int, name: str) -> FuzzFinding | None:
-        """None if the scenario does not repeat it."""
+        """Returns None if the scenario does not reproduce the cause."""
         if invariant == DIFFERENCE:
             return self._of_difference(cause, self.space.policies[1], count, name)
         scenario = self.space.scenario(cause.case)
@@ -194,7 +197,7 @@ class ReproducerWriter:
 
 
 def _because(flips: Flips, before: Policy) -> str:
-    """Empty without flips, which means that the configurations differ."""
+    """A clause that names the flips. It is empty if there are none, which means that the configurations differ."""
     old = switches_of(before)
     changes = [
         f"`{name}` going from `{old[name]}` to `{value}` ({meaning(name, value)})" for name, value in flips.items()
@@ -210,7 +213,7 @@ def _state(run: Run, at: float, scenario: Entry) -> Entry:
 
 
 def _broken(run: Run, policy: Policy, *first: str) -> list[str]:
-    """All that would fail `lab check` if the scenario did not list them."""
+    """The violated invariants that would fail `lab check` unless the scenario lists them."""
     unsafe = run.violations.filter(pl.col("invariant").is_in(SAFETY))["invariant"]
     return list(dict.fromkeys([*first, *(name for name in unsafe if name not in policy.waive)]))
 

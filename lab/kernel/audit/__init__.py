@@ -1,1 +1,1 @@
-"""The auditor. It rebuilds the cluster from the inputs and the event log alone, and judges every event against it."""
+"""The auditor rebuilds the cluster from the inputs and the event log alone, and checks each event against it."""

@@ -1,4 +1,4 @@
-"""A check that nobody has named is given up, for the rest of a trace, once it has cost too much."""
+"""What every check uses: a way to record a violation, and a budget of steps for the efficiency checks."""
 
 from lab.kernel.audit.state import Audit, Violation
 from lab.kernel.jit import NONE, kernel
@@ -6,7 +6,11 @@ from lab.kernel.jit import NONE, kernel
 
 @kernel
 def report(a: Audit, kind: int, job: int, amount: int, limit: int) -> Violation:
-    """The caller adds what else it knows. A gang on many nodes is one cause, so a repeat lands on a spare row."""
+    """Records a violation and returns its row, to which the caller may add details.
+
+    A gang on many nodes would report one cause many times. So a repeat for the same job and instant is written to the
+    next free row, and not counted.
+    """
     violation = a.violations[a.position.violations]
     if job == NONE or _is_new(a, kind, job):
         a.position.violations += 1
@@ -40,11 +44,13 @@ def _is_new(a: Audit, kind: int, job: int) -> bool:
 
 @kernel
 def is_on(a: Audit, check: int) -> bool:
+    """Whether the check was asked for, and has steps left for this trace."""
     return a.efficiency.efforts[check].left > 0
 
 
 @kernel
 def charge(a: Audit, check: int) -> None:
+    """Charges the steps taken since the last call. A check that runs out is skipped for the rest of the trace."""
     effort = a.efficiency.efforts[check]
     effort.left -= a.efficiency.progress.steps
     effort.gave_up |= effort.left <= 0

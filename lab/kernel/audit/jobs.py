@@ -1,4 +1,4 @@
-"""gang-atomic. A gang passes through every size as its pods start and stop, so it is judged when the instant ends."""
+"""Checks jobs-conserved, no-negative-scale, no-livelock and gang-atomic by recounting each job's pods and work."""
 
 from lab.kernel.audit.checking import report
 from lab.kernel.audit.state import Audit, JobState, Run, ViolationKind
@@ -16,14 +16,14 @@ def is_alive(a: Audit, job: int) -> bool:
 
 @kernel
 def pods_needed(a: Audit, job: int) -> int:
-    """To make progress. Under Kueue that is all the pods that were admitted."""
+    """The pods that the job needs to make progress. Under quotas, these are all that were admitted."""
     minimum = a.inputs.jobs[job].minimum
     return max(a.ledger.admissions[job].pods, minimum) if a.position.has_quotas else minimum
 
 
 @kernel
 def _workers(a: Audit, job: int, pods: int) -> int:
-    """Of the pods that the job runs, those that do work now."""
+    """How many of the job's running pods make progress now."""
     if pods < pods_needed(a, job):
         return 0
     if not a.inputs.progress_model.trainers_only:
@@ -51,7 +51,7 @@ def _speed_with(a: Audit, job: int, workers: int) -> int:
 
 @kernel
 def run_of(a: Audit, job: int) -> Run:
-    """The job's books, brought up to now."""
+    """Returns the job's `Run`, with its work brought up to now. The first call creates it."""
     outcome, position = a.outcomes[job], a.position
     if outcome.run != 0:
         _credit(a, job, a.runs[outcome.run])
@@ -152,7 +152,7 @@ def end_job(a: Audit, event: Event) -> None:
 
 @kernel
 def _judge_work(a: Audit, job: int, run: Run) -> None:
-    """A job ends in the very millisecond in which its work is done."""
+    """A job must end in the millisecond in which its work is done."""
     duration, full_speed = a.inputs.jobs[job].duration, _speed_with(a, job, _most_workers(a, job))
     needed = NEVER if duration == NEVER else duration * full_speed
     if not 0 <= run.work - needed < max(run.last_speed, 1):
@@ -161,7 +161,7 @@ def _judge_work(a: Audit, job: int, run: Run) -> None:
 
 @kernel
 def close_job(a: Audit, job: int) -> None:
-    """For a job that is still there when its trace ends."""
+    """Records the outcome of a job that has not ended when its trace does."""
     spec, outcome = a.inputs.jobs[job], a.outcomes[job]
     pods = run_of(a, job).pods if outcome.run != 0 else 0
     outcome.job_state = JobState.RUNNING if pods > 0 else JobState.WAITING
@@ -172,6 +172,10 @@ def close_job(a: Audit, job: int) -> None:
 
 @kernel
 def watch_gang(a: Audit, event: Event, run: Run) -> None:
+    """Lists a gang that is below its minimum.
+
+    A gang passes through every size as its pods start and stop, so it is judged only when the instant ends.
+    """
     if not 0 < run.pods < a.inputs.jobs[event.job].minimum:
         run.short_reported = False
         return

@@ -1,4 +1,4 @@
-"""Reads the log in order, and keeps time."""
+"""The auditor's main loop. It reads the log in order, applies the trace's changes, and calls the checks."""
 
 from lab.kernel.audit.checking import report
 from lab.kernel.audit.efficiency.hooks import (
@@ -70,7 +70,7 @@ def audit_log(a: Audit) -> None:
 
 @kernel
 def _prefetch_rows(a: Audit, event: Event) -> None:
-    """A job ends long after it began, when its rows have left the processor's cache."""
+    """A job ends long after it began, by which time its rows have left the processor's cache."""
     prefetch(a.outcomes, event.job)
     prefetch(a.inputs.jobs, event.job)
     prefetch(a.inputs.tasks, event.task)
@@ -135,7 +135,7 @@ def _move_pods(a: Audit, event: Event) -> None:
 
 @kernel
 def _pass_time(a: Audit, until: int) -> None:
-    """Ends the present instant and every one with a change before `until`, and applies the changes at `until`."""
+    """Advances the clock to `until`, ending each instant on the way and applying the changes that are due."""
     position, end_change = a.position, a.inputs.traces[a.position.trace].end_change
     while position.next_change < end_change and a.inputs.changes[position.next_change].at <= until:
         change = a.inputs.changes[position.next_change]
@@ -208,7 +208,7 @@ def _open_trace(a: Audit) -> None:
 
 @kernel
 def _close_trace(a: Audit) -> None:
-    """The run ends with its last event or its last submit."""
+    """A run ends at its last event or its last submit, whichever is later."""
     position, trace = a.position, a.inputs.traces[a.position.trace]
     last_submit = a.inputs.jobs[trace.end_job - 1].submit if trace.end_job > trace.first_job else 0
     _pass_time(a, max(position.now, last_submit))

@@ -1,4 +1,4 @@
-"""no-node-overcommit, and the count of free and fragmented GPUs."""
+"""Checks no-node-overcommit, and counts the free and the fragmented GPUs."""
 
 from lab.kernel.audit.checking import report
 from lab.kernel.audit.state import Audit, ViolationKind

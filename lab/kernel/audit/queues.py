@@ -1,7 +1,7 @@
-"""guarantee-kept.
+"""Checks no-queue-overuse and guarantee-kept, and measures how long each queue is at its GPU capability.
 
-A start uses another queue's guarantee if it raises the claims at some level of the tree above what that level has: a
-queue's capability, or the whole cluster.
+A start uses another queue's guarantee if it raises the claims at some level of the tree above what that level has,
+which is a queue's capability or the whole cluster.
 """
 
 from lab.kernel.audit.checking import report
@@ -51,7 +51,7 @@ def is_within(a: Audit, queue: int, ancestor: int) -> bool:
 
 @kernel
 def follow_caps(a: Audit, queue: int) -> None:
-    """For a queue whose use or capability has changed, and those above it."""
+    """Updates whether a queue and its ancestors are at their GPU capability, after its use or its spec changed."""
     while queue != NONE:
         if a.queues[queue].is_capped != (0 < a.inputs.capability[a.queues[queue].spec][GPU] <= a.queue_use[queue][GPU]):
             _switch(a, queue)
@@ -90,7 +90,7 @@ def open_guarantees(a: Audit) -> None:
 
 @kernel
 def follow_queue(a: Audit, queue: int, old_parent: int) -> None:
-    """For a queue that has just been redefined."""
+    """Updates the claims after a queue was redefined."""
     for resource in range(len(a.total)):
         for claims in (a.claims, a.promises):
             _claim(a, claims, old_parent, resource, -claims.claim[queue][resource])
@@ -149,7 +149,7 @@ def _claim(a: Audit, claims: Claims, queue: int, resource: int, amount: int) -> 
 
 @kernel
 def _judge_level(a: Audit, job: int, level: int, resource: int) -> bool:
-    """True if it found a violation. A level that has promised more than it has cannot be blamed."""
+    """Returns whether it reported a violation. A level whose guarantees exceed what it has is not judged."""
     has = a.total[resource] if level == NONE else a.inputs.capability[a.queues[level].spec][resource]
     if not a.promises.below[row_of(a, level)][resource] <= has < a.claims.below[row_of(a, level)][resource]:
         return False

@@ -1,6 +1,8 @@
-"""What a scheduler says that it believes, held against the inputs and the pods.
+"""Compares the state that a scheduler reports with the inputs and the running pods.
 
-These are no-false-rejection, no-negative-resource, accounting-agrees, fair-share-complete and no-livelock.
+This checks no-false-rejection, no-negative-resource, accounting-agrees, fair-share-complete and no-livelock, and for an
+autoscaler also no-negative-scale and replica-bounds. The auditor's own count of a job's trainers, running or pending,
+is that of the last plan that Kubernetes accepted.
 """
 
 from lab.kernel.audit.checking import name_other, report
@@ -13,7 +15,7 @@ SEESAW_TURNS = 50
 
 @kernel
 def judge_plan(a: Audit, job: int, plan: Plan) -> None:
-    """Each finding is reported once, until a plan mends it."""
+    """Reports each kind of violation once, and again only after some plan has fixed it."""
     count, task = a.counts[job], a.inputs.jobs[job].end_task - 1
     spec = a.inputs.tasks[task]
     if count.is_known:
@@ -40,7 +42,7 @@ def _judge(a: Audit, kind: int, job: int, plan: Plan, is_broken: bool, limit: in
 
 @kernel
 def _judge_trainers(a: Audit, job: int, remembered: int) -> None:
-    """What the last plan has come to, when the job is next heard of."""
+    """Checks the running trainers, and the count that the autoscaler remembers, against its last plan."""
     count, running = a.counts[job], a.task_pods[a.inputs.jobs[job].end_task - 1]
     if running > count.trainers:
         report(a, ViolationKind.UNCOUNTED_TRAINERS, job, running, count.trainers)
@@ -50,14 +52,14 @@ def _judge_trainers(a: Audit, job: int, remembered: int) -> None:
 
 @kernel
 def follow_trainers(a: Audit, event: Event) -> None:
-    """After a start is booked."""
+    """Call this after the event's pods are accounted for."""
     if event.kind == Kind.START and a.counts[event.job].is_known:
         _judge_trainers(a, event.job, a.counts[event.job].remembered)
 
 
 @kernel
 def judge_endless_plan(a: Audit, event: Event) -> None:
-    """Only the planner can know that its rounds never end. A seesaw, however, must show in the log."""
+    """An endless plan is taken on the planner's word. Scaling up and down must also show in the log."""
     count = a.counts[event.job]
     if event.reason == Reason.SEESAW and (count.turned_at != a.position.now or count.turns < SEESAW_TURNS):
         return
@@ -95,7 +97,7 @@ def account_held(a: Audit, queue: int, request: Table[int], pods: int) -> None:
 
 @kernel
 def account_asked(a: Audit, job: int, sign: int) -> None:
-    """A job has its pods from its first admission to its end."""
+    """A job counts as asking for all its pods from its first admission to its end."""
     spec = a.inputs.jobs[job]
     for task in range(spec.first_task, spec.end_task):
         request, pods = a.inputs.requests[a.inputs.tasks[task].shape], sign * a.inputs.tasks[task].replicas
@@ -195,9 +197,9 @@ def _asks_for(a: Audit, job: int, resource: int) -> bool:
 
 @kernel
 def _judge_livelock(a: Audit, event: Event) -> None:
-    """The scheduler has stopped its cycles short. The log must show the eviction that it says comes back.
+    """The scheduler reports that it gave up on an instant. The log must show the eviction that it says repeats.
 
-    Kueue's evictions are counted where it releases jobs, since their pods may never have run.
+    Under quotas, evictions are counted when jobs are released instead, since their pods may never have run.
     """
     run = a.runs[a.outcomes[event.job].run]
     if not a.position.has_quotas and a.outcomes[event.job].run != 0 and run.preempted_at == a.position.now:

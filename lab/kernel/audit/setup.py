@@ -1,4 +1,4 @@
-"""Makes the auditor's state for a batch, and feeds it the log."""
+"""Allocates the auditor's state for a batch, and runs the auditor on each slice of the log."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -78,7 +78,7 @@ def new_audit(inputs: Inputs, log: Log, options: AuditOptions) -> Audit:
 
 
 def audit_slice(audit: Audit, compiled: bool) -> list[NDArray[np.void]]:
-    """Judges all that the log now holds, and returns the violations."""
+    """Checks the events that the log now holds, and returns the violations."""
     position, found = audit.record("position"), []
     for table in ("event", "device", "share", "account", "refusal", "plan"):
         position[table] = 0

@@ -1,4 +1,4 @@
-"""The auditor's own books. It trusts none of the engine's."""
+"""The auditor's own accounting. It takes nothing from the engine's state."""
 
 from lab.kernel.audit.efficiency.state import Efficiency, NodeUse
 from lab.kernel.events import Log
@@ -17,18 +17,20 @@ class Admission(Record):
     pods: Int32  # 0 while it is not admitted
     previous: Int32  # among its queue's jobs that are admitted above their minimum
     next: Int32
-    evictions: Int32  # to other jobs, at `lost_at`
+    evictions: Int32  # for other jobs, at `evicted_at`
     evicted_at: int
 
 
 class QuotaEviction(Record):
-    """An eviction of this instant, whose claimant has not been admitted yet."""
+    """An eviction in this instant, for a job that has not been admitted yet."""
 
     job: Int32
     for_job: Int32
 
 
 class Ledger(State):
+    """The accounting of quotas by flavor. It is empty unless the scheduler admits by them."""
+
     place: LedgerPosition
     admissions: Table[Admission]  # by job
     pods: Table[Int32]  # by task, as last admitted
@@ -170,7 +172,7 @@ class Outcome(Record):
 
 
 class Run(Record):
-    """A job between its first start and its end. Rows are reused, which keeps a long trace's books small."""
+    """A job between its first start and its end. Rows are reused, so a long trace touches little memory."""
 
     work: int  # speed times milliseconds
     since: int
@@ -191,7 +193,7 @@ class Run(Record):
 
 
 class TrainerCount(Record):
-    """A job under an autoscaler."""
+    """The number of trainers of a job under an autoscaler."""
 
     remembered: int  # as last planned
     turned_at: int
@@ -249,12 +251,15 @@ class Claims(State):
 
 
 class ReportedState(State):
-    """By queue, without its descendants. These are kept only under a scheduler that logs admissions."""
+    """What the scheduler's reports are compared with, by queue and without the queue's descendants.
+
+    It is kept only under a scheduler that logs admissions.
+    """
 
     held: Grid[int]
     asked: Grid[int]
-    deserved: Grid[int]  # as the scheduler has it
-    is_wrong: Grid[bool]  # its account, when last logged
+    deserved: Grid[int]  # as the scheduler reports it
+    is_wrong: Grid[bool]  # the last account that the scheduler logged was wrong
     is_short: Table[bool]  # by resource: some was left undivided, when last logged
 
 
@@ -274,8 +279,8 @@ class Audit(State):
     nodes: Table[NodeStatus]
     use: NodeUse
     total: Table[int]
-    in_use: Table[int]  # likewise by resource; kept only if there are guarantees
-    pooled: Table[int]  # the same, but kept only if the nodes are judged by their sum
+    in_use: Table[int]  # by resource; kept only if there are guarantees
+    pooled: Table[int]  # by resource; kept only if the nodes are judged by their sum
     queues: Table[QueueUsage]
     queue_use: Grid[int]  # with its descendants'
     claims: Claims

@@ -1,1 +1,1 @@
-"""The fuzzer's small traces: drawn at random, mended into what a scheduler accepts, and packed as its inputs."""
+"""Generates the fuzzer's cases: draws each at random, makes it valid, and packs it as a scheduler's inputs."""

@@ -1,7 +1,7 @@
-"""A *sketch* is a small trace as five tables of whole numbers, its *genes*, with a fixed number of rows each.
+"""A fuzz case is a small trace, stored as five fixed-size tables of integers. Each integer is one choice.
 
-In every gene 0 is the simplest value, and a row of zeros is not there. So shrinking is lowering genes, whatever they
-mean. Times count steps. Amounts count cores, GPUs, GiB and pieces.
+0 is always the simplest choice, and a row of zeros is absent, so a case is shrunk by lowering its integers. Times are
+in steps. Amounts are in cores, GPUs, GiB and pieces.
 """
 
 from lab.kernel.jit import KernelEnum
@@ -13,7 +13,7 @@ AMOUNTS = OTHER + 1
 FLAVORS = 2
 FLAVOR_RESOURCES = FLAVORS * AMOUNTS
 SPARE = NODES - 1
-"""The one node that may come later."""
+"""The slot of the only node that may be added during a run."""
 
 
 class NodeChoice(KernelEnum):
@@ -36,11 +36,11 @@ class QueueChoice(KernelEnum):
 
     PRESENT = 0
     PARENT = 1  # an earlier row, plus 1
-    WEIGHT = 2  # less 1
+    WEIGHT = 2  # minus 1
     PRIORITY = 3
     UNRECLAIMABLE = 4
     STOPPED = 5  # a `Stop`
-    FLAVORS = 6  # the first; both; both, the second first
+    FLAVORS = 6  # 0: the first only; 1: both; 2: both, in reverse order
     STRICT_FIFO = 7
     WITHIN_QUEUE = 8  # `Victims`
     WITHIN_COHORT = 9  # never, lower priority, any
@@ -60,9 +60,9 @@ class Fungibility(KernelEnum):
 
 
 class EditChoice(KernelEnum):
-    """Gives one gene of a queue a new value."""
+    """An edit gives one choice of one queue a new value."""
 
-    AFTER = 0  # the last edit, or the start
+    AFTER = 0  # steps after the previous edit, or the start
     QUEUE = 1
     CHOICE = 2
     VALUE = 3
@@ -84,7 +84,7 @@ class JobChoice(KernelEnum):
 
 class TaskChoice(KernelEnum):
     PRESENT = 0
-    MORE = 1  # replicas, less 1
+    MORE = 1  # replicas, minus 1
     SLACK = 2  # replicas above its minimum
     SELECTOR = 3
     QUARTERS = 4  # of one GPU
@@ -94,7 +94,7 @@ class TaskChoice(KernelEnum):
 
 
 class Feature(KernelEnum):
-    """Each sketch has some of these, and none of the others."""
+    """Each case uses a random subset of these. They are the bits of one 32-bit random word."""
 
     GANGS = 0
     ELASTIC = 1

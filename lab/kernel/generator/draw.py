@@ -1,4 +1,7 @@
-"""Draws a sketch's jobs for a site, each with a size near one of its queue's limits. It knows of no bugs."""
+"""Draws a case's nodes, queues, edits and jobs. Normalising afterwards corrects what a scheduler would refuse.
+
+Each job's size is drawn near one of its queue's limits. Nothing here is aimed at a known bug.
+"""
 
 from lab.kernel.generator.choices import (
     AMOUNTS,
@@ -141,7 +144,7 @@ def _draw_amount(s: CaseGenerator, total: int) -> int:
 
 @kernel
 def _draw_edit(s: CaseGenerator, edit: Table[int], slot: int) -> None:
-    """Only of what the sketch's features allow. One that changes nothing is dropped."""
+    """Edits only what the case's features allow. Normalising drops an edit that changes nothing."""
     roll, choice, value = below(s, 8), QueueChoice.STOPPED + 0, below(s, 3)
     if roll == 1 and has(s, Feature.WEIGHTS):
         choice = QueueChoice.WEIGHT
@@ -158,7 +161,7 @@ def _draw_edit(s: CaseGenerator, edit: Table[int], slot: int) -> None:
 
 @kernel
 def _make_room_for_children(s: CaseGenerator) -> None:
-    """Raises each parent to what its children add up to. Mending would lower the children, mostly to nothing."""
+    """Raises each parent's quotas to the sum of its children's, or normalising would lower theirs, mostly to 0."""
     for slot in range(QUEUES - 2, -1, -1):
         parent = queue_at(s, slot)
         if is_leaf(s.queues, s.batch.row * QUEUES, slot):
@@ -177,7 +180,7 @@ def _make_room_for_children(s: CaseGenerator) -> None:
 
 @kernel
 def summarise_cluster(s: CaseGenerator) -> None:
-    """Describes the mended cluster as a site."""
+    """Fills in the summary of the normalised cluster, from which jobs are drawn."""
     summary, size = s.summary, s.summary.size
     size.leaves = size.limits = size.kinds = 0
     for slot in range(NODES):
@@ -219,7 +222,7 @@ FEW_PODS = 32  # more only where one node cannot hold a larger pod
 
 @kernel
 def choose_focus(s: CaseGenerator) -> None:
-    """On the user's cluster: a resource in which there is some limit, and most often GPUs."""
+    """Picks the scarce resource on the user's cluster: one that has a limit, and preferably GPUs."""
     for _ in range(2):
         s.rng.focus = s.summary.limits[below(s, s.summary.size.limits)].resource
         if s.rng.focus == GPU:
@@ -228,7 +231,7 @@ def choose_focus(s: CaseGenerator) -> None:
 
 @kernel
 def draw_jobs(s: CaseGenerator) -> None:
-    """Of many queues, a few neighbours get them."""
+    """If there are many queues, the jobs go to only a few of them, so that they compete."""
     jobs, leaves = 2 + below(s, JOBS - 1 if one_in(s, 4) else 4), s.summary.size.leaves
     first, stride = below(s, leaves), 1 + below(s, leaves) if leaves > TRIES and one_in(s, 2) else 1
     for slot in range(JOBS):
@@ -277,7 +280,7 @@ def _draw_job(s: CaseGenerator, slot: int, leaf: LeafQueue) -> None:
 
 @kernel
 def _choose_limit(s: CaseGenerator, leaf: LeafQueue, resource: int) -> Limit:
-    """One in that resource, if the team has any."""
+    """Picks one of the queue's limits, in this resource if it has any."""
     limits = leaf.end_limit - leaf.first_limit
     first = below(s, limits)
     for offset in range(limits):

@@ -1,4 +1,4 @@
-"""Draws, mends and packs a batch of sketches."""
+"""Draws, normalises and packs a batch of cases."""
 
 from lab.kernel.generator.draw import choose_focus, draw_cluster, draw_jobs, summarise_cluster
 from lab.kernel.generator.normalise import normalise_cluster, normalise_jobs
@@ -35,7 +35,7 @@ def _draw(s: CaseGenerator) -> None:
 
 @kernel
 def _pack(s: CaseGenerator, index: int) -> None:
-    """At one instant, nodes change first, then jobs are cancelled, and then queues change."""
+    """Within one instant, nodes change first, then jobs are cancelled, and then queues change."""
     trace = s.inputs.traces[index]
     trace.first_change = s.packing.changes
     if s.rules.has_cluster:

@@ -1,4 +1,4 @@
-"""Makes any genes a sketch that the schedulers' own validation accepts, with 0 in each gene that has no meaning."""
+"""Turns any choices into a case that the schedulers accept, with 0 for each choice that has no effect."""
 
 from lab.kernel.generator.choices import (
     AMOUNTS,
@@ -57,7 +57,7 @@ def _normalise_nodes(s: CaseGenerator) -> None:
 
 @kernel
 def _normalise_queues(s: CaseGenerator, queues: Grid[int], first: int) -> None:
-    """Parents come before their children."""
+    """A parent must come before its children."""
     present = 0
     for slot in range(QUEUES):
         queue = queues[first + slot]
@@ -96,7 +96,7 @@ def _order_quotas(queue: Table[int], fr: int, needs_deserved: bool) -> None:
 
 @kernel
 def _nest(queues: Grid[int], first: int, slot: int, fr: int) -> None:
-    """No capability is above an ancestor's, and children are guaranteed and deserve no more than their parent."""
+    """Lowers a queue's capability to its ancestors', and its guarantee and `deserved` to what its parent has left."""
     queue = queues[first + slot]
     above = queue[QueueChoice.PARENT]
     while above > 0:
@@ -116,7 +116,7 @@ def _nest(queues: Grid[int], first: int, slot: int, fr: int) -> None:
 
 @kernel
 def _normalise_object(queue: Table[int], is_queue: bool) -> None:
-    """Each flavor has the same resources, and only a member of a cohort has limits."""
+    """Every flavor must cover the same resources, and only a member of a cohort may have limits."""
     covered = 0
     for fr in range(FLAVOR_RESOURCES):
         is_covered = queue[QueueChoice.DESERVED + fr % AMOUNTS] > 0 and (fr < AMOUNTS or queue[QueueChoice.FLAVORS] > 0)
@@ -134,7 +134,7 @@ def _normalise_object(queue: Table[int], is_queue: bool) -> None:
 
 @kernel
 def _normalise_edits(s: CaseGenerator) -> None:
-    """Drops those that change nothing, or leave a queue that would need mending."""
+    """Drops the edits that change nothing, or that would leave a queue invalid."""
     is_begun = False
     for slot in range(EDITS):
         edit = edit_at(s, slot)

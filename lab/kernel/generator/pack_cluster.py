@@ -1,4 +1,4 @@
-"""Writes a sketch's nodes, queues and their changes as a scheduler's inputs, just as loading its scenario would."""
+"""Writes a case's nodes, queues and changes as a scheduler's inputs, just as loading its scenario would."""
 
 from lab.kernel.generator.choices import (
     AMOUNTS,
@@ -78,7 +78,7 @@ def _describe_quota_node(s: CaseGenerator, slot: int, row: int) -> None:
 
 @kernel
 def _describe_quotas(s: CaseGenerator, queue: Table[int], row: int) -> None:
-    """It has one resource group."""
+    """A generated queue has one resource group."""
     quotas, resources, leader = s.inputs.quotas, len(s.units), NONE
     for resource in range(resources):
         is_covered = resource < AMOUNTS and queue[QueueChoice.DESERVED + resource] > 0
@@ -121,7 +121,7 @@ def pack_nodes(s: CaseGenerator, trace: TraceSpec) -> None:
 
 @kernel
 def number_queues(s: CaseGenerator, trace: TraceSpec) -> None:
-    """Of Kueue's objects, the ClusterQueues come first."""
+    """Numbers the queues as loading would, with ClusterQueues before Cohorts."""
     trace.first_queue, trace.queues = s.packing.queues, 0
     for slot in range(QUEUES):
         copy(queue_at(s, slot), s.edited[slot])
@@ -153,7 +153,7 @@ def pack_queues(s: CaseGenerator, trace: TraceSpec, number: int) -> None:
 
 @kernel
 def _change(s: CaseGenerator, trace: TraceSpec, step: int, slot: int, with_ancestors: bool) -> None:
-    """A cohort's plain quotas include its members'. Parents change first."""
+    """Adds the change of a queue. A cohort's plain quotas include its members', so ancestors may change before it."""
     for each in range(slot + 1):
         if each == slot or (with_ancestors and _is_below(s, slot, each)):
             _describe(s, each, s.packing.queues)
@@ -197,7 +197,7 @@ def _plain(queue: Table[int], fr: int) -> tuple[int, int, int]:
 
 @kernel
 def _summed(s: CaseGenerator, slot: int, resource: int) -> tuple[int, int, int]:
-    """Likewise for one of Kueue's objects, as `lab.model.kueue.to_plain` has it."""
+    """Like `_plain`, for one of Kueue's objects. It must agree with `lab.model.kueue.to_plain`."""
     capability = guarantee = deserved = 0
     is_covered = is_uncapped = False
     for fr in range(resource, FLAVOR_RESOURCES, AMOUNTS):

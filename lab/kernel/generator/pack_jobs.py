@@ -1,4 +1,4 @@
-"""Writes a sketch's jobs as a scheduler's inputs, just as loading its scenario would."""
+"""Writes a case's jobs as a scheduler's inputs, just as loading its scenario would."""
 
 from lab.kernel.generator.choices import JOBS, OTHER, TASKS_A_JOB, JobChoice, TaskChoice
 from lab.kernel.generator.state import CaseGenerator, is_alike, job_at, task_at
@@ -23,7 +23,7 @@ def pack_given_changes(s: CaseGenerator, trace: TraceSpec, of_queues: bool) -> N
 
 @kernel
 def _insert_change(s: CaseGenerator, trace: TraceSpec, at: int, kind: int, target: int, spec: int) -> None:
-    """After those of the same instant."""
+    """Inserts a change in order of time, after the others of the same instant."""
     changes, index = s.inputs.changes, s.packing.changes
     while index > trace.first_change and changes[index - 1].at > at:
         later, place = changes[index - 1], changes[index]
@@ -67,7 +67,7 @@ def _sort_by_arrival(s: CaseGenerator) -> int:
 
 @kernel
 def _earlier_like_job(s: CaseGenerator, trace: TraceSpec, rank: int) -> int:
-    """The first task of a job whose job classes this one shares, or NONE."""
+    """Returns the first task of an earlier job whose job classes this one shares, or NONE."""
     slot = s.order[rank]
     for earlier in range(rank):
         other, is_like = s.order[earlier], True
@@ -103,7 +103,7 @@ def _pack_tasks(s: CaseGenerator, slot: int, job: JobSpec, like_task: int) -> No
 
 @kernel
 def _new_job_class(s: CaseGenerator, task: Table[int], queue: int, minimum: int) -> int:
-    """With a shape of its own, of the same number."""
+    """Adds a job class, and a shape with the same number."""
     number = s.packing.job_classes
     job_class, shape, request = s.inputs.job_classes[number], s.inputs.shapes[number], s.inputs.requests[number]
     job_class.shape, job_class.queue, job_class.minimum = number, queue, minimum

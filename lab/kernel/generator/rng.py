@@ -1,4 +1,4 @@
-"""Random numbers that depend only on the seed and the sketch's number."""
+"""Random numbers that depend only on the seed and the number of the case."""
 
 from lab.kernel.generator.state import CaseGenerator
 from lab.kernel.jit import kernel
@@ -8,7 +8,7 @@ LOW_HALF = 0xFFFF_FFFF
 
 @kernel
 def seed_rng(s: CaseGenerator, number: int) -> None:
-    """A quarter, a half or three quarters of the features are on."""
+    """Starts a case's random numbers, and turns on about a quarter, a half or three quarters of the features."""
     rng, seed = s.rng, s.batch.seed
     rng.key = _mix(_mix(_mix(seed & LOW_HALF) ^ seed >> 32) ^ number >> 32)
     rng.other_key, rng.count = _mix(rng.key ^ number & LOW_HALF), 0
@@ -38,7 +38,7 @@ def below_if(s: CaseGenerator, feature: int, end: int) -> int:
 
 @kernel
 def near(s: CaseGenerator, limit: int) -> int:
-    """An amount of which one, two or three just meet the limit, or just pass it. At least 1."""
+    """Draws a positive amount such that one, two or three of it just meet the limit, or just exceed it."""
     roll = below(s, 9)
     if roll > 6:
         return 1 + below(s, max(limit, 1))

@@ -1,4 +1,4 @@
-"""Makes the state in which a batch of sketches is drawn and packed."""
+"""Allocates the state in which a batch of cases is drawn and packed."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ GENERATOR = EntryPoint(make_cases, CaseGenerator)
 
 Array = NDArray[Any]
 Choices = NDArray[np.int32]
-"""A row for each sketch, with its tables end to end."""
+"""One row for each case, which holds its tables end to end."""
 
 TABLES = {
     "nodes": (choices.NODES, int(NodeChoice.END)),
@@ -29,7 +29,7 @@ TABLES = {
     "jobs": (choices.JOBS, int(JobChoice.END)),
     "tasks": (choices.JOBS * choices.TASKS_A_JOB, int(TaskChoice.END)),
 }
-"""Rows and genes."""
+"""The number of rows of each table, and of choices in a row."""
 WIDTH = sum(rows * width for rows, width in TABLES.values())
 
 _BY_QUOTA_NODE = ("quota_nodes", "nominal", "borrowing_limit", "lending_limit", "leaders")
@@ -37,19 +37,19 @@ _BY_QUOTA_NODE = ("quota_nodes", "nominal", "borrowing_limit", "lending_limit", 
 
 @dataclass(frozen=True, kw_only=True)
 class Template:
-    """All but the sketches themselves, for one scheduler."""
+    """All that the generator needs for one scheduler, apart from the cases."""
 
     rules: Mapping[str, int]
     packing: Mapping[str, int]
     units: Sequence[int]
     base: Inputs
-    """One trace, whose tables serve wherever sketches have nothing to say."""
+    """One packed trace, which supplies the tables that cases do not generate."""
     summary: ClusterSummary | None = None
     queue_numbers: Sequence[int] = ()
 
 
 def tables_of(cases: Choices) -> dict[str, Array]:
-    """Views by sketch, row and gene."""
+    """Returns a view of each table, indexed by case, row and choice."""
     ends = np.cumsum([rows * width for rows, width in TABLES.values()])
     parts = np.split(cases, ends[:-1], axis=-1)
     return {name: part.reshape(*part.shape[:-1], *TABLES[name]) for name, part in zip(TABLES, parts, strict=True)}
@@ -61,7 +61,7 @@ def choices_of(s: CaseGenerator) -> Choices:
 
 
 def new_generator(template: Template, cases: Array, seed: int, keeps: bool) -> CaseGenerator:
-    """`sketches` are the numbers of those to draw, or their genes."""
+    """`cases` holds either the numbers of the cases to draw, or their choices."""
     count, draws = len(cases), cases.ndim == 1
     tables: dict[str, Any] = {name: (rows * (count if keeps else 1), width) for name, (rows, width) in TABLES.items()}
     if not draws:
@@ -93,7 +93,7 @@ def _empty_summary() -> ClusterSummary:
 
 
 def _own_tables(template: Template) -> dict[str, tuple[int, tuple[str, ...]]]:
-    """By the count in `Packing`: the most rows of one sketch, and the tables of the inputs that have so many."""
+    """For each count in `Packing`: the most rows that one case adds, and the input tables that it counts."""
     tasks, edits = TABLES["tasks"][0], choices.EDITS * (choices.QUEUES if template.rules["has_objects"] else 1)
     of_jobs = {
         "jobs": (choices.JOBS, ("jobs",)),
@@ -132,7 +132,7 @@ def _blank_quotas(template: Template, count: int) -> Quotas:
 
 
 def packed_inputs(template: Template, s: CaseGenerator) -> Inputs:
-    """The rows that were filled."""
+    """Returns the generator's inputs, cut to the rows that were filled."""
     filled, arrays = s.record("packing"), s.inputs.arrays
     cut = {name: arrays[name][: filled[key]] for key, (_, names) in _own_tables(template).items() for name in names}
     inputs = arrays | cut

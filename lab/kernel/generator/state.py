@@ -1,4 +1,4 @@
-"""The rows of the sketch at hand."""
+"""The generator's state for a batch of cases, and access to the rows of the current case."""
 
 from lab.kernel.generator.choices import EDITS, JOBS, NODES, QUEUES, TASKS_A_JOB, QueueChoice
 from lab.kernel.inputs import Change, Inputs
@@ -11,20 +11,20 @@ class Rules(Record):
     features: int  # a bit for each
     most_pods: int  # of a task
     step: int  # in milliseconds
-    has_cluster: bool  # the user's: sketches have jobs only
+    has_cluster: bool  # the user gave one, so cases have only jobs
     has_objects: bool  # queues are Kueue's objects
     nests_quotas: bool  # as Volcano's webhook demands
     one_elastic_task: bool  # of a job's tasks, only the last may be elastic
 
 
 class Batch(Record):
-    """What one call is to do, and where it is."""
+    """What one call of the generator does."""
 
     cases: int
-    draws: bool  # if not, the genes are given
-    keeps: bool  # if not, each sketch takes the rows of the first
+    draws: bool  # if not, the choices are given
+    keeps: bool  # if not, each case overwrites the rows of the last
     seed: int
-    row: int  # of the sketch at hand
+    row: int  # of the current case
 
 
 class Rng(Record):
@@ -41,9 +41,9 @@ class Limit(Record):
 
 
 class LeafQueue(Record):
-    """A queue that takes jobs, with the amounts at which something may happen to it."""
+    """A queue that takes jobs, with the limits near which their sizes are drawn."""
 
-    queue: Int32  # as a job's gene
+    queue: Int32  # as `JobChoice.QUEUE` names it
     first_limit: Int32
     end_limit: Int32
 
@@ -55,7 +55,7 @@ class SummarySize(Record):
 
 
 class ClusterSummary(State):
-    """The cluster, as far as jobs are drawn for it."""
+    """What drawing jobs needs to know about the cluster."""
 
     size: SummarySize
     leaves: Table[LeafQueue]
@@ -66,7 +66,7 @@ class ClusterSummary(State):
 
 
 class Packing(Record):
-    """How the scheduler at hand reads a scenario, and the rows of `Sketcher.inputs` that are filled."""
+    """How the scheduler reads a scenario, and how many rows of `CaseGenerator.inputs` are filled."""
 
     pods_column: int  # or NONE
     pods_a_node: int
@@ -88,15 +88,15 @@ class CaseGenerator(State):
     rng: Rng
     summary: ClusterSummary
     packing: Packing
-    numbers: Table[int]  # of the sketches to draw
+    numbers: Table[int]  # of the cases to draw
     nodes: Grid[Int32]
     queues: Grid[Int32]
     edits: Grid[Int32]
     jobs: Grid[Int32]
     tasks: Grid[Int32]
-    edited: Grid[Int32]  # the queues as edits leave them, twice
+    edited: Grid[Int32]  # the queues after the edits so far, and a scratch copy
     order: Table[Int32]  # of the jobs, by arrival
-    queue_numbers: Table[Int32]  # by a job's gene
+    queue_numbers: Table[Int32]  # by `JobChoice.QUEUE`
     quota_node_numbers: Table[Int32]
     units: Table[int]  # by resource
     inputs: Inputs
@@ -149,7 +149,7 @@ def is_alike(one: Table[int], other: Table[int]) -> bool:
 
 @kernel
 def is_leaf(queues: Grid[int], first: int, slot: int) -> bool:
-    """Among the queues from row `first` on."""
+    """Whether a queue is present and has no children. The case's queues begin at row `first`."""
     for child in range(slot + 1, QUEUES):
         if queues[first + child][QueueChoice.PARENT] == slot + 1:
             return False

@@ -92,7 +92,7 @@ def _rules(queue: Row) -> Rules:
 
 
 def _add_flavors(quotas: Quotas) -> Quotas:
-    """The pair without labels, and then the pair for the two zones."""
+    """Adds two flavors without labels, and then one for each zone."""
     flavors = [flavor for has_zones in (False, True) for flavor in _flavors(True, has_zones).values()]
     selectors = [json.dumps(zone) for zone in ZONES]
     table = {

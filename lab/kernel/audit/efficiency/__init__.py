@@ -1,1 +1,1 @@
-"""The efficiency invariants. Each is reported only with a witness, which the auditor tries out on its books."""
+"""The efficiency invariants. The auditor reports a violation only after a dry run has found a better outcome."""

@@ -1,4 +1,4 @@
-"""no-priority-inversion, victim-was-borrowing and no-useless-eviction: the stops that name a job they are for."""
+"""Checks no-priority-inversion, victim-was-borrowing and no-useless-eviction on each stop made for another job."""
 
 from lab.kernel.audit.checking import charge, is_on, name_other, report
 from lab.kernel.audit.efficiency.first_fit import (
@@ -22,7 +22,7 @@ from lab.kernel.jit import NEVER, NONE, kernel
 
 @kernel
 def judge_victim(a: Audit, event: Event) -> None:
-    """Before the stop is booked. A job that is stopped is one victim; a job that shrinks is judged pod by pod."""
+    """Call this before the stop is accounted for. A stopped job is judged whole, and a shrunk one pod by pod."""
     e, victim, preemptor = a.efficiency, a.inputs.jobs[event.job], a.inputs.jobs[event.for_job]
     is_first = a.position.event == 0 or not _is_alike(a.log.events[a.position.event - 1], event)
     if is_first:
@@ -53,7 +53,7 @@ def _is_alike(one: Event, other: Event) -> bool:
 
 @kernel
 def _end_of_like_events(a: Audit) -> int:
-    """The first event, after the present one, that is not more of the same."""
+    """The index after the run of events that, like this one, start or stop one job for one purpose."""
     end = a.position.event
     while end < a.log.size.events and _is_alike(a.log.events[end], a.log.events[a.position.event]):
         end += 1
@@ -90,9 +90,9 @@ def _judge_borrowing(a: Audit, event: Event, pods_gone: int) -> None:
 
 @kernel
 def judge_need(a: Audit, job: int) -> None:
-    """Before the job's first start is booked: would these starts fit, were one of its victims back?
+    """Reports each victim that the job's starts did not need. Call this before the first is accounted for.
 
-    Those that were evicted for other jobs count as back already, since their room is spoken for.
+    Pods that were evicted for other jobs are put back first, since their room is meant for those jobs.
     """
     e, own = a.efficiency, 0
     for index in range(e.progress.evictions):

@@ -1,4 +1,4 @@
-"""Whether pods fit: they are entered in the books, each on the first node with room, and struck out again."""
+"""Tests whether pods fit, by placing each on the first node with room and then rolling back."""
 
 from lab.kernel.audit.efficiency.state import NodeUse
 from lab.kernel.audit.queues import account_claims, account_queues, row_of
@@ -9,6 +9,7 @@ from lab.kernel.jit import NEVER, NONE, Table, kernel
 
 @kernel
 def pods_in_limits(a: Audit, queue: int, request: Table[int], pods: int) -> int:
+    """How many of the pods the queue's capabilities and the other queues' guarantees allow."""
     for resource in range(len(request)):
         if request[resource] > 0:
             pods = min(pods, _allowance(a, queue, resource) // request[resource])
@@ -53,7 +54,10 @@ def pods_of(a: Audit, job: int) -> int:
 
 @kernel
 def gang_fits(a: Audit, job: int, goal: int, on_empty: bool) -> bool:
-    """Each task's own minimum, and then pods in task order. No limit applies on the empty cluster."""
+    """Whether the job can grow to `goal` pods: first each task to its minimum, and then the tasks in order.
+
+    With `on_empty`, it is tried on the empty cluster, where no queue's limit applies.
+    """
     spec, missing, whole = a.inputs.jobs[job], goal - pods_of(a, job), True
     for task in range(spec.first_task, spec.end_task):
         own = a.inputs.tasks[task].minimum - a.task_pods[task]
@@ -68,7 +72,7 @@ def gang_fits(a: Audit, job: int, goal: int, on_empty: bool) -> bool:
 
 @kernel
 def place_pods(a: Audit, task: int, wanted: int, on_empty: bool) -> int:
-    """Enters as many of the pods as fit, and says how many."""
+    """Tentatively places as many of the pods as fit, and returns how many."""
     e, request = a.efficiency, request_of(a, task)
     use, is_sharing, placed = e.empty if on_empty else a.use, 0 < request[GPU] < DEVICE, 0
     if not on_empty and not a.position.has_quotas:
@@ -91,6 +95,7 @@ def place_pods(a: Audit, task: int, wanted: int, on_empty: bool) -> int:
 
 @kernel
 def roll_back(a: Audit, succeeded: bool, on_empty: bool) -> bool:
+    """Undoes all tentative placements, and returns `succeeded`. After a success it keeps their nodes as the witness."""
     e = a.efficiency
     if succeeded:
         _take_witness(a)
@@ -112,7 +117,10 @@ def _enter(a: Audit, index: int, sign: int, on_empty: bool) -> None:
 
 @kernel
 def move_pods(a: Audit, use: NodeUse, task: int, node: int, pods: int, in_queues: bool) -> None:
-    """All but their devices. Whole GPUs that a node counts, and no device does, are taken to occupy idle ones."""
+    """Adds pods to a node's use, or removes them, without choosing devices.
+
+    `_idle_devices` takes whole GPUs that are on no device to occupy idle ones.
+    """
     request, job = request_of(a, task), a.inputs.tasks[task].job
     a.efficiency.progress.steps += 1
     for resource in range(len(request)):

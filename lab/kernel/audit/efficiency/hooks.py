@@ -1,4 +1,4 @@
-"""What the auditor's loop tells the efficiency checks."""
+"""The calls by which the auditor's loop drives the efficiency checks."""
 
 from lab.kernel.audit.checking import is_on
 from lab.kernel.audit.efficiency.evictions import is_for_another, judge_need, judge_victim, settle_evictions
@@ -71,7 +71,7 @@ def after_change(a: Audit, change: Change) -> None:
 
 @kernel
 def settle_efficiency(a: Audit, following: int) -> None:
-    """Judges this instant, and those before the following one at which a job came and nothing else happened."""
+    """Judges this instant, and each instant before `following` in which nothing happened but an arrival."""
     progress, now = a.efficiency.progress, a.position.now
     end_job = a.inputs.traces[a.position.trace].end_job
     settle_evictions(a)

@@ -1,4 +1,4 @@
-"""Looks for evictions that would let a waiting job start, by the search that docs/invariants.md describes."""
+"""Searches for evictions that would let a waiting job start, as docs/invariants.md describes."""
 
 from lab.kernel.audit.efficiency.first_fit import gang_fits, move_pods, pods_of, request_of, room_for, spec_of
 from lab.kernel.audit.efficiency.shares import has_a_claim, share_of
@@ -10,7 +10,7 @@ from lab.kernel.jit import NEVER, NONE, kernel
 
 @kernel
 def is_entitled(a: Audit, job: int) -> bool:
-    """Its queue has a share of something that it asks for, and its minimum keeps the queue within that."""
+    """Whether the job's queue has a share of something that it asks for, and stays within it at the job's minimum."""
     e, queue = a.efficiency, a.inputs.jobs[job].queue
     if not has_a_claim(a, queue):
         return False
@@ -46,7 +46,7 @@ def _add_up_need(a: Audit, job: int) -> None:
 
 @kernel
 def list_borrowers(a: Audit) -> None:
-    """The queues above their share, the furthest first."""
+    """Lists the queues that are above their share as victim queues, the furthest above it first."""
     e = a.efficiency
     if e.dry_run.listed_at == e.progress.round:
         return
@@ -95,9 +95,9 @@ def _list_candidates(a: Audit) -> None:
 
 @kernel
 def may_lose(a: Audit, job: int, queue: int, is_judging_held: bool) -> bool:
-    """Whether another queue borrows something that the job needs, at each level that it does not share with the job.
+    """Whether `queue` borrows something that the job needs, at every level that is not also above the job.
 
-    When judging what `held` lists, that must be what is borrowed, and no guarantee may be left short by it.
+    With `is_judging_held`, the resources in `held` must be the borrowed ones, and losing them must break no guarantee.
     """
     e, level = a.efficiency, queue
     e.progress.steps += 1
@@ -117,7 +117,7 @@ def may_lose(a: Audit, job: int, queue: int, is_judging_held: bool) -> bool:
 
 @kernel
 def find_holder(a: Audit, job: int, may_stop: bool) -> int:
-    """Among the listed lenders: the job whose pods were the last that had to go, or NONE if no room is found."""
+    """Returns the job of the last pod that had to leave the victim queues to make room, or NONE if none is found."""
     e, holder = a.efficiency, NONE
     if _sweep(a, job, may_stop, True) or _sweep(a, job, may_stop, False):
         holder = a.inputs.tasks[e.pods[e.removed[e.dry_run.removed - 1]].task].job
@@ -170,7 +170,7 @@ def _places(a: Audit, job: int, node: int) -> int:
 
 @kernel
 def _remove(a: Audit, job: int, index: int, may_stop: bool) -> bool:
-    """The pod alone if its job can spare it, and otherwise with all the others."""
+    """Tentatively removes a pod: alone if its job can spare it, and otherwise with all the job's pods."""
     e, task = a.efficiency, a.efficiency.pods[index].task
     victim = a.inputs.tasks[task].job
     info, spec = e.jobs[victim], a.inputs.jobs[victim]

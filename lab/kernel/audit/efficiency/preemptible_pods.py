@@ -1,4 +1,4 @@
-"""Where each preemptible pod runs, and each queue's jobs from the weakest on."""
+"""Tracks where each preemptible pod runs, and ranks each queue's running jobs from the weakest up."""
 
 from lab.kernel.audit.efficiency.first_fit import request_of, spec_of
 from lab.kernel.audit.efficiency.state import RunningPod
@@ -57,7 +57,7 @@ def _new_pod(a: Audit) -> int:
 
 @kernel
 def _remove_pods(a: Audit, event: Event) -> None:
-    """Of like pods, the newest go. A job that ends loses all at its first stop."""
+    """Among equal pods, the newest are removed. A job that ends loses all its pods at its first stop."""
     e, info = a.efficiency, a.efficiency.jobs[event.job]
     ends = event.reason == Reason.FINISHED or event.reason == Reason.CANCELLED
     newer, index, pods = NONE, info.newest_pod, info.pods if ends else event.pods

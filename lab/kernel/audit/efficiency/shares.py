@@ -1,4 +1,4 @@
-"""Each queue's share, as docs/invariants.md defines it."""
+"""Computes each queue's share, as docs/invariants.md defines it."""
 
 from lab.kernel.audit.efficiency.state import Family
 from lab.kernel.audit.queues import row_of
@@ -21,7 +21,7 @@ def share_of(a: Audit, queue: int) -> Table[int]:
 
 @kernel
 def has_a_claim(a: Audit, queue: int) -> bool:
-    """A share that comes from weights is a promise only under a policy that goes by them."""
+    """Whether the queue is promised its share. A share by weight is a promise only if the policy uses weights."""
     return a.efficiency.progress.by_weight or a.inputs.queues[a.queues[queue].spec].names_deserved
 
 
@@ -58,7 +58,7 @@ def _add_up(a: Audit, resource: int) -> None:
 
 @kernel
 def _divide(a: Audit, resource: int) -> None:
-    """All families at once, in rounds. A queue's turn comes when its parent's share is known."""
+    """Divides a resource in rounds. A queue gets its share once its parent's is known."""
     shares, queues = a.efficiency.shares, a.inputs.traces[a.position.trace].queues
     shares.share[row_of(a, NONE)][resource] = a.total[resource] if a.inputs.divisible[resource] else NEVER
     for queue in range(queues):
@@ -82,7 +82,7 @@ def _divide(a: Audit, resource: int) -> None:
 
 @kernel
 def _open_round(a: Audit, resource: int) -> bool:
-    """Whether any share is still unknown."""
+    """Starts a round, and returns whether any share is still unknown."""
     shares, queues, any_unknown = a.efficiency.shares, a.inputs.traces[a.position.trace].queues, False
     for queue in range(NONE, queues):
         family = shares.families[row_of(a, queue)]

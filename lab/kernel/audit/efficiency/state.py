@@ -1,4 +1,4 @@
-"""The books that only the efficiency invariants need."""
+"""The accounting that only the efficiency invariants need."""
 
 from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
 
@@ -19,7 +19,7 @@ WAITING_CHECKS = 3
 
 
 class Effort(Record):
-    """In steps: visits to a node or a pod."""
+    """A check's budget of steps. A step is one visit to a node or a pod."""
 
     allowance: int  # for one trace; 0 if it is not checked
     left: int
@@ -51,11 +51,11 @@ class NodeUse(State):
 
 class JobInfo(Record):
     reclaimed_at: int  # the instant, plus 1
-    excused_at: int  # likewise: it was evicted after it had reclaimed
-    ahead: Int32  # in its line
+    excused_at: int  # the instant, plus 1, at which it was evicted after it had reclaimed
+    ahead: Int32  # in its wait list
     behind: Int32
     wait_list: Int32
-    stronger: Int32  # among its queue's jobs with seats
+    stronger: Int32  # among its queue's running preemptible jobs
     weaker: Int32
     newest_pod: Int32
     pods: Int32
@@ -81,30 +81,30 @@ class RunningPod(Record):
     node: Int32
     device: Int32  # its first, or NONE
     older: Int32
-    neighbour: Int32  # the next suspect on its node
+    neighbour: Int32  # the next candidate on its node
     is_removed: bool
 
 
 class QueueInfo(Record):
     excess: float
-    weakest: Int32  # of its jobs with seats: the lowest priority, then the youngest
+    weakest: Int32  # of its running preemptible jobs: the lowest priority, then the youngest
     surplus: Int32  # such jobs above their minimum
     first_candidate: Int32
     end_candidate: Int32
 
 
 class Eviction(Record):
-    """For a job that has not started since."""
+    """An eviction for a job that has not started since."""
 
     event: Int32
-    devices: Int32  # where the event's begin
+    devices: Int32  # where the event's devices begin in the log
     job: Int32
     for_job: Int32
     stops_job: bool
 
 
 class Placement(Record):
-    """Pods that are placed on trial."""
+    """Pods that a dry run has placed on one node."""
 
     task: Int32
     node: Int32
@@ -113,10 +113,12 @@ class Placement(Record):
 
 
 class DryRun(Record):
+    """The state of a search that places and removes pods tentatively, and then undoes it all."""
+
     placements: int
     removed: int
     victim_queues: int
-    listed_at: int  # in rounds; 0 unless the suspects are the borrowers' pods
+    listed_at: int  # in rounds; 0 unless the candidates are the borrowers' pods
     reach: int  # the waiting job may reclaim from queues within this one
 
 
@@ -135,7 +137,7 @@ class Family(Record):
     has: int
     assigned: int
     weights: int  # of those whose share is not known yet
-    adjustment: int  # what their bounds add to their parts
+    adjustment: int  # what their bounds add to their shares by weight
 
 
 class Shares(State):
@@ -153,8 +155,8 @@ class Efficiency(State):
     efforts: Table[Effort]  # by check
     jobs: Table[JobInfo]
     wait_lists: Table[WaitList]
-    unreported: Grid[Int32]  # by line and check
-    listed: Table[Int32]  # lines that may hold a job
+    unreported: Grid[Int32]  # by wait list and check
+    listed: Table[Int32]  # wait lists that may hold a job
     freed: Table[Int32]  # nodes that gained room in this round
     freed_at: Table[int]  # by node
     queues: Table[QueueInfo]
@@ -167,11 +169,11 @@ class Efficiency(State):
     witness: Witness
     is_counted: Table[bool]  # by node, while a witness is taken
     need: Table[int]  # by resource
-    held: Table[int]  # likewise: what a lift frees
+    held: Table[int]  # by resource: what removing the victim at hand would free
     victim_queues: Table[Int32]
-    candidates: Table[Int32]  # seats
+    candidates: Table[Int32]  # rows of `pods` that a dry run may remove
     first_on_node: Table[Int32]
-    removed: Table[Int32]  # seats
+    removed: Table[Int32]  # rows of `pods` that it has removed
     task_removed: Table[Int32]
     excluded_profiles: Table[bool]  # by profile: nodes that lack the labels of a flavor
     empty: NodeUse

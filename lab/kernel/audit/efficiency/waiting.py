@@ -1,4 +1,8 @@
-"""work-conserving, elastic-floor-first, share-reclaimable and admitted-is-placeable. Each reports a wait once."""
+"""Checks work-conserving, elastic-floor-first, share-reclaimable and admitted-is-placeable, once for each wait.
+
+Waiting jobs are kept in one list for each job class, so one dry run answers for the whole list. A job that runs some of
+its pods needs less than the others of its class, and so has a list of its own.
+"""
 
 from lab.kernel.audit.checking import charge, is_on, name_other, report
 from lab.kernel.audit.efficiency.first_fit import (
@@ -96,7 +100,10 @@ def note_freed(a: Audit, node: int) -> None:
 
 @kernel
 def judge_admission(a: Audit, job: int) -> None:
-    """Without admissions in the log, it is for a job that still waits when the instant of its submission ends."""
+    """Checks that an admitted job fits the empty cluster.
+
+    If the scheduler logs no admissions, a job counts as admitted if it still waits when its first instant ends.
+    """
     wait_list, minimum = a.efficiency.wait_lists[wait_list_of(a, job)], a.inputs.jobs[job].minimum
     if wait_list.tried_empty_at != a.efficiency.progress.node_changes:
         wait_list.tried_empty_at, wait_list.fits_empty = (
@@ -134,7 +141,7 @@ def judge_waiting(a: Audit) -> None:
 
 @kernel
 def _judge_by_quotas(a: Audit, number: int) -> None:
-    """Under Kueue a job waits for quota, and an admitted one's pods take whatever room there is."""
+    """Under quotas a job waits only for admission. Its pods then take whatever room there is."""
     job, has_nodes = a.efficiency.wait_lists[number].last, a.inputs.traces[a.position.trace].nodes > 0
     for check in range(WAITING_CHECKS):
         if _is_open(a, number, check) and may_be_admitted(a, job):
@@ -184,7 +191,7 @@ def _any_surplus(a: Audit) -> bool:
 
 @kernel
 def _fits(a: Audit, number: int) -> bool:
-    """Like pods that found too few nodes in the last round need a node that has gained room since."""
+    """Whether the list's jobs fit now. Fast path: if they did not in the last round, some node must have gained room."""
     e, wait_list = a.efficiency, a.efficiency.wait_lists[number]
     job, spec = wait_list.last, a.inputs.jobs[wait_list.last]
     if not e.progress.fast_paths or spec.end_task > spec.first_task + 1 or pods_of(a, job) > 0:

@@ -1,1 +1,1 @@
-"""Kueue's quotas, judged at admission: by flavor, and up the tree of cohorts."""
+"""Checks admissions against quotas by flavor, up the tree of cohorts."""

@@ -1,4 +1,4 @@
-"""no-queue-overuse, no-livelock and the invariants on evictions, from a job's admissions and releases."""
+"""Checks no-queue-overuse, no-livelock and the invariants on evictions, from jobs' admissions and releases."""
 
 from lab.kernel.audit.checking import is_on, name_other, report
 from lab.kernel.audit.efficiency.state import Check
@@ -47,7 +47,7 @@ def judge_admission(a: Audit, event: Event) -> None:
 
 @kernel
 def _judge_coverage(a: Audit, job: int) -> None:
-    """Only `pods` may go without a flavor."""
+    """Every requested resource except `pods` must have a flavor."""
     for task in range(a.inputs.jobs[job].first_task, a.inputs.jobs[job].end_task):
         for resource in range(len(a.total)):
             amount = a.ledger.pods[task] * rounded_request(a, task)[resource]
@@ -93,7 +93,7 @@ def _judge_eviction(a: Audit, job: int, for_job: int) -> None:
 
 @kernel
 def _judge_borrowing(a: Audit, job: int, for_job: int) -> None:
-    """A queue's share is its nominal quota. Victims of one claimant are judged together."""
+    """A queue's share is its nominal quota. All victims of one preemptor are judged together."""
     ledger, quota_node, fullest, most = a.ledger, quota_node_of(a, job), NONE, -1.0
     _return_victims(a, for_job, NONE, 1)
     for task in range(a.inputs.jobs[job].first_task, a.inputs.jobs[job].end_task):
@@ -129,7 +129,7 @@ def _return_victims(a: Audit, for_job: int, only: int, sign: int) -> None:
 
 @kernel
 def _judge_victims(a: Audit, job: int) -> None:
-    """For a job that has just been admitted: would it have been within all limits, were one of its victims back?"""
+    """Reports each victim without whose eviction the newly admitted job would still be within all limits."""
     ledger, kept = a.ledger, 0
     for index in range(ledger.place.evictions):
         if ledger.evictions[index].for_job == job and is_on(a, Check.NO_USELESS_EVICTION):
@@ -148,7 +148,7 @@ def _judge_victims(a: Audit, job: int) -> None:
 
 @kernel
 def settle_quota_evictions(a: Audit) -> None:
-    """Each claimant that was not admitted is reported once."""
+    """Reports, once, each preemptor that evicted jobs in this instant and was not admitted."""
     evictions = a.ledger.evictions
     for index in range(a.ledger.place.evictions):
         for_job = evictions[index].for_job

@@ -89,7 +89,7 @@ def limit_of(a: Audit, quota_node: int, fr: int) -> int:
 
 @kernel
 def enter(a: Audit, quota_node: int, fr: int, amount: int) -> int:
-    """Returns the lowest quota node whose usage it has raised above its limit, or NONE."""
+    """Adds usage to a quota node and its ancestors. Returns the lowest that this takes above its limit, or NONE."""
     overrun = NONE
     while quota_node != NONE and amount != 0:
         before = _passed_up(a, quota_node, fr)
@@ -102,7 +102,7 @@ def enter(a: Audit, quota_node: int, fr: int, amount: int) -> int:
 
 @kernel
 def enter_job(a: Audit, job: int, sign: int, surplus_only: bool) -> bool:
-    """As it was last admitted. False if that overruns a limit."""
+    """Adds or removes the usage of the job's last admission. Returns False if that exceeds a limit."""
     ledger, resources, keeps_limits = a.ledger, len(a.total), True
     for task in range(a.inputs.jobs[job].first_task, a.inputs.jobs[job].end_task):
         pods = ledger.pods[task] - (a.inputs.tasks[task].own_minimum if surplus_only else 0)

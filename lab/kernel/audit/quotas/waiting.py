@@ -1,4 +1,4 @@
-"""Whether a job that waits for admission would be within the quotas: as they stand, or were some of them freed."""
+"""Tests whether a job that waits for admission would fit the quotas, as they are or with some of them freed."""
 
 from lab.kernel.audit.efficiency.first_fit import place_pods, roll_back
 from lab.kernel.audit.quotas.ledger import (
@@ -20,7 +20,7 @@ FLAVOR_STEPS = 20  # trying a flavor costs as much as so many visits to a node
 
 @kernel
 def may_be_admitted(a: Audit, job: int) -> bool:
-    """A queue that the operator has stopped, or that is none, is a limit too."""
+    """Whether the job's queue exists, and has not been stopped by the operator."""
     follow_revisions(a)
     quotas, quota_node = a.inputs.quotas, quota_node_of(a, job)
     if quota_node == NONE or not quotas.quota_nodes[row_of(a, quota_node)].is_active:
@@ -32,7 +32,10 @@ def may_be_admitted(a: Audit, job: int) -> bool:
 
 @kernel
 def fits_quotas(a: Audit, job: int, within_nominal: bool) -> bool:
-    """At its minimum, each group on the first flavor with room. With `within_nominal`, others' use is no obstacle."""
+    """Whether the job's minimum fits, with each resource group on the first flavor that has room.
+
+    With `within_nominal`, it must fit its queue's nominal quota instead, whatever other queues use.
+    """
     spec, ledger, does_fit = a.inputs.jobs[job], a.ledger, True
     for task in range(spec.first_task, spec.end_task):
         ledger.pods[task] = a.inputs.tasks[task].own_minimum
@@ -51,7 +54,7 @@ def fits_quotas(a: Audit, job: int, within_nominal: bool) -> bool:
 
 @kernel
 def _find_flavor(a: Audit, job: int, task: int, resource: int, within_nominal: bool) -> bool:
-    """Enters the pod set under it."""
+    """Adds the task's usage under the first flavor with room, and returns whether there is one."""
     quotas, row, place = a.inputs.quotas, row_of(a, quota_node_of(a, job)), 0
     leader, first_flavor = quotas.leaders[row][resource], quotas.revisions[a.ledger.place.revision].first_flavor
     if leader == NONE:
@@ -84,7 +87,7 @@ def _enter_group(a: Audit, job: int, task: int, leader: int, flavor: int, sign: 
 
 @kernel
 def fits_nodes(a: Audit, job: int) -> bool:
-    """On those with the labels of the flavors that `fits_quotas` has just found."""
+    """Whether the job fits the nodes of the flavors that `fits_quotas` has just chosen."""
     inputs, excluded_profiles, all_fit = a.inputs, a.efficiency.excluded_profiles, True
     first_flavor = inputs.quotas.revisions[a.ledger.place.revision].first_flavor
     for task in range(inputs.jobs[job].first_task, inputs.jobs[job].end_task):
@@ -103,7 +106,10 @@ def fits_nodes(a: Audit, job: int) -> bool:
 
 @kernel
 def surplus_holder(a: Audit, job: int) -> int:
-    """A job of its queue, of no higher priority, if it would be within the quotas without the surplus of such jobs."""
+    """Returns a job whose surplus keeps this one out of the quotas, or NONE.
+
+    Only jobs of the same queue and of no higher priority count.
+    """
     holder = _enter_surplus(a, job, -1)
     does_fit = holder != NONE and fits_quotas(a, job, False)
     _enter_surplus(a, job, 1)
@@ -124,7 +130,7 @@ def _enter_surplus(a: Audit, job: int, sign: int) -> int:
 
 @kernel
 def lent_resource(a: Audit, job: int) -> int:
-    """One in which the job is within its nominal quota, and yet short, while another queue of its tree borrows."""
+    """Returns a resource that the job lacks within its nominal quota because another queue borrows it, or NONE."""
     ledger, quota_node, found = a.ledger, quota_node_of(a, job), NONE
     if not fits_quotas(a, job, True):
         return NONE
