@@ -8,9 +8,9 @@ import re
 import sys
 from pathlib import Path
 
+from lab.formats.scenarios import ScenarioEntry
 from lab.formats.schema.policy import definitions, policy_file, unless_manifest
-from lab.formats.schema.scenario import scenario_schema
-from lab.formats.schema.shapes import Schema
+from lab.formats.schema.shapes import Schema, schema_of
 
 DRAFT = "http://json-schema.org/draft-07/schema#"
 
@@ -24,7 +24,7 @@ def scenario_file() -> Schema:
     return {
         "title": "A scenario of gpu-policy-lab",
         "description": "A cluster, its queues, its jobs, what happens to them, and what to expect.",
-        **unless_manifest(scenario_schema()),
+        **unless_manifest(schema_of(ScenarioEntry)),
         "definitions": definitions(),
     }
 

@@ -7,15 +7,21 @@ from dataclasses import dataclass
 from lab.formats.headers import amounts_as_known, spelt_as_known
 from lab.formats.reading import MapLike
 from lab.model.errors import InputError, quoted, suggestion
+from lab.model.fields import (
+    JOB_FIELDS,
+    Kind,
+    Source,
+    column_names,
+    written_in,
+)
 from lab.model.trace import RESOURCE
 from lab.model.units import resource_name, scale_of
 
-_TIMES = ("submit", "duration", "estimate", "wait", "recorded_start", "recorded_end")
+_FIELDS = written_in(Source.MAP, JOB_FIELDS)
+_TIMES = ("submit", *column_names(_FIELDS, Kind.DURATION), "wait", "recorded_start", "recorded_end")
 _AMOUNTS = ("cpu", "memory", "gpu", "total_cpu", "total_memory", "total_gpu")
-_OTHERS = (
-    *("job", "task", "queue", "user", "priority", "preemptible", "replicas", "min_replicas", "task_min_replicas"),
-    *("gpu_models", "node_selector"),
-)
+_COMMONEST = ("job", "task", "queue", "user", "priority", "preemptible", "replicas", "min_replicas")
+_OTHERS = [name for name in column_names(_FIELDS, first=_COMMONEST) if name not in _TIMES]
 _MAPPED = (*_TIMES, *_AMOUNTS, *_OTHERS)
 _SHORT = {"start": "recorded_start", "end": "recorded_end", "nodes": "replicas"}
 
@@ -61,7 +67,7 @@ class Mapped:
 
 
 def resource_of(name: str) -> str | None:
-    """Of one of the lab's columns, if it holds amounts."""
+    """The resource whose amounts this column of the lab's holds, if any."""
     if name in _AMOUNTS or name.startswith(RESOURCE):
         return resource_name(name.removeprefix("total_").removeprefix(RESOURCE))
     return None
@@ -78,7 +84,7 @@ def units_for(name: str) -> Mapping[str, float]:
 
 
 def parse_map(given: MapLike) -> dict[str, Mapped]:
-    """From `NAME=COLUMN[:UNIT],...`, by the lab's names."""
+    """Parses `NAME=COLUMN[:UNIT],...`. The keys of the result are the lab's names."""
     if isinstance(given, Mapping):
         pairs = [f"{name}={column}" for name, column in given.items()]
     else:
@@ -114,14 +120,14 @@ def words_of(column: str) -> list[str]:
 
 
 def unit_in_name(name: str, column: str) -> tuple[str, float] | None:
-    """That with which a column's name ends, like `runtime_min` or `Memory (GiB)`, unless it is the lab's own."""
+    """The unit at the end of a name like `runtime_min` or `Memory (GiB)`, unless the lab assumes that unit anyway."""
     *before, last = words_of(column) or [""]
     unit = units_for(name).get(last.lower(), 1)
     return (last, unit) if before and unit != 1 and not last.isdigit() else None
 
 
 def suggested_map(columns: Sequence[str]) -> dict[str, str]:
-    """By the names that such columns usually have."""
+    """Guesses a map from the names that such columns usually have."""
     found = {}
     for name, pattern in _USUAL_NAMES.items():
         for column in columns:

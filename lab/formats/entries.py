@@ -1,96 +1,104 @@
-"""The entries of a scenario, and the cells of the tables that each fills.
+"""The entries of a scenario, and the table cells that each fills.
 
-The same entries serve a change's `set` and `--set`, so nothing in them is required but by their reader.
+The same entries serve a change's `set` and `--set`, so they require no key. The schema and the scenario's reader do.
 """
 
 import json
+from collections.abc import Iterable
 from typing import Annotated, Any
 
-from lab.formats.fields import (
-    Amounts,
-    Boolean,
-    Ceilings,
-    Duration,
-    Entry,
-    Labels,
-    Models,
-    Name,
-    PodCounts,
-    Priority,
-    Replicas,
-    Text,
-    Time,
-    one_of,
-    whole,
-)
+from pydantic import ConfigDict, create_model
+
+from lab.formats import fields
+from lab.formats.fields import Amounts, Boolean, Ceilings, Entry, Name, Priority, Text, Time, one_of, optional, whole
 from lab.model import limits
+from lab.model.fields import (
+    JOB_FIELDS,
+    NODE_FIELDS,
+    Field,
+    Kind,
+    Source,
+    column_names,
+    written_in,
+)
 from lab.model.trace import QUOTAS, RESOURCE
 
 AMOUNT_PREFIXES = {"resources": RESOURCE, "requests": RESOURCE} | {quota: f"{quota}:" for quota in QUOTAS}
-JSON_FIELDS = ("labels", "node_selector", "placed")
+JSON_FIELDS = column_names([*NODE_FIELDS, *JOB_FIELDS], Kind.LABELS, Kind.POD_COUNTS)
+
+_TYPES: dict[Kind, Any] = {
+    Kind.NAME: Name,
+    Kind.BOOLEAN: Boolean,
+    Kind.DURATION: fields.Duration,
+    Kind.INSTANT: Time,
+    Kind.AMOUNTS: Amounts,
+    Kind.GPU_MODELS: fields.Models,
+    Kind.LABELS: fields.Labels,
+    Kind.POD_COUNTS: fields.PodCounts,
+}
+_NEEDS_A_NAME = ConfigDict(json_schema_extra={"required": ["name"]})
 
 
-class NodeEntry(Entry):
-    name: Name | None = None
-    count: Annotated[int, whole(0, limits.NODES)] | None = None
-    resources: Amounts | None = None
-    gpu_model: Name | None = None
-    labels: Labels | None = None
+def _entry_with(declared: Iterable[Field]) -> Any:
+    """A base class with a key for each of these fields that a scenario can give."""
+    keys: dict[str, Any] = {}
+    for each in written_in(Source.SCENARIO, declared):
+        value: Any = Annotated[int, whole(*each.bounds)] if each.kind == Kind.WHOLE else _TYPES[each.kind]
+        keys[each.key or each.name] = (value | None, optional(each.about))
+    return create_model("DeclaredKeys", __base__=Entry, **keys)
+
+
+class NodeEntry(_entry_with(NODE_FIELDS)):  # type: ignore[misc]
+    model_config = _NEEDS_A_NAME
 
 
 class QueueFields(Entry):
-    weight: Annotated[int, whole(0, limits.WEIGHT)] | None = None
-    capability: Ceilings | None = None
-    guarantee: Amounts | None = None
-    deserved: Amounts | None = None
-    reclaimable: Boolean | None = None
-    priority: Priority | None = None
-    parent: Text | None = None
-    state: Annotated[str, one_of("open", "closed")] | None = None
+    weight: Annotated[int, whole(0, limits.WEIGHT)] | None = optional("Its part of what is shared out. Default: 1.")
+    capability: Ceilings | None = optional("Its ceiling, like {gpu: 8}.")
+    guarantee: Amounts | None = optional("What is held back for it from every other queue.")
+    deserved: Amounts | None = optional("Its share. Above it, the queue borrows.")
+    reclaimable: Boolean | None = optional("Whether what it borrows may be taken back. Default: true.")
+    priority: Priority | None = optional(
+        "A queue of higher priority goes first, where the policy heeds that. Default: 0."
+    )
+    parent: Text | None = optional("The queue above it.")
+    state: Annotated[str, one_of("open", "closed")] | None = optional(
+        "A closed queue rejects new jobs, here and below. Default: open."
+    )
 
 
 class QueueEntry(QueueFields):
-    name: Name | None = None
+    model_config = _NEEDS_A_NAME
+
+    name: Name | None = optional("The queue's name.")
 
 
-class PodFields(Entry):
-    name: Name | None = None
-    replicas: Replicas | None = None
-    requests: Amounts | None = None
-    gpu_models: Models = None
-    node_selector: Labels | None = None
+class TaskEntry(_entry_with(each for each in JOB_FIELDS if each.per_task)):  # type: ignore[misc]
+    pass
 
 
-class TaskEntry(PodFields):
-    min_replicas: Annotated[int, whole(0, limits.REPLICAS)] | None = None
+class JobEntry(_entry_with(each for each in JOB_FIELDS if not (each.per_task and each.key))):  # type: ignore[misc]
+    """It has the keys of a task too, except where a key such as `name` means the job's own field."""
 
+    model_config = _NEEDS_A_NAME
 
-class JobEntry(PodFields):
-    count: Annotated[int, whole(0, limits.COUNTED_JOBS)] | None = None
-    queue: Name | None = None
-    user: Name | None = None
-    submit: Time | None = None
-    duration: Duration | None = None
-    estimate: Duration | None = None
-    priority: Priority | None = None
-    preemptible: Boolean | None = None
-    min_replicas: Replicas | None = None
-    placed: PodCounts | None = None
-    tasks: list[TaskEntry] | None = None
+    tasks: list[TaskEntry] | None = optional("Its kinds of pod, in place of `replicas` and `requests`.", minItems=1)
 
 
 class ChangeEntry(Entry):
-    at: Time | None = None
-    queue: Name | None = None
-    set: QueueFields | None = None
-    cancel: Name | None = None
-    remove_node: Name | None = None
-    add_node: NodeEntry | None = None
-    apply: list[Any] | None = None
+    model_config = ConfigDict(json_schema_extra={"required": ["at"]})
+
+    at: Time | None = optional("When it happens: seconds, or a duration like 2h.")
+    queue: Name | None = optional("The queue that `set` changes.")
+    set: QueueFields | None = optional("Each field of the queue that is named here is replaced whole.")
+    cancel: Name | None = optional("The job to cancel.")
+    remove_node: Name | None = optional("The node that is lost, with its pods.")
+    add_node: NodeEntry | None = optional("A node that joins.")
+    apply: list[fields.KubernetesObject] | None = optional("Kubernetes objects to apply.")
 
 
 def cells(entry: Entry) -> dict[str, Any]:
-    """What was written, by column. Lists of further entries are left to the caller."""
+    """The entry's values by column. The caller handles lists of nested entries."""
     row: dict[str, Any] = {}
     for field, value in vars(entry).items():
         if value is None or isinstance(value, list):
@@ -109,5 +117,5 @@ def pairs_as_text(pairs: dict[str, Any]) -> str | None:
 
 
 def entry_as_text(entry: Entry) -> str:
-    """Its cells, and the `fields` that were named: an empty `capability` fills no cell, yet replaces the old one."""
+    """The cells as JSON, with the keys that were given: an empty `capability` fills no cell, but replaces the old."""
     return json.dumps(cells(entry) | {"fields": sorted(entry.model_fields_set)})

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import polars as pl
-from pydantic import PlainValidator
 
 from lab.formats import fields
 from lab.formats.documents import Place
+from lab.formats.fields import optional
 from lab.formats.raw_trace import SourceTable
 from lab.formats.resolve.changes import no_such
+from lab.formats.schema import shapes
 from lab.model import limits, units
 from lab.model.invariants import INVARIANTS
 from lab.model.scenario import Expectation, PolicyChoice, Scenario
@@ -21,30 +22,33 @@ STATE_KEYS = ("running", "queue_running", "admitted", "deserved", "evictions", "
 _OF_QUEUES = ("queue_running", "deserved")
 
 
-def _each(parse: Any) -> PlainValidator:
-    return PlainValidator(fields.by_key(lambda _, value: parse(fields.text(value))))
-
-
-Counts = Annotated[dict[str, int], _each(partial(units.parse_whole, least=0, most=limits.AMOUNT))]
-Invariant = Annotated[str, fields.one_of(*INVARIANTS)]
+_Counts = Annotated[dict[str, int], fields.wholes_by_name(0, limits.AMOUNT)]
+_Plans = Annotated[dict[str, int], fields.wholes_by_name(-(2**62), 2**62)]
+_Flags = Annotated[dict[str, bool], fields.scalars_by_name(units.parse_boolean, shapes.BOOLEAN)]
+_Shares = Annotated[
+    dict[str, Any], fields.parser(fields.by_key(lambda _, value: fields.amounts(value)), shapes.by_name(shapes.AMOUNTS))
+]
+_Flavors = Annotated[
+    dict[str, Any],
+    fields.parser(fields.by_key(lambda _, value: fields.mapping(value)), shapes.by_name({"type": "object"})),
+]
+_Invariant = Annotated[
+    str, fields.scalar(partial(units.parse_choice, choices=tuple(INVARIANTS)), shapes.one_of(INVARIANTS))
+]
 
 
 class ExpectEntry(fields.Entry):
-    at: fields.Time | None = None
-    policy: Any = None
-    running: Counts | None = None
-    queue_running: Counts | None = None
-    evictions: Counts | None = None
-    admitted: Annotated[dict[str, bool], _each(units.parse_boolean)] | None = None
-    planned: Annotated[dict[str, int], _each(partial(units.parse_whole, least=-(2**62), most=2**62))] | None = None
-    deserved: (
-        Annotated[dict[str, Any], PlainValidator(fields.by_key(lambda _, value: fields.amounts(value)))] | None
-    ) = None
-    flavor: Annotated[dict[str, Any], PlainValidator(fields.by_key(lambda _, value: fields.mapping(value)))] | None = (
-        None
-    )
-    violates: list[Invariant] | None = None
-    holds: list[Invariant] | None = None
+    at: fields.Time | None = optional("The instant to look at, after everything that happens in it.")
+    policy: fields.PolicyOrName | None = optional("The policy under which this holds. Default: the scenario's own.")
+    running: _Counts | None = optional("Running pods, by job.")
+    queue_running: _Counts | None = optional("Running pods by queue, with those of the queues below.")
+    evictions: _Counts | None = optional("By job, the pods lost so far to preemption or with a node.")
+    admitted: _Flags | None = optional("By job, whether it is past admission.")
+    planned: _Plans | None = optional("By job, the trainers that EDL asks for.")
+    deserved: _Shares | None = optional("By queue, the share that the policy works out, within 0.1 %.")
+    flavor: _Flavors | None = optional("By job, the flavor that Kueue gives each resource.")
+    violates: list[_Invariant] | None = optional("Invariants that the run breaks.")
+    holds: list[_Invariant] | None = optional("Invariants that the run keeps.")
 
 
 def expectation(entry: ExpectEntry, place: Place, folder: Path) -> Expectation:

@@ -5,9 +5,19 @@ from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError, ValidationInfo, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    ValidationInfo,
+    WithJsonSchema,
+    model_validator,
+)
 
 from lab.formats.documents import Place
+from lab.formats.schema import shapes
 from lab.model import limits, units
 from lab.model.errors import quoted, suggestion
 
@@ -110,34 +120,53 @@ def models(written: Any) -> str | None:
     return "|".join(filter(None, map(str.strip, listed))) or None
 
 
-def scalar(parse: Callable[[str], Any]) -> PlainValidator:
-    return PlainValidator(lambda written: parse(text(written)))
+def parser(parse: Callable[..., Any], schema: shapes.Schema) -> PlainValidator:
+    """Reads a value with `parse`. `schema` tells editors what that accepts."""
+    return PlainValidator(parse, json_schema_input_type=Annotated[Any, WithJsonSchema(schema)])
+
+
+def scalar(parse: Callable[[str], Any], schema: shapes.Schema = shapes.TEXT) -> PlainValidator:
+    return parser(lambda written: parse(text(written)), schema)
+
+
+def scalars_by_name(parse: Callable[[str], Any], schema: shapes.Schema) -> PlainValidator:
+    return parser(by_key(lambda _, value: parse(text(value))), shapes.by_name(schema))
 
 
 def whole(least: int, most: int) -> PlainValidator:
-    return scalar(partial(units.parse_whole, least=least, most=most))
+    return scalar(partial(units.parse_whole, least=least, most=most), shapes.whole(least, most))
+
+
+def wholes_by_name(least: int, most: int) -> PlainValidator:
+    return scalars_by_name(partial(units.parse_whole, least=least, most=most), shapes.whole(least, most))
 
 
 def number(least: float, most: float) -> PlainValidator:
-    return scalar(partial(units.parse_between, least=least, most=most))
+    return scalar(partial(units.parse_between, least=least, most=most), shapes.number(least, most))
 
 
 def one_of(*choices: str) -> PlainValidator:
-    return scalar(partial(units.parse_choice, choices=choices))
+    return scalar(partial(units.parse_choice, choices=choices), shapes.one_of(choices))
 
 
-Text = Annotated[str, PlainValidator(text)]
-Name = Annotated[str, PlainValidator(name)]
-Boolean = Annotated[bool, scalar(units.parse_boolean)]
-Time = Annotated[int, scalar(units.parse_time)]
-Duration = Annotated[int, scalar(partial(units.parse_time, most=limits.DURATION_MS))]
+def optional(description: str, **schema: Any) -> Any:
+    """A key that may be left out. `schema` adds keywords to its JSON Schema."""
+    return Field(None, description=description, json_schema_extra=schema or None)
+
+
+Text = Annotated[str, parser(text, shapes.TEXT)]
+Name = Annotated[str, parser(name, shapes.NAME)]
+Boolean = Annotated[bool, scalar(units.parse_boolean, shapes.BOOLEAN)]
+Time = Annotated[int, scalar(units.parse_time, shapes.time(limits.TIME_MS))]
+Duration = Annotated[int, scalar(partial(units.parse_time, most=limits.DURATION_MS), shapes.DURATION)]
 Priority = Annotated[int, whole(-limits.PRIORITY, limits.PRIORITY)]
 Replicas = Annotated[int, whole(1, limits.REPLICAS)]
-Amounts = Annotated[dict[str, int], PlainValidator(_amounts_with_units)]
-Ceilings = Annotated[dict[str, int], PlainValidator(amounts)]
-"""One that has lost its unit is a finding of `lab lint`, whose scenario must load."""
-Models = Annotated[str | None, PlainValidator(models)]
-Labels = Annotated[dict[str, str], PlainValidator(by_key(lambda _, value: text(value)))]
-PodCounts = Annotated[
-    dict[str, int], PlainValidator(by_key(lambda _, value: units.parse_whole(text(value), 0, limits.REPLICAS)))
-]
+Amounts = Annotated[dict[str, int], parser(_amounts_with_units, shapes.AMOUNTS)]
+Ceilings = Annotated[dict[str, int], parser(amounts, shapes.AMOUNTS)]
+"""It accepts memory without a unit, because `lab lint` reports that mistake with a scenario that must load."""
+Models = Annotated[str | None, parser(models, {"type": [*shapes.TEXT["type"], "array"], "items": shapes.NAME})]
+Labels = Annotated[dict[str, str], scalars_by_name(str, shapes.TEXT)]
+PodCounts = Annotated[dict[str, int], wholes_by_name(0, limits.REPLICAS)]
+KubernetesObject = Annotated[Any, WithJsonSchema(shapes.KUBERNETES)]
+PolicyOrName = Annotated[Any, WithJsonSchema(shapes.POLICY)]
+"""The reader of policies validates it later."""

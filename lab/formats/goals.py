@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from lab.formats.axes import Axis
 from lab.model import units
 from lab.model.errors import InputError, quoted, suggestion
+from lab.model.fields import (
+    JOB_DURATIONS,
+)
 from lab.model.metrics import METRICS
 from lab.model.sweep import GPUS, Goal, Term
 
@@ -14,7 +17,7 @@ _LONGEST = 1000
 _WEIGHT = r"[0-9]{1,15}(?:\.[0-9]{1,9})?"
 _WEIGHED = re.compile(rf"(?:({_WEIGHT})\s*\*\s*)?(.+?)(?:\s*\*\s*({_WEIGHT}))?", re.DOTALL)
 _PLAIN = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,9})?")
-_OF_TIME = ("submit", "duration", "estimate", "at", "restart_cost", "thresholds", "timeout", "sla-waiting-time")
+_OF_TIME = ("submit", *JOB_DURATIONS, "at", "restart_cost", "thresholds", "timeout", "sla-waiting-time")
 
 
 def numbers_of(axis: Axis) -> list[float] | None:

@@ -11,6 +11,11 @@ import polars as pl
 
 from lab.model import limits
 from lab.model.errors import InputError
+from lab.model.fields import (
+    JOB_FIELDS,
+    NODE_FIELDS,
+    column_types,
+)
 from lab.model.trace import Notes
 from lab.model.trace import Row as Row
 from lab.model.units import counted
@@ -21,15 +26,8 @@ _KEYS: Schema = {"trace": pl.Int64, "origin": pl.UInt32}
 _TEXT, _WHOLE, _SMALL = pl.String, pl.Int64, pl.Int32
 
 # Amounts are further columns: `resource:cpu`, `capability:cpu`. Mappings are JSON text.
-JOBS: Schema = {
-    **_KEYS,
-    **dict.fromkeys(("job", "task", "queue", "user", "gpu_models", "node_selector"), _TEXT),
-    **dict.fromkeys(("placed", "task_placed"), _TEXT),
-    **dict.fromkeys(("submit", "duration", "estimate", "recorded_start", "recorded_end"), _WHOLE),
-    **dict.fromkeys(("count", "priority", "replicas", "min_replicas", "task_min_replicas"), _SMALL),
-    "preemptible": pl.Boolean,
-}
-NODES: Schema = {**_KEYS, "name": _TEXT, "count": _SMALL, "gpu_model": _TEXT, "labels": _TEXT}
+JOBS: Schema = {**_KEYS, **column_types([each for each in JOB_FIELDS if not each.is_optional])}
+NODES: Schema = {**_KEYS, **column_types(NODE_FIELDS)}
 QUEUES: Schema = {
     **_KEYS,
     **dict.fromkeys(("name", "parent", "state"), _TEXT),
@@ -49,8 +47,7 @@ OBJECTS: Schema = {
 }
 """Kueue's. `at` is null at the start, and `parent` is a cohort or a LocalQueue's ClusterQueue. A row of `--set` has
 a `set` in place of `kind` and `spec`."""
-OF_MANIFESTS: Schema = dict.fromkeys(("local_queue", "priority_class", "node_rules"), _TEXT)
-"""Further columns of jobs."""
+OPTIONAL_JOB_COLUMNS: Schema = column_types([each for each in JOB_FIELDS if each.is_optional])
 FROM_MANIFEST: Schema = {"is_manifest": pl.Boolean}
 """A further column of queues and changes. An object that is applied need not be there before."""
 ROOT_QUEUE = "root"  # Volcano's name for the top of the tree

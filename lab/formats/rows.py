@@ -68,7 +68,7 @@ class Tables:
     """`entry` tells which rows were written as one job or as one change. A job's `change` is what applied it."""
 
     def __init__(self) -> None:
-        self.jobs = Rows({**raw_trace.JOBS, **raw_trace.OF_MANIFESTS, "entry": pl.UInt32, "change": pl.UInt32})
+        self.jobs = Rows({**raw_trace.JOBS, **raw_trace.OPTIONAL_JOB_COLUMNS, "entry": pl.UInt32, "change": pl.UInt32})
         self.nodes = Rows(raw_trace.NODES)
         self.queues = Rows({**raw_trace.QUEUES, **raw_trace.FROM_MANIFEST})
         self.changes = Rows({**raw_trace.CHANGES, **raw_trace.FROM_MANIFEST, "entry": pl.UInt32})

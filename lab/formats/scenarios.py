@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from lab.formats.documents import Key, Place, read_documents
 from lab.formats.entries import AMOUNT_PREFIXES, ChangeEntry, JobEntry, NodeEntry, QueueEntry, cells
 from lab.formats.expectations import ExpectEntry, expectation, policy_choice
-from lab.formats.fields import Entry, Name, Text, read_entry
+from lab.formats.fields import Entry, KubernetesObject, Name, PolicyOrName, Text, optional, read_entry
 from lab.formats.kubernetes.annotations import Timeline, timeline
 from lab.formats.kubernetes.dumps import HISTORY
 from lab.formats.kubernetes.loader import Loader
@@ -18,24 +17,27 @@ from lab.formats.reading import AS_IT_IS, Reading
 from lab.formats.resolve.jobs import without_bad_jobs
 from lab.formats.rows import Locate, Rows, Tables
 from lab.model.errors import InputError, quoted, suggestion
+from lab.model.fields import (
+    JOB_FIELDS,
+)
 from lab.model.scenario import Scenario
 from lab.model.trace import DEFAULT_QUEUE
 from lab.model.units import LEAST_BYTES, scale_of, short_name
 
-_FIELD_OF_COLUMN = {"job": "name", "task": "name", "task_min_replicas": "min_replicas"}
+_KEY_OF_COLUMN = {each.name: each.key for each in JOB_FIELDS if each.key}
 
 
 class ScenarioEntry(Entry):
-    name: Name | None = None
-    about: Text | None = None
-    source: Text | None = None
-    policy: Any = None
-    nodes: list[NodeEntry] | None = None
-    queues: list[QueueEntry] | None = None
-    jobs: list[JobEntry] | None = None
-    changes: list[ChangeEntry] | None = None
-    manifests: list[Any] | None = None
-    expect: list[ExpectEntry] | None = None
+    name: Name | None = optional("The scenario's name. Default: the file's.")
+    about: Text | None = optional("What it shows.")
+    source: Text | None = optional("Where it comes from.")
+    policy: PolicyOrName | None = optional("A bundled name, a path from this file, or a policy written in place.")
+    nodes: list[NodeEntry] | None = optional("The cluster.")
+    queues: list[QueueEntry] | None = optional("The queues, with their quotas.")
+    jobs: list[JobEntry] | None = optional("The jobs.")
+    changes: list[ChangeEntry] | None = optional("What happens to queues, jobs and nodes on the way.")
+    manifests: list[KubernetesObject] | None = optional("Kubernetes objects that are there from the start.")
+    expect: list[ExpectEntry] | None = optional("What `lab check` holds the run to.")
 
 
 def _locator(*places: Place) -> Locate:
@@ -52,7 +54,7 @@ def _locator(*places: Place) -> Locate:
 def _spellings(column: str) -> list[tuple[Key, ...]]:
     prefix, colon, resource = column.partition(":")
     if not colon:
-        return [(_FIELD_OF_COLUMN.get(column, column),)]
+        return [(_KEY_OF_COLUMN.get(column, column),)]
     fields = [field for field, known in AMOUNT_PREFIXES.items() if known == prefix + colon]
     return [(field, name) for field in fields for name in (resource, short_name(resource))]
 
@@ -76,8 +78,8 @@ def scenarios_in(
     tables, scenarios = Tables(), []
     for trace, place in enumerate(places):
         entry = _read_scenario(place)
-        for rows, key, listed in ((tables.nodes, "nodes", entry.nodes), (tables.queues, "queues", entry.queues)):
-            for index, each in enumerate(listed or ()):
+        for rows, key in ((tables.nodes, "nodes"), (tables.queues, "queues")):
+            for index, each in enumerate(getattr(entry, key) or ()):
                 rows.add(trace, cells(each), _locator(place.at(key, index)))
         for index, job in enumerate(entry.jobs or ()):
             _add_job(tables.jobs, trace, job, place.at("jobs", index))

@@ -1,4 +1,4 @@
-"""The columns of the tables of a trace."""
+"""Reads a table of jobs, nodes, queues, changes or Kueue's objects into the columns of a raw trace."""
 
 import shlex
 from collections.abc import Collection, Mapping, Sequence
@@ -20,6 +20,15 @@ from lab.formats.lookalikes import Likeness, likeness
 from lab.formats.raw_trace import PassedOver, RawTrace, Schema, SourceTable
 from lab.model import limits
 from lab.model.errors import InputError, nearest, quoted
+from lab.model.fields import (
+    JOB_FIELDS,
+    JOB_INSTANTS,
+    NODE_FIELDS,
+    Field,
+    Kind,
+    Source,
+    written_in,
+)
 from lab.model.trace import QUOTAS, RESOURCE, Notes
 from lab.model.units import CPU, GPU, LEAST_BYTES, MEMORY, PODS, resource_name
 
@@ -27,8 +36,10 @@ _PRIORITY = whole(-limits.PRIORITY, limits.PRIORITY)
 _PLAIN_RESOURCES = (CPU, MEMORY, "gpu", GPU)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Layout:
+    """The columns that one kind of table can have, and how each is read."""
+
     schema: Schema
     required: tuple[str, ...]
     readers: Mapping[str, Reader]
@@ -48,42 +59,45 @@ class Layout:
         return spelt_as_known(written, self.known) | amounts_as_known(written, prefixes)
 
 
+_READERS: dict[Kind, Reader] = {
+    Kind.NAME: columns.names,
+    Kind.BOOLEAN: columns.booleans,
+    Kind.DURATION: columns.seconds,
+    Kind.GPU_MODELS: columns.gpu_models,
+    Kind.LABELS: columns.pairs("labels"),
+    Kind.POD_COUNTS: columns.pairs("placed"),
+    Kind.NODE_RULES: partial(columns.documents, read=checked_node_rules),
+}
+
+
+def _readers(fields: Sequence[Field]) -> dict[str, Reader]:
+    """`read_table` reads instants and amounts itself, since they depend on the time zone and on the resource."""
+    return {
+        each.name: whole(*each.bounds) if each.kind == Kind.WHOLE else _READERS[each.kind]
+        for each in written_in(Source.TABLE, fields)
+        if each.kind not in (Kind.INSTANT, Kind.AMOUNTS)
+    }
+
+
 LAYOUTS = {
     "jobs": Layout(
-        raw_trace.JOBS,
+        schema=raw_trace.JOBS,
         required=("submit", "duration"),
-        readers={
-            "job": columns.job_names,
-            **dict.fromkeys(("task", "queue", "user"), columns.names),
-            **dict.fromkeys(("duration", "estimate"), columns.seconds),
-            **dict.fromkeys(("replicas", "min_replicas"), whole(1, limits.REPLICAS)),
-            "task_min_replicas": whole(0, limits.REPLICAS),
-            "priority": _PRIORITY,
-            "preemptible": columns.booleans,
-            "gpu_models": columns.gpu_models,
-            "node_selector": columns.pairs("labels"),
-            **dict.fromkeys(("placed", "task_placed"), columns.pairs("placed")),
-            **dict.fromkeys(("local_queue", "priority_class"), columns.names),
-            "node_rules": partial(columns.documents, read=checked_node_rules),
-        },
-        instants=("submit", "recorded_start", "recorded_end"),
+        readers=_readers(JOB_FIELDS) | {"job": columns.job_names},
+        instants=tuple(JOB_INSTANTS),
         plain_amounts=_PLAIN_RESOURCES,
         amount_prefixes=(RESOURCE,),
     ),
     "nodes": Layout(
-        raw_trace.NODES,
+        schema=raw_trace.NODES,
         required=("name",),
-        readers={
-            **dict.fromkeys(("name", "gpu_model"), columns.names),
-            "count": whole(0, limits.NODES),
-            "labels": columns.pairs("labels"),
-        },
+        readers=_readers(NODE_FIELDS),
         plain_amounts=(*_PLAIN_RESOURCES, PODS),
         amount_prefixes=(RESOURCE,),
         least_bytes=2**25,  # a node of some terabytes, counted in megabytes
     ),
     "queues": Layout(
-        raw_trace.QUEUES,
+        schema=raw_trace.QUEUES,
         required=("name",),
         readers={
             **dict.fromkeys(("name", "parent"), columns.names),
@@ -96,7 +110,7 @@ LAYOUTS = {
         amount_prefixes=tuple(f"{quota}:" for quota in QUOTAS),
     ),
     "changes": Layout(
-        raw_trace.CHANGES,
+        schema=raw_trace.CHANGES,
         required=("at",),
         readers={
             **dict.fromkeys(("queue", "cancel", "remove_node"), columns.names),
@@ -106,7 +120,9 @@ LAYOUTS = {
         },
         instants=("at",),
     ),
-    "objects": Layout(raw_trace.OBJECTS, required=("manifest",), readers={"manifest": columns.names}, instants=("at",)),
+    "objects": Layout(
+        schema=raw_trace.OBJECTS, required=("manifest",), readers={"manifest": columns.names}, instants=("at",)
+    ),
 }
 
 
@@ -154,13 +170,13 @@ def require_columns(raw: SourceTable, required: Sequence[str], path: Path, how_t
     present = [name for name in raw.frame.columns if name != "origin"]
     for name in (name for name in required if name not in present):
         like = nearest(name, (each for each in present if each not in required))
-        mend = f"if {quoted(like)} is meant, rename it" if like else f"it has {quoted(', '.join(present))}"
+        fix = f"if {quoted(like)} is meant, rename it" if like else f"it has {quoted(', '.join(present))}"
         if how_to_map:
             guesses = suggested_map(present)
             unknown = ["submit"] + ["duration"] * ("end" not in guesses)
             pairs = (dict.fromkeys(unknown, "COLUMN") | guesses).items()
-            mend += f"; try --map {shlex.quote(','.join(f'{own}={theirs}' for own, theirs in pairs))}"
-        raise InputError(f"{path}: {name}: the table needs this column, named in its first row; {mend}")
+            fix += f"; try --map {shlex.quote(','.join(f'{own}={theirs}' for own, theirs in pairs))}"
+        raise InputError(f"{path}: {name}: the table needs this column, named in its first row; {fix}")
 
 
 def _amount_column(column: str, layout: Layout) -> str | None:
@@ -178,7 +194,7 @@ def unknown_column(
 
 
 def unread(raw: SourceTable, kind: str, column: str, like: Likeness) -> list[PassedOver]:
-    """One that is empty says nothing."""
+    """Reports a column that the lab does not read, unless it is empty."""
     filled = raw.frame["origin"].filter(raw.frame[column].is_not_null())
     name, origins = f"{kind} column {quoted(column.strip())}", filled if kind == "jobs" else None
     found = PassedOver(name, like.hint, origins=origins, looks_meant=like.looks_meant, may_matter=like.looks_meant)
@@ -186,7 +202,7 @@ def unread(raw: SourceTable, kind: str, column: str, like: Likeness) -> list[Pas
 
 
 def _job_defaults(jobs: SourceTable) -> SourceTable:
-    """Where a table's defaults differ from a scenario's."""
+    """Applies the defaults of a table that differ from a scenario's."""
     present = jobs.frame.columns
     if "trace" not in present:
         jobs = jobs.with_columns(trace=pl.lit(0, pl.Int64))
@@ -202,13 +218,13 @@ def start_clock(written: RawTrace) -> RawTrace:
     """The clock of a trace with timestamps starts at its first submit."""
     jobs = written.jobs
     stamped = jobs.frame["submit"].dtype == pl.Datetime
-    for column in ("recorded_start", "recorded_end"):
+    for column in JOB_INSTANTS:
         if (jobs.frame[column].dtype == pl.Datetime) != stamped:
             jobs.refuse(
                 pl.col(column).is_not_null(), column, "write this as `submit` is: both timestamps, or both seconds"
             )
     changes, objects = (_on_the_clock(sheet, written) for sheet in (written.changes, written.objects))
-    times = pl.col("submit", "recorded_start", "recorded_end").cast(pl.Int64)
+    times = pl.col(JOB_INSTANTS).cast(pl.Int64)
     start = pl.col("submit").cast(pl.Int64).min().over("trace")
     notes = Notes()
     notes.add(written.notes)

@@ -25,7 +25,7 @@ _MOST_GPU = limits.GPUS_A_NODE * units.MILLI
 class ClassEntry(fields.Entry):
     cpu: Annotated[int, fields.scalar(lambda text: units.parse_quantity(text, units.CPU))] = 0
     gpu: Annotated[int, fields.scalar(lambda text: units.parse_quantity(text, units.GPU))] = 0
-    gpu_models: fields.Models = None
+    gpu_models: fields.Models | None = None
     count: Annotated[int, fields.whole(1, _MOST_PODS)] = 1
 
 

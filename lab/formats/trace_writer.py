@@ -1,19 +1,28 @@
-"""Writes a draft as the tables of a trace folder, which read back as the same trace."""
+"""Writes a raw trace as the tables of a trace folder, which read back as the same trace."""
 
 import json
 from typing import Any
 
 import polars as pl
 
-from lab.formats.entries import AMOUNT_PREFIXES
+from lab.formats.entries import AMOUNT_PREFIXES, JSON_FIELDS
 from lab.formats.raw_trace import RawTrace
 from lab.formats.recipes import as_in_files
 from lab.formats.resolve.jobs import resolve_jobs
 from lab.formats.tables import LAYOUTS
+from lab.model.fields import (
+    JOB_DURATIONS,
+    JOB_FIELDS,
+    JOB_INSTANTS,
+    NODE_FIELDS,
+    Kind,
+    column_names,
+)
 from lab.model.trace import DEFAULT_QUEUE, RESOURCE
 from lab.model.units import CPU, GPU, MEMORY, MILLI, SECOND, scale_of
 
-_TIMES = ("submit", "duration", "estimate", "recorded_start", "recorded_end", "at")
+_NODE_DURATIONS = column_names(NODE_FIELDS, Kind.DURATION)
+_TIMES = {*JOB_INSTANTS, *JOB_DURATIONS, *_NODE_DURATIONS, "at"}
 _ALWAYS = {"queue": DEFAULT_QUEUE, "replicas": 1, **{RESOURCE + resource: 0 for resource in (CPU, MEMORY, GPU)}}
 _FIRST = ("trace", "job", "task", "name", "queue", "user", "submit", "duration", "estimate", "replicas")
 
@@ -47,18 +56,18 @@ def _as_table(kind: str, frame: pl.DataFrame, numbered: bool, with_empty_columns
         and (name in known or ":" in name)
         and (with_empty_columns or name in needed or frame[name].count())
     ]
-    models = [pl.col("gpu_models").str.split("|")] * ("gpu_models" in kept)
+    models = [pl.col(name).str.split("|") for name in column_names(JOB_FIELDS, Kind.GPU_MODELS) if name in kept]
     return as_in_files(in_seconds(frame.select(kept).with_columns(models)))
 
 
 def in_seconds(frame: pl.DataFrame) -> pl.DataFrame:
-    """By NumPy, whose division is exact."""
-    times = (frame[name] for name in _TIMES if name in frame.columns)
+    """Converts the columns of times. NumPy does the division, because Polars' is not exact."""
+    times = (frame[name] for name in frame.columns if name in _TIMES)
     return frame.with_columns(pl.Series(each.name, each.to_numpy() / SECOND, nan_to_null=True) for each in times)
 
 
 def _as_entries(cells: pl.Series, amounts_field: str | None) -> pl.Series:
-    """From the cells that a change fills, back to the mapping that was written."""
+    """Turns the cells of each change back into the mapping that a user would write."""
 
     def entry(text: str) -> str:
         row = json.loads(text)
@@ -69,8 +78,10 @@ def _as_entries(cells: pl.Series, amounts_field: str | None) -> pl.Series:
             if colon:
                 quantity = f"{cell}m" if scale_of(resource) == MILLI else str(cell)
                 found.setdefault(amounts_field or prefix, {})[resource] = quantity
+            elif column in _NODE_DURATIONS:
+                found[column] = f"{cell}ms"
             else:
-                found[column] = json.loads(cell) if column == "labels" and cell else cell
+                found[column] = json.loads(cell) if column in JSON_FIELDS and cell else cell
         return json.dumps(found)
 
     distinct = cells.drop_nulls().unique()

@@ -20,7 +20,7 @@ from lab.model.policy import Policy
 from lab.model.trace import RESOURCE
 from lab.replay.checks import allowances
 from lab.replay.hooks import stepper
-from lab.replay.pack import Packed, placement_of, target_classes
+from lab.replay.pack import Packed, fill_unfuzzed, placement_of, target_classes
 from lab.replay.simulator import Simulator
 from lab.replay.violations import WORDS
 
@@ -90,6 +90,7 @@ class CaseRunner:
         generator = new_generator(self.template, cases, self.seed, keeps=False)
         GENERATOR(generator, self.compiled.others)
         inputs = packed_inputs(self.template, generator)
+        fill_unfuzzed(inputs)
         if self.policy.placement != "fgd":
             return Packed(inputs, self.placement, self.resources)
         classes = target_classes(_pods(inputs), self.policy).with_columns(constraint=0)

@@ -1,22 +1,30 @@
-"""Sorts tasks into job classes: classes that no scheduler can tell apart but by their jobs' times."""
+"""Sorts tasks into job classes. If one task of a class does not fit, none does, so a scheduler can skip the rest."""
 
 from collections.abc import Sequence
 
 import polars as pl
 
+from lab.model.fields import (
+    JOB_FIELDS,
+    column_names,
+)
 from lab.model.trace import RESOURCE
 from lab.model.units import CPU, GPU, MEMORY
+from lab.replay.selectors import CONSTRAINT
+
+_SORTED_BY = ("trace", RESOURCE + GPU, "minimum", "queue", RESOURCE + CPU, RESOURCE + MEMORY)
+_SPLITTING = column_names((each for each in JOB_FIELDS if each.splits_classes), first=CONSTRAINT)
 
 
 def into_job_classes(
     tasks: pl.DataFrame, resources: list[str], has_siblings: bool, fast_paths: bool, more_keys: Sequence[str]
 ) -> tuple[pl.DataFrame, pl.Series]:
-    """The job classes, like ones side by side, and each task's job class. Without fast paths, no two tasks share one."""
-    others = [RESOURCE + resource for resource in resources if resource not in (CPU, GPU, MEMORY)]
-    keys = tasks.select(
-        *("trace", RESOURCE + GPU, "minimum", "queue", RESOURCE + CPU, RESOURCE + MEMORY, *others),
-        *("gpu_models", "node_selector", "node_rules", "replicas", "min_replicas", "short_snapshot", *more_keys),
-    )
+    """Returns the classes, sorted so that similar ones are adjacent, and each task's class.
+
+    Without fast paths, each task gets a class of its own.
+    """
+    amounts = [RESOURCE + resource for resource in resources]
+    keys = tasks.select(*dict.fromkeys([*_SORTED_BY, *amounts, *_SPLITTING, "short_snapshot", *more_keys]))
     if tasks.select((pl.col("min_replicas") < pl.col("job_replicas")).any()).item():
         keys = keys.with_columns(tasks["priority"])  # it decides whose surplus a job may take
     if not fast_paths:

@@ -1,6 +1,6 @@
 """From a trace's tables to the kernels' arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -8,10 +8,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from lab.kernel.inputs import DEVICE, ChangeKind, Inputs, JobSpec, TaskSpec
-from lab.kernel.jit import NEVER, NONE
+from lab.kernel.inputs import DEVICE, ChangeKind, Inputs, JobSpec, NodeSpec, TaskSpec
+from lab.kernel.jit import NEVER, NONE, Record
 from lab.kernel.placement.state import PlacementChoice, Rule
 from lab.kernel.quotas import no_quotas
+from lab.model.fields import (
+    JOB_FIELDS,
+    NODE_FIELDS,
+    SameAs,
+)
 from lab.model.policy import Policy, commonest_pods
 from lab.model.trace import RESOURCE, Trace, amount
 from lab.model.units import GPU, MILLI, PODS
@@ -23,6 +28,8 @@ Array = NDArray[Any]
 
 _ANY_PODS = 2**31 * MILLI  # for a node that lists no limit
 _ROWS_IN_CACHE = 8192  # records are filled field by field, so in pieces that stay in the processor's cache
+_JOB_COLUMNS = {"replicas": "job_replicas", "minimum": "min_replicas"}
+"""The members of `JobSpec` whose column has another name."""
 _CLASS_SCHEMA = {"cpu": pl.Int64, "gpu": pl.Int64, "gpu_models": pl.String, "count": pl.Int64}
 
 
@@ -183,18 +190,37 @@ def _task_specs(tasks: pl.DataFrame, is_first: Array, task_job_classes: Array, j
 
 def _job_specs(tasks: pl.DataFrame, first_tasks: Array, task_specs: Array, has_siblings: bool) -> Array:
     specs = np.zeros(len(first_tasks), JobSpec.dtype)
-    sources = {name: name for name in ("submit", "duration", "estimate", "queue", "priority", "preemptible")}
     fields = {"first_task": first_tasks, "end_task": np.append(first_tasks[1:], tasks.height)[: len(specs)]}
     fields["job_class"] = (
         task_specs["job_class"][_leading_tasks(task_specs, first_tasks)] if has_siblings else task_specs["job_class"]
     )
-    for name, column in (sources | {"replicas": "job_replicas", "minimum": "min_replicas"}).items():
-        values = (tasks[column].fill_null(NEVER) if tasks[column].null_count() else tasks[column]).to_numpy()
+    for name in _declared_members(JobSpec, [*fields, "in_snapshot"]):
+        values = _filled(tasks[_JOB_COLUMNS.get(name, name)])
         fields[name] = values[first_tasks] if has_siblings else values
     for first in range(0, len(specs), _ROWS_IN_CACHE):
         for name, values in fields.items():
             specs[name][first : first + _ROWS_IN_CACHE] = values[first : first + _ROWS_IN_CACHE]
     return specs
+
+
+def _declared_members(record: type[Record], computed: Collection[str]) -> list[str]:
+    """Each member that packing does not compute is copied from the declared field of the same name."""
+    return [name for name in record.dtype.names or () if name not in computed]
+
+
+def _filled(column: pl.Series) -> Array:
+    """An empty time becomes NEVER, and any other empty number NONE."""
+    return (column.fill_null(NEVER if column.dtype == pl.Int64 else NONE) if column.null_count() else column).to_numpy()
+
+
+def fill_unfuzzed(inputs: Inputs) -> None:
+    """Gives its default to each field that the kernels read and the fuzzer's generator does not draw."""
+    for table, fields in ((inputs.arrays["jobs"], JOB_FIELDS), (inputs.arrays["nodes"], NODE_FIELDS)):
+        for each in (each for each in fields if not each.fuzzed and each.name in (table.dtype.names or ())):
+            if isinstance(each.default, SameAs):
+                table[each.name] = table[each.default.name]
+            else:
+                table[each.name] = _filled(pl.Series([each.default], dtype=each.dtype))
 
 
 def _leading_tasks(task_specs: Array, first_tasks: Array) -> Array:
@@ -231,9 +257,9 @@ def _node_specs(nodes: pl.DataFrame, selectors: Selectors) -> dict[str, Array]:
     devices = amount(GPU) // DEVICE
     before = devices.cum_sum() - devices
     first_device = before - pl.when(pl.col("number") == 0).then(before).forward_fill()
-    return _columns(nodes.select("from_start", devices=devices, first_device=first_device)) | {
-        "profile": selectors.profiles
-    }
+    specs = _columns(nodes.select("from_start", devices=devices, first_device=first_device))
+    specs["profile"] = selectors.profiles
+    return specs | {name: _filled(nodes[name]) for name in _declared_members(NodeSpec, specs)}
 
 
 def _spans(ids: pl.Series, sorted_ids: pl.Series) -> tuple[Array, Array]:

@@ -1,9 +1,17 @@
 """A trace's jobs, nodes and queues, with numbers in place of its names. Models and resources keep theirs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
+from lab.model.fields import (
+    JOB_FIELDS,
+    NODE_FIELDS,
+    Field,
+    Kind,
+    column_names,
+)
 from lab.model.trace import Trace
 
 _NOT_KEPT = {"node_selector": "node selectors", "node_rules": "tolerations and affinity"}
@@ -43,12 +51,12 @@ def without_names(trace: Trace) -> Anonymous:
         numbered("queue", pl.col("queue")).alias("queue"),
         in_turn("user"),
         pl.col("submit") - pl.col("submit").min(),
-        *("duration", "estimate", "priority", "preemptible", "replicas", "min_replicas", "task_min_replicas"),
+        *_numbers(JOB_FIELDS, first=("duration", "estimate", "priority", "preemptible")),
         amounts,
         pl.col("gpu_models").str.split("|"),
     )
     name = numbered("node", pl.int_range(pl.len())).alias("name")
-    nodes = trace.nodes.filter("from_start").select(name, "gpu_model", amounts)
+    nodes = trace.nodes.filter("from_start").select(name, "gpu_model", *_numbers(NODE_FIELDS), amounts)
     queues = trace.queues.select(
         numbered("queue", pl.col("number")).alias("name"),
         numbered("queue", pl.col("parent")).alias("parent"),
@@ -59,6 +67,13 @@ def without_names(trace: Trace) -> Anonymous:
     tables = {"changes": trace.changes, "placed pods": trace.placed, "Kueue's objects": trace.objects}
     left_out += [words for words, table in tables.items() if table.height]
     return Anonymous(_filled(tasks), _filled(nodes), _filled(queues), left_out)
+
+
+def _numbers(fields: Sequence[Field], first: Sequence[str] = ()) -> list[str]:
+    """The columns that are kept as they are, since they can hold no name."""
+    return [
+        name for name in column_names(fields, Kind.DURATION, Kind.WHOLE, Kind.BOOLEAN, first=first) if name != "count"
+    ]
 
 
 def _filled(table: pl.DataFrame) -> pl.DataFrame:

@@ -17,6 +17,9 @@ from lab.formats.sniff import FileHead
 from lab.formats.tables import LAYOUTS, require_columns, unknown_column
 from lab.model import limits
 from lab.model.errors import InputError, quoted, suggestion
+from lab.model.fields import (
+    JOB_DURATIONS,
+)
 from lab.model.trace import RESOURCE, amount
 from lab.model.units import GPU, MILLI
 
@@ -101,7 +104,7 @@ def _completed(asked: dict[str, Mapped], raw: SourceTable, file: FileHead) -> di
 
 def _read(log: Log, name: str, mapped: Mapped) -> pl.Series:
     column, unit = mapped.column, mapped.unit
-    is_numeric = resource_of(name) or name in ("duration", "estimate", "wait", *_JOBS.instants)
+    is_numeric = resource_of(name) or name in (*JOB_DURATIONS, "wait", *_JOBS.instants)
     if unit is None and is_numeric and (implied := unit_in_name(name, column)):
         word, unit = implied
         log.notes.warnings.append(
@@ -113,9 +116,9 @@ def _read(log: Log, name: str, mapped: Mapped) -> pl.Series:
         return columns.submits(log.sheet, column, log.timezone, unit)
     if name in _JOBS.instants:
         return columns.instants(log.sheet, column, log.timezone, unit, signed=True)
-    if name in ("duration", "estimate", "wait"):
-        return columns.seconds(log.sheet, column, unit=unit or 1, signed=name != "estimate")
-    return log.names(column) if name in ("job", "task", "queue", "user") else _JOBS.readers[name](log.sheet, column)
+    if name in (*JOB_DURATIONS, "wait"):
+        return columns.seconds(log.sheet, column, unit=unit or 1, signed=name in ("duration", "wait"))
+    return log.names(column) if name == "job" else _JOBS.readers[name](log.sheet, column)
 
 
 def _put_times(log: Log, mapped: dict[str, Mapped]) -> None:

@@ -6,14 +6,22 @@ from typing import Any, TypeVar
 
 from lab.formats import fields
 from lab.formats.documents import Key, Place, parse_json
-from lab.formats.entries import JobEntry, cells
-from lab.formats.kubernetes.inventory import Job
+from lab.formats.entries import JobEntry, NodeEntry, cells
+from lab.formats.kubernetes.inventory import Job, Node
 from lab.formats.kubernetes.kinds import JOB_KINDS
 from lab.formats.kubernetes.manifests import Manifest, manifests_in
 from lab.formats.kubernetes.sections import Omission, boolean, duration, listing, parsed, pod_count, whole
 from lab.formats.raw_trace import Row
 from lab.model import units
 from lab.model.errors import quoted, suggestion
+from lab.model.fields import (
+    JOB_FIELDS,
+    NODE_FIELDS,
+    Field,
+    Kind,
+    Source,
+    written_in,
+)
 
 Value = TypeVar("Value")
 
@@ -22,8 +30,16 @@ STEP = "lab/step"
 FAKE = "kwok.x-k8s.io/node"
 """The key of the label and the taint that keep exported pods on fake nodes, and other pods off them."""
 
-_OF_JOBS = ("at", "deleted-at", "duration", "estimate", "user", "preemptible", "placed", "tasks")
-_KNOWN = {"Node": ("at", "deleted-at", "gpu-model"), "Queue": ("at", "weight"), "ConfigMap": ("policy",)}
+OF_JOBS = sorted(written_in(Source.ANNOTATION, JOB_FIELDS), key=lambda each: each.kind != Kind.DURATION)
+OF_NODES = written_in(Source.ANNOTATION, NODE_FIELDS)
+"""The fields that an annotation of the same name gives."""
+_KNOWN_OF_JOBS = ("at", "deleted-at", *(each.name.replace("_", "-") for each in OF_JOBS), "placed", "tasks")
+_KNOWN = {
+    "Node": ("at", "deleted-at", "gpu-model", *(each.name.replace("_", "-") for each in OF_NODES)),
+    "Queue": ("at", "weight"),
+    "ConfigMap": ("policy",),
+}
+_PARSERS: dict[Kind, Callable[[Any], Any]] = {Kind.NAME: fields.name, Kind.BOOLEAN: boolean, Kind.DURATION: duration}
 _step = whole(0, 2**31 - 1)
 
 
@@ -69,16 +85,10 @@ def annotated_cells(job: Job, is_applied: bool) -> tuple[Row, list[Row]]:
     manifest, tasks = job.manifest, [task for task in job.tasks if task.replicas]
     if not _own_keys(manifest):
         return {}, [{} for _ in tasks]
-    said = {
-        "submit": None if is_applied else _read(manifest, "at", _time),
-        "duration": _read(manifest, "duration", duration),
-        "estimate": _read(manifest, "estimate", duration),
-        "user": _read(manifest, "user", fields.name),
-        "preemptible": _read(manifest, "preemptible", boolean),
-    }
-    row: Row = {column: cell for column, cell in said.items() if cell is not None}
-    if "submit" in row:
-        row |= {"recorded_start": None, "recorded_end": None}  # those are on the cluster's clock
+    submit = None if is_applied else _read(manifest, "at", _time)
+    row = _annotated(manifest, OF_JOBS)
+    if submit is not None:
+        row |= {"submit": submit, "recorded_start": None, "recorded_end": None}  # those are on the cluster's clock
     if placed := _json(manifest, "placed"):
         row |= cells(fields.read_entry(JobEntry, replace(placed, value={"placed": placed.value})))
     listed = _json(manifest, "tasks")
@@ -86,6 +96,21 @@ def annotated_cells(job: Job, is_applied: bool) -> tuple[Row, list[Row]]:
         raise listed.error(f"this lists {len(listed.value)} tasks, and the job has {len(tasks)}; make them alike")
     of_tasks = [_task_cells(listed.at(index)) if listed else {} for index in range(len(tasks))]
     return row | ({"min_replicas": None} if any("task_min_replicas" in each for each in of_tasks) else {}), of_tasks
+
+
+def annotated_node(node: Node) -> NodeEntry:
+    """The node's entry, with the fields that its annotations give."""
+    given = _annotated(node.manifest, OF_NODES)
+    return node.entry.model_copy(update=given) if given else node.entry
+
+
+def _annotated(manifest: Manifest, declared: Sequence[Field]) -> Row:
+    row = {}
+    for each in declared:
+        parse = whole(*each.bounds) if each.kind == Kind.WHOLE else _PARSERS[each.kind]
+        if (cell := _read(manifest, each.name.replace("_", "-"), parse)) is not None:
+            row[each.name] = cell
+    return row
 
 
 class _TaskEntry(fields.Entry):
@@ -144,7 +169,7 @@ def _deletions(place: Place) -> list[tuple[int, int]]:
 
 
 def _unknown(manifest: Manifest) -> Iterator[Omission]:
-    names = _OF_JOBS if manifest.kind in JOB_KINDS else _KNOWN.get(manifest.kind, ("at",))
+    names = _KNOWN_OF_JOBS if manifest.kind in JOB_KINDS else _KNOWN.get(manifest.kind, ("at",))
     known = [f"lab/{name}" for name in (*names, "reads")]
     for key in (key for key in _own_keys(manifest) if key not in (*known, STEP)):
         yield Omission(f"annotation {quoted(key)} of a {manifest.kind}", f"; {suggestion(key, known)}")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from lab.formats.documents import Place
 from lab.formats.entries import QueueFields, cells, entry_as_text, pairs_as_text
-from lab.formats.kubernetes.annotations import annotated_cells
+from lab.formats.kubernetes.annotations import annotated_cells, annotated_node
 from lab.formats.kubernetes.cluster_contents import contents_of, jobs_in
 from lab.formats.kubernetes.dumps import merged
 from lab.formats.kubernetes.inventory import Inventory, Job, Places
@@ -55,7 +55,7 @@ class Loader:
         for each in found.configurations[:-1]:
             self._omit([superseded(each.body.place.position)])
         for node in contents.nodes:
-            self.tables.nodes.add(self.trace, cells(node.entry), _locator(node.manifest, node.places))
+            self.tables.nodes.add(self.trace, cells(annotated_node(node)), _locator(node.manifest, node.places))
         for queue in found.queues:
             row = cells(queue.entry) | {"is_manifest": True}
             self.tables.queues.add(self.trace, row, _locator(queue.manifest, queue.places))
@@ -77,7 +77,7 @@ class Loader:
         found = self._inventory(list(manifests_in(places)), "applied")
         self._omit(unknown_kind(each, "applied") for each in found.configurations)
         for node in found.nodes:
-            added = [] if node.cordoned else [{"add_node": entry_as_text(node.entry)}]
+            added = [] if node.cordoned else [{"add_node": entry_as_text(annotated_node(node))}]
             for row in ({"remove_node": node.manifest.name}, *added):
                 self._add_change(change | row, _locator(node.manifest, node.places))
         for queue in found.queues:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from lab.formats.raw_trace import OF_MANIFESTS, RawTrace, check_resource_count
+from lab.formats.raw_trace import OPTIONAL_JOB_COLUMNS, RawTrace, check_resource_count
 from lab.formats.resolve.changes import cancellations, ordered_changes
 from lab.formats.resolve.jobs import resolve_jobs
 from lab.formats.resolve.local_queues import through_local_queues
@@ -37,7 +37,7 @@ def resolve(written: RawTrace, for_kueue: bool = False) -> Trace:
     note_unmodelled([*passed_over, *drained], named_jobs.frame, notes)
     note_skipped(jobs.frame, notes)
     happenings = pl.concat([queue_changes, node_changes, cancellations(changes, jobs.frame)], how="diagonal_relaxed")
-    unused = [name for name in OF_MANIFESTS if name in jobs.frame.columns and jobs.frame[name].is_null().all()]
+    unused = [name for name in OPTIONAL_JOB_COLUMNS if name in jobs.frame.columns and jobs.frame[name].is_null().all()]
     trace = Trace(
         ids=written.ids,
         jobs=jobs.frame.drop("origin", "placed", "task_placed", "count", "group", "entry", *unused, strict=False),

@@ -3,6 +3,9 @@
 import polars as pl
 
 from lab.formats.raw_trace import PassedOver, SourceTable
+from lab.model.fields import (
+    NODE_PROPERTIES,
+)
 from lab.model.trace import RESOURCE
 
 _KEY = ["trace", "name"]
@@ -13,7 +16,7 @@ def without_idle_steps(nodes: SourceTable, removed: pl.DataFrame) -> tuple[Sourc
     if not removed["is_manifest"].any():
         return nodes, removed
     steps = pl.concat([nodes.frame.with_columns(adds=True), removed.with_columns(adds=False)], how="diagonal")
-    described = [*_KEY, "gpu_model", "labels", *(name for name in steps.columns if name.startswith(RESOURCE))]
+    described = [*_KEY, *NODE_PROPERTIES, *(name for name in steps.columns if name.startswith(RESOURCE))]
 
     def alike(columns: list[str], before: int, after: int) -> pl.Expr:
         return pl.all_horizontal(pl.col(name).shift(before).eq_missing(pl.col(name).shift(-after)) for name in columns)

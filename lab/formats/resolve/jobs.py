@@ -5,13 +5,20 @@ import polars as pl
 from lab.formats.raw_trace import Row, SourceTable
 from lab.model import limits
 from lab.model.errors import quoted
-from lab.model.trace import DEFAULT_QUEUE, RESOURCE, Notes, amount, resources_in
+from lab.model.fields import (
+    JOB_FIELDS,
+    Source,
+    with_defaults,
+)
+from lab.model.trace import RESOURCE, Notes, amount, resources_in
 from lab.model.units import GPU, MILLI, PODS, format_amount
 
-_OF_THE_JOB = (
-    *("queue", "user", "submit", "duration", "estimate", "priority", "preemptible", "min_replicas", "placed"),
-    *("recorded_start", "recorded_end"),
-)
+_OF_THE_JOB = [
+    each.name
+    for each in JOB_FIELDS
+    if Source.TABLE in each.sources and not (each.per_task or each.is_optional or each.name == "job")
+]
+"""The columns in which all the rows of a job must agree."""
 
 
 def resolve_jobs(jobs: SourceTable) -> SourceTable:
@@ -20,9 +27,8 @@ def resolve_jobs(jobs: SourceTable) -> SourceTable:
         jobs = jobs.holding(jobs.frame.sort("trace", maintain_order=True))
     has_tasks = jobs.frame["task"].null_count() < jobs.frame.height
     jobs = _gather_tasks(jobs) if has_tasks else _number(jobs)
-    jobs = _filled(jobs, queue=DEFAULT_QUEUE, priority=0, preemptible=True, replicas=1)
+    jobs = jobs.holding(with_defaults(jobs.frame, JOB_FIELDS))
     jobs = _filled(jobs, **{RESOURCE + resource: 0 for resource in resources_in(jobs.frame)})
-    jobs = _filled(jobs, estimate=pl.col("duration"))
     _check_requests(jobs)
     return _with_gangs(jobs, has_tasks)
 

@@ -9,6 +9,11 @@ from lab.formats.resolve.applied import drained, without_idle_steps
 from lab.formats.resolve.changes import no_such, unfolded
 from lab.model import limits
 from lab.model.errors import quoted
+from lab.model.fields import (
+    NODE_FIELDS,
+    NODE_PROPERTIES,
+    with_defaults,
+)
 from lab.model.trace import RESOURCE, amount, resources_in
 from lab.model.units import GPU, MILLI, PODS, format_amount
 
@@ -34,6 +39,7 @@ def resolve_nodes(
     amounts = [RESOURCE + resource for resource in resources_in(jobs)]
     nodes = SourceTable.joined([declared, added]).completed(dict.fromkeys(amounts, pl.Int64))
     nodes = nodes.with_columns(*(pl.col(column).fill_null(0) for column in amounts if column != RESOURCE + PODS))
+    nodes = nodes.holding(with_defaults(nodes.frame, NODE_FIELDS))
     nodes, removed = without_idle_steps(nodes, removed)
     nodes = nodes.holding(nodes.frame.sort("trace", maintain_order=True)).with_columns(
         number=raw_trace.position_in_trace()
@@ -43,7 +49,7 @@ def resolve_nodes(
     until = removals.select("trace", number="target", up_until="at")
     frame = nodes.frame.join(until, ["trace", "number"], "left", maintain_order="left")
     additions = frame.drop_nulls("order").select("trace", "at", "order", target="number", kind=pl.lit("add_node"))
-    kept = ["trace", "name", "number", "gpu_model", "labels", *amounts, "up_until"]
+    kept = ["trace", "name", "number", *NODE_PROPERTIES, *amounts, "up_until"]
     frame = frame.select(*kept, from_start=pl.col("order").is_null(), up_from="at")
     return frame, pl.concat([additions, removals]), drained(removed)
 

@@ -6,6 +6,10 @@ import polars as pl
 
 from lab.model import limits
 from lab.model.caveats import Caveat
+from lab.model.fields import (
+    NODE_FIELDS,
+    with_defaults,
+)
 from lab.model.trace import RESOURCE, Trace, amount
 from lab.model.units import CPU, GPU, MILLI, PODS, counted, format_amount
 
@@ -28,7 +32,7 @@ def size_clusters(trace: Trace) -> Trace:
     trace.notes.add_caveat(Caveat("made-up-cluster", "the real nodes", announcement, traces=plans["trace"]))
     unbound = (pl.when(~is_bare).then(column).alias(column) for column in ("gpu_models", "node_selector"))
     nodes = pl.concat([trace.nodes, nodes], how="diagonal_relaxed").sort("trace", maintain_order=True)
-    return replace(trace, nodes=nodes, jobs=trace.jobs.with_columns(unbound))
+    return replace(trace, nodes=with_defaults(nodes, NODE_FIELDS), jobs=trace.jobs.with_columns(unbound))
 
 
 def _plans(jobs: pl.LazyFrame, resources: list[str]) -> pl.LazyFrame:

@@ -1,13 +1,14 @@
-"""The schemas of single values, and of an `Entry`.
+"""The JSON Schemas of single values, and the schema that pydantic generates for an `Entry`.
 
 The lab reads every scalar as text, and an editor gives it a type. So a number may be text, and a name a number.
 """
 
 from collections.abc import Iterable, Mapping
-from types import NoneType, UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from typing import Any
 
-from lab.formats import fields
+from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema
+
 from lab.model import limits, units
 
 Schema = dict[str, Any]
@@ -25,7 +26,7 @@ def number(least: float, most: float) -> Schema:
     return {"type": ["number", "string"], "minimum": least, "maximum": most, "pattern": f"^[+-]?{_NUMBER}$"}
 
 
-def _time(most: int) -> Schema:
+def time(most: int) -> Schema:
     return number(0, most // units.SECOND) | {
         "pattern": rf"^(\+?{_NUMBER}|({_NUMBER}(ms|[smhdw]))+|{units.CLOCK})$",
         "patternErrorMessage": "Write seconds, or a duration like 90s, 15m, 2h, 3d or 1:30:00.",
@@ -64,26 +65,57 @@ def or_null(schema: Schema) -> Schema:
     return either(*schema.get("anyOf", [schema]), {"type": "null"})
 
 
-def entry(kind: type[fields.Entry], words: Words, required: Iterable[str] = ()) -> Schema:
-    """`words` may have more keys than the entry, so that entries with a common base share them."""
-    hints, keys = get_type_hints(kind, include_extras=True), {}
-    for key in kind.model_fields:
-        assert key in words, f"{kind.__name__} has a new key; describe `{key}` in lab/formats/schema"
-        said = words[key]
-        keys[key] = (said, _of_hint(hints[key])) if isinstance(said, str) else said
-    return mapping(keys) | ({"required": list(required)} if required else {})
+def defined(name: str) -> Schema:
+    """Refers to one of the file's `definitions`. Pydantic would try to follow a `$ref`, so that is written last."""
+    return {"definition": name}
 
 
-def _of_hint(hint: Any) -> Schema:
-    if get_origin(hint) in (Union, UnionType):
-        (hint,) = set(get_args(hint)) - {NoneType}
-    return _OF_FIELD[hint]
+class _InOrder(GenerateJsonSchema):
+    def sort(self, value: Schema, parent_key: str | None = None) -> Schema:
+        return value
+
+
+def schema_of(kind: type[BaseModel]) -> Schema:
+    """Pydantic's schema, with nested entries written in place, and without titles, defaults or class docstrings."""
+    generated = kind.model_json_schema(schema_generator=_InOrder)
+    nested = generated.pop("$defs", {})
+
+    def tidied(schema: Any) -> Any:
+        if not isinstance(schema, dict):
+            return schema
+        own = {key: value for key, value in schema.items() if key not in ("title", "default")}
+        if "definition" in own:
+            return {"$ref": f"#/definitions/{own.pop('definition')}"} | own
+        if "$ref" in own:
+            return entry_of(nested[own.pop("$ref").rpartition("/")[2]]) | own
+        if own.get("anyOf", [])[1:] == [{"type": "null"}]:
+            value = or_null(tidied(own.pop("anyOf")[0]))
+            return own | value | own
+        for key in own.keys() & {"items", "additionalProperties"}:
+            own[key] = tidied(own[key])
+        if "anyOf" in own:
+            own["anyOf"] = [tidied(each) for each in own["anyOf"]]
+        if "properties" in own:
+            own["properties"] = {key: tidied(each) for key, each in own["properties"].items()}
+        return own
+
+    def entry_of(schema: Schema) -> Schema:
+        return dict(tidied({key: value for key, value in schema.items() if key != "description"}))
+
+    return entry_of(generated)
+
+
+def entry(kind: type[BaseModel], words: Words) -> Schema:
+    own = schema_of(kind)["properties"]
+    given = mapping({key: said for key in own if not isinstance(said := words[key], str)})
+    properties = {key: given["properties"].get(key) or {"description": words[key]} | own[key] for key in own}
+    return given | {"properties": properties}
 
 
 TEXT: Schema = {"type": ["string", "number", "boolean"]}
 NAME = TEXT | {"pattern": r"\S"}
 BOOLEAN = one_of([True, False, "true", "false", "yes", "no", "on", "off", 1, 0, "1", "0"])
-DURATION = _time(limits.DURATION_MS)
+DURATION = time(limits.DURATION_MS)
 QUANTITY: Schema = {
     "type": ["number", "string"],
     "minimum": 0,
@@ -92,18 +124,4 @@ QUANTITY: Schema = {
 }
 AMOUNTS = by_name(QUANTITY) | {"properties": dict.fromkeys(("cpu", "memory", "gpu"), QUANTITY)}
 KUBERNETES: Schema = {"type": "object"}
-
-_OF_FIELD: dict[Any, Schema] = {
-    fields.Text: TEXT,
-    fields.Name: NAME,
-    fields.Boolean: BOOLEAN,
-    fields.Time: _time(limits.TIME_MS),
-    fields.Duration: DURATION,
-    fields.Priority: whole(-limits.PRIORITY, limits.PRIORITY),
-    fields.Replicas: whole(1, limits.REPLICAS),
-    fields.Amounts: AMOUNTS,
-    fields.Ceilings: AMOUNTS,
-    fields.Models: {"type": [*TEXT["type"], "array"], "items": NAME},
-    fields.Labels: by_name(TEXT),
-    fields.PodCounts: by_name(whole(0, limits.REPLICAS)),
-}
+POLICY = either(defined("policy_name"), defined("policy"))

@@ -7,10 +7,15 @@ from typing import Any
 
 import yaml
 
-from lab.formats.kubernetes.annotations import FAKE
+from lab.formats.kubernetes.annotations import FAKE, OF_JOBS, OF_NODES
 from lab.formats.kubernetes.writers import values
 from lab.formats.kubernetes.writers.plan import Plan, annotate, manifest
 from lab.formats.kubernetes.writers.values import Body, Instead, instead, quantities, seconds, valid_labels
+from lab.model.fields import (
+    Field,
+    Kind,
+    SameAs,
+)
 from lab.model.kueue.eligibility import GPU_MODEL_LABEL
 from lab.model.kueue.plain import amounts_in
 from lab.model.trace import Row
@@ -59,6 +64,7 @@ def node(plan: Plan, row: Row, selected: Collection[str]) -> Body:
     body["metadata"]["annotations"][FAKE] = "fake"
     if meant.get(GPU_MODEL_LABEL) != model or (model is None and labels):
         annotate(body, gpu_model=model or "")
+    _annotate_fields(body, row, OF_NODES)
     return body
 
 
@@ -104,19 +110,28 @@ def task_name(task: Row) -> Any:
     return _ONLY_TASK if task["task"] is None else values.task_name(str(task["task"]))
 
 
-def annotate_job(plan: Plan, body: Body, job: Job, more: Sequence[Body] = ()) -> None:
-    """`more` has, for each task, what this kind of job has no field for."""
+def annotate_job(plan: Plan, body: Body, job: Job, more: Sequence[Body] = (), native: Collection[str] = ()) -> None:
+    """`more` has, for each task, what this kind of job has no field for. `native` names fields that it does have."""
     tasks = [
         ({"name": ""} if task["task"] is None else {})
         | ({"gpu_models": task["gpu_models"].split("|")} if task["gpu_models"] else {})
         | (more[index] if more else {})
         for index, task in enumerate(job.tasks)
     ]
-    duration, user = job.row["duration"], job.row["user"]
-    annotate(body, duration=None if duration is None else seconds(duration), user=user and str(user))
+    fields = [each for each in OF_JOBS if each.name not in native]
+    _annotate_fields(body, job.row, [each for each in fields if each.default is None])
     annotate(body, tasks=tasks if any(tasks) else None, placed=job.placed or None)
+    _annotate_fields(body, job.row, [each for each in fields if each.default is not None])
     if job.placed:
         plan.differs("the scheduler itself places the pods of a snapshot", job.name)
+
+
+def _annotate_fields(body: Body, row: Row, fields: Sequence[Field]) -> None:
+    """Leaves out those that have their default."""
+    for each in fields:
+        cell, default = row.get(each.name), row[each.default.name] if isinstance(each.default, SameAs) else each.default
+        if cell not in (None, default):
+            annotate(body, **{each.name: seconds(cell) if each.kind == Kind.DURATION else cell})
 
 
 def own_estimate(job: Job) -> str | None:

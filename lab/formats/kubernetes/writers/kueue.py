@@ -11,7 +11,7 @@ from typing import Any
 from lab.formats.kubernetes.kueue import GROUP
 from lab.formats.kubernetes.writers import core, values
 from lab.formats.kubernetes.writers.core import Job
-from lab.formats.kubernetes.writers.plan import Plan, annotate, manifest
+from lab.formats.kubernetes.writers.plan import Plan, manifest
 from lab.formats.kubernetes.writers.values import Body, instead, object_name, quantity, real, seconds
 from lab.model import limits
 from lab.model.kueue import table
@@ -101,7 +101,6 @@ class Kueue:
             f"{GROUP}/priority-class": core.priority_name(row["priority"]),
         }
         core.annotate_job(self._plan, body, job, more)
-        annotate(body, estimate=core.own_estimate(job), preemptible=None if row["preemptible"] else False)
         return body
 
     def _pods(self, job: Job, task: Row) -> Body:

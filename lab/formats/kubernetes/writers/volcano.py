@@ -75,7 +75,7 @@ class Volcano:
             "tasks": [self._task(job, task) for task in job.tasks],
         }
         body = manifest(f"{JOBS}/v1alpha1", "Job", values.job_name(job.name), core.DEFAULT_NAMESPACE, spec=spec)
-        core.annotate_job(self._plan, body, job)
+        core.annotate_job(self._plan, body, job, native=("estimate", "preemptible"))
         return body
 
     def _task(self, job: Job, task: Row) -> Body:

@@ -1,0 +1,207 @@
+"""The fields of jobs and nodes. Each is declared here, once.
+
+The keys of a scenario, the columns of tables, `--map`, stored traces, the `lab/` annotations of manifests, the JSON
+Schema and the job classes all follow from these two lists. To give a field to the kernels, add a member of the same
+name to `JobSpec` or `NodeSpec` in `lab.kernel.inputs`.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from enum import Enum, Flag, auto
+from typing import Any
+
+import polars as pl
+
+from lab.model import limits
+from lab.model.trace import DEFAULT_QUEUE
+
+
+class Kind(Enum):
+    """What a field holds. The first four are plain: a field of such a kind needs no code of its own."""
+
+    NAME = auto()
+    WHOLE = auto()
+    BOOLEAN = auto()
+    DURATION = auto()
+    INSTANT = auto()  # it has to move whenever the trace's clock does, so prefer a duration that counts from `submit`
+    AMOUNTS = auto()  # it takes one column for each resource
+    GPU_MODELS = auto()
+    LABELS = auto()
+    POD_COUNTS = auto()
+    NODE_RULES = auto()
+
+
+_PLAIN = (Kind.NAME, Kind.WHOLE, Kind.BOOLEAN, Kind.DURATION)
+_NUMBER_TYPES = {Kind.DURATION: pl.Int64, Kind.INSTANT: pl.Int64, Kind.WHOLE: pl.Int32, Kind.BOOLEAN: pl.Boolean}
+
+
+class Source(Flag):
+    """Where a user can write a field."""
+
+    SCENARIO = auto()
+    TABLE = auto()
+    MAP = auto()
+    """`--map` can name a job's column."""
+    ANNOTATION = auto()
+    """As `lab/NAME`, with dashes for underscores. `lab export` writes it, too."""
+    FILES = SCENARIO | TABLE | MAP
+    ANYWHERE = FILES | ANNOTATION
+
+
+@dataclass(frozen=True)
+class SameAs:
+    """A default that is the value of a field declared earlier."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    """The name of its column."""
+    kind: Kind
+    about: str
+    """What an editor shows for it."""
+    _: KW_ONLY
+    fuzzed: bool
+    """Whether `lab.kernel.generator` draws it. If not, it has its default in every fuzzed trace."""
+    default: str | int | bool | SameAs | None = None
+    bounds: tuple[int, int] = (0, 2**31 - 1)
+    """The least and the greatest value of a whole number."""
+    sources: Source = Source.ANYWHERE
+    key: str = ""
+    """Its key in a scenario, if that is not its name."""
+    is_optional: bool = False
+    """Whether a trace has the column only if some row fills it."""
+
+    def __post_init__(self) -> None:
+        if Source.ANNOTATION in self.sources and self.kind not in _PLAIN:
+            raise ValueError(f"{self.name}: an annotation holds only a plain kind; use sources=Source.FILES")
+        if self.kind == Kind.BOOLEAN and self.default is None:
+            raise ValueError(f"{self.name}: a boolean needs a default")
+
+    @property
+    def dtype(self) -> Any:
+        """Times are milliseconds, GPU models are joined by `|`, and mappings are JSON text."""
+        return _NUMBER_TYPES.get(self.kind, pl.String)
+
+    @property
+    def default_cell(self) -> pl.Expr:
+        return pl.col(self.default.name) if isinstance(self.default, SameAs) else pl.lit(self.default, self.dtype)
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobField(Field):
+    splits_classes: bool
+    """Whether jobs that differ in it belong to different job classes.
+
+    A scheduler that cannot start one job of a class skips the rest. So this must be true of any field that can decide
+    whether a job fits. A field that only orders jobs need not split them.
+    """
+    per_task: bool = False
+    """Whether the tasks of one job may differ in it."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.per_task and Source.ANNOTATION in self.sources:
+            raise ValueError(f"{self.name}: an annotation describes a whole job; use sources=Source.FILES")
+
+
+# fmt: off
+JOB_FIELDS = (
+    JobField("job", Kind.NAME, "The job's name.",
+             key="name", sources=Source.FILES, splits_classes=False, fuzzed=False),
+    JobField("task", Kind.NAME, "The task's name.",
+             key="name", per_task=True, sources=Source.FILES, splits_classes=False, fuzzed=False),
+    JobField("replicas", Kind.WHOLE, "How many pods. Default: 1.", default=1, bounds=(1, limits.REPLICAS),
+             per_task=True, sources=Source.FILES, splits_classes=True, fuzzed=True),
+    JobField("requests", Kind.AMOUNTS, "What each pod asks for, like {cpu: 1, gpu: 1}. A GPU below 1 shares a device.",
+             per_task=True, sources=Source.FILES, splits_classes=True, fuzzed=True),
+    JobField("gpu_models", Kind.GPU_MODELS, "The models that will do, like [A100, H100]. Default: any.",
+             per_task=True, sources=Source.FILES, splits_classes=True, fuzzed=True),
+    JobField("node_selector", Kind.LABELS, "The labels that a node must have.",
+             per_task=True, sources=Source.FILES, splits_classes=True, fuzzed=True),
+    JobField("count", Kind.WHOLE, "Makes so many jobs: NAME-0, NAME-1 and so on.",
+             bounds=(0, limits.COUNTED_JOBS), sources=Source.SCENARIO, splits_classes=False, fuzzed=False),
+    JobField("queue", Kind.NAME, "Its queue. Default: `default`.",
+             default=DEFAULT_QUEUE, sources=Source.FILES, splits_classes=True, fuzzed=True),
+    JobField("user", Kind.NAME, "Who submitted it.",
+             splits_classes=False, fuzzed=False),
+    JobField("submit", Kind.INSTANT, "When it arrives: seconds, or a duration like 90s or 1h30m. Default: 0.",
+             sources=Source.FILES, splits_classes=False, fuzzed=True),
+    JobField("duration", Kind.DURATION,
+             "How long it runs with all its replicas. Left out, it runs until it is cancelled.",
+             splits_classes=False, fuzzed=True),
+    JobField("estimate", Kind.DURATION, "The duration that the scheduler is told. Default: the true one.",
+             default=SameAs("duration"), splits_classes=False, fuzzed=True),
+    # Priority splits classes in a trace with elastic jobs, and under a scheduler that names it in `job_class_keys`.
+    JobField("priority", Kind.WHOLE, "A job of higher priority goes first, where the policy heeds that. Default: 0.",
+             default=0, bounds=(-limits.PRIORITY, limits.PRIORITY), sources=Source.FILES,
+             splits_classes=False, fuzzed=True),
+    JobField("preemptible", Kind.BOOLEAN, "Whether it may be evicted for another job. Default: true.",
+             default=True, splits_classes=False, fuzzed=True),
+    JobField("min_replicas", Kind.WHOLE, "The gang: the fewest pods on which it runs. Default: all.",
+             bounds=(1, limits.REPLICAS), sources=Source.FILES, splits_classes=True, fuzzed=True),
+    # Classes are split by the minimum that packing works out from this and from the gang.
+    JobField("task_min_replicas", Kind.WHOLE, "The pods of this task that the gang needs. Default: all.",
+             key="min_replicas", bounds=(0, limits.REPLICAS), per_task=True, sources=Source.FILES,
+             splits_classes=False, fuzzed=True),
+    JobField("placed", Kind.POD_COUNTS, "For a snapshot: the pods that already run at `submit`, by node.",
+             sources=Source.SCENARIO | Source.TABLE, splits_classes=False, fuzzed=False),
+    JobField("task_placed", Kind.POD_COUNTS, "For a snapshot: the pods of this task that already run, by node.",
+             per_task=True, sources=Source.TABLE, splits_classes=False, fuzzed=False),
+    JobField("recorded_start", Kind.INSTANT, "When it started on the real cluster.",
+             sources=Source.TABLE | Source.MAP, splits_classes=False, fuzzed=False),
+    JobField("recorded_end", Kind.INSTANT, "When it ended on the real cluster.",
+             sources=Source.TABLE | Source.MAP, splits_classes=False, fuzzed=False),
+    JobField("local_queue", Kind.NAME, "The LocalQueue that its manifest names.",
+             is_optional=True, sources=Source.TABLE, splits_classes=False, fuzzed=False),
+    JobField("priority_class", Kind.NAME, "The priority class that its manifest names.",
+             is_optional=True, sources=Source.TABLE, splits_classes=False, fuzzed=False),
+    JobField("node_rules", Kind.NODE_RULES, "Its tolerations and required node affinity.",
+             is_optional=True, per_task=True, sources=Source.TABLE, splits_classes=True, fuzzed=False),
+)
+
+NODE_FIELDS = (
+    Field("name", Kind.NAME, "The node's name.", sources=Source.FILES, fuzzed=False),
+    Field("count", Kind.WHOLE, "Makes so many nodes: NAME-0, NAME-1 and so on.",
+          bounds=(0, limits.NODES), sources=Source.FILES, fuzzed=False),
+    Field("resources", Kind.AMOUNTS, "What the node offers, like {cpu: 16, memory: 32Gi, gpu: 4}.",
+          sources=Source.FILES, fuzzed=True),
+    # A manifest gives it by a label, which `lab/gpu-model` can override or blank.
+    Field("gpu_model", Kind.NAME, "The model of its GPUs, for a job's `gpu_models`.",
+          sources=Source.FILES, fuzzed=False),
+    Field("labels", Kind.LABELS, "For a job's `node_selector`.", sources=Source.FILES, fuzzed=True),
+)
+# fmt: on
+
+
+def column_names(fields: Iterable[Field], *kinds: Kind, first: Sequence[str] = ()) -> list[str]:
+    """The columns of these fields, or of those that are of one of `kinds`. Amounts have no fixed column."""
+    names = [each.name for each in fields if each.kind != Kind.AMOUNTS and (not kinds or each.kind in kinds)]
+    return [*(name for name in first if name in names), *(name for name in names if name not in first)]
+
+
+def written_in(source: Source, fields: Iterable[Field]) -> list[Field]:
+    return [each for each in fields if source in each.sources]
+
+
+def column_types(fields: Sequence[Field]) -> dict[str, Any]:
+    """In the order of a stored trace: text, times, whole numbers, booleans."""
+    types, order = {each.name: each.dtype for each in fields}, [pl.String, pl.Int64, pl.Int32, pl.Boolean]
+    return {name: types[name] for name in sorted(column_names(fields), key=lambda name: order.index(types[name]))}
+
+
+def with_defaults(frame: pl.DataFrame, fields: Iterable[Field]) -> pl.DataFrame:
+    """Fills empty cells. A column that is all default stays a single value, which takes no memory."""
+    for each in fields:
+        if each.default is not None and each.name in frame.columns and (empty := frame[each.name].null_count()):
+            cells = each.default_cell if empty == frame.height else pl.col(each.name).fill_null(each.default_cell)
+            frame = frame.with_columns(cells.alias(each.name))
+    return frame
+
+
+JOB_DURATIONS = column_names(JOB_FIELDS, Kind.DURATION)
+JOB_INSTANTS = column_names(JOB_FIELDS, Kind.INSTANT)
+NODE_PROPERTIES = [name for name in column_names(NODE_FIELDS) if name not in ("name", "count")]
+"""The columns that describe a node, beside its name and its amounts."""
