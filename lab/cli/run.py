@@ -50,7 +50,7 @@ def run(words: tuple[str, ...], form: str, **flags: Any) -> None:
     if not traces:
         click.echo("No trace is named, so this is the bundled demo.", err=True)
     with closing(TerminalListener()) as listener:
-        summary = execute(Request(traces[0] if traces else None, **flags), listener)
+        summary = execute(Request(trace=traces[0] if traces else None, listener=listener, **flags))
     name = traces[0] if traces else DEMO
     is_story = not traces and not any(flags[flag] for flag in ("policy", "cluster", "settings"))
     options.emit(form, summary, lambda: (print_demo if is_story else print_run)(name, summary))

@@ -14,16 +14,15 @@ from lab.commands.compare.runs import Measured, Runs, measure
 from lab.commands.inputs import BatchRequest, ClusterLike, Inputs, Named, PolicyLike, listed
 from lab.commands.reports import ReportFile, command_line
 from lab.commands.summary import Done, summary_of
-from lab.commands.variants import policy_files
+from lab.commands.variants import CommonOptions, policy_files
 from lab.formats.files import bundled
 from lab.formats.frames import TraceLike, opened
 from lab.formats.output import output_folder
-from lab.formats.reading import AS_IT_IS, MapLike, Reading
+from lab.formats.reading import MapLike, Reading
 from lab.model.errors import InputError
 from lab.model.result import Result
 from lab.replay.driver import Options, Replayed, Stopwatch
 from lab.replay.executors import Dask
-from lab.replay.progress import ProgressListener
 from lab.replay.unpack import jobs_table
 
 DEMO = "demo"
@@ -59,47 +58,39 @@ def run(
         trace=trace,
         policy=policy,
         cluster=cluster,
-        settings=set,
+        settings=listed(set),
         seed=seed,
         threads=threads,
         timezone=timezone,
         out=out,
         force=force,
-        invariants=invariant,
+        invariants=listed(invariant),
         reading=Reading(map, skip_bad_rows),
         reports=report,
         charts=charts,
         dask=dask,
         accept=listed(accept),
     )
-    summary = execute(request, ProgressListener(), lambda table, frame: tables[table].append(frame))
+    summary = execute(request, lambda table, frame: tables[table].append(frame))
     return Result(summary, **{name: pl.concat(frames) for name, frames in tables.items()})
 
 
-@dataclass(frozen=True)
-class Request:
+@dataclass(kw_only=True)
+class Request(CommonOptions):
     trace: TraceLike | None = None
     policy: PolicyLike | None = None
-    cluster: ClusterLike = ()
-    settings: str | Iterable[str] = ()
-    seed: int = 0
-    threads: int | None = None
-    timezone: str = "UTC"
     out: Named | None = None
     force: bool = False
-    invariants: str | Iterable[str] = ()
-    reading: Reading = AS_IT_IS
     reports: Named | Iterable[Named] = ()
     charts: bool = False
     dask: Dask = None
-    accept: Sequence[str] = ()
 
 
-def execute(request: Request, listener: ProgressListener, sink: Sink | None = None) -> dict[str, Any]:
+def execute(request: Request, sink: Sink | None = None) -> dict[str, Any]:
     """Returns the summary. Tables go to the sink and to `out` as they come, and are not made if nobody takes them."""
     with (opening := Stopwatch()).timing("load"):
         named = invariant_names(request.invariants)
-        asked = invariant_names(each for each in listed(request.invariants) if each != "all")
+        asked = request.named_invariants
         trace = bundled("traces")[DEMO] if request.trace is None else request.trace
         inputs = Inputs(trace, request.cluster, request.settings, request.timezone, request.reading, request.accept)
         shared = [] if request.dask is None else inputs.pack_up()
@@ -116,7 +107,7 @@ def execute(request: Request, listener: ProgressListener, sink: Sink | None = No
             else stack.enter_context(output_folder(Path(request.out), request.force, inputs.files))
         )
         sinks = [each for each in (sink, output and output.append) if each]
-        options = Options(request.seed, with_events=bool(sinks), invariants=named, listener=listener)
+        options = Options(request.seed, with_events=bool(sinks), invariants=named, listener=request.listener)
         options = replace(options, with_requests=bool(reports), with_moves=any(each.has_charts for each in reports))
         done, measured = _replay(inputs, batches, options, request, shared, sinks)
         summary = summary_of(inputs, [batch.policy for batch in batches], done, request.seed, asked)
@@ -143,7 +134,7 @@ def _report(request: Request, files: list[ReportFile], summary: dict[str, Any], 
 
 def _replay(
     inputs: Inputs,
-    batch_requests: Sequence[BatchRequest],
+    batches: Sequence[BatchRequest],
     options: Options,
     request: Request,
     shared: list[Path],
@@ -155,28 +146,26 @@ def _replay(
     def digest(
         batch: BatchRequest, replayed: Replayed
     ) -> tuple[Done, Iterable[tuple[str, pl.DataFrame]], list[Measured]]:
-        is_drawn = options.with_moves and batch is batch_requests[0]
+        is_drawn = options.with_moves and batch is batches[0]
         kept = [measure(replayed, batch.policy, 0, False, is_drawn)] if options.with_requests else []
         tables = _tables(replayed) if options.with_events else iter(())
         return kept[0].done if kept else Done.of(replayed), list(tables) if is_remote else tables, kept
 
-    def pour(table: str, frame: pl.DataFrame) -> None:
+    def write(table: str, frame: pl.DataFrame) -> None:
         for sink in sinks:
             sink(table, frame if inputs.source.numbered else frame.drop("trace"))
 
-    batches, measured = [], []
-    with contextlib.closing(
-        replay_all(batch_requests, options, request.threads, digest, request.dask, shared)
-    ) as items:
+    done, measured = [], []
+    with contextlib.closing(replay_all(batches, options, request.threads, digest, request.dask, shared)) as items:
         for item in items:
             if isinstance(item, pl.DataFrame):
-                pour("events", item)
+                write("events", item)
                 continue
             for table, frame in item[1]:
-                pour(table, frame)
-            batches.append(item[0])
+                write(table, frame)
+            done.append(item[0])
             measured += item[2]
-    return batches, measured
+    return done, measured
 
 
 def _tables(replayed: Replayed) -> Iterator[tuple[str, pl.DataFrame]]:

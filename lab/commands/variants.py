@@ -8,12 +8,12 @@ import math
 import shlex
 import threading
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from pathlib import Path
 from typing import TypeVar
 
-from lab.commands.batches import MOST_SEED, check_whole, replay_all
+from lab.commands.batches import MOST_SEED, check_whole, invariant_names, replay_all
 from lab.commands.flags import milliseconds
 from lab.commands.harms import Explainer
 from lab.commands.inputs import BatchRequest, ClusterLike, Inputs, PolicyLike, listed
@@ -29,10 +29,31 @@ from lab.formats.settings import Setting, parse_settings
 from lab.model.errors import InputError, quoted
 from lab.model.policy import Policy
 from lab.replay.driver import Options, Replayed
+from lab.replay.progress import ProgressListener
 
 Digested = TypeVar("Digested")
 Warmup = str | float | timedelta
 MOST_SEEDS = 1000
+
+
+@dataclass(kw_only=True)
+class CommonOptions:
+    """The options that `run`, `check`, `compare` and `sweep` all take."""
+
+    cluster: Sequence[TraceLike] = ()
+    settings: Sequence[str] = ()
+    seed: int = 0
+    threads: int | None = None
+    timezone: str = "UTC"
+    invariants: Sequence[str] = ()
+    reading: Reading = AS_IT_IS
+    accept: Sequence[str] = ()
+    listener: ProgressListener = field(default_factory=ProgressListener)
+
+    @property
+    def named_invariants(self) -> Sequence[str]:
+        """The invariants that were asked for by name, and not through `all`."""
+        return invariant_names(each for each in self.invariants if each != "all")
 
 
 @dataclass(frozen=True)
@@ -174,10 +195,8 @@ def explainer(experiment: Experiment, variant: Variant, name: str | None = None)
     def command(trace: int, job: str, at: float | None) -> str | None:
         if experiment.inputs.frames or experiment.inputs.cluster.deleted or isinstance(variant.policy, dict):
             return None
-        source, flags = (
-            experiment.inputs.source,
-            [*([] if at is None else ["--at", f"{at:.15g}"]), *experiment.flags(variant)],
-        )
+        source = experiment.inputs.source
+        flags = [*([] if at is None else ["--at", f"{at:.15g}"]), *experiment.flags(variant)]
         if source.numbered:
             flags += ["--name", source.scenarios[trace].name if source.scenarios else str(trace)]
         where = name or source.name

@@ -58,7 +58,15 @@ def _parse(text: str, has_base: bool) -> Slo:
     offset, factor = _bound("".join(parts[3].split()), METRICS[name])
     if factor is not None and not has_base:
         raise ValueError("`base` needs the files as they were; add --against BASE, or write a fixed value")
-    return Slo(text, queue if dot and not sizes else None, name, parts[2], offset, factor, sizes)
+    return Slo(
+        written=text,
+        queue=queue if dot and not sizes else None,
+        metric=name,
+        operator=parts[2],
+        offset=offset,
+        factor=factor,
+        sizes=sizes,
+    )
 
 
 def _sizes(group: str, metric: str) -> tuple[Size, ...]:

@@ -45,7 +45,7 @@ class Part:
     read: Callable[[], RawTrace]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Source:
     name: str
     format: str
@@ -177,7 +177,7 @@ def _open_logs(name: str, format: str, files: Sequence[FileHead], how: Reading) 
     written = start_clock(IMPORTERS[format].read_files(files, how))
     paths = list(dict.fromkeys([*(file.path for file in files), *written.more_files]))
     policy = implied_by_file(written.policy, paths[0]) if written.policy else None
-    return Source(name, format, paths, [_held(written)], policy=policy)
+    return Source(name=name, format=format, files=paths, parts=[_held(written)], policy=policy)
 
 
 def _open_documents(name: str, found: _Found, classes: PriorityClasses) -> Source:
@@ -189,14 +189,21 @@ def _open_documents(name: str, found: _Found, classes: PriorityClasses) -> Sourc
     written.notes.add(notes)
     kind = prometheus.NAME if found.metrics else DOCUMENTS if all(map(is_manifest, documents)) else "scenario"
     files = [*found.documents, *found.metrics]
-    return Source(name, kind, files, [_held(written)], len(scenarios) > 1, dict(enumerate(scenarios)))
+    return Source(
+        name=name,
+        format=kind,
+        files=files,
+        parts=[_held(written)],
+        numbered=len(scenarios) > 1,
+        scenarios=dict(enumerate(scenarios)),
+    )
 
 
 def _open_cluster_tables(name: str, paths: Mapping[str, Sequence[Path]]) -> Source:
     for path in paths.get("changes", ()):
         raise InputError(f"{path}: a table of changes goes with a table of jobs; put both in one folder")
     written, files, policy = read_cluster_tables(paths)
-    return Source(name, FileHead(files[0]).table_format, files, [_held(written)], policy=policy)
+    return Source(name=name, format=FileHead(files[0]).table_format, files=files, parts=[_held(written)], policy=policy)
 
 
 def _held(written: RawTrace) -> Part:
@@ -212,7 +219,9 @@ def _open_tables(
         Part(ids, rows, partial(read_tables, tables, ids, how, is_first=not index))
         for index, (ids, rows) in enumerate(_divide(tables, rows_a_trace))
     ]
-    return Source(name, jobs.format, files, parts, jobs.numbered, policy=implied_by(tables))
+    return Source(
+        name=name, format=jobs.format, files=files, parts=parts, numbered=jobs.numbered, policy=implied_by(tables)
+    )
 
 
 def _as_one(sources: Sequence[Source], unread: list[PassedOver]) -> Source:

@@ -6,13 +6,14 @@ from typing import Annotated
 import polars as pl
 
 from lab.formats import columns, fields
-from lab.formats.csv_files import read_csv
 from lab.formats.documents import Place
 from lab.formats.edits import edited
 from lab.formats.files import exists
 from lab.formats.raw_trace import SourceTable
 from lab.formats.resolve import resolve
+from lab.formats.sniff import FileHead
 from lab.formats.sources import open_source
+from lab.formats.table_files import read_csv
 from lab.formats.tables import require_columns
 from lab.model import limits, units
 from lab.model.errors import quoted
@@ -43,7 +44,7 @@ def read_target(place: Place, folder: Path) -> tuple[PodClass, ...]:
 
 
 def _classes_in(path: Path) -> pl.DataFrame:
-    if path.suffix.lower() == ".csv" and "count" in (table := read_csv(path)).frame.columns:
+    if path.suffix.lower() == ".csv" and "count" in (table := read_csv(FileHead(path))).frame.columns:
         return _listed(table, path)
     traces = (resolve(edited(part.read(), ())) for part in open_source(path).parts)
     jobs = pl.concat((trace.jobs.with_columns(trace=0) for trace in traces), how="diagonal_relaxed")

@@ -20,6 +20,7 @@ from lab.formats.raw_trace import BadRows, PassedOver, RawTrace, SourceTable
 from lab.formats.reading import Reading
 from lab.formats.resolve.jobs import without_bad_jobs
 from lab.formats.sniff import FileHead
+from lab.formats.table_files import read_rows
 from lab.formats.tables import LAYOUTS, read_table, start_clock
 from lab.model.errors import InputError
 from lab.model.scenario import PolicyChoice
@@ -54,7 +55,7 @@ class Table:
             self.files, self.scan, self.collect = parquet.files, parquet.scan, parquet.collect
             self.metadata = parquet.metadata
         else:
-            sheets = [FileHead(path).rows(known, bad=self.bad and BadRows()) for path in paths]
+            sheets = [read_rows(FileHead(path), known, bad=self.bad and BadRows()) for path in paths]
             for bad in (each.bad for each in sheets if each.bad and each.bad.example):
                 self.bad = self.bad and BadRows(unread=self.bad.unread + bad.count, example=bad.example)
             sheets = [each.holding(each.frame.rename(LAYOUTS[kind].spellings(each))) for each in sheets]

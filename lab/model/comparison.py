@@ -26,7 +26,7 @@ IDLE_CAUSES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Profile:
     """One trace under one variant, in a size that does not grow with the trace. Times are seconds."""
 

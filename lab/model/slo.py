@@ -25,7 +25,7 @@ Figures = Mapping[str, Any]
 """A summary, or anything with its `metrics` and `queues`. For an SLO on job sizes, it has `sizes` too."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Slo:
     """The bound is `offset`, plus `factor` times the base's value."""
 
@@ -68,7 +68,15 @@ def _of_group(figures: Figures, queue: str | None, size: Size | None) -> Figures
 
 HARM_BOUND = "base*1.1+5m"
 HARM_RULE = tuple(
-    Slo(HARM_BOUND, queue, metric, "<=", 5 * MINUTE / SECOND, 1.1, sizes)
+    Slo(
+        written=HARM_BOUND,
+        queue=queue,
+        metric=metric,
+        operator="<=",
+        offset=5 * MINUTE / SECOND,
+        factor=1.1,
+        sizes=sizes,
+    )
     for queue, sizes in ((EVERY_QUEUE, ()), (None, SIZES))
     for metric in ("wait_p95", "wait_mean")
 )

@@ -3,8 +3,8 @@ import os
 import subprocess
 import sys
 
+from lab.commands.flags import listed
 from lab.commands.run import Request, execute
-from lab.replay.progress import ProgressListener
 
 # A process inherits its parent's peak memory, so a small one stands between.
 METER = """
@@ -16,7 +16,7 @@ sys.exit(status)
 
 
 def run(trace, policy, cluster, settings=(), out=None):
-    return execute(Request(trace, policy, cluster, settings, threads=1, out=out), ProgressListener())
+    return execute(Request(trace=trace, policy=policy, cluster=listed(cluster), settings=settings, threads=1, out=out))
 
 
 def kernel_seconds(summaries):

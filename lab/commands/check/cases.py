@@ -11,7 +11,7 @@ from lab.model.scenario import Expectation
 from lab.schedulers.policies import UnknownPolicyError
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Case:
     """A scenario, or a whole trace, under one policy."""
 
@@ -30,7 +30,10 @@ def cases_in(inputs: Inputs, policies: Sequence[PolicyLike], expect_only: bool, 
     cases = [case for trace in inputs.source.scenarios for case in _of_scenario(inputs, trace, policies, warnings)]
     if not inputs.source.scenarios:
         chosen = {inputs.policy(inputs.choice(each)): each for each in _or_own(policies)}
-        cases = [Case(inputs.source.name, None, policy, [], True, each) for policy, each in chosen.items()]
+        cases = [
+            Case(name=inputs.source.name, trace=None, policy=policy, expected=[], is_main=True, choice=each)
+            for policy, each in chosen.items()
+        ]
     return [each for each in cases if each.expected or not expect_only]
 
 
@@ -57,7 +60,15 @@ def _of_scenario(inputs: Inputs, trace: int, policies: Sequence[PolicyLike], war
             warnings.append(f"{inputs.source.name}: with -p, `expect` entries about other policies are passed over")
     has_lost = bool(scenario.expectations) and not any(plan.values())
     return [
-        Case(scenario.name, trace, policy, expected, policy in main, main.get(policy), has_lost)
+        Case(
+            name=scenario.name,
+            trace=trace,
+            policy=policy,
+            expected=expected,
+            is_main=policy in main,
+            choice=main.get(policy),
+            has_lost_expectations=has_lost,
+        )
         for policy, expected in plan.items()
     ]
 

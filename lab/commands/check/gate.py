@@ -13,17 +13,16 @@ from lab.commands.check.outcomes import Outcome
 from lab.commands.check.runs import Runner
 from lab.commands.check.unjudged import Pair
 from lab.commands.inputs import ClusterLike, Named, PolicyLike, listed
-from lab.commands.variants import Experiment, Variant, Warmup, explainer, parse_warmup, policy_files
+from lab.commands.variants import CommonOptions, Experiment, Variant, Warmup, explainer, parse_warmup, policy_files
 from lab.formats.files import bundled
 from lab.formats.frames import Frames, opened
-from lab.formats.reading import AS_IT_IS, MapLike, Reading
+from lab.formats.reading import MapLike, Reading
 from lab.formats.slos import parse_slos
 from lab.formats.sources import find
 from lab.model.caveats import Caveat
 from lab.model.errors import InputError
 from lab.model.result import CANNOT_JUDGE, NO_POLICY, CheckResult, Edit, Failure, Verdict
 from lab.replay.driver import Options
-from lab.replay.progress import ProgressListener
 
 
 def check(
@@ -62,26 +61,17 @@ def check(
     ).check(listed(paths))
 
 
-@dataclass
-class Gate:
+@dataclass(kw_only=True)
+class Gate(CommonOptions):
     policies: Sequence[PolicyLike]
     expect_only: bool
-    cluster: Sequence[Named]
-    settings: Sequence[str]
-    seed: int
-    threads: int | None
-    timezone: str
-    invariants: Sequence[str] = ()
     slos: Sequence[str] = ()
     against: Sequence[Named] = ()
     warmup: Warmup = 0
-    accept: Sequence[str] = ()
-    listener: ProgressListener = field(default_factory=ProgressListener)
     warnings: list[str] = field(default_factory=list)
-    reading: Reading = AS_IT_IS
 
     def __post_init__(self) -> None:
-        named = invariant_names(each for each in self.invariants if each != "all")
+        named = self.named_invariants
         self._warmup, slos = parse_warmup(self.warmup), parse_slos(self.slos, bool(self.against))
         if slos and self.expect_only:
             self.warnings.append("with --expect-only, --slo is passed over")

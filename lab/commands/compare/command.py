@@ -4,7 +4,7 @@ import contextlib
 import tempfile
 from collections import Counter
 from collections.abc import Generator, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import polars as pl
@@ -19,6 +19,7 @@ from lab.commands.inputs import BatchRequest, ClusterLike, Named, PolicyLike, li
 from lab.commands.reports import ReportFile, command_line
 from lab.commands.summary import summary_of
 from lab.commands.variants import (
+    CommonOptions,
     Experiment,
     Prepared,
     Variant,
@@ -34,12 +35,11 @@ from lab.commands.variants import (
     seed_range,
 )
 from lab.formats.frames import Frames, TraceLike, opened
-from lab.formats.reading import AS_IT_IS, MapLike, Reading
+from lab.formats.reading import MapLike, Reading
 from lab.model.comparison import CompareResult
 from lab.model.errors import InputError
 from lab.model.units import SECOND
 from lab.replay.driver import Options, Replayed
-from lab.replay.progress import ProgressListener
 
 MOST_VARIANTS = 256
 BASE, CHANGE = "base", "change"
@@ -88,26 +88,17 @@ def compare(
     ).run()
 
 
-@dataclass
-class Comparison:
+@dataclass(kw_only=True)
+class Comparison(CommonOptions):
     trace: Named | Frames
     policies: Sequence[PolicyLike]
     vary: Sequence[str]
     against: Sequence[Named]
     reports: Sequence[Named]
-    cluster: Sequence[Named]
-    settings: Sequence[str]
-    invariants: Sequence[str]
     seeds: int
     warmup: Warmup
     charts: bool
     force: bool
-    seed: int
-    threads: int | None
-    timezone: str
-    reading: Reading = AS_IT_IS
-    accept: Sequence[str] = ()
-    listener: ProgressListener = field(default_factory=ProgressListener)
 
     def run(self) -> CompareResult:
         all_seeds = seed_range(self.seed, self.seeds)
@@ -161,7 +152,7 @@ class Comparison:
         once = [experiment.prepare(variant) for variant, _ in planned]
         prepared = [each.with_seed(seed) for seed in seeds for each in once]
         drawn = {id(each.batches[0]) for each in prepared if with_profiles and each.variant.seed == self.seed}
-        named = invariant_names(each for each in self.invariants if each != "all")
+        named = self.named_invariants
         options = Options(
             invariants=invariant_names(self.invariants),
             with_requests=True,
@@ -169,10 +160,8 @@ class Comparison:
             listener=self.listener,
         )
 
-        def digest(batch_request: BatchRequest, replayed: Replayed) -> Measured:
-            return measure(
-                replayed, batch_request.policy, warmup, experiment.inputs.source.numbered, id(batch_request) in drawn
-            )
+        def digest(batch: BatchRequest, replayed: Replayed) -> Measured:
+            return measure(replayed, batch.policy, warmup, experiment.inputs.source.numbered, id(batch) in drawn)
 
         baselines = {runs.baseline.name for _, runs in planned if runs.baseline}
         jobs_of: dict[str, pl.DataFrame] = {}

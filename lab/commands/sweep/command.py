@@ -4,7 +4,7 @@ import contextlib
 import tempfile
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -26,6 +26,7 @@ from lab.commands.sweep.table import Listing
 from lab.commands.sweep.trials import Trials
 from lab.commands.sweep.warnings import sweep_warnings
 from lab.commands.variants import (
+    CommonOptions,
     Experiment,
     Variant,
     Warmup,
@@ -39,7 +40,7 @@ from lab.formats.frames import Frames, TraceLike, opened
 from lab.formats.goals import parse_goals
 from lab.formats.output import output_folder
 from lab.formats.output_kinds import Kind
-from lab.formats.reading import AS_IT_IS, MapLike, Reading
+from lab.formats.reading import MapLike, Reading
 from lab.formats.slos import parse_slos
 from lab.model.errors import InputError
 from lab.model.result import FORMAT_VERSION
@@ -47,7 +48,6 @@ from lab.model.sweep import SweepResult
 from lab.replay.compiling import jit_mode
 from lab.replay.driver import Options
 from lab.replay.executors import Dask, executor_for
-from lab.replay.progress import ProgressListener
 from lab.replay.threads import all_cores
 from lab.report.sweep import conclusion, pages
 
@@ -103,17 +103,14 @@ def sweep(
     ).run()
 
 
-@dataclass
-class Sweep:
+@dataclass(kw_only=True)
+class Sweep(CommonOptions):
     trace: Named | Frames
     policies: Sequence[PolicyLike]
     vary: Sequence[str]
     minimize: Sequence[str]
     maximize: Sequence[str]
     slos: Sequence[str]
-    cluster: Sequence[TraceLike]
-    settings: Sequence[str]
-    invariants: Sequence[str]
     search: str
     budget: int | None
     seeds: int
@@ -121,12 +118,6 @@ class Sweep:
     out: Named | None
     force: bool
     dask: Dask
-    seed: int
-    threads: int | None
-    timezone: str
-    reading: Reading = AS_IT_IS
-    accept: Sequence[str] = ()
-    listener: ProgressListener = field(default_factory=ProgressListener)
 
     def run(self) -> SweepResult:
         began = time.perf_counter()
@@ -150,7 +141,16 @@ class Sweep:
             inputs = [*experiments[self.seed].files, *policy_files(self.policies)]
             journal = Journal(None if self.out is None else Path(self.out), self.force, inputs)
             hire = partial(executor_for, runner, self.threads or all_cores(), self.dask, shared)
-            trials = Trials(search.space, seeds, planner, journal, judge, hire, self.listener, search.expected)
+            trials = Trials(
+                space=search.space,
+                seeds=seeds,
+                planner=planner,
+                journal=journal,
+                judge=judge,
+                hire=hire,
+                listener=self.listener,
+                expected=search.expected,
+            )
             stack.callback(trials.close)
             trials.refuse_hopeless(runner)
             self.listener.expect(search.expected * self.seeds)

@@ -18,7 +18,7 @@ from lab.replay.progress import ProgressListener
 _PROBES = 12
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Trials:
     space: Space
     seeds: range

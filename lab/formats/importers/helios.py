@@ -14,6 +14,7 @@ from lab.formats.importers.totals import CORES, GPUS, GPUS_A_NODE
 from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead
+from lab.formats.table_files import read_rows
 from lab.formats.tables import require_columns
 from lab.model import limits
 from lab.model.errors import InputError
@@ -100,7 +101,7 @@ def _with_quotas(written: RawTrace, file: FileHead, how: Reading) -> RawTrace:
 
 def _by_day(file: FileHead, how: Reading) -> SourceTable:
     """A row for each day and virtual cluster."""
-    raw = file.rows(["date", "total"])
+    raw = read_rows(file, ["date", "total"])
     raw = raw.holding(raw.frame.rename(spelt_as_known(raw.frame.columns, ["date", "total"])))
     require_columns(raw, ("date",), file.path)
     if raw.frame.is_empty():

@@ -14,6 +14,7 @@ from lab.formats.raw_trace import BadRows, PassedOver, RawTrace, SourceTable
 from lab.formats.reading import Reading
 from lab.formats.resolve.jobs import resolve_jobs
 from lab.formats.sniff import FileHead
+from lab.formats.table_files import read_rows
 from lab.formats.tables import require_columns, unread
 from lab.model import limits
 from lab.model.errors import quoted
@@ -58,7 +59,7 @@ class Log:
     ) -> "Log":
         """`implied` columns say nothing that bears on scheduling. `header` serves a file that has none."""
         known = [*required, *optional, *implied]
-        raw = file.rows(known, header, bad_rows(how))
+        raw = read_rows(file, known, header, bad_rows(how))
         raw = raw.holding(raw.frame.rename(spelt_as_known(raw.frame.columns, known)))
         require_columns(raw, required, file.path)
         others = [name for name in raw.frame.columns if name not in (*known, "origin")]

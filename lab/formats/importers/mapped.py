@@ -14,6 +14,7 @@ from lab.formats.importers.totals import GPUS_A_NODE, TOTAL
 from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead
+from lab.formats.table_files import read_rows
 from lab.formats.tables import LAYOUTS, require_columns, unknown_column
 from lab.model import limits
 from lab.model.errors import InputError, quoted, suggestion
@@ -46,7 +47,7 @@ def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
 def _jobs(file: FileHead, how: Reading) -> RawTrace:
     asked = parse_map(how.map)
     known = [*(each.column for each in asked.values()), *_JOBS.known]
-    raw = _flattened(file.rows(known, bad=bad_rows(how)), asked)
+    raw = _flattened(read_rows(file, known, bad=bad_rows(how)), asked)
     mapped = _completed(asked, raw, file)
     log = Log(raw, how)
     taken = {each.column for each in mapped.values()} | {"origin"}

@@ -47,7 +47,7 @@ def recognises(file: FileHead) -> bool:
     return is_bare or file.has_keys("resultType") or file.has_keys("status", "errorType")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class _Series:
     name: str
     labels: dict[str, str]
@@ -169,7 +169,7 @@ def _series(place: Place, path: Path) -> _Series:
     subject = "pod" if name.startswith("kube_pod") else "node"
     if _is_read(name) and not own.get(subject):
         raise place.at("metric").error(f"this has no label {quoted(subject)}; keep it in the query")
-    return _Series(name, own, value, time, is_range, str(path))
+    return _Series(name=name, labels=own, value=value, time=time, is_range=is_range, file=str(path))
 
 
 def _sample(written: Any, name: str) -> tuple[float, str]:

@@ -16,12 +16,12 @@ def profile(replayed: Replayed, policy: Policy, warmup: int) -> Profile:
     run = RunTimeline(replayed, int(replayed.trace.ids[0]))
     levels = cluster_levels(run)
     return Profile(
-        run.number,
-        run.began / SECOND,
-        run.ended / SECOND,
-        levels,
-        queue_levels(run),
-        idle_gpu_hours(run, min(run.began + warmup, run.ended), policy.traits.keeps_guarantees),
-        timelines(replayed),
-        gantt(run),
+        trace=run.number,
+        began=run.began / SECOND,
+        ended=run.ended / SECOND,
+        levels=levels,
+        queues=queue_levels(run),
+        idle=idle_gpu_hours(run, min(run.began + warmup, run.ended), policy.traits.keeps_guarantees),
+        timelines=timelines(replayed),
+        gantt=gantt(run),
     )

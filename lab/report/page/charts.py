@@ -189,8 +189,8 @@ def stacks(keys: Sequence[Key], axis: Axis, names: Sequence[str], rows: Sequence
 
 
 def boxes(axis: Axis, names: Sequence[str], rows: Sequence[Spec], alarms: Mapping[float, str]) -> Spec:
-    """Rows have `start`, `end`, `low` and `high` (counted in lanes from the top), `label`, `colour` and `tip`."""
-    x, job_class = {"field": "start", **axis.encoding}, 96 if len(names) <= 4 else 60 if len(names) <= 10 else 30
+    """Rows have `start`, `end`, `low` and `high` (counted in rows from the top), `label`, `colour` and `tip`."""
+    x, row_height = {"field": "start", **axis.encoding}, 96 if len(names) <= 4 else 60 if len(names) <= 10 else 30
     labels = {"values": [index + 0.5 for index in range(len(names))], "labelExpr": "names[floor(datum.value)]"}
     y = {"field": "low", "type": "quantitative", "title": None, "axis": labels | {"grid": False, "labelLimit": 90}}
     y["scale"] = {"domain": [0, len(names)], "reverse": True, "nice": False}
@@ -215,7 +215,7 @@ def boxes(axis: Axis, names: Sequence[str], rows: Sequence[Spec], alarms: Mappin
     }
     words = {
         "transform": [
-            {"filter": f"abs(datum.high - datum.low) * {job_class} >= 11 && {room} > 8 + 6 * length(datum.label)"},
+            {"filter": f"abs(datum.high - datum.low) * {row_height} >= 11 && {room} > 8 + 6 * length(datum.label)"},
             {"calculate": "(datum.low + datum.high) / 2", "as": "middle"},
         ],
         "mark": {"type": "text", "align": "left", "dx": 4, "fontSize": 10, "color": "#1f2328", "aria": False},
@@ -228,4 +228,4 @@ def boxes(axis: Axis, names: Sequence[str], rows: Sequence[Spec], alarms: Mappin
     }
     placed = [row | {"start": axis.place(row["start"]), "end": axis.place(row["end"])} for row in rows]
     layers = [ground, stays, words, *([marks] if alarms else [])]
-    return {"data": {"values": placed}, "params": [_names(names)], "height": job_class * len(names), "layer": layers}
+    return {"data": {"values": placed}, "params": [_names(names)], "height": row_height * len(names), "layer": layers}

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from lab.formats import columns
-from lab.formats.cut_rows import looks_cut, refuse_unended
 from lab.formats.files import read_lines
 from lab.formats.headers import LINES_ABOVE, spelt_as_known, squashed
 from lab.formats.importers.joining import joined
@@ -16,6 +15,7 @@ from lab.formats.importers.slurm.tres import CPUS, GRES, TRES
 from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead
+from lab.formats.table_files import looks_cut, read_rows, refuse_unended
 from lab.model.errors import InputError
 
 NAME = "sacct"
@@ -62,7 +62,7 @@ def _fields(file: FileHead, how: Reading) -> SourceTable:
     delimiter = max(marks, key=marks.count, default="|")
     is_saved_again = '"' in delimiter or delimiter in ",\t" or (delimiter == ";" and '"' in file.text)
     if file.is_json or file.is_parquet or is_saved_again:
-        sheet = file.rows(FIELDS, bad=bad_rows(how))
+        sheet = read_rows(file, FIELDS, bad=bad_rows(how))
         frame = sheet.frame.rename(spelt_as_known(sheet.frame.columns, FIELDS))
         sheet = sheet.holding(frame)
         # An id keeps its point, which may be that of a step.
