@@ -39,7 +39,7 @@ class ConfigRevision(Record):
 
 class QuotaNodeSpec(Record):
     weight: float
-    weak_up_to: int  # the highest priority that it may preempt while it borrows; -NEVER if it may not
+    priority_threshold: int  # the highest priority that it may preempt while it borrows; -NEVER if it may not
     parent: Int32
     within_queue: Int8  # these two are Victims
     within_cohort: Int8

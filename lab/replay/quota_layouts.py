@@ -225,7 +225,7 @@ def _quota_node_spec(names: _Names, objects: Objects, quota_node: Cohort, is_edi
     threshold = NEVER if rules.max_priority_threshold is None else rules.max_priority_threshold
     return {
         "weight": quota_node.weight,
-        "weak_up_to": -NEVER if rules.borrow_within_cohort == "Never" else threshold,
+        "priority_threshold": -NEVER if rules.borrow_within_cohort == "Never" else threshold,
         "parent": NONE if quota_node.parent is None or is_looped else names.cohorts[quota_node.parent],
         "within_queue": _VICTIMS[rules.within_cluster_queue],
         "within_cohort": _VICTIMS[rules.reclaim_within_cohort],

@@ -30,11 +30,13 @@ def plan(case, switches, fast_paths=True):
             setattr(p.total, field, case["total"][key] * scale)
             setattr(p.requested, field, case["requested"][key] * scale)
         open_plan(p)
-        p.raw.candidates, p.raw.nodes = len(jobs), len(nodes)
+        p.plan.candidates, p.plan.nodes = len(jobs), len(nodes)
         for index, (cpu, memory) in enumerate(nodes):
             vars(p.nodes[index]).update(cpu=cpu, memory=memory, is_up=True)
         for index, job in enumerate(jobs):
-            vars(p.candidates[index]).update(job=index, least=job["min"], most=job["max"], remembered=job["current"])
+            vars(p.candidates[index]).update(
+                job=index, minimum=job["min"], maximum=job["max"], remembered=job["current"]
+            )
             vars(p.candidates[index]).update(cpu=job["cpu_milli"], gpu=job["gpu"] * 1000, memory=megabytes(job))
             p.candidates[index].memory_bytes = job["memory_bytes"]
         if make_plan(p):

@@ -63,7 +63,7 @@ def _describe_quota_node(s: CaseGenerator, slot: int, row: int) -> None:
     queue, spec = s.edited[slot], s.inputs.quotas.quota_nodes[row]
     spec.weight = queue[QueueChoice.WEIGHT] + 1.0
     spec.parent = s.quota_node_numbers[queue[QueueChoice.PARENT] - 1] if queue[QueueChoice.PARENT] else NONE
-    spec.weak_up_to = NEVER if queue[QueueChoice.WHILE_BORROWING] else -NEVER
+    spec.priority_threshold = NEVER if queue[QueueChoice.WHILE_BORROWING] else -NEVER
     spec.within_queue = queue[QueueChoice.WITHIN_QUEUE]
     spec.within_cohort = (Victims.NEVER, Victims.LOWER_PRIORITY, Victims.ANY)[queue[QueueChoice.WITHIN_COHORT]]
     spec.stop, spec.is_queue = queue[QueueChoice.STOPPED], is_leaf(s.edited, 0, slot)

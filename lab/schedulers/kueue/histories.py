@@ -1,4 +1,4 @@
-"""The objects that Kueue sees in each trace, over time: those that were given, and plain queues mapped to more."""
+"""Kueue's objects in each trace, over time: those that the trace gives, and those made from its plain queues."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -23,7 +23,7 @@ _START = -1
 
 
 def histories(trace: Trace, policy: Policy) -> tuple[list[History], NDArray[np.int32]]:
-    """The distinct histories, and for each of `trace.ids` the index of its own."""
+    """Returns the distinct histories, and for each of `trace.ids` the index of its history."""
     plain = _plain_states(trace)
     tables = (trace.objects.drop("queue"), plain, _clusters(trace, plain))
     alike = first_alike(trace.ids, *tables)
@@ -41,7 +41,10 @@ def histories(trace: Trace, policy: Policy) -> tuple[list[History], NDArray[np.i
 
 
 def _plain_states(trace: Trace) -> pl.DataFrame:
-    """Of the queues that stand for no object. Beside ClusterQueues, one that is not declared is not there."""
+    """Each state, over time, of the queues that have no Kueue object.
+
+    In a trace that has ClusterQueues, a queue that jobs name but nothing declares is left out.
+    """
     changes = trace.changes.filter(pl.col("kind") == "queue").select(*trace.queues.columns, "at")
     states = pl.concat([trace.queues.with_columns(at=pl.lit(None, pl.Int64)), changes])
     states = states.join(trace.objects.select("trace", name="queue"), ["trace", "name"], "anti", maintain_order="left")
@@ -89,14 +92,14 @@ def _history(
         given = with_rows(given, max(at, 0), (row for row in rows if "spec" in row))
         states |= {row["number"]: row for row in rows if "spec" not in row}
         plain = {row["name"]: _plain_queue(row, states) for row in states.values()}
-        mapped, unwise = with_plain_queues(given, plain, cluster, rules)
-        warnings += [*unwise, *_inactive(given)]
+        mapped, mapping_warnings = with_plain_queues(given, plain, cluster, rules)
+        warnings += [*mapping_warnings, *_inactive(given)]
         yield mapped
 
 
 def _plain_queue(row: Row, by_number: Mapping[int, Row]) -> PlainQueue:
     quotas = {
-        quota: {resource: cell for resource, cell in amounts_in(row, quota).items() if cell is not None}
+        quota: {resource: each for resource, each in amounts_in(row, quota).items() if each is not None}
         for quota in QUOTAS
     }
     return PlainQueue(by_number.get(row["parent"], {}).get("name"), row["weight"], row["closed"], **quotas)

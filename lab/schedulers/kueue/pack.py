@@ -13,9 +13,9 @@ from lab.replay.pack import Packed
 from lab.replay.pod_limits import with_pod_limits
 from lab.replay.quota_layouts import Layouts
 from lab.schedulers.kueue.histories import histories
+from lab.schedulers.kueue.kernel.controllers import MOST_TIMEOUTS
 from lab.schedulers.kueue.kernel.setup import new_kueue
 from lab.schedulers.kueue.kernel.state import Kueue, Strategy
-from lab.schedulers.kueue.kernel.timeouts import PATIENCE
 from lab.schedulers.kueue.settings import STRATEGIES, Configuration
 
 
@@ -30,14 +30,17 @@ def prepare(trace: Trace, _: Policy) -> Trace:
 
 
 def _with_min_counts(trace: Trace) -> Trace:
-    """One task of a job may shrink: the one with a minimum of its own, or else the largest, and the last of equals."""
+    """Lets only one task of each job shrink, as Kueue does.
+
+    A task with a minimum of its own is preferred, then the largest, and then the last.
+    """
     jobs, replicas, own = trace.jobs, pl.col("replicas"), pl.col("task_min_replicas")
     slack = pl.col("job_replicas") - pl.col("min_replicas")
     if jobs.select((replicas == pl.col("job_replicas")).all()).item():
         return replace(trace, jobs=jobs.with_columns(task_min_replicas="min_replicas"))
-    claim = (own < replicas).cast(pl.Int64) * 2**60 + replicas.cast(pl.Int64) * 2**32 + pl.int_range(pl.len())
-    jobs = jobs.with_columns(claim=claim)
-    shrinks = pl.col("claim") == pl.col("claim").max().over("ordinal")
+    preference = (own < replicas).cast(pl.Int64) * 2**60 + replicas.cast(pl.Int64) * 2**32 + pl.int_range(pl.len())
+    jobs = jobs.with_columns(preference=preference)
+    shrinks = pl.col("preference") == pl.col("preference").max().over("ordinal")
     has_own = (own < replicas) & (replicas < pl.col("job_replicas"))
     least = pl.when(~shrinks).then(replicas).when(has_own).then(own).otherwise((replicas - slack).clip(1))
     jobs = jobs.with_columns(task_min_replicas=least.cast(pl.Int32))
@@ -46,7 +49,7 @@ def _with_min_counts(trace: Trace) -> Trace:
         trace.notes.warnings.append(
             f"Kueue lets only one task of a job shrink, which changes the minimum of {counted(changed, 'job')}"
         )
-    return replace(trace, jobs=jobs.with_columns(min_replicas="gang").drop("claim", "gang"))
+    return replace(trace, jobs=jobs.with_columns(min_replicas="gang").drop("preference", "gang"))
 
 
 def new_state(batch: Packed, policy: Policy, tuning: Tuning) -> Kueue:
@@ -68,5 +71,6 @@ def warnings(state: Kueue) -> list[str]:
     if not state.record("status")["has_given_up"]:
         return []
     return [
-        f"jobs whose pods find no nodes would time out for ever; after the last input, each had {PATIENCE} more tries"
+        "jobs whose pods find no nodes would time out for ever; "
+        f"after the last input, each had {MOST_TIMEOUTS} more tries"
     ]

@@ -41,7 +41,7 @@ def say(scene: Scene, note: Noted) -> Said:
 
 
 def _load(scene: Scene) -> str:
-    requested, draft = scene.state.record("requested"), scene.state.planner.record("draft")
+    requested, draft = scene.state.record("requested"), scene.state.planner.record("plan")
     pairs = ((CPU, requested["cpu"], draft["cpu_limit"]), (GPU, requested["gpu"], draft["gpu_limit"]))
     return "all pods ask for " + in_words(
         f"{scene.of(asked, each)} {'>' if asked > limit else '<='} the limit of {scene.amount(limit, each)}"
@@ -54,7 +54,7 @@ def _endless(scene: Scene, note: Noted) -> str:
     planner, culprit = scene.state.planner, scene.name_of(note.other)
     if note.resource != NONE:
         return f"{_load(scene)}, and scaling {culprit} down for ever frees none of what is over"
-    total, limit = planner.record("total")["gpu"], planner.record("draft")["gpu_limit"]
+    total, limit = planner.record("total")["gpu"], planner.record("plan")["gpu_limit"]
     if limit < total and scene.request(scene.tasks_of(note.other)[-1])[GPU]:
         return (
             f"{culprit} is scaled up while there is room within {scene.of(total, GPU)}, and down again while the "
@@ -65,7 +65,7 @@ def _endless(scene: Scene, note: Noted) -> str:
 
 def _no_spare(scene: Scene) -> str:
     planner = scene.state.planner
-    planned = planner.arrays["candidates"][: planner.record("draft")["candidates"]]
+    planned = planner.arrays["candidates"][: planner.record("plan")["candidates"]]
     if len(negative := planned[planned["planned"] < 0]):
         counts = in_words(f"{each['planned']} for {scene.name_of(each['job'])}" for each in negative)
         return f"Kubernetes refuses the plan's count of {counts}"

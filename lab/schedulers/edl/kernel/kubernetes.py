@@ -1,31 +1,41 @@
-"""Plain Kubernetes: it keeps each task at its wanted count, and places pending pods one by one."""
+"""Plain Kubernetes: it keeps each task at its wanted count, and places pending pods one by one, oldest first."""
 
 from lab.kernel.engine.allocations import job_on
 from lab.kernel.engine.cluster import GIVE, TAKE
+from lab.kernel.engine.node_index import next_fit
 from lab.kernel.engine.operations import start, stop, stop_allocation
 from lab.kernel.events import Reason
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.pods import place_pods
-from lab.schedulers.edl.kernel.accounts import book_node, book_nodes, book_requests
-from lab.schedulers.edl.kernel.books import track, trainer_of, untrack
-from lab.schedulers.edl.kernel.pending import line_up, oldest_that_fits, take_from_line
+from lab.kernel.queueing.backlog import (
+    ROOT,
+    add,
+    begin_search,
+    build_bounds,
+    head_of,
+    job_class_of,
+    next_job_class,
+    open_backlog,
+    withdraw,
+)
+from lab.schedulers.edl.kernel.accounting import add_requests, charge_node, charge_nodes, track, trainer_of, untrack
 from lab.schedulers.edl.kernel.state import Edl
 
 
 @kernel
 def place_pending_pods(s: Edl) -> None:
-    sim, index = s.sim, oldest_that_fits(s)
+    sim, index = s.sim, _oldest_that_fits(s)
     while index != NONE:
         task = s.batches[index].task
         job, s.placer.placement.pods_planned = sim.inputs.tasks[task].job, 0
         untrack(s, job)
         plan = place_pods(s.placer, sim.cluster, NONE, task, s.batches[index].pods)
-        take_from_line(s, index, s.placer.placement.pods_planned)
-        book_nodes(s, plan, TAKE)
+        _remove_pending(s, index, s.placer.placement.pods_planned)
+        charge_nodes(s, plan, TAKE)
         start(sim, job, plan, Reason.NO_REASON)
         sim.cluster.head.plans += 1
         track(s, job)
-        index = oldest_that_fits(s)
+        index = _oldest_that_fits(s)
 
 
 @kernel
@@ -35,20 +45,22 @@ def reconcile(s: Edl, job: int) -> None:
     for task in range(sim.inputs.jobs[job].first_task, trainer + 1):
         wanted = s.scales[job].wanted if task == trainer else sim.inputs.tasks[task].replicas
         missing = wanted - sim.task_pods[task] - s.pending[task].pods
-        book_requests(s, task, missing)
+        add_requests(s, task, missing)
         if missing > 0:
-            line_up(s, task, missing)
-        for _ in range(-missing - _delete_pending(s, task, -missing)):
-            _stop_newest(s, job, task)
+            _add_pending(s, task, missing)
+        elif missing < 0:
+            deleted = _delete_pending(s, task, -missing)
+            for _ in range(-missing - deleted):
+                _stop_newest(s, job, task)
 
 
 @kernel
 def _delete_pending(s: Edl, task: int, most: int) -> int:
-    """The newest first. Returns how many."""
+    """Deletes up to `most` pending pods, the newest first, and returns how many."""
     deleted, pending = 0, s.pending[task]
     while deleted < most and pending.pods > 0:
         pods = min(most - deleted, s.batches[pending.newest].pods)
-        take_from_line(s, pending.newest, pods)
+        _remove_pending(s, pending.newest, pods)
         deleted += pods
     return deleted
 
@@ -58,28 +70,28 @@ def _stop_newest(s: Edl, job: int, task: int) -> None:
     index = s.sim.jobs[job].allocations
     while s.sim.allocations[index].task != task:
         index = s.sim.allocations[index].next
-    book_node(s, s.sim.allocations[index], GIVE)
+    charge_node(s, s.sim.allocations[index], GIVE)
     stop_allocation(s.sim, job, index, Reason.SCALED_DOWN, NONE)
 
 
 @kernel
 def retire(s: Edl, job: int, _reason: int) -> None:
-    """Before the engine ends the job."""
+    """Releases what a job holds, just before the engine ends it."""
     untrack(s, job)
-    book_nodes(s, s.sim.jobs[job].allocations, GIVE)
+    charge_nodes(s, s.sim.jobs[job].allocations, GIVE)
     for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
-        book_requests(s, task, -s.sim.task_pods[task] - _delete_pending(s, task, s.pending[task].pods))
+        add_requests(s, task, -s.sim.task_pods[task] - _delete_pending(s, task, s.pending[task].pods))
 
 
 @kernel
 def lose_node(s: Edl, node: int) -> None:
-    """Its pods are replaced by pending ones."""
+    """Replaces the pods of a removed node with pending ones."""
     sim, index = s.sim, s.sim.node_allocations[node]
     s.status.creations += 1
     while index != NONE:
         allocation = sim.allocations[index]
-        book_node(s, allocation, GIVE)
-        book_requests(s, allocation.task, -allocation.pods)
+        charge_node(s, allocation, GIVE)
+        add_requests(s, allocation.task, -allocation.pods)
         index = allocation.next_on_node
     while job_on(sim, node) != NONE:
         job = job_on(sim, node)
@@ -87,3 +99,74 @@ def lose_node(s: Edl, node: int) -> None:
         stop(sim, job, node, Reason.NODE_REMOVED, NONE)
         reconcile(s, job)
         track(s, job)
+
+
+@kernel
+def open_pending(s: Edl) -> None:
+    job_classes = s.sim.inputs.traces[s.sim.clock.trace].job_classes
+    s.status.batches_used, s.status.free_batch, s.status.creations = 0, NONE, 0
+    open_backlog(s.backlog, job_classes)
+    build_bounds(s.sim, s.bounds, s.backlog.search.leaves)
+    for branch in range(ROOT, 2 * s.backlog.search.leaves):
+        s.bounds[branch].queue = NONE  # Kubernetes knows no capabilities
+
+
+@kernel
+def _add_pending(s: Edl, task: int, pods: int) -> None:
+    """Adds a batch at the back. Batches that are created together are in the order of their jobs and tasks."""
+    index, pending = _new_batch(s), s.pending[task]
+    batch = s.batches[index]
+    batch.task, batch.pods, batch.newer = task, pods, NONE
+    batch.older = pending.newest if pending.pods > 0 else NONE
+    if batch.older != NONE:
+        s.batches[batch.older].newer = index
+    pending.pods, pending.newest = pending.pods + pods, index
+    add(
+        s.backlog,
+        job_class_of(s.sim, s.sim.inputs.tasks[task].job_class),
+        index,
+        s.status.creations * len(s.pending) + task,
+        0,
+    )
+
+
+@kernel
+def _new_batch(s: Edl) -> int:
+    index = s.status.free_batch
+    if index != NONE:
+        s.status.free_batch = s.batches[index].older
+        return index
+    if s.status.batches_used == len(s.batches):
+        raise OverflowError("pods running at once")
+    s.status.batches_used += 1
+    return s.status.batches_used - 1
+
+
+@kernel
+def _remove_pending(s: Edl, index: int, pods: int) -> None:
+    batch = s.batches[index]
+    pending = s.pending[batch.task]
+    batch.pods, pending.pods = batch.pods - pods, pending.pods - pods
+    if batch.pods > 0:
+        return
+    withdraw(s.backlog, job_class_of(s.sim, s.sim.inputs.tasks[batch.task].job_class), index)
+    if batch.older != NONE:
+        s.batches[batch.older].newer = batch.newer
+    if batch.newer != NONE:
+        s.batches[batch.newer].older = batch.older
+    else:
+        pending.newest = batch.older
+    batch.older, s.status.free_batch = s.status.free_batch, index
+
+
+@kernel
+def _oldest_that_fits(s: Edl) -> int:
+    """The first batch of which a pod finds room, or NONE."""
+    best = NONE
+    begin_search(s.backlog)
+    job_class = next_job_class(s.placer, s.backlog, s.bounds, best)
+    while job_class != NONE:
+        if next_fit(s.sim, s.sim.cluster, s.bounds[s.backlog.search.leaves + job_class].shape, 0) != NONE:
+            best = head_of(s.backlog, job_class)
+        job_class = next_job_class(s.placer, s.backlog, s.bounds, best)
+    return best

@@ -8,31 +8,37 @@ from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NEVER, kernel
 from lab.kernel.placement.snapshot import plan_snapshot
 from lab.kernel.placement.state import open_placer, rescale
-from lab.schedulers.edl.kernel.accounts import book_nodes, book_requests, open_accounts
-from lab.schedulers.edl.kernel.books import find_homes, open_books, track, trainer_of
+from lab.schedulers.edl.kernel.accounting import (
+    add_requests,
+    charge_nodes,
+    check_empty_nodes,
+    open_accounting,
+    open_job_lists,
+    track,
+    trainer_of,
+)
 from lab.schedulers.edl.kernel.cycle import run_cycle
-from lab.schedulers.edl.kernel.diagnosis import note_edl
-from lab.schedulers.edl.kernel.kubernetes import lose_node, reconcile, retire
-from lab.schedulers.edl.kernel.pending import open_line
+from lab.schedulers.edl.kernel.diagnosis import diagnose
+from lab.schedulers.edl.kernel.kubernetes import lose_node, open_pending, reconcile, retire
 from lab.schedulers.edl.kernel.state import Edl
 
 
 @kernel
 def simulate_edl(s: Edl) -> None:
-    """A step is one cycle, since an instant can take any number."""
+    """Each step of the loop is one cycle, since an instant can take any number of them."""
     sim = s.sim
     while clock.may_continue(sim):
         if not sim.clock.in_trace:
             _open(s)
-        if not s.status.is_unsettled:
+        if not s.status.has_next_cycle:
             if not clock.advance(sim, NEVER):
                 clock.close_trace(sim)
                 continue
-            s.status.passes += 1
+            s.status.instant += 1
             clock.begin_instant(sim, s, retire, _change, _before_submissions, _receive)
-        s.status.is_unsettled = run_cycle(s)
+        s.status.has_next_cycle = run_cycle(s)
         if sim.watch.head.is_diagnosing:
-            note_edl(s)
+            diagnose(s)
 
 
 @kernel
@@ -40,9 +46,9 @@ def _open(s: Edl) -> None:
     clock.open_trace(s.sim)
     open_placer(s.placer)
     open_cluster(s.sim, s.empty)
-    open_accounts(s)
-    open_line(s)
-    open_books(s)
+    open_accounting(s)
+    open_pending(s)
+    open_job_lists(s)
 
 
 @kernel
@@ -52,14 +58,17 @@ def _before_submissions(s: Edl) -> None:
 
 @kernel
 def _receive(s: Edl, job: int) -> None:
-    """There is no admission. The count starts at the minimum, or at the trainers that a snapshot finds."""
+    """Creates a job's pods at once, since EDL has no admission.
+
+    The job starts with its minimum of trainers, or with those that a snapshot shows.
+    """
     sim, trainer = s.sim, trainer_of(s, job)
     if sim.inputs.jobs[job].in_snapshot:
         plan = plan_snapshot(s.placer, job)
-        book_nodes(s, plan, TAKE)
+        charge_nodes(s, plan, TAKE)
         start(sim, job, plan, Reason.SNAPSHOT)
         for task in range(sim.inputs.jobs[job].first_task, trainer + 1):
-            book_requests(s, task, sim.task_pods[task])
+            add_requests(s, task, sim.task_pods[task])
     count = max(sim.inputs.tasks[trainer].own_minimum, sim.task_pods[trainer])
     s.scales[job].remembered = s.scales[job].wanted = count
     log_plan(sim.log, sim.clock.now, job, 0, count)
@@ -76,4 +85,4 @@ def _change(s: Edl, change: Change) -> None:
     if change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.REMOVE_NODE:
         s.planner.nodes[change.target].is_up = change.kind == ChangeKind.ADD_NODE
         follow_change(s.sim, s.empty, change)
-        find_homes(s)
+        check_empty_nodes(s)

@@ -16,7 +16,7 @@ EDL = EntryPoint(simulate_edl, Edl)
 def new_planner(switches: Mapping[str, float], fast_paths: bool, jobs: int, nodes: int) -> Planner:
     return Planner(
         switches={**switches, "floor": switches["floor"] or switches["one_way_sweeps"]},
-        draft={"fast_paths": fast_paths},
+        plan={"fast_paths": fast_paths},
         candidates=jobs + 1,
         order=jobs,
         nodes=nodes,
@@ -35,7 +35,7 @@ def new_edl(inputs: Inputs, tuning: Tuning, placement: PlacementChoice, switches
         scales=sizes.jobs,
         pending=sizes.tasks,
         batches=batches,
-        line=new_backlog(sizes.job_classes, batches, Pruning.BY_ONE_POD if tuning.fast_paths else Pruning.NO_BOUNDS),
+        backlog=new_backlog(sizes.job_classes, batches, Pruning.BY_ONE_POD if tuning.fast_paths else Pruning.NO_BOUNDS),
         bounds=2 * leaves,
         job_classes=sizes.job_classes,
         empty=another_cluster(sim),

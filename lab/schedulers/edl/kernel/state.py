@@ -30,8 +30,8 @@ class Candidate(Record):
     """A job in a plan. The amounts are those of one trainer."""
 
     job: int
-    least: int
-    most: int
+    minimum: int
+    maximum: int
     remembered: int
     planned: int
     cpu: int
@@ -43,18 +43,18 @@ class Candidate(Record):
     at_mark: int
 
 
-class Vacancy(Record):
+class NodeResources(Record):
     """What the autoscaler believes that a node has free."""
 
     cpu: int
     memory: int
     is_up: bool
-    credited_in: int  # the plan in which the sign error added the next two
+    credited_in: int  # the plan in which `planner._claim_node` added the next two
     cpu_credit: int
     memory_credit: int
 
 
-class RawTrace(Record):
+class Plan(Record):
     """The plan under way."""
 
     number: int
@@ -65,53 +65,53 @@ class RawTrace(Record):
     cpu_limit: int
     gpu_limit: int
     culprit: int  # if it never ends: a job that it would scale for ever
-    hopeless_resource: int  # and what the cluster is over in, if no job of the plan asks for that
+    irreducible_resource: int  # a resource over its limit that no candidate requests, or NONE
 
 
-class Watch(Record):
-    """Looks for a stretch of rounds that will repeat. See `endless.py`."""
+class Mark(Record):
+    """The state after an earlier round, with which later rounds are compared. See `convergence.py`."""
 
     rounds: int  # since the mark
-    patience: int
+    interval: int  # rounds until the next mark
     cpu: int  # requested at the mark
     memory: int
     gpu: int
-    cpu_decided: bool  # since the mark
+    cpu_decided: bool  # this resource has decided a step since the mark
     memory_decided: bool
     gpu_decided: bool
 
 
 class Planner(State):
     switches: Switches
-    draft: RawTrace
+    plan: Plan
     total: Amounts
     requested: Amounts  # a scratch copy
-    watch: Watch
+    mark: Mark
     candidates: Table[Candidate]
     order: Table[Int32]  # of the candidates
-    nodes: Table[Vacancy]
+    nodes: Table[NodeResources]
 
 
 class Status(Record):
-    is_unsettled: bool  # another cycle follows
-    passes: int  # counts the times that the clock was advanced
+    has_next_cycle: bool  # in this instant
+    instant: int  # counts the times that the clock was advanced
     creations: int  # counts the occasions on which pods were created
     batches_used: int
     free_batch: int
-    active: int  # the first of a list of jobs
-    dormant: int  # how many jobs are
-    starved: int  # jobs with no running trainer
-    short: int  # tasks below their minimum, of pods that some node could hold
+    active: int  # the first in the list of active jobs
+    dormant: int  # how many jobs are dormant
+    wholly_pending: int  # jobs with no running trainer
+    below_minimum: int  # tasks with too few pods, counting only pods that an empty node could hold
 
 
 class Scale(Record):
     """A job's count of trainers."""
 
-    remembered: int
-    turned_in: int  # the pass in which `turns` were counted
-    wanted: Int32
-    turns: Int32  # from rising to falling, or back
-    previous: Int32  # in its list
+    remembered: int  # the autoscaler's own copy, which may be negative
+    counted_in: int  # the instant in which `reversals` were counted
+    wanted: Int32  # Kubernetes' `parallelism`
+    reversals: Int32  # from rising to falling, or back
+    previous: Int32  # in its list of active or dormant jobs
     next: Int32
     was_rising: bool
 
@@ -133,9 +133,9 @@ class Batch(Record):
 
 
 class JobClass(Record):
-    dormant: Int32  # the first of a list of jobs
-    short: Int32  # tasks below their minimum
-    has_home: bool  # its pod fits some empty node
+    dormant: Int32  # the first in the list of its dormant jobs
+    below_minimum: Int32  # tasks with too few pods
+    fits_empty_node: bool
 
 
 class Edl(State):
@@ -147,7 +147,7 @@ class Edl(State):
     scales: Table[Scale]
     pending: Table[Pending]
     batches: Table[Batch]
-    line: Backlog  # of batches
+    backlog: Backlog  # of batches
     bounds: Table[Bound]
     job_classes: Table[JobClass]
-    empty: Cluster
+    empty: Cluster  # the same nodes, with no pods

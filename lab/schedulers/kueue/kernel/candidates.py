@@ -1,65 +1,65 @@
-"""The admitted jobs that a head may preempt. Each queue keeps its own in candidate order, so a search lists none."""
+"""The admitted jobs that a head may preempt, and the list of victims that both searches build.
+
+Each queue keeps its admitted jobs in the order of eviction, so a search never has to collect or sort them.
+"""
 
 from lab.kernel.containers.treap import insert, last_of, previous, remove
 from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.quotas import Victims
-from lab.schedulers.kueue.kernel.demands import fits, hold, holds_short_cell
-from lab.schedulers.kueue.kernel.quota_tree import queue_of, spec_of
+from lab.schedulers.kueue.kernel.quota_tree import add_job_usage, fits, queue_of, spec_of, uses_contested_quota
 from lab.schedulers.kueue.kernel.state import Kueue
 
-INSTANTS = 2**31
+PRIORITY_STRIDE = 2**31
 
 
 @kernel
-def enlist(s: Kueue, job: int) -> None:
-    insert(s.admitted, queue_of(s, job), job, s.status.instant - s.sim.inputs.jobs[job].priority * INSTANTS, 0)
-    s.quota_nodes[queue_of(s, job)].weakest = last_of(s.admitted, queue_of(s, job))
+def add_candidate(s: Kueue, job: int) -> None:
+    insert(s.admitted, queue_of(s, job), job, s.status.instant - s.sim.inputs.jobs[job].priority * PRIORITY_STRIDE, 0)
+    s.quota_nodes[queue_of(s, job)].first_evicted = last_of(s.admitted, queue_of(s, job))
 
 
 @kernel
-def strike(s: Kueue, job: int) -> None:
+def remove_candidate(s: Kueue, job: int) -> None:
     queue = s.quota_nodes[queue_of(s, job)]
-    if queue.weakest == job:
-        queue.weakest = previous(s.admitted, job)
+    if queue.first_evicted == job:
+        queue.first_evicted = previous(s.admitted, job)
     remove(s.admitted, queue_of(s, job), job)
 
 
 @kernel
-def weakest_of(s: Kueue, queue: int) -> int:
-    """The admitted job that is evicted first, or NONE."""
-    return NONE if s.admitted.roots[queue] == NONE else s.quota_nodes[queue].weakest
+def first_to_evict(s: Kueue, queue: int) -> int:
+    """The queue's admitted job that is evicted first, or NONE."""
+    return NONE if s.admitted.roots[queue] == NONE else s.quota_nodes[queue].first_evicted
 
 
 @kernel
 def is_evicted_before(s: Kueue, one: int, other: int) -> bool:
-    """Lower priority, then admitted later, then created later."""
+    """The order of candidates: lower priority first, then the later admission, then the later creation."""
     key, other_key = s.admitted.entries[one].key, s.admitted.entries[other].key
     return key > other_key if key != other_key else one > other
 
 
 @kernel
 def first_candidate(s: Kueue, row: int, queue: int) -> int:
-    return _from(s, row, queue, weakest_of(s, queue))
+    return _candidate_from(s, row, queue, first_to_evict(s, queue))
 
 
 @kernel
 def next_candidate(s: Kueue, row: int, queue: int, job: int) -> int:
-    return _from(s, row, queue, previous(s.admitted, job))
+    return _candidate_from(s, row, queue, previous(s.admitted, job))
 
 
 @kernel
-def _from(s: Kueue, row: int, queue: int, job: int) -> int:
+def _candidate_from(s: Kueue, row: int, queue: int, job: int) -> int:
     head, spec = s.heads[row], spec_of(s, s.heads[row].queue)
-    policy, priority = (
-        spec.within_queue if queue == head.queue else spec.within_cohort,
-        s.sim.inputs.jobs[head.job].priority,
-    )
-    while job != NONE and may_take(policy, priority, s.sim.inputs.jobs[job].priority):
+    policy = spec.within_queue if queue == head.queue else spec.within_cohort
+    priority = s.sim.inputs.jobs[head.job].priority
+    while job != NONE and satisfies_policy(policy, priority, s.sim.inputs.jobs[job].priority):
         is_spared = (
             policy != Victims.ANY and s.sim.inputs.jobs[job].priority == priority and not _is_newer(s, job, head.job)
         )
-        if not is_spared and holds_short_cell(s, row, job):
+        if not is_spared and uses_contested_quota(s, row, job):
             return job
         job = previous(s.admitted, job)
     return NONE
@@ -67,45 +67,48 @@ def _from(s: Kueue, row: int, queue: int, job: int) -> int:
 
 @kernel
 def _is_newer(s: Kueue, admitted: int, waiting: int) -> bool:
-    return s.jobs[admitted].age > s.jobs[waiting].age
+    return s.jobs[admitted].timestamp > s.jobs[waiting].timestamp
 
 
 @kernel
-def may_take(policy: int, priority: int, victims_priority: int) -> bool:
-    """As far as priority goes."""
+def satisfies_policy(policy: int, priority: int, victims_priority: int) -> bool:
+    """Whether the preemption policy allows it, judging by the two priorities alone."""
     if policy == Victims.LOWER_OR_NEWER_EQUAL_PRIORITY:
         return victims_priority <= priority
     return policy == Victims.ANY or (policy == Victims.LOWER_PRIORITY and victims_priority < priority)
 
 
 @kernel
-def is_rival(s: Kueue, queue: int, other: int) -> bool:
-    """Another active queue of the same tree, with admitted jobs."""
-    is_kin = other != queue and s.quota_nodes[other].root == s.quota_nodes[queue].root
-    return is_kin and s.admitted.roots[other] != NONE and spec_of(s, other).is_active
+def is_victim_queue(s: Kueue, queue: int, other: int) -> bool:
+    """Whether `other` is another active queue of the same tree, and has admitted jobs."""
+    is_in_tree = other != queue and s.quota_nodes[other].root == s.quota_nodes[queue].root
+    return is_in_tree and s.admitted.roots[other] != NONE and spec_of(s, other).is_active
 
 
 @kernel
-def take_out(s: Kueue, job: int) -> None:
+def add_victim(s: Kueue, job: int) -> None:
+    """Appends the job to the victims, and subtracts its usage."""
     if s.status.victims == len(s.victims):
         raise OverflowError("events in one instant")
     s.victims[s.status.victims] = job
     s.status.victims += 1
-    hold(s, job, GIVE)
+    add_job_usage(s, job, GIVE)
 
 
 @kernel
-def put_back(s: Kueue, first: int) -> None:
+def restore_victims(s: Kueue, first: int) -> None:
+    """Adds the usage of the victims from `first` on back to their queues."""
     for index in range(first, s.status.victims):
-        hold(s, s.victims[index], TAKE)
+        add_job_usage(s, s.victims[index], TAKE)
 
 
 @kernel
-def minimise(s: Kueue, row: int, first: int, may_borrow: bool) -> None:
+def fill_back(s: Kueue, row: int, first: int, may_borrow: bool) -> None:
+    """Spares each victim that the head does not need gone, from the last but one back to the first."""
     for index in range(s.status.victims - 2, first - 1, -1):
-        hold(s, s.victims[index], TAKE)
+        add_job_usage(s, s.victims[index], TAKE)
         if fits(s, row, True, may_borrow):
             s.status.victims -= 1
             s.victims[index] = s.victims[s.status.victims]
         else:
-            hold(s, s.victims[index], GIVE)
+            add_job_usage(s, s.victims[index], GIVE)

@@ -1,22 +1,65 @@
-"""One cycle: each active queue's head is nominated against the same state, and then they are decided in order."""
+"""The scheduling cycle.
 
+The head of each active queue is nominated against the same usage. The heads are then decided in order, each seeing the
+quota that the earlier ones took or reserved. Evictions and admissions take effect when the cycle ends.
+"""
+
+from lab.kernel.engine.cluster import GIVE, TAKE
+from lab.kernel.engine.watch import PRIME
 from lab.kernel.events import Reason
 from lab.kernel.jit import NONE, KernelEnum, kernel
 from lab.kernel.quotas import Victims
-from lab.schedulers.kueue.kernel.deciding import acts, decide, reserves
-from lab.schedulers.kueue.kernel.hope import has_hope, job_has_hope
-from lab.schedulers.kueue.kernel.nomination import nominate
-from lab.schedulers.kueue.kernel.quota_tree import queue_of, spec_of, use
+from lab.schedulers.kueue.kernel.controllers import admit_job, preempt_job
+from lab.schedulers.kueue.kernel.fair_sharing import run_tournament
+from lab.schedulers.kueue.kernel.flavor_assigner import clear_last_assignment, nominate
+from lab.schedulers.kueue.kernel.prefilter import job_may_fit_or_preempt, may_fit_or_preempt
+from lab.schedulers.kueue.kernel.queue_manager import (
+    dequeue,
+    goes_before,
+    head_of,
+    mark_all_inadmissible,
+    mark_inadmissible,
+)
+from lab.schedulers.kueue.kernel.quota_tree import add_job_usage, add_usage, borrowing_limit, fits, queue_of, spec_of
 from lab.schedulers.kueue.kernel.state import Head, Kueue, Mode, Strategy
-from lab.schedulers.kueue.kernel.tournament import hold_tournament
-from lab.schedulers.kueue.kernel.waiting import dequeue, goes_before, head_of, park, park_all
-from lab.schedulers.kueue.kernel.workloads import admit_job, preempt_job
 
 
 class Outcome(KernelEnum):
-    SETTLED = 0
-    IDLE = 1
+    SETTLED = 0  # no head is left to try
+    IDLE = 1  # no job was admitted, evicted or marked inadmissible
     BUSY = 2
+
+
+@kernel
+def run_cycles(s: Kueue) -> None:
+    """Runs cycles until they converge.
+
+    One idle cycle is not enough, since the next may scan other flavors. They end when the scan positions repeat.
+    """
+    idle = 0
+    while idle < len(s.idle_digests):
+        outcome = run_cycle(s)
+        if outcome == Outcome.SETTLED:
+            return
+        if outcome == Outcome.BUSY:
+            idle = 0
+            continue
+        s.idle_digests[idle] = _digest_last_assignments(s)
+        for earlier in range(idle):
+            if s.idle_digests[earlier] == s.idle_digests[idle]:
+                return
+        idle += 1
+
+
+@kernel
+def _digest_last_assignments(s: Kueue) -> int:
+    digest = 0
+    for index in range(s.status.heads):
+        spec = s.sim.inputs.jobs[s.heads[s.order[index]].job]
+        for task in range(spec.first_task, spec.end_task):
+            for leader in range(len(s.sim.total)):
+                digest = (digest * 100_003 + s.pod_sets.scan_start[task][leader]) % PRIME
+    return digest
 
 
 @kernel
@@ -25,39 +68,39 @@ def run_cycle(s: Kueue) -> int:
         return Outcome.SETTLED
     _nominate_heads(s)
     _decide_heads(s)
-    parked = _park_heads(s)
-    moved = _carry_out(s)
-    return Outcome.BUSY if parked + moved > 0 else Outcome.IDLE
+    marked = _mark_inadmissible_heads(s)
+    moved = _apply_decisions(s)
+    return Outcome.BUSY if marked + moved > 0 else Outcome.IDLE
 
 
 @kernel
 def _take_heads(s: Kueue) -> bool:
-    """False if there are none, or none of the jobs behind them either can do anything but be parked."""
-    status, any_hope = s.status, False
+    """Takes the head of each active queue. Returns False if no waiting job can fit or preempt."""
+    status, any_passes = s.status, False
     status.heads = 0
     for queue in range(status.quota_nodes):
         if s.quota_nodes[queue].ready > 0 and spec_of(s, queue).is_active:
-            head, hopes = s.heads[queue], has_hope(s, queue)
-            head.queue, head.job, head.mode, head.is_decided = (
-                queue,
-                head_of(s, s.quota_nodes[queue]),
-                Mode.NO_FIT,
-                False,
-            )
-            may_skip = spec_of(s, queue).within_cohort == Victims.ANY  # so it reserves nothing
-            head.is_skipped = may_skip and not (hopes and job_has_hope(s, queue, head.job))
-            s.order[status.heads], status.heads, any_hope = queue, status.heads + 1, any_hope or hopes
-    for index in range(0 if any_hope else status.heads):
+            head, passes = s.heads[queue], may_fit_or_preempt(s, queue)
+            head.queue = queue
+            head.job = head_of(s, s.quota_nodes[queue])
+            head.mode = Mode.NO_FIT
+            head.is_decided = False
+            may_skip = spec_of(s, queue).within_cohort == Victims.ANY  # such a head never reserves quota
+            head.is_skipped = may_skip and not (passes and job_may_fit_or_preempt(s, queue, head.job))
+            s.order[status.heads], status.heads, any_passes = queue, status.heads + 1, any_passes or passes
+    if any_passes:
+        return True
+    for index in range(status.heads):
         if not spec_of(s, s.order[index]).is_strict:
-            park_all(s, s.quota_nodes[s.order[index]])
-    return any_hope
+            mark_all_inadmissible(s, s.quota_nodes[s.order[index]])
+    return False
 
 
 @kernel
 def _nominate_heads(s: Kueue) -> None:
     status = s.status
     status.cycle += 1
-    status.victims = status.evicted = status.admitted = status.bookings = 0
+    status.victims = status.evicted = status.admitted = status.assumed = 0
     for index in range(status.heads):
         if not s.heads[s.order[index]].is_skipped:
             nominate(s, s.order[index])
@@ -65,17 +108,17 @@ def _nominate_heads(s: Kueue) -> None:
 
 @kernel
 def _decide_heads(s: Kueue) -> None:
-    """The order matters only if one head acts, and another acts or reserves."""
+    """Decides the heads in Kueue's order. A fast path skips the ordering if no head can affect another."""
     actor, contenders = NONE, 0
     for index in range(s.status.heads):
         head = s.heads[s.order[index]]
-        if acts(head):
+        if _acts(head):
             actor = head.queue
-        contenders += acts(head) or reserves(s, head)
+        contenders += _acts(head) or reserves(s, head)
     if not s.sim.settings.fast_paths or (actor != NONE and contenders > 1):
         _decide_in_order(s)
     elif actor != NONE:
-        decide(s, s.heads[actor])
+        _decide(s, s.heads[actor])
 
 
 @kernel
@@ -83,7 +126,7 @@ def _decide_in_order(s: Kueue) -> None:
     if s.configuration.strategy == Strategy.NONE:
         queue = _first_undecided(s)
         while queue != NONE:
-            decide(s, s.heads[queue])
+            _decide(s, s.heads[queue])
             queue = _first_undecided(s)
         return
     for index in range(s.status.heads):
@@ -91,20 +134,20 @@ def _decide_in_order(s: Kueue) -> None:
             nominate(s, s.order[index])
     undecided = s.status.heads
     while undecided > 0:
-        hold_tournament(s)
+        run_tournament(s)
         for root in range(s.status.quota_nodes):
             if s.quota_nodes[root].parent == NONE and s.searches[root].winner != NONE:
-                decide(s, s.heads[s.searches[root].winner])
+                _decide(s, s.heads[s.searches[root].winner])
                 undecided -= 1
 
 
 @kernel
 def _first_undecided(s: Kueue) -> int:
-    """Of the heads that can change anything."""
+    """The queue of the next head that acts or reserves, or NONE."""
     best = NONE
     for index in range(s.status.heads):
         head = s.heads[s.order[index]]
-        is_due = not head.is_decided and (acts(head) or reserves(s, head))
+        is_due = not head.is_decided and (_acts(head) or reserves(s, head))
         if is_due and (best == NONE or _comes_first(s, head, s.heads[best])):
             best = head.queue
     return best
@@ -112,30 +155,117 @@ def _first_undecided(s: Kueue) -> int:
 
 @kernel
 def _comes_first(s: Kueue, one: Head, other: Head) -> bool:
-    return one.level < other.level if one.level != other.level else goes_before(s, one.job, other.job)
+    if one.borrowing_level != other.borrowing_level:
+        return one.borrowing_level < other.borrowing_level
+    return goes_before(s, one.job, other.job)
 
 
 @kernel
-def _park_heads(s: Kueue) -> int:
-    parked = 0
+def _mark_inadmissible_heads(s: Kueue) -> int:
+    marked = 0
     for index in range(s.status.heads):
         head = s.heads[s.order[index]]
-        if not acts(head) and s.remembered_in[head.job] == 0 and not spec_of(s, head.queue).is_strict:
-            park(s, s.quota_nodes[head.queue], head.job)
-            parked += 1
-    return parked
+        if not _acts(head) and s.last_assignment_cycle[head.job] == 0 and not spec_of(s, head.queue).is_strict:
+            mark_inadmissible(s, s.quota_nodes[head.queue], head.job)
+            marked += 1
+    return marked
 
 
 @kernel
-def _carry_out(s: Kueue) -> int:
-    """Victims go first: a head may fit only without them."""
+def _acts(head: Head) -> bool:
+    """Whether the head fits, or has found victims."""
+    return head.mode == Mode.FIT or (head.mode == Mode.PREEMPT and head.end_victim > head.first_victim)
+
+
+@kernel
+def reserves(s: Kueue, head: Head) -> bool:
+    """Whether the head keeps quota from the later heads.
+
+    It does if it found no victims and may not be able to reclaim later.
+    """
+    return head.mode == Mode.PREEMPT and not _acts(head) and spec_of(s, head.queue).within_cohort != Victims.ANY
+
+
+@kernel
+def _decide(s: Kueue, head: Head) -> None:
+    head.is_decided = True
+    if reserves(s, head):
+        _reserve(s, head)
+    elif _acts(head) and not _shares_a_victim(s, head) and _still_fits(s, head):
+        for index in range(head.demands):
+            _assume(s, head.queue, s.demands[head.queue][index].fr, s.demands[head.queue][index].amount)
+        clear_last_assignment(s, head.job)
+        if head.mode == Mode.FIT:
+            s.admissions[s.status.admitted] = head.job
+            s.status.admitted += 1
+        else:
+            _take_victims(s, head)
+
+
+@kernel
+def _take_victims(s: Kueue, head: Head) -> None:
     status = s.status
-    for index in range(status.bookings):
-        use(s, s.bookings[index].queue, s.bookings[index].fr, -s.bookings[index].amount)
+    for index in range(head.first_victim, head.end_victim):
+        s.evicted[status.evicted], s.jobs[s.victims[index]].preemptor = s.victims[index], head.job
+        status.evicted += 1
+    if not spec_of(s, head.queue).is_strict:
+        s.quota_nodes[head.queue].sticky = head.job
+
+
+@kernel
+def _shares_a_victim(s: Kueue, head: Head) -> bool:
+    for index in range(head.first_victim, head.end_victim):
+        if s.jobs[s.victims[index]].preemptor != NONE:
+            return True
+    return False
+
+
+@kernel
+def _still_fits(s: Kueue, head: Head) -> bool:
+    """Whether the head fits once its victims, and those of the earlier heads, are gone."""
+    _add_victim_usage(s, head, GIVE)
+    does_fit = fits(s, head.queue, False, True)
+    _add_victim_usage(s, head, TAKE)
+    return does_fit
+
+
+@kernel
+def _add_victim_usage(s: Kueue, head: Head, sign: int) -> None:
+    for index in range(s.status.evicted):
+        add_job_usage(s, s.evicted[index], sign)
+    for index in range(head.first_victim, head.end_victim):
+        add_job_usage(s, s.victims[index], sign)
+
+
+@kernel
+def _reserve(s: Kueue, head: Head) -> None:
+    for index in range(head.demands):
+        demand = s.demands[head.queue][index]
+        left = s.tree.subtree_quota[head.queue][demand.fr] - s.tree.usage[head.queue][demand.fr]
+        most = left + borrowing_limit(s, head.queue, demand.fr) if head.borrowing_level > 0 else max(left, 0)
+        _assume(s, head.queue, demand.fr, min(demand.amount, most))
+
+
+@kernel
+def _assume(s: Kueue, queue: int, fr: int, amount: int) -> None:
+    """Counts the amount as used until the cycle ends."""
+    assumed = s.assumed[s.status.assumed]
+    assumed.queue, assumed.fr, assumed.amount = queue, fr, amount
+    s.status.assumed += 1
+    add_usage(s, queue, fr, amount)
+
+
+@kernel
+def _apply_decisions(s: Kueue) -> int:
+    """Evicts and admits, and returns how many jobs that was. Victims go first, since a head may need their quota."""
+    status = s.status
+    for index in range(status.assumed):
+        add_usage(s, s.assumed[index].queue, s.assumed[index].fr, -s.assumed[index].amount)
     for index in range(status.evicted):
         job = s.evicted[index]
-        taker, s.jobs[job].taken_for = s.jobs[job].taken_for, NONE
-        preempt_job(s, job, Reason.PREEMPTED if queue_of(s, job) == queue_of(s, taker) else Reason.RECLAIMED, taker)
+        preemptor, s.jobs[job].preemptor = s.jobs[job].preemptor, NONE
+        is_own = queue_of(s, job) == queue_of(s, preemptor)
+        preempt_job(s, job, Reason.PREEMPTED if is_own else Reason.RECLAIMED, preemptor)
     for index in range(status.admitted):
         dequeue(s, s.admissions[index])
         admit_job(s, s.admissions[index], Reason.NO_REASON)

@@ -1,20 +1,58 @@
-"""When an instant ends, notes why the watched job lacks pods. One that waits is nominated, and its cells speak."""
+"""Finds out why a job waits when an instant ends, for the event log and for `lab explain`."""
 
 from lab.kernel.engine.watch import WaitReason, begin_diagnosis, record_refusal
-from lab.kernel.events import Reason, Stage
+from lab.kernel.events import Kind, Reason, Stage, log_refusal
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.gang import record_no_node
-from lab.schedulers.kueue.kernel.deciding import reserves
-from lab.schedulers.kueue.kernel.flavors import assign_flavors
-from lab.schedulers.kueue.kernel.pods import admitted_pods, bar_nodes
+from lab.schedulers.kueue.kernel.cycle import reserves
+from lab.schedulers.kueue.kernel.flavor_assigner import assign_flavors, find_nomination
+from lab.schedulers.kueue.kernel.pods import admitted_pods, exclude_nodes
+from lab.schedulers.kueue.kernel.queue_manager import head_of
 from lab.schedulers.kueue.kernel.quota_tree import queue_of, spec_of
-from lab.schedulers.kueue.kernel.refusals import why_not_admitted
 from lab.schedulers.kueue.kernel.state import Kueue, Mode, WorkloadState
-from lab.schedulers.kueue.kernel.waiting import head_of
 
 
 @kernel
-def note_kueue(s: Kueue) -> None:
+def log_refusals(s: Kueue) -> None:
+    """Logs why each job that was queued or admitted in this instant still waits."""
+    for index in range(s.status.changed_jobs):
+        job = s.changed_jobs[index]
+        own, no_fit = s.jobs[job], s.no_fit
+        own.is_changed, no_fit.rule, no_fit.resource, no_fit.asked, no_fit.available = False, 0, NONE, 0, 0
+        if own.state == WorkloadState.QUEUED or own.state == WorkloadState.HELD:
+            _log(s, job, Stage.ADMISSION, _why_not_admitted(s, job))
+        elif own.has_pending_pods:
+            no_fit.asked, no_fit.available = admitted_pods(s, job), s.sim.jobs[job].pods
+            _log(s, job, Stage.PLACEMENT, Reason.NO_NODE)
+    s.status.changed_jobs = 0
+
+
+@kernel
+def _why_not_admitted(s: Kueue, job: int) -> int:
+    queue = queue_of(s, job)
+    if queue == NONE:
+        return Reason.QUEUE_MISSING
+    if s.jobs[job].state == WorkloadState.HELD or not spec_of(s, queue).is_active:
+        return Reason.QUEUE_CLOSED
+    head, s.status.victims = s.heads[queue], 0
+    head.queue, head.job = queue, job
+    find_nomination(s, queue)
+    if head.mode == Mode.FIT:
+        s.no_fit.resource, s.no_fit.asked, s.no_fit.available = NONE, 0, 0
+        return Reason.NOT_ITS_TURN
+    return s.no_fit.rule if s.no_fit.rule != Reason.NO_REASON else Reason.NO_FLAVOR
+
+
+@kernel
+def _log(s: Kueue, job: int, stage: int, rule: int) -> None:
+    row = log_refusal(s.sim.log, s.sim.clock.now, Kind.REFUSE, job, rule)
+    row.stage, row.queue, row.resource = stage, s.sim.inputs.jobs[job].queue, s.no_fit.resource
+    row.asked, row.available = s.no_fit.asked, s.no_fit.available
+
+
+@kernel
+def diagnose(s: Kueue) -> None:
+    """Records why the watched job lacks pods. If it waits for admission, it is nominated to find the reasons."""
     sim, job = s.sim, s.sim.watch.head.job
     if not begin_diagnosis(sim):
         return
@@ -25,12 +63,12 @@ def note_kueue(s: Kueue) -> None:
         ahead = _strict_head(s, job)
         if ahead != job:
             record_refusal(sim.watch, Stage.ADMISSION, WaitReason.BEHIND, queue, NONE).other = ahead
-        _nominate_aloud(s, ahead)
-    elif own.is_unplaced:
+        _nominate_with_tracing(s, ahead)
+    elif own.has_pending_pods:
         task = sim.inputs.jobs[job].first_task
         while sim.task_pods[task] >= s.pod_sets.counts[task]:
             task += 1
-        bar_nodes(s, task)
+        exclude_nodes(s, task)
         record_no_node(sim, task, s.pod_sets.counts[task], sim.task_pods[task])
     else:
         row = record_refusal(sim.watch, Stage.ADMISSION, WaitReason.PARTLY_ADMITTED, queue, NONE)
@@ -39,7 +77,7 @@ def note_kueue(s: Kueue) -> None:
 
 @kernel
 def _strict_head(s: Kueue, job: int) -> int:
-    """The only job of a StrictFIFO queue that is nominated. In any other queue, the job itself."""
+    """In a StrictFIFO queue, the head, which blocks all other jobs. In any other queue, the job itself."""
     if s.jobs[job].state != WorkloadState.QUEUED:
         return job
     quota_node, spec = s.quota_nodes[queue_of(s, job)], spec_of(s, queue_of(s, job))
@@ -47,35 +85,34 @@ def _strict_head(s: Kueue, job: int) -> int:
 
 
 @kernel
-def _nominate_aloud(s: Kueue, job: int) -> None:
+def _nominate_with_tracing(s: Kueue, job: int) -> None:
     watch, spec, quota_node = s.sim.watch, s.sim.inputs.jobs[job], queue_of(s, job)
-    watch.head.subject, notes = job, watch.head.refusals
-    rule = why_not_admitted(s, job)
+    watch.head.subject, refusals = job, watch.head.refusals
+    rule = _why_not_admitted(s, job)
     if rule == Reason.QUEUE_MISSING or rule == Reason.QUEUE_CLOSED:
         record_refusal(watch, Stage.ADMISSION, rule, spec.queue, NONE)
         return
     head = s.heads[quota_node]
     if head.mode == Mode.FIT or head.end_victim > head.first_victim:
-        rival = _reserving_rival(s, quota_node)
-        rule = int(Reason.NOT_ITS_TURN) if rival == NONE else int(WaitReason.RESERVED)
-        record_refusal(watch, Stage.ADMISSION, rule, spec.queue, NONE).other = rival
+        reserver = _reserving_head(s, quota_node)
+        rule = int(Reason.NOT_ITS_TURN) if reserver == NONE else int(WaitReason.RESERVED)
+        record_refusal(watch, Stage.ADMISSION, rule, spec.queue, NONE).other = reserver
         return
     for task in range(spec.first_task, spec.end_task):
         s.pod_sets.counts[task] = s.sim.inputs.tasks[task].own_minimum
     watch.head.is_recording = True
     assign_flavors(s, quota_node)
     watch.head.is_recording = False
-    if watch.head.refusals == notes:
-        record_refusal(
-            watch, Stage.ADMISSION, Reason.NOT_ITS_TURN if head.mode == Mode.FIT else Reason.NO_FLAVOR, spec.queue, NONE
-        )
+    if watch.head.refusals == refusals:
+        rule = int(Reason.NOT_ITS_TURN) if head.mode == Mode.FIT else int(Reason.NO_FLAVOR)
+        record_refusal(watch, Stage.ADMISSION, rule, spec.queue, NONE)
     elif head.mode == Mode.PREEMPT:
         record_refusal(watch, Stage.PREEMPT, Reason.NO_VICTIMS, spec.queue, NONE)
 
 
 @kernel
-def _reserving_rival(s: Kueue, quota_node: int) -> int:
-    """A head of the last cycle that kept quota of this tree from others."""
+def _reserving_head(s: Kueue, quota_node: int) -> int:
+    """The job of another queue that reserved quota of this tree in the last cycle, or NONE."""
     for index in range(s.status.heads):
         head = s.heads[s.order[index]]
         if (

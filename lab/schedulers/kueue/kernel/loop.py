@@ -1,20 +1,25 @@
-"""One instant under Kueue: completions, changes, timeouts and submissions; cycles and wakes; and then the pods."""
+"""One instant under Kueue: the inputs and timeouts, then the scheduling cycles, and then the placement of pods."""
 
 from lab.kernel.engine import clock
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.state import open_placer, rescale
-from lab.schedulers.kueue.kernel.diagnosis import note_kueue
-from lab.schedulers.kueue.kernel.lines import open_lines
-from lab.schedulers.kueue.kernel.pods import lose_node, place_waiting_pods
-from lab.schedulers.kueue.kernel.refusals import log_refusals
-from lab.schedulers.kueue.kernel.revisions import enter_revision, next_revision, open_revisions
-from lab.schedulers.kueue.kernel.settling import run_cycles
+from lab.schedulers.kueue.kernel.controllers import (
+    count_finish,
+    enter_revision,
+    fire_timers,
+    next_revision,
+    next_timer,
+    open_revisions,
+    receive,
+    retire,
+)
+from lab.schedulers.kueue.kernel.cycle import run_cycles
+from lab.schedulers.kueue.kernel.diagnosis import diagnose, log_refusals
+from lab.schedulers.kueue.kernel.pods import lose_node, open_pending_pods, place_pending_pods
+from lab.schedulers.kueue.kernel.queue_manager import requeue_inadmissible
 from lab.schedulers.kueue.kernel.state import Kueue
-from lab.schedulers.kueue.kernel.timeouts import fire_timers, next_timer, note_finish
-from lab.schedulers.kueue.kernel.waiting import deliver_wakes
-from lab.schedulers.kueue.kernel.workloads import receive, retire
 
 
 @kernel
@@ -29,15 +34,15 @@ def simulate_kueue(s: Kueue) -> None:
             continue
         if sim.clock.now != before:
             s.status.instant += 1
-        s.status.is_looping = False
-        clock.begin_instant(sim, s, _end, _change, _timers, receive)
+        s.status.is_livelocked = False
+        clock.begin_instant(sim, s, _end, _change, _apply_edits_and_timers, receive)
         run_cycles(s)
-        while s.status.owes_wake:  # Kueue delivers them a second late, when the ready jobs have had their turn
-            deliver_wakes(s)
+        while s.status.needs_requeue:  # Kueue requeues a second later, after the other jobs have had their turn
+            requeue_inadmissible(s)
             run_cycles(s)
-        place_waiting_pods(s)
+        place_pending_pods(s)
         if sim.watch.head.is_diagnosing:
-            note_kueue(s)
+            diagnose(s)
         log_refusals(s)
 
 
@@ -45,11 +50,11 @@ def simulate_kueue(s: Kueue) -> None:
 def _end(s: Kueue, job: int, reason: int) -> None:
     retire(s, job, reason)
     if reason == Reason.FINISHED:
-        note_finish(s)
+        count_finish(s)
 
 
 @kernel
-def _timers(s: Kueue) -> None:
+def _apply_edits_and_timers(s: Kueue) -> None:
     while next_revision(s) == s.sim.clock.now:
         enter_revision(s)
     fire_timers(s)
@@ -71,6 +76,6 @@ def _open(s: Kueue) -> None:
     clock.open_trace(s.sim)
     open_placer(s.placer)
     open_revisions(s)
-    open_lines(s)
+    open_pending_pods(s)
     status.given_up, status.finished = NONE, 0
-    status.instant, status.freed, status.owes_wake = 1, status.freed + 1, False
+    status.instant, status.freed, status.needs_requeue = 1, status.freed + 1, False

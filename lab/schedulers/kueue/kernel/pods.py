@@ -1,15 +1,20 @@
-"""From admission to pods. The ordinary scheduler places them one at a time, and knows nothing of gangs or queues."""
+"""Places the pods of admitted jobs one at a time, as kube-scheduler does, with no regard for gangs or queues.
+
+The jobs with pending pods are listed by job class, so that a whole class can be skipped when no node has room.
+"""
 
 from lab.kernel.containers.heap import discard, pop, push, top
 from lab.kernel.engine.allocations import job_on
-from lab.kernel.engine.node_index import next_fit
 from lab.kernel.engine.operations import EVERY_NODE, run_anywhere, start, stop
 from lab.kernel.engine.progress import require
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.pods import place_pods
-from lab.schedulers.kueue.kernel.lines import drop_empty_lines, join_line, leave_line
-from lab.schedulers.kueue.kernel.state import Kueue
+from lab.schedulers.kueue.kernel.fast_paths import is_known_to_lack_room, no_node_has_room
+from lab.schedulers.kueue.kernel.queue_manager import job_class_of
+from lab.schedulers.kueue.kernel.state import Kueue, PendingList
+
+PODS_PRIORITY_STRIDE = 2**32
 
 
 @kernel
@@ -22,81 +27,58 @@ def admitted_pods(s: Kueue, job: int) -> int:
 
 @kernel
 def await_pods(s: Kueue, job: int, timeout: int) -> None:
-    """Its clock runs only while it has all its admitted pods."""
+    """Lists the job if it lacks pods, and starts its timeout. It makes progress only while it has all admitted pods."""
     require(s.sim, job, admitted_pods(s, job))
-    if not s.jobs[job].is_unplaced and s.sim.jobs[job].pods < admitted_pods(s, job):
-        join_line(s, job)
+    if not s.jobs[job].has_pending_pods and s.sim.jobs[job].pods < admitted_pods(s, job):
+        _add_pending(s, job)
         if timeout != NEVER:
             push(s.timers, job, s.sim.clock.now + timeout)
 
 
 @kernel
 def stop_awaiting(s: Kueue, job: int) -> None:
-    if s.jobs[job].is_unplaced:
-        leave_line(s, job)
+    if s.jobs[job].has_pending_pods:
+        _remove_pending(s, job)
         discard(s.timers, job)
 
 
 @kernel
-def place_waiting_pods(s: Kueue) -> None:
-    unplaced = s.unplaced
-    drop_empty_lines(s)
-    for index in range(s.status.lines):
-        _call_up(s, unplaced.listed[index], unplaced.lines[unplaced.listed[index]].first)
-    while top(unplaced.turns) != NONE:
-        job_class = pop(unplaced.turns)
-        job = unplaced.lines[job_class].cursor
+def place_pending_pods(s: Kueue) -> None:
+    pending_pods = s.pending_pods
+    _drop_empty_lists(s)
+    for index in range(s.status.lists):
+        _push_next(s, pending_pods.listed[index], pending_pods.lists[pending_pods.listed[index]].first)
+    while top(pending_pods.heap) != NONE:
+        job_class = pop(pending_pods.heap)
+        job = pending_pods.lists[job_class].cursor
         following = s.jobs[job].next
         if _place(s, job):
             stop_awaiting(s, job)
-        _call_up(s, job_class, following)
+        _push_next(s, job_class, following)
 
 
 @kernel
-def _call_up(s: Kueue, job_class: int, job: int) -> None:
-    if job != NONE and not _finds_all_full(s, job):
-        s.unplaced.lines[job_class].cursor = job
-        push(s.unplaced.turns, job_class, s.jobs[job].turn)
-
-
-@kernel
-def _finds_all_full(s: Kueue, job: int) -> bool:
-    """No node has room for any of its pods, and so for none of its job class's."""
-    sim = s.sim
-    if not sim.settings.fast_paths or sim.clock.nodes == 0:
-        return False
-    for task in range(sim.inputs.jobs[job].first_task, sim.inputs.jobs[job].end_task):
-        shape = sim.inputs.tasks[task].shape
-        if s.full_as_of[shape] != s.status.freed:
-            _lift_bars(s)
-            if next_fit(sim, sim.cluster, shape, 0) != NONE:
-                return False
-            s.full_as_of[shape] = s.status.freed
-    return True
-
-
-@kernel
-def _lift_bars(s: Kueue) -> None:
-    for profile in range(len(s.sim.excluded_profiles) if s.sim.clock.excludes_profiles else 0):
-        s.sim.excluded_profiles[profile] = False
-    s.sim.clock.excludes_profiles = False
+def _push_next(s: Kueue, job_class: int, job: int) -> None:
+    if job != NONE and not no_node_has_room(s, job):
+        s.pending_pods.lists[job_class].cursor = job
+        push(s.pending_pods.heap, job_class, s.jobs[job].pod_order)
 
 
 @kernel
 def _place(s: Kueue, job: int) -> bool:
-    """Whether it now has all its pods."""
+    """Places as many of the job's pending pods as fit. Returns whether it now has all its pods."""
     sim, plan, is_whole = s.sim, NONE, True
     for task in range(sim.inputs.jobs[job].first_task, sim.inputs.jobs[job].end_task):
         missing, shape = s.pod_sets.counts[task] - sim.task_pods[task], sim.inputs.tasks[task].shape
         if missing > 0 and sim.clock.nodes == 0:
             run_anywhere(sim, task, missing, Reason.NO_REASON, NONE)
-        elif missing > 0 and s.full_as_of[shape] == s.status.freed and sim.settings.fast_paths:
+        elif missing > 0 and is_known_to_lack_room(s, shape):
             is_whole = False
         elif missing > 0:
-            bars_any, s.placer.placement.pods_planned = bar_nodes(s, task), 0
+            excludes_any, s.placer.placement.pods_planned = exclude_nodes(s, task), 0
             plan = place_pods(s.placer, sim.cluster, plan, task, missing)
             if s.placer.placement.pods_planned < missing:
-                is_whole, s.full_as_of[shape] = False, NONE if bars_any else s.status.freed
+                is_whole, s.no_room_at[shape] = False, NONE if excludes_any else s.status.freed
     if plan != NONE:
         start(sim, job, plan, Reason.NO_REASON)
         sim.cluster.head.plans += 1
@@ -104,18 +86,18 @@ def _place(s: Kueue, job: int) -> bool:
 
 
 @kernel
-def bar_nodes(s: Kueue, task: int) -> bool:
-    """Those that lack the labels of the pod set's flavors. False if there are none."""
-    inputs, barred, bars_any = s.sim.inputs, s.sim.excluded_profiles, False
+def exclude_nodes(s: Kueue, task: int) -> bool:
+    """Excludes the nodes that lack the labels of the pod set's flavors. Returns whether there are any."""
+    inputs, excluded, excludes_any = s.sim.inputs, s.sim.excluded_profiles, False
     first_flavor = inputs.quotas.revisions[s.status.revision].first_flavor
-    for profile in range(len(barred)):
-        barred[profile] = False
+    for profile in range(len(excluded)):
+        excluded[profile] = False
         for resource in range(len(s.sim.total)):
             flavor = s.pod_sets.flavors[task][resource]
             if flavor != NONE and not inputs.allowed[inputs.quotas.flavors[first_flavor + flavor].constraint][profile]:
-                barred[profile] = bars_any = True
-    s.sim.clock.excludes_profiles = bars_any
-    return bars_any
+                excluded[profile] = excludes_any = True
+    s.sim.clock.excludes_profiles = excludes_any
+    return excludes_any
 
 
 @kernel
@@ -132,9 +114,65 @@ def stop_pods(s: Kueue, job: int, reason: int, for_job: int) -> None:
 
 @kernel
 def lose_node(s: Kueue, node: int) -> None:
-    """Its pods wait for another, and their jobs keep their quota."""
+    """Makes the pods of a removed node pending again. Their jobs keep their quota."""
     sim = s.sim
     while job_on(sim, node) != NONE:
         job = job_on(sim, node)
         stop(sim, job, node, Reason.NODE_REMOVED, NONE)
         await_pods(s, job, s.configuration.recovery_timeout)
+
+
+@kernel
+def open_pending_pods(s: Kueue) -> None:
+    for index in range(s.status.lists):
+        s.pending_pods.lists[s.pending_pods.listed[index]].is_listed = False
+    s.status.lists = s.status.admissions = 0
+
+
+@kernel
+def next_pod_order(s: Kueue, job: int) -> int:
+    s.status.admissions += 1
+    return s.status.admissions - s.sim.inputs.jobs[job].priority * PODS_PRIORITY_STRIDE
+
+
+@kernel
+def _add_pending(s: Kueue, job: int) -> None:
+    pending = s.pending_pods.lists[job_class_of(s, job)]
+    if not pending.is_listed:
+        pending.is_listed, pending.first, pending.last = True, NONE, NONE
+        s.pending_pods.listed[s.status.lists] = job_class_of(s, job)
+        s.status.lists += 1
+    previous, following, s.jobs[job].has_pending_pods = pending.last, NONE, True
+    while previous != NONE and s.jobs[job].pod_order < s.jobs[previous].pod_order:
+        previous, following = s.jobs[previous].previous, previous
+    _link_pending(s, pending, previous, job)
+    _link_pending(s, pending, job, following)
+
+
+@kernel
+def _remove_pending(s: Kueue, job: int) -> None:
+    own = s.jobs[job]
+    own.has_pending_pods = False
+    _link_pending(s, s.pending_pods.lists[job_class_of(s, job)], own.previous, own.next)
+
+
+@kernel
+def _link_pending(s: Kueue, pending: PendingList, previous: int, following: int) -> None:
+    if previous == NONE:
+        pending.first = following
+    else:
+        s.jobs[previous].next = following
+    if following == NONE:
+        pending.last = previous
+    else:
+        s.jobs[following].previous = previous
+
+
+@kernel
+def _drop_empty_lists(s: Kueue) -> None:
+    count, listed = s.status.lists, s.pending_pods.listed
+    s.status.lists = 0
+    for index in range(count):
+        pending = s.pending_pods.lists[listed[index]]
+        pending.is_listed, listed[s.status.lists] = pending.first != NONE, listed[index]
+        s.status.lists += pending.is_listed

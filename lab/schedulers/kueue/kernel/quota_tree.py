@@ -1,10 +1,10 @@
-"""Quota arithmetic in the trees of cohorts, cell by cell."""
+"""Quota arithmetic in the trees of cohorts: what is used, what is available, and each quota node's share."""
 
-from lab.kernel.jit import NEVER, NONE, kernel
+from lab.kernel.jit import NEVER, NONE, Table, kernel
 from lab.kernel.quotas import QuotaNodeSpec
-from lab.schedulers.kueue.kernel.state import Kueue
+from lab.schedulers.kueue.kernel.state import Demand, Kueue
 
-WEIGHTLESS = 2.0**600  # puts the shares of weight 0 above all others, and rounds nothing
+ZERO_WEIGHT_FACTOR = 2.0**600  # puts the shares of weight 0 above all others, and rounds nothing
 
 
 @kernel
@@ -24,16 +24,17 @@ def borrowing_limit(s: Kueue, quota_node: int, fr: int) -> int:
 
 
 @kernel
-def grow_trees(s: Kueue) -> None:
-    """From the revision's objects, and what the queues use."""
-    _link(s)
+def build_trees(s: Kueue) -> None:
+    """Links the quota nodes of this revision, and computes their amounts from the quotas and the queues' usage."""
+    _link_trees(s)
     tree, resources = s.tree, len(s.sim.total)
     for quota_node in range(s.status.quota_nodes):
         for fr in range(len(tree.subtree_quota[quota_node])):
             tree.subtree_quota[quota_node][fr] = s.sim.inputs.quotas.nominal[s.quota_nodes[quota_node].spec][fr]
-            tree.usage[quota_node][fr] *= spec_of(s, quota_node).is_queue
+            if not spec_of(s, quota_node).is_queue:
+                tree.usage[quota_node][fr] = 0
     for index in range(s.status.quota_nodes - 1, -1, -1):
-        _lend(s, tree.top_down[index])
+        _accumulate_into_parent(s, tree.top_down[index])
     for index in range(s.status.quota_nodes):
         quota_node = tree.top_down[index]
         parent, most = s.quota_nodes[quota_node].parent, tree.potential_available[quota_node]
@@ -47,41 +48,34 @@ def grow_trees(s: Kueue) -> None:
 
 
 @kernel
-def _link(s: Kueue) -> None:
+def _link_trees(s: Kueue) -> None:
     first, listed = s.sim.inputs.quotas.revisions[s.status.revision].first_quota_node, 0
     for index in range(s.status.quota_nodes):
         quota_node = s.quota_nodes[index]
-        quota_node.spec, quota_node.first_child, quota_node.height, quota_node.is_measured = (
-            first + index,
-            NONE,
-            0,
-            False,
-        )
-        quota_node.parent, quota_node.has_next_share = spec_of(s, index).parent, False
+        quota_node.spec = first + index
+        quota_node.first_child = NONE
+        quota_node.height = 0
+        quota_node.has_share = False
+        quota_node.parent, quota_node.has_share_bound = spec_of(s, index).parent, False
     for index in range(s.status.quota_nodes - 1, -1, -1):
         quota_node = s.quota_nodes[index]
         if quota_node.parent == NONE:
             quota_node.root, quota_node.depth, s.tree.top_down[listed] = index, 0, index
             listed += 1
         else:
-            quota_node.next_sibling, s.quota_nodes[quota_node.parent].first_child = (
-                s.quota_nodes[quota_node.parent].first_child,
-                index,
-            )
+            quota_node.next_sibling = s.quota_nodes[quota_node.parent].first_child
+            s.quota_nodes[quota_node.parent].first_child = index
     for place in range(s.status.quota_nodes):
         parent = s.quota_nodes[s.tree.top_down[place]]
         child = parent.first_child
         while child != NONE:
-            s.quota_nodes[child].root, s.quota_nodes[child].depth, s.tree.top_down[listed] = (
-                parent.root,
-                parent.depth + 1,
-                child,
-            )
+            s.quota_nodes[child].root, s.quota_nodes[child].depth = parent.root, parent.depth + 1
+            s.tree.top_down[listed] = child
             listed, child = listed + 1, s.quota_nodes[child].next_sibling
 
 
 @kernel
-def _lend(s: Kueue, quota_node: int) -> None:
+def _accumulate_into_parent(s: Kueue, quota_node: int) -> None:
     tree, own, spec = s.tree, s.quota_nodes[quota_node], spec_of(s, quota_node)
     for fr in range(len(tree.subtree_quota[quota_node])):
         quota = tree.subtree_quota[quota_node][fr]
@@ -94,52 +88,53 @@ def _lend(s: Kueue, quota_node: int) -> None:
 
 
 @kernel
-def use(s: Kueue, quota_node: int, fr: int, amount: int) -> None:
+def add_usage(s: Kueue, quota_node: int, fr: int, amount: int) -> None:
+    """Adds to a quota node's usage. Only the part beyond its local quota counts in its parent."""
     while quota_node != NONE and amount != 0:
         usage, local_quota = s.tree.usage[quota_node][fr], s.tree.local_quota[quota_node][fr]
-        s.tree.usage[quota_node][fr], s.quota_nodes[quota_node].is_measured = usage + amount, False
-        amount, quota_node = (
-            max(usage + amount - local_quota, 0) - max(usage - local_quota, 0),
-            s.quota_nodes[quota_node].parent,
-        )
+        s.tree.usage[quota_node][fr], s.quota_nodes[quota_node].has_share = usage + amount, False
+        amount = max(usage + amount - local_quota, 0) - max(usage - local_quota, 0)
+        quota_node = s.quota_nodes[quota_node].parent
 
 
 @kernel
 def local_available(s: Kueue, quota_node: int, fr: int) -> int:
+    """The unused part of the quota that this quota node does not lend."""
     return max(s.tree.local_quota[quota_node][fr] - s.tree.usage[quota_node][fr], 0)
 
 
 @kernel
 def available(s: Kueue, quota_node: int, fr: int) -> int:
-    """The least, over the levels, of what each can give beside the spare that lies below it."""
+    """How much more the quota node can use now.
+
+    Each ancestor sets a bound: its own room, what it may borrow, and the unused local quota below it.
+    """
     tree, below, least = s.tree, 0, NEVER
     while s.quota_nodes[quota_node].parent != NONE:
         local_quota = tree.local_quota[quota_node][fr]
         below += local_available(s, quota_node, fr)
         room = tree.subtree_quota[quota_node][fr] - local_quota - max(tree.usage[quota_node][fr] - local_quota, 0)
-        least, quota_node = (
-            min(least, below + room + borrowing_limit(s, quota_node, fr)),
-            s.quota_nodes[quota_node].parent,
-        )
+        least = min(least, below + room + borrowing_limit(s, quota_node, fr))
+        quota_node = s.quota_nodes[quota_node].parent
     return max(min(least, below + tree.subtree_quota[quota_node][fr] - tree.usage[quota_node][fr]), 0)
 
 
 @kernel
-def is_within(s: Kueue, quota_node: int, fr: int, amount: int) -> bool:
+def fits_in_quota(s: Kueue, quota_node: int, fr: int, amount: int) -> bool:
     return s.tree.usage[quota_node][fr] + amount <= s.tree.subtree_quota[quota_node][fr]
 
 
 @kernel
-def lender(s: Kueue, quota_node: int, fr: int, amount: int) -> int:
-    """The lowest member, from this one up, within whose quota the amount stays; or else the root."""
-    while s.quota_nodes[quota_node].parent != NONE and not is_within(s, quota_node, fr, amount):
+def lowest_subtree_that_fits(s: Kueue, quota_node: int, fr: int, amount: int) -> int:
+    """The first quota node, from this one up, whose quota has room for the amount. If none has, it is the root."""
+    while s.quota_nodes[quota_node].parent != NONE and not fits_in_quota(s, quota_node, fr, amount):
         amount, quota_node = amount - local_available(s, quota_node, fr), s.quota_nodes[quota_node].parent
     return quota_node
 
 
 @kernel
-def side_of(s: Kueue, one: int, other: int) -> int:
-    """Of two queues in one tree: the child of their meeting point that leads to the first."""
+def almost_lca(s: Kueue, one: int, other: int) -> int:
+    """For two queues of one tree, the child of their lowest common ancestor that leads to the first."""
     while s.quota_nodes[one].parent != s.quota_nodes[other].parent:
         if s.quota_nodes[one].depth >= s.quota_nodes[other].depth:
             one = s.quota_nodes[one].parent
@@ -150,8 +145,9 @@ def side_of(s: Kueue, one: int, other: int) -> int:
 
 @kernel
 def share(s: Kueue, quota_node: int) -> float:
-    if not s.quota_nodes[quota_node].is_measured:
-        _measure(s, quota_node)
+    """The dominant resource share: the largest part that it borrows of any lendable resource, over its weight."""
+    if not s.quota_nodes[quota_node].has_share:
+        _compute_share(s, quota_node)
     return s.quota_nodes[quota_node].share
 
 
@@ -162,15 +158,13 @@ def borrows(s: Kueue, quota_node: int) -> bool:
 
 
 @kernel
-def _measure(s: Kueue, quota_node: int) -> None:
-    own, usage, quota, resources = (
-        s.quota_nodes[quota_node],
-        s.tree.usage[quota_node],
-        s.tree.subtree_quota[quota_node],
-        len(s.sim.total),
-    )
-    ratio, own.borrows, own.is_measured = 0.0, False, True
-    for resource in range(resources if own.parent != NONE else 0):
+def _compute_share(s: Kueue, quota_node: int) -> None:
+    own, resources = s.quota_nodes[quota_node], len(s.sim.total)
+    own.share, own.borrows, own.has_share = 0.0, False, True
+    if own.parent == NONE:
+        return
+    ratio, usage, quota = 0.0, s.tree.usage[quota_node], s.tree.subtree_quota[quota_node]
+    for resource in range(resources):
         borrowed, lendable, fr = 0, s.tree.lendable[own.parent][resource], resource
         while fr < len(usage):  # a range with a step would cost a division
             borrowed += max(usage[fr] - quota[fr], 0)
@@ -179,4 +173,90 @@ def _measure(s: Kueue, quota_node: int) -> None:
         if borrowed > 0 and lendable > 0:
             ratio = max(ratio, float(borrowed) * 1000.0 / float(lendable))
     weight = spec_of(s, quota_node).weight
-    own.share = ratio / weight if weight > 0 else ratio * WEIGHTLESS
+    own.share = ratio / weight if weight > 0 else ratio * ZERO_WEIGHT_FACTOR
+
+
+@kernel
+def request_of(s: Kueue, task: int) -> Table[int]:
+    return s.sim.inputs.quotas.requests[s.sim.inputs.tasks[task].shape]
+
+
+@kernel
+def demand_for(s: Kueue, row: int, flavor: int, resource: int) -> Demand:
+    """The head's demand for a FlavorResource. A new one counts only once the caller raises `Head.demands`."""
+    fr, demands = flavor * len(s.sim.total) + resource, s.demands[row]
+    for index in range(s.heads[row].demands):
+        if demands[index].fr == fr:
+            return demands[index]
+    demand = demands[s.heads[row].demands]
+    demand.fr, demand.flavor, demand.resource, demand.amount, demand.needs_preemption = fr, flavor, resource, 0, False
+    demand.counts_in_preemption = resource != s.status.pods  # Kueue's victim search leaves the count of pods out
+    return demand
+
+
+@kernel
+def add_job_usage(s: Kueue, job: int, sign: int) -> None:
+    """Adds an admitted job's quota to the usage, or subtracts it."""
+    queue, resources = queue_of(s, job), len(s.sim.total)
+    for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
+        request, flavors, pods = request_of(s, task), s.pod_sets.flavors[task], sign * s.pod_sets.counts[task]
+        for resource in range(resources):
+            if flavors[resource] != NONE:
+                add_usage(s, queue, flavors[resource] * resources + resource, pods * request[resource])
+
+
+@kernel
+def job_usage(s: Kueue, job: int, fr: int) -> int:
+    flavor, resource, amount = fr // len(s.sim.total), fr % len(s.sim.total), 0
+    for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
+        if s.pod_sets.flavors[task][resource] == flavor:
+            amount += s.pod_sets.counts[task] * request_of(s, task)[resource]
+    return amount
+
+
+@kernel
+def add_head_usage(s: Kueue, row: int, sign: int, for_preemption: bool) -> None:
+    for index in range(s.heads[row].demands):
+        demand = s.demands[row][index]
+        if demand.counts_in_preemption or not for_preemption:
+            add_usage(s, s.heads[row].queue, demand.fr, sign * demand.amount)
+
+
+@kernel
+def fits(s: Kueue, row: int, for_preemption: bool, may_borrow: bool) -> bool:
+    """Whether all the head's demands are available. With `for_preemption`, only those that count there are tested."""
+    queue = s.heads[row].queue
+    for index in range(s.heads[row].demands):
+        demand = s.demands[row][index]
+        if demand.counts_in_preemption or not for_preemption:
+            if demand.amount > available(s, queue, demand.fr):
+                return False
+            if not may_borrow and not fits_in_quota(s, queue, demand.fr, demand.amount):
+                return False
+    return True
+
+
+@kernel
+def exceeds_quota(s: Kueue, row: int, quota_node: int, for_preemption: bool) -> bool:
+    """Whether the quota node borrows a FlavorResource that the head asks for.
+
+    With `for_preemption`, only those for which the head needs preemption count.
+    """
+    for index in range(s.heads[row].demands):
+        demand = s.demands[row][index]
+        if (demand.needs_preemption or not for_preemption) and not fits_in_quota(s, quota_node, demand.fr, 0):
+            return True
+    return False
+
+
+@kernel
+def uses_contested_quota(s: Kueue, row: int, job: int) -> bool:
+    """Whether the job uses a FlavorResource for which the head needs preemption."""
+    for index in range(s.heads[row].demands):
+        demand = s.demands[row][index]
+        if not demand.needs_preemption:
+            continue
+        for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
+            if s.pod_sets.flavors[task][demand.resource] == demand.flavor:
+                return True
+    return False

@@ -11,12 +11,11 @@ from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit import NONE
 from lab.kernel.jit.entry_point import EntryPoint
 from lab.kernel.placement.state import PlacementChoice, Rule, new_placer
+from lab.schedulers.kueue.kernel.controllers import MOST_EVICTIONS
 from lab.schedulers.kueue.kernel.loop import simulate_kueue
-from lab.schedulers.kueue.kernel.state import Kueue, PodSets, Tree, Unplaced
-from lab.schedulers.kueue.kernel.workloads import MOST_EVICTIONS
+from lab.schedulers.kueue.kernel.state import Kueue, PendingPods, PodSets, Tree
 
 KUEUE = EntryPoint(simulate_kueue, Kueue)
-
 MOST_VICTIMS = 2**28  # over all heads of a cycle
 MOST_IDLE_CYCLES = 4096
 
@@ -33,27 +32,27 @@ def new_kueue(inputs: Inputs, tuning: Tuning, placement: PlacementChoice, config
         placer=new_placer(sim, placement),
         configuration=configuration,
         status={"pods": next(iter(np.flatnonzero(~inputs.arrays["divisible"])), NONE)},
-        pod_sets=PodSets(counts=sizes.tasks, flavors=by_task, memory=by_task, next_memory=by_task),
+        pod_sets=PodSets(counts=sizes.tasks, flavors=by_task, scan_start=by_task, next_scan_start=by_task),
         job_classes=sizes.job_classes,
-        needs=(sizes.job_classes, sizes.resources),
-        least=(quota_nodes, sizes.resources),
+        class_min_request=(sizes.job_classes, sizes.resources),
+        queue_min_request=(quota_nodes, sizes.resources),
         waiting=waiting,
         admitted=Treaps(roots=quota_nodes, entries=waiting.arrays["entries"]),  # no job is in both
         quota_nodes=quota_nodes,
         tree=Tree(
-            **dict.fromkeys(("subtree_quota", "local_quota", "usage", "potential_available", "lightest"), by_fr),
+            **dict.fromkeys(("subtree_quota", "local_quota", "usage", "potential_available", "min_job_usage"), by_fr),
             lendable=(quota_nodes, sizes.resources),
             top_down=quota_nodes,
         ),
         heads=quota_nodes + 1,
-        claims=(quota_nodes + 1, flavor_resources + 1),
-        grades=(2, sizes.resources),
+        demands=(quota_nodes + 1, flavor_resources + 1),
+        granular_modes=(2, sizes.resources),
         **dict.fromkeys(("order", "searches", "admissions"), quota_nodes),
         victims=min(sizes.jobs * (quota_nodes + 1), MOST_VICTIMS),
-        **dict.fromkeys(("jobs", "timeouts", "remembered_in", "evicted", "news"), sizes.jobs),
-        bookings=quota_nodes * flavor_resources,
-        unplaced=Unplaced(lines=sizes.job_classes, listed=sizes.job_classes, turns=new_heap(sizes.job_classes)),
+        **dict.fromkeys(("jobs", "timeouts", "last_assignment_cycle", "evicted", "changed_jobs"), sizes.jobs),
+        assumed=quota_nodes * flavor_resources,
+        pending_pods=PendingPods(lists=sizes.job_classes, listed=sizes.job_classes, heap=new_heap(sizes.job_classes)),
         timers=new_heap(sizes.jobs),
-        full_as_of=len(inputs.arrays["requests"]),
-        memories=MOST_IDLE_CYCLES,
+        no_room_at=len(inputs.arrays["requests"]),
+        idle_digests=MOST_IDLE_CYCLES,
     )

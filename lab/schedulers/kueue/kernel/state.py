@@ -1,4 +1,8 @@
-"""The scheduler's state. A queue is a member that is a ClusterQueue; a pod set is a task; a shape is a job class."""
+"""The state of the Kueue model.
+
+A job is Kueue's Workload, and a task is its PodSet. A job class holds the jobs of one queue that Kueue treats as
+equivalent. A `queue` is the number of a quota node that is a ClusterQueue, and a `row` is an index of `Kueue.heads`.
+"""
 
 from lab.kernel.containers.heap import Heap
 from lab.kernel.containers.treap import Treaps
@@ -14,10 +18,10 @@ class Strategy(KernelEnum):
 
 
 class Configuration(Record):
-    strategy: int  # the first; NONE without fair sharing
+    strategy: int  # the first Strategy; NONE without fair sharing
     has_second_round: bool
-    timeout: int  # these two may be NEVER
-    recovery_timeout: int
+    timeout: int  # or NEVER
+    recovery_timeout: int  # or NEVER
     backoff_base: int
     backoff_max: int
     ages_from_eviction: bool
@@ -26,54 +30,54 @@ class Configuration(Record):
 class WorkloadState(KernelEnum):
     ABSENT = 0
     QUEUED = 1
-    HELD = 2  # by its LocalQueue, or for want of a ClusterQueue
+    HELD = 2  # its LocalQueue is stopped, or it has no ClusterQueue
     BACKING_OFF = 3
     ADMITTED = 4
 
 
 class Job(Record):
-    age: int  # the tick of its creation, or of its last timeout
-    turn: int  # for its pods: by priority, and then by admission
-    evicted_in: Int32  # an instant
+    timestamp: int  # the tick of its creation or its last timeout, which orders its queue
+    pod_order: int  # pods are placed by priority, and then in the order of admission
+    evicted_in: Int32  # the last instant in which it was preempted
     evictions: Int32  # in that instant
-    previous: Int32  # among the jobs with pods to place, or those given up
+    previous: Int32  # in its PendingList, or in the list of jobs that were given up
     next: Int32
-    taken_for: Int32  # while it is a victim of this cycle, that job; else NONE
+    preemptor: Int32  # the job that preempts it in this cycle, or NONE
     state: Int8
-    is_unplaced: bool
-    is_news: bool
+    has_pending_pods: bool
+    is_changed: bool  # it is in `Kueue.changed_jobs`
 
 
 class Timeouts(Record):
-    """Apart from `Job`, so that they take memory only where pods are late."""
+    """A job's timeouts. They are kept apart from `Job`, so that they take memory only where pods are late."""
 
-    created_at: int  # its `Job.age` before a timeout changed that; else 0
+    created_at: int  # its timestamp before a timeout changed that, or 0
     count: Int32
-    fruitless: Int32  # since `fruitless_at`
-    fruitless_at: Int32  # in jobs that have finished
+    in_vain: Int32  # timeouts in a row, after the last input, with no job finishing between them
+    finished_before: Int32  # `Status.finished` at its last timeout
 
 
 class PodSets(State):
-    """By task. A nomination fills these, and they hold while the job is admitted."""
+    """The assignment of each task. A nomination writes it, and it holds while the job is admitted."""
 
     counts: Table[Int32]
-    flavors: Grid[Int16]  # by resource; NONE for what it takes none of
-    memory: Grid[Int32]  # by the leader of a resource group: where the next scan starts. Unwritten pages cost nothing
-    next_memory: Grid[Int32]
+    flavors: Grid[Int16]  # by resource; NONE for one that it does not request
+    scan_start: Grid[Int32]  # by a resource group's leader: the place in the group's flavors that is tried first
+    next_scan_start: Grid[Int32]  # what the nomination under way will leave in `scan_start`
 
 
 class JobClass(Record):
-    """The waiting jobs of one shape in one queue. The job classes that have any are listed in the order of their heads."""
+    """The waiting jobs of one job class. A queue lists the classes that have any, in the order of their first jobs."""
 
-    head: Int32
+    head: Int32  # its first job, or NONE
     previous: Int32
     next: Int32
-    parked_at: int  # these two are ticks
-    listed_at: int
+    inadmissible_at: int  # a tick
+    listed_at: int  # a tick
 
 
-class Line(Record):
-    """The jobs of one job class that have pods to place, in turn."""
+class PendingList(Record):
+    """The admitted jobs of one job class that have pending pods, by `Job.pod_order`."""
 
     first: Int32
     last: Int32
@@ -81,55 +85,59 @@ class Line(Record):
     is_listed: bool
 
 
-class Unplaced(State):
-    lines: Table[Line]  # by job class
-    listed: Table[Int32]  # the lines that may have jobs
-    turns: Heap  # lines, by the turn of their cursors
+class PendingPods(State):
+    lists: Table[PendingList]  # by job class
+    listed: Table[Int32]  # the lists that may have jobs
+    heap: Heap  # the lists, by the `Job.pod_order` of their cursors
 
 
 class QuotaNode(Record):
-    spec: Int32
+    """A ClusterQueue or a cohort."""
+
+    spec: Int32  # its row in the inputs, in this revision
     parent: Int32
     root: Int32
     depth: Int32
     height: Int32
     first_child: Int32
     next_sibling: Int32
-    owes_wake: bool  # of a root
-    is_measured: bool
-    borrows: bool  # this and `share`, if `is_measured`
+    needs_requeue: bool  # set on a root, for its whole tree
+    is_in_edited_tree: bool
+    has_share: bool  # `borrows` and `share` are up to date
+    borrows: bool
     share: float
-    next_share: float  # without any one of its jobs it has no more, if `has_next_share`
-    has_next_share: bool
-    changed_in: int  # the last cycle since whose start its jobs or its tree's quotas have changed
-    weakest: Int32  # of its admitted jobs, if it has any
-    # Of a queue's waiting jobs:
+    changed_in: int  # the last cycle in or after which its admitted jobs or its tree's quotas changed
+    first_evicted: Int32  # of its admitted jobs, if it has any
+    # A queue's waiting jobs:
     first_job_class: Int32
     last_job_class: Int32
-    cursor: Int32  # no job class before this one is ready
+    cursor: Int32  # all job classes before this one are inadmissible
     job_classes: Int32
-    ready: Int32  # job classes
-    sticky: Int32
-    woken_at: int
-    all_parked_at: int
-    hope_at: int  # the `Status.version` of `has_hope`
-    has_hope: bool
-    richest_at: int  # likewise, of the next two
-    richest: float  # the highest share of a rival's side
-    richest_after: float  # the highest that such a side can have without one of its jobs
-    has_stale_least: bool
+    ready: Int32  # how many of its job classes are not inadmissible
+    sticky: Int32  # a job that has preempted others and so stays the head, or NONE
+    requeued_at: int  # a tick
+    all_inadmissible_at: int  # a tick
+    # What the fast paths keep:
+    share_bound: float
+    has_share_bound: bool
+    prefiltered_at: int  # the `Status.version` at which `passes_prefilter` was found
+    passes_prefilter: bool
+    victim_shares_at: int  # the `Status.version` at which the next two were found
+    max_victim_share: float  # the highest share of a subtree that it could take victims from
+    max_victim_share_after: float  # the highest that such a subtree can have once it has lost a job
+    is_min_request_stale: bool
 
 
 class Tree(State):
-    """By member and cell."""
+    """Amounts by quota node and FlavorResource."""
 
-    subtree_quota: Grid[int]
-    local_quota: Grid[int]
-    usage: Grid[int]
-    potential_available: Grid[int]
-    lendable: Grid[int]  # by member and resource: `most`, over all flavors
-    lightest: Grid[int]  # of a queue with admitted jobs, under fair sharing: none of them holds less
-    top_down: Table[Int32]
+    subtree_quota: Grid[int]  # its nominal quota, plus what its children lend
+    local_quota: Grid[int]  # the part of that which it does not lend to its parent
+    usage: Grid[int]  # for a cohort, what its children use beyond their local quotas
+    potential_available: Grid[int]  # what it could use if nothing were admitted
+    lendable: Grid[int]  # by quota node and resource: `potential_available`, summed over the flavors
+    min_job_usage: Grid[int]  # under fair sharing, no admitted job of the queue uses less
+    top_down: Table[Int32]  # the quota nodes, parents first
 
 
 class Mode(KernelEnum):
@@ -138,55 +146,57 @@ class Mode(KernelEnum):
     FIT = 2
 
 
-class Claim(Record):
-    """One cell of a demand."""
+class Demand(Record):
+    """What a head asks for of one FlavorResource."""
 
     amount: int
     fr: Int32
     flavor: Int32
     resource: Int32
-    is_short: bool
-    is_searched: bool  # the victim search sees its amount
+    needs_preemption: bool
+    counts_in_preemption: bool  # the victim search makes room for this amount
 
 
 class Head(Record):
-    """A nomination."""
+    """The job that a queue puts forward in a cycle, and its nomination."""
 
     queue: Int32
     job: Int32
-    claims: Int32
-    level: Int32
-    first_victim: Int32
+    demands: Int32  # how many
+    borrowing_level: Int32  # the height of the subtree that it borrows from; 0 if it does not borrow
+    first_victim: Int32  # in `Kueue.victims`
     end_victim: Int32
     mode: Int8
-    is_skipped: bool  # it is sure to be parked, and has not been nominated
+    is_skipped: bool  # the prefilter has found it inadmissible, so it was not nominated
     is_decided: bool
 
 
-class Grade(Record):
-    kind: Int8
-    level: Int32
+class GranularMode(Record):
+    """How well a request suits one FlavorResource."""
+
+    mode: Int8  # a PreemptionMode
+    borrowing_level: Int32
 
 
 class Search(Record):
-    """By member, in a victim search or a tournament."""
+    """What a victim search or a tournament keeps for each quota node."""
 
     cursor: Int32  # its next candidate
-    first: Int32  # where that began, or the first that was set aside
+    first: Int32  # its first candidate; under fair sharing, the first that the first round refused
     rank: Int8
-    is_open: bool
-    winner: Int32  # a queue
-    winner_is_over: bool
+    is_open: bool  # under fair sharing, its subtree may still give a victim
+    winner: Int32  # the queue whose head leads the tournament in its subtree
+    winner_borrows: bool
     winner_share: float
 
 
-class Booking(Record):
+class AssumedUsage(Record):
     amount: int
     queue: Int32
     fr: Int32
 
 
-class Objection(Record):
+class NoFitReason(Record):
     asked: int
     available: int
     resource: Int32
@@ -198,24 +208,24 @@ class Status(Record):
     quota_nodes: int
     instant: int
     cycle: int
-    tick: int
-    version: int  # rises when a job is admitted, released or queued, and with each revision
-    freed: int
+    tick: int  # a counter that orders what happens within an instant
+    version: int  # rises when a job is admitted or released, and with each revision
+    freed: int  # rises when a node gains room
     finished: int  # jobs
-    heads: int
+    heads: int  # this and the next five say how much of a table of `Kueue` is filled
     victims: int
-    evicted: int  # in this cycle
+    evicted: int
     admitted: int
-    bookings: int
-    news: int
-    admissions: int
-    lines: int  # in `Unplaced.listed`
-    given_up: int  # the first of a list
-    pods: int  # that resource, or NONE
-    owes_wake: bool  # some tree does
-    is_hasty: bool  # cells are graded with no search
-    is_looping: bool  # no search finds anything for the rest of this instant
-    has_given_up: bool  # in the whole batch
+    assumed: int
+    changed_jobs: int
+    admissions: int  # in the whole trace
+    lists: int  # in `PendingPods.listed`
+    given_up: int  # the first of the jobs whose timeouts are no longer retried
+    pods: int  # the number of the resource `pods`, or NONE
+    needs_requeue: bool  # some tree does
+    skips_oracle: bool  # see `fast_paths.may_skip_oracle`
+    is_livelocked: bool  # no victim search finds anything for the rest of this instant
+    has_given_up: bool  # on any job of the batch
 
 
 class Kueue(State):
@@ -225,27 +235,27 @@ class Kueue(State):
     status: Status
     jobs: Table[Job]
     timeouts: Table[Timeouts]  # by job
-    remembered_in: Table[int]  # by job: the cycle that wrote its scan memory; 0 if that holds no position
+    last_assignment_cycle: Table[int]  # by job: the cycle that wrote its `scan_start`; 0 if all scans start at 0
     pod_sets: PodSets
     job_classes: Table[JobClass]
-    needs: Grid[int]  # by job class and resource: the least that one of its jobs can be admitted with
-    least: Grid[int]  # by queue and resource, over its job classes
+    class_min_request: Grid[int]  # by job class and resource: the least that one of its jobs can be admitted with
+    queue_min_request: Grid[int]  # by queue and resource, the least over its job classes
     waiting: Treaps  # by job class
     admitted: Treaps  # by queue, with the first to be evicted last
     quota_nodes: Table[QuotaNode]
     tree: Tree
-    heads: Table[Head]  # by queue; and last, one for the search in a single cell
-    claims: Grid[Claim]  # likewise
-    grades: Grid[Grade]  # by resource: of the flavor under trial, and of the best so far
+    heads: Table[Head]  # by queue; the last row is the preemption oracle's
+    demands: Grid[Demand]  # by row of `heads`
+    granular_modes: Grid[GranularMode]  # by resource: of the flavor being tried, and of the best so far
     order: Table[Int32]  # the queues that have a head
     searches: Table[Search]
     victims: Table[Int32]
     evicted: Table[Int32]
     admissions: Table[Int32]
-    bookings: Table[Booking]
-    objection: Objection
-    news: Table[Int32]
+    assumed: Table[AssumedUsage]
+    no_fit: NoFitReason
+    changed_jobs: Table[Int32]  # those that were queued or admitted in this instant
     timers: Heap
-    unplaced: Unplaced
-    full_as_of: Table[int]  # by shape: the `Status.freed` at which no node had room for one
-    memories: Table[int]  # digests, of a run of idle cycles
+    pending_pods: PendingPods
+    no_room_at: Table[int]  # by shape: the `Status.freed` at which no node had room for one
+    idle_digests: Table[int]  # one for each idle cycle in a row

@@ -1,12 +1,12 @@
-"""The waiting jobs of each queue. Jobs of one shape are parked together, so being parked is a property of their job class.
+"""The waiting jobs of each queue, and which of them are inadmissible.
 
-A wake, and parking all of a queue's job classes, only note the time. A job class is parked if it was so after the last wake.
+Kueue marks equivalent jobs inadmissible together, so the mark belongs to the job class. Marking and requeueing only
+record a tick: a job class is inadmissible if it was marked after its queue was last requeued.
 """
 
 from lab.kernel.containers.treap import first_after, insert, remove
-from lab.kernel.jit import NEVER, NONE, kernel
-from lab.schedulers.kueue.kernel.demands import request_of
-from lab.schedulers.kueue.kernel.quota_tree import queue_of
+from lab.kernel.jit import NONE, kernel
+from lab.schedulers.kueue.kernel.quota_tree import queue_of, request_of
 from lab.schedulers.kueue.kernel.state import JobClass, Kueue, QuotaNode, WorkloadState
 
 
@@ -24,28 +24,30 @@ def tick(s: Kueue) -> int:
 @kernel
 def goes_before(s: Kueue, one: int, other: int) -> bool:
     priority, other_priority = s.sim.inputs.jobs[one].priority, s.sim.inputs.jobs[other].priority
-    return priority > other_priority if priority != other_priority else s.jobs[one].age < s.jobs[other].age
+    return priority > other_priority if priority != other_priority else s.jobs[one].timestamp < s.jobs[other].timestamp
 
 
 @kernel
-def is_parked(queue: QuotaNode, job_class: JobClass) -> bool:
-    is_swept = (
-        job_class.head != NONE and job_class.listed_at < queue.all_parked_at and queue.all_parked_at > queue.woken_at
+def _is_inadmissible(queue: QuotaNode, job_class: JobClass) -> bool:
+    is_marked_with_all = (
+        job_class.head != NONE
+        and job_class.listed_at < queue.all_inadmissible_at
+        and queue.all_inadmissible_at > queue.requeued_at
     )
-    return job_class.parked_at > queue.woken_at or is_swept
+    return job_class.inadmissible_at > queue.requeued_at or is_marked_with_all
 
 
 @kernel
 def enqueue(s: Kueue, job: int) -> None:
     number, queue = job_class_of(s, job), s.quota_nodes[queue_of(s, job)]
     job_class, s.jobs[job].state = s.job_classes[number], WorkloadState.QUEUED
-    insert(s.waiting, number, job, s.jobs[job].age, 0)
+    insert(s.waiting, number, job, s.jobs[job].timestamp, 0)
     if job_class.head == NONE:
         job_class.head, job_class.listed_at = job, tick(s)
         _count_job_class(s, queue, job_class, 1)
-        _measure_need(s, number, job)
+        _set_class_min_request(s, number, job)
         _link(s, queue, number, queue.last_job_class)
-    elif s.jobs[job].age < s.jobs[job_class.head].age:
+    elif s.jobs[job].timestamp < s.jobs[job_class.head].timestamp:
         _move(s, queue, number, job)
 
 
@@ -58,12 +60,12 @@ def dequeue(s: Kueue, job: int) -> None:
         queue.sticky = NONE
     if job_class.head != job:
         return
-    following = first_after(s.waiting, number, s.jobs[job].age, job, 0)
+    following = first_after(s.waiting, number, s.jobs[job].timestamp, job, 0)
     if following != NONE:
         _move(s, queue, number, following)
         return
-    if is_parked(queue, job_class):
-        job_class.parked_at = tick(s)  # its shape stays blocked
+    if _is_inadmissible(queue, job_class):
+        job_class.inadmissible_at = tick(s)  # a like job that comes later is inadmissible too
     _count_job_class(s, queue, job_class, -1)
     _unlink(s, queue, number)
     job_class.head = NONE
@@ -72,29 +74,17 @@ def dequeue(s: Kueue, job: int) -> None:
 @kernel
 def _count_job_class(s: Kueue, queue: QuotaNode, job_class: JobClass, sign: int) -> None:
     queue.job_classes += sign
-    queue.ready += 0 if is_parked(queue, job_class) else sign
-    queue.has_stale_least, queue.hope_at = True, NONE
+    queue.ready += 0 if _is_inadmissible(queue, job_class) else sign
+    queue.is_min_request_stale, queue.prefiltered_at = True, NONE
 
 
 @kernel
-def _measure_need(s: Kueue, job_class: int, job: int) -> None:
-    inputs, need = s.sim.inputs, s.needs[job_class]
-    for resource in range(len(need)):
-        need[resource] = 0
+def _set_class_min_request(s: Kueue, job_class: int, job: int) -> None:
+    inputs, request = s.sim.inputs, s.class_min_request[job_class]
+    for resource in range(len(request)):
+        request[resource] = 0
         for task in range(inputs.jobs[job].first_task, inputs.jobs[job].end_task):
-            need[resource] += inputs.tasks[task].own_minimum * request_of(s, task)[resource]
-
-
-@kernel
-def measure_least(s: Kueue, quota_node: int) -> None:
-    least, number = s.least[quota_node], s.quota_nodes[quota_node].first_job_class
-    s.quota_nodes[quota_node].has_stale_least = False
-    for resource in range(len(least)):
-        least[resource] = NEVER
-    while number != NONE:
-        for resource in range(len(least)):
-            least[resource] = min(least[resource], s.needs[number][resource])
-        number = s.job_classes[number].next
+            request[resource] += inputs.tasks[task].own_minimum * request_of(s, task)[resource]
 
 
 @kernel
@@ -107,7 +97,7 @@ def _move(s: Kueue, queue: QuotaNode, number: int, head: int) -> None:
 
 @kernel
 def _link(s: Kueue, queue: QuotaNode, number: int, previous: int) -> None:
-    """The search for its place begins behind `previous`."""
+    """Inserts a job class into its queue's list. The search for its place begins at `previous`."""
     job_class = s.job_classes[number]
     while previous != NONE and goes_before(s, job_class.head, s.job_classes[previous].head):
         previous = s.job_classes[previous].previous
@@ -141,40 +131,42 @@ def _join(s: Kueue, queue: QuotaNode, previous: int, following: int) -> None:
 
 @kernel
 def head_of(s: Kueue, queue: QuotaNode) -> int:
-    """For a queue that has a ready job class."""
-    if queue.sticky != NONE and not is_parked(queue, s.job_classes[job_class_of(s, queue.sticky)]):
+    """The job that the queue puts forward. The queue must have a job class that is not inadmissible."""
+    if queue.sticky != NONE and not _is_inadmissible(queue, s.job_classes[job_class_of(s, queue.sticky)]):
         return queue.sticky
-    while is_parked(queue, s.job_classes[queue.cursor]):
+    while _is_inadmissible(queue, s.job_classes[queue.cursor]):
         queue.cursor = s.job_classes[queue.cursor].next
     return s.job_classes[queue.cursor].head
 
 
 @kernel
-def park(s: Kueue, queue: QuotaNode, job: int) -> None:
-    s.job_classes[job_class_of(s, job)].parked_at = tick(s)
+def mark_inadmissible(s: Kueue, queue: QuotaNode, job: int) -> None:
+    s.job_classes[job_class_of(s, job)].inadmissible_at = tick(s)
     queue.ready -= 1
 
 
 @kernel
-def park_all(s: Kueue, queue: QuotaNode) -> None:
-    queue.all_parked_at, queue.ready, queue.cursor = tick(s), 0, NONE
+def mark_all_inadmissible(s: Kueue, queue: QuotaNode) -> None:
+    queue.all_inadmissible_at, queue.ready, queue.cursor = tick(s), 0, NONE
 
 
 @kernel
-def owe_wake(s: Kueue, quota_node: int) -> None:
-    s.quota_nodes[s.quota_nodes[quota_node].root].owes_wake = s.status.owes_wake = True
+def request_requeue(s: Kueue, quota_node: int) -> None:
+    """Asks that the inadmissible jobs of the quota node's whole tree be tried again."""
+    s.quota_nodes[s.quota_nodes[quota_node].root].needs_requeue = s.status.needs_requeue = True
 
 
 @kernel
-def deliver_wakes(s: Kueue) -> None:
-    now, s.status.owes_wake = tick(s), False
+def requeue_inadmissible(s: Kueue) -> None:
+    now, s.status.needs_requeue = tick(s), False
     for index in range(s.status.quota_nodes):
         quota_node = s.quota_nodes[index]
-        if s.quota_nodes[quota_node.root].owes_wake:
-            quota_node.woken_at, quota_node.ready, quota_node.cursor = (
-                now,
-                quota_node.job_classes,
-                quota_node.first_job_class,
-            )
+        if s.quota_nodes[quota_node.root].needs_requeue:
+            requeue_all(quota_node, now)
     for index in range(s.status.quota_nodes):
-        s.quota_nodes[index].owes_wake = False
+        s.quota_nodes[index].needs_requeue = False
+
+
+@kernel
+def requeue_all(queue: QuotaNode, now: int) -> None:
+    queue.requeued_at, queue.ready, queue.cursor = now, queue.job_classes, queue.first_job_class
