@@ -38,7 +38,7 @@ def explain(form: str, **flags: Any) -> None:
     Each remedy is an edit that was replayed, and started the job by --at. With a queue's name as JOB, it says how that
     queue's share and ceiling were worked out.
     """
-    from lab.commands.explain.answers import Question, answer
+    from lab.commands.explain import Question, answer
     from lab.report.explain import print_explanation
     from lab.report.progress import TerminalListener
 

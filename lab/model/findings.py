@@ -9,8 +9,8 @@ from lab.model.display import Judged, View
 from lab.model.units import counted
 
 
-@dataclass(frozen=True)
-class Trap:
+@dataclass(frozen=True, kw_only=True)
+class Finding:
     rule: str
     file: str
     line: int
@@ -29,24 +29,24 @@ class Trap:
 
 @dataclass(frozen=True)
 class LintResult(Judged):
-    traps: tuple[Trap, ...]
+    found: tuple[Finding, ...]
     policies: tuple[str, ...]
     warnings: tuple[str, ...]
 
     @property
     def ok(self) -> bool:
-        return not self.traps
+        return not self.found
 
     @property
     def summary(self) -> dict[str, Any]:
-        findings = [asdict(each) | {"message": each.message} for each in self.traps]
+        findings = [asdict(each) | {"message": each.message} for each in self.found]
         return {"findings": findings, "policies": list(self.policies), "warnings": list(self.warnings)}
 
     @property
     def findings(self) -> pl.DataFrame:
-        schema = {field.name: field.type for field in fields(Trap)} | {"message": str}
+        schema = {field.name: field.type for field in fields(Finding)} | {"message": str}
         return pl.DataFrame(self.summary["findings"], schema)  # type: ignore[arg-type]
 
     def _view(self) -> View:
-        lines = [f"{each.file}:{each.line}: {each.rule}: {each.message}" for each in self.traps]
-        return View(f"{counted(len(self.traps), 'trap')} under {', '.join(self.policies)}", (), lines, self.warnings)
+        lines = [f"{each.file}:{each.line}: {each.rule}: {each.message}" for each in self.found]
+        return View(f"{counted(len(self.found), 'trap')} under {', '.join(self.policies)}", (), lines, self.warnings)

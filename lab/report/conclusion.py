@@ -7,8 +7,7 @@ from lab.model.caveats import left_out
 from lab.model.comparison import HARMS
 from lab.model.invariants import EFFICIENCY, SAFETY
 from lab.model.metrics import METRICS, Metric, is_same
-from lab.model.units import counted, format_seconds
-from lab.report.text import joined
+from lab.model.units import counted, format_seconds, joined
 
 Entry = dict[str, Any]
 """A variant, as in the JSON."""

@@ -7,13 +7,13 @@ from typing import Any
 from lab.model.caveats import left_out
 from lab.model.metrics import METRICS, NO_VALUE, Metric
 from lab.model.sweep import GPUS
-from lab.model.units import counted
+from lab.model.units import counted, joined
 from lab.report.page.blocks import Block, Chart, Command, Figure, Heading, Item, Items, Key, Lead, Note, Title
 from lab.report.page.charts import Axis, Spec
 from lab.report.page.style import ALARM, GREY, variant_keys
 from lab.report.screen import Screen
 from lab.report.tables import Cell, Table
-from lab.report.text import joined, printable
+from lab.report.text import printable
 
 Entry = dict[str, Any]
 

@@ -94,13 +94,13 @@ class PolicyEntry(fields.Entry):
 def is_policy(path: Path) -> bool:
     keys = top_keys(path)
     if "kind" in keys and not keys.isdisjoint(("data", "apiVersion")):
-        return _configures(read_documents(path)[0])
+        return configures_a_scheduler(read_documents(path)[0])
     return path.suffix.lower() in (".conf", ".py") or not keys.isdisjoint(
         ("scheduler", "discipline", "extends", "tiers")
     )
 
 
-def _configures(place: Place) -> bool:
+def configures_a_scheduler(place: Place) -> bool:
     return kueue_conf.holds_configuration(place) or volcano_conf.conf_in(place) is not None
 
 
@@ -315,8 +315,8 @@ def _keys_of_file(path: Path, named_at: Place, descendants: tuple[Path, ...]) ->
     if python_policies.is_python(path):
         return _keys_of_python(path, named_at, descendants)
     documents = read_documents(path)
-    others = [str(each.at("kind").value) for each in _objects(documents) if not _configures(each)]
-    documents = [each for each in _objects(documents) if _configures(each)] or documents
+    others = [str(each.at("kind").value) for each in _objects(documents) if not configures_a_scheduler(each)]
+    documents = [each for each in _objects(documents) if configures_a_scheduler(each)] or documents
     if len(documents) != 1 or not isinstance(documents[0].value, dict):
         raise InputError(f"{path}: a policy file is one mapping, like `extends: easy`, or has one scheduler ConfigMap")
     document = documents[0]

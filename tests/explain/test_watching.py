@@ -8,12 +8,12 @@ import polars as pl
 import pytest
 
 import lab
-from lab.commands.explain.answers import MOST_TOLD
-from lab.commands.explain.case import Case
+from lab.commands.explain import MOST_EXPLAINED
+from lab.commands.explain.search import Case
 from lab.commands.inputs import Inputs
+from lab.diagnosis.watching import WatchedRun
 from lab.kernel.events import Kind
 from lab.replay.progress import ProgressListener
-from lab.replay.watching import Watched
 from tests import random_scenarios
 from tests.kueue import random_objects
 from tests.volcano import random_confs
@@ -27,9 +27,7 @@ each_case = pytest.mark.parametrize(("kind", "seed"), [(kind, seed) for seed in 
 @pytest.fixture(autouse=True)
 def quickly(monkeypatch):
     monkeypatch.setenv("LAB_JIT", "always")
-    monkeypatch.setattr(
-        "lab.commands.explain.remedies.MOST_REPLAYS", 12
-    )  # a search that is cut short must be right too
+    monkeypatch.setattr("lab.commands.explain.search.MOST_REPLAYS", 12)  # a search that is cut short must be right too
 
 
 def drawn(folder, kind, seed):
@@ -47,7 +45,7 @@ def drawn(folder, kind, seed):
     return path, policy, random.Random(f"{kind}-{seed}")
 
 
-class Recorder(Watched):
+class Recorder(WatchedRun):
     def _read_log(self):
         events = self.sim.log.arrays["events"][: self.sim.log.record("size")["events"]]
         self.everything += events[events["kind"] != Kind.REFUSE].tolist()
@@ -65,7 +63,9 @@ def decisions(loaded, job, is_watched):
 @each_case
 def test_watching_changes_no_decision(tmp_path, kind, seed):
     path, policy, rng = drawn(tmp_path, kind, seed)
-    loaded = Case(Inputs(path, (), (), "UTC"), 0, policy, 0, ProgressListener()).load()[1]
+    loaded = Case(
+        inputs=Inputs(path, (), (), "UTC"), number=0, policy=policy, seed=0, listener=ProgressListener()
+    ).load()[1]
     jobs, unwatched = len(loaded.batch.inputs.arrays["jobs"]), decisions(loaded, 0, False)
     for job in rng.sample(range(jobs), min(jobs, 3)):
         assert decisions(loaded, job, True) == unwatched
@@ -138,7 +138,7 @@ def test_reasons_are_the_schedulers_and_remedies_work(tmp_path, kind, seed):
     for index, job in enumerate(rng.sample(jobs, min(len(jobs), 2))):
         answer = lab.explain(path, job, policy=policy, remedies=index == 0)
         assert answer.start is None or result.jobs.filter(job=job)["start"][0] <= answer.start
-        for stretch in answer.stretches[:12] if len(answer.stretches) <= MOST_TOLD else ():
+        for stretch in answer.stretches[:12] if len(answer.stretches) <= MOST_EXPLAINED else ():
             assert stretch.reasons or stretch.state not in ("waiting", "rejected")
             check_against_the_log(result, trace, stretch)
             check_against_refusals(result, job, stretch, "kueue" in kind)

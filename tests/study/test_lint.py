@@ -467,22 +467,22 @@ def files(write, texts, side):
 
 
 def rules(*paths, **flags):
-    return [trap.rule for trap in lab.lint(paths, **flags).traps]
+    return [finding.rule for finding in lab.lint(paths, **flags).found]
 
 
 @pytest.mark.sampled(6)
 @pytest.mark.parametrize("case", TRAPS, ids=[each[0] for each in TRAPS])
 def test_a_trap_and_its_mended_twin(write, case):
     rule, on_the_line, *texts = case
-    found = lab.lint(files(write, texts, 1)).traps
+    found = lab.lint(files(write, texts, 1)).found
     assert [each.rule for each in found] == [rule]
-    trap = found[0]
-    assert on_the_line in Path(trap.file).read_text().splitlines()[trap.line - 1]
-    assert Path(trap.scenario).read_text() == trap.scenario_text
-    checked = lab.check(trap.scenario)
+    finding = found[0]
+    assert on_the_line in Path(finding.file).read_text().splitlines()[finding.line - 1]
+    assert Path(finding.scenario).read_text() == finding.scenario_text
+    checked = lab.check(finding.scenario)
     assert checked.ok
     assert checked.results["policy"].is_unique().all()
-    assert trap.mend_confirmed or rule.startswith("job-")
+    assert finding.mend_confirmed or rule.startswith("job-")
     assert rules(*files(write, texts, 2)) == []
 
 
@@ -568,10 +568,10 @@ def test_a_large_cluster_gets_a_small_scenario(write):
     result = lab.lint(
         write("large.yaml", plain(*queues, nodes="nodes: [{name: n, count: 5000, resources: {cpu: 8, gpu: 8}}]\n"))
     )
-    (trap,) = (each for each in result.traps if each.rule == "guarantee-above-cluster")
-    assert "41,000 gpu" in trap.message and len(trap.scenario_text.splitlines()) < 30
-    assert lab.check(trap.scenario).ok
-    assert len(result.traps) == 21 and any("980 more" in each for each in result.warnings)
+    (finding,) = (each for each in result.found if each.rule == "guarantee-above-cluster")
+    assert "41,000 gpu" in finding.message and len(finding.scenario_text.splitlines()) < 30
+    assert lab.check(finding.scenario).ok
+    assert len(result.found) == 21 and any("980 more" in each for each in result.warnings)
 
 
 def test_the_command(write, cache, tmp_path, capsys):
@@ -588,9 +588,9 @@ def test_the_command(write, cache, tmp_path, capsys):
 
 def test_a_scenario_that_was_edited_is_not_overwritten(write, tmp_path):
     path = write("volcano-scheduler.conf", conf(actions="enqueue"))
-    first, again = (lab.lint(path, out=tmp_path).traps[0].scenario for _ in range(2))
+    first, again = (lab.lint(path, out=tmp_path).found[0].scenario for _ in range(2))
     Path(first).write_text("mine")
-    assert first == again != lab.lint(path, out=tmp_path).traps[0].scenario
+    assert first == again != lab.lint(path, out=tmp_path).found[0].scenario
     assert Path(first).read_text() == "mine"
 
 

@@ -1,5 +1,281 @@
-"""`lab explain`: why a job waits and what would start it, or how a queue's share and ceiling come about."""
+"""`--at`, on the trace's clock."""
 
-from lab.commands.explain.answers import explain
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
-__all__ = ["explain"]
+import polars as pl
+
+from lab.commands.batches import MOST_SEED, check_whole
+from lab.commands.choosing import choose_trace
+from lab.commands.explain.search import Case, RemedySearch, explainer_of
+from lab.commands.explain.timeline import ENDED, Span, follow, happenings_of, waits_of
+from lab.commands.flags import milliseconds
+from lab.commands.inputs import ClusterLike, Inputs, PolicyLike
+from lab.diagnosis.explainer import candidate_edits, grounds_of
+from lab.diagnosis.remedies import CandidateEdit, distinct
+from lab.diagnosis.watching import LoadedTrace, PausedRun, WatchedRun, seconds
+from lab.formats.frames import TraceLike
+from lab.formats.raw_trace import RawTrace, SourceTable
+from lab.formats.reading import MapLike, Reading
+from lab.formats.timestamps import DATE, read_timestamps
+from lab.kernel.jit import NEVER, NONE
+from lab.model.errors import InputError, quoted, suggestion
+from lab.model.explanation import Explanation, Ground, Stretch
+from lab.model.trace import Notes
+from lab.model.units import SECOND, format_seconds, iso_time
+from lab.replay.progress import ProgressListener
+from lab.report.text import skipped_rows
+
+MOST_EXPLAINED = 100
+"""Of more stretches than this, the longest have their reasons."""
+MOST_CONSULTED = 3
+"""Earlier stretches of the wait, whose rules also suggest remedies."""
+
+
+def explain(
+    trace: TraceLike,
+    job: str | int,
+    at: str | float | timedelta | datetime | None = None,
+    policy: PolicyLike | None = None,
+    *,
+    cluster: ClusterLike = (),
+    set: str | Iterable[str] = (),
+    name: str | int | None = None,
+    queue: bool = False,
+    remedies: bool = True,
+    seed: int = 0,
+    timezone: str = "UTC",
+    map: MapLike = (),
+    skip_bad_rows: bool = False,
+) -> Explanation:
+    """Why a job waits, or how a queue's share comes about. The arguments are the flags of `lab explain`."""
+    question = Question(
+        trace=trace,
+        job=job,
+        at=at,
+        policy=policy,
+        cluster=cluster,
+        settings=set,
+        name=name,
+        queue=queue,
+        remedies=remedies,
+        seed=seed,
+        timezone=timezone,
+        reading=Reading(map, skip_bad_rows),
+    )
+    return answer(question, ProgressListener())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    trace: TraceLike
+    job: str | int
+    at: str | float | timedelta | datetime | None
+    policy: PolicyLike | None
+    cluster: ClusterLike
+    settings: str | Iterable[str]
+    name: str | int | None
+    queue: bool
+    remedies: bool
+    seed: int
+    timezone: str
+    reading: Reading
+
+
+def answer(asked: Question, listener: ProgressListener) -> Explanation:
+    check_whole("--seed", asked.seed, 0, MOST_SEED)
+    inputs = Inputs(asked.trace, asked.cluster, asked.settings, asked.timezone, asked.reading)
+    number = choose_trace(inputs, None if asked.name is None else str(asked.name), str(asked.job))
+    case = Case(inputs=inputs, number=number, policy=asked.policy, seed=asked.seed, listener=listener)
+    written, loaded = case.load()
+    if not len(loaded.batch.inputs.arrays["jobs"]):
+        raise InputError(f"{inputs.source.name}: this has no job, so there is nothing to explain; add one")
+    start = clock_start(loaded.batch.trace.notes)
+    return replace(_explain(asked, case, written, loaded), clock_start=None if start is None else iso_time(start))
+
+
+def _explain(asked: Question, case: Case, written: RawTrace, loaded: LoadedTrace) -> Explanation:
+    subject, queue = str(asked.job), asked.queue
+    time = None if asked.at is None else instant(asked.at, loaded, case.inputs.timezone)
+    if not queue and loaded.job_called(subject) != NONE:
+        return _explain_job(case, written, loaded, subject, time, asked.remedies)
+    jobs, queues = loaded.batch.trace.jobs["job"].cast(pl.String), loaded.batch.trace.queues["name"].to_list()
+    if subject in queues:
+        return _explain_queue(loaded, queues.index(subject), last_input(loaded) if time is None else time)
+    known = queues if queue else [*jobs.unique(maintain_order=True).head(5000), *queues]
+    what = "queue" if queue else "job or queue"
+    problem = f"there is no {what} {quoted(subject)}"
+    if skipped := loaded.batch.trace.notes.skipped:
+        problem += f", unless it was skipped ({skipped_rows(skipped)})"
+    raise InputError(f"{case.inputs.source.name}: {problem}; {suggestion(subject, known)}")
+
+
+def _step_at(loaded: LoadedTrace, job: int, time: int) -> int:
+    """The last that is not after the time; but at least the first."""
+    run = WatchedRun(loaded, job, time, is_diagnosing=False)
+    first = 0
+    for _ in run.pauses():
+        first = first or run.step
+        if run.now > time:
+            break
+    return run.last_step or first
+
+
+def _explain_queue(loaded: LoadedTrace, queue: int, time: int) -> Explanation:
+    run = WatchedRun(loaded, 0, is_diagnosing=False)
+    run.run_to(_step_at(loaded, 0, time))
+    paused, time = PausedRun(run), max(time, run.now)
+    name, state = paused.queues[queue], "closed" if paused.spec(queue)["closed"] else "open"
+    message = f"queue {name} is {state} at {_when(time)}, under {loaded.policy.name}"
+    grounds, warnings = (
+        tuple(explainer_of(loaded).describe_queue(paused, queue)),
+        tuple(loaded.batch.trace.notes.warnings),
+    )
+    return Explanation(None, name, loaded.policy.name, time / SECOND, state, message, grounds, warnings=warnings)
+
+
+@dataclass(frozen=True)
+class _Moment:
+    time: int
+    step: int
+    span: Span | None
+
+
+def _explain_job(
+    case: Case, written: RawTrace, loaded: LoadedTrace, name: str, time: int | None, with_remedies: bool
+) -> Explanation:
+    job = loaded.job_called(name)
+    first = WatchedRun(loaded, job, NEVER if time is None else time)
+    spans = follow(first)
+    moment = _default_moment(first, spans) if time is None else _moment_at(first, spans, time)
+    state = moment.span.state if moment.span else "not-submitted"
+    seeks = with_remedies and state in ("waiting", "rejected")
+    explained, candidates = _collect_reasons(written, WatchedRun(loaded, job), spans, moment, seeks)
+    search = RemedySearch(case, name, moment.time, len(loaded.batch.inputs.arrays["jobs"]))
+    remedies = search.remedies([candidate for candidate in candidates if "=" not in candidate.path])
+    warnings = [*loaded.batch.trace.notes.warnings, *first.warnings]
+    if unnamed := next((candidate.path for candidate in candidates if "=" in candidate.path), None):
+        warnings.append(f"no remedy edits {quoted(unnamed)}, since a path of --set cannot hold '='")
+    if search.is_cut_short:
+        warnings.append(f"the search for remedies stopped at {search.budget} replays; there may be smaller ones")
+    start = next((span.start for span in spans if span.state in ("running", "finished")), None)
+    return Explanation(
+        job=name,
+        queue=PausedRun(first).queues[PausedRun(first).queue_of(job)],
+        policy=loaded.policy.name,
+        at=moment.time / SECOND,
+        state=state,
+        message=f"{name} {_headline(spans, moment)}",
+        grounds=explained.get(moment.step, ()) if moment.span else (),
+        start=None if start is None else start / SECOND,
+        stretches=tuple(
+            Stretch(
+                span.start / SECOND,
+                None if span.end == NEVER else span.end / SECOND,
+                span.state,
+                span.rules,
+                explained.get(span.step, ()),
+            )
+            for span in spans
+        ),
+        happenings=happenings_of(first),
+        mends=remedies,
+        replays=len(search.seen),
+        warnings=tuple(dict.fromkeys(warnings)),
+    )
+
+
+def _moment_at(run: WatchedRun, spans: list[Span], time: int) -> _Moment:
+    span = next((span for span in spans if span.start <= time < span.end), None)
+    return _Moment(time, span.step if span and span.state in ENDED else run.last_step, span)
+
+
+def _default_moment(run: WatchedRun, spans: list[Span]) -> _Moment:
+    """When its longest wait begins; or the present, for a wait that a snapshot finds or that never ends."""
+    waits = waits_of(spans) or [[span] for span in spans if span.rules]  # or else the time that it ran short of pods
+    wait = max(waits, key=lambda wait: wait[-1].end - wait[0].start, default=spans[:1])
+    present = last_input(run.loaded)
+    if run.loaded.batch.trace.placed.height and wait[0].start <= present < wait[-1].end:
+        span = next(span for span in wait if present < span.end)
+        return _Moment(present, span.step if span.state in ENDED else _step_at(run.loaded, run.job, present), span)
+    if wait[-1].end == NEVER and wait[-1].state not in ENDED and "backing-off" not in wait[-1].rules:
+        return _Moment(run.now, run.last_step, wait[-1])
+    return _Moment(wait[0].start, wait[0].step, wait[0])
+
+
+def _collect_reasons(
+    written: RawTrace, run: WatchedRun, spans: list[Span], moment: _Moment, seeks: bool
+) -> tuple[dict[int, tuple[Ground, ...]], list[CandidateEdit]]:
+    """The reasons by step, and the knobs that those of the wait suggest."""
+    longest = sorted(spans, key=lambda span: span.start - span.end)[:MOST_EXPLAINED]
+    wait = next((wait for wait in waits_of(spans) if moment.span in wait), [])
+    earlier = {span.key: span.step for span in reversed(wait) if span.start < moment.time}
+    consulted = {moment.step, *list(earlier.values())[:MOST_CONSULTED]} if seeks else ()
+    explainer = explainer_of(run.loaded)
+    explained, candidates = {}, list[CandidateEdit]()
+    for step in sorted({moment.step, *consulted, *(span.step for span in longest)} - {0}):
+        run.run_to(step)
+        explained[step] = grounds_of(explainer, PausedRun(run))
+        if step in consulted:
+            candidates[:0] = candidate_edits(explainer, PausedRun(run), written, moment.time)
+    return explained, distinct(candidates)
+
+
+def _when(time: int) -> str:
+    exact, rounded = f"{seconds(time)} s", format_seconds(time / SECOND)
+    return exact if time < 600 * SECOND else f"{exact} ({rounded})"
+
+
+def _headline(spans: list[Span], moment: _Moment) -> str:
+    span, time = moment.span, moment.time
+    if span is None:
+        return f"is not submitted until {_when(spans[0].start)}"
+    if span.state in ENDED:
+        return f"{'' if span.state == 'finished' else 'was '}{span.state} at {_when(span.start)}"
+    if span.state == "running":
+        return f"is running at {_when(time)}" + (", with fewer pods than it asks for" if span.rules else "")
+    wait = next(wait for wait in waits_of(spans) if span in wait)
+    following = next((each for each in spans if each.start == wait[-1].end), None)
+    if following is None:
+        return f"is waiting at {_when(time)}, and never {'runs again' if wait[0] is not spans[0] else 'starts'}"
+    verb = "starts" if wait[0] is spans[0] else "runs again"
+    if following.state == "cancelled":
+        verb = "is cancelled"
+    waited = format_seconds((following.start - wait[0].start) / SECOND)
+    return f"is waiting at {_when(time)}, and {verb} at {_when(following.start)}, after {waited}"
+
+
+NOW = "now"
+
+
+def instant(written: object, loaded: LoadedTrace, timezone: str) -> int:
+    if written == NOW:
+        return last_input(loaded)
+    if re.match(DATE, text := str(written).strip()):
+        return _of_timestamp(text, loaded.batch.trace.notes, timezone)
+    return milliseconds("--at", written)
+
+
+def last_input(loaded: LoadedTrace) -> int:
+    """The last submit or change: in a snapshot, the present."""
+    inputs = loaded.batch.inputs
+    times = (inputs.arrays["jobs"]["submit"], inputs.arrays["changes"]["at"], inputs.quotas.arrays["revisions"]["at"])
+    return max(int(each.max(initial=0)) for each in times)
+
+
+def clock_start(notes: Notes) -> int | None:
+    """With another load, the times are no longer those of the calendar."""
+    return notes.clock_start if notes.arrival_speedup == 1 else None
+
+
+def _of_timestamp(text: str, notes: Notes, timezone: str) -> int:
+    if (start := clock_start(notes)) is None:
+        raise InputError(f"--at: {quoted(text)} is a date, and this run has none; write seconds, or a duration like 2h")
+    sheet = SourceTable(pl.DataFrame({"origin": [0], "at": [text]}), lambda *_: "--at")
+    if (stamp := read_timestamps(sheet, "at", timezone).dt.epoch("ms").item()) is None:
+        raise InputError(f"--at: {quoted(text)} is no time in {timezone}; write one like '2024-03-01 09:30'")
+    if stamp < start:
+        raise InputError(f"--at: {quoted(text)} is before the trace begins; write {iso_time(start)} UTC or later")
+    return int(stamp) - start

@@ -27,9 +27,8 @@ from lab.model.invariants import SAFETY
 from lab.model.policy import Policy
 from lab.model.result import FuzzFinding
 from lab.model.trace import QUOTAS, Row
-from lab.model.units import counted
+from lab.model.units import counted, joined
 from lab.replay.violations import WORDS
-from lab.report.text import joined
 from lab.schedulers.policies import policy_as_written
 from lab.schedulers.switches import meaning, switches_of
 

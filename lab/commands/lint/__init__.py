@@ -10,15 +10,16 @@ from pathlib import Path
 
 from lab.commands.flags import assignments
 from lab.commands.inputs import ClusterLike, Named, PolicyLike, listed
-from lab.commands.lint.files import read_subjects
-from lab.commands.lint.rules import RULES
-from lab.commands.lint.subject import Subject
-from lab.commands.lint.suspicion import Suspicion
-from lab.commands.lint.trials import Court
+from lab.commands.lint.files import read_contexts
+from lab.commands.lint.verifier import Verifier
 from lab.commands.store import Store
+from lab.diagnosis import job_rules, queue_rules
+from lab.diagnosis.candidates import Candidate
+from lab.diagnosis.lint_context import LintContext
 from lab.formats.reading import MapLike, Reading
 from lab.formats.settings import parse_settings
-from lab.model.findings import LintResult, Trap
+from lab.model.findings import Finding, LintResult
+from lab.schedulers.registry import scheduler_named
 
 MOST_OF_A_RULE = 20
 
@@ -36,25 +37,35 @@ def lint(
     skip_bad_rows: bool = False,
 ) -> LintResult:
     """Finds traps in queues and a scheduler's configuration. The arguments are the flags of `lab lint`."""
-    store, court = Store(None if out is None else Path(out), "lint"), Court(seed, threads)
+    store, verifier = Store(None if out is None else Path(out), "lint"), Verifier(seed, threads)
     settings, how = parse_settings(assignments("--set", set)), Reading(map, skip_bad_rows)
-    subjects, warnings = read_subjects(listed(files), policy, listed(cluster), settings, how)
-    proofs = court.confirm([each for subject in subjects for each in _suspicions(subject, warnings)])
-    firsts = {each.suspicion.identity: each for each in reversed(proofs)}
-    proofs = sorted(firsts.values(), key=lambda each: each.suspicion.identity)
-    paths = store.keep([(each.suspicion.rule, each.text) for each in proofs])
-    traps = (
-        Trap(each.suspicion.rule, *each.suspicion.site, each.problem, each.mend, each.is_cured, str(path), each.text)
+    contexts, warnings = read_contexts(listed(files), policy, listed(cluster), settings, how)
+    proofs = verifier.confirm([each for context in contexts for each in _candidates(context, warnings)])
+    firsts = {each.candidate.identity: each for each in reversed(proofs)}
+    proofs = sorted(firsts.values(), key=lambda each: each.candidate.identity)
+    paths = store.keep([(each.candidate.rule, each.text) for each in proofs])
+    findings = (
+        Finding(
+            rule=each.candidate.rule,
+            file=each.candidate.location.file,
+            line=each.candidate.location.line,
+            problem=each.problem,
+            mend=each.fix,
+            mend_confirmed=each.is_fix_confirmed,
+            scenario=str(path),
+            scenario_text=each.text,
+        )
         for each, path in zip(proofs, paths, strict=True)
     )
-    policies = dict.fromkeys(subject.policy.name for subject in subjects)
-    return LintResult(tuple(traps), tuple(policies), tuple(dict.fromkeys(warnings + court.warnings)))
+    policies = dict.fromkeys(context.policy.name for context in contexts)
+    return LintResult(tuple(findings), tuple(policies), tuple(dict.fromkeys(warnings + verifier.warnings)))
 
 
-def _suspicions(subject: Subject, warnings: list[str]) -> Iterator[Suspicion]:
-    for rule in RULES:
+def _candidates(context: LintContext, warnings: list[str]) -> Iterator[Candidate]:
+    own = scheduler_named(context.policy.scheduler).linter().rules
+    for rule in (*queue_rules.RULES, *job_rules.RULES, *own):
         counts = Counter[str]()
-        for each in rule(subject):
+        for each in rule(context):
             counts[each.rule] += 1
             if counts[each.rule] <= MOST_OF_A_RULE:
                 yield each

@@ -8,18 +8,17 @@ import polars as pl
 
 from lab.commands.inputs import Named, PolicyLike
 from lab.commands.lint import foreign
-from lab.commands.lint.policies import policies_to_lint
-from lab.commands.lint.subject import Site, Subject, WrittenPolicy
-from lab.commands.lint.trials import MARK
+from lab.commands.lint.verifier import MARK
+from lab.diagnosis.lint_context import LintContext, SourceLocation, WrittenPolicy
 from lab.formats.clusters import Cluster, read_cluster
 from lab.formats.detection import logs_in, recognised
 from lab.formats.documents import Place, read_documents
 from lab.formats.edits import edited
-from lab.formats.files import bundled, exists, first_bytes, reading
+from lab.formats.files import bundled, bundled_folder, exists, first_bytes, reading
 from lab.formats.folders import documents_of
 from lab.formats.frames import Frames, TraceLike, opened
 from lab.formats.kubernetes.manifests import is_manifest, items_of
-from lab.formats.kubernetes.schedulers import prevailing
+from lab.formats.kubernetes.schedulers import ImpliedPolicy, prevailing
 from lab.formats.python_policies import is_python
 from lab.formats.raw_trace import RawTrace, SourceTable, for_each_trace, trace_ids
 from lab.formats.reading import Reading
@@ -32,11 +31,52 @@ from lab.formats.sources import find, open_source
 from lab.formats.table_kinds import kind_of_table, tables_at, tables_in
 from lab.formats.trace_folders import read_cluster_tables
 from lab.model.errors import InputError
+from lab.model.policy import DEFAULT_POLICY
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import Notes, Trace
-from lab.schedulers.kueue.settings import Configuration, holds_configuration
-from lab.schedulers.volcano.conf import Conf
-from lab.schedulers.volcano.settings import conf_in
+from lab.schedulers.policies import beside, configures_a_scheduler, named_choice, places_in, read_policy
+from lab.schedulers.registry import scheduler_named
+
+
+def policies_to_lint(
+    files: Sequence[PolicyChoice],
+    usual: PolicyChoice | None,
+    named: PolicyLike | None,
+    settings: Sequence[Setting],
+    fallback: SourceLocation,
+) -> Iterator[WrittenPolicy]:
+    """Every policy that is written down is linted. A bundled name gives way to a FILE for the same scheduler, and
+    lends it its version if that has none. `usual` is the cluster's own, and `named` that of `-p`."""
+    choice = (usual or named_choice(DEFAULT_POLICY)) if named is None else named_choice(named)
+    is_name = isinstance(choice.written, str) and choice.written in bundled("policies")
+    is_assumed = named is None and is_name and (usual is None or isinstance(usual, ImpliedPolicy))
+    base = read_policy(choice) if is_name and not is_assumed and files else None
+    gives_way = is_assumed and bool(files)
+    deployed = usual.under if usual and named is None else None
+    for each in (beside(named_choice(deployed), each) if deployed else each for each in files):
+        edits = list(settings)
+        if base and read_policy(each).scheduler == base.scheduler:
+            gives_way = True
+            inherited = scheduler_named(base.scheduler).linter().inherited_keys(base)
+            for key in (key for key in inherited if key not in places_in(each)):
+                edits.insert(0, Setting(f"policy.{key}={inherited[key]}", "policy", key, inherited[key]))
+        yield _written(each, edits, fallback)
+    if not gives_way:
+        yield replace(_written(choice, settings, fallback), is_assumed=is_assumed)
+
+
+def _written(choice: PolicyChoice, settings: Sequence[Setting], fallback: SourceLocation) -> WrittenPolicy:
+    policy, edited_keys = read_policy(choice, settings), {each.path for each in settings if each.section == "policy"}
+    places = {
+        key: place
+        for key, place in places_in(choice).items()
+        if key not in edited_keys and exists(Path(place.file)) and Path(place.file).parent != bundled_folder("policies")
+    }
+    is_file = isinstance(choice.written, str) and choice.written not in bundled("policies")
+    if choice.file == "-p":
+        return WrittenPolicy(policy, SourceLocation(choice.written, 1) if is_file else fallback, places)
+    return WrittenPolicy(policy, SourceLocation(choice.file, choice.line or 1), places)
+
 
 _POLICY_KEYS = {"scheduler", "discipline", "extends", "tiers", "actions"}
 _SCENARIO_KEYS = {"nodes", "queues", "jobs", "manifests", "policy", "changes"}
@@ -165,7 +205,7 @@ class _Files:
         for each in documents:
             if isinstance(each.value, dict) and each.value.get("kind") == "List":
                 self._add_manifests(items_of(each.at("items")))
-            elif isinstance(each.value, dict) and (holds_configuration(each) or conf_in(each)):
+            elif isinstance(each.value, dict) and configures_a_scheduler(each):
                 self.policies.append(PolicyChoice(each.value, each.file, each.line, each.keys, Path(each.file).parent))
             else:
                 self.manifests.append(each)
@@ -175,13 +215,13 @@ class _Files:
         return _Piece(written, [each.policy for each in scenarios])
 
 
-def read_subjects(
+def read_contexts(
     names: Sequence[TraceLike],
     policy: PolicyLike | None,
     cluster: Sequence[TraceLike],
     settings: Sequence[Setting],
     how: Reading,
-) -> tuple[list[Subject], list[str]]:
+) -> tuple[list[LintContext], list[str]]:
     """With the warnings of reading them."""
     files = _Files(read_cluster(list(map(opened, cluster))), how)
     paths = [each if isinstance(each, Frames) else _find(each) for each in map(opened, names)]
@@ -202,7 +242,7 @@ def read_subjects(
             f"{', '.join(map(str, names)) or 'FILE'}: there is nothing to lint; "
             "name a scenario, manifests, a scheduler's configuration or a policy"
         )
-    subjects, warnings = list[Subject](), [*files.warnings, *files.cluster.warnings]
+    contexts, warnings = list[LintContext](), [*files.warnings, *files.cluster.warnings]
     wholes = files.wholes or [_Piece(RawTrace(trace_ids()), [None])]
     misses: dict[str, int] = {}
 
@@ -215,24 +255,30 @@ def read_subjects(
         pairs = [
             (number, chosen)
             for number, own in zip(written.ids, whole.policies, strict=True)
-            for chosen in policies_to_lint(files.policies, files.usual(own), policy, settings, Site(str(paths[0]), 1))
+            for chosen in policies_to_lint(
+                files.policies, files.usual(own), policy, settings, SourceLocation(str(paths[0]), 1)
+            )
         ]
-        subjects += _resolved(written, pairs, warnings)
-    return subjects, warnings
+        contexts += _resolved(written, pairs, warnings)
+    return contexts, warnings
 
 
-def _resolved(written: RawTrace, pairs: Sequence[tuple[int, WrittenPolicy]], warnings: list[str]) -> Iterator[Subject]:
+def _resolved(
+    written: RawTrace, pairs: Sequence[tuple[int, WrittenPolicy]], warnings: list[str]
+) -> Iterator[LintContext]:
     """Each pair is a trace and a policy. Kueue passes over other things than the rest do."""
-    for for_kueue in (False, True):
-        if not (own := [each for each in pairs if bool(each[1].policy.config_if(Configuration)) == for_kueue]):
+    for with_objects in (False, True):
+        if not (own := [each for each in pairs if each[1].policy.traits.uses_quota_objects == with_objects]):
             continue
-        trace = resolve(written.only(sorted({number for number, _ in own})), for_kueue)
+        trace = resolve(written.only(sorted({number for number, _ in own})), with_objects)
         warnings += trace.notes.warnings
         for number, chosen in own:
-            volcano, kueue = chosen.policy.config_if(Conf), chosen.policy.config_if(Configuration)
-            warnings += volcano.all_warnings if volcano else ()
-            warnings += [f"not modelled, and passed over: {name}" for name in (kueue.unmodelled if kueue else ())]
-            yield Subject(chosen, _only(trace, number), written.only([number]))
+            config = chosen.policy.config
+            warnings += [each for each in config.all_warnings if each not in config.overruled]
+            unlimited = scheduler_named(chosen.policy.scheduler).linter().unlimited_at_zero
+            yield LintContext(
+                chosen=chosen, trace=_only(trace, number), written=written.only([number]), unlimited_at_zero=unlimited
+            )
 
 
 def _find(name: Named) -> Path:

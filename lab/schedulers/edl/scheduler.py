@@ -5,7 +5,7 @@ from lab.replay.simulator import Simulator
 from lab.schedulers.edl import pack
 from lab.schedulers.edl.kernel.setup import EDL
 from lab.schedulers.fuzzing import COMMON_FEATURES, Fuzzing
-from lab.schedulers.interface import Scheduler
+from lab.schedulers.interface import Scheduler, lazy
 
 SCHEDULER = Scheduler(
     simulator=Simulator(
@@ -21,4 +21,6 @@ SCHEDULER = Scheduler(
         queue_objects=None,
         is_model=True,
     ),
+    explainer=lazy("lab.schedulers.edl.explain:EXPLAINER"),
+    linter=lazy("lab.schedulers.edl.lint:LINTER"),
 )

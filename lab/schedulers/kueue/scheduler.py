@@ -1,7 +1,7 @@
 """Kueue, over Kubernetes' placement of pods."""
 
 from lab.replay.simulator import Simulator
-from lab.schedulers.interface import Scheduler
+from lab.schedulers.interface import Scheduler, lazy
 from lab.schedulers.kueue import pack
 from lab.schedulers.kueue.fuzz import fuzzing
 from lab.schedulers.kueue.kernel.setup import KUEUE
@@ -15,4 +15,6 @@ SCHEDULER = Scheduler(
         layouts=pack.layouts,
     ),
     fuzzing=fuzzing,
+    explainer=lazy("lab.schedulers.kueue.explain:EXPLAINER"),
+    linter=lazy("lab.schedulers.kueue.lint:LINTER"),
 )

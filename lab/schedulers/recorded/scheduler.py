@@ -2,11 +2,12 @@
 
 from lab.replay.simulator import Simulator
 from lab.schedulers.fuzzing import NotFuzzable
-from lab.schedulers.interface import Scheduler
+from lab.schedulers.interface import Scheduler, lazy
 from lab.schedulers.recorded import pack
 from lab.schedulers.recorded.kernel.setup import RECORDED
 
 SCHEDULER = Scheduler(
     simulator=Simulator(entry_point=RECORDED, new_state=pack.new_state, prepare=pack.prepare),
     fuzzing=NotFuzzable("made-up jobs have no recorded starts"),
+    explainer=lazy("lab.schedulers.recorded.explain:EXPLAINER"),
 )

@@ -1,7 +1,7 @@
 """Volcano, and kube-batch before it."""
 
 from lab.replay.simulator import Simulator
-from lab.schedulers.interface import Scheduler
+from lab.schedulers.interface import Scheduler, lazy
 from lab.schedulers.volcano import pack
 from lab.schedulers.volcano.fuzz import fuzzing
 from lab.schedulers.volcano.kernel.setup import VOLCANO
@@ -13,4 +13,6 @@ SCHEDULER = Scheduler(
         prepare=pack.prepare,
     ),
     fuzzing=fuzzing,
+    explainer=lazy("lab.schedulers.volcano.explain:EXPLAINER"),
+    linter=lazy("lab.schedulers.volcano.lint:LINTER"),
 )

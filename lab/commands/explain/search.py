@@ -1,0 +1,181 @@
+"""The search for remedies. Every edit that is returned has been replayed, and the job ran in that replay.
+
+A knob is tried at its guess, and then at its most. One that works is bisected down, so that a remedy is as small as
+can be seen: one step less was replayed too, and failed. If no knob works alone, all are turned at once, joined by
+those that the new refusals suggest, and then each is dropped or turned back as far as it will go.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lab.commands.batches import load_batch
+from lab.commands.explain.timeline import ENDED
+from lab.commands.inputs import Inputs, PolicyLike
+from lab.diagnosis.explainer import Explainer, candidate_edits
+from lab.diagnosis.remedies import CandidateEdit, EditKind
+from lab.diagnosis.watching import LoadedTrace, PausedRun, WatchedRun, in_words, load, seconds
+from lab.formats.raw_trace import RawTrace
+from lab.model.errors import InputError
+from lab.model.explanation import Remedy
+from lab.model.units import SECOND
+from lab.replay.progress import ProgressListener
+from lab.schedulers.registry import scheduler_named
+
+USUAL_REPLAYS = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    inputs: Inputs
+    number: int
+    policy: PolicyLike | None
+    seed: int
+    listener: ProgressListener
+
+    def load(self, edits: Sequence[str] = ()) -> tuple[RawTrace, LoadedTrace]:
+        inputs = self.inputs.edited(edits) if edits else self.inputs
+        policy = inputs.policy(inputs.choice(self.policy, self.number))
+        written, work = inputs.one(self.number, policy)
+        scheduler = scheduler_named(policy.scheduler)
+        return written, load(
+            load_batch(work),
+            policy,
+            scheduler.simulator,
+            own_rules=scheduler.explainer().own_rules,
+            seed=self.seed,
+            replays=USUAL_REPLAYS,
+            listener=self.listener,
+        )
+
+
+def explainer_of(loaded: LoadedTrace) -> Explainer:
+    return scheduler_named(loaded.policy.scheduler).explainer()
+
+
+MOST_REMEDIES = 5
+MOST_ROUNDS = 8
+MOST_REPLAYS, LEAST_REPLAYS, JOBS_REPLAYED = 120, 12, 1_200_000
+"""A larger trace gets fewer replays, so that the answer is quick, and the same on every machine."""
+
+Levels = dict[CandidateEdit, int]
+
+
+class RemedySearch:
+    def __init__(self, case: Case, job: str, at: int, jobs: int) -> None:
+        self.case, self.job, self.at = case, job, at
+        self.budget = min(max(JOBS_REPLAYED // jobs, LEAST_REPLAYS), MOST_REPLAYS)
+        self.seen: dict[tuple[str, ...], int | None] = {}
+        self.is_cut_short = False
+        self._refused: set[tuple[str, ...]] = set()
+
+    def remedies(self, candidates: Sequence[CandidateEdit]) -> tuple[Remedy, ...]:
+        """All knobs are tried before any is bisected, since the replays may run out."""
+        found: list[Levels] = []
+        self.case.listener.expect(self.budget)
+        for candidate in candidates:
+            if len(found) < MOST_REMEDIES and (level := self._working_level(candidate)):
+                found.append({candidate: level})
+        if not any(candidate.kind <= EditKind.HARDWARE for levels in found for candidate in levels):
+            together = self._together([candidate for candidate in candidates if candidate.kind <= EditKind.HARDWARE])
+            found = together + found or self._together(candidates)
+        smallest = {self._edits(levels): levels for levels in map(self._smallest, found)}
+        return tuple(self._remedy(levels) for levels in smallest.values())[:MOST_REMEDIES]
+
+    def _working_level(self, candidate: CandidateEdit) -> int:
+        """More is not always better, since it also lets other jobs in."""
+        levels = (
+            range(1, candidate.most + 1)
+            if candidate.most <= 3
+            else (candidate.guess, min(4 * candidate.guess, candidate.most), candidate.most)
+        )
+        return next((level for level in levels if self._works({candidate: level})), 0)
+
+    def _together(self, candidates: Sequence[CandidateEdit]) -> list[Levels]:
+        levels: Levels = {}
+        last_kind = max((candidate.kind for candidate in candidates), default=0)
+        for _ in range(MOST_ROUNDS):
+            paths = {candidate.path for candidate in levels}
+            new = [
+                candidate
+                for candidate in candidates
+                if candidate.path not in paths and candidate.kind <= max(last_kind, EditKind.HARDWARE)
+            ]
+            if not new:
+                return []
+            for candidate in new:  # one that the input refuses must not spoil the rest
+                if self._works(levels | {candidate: candidate.most}):
+                    return [levels | {candidate: candidate.most}]
+                levels |= (
+                    {candidate: candidate.most}
+                    if self._edits(levels | {candidate: candidate.most}) not in self._refused
+                    else {}
+                )
+            candidates = self._suggested(levels)
+        return []
+
+    def _suggested(self, levels: Levels) -> list[CandidateEdit]:
+        if not levels or self.is_cut_short:
+            return []
+        written, loaded = self.case.load(self._edits(levels))
+        first, step = WatchedRun(loaded, loaded.job_called(self.job), self.at), None
+        for _ in first.pauses():
+            step = first.step if step is None and first.job_state == "rejected" else step
+            if first.now > self.at:
+                break
+        second = WatchedRun(loaded, first.job)
+        second.run_to(step or first.last_step)
+        return candidate_edits(explainer_of(loaded), PausedRun(second), written, self.at)
+
+    def _smallest(self, levels: Levels) -> Levels:
+        for candidate in list(levels) if len(levels) > 1 else ():
+            others = {each: level for each, level in levels.items() if each is not candidate}
+            levels = others if others and self._works(others) else levels
+        for candidate in levels:
+            lower = [level for level in (candidate.guess, 4 * candidate.guess) if level < levels[candidate]]
+            failed = [level for level in lower if self.seen.get(self._edits(levels | {candidate: level}), 0) is None]
+            fails = max(failed, default=0)
+            while levels[candidate] - fails > 1:
+                is_at_guess = levels[candidate] == candidate.guess
+                middle = levels[candidate] - 1 if is_at_guess else min((fails + levels[candidate]) // 2, 4 * fails + 4)
+                if self._works(levels | {candidate: middle}):
+                    levels = levels | {candidate: middle}
+                else:
+                    fails = middle
+        return levels
+
+    @staticmethod
+    def _edits(levels: Levels) -> tuple[str, ...]:
+        return tuple(candidate.edit(level) for candidate, level in levels.items())
+
+    def _works(self, levels: Levels) -> bool:
+        edits = self._edits(levels)
+        if edits not in self.seen:
+            if len(self.seen) >= self.budget:
+                self.is_cut_short = True
+                return False
+            self.seen[edits] = self._replay(edits)
+            self.case.listener.advance(1)
+        return self.seen[edits] is not None
+
+    def _replay(self, edits: tuple[str, ...]) -> int | None:
+        """Since when the job has been running, if at `at` it does or has finished."""
+        try:
+            loaded = self.case.load(edits)[1]
+            run = WatchedRun(loaded, loaded.job_called(self.job), self.at, is_diagnosing=False)
+            state, since = "", 0
+            for _ in run.pauses():
+                if run.now > self.at or state in ENDED:
+                    break
+                since = run.now if state != "running" else since
+                state = run.job_state
+        except InputError:
+            self._refused.add(edits)
+            return None
+        return since if state in ("running", "finished") else None
+
+    def _remedy(self, levels: Levels) -> Remedy:
+        edits = self._edits(levels)
+        start = self.seen[edits]
+        assert start is not None
+        words = in_words((candidate.words(level) for candidate, level in levels.items()), len(levels))
+        return Remedy(edits, start / SECOND, f"{words}: it then runs from {seconds(start)} s")

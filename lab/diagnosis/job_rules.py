@@ -1,0 +1,240 @@
+"""Jobs among the FILEs that could not start even on an idle cluster."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lab.diagnosis.candidates import Candidate, Confirmation, Pool, Reproducer, amount_text, short_of, unused
+from lab.diagnosis.lint_context import Job, LintContext, Task
+from lab.diagnosis.queue_rules import claims
+from lab.formats.kubernetes.volcano import SCHEDULING
+from lab.formats.kueue.written import manifests
+from lab.formats.written import Entry, quantities
+from lab.model.errors import nearest, quoted
+from lab.model.kueue.eligibility import suits
+from lab.model.kueue.objects import ClusterQueue, Flavor, Objects
+from lab.model.trace import RESOURCE
+from lab.model.units import GPU, MILLI, counted
+
+_NEVER = "it never starts, even on an idle cluster"
+_MOST_KINDS = 6
+
+
+def job_entry(job: Job, **more: str) -> Entry:
+    def pods(task: Task) -> Entry:
+        entry = {
+            "replicas": task.replicas if task.replicas > 1 else None,
+            "requests": quantities(task.requests),
+            "gpu_models": task.gpu_models and task.gpu_models.split("|"),
+            "node_selector": json.loads(task.node_selector or "{}"),
+        }
+        return {key: value for key, value in entry.items() if value}
+
+    is_elastic = job.min_replicas < sum(task.replicas for task in job.tasks)
+    head = {"name": job.name, **more} | ({"min_replicas": job.min_replicas} if is_elastic else {})
+    if len(job.tasks) == 1:
+        return head | pods(job.tasks[0])
+    minima = ({"min_replicas": each.min_replicas} if each.min_replicas < each.replicas else {} for each in job.tasks)
+    return head | {
+        "tasks": [{"name": each.name} | own | pods(each) for each, own in zip(job.tasks, minima, strict=True)]
+    }
+
+
+def fits_no_node(context: LintContext) -> Iterator[Candidate]:
+    for written in context.jobs if context.nodes.height else ():
+        job = replace(written, tasks=tuple(_on_its_flavor(context, written, task) for task in written.tasks))
+        rooms = [_room(context, task) for task in job.tasks]
+        if cause := next(_shortages(context, job, rooms), None):
+            yield Candidate(
+                "job-fits-no-node", context.job_location(job), cause, _alone(context, job, rooms), topic=job.name
+            )
+
+
+def _on_its_flavor(context: LintContext, job: Job, task: Task) -> Task:
+    """Where Kueue has only one flavor to give, the pods select its nodes."""
+    selector, queue = json.loads(task.node_selector or "{}"), context.objects.cluster_queues.get(job.queue)
+    for group in queue.groups if queue else ():
+        flavors = [each for each in group if suits_flavor(context, each, task) and group[each].keys() & task.requests]
+        if len(flavors) == 1:
+            labels = dict(context.objects.flavors.get(flavors[0], Flavor()).labels)
+            selector |= labels if context.selected(labels) else {}  # a flavor without nodes has its own rule
+    return replace(task, node_selector=json.dumps(selector) if selector else None)
+
+
+def suits_flavor(context: LintContext, flavor: str, task: Task) -> bool:
+    return suits(context.objects.flavors.get(flavor, Flavor()), task.gpu_models, task.node_selector, task.node_rules)
+
+
+def _matching(context: LintContext, task: Task) -> NDArray[np.bool_]:
+    matches = np.zeros(context.nodes.height, bool)
+    matches[list(context.selected(json.loads(task.node_selector or "{}")))] = True
+    if task.gpu_models:
+        matches &= context.nodes["gpu_model"].is_in(task.gpu_models.split("|")).fill_null(False).to_numpy()
+    return matches
+
+
+def _room(context: LintContext, task: Task) -> NDArray[np.int64]:
+    """How many of its pods each empty node holds."""
+    room = _matching(context, task) * np.int64(task.replicas)
+    for resource, request in task.requests.items():
+        sizes = context.nodes[RESOURCE + resource].to_numpy()
+        room = np.minimum(
+            room, sizes // MILLI * (MILLI // request) if resource == GPU and request < MILLI else sizes // request
+        )
+    return room
+
+
+def _shortages(context: LintContext, job: Job, rooms: list[NDArray[np.int64]]) -> Iterator[str]:
+    name = f"job {quoted(job.name)}"
+    for task, room in zip(job.tasks, rooms, strict=True):
+        if room.sum() >= task.needed:
+            continue
+        size = " and ".join(amount_text(amount, resource) for resource, amount in task.requests.items())
+        wishes = [f"{key}={value}" for key, value in json.loads(task.node_selector or "{}").items()]
+        if task.gpu_models:
+            wishes.append(f"a GPU model of {task.gpu_models}")
+        among = f" with {', '.join(wishes)}" if wishes else ""
+        matching = context.nodes.filter(_matching(context, task))
+        if not matching.height:
+            yield f"{name} needs a node{among}, and there is none"
+        for resource, amount in task.requests.items():
+            if (most := int(matching[RESOURCE + resource].to_numpy().max())) < amount:
+                asked, there = amount_text(amount, resource), amount_text(most, resource)
+                yield f"a pod of {name} asks for {asked}, and no node{among} has more than {there}"
+        yield f"{name} needs {counted(task.needed, 'pod')} of {size}, and the nodes{among} hold {room.sum():,}"
+    for resource, total in context.hardware.items():
+        if job.needs(resource) > total:
+            needed = amount_text(job.needs(resource), resource)
+            yield f"{name} needs {needed}, and the nodes have {amount_text(total, resource)}"
+    held = sum(int(min(room.sum(), task.replicas)) for task, room in zip(job.tasks, rooms, strict=True))
+    if held < job.min_replicas:
+        yield f"{name} needs {counted(job.min_replicas, 'pod')}, and the nodes hold {held:,}"
+
+
+def _alone(context: LintContext, job: Job, rooms: list[NDArray[np.int64]]) -> Iterator[list[Confirmation]]:
+    resources = list(dict.fromkeys(resource for task in job.tasks for resource in task.requests))
+    keys = list(dict.fromkeys(key for task in job.tasks for key in json.loads(task.node_selector or "{}")))
+    has_models = any(task.gpu_models for task in job.tasks)
+    kinds: dict[object, Entry] = {}
+    rows = context.nodes.select("gpu_model", *(RESOURCE + each for each in resources)).rows()
+    is_exact = len(set(rows)) <= _MOST_KINDS
+    held, matches = (
+        np.transpose(rooms).tolist(),
+        np.transpose([_matching(context, each) for each in job.tasks]).tolist(),
+    )
+    for number in sorted(range(len(rows)), key=lambda each: rows[each][1:], reverse=True):
+        model, *amounts = rows[number]
+        kind = (*held[number], *matches[number], *(amounts if is_exact else ()))
+        if kind not in kinds:
+            labels = {key: context.labels[number][key] for key in keys if key in context.labels[number]}
+            node = {
+                "name": f"kind-{len(kinds) + 1}",
+                "count": 0,
+                "resources": quantities(dict(zip(resources, amounts, strict=True))),
+            }
+            kinds[kind] = (
+                node | ({"labels": labels} if labels else {}) | ({"gpu_model": model} if has_models and model else {})
+            )
+        kinds[kind]["count"] = min(kinds[kind]["count"] + 1, job.min_replicas if any(held[number]) else 2)
+    story = "The job is alone on the cluster's kinds of node. Those that hold none of its pods are cut down to two."
+    repro = Reproducer(story, context.policy, list(kinds.values()), jobs=[job_entry(job)])
+    yield [
+        Confirmation(
+            repro,
+            short_of(job.name, job.min_replicas),
+            _NEVER,
+            "ask for less or select other nodes, or add nodes that hold it",
+        )
+    ]
+
+
+def above_plain_quota(context: LintContext) -> Iterator[Candidate]:
+    promised = {resource: claims(context, "guarantee", resource) for resource in context.hardware if context.jobs}
+    totals = {resource: sum(own[each] for each in context.children[None]) for resource, own in promised.items()}
+    for job in (job for job in context.jobs if job.queue in context.leaves and not context.queues_change):
+        if candidate := next(_limits(context, job, promised, totals), None):
+            yield candidate
+
+
+def _limits(
+    context: LintContext, job: Job, promised: Mapping[str, Mapping[str, int]], totals: Mapping[str, int]
+) -> Iterator[Candidate]:
+    lineage = context.lineage(job.queue)
+    for resource in (each for each in context.resources if job.needs(each)):
+        need, total = job.needs(resource), context.hardware.get(resource, 0)
+        for name in (each for each in lineage if context.queues[each].capability.get(resource, need) < need):
+            most = context.queues[name].capability[resource]
+            pool = Pool(resource, [need, most])
+            below = [{"name": job.queue, "parent": name}] if name != job.queue else []
+            queues: list[list[Entry]] = [[{"name": name, "capability": pool.of(each)}, *below] for each in (most, need)]
+            limit = f"the capability of queue {quoted(name)} is {amount_text(most, resource)}"
+            yield _above(context, job, resource, pool, need, limit, "raise the capability", *queues)
+        if resource in promised and need <= total:
+            held = totals[resource] - max((promised[resource][each] for each in lineage if each != "root"), default=0)
+            if total - need < held < total:
+                pool, others = Pool(resource, [need, total, held]), unused("others", [job.queue])
+                queues = [
+                    [{"name": job.queue}, {"name": others, "guarantee": pool.of(each)}] for each in (held, total - need)
+                ]
+                left = amount_text(total - held, resource)
+                limit = f"other queues' guarantees leave {left} of {amount_text(total, resource)}"
+                yield _above(context, job, resource, pool, total, limit, "lower those guarantees", *queues)
+
+
+def _above(
+    context: LintContext, job: Job, resource: str, pool: Pool, size: int, limit: str, fix: str, *queues: list[Entry]
+) -> Candidate:
+    need = job.needs(resource)
+    story = f"The job's minimum stands as one pod, alone on a node that could hold it.{pool.note}"
+    repro, fixed = (
+        Reproducer(story, context.policy, [pool.node(size)], each, [pool.job(job.name, job.queue, need)])
+        for each in queues
+    )
+    confirmation = Confirmation(repro, short_of(job.name), _NEVER, f"ask for less, or {fix}", fixed)
+    cause = f"job {quoted(job.name)} needs {amount_text(need, resource)}, and {limit}"
+    return Candidate("job-above-quota", context.job_location(job), cause, confirmation, topic=job.name)
+
+
+def without_queue(context: LintContext) -> Iterator[Candidate]:
+    known = context.queues.keys() | context.objects.cluster_queues.keys()
+    dangling = {each.cluster_queue for each in context.objects.local_queues.values()}
+    for name, job in {job.queue: job for job in reversed(context.jobs) if not context.queues_change}.items():
+        queues: list[Entry] = []
+        objects: list[Entry] = []
+        if name not in known and name not in dangling:
+            like = nearest(name, known)
+            there = like or min(known, default=unused("other", [name]))
+            fault, fix = "is not defined", "define it, or name " + (quoted(like) if like else "another")
+            objects = [{"apiVersion": f"{SCHEDULING}/v1beta1", "kind": "Queue", "metadata": {"name": there}}]
+            if context.objects.cluster_queues:
+                objects = manifests(Objects(cluster_queues={there: ClusterQueue()}))
+        elif name in context.children:
+            fault, fix = "has queues below it", "name one of those"
+            queues = [{"name": name}, {"name": context.children[name][0], "parent": name}]
+        elif name in context.queues and context.queues[name].closed:
+            fault, fix, queues = "is closed", "open it, or name another", [{"name": name, "state": "closed"}]
+        else:
+            continue
+        small = {"name": job.name, "queue": name, "requests": {"cpu": 1}}
+        repro = Reproducer(
+            "The job, cut down to one small pod.",
+            context.policy,
+            [Pool("cpu", [MILLI]).node(MILLI)],
+            queues,
+            [small],
+            objects,
+        )
+        cause = f"job {quoted(job.name)} goes to the queue {quoted(name)}, which {fault}"
+        yield Candidate(
+            "job-without-queue",
+            context.job_location(job, "queue"),
+            cause,
+            Confirmation(repro, short_of(job.name), _NEVER, fix),
+            topic=name,
+        )
+
+
+RULES = (fits_no_node, above_plain_quota, without_queue)

@@ -1,0 +1,71 @@
+"""Reads and edits a Volcano conf, for the rules about one."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+from lab.diagnosis.lint_context import LintContext, SourceLocation
+from lab.model.policy import Policy
+from lab.schedulers.volcano.conf import Conf, Entry
+
+QUEUE_PLUGINS = ("proportion", "capacity")
+
+PluginSlot = tuple[int, int]
+"""A tier, and a position in it."""
+
+
+def slots(conf: Conf, names: Collection[str], flag: str = "") -> dict[str, PluginSlot]:
+    """Of those plugins, the ones that take part and have the flag on, in the order in which they are asked."""
+    return {
+        entry.name: (tier, position)
+        for tier, entries in enumerate(conf.tiers)
+        for position, entry in enumerate(entries)
+        if entry.name in names and conf.has(entry.name) and entry.flags.get(flag, True)
+    }
+
+
+def location_of(context: LintContext, slot: PluginSlot, *keys: str) -> SourceLocation:
+    return context.chosen.location_of("tiers", slot[0], "plugins", slot[1], *keys)
+
+
+def changed(policy: Policy, **fields: Any) -> Policy:
+    return replace(policy, name="changed", config=replace(Conf.of(policy), **fields))
+
+
+def _mapped(policy: Policy, change: Callable[[PluginSlot, Entry], Sequence[Entry]]) -> Policy:
+    tiers = (
+        tuple(new for position, entry in enumerate(entries) for new in change((tier, position), entry))
+        for tier, entries in enumerate(Conf.of(policy).tiers)
+    )
+    return changed(policy, tiers=tuple(filter(None, tiers)))
+
+
+def replacing(policy: Policy, slot: PluginSlot, *entries: Entry) -> Policy:
+    return _mapped(policy, lambda own, entry: entries if own == slot else [entry])
+
+
+def without(policy: Policy, name: str) -> Policy:
+    return _mapped(policy, lambda _, entry: [] if entry.name == name else [entry])
+
+
+def flagged(policy: Policy, names: Collection[str], flag: str, value: bool) -> Policy:
+    return _mapped(
+        policy, lambda _, entry: [replace(entry, flags={**entry.flags, flag: value}) if entry.name in names else entry]
+    )
+
+
+def having(policy: Policy, name: str, flag: str) -> Policy:
+    """With the plugin's flag on. If it is not listed, it joins the first tier."""
+    conf = policy.config_if(Conf)
+    assert conf is not None
+    if conf.plugin(name):
+        return flagged(policy, [name], flag, True)
+    return changed(policy, tiers=((Entry(name), *(conf.tiers[0] if conf.tiers else ())), *conf.tiers[1:]))
+
+
+def gathered(policy: Policy, names: Sequence[str], slot: PluginSlot) -> Policy:
+    """With those plugins side by side, in that order, where one of them is."""
+    conf = policy.config_if(Conf)
+    assert conf is not None
+    entries = [entry for name in names if (entry := conf.plugin(name))]
+    return _mapped(policy, lambda own, entry: entries if own == slot else [] if entry.name in names else [entry])
