@@ -9,12 +9,12 @@ from pathlib import Path
 import yaml
 
 import lab
+from lab.commands.fuzz.versions import switches_of, versions_of
 from lab.model.invariants import EFFICIENCY
 from lab.model.policy import DISCIPLINES
 from lab.model.units import format_seconds
 from lab.schedulers.edl import settings as edl
 from lab.schedulers.policies import named_choice, read_policy
-from lab.schedulers.switches import meaning, switches_of
 from lab.schedulers.volcano.versions import VERSIONS, policy_name
 
 JOBS, LOAD = 10_000, 0.95
@@ -89,6 +89,7 @@ def _story(name: str, invariant: str, broken: str, mended: str) -> Iterator[str]
     yield f"### {name}"
     yield scenario["about"] + (f" Reported in <{scenario['source']}>." if "source" in scenario else "")
     yield f"Under `{broken}` it breaks `{invariant}`: {found[-1 if invariant == 'no-negative-scale' else 0]}."
+    meaning = versions_of(read_policy(named_choice(broken))).meaning
     before, after = (switches_of(read_policy(named_choice(each))) for each in (broken, mended))
     changed = {switch: value for switch, value in after.items() if value != before[switch]}
     rows = [

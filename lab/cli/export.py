@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from lab.cli import completion, options
+from lab.schedulers.registry import export_targets
 
 
 @click.command(
@@ -12,7 +13,7 @@ from lab.cli import completion, options
     epilog=options.examples("lab export guarantee-raised --to volcano --out repro", "lab run repro"),
 )
 @click.argument("scenario", shell_complete=completion.traces)
-@click.option("--to", required=True, type=click.Choice(["volcano", "kueue"]), help="The scheduler on the cluster.")
+@click.option("--to", required=True, type=click.Choice(export_targets()), help="The scheduler on the cluster.")
 @options.policy("A policy of that scheduler.  [default: the scenario's own]")
 @click.option("--name", metavar="NAME", help="One of a file's scenarios.  [default: all, which needs --out]")
 @options.out("Write manifests.yaml and steps.sh here.  [default: print them]")

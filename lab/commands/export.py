@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -22,17 +22,13 @@ from lab.formats.reading import MapLike, Reading
 from lab.formats.resolve.sizing import size_clusters
 from lab.model import limits
 from lab.model.errors import InputError, quoted, suggestion
-from lab.model.kueue.objects import History
 from lab.model.policy import DEFAULT_POLICY, Policy
 from lab.model.scenario import Scenario
 from lab.model.trace import Trace
 from lab.model.units import SECOND, counted
 from lab.replay.driver import Options, Replayed
-from lab.schedulers.kueue.histories import histories
-from lab.schedulers.kueue.pack import prepare
 from lab.schedulers.policies import named_choice, read_policy
-
-TARGETS = ("volcano", "kueue")
+from lab.schedulers.registry import export_targets, scheduler_named
 
 
 @dataclass(frozen=True)
@@ -62,8 +58,8 @@ def export(
     skip_bad_rows: bool = False,
 ) -> dict[str, Any]:
     """What `lab export --format json` prints. Without `out`, `manifests` has the text, headed by the steps."""
-    if to not in TARGETS:
-        raise InputError(f"--to: {quoted(to)} is not known; {suggestion(str(to), TARGETS)}")
+    if to not in export_targets():
+        raise InputError(f"--to: {quoted(to)} is not known; {suggestion(str(to), export_targets())}")
     inputs = Inputs(scenario, cluster, set, timezone, Reading(map, skip_bad_rows))
     chosen = _chosen(inputs, None if name is None else str(name))
     if out is None and len(chosen) > 1:
@@ -140,11 +136,10 @@ def _export(
     _refuse_too_many(scenario, nodes=trace.nodes.height, changes=trace.changes.height, queues=trace.queues.height)
     events, run = _run(trace, policy, seed)
     finished = events.filter(kind="finish").select(pl.col("job").cast(pl.String), "at")
-    history: History = ()
-    if policy.traits.uses_quota_objects:  # it maps plain queues to its own, and lets one task of a job shrink
-        prepared = prepare(trace, policy)
-        trace, history = replace(trace, jobs=prepared.jobs), histories(prepared, policy)[0][0]
-    timeline = Timeline(trace, policy, history, dict(finished.rows()))
+    exporter = scheduler_named(to).exporter
+    assert exporter is not None
+    base = {key: value for key, value in policy.as_written().items() if key in ("scheduler", "version")}
+    timeline = Timeline(trace, policy, exporter, read_policy(named_choice(base)), dict(finished.rows()))
     warnings = list(dict.fromkeys([*warnings, *run.trace.notes.warnings, *timeline.plan.warnings]))
     title = f"The scenario {scenario.name}, under {policy.name}."
     about = [title, *filter(None, [scenario.about]), *(f"Warning: {each}." for each in warnings)]

@@ -14,7 +14,7 @@ from lab.model.kueue.tree import Tree, quotas_of
 from lab.model.policy import Policy
 from lab.model.trace import QUOTAS, Trace
 from lab.model.units import format_amount, short_name
-from lab.schedulers.kueue.histories import histories
+from lab.schedulers.registry import scheduler_named
 
 
 def mapping_of(trace: Trace, policy: Policy | None) -> dict[str, Any] | None:
@@ -23,9 +23,8 @@ def mapping_of(trace: Trace, policy: Policy | None) -> dict[str, Any] | None:
     rows = trace.objects.filter(is_first, pl.col("at").is_null())
     given = with_rows(Objects(), 0, rows.iter_rows(named=True))
     seen = given
-    if policy and policy.traits.uses_quota_objects:
-        found, indices = histories(trace, policy)
-        seen = found[indices[0]][0]
+    if policy and (quota_objects := scheduler_named(policy.scheduler).quota_objects):
+        seen = quota_objects(trace, policy)
     if not (seen.cluster_queues or seen.cohorts):
         return None
     queues = trace.queues.filter(is_first)

@@ -16,6 +16,7 @@ from lab.model.policy import Policy
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import Trace
 from lab.model.units import SECOND, format_seconds
+from lab.schedulers.policies import bare_format
 
 
 def overrides(written: RawTrace, cluster: Cluster, settings: Sequence[Setting]) -> Iterator[str]:
@@ -52,10 +53,10 @@ def replaced_configuration(own: PolicyChoice | None, used: PolicyChoice) -> Iter
     if own is None or replace(own, under=None) == replace(used, under=None):
         return
     is_named = isinstance(used.written, str) and (used.folder / used.written).resolve() == Path(own.file).resolve()
-    is_written = isinstance(own.written, dict) and not own.written.keys().isdisjoint(("actions", "tiers"))
+    scheduler = bare_format(own.written) if isinstance(own.written, dict) else None
     if isinstance(own, ImpliedPolicy) and own.is_configured and not is_named:
         yield f"{own.file}: this configuration of {own.scheduler} is not used where another policy is named"
-    elif is_written and not is_named and str(used.written).startswith("volcano"):
+    elif scheduler and not is_named and str(used.written).startswith(scheduler):
         yield f"{own.file}: -p replaces the scenario's policy with its `tiers`; to keep them, --set policy.version"
 
 

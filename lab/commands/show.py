@@ -1,10 +1,8 @@
 """`lab show` and `lab list`: what a trace, a policy or a recipe holds, and what is bundled."""
 
 import contextlib
-import re
 import textwrap
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +19,7 @@ from lab.formats.settings import parse_settings
 from lab.model.errors import InputError, nearest, quoted
 from lab.model.policy import PLACEMENTS, Policy
 from lab.model.speedup import Speedup
-from lab.schedulers.edl.settings import Edl
-from lab.schedulers.kueue import settings as kueue_conf
-from lab.schedulers.kueue.settings import Configuration
-from lab.schedulers.policies import UnknownPolicyError, is_policy, named_choice, read_policy
-from lab.schedulers.volcano.conf import Conf, installed
-from lab.schedulers.volcano.settings import VERSION_NAME, not_modelled
-from lab.schedulers.volcano.versions import NEWEST, SWITCHES, VERSIONS, differences
+from lab.schedulers.policies import UnknownPolicyError, is_policy, named_choice, read_policy, unknown_version
 
 _FOLDERS = {"policies": "policies", "traces": "traces", "recipes": RECIPES}
 _LINE = 80
@@ -83,11 +75,7 @@ def show(
             raise InputError(f"{flag}: this goes with a trace, and {quoted(name)} is none; leave it out")
     if is_policy(path):
         shown = read_policy(named_choice(path), edits)
-        version = _of_version(Conf.of(shown)) if shown.config_if(Conf) else {}
-        unmodelled = (
-            {"warnings": _passed_over(Configuration.of(shown).unmodelled)} if shown.config_if(Configuration) else {}
-        )
-        more = version | unmodelled | _of_autoscaler(shown) | _of_speedup(shown.speedup)
+        more = shown.config.describe() | _of_speedup(shown.speedup)
         return {"kind": "policy", **shown.as_written(), **more, "text": read_text(path)}
     if is_recipe(path):
         recipe = read_recipe(path)
@@ -110,36 +98,6 @@ def _policy_for(inputs: Inputs, chosen: PolicyLike | None) -> Policy | None:
     return None
 
 
-def _passed_over(names: Iterable[str]) -> Sequence[str]:
-    return [f"not modelled, and passed over: {name}" for name in names]
-
-
-def _of_version(conf: Conf) -> dict[str, Any]:
-    """How it differs from the next version; the newest, from the one before."""
-    other = VERSIONS[VERSIONS.index(conf.version) + (-1 if conf.version == NEWEST else 1)]
-    found = [
-        {"switch": name, "value": own, "does": SWITCHES[name].words[own]}
-        | {"other_value": theirs, "other_does": SWITCHES[name].words[theirs]}
-        for name, (own, theirs) in differences(conf.version, other).items()
-    ]
-    return {
-        "compared_with": other,
-        "differences": found,
-        "has_other_defaults": installed(conf.version) != installed(other),
-        "all_switches": conf.switches,
-        "warnings": conf.all_warnings,
-    }
-
-
-def _of_autoscaler(policy: Policy) -> dict[str, Any]:
-    """The switches in which it differs from the last upstream version."""
-    if policy.config_if(Edl) is None:
-        return {}
-    own, upstream = asdict(Edl.of(policy)), asdict(Edl())
-    changed = {name: {"value": own[name], "in_edl": usual} for name, usual in upstream.items() if own[name] != usual}
-    return {"changed_switches": changed, "warnings": policy.config.overruled}
-
-
 def _of_speedup(speedup: Speedup) -> dict[str, Any]:
     """Some points of a curve that is not straight."""
     if speedup.is_linear:
@@ -155,9 +113,5 @@ def _find(name: str) -> Path:
     if name not in known:
         like = nearest(name, known)
         mend = f"did you mean {quoted(like)}?" if like else "`lab list` shows what is bundled"
-        if re.fullmatch(VERSION_NAME, name):
-            mend = not_modelled(name)
-        if re.fullmatch(kueue_conf.VERSION_NAME, name):
-            mend = kueue_conf.not_modelled(name)
-        raise InputError(f"{name}: there is no such file, folder or bundled name; {mend}")
+        raise InputError(f"{name}: there is no such file, folder or bundled name; {unknown_version(name) or mend}")
     return known[name]

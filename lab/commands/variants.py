@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from lab.commands.batches import MOST_SEED, check_whole, invariant_names, replay_all
+from lab.commands.change.base import read_base
 from lab.commands.flags import milliseconds
 from lab.commands.harms import Explainer
 from lab.commands.inputs import BatchRequest, ClusterLike, Inputs, PolicyLike, listed
 from lab.formats.axes import Axis
-from lab.formats.change.base import read_base
 from lab.formats.clusters import read_cluster
 from lab.formats.files import bundled
 from lab.formats.frames import TraceLike

@@ -24,7 +24,8 @@ PLACEMENTS = {
     "gpu-clustering": "Beside pods that ask for as many GPUs.",
     "fgd": "Where the GPU fragmentation that the workload will meet grows least.",
 }
-SCHEDULERS = ("strict", "classic", "volcano", "kueue", "edl", "recorded")
+DEFAULT_SCHEDULER = "classic"
+"""The scheduler of a policy that names none. Only this one takes a `discipline`."""
 DEFAULT_POLICY = "strict"
 
 
@@ -100,6 +101,14 @@ class SchedulerConfig(ABC):
         """The keys of a policy file that give this config."""
         return {}
 
+    def describe(self) -> dict[str, Any]:
+        """What `lab show` adds to those keys."""
+        return {}
+
+    def is_release(self, version: str) -> bool:
+        """Whether it models this release of the real scheduler."""
+        return False
+
     @property
     def overruled(self) -> list[str]:
         """Warnings about settings that another setting makes void."""
@@ -124,7 +133,7 @@ class Policy:
     name: str
     discipline: str | None = None
     about: str | None = None
-    scheduler: str = "classic"
+    scheduler: str = DEFAULT_SCHEDULER
     placement: str = "first-fit"
     thresholds: tuple[int, ...] = (3600 * SECOND,)  # GPU-milliseconds
     promote_after: float = 0.0
@@ -168,7 +177,7 @@ class Policy:
     @property
     def rules(self) -> str:
         """The discipline of a textbook policy, and otherwise the scheduler."""
-        return self.discipline if self.discipline and self.scheduler == "classic" else self.scheduler
+        return self.discipline if self.discipline and self.scheduler == DEFAULT_SCHEDULER else self.scheduler
 
     @property
     def ignored(self) -> list[str]:
@@ -179,7 +188,7 @@ class Policy:
     @property
     def _out_of_place(self) -> list[str]:
         applies = {
-            "discipline": self.scheduler == "classic",
+            "discipline": self.scheduler == DEFAULT_SCHEDULER,
             **dict.fromkeys(("thresholds", "promote_after"), self.rules == "las"),
             "placement": self.traits.uses_placement and not (self.code and "score" in self.code.hooks),
             "reorder_every": bool(self.code and not self.code.only_scores),

@@ -1,16 +1,19 @@
-"""Policies: bundled, in a file, or written in place."""
+"""Reads a policy that is bundled, in a file, or written in place, and hands its scheduler the keys that are its own.
+
+A policy is first collected as a dict of keys. The shared keys are parsed at once. A scheduler's keys stay as places
+until the end, because only then is it known which scheduler reads them.
+"""
 
 import contextlib
 import functools
 import itertools
 import json
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import PlainValidator
+from pydantic import PlainValidator, create_model
 
 from lab.formats import fields, python_policies
 from lab.formats.bundled import bundled
@@ -26,16 +29,10 @@ from lab.model import limits, units
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.hooks import BASES
 from lab.model.invariants import INVARIANTS
-from lab.model.policy import DISCIPLINES, PLACEMENTS, SCHEDULERS, Policy
+from lab.model.policy import DEFAULT_SCHEDULER, DISCIPLINES, PLACEMENTS, Policy, Traits
 from lab.model.scenario import PolicyChoice
-from lab.schedulers.classic.settings import ClassicConfig
-from lab.schedulers.edl import settings as edl_conf
-from lab.schedulers.kueue import settings as kueue_conf
-from lab.schedulers.kueue.settings import UNPROMISED
-from lab.schedulers.recorded.settings import RecordedConfig
-from lab.schedulers.strict.settings import StrictConfig
-from lab.schedulers.volcano import settings as volcano_conf
-from lab.schedulers.volcano.versions import NEWEST, policy_name
+from lab.schedulers.registry import NAMES, all_settings
+from lab.schedulers.settings import Given, Layer, NativeFormat, Settings
 
 _MOST_LEVELS = 100
 _MOST_BASES = 50
@@ -63,11 +60,11 @@ class UnknownPolicyError(InputError):
     """A name or a scheduler that this lab does not have."""
 
 
-class PolicyEntry(fields.Entry):
+class SharedKeys(fields.Entry):
     name: fields.Name | None = None
     about: fields.Text | None = None
     extends: fields.Name | None = None
-    scheduler: Annotated[str, fields.one_of(*SCHEDULERS)] | None = None
+    scheduler: Annotated[str, fields.one_of(*NAMES)] | None = None
     discipline: Annotated[str, fields.one_of(*DISCIPLINES)] | None = None
     placement: Annotated[str, fields.one_of(*PLACEMENTS)] | None = None
     thresholds: Annotated[tuple[int, ...], PlainValidator(_thresholds)] | None = None
@@ -79,29 +76,32 @@ class PolicyEntry(fields.Entry):
     speedup: Any = None
     reorder_every: fields.Duration | None = None
     parameters: Any = None  # of a policy in Python
-    max_load: Any = None  # `edl_conf.py` reads this, and EDL's switches
-    version: Any = None  # `volcano_conf.py` reads this and the rest
-    switches: Any = None
-    actions: Any = None
-    tiers: Any = None
-    configurations: Any = None
-    metrics: Any = None
-    fairSharing: Any = None
-    waitForPodsReady: Any = None
-    queue_defaults: Any = None
+
+
+_SETTINGS = all_settings()
+_NATIVE_FORMATS = {name: each.native for name, each in _SETTINGS.items() if each.native}
+_LAYERED_KEYS = [key for each in _SETTINGS.values() for key in each.layered_keys]
+_SCHEDULERS_KEYS: dict[str, Any] = {key: (Any, None) for each in _SETTINGS.values() for key in each.keys.model_fields}
+PolicyEntry = create_model("PolicyEntry", __base__=SharedKeys, **_SCHEDULERS_KEYS)
 
 
 def is_policy(path: Path) -> bool:
     keys = top_keys(path)
     if "kind" in keys and not keys.isdisjoint(("data", "apiVersion")):
-        return configures_a_scheduler(read_documents(path)[0])
+        return bool(native_in(read_documents(path)[0]))
     return path.suffix.lower() in (".conf", ".py") or not keys.isdisjoint(
         ("scheduler", "discipline", "extends", "tiers")
     )
 
 
-def configures_a_scheduler(place: Place) -> bool:
-    return kueue_conf.holds_configuration(place) or volcano_conf.conf_in(place) is not None
+def native_in(place: Place) -> tuple[str, NativeFormat, Place] | None:
+    """If this object holds a scheduler's own configuration: that scheduler, the format, and the configuration."""
+    return next(((name, each, found) for name, each in _NATIVE_FORMATS.items() if (found := each.find(place))), None)
+
+
+def unknown_version(name: str) -> str | None:
+    """Says what is modelled instead, if the name looks like a version of a scheduler."""
+    return next(filter(None, (each.refuse_version(name) for each in _SETTINGS.values())), None)
 
 
 def named_choice(written: Any) -> PolicyChoice:
@@ -110,7 +110,7 @@ def named_choice(written: Any) -> PolicyChoice:
 
 
 def places_in(choice: PolicyChoice) -> dict[str, Place]:
-    """Where `actions`, `tiers`, `version` and `max_load` are written, of those that are."""
+    """Where each of the scheduler's own keys was last written, except for switches and layered keys."""
     keys = _keys(Place(choice.written, choice.file, choice.line, choice.keys), choice.folder, ())
     return {key: place for key, place in keys.items() if isinstance(place, Place)}
 
@@ -126,7 +126,7 @@ def read_policy(choice: PolicyChoice, settings: Sequence[Setting] = ()) -> Polic
         if "code" in keys and (key in keys["code"].parameters or key not in PolicyEntry.model_fields):
             key, part = "parameters", setting.path
         value = {key: {part: setting.value} if part else setting.value}
-        edit = Place(nested(setting.path, setting.value) if key in kueue_conf.KEYS else value, setting.where)
+        edit = Place(nested(setting.path, setting.value) if key in _LAYERED_KEYS else value, setting.where)
         own = _keys(edit, Path(), ())
         if _rules(keys | own) != _rules(keys):
             keys = {each: value for each, value in keys.items() if each not in ("name", "about")}
@@ -137,49 +137,63 @@ def read_policy(choice: PolicyChoice, settings: Sequence[Setting] = ()) -> Polic
             keys.pop(key, None)
     if _rules(keys) is None:
         raise place.error(f"the policy has no `discipline`; add one of {', '.join(DISCIPLINES)}, or `extends: NAME`")
-    keys = _with_code(keys, keys.pop("parameters", ()))
-    switches, max_load = keys.pop("switches", ()), keys.pop("max_load", None)
-    if _rules(keys) == "edl":
-        keys = _with_edl(keys, switches, max_load)
-    elif max_load:
-        raise max_load.error(f"only EDL takes this, and the policy is {_rules(keys)}; remove it, or use -p edl")
-    elif switches and _rules(keys) != "volcano":
-        raise switches[-1].error(
-            f"only Volcano and EDL take this, and the policy is {_rules(keys)}; remove it, or use -p volcano or -p edl"
-        )
-    of_volcano = {key: keys.pop(key) for key in volcano_conf.KEYS if key in keys}
-    layers = keys.pop("kueue", ())
-    if _rules(keys) == "kueue":
-        keys = _with_kueue(keys, layers, of_volcano.pop("version", None))
-    elif layers:
-        written = layers[0].place.at(*[key for key in kueue_conf.KEYS if key in layers[0].place.value][:1])
-        raise written.error(f"only Kueue takes this, and the policy is {_rules(keys)}; remove it, or use -p kueue")
-    if _rules(keys) == "volcano":
-        return _volcano(keys, of_volcano, switches)
-    for written in of_volcano.values():
-        raise written.error(f"only Volcano takes this, and the policy is {_rules(keys)}; remove it, or use -p volcano")
-    plain = {"strict": StrictConfig, "recorded": RecordedConfig}.get(_rules(keys), ClassicConfig)
-    return Policy(**{"name": _rules(keys), "config": plain()} | keys)
+    return _policy(keys)
+
+
+def _policy(keys: dict[str, Any]) -> Policy:
+    settings = _SETTINGS[keys.get("scheduler", DEFAULT_SCHEDULER)]
+    _refuse_foreign_keys(keys, settings)
+    given = Given(
+        switches=keys.pop("switches", ()),
+        layers=keys.pop("layers", ()),
+        neighbours=keys.pop("neighbours", None),
+        places={key: keys.pop(key) for key in _SCHEDULERS_KEYS if key in keys},
+    )
+    config = settings.read_config(given)
+    keys = _with_code(keys, keys.pop("parameters", ()), config.traits)
+    defaults = {"name": _rules(keys), "waive": {}} | settings.defaults(config)
+    keys["waive"] = defaults["waive"] | keys.get("waive", {})
+    return Policy(config=config, **defaults | keys)
+
+
+def _refuse_foreign_keys(keys: dict[str, Any], settings: Settings) -> None:
+    """A key that only other schedulers take is an error, which names them."""
+    places = {key: keys["switches"][-1] if key == "switches" else keys[key] for key in _SCHEDULERS_KEYS if key in keys}
+    for layer in reversed(keys.get("layers", ())):
+        own = [key for key in _LAYERED_KEYS if key in layer.place.value]
+        places |= {own[0]: layer.place.at(own[0])} if own else {_LAYERED_KEYS[0]: layer.place}
+    for key in (key for each in reversed(_SETTINGS.values()) for key in each.keys.model_fields if each.offers(key)):
+        if key in places and key not in settings.keys.model_fields:
+            takers = {name: each.title for name, each in _SETTINGS.items() if each.offers(key)}
+            who = " and ".join(takers.values()) + (" takes" if len(takers) == 1 else " take")
+            flags = " or ".join(f"-p {name}" for name in takers)
+            raise places[key].error(f"only {who} this, and the policy is {_rules(keys)}; remove it, or use {flags}")
 
 
 def _under(keys: dict[str, Any], bundled_keys: dict[str, Any]) -> dict[str, Any]:
-    """A bundled policy gives a configuration its name, its version, and for Kueue its fair sharing."""
-    taken: dict[str, Any] = {key: bundled_keys[key] for key in ("name", "version", "kueue") if key in bundled_keys}
+    """A bundled policy gives the user's configuration its name, its version and its layered keys."""
+    taken: dict[str, Any] = {key: bundled_keys[key] for key in ("name", "version", "layers") if key in bundled_keys}
     return _overlaid({key: value for key, value in keys.items() if key != "about"}, taken)
 
 
 def beside(chosen: PolicyChoice, own: PolicyChoice | None) -> PolicyChoice:
-    """The name of a scheduler, beside the user's own configuration of it, means that configuration."""
+    """The name of a scheduler, given beside the user's own configuration of it, means that configuration."""
     if own is None:
         return chosen
-    if not _is_bundled(chosen):  # and a conf without a version takes that of the cluster's image
-        takes_version = own.under and scheduler_of(chosen) == "volcano" and "version" not in places_in(chosen)
-        return replace(chosen, under=own.under) if takes_version and scheduler_of(own) == "volcano" else chosen
+    if not _is_bundled(chosen):
+        return replace(chosen, under=own.under) if own.under and _takes_version(chosen, own) else chosen
     if _is_bundled(own):
         return chosen
     scheduler = scheduler_of(chosen)
-    is_its = scheduler in ("volcano", "kueue") and scheduler == scheduler_of(own)
+    is_its = scheduler in _NATIVE_FORMATS and scheduler == scheduler_of(own)
     return replace(own, under=chosen.written) if is_its else chosen
+
+
+def _takes_version(chosen: PolicyChoice, own: PolicyChoice) -> bool:
+    """A configuration without a version takes that of the cluster's image."""
+    scheduler = scheduler_of(chosen)
+    has_versions = scheduler in _SETTINGS and _SETTINGS[scheduler].offers("version")
+    return has_versions and "version" not in places_in(chosen) and scheduler_of(own) == scheduler
 
 
 def scheduler_of(choice: PolicyChoice) -> str | None:
@@ -197,71 +211,43 @@ def _is_bundled(choice: PolicyChoice) -> bool:
     return isinstance(choice.written, str) and choice.written in bundled("policies")
 
 
-def _with_code(keys: dict[str, Any], parameters: Sequence[Place]) -> dict[str, Any]:
+def _with_code(keys: dict[str, Any], parameters: Sequence[Place], traits: Traits) -> dict[str, Any]:
     if "code" not in keys:
         for place in parameters:
             raise place.error("only a policy in Python has parameters; remove this, or extend one")
         return keys
     code, rules = keys["code"], _rules(keys)
-    if rules == "volcano" or not (code.only_scores or rules in BASES):
-        takes = "no hook" if rules == "volcano" else "only the hook `score`"
+    if not traits.uses_placement or not (code.only_scores or rules in BASES):
+        takes = "only the hook `score`" if traits.uses_placement else "no hook"
         raise InputError(f"{code.file}: extends: {rules} takes {takes}; extend one of {', '.join(BASES)}")
     return keys | {"code": python_policies.with_parameters(code, parameters)}
 
 
-def _with_kueue(keys: dict[str, Any], layers: Sequence[kueue_conf.Layer], version: Place | None) -> dict[str, Any]:
-    if version:
-        kueue_conf.check_version(version)
-    return keys | {"config": kueue_conf.read_configuration(layers), "waive": UNPROMISED | keys.get("waive", {})}
-
-
-def _with_edl(keys: dict[str, Any], switches: Sequence[Place], max_load: Place | None) -> dict[str, Any]:
-    waive = edl_conf.UNPROMISED | keys.get("waive", {})
-    return {"placement": "spread"} | keys | {"config": edl_conf.read_edl(switches, max_load), "waive": waive}
-
-
-def _volcano(keys: dict[str, Any], of_volcano: dict[str, Place], switches: Sequence[Place]) -> Policy:
-    if switches:
-        words = {name: word for place in switches for name, word in volcano_conf.read_switches(place).items()}
-        of_volcano = of_volcano | {"switches": replace(switches[-1], value=words)}
-    conf = volcano_conf.read_conf(of_volcano)
-    unpromised = {
-        "guarantee-kept": conf.switches["ceiling"] == "raw" and "its queues have no guarantee",
-        "no-queue-overuse": conf.switches["admission"] == "none" and "its queues have no capability",
-    }
-    waive = {invariant: why for invariant, why in unpromised.items() if why} | keys.pop("waive", {})
-    name = "volcano" if conf.version == NEWEST else policy_name(conf.version)
-    return Policy(**{"name": name, "waive": waive, "config": conf} | keys)
-
-
 def _rules(keys: dict[str, Any]) -> Any:
     """A policy that goes by other rules than its base does not keep the base's name."""
-    return keys.get("discipline") if keys.get("scheduler", "classic") == "classic" else keys["scheduler"]
+    return (
+        keys.get("discipline") if keys.get("scheduler", DEFAULT_SCHEDULER) == DEFAULT_SCHEDULER else keys["scheduler"]
+    )
 
 
 def _keys(place: Place, folder: Path, descendants: tuple[Path, ...]) -> dict[str, Any]:
     if isinstance(place.value, str):
         return _keys_of_file(find_policy(place, folder), place, descendants)
-    if kueue_conf.holds_configuration(place):
-        return _annotated({"scheduler": "kueue", "kueue": (kueue_conf.own_layer(place),)}, place, folder, descendants)
-    if _is_config_map(place):
-        return _annotated(_keys_of_conf(place, folder), place, folder, descendants)
+    if found := native_in(place):
+        return _annotated(_keys_of_native(*found, folder), place, folder, descendants)
+    if place.at("kind").value == "ConfigMap":
+        data_keys = " or ".join(f"`{each.data_key}`" for each in _NATIVE_FORMATS.values())
+        raise place.at("data").error(f"this ConfigMap has no {data_keys}; name the scheduler's own")
     _refuse_other_schedulers(place)
     entry = fields.read_entry(PolicyEntry, place)
-    own = {key: getattr(entry, key) for key in entry.model_fields_set - {"extends", *kueue_conf.KEYS}}
-    if not place.value.keys().isdisjoint(kueue_conf.KEYS):
-        own["kueue"] = (kueue_conf.Layer(place),)
-    own |= {key: place.at(key) for key in own if key in volcano_conf.KEYS}
-    if entry.switches is not None:
-        own["switches"] = (place.at("switches"),)  # read in the end, when the scheduler is known
-    if max_load := edl_conf.max_load_in(place):
-        own["max_load"] = max_load
+    own = {key: getattr(entry, key) for key in entry.model_fields_set - {"extends", *_SCHEDULERS_KEYS}}
+    own |= _schedulers_keys(place)
     if own.pop("parameters", None) is not None:
         own["parameters"] = (place.at("parameters"),)
     if entry.speedup is not None:
         own["speedup"] = read_speedup(place.at("speedup"))
     if entry.discipline and not entry.scheduler:
-        own["scheduler"] = "classic"
+        own["scheduler"] = DEFAULT_SCHEDULER
     if entry.target is not None:
         own["target"] = read_target(place.at("target"), folder)
     if entry.extends is None:
@@ -270,6 +256,16 @@ def _keys(place: Place, folder: Path, descendants: tuple[Path, ...]) -> dict[str
     if _rules(base | own) != _rules(base) or "version" in own:
         del base["name"]
     return _overlaid({key: value for key, value in base.items() if key != "about"}, own)
+
+
+def _schedulers_keys(place: Place) -> dict[str, Any]:
+    written = [key for key in _SCHEDULERS_KEYS if key not in _LAYERED_KEYS and place.at(key).value is not None]
+    keys: dict[str, Any] = {key: (place.at(key),) if key == "switches" else place.at(key) for key in written}
+    if not place.value.keys().isdisjoint(_LAYERED_KEYS):
+        keys["layers"] = (Layer(place),)
+    for each in _SETTINGS.values():
+        keys |= each.find_keys(place)
+    return keys
 
 
 def _annotated(keys: dict[str, Any], place: Place, folder: Path, descendants: tuple[Path, ...]) -> dict[str, Any]:
@@ -283,30 +279,22 @@ def _annotated(keys: dict[str, Any], place: Place, folder: Path, descendants: tu
 
 
 def _overlaid(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    """Waivers add up, unless an empty `waive` clears them. So do switches, parameters and Kueue's keys."""
+    """Waivers add up, unless an empty `waive` clears them. So do switches, parameters and layers."""
     keys = base | own | ({"waive": base.get("waive", {}) | own["waive"]} if own.get("waive") else {})
-    for key in own.keys() & {"kueue", "parameters"}:
+    for key in own.keys() & {"layers", "parameters"}:
         keys[key] = base.get(key, ()) + own[key]
     if "switches" in base and "switches" in own and own["switches"][0].value:
         keys["switches"] = base["switches"] + own["switches"]
     return keys
 
 
-def _is_config_map(place: Place) -> bool:
-    """An item of a typed list has no `kind`."""
-    return place.at("kind").value == "ConfigMap" or volcano_conf.conf_in(place) is not None
+def _keys_of_native(scheduler: str, native: NativeFormat, place: Place, folder: Path) -> dict[str, Any]:
+    return {"scheduler": scheduler} | native.as_policy(place, lambda mapping: _keys(mapping, folder, ()))
 
 
-def _keys_of_conf(place: Place, folder: Path) -> dict[str, Any]:
-    """Volcano's own file, or the ConfigMap around it. What it leaves out is empty, as it is to Volcano."""
-    conf = volcano_conf.conf_in(place) if _is_config_map(place) else place
-    if conf is None:
-        raise place.at("data").error(
-            f"this ConfigMap has no `volcano-scheduler.conf` or `{kueue_conf.DATA_KEY}`; name the scheduler's own"
-        )
-    if conf.at("actions").value is None:
-        raise conf.at("actions").error("this is required; add it, like `actions: enqueue, allocate, backfill`")
-    return {"scheduler": "volcano", "tiers": conf.at("tiers")} | _keys(conf, folder, ())
+def bare_format(written: Mapping[str, Any]) -> str | None:
+    """The scheduler whose own configuration has some of these keys at its top."""
+    return next((name for name, each in _NATIVE_FORMATS.items() if not written.keys().isdisjoint(each.bare_keys)), None)
 
 
 def _keys_of_file(path: Path, named_at: Place, descendants: tuple[Path, ...]) -> dict[str, Any]:
@@ -315,17 +303,18 @@ def _keys_of_file(path: Path, named_at: Place, descendants: tuple[Path, ...]) ->
     if python_policies.is_python(path):
         return _keys_of_python(path, named_at, descendants)
     documents = read_documents(path)
-    others = [str(each.at("kind").value) for each in _objects(documents) if not configures_a_scheduler(each)]
-    documents = [each for each in _objects(documents) if configures_a_scheduler(each)] or documents
+    others = [str(each.at("kind").value) for each in _objects(documents) if not native_in(each)]
+    documents = [each for each in _objects(documents) if native_in(each)] or documents
     if len(documents) != 1 or not isinstance(documents[0].value, dict):
         raise InputError(f"{path}: a policy file is one mapping, like `extends: easy`, or has one scheduler ConfigMap")
     document = documents[0]
-    given = document.value.keys()
-    if given.isdisjoint(("scheduler", "discipline", "extends")) and not given.isdisjoint(("actions", "tiers")):
-        keys = _keys_of_conf(document, path.parent)
+    if document.value.keys().isdisjoint(("scheduler", "discipline", "extends")) and (
+        name := bare_format(document.value)
+    ):
+        keys = _keys_of_native(name, _NATIVE_FORMATS[name], document, path.parent)
     else:
         keys = _keys(document, path.parent, (*descendants, path.resolve()))
-    if others and volcano_conf.conf_in(document):
+    if others and native_in(document):
         keys["neighbours"] = Place(list(dict.fromkeys(others)), str(path))
     return keys if document.at("name").value else keys | {"name": path.stem}
 
@@ -357,10 +346,8 @@ def find_policy(place: Place, folder: Path) -> Path:
         return known[place.value]
     if place.value and exists(folder / place.value):
         return folder / str(place.value)
-    if re.fullmatch(kueue_conf.VERSION_NAME, place.value):
-        raise UnknownPolicyError(f"{place}: {kueue_conf.not_modelled(place.value)}")
-    if re.fullmatch(volcano_conf.VERSION_NAME, place.value):
-        raise UnknownPolicyError(f"{place}: {volcano_conf.not_modelled(place.value)}")
+    if problem := unknown_version(place.value):
+        raise UnknownPolicyError(f"{place}: {problem}")
     raise UnknownPolicyError(
         f"{place}: there is no bundled policy or file {quoted(place.value)}; {suggestion(place.value, known)}"
     )
@@ -369,7 +356,7 @@ def find_policy(place: Place, folder: Path) -> Path:
 def _refuse_other_schedulers(place: Place) -> None:
     """Before any of their keys is taken for a misspelling."""
     scheduler = place.at("scheduler")
-    if isinstance(scheduler.value, str) and scheduler.value not in SCHEDULERS:
+    if isinstance(scheduler.value, str) and scheduler.value not in NAMES:
         raise UnknownPolicyError(
             f"{scheduler}: the scheduler {quoted(scheduler.value)} is not modelled; choose a policy with -p"
         )

@@ -1,15 +1,31 @@
-"""The schedulers that a policy can name. Each is imported on first use, so a run pays for its own alone."""
+"""The schedulers that a policy can name. Each is imported on first use, so a run loads only its own kernel."""
 
-import importlib
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-from lab.model.policy import SCHEDULERS as NAMES
-from lab.schedulers.interface import Scheduler
+if TYPE_CHECKING:  # the command line reads the names, and must start without Polars
+    from lab.schedulers.interface import Scheduler
+    from lab.schedulers.settings import Settings
+
+NAMES = ("strict", "classic", "volcano", "kueue", "edl", "recorded")
 
 
-def scheduler_named(name: str) -> Scheduler:
-    scheduler: Scheduler = importlib.import_module(f"{__package__}.{name}.scheduler").SCHEDULER
+def scheduler_named(name: str) -> "Scheduler":
+    scheduler: Scheduler = import_module(f"{__package__}.{name}.scheduler").SCHEDULER
     return scheduler
 
 
-def all_schedulers() -> dict[str, Scheduler]:
+def all_schedulers() -> "dict[str, Scheduler]":
     return {name: scheduler_named(name) for name in NAMES}
+
+
+@cache
+def all_settings() -> "dict[str, Settings]":
+    return {name: import_module(f"{__package__}.{name}.settings").SETTINGS for name in NAMES}
+
+
+def export_targets() -> list[str]:
+    """The schedulers that have an exporter, found without importing any."""
+    return [name for name in NAMES if find_spec(f"{__package__}.{name}.export")]

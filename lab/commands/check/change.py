@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from lab.commands.change.lines import NODES, POLICY, QUEUES, Difference, Lines, part_of
+from lab.commands.change.of_manifests import IMAGE
 from lab.commands.check.unjudged import CONFIGURATIONS, Pair, Sides, of_edit, of_missing_sides
 from lab.commands.inputs import PolicyLike
 from lab.commands.variants import Experiment, Variant, policy_files
-from lab.formats.change.lines import NODES, POLICY, QUEUES, Difference, Lines, part_of
-from lab.formats.change.of_manifests import IMAGE
-from lab.formats.change.values import Keys
+from lab.formats.compared_values import Keys
 from lab.formats.kubernetes.kinds import JOB_KINDS
 from lab.formats.table_kinds import table_in
 from lab.model.caveats import Caveat

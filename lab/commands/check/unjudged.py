@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from lab.commands.change.base import Base
+from lab.commands.change.lines import NODES, POLICY, QUEUES, Difference, Lines, part_of
+from lab.commands.change.of_manifests import IMAGE
 from lab.commands.check.cases import Case
 from lab.commands.check.outcomes import Outcome
 from lab.commands.inputs import Inputs
-from lab.formats.change.base import Base
-from lab.formats.change.lines import NODES, POLICY, QUEUES, Difference, Lines, part_of
-from lab.formats.change.of_manifests import IMAGE
 from lab.formats.detection import DOCUMENTS
-from lab.formats.kubernetes.controllers import is_release_of
+from lab.formats.kubernetes.controllers import version_in
 from lab.formats.raw_trace import WORKLOAD_CLASS
 from lab.formats.table_kinds import table_in
 from lab.model.caveats import Caveat, caveat_name
@@ -143,7 +143,7 @@ def _of_local_queue(edit: Difference, sides: Sides, pair: Pair) -> Cause | None:
 def _of_version(edit: Difference, pair: Pair) -> Cause | None:
     """Each side must have run under the very release that its image names."""
     sides = ((edit.before, pair.policy_then), (edit.after, pair.case.policy))
-    if all(value and is_release_of(value.text, policy) for value, policy in sides):
+    if all(value and policy.config.is_release(version_in(value.text) or "") for value, policy in sides):
         return None
     return "scheduler version", "the jobs did not run under both of these versions"
 

@@ -1,44 +1,33 @@
 """A scheduler's later versions, and the switches that lead from one policy to another."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from lab.model.policy import Policy
-from lab.schedulers.edl import settings as edl
-from lab.schedulers.edl.settings import Edl
+from lab.schedulers.interface import Flips as Flips
+from lab.schedulers.interface import Versions
 from lab.schedulers.policies import named_choice, read_policy
-from lab.schedulers.switches import switches_of
-from lab.schedulers.volcano.conf import Conf, installed
-from lab.schedulers.volcano.versions import VERSIONS, policy_name
+from lab.schedulers.registry import scheduler_named
 
-Flips = Mapping[str, str]
+_UNVERSIONED = Versions(
+    switches=lambda _: {}, meaning=lambda *_: "", flipped=lambda config, _: config, later=lambda *_: []
+)
+
+
+def versions_of(policy: Policy) -> Versions:
+    return scheduler_named(policy.scheduler).versions or _UNVERSIONED
+
+
+def switches_of(policy: Policy) -> dict[str, str]:
+    return versions_of(policy).switches(policy.config)
 
 
 def later_versions(policy: Policy) -> list[Policy]:
-    """With the policy's own conf, unless that is just what its version installs."""
-    if policy.config_if(Edl):
-        bundled = [read_policy(named_choice(name)) for name in edl.VERSIONS]
-        own = switches_of(policy)
-        nearest = max(bundled, key=lambda each: len(switches_of(each).items() & own.items()))
-        return [replace(policy, name=each.name, config=each.config) for each in bundled[bundled.index(nearest) + 1 :]]
-    if not (conf := policy.config_if(Conf)):
-        return []
-    later = []
-    for version in VERSIONS[VERSIONS.index(conf.version) + 1 :]:
-        actions, tiers = (
-            installed(version) if (conf.actions, conf.tiers) == installed(conf.version) else (conf.actions, conf.tiers)
-        )
-        waive = read_policy(named_choice(policy_name(version))).waive
-        own_conf = replace(conf, version=version, actions=actions, tiers=tiers)
-        later.append(replace(policy, name=policy_name(version), config=own_conf, waive=waive))
-    return later
+    return versions_of(policy).later(policy, lambda name: read_policy(named_choice(name)))
 
 
 def flipped(policy: Policy, flips: Flips) -> Policy:
-    if policy.config_if(Conf):
-        return replace(policy, config=replace(Conf.of(policy), flipped={**Conf.of(policy).flipped, **flips}))
-    values = {name: float(value) if name == "max_load" else value == "on" for name, value in flips.items()}
-    return replace(policy, config=replace(Edl.of(policy), **values))  # type: ignore[arg-type]
+    return replace(policy, config=versions_of(policy).flipped(policy.config, flips))
 
 
 def flips_between(one: Policy, other: Policy) -> dict[str, str]:

@@ -16,7 +16,7 @@ from lab.commands.fuzz.causes import Cause
 from lab.commands.fuzz.scenarios import Run
 from lab.commands.fuzz.search import DIFFERENCE
 from lab.commands.fuzz.space import SearchSpace, fuzzing_of
-from lab.commands.fuzz.versions import Flips, flipped
+from lab.commands.fuzz.versions import Flips, flipped, switches_of, versions_of
 from lab.commands.inputs import Named
 from lab.formats.output import Output
 from lab.formats.scenario_writer import scenario_text
@@ -30,7 +30,6 @@ from lab.model.trace import QUOTAS, Row
 from lab.model.units import counted, joined
 from lab.replay.violations import WORDS
 from lab.schedulers.policies import policy_as_written
-from lab.schedulers.switches import meaning, switches_of
 
 MOST_KEPT = 100_000
 _AT_ONCE = 4096
@@ -197,7 +196,7 @@ class ReproducerWriter:
 
 def _because(flips: Flips, before: Policy) -> str:
     """A clause that names the flips. It is empty if there are none, which means that the configurations differ."""
-    old = switches_of(before)
+    old, meaning = switches_of(before), versions_of(before).meaning
     changes = [
         f"`{name}` going from `{old[name]}` to `{value}` ({meaning(name, value)})" for name, value in flips.items()
     ]

@@ -34,7 +34,7 @@ from lab.model.errors import InputError
 from lab.model.policy import DEFAULT_POLICY
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import Notes, Trace
-from lab.schedulers.policies import beside, configures_a_scheduler, named_choice, places_in, read_policy
+from lab.schedulers.policies import beside, named_choice, native_in, places_in, read_policy
 from lab.schedulers.registry import scheduler_named
 
 
@@ -205,7 +205,7 @@ class _Files:
         for each in documents:
             if isinstance(each.value, dict) and each.value.get("kind") == "List":
                 self._add_manifests(items_of(each.at("items")))
-            elif isinstance(each.value, dict) and configures_a_scheduler(each):
+            elif isinstance(each.value, dict) and native_in(each):
                 self.policies.append(PolicyChoice(each.value, each.file, each.line, each.keys, Path(each.file).parent))
             else:
                 self.manifests.append(each)

@@ -10,7 +10,7 @@ import polars as pl
 import yaml
 
 from lab.commands.batches import load_batch
-from lab.commands.export import TARGETS, export
+from lab.commands.export import export
 from lab.commands.fuzz.cluster import environment_of
 from lab.commands.sweep.best_folder import CLUSTER, MANIFESTS, POLICY
 from lab.commands.sweep.runs import Figures, Run, Runner
@@ -22,6 +22,7 @@ from lab.formats.settings import parse_settings
 from lab.model.errors import InputError
 from lab.model.policy import Policy
 from lab.schedulers.policies import policy_as_written
+from lab.schedulers.registry import export_targets
 
 _OF_THE_CLUSTER = ("nodes", "queues")
 _APPLIED = ("Queue", "ResourceFlavor", "Cohort", "ClusterQueue")
@@ -91,7 +92,7 @@ def _replayed(runner: Runner, run: Run, folder: Path, settings: list[str]) -> Fi
 
 
 def _manifests(folder: Path, policy: Policy, warnings: list[str]) -> dict[str, str]:
-    if policy.code or policy.scheduler not in TARGETS:
+    if policy.code or policy.scheduler not in export_targets():
         return {}
     try:
         made = export(folder / CLUSTER, policy.scheduler, folder / POLICY)

@@ -1,19 +1,32 @@
-"""A scheduler's own Deployment, whose image says which version runs."""
+"""A scheduler's own objects: its ConfigMap, and its Deployment, whose image says which version runs."""
 
 import re
 from dataclasses import dataclass, replace
 
-from lab.formats.documents import Place
+from lab.formats import fields
+from lab.formats.documents import Place, parse_yaml
 from lab.formats.kubernetes.manifests import Manifest
-from lab.model.policy import Policy
-from lab.schedulers.kueue.settings import VERSION, Configuration
-from lab.schedulers.volcano.conf import Conf
-from lab.schedulers.volcano.versions import RELEASES, VERSIONS, policy_name
+from lab.formats.kubernetes.sections import parsed
 
+VOLCANO_RELEASES = {
+    "0.4.0": "0.4.0",
+    "0.4.2": "0.4.2",
+    "1.5.1": "1.5",
+    "1.6.0": "1.6",
+    "1.7.0": "1.7",
+    "1.9.0": "1.9",
+    "1.12.0": "1.12",
+    "1.15.1": "1.15",
+}
+"""Each tag that was modelled, with the lab's name for that version. Another patch release may decide otherwise."""
+KUEUE_RELEASES = {"0.19.2": "0.19"}
+KUEUE_CONFIG_GROUP = "config.kueue.x-k8s.io"
+KUEUE_DATA_KEY = "controller_manager_config.yaml"
+
+_CONF_KEY = r"volcano-scheduler.*\.conf|kube-batch-conf\.yaml"
 _IMAGE = re.compile(r"(?:.*/)?([^/:@]+)(?::([^/:@]+))?(@.*)?")
 _SCHEDULERS = {"vc-scheduler": "volcano", "kueue": "kueue"}
 _BESIDE_THEM = ("vc-controller-manager", "vc-webhook-manager")
-_OF_KUEUE = (VERSION, f"{VERSION}.2")
 _RESTRICTING = ("--node-selector", "--feature-gates")
 _HARMLESS_FLAG = re.compile(
     r"2>&1|--?(v|vmodule|(also)?logtostderr|([\w-]+-)?(log|healthz?|metrics|pprof|leader-elect|kube-api|listen|threads)"
@@ -33,17 +46,18 @@ class Controller:
 
     @property
     def version(self) -> str | None:
-        return _version(self.image.value)
+        return version_in(self.image.value)
 
     @property
     def is_modelled(self) -> bool:
-        return self.version in ((*VERSIONS, *RELEASES) if self.scheduler == "volcano" else _OF_KUEUE)
+        releases = VOLCANO_RELEASES if self.scheduler == "volcano" else KUEUE_RELEASES
+        return self.version in (*releases, *releases.values())
 
     @property
     def policy(self) -> str:
         """The bundled one of its release, or of its minor version, or else the newest."""
         near = (self.version, ".".join((self.version or "").split(".")[:2])) if self.scheduler == "volcano" else ()
-        return next((policy_name(each) for each in near if each in VERSIONS), self.scheduler)
+        return next((f"volcano-{each}" for each in near if each in VOLCANO_RELEASES.values()), self.scheduler)
 
     @property
     def is_stopped(self) -> bool:
@@ -81,14 +95,31 @@ def controller_in(manifest: Manifest) -> Controller | None:
     return None
 
 
-def is_release_of(tag: str, policy: Policy) -> bool:
-    version = _version(tag) or ""
-    if policy.config_if(Conf):
-        return RELEASES.get(version, version) == Conf.of(policy).version
-    return bool(policy.config_if(Configuration)) and version in _OF_KUEUE
+def conf_key(config_map: Place) -> str | None:
+    data = config_map.at("data").value
+    if config_map.at("kind").value not in ("ConfigMap", None) or not isinstance(data, dict):
+        return None
+    return next((key for key in data if re.fullmatch(_CONF_KEY, key)), None)
 
 
-def _version(tag: str) -> str | None:
+def conf_in(config_map: Place) -> Place | None:
+    """The scheduler's configuration in a ConfigMap, with the lines that it has in the file."""
+    if not (key := conf_key(config_map)):
+        return None
+    text = config_map.at("data", key)
+    documents = parse_yaml("\n" * (text.line or 0) + parsed(text, fields.text), text.file)
+    if len(documents) != 1 or not isinstance(documents[0].value, dict):
+        raise text.error("this is not a scheduler's configuration; write `actions` and `tiers` in it")
+    return documents[0]
+
+
+def holds_configuration(place: Place) -> bool:
+    return place.at("data", KUEUE_DATA_KEY).value is not None or str(place.at("apiVersion").value).startswith(
+        f"{KUEUE_CONFIG_GROUP}/"
+    )
+
+
+def version_in(tag: str) -> str | None:
     """None for a tag such as `latest`."""
     found = re.match(r"v?([0-9]{1,4}(?:\.[0-9]{1,4}){1,2})", tag)
     return found[1] if found else None

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from lab.formats.entries import NodeEntry
 from lab.formats.kubernetes.conditions import Conditions
+from lab.formats.kubernetes.controllers import conf_key, holds_configuration
 from lab.formats.kubernetes.inventory import Inventory, Job, Node, Task, Times
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import GANG_SCHEDULERS, QUEUE_TAG, read_pod
@@ -20,8 +21,6 @@ from lab.formats.kubernetes.sections import (
 from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass
 from lab.model import limits
 from lab.model.units import PODS
-from lab.schedulers.kueue import settings as configuration
-from lab.schedulers.volcano import settings as volcano_conf
 
 MODEL_LABELS = ("nvidia.com/gpu.product", "alibabacloud.com/gpu-card-model")
 _HARMLESS_IN_NODE = ("podCIDR", "podCIDRs", "providerID", "externalID", "configSource")
@@ -68,7 +67,7 @@ def read_priority_class(manifest: Manifest, found: Inventory) -> None:
 
 def configures_a_scheduler(config_map: Manifest) -> bool:
     place = config_map.body.place
-    return bool(volcano_conf.conf_key(place)) or configuration.holds_configuration(place)
+    return bool(conf_key(place)) or holds_configuration(place)
 
 
 def read_config_map(manifest: Manifest, found: Inventory) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from lab.formats import fields
 from lab.formats.documents import Place
 from lab.formats.kubernetes.conditions import Conditions
+from lab.formats.kubernetes.controllers import KUEUE_CONFIG_GROUP
 from lab.formats.kubernetes.inventory import Inventory, Job, KueueObject, Task, Times, Workload
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.node_rules import read_taints, read_tolerations
@@ -16,7 +17,6 @@ from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.kueue import table
 from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, LocalQueue, Rules
-from lab.schedulers.kueue import settings as configuration
 
 GROUP = "kueue.x-k8s.io"
 _POD_INDICES = {"podIndexLabel", "subGroupIndexLabel", "subGroupCount"}
@@ -60,7 +60,7 @@ def read_local_queue(manifest: Manifest, found: Inventory) -> None:
 def _version(manifest: Manifest) -> str:
     """An item of a typed list has that of its list."""
     place = manifest.body.place.at("apiVersion")
-    return configuration.api_version(Place(manifest.version, place.file, place.line, place.keys))
+    return specs.api_version(Place(manifest.version, place.file, place.line, place.keys))
 
 
 def _spec(manifest: Manifest) -> Section:
@@ -195,5 +195,5 @@ KINDS = {
     (GROUP, table.LOCAL_QUEUE): read_local_queue,
     (GROUP, "WorkloadPriorityClass"): read_priority_class,
     (GROUP, "Workload"): read_workload,
-    (configuration.GROUP, "Configuration"): read_configuration,
+    (KUEUE_CONFIG_GROUP, "Configuration"): read_configuration,
 }

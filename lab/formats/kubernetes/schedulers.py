@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from lab.formats.bundled import bundled
 from lab.formats.documents import Place
 from lab.formats.kubernetes import kueue, paddle, volcano
-from lab.formats.kubernetes.controllers import controller_in
+from lab.formats.kubernetes.controllers import VOLCANO_RELEASES, controller_in, holds_configuration
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.sections import Omission
 from lab.model.scenario import PolicyChoice
-from lab.schedulers.kueue.settings import holds_configuration
-from lab.schedulers.volcano.versions import VERSIONS, policy_name
 
 _SUPERSEDED, _CURRENT, _CONFIGURED, _WRITTEN = range(4)
 _BY_API_GROUP = (
@@ -62,7 +61,9 @@ def implied_by_file(written: Any, path: Path) -> PolicyChoice:
     if holds_configuration(place) or place.at("scheduler").value == "kueue":
         return ImpliedPolicy(written, str(path), None, (), path.parent, _CONFIGURED, "kueue")
     version = place.at("version").value
-    under = policy_name(version) if version in VERSIONS[:-1] else None
+    name = str(version) if str(version).startswith("kube-batch") else f"volcano-{version}"
+    is_older = isinstance(version, str) and name in bundled("policies") and version != [*VOLCANO_RELEASES.values()][-1]
+    under = name if is_older else None
     return ImpliedPolicy(written, str(path), None, (), path.parent, _CONFIGURED, "volcano", under=under)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from lab.formats import fields
-from lab.formats.documents import Key
+from lab.formats.documents import Key, Place
 from lab.formats.kubernetes.sections import Section, choice, listing, parsed, resource_named, whole
 from lab.model import limits, units
 from lab.model.errors import quoted
@@ -155,3 +155,7 @@ def _bad_limits(node: Cohort, quota: Quota, resource: str) -> Iterator[tuple[str
             yield key, "needs a cohort above it, and there is none; name one, or remove the limit"
     if isinstance(node, ClusterQueue) and (quota.lending_limit or 0) > quota.nominal:
         yield "lendingLimit", f"is above the nominalQuota of {units.format_amount(quota.nominal, resource)}; lower it"
+
+
+def api_version(place: Place) -> str:
+    return parsed(place, lambda written: choice("v1beta1", "v1beta2")(fields.text(written).rpartition("/")[2]))

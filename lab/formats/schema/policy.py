@@ -22,9 +22,10 @@ from lab.formats.schema.shapes import (
 from lab.formats.speedups import SpeedupEntry
 from lab.formats.targets import ClassEntry
 from lab.model.invariants import INVARIANTS
-from lab.model.policy import DISCIPLINES, PLACEMENTS, SCHEDULERS
+from lab.model.policy import DISCIPLINES, PLACEMENTS
 from lab.schedulers.edl import settings as edl
 from lab.schedulers.policies import PolicyEntry
+from lab.schedulers.registry import NAMES
 
 _NAMED = {"$ref": "#/definitions/policy_name"}
 CHOICE = either(_NAMED, {"$ref": "#/definitions/policy"})
@@ -50,7 +51,7 @@ _POLICY: Words = {
     "name": "The policy's name. Default: the file's.",
     "about": "What it does.",
     "extends": ("The policy to start from: a bundled name, or a path from this file.", _NAMED),
-    "scheduler": ("Whose rules it goes by. Default: classic, which takes a `discipline`.", one_of(SCHEDULERS)),
+    "scheduler": ("Whose rules it goes by. Default: classic, which takes a `discipline`.", one_of(NAMES)),
     "discipline": ("The textbook order of jobs, under the scheduler `classic`.", one_of(DISCIPLINES)),
     "placement": ("Which node a pod goes to. Volcano has its own scores instead.", one_of(PLACEMENTS)),
     "thresholds": ("Of las: the rising GPU-seconds at which a job drops a level.", either(list_of(DURATION), DURATION)),

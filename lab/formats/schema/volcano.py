@@ -1,10 +1,12 @@
 """The schemas of the keys that a policy has for Volcano. What the lab passes over with a warning is allowed."""
 
+from lab.formats.kubernetes.controllers import VOLCANO_RELEASES
 from lab.formats.schema.shapes import BOOLEAN, TEXT, Schema, either, list_of, mapping, one_of
 from lab.schedulers.volcano import settings as conf
 from lab.schedulers.volcano.conf import ACTIONS, PLUGINS
-from lab.schedulers.volcano.versions import RELEASES, SWITCHES, VERSIONS, Switch
+from lab.schedulers.volcano.versions import SWITCHES, VERSIONS, Switch
 
+RELEASES = [tag for tag in VOLCANO_RELEASES if tag not in VERSIONS]
 _ACTIONS = (*ACTIONS, *conf.LEFT_OUT_ACTIONS)
 _ACTION = rf"\s*({'|'.join(_ACTIONS)})\s*"
 _NUMBERED = [version for version in (*VERSIONS, *RELEASES) if version[0].isdigit()]

@@ -4,8 +4,9 @@ from lab.kernel.generator.choices import Feature
 from lab.replay.simulator import Simulator
 from lab.schedulers.edl import pack
 from lab.schedulers.edl.kernel.setup import EDL
+from lab.schedulers.edl.settings import Edl, later_versions, meaning
 from lab.schedulers.fuzzing import COMMON_FEATURES, Fuzzing
-from lab.schedulers.interface import Scheduler, lazy
+from lab.schedulers.interface import Scheduler, Versions, lazy
 
 SCHEDULER = Scheduler(
     simulator=Simulator(
@@ -23,4 +24,5 @@ SCHEDULER = Scheduler(
     ),
     explainer=lazy("lab.schedulers.edl.explain:EXPLAINER"),
     linter=lazy("lab.schedulers.edl.lint:LINTER"),
+    versions=Versions(switches=lambda edl: edl.switches, meaning=meaning, flipped=Edl.with_flips, later=later_versions),
 )

@@ -1,15 +1,18 @@
-"""Reads the keys of a policy that are EDL's: `switches` and `max_load`."""
+"""EDL's switches, and how a policy sets them. The defaults are those of its last upstream version."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import PlainValidator
 
 from lab.formats import fields
 from lab.formats.documents import Place
 from lab.formats.kubernetes.sections import boolean, parsed
 from lab.model import units
 from lab.model.errors import quoted, suggestion
-from lab.model.policy import SchedulerConfig, Traits
+from lab.model.policy import Policy, SchedulerConfig, Traits
+from lab.schedulers.settings import Given, Settings
 
 VERSIONS = ("edl-2017-10", "edl", "edl-fixed")
 
@@ -44,6 +47,23 @@ class Edl(SchedulerConfig):
     def as_written(self) -> dict[str, Any]:
         switches = asdict(self)
         return {"max_load": switches.pop("max_load"), "switches": switches}
+
+    def describe(self) -> dict[str, Any]:
+        """The switches in which it differs from the last upstream version."""
+        own, upstream = asdict(self), asdict(Edl())
+        changed = {
+            name: {"value": own[name], "in_edl": usual} for name, usual in upstream.items() if own[name] != usual
+        }
+        return {"changed_switches": changed, "warnings": self.overruled}
+
+    @property
+    def switches(self) -> dict[str, str]:
+        words = {name: "on" if value else "off" for name, value in asdict(self).items() if name in WORDS}
+        return words | {"max_load": str(self.max_load)}
+
+    def with_flips(self, flips: Mapping[str, str]) -> "Edl":
+        values: dict[str, Any] = {name: _switch(name, value) for name, value in flips.items()}
+        return replace(self, **values)
 
     @property
     def overruled(self) -> list[str]:
@@ -88,20 +108,19 @@ UNPROMISED = {
 _SWITCHES = tuple(asdict(Edl()))
 
 
-def max_load_in(policy: Place) -> Place | None:
+def _max_load_in(policy: Place) -> dict[str, Place]:
     """It may stand at the top or among the switches. Either replaces what a base says in either."""
     places = [each for each in (policy.at("switches", "max_load"), policy.at("max_load")) if each.value is not None]
     if len(places) > 1:
         raise places[1].error(f"{quoted(places[1].value)} is given here, and another under `switches`; keep one")
-    return places[0] if places else None
+    return {"max_load": places[0]} if places else {}
 
 
-def read_edl(switches: Sequence[Place], max_load: Place | None) -> Edl:
-    """Of the `switches`, a later mapping prevails."""
+def read_edl(given: Given) -> Edl:
     edl = Edl()
-    for place in switches:
+    for place in given.switches:
         edl = replace(edl, **parsed(place, fields.by_key(_switch)))
-    return replace(edl, max_load=parsed(max_load, _load) if max_load else Edl.max_load)
+    return replace(edl, max_load=given.parsed(EdlKeys).get("max_load", Edl.max_load))
 
 
 def _switch(name: str, written: Any) -> bool | float:
@@ -116,3 +135,28 @@ def _load(written: Any) -> float:
     if not 0 < load <= 1 or not float(load):
         raise ValueError(f"{quoted(text)} is out of range; write a share of the cluster above 0 and up to 1, like 0.9")
     return float(load)
+
+
+def meaning(switch: str, value: str) -> str:
+    return f"the autoscaler stays within {value} of the cluster" if switch == "max_load" else WORDS[switch][value]
+
+
+def later_versions(policy: Policy, read_bundled: Callable[[str], Policy]) -> list[Policy]:
+    """Those after the version that shares the most switches with the policy."""
+    versions, own = list(map(read_bundled, VERSIONS)), Edl.of(policy).switches
+    nearest = max(versions, key=lambda each: len(Edl.of(each).switches.items() & own.items()))
+    return [replace(policy, name=each.name, config=each.config) for each in versions[versions.index(nearest) + 1 :]]
+
+
+class EdlKeys(fields.Entry):
+    max_load: Annotated[float, PlainValidator(_load)] | None = None
+    switches: Any = None
+
+
+SETTINGS = Settings(
+    title="EDL",
+    keys=EdlKeys,
+    find_keys=_max_load_in,
+    read_config=read_edl,
+    defaults=lambda _: {"placement": "spread", "waive": UNPROMISED},
+)

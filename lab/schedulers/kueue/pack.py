@@ -6,6 +6,7 @@ import polars as pl
 
 from lab.kernel.engine.setup import Tuning
 from lab.kernel.jit import NEVER
+from lab.model.kueue.objects import Objects
 from lab.model.policy import Policy
 from lab.model.trace import Trace, amount
 from lab.model.units import GPU, MILLI, counted
@@ -23,6 +24,11 @@ def layouts(trace: Trace, policy: Policy) -> Layouts:
     if trace.jobs.select((amount(GPU) % MILLI != 0).any()).item():
         trace.notes.warnings.append("Kueue counts whole GPUs, so a pod that shares one takes a whole one of the quota")
     return Layouts(*histories(trace, policy))
+
+
+def first_objects(trace: Trace, policy: Policy) -> Objects:
+    found, indices = histories(trace, policy)
+    return found[int(indices[0])][0]
 
 
 def prepare(trace: Trace, _: Policy) -> Trace:

@@ -1,19 +1,23 @@
-"""Kueue's keys in a policy, and its own Configuration, bare or in its ConfigMap."""
+"""What a policy says to Kueue, in the lab's keys or as Kueue's own Configuration."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lab.formats import fields
+from lab.formats.compared_values import Keys, Values, children, hidden, shown
 from lab.formats.documents import Place, parse_yaml
+from lab.formats.kubernetes.controllers import KUEUE_DATA_KEY, KUEUE_RELEASES, holds_configuration
 from lab.formats.kubernetes.sections import Section, boolean, choice, duration, listing, parsed, whole
-from lab.formats.kueue.specs import read_rules
+from lab.formats.kueue.specs import api_version, read_rules
 from lab.model.errors import quoted, suggestion
 from lab.model.kueue.objects import Rules
 from lab.model.policy import SchedulerConfig, Traits
 from lab.model.units import MINUTE, SECOND
+from lab.schedulers.settings import Given, Layer, NativeFormat, Settings
 
-VERSION = "0.19"
+(VERSION,) = KUEUE_RELEASES.values()
 UNPROMISED = {
     "gang-atomic": "Kueue admits a job by quota, and Kubernetes then places its pods one at a time",
     "work-conserving": "Kueue does not look at nodes, and holds quota for a job whether or not its pods run",
@@ -61,6 +65,12 @@ class Configuration(SchedulerConfig):
     def lost_in_writing(self) -> tuple[str, ...]:
         return self.unmodelled
 
+    def describe(self) -> dict[str, Any]:
+        return {"warnings": self.all_warnings}
+
+    def is_release(self, version: str) -> bool:
+        return KUEUE_RELEASES.get(version, version) == VERSION
+
     def as_written(self) -> dict[str, Any]:
         waiting = {
             "enable": self.pods_ready_timeout is not None,
@@ -79,10 +89,6 @@ class Configuration(SchedulerConfig):
         }
 
 
-GROUP = "config.kueue.x-k8s.io"
-DATA_KEY = "controller_manager_config.yaml"
-VERSION_NAME = r"kueue-v?[0-9][0-9.]*"
-API_VERSIONS = ("v1beta1", "v1beta2")
 NO_WAITING = "DisableWaitForPodsReady"
 """The feature gate that switches `waitForPodsReady` off."""
 
@@ -94,58 +100,39 @@ HARMLESS = (
 _seconds = whole(0, 2**31 - 1)
 
 
-@dataclass(frozen=True)
-class Layer:
-    """A mapping with some of Kueue's keys. It changes what it names in the layers before it."""
-
-    place: Place
-    is_kueues_own: bool = False
-
-
-def not_modelled(version: str) -> str:
+def _not_modelled(version: str) -> str:
     return f"{quoted(version)} is not modelled; the one version of Kueue that is, is kueue-{VERSION}"
 
 
-def check_version(place: Place) -> None:
-    if parsed(place, fields.text).removeprefix("kueue-").removeprefix("v") not in (VERSION, f"{VERSION}.2"):
-        raise place.error(not_modelled(place.value))
-
-
-def holds_configuration(place: Place) -> bool:
-    return place.at("data", DATA_KEY).value is not None or str(place.at("apiVersion").value).startswith(f"{GROUP}/")
-
-
-def own_layer(place: Place) -> Layer:
-    text = place.at("data", DATA_KEY)
+def _configuration_in(place: Place) -> Place | None:
+    if not holds_configuration(place):
+        return None
+    text = place.at("data", KUEUE_DATA_KEY)
     if text.value is None:
-        return Layer(place, is_kueues_own=True)
+        return place
     # The empty lines make those of the text count as they do in the file, if it is written as a block.
     documents = parse_yaml("\n" * (text.line or 0) + parsed(text, fields.text), place.file)
     if len(documents) != 1 or documents[0].value is None:
         raise text.error("this is not one document; write Kueue's Configuration here")
-    return Layer(documents[0], is_kueues_own=True)
+    return documents[0]
 
 
-def read_configuration(layers: Iterable[Layer]) -> Configuration:
+def read_configuration(given: Given) -> Configuration:
     found = Configuration()
-    for layer in layers:
+    version = given.places.get("version")
+    if version and not found.is_release(parsed(version, fields.text).removeprefix("kueue-").removeprefix("v")):
+        raise version.error(_not_modelled(version.value))
+    for layer in given.layers:
         body = Section(layer.place, [])
-        is_v1beta1 = layer.is_kueues_own and api_version(body.place.at("apiVersion")) == "v1beta1"
+        is_v1beta1 = layer.is_native and api_version(body.place.at("apiVersion")) == "v1beta1"
         for key, read in _READERS.items():
             if key in body.written:
                 found = _with_key(found, read, body.place.at(key), is_v1beta1)
-        if layer.is_kueues_own:
+        if layer.is_native:
             found = _passing_over(found, *_other_settings(body))
             if body.section("featureGates").get(NO_WAITING, boolean):
                 found = replace(found, pods_ready_timeout=None, recovery_timeout=None)
     return found
-
-
-_known_version = choice(*API_VERSIONS)
-
-
-def api_version(place: Place) -> str:
-    return parsed(place, lambda written: _known_version(fields.text(written).rpartition("/")[2]))
 
 
 def _with_key(
@@ -226,7 +213,7 @@ def _other_settings(body: Section) -> list[str]:
 
 
 def _passing_over(found: Configuration, *paths: str) -> Configuration:
-    return replace(found, unmodelled=(*found.unmodelled, *(f"Kueue's setting {quoted(path)}" for path in paths)))
+    return replace(found, unmodelled=(*found.unmodelled, *map(_setting, paths)))
 
 
 _READERS = {
@@ -234,4 +221,46 @@ _READERS = {
     "queue_defaults": _with_queue_defaults,
     "waitForPodsReady": _with_pods_ready,
 }
-KEYS = tuple(_READERS)
+
+
+def _compare(place: Place, keys: Keys) -> Values:
+    for inner, own in children(place, keys):
+        if own[-1] in _READERS:
+            yield own, hidden(Place(inner.value is not None, inner.file, inner.line))
+            for at, value in shown(inner, own):
+                yield (
+                    at,
+                    hidden(value.place, _setting(at[-1]))
+                    if at[-1] in ("blockAdmission", "backoffLimitCount")
+                    else value,
+                )
+        elif own[-1] == "integrations" or own[-1] not in HARMLESS:
+            yield own, hidden(inner, _setting(own[-1]))
+
+
+def _setting(key: str) -> str:
+    return f"Kueue's setting {quoted(key)}"
+
+
+class KueueKeys(fields.Entry):
+    version: Any = None
+    fairSharing: Any = None
+    waitForPodsReady: Any = None
+    queue_defaults: Any = None
+
+
+SETTINGS = Settings(
+    title="Kueue",
+    keys=KueueKeys,
+    layered_keys=tuple(_READERS),
+    fixed_keys=("version",),
+    read_config=read_configuration,
+    defaults=lambda _: {"waive": UNPROMISED},
+    native=NativeFormat(
+        data_key=KUEUE_DATA_KEY,
+        find=_configuration_in,
+        as_policy=lambda place, _: {"layers": (Layer(place, is_native=True),)},
+        compare=_compare,
+    ),
+    refuse_version=lambda name: _not_modelled(name) if re.fullmatch(r"kueue-v?[0-9][0-9.]*", name) else None,
+)

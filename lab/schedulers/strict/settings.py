@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from lab.model.policy import SchedulerConfig, Traits
+from lab.schedulers.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -20,3 +21,6 @@ class StrictConfig(SchedulerConfig):
         reported_state=(),
         job_class_keys=(),
     )
+
+
+SETTINGS = Settings(title="strict", read_config=lambda _: StrictConfig())

@@ -1,13 +1,14 @@
 """`volcano-scheduler.conf`, with the version that reads it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from lab.model.policy import SchedulerConfig, Traits
+from lab.formats.kubernetes.controllers import VOLCANO_RELEASES
+from lab.model.policy import Policy, SchedulerConfig, Traits
 from lab.model.trace import not_modelled
-from lab.schedulers.volcano.versions import VERSIONS, switches_of
+from lab.schedulers.volcano.versions import NEWEST, SWITCHES, VERSIONS, differences, policy_name, switches_of
 
 ACTIONS = ("enqueue", "allocate", "backfill", "preempt", "reclaim")
 METRICS_SOURCE = "Volcano's metrics source"
@@ -114,6 +115,39 @@ class Conf(SchedulerConfig):
             "tiers": [{"plugins": [entry.as_written() for entry in tier]} for tier in self.tiers],
             "configurations": [entry.as_written() for entry in self.configurations],
         }
+
+    def describe(self) -> dict[str, Any]:
+        """How it differs from the next version. The newest is compared with the one before it."""
+        other = VERSIONS[VERSIONS.index(self.version) + (-1 if self.version == NEWEST else 1)]
+        found = [
+            {"switch": name, "value": own, "does": SWITCHES[name].words[own]}
+            | {"other_value": theirs, "other_does": SWITCHES[name].words[theirs]}
+            for name, (own, theirs) in differences(self.version, other).items()
+        ]
+        return {
+            "compared_with": other,
+            "differences": found,
+            "has_other_defaults": installed(self.version) != installed(other),
+            "all_switches": self.switches,
+            "warnings": self.all_warnings,
+        }
+
+    def is_release(self, version: str) -> bool:
+        return VOLCANO_RELEASES.get(version, version) == self.version
+
+    def with_flips(self, flips: Mapping[str, str]) -> "Conf":
+        return replace(self, flipped={**self.flipped, **flips})
+
+
+def later_versions(policy: Policy, read_bundled: Callable[[str], Policy]) -> list[Policy]:
+    """Each keeps the policy's actions and tiers, unless those are just what its version installs."""
+    conf, later = Conf.of(policy), []
+    own = (conf.actions, conf.tiers)
+    for version in VERSIONS[VERSIONS.index(conf.version) + 1 :]:
+        actions, tiers = installed(version) if own == installed(conf.version) else own
+        name, config = policy_name(version), replace(conf, version=version, actions=actions, tiers=tiers)
+        later.append(replace(policy, name=name, config=config, waive=read_bundled(name).waive))
+    return later
 
 
 def installed(version: str) -> tuple[tuple[str, ...], Tiers]:

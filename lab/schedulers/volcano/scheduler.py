@@ -1,10 +1,13 @@
 """Volcano, and kube-batch before it."""
 
 from lab.replay.simulator import Simulator
-from lab.schedulers.interface import Scheduler, lazy
+from lab.schedulers.interface import Scheduler, Versions, lazy
 from lab.schedulers.volcano import pack
+from lab.schedulers.volcano.conf import Conf, later_versions
+from lab.schedulers.volcano.export import VolcanoWriter
 from lab.schedulers.volcano.fuzz import fuzzing
 from lab.schedulers.volcano.kernel.setup import VOLCANO
+from lab.schedulers.volcano.versions import SWITCHES
 
 SCHEDULER = Scheduler(
     simulator=Simulator(
@@ -15,4 +18,11 @@ SCHEDULER = Scheduler(
     fuzzing=fuzzing,
     explainer=lazy("lab.schedulers.volcano.explain:EXPLAINER"),
     linter=lazy("lab.schedulers.volcano.lint:LINTER"),
+    versions=Versions(
+        switches=lambda conf: conf.switches,
+        meaning=lambda switch, value: SWITCHES[switch].words[value],
+        flipped=Conf.with_flips,
+        later=later_versions,
+    ),
+    exporter=VolcanoWriter,
 )

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lab.formats import fields
-from lab.formats.documents import Place, parse_yaml
+from lab.formats.compared_values import Keys, Values, children, hidden, named, shown
+from lab.formats.documents import Place
+from lab.formats.kubernetes.controllers import VOLCANO_RELEASES, conf_in
 from lab.model import units
 from lab.model.errors import nearest, quoted, suggestion
+from lab.schedulers.settings import Given, NativeFormat, Settings
 from lab.schedulers.volcano.conf import ACTIONS, METRICS_SOURCE, PLUGINS, Conf, Entry, Tiers, installed
-from lab.schedulers.volcano.versions import NEWEST, RELEASES, SWITCHES, VERSIONS, WITHOUT_EVICTION, policy_name
+from lab.schedulers.volcano.versions import NEWEST, SWITCHES, VERSIONS, WITHOUT_EVICTION, policy_name
 
-KEYS = ("version", "switches", "actions", "tiers", "configurations", "metrics", "neighbours")
-"""The last is not written: it has the kinds of the other objects in a ConfigMap's file."""
 MOST_ENTRIES = 100
-VERSION_NAME = r"(volcano|kube-batch)-v?[0-9.]+"
 
 LEFT_OUT_ACTIONS = ("shuffle", "gangpreempt", "gangreclaim", "elect", "reserve")
 LEFT_OUT_PLUGINS = (
@@ -40,7 +40,6 @@ _SCORES = (
     *("leastrequested", "mostrequested", "balancedresource"),
     *("nodeaffinity", "podaffinity", "tainttoleration", "imagelocality", "podtopologyspread"),  # all nodes score alike
 )
-_CONF_KEY = r"volcano-scheduler.*\.conf|kube-batch-conf\.yaml"
 _LIKENESS, _SLIP = 0.85, 0.75
 _PER_RESOURCE = "binpack.resources."
 
@@ -67,33 +66,15 @@ ARGUMENTS: dict[str, dict[str, Callable[[str], Any]]] = {
 }
 
 
-def conf_key(config_map: Place) -> str | None:
-    data = config_map.at("data").value
-    if config_map.at("kind").value not in ("ConfigMap", None) or not isinstance(data, dict):
-        return None
-    return next((key for key in data if re.fullmatch(_CONF_KEY, key)), None)
-
-
-def conf_in(config_map: Place) -> Place | None:
-    """The scheduler's configuration in a ConfigMap, with the lines that it has in the file."""
-    if not (key := conf_key(config_map)):
-        return None
-    text = config_map.at("data", key)
-    documents = parse_yaml("\n" * (text.line or 0) + _read(text, str), text.file)
-    if len(documents) != 1 or not isinstance(documents[0].value, dict):
-        raise text.error("this is not a scheduler's configuration; write `actions` and `tiers` in it")
-    return documents[0]
-
-
-def read_version(place: Place) -> str:
+def _version(place: Place) -> str:
     written = _read(place, str).strip()
     version = re.sub(r"^(volcano-)?v?", "", written).replace("kube-batch-v", "kube-batch-")
-    if version in VERSIONS or version in RELEASES:
-        return RELEASES.get(version, version)
-    raise place.error(not_modelled(written))
+    if version in VERSIONS or version in VOLCANO_RELEASES:
+        return VOLCANO_RELEASES.get(version, version)
+    raise place.error(_not_modelled(written))
 
 
-def not_modelled(written: str) -> str:
+def _not_modelled(written: str) -> str:
     def numbers(version: str) -> tuple[int, ...]:
         return ("kube-batch" not in version, *map(int, re.findall(r"[0-9]{1,9}", version)))
 
@@ -103,7 +84,7 @@ def not_modelled(written: str) -> str:
     return f"the version {quoted(written)} is not modelled; the nearest that are: {near}"
 
 
-def read_switches(place: Place) -> dict[str, str]:
+def _switches(place: Place) -> dict[str, str]:
     def value(name: str, written: Any) -> str:
         if name not in SWITCHES:
             raise ValueError(f"there is no switch {quoted(name)}; {suggestion(name, SWITCHES)}")
@@ -113,25 +94,26 @@ def read_switches(place: Place) -> dict[str, str]:
     return {name: _checked(place.at(name), partial(value, name)) for name in _checked(place, fields.mapping)}
 
 
-def read_conf(keys: Mapping[str, Place]) -> Conf:
-    """`keys` has those of `KEYS` that were given, each where it was last written. `switches` is read already."""
-    version = read_version(keys["version"]) if "version" in keys else NEWEST
+def read_conf(given: Given) -> Conf:
+    keys = given.places
+    flipped = {name: word for place in given.switches for name, word in _switches(place).items()}
+    version = _version(keys["version"]) if "version" in keys else NEWEST
     actions, tiers = installed(version)
     conf = Conf(
         version,
         _actions(keys["actions"], version) if "actions" in keys else actions,
         _tiers(keys["tiers"]) if "tiers" in keys else tiers,
         tuple(map(_entry, _listed(keys["configurations"]))) if "configurations" in keys else (),
-        keys["switches"].value if "switches" in keys else {},
+        flipped,
     )
     left_out = dict(_left_out(conf)) | ({METRICS_SOURCE: ""} if "metrics" in keys else {})
-    warnings = [*_warnings(conf), *_about_the_file(keys)]
+    warnings = [*_warnings(conf), *_about_the_file(given)]
     return replace(conf, unmodelled=left_out, warnings=tuple(dict.fromkeys(warnings)))
 
 
-def _about_the_file(keys: Mapping[str, Place]) -> Iterator[str]:
-    if "neighbours" in keys:
-        place = keys["neighbours"]
+def _about_the_file(given: Given) -> Iterator[str]:
+    keys = given.places
+    if place := given.neighbours:
         yield f"{place.file}: -p takes its ConfigMap, and no {' or '.join(place.value)}; give it with --cluster too"
     if "version" not in keys and "actions" in keys and "kube-batch" in Path(keys["actions"].file).name:
         yield f"{keys['actions'].file}: this runs under Volcano {NEWEST}; for kube-batch, set policy.version"
@@ -203,7 +185,7 @@ def _unread(name: str, key: str, value: Any) -> Any:
     return ""
 
 
-def is_read(name: str, key: str) -> bool:
+def _is_read(name: str, key: str) -> bool:
     """Whether the lab reads this flag or argument of a plugin or an action."""
     return name in (*PLUGINS, *ACTIONS) and (key in FLAGS or _reader(name, key) is not None)
 
@@ -296,3 +278,63 @@ def _closest(word: str, known: tuple[str, ...]) -> str | None:
 def _ignored(word: str, known: tuple[str, ...]) -> str:
     like = nearest(word, known)
     return "; Volcano ignores it too" + (f"; did you mean {like}?" if like else "")
+
+
+def _defaults(conf: Conf) -> dict[str, Any]:
+    unpromised = {
+        "guarantee-kept": conf.switches["ceiling"] == "raw" and "its queues have no guarantee",
+        "no-queue-overuse": conf.switches["admission"] == "none" and "its queues have no capability",
+    }
+    waive = {invariant: why for invariant, why in unpromised.items() if why}
+    return {"waive": waive} | ({} if conf.version == NEWEST else {"name": policy_name(conf.version)})
+
+
+def _as_policy(conf: Place, read_mapping: Callable[[Place], dict[str, Any]]) -> dict[str, Any]:
+    """Tiers that Volcano's own file leaves out are empty, as they are to Volcano."""
+    if conf.at("actions").value is None:
+        raise conf.at("actions").error("this is required; add it, like `actions: enqueue, allocate, backfill`")
+    return {"tiers": conf.at("tiers")} | read_mapping(conf)
+
+
+def _compare_tiers(tiers: Place, keys: Keys) -> Values:
+    for tier, own in children(tiers, keys):
+        yield from _compare_entries(tier.at("plugins"), (*own, "plugins"))
+
+
+def _compare_entries(listed: Place, keys: Keys) -> Values:
+    yield from named(listed, keys)
+    for entry, own in children(listed, keys):
+        if own[-1] not in (*PLUGINS, *ACTIONS):
+            yield own, hidden(entry, f"the plugin {own[-1]}")
+            continue
+        yield from named(entry, own)
+        flags = [each for each in children(entry, own) if each[1][-1] != "arguments"]
+        for inner, at in (*flags, *children(entry.at("arguments"), own)):
+            is_read = _is_read(own[-1], at[-1]) and (own[-1], at[-1]) != ("drf", "enableHierarchy")
+            yield from shown(inner, at) if is_read else [(at, hidden(inner, f"{own[-1]}'s {at[-1]}"))]
+
+
+class VolcanoKeys(fields.Entry):
+    version: Any = None
+    switches: Any = None
+    actions: Any = None
+    tiers: Any = None
+    configurations: Any = None
+    metrics: Any = None
+
+
+SETTINGS = Settings(
+    title="Volcano",
+    keys=VolcanoKeys,
+    read_config=read_conf,
+    defaults=_defaults,
+    native=NativeFormat(
+        data_key="volcano-scheduler.conf", find=conf_in, as_policy=_as_policy, bare_keys=("actions", "tiers")
+    ),
+    refuse_version=lambda name: _not_modelled(name) if re.fullmatch(r"(volcano|kube-batch)-v?[0-9.]+", name) else None,
+    compare={
+        "tiers": _compare_tiers,
+        "configurations": _compare_entries,
+        "metrics": lambda place, keys: iter([(keys, hidden(place, METRICS_SOURCE))]),
+    },
+)

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-OLDEST, NEWEST = "kube-batch-0.4", "1.15"
-VERSIONS = (OLDEST, "kube-batch-0.5", "0.4.0", "0.4.2", "1.5", "1.6", "1.7", "1.9", "1.12", NEWEST)
-RELEASES = {"1.5.1": "1.5", "1.6.0": "1.6", "1.7.0": "1.7", "1.9.0": "1.9", "1.12.0": "1.12", "1.15.1": "1.15"}
-"""The tags that were modelled. Another patch release may decide otherwise."""
+from lab.formats.kubernetes.controllers import VOLCANO_RELEASES
+
+OLDEST = "kube-batch-0.4"
+VERSIONS = (OLDEST, "kube-batch-0.5", *VOLCANO_RELEASES.values())
+NEWEST = VERSIONS[-1]
 WITHOUT_EVICTION = VERSIONS[:4]
 """Their preempt and reclaim are not modelled."""
 

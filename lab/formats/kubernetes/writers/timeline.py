@@ -1,7 +1,8 @@
 """Goes through a trace in the order of time, and has a scheduler's writer say each part of it."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,18 +10,11 @@ import polars as pl
 
 from lab.formats.kubernetes.writers import core, values
 from lab.formats.kubernetes.writers.core import Job
-from lab.formats.kubernetes.writers.kueue import Kueue
 from lab.formats.kubernetes.writers.plan import Plan, name_of
 from lab.formats.kubernetes.writers.values import Body, real
-from lab.formats.kubernetes.writers.volcano import Volcano
-from lab.model.kueue.objects import History
 from lab.model.policy import Policy
 from lab.model.trace import Row, Trace
-from lab.schedulers.kueue.settings import Configuration
-from lab.schedulers.policies import named_choice, read_policy
-from lab.schedulers.volcano.conf import Conf
 
-_IN_CONFIGURATION = ("actions", "tiers", "configurations", "fairSharing", "waitForPodsReady", "about")
 _THE_LABS_OWN = ("switches", "restart", "restart_cost", "speedup", "placement")
 """Keys of a policy that change decisions or times, and that a cluster cannot be told."""
 
@@ -30,19 +24,52 @@ Happening = tuple[int, int, Callable[[], None]]
 """A time, a place in that instant, and what to write."""
 
 
-class Timeline:
-    """`history` is Kueue's. `ends` has the times at which the lab finishes jobs, since fake pods never do."""
+class Writer(ABC):
+    """Writes what is particular to one scheduler."""
 
-    def __init__(self, trace: Trace, policy: Policy, history: History, ends: Mapping[str, int]) -> None:
+    hold: str
+    """The shell command that pauses the scheduler while an instant's changes go in."""
+    release: str
+    shown: tuple[str, ...]
+    """What to show with `kubectl get` after each instant."""
+    needs: list[str]
+    """Sentences about what the cluster must have."""
+    native_keys: tuple[str, ...]
+    """The keys of a policy that the scheduler's own configuration holds."""
+    trace: Trace
+    """The trace, as far as the scheduler can express it."""
+    selected_labels: frozenset[str] = frozenset()
+    """The labels of nodes that its own objects select by."""
+
+    @abstractmethod
+    def set_up(self, jobs: Sequence[Job], policy: Body) -> None: ...
+
+    @abstractmethod
+    def job(self, job: Job) -> Body: ...
+
+    def change_queue(self, row: Row) -> None:
+        """Writes one change of a plain queue, unless `edits` covers those."""
+        return
+
+    def edits(self) -> Iterator[tuple[int, list[Body]]]:
+        """Its own objects that change later, by time."""
+        return iter(())
+
+
+Exporter = Callable[[Plan, Trace, Policy], Writer]
+
+
+class Timeline:
+    def __init__(
+        self, trace: Trace, policy: Policy, exporter: Exporter, usual: Policy, ends: Mapping[str, int]
+    ) -> None:
+        """`usual` has the scheduler's defaults. `ends` says when the lab finishes each job: fake pods never do."""
         self.plan = plan = Plan()
-        self.writer: Volcano | Kueue
-        if policy.config_if(Configuration):
-            self.writer = Kueue(plan, Configuration.of(policy), history, bool(trace.nodes.height))
-        else:
-            self.writer = Volcano(plan, Conf.of(policy), trace.queues.to_dicts())
+        self.writer = exporter(plan, trace, policy)
+        trace = self.writer.trace
         jobs = _jobs(trace)
-        self.writer.set_up(list(jobs.values()), self._beyond_the_configuration(policy))
-        selected = _selected(trace, history)
+        self.writer.set_up(list(jobs.values()), self._beyond_the_configuration(policy, usual.as_written()))
+        selected = _selected(trace) | self.writer.selected_labels
         self._nodes = {row["number"]: core.node(plan, row, selected) for row in trace.nodes.to_dicts()}
         plan.apply(None, *(self._nodes[number] for number in trace.nodes.filter("from_start")["number"]))
         self._jobs = {row: self.writer.job(job) for row, job in jobs.items()}
@@ -55,14 +82,12 @@ class Timeline:
             if str(name) != str(name).strip():
                 plan.cannot_carry("the blanks around the name of a queue or a task are lost", name)
 
-    def _beyond_the_configuration(self, policy: Policy) -> Body:
-        base: dict[str, Any] = {"scheduler": policy.scheduler}
-        base |= {"version": Conf.of(policy).version} if policy.config_if(Conf) else {}
-        usual = read_policy(named_choice(base)).as_written()
+    def _beyond_the_configuration(self, policy: Policy, usual: Mapping[str, Any]) -> Body:
         own = {key: value for key, value in policy.as_written().items() if value != usual.get(key)}
         for key in (key for key in _THE_LABS_OWN if key in own):
             self.plan.differs("these keys of the policy have no counterpart", key)
-        return {key: value for key, value in own.items() if key not in _IN_CONFIGURATION} | {"name": policy.name}
+        left_out = ("about", *self.writer.native_keys)
+        return {key: value for key, value in own.items() if key not in left_out} | {"name": policy.name}
 
     def _lives(self, jobs: Mapping[int, Job], ends: Mapping[str, int]) -> Iterator[Happening]:
         for row, job in jobs.items():
@@ -75,9 +100,9 @@ class Timeline:
         for row in trace.changes.to_dicts():
             if row["kind"] != "queue":
                 yield row["at"], _CHANGE, partial(self._change, row)
-            elif isinstance(self.writer, Volcano):
+            else:
                 yield row["at"], _CHANGE, partial(self.writer.change_queue, row)
-        for at, bodies in self.writer.edits() if isinstance(self.writer, Kueue) else ():
+        for at, bodies in self.writer.edits():
             self.plan.objects += bodies
             yield at, _CHANGE, partial(self.plan.apply, at, *bodies)
 
@@ -125,9 +150,8 @@ def _jobs(trace: Trace) -> dict[int, Job]:
     }
 
 
-def _selected(trace: Trace, history: History) -> set[str]:
-    keys = {key for text in trace.jobs["node_selector"].drop_nulls().unique() for key in json.loads(text)}
-    return keys | {key for objects in history for flavor in objects.flavors.values() for key, _ in flavor.labels}
+def _selected(trace: Trace) -> set[str]:
+    return {key for text in trace.jobs["node_selector"].drop_nulls().unique() for key in json.loads(text)}
 
 
 def cluster_name(job: object) -> str:

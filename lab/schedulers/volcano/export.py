@@ -9,10 +9,12 @@ from lab.formats.kubernetes.volcano import JOBS, SCHEDULING
 from lab.formats.kubernetes.writers import core, values
 from lab.formats.kubernetes.writers.core import Job
 from lab.formats.kubernetes.writers.plan import Plan, annotate, manifest, name_of
+from lab.formats.kubernetes.writers.timeline import Writer
 from lab.formats.kubernetes.writers.values import Body, instead, quantities, real
 from lab.formats.raw_trace import ROOT_QUEUE
 from lab.model.kueue.plain import amounts_in
-from lab.model.trace import DEFAULT_QUEUE, QUOTAS, Row
+from lab.model.policy import Policy
+from lab.model.trace import DEFAULT_QUEUE, QUOTAS, Row, Trace
 from lab.schedulers.volcano.conf import Conf
 from lab.schedulers.volcano.versions import VERSIONS
 
@@ -24,13 +26,15 @@ _CHECKS_QUOTAS = VERSIONS[VERSIONS.index("1.15") :]
 Quotas = dict[str, dict[str, int]]
 
 
-class Volcano:
+class VolcanoWriter(Writer):
     hold = f"kubectl scale {_SCHEDULER} --replicas=0; sleep 5"
     release = f"kubectl scale {_SCHEDULER} --replicas=1\n  kubectl rollout status {_SCHEDULER}"
     shown = ("podgroups -A", "pods -A -l volcano.sh/job-name -o wide")
+    native_keys = ("actions", "tiers", "configurations")
 
-    def __init__(self, plan: Plan, conf: Conf, queues: Sequence[Row]) -> None:
-        self._plan, self._conf = plan, conf
+    def __init__(self, plan: Plan, trace: Trace, policy: Policy) -> None:
+        conf, queues = Conf.of(policy), trace.queues.to_dicts()
+        self._plan, self._conf, self.trace = plan, conf, trace
         self._queues = {row["number"]: row for row in queues}
         self._has_root = any(row["name"] == ROOT_QUEUE for row in queues)
         self._of_children: dict[tuple[int | None, str], Counter[str]] = defaultdict(Counter)

@@ -8,17 +8,21 @@ from dataclasses import asdict, replace
 from decimal import Decimal
 from typing import Any
 
+from lab.formats.kubernetes.controllers import KUEUE_CONFIG_GROUP, KUEUE_DATA_KEY
 from lab.formats.kubernetes.kueue import GROUP
 from lab.formats.kubernetes.writers import core, values
 from lab.formats.kubernetes.writers.core import Job
 from lab.formats.kubernetes.writers.plan import Plan, manifest
+from lab.formats.kubernetes.writers.timeline import Writer
 from lab.formats.kubernetes.writers.values import Body, instead, object_name, quantity, real, seconds
 from lab.model import limits
 from lab.model.kueue import table
 from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, Group, History, LocalQueue, Objects, Quota, Rules
-from lab.model.trace import Row
-from lab.schedulers.kueue import settings as configuration
-from lab.schedulers.kueue.settings import VERSION, Configuration
+from lab.model.policy import Policy
+from lab.model.trace import Row, Trace
+from lab.schedulers.kueue.histories import histories
+from lab.schedulers.kueue.pack import prepare
+from lab.schedulers.kueue.settings import NO_WAITING, VERSION, Configuration
 
 _API = f"{GROUP}/v1beta2"
 _MANAGER = "-n kueue-system deployment/kueue-controller-manager"
@@ -31,12 +35,17 @@ _GONE = {table.COHORT: Cohort(), table.CLUSTER_QUEUE: ClusterQueue(rules=Rules(s
 State = dict[tuple[str, str], table.Object]
 
 
-class Kueue:
+class KueueWriter(Writer):
     hold = release = ":"  # its manager also serves the webhooks, and so has to stay up
     shown = ("workloads -A", "pods -A -l batch.kubernetes.io/job-name -o wide")
+    native_keys = ("fairSharing", "waitForPodsReady")
 
-    def __init__(self, plan: Plan, given: Configuration, history: History, has_nodes: bool) -> None:
-        self._plan, self._given, self._history = plan, given, history
+    def __init__(self, plan: Plan, trace: Trace, policy: Policy) -> None:
+        prepared, has_nodes = prepare(trace, policy), bool(trace.nodes.height)
+        self.trace = replace(trace, jobs=prepared.jobs)  # only one task of a job may shrink
+        self._plan, self._given, self._history = plan, Configuration.of(policy), histories(prepared, policy)[0][0]
+        flavors = (flavor for objects in self._history for flavor in objects.flavors.values())
+        self.selected_labels = frozenset(key for flavor in flavors for key, _ in flavor.labels)
         self._locals: dict[str, str] = {}
         self.needs = [
             f"It needs Kueue {VERSION}, JobSet if a job has several tasks, and kwok. Kueue decides on each object",
@@ -47,7 +56,7 @@ class Kueue:
     def set_up(self, jobs: Sequence[Job], policy: Body) -> None:
         plan, states = self._plan, list(_states(self._history))
         own = _configuration(self._given, any(len(job.tasks) > 1 for job in jobs))
-        config = core.config_map("kueue-manager-config", "kueue-system", configuration.DATA_KEY, own, policy)
+        config = core.config_map("kueue-manager-config", "kueue-system", KUEUE_DATA_KEY, own, policy)
         plan.apply(None, config)
         plan.run(None, f"kubectl rollout restart {_MANAGER}; kubectl rollout status {_MANAGER}")
         named = {name for state in states for kind, name in state if kind == table.LOCAL_QUEUE}
@@ -184,13 +193,13 @@ def _quota(resource: str, quota: Quota) -> Body:
 def _configuration(given: Configuration, has_job_sets: bool) -> Body:
     written = given.as_written()
     body: Body = {
-        "apiVersion": f"{configuration.GROUP}/v1beta2",
+        "apiVersion": f"{KUEUE_CONFIG_GROUP}/v1beta2",
         "kind": "Configuration",
         "integrations": {"frameworks": ["batch/job", *["jobset.x-k8s.io/jobset"] * has_job_sets]},
         "fairSharing": written["fairSharing"],
     }
     if given.pods_ready_timeout is None:
-        body["featureGates"] = {configuration.NO_WAITING: True}
+        body["featureGates"] = {NO_WAITING: True}
     else:
         body["waitForPodsReady"] = {
             "timeout": f"{seconds(given.pods_ready_timeout)}s",

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import polars as pl
 
+from lab.commands.change.lines import NODES, QUEUES, Lines, part_of
 from lab.formats.bundled import bundled
-from lab.formats.change.lines import NODES, QUEUES, Lines, part_of
 from lab.formats.clusters import OBJECT_KEY, Cluster, joined, read_cluster
 from lab.formats.documents import top_keys
 from lab.formats.files import exists

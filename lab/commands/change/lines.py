@@ -6,9 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lab.formats.change.of_manifests import of_manifest
-from lab.formats.change.of_policies import of_policy
-from lab.formats.change.values import ORDER, Keys, Value, Values, children, hidden, present, shown
+from lab.commands.change.of_manifests import of_manifest, of_policy
+from lab.formats.compared_values import ORDER, Keys, Value, Values, children, hidden, present, shown
 from lab.formats.detection import DOCUMENTS, TABLES, format_of
 from lab.formats.documents import Place, parse_json, read_documents
 from lab.formats.files import digest

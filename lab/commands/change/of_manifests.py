@@ -1,12 +1,11 @@
-"""The values of a manifest. Its own reader says which fields are read, and which are passed over."""
+"""The values of a policy or a manifest. A manifest's own reader says which of its fields are read."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from lab.formats.change.of_policies import of_configuration
-from lab.formats.change.values import Keys, Value, Values, children, hidden, named, present, shown
+from lab.formats.compared_values import Keys, Value, Values, children, hidden, named, present, shown
 from lab.formats.documents import Key, Place
-from lab.formats.kubernetes.controllers import controller_in
+from lab.formats.kubernetes.controllers import conf_key, controller_in
 from lab.formats.kubernetes.core import MODEL_LABELS
 from lab.formats.kubernetes.inventory import Inventory
 from lab.formats.kubernetes.kinds import JOB_KINDS, reader_of
@@ -14,7 +13,8 @@ from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.other_kinds import fields_of
 from lab.formats.kubernetes.sections import Omission, Section
 from lab.model.errors import quoted
-from lab.schedulers.volcano.settings import conf_key
+from lab.schedulers.policies import PolicyEntry, native_in
+from lab.schedulers.registry import all_settings
 
 IMAGE = "image"
 """The last key of a scheduler's version."""
@@ -44,12 +44,34 @@ class _Recorded(Section):
         return key in self._read
 
 
+def of_policy(place: Place, keys: Keys) -> Values:
+    """The lab's own file, or a scheduler's bare configuration."""
+    if not isinstance(place.value, dict):
+        yield from shown(place, keys)
+        return
+    if not place.value.keys().isdisjoint(("kind", "data")):
+        yield from _of_configuration(place, keys)
+        return
+    comparers = {key: compare for each in all_settings().values() for key, compare in each.compare.items()}
+    for inner, own in children(place, keys):
+        if own[-1] in PolicyEntry.model_fields and own[-1] not in ("name", "about"):
+            yield from comparers.get(own[-1], shown)(inner, own)
+
+
+def _of_configuration(place: Place, keys: Keys) -> Values:
+    if (more := place.at("metadata", "annotations", "lab/policy")).value:
+        yield (*keys, "lab/policy"), hidden(more)
+    if found := native_in(place):
+        _, native, configuration = found
+        yield from (native.compare or of_policy)(configuration, keys)
+
+
 def of_manifest(manifest: Manifest) -> Values:
     body, reader = manifest.body.place, reader_of(manifest)
     keys = (manifest.kind, _name_of(manifest))
     if manifest.kind in ("ConfigMap", "Configuration") and reader:
         # It goes by its file's name, since kustomize gives the object another with each edit.
-        yield from of_configuration(body, (manifest.kind, conf_key(body) or "kueue"))
+        yield from _of_configuration(body, (manifest.kind, conf_key(body) or "kueue"))
     elif reader and manifest.kind not in JOB_KINDS:
         record = _Record()
         recorded = _Recorded(body, record)
