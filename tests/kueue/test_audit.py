@@ -10,7 +10,7 @@ from lab.kernel.inputs import GPU
 from lab.kernel.jit import NEVER
 from lab.replay.pack import pack
 from lab.replay.violations import violations_table
-from lab.schedulers.kueue.pack import SHAPE, layouts, prepare
+from lab.schedulers.kueue.pack import layouts, prepare
 from lab.schedulers.policies import named_choice, read_policy
 
 # There are 6 GPUs, of which queue c keeps 1 to itself.
@@ -33,7 +33,7 @@ def audit(request, write):
         ]
         path, policy = write("s.yaml", "\n".join([QUEUES, "jobs:", *entries])), read_policy(named_choice("kueue"))
         trace = prepare(Inputs(path, (), (), "UTC").batches("kueue")[0].load(), policy)
-        batch = pack(trace, policy, 0, True, SHAPE, layouts(trace, policy))
+        batch = pack(trace, policy, 0, True, policy.traits.job_class_keys, layouts(trace, policy))
         events, assignments = [], []
         for step in steps.split():
             job, blank = int(step[1]), dict.fromkeys(Event.dtype.names, 0) | {"task": -1, "node": -1, "for_job": -1}

@@ -191,7 +191,7 @@ def _any_surplus(a: Audit) -> bool:
 
 @kernel
 def _fits(a: Audit, number: int) -> bool:
-    """Whether the list's jobs fit now. Fast path: if they did not in the last round, some node must have gained room."""
+    """Whether the list's jobs fit now. Fast path: if they did not last round, a node must have gained room."""
     e, wait_list = a.efficiency, a.efficiency.wait_lists[number]
     job, spec = wait_list.last, a.inputs.jobs[wait_list.last]
     if not e.progress.fast_paths or spec.end_task > spec.first_task + 1 or pods_of(a, job) > 0:
