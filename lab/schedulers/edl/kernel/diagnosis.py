@@ -27,14 +27,12 @@ def diagnose(s: Edl) -> None:
             is_pending = True
             record_no_node(sim, task, sim.task_pods[task] + s.pending[task].pods, sim.task_pods[task])
     if p.plan.culprit != NONE:
-        record_refusal(
-            sim.watch, Stage.PLANNING, Reason.ENDLESS_PLAN, NONE, p.plan.irreducible_resource
-        ).other = p.plan.culprit
+        row = record_refusal(sim.watch, Stage.PLANNING, Reason.ENDLESS_PLAN, NONE, p.plan.irreducible_resource)
+        row.other = p.plan.culprit
     elif is_pending:
         is_refused = p.requested.cpu != s.requested.cpu or p.requested.gpu != s.requested.gpu  # a negative count
-        rule = (
-            int(Reason.NO_VICTIMS) if is_over(p) or is_refused or not p.plan.may_grow else int(WaitReason.WITHIN_LIMIT)
-        )
+        wants_fewer = is_over(p) or is_refused or not p.plan.may_grow
+        rule = int(Reason.NO_VICTIMS) if wants_fewer else int(WaitReason.WITHIN_LIMIT)
         record_refusal(sim.watch, Stage.PLANNING, rule, NONE, NONE)
     elif not p.plan.may_grow:
         record_refusal(sim.watch, Stage.PLANNING, WaitReason.MAKING_WAY, NONE, NONE)

@@ -67,7 +67,7 @@ def admit_job(s: Kueue, job: int, reason: int) -> None:
     own.state, own.pod_order = WorkloadState.ADMITTED, next_pod_order(s, job)
     if s.timeouts[job].created_at != 0:
         own.timestamp = s.timeouts[job].created_at
-    _note_usage(s, job, TAKE)
+    _change_usage(s, job, TAKE)
     update_min_job_usage(s, job)
     add_candidate(s, job)
     event = admit(s.sim, job, admitted_pods(s, job), reason)
@@ -80,7 +80,7 @@ def admit_job(s: Kueue, job: int, reason: int) -> None:
 
 
 @kernel
-def _note_usage(s: Kueue, job: int, sign: int) -> None:
+def _change_usage(s: Kueue, job: int, sign: int) -> None:
     add_job_usage(s, job, sign)
     queue = s.quota_nodes[queue_of(s, job)]
     queue.changed_in, queue.has_share_bound = s.status.cycle, False
@@ -92,7 +92,7 @@ def _release(s: Kueue, job: int, reason: int, for_job: int) -> None:
     stop_pods(s, job, reason, for_job)
     end_admission(s.sim, job, admitted_pods(s, job), reason).for_job = for_job
     s.jobs[job].state = WorkloadState.ABSENT
-    _note_usage(s, job, GIVE)
+    _change_usage(s, job, GIVE)
     remove_candidate(s, job)
     clear_last_assignment(s, job)
     request_requeue(s, queue_of(s, job))
@@ -218,9 +218,8 @@ def open_revisions(s: Kueue) -> None:
     status.revision, status.quota_nodes, status.version = layout.first_revision, layout.quota_nodes, status.version + 1
     for index in range(layout.quota_nodes):
         quota_node = s.quota_nodes[index]
-        quota_node.first_job_class = quota_node.last_job_class = quota_node.cursor = (
-            quota_node.sticky
-        ) = s.admitted.roots[index] = NONE
+        quota_node.first_job_class = quota_node.last_job_class = quota_node.cursor = NONE
+        quota_node.sticky = s.admitted.roots[index] = NONE
         quota_node.job_classes = quota_node.ready = 0
         quota_node.requeued_at, quota_node.needs_requeue = tick(s), False
         for fr in range(len(s.tree.usage[index])):

@@ -63,7 +63,7 @@ def diagnose(s: Kueue) -> None:
         ahead = _strict_head(s, job)
         if ahead != job:
             record_refusal(sim.watch, Stage.ADMISSION, WaitReason.BEHIND, queue, NONE).other = ahead
-        _nominate_with_tracing(s, ahead)
+        _record_nomination(s, ahead)
     elif own.has_pending_pods:
         task = sim.inputs.jobs[job].first_task
         while sim.task_pods[task] >= s.pod_sets.counts[task]:
@@ -85,7 +85,7 @@ def _strict_head(s: Kueue, job: int) -> int:
 
 
 @kernel
-def _nominate_with_tracing(s: Kueue, job: int) -> None:
+def _record_nomination(s: Kueue, job: int) -> None:
     watch, spec, quota_node = s.sim.watch, s.sim.inputs.jobs[job], queue_of(s, job)
     watch.head.subject, refusals = job, watch.head.refusals
     rule = _why_not_admitted(s, job)
@@ -111,14 +111,10 @@ def _nominate_with_tracing(s: Kueue, job: int) -> None:
 
 
 @kernel
-def _reserving_head(s: Kueue, quota_node: int) -> int:
+def _reserving_head(s: Kueue, queue: int) -> int:
     """The job of another queue that reserved quota of this tree in the last cycle, or NONE."""
     for index in range(s.status.heads):
         head = s.heads[s.order[index]]
-        if (
-            head.queue != quota_node
-            and s.quota_nodes[head.queue].root == s.quota_nodes[quota_node].root
-            and reserves(s, head)
-        ):
+        if head.queue != queue and s.quota_nodes[head.queue].root == s.quota_nodes[queue].root and reserves(s, head):
             return head.job
     return NONE
