@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from lab.formats.raw_trace import PassedOver
-from lab.formats.resolve.unmodelled import NAMESPACES
+from lab.formats.resolve.warnings import NAMESPACES
 from lab.model.caveats import Caveat
 from lab.model.errors import quoted
 from lab.model.policy import Policy

@@ -21,7 +21,7 @@ from lab.formats.raw_trace import (
     trace_ids,
 )
 from lab.formats.reading import AS_IT_IS
-from lab.formats.resolve.priorities import with_classes
+from lab.formats.resolve.jobs import with_classes
 from lab.formats.scenarios import read_scenarios, scenarios_in
 from lab.formats.sniff import FileHead
 from lab.formats.sources import find, open_source

@@ -82,11 +82,11 @@ class SourceTable:
 
     frame: pl.DataFrame
     locate: Callable[[int, str], str]
-    """From a row's `origin` and a column to the file, line or row, and field."""
+    """Given a row's `origin` and a column, it names the file, the line or row, and the field."""
     bad: BadRows | None = None
     """If it is given, `refuse` notes bad rows there, and returns."""
     separator: str = ","
-    """Of CSV. Beside any other, a comma may be a decimal point."""
+    """The separator of a CSV file. If it is not a comma, a comma may be a decimal point."""
 
     def holding(self, frame: pl.DataFrame) -> "SourceTable":
         return replace(self, frame=frame)
@@ -115,7 +115,7 @@ class SourceTable:
 
     @staticmethod
     def joined(sheets: Sequence["SourceTable"]) -> "SourceTable":
-        """One below the other, with origins numbered on."""
+        """Concatenates the tables, and renumbers their origins to keep them distinct."""
         firsts = [
             0,
             *itertools.accumulate(sheet.frame.select(pl.col("origin").max() + 1).item() or 0 for sheet in sheets),
@@ -136,7 +136,7 @@ class SourceTable:
 
 
 def plain_name(column: str) -> str:
-    """A user's column steps aside if it is named as ours is, or as Polars writes a pattern."""
+    """Adds a space to a column's name if it is `origin`, or if Polars would take it for a pattern."""
     return f"{column} " if column in ("origin", "*") or (column.startswith("^") and column.endswith("$")) else column
 
 
@@ -180,9 +180,9 @@ class PassedOver:
     may_matter: bool = True
     where: str | None = None
     file: Path | None = None
-    """If it is a whole file."""
+    """Set if a whole file was passed over."""
     part_of: frozenset[str] = frozenset()
-    """It is gone once other files give all of these: `nodes`, `queues`, `policy`, a priority class or an object."""
+    """It no longer matters once other files give all of these: `nodes`, `queues`, `policy`, a class or an object."""
     counted: tuple[int, float] | None = None
     """The jobs and GPU-hours that it touched when the trace was imported."""
 
@@ -199,7 +199,7 @@ class PriorityClass:
 
 
 WORKLOAD_CLASS = "WorkloadPriorityClass/"
-"""Starts the names of Kueue's classes, which are apart from those of pods."""
+"""The prefix that keeps the names of Kueue's priority classes apart from those of pods."""
 PriorityClasses = Mapping[str, PriorityClass]
 
 
@@ -213,12 +213,12 @@ class RawTrace:
     notes: Notes = field(default_factory=Notes)
     passed_over: Sequence[PassedOver] = ()
     priority_classes: PriorityClasses = field(default_factory=dict)
-    """For the jobs of other files."""
+    """They also apply to the jobs of other files."""
     objects: SourceTable = field(default_factory=lambda: empty_sheet(OBJECTS))
     policy: str | None = None
-    """The one that a log implies."""
+    """The policy that a log implies."""
     more_files: Sequence[Path] = ()
-    """Those that were read with the files that were named."""
+    """Files that were read along with the ones that the user named."""
 
     def only(self, ids: Sequence[int]) -> "RawTrace":
         kept = pl.col("trace").is_null() | pl.col("trace").is_in(ids)

@@ -1,4 +1,4 @@
-"""From a trace's tables to the kernels' arrays."""
+"""Packs a trace's tables into the arrays that kernels read."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -41,13 +41,13 @@ class Packed:
     placement: PlacementChoice
     resources: list[str]
     users: Array | None = field(default=None, kw_only=True)
-    """For a policy in Python: by job, from 1 in each trace, or 0."""
+    """For a policy in Python: each job's user, numbered from 1 in each trace. 0 means none."""
 
 
 @dataclass(frozen=True)
 class Batch(Packed):
     trace: Trace
-    """Of its jobs, only the columns that results need are kept."""
+    """Its jobs keep only the columns that results need."""
     task_rows: Array
     """For each task of the kernels, which are in arrival order, its row of `trace.jobs`."""
     flavors: pl.Series
@@ -65,7 +65,7 @@ def pack(
     job_class_keys: Sequence[str] = (),
     layouts: Layouts | None = None,
 ) -> Batch:
-    """`layouts` are Kueue's. Its job classes are the shapes that it parks together, and so no fast path."""
+    """With `layouts`, jobs share classes even without fast paths: Kueue itself sets equal workloads aside together."""
     task_rows, tasks = _in_arrival_order(_with_short_snapshots(trace))
     is_first = tasks.select(pl.col("ordinal").ne_missing(pl.col("ordinal").shift())).to_series().to_numpy()
     first_tasks = np.flatnonzero(is_first).astype(np.int32)
@@ -147,7 +147,7 @@ def _grid(frame: pl.DataFrame, prefix: str, resources: list[str], default: int) 
 
 
 def _with_short_snapshots(trace: Trace) -> pl.DataFrame:
-    """A job that a snapshot finds below its minimum needs less than its like, so it gets a job class of its own."""
+    """A job that a snapshot finds below its minimum needs fewer pods than similar jobs, so it gets its own class."""
     if not trace.placed.height:
         return trace.jobs.with_columns(short_snapshot=pl.lit(None, pl.Int32))
     placed = trace.jobs["ordinal", "min_replicas"][trace.placed["row"]].with_columns(trace.placed["pods"])
@@ -224,7 +224,7 @@ def fill_unfuzzed(inputs: Inputs) -> None:
 
 
 def _leading_tasks(task_specs: Array, first_tasks: Array) -> Array:
-    """A job waits in the job class of its largest task that must start, since that bounds best what the job needs."""
+    """A job waits in the class of its largest required task, which gives the best lower bound on what it needs."""
     order: Array = np.lexsort((-task_specs["job_class"], task_specs["minimum"] == 0, task_specs["job"]))[first_tasks]
     return order
 

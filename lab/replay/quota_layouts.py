@@ -1,4 +1,4 @@
-"""From histories of Kueue's objects to the kernels' tables."""
+"""Packs histories of Kueue's objects into the kernels' quota tables."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -31,7 +31,7 @@ _STOPS = {"None": Stop.NONE, "Hold": Stop.HOLD, "HoldAndDrain": Stop.HOLD_AND_DR
 
 @dataclass(frozen=True)
 class _Names:
-    """Of all that one history ever has or mentions, each with its number."""
+    """Numbers every object that one history ever has or mentions."""
 
     cohorts: Mapping[str, int]
     queues: Mapping[str, int]
@@ -54,7 +54,7 @@ class _Names:
         )
 
     def quota_nodes_in(self, objects: Objects) -> list[Cohort]:
-        """A queue that is not there yet is one that is stopped."""
+        """A queue that does not exist yet counts as stopped."""
         absent = ClusterQueue(rules=Rules(stop_policy="Hold"))
         cohorts = [objects.cohorts.get(name, Cohort()) for name in self.cohorts]
         return [*cohorts, *(objects.cluster_queues.get(name, absent) for name in self.queues)]
@@ -75,7 +75,7 @@ class Layouts:
 
     @cached_property
     def _revisions(self) -> list[tuple[_Names, Objects, Objects]]:
-        """Each with the one before it."""
+        """Each revision comes with the one before it."""
         return [
             (names, objects, before)
             for names, history in zip(self._names, self.histories, strict=True)
@@ -92,12 +92,12 @@ class Layouts:
 
     @property
     def quota_node_names(self) -> list[str]:
-        """Of the first history."""
+        """The names in the first history."""
         return [*self._names[0].cohorts, *self._names[0].queues]
 
     @property
     def label_constraints(self) -> pl.DataFrame:
-        """For each flavor of each revision."""
+        """The node selector that each flavor of each revision gives its pods."""
         selectors = [json.dumps(dict(each.labels)) if each.labels else None for each in self._flavors]
         frame = pl.DataFrame({"node_selector": pl.Series(selectors, dtype=pl.String)})
         return frame.with_columns(

@@ -19,7 +19,7 @@ from lab.formats.kubernetes.schedulers import implied_policy, superseded, unmoun
 from lab.formats.kubernetes.sections import Omission
 from lab.formats.raw_trace import BadRows, PriorityClass, PriorityClasses, Row
 from lab.formats.reading import Reading
-from lab.formats.resolve.unmodelled import NAMESPACES
+from lab.formats.resolve.warnings import NAMESPACES
 from lab.formats.rows import Locate, Tables
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import RESOURCE, Notes

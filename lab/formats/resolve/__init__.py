@@ -1,4 +1,4 @@
-"""From a draft to a trace: fills in the defaults, turns names into numbers, and refuses what makes no sense."""
+"""Turns a raw trace into a trace: fills in defaults, replaces names by numbers, and refuses inconsistent input."""
 
 import json
 from dataclasses import replace
@@ -7,21 +7,24 @@ import polars as pl
 
 from lab.formats.raw_trace import OPTIONAL_JOB_COLUMNS, RawTrace, check_resource_count
 from lab.formats.resolve.changes import cancellations, ordered_changes
-from lab.formats.resolve.jobs import resolve_jobs
-from lab.formats.resolve.local_queues import through_local_queues
+from lab.formats.resolve.jobs import resolve_jobs, resolve_snapshots, unknown_classes
 from lab.formats.resolve.nodes import resolve_nodes
 from lab.formats.resolve.objects import resolve_objects
-from lab.formats.resolve.priorities import unknown_classes
-from lab.formats.resolve.queues import resolve_queues
-from lab.formats.resolve.snapshots import resolve_snapshots
-from lab.formats.resolve.unmodelled import node_rules, note_skipped, note_unmodelled
-from lab.formats.resolve.warnings import warn_of_alike_queues, warn_of_missing_resources, warn_of_quotas
+from lab.formats.resolve.queues import resolve_queues, through_local_queues
+from lab.formats.resolve.warnings import (
+    node_rules,
+    note_skipped,
+    note_unmodelled,
+    warn_of_alike_queues,
+    warn_of_missing_resources,
+    warn_of_quotas,
+)
 from lab.model.trace import QUOTAS, RESOURCE, Notes, Trace, resources_in
 from lab.model.units import CPU, GPU, MEMORY
 
 
 def resolve(written: RawTrace, for_kueue: bool = False) -> Trace:
-    """`for_kueue` only decides what is named as passed over."""
+    """`for_kueue` affects only the warnings, since Kueue reads some input that other schedulers do not."""
     notes = Notes()
     notes.add(written.notes)
     objects, written = resolve_objects(written)
@@ -36,14 +39,14 @@ def resolve(written: RawTrace, for_kueue: bool = False) -> Trace:
     passed_over += [*unranked, *node_rules(named_jobs.frame, nodes, passed_over, for_kueue)]
     note_unmodelled([*passed_over, *drained], named_jobs.frame, notes)
     note_skipped(jobs.frame, notes)
-    happenings = pl.concat([queue_changes, node_changes, cancellations(changes, jobs.frame)], how="diagonal_relaxed")
+    all_changes = pl.concat([queue_changes, node_changes, cancellations(changes, jobs.frame)], how="diagonal_relaxed")
     unused = [name for name in OPTIONAL_JOB_COLUMNS if name in jobs.frame.columns and jobs.frame[name].is_null().all()]
     trace = Trace(
         ids=written.ids,
         jobs=jobs.frame.drop("origin", "placed", "task_placed", "count", "group", "entry", *unused, strict=False),
         nodes=nodes.drop("up_from", "up_until"),
         queues=queues,
-        changes=happenings.sort("order").drop("order"),
+        changes=all_changes.sort("order").drop("order"),
         placed=placed,
         notes=notes,
         objects=objects,
@@ -55,7 +58,7 @@ def resolve(written: RawTrace, for_kueue: bool = False) -> Trace:
 
 
 def _with_every_resource(written: RawTrace) -> RawTrace:
-    """Whatever a job, a node or a quota names gets a column in the jobs, in one order."""
+    """Gives the jobs a column for each resource that a job, a node or a quota names, in a fixed order."""
     named = resources_in(written.jobs.frame) + resources_in(written.nodes.frame)
     named += [resource for quota in QUOTAS for resource in resources_in(written.queues.frame, f"{quota}:")]
     for column in ("set", "add_node"):

@@ -1,4 +1,4 @@
-"""Changes: their order, and what they name."""
+"""Puts changes in order, and finds the jobs that they cancel."""
 
 import json
 from collections.abc import Callable

@@ -1,8 +1,11 @@
-"""Jobs: their tasks side by side, their defaults, and their gangs."""
+"""Resolves jobs: groups their tasks, fills in defaults, and works out gangs, priorities and a snapshot's pods."""
+
+import json
 
 import polars as pl
 
-from lab.formats.raw_trace import Row, SourceTable
+from lab.formats.raw_trace import WORKLOAD_CLASS, PassedOver, PriorityClasses, Row, SourceTable
+from lab.formats.resolve.changes import no_such
 from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.fields import (
@@ -45,7 +48,7 @@ def without_bad_jobs(jobs: SourceTable, notes: Notes) -> SourceTable:
 
 
 def _filled(jobs: SourceTable, **defaults: object) -> SourceTable:
-    """A column that is all default stays a single value, which takes no memory."""
+    """Fills empty cells whose default is not a declared one. A column that is all default takes no memory."""
     columns = []
     for name, default in defaults.items():
         values, value = (
@@ -137,3 +140,88 @@ def _with_gangs(jobs: SourceTable, has_tasks: bool) -> SourceTable:
     is_scenario = "entry" in jobs.frame.columns
     default = over_the_job(pl.col("task_min_replicas")).clip(1) if is_scenario else pl.col("job_replicas")
     return _filled(jobs, min_replicas=default).with_columns(pl.col("min_replicas", "job_replicas").cast(pl.Int32))
+
+
+_MOST_CLASSES = 20
+
+
+def with_classes(jobs: SourceTable, classes: PriorityClasses) -> SourceTable:
+    """Sets priorities from priority classes, overriding those that a history recorded.
+
+    A job that a change applies keeps the priority that its class had at that time.
+    """
+    if not classes or "priority_class" not in jobs.frame.columns:
+        return jobs
+    values = {name: each.value for name, each in classes.items()}
+    if "entry" not in jobs.frame.columns:  # a table may name one of Kueue's classes without its kind
+        values = {name.removeprefix(WORKLOAD_CLASS): value for name, value in values.items()} | values
+    is_applied = pl.col("change").is_not_null() if "change" in jobs.frame.columns else pl.lit(False)
+    name = pl.col("priority_class")
+    given = pl.when(~is_applied).then(name.replace_strict(values, default=None, return_dtype=pl.Int32))
+    return jobs.with_columns(priority=given.fill_null(pl.col("priority")))
+
+
+def unknown_classes(jobs: SourceTable) -> list[PassedOver]:
+    """Reports the priority classes that a table's jobs name, where nothing gives those jobs a priority."""
+    if "priority_class" not in jobs.frame.columns:
+        return []
+    unranked = jobs.frame.filter(pl.col("priority").is_null(), pl.col("priority_class").is_not_null())
+    by_class = unranked.group_by("priority_class", maintain_order=True).agg("origin").head(_MOST_CLASSES)
+    return [
+        PassedOver(f"priority class {quoted(name)}", "; there is no such class; give it with --cluster", origins=rows)
+        for name, rows in zip(by_class["priority_class"], by_class["origin"], strict=True)
+    ]
+
+
+_PLACED_SCHEMA = {"row": pl.UInt32, "node": pl.Int32, "pods": pl.Int32}
+
+
+def resolve_snapshots(jobs: SourceTable, nodes: pl.DataFrame) -> pl.DataFrame:
+    """Makes `Trace.placed`. A job's `placed` pods go to its tasks in order, and `task_placed` to one task."""
+    if not jobs.frame["task_placed"].count():
+        return _dealt(jobs, nodes)
+    jobs.refuse(
+        pl.col("placed").is_not_null() & pl.col("task_placed").is_not_null(),
+        "task_placed",
+        "`placed` says this too; keep one",
+    )
+    each_alone = jobs.with_columns(placed="task_placed", job_replicas="replicas", ordinal=pl.int_range(pl.len()))
+    return pl.concat([_dealt(jobs, nodes), _dealt(each_alone, nodes)]).sort("row", maintain_order=True)
+
+
+def _dealt(jobs: SourceTable, nodes: pl.DataFrame) -> pl.DataFrame:
+    if jobs.frame["placed"].null_count() == jobs.frame.height:
+        return pl.DataFrame(schema=_PLACED_SCHEMA)
+    tasks = jobs.frame.with_row_index("row").drop_nulls("placed")
+    pairs = [(text, name, pods) for text in tasks["placed"].unique() for name, pods in json.loads(text).items() if pods]
+    listed = pl.DataFrame(pairs, {"placed": pl.String, "name": pl.String, "pods": pl.Int64}, orient="row")
+    heads = tasks.unique("ordinal", keep="first", maintain_order=True).select(
+        "trace", "origin", "ordinal", "submit", "job_replicas", "placed"
+    )
+    shares = heads.join(listed, "placed", maintain_order="left_right").with_columns(
+        pods_end=pl.col("pods").cum_sum().over("ordinal")
+    )
+    jobs.holding(shares).refuse(
+        pl.col("pods_end") > pl.col("job_replicas"),
+        "placed",
+        lambda row: f"this places more pods than the job's {row['job_replicas']} replicas; place fewer",
+    )
+    shares = _on_nodes(jobs.holding(shares), nodes)
+    spans = tasks.select("row", "ordinal", "replicas", task_end=pl.col("replicas").cum_sum().over("ordinal"))
+    begin = pl.max_horizontal(pl.col("task_end") - pl.col("replicas"), pl.col("pods_end") - pl.col("pods"))
+    both = spans.join(shares, "ordinal", maintain_order="left_right")
+    dealt = both.select("row", node="number", pods=pl.min_horizontal("task_end", "pods_end") - begin)
+    return dealt.filter(pl.col("pods") > 0).cast(pl.Schema(_PLACED_SCHEMA))
+
+
+def _on_nodes(shares: SourceTable, nodes: pl.DataFrame) -> pl.DataFrame:
+    named = shares.frame.join(nodes, ["trace", "name"], "left", maintain_order="left")
+    shares.holding(named).refuse(pl.col("number").is_null(), "placed", no_such("node", "name", nodes, "name"))
+    submit = pl.col("submit")
+    is_up = (pl.col("up_from") <= submit).fill_null(True) & (submit < pl.col("up_until")).fill_null(True)
+    shares.holding(named).refuse(
+        ~is_up.any().over("ordinal", "name"),
+        "placed",
+        lambda row: f"the node {quoted(row['name'])} is not there when the job is submitted; name another",
+    )
+    return named.filter(is_up)

@@ -1,11 +1,10 @@
-"""Nodes: those of the start and those that changes add, each with the time for which it is up."""
+"""Resolves nodes, both those of the start and those that changes add, and the time for which each is up."""
 
 import polars as pl
 
 from lab.formats import raw_trace
 from lab.formats.counts import expand
 from lab.formats.raw_trace import PassedOver, SourceTable
-from lab.formats.resolve.applied import drained, without_idle_steps
 from lab.formats.resolve.changes import no_such, unfolded
 from lab.model import limits
 from lab.model.errors import quoted
@@ -23,7 +22,7 @@ _KEY = ["trace", "name"]
 def resolve_nodes(
     declared: SourceTable, changes: SourceTable, jobs: pl.DataFrame, ids: pl.Series
 ) -> tuple[pl.DataFrame, pl.DataFrame, list[PassedOver]]:
-    """The nodes, the changes that add and remove them, and what those only approximate. A node that returns is new."""
+    """Returns the nodes, the changes that add and remove them, and warnings. A node that comes back is a new one."""
     added = expand(unfolded(changes, "add_node", raw_trace.NODES), "name", limits.COUNTED_NODES)
     removed = changes.frame.drop_nulls("remove_node").select(
         "trace", "origin", "at", "order", "is_manifest", name="remove_node"
@@ -74,7 +73,7 @@ def _check(nodes: SourceTable) -> None:
 
 
 def _removals(nodes: SourceTable, removed: SourceTable) -> pl.DataFrame:
-    """Under one name, coming up and going away must take turns."""
+    """Finds the node that each removal means. For any one name, additions and removals must alternate."""
     steps = pl.concat([nodes.frame.select(*_KEY, "origin", "at", "order", "number"), removed.frame], how="diagonal")
     steps = steps.sort(*_KEY, "order", maintain_order=True)
     same_name = pl.all_horizontal(pl.col(key).eq_missing(pl.col(key).shift()) for key in _KEY)
@@ -91,3 +90,32 @@ def _removals(nodes: SourceTable, removed: SourceTable) -> pl.DataFrame:
         lambda row: f"the node {quoted(row['name'])} is not there at that time; mend `at`",
     )
     return steps.filter(is_removal).select("trace", "at", "order", "target", kind=pl.lit("remove_node"))
+
+
+def without_idle_steps(nodes: SourceTable, removed: pl.DataFrame) -> tuple[SourceTable, pl.DataFrame]:
+    """Applying a node removes it and, unless it is cordoned, adds it again. This drops the steps that change nothing.
+
+    Those are the removal of a node that is not up, and both steps for a node that is applied unchanged.
+    """
+    if not removed["is_manifest"].any():
+        return nodes, removed
+    steps = pl.concat([nodes.frame.with_columns(adds=True), removed.with_columns(adds=False)], how="diagonal")
+    described = [*_KEY, *NODE_PROPERTIES, *(name for name in steps.columns if name.startswith(RESOURCE))]
+
+    def alike(columns: list[str], before: int, after: int) -> pl.Expr:
+        return pl.all_horizontal(pl.col(name).shift(before).eq_missing(pl.col(name).shift(-after)) for name in columns)
+
+    adds, applied = pl.col("adds"), pl.col("is_manifest")
+    finds_it_up = adds.shift().fill_null(False) & alike(_KEY, 1, 0)
+    removes_in_vain = ~adds & finds_it_up & (adds & applied).shift(-1) & alike(described, 1, 1)
+    is_idle = applied & ((~adds & ~finds_it_up) | removes_in_vain | (removes_in_vain & applied).shift())
+    idle = steps.sort(*_KEY, "order", maintain_order=True).filter(is_idle)["order"]
+    kept = ~pl.col("order").is_in(idle.implode()).fill_null(False)
+    return nodes.holding(nodes.frame.filter(kept)), removed.filter(kept)
+
+
+def drained(removed: pl.DataFrame) -> list[PassedOver]:
+    """In Kubernetes a node keeps its pods when it is cordoned or changed. The engine can only remove it."""
+    traces = frozenset(removed.filter("is_manifest")["trace"])
+    name = "pods that stay on a node when it is cordoned or changed"
+    return [PassedOver(name, "; they are evicted", traces)] if traces else []

@@ -31,7 +31,7 @@ _FIELDS = sorted(QueueFields.model_fields)
 
 
 def resolve_objects(written: RawTrace) -> tuple[pl.DataFrame, RawTrace]:
-    """The objects, and the draft with plain queues and their changes in their place."""
+    """Returns the objects, and the raw trace with a plain queue for each ClusterQueue and cohort."""
     if not written.objects.frame.height:
         return pl.DataFrame(schema=table.SCHEMA), written
     steps, others = _steps(written)

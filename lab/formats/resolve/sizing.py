@@ -19,7 +19,7 @@ _MOST_NODES = 10_000
 
 
 def size_clusters(trace: Trace) -> Trace:
-    """Only GPUs bind, or only CPUs in a trace without GPUs. There is room for the largest gang, and for `LOAD`."""
+    """Adds enough nodes for the largest gang and for a load of `LOAD`. Only GPUs are scarce, or without them CPUs."""
     if trace.nodes["trace"].null_count():
         return trace
     is_bare = ~pl.col("trace").is_in(trace.nodes["trace"].unique().implode())

@@ -1,14 +1,101 @@
-"""Warns of what is legal, but probably not meant."""
+"""Warns of input that the lab does not model, and of input that is legal but probably a mistake."""
 
 import difflib
+import json
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from lab.formats.raw_trace import RawTrace, SourceTable
-from lab.model.caveats import unread
+from lab.formats.raw_trace import PassedOver, RawTrace, SourceTable
+from lab.model.caveats import Caveat, unmodelled, unread
 from lab.model.errors import nearest, quoted
-from lab.model.trace import QUOTAS, RESOURCE, Trace, amount
-from lab.model.units import CPU, GPU, MEMORY, PODS, format_amount, short_name
+from lab.model.trace import QUOTAS, RESOURCE, Notes, Trace, Unmodelled, amount, gpu_hours, not_modelled
+from lab.model.units import CPU, GPU, MEMORY, PODS, counted, format_amount, short_name
+
+NAMESPACES = "more than one namespace"
+TAINTS = "Node field 'taints'"
+_NO_JOBS = ("job-step", "checkpoint-part", "daemon-pod", "other-pod")
+"""Reasons for skipping a row that never stood for a job."""
+
+
+def note_unmodelled(passed_over: Sequence[PassedOver], jobs: pl.DataFrame, notes: Notes) -> None:
+    """Notes the jobs and GPU-hours that each omission affects, counting a job once. Queues are still names here."""
+    by_name: dict[str, list[PassedOver]] = {}
+    for each in passed_over:
+        by_name.setdefault(each.name, []).append(each)
+    found = Notes()
+    for name, same in by_name.items():
+        count, hours, traces = _count(same, jobs)
+        if not count and all(each.resources for each in same):
+            continue
+        first = max(same, key=lambda each: each.looks_meant)
+        found.unmodelled.append(Unmodelled(name, count, hours))
+        if first.looks_meant or first.file:
+            caveat = unread(name, first.hint, first.where, first.looks_meant)
+            found.warnings.append(caveat.message)
+            found.caveats |= {caveat.name: caveat} if first.may_matter else {}
+            continue
+        found.warnings.append(not_modelled(name, first.hint))
+        if count and first.may_matter:
+            found.add_caveat(unmodelled(name, first.hint, traces))
+    notes.add(found)
+
+
+def node_rules(
+    jobs: pl.DataFrame, nodes: pl.DataFrame, passed_over: Sequence[PassedOver], for_kueue: bool
+) -> Iterator[PassedOver]:
+    """Reports tolerations and affinity. Kueue uses them to choose a flavor, but no policy to choose a node."""
+    if "node_rules" not in jobs.columns or (for_kueue and not nodes.height):
+        return
+    rules, has_taints = jobs["node_rules"], any(each.name == TAINTS for each in passed_over)
+    hint = "; it only chooses among flavors" if for_kueue else ""
+    if len(origins := jobs["origin"].filter(rules.str.contains('"affinity": [', literal=True))):
+        yield PassedOver("pod field 'affinity'", hint, origins=origins)
+    tolerating = [text for text in rules.drop_nulls().unique() if _has_own_tolerations(text)]
+    if tolerating and (has_taints or not for_kueue):
+        origins = jobs["origin"].filter(rules.is_in(tolerating))
+        yield PassedOver("pod field 'tolerations'", hint, origins=origins, may_matter=has_taints)
+
+
+def _has_own_tolerations(rules: str) -> bool:
+    """Kubernetes gives every pod tolerations for unhealthy nodes, and those do not count."""
+    return any(not each["key"].startswith("node.kubernetes.io/") for each in json.loads(rules).get("tolerations", ()))
+
+
+def note_skipped(jobs: pl.DataFrame, notes: Notes) -> None:
+    skipped = {reason: rows for reason, rows in notes.skipped.items() if reason not in _NO_JOBS and rows}
+    if skipped and sum(skipped.values()) > (kept := jobs["ordinal"].n_unique()):
+        reasons = ", ".join(f"{rows:,} as {reason}" for reason, rows in skipped.items())
+        message = f"most rows were skipped ({reasons}), which leaves {counted(kept, 'job')}"
+        notes.add_caveat(Caveat("skipped-rows", "most rows of the input", message))
+
+
+def _count(same: Sequence[PassedOver], jobs: pl.DataFrame) -> tuple[int, float, pl.Series | None]:
+    """The jobs, their GPU-hours, and their traces."""
+    if not (fresh := [each for each in same if not each.counted]):
+        count, hours = same[0].counted or (0, 0)
+        return count, hours, None
+    touched = jobs.lazy().filter(pl.any_horizontal(_touches(each, jobs.columns) for each in fresh))
+    found = touched.select(
+        pl.col("ordinal").n_unique(), hours=gpu_hours().sum(), trace=pl.col("trace").unique().implode()
+    )
+    count, hours, traces = (each.item() for each in found.collect())
+    return count, hours, traces
+
+
+def _touches(passed_over: PassedOver, columns: Sequence[str]) -> pl.Expr:
+    touches = pl.lit(True)
+    if passed_over.traces is not None:
+        touches &= pl.col("trace").is_in(list(passed_over.traces))
+    if passed_over.origins is not None:
+        touches &= pl.col("origin").is_in(passed_over.origins.implode())
+    if passed_over.queues is not None:
+        touches &= pl.col("queue").is_in(list(passed_over.queues))
+    if passed_over.resources:
+        asks = (amount(each) > 0 for each in passed_over.resources if RESOURCE + each in columns)
+        touches &= pl.any_horizontal(False, *asks)
+    return touches
+
 
 _MOST_WARNINGS = 5
 _LIKENESS = 0.82
@@ -35,7 +122,7 @@ def warn_of_missing_resources(trace: Trace, written: RawTrace) -> None:
 
 
 def _note_misspelt(trace: Trace, sheet: SourceTable, what: str, resource: str, known: list[str]) -> None:
-    """Stricter than a hint has to be: `amd.com/gpu` is no slip of the pen."""
+    """Adds a caveat for a likely typo. It is stricter than a hint, since `amd.com/gpu` is not one."""
     spellings = {name.lower(): name for each in known if each != resource for name in (each, short_name(each))}
     word = _SHORT_FOR.get(resource.lower(), resource.lower())
     for like in difflib.get_close_matches(word[:200], spellings, 1, _LIKENESS):
@@ -50,7 +137,7 @@ def _first_naming(sheet: SourceTable, resource: str) -> str | None:
 
 
 def warn_of_alike_queues(trace: Trace) -> None:
-    """Names that differ only in capitals, accents' encoding or a last point were meant as one, more likely than not."""
+    """Names that differ only in case, in the encoding of accents or in a final dot probably mean one queue."""
     names = trace.queues["name"].unique(maintain_order=True)
     if len(names) > 1:
         folded = names.str.normalize("NFKC").str.to_lowercase().str.strip_chars(". ")
