@@ -7,12 +7,11 @@ from typing import Annotated, Any
 
 import polars as pl
 
-from lab.formats import fields
+from lab.formats import fields, json_schema
 from lab.formats.documents import Place
 from lab.formats.fields import optional
 from lab.formats.raw_trace import SourceTable
 from lab.formats.resolve.changes import no_such
-from lab.formats.schema import shapes
 from lab.model import limits, units
 from lab.model.invariants import INVARIANTS
 from lab.model.scenario import Expectation, PolicyChoice, Scenario
@@ -24,16 +23,17 @@ _OF_QUEUES = ("queue_running", "deserved")
 
 _Counts = Annotated[dict[str, int], fields.wholes_by_name(0, limits.AMOUNT)]
 _Plans = Annotated[dict[str, int], fields.wholes_by_name(-(2**62), 2**62)]
-_Flags = Annotated[dict[str, bool], fields.scalars_by_name(units.parse_boolean, shapes.BOOLEAN)]
+_Flags = Annotated[dict[str, bool], fields.scalars_by_name(units.parse_boolean, json_schema.BOOLEAN)]
 _Shares = Annotated[
-    dict[str, Any], fields.parser(fields.by_key(lambda _, value: fields.amounts(value)), shapes.by_name(shapes.AMOUNTS))
+    dict[str, Any],
+    fields.parser(fields.by_key(lambda _, value: fields.amounts(value)), json_schema.by_name(json_schema.AMOUNTS)),
 ]
 _Flavors = Annotated[
     dict[str, Any],
-    fields.parser(fields.by_key(lambda _, value: fields.mapping(value)), shapes.by_name({"type": "object"})),
+    fields.parser(fields.by_key(lambda _, value: fields.mapping(value)), json_schema.by_name({"type": "object"})),
 ]
 _Invariant = Annotated[
-    str, fields.scalar(partial(units.parse_choice, choices=tuple(INVARIANTS)), shapes.one_of(INVARIANTS))
+    str, fields.scalar(partial(units.parse_choice, choices=tuple(INVARIANTS)), json_schema.one_of(INVARIANTS))
 ]
 
 

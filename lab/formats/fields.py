@@ -16,8 +16,8 @@ from pydantic import (
     model_validator,
 )
 
+from lab.formats import json_schema
 from lab.formats.documents import Place
-from lab.formats.schema import shapes
 from lab.model import limits, units
 from lab.model.errors import quoted, suggestion
 
@@ -120,33 +120,39 @@ def models(written: Any) -> str | None:
     return "|".join(filter(None, map(str.strip, listed))) or None
 
 
-def parser(parse: Callable[..., Any], schema: shapes.Schema) -> PlainValidator:
+def parser(parse: Callable[..., Any], schema: json_schema.Schema) -> PlainValidator:
     """Reads a value with `parse`. `schema` tells editors what that accepts."""
     return PlainValidator(parse, json_schema_input_type=Annotated[Any, WithJsonSchema(schema)])
 
 
-def scalar(parse: Callable[[str], Any], schema: shapes.Schema = shapes.TEXT) -> PlainValidator:
+def read_later(kind: Any) -> PlainValidator:
+    """Keeps a value as it is written, for another reader. `kind` is a type or a schema, and tells editors its form."""
+    form = Annotated[Any, WithJsonSchema(kind)] if isinstance(kind, dict) else kind
+    return PlainValidator(lambda written: written, json_schema_input_type=form)
+
+
+def scalar(parse: Callable[[str], Any], schema: json_schema.Schema = json_schema.TEXT) -> PlainValidator:
     return parser(lambda written: parse(text(written)), schema)
 
 
-def scalars_by_name(parse: Callable[[str], Any], schema: shapes.Schema) -> PlainValidator:
-    return parser(by_key(lambda _, value: parse(text(value))), shapes.by_name(schema))
+def scalars_by_name(parse: Callable[[str], Any], schema: json_schema.Schema) -> PlainValidator:
+    return parser(by_key(lambda _, value: parse(text(value))), json_schema.by_name(schema))
 
 
 def whole(least: int, most: int) -> PlainValidator:
-    return scalar(partial(units.parse_whole, least=least, most=most), shapes.whole(least, most))
+    return scalar(partial(units.parse_whole, least=least, most=most), json_schema.whole(least, most))
 
 
 def wholes_by_name(least: int, most: int) -> PlainValidator:
-    return scalars_by_name(partial(units.parse_whole, least=least, most=most), shapes.whole(least, most))
+    return scalars_by_name(partial(units.parse_whole, least=least, most=most), json_schema.whole(least, most))
 
 
 def number(least: float, most: float) -> PlainValidator:
-    return scalar(partial(units.parse_between, least=least, most=most), shapes.number(least, most))
+    return scalar(partial(units.parse_between, least=least, most=most), json_schema.number(least, most))
 
 
 def one_of(*choices: str) -> PlainValidator:
-    return scalar(partial(units.parse_choice, choices=choices), shapes.one_of(choices))
+    return scalar(partial(units.parse_choice, choices=choices), json_schema.one_of(choices))
 
 
 def optional(description: str, **schema: Any) -> Any:
@@ -154,19 +160,21 @@ def optional(description: str, **schema: Any) -> Any:
     return Field(None, description=description, json_schema_extra=schema or None)
 
 
-Text = Annotated[str, parser(text, shapes.TEXT)]
-Name = Annotated[str, parser(name, shapes.NAME)]
-Boolean = Annotated[bool, scalar(units.parse_boolean, shapes.BOOLEAN)]
-Time = Annotated[int, scalar(units.parse_time, shapes.time(limits.TIME_MS))]
-Duration = Annotated[int, scalar(partial(units.parse_time, most=limits.DURATION_MS), shapes.DURATION)]
+Text = Annotated[str, parser(text, json_schema.TEXT)]
+Name = Annotated[str, parser(name, json_schema.NAME)]
+Boolean = Annotated[bool, scalar(units.parse_boolean, json_schema.BOOLEAN)]
+Time = Annotated[int, scalar(units.parse_time, json_schema.time(limits.TIME_MS))]
+Duration = Annotated[int, scalar(partial(units.parse_time, most=limits.DURATION_MS), json_schema.DURATION)]
 Priority = Annotated[int, whole(-limits.PRIORITY, limits.PRIORITY)]
 Replicas = Annotated[int, whole(1, limits.REPLICAS)]
-Amounts = Annotated[dict[str, int], parser(_amounts_with_units, shapes.AMOUNTS)]
-Ceilings = Annotated[dict[str, int], parser(amounts, shapes.AMOUNTS)]
+Amounts = Annotated[dict[str, int], parser(_amounts_with_units, json_schema.AMOUNTS)]
+Ceilings = Annotated[dict[str, int], parser(amounts, json_schema.AMOUNTS)]
 """It accepts memory without a unit, because `lab lint` reports that mistake with a scenario that must load."""
-Models = Annotated[str | None, parser(models, {"type": [*shapes.TEXT["type"], "array"], "items": shapes.NAME})]
-Labels = Annotated[dict[str, str], scalars_by_name(str, shapes.TEXT)]
+Models = Annotated[
+    str | None, parser(models, {"type": [*json_schema.TEXT["type"], "array"], "items": json_schema.NAME})
+]
+Labels = Annotated[dict[str, str], scalars_by_name(str, json_schema.TEXT)]
 PodCounts = Annotated[dict[str, int], wholes_by_name(0, limits.REPLICAS)]
-KubernetesObject = Annotated[Any, WithJsonSchema(shapes.KUBERNETES)]
-PolicyOrName = Annotated[Any, WithJsonSchema(shapes.POLICY)]
+KubernetesObject = Annotated[Any, WithJsonSchema(json_schema.KUBERNETES)]
+PolicyOrName = Annotated[Any, WithJsonSchema(json_schema.POLICY)]
 """The reader of policies validates it later."""

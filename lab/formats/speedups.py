@@ -3,10 +3,9 @@
 import itertools
 from typing import Annotated, Any
 
-from pydantic import PlainValidator
-
-from lab.formats import fields
+from lab.formats import fields, json_schema
 from lab.formats.documents import Place
+from lab.formats.fields import optional
 from lab.model import limits, units
 from lab.model.errors import quoted
 from lab.model.speedup import Speedup
@@ -32,8 +31,15 @@ def _point(pods: Any, speed: Any) -> tuple[int, float]:
 
 
 class SpeedupEntry(fields.Entry):
-    serial: Annotated[float, fields.number(0, 1)] | None = None
-    table: Annotated[tuple[tuple[int, float], ...], PlainValidator(_table)] | None = None
+    serial: Annotated[float, fields.number(0, 1)] | None = optional(
+        "Amdahl's law: the share of the work that is no faster on more pods."
+    )
+    table: (
+        Annotated[
+            tuple[tuple[int, float], ...], fields.parser(_table, json_schema.by_name(json_schema.number(*_SPEEDS)))
+        ]
+        | None
+    ) = optional("Speeds by pods, like {1: 1, 2: 1.8, 8: 5}.", minProperties=1)
 
 
 def read_speedup(place: Place) -> Speedup:

@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Annotated
 
 import polars as pl
+from pydantic import Field, PlainValidator
 
-from lab.formats import columns, fields
+from lab.formats import columns, fields, json_schema
 from lab.formats.documents import Place
 from lab.formats.edits import edited
 from lab.formats.files import exists
@@ -23,11 +24,17 @@ _MOST_PODS = 10**9
 _MOST_GPU = limits.GPUS_A_NODE * units.MILLI
 
 
+def _quantity(resource: str) -> PlainValidator:
+    return fields.scalar(lambda text: units.parse_quantity(text, resource), json_schema.QUANTITY)
+
+
 class ClassEntry(fields.Entry):
-    cpu: Annotated[int, fields.scalar(lambda text: units.parse_quantity(text, units.CPU))] = 0
-    gpu: Annotated[int, fields.scalar(lambda text: units.parse_quantity(text, units.GPU))] = 0
-    gpu_models: fields.Models | None = None
-    count: Annotated[int, fields.whole(1, _MOST_PODS)] = 1
+    cpu: Annotated[int, _quantity(units.CPU)] | None = Field(0, description="The CPUs of one such pod.")
+    gpu: Annotated[int, _quantity(units.GPU)] | None = Field(0, description="Its GPUs.")
+    gpu_models: fields.Models | None = fields.optional("The models that will do. Default: any.")
+    count: Annotated[int, fields.whole(1, _MOST_PODS)] | None = Field(
+        1, description="How many such pods there are. Default: 1."
+    )
 
 
 def read_target(place: Place, folder: Path) -> tuple[PodClass, ...]:

@@ -11,19 +11,20 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import PlainValidator, create_model
 
-from lab.formats import fields, python_policies
+from lab.formats import fields, json_schema, python_policies
 from lab.formats.bundled import bundled
 from lab.formats.documents import Place, parse_json, read_documents, top_keys
+from lab.formats.fields import optional
 from lab.formats.files import exists
 from lab.formats.kubernetes.schedulers import ImpliedPolicy
 from lab.formats.kubernetes.sections import parsed
 from lab.formats.settings import Setting, nested
-from lab.formats.speedups import read_speedup
-from lab.formats.targets import read_target
+from lab.formats.speedups import SpeedupEntry, read_speedup
+from lab.formats.targets import ClassEntry, read_target
 from lab.formats.written import Entry
 from lab.model import limits, units
 from lab.model.errors import InputError, quoted, suggestion
@@ -60,22 +61,63 @@ class UnknownPolicyError(InputError):
     """A name or a scheduler that this lab does not have."""
 
 
+def _explained(choices: Mapping[str, str]) -> PlainValidator:
+    return fields.scalar(functools.partial(units.parse_choice, choices=tuple(choices)), json_schema.one_of(choices))
+
+
+_RESTARTS = {"resume": "All its progress.", "scratch": "Nothing."}
+_THRESHOLDS = json_schema.either(json_schema.list_of(json_schema.DURATION), json_schema.DURATION)
+_WAIVERS = json_schema.either(
+    json_schema.mapping(dict.fromkeys(INVARIANTS, ("Why the policy never promised this.", json_schema.TEXT))),
+    json_schema.list_of(json_schema.one_of(INVARIANTS)),
+    json_schema.one_of(INVARIANTS),
+)
+
+
 class SharedKeys(fields.Entry):
-    name: fields.Name | None = None
-    about: fields.Text | None = None
-    extends: fields.Name | None = None
-    scheduler: Annotated[str, fields.one_of(*NAMES)] | None = None
-    discipline: Annotated[str, fields.one_of(*DISCIPLINES)] | None = None
-    placement: Annotated[str, fields.one_of(*PLACEMENTS)] | None = None
-    thresholds: Annotated[tuple[int, ...], PlainValidator(_thresholds)] | None = None
-    promote_after: Annotated[float, fields.number(0, 10**6)] | None = None
-    target: Any = None
-    restart: Annotated[str, fields.one_of("resume", "scratch")] | None = None
-    restart_cost: fields.Duration | None = None
-    waive: Annotated[dict[str, str], PlainValidator(_waivers)] | None = None
-    speedup: Any = None
-    reorder_every: fields.Duration | None = None
-    parameters: Any = None  # of a policy in Python
+    """The keys that belong to no single scheduler."""
+
+    name: fields.Name | None = optional("The policy's name. Default: the file's.")
+    about: fields.Text | None = optional("What it does.")
+    extends: Annotated[str, fields.parser(fields.name, json_schema.defined("policy_name"))] | None = optional(
+        "The policy to start from: a bundled name, or a path from this file."
+    )
+    scheduler: Annotated[str, fields.one_of(*NAMES)] | None = optional(
+        "Whose rules it goes by. Default: classic, which takes a `discipline`."
+    )
+    discipline: Annotated[str, fields.one_of(*DISCIPLINES)] | None = optional(
+        "The textbook order of jobs, under the scheduler `classic`."
+    )
+    placement: Annotated[str, _explained(PLACEMENTS)] | None = optional(
+        "Which node a pod goes to. Volcano has its own scores instead."
+    )
+    thresholds: Annotated[tuple[int, ...], fields.parser(_thresholds, _THRESHOLDS)] | None = optional(
+        "Of las: the rising GPU-seconds at which a job drops a level."
+    )
+    promote_after: Annotated[float, fields.number(0, 10**6)] | None = optional(
+        "Of las: a job that has waited so many times as long as it ran returns to the top. 0 is never."
+    )
+    target: Annotated[Any, fields.read_later(str | list[ClassEntry])] | None = optional(
+        "Of fgd: the pods to keep room for, as classes or a file. Default: the trace's."
+    )
+    restart: Annotated[str, _explained(_RESTARTS)] | None = optional(
+        "What a job keeps when it falls below its minimum. Default: resume."
+    )
+    restart_cost: fields.Duration | None = optional(
+        "How long a restarted job runs before it makes progress. Default: 0."
+    )
+    waive: Annotated[dict[str, str], fields.parser(_waivers, _WAIVERS)] | None = optional(
+        "The invariants that the policy never promised, each with the reason."
+    )
+    speedup: Annotated[Any, fields.read_later(Literal["linear"] | SpeedupEntry)] | None = optional(
+        "How fast an elastic job runs on fewer pods. Default: linear."
+    )
+    reorder_every: fields.Duration | None = optional(
+        "Of a policy in Python: the time between two sortings of the waiting jobs."
+    )
+    parameters: Annotated[Any, fields.read_later(json_schema.by_name(json_schema.TEXT))] | None = optional(
+        "Of a policy in Python: values for its parameters."
+    )
 
 
 _SETTINGS = all_settings()

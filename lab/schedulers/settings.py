@@ -31,7 +31,7 @@ class Given:
     """What a policy, the policies that it extends and `--set` say to one scheduler."""
 
     places: Mapping[str, Place]
-    """For each key, where it was last written."""
+    """For each key, where it was last written. `switches` and layered keys add up, and so are not here."""
     switches: tuple[Place, ...]
     """Each mapping of `switches`. A later one prevails."""
     layers: tuple[Layer, ...]
@@ -68,7 +68,7 @@ class Settings:
     """The scheduler's name in a sentence."""
     read_config: Callable[[Given], SchedulerConfig]
     keys: type[fields.Entry] = fields.Entry
-    """Its own keys in a policy. A later value replaces an earlier one, except in `switches` and in layered keys."""
+    """Its own keys in a policy, with their descriptions. The JSON Schema is generated from this model."""
     layered_keys: tuple[str, ...] = ()
     """The keys that are handed over as layers, so that `--set` can edit them at any depth."""
     fixed_keys: tuple[str, ...] = ()
@@ -85,3 +85,8 @@ class Settings:
 
     def offers(self, key: str) -> bool:
         return key in self.keys.model_fields and key not in self.fixed_keys
+
+
+def describe_switch(meanings: Mapping[str, str]) -> str:
+    """A switch's description for editors, from what it does at each value."""
+    return " ".join(f"{value}: {meaning}." for value, meaning in meanings.items())

@@ -18,7 +18,7 @@ from lab.model.kueue.eligibility import suits
 from lab.model.kueue.objects import UNLIMITED, Flavor, Quota, Taint, Toleration
 from lab.model.kueue.tree import quotas_of
 from lab.schedulers.kueue.histories import histories
-from lab.schedulers.kueue.settings import STRATEGIES
+from lab.schedulers.kueue.keys import STRATEGIES
 from lab.schedulers.policies import named_choice, read_policy
 
 GPU = "nvidia.com/gpu"

@@ -17,6 +17,7 @@ from lab.formats.edits import edited
 from lab.formats.files import bundled, bundled_folder, exists, first_bytes, reading
 from lab.formats.folders import documents_of
 from lab.formats.frames import Frames, TraceLike, opened
+from lab.formats.kubernetes.controllers import conf_in, holds_configuration
 from lab.formats.kubernetes.manifests import is_manifest, items_of
 from lab.formats.kubernetes.schedulers import ImpliedPolicy, prevailing
 from lab.formats.python_policies import is_python
@@ -34,7 +35,7 @@ from lab.model.errors import InputError
 from lab.model.policy import DEFAULT_POLICY
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import Notes, Trace
-from lab.schedulers.policies import beside, named_choice, native_in, places_in, read_policy
+from lab.schedulers.policies import beside, named_choice, places_in, read_policy
 from lab.schedulers.registry import scheduler_named
 
 
@@ -205,7 +206,7 @@ class _Files:
         for each in documents:
             if isinstance(each.value, dict) and each.value.get("kind") == "List":
                 self._add_manifests(items_of(each.at("items")))
-            elif isinstance(each.value, dict) and native_in(each):
+            elif isinstance(each.value, dict) and (holds_configuration(each) or conf_in(each)):
                 self.policies.append(PolicyChoice(each.value, each.file, each.line, each.keys, Path(each.file).parent))
             else:
                 self.manifests.append(each)

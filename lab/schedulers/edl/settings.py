@@ -4,15 +4,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any
 
-from pydantic import PlainValidator
-
-from lab.formats import fields
+from lab.formats import fields, json_schema
 from lab.formats.documents import Place
+from lab.formats.fields import optional
 from lab.formats.kubernetes.sections import boolean, parsed
 from lab.model import units
 from lab.model.errors import quoted, suggestion
 from lab.model.policy import Policy, SchedulerConfig, Traits
-from lab.schedulers.settings import Given, Settings
+from lab.schedulers.settings import Given, Settings, describe_switch
 
 VERSIONS = ("edl-2017-10", "edl", "edl-fixed")
 
@@ -148,9 +147,19 @@ def later_versions(policy: Policy, read_bundled: Callable[[str], Policy]) -> lis
     return [replace(policy, name=each.name, config=each.config) for each in versions[versions.index(nearest) + 1 :]]
 
 
+_MAX_LOAD = "The share of the cluster's CPUs and GPUs to stay within."
+_SHARE = json_schema.number(0, 1) | {"exclusiveMinimum": 0}
+_SWITCHES_SCHEMA = json_schema.mapping(
+    {name: (describe_switch(words), json_schema.BOOLEAN) for name, words in WORDS.items()}
+    | {"max_load": (_MAX_LOAD, _SHARE)}
+)
+
+
 class EdlKeys(fields.Entry):
-    max_load: Annotated[float, PlainValidator(_load)] | None = None
-    switches: Any = None
+    max_load: Annotated[float, fields.parser(_load, _SHARE)] | None = optional(_MAX_LOAD)
+    switches: Annotated[Any, fields.read_later(_SWITCHES_SCHEMA)] | None = optional(
+        "Single rules of the autoscaler. They add to those of the policy that is extended."
+    )
 
 
 SETTINGS = Settings(

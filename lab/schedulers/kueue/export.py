@@ -21,8 +21,9 @@ from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, Group, History
 from lab.model.policy import Policy
 from lab.model.trace import Row, Trace
 from lab.schedulers.kueue.histories import histories
+from lab.schedulers.kueue.keys import VERSION
 from lab.schedulers.kueue.pack import prepare
-from lab.schedulers.kueue.settings import NO_WAITING, VERSION, Configuration
+from lab.schedulers.kueue.settings import NO_WAITING, Configuration
 
 _API = f"{GROUP}/v1beta2"
 _MANAGER = "-n kueue-system deployment/kueue-controller-manager"

@@ -17,7 +17,8 @@ from lab.schedulers.kueue.histories import histories
 from lab.schedulers.kueue.kernel.controllers import MOST_TIMEOUTS
 from lab.schedulers.kueue.kernel.setup import new_kueue
 from lab.schedulers.kueue.kernel.state import Kueue, Strategy
-from lab.schedulers.kueue.settings import STRATEGIES, Configuration
+from lab.schedulers.kueue.keys import STRATEGIES
+from lab.schedulers.kueue.settings import Configuration
 
 
 def layouts(trace: Trace, policy: Policy) -> Layouts:

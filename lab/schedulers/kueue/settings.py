@@ -15,15 +15,14 @@ from lab.model.errors import quoted, suggestion
 from lab.model.kueue.objects import Rules
 from lab.model.policy import SchedulerConfig, Traits
 from lab.model.units import MINUTE, SECOND
+from lab.schedulers.kueue.keys import STRATEGIES, VERSION, KueueKeys
 from lab.schedulers.settings import Given, Layer, NativeFormat, Settings
 
-(VERSION,) = KUEUE_RELEASES.values()
 UNPROMISED = {
     "gang-atomic": "Kueue admits a job by quota, and Kubernetes then places its pods one at a time",
     "work-conserving": "Kueue does not look at nodes, and holds quota for a job whether or not its pods run",
     "elastic-floor-first": "Kueue admits a job as large as it can, and never resizes it",
 }
-STRATEGIES = ("LessThanOrEqualToFinalShare", "LessThanInitialShare")
 _TAKING_BACK = Rules(within_cluster_queue="LowerPriority", reclaim_within_cohort="Any")
 """Under Kueue's own defaults, `deserved` could not be taken back."""
 
@@ -240,13 +239,6 @@ def _compare(place: Place, keys: Keys) -> Values:
 
 def _setting(key: str) -> str:
     return f"Kueue's setting {quoted(key)}"
-
-
-class KueueKeys(fields.Entry):
-    version: Any = None
-    fairSharing: Any = None
-    waitForPodsReady: Any = None
-    queue_defaults: Any = None
 
 
 SETTINGS = Settings(

@@ -17,53 +17,23 @@ from lab.model import units
 from lab.model.errors import nearest, quoted, suggestion
 from lab.schedulers.settings import Given, NativeFormat, Settings
 from lab.schedulers.volcano.conf import ACTIONS, METRICS_SOURCE, PLUGINS, Conf, Entry, Tiers, installed
+from lab.schedulers.volcano.keys import (
+    ARGUMENTS,
+    FLAGS,
+    LEFT_OUT_ACTIONS,
+    LEFT_OUT_FLAGS,
+    LEFT_OUT_PLUGINS,
+    VolcanoKeys,
+    parse_weight,
+)
 from lab.schedulers.volcano.versions import NEWEST, SWITCHES, VERSIONS, WITHOUT_EVICTION, policy_name
 
 MOST_ENTRIES = 100
 
-LEFT_OUT_ACTIONS = ("shuffle", "gangpreempt", "gangreclaim", "elect", "reserve")
-LEFT_OUT_PLUGINS = (
-    *("cdp", "deviceshare", "extender", "network-topology-aware", "nodegroup", "numa-aware", "pdb", "rescheduling"),
-    *("resource-strategy-fit", "resourcequota", "task-topology", "tdm", "usage", "reservation"),
-)
-FLAGS = (
-    *("enableJobOrder", "enableQueueOrder", "enableTaskOrder", "enableJobReady", "enabledAllocatable"),
-    *("enablePreemptive", "enabledOverused", "enablePredicate", "enableNodeOrder", "enableJobEnqueued"),
-    *("enableJobPipelined", "enableJobStarving", "enablePreemptable", "enableReclaimable", "enableHierarchy"),
-)
-LEFT_OUT_FLAGS = (
-    *("enableNamespaceOrder", "enableBestNode", "enableTargetJob", "enableReservedNodes", "enabledVictim"),
-    *("EnabledClusterOrder", "enabledHyperNodeOrder", "enabledSubJobReady", "enabledSubJobPipelined"),
-    *("enabledSubJobOrder", "enabledHyperNodeGradient"),
-)
-_SCORES = (
-    *("leastrequested", "mostrequested", "balancedresource"),
-    *("nodeaffinity", "podaffinity", "tainttoleration", "imagelocality", "podtopologyspread"),  # all nodes score alike
-)
 _LIKENESS, _SLIP = 0.85, 0.75
 _PER_RESOURCE = "binpack.resources."
 
 Value = TypeVar("Value")
-
-
-def _go_duration(text: str) -> str:
-    if not re.fullmatch(r"([0-9.]+(ms|[smh]))+", text):
-        raise ValueError(f"{quoted(text)} is not a duration that Volcano reads; write one like 90s or 1h30m")
-    units.parse_time(text)
-    return text
-
-
-_weight = partial(units.parse_whole, least=-(10**6), most=10**6)
-_factor = partial(units.parse_between, least=-(10**6), most=10**6)
-ARGUMENTS: dict[str, dict[str, Callable[[str], Any]]] = {
-    "enqueue": {"overcommit-factor": _factor},
-    "overcommit": {"overcommit-factor": _factor},
-    "capacity": {"ancestorReclaimLevel": partial(units.parse_whole, least=0, most=10**6)},
-    "sla": {"sla-waiting-time": _go_duration},
-    "predicates": {"predicate.NodeAffinityEnable": units.parse_boolean},
-    "nodeorder": {f"{score}.weight": _weight for score in _SCORES},
-    "binpack": {"binpack.weight": _weight, "binpack.cpu": _weight, "binpack.memory": _weight, "binpack.resources": str},
-}
 
 
 def _version(place: Place) -> str:
@@ -191,7 +161,7 @@ def _is_read(name: str, key: str) -> bool:
 
 
 def _reader(name: str, key: str) -> Callable[[str], Any] | None:
-    return _weight if name == "binpack" and key.startswith(_PER_RESOURCE) else ARGUMENTS.get(name, {}).get(key)
+    return parse_weight if name == "binpack" and key.startswith(_PER_RESOURCE) else ARGUMENTS.get(name, {}).get(key)
 
 
 def _left_out(conf: Conf) -> Iterator[tuple[str, str]]:
@@ -312,15 +282,6 @@ def _compare_entries(listed: Place, keys: Keys) -> Values:
         for inner, at in (*flags, *children(entry.at("arguments"), own)):
             is_read = _is_read(own[-1], at[-1]) and (own[-1], at[-1]) != ("drf", "enableHierarchy")
             yield from shown(inner, at) if is_read else [(at, hidden(inner, f"{own[-1]}'s {at[-1]}"))]
-
-
-class VolcanoKeys(fields.Entry):
-    version: Any = None
-    switches: Any = None
-    actions: Any = None
-    tiers: Any = None
-    configurations: Any = None
-    metrics: Any = None
 
 
 SETTINGS = Settings(

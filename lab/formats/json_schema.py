@@ -12,8 +12,6 @@ from pydantic.json_schema import GenerateJsonSchema
 from lab.model import limits, units
 
 Schema = dict[str, Any]
-Words = Mapping[str, str | tuple[str, Schema]]
-"""For each key its description; and its schema, unless the type in the entry tells it."""
 
 _NUMBER = r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 
@@ -103,13 +101,6 @@ def schema_of(kind: type[BaseModel]) -> Schema:
         return dict(tidied({key: value for key, value in schema.items() if key != "description"}))
 
     return entry_of(generated)
-
-
-def entry(kind: type[BaseModel], words: Words) -> Schema:
-    own = schema_of(kind)["properties"]
-    given = mapping({key: said for key in own if not isinstance(said := words[key], str)})
-    properties = {key: given["properties"].get(key) or {"description": words[key]} | own[key] for key in own}
-    return given | {"properties": properties}
 
 
 TEXT: Schema = {"type": ["string", "number", "boolean"]}

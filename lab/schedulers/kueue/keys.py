@@ -1,0 +1,87 @@
+"""The keys that a policy has for Kueue, under Kueue's own names.
+
+These models describe the keys to editors. `settings.py` reads them, because a layer changes only what it names.
+"""
+
+from typing import Annotated, Any
+
+from lab.formats import fields, json_schema
+from lab.formats.fields import Boolean, Duration, Entry, one_of, optional
+from lab.formats.kubernetes.controllers import KUEUE_RELEASES
+
+((_RELEASE, VERSION),) = KUEUE_RELEASES.items()
+STRATEGIES = ("LessThanOrEqualToFinalShare", "LessThanInitialShare")
+
+_SPELLINGS = [*(prefix + each for prefix in ("", "v", "kueue-") for each in (VERSION, _RELEASE)), float(VERSION)]
+_SEARCH = ("MayStopSearch", "TryNextFlavor")
+_ENABLE = "Default: true, if this section is there."
+_NOT_MODELLED = "The lab does not model this."
+_Count = Annotated[int, fields.whole(0, 2**31 - 1)]
+_Strategy = Annotated[str, one_of(*STRATEGIES)]
+
+
+class FairSharing(Entry):
+    enable: Boolean | None = optional(_ENABLE)
+    preemptionStrategies: list[_Strategy] | _Strategy | None = optional("When a queue may preempt for its share.")
+
+
+class RequeuingStrategy(Entry):
+    timestamp: Annotated[str, one_of("Eviction", "Creation")] | None = optional(
+        "From when an evicted job's age counts."
+    )
+    backoffBaseSeconds: _Count | None = optional("The first pause before a job is queued again. It doubles each time.")
+    backoffMaxSeconds: _Count | None = optional("The longest pause.")
+    backoffLimitCount: _Count | None = optional(_NOT_MODELLED)
+
+
+class WaitForPodsReady(Entry):
+    enable: Boolean | None = optional(_ENABLE)
+    timeout: Duration | None = optional("How long an admitted job's pods have to start.")
+    recoveryTimeout: Duration | None = optional("The same, for a job that has been ready and loses a node.")
+    blockAdmission: Boolean | None = optional(_NOT_MODELLED)
+    requeuingStrategy: RequeuingStrategy | None = optional("How a job comes back after a timeout.")
+
+
+class BorrowWithinCohort(Entry):
+    policy: Annotated[str, one_of("Never", "LowerPriority")] | None = optional("Whom it may preempt.")
+    maxPriorityThreshold: Annotated[int, fields.whole(-(2**31), 2**31 - 1)] | None = optional(
+        "The highest priority of a victim."
+    )
+
+
+class Preemption(Entry):
+    withinClusterQueue: Annotated[str, one_of("Never", "LowerPriority", "LowerOrNewerEqualPriority")] | None = optional(
+        "Whom a job may preempt in its own queue."
+    )
+    reclaimWithinCohort: Annotated[str, one_of("Never", "LowerPriority", "Any")] | None = optional(
+        "Which borrowers a job within its quota may preempt."
+    )
+    borrowWithinCohort: BorrowWithinCohort | None = optional("For a job that has to borrow.")
+
+
+class FlavorFungibility(Entry):
+    whenCanBorrow: Annotated[str, one_of(*_SEARCH, "Borrow")] | None = optional("At a flavor that fits by borrowing.")
+    whenCanPreempt: Annotated[str, one_of(*_SEARCH, "Preempt")] | None = optional(
+        "At a flavor that fits by preempting."
+    )
+    preference: Annotated[str, one_of("BorrowingOverPreemption", "PreemptionOverBorrowing")] | None = optional(
+        "Between the two."
+    )
+
+
+class QueueDefaults(Entry):
+    queueingStrategy: Annotated[str, one_of("BestEffortFIFO", "StrictFIFO")] | None = optional(
+        "Under StrictFIFO, a job that does not fit blocks its queue."
+    )
+    preemption: Preemption | None = optional("Whom a job may preempt.")
+    flavorFungibility: FlavorFungibility | None = optional("When the search for a flavor ends.")
+    stopPolicy: Annotated[str, one_of("None", "Hold", "HoldAndDrain")] | None = optional(
+        "Hold admits nothing, and HoldAndDrain evicts too."
+    )
+
+
+class KueueKeys(Entry):
+    version: Annotated[Any, fields.read_later(json_schema.one_of(_SPELLINGS))] | None = optional("Its one version.")
+    fairSharing: FairSharing | Boolean | None = optional("Queues that borrow least for their weight go first.")
+    waitForPodsReady: WaitForPodsReady | Boolean | None = optional("Evicts a job whose pods do not start in time.")
+    queue_defaults: QueueDefaults | None = optional("The fields of a ClusterQueue's spec that plain queues get.")
