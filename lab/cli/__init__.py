@@ -1,4 +1,4 @@
-"""The command line: parse, call `study`, hand to `report`. Only click is imported before a command runs."""
+"""The command line parses flags, calls `commands` and prints with `report`. It imports only click at first."""
 
 import contextlib
 import os

@@ -17,13 +17,13 @@ from lab.cli import completion, options
     )
 )
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...", shell_complete=completion.traces)
-@options.policies("In place of each scenario's own. Repeatable.")
+@options.policies("Use this policy instead of each scenario's own. Repeatable.")
 @options.invariants
 @options.slos
 @options.against
 @options.warmup
-@options.accept("Pass though this was not judged. Repeatable.")
-@click.option("--expect-only", is_flag=True, help="Count the scenarios' expectations, and nothing else.")
+@options.accept("Pass even though the lab cannot judge this. Repeatable.")
+@click.option("--expect-only", is_flag=True, help="Check only the scenarios' expectations.")
 @options.cluster
 @options.settings
 @options.seed

@@ -16,7 +16,7 @@ from lab.cli import completion, options
     ),
 )
 @click.argument("trace", shell_complete=completion.traces_or_recipes)
-@options.policies("Repeatable. The first is the baseline.")
+@options.policies("A policy to compare. Repeatable; the first is the baseline.")
 @click.option(
     "--vary",
     multiple=True,
@@ -24,11 +24,15 @@ from lab.cli import completion, options
     help="Try each value, like queues.a.capability.gpu=8,16 or nodes.gpu.count=8..64:8. Repeat it for a grid.",
 )
 @options.against
-@click.option("--seeds", type=int, default=1, metavar="N", help="Run each variant so often, and tell what is noise.")
+@click.option(
+    "--seeds", type=int, default=1, metavar="N", help="Run each variant N times, to tell real changes from noise."
+)
 @options.warmup
 @options.report
 @options.charts
-@click.option("--force", is_flag=True, help="Let the report replace a page or a text that is no report.")
+@click.option(
+    "--force", is_flag=True, help="Let --report overwrite an HTML or Markdown file that the lab did not write."
+)
 @options.cluster
 @options.settings
 @options.invariants
@@ -36,7 +40,7 @@ from lab.cli import completion, options
 @options.threads
 @options.timezone
 @options.reading
-@options.accept("Go on without this quota, request or file, which is not read. Repeatable.")
+@options.accept("Continue although the lab does not read this quota, request or file. Repeatable.")
 @options.output_format
 def compare(form: str, **flags: Any) -> None:
     """Run the same jobs under several policies or settings, and say who wins and who loses.

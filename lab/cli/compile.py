@@ -8,7 +8,7 @@ from lab.cli import options
 
 
 @click.command(name="compile", epilog=options.examples("lab compile -p strict -p volcano"))
-@options.policies("Repeatable.  [default: all]")
+@options.policies("Compile what this policy needs. Repeatable.  [default: all]")
 @options.output_format
 def compile_kernels(policies: tuple[str, ...], form: str) -> None:
     """Fill the compile cache ahead of time, for images and CI.

@@ -24,8 +24,8 @@ from lab.cli import completion, options
 @options.policy("A bundled name or a file.  [default: the scenario's own, else strict]")
 @options.cluster
 @options.settings
-@click.option("--name", metavar="NAME", help="Of several, the scenario of this name or the trace of this number.")
-@click.option("--queue", is_flag=True, help="JOB is a queue, even if a job has that name.")
+@click.option("--name", metavar="NAME", help="Pick a scenario by name, or a trace by number, if there are several.")
+@click.option("--queue", is_flag=True, help="Treat JOB as a queue, even if a job has that name.")
 @click.option("--remedies/--no-remedies", default=True, help="Search for edits that start the job.  [default: yes]")
 @options.seed
 @options.threads

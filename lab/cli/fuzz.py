@@ -21,7 +21,7 @@ from lab.cli import completion, options
     multiple=True,
     metavar="FILE",
     shell_complete=completion.traces,
-    help="Keep these nodes and queues, and make up only jobs.",
+    help="Use these nodes and queues, and generate only the jobs.",
 )
 @click.option(
     "--invariant",
@@ -29,17 +29,17 @@ from lab.cli import completion, options
     multiple=True,
     metavar="NAME",
     shell_complete=completion.invariants,
-    help="Look for this one. Repeatable, or `all`.  [default: those of safety that the policy promises]",
+    help="Look for violations of this invariant. Repeatable, or `all`.  [default: the policy's safety invariants]",
 )
 @click.option(
     "--against",
     metavar="POLICY",
     shell_complete=completion.policies,
-    help="Look for traces on which this one runs other pods.",
+    help="Look for traces on which this second policy runs different pods.",
 )
-@click.option("--traces", type=int, metavar="N", help="[default: 100,000; fewer on a large cluster]")
-@click.option("--seconds", type=float, metavar="S", help="Search for so long.")
-@click.option("--only", type=int, metavar="N", help="Try just the trace of this number, and write it as a scenario.")
+@click.option("--traces", type=int, metavar="N", help="Try N traces.  [default: 100,000; fewer on a large cluster]")
+@click.option("--seconds", type=float, metavar="S", help="Search for S seconds.")
+@click.option("--only", type=int, metavar="N", help="Try only trace number N, and write it as a scenario.")
 @options.out("Write the findings' scenarios here.  [default: the lab's cache]")
 @click.option("--keep", is_flag=True, help="Write all the traces too, as Parquet, into DIR/trace.")
 @options.force

@@ -15,13 +15,16 @@ from lab.cli import completion, options
 )
 @click.argument("recipe", required=False, shell_complete=completion.recipes)
 @click.option(
-    "--like", metavar="TRACE", shell_complete=completion.traces, help="Take after this trace, in place of a recipe."
+    "--like", metavar="TRACE", shell_complete=completion.traces, help="Imitate this trace instead of using a recipe."
 )
 @options.out("The trace folder to write.", required=True)
 @click.option("--jobs", type=int, metavar="N", help="Jobs in each trace.  [default: the recipe's or TRACE's]")
 @click.option("--traces", type=int, default=1, metavar="N", help="Independent traces.  [default: 1]")
 @click.option(
-    "--load", type=float, metavar="X", help="GPU time asked for, over GPU time on offer.  [default: likewise]"
+    "--load",
+    type=float,
+    metavar="X",
+    help="GPU time requested, divided by GPU time available.  [default: the recipe's or TRACE's]",
 )
 @options.cluster
 @options.reading

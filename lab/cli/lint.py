@@ -12,7 +12,7 @@ from lab.cli import completion, options
     epilog=options.examples("lab lint demo", "lab lint demo -p volcano-0.4.0 --out findings  # exits 1"),
 )
 @click.argument("files", nargs=-1, required=True, metavar="FILE...", shell_complete=completion.traces_or_policies)
-@options.policy("A bundled name or a file.  [default: that of the FILEs]")
+@options.policy("A bundled name or a file.  [default: the policy in the FILEs]")
 @options.cluster
 @options.settings
 @options.out("Write the findings' scenarios here.  [default: the lab's cache]")

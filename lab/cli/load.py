@@ -18,7 +18,7 @@ from lab.cli import completion, options
 )
 @click.argument("files", nargs=-1, required=True, metavar="FILE...", shell_complete=completion.files)
 @options.out("The trace folder to write.  [default: only say what the files hold]")
-@click.option("--from", "named", metavar="FORMAT", help="Such as sacct or swf.  [default: told by the content]")
+@click.option("--from", "named", metavar="FORMAT", help="The files' format, such as sacct or swf.  [default: detected]")
 @options.reading
 @options.cluster
 @options.timezone

@@ -55,14 +55,14 @@ allow_code = click.option(
     is_flag=True,
     expose_value=False,
     callback=_allow_code,
-    help="Run a policy in Python that a scenario or another policy names.",
+    help="Allow a scenario or a policy file to load a policy written in Python.",
 )
 cluster = click.option(
     "--cluster",
     multiple=True,
     metavar="FILE",
     shell_complete=completion.traces,
-    help="Nodes and queues, in place of the trace's. Repeatable.",
+    help="Use these nodes and queues instead of the trace's. Repeatable.",
 )
 settings = click.option(
     "--set",
@@ -77,17 +77,21 @@ invariants = click.option(
     multiple=True,
     metavar="NAME",
     shell_complete=completion.invariants,
-    help="Check this one whatever it costs; under `check`, fail on it. Repeatable, or `all`.",
+    help="Audit this invariant in full, even if that is slow; `lab check` fails on it. Repeatable, or `all`.",
 )
 seed = click.option("--seed", type=int, default=0, metavar="N", help="Fixes every random choice.  [default: 0]")
 threads = click.option(
-    "--threads", type=click.IntRange(1), callback=_limit_polars, metavar="N", help="[default: all cores]"
+    "--threads",
+    type=click.IntRange(1),
+    callback=_limit_polars,
+    metavar="N",
+    help="Use N threads.  [default: all cores]",
 )
 dask = click.option(
     "--dask", metavar="ADDRESS", help="Run on the workers of this Dask scheduler, like tcp://HOST:8786."
 )
 timezone = click.option(
-    "--timezone", default="UTC", metavar="ZONE", help="Of timestamps that name none.  [default: UTC]"
+    "--timezone", default="UTC", metavar="ZONE", help="The time zone of timestamps that have none.  [default: UTC]"
 )
 
 
@@ -98,9 +102,9 @@ def reading(command: Callable[..., Any]) -> Callable[..., Any]:
         "--map",
         multiple=True,
         metavar="NAME=COLUMN[:UNIT],...",
-        help="What a table's columns are, like submit=created,duration=runtime:min,gpu=num_gpus. Repeatable.",
+        help="Map the lab's column names to yours, like submit=created,duration=runtime:min,gpu=num_gpus. Repeatable.",
     )
-    @click.option("--skip-bad-rows", is_flag=True, help="Count the rows that cannot be read, and go on.")
+    @click.option("--skip-bad-rows", is_flag=True, help="Skip the rows that cannot be read, and count them.")
     @functools.wraps(command)
     def with_reading(map: tuple[str, ...], skip_bad_rows: bool, **flags: Any) -> Any:
         from lab.formats.reading import Reading
@@ -127,7 +131,12 @@ against = click.option(
     shell_complete=completion.traces_or_policies,
     help="A cluster or policy file as it was before a change. Repeatable.",
 )
-warmup = click.option("--warmup", default="", metavar="TIME", help="Count no job that comes in this time, like 1d.")
+warmup = click.option(
+    "--warmup",
+    default="",
+    metavar="TIME",
+    help="Leave the jobs submitted in the first TIME out of the metrics, like 1d.",
+)
 report = click.option(
     "--report",
     "reports",

@@ -29,7 +29,7 @@ from lab.cli import completion, options
 @options.dask
 @options.timezone
 @options.reading
-@options.accept("Go on without this quota, request or file, which is not read. Repeatable.")
+@options.accept("Continue although the lab does not read this quota, request or file. Repeatable.")
 @options.output_format
 def run(words: tuple[str, ...], form: str, **flags: Any) -> None:
     """Replay a trace, audit it, and say how it went.

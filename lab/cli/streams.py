@@ -10,7 +10,7 @@ Returned = TypeVar("Returned")
 
 
 class StreamError(Exception):
-    """No OSError: Click and Rich answer a closed pipe with exit 1, which is that of a failed check."""
+    """A failed write. It is not an OSError, since Click and Rich would exit 1, which means a failed check."""
 
     def __init__(self, name: str, cause: OSError) -> None:
         super().__init__(f"{name} cannot be written: {cause.strerror or cause}")

@@ -1,4 +1,4 @@
-"""Holds the arguments of the public functions against their annotations, so that a wrong type is bad input."""
+"""Checks the public functions' arguments against their annotations, so that a wrong type is bad input."""
 
 import functools
 import inspect
@@ -19,7 +19,7 @@ from lab.model.errors import InputError
 
 
 class _Client:
-    """Stands for Dask's, which only those who use it should have to import."""
+    """A stand-in for Dask's client, so that Dask need not be imported."""
 
 
 _WORDS = {
@@ -44,7 +44,7 @@ class _MisfitError(Exception):
 
 
 def checked(function: Callable[..., Any]) -> Callable[..., Any]:
-    """What stands for a type, as a NumPy integer does for an int, reaches the function as that type."""
+    """Wraps a function to check its arguments, and to convert lookalikes such as NumPy integers."""
     signature, hints = inspect.signature(function), get_type_hints(function, localns={"Client": _Client})
 
     @functools.wraps(function)
@@ -124,7 +124,7 @@ def _is_a(value: Any, kind: Any) -> bool:
 
 
 def _is_frame(value: Any) -> bool:
-    """A Series has Arrow's interface too, and is a list of its values."""
+    """Whether the value is a data frame. A Series has Arrow's interface too, but counts as a list."""
     is_series = _descends(value, "polars", "Series") or _descends(value, "pandas", "Series")
     return (hasattr(type(value), "__arrow_c_stream__") and not is_series) or _descends(value, "pandas", "DataFrame")
 
@@ -136,8 +136,8 @@ def _descends(value: Any, package: str, name: str) -> bool:
 def _complaint(value: Any, hint: Any) -> str:
     kinds = [get_origin(each) or each for each in _choices(hint)]
     words = list(dict.fromkeys(word for kind, word in _WORDS.items() if kind in kinds))
-    words += ["a list of such"] * any(each in _LISTS for each in kinds)
+    words += ["a list of these"] * any(each in _LISTS for each in kinds)
     wanted = ", ".join(words[:-1]) + " or " * (len(words) > 1) + words[-1]
     shown, name = "this frame" if _is_frame(value) else " ".join(reprlib.repr(value).split()), type(value).__name__
     found = "None" if value is None else f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
-    return f"{shown} is no {words[0].split()[-1]}; give {wanted}, not {found}"
+    return f"{shown} is not {words[0]}; give {wanted}, not {found}"

@@ -1,4 +1,4 @@
-"""Loads and replays works on all threads. Every command that simulates goes through here."""
+"""Loads and replays batches on all threads. Every command that simulates goes through here."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -50,7 +50,7 @@ def replay_all(
     dask: Dask = None,
     shared: Sequence[Path] = (),
 ) -> Generator[pl.DataFrame | Digested, None, None]:
-    """For each work in turn: its events if they are wanted, and then what `digest` made of it, on its thread."""
+    """Yields each batch's events, if wanted, and then the result of `digest`, which runs on the batch's thread."""
     check_whole("--seed", options.seed, 0, MOST_SEED)
     threads = all_cores() if threads is None else threads
     check_whole("--threads", threads, 1, MOST_THREADS)

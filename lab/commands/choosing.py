@@ -9,7 +9,7 @@ from lab.model.errors import InputError, quoted, suggestion
 
 
 def choose_trace(inputs: Inputs, name: str | None, job: str | None = None) -> int:
-    """The only one; or the one that is named; or the only scenario that has the job."""
+    """Picks the only trace, or the one that is named, or the only scenario that has the job."""
     source = inputs.source
     ids = pl.concat([part.ids for part in source.parts])
     names = {number: each.name for number, each in source.scenarios.items()}

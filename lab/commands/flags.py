@@ -12,7 +12,7 @@ from lab.model.units import parse_time
 
 
 def listed(given: Any) -> list[Any]:
-    """One value, or several."""
+    """Makes a list of None, one value, or several."""
     if (given := framed(given)) is None:
         return []
     is_one = isinstance(given, str | PathLike | dict | Frames) or not isinstance(given, Iterable)
@@ -20,16 +20,16 @@ def listed(given: Any) -> list[Any]:
 
 
 def assignments(flag: str, given: Any) -> list[str]:
-    """Those of `--set` or `--vary`."""
+    """Checks that the values of `--set` or `--vary` are text."""
     texts = listed(given)
     for each in texts:
         if not isinstance(each, str):
-            raise InputError(f"{flag}: {quoted(each)} is no text; write PATH=VALUE, like 'load=2', or a list of such")
+            raise InputError(f"{flag}: {quoted(each)} is not text; write PATH=VALUE, like 'load=2', or a list of these")
     return texts
 
 
 def axes_of(vary: Sequence[str], settings: Sequence[str]) -> list[Axis]:
-    """A path that is both set and varied would lose its `--set`, or for `load` be multiplied by it."""
+    """Parses `--vary`, and refuses a path that `--set` also gives, since one would override the other."""
     axes = parse_axes(assignments("--vary", vary))
     fixed = {each.partition("=")[0].strip(): each for each in assignments("--set", settings)}
     for axis in axes:

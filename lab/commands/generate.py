@@ -41,7 +41,7 @@ def generate(
     if like is None and (listed(cluster) or map or skip_bad_rows or timezone != "UTC"):
         raise InputError("--cluster, --map, --skip-bad-rows and --timezone go with --like; a recipe needs none")
     if like is not None and recipe is not None:
-        raise InputError(f"--like: this stands in place of the recipe {quoted(recipe)}; leave one out")
+        raise InputError(f"--like: this cannot be combined with the recipe {quoted(recipe)}; leave one out")
     inputs = None if like is None else Inputs(like, cluster, (), timezone, Reading(map, skip_bad_rows))
     model = Lookalike(inputs) if inputs else _FromRecipe(DEFAULT_RECIPE if recipe is None else recipe)
     jobs = model.usual_jobs if jobs is None else jobs

@@ -32,7 +32,7 @@ Explainer = Callable[[int, str, float | None], str | None]
 
 
 def job_figures(replayed: Replayed) -> pl.DataFrame:
-    """With how long each finished job `ran`: one that has fewer pods, or starts over, suffers without waiting."""
+    """Each job's figures, with how long it `ran`: a job that shrinks or restarts is harmed without waiting."""
     ran = pl.when(pl.col("job_state") == int(JobState.FINISHED)).then(pl.col("end") - pl.col("submit") - pl.col("wait"))
     return job_facts(replayed).with_columns(ran=ran)
 
@@ -61,7 +61,7 @@ def harms(before: pl.DataFrame, after: pl.DataFrame, explain: Explainer) -> dict
 
 
 def _example(row: dict[str, Any], explain: Explainer) -> dict[str, Any]:
-    """The time to ask about is that at which the job used to start, if it now waits then."""
+    """Describes a harmed job. If it now starts later, its `lab explain` command asks about its old start time."""
     was, now = row["start_before"], row["start"]
     is_late = was is not None and row["job_state"] != JobState.REJECTED and (now is None or now > was)
     times = {

@@ -40,7 +40,7 @@ ClusterLike = TraceLike | Iterable[TraceLike]
 
 @dataclass(frozen=True)
 class BatchRequest:
-    """Traces that run as one batch."""
+    """A request to run some traces as one batch, under one policy."""
 
     policy: Policy
     rows: int
@@ -171,7 +171,7 @@ class Inputs:
         return self.varied(self.cluster, [*self.settings, *parse_settings(settings)])
 
     def one(self, trace: int, policy: Policy) -> tuple[RawTrace, BatchRequest]:
-        """A single trace, of scenarios or of tables: as it is written, and as a work."""
+        """Returns one trace, both as it is written and as a batch request."""
         part = next(part for part in self.source.parts if trace in part.ids)
         written = self._all_scenarios if self.source.scenarios else self._read(part)
         written = written.only([trace]) if len(written.ids) > 1 else written

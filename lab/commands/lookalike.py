@@ -29,11 +29,11 @@ class Lookalike:
             raise InputError(f"--like: {source.name} holds several traces; name one")
         trace = inputs.load(source.parts[0])
         if trace.jobs.is_empty():
-            raise InputError(f"--like: {source.name} has no jobs to take after; name a trace that has")
+            raise InputError(f"--like: {source.name} has no jobs to imitate; name a trace that has some")
         self.name, self.like, self.warnings = source.name, without_names(trace), trace.notes.warnings
         self.skipped = trace.notes.skipped
         if self.like.left_out:
-            self.warnings.append(f"the new trace is without the old one's {', '.join(self.like.left_out)}")
+            self.warnings.append(f"the new trace leaves out the old one's {', '.join(self.like.left_out)}")
         self.resource = GPU if trace.jobs.select((amount(GPU) > 0).any()).item() else CPU
         jobs = self.like.tasks.group_by("ordinal", maintain_order=True).agg(
             pl.col("queue", "submit", "duration").first(),

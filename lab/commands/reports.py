@@ -34,7 +34,7 @@ class ReportFile:
         files = [ReportFile(path, charts, force) for path in dict.fromkeys(map(Path, listed(names)))]
         for file in files:
             if file._form not in _SUFFIXES:
-                raise InputError(f"--report: {file.path} is of no known form; end its name in .html, .md or .json")
+                raise InputError(f"--report: {file.path} has an unknown file type; end its name in .html, .md or .json")
             file._check_writable()
         if charts and not any(file._form == ".md" for file in files):
             raise InputError("--charts: this writes pictures beside a Markdown report; add --report FILE.md")
@@ -61,7 +61,7 @@ class ReportFile:
             raise InputError(f"--report: {self.path} cannot be written: {home} is read-only; name another place")
 
     def _check_free(self, path: Path) -> None:
-        """An earlier report is the lab's to replace."""
+        """Refuses to overwrite a file, unless it is an earlier report or `--force` allows it."""
         if exists(path) and path.is_dir():
             raise InputError(f"--report: {path} is a folder; name a file")
         if not (exists(path) and (head := first_bytes(path, _HEAD))) or MARK.encode() in head:
@@ -70,7 +70,7 @@ class ReportFile:
         may_be_forced = self.force is not None and not (path.suffix.lower() == ".json" and b'"' in head)
         if not (may_be_forced and self.force):
             fix = "add --force" if may_be_forced else "remove it"
-            raise InputError(f"--report: {path} is there, and is no report of the lab's; name another, or {fix}")
+            raise InputError(f"--report: {path} already exists, and is not a lab report; name another, or {fix}")
 
     def _render(self, summary: dict[str, Any], profiles: Sequence[Profile | None]) -> dict[Path, str]:
         if self._form == ".json":

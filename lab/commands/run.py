@@ -140,7 +140,7 @@ def _replay(
     shared: list[Path],
     sinks: list[Sink],
 ) -> tuple[list[Done], list[Measured]]:
-    """With the requests, each batch is measured for a report too."""
+    """Replays the batches. If the options keep the requests, it also measures each batch for a report."""
     is_remote = request.dask is not None
 
     def digest(
@@ -169,7 +169,7 @@ def _replay(
 
 
 def _tables(replayed: Replayed) -> Iterator[tuple[str, pl.DataFrame]]:
-    """In pieces, since names take far more memory than numbers."""
+    """Yields the output tables in pieces, since names take far more memory than numbers."""
     yield "violations", replayed.violations
     for first in range(0, max(replayed.outcomes.height, 1), _JOBS_A_PIECE):
         yield "jobs", jobs_table(replayed.outcomes.slice(first, _JOBS_A_PIECE), replayed.trace.queues["name"])

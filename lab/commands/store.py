@@ -19,7 +19,7 @@ class Store:
         self._out, self._command = out, command
 
     def keep(self, scenarios: Sequence[tuple[str, str]]) -> list[Path]:
-        """Each is a rule and a text."""
+        """Writes scenarios, each given as a rule's name and a text, and returns their paths."""
         try:
             return _write(self._out or (cache_root() / self._command).absolute(), scenarios)
         except OSError as error:
@@ -43,7 +43,7 @@ def _write(folder: Path, scenarios: Sequence[tuple[str, str]]) -> list[Path]:
 
 
 def _path_for(folder: Path, rule: str, content: bytes) -> Path:
-    """A file of an earlier run that has been edited since is the user's."""
+    """Picks a path that is free or already has this content, so that a user's edits are never overwritten."""
     stem = f"{rule}-{hashlib.sha256(content).hexdigest()[:8]}"
     paths = (folder / (f"{stem}-{copy}.yaml" if copy > 1 else f"{stem}.yaml") for copy in itertools.count(1))
     return next(

@@ -37,7 +37,7 @@ def summary_of(
     figures = summarise([batch.tally for batch in batches])
     if figures["unchecked"]:
         names = ", ".join(figures["unchecked"])
-        notes.warnings.append(f"costly on a trace this long, and so not checked in full: {names}; ask with --invariant")
+        notes.warnings.append(f"not checked in full, to save time on a trace this long: {names}; ask with --invariant")
     notes.warnings += [f"{name} is not applicable here" for name in named if name not in figures["violations"]]
     resolved = [policy.as_written() for policy in policies]
     return {

@@ -59,7 +59,7 @@ class CommonOptions:
 @dataclass(frozen=True)
 class Variant:
     policy: PolicyLike | None = None
-    """None is the input's own."""
+    """None stands for the input's own policy."""
     varied: tuple[str, ...] = ()
     """Its own edits, which follow those that all variants have."""
     seed: int = 0
@@ -93,7 +93,7 @@ def seed_range(seed: int, seeds: int) -> range:
 
 
 def is_recipe(trace: object, timezone: str, reading: Reading) -> bool:
-    """Its jobs are drawn, so no flag on how to read them can apply."""
+    """Whether TRACE is a recipe. If so, it refuses the flags that say how to read a file."""
     if not names_a_recipe(str(trace)):
         return False
     if reading.flags or timezone != "UTC":
@@ -127,7 +127,7 @@ class Prepared:
 
 
 class Experiment:
-    """The input that variants start from."""
+    """The inputs that all variants share: the trace, the cluster, the settings and the base."""
 
     def __init__(
         self,
@@ -174,12 +174,12 @@ class Experiment:
         return Prepared(variant, inputs, batches).with_seed(variant.seed)
 
     def policy_then(self, inputs: Inputs, chosen: PolicyLike | None) -> Policy | None:
-        """That of the base, if it has one of its own."""
+        """The base's policy, if the base has its own."""
         choice = self.base.choice(chosen) if self.base else None
         return inputs.policy(inputs.beside_its_own(choice, 0)) if choice else None
 
     def flags(self, variant: Variant) -> list[str]:
-        """Those that give `lab run` or `lab explain` this variant, unless it is a base."""
+        """The flags that repeat this variant in `lab run` or `lab explain`. They cannot express a base."""
         flags = [] if variant.policy is None else ["-p", str(variant.policy)]
         flags += [word for name in self.clusters for word in ("--cluster", name)]
         settings = [*(each.written for each in self.inputs.settings), *variant.varied]
@@ -190,7 +190,7 @@ class Experiment:
 
 
 def explainer(experiment: Experiment, variant: Variant, name: str | None = None) -> Explainer:
-    """There is no command for frames, for a policy that is given as a mapping, nor for what only a base shows."""
+    """Builds `lab explain` commands. There is none for frames, a policy given as a mapping, or deleted objects."""
 
     def command(trace: int, job: str, at: float | None) -> str | None:
         if experiment.inputs.frames or experiment.inputs.cluster.deleted or isinstance(variant.policy, dict):
@@ -223,7 +223,7 @@ def replay_variants(
 
 @contextlib.contextmanager
 def blaming(variant: Variant) -> Iterator[None]:
-    """The readers know only of `--set`."""
+    """Rewords errors to name `--vary`, since the readers attribute every edit to `--set`."""
     try:
         yield
     except InputError as error:

@@ -231,8 +231,8 @@ class LintContext:
 
     @cached_property
     def _origins(self) -> dict[str, dict[object, int]]:
-        def firsts(sheet: SourceTable, *columns: str) -> dict[object, int]:
-            rows = sheet.frame.select("origin", pl.col(*columns).cast(pl.String)).reverse().rows()
+        def firsts(table: SourceTable, *columns: str) -> dict[object, int]:
+            rows = table.frame.select("origin", pl.col(*columns).cast(pl.String)).reverse().rows()
             return {tuple(key) if len(key) > 1 else key[0]: origin for origin, *key in rows}
 
         written = self.written
@@ -270,9 +270,9 @@ def _job(rows: list[Row], queue: str) -> Job:
     return Job(str(rows[0]["job"]), queue, least, tuple(tasks))
 
 
-def _location(sheet: SourceTable, origin: int, column: str, *keys: Key) -> SourceLocation:
+def _location(table: SourceTable, origin: int, column: str, *keys: Key) -> SourceLocation:
     """A table says its line, or its row, only in words."""
-    words = sheet.locate(origin, column)
+    words = table.locate(origin, column)
     if isinstance(words, Located):
         return SourceLocation.of(words.place.at(*keys))
     match = re.match(r"(.*?)(?::|[:,] row )([0-9]+)\b", words)

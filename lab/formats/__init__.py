@@ -1,1 +1,1 @@
-"""Files in and out. Every reader gives a `Draft`; `resolve` checks it and makes it a `Trace`."""
+"""Reads and writes files. Every reader gives a `RawTrace`; `resolve` checks it and makes it a `Trace`."""

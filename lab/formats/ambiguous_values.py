@@ -1,4 +1,4 @@
-"""Numbers that can be read, and are more likely meant otherwise. The whole column is then in doubt."""
+"""Refuses columns whose numbers parse but probably mean something else, such as dates saved as numbers."""
 
 import shlex
 
@@ -17,31 +17,31 @@ _AS_SECONDS = "if seconds are meant, end each value with s"
 
 
 class StoredTable(SourceTable):
-    """A table that the lab wrote. Its values mean just what they say."""
+    """A table that the lab wrote, so its values are never ambiguous."""
 
 
-def refuse_few_bytes(sheet: SourceTable, column: str, amounts: pl.Series, least: int, mapped_as: str) -> None:
-    """`mapped_as` is the column's name to `--map`, if that can give it a unit."""
+def refuse_few_bytes(table: SourceTable, column: str, amounts: pl.Series, least: int, mapped_as: str) -> None:
+    """Refuses sizes that seem to lack a unit. `mapped_as` is the column's name in `--map`, if it can have one."""
     flag = f", or give --map {shlex.quote(f'{mapped_as}={column}:GiB')}" if mapped_as else ""
     is_few = amounts.is_between(1, least - 1)
-    if is_few.any() and not isinstance(sheet, StoredTable):
+    if is_few.any() and not isinstance(table, StoredTable):
         is_bare = pl.col(column).cast(pl.String).str.contains(units.WITHOUT_UNIT)
-        sheet.strict().refuse(is_bare & is_few, column, lambda row: units.few_bytes(str(row[column])) + flag)
+        table.strict().refuse(is_bare & is_few, column, lambda row: units.few_bytes(str(row[column])) + flag)
 
 
-def refuse_compact_dates(sheet: SourceTable, column: str) -> None:
-    """A count of seconds seldom spells a date, and hardly ever in most rows."""
-    values = sheet.frame[column].drop_nulls()
-    if isinstance(sheet, StoredTable) or not (values.dtype.is_numeric() or values.dtype == pl.String):
+def refuse_compact_dates(table: SourceTable, column: str) -> None:
+    """Refuses a column in which most numbers spell a date, such as 20240131."""
+    values = table.frame[column].drop_nulls()
+    if isinstance(table, StoredTable) or not (values.dtype.is_numeric() or values.dtype == pl.String):
         return
     is_date = pl.col(column).cast(pl.String).str.contains(_COMPACT_DATE)
     if all(each.to_frame().select(is_date.mean() > 0.5).item() for each in (values.head(_SAMPLE), values)):
         problem = "may be a date or a number of seconds; write dates like 2024-01-31 09:30:00, or"
-        sheet.strict().refuse(is_date, column, lambda row: f"{quoted(row[column])} {problem} {_AS_SECONDS}")
+        table.strict().refuse(is_date, column, lambda row: f"{quoted(row[column])} {problem} {_AS_SECONDS}")
 
 
-def refuse_serial_dates(sheet: SourceTable, column: str, milliseconds: pl.Series) -> None:
-    """A spreadsheet saves a date as its days since 1900. These would be of the years 1990 to 2050."""
+def refuse_serial_dates(table: SourceTable, column: str, milliseconds: pl.Series) -> None:
+    """Refuses numbers that look like a spreadsheet's dates (days since 1900) in the years 1990 to 2050."""
 
     def problem(row: Row) -> str:
         return (
@@ -49,15 +49,15 @@ def refuse_serial_dates(sheet: SourceTable, column: str, milliseconds: pl.Series
             f"like 2024-03-01 09:30:00, or {_AS_SECONDS}"
         )
 
-    has_unit = isinstance(sheet, StoredTable) or sheet.frame[column].dtype == pl.Duration
+    has_unit = isinstance(table, StoredTable) or table.frame[column].dtype == pl.Duration
     if not has_unit and milliseconds.is_between(32_874_000, 54_789_000).all():
         is_bare = pl.col(column).cast(pl.String).str.contains("[0-9]$")
-        sheet.strict().refuse((milliseconds % units.SECOND != 0) & is_bare, column, problem)
+        table.strict().refuse((milliseconds % units.SECOND != 0) & is_bare, column, problem)
 
 
-def refuse_times_of_day(sheet: SourceTable, column: str) -> None:
-    """`09:00:00` passes for the time since the start, unless the column steps back, as it does after midnight."""
-    values = sheet.frame[column]
+def refuse_times_of_day(table: SourceTable, column: str) -> None:
+    """Refuses times of day. `09:00:00` is read as time since the start, unless the column goes backwards."""
+    values = table.frame[column]
     if values.dtype not in (pl.String, pl.Time):
         return
     if not values.drop_nulls().head(_SAMPLE).cast(pl.String).str.contains(_TIME_OF_DAY).any():
@@ -65,7 +65,7 @@ def refuse_times_of_day(sheet: SourceTable, column: str) -> None:
     text = pl.col(column).cast(pl.String)
     is_of_day, time = text.str.contains(_TIME_OF_DAY), text.str.replace(",", ".").str.to_time("%T%.f", strict=False)
     steps_back = is_of_day.all() & (time < time.forward_fill().shift())
-    sheet.strict().refuse(
+    table.strict().refuse(
         (is_of_day & time.is_null()) | steps_back,
         column,
         lambda row: (

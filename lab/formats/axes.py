@@ -21,7 +21,7 @@ class Axis:
 
     @property
     def settings(self) -> list[str]:
-        """As `--set` takes them."""
+        """One `--set` argument for each value."""
         return [f"{self.path}={value}" for value in self.values]
 
 
@@ -52,7 +52,7 @@ def _parse(text: str) -> Axis:
 
 
 def _split(text: str) -> Iterator[str]:
-    """At the commas outside brackets and quotes."""
+    """Splits at the commas that are outside brackets and quotes."""
     depth, item = 0, ""
     for token in _TOKENS.findall(text):
         depth += (token in "[{") - (token in "]}")
@@ -67,7 +67,7 @@ def _unfolded(item: str, room: int) -> list[str]:
         return [item]
     parts = _RANGE.fullmatch(item.replace(" ", ""))
     if not parts:
-        raise ValueError(f"{quoted(item)} is no range; write FIRST..LAST or FIRST..LAST:STEP, like 8..64:8")
+        raise ValueError(f"{quoted(item)} is not a range; write FIRST..LAST or FIRST..LAST:STEP, like 8..64:8")
     first, last, step = Decimal(parts[1] + parts[2]), Decimal(parts[4] + parts[5]), Decimal(parts[7] or 1)
     unit = parts[6]
     if (first and parts[3] != unit) or (parts[7] and parts[8] != unit):

@@ -28,7 +28,7 @@ def draws(source: str) -> bool:
 
 
 def names_in(file: str, source: str) -> dict[str, Any]:
-    """What a policy defines."""
+    """Runs a Python policy's source, and returns the names that it defines."""
     return Chance(file, source, 0).names if draws(source) else run_source(file, source)
 
 
@@ -50,7 +50,7 @@ class Chance:
         self._first = self._python.getstate(), self._numpy.get_state()
 
     def rewind(self) -> None:
-        """To where the file's own lines left them, which may have chosen another seed."""
+        """Resets the generators to their state just after the file was loaded, since the file may have seeded them."""
         self._python.setstate(self._first[0])
         self._numpy.set_state(self._first[1])
 

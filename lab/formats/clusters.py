@@ -38,7 +38,7 @@ _IS_QUEUE = pl.col("kind").is_in([CLUSTER_QUEUE, COHORT])
 
 @dataclass(frozen=True)
 class Cluster:
-    """The files add up. A table that none of them fills is None."""
+    """What all the `--cluster` files give together. A table that none of them fills is None."""
 
     nodes: SourceTable | None
     queues: SourceTable | None
@@ -63,15 +63,15 @@ class Cluster:
 
     @property
     def gives(self) -> set[str]:
-        """In the terms of `PassedOver.part_of`."""
+        """The parts of the input that this cluster replaces, named as in `PassedOver.part_of`."""
         is_configured = isinstance(self.policy, ImpliedPolicy) and self.policy.is_configured
         parts = {"nodes": self.nodes, "queues": self.has_queues, "policy": is_configured}
         return {part for part, is_given in parts.items() if is_given} | self.object_keys | set(self.priority_classes)
 
     @property
     def rows(self) -> int:
-        """What each trace gains. Nodes are shared between the traces, unless changes touch them."""
-        rows = sum(sheet.frame.height for sheet in (self.queues, self.changes, self.objects) if sheet)
+        """How many rows this adds to each trace. Traces share the nodes, unless changes touch them."""
+        rows = sum(table.frame.height for table in (self.queues, self.changes, self.objects) if table)
         return rows + (int(self.nodes.frame["count"].fill_null(1).sum()) if self.nodes and self.changes else 0)
 
     def supply(self, written: RawTrace) -> RawTrace:
@@ -93,7 +93,7 @@ class Cluster:
 
 @dataclass(frozen=True)
 class _Piece:
-    """What one file, or one folder's tables or manifests, bring."""
+    """The part of the cluster that comes from one file, or from one folder's tables or manifests."""
 
     written: RawTrace
     files: Sequence[Path]
@@ -104,7 +104,7 @@ class _Piece:
     def is_empty(self) -> bool:
         written = self.written
         has_rows = any(
-            sheet.frame.height for sheet in (written.nodes, written.queues, written.changes, written.objects)
+            table.frame.height for table in (written.nodes, written.queues, written.changes, written.objects)
         )
         return not (has_rows or self.has_manifests or isinstance(self.policy, ImpliedPolicy) or written.notes.warnings)
 
@@ -122,9 +122,9 @@ def read_cluster(names: Sequence[str | Path | Frames]) -> Cluster:
                 "Kubernetes manifests, or a table with the columns of nodes or of queues"
             )
         pieces += own
-    drafts = [piece.written for piece in pieces]
+    raw_traces = [piece.written for piece in pieces]
     nodes, queues, changes, objects = (
-        joined([getattr(each, table).with_columns(trace=pl.lit(None, pl.Int64)) for each in _numbered_on(drafts)])
+        joined([getattr(each, table).with_columns(trace=pl.lit(None, pl.Int64)) for each in _numbered_on(raw_traces)])
         for table in ("nodes", "queues", "changes", "objects")
     )
     confs = [each.policy for each in pieces if isinstance(each.policy, ImpliedPolicy) and each.policy.is_configured]
@@ -134,9 +134,9 @@ def read_cluster(names: Sequence[str | Path | Frames]) -> Cluster:
         changes=changes,
         policy=prevailing(piece.policy for piece in pieces),
         files=[file for piece in pieces for file in piece.files],
-        passed_over=[replace(each, traces=None) for written in drafts for each in written.passed_over],
-        warnings=warnings + [warning for written in drafts for warning in written.notes.warnings],
-        priority_classes={name: each for written in drafts for name, each in written.priority_classes.items()},
+        passed_over=[replace(each, traces=None) for written in raw_traces for each in written.passed_over],
+        warnings=warnings + [warning for written in raw_traces for warning in written.notes.warnings],
+        priority_classes={name: each for written in raw_traces for name, each in written.priority_classes.items()},
         objects=objects,
         folders=[each for each in paths if isinstance(each, Path) and each.is_dir()],
     )
@@ -193,8 +193,8 @@ def _of_folder(path: Path, warnings: list[str], unread: list[PassedOver]) -> Ite
 def _of_scenarios(
     scenarios: Sequence[Scenario], written: RawTrace, path: Path, files: Sequence[Path], warnings: list[str]
 ) -> _Piece:
-    sheets = (written.nodes, written.queues, written.objects)
-    if len(scenarios) > 1 and any(sheet.frame["trace"].n_unique() > 1 for sheet in sheets):
+    tables = (written.nodes, written.queues, written.objects)
+    if len(scenarios) > 1 and any(table.frame["trace"].n_unique() > 1 for table in tables):
         raise InputError(f"{path}: --cluster takes one cluster, and this file has {len(scenarios)} scenarios")
     if written.jobs.frame.height or written.notes.skipped or any(scenario.expectations for scenario in scenarios):
         # A chart's hook is a Job that asks for nothing.
@@ -215,16 +215,16 @@ def _of_scenarios(
     return _Piece(written, files, scenarios[0].policy, scenarios[0].has_manifests)
 
 
-def _numbered_on(drafts: Sequence[RawTrace]) -> Iterator[RawTrace]:
-    """So that `--set changes.N` counts through all the files."""
+def _numbered_on(raw_traces: Sequence[RawTrace]) -> Iterator[RawTrace]:
+    """Numbers the changes consecutively, so that `--set changes.N` counts through all the files."""
     first = 0
-    for written in drafts:
+    for written in raw_traces:
         changes = written.changes.completed({"entry": pl.UInt32}).with_columns(pl.col("entry") + first)
         objects = written.objects.with_columns(pl.col("entry") + first)
-        first = max(sheet.frame.select(pl.col("entry").max() + 1).item() or first for sheet in (changes, objects))
+        first = max(table.frame.select(pl.col("entry").max() + 1).item() or first for table in (changes, objects))
         yield replace(written, changes=changes, objects=objects)
 
 
-def joined(sheets: Sequence[SourceTable | None]) -> SourceTable | None:
-    filled = [sheet for sheet in sheets if sheet and sheet.frame.height]
+def joined(tables: Sequence[SourceTable | None]) -> SourceTable | None:
+    filled = [table for table in tables if table and table.frame.height]
     return SourceTable.joined(filled) if filled else None

@@ -26,74 +26,74 @@ _FLOATED = r"^(\d+)[.,]0$"
 _GROUPED = r"^[+-]?[1-9]\d{0,2}(MARK\d{3})+( ?[A-Za-z]+)?$"
 
 
-def as_text(sheet: SourceTable, column: str) -> pl.Series:
-    values = sheet.frame[column]
+def as_text(table: SourceTable, column: str) -> pl.Series:
+    values = table.frame[column]
     if values.dtype.is_nested() or values.dtype in (pl.Binary, pl.Duration, pl.Object):
-        sheet.refuse(values.is_not_null(), column, f"a column of type {values.dtype} cannot be read here")
+        table.refuse(values.is_not_null(), column, f"a column of type {values.dtype} cannot be read here")
         return pl.repeat(None, len(values), dtype=pl.String, eager=True).alias(column)
     return values.cast(pl.String)
 
 
-def names(sheet: SourceTable, column: str) -> pl.Series:
-    values = sheet.frame[column]
+def names(table: SourceTable, column: str) -> pl.Series:
+    values = table.frame[column]
     if (
         values.dtype.is_float()
         and (values.fill_nan(None).abs() < limits.AMOUNT).all()
         and (values.floor() == values).all()
     ):
         return values.fill_nan(None).cast(pl.Int64).cast(pl.String)  # pandas stores whole numbers with gaps as floats
-    text = as_text(sheet, column)
-    text = text if isinstance(sheet, ambiguous_values.StoredTable) else _without_points(text)
+    text = as_text(table, column)
+    text = text if isinstance(table, ambiguous_values.StoredTable) else _without_points(text)
     return text.replace("", None) if (text == "").any() else text
 
 
 def _without_points(names: pl.Series) -> pl.Series:
-    """pandas writes the id 101 as `101.0`, and all of a column alike. Beside a `101.1`, that is a name of its own."""
+    """Drops the `.0` that pandas adds to ids, unless the column also has names like `101.1`."""
     sample = names.drop_nulls().gather_every(names.count() // _SAMPLE + 1)
     if not sample.str.contains(_FLOATED).any() or names.str.contains(r"^\d+[.,]([1-9]|\d\d+)$").any():
         return names
     return names.str.replace(_FLOATED, "$1")
 
 
-def job_names(sheet: SourceTable, column: str) -> pl.Series:
-    values = sheet.frame[column]
+def job_names(table: SourceTable, column: str) -> pl.Series:
+    values = table.frame[column]
     if values.dtype == pl.Int128:  # from parts of which some are signed; Arrow has no such type
         narrow = values.cast(pl.Int64, strict=False)
-        return narrow if narrow.null_count() == values.null_count() else names(sheet, column)
-    return values if values.dtype.is_integer() else names(sheet, column)
+        return narrow if narrow.null_count() == values.null_count() else names(table, column)
+    return values if values.dtype.is_integer() else names(table, column)
 
 
-def parsed(sheet: SourceTable, column: str, parse: Callable[[str], Any], dtype: Any) -> pl.Series:
-    text, meanings, problems = as_text(sheet, column), {}, {}
+def parsed(table: SourceTable, column: str, parse: Callable[[str], Any], dtype: Any) -> pl.Series:
+    text, meanings, problems = as_text(table, column), {}, {}
     for written in text.drop_nulls().unique(maintain_order=True):
         try:
             meanings[written] = parse(written)
         except ValueError as error:
             problems[written] = str(error).removeprefix(": ")
-            if sheet.bad is None:
+            if table.bad is None:
                 break
     if problems:
-        sheet.refuse(text.is_in(list(problems)), column, next(iter(problems.values())))
+        table.refuse(text.is_in(list(problems)), column, next(iter(problems.values())))
     meaning = pl.Series(list(meanings.values()), dtype=dtype)
     return text.replace_strict(pl.Series(list(meanings), dtype=pl.String), meaning, default=None, return_dtype=dtype)
 
 
 def _numbers(
-    sheet: SourceTable,
+    table: SourceTable,
     column: str,
     fast: Callable[[pl.Expr], pl.Expr],
     parse: Callable[[str], int],
     spelt: Callable[[pl.Series], pl.Series] | None = None,
 ) -> pl.Series:
-    """`fast` gives null for a number that it does not accept, and `spelt` for such text."""
-    values = sheet.frame[column]
+    """Parses a column. `fast` converts numbers and `spelt` converts text; each gives null for what it rejects."""
+    values = table.frame[column]
     if not values.dtype.is_numeric() or values.dtype == pl.Float32:  # 0.1 as a Float32 is not 0.1 once widened
-        values = as_text(sheet, column) if sheet.separator == "," else with_decimal_points(sheet, column)
+        values = as_text(table, column) if table.separator == "," else with_decimal_points(table, column)
     numbers = values.cast(pl.Float64, strict=False).to_frame().select(fast(pl.first()).cast(pl.Int64)).to_series()
     if spelt and values.dtype == pl.String and numbers.null_count() > values.null_count():
         numbers = numbers.fill_null(spelt(values.set(numbers.is_not_null(), None)))
     if numbers.null_count() > values.null_count():
-        rest = sheet.with_columns(pl.when(numbers.is_null()).then(values).alias(column))
+        rest = table.with_columns(pl.when(numbers.is_null()).then(values).alias(column))
         numbers = numbers.fill_null(parsed(rest, column, partial(_unless_marked, parse), pl.Int64))
     return numbers.alias(column)
 
@@ -104,17 +104,17 @@ def _unless_marked(parse: Callable[[str], int], text: str) -> int:
     return parse(text)
 
 
-def with_decimal_points(sheet: SourceTable, column: str) -> pl.Series:
-    """Semicolons go with decimal commas, and other separators with points. The other mark must show what it is."""
-    text = as_text(sheet, column)
+def with_decimal_points(table: SourceTable, column: str) -> pl.Series:
+    """Turns decimal commas into points. Semicolons imply decimal commas; the other mark must be unambiguous."""
+    text = as_text(table, column)
     if not text.str.contains("[.,]").any():
         return text
     has_comma = text.str.contains(r"^[+-]?(\d+|\d{1,3}([. \u00a0\u202f]\d{3})+),\d+([eE][+-]?\d+| ?[A-Za-z]*)$")
-    usual, other = ",." if sheet.separator == ";" else ".,"
+    usual, other = ",." if table.separator == ";" else ".,"
     is_doubtful = text.str.contains(_GROUPED.replace("MARK", f"[{other}]"))
     is_plainly = {mark: (text.str.contains(mark, literal=True) & ~is_doubtful).any() for mark in ".,"}
     if not is_plainly[other] and not (usual == "," and has_comma.any()):
-        sheet.strict().refuse(
+        table.strict().refuse(
             is_doubtful,
             column,
             lambda row: (
@@ -132,7 +132,7 @@ def with_decimal_points(sheet: SourceTable, column: str) -> pl.Series:
 
 
 def _unless_plain(parse: Callable[[str], int], unit: float) -> Callable[[str], int]:
-    """In a column with a unit, a plain number that comes this far is out of range. Other text has its own unit."""
+    """Wraps `parse` to refuse a plain number in a column with a unit: it only gets here if it is out of range."""
 
     def checked(text: str) -> int:
         value = parse(text)
@@ -143,34 +143,34 @@ def _unless_plain(parse: Callable[[str], int], unit: float) -> Callable[[str], i
     return checked
 
 
-def whole_numbers(sheet: SourceTable, column: str, *, least: int, most: int, dtype: Any = pl.Int32) -> pl.Series:
+def whole_numbers(table: SourceTable, column: str, *, least: int, most: int, dtype: Any = pl.Int32) -> pl.Series:
     def fast(number: pl.Expr) -> pl.Expr:
         return pl.when(number.is_between(least, most) & (number == number.floor())).then(number)
 
-    return _numbers(sheet, column, fast, partial(units.parse_whole, least=least, most=most)).cast(dtype)
+    return _numbers(table, column, fast, partial(units.parse_whole, least=least, most=most)).cast(dtype)
 
 
 def whole(least: int, most: int) -> Reader:
     return partial(whole_numbers, least=least, most=most)
 
 
-def trace_numbers(sheet: SourceTable, column: str) -> pl.Series:
+def trace_numbers(table: SourceTable, column: str) -> pl.Series:
     most = 2**63 - 1
-    exact = sheet.frame[column].cast(pl.Int64, strict=False) if sheet.frame[column].dtype.is_integer() else None
-    if exact is not None and exact.null_count() == sheet.frame[column].null_count():
+    exact = table.frame[column].cast(pl.Int64, strict=False) if table.frame[column].dtype.is_integer() else None
+    if exact is not None and exact.null_count() == table.frame[column].null_count():
         return exact
-    return parsed(sheet, column, partial(units.parse_whole, least=-most, most=most), pl.Int64)
+    return parsed(table, column, partial(units.parse_whole, least=-most, most=most), pl.Int64)
 
 
 def amounts(
-    sheet: SourceTable,
+    table: SourceTable,
     column: str,
     resource: str,
     unit: float | None = None,
     least_bytes: int = units.LEAST_BYTES,
     mapped_as: str = "",
 ) -> pl.Series:
-    """A plain number counts `unit`s of cores, devices or bytes. Without one, it must be credible as bytes."""
+    """Reads amounts. A plain number counts `unit`s; without a unit, a size must be plausible in bytes."""
     is_size = units.scale_of(resource) == 1
 
     def parse(text: str) -> int:
@@ -182,16 +182,16 @@ def amounts(
         rounded = pl.when((scaled - scaled.round()).abs() < 1e-6).then(scaled.round()).otherwise(scaled.ceil())
         return pl.when(scaled.is_between(0, limits.AMOUNT)).then(rounded)
 
-    read = _numbers(sheet, column, fast, _unless_plain(parse, unit or 1))
+    read = _numbers(table, column, fast, _unless_plain(parse, unit or 1))
     if is_size and unit is None:
-        ambiguous_values.refuse_few_bytes(sheet, column, read, least_bytes, mapped_as)
+        ambiguous_values.refuse_few_bytes(table, column, read, least_bytes, mapped_as)
     return read
 
 
 def seconds(
-    sheet: SourceTable, column: str, most: int = limits.DURATION_MS, unit: float = 1, signed: bool = False
+    table: SourceTable, column: str, most: int = limits.DURATION_MS, unit: float = 1, signed: bool = False
 ) -> pl.Series:
-    """In milliseconds. A plain number counts `unit`s of seconds."""
+    """Reads durations as milliseconds. A plain number counts `unit`s of seconds."""
 
     def fast(number: pl.Expr) -> pl.Expr:
         scaled = number * (unit * units.SECOND)
@@ -201,9 +201,9 @@ def seconds(
         times = (durations.spelt_seconds(text) * units.SECOND).round()
         return times.set(times > most, None).cast(pl.Int64)
 
-    if sheet.frame[column].dtype == pl.Duration:
-        sheet, unit = sheet.with_columns(pl.col(column).dt.total_microseconds() / 1e6), 1
-    return _numbers(sheet, column, fast, _unless_plain(partial(units.parse_time, most=most), unit), spelt)
+    if table.frame[column].dtype == pl.Duration:
+        table, unit = table.with_columns(pl.col(column).dt.total_microseconds() / 1e6), 1
+    return _numbers(table, column, fast, _unless_plain(partial(units.parse_time, most=most), unit), spelt)
 
 
 def has_timestamps(values: pl.Series) -> bool:
@@ -214,21 +214,21 @@ def has_timestamps(values: pl.Series) -> bool:
 
 
 def instants(
-    sheet: SourceTable, column: str, timezone: str, unit: float | None = None, signed: bool = False
+    table: SourceTable, column: str, timezone: str, unit: float | None = None, signed: bool = False
 ) -> pl.Series:
-    """Milliseconds, or timestamps in UTC if that is what the column holds. Without a `unit`, numbers may be dates."""
-    values = sheet.frame[column]
+    """Reads times as milliseconds, or as UTC timestamps. Without a `unit`, numbers that look like dates fail."""
+    values = table.frame[column]
     if not has_timestamps(values):
-        ambiguous_values.refuse_times_of_day(sheet, column)
+        ambiguous_values.refuse_times_of_day(table, column)
         if unit is None:
-            ambiguous_values.refuse_compact_dates(sheet, column)
-        return seconds(sheet, column, limits.TIME_MS, unit or 1, signed)
+            ambiguous_values.refuse_compact_dates(table, column)
+        return seconds(table, column, limits.TIME_MS, unit or 1, signed)
     if values.dtype in (pl.Datetime, pl.Date):
         stamps = values.cast(pl.Datetime("us")) if values.dtype == pl.Date else values
         stamps = stamps if getattr(stamps.dtype, "time_zone", None) else timestamps.in_zone(stamps, timezone)
     else:
-        stamps = timestamps.read_timestamps(sheet.with_columns(as_text(sheet, column)), column, timezone)
-    sheet.refuse(
+        stamps = timestamps.read_timestamps(table.with_columns(as_text(table, column)), column, timezone)
+    table.refuse(
         stamps.is_null() & values.is_not_null(),
         column,
         lambda row: f"{quoted(row[column])} is not a timestamp in {timezone}; write one like 2024-03-01T09:30:00Z",
@@ -236,33 +236,33 @@ def instants(
     return stamps.dt.convert_time_zone("UTC").dt.round("1ms").dt.cast_time_unit("ms").alias(column)
 
 
-def submits(sheet: SourceTable, column: str, timezone: str, unit: float | None = None) -> pl.Series:
-    times = instants(sheet, column, timezone, unit)
+def submits(table: SourceTable, column: str, timezone: str, unit: float | None = None) -> pl.Series:
+    times = instants(table, column, timezone, unit)
     if unit is None and times.dtype.is_integer():
-        ambiguous_values.refuse_serial_dates(sheet, column, times)
+        ambiguous_values.refuse_serial_dates(table, column, times)
     return times
 
 
-def booleans(sheet: SourceTable, column: str) -> pl.Series:
-    values = sheet.frame[column]
+def booleans(table: SourceTable, column: str) -> pl.Series:
+    values = table.frame[column]
     if values.dtype == pl.Boolean:
         return values
-    return parsed(sheet.with_columns(names(sheet, column)), column, units.parse_boolean, pl.Boolean)
+    return parsed(table.with_columns(names(table, column)), column, units.parse_boolean, pl.Boolean)
 
 
 def one_of(*choices: str) -> Reader:
-    return lambda sheet, column: parsed(sheet, column, partial(units.parse_choice, choices=choices), pl.String)
+    return lambda table, column: parsed(table, column, partial(units.parse_choice, choices=choices), pl.String)
 
 
-def gpu_models(sheet: SourceTable, column: str) -> pl.Series:
-    dtype = sheet.frame[column].dtype
+def gpu_models(table: SourceTable, column: str) -> pl.Series:
+    dtype = table.frame[column].dtype
     if isinstance(dtype, pl.List | pl.Array) and not dtype.inner.is_nested():
-        sheet = sheet.with_columns(pl.col(column).cast(pl.List(pl.String), strict=False).list.join("|"))
-    return parsed(sheet, column, fields.models, pl.String)
+        table = table.with_columns(pl.col(column).cast(pl.List(pl.String), strict=False).list.join("|"))
+    return parsed(table, column, fields.models, pl.String)
 
 
-def documents(sheet: SourceTable, column: str, read: Callable[[Place], str | None]) -> pl.Series:
-    """A struct, a map, JSON text, or `key=value,key=value`."""
+def documents(table: SourceTable, column: str, read: Callable[[Place], str | None]) -> pl.Series:
+    """Reads cells that hold a struct, a map, JSON text, or `key=value,key=value`."""
 
     def parse(text: str) -> str | None:
         if text.lstrip().startswith(("{", "[", "null")):
@@ -278,14 +278,14 @@ def documents(sheet: SourceTable, column: str, read: Callable[[Place], str | Non
             value = _without_nulls(value)
         return read(Place(value, "")) if value else None
 
-    is_nested = sheet.frame[column].dtype.is_nested()
+    is_nested = table.frame[column].dtype.is_nested()
     if is_nested:
-        sheet = sheet.with_columns(pl.struct(cell=column).struct.json_encode().alias(column))
-    return parsed(sheet, column, parse, pl.String)
+        table = table.with_columns(pl.struct(cell=column).struct.json_encode().alias(column))
+    return parsed(table, column, parse, pl.String)
 
 
 def _without_nulls(value: dict[str, Any]) -> dict[str, Any]:
-    """A struct has every row's keys in each row."""
+    """Drops null fields, which appear because a struct column has the keys of all its rows."""
     return {
         key: _without_nulls(each) if isinstance(each, dict) else each for key, each in value.items() if each is not None
     }
@@ -304,8 +304,8 @@ def pairs(kind: str) -> Reader:
 
 
 def entry(kind: type[fields.Entry]) -> Reader:
-    def read(sheet: SourceTable, column: str) -> pl.Series:
-        is_stored = isinstance(sheet, ambiguous_values.StoredTable)
-        return documents(sheet, column, lambda place: entry_as_text(fields.read_entry(kind, place, is_stored)))
+    def read(table: SourceTable, column: str) -> pl.Series:
+        is_stored = isinstance(table, ambiguous_values.StoredTable)
+        return documents(table, column, lambda place: entry_as_text(fields.read_entry(kind, place, is_stored)))
 
     return read

@@ -6,12 +6,12 @@ from lab.formats.raw_trace import SourceTable
 from lab.model.errors import quoted
 
 
-def expand(sheet: SourceTable, name: str, most: int) -> SourceTable:
-    """The entry's own name stays in `group`. The rows of a job with tasks share an `entry`, and stay together."""
-    frame = sheet.frame
+def expand(table: SourceTable, name: str, most: int) -> SourceTable:
+    """Expands `count`. The original name stays in `group`, and the tasks of a job stay together."""
+    frame = table.frame
     if frame["count"].null_count() == frame.height:
-        return sheet.with_columns(group=pl.lit(None, pl.String))
-    sheet.refuse(
+        return table.with_columns(group=pl.lit(None, pl.String))
+    table.refuse(
         pl.col("count").cast(pl.Int64).cum_sum() > most,
         "count",
         lambda row: f"{quoted(row['count'])} takes the file above the limit of {most:,} made by `count`; lower it",
@@ -26,4 +26,4 @@ def expand(sheet: SourceTable, name: str, most: int) -> SourceTable:
     counted = pl.col("count").is_not_null()
     numbered = pl.when(counted).then(pl.format("{}-{}", name, "copy")).otherwise(name)
     named = frame.with_columns(numbered.alias(name), group=pl.when(counted).then(name), count=pl.lit(None, pl.Int32))
-    return sheet.holding(named.drop("copy"))
+    return table.holding(named.drop("copy"))

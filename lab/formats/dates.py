@@ -17,8 +17,8 @@ _PARTS = r"^(?<first>[0-9]{1,4})(?<mark>[-/., 年]+)(?<second>[0-9]{1,2}|[a-z]{3
 _FIRST, _SECOND, _THIRD = pl.col("first"), pl.col("second"), pl.col("third")
 
 
-def read_dates(sheet: SourceTable, column: str, written: pl.Series) -> pl.Series:
-    """Null for what is no date. Where the order of the parts is in doubt, the whole column must settle it."""
+def read_dates(table: SourceTable, column: str, written: pl.Series) -> pl.Series:
+    """Parses dates, with null for other text. All the rows together must settle the order of day, month and year."""
     distinct = written.drop_nulls().unique()
     text = distinct.str.to_lowercase()
     for pattern, instead in _RESPELT:
@@ -26,9 +26,9 @@ def read_dates(sheet: SourceTable, column: str, written: pl.Series) -> pl.Series
     parts = text.str.extract_groups(_PARTS).struct.unnest()
 
     def refuse(dates: pl.Expr, problem: str) -> None:
-        """Skipping rows would not help."""
+        """Refuses even under `--skip-bad-rows`, since the whole column is ambiguous."""
         rows = written.is_in(distinct.filter(parts.select(dates).to_series()).implode())
-        sheet.strict().refuse(rows, column, lambda row: f"{quoted(row[column])} {problem} Write dates like 2024-03-01")
+        table.strict().refuse(rows, column, lambda row: f"{quoted(row[column])} {problem} Write dates like 2024-03-01")
 
     def anywhere(dates: pl.Expr) -> bool:
         return bool(parts.select(dates.any()).item())
@@ -63,7 +63,7 @@ def _date(year: pl.Expr, month: pl.Expr, day: pl.Expr) -> pl.Expr:
 
 
 def _may_start_with_the_year(year_first: pl.Expr, year_last: pl.Expr) -> pl.Expr:
-    """A log's days lie close: 24/03/15 and 24/03/16 are hardly a year apart. With dashes, either order is usual."""
+    """Whether the year may come first. A log's days lie close together; with dashes, either order is usual."""
     gain = ((year_last.max() - year_last.min()) - (year_first.max() - year_first.min())).dt.total_days()
     has_dashes = ((pl.col("mark") == "-") & _SECOND.str.contains("[0-9]")).any()
     return year_first.is_not_null().all() & (gain > pl.when(has_dashes).then(-300).otherwise(300))

@@ -20,14 +20,14 @@ _ALSO_CALLED |= dict.fromkeys(("csv", "tsv", "jsonl", "parquet"), TABLES)
 
 
 def named_format(name: str | None) -> str | None:
-    """`--from`. The name of a family leaves the choice to the content."""
+    """Checks `--from`. Returns None for the name of a family, such as `slurm`, so that the content decides."""
     if name is not None and name not in (*FORMATS, *_ALSO_CALLED):
         raise InputError(f"--from: {quoted(name)} is not a format; {suggestion(name, FORMATS)}")
     return _ALSO_CALLED.get(name or "", name)
 
 
 def recognised(file: FileHead) -> str | None:
-    """As another system's."""
+    """The name of the foreign format that the file is in, or None."""
     if file.has_columns("submit", "duration") or (file.is_document and not file.is_json and not _is_odd(file)):
         return None
     if prometheus.recognises(file):
@@ -36,7 +36,7 @@ def recognised(file: FileHead) -> str | None:
 
 
 def _is_odd(file: FileHead) -> bool:
-    """Named as YAML, and with no key in its first lines."""
+    """Whether a file that is named like YAML has no key in its first lines."""
     return not any(": " in line or line.endswith(":") for line in file.lines if not line.startswith(";"))
 
 

@@ -100,12 +100,12 @@ def read_documents(path: Path) -> list[Place]:
 
 
 def _is_helms(document: Place) -> bool:
-    """What `helm template` prints first, when it has fetched the chart from a registry."""
+    """Whether this is the header that `helm template` prints after it has fetched a chart from a registry."""
     return isinstance(document.value, dict) and document.value.keys() == {"Pulled", "Digest"}
 
 
 def read_json(path: Path) -> list[Place]:
-    """What a program wrote. It is quick, keeps no lines within a value, and may give numbers as numbers."""
+    """Reads machine-written JSON quickly. It keeps no line numbers within a value, and may parse numbers."""
     content = read_bytes(path, limits.DUMP_BYTES)
     if len(content) <= _PARSED_AT_ONCE:
         with without_collecting(), suppress(ValueError):
@@ -115,7 +115,7 @@ def read_json(path: Path) -> list[Place]:
 
 
 def _as_written(number: str) -> str:
-    """A function in Python, so that Ctrl-C gets its turn within a long parse."""
+    """Returns its argument. Calling Python lets Ctrl-C interrupt a long parse."""
     return number
 
 
@@ -142,7 +142,7 @@ def _one_after_the_other(path: Path) -> list[Place]:
 
 @contextmanager
 def without_collecting() -> Iterator[None]:
-    """Python's collector would walk the millions of mappings of a dump again and again, and find nothing."""
+    """Pauses the garbage collector, which would scan the millions of mappings of a dump again and again."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -156,12 +156,12 @@ def without_collecting() -> Iterator[None]:
 
 
 def _with_pairs_joined(text: str) -> str:
-    """JSON is read as YAML, which keeps lines, but has no escapes for surrogate pairs."""
+    """Decodes escaped surrogate pairs. JSON is parsed as YAML to keep line numbers, and YAML lacks them."""
     return _ESCAPE.sub(lambda match: json.loads(f'"{match[1]}"') if match[1] else match[0], text)
 
 
 def top_keys(path: Path) -> set[str]:
-    """Of a small file of one YAML mapping. They tell a policy or a recipe from a scenario."""
+    """The top-level keys of a small YAML file, which tell a policy or a recipe from a scenario."""
     if path.suffix.lower() not in (".yaml", ".yml", ".json") or not path.is_file() or path.stat().st_size > _SMALL_FILE:
         return set()
     documents = read_documents(path)
@@ -216,7 +216,7 @@ def parse_yaml(text: str, file: str) -> list[Place]:
 
 @dataclass
 class _Open:
-    """A list or mapping whose end has not come."""
+    """A list or mapping that is still being parsed."""
 
     value: Keyed | Listed
     line: int
@@ -226,7 +226,7 @@ class _Open:
 
 
 class _Builder:
-    """PyYAML's own composer recurses without a bound, and cannot tell what aliases will unfold to."""
+    """Builds values from YAML events. PyYAML's own composer limits neither depth nor the expansion of aliases."""
 
     def __init__(self, file: str) -> None:
         self.file = file
@@ -299,7 +299,7 @@ class _Builder:
 
     @property
     def _is_in_data(self) -> bool:
-        """Where a Secret has its content. Its `kind` may be still to come."""
+        """Whether the parser is within what may be a Secret's content. The object's `kind` may come later."""
         return any(each.key in ("data", "stringData") for each in self.stack)
 
     def _error(self, line: int, problem: str) -> InputError:

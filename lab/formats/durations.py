@@ -11,7 +11,7 @@ _ISO = f"^P{_COUNTS[0].upper()}(?:T{''.join(_COUNTS[1:]).upper()})?$"
 
 
 def seconds_by(text: pl.Series, pattern: str) -> pl.Series:
-    """The pattern's groups are days, hours, minutes and seconds. Null for other text."""
+    """Parses durations by a pattern whose groups are days, hours, minutes and seconds. Other text gives null."""
     if not text.count():
         return text.cast(pl.Float64)
     parts = text.str.extract_groups(pattern).struct.rename_fields(list(SECONDS_IN)).struct.unnest().cast(pl.Float64)
@@ -20,7 +20,7 @@ def seconds_by(text: pl.Series, pattern: str) -> pl.Series:
 
 
 def spelt_seconds(text: pl.Series) -> pl.Series:
-    """Null for other text."""
+    """Parses durations like `1:30:00`, `90 min` or `PT1H30M` into seconds. Other text gives null."""
     seconds = seconds_by(text, f"^{CLOCK}$")
     for pattern in (_IN_WORDS, _ISO):
         if seconds.count() < text.count():

@@ -1,4 +1,4 @@
-"""Applies `--set` to a draft, and unfolds `count` on the way."""
+"""Applies `--set` to a raw trace, and expands `count` on the way."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -42,7 +42,7 @@ class _NothingNamedError(InputError):
 def edited(
     written: RawTrace, settings: Sequence[Setting], may_be_elsewhere: Callable[[Setting], bool] = lambda _: False
 ) -> RawTrace:
-    """What a setting names need not be in this draft, if the input has others."""
+    """Applies the settings. One may name nothing here, if it may name something in another part of the input."""
 
     def edit(written: RawTrace, setting: Setting) -> RawTrace:
         try:
@@ -65,7 +65,7 @@ def edited(
 
 
 def _refuse_empty_clusters(written: RawTrace) -> None:
-    """They would pass for traces without nodes, for which the lab makes some up."""
+    """Refuses a cluster of zero nodes, which would be taken for a trace without nodes and be given some."""
     nodes = written.nodes.frame
     if (nodes["count"] == 0).any() and written.changes.frame["add_node"].is_null().all():
         has_common = nodes.select((pl.col("trace").is_null() & pl.col("count").ne_missing(0)).any()).item()
@@ -82,8 +82,8 @@ def _edit(written: RawTrace, setting: Setting) -> RawTrace:
         return _moved(written, setting)
     if setting.section == "queues":
         return _edit_queues(written, setting)
-    sheet = _edit_entries(getattr(written, setting.section), setting)
-    return replace(written, **{setting.section: sheet})  # type: ignore[arg-type]
+    table = _edit_entries(getattr(written, setting.section), setting)
+    return replace(written, **{setting.section: table})  # type: ignore[arg-type]
 
 
 def _sped_up(written: RawTrace, setting: Setting) -> RawTrace:
@@ -91,8 +91,8 @@ def _sped_up(written: RawTrace, setting: Setting) -> RawTrace:
         factor = units.parse_between(fields.text(setting.value), 1e-6, 1e6)
     except ValueError as error:
         raise setting.error(f"{error}; 1.5 makes the jobs arrive that much faster") from None
-    for sheet, column in ((written.jobs, "submit"), (written.changes, "at"), (written.objects, "at")):
-        sheet.refuse(
+    for table, column in ((written.jobs, "submit"), (written.changes, "at"), (written.objects, "at")):
+        table.refuse(
             pl.col(column) / factor > limits.TIME_MS, column, f"{setting.where} moves this beyond the limit of time"
         )
     times = {column: (pl.col(column) / factor).round().cast(pl.Int64) for column in ("submit", "at")}
@@ -109,7 +109,7 @@ def _moved(written: RawTrace, setting: Setting) -> RawTrace:
     is_it, is_its = position == number, pl.col("change").cast(pl.String) == number
     is_applied = pl.col("entry").cast(pl.String) == number
     moved = ((changes, is_it), (jobs, is_its), (written.objects, is_applied))
-    if field != "at" or all(sheet.frame.filter(rows).is_empty() for sheet, rows in moved):
+    if field != "at" or all(table.frame.filter(rows).is_empty() for table, rows in moved):
         raise setting.error("write changes.N.at=TIME, where N counts the trace's changes from 0")
     at = fields.read_entry(_ChangeTime, Place({"at": setting.value}, setting.where)).at
     delay = pl.when(is_its).then(at - pl.col("submit")).otherwise(0)
@@ -122,7 +122,7 @@ def _moved(written: RawTrace, setting: Setting) -> RawTrace:
 
 
 def _edit_queues(written: RawTrace, setting: Setting) -> RawTrace:
-    """Plain ones, and Kueue's objects."""
+    """Applies a setting to plain queues and to Kueue's objects."""
     name, field, key = _split(setting, setting.path, QueueFields, OWN_FIELDS)
     if field in OWN_FIELDS:
         edit = {"path": setting.path.removeprefix(f"{name}."), "value": setting.value}
@@ -153,28 +153,28 @@ def _with_used_queues(written: RawTrace) -> SourceTable:
     return SourceTable.joined([declared, SourceTable(new, lambda _, column: f"--set: {column}")])
 
 
-def _edit_entries(sheet: SourceTable, setting: Setting) -> SourceTable:
+def _edit_entries(table: SourceTable, setting: Setting) -> SourceTable:
     kind = _ENTRIES[setting.section]
     name, field, key = _split(setting, setting.path, kind)
-    rows = _named(sheet, setting, name, "job" if setting.section == "jobs" else "name")
+    rows = _named(table, setting, name, "job" if setting.section == "jobs" else "name")
     if field == "tasks":
         kind = TaskEntry
         task, field, key = _split(setting, key, kind)
-        rows &= _named(sheet.holding(sheet.frame.filter(rows)), setting, task, "task")
+        rows &= _named(table.holding(table.frame.filter(rows)), setting, task, "task")
     new = _new_cells(setting, kind, field, key)
     if field in AMOUNT_PREFIXES:
         prefix = AMOUNT_PREFIXES[field]
-        replaced = [] if key else [column for column in sheet.frame.columns if column.startswith(prefix)]
+        replaced = [] if key else [column for column in table.frame.columns if column.startswith(prefix)]
         new = dict.fromkeys(replaced) | new
-        sheet = sheet.completed(dict.fromkeys(new, pl.Int64))
+        table = table.completed(dict.fromkeys(new, pl.Int64))
     elif key:
-        new = {field: _with_pair(sheet.frame[field], key, new[field])}
+        new = {field: _with_pair(table.frame[field], key, new[field])}
     else:
         new = {"task_min_replicas" if (kind, field) == (TaskEntry, "min_replicas") else field: new.get(field)}
     if setting.value is None and field == "submit":
         new = {field: 0}
-    schema = sheet.frame.schema
-    return sheet.with_columns(
+    schema = table.frame.schema
+    return table.with_columns(
         *(
             pl.when(rows).then(pl.lit(cell).cast(schema[column])).otherwise(column).alias(column)
             for column, cell in new.items()
@@ -183,7 +183,7 @@ def _edit_entries(sheet: SourceTable, setting: Setting) -> SourceTable:
 
 
 def _new_cells(setting: Setting, kind: type[fields.Entry], field: str, key: str) -> dict[str, Any]:
-    """The cell of a key that is removed is None."""
+    """The cells that a setting writes. A key that is removed gets None."""
     if key and field not in (*AMOUNT_PREFIXES, *JSON_FIELDS):
         raise setting.error(f"`{field}` has no parts; end the path there")
     is_removal = setting.value is None
@@ -202,7 +202,7 @@ def _with_pair(mappings: pl.Series, key: str, pair: str | None) -> pl.Series:
 
 
 def _split(setting: Setting, path: str, kind: type[fields.Entry], further: Sequence[str] = ()) -> tuple[str, str, str]:
-    """NAME.FIELD.KEY, where the name and the key may have dots of their own."""
+    """Splits NAME.FIELD.KEY. The name and the key may contain dots."""
     words, known = path.split("."), [field for field in kind.model_fields if field != "name"] + [*further]
     for index in range(1, len(words)):
         if words[index] in known:
@@ -212,14 +212,14 @@ def _split(setting: Setting, path: str, kind: type[fields.Entry], further: Seque
     raise setting.error(f"unknown field {quoted(words[1])}; {suggestion(words[1], known)}")
 
 
-def _named(sheet: SourceTable, setting: Setting, name: str, column: str) -> pl.Expr:
-    names = [pl.col(each).cast(pl.String) for each in (column, "group") if each in sheet.frame.columns]
+def _named(table: SourceTable, setting: Setting, name: str, column: str) -> pl.Expr:
+    names = [pl.col(each).cast(pl.String) for each in (column, "group") if each in table.frame.columns]
     names = names[:1] if column == "task" else names
     rows = (
         names[0].is_not_null() if name == EVERY else pl.any_horizontal(each == name for each in names).fill_null(False)
     )
-    if not sheet.frame.select(rows.any()).item():
-        known = sheet.frame.select(pl.coalesce(reversed(names)).drop_nulls().unique(maintain_order=True).head(5000))
+    if not table.frame.select(rows.any()).item():
+        known = table.frame.select(pl.coalesce(reversed(names)).drop_nulls().unique(maintain_order=True).head(5000))
         what = "task" if column == "task" else setting.section.removesuffix("s")
         raise _NothingNamedError(
             f"{setting.where}: there is no {what} {quoted(name)}; {suggestion(name, known.to_series())}"

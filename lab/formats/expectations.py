@@ -82,8 +82,8 @@ def check_names(scenarios: Mapping[int, Scenario], trace: Trace) -> None:
     table = pl.DataFrame(named, schema, orient="row").with_row_index("origin")
     for what, known in (("job", trace.jobs.select("trace", name="job")), ("queue", trace.queues)):
         unknown = table.filter(is_queue=what == "queue").join(known, ["trace", "name"], "anti", maintain_order="left")
-        sheet = SourceTable(unknown, lambda origin, _: named[origin][-1])
-        sheet.refuse(pl.col("name").is_not_null(), "name", no_such(what, "name", known, "name"))
+        source = SourceTable(unknown, lambda origin, _: named[origin][-1])
+        source.refuse(pl.col("name").is_not_null(), "name", no_such(what, "name", known, "name"))
 
 
 def policy_choice(parent: Place, folder: Path) -> PolicyChoice | None:

@@ -49,7 +49,7 @@ AnyEntry = TypeVar("AnyEntry", bound=Entry)
 
 
 def read_entry(kind: type[AnyEntry], place: Place, is_literal: bool = False) -> AnyEntry:
-    """With `is_literal`, a few bytes mean just that, as in an entry that the lab has stored."""
+    """Validates a mapping. With `is_literal`, a tiny size is accepted as bytes, as in what the lab has stored."""
     try:
         return kind.model_validate(place.value, context=is_literal)
     except ValidationError as errors:
@@ -113,7 +113,7 @@ def _amounts_with_units(written: Any, info: ValidationInfo) -> dict[str, int]:
 
 
 def models(written: Any) -> str | None:
-    """From a list, `A100,H100` or a list as a program prints it, to how the tables hold them: `A100|H100`."""
+    """Turns a list of GPU models, or text like `A100,H100`, into the tables' form `A100|H100`."""
     if isinstance(written, list):
         return "|".join(name(model) for model in written) or None
     listed = re.split(r"""[|,;'"]""", text(written).strip("[] "))

@@ -47,7 +47,7 @@ def reading(path: Path) -> Iterator[None]:
 
 @functools.lru_cache(1)
 def _all_of(stream: TextIO) -> bytes:
-    """Standard input can be read once, and is needed several times."""
+    """Caches standard input, which can be read only once and is needed several times."""
     if stream is None or stream.isatty():
         raise InputError("-: nothing is piped to standard input; pipe a file in, or name one")
     return stream.buffer.read()
@@ -153,7 +153,7 @@ def not_text(path: Path, line: int) -> InputError:
 
 
 def digest(paths: Iterable[Path]) -> bytes:
-    """Of the contents alone, so that a moved file keeps it."""
+    """Hashes the files' contents and not their names, so that a moved file keeps its digest."""
     whole = hashlib.sha256()
     for path in paths:
         with reading(path), io.BytesIO(kustomized(path)) if path.name in KUSTOMIZATIONS else _as_stored(path) as file:

@@ -1,4 +1,4 @@
-"""A folder of a repository, to any depth: its manifests, tables and scenarios, and what else looks meant."""
+"""Sorts the files below a folder into manifests, tables, scenarios, and other files that look like input."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -99,7 +99,7 @@ class Folder:
         return True
 
     def unread(self, path: Path) -> PassedOver:
-        """One of its files, where a command does not read that."""
+        """The note for a file of this folder that the command does not read."""
         name = f"the file {quoted(path.relative_to(self.path))}"
         fix, looks_meant, holds = "; give it with --cluster", True, set[str]()
         if path in self.policies:
@@ -118,7 +118,7 @@ class Folder:
 
 
 def read_folder(folder: Path, but: Collection[Path] = (), is_deep: bool = True) -> Folder:
-    """A folder that has a kustomization is what that renders. Traces and results below it are left out."""
+    """Reads a folder, or what its kustomization renders. Traces and results below it are left out."""
     found = Folder(folder)
     paths = [path for path in _files_below(folder, set(), is_deep) if path not in but]
     bases = {each for path in paths if path.name in KUSTOMIZATIONS for each in _bases_of(path)}
@@ -146,7 +146,7 @@ def holds_cluster(documents: list[Place]) -> bool:
 
 
 def _files_below(folder: Path, seen: set[Path], is_deep: bool) -> Iterator[Path]:
-    """Links are followed, each to its target once."""
+    """Lists the files below a folder. It follows links, and visits each target once."""
     refuse_chart(folder)
     seen.add(folder.resolve())
     if kustomization := kustomization_in(folder):
@@ -165,7 +165,7 @@ def _files_below(folder: Path, seen: set[Path], is_deep: bool) -> Iterator[Path]
 
 
 def is_output(folder: Path) -> bool:
-    """Of a run or a sweep."""
+    """Whether the folder holds the output of a run or a sweep."""
     return any((folder / name).is_file() for name in ("events.parquet", "variants.parquet"))
 
 

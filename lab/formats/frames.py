@@ -34,7 +34,7 @@ class FrameTable:
 
     @property
     def path(self) -> Path:
-        """What messages call it."""
+        """The name of the frame in messages."""
         return Path(f"<{self.kind} frame>")
 
     @property
@@ -48,7 +48,7 @@ class FrameTable:
 
 @dataclass(frozen=True, eq=False)
 class Frames:
-    """One frame, whose use tells its kind, or several under the names that a trace folder gives its tables."""
+    """A single frame, whose kind follows from its use, or several, keyed by the names of a trace's tables."""
 
     given: Mapping[str | None, pl.DataFrame]
 
@@ -78,7 +78,7 @@ TraceLike = str | PathLike[str] | FrameLike | Mapping[str, FrameLike] | Frames
 
 
 def framed(given: Any) -> Any:
-    """Frames as `Frames`, and anything else as it is."""
+    """Wraps data frames in `Frames`, and returns anything else unchanged."""
     if _is_frame(given):
         return Frames({None: _in_polars(given, "<frame>")})
     if not (isinstance(given, Mapping) and any(map(_is_frame, given.values()))):

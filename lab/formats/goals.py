@@ -62,7 +62,9 @@ def _term(text: str, axes: dict[str, Axis]) -> Term:
         return Term(name, None, weight)
     queue, dot, metric = name.rpartition(".")
     if metric not in METRICS or (dot and not queue):
-        raise ValueError(f"{quoted(name)} is no metric, and is not varied; {suggestion(name, [*axes, GPUS, *METRICS])}")
+        raise ValueError(
+            f"{quoted(name)} is neither a metric nor a varied path; {suggestion(name, [*axes, GPUS, *METRICS])}"
+        )
     if dot and not METRICS[metric].by_queue:
-        raise ValueError(f"{metric} is of the whole cluster; remove {quoted(queue + dot)}")
+        raise ValueError(f"{metric} is measured only for the whole cluster; remove {quoted(queue + dot)}")
     return Term(metric, queue or None, weight)

@@ -16,13 +16,13 @@ def squashed(name: str) -> str:
 
 
 def spelt_as_known(written: list[str], known: Iterable[str]) -> dict[str, str]:
-    """From each spelling to the known name."""
+    """Maps each column that is a variant spelling of a known name to that name."""
     spellings = {squashed(name): name for name in reversed(written)}
     return {spellings[squashed(name)]: name for name in known if squashed(name) in spellings and name not in written}
 
 
 def amounts_as_known(written: list[str], prefixes: Iterable[str]) -> dict[str, str]:
-    """From each spelling like `Capability: GPU` to the lab's."""
+    """Maps each column that is spelt like `Capability: GPU` to the lab's spelling."""
     parts = {name: name.partition(":") for name in written}
     known = {
         name: f"{squashed(prefix)}:{_resource(resource.strip(), prefix.islower())}"
@@ -34,7 +34,7 @@ def amounts_as_known(written: list[str], prefixes: Iterable[str]) -> dict[str, s
 
 
 def _resource(name: str, is_as_typed: bool) -> str:
-    """Kubernetes tells `example.com/FPGA` from `example.com/fpga`, but no domain has capitals."""
+    """Normalises a resource's name. Case matters in `example.com/FPGA`, unless the domain has capitals too."""
     domain, _, last = name.rpartition("/")
     keeps_case = (domain.islower() if domain else is_as_typed) and last.lower() != "gpu"
     usual = (each for each in _USUAL_RESOURCES if squashed(each) == squashed(name))

@@ -35,7 +35,7 @@ class _Meant(NamedTuple):
 
 
 def likeness(kind: str, cells: pl.Series, known: Sequence[str], supplied: Collection[str], is_mapped: bool) -> Likeness:
-    """A column looks meant if it seems to give something that bears on scheduling, and that is not `supplied`."""
+    """Judges an unread column. It looks meant if it seems to affect scheduling, and is not already `supplied`."""
     column = cells.name.strip()
     if kind in synonyms.ONLY_IN_MANIFESTS and re.fullmatch(synonyms.ONLY_IN_MANIFESTS[kind], "".join(_words(column))):
         return Likeness(f"; a table cannot say this, so give the {kind} as Kubernetes manifests, or remove it", True)
@@ -73,7 +73,7 @@ def _fix(kind: str, column: str, meant: _Meant, is_mapped: bool) -> str:
 
 
 def _slip_of(column: str, names: Iterable[str]) -> str | None:
-    """With a letter too many, too few, wrong or out of place."""
+    """The name that the column misspells by one extra, missing, wrong or swapped letter, if any."""
     written = squashed(column)
     alike = {squashed(name): name for name in names}
     close = [each for each in alike if each[0] == written[:1] and abs(len(each) - len(written)) < 2]
@@ -129,7 +129,7 @@ def _in_two(column: str) -> tuple[str, str]:
 
 
 def _other_resource(column: str, cells: pl.Series) -> str | None:
-    """One like `amd.com/gpu`, which may follow a word and a mark."""
+    """The resource, like `amd.com/gpu`, that a column's name ends in, if any."""
     found = (each for each in (_in_two(column)[1], column) if re.fullmatch(synonyms.OTHER_RESOURCE, each))
     return next(found, None) if _has_numbers(cells) else None
 
@@ -153,7 +153,7 @@ def _quota_of(word: str) -> str | None:
 
 
 def _of_queues(column: str, cells: pl.Series, supplied: Collection[str]) -> _Meant | None:
-    """A resource without a word for a quota is a ceiling, and a quota without a resource is of GPUs."""
+    """Guesses what a queue's column means. A bare resource is a capability, and a bare quota is of GPUs."""
     if cells.dtype == pl.String and cells.str.contains("(?i)^closed$").any():
         return _Meant("state")
     quotas = set(filter(None, map(_quota_of, _words(column))))

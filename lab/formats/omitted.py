@@ -1,4 +1,4 @@
-"""What an import passed over. Its tables keep a list of it, so that a run on them knows as much as one on the input."""
+"""Stores what an import left out in its tables, so that a run on them warns as a run on the input would."""
 
 import json
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ class _Omitted(BaseModel):
 
 
 def omitted_text(passed_over: Sequence[PassedOver], notes: Notes) -> str | None:
-    """Only what may matter. Skipped rows do if they are most."""
+    """Serialises the omissions that may matter. Skipped rows matter only if they are the majority."""
     counts = {each.name: (each.jobs, each.gpu_hours) for each in notes.unmodelled}
     entries = {
         (each.name, each.part_of): _Entry(
@@ -50,6 +50,6 @@ def read_omitted(place: Place, notes: Notes) -> list[PassedOver]:
     try:
         omitted = _Omitted.model_validate(place.value)
     except ValidationError:
-        raise place.error("this is not as the lab wrote it; import the trace again") from None
+        raise place.error("this has changed since the lab wrote it; import the trace again") from None
     notes.add(Notes(skipped=omitted.skipped))
     return [PassedOver(**vars(each)) for each in omitted.passed_over]

@@ -75,12 +75,12 @@ class Output:
         (self._folder / name).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
 
     def write_text(self, name: Path, text: str) -> None:
-        """It may be in a folder of its own."""
+        """Writes a text file, creating its subfolder if need be."""
         (self._folder / name).parent.mkdir(exist_ok=True)
         (self._folder / name).write_text(text, encoding="utf-8", newline="\n")
 
     def folder(self, name: str) -> "Output":
-        """For tables in a folder of their own."""
+        """Opens an output in a new subfolder."""
         (self._folder / name).mkdir()
         return self._open.enter_context(contextlib.closing(Output(self._folder / name)))
 
@@ -90,7 +90,7 @@ class Output:
 
 
 def _as_arrow(frame: pl.DataFrame, schema: Any) -> Any:
-    """Empty columns are made anew, which is far quicker than converting them."""
+    """Converts to Arrow. All-null columns are built directly, which is far quicker than converting them."""
     import pyarrow as pa
 
     columns = [

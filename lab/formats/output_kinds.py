@@ -34,7 +34,7 @@ _HEADS = {
 
 
 def kind_of(path: Path) -> Kind | None:
-    """None for what the lab did not write."""
+    """The kind of output that a file is, or None if the lab did not write it."""
     with contextlib.suppress(OSError, ValueError, InputError, pl.exceptions.PolarsError):
         if not path.is_file():
             return None

@@ -74,7 +74,7 @@ def _parts(folder: Path) -> list[Path]:
 
 
 def _check_alike(schemas: dict[Path, pl.Schema], required: Sequence[str]) -> None:
-    """Polars would join them anyway, and take a duration's microseconds for seconds."""
+    """Refuses parts whose column types differ. Polars would join them, and read microseconds as seconds."""
     seen: dict[str, tuple[Path, pl.DataType]] = {}
     for file, schema in schemas.items():
         for column, dtype in schema.items():

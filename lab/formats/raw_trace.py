@@ -114,19 +114,19 @@ class SourceTable:
         return self.holding(self.frame.filter(~pl.col("origin").is_in(self.bad.origins.implode())))
 
     @staticmethod
-    def joined(sheets: Sequence["SourceTable"]) -> "SourceTable":
+    def joined(tables: Sequence["SourceTable"]) -> "SourceTable":
         """Concatenates the tables, and renumbers their origins to keep them distinct."""
         firsts = [
             0,
-            *itertools.accumulate(sheet.frame.select(pl.col("origin").max() + 1).item() or 0 for sheet in sheets),
+            *itertools.accumulate(table.frame.select(pl.col("origin").max() + 1).item() or 0 for table in tables),
         ]
 
         def locate(origin: int, column: str) -> str:
             index = bisect.bisect_right(firsts, origin) - 1
-            return sheets[index].locate(origin - firsts[index], column)
+            return tables[index].locate(origin - firsts[index], column)
 
         frames = (
-            each.frame.with_columns(pl.col("origin") + first) for each, first in zip(sheets, firsts, strict=False)
+            each.frame.with_columns(pl.col("origin") + first) for each, first in zip(tables, firsts, strict=False)
         )
         return SourceTable(pl.concat(frames, how="diagonal_relaxed"), locate)
 
@@ -222,8 +222,8 @@ class RawTrace:
 
     def only(self, ids: Sequence[int]) -> "RawTrace":
         kept = pl.col("trace").is_null() | pl.col("trace").is_in(ids)
-        sheets = (self.jobs, self.nodes, self.queues, self.changes, self.objects)
-        jobs, nodes, queues, changes, objects = (sheet.holding(sheet.frame.filter(kept)) for sheet in sheets)
+        tables = (self.jobs, self.nodes, self.queues, self.changes, self.objects)
+        jobs, nodes, queues, changes, objects = (table.holding(table.frame.filter(kept)) for table in tables)
         passed_over = [each for each in self.passed_over if each.traces is None or not each.traces.isdisjoint(ids)]
         return RawTrace(
             trace_ids(ids), jobs, nodes, queues, changes, self.notes, passed_over, self.priority_classes, objects

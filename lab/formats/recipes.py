@@ -68,7 +68,7 @@ class RecipeEntry(fields.Entry):
 
 
 def names_a_recipe(name: str) -> bool:
-    """Where a trace could be meant too."""
+    """Whether an argument that may be a trace or a recipe is a recipe."""
     if exists(Path(name)):
         return is_recipe(Path(name))
     return name in bundled(RECIPES) and name not in bundled("traces")
@@ -92,27 +92,35 @@ def read_recipe(path: Path) -> Recipe:
     place = documents[0]
     entry = fields.read_entry(RecipeEntry, place)
     nodes, queues = (
-        _sheet(entry.nodes, raw_trace.NODES, place.at("nodes")),
-        _sheet(entry.queues or [], raw_trace.QUEUES, place.at("queues")),
+        _table(entry.nodes, raw_trace.NODES, place.at("nodes")),
+        _table(entry.queues or [], raw_trace.QUEUES, place.at("queues")),
     )
     cluster = resolve(edited(replace(RawTrace(raw_trace.trace_ids()), nodes=nodes, queues=queues), ()))
     gpus = cluster.nodes.select(amount(units.GPU).sum()).item() / units.MILLI
     kinds = tuple(_kind(kind, place.at("kinds", index)) for index, kind in enumerate(entry.kinds))
     if not gpus or not any(size.requests.get(units.GPU) for kind in kinds for size in kind.sizes):
         raise place.at("kinds" if gpus else "nodes").error("the load is measured in GPUs, and there are none; add some")
-    rhythm = (entry.jobs, entry.load, entry.daily_swing, entry.burst)
     return Recipe(
-        path.stem, entry.about, *rhythm, kinds, gpus, *(as_in_files(_written(each)) for each in (nodes, queues))
+        name=path.stem,
+        about=entry.about,
+        jobs=entry.jobs,
+        load=entry.load,
+        daily_swing=entry.daily_swing,
+        burst=entry.burst,
+        kinds=kinds,
+        gpus=gpus,
+        nodes=as_in_files(_written(nodes)),
+        queues=as_in_files(_written(queues)),
     )
 
 
-def _sheet(entries: list[Any], schema: Schema, place: Place) -> SourceTable:
+def _table(entries: list[Any], schema: Schema, place: Place) -> SourceTable:
     rows = [cells(each) | {"origin": index} for index, each in enumerate(entries)]
     return SourceTable(raw_trace.frame_of(rows, schema), lambda origin, _: str(place.at(origin)))
 
 
-def _written(sheet: SourceTable) -> pl.DataFrame:
-    columns = sheet.frame.drop("origin")
+def _written(table: SourceTable) -> pl.DataFrame:
+    columns = table.frame.drop("origin")
     return pl.DataFrame([each for each in columns if each.name == "name" or each.null_count() < len(each)])
 
 
@@ -146,6 +154,14 @@ def _kind(kind: KindEntry, place: Place) -> JobKind:
             )
         if gpu > units.MILLI and gpu % units.MILLI:
             raise place.at("sizes", index, "requests").error("ask for a share of one GPU, or for whole GPUs")
-    duration = (kind.duration.median, kind.duration.spread, kind.duration.longest)
-    queues = kind.queues or {DEFAULT_QUEUE: 1}
-    return JobKind(kind.share, queues, sizes, *duration, kind.priority, kind.preemptible, kind.gpu_models)
+    return JobKind(
+        share=kind.share,
+        queues=kind.queues or {DEFAULT_QUEUE: 1},
+        sizes=sizes,
+        median=kind.duration.median,
+        spread=kind.duration.spread,
+        longest=kind.duration.longest,
+        priority=kind.priority,
+        preemptible=kind.preemptible,
+        gpu_models=kind.gpu_models,
+    )

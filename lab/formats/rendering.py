@@ -1,4 +1,4 @@
-"""Kustomize's folders, which the real program renders, and Helm's charts, which the user has to."""
+"""Renders Kustomize folders with the real program, and refuses Helm charts that are not rendered."""
 
 import re
 import shlex
@@ -41,7 +41,7 @@ def refuse_chart(folder: Path) -> None:
 
 
 def refuse_template(path: Path, broken_text: str = "") -> None:
-    """A file of a chart, or one that is no YAML because of its placeholders."""
+    """Refuses a file of a Helm chart, or one whose placeholders keep it from parsing as YAML."""
     for folder in (each for each in path.parents if each.name == "templates"):
         if (folder.parent / "Chart.yaml").is_file():
             raise _unrendered(path, str(folder.parent))

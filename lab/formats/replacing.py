@@ -1,4 +1,4 @@
-"""What the folder of `--out` may hold already, and which of its files new output may replace."""
+"""Decides whether `--out` may use a folder, and which of its files new output may replace."""
 
 import os
 from collections.abc import Collection, Iterable, Sequence
@@ -19,12 +19,12 @@ _USUAL = {
 
 
 def is_empty(folder: Path) -> bool:
-    """What a killed run left does not count."""
+    """Whether the folder is empty, apart from the leftovers of a killed run."""
     return all(map(is_part, folder.iterdir()))
 
 
 def check_folder(folder: Path, kind: Kind, force: bool, inputs: Sequence[Path] = ()) -> None:
-    """All that can be known before the work is done."""
+    """Makes every check on the output folder that is possible before the run."""
     if not folder.exists():
         return
     inside = (each.resolve().parts for each in inputs if each.resolve().is_relative_to(folder.resolve()))
@@ -56,7 +56,7 @@ def check_places(places: Iterable[Path], kind: Kind) -> None:
 
 
 def check_tables(places: Collection[Path]) -> None:
-    """The tables in a trace's folder are read together, so none may stay from before."""
+    """Refuses old tables in the folder of a new trace, since they would be read as part of it."""
     for folder in {place.parent for place in places if place.name == "jobs.parquet"}:
         for path in (each for each in tables_in(folder).values() if each not in places):
             raise InputError(f"--out: {path} would become part of the new trace; remove it, or name another folder")

@@ -1,4 +1,4 @@
-"""Gathers the rows that the documents of a file give, and makes a draft of them."""
+"""Collects the rows from the documents of a file into a raw trace."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,7 +17,7 @@ Locate = Callable[[str], Place]
 
 
 class Located(str):
-    """A place in words. `lab lint` goes on from the place itself."""
+    """A source location as text, which also keeps the `Place` for `lab lint`."""
 
     place: Place
 
@@ -41,7 +41,7 @@ class Rows:
         self._rows.append(row | {"trace": trace, "origin": len(self)})
         self._locators.append(locate)
 
-    def sheet(self, path: Path) -> SourceTable:
+    def table(self, path: Path) -> SourceTable:
         raw_trace.check_resource_count({column for row in self._rows for column in row}, path)
         frame = raw_trace.frame_of(self._rows, self._schema)
         return SourceTable(frame, lambda origin, column: Located.at(self._locators[origin](column)))
@@ -80,7 +80,7 @@ class Tables:
     def pass_over(
         self, omission: Omission, trace: int, *, origins: Sequence[int] | None = None, queue: str | None = None
     ) -> None:
-        """It touches those rows of jobs, or the jobs of that queue, or else all the jobs of the trace."""
+        """Records an omission that affects the given job rows, or a queue's jobs, or else the whole trace."""
         # A queue's name means something only within its trace.
         scope = trace if queue else "rows" if origins else "traces"
         touched = self._passed_over.setdefault((omission, scope), _Touched(omission))
@@ -90,9 +90,9 @@ class Tables:
 
     def raw(self, traces: int, path: Path) -> RawTrace:
         passed_over = [each.passed_over for each in self._passed_over.values()]
-        jobs, nodes, queues, changes = (rows.sheet(path) for rows in (self.jobs, self.nodes, self.queues, self.changes))
+        jobs, nodes, queues, changes = (rows.table(path) for rows in (self.jobs, self.nodes, self.queues, self.changes))
         changes = changes.holding(changes.frame.sort("trace", "entry", maintain_order=True))
         ids = raw_trace.trace_ids(range(traces))
         return RawTrace(
-            ids, jobs, nodes, queues, changes, self.notes, passed_over, self.priority_classes, self.objects.sheet(path)
+            ids, jobs, nodes, queues, changes, self.notes, passed_over, self.priority_classes, self.objects.table(path)
         )

@@ -1,4 +1,4 @@
-"""Files of scenarios and manifests. All the scenarios of a file become one draft, numbered by their position."""
+"""Reads files of scenarios and manifests. A file's scenarios become one raw trace, numbered by position."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -41,7 +41,7 @@ class ScenarioEntry(Entry):
 
 
 def _locator(*places: Place) -> Locate:
-    """From the entries that a row came from: a task's, then its job's."""
+    """Locates a row's column in the entries that it came from: first the task's, then the job's."""
 
     def locate(column: str) -> Place:
         entries = places[-1:] if column in ("job", "min_replicas") else places
@@ -66,7 +66,7 @@ def read_scenarios(path: Path) -> tuple[list[Scenario], RawTrace]:
 def scenarios_in(
     documents: Sequence[Place], path: Path, classes: PriorityClasses, how: Reading = AS_IT_IS
 ) -> tuple[list[Scenario], RawTrace]:
-    """Documents that are manifests make one scenario, or join the one beside them. `classes` are the cluster's."""
+    """Reads a file's scenarios. Manifests form one scenario, or join the file's. `classes` are the cluster's."""
     if not documents:
         raise InputError(f"{path}: the file is empty; write a scenario with nodes, queues or jobs")
     manifests = [each for each in documents if is_manifest(each)]
@@ -102,7 +102,7 @@ def scenarios_in(
 
 
 def _read_scenario(place: Place) -> ScenarioEntry:
-    """A few bytes have lost their unit, unless both the nodes and the jobs count so: then any unit gives the same."""
+    """Reads a scenario. Tiny sizes are refused as lacking a unit, unless both nodes and jobs use them."""
     try:
         return read_entry(ScenarioEntry, place)
     except InputError:
@@ -166,7 +166,7 @@ def _add_job(jobs: Rows, trace: int, job: JobEntry, place: Place) -> None:
 
 
 def _check_queues(entry: ScenarioEntry, place: Place, applied: set[str]) -> None:
-    """In a scenario that lists its queues, another name is a slip of the pen."""
+    """Refuses an unknown queue as a typo, if the scenario lists its queues."""
     known = {queue.name or "": None for queue in entry.queues or ()}
     for index, job in enumerate(entry.jobs or () if known else ()):
         if job.queue not in (None, DEFAULT_QUEUE) and job.queue not in known and job.queue not in applied:

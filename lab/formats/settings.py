@@ -27,7 +27,7 @@ class Setting:
 
 
 def nested(path: str, value: Any) -> Any:
-    """`a.b` and 1 as {a: {b: 1}}."""
+    """Turns `a.b` and 1 into {a: {b: 1}}."""
     for key in reversed(path.split(".")):
         value = {key: value}
     return value

@@ -49,9 +49,9 @@ def _parse(text: str, has_base: bool) -> Slo:
     if name not in METRICS:
         raise ValueError(f"unknown metric {quoted(name)}; {suggestion(name, METRICS)}")
     if parts[2] not in OPERATORS:
-        raise ValueError(f"{quoted(parts[2])} is no comparison; use one of: {', '.join(OPERATORS)}")
+        raise ValueError(f"{quoted(parts[2])} is not a comparison; use one of: {', '.join(OPERATORS)}")
     if dot and not METRICS[name].by_queue:
-        raise ValueError(f"{name} is of the whole cluster; remove {quoted(queue + dot)}")
+        raise ValueError(f"{name} is measured only for the whole cluster; remove {quoted(queue + dot)}")
     if dot and not queue:
         raise ValueError("name a queue before the dot, or * for each")
     sizes = _sizes(queue, name)
@@ -82,10 +82,12 @@ def _bound(text: str, metric: Metric) -> tuple[float, float | None]:
         return _amount(text, metric), None
     parts = _RELATIVE.fullmatch(text)
     if not parts or (parts[1] and parts[2]):
-        raise ValueError(f"{quoted(text)} is no bound; write one like base, base*1.1, base+5m or base*1.1+5m")
+        raise ValueError(f"{quoted(text)} is not a bound; write one like base, base*1.1, base+5m or base*1.1+5m")
     factor = units.parse_between(parts[1] or parts[2] or "1", 0, _MOST)
     if parts[4] and parts[4].endswith("%"):
-        raise ValueError(f"{quoted(parts[4])} could be a part of the base or not; write base*1.1 or base+0.1")
+        raise ValueError(
+            f"{quoted(parts[4])} is ambiguous, since it may be relative or absolute; write base*1.1 or base+0.1"
+        )
     offset = _amount(parts[4], metric) if parts[4] else 0.0
     return (-offset if parts[3] == "-" else offset), factor
 

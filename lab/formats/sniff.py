@@ -62,7 +62,7 @@ class FileHead:
 
     @cached_property
     def lines(self) -> list[str]:
-        """The first that are not blank."""
+        """The first lines that are not blank."""
         return list(itertools.islice(filter(None, map(str.strip, self.text.splitlines())), LINES_ABOVE))
 
     @property
@@ -88,7 +88,7 @@ class FileHead:
 
     @property
     def _first_keys(self) -> set[str]:
-        """Those before anything nested."""
+        """The keys of the first JSON object, up to its first nested value."""
         return set(re.findall(r'"([^"]*)"\s*:', re.split(r"[\[{}]", self.text.lstrip("[{ \t\r\n"))[0]))
 
     @cached_property

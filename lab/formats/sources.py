@@ -81,7 +81,7 @@ def open_source(
     rows_a_trace: int = 0,
     classes: PriorityClasses | None = None,
 ) -> Source:
-    """`rows_a_trace` is what each trace will get from elsewhere; it keeps a part small when a cluster is large."""
+    """Opens a TRACE. `rows_a_trace` counts the rows that `--cluster` adds to each trace, to keep parts small."""
     check_timezone(how.timezone)
     given = [named] if isinstance(named, str | Path) else named
     for frames in (each for each in given if isinstance(each, Frames)):
@@ -135,7 +135,7 @@ class _Found:
     unread: list[PassedOver] = field(default_factory=list)
 
     def add_folder(self, path: Path) -> None:
-        """A folder of tables is those; any other is its logs and manifests."""
+        """Adds a folder's tables, or else its logs and manifests."""
         if path.suffix == ".parquet" or (path.name == "jobs" and any(path.glob("*.parquet")) and not tables_in(path)):
             self.tables.setdefault("jobs", []).append(path)
             return
@@ -225,7 +225,7 @@ def _open_tables(
 
 
 def _as_one(sources: Sequence[Source], unread: list[PassedOver]) -> Source:
-    """Of files in several formats, those of one have the jobs, and the others add to its cluster."""
+    """Combines sources of several formats. One supplies the jobs, and the others add to its cluster."""
     if len(sources) == 1 and not unread:
         return sources[0]
     main, *others = sorted(sources, key=lambda source: not any(part.rows for part in source.parts))
@@ -240,9 +240,9 @@ def _as_one(sources: Sequence[Source], unread: list[PassedOver]) -> Source:
         written, notes = part.read(), Notes()
         for each in (written.notes, *(each.notes for each in added)):
             notes.add(each)
-        sheets = {kind: _with_shared(getattr(written, kind), added, kind) for kind in LAYOUTS if kind != "jobs"}
+        tables = {kind: _with_shared(getattr(written, kind), added, kind) for kind in LAYOUTS if kind != "jobs"}
         passed_over = [*unread, *(replace(one, traces=None) for each in added for one in each.passed_over)]
-        return replace(written, notes=notes, passed_over=[*written.passed_over, *passed_over], **sheets)  # type: ignore[arg-type]
+        return replace(written, notes=notes, passed_over=[*written.passed_over, *passed_over], **tables)  # type: ignore[arg-type]
 
     policy = prevailing(each.scenarios[0].policy if each.scenarios else each.policy for each in sources)
     return replace(

@@ -36,7 +36,7 @@ def part_in(folder: Path, prefix: str = ".lab") -> Iterator[Path]:
 
 
 def home_of(folder: Path) -> Path:
-    """The folder itself or the nearest above it, from which a rename is all that is left to do."""
+    """The folder or its nearest existing ancestor. Output is staged there, so that a rename can finish it."""
     return next(each for each in (folder, *folder.absolute().parents) if each.exists())
 
 
@@ -65,7 +65,7 @@ def taken(folder: Path) -> InputError:
 
 @contextlib.contextmanager
 def _held(home: Path, name: str) -> Iterator[None]:
-    """Removes the folders of that name: nobody held their lock, so a killed run has left them."""
+    """Holds the lock of that name, and removes the folders that a killed run left under it."""
     path, lock = home / f"{name}.lock", None
     while lock is None:
         lock = _locked(path)
@@ -81,7 +81,7 @@ def _held(home: Path, name: str) -> Iterator[None]:
 
 
 def _locked(path: Path) -> int | None:
-    """None if the run before has just removed it."""
+    """Locks the file. Returns None if the previous holder has just removed it."""
     lock = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
     with contextlib.ExitStack() as stack, contextlib.suppress(FileNotFoundError):
         stack.callback(os.close, lock)
@@ -106,7 +106,7 @@ def _lock(file: int) -> None:
 
 
 def move_into_place(places: Mapping[Path, Path]) -> None:
-    """Ctrl-C waits for the last of them."""
+    """Moves all the files into place. Ctrl-C takes effect only after the last."""
     with _moving:
         try:
             _move(places)
@@ -123,7 +123,7 @@ def _move(places: Mapping[Path, Path]) -> None:
 
 
 def abandon() -> None:
-    """For a process that ends without unwinding. Nothing is moved into place after it."""
+    """Removes unfinished output, for a process that exits without unwinding. Nothing is moved after this."""
     _moving.acquire()
     for path in list(_unfinished):
         _remove(path)

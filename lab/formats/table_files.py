@@ -59,18 +59,18 @@ def read_csv(
         whole = (line for line, record in _records(layout) if len(record) == len(layout.names))
         return f"{path}:{next(itertools.islice(whole, origin, None), layout.first_line + origin + 1)}: {column}"
 
-    sheet = SourceTable(with_origin(frame.lazy(), layout.names).filter(filled).collect(), locate, bad, layout.separator)
-    _refuse_totals(sheet)
+    table = SourceTable(with_origin(frame.lazy(), layout.names).filter(filled).collect(), locate, bad, layout.separator)
+    _refuse_totals(table)
     last = layout.names[-1]
     is_read = ":" in last or squashed(last) in map(squashed, known or names)
-    if is_read and filled.tail(1).all() and looks_cut(sheet.frame[last]):
-        refuse_unended(sheet, last, path)
-    return sheet.without_bad_rows()
+    if is_read and filled.tail(1).all() and looks_cut(table.frame[last]):
+        refuse_unended(table, last, path)
+    return table.without_bad_rows()
 
 
-def _refuse_totals(sheet: SourceTable) -> None:
-    """A spreadsheet's last row of sums could pass for a job or a node."""
-    rows = sheet.frame.drop("origin")
+def _refuse_totals(table: SourceTable) -> None:
+    """Refuses a spreadsheet's last row of totals, which would otherwise be read as a job or a node."""
+    rows = table.frame.drop("origin")
     last = rows.row(-1, named=True) if rows.height > 2 else {}
     column = next((name for name, cell in last.items() if cell), None)
     if column is None or not re.fullmatch(r"(?i)(grand )?(totals?|sum):?", last[column]):
@@ -78,7 +78,7 @@ def _refuse_totals(sheet: SourceTable) -> None:
     numbers = pl.all().str.replace(",", ".").cast(pl.Float64, strict=False)
     is_sum = (numbers.last() > 0) & numbers.last().is_close(numbers.sum() / 2, rel_tol=1e-3)
     if any(rows.select(is_sum).row(0)):
-        sheet.refuse(pl.col("origin") == pl.col("origin").max(), column, "this is a row of totals; remove it")
+        table.refuse(pl.col("origin") == pl.col("origin").max(), column, "this is a row of totals; remove it")
 
 
 def _cells(layout: CsvLayout, bad: BadRows | None) -> pl.DataFrame:
@@ -115,7 +115,7 @@ def _cells(layout: CsvLayout, bad: BadRows | None) -> pl.DataFrame:
 
 
 def _records(layout: CsvLayout, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
-    """Each with the line on which it starts. This is slow, and only serves messages."""
+    """Yields each record with the line on which it starts. This is slow, and only serves error messages."""
     with text_of(layout.path, newline="") as file:
         rows = itertools.islice(file, layout.first_line, None)
         reader, line = csv.reader(rows, delimiter=layout.separator, strict=strict), layout.first_line + 1
@@ -142,26 +142,26 @@ def read_json_rows(path: Path, is_array: bool, bad: BadRows | None) -> SourceTab
     if is_array:
         rows = [row for each in read_json(path) for row in (each.value if isinstance(each.value, list) else [None])]
         lines = pl.Series("text", map(json.dumps, rows), pl.String).to_frame().with_row_index("origin", 1)
-        sheet = SourceTable(lines, lambda origin, column: f"{path}: row {origin}" + (column and f": {column}"), bad)
+        table = SourceTable(lines, lambda origin, column: f"{path}: row {origin}" + (column and f": {column}"), bad)
     else:
-        sheet = SourceTable(
+        table = SourceTable(
             read_lines(path), lambda origin, column: f"{path}:{origin}" + (column and f": {column}"), bad
         )
-        if sheet.frame["text"].str.contains("\ufffd", literal=True).any():
+        if table.frame["text"].str.contains("\ufffd", literal=True).any():
             read_text(path, limits.DUMP_BYTES)  # which refuses what is not UTF-8
     try:
-        frame = _parsed(sheet.frame["text"])
+        frame = _parsed(table.frame["text"])
     except pl.exceptions.PolarsError:
-        problems = pl.Series(map(_problem, sheet.frame["text"]), dtype=pl.String)
-        sheet.with_columns(problem=problems).refuse(problems.is_not_null(), "", lambda row: row["problem"])
-        sheet = sheet.holding(sheet.frame.filter(problems.is_null()))
+        problems = pl.Series(map(_problem, table.frame["text"]), dtype=pl.String)
+        table.with_columns(problem=problems).refuse(problems.is_not_null(), "", lambda row: row["problem"])
+        table = table.holding(table.frame.filter(problems.is_null()))
         try:
-            frame = _parsed(sheet.frame["text"])
+            frame = _parsed(table.frame["text"])
         except pl.exceptions.PolarsError as error:
             cause = str(error).splitlines()[0][:200]
             raise InputError(f"{path}: the rows make no table ({cause}); give each field one type") from None
-    frame = with_origin(frame.lazy(), frame.columns).collect().with_columns(sheet.frame["origin"])
-    return sheet.holding(frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None)))
+    frame = with_origin(frame.lazy(), frame.columns).collect().with_columns(table.frame["origin"])
+    return table.holding(frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None)))
 
 
 def _parsed(lines: pl.Series) -> pl.DataFrame:
@@ -176,7 +176,7 @@ def _problem(line: str) -> str | None:
         row: Any = json.loads(line, parse_constant=_refuse_constant)
     except (ValueError, RecursionError) as error:
         return f"not valid JSON: {getattr(error, 'msg', error)}; write one whole object on each line"
-    return None if isinstance(row, dict) else 'this is no object; write one like {"submit": 0, "duration": 60}'
+    return None if isinstance(row, dict) else 'this is not a JSON object; write one like {"submit": 0, "duration": 60}'
 
 
 def _refuse_constant(word: str) -> None:
@@ -195,16 +195,16 @@ def looks_cut(cells: pl.Series) -> bool:
 
 
 def ends_with(path: Path, marks: bytes) -> bool:
-    """With one of them."""
+    """Whether the file's last character is one of `marks`."""
     with opened(path) as file:
         file.seek(max(file.seek(0, io.SEEK_END) - 2, 0))
         return file.read().strip(b"\0")[-1:] in marks  # UTF-16 pads with zeros
 
 
-def refuse_unended(sheet: SourceTable, column: str, path: Path) -> None:
-    """The last row is whole if its line ends."""
+def refuse_unended(table: SourceTable, column: str, path: Path) -> None:
+    """Refuses the last row, unless a line break shows that it is complete."""
     if not ends_with(path, b"\r\n"):
-        sheet.refuse(
+        table.refuse(
             pl.col("origin") == pl.col("origin").max(),
             column,
             "the file ends within this cell, and may be cut off; copy it again, or if the row is whole, end it with a "

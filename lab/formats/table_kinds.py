@@ -15,13 +15,13 @@ _OF_NODES = re.compile(r"resource:.*|nvidia\.com/gpu|gpu|cpu|memory|pods|gpumode
 
 
 def kind_of_table(path: Path, is_of_cluster: bool = False) -> str:
-    """Any table that is not plainly another is one of jobs, or as a cluster one of nodes."""
+    """Which table a file holds. By default it is jobs, or nodes if it was given as a cluster."""
     file = FileHead(path)
     return _told(file) or ("nodes" if is_of_cluster and file.has_columns("name") else "jobs")
 
 
 def table_in(path: Path) -> str | None:
-    """For a file among others, which may hold anything."""
+    """Which table a file in a folder holds, or None if it is not a table."""
     if path.is_dir():
         is_parts = _stem(path) in LAYOUTS and (
             path.suffix == ".parquet" or (not path.suffix and any(path.glob("*.parquet")))
@@ -51,7 +51,7 @@ def tables_in(folder: Path) -> dict[str, Path]:
 
 
 def tables_at(path: Path) -> dict[str, list[Path]]:
-    """Those of a folder, or the file itself, as a cluster."""
+    """The tables of a `--cluster` argument: those in the folder, or the file itself."""
     if path.is_dir():
         return {kind: [each] for kind, each in tables_in(path).items()}
     return {kind_of_table(path, is_of_cluster=True): [path]}
@@ -71,7 +71,7 @@ def _told(file: FileHead) -> str | None:
 
 
 def _by_columns(file: FileHead) -> str | None:
-    """The name still helps: `name,gpu` may list quotas as well as nodes."""
+    """Tells a table by its columns. The file's name breaks ties: `name,gpu` may list quotas or nodes."""
     if file.has_columns("submit", "duration"):
         return "jobs"
     if file.has_columns("manifest"):

@@ -154,16 +154,16 @@ def read_table(kind: str, raw: SourceTable, path: Path, timezone: str, passed_ov
     supplied = [name for name, values in read.items() if values.count()]
     passed_over += (each for column in others for each in unknown_column(raw, kind, column, supplied))
     raw_trace.check_resource_count(list(read), path)
-    sheet = SourceTable(
+    table = SourceTable(
         raw.frame.select("origin", **read),
         lambda origin, column: raw.locate(origin, written_as.get(column, column)),
         raw.bad,
     )
     if kind == "jobs":
-        sheet = _job_defaults(sheet)
+        table = _job_defaults(table)
     if kind == "objects":
-        sheet = read_objects(sheet.completed(layout.schema), passed_over)
-    return sheet.completed(layout.schema)
+        table = read_objects(table.completed(layout.schema), passed_over)
+    return table.completed(layout.schema)
 
 
 def require_columns(raw: SourceTable, required: Sequence[str], path: Path, how_to_map: bool = False) -> None:
@@ -223,7 +223,7 @@ def start_clock(written: RawTrace) -> RawTrace:
             jobs.refuse(
                 pl.col(column).is_not_null(), column, "write this as `submit` is: both timestamps, or both seconds"
             )
-    changes, objects = (_on_the_clock(sheet, written) for sheet in (written.changes, written.objects))
+    changes, objects = (_on_the_clock(table, written) for table in (written.changes, written.objects))
     times = pl.col(JOB_INSTANTS).cast(pl.Int64)
     start = pl.col("submit").cast(pl.Int64).min().over("trace")
     notes = Notes()
@@ -232,17 +232,17 @@ def start_clock(written: RawTrace) -> RawTrace:
         notes.clock_start = jobs.frame.select(pl.col("submit").cast(pl.Int64).min()).item()
     jobs = jobs.with_columns(times - start if stamped else times)
     jobs.refuse(
-        pl.col("submit") > limits.TIME_MS, "submit", "this is more than 3,000 years after the first; mend the date"
+        pl.col("submit") > limits.TIME_MS, "submit", "this is more than 3,000 years after the first; correct the date"
     )
     return replace(written, jobs=jobs, changes=changes, objects=from_the_start(objects), notes=notes)
 
 
-def _on_the_clock(sheet: SourceTable, written: RawTrace) -> SourceTable:
-    if sheet.frame["at"].dtype != pl.Datetime:
-        return sheet
+def _on_the_clock(table: SourceTable, written: RawTrace) -> SourceTable:
+    if table.frame["at"].dtype != pl.Datetime:
+        return table
     stamped = written.jobs.frame["submit"].dtype == pl.Datetime
-    sheet.refuse(pl.lit(not stamped), "at", "this is a timestamp, but `submit` is in seconds; write both alike")
+    table.refuse(pl.lit(not stamped), "at", "this is a timestamp, but `submit` is in seconds; write both alike")
     starts = written.jobs.frame.group_by("trace").agg(start=pl.col("submit").min().cast(pl.Int64))
-    each = raw_trace.for_each_trace(sheet.frame, written.ids).join(starts, "trace", "left", maintain_order="left")
+    each = raw_trace.for_each_trace(table.frame, written.ids).join(starts, "trace", "left", maintain_order="left")
     since = (pl.col("at").cast(pl.Int64) - pl.col("start").fill_null(0)).clip(0)
-    return sheet.holding(each.with_columns(at=since).drop("start"))
+    return table.holding(each.with_columns(at=since).drop("start"))

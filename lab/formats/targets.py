@@ -44,7 +44,9 @@ def read_target(place: Place, folder: Path) -> tuple[PodClass, ...]:
     elif isinstance(place.value, str) and exists(folder / place.value):
         classes = [PodClass(**row) for row in _classes_in(folder / place.value).iter_rows(named=True)]
     else:
-        raise place.error(f"{quoted(place.value)} is no file; name a trace or a table of classes, or list the classes")
+        raise place.error(
+            f"{quoted(place.value)} is not a file; name a trace or a table of classes, or list the classes"
+        )
     if not 0 < sum(each.count for each in classes) <= _MOST_PODS or any(each.gpu > _MOST_GPU for each in classes):
         raise place.error(f"the target needs from 1 to {_MOST_PODS:,} pods, of at most {limits.GPUS_A_NODE} GPUs each")
     return tuple(classes)

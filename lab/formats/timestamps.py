@@ -29,9 +29,9 @@ _PARTS = (
 _CLOCKS = ("%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f%p", "%I:%M%p")
 
 
-def read_timestamps(sheet: SourceTable, column: str, timezone: str) -> pl.Series:
-    """From text to UTC, with null for what is no timestamp."""
-    text = sheet.frame[column]
+def read_timestamps(table: SourceTable, column: str, timezone: str) -> pl.Series:
+    """Parses timestamps into UTC. Other text gives null."""
+    text = table.frame[column]
     first = text.drop_nulls().head(1)
     form = "%Y-%m-%d" + ("T" if first.str.contains("T").any() else " ") + "%H:%M:%S"
     form += "%.f" * text.str.contains(".", literal=True).any()
@@ -42,12 +42,12 @@ def read_timestamps(sheet: SourceTable, column: str, timezone: str) -> pl.Series
     stamps = (usual if zoned else in_zone(usual, timezone)).dt.convert_time_zone("UTC")
     if usual.null_count() == text.null_count():
         return stamps
-    rest = sheet.with_columns(pl.when(usual.is_null()).then(column))
+    rest = table.with_columns(pl.when(usual.is_null()).then(column))
     return stamps.fill_null(_spelt_otherwise(rest, column, timezone))
 
 
-def _spelt_otherwise(sheet: SourceTable, column: str, timezone: str) -> pl.Series:
-    text = sheet.frame[column]
+def _spelt_otherwise(table: SourceTable, column: str, timezone: str) -> pl.Series:
+    text = table.frame[column]
     for pattern, instead in _RESPELT if text.str.contains(r"[^0-9/.:, -]|  |^[0-9]{8}").any() else ():
         text = text.str.replace_all(pattern, instead)
     parts = text.str.extract_groups(_PARTS).struct.unnest()
@@ -55,23 +55,23 @@ def _spelt_otherwise(sheet: SourceTable, column: str, timezone: str) -> pl.Serie
     time = pl.coalesce(clock.str.to_time(form, strict=False) for form in _CLOCKS)
     hours, minutes = (pl.concat_str("sign", each).cast(pl.Int64).fill_null(0) for each in ("hours", "minutes"))
     read = parts.select(
-        local=pl.lit(read_dates(sheet, column, parts["date"])).dt.combine(time, "us"),
+        local=pl.lit(read_dates(table, column, parts["date"])).dt.combine(time, "us"),
         ahead=hours * 60 + minutes,
         is_zoned=pl.coalesce("sign", "utc").is_not_null(),
     )
     zoned = read.select((pl.col("local") - pl.duration(minutes="ahead")).dt.replace_time_zone("UTC")).to_series()
-    local = _in_named_zone(sheet.with_columns(text.alias(column)), column, read["local"], parts["zone"], timezone)
+    local = _in_named_zone(table.with_columns(text.alias(column)), column, read["local"], parts["zone"], timezone)
     return zoned.zip_with(read["is_zoned"], local.dt.convert_time_zone("UTC"))
 
 
-def _in_named_zone(sheet: SourceTable, column: str, local: pl.Series, names: pl.Series, timezone: str) -> pl.Series:
-    """CST is in Chicago, Havana and Shanghai, so a name counts only if it is that of `--timezone` at the time."""
+def _in_named_zone(table: SourceTable, column: str, local: pl.Series, names: pl.Series, timezone: str) -> pl.Series:
+    """Applies named zones. Names like CST are ambiguous, so a name must match `--timezone` at that time."""
     stamps = in_zone(local, timezone)
     if not names.count():
         return stamps
     later = local.dt.replace_time_zone(timezone, ambiguous="latest", non_existent="null")
     is_first, is_later = (each.dt.to_string("%Z") == names.str.to_uppercase() for each in (stamps, later))
-    sheet.strict().refuse(
+    table.strict().refuse(
         ~(is_first | is_later | (names == timezone)),
         column,
         lambda row: (

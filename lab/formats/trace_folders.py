@@ -28,7 +28,7 @@ from lab.model.trace import Notes
 
 
 class Table:
-    """In any format. The rows of several files are one below the other."""
+    """One of the lab's tables, in any format. The rows of several files are concatenated."""
 
     def __init__(self, kind: str, paths: Sequence[Path] | FrameTable, skip_bad_rows: bool = False) -> None:
         self.bad = BadRows() if skip_bad_rows else None
@@ -55,16 +55,16 @@ class Table:
             self.files, self.scan, self.collect = parquet.files, parquet.scan, parquet.collect
             self.metadata = parquet.metadata
         else:
-            sheets = [read_rows(FileHead(path), known, bad=self.bad and BadRows()) for path in paths]
-            for bad in (each.bad for each in sheets if each.bad and each.bad.example):
+            tables = [read_rows(FileHead(path), known, bad=self.bad and BadRows()) for path in paths]
+            for bad in (each.bad for each in tables if each.bad and each.bad.example):
                 self.bad = self.bad and BadRows(unread=self.bad.unread + bad.count, example=bad.example)
-            sheets = [each.holding(each.frame.rename(LAYOUTS[kind].spellings(each))) for each in sheets]
-            for each, path in zip(sheets[1:], paths[1:], strict=True):
-                if set(each.frame.columns) != set(sheets[0].frame.columns):
+            tables = [each.holding(each.frame.rename(LAYOUTS[kind].spellings(each))) for each in tables]
+            for each, path in zip(tables[1:], paths[1:], strict=True):
+                if set(each.frame.columns) != set(tables[0].frame.columns):
                     raise InputError(f"{path}: its columns are not those of {self.path}; make them alike")
-            whole = SourceTable.joined(sheets)
-            sheet = replace(sheets[0], frame=whole.frame, locate=whole.locate, bad=None)
-            self.scan, self.collect = sheet.frame.lazy(), lambda query: sheet.holding(query.collect())
+            whole = SourceTable.joined(tables)
+            table = replace(tables[0], frame=whole.frame, locate=whole.locate, bad=None)
+            self.scan, self.collect = table.frame.lazy(), lambda query: table.holding(query.collect())
 
     def rows_by_trace(self) -> pl.DataFrame:
         trace = pl.col("trace").cast(pl.Int64) if self.numbered else pl.lit(None, pl.Int64)
@@ -79,7 +79,7 @@ class Table:
 
 
 def implied_by(tables: Mapping[str, Table]) -> PolicyChoice | None:
-    """What an import noted, or else Kueue for Kueue's objects."""
+    """The policy that an import recorded, or else Kueue if there are Kueue objects."""
     for table in (table for table in tables.values() if POLICY_KEY in table.metadata):
         return implied_by_file(parse_json(table.metadata[POLICY_KEY], f"{table.path}: {POLICY_KEY}").value, table.path)
     return implied_by_file("kueue", tables["objects"].path) if "objects" in tables else None
@@ -87,27 +87,29 @@ def implied_by(tables: Mapping[str, Table]) -> PolicyChoice | None:
 
 def read_tables(tables: Mapping[str, Table], ids: pl.Series, how: Reading, is_first: bool) -> RawTrace:
     passed_over: list[PassedOver] = []
-    sheets, jobs, notes = {}, tables["jobs"], Notes()
+    source_tables, jobs, notes = {}, tables["jobs"], Notes()
     for kind, table in tables.items():
         raw = table.read(ids if jobs.numbered else None)
         raw = replace(raw, bad=table.bad and (replace(table.bad) if is_first else BadRows()))
-        sheets[kind] = _read(kind, raw, table.path, how.timezone, passed_over)
+        source_tables[kind] = _read(kind, raw, table.path, how.timezone, passed_over)
         if table.numbered and not jobs.numbered:
-            sheets[kind].refuse(pl.col("trace") != 0, "trace", "the jobs have no `trace` column; give them one too")
-    sheets["jobs"] = without_bad_jobs(sheets["jobs"], notes)
+            source_tables[kind].refuse(
+                pl.col("trace") != 0, "trace", "the jobs have no `trace` column; give them one too"
+            )
+    source_tables["jobs"] = without_bad_jobs(source_tables["jobs"], notes)
     if is_first and OMITTED_KEY in jobs.metadata:
         passed_over += read_omitted(parse_json(jobs.metadata[OMITTED_KEY], f"{jobs.path}: {OMITTED_KEY}"), notes)
     with contextlib.suppress(KeyError, ValueError):
         notes.clock_start = round(datetime.fromisoformat(jobs.metadata[CLOCK_KEY]).timestamp() * 1000)
-    return start_clock(replace(RawTrace(ids, notes=notes, passed_over=passed_over), **sheets))  # type: ignore[arg-type]
+    return start_clock(replace(RawTrace(ids, notes=notes, passed_over=passed_over), **source_tables))  # type: ignore[arg-type]
 
 
 def _read(kind: str, raw: SourceTable, path: Path, timezone: str, passed_over: list[PassedOver]) -> SourceTable:
-    """What a table of the cluster passes over goes with it, when `--cluster` replaces it."""
+    """Reads a table, and ties its omissions to it, so that they vanish if `--cluster` replaces the table."""
     own: list[PassedOver] = []
-    sheet = read_table(kind, raw, path, timezone, own)
+    table = read_table(kind, raw, path, timezone, own)
     passed_over += [replace(each, where=str(path), part_of=each.part_of or frozenset([kind])) for each in own]
-    return sheet
+    return table
 
 
 def read_cluster_tables(
@@ -116,13 +118,15 @@ def read_cluster_tables(
     """The nodes, queues and objects among the tables."""
     tables = {kind: Table(kind, each) for kind, each in paths.items() if kind in ("nodes", "queues", "objects")}
     passed_over: list[PassedOver] = []
-    sheets = {kind: _read(kind, table.read(None), table.path, "UTC", passed_over) for kind, table in tables.items()}
-    for sheet in sheets.values():
-        sheet.refuse(pl.col("trace") != pl.col("trace").min(), "trace", "--cluster takes one cluster; keep one trace")
+    source_tables = {
+        kind: _read(kind, table.read(None), table.path, "UTC", passed_over) for kind, table in tables.items()
+    }
+    for source in source_tables.values():
+        source.refuse(pl.col("trace") != pl.col("trace").min(), "trace", "--cluster takes one cluster; keep one trace")
     for table in (each for each in tables.values() if OMITTED_KEY in each.metadata):
         stored = read_omitted(parse_json(table.metadata[OMITTED_KEY], f"{table.path}: {OMITTED_KEY}"), Notes())
         passed_over += [replace(each, counted=None) for each in stored if each.is_replaced_by({*tables, "policy"})]
-    written = replace(RawTrace(raw_trace.trace_ids(), passed_over=passed_over), **sheets)  # type: ignore[arg-type]
+    written = replace(RawTrace(raw_trace.trace_ids(), passed_over=passed_over), **source_tables)  # type: ignore[arg-type]
     is_stamped = pl.col("at").is_not_null() & (written.objects.frame["at"].dtype == pl.Datetime)
     written.objects.refuse(is_stamped, "at", "a cluster has no clock of its own; write seconds, not a timestamp")
     written = replace(written, objects=from_the_start(written.objects))

@@ -1,4 +1,4 @@
-"""Finds the traces of a batch that say the same, so that Python reads only one of each kind."""
+"""Finds the traces of a batch that have identical rows, so that Python reads only one of each group."""
 
 import polars as pl
 
@@ -6,7 +6,7 @@ from lab.model.trace import Row
 
 
 def first_alike(ids: pl.Series, *tables: pl.DataFrame) -> pl.DataFrame:
-    """For each `trace`, as `like`, the first one that has the same rows in the same order in all the tables."""
+    """Gives each `trace` a column `like`: the first trace that has identical rows in all the tables."""
     found = ids.to_frame("trace").with_columns(key=pl.lit(""))
     for table in tables:
         rows = table.select("trace", rows=table.drop("trace").hash_rows().cast(pl.String))

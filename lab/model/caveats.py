@@ -36,7 +36,7 @@ class Caveat:
 
 
 def left_out(caveats: Iterable[Mapping[str, str]]) -> list[str]:
-    """For a conclusion: a sentence, if there is a caveat."""
+    """A sentence for a conclusion that lists the caveats, if there are any."""
     subjects = list(dict.fromkeys(each["subject"] for each in caveats))
     more = f"; and {len(subjects) - _MOST_NAMED:,} more" if len(subjects) > _MOST_NAMED else ""
     listed = "; ".join(subjects[:_MOST_NAMED]) + more

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 
 def distance(one: NDArray[Any], other: NDArray[Any]) -> float | None:
-    """Kolmogorov and Smirnov's: the widest gap between the shares that are at most some value, from 0 to 1."""
+    """The Kolmogorov-Smirnov distance: the widest gap between the two cumulative distributions."""
     if not len(one) or not len(other):
         return None
     one, other = np.sort(one), np.sort(other)
@@ -18,7 +18,7 @@ def distance(one: NDArray[Any], other: NDArray[Any]) -> float | None:
 
 
 def rank_correlation(one: NDArray[Any], other: NDArray[Any]) -> float | None:
-    """Spearman's, of values that come in pairs. It has no meaning if either is the same throughout."""
+    """Spearman's rank correlation of paired values, or None if either is constant."""
     first, second = (pl.Series(each).rank().to_numpy() - (len(each) + 1) / 2 for each in (one, other))
     spread = np.sqrt((first * first).sum() * (second * second).sum())
     return float((first * second).sum() / spread) if spread else None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 
 class InputError(ValueError):
-    """Something that the user can mend. The message says where, what and how."""
+    """Bad input. The message says where it is, what is wrong, and how to fix it."""
 
 
 def quoted(value: object) -> str:
@@ -15,7 +15,7 @@ def quoted(value: object) -> str:
 
 
 def is_utf8(text: str) -> bool:
-    """Python hands on the bytes of a name that it cannot decode as half characters, which libraries choke on."""
+    """Whether the text has no surrogates, which Python makes of undecodable bytes and libraries reject."""
     return not any("\ud800" <= each <= "\udfff" for each in text)
 
 
@@ -24,7 +24,7 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """The mend for a name that is not known."""
+    """What to suggest for an unknown name: the closest match, or the list of choices."""
     choices = list(dict.fromkeys(known))
     if match := nearest(word, choices):
         return f"did you mean {quoted(match)}?"

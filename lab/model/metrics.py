@@ -35,7 +35,7 @@ class Metric:
         return f"{'-' if change < 0 else '+'}{size}"
 
     def change(self, before: float | None, after: float | None) -> str:
-        """Relative where that says more. Empty if it is too small to show."""
+        """Formats a change, as a ratio where that is clearer. It is empty if the change is too small to show."""
         if before is None or after is None or before == after:
             return ""
         if abs(after - before) < 0.0005 * (1 if self.unit == "share" else before):
@@ -68,5 +68,5 @@ METRICS = {
 
 
 def is_same(one: float, other: float) -> bool:
-    """But for the rounding of sums."""
+    """Whether two numbers are equal, apart from rounding errors."""
     return abs(one - other) <= 1e-9 * max(abs(one), abs(other))

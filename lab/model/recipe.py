@@ -14,7 +14,7 @@ class Size:
     requests: Mapping[str, int]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class JobKind:
     share: float
     queues: Mapping[str, float]
@@ -27,7 +27,7 @@ class JobKind:
     gpu_models: str | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Recipe:
     name: str
     about: str | None

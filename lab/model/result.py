@@ -60,7 +60,7 @@ class Imported(Displayed):
 
     @property
     def tables(self) -> dict[str, pl.DataFrame]:
-        """As a trace, for `lab.run` and the others. Frames name no policy, so give one."""
+        """The frames as a trace for `lab.run` and the others. They name no policy, so pass one."""
         frames = {"nodes": self.nodes, "queues": self.queues, "changes": self.changes, "objects": self.objects}
         return {"jobs": self.jobs} | {name: frame for name, frame in frames.items() if frame.height}
 

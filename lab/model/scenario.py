@@ -1,4 +1,4 @@
-"""What a scenario says beside its tables."""
+"""The parts of a scenario that are not tables: its name, its policy and its expectations."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

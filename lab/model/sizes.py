@@ -35,7 +35,7 @@ def parse_sizes(text: str) -> tuple[Size, ...]:
         return SIZES
     parts = re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9})|([+-]))?", text)
     if not parts or int(parts[1]) > int(parts[2] or parts[1]):
-        raise ValueError(f"{quoted(text)} is no size; write GPUs like size:8, size:9-32 or size:33+, or size:*")
+        raise ValueError(f"{quoted(text)} is not a size; write GPUs like size:8, size:9-32 or size:33+, or size:*")
     least, most = int(parts[1]) * MILLI, _ANY if parts[3] else int(parts[2] or parts[1]) * MILLI
     title = f"{parts[1]} GPUs or more" if parts[3] else f"{text} GPUs"
     same = (each for each in SIZES if each.most == most and -(-each.least // MILLI) * MILLI == least)

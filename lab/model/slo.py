@@ -106,7 +106,7 @@ class Reading:
 
     @property
     def _is_within(self) -> bool:
-        """A metric that has no value meets nothing."""
+        """Whether the value is within the bound. A missing value never is."""
         if self.value is None or self.bound is None:
             return False
         value = self.bound if is_same(self.value, self.bound) else self.value

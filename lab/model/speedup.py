@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True)
 class Speedup:
-    """Linear, unless one of these is given."""
+    """How speed grows with pods. It is linear unless one of the fields is set."""
 
     serial: float = 0.0
     """Amdahl's: the share of the work that more pods do not speed up."""
@@ -20,7 +20,7 @@ class Speedup:
         return not (self.serial or self.table)
 
     def speeds(self, most: int) -> NDArray[np.float64]:
-        """For 0 to `most` pods."""
+        """The speed on each number of pods from 0 to `most`."""
         pods = np.arange(most + 1, dtype=np.float64)
         if self.table:
             points = np.array([(0, 0.0), *self.table])

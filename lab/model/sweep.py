@@ -40,7 +40,7 @@ class Goal:
         return math.fsum(known) if len(known) == len(values) else None
 
     def _read(self, term: Term, figures: Figures, varied: Mapping[str, float]) -> float | None:
-        """Of every queue or size, the worst counts."""
+        """The value of one term. If it covers several queues or sizes, the worst value counts."""
         if term.queue is None and not term.sizes:
             value: float | None = {**figures["metrics"], GPUS: figures[GPUS], **varied}[term.name]
             return value

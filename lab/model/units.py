@@ -92,8 +92,8 @@ def parse_amount(text: str) -> Fraction:
     match = _QUANTITY.fullmatch(text.strip())
     if not match or match[2] not in _SUFFIXES or (match[2] and "e" in match[1].lower()):
         size = size_as_quantity(text)
-        mend = "one like 4, 1.5, 500m or 64Gi" if size == text else f"{size}, as Kubernetes does"
-        raise ValueError(f"{quoted(text)} is not a quantity; write {mend}")
+        fix = "one like 4, 1.5, 500m or 64Gi" if size == text else f"{size}, as Kubernetes does"
+        raise ValueError(f"{quoted(text)} is not a quantity; write {fix}")
     return Fraction(match[1]) * _SUFFIXES[match[2]]
 
 
@@ -107,7 +107,7 @@ def size_as_quantity(text: str) -> str:
 
 
 def few_bytes(text: str) -> str:
-    """What is wrong with an amount below `LEAST_BYTES` that has no unit."""
+    """The error message for a size below `LEAST_BYTES` that has no unit."""
     number = text.strip().rstrip("mun ").removesuffix(".0")
     number = f"{float(number):.0f}" if "e" in number.lower() and "," not in number else number
     if text.rstrip().endswith("m"):
@@ -159,7 +159,7 @@ def format_amount(amount: int, resource: str) -> str:
 
 
 def format_seconds(seconds: float) -> str:
-    """In the unit that a person would use."""
+    """Formats a duration in the unit that a person would use."""
     for unit, size, from_count in (("d", 86_400, 2), ("h", 3600, 1.5), ("min", 60, 2)):
         if seconds >= size * from_count:
             return f"{_trimmed(seconds / size, 1)} {unit}"
@@ -167,7 +167,7 @@ def format_seconds(seconds: float) -> str:
 
 
 def iso_time(milliseconds: int) -> str:
-    """Since 1970, as `2024-03-01 09:30:00` in UTC."""
+    """Formats milliseconds since 1970 like `2024-03-01 09:30:00`, in UTC."""
     return (datetime(1970, 1, 1) + timedelta(milliseconds=milliseconds)).isoformat(" ")
 
 

@@ -21,7 +21,7 @@ def run_source(file: str, source: str) -> dict[str, Any]:
 
 
 def mistake(file: str, error: BaseException, context: str = "", line: int = 1) -> InputError:
-    """At the last of the file's lines that it came through."""
+    """Turns an exception into bad input, located at the last line of the user's file in its traceback."""
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
     words = str(error).partition("\n")[0][:200]
     problem = f"{type(error).__name__}: {words}" if words else type(error).__name__

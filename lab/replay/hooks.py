@@ -82,11 +82,11 @@ def _names(file: str, source: str) -> dict[str, Any]:
 
 
 def _compile(code: Code, hook: str) -> tuple[Any, str]:
-    """The function, or None and a notice. Other values of the parameters need no other."""
+    """Compiles a hook, or returns None and a notice. The result serves all values of the parameters."""
     if draws(code.source):  # Numba's generators would draw other numbers from the same seed
         return (
             None,
-            f"{code.file}: this draws random numbers, so it runs interpreted, and slower, for --seed to fix them",
+            f"{code.file}: this draws random numbers, so it runs interpreted, which is slower but lets --seed fix them",
         )
     with _compiling:
         return _compiled(replace(code, parameters=dict.fromkeys(code.parameters, 0.0)), hook)
@@ -164,7 +164,7 @@ class _Caller:
         self.address = ctypes.cast(self._callback, ctypes.c_void_p).value
 
     def __call__(self, mirror: Any = None) -> float:
-        """An interpreted kernel gives its own copy of the views."""
+        """Calls the hook. An interpreted kernel passes its own copy of the views as `mirror`."""
         table: Callable[[str], Any] = self.views.arrays.__getitem__ if mirror is None else mirror.__dict__.__getitem__
         name = Hook(self.views.record("call")["hook"] if mirror is None else mirror.call.hook).name.lower()
         if self.chance and not (cluster := table("cluster")[0])[mark := len(self.columns["cluster"])]:

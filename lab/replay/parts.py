@@ -9,7 +9,7 @@ from lab.replay.moves import gpu_time, spans
 
 
 def after_warmup(replayed: Replayed, warmup: int) -> Replayed:
-    """Without the jobs that came in each trace's first milliseconds, and without that time. It needs the moves."""
+    """Drops the first `warmup` milliseconds of each trace, and the jobs submitted then. It needs the moves."""
     if not warmup:
         return replayed
     assert replayed.moves is not None
@@ -29,7 +29,7 @@ def after_warmup(replayed: Replayed, warmup: int) -> Replayed:
 
 
 def one_trace(replayed: Replayed, number: int) -> Replayed:
-    """As much of it as a tally needs."""
+    """Selects one trace of a batch, with only the tables that a tally needs."""
     is_its = replayed.trace.queues["trace"] == number
     return replace(
         replayed,

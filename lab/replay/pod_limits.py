@@ -1,4 +1,4 @@
-"""Under the schedulers that stand on Kubernetes, a node that lists no limit on pods has the kubelet's."""
+"""Gives the kubelet's default pod limit to nodes that list none, under the Kubernetes schedulers."""
 
 from dataclasses import replace
 

@@ -6,17 +6,17 @@ from typing import Any
 
 
 class ProgressListener:
-    """Hears how a run goes, from any thread."""
+    """Receives a run's progress, from any thread."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Another machine gets one that is deaf."""
+        """Pickles as a listener that does nothing."""
         return ProgressListener, ()
 
     def expect(self, rows: int) -> None:
-        """Once, with the rows of jobs to come."""
+        """Announces how many job rows are to come."""
 
     def advance(self, rows: float) -> None:
-        """So many more are done."""
+        """Reports that this many more rows are done."""
 
     @contextmanager
     def compiling(self) -> Iterator[None]:

@@ -12,7 +12,7 @@ from lab.replay.pack import Array
 
 
 def paired_waits(outcomes: pl.DataFrame) -> dict[int, Array]:
-    """By queue, the recorded and the simulated wait for the first start. One that never came ends with the run."""
+    """Each queue's recorded and simulated waits. A job that never starts waits until the run ends."""
     pairs = outcomes.lazy().drop_nulls(["recorded_start", "wait"])
     waits = pairs.select(
         "queue",

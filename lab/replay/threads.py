@@ -21,7 +21,7 @@ def all_cores() -> int:
 
 
 def in_order(tasks: Iterable[Callable[[], Iterator[Item | None]]], threads: int) -> Generator[Item, None, None]:
-    """Only so much is held as the threads can keep busy. A task yields None to let itself be stopped."""
+    """Runs tasks on threads, and yields their items in order. A task yields None where it may be stopped."""
     stopped, pool = threading.Event(), ThreadPoolExecutor(threads)
     channels: deque[queue.Queue[Any]] = deque()
     try:
@@ -60,7 +60,7 @@ def _drain(channel: queue.Queue[Any]) -> Iterator[Any]:
 
 
 def _next_in(channel: queue.Queue[Any]) -> Any:
-    """Once Polars is imported, Ctrl-C no longer breaks a wait that has no end."""
+    """Waits in short steps, since Ctrl-C cannot break an endless wait once Polars is imported."""
     while True:
         with contextlib.suppress(queue.Empty):
             return channel.get(timeout=_PATIENCE)

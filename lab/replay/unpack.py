@@ -33,7 +33,7 @@ def _words(codes: type[IntEnum]) -> pl.Series:
 
 
 def nulls(dtype: pl.DataType | type[pl.DataType], length: int) -> pl.Series:
-    """Most columns of most slices of the log are empty, so they share their memory."""
+    """An all-null column. Most columns of the log are empty, so these share their memory."""
     return _nulls(dtype, 1 << length.bit_length()).slice(0, length)
 
 
@@ -43,7 +43,7 @@ def _nulls(dtype: pl.DataType | type[pl.DataType], length: int) -> pl.Series:
 
 
 def in_seconds(milliseconds: pl.Series) -> pl.Series:
-    """By NumPy, whose division is exact where Polars multiplies by a reciprocal."""
+    """Converts to seconds with NumPy, whose division is exact; Polars multiplies by a reciprocal."""
     return pl.Series(milliseconds.name, milliseconds.to_numpy() / SECOND, nan_to_null=True)
 
 
@@ -54,7 +54,7 @@ def _masked(numbers: Array, known: Array) -> pl.Series:
 
 
 def pick(names: pl.Series, rows: Array, known: Array | None = None) -> pl.Series:
-    """Null where not `known`. By indexing, since `gather` plans a query, which takes longer than a slice's rows do."""
+    """Looks up names, with null where not `known`. Indexing is quicker than `gather` on a slice of the log."""
     if known is None:
         return names[rows.astype(np.uint32)]
     if not known.any():
@@ -99,7 +99,7 @@ def events_table(batch: Batch, log: Log, first_trace: int) -> pl.DataFrame:
 
 
 def _lists(items: pl.Series, lengths: Array, known: Array) -> pl.Series:
-    """From buffers, since Arrow's other constructors import pandas where it is installed."""
+    """Builds a list column from buffers, since Arrow's other constructors import pandas if it is installed."""
     import pyarrow as pa
 
     offsets, values = np.append(0, np.cumsum(lengths, dtype=np.int64)), items.to_arrow()
@@ -148,7 +148,7 @@ def _flavors(batch: Batch, log: Log, events: Array, of_trace: Array) -> pl.Serie
 
 
 def _is_shown(events: Array) -> Array:
-    """Accounts and shares are for the auditor. A share marks an instant in which nothing else happened."""
+    """Which events users see. Accounts are hidden, and so are shares, unless nothing else marks their instant."""
     kinds, is_first = events["kind"], np.ones(len(events), bool)
     is_first[1:] = (events["time"][1:] != events["time"][:-1]) | (kinds[:-1] == Kind.END_OF_TRACE)
     shown: Array = (kinds != Kind.END_OF_TRACE) & (kinds != Kind.ACCOUNT) & ((kinds != Kind.SHARE) | is_first)

@@ -26,7 +26,7 @@ def print_check(result: CheckResult) -> None:
 
 
 def _print_failures(screen: Screen, verdict: Verdict) -> None:
-    """Whatever cannot be judged is shown, since each has its own flag."""
+    """Prints a verdict's failures. Every `cannot judge` is shown, since each needs its own `--accept`."""
     screen.line(("FAIL", "bold red"), f" {verdict.title}", (f"  {verdict.file}", "dim"))
     judged = [each for each in verdict.details if each.kind != CANNOT_JUDGE]
     for failure in judged[:MOST_LISTED]:

@@ -51,7 +51,7 @@ def junit(result: CheckResult) -> str:
 
 
 def _unused(name: str, taken: set[str]) -> str:
-    """CI systems merge the cases of one name, and may keep only the one that passed."""
+    """Makes a test case's name unique. CI systems merge cases of one name, and may keep only one that passed."""
     numbered = (f"{name} #{turn}" if turn > 1 else name for turn in itertools.count(1))
     taken.add(found := next(each for each in numbered if each not in taken))
     return found
@@ -68,7 +68,7 @@ def _lines(failure: Failure) -> list[str]:
 
 
 def annotations(result: CheckResult) -> Iterator[str]:
-    """Users' text only ever stands inside a command, where it cannot start another."""
+    """Yields GitHub's workflow commands. Users' text stays inside a command, so it cannot start another."""
     for verdict in result.verdicts:
         for each in verdict.details:
             file = Path(each.file or verdict.file)

@@ -96,7 +96,7 @@ def _why_idle(variant: Entry) -> str:
 
 
 def _pairs(changed: Sequence[Entry]) -> Iterator[Sentence]:
-    """Variants that each have a base of their own."""
+    """The sentences for a comparison in which each variant has its own base."""
     gravest_first = sorted(changed, key=lambda each: -len(_queues_among(each["losers"])))
     for variant in gravest_first[:_MOST_NAMED]:
         yield from list(_pair(variant))[:2]

@@ -60,7 +60,7 @@ def _print_remedies(screen: Screen, answer: Explanation) -> None:
         screen.line(f"  {remedy.message}")
         screen.line(("    " + " ".join(f"--set {shlex.quote(edit)}" for edit in remedy.set), "green"))
     if not answer.mends:
-        screen.line(f"  None of the edits that were tried, in {counted(answer.replays, 'replay')}.")
+        screen.line(f"  None of the edits that were tried lets it start ({counted(answer.replays, 'replay')}).")
 
 
 def _print_timeline(screen: Screen, answer: Explanation) -> None:

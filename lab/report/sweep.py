@@ -54,7 +54,7 @@ def conclusion(summary: Entry) -> list[str]:
     lines.append("; ".join(counts) + ".")
     if summary["search"] == "bisect":
         side = "more" if measures[0]["better"] == "less" else "less"
-        lines.append(f"Bisection takes it that {side} of {measures[0]['name']} does no harm; --search grid tries all.")
+        lines.append(f"Bisection assumes that {side} of {measures[0]['name']} does no harm; --search grid tries all.")
     return lines
 
 

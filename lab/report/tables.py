@@ -62,7 +62,7 @@ def changes_note(variants: Sequence[Entry], metrics: Table) -> str:
 
 
 def intervals_table(variants: Sequence[Entry]) -> tuple[str, Table] | None:
-    """With its caption."""
+    """The caption and the table of confidence intervals, if there are any."""
     found = {each["name"]: [each["differences"][name] for name in _SAMPLED] for each in variants if each["baseline"]}
     intervals = [one["interval"] for each in found.values() for one in each if one["interval"]]
     if not intervals:
@@ -136,7 +136,7 @@ def _runs(example: Entry) -> str:
 
 
 def scope(summary: dict[str, Any]) -> str:
-    """What the figures are of."""
+    """Describes the jobs, traces and seeds that the figures cover."""
     first = summary["variants"][0]
     parts = [counted(round(first["jobs"]), "job") + (f" in {first['traces']:,} traces" if first["traces"] > 1 else "")]
     if summary["warmup"]:

@@ -76,7 +76,7 @@ class Sampler:
         return Drawn(sources[order], submits, stretch[order])
 
     def _bursts(self, rng: np.random.Generator) -> tuple[Wholes, Wholes]:
-        """All of them for each time that the trace fits into the count, and every so-manyth for the rest."""
+        """Chooses bursts: all of them for each whole multiple of the trace, and an even sample for the remainder."""
         whole, rest = divmod(self.count, self.total)
         every = np.arange(len(self.firsts))
         # A few jobs have most of the work, so the best of several tries is taken.
@@ -95,7 +95,7 @@ class Sampler:
             count = min(count + count // 100 + 1, len(self.firsts))
 
     def _moved(self, rng: np.random.Generator, began: Wholes, passes: Wholes, span: int) -> Wholes:
-        """Each pass deals the trace's periods out to those of the new one; what arrived together stays together."""
+        """Gives bursts new start times by shuffling whole days or weeks, so that what arrived together stays so."""
         shorter = min(self.span, span)
         period = 7 * DAY if shorter >= 28 * DAY else DAY if shorter >= DAY else max(shorter // 4, 1)
         old, phase = np.divmod(began, period)

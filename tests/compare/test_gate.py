@@ -61,7 +61,7 @@ def test_a_relative_slo_names_the_queue_a_job_and_the_line(call, change):
 
 def test_what_the_base_missed_too_does_not_count(change):
     result = lab.check("jobs.csv", cluster=CLUSTER, against="queues.yaml", slo="*.wait_p95 < 1m")
-    assert (result.ok, "so did the base" in result.warnings[0]) == (True, True)
+    assert (result.ok, "since the base missed it" in result.warnings[0]) == (True, True)
     assert not lab.check("jobs.csv", cluster=CLUSTER, against="old.yaml", slo="*.wait_p95 < 1m").ok
     assert not lab.check("jobs.csv", cluster=CLUSTER, against="queues.yaml", slo="wait_p95 <= base*0.9").ok
 

@@ -35,11 +35,11 @@ def test_a_size_is_the_gpus_of_all_pods(path, size):
 @pytest.mark.parametrize(
     ("slo", "words"),
     [
-        ("size:big.wait_p95 < 1", "'big' is no size"),
-        ("size:9-2.wait_p95 < 1", "'9-2' is no size"),
+        ("size:big.wait_p95 < 1", "'big' is not a size"),
+        ("size:9-2.wait_p95 < 1", "'9-2' is not a size"),
         ("size:64.wait_p95 < 1", "no job is of this size"),
         ("size:*.gpu_hours < 1", "not counted by job size"),
-        ("size:*.fairness < 1", "of the whole cluster"),
+        ("size:*.fairness < 1", "only for the whole cluster"),
     ],
 )
 def test_sizes_that_cannot_be_judged(path, slo, words):

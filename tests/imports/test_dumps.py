@@ -67,7 +67,7 @@ def test_pods_make_one_job_for_each_group_or_owner(dump):
     )
     assert minutes(found.jobs, "submit", "duration") == [("g", 0, 8), ("g", 0, 8), ("retried", 0, 7), ("bare", 5, None)]
     assert (found.jobs["replicas"].to_list(), found.summary["skipped"]) == ([1] * 4, {"daemon-pod": 1})
-    assert "the times of pods hide the wait before admission" in found.summary["warnings"][0]
+    assert "pod times do not show the wait before admission" in found.summary["warnings"][0]
 
 
 def test_a_workload_its_owner_and_their_pods_are_one_job(dump):

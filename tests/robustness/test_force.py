@@ -89,7 +89,7 @@ def test_a_report_replaces_no_data(do, call, write):
     write("notes.md", "mine")
     for words in ("run small.yaml --report notes.md", "compare small.yaml -p fifo --report out/summary.json"):
         status, _, errors = call(*words.split(), "--force")
-        assert (status, "is no report of the lab's; name another, or remove it" in errors) == (2, True)
+        assert (status, "is not a lab report; name another, or remove it" in errors) == (2, True)
 
 
 def test_a_report_may_go_into_the_new_folder(do, home):
@@ -108,7 +108,7 @@ def test_an_edited_best_file_stays(home, name):
     edited = home / "out/best" / name
     edited.write_text(mine := edited.read_text() + "# mine\n")
     for force in (False, True):
-        with pytest.raises(lab.InputError, match=f"{name} is not as a sweep wrote it"):
+        with pytest.raises(lab.InputError, match=f"{name} has changed since a sweep wrote it"):
             sweep(4, "fifo", force=force)
     assert edited.read_text() == mine
     edited.unlink()
@@ -131,7 +131,7 @@ def test_best_files_without_digests(home, report, best, nodes, is_replaced):
     if is_replaced:
         sweep(nodes)
     else:
-        with pytest.raises(lab.InputError, match="is not as a sweep wrote it"):
+        with pytest.raises(lab.InputError, match="has changed since a sweep wrote it"):
             sweep(nodes)
     assert f"count: {nodes if is_replaced else 2}" in (home / "out/best/cluster.yaml").read_text()
 

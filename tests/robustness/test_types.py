@@ -24,18 +24,18 @@ def test_every_parameter_refuses_what_it_cannot_be(home, name):
     assert (bool(function.__doc__), pickle.loads(pickle.dumps(function))) == (True, function)
     for key in parameters:
         for wrong in (object(), b"demo", [object()], {1: 2}, 1j, [None], print, *[None] * (key in needed)):
-            with pytest.raises(lab.InputError, match=f"^(--)?{key}: .* is no .*; give "):
+            with pytest.raises(lab.InputError, match=f"^(--)?{key}: .* is not .*; give "):
                 function(**needed | {key: wrong})
 
 
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ({"seed": True}, "--seed: True is no int; give an int, not a bool"),
-        ({"force": "no"}, "--force: 'no' is no bool; give a bool, not a str"),
-        ({"out": 3}, "--out: 3 is no path; give a path or text, not an int"),
-        ({"set": ["load=2", 3]}, "--set: 3 is no text; give text or a list of such, not an int"),
-        ({"policy": ["fifo"]}, "policy: ['fifo'] is no path; give a path, text or a dict, not a list"),
+        ({"seed": True}, "--seed: True is not an int; give an int, not a bool"),
+        ({"force": "no"}, "--force: 'no' is not a bool; give a bool, not a str"),
+        ({"out": 3}, "--out: 3 is not a path; give a path or text, not an int"),
+        ({"set": ["load=2", 3]}, "--set: 3 is not text; give text or a list of these, not an int"),
+        ({"policy": ["fifo"]}, "policy: ['fifo'] is not a path; give a path, text or a dict, not a list"),
     ],
 )
 def test_the_message(flags, message):

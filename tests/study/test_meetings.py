@@ -138,8 +138,8 @@ def test_a_warmup_that_bears_on_nothing_is_named():
     [
         (lambda: lab.compare("demo", set="load=2", vary="load=1,2"), "--set 'load=2': --vary gives this path"),
         (lambda: lab.sweep("demo", set="load=2", vary="load=1,2"), "--set 'load=2': --vary gives this path"),
-        (lambda: lab.run("demo", set={"load": 2}), "--set: .* is no text"),
-        (lambda: lab.compare("demo", vary={"load": [1, 2]}), "--vary: .* is no text"),
+        (lambda: lab.run("demo", set={"load": 2}), "--set: .* is not text"),
+        (lambda: lab.compare("demo", vary={"load": [1, 2]}), "--vary: .* is not text"),
         (lambda: lab.run("demo", cluster=4), "give a path"),
         (lambda: lab.fuzz("recorded"), "-p recorded: made-up jobs"),
         (lambda: lab.fuzz("fifo", against="recorded"), "--against recorded: made-up jobs"),

@@ -139,7 +139,7 @@ def test_an_item_that_kills_its_workers_fails_in_the_end(address, monkeypatch):
     monkeypatch.setattr("lab.replay.executors.workers.MOST_RETURNS", 1)
     with executor_for(lambda _: os._exit(1), 1, address) as executor:
         [(_, outcome)] = executor.as_done([0])
-    assert "each worker that took this on died" in str(outcome)
+    assert "every worker that ran this task died" in str(outcome)
 
 
 @pytest.mark.thorough
@@ -166,5 +166,5 @@ def test_what_is_no_address_is_never_dialled(trace, address, monkeypatch):
             pytest.fail("dialled")
 
     monkeypatch.setattr("lab.replay.executors.workers.Client", Mock)
-    with pytest.raises(lab.InputError, match="no scheduler's address"):
+    with pytest.raises(lab.InputError, match="not a scheduler's address"):
         lab.run(trace, dask=address)

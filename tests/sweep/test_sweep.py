@@ -179,7 +179,7 @@ def test_a_best_that_turns_jobs_away_is_doubted(trace):
         ({"vary": ["load=1..1000", f"{COUNT}=1..1000"]}, "--budget"),
         ({"vary": ()}, "nothing to sweep"),
         ({"policy": ["fifo", "fofi"]}, "fofi"),
-        ({"minimize": "wait_p96"}, "is no metric"),
+        ({"minimize": "wait_p96"}, "is neither a metric"),
         ({"minimize": "a.makespan"}, "whole cluster"),
         ({"minimize": "c.wait_p95"}, "no queue 'c'"),
         ({"vary": "policy.placement=spread", "minimize": "policy.placement"}, "not all numbers"),

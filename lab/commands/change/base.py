@@ -29,7 +29,7 @@ from lab.schedulers.policies import is_policy, named_choice
 
 @dataclass(frozen=True)
 class Base:
-    """It replaces the nodes, the queues and the policy, if it has them. The rest stays as it is now."""
+    """The base replaces the nodes, the queues and the policy if it has them. Everything else is shared by both runs."""
 
     names: Sequence[str]
     """Of what holds nodes and queues."""
@@ -178,5 +178,5 @@ def _names_a_policy(name: str) -> bool:
     return path.is_file() and (path.suffix == ".py" or is_policy(path))
 
 
-def _filled(sheet: SourceTable) -> SourceTable | None:
-    return sheet if sheet.frame.height else None
+def _filled(table: SourceTable) -> SourceTable | None:
+    return table if table.frame.height else None

@@ -144,9 +144,9 @@ def _of_document(document: Place) -> Values:
 def _of_table(path: Path) -> Values:
     if (kind := kind_of_table(path, is_of_cluster=True)) not in (NODES, QUEUES, "objects"):
         return
-    sheet = getattr(read_cluster_tables({kind: [path]})[0], kind)
-    for row in sheet.frame.iter_rows(named=True):
-        line = re.match(r":(\d+):", sheet.locate(row["origin"], "name").removeprefix(str(path)))
+    table = getattr(read_cluster_tables({kind: [path]})[0], kind)
+    for row in table.frame.iter_rows(named=True):
+        line = re.match(r":(\d+):", table.locate(row["origin"], "name").removeprefix(str(path)))
         place = Place(None, str(path), int(line[1]) if line else 1)
         if kind == "objects":
             yield from _of_document(parse_json(row["manifest"], place.file, place.line))

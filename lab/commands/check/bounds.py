@@ -28,12 +28,12 @@ _SHOWN_BY: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("preemptions", "lost_gpu_hours"), ("evicted",)),
     **{name: (name,) for name in UNSERVED},
 }
-"""By metric, the harms among which to look for a job that shows a miss."""
+"""For each metric, the harms in which to look for a job that illustrates a missed SLO."""
 
 
 @dataclass
 class Evidence:
-    """Of one scenario or trace under one policy."""
+    """The measurements of one scenario or trace under one policy."""
 
     tallies: list[Tally] = field(default_factory=list)
     pieces: list[pl.DataFrame] = field(default_factory=list)
@@ -71,7 +71,7 @@ class Bounds:
     _queues: dict[str, None] = field(default_factory=dict)
 
     def judge(self, name: str, now: Evidence, then: Evidence | None, explain: Explainer) -> Judgement:
-        """Against a base and without an SLO, the harm rule applies."""
+        """Checks the SLOs and the harms. With a base and no SLO, the default harm rule applies."""
         slos = self.slos or (HARM_RULE if then else ())
         sizes = dict.fromkeys(size for slo in (*slos, *(HARM_RULE if then else ())) for size in slo.sizes)
         figures = now.figures(sizes)
@@ -97,7 +97,7 @@ class Bounds:
         return found
 
     def _counting(self, name: str, missed: list[Reading], found: Judgement) -> Iterator[Reading]:
-        """For each SLO, the gravest first."""
+        """Yields the misses that count as failures, with each SLO's worst first."""
         slos = list(dict.fromkeys(each.slo for each in missed))
         before = {(one.slo, one.queue, one.size): one for slo in slos if found.base for one in slo.readings(found.base)}
         for reading in sorted(missed, key=lambda each: (slos.index(each.slo), -each.excess)):
@@ -106,12 +106,14 @@ class Bounds:
                 message = f"the SLO {reading.slo.written} rests on the base's value{reading.whose}, and it has none"
                 found.caveats.append(Caveat("no-base-value", "an SLO", message))
             elif was and not was.is_met and not reading.is_worse_than(was):
-                self.warnings.append(f"{name}: {reading.message}; so did the base, and no less, so it does not count")
+                self.warnings.append(
+                    f"{name}: {reading.message}; this does not count, since the base missed it by as much or more"
+                )
             else:
                 yield reading
 
     def refuse_unread(self, has_warmup: bool) -> None:
-        """An SLO that nothing was held against must not pass."""
+        """Refuses an SLO that matched no job, so that it cannot pass unchecked."""
         if slo := next((each for each in self.slos if each not in self._read), None):
             when = " after the warm-up" if has_warmup else ""
             if slo.sizes:
@@ -121,14 +123,14 @@ class Bounds:
 
 
 def _waits_of_the_same_jobs(now: Evidence, then: Evidence, sizes: Collection[Size]) -> tuple[Figures, Figures]:
-    """Now and in the base, of the jobs that ran in both, by today's queues. Others would hide a harm, or feign one."""
+    """The waits after and before the change, by today's queues. Only jobs that ran in both can be compared."""
     both = paired(_joined(then.counted), _joined(now.counted)).filter(RAN_IN_BOTH)
     after, before = (figures_of(each, sizes) for each in (both, both.with_columns(wait="wait_before")))
     return (after, before) if both.height else (now.figures(sizes), then.figures(sizes))
 
 
 def _one_a_group(readings: Iterable[Reading]) -> list[Reading]:
-    """The first for each queue and size."""
+    """Keeps the first reading for each queue and size."""
     groups: dict[object, Reading] = {}
     for each in readings:
         groups.setdefault((each.queue, each.size), each)
@@ -136,7 +138,7 @@ def _one_a_group(readings: Iterable[Reading]) -> list[Reading]:
 
 
 def _waiting_longer(after: Figures, before: Figures) -> list[str]:
-    """The queues and then the sizes, those that lose most first."""
+    """Describes the queues, and then the job sizes, that wait longer. The worst come first."""
 
     def loss(reading: Reading) -> float:
         return (reading.value or 0) - (reading.base or 0)

@@ -23,7 +23,7 @@ class Case:
     """Its policy is its own or that of `-p`, and not one that only an `expect` entry names."""
     choice: PolicyLike | None
     has_lost_expectations: bool = False
-    """The scenario has some, and all are about other policies than those of `-p`."""
+    """The scenario has expectations, but all are about policies other than those of `-p`."""
 
 
 def cases_in(inputs: Inputs, policies: Sequence[PolicyLike], expect_only: bool, warnings: list[str]) -> list[Case]:

@@ -35,7 +35,7 @@ class Change:
         return [*listed, *self._of_flags]
 
     def caveats(self, pair: Pair) -> Iterator[tuple[Caveat, Edit | None]]:
-        """Each with the edit that it is about."""
+        """Yields the caveats of a case, each with the edit that it is about."""
         self._of_flags |= dict.fromkeys(self._flags(pair))
         for each in self._differences:
             if caveat := of_edit(each, self._sides, pair):
@@ -45,7 +45,7 @@ class Change:
         yield from ((each, None) for each in of_missing_sides(self._sides, pair, is_unchanged))
 
     def located(self, failure: Failure) -> Failure:
-        """At the line that changed its queue, else any that changed, else that which declares the queue."""
+        """Points a failure at the line that changed its queue, or any changed line, or the queue's declaration."""
         if failure.accept:
             return failure
         edits = [each for each in self.edits if each.line]
@@ -63,7 +63,7 @@ class Change:
         return lines
 
     def _describes_the_cluster(self, path: Path) -> bool:
-        """Of the trace's own files."""
+        """Whether one of the trace's own files describes the cluster."""
         inputs = self._experiment.inputs
         if not inputs.source.scenarios:
             return path.suffix == ".conf" or table_in(path) not in ("jobs", None)
@@ -93,7 +93,7 @@ class Change:
         return [each for each in found if each.after or each.keys[0] not in JOB_KINDS]
 
     def _flags(self, pair: Pair) -> Iterator[Edit]:
-        """The edits that stand in no file."""
+        """The edits that come from flags, and not from files."""
         experiment, case = self._experiment, pair.case
         kept = experiment.inputs_of(Variant(case.choice, is_base=True)).settings
         for each in (each for each in experiment.inputs.settings if each not in kept):
@@ -105,5 +105,5 @@ class Change:
 
 
 def _is_read(edit: Difference) -> bool:
-    """A flavor's tolerations are, though not all their effects are modelled."""
+    """Whether the lab reads the edited value. It reads a flavor's tolerations, but does not model all effects."""
     return edit.keys[0] == "ResourceFlavor" or not any(each and each.unmodelled for each in (edit.before, edit.after))

@@ -18,7 +18,7 @@ _SCENARIOS = (".yaml", ".yml", ".jsonl", ".ndjson")
 
 class Search:
     def __init__(self, named: Sequence[object], reading: Reading) -> None:
-        """`named` are the files that flags give. They are no traces, even where they lie among them."""
+        """`named` are the files given by flags. They are not traces, even if they lie in a folder of traces."""
         self._named, self._reading = {Path(str(each)).resolve() for each in named}, reading
         self.unchecked: dict[str, Caveat] = {}
         """By file: what looks like something to check, and is not checked."""
@@ -46,7 +46,7 @@ class Search:
                 yield from self._within(inner, own, manifests)
 
     def _within(self, path: Path, folder: Folder, manifests: Sequence[Path]) -> Iterator[Path]:
-        """`manifests` are checked already."""
+        """Yields what is checkable at one entry of a folder, apart from `manifests`, which are already checked."""
         if path.is_dir():
             if any(each.is_relative_to(path) for each in manifests):
                 yield from read_folder(path).scenarios
@@ -60,7 +60,7 @@ class Search:
             yield path
 
     def _as_one_trace(self, folder: Path, logs: Sequence[Path]) -> list[Path]:
-        """Its manifests to any depth, if they have jobs, unless the folders within it are clusters of their own."""
+        """The manifests below a folder, if they form one trace: they have jobs, and are not separate clusters."""
         documents = read_folder(folder, logs).documents
         parts: dict[Path, list[Place]] = {}
         for file, own in documents.items():

@@ -129,7 +129,7 @@ class Gate(CommonOptions):
         )
 
     def _unaccepted(self, caveats: Iterable[tuple[Caveat, Edit | None]]) -> list[Failure]:
-        """A failure for each name."""
+        """Makes one failure for each caveat that `--accept` does not name."""
         failures: dict[str, Failure] = {}
         for caveat, edit in caveats:
             if caveat.name in self.accept:
@@ -177,7 +177,7 @@ class Gate(CommonOptions):
 
 
 def _caveats(case: Case, now: Outcome, then: Outcome | None) -> Iterator[Caveat]:
-    """Of the base, only what looks meant counts: whatever else the change has removed is among its edits."""
+    """Yields a case's caveats. The base's count only if they look meant; its other ones appear as edits."""
     yield from now.caveats.values()
     for each in then.caveats.values() if then else ():
         if each.looks_meant and each.name not in now.caveats:
@@ -188,4 +188,4 @@ def _caveats(case: Case, now: Outcome, then: Outcome | None) -> Iterator[Caveat]
 
 
 def _mute(*_: object) -> None:
-    """For a policy that only an `expect` entry names, which no flag can."""
+    """Gives no `lab explain` command, since no flag can select a policy that only an `expect` entry names."""

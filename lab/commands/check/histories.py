@@ -34,7 +34,7 @@ def by_trace(
 
 
 def audited_in(replayed: Replayed, has_judged_guarantees: bool | None = None) -> list[str]:
-    """The invariants that apply to one of its traces, or else to any."""
+    """The invariants that apply to one trace of the batch, or by default to any of them."""
     if has_judged_guarantees is None:
         has_judged_guarantees = replayed.trace_tallies["guarantees_judged"].any()
     return [name for name in replayed.applicable if has_judged_guarantees or name != GUARANTEE_KEPT]

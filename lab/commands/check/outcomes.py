@@ -39,7 +39,7 @@ class Broken:
 
 @dataclass
 class Names:
-    """What the jobs of a run name. An edit to anything else does not reach them."""
+    """The classes, queues and resources that a run's jobs use. An edit to anything else cannot affect them."""
 
     classes: set[str | None] = field(default_factory=set)
     local_queues: set[str | None] = field(default_factory=set)

@@ -80,7 +80,9 @@ class Runner:
         yield from self._unsafe(outcome.broken, case.policy, expected)
         old = [each for each in outcome.unmet if _subject(each) in known]
         old += [f"{name} is broken" for name in self._counting if name in outcome.excused and name not in expected]
-        self.warnings += [f"{case.name}: {each}; so it was in the base, and it does not count" for each in old]
+        self.warnings += [
+            f"{case.name}: {each}; this does not count, since the base failed in the same way" for each in old
+        ]
 
     def _replay(
         self, batches: Sequence[BatchRequest], expected: Sequence[Expectation] = ()
@@ -139,5 +141,5 @@ def _inapplicable(named: Iterable[str], audited: Sequence[str], policy: Policy) 
 
 
 def _subject(unmet: str) -> str:
-    """What an unmet expectation is about, whatever was found."""
+    """The subject of an unmet expectation, without the value that was found."""
     return unmet.split(" is ")[0]

@@ -30,7 +30,7 @@ _CLASSES = {"PriorityClass": "", "WorkloadPriorityClass": WORKLOAD_CLASS}
 _MOST_QUEUES = 20
 
 Cause = tuple[str, str]
-"""What an edit is of, and why it is not judged."""
+"""The subject of an edit, and the reason why it cannot be judged."""
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,7 @@ def _of_local_queue(edit: Difference, sides: Sides, pair: Pair) -> Cause | None:
 
 
 def _of_version(edit: Difference, pair: Pair) -> Cause | None:
-    """Each side must have run under the very release that its image names."""
+    """A change of image is judged only if each side ran under exactly the release that its image names."""
     sides = ((edit.before, pair.policy_then), (edit.after, pair.case.policy))
     if all(value and policy.config.is_release(version_in(value.text) or "") for value, policy in sides):
         return None
@@ -149,7 +149,7 @@ def _of_version(edit: Difference, pair: Pair) -> Cause | None:
 
 
 def _of_missing_column(edit: Difference, pair: Pair) -> Cause | None:
-    """Real jobs have a queue, and need CPUs and memory, whether or not a table says so."""
+    """Finds an edit of queues, CPUs or memory that cannot be judged because the trace lacks that column."""
     names = pair.now.names
     if edit.edit.queue not in (None, DEFAULT_QUEUE) and names.queues == pair.then.names.queues == {DEFAULT_QUEUE}:
         return "queues", "no job of the trace names a queue; add a column queue"
@@ -160,7 +160,7 @@ def _of_missing_column(edit: Difference, pair: Pair) -> Cause | None:
 
 
 def _gives_more(edit: Difference) -> bool:
-    """Of a node's room or a queue's limit."""
+    """Whether the edit raises a node's capacity or a queue's limit."""
     if not (edit.before and edit.after):
         is_limit = part_of(edit.keys) == QUEUES and edit.edit.before != HIDDEN  # and no entry of a flavor
         return bool(edit.before if is_limit else edit.after)
@@ -170,7 +170,7 @@ def _gives_more(edit: Difference) -> bool:
 
 
 def of_missing_sides(sides: Sides, pair: Pair, is_unchanged: bool) -> Iterator[Caveat]:
-    """Where one side has nothing to hold against the other's nodes, queues or policy."""
+    """Yields a caveat where only one side of the change has nodes, queues or a policy."""
     yield from map(_without_base, _parts_on_both_sides(sides, pair, is_unchanged))
     for part in _parts_that_are_gone(sides):
         message = f"the base has {part}, and today's cluster has none; if their file is renamed, give it with --cluster"
@@ -181,7 +181,7 @@ def of_missing_sides(sides: Sides, pair: Pair, is_unchanged: bool) -> Iterator[C
 
 
 def _parts_on_both_sides(sides: Sides, pair: Pair, is_unchanged: bool) -> Iterator[str]:
-    """Those that the change adds in files of their own; and the queues, if nothing else is compared."""
+    """The parts that the base lacks: those in newly added files, and the queues if nothing else has changed."""
     base = sides.base
     added = {part_of(keys) for keys, file in sides.now.files.items() if file in base.added}
     has_queues = QUEUES in sides.now.parts or base.now.has_queues
@@ -194,7 +194,7 @@ def _parts_on_both_sides(sides: Sides, pair: Pair, is_unchanged: bool) -> Iterat
 
 
 def _parts_that_are_gone(sides: Sides) -> Iterator[str]:
-    """Beside `--cluster`, a history's own nodes and queues are not today's, unless the base is that history too."""
+    """The parts that only the base has. With `--cluster`, the trace's own count only if it is also the base."""
     base, inputs = sides.base, sides.inputs
     is_of_the_trace = base.is_earlier_trace or not inputs.cluster.files or set(base.files) & set(inputs.source.files)
     own = (sides.now.parts | ({NODES, QUEUES} if inputs.frames else set())) if is_of_the_trace else set()
@@ -203,7 +203,6 @@ def _parts_that_are_gone(sides: Sides) -> Iterator[str]:
 
 def _without_base(part: str) -> Caveat:
     message = (
-        f"the base has no {part}, so today's stand on both sides; if their file was renamed, give the old one with "
-        "--against"
+        f"the base has no {part}, so both runs use today's; if their file was renamed, give the old one with --against"
     )
     return Caveat(f"no-base-{part}", f"the base's {part}", message)

@@ -131,7 +131,7 @@ class Comparison(CommonOptions):
         return is_recipe(self.trace, self.timezone, self.reading)
 
     def _experiments(self, seeds: range) -> Generator[tuple[Experiment, Sequence[int]], None, None]:
-        """Each with its seeds. From a recipe, each seed draws jobs of its own."""
+        """Yields each experiment with its seeds. A recipe gives one experiment for each seed."""
         given = self.cluster, self.settings, self.against
         if not self._is_recipe:
             yield Experiment(self.trace, *given, self.timezone, self.reading, self.accept), seeds
@@ -190,7 +190,7 @@ class Comparison(CommonOptions):
 
 
 def _plan(experiment: Experiment, variants: list[Variant]) -> list[tuple[Variant, Runs]]:
-    """The first variant is the baseline of the rest. Against a base, each has the base that differs only by that."""
+    """Pairs each variant with its baseline: the first variant, or with `--against` its own run on the base."""
     heads, taken = [experiment.prepare(each) for each in variants], Counter[str]()
     with_policy = len({repr(each.policy) for each in variants}) > 1 or not (variants[0].varied or experiment.base)
 
@@ -221,5 +221,5 @@ def _plan(experiment: Experiment, variants: list[Variant]) -> list[tuple[Variant
 
 
 def _brief(setting: str) -> str:
-    """The rest of a path says enough."""
+    """Shortens a setting for use in a variant's name."""
     return setting.removeprefix("queues.").removeprefix("policy.")

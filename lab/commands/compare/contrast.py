@@ -12,7 +12,7 @@ from lab.model.sizes import SIZES
 from lab.report.conclusion import conclusion
 
 NOTABLE = 0.05
-"""A group neither wins nor loses by a smaller part of its wait."""
+"""The smallest relative change in its wait that makes a group a winner or a loser."""
 _WAITS = ("wait_p95", "wait_mean")
 _GROUP = ("by", "name")
 

@@ -45,7 +45,7 @@ def measure(replayed: Replayed, policy: Policy, warmup: int, with_traces: bool, 
 
 @dataclass
 class Runs:
-    """Of one variant, a run for each seed."""
+    """The runs of one variant, one for each seed."""
 
     name: str
     baseline: "Runs | None" = None
@@ -58,7 +58,7 @@ class Runs:
     _longer: list[Any] = field(default_factory=list)
 
     def add(self, summary: dict[str, Any], batches: Sequence[Measured]) -> pl.DataFrame:
-        """Returns the jobs, which it does not keep."""
+        """Adds one seed's run. Returns its jobs, which are not kept here."""
         jobs = pl.concat((each.jobs for each in batches), how="vertical_relaxed")
         self.summaries.append(summary)
         self.profile = self.profile or batches[0].profile
@@ -98,7 +98,7 @@ class Runs:
 
     @property
     def samples(self) -> pl.DataFrame:
-        """A row for each trace, or if there is only one for each seed."""
+        """A row for each trace or, if there is only one trace, for each seed."""
         return _means(self._samples, "sample")
 
     @property
@@ -107,7 +107,7 @@ class Runs:
 
     @property
     def is_fixed(self) -> bool:
-        """Its samples are one run over and over."""
+        """Whether all samples are the same run."""
         return self.summaries[0]["traces"] == 1 and self.samples.drop("sample").n_unique() == 1
 
     @property
@@ -119,7 +119,7 @@ class Runs:
 
 
 def _by_group(jobs: pl.DataFrame, *keys: str) -> pl.DataFrame:
-    """With how many jobs finished, and how long those ran and took in all."""
+    """The figures of each queue and size, with the count, running time and completion time of finished jobs."""
     ran = pl.col("ran")
     figures = {
         "finished": ran.count().cast(pl.Int64),

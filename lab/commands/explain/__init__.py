@@ -273,8 +273,8 @@ def clock_start(notes: Notes) -> int | None:
 def _of_timestamp(text: str, notes: Notes, timezone: str) -> int:
     if (start := clock_start(notes)) is None:
         raise InputError(f"--at: {quoted(text)} is a date, and this run has none; write seconds, or a duration like 2h")
-    sheet = SourceTable(pl.DataFrame({"origin": [0], "at": [text]}), lambda *_: "--at")
-    if (stamp := read_timestamps(sheet, "at", timezone).dt.epoch("ms").item()) is None:
+    table = SourceTable(pl.DataFrame({"origin": [0], "at": [text]}), lambda *_: "--at")
+    if (stamp := read_timestamps(table, "at", timezone).dt.epoch("ms").item()) is None:
         raise InputError(f"--at: {quoted(text)} is no time in {timezone}; write one like '2024-03-01 09:30'")
     if stamp < start:
         raise InputError(f"--at: {quoted(text)} is before the trace begins; write {iso_time(start)} UTC or later")

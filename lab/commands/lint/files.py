@@ -298,14 +298,14 @@ def _joined(whole: RawTrace, parts: Sequence[_Piece]) -> RawTrace:
     drafts, notes = [part.written for part in parts], Notes()
     for each in (whole, *drafts):
         notes.add(each.notes)
-    sheets = {}
+    tables = {}
     for table in _TABLES:
         shared = [getattr(each, table).with_columns(trace=pl.lit(None, pl.Int64)) for each in drafts]
-        filled = [sheet for sheet in (getattr(whole, table), *shared) if sheet.frame.height]
-        sheet = SourceTable.joined(filled) if filled else getattr(whole, table)
-        sheets[table] = sheet.holding(for_each_trace(sheet.frame, whole.ids))
+        filled = [source_table for source_table in (getattr(whole, table), *shared) if source_table.frame.height]
+        source_table = SourceTable.joined(filled) if filled else getattr(whole, table)
+        tables[table] = source_table.holding(for_each_trace(source_table.frame, whole.ids))
     passed_over = [*whole.passed_over, *(replace(one, traces=None) for each in drafts for one in each.passed_over)]
-    return replace(whole, notes=notes, passed_over=passed_over, **sheets)  # type: ignore[arg-type]
+    return replace(whole, notes=notes, passed_over=passed_over, **tables)  # type: ignore[arg-type]
 
 
 def _only(trace: Trace, number: int) -> Trace:

@@ -1,4 +1,4 @@
-"""The best variant as files. They are run once more, so that what they promise is what they give."""
+"""Writes the best variant as files, and replays those to confirm that they give the same metrics."""
 
 import tempfile
 from collections.abc import Iterator
@@ -66,9 +66,7 @@ def best_files(runner: Runner, run: Run, figures: Figures) -> Best:
             Path(folder, name).write_text(text, encoding="utf-8")
         try:
             if _replayed(runner, run, Path(folder), settings)["metrics"] != figures["metrics"]:
-                return _none(
-                    "one cluster file cannot hold it, as when traces differ in theirs, or it changes over time"
-                )
+                return _none("one file cannot hold a cluster that differs between traces, or changes over time")
             best.texts |= _manifests(Path(folder), policy, best.warnings)
         except InputError as error:
             return _none(str(error).replace(folder, "best"))

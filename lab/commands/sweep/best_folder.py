@@ -1,4 +1,4 @@
-"""A sweep's `best/`. People edit its files on their way to a cluster, and a file that was edited is theirs."""
+"""Guards a sweep's `best/` folder. Users edit its files, and an edited file is never overwritten."""
 
 import contextlib
 import hashlib
@@ -20,22 +20,22 @@ class BestFolder:
     """The digests of what sweeps have written there, if the journal has them."""
 
     def refuse_edited(self, coming: Collection[str] = ()) -> None:
-        """Nothing is lost where the same content is `coming`."""
+        """Refuses to replace an edited file, unless the same content is `coming`."""
         for path in self._files:
             if _digest(path.read_bytes()) not in {*self.written, *coming} and not self._looks_untouched(path):
                 raise InputError(
-                    f"--out: {path} is not as a sweep wrote it, and even --force does not replace your edits; "
+                    f"--out: {path} has changed since a sweep wrote it, and even --force does not replace your edits; "
                     "move it away, or name another folder"
                 )
 
     def make_way_for(self, texts: Mapping[str, str]) -> set[str]:
-        """Returns the digests for the journal: of the old files too, since a kill may leave either."""
+        """Returns the digests to record: of the new files and the old, since a killed sweep may leave either."""
         coming = {_digest(text.encode()) for text in texts.values()}
         self.refuse_edited(coming)
         return coming | {_digest(path.read_bytes()) for path in self._files}
 
     def remove_all_but(self, names: Collection[str]) -> None:
-        """An earlier sweep's would pass for this one's."""
+        """Removes an earlier sweep's files, which could be mistaken for this sweep's."""
         with contextlib.suppress(OSError):
             for path in self._files:
                 if path.name not in names:

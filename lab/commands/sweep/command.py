@@ -18,12 +18,12 @@ from lab.commands.reports import command_line
 from lab.commands.sweep.best import Best, best_files
 from lab.commands.sweep.best_folder import BEST, CLUSTER, POLICY, BestFolder
 from lab.commands.sweep.journal import Journal
-from lab.commands.sweep.runs import OfCompiles, Planner, Runner
+from lab.commands.sweep.runs import CompileListener, Planner, Runner
 from lab.commands.sweep.scores import Judge
 from lab.commands.sweep.search import MOST_VARIANTS, Search
 from lab.commands.sweep.space import Space
 from lab.commands.sweep.table import Listing
-from lab.commands.sweep.trials import Trials
+from lab.commands.sweep.trials import Evaluator
 from lab.commands.sweep.warnings import sweep_warnings
 from lab.commands.variants import (
     CommonOptions,
@@ -128,7 +128,7 @@ class Sweep(CommonOptions):
             with_requests=bool(warmup or judge.sizes),
             with_moves=bool(warmup),
             invariants=invariant_names(self.invariants),
-            listener=OfCompiles(self.listener),
+            listener=CompileListener(self.listener),
             scale=search.expected * self.seeds,
         )
         with contextlib.ExitStack() as stack:
@@ -140,24 +140,24 @@ class Sweep(CommonOptions):
                 planner.run(Variant(policy, seed=self.seed))
             inputs = [*experiments[self.seed].files, *policy_files(self.policies)]
             journal = Journal(None if self.out is None else Path(self.out), self.force, inputs)
-            hire = partial(executor_for, runner, self.threads or all_cores(), self.dask, shared)
-            trials = Trials(
+            new_executor = partial(executor_for, runner, self.threads or all_cores(), self.dask, shared)
+            evaluator = Evaluator(
                 space=search.space,
                 seeds=seeds,
                 planner=planner,
                 journal=journal,
                 judge=judge,
-                hire=hire,
+                new_executor=new_executor,
                 listener=self.listener,
                 expected=search.expected,
             )
-            stack.callback(trials.close)
-            trials.refuse_hopeless(runner)
+            stack.callback(evaluator.close)
+            evaluator.refuse_hopeless(runner)
             self.listener.expect(search.expected * self.seeds)
-            search.run(trials.meets)
+            search.run(evaluator.meets)
             if shared:
-                trials.refuse_changed_inputs()
-            return self._conclude(search, trials, runner, began)
+                evaluator.refuse_changed_inputs()
+            return self._conclude(search, evaluator, runner, began)
 
     def _plan(self, has_warmup: bool) -> tuple[Search, Judge]:
         for flag, value, most in (("--threads", self.threads, MOST_THREADS), ("--budget", self.budget, MOST_VARIANTS)):
@@ -188,43 +188,43 @@ class Sweep(CommonOptions):
             generate(str(self.trace), out=folder / str(seed), seed=seed)
         return {seed: Experiment(folder / str(seed), self.cluster, self.settings, accept=self.accept) for seed in seeds}
 
-    def _conclude(self, search: Search, trials: Trials, runner: Runner, began: float) -> SweepResult:
-        listing = Listing(trials, self.settings)
+    def _conclude(self, search: Search, evaluator: Evaluator, runner: Runner, began: float) -> SweepResult:
+        listing = Listing(evaluator, self.settings)
         first = listing.entries[listing.first]
         if first["error"] is not None:
             raise InputError(f"no variant could run: {first['error']}")
         best = Best()
         if first["ok"] and self.out is not None:
-            best = best_files(runner, trials.runs(listing.first)[0], trials.figures(listing.first)[0])
+            best = best_files(runner, evaluator.runs(listing.first)[0], evaluator.figures(listing.first)[0])
         summary: dict[str, Any] = {
             "trace": str(self.trace),
             "variants": list(listing.entries.values()),
             "best": first if first["ok"] else None,
             "tied": listing.tied if first["ok"] else 0,
-            "reused": trials.reused,
+            "reused": evaluator.reused,
             "failed": sum(each["error"] is not None for each in listing.entries.values()),
             "search": search.method,
             "grid": search.space.size,
             "seeds": self.seeds,
             "varied": [{"path": axis.path, "values": len(axis.values)} for axis in search.space.axes],
-            "slos": [each.written for each in trials.judge.slos],
+            "slos": [each.written for each in evaluator.judge.slos],
             "measures": [
                 {"name": each.written, "better": "less" if each.sign > 0 else "more", "unit": each.unit}
-                for each in trials.judge.measures
+                for each in evaluator.judge.measures
             ],
             "caveats": list(listing.caveats.values()),
             "out": None if self.out is None else str(self.out),
             "files": [str(Path(self.out or "", BEST, name)) for name in best.texts],
             "repeat": self._repeat(runner, search.space.variant(listing.first), best) if first["ok"] else None,
             "command": self._command(),
-            "warnings": [*sweep_warnings(search, trials, listing, runner.options.invariants), *best.warnings],
+            "warnings": [*sweep_warnings(search, evaluator, listing, runner.options.invariants), *best.warnings],
             "version": version("gpu-policy-lab"),
             "format_version": FORMAT_VERSION,
         }
         summary |= {"conclusion": conclusion(summary), "seconds": time.perf_counter() - began}
         result = SweepResult(summary, listing.table)
         if self.out is not None:
-            _write(Path(self.out), result, best, trials.journal)
+            _write(Path(self.out), result, best, evaluator.journal)
         return result
 
     def _repeat(self, runner: Runner, variant: Variant, best: Best) -> str | None:

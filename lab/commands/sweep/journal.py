@@ -20,7 +20,7 @@ _WRITTEN = "CREATE TABLE IF NOT EXISTS written (digest TEXT PRIMARY KEY)"
 
 
 class Journal:
-    """Nothing is written before the first run is. Without a folder, it lasts as long as the sweep."""
+    """Stores finished runs. The file is created with the first run; without a folder, it is temporary."""
 
     def __init__(self, folder: Path | None, force: bool, inputs: Sequence[Path]) -> None:
         self._folder = folder
@@ -47,7 +47,7 @@ class Journal:
         return bool(self._ask("SELECT 1 FROM runs WHERE key = ?", key))
 
     def has_named(self, name: str) -> bool:
-        """Whatever its inputs were."""
+        """Whether a run of this name is stored, even for other inputs."""
         return bool(self._ask("SELECT 1 FROM runs WHERE name = ?", name))
 
     def put(self, key: str, name: str, figures: dict[str, Any]) -> None:

@@ -35,12 +35,12 @@ _KEPT = ("jobs", "finished", "metrics", "queues", "violations", "unchecked")
 class Run:
     variant: Variant
     policies: dict[str, Policy]
-    """They are read by the client, which has their files."""
+    """The client reads the policies, since only it has their files."""
     key: str
 
     @property
     def name(self) -> str:
-        """As the flags give it."""
+        """Identifies the run by its flags alone."""
         return ascii((str(self.variant.policy), self.variant.varied, self.variant.seed))
 
 
@@ -53,7 +53,7 @@ class Runner:
     options: Options
     warmup: int
     sizes: Sequence[Size] = ()
-    """Those that SLOs name."""
+    """The job sizes that the SLOs name."""
 
     def batches(self, run: Run) -> list[BatchRequest]:
         inputs = self.experiments[run.variant.seed].inputs_of(run.variant)
@@ -88,7 +88,7 @@ class Runner:
 
 
 def _gpus(trace: Trace) -> list[float]:
-    """Of the largest cluster, at its start. None if there are no nodes."""
+    """The GPUs of the largest cluster at its start. The list is empty if there are no nodes."""
     totals = trace.nodes.filter("from_start").group_by("trace").agg(gpus=amount(GPU).sum() / MILLI)
     common, own = (pl.col("gpus").filter(pl.col("trace").is_null() == side).max() for side in (True, False))
     return [totals.select(common.fill_null(0) + own.fill_null(0)).item()] if trace.nodes.height else []
@@ -124,12 +124,12 @@ class Planner:
 
 
 def _digest(content: object) -> str:
-    """The same in every process, which the order of a set is not."""
+    """A digest that is the same in every process. Sets are sorted, since their order is not."""
     text = json.dumps(content, default=lambda each: sorted(map(repr, each)) if isinstance(each, Set) else repr(each))
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-class OfCompiles(ProgressListener):
+class CompileListener(ProgressListener):
     """Passes on only that a compile is under way, since a sweep counts its progress in runs."""
 
     def __init__(self, listener: ProgressListener) -> None:

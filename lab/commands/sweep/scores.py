@@ -21,7 +21,7 @@ _MOST_MISSES = 10
 @dataclass(frozen=True)
 class Score:
     values: tuple[float | None, ...]
-    """Of each of the judge's `measures`: the mean over the seeds."""
+    """The mean over the seeds of each of the judge's `measures`."""
     misses: tuple[str, ...] = ()
     excess: float = 0
     """By how much it misses, in parts of the bounds."""
@@ -46,10 +46,10 @@ class Judge:
         """What the front is drawn over: the goals, and then what the SLOs bound."""
 
     def objection(self, figures: Figures) -> str | None:
-        """What nothing can be held against must not pass."""
+        """Why the figures cannot be judged, if so. An SLO or a goal that matches no job must not pass."""
         if not figures["jobs"]:
             warm = "--warmup: no job comes after it; make it shorter"
-            return warm if self._has_warmup else "the trace has no jobs; name one that has"
+            return warm if self._has_warmup else "the trace has no jobs; name one that has some"
         named = [("--slo", each.written, each.queue) for each in self.slos]
         for goal in self.goals:
             named += [
@@ -81,7 +81,7 @@ class Judge:
         return [each.cost(value) for each, value in zip(self.measures, score.values, strict=True)]
 
     def ranked(self, scores: Mapping[Point, Score]) -> list[Point]:
-        """Those that meet the SLOs by their goals, then the rest by how near they come, then those that failed."""
+        """Ranks the variants that meet the SLOs by their goals, then the rest by their misses, then the failed."""
 
         def key(point: Point) -> tuple[object, ...]:
             score = scores[point]
@@ -90,7 +90,7 @@ class Judge:
         return sorted(scores, key=key)
 
     def front(self, scores: Mapping[Point, Score]) -> set[Point]:
-        """No other is as good in every measure and better in one. Of equals, the first in rank stands for all."""
+        """The Pareto front over the measures. Among equal variants, only the best ranked is included."""
         points = [each for each in self.ranked(scores) if scores[each].error is None]
         points = [each for each in points if not scores[each].broken] or points  # an unsafe one displaces no other
         points.sort(key=lambda each: self.costs(scores[each]))

@@ -14,7 +14,7 @@ SEARCHES = ("auto", "grid", "bisect")
 MOST_VARIANTS = 100_000
 _WORTH_BISECTING = 64
 _MISSES_BELOW = 3
-_MOST_IN_DOUBT = 1000
+_MOST_AFTER_BISECTING = 1000
 _NOT_EASED_BY_ROOM = ("gpu_utilization", "gpu_fragmentation", "gpu_hours", "fairness")
 
 Meets = Callable[[Sequence[Point]], list[bool]]
@@ -62,7 +62,7 @@ class Search:
 
     @property
     def expected(self) -> int:
-        """About as many will be tried."""
+        """Roughly how many variants will be tried."""
         if self.method != "bisect":
             return min(self.space.size, self.budget)
         length = self.space.shape[self._axis]
@@ -75,7 +75,7 @@ class Search:
             if any(tried.values()) or not self.is_a_guess:
                 return
             # The most generous value misses, and one queue's quota may be what harms another.
-            self.budget = min(self.budget, _MOST_IN_DOUBT)
+            self.budget = min(self.budget, _MOST_AFTER_BISECTING)
             self.method = "sample" if self.space.size > self.budget else "grid"
         is_sample = self.method == "sample"
         points = self.space.shuffled(self.seed) if is_sample else map(self.space.point, range(self.space.size))
@@ -86,7 +86,7 @@ class Search:
         return 1 + [axis.path for axis in self.space.axes].index(self.goal.terms[0].name)
 
     def _bisect(self, meets: Meets) -> dict[Point, bool]:
-        """A line for each combination of the other values. All lines take each step together."""
+        """Bisects the goal's axis for each combination of the other values. All bisections advance together."""
         axis, numbers, left = self._axis, self.space.numbers[self.goal.terms[0].name], self.budget
         order = sorted(range(len(numbers)), key=lambda index: self.goal.cost(numbers[index]))
         others = (range(1 if at == axis else length) for at, length in enumerate(self.space.shape))

@@ -23,7 +23,7 @@ class Space:
 
     @cached_property
     def numbers(self) -> dict[str, list[float]]:
-        """By path, for the axes that have them."""
+        """The numeric values of each axis that has only numbers, by path."""
         return {axis.path: numbers for axis in self.axes if (numbers := numbers_of(axis))}
 
     def variant(self, point: Point, seed: int = 0) -> Variant:
@@ -42,7 +42,7 @@ class Space:
         return tuple(reversed(indexes))
 
     def shuffled(self, seed: int) -> Iterator[Point]:
-        """A larger sample starts with the smaller one."""
+        """Yields all points in random order, so that a larger sample extends a smaller one."""
         chance, moved = random.Random(seed), dict[int, int]()
         for first in range(self.size):
             drawn = chance.randrange(first, self.size)

@@ -19,16 +19,16 @@ _PROBES = 12
 
 
 @dataclass(kw_only=True)
-class Trials:
+class Evaluator:
     space: Space
     seeds: range
     planner: Planner
     journal: Journal
     judge: Judge
-    hire: Callable[[], Executor[Run, Figures]]
+    new_executor: Callable[[], Executor[Run, Figures]]
     listener: ProgressListener
     expected: int
-    """The variants that the watcher has been told of."""
+    """How many variants the progress listener has been told to expect."""
     scores: dict[Point, Score] = field(default_factory=dict)
     reused: int = 0
     outdated: int = 0
@@ -44,7 +44,7 @@ class Trials:
         owners: dict[int, Point] = {}
         waiting = self._lacking(points, owners, errors)
         if first := next(waiting, None):
-            self._executor = self._executor or self.hire()
+            self._executor = self._executor or self.new_executor()
             for run, outcome in self._executor.as_done(itertools.chain([first], waiting)):
                 point = owners.pop(id(run))
                 if problem := _words(outcome) if isinstance(outcome, Exception) else self._keep(run, outcome[0]):
@@ -57,7 +57,7 @@ class Trials:
         return [self.scores[point].ok for point in points]
 
     def _keep(self, run: Run, figures: Figures) -> str | None:
-        """Unless it cannot be judged. If the first runs are all like that, the flags are at fault."""
+        """Stores a run, or returns why it cannot be judged. If none of the first runs can, the flags are refused."""
         if problem := self.judge.objection(figures):
             self._unjudged += 1
             if self._unjudged >= _PROBES and not (self._stored or self.reused):
@@ -68,7 +68,7 @@ class Trials:
         return None
 
     def figures(self, point: Point) -> list[Figures]:
-        """For each seed."""
+        """The stored figures of a variant, one for each seed."""
         return [each for run in self.runs(point) if (each := self.journal.get(run.key))]
 
     def runs(self, point: Point) -> list[Run]:
@@ -90,7 +90,7 @@ class Trials:
                 yield run
 
     def refuse_hopeless(self, runner: Runner) -> None:
-        """A mistake that variants all over the grid share, such as a misspelt queue, is told before anything runs."""
+        """Reports a mistake that all sampled variants share, such as a misspelt queue, before anything runs."""
         problems = []
         ends = (self.space.point(0), self.space.point(self.space.size - 1))
         for point in dict.fromkeys([*ends, *itertools.islice(self.space.shuffled(0), _PROBES)]):
@@ -106,7 +106,7 @@ class Trials:
             raise problems[0][0]
 
     def refuse_changed_inputs(self) -> None:
-        """Parts are read for each run, so some runs may have seen the old ones and some the new."""
+        """Discards the new runs if an input changed meanwhile, since each run reads the input's parts anew."""
         if self.planner.inputs_have_changed():
             for key in self._stored:
                 self.journal.drop(key)

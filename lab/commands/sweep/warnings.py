@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from lab.commands.sweep.search import Search
 from lab.commands.sweep.table import Entry, Listing
-from lab.commands.sweep.trials import Trials
+from lab.commands.sweep.trials import Evaluator
 from lab.model.invariants import SAFETY
 from lab.model.units import counted
 
@@ -12,11 +12,11 @@ _MOST_WARNINGS = 100
 _UNSERVED = {"rejected": "count in no wait", "never_started": "count as waiting only until the run ends"}
 
 
-def sweep_warnings(search: Search, trials: Trials, listing: Listing, named: Collection[str]) -> Iterator[str]:
+def sweep_warnings(search: Search, evaluator: Evaluator, listing: Listing, named: Collection[str]) -> Iterator[str]:
     entries = list(listing.entries.values())
     ran, first = [each for each in entries if each["error"] is None], listing.entries[listing.first]
-    if trials.outdated:
-        yield f"an input or the lab has changed since the last sweep, so {counted(trials.outdated, 'run')} ran again"
+    if evaluator.outdated:
+        yield f"an input or the lab has changed since the last sweep, so {counted(evaluator.outdated, 'run')} ran again"
     if failed := [each for each in entries if each["error"] is not None]:
         yield f"{counted(len(failed), 'variant')} failed, first {failed[0]['name']}: {failed[0]['error']}"
     if search.is_cut_short:
@@ -31,7 +31,7 @@ def sweep_warnings(search: Search, trials: Trials, listing: Listing, named: Coll
 
 
 def _of_the_best(best: Entry, ran: list[Entry], named: Collection[str]) -> Iterator[str]:
-    """A cluster that turns its largest jobs away has short waits."""
+    """Warns if the best variant breaks an invariant, or leaves jobs unserved, which shortens its waits."""
     for name in (name for name in _UNSERVED if best["metrics"][name]):
         least = min(each["metrics"][name] for each in ran)
         fix = f"; to rule that out, add --slo '{name} <= {least:.10g}'" if least < best["metrics"][name] else ""

@@ -47,7 +47,7 @@ def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
 
 
 def put_totals(log: Log, queue: str) -> None:
-    """The columns that Acme's logs have too."""
+    """Reads the columns that Helios and Acme have in common."""
     log.require("job_id", "gpu_num", "cpu_num", "submit_time")
     log.put(
         {GPUS: log.whole("gpu_num") * MILLI, CORES: log.amounts("cpu_num", CPU)},
@@ -71,7 +71,7 @@ def _jobs(file: FileHead, how: Reading) -> RawTrace:
 
 
 def _with_quotas(written: RawTrace, file: FileHead, how: Reading) -> RawTrace:
-    """Those of the days on which the jobs ran. The nodes are the most that the cluster had then."""
+    """Adds the quotas of the days on which the jobs ran, and as many nodes as the cluster had at most then."""
     days, jobs = _by_day(file, how), written.jobs.frame
     if jobs.height and jobs["submit"].dtype == pl.Datetime:
         ends = pl.col("submit") + pl.duration(milliseconds="duration")

@@ -1,4 +1,4 @@
-"""Makes one draft of the files of one format."""
+"""Joins several files of one format into one raw trace."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,22 +12,24 @@ from lab.model.trace import Notes
 _TIMES = ("submit", "recorded_start", "recorded_end")
 
 
-def joined(drafts: Sequence[RawTrace]) -> RawTrace:
+def joined(raw_traces: Sequence[RawTrace]) -> RawTrace:
     notes, whole = Notes(), RawTrace(raw_trace.trace_ids())
-    for each in drafts:
+    for each in raw_traces:
         notes.add(each.notes)
-    if nodes := [each.nodes for each in drafts if each.nodes.frame.height]:
+    if nodes := [each.nodes for each in raw_traces if each.nodes.frame.height]:
         whole = replace(whole, nodes=SourceTable.joined(nodes))
-    if queues := [each.queues for each in drafts if each.queues.frame.height]:
+    if queues := [each.queues for each in raw_traces if each.queues.frame.height]:
         whole = replace(whole, queues=SourceTable.joined(queues))
-    if logs := [each.jobs for each in drafts if each.jobs.frame.height]:
+    if logs := [each.jobs for each in raw_traces if each.jobs.frame.height]:
         whole = replace(whole, jobs=_named_apart(logs[0] if len(logs) == 1 else _each_job_once(logs, notes)))
-    passed_over = [one if len(logs) == 1 else replace(one, origins=None) for each in drafts for one in each.passed_over]
+    passed_over = [
+        one if len(logs) == 1 else replace(one, origins=None) for each in raw_traces for one in each.passed_over
+    ]
     return replace(whole, notes=notes, passed_over=passed_over)
 
 
 def _each_job_once(logs: Sequence[SourceTable], notes: Notes) -> SourceTable:
-    """Exports of periods that meet both list a job that ran across. The one in which it ran longer is kept."""
+    """Drops duplicates. Adjacent exports both list a job that spans them, and the longer record is kept."""
     kind = logs[0].frame["submit"].dtype
     for log in logs:
         is_unlike = pl.col("submit").is_not_null() & (log.frame["submit"].dtype != kind)
@@ -48,7 +50,7 @@ def _each_job_once(logs: Sequence[SourceTable], notes: Notes) -> SourceTable:
 
 
 def _named_apart(jobs: SourceTable) -> SourceTable:
-    """A job without a name has its number. One that repeats a name, as a requeued job does, is NAME#2."""
+    """Makes job names unique. An unnamed job gets its number, and a repeated name becomes NAME#2."""
     number = pl.col("origin").rle_id().cast(pl.Int64)
     if not jobs.frame["job"].count():
         return jobs.with_columns(job=number)

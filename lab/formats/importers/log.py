@@ -1,4 +1,4 @@
-"""What the importers share: a file's rows, from which they read columns and leave out what is no job."""
+"""The importers' shared reader: it takes columns from a log's rows, and skips the rows that are not jobs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -29,7 +29,7 @@ _READ = "=" * 3
 
 
 def read(name: str) -> pl.Expr:
-    """A column that `Log.put` has made."""
+    """Refers to a column that `Log.put` has made."""
     return pl.col(_READ + name)
 
 
@@ -38,11 +38,11 @@ def bad_rows(how: Reading) -> BadRows | None:
 
 
 class Log:
-    """`put` columns under the lab's names, `skip` rows, and take the `jobs` or `nodes`. A missing column is empty."""
+    """A log being imported: `put` columns, `skip` rows, then take `jobs` or `nodes`. A missing column is empty."""
 
     def __init__(self, raw: SourceTable, how: Reading, optional: Sequence[str] = ()) -> None:
         self.present = set(raw.frame.columns)
-        self.sheet, self.timezone = raw.completed(dict.fromkeys(optional, pl.String)), how.timezone
+        self.table, self.timezone = raw.completed(dict.fromkeys(optional, pl.String)), how.timezone
         self.notes = Notes()
         self.passed_over: list[PassedOver] = []
         self.written_as: dict[str, str] = {}
@@ -57,7 +57,7 @@ class Log:
         implied: Sequence[str] = (),
         header: Sequence[str] = (),
     ) -> "Log":
-        """`implied` columns say nothing that bears on scheduling. `header` serves a file that has none."""
+        """Opens a log. `implied` columns do not affect scheduling. `header` is for a file that has none."""
         known = [*required, *optional, *implied]
         raw = read_rows(file, known, header, bad_rows(how))
         raw = raw.holding(raw.frame.rename(spelt_as_known(raw.frame.columns, known)))
@@ -70,40 +70,40 @@ class Log:
 
     def require(self, *names: str) -> None:
         for name in names:
-            self.sheet.refuse(pl.col(name).is_null(), name, "this is empty; fill it in, or remove the row")
+            self.table.refuse(pl.col(name).is_null(), name, "this is empty; fill it in, or remove the row")
 
     def blank(self, names: Sequence[str], words: Sequence[str]) -> None:
         """These words, in any case, stand for an empty cell."""
-        for name in (name for name in names if self.sheet.frame[name].dtype == pl.String):
+        for name in (name for name in names if self.table.frame[name].dtype == pl.String):
             is_blank = pl.col(name).str.contains(f"(?i)^({'|'.join(words)})$")
-            self.sheet = self.sheet.with_columns(pl.when(~is_blank).then(name))
+            self.table = self.table.with_columns(pl.when(~is_blank).then(name))
 
     def names(self, column: str) -> pl.Series:
-        return columns.names(self.sheet, column)
+        return columns.names(self.table, column)
 
     def whole(self, column: str, most: int = limits.REPLICAS) -> pl.Series:
-        return columns.whole_numbers(self.sheet, column, least=0, most=most, dtype=pl.Int64)
+        return columns.whole_numbers(self.table, column, least=0, most=most, dtype=pl.Int64)
 
     def amounts(self, column: str, resource: str, unit: float = 1) -> pl.Series:
-        return columns.amounts(self.sheet, column, resource, unit)
+        return columns.amounts(self.table, column, resource, unit)
 
     def seconds(self, column: str, unit: float = 1) -> pl.Series:
-        """It may be negative: such a job is skipped, and not refused."""
-        return columns.seconds(self.sheet, column, unit=unit, signed=True)
+        """Reads a duration. It may be negative, since such a job is skipped and not refused."""
+        return columns.seconds(self.table, column, unit=unit, signed=True)
 
     def clock(self, column: str) -> pl.Series:
         """Seconds from the start of the log."""
-        return columns.seconds(self.sheet, column, limits.TIME_MS)
+        return columns.seconds(self.table, column, limits.TIME_MS)
 
     def dates(self, column: str, or_seconds: bool = False) -> pl.Series:
-        """Timestamps, or Unix seconds, of which 0 is none."""
-        times = columns.instants(self.sheet, column, self.timezone)
+        """Reads timestamps or Unix seconds. 0 means that the time is missing."""
+        times = columns.instants(self.table, column, self.timezone)
         if times.dtype == pl.Datetime:
             return times
         if or_seconds:
-            ambiguous_values.refuse_serial_dates(self.sheet, column, times)
+            ambiguous_values.refuse_serial_dates(self.table, column, times)
             return times
-        self.sheet.refuse(
+        self.table.refuse(
             times.is_between(1, _FIRST_UNIX_MS),
             column,
             lambda row: (
@@ -116,52 +116,52 @@ class Log:
     def put(self, named: Mapping[str, pl.Series | pl.Expr] | None = None, **more: pl.Series | pl.Expr) -> None:
         made = {**(named or {}), **more}
         self.written_as |= {name: each.name for name, each in made.items() if isinstance(each, pl.Series)}
-        self.sheet = self.sheet.with_columns(*(each.alias(_READ + name) for name, each in made.items()))
+        self.table = self.table.with_columns(*(each.alias(_READ + name) for name, each in made.items()))
 
     def forget(self, *columns: str) -> None:
-        """Those that have been read, so that each `skip` has less to copy."""
-        self.sheet = self.sheet.holding(self.sheet.frame.drop(columns))
+        """Drops columns that have been read, so that each `skip` has less to copy."""
+        self.table = self.table.holding(self.table.frame.drop(columns))
 
     def has(self, name: str) -> bool:
-        return _READ + name in self.sheet.frame.columns
+        return _READ + name in self.table.frame.columns
 
     def value(self, expression: pl.Expr) -> Any:
-        return self.sheet.frame.select(expression).item()
+        return self.table.frame.select(expression).item()
 
     def skip(self, reason: str, rows: pl.Expr) -> None:
-        """Rows with one origin are one job, and count once."""
-        frame = self.sheet.with_columns(rows.fill_null(False).alias(_READ)).without_bad_rows().frame
+        """Skips rows, and counts them under `reason`. Rows with the same origin are one job, and count once."""
+        frame = self.table.with_columns(rows.fill_null(False).alias(_READ)).without_bad_rows().frame
         skipped = frame.drop_in_place(_READ)
         if skipped.any():
             self.notes.add(Notes(skipped={reason: frame["origin"].filter(skipped).n_unique()}))
             frame = frame.filter(~skipped)
-        self.sheet = self.sheet.holding(frame)
+        self.table = self.table.holding(frame)
 
     def since_start(self) -> pl.Expr:
-        """To the recorded end, or for a job that still runs to the last time in the file."""
+        """The time from a job's start to its recorded end, or to the last time in the file if it still runs."""
         times = [read(name).cast(pl.Int64) for name in ("submit", "recorded_start", "recorded_end")]
         last = self.value(pl.max_horizontal(each.max() for each in times))
         return times[2].fill_null(last or 0) - times[1]
 
     def jobs(self, with_empty: bool = False) -> RawTrace:
-        """Totals are cut into `pods`. `with_empty` keeps the jobs that ask for nothing."""
+        """Builds the jobs, dividing their totals among `pods`. `with_empty` keeps jobs that ask for nothing."""
         self.skip("zero-duration", read("duration") <= 0)
-        amounts = [name for name in self.sheet.frame.columns if name.startswith((_READ + RESOURCE, _READ + TOTAL))]
+        amounts = [name for name in self.table.frame.columns if name.startswith((_READ + RESOURCE, _READ + TOTAL))]
         if not with_empty:
             asks = pl.any_horizontal(pl.col(amounts).fill_null(0) > 0)
-            is_one_row = (self.sheet.frame["origin"].diff() != 0).all()
+            is_one_row = (self.table.frame["origin"].diff() != 0).all()
             self.skip("no-resources", ~asks if is_one_row else ~asks.any().over("origin"))
-        sheet = self._made().with_columns(trace=pl.lit(0, pl.Int64))
-        if any(name.startswith(TOTAL) for name in sheet.frame.columns):
-            sheet = sheet.holding(into_pods(sheet.frame))
-        sheet = self._with_whole_gpus(sheet.completed({**raw_trace.JOBS, RESOURCE + GPU: pl.Int64}))
-        sheet = sheet.with_columns(pl.col("replicas", "priority").cast(pl.Int32))
+        table = self._made().with_columns(trace=pl.lit(0, pl.Int64))
+        if any(name.startswith(TOTAL) for name in table.frame.columns):
+            table = table.holding(into_pods(table.frame))
+        table = self._with_whole_gpus(table.completed({**raw_trace.JOBS, RESOURCE + GPU: pl.Int64}))
+        table = table.with_columns(pl.col("replicas", "priority").cast(pl.Int32))
         for name in ("recorded_start", "recorded_end", "duration"):
             since = pl.col(name).cast(pl.Int64) - (0 if name == "duration" else pl.col("submit").cast(pl.Int64))
-            sheet.refuse(since.abs() > limits.DURATION_MS, name, "this makes the job span over 126 years; mend it")
-        if sheet.bad is not None:
-            resolve_jobs(sheet.with_columns(job=pl.col("origin")))
-        return self._draft(jobs=sheet.without_bad_rows())
+            table.refuse(since.abs() > limits.DURATION_MS, name, "this makes the job span over 126 years; correct it")
+        if table.bad is not None:
+            resolve_jobs(table.with_columns(job=pl.col("origin")))
+        return self._draft(jobs=table.without_bad_rows())
 
     def nodes(self) -> RawTrace:
         self.passed_over = [
@@ -170,15 +170,15 @@ class Log:
         return self._draft(nodes=self._made().completed(raw_trace.NODES).without_bad_rows())
 
     def _made(self) -> SourceTable:
-        made = [name for name in self.sheet.frame.columns if name.startswith(_READ)]
-        frame = self.sheet.frame.select("origin", *(pl.col(name).alias(name.removeprefix(_READ)) for name in made))
-        locate, written_as = self.sheet.locate, self.written_as
+        made = [name for name in self.table.frame.columns if name.startswith(_READ)]
+        frame = self.table.frame.select("origin", *(pl.col(name).alias(name.removeprefix(_READ)) for name in made))
+        locate, written_as = self.table.locate, self.written_as
 
         def locate_written(origin: int, column: str) -> str:
             names = (column, column.replace(RESOURCE, TOTAL), column.replace("replicas", "pods"))
             return locate(origin, next(filter(None, map(written_as.get, names)), column))
 
-        return SourceTable(frame, locate_written, self.sheet.bad)
+        return SourceTable(frame, locate_written, self.table.bad)
 
     def _with_whole_gpus(self, jobs: SourceTable) -> SourceTable:
         gpu = amount(GPU)
@@ -187,8 +187,8 @@ class Log:
             self.notes.warnings.append(f"{counted(count, 'request')} for more than one GPU rounded up to whole GPUs")
         return jobs.with_columns(pl.when(is_odd).then((gpu // MILLI + 1) * MILLI).otherwise(gpu))
 
-    def _draft(self, **sheets: Any) -> RawTrace:
-        if self.sheet.bad:
-            self.notes.add(self.sheet.bad.notes)
-        strict: dict[str, Any] = {name: sheet.strict() for name, sheet in sheets.items()}
+    def _draft(self, **tables: Any) -> RawTrace:
+        if self.table.bad:
+            self.notes.add(self.table.bad.notes)
+        strict: dict[str, Any] = {name: table.strict() for name, table in tables.items()}
         return RawTrace(raw_trace.trace_ids(), notes=self.notes, passed_over=self.passed_over, **strict)

@@ -63,13 +63,13 @@ def _jobs(file: FileHead, how: Reading) -> RawTrace:
         log.put({own: _read(log, name, each)})
     _put_times(log, mapped)
     if "task" in mapped and "job" in mapped:
-        log.sheet = log.sheet.with_columns(origin=pl.col("origin").first().over(read("job")))
-        log.sheet = log.sheet.holding(log.sheet.frame.sort("origin", maintain_order=True))
+        log.table = log.table.with_columns(origin=pl.col("origin").first().over(read("job")))
+        log.table = log.table.holding(log.table.frame.sort("origin", maintain_order=True))
     return log.jobs(with_empty=not any(map(resource_of, mapped)))
 
 
 def _flattened(raw: SourceTable, asked: dict[str, Mapped]) -> SourceTable:
-    """`resources.gpu` is a field of the column `resources`."""
+    """Flattens nested columns, so that `resources.gpu` names the field `gpu` of the column `resources`."""
     frame = raw.frame
     for _ in range(limits.DOCUMENT_DEPTH):
         nested = [name for name, dtype in frame.schema.items() if dtype == pl.Struct]
@@ -82,7 +82,7 @@ def _flattened(raw: SourceTable, asked: dict[str, Mapped]) -> SourceTable:
 
 
 def _completed(asked: dict[str, Mapped], raw: SourceTable, file: FileHead) -> dict[str, Mapped]:
-    """With the columns as the file spells them, and with those that have the lab's own names."""
+    """Matches the mapping to the file's spelling, and adds the columns that already have the lab's names."""
     present, mapped = [name for name in raw.frame.columns if name != "origin"], {}
     for name, each in asked.items():
         column = each.column if each.column in present else next(iter(spelt_as_known(present, [each.column])), None)
@@ -112,29 +112,29 @@ def _read(log: Log, name: str, mapped: Mapped) -> pl.Series:
             f"{quoted(column)} is taken to be in {word}; --map {name}={column}:UNIT names another"
         )
     if resource := resource_of(name):
-        return columns.amounts(log.sheet, column, resource, unit, mapped_as=name)
+        return columns.amounts(log.table, column, resource, unit, mapped_as=name)
     if name == "submit":
-        return columns.submits(log.sheet, column, log.timezone, unit)
+        return columns.submits(log.table, column, log.timezone, unit)
     if name in _JOBS.instants:
-        return columns.instants(log.sheet, column, log.timezone, unit, signed=True)
+        return columns.instants(log.table, column, log.timezone, unit, signed=True)
     if name in (*JOB_DURATIONS, "wait"):
-        return columns.seconds(log.sheet, column, unit=unit or 1, signed=name in ("duration", "wait"))
-    return log.names(column) if name == "job" else _JOBS.readers[name](log.sheet, column)
+        return columns.seconds(log.table, column, unit=unit or 1, signed=name in ("duration", "wait"))
+    return log.names(column) if name == "job" else _JOBS.readers[name](log.table, column)
 
 
 def _put_times(log: Log, mapped: dict[str, Mapped]) -> None:
-    """Each of duration, start and end follows from the others."""
-    kind = log.sheet.frame.select(read("submit")).dtypes[0]
+    """Fills in whichever of duration, start and end is missing from the other two."""
+    kind = log.table.frame.select(read("submit")).dtypes[0]
     for name in (name for name in ("recorded_start", "recorded_end") if name in mapped):
-        is_unlike = read(name).is_not_null() & (log.sheet.frame.select(read(name)).dtypes[0] != kind)
+        is_unlike = read(name).is_not_null() & (log.table.frame.select(read(name)).dtypes[0] != kind)
         problem = "write this as the submit time is: both timestamps, or both numbers"
-        log.sheet.strict().refuse(is_unlike, mapped[name].column, problem)
+        log.table.strict().refuse(is_unlike, mapped[name].column, problem)
     if "wait" in mapped and "recorded_start" not in mapped:
         log.put(recorded_start=(read("submit").cast(pl.Int64) + read("wait")).cast(kind))
     if log.has("recorded_start") and "recorded_end" in mapped:
         log.put(duration=pl.coalesce(*[read("duration")] * ("duration" in mapped), log.since_start()))
     elif "duration" not in mapped:
         log.put(duration=read("recorded_end").cast(pl.Int64) - read("submit").cast(pl.Int64))
-        log.notes.warnings.append("no start is mapped, so a job runs from its submit to its end, wait and all")
+        log.notes.warnings.append("no start is mapped, so a job runs from its submit to its end, including its wait")
     has_no_start = read("recorded_start").is_null() if log.has("recorded_start") else pl.lit(False)
     log.skip("never-started", read("duration").is_null() | has_no_start)

@@ -9,7 +9,7 @@ import polars as pl
 from lab.formats import columns
 from lab.formats.importers.joining import joined
 from lab.formats.importers.log import Log, read
-from lab.formats.importers.records import field, listed, records_in, sheet_of
+from lab.formats.importers.records import field, listed, records_in, table_of
 from lab.formats.importers.totals import GPUS, GPUS_A_NODE
 from lab.formats.raw_trace import QUEUES, RawTrace
 from lab.formats.reading import Reading
@@ -67,7 +67,7 @@ def _table(file: FileHead, how: Reading) -> RawTrace:
 
 
 def _virtual_clusters(log: Log) -> RawTrace:
-    """Each owns so many nodes of 8 GPUs, as the simulator of Helios has it."""
+    """Reads the virtual clusters. Each owns some nodes of 8 GPUs, as in the Helios simulator."""
     log.require(*_SIZES)
     count = log.whole("node num").cast(pl.Int32)
     log.put({RESOURCE + GPU: pl.lit(GPUS_A_NODE * MILLI, pl.Int64)}, name=log.names("vc"), count=count)
@@ -78,7 +78,7 @@ def _virtual_clusters(log: Log) -> RawTrace:
 
 
 def _job_log(file: FileHead, how: Reading) -> RawTrace:
-    """A row for each attempt. A job ran for the sum of those that have both times, on the servers of the last."""
+    """Reads the job log. A job's duration is the sum of its timed attempts, on the servers of the last one."""
     records = records_in(file.path)
 
     def attempts(job: object) -> list[tuple[object, ...]]:
@@ -88,7 +88,7 @@ def _job_log(file: FileHead, how: Reading) -> RawTrace:
             for each in listed(field(job, "attempts")) or [{}]
         ]
 
-    log = Log(sheet_of(records, attempts, ("jobid", "vc", "user", *_TIMES, "detail"), how), how)
+    log = Log(table_of(records, attempts, ("jobid", "vc", "user", *_TIMES, "detail"), how), how)
     log.blank(_TIMES, ["None", ""])
     log.require("jobid", "submitted_time")
     submit, start, end = map(log.dates, _TIMES)
@@ -97,17 +97,17 @@ def _job_log(file: FileHead, how: Reading) -> RawTrace:
     log.skip("never-started", read("recorded_start").is_null().all().over("origin"))
     log.put(duration=(read("recorded_end") - read("recorded_start")).dt.total_milliseconds())
     log.skip("zero-duration", read("duration").is_null().all().over("origin"))
-    log.sheet = log.sheet.holding(log.sheet.frame.filter(read("duration").is_not_null()))
+    log.table = log.table.holding(log.table.frame.filter(read("duration").is_not_null()))
     log.put(
         duration=read("duration").sum().over("origin"), recorded_start=read("recorded_start").first().over("origin")
     )
-    last = log.sheet.frame.filter(pl.col("origin").is_last_distinct())
+    last = log.table.frame.filter(pl.col("origin").is_last_distinct())
     servers = last.with_columns(pl.col("detail").str.split(" ")).explode("detail")
     tasks = servers.with_columns(pods=pl.len().over("origin", "detail")).unique(
         ["origin", "detail"], maintain_order=True
     )
-    log.sheet = log.sheet.holding(tasks)
-    gpus = columns.whole_numbers(log.sheet, "detail", least=0, most=limits.GPUS_A_NODE, dtype=pl.Int64)
+    log.table = log.table.holding(tasks)
+    gpus = columns.whole_numbers(log.table, "detail", least=0, most=limits.GPUS_A_NODE, dtype=pl.Int64)
     task = pl.when(pl.len().over("origin") > 1).then(pl.format("{}-gpu", "detail"))
     log.put({RESOURCE + GPU: gpus * MILLI}, replicas=pl.col("pods"), task=task)
     return log.jobs()

@@ -15,7 +15,7 @@ from lab.model.errors import quoted
 
 
 def records_in(path: Path, key: str = "jobs") -> list[Place]:
-    """The items of each array in the file, which may be under `key`. An object by itself is one."""
+    """The items of each array in the file, which may be under `key`. A lone object is one record."""
     values = (each.at(key) if isinstance(each.value, dict) and key in each.value else each for each in read_json(path))
     return [record for each in values for record in ([each] if isinstance(each.value, dict) else items_of(each))]
 
@@ -34,10 +34,10 @@ def listed(value: Any) -> list[Any]:
     return value or []
 
 
-def sheet_of(
+def table_of(
     records: Sequence[Place], rows_of: Callable[[Any], Iterable[Sequence[Any]]], names: Sequence[str], how: Reading
 ) -> SourceTable:
-    """The rows of a record have its position as their origin."""
+    """Builds a table from JSON records. Each row's origin is the position of its record."""
     bad, rows = bad_rows(how), []
     with without_collecting():
         for origin, record in enumerate(records):
@@ -45,7 +45,7 @@ def sheet_of(
                 rows += [(origin, *map(_text, row)) for row in rows_of(record.value)]
             except ValueError as error:
                 if bad is None:
-                    raise record.error(f"{error}; mend the record, or remove it") from None
+                    raise record.error(f"{error}; correct the record, or remove it") from None
                 bad.add_unread(1, f"{record}: {error}")
     frame = pl.DataFrame(rows, {"origin": pl.UInt32, **dict.fromkeys(names, pl.String)}, orient="row")
     return SourceTable(frame, lambda origin, column: f"{records[origin]}: {column}", bad)

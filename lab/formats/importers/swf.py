@@ -48,9 +48,9 @@ def recognises(file: FileHead) -> bool:
 
 
 def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
-    """The files are of one machine."""
-    drafts = [_read(file, how) for file in files]
-    return replace(joined(drafts), nodes=drafts[0].nodes)
+    """Reads files that describe one machine, and takes its nodes from the first."""
+    raw_traces = [_read(file, how) for file in files]
+    return replace(joined(raw_traces), nodes=raw_traces[0].nodes)
 
 
 def _read(file: FileHead, how: Reading) -> RawTrace:
@@ -78,12 +78,12 @@ def _read(file: FileHead, how: Reading) -> RawTrace:
 
 
 def _below_the_title(lines: pl.DataFrame) -> pl.DataFrame:
-    """A title, or the names of the fields, may stand above the first row."""
+    """Drops a title, or a line of field names, above the first row."""
     return lines.slice(lines["text"].head(LINES_ABOVE).str.contains(_ROW).arg_max() or 0)
 
 
 def _cells(lines: SourceTable) -> SourceTable:
-    """Parted by spaces, or by the commas or semicolons of a spreadsheet."""
+    """Splits lines at spaces, or at the commas or semicolons of a spreadsheet."""
     first, text = "".join(lines.frame["text"].head(1)), pl.col("text")
     separator = next((mark for mark in ";," if first.count(mark) >= _WIDTH - 1), " ")
     if separator == " ":
@@ -97,7 +97,7 @@ def _cells(lines: SourceTable) -> SourceTable:
 
 
 def _pool(comments: SourceTable) -> SourceTable:
-    """The processors are one node, which takes a pod for each: a kubelet's 110 would leave most of them idle."""
+    """Models all processors as one node with a pod slot for each. The kubelet's 110 would leave most idle."""
     for key in _SIZES:
         size = pl.col("text").str.extract(rf'(?i){_COMMENT}[\s,]*{key}\s*:[\s,]*([^\s",;-]\S*?)[",;]*(\s|$)').alias(key)
         given = comments.holding(comments.frame.select("origin", size).drop_nulls().head(1))

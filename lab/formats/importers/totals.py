@@ -11,7 +11,7 @@ GPUS_A_NODE = 8
 
 
 def into_pods(jobs: pl.DataFrame) -> pl.DataFrame:
-    """A job without `pods` gets one for each 8 GPUs. If the GPUs do not divide, a second task has one more each."""
+    """Divides each job's totals among its pods, by default one per 8 GPUs. A second task takes any remainder."""
     totals = [name for name in jobs.columns if name.startswith(TOTAL)]
     gpus = pl.col(GPUS).fill_null(0) if GPUS in totals else pl.lit(0, pl.Int64)
     given = pl.col("pods") if "pods" in jobs.columns else pl.lit(0)

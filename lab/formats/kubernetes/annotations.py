@@ -128,7 +128,7 @@ def _task_cells(place: Place) -> Row:
 
 
 def _own_keys(manifest: Manifest) -> list[str]:
-    """It asks nothing of the object, which may be of a kind that the lab does not know."""
+    """The object's `lab/` keys. This validates nothing, since the object may be of an unknown kind."""
     metadata = manifest.body.written.get("metadata")
     if not isinstance(metadata, dict) or metadata.get("ownerReferences"):  # a controller copies them from the owner
         return []
@@ -160,7 +160,7 @@ def _time(written: Any) -> int:
 
 
 def _deletions(place: Place) -> list[tuple[int, int]]:
-    """A time, or times by step."""
+    """Reads when an object is deleted: one time, or a time for each step."""
     if place.value is None:
         return []
     if not parsed(place, fields.text).lstrip().startswith("{"):
@@ -176,7 +176,7 @@ def _unknown(manifest: Manifest) -> Iterator[Omission]:
 
 
 def _restore(manifest: Manifest) -> int:
-    """Undoes what was done for the cluster's sake. Returns the step."""
+    """Undoes the changes that `lab export` made for a real cluster, and returns the object's step."""
     place = manifest.body.place
     label = place.at("metadata", "labels", STEP)
     if label.value is not None:
@@ -198,7 +198,7 @@ def _without_kwok(value: Any) -> None:
 
 
 def _replace(body: Place, pointer: str, value: Any, written_at: Place) -> None:
-    """At a JSON pointer, which has to lead to something. Null removes it."""
+    """Replaces the value at a JSON pointer, which must exist. Null removes it."""
     owner: Any = None
     key: Key = ""
     found = body.value

@@ -18,7 +18,7 @@ Ending = TypeVar("Ending", Job, LivePod)
 
 _MOST_NAMES = 5
 _POD_TIMES = (
-    "the times of pods hide the wait before admission, since Kueue and Volcano make a job's pods only after it; "
+    "pod times do not show the wait before admission, since Kueue and Volcano make a job's pods only after it; "
     "add the Workloads or Jobs for the whole wait"
 )
 
@@ -55,7 +55,7 @@ def contents_of(found: Inventory, dumps: Merged, format: str | None, notes: Note
 
 
 def jobs_in(found: Inventory, is_snapshot: bool, notes: Notes) -> tuple[list[Job], list[LivePod]]:
-    """Those that ran or that might, and the pods that are no job's. What is left out is counted."""
+    """Returns the jobs that ran or might run, and the pods that belong to no job. It counts what it skips."""
     given, others = with_their_pods(found, is_snapshot)
     jobs = gangs(found, given)
     reasons = [_reason_to_skip(job) for job in jobs]
@@ -80,7 +80,7 @@ def _reason_to_skip(job: Job) -> str | None:
 
 
 def _end_the_gone(found: Inventory, dumps: Merged, notes: Notes) -> None:
-    """What a later dump lacks was deleted, and is taken to have ended when that dump was made."""
+    """Ends each object that a later dump lacks, at the time of that dump."""
     if dumps.gone_nodes:
         notes.warnings.append(f"{counted(dumps.gone_nodes, 'node')} left out that a later dump lacks")
     if not dumps.gone:

@@ -17,7 +17,7 @@ class Conditions:
         return condition.get("lastTransitionTime", timestamp) if condition else None
 
     def since(self, *kinds: str) -> int | None:
-        """The time from which the first of these holds that does."""
+        """Since when the first of these conditions that is true has been true."""
         for kind in kinds:
             if self.holds(kind):
                 return self.changed(kind)

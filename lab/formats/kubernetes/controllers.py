@@ -40,7 +40,7 @@ class Controller:
     image: Place
     """With the tag as its value, since a registry's name is not the lab's to show."""
     arguments: Place
-    """Those that can alter scheduling."""
+    """The command-line arguments that can affect scheduling."""
     replicas: Place
     manifest: Manifest
 
@@ -55,7 +55,7 @@ class Controller:
 
     @property
     def policy(self) -> str:
-        """The bundled one of its release, or of its minor version, or else the newest."""
+        """The bundled policy for this release, or for its minor version, or else the newest."""
         near = (self.version, ".".join((self.version or "").split(".")[:2])) if self.scheduler == "volcano" else ()
         return next((f"volcano-{each}" for each in near if each in VOLCANO_RELEASES.values()), self.scheduler)
 
@@ -68,7 +68,7 @@ class Controller:
         return [flag for flag in _RESTRICTING if any(each.startswith(flag) for each in self.arguments.value)]
 
     def mounts(self, config_map: Manifest) -> bool:
-        """So it is taken to, if its Deployment is an excerpt without volumes."""
+        """Whether the scheduler mounts the ConfigMap. A Deployment that lists no volumes is assumed to."""
         volumes = self.manifest.body.place.at("spec", "template", "spec", "volumes")
         count = len(volumes.value) if isinstance(volumes.value, list) else 0
         names = {str(volumes.at(index, "configMap", "name").value) for index in range(count)} - {"None"}
@@ -126,7 +126,7 @@ def version_in(tag: str) -> str | None:
 
 
 def is_cluster_software(manifest: Manifest) -> bool:
-    """A part of a scheduler, or a device plugin. Jobs need it to run, and the little room that it takes is no loss."""
+    """Whether this is part of a scheduler or a device plugin. The little room that these take is ignored."""
     return any(
         program in (*_SCHEDULERS, *_BESIDE_THEM) or "device-plugin" in program for _, program, _ in _programs(manifest)
     )

@@ -40,7 +40,7 @@ class _Dump:
 
     @cached_property
     def time(self) -> str:
-        """No dump says when it was taken. It is after all that it tells of."""
+        """The latest change that the dump records. This stands in for when it was taken, which no dump says."""
         return max(map(_last_change, self.manifests), default="")
 
     @cached_property
@@ -49,7 +49,7 @@ class _Dump:
         return min(filter(None, born), default="")
 
     def would_list(self, scope: tuple[str | None, ...], before: "_Dump") -> bool:
-        """Whether it repeats that dump: it has objects of that one, or only jobs that came after it."""
+        """Whether this dump repeats the query of `before`: it shares objects with it, or has only later jobs."""
         if scope[:2] not in self.holds or self.time <= before.time:
             return False
         is_later = scope[1] in JOB_KINDS and scope in self.holds and self.first_job > before.time
@@ -102,14 +102,14 @@ def _scope(manifest: Manifest) -> tuple[str | None, ...]:
 
 
 def _field(manifest: Manifest, key: str) -> str:
-    """Of the metadata, unchecked: an object that a later one replaces is never read."""
+    """Reads a metadata field without validating it, since a later dump may replace the object."""
     metadata = manifest.body.written.get("metadata")
     value = metadata.get(key) if isinstance(metadata, dict) else None
     return value if isinstance(value, str) else ""
 
 
 def _age(manifest: Manifest, dump: _Dump) -> tuple[object, ...]:
-    """An object's version only rises. Timestamps in UTC sort as text."""
+    """A sort key that puts later states of an object last. Timestamps in UTC sort as text."""
     return _field(manifest, "resourceVersion").zfill(20), _last_change(manifest), dump.time
 
 
@@ -130,7 +130,7 @@ def _times_in(value: Any) -> Iterator[str]:
 
 
 def _one_of_each_name(manifests: list[Manifest]) -> list[Manifest]:
-    """A name that was used again: of jobs the later is NAME#2, and of anything else it replaces the earlier."""
+    """Resolves reused names. A later job becomes NAME#2; any other later object replaces the earlier one."""
     namesakes: dict[tuple[object, ...], list[Manifest]] = {}
     for manifest in manifests:
         if manifest.uid and (name := _field(manifest, "name")):

@@ -13,7 +13,7 @@ from lab.model.units import GPU, MILLI
 
 
 def gangs(found: Inventory, given: Sequence[Job]) -> list[Job]:
-    """In the order of the jobs, and then the Workloads and PodGroups that have none."""
+    """Returns one job for each gang: first the given jobs, then the Workloads and PodGroups that have none."""
     # A Volcano Job's PodGroup has the job's name in old versions, and in all of them the job as its owner.
     groups = {
         (group.manifest.namespace, name): group
@@ -86,7 +86,7 @@ def _asked_by(tasks: Sequence[Task], pods: int) -> dict[str, int]:
 
 
 def _lone(group: PodGroup) -> Job:
-    """Its pods share `minResources`. If the GPUs do not divide, some get one more: a fraction is a shared device."""
+    """Makes a job of a lone PodGroup, whose pods share `minResources`. GPUs are divided in whole devices."""
     pods, places = group.min_member, _places(group)
     requests = {resource: amount // pods for resource, amount in group.min_resources.items()}
     shapes = [("pods", pods, requests)]

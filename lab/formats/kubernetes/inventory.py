@@ -85,7 +85,7 @@ class Times:
 
     @staticmethod
     def spanning(times: Sequence["Times"]) -> "Times":
-        """From the first of several to the last."""
+        """The times that span several, from the earliest submit to the latest end."""
         if len(times) == 1:
             return times[0]
         ends = [each.end for each in times if each.end]
@@ -97,11 +97,11 @@ class Times:
         )
 
     def gone_by(self, time: int) -> "Times":
-        """The object was deleted."""
+        """The times of an object that was deleted at `time`."""
         return replace(self, end=self.end or time, never_started=self.never_started or not (self.start or self.end))
 
     def moved_to(self, submit: int) -> "Times":
-        """Onto the trace's clock. Clocks in a cluster differ, so a job may seem to start before it is there."""
+        """Shifts the times to the trace's clock. With clock skew, a job may seem to start before its submit."""
         shift = submit - min(filter(None, (self.submit, self.start)), default=0)
         return Times(submit, self.start and self.start + shift, self.end and self.end + shift)
 
@@ -122,7 +122,7 @@ class LivePod:
 
 
 def is_job_kind(kind: str) -> bool:
-    """Of an owner, which may be of an operator that the lab does not know."""
+    """Whether an owner's kind is a job. It may belong to an operator that the lab does not know."""
     return kind.endswith(("Job", "JobSet")) and kind != "CronJob"
 
 
@@ -169,7 +169,7 @@ class KueueObject:
 
     @property
     def queue(self) -> str | None:
-        """The one whose jobs it concerns, if it is only one."""
+        """The queue whose jobs this object affects, if there is exactly one."""
         return {table.CLUSTER_QUEUE: self.name, table.LOCAL_QUEUE: self.parent}.get(self.manifest.kind)
 
     @property

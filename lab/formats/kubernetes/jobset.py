@@ -32,7 +32,7 @@ def read_job_set(manifest: Manifest, found: Inventory) -> None:
 
 
 def _times(manifest: Manifest) -> Times:
-    """It records a start only when it is let go. Otherwise its Jobs or pods tell it, if they are given."""
+    """A JobSet records a start only when it is resumed. Otherwise the start comes from its Jobs or pods."""
     conditions = Conditions(manifest.body.section("status"))
     is_suspended, end = conditions.holds("Suspended"), conditions.since("Completed", "Failed")
     start = conditions.changed("Suspended") if is_suspended is False else None

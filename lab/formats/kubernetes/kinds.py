@@ -64,7 +64,7 @@ def reader_of(manifest: Manifest) -> Callable[[Manifest, Inventory], None] | Non
 
 
 def unknown_kind(manifest: Manifest, verb: str) -> Omission:
-    """A known kind under another API group is another kind, or a slip of the pen."""
+    """The omission for a kind that is not read. A known kind in another API group may be a typo."""
     groups, group, where = _groups_of(manifest.kind), manifest.group or "", manifest.body.place.position
     is_near = not group or "volcano" in group or "kueue" in group
     if groups and group not in groups:

@@ -58,7 +58,7 @@ def read_local_queue(manifest: Manifest, found: Inventory) -> None:
 
 
 def _version(manifest: Manifest) -> str:
-    """An item of a typed list has that of its list."""
+    """The object's API version. An item of a typed list inherits it from the list."""
     place = manifest.body.place.at("apiVersion")
     return specs.api_version(Place(manifest.version, place.file, place.line, place.keys))
 
@@ -176,7 +176,7 @@ def with_workloads(jobs: list[Job], workloads: list[Workload]) -> list[Job]:
 
 
 def _both(owner: Job, workload: Job) -> Times:
-    """The owner may have been seen later. Pods know nothing of the wait before admission."""
+    """Combines the times of a Workload and its owner. The owner may be newer; pods miss the admission wait."""
     if workload.times.end or not owner.times.end:
         return workload.times
     if owner.is_of_pods and workload.times.start:

@@ -92,7 +92,7 @@ class Loader:
         jobs = []
         for job in jobs_in(found, False, self.tables.notes)[0]:
             if (there := self._jobs.get((job.manifest.namespace, job.name))) and not job.manifest.is_unnamed:
-                self._omit([Omission("applying a job again", "; it stays as it first was")], there.origins)
+                self._omit([Omission("applying a job again", "; the lab keeps its first version")], there.origins)
             else:
                 jobs.append(replace(job, times=job.times.moved_to(change["at"])))
         self._add_jobs(jobs, change["entry"])

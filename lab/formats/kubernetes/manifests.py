@@ -35,7 +35,7 @@ def speaks_to_a_scheduler(key: str) -> bool:
 
 
 class Metadata:
-    """Of an object or of a pod's template."""
+    """The metadata of an object or of a pod's template."""
 
     def __init__(self, owner: Section) -> None:
         self.section = owner.section("metadata")
@@ -62,7 +62,7 @@ class Metadata:
         return None
 
     def omit_unread_tags(self, with_labels: bool = True) -> None:
-        """Names those that speak to a scheduler."""
+        """Reports the unread annotations and labels that are meant for a scheduler."""
         for kind, tags in (("annotation", self.annotations), ("label", self.labels if with_labels else {})):
             for key in tags:
                 if speaks_to_a_scheduler(key) and key not in self._read:
@@ -71,7 +71,7 @@ class Metadata:
 
 @dataclass(eq=False)
 class Manifest:
-    """Only its kind is read at first: an object of a kind that the lab does not know need not make sense."""
+    """A Kubernetes object. Only its kind is read at first, so an object of an unknown kind need not be valid."""
 
     group: str | None
     """Of its `apiVersion`: empty for the core group, None if there is none."""
@@ -120,7 +120,7 @@ class Manifest:
 
 
 def is_manifest(document: Place) -> bool:
-    """An object, or an array of them as `jq .items` prints it."""
+    """Whether the document is a Kubernetes object, or an array of them as `jq .items` prints it."""
     first = document.value[0] if isinstance(document.value, list) and document.value else document.value
     keys = set(first) if isinstance(first, dict) else set()
     return "apiVersion" in keys or ("kind" in keys and not keys.isdisjoint(("metadata", "spec", "items")))

@@ -67,7 +67,7 @@ def read_node_rules(pod: Section) -> str | None:
 
 
 def checked_node_rules(place: Place) -> str | None:
-    """A cell of the column `node_rules`."""
+    """Validates a cell of the column `node_rules`."""
     rules = Section(place, [])
     terms = [[_requirement(Section(each, [])) for each in items_of(term)] for term in items_of(place.at("affinity"))]
     rules.get("affinity", listing)

@@ -69,7 +69,7 @@ def omissions_of(manifest: Manifest, verb: str) -> list[Omission]:
 
 def _of_controller(controller: Controller) -> Iterator[Omission]:
     if controller.is_stopped:
-        yield Omission("a scheduler without replicas", "; it schedules as if it ran")
+        yield Omission("a scheduler without replicas", "; the lab schedules as if it ran")
     if controller.version and not controller.is_modelled:
         hint = f"; {controller.policy} stands in, unless -p names another"
         yield Omission(f"the version {quoted(controller.version)} of {controller.scheduler}", hint)
@@ -78,7 +78,7 @@ def _of_controller(controller: Controller) -> Iterator[Omission]:
 
 
 def fields_of(manifest: Manifest) -> list[Field]:
-    """Those that can alter scheduling. A kind that is not known here is taken to do so with all of its own."""
+    """The object's fields that can affect scheduling. For an unknown kind, all fields are assumed to."""
     body, kind, group = manifest.body.place, manifest.kind, manifest.group or ""
     if kind == "CustomResourceDefinition" and speaks_to_a_scheduler(str(body.at("spec", "group").value)):
         return [Field(body.at("spec", "group"), is_in_force=False, only_if_removed=True)]
@@ -105,7 +105,7 @@ def fields_of(manifest: Manifest) -> list[Field]:
 
 
 def _of_pods(manifest: Manifest) -> list[Field]:
-    """Pods that ask for nothing, and of no scheduler, take no room."""
+    """The pod fields that can affect scheduling. Pods with no requests and no scheduler have none."""
     body = manifest.body.place
     if is_cluster_software(manifest):
         controller, replicas = controller_in(manifest), body.at("spec", "replicas")

@@ -1,4 +1,4 @@
-"""Gives pods and Jobs to the jobs that own them. Those whose owner is not among the objects make up one."""
+"""Assigns pods and Jobs to the jobs that own them. If an owner is not in the input, its pods form a job."""
 
 import itertools
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _SERVICES = ("ReplicaSet", "StatefulSet", "ReplicationController", "Node")
 
 
 def with_their_pods(found: Inventory, is_snapshot: bool) -> tuple[list[Job], list[LivePod]]:
-    """The jobs, and the pods that are none: those of DaemonSets, and in a snapshot all that no queue knows of."""
+    """Returns the jobs, and the other pods: those of DaemonSets and, in a snapshot, those that are in no queue."""
     jobs, parents = _without_children(found.jobs)
     positions = {_key(job): index for index, job in enumerate(jobs)}
     has_queues = bool(found.queues or found.objects or found.groups or found.workloads)
@@ -51,7 +51,7 @@ def _owner(manifest: Manifest) -> _Key | None:
 
 
 def _without_children(jobs: Sequence[Job]) -> tuple[list[Job], dict[_Key, _Key]]:
-    """A JobSet runs as Jobs, and so does an MPIJob's launcher."""
+    """Folds child Jobs into their owners. A JobSet runs as Jobs, and so does an MPIJob's launcher."""
     children: dict[_Key, list[Job]] = {}
     tops: list[Job] = []
     for job in jobs:
@@ -81,7 +81,7 @@ def _is_other(pod: LivePod, is_snapshot: bool, has_queues: bool) -> bool:
 
 
 def _with_pods(job: Job, pods: Sequence[LivePod]) -> Job:
-    """They tell the start of a job that ran and records none."""
+    """Attaches pods to a job. If the job ran and records no start, they supply it."""
     if job.times.start is None and not job.times.never_started:
         start = Times.spanning([pod.times for pod in pods]).start
         job = replace(job, times=replace(job.times, start=start))
@@ -89,7 +89,7 @@ def _with_pods(job: Job, pods: Sequence[LivePod]) -> Job:
 
 
 def _job_of(pods: Sequence[LivePod]) -> Job:
-    """Like pods are a task, of as many replicas as there were at once: one that replaces another adds none."""
+    """Makes a job of pods. Alike pods form a task, with as many replicas as ever existed at once."""
     first, alike = pods[0], dict[object, list[LivePod]]()
     for pod in pods:
         shape = (*sorted(pod.pod.requests.items()), *sorted(pod.pod.node_selector.items()), pod.pod.node_rules)
@@ -116,7 +116,7 @@ def _job_of(pods: Sequence[LivePod]) -> Job:
 
 
 def _name_of(pod: LivePod) -> str:
-    """Volcano names the groups that it makes after a UID, and then the owner's name says more."""
+    """Names a pod's job. If Volcano named the group after a UID, the owner's name is used."""
     manifest = pod.manifest
     for _, name, uid in (*manifest.owners, ("Pod", manifest.name, manifest.uid)) if pod.group else ():
         if uid and pod.group in (f"podgroup-{uid}", f"{name}-{uid}"):

@@ -52,7 +52,7 @@ def _servers(role: Section) -> int:
 
 
 def _trainers(role: Section) -> tuple[int, int]:
-    """The most and the least. A count that is left out is 0, and a job with no maximum stays at its minimum."""
+    """The maximum and minimum of trainers. A missing count is 0, and a job with no maximum stays at its minimum."""
     least, most = (role.get(key, pod_count) or 0 for key in ("min-instance", "max-instance"))
     if 0 < most < least:
         raise role.place.at("max-instance").error(f"{most} is below the min-instance of {least}; write {least} or more")

@@ -49,7 +49,7 @@ _known_specs: dict[str, _Spec] = {}
 
 
 def read_pod(template: Section, metadata: Metadata | None = None, read_elsewhere: Sequence[str] = ()) -> Pod:
-    """The other arguments serve a Pod, which is its own template."""
+    """Reads a pod template. The other arguments are for a bare Pod, which is its own template."""
     metadata, section = metadata or Metadata(template), template.section("spec")
     harmless = _HARMLESS_IN_POD.union(read_elsewhere) if read_elsewhere else _HARMLESS_IN_POD
     if (spec := _known_specs.get(key := _essence(section.written, harmless))) is None:
@@ -75,7 +75,7 @@ def read_pod(template: Section, metadata: Metadata | None = None, read_elsewhere
 
 
 def _essence(spec: dict[str, Any], harmless: frozenset[str]) -> str:
-    """All of a spec that can change what is read of it."""
+    """A cache key for a pod spec: every part of it that affects what is read."""
     kept = {key: value for key, value in spec.items() if key not in harmless}
     for key in ("containers", "initContainers"):
         if isinstance(kept.get(key), list):
@@ -109,7 +109,7 @@ def preemptible(metadata: Metadata) -> bool | None:
 
 
 def _requests(spec: Section) -> dict[str, int]:
-    """Containers and sidecars run together; before them the other init containers run, one at a time."""
+    """A pod's requests. Containers and sidecars run together; other init containers run first, one at a time."""
     on_host = bool(spec.get("hostNetwork", boolean))
     together, alone = Counter[str](), Counter[str]()
     for container in spec.sections("containers", at_least_one=True):
@@ -119,7 +119,7 @@ def _requests(spec: Section) -> dict[str, int]:
             together += _container(container, on_host)
         else:
             alone |= _container(container, on_host)
-            spec.omit("pod field 'initContainers'", "; what they ask for counts, and the time they take does not")
+            spec.omit("pod field 'initContainers'", "; their requests count, and their running time does not")
     requests = Counter(_with_pod_level(together | alone, spec)) + Counter(spec.get("overhead", amounts))
     for resource in (resource for resource, amount in requests.items() if amount > limits.AMOUNT):
         most = format_amount(limits.AMOUNT, resource)
@@ -130,7 +130,7 @@ def _requests(spec: Section) -> dict[str, int]:
 
 
 def _with_pod_level(of_containers: Counter[str], spec: Section) -> dict[str, int]:
-    """The pod's own request prevails. Its limit stands in only for what no container asks for."""
+    """Applies pod-level resources. A request wins; a limit counts only for what no container asks for."""
     resources = spec.section("resources")
     asked = (resources.get("limits", amounts) or {}) | dict(of_containers) | (resources.get("requests", amounts) or {})
     resources.omit_unread("resources")

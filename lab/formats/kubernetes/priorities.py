@@ -12,7 +12,7 @@ _BUILT_IN = {
 
 
 def priority_of(job: Job, given: PriorityClasses) -> tuple[int, list[Omission]]:
-    """As in Volcano, a job that names no class, or one that is not there, has the default."""
+    """A job's priority. As in Volcano, a job gets the default if it names no class or an unknown one."""
     classes = {**_BUILT_IN, **given}
     if job.priority is not None:
         return job.priority, []

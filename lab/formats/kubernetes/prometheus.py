@@ -60,7 +60,7 @@ class _Series:
 
 @dataclass
 class _Subject:
-    """What the series say of one pod or node. Later ones prevail."""
+    """What the series say about one pod or node. Later samples override earlier ones."""
 
     first: _Series
     last_seen: float = 0
@@ -104,7 +104,7 @@ def read_objects(paths: Sequence[Path], how: Reading) -> tuple[list[Place], Note
         notes.add_caveat(Caveat("no-requests", "the requests of the pods", notes.warnings[-1]))
     has_starts = any(name in pod.values for pod in pods for name in _STARTS)
     if pods and not has_starts:
-        notes.warnings.append("no series is kube_pod_start_time, so a pod runs from its creation, wait and all")
+        notes.warnings.append("no series is kube_pod_start_time, so a pod runs from its creation, including its wait")
     if unborn := sum(_CREATED not in pod.values for pod in pods):
         notes.add(Notes(skipped={"no-submit-time": unborn}))
     if cut := sum(pod.is_range and _end_of(pod) is None and _start_of(pod) is not None for pod in pods):
@@ -131,7 +131,9 @@ def _series_in(path: Path, how: Reading, notes: Notes) -> Iterator[_Series]:
     others, problems = Counter[str](), []
     for answer in read_json(path):
         if isinstance(answer.value, dict) and answer.value.get("status") == "error":
-            raise answer.error(f"Prometheus refused the query: {quoted(answer.value.get('error'))}; mend it, ask again")
+            raise answer.error(
+                f"Prometheus refused the query: {quoted(answer.value.get('error'))}; correct it, and retry"
+            )
         for key in ("data", "result"):
             answer = answer.at(key) if isinstance(answer.value, dict) and key in answer.value else answer
         for place in [answer] if isinstance(answer.value, dict) else items_of(answer):

@@ -1,4 +1,4 @@
-"""The scheduler that manifests belong to, as the policy for an input that names none."""
+"""Infers the scheduler from manifests, to serve as the policy of an input that names none."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -38,7 +38,7 @@ class ImpliedPolicy(PolicyChoice):
 
 
 def implied_policy(manifests: Sequence[Manifest], configurations: Sequence[Manifest]) -> PolicyChoice | None:
-    """Volcano's own Deployment gives the version."""
+    """The policy that the manifests imply. The version comes from Volcano's own Deployment."""
     found = [
         replace(_choice(own.scheduler, each, _SUPERSEDED), under=own.policy if own.version else None)
         for each in manifests
@@ -53,7 +53,7 @@ def implied_policy(manifests: Sequence[Manifest], configurations: Sequence[Manif
 
 
 def implied_by_file(written: Any, path: Path) -> PolicyChoice:
-    """A scheduler's name, or its configuration."""
+    """The policy that an import recorded: a scheduler's name, or its configuration."""
     place = Place(written, str(path))
     if isinstance(written, str):
         name, under = ("volcano", written) if written.startswith("volcano-") else (written, None)
@@ -68,12 +68,12 @@ def implied_by_file(written: Any, path: Path) -> PolicyChoice:
 
 
 def implied_by_conf(path: Path) -> PolicyChoice:
-    """A bare `volcano-scheduler.conf`."""
+    """The policy that a bare `volcano-scheduler.conf` implies."""
     return ImpliedPolicy(f"./{path.name}", str(path), None, (), path.parent, _CONFIGURED, "volcano")
 
 
 def prevailing(choices: Iterable[PolicyChoice | None]) -> PolicyChoice | None:
-    """A written policy, then a scheduler's configuration, then the API groups. Among equals, the last."""
+    """Picks a written policy over a scheduler's configuration, and that over API groups. The last wins a tie."""
     given = [each for each in reversed(list(choices)) if each]
     first = max(given, key=lambda each: each.rank if isinstance(each, ImpliedPolicy) else _WRITTEN, default=None)
     if not isinstance(first, ImpliedPolicy):
@@ -87,12 +87,12 @@ def superseded(position: str) -> Omission:
 
 
 def unmounted(manifests: Sequence[Manifest], configurations: Sequence[Manifest]) -> list[Omission]:
-    """If the scheduler's Deployment takes another ConfigMap than the one that is given."""
+    """Reports a ConfigMap that is given, but is not the one that the scheduler's Deployment mounts."""
     given = [each for each in configurations[-1:] if each.kind == "ConfigMap"]
     controllers = [own for each in (manifests if given else ()) if (own := controller_in(each))]
     if not controllers or any(each.mounts(given[0]) for each in controllers):
         return []
-    return [Omission("a ConfigMap that the scheduler does not mount", "; the lab follows it all the same")]
+    return [Omission("a ConfigMap that the scheduler does not mount", "; the lab follows it anyway")]
 
 
 def _choice(name: str, manifest: Manifest, rank: int) -> ImpliedPolicy:

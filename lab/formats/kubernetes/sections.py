@@ -62,7 +62,7 @@ class Section:
     __slots__ = ("_keys", "_parts", "_read", "_within", "omissions", "written")
 
     def __init__(self, place: Place, omissions: list[Omission], keys: tuple[Key, ...] = (), value: Any = None) -> None:
-        """With `keys`, it is the `value` that lies there within the place. A dump has millions, and few need theirs."""
+        """With `keys`, this is the `value` at that path below `place`. Its own place is built only on demand."""
         self._within, self._keys, self.omissions = place, keys, omissions
         value = value if keys else place.value
         self.written = value if isinstance(value, dict) else {} if value is None else parsed(self.place, fields.mapping)
@@ -88,7 +88,7 @@ class Section:
         return value
 
     def text(self, key: str) -> str | None:
-        """Go writes an empty text for one that is not set."""
+        """Reads a string. An empty one counts as not set, as in Go."""
         self._read.add(key)
         value = self.written.get(key)
         return (
@@ -96,7 +96,7 @@ class Section:
         )
 
     def places(self, paths: Mapping[str, Sequence[str]]) -> Mapping[str, Place]:
-        """By column, from the keys that lead to each."""
+        """The source location of each column, given the keys that lead to it."""
         return _Places(self.place, paths)
 
     def section(self, key: str) -> Self:
@@ -115,7 +115,7 @@ class Section:
         return [type(self)(within, omissions, (*keys, key, index), value) for index, value in enumerate(values)]
 
     def omit(self, name: str, hint: str = "", keys: tuple[str, ...] = ()) -> None:
-        """`keys` lead to the field that is not modelled, if it is one."""
+        """Records something that is not modelled. If it is a field, `keys` lead to it."""
         self.note(Omission(name, hint), keys)
 
     def omit_unread(self, owner: str, harmless: Collection[str] = (), usual: Mapping[str, str] | None = None) -> None:
@@ -131,11 +131,11 @@ class Section:
         self.omissions.append(omission)
 
     def forget_parts(self) -> None:
-        """Once it has been read, they only take memory."""
+        """Frees the subsections after they have been read."""
         self._parts.clear()
 
     def refuse_unread(self) -> None:
-        """Here, and in each `section` of it."""
+        """Refuses any key that was not read, here or in a subsection."""
         for key in (key for key in self.written if key not in self._read):
             raise self.place.at(key).error(f"unknown key {quoted(key)}; {suggestion(key, sorted(self._read))}")
         for part in self._parts:
@@ -143,7 +143,7 @@ class Section:
 
 
 class _Places(Mapping[str, Place]):
-    """They are looked up when a message needs one."""
+    """Source locations that are looked up only when a message needs one."""
 
     def __init__(self, within: Place, paths: Mapping[str, Sequence[str]]) -> None:
         self._within, self._paths = within, paths
@@ -194,7 +194,7 @@ def whole(least: int, most: int) -> Callable[[Any], int]:
 
 
 def choice(*words: str, **older: str) -> Callable[[Any], str]:
-    """As in Kubernetes, capitals matter. `older` has the words of earlier versions."""
+    """A parser for one of the words, case-sensitive as in Kubernetes. `older` maps earlier versions' words."""
 
     def parse(written: Any) -> str:
         word = fields.text(written).strip()
@@ -229,7 +229,7 @@ def labels(written: Any) -> dict[str, str]:
 
 
 def amounts(written: Any) -> dict[str, int]:
-    """A node may list its GPUs under two names, or none under one of them."""
+    """Reads amounts. If a node lists its GPUs under two names, the larger count is taken."""
     read = fields.amounts(written)
     for alias in _GPU_ALIASES:
         if alias in read:
@@ -238,7 +238,7 @@ def amounts(written: Any) -> dict[str, int]:
 
 
 def timestamp(written: Any) -> int | None:
-    """In milliseconds. Go writes the year 1 for a time that is not set."""
+    """Reads a timestamp as milliseconds. Go writes the year 1 for a time that is not set."""
     text = fields.text(written)
     try:
         time = datetime.fromisoformat(text.strip())

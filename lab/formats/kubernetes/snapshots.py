@@ -16,13 +16,13 @@ def is_live(found: Inventory) -> bool:
 
 
 def present_of(jobs: Sequence[Job], pods: Sequence[LivePod]) -> int:
-    """The last time of which the objects tell."""
+    """The latest time that any of the objects records."""
     times = (each.times for listed in (jobs, pods) for each in listed)
     return max((time or 0 for each in times for time in (each.submit, each.start, each.end)), default=0)
 
 
 def as_of(now: int, jobs: Sequence[Job]) -> tuple[list[Job], list[LivePod]]:
-    """Jobs that have not ended arrive `now`, oldest first. Also returns the pods for which their job has no place."""
+    """Makes unfinished jobs arrive `now`, oldest first. Also returns the pods that fit no task of their job."""
     ended, live = [job for job in jobs if job.times.end], [job for job in jobs if not job.times.end]
     # One that started, and whose pods are not among the objects, gets its room before those that wait.
     live.sort(key=lambda job: (not job.times.start or bool(job.pods), job.times.submit or now))
@@ -50,7 +50,7 @@ def _placed(job: Job, spare: list[LivePod]) -> Job:
 
 
 def nodes_left(nodes: Sequence[Node], others: Iterable[LivePod]) -> list[Node]:
-    """Each without what the other pods on it ask for."""
+    """The nodes, less the requests of the pods on them that belong to no job."""
     taken = _by_node((pod.node, pod.pod.requests, 1) for pod in others if pod.node)
 
     def left(node: Node) -> Node:
@@ -61,7 +61,7 @@ def nodes_left(nodes: Sequence[Node], others: Iterable[LivePod]) -> list[Node]:
 
 
 def full_nodes(nodes: Sequence[Node], jobs: Sequence[Job]) -> list[Node]:
-    """Those on which pods run, and that are cordoned or not given. Each has room for just these pods."""
+    """Makes nodes for pods that run on cordoned or unlisted ones. Each has room for exactly those pods."""
     held = _by_node(
         (name, task.pod.requests, pods) for job in jobs for task in job.tasks for name, pods in task.placed.items()
     )
@@ -74,7 +74,7 @@ def full_nodes(nodes: Sequence[Node], jobs: Sequence[Job]) -> list[Node]:
 
 
 def _by_node(pods: Iterable[tuple[str, dict[str, int], int]]) -> dict[str, Counter[str]]:
-    """A device that is shared counts whole."""
+    """Sums the requests on each node. A shared device counts as a whole one."""
     totals: dict[str, Counter[str]] = {}
     for node, requests, count in pods:
         asked = {resource: amount * count for resource, amount in (requests | {PODS: MILLI}).items()}

@@ -57,7 +57,7 @@ def read_queue(manifest: Manifest, found: Inventory) -> None:
 
 
 def _weight(manifest: Manifest, spec: Section) -> int:
-    """To Volcano 0 is a weight that was left out. Only the lab's annotation can say that a queue has none."""
+    """Reads a queue's weight. Volcano treats 0 as not set, so only the lab's annotation can make it 0."""
     parse, own = whole(0, limits.WEIGHT), manifest.metadata.tag("lab/weight")
     written = spec.get("weight", parse) or 1
     return parsed(own, parse) if own else written

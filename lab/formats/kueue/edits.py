@@ -59,7 +59,7 @@ def _with_own(node: Cohort, path: str, value: Any) -> Cohort:
 
 
 def _with_quota_field(node: Cohort, path: str, value: Any) -> Cohort:
-    """FLAVOR.RESOURCE.FIELD, where the first two may have dots of their own."""
+    """Sets the quota at FLAVOR.RESOURCE.FIELD. The flavor and the resource may contain dots."""
     written, _, key = path.rpartition(".")
     if key not in specs.QUOTA_FIELDS:
         raise ValueError(f"write flavors.FLAVOR.RESOURCE.FIELD, with one of: {', '.join(specs.QUOTA_FIELDS)}")
@@ -73,7 +73,7 @@ def _with_quota_field(node: Cohort, path: str, value: Any) -> Cohort:
 
 
 def _with_quota(node: Cohort, cell: Cell, quota: Quota) -> Cohort:
-    """A cohort may lack a cell that its members have. It gets a group for that: only a ClusterQueue's groups matter."""
+    """Sets a quota. A cohort that lacks it gets a new resource group; only a ClusterQueue's groups matter."""
     flavor, resource = cell
     if cell not in quotas_of(node):
         return replace(node, groups=[*node.groups, {flavor: {resource: quota}}])
@@ -85,7 +85,7 @@ def _with_quota(node: Cohort, cell: Cell, quota: Quota) -> Cohort:
 
 
 def _with_plain(node: Cohort, cells: Mapping[str, Any], below: Mapping[Cell, int]) -> Cohort:
-    """`fields` are those that are replaced whole. A quota has a nominal amount always, so `deserved` only adds."""
+    """Applies a plain queue's fields. Those in `fields` are replaced whole, but `deserved` only adds amounts."""
     named = {*cells, *cells["fields"]}
     for field in sorted(named & {"reclaimable", "priority"}):
         raise ValueError(f"Kueue has no counterpart of a queue's `{field}`; leave it out")
@@ -126,7 +126,7 @@ def _only_cell(known: Mapping[Cell, int], resource: str) -> Cell:
 
 
 def _holding(node: Cohort, cell: Cell, below: int, field: str, amount: int) -> Quota:
-    """The field gets the amount. The other two stay, unless they have to give way."""
+    """Sets one of capability, guarantee and deserved. The other two change only if they would conflict."""
     resource, quota = cell[1], quotas_of(node).get(cell, Quota(0))
     total = quota.nominal + below
     most = None if quota.borrowing_limit is None else total + quota.borrowing_limit

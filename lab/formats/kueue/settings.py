@@ -25,7 +25,7 @@ def queue_names(objects: pl.DataFrame) -> pl.DataFrame:
 
 
 def taken_names(objects: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
-    """A job that names one of these brings no plain queue into being."""
+    """The names that Kueue's objects use. A job that names one of them does not create a plain queue."""
     objects = raw_trace.for_each_trace(objects, ids)
     pointers, name = objects.filter(kind=LOCAL_QUEUE), pl.col("name")
     local = [pointers.select("trace", name=each) for each in (name, name.str.replace("^[^/]*/", ""), "parent")]
@@ -33,7 +33,7 @@ def taken_names(objects: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
 
 
 def with_edit(objects: SourceTable, setting: Setting, name: str, edit: dict[str, Any]) -> SourceTable | None:
-    """None if nothing has that name. `*` is every ClusterQueue."""
+    """Adds an edit of the named object, or returns None if there is none. `*` is every ClusterQueue."""
     known = queue_names(objects.frame)
     named = known.filter(kind=CLUSTER_QUEUE) if name == EVERY else known.filter(name=name)
     if not named.height:

@@ -139,7 +139,7 @@ def _quota(section: Section, resource: str) -> Quota:
 
 
 def bad_limits(node: Cohort) -> Iterator[tuple[tuple[Key, ...], str]]:
-    """Each with its path in the spec."""
+    """Yields each limit that Kueue would refuse, with its path in the spec."""
     for number, group in enumerate(node.groups):
         for position, (flavor, quotas) in enumerate(group.items()):
             for index, (resource, quota) in enumerate(quotas.items()):

@@ -87,7 +87,7 @@ def _removals(nodes: SourceTable, removed: SourceTable) -> pl.DataFrame:
     removed.holding(steps).refuse(
         is_removal & ~is_up,
         "remove_node",
-        lambda row: f"the node {quoted(row['name'])} is not there at that time; mend `at`",
+        lambda row: f"the node {quoted(row['name'])} is not there at that time; correct `at`",
     )
     return steps.filter(is_removal).select("trace", "at", "order", "target", kind=pl.lit("remove_node"))
 

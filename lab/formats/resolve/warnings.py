@@ -121,19 +121,19 @@ def warn_of_missing_resources(trace: Trace, written: RawTrace) -> None:
                 _note_misspelt(trace, written.queues, "the quota of", resource, [*offered, *asked])
 
 
-def _note_misspelt(trace: Trace, sheet: SourceTable, what: str, resource: str, known: list[str]) -> None:
+def _note_misspelt(trace: Trace, table: SourceTable, what: str, resource: str, known: list[str]) -> None:
     """Adds a caveat for a likely typo. It is stricter than a hint, since `amd.com/gpu` is not one."""
     spellings = {name.lower(): name for each in known if each != resource for name in (each, short_name(each))}
     word = _SHORT_FOR.get(resource.lower(), resource.lower())
     for like in difflib.get_close_matches(word[:200], spellings, 1, _LIKENESS):
         hint = f", since nothing else has that resource; did you mean {quoted(spellings[like])}?"
-        trace.notes.add_caveat(unread(f"{what} {quoted(resource)}", hint, _first_naming(sheet, resource)))
+        trace.notes.add_caveat(unread(f"{what} {quoted(resource)}", hint, _first_naming(table, resource)))
 
 
-def _first_naming(sheet: SourceTable, resource: str) -> str | None:
-    columns = (each for each in sheet.frame.columns if each.partition(":")[2] == resource)
-    cells = ((origin, each) for each in columns for origin in sheet.frame.drop_nulls(each)["origin"].head(1))
-    return next((sheet.locate(*cell) for cell in cells), None)
+def _first_naming(table: SourceTable, resource: str) -> str | None:
+    columns = (each for each in table.frame.columns if each.partition(":")[2] == resource)
+    cells = ((origin, each) for each in columns for origin in table.frame.drop_nulls(each)["origin"].head(1))
+    return next((table.locate(*cell) for cell in cells), None)
 
 
 def warn_of_alike_queues(trace: Trace) -> None:

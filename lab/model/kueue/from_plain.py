@@ -16,7 +16,7 @@ FLAVOR, ROOT = "default", "cluster"
 def with_plain_queues(
     given: Objects, queues: Mapping[str, PlainQueue], cluster: Mapping[str, int | None], rules: Rules
 ) -> tuple[Objects, list[str]]:
-    """Adds one tree, and says what is unwise in it. `cluster` has the resources to cover, with what the nodes offer."""
+    """Adds the plain queues as one tree, and returns warnings. `cluster` has the nodes' total of each resource."""
     if not queues:
         return given, []
     tree = Tree(given)
@@ -82,7 +82,7 @@ def _shares(amount: int, queues: Sequence[PlainQueue], resource: str) -> list[in
 
 
 def _level(amount: int, claims: Sequence[tuple[int, int, int]]) -> Fraction:
-    """The most for a unit of weight at which the claims, each held between its bounds, fit the amount."""
+    """The largest share per unit of weight at which the claims, each kept within its bounds, fit the amount."""
     bends = [
         bend
         for weight, least, most in claims

@@ -50,7 +50,7 @@ class Cohort:
 
 @dataclass(frozen=True)
 class Rules:
-    """Of a ClusterQueue, in the words of v1beta2."""
+    """A ClusterQueue's queueing and preemption rules, named as in v1beta2."""
 
     queueing_strategy: str = "BestEffortFIFO"
     within_cluster_queue: str = "Never"
@@ -92,7 +92,7 @@ class LocalQueue:
 
 @dataclass(frozen=True)
 class Objects:
-    """All that there is from a time on, by name. A cohort or a flavor may be named and not be here."""
+    """All objects in force from a given time, by name. A cohort or a flavor may be referred to but absent."""
 
     at: int = 0
     flavors: Mapping[str, Flavor] = field(default_factory=dict)

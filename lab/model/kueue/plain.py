@@ -22,7 +22,7 @@ class PlainQueue:
 
     @property
     def amounts(self) -> dict[str, int]:
-        """By column."""
+        """The queue's quotas, keyed by column name."""
         return {f"{quota}:{resource}": amount for quota in QUOTAS for resource, amount in getattr(self, quota).items()}
 
 

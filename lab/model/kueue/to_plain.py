@@ -10,7 +10,7 @@ from lab.model.kueue.tree import Key, Tree, quotas_of
 
 
 def plain_queue(tree: Tree, key: Key, names: Mapping[Key, str]) -> PlainQueue:
-    """Sums over the flavors. A cohort's nominal quota counts with those below it."""
+    """Converts to a plain queue by summing over flavors. A cohort's nominal quota includes its members'."""
     node, parent = tree.nodes[key], tree.parents.get(key)
     quotas = quotas_of(node)
     deserved, guarantee, capability = Counter[str](), Counter[str](), Counter[str]()
@@ -38,7 +38,7 @@ def _bounded(amounts: Mapping[str, int]) -> dict[str, int]:
 
 
 def lost(objects: Objects, tree: Tree) -> Iterator[tuple[str, str]]:
-    """What plain queues cannot say, each with what happens in its place."""
+    """Yields each feature that plain queues cannot express, with what happens instead."""
     rules, usual = [queue.rules for queue in objects.cluster_queues.values()], Rules()
     groups = [group for node in tree.nodes.values() for group in node.groups]
     cells = {(flavor, resource) for group in groups for flavor in group for resource in group[flavor]}

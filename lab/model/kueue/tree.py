@@ -22,7 +22,7 @@ def quotas_of(node: Cohort) -> dict[Cell, Quota]:
 
 
 class Tree:
-    """It has the cohorts that are only named too. Those that form a loop stand as roots."""
+    """The cohort tree, including cohorts that are only referred to. Cohorts that form a loop become roots."""
 
     def __init__(self, objects: Objects) -> None:
         self.nodes: dict[Key, Cohort] = {(CLUSTER_QUEUE, name): each for name, each in objects.cluster_queues.items()}

@@ -1,4 +1,4 @@
-"""Who does a command's tasks: this machine's threads, or the workers of a Dask cluster. The task is the same."""
+"""Executors run a command's tasks, either on this machine's threads or on the workers of a Dask cluster."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""One task, done for many items."""
+"""The interface of an executor, which applies one task to many items, and its implementation with threads."""
 
 import itertools
 import threading
@@ -20,12 +20,12 @@ _PATIENCE = 0.2  # seconds, for which Ctrl-C may have to wait
 
 
 class Executor(ABC, Generic[Item, Made]):
-    """It is never more than two items a thread ahead of its caller, which bounds memory."""
+    """Applies a task to items. It runs at most two items per thread ahead of its caller, which bounds memory."""
 
     threads: int
 
     def as_done(self, items: Iterable[Item]) -> Iterator[tuple[Item, list[Made] | Exception]]:
-        """What was made of each item, or what went wrong with it, as soon as that is known."""
+        """Yields each item with its results or its exception, in the order in which they finish."""
         waiting, running = iter(items), dict[futures.Future[Any], Item]()
         while True:
             room = max(2 * self.threads - len(running), 0)
@@ -35,7 +35,7 @@ class Executor(ABC, Generic[Item, Made]):
             yield from self._finished(running)
 
     def in_order(self, items: Iterable[Item]) -> Generator[Made, None, None]:
-        """All that is made of the first item, then of the second. An error ends it."""
+        """Yields the results in the order of the items, and stops at the first error."""
         waiting, running = enumerate(items), dict[futures.Future[Any], tuple[int, Item]]()
         ready: dict[int, list[Made] | Exception] = {}
         for turn in itertools.count():
@@ -70,7 +70,7 @@ class Executor(ABC, Generic[Item, Made]):
         """None if the item has to be submitted again."""
 
     def _look_around(self) -> None:
-        """While nothing finishes."""
+        """Called periodically while no item finishes."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -88,7 +88,7 @@ class Threads(Executor[Item, Made]):
         self._pool, self._stopped = futures.ThreadPoolExecutor(threads), threading.Event()
 
     def in_order(self, items: Iterable[Item]) -> Generator[Made, None, None]:
-        """Here a task can hand on what it makes while it still runs."""
+        """Yields the results in order, even while their task is still running."""
         return in_order((partial(self._task, item) for item in items), self.threads)
 
     def _submit(self, item: Item) -> futures.Future[Any]:

@@ -24,7 +24,7 @@ def greet(token: str) -> tuple[str, bool]:
 
 
 def receive(token: str, parcel: bytes, marks: Mapping[str, str | None], warms_up: bool) -> str | None:
-    """Returns a file that is not here as it is on the client, if there is one."""
+    """Stores a task on this worker. Returns the name of a file that differs from the client's, if any."""
     for name, expected in marks.items():
         if mark(Path(name)) != expected:
             return name
@@ -38,7 +38,7 @@ def receive(token: str, parcel: bytes, marks: Mapping[str, str | None], warms_up
 
 
 def work(token: str, item: bytes) -> bytes | str:
-    """What the task made of the item. A worker that does not have the task answers with its address."""
+    """Runs the task on an item. A worker that lacks the task returns its own address instead."""
     task, stopped = _tasks.get(token) or (None, threading.Event())
     if task is None:
         return str(get_worker().address)
@@ -51,7 +51,7 @@ def work(token: str, item: bytes) -> bytes | str:
 
 
 def forget(token: str) -> None:
-    """This stops its items too."""
+    """Drops a task, and stops its running items."""
     if held := _tasks.pop(token, None):
         held[1].set()
 

@@ -70,7 +70,7 @@ class Workers(Executor[Item, Made]):
         # Dask's own count of deaths starts afresh whenever a new worker returns the item.
         is_returned = error is None and isinstance(future.result(), str)
         if isinstance(error, KilledWorker) or (is_returned and self._returns[item] >= MOST_RETURNS):
-            return InputError("--dask: each worker that took this on died; if they lack memory, give them more")
+            return InputError("--dask: every worker that ran this task died; if they lack memory, give them more")
         if error is not None:
             if not isinstance(error, InputError):
                 self._brief(None)  # the cause may be a worker without the lab
@@ -98,7 +98,7 @@ class Workers(Executor[Item, Made]):
         return count
 
     def _brief(self, addresses: list[str] | None, warms_up: bool = False) -> bool:
-        """Sends the task to those that lack it, and says whether any did. None is all."""
+        """Sends the task to the workers that lack it, and says whether any did. None means all workers."""
         lacking = []
         for address, answer in self._ask(addresses, "greet", self._token):
             theirs = f"no lab that works ({answer!r})" if isinstance(answer, BaseException) else f"the lab {answer[0]}"
@@ -150,10 +150,10 @@ class Workers(Executor[Item, Made]):
 
 
 def _connect(address: Any) -> Any:
-    """Given no address, Dask would start a cluster of its own."""
+    """Connects to a scheduler. The address is checked first, as Dask would otherwise start its own cluster."""
     parts = _ADDRESS.fullmatch(address) if isinstance(address, str) else None
     if not parts or not 0 < int(parts["port"]) < 2**16:
-        raise InputError(f"--dask: {quoted(address)} is no scheduler's address; write one like tcp://127.0.0.1:8786")
+        raise InputError(f"--dask: {quoted(address)} is not a scheduler's address; write one like tcp://127.0.0.1:8786")
     try:
         return Client(address.rstrip("/"), timeout=CONNECT_SECONDS, set_as_default=False, name="lab")
     except (OSError, TypeError, ValueError, RuntimeError) as error:

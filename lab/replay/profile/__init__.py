@@ -12,7 +12,7 @@ from lab.replay.profile.timelines import timelines
 
 
 def profile(replayed: Replayed, policy: Policy, warmup: int) -> Profile:
-    """Of the batch's first trace. It needs the requests and the moves."""
+    """Profiles the batch's first trace. The replay must have kept the requests and the moves."""
     run = RunTimeline(replayed, int(replayed.trace.ids[0]))
     levels = cluster_levels(run)
     return Profile(

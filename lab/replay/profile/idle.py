@@ -19,7 +19,7 @@ _RESOURCES = [RESOURCE + each for each in (GPU, CPU, MEMORY)]
 
 @dataclass(frozen=True)
 class _Kinds:
-    """Jobs that ask alike. A job of several tasks is taken for pods of its largest."""
+    """Groups of jobs with equal requests. A job of several tasks is treated as pods of its largest task."""
 
     queue: Array
     pod: Array
@@ -58,7 +58,7 @@ def idle_gpu_hours(run: RunTimeline, since: int, keeps_guarantees: bool) -> dict
 
 
 def _kinds(run: RunTimeline) -> tuple[_Kinds, pl.DataFrame]:
-    """With the steps in the number of each that wait."""
+    """Groups the jobs. Also returns the changes over time in how many of each group wait."""
     tasks, keys = run.trace.jobs.lazy().filter(amount(GPU) > 0, trace=run.number), ["queue", "gpu_models"]
     gang = amount(GPU) * pl.col("min_replicas")
     if run.trace.jobs.height > run.trace.jobs.select(pl.col("ordinal").max() + 1).item():
@@ -116,7 +116,7 @@ def _room(quotas: Array, used: Array, idle: int | None) -> Array:
 
 
 def _shared_out(kinds: _Kinds, waiting: Array, free: Array, room: Array) -> Iterator[tuple[str, float]]:
-    """First to the jobs that could use them at once, then to those that could but for a quota, then to the rest."""
+    """Attributes idle GPUs to jobs that could start now, then to those over a quota, then to the rest."""
     left, nodes = float(free[:, 0].sum()), np.flatnonzero(free[:, 0])
     which = np.flatnonzero(waiting > 0)
     if left and len(which):

@@ -23,7 +23,7 @@ def cluster_levels(run: RunTimeline) -> pl.DataFrame:
 
 
 def queue_levels(run: RunTimeline) -> dict[str, pl.DataFrame]:
-    """Of the queues that have jobs with GPUs."""
+    """The levels of each queue that has GPU jobs."""
     asking = run.trace.jobs.lazy().filter(pl.col(f"resource:{GPU}") > 0, trace=run.number).group_by("queue").len()
     busiest = asking.sort("len", "queue", descending=[True, False]).head(MOST_QUEUES).collect()["queue"]
     moves = run.moves.select("queue", "time", _GPUS).partition_by("queue", as_dict=True)
@@ -39,7 +39,7 @@ def queue_levels(run: RunTimeline) -> dict[str, pl.DataFrame]:
 
 
 def _means(run: RunTimeline, steps: pl.DataFrame) -> Array:
-    """A step counts in full in every later stretch, and in its own for the part that follows it."""
+    """Averages a step function over equal intervals. A change counts in its own interval only from when it occurs."""
     places = ((steps["time"].to_numpy() - run.began) / max(run.ended - run.began, 1) * STEPS).clip(0, STEPS)
     sizes, stretches = steps["step"].to_numpy().astype(np.float64), places.astype(np.int64)
     whole = np.bincount(stretches, sizes, STEPS + 1).cumsum()

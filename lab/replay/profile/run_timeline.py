@@ -1,4 +1,4 @@
-"""How one trace of a batch went, as steps in time. Times are milliseconds, and amounts as in `Trace`."""
+"""The changes over time in one trace's run. Times are milliseconds, and amounts are as in `Trace`."""
 
 from functools import cached_property
 
@@ -27,7 +27,7 @@ class RunTimeline:
 
     @cached_property
     def nodes(self) -> pl.DataFrame:
-        """As they come and go."""
+        """The events in which nodes join and leave."""
         steps = node_moves(self.trace).filter(pl.col("trace").fill_null(self.number) == self.number)
         return steps.with_columns(self.trace.nodes.select(gpu=amount(GPU))[steps["node"]].to_series())
 
@@ -39,7 +39,7 @@ class RunTimeline:
 
     @cached_property
     def waiting(self) -> pl.DataFrame:
-        """A job begins to wait, with `step` 1, or ceases to. It waits while it is there and runs short of its gang."""
+        """When each job starts (`step` 1) or stops (-1) waiting. A job waits while it runs below its minimum."""
         ordinal, pods = pl.col("ordinal"), pl.col("pods")
         gangs = self.trace.jobs["min_replicas"].gather(self.moves["row"]).clip(1).alias("gang")
         moves = self.moves.select("time", "ordinal", "pods", gangs).sort("ordinal", maintain_order=True)

@@ -134,7 +134,7 @@ class Figures:
         head: Callable[[float], str],
         shown: Callable[[float], str],
     ) -> dict[float, str]:
-        """A line that starts with a number and a tab is that variant's."""
+        """Builds the tooltips. A line that starts with a number and a tab belongs to the variant of that number."""
         return {
             x: "\n".join([head(x), *(f"{v}\t{shown(value)}" for v, value in enumerate(values) if value is not None)])
             for x, *values in zip(xs, *series, strict=True)
@@ -142,7 +142,7 @@ class Figures:
         }
 
     def idle(self) -> Figure:
-        """Idleness for want of jobs would dwarf the rest, so the rest gets a chart of its own too."""
+        """Charts idle GPUs by cause. A second chart omits lack of jobs, which would dwarf the other causes."""
         keys = [Key(words, colour) for words, colour in zip(IDLE_CAUSES.values(), IDLE_COLOURS, strict=True)]
         rows = [
             (
@@ -201,7 +201,7 @@ def _rounded(value: float) -> str:
 
 
 def _averaged(means: Array, profile: Profile, edges: Array) -> Array:
-    """Runs differ in length, and so in their steps. After its end, a run stands at 0."""
+    """Resamples a run's means to common intervals, as runs differ in length. A run counts as 0 after its end."""
     own = np.linspace(profile.began, profile.ended, len(means) + 1)
     so_far = np.append(0, np.cumsum(means * np.diff(own)))
     averaged: Array = (np.diff(np.interp(edges, own, so_far)) / np.diff(edges)).round(6)

@@ -22,7 +22,7 @@ _CALLS = re.compile(r"(@(?=\w)|#(?=\d))")  # a mention or an issue's number, whi
 
 
 def render(blocks: Sequence[Block], stem: str = "") -> tuple[str, dict[str, str]]:
-    """With the pictures that it links to, by their files' names."""
+    """Returns the Markdown, and the pictures that it links to, by file name."""
     page = _Page(stem)
     kept, room = [f"<!-- {MARK} -->"], MOST_BYTES
     for part in page.parts(blocks):
@@ -47,7 +47,7 @@ def sentence(parts: Sequence[str]) -> str:
 
 
 def _bold(words: str) -> str:
-    """Stars make no bold beside some signs."""
+    """Sets text in bold. Markdown's stars fail next to some punctuation, so HTML is used there."""
     return f"**{text(words)}**" if words[:1].isalnum() and words[-1:].isalnum() else f"<b>{text(words)}</b>"
 
 

@@ -20,7 +20,8 @@ _SIDES = {"losers": "worse", "winners": "better"}
 _IDLE = (
     "Policy's order: a job fitted, within its quota, and still waited for its turn or its share. Quota: a job was over "
     "a capability, or needed what is guaranteed to another queue. Fragmentation: enough GPUs were free, but not on "
-    "nodes that could take the job. Waiting for a gang: the job needed more than were free. Estimated at even instants."
+    "nodes that could take the job. Waiting for a gang: the job needed more than were free. "
+    "The shares are estimated from evenly spaced samples."
 )
 _MODEL = "Scheduling takes no time, a pod starts and stops at once, and a job's speed does not depend on where it runs."
 

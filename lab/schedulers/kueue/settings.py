@@ -100,7 +100,7 @@ _seconds = whole(0, 2**31 - 1)
 
 
 def _not_modelled(version: str) -> str:
-    return f"{quoted(version)} is not modelled; the one version of Kueue that is, is kueue-{VERSION}"
+    return f"{quoted(version)} is not modelled; the only modelled version of Kueue is kueue-{VERSION}"
 
 
 def _configuration_in(place: Place) -> Place | None:

@@ -53,7 +53,7 @@ def _pods(file: FileHead, how: Reading) -> RawTrace:
     log.require(*_PODS)
     _put_cpu_and_memory(log)
     devices, share = log.whole("num_gpu"), log.whole("gpu_milli", MILLI)
-    models = columns.gpu_models(log.sheet, "gpu_spec").str.split("|").list.unique(maintain_order=True).list.join("|")
+    models = columns.gpu_models(log.table, "gpu_spec").str.split("|").list.unique(maintain_order=True).list.join("|")
     log.put(
         {RESOURCE + GPU: share.zip_with(devices == 1, devices * MILLI)},
         job=log.names("name"),

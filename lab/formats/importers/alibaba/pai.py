@@ -39,7 +39,7 @@ def recognises(file: FileHead) -> bool:
 
 
 def _table_of(file: FileHead) -> str | None:
-    """By its header, or else by one of its first rows."""
+    """Tells which PAI table a file holds, by its header or else by one of its first rows."""
     lines = file.text.splitlines()[:LINES_ABOVE]
     rows = [[cell.strip(' "') for cell in line.split(mark)] for line in lines for mark in ",;\t"]
     for table, patterns in _ROWS.items():
@@ -50,7 +50,7 @@ def _table_of(file: FileHead) -> str | None:
 
 
 def _is_headed_otherwise(file: FileHead, table: str) -> bool:
-    """Another table may have rows of this shape. Its header is as wide, and has no number."""
+    """Whether the file has another table's header: a first line that is as wide, and has no number."""
     cells = re.split(r"[,;\t]", file.lines[0]) if file.lines else []
     is_header = sum(map(bool, cells)) >= len(_HEADERS[table]) and not any(re.match(r' ?"?\d', cell) for cell in cells)
     return is_header and not file.has_columns(*_HEADERS[table])
@@ -64,16 +64,16 @@ def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
             raise InputError(f"{file.path}: this is none of {', '.join(_HEADERS)}; leave it out")
         if len(file.lines) > 1 or not file.has_columns(*_HEADERS[table]):
             tables[table].append(file)
-    drafts = [_machines(file, how) for file in tables[_MACHINES]]
+    raw_traces = [_machines(file, how) for file in tables[_MACHINES]]
     if tables[_JOBS] or tables[_TASKS]:
         given = (*tables[_JOBS], *tables[_TASKS])[0]
         jobs, tasks = (_the_one(table, tables[table], given) for table in (_JOBS, _TASKS))
-        return replace(joined([*drafts, _jobs(jobs, tasks, how)]), more_files=[jobs.path, tasks.path])
-    return joined(drafts)
+        return replace(joined([*raw_traces, _jobs(jobs, tasks, how)]), more_files=[jobs.path, tasks.path])
+    return joined(raw_traces)
 
 
 def _the_one(table: str, named: Sequence[FileHead], other: FileHead) -> FileHead:
-    """Jobs and tasks need each other, so one that is not named is looked for beside the other."""
+    """Finds the one file of a table. If it is not named, it is looked for beside the `other` table."""
     if len(named) > 1:
         raise InputError(f"{named[1].path}: {named[0].path} is a {table} too; name one")
     beside = (other.path.with_name(table + suffix) for suffix in (".csv", ".csv.gz", ".tar.gz"))
@@ -102,11 +102,11 @@ def _machines(file: FileHead, how: Reading) -> RawTrace:
 
 
 def _tasks(file: FileHead, how: Reading) -> tuple[pl.DataFrame, Notes]:
-    """`gpu_type` is what a task got, and not what it asked for. A bad task makes its whole job bad."""
+    """Reads the tasks. `gpu_type` is what a task got, not what it asked for. A bad task makes its job bad."""
     log = _log(file, _TASKS, how)
     log.require("job_name")
     name = log.names("task_name").fill_null("task")
-    tasks = log.sheet.frame.select(
+    tasks = log.table.frame.select(
         "origin",
         job_name=log.names("job_name"),
         name=name,
@@ -117,7 +117,7 @@ def _tasks(file: FileHead, how: Reading) -> tuple[pl.DataFrame, Notes]:
         memory=log.amounts("plan_mem", MEMORY, GIB),
         gpu=log.amounts("plan_gpu", GPU, _PERCENT),
     )
-    bad = log.sheet.bad
+    bad = log.table.bad
     is_bad = pl.col("origin").is_in(bad.origins.implode()) if bad else pl.lit(False)
     turn = pl.int_range(1, pl.len() + 1).over("job_name", "name")
     name_apart = pl.when(turn > 1).then(pl.format("{}#{}", "name", turn)).otherwise("name")
@@ -129,11 +129,11 @@ def _jobs(of_jobs: FileHead, of_tasks: FileHead, how: Reading) -> RawTrace:
     log.notes.add(notes)
     log.require("job_name")
     log.put(job=log.names("job_name"), user=log.names("user"), submit=log.clock("start_time"))
-    frame = log.sheet.frame.with_columns(job_name=read("job"), job_end=log.clock("end_time"))
+    frame = log.table.frame.with_columns(job_name=read("job"), job_end=log.clock("end_time"))
     if strays := tasks.join(frame, "job_name", "anti").height:
         log.notes.add(Notes(skipped={"task-without-job": strays}))
     frame = frame.join(tasks, "job_name", "left", maintain_order="left_right")
-    log.sheet = SourceTable(frame.filter(~pl.col("is_bad").any().over("origin")), log.sheet.locate, log.sheet.bad)
+    log.table = SourceTable(frame.filter(~pl.col("is_bad").any().over("origin")), log.table.locate, log.table.bad)
     ended = pl.coalesce(pl.col("end").max().over("origin"), "job_end")
     log.put(recorded_start=pl.col("start").min().over("origin"), recorded_end=ended)
     has_no_end = read("recorded_end").is_null() & (pl.col("status") != "Running")
@@ -143,7 +143,7 @@ def _jobs(of_jobs: FileHead, of_tasks: FileHead, how: Reading) -> RawTrace:
     log.skip("zero-duration", read("duration") <= 0)
     has_pods = pl.col("pods").fill_null(0) > 0
     log.skip("no-resources", ~has_pods.any().over("origin"))
-    log.sheet = log.sheet.holding(log.sheet.frame.filter(has_pods))
+    log.table = log.table.holding(log.table.frame.filter(has_pods))
     amounts = {RESOURCE + CPU: pl.col("cpu"), RESOURCE + MEMORY: pl.col("memory"), RESOURCE + GPU: pl.col("gpu")}
     log.put(amounts, task=pl.col("name"), replicas=pl.col("pods"))
     return log.jobs()

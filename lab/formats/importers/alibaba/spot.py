@@ -43,7 +43,7 @@ def _jobs(file: FileHead, how: Reading) -> RawTrace:
         {RESOURCE + CPU: log.amounts("cpu_request", CPU), RESOURCE + GPU: log.amounts("gpu_request", GPU)},
         job=log.names("job_name"),
         queue=log.names("organization"),
-        gpu_models=columns.gpu_models(log.sheet, "gpu_model"),
+        gpu_models=columns.gpu_models(log.table, "gpu_model"),
         replicas=log.whole("worker_num"),
         submit=log.clock("submit_time"),
         duration=log.seconds("duration"),

@@ -30,9 +30,9 @@ _CLOCK = r"^(?:([0-9]+)(?:-| days?,? ))?(?:([0-9]+):)?([0-9]+):([0-5][0-9](?:\.[
 
 def read_jobs(raw: SourceTable, how: Reading) -> RawTrace:
     log = Log(raw, how, FIELDS)
-    log.sheet = log.sheet.with_columns(JobID=pl.coalesce("JobID", "JobIDRaw"))
+    log.table = log.table.with_columns(JobID=pl.coalesce("JobID", "JobIDRaw"))
     log.require("JobID")
-    log.sheet = log.sheet.with_columns(job_ids(log))
+    log.table = log.table.with_columns(job_ids(log))
     log.skip("job-step", pl.col("JobID").str.contains(".", literal=True))
     log.blank(TIMES, ["Unknown", "None", "N/A"])
     log.blank([*_LIMITS, "Elapsed"], ["UNLIMITED", "INFINITE", "Partition_Limit", "INVALID"])
@@ -49,17 +49,17 @@ def read_jobs(raw: SourceTable, how: Reading) -> RawTrace:
     log.put(queue=log.names("Account").fill_null(log.names("Partition")), user=log.names("User"))
     log.skip("zero-duration", read("duration") <= 0)
     put_totals(log)
-    log.forget(*(name for name in FIELDS if name in log.sheet.frame.columns))
+    log.forget(*(name for name in FIELDS if name in log.table.frame.columns))
     return log.jobs()
 
 
 def _clock(log: Log, column: str) -> pl.Series:
     refuse_unlike(log, column, _CLOCK, "is not a time; write one like 1-02:30:00")
-    return columns.seconds(log.sheet.with_columns(seconds_by(log.sheet.frame[column], _CLOCK)), column, limits.TIME_MS)
+    return columns.seconds(log.table.with_columns(seconds_by(log.table.frame[column], _CLOCK)), column, limits.TIME_MS)
 
 
 def _limit(log: Log) -> pl.Series:
-    """The largest numbers stand for no limit."""
-    minutes = columns.seconds(log.sheet, "TimelimitRaw", 2**33 * MINUTE, MINUTE / SECOND)
+    """Reads the time limit. Slurm writes very large numbers for no limit."""
+    minutes = columns.seconds(log.table, "TimelimitRaw", 2**33 * MINUTE, MINUTE / SECOND)
     limit = minutes.fill_null(_clock(log, "Timelimit"))
     return limit.set(~limit.is_between(1, limits.DURATION_MS).fill_null(True), None)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lab.formats.importers.joining import joined
-from lab.formats.importers.records import field, listed, records_in, sheet_of
+from lab.formats.importers.records import field, listed, records_in, table_of
 from lab.formats.importers.slurm.accounting import read_jobs
 from lab.formats.raw_trace import RawTrace
 from lab.formats.reading import Reading
@@ -36,8 +36,8 @@ def recognises(file: FileHead) -> bool:
 
 
 def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
-    sheets = (sheet_of(records_in(file.path), _rows, [*_PATHS, *_TRES], how) for file in files)
-    return joined([read_jobs(sheet, how) for sheet in sheets])
+    tables = (table_of(records_in(file.path), _rows, [*_PATHS, *_TRES], how) for file in files)
+    return joined([read_jobs(table, how) for table in tables])
 
 
 def _rows(job: Any) -> list[list[Any]]:

@@ -9,8 +9,8 @@ _NOT_OF_STEPS = ("User", "Partition", "TimelimitRaw", "Timelimit", "ReqTRES")
 
 
 def job_ids(log: Log) -> pl.Series:
-    """Only those of steps keep a point."""
-    frame, written = log.sheet.frame, pl.col("JobID")
+    """Reads the job ids, and removes a trailing `.0` unless it marks a job step."""
+    frame, written = log.table.frame, pl.col("JobID")
     has_point = written.str.ends_with(".0") | written.str.ends_with(",0")
     if telling := [name for name in _NOT_OF_STEPS if name in log.present]:
         is_job = has_point & pl.any_horizontal(pl.col(telling).is_not_null())
@@ -21,7 +21,7 @@ def job_ids(log: Log) -> pl.Series:
     whole = written.str.replace_all(r"[.,]0(_|$)", "$1")
     is_job &= ~whole.is_in(written.implode())
     if not telling:
-        log.sheet.strict().refuse(
+        log.table.strict().refuse(
             is_job & ~written.is_first_distinct(),
             "JobID",
             lambda row: (

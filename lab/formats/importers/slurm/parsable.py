@@ -39,7 +39,7 @@ def recognises(file: FileHead) -> bool:
 
 
 def _header(file: FileHead) -> str | None:
-    """Other tables have a `job_id` too, so it takes Slurm's own spelling, or one of its own fields."""
+    """Finds sacct's header line. It must have Slurm's spelling or a field of Slurm's, as `job_id` is common."""
     for line in file.lines:
         words = set(re.split(r"[^a-z]+", re.sub(r"(?<=[a-z])[ _](?=[a-z])", "", line.lower())))
         words |= set(re.findall(r"[a-z]+", line.lower()))
@@ -62,23 +62,23 @@ def _fields(file: FileHead, how: Reading) -> SourceTable:
     delimiter = max(marks, key=marks.count, default="|")
     is_saved_again = '"' in delimiter or delimiter in ",\t" or (delimiter == ";" and '"' in file.text)
     if file.is_json or file.is_parquet or is_saved_again:
-        sheet = read_rows(file, FIELDS, bad=bad_rows(how))
-        frame = sheet.frame.rename(spelt_as_known(sheet.frame.columns, FIELDS))
-        sheet = sheet.holding(frame)
+        table = read_rows(file, FIELDS, bad=bad_rows(how))
+        frame = table.frame.rename(spelt_as_known(table.frame.columns, FIELDS))
+        table = table.holding(frame)
         # An id keeps its point, which may be that of a step.
         texts = (
-            (columns.as_text if name.startswith("JobID") else columns.names)(sheet, name)
+            (columns.as_text if name.startswith("JobID") else columns.names)(table, name)
             for name in FIELDS
             if name in frame.columns
         )
-        sheet = sheet.holding(frame.select("origin", *texts))
+        table = table.holding(frame.select("origin", *texts))
     else:
-        sheet = _split(file, header, delimiter, how)
-    present = set(sheet.frame.columns)
+        table = _split(file, header, delimiter, how)
+    present = set(table.frame.columns)
     needed = (("JobID", "JobIDRaw"), ("Submit",), ("Start",), ("ElapsedRaw", "Elapsed", "End"), (*TRES, *CPUS))
     for names in (names for names in needed if present.isdisjoint(names)):
         raise InputError(f"{file.path}: {names[0]}: the lab needs this field; export again: {COMMAND}")
-    return sheet
+    return table
 
 
 def _split(file: FileHead, header: str | None, delimiter: str, how: Reading) -> SourceTable:
@@ -86,24 +86,24 @@ def _split(file: FileHead, header: str | None, delimiter: str, how: Reading) -> 
     wanted = {_KNOWN[name]: names.index(name) for name in names if _KNOWN.get(name) in FIELDS}
     if not wanted:
         raise InputError(f"{file.path}: the fields of the header cannot be told apart; export again: {COMMAND}")
-    sheet = SourceTable(
+    table = SourceTable(
         read_lines(file.path), lambda line, column: f"{file.path}:{line}: {column}", bad_rows(how), delimiter
     )
-    frame = _cells(sheet, header, names, wanted).with_columns(pl.col(*wanted).str.strip_chars().replace("", None))
+    frame = _cells(table, header, names, wanted).with_columns(pl.col(*wanted).str.strip_chars().replace("", None))
     # Exports that were joined end to end repeat the header.
     is_header = pl.col("Submit").str.contains("(?i)^submit$").fill_null(False) if "Submit" in wanted else pl.lit(False)
     is_row = frame.select(pl.any_horizontal(pl.col(*wanted).is_not_null()) & ~is_header).to_series()
-    sheet = sheet.holding(frame if is_row.all() else frame.filter(is_row))
+    table = table.holding(frame if is_row.all() else frame.filter(is_row))
     for name in (name for name in ("User", "Account", "Partition") if name in wanted):  # a job's name may be anything
         is_lost = pl.col(name).str.contains("\ufffd", literal=True)
-        sheet.strict().refuse(is_lost, name, "this is not UTF-8 text; save the file as UTF-8")
-    if (last := _KNOWN.get(names[-1])) in wanted and _may_be_cut(sheet.frame, last):
-        refuse_unended(sheet, last, file.path)
-    return sheet
+        table.strict().refuse(is_lost, name, "this is not UTF-8 text; save the file as UTF-8")
+    if (last := _KNOWN.get(names[-1])) in wanted and _may_be_cut(table.frame, last):
+        refuse_unended(table, last, file.path)
+    return table
 
 
 def _may_be_cut(rows: pl.DataFrame, field: str) -> bool:
-    """A job that holds anything holds a node, which comes last in its list."""
+    """Whether the last field looks cut off. The TRES list of a job that has started ends with its nodes."""
     if field not in TRES or "Start" not in rows.columns:
         return looks_cut(rows[field])
     has_node = pl.col(field).str.contains("(?i)node=").fill_null(False)
@@ -123,7 +123,7 @@ def _cells(lines: SourceTable, header: str | None, names: Sequence[str], wanted:
 
 
 def _names_without_header(file: FileHead) -> list[str]:
-    """Only the fields of the documented command can be told."""
+    """Names the columns of a file without a header, if they are those of the documented command."""
     cells = file.lines[0].split("|") if file.lines else []
     ending = [""] * (len(cells) == len(ASKED) + 1 and not cells[-1])
     if len(cells) != len(ASKED) + len(ending) or not re.fullmatch(_TIME, cells[ASKED.index("Submit")]):
@@ -132,7 +132,7 @@ def _names_without_header(file: FileHead) -> list[str]:
 
 
 def _whole_rows(lines: SourceTable, delimiter: str, names: Sequence[str], wanted: Sequence[int]) -> pl.DataFrame:
-    """A delimiter or a newline in free text, such as a job's name, breaks its row. It is mended if that has one way."""
+    """Repairs rows that a delimiter or a newline in free text has broken, if there is only one way to do so."""
     counted = lines.frame.with_columns(cells=pl.col("text").str.count_matches(delimiter, literal=True) + 1)
     is_whole = counted["cells"] == len(names)
     if is_whole.all():
@@ -159,7 +159,7 @@ def _whole_rows(lines: SourceTable, delimiter: str, names: Sequence[str], wanted
 
 
 def _rejoined(broken: pl.DataFrame, delimiter: str, width: int, free: Sequence[int]) -> list[tuple[int, list[str]]]:
-    """A line that ends within free text goes on in the next, if that is broken too and they are not too wide."""
+    """Joins adjacent broken lines that were split within free text, unless the result has too many cells."""
     rows: list[tuple[int, list[str]]] = []
     last_run = None
     for origin, text, run in broken.select("origin", "text", "run").iter_rows():

@@ -46,14 +46,14 @@ def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
 def _jobs(file: FileHead, how: Reading) -> RawTrace:
     written = list(_COLUMNS.values())
     log = Log.of(file, how, written[:5], written[5:], _IMPLIED)
-    frame = log.sheet.frame.select("origin", **{name: log.names(column) for name, column in _COLUMNS.items()})
+    frame = log.table.frame.select("origin", **{name: log.names(column) for name, column in _COLUMNS.items()})
     tres = pl.col("AllocTRES", "ReqTRES")
     for number, name in _TRES.items():
         tres = tres.str.replace(f"(^|,){number}=", f"${{1}}{name}=")
     # A spreadsheet may have saved an id as 1.6E+13, and a point would make it a step.
     frame = frame.with_columns(tres, pl.col("JobID").str.replace(".", "_", literal=True))
-    raw = log.sheet
-    sheet = SourceTable(
+    raw = log.table
+    table = SourceTable(
         frame, lambda origin, name: raw.locate(origin, _COLUMNS.get(name, name)), raw.bad, raw.separator
     )
-    return replace(read_jobs(sheet, how), passed_over=log.passed_over)
+    return replace(read_jobs(table, how), passed_over=log.passed_over)

@@ -22,7 +22,7 @@ def put_totals(log: Log) -> None:
     for column in (*CPUS, *NODES):
         refuse_unlike(log, column, rf"^{_COUNT}(-[0-9]+)?$", "is not a count")
     refuse_unlike(log, "ReqMem", rf"(?i)^{_COUNT}{_BYTES}[nc?]?$", "is not an amount of memory like 64G or 4000Mc")
-    frame, text = log.sheet.frame, pl.col("text")
+    frame, text = log.table.frame, pl.col("text")
     tres = _by_kind(frame.select(pl.coalesce(TRES)).to_series())
     _refuse_odd_tres(log, tres["is_odd"])
 
@@ -48,27 +48,27 @@ def put_totals(log: Log) -> None:
         totals = totals.with_columns(pl.when(pl.col(BYTES) <= limits.AMOUNT).then(BYTES))
     is_large = pl.any_horizontal(pl.all() > limits.AMOUNT) | (pl.col("pods") > limits.REPLICAS)
     column = next((name for name in (*TRES, *CPUS) if name in log.present), "ReqMem")
-    log.sheet.refuse(totals.select(is_large).to_series(), column, "this is above the lab's limits; mend the row")
+    log.table.refuse(totals.select(is_large).to_series(), column, "this is above the lab's limits; correct the row")
     log.put({each.name: each.cast(pl.Int64, strict=False).alias(column) for each in totals})
 
 
 def refuse_unlike(log: Log, column: str, pattern: str, problem: str) -> None:
-    distinct = log.sheet.frame[column].drop_nulls().unique()
+    distinct = log.table.frame[column].drop_nulls().unique()
     if len(unlike := distinct.filter(~distinct.str.contains(pattern))):
-        log.sheet.refuse(pl.col(column).is_in(unlike.implode()), column, lambda row: f"{quoted(row[column])} {problem}")
+        log.table.refuse(pl.col(column).is_in(unlike.implode()), column, lambda row: f"{quoted(row[column])} {problem}")
 
 
 def _refuse_odd_tres(log: Log, is_odd: pl.Series) -> None:
     problem = "is not a list like cpu=8,gres/gpu=1,mem=64G,node=1"
     allocated, requested = TRES
-    log.sheet.refuse(
+    log.table.refuse(
         pl.col(allocated).is_not_null() & is_odd, allocated, lambda row: f"{quoted(row[allocated])} {problem}"
     )
-    log.sheet.refuse(is_odd, requested, lambda row: f"{quoted(row[requested])} {problem}")
+    log.table.refuse(is_odd, requested, lambda row: f"{quoted(row[requested])} {problem}")
 
 
 def _by_kind(lists: pl.Series) -> pl.DataFrame:
-    """Many lists differ, and few of their pairs, so each pair is read once."""
+    """Parses TRES lists. They share few distinct pairs, so each pair is parsed only once."""
     distinct = lists.drop_nulls().unique().alias("list").to_frame().with_row_index()
     pairs = distinct.select("index", pair=pl.col("list").str.split(",")).explode("pair")
     pair = pl.col("pair").str.strip_chars()
@@ -86,13 +86,13 @@ def _by_kind(lists: pl.Series) -> pl.DataFrame:
 
 
 def _scaled(text: pl.Expr, plain: float = 1) -> pl.Expr:
-    """A number without a letter counts `plain`s."""
+    """Parses a number with a suffix like K or G. Without a suffix, it is multiplied by `plain`."""
     number = text.str.extract(r"^([0-9.]+)").cast(pl.Float64, strict=False)
     letter = text.str.extract(r"(?i)^[0-9.]+([KMGTP])").str.to_uppercase()
     return number * letter.replace_strict(_POWERS, default=plain, return_dtype=pl.Float64)
 
 
 def _gpus_a_node(text: pl.Expr) -> pl.Expr:
-    """From `gpu`, `gpu:8` or `gpu:a100:2(IDX:0-1)`, among other generic resources."""
+    """Reads the GPU count from `gpu`, `gpu:8` or `gpu:a100:2(IDX:0-1)`, among other generic resources."""
     listed = text.str.extract_all(r"(?i)\bgpu(:[^,(]*)?(\(|,|$)")
     return listed.list.eval(pl.element().str.extract(r"[:=]([0-9]+)[(,]?$").cast(pl.Float64).fill_null(1)).list.sum()
