@@ -1,6 +1,8 @@
 """Confs, versions and switches, as an operator gives them."""
 
+import inspect
 import re
+from pathlib import Path
 
 import pytest
 
@@ -78,6 +80,20 @@ def test_the_table_and_the_kernel_agree():
     assert {word.upper().replace("-", "_") for word in words} == set(Is.__members__)
     assert set(SWITCHES) - set(Switches.dtype.names) == {"queue_flags"}
     assert all(differences(*VERSIONS[index : index + 2]) for index in range(len(VERSIONS) - 1))
+
+
+def test_a_switch_is_compared_only_with_its_own_values():
+    """All switches share one enum, so mypy would accept a comparison that can never be true."""
+    compared = set()
+    for path in Path(inspect.getfile(Is)).parent.rglob("*.py"):
+        for function in path.read_text().split("@kernel"):
+            switches = {f"s.switches.{name}": name for name in SWITCHES}
+            for names, values in re.findall(r"(?m)^ +([\w, ]+) = (.*)", function):
+                pairs = zip(names.split(", "), values.split(", "), strict=False)
+                switches |= {name: switches[value] for name, value in pairs if value in switches}
+            compared |= {(switches[left], value) for left, value in re.findall(r"([\w.]+) [=!]= Is\.(\w+)", function)}
+    assert len(compared) > 50
+    assert compared <= {(name, word.upper().replace("-", "_")) for name in SWITCHES for word in SWITCHES[name].words}
 
 
 def test_show_says_how_a_version_differs():

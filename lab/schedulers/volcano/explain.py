@@ -13,8 +13,8 @@ from lab.kernel.jit import NEVER, NONE, State
 from lab.model.explanation import Ground
 from lab.model.units import counted
 from lab.schedulers.volcano.conf import Conf
-from lab.schedulers.volcano.kernel.conf import Plugin, Question
-from lab.schedulers.volcano.kernel.plugins.division import divide_cluster
+from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Plugin
+from lab.schedulers.volcano.kernel.plugins.water_filling import divide_cluster
 from lab.schedulers.volcano.kernel.state import Phase
 from lab.schedulers.volcano.remedies import suggest_edits
 
@@ -28,7 +28,7 @@ def amount_in(run: PausedRun, part: State, name: str, queue: int, resource: int)
 
 def ceiling_of(run: PausedRun, plugin: str, queue: int, resource: int) -> str:
     conf, quota, written = Conf.of(run.policy), getattr(run.state, plugin), run.state.written
-    ceiling, rows = amount_in(run, quota, "ceiling", queue, resource), run.state.arrays["queues"]
+    ceiling, rows = amount_in(run, quota, "real_capability", queue, resource), run.state.arrays["queues"]
     has_capability = queue < len(run.queues) and run.written("capability", queue, resource) != NEVER
     if ceiling == NEVER:
         return "there is no ceiling"
@@ -46,7 +46,7 @@ def ceiling_of(run: PausedRun, plugin: str, queue: int, resource: int) -> str:
     own = guarantees.pop(queue, 0)
     source = ""
     if parent >= 0:
-        whole, source = amount_in(run, quota, "ceiling", parent, resource), f"{run.queue_name(parent)}'s "
+        whole, source = amount_in(run, quota, "real_capability", parent, resource), f"{run.queue_name(parent)}'s "
     others = {each: value for each, value in guarantees.items() if value and (parent >= 0 or not is_tree)}
     less = in_words(f"{run.amount(value, resource)} guaranteed to {run.queues[each]}" for each, value in others.items())
     if abs(whole - sum(others.values()) - ceiling) <= 1:
@@ -82,7 +82,7 @@ def share_in_brief(run: PausedRun, plugin: str, queue: int, resource: int) -> st
 def _bound(run: PausedRun, plugin: str, queue: int, resource: int, share: float) -> str:
     if share and share == amount_in(run, run.state.written, "guarantee", queue, resource):
         return ", its guarantee"
-    if share == amount_in(run, getattr(run.state, plugin), "ceiling", queue, resource):
+    if share == amount_in(run, getattr(run.state, plugin), "real_capability", queue, resource):
         return f", as {ceiling_of(run, plugin, queue, resource)}"
     if share == amount_in(run, run.state.accounts, "request", queue, resource):
         return ", all that its admitted jobs ask for"
@@ -164,8 +164,8 @@ def explain_refusal(run: PausedRun, refusal: Refusal) -> Message:
     return explain_common(run, refusal)
 
 
-def _panel(run: PausedRun, question: Question) -> list[Plugin]:
-    return [Plugin(each) for each in run.state.conf.arrays["panels"][question] if each > Plugin.END_OF_TIER]
+def _chain(run: PausedRun, point: ExtensionPoint) -> list[Plugin]:
+    return [Plugin(each) for each in run.state.conf.arrays["chains"][point] if each > Plugin.END_OF_TIER]
 
 
 def plugin_behind(run: PausedRun, refusal: Refusal) -> str:
@@ -174,10 +174,12 @@ def plugin_behind(run: PausedRun, refusal: Refusal) -> str:
         return "capacity" if refusal.rule == Reason.CEILING else "proportion"
     if refusal.resource == NONE:
         return "capacity"
-    questions = (
-        [Question.ENQUEUEABLE] if refusal.stage == Stage.ENQUEUE else [Question.ALLOCATABLE, Question.MAY_RECLAIM]
+    points = (
+        [ExtensionPoint.JOB_ENQUEUEABLE]
+        if refusal.stage == Stage.ENQUEUE
+        else [ExtensionPoint.ALLOCATABLE, ExtensionPoint.PREEMPTIVE]
     )
-    asked = [each.name.lower() for question in questions for each in _panel(run, question) if each in _QUOTAS]
+    asked = [each.name.lower() for point in points for each in _chain(run, point) if each in _QUOTAS]
     return min(asked, key=lambda plugin: abs(_terms(run, refusal, plugin)[1][-1][0]))
 
 
@@ -266,9 +268,9 @@ def _overused(run: PausedRun, refusal: Refusal) -> Message:
 
 def _no_victims(run: PausedRun, refusal: Refusal) -> Message:
     is_reclaim = refusal.stage == Stage.RECLAIM
-    panel = _panel(run, Question.RECLAIM_VICTIMS if is_reclaim else Question.PREEMPT_VICTIMS)
-    judges = in_words(each.name.lower() for each in panel)
-    if not panel:
+    chain = _chain(run, ExtensionPoint.RECLAIMABLE if is_reclaim else ExtensionPoint.PREEMPTABLE)
+    judges = in_words(each.name.lower() for each in chain)
+    if not chain:
         return Message(f"no plugin is set to offer victims to {refusal.stage.name.lower()}")
     whose = "other, reclaimable queues" if is_reclaim else "its own queue"
     text = f"on no node do the victims that {judges} would allow in {whose} make room for a pod"
@@ -295,7 +297,7 @@ def describe_queue(run: PausedRun, queue: int) -> Iterator[Ground]:
             yield of_queue(run, queue, "ceiling", "volcano", resource, NEVER, f"no share and no ceiling: {why}")
         for plugin, words in shares.items():
             quota = getattr(run.state, plugin)
-            share, ceiling = (amount_in(run, quota, name, queue, resource) for name in ("deserved", "ceiling"))
+            share, ceiling = (amount_in(run, quota, name, queue, resource) for name in ("deserved", "real_capability"))
             yield of_queue(run, queue, "share", plugin, resource, share, words[resource])
             yield of_queue(run, queue, "ceiling", plugin, resource, ceiling, ceiling_of(run, plugin, queue, resource))
 

@@ -1,4 +1,4 @@
-"""From a Volcano conf and version to the kernel's panels, switches and arguments."""
+"""From a Volcano conf and version to the kernel's plugin chains, switches and arguments."""
 
 import functools
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from lab.replay.pack import Packed
 from lab.replay.pod_limits import with_pod_limits
 from lab.schedulers.volcano.conf import ACTIONS, Conf
 from lab.schedulers.volcano.kernel import conf as kernel
-from lab.schedulers.volcano.kernel.conf import Is, Plugin, Question, Switches
+from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is, Plugin, Switches
 from lab.schedulers.volcano.kernel.setup import new_volcano
 from lab.schedulers.volcano.kernel.state import Volcano
 
@@ -24,26 +24,26 @@ OVERCOMMIT_FACTOR = 1.2
 
 _QUEUE_PLUGINS = ("proportion", "capacity")
 _RULES = {
-    Question.JOB_ORDER: ("enableJobOrder", ("priority", "gang", "drf", "sla")),
-    Question.QUEUE_ORDER: ("enableQueueOrder", _QUEUE_PLUGINS),
-    Question.POD_ORDER: ("enableTaskOrder", ("priority",)),
-    Question.READY: ("enableJobReady", ("gang",)),
-    Question.ALLOCATABLE: ("enabledAllocatable", _QUEUE_PLUGINS),
-    Question.MAY_RECLAIM: ("enablePreemptive", _QUEUE_PLUGINS),
-    Question.OVERUSED: ("enabledOverused", ("proportion",)),
-    Question.PREDICATE: ("enablePredicate", ("predicates",)),
-    Question.NODE_SCORE: ("enableNodeOrder", ("nodeorder", "binpack")),
-    Question.ENQUEUEABLE: ("enableJobEnqueued", ("overcommit", *_QUEUE_PLUGINS, "sla")),
-    Question.PIPELINED: ("enableJobPipelined", ("gang", "sla")),
-    Question.STARVING: ("enableJobStarving", ("priority", "gang")),
-    Question.PREEMPT_VICTIMS: ("enablePreemptable", ("priority", "gang", "conformance", "drf")),
-    Question.RECLAIM_VICTIMS: ("enableReclaimable", ("gang", "conformance", *_QUEUE_PLUGINS)),
+    ExtensionPoint.JOB_ORDER: ("enableJobOrder", ("priority", "gang", "drf", "sla")),
+    ExtensionPoint.QUEUE_ORDER: ("enableQueueOrder", _QUEUE_PLUGINS),
+    ExtensionPoint.TASK_ORDER: ("enableTaskOrder", ("priority",)),
+    ExtensionPoint.JOB_READY: ("enableJobReady", ("gang",)),
+    ExtensionPoint.ALLOCATABLE: ("enabledAllocatable", _QUEUE_PLUGINS),
+    ExtensionPoint.PREEMPTIVE: ("enablePreemptive", _QUEUE_PLUGINS),
+    ExtensionPoint.OVERUSED: ("enabledOverused", ("proportion",)),
+    ExtensionPoint.PREDICATE: ("enablePredicate", ("predicates",)),
+    ExtensionPoint.NODE_ORDER: ("enableNodeOrder", ("nodeorder", "binpack")),
+    ExtensionPoint.JOB_ENQUEUEABLE: ("enableJobEnqueued", ("overcommit", *_QUEUE_PLUGINS, "sla")),
+    ExtensionPoint.JOB_PIPELINED: ("enableJobPipelined", ("gang", "sla")),
+    ExtensionPoint.JOB_STARVING: ("enableJobStarving", ("priority", "gang")),
+    ExtensionPoint.PREEMPTABLE: ("enablePreemptable", ("priority", "gang", "conformance", "drf")),
+    ExtensionPoint.RECLAIMABLE: ("enableReclaimable", ("gang", "conformance", *_QUEUE_PLUGINS)),
 }
-"""For each question: its flag, and the plugins that have a rule for it."""
+"""For each extension point: the flag that enables it, and the plugins that implement it."""
 
 
 def prepare(trace: Trace, policy: Policy) -> Trace:
-    """Gives every node its limit on pods, and notes what the run passes over."""
+    """Gives every node its limit on pods, and warns of settings that the run ignores."""
     conf = Conf.of(policy)
     trace.notes.add(Notes([*conf.warnings, *_unread(trace, policy)]))
     for name, hint in conf.unmodelled.items():
@@ -52,7 +52,7 @@ def prepare(trace: Trace, policy: Policy) -> Trace:
 
 
 def _unread(trace: Trace, policy: Policy) -> list[str]:
-    """Fields of queues that have no effect under this conf."""
+    """Warns of each field of the queues that is set but has no effect under this conf."""
     conf, queues = Conf.of(policy), trace.queue_states
     switches, has_quotas = conf.switches, any(map(conf.plugin, _QUEUE_PLUGINS))
     roots = queues.filter(name="root")["number"].implode()
@@ -95,24 +95,24 @@ def _kernel_conf(conf: Conf, resources: Sequence[str]) -> kernel.Conf:
     actions = [each for each in conf.actions if each in ACTIONS and (each != "enqueue" or admission != "none")]
     listed = {name: conf.plugin(name) is not None for name in ("gang", "predicates", "overcommit", *_QUEUE_PLUGINS)}
     listed["overcommit"] |= admission == "builtin" and "enqueue" in actions
-    panels = [_panel(conf, question) for question in Question]
-    width = max(map(len, panels)) + 1
+    chains = [_chain(conf, point) for point in ExtensionPoint]
+    width = max(map(len, chains)) + 1
     return kernel.Conf(
         listed=listed | {"enqueue": "enqueue" in actions, "tree": conf.is_tree},
         arguments=_arguments(conf),
         actions=[Stage[action.upper()] for action in actions],
-        panels=np.array([panel + [Plugin.END] * (width - len(panel)) for panel in panels]),
+        chains=np.array([chain + [Plugin.END] * (width - len(chain)) for chain in chains]),
         binpack_weights=_binpack_weights(conf, resources),
     )
 
 
-def _panel(conf: Conf, question: Question) -> list[Plugin]:
-    (flag, plugins), switches = _RULES[question], conf.switches
-    if question == Question.ENQUEUEABLE and switches["admission"] == "builtin":
+def _chain(conf: Conf, point: ExtensionPoint) -> list[Plugin]:
+    (flag, plugins), switches = _RULES[point], conf.switches
+    if point == ExtensionPoint.JOB_ENQUEUEABLE and switches["admission"] == "builtin":
         return [Plugin.PROPORTION] * bool(conf.plugin("proportion")) + [Plugin.OVERCOMMIT, Plugin.END_OF_TIER]
-    if question == Question.ALLOCATABLE and switches["allocatable"] == "no":
+    if point == ExtensionPoint.ALLOCATABLE and switches["allocatable"] == "no":
         return []
-    has_flag = switches["queue_flags"] == "yes" or question not in (Question.ALLOCATABLE, Question.OVERUSED)
+    has_flag = switches["queue_flags"] == "yes" or point not in (ExtensionPoint.ALLOCATABLE, ExtensionPoint.OVERUSED)
     able = [name for name in plugins if conf.has(name) and (name != "sla" or _waiting_time(conf) != NEVER)]
     tiers = (
         [

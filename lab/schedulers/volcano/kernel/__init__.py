@@ -1,5 +1,5 @@
 """Volcano's scheduler and job controller. Begin with `loop.py`, and then `cycle.py`.
 
-`actions/` and `plugins/` have a module for each of Volcano's, and `tiers.py` and `victims.py` combine the plugins'
-answers. `session/` is what both work on. Whatever differs between versions is behind a field of `conf.Switches`.
+`actions/` and `plugins/` model Volcano's, and `tiers.py` combines the plugins' answers. Both work on `session/`.
+`caches/` holds no rule of Volcano's: it only lets actions skip work. Versions differ only by `conf.Switches`.
 """

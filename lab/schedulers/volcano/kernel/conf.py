@@ -1,4 +1,4 @@
-"""The configuration and the version, as numbers."""
+"""The scheduler's configuration and the switches of its version, as numbers."""
 
 from lab.kernel.jit import Grid, Int8, KernelEnum, Record, State, Table
 
@@ -6,6 +6,7 @@ from lab.kernel.jit import Grid, Int8, KernelEnum, Record, State, Table
 class Is(KernelEnum):
     """The values of switches. `lab/model/volcano/versions.py` says what each means."""
 
+    # NO and YES are 0 and 1, so that they can be stored in a bool.
     (
         NO, YES, COARSE, FINE, NO_SCALARS, SMALL_SCALARS, PLAIN, NONE, BUILTIN, VOTE, FIRST, FIRST_NO_GPU, BY_ROLE,
         AT_ONCE, NEXT_CYCLE, RAW, MIN_ZERO, MIN_INF, WHOLE, UNMET, WHOLE_CPU, WHOLE_SCALARS, EXACT, ALL_ABOVE, PER_DIM,
@@ -18,15 +19,15 @@ class Is(KernelEnum):
 
 
 class Switches(Record):
-    """Those that a kernel reads. The others have done their work when the panels are made."""
+    """The switches that kernels read. A yes-or-no switch is a bool, and any other holds a value of `Is`."""
 
     epsilon: Int8
     comparisons: Int8
-    pods_scalar: Int8
+    pods_scalar: bool
     admission: Int8
-    enqueue_optional: Int8
+    enqueue_optional: bool
     min_resources: Int8
-    role_minima: Int8
+    role_minima: bool
     running_phase: Int8
     ceiling: Int8
     count_inqueue: Int8
@@ -38,12 +39,12 @@ class Switches(Record):
     remaining: Int8
     overused: Int8
     allocatable: Int8
-    queue_priority_state: Int8
+    queue_priority_state: bool
     queue_pick: Int8
     failed_gang: Int8
     best_effort: Int8
     no_node: Int8
-    idle_first: Int8
+    idle_first: bool
     nomination: Int8
     pod_order: Int8
     scores: Int8
@@ -57,9 +58,9 @@ class Switches(Record):
     best_effort_victims: Int8
     starving: Int8
     preempt_until: Int8
-    node_undo: Int8
+    node_undo: bool
     preempt_return: Int8
-    needs_victim: Int8
+    needs_victim: bool
     eviction_order: Int8
     reclaim_order: Int8
     reclaim: Int8
@@ -71,7 +72,7 @@ class Switches(Record):
 
 
 class Plugin(KernelEnum):
-    END = 0  # of a panel
+    END = 0  # of a chain
     END_OF_TIER = 1
     PRIORITY = 2
     GANG = 3
@@ -86,25 +87,27 @@ class Plugin(KernelEnum):
     SLA = 12
 
 
-class Question(KernelEnum):
+class ExtensionPoint(KernelEnum):
+    """The functions that a plugin can register with the session, such as JobOrderFn."""
+
     JOB_ORDER = 0
     QUEUE_ORDER = 1
-    POD_ORDER = 2
-    READY = 3
+    TASK_ORDER = 2
+    JOB_READY = 3
     ALLOCATABLE = 4
-    MAY_RECLAIM = 5
+    PREEMPTIVE = 5
     OVERUSED = 6
     PREDICATE = 7
-    NODE_SCORE = 8
-    ENQUEUEABLE = 9
-    PIPELINED = 10
-    STARVING = 11
-    PREEMPT_VICTIMS = 12
-    RECLAIM_VICTIMS = 13
+    NODE_ORDER = 8
+    JOB_ENQUEUEABLE = 9
+    JOB_PIPELINED = 10
+    JOB_STARVING = 11
+    PREEMPTABLE = 12
+    RECLAIMABLE = 13
 
 
 class Listed(Record):
-    """What the conf names, whatever the flags."""
+    """Which actions and plugins the conf names, whatever their flags."""
 
     enqueue: bool
     gang: bool
@@ -130,5 +133,5 @@ class Conf(State):
     listed: Listed
     arguments: Arguments
     actions: Table[Int8]  # each a Stage
-    panels: Grid[Int8]  # by Question: the plugins that take part, in order, with the ends of their tiers
+    chains: Grid[Int8]  # by ExtensionPoint: its enabled plugins in order, with END_OF_TIER after each tier
     binpack_weights: Table[int]  # by resource

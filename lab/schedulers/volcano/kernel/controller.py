@@ -1,4 +1,7 @@
-"""The webhook and the job controller: jobs come and go, and an admitted one gets its pods."""
+"""The admission webhook and the job controller, which create and delete jobs and their pods.
+
+Rows of jobs, roles and pods are reused, so that memory grows with the backlog and not with the trace.
+"""
 
 from lab.kernel.containers.heap import discard, top
 from lab.kernel.engine.allocations import split_plan
@@ -7,15 +10,14 @@ from lab.kernel.events import Reason
 from lab.kernel.jit import NONE, kernel, prefetch
 from lab.kernel.placement.snapshot import plan_snapshot
 from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.plugins.division import forget_division
-from lab.schedulers.volcano.kernel.session.accounts import book_request, rebook
-from lab.schedulers.volcano.kernel.session.amounts import is_scalar
-from lab.schedulers.volcano.kernel.session.blocks import return_rows, take_rows
-from lab.schedulers.volcano.kernel.session.files import stir, unfile, watch
+from lab.schedulers.volcano.kernel.plugins.water_filling import invalidate_deserved
+from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, track_refusals, unlist
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
-from lab.schedulers.volcano.kernel.session.nodes import see
-from lab.schedulers.volcano.kernel.session.pods import set_status
-from lab.schedulers.volcano.kernel.state import Job, Phase, Status, Volcano
+from lab.schedulers.volcano.kernel.session.nodes import count_on_node
+from lab.schedulers.volcano.kernel.session.queues import account_request, update_accounts
+from lab.schedulers.volcano.kernel.session.resources import is_scalar
+from lab.schedulers.volcano.kernel.session.statement import set_status
+from lab.schedulers.volcano.kernel.state import Blocks, Job, Phase, Status, Volcano
 
 
 @kernel
@@ -32,8 +34,8 @@ def receive(s: Volcano, number: int) -> None:
         create_pods(s, job)
         if spec.in_snapshot:
             _start_snapshot(s, job)
-        rebook(s, job)
-    watch(s, job, True)
+        update_accounts(s, job)
+    track_refusals(s, job, True)
 
 
 @kernel
@@ -47,21 +49,17 @@ def _webhook(s: Volcano, queue: int) -> int:
 
 @kernel
 def _new_job(s: Volcano, number: int) -> Job:
-    """Its row was left by `dismiss`, with every count at 0."""
+    """Takes a free row. All its counts are 0 already, since `delete_job` leaves them so."""
     spec, row = s.sim.inputs.jobs[number], take_rows(s.job_rows, 1)
     job, s.row_of[number] = s.jobs[row], row
     job.row, job.number, job.queue, job.submit = row, number, spec.queue, spec.submit
     job.job_class = spec.job_class - s.sim.inputs.traces[s.sim.clock.trace].first_job_class
-    job.priority, job.minimum, job.replicas, job.preemptible = (
-        spec.priority,
-        spec.minimum,
-        spec.replicas,
-        spec.preemptible,
-    )
-    job.is_live, job.has_stray_refusal, job.file, job.first_pod = True, False, NONE, NONE
+    job.priority, job.preemptible = spec.priority, spec.preemptible
+    job.minimum, job.replicas = spec.minimum, spec.replicas
+    job.is_live, job.has_logged_unrequested, job.job_list, job.first_pod = True, False, NONE, NONE
     job.first_role = take_rows(s.role_rows, spec.end_task - spec.first_task)
     job.end_role = job.first_role + spec.end_task - spec.first_task
-    job.role_minima_apply = s.switches.role_minima == Is.YES and job.minimum >= _role_minima(s, job)
+    job.role_minima_apply = s.switches.role_minima and job.minimum >= _role_minima(s, job)
     for task in range(spec.first_task, spec.end_task):
         role, written = s.roles[job.first_role + task - spec.first_task], s.sim.inputs.tasks[task]
         role.task, role.shape, role.replicas = task, written.shape, written.replicas
@@ -77,7 +75,7 @@ def _new_job(s: Volcano, number: int) -> Job:
 def _count_job(s: Volcano, job: Job, sign: int) -> None:
     queue = s.queues[job.queue]
     if queue.jobs == 0 or queue.jobs + sign == 0:
-        forget_division(s)
+        invalidate_deserved(s)
     s.cycle.jobs += sign
     queue.jobs += sign
 
@@ -120,15 +118,15 @@ def create_pods(s: Volcano, job: Job) -> None:
                 row += 1
         index += 1
     s.cycle.best_effort += job.best_effort
-    s.cycle.moves += 1
-    book_request(s, job, 1)
+    s.convergence.moves += 1
+    account_request(s, job, 1)
 
 
 @kernel
 def _create_pod(s: Volcano, row: int, job: Job, role: int, index: int) -> None:
     pod = s.pods[row]
     pod.row, pod.job, pod.role, pod.shape, pod.index = row, job.row, role, s.roles[role].shape, index
-    pod.node = pod.seen_on = pod.nominated = pod.proposed = pod.evicted_in = NONE
+    pod.node = pod.counted_on = pod.nominated = pod.proposed = pod.evicted_in = NONE
     set_status(s, pod, Status.PENDING, NONE)
 
 
@@ -144,67 +142,84 @@ def _start_snapshot(s: Volcano, job: Job) -> None:
                     row += 1
                 s.pods[row].allocation = allocation
                 set_status(s, s.pods[row], Status.RUNNING, s.sim.allocations[allocation].node)
-                see(s, s.pods[row], s.pods[row].node)
+                count_on_node(s, s.pods[row], s.pods[row].node)
                 row += 1
             allocation = s.sim.allocations[allocation].next
     start(s.sim, job.number, plan, Reason.SNAPSHOT)
     if job.running >= job.minimum and s.switches.admission != Is.NONE:
         job.phase = Phase.RUNNING
-    stir(s, job)
+    mark_dirty(s, job)
 
 
 @kernel
 def lose_node(s: Volcano, node: int) -> None:
-    """Its pods come back as pending ones, whatever their job's phase."""
+    """The node's pods become pending again, whatever their job's phase."""
     while s.nodes[node].first_pod != NONE:
         job = s.jobs[s.pods[s.nodes[node].first_pod].job]
-        stir(s, job)
-        watch(s, job, True)
+        mark_dirty(s, job)
+        track_refusals(s, job, True)
         for row in range(job.first_pod, end_pod(job)):
             if s.pods[row].node == node:
                 set_status(s, s.pods[row], Status.PENDING, NONE)
-                see(s, s.pods[row], NONE)
+                count_on_node(s, s.pods[row], NONE)
         stop(s.sim, job.number, node, Reason.NODE_REMOVED, NONE)
-        rebook(s, job)
+        update_accounts(s, job)
 
 
 @kernel
 def retire(s: Volcano, number: int, reason: int) -> None:
-    """For a job that is about to finish or be cancelled."""
+    """Stops and deletes a job that is about to finish or be cancelled."""
     job = s.jobs[s.row_of[number]]
     stop(s.sim, number, EVERY_NODE, reason, NONE)
     if job.phase != Phase.PENDING:
         end_admission(s.sim, number, job.replicas, reason)
-    dismiss(s, job)
-    _expect_retirement(s, top(s.sim.completions))
+    delete_job(s, job)
+    _prefetch_job(s, top(s.sim.completions))
 
 
 @kernel
-def _expect_retirement(s: Volcano, number: int) -> None:
+def _prefetch_job(s: Volcano, number: int) -> None:
     """The next job to end began long ago, so its rows have left the processor's cache."""
     if number != NONE:
         job = s.jobs[s.row_of[number]]
         prefetch(s.pods, job.first_pod)
         prefetch(s.roles, job.first_role)
-        prefetch(s.restless.position, job.row)
-        prefetch(s.watched.position, job.row)
+        prefetch(s.dirty_jobs.position, job.row)
+        prefetch(s.tracked_jobs.position, job.row)
 
 
 @kernel
-def dismiss(s: Volcano, job: Job) -> None:
-    unfile(s, job)
-    discard(s.restless, job.row)
-    discard(s.watched, job.row)
+def delete_job(s: Volcano, job: Job) -> None:
+    unlist(s, job)
+    discard(s.dirty_jobs, job.row)
+    discard(s.tracked_jobs, job.row)
     for row in range(job.first_pod, end_pod(job)):
         s.cycle.best_effort -= s.roles[s.pods[row].role].is_best_effort
         set_status(s, s.pods[row], Status.ABSENT, NONE)
-        see(s, s.pods[row], NONE)
-    s.cycle.freed += 1
+        count_on_node(s, s.pods[row], NONE)
+    s.cycle.room_generation += 1
     if job.first_pod != NONE:
-        book_request(s, job, -1)
+        account_request(s, job, -1)
         return_rows(s.pod_rows, job.first_pod, job.replicas)
     job.phase, job.is_live, job.nominated = Phase.PENDING, False, 0
-    rebook(s, job)
+    update_accounts(s, job)
     _count_job(s, job, -1)
     return_rows(s.role_rows, job.first_role, job.end_role - job.first_role)
     return_rows(s.job_rows, job.row, 1)
+
+
+@kernel
+def take_rows(blocks: Blocks, length: int) -> int:
+    first = blocks.first_free[length]
+    if first != NONE:
+        blocks.first_free[length] = blocks.next_free[first]
+        return first
+    if blocks.used[0] + length > len(blocks.next_free):
+        raise OverflowError("pods at once")
+    blocks.used[0] += length
+    return blocks.used[0] - length
+
+
+@kernel
+def return_rows(blocks: Blocks, first: int, length: int) -> None:
+    blocks.next_free[first], blocks.first_free[length] = blocks.first_free[length], first

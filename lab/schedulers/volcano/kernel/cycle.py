@@ -1,24 +1,34 @@
-"""One cycle: open, the actions in the order of the conf, close."""
+"""One scheduling cycle: open the session, run the actions in the order of the conf, and close the session.
 
+Closing sets phases and nominations. Then evicted pods leave, placed pods run, and admitted jobs get their pods.
+"""
+
+from lab.kernel.containers.heap import pop, push
+from lab.kernel.engine.operations import admit, end_admission, start, stop_allocation
 from lab.kernel.events import Reason, Stage
-from lab.kernel.jit import kernel
+from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel.actions.allocate import allocate
 from lab.schedulers.volcano.kernel.actions.backfill import backfill
 from lab.schedulers.volcano.kernel.actions.enqueue import enqueue
 from lab.schedulers.volcano.kernel.actions.preempt import preempt
 from lab.schedulers.volcano.kernel.actions.reclaim import reclaim
-from lab.schedulers.volcano.kernel.closing import abandon_cycle, close_cycle
 from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.plugins import capacity, capacity_tree, division, overcommit, proportion, quotas
-from lab.schedulers.volcano.kernel.session.accounts import recount, update_shares
-from lab.schedulers.volcano.kernel.session.files import stir
-from lab.schedulers.volcano.kernel.state import Volcano
+from lab.schedulers.volcano.kernel.controller import create_pods
+from lab.schedulers.volcano.kernel.convergence import Fact, note_eviction, toggle_fact
+from lab.schedulers.volcano.kernel.plugins import capacity, overcommit, proportion, quotas
+from lab.schedulers.volcano.kernel.plugins.water_filling import divide_cluster, invalidate_deserved
+from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, relist, track_refusals
+from lab.schedulers.volcano.kernel.session.jobs import end_pod, ready_pods
+from lab.schedulers.volcano.kernel.session.nodes import count_on_node
+from lab.schedulers.volcano.kernel.session.queues import recount, update_accounts, update_shares
+from lab.schedulers.volcano.kernel.session.statement import set_status, unallocate
+from lab.schedulers.volcano.kernel.state import Job, Phase, Pod, Status, Volcano
 
 
 @kernel
 def run_cycle(s: Volcano) -> bool:
-    """Whether it changed a phase, a pod or a nomination. A cycle that crashes decides nothing."""
-    _open(s)
+    """Returns whether it changed a phase, a pod or a nomination. A cycle that crashes decides nothing."""
+    _open_cycle(s)
     if s.crash.rule != Reason.NO_REASON:
         return False
     for index in range(len(s.conf.actions)):
@@ -40,15 +50,15 @@ def run_cycle(s: Volcano) -> bool:
 
 
 @kernel
-def _open(s: Volcano) -> None:
+def _open_cycle(s: Volcano) -> None:
     cycle, listed = s.cycle, s.conf.listed
     cycle.number, cycle.has_evicted = cycle.number + 1, False
     if not s.sim.settings.fast_paths or s.crash.rule != Reason.NO_REASON:
-        _forget(s)
+        _invalidate_session(s)
     if cycle.has_enqueued:
         clear_admissions(s)
-    if cycle.has_stale_ceilings:
-        _set_ceilings(s)
+    if cycle.has_stale_capabilities:
+        _set_real_capabilities(s)
     if s.switches.remaining == Is.STRICT and cycle.jobs > 0:
         if listed.proportion or listed.capacity:
             quotas.assert_accounts(s)
@@ -57,21 +67,21 @@ def _open(s: Volcano) -> None:
     if cycle.has_stale_deserved:
         _set_deserved(s)
     if listed.tree:
-        cycle.is_stuck = capacity_tree.is_stuck(s)
+        cycle.is_stuck = capacity.is_stuck(s)
         for queue in range(cycle.queues):
             if s.queues[queue].children > 0:
                 update_shares(s, queue)
 
 
 @kernel
-def _forget(s: Volcano) -> None:
-    """As upstream does, builds everything from nothing and looks at every job."""
-    s.crash.rule, s.cycle.has_stale_ceilings = Reason.NO_REASON, True
+def _invalidate_session(s: Volcano) -> None:
+    """Has the quotas computed again. Without fast paths it also rebuilds all accounts, as upstream does."""
+    s.crash.rule, s.cycle.has_stale_capabilities = Reason.NO_REASON, True
     if not s.sim.settings.fast_paths:
         recount(s)
         for row in range(s.job_rows.used[0]):
             if s.jobs[row].is_live:
-                stir(s, s.jobs[row])
+                mark_dirty(s, s.jobs[row])
 
 
 @kernel
@@ -87,27 +97,138 @@ def clear_admissions(s: Volcano) -> None:
 
 
 @kernel
-def _set_ceilings(s: Volcano) -> None:
-    s.cycle.has_stale_ceilings = False
-    division.forget_division(s)
+def _set_real_capabilities(s: Volcano) -> None:
+    s.cycle.has_stale_capabilities = False
+    invalidate_deserved(s)
     for resource in range(len(s.units)):
         s.accounts.total[resource] = s.sim.total[resource] // s.units[resource] if s.units[resource] > 0 else 0
     proportion.set_bounds(s)
     if s.conf.listed.tree:
-        capacity_tree.measure_tree(s)
+        capacity.measure_tree(s)
     else:
-        quotas.set_flat_ceilings(s, s.capacity)
+        quotas.set_flat_capabilities(s, s.capacity)
 
 
 @kernel
 def _set_deserved(s: Volcano) -> None:
     s.cycle.has_stale_deserved = False
     if s.conf.listed.proportion:
-        division.divide_cluster(s)
+        divide_cluster(s)
     if s.conf.listed.capacity and not s.conf.listed.tree:
         capacity.set_flat_deserved(s)
     for row in range(s.cycle.queues):
         queue = s.queues[row]
         if queue.has_new_deserved or s.conf.listed.capacity:
-            queue.has_new_deserved, queue.is_untold = False, True
+            queue.has_new_deserved, queue.has_unlogged_deserved = False, True
             update_shares(s, row)
+
+
+@kernel
+def close_cycle(s: Volcano) -> bool:
+    """Applies the cycle's decisions to the dirty jobs, all evictions before any start. Returns whether any changed."""
+    jobs, count, changes = s.scratch.jobs, s.dirty_jobs.head.size, s.convergence.changes
+    for index in range(count):
+        jobs[index] = pop(s.dirty_jobs)
+    for index in range(count):
+        job = s.jobs[jobs[index]]
+        is_at_rest = job.held == job.running and job.releasing == job.pipelined == 0
+        job.phase = _phase(s, job)
+        if job.phase != job.phase_at_open or not is_at_rest:
+            push(s.dirty_jobs, job.row, job.number)
+        if job.pipelined > 0 and job.number == s.sim.watch.head.job:
+            s.cycle.lapsed_in = s.cycle.number
+        _clear_pods(s, job)
+    for index in range(count):
+        job = s.jobs[jobs[index]]
+        if job.phase != job.phase_at_open:
+            _announce_phase(s, job)
+        if job.held > job.running:
+            _start_pods(s, job)
+        update_accounts(s, job)
+        relist(s, job)
+    return s.convergence.changes != changes
+
+
+@kernel
+def abandon_cycle(s: Volcano) -> None:
+    """Undoes a cycle that crashed in one of its actions."""
+    s.cycle.room_generation += 1
+    for slot in range(1, s.dirty_jobs.head.size + 1):
+        job = s.jobs[s.dirty_jobs.slots[slot].item]
+        job.phase = job.phase_at_open
+        relist(s, job)
+        for row in range(job.first_pod, end_pod(job)):
+            pod = s.pods[row]
+            pod.proposed = NONE
+            if pod.status == Status.RELEASING:
+                set_status(s, pod, Status.RUNNING, pod.node)
+            elif Status.PIPELINED <= pod.status <= Status.BOUND:
+                unallocate(s, pod)
+            count_on_node(s, pod, pod.node)
+
+
+@kernel
+def _phase(s: Volcano, job: Job) -> int:
+    if s.switches.admission == Is.NONE:
+        return Phase.INQUEUE
+    if job.running > 0 and s.conf.listed.gang and ready_pods(s, job) < job.minimum:
+        return Phase.UNKNOWN
+    if (job.held if s.switches.running_phase == Is.AT_ONCE else job.running) >= job.minimum:
+        return Phase.RUNNING
+    return Phase.INQUEUE if job.phase == Phase.INQUEUE else Phase.PENDING
+
+
+@kernel
+def _announce_phase(s: Volcano, job: Job) -> None:
+    toggle_fact(s, Fact.PHASE, job.number, 0, job.phase_at_open)
+    toggle_fact(s, Fact.PHASE, job.number, 0, job.phase)
+    if job.phase == Phase.PENDING:
+        end_admission(s.sim, job.number, job.replicas, Reason.NO_REASON)
+        track_refusals(s, job, True)
+    elif job.phase_at_open == Phase.PENDING:
+        admit(s.sim, job.number, job.replicas, Reason.NO_REASON)
+        track_refusals(s, job, True)
+        if job.first_pod == NONE:
+            toggle_fact(s, Fact.PODS, job.number, 0, 0)
+            create_pods(s, job)
+
+
+@kernel
+def _clear_pods(s: Volcano, job: Job) -> None:
+    for row in range(job.first_pod, end_pod(job)):
+        pod = s.pods[row]
+        if pod.proposed != NONE:
+            _nominate(s, job, pod, pod.proposed)
+            pod.proposed = NONE
+        s.cycle.room_generation += pod.counted_on != pod.node or Status.RELEASING <= pod.status <= Status.PLACED
+        if pod.status == Status.RELEASING:
+            note_eviction(s, job, pod)
+            set_status(s, pod, Status.PENDING, NONE)
+            stop_allocation(s.sim, job.number, pod.allocation, pod.reason, pod.evicted_for)
+            track_refusals(s, job, True)
+        elif pod.status == Status.PIPELINED or pod.status == Status.PLACED:
+            unallocate(s, pod)
+        count_on_node(s, pod, pod.node)
+
+
+@kernel
+def _start_pods(s: Volcano, job: Job) -> None:
+    plan = NONE
+    for row in range(job.first_pod, end_pod(job)):
+        pod = s.pods[row]
+        if pod.status == Status.BOUND:
+            s.sim.allocations[pod.allocation].next, plan = plan, pod.allocation
+            set_status(s, pod, Status.RUNNING, pod.node)
+            toggle_fact(s, Fact.RUNS, job.number, row - job.first_pod, pod.node)
+            _nominate(s, job, pod, NONE)
+    s.convergence.moves += 1
+    start(s.sim, job.number, plan, Reason.NO_REASON)
+
+
+@kernel
+def _nominate(s: Volcano, job: Job, pod: Pod, node: int) -> None:
+    if node != pod.nominated:
+        toggle_fact(s, Fact.NOMINATION, job.number, pod.row - job.first_pod, pod.nominated)
+        toggle_fact(s, Fact.NOMINATION, job.number, pod.row - job.first_pod, node)
+        job.nominated += int(node != NONE) - int(pod.nominated != NONE)
+        pod.nominated = node

@@ -1,18 +1,18 @@
-"""Keeps the watched job out of every fast path, and notes the refusals that an instant's last cycle filed for it."""
+"""For `explain`: keeps the watched job out of every fast path, and reports its refusals in an instant's last cycle."""
 
 from lab.kernel.engine.state import Phase as Life
 from lab.kernel.engine.watch import WaitReason, begin_diagnosis, record_refusal
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
-from lab.schedulers.volcano.kernel.session.files import watch
-from lab.schedulers.volcano.kernel.state import Job, Objection, Phase, Volcano
+from lab.schedulers.volcano.kernel.session.job_lists import track_refusals
+from lab.schedulers.volcano.kernel.state import Job, Phase, Refusal, Volcano
 
 
 @kernel
 def single_out(s: Volcano) -> None:
     number = s.sim.watch.head.job
     if s.sim.jobs[number].phase == Life.ALIVE:
-        watch(s, s.jobs[s.row_of[number]], False)
+        track_refusals(s, s.jobs[s.row_of[number]], False)
 
 
 @kernel
@@ -40,10 +40,10 @@ def note_volcano(s: Volcano, has_settled: bool) -> None:
 
 
 @kernel
-def _copy(s: Volcano, job: Job, stage: int, objection: Objection) -> None:
-    row = record_refusal(s.sim.watch, stage, objection.rule, objection.queue, objection.resource)
-    row.asked, row.available = objection.asked, objection.available
-    if objection.rule == Reason.NO_NODE or objection.rule == Reason.NO_VICTIMS:
+def _copy(s: Volcano, job: Job, stage: int, refusal: Refusal) -> None:
+    row = record_refusal(s.sim.watch, stage, refusal.rule, refusal.queue, refusal.resource)
+    row.asked, row.available = refusal.asked, refusal.available
+    if refusal.rule == Reason.NO_NODE or refusal.rule == Reason.NO_VICTIMS:
         unit = s.sim.requests[s.roles[job.first_role].shape][s.pod_limit[0]]
         row.queue, row.resource, row.asked, row.available = NONE, NONE, row.asked // unit, row.available // unit
         for index in range(job.end_role - 1, job.first_role - 1, -1):

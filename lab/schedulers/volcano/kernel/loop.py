@@ -4,15 +4,14 @@ from lab.kernel.engine import clock
 from lab.kernel.engine.score_cache import invalidate_node
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
-from lab.schedulers.volcano.kernel.controller import dismiss, lose_node, receive, retire
+from lab.schedulers.volcano.kernel.controller import delete_job, lose_node, receive, retire
+from lab.schedulers.volcano.kernel.convergence import MOST_EVICTIONS, MOST_IDLE_CYCLES, period
 from lab.schedulers.volcano.kernel.cycle import clear_admissions, run_cycle
 from lab.schedulers.volcano.kernel.diagnosis import note_volcano, single_out
-from lab.schedulers.volcano.kernel.plugins.sla import next_alarm
+from lab.schedulers.volcano.kernel.plugins.job_plugins import next_alarm
 from lab.schedulers.volcano.kernel.reported_state import log_accounts, log_crash, log_livelock, log_refusals, log_shares
-from lab.schedulers.volcano.kernel.session.accounts import recount
 from lab.schedulers.volcano.kernel.session.nodes import note_sharing
-from lab.schedulers.volcano.kernel.session.queues import read_queues
-from lab.schedulers.volcano.kernel.settling import MOST_EVICTIONS, MOST_IDLE_CYCLES, period
+from lab.schedulers.volcano.kernel.session.queues import read_queues, recount
 from lab.schedulers.volcano.kernel.state import Volcano
 
 
@@ -38,19 +37,19 @@ def simulate_volcano(s: Volcano) -> None:
 
 @kernel
 def _settle(s: Volcano) -> bool:
-    """False if it never would. Phases or nominations that flip for ever, with no eviction, harm no pod."""
-    cycle, cycles, idle = s.cycle, 0, 0
-    cycle.instant += 1
-    cycle.victim = NONE
-    cycle.digest = s.digests[0] = 0
-    moves = cycle.moves
+    """Runs cycles until one changes nothing. Returns False if they loop, which is a livelock only if they evict."""
+    history, cycles, idle = s.convergence, 0, 0
+    history.instant += 1
+    history.victim = NONE
+    history.digest = s.digests[0] = 0
+    moves = history.moves
     while run_cycle(s):
         cycles += 1
-        idle = idle + 1 if moves == cycle.moves else 0
-        moves = cycle.moves
+        idle = idle + 1 if moves == history.moves else 0
+        moves = history.moves
         ago = period(s, cycles)
-        is_evicting = cycle.evicted_in > cycle.number - ago
-        if is_evicting or (cycle.victim != NONE and s.pods[cycle.victim].evictions >= MOST_EVICTIONS):
+        is_evicting = history.evicted_in > s.cycle.number - ago
+        if is_evicting or (history.victim != NONE and s.pods[history.victim].evictions >= MOST_EVICTIONS):
             log_livelock(s)
             return False
         if ago > 0 or idle > MOST_IDLE_CYCLES:
@@ -70,8 +69,8 @@ def _change(s: Volcano, change: Change) -> None:
     if change.kind == ChangeKind.QUEUE:
         read_queues(s)
     elif change.kind != ChangeKind.CANCEL:
-        s.cycle.has_stale_ceilings = True
-        s.cycle.freed += 1
+        s.cycle.has_stale_capabilities = True
+        s.cycle.room_generation += 1
         invalidate_node(s.sim.score_cache, change.target)
     if moves:
         recount(s)
@@ -82,19 +81,19 @@ def _open(s: Volcano) -> None:
     clock.open_trace(s.sim)
     note_sharing(s)
     read_queues(s)
-    s.cycle.freed += 1
+    s.cycle.room_generation += 1
     s.cycle.next_overdue, s.cycle.has_crashed = s.sim.clock.next_job, False
     for queue in range(s.cycle.queues):
         s.queues[queue].is_changed = False
         for resource in range(len(s.units)):
-            s.told[queue][resource] = NONE
+            s.logged_deserved[queue][resource] = NONE
 
 
 @kernel
 def _close(s: Volcano) -> None:
-    """With its last job gone, every count is 0 again for the next trace."""
+    """Deletes the remaining jobs, which brings every count back to 0 for the next trace."""
     for row in range(s.job_rows.used[0]):
         if s.jobs[row].is_live:
-            dismiss(s, s.jobs[row])
+            delete_job(s, s.jobs[row])
     clear_admissions(s)
     clock.close_trace(s.sim)

@@ -15,25 +15,26 @@ from lab.kernel.inputs import MEMORY, Inputs, Sizes
 from lab.kernel.jit import NEVER, NONE
 from lab.kernel.jit.entry_point import EntryPoint
 from lab.kernel.placement.state import PlacementChoice, new_placer
-from lab.schedulers.volcano.kernel.conf import Conf, Is, Plugin, Question
+from lab.schedulers.volcano.kernel.conf import Conf, ExtensionPoint, Is, Plugin
+from lab.schedulers.volcano.kernel.convergence import MOST_EVICTIONS
 from lab.schedulers.volcano.kernel.loop import simulate_volcano
-from lab.schedulers.volcano.kernel.session.accounts import MILLI
-from lab.schedulers.volcano.kernel.settling import MOST_EVICTIONS
+from lab.schedulers.volcano.kernel.session.queues import MILLI
 from lab.schedulers.volcano.kernel.state import (
     Accounts,
-    Agenda,
+    AdmissionCache,
     Blocks,
-    Division,
-    File,
-    Files,
+    FitCache,
+    JobList,
+    JobLists,
+    PriorityQueues,
     Quota,
     Scratch,
     Volcano,
+    WaterFilling,
     Written,
 )
 
 VOLCANO = EntryPoint(simulate_volcano, Volcano)
-
 MOST_PODS = 50_000_000  # at once, running or pending
 REMEMBERED_CYCLES = 32
 
@@ -62,9 +63,8 @@ def new_volcano(
         switches=switches,
         cycle={
             # A role that has failed in one allocate stays so in the next, which a job that was skipped would not know.
-            "skips": tuning.fast_paths and (conf.arrays["actions"] == Stage.ALLOCATE).sum() <= 1,
-            "boards_from": tuning.index_from if tuning.fast_paths else NEVER,
-            "skips_gangs": _discards_cleanly(conf, switches),
+            "skips_jobs": tuning.fast_paths and (conf.arrays["actions"] == Stage.ALLOCATE).sum() <= 1,
+            "tournament_from": tuning.index_from if tuning.fast_paths else NEVER,
         },
         units=units,
         epsilon=epsilon,
@@ -82,35 +82,39 @@ def new_volcano(
         roles=sizes.tasks,
         pods=pods,
         nodes={"first_pod": _nothing(sizes.nodes)},
-        coming=(sizes.nodes, sizes.resources),
+        future_gain=(sizes.nodes, sizes.resources),
         queues=queues,
         written=Written(capability=by_queue, guarantee=by_queue, floor=by_queue, deserved=by_queue),
         accounts=Accounts(
             **dict.fromkeys(("allocated", "request", "inqueue", "elastic", "touched_in"), by_queue),
             **dict.fromkeys(("total", "used", "queued", "enqueued", "overdrawn"), sizes.resources),
         ),
-        proportion=Quota(ceiling=by_queue, deserved=by_queue, enqueued=by_queue, share=queues),
-        capacity=Quota(ceiling=by_queue, deserved=by_queue, enqueued=by_queue, share=queues),
-        division=Division(
+        proportion=Quota(real_capability=by_queue, deserved=by_queue, enqueued=by_queue, share=queues),
+        capacity=Quota(real_capability=by_queue, deserved=by_queue, enqueued=by_queue, share=queues),
+        water_filling=WaterFilling(
             portions=queues,
             **dict.fromkeys(("remaining", "increases", "decreases", "offer", "is_closed"), sizes.resources),
             **dict.fromkeys(("limits", "first", "before"), by_queue),
         ),
-        files=Files(
-            first=_nothing(len(File), queues),
+        job_lists=JobLists(
+            first=_nothing(len(JobList), queues),
             heads={"head": _nothing(2 * sizes.job_classes)},
             job_classes=Treaps(roots=_nothing(2 * sizes.job_classes), entries=sizes.jobs),
-            least=(queues + 1, sizes.resources),
         ),
-        agenda=Agenda(queues=queues, parked=sizes.job_classes),
-        restless=new_heap(sizes.jobs),
-        watched=new_heap(sizes.jobs),
-        steps=pods,
+        priority_queues=PriorityQueues(queues=queues, suspended=sizes.job_classes),
+        dirty_jobs=new_heap(sizes.jobs),
+        tracked_jobs=new_heap(sizes.jobs),
+        operations=pods,
         candidates=pods,
-        places=len(requests),
-        awaited=len(requests),
+        fit_cache=FitCache(
+            head={"covers_gangs": _discards_cleanly(conf, switches)},
+            bounds=len(requests),
+            blocked_shapes=len(requests),
+            exhausted_at=queues,
+        ),
+        admission_cache=AdmissionCache(least=(queues + 1, sizes.resources), is_stale=queues + 1),
         refusals=(sizes.jobs, Stage.OPEN),
-        told=by_queue,
+        logged_deserved=by_queue,
         digests=REMEMBERED_CYCLES,
         scratch=Scratch(
             held=sizes.resources,
@@ -127,12 +131,12 @@ def new_volcano(
 
 
 def _discards_cleanly(conf: Conf, switches: Mapping[str, int]) -> bool:
-    """Whether a gang that falls short is sure to be discarded, and nothing can tell afterwards."""
-    panels, failed_gang = conf.arrays["panels"], switches["failed_gang"]
-    is_voted_down = failed_gang == Is.VOTE and panels[Question.PIPELINED][0] == Plugin.GANG
+    """Whether a gang that falls short is always discarded, with no effect on any later decision."""
+    chains, failed_gang = conf.arrays["chains"], switches["failed_gang"]
+    is_voted_down = failed_gang == Is.VOTE and chains[ExtensionPoint.JOB_PIPELINED][0] == Plugin.GANG
     sees_presence = switches["share_victims"] == Is.GUARDED or switches["capacity"] in (Is.FLAT, Is.TREE_CHECKED)
     return (
-        Plugin.GANG in panels[Question.READY]
+        Plugin.GANG in chains[ExtensionPoint.JOB_READY]
         and (is_voted_down or failed_gang == Is.DISCARD)
         and switches["undo"] == Is.CLEAN
         and not (sees_presence and Stage.RECLAIM in conf.arrays["actions"])
@@ -141,7 +145,7 @@ def _discards_cleanly(conf: Conf, switches: Mapping[str, int]) -> bool:
 
 def _scales(inputs: Inputs, switches: Mapping[str, int]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
     is_pods = ~inputs.arrays["divisible"]
-    units = np.where(is_pods, MILLI if switches["pods_scalar"] == Is.YES else 0, 1)
+    units = np.where(is_pods, MILLI if switches["pods_scalar"] else 0, 1)
     epsilon = np.full(len(units), 0.1)
     if switches["epsilon"] == Is.COARSE:
         epsilon[~is_pods], epsilon[MEMORY] = 10, 10 * 2**20

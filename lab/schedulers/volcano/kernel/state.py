@@ -1,7 +1,7 @@
 """The scheduler's state.
 
-A live job, its roles and its pods have rows here, which are reused when it ends. Amounts are in Volcano's units: as the
-engine's, but with `pods` in whole units. In a grid of whole numbers, a scalar of 0 is absent; floats have `ABSENT`.
+A live job, its roles and its pods have rows here, which are reused when the job ends. Amounts are in Volcano's units,
+which differ from the engine's only for `pods`. An absent scalar is 0 in a grid of integers, and `ABSENT` in floats.
 """
 
 from lab.kernel.containers.heap import Heap
@@ -24,17 +24,17 @@ class Status(KernelEnum):
     PENDING = 1
     RELEASING = 2
     PIPELINED = 3  # from here on, a pod counts in the accounts of its job and queue
-    PLACED = 4  # from here on, it is held. This one is in a transaction still
+    PLACED = 4  # from here on, it is held. A placed pod's statement is not committed yet
     BOUND = 5
     RUNNING = 6  # since before this cycle
 
 
-class File(KernelEnum):
-    """Where an action looks for a job."""
+class JobList(KernelEnum):
+    """The lists in which each queue keeps its jobs."""
 
     PENDING = 0
-    WANTING = 1  # admitted, and it may have a pending pod
-    FULL = 2
+    SCHEDULABLE = 1  # admitted, and it may have a pending pod
+    SATISFIED = 2
 
 
 class Vote(KernelEnum):
@@ -55,7 +55,7 @@ class Job(Record):
     end_role: Int32
     first_pod: Int32  # NONE until the controller creates them; they are in pod order
     shape: Int32  # if it has one role, and that asks for something; else NONE
-    next_pod: Int32  # an action's place in them
+    next_pod: Int32  # the next pod that the current action tries
     # Pods, by status:
     held: Int32
     running: Int32
@@ -65,24 +65,24 @@ class Job(Record):
     best_effort: Int32  # of the pending
     nominated: Int32
     taken: Int32  # by a plugin that is choosing victims
-    previous: Int32  # in its file
+    previous: Int32  # in its job list
     next: Int32
-    left: Int32  # on an agenda
+    left: Int32  # in its priority queue
     right: Int32
-    claims_in: int  # the action, by `Cycle.action`, at whose start it was a claimant
+    preemptor_in: int  # the action, by `Cycle.action`, at whose start it was a preemptor
     submit: int
-    share: float  # this and `is_ready` are as of `tiers.rank`
+    share: float  # this and `is_ready` are as of `update_order_keys`
     is_ready: bool
     phase: Int8
     phase_at_open: Int8
     has_minimum_at_open: bool
-    file: Int8
+    job_list: Int8
     is_live: bool
     preemptible: bool
     role_minima_apply: bool
     is_in_job_class: bool
-    is_news: bool  # it came, was admitted or released, or lost a pod, in this instant
-    has_stray_refusal: bool  # one over a resource that it does not ask for is in the log
+    changed_this_instant: bool  # it was submitted, admitted or released, or lost a pod
+    has_logged_unrequested: bool  # a refusal for a resource that it does not ask for is in the log
 
 
 class Role(Record):
@@ -108,7 +108,7 @@ class Pod(Record):
     index: Int32
     node: Int32
     allocation: Int32
-    seen_on: Int32  # the node on which nodeorder and predicates count it
+    counted_on: Int32  # the node on which nodeorder and predicates count it
     previous_on_node: Int32
     next_on_node: Int32
     nominated: Int32
@@ -123,51 +123,49 @@ class Pod(Record):
 
 class Node(Record):
     first_pod: Int32
-    in_motion: Int32  # pods that are releasing or pipelined
-    # Over the pods that are seen on it:
+    in_transition: Int32  # pods that are releasing or pipelined
+    # Over the pods that are counted on it:
     pods: int
     cpu: int
     memory: int
     gpu: int
-    padded_cpu: int  # with a default for each pod that asks for none
-    padded_memory: int
+    non_zero_cpu: int  # with a default for each pod that asks for none
+    non_zero_memory: int
 
 
 class Queue(Record):
     weight: int
-    spent_as_of: int  # `Cycle.gains`; see `places.py`
     priority: Int32
     parent: Int32  # NONE unless the conf has a tree
     depth: Int32
     children: Int32
     jobs: Int32  # its own, in any phase
-    agenda: Int32  # the job on top
+    top_job: Int32  # of its priority queue
     is_open: bool
     reclaimable: bool
     has_capability: bool
     caps_a_scalar: bool
-    is_met_at_once: bool  # by the first round of the division
+    is_met_at_once: bool  # by the first round of water-filling
     has_new_request: bool  # since the cluster was divided
     has_new_deserved: bool  # its share is not worked out yet
-    is_untold: bool  # what it deserves may not be in the log yet
-    is_disordered: bool  # a job on its agenda may have a new place
-    loners: Int32  # pending jobs that are in no job class
+    has_unlogged_deserved: bool  # what it deserves may not be in the log yet
+    is_disordered: bool  # an eviction may have changed the order of the jobs in its priority queue
+    ungrouped_pending: Int32  # pending jobs that are in no job class
     is_changed: bool  # its accounts are not in the log yet
-    has_stale_least: bool
     has_enqueued: bool
 
 
 class Written(State):
-    """By queue, what the operator wrote."""
+    """The quotas as the operator wrote them, by queue."""
 
     capability: Grid[float]
     guarantee: Grid[int]
-    floor: Grid[float]  # the same, where 0 and absent differ
+    floor: Grid[float]  # the guarantee, with 0 and absent told apart
     deserved: Grid[float]
 
 
 class Accounts(State):
-    """By queue, with its descendants' if there is a tree; and then by resource alone."""
+    """Grids are by queue, and include its descendants in a tree. Tables are for the whole cluster."""
 
     allocated: Grid[int]
     request: Grid[int]
@@ -184,33 +182,33 @@ class Accounts(State):
 class Quota(State):
     """What proportion or capacity has worked out, by queue."""
 
-    ceiling: Grid[float]
+    real_capability: Grid[float]
     deserved: Grid[float]
     enqueued: Grid[int]  # added to `inqueue` in this cycle
     share: Table[float]
 
 
-class DivisionHead(Record):
+class WaterFillingHead(Record):
     listed: int  # portions
     weights: int  # of the queues in this round
     is_stale: bool
 
 
 class Portion(Record):
-    """A queue in a round."""
+    """One queue's state in a round of water-filling."""
 
     part: float  # of what remains
     queue: Int32
     is_enough: bool
     is_same: bool
     is_met: bool
-    is_capped: bool  # so it will never have enough
+    is_capped: bool  # it is at its limit, and will never get all that it asks for
 
 
-class Division(State):
-    """See `plugins/division.py`. Tables of amounts are by resource, and grids by queue."""
+class WaterFilling(State):
+    """See `plugins/water_filling.py`. Tables of amounts are by resource, and grids by queue."""
 
-    head: DivisionHead
+    head: WaterFillingHead
     portions: Table[Portion]
     remaining: Table[float]
     increases: Table[float]
@@ -219,7 +217,7 @@ class Division(State):
     is_closed: Table[bool]  # no later round can change it
     limits: Grid[float]
     first: Grid[float]  # what the first round gives
-    before: Grid[float]  # what the last division came to
+    before: Grid[float]  # what the last water-filling gave
 
 
 class Scratch(State):
@@ -235,34 +233,33 @@ class Scratch(State):
 
 
 class JobClass(Record):
-    claims_in: int  # as a job's, for all of them
+    preemptor_in: int  # like `Job.preemptor_in`, for all its jobs
     head: Int32
-    unrecorded: Int32  # jobs with no stray refusal
+    unrecorded: Int32  # its jobs without `has_logged_unrequested`
 
 
-class Files(State):
-    first: Grid[Int32]  # by File and queue
+class JobLists(State):
+    first: Grid[Int32]  # by JobList and queue
     heads: Table[JobClass]  # for each job class, the pending jobs and then the admitted ones
     job_classes: Treaps
-    least: Grid[int]  # by queue, and last for all: no pending job in a job class needs less
 
 
-class AgendaHead(Record):
+class PriorityQueuesHead(Record):
     queues: int
-    parked: int
-    follower: int  # behind the job whose turn it is, in its job class
-    marks: int  # when that turn began
-    by_creation: bool  # and then the jobs of all queues are on the agenda of `agenda.POOL`
-    skips: bool  # jobs that are sure to change nothing
+    suspended: int
+    next_of_class: int  # the job behind the one whose turn it is
+    effects: int  # `Cycle.effects` when that turn began
+    by_creation: bool  # all jobs are in one priority queue, that of `ALL_QUEUES`, oldest first
+    skips_jobs: bool  # this action may skip jobs whose turn would change nothing
 
 
-class Agenda(State):
-    head: AgendaHead
+class PriorityQueues(State):
+    head: PriorityQueuesHead
     queues: Table[Int32]
-    parked: Table[Int32]  # of each parked job class, the job whose turn was next
+    suspended: Table[Int32]  # for each suspended job class, the job whose turn was next
 
 
-class Step(Record):
+class Operation(Record):
     pod: Int32
     nominates: bool
 
@@ -273,15 +270,7 @@ class Candidate(Record):
     is_victim: bool
 
 
-class Places(Record):
-    """At most so many pods of a shape fit the cluster, until room is freed."""
-
-    pods: int
-    as_of: int  # `Cycle.freed`
-    is_awaited: bool
-
-
-class Objection(Record):
+class Refusal(Record):
     cycle: int
     asked: int
     available: int
@@ -298,42 +287,71 @@ class Blocks(State):
     next_free: Table[Int32]  # by row
 
 
-class Cycle(Record):
-    number: int
+class FitBound(Record):
+    pods: int  # at most so many pods of the shape fit the cluster
+    as_of: int  # the bound holds while this equals `Cycle.room_generation`
+    is_blocked: bool  # the shape is in `FitCache.blocked_shapes`
+
+
+class FitCacheHead(Record):
+    generation: int  # rises when a blocked shape fits a node again
+    all_exhausted_at: int  # a generation, or NONE
+    checked_at: int  # the `Cycle.room_generation` at which the blocked shapes were last tried
+    blocked_shapes: int
+    covers_gangs: bool  # a gang that falls short leaves no trace, so a bound below its minimum rules it out
+
+
+class FitCache(State):
+    """See `caches/fit_cache.py`."""
+
+    head: FitCacheHead
+    bounds: Table[FitBound]  # by shape
+    blocked_shapes: Table[Int32]
+    exhausted_at: Table[int]  # by queue: a generation, or NONE
+
+
+class AdmissionCache(State):
+    """See `caches/admission_cache.py`. Both tables are by queue, with a last row for all queues together."""
+
+    least: Grid[int]
+    is_stale: Table[bool]
+
+
+class Convergence(Record):
+    """See `convergence.py`."""
+
     instant: int
-    action: int
-    steps: int
-    candidates: int
-    marks: int  # rises with each step that leaves a trace
-    freed: int  # rises whenever a node gains room, but by a discard
     changes: int  # rises with each change to a phase, a pod or a nomination
     digest: int  # of those changes, in this instant
-    spent_as_of: int  # as a queue's, for all of them
-    gains: int
-    awaited: int  # shapes
-    reviewed_as_of: int  # `freed`
+    moves: int  # rises when pods are created, started or evicted
+    victim: int  # the pod that was evicted most often in this instant
+    preemptor: int  # the engine's number of the job that evicted it last
+    evicted_in: int  # the last cycle with an eviction
+
+
+class Cycle(Record):
+    number: int
+    action: int  # rises with each preempt and reclaim
+    operations: int  # in the open statement
+    candidates: int
+    effects: int  # rises with each operation whose effect outlasts its turn
+    room_generation: int  # rises whenever a node gains room, except by a discard
     jobs: int
-    loners: int
+    ungrouped_pending: int  # the sum over all queues
     best_effort: int  # pods
-    next_overdue: int  # a job's number
+    next_overdue: int  # the number of the job whose sla runs out next
     root: int
     queues: int  # with the root, if there is a tree
-    victim: int  # the pod that was evicted most often in this instant
-    claimant: int  # the engine's number of the job for which it was
-    evicted_in: int  # the last cycle with an eviction
     lapsed_in: int  # the last cycle at whose close the watched job had pods that were only pipelined
-    moves: int  # rises when pods are created, started or evicted
-    boards_from: int  # nodes; on fewer, a scan beats the tournament
-    skips: bool
-    skips_gangs: bool  # one that falls short leaves no trace
-    has_stale_least: bool  # some queue has
-    has_sharing: bool
+    tournament_from: int  # on fewer nodes than this, a scan is faster than the tournament tree
+    skips_jobs: bool  # fast paths may skip jobs whose turn would change nothing
+    has_sharing: bool  # some pod of the trace asks for a fraction of a GPU
     has_enqueued: bool
     has_evicted: bool
-    has_stale_ceilings: bool
-    has_stale_deserved: bool
+    has_stale_capabilities: bool  # nodes or queues have changed since the real capabilities were computed
+    has_stale_deserved: bool  # those, or a queue's request, have changed since the deserved amounts were computed
     has_faulty_tree: bool
-    is_stuck: bool  # by the tree, or by a job in a queue that has children
+    is_stuck: bool  # the tree is faulty, or a job is in a queue that has children
     has_crashed: bool
 
 
@@ -359,24 +377,25 @@ class Volcano(State):
     roles: Table[Role]
     pods: Table[Pod]
     nodes: Table[Node]
-    coming: Grid[int]  # by node, in the engine's units: releasing less pipelined
+    future_gain: Grid[int]  # by node, in the engine's units: releasing less pipelined
     queues: Table[Queue]
     written: Written
     accounts: Accounts
     proportion: Quota
     capacity: Quota
-    division: Division
-    files: Files
-    agenda: Agenda
-    restless: Heap  # jobs that the next close must look at
-    watched: Heap  # jobs whose refusals are recorded in this instant
-    steps: Table[Step]
+    water_filling: WaterFilling
+    job_lists: JobLists
+    priority_queues: PriorityQueues
+    dirty_jobs: Heap  # jobs that the next close must look at
+    tracked_jobs: Heap  # jobs whose refusals are recorded in this instant
+    operations: Table[Operation]
     candidates: Table[Candidate]
-    places: Table[Places]  # by shape
-    awaited: Table[Int32]  # shapes
-    objection: Objection  # the last one
-    crash: Objection
-    refusals: Grid[Objection]  # by job and Stage
-    told: Grid[int]  # by queue: the share that is in the log
+    fit_cache: FitCache
+    admission_cache: AdmissionCache
+    last_refusal: Refusal
+    crash: Refusal
+    refusals: Grid[Refusal]  # by job and Stage
+    logged_deserved: Grid[int]  # by queue
+    convergence: Convergence
     digests: Table[int]  # a ring, of this instant's cycles
     scratch: Scratch

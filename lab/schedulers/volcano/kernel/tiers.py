@@ -1,50 +1,48 @@
-"""Puts a question to the plugins that take part in it, and combines their answers. An order is below 0 for "first"."""
+"""Calls the plugins of each extension point, tier by tier, and combines their answers.
 
-from lab.kernel.jit import NONE, Table, kernel
-from lab.schedulers.volcano.kernel.conf import Is, Plugin, Question
-from lab.schedulers.volcano.kernel.plugins import (
-    binpack,
-    capacity,
-    drf,
-    gang,
-    nodeorder,
-    overcommit,
-    predicates,
-    priority,
-    proportion,
-    quotas,
-    sla,
-)
+An order function returns a negative number if its first argument goes first.
+"""
+
+from lab.kernel.engine.score_cache import UNFIT, Rank, top_node, top_node_by_scan
+from lab.kernel.jit import NONE, KernelEnum, Table, kernel
+from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is, Plugin
+from lab.schedulers.volcano.kernel.plugins import capacity, job_plugins, node_plugins, overcommit, proportion, quotas
 from lab.schedulers.volcano.kernel.session.jobs import ready_pods
+from lab.schedulers.volcano.kernel.session.nodes import fits_future, fits_idle
 from lab.schedulers.volcano.kernel.state import Job, Pod, Volcano, Vote
 
 
-@kernel
-def is_asked(s: Volcano, question: int) -> bool:
-    return s.conf.panels[question][0] != Plugin.END
+class Grade(KernelEnum):
+    FEASIBLE = UNFIT + 1
+    IDLE = UNFIT + 2
 
 
 @kernel
-def rank(s: Volcano, job: Job) -> None:
-    """Works out what job order goes by."""
+def has_plugins(s: Volcano, point: int) -> bool:
+    return s.conf.chains[point][0] != Plugin.END
+
+
+@kernel
+def update_order_keys(s: Volcano, job: Job) -> None:
+    """Computes the two fields of a job that gang and drf order by."""
     job.is_ready = ready_pods(s, job) >= job.minimum
-    job.share = drf.share_of(s, job) if job.held + job.pipelined > 0 else 0.0
+    job.share = job_plugins.dominant_share(s, job) if job.held + job.pipelined > 0 else 0.0
 
 
 @kernel
 def job_order(s: Volcano, one: Job, other: Job) -> float:
-    """By the plugins alone."""
-    panel, seat, order = s.conf.panels[Question.JOB_ORDER], 0, 0.0
-    while order == 0 and panel[seat] != Plugin.END:
-        if panel[seat] == Plugin.PRIORITY:
-            order = priority.job_order(one, other)
-        elif panel[seat] == Plugin.GANG:
-            order = gang.job_order(one, other)
-        elif panel[seat] == Plugin.DRF:
-            order = drf.job_order(one, other)
-        elif panel[seat] == Plugin.SLA:
-            order = sla.job_order(one, other)
-        seat += 1
+    """The plugins' order, without the final tie-break by creation."""
+    chain, index, order = s.conf.chains[ExtensionPoint.JOB_ORDER], 0, 0.0
+    while order == 0 and chain[index] != Plugin.END:
+        if chain[index] == Plugin.PRIORITY:
+            order = job_plugins.priority_order(one, other)
+        elif chain[index] == Plugin.GANG:
+            order = job_plugins.gang_order(one, other)
+        elif chain[index] == Plugin.DRF:
+            order = job_plugins.drf_order(one, other)
+        elif chain[index] == Plugin.SLA:
+            order = job_plugins.sla_order(one, other)
+        index += 1
     return order
 
 
@@ -58,27 +56,27 @@ def job_precedes(s: Volcano, one: Job, other: Job) -> bool:
 def queue_precedes(s: Volcano, one: int, other: int) -> bool:
     if s.conf.listed.capacity:
         return _queue_precedes(s, one, other)
-    order = proportion.queue_order(s, one, other) if is_asked(s, Question.QUEUE_ORDER) else 0.0
+    order = proportion.queue_order(s, one, other) if has_plugins(s, ExtensionPoint.QUEUE_ORDER) else 0.0
     return (order < 0) | ((order == 0) & (one < other))  # small enough to be inlined, and with no branch
 
 
 @kernel
 def _queue_precedes(s: Volcano, one: int, other: int) -> bool:
-    panel, seat, order = s.conf.panels[Question.QUEUE_ORDER], 0, 0.0
-    while order == 0 and panel[seat] != Plugin.END:
-        if panel[seat] == Plugin.PROPORTION:
+    chain, index, order = s.conf.chains[ExtensionPoint.QUEUE_ORDER], 0, 0.0
+    while order == 0 and chain[index] != Plugin.END:
+        if chain[index] == Plugin.PROPORTION:
             order = proportion.queue_order(s, one, other)
-        elif panel[seat] == Plugin.CAPACITY:
+        elif chain[index] == Plugin.CAPACITY:
             order = capacity.queue_order(s, one, other)
-        seat += 1
+        index += 1
     return order < 0 if order != 0 else one < other
 
 
 @kernel
 def pod_precedes(s: Volcano, one: Pod, other: Pod) -> bool:
     job, other_job = s.jobs[one.job], s.jobs[other.job]
-    if is_asked(s, Question.POD_ORDER) and job.priority != other_job.priority:
-        return priority.job_order(job, other_job) < 0
+    if has_plugins(s, ExtensionPoint.TASK_ORDER) and job.priority != other_job.priority:
+        return job_plugins.priority_order(job, other_job) < 0
     if s.switches.pod_order == Is.INDEX and one.index != other.index:
         return one.index < other.index
     return job.number < other_job.number if one.job != other.job else one.row < other.row
@@ -86,95 +84,99 @@ def pod_precedes(s: Volcano, one: Pod, other: Pod) -> bool:
 
 @kernel
 def is_valid(s: Volcano, job: Job) -> bool:
-    return not s.conf.listed.gang or gang.is_valid(s, job)
+    return not s.conf.listed.gang or job_plugins.gang_is_valid(s, job)
 
 
 @kernel
 def is_ready(s: Volcano, job: Job) -> bool:
-    return not is_asked(s, Question.READY) or gang.is_ready(s, job)
+    return not has_plugins(s, ExtensionPoint.JOB_READY) or job_plugins.gang_is_ready(s, job)
 
 
 @kernel
 def is_overused(s: Volcano, queue: int) -> bool:
-    return is_asked(s, Question.OVERUSED) and proportion.is_overused(s, queue)
+    return has_plugins(s, ExtensionPoint.OVERUSED) and proportion.is_overused(s, queue)
 
 
 @kernel
 def is_allocatable(s: Volcano, queue: int, shape: int) -> bool:
-    panel, seat, agree = s.conf.panels[Question.ALLOCATABLE], 0, True
-    while agree and panel[seat] != Plugin.END:
-        if panel[seat] == Plugin.PROPORTION:
+    chain, index, agree = s.conf.chains[ExtensionPoint.ALLOCATABLE], 0, True
+    while agree and chain[index] != Plugin.END:
+        if chain[index] == Plugin.PROPORTION:
             agree = proportion.is_allocatable(s, queue, s.requests[shape])
-        elif panel[seat] == Plugin.CAPACITY:
+        elif chain[index] == Plugin.CAPACITY:
             agree = capacity.is_allocatable(s, queue, s.requests[shape])
-        seat += 1
+        index += 1
     return agree
 
 
 @kernel
 def may_reclaim(s: Volcano, queue: int, shape: int) -> bool:
     gate = s.switches.reclaim_gate
-    panel, seat, agree = (
-        s.conf.panels[Question.MAY_RECLAIM],
-        0,
-        gate == Is.PREEMPTIVE or is_allocatable(s, queue, shape),
-    )
-    while agree and gate != Is.ALLOCATABLE and panel[seat] != Plugin.END:
-        if panel[seat] == Plugin.PROPORTION and gate == Is.PREEMPTIVE:
+    chain, index = s.conf.chains[ExtensionPoint.PREEMPTIVE], 0
+    agree = gate == Is.PREEMPTIVE or is_allocatable(s, queue, shape)
+    while agree and gate != Is.ALLOCATABLE and chain[index] != Plugin.END:
+        if chain[index] == Plugin.PROPORTION and gate == Is.PREEMPTIVE:
             agree = proportion.is_allocatable(s, queue, s.requests[shape])
-        elif panel[seat] == Plugin.CAPACITY:
+        elif chain[index] == Plugin.CAPACITY:
             agree = capacity.may_reclaim(s, queue, s.requests[shape])
-        seat += 1
+        index += 1
     return agree
 
 
 @kernel
-def passes(s: Volcano, shape: int, node: int, counts_pods: bool) -> bool:
+def passes_predicates(s: Volcano, shape: int, node: int, counts_pods: bool) -> bool:
     if not s.sim.cluster.nodes[node].up:
         return False
-    return not is_asked(s, Question.PREDICATE) or (
-        predicates.matches(s, shape, node) and (not counts_pods or predicates.takes_a_pod(s, shape, node))
+    return not has_plugins(s, ExtensionPoint.PREDICATE) or (
+        node_plugins.matches_selectors(s, shape, node)
+        and (not counts_pods or node_plugins.is_under_pod_limit(s, shape, node))
     )
 
 
 @kernel
 def node_score(s: Volcano, shape: int, node: int) -> float:
-    panel, seat, score = s.conf.panels[Question.NODE_SCORE], 0, 0.0
-    while panel[seat] != Plugin.END:
-        if panel[seat] == Plugin.NODEORDER:
-            score += nodeorder.score(s, shape, node)
-        elif panel[seat] == Plugin.BINPACK:
-            score += binpack.score(s, shape, node)
-        seat += 1
+    chain, index, score = s.conf.chains[ExtensionPoint.NODE_ORDER], 0, 0.0
+    while chain[index] != Plugin.END:
+        if chain[index] == Plugin.NODEORDER:
+            score += node_plugins.nodeorder_score(s, shape, node)
+        elif chain[index] == Plugin.BINPACK:
+            score += node_plugins.binpack_score(s, shape, node)
+        index += 1
     return score
 
 
 @kernel
 def is_starving(s: Volcano, job: Job) -> bool:
-    panel, seat, agree = s.conf.panels[Question.STARVING], 0, is_asked(s, Question.STARVING)
-    while agree and panel[seat] != Plugin.END_OF_TIER:
-        agree = gang.is_starving(s, job) if panel[seat] == Plugin.GANG else priority.is_starving(s, job)
-        seat += 1
+    chain, index, agree = s.conf.chains[ExtensionPoint.JOB_STARVING], 0, has_plugins(s, ExtensionPoint.JOB_STARVING)
+    while agree and chain[index] != Plugin.END_OF_TIER:
+        agree = (
+            job_plugins.gang_is_starving(s, job)
+            if chain[index] == Plugin.GANG
+            else job_plugins.priority_is_starving(s, job)
+        )
+        index += 1
     return agree
 
 
 @kernel
 def is_pipelined(s: Volcano, job: Job) -> bool:
-    panel, seat, is_permitted = s.conf.panels[Question.PIPELINED], 0, False
-    while panel[seat] != Plugin.END and not (is_permitted and panel[seat] == Plugin.END_OF_TIER):
-        if panel[seat] == Plugin.GANG and not gang.is_pipelined(s, job):
+    chain, index, is_permitted = s.conf.chains[ExtensionPoint.JOB_PIPELINED], 0, False
+    while chain[index] != Plugin.END and not (is_permitted and chain[index] == Plugin.END_OF_TIER):
+        if chain[index] == Plugin.GANG and not job_plugins.gang_is_pipelined(s, job):
             return False
-        is_permitted |= panel[seat] == Plugin.GANG or (panel[seat] == Plugin.SLA and sla.vote(s, job) == Vote.PERMIT)
-        seat += 1
+        is_permitted |= chain[index] == Plugin.GANG or (
+            chain[index] == Plugin.SLA and job_plugins.sla_vote(s, job) == Vote.PERMIT
+        )
+        index += 1
     return True
 
 
 @kernel
-def is_enqueueable(s: Volcano, job: Job, minimum: Table[int], whole: Table[int], is_dry: bool) -> bool:
-    """A queue's plugin counts the job as soon as it permits. A dry vote stops there, and gives it the benefit."""
-    panel, seat, is_permitted = s.conf.panels[Question.ENQUEUEABLE], 0, False
-    while panel[seat] != Plugin.END and not (is_permitted and panel[seat] == Plugin.END_OF_TIER):
-        plugin, seat = panel[seat], seat + 1
+def is_enqueueable(s: Volcano, job: Job, minimum: Table[int], whole: Table[int], is_dry_run: bool) -> bool:
+    """A queue's plugin counts the job as soon as it permits it. A dry run returns True there, and counts nothing."""
+    chain, index, is_permitted = s.conf.chains[ExtensionPoint.JOB_ENQUEUEABLE], 0, False
+    while chain[index] != Plugin.END and not (is_permitted and chain[index] == Plugin.END_OF_TIER):
+        plugin, index = chain[index], index + 1
         if plugin == Plugin.END_OF_TIER:
             continue
         vote = _admission_vote(s, plugin, job, minimum, whole)
@@ -182,7 +184,7 @@ def is_enqueueable(s: Volcano, job: Job, minimum: Table[int], whole: Table[int],
             return False
         is_permitted |= vote == Vote.PERMIT
         if (plugin == Plugin.PROPORTION or plugin == Plugin.CAPACITY) and quotas.counts_admissions(s, job.queue):
-            if is_dry:
+            if is_dry_run:
                 return True
             _count_admission(s, plugin, job.queue, minimum)
     return True
@@ -191,7 +193,7 @@ def is_enqueueable(s: Volcano, job: Job, minimum: Table[int], whole: Table[int],
 @kernel
 def _admission_vote(s: Volcano, plugin: int, job: Job, minimum: Table[int], whole: Table[int]) -> int:
     if plugin == Plugin.SLA:
-        return sla.vote(s, job)
+        return job_plugins.sla_vote(s, job)
     if plugin == Plugin.OVERCOMMIT:
         permits = overcommit.is_enqueueable(s, minimum, whole)
     elif plugin == Plugin.PROPORTION:
@@ -205,6 +207,33 @@ def _admission_vote(s: Volcano, plugin: int, job: Job, minimum: Table[int], whol
 def _count_admission(s: Volcano, plugin: int, queue: int, minimum: Table[int]) -> None:
     if plugin == Plugin.PROPORTION:
         quotas.count_admission(s, s.proportion, queue, minimum)
-    while plugin == Plugin.CAPACITY and queue != NONE:
+        return
+    while queue != NONE:
         quotas.count_admission(s, s.capacity, queue, minimum)
         queue = s.queues[queue].parent
+
+
+@kernel
+def is_feasible(s: Volcano, shape: int, node: int) -> bool:
+    return fits_future(s, shape, node) and passes_predicates(s, shape, node, True)
+
+
+@kernel
+def best_node(s: Volcano, shape: int) -> int:
+    """The feasible node with the best score, the first of equals, or NONE. The engine caches the scores."""
+    if s.sim.clock.nodes < s.cycle.tournament_from:
+        return top_node_by_scan(s.sim.score_cache, shape, s, _rate_node)
+    return top_node(s.sim.score_cache, shape, s, _rate_node)
+
+
+@kernel
+def _rate_node(s: Volcano, shape: int, node: int, rank: Rank) -> None:
+    rank.node, rank.grade, rank.score = node, UNFIT, 0.0
+    if s.is_best_effort[shape]:
+        if passes_predicates(s, shape, node, True):
+            rank.grade = Grade.IDLE
+    elif is_feasible(s, shape, node):
+        is_idle = not s.switches.idle_first or s.nodes[node].in_transition == 0 or fits_idle(s, shape, node)
+        rank.grade = Grade.IDLE if is_idle else Grade.FEASIBLE
+    if rank.grade != UNFIT and not (s.is_best_effort[shape] and s.switches.backfill == Is.FIRST):
+        rank.score = node_score(s, shape, node)

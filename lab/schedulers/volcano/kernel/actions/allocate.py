@@ -1,49 +1,56 @@
-"""allocate: the best queue's best job has the next turn. A gang takes its minimum in one, and then a pod a turn."""
+"""allocate: repeatedly gives a turn to the best job of the best queue.
+
+A gang takes its minimum in one turn, and then one pod a turn. Calls to `fit_cache` only skip work that would change
+nothing, so the rules can be read without them.
+"""
 
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel.actions.enqueue import admit
-from lab.schedulers.volcano.kernel.agenda import (
-    add_job,
-    add_queue,
+from lab.schedulers.volcano.kernel.caches import fit_cache
+from lab.schedulers.volcano.kernel.conf import Is
+from lab.schedulers.volcano.kernel.priority_queues import (
     best_queue,
     clear_jobs,
     drop_queue,
-    drop_queue_at,
     end_turn,
-    first_job,
     has_job,
     keeps_every_queue,
-    open_agenda,
-    pop_job,
+    push_job,
+    push_queue,
+    reset_priority_queues,
     take_job,
 )
-from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.places import await_shape, lacks_places, note_places, review_awaited
-from lab.schedulers.volcano.kernel.ranking import best_node, is_feasible
-from lab.schedulers.volcano.kernel.session.files import is_watched
-from lab.schedulers.volcano.kernel.session.jobs import has_pod_left, ready_in_role, ready_pods
+from lab.schedulers.volcano.kernel.session.jobs import has_untried_pod, ready_in_role, ready_pods
 from lab.schedulers.volcano.kernel.session.nodes import fits_idle
-from lab.schedulers.volcano.kernel.session.refusals import object_to, object_to_pods, refuse, refuse_queue
-from lab.schedulers.volcano.kernel.session.transactions import commit, discard, leave_open, pipeline, place
-from lab.schedulers.volcano.kernel.state import File, Job, Pod, Volcano
-from lab.schedulers.volcano.kernel.tiers import is_allocatable, is_overused, is_pipelined, is_ready, is_valid
+from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, record_queue_refusal, record_refusal
+from lab.schedulers.volcano.kernel.session.statement import commit, discard, leave_open, pipeline, place
+from lab.schedulers.volcano.kernel.state import Job, JobList, Pod, Volcano
+from lab.schedulers.volcano.kernel.tiers import (
+    best_node,
+    is_allocatable,
+    is_feasible,
+    is_overused,
+    is_pipelined,
+    is_ready,
+    is_valid,
+)
 
 
 @kernel
 def allocate(s: Volcano) -> None:
-    if not s.conf.listed.enqueue and s.switches.enqueue_optional == Is.YES:
+    if not s.conf.listed.enqueue and s.switches.enqueue_optional:
         _admit_all(s)
     is_lagged = s.switches.queue_pick == Is.LAGGED
-    _gather(s, s.cycle.skips, False)
-    if is_lagged and s.agenda.head.queues > 1:
-        _gather(s, False, True)  # every turn lets the choice catch up, even one that does nothing
+    _push_queues(s, s.cycle.skips_jobs, False)
+    if is_lagged and s.priority_queues.head.queues > 1:
+        _push_queues(s, False, True)  # even a turn that does nothing updates a lagged choice, so none may be skipped
     queue = best_queue(s)
     while queue != NONE:
         following = NONE
         if is_overused(s, queue):
-            object_to(s, Reason.OVERUSED, queue)
-            refuse_queue(s, queue, Stage.ALLOCATE)
+            deny(s, Reason.OVERUSED, queue)
+            record_queue_refusal(s, queue, Stage.ALLOCATE)
             drop_queue(s, queue)
         elif has_job(s, queue):
             following = best_queue(s) if is_lagged else NONE
@@ -56,138 +63,53 @@ def allocate(s: Volcano) -> None:
 
 
 @kernel
-def _admit_all(s: Volcano) -> None:
-    for queue in range(s.cycle.queues):
-        while s.files.first[File.PENDING][queue] != NONE:
-            admit(s, s.jobs[s.files.first[File.PENDING][queue]])
-
-
-@kernel
-def _stop_behind(s: Volcano, queue: int) -> None:
-    object_to(s, Reason.QUEUE_AHEAD, queue)
-    while s.agenda.head.queues > 0:
-        refuse_queue(s, s.agenda.queues[0], Stage.ALLOCATE)
-        drop_queue(s, s.agenda.queues[0])
-
-
-@kernel
-def _gather(s: Volcano, skips: bool, with_idle_jobs: bool) -> None:
-    open_agenda(s)
-    s.agenda.head.skips = skips
-    review_awaited(s)
-    lists_idle_queues = s.switches.queue_pick == Is.SCAN_STOP or keeps_every_queue(s)
-    visits_all, is_spent = lists_idle_queues or not skips, True
-    if visits_all or s.cycle.spent_as_of != s.cycle.gains:
-        for queue in range(s.cycle.queues):
-            if visits_all or s.queues[queue].spent_as_of != s.cycle.gains:
-                _gather_queue(s, queue, skips, with_idle_jobs)
-                is_spent &= s.queues[queue].spent_as_of == s.cycle.gains
-        s.cycle.spent_as_of = s.cycle.gains if is_spent else NONE
-
-
-@kernel
-def _gather_queue(s: Volcano, queue: int, skips: bool, with_idle_jobs: bool) -> None:
-    clear_jobs(s, queue)
-    has_admitted, wants, is_spent = s.files.first[File.FULL][queue] != NONE, False, True
-    row = s.files.first[File.WANTING][queue]
-    while row != NONE:
-        job = s.jobs[row]
-        if skips and lacks_places(s, job):
-            await_shape(s, job.shape)
-            has_admitted = wants = True
-        else:
-            is_spent, job.next_pod, has_pods = False, job.first_pod, job.pending > job.best_effort
-            if is_valid(s, job):
-                has_admitted, wants = True, wants or has_pods
-                if with_idle_jobs or (has_pods and not (skips and _is_hopeless(s, job))):
-                    add_job(s, job)
-        row = job.next
-    s.queues[queue].spent_as_of = s.cycle.gains if is_spent else NONE
-    row = s.files.first[File.FULL][queue] if with_idle_jobs else NONE
-    while row != NONE:
-        add_job(s, s.jobs[row])
-        row = s.jobs[row].next
-    may_stop_others = has_admitted and s.switches.queue_pick == Is.SCAN_STOP
-    if has_job(s, queue) or may_stop_others or (wants and keeps_every_queue(s)):
-        add_queue(s, queue)
-
-
-@kernel
-def _is_hopeless(s: Volcano, job: Job) -> bool:
-    """No pod of the job has room in its queue and on a node. It stays so, since this action frees neither."""
-    if not job.is_in_job_class and (job.nominated > 0 or is_watched(s, job)):
-        return False
-    for row in range(job.first_role, job.end_role):
-        role = s.roles[row]
-        if role.pending > 0 and not role.is_best_effort and is_allocatable(s, job.queue, role.shape):
-            if best_node(s, role.shape) != NONE:
-                return False
-            note_places(s, role.shape, 0)
-    return True
-
-
-@kernel
 def _give_turn(s: Volcano, job: Job) -> None:
-    if s.agenda.head.skips and lacks_places(s, job):
-        _drop_spent(s)
+    if fit_cache.rules_out(s, job):
+        fit_cache.drop_ruled_out_jobs(s)
         return
-    may_return = _take_pods(s, job)
+    may_requeue, requeue = _allocate_pods(s, job), False
     if is_ready(s, job):
         commit(s)
+        requeue = may_requeue and has_untried_pod(s, job, False)
     elif s.switches.failed_gang == Is.KEPT or (s.switches.failed_gang == Is.VOTE and is_pipelined(s, job)):
-        may_return = False
         leave_open(s)
     else:
-        may_return = False
         discard(s)
-    end_turn(s, job, may_return and has_pod_left(s, job, False) and not (s.agenda.head.skips and _is_hopeless(s, job)))
+    end_turn(s, job, requeue and not fit_cache.proves_no_pod_fits(s, job))
 
 
 @kernel
-def _drop_spent(s: Volcano) -> None:
-    """When one job lacks places, its like in other queues do. Those need not wait for their turns to be dropped."""
-    if s.switches.queue_pick == Is.LAGGED or s.switches.queue_pick == Is.SCAN_STOP or keeps_every_queue(s):
-        return
-    for index in range(s.agenda.head.queues - 1 if s.agenda.head.parked == 0 else -1, -1, -1):
-        queue = s.agenda.queues[index]
-        while has_job(s, queue) and not s.queues[queue].is_disordered and lacks_places(s, first_job(s, queue)):
-            pop_job(s, queue)
-        if not (has_job(s, queue) or is_overused(s, queue)):
-            drop_queue_at(s, index)
-
-
-@kernel
-def _take_pods(s: Volcano, job: Job) -> bool:
-    """False if the job is to have no further turn, ready or not."""
-    while has_pod_left(s, job, False):
+def _allocate_pods(s: Volcano, job: Job) -> bool:
+    """Tries the job's pods in order until the job is ready. Returns False if it must not have another turn."""
+    stops_at_failure = s.switches.no_node == Is.STOP
+    while has_untried_pod(s, job, False):
         pod = s.pods[job.next_pod]
         job.next_pod += 1
+        # 1. Skip a pod that its queue has no room for.
         if not is_allocatable(s, job.queue, pod.shape):
-            refuse(s, job, Stage.ALLOCATE)
-        elif s.roles[pod.role].failed_in != s.cycle.number or s.switches.no_node == Is.STOP:
-            if _find_node(s, pod):
-                if is_ready(s, job):
-                    break
-            elif s.switches.no_node == Is.STOP or not _can_go_on(s, job):
-                return s.switches.no_node != Is.STOP
+            record_refusal(s, job, Stage.ALLOCATE)
+            continue
+        # 2. Skip a pod if another of its role has found no node in this cycle.
+        if s.roles[pod.role].failed_in == s.cycle.number and not stops_at_failure:
+            continue
+        # 3. Choose among the feasible nodes. A nominated node comes first.
+        pod.examined_in = s.cycle.number
+        node = pod.nominated if _keeps_to_nomination(s, pod) else best_node(s, pod.shape)
+        # 4. If there is none, the role has failed, and the turn ends unless the job can do without it.
+        if node == NONE:
+            _fail_role(s, job, pod)
+            if stops_at_failure or not _can_go_on(s, job):
+                return not stops_at_failure
+            continue
+        # 5. Place the pod on idle room, or pipeline it on room that is being released.
+        if fits_idle(s, pod.shape, node):
+            place(s, pod, node)
+        else:
+            pipeline(s, pod, node, False)
+        # 6. The turn ends as soon as the job is ready.
+        if is_ready(s, job):
+            break
     return True
-
-
-@kernel
-def _find_node(s: Volcano, pod: Pod) -> bool:
-    pod.examined_in = s.cycle.number
-    node = pod.nominated if _keeps_to_nomination(s, pod) else best_node(s, pod.shape)
-    if node == NONE:
-        s.roles[pod.role].failed_in = s.cycle.number
-        if s.jobs[pod.job].shape != NONE:
-            note_places(s, pod.shape, s.cycle.steps)
-        object_to_pods(s, Reason.NO_NODE, s.jobs[pod.job])
-        refuse(s, s.jobs[pod.job], Stage.ALLOCATE)
-    elif fits_idle(s, pod.shape, node):
-        place(s, pod, node)
-    else:
-        pipeline(s, pod, node, False)
-    return node != NONE
 
 
 @kernel
@@ -198,7 +120,16 @@ def _keeps_to_nomination(s: Volcano, pod: Pod) -> bool:
 
 
 @kernel
+def _fail_role(s: Volcano, job: Job, pod: Pod) -> None:
+    s.roles[pod.role].failed_in = s.cycle.number
+    fit_cache.note_failed_turn(s, job)
+    deny_pods(s, Reason.NO_NODE, job)
+    record_refusal(s, job, Stage.ALLOCATE)
+
+
+@kernel
 def _can_go_on(s: Volcano, job: Job) -> bool:
+    """Whether the job can still become ready without the roles that have failed."""
     possible = ready_pods(s, job)
     for row in range(job.first_role, job.end_role):
         role = s.roles[row]
@@ -207,3 +138,65 @@ def _can_go_on(s: Volcano, job: Job) -> bool:
         elif ready_in_role(s, role) < role.minimum:
             return False
     return job.minimum < job.replicas and (job.role_minima_apply or possible >= job.minimum)
+
+
+@kernel
+def _admit_all(s: Volcano) -> None:
+    for queue in range(s.cycle.queues):
+        while s.job_lists.first[JobList.PENDING][queue] != NONE:
+            admit(s, s.jobs[s.job_lists.first[JobList.PENDING][queue]])
+
+
+@kernel
+def _stop_behind(s: Volcano, queue: int) -> None:
+    """The best queue has no job left, which in this version ends the action for all queues."""
+    deny(s, Reason.QUEUE_AHEAD, queue)
+    while s.priority_queues.head.queues > 0:
+        record_queue_refusal(s, s.priority_queues.queues[0], Stage.ALLOCATE)
+        drop_queue(s, s.priority_queues.queues[0])
+
+
+@kernel
+def _push_queues(s: Volcano, skips_jobs: bool, with_satisfied: bool) -> None:
+    """Fills the priority queues. `with_satisfied` adds the jobs that have no pod to place."""
+    reset_priority_queues(s)
+    s.priority_queues.head.skips_jobs = skips_jobs
+    fit_cache.revalidate(s)
+    visits_all = not skips_jobs or s.switches.queue_pick == Is.SCAN_STOP or keeps_every_queue(s)
+    if not visits_all and fit_cache.are_all_exhausted(s):
+        return
+    are_exhausted = True
+    for queue in range(s.cycle.queues):
+        if visits_all or not fit_cache.is_exhausted(s, queue):
+            _push_jobs(s, queue, with_satisfied)
+            are_exhausted &= fit_cache.is_exhausted(s, queue)
+    fit_cache.set_all_exhausted(s, are_exhausted)
+
+
+@kernel
+def _push_jobs(s: Volcano, queue: int, with_satisfied: bool) -> None:
+    clear_jobs(s, queue)
+    first_satisfied = s.job_lists.first[JobList.SATISFIED][queue]
+    has_admitted, has_pending_pods, is_exhausted = first_satisfied != NONE, False, True
+    row = s.job_lists.first[JobList.SCHEDULABLE][queue]
+    while row != NONE:
+        job = s.jobs[row]
+        if fit_cache.rules_out(s, job):
+            fit_cache.note_blocked(s, job.shape)
+            has_admitted = has_pending_pods = True
+        else:
+            is_exhausted, job.next_pod, has_pods = False, job.first_pod, job.pending > job.best_effort
+            if is_valid(s, job):
+                has_admitted, has_pending_pods = True, has_pending_pods or has_pods
+                if with_satisfied or (has_pods and not fit_cache.proves_no_pod_fits(s, job)):
+                    push_job(s, job)
+        row = job.next
+    fit_cache.set_exhausted(s, queue, is_exhausted)
+    if with_satisfied:
+        row = first_satisfied
+        while row != NONE:
+            push_job(s, s.jobs[row])
+            row = s.jobs[row].next
+    may_stop_others = has_admitted and s.switches.queue_pick == Is.SCAN_STOP
+    if has_job(s, queue) or may_stop_others or (has_pending_pods and keeps_every_queue(s)):
+        push_queue(s, queue)

@@ -2,56 +2,55 @@
 
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
-from lab.schedulers.volcano.kernel.agenda import (
-    add_job,
-    add_queue,
+from lab.schedulers.volcano.kernel.conf import Is
+from lab.schedulers.volcano.kernel.priority_queues import (
     best_queue,
     clear_jobs,
     drop_queue,
     end_turn,
     has_job,
-    open_agenda,
+    push_job,
+    push_queue,
+    reset_priority_queues,
     take_job,
 )
-from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.ranking import best_node
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
-from lab.schedulers.volcano.kernel.session.refusals import object_to_pods, refuse
-from lab.schedulers.volcano.kernel.session.transactions import leave_open, place, unpipeline
-from lab.schedulers.volcano.kernel.state import File, Job, Status, Volcano
-from lab.schedulers.volcano.kernel.tiers import is_ready, is_valid
+from lab.schedulers.volcano.kernel.session.refusals import deny_pods, record_refusal
+from lab.schedulers.volcano.kernel.session.statement import leave_open, place, unpipeline
+from lab.schedulers.volcano.kernel.state import Job, JobList, Status, Volcano
+from lab.schedulers.volcano.kernel.tiers import best_node, is_ready, is_valid
 
 
 @kernel
 def backfill(s: Volcano) -> None:
     if s.cycle.best_effort == 0:
         return
-    open_agenda(s)
-    s.agenda.head.by_creation = s.switches.backfill == Is.FIRST
+    reset_priority_queues(s)
+    s.priority_queues.head.by_creation = s.switches.backfill == Is.FIRST
     for queue in range(s.cycle.queues):
         clear_jobs(s, queue)
     for queue in range(s.cycle.queues):
-        _gather(s, queue)
+        _push_jobs(s, queue)
     for queue in range(s.cycle.queues):
         if has_job(s, queue):
-            add_queue(s, queue)
-    while s.agenda.head.queues > 0:
+            push_queue(s, queue)
+    while s.priority_queues.head.queues > 0:
         queue = best_queue(s)
         while has_job(s, queue):
-            _fill(s, take_job(s, queue))
+            _place_pods(s, take_job(s, queue))
         drop_queue(s, queue)
 
 
 @kernel
-def _gather(s: Volcano, queue: int) -> None:
-    row = s.files.first[File.WANTING][queue]
+def _push_jobs(s: Volcano, queue: int) -> None:
+    row = s.job_lists.first[JobList.SCHEDULABLE][queue]
     while row != NONE:
         job = s.jobs[row]
         if is_valid(s, job):
             if job.pipelined > 0 and s.switches.backfill == Is.SCORED:
                 _unpipeline(s, job)
             if job.best_effort > 0:
-                add_job(s, job)
+                push_job(s, job)
         row = job.next
 
 
@@ -63,20 +62,21 @@ def _unpipeline(s: Volcano, job: Job) -> None:
 
 
 @kernel
-def _fill(s: Volcano, job: Job) -> None:
+def _place_pods(s: Volcano, job: Job) -> None:
     starts = False
     for row in range(job.first_pod, end_pod(job)):
         pod = s.pods[row]
         if pod.status == Status.PENDING and s.roles[pod.role].is_best_effort:
             node = best_node(s, pod.shape)
             if node == NONE:
-                object_to_pods(s, Reason.NO_NODE, job)
-                refuse(s, job, Stage.BACKFILL)
+                deny_pods(s, Reason.NO_NODE, job)
+                record_refusal(s, job, Stage.BACKFILL)
             else:
                 place(s, pod, node)
                 starts |= is_ready(s, job)
     leave_open(s)
-    for row in range(job.first_pod, end_pod(job) if starts else 0):
-        if s.pods[row].status == Status.PLACED:
-            s.pods[row].status = Status.BOUND
+    if starts:
+        for row in range(job.first_pod, end_pod(job)):
+            if s.pods[row].status == Status.PLACED:
+                s.pods[row].status = Status.BOUND
     end_turn(s, job, False)

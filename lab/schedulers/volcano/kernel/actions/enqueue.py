@@ -1,131 +1,81 @@
-"""enqueue: puts pending jobs to the vote. Shares do not change here, so the queues are drained one after another."""
+"""enqueue: admits the pending jobs that the plugins vote for.
+
+Shares do not change here, so the queues are drained one after another. Calls to `admission_cache` only skip votes that
+would fail.
+"""
 
 from lab.kernel.events import Stage
-from lab.kernel.jit import NEVER, NONE, kernel
-from lab.schedulers.volcano.kernel.agenda import (
-    add_job,
-    add_queue,
+from lab.kernel.jit import NONE, kernel
+from lab.schedulers.volcano.kernel.caches import admission_cache
+from lab.schedulers.volcano.kernel.plugins import overcommit
+from lab.schedulers.volcano.kernel.priority_queues import (
     best_queue,
-    call_follower,
     clear_jobs,
     drop_queue,
-    drop_queue_at,
     has_job,
     keeps_every_queue,
-    open_agenda,
+    push_job,
+    push_next_of_class,
+    push_queue,
+    reset_priority_queues,
     take_job,
 )
-from lab.schedulers.volcano.kernel.conf import Is, Plugin, Question
-from lab.schedulers.volcano.kernel.plugins import overcommit
-from lab.schedulers.volcano.kernel.session.files import job_class_of, measure_least, refile, stir, watch
-from lab.schedulers.volcano.kernel.session.refusals import is_stray, refuse
-from lab.schedulers.volcano.kernel.state import File, Job, Phase, Volcano
+from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, relist, track_refusals
+from lab.schedulers.volcano.kernel.session.refusals import is_unrequested, record_refusal
+from lab.schedulers.volcano.kernel.state import Job, JobList, Phase, Volcano
 from lab.schedulers.volcano.kernel.tiers import is_enqueueable
 
 
 @kernel
 def enqueue(s: Volcano) -> None:
-    open_agenda(s)
-    if s.cycle.has_stale_least:
-        measure_least(s)
-    has_room = _cluster_has_room(s)
-    if not (has_room or s.cycle.loners > 0 or keeps_every_queue(s)):
+    reset_priority_queues(s)
+    admission_cache.refresh(s)
+    has_room = admission_cache.cluster_may_admit(s)
+    if not (has_room or s.cycle.ungrouped_pending > 0 or keeps_every_queue(s)):
         return
     for queue in range(s.cycle.queues):
-        if s.files.first[File.PENDING][queue] != NONE and _is_due(s, queue, has_room):
-            add_queue(s, queue)
-    while s.agenda.head.queues > 0:
-        queue, admitted = best_queue(s), s.restless.head.size
-        _gather(s, queue)
+        if s.job_lists.first[JobList.PENDING][queue] != NONE and admission_cache.needs_visit(s, queue, has_room):
+            push_queue(s, queue)
+    while s.priority_queues.head.queues > 0:
+        queue, dirty_before = best_queue(s), s.dirty_jobs.head.size
+        _push_jobs(s, queue)
         while has_job(s, queue):
             _put_to_vote(s, take_job(s, queue))
         drop_queue(s, queue)
-        has_room = has_room and _cluster_has_room(s)
-        if s.restless.head.size > admitted:
-            _drop_undue(s, has_room)
+        has_room = has_room and admission_cache.cluster_may_admit(s)
+        if s.dirty_jobs.head.size > dirty_before:  # a job was admitted, so there is less room
+            admission_cache.drop_refused_queues(s, has_room)
 
 
 @kernel
-def _drop_undue(s: Volcano, has_room: bool) -> None:
-    for index in range(s.agenda.head.queues - 1, -1, -1):
-        if not _is_due(s, s.agenda.queues[index], has_room):
-            drop_queue_at(s, index)
-
-
-@kernel
-def _is_due(s: Volcano, queue: int, has_room: bool) -> bool:
-    return s.queues[queue].loners > 0 or keeps_every_queue(s) or (has_room and _job_classes_have_hope(s, queue))
+def _put_to_vote(s: Volcano, job: Job) -> None:
+    if admission_cache.proves_class_refused(s, job):
+        return
+    push_next_of_class(s)
+    if is_enqueueable(s, job, s.min_resources[job.row], s.whole_request[job.row], False):
+        overcommit.count_admission(s, s.min_resources[job.row])
+        admit(s, job)
+        return
+    if is_unrequested(s, job, s.last_refusal) and not job.has_logged_unrequested:
+        track_refusals(s, job, False)
+    record_refusal(s, job, Stage.ENQUEUE)
 
 
 @kernel
 def admit(s: Volcano, job: Job) -> None:
     job.phase = Phase.INQUEUE
-    stir(s, job)
-    refile(s, job)
+    mark_dirty(s, job)
+    relist(s, job)
 
 
 @kernel
-def _put_to_vote(s: Volcano, job: Job) -> None:
-    if _is_hopeless(s, job):
-        return
-    call_follower(s)
-    if is_enqueueable(s, job, s.min_resources[job.row], s.whole_request[job.row], False):
-        overcommit.count_admission(s, s.min_resources[job.row])
-        admit(s, job)
-        return
-    if is_stray(s, job, s.objection) and not job.has_stray_refusal:
-        watch(s, job, False)
-    refuse(s, job, Stage.ENQUEUE)
-
-
-@kernel
-def _gather(s: Volcano, queue: int) -> None:
+def _push_jobs(s: Volcano, queue: int) -> None:
     clear_jobs(s, queue)
-    has_hope, loners = _job_classes_have_hope(s, queue), s.queues[queue].loners
-    row = s.files.first[File.PENDING][queue]
-    while row != NONE and (has_hope or loners > 0):
+    may_admit, ungrouped = admission_cache.queue_may_admit(s, queue), s.queues[queue].ungrouped_pending
+    row = s.job_lists.first[JobList.PENDING][queue]
+    while row != NONE and (may_admit or ungrouped > 0):
         job = s.jobs[row]
-        loners -= not job.is_in_job_class
-        if not job.is_in_job_class or (has_hope and not _is_hopeless(s, job)):
-            add_job(s, job)
+        ungrouped -= not job.is_in_job_class
+        if not job.is_in_job_class or (may_admit and not admission_cache.proves_class_refused(s, job)):
+            push_job(s, job)
         row = job.next
-
-
-@kernel
-def _may_crash(s: Volcano) -> bool:
-    """Then no vote is a mere trial."""
-    return s.cycle.has_evicted and s.switches.remaining == Is.STRICT
-
-
-@kernel
-def _is_hopeless(s: Volcano, job: Job) -> bool:
-    """Whether all the job's job class is refused, with nothing to record. It stays so, since the accounts only grow."""
-    if (
-        not job.is_in_job_class
-        or _may_crash(s)
-        or is_enqueueable(s, job, s.min_resources[job.row], s.whole_request[job.row], True)
-    ):
-        return False
-    return not is_stray(s, job, s.objection) or s.files.heads[job_class_of(job)].unrecorded == 0
-
-
-@kernel
-def _job_classes_have_hope(s: Volcano, queue: int) -> bool:
-    """The same for all job classes of a queue at once, by the least that any needs. With sla, age counts too."""
-    least, job = s.files.least[queue], s.jobs[s.files.first[File.PENDING][queue]]
-    if least[0] == NEVER:
-        return False
-    if s.conf.arguments.waiting_time != NEVER or _may_crash(s) or is_enqueueable(s, job, least, least, True):
-        return True
-    return s.objection.resource != NONE and least[s.objection.resource] == 0
-
-
-@kernel
-def _cluster_has_room(s: Volcano) -> bool:
-    """And for the job classes of all queues at once, where overcommit has the first word."""
-    least = s.files.least[len(s.queues)]
-    if least[0] == NEVER:
-        return False
-    if s.conf.panels[Question.ENQUEUEABLE][0] != Plugin.OVERCOMMIT or overcommit.is_enqueueable(s, least, least):
-        return True
-    return s.objection.resource != NONE and least[s.objection.resource] == 0

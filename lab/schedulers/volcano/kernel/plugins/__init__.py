@@ -1,1 +1,1 @@
-"""One module for each plugin, and `quotas.py` for what proportion and capacity have in common."""
+"""Volcano's plugins. The large ones have a module each, and the small ones are grouped by subject."""

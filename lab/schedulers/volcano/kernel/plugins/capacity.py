@@ -1,4 +1,7 @@
-"""capacity: each queue deserves what the operator wrote, may borrow up to its ceiling, and is reclaimed from then."""
+"""capacity: a queue deserves what the operator wrote, and may borrow up to its real capability.
+
+What it borrows can be reclaimed. With `enableHierarchy`, both amounts are computed from the root of the tree down.
+"""
 
 from lab.kernel.events import Reason
 from lab.kernel.jit import NONE, Table, kernel
@@ -9,23 +12,27 @@ from lab.schedulers.volcano.kernel.plugins.quotas import (
     holds,
     is_guarded,
     is_open,
-    is_under_ceiling,
+    is_under_real_capability,
     take_from_copy,
 )
-from lab.schedulers.volcano.kernel.session.amounts import (
+from lab.schedulers.volcano.kernel.session.queues import ancestor_at, common_depth
+from lab.schedulers.volcano.kernel.session.refusals import deny
+from lab.schedulers.volcano.kernel.session.resources import (
     ABSENT,
+    UNLIMITED,
     as_stated,
     at_most,
     capped,
+    excess,
     is_empty,
     is_named,
     is_pods,
     is_reached,
     is_scalar,
+    or_zero,
+    plus,
     raised,
 )
-from lab.schedulers.volcano.kernel.session.queues import ancestor_at, common_depth
-from lab.schedulers.volcano.kernel.session.refusals import object_to
 from lab.schedulers.volcano.kernel.state import Volcano
 
 
@@ -33,7 +40,7 @@ from lab.schedulers.volcano.kernel.state import Volcano
 def set_flat_deserved(s: Volcano) -> None:
     for queue in range(s.cycle.queues):
         for resource in range(len(s.units)):
-            deserved = capped(s.written.deserved[queue][resource], s.capacity.ceiling[queue][resource])
+            deserved = capped(s.written.deserved[queue][resource], s.capacity.real_capability[queue][resource])
             if s.switches.capacity == Is.FLAT:
                 deserved = capped(deserved, as_stated(resource, float(s.accounts.request[queue][resource])))
             s.capacity.deserved[queue][resource] = raised(s, resource, deserved, s.written.floor[queue][resource])
@@ -48,21 +55,21 @@ def queue_order(s: Volcano, one: int, other: int) -> float:
         one, other = ancestor_at(s, one, depth), ancestor_at(s, other, depth)
     if s.switches.capacity != Is.TREE:
         return s.capacity.share[one] - s.capacity.share[other]
-    one_is_unowed, other_is_unowed = is_empty(s, s.capacity.deserved[one]), is_empty(s, s.capacity.deserved[other])
-    order = (1.0 if one_is_unowed else s.capacity.share[one]) - (1.0 if other_is_unowed else s.capacity.share[other])
-    return order if order != 0 else float(int(one_is_unowed) - int(other_is_unowed))
+    one_has_none, other_has_none = is_empty(s, s.capacity.deserved[one]), is_empty(s, s.capacity.deserved[other])
+    order = (1.0 if one_has_none else s.capacity.share[one]) - (1.0 if other_has_none else s.capacity.share[other])
+    return order if order != 0 else float(int(one_has_none) - int(other_has_none))
 
 
 @kernel
 def _is_usable(s: Volcano, queue: int) -> bool:
-    return object_to(s, Reason.QUEUE_TREE, queue) if s.cycle.is_stuck else is_open(s, queue)
+    return deny(s, Reason.QUEUE_TREE, queue) if s.cycle.is_stuck else is_open(s, queue)
 
 
 @kernel
 def is_allocatable(s: Volcano, queue: int, request: Table[int]) -> bool:
     if not _is_usable(s, queue):
         return False
-    while queue != NONE and has_room(s, queue, request, s.capacity.ceiling[queue], Reason.CEILING):
+    while queue != NONE and has_room(s, queue, request, s.capacity.real_capability[queue], Reason.CEILING):
         queue = s.queues[queue].parent
     return queue == NONE
 
@@ -71,7 +78,7 @@ def is_allocatable(s: Volcano, queue: int, request: Table[int]) -> bool:
 def is_enqueueable(s: Volcano, queue: int, minimum: Table[int], whole: Table[int]) -> bool:
     if not _is_usable(s, queue):
         return False
-    while queue != NONE and is_under_ceiling(s, s.capacity, queue, minimum, whole):
+    while queue != NONE and is_under_real_capability(s, s.capacity, queue, minimum, whole):
         queue = s.queues[queue].parent
     return queue == NONE
 
@@ -80,22 +87,22 @@ def is_enqueueable(s: Volcano, queue: int, minimum: Table[int], whole: Table[int
 def may_reclaim(s: Volcano, queue: int, request: Table[int]) -> bool:
     deserved = s.capacity.deserved[queue]
     if s.switches.capacity == Is.FLAT:
-        return not is_reached(s, deserved, s.accounts.allocated[queue]) or object_to(s, Reason.DESERVED, queue)
+        return not is_reached(s, deserved, s.accounts.allocated[queue]) or deny(s, Reason.DESERVED, queue)
     if not _is_usable(s, queue):
         return False
     if s.switches.capacity == Is.TREE_CHECKED:
         return has_room(s, queue, request, deserved, Reason.DESERVED)
-    if not has_room(s, queue, request, s.capacity.ceiling[queue], Reason.CEILING):
+    if not has_room(s, queue, request, s.capacity.real_capability[queue], Reason.CEILING):
         return False
     for level in range(_levels_above(s, queue) + 1):
         if _is_under(s, _ancestor(s, queue, level), request):
             return True
-    return object_to(s, Reason.DESERVED, queue)
+    return deny(s, Reason.DESERVED, queue)
 
 
 @kernel
 def _levels_above(s: Volcano, queue: int) -> int:
-    """How many of its ancestors have a say in reclaiming. The root never has."""
+    """How many of the queue's ancestors are consulted in reclaiming. The root never is."""
     return max(min(s.conf.arguments.ancestor_levels, s.queues[queue].depth - 1), 0)
 
 
@@ -115,7 +122,7 @@ def _is_under(s: Volcano, queue: int, request: Table[int]) -> bool:
 
 
 @kernel
-def offer_to_reclaim(s: Volcano, claimant: int, claimed: Table[int]) -> None:
+def reclaim_victims(s: Volcano, preemptor: int, wanted: Table[int]) -> None:
     copy_accounts(s)
     for index in range(s.cycle.candidates):
         candidate = s.candidates[index]
@@ -123,12 +130,13 @@ def offer_to_reclaim(s: Volcano, claimant: int, claimed: Table[int]) -> None:
         if s.cycle.is_stuck or not _keeps_guarantee(s, queue, request):
             candidate.is_offered = False
         elif s.switches.capacity == Is.TREE:
-            candidate.is_offered = _is_victim(s, queue, request, claimant, claimed)
+            candidate.is_offered = _is_victim(s, queue, request, preemptor, wanted)
         else:
-            candidate.is_offered = _is_above(s, queue) and not is_guarded(s, queue, claimed)
-        for level in range(_levels_above(s, queue) + 1 if candidate.is_offered else 0):
-            if _ancestor(s, queue, level) != _ancestor(s, claimant, level):
-                take_from_copy(s, _ancestor(s, queue, level), request)
+            candidate.is_offered = _is_above(s, queue) and not is_guarded(s, queue, wanted)
+        if candidate.is_offered:
+            for level in range(_levels_above(s, queue) + 1):
+                if _ancestor(s, queue, level) != _ancestor(s, preemptor, level):
+                    take_from_copy(s, _ancestor(s, queue, level), request)
 
 
 @kernel
@@ -150,18 +158,18 @@ def _is_above(s: Volcano, queue: int) -> bool:
 
 
 @kernel
-def _is_victim(s: Volcano, queue: int, request: Table[int], claimant: int, claimed: Table[int]) -> bool:
-    if not _compete(s, request, claimed):
+def _is_victim(s: Volcano, queue: int, request: Table[int], preemptor: int, wanted: Table[int]) -> bool:
+    if not _compete(s, request, wanted):
         return False
     if not _is_over(s, queue, request):
-        if not _is_unowed(s, queue, request):
+        if not _deserves_none(s, queue, request):
             return False
-        if _are_kin(s, queue, claimant) and _is_unowed(s, claimant, claimed):
+        if _have_near_ancestor(s, queue, preemptor) and _deserves_none(s, preemptor, wanted):
             return False
     for level in range(1, _levels_above(s, queue) + 1):
         ancestor = _ancestor(s, queue, level)
-        is_shared = ancestor == _ancestor(s, claimant, level)
-        if not (is_shared or _is_unowed(s, ancestor, request) or _is_over(s, ancestor, request)):
+        is_shared = ancestor == _ancestor(s, preemptor, level)
+        if not (is_shared or _deserves_none(s, ancestor, request) or _is_over(s, ancestor, request)):
             return False
     return True
 
@@ -175,7 +183,7 @@ def _compete(s: Volcano, one: Table[int], other: Table[int]) -> bool:
 
 
 @kernel
-def _is_unowed(s: Volcano, queue: int, request: Table[int]) -> bool:
+def _deserves_none(s: Volcano, queue: int, request: Table[int]) -> bool:
     for resource in range(len(request)):
         if request[resource] > 0 and is_named(s, resource, s.capacity.deserved[queue][resource]):
             return False
@@ -194,8 +202,79 @@ def _is_over(s: Volcano, queue: int, request: Table[int]) -> bool:
 
 
 @kernel
-def _are_kin(s: Volcano, one: int, other: int) -> bool:
+def _have_near_ancestor(s: Volcano, one: int, other: int) -> bool:
     if s.conf.arguments.ancestor_levels == 0:
         return False
     depth = common_depth(s, one, other)
     return depth > 0 and max(s.queues[one].depth, s.queues[other].depth) - depth <= s.conf.arguments.ancestor_levels
+
+
+@kernel
+def measure_tree(s: Volcano) -> None:
+    s.cycle.has_faulty_tree = False
+    for resource in range(len(s.units)):
+        for queue in range(s.cycle.queues):
+            s.scratch.guarantees[queue][resource] = 0
+        for index in range(1, s.cycle.queues):
+            queue = s.scratch.top_down[index]
+            s.scratch.guarantees[s.queues[queue].parent][resource] += s.written.guarantee[queue][resource]
+        _measure_root(s, resource)
+        for index in range(1, s.cycle.queues):
+            _measure_child(s, s.scratch.top_down[index], resource)
+        if s.switches.capacity == Is.TREE_CHECKED:
+            s.cycle.has_faulty_tree |= _is_faulty(s, resource)
+
+
+@kernel
+def _measure_root(s: Volcano, resource: int) -> None:
+    root, total = s.cycle.root, as_stated(resource, float(s.accounts.total[resource]))
+    if s.switches.capacity == Is.TREE_CHECKED:
+        real_capability = total
+    elif s.queues[root].has_capability:
+        real_capability = s.written.capability[root][resource]
+    else:
+        real_capability = ABSENT if total == ABSENT else UNLIMITED
+    s.capacity.real_capability[root][resource] = s.scratch.capabilities[root] = real_capability
+    s.capacity.deserved[root][resource] = total
+
+
+@kernel
+def _measure_child(s: Volcano, queue: int, resource: int) -> None:
+    parent, is_checked = s.queues[queue].parent, s.switches.capacity == Is.TREE_CHECKED
+    capability, guarantee = s.written.capability[queue][resource], s.written.floor[queue][resource]
+    if (capability == ABSENT and not is_checked) if is_scalar(resource) else capability <= 0:
+        capability = s.scratch.capabilities[parent]
+    spare = excess(
+        resource, s.capacity.real_capability[parent][resource], float(s.scratch.guarantees[parent][resource])
+    )
+    real_capability = capped(plus(spare, guarantee), capability)
+    deserved = s.written.deserved[queue][resource]
+    s.scratch.capabilities[queue], s.capacity.real_capability[queue][resource] = capability, real_capability
+    s.capacity.deserved[queue][resource] = raised(
+        s, resource, capped(deserved, real_capability) if is_checked else deserved, guarantee
+    )
+
+
+@kernel
+def _is_faulty(s: Volcano, resource: int) -> bool:
+    capabilities, is_faulty = s.scratch.capabilities, False
+    for index in range(1, s.cycle.queues):
+        queue = s.scratch.top_down[index]
+        is_faulty |= capabilities[queue] > or_zero(capabilities[s.queues[queue].parent])
+        is_faulty |= s.scratch.guarantees[queue][resource] > s.written.guarantee[queue][resource]
+    unclaimed = capabilities  # reuses the table, which is no longer needed
+    for queue in range(s.cycle.queues):
+        unclaimed[queue] = or_zero(s.capacity.deserved[queue][resource])
+    for index in range(1, s.cycle.queues):
+        queue = s.scratch.top_down[index]
+        unclaimed[s.queues[queue].parent] -= or_zero(s.capacity.deserved[queue][resource])
+        is_faulty |= unclaimed[s.queues[queue].parent] < 0
+    return is_faulty
+
+
+@kernel
+def is_stuck(s: Volcano) -> bool:
+    for queue in range(s.cycle.queues):
+        if s.queues[queue].jobs > 0 and s.queues[queue].children > 0:
+            return True
+    return s.cycle.has_faulty_tree

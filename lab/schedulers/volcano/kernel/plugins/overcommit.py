@@ -4,8 +4,8 @@ from lab.kernel.events import Reason
 from lab.kernel.jit import NONE, Table, kernel
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.plugins.quotas import is_admissible
-from lab.schedulers.volcano.kernel.session.amounts import at_most, is_pods
-from lab.schedulers.volcano.kernel.session.refusals import crash, object_over, object_to
+from lab.schedulers.volcano.kernel.session.refusals import crash, deny, deny_amount
+from lab.schedulers.volcano.kernel.session.resources import at_most, is_pods
 from lab.schedulers.volcano.kernel.state import Volcano
 
 
@@ -23,16 +23,16 @@ def assert_room(s: Volcano) -> None:
 
 @kernel
 def is_enqueueable(s: Volcano, minimum: Table[int], whole: Table[int]) -> bool:
-    accounts, is_builtin, has_room, is_spent = s.accounts, s.switches.admission == Is.BUILTIN, True, True
+    accounts, is_builtin, has_room, is_full = s.accounts, s.switches.admission == Is.BUILTIN, True, True
     for resource in range(len(minimum)):
         room = _budget(s, resource) - accounts.used[resource]
         queued = accounts.enqueued[resource] + (0 if is_builtin else accounts.queued[resource])
-        is_spent &= room - queued < s.epsilon[resource] or is_pods(s, resource)
+        is_full &= room - queued < s.epsilon[resource] or is_pods(s, resource)
         if not is_admissible(s, resource, minimum[resource], queued, room):
-            has_room = object_over(s, Reason.OVERCOMMIT, NONE, resource, minimum[resource], room - queued)
+            has_room = deny_amount(s, Reason.OVERCOMMIT, NONE, resource, minimum[resource], room - queued)
             if whole[resource] > 0:
                 return False
-    return object_to(s, Reason.OVERCOMMIT, NONE) if is_builtin and is_spent else has_room
+    return deny(s, Reason.OVERCOMMIT, NONE) if is_builtin and is_full else has_room
 
 
 @kernel

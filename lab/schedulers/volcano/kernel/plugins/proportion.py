@@ -8,21 +8,21 @@ from lab.schedulers.volcano.kernel.plugins.quotas import (
     has_room,
     is_guarded,
     is_open,
-    is_under_ceiling,
-    set_flat_ceilings,
+    is_under_real_capability,
+    set_flat_capabilities,
     take_from_copy,
 )
-from lab.schedulers.volcano.kernel.session.amounts import ABSENT, UNLIMITED, capped, is_reached, is_within
+from lab.schedulers.volcano.kernel.session.resources import ABSENT, UNLIMITED, capped, is_reached, is_within
 from lab.schedulers.volcano.kernel.state import Volcano
 
 
 @kernel
 def set_bounds(s: Volcano) -> None:
-    set_flat_ceilings(s, s.proportion)
+    set_flat_capabilities(s, s.proportion)
     for queue in range(s.cycle.queues):
         for resource in range(len(s.units)):
-            ceiling = ABSENT if s.switches.ceiling == Is.RAW else s.proportion.ceiling[queue][resource]
-            s.division.limits[queue][resource] = capped(UNLIMITED, ceiling)
+            real_capability = ABSENT if s.switches.ceiling == Is.RAW else s.proportion.real_capability[queue][resource]
+            s.water_filling.limits[queue][resource] = capped(UNLIMITED, real_capability)
 
 
 @kernel
@@ -46,17 +46,17 @@ def is_allocatable(s: Volcano, queue: int, request: Table[int]) -> bool:
 
 @kernel
 def is_enqueueable(s: Volcano, queue: int, minimum: Table[int], whole: Table[int]) -> bool:
-    return is_open(s, queue) and is_under_ceiling(s, s.proportion, queue, minimum, whole)
+    return is_open(s, queue) and is_under_real_capability(s, s.proportion, queue, minimum, whole)
 
 
 @kernel
-def offer_to_reclaim(s: Volcano, claimed: Table[int]) -> None:
+def reclaim_victims(s: Volcano, wanted: Table[int]) -> None:
     copy_accounts(s)
     for index in range(s.cycle.candidates):
         candidate = s.candidates[index]
         pod = s.pods[candidate.pod]
         queue = s.jobs[pod.job].queue
         is_above = not is_within(s, s.scratch.copies[queue], s.proportion.deserved[queue])
-        candidate.is_offered = is_above and not is_guarded(s, queue, claimed)
+        candidate.is_offered = is_above and not is_guarded(s, queue, wanted)
         if candidate.is_offered:
             take_from_copy(s, queue, s.requests[pod.shape])

@@ -1,9 +1,10 @@
-"""What proportion and capacity have in common: ceilings, admission, and the test of one pod."""
+"""What proportion and capacity share: real capabilities, the admission of a job, and the quota test for one pod."""
 
 from lab.kernel.events import Reason
 from lab.kernel.jit import NONE, Table, kernel
 from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.session.amounts import (
+from lab.schedulers.volcano.kernel.session.refusals import crash, deny, deny_amount
+from lab.schedulers.volcano.kernel.session.resources import (
     ABSENT,
     UNLIMITED,
     as_stated,
@@ -15,12 +16,11 @@ from lab.schedulers.volcano.kernel.session.amounts import (
     or_zero,
     plus,
 )
-from lab.schedulers.volcano.kernel.session.refusals import crash, object_over, object_to
 from lab.schedulers.volcano.kernel.state import Quota, Volcano
 
 
 @kernel
-def set_flat_ceilings(s: Volcano, quota: Quota) -> None:
+def set_flat_capabilities(s: Volcano, quota: Quota) -> None:
     for resource in range(len(s.units)):
         guaranteed, total = 0, as_stated(resource, float(s.accounts.total[resource]))
         for queue in range(s.cycle.queues):
@@ -29,11 +29,13 @@ def set_flat_ceilings(s: Volcano, quota: Quota) -> None:
         is_strict = s.switches.remaining == Is.STRICT
         spare = total - guaranteed if is_strict else excess(resource, total, float(guaranteed))
         for queue in range(s.cycle.queues):
-            quota.ceiling[queue][resource] = _ceiling(s, queue, resource, plus(spare, s.written.floor[queue][resource]))
+            quota.real_capability[queue][resource] = _real_capability(
+                s, queue, resource, plus(spare, s.written.floor[queue][resource])
+            )
 
 
 @kernel
-def _ceiling(s: Volcano, queue: int, resource: int, most: float) -> float:
+def _real_capability(s: Volcano, queue: int, resource: int, most: float) -> float:
     capability = s.written.capability[queue][resource]
     if s.switches.ceiling == Is.RAW:
         return or_zero(capability) if s.queues[queue].has_capability else UNLIMITED
@@ -46,7 +48,7 @@ def _ceiling(s: Volcano, queue: int, resource: int, most: float) -> float:
 
 @kernel
 def assert_accounts(s: Volcano) -> None:
-    """The subtractions that opening either plugin makes, once there is a job."""
+    """Crashes if a subtraction that either plugin makes when a cycle opens would go below 0."""
     for resource in range(len(s.units)):
         guaranteed, total = float(s.scratch.guarantees[len(s.queues)][resource]), float(s.accounts.total[resource])
         if not s.conf.listed.tree and not at_most(s, resource, guaranteed, total):
@@ -56,18 +58,21 @@ def assert_accounts(s: Volcano) -> None:
 
 
 @kernel
-def is_under_ceiling(s: Volcano, quota: Quota, queue: int, minimum: Table[int], whole: Table[int]) -> bool:
-    """Whether a job may be admitted. Of several resources that say no, the objection names one that it asks for."""
+def is_under_real_capability(s: Volcano, quota: Quota, queue: int, minimum: Table[int], whole: Table[int]) -> bool:
+    """Whether a job may be admitted. If several resources refuse it, the refusal names one that the job asks for."""
     is_under = True
-    for resource in range(len(minimum) if s.switches.remaining == Is.STRICT and s.cycle.has_evicted else 0):
-        elastic, left = s.accounts.elastic[queue][resource], minimum[resource] + _taken(s, quota, queue, resource)
-        if left < 0:  # `elastic` is as the cycle opened, and the pods behind it are gone
-            crash(s, Reason.ELASTIC, resource, float(elastic), float(left + elastic))
+    if s.switches.remaining == Is.STRICT and s.cycle.has_evicted:
+        for resource in range(len(minimum)):
+            elastic, left = s.accounts.elastic[queue][resource], minimum[resource] + _taken(s, quota, queue, resource)
+            if left < 0:  # `elastic` is as the cycle opened, and the pods behind it are gone
+                crash(s, Reason.ELASTIC, resource, float(elastic), float(left + elastic))
     for resource in range(len(minimum)):
-        taken, ceiling = _taken(s, quota, queue, resource), quota.ceiling[queue][resource]
-        is_unlimited = ceiling == ABSENT and s.switches.admit_dims == Is.ALL
-        if not is_unlimited and not is_admissible(s, resource, minimum[resource], taken, ceiling):
-            is_under = object_over(s, Reason.CEILING, queue, resource, minimum[resource], or_zero(ceiling) - taken)
+        taken, real_capability = _taken(s, quota, queue, resource), quota.real_capability[queue][resource]
+        is_unlimited = real_capability == ABSENT and s.switches.admit_dims == Is.ALL
+        if not is_unlimited and not is_admissible(s, resource, minimum[resource], taken, real_capability):
+            is_under = deny_amount(
+                s, Reason.CEILING, queue, resource, minimum[resource], or_zero(real_capability) - taken
+            )
             if whole[resource] > 0:
                 break
     return is_under
@@ -100,7 +105,7 @@ def count_admission(s: Volcano, quota: Quota, queue: int, minimum: Table[int]) -
 
 @kernel
 def is_open(s: Volcano, queue: int) -> bool:
-    return s.queues[queue].is_open or object_to(s, Reason.QUEUE_CLOSED, queue)
+    return s.queues[queue].is_open or deny(s, Reason.QUEUE_CLOSED, queue)
 
 
 @kernel
@@ -113,13 +118,13 @@ def has_room(s: Volcano, queue: int, request: Table[int], limits: Table[float], 
         else:
             fits = asked == 0 or float(allocated[resource] + asked) <= limit or is_pods(s, resource)
         if not fits:
-            return object_over(s, rule, queue, resource, asked, limit - allocated[resource])
+            return deny_amount(s, rule, queue, resource, asked, limit - allocated[resource])
     return True
 
 
 @kernel
 def copy_accounts(s: Volcano) -> None:
-    """For a walk over the candidates: what their queues, and the ancestors of those, have allocated."""
+    """Copies what the candidates' queues and their ancestors have allocated, so that victims can be subtracted."""
     for index in range(s.cycle.candidates):
         queue = s.jobs[s.pods[s.candidates[index].pod].job].queue
         while queue != NONE:
@@ -136,15 +141,16 @@ def take_from_copy(s: Volcano, queue: int, request: Table[int]) -> None:
 
 @kernel
 def holds(s: Volcano, queue: int, resource: int) -> bool:
-    """Whether the resource is present in the queue's `allocated`, be it with 0."""
+    """Whether the resource is present in the queue's `allocated`, even with an amount of 0."""
     is_touched = s.accounts.touched_in[queue][resource] == s.cycle.number
     return s.accounts.allocated[queue][resource] > 0 or is_touched or not is_scalar(resource)
 
 
 @kernel
-def is_guarded(s: Volcano, queue: int, claimed: Table[int]) -> bool:
-    for resource in range(len(claimed) if s.switches.share_victims == Is.GUARDED else 0):
-        counts = s.switches.guard_scalars == Is.ASKED or holds(s, queue, resource)
-        if counts and s.scratch.copies[queue][resource] < claimed[resource]:
-            return True
+def is_guarded(s: Volcano, queue: int, wanted: Table[int]) -> bool:
+    if s.switches.share_victims == Is.GUARDED:
+        for resource in range(len(wanted)):
+            counts = s.switches.guard_scalars == Is.ASKED or holds(s, queue, resource)
+            if counts and s.scratch.copies[queue][resource] < wanted[resource]:
+                return True
     return False

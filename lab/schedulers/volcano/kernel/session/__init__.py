@@ -1,1 +1,1 @@
-"""Jobs, pods, nodes and queues as the scheduler sees them. Volcano builds this in each cycle; the lab keeps it."""
+"""Jobs, pods, nodes and queues as the scheduler sees them. Volcano rebuilds this in each cycle; the lab updates it."""

@@ -1,4 +1,4 @@
-"""What plugins and actions ask about a job's pods."""
+"""Counts of a job's pods, as plugins and actions need them."""
 
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel.conf import Is
@@ -35,8 +35,8 @@ def roles_are_met(s: Volcano, job: Job, with_pipelined: bool) -> bool:
 
 
 @kernel
-def has_pod_left(s: Volcano, job: Job, with_best_effort: bool) -> bool:
-    """Moves `next_pod` on to a pending one."""
+def has_untried_pod(s: Volcano, job: Job, with_best_effort: bool) -> bool:
+    """Advances `next_pod` to the next pending pod, if there is one."""
     while job.next_pod < end_pod(job):
         pod = s.pods[job.next_pod]
         if pod.status == Status.PENDING and (with_best_effort or not s.roles[pod.role].is_best_effort):

@@ -1,10 +1,10 @@
-"""Room on nodes. Idle is what the engine has free; the future adds what is releasing, less what is pipelined."""
+"""Room on nodes. Idle room is free now. Future room adds what is releasing, and subtracts what is pipelined."""
 
 from lab.kernel.engine.score_cache import invalidate_node
 from lab.kernel.inputs import CPU, DEVICE, GPU, MEMORY
 from lab.kernel.jit import NONE, Table, kernel
 from lab.kernel.placement.devices import count_fitting, is_sharing, measure_devices, tightest_device
-from lab.schedulers.volcano.kernel.session.amounts import is_scalar
+from lab.schedulers.volcano.kernel.session.resources import is_scalar
 from lab.schedulers.volcano.kernel.state import Pod, Status, Volcano
 
 DEFAULT_CPU, DEFAULT_MEMORY = 100, 200 * 2**20
@@ -39,7 +39,7 @@ def fits_idle(s: Volcano, shape: int, node: int) -> bool:
 
 @kernel
 def fits_future(s: Volcano, shape: int, node: int) -> bool:
-    if s.nodes[node].in_motion == 0:
+    if s.nodes[node].in_transition == 0:
         return fits_idle(s, shape, node)
     for resource in range(len(s.units)):
         s.scratch.held[resource] = 0
@@ -51,9 +51,9 @@ def fits_future(s: Volcano, shape: int, node: int) -> bool:
 
 @kernel
 def fits_future_with(s: Volcano, shape: int, node: int, freed: Table[int]) -> bool:
-    request, idle, coming = s.sim.requests[shape], s.sim.cluster.free[node], s.coming[node]
+    request, idle, future_gain = s.sim.requests[shape], s.sim.cluster.free[node], s.future_gain[node]
     for resource in range(len(request)):
-        if _lacks(s, resource, request[resource], idle[resource] + coming[resource] + freed[resource]):
+        if _lacks(s, resource, request[resource], idle[resource] + future_gain[resource] + freed[resource]):
             return False
     return True
 
@@ -88,27 +88,27 @@ def _take_devices(s: Volcano, devices: int, gpu: int) -> None:
 
 
 @kernel
-def padded(request: Table[int], resource: int) -> int:
+def non_zero(request: Table[int], resource: int) -> int:
     return request[resource] if request[resource] > 0 else DEFAULT_CPU if resource == CPU else DEFAULT_MEMORY
 
 
 @kernel
-def see(s: Volcano, pod: Pod, node: int) -> None:
-    """From now on, nodeorder and predicates count the pod on this node, or on NONE."""
-    if node != pod.seen_on:
+def count_on_node(s: Volcano, pod: Pod, node: int) -> None:
+    """From now on nodeorder and predicates count the pod on this node, or nowhere if that is NONE."""
+    if node != pod.counted_on:
         _count(s, pod, -1)
-        pod.seen_on = node
+        pod.counted_on = node
         _count(s, pod, 1)
 
 
 @kernel
 def _count(s: Volcano, pod: Pod, sign: int) -> None:
-    if pod.seen_on != NONE:
-        node, request = s.nodes[pod.seen_on], s.sim.requests[pod.shape]
+    if pod.counted_on != NONE:
+        node, request = s.nodes[pod.counted_on], s.sim.requests[pod.shape]
         node.pods += sign
         node.cpu += sign * request[CPU]
         node.memory += sign * request[MEMORY]
         node.gpu += sign * request[GPU]
-        node.padded_cpu += sign * padded(request, CPU)
-        node.padded_memory += sign * padded(request, MEMORY)
-        invalidate_node(s.sim.score_cache, pod.seen_on)
+        node.non_zero_cpu += sign * non_zero(request, CPU)
+        node.non_zero_memory += sign * non_zero(request, MEMORY)
+        invalidate_node(s.sim.score_cache, pod.counted_on)

@@ -1,14 +1,15 @@
-"""How proportion divides the cluster. The rounds are run as upstream runs them: a closed form would round otherwise.
+"""How proportion divides the cluster: in rounds, as upstream does, since a closed form would round differently.
 
-There are two fast paths. The first round gives a queue what it gave last time, unless its request has changed. And once
-all unmet queues have the most that they may of a resource, later rounds leave that out.
+Each queue's result of the first round is cached. It goes stale when the queue's request changes, and for all queues on
+`invalidate_deserved`. Also, later rounds skip a resource once every unmet queue is at its limit in it.
 """
 
 from lab.kernel.engine.watch import WaitReason, record_refusal
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import Table, kernel
 from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.session.amounts import (
+from lab.schedulers.volcano.kernel.session.refusals import crash
+from lab.schedulers.volcano.kernel.session.resources import (
     ABSENT,
     SMALL_SCALAR,
     as_stated,
@@ -23,53 +24,52 @@ from lab.schedulers.volcano.kernel.session.amounts import (
     or_zero,
     states_a_scalar,
 )
-from lab.schedulers.volcano.kernel.session.refusals import crash
 from lab.schedulers.volcano.kernel.state import Portion, Volcano
 
 
 @kernel
 def divide_cluster(s: Volcano) -> None:
-    division = s.division.head
+    filling = s.water_filling.head
     _first_round(s)
-    while division.weights > 0:
+    while filling.weights > 0:
         if s.sim.watch.head.is_recording:
             _note_round(s, s.sim.watch.head.subject)
         _drop_met(s)
-        if not _update_remaining(s) or division.weights == 0:
+        if not _update_remaining(s) or filling.weights == 0:
             break
         _run_round(s)
-    _note_news(s)
+    _flag_changed_deserved(s)
 
 
 @kernel
-def forget_division(s: Volcano) -> None:
-    """The cluster, the queues or the set of those with jobs has changed."""
-    s.division.head.is_stale = s.cycle.has_stale_deserved = True
+def invalidate_deserved(s: Volcano) -> None:
+    """Call this when the cluster, the queues or the set of queues with jobs has changed."""
+    s.water_filling.head.is_stale = s.cycle.has_stale_deserved = True
 
 
 @kernel
 def _first_round(s: Volcano) -> None:
-    """Afterwards the queues that it left unmet are listed."""
-    division = s.division
+    """Runs the first round, and lists the queues that it leaves unmet."""
+    filling = s.water_filling
     for resource in range(len(s.units)):
-        division.remaining[resource] = as_stated(resource, float(s.accounts.total[resource]))
+        filling.remaining[resource] = as_stated(resource, float(s.accounts.total[resource]))
     _renew_first_portions(s)
-    division.head.listed = 0
+    filling.head.listed = 0
     for row in range(s.cycle.queues):
         if not s.queues[row].is_met_at_once:
             _list(s, row)
-            _copy(division.first[row], s.proportion.deserved[row])
+            _copy(filling.first[row], s.proportion.deserved[row])
     for resource in range(len(s.units)):
         given = 0.0
         for row in range(s.cycle.queues):
-            given += or_zero(division.first[row][resource])
-        division.increases[resource], division.decreases[resource] = given, 0.0
-        division.is_closed[resource] = False
+            given += or_zero(filling.first[row][resource])
+        filling.increases[resource], filling.decreases[resource] = given, 0.0
+        filling.is_closed[resource] = False
 
 
 @kernel
 def _renew_first_portions(s: Volcano) -> None:
-    division, head = s.division, s.division.head
+    filling, head = s.water_filling, s.water_filling.head
     head.listed = head.weights = 0
     for row in range(s.cycle.queues):
         queue = s.queues[row]
@@ -77,24 +77,24 @@ def _renew_first_portions(s: Volcano) -> None:
         if queue.has_new_request or head.is_stale:
             queue.has_new_request, queue.has_new_deserved, queue.is_met_at_once = False, True, True
             for resource in range(len(s.units)):
-                division.first[row][resource] = s.proportion.deserved[row][resource] = as_stated(resource, 0.0)
-                division.is_closed[resource] = False
+                filling.first[row][resource] = s.proportion.deserved[row][resource] = as_stated(resource, 0.0)
+                filling.is_closed[resource] = False
             if queue.jobs > 0:
                 _list(s, row)
     head.is_stale = False
     if head.weights > 0:
         _run_round(s)
         for index in range(head.listed):
-            row = division.portions[index].queue
-            s.queues[row].is_met_at_once = division.portions[index].is_met
-            _copy(s.proportion.deserved[row], division.first[row])
+            row = filling.portions[index].queue
+            s.queues[row].is_met_at_once = filling.portions[index].is_met
+            _copy(s.proportion.deserved[row], filling.first[row])
 
 
 @kernel
 def _list(s: Volcano, queue: int) -> None:
-    portion = s.division.portions[s.division.head.listed]
+    portion = s.water_filling.portions[s.water_filling.head.listed]
     portion.queue, portion.is_met, portion.is_capped = queue, False, False
-    s.division.head.listed += 1
+    s.water_filling.head.listed += 1
 
 
 @kernel
@@ -105,7 +105,7 @@ def _copy(source: Table[float], target: Table[float]) -> None:
 
 @kernel
 def _drop_met(s: Volcano) -> None:
-    head, portions, count = s.division.head, s.division.portions, s.division.head.listed
+    head, portions, count = s.water_filling.head, s.water_filling.portions, s.water_filling.head.listed
     head.listed = head.weights = 0
     for index in range(count):
         portion, kept = portions[index], portions[head.listed]
@@ -117,18 +117,18 @@ def _drop_met(s: Volcano) -> None:
 @kernel
 def _run_round(s: Volcano) -> None:
     """Gives each listed queue its part of what remains."""
-    division = s.division
-    for index in range(division.head.listed):
-        portion = division.portions[index]
-        portion.part = s.queues[portion.queue].weight / division.head.weights
+    filling = s.water_filling
+    for index in range(filling.head.listed):
+        portion = filling.portions[index]
+        portion.part = s.queues[portion.queue].weight / filling.head.weights
         portion.is_enough, portion.is_same = not portion.is_capped, True
     has_bounds = s.switches.deserved_loop == Is.FLOOR or s.switches.deserved_loop == Is.LATE_FLOOR
     for resource in range(len(s.units)):
-        division.increases[resource] = division.decreases[resource] = 0.0
-        if has_bounds and not (division.is_closed[resource] and division.remaining[resource] >= 0):
+        filling.increases[resource] = filling.decreases[resource] = 0.0
+        if has_bounds and not (filling.is_closed[resource] and filling.remaining[resource] >= 0):
             _cut_and_raise(s, resource)
-    for index in range(division.head.listed):
-        portion = division.portions[index]
+    for index in range(filling.head.listed):
+        portion = filling.portions[index]
         portion.is_met = portion.is_enough | portion.is_same if has_bounds else _cut_if_above(s, portion)
 
 
@@ -144,15 +144,15 @@ def _change(old: float, new: float) -> float:
 
 @kernel
 def _cut_and_raise(s: Volcano, resource: int) -> None:
-    """To the request and the ceiling, and then to the guarantee."""
-    division, is_late = s.division, s.switches.deserved_loop == Is.LATE_FLOOR
+    """Cuts each queue's offer to its request and its real capability, and then raises it to its guarantee."""
+    filling, is_late = s.water_filling, s.switches.deserved_loop == Is.LATE_FLOOR
     drops_zeros = s.switches.zero_scalars == Is.DROPPED and is_scalar(resource)
     increases, decreases, is_closed = 0.0, 0.0, s.sim.settings.fast_paths and not is_late
-    for index in range(division.head.listed):
-        portion = division.portions[index]
+    for index in range(filling.head.listed):
+        portion = filling.portions[index]
         old, asked = s.proportion.deserved[portion.queue][resource], float(s.accounts.request[portion.queue][resource])
-        most = lower(asked, division.limits[portion.queue][resource])
-        cut = lower(_offer(division.remaining[resource], old, portion.part), most)
+        most = lower(asked, filling.limits[portion.queue][resource])
+        cut = lower(_offer(filling.remaining[resource], old, portion.part), most)
         new = higher(cut, s.written.floor[portion.queue][resource])
         new = ABSENT if drops_zeros & (new <= 0) else new
         judged = cut if is_late else new
@@ -164,17 +164,17 @@ def _cut_and_raise(s: Volcano, resource: int) -> None:
         increases += or_zero(_change(old, new))
         decreases += or_zero(-_change(old, new))
         s.proportion.deserved[portion.queue][resource] = new
-    division.increases[resource], division.decreases[resource] = increases, decreases
-    division.is_closed[resource] = is_closed
+    filling.increases[resource], filling.decreases[resource] = increases, decreases
+    filling.is_closed[resource] = is_closed
 
 
 @kernel
 def _cut_if_above(s: Volcano, portion: Portion) -> bool:
-    """With no ceiling and no guarantee. Says whether the queue is met."""
-    division, offer = s.division, s.division.offer
+    """The rule of versions without real capabilities and guarantees. Returns whether the queue is met."""
+    filling, offer = s.water_filling, s.water_filling.offer
     deserved, request = s.proportion.deserved[portion.queue], s.accounts.request[portion.queue]
     for resource in range(len(offer)):
-        offer[resource] = _offer(division.remaining[resource], deserved[resource], portion.part)
+        offer[resource] = _offer(filling.remaining[resource], deserved[resource], portion.part)
     if s.switches.deserved_loop == Is.ANY_ABOVE:
         is_met = not is_reached(s, offer, request)
     else:
@@ -183,8 +183,8 @@ def _cut_if_above(s: Volcano, portion: Portion) -> bool:
         is_dropped = is_scalar(resource) and not has_a_scalar(request)
         cut = ABSENT if is_dropped else min(offer[resource], float(request[resource]))
         new = cut if is_met else offer[resource]
-        division.increases[resource] += or_zero(_change(deserved[resource], new))
-        division.decreases[resource] += or_zero(-_change(deserved[resource], new))
+        filling.increases[resource] += or_zero(_change(deserved[resource], new))
+        filling.decreases[resource] += or_zero(-_change(deserved[resource], new))
         deserved[resource] = new
     return is_met
 
@@ -203,10 +203,10 @@ def _is_all_above(s: Volcano, offer: Table[float], request: Table[int]) -> bool:
 
 @kernel
 def _update_remaining(s: Volcano) -> bool:
-    """Whether another round follows."""
-    division, is_same = s.division, True
+    """Subtracts what the round handed out. Returns whether another round follows."""
+    filling, is_same = s.water_filling, True
     for resource in range(len(s.units)):
-        before, more, less = division.remaining[resource], division.increases[resource], division.decreases[resource]
+        before, more, less = filling.remaining[resource], filling.increases[resource], filling.decreases[resource]
         if s.switches.remaining == Is.CLAMPED:
             after = excess(resource, or_zero(before) + less, more)
         elif at_most(s, resource, more, before):
@@ -214,14 +214,14 @@ def _update_remaining(s: Volcano) -> bool:
         else:
             crash(s, Reason.DESERVED, resource, more, or_zero(before))
             return False
-        division.remaining[resource], is_same = after, is_same and after == before
-    return not (is_same or is_empty(s, division.remaining))
+        filling.remaining[resource], is_same = after, is_same and after == before
+    return not (is_same or is_empty(s, filling.remaining))
 
 
 @kernel
-def _note_news(s: Volcano) -> None:
+def _flag_changed_deserved(s: Volcano) -> None:
     for row in range(s.cycle.queues):
-        queue, deserved, before = s.queues[row], s.proportion.deserved[row], s.division.before[row]
+        queue, deserved, before = s.queues[row], s.proportion.deserved[row], s.water_filling.before[row]
         if queue.has_new_deserved or not queue.is_met_at_once:
             for resource in range(len(deserved)):
                 queue.has_new_deserved |= deserved[resource] != before[resource]
@@ -230,8 +230,8 @@ def _note_news(s: Volcano) -> None:
 
 @kernel
 def _note_round(s: Volcano, queue: int) -> None:
-    """What there was to hand out, among which weights, and what the queue has after it."""
+    """Records for `explain` what the round had to hand out, the sum of the weights, and what the queue now has."""
     for resource in range(len(s.units)):
         row = record_refusal(s.sim.watch, Stage.OPEN, WaitReason.PART, queue, resource)
-        row.available, row.used = int(or_zero(s.division.remaining[resource])), s.division.head.weights
+        row.available, row.used = int(or_zero(s.water_filling.remaining[resource])), s.water_filling.head.weights
         row.asked = int(or_zero(s.proportion.deserved[queue][resource]))

@@ -24,7 +24,7 @@ def is_pods(s: Volcano, resource: int) -> bool:
 
 @kernel
 def lower(one: float, other: float) -> float:
-    """This and `higher` compile to one instruction; min and max look out for NaN."""
+    """Unlike min and max, which must handle NaN, this and `higher` compile to one instruction."""
     return one if one < other else other
 
 
@@ -40,7 +40,7 @@ def or_zero(amount: float) -> float:
 
 @kernel
 def as_stated(resource: int, amount: float) -> float:
-    """A scalar that comes to 0 is absent."""
+    """Turns a scalar of 0 into `ABSENT`."""
     return ABSENT if amount <= 0 and is_scalar(resource) else float(amount)
 
 
@@ -56,7 +56,7 @@ def excess(resource: int, one: float, other: float) -> float:
 
 @kernel
 def capped(amount: float, limit: float) -> float:
-    """An absent limit is none."""
+    """An absent limit does not limit."""
     return amount if limit == ABSENT else min(amount, limit)
 
 
@@ -68,7 +68,7 @@ def raised(s: Volcano, resource: int, amount: float, floor: float) -> float:
 
 @kernel
 def at_most(s: Volcano, resource: int, amount: float, limit: float) -> bool:
-    """Within the tolerance. An absent amount is at most anything, and an absent limit is 0."""
+    """Compares within the tolerance. An absent amount is at most anything, and an absent limit counts as 0."""
     if s.switches.comparisons == Is.SMALL_SCALARS and is_scalar(resource) and amount <= SMALL_SCALAR:
         return True
     return amount - or_zero(limit) < s.epsilon[resource]
@@ -105,7 +105,7 @@ def has_a_scalar(amounts: Table[int]) -> bool:
 
 @kernel
 def is_within(s: Volcano, amounts: Table[int], limits: Table[float]) -> bool:
-    """Volcano's LessEqual, for a sum and a limit."""
+    """Volcano's `amounts.LessEqual(limits)`."""
     for resource in range(len(amounts)):
         if not at_most(s, resource, as_stated(resource, float(amounts[resource])), limits[resource]):
             return False
@@ -114,7 +114,7 @@ def is_within(s: Volcano, amounts: Table[int], limits: Table[float]) -> bool:
 
 @kernel
 def is_reached(s: Volcano, limits: Table[float], amounts: Table[int]) -> bool:
-    """The same, the other way round."""
+    """Volcano's `limits.LessEqual(amounts)`."""
     for resource in range(len(amounts)):
         if not at_most(s, resource, limits[resource], float(amounts[resource])):
             return False

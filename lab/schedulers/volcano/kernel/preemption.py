@@ -1,0 +1,213 @@
+"""What preempt and reclaim share: which jobs may evict, which of a node's pods are victims, and in which order."""
+
+from lab.kernel.events import Stage
+from lab.kernel.jit import NONE, kernel
+from lab.schedulers.volcano.kernel.conf import Is, Plugin
+from lab.schedulers.volcano.kernel.plugins import capacity, job_plugins, proportion
+from lab.schedulers.volcano.kernel.priority_queues import (
+    clear_jobs,
+    push_job,
+    push_queue,
+    reset_priority_queues,
+    take_job,
+)
+from lab.schedulers.volcano.kernel.session.job_lists import job_class_of
+from lab.schedulers.volcano.kernel.session.nodes import fits_future_with
+from lab.schedulers.volcano.kernel.session.queues import common_depth
+from lab.schedulers.volcano.kernel.state import Job, JobList, Pod, Status, Volcano
+from lab.schedulers.volcano.kernel.tiers import (
+    is_starving,
+    is_valid,
+    job_order,
+    job_precedes,
+    pod_precedes,
+    queue_precedes,
+    update_order_keys,
+)
+
+WITHIN_JOB = NONE
+"""A scope, like Stage.PREEMPT and Stage.RECLAIM: it says whose pods a preemptor may evict."""
+
+
+@kernel
+def list_preemptors(s: Volcano, must_starve: bool, with_idle_queues: bool) -> None:
+    """Marks the jobs that may evict in this action, and pushes their queues.
+
+    With `with_idle_queues`, it pushes every queue that has a valid admitted job.
+    """
+    reset_priority_queues(s)
+    s.cycle.action += 1
+    for queue in range(s.cycle.queues):
+        takes_part = with_idle_queues and s.job_lists.first[JobList.SATISFIED][queue] != NONE
+        row = s.job_lists.first[JobList.SCHEDULABLE][queue]
+        while row != NONE:
+            job = s.jobs[row]
+            if is_valid(s, job):
+                qualifies = is_starving(s, job) if must_starve else job.pending > 0
+                takes_part |= qualifies or with_idle_queues
+                if qualifies:
+                    job.preemptor_in, job.next_pod = s.cycle.action, job.first_pod
+                    if job.is_in_job_class:
+                        s.job_lists.heads[job_class_of(job)].preemptor_in = s.cycle.action
+            row = job.next
+        if takes_part:
+            push_queue(s, queue)
+
+
+@kernel
+def reload_preemptors(s: Volcano, queue: int) -> None:
+    clear_jobs(s, queue)
+    push_preemptors(s, queue)
+
+
+@kernel
+def push_preemptors(s: Volcano, queue: int) -> None:
+    row = s.job_lists.first[JobList.SCHEDULABLE][queue]
+    while row != NONE:
+        job = s.jobs[row]
+        if (
+            s.job_lists.heads[job_class_of(job)].preemptor_in if job.is_in_job_class else job.preemptor_in
+        ) == s.cycle.action:
+            push_job(s, job)
+        row = job.next
+
+
+@kernel
+def take_preemptor(s: Volcano, queue: int) -> Job:
+    job = take_job(s, queue)
+    job.preemptor_in = s.cycle.action  # in case it now leaves its job class
+    return job
+
+
+@kernel
+def list_candidates(s: Volcano, preemptor: Pod, node: int, scope: int) -> int:
+    """Lists the node's pods that are in scope, and returns their number. All are victims until `choose_victims`."""
+    count, row = 0, s.nodes[node].first_pod
+    while row != NONE:
+        pod = s.pods[row]
+        if pod.status == Status.RUNNING and _is_candidate(s, preemptor, pod, scope):
+            s.candidates[count].pod, s.candidates[count].is_victim = row, True
+            count += 1
+        row = pod.next_on_node
+    s.cycle.candidates = count
+    return count
+
+
+@kernel
+def _is_candidate(s: Volcano, preemptor: Pod, pod: Pod, scope: int) -> bool:
+    job, flag = s.jobs[pod.job], s.switches.preemptible_flag
+    if not (job.preemptible or flag == Is.NO or (flag == Is.PARTLY and scope == WITHIN_JOB)):
+        return False
+    is_same_queue = job.queue == s.jobs[preemptor.job].queue
+    if scope == Stage.RECLAIM:
+        return not is_same_queue and s.queues[job.queue].reclaimable
+    if not is_same_queue or (pod.job == preemptor.job) != (scope == WITHIN_JOB):
+        return False
+    if s.switches.best_effort_victims == Is.SPARED:
+        return not s.roles[pod.role].is_best_effort
+    return s.roles[pod.role].is_best_effort or not s.roles[preemptor.role].is_best_effort
+
+
+@kernel
+def victims_suffice(s: Volcano, preemptor: Pod, node: int) -> bool:
+    freed, victims = s.scratch.freed, 0
+    for resource in range(len(freed)):
+        freed[resource] = 0
+    for index in range(s.cycle.candidates):
+        if s.candidates[index].is_victim:
+            victims += 1
+            for resource in range(len(freed)):
+                freed[resource] += s.sim.requests[s.pods[s.candidates[index].pod].shape][resource]
+    return (victims > 0 or not s.switches.needs_victim) and fits_future_with(s, preemptor.shape, node, freed)
+
+
+@kernel
+def choose_victims(s: Volcano, preemptor: Pod, point: int) -> None:
+    """Intersects the offers of a tier's plugins. The first tier that ends with a set of victims decides."""
+    _sort_candidates(s, preemptor)
+    chain, index, is_sticky = s.conf.chains[point], 0, s.switches.victim_tiers == Is.STICKY
+    has_set = _keep(s, False, False) > 0
+    while chain[index] != Plugin.END and not (chain[index] == Plugin.END_OF_TIER and has_set):
+        if chain[index] != Plugin.END_OF_TIER:
+            is_first = not has_set
+            offered = _ask(s, chain[index], preemptor)
+            has_set = _keep(s, not is_first, offered > 0) > 0 or (is_sticky and not is_first)
+            while offered == 0 and chain[index + 1] != Plugin.END_OF_TIER:
+                index += 1
+        index += 1
+
+
+@kernel
+def _keep(s: Volcano, intersects: bool, takes_offer: bool) -> int:
+    """Sets the victims to the last plugin's offer, to its intersection with them, or to none. Returns their number."""
+    victims = 0
+    for index in range(s.cycle.candidates):
+        candidate = s.candidates[index]
+        candidate.is_victim = takes_offer and candidate.is_offered and (candidate.is_victim or not intersects)
+        victims += candidate.is_victim
+    return victims
+
+
+@kernel
+def _ask(s: Volcano, plugin: int, preemptor: Pod) -> int:
+    job, wanted = s.jobs[preemptor.job], s.requests[preemptor.shape]
+    if plugin == Plugin.PRIORITY:
+        job_plugins.priority_victims(s, job)
+    elif plugin == Plugin.GANG:
+        job_plugins.gang_victims(s)
+    elif plugin == Plugin.DRF:
+        job_plugins.drf_victims(s, preemptor)
+    elif plugin == Plugin.PROPORTION:
+        proportion.reclaim_victims(s, wanted)
+    elif plugin == Plugin.CAPACITY:
+        capacity.reclaim_victims(s, job.queue, wanted)
+    else:
+        job_plugins.conformance_victims(s)
+    offered = 0
+    for index in range(s.cycle.candidates):
+        offered += s.candidates[index].is_offered
+    return offered
+
+
+@kernel
+def _sort_candidates(s: Volcano, preemptor: Pod) -> None:
+    for index in range(s.cycle.candidates):
+        pod, place = s.pods[s.candidates[index].pod], index
+        update_order_keys(s, s.jobs[pod.job])
+        while place > 0 and _goes_first(s, preemptor, pod, s.pods[s.candidates[place - 1].pod]):
+            s.candidates[place].pod = s.candidates[place - 1].pod
+            place -= 1
+        s.candidates[place].pod = pod.row
+
+
+@kernel
+def take_victim(s: Volcano, preemptor: Pod, afresh: bool) -> int:
+    """Removes and returns the next victim, or NONE. With `afresh`, the order is computed again first."""
+    best = NONE
+    for index in range(s.cycle.candidates):
+        pod = s.pods[s.candidates[index].pod]
+        if s.candidates[index].is_victim and (afresh or best == NONE):
+            update_order_keys(s, s.jobs[pod.job])
+            if best == NONE or _goes_first(s, preemptor, pod, s.pods[s.candidates[best].pod]):
+                best = index
+    if best == NONE:
+        return NONE
+    s.candidates[best].is_victim = False
+    return s.candidates[best].pod
+
+
+@kernel
+def _goes_first(s: Volcano, preemptor: Pod, one: Pod, other: Pod) -> bool:
+    job, other_job, order = s.jobs[one.job], s.jobs[other.job], s.switches.eviction_order
+    if one.job == other.job or order == Is.POD:
+        return pod_precedes(s, other, one)
+    if job.queue != other_job.queue and order != Is.JOB:
+        if s.conf.listed.tree:
+            depth = common_depth(s, job.queue, s.jobs[preemptor.job].queue)
+            other_depth = common_depth(s, other_job.queue, s.jobs[preemptor.job].queue)
+            if depth != other_depth:
+                return depth > other_depth
+        return queue_precedes(s, other_job.queue, job.queue)
+    if order == Is.QUEUE_POD and job_order(s, job, other_job) == 0:
+        return pod_precedes(s, other, one)
+    return job_precedes(s, other_job, job)

@@ -1,0 +1,146 @@
+"""Keeps each queue's jobs in linked lists, one for each `JobList`, so that an action visits only those it needs.
+
+Most waiting jobs are dormant: nothing has happened to them in this instant, and they have no pod on a node. Dormant
+jobs that differ only by their place in job order share a job class, and only the first of them is in the list.
+Call `mark_dirty` before changing a job. That takes it out of its class, and has the cycle's close look at it.
+"""
+
+from lab.kernel.containers.heap import push
+from lab.kernel.containers.treap import first_after, insert, remove
+from lab.kernel.jit import NONE, kernel
+from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Plugin
+from lab.schedulers.volcano.kernel.state import Job, JobList, Phase, Volcano
+
+JOBS_A_PRIORITY = 2**31
+
+
+@kernel
+def mark_dirty(s: Volcano, job: Job) -> None:
+    if s.dirty_jobs.position[job.row] == 0:
+        push(s.dirty_jobs, job.row, job.number)
+        relist(s, job)
+
+
+@kernel
+def track_refusals(s: Volcano, job: Job, changed_this_instant: bool) -> None:
+    """Until this instant ends, the job's refusals are recorded, and no fast path skips it."""
+    job.changed_this_instant |= changed_this_instant
+    if not is_tracked(s, job):
+        push(s.tracked_jobs, job.row, job.number)
+        relist(s, job)
+
+
+@kernel
+def is_tracked(s: Volcano, job: Job) -> bool:
+    return s.tracked_jobs.position[job.row] != 0
+
+
+@kernel
+def relist(s: Volcano, job: Job) -> None:
+    """Moves the job to the list that its state calls for, and into or out of its job class."""
+    is_dirty = s.dirty_jobs.position[job.row] != 0
+    admitted_list = JobList.SCHEDULABLE if is_dirty or job.pending > 0 else JobList.SATISFIED
+    job_list = JobList.PENDING if job.phase == Phase.PENDING else admitted_list
+    is_dormant = s.cycle.skips_jobs and not (is_dirty or is_tracked(s, job)) and job.held == job.nominated == 0
+    is_dormant &= job.phase != Phase.PENDING or job.best_effort == 0
+    if job_list != job.job_list or is_dormant != job.is_in_job_class:
+        unlist(s, job)
+        job.job_list, job.is_in_job_class = job_list, is_dormant
+        if is_dormant:
+            _join_job_class(s, job)
+        else:
+            _link(s, job)
+            _count_ungrouped(s, job, 1)
+
+
+@kernel
+def unlist(s: Volcano, job: Job) -> None:
+    if job.is_in_job_class:
+        _leave_job_class(s, job)
+    elif job.job_list != NONE:
+        _unlink(s, job)
+        _count_ungrouped(s, job, -1)
+    job.job_list, job.is_in_job_class = NONE, False
+
+
+@kernel
+def _count_ungrouped(s: Volcano, job: Job, sign: int) -> None:
+    if job.job_list == JobList.PENDING:
+        s.queues[job.queue].ungrouped_pending += sign
+        s.cycle.ungrouped_pending += sign
+
+
+@kernel
+def job_class_of(job: Job) -> int:
+    return 2 * job.job_class + job.job_list
+
+
+@kernel
+def next_in_job_class(s: Volcano, job: Job) -> int:
+    return first_after(
+        s.job_lists.job_classes, job_class_of(job), s.job_lists.job_classes.entries[job.row].key, job.row, 0
+    )
+
+
+@kernel
+def _join_job_class(s: Volcano, job: Job) -> None:
+    job_classes, job_class = s.job_lists.job_classes, s.job_lists.heads[job_class_of(job)]
+    key = job.number - (job.priority * JOBS_A_PRIORITY if _priority_orders_jobs(s) else 0)
+    insert(job_classes, job_class_of(job), job.row, key, 0)
+    job_class.unrecorded += not job.has_logged_unrequested
+    if job_class.head == NONE:
+        _invalidate_admission_cache(s, job)
+    elif key < job_classes.entries[job_class.head].key:
+        _unlink(s, s.jobs[job_class.head])
+    else:
+        return
+    job_class.head = job.row
+    _link(s, job)
+
+
+@kernel
+def _leave_job_class(s: Volcano, job: Job) -> None:
+    job_class = s.job_lists.heads[job_class_of(job)]
+    job_class.unrecorded -= not job.has_logged_unrequested
+    if job_class.head == job.row:
+        _unlink(s, job)
+        job_class.head = next_in_job_class(s, job)
+        if job_class.head != NONE:
+            _link(s, s.jobs[job_class.head])
+        else:
+            _invalidate_admission_cache(s, job)
+    remove(s.job_lists.job_classes, job_class_of(job), job.row)
+
+
+@kernel
+def _invalidate_admission_cache(s: Volcano, job: Job) -> None:
+    if job.job_list == JobList.PENDING:
+        s.admission_cache.is_stale[job.queue] = s.admission_cache.is_stale[len(s.queues)] = True
+
+
+@kernel
+def _priority_orders_jobs(s: Volcano) -> bool:
+    chain, index = s.conf.chains[ExtensionPoint.JOB_ORDER], 0
+    while chain[index] != Plugin.END and chain[index] != Plugin.PRIORITY:
+        index += 1
+    return chain[index] == Plugin.PRIORITY
+
+
+@kernel
+def _link(s: Volcano, job: Job) -> None:
+    job.previous, job.next = NONE, s.job_lists.first[job.job_list][job.queue]
+    if job.job_list == JobList.SCHEDULABLE:
+        s.fit_cache.exhausted_at[job.queue] = s.fit_cache.head.all_exhausted_at = NONE
+    if job.next != NONE:
+        s.jobs[job.next].previous = job.row
+    s.job_lists.first[job.job_list][job.queue] = job.row
+
+
+@kernel
+def _unlink(s: Volcano, job: Job) -> None:
+    if job.previous == NONE:
+        s.job_lists.first[job.job_list][job.queue] = job.next
+    else:
+        s.jobs[job.previous].next = job.next
+    if job.next != NONE:
+        s.jobs[job.next].previous = job.previous
