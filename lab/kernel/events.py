@@ -12,7 +12,7 @@ class Kind(KernelEnum):
     END_OF_TRACE = 5
     ADMIT = 6  # under Kueue, with rows of `Log.assignments`
     RELEASE = 7
-    # What a scheduler believes:
+    # What a scheduler reports of its own state:
     REFUSE = 8  # with a row of `Log.refusals`
     CRASH = 9  # likewise
     ACCOUNT = 10  # with rows of `Log.accounts`
@@ -93,7 +93,7 @@ class Share(Record):
 
 
 class Account(Record):
-    """What a scheduler believes that a queue's own pods hold and ask for."""
+    """What a scheduler reports that a queue's own pods hold and ask for."""
 
     allocated: int
     requested: int

@@ -42,7 +42,7 @@ def stepper(
     CALLABLES[id(caller)] = caller
     for name in code.hooks:
         function = (_compile(code, name)[0] or caller) if compiled else None
-        hooks.arrays["sockets"]["address"][Hook[name.upper()]] = function.address if function else id(caller)
+        hooks.arrays["slots"]["address"][Hook[name.upper()]] = function.address if function else id(caller)
 
     def step() -> None:
         try:
@@ -69,10 +69,10 @@ def _new_hooks(sim: Sim, code: Code, users: Array | None) -> Hooks:
         Hook[name.upper()]: [View[each.upper()] for each in own if each in FIELDS] for name, own in code.hooks.items()
     }
     return Hooks(
-        sockets={"views": [sum(1 << view for view in takes.get(hook, ())) for hook in Hook]},
+        slots={"views": [sum(1 << view for view in takes.get(hook, ())) for hook in Hook]},
         views=Views(rows=rows, parameters=list(code.parameters.values()), **grids),
         user_of=0 if users is None else users,
-        stints=0 if code.only_scores else sizes.jobs,
+        histories=0 if code.only_scores else sizes.jobs,
     )
 
 

@@ -14,71 +14,71 @@ from lab.schedulers.policies import named_choice, read_policy
 MOST_TRACES, BATCH = 4000, 50
 FAULTS = {
     "a capability is one pod higher": (
-        "engine.queues.pods_within",
+        "kernel.engine.cluster.pods_within",
         ("pods = spare // request[resource]", "pods = spare // request[resource] + 1"),
         "no-queue-overuse",
     ),
     "a parent's capability is forgotten": (
-        "engine.queues.pods_allowed",
+        "kernel.engine.cluster.pods_allowed",
         ("queue = sim.queues[queue].parent", "queue = NONE"),
         "no-queue-overuse",
     ),
     "a lost node keeps its room": (
-        "engine.cluster._measure_room",
+        "kernel.engine.cluster._measure_room",
         (" if state.up else -1", ""),
         "no-node-overcommit",
     ),
     "a gang outlives its node": (
-        "engine.verbs.stop_gang_on",
+        "kernel.engine.operations.stop_gang_on",
         ("pods < sim.inputs.jobs[job].minimum", "pods < sim.inputs.jobs[job].minimum - 1"),
         "gang-atomic",
     ),
-    "an end is rounded down": ("engine.progress.time_left", (" + speed - 1)", ")"), "jobs-conserved"),
+    "an end is rounded down": ("kernel.engine.progress.time_left", (" + speed - 1)", ")"), "jobs-conserved"),
     "idle guarantees are lent": (
-        "schedulers.strict.guarantees._headroom",
+        "schedulers.strict.kernel.accounting._headroom",
         ("- quotas.used[row][resource] - idle", "- quotas.used[row][resource]"),
         "guarantee-kept",
     ),
     "a change leaves the shares stale": (
-        "schedulers.strict.loop._change",
+        "schedulers.strict.kernel.loop._on_change",
         ("s.status.is_stale = True", "pass"),
         "guarantee-kept",
     ),
     "an exact fit is refused": (
-        "schedulers.strict.guarantees.set_ceiling",
+        "schedulers.strict.kernel.accounting.set_ceiling",
         ("+ _headroom(s, queue, resource)", "+ _headroom(s, queue, resource) - 1"),
         "work-conserving",
     ),
     "surplus never makes way": (
-        "schedulers.strict.turns._make_room",
+        "schedulers.strict.kernel.turns._make_room",
         (".elastic > 0", ".elastic > 1"),
         "elastic-floor-first",
     ),
     "one borrower is left alone": (
-        "schedulers.strict.turns._make_room",
+        "schedulers.strict.kernel.turns._make_room",
         ("borrowers > 0", "borrowers > 1"),
         "share-reclaimable",
     ),
     "no victim is spared": (
-        "schedulers.strict.turns.take_turn",
-        ("spare_needless(s, want)", "pass"),
+        "schedulers.strict.kernel.turns.take_turn",
+        ("spare_needless(s, pending)", "pass"),
         "no-useless-eviction",
     ),
     "priority protects no surplus": (
-        "schedulers.strict.lifting.try_lift",
+        "schedulers.strict.kernel.dry_run.try_evict",
         ("spec.priority > sim", "spec.priority > 1 + sim"),
         "no-priority-inversion",
     ),
     "a job that is too big is let in": (
-        "schedulers.common.admission.rejection",
+        "kernel.queueing.admission.rejection",
         ("verdict.rejection = Reason.TOO_BIG", "pass"),
         "admitted-is-placeable",
     ),
     "a minimum counts as surplus": (
-        "schedulers.strict.lifting.try_lift",
+        "schedulers.strict.kernel.dry_run.try_evict",
         (
-            "_lift(s, job, holding if is_surplus else NONE)",
-            "_lift(s, job, holding if spec.minimum < spec.replicas else NONE)",
+            "_evict(s, job, allocation if is_surplus else NONE)",
+            "_evict(s, job, allocation if spec.minimum < spec.replicas else NONE)",
         ),
         "gang-atomic",
     ),
@@ -98,7 +98,7 @@ def is_caught(invariant):
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_is_caught(fault, monkeypatch):
     path, (sound, faulty), invariant = FAULTS[fault]
-    module, _, name = f"lab.kernel.{path}".rpartition(".")
+    module, _, name = f"lab.{path}".rpartition(".")
     function = getattr(importlib.import_module(module), name)
     source, made = inspect.getsource(function).removeprefix("@kernel\n"), {}
     assert source.count(sound) == 1

@@ -1,6 +1,6 @@
 import random
 
-from lab.schedulers.classic.kernel.exact import compare_products
+from lab.schedulers.classic.kernel.drf import compare_products
 
 
 def test_products_that_floats_cannot_tell_apart():

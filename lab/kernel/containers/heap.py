@@ -1,4 +1,4 @@
-"""A binary heap of jobs by (key, job), from which any job can be removed."""
+"""A binary heap of items, ordered by (key, item), from which any item can be removed."""
 
 from lab.kernel.jit import NONE, Int32, Record, State, Table, kernel
 

@@ -40,7 +40,7 @@ def drop_plan(sim: Sim, cluster: Cluster, plan: int) -> None:
 
 @kernel
 def split_plan(sim: Sim, plan: int) -> None:
-    """Gives each pod its own holding."""
+    """Gives each pod of a plan its own allocation."""
     while plan != NONE:
         allocation = sim.allocations[plan]
         if allocation.pods > 1:
@@ -102,14 +102,14 @@ def leave_node(sim: Sim, allocation: Allocation) -> None:
 
 @kernel
 def job_on(sim: Sim, node: int) -> int:
-    """One that has pods there, or NONE."""
+    """Returns one job that has pods on the node, or NONE."""
     first = sim.node_allocations[node]
     return NONE if first == NONE else sim.inputs.tasks[sim.allocations[first].task].job
 
 
 @kernel
 def bind_devices(sim: Sim, allocation: Allocation) -> None:
-    """Gives starting pods the idle devices of lowest index. Only a snapshot can find too few."""
+    """Gives starting pods the idle devices of lowest index. Only the pods of a snapshot can find too few."""
     node, device_free = sim.cluster.nodes[allocation.node], sim.cluster.device_free
     device, end = node.first_device + sim.lowest_idle[allocation.node], node.first_device + node.devices
     last = NONE

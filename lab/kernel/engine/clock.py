@@ -1,6 +1,6 @@
-"""The clock, and what falls due at an instant: completions, then changes, then submissions.
+"""The clock, and the order in which things happen within an instant.
 
-A scheduler owns the loop. It hands over a kernel of its own for each of these, to keep its books in order.
+A scheduler's loop calls `advance` and `begin_instant`, and then makes its decisions.
 """
 
 from collections.abc import Callable
@@ -22,13 +22,13 @@ Scheduler = TypeVar("Scheduler")
 
 @kernel
 def may_continue(sim: Sim) -> bool:
-    """False when the batch is done, or it is time to let Python empty the log and see a Ctrl-C."""
+    """Returns False when the batch is done, or when Python should get a turn to empty the log and see a Ctrl-C."""
     clock = sim.clock
     clock.steps_left -= 1
     size = sim.log.size
     has_room = size.events + size.devices + size.shares + size.accounts + size.assignments < clock.slice_size
-    has_leave = has_room and clock.steps_left >= 0 and clock.trace < len(sim.inputs.traces)
-    return may_step(sim, has_leave) if sim.watch.head.is_on else has_leave
+    may_run = has_room and clock.steps_left >= 0 and clock.trace < len(sim.inputs.traces)
+    return may_step(sim, may_run) if sim.watch.head.is_on else may_run
 
 
 @kernel
@@ -61,7 +61,7 @@ def close_trace(sim: Sim) -> None:
 
 @kernel
 def advance(sim: Sim, alarm: int) -> bool:
-    """Moves to the next instant at which something happens, or to the scheduler's alarm. False if there is none."""
+    """Moves to the next instant at which something is due, or to the scheduler's `alarm`. Returns False at the end."""
     clock, trace = sim.clock, sim.inputs.traces[sim.clock.trace]
     soonest = alarm
     if sim.completions.head.size > 0:
@@ -77,7 +77,7 @@ def advance(sim: Sim, alarm: int) -> bool:
 
 @kernel
 def inputs_are_exhausted(sim: Sim) -> bool:
-    """No submission and no change is left."""
+    """Whether the trace has no submission and no change left."""
     trace = sim.inputs.traces[sim.clock.trace]
     return sim.clock.next_job == trace.end_job and sim.clock.next_change == trace.end_change
 

@@ -1,4 +1,4 @@
-"""The accounts of a cluster: nodes that come and go, and allocations that take and give back."""
+"""A cluster's accounting: what is free on each node, what each queue uses, and what the queue tree allows."""
 
 from lab.kernel.engine.node_index import clear_index, reindex
 from lab.kernel.engine.score_cache import invalidate_node
@@ -11,7 +11,7 @@ TAKE, GIVE = 1, -1
 
 @kernel
 def open_cluster(sim: Sim, cluster: Cluster) -> None:
-    """Makes it the empty cluster at the start of the trace."""
+    """Resets a cluster to the empty one at the start of the trace."""
     first_node = sim.inputs.traces[sim.clock.trace].first_node
     cluster.head.indexed = sim.settings.fast_paths and sim.clock.nodes >= sim.settings.index_from
     cluster.head.plans = 0
@@ -36,7 +36,7 @@ def open_cluster(sim: Sim, cluster: Cluster) -> None:
 
 @kernel
 def follow_change(sim: Sim, cluster: Cluster, change: Change) -> None:
-    """Brings the accounts in line with a change. For a queue, this comes before the engine applies it."""
+    """Updates a cluster for a change. For a change to a queue, call this before `apply_change`."""
     if change.kind == ChangeKind.QUEUE:
         usage = cluster.usage[change.target]
         charge(sim, cluster, sim.queues[change.target].parent, usage, GIVE)
@@ -116,13 +116,13 @@ def _measure_room(sim: Sim, cluster: Cluster, node: int) -> None:
     room[GPU] = min(room[GPU], reach)
     if cluster.head.indexed:
         reindex(sim, cluster, node)
-    if cluster.head.is_followed:
+    if cluster.head.has_score_cache:
         invalidate_node(sim.score_cache, node)
 
 
 @kernel
 def is_closed(sim: Sim, queue: int) -> bool:
-    """Closing a queue closes those below it."""
+    """Whether the queue or one of its ancestors is closed."""
     while queue != NONE and not sim.inputs.queues[sim.queues[queue].spec].closed:
         queue = sim.queues[queue].parent
     return queue != NONE
@@ -130,7 +130,7 @@ def is_closed(sim: Sim, queue: int) -> bool:
 
 @kernel
 def is_below(sim: Sim, queue: int, ancestor: int) -> bool:
-    """Every queue is below itself, and below NONE, the cluster."""
+    """Whether the queue is in the ancestor's subtree. NONE stands for the whole cluster."""
     while queue != ancestor and queue != NONE:
         queue = sim.queues[queue].parent
     return queue == ancestor

@@ -1,8 +1,8 @@
 """How a kernel calls a policy that is written in Python, and what that policy sees.
 
 A hook is the address of a function, so the engine need not be compiled again for it. Its arguments are *views*: rows of
-floats, to whose columns the policy's side gives these names. The rows of queues, users and the cluster last, and go on
-with whatever the policy remembers.
+floats, whose columns the enums below name. The rows of queues, users and the cluster persist between calls, and have
+further columns for the policy's own variables.
 """
 
 import math
@@ -112,12 +112,12 @@ class Views(State):
     nodes: Grid[float]
 
 
-class Socket(Record):
+class HookSlot(Record):
     address: int  # 0 if the policy has no such hook
     views: int  # a bit for each that it takes
 
 
-class Stint(Record):
+class JobHistory(Record):
     """A job's time on the cluster."""
 
     since: int  # when its pods were last accounted for
@@ -128,27 +128,30 @@ class Stint(Record):
 
 
 class Hooks(State):
-    sockets: Table[Socket]  # by hook
+    slots: Table[HookSlot]  # by hook
     views: Views
     user_of: Table[Int32]  # by job, from 1; 0 or empty for a job with no user
-    stints: Table[Stint]  # by job; empty unless the scheduler keeps them
+    histories: Table[JobHistory]  # by job; empty unless the scheduler keeps them
 
 
 def no_hooks() -> Hooks:
     grids = dict.fromkeys(("jobs", "queues", "users", "cluster", "pods", "nodes"), (0, 0))
-    return Hooks(sockets=len(Hook), views=Views(rows=0, parameters=0, **grids), user_of=0, stints=0)
+    return Hooks(slots=len(Hook), views=Views(rows=0, parameters=0, **grids), user_of=0, histories=0)
 
 
 @kernel
 def has_hook(hooks: Hooks, hook: int) -> bool:
-    return hooks.sockets[hook].address != 0
+    return hooks.slots[hook].address != 0
 
 
 @kernel
 def call_hook(hooks: Hooks, hook: int) -> float:
-    """Its views are filled in. If it fails they stay so, and Python can find out why."""
+    """Calls a hook whose views are filled in.
+
+    If it fails, they are left as they are, so that Python can find out why.
+    """
     hooks.views.call.hook = hook
-    result = call_address(hooks.sockets[hook].address, hooks.views)
+    result = call_address(hooks.slots[hook].address, hooks.views)
     if hooks.views.call.has_failed or math.isnan(result):
         raise FloatingPointError("a hook has failed")
     return result
@@ -156,7 +159,7 @@ def call_hook(hooks: Hooks, hook: int) -> float:
 
 @kernel
 def as_key(number: float) -> int:
-    """A whole number in the same order, to 15 digits."""
+    """Maps a float to an integer, keeping the order to 15 digits."""
     if math.isinf(number):
         return NEVER - 1 if number > 0 else 1 - NEVER
     fraction, exponent = math.frexp(abs(number))

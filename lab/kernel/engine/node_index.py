@@ -1,9 +1,9 @@
-"""Finds the nodes on which a pod fits, without visiting the others.
+"""Fast path: finds the nodes on which a pod fits, without visiting the others.
 
-Each resource has a ladder whose rungs are amounts that pods ask for, and each rung a set of bits: the nodes with that
+Each resource has *thresholds*, which are amounts that pods ask for. Each threshold has a bit set of the nodes with that
 much room. The candidates for a pod are the intersection of one set for each resource, 62 nodes at a time. Unlike a tree
-of maxima, this is not misled by one node with spare GPUs beside another with spare CPUs. A ladder may leave out rungs,
-so a candidate is always checked.
+of maxima, this is not misled by one node with spare GPUs beside another with spare CPUs. Not every request is a
+threshold, so each candidate is checked.
 """
 
 from lab.kernel.engine.state import Cluster, Sim
@@ -36,16 +36,16 @@ def next_fit(sim: Sim, cluster: Cluster, shape: int, node: int) -> int:
 
 @kernel
 def _next_candidate(sim: Sim, cluster: Cluster, shape: int, node: int) -> int:
-    rungs, eligible = sim.ladders.rungs[shape], sim.ladders.eligible[sim.constraints[shape]]
-    first, second, third = rungs[0], rungs[1], rungs[2]
+    by_shape, eligible = sim.thresholds.by_shape[shape], sim.thresholds.eligible[sim.constraints[shape]]
+    first, second, third = by_shape[0], by_shape[1], by_shape[2]
     word = node // WORD
     unseen = -1 << (node - word * WORD)
     while word * WORD < sim.clock.nodes:
-        sets = cluster.on_rung[word]
+        sets = cluster.nodes_reaching[word]
         bits = unseen & eligible[word] & sets[first] & sets[second] & sets[third]
         if bits != 0:
-            for resource in range(3, len(rungs)):
-                bits &= sets[rungs[resource]]
+            for resource in range(3, len(by_shape)):
+                bits &= sets[by_shape[resource]]
             if bits != 0:
                 return word * WORD + lowest_bit(bits)
         word += 1
@@ -63,7 +63,7 @@ def count_fits(sim: Sim, cluster: Cluster, shape: int) -> int:
 
 @kernel
 def nth_fit(sim: Sim, cluster: Cluster, shape: int, nth: int) -> int:
-    """Counting from 0. There are that many."""
+    """The nth node with room, counting from 0. `nth` must be less than `count_fits`."""
     word, bits = 0, _fits_in_word(sim, cluster, shape, 0)
     while nth >= _count_bits(bits):
         nth -= _count_bits(bits)
@@ -76,14 +76,14 @@ def nth_fit(sim: Sim, cluster: Cluster, shape: int, nth: int) -> int:
 
 @kernel
 def _fits_in_word(sim: Sim, cluster: Cluster, shape: int, word: int) -> int:
-    """A bit for each node with room. If every request is a rung, the candidates need no check."""
+    """Returns a bit for each node with room. If every request is a threshold, the candidates need no check."""
     bits, is_sure = (1 << min(sim.clock.nodes - word * WORD, WORD)) - 1, False
     if cluster.head.indexed:
-        rungs, is_sure = sim.ladders.rungs[shape], not sim.clock.excludes_profiles
-        bits &= sim.ladders.eligible[sim.constraints[shape]][word]
-        for resource in range(len(rungs)):
-            bits &= cluster.on_rung[word][rungs[resource]]
-            is_sure &= sim.ladders.amounts[rungs[resource]] == sim.requests[shape][resource]
+        by_shape, is_sure = sim.thresholds.by_shape[shape], not sim.clock.excludes_profiles
+        bits &= sim.thresholds.eligible[sim.constraints[shape]][word]
+        for resource in range(len(by_shape)):
+            bits &= cluster.nodes_reaching[word][by_shape[resource]]
+            is_sure &= sim.thresholds.amounts[by_shape[resource]] == sim.requests[shape][resource]
     unchecked = 0 if is_sure else bits
     while unchecked != 0:
         if not pod_fits(sim, cluster, shape, word * WORD + lowest_bit(unchecked)):
@@ -104,35 +104,35 @@ def _count_bits(bits: int) -> int:
 
 @kernel
 def reindex(sim: Sim, cluster: Cluster, node: int) -> None:
-    """Moves a node up or down each ladder, to the room that it has now."""
-    amounts, room, heights = sim.ladders.amounts, cluster.room[node], cluster.heights[node]
+    """Updates a node's bits to match the room that it has now."""
+    amounts, room, reached = sim.thresholds.amounts, cluster.room[node], cluster.reached[node]
     word = node // WORD
-    sets, bit = cluster.on_rung[word], 1 << (node - word * WORD)
+    sets, bit = cluster.nodes_reaching[word], 1 << (node - word * WORD)
     for resource in range(len(room)):
-        height, amount = heights[resource], room[resource]
-        while amounts[height + 1] <= amount:
-            height += 1
-            sets[height] |= bit
-        while amounts[height] > amount:
-            sets[height] &= ~bit
-            height -= 1
-        heights[resource] = height
+        threshold, amount = reached[resource], room[resource]
+        while amounts[threshold + 1] <= amount:
+            threshold += 1
+            sets[threshold] |= bit
+        while amounts[threshold] > amount:
+            sets[threshold] &= ~bit
+            threshold -= 1
+        reached[resource] = threshold
 
 
 @kernel
 def clear_index(sim: Sim, cluster: Cluster) -> None:
     for word in range((sim.clock.nodes + WORD - 1) // WORD):
-        for rung in range(len(sim.ladders.amounts)):
-            cluster.on_rung[word][rung] = 0
+        for threshold in range(len(sim.thresholds.amounts)):
+            cluster.nodes_reaching[word][threshold] = 0
     for node in range(sim.clock.nodes):
         for resource in range(len(sim.total)):
-            cluster.heights[node][resource] = sim.ladders.bottom[resource]
+            cluster.reached[node][resource] = sim.thresholds.first[resource]
 
 
 @kernel
 def index_constraints(sim: Sim) -> None:
     for constraint in range(len(sim.inputs.allowed)):
-        eligible, allowed = sim.ladders.eligible[constraint], sim.inputs.allowed[constraint]
+        eligible, allowed = sim.thresholds.eligible[constraint], sim.inputs.allowed[constraint]
         for node in range(sim.clock.nodes):
             word, bit = node // WORD, 1 << (node % WORD)
             eligible[word] = (eligible[word] & (bit - 1)) | (bit if allowed[sim.cluster.nodes[node].profile] else 0)

@@ -1,4 +1,4 @@
-"""What a scheduler can do to a job. Each verb changes the real cluster and writes the log."""
+"""What a scheduler can do to a job. Each operation changes the real cluster and writes the log."""
 
 from lab.kernel.containers.heap import top
 from lab.kernel.engine.allocations import bind_devices, join_node, leave_node, release, reversed_list, split_plan
@@ -13,7 +13,10 @@ EVERY_NODE = -2
 
 @kernel
 def admit(sim: Sim, job: int, pods: int, reason: int) -> Event:
-    """For a scheduler that admits jobs before it places them. From the first time on, the job has pods."""
+    """Logs an admission, for a scheduler that admits jobs before it places them.
+
+    A job's pods exist from its first one.
+    """
     event = log_event(sim.log, sim.clock.now, Kind.ADMIT, job, reason)
     event.pods = pods
     return event
@@ -78,7 +81,7 @@ def stop(sim: Sim, job: int, node: int, reason: int, for_job: int) -> None:
 
 @kernel
 def stop_gang_on(sim: Sim, job: int, node: int) -> None:
-    """For a node that goes. A job that is left below its minimum gives up its other pods too."""
+    """Stops the job's pods on a node that is removed. If that leaves it below its minimum, its other pods stop too."""
     stop(sim, job, node, Reason.NODE_REMOVED, NONE)
     if sim.jobs[job].pods < sim.inputs.jobs[job].minimum:
         stop(sim, job, EVERY_NODE, Reason.NODE_REMOVED, NONE)
@@ -118,7 +121,7 @@ def finish(sim: Sim, job: int) -> None:
 
 @kernel
 def _fetch_rows(sim: Sim, job: int) -> None:
-    """The next job to end began long ago, so its rows have left the processor's cache."""
+    """Prefetches the rows of the next job to end. It began long ago, so they have left the processor's cache."""
     prefetch(sim.jobs, job)
     prefetch(sim.inputs.jobs, job)
     prefetch(sim.inputs.tasks, job)  # the right row as long as each job has one task

@@ -1,7 +1,7 @@
 """How far a job has come, and when it will end.
 
-At or above its minimum it does so many units of work a millisecond: its *speed*. Its work is `duration` times its speed
-with all replicas. With linear speed-up, the speed is the number of its workers.
+A job's *speed* is the work that it does in a millisecond, once it has its minimum of pods. Its total work is `duration`
+times its speed with all replicas. With linear speed-up, the speed is the number of its workers.
 """
 
 from lab.kernel.containers.heap import discard, push
@@ -14,13 +14,13 @@ LAST_MILLISECOND = 2**53
 
 @kernel
 def require(sim: Sim, job: int, pods: int) -> None:
-    """For a job that makes no progress now: it will make none with fewer pods than these."""
+    """Sets the number of pods that a job needs to make progress. The job must not be making any now."""
     sim.jobs[job].extra = pods - sim.inputs.jobs[job].minimum
 
 
 @kernel
 def resize(sim: Sim, job: int, pods: int) -> None:
-    """Credits the work done so far, and goes on with a new number of pods. Its tasks have theirs already."""
+    """Credits the work done so far, and goes on with a new number of pods. `task_pods` must be updated first."""
     spec, state = sim.inputs.jobs[job], sim.jobs[job]
     if state.is_working and spec.duration != NEVER:
         elapsed = sim.clock.now - state.since

@@ -8,15 +8,15 @@ from lab.kernel.containers.heap import new_heap
 from lab.kernel.engine.hooks import no_hooks
 from lab.kernel.engine.node_index import WORD
 from lab.kernel.engine.score_cache import new_score_cache
-from lab.kernel.engine.state import Cluster, Ladders, Sim, Watch
+from lab.kernel.engine.state import Cluster, RequestThresholds, Sim, Watch
 from lab.kernel.engine.watch import MOST_REFUSALS
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit import NEVER
 
-MOST_RUNGS = 96
+MOST_THRESHOLDS = 96
 MOST_ALLOCATIONS = 4_000_000
-MOVES_AN_INSTANT = 8  # how often each holding and device may start or stop, on average
+MOVES_AN_INSTANT = 8  # how often each allocation and device may start or stop, on average
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def new_sim(
         + 4
     )
     by_queue = tuning.slice_size + sizes.queues * sizes.resources
-    ladders = _new_ladders(inputs, sizes, spare_shapes, sizes.nodes >= tuning.index_from)
+    thresholds = _new_thresholds(inputs, sizes, spare_shapes, sizes.nodes >= tuning.index_from)
     gpu_kinds = int(inputs.arrays["shapes"]["gpu_kind"].max(initial=0)) + 1 if count_gpu_kinds else 0
     return Sim(
         inputs=inputs,
@@ -86,10 +86,10 @@ def new_sim(
             device_free=sizes.devices,
             gpu_kinds=(sizes.nodes, gpu_kinds),
             usage=(sizes.queues, sizes.resources),
-            heights=(sizes.nodes, sizes.resources),
-            on_rung=(_words(sizes), len(ladders.arrays["amounts"])),
+            reached=(sizes.nodes, sizes.resources),
+            nodes_reaching=(_words(sizes), len(thresholds.arrays["amounts"])),
         ),
-        ladders=ladders,
+        thresholds=thresholds,
         score_cache=new_score_cache(len(inputs.arrays["requests"]), sizes.nodes),
         requests=np.pad(inputs.arrays["requests"], ((0, spare_shapes), (0, 0))),
         excluded_profiles=inputs.arrays["allowed"].shape[1],
@@ -98,7 +98,7 @@ def new_sim(
 
 
 def another_cluster(sim: Sim) -> Cluster:
-    """For a scheduler that reasons about a state other than the present one."""
+    """Allocates a second cluster, in which a scheduler can model a state other than the present one."""
     return Cluster(**{name: array.shape for name, array in sim.cluster.arrays.items() if name != "head"})
 
 
@@ -106,15 +106,16 @@ def _words(sizes: Sizes) -> int:
     return -(-sizes.nodes // WORD)
 
 
-def _new_ladders(inputs: Inputs, sizes: Sizes, spare_shapes: int, are_used: bool) -> Ladders:
+def _new_thresholds(inputs: Inputs, sizes: Sizes, spare_shapes: int, are_used: bool) -> RequestThresholds:
     requests = inputs.arrays["requests"]
     amounts: list[int] = []
-    bottom, rungs = [], np.zeros((len(requests) + spare_shapes, sizes.resources), np.int32)
-    for resource in range(sizes.resources if are_used else 0):
-        asked = np.union1d(requests[:, resource], [0])
-        kept = asked[:: -(-len(asked) // MOST_RUNGS)]
-        bottom.append(len(amounts))
-        rungs[: len(requests), resource] = len(amounts) + np.searchsorted(kept, requests[:, resource], "right")
-        amounts += [-NEVER, *kept, NEVER]  # the two ends stop a climb without a test
+    first, by_shape = [], np.zeros((len(requests) + spare_shapes, sizes.resources), np.int32)
+    if are_used:
+        for resource in range(sizes.resources):
+            asked = np.union1d(requests[:, resource], [0])
+            kept = asked[:: -(-len(asked) // MOST_THRESHOLDS)]
+            first.append(len(amounts))
+            by_shape[: len(requests), resource] = len(amounts) + np.searchsorted(kept, requests[:, resource], "right")
+            amounts += [-NEVER, *kept, NEVER]  # sentinels, so that `reindex` needs no bounds check
     eligible = (len(inputs.arrays["allowed"]), _words(sizes))
-    return Ladders(amounts=amounts, bottom=bottom, rungs=rungs, eligible=eligible)
+    return RequestThresholds(amounts=amounts, first=first, by_shape=by_shape, eligible=eligible)

@@ -17,9 +17,9 @@ class Clock(Record):
     next_placed: int
     nodes: int
     queues: int
-    quota_refusals: int  # so far, in trials too
-    excludes_profiles: bool  # see `Sim.barred`
-    steps_left: int  # the call returns when these are spent, or the log holds `slice_size` events and devices
+    quota_refusals: int  # so far, dry runs included
+    excludes_profiles: bool  # see `Sim.excluded_profiles`
+    steps_left: int  # the call returns when this reaches 0, or when the log has `slice_size` rows
     slice_size: int
 
 
@@ -27,7 +27,7 @@ class Settings(Record):
     fast_paths: bool
     index_from: int  # nodes; on fewer, a scan beats the index
     count_gpu_kinds: bool
-    pod_by_pod: bool  # each pod of an elastic job has its own holding, so that it can be stopped alone
+    pod_by_pod: bool  # each pod of an elastic job has its own allocation, so that it can be stopped alone
 
 
 class Phase(KernelEnum):
@@ -80,8 +80,8 @@ class NodeRoom(Record):
 
 class ClusterHead(Record):
     indexed: bool
-    is_followed: bool  # by `Sim.tournament`
-    plans: int  # accepted so far; it moves `random` on
+    has_score_cache: bool  # each change to a node is passed on to `Sim.score_cache`
+    plans: int  # accepted so far; the `random` placement draws anew after each
 
 
 class Cluster(State):
@@ -94,26 +94,26 @@ class Cluster(State):
     device_free: Table[Int32]
     gpu_kinds: Grid[Int32]  # pods, by node and `Shape.gpu_kind`
     usage: Grid[int]  # by queue, with its descendants'
-    heights: Grid[Int32]  # by node and resource: the highest rung reached
-    on_rung: Grid[int]  # by word and rung: a bit for each node that reaches it
+    reached: Grid[Int32]  # by node and resource: the highest threshold that its room reaches
+    nodes_reaching: Grid[int]  # by word and threshold: a bit for each node that reaches it
 
 
-class Ladders(State):
-    """For each resource, a ladder of the amounts that pods ask for. See `node_index.py`."""
+class RequestThresholds(State):
+    """For each resource, the sorted amounts that pods ask for. See `node_index.py`."""
 
-    amounts: Table[int]  # all ladders, end to end
-    bottom: Table[Int32]  # by resource
-    rungs: Grid[Int32]  # by shape and resource: the highest rung that is not above the request
+    amounts: Table[int]  # the thresholds of all resources, end to end
+    first: Table[Int32]  # by resource: where its thresholds begin
+    by_shape: Grid[Int32]  # by shape and resource: the highest threshold that is not above the request
     eligible: Grid[int]  # by constraint and word: a bit for each node that satisfies it
 
 
 class Queue(Record):
-    spec: int  # the row of `Inputs.queues` that holds now
+    spec: int  # its current row of `Inputs.queues`
     parent: int
 
 
 class WatchedRefusal(Record):
-    """A rule said no: more was `asked` than was `available` beside what was `used`."""
+    """A rule refused a job: it `asked` for more than was `available`, with `used` already taken."""
 
     asked: int
     available: int
@@ -130,17 +130,17 @@ class WatchedRefusal(Record):
 
 class WatchHead(Record):
     job: int
-    subject: int  # whom the notes are about just now
+    subject: int  # the job or queue whose refusals are being recorded
     refusals: int
     steps: int  # of the scheduler's loop, so far
     until: int  # a time
-    last_step: int  # the last that is not after `until`
-    state_digest: int  # a digest of the job's state and notes, without their figures
+    last_step: int  # the last step that is not after `until`
+    state_digest: int  # of the job's phase and refusals, without their amounts
     is_on: bool
     is_diagnosing: bool
-    is_recording: bool  # the tests that run now are to note what they refuse
-    is_midway: bool  # through an instant
-    is_past: bool  # `until`
+    is_recording: bool  # the checks that run now must record what they refuse
+    is_midway: bool  # the instant needs more steps
+    is_past: bool  # the clock has passed `until`
 
 
 class Watch(State):
@@ -167,7 +167,7 @@ class Sim(State):
     total: Table[int]  # by resource, over the nodes that are up
     queues: Table[Queue]
     cluster: Cluster
-    ladders: Ladders
+    thresholds: RequestThresholds
     score_cache: ScoreCache
     requests: Grid[int]  # those of the inputs, then spare rows in which a scheduler may make up shapes
     constraints: Table[Int32]  # likewise

@@ -23,7 +23,7 @@ OTHER = View.OTHER - View.JOB
 @kernel
 def ask(sim: Sim, hook: int, job: int, other: int) -> float:
     """Calls a hook about a job, and perhaps another."""
-    views = sim.hooks.sockets[hook].views
+    views = sim.hooks.slots[hook].views
     _show(sim, views, job, 0)
     if other != NONE:
         _show(sim, views >> OTHER, other, OTHER)
@@ -36,7 +36,7 @@ def ask(sim: Sim, hook: int, job: int, other: int) -> float:
 
 @kernel
 def user_of(sim: Sim, job: int) -> int:
-    """The jobs of a queue that name no user have one between them."""
+    """The job's row of `Views.users`. The jobs of a queue that name no user share one row."""
     user = sim.hooks.user_of[job] if len(sim.hooks.user_of) > 0 else 0
     return sim.clock.queues + user - 1 if user > 0 else sim.inputs.jobs[job].queue
 
@@ -70,13 +70,13 @@ def _show_job(sim: Sim, job: int, row: Table[float]) -> None:
     row[JobField.ESTIMATE], row[JobField.DURATION] = _in_units(spec.estimate), _in_units(spec.duration)
     row[JobField.PODS], row[JobField.MIN_PODS] = spec.replicas, spec.minimum
     row[JobField.GPUS], row[JobField.CPUS], row[JobField.MEMORY] = gpus / MILLI, cpus / MILLI, memory / GIB
-    if len(sim.hooks.stints) > 0:
-        stint, is_running = sim.hooks.stints[job], sim.jobs[job].pods > 0
-        held_for = sim.clock.now - stint.since if is_running else 0
-        row[JobField.RAN], row[JobField.HELD_FOR] = (stint.ran + held_for) / MILLI, held_for / MILLI
-        row[JobField.WAITED] = (sim.clock.now - spec.submit - stint.ran - held_for) / MILLI
-        row[JobField.HELD_GPUS] = stint.held / MILLI if is_running else 0.0
-        row[JobField.EVICTIONS], row[JobField.IS_DONE] = stint.evictions, stint.is_done
+    if len(sim.hooks.histories) > 0:
+        history, is_running = sim.hooks.histories[job], sim.jobs[job].pods > 0
+        held_for = sim.clock.now - history.since if is_running else 0
+        row[JobField.RAN], row[JobField.HELD_FOR] = (history.ran + held_for) / MILLI, held_for / MILLI
+        row[JobField.WAITED] = (sim.clock.now - spec.submit - history.ran - held_for) / MILLI
+        row[JobField.HELD_GPUS] = history.held / MILLI if is_running else 0.0
+        row[JobField.EVICTIONS], row[JobField.IS_DONE] = history.evictions, history.is_done
 
 
 @kernel
@@ -105,10 +105,11 @@ def show_place(sim: Sim, cluster: Cluster, shape: int, node: int) -> None:
 
 @kernel
 def open_views(sim: Sim) -> None:
-    """Nothing is remembered from one trace to the next."""
+    """Clears the views, so that a policy remembers nothing from one trace to the next."""
     views, trace, users = sim.hooks.views, sim.inputs.traces[sim.clock.trace], 0
-    for job in range(trace.first_job, trace.end_job if len(sim.hooks.user_of) > 0 else 0):
-        users = max(users, sim.hooks.user_of[job])
+    if len(sim.hooks.user_of) > 0:
+        for job in range(trace.first_job, trace.end_job):
+            users = max(users, sim.hooks.user_of[job])
     for table, rows in ((views.queues, trace.queues), (views.users, trace.queues + users), (views.cluster, 1)):
         for row in range(rows):
             for field in range(len(table[row])):

@@ -1,14 +1,19 @@
-"""Lets Python follow one job: the kernel returns whenever the job's state, or the rule that holds it, has changed."""
+"""Follows one job for `lab explain`. Nothing here changes a decision.
+
+After each instant, the scheduler records the refusals that keep the watched job from its pods. The kernel returns to
+Python whenever those, or the job's state, have changed.
+"""
 
 from lab.kernel.engine.state import Phase, Sim, Watch, WatchedRefusal
 from lab.kernel.events import Stage
 from lab.kernel.jit import NONE, KernelEnum, kernel
 
+PRIME = 2**45 - 55
 MOST_REFUSALS = 256
 
 
 class WaitReason(KernelEnum):
-    """Rules that only a note can have. The others are a `Reason`, whose numbers these leave free."""
+    """Reasons for waiting that never appear in the event log. Their numbers leave room for those of `Reason`."""
 
     BEHIND = 64
     RESERVED = 65
@@ -21,13 +26,13 @@ class WaitReason(KernelEnum):
     NO_ROOM = 72
     MAKING_WAY = 73
     PIPELINED = 74
-    PART = 75  # no refusal: a step in the division of shares
+    PART = 75  # not a refusal, but one step in the division of shares
     NOT_ADMITTED = 76
 
 
 @kernel
 def record_refusal(watch: Watch, stage: int, rule: int, queue: int, resource: int) -> WatchedRefusal:
-    """The caller fills in the figures. When the table is full, its last row is written over."""
+    """Adds a refusal, whose amounts the caller fills in. When the table is full, its last row is overwritten."""
     watch.head.refusals = min(watch.head.refusals + 1, len(watch.refusals))
     row = watch.refusals[watch.head.refusals - 1]
     row.job, row.stage, row.rule, row.queue, row.resource = watch.head.subject, stage, rule, queue, resource
@@ -36,36 +41,36 @@ def record_refusal(watch: Watch, stage: int, rule: int, queue: int, resource: in
     return row
 
 
-PRIME = 2**45 - 55
-
-
 @kernel
 def begin_diagnosis(sim: Sim) -> bool:
-    """When an instant ends. True if the watched job lacks pods, so that the scheduler has something to say."""
+    """Clears the refusals at the end of an instant. Returns True if the watched job is alive and lacks pods."""
     head = sim.watch.head
     head.refusals, head.subject = 0, head.job
     return sim.jobs[head.job].phase == Phase.ALIVE and sim.jobs[head.job].pods < sim.inputs.jobs[head.job].replicas
 
 
 @kernel
-def may_step(sim: Sim, has_leave: bool) -> bool:
-    """Before each step of a watched run. Asked again after a no, it says yes."""
-    head, clock, is_news = sim.watch.head, sim.clock, False
+def may_step(sim: Sim, may_run: bool) -> bool:
+    """Whether a watched run may take its next step. It pauses once for each change in the job's state digest."""
+    head, clock, has_changed = sim.watch.head, sim.clock, False
     if clock.in_trace and not head.is_midway:
         state_digest, is_past = _state_digest(sim), clock.now > head.until
-        is_news = state_digest != head.state_digest or is_past != head.is_past
+        has_changed = state_digest != head.state_digest or is_past != head.is_past
         head.state_digest, head.is_past, head.last_step = (
             state_digest,
             is_past,
             head.last_step if is_past else head.steps,
         )
-    head.steps += has_leave and not is_news
-    return has_leave and not is_news
+    head.steps += may_run and not has_changed
+    return may_run and not has_changed
 
 
 @kernel
 def _state_digest(sim: Sim) -> int:
-    """That no victim was found only adds to another refusal, and begins no stretch of its own."""
+    """Hashes the watched job's phase and the rules that block it, so that the replay can pause when they change.
+
+    Refusals from preempt and reclaim are left out: they accompany another refusal, and would split one wait in two.
+    """
     head, job = sim.watch.head, sim.jobs[sim.watch.head.job]
     state_digest = 2 * job.phase + int(job.is_working)
     for index in range(head.refusals):

@@ -45,7 +45,7 @@ def place_allowed(placer: Placer, cluster: Cluster, plan: int, task: int, pods: 
     queue, asked, before = sim.inputs.jobs[spec.job].queue, pods, placer.placement.pods_planned
     if not placer.placement.ignores_quotas:
         if sim.watch.head.is_recording:
-            note_limits(placer, cluster, task, pods)
+            _record_limits(placer, cluster, task, pods)
         pods = pods_within(sim.requests[spec.shape], placer.ceiling, cluster.usage[queue], pods)
         pods = pods_allowed(sim, cluster, queue, spec.shape, pods)
     plan = place_pods(placer, cluster, plan, task, pods)
@@ -56,7 +56,7 @@ def place_allowed(placer: Placer, cluster: Cluster, plan: int, task: int, pods: 
 
 @kernel
 def is_uniform(placer: Placer, job: int) -> bool:
-    """All its pods are alike, so it fits wherever it fitted with less room. With mixed pods that need not hold."""
+    """Whether all the job's pods are alike. If so, more room never hurts it, which is not true of mixed pods."""
     spec = placer.sim.inputs.jobs[job]
     return spec.end_task == spec.first_task + 1
 
@@ -118,7 +118,7 @@ def _charge_allowed(placer: Placer, cluster: Cluster, task: int, pods: int) -> i
     sim, spec = placer.sim, placer.sim.inputs.tasks[task]
     queue, request = sim.inputs.jobs[spec.job].queue, sim.requests[spec.shape]
     if sim.watch.head.is_recording:
-        note_limits(placer, cluster, task, pods)
+        _record_limits(placer, cluster, task, pods)
     pods = pods_allowed(sim, cluster, queue, spec.shape, pods)
     charge(sim, cluster, queue, request, TAKE * pods)
     for resource in range(len(request)):
@@ -127,19 +127,20 @@ def _charge_allowed(placer: Placer, cluster: Cluster, task: int, pods: int) -> i
 
 
 @kernel
-def note_limits(placer: Placer, cluster: Cluster, task: int, pods: int) -> None:
+def _record_limits(placer: Placer, cluster: Cluster, task: int, pods: int) -> None:
+    """Records each quota that refuses the pods of a watched job."""
     sim = placer.sim
     own = queue = sim.inputs.jobs[sim.inputs.tasks[task].job].queue
     while queue != NONE:
         capability = sim.inputs.capability[sim.queues[queue].spec]
-        _note_limit(sim, Reason.OVER_CAPABILITY, queue, capability, cluster.usage[queue], task, pods)
+        _record_limit(sim, Reason.OVER_CAPABILITY, queue, capability, cluster.usage[queue], task, pods)
         queue = sim.queues[queue].parent
-    _note_limit(sim, Reason.GUARANTEES, own, placer.ceiling, cluster.usage[own], task, pods)
+    _record_limit(sim, Reason.GUARANTEES, own, placer.ceiling, cluster.usage[own], task, pods)
 
 
 @kernel
-def _note_limit(sim: Sim, rule: int, queue: int, limit: Table[int], used: Table[int], task: int, pods: int) -> None:
-    """Puts each resource to the test alone."""
+def _record_limit(sim: Sim, rule: int, queue: int, limit: Table[int], used: Table[int], task: int, pods: int) -> None:
+    """Tests each resource alone, and records those that exceed the limit."""
     request, alone = sim.requests[sim.inputs.tasks[task].shape], sim.watch.request
     for resource in range(len(request)):
         alone[resource] = request[resource]

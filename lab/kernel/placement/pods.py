@@ -2,7 +2,7 @@
 
 from lab.kernel.engine.allocations import plan_pods
 from lab.kernel.engine.node_index import count_fits, next_fit, nth_fit, pod_fits
-from lab.kernel.engine.score_cache import UNFIT, Rank, arrears, top_node
+from lab.kernel.engine.score_cache import UNFIT, Rank, refresh_cost, top_node
 from lab.kernel.engine.state import Cluster
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NEVER, NONE, kernel
@@ -14,13 +14,17 @@ from lab.kernel.placement.devices import (
     roomiest_device,
     tightest_device,
 )
-from lab.kernel.placement.scores import fgd_trial, score
+from lab.kernel.placement.scores import fgd_score, score
 from lab.kernel.placement.state import Placer, Rule
+
+LOW_HALF = 0xFFFF_FFFF
+FOR_NODE, FOR_DEVICE = 0, 1
+SCAN_DECAY = 64  # each use of the score cache lowers the estimated cost of a scan by one part in this many
 
 
 @kernel
 def place_pods(placer: Placer, cluster: Cluster, plan: int, task: int, wanted: int) -> int:
-    """Adds as many to the plan as find room, and counts them in `pods_planned`."""
+    """Adds to the plan as many of the wanted pods as find room, and counts them in `pods_planned`."""
     sim = placer.sim
     shape, placer.placement.job = sim.inputs.tasks[task].shape, sim.inputs.tasks[task].job
     sharing = is_sharing(sim.requests[shape][GPU])
@@ -80,7 +84,7 @@ def choose_device(placer: Placer, cluster: Cluster, shape: int, node: int) -> in
     rule, gpu = placer.placement.rule, placer.sim.requests[shape][GPU]
     devices = measure_devices(placer, cluster, node)
     if rule == Rule.FGD:
-        device = fgd_trial(placer, cluster, shape, node)[1]
+        device = fgd_score(placer, cluster, shape, node)[1]
     elif rule == Rule.SPREAD:
         device = roomiest_device(placer, devices)
     elif rule == Rule.RANDOM:
@@ -90,20 +94,20 @@ def choose_device(placer: Placer, cluster: Cluster, shape: int, node: int) -> in
     return cluster.nodes[node].first_device + device
 
 
-LOW_HALF = 0xFFFF_FFFF
-FOR_NODE, FOR_DEVICE = 0, 1
-
-
 @kernel
 def draw(placer: Placer, cluster: Cluster, purpose: int, choices: int) -> int:
-    """One of 0 … choices - 1."""
+    """A random number from 0 to choices - 1.
+
+    It depends only on the seed, the trace and what has been decided so far. A failed attempt uses up no number, so a
+    fast path may skip attempts without changing the result.
+    """
     trace = placer.sim.inputs.traces[placer.sim.clock.trace].id
-    state = _stir(_stir(_stir(0, placer.placement.seed), trace), cluster.head.plans)
-    return _stir(state, 2 * placer.placement.pods_planned + purpose) * choices >> 32
+    state = _mix(_mix(_mix(0, placer.placement.seed), trace), cluster.head.plans)
+    return _mix(state, 2 * placer.placement.pods_planned + purpose) * choices >> 32
 
 
 @kernel
-def _stir(state: int, number: int) -> int:
+def _mix(state: int, number: int) -> int:
     # Factors below 2**31 keep each product within 63 bits, where Python and the machine agree.
     state = (state + (number & LOW_HALF) + (number >> 32) + 0x3C6E_F372) & LOW_HALF
     state = (state ^ state >> 16) * 0x21F0_AAAD & LOW_HALF
@@ -111,22 +115,19 @@ def _stir(state: int, number: int) -> int:
     return state ^ state >> 15
 
 
-DOUBT = 64  # with each use of a board, the last scan is believed to have cost one part in so many less
-
-
 @kernel
 def choose_node(placer: Placer, cluster: Cluster, shape: int, first: int) -> int:
-    """The highest score, and the first node among equals. `first` is the first that fits.
+    """The node with the highest score, and the first among equals. `first` is the first node that fits.
 
-    A scan rates the nodes that fit, and a board those that have changed. A shape takes to its board once its scans
-    have cost as much as the board would.
+    A scan scores the nodes that fit, and the score cache those that have changed. A shape uses the cache once its scans
+    have cost as much as refreshing the cache would.
     """
     sim, scans = placer.sim, placer.scans[shape]
     if placer.placement.rule == Rule.RANDOM:
         return nth_fit(sim, cluster, shape, draw(placer, cluster, FOR_NODE, count_fits(sim, cluster, shape)))
-    may_use_board = cluster.head.is_followed and not sim.clock.excludes_profiles
-    if may_use_board and scans.spent + scans.last >= arrears(sim.score_cache, shape):
-        scans.spent, scans.last = 0, scans.last - scans.last // DOUBT - (scans.last > 0)
+    may_use_cache = cluster.head.has_score_cache and not sim.clock.excludes_profiles
+    if may_use_cache and scans.spent + scans.last >= refresh_cost(sim.score_cache, shape):
+        scans.spent, scans.last = 0, scans.last - scans.last // SCAN_DECAY - (scans.last > 0)
         return top_node(sim.score_cache, shape, placer, _rate)
     best, best_score, node, scans.last = first, -NEVER, first, 0
     while node != NONE:

@@ -1,6 +1,6 @@
-"""How much each placement likes a node for a pod.
+"""The score that each placement gives a node for a pod.
 
-Scores are whole numbers, rounded down, with floats in exactly this order: the published results rest on the ties.
+Scores are whole numbers, rounded down. Keep the order of the float operations: the published results depend on ties.
 """
 
 import math
@@ -13,6 +13,8 @@ from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.devices import is_sharing, measure_devices, tightest_device
 from lab.kernel.placement.state import Placer, Rule
 
+STEEPEST = 700.0  # exp overflows beyond this, where the score is 0 anyway
+
 
 @kernel
 def score(placer: Placer, cluster: Cluster, shape: int, node: int) -> int:
@@ -24,7 +26,7 @@ def score(placer: Placer, cluster: Cluster, shape: int, node: int) -> int:
     if rule == Rule.DOT_PRODUCT:
         return _dot_product(placer, cluster, shape, node)
     if rule == Rule.FGD:
-        return fgd_trial(placer, cluster, shape, node)[0]
+        return fgd_score(placer, cluster, shape, node)[0]
     if rule == Rule.HOOKED:
         show_place(placer.sim, cluster, shape, node)
         return as_key(ask(placer.sim, Hook.SCORE, placer.placement.job, NONE))
@@ -71,12 +73,13 @@ def _gpu_clustering(placer: Placer, cluster: Cluster, shape: int, node: int) -> 
     return base + 25 * (scale - cluster.free[node][GPU]) // scale
 
 
-STEEPEST = 700.0  # exp overflows beyond this, where the score is 0 anyway
-
-
 @kernel
-def fgd_trial(placer: Placer, cluster: Cluster, shape: int, node: int) -> tuple[int, int]:
-    """The node's score, and the device that earns it for a sharing pod."""
+def fgd_score(placer: Placer, cluster: Cluster, shape: int, node: int) -> tuple[int, int]:
+    """Fragmentation gradient descent (Weng et al., ATC 2023): the node's score, and the device for a sharing pod.
+
+    The best place is the one where expected fragmentation grows least. For each class of pod in the target workload,
+    the free GPU that it could not use counts as fragmented. Sums are in whole numbers, so no gain scores exactly 50.
+    """
     request, state = placer.sim.requests[shape], cluster.nodes[node]
     gpu, cpu = request[GPU], cluster.free[node][CPU]
     devices = measure_devices(placer, cluster, node) if state.sharing > 0 or is_sharing(gpu) else 0
@@ -105,9 +108,10 @@ def _usable(placer: Placer, profile: int, cpu: int, idle: int, devices: int) -> 
         pod = placer.classes[index]
         if pod.gpu > 0 and pod.cpu <= cpu and placer.sim.inputs.allowed[pod.constraint][profile]:
             usable = idle * DEVICE if idle * DEVICE >= pod.gpu else 0
-            for device in range(devices if pod.gpu < DEVICE else 0):
-                if pod.gpu <= placer.parts[device] < DEVICE:
-                    usable += placer.parts[device]
+            if pod.gpu < DEVICE:
+                for device in range(devices):
+                    if pod.gpu <= placer.parts[device] < DEVICE:
+                        usable += placer.parts[device]
             total += pod.count * usable
     return total
 

@@ -38,7 +38,7 @@ def plan_snapshot(placer: Placer, job: int) -> int:
 
 @kernel
 def forced_device(placer: Placer, node: int, gpu: int) -> int:
-    """For a sharing pod that runs on the node whether or not it fits."""
+    """Chooses a device for a sharing pod that must run on the node, whether or not it fits."""
     devices = measure_devices(placer, placer.sim.cluster, node)
     device = tightest_device(placer, devices, gpu)
     if device == NONE:

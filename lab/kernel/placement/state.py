@@ -1,4 +1,4 @@
-"""The placement's settings and scratch space."""
+"""The placer's settings and scratch space."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ class Target(Record):
 
 
 class Scans(Record):
-    """Nodes rated for a shape: in its last scan, and in all since its board was used."""
+    """How many nodes were scored for a shape: in its last scan, and in all scans since it used the score cache."""
 
     last: int
     spent: int
@@ -65,7 +65,7 @@ class Placer(State):
     targets: Table[Target]
     classes: Table[TargetClass]
     scans: Table[Scans]
-    parts: Table[int]  # the free part of each device of the node under study
+    parts: Table[int]  # the free part of each device of a node, as `measure_devices` left it
     charged: Table[int]  # by resource
     ceiling: Table[int]  # by resource: a scheduler's own limit on the queue of the job that it is placing
 
@@ -74,7 +74,7 @@ class Placer(State):
 def open_placer(placer: Placer) -> None:
     head, rule = placer.sim.cluster.head, placer.placement.rule
     # A hook's score may depend on the job and the time.
-    head.is_followed = head.indexed and rule != Rule.FIRST_FIT and rule != Rule.RANDOM and rule != Rule.HOOKED
+    head.has_score_cache = head.indexed and rule != Rule.FIRST_FIT and rule != Rule.RANDOM and rule != Rule.HOOKED
     placer.placement.cpu_scale, placer.placement.gpu_scale = LEAST_CPU_SCALE, LEAST_GPU_SCALE
     for node in range(placer.sim.clock.nodes):
         if placer.sim.cluster.nodes[node].up:
@@ -83,7 +83,7 @@ def open_placer(placer: Placer) -> None:
 
 @kernel
 def rescale(placer: Placer, change: Change) -> None:
-    """After the engine has applied it."""
+    """Follows a change. Call this after `apply_change`."""
     if change.kind == ChangeKind.ADD_NODE:
         _scale_to(placer, change.target)
         invalidate_all(placer.sim.score_cache, placer.sim.clock.nodes)
@@ -91,7 +91,7 @@ def rescale(placer: Placer, change: Change) -> None:
 
 @kernel
 def _scale_to(placer: Placer, node: int) -> None:
-    """Scores are relative to the largest node seen so far. This one has just come up, and is empty."""
+    """Scores are relative to the largest node seen so far. This node has just come up, so all of it is free."""
     free = placer.sim.cluster.free[node]
     placer.placement.cpu_scale = max(placer.placement.cpu_scale, free[CPU])
     placer.placement.gpu_scale = max(placer.placement.gpu_scale, free[GPU])

@@ -1,1 +1,1 @@
-"""What several schedulers use: backlogs, and the refusal of jobs that can never run."""
+"""Parts that several schedulers share: the backlog, admission, and the availability profile."""

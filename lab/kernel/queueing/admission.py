@@ -1,4 +1,7 @@
-"""Rejects a job that could not run even on the empty cluster. Its job class shares the answer until the next change."""
+"""Rejects a job that could not run even on the empty cluster, and explains why a watched job does not fit.
+
+The verdict is cached for the job's class until the next change to the cluster.
+"""
 
 from lab.kernel.engine.allocations import drop_plan
 from lab.kernel.engine.cluster import follow_change, is_closed, open_cluster
@@ -39,8 +42,8 @@ def open_admission(sim: Sim, admission: Admission) -> None:
 
 
 @kernel
-def note_change(sim: Sim, admission: Admission, change: Change) -> None:
-    """Before the engine applies it."""
+def update_admission(sim: Sim, admission: Admission, change: Change) -> None:
+    """Follows a change. Call this before `apply_change`."""
     admission.changes.count += change.kind != ChangeKind.CANCEL
     follow_change(sim, admission.empty, change)
 
@@ -64,7 +67,7 @@ def rejection(placer: Placer, admission: Admission, job: int) -> int:
 
 @kernel
 def _fits_without_quotas(placer: Placer, empty: Cluster, job: int) -> bool:
-    """A quota can steer a gang of unlike pods past a task that would strand it. That must not be what admits it."""
+    """A quota can make a mixed gang fit, by limiting a task that would take another's room. That must not admit it."""
     placer.placement.ignores_quotas = True
     does_fit = fits(placer, empty, job)
     placer.placement.ignores_quotas = False
@@ -72,8 +75,11 @@ def _fits_without_quotas(placer: Placer, empty: Cluster, job: int) -> bool:
 
 
 @kernel
-def try_aloud(placer: Placer, cluster: Cluster, job: int) -> bool:
-    """Whether the job finds room for its minimum, or beyond that for one more pod. If not, the notes say why."""
+def diagnose_fit(placer: Placer, cluster: Cluster, job: int) -> bool:
+    """Whether the job finds room for its minimum, or for one more pod if it has that. If not, records the refusals.
+
+    The checks are run again because a fast path may have skipped the job in the pass itself.
+    """
     sim, head = placer.sim, placer.sim.watch.head
     refusals, pods, minimum = head.refusals, sim.jobs[job].pods, sim.inputs.jobs[job].minimum
     head.subject, head.is_recording, plan = job, True, NONE
@@ -86,8 +92,8 @@ def try_aloud(placer: Placer, cluster: Cluster, job: int) -> bool:
 
 
 @kernel
-def note_rejection(placer: Placer, admission: Admission) -> None:
-    """If the watched job has been rejected in this instant."""
+def diagnose_rejection(placer: Placer, admission: Admission) -> None:
+    """Records why the watched job was rejected, if that happened in this instant."""
     sim, job = placer.sim, placer.sim.watch.head.job
     spec = sim.inputs.jobs[job]
     if sim.jobs[job].phase != Phase.ENDED or spec.submit != sim.clock.now or spec.in_snapshot:
@@ -99,7 +105,7 @@ def note_rejection(placer: Placer, admission: Admission) -> None:
         for resource in range(len(placer.ceiling)):
             placer.ceiling[resource] = NEVER
         placer.placement.ignores_quotas = reason == Reason.TOO_BIG
-        if try_aloud(placer, admission.empty, job):
+        if diagnose_fit(placer, admission.empty, job):
             placer.placement.ignores_quotas = False
-            try_aloud(placer, admission.empty, job)
+            diagnose_fit(placer, admission.empty, job)
         placer.placement.ignores_quotas = False

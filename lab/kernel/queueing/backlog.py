@@ -1,8 +1,8 @@
-"""A backlog: job classes of waiting items, and a search for the first item that can go.
+"""A backlog: waiting items, grouped by job class, and a search for the first item that can start.
 
-The job classes are the leaves of a binary tree. Each branch knows the first item below it, and a *bound*: the least that
-any job class below it needs. A search skips a branch whose first item is later than the best so far, or whose bound does
-not fit. Like job classes are neighbours, so bounds are tight, and a search costs far less than a walk over the job classes.
+The job classes are the leaves of a binary tree. Each branch knows the first item below it, and a *bound*: the least
+that any class below it needs. A search skips a branch whose first item is later than the best so far, or whose bound
+does not fit. Similar classes are neighbours, so the bounds are tight, and a search visits few of the classes.
 """
 
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from lab.kernel.jit import NEVER, NONE, Int32, KernelEnum, Record, State, Table,
 from lab.kernel.placement.gang import pods_fit
 from lab.kernel.placement.state import Placer
 
-Judge = TypeVar("Judge")
+Context = TypeVar("Context")
 
 ROOT = 1
 EMPTY = NEVER + 1
@@ -49,7 +49,7 @@ class Search(Record):
 
 class Backlog(State):
     search: Search
-    job_classes: Treaps
+    treaps: Treaps  # one for each job class
     tree: Table[Branch]
     stack: Table[int]
 
@@ -62,7 +62,7 @@ def new_backlog(job_classes: int, items: int, pruning: Pruning) -> Backlog:
     leaves = leaves_for(job_classes)
     return Backlog(
         search={"pruning": pruning},
-        job_classes=Treaps(roots=leaves, entries=items),
+        treaps=Treaps(roots=leaves, entries=items),
         tree=2 * leaves,
         stack=leaves.bit_length() + 1,
     )
@@ -70,7 +70,7 @@ def new_backlog(job_classes: int, items: int, pruning: Pruning) -> Backlog:
 
 @kernel
 def job_class_of(sim: Sim, job_class: int) -> int:
-    """From a row of `Inputs.job classes` to its number in the trace."""
+    """Converts a row of `Inputs.job_classes` to the class's number in the trace."""
     return job_class - sim.inputs.traces[sim.clock.trace].first_job_class
 
 
@@ -81,20 +81,20 @@ def open_backlog(backlog: Backlog, job_classes: int) -> None:
         leaves *= 2
     backlog.search.leaves = leaves
     for job_class in range(job_classes):
-        backlog.job_classes.roots[job_class] = NONE
+        backlog.treaps.roots[job_class] = NONE
     for branch in range(ROOT, 2 * leaves):
         backlog.tree[branch].key, backlog.tree[branch].item = EMPTY, NONE
 
 
 @kernel
 def build_bounds(sim: Sim, bounds: Table[Bound], leaves: int) -> None:
-    """A branch's bound is a made-up shape, in a spare row, that asks for the least of each resource."""
+    """Gives each branch a made-up shape, in a spare row, that asks for the least of each resource below it."""
     trace = sim.inputs.traces[sim.clock.trace]
-    for leaf in range(leaves if trace.job_classes > 0 else 0):
-        job_class, bound = (
-            sim.inputs.job_classes[trace.first_job_class + min(leaf, trace.job_classes - 1)],
-            bounds[leaves + leaf],
-        )
+    if trace.job_classes == 0:
+        return
+    for leaf in range(leaves):
+        job_class = sim.inputs.job_classes[trace.first_job_class + min(leaf, trace.job_classes - 1)]
+        bound = bounds[leaves + leaf]
         bound.shape, bound.pods, bound.queue = job_class.shape, job_class.minimum, job_class.queue
     for branch in range(leaves - 1, 0, -1):
         left, right, bound = bounds[2 * branch], bounds[2 * branch + 1], bounds[branch]
@@ -105,12 +105,12 @@ def build_bounds(sim: Sim, bounds: Table[Bound], leaves: int) -> None:
         for resource in range(len(sim.total)):
             least = left if sim.requests[left.shape][resource] < sim.requests[right.shape][resource] else right
             sim.requests[bound.shape][resource] = sim.requests[least.shape][resource]
-            sim.ladders.rungs[bound.shape][resource] = sim.ladders.rungs[least.shape][resource]
+            sim.thresholds.by_shape[bound.shape][resource] = sim.thresholds.by_shape[least.shape][resource]
 
 
 @kernel
 def add(backlog: Backlog, job_class: int, item: int, key: int, length: int) -> None:
-    insert(backlog.job_classes, job_class, item, key, length)
+    insert(backlog.treaps, job_class, item, key, length)
     branch = backlog.search.leaves + job_class
     while branch >= ROOT and precedes(key, item, backlog.tree[branch].key, backlog.tree[branch].item):
         backlog.tree[branch].key, backlog.tree[branch].item = key, item
@@ -120,12 +120,12 @@ def add(backlog: Backlog, job_class: int, item: int, key: int, length: int) -> N
 @kernel
 def withdraw(backlog: Backlog, job_class: int, item: int) -> None:
     """Does nothing if the item is not there."""
-    if backlog.tree[ROOT].item == NONE or not backlog.job_classes.entries[item].present:
+    if backlog.tree[ROOT].item == NONE or not backlog.treaps.entries[item].present:
         return
-    remove(backlog.job_classes, job_class, item)
+    remove(backlog.treaps, job_class, item)
     branch = backlog.search.leaves + job_class
-    first = first_after(backlog.job_classes, job_class, -NEVER, NONE, NEVER)
-    key = EMPTY if first == NONE else backlog.job_classes.entries[first].key
+    first = first_after(backlog.treaps, job_class, -NEVER, NONE, NEVER)
+    key = EMPTY if first == NONE else backlog.treaps.entries[first].key
     while branch >= ROOT and backlog.tree[branch].item == item:
         backlog.tree[branch].key, backlog.tree[branch].item = key, first
         sibling = backlog.tree[branch ^ 1]
@@ -146,7 +146,7 @@ def head_of(backlog: Backlog, job_class: int) -> int:
 
 @kernel
 def key_of(backlog: Backlog, item: int) -> int:
-    return backlog.job_classes.entries[item].key
+    return backlog.treaps.entries[item].key
 
 
 @kernel
@@ -167,15 +167,15 @@ def begin_search(backlog: Backlog) -> None:
 
 @kernel
 def next_job_class(placer: Placer, backlog: Backlog, bounds: Table[Bound], best: int) -> int:
-    """Goes on to a job class that may hold an item which fits and comes before `best`. NONE ends the search."""
+    """The search's next job class that may have an item which fits and comes before `best`, or NONE at its end."""
     return next_job_class_where(backlog, best, (placer, bounds), _bound_fits)
 
 
 @kernel
 def next_job_class_where(
-    backlog: Backlog, best: int, judge: Judge, is_promising: Callable[[Judge, Backlog, int], bool]
+    backlog: Backlog, best: int, context: Context, is_promising: Callable[[Context, Backlog, int], bool]
 ) -> int:
-    """The same, with the caller's own test of a branch."""
+    """Like `next_job_class`, with the caller's own test of a branch."""
     search, tree = backlog.search, backlog.tree
     best_key = EMPTY if best == NONE else key_of(backlog, best)
     while search.depth > 0:
@@ -187,7 +187,7 @@ def next_job_class_where(
             early = 2 * branch + (tree[2 * branch].item != tree[branch].item)
             late = tree[early ^ 1]
             if precedes(late.key, late.item, best_key, best):
-                if not is_promising(judge, backlog, branch):
+                if not is_promising(context, backlog, branch):
                     break
                 backlog.stack[search.depth] = early ^ 1
                 search.depth += 1
@@ -198,21 +198,21 @@ def next_job_class_where(
 
 
 @kernel
-def _bound_fits(judge: tuple[Placer, Table[Bound]], backlog: Backlog, branch: int) -> bool:
+def _bound_fits(context: tuple[Placer, Table[Bound]], backlog: Backlog, branch: int) -> bool:
     if backlog.search.pruning == Pruning.NO_BOUNDS:
         return True
-    placer, bound, pruning = judge[0], judge[1][branch], backlog.search.pruning
+    placer, bound, pruning = context[0], context[1][branch], backlog.search.pruning
     pods = bound.pods if pruning == Pruning.BY_MINIMUM else 1
     return pods_fit(placer, placer.sim.cluster, bound.queue, bound.shape, pods)
 
 
 @kernel
 def candidate(backlog: Backlog, job_class: int, longest: int, best: int) -> int:
-    """The job class's first item past the search's place and no longer than `longest`, if it comes before `best`."""
+    """The class's first item after the search's place and no longer than `longest`, if it comes before `best`."""
     search, head = backlog.search, backlog.tree[backlog.search.leaves + job_class]
     item = head.item
     if longest != NEVER or not precedes(search.after_key, search.after_item, head.key, item):
-        item = first_after(backlog.job_classes, job_class, search.after_key, search.after_item, longest)
+        item = first_after(backlog.treaps, job_class, search.after_key, search.after_item, longest)
     if item == NONE or best == NONE or precedes(key_of(backlog, item), item, key_of(backlog, best), best):
         return item
     return NONE

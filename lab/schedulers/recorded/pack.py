@@ -12,8 +12,7 @@ from lab.model.policy import Policy
 from lab.model.trace import Trace
 from lab.model.units import counted
 from lab.replay.pack import Batch, Packed
-from lab.schedulers.recorded.kernel.setup import new_recorded
-from lab.schedulers.recorded.kernel.state import Recorded
+from lab.schedulers.recorded.kernel.loop import Recorded, new_recorded
 
 
 def prepare(trace: Trace, _: Policy) -> Trace:

@@ -4,7 +4,7 @@ from lab.replay.simulator import Simulator
 from lab.schedulers.fuzzing import NotFuzzable
 from lab.schedulers.interface import Scheduler, lazy
 from lab.schedulers.recorded import pack
-from lab.schedulers.recorded.kernel.setup import RECORDED
+from lab.schedulers.recorded.kernel.loop import RECORDED
 
 SCHEDULER = Scheduler(
     simulator=Simulator(entry_point=RECORDED, new_state=pack.new_state, prepare=pack.prepare),

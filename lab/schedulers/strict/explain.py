@@ -11,7 +11,7 @@ from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE
 from lab.model.explanation import Ground
-from lab.schedulers.strict.kernel.guarantees import set_ceiling
+from lab.schedulers.strict.kernel.accounting import set_ceiling
 from lab.schedulers.strict.kernel.shares import divide_shares
 
 

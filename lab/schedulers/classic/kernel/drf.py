@@ -3,9 +3,14 @@
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.gang import might_fit
 from lab.kernel.queueing.backlog import begin_search, head_of, next_job_class
-from lab.schedulers.classic.kernel.books import try_start
-from lab.schedulers.classic.kernel.exact import compare_products
+from lab.schedulers.classic.kernel.accounting import try_start
 from lab.schedulers.classic.kernel.state import Classic
+
+Factors = tuple[int, int, int]
+
+DIGIT_BITS, DIGITS = 16, 4
+DIGIT = (1 << DIGIT_BITS) - 1
+CLEARLY = 1 + 1e-12
 
 
 @kernel
@@ -35,7 +40,7 @@ def _neediest_queue(s: Classic) -> int:
 
 @kernel
 def _goes_first(s: Classic, queue: int, other: int) -> bool:
-    """The lesser share, held / total / weight; then the older waiting job."""
+    """The lesser weighted share goes first, and on a tie the queue with the older waiting job."""
     held, total = _dominant_share(s, queue)
     other_held, other_total = _dominant_share(s, other)
     order = compare_products((held, other_total, _weight(s, other)), (other_held, total, _weight(s, queue)))
@@ -56,3 +61,40 @@ def _dominant_share(s: Classic, queue: int) -> tuple[int, int]:
 @kernel
 def _weight(s: Classic, queue: int) -> int:
     return s.sim.inputs.queues[s.sim.queues[queue].spec].weight
+
+
+@kernel
+def compare_products(left: Factors, right: Factors) -> int:
+    """Compares two products that may not fit 64 bits, such as bytes times bytes times a weight. Returns -1, 0 or 1.
+
+    No factor may be negative. Floats decide where they can, and long multiplication does the rest.
+    """
+    rough_left, rough_right = float(left[0]) * left[1] * left[2], float(right[0]) * right[1] * right[2]
+    if rough_left > rough_right * CLEARLY:
+        return 1
+    if rough_right > rough_left * CLEARLY:
+        return -1
+    if rough_left == 0 or left == right:
+        return 0
+    carry, differs = 0, False
+    for column in range(3 * DIGITS):
+        carry += _column(left, column) - _column(right, column)
+        differs |= carry & DIGIT != 0
+        carry >>= DIGIT_BITS
+    return -1 if carry < 0 else int(differs)
+
+
+@kernel
+def _column(factors: Factors, column: int) -> int:
+    total = 0
+    for first in range(DIGITS):
+        for second in range(DIGITS):
+            third = column - first - second
+            if 0 <= third < DIGITS:
+                total += _digit(factors[0], first) * _digit(factors[1], second) * _digit(factors[2], third)
+    return total
+
+
+@kernel
+def _digit(number: int, place: int) -> int:
+    return number >> (DIGIT_BITS * place) & DIGIT

@@ -4,22 +4,22 @@ from lab.kernel.engine.allocations import drop_plan
 from lab.kernel.engine.cluster import GIVE, TAKE, account_all
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import fits, is_uniform, place_job, within_capability
+from lab.kernel.queueing.availability_profile import shadow_time
 from lab.kernel.queueing.backlog import begin_search, candidate, head_of, move_past, next_job_class
-from lab.schedulers.classic.kernel.books import try_start
-from lab.schedulers.classic.kernel.in_order import in_order_pass, is_blocked
-from lab.schedulers.classic.kernel.outlook import shadow_time
+from lab.schedulers.classic.kernel.accounting import try_start
+from lab.schedulers.classic.kernel.passes import in_order_pass, is_blocked
 from lab.schedulers.classic.kernel.state import Classic
 
 
 @kernel
 def easy_pass(s: Classic) -> int:
-    """Returns the head, if any."""
+    """Returns the first job that must wait, which is called the head, or NONE."""
     head = in_order_pass(s)
     if head != NONE:
         move_past(s.by_job_class, 0, head)
-        # With no window at all this only asks whether anything fits. Mostly nothing does, and the shadow is not needed.
+        # First ask whether any job fits at all. Usually none does, and the shadow time is not needed.
         if not s.sim.settings.fast_paths or _next_backfill(s, head, NEVER) != NONE:
-            shadow = shadow_time(s, head)
+            shadow = shadow_time(s.placer, s.availability, head)
             window = NEVER if shadow == NEVER else shadow - s.sim.clock.now
             job = _next_backfill(s, head, window)
             while job != NONE:
@@ -33,7 +33,7 @@ def easy_pass(s: Classic) -> int:
 def _next_backfill(s: Classic, head: int, window: int) -> int:
     """The next job that fits now, and either ends within the window or leaves room for the head."""
     best = NONE
-    s.outlook.reservation.searches += 1
+    s.counters.backfill_searches += 1
     begin_search(s.by_job_class)
     job_class = next_job_class(s.placer, s.by_job_class, s.bounds, best)
     while job_class != NONE:
@@ -46,8 +46,8 @@ def _next_backfill(s: Classic, head: int, window: int) -> int:
 @kernel
 def _backfill_from(s: Classic, job_class: int, head: int, window: int, best: int) -> int:
     bound = s.bounds[s.by_job_class.search.leaves + job_class]
-    delay = s.outlook.delays[bound.shape]
-    is_known_to_delay = delay.found_at == s.outlook.reservation.searches and delay.pods == bound.pods
+    delay = s.delays[bound.shape]
+    is_known_to_delay = delay.found_at == s.counters.backfill_searches and delay.pods == bound.pods
     only_short = is_known_to_delay and _is_plain(s, head_of(s.by_job_class, job_class))
     job = candidate(s.by_job_class, job_class, window if only_short else NEVER, best)
     if job == NONE or not fits(s.placer, s.sim.cluster, job) or is_blocked(s, bound.queue):
@@ -60,7 +60,7 @@ def _backfill_from(s: Classic, job_class: int, head: int, window: int, best: int
 @kernel
 def _delays(s: Classic, job: int, head: int) -> bool:
     """Whether the head would find no room at the shadow time, with the job in the place that it gets now."""
-    sim, then = s.sim, s.outlook.cluster
+    sim, then = s.sim, s.availability.cluster
     plan = place_job(s.placer, sim.cluster, job, False, sim.inputs.jobs[job].replicas)
     account_all(sim, then, plan, TAKE)
     room = fits(s.placer, then, head)
@@ -68,8 +68,8 @@ def _delays(s: Classic, job: int, head: int) -> bool:
     if not room and may_remember and within_capability(s.placer, then, head):
         # The nodes are what fails, so the same pods fail from any queue.
         task = sim.inputs.tasks[sim.inputs.jobs[job].first_task]
-        delay = s.outlook.delays[task.shape]
-        delay.pods, delay.found_at = task.replicas, s.outlook.reservation.searches
+        delay = s.delays[task.shape]
+        delay.pods, delay.found_at = task.replicas, s.counters.backfill_searches
     account_all(sim, then, plan, GIVE)
     drop_plan(sim, sim.cluster, plan)
     return not room
@@ -77,5 +77,5 @@ def _delays(s: Classic, job: int, head: int) -> bool:
 
 @kernel
 def _is_plain(s: Classic, job: int) -> bool:
-    """Its place depends on nothing but the shape and number of its pods."""
+    """Whether the job's placement depends only on the shape and number of its pods."""
     return is_uniform(s.placer, job) and s.sim.inputs.jobs[job].minimum == s.sim.inputs.jobs[job].replicas

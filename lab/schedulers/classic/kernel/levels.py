@@ -1,7 +1,8 @@
 """las (Tiresias; Gu et al., NSDI 2019): each job's attained service, and the ordered list of each level.
 
-A job's key is its level, then its place in the level's list: the running jobs, then the waiting ones. Places come from
-one rising counter, so a job goes to either end of the waiting, or to the tail of the running, and no other is touched.
+A job's key is its level and then its place in that level's list, where running jobs come before waiting ones. Places
+come from one rising counter, so a job can move to either end of the waiting jobs, or behind the running ones, without
+changing any other key.
 """
 
 from lab.kernel.containers.heap import discard, pop, push, top
@@ -20,7 +21,7 @@ def to_tail(s: Classic, job: int) -> None:
 
 @kernel
 def to_front_of_waiting(s: Classic, job: int) -> None:
-    """For a job that has stopped running. One that was just demoted already stands among the waiting."""
+    """Moves a job that has stopped to the front of its level's waiting jobs, unless it was just demoted."""
     if not discard(s.levels.unsorted, job):
         s.keys[job] = s.levels.service[job].level * LEVEL + WAITING - _next_place(s)
 
@@ -31,8 +32,8 @@ def move_running_forward(s: Classic) -> None:
     while top(s.levels.unsorted) != NONE:
         job = pop(s.levels.unsorted)
         s.keys[job] = s.levels.service[job].level * LEVEL + _next_place(s)
-        if discard(s.seating.running, job):
-            push(s.seating.running, job, s.keys[job])
+        if discard(s.preemption.running, job):
+            push(s.preemption.running, job, s.keys[job])
 
 
 @kernel
@@ -71,7 +72,7 @@ def end_service(s: Classic, job: int) -> None:
 
 @kernel
 def await_promotion(s: Classic, job: int) -> None:
-    """For a job that has stopped running: it is due once it has waited K times as long as it ran."""
+    """Schedules a stopped job's promotion, which is due once it has waited K times as long as it ran."""
     service = s.levels.service[job]
     if s.rules.promote_after > 0 and service.level > 0:
         due = service.clock_began + service.ran + int(min(s.rules.promote_after * service.ran, 2.0**60))

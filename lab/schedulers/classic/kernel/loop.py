@@ -1,9 +1,10 @@
-"""One instant under a textbook discipline: completions, changes, submissions, and then one pass."""
+"""The loop of the textbook disciplines, which make one pass over the backlog at each instant."""
 
 from lab.kernel.containers.heap import discard
 from lab.kernel.engine import clock
 from lab.kernel.engine.allocations import job_on
-from lab.kernel.engine.cluster import follow_change, open_cluster
+from lab.kernel.engine.clock import no_timers
+from lab.kernel.engine.cluster import follow_change
 from lab.kernel.engine.operations import reject, stop_gang_on
 from lab.kernel.engine.views import open_views
 from lab.kernel.events import Reason
@@ -11,20 +12,18 @@ from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.snapshot import start_snapshot
 from lab.kernel.placement.state import open_placer, rescale
-from lab.kernel.queueing.admission import note_change, open_admission, rejection
+from lab.kernel.queueing.admission import open_admission, rejection, update_admission
+from lab.kernel.queueing.availability_profile import open_availability
 from lab.kernel.queueing.backlog import build_bounds, first_item, open_backlog
-from lab.schedulers.classic.kernel.books import join_backlog, leave_backlog, note_start, track, try_start, untrack
-from lab.schedulers.classic.kernel.diagnosis import note_classic
+from lab.schedulers.classic.kernel.accounting import join_backlog, leave_backlog, on_start, track, try_start, untrack
+from lab.schedulers.classic.kernel.diagnosis import diagnose
 from lab.schedulers.classic.kernel.drf import drf_pass
 from lab.schedulers.classic.kernel.easy import easy_pass
-from lab.schedulers.classic.kernel.greedy import greedy_pass
-from lab.schedulers.classic.kernel.growth import complete_gangs, grow
-from lab.schedulers.classic.kernel.hooked import hooked_pass, reorder
-from lab.schedulers.classic.kernel.in_order import in_order_pass
-from lab.schedulers.classic.kernel.las import change_levels, next_demotion
 from lab.schedulers.classic.kernel.levels import move_running_forward, to_tail
-from lab.schedulers.classic.kernel.preemptive import preemptive_pass, requeue
-from lab.schedulers.classic.kernel.prospects import forget_prospects
+from lab.schedulers.classic.kernel.passes import complete_gangs, greedy_pass, grow, in_order_pass
+from lab.schedulers.classic.kernel.preemptive import change_levels, next_demotion, preemptive_pass, requeue
+from lab.schedulers.classic.kernel.python_policy import python_policy_pass, reorder
+from lab.schedulers.classic.kernel.retry_filter import reset_filter
 from lab.schedulers.classic.kernel.state import Classic, Discipline
 
 
@@ -37,7 +36,7 @@ def simulate_classic(s: Classic) -> None:
         if not clock.advance(sim, next_demotion(s)):
             clock.close_trace(sim)
             continue
-        clock.begin_instant(sim, s, _retire, _change, clock.no_timers, _receive)
+        clock.begin_instant(sim, s, _on_end, _on_change, no_timers, _on_submit)
         _pass(s)
 
 
@@ -45,7 +44,7 @@ def simulate_classic(s: Classic) -> None:
 def _pass(s: Classic) -> None:
     discipline, head = s.rules.discipline, NONE
     s.counters.passes += 1
-    if first_item(s.stranded) != NONE:
+    if first_item(s.below_minimum) != NONE:
         complete_gangs(s)
     if discipline == Discipline.LAS:
         change_levels(s)
@@ -61,16 +60,16 @@ def _pass(s: Classic) -> None:
         elif discipline == Discipline.DRF:
             drf_pass(s)
         elif discipline == Discipline.HOOKED:
-            head = hooked_pass(s)
+            head = python_policy_pass(s)
         else:
             preemptive_pass(s)
     if discipline == Discipline.LAS:
         move_running_forward(s)
-    if head == NONE and first_item(s.growing) != NONE:  # room is being saved up for a head
+    if head == NONE and first_item(s.growing) != NONE:  # no job grows while a blocked head waits for room
         grow(s)
     s.last_pass.releases, s.last_pass.next_job = s.counters.releases, s.sim.clock.next_job
     if s.sim.watch.head.is_diagnosing:
-        note_classic(s, head)
+        diagnose(s, head)
 
 
 @kernel
@@ -79,12 +78,12 @@ def _anything_waits(s: Classic) -> bool:
 
 
 @kernel
-def _receive(s: Classic, job: int) -> None:
+def _on_submit(s: Classic, job: int) -> None:
     if s.rules.discipline == Discipline.LAS:
         to_tail(s, job)
     if s.sim.inputs.jobs[job].in_snapshot:
         start_snapshot(s.placer, job)
-        note_start(s, job)
+        on_start(s, job)
         return
     reason = rejection(s.placer, s.admission, job)
     if reason != Reason.NO_REASON:
@@ -95,16 +94,16 @@ def _receive(s: Classic, job: int) -> None:
 
 @kernel
 def _is_alone(s: Classic) -> bool:
-    """The newcomer is the only job that the pass will look at, so it need not queue to be tried."""
-    others = _anything_waits(s) or clock.submission_is_due(s.sim) or first_item(s.stranded) != NONE
+    """Whether the new job is the only one that the pass would look at, so that it can be tried without being queued."""
+    others = _anything_waits(s) or clock.submission_is_due(s.sim) or first_item(s.below_minimum) != NONE
     is_plain = not s.rules.preemptive and s.rules.discipline != Discipline.HOOKED
     return s.sim.settings.fast_paths and not others and is_plain
 
 
 @kernel
-def _retire(s: Classic, job: int, reason: int) -> None:
+def _on_end(s: Classic, job: int, reason: int) -> None:
     if s.rules.discipline == Discipline.HOOKED:
-        s.sim.hooks.stints[job].is_done = reason == Reason.FINISHED
+        s.sim.hooks.histories[job].is_done = reason == Reason.FINISHED
     s.counters.releases += 1
     if s.sim.jobs[job].pods > 0:
         untrack(s, job)
@@ -116,15 +115,15 @@ def _retire(s: Classic, job: int, reason: int) -> None:
 
 
 @kernel
-def _change(s: Classic, change: Change) -> None:
+def _on_change(s: Classic, change: Change) -> None:
     sim = s.sim
     s.counters.releases += 1
-    s.seating.prospects.hold = False
+    s.preemption.retry_filter.is_valid = False
     if change.kind == ChangeKind.REMOVE_NODE:
         _lose_node(s, change.target)
-    note_change(sim, s.admission, change)
+    update_admission(sim, s.admission, change)
     if s.rules.discipline == Discipline.EASY:
-        follow_change(sim, s.outlook.cluster, change)
+        follow_change(sim, s.availability.cluster, change)
     clock.apply_change(sim, change)
     rescale(s.placer, change)
 
@@ -151,14 +150,13 @@ def _open(s: Classic) -> None:
     job_classes = sim.inputs.traces[sim.clock.trace].job_classes
     open_backlog(s.by_queue, sim.clock.queues)
     open_backlog(s.by_job_class, job_classes)
-    open_backlog(s.stranded, 1)
+    open_backlog(s.below_minimum, 1)
     open_backlog(s.growing, job_classes)
     build_bounds(sim, s.bounds, s.by_job_class.search.leaves)
     if s.rules.discipline == Discipline.EASY:
-        open_cluster(sim, s.outlook.cluster)
-        s.outlook.reservation.horizon = s.outlook.ending.head.size = s.outlook.lasting.head.size = 0
+        open_availability(sim, s.availability)
     if s.rules.discipline == Discipline.HOOKED:
         open_views(sim)
-        s.roster.size.running = s.roster.size.next_reorder = 0
-    forget_prospects(s)
-    s.seating.running.head.size = s.levels.promotions.head.size = 0
+        s.running_jobs.size.running = s.running_jobs.size.next_reorder = 0
+    reset_filter(s)
+    s.preemption.running.head.size = s.levels.promotions.head.size = 0

@@ -1,11 +1,13 @@
-"""The preemptive pass of srtf and las.
+"""The preemptive pass of srtf and las, and the moves of jobs between the levels of las.
 
-By the book, it empties the cluster and goes through all unfinished jobs in order. That leaves every running job where
-it is unless a waiting job ahead of it needs its place, so this goes through the waiting jobs only, and lifts running
-ones as it must. Nothing starts or stops until the pass ends: a displaced job may find its place free again at its turn.
+The textbook algorithm empties the cluster and places all unfinished jobs in order. That leaves a running job where it
+is unless a waiting job ahead of it needs its room. So this pass visits only the waiting jobs, and evicts running ones
+in a dry run as needed. Nothing starts or stops until the pass ends, since a displaced job may find its room free again
+at its own turn.
 """
 
 from lab.kernel.containers.heap import pop, precedes, push, top, top_key
+from lab.kernel.engine.clock import inputs_are_exhausted
 from lab.kernel.engine.cluster import GIVE, TAKE, account_all
 from lab.kernel.engine.operations import EVERY_NODE, start, stop
 from lab.kernel.events import Reason
@@ -20,67 +22,67 @@ from lab.kernel.queueing.backlog import (
     next_job_class,
     rewind,
 )
-from lab.schedulers.classic.kernel.books import join_backlog, leave_backlog, note_start, untrack
-from lab.schedulers.classic.kernel.levels import await_promotion, to_front_of_waiting
-from lab.schedulers.classic.kernel.lifting import (
+from lab.schedulers.classic.kernel.accounting import join_backlog, leave_backlog, on_start, track, untrack
+from lab.schedulers.classic.kernel.dry_run import (
     as_waiting,
     contest,
-    lift_behind,
-    lift_last,
-    put_all_back,
-    put_back_before,
-    try_put_back,
+    dry_evict_behind,
+    dry_evict_last,
+    restore_all,
+    restore_before,
+    try_restore,
 )
-from lab.schedulers.classic.kernel.prospects import (
-    close_prospects,
+from lab.schedulers.classic.kernel.levels import await_promotion, to_front_of_waiting, to_tail
+from lab.schedulers.classic.kernel.retry_filter import (
+    begin_filtering,
+    end_filtering,
     has_lost_its_place,
-    loosen,
-    next_prospect,
-    open_prospects,
+    mark_vacated,
+    next_to_retry,
 )
 from lab.schedulers.classic.kernel.state import Classic, Discipline
 
 
 @kernel
 def preemptive_pass(s: Classic) -> None:
-    seating = s.seating
-    seating.decisions.seated = seating.decisions.evicted = 0
-    s.counters.seatings += 1
+    preemption = s.preemption
+    preemption.decisions.placed = preemption.decisions.evicted = 0
+    s.counters.tentative_changes += 1
     rewind(s.by_job_class)
-    open_prospects(s)
+    begin_filtering(s)
     while True:
-        job, displaced = _next_waiting(s), top(seating.displaced)
+        job, displaced = _next_waiting(s), top(preemption.displaced)
         if displaced != NONE:
-            key = as_waiting(s, top_key(seating.displaced))
+            key = as_waiting(s, top_key(preemption.displaced))
             if job == NONE or precedes(key, displaced, s.keys[job], job):
-                _take_turn_again(s, pop(seating.displaced), key)
+                _take_turn_again(s, pop(preemption.displaced), key)
                 continue
         if job == NONE:
             break
         _take_turn(s, job)
-    put_all_back(s)
-    close_prospects(s)
-    _carry_out(s)
+    restore_all(s)
+    end_filtering(s)
+    _commit(s)
 
 
 @kernel
 def _next_waiting(s: Classic) -> int:
-    """The next waiting job. Once one has been passed over, only those that might fit with all later jobs lifted."""
+    """The next waiting job. After one has failed, only jobs that might fit with all later jobs evicted are returned."""
     backlog, best = s.by_job_class, NONE
     first = first_item(backlog)
-    if first != NONE and s.seating.prospects.hold:
-        put_all_back(s)
-        return next_prospect(s)
+    if first != NONE and s.preemption.retry_filter.is_valid:
+        restore_all(s)
+        return next_to_retry(s)
     if first == NONE or candidate(backlog, _job_class(s, first), NEVER, NONE) == first:
         return first
     fast_paths = s.sim.settings.fast_paths
     if fast_paths:
-        lift_behind(s, backlog.search.after_key, backlog.search.after_item)
+        dry_evict_behind(s, backlog.search.after_key, backlog.search.after_item)
     begin_search(backlog)
     job_class = next_job_class(s.placer, backlog, s.bounds, best)
     while job_class != NONE:
         job = candidate(backlog, job_class, NEVER, best)
-        untried = s.job_class_memos[job_class].unseated_at != s.counters.seatings
+        untried = s.job_class_memos[job_class].failed_at != s.counters.tentative_changes
         if job != NONE and (not fast_paths or (untried and might_fit(s.placer, s.sim.cluster, job))):
             best = job
         job_class = next_job_class(s.placer, backlog, s.bounds, best)
@@ -91,52 +93,54 @@ def _next_waiting(s: Classic) -> int:
 def _take_turn(s: Classic, job: int) -> None:
     key = s.keys[job]
     move_past(s.by_job_class, key, job)
-    put_back_before(s, key, job)
-    hopeless = (
-        top(s.seating.lifted) != NONE and s.sim.settings.fast_paths and not might_fit(s.placer, s.sim.cluster, job)
+    restore_before(s, key, job)
+    cannot_fit = (
+        top(s.preemption.dry_evicted) != NONE
+        and s.sim.settings.fast_paths
+        and not might_fit(s.placer, s.sim.cluster, job)
     )
-    if not hopeless and _seat(s, job, key):
+    if not cannot_fit and _place(s, job, key):
         leave_backlog(s, job)
     else:
-        s.job_class_memos[_job_class(s, job)].unseated_at = s.counters.seatings
+        s.job_class_memos[_job_class(s, job)].failed_at = s.counters.tentative_changes
 
 
 @kernel
 def _take_turn_again(s: Classic, job: int, key: int) -> None:
     """A displaced job keeps its place if that is free again. Otherwise it is evicted, and may start elsewhere."""
     move_past(s.by_job_class, key, job)
-    put_all_back(s)
-    s.counters.seatings += 1
+    restore_all(s)
+    s.counters.tentative_changes += 1
     is_lost = s.sim.settings.fast_paths and has_lost_its_place(s, job, key)
-    while not try_put_back(s, job):
-        if is_lost or not lift_last(s, key, job):
-            s.seating.evicted[s.seating.decisions.evicted] = job
-            s.seating.decisions.evicted += 1
-            s.seating.seats[job].plan = NONE
-            _seat(s, job, key)
+    while not try_restore(s, job):
+        if is_lost or not dry_evict_last(s, key, job):
+            s.preemption.evicted[s.preemption.decisions.evicted] = job
+            s.preemption.decisions.evicted += 1
+            s.preemption.placements[job].plan = NONE
+            _place(s, job, key)
             return
-    _settle_lifted(s, s.seating.seats[job].displaced_by)
+    _restore_or_displace(s, s.preemption.placements[job].displaced_by)
 
 
 @kernel
-def _seat(s: Classic, job: int, key: int) -> bool:
-    """Finds a place on free capacity, or else on that of the fewest jobs from the end of the order."""
-    seating, spec = s.seating, s.sim.inputs.jobs[job]
-    put_all_back(s)
+def _place(s: Classic, job: int, key: int) -> bool:
+    """Places a job on free room, or else on the room of as few jobs as possible from the end of the order."""
+    preemption, spec = s.preemption, s.sim.inputs.jobs[job]
+    restore_all(s)
     plan = place_job(s.placer, s.sim.cluster, job, False, spec.replicas)
-    if plan == NONE and _lift_for_capability(s, job, key):
+    if plan == NONE and _dry_evict_for_capability(s, job, key):
         plan = _place_minimum(s, job)
-        while plan == NONE and lift_last(s, key, job):
+        while plan == NONE and dry_evict_last(s, key, job):
             plan = _place_minimum(s, job)
     if plan == NONE:
         return False
-    seating.seats[job].plan = plan
-    seating.seated[seating.decisions.seated] = job
-    seating.decisions.seated += 1
-    s.counters.seatings += 1
+    preemption.placements[job].plan = plan
+    preemption.placed[preemption.decisions.placed] = job
+    preemption.decisions.placed += 1
+    s.counters.tentative_changes += 1
     s.sim.cluster.head.plans += 1
     contest(s, job, plan)
-    _settle_lifted(s, job)
+    _restore_or_displace(s, job)
     return True
 
 
@@ -149,61 +153,61 @@ def _place_minimum(s: Classic, job: int) -> int:
 
 
 @kernel
-def _lift_for_capability(s: Classic, job: int, key: int) -> bool:
-    """Lifts jobs until this one is within its capability, and puts back those that made no difference to that."""
-    sim, seating = s.sim, s.seating
+def _dry_evict_for_capability(s: Classic, job: int, key: int) -> bool:
+    """Frees room until the job is within its capability, and restores the jobs that made no difference to that."""
+    sim, preemption = s.sim, s.preemption
     while not within_capability(s.placer, sim.cluster, job):
-        if not lift_last(s, key, job):
+        if not dry_evict_last(s, key, job):
             return False
     needed = 0
-    while top(seating.lifted) != NONE:
-        other = pop(seating.lifted)
+    while top(preemption.dry_evicted) != NONE:
+        other = pop(preemption.dry_evicted)
         account_all(sim, sim.cluster, sim.jobs[other].allocations, TAKE)
         if within_capability(s.placer, sim.cluster, job):
-            push(seating.running, other, s.keys[other])
+            push(preemption.running, other, s.keys[other])
         else:
             account_all(sim, sim.cluster, sim.jobs[other].allocations, GIVE)
-            seating.aside[needed] = other
+            preemption.aside[needed] = other
             needed += 1
     for index in range(needed):
-        push(seating.lifted, seating.aside[index], s.keys[seating.aside[index]])
+        push(preemption.dry_evicted, preemption.aside[index], s.keys[preemption.aside[index]])
     return True
 
 
 @kernel
-def _settle_lifted(s: Classic, for_job: int) -> None:
-    while top(s.seating.lifted) != NONE:
-        other = pop(s.seating.lifted)
-        if not try_put_back(s, other):
-            push(s.seating.displaced, other, s.keys[other])
-            s.seating.seats[other].displaced_by = for_job
-            loosen(s, s.sim.jobs[other].allocations)
+def _restore_or_displace(s: Classic, for_job: int) -> None:
+    while top(s.preemption.dry_evicted) != NONE:
+        other = pop(s.preemption.dry_evicted)
+        if not try_restore(s, other):
+            push(s.preemption.displaced, other, s.keys[other])
+            s.preemption.placements[other].displaced_by = for_job
+            mark_vacated(s, s.sim.jobs[other].allocations)
 
 
 @kernel
-def _carry_out(s: Classic) -> None:
-    sim, seating = s.sim, s.seating
-    for index in range(seating.decisions.evicted):
-        job = seating.evicted[index]
+def _commit(s: Classic) -> None:
+    sim, preemption = s.sim, s.preemption
+    for index in range(preemption.decisions.evicted):
+        job = preemption.evicted[index]
         untrack(s, job)
         account_all(sim, sim.cluster, sim.jobs[job].allocations, TAKE)
-        stop(sim, job, EVERY_NODE, Reason.PREEMPTED, seating.seats[job].displaced_by)
-    for index in range(seating.decisions.evicted - 1, -1, -1):
-        job = seating.evicted[index]
-        loosen(s, seating.seats[job].plan)  # with a cost of restarting, it falls back in the order
-        if seating.seats[job].plan == NONE:
+        stop(sim, job, EVERY_NODE, Reason.PREEMPTED, preemption.placements[job].displaced_by)
+    for index in range(preemption.decisions.evicted - 1, -1, -1):
+        job = preemption.evicted[index]
+        mark_vacated(s, preemption.placements[job].plan)  # with a cost of restarting, it falls back in the order
+        if preemption.placements[job].plan == NONE:
             tried_with = as_waiting(s, s.keys[job])
             requeue(s, job)
-            seating.prospects.hold &= s.keys[job] >= tried_with
-    for index in range(seating.decisions.seated):
-        job = seating.seated[index]
-        start(sim, job, seating.seats[job].plan, Reason.NO_REASON)
-        note_start(s, job)
+            preemption.retry_filter.is_valid &= s.keys[job] >= tried_with
+    for index in range(preemption.decisions.placed):
+        job = preemption.placed[index]
+        start(sim, job, preemption.placements[job].plan, Reason.NO_REASON)
+        on_start(s, job)
 
 
 @kernel
 def requeue(s: Classic, job: int) -> None:
-    """For a job that has lost all its pods."""
+    """Returns a job that has lost all its pods to the backlog."""
     if s.rules.discipline == Discipline.LAS:
         to_front_of_waiting(s, job)
         await_promotion(s, job)
@@ -213,3 +217,37 @@ def requeue(s: Classic, job: int) -> None:
 @kernel
 def _job_class(s: Classic, job: int) -> int:
     return job_class_of(s.sim, s.sim.inputs.jobs[job].job_class)
+
+
+@kernel
+def next_demotion(s: Classic) -> int:
+    return NEVER if top(s.levels.demotions) == NONE else top_key(s.levels.demotions)
+
+
+@kernel
+def change_levels(s: Classic) -> None:
+    levels, now = s.levels, s.sim.clock.now
+    while next_demotion(s) <= now:
+        job = top(levels.demotions)
+        untrack(s, job)
+        levels.service[job].level += 1
+        to_tail(s, job)
+        track(s, job)
+    while top(levels.promotions) != NONE and top_key(levels.promotions) <= now:
+        job = pop(levels.promotions)
+        service = levels.service[job]
+        if _would_take_turns_for_ever(s, job):
+            levels.order.withheld_promotions += 1
+            continue
+        leave_backlog(s, job)
+        service.done_when_promoted = s.sim.jobs[job].done
+        service.level = service.attained = service.ran = 0
+        service.clock_began = now
+        to_tail(s, job)
+        join_backlog(s, job)
+
+
+@kernel
+def _would_take_turns_for_ever(s: Classic, job: int) -> bool:
+    """Whether the job made no progress since its last promotion, and no input is left that could change that."""
+    return inputs_are_exhausted(s.sim) and s.sim.jobs[job].done <= s.levels.service[job].done_when_promoted

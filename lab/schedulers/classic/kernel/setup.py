@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 
 from lab.kernel.containers.heap import new_heap
-from lab.kernel.engine.setup import Tuning, another_cluster, new_sim
+from lab.kernel.engine.setup import Tuning, new_sim
 from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit import NEVER
 from lab.kernel.jit.entry_point import EntryPoint
 from lab.kernel.placement.state import PlacementChoice, Rule, new_placer
 from lab.kernel.queueing.admission import new_admission
+from lab.kernel.queueing.availability_profile import new_availability
 from lab.kernel.queueing.backlog import Pruning, leaves_for, new_backlog
 from lab.schedulers.classic.kernel.loop import simulate_classic
-from lab.schedulers.classic.kernel.state import Classic, Discipline, Levels, Outlook, Roster, Seating
+from lab.schedulers.classic.kernel.state import Classic, Discipline, Levels, PreemptionState, RunningJobs
 
 CLASSIC = EntryPoint(simulate_classic, Classic)
 
-MOST_LOOSENED = 32
+MOST_VACATED = 32
 PREEMPTIVE = (Discipline.SRTF, Discipline.LAS)
 BY_QUEUE = (Discipline.FIFO, Discipline.SJF, Discipline.DRF, Discipline.EASY)
 BY_JOB_CLASS = (Discipline.EASY, Discipline.GREEDY, *PREEMPTIVE)
@@ -48,12 +49,12 @@ def new_classic(
             "promote_after": promote_after,
         },
         keys=jobs,
-        roster=Roster(jobs=jobs, running=jobs, aside=jobs),
+        running_jobs=RunningJobs(jobs=jobs, running=jobs, aside=jobs),
         by_queue=new_backlog(sizes.queues, jobs, Pruning.NO_BOUNDS),
         by_job_class=new_backlog(
             sizes.job_classes, jobs, Pruning.BY_MINIMUM if tuning.fast_paths else Pruning.NO_BOUNDS
         ),
-        stranded=new_backlog(1, jobs, Pruning.NO_BOUNDS),
+        below_minimum=new_backlog(1, jobs, Pruning.NO_BOUNDS),
         growing=new_backlog(
             sizes.job_classes, sizes.tasks, Pruning.BY_ONE_POD if tuning.fast_paths else Pruning.NO_BOUNDS
         ),
@@ -61,23 +62,19 @@ def new_classic(
         job_class_memos=sizes.job_classes,
         queue_memos=sizes.queues,
         admission=new_admission(sim, sizes.job_classes),
-        outlook=Outlook(
-            cluster=another_cluster(sim),
-            ending=new_heap(jobs, greatest_first=True),
-            lasting=new_heap(jobs),
-            delays=len(inputs.arrays["shapes"]),
-        ),
-        seating=Seating(
+        availability=new_availability(sim, jobs),
+        delays=len(inputs.arrays["shapes"]),
+        preemption=PreemptionState(
             running=new_heap(jobs, greatest_first=True),
-            lifted=new_heap(jobs),
+            dry_evicted=new_heap(jobs),
             displaced=new_heap(jobs),
-            seats=jobs,
-            seated=jobs,
+            placements=jobs,
+            placed=jobs,
             evicted=jobs,
             aside=jobs,
             contested_at=sizes.nodes,
-            loosened=MOST_LOOSENED,
-            stayers=sizes.nodes,
+            vacated=MOST_VACATED,
+            spare_gpus=sizes.nodes,
             room=sizes.resources,
         ),
         levels=Levels(

@@ -1,10 +1,11 @@
 """What the textbook disciplines keep beside the engine's state."""
 
 from lab.kernel.containers.heap import Heap
-from lab.kernel.engine.state import Cluster, Sim
+from lab.kernel.engine.state import Sim
 from lab.kernel.jit import Int32, KernelEnum, Record, State, Table
 from lab.kernel.placement.state import Placer
 from lab.kernel.queueing.admission import Admission
+from lab.kernel.queueing.availability_profile import AvailabilityProfile
 from lab.kernel.queueing.backlog import Backlog, Bound
 
 
@@ -30,11 +31,12 @@ class Rules(Record):
 
 
 class Counters(Record):
-    """Each only ever rises, so a stamp that equals one is fresh, and nothing needs clearing."""
+    """Each only rises, so a stamp that equals its counter is up to date, and no stamp needs clearing."""
 
     releases: int  # ends of jobs, and changes: all that can make room
     passes: int
-    seatings: int
+    tentative_changes: int  # changes to the tentative placements of a preemptive pass
+    backfill_searches: int
 
 
 class LastPass(Record):
@@ -43,7 +45,7 @@ class LastPass(Record):
 
 
 class JobClassMemo(Record):
-    unseated_at: int  # in seatings
+    failed_at: int  # in tentative changes
 
 
 class QueueMemo(Record):
@@ -52,29 +54,14 @@ class QueueMemo(Record):
     contested_at: int
 
 
-class Reservation(Record):
-    horizon: int
-    searches: int
-
-
 class Delay(Record):
     """So many pods of one shape, started now, leave the head no room at the shadow time."""
 
     pods: int
-    found_at: int  # in searches
+    found_at: int  # in backfill searches
 
 
-class Outlook(State):
-    """easy: the cluster as it is expected to be at the horizon."""
-
-    reservation: Reservation
-    cluster: Cluster
-    ending: Heap  # running jobs expected to end by the horizon, the last on top
-    lasting: Heap  # the others, the first on top
-    delays: Table[Delay]  # by shape
-
-
-class Seat(Record):
+class TentativePlacement(Record):
     """What the preemptive pass has decided for a job, but not yet done."""
 
     plan: Int32
@@ -82,40 +69,40 @@ class Seat(Record):
 
 
 class Decisions(Record):
-    seated: int
+    placed: int
     evicted: int
 
 
-class Prospects(Record):
-    """See `prospects.py`."""
+class RetryFilter(Record):
+    """See `retry_filter.py`."""
 
-    hold: bool
-    loosened: int
+    is_valid: bool
+    vacated: int
     quota_refusals: int  # when the pass began
 
 
-class Stayers(Record):
-    """Of a node, until a job leaves it: running jobs with keys up to `last_key` leave no more GPUs than `spare`."""
+class SpareGpus(Record):
+    """The node's running jobs with keys up to `last_key` leave at most `spare` GPUs. It holds until a job leaves."""
 
     last_key: int
     spare: int
 
 
-class Seating(State):
-    """srtf and las."""
+class PreemptionState(State):
+    """The state of the preemptive pass of srtf and las."""
 
     running: Heap  # preemptible jobs, the last in the order on top
-    lifted: Heap  # those taken off the cluster on trial, the first on top
+    dry_evicted: Heap  # those whose room the dry run has freed, the first on top
     displaced: Heap  # those whose place has gone to another, until their turn
     decisions: Decisions
-    seats: Table[Seat]
-    seated: Table[Int32]
+    placements: Table[TentativePlacement]
+    placed: Table[Int32]
     evicted: Table[Int32]
     aside: Table[Int32]
     contested_at: Table[int]  # by node, in passes
-    prospects: Prospects
-    loosened: Table[Int32]  # nodes
-    stayers: Table[Stayers]  # by node
+    retry_filter: RetryFilter
+    vacated: Table[Int32]  # nodes
+    spare_gpus: Table[SpareGpus]  # by node
     room: Table[int]  # by resource
 
 
@@ -136,7 +123,7 @@ class LevelOrder(Record):
 
 
 class Levels(State):
-    """las."""
+    """The levels of las."""
 
     order: LevelOrder
     thresholds: Table[int]
@@ -146,22 +133,22 @@ class Levels(State):
     unsorted: Heap  # running jobs that still stand among the waiting
 
 
-class RosterSize(Record):
+class RunningJobsSize(Record):
     running: int
     aside: int
     next_reorder: int
 
 
-class Enrolment(Record):
+class RunningJob(Record):
     moved_in: int  # the last pass that started or evicted it
     place: int  # among the running
 
 
-class Roster(State):
-    """A policy in Python."""
+class RunningJobs(State):
+    """The running jobs, under a policy in Python."""
 
-    size: RosterSize
-    jobs: Table[Enrolment]
+    size: RunningJobsSize
+    jobs: Table[RunningJob]
     running: Table[Int32]
     aside: Table[Int32]  # waiting jobs that are out of the backlog until the pass ends
 
@@ -173,15 +160,16 @@ class Classic(State):
     last_pass: LastPass
     counters: Counters
     keys: Table[int]  # by job: its place in the order; for easy, its expected end
-    by_queue: Backlog  # waiting jobs, a job class for each queue
-    by_job_class: Backlog  # waiting jobs, in the job classes of the inputs
-    stranded: Backlog  # one job class: jobs that a snapshot left below their minimum
+    by_queue: Backlog  # waiting jobs, grouped by queue
+    by_job_class: Backlog  # waiting jobs, grouped by job class
+    below_minimum: Backlog  # jobs that a snapshot left below their minimum
     growing: Backlog  # tasks of running jobs that lack pods
     bounds: Table[Bound]
     job_class_memos: Table[JobClassMemo]
     queue_memos: Table[QueueMemo]
     admission: Admission
-    outlook: Outlook
-    seating: Seating
+    availability: AvailabilityProfile  # easy
+    delays: Table[Delay]  # easy, by shape
+    preemption: PreemptionState
     levels: Levels
-    roster: Roster
+    running_jobs: RunningJobs

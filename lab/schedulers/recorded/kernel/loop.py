@@ -1,16 +1,34 @@
-"""One instant under `recorded`: completions, changes, submissions, and then the starts that are due."""
+"""The whole of `recorded`: at each instant, it starts the jobs whose recorded start is due."""
 
-from lab.kernel.containers.heap import discard, pop, push, top, top_key
+from numpy.typing import ArrayLike
+
+from lab.kernel.containers.heap import Heap, discard, new_heap, pop, push, top, top_key
 from lab.kernel.engine import clock
-from lab.kernel.engine.allocations import job_on
-from lab.kernel.engine.operations import stop
+from lab.kernel.engine.allocations import job_on, plan_pods
+from lab.kernel.engine.clock import no_timers
+from lab.kernel.engine.operations import run_anywhere, start, stop
+from lab.kernel.engine.setup import Tuning, new_sim
+from lab.kernel.engine.state import Sim
 from lab.kernel.events import Reason
-from lab.kernel.inputs import Change, ChangeKind
-from lab.kernel.jit import NEVER, NONE, kernel
-from lab.kernel.placement.snapshot import start_snapshot
-from lab.kernel.placement.state import open_placer, rescale
-from lab.schedulers.recorded.kernel.pods import start_all, stop_without_nodes
-from lab.schedulers.recorded.kernel.state import Recorded
+from lab.kernel.inputs import CPU, GPU, Change, ChangeKind, Inputs, Sizes
+from lab.kernel.jit import NEVER, NONE, State, Table, kernel
+from lab.kernel.jit.entry_point import EntryPoint
+from lab.kernel.placement.devices import is_sharing
+from lab.kernel.placement.pods import place_pods
+from lab.kernel.placement.snapshot import forced_device, start_snapshot
+from lab.kernel.placement.state import PlacementChoice, Placer, Rule, new_placer, open_placer, rescale
+
+
+class Recorded(State):
+    sim: Sim
+    placer: Placer
+    starts: Table[int]  # by job, and never before its submit; NEVER for one that the record does not start
+    due: Heap  # the jobs that wait, by their starts
+
+
+def new_recorded(inputs: Inputs, tuning: Tuning, placement: PlacementChoice, starts: ArrayLike) -> Recorded:
+    sim = new_sim(inputs, tuning, spare_shapes=0, count_gpu_kinds=placement.rule == Rule.GPU_CLUSTERING)
+    return Recorded(sim=sim, placer=new_placer(sim, placement), starts=starts, due=new_heap(Sizes.of(inputs).jobs))
 
 
 @kernel
@@ -23,9 +41,9 @@ def simulate_recorded(s: Recorded) -> None:
         if not clock.advance(sim, _next_start(s)):
             clock.close_trace(sim)
             continue
-        clock.begin_instant(sim, s, _retire, _change, clock.no_timers, _receive)
+        clock.begin_instant(sim, s, _on_end, _on_change, no_timers, _on_submit)
         while _next_start(s) == sim.clock.now:
-            start_all(s.placer, pop(s.due))
+            _start_all(s.placer, pop(s.due))
 
 
 @kernel
@@ -34,13 +52,13 @@ def _next_start(s: Recorded) -> int:
 
 
 @kernel
-def _retire(s: Recorded, job: int, reason: int) -> None:
+def _on_end(s: Recorded, job: int, reason: int) -> None:
     discard(s.due, job)
-    stop_without_nodes(s.sim, job, reason)
+    _stop_without_nodes(s.sim, job, reason)
 
 
 @kernel
-def _receive(s: Recorded, job: int) -> None:
+def _on_submit(s: Recorded, job: int) -> None:
     if s.sim.inputs.jobs[job].in_snapshot:
         start_snapshot(s.placer, job)
     elif s.starts[job] != NEVER:
@@ -48,8 +66,8 @@ def _receive(s: Recorded, job: int) -> None:
 
 
 @kernel
-def _change(s: Recorded, change: Change) -> None:
-    """The record says that a job ran on, so the pods of a node that goes move at once."""
+def _on_change(s: Recorded, change: Change) -> None:
+    """The record says that a job kept running, so the pods of a node that is removed start elsewhere at once."""
     sim = s.sim
     while change.kind == ChangeKind.REMOVE_NODE and job_on(sim, change.target) != NONE:
         job = job_on(sim, change.target)
@@ -58,3 +76,48 @@ def _change(s: Recorded, change: Change) -> None:
         push(s.due, job, sim.clock.now)
     clock.apply_change(sim, change)
     rescale(s.placer, change)
+
+
+@kernel
+def _start_all(placer: Placer, job: int) -> None:
+    """Gives a job all its pods. A record names no nodes, so the placement chooses, and overfills nodes if it must."""
+    sim, plan = placer.sim, NONE
+    for task in range(sim.inputs.jobs[job].first_task, sim.inputs.jobs[job].end_task):
+        missing = sim.inputs.tasks[task].replicas - sim.task_pods[task]
+        if sim.clock.nodes == 0:
+            run_anywhere(sim, task, missing, Reason.NO_REASON, NONE)
+            continue
+        placer.placement.pods_planned = 0
+        plan = place_pods(placer, sim.cluster, plan, task, missing)
+        for _ in range(missing - placer.placement.pods_planned):
+            plan = _crowd_in(placer, plan, task)
+    if plan != NONE:
+        start(sim, job, plan, Reason.NO_REASON)
+        sim.cluster.head.plans += 1
+
+
+@kernel
+def _crowd_in(placer: Placer, plan: int, task: int) -> int:
+    """Puts a pod that fits nowhere on the node with the most free GPUs, or the most free cores if it needs no GPU."""
+    sim = placer.sim
+    gpu = sim.requests[sim.inputs.tasks[task].shape][GPU]
+    resource = GPU if gpu > 0 else CPU
+    best, most = 0, -NEVER  # the first node, if none is up
+    for node in range(sim.clock.nodes):
+        state = sim.cluster.nodes[node]
+        if state.up and sim.cluster.free[node][resource] > most and (gpu == 0 or state.devices > 0):
+            best, most = node, sim.cluster.free[node][resource]
+    device = forced_device(placer, best, gpu) if is_sharing(gpu) else NONE
+    return plan_pods(sim, sim.cluster, plan, task, best, 1, device)
+
+
+@kernel
+def _stop_without_nodes(sim: Sim, job: int, reason: int) -> None:
+    """Stops a job's pods in a trace without nodes, where the engine has no allocations by which to find them."""
+    if sim.clock.nodes == 0:
+        for task in range(sim.inputs.jobs[job].first_task, sim.inputs.jobs[job].end_task):
+            if sim.task_pods[task] > 0:
+                run_anywhere(sim, task, -sim.task_pods[task], reason, NONE)
+
+
+RECORDED = EntryPoint(simulate_recorded, Recorded)

@@ -1,5 +1,5 @@
 """`strict`, the scheduler that keeps every invariant. Read `loop.py`, then `turns.py`, then `victims.py`.
 
-What waits is a *want*, named by a task: the minimum of the task's job if that runs less, and otherwise one more pod of
-the task.
+The unit of scheduling is a *pending request*, which is identified by a task. It asks for the job's minimum if the job
+has fewer pods than that, and otherwise for one more pod of the task.
 """

@@ -1,16 +1,17 @@
-"""One instant under `strict`: completions, changes, submissions, and then turns until nobody can take one."""
+"""The loop of `strict`. At each instant, queues take turns until none can start anything."""
 
 from lab.kernel.engine import clock
 from lab.kernel.engine.allocations import job_on
+from lab.kernel.engine.clock import no_timers
 from lab.kernel.engine.operations import EVERY_NODE, reject, stop, stop_gang_on
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.snapshot import start_snapshot
 from lab.kernel.placement.state import open_placer, rescale
-from lab.kernel.queueing.admission import note_change, open_admission, rejection
-from lab.schedulers.strict.kernel.books import open_books, recount, track, untrack
-from lab.schedulers.strict.kernel.diagnosis import note_strict
+from lab.kernel.queueing.admission import open_admission, rejection, update_admission
+from lab.schedulers.strict.kernel.accounting import open_accounting, recount, track, untrack
+from lab.schedulers.strict.kernel.diagnosis import diagnose
 from lab.schedulers.strict.kernel.shares import divide_shares
 from lab.schedulers.strict.kernel.state import Strict
 from lab.schedulers.strict.kernel.turns import take_turn
@@ -25,14 +26,14 @@ def simulate_strict(s: Strict) -> None:
         if not clock.advance(sim, NEVER):
             clock.close_trace(sim)
             continue
-        clock.begin_instant(sim, s, _retire, _change, clock.no_timers, _receive)
+        clock.begin_instant(sim, s, _on_end, _on_change, no_timers, _on_submit)
         if s.status.is_stale:
             divide_shares(s)
         # Every minimum that can be had comes before any growth. This ends: see `turns.py`.
         while take_turn(s, s.waiting) or take_turn(s, s.growing):
             pass
         if sim.watch.head.is_diagnosing:
-            note_strict(s)
+            diagnose(s)
 
 
 @kernel
@@ -40,19 +41,19 @@ def _open(s: Strict) -> None:
     clock.open_trace(s.sim)
     open_placer(s.placer)
     open_admission(s.sim, s.admission)
-    open_books(s)
+    open_accounting(s)
     divide_shares(s)
 
 
 @kernel
-def _retire(s: Strict, job: int, reason: int) -> None:
+def _on_end(s: Strict, job: int, reason: int) -> None:
     untrack(s, job)
     stop(s.sim, job, EVERY_NODE, reason, NONE)
     recount(s, s.sim.inputs.jobs[job].queue)
 
 
 @kernel
-def _receive(s: Strict, job: int) -> None:
+def _on_submit(s: Strict, job: int) -> None:
     if s.sim.inputs.jobs[job].in_snapshot:
         start_snapshot(s.placer, job)
         track(s, job)
@@ -65,11 +66,11 @@ def _receive(s: Strict, job: int) -> None:
 
 
 @kernel
-def _change(s: Strict, change: Change) -> None:
+def _on_change(s: Strict, change: Change) -> None:
     sim = s.sim
     if change.kind == ChangeKind.REMOVE_NODE:
         _lose_node(s, change.target)
-    note_change(sim, s.admission, change)
+    update_admission(sim, s.admission, change)
     clock.apply_change(sim, change)
     rescale(s.placer, change)
     if change.kind != ChangeKind.CANCEL:

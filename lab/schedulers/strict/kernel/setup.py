@@ -10,7 +10,7 @@ from lab.kernel.placement.state import PlacementChoice, Rule, new_placer
 from lab.kernel.queueing.admission import new_admission
 from lab.kernel.queueing.backlog import Pruning, leaves_for, new_backlog
 from lab.schedulers.strict.kernel.loop import simulate_strict
-from lab.schedulers.strict.kernel.state import Pool, Quotas, Strict, Trial
+from lab.schedulers.strict.kernel.state import CandidatePool, DryRun, QueueQuotas, Strict
 
 STRICT = EntryPoint(simulate_strict, Strict)
 
@@ -29,18 +29,18 @@ def new_strict(inputs: Inputs, tuning: Tuning, placement: PlacementChoice) -> St
         admission=new_admission(sim, sizes.job_classes),
         jobs=sizes.jobs,
         queues=sizes.queues,
-        families=sizes.queues + 1,
+        tree=sizes.queues + 1,
         top_down=sizes.queues,
-        quotas=Quotas(**grids),
+        quotas=QueueQuotas(**grids),
         waiting=new_backlog(sizes.job_classes, sizes.tasks, Pruning.NO_BOUNDS),
         growing=new_backlog(sizes.job_classes, sizes.tasks, Pruning.NO_BOUNDS),
         bounds=2 * leaves,
         running=Treaps(roots=sizes.queues, entries=sizes.jobs),
-        own=Pool(lenders=1, candidates=allocations, first_on_node=sizes.nodes),
-        borrowed=Pool(lenders=sizes.queues, candidates=allocations, first_on_node=sizes.nodes),
-        trial=Trial(
-            lifts=allocations,
-            lifted_by=allocations,
+        own=CandidatePool(queues=1, candidates=allocations, first_on_node=sizes.nodes),
+        borrowed=CandidatePool(queues=sizes.queues, candidates=allocations, first_on_node=sizes.nodes),
+        dry_run=DryRun(
+            evictions=allocations,
+            evicted_by=allocations,
             job_pods=sizes.jobs,
             task_pods=sizes.tasks,
             need=sizes.resources,

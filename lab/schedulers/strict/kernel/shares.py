@@ -7,8 +7,7 @@ is lent, and can be taken back.
 from lab.kernel.engine.watch import WaitReason, record_refusal
 from lab.kernel.events import Stage, log_share
 from lab.kernel.jit import NEVER, NONE, kernel
-from lab.schedulers.strict.kernel.books import recount
-from lab.schedulers.strict.kernel.guarantees import row_of
+from lab.schedulers.strict.kernel.accounting import recount, row_of
 from lab.schedulers.strict.kernel.state import Strict
 
 OPEN = -1  # a share that is not settled yet
@@ -40,7 +39,7 @@ def divide_shares(s: Strict) -> None:
 def _clear(s: Strict) -> None:
     quotas = s.quotas
     for queue in range(NONE, s.sim.clock.queues):
-        s.families[row_of(s, queue)].first_child = NONE
+        s.tree[row_of(s, queue)].first_child = NONE
         for grid in (quotas.floor, quotas.promised, quotas.idle, quotas.idle_below, quotas.used):
             for resource in range(len(s.sim.total)):
                 grid[row_of(s, queue)][resource] = 0
@@ -49,20 +48,20 @@ def _clear(s: Strict) -> None:
 @kernel
 def _order_queues(s: Strict) -> None:
     for queue in range(s.sim.clock.queues - 1, -1, -1):
-        parent = s.families[row_of(s, s.sim.queues[queue].parent)]
-        s.families[queue].next_sibling, parent.first_child = parent.first_child, queue
+        parent = s.tree[row_of(s, s.sim.queues[queue].parent)]
+        s.tree[queue].next_sibling, parent.first_child = parent.first_child, queue
     ordered = 0
     for index in range(NONE, s.sim.clock.queues):
         above = NONE if index == NONE else s.top_down[index]
-        child = s.families[row_of(s, above)].first_child
+        child = s.tree[row_of(s, above)].first_child
         while child != NONE:
             s.queues[child].depth = 0 if above == NONE else s.queues[above].depth + 1
-            s.top_down[ordered], ordered, child = child, ordered + 1, s.families[child].next_sibling
+            s.top_down[ordered], ordered, child = child, ordered + 1, s.tree[child].next_sibling
 
 
 @kernel
 def _pass_up(s: Strict, queue: int) -> None:
-    """Tells the parent what the operator has given to this queue and those below it."""
+    """Adds the queue's floor and guarantees to those of its parent."""
     inputs, quotas, spec = s.sim.inputs, s.quotas, s.sim.queues[queue].spec
     parent = row_of(s, s.sim.queues[queue].parent)
     for resource in range(len(s.sim.total)):
@@ -77,7 +76,7 @@ def _pass_up(s: Strict, queue: int) -> None:
 def _hand_down(s: Strict, parent: int) -> None:
     sim, share = s.sim, s.quotas.share
     for resource in range(len(sim.total)):
-        rest, weights, child = share[parent][resource], 0, s.families[parent].first_child
+        rest, weights, child = share[parent][resource], 0, s.tree[parent].first_child
         while child != NONE:
             spec, floor = sim.queues[child].spec, s.quotas.floor[child][resource]
             if sim.inputs.queues[spec].names_deserved:
@@ -86,19 +85,19 @@ def _hand_down(s: Strict, parent: int) -> None:
             else:
                 share[child][resource] = NEVER if share[parent][resource] == NEVER else OPEN
                 weights += sim.inputs.queues[spec].weight
-            child = s.families[child].next_sibling
-        _divide_by_weight(s, s.families[parent].first_child, resource, rest, weights)
+            child = s.tree[child].next_sibling
+        _divide_by_weight(s, s.tree[parent].first_child, resource, rest, weights)
 
 
 @kernel
 def _divide_by_weight(s: Strict, first: int, resource: int, rest: int, weights: int) -> None:
-    """Parts that miss their bounds are settled there, the side that misses by more first; the others share again."""
+    """Water-filling. Each round fixes the parts that are too high, or those too low, whichever miss by more in all."""
     share, miss = s.quotas.share, 1
     while miss != 0:
         offered, among, miss, child = rest, weights, 0, first
         while child != NONE:
             miss += _part(s, child, resource, offered, among)[1] if share[child][resource] == OPEN else 0
-            child = s.families[child].next_sibling
+            child = s.tree[child].next_sibling
         child = first
         while child != NONE:
             if share[child][resource] == OPEN:
@@ -109,12 +108,12 @@ def _divide_by_weight(s: Strict, first: int, resource: int, rest: int, weights: 
                         row = record_refusal(s.sim.watch, Stage.OPEN, WaitReason.PART, child, resource)
                         row.available, row.used, row.asked = offered, among, part - own_miss
                     weights -= s.sim.inputs.queues[s.sim.queues[child].spec].weight
-            child = s.families[child].next_sibling
+            child = s.tree[child].next_sibling
 
 
 @kernel
 def _part(s: Strict, queue: int, resource: int, offered: int, weights: int) -> tuple[int, int]:
-    """Within the queue's bounds; and what it took to get there."""
+    """The queue's part, clamped to its bounds, and how much the clamping added."""
     inputs, spec = s.sim.inputs, s.sim.queues[queue].spec
     part = int(float(max(offered, 0)) * inputs.queues[spec].weight / max(weights, 1))
     bounded = min(max(part, s.quotas.floor[queue][resource]), inputs.capability[spec][resource])

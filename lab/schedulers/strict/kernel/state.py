@@ -12,16 +12,16 @@ class Status(Record):
     version: int  # rises with every start, stop and change
     is_stale: bool  # a change has outdated the shares
     has_guarantees: bool  # some are given, and the cluster can keep them all
-    borrowers: int  # queues
+    borrowers: int  # queues that are above their share
     elastic: int  # jobs with a surplus
 
 
-class JobBook(Record):
+class ReclaimTimes(Record):
     reclaimed_at: int  # the instant, plus 1
     barred_at: int  # likewise
 
 
-class QueueBook(Record):
+class QueueUsage(Record):
     load: float  # its dominant share of the cluster, over its weight
     excess: float  # the most that it uses of any of its shares; above 1 it borrows
     depth: Int32
@@ -29,12 +29,12 @@ class QueueBook(Record):
     is_borrowing: bool
 
 
-class Family(Record):
+class TreeLinks(Record):
     first_child: Int32
     next_sibling: Int32
 
 
-class Quotas(State):
+class QueueQuotas(State):
     """By queue and resource. The last row is the cluster's."""
 
     share: Grid[int]  # NEVER where the queue has none
@@ -46,14 +46,14 @@ class Quotas(State):
 
 
 class Candidate(Record):
-    """An allocation that might have to go."""
+    """An allocation that might be evicted."""
 
     allocation: Int32
     next_on_node: Int32  # the next candidate there
 
 
-class Lender(Record):
-    """A queue, and its rows of `Pool.candidates`."""
+class VictimQueue(Record):
+    """A queue, and its rows of `CandidatePool.candidates`."""
 
     queue: Int32
     first: Int32
@@ -63,57 +63,57 @@ class Lender(Record):
 class PoolHead(Record):
     version: int
     owner: int  # the queue whose surplus this is; NONE for all that borrowers hold
-    lenders: int
+    queues: int
     has_surplus: bool
 
 
-class Pool(State):
-    """Candidates, in the order in which they are tried."""
+class CandidatePool(State):
+    """Candidates for eviction, in the order in which they are tried."""
 
     head: PoolHead
-    lenders: Table[Lender]
+    queues: Table[VictimQueue]
     candidates: Table[Candidate]
     first_on_node: Table[Int32]
 
 
-class Lift(Record):
-    """Pods that are off the cluster on trial."""
+class Eviction(Record):
+    """Pods whose room the dry run has freed."""
 
     job: Int32
     allocation: Int32  # one surplus pod; NONE for all that the job has left
     is_spared: bool
 
 
-class TrialHead(Record):
-    lifts: int
-    reach: int  # the want may reclaim from queues below this one
+class DryRunHead(Record):
+    evictions: int
+    reclaim_root: int  # the request may reclaim from queues below this one
 
 
-class Trial(State):
-    head: TrialHead
-    lifts: Table[Lift]
-    lifted_by: Table[Int32]  # by holding: its row of `lifts`, plus 1
-    job_pods: Table[Int32]  # lifted
+class DryRun(State):
+    head: DryRunHead
+    evictions: Table[Eviction]
+    evicted_by: Table[Int32]  # by allocation: its row of `evictions`, plus 1
+    job_pods: Table[Int32]  # evicted in the dry run
     task_pods: Table[Int32]
-    need: Table[int]  # by resource: what the want asks for
-    before: Table[int]  # by resource: what a victim's queue used before the last lift
+    need: Table[int]  # by resource: what the request asks for
+    before: Table[int]  # by resource: what a victim's queue used before the last eviction
 
 
 class Strict(State):
     sim: Sim
     placer: Placer
-    first_fit: Placer  # decides whether a want fits; `placer` then says where
+    first_fit: Placer  # decides whether a request fits; `placer` then says where
     admission: Admission
     status: Status
-    jobs: Table[JobBook]
-    queues: Table[QueueBook]
-    families: Table[Family]  # by queue; the last row is the cluster's
+    jobs: Table[ReclaimTimes]
+    queues: Table[QueueUsage]
+    tree: Table[TreeLinks]  # by queue; the last row is the cluster's
     top_down: Table[Int32]  # the queues, parents first
-    quotas: Quotas
-    waiting: Backlog  # wants for a minimum, each named by its job's first task
-    growing: Backlog  # wants for one more pod
+    quotas: QueueQuotas
+    waiting: Backlog  # requests for a minimum, each identified by its job's first task
+    growing: Backlog  # requests for one more pod
     bounds: Table[Bound]
-    running: Treaps  # preemptible jobs with pods, a job class for each queue
-    own: Pool
-    borrowed: Pool
-    trial: Trial
+    running: Treaps  # preemptible jobs with pods, a treap for each queue
+    own: CandidatePool
+    borrowed: CandidatePool
+    dry_run: DryRun

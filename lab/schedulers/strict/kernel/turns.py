@@ -1,12 +1,13 @@
-"""Whose turn it is, and what it does with it.
+"""Chooses the next pending request, makes room for it, and starts it.
 
-A want is met on free room; failing that on what borrowers hold, if its queue deserves it; failing that, if it is for a
-minimum, on the surplus of its own queue. The turn goes to a queue that can meet a want within its share, before one
-that must borrow; and among those, to the one with the least weighted dominant share. That queue meets the first of its
-wants that can be met, by priority and then age.
+A request takes free room if there is any. Otherwise it reclaims from borrowers, if it is within its queue's share.
+Otherwise, if it is for a minimum, it takes surplus pods of its own queue.
 
-Turns come to an end. Without reclaiming, each gives a job its minimum for good, or a pod that only another minimum can
-take. And a job that has reclaimed, and is evicted in the same instant, is barred from reclaiming until the next.
+A queue that can meet a request within its share goes before one that must borrow. Among those, the least weighted
+dominant share goes first. The chosen queue takes the first of its requests that can be met, by priority and then age.
+
+The turns of an instant always end. A turn that does not reclaim gives a job its minimum for good, or a pod that only
+another minimum can take. A job that reclaims and is then evicted may not reclaim again until the next instant.
 """
 
 from lab.kernel.containers.heap import precedes
@@ -15,115 +16,121 @@ from lab.kernel.engine.operations import start
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.queueing.backlog import Backlog, Pruning, begin_search, first_item, head_of, key_of, next_job_class
-from lab.schedulers.strict.kernel.books import track, untrack
-from lab.schedulers.strict.kernel.lifting import evict_lifted, put_back_to
-from lab.schedulers.strict.kernel.pools import gather_borrowed, gather_own
+from lab.schedulers.strict.kernel.accounting import track, untrack
+from lab.schedulers.strict.kernel.dry_run import commit_evictions, roll_back_to
+from lab.schedulers.strict.kernel.pending import fits, is_deserved, job_of, missing_pods, plan_for, queue_of
 from lab.schedulers.strict.kernel.state import Strict
-from lab.schedulers.strict.kernel.victims import lift_victims, spare_needless
-from lab.schedulers.strict.kernel.wants import fits, is_deserved, job_of, missing_pods, plan_for, queue_of
+from lab.schedulers.strict.kernel.victims import find_victims, gather_borrowed, gather_own, spare_needless
 
 
 @kernel
-def take_turn(s: Strict, wants: Backlog) -> bool:
-    if first_item(wants) == NONE:
+def take_turn(s: Strict, backlog: Backlog) -> bool:
+    if first_item(backlog) == NONE:
         return False
-    want = _best_want(s, wants, NONE)
-    if want == NONE:
+    pending = _best_pending(s, backlog, NONE)
+    if pending == NONE:
         return False
-    if want != first_item(wants):
-        want = _best_want(s, wants, want)
-    _make_room(s, want)
-    spare_needless(s, want)
-    evict_lifted(s, job_of(s, want))
-    _start(s, want)
+    if pending != first_item(backlog):
+        pending = _best_pending(s, backlog, pending)
+    _make_room(s, pending)
+    spare_needless(s, pending)
+    commit_evictions(s, job_of(s, pending))
+    _start(s, pending)
     return True
 
 
 @kernel
-def _make_room(s: Strict, want: int) -> bool:
-    """Whether the want can be met. If so, its victims are left lifted."""
-    if fits(s, want):
+def _make_room(s: Strict, pending: int) -> bool:
+    """Whether the request can be met. If so, its victims stay evicted in the dry run."""
+    if fits(s, pending):
         return True
-    if s.status.borrowers > 0 and not is_barred(s, want) and is_deserved(s, want):
+    if s.status.borrowers > 0 and not is_barred(s, pending) and is_deserved(s, pending):
         gather_borrowed(s)
-        if lift_victims(s, want, s.borrowed):
+        if find_victims(s, pending, s.borrowed):
             return True
-    if s.queues[queue_of(s, want)].elastic > 0 and missing_pods(s, want) > 0:
-        gather_own(s, queue_of(s, want))
-        return lift_victims(s, want, s.own)
+    if s.queues[queue_of(s, pending)].elastic > 0 and missing_pods(s, pending) > 0:
+        gather_own(s, queue_of(s, pending))
+        return find_victims(s, pending, s.own)
     return False
 
 
 @kernel
-def _start(s: Strict, want: int) -> None:
-    plan = plan_for(s, s.placer, want)
-    if plan == NONE:  # a placement can strand a gang of unlike pods
-        plan = plan_for(s, s.first_fit, want)
-    untrack(s, job_of(s, want))
+def _start(s: Strict, pending: int) -> None:
+    plan = plan_for(s, s.placer, pending)
+    if plan == NONE:  # a mixed gang may fit under first-fit and not under the chosen placement
+        plan = plan_for(s, s.first_fit, pending)
+    untrack(s, job_of(s, pending))
     s.sim.cluster.head.plans += 1
-    start(s.sim, job_of(s, want), plan, Reason.NO_REASON)
-    track(s, job_of(s, want))
+    start(s.sim, job_of(s, pending), plan, Reason.NO_REASON)
+    track(s, job_of(s, pending))
 
 
 @kernel
-def is_barred(s: Strict, want: int) -> bool:
-    return s.jobs[job_of(s, want)].barred_at == s.sim.clock.now + 1
+def is_barred(s: Strict, pending: int) -> bool:
+    return s.jobs[job_of(s, pending)].barred_at == s.sim.clock.now + 1
 
 
 @kernel
-def _best_want(s: Strict, wants: Backlog, known: int) -> int:
-    """Of those that can be met: the one that wins the turn, or with a `known` one, the first of its queue."""
+def _best_pending(s: Strict, backlog: Backlog, known: int) -> int:
+    """Among the requests that can be met, the one that wins the turn. Given a `known` one, the first of its queue."""
     best = known
-    wants.search.pruning = Pruning.NO_BOUNDS
+    backlog.search.pruning = Pruning.NO_BOUNDS
     if s.sim.settings.fast_paths and s.status.borrowers == 0 and s.status.elastic == 0:
-        wants.search.pruning = Pruning.BY_MINIMUM if missing_pods(s, first_item(wants)) > 0 else Pruning.BY_ONE_POD
-    begin_search(wants)
-    job_class = next_job_class(s.placer, wants, s.bounds, known)
+        backlog.search.pruning = Pruning.BY_MINIMUM if missing_pods(s, first_item(backlog)) > 0 else Pruning.BY_ONE_POD
+    begin_search(backlog)
+    job_class = next_job_class(s.placer, backlog, s.bounds, known)
     while job_class != NONE:
-        want = head_of(wants, job_class)
-        while want != NONE and (_wins_turn(s, wants, want, best) if known == NONE else _is_ahead(s, wants, want, best)):
-            if _make_room(s, want):
-                put_back_to(s, 0)
-                best = want
-            # The wants of a job class are alike, so the next can only fare better if this one is barred.
-            want = (
-                first_after(wants.job_classes, job_class, key_of(wants, want), want, NEVER)
-                if is_barred(s, want)
+        pending = head_of(backlog, job_class)
+        while pending != NONE and (
+            _wins_turn(s, backlog, pending, best) if known == NONE else _is_ahead(s, backlog, pending, best)
+        ):
+            if _make_room(s, pending):
+                roll_back_to(s, 0)
+                best = pending
+            # The requests of a job class are alike, so the next can only fare better if this one is barred.
+            pending = (
+                first_after(backlog.treaps, job_class, key_of(backlog, pending), pending, NEVER)
+                if is_barred(s, pending)
                 else NONE
             )
-        job_class = next_job_class(s.placer, wants, s.bounds, known)
+        job_class = next_job_class(s.placer, backlog, s.bounds, known)
     return best
 
 
 @kernel
-def _is_ahead(s: Strict, wants: Backlog, want: int, other: int) -> bool:
-    return queue_of(s, want) == queue_of(s, other) and precedes(key_of(wants, want), want, key_of(wants, other), other)
+def _is_ahead(s: Strict, backlog: Backlog, pending: int, other: int) -> bool:
+    return queue_of(s, pending) == queue_of(s, other) and precedes(
+        key_of(backlog, pending), pending, key_of(backlog, other), other
+    )
 
 
 @kernel
-def _wins_turn(s: Strict, wants: Backlog, want: int, other: int) -> bool:
+def _wins_turn(s: Strict, backlog: Backlog, pending: int, other: int) -> bool:
     if other == NONE:
         return True
-    is_owed = _is_owed(s, want)
+    is_owed = _is_owed(s, pending)
     if is_owed != _is_owed(s, other):
         return is_owed
-    queue, other_queue = queue_of(s, want), queue_of(s, other)
+    queue, other_queue = queue_of(s, pending), queue_of(s, other)
     for depth in range(max(s.queues[queue].depth, s.queues[other_queue].depth) + 1):
-        one, two = _standing(s, queue, depth), _standing(s, other_queue, depth)
+        one, two = _rank_at_depth(s, queue, depth), _rank_at_depth(s, other_queue, depth)
         if one != two:
             return one < two
-    return precedes(key_of(wants, want), want, key_of(wants, other), other)
+    return precedes(key_of(backlog, pending), pending, key_of(backlog, other), other)
 
 
 @kernel
-def _is_owed(s: Strict, want: int) -> bool:
-    """Room in its share of CPUs must not win a queue that borrows GPUs turn after turn."""
-    return not s.queues[queue_of(s, want)].is_borrowing and is_deserved(s, want)
+def _is_owed(s: Strict, pending: int) -> bool:
+    """Whether the request is deserved and its queue borrows nothing.
+
+    Else spare CPUs would win turns for a GPU borrower.
+    """
+    return not s.queues[queue_of(s, pending)].is_borrowing and is_deserved(s, pending)
 
 
 @kernel
-def _standing(s: Strict, queue: int, depth: int) -> tuple[float, int]:
-    """Of the queue's ancestor at a depth: queues are compared from the top of the tree down."""
+def _rank_at_depth(s: Strict, queue: int, depth: int) -> tuple[float, int]:
+    """The sort key of the queue's ancestor at a depth. Queues are compared from the top of the tree down."""
     while s.queues[queue].depth > depth:
         queue = s.sim.queues[queue].parent
     return s.queues[queue].load, -s.sim.inputs.queues[s.sim.queues[queue].spec].priority

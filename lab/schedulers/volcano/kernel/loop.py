@@ -1,6 +1,7 @@
 """One instant under Volcano: completions, changes, submissions, and then cycles until one changes nothing."""
 
 from lab.kernel.engine import clock
+from lab.kernel.engine.clock import no_timers
 from lab.kernel.engine.score_cache import invalidate_node
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
@@ -24,7 +25,7 @@ def simulate_volcano(s: Volcano) -> None:
         if not clock.advance(sim, next_alarm(s)):
             _close(s)
             continue
-        clock.begin_instant(sim, s, retire, _change, clock.no_timers, receive)
+        clock.begin_instant(sim, s, retire, _change, no_timers, receive)
         if sim.watch.head.is_diagnosing:
             single_out(s)
         has_settled = _settle(s)

@@ -1,4 +1,4 @@
-"""Takes running jobs off the cluster on trial, last in the order first, and puts them back."""
+"""Dry-run eviction: frees the room of running jobs without stopping them, the last in the order first."""
 
 from lab.kernel.containers.heap import pop, precedes, push, top, top_key
 from lab.kernel.engine.cluster import GIVE, TAKE, account_all
@@ -10,47 +10,47 @@ from lab.schedulers.classic.kernel.state import Classic, Discipline
 
 @kernel
 def as_waiting(s: Classic, key: int) -> int:
-    """A running job's key, on the scale of the waiting: under srtf, from its end to its remaining time."""
+    """Converts a running job's key to the scale of waiting jobs: under srtf, its end becomes its remaining time."""
     return key - s.sim.clock.now if s.rules.discipline == Discipline.SRTF and key != NEVER else key
 
 
 @kernel
-def lift_last(s: Classic, key: int, job: int) -> bool:
-    """Lifts the last running job, if it comes after (key, job)."""
-    last = top(s.seating.running)
+def dry_evict_last(s: Classic, key: int, job: int) -> bool:
+    """Frees the room of the last running job, if it comes after (key, job)."""
+    last = top(s.preemption.running)
     if last == NONE or not precedes(key, job, as_waiting(s, s.keys[last]), last):
         return False
-    push(s.seating.lifted, pop(s.seating.running), s.keys[last])
+    push(s.preemption.dry_evicted, pop(s.preemption.running), s.keys[last])
     account_all(s.sim, s.sim.cluster, s.sim.jobs[last].allocations, GIVE)
     return True
 
 
 @kernel
-def lift_behind(s: Classic, key: int, job: int) -> None:
-    while lift_last(s, key, job):
+def dry_evict_behind(s: Classic, key: int, job: int) -> None:
+    while dry_evict_last(s, key, job):
         pass
 
 
 @kernel
-def put_back_before(s: Classic, key: int, job: int) -> None:
-    """For jobs whose place nobody has taken meanwhile."""
-    lifted = s.seating.lifted
-    while top(lifted) != NONE and precedes(as_waiting(s, top_key(lifted)), top(lifted), key, job):
-        back = pop(lifted)
+def restore_before(s: Classic, key: int, job: int) -> None:
+    """Restores the jobs that come before (key, job). Their room must not have been given away."""
+    dry_evicted = s.preemption.dry_evicted
+    while top(dry_evicted) != NONE and precedes(as_waiting(s, top_key(dry_evicted)), top(dry_evicted), key, job):
+        back = pop(dry_evicted)
         account_all(s.sim, s.sim.cluster, s.sim.jobs[back].allocations, TAKE)
-        push(s.seating.running, back, s.keys[back])
+        push(s.preemption.running, back, s.keys[back])
 
 
 @kernel
-def put_all_back(s: Classic) -> None:
-    put_back_before(s, NEVER + 1, NONE)
+def restore_all(s: Classic) -> None:
+    restore_before(s, NEVER + 1, NONE)
 
 
 @kernel
 def contest(s: Classic, job: int, plan: int) -> None:
-    """Notes the nodes and queues on which this pass has promised room."""
+    """Marks the nodes and queues in which this pass has promised room to a job."""
     while plan != NONE:
-        s.seating.contested_at[s.sim.allocations[plan].node] = s.counters.passes
+        s.preemption.contested_at[s.sim.allocations[plan].node] = s.counters.passes
         plan = s.sim.allocations[plan].next
     queue = s.sim.inputs.jobs[job].queue
     while queue != NONE:
@@ -59,15 +59,15 @@ def contest(s: Classic, job: int, plan: int) -> None:
 
 
 @kernel
-def try_put_back(s: Classic, job: int) -> bool:
-    """Puts a job back if its place is still free. Only contested room counts: a lowered quota evicts nothing."""
+def try_restore(s: Classic, job: int) -> bool:
+    """Restores a job if its room is still free. Only contested room counts, so a lowered quota evicts nothing."""
     sim, first = s.sim, s.sim.jobs[job].allocations
     account_all(sim, sim.cluster, first, TAKE)
     index = first
     while index != NONE and not _clashes(s, sim.allocations[index]):
         index = sim.allocations[index].next
     if index == NONE:
-        push(s.seating.running, job, s.keys[job])
+        push(s.preemption.running, job, s.keys[job])
     else:
         account_all(sim, sim.cluster, first, GIVE)
     return index == NONE
@@ -77,7 +77,7 @@ def try_put_back(s: Classic, job: int) -> bool:
 def _clashes(s: Classic, allocation: Allocation) -> bool:
     sim, task = s.sim, s.sim.inputs.tasks[allocation.task]
     request = sim.requests[task.shape]
-    on_node = s.seating.contested_at[allocation.node] == s.counters.passes
+    on_node = s.preemption.contested_at[allocation.node] == s.counters.passes
     for resource in range(len(request)):
         if request[resource] > 0:
             if on_node and sim.cluster.free[allocation.node][resource] < 0:

@@ -1,18 +1,18 @@
-"""Keeps each discipline's lists true as jobs wait, start and stop."""
+"""Keeps each discipline's lists up to date as jobs wait, start and stop."""
 
 from lab.kernel.containers.heap import discard, push
-from lab.kernel.engine.hooks import Hook, as_key, has_hook
+from lab.kernel.engine.hooks import ClusterField, Hook, UserField, as_key, has_hook
 from lab.kernel.engine.operations import start
 from lab.kernel.engine.progress import time_left
-from lab.kernel.engine.views import ask
+from lab.kernel.engine.views import MILLI, ask, user_of
 from lab.kernel.events import Reason
+from lab.kernel.inputs import GPU
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import place_job
+from lab.kernel.queueing.availability_profile import expect_end, forget_end
 from lab.kernel.queueing.backlog import add, job_class_of, withdraw
 from lab.schedulers.classic.kernel.levels import begin_service, end_service
-from lab.schedulers.classic.kernel.outlook import expect, stop_expecting
-from lab.schedulers.classic.kernel.prospects import loosen
-from lab.schedulers.classic.kernel.roster import enrol, strike_off
+from lab.schedulers.classic.kernel.retry_filter import mark_vacated
 from lab.schedulers.classic.kernel.state import Classic, Discipline
 
 
@@ -23,12 +23,12 @@ def join_backlog(s: Classic, job: int) -> None:
         s.keys[job] = time_left(s.sim, job, spec.replicas)
     elif has_hook(s.sim.hooks, Hook.ORDER):
         s.keys[job] = as_key(ask(s.sim, Hook.ORDER, job, NONE))
-    line_up(s, job)
+    enqueue(s, job)
 
 
 @kernel
-def line_up(s: Classic, job: int) -> None:
-    """In the place that it had, or has just been given."""
+def enqueue(s: Classic, job: int) -> None:
+    """Adds a job to the backlog, under the key that it has."""
     spec, key = s.sim.inputs.jobs[job], 0
     if s.rules.preemptive or has_hook(s.sim.hooks, Hook.ORDER):
         key = s.keys[job]
@@ -60,20 +60,20 @@ def try_start(s: Classic, job: int) -> bool:
     """Starts a waiting job with as many pods as fit."""
     plan = place_job(s.placer, s.sim.cluster, job, False, s.sim.inputs.jobs[job].replicas)
     if plan != NONE:
-        launch(s, job, plan)
+        _start_plan(s, job, plan)
     return plan != NONE
 
 
 @kernel
-def launch(s: Classic, job: int, plan: int) -> None:
+def _start_plan(s: Classic, job: int, plan: int) -> None:
     leave_backlog(s, job)
     s.sim.cluster.head.plans += 1
     start(s.sim, job, plan, Reason.NO_REASON)
-    note_start(s, job)
+    on_start(s, job)
 
 
 @kernel
-def note_start(s: Classic, job: int) -> None:
+def on_start(s: Classic, job: int) -> None:
     spec = s.sim.inputs.jobs[job]
     if s.rules.discipline == Discipline.EASY:
         s.keys[job] = min(s.sim.clock.now + spec.estimate, NEVER)
@@ -85,37 +85,78 @@ def note_start(s: Classic, job: int) -> None:
 
 @kernel
 def track(s: Classic, job: int) -> None:
-    """Enters a job that has pods. Before they change, it must be untracked."""
+    """Adds a job that has pods to the lists. Call `untrack` before its pods change."""
     sim, spec = s.sim, s.sim.inputs.jobs[job]
     if sim.jobs[job].pods < spec.minimum:
-        add(s.stranded, 0, job, 0, 0)
+        add(s.below_minimum, 0, job, 0, 0)
     elif sim.jobs[job].pods < spec.replicas:
         for task in range(spec.first_task, spec.end_task):
             if sim.task_pods[task] < sim.inputs.tasks[task].replicas:
                 add(s.growing, job_class_of(s.sim, sim.inputs.tasks[task].job_class), task, 0, 0)
     if s.rules.discipline == Discipline.EASY:
-        expect(s, job)
+        expect_end(s.sim, s.availability, job, s.keys[job])
     if s.rules.discipline == Discipline.LAS:
         begin_service(s, job)
     if s.rules.discipline == Discipline.HOOKED:
-        enrol(s, job)
+        _add_running(s, job)
     if s.rules.preemptive and spec.preemptible:
-        push(s.seating.running, job, s.keys[job])
+        push(s.preemption.running, job, s.keys[job])
 
 
 @kernel
 def untrack(s: Classic, job: int) -> None:
     sim, spec = s.sim, s.sim.inputs.jobs[job]
     if sim.jobs[job].pods < spec.replicas:
-        withdraw(s.stranded, 0, job)
+        withdraw(s.below_minimum, 0, job)
         for task in range(spec.first_task, spec.end_task):
             withdraw(s.growing, job_class_of(s.sim, sim.inputs.tasks[task].job_class), task)
     if s.rules.discipline == Discipline.EASY:
-        stop_expecting(s, job)
+        forget_end(s.sim, s.availability, job)
     if s.rules.discipline == Discipline.LAS:
         end_service(s, job)
     if s.rules.discipline == Discipline.HOOKED:
-        strike_off(s, job)
+        _remove_running(s, job)
     if s.rules.preemptive:
-        discard(s.seating.running, job)
-        loosen(s, sim.jobs[job].allocations)
+        discard(s.preemption.running, job)
+        mark_vacated(s, sim.jobs[job].allocations)
+
+
+@kernel
+def _add_running(s: Classic, job: int) -> None:
+    """Under a policy in Python, lists a running job and counts the GPUs that it holds."""
+    sim, running_jobs, history = s.sim, s.running_jobs, s.sim.hooks.histories[job]
+    history.since, history.held = sim.clock.now, 0
+    for task in range(sim.inputs.jobs[job].first_task, sim.inputs.jobs[job].end_task):
+        history.held += sim.task_pods[task] * sim.requests[sim.inputs.tasks[task].shape][GPU]
+    running_jobs.running[running_jobs.size.running], running_jobs.jobs[job].place = job, running_jobs.size.running
+    running_jobs.size.running += 1
+    _count(s, job, 1)
+
+
+@kernel
+def _remove_running(s: Classic, job: int) -> None:
+    running_jobs = s.running_jobs
+    update_history(s, job)
+    running_jobs.size.running -= 1
+    last, place = running_jobs.running[running_jobs.size.running], running_jobs.jobs[job].place
+    running_jobs.running[place], running_jobs.jobs[last].place = last, place
+    _count(s, job, -1)
+
+
+@kernel
+def update_history(s: Classic, job: int) -> None:
+    history = s.sim.hooks.histories[job]
+    if has_hook(s.sim.hooks, Hook.ACCOUNT) and (history.since < s.sim.clock.now or history.is_done):
+        ask(s.sim, Hook.ACCOUNT, job, NONE)
+    history.ran, history.since = history.ran + s.sim.clock.now - history.since, s.sim.clock.now
+
+
+@kernel
+def _count(s: Classic, job: int, sign: int) -> None:
+    views, held = s.sim.hooks.views, sign * s.sim.hooks.histories[job].held
+    user, cluster = views.users[user_of(s.sim, job)], views.cluster[0]
+    # Summing in thousandths keeps fractions of a GPU from leaving a rounding error.
+    user[UserField.HELD_GPUS] = (round(user[UserField.HELD_GPUS] * MILLI) + held) / MILLI
+    cluster[ClusterField.HELD_GPUS] = (round(cluster[ClusterField.HELD_GPUS] * MILLI) + held) / MILLI
+    user[UserField.RUNNING_JOBS] += sign
+    cluster[ClusterField.RUNNING_JOBS] += sign

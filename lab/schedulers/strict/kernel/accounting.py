@@ -1,0 +1,128 @@
+"""Keeps the backlogs, the running jobs, and each queue's usage and idle guarantees up to date."""
+
+from math import inf
+
+from lab.kernel.containers.treap import insert, remove
+from lab.kernel.jit import NEVER, NONE, kernel
+from lab.kernel.queueing.backlog import add, build_bounds, job_class_of, open_backlog, withdraw
+from lab.schedulers.strict.kernel.state import Strict
+
+
+@kernel
+def open_accounting(s: Strict) -> None:
+    job_classes = s.sim.inputs.traces[s.sim.clock.trace].job_classes
+    open_backlog(s.waiting, job_classes)
+    open_backlog(s.growing, job_classes)
+    build_bounds(s.sim, s.bounds, s.waiting.search.leaves)
+    s.status.borrowers = s.status.elastic = 0
+    for queue in range(s.sim.clock.queues):
+        s.running.roots[queue] = NONE
+        s.queues[queue].elastic, s.queues[queue].is_borrowing = 0, False
+
+
+@kernel
+def track(s: Strict, job: int) -> None:
+    """Adds a job to the lists, in the order of priority and then age. Call `untrack` before its pods change."""
+    sim, spec, pods = s.sim, s.sim.inputs.jobs[job], s.sim.jobs[job].pods
+    if pods < spec.minimum:
+        add(s.waiting, job_class_of(sim, spec.job_class), spec.first_task, -spec.priority, 0)
+    elif pods < spec.replicas:
+        for task in range(spec.first_task, spec.end_task):
+            if sim.task_pods[task] < sim.inputs.tasks[task].replicas:
+                add(s.growing, job_class_of(sim, sim.inputs.tasks[task].job_class), task, -spec.priority, 0)
+    if pods > 0 and spec.preemptible:
+        insert(s.running, spec.queue, job, -spec.priority, 0)
+        _count_surplus(s, job, 1)
+    recount(s, spec.queue)
+
+
+@kernel
+def untrack(s: Strict, job: int) -> None:
+    sim, spec, pods = s.sim, s.sim.inputs.jobs[job], s.sim.jobs[job].pods
+    if pods < spec.minimum:
+        withdraw(s.waiting, job_class_of(sim, spec.job_class), spec.first_task)
+    elif pods < spec.replicas:
+        for task in range(spec.first_task, spec.end_task):
+            withdraw(s.growing, job_class_of(sim, sim.inputs.tasks[task].job_class), task)
+    if pods > 0 and spec.preemptible:
+        remove(s.running, spec.queue, job)
+        _count_surplus(s, job, -1)
+
+
+@kernel
+def _count_surplus(s: Strict, job: int, sign: int) -> None:
+    if s.sim.jobs[job].pods > s.sim.inputs.jobs[job].minimum:
+        s.queues[s.sim.inputs.jobs[job].queue].elastic += sign
+        s.status.elastic += sign
+
+
+@kernel
+def recount(s: Strict, queue: int) -> None:
+    """Updates a queue whose usage has changed, and its ancestors."""
+    s.status.version += 1
+    recount_idle(s, queue)
+    while queue != NONE:
+        _recount_usage(s, queue)
+        queue = s.sim.queues[queue].parent
+
+
+@kernel
+def _recount_usage(s: Strict, queue: int) -> None:
+    sim, state, share = s.sim, s.queues[queue], s.quotas.share[queue]
+    usage, weight = sim.cluster.usage[queue], sim.inputs.queues[sim.queues[queue].spec].weight
+    s.status.borrowers -= state.is_borrowing
+    state.load, state.excess, state.is_borrowing = 0.0 if weight > 0 else inf, 0.0, False
+    for resource in range(len(usage)):
+        if weight > 0 and sim.total[resource] > 0 and sim.inputs.divisible[resource]:
+            # One division, so that equal fractions give equal floats.
+            state.load = max(state.load, usage[resource] / (float(sim.total[resource]) * weight))
+        if share[resource] != NEVER and usage[resource] > share[resource]:
+            state.excess, state.is_borrowing = max(state.excess, usage[resource] / max(share[resource], 1)), True
+    s.status.borrowers += state.is_borrowing
+
+
+@kernel
+def row_of(s: Strict, queue: int) -> int:
+    return len(s.queues) if queue == NONE else queue
+
+
+@kernel
+def recount_idle(s: Strict, queue: int) -> None:
+    """Updates the idle guarantees of a queue whose usage has changed, and of its ancestors."""
+    sim, quotas = s.sim, s.quotas
+    while queue != NONE and s.status.has_guarantees:
+        guarantee, parent = sim.inputs.guarantee[sim.queues[queue].spec], sim.queues[queue].parent
+        for resource in range(len(guarantee)):
+            used = sim.cluster.usage[queue][resource]
+            idle = max(guarantee[resource] - used, quotas.idle_below[queue][resource])
+            quotas.idle_below[row_of(s, parent)][resource] += idle - quotas.idle[queue][resource]
+            if parent == NONE:
+                quotas.used[row_of(s, NONE)][resource] += used - quotas.used[queue][resource]
+            quotas.idle[queue][resource], quotas.used[queue][resource] = idle, used
+        queue = parent
+
+
+@kernel
+def set_ceiling(s: Strict, queue: int) -> None:
+    """Tells the placers how much the queue may use without taking what is guaranteed to other queues."""
+    for resource in range(len(s.sim.total)):
+        ceiling = NEVER
+        if s.status.has_guarantees:
+            ceiling = min(s.sim.cluster.usage[queue][resource] + _headroom(s, queue, resource), NEVER)
+        s.placer.ceiling[resource] = s.first_fit.ceiling[resource] = ceiling
+
+
+@kernel
+def _headroom(s: Strict, level: int, resource: int) -> int:
+    """The least, over all levels, of the queue's and its ancestors' idle guarantees plus what nobody is guaranteed."""
+    quotas, own, headroom = s.quotas, 0, NEVER
+    while True:
+        row = row_of(s, level)
+        has = s.sim.total[resource] if level == NONE else s.sim.inputs.capability[s.sim.queues[level].spec][resource]
+        idle = quotas.idle_below[row][resource]
+        if idle > own and quotas.promised[row][resource] <= has:
+            headroom = min(headroom, own + max(has - quotas.used[row][resource] - idle, 0))
+        if level == NONE:
+            return headroom
+        own += quotas.idle[row][resource] - idle
+        level = s.sim.queues[level].parent
