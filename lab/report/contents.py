@@ -65,9 +65,10 @@ def _print_changed_switches(screen: Screen, changed: dict[str, dict[str, bool | 
         return ("off", "on")[value] if isinstance(value, bool) else f"{value:g}"
 
     screen.line()
-    screen.line(("How it differs from edl", "bold underline"), ("  --set policy.switches.NAME=VALUE", "dim"))
+    upstream = "edl"
+    screen.line((f"How it differs from {upstream}", "bold underline"), ("  --set policy.switches.NAME=VALUE", "dim"))
     rows = [(name, word(each["value"]), word(each["in_edl"])) for name, each in changed.items()]
-    screen.table(("switch", "here", "edl"), rows)
+    screen.table(("switch", "here", upstream), rows)
 
 
 def _print_differences(screen: Screen, shown: dict[str, Any]) -> None:
