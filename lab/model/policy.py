@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import polars as pl
 
@@ -125,9 +125,6 @@ class SchedulerConfig(ABC):
         return ()
 
 
-Config = TypeVar("Config", bound=SchedulerConfig)
-
-
 @dataclass(frozen=True, kw_only=True)
 class Policy:
     name: str
@@ -166,10 +163,6 @@ class Policy:
     @property
     def traits(self) -> Traits:
         return self.config.traits
-
-    def config_if(self, kind: type[Config]) -> Config | None:
-        """The config, if it is of this kind."""
-        return self.config if isinstance(self.config, kind) else None
 
     def decides_as(self, other: "Policy") -> bool:
         return replace(self, name=other.name, about=other.about) == other

@@ -152,8 +152,8 @@ def _stopped(view: QuotaView, refusal: Refusal) -> str:
 
 
 def _no_victims(view: QuotaView, refusal: Refusal) -> str:
-    rules, policy = view.rules(refusal.queue), view.run.policy.config_if(Configuration)
-    borrowing = "fair sharing" if policy and policy.strategies else f"borrowWithinCohort {rules.borrow_within_cohort}"
+    rules, policy = view.rules(refusal.queue), Configuration.of(view.run.policy)
+    borrowing = "fair sharing" if policy.strategies else f"borrowWithinCohort {rules.borrow_within_cohort}"
     return (
         f"no set of victims makes room for priority {view.run.inputs['jobs']['priority'][refusal.job]}, under "
         f"withinClusterQueue {rules.within_cluster_queue}, reclaimWithinCohort {rules.reclaim_within_cohort} "
@@ -182,11 +182,7 @@ def describe_queue(run: PausedRun, queue: int) -> Iterator[Ground]:
     for resource in run.by_interest(most.sum(axis=0, dtype=float)):
         for flavor in np.flatnonzero(most[:, resource]).tolist():
             yield from _describe_cell(view, queue, member, flavor, resource)
-    if (
-        run.policy.config_if(Configuration)
-        and Configuration.of(run.policy).strategies
-        and view.members["parent"][member] != NONE
-    ):
+    if Configuration.of(run.policy).strategies and view.members["parent"][member] != NONE:
         share, weight = (
             run.evaluate(lambda s: quota_tree.share(s, member)),
             run.evaluate(lambda s: quota_tree.spec_of(s, member).weight),

@@ -221,9 +221,9 @@ def head_blocks_borrowers(context: LintContext) -> Iterator[Candidate]:
 
 
 def borrowing_under_fair_sharing(context: LintContext) -> Iterator[Candidate]:
-    conf = context.policy.config_if(Configuration)
+    conf = Configuration.of(context.policy)
     queues = {name: queue for name, queue, _ in _neighbours(context) if queue.rules.borrow_within_cohort != "Never"}
-    if not (conf and conf.strategies and queues):
+    if not (conf.strategies and queues):
         return
     (name, queue), cell = next(iter(queues.items())), ("default", CPU)
     guest, pool, low = unused("guest", [name]), unused("pool", [name]), min(queue.rules.max_priority_threshold or 0, 0)

@@ -56,8 +56,7 @@ def flagged(policy: Policy, names: Collection[str], flag: str, value: bool) -> P
 
 def having(policy: Policy, name: str, flag: str) -> Policy:
     """With the plugin's flag on. If it is not listed, it joins the first tier."""
-    conf = policy.config_if(Conf)
-    assert conf is not None
+    conf = Conf.of(policy)
     if conf.plugin(name):
         return flagged(policy, [name], flag, True)
     return changed(policy, tiers=((Entry(name), *(conf.tiers[0] if conf.tiers else ())), *conf.tiers[1:]))
@@ -65,7 +64,6 @@ def having(policy: Policy, name: str, flag: str) -> Policy:
 
 def gathered(policy: Policy, names: Sequence[str], slot: PluginSlot) -> Policy:
     """With those plugins side by side, in that order, where one of them is."""
-    conf = policy.config_if(Conf)
-    assert conf is not None
+    conf = Conf.of(policy)
     entries = [entry for name in names if (entry := conf.plugin(name))]
     return _mapped(policy, lambda own, entry: entries if own == slot else [] if entry.name in names else [entry])

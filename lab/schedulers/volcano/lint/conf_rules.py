@@ -30,8 +30,7 @@ _NODE = 20
 
 
 def missing(context: LintContext) -> Iterator[Candidate]:
-    if not (conf := context.policy.config_if(Conf)):
-        return
+    conf = Conf.of(context.policy)
     needs_enqueue = conf.switches["admission"] != "none" and conf.switches["enqueue_optional"] == "no"
     needed = ["enqueue", "allocate"] if needs_enqueue else ["allocate"]
     if lacking := [each for each in needed if each not in conf.actions]:
@@ -46,11 +45,10 @@ def missing(context: LintContext) -> Iterator[Candidate]:
 
 
 def evicting_first(context: LintContext) -> Iterator[Candidate]:
-    conf = context.policy.config_if(Conf)
-    early = conf.actions[: conf.actions.index("allocate")] if conf and "allocate" in conf.actions else ()
+    conf = Conf.of(context.policy)
+    early = conf.actions[: conf.actions.index("allocate")] if "allocate" in conf.actions else ()
     evicting = [each for each in ("preempt", "reclaim") if each in early]
     for action in evicting:
-        assert conf is not None
         actions = (*(each for each in conf.actions if each not in evicting), *evicting)
         repro = probes.room_for_both(context.policy, is_one_queue=action == "preempt")
         fixed = replace(repro, policy=changed(context.policy, actions=actions))
@@ -69,9 +67,9 @@ def evicting_first(context: LintContext) -> Iterator[Candidate]:
 
 
 def overcommit_in_front_of_reclaim(context: LintContext) -> Iterator[Candidate]:
-    conf = context.policy.config_if(Conf)
-    slot = conf and slots(conf, ["overcommit"], "enableJobEnqueued").get("overcommit")
-    if not (conf and slot and {"enqueue", "reclaim"} <= {*conf.actions}):
+    conf = Conf.of(context.policy)
+    slot = slots(conf, ["overcommit"], "enableJobEnqueued").get("overcommit")
+    if not (slot and {"enqueue", "reclaim"} <= {*conf.actions}):
         return
     factor = conf.argument("overcommit", "overcommit-factor", OVERCOMMIT_FACTOR)
     factor = factor if factor >= 1 else OVERCOMMIT_FACTOR
@@ -99,9 +97,7 @@ _VOTERS = {
 
 
 def victims(context: LintContext) -> Iterator[Candidate]:
-    conf, policy = context.policy.config_if(Conf), context.policy
-    if not conf:
-        return
+    conf, policy = Conf.of(context.policy), context.policy
     cut = breaks("gang-atomic"), "a running gang is cut below its minimum"
     if "preempt" in conf.actions:
         inverted = evicts("high"), "a job of priority 10 evicts pods of one of priority 100"
@@ -155,8 +151,8 @@ def _bypassed(
 
 
 def admission(context: LintContext) -> Iterator[Candidate]:
-    conf = context.policy.config_if(Conf)
-    voters = slots(conf, ("overcommit", *QUEUE_PLUGINS), "enableJobEnqueued") if conf else {}
+    conf = Conf.of(context.policy)
+    voters = slots(conf, ("overcommit", *QUEUE_PLUGINS), "enableJobEnqueued")
     names = list(voters)
     if len(names) < 2 or names[0] != "overcommit" or voters[names[0]][0] == voters[names[1]][0]:
         return
@@ -173,10 +169,9 @@ def admission(context: LintContext) -> Iterator[Candidate]:
 
 
 def no_veto(context: LintContext) -> Iterator[Candidate]:
-    conf = context.policy.config_if(Conf)
+    conf = Conf.of(context.policy)
     cases = (("preempt", ("priority",), probes.equals), ("reclaim", QUEUE_PLUGINS, probes.claim_on_owner))
-    for action, guards, probe in cases if conf else ():
-        assert conf is not None
+    for action, guards, probe in cases:
         flag, names = _VOTERS[action]
         voters = slots(conf, names, flag)
         if action in conf.actions and voters and voters.keys().isdisjoint(guards):
@@ -204,11 +199,10 @@ def _only_voter(policy: Policy, guard: str, flag: str, voters: dict[str, PluginS
 
 
 def misspelt(context: LintContext) -> Iterator[Candidate]:
-    conf = context.policy.config_if(Conf)
-    for tier, entries in enumerate(conf.tiers if conf else ()):
+    conf = Conf.of(context.policy)
+    for tier, entries in enumerate(conf.tiers):
         for position, entry in enumerate(entries):
             for keys, fix, fixed in meant(entry):
-                assert conf is not None
                 flags = {key: value for key, value in fixed.flags.items() if key not in entry.flags}
                 if any(value != (key == "enableHierarchy") for key, value in flags.items() if value):
                     continue  # it only repeats the default

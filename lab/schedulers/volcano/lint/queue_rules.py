@@ -26,7 +26,7 @@ from lab.schedulers.volcano.lint.conf_edits import (
 
 def _conf(context: LintContext) -> Conf | None:
     """Queues that come without a conf say nothing about the one that they run under."""
-    return None if context.chosen.is_assumed else context.policy.config_if(Conf)
+    return None if context.chosen.is_assumed else Conf.of(context.policy)
 
 
 def both_queue_plugins(context: LintContext) -> Iterator[Candidate]:

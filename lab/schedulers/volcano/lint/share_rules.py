@@ -25,8 +25,8 @@ _MOST_QUEUES = 6
 
 def share_below_a_gang(context: LintContext) -> Iterator[Candidate]:
     """Under proportion a share is a hard limit. Without jobs, every queue may want all GPUs, one at a time."""
-    total, conf = context.hardware.get(GPU, 0), context.policy.config_if(Conf)
-    if not (conf and conf.plugin("proportion") and total):
+    total, conf = context.hardware.get(GPU, 0), Conf.of(context.policy)
+    if not (conf.plugin("proportion") and total):
         return
     most = {name: min(queue.capability.get(GPU, total), total) for name, queue in context.leaves.items()}
     gangs = {name: MILLI for name in most if most[name] >= MILLI}
@@ -92,8 +92,8 @@ def _level(total: int, weights: Mapping[str, int], most: Mapping[str, int]) -> f
 
 def gangs_starve_each_other(context: LintContext) -> Iterator[Candidate]:
     """Queues of which none can start even its smallest job, for as long as all of them wait."""
-    conf = context.policy.config_if(Conf)
-    for resource, total in context.hardware.items() if conf and conf.plugin("proportion") else ():
+    conf = Conf.of(context.policy)
+    for resource, total in context.hardware.items() if conf.plugin("proportion") else ():
         gangs = _smallest_gangs(context, resource)
         ranked, weights = _neediest(context, resource, gangs), {name: context.queues[name].weight for name in gangs}
         for count in range(2, min(len(ranked), _MOST_QUEUES) + 1):
@@ -130,8 +130,8 @@ def _deadlock(context: LintContext, resource: str, gangs: Mapping[str, int]) -> 
 
 def guarantee_not_held(context: LintContext) -> Iterator[Candidate]:
     """Capacity's ceilings count the siblings' guarantees, but not what they use. Only reclaim makes that good."""
-    conf = context.policy.config_if(Conf)
-    if not (conf and conf.plugin("capacity")):
+    conf = Conf.of(context.policy)
+    if not conf.plugin("capacity"):
         return
     for parent, children in context.children.items() if conf.is_tree else [(None, list(context.leaves))]:
         for resource in context.resources:
