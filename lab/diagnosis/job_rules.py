@@ -14,8 +14,8 @@ from lab.formats.kubernetes.volcano import SCHEDULING
 from lab.formats.kueue.written import manifests
 from lab.formats.written import Entry, quantities
 from lab.model.errors import nearest, quoted
-from lab.model.kueue.eligibility import suits
 from lab.model.kueue.objects import ClusterQueue, Flavor, Objects
+from lab.model.node_matching import may_use, suits
 from lab.model.trace import RESOURCE
 from lab.model.units import GPU, MILLI, counted
 
@@ -69,11 +69,7 @@ def suits_flavor(context: LintContext, flavor: str, task: Task) -> bool:
 
 
 def _matching(context: LintContext, task: Task) -> NDArray[np.bool_]:
-    matches = np.zeros(context.nodes.height, bool)
-    matches[list(context.selected(json.loads(task.node_selector or "{}")))] = True
-    if task.gpu_models:
-        matches &= context.nodes["gpu_model"].is_in(task.gpu_models.split("|")).fill_null(False).to_numpy()
-    return matches
+    return may_use(context.node_index, task.gpu_models, task.node_selector)
 
 
 def _room(context: LintContext, task: Task) -> NDArray[np.int64]:

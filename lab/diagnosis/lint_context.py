@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from lab.formats.documents import Key, Place
@@ -15,6 +16,7 @@ from lab.formats.rows import Located
 from lab.model.kueue.objects import Objects
 from lab.model.kueue.plain import PlainQueue, amounts_in
 from lab.model.kueue.table import FLAVOR, with_rows
+from lab.model.node_matching import NodeIndex, index_nodes, may_use
 from lab.model.policy import Policy
 from lab.model.trace import QUOTAS, RESOURCE, Row, Trace, amount
 from lab.model.units import CPU, GPU, MEMORY, PODS
@@ -109,16 +111,11 @@ class LintContext:
 
     def selected(self, selector: Mapping[str, str]) -> frozenset[int]:
         """The positions of the nodes that have all these labels."""
-        sets = [self._by_label.get(pair, frozenset()) for pair in selector.items()] or [self._by_label[None]]
-        return frozenset.intersection(*sets) if len(sets) > 1 else sets[0]
+        return frozenset(np.flatnonzero(may_use(self.node_index, None, json.dumps(dict(selector)))).tolist())
 
     @cached_property
-    def _by_label(self) -> dict[tuple[str, str] | None, frozenset[int]]:
-        found: dict[tuple[str, str] | None, list[int]] = {None: list(range(self.nodes.height))}
-        for position, labels in enumerate(self.labels):
-            for pair in labels.items():
-                found.setdefault(pair, []).append(position)
-        return {pair: frozenset(positions) for pair, positions in found.items()}
+    def node_index(self) -> NodeIndex:
+        return index_nodes(self.nodes)
 
     @cached_property
     def resources(self) -> list[str]:

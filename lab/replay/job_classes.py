@@ -8,9 +8,9 @@ from lab.model.fields import (
     JOB_FIELDS,
     column_names,
 )
+from lab.model.node_matching import CONSTRAINT
 from lab.model.trace import RESOURCE
 from lab.model.units import CPU, GPU, MEMORY
-from lab.replay.selectors import CONSTRAINT
 
 _SORTED_BY = ("trace", RESOURCE + GPU, "minimum", "queue", RESOURCE + CPU, RESOURCE + MEMORY)
 _SPLITTING = column_names((each for each in JOB_FIELDS if each.splits_classes), first=CONSTRAINT)

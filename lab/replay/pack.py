@@ -17,12 +17,12 @@ from lab.model.fields import (
     NODE_FIELDS,
     SameAs,
 )
+from lab.model.node_matching import CONSTRAINT, Selectors, match_selectors
 from lab.model.policy import Policy, commonest_pods
 from lab.model.trace import RESOURCE, Trace, amount
 from lab.model.units import GPU, MILLI, PODS
 from lab.replay.job_classes import into_job_classes
 from lab.replay.quota_layouts import Layouts
-from lab.replay.selectors import CONSTRAINT, Selectors, match_selectors
 
 Array = NDArray[Any]
 

@@ -12,11 +12,15 @@ from numpy.typing import NDArray
 
 from lab.kernel.jit import NEVER, NONE
 from lab.kernel.quotas import ConfigRevision, Layout, QuotaNodeSpec, Quotas, Stop, Victims
-from lab.model.kueue.eligibility import suits
 from lab.model.kueue.objects import UNLIMITED, ClusterQueue, Cohort, Flavor, History, Objects, Rules
+from lab.model.node_matching import (
+    CONSTRAINT,
+    Selectors,
+    index_flavors,
+    may_use,
+)
 from lab.model.trace import Trace
 from lab.model.units import CPU, scale_of
-from lab.replay.selectors import CONSTRAINT, Selectors
 
 Array = NDArray[Any]
 
@@ -106,7 +110,7 @@ class Layouts:
 
     def quotas(self, trace: Trace, selectors: Selectors, requests: Array, job_rows: Array) -> Quotas:
         kinds = {flavor: kind for kind, flavor in enumerate(dict.fromkeys(self._flavors))}
-        constraints = selectors.constraints.select(CONSTRAINT).rows()
+        index, constraints = index_flavors(list(kinds)), selectors.constraints.select(CONSTRAINT).rows()
         units = np.array([1 if resource == CPU else scale_of(resource) for resource in trace.resources])
         layouts = self._layouts()
         return Quotas(
@@ -120,9 +124,7 @@ class Layouts:
                 "kind": [kinds[flavor] for flavor in self._flavors],
                 "constraint": selectors.numbered(self.label_constraints)["constraint"].to_numpy(),
             },
-            suits=np.array([[suits(flavor, *each) for each in constraints] for flavor in kinds]).reshape(
-                -1, len(constraints)
-            ),
+            suits=np.stack([may_use(index, *each) for each in constraints], axis=1),
             local_stops=[
                 _STOPS[objects.local_queues[name].stop_policy] if name in objects.local_queues else Stop.HOLD
                 for names, objects, _ in self._revisions

@@ -106,6 +106,14 @@ def test_why_gpus_are_idle(write, policy, nodes, jobs, queues, hours):
     assert idle(write, policy, nodes, jobs, queues) == pytest.approx(dict.fromkeys(IDLE_CAUSES, 0) | hours, abs=0.03)
 
 
+@pytest.mark.parametrize("pin", ["gpu_models: [A100]", "node_selector: {zone: a}"])
+def test_gpus_that_a_waiting_job_may_not_use_are_not_idle_by_the_policys_order(write, pin):
+    nodes = "{name: m, resources: {gpu: 4}, gpu_model: A100, labels: {zone: a}}, {name: n, resources: {gpu: 4}}"
+    done, rules = replayed(write("s.yaml", f"nodes: [{nodes}]\njobs: [{job('a', 4, pin)}, {job('b', 4, pin)}]"), "fifo")
+    hours = dict.fromkeys(IDLE_CAUSES, 0) | {"fragmentation": 4, "no_demand": 4}
+    assert profile(done, rules, 0).idle == pytest.approx(hours, abs=0.03)
+
+
 def test_a_violation_comes_with_what_led_to_it():
     done, rules = replayed("guarantee-raised", "volcano-1.9")
     story = next(each for each in profile(done, rules, 0).timelines if each["invariant"] == "no-false-rejection")

@@ -14,9 +14,9 @@ from lab.cli import dispatch
 from lab.commands.inputs import Inputs
 from lab.formats.settings import parse_settings
 from lab.model.errors import InputError
-from lab.model.kueue.eligibility import suits
 from lab.model.kueue.objects import UNLIMITED, Flavor, Quota, Taint, Toleration
 from lab.model.kueue.tree import quotas_of
+from lab.model.node_matching import suits
 from lab.schedulers.kueue.histories import histories
 from lab.schedulers.kueue.keys import STRATEGIES
 from lab.schedulers.policies import named_choice, read_policy

@@ -9,8 +9,8 @@ from lab.formats.documents import Place
 from lab.formats.kubernetes.manifests import items_of
 from lab.formats.kubernetes.sections import Omission, Section, choice, listing
 from lab.model.errors import quoted
-from lab.model.kueue.eligibility import INTEGER
 from lab.model.kueue.objects import Taint, Toleration
+from lab.model.node_matching import INTEGER
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _effect = choice("NoSchedule", "PreferNoSchedule", "NoExecute")

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from lab.model.comparison import IDLE_CAUSES
+from lab.model.node_matching import Selectors, match_selectors
 from lab.model.trace import RESOURCE, amount
 from lab.model.units import CPU, GPU, HOUR, MEMORY, MILLI
 from lab.replay.pack import Array
@@ -17,7 +18,7 @@ _MOST_CELLS = 500_000  # kinds of waiting job times nodes, at one instant
 _RESOURCES = [RESOURCE + each for each in (GPU, CPU, MEMORY)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class _Kinds:
     """Groups of jobs with equal requests. A job of several tasks is treated as pods of its largest task."""
 
@@ -26,10 +27,9 @@ class _Kinds:
     """By resource."""
     gang: Array
     """The GPUs that it needs to start."""
-    models: Array
-    """A row of `allowed`."""
-    allowed: Array
-    """By node."""
+    constraint: Array
+    """A row of `selectors.allowed`."""
+    selectors: Selectors
 
 
 def idle_gpu_hours(run: RunTimeline, since: int, keeps_guarantees: bool) -> dict[str, float]:
@@ -59,7 +59,8 @@ def idle_gpu_hours(run: RunTimeline, since: int, keeps_guarantees: bool) -> dict
 
 def _kinds(run: RunTimeline) -> tuple[_Kinds, pl.DataFrame]:
     """Groups the jobs. Also returns the changes over time in how many of each group wait."""
-    tasks, keys = run.trace.jobs.lazy().filter(amount(GPU) > 0, trace=run.number), ["queue", "gpu_models"]
+    tasks = run.trace.jobs.lazy().filter(amount(GPU) > 0, trace=run.number)
+    keys = ["queue", "gpu_models", "node_selector"]
     gang = amount(GPU) * pl.col("min_replicas")
     if run.trace.jobs.height > run.trace.jobs.select(pl.col("ordinal").max() + 1).item():
         least = (amount(GPU) * pl.col("task_min_replicas")).sum().over("ordinal")
@@ -68,12 +69,15 @@ def _kinds(run: RunTimeline) -> tuple[_Kinds, pl.DataFrame]:
     jobs = tasks.select("ordinal", *keys, *_RESOURCES, gang=pl.max_horizontal(gang, amount(GPU))).collect()
     kinds = jobs.drop("ordinal").unique().sort(pl.all()).with_row_index("key")
     jobs = jobs.join(kinds, jobs.columns[1:], nulls_equal=True).select("ordinal", "key")
-    models, lists = run.trace.nodes["gpu_model"], kinds["gpu_models"].fill_null("")
-    distinct = lists.unique().sort()
-    allowed = [models.is_in(each.split("|")).fill_null(False) | (not each) for each in distinct]
-    arrays = (kinds["queue"], kinds.select(_RESOURCES), kinds["gang"], distinct.search_sorted(lists))
-    queue, pod, need, rows = (each.to_numpy() for each in arrays)
-    found = _Kinds(queue, pod, need, rows, np.array([each.to_numpy() for each in allowed], bool))
+    kinds = kinds.with_columns(node_rules=pl.lit(None, pl.String))
+    selectors = match_selectors([kinds], run.trace.nodes)
+    found = _Kinds(
+        queue=kinds["queue"].to_numpy(),
+        pod=kinds.select(_RESOURCES).to_numpy(),
+        gang=kinds["gang"].to_numpy(),
+        constraint=selectors.numbered(kinds)["constraint"].to_numpy(),
+        selectors=selectors,
+    )
     return found, run.waiting.join(jobs, "ordinal").select("time", "key", pl.col("step").cast(pl.Int64))
 
 
@@ -122,8 +126,9 @@ def _shared_out(kinds: _Kinds, waiting: Array, free: Array, room: Array) -> Iter
     if left and len(which):
         which = which[np.argsort(-waiting[which] * kinds.gang[which], kind="stable")[: _MOST_CELLS // len(nodes) + 1]]
         pod, gang, queue = kinds.pod[which], kinds.gang[which], kinds.queue[which]
+        allowed = kinds.selectors.allowed[kinds.constraint[which]][:, kinds.selectors.profiles[nodes]]
         pods = np.where(pod[:, None] > 0, free[nodes] // pod[:, None].clip(1), 2**40).min(axis=2)
-        seats = (pods * kinds.allowed[kinds.models[which]][:, nodes]).sum(axis=1) * pod[:, 0] // gang
+        seats = (pods * allowed).sum(axis=1) * pod[:, 0] // gang
         asked, fitting = waiting[which] * gang, np.minimum(waiting[which], seats) * gang
         may = gang <= room[queue]
         by_queue = np.minimum(np.bincount(queue, fitting * may, len(room)), room.clip(0))

@@ -10,8 +10,8 @@ from lab.formats.kueue.written import manifests
 from lab.formats.written import Entry
 from lab.kernel.generator.choices import AMOUNTS, Feature, Fungibility, QueueChoice
 from lab.kernel.quotas import Quotas
-from lab.model.kueue.eligibility import suits
 from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, Group, Objects, Quota, Rules
+from lab.model.node_matching import suits
 from lab.model.policy import Policy
 from lab.model.units import unit_of
 from lab.schedulers.fuzzing import COMMON_FEATURES, FIRST_QUOTA_CHOICES, RESOURCES, ZONES, Fuzzing, QueueObjects, Row

@@ -16,8 +16,8 @@ from lab.model.fields import (
     Kind,
     SameAs,
 )
-from lab.model.kueue.eligibility import GPU_MODEL_LABEL
 from lab.model.kueue.plain import amounts_in
+from lab.model.node_matching import GPU_MODEL_LABEL
 from lab.model.trace import Row
 from lab.model.units import CPU, MEMORY, PODS
 
