@@ -87,7 +87,7 @@ def test_a_switch_is_compared_only_with_its_own_values():
     compared = set()
     for path in Path(inspect.getfile(Is)).parent.rglob("*.py"):
         for function in path.read_text().split("@kernel"):
-            switches = {f"s.switches.{name}": name for name in SWITCHES}
+            switches = {prefix + name: name for name in SWITCHES for prefix in ("s.switches.", "")}
             for names, values in re.findall(r"(?m)^ +([\w, ]+) = (.*)", function):
                 pairs = zip(names.split(", "), values.split(", "), strict=False)
                 switches |= {name: switches[value] for name, value in pairs if value in switches}

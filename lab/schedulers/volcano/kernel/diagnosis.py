@@ -9,33 +9,33 @@ from lab.schedulers.volcano.kernel.state import Job, Phase, Refusal, Volcano
 
 
 @kernel
-def single_out(s: Volcano) -> None:
+def track_watched_job(s: Volcano) -> None:
     number = s.sim.watch.head.job
     if s.sim.jobs[number].phase == Life.ALIVE:
         track_refusals(s, s.jobs[s.row_of[number]], False)
 
 
 @kernel
-def note_volcano(s: Volcano, has_settled: bool) -> None:
+def diagnose(s: Volcano, has_settled: bool) -> None:
     if not begin_diagnosis(s.sim):
         return
-    job, notes = s.jobs[s.row_of[s.sim.watch.head.job]], s.sim.watch
+    job, watch = s.jobs[s.row_of[s.sim.watch.head.job]], s.sim.watch
     if s.crash.rule != Reason.NO_REASON:
         _copy(s, job, Stage.OPEN, s.crash)
         return
     if not has_settled:
-        record_refusal(notes, Stage.OPEN, WaitReason.LIVELOCK, NONE, NONE)
+        record_refusal(watch, Stage.OPEN, WaitReason.LIVELOCK, NONE, NONE)
     is_refused = not has_settled
     for stage in range(len(s.refusals[job.row])):
         if s.refusals[job.row][stage].cycle == s.cycle.number:
             _copy(s, job, stage, s.refusals[job.row][stage])
             is_refused |= stage < Stage.PREEMPT
     if not is_refused and s.cycle.lapsed_in == s.cycle.number:
-        record_refusal(notes, Stage.ALLOCATE, WaitReason.PIPELINED, job.queue, NONE)
+        record_refusal(watch, Stage.ALLOCATE, WaitReason.PIPELINED, job.queue, NONE)
     elif not is_refused:
         stage = Stage.BACKFILL if job.pending == job.best_effort else Stage.ALLOCATE
         record_refusal(
-            notes, Stage.ENQUEUE if job.phase == Phase.PENDING else stage, Reason.NOT_ITS_TURN, job.queue, NONE
+            watch, Stage.ENQUEUE if job.phase == Phase.PENDING else stage, Reason.NOT_ITS_TURN, job.queue, NONE
         )
 
 

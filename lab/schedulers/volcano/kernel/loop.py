@@ -8,7 +8,7 @@ from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel.controller import delete_job, lose_node, receive, retire
 from lab.schedulers.volcano.kernel.convergence import MOST_EVICTIONS, MOST_IDLE_CYCLES, period
 from lab.schedulers.volcano.kernel.cycle import clear_admissions, run_cycle
-from lab.schedulers.volcano.kernel.diagnosis import note_volcano, single_out
+from lab.schedulers.volcano.kernel.diagnosis import diagnose, track_watched_job
 from lab.schedulers.volcano.kernel.plugins.job_plugins import next_alarm
 from lab.schedulers.volcano.kernel.reported_state import log_accounts, log_crash, log_livelock, log_refusals, log_shares
 from lab.schedulers.volcano.kernel.session.nodes import note_sharing
@@ -27,10 +27,10 @@ def simulate_volcano(s: Volcano) -> None:
             continue
         clock.begin_instant(sim, s, retire, _change, no_timers, receive)
         if sim.watch.head.is_diagnosing:
-            single_out(s)
+            track_watched_job(s)
         has_settled = _settle(s)
         if sim.watch.head.is_diagnosing:
-            note_volcano(s, has_settled)
+            diagnose(s, has_settled)
         log_refusals(s, has_settled)
         log_crash(s)
         log_shares(s, log_accounts(s))

@@ -387,7 +387,7 @@ class Volcano(State):
     job_lists: JobLists
     priority_queues: PriorityQueues
     dirty_jobs: Heap  # jobs that the next close must look at
-    tracked_jobs: Heap  # jobs whose refusals are recorded in this instant
+    tracked_jobs: Heap  # jobs whose refusals are kept in this instant
     operations: Table[Operation]
     candidates: Table[Candidate]
     fit_cache: FitCache

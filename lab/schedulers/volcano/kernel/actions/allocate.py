@@ -23,7 +23,7 @@ from lab.schedulers.volcano.kernel.priority_queues import (
 )
 from lab.schedulers.volcano.kernel.session.jobs import has_untried_pod, ready_in_role, ready_pods
 from lab.schedulers.volcano.kernel.session.nodes import fits_idle
-from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, record_queue_refusal, record_refusal
+from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, keep_queue_refusal, keep_refusal
 from lab.schedulers.volcano.kernel.session.statement import commit, discard, leave_open, pipeline, place
 from lab.schedulers.volcano.kernel.state import Job, JobList, Pod, Volcano
 from lab.schedulers.volcano.kernel.tiers import (
@@ -50,7 +50,7 @@ def allocate(s: Volcano) -> None:
         following = NONE
         if is_overused(s, queue):
             deny(s, Reason.OVERUSED, queue)
-            record_queue_refusal(s, queue, Stage.ALLOCATE)
+            keep_queue_refusal(s, queue, Stage.ALLOCATE)
             drop_queue(s, queue)
         elif has_job(s, queue):
             following = best_queue(s) if is_lagged else NONE
@@ -87,7 +87,7 @@ def _allocate_pods(s: Volcano, job: Job) -> bool:
         job.next_pod += 1
         # 1. Skip a pod that its queue has no room for.
         if not is_allocatable(s, job.queue, pod.shape):
-            record_refusal(s, job, Stage.ALLOCATE)
+            keep_refusal(s, job, Stage.ALLOCATE)
             continue
         # 2. Skip a pod if another of its role has found no node in this cycle.
         if s.roles[pod.role].failed_in == s.cycle.number and not stops_at_failure:
@@ -124,7 +124,7 @@ def _fail_role(s: Volcano, job: Job, pod: Pod) -> None:
     s.roles[pod.role].failed_in = s.cycle.number
     fit_cache.note_failed_turn(s, job)
     deny_pods(s, Reason.NO_NODE, job)
-    record_refusal(s, job, Stage.ALLOCATE)
+    keep_refusal(s, job, Stage.ALLOCATE)
 
 
 @kernel
@@ -152,7 +152,7 @@ def _stop_behind(s: Volcano, queue: int) -> None:
     """The best queue has no job left, which in this version ends the action for all queues."""
     deny(s, Reason.QUEUE_AHEAD, queue)
     while s.priority_queues.head.queues > 0:
-        record_queue_refusal(s, s.priority_queues.queues[0], Stage.ALLOCATE)
+        keep_queue_refusal(s, s.priority_queues.queues[0], Stage.ALLOCATE)
         drop_queue(s, s.priority_queues.queues[0])
 
 

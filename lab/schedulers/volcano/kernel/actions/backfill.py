@@ -15,7 +15,7 @@ from lab.schedulers.volcano.kernel.priority_queues import (
     take_job,
 )
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
-from lab.schedulers.volcano.kernel.session.refusals import deny_pods, record_refusal
+from lab.schedulers.volcano.kernel.session.refusals import deny_pods, keep_refusal
 from lab.schedulers.volcano.kernel.session.statement import leave_open, place, unpipeline
 from lab.schedulers.volcano.kernel.state import Job, JobList, Status, Volcano
 from lab.schedulers.volcano.kernel.tiers import best_node, is_ready, is_valid
@@ -70,7 +70,7 @@ def _place_pods(s: Volcano, job: Job) -> None:
             node = best_node(s, pod.shape)
             if node == NONE:
                 deny_pods(s, Reason.NO_NODE, job)
-                record_refusal(s, job, Stage.BACKFILL)
+                keep_refusal(s, job, Stage.BACKFILL)
             else:
                 place(s, pod, node)
                 starts |= is_ready(s, job)

@@ -21,7 +21,7 @@ from lab.schedulers.volcano.kernel.priority_queues import (
     take_job,
 )
 from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, relist, track_refusals
-from lab.schedulers.volcano.kernel.session.refusals import is_unrequested, record_refusal
+from lab.schedulers.volcano.kernel.session.refusals import is_unrequested, keep_refusal
 from lab.schedulers.volcano.kernel.state import Job, JobList, Phase, Volcano
 from lab.schedulers.volcano.kernel.tiers import is_enqueueable
 
@@ -58,7 +58,7 @@ def _put_to_vote(s: Volcano, job: Job) -> None:
         return
     if is_unrequested(s, job, s.last_refusal) and not job.has_logged_unrequested:
         track_refusals(s, job, False)
-    record_refusal(s, job, Stage.ENQUEUE)
+    keep_refusal(s, job, Stage.ENQUEUE)
 
 
 @kernel

@@ -24,7 +24,7 @@ from lab.schedulers.volcano.kernel.priority_queues import (
 )
 from lab.schedulers.volcano.kernel.session.jobs import has_untried_pod
 from lab.schedulers.volcano.kernel.session.nodes import fits_future
-from lab.schedulers.volcano.kernel.session.refusals import deny_pods, record_refusal
+from lab.schedulers.volcano.kernel.session.refusals import deny_pods, keep_refusal
 from lab.schedulers.volcano.kernel.session.statement import commit, discard, evict, pipeline, undo_from
 from lab.schedulers.volcano.kernel.state import Job, Pod, Volcano
 from lab.schedulers.volcano.kernel.tiers import (
@@ -89,7 +89,7 @@ def _try_while_starving(s: Volcano, job: Job) -> bool:
             failed_role = pod.role
         if not succeeds:
             deny_pods(s, Reason.NO_VICTIMS, job)
-            record_refusal(s, job, Stage.PREEMPT)
+            keep_refusal(s, job, Stage.PREEMPT)
         requeue = succeeds or (requeue and s.switches.preempt_return == Is.ANY)
     return requeue
 

@@ -15,7 +15,7 @@ from lab.schedulers.volcano.kernel.preemption import (
 from lab.schedulers.volcano.kernel.priority_queues import best_queue, drop_queue, end_turn, has_job
 from lab.schedulers.volcano.kernel.session.jobs import has_untried_pod
 from lab.schedulers.volcano.kernel.session.nodes import fits_future
-from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, record_queue_refusal, record_refusal
+from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, keep_queue_refusal, keep_refusal
 from lab.schedulers.volcano.kernel.session.resources import at_most
 from lab.schedulers.volcano.kernel.session.statement import commit, discard, evict, leave_open, pipeline, undo_from
 from lab.schedulers.volcano.kernel.state import Job, Pod, Volcano
@@ -31,7 +31,7 @@ def reclaim(s: Volcano) -> None:
         queue = best_queue(s)
         if is_overused(s, queue):
             deny(s, Reason.OVERUSED, queue)
-            record_queue_refusal(s, queue, Stage.RECLAIM)
+            keep_queue_refusal(s, queue, Stage.RECLAIM)
         elif s.switches.reclaim == Is.BY_JOB:
             while has_job(s, queue):
                 _for_job(s, take_preemptor(s, queue))
@@ -52,7 +52,7 @@ def _for_job(s: Volcano, job: Job) -> None:
         pod = s.pods[job.next_pod]
         job.next_pod += 1
         if not may_reclaim(s, job.queue, pod.shape):
-            record_refusal(s, job, Stage.RECLAIM)
+            keep_refusal(s, job, Stage.RECLAIM)
         elif pod.role == failed_role and s.cycle.skips_jobs:  # nothing has changed since a pod of its role failed
             pod.examined_in = s.cycle.number
         else:
@@ -72,7 +72,7 @@ def _for_one_pod(s: Volcano, job: Job) -> bool:
     pod = s.pods[job.next_pod]
     job.next_pod += 1
     if not may_reclaim(s, job.queue, pod.shape):
-        record_refusal(s, job, Stage.RECLAIM)
+        keep_refusal(s, job, Stage.RECLAIM)
         return False
     succeeds = _visit_nodes(s, pod)
     leave_open(s)
@@ -87,7 +87,7 @@ def _visit_nodes(s: Volcano, pod: Pod) -> bool:
         if _has_victims(s, pod, node) and _make_room(s, pod, node):
             return True
     deny_pods(s, Reason.NO_VICTIMS, s.jobs[pod.job])
-    record_refusal(s, s.jobs[pod.job], Stage.RECLAIM)
+    keep_refusal(s, s.jobs[pod.job], Stage.RECLAIM)
     return False
 
 

@@ -108,12 +108,12 @@ def drf_order(one: Job, other: Job) -> float:
 @kernel
 def drf_victims(s: Volcano, preemptor: Pod) -> None:
     s.roles[preemptor.role].taken = -1
-    wanted = dominant_share(s, s.jobs[preemptor.job])
+    preemptor_share = dominant_share(s, s.jobs[preemptor.job])
     s.roles[preemptor.role].taken = 0
     for index in range(s.cycle.candidates):
         pod = s.pods[s.candidates[index].pod]
         s.roles[pod.role].taken += 1
-        s.candidates[index].is_offered = wanted - dominant_share(s, s.jobs[pod.job]) <= SHARE_TOLERANCE
+        s.candidates[index].is_offered = preemptor_share - dominant_share(s, s.jobs[pod.job]) <= SHARE_TOLERANCE
     for index in range(s.cycle.candidates):
         s.roles[s.pods[s.candidates[index].pod].role].taken = 0
 

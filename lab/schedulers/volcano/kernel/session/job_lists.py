@@ -23,7 +23,7 @@ def mark_dirty(s: Volcano, job: Job) -> None:
 
 @kernel
 def track_refusals(s: Volcano, job: Job, changed_this_instant: bool) -> None:
-    """Until this instant ends, the job's refusals are recorded, and no fast path skips it."""
+    """Until this instant ends, the job's refusals are kept, and no fast path skips it."""
     job.changed_this_instant |= changed_this_instant
     if not is_tracked(s, job):
         push(s.tracked_jobs, job.row, job.number)

@@ -1,4 +1,4 @@
-"""Why a job did not get on. The rule that refuses sets `last_refusal`, and the action records it for the job."""
+"""Why a job did not get on. The rule that refuses sets `last_refusal`, and the action keeps it for the job."""
 
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.schedulers.volcano.kernel.session.job_lists import is_tracked
@@ -40,21 +40,21 @@ def crash(s: Volcano, rule: int, resource: int, asked: float, available: float) 
 
 
 @kernel
-def record_refusal(s: Volcano, job: Job, stage: int) -> None:
-    """Records the last refusal for a tracked job, unless it has one from this action and cycle already."""
+def keep_refusal(s: Volcano, job: Job, stage: int) -> None:
+    """Keeps the last refusal for a tracked job, unless it has one from this action and cycle already."""
     if is_tracked(s, job) and s.refusals[job.row][stage].cycle != s.cycle.number:
         _copy(s.last_refusal, s.refusals[job.row][stage], s.cycle.number)
 
 
 @kernel
-def record_queue_refusal(s: Volcano, queue: int, stage: int) -> None:
+def keep_queue_refusal(s: Volcano, queue: int, stage: int) -> None:
     if s.tracked_jobs.head.size == 0:
         return
     row = s.job_lists.first[JobList.SCHEDULABLE][queue]
     while row != NONE:
         job = s.jobs[row]
         if job.pending > job.best_effort and job.releasing == 0:
-            record_refusal(s, job, stage)
+            keep_refusal(s, job, stage)
         row = job.next
 
 
