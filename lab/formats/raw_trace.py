@@ -24,9 +24,10 @@ Schema = Mapping[str, Any]
 
 _KEYS: Schema = {"trace": pl.Int64, "origin": pl.UInt32}
 _TEXT, _WHOLE, _SMALL = pl.String, pl.Int64, pl.Int32
+_IN_STORED_ORDER = sorted(JOB_FIELDS, key=lambda each: (_TEXT, _WHOLE, _SMALL, pl.Boolean).index(each.dtype))
 
 # Amounts are further columns: `resource:cpu`, `capability:cpu`. Mappings are JSON text.
-JOBS: Schema = {**_KEYS, **column_types([each for each in JOB_FIELDS if not each.is_optional])}
+JOBS: Schema = {**_KEYS, **column_types(each for each in _IN_STORED_ORDER if not each.is_optional)}
 NODES: Schema = {**_KEYS, **column_types(NODE_FIELDS)}
 QUEUES: Schema = {
     **_KEYS,
@@ -47,7 +48,7 @@ OBJECTS: Schema = {
 }
 """Kueue's. `at` is null at the start, and `parent` is a cohort or a LocalQueue's ClusterQueue. A row of `--set` has
 a `set` in place of `kind` and `spec`."""
-OPTIONAL_JOB_COLUMNS: Schema = column_types([each for each in JOB_FIELDS if each.is_optional])
+OPTIONAL_JOB_COLUMNS: Schema = column_types(each for each in JOB_FIELDS if each.is_optional)
 FROM_MANIFEST: Schema = {"is_manifest": pl.Boolean}
 """A further column of queues and changes. An object that is applied need not be there before."""
 ROOT_QUEUE = "root"  # Volcano's name for the top of the tree

@@ -186,10 +186,8 @@ def written_in(source: Source, fields: Iterable[Field]) -> list[Field]:
     return [each for each in fields if source in each.sources]
 
 
-def column_types(fields: Sequence[Field]) -> dict[str, Any]:
-    """In the order of a stored trace: text, times, whole numbers, booleans."""
-    types, order = {each.name: each.dtype for each in fields}, [pl.String, pl.Int64, pl.Int32, pl.Boolean]
-    return {name: types[name] for name in sorted(column_names(fields), key=lambda name: order.index(types[name]))}
+def column_types(fields: Iterable[Field]) -> dict[str, Any]:
+    return {each.name: each.dtype for each in fields if each.kind != Kind.AMOUNTS}
 
 
 def with_defaults(frame: pl.DataFrame, fields: Iterable[Field]) -> pl.DataFrame:
