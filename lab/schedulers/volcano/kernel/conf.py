@@ -4,7 +4,7 @@ from lab.kernel.jit import Grid, Int8, KernelEnum, Record, State, Table
 
 
 class Is(KernelEnum):
-    """The values of switches. `lab/model/volcano/versions.py` says what each means."""
+    """The values of switches. `lab/schedulers/volcano/versions.py` says what each means."""
 
     # NO and YES are 0 and 1, so that they can be stored in a bool.
     (
