@@ -1,7 +1,7 @@
-"""What a rule hands over: a trap that it suspects, and the runs that would confirm it."""
+"""What a lint rule yields: a candidate finding, with the small scenarios whose runs would confirm it."""
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from lab.diagnosis.lint_context import LintContext, SourceLocation
@@ -11,13 +11,16 @@ from lab.model.policy import Policy
 from lab.model.units import GPU, MILLI, format_amount, scale_of, short_name
 
 LATER, LOOK = 10, 20
-"""In seconds: when a demo's second job comes, and when its state is looked at."""
+"""In seconds: when a reproducer's second job is submitted, and when its state is judged."""
 
 
 @dataclass(frozen=True)
 class Reproducer:
+    """A small scenario, as plain data in the scenario format. Its state is judged at the second `at`."""
+
     story: str
     policy: Policy
+    _: KW_ONLY
     nodes: Sequence[Entry] = ()
     queues: Sequence[Entry] = ()
     jobs: Sequence[Entry] = ()
@@ -26,7 +29,7 @@ class Reproducer:
 
 
 def amount_text(amount: int, resource: str) -> str:
-    """For a message."""
+    """An amount with its resource, as a message shows it."""
     return f"{format_amount(amount, resource)} {short_name(resource)}"
 
 
@@ -37,9 +40,10 @@ def unused(name: str, taken: Container[str | None]) -> str:
 
 
 class Pool:
-    """One resource of a whole cluster, on one node. It keeps the user's figures at any size, in a few lines.
+    """Puts a whole cluster's amount of one resource on one node, so that a short reproducer has the user's figures.
 
-    What no node or pod could have (40,000 GPUs, or 1.5) goes by another name, which schedulers count alike.
+    An amount that no node or pod could have, such as 40,000 GPUs or 1.5, is given another resource name, which
+    schedulers count in the same way.
     """
 
     def __init__(self, resource: str, amounts: Iterable[int]) -> None:
@@ -64,7 +68,7 @@ class Pool:
 
 
 def largest(amounts: Mapping[str, int], most: int, taken: Container[str | None] = ()) -> dict[str, int]:
-    """Beyond `most`, the smaller ones become one, `others`."""
+    """At most `most` amounts, largest first. If there are more, the smallest are added up under the name `others`."""
     ranked = sorted(amounts.items(), key=lambda each: -each[1])
     if len(ranked) <= most:
         return dict(ranked)
@@ -74,7 +78,7 @@ def largest(amounts: Mapping[str, int], most: int, taken: Container[str | None] 
 
 @dataclass(frozen=True)
 class RunOutcome:
-    """By job, the state at the demo's instant; and the invariants that the whole run broke."""
+    """Each job's state at the reproducer's instant, and the invariants that the whole run broke."""
 
     running: Mapping[str, int]
     admitted: Mapping[str, bool]  # empty if the policy has no admission
@@ -99,11 +103,11 @@ def breaks(invariant: str) -> Harm:
 
 @dataclass(frozen=True)
 class Confirmation:
-    """It confirms if the demo shows the harm, and the mended one, where there is one, does not."""
+    """A test of a candidate. It passes if `repro` shows the harm, and `fixed`, if there is one, does not."""
 
     repro: Reproducer
     harm: Harm | None
-    """None: whatever the mended demo does differently."""
+    """If this is None, any difference from the fixed reproducer counts as harm."""
     effect: str
     """The harm in words."""
     fix: str
@@ -112,11 +116,13 @@ class Confirmation:
 
 @dataclass(frozen=True)
 class Candidate:
+    """A problem that a rule suspects. It becomes a finding only if one of its confirmations passes."""
+
     rule: str
     location: SourceLocation
     cause: str
     confirmations: Confirmation | Iterable[list[Confirmation]]
-    """One, or rounds of them. The first that confirms is the proof, and no further round is run."""
+    """One confirmation, or rounds of them. No further round is run once one has passed."""
     topic: str = ""
     """Tells apart the findings of one rule on one line."""
 

@@ -1,4 +1,4 @@
-"""From a scheduler's notes and books to sentences. Nothing here decides whether a rule holds."""
+"""How a scheduler takes part in `lab explain`, and how its refusals become causes and candidate edits."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from lab.formats.raw_trace import RawTrace
 from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE
-from lab.model.explanation import Ground, Holder
+from lab.model.explanation import Cause, Holder
 
 MOST_HOLDERS = 10
 
@@ -38,7 +38,7 @@ class Explainer:
     explain_refusal: Callable[[PausedRun, Refusal], Message] = explain_common
     suggest_edits: Callable[[PausedRun, Refusal], Iterable[CandidateEdit]] = queue_edits
     """Edits of the queues and the policy that might lift a refusal. Edits of the nodes are added for it."""
-    describe_queue: Callable[[PausedRun, int], Iterable[Ground]] = describe_ignored_queue
+    describe_queue: Callable[[PausedRun, int], Iterable[Cause]] = describe_ignored_queue
     own_rules: Iterable[IntEnum] = ()
     """A `KernelEnum` of rules that only this scheduler records. The codes from 96 to 127 are free for it."""
     without_refusals: str = "the scheduler has not started it, and noted no refusal"
@@ -53,15 +53,15 @@ class Explainer:
 DEFAULT_EXPLAINER = Explainer()
 
 
-def grounds_of(explainer: Explainer, run: PausedRun) -> tuple[Ground, ...]:
+def causes_of(explainer: Explainer, run: PausedRun) -> tuple[Cause, ...]:
     state = run.replay.job_state
     if state not in ("waiting", "running", "rejected"):
         return ()
-    grounds = tuple(_ground(run, refusal, explainer.explain_refusal(run, refusal)) for refusal in run.refusals)
-    return grounds if grounds or state == "running" else (_without_refusals(explainer, run),)
+    causes = tuple(_cause(run, refusal, explainer.explain_refusal(run, refusal)) for refusal in run.refusals)
+    return causes if causes or state == "running" else (_without_refusals(explainer, run),)
 
 
-def _without_refusals(explainer: Explainer, run: PausedRun) -> Ground:
+def _without_refusals(explainer: Explainer, run: PausedRun) -> Cause:
     queue, job = run.queues[run.queue_of(run.job)], run.name_of(run.job)
     if run.replay.job_state == "rejected":
         reason = Reason(run.replay.events["reason"][-1])
@@ -69,10 +69,18 @@ def _without_refusals(explainer: Explainer, run: PausedRun) -> Ground:
         text = _REJECTIONS.get(reason, "it could never run")
     else:
         stage, rule, text = "allocation", run.policy.rules, explainer.without_refusals
-    return Ground(stage, rule, rule, None, queue, f"{stage}, {rule}, queue {queue}: {text}", job)
+    return Cause(
+        stage=stage,
+        rule=rule,
+        reason=rule,
+        resource=None,
+        queue=queue,
+        message=f"{stage}, {rule}, queue {queue}: {text}",
+        job=job,
+    )
 
 
-def _ground(run: PausedRun, refusal: Refusal, message: Message) -> Ground:
+def _cause(run: PausedRun, refusal: Refusal, message: Message) -> Cause:
     resource = message.resource if refusal.resource == NONE else refusal.resource
     is_rejected, name = run.replay.job_state == "rejected", run.name_of(refusal.job)
     stage, reason = "admission" if is_rejected else stage_of(refusal), reason_of(refusal)
@@ -84,7 +92,7 @@ def _ground(run: PausedRun, refusal: Refusal, message: Message) -> Ground:
     preface = "even on the empty cluster, " if is_rejected and resource != NONE else ""
     asked, available = _figures(run, refusal)
     largest = sorted(message.held.items(), key=lambda item: (-item[1], item[0]))[:MOST_HOLDERS]
-    return Ground(
+    return Cause(
         stage=stage,
         rule=rule,
         reason=reason,
@@ -105,7 +113,7 @@ def _ground(run: PausedRun, refusal: Refusal, message: Message) -> Ground:
 
 
 def _figures(run: PausedRun, refusal: Refusal) -> tuple[float | None, float | None]:
-    """Amounts of the note's resource; or pods, where it has none."""
+    """What was asked and available: amounts of the refusal's resource, or pods if it names no resource."""
     if refusal.resource != NONE and refusal.rule != Reason.ENDLESS_PLAN:
         return run.natural(refusal.asked, refusal.resource), run.natural(refusal.available, refusal.resource)
     counts_pods = refusal.rule in (

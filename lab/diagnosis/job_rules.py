@@ -1,4 +1,4 @@
-"""Jobs among the FILEs that could not start even on an idle cluster."""
+"""The lint rules for jobs under any scheduler: those that could not start even on an idle cluster."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -54,7 +54,7 @@ def fits_no_node(context: LintContext) -> Iterator[Candidate]:
 
 
 def _on_its_flavor(context: LintContext, job: Job, task: Task) -> Task:
-    """Where Kueue has only one flavor to give, the pods select its nodes."""
+    """Adds a flavor's node labels to the task's selector, if that is the only flavor that it could be given."""
     selector, queue = json.loads(task.node_selector or "{}"), context.objects.cluster_queues.get(job.queue)
     for group in queue.groups if queue else ():
         flavors = [each for each in group if suits_flavor(context, each, task) and group[each].keys() & task.requests]
@@ -136,7 +136,7 @@ def _alone(context: LintContext, job: Job, rooms: list[NDArray[np.int64]]) -> It
             )
         kinds[kind]["count"] = min(kinds[kind]["count"] + 1, job.min_replicas if any(held[number]) else 2)
     story = "The job is alone on the cluster's kinds of node. Those that hold none of its pods are cut down to two."
-    repro = Reproducer(story, context.policy, list(kinds.values()), jobs=[job_entry(job)])
+    repro = Reproducer(story, context.policy, nodes=list(kinds.values()), jobs=[job_entry(job)])
     yield [
         Confirmation(
             repro,
@@ -186,7 +186,9 @@ def _above(
     need = job.needs(resource)
     story = f"The job's minimum stands as one pod, alone on a node that could hold it.{pool.note}"
     repro, fixed = (
-        Reproducer(story, context.policy, [pool.node(size)], each, [pool.job(job.name, job.queue, need)])
+        Reproducer(
+            story, context.policy, nodes=[pool.node(size)], queues=each, jobs=[pool.job(job.name, job.queue, need)]
+        )
         for each in queues
     )
     confirmation = Confirmation(repro, short_of(job.name), _NEVER, f"ask for less, or {fix}", fixed)
@@ -218,10 +220,10 @@ def without_queue(context: LintContext) -> Iterator[Candidate]:
         repro = Reproducer(
             "The job, cut down to one small pod.",
             context.policy,
-            [Pool("cpu", [MILLI]).node(MILLI)],
-            queues,
-            [small],
-            objects,
+            nodes=[Pool("cpu", [MILLI]).node(MILLI)],
+            queues=queues,
+            jobs=[small],
+            manifests=objects,
         )
         cause = f"job {quoted(job.name)} goes to the queue {quoted(name)}, which {fault}"
         yield Candidate(

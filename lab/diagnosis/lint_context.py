@@ -1,4 +1,4 @@
-"""One cluster under one policy, as the rules read it. It knows where each thing is written."""
+"""What a lint rule reads: one cluster under one policy, with the file and line of each thing in it."""
 
 import json
 import re
@@ -38,7 +38,7 @@ class Queue(PlainQueue):
     reclaimable: bool = True
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Task:
     name: str
     replicas: int
@@ -67,9 +67,9 @@ class WrittenPolicy:
     policy: Policy
     location: SourceLocation
     places: Mapping[str, Place] = field(default_factory=dict)
-    """Of the keys that the user wrote."""
+    """Where each key that the user wrote is."""
     is_assumed: bool = False
-    """Nothing names it: it is only the default for such files."""
+    """Whether the policy is only the default for such files, and nothing names it."""
 
     def location_of(self, key: str, *keys: Key) -> SourceLocation:
         return SourceLocation.of(self.places[key].at(*keys)) if key in self.places else self.location
@@ -82,7 +82,7 @@ class LintContext:
     written: RawTrace
     unlimited_at_zero: tuple[str, ...]
     since: int | None = None
-    """None is the start, together with every node and flavor that ever comes, so that none is missed."""
+    """The time of the cluster's state. None means the start, but with every node and flavor that is ever added."""
 
     @property
     def policy(self) -> Policy:
@@ -119,18 +119,18 @@ class LintContext:
 
     @cached_property
     def resources(self) -> list[str]:
-        """GPUs first, as they matter most."""
+        """The resources other than `pods`, with GPUs first."""
         return sorted((each for each in self.trace.resources if each != PODS), key=lambda each: each != GPU)
 
     @cached_property
     def hardware(self) -> dict[str, int]:
-        """Empty without nodes. A cluster that lists no CPU or no memory only leaves it unsaid."""
+        """The nodes' total of each resource. CPU and memory are left out if no node states them."""
         totals = {each: int(self.nodes[RESOURCE + each].sum()) for each in self.resources if self.nodes.height}
         return {each: total for each, total in totals.items() if total or each not in (CPU, MEMORY)}
 
     @cached_property
     def queues(self) -> dict[str, Queue]:
-        """Parents come before their children. Under Kueue, its own objects are not among them."""
+        """The plain queues, with parents before their children. Queues that are quota objects are left out."""
         rows = {row["number"]: row for table in (self.trace.queues, self._changes("queue")) for row in table.to_dicts()}
         of_objects = set(self.trace.objects["queue"]) if self.policy.traits.uses_quota_objects else set()
         queues = {
@@ -157,7 +157,7 @@ class LintContext:
 
     @cached_property
     def children(self) -> dict[str | None, list[str]]:
-        """None is the cluster."""
+        """The children of each queue. The top queues are under the key None."""
         children: dict[str | None, list[str]] = {None: []}
         for name, queue in self.queues.items():
             children.setdefault(queue.parent, []).append(name)
@@ -165,12 +165,12 @@ class LintContext:
 
     @property
     def root(self) -> str | None:
-        """Volcano's, if it is given."""
+        """The name of the root queue, if the input declares one."""
         return ROOT_QUEUE if ROOT_QUEUE in self.children else None
 
     @cached_property
     def leaves(self) -> dict[str, Queue]:
-        """Those that take jobs."""
+        """The queues that accept jobs."""
         return {
             name: queue
             for name, queue in self.queues.items()
@@ -179,13 +179,13 @@ class LintContext:
 
     @cached_property
     def objects(self) -> Objects:
-        """Kueue's, if the policy is."""
+        """The ClusterQueues, cohorts and flavors. There are none unless the scheduler admits by them."""
         rows = self.trace.objects.filter((pl.col("at").fill_null(0) == 0) | (pl.col("kind") == FLAVOR))
         return with_rows(Objects(), 0, rows.to_dicts() if self.policy.traits.uses_quota_objects else ())
 
     @cached_property
     def jobs(self) -> list[Job]:
-        """The first of each kind. Those of a snapshot run whatever the policy says."""
+        """One job of each shape. Jobs that a snapshot has placed are left out, as they run under any policy."""
         jobs = self.trace.jobs
         jobs = jobs.filter(~pl.col("ordinal").is_in(jobs["ordinal"].gather(self.trace.placed["row"]).implode()))
         keys = ("queue", "replicas", "min_replicas", "task_min_replicas", "gpu_models", "node_selector", "node_rules")
@@ -198,7 +198,7 @@ class LintContext:
         return [_job(rows, names[rows[0]["queue"]]) for rows in tasks.values()]
 
     def asked(self, resource: str) -> dict[str, int]:
-        """By queue, what all its jobs ask for."""
+        """How much of a resource the jobs of each queue ask for in all."""
         sums = self.trace.jobs.group_by(number="queue").agg(
             (amount(resource).cast(pl.Float64) * pl.col("replicas")).sum()
         )
@@ -216,7 +216,7 @@ class LintContext:
         return next((self.job_location(job) for job in self.jobs if job.queue == name), self.chosen.location)
 
     def object_location(self, kind: str, name: str, *keys: Key) -> SourceLocation:
-        """The keys lead into its spec."""
+        """Where an object is written, or the field of its spec that the keys lead to."""
         if (kind, name) not in self._origins["objects"]:  # a cohort that is only named
             kind, name = self.written.objects.frame.filter(parent=name).select("kind", "name").row(0)
         return _location(
@@ -253,14 +253,14 @@ def _job(rows: list[Row], queue: str) -> Job:
     has_minima = least >= sum(row["task_min_replicas"] for row in rows)
     tasks = (
         Task(
-            row["task"] or "main",
-            row["replicas"],
-            row["task_min_replicas"],
-            max(least - replicas + row["replicas"], row["task_min_replicas"] if has_minima else 0),
-            {resource: cell for resource, cell in amounts_in(row, "resource").items() if cell},
-            row["gpu_models"],
-            row["node_selector"],
-            row.get("node_rules"),
+            name=row["task"] or "main",
+            replicas=row["replicas"],
+            min_replicas=row["task_min_replicas"],
+            needed=max(least - replicas + row["replicas"], row["task_min_replicas"] if has_minima else 0),
+            requests={resource: cell for resource, cell in amounts_in(row, "resource").items() if cell},
+            gpu_models=row["gpu_models"],
+            node_selector=row["node_selector"],
+            node_rules=row.get("node_rules"),
         )
         for row in rows
     )
@@ -268,7 +268,7 @@ def _job(rows: list[Row], queue: str) -> Job:
 
 
 def _location(table: SourceTable, origin: int, column: str, *keys: Key) -> SourceLocation:
-    """A table says its line, or its row, only in words."""
+    """The location of a cell. A table gives its line or row only as text, which is parsed here."""
     words = table.locate(origin, column)
     if isinstance(words, Located):
         return SourceLocation.of(words.place.at(*keys))

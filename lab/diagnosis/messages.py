@@ -1,4 +1,4 @@
-"""The words for `strict` and the textbook policies, and for rules that all schedulers have."""
+"""The sentences of `lab explain` for the rules that all schedulers share, and the parts to build others from."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from lab.diagnosis.watching import Held, PausedRun, Refusal, in_words
 from lab.kernel.engine.state import Cluster
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE
-from lab.model.explanation import Ground
+from lab.model.explanation import Cause
 from lab.model.units import counted, short_name
 from lab.replay.pack import Array
 
@@ -18,12 +18,14 @@ _STAGES = {Stage.ENQUEUE: "admission", Stage.ALLOCATE: "allocation", Stage.OPEN:
 
 @dataclass(frozen=True)
 class Message:
+    """The sentence for one refusal, with the jobs that hold what is lacking."""
+
     text: str
     held: Held = field(default_factory=dict)
     resource: int = NONE
-    """Where the note names none."""
+    """The resource, if the refusal names none."""
     rule: str | None = None
-    """Where the note's own is not the best name."""
+    """A better name for the rule than the refusal's own, such as a plugin's."""
 
 
 def stage_of(refusal: Refusal) -> str:
@@ -35,24 +37,32 @@ def reason_of(refusal: Refusal) -> str:
 
 
 def over(run: PausedRun, resource: int, terms: list[tuple[float, str]], asked: int, limit: float) -> str:
-    """`6 allocated + 0 asked > 4`. Terms of 0 are left out, but for the first."""
+    """Writes a failed test as `6 allocated + 0 asked > 4`. Terms of 0 are left out, except for the first."""
     text = f"{run.amount(terms[0][0], resource)} {terms[0][1]}"
     for value, name in terms[1:]:
         text += f" {'+' if value > 0 else '-'} {run.amount(abs(value), resource)} {name}" if abs(value) > 1 else ""
     return f"{text} + {run.amount(asked, resource)} asked > {run.amount(limit, resource)}"
 
 
-def of_queue(run: PausedRun, queue: int, stage: str, rule: str, resource: int, amount: float, text: str) -> Ground:
+def of_queue(run: PausedRun, queue: int, stage: str, rule: str, resource: int, amount: float, text: str) -> Cause:
     """A line of a queue's explanation."""
     name, available = run.resources[resource], run.natural(amount, resource)
     is_limit = run.amount(amount, resource) != "unlimited"
     message = f"{name}: {text}"
-    return Ground(stage, rule, stage, name, run.queues[queue], message, available=available if is_limit else None)
+    return Cause(
+        stage=stage,
+        rule=rule,
+        reason=stage,
+        resource=name,
+        queue=run.queues[queue],
+        message=message,
+        available=available if is_limit else None,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class NodeSurvey:
-    """Of the nodes, for one pod."""
+    """Which nodes could take one pod of a task, and what the others lack."""
 
     up: Array
     suitable: Array
@@ -93,7 +103,7 @@ def survey(run: PausedRun, task: int, heeds_selectors: bool) -> NodeSurvey:
 
 
 def _cluster(run: PausedRun) -> Cluster:
-    """A job is rejected by what the nodes would have were they empty."""
+    """The nodes as they are now. For a rejected job they are empty, since rejection judges them so."""
     is_rejected = run.replay.job_state == "rejected"
     cluster: Cluster = run.state.admission.empty if is_rejected else run.sim.cluster
     return cluster
@@ -173,20 +183,20 @@ def resources_to_describe(run: PausedRun) -> list[int]:
     return run.by_interest(totals if totals.any() else run.inputs["requests"].max(axis=0))
 
 
-def describe_ignored_queue(run: PausedRun, queue: int) -> Iterator[Ground]:
+def describe_ignored_queue(run: PausedRun, queue: int) -> Iterator[Cause]:
     rules = run.policy.rules
     for resource in resources_to_describe(run):
         yield describe_use(run, queue, resource)
         yield of_queue(run, queue, "ceiling", rules, resource, NEVER, f"no ceiling: {rules} ignores queues")
 
 
-def describe_use(run: PausedRun, queue: int, resource: int) -> Ground:
+def describe_use(run: PausedRun, queue: int, resource: int) -> Cause:
     held = run.held(resource, run.below(queue))
     text = f"{run.amount(sum(held.values()), resource)} in use, by {counted(len(held), 'job')}"
     return of_queue(run, queue, "use", "use", resource, sum(held.values()), text)
 
 
-def describe_capability(run: PausedRun, queue: int, resource: int) -> Ground:
+def describe_capability(run: PausedRun, queue: int, resource: int) -> Cause:
     limit, owner = min((run.written("capability", each, resource), each) for each in run.lineage(queue))
     if limit == NEVER:
         text = f"no capability; the cluster has {run.amount(run.sim.arrays['total'][resource], resource)}"

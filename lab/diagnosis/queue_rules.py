@@ -1,4 +1,4 @@
-"""Plain queues that are promised, by `guarantee` or `deserved`, more than they can have."""
+"""The lint rules for plain queues under any scheduler: quotas that promise too much, or leave too little."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -28,7 +28,10 @@ USABLE_MEMORY = 4 * 2**20
 
 
 def oversubscribed_quotas(context: LintContext) -> Iterator[Candidate]:
-    """Volcano wants `deserved` to be at least the guarantee, so where both are too high only the guarantee is named."""
+    """Guarantees and `deserved` amounts that are above a capability, the parent's quota or the cluster.
+
+    If both are too high, only the guarantee is named, since `deserved` often just repeats it.
+    """
     named: set[tuple[str, str]] = set()
     stages = [(context, "guarantee"), (context, "deserved"), *((each, "guarantee") for each in context.after_changes())]
     for stage, quota in stages:
@@ -63,9 +66,9 @@ def _capped(context: LintContext, name: str, quota: str, resource: str) -> list[
     whole = Reproducer(
         f"The queue is alone on a node that has all it is promised, and a job asks for that.{pool.note}",
         context.policy,
-        [pool.node(promised)],
-        [queue],
-        [pool.job("work", name, promised)],
+        nodes=[pool.node(promised)],
+        queues=[queue],
+        jobs=[pool.job("work", name, promised)],
     )
     tasks = [{"name": "within", "requests": pool.of(most)}, {"name": "beyond", "requests": pool.of(promised - most)}]
     elastic = replace(whole, jobs=[{"name": "work", "queue": name, "min_replicas": 1, "tasks": tasks}])
@@ -81,11 +84,13 @@ def _capped(context: LintContext, name: str, quota: str, resource: str) -> list[
 
 
 def claims(context: LintContext, quota: str, resource: str) -> dict[str, int]:
-    """What each queue is promised, itself or through those below it, and may have."""
+    """What each queue is promised, directly or through its children, cut down to its capability."""
     found: dict[str, int] = {}
     for name, queue in reversed(context.queues.items()):
         below = sum(found[child] for child in context.children.get(name, ()))
-        own = 0 if name == context.root else getattr(queue, quota).get(resource, 0)  # Volcano itself writes the root's
+        own = (
+            0 if name == context.root else getattr(queue, quota).get(resource, 0)
+        )  # the scheduler itself writes the root's
         found[name] = min(max(own, below), queue.capability.get(resource, 2**63))
     return found
 
@@ -150,7 +155,7 @@ def _all_claim(
     jobs = [pool.job(name, name, amount) for name, amount in own.items()]
     story = "Each queue asks for what it is promised, and no more. One node stands for the cluster."
     story += (" The smaller queues are taken as one." if len(promised) > len(own) else "") + pool.note
-    fixed = Reproducer(story, context.policy, [pool.node(total)], queues, jobs)
+    fixed = Reproducer(story, context.policy, nodes=[pool.node(total)], queues=queues, jobs=jobs)
     if parent is None:
         repro = replace(fixed, nodes=[pool.node(limit)])
     else:
@@ -187,9 +192,9 @@ def capability_without_unit(context: LintContext) -> Iterator[Candidate]:
             repro = Reproducer(
                 "A small job, on an idle node.",
                 context.policy,
-                [pool.node(need)],
-                [entry],
-                [pool.job("work", name, need)],
+                nodes=[pool.node(need)],
+                queues=[entry],
+                jobs=[pool.job("work", name, need)],
             )
             fixed = replace(repro, queues=[entry | {"capability": pool.of(need)}])
             yield Candidate(
@@ -197,18 +202,14 @@ def capability_without_unit(context: LintContext) -> Iterator[Candidate]:
                 context.queue_location(name, f"capability:{MEMORY}"),
                 f"the capability of queue {quoted(name)} is {counted(most, 'byte')} of memory",
                 Confirmation(
-                    repro,
-                    short_of("work"),
-                    "no job that asks for memory starts",
-                    "write a unit, like Gi",
-                    fixed,
+                    repro, short_of("work"), "no job that asks for memory starts", "write a unit, like Gi", fixed
                 ),
                 topic=name,
             )
 
 
 def nothing_left(context: LintContext) -> Iterator[Candidate]:
-    """A queue without GPUs is ordinary, unless it says that it wants some. Beyond the cluster is another rule's."""
+    """Queues to which the others' guarantees leave nothing. Having no GPUs counts only if the queue wants some."""
     for resource, total in context.hardware.items():
         promised = claims(context, "guarantee", resource)
         if not total or sum(promised[name] for name in context.children[None]) != total:
@@ -222,7 +223,9 @@ def nothing_left(context: LintContext) -> Iterator[Candidate]:
                 pool, others = Pool(resource, [total]), unused("others", [name])
                 queues: list[Entry] = [{"name": name}, {"name": others, "guarantee": pool.of(total)}]
                 story = f"One idle queue stands for all that have a guarantee, and one node for the cluster.{pool.note}"
-                repro = Reproducer(story, context.policy, [pool.node(total)], queues, [pool.job("work", name, need)])
+                repro = Reproducer(
+                    story, context.policy, nodes=[pool.node(total)], queues=queues, jobs=[pool.job("work", name, need)]
+                )
                 fixed = replace(repro, queues=[queues[0], queues[1] | {"guarantee": pool.of(total - need)}])
                 effect = "it starts no job that needs any, even on an idle cluster"
                 yield Candidate(

@@ -1,4 +1,4 @@
-"""What might be edited, going by the rules that hold a job. These only propose: `remedies.py` replays each."""
+"""Edits of the input that might let a job start. They are only guesses, which `lab explain` then replays."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -22,7 +22,7 @@ GIBI, MEBI = 2**30, 2**20
 
 
 class EditKind(IntEnum):
-    """In the order in which remedies are listed."""
+    """What an edit changes. Remedies are listed in this order."""
 
     QUOTA = 0
     HARDWARE = 1
@@ -33,7 +33,7 @@ class EditKind(IntEnum):
 
 @dataclass(frozen=True)
 class CandidateEdit:
-    """Its values are numbered from 1, the smallest edit, to `most`."""
+    """A path for `--set`, with values that are numbered from level 1, the smallest change, up to `most`."""
 
     path: str
     kind: EditKind
@@ -47,7 +47,7 @@ class CandidateEdit:
 
 
 def distinct(candidates: Iterable[CandidateEdit]) -> list[CandidateEdit]:
-    """The first for each path, by kind."""
+    """Keeps the first edit of each path, and sorts them by kind."""
     found: dict[str, CandidateEdit] = {}
     for candidate in candidates:
         if candidate.most > 0:
@@ -60,7 +60,7 @@ def switch(path: str, kind: EditKind, words: str, value: str) -> CandidateEdit:
 
 
 def choice(path: str, kind: EditKind, words: str, *values: str) -> CandidateEdit:
-    """The value ends the words."""
+    """An edit that tries each value in turn. The value is appended to the words."""
     return CandidateEdit(
         path, kind, lambda level: values[level - 1], lambda level: f"{words} {values[level - 1]}", len(values)
     )
@@ -80,7 +80,7 @@ def count(path: str, kind: EditKind, what: str, base: int, bound: int) -> Candid
 def amounts(
     run: PausedRun, path: str, kind: EditKind, what: str, resource: int, base: int, bound: int, by: int
 ) -> CandidateEdit:
-    """From `base` towards `bound`. `by` is what the job is short of."""
+    """An edit that moves an amount from `base` towards `bound`. The first guess moves it `by` what the job lacks."""
     name, step = run.resources[resource], _step(run, resource)
     sign, verb = (1, "raise") if bound > base else (-1, "lower")
     origin = sign * (sign * base // step)
@@ -99,7 +99,7 @@ def amounts(
 
 
 def _step(run: PausedRun, resource: int) -> int:
-    """A GPU; or a core or a Gi, unless the job asks for finer amounts."""
+    """The step in which an amount is edited: a GPU, a core or a Gi, or less if the job asks for finer amounts."""
     name = run.resources[resource]
     asked = [int(run.request(task)[resource]) for task in run.tasks_of(run.job)]
     if scale_of(name) != MILLI:
@@ -130,7 +130,7 @@ def resources_at_stake(run: PausedRun, refusal: Refusal) -> list[int]:
 
 
 def upper_bound(run: PausedRun, resource: int, refusal: Refusal) -> int:
-    """As much as anything could use: what the nodes have, or with none, what all jobs ask for."""
+    """The most that a quota could usefully be: what the nodes have or, without nodes, what all jobs ask for."""
     tasks = run.inputs["tasks"]
     asked = float((run.inputs["requests"][tasks["shape"], resource] * tasks["replicas"].astype(float)).sum())
     return max(int(run.sim.arrays["total"][resource]) or int(min(asked, 2**40)), refusal.asked)
@@ -146,7 +146,7 @@ def raise_quota(run: PausedRun, field: str, queue: int, resource: int, refusal: 
 
 
 def lower_guarantees(run: PausedRun, resource: int, refusal: Refusal, spared: Iterable[int]) -> Iterator[CandidateEdit]:
-    """The largest."""
+    """Edits that lower the largest guarantees of the queues that are not `spared`."""
     others = sorted(set(range(len(run.queues))) - set(spared))
     given = {each: run.written("guarantee", each, resource) for each in others}
     for other in sorted(given, key=lambda each: -given[each])[:MOST_OTHERS]:
@@ -185,7 +185,7 @@ _NO_MATTER_OF_NODES = (Reason.OVER_CAPABILITY, Reason.QUEUE_CLOSED, Reason.QUEUE
 def node_edits(
     run: PausedRun, refusal: Refusal, written: pl.DataFrame, heeds_selectors: bool
 ) -> Iterator[CandidateEdit]:
-    """`written` are the nodes of the input. Those that the lab has made up cannot be edited."""
+    """Edits that add or enlarge nodes, or relax the job's choice of them. Only `written` nodes can be edited."""
     if refusal.rule in _NO_MATTER_OF_NODES or refusal.is_about_victims or not written.height:
         return
     task = run.tasks_of(refusal.job)[0] if refusal.task == NONE else refusal.task
@@ -209,7 +209,7 @@ def node_edits(
 
 
 def _larger_node(run: PausedRun, refusal: Refusal, task: int, seen: NodeSurvey) -> Iterator[CandidateEdit]:
-    """The one that lacks the fewest resources."""
+    """Edits that enlarge the node that lacks the fewest resources."""
     request, pods = run.request(task), int(run.inputs["jobs"]["replicas"][refusal.job])
     node = int(np.flatnonzero(seen.suitable)[(seen.room >= request).sum(axis=1).argmax()])
     name, first = run.batch.trace.nodes["name"][node], seen.scarcest if refusal.resource == NONE else refusal.resource
@@ -222,7 +222,7 @@ def _larger_node(run: PausedRun, refusal: Refusal, task: int, seen: NodeSurvey) 
 
 
 def change_edits(run: PausedRun, written: RawTrace, at: int) -> Iterator[CandidateEdit]:
-    """One that came before may be put off, and one that comes later may be brought forward."""
+    """Edits that put off a change that came before the time `at`, or bring forward one that comes after it."""
     changes = written.changes.completed({"entry": pl.UInt32}).frame
     changes = changes.with_columns(entry=pl.coalesce("entry", pl.int_range(pl.len()))).sort("at", maintain_order=True)
     is_loss, is_own = pl.col("remove_node").is_not_null(), pl.col("cancel").eq_missing(run.name_of(run.job))

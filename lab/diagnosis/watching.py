@@ -1,4 +1,4 @@
-"""A replay that stands still: the names of things, and who holds what."""
+"""Replays a trace while watching one job, and reads the scheduler's state whenever the replay is paused."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -30,7 +30,7 @@ _ENDINGS = {Kind.FINISH: "finished", Kind.CANCEL: "cancelled", Kind.REJECT: "rej
 
 
 class Refusal(NamedTuple):
-    """A row of the kernel's notes."""
+    """One rule that said no to a job: more was `asked` than was `available` beside what was `used`."""
 
     asked: int
     available: int
@@ -46,6 +46,7 @@ class Refusal(NamedTuple):
 
     @property
     def key(self) -> tuple[int, int, int, int]:
+        """What is left without the figures. A new period of a wait begins when this changes."""
         return self.stage, self.rule, self.queue, self.resource
 
     @property
@@ -66,7 +67,7 @@ class LoadedTrace:
     """The rules that the scheduler's refusals can name, by their codes."""
 
     def job_called(self, name: str) -> int:
-        """The kernels' number, or NONE."""
+        """The job's number in the kernel, or NONE if there is no such job."""
         rows = np.flatnonzero((self.batch.trace.jobs["job"].cast(str) == name).to_numpy())
         if not len(rows):
             return NONE
@@ -96,7 +97,7 @@ def load(
 
 
 class WatchedRun:
-    """One replay. A *step* is one turn of the scheduler's loop, and has the same number in every replay."""
+    """One replay, with no auditor. A step is one turn of the scheduler's loop, and is the same in each replay."""
 
     def __init__(self, loaded: LoadedTrace, job: int, until: int = NEVER, is_diagnosing: bool = True) -> None:
         self.loaded, self.job, self._simulator = loaded, job, loaded.simulator
@@ -111,7 +112,7 @@ class WatchedRun:
         self._events: list[Array] = [np.zeros(0, Event.dtype)]
         self._ending, self._slice = "", 64
         self.plans: list[int] = []
-        """For each of the job's `plan` events, the count that it came to."""
+        """For each of the job's `plan` events, the planned number of pods."""
 
     @property
     def now(self) -> int:
@@ -123,7 +124,7 @@ class WatchedRun:
 
     @property
     def last_step(self) -> int:
-        """So far, the last that is not after `until`."""
+        """The last step so far that was not after the time `until`."""
         return int(self._head["last_step"])
 
     @property
@@ -135,7 +136,7 @@ class WatchedRun:
 
     @property
     def events(self) -> Array:
-        """So far: the job's own, and the evictions that were made for it."""
+        """The job's own events so far, and the evictions that were made for it."""
         return np.concatenate(self._events)
 
     @property
@@ -148,7 +149,7 @@ class WatchedRun:
         return self._simulator.warnings(self.state)
 
     def pauses(self) -> Iterator[None]:
-        """Yields after each instant that changes the job's state or its notes' gist, and after some others."""
+        """Yields after each instant that changes the job's state or what blocks it, and after some others."""
         while self._clock["trace"] == 0:
             self._call(self._slice)
             self._end_instant()
@@ -161,7 +162,7 @@ class WatchedRun:
         self._end_instant()
 
     def _end_instant(self) -> None:
-        """An instant takes several steps under EDL, and when a job has a duration of 0."""
+        """An instant takes several steps under an autoscaler, and when a job has a duration of 0."""
         due, first = self.sim.completions.record("head"), self.sim.completions.arrays["slots"][1]
         while self._clock["in_trace"] and (self._head["is_midway"] or (due["size"] and first["key"] == self.now)):
             self._call(1)
@@ -189,10 +190,12 @@ class WatchedRun:
 Held = dict[int, int]
 """Amounts by job."""
 MOST_LISTED = 4
-UNLIMITED = NEVER // 2**10  # and anything above: Kueue's quotas that never bind are below NEVER, so that they add up
+UNLIMITED = NEVER // 2**10  # and anything above: a quota that never binds may be below NEVER, so that sums fit
 
 
 class PausedRun:
+    """A view of a paused replay, which looks up names, quotas and the resources that each job holds."""
+
     def __init__(self, replay: WatchedRun) -> None:
         self.replay, self.job, self.state, self.sim = replay, replay.job, replay.state, replay.sim
         self.batch, self.policy = replay.loaded.batch, replay.loaded.policy
@@ -201,7 +204,7 @@ class PausedRun:
 
     @property
     def refusals(self) -> list[Refusal]:
-        """Of those that differ only in their figures, the first."""
+        """The refusals of the last instant. Of those that differ only in their figures, the first is kept."""
         distinct: dict[tuple[int, ...], Refusal] = {}
         for refusal in self.replay.refusals:
             distinct.setdefault((refusal.job, *refusal.key, refusal.flavor), refusal)
@@ -237,7 +240,7 @@ class PausedRun:
         return request
 
     def by_interest(self, amounts: Array) -> list[int]:
-        """The resources of which there is some: GPUs first, and never `pods`."""
+        """The resources whose amount is above 0, with GPUs first and without `pods`."""
         order = {GPU: 0, CPU: 2, MEMORY: 3}
         some = [int(each) for each in np.flatnonzero(amounts > 0) if self.resources[each] != PODS]
         return sorted(some, key=lambda each: order.get(self.resources[each], 1))
@@ -265,7 +268,7 @@ class PausedRun:
         return [each for each in range(len(self.queues)) if queue in self.lineage(each)]
 
     def held(self, resource: int, queues: Sequence[int] | None = None) -> Held:
-        """By running pods."""
+        """How much of a resource the running pods of each job hold."""
         pods = self.sim.arrays["task_pods"]
         return self.by_job(tasks := np.flatnonzero(pods), pods[tasks], resource, queues)
 
@@ -286,13 +289,13 @@ class PausedRun:
         return dict(zip(jobs.tolist(), map(int, np.bincount(places, amounts[counts])), strict=True))
 
     def evaluate(self, question: Callable[[Any], int | float | None]) -> Any:
-        """Runs a piece of the scheduler on its state, interpreted."""
+        """Calls a kernel function on the scheduler's state, interpreted, and returns its result."""
         answers = []
         interpret(lambda state: answers.append(question(state)), self.state)
         return answers[0]
 
     def trace_call(self, queue: int, division: Callable[[Any], None]) -> list[Refusal]:
-        """Has the scheduler divide the shares again, aloud. The replay cannot go on after this."""
+        """Calls a kernel function and returns the steps that it records for the queue. This ends the replay."""
         head = self.sim.watch.record("head")
         head["subject"], head["refusals"], head["is_recording"] = queue, 0, True
         self.evaluate(division)
@@ -300,7 +303,7 @@ class PausedRun:
 
 
 def seconds(milliseconds: int) -> str:
-    """Exactly, as `--at` takes them."""
+    """The exact time, in the form that `--at` accepts."""
     return f"{milliseconds / SECOND:.3f}".rstrip("0").rstrip(".")
 
 

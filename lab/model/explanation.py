@@ -16,8 +16,8 @@ class Holder:
     amount: float
 
 
-@dataclass(frozen=True)
-class Ground:
+@dataclass(frozen=True, kw_only=True)
+class Cause:
     """One reason: a rule that said no, or for a queue one step of the arithmetic."""
 
     stage: str
@@ -41,18 +41,18 @@ class Ground:
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """A time in which the job's state, and the rules that hold it, stay the same. Figures are as it begins."""
+class Period:
+    """A time in which the job's state and the rules that block it stay the same. Figures are from its start."""
 
     start: float
     end: float | None
     state: str
     rules: tuple[str, ...]
-    reasons: tuple[Ground, ...]
+    reasons: tuple[Cause, ...]
 
 
 @dataclass(frozen=True)
-class Happening:
+class JobEvent:
     time: float
     kind: str
     pods: int | None
@@ -68,7 +68,7 @@ class Remedy:
     message: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Explanation(Displayed):
     job: str | None
     """None if it is about a queue."""
@@ -77,12 +77,12 @@ class Explanation(Displayed):
     at: float
     state: str
     message: str
-    grounds: tuple[Ground, ...]
+    causes: tuple[Cause, ...]
     start: float | None = None
     """The job's first, which may be after `at`."""
-    stretches: tuple[Stretch, ...] = ()
-    happenings: tuple[Happening, ...] = ()
-    mends: tuple[Remedy, ...] = ()
+    periods: tuple[Period, ...] = ()
+    job_events: tuple[JobEvent, ...] = ()
+    confirmed_edits: tuple[Remedy, ...] = ()
     replays: int = 0
     """In the search for remedies."""
     warnings: tuple[str, ...] = ()
@@ -92,33 +92,33 @@ class Explanation(Displayed):
     @property
     def summary(self) -> dict[str, Any]:
         """What `--format json` prints."""
-        names = {"grounds": "reasons", "mends": "remedies", "stretches": "timeline", "happenings": "events"}
+        names = {"causes": "reasons", "confirmed_edits": "remedies", "periods": "timeline", "job_events": "events"}
         return {names.get(key, key): _plain(value) for key, value in asdict(self).items()}
 
     def _view(self) -> View:
-        lines = [*(each.message for each in self.grounds), *(each.message for each in self.mends)]
+        lines = [*(each.message for each in self.causes), *(each.message for each in self.confirmed_edits)]
         return View(self.message, [self.timeline.select("start", "end", "state")], lines, self.warnings)
 
     @property
     def reasons(self) -> pl.DataFrame:
-        return _frame(self.grounds, _GROUND)
+        return _frame(self.causes, _CAUSE)
 
     @property
     def remedies(self) -> pl.DataFrame:
-        return _frame(self.mends, {"set": pl.List(pl.String), "start": float, "message": str})
+        return _frame(self.confirmed_edits, {"set": pl.List(pl.String), "start": float, "message": str})
 
     @property
     def timeline(self) -> pl.DataFrame:
-        lists = {"rules": pl.List(pl.String), "reasons": pl.List(pl.Struct(_GROUND))}
-        return _frame(self.stretches, {"start": float, "end": float, "state": str, **lists})
+        lists = {"rules": pl.List(pl.String), "reasons": pl.List(pl.Struct(_CAUSE))}
+        return _frame(self.periods, {"start": float, "end": float, "state": str, **lists})
 
     @property
     def events(self) -> pl.DataFrame:
         texts = dict.fromkeys(("reason", "for_job", "message"), str)
-        return _frame(self.happenings, {"time": float, "kind": str, "pods": int, **texts})
+        return _frame(self.job_events, {"time": float, "kind": str, "pods": int, **texts})
 
 
-_GROUND: dict[str, Any] = {
+_CAUSE: dict[str, Any] = {
     **dict.fromkeys(("stage", "rule", "reason", "resource", "queue", "message", "job", "other", "flavor"), pl.String),
     **dict.fromkeys(("asked", "available"), pl.Float64),
     "holders": pl.List(pl.Struct({"job": pl.String, "queue": pl.String, "amount": pl.Float64})),

@@ -17,7 +17,7 @@ class Finding:
     problem: str
     mend: str
     mend_confirmed: bool
-    """Whether the scenario was also run with the mend, which removed the harm."""
+    """Whether the scenario was also run with the fix, which removed the harm."""
     scenario: str
     """The path of its file."""
     scenario_text: str

@@ -3,7 +3,7 @@
 import itertools
 import shlex
 
-from lab.model.explanation import Explanation, Ground, Happening, Stretch
+from lab.model.explanation import Cause, Explanation, JobEvent, Period
 from lab.model.units import counted, format_amount, scale_of
 from lab.report.screen import Screen, duration
 
@@ -16,12 +16,12 @@ def print_explanation(answer: Explanation) -> None:
         _print_queue(screen, answer)
         return
     screen.line((answer.message, "bold"), (f"  (queue {answer.queue}, under {answer.policy})", "dim"))
-    if answer.grounds:
+    if answer.causes:
         _heading(screen, "Why")
-    for ground in answer.grounds:
-        screen.line(f"  {ground.message}")
-        if ground.holders:
-            screen.line(("    held by ", "dim"), _holders(ground))
+    for cause in answer.causes:
+        screen.line(f"  {cause.message}")
+        if cause.holders:
+            screen.line(("    held by ", "dim"), _holders(cause))
     if answer.replays:
         _print_remedies(screen, answer)
     _heading(screen, "Timeline")
@@ -37,54 +37,54 @@ def _heading(screen: Screen, title: str) -> None:
 
 def _print_queue(screen: Screen, answer: Explanation) -> None:
     screen.line((answer.message, "bold"))
-    for resource, grounds in itertools.groupby(answer.grounds, lambda ground: ground.resource):
+    for resource, causes in itertools.groupby(answer.causes, lambda cause: cause.resource):
         _heading(screen, resource or "overall")
-        for ground in grounds:
-            plugin = f"{ground.rule}: " if ground.rule in ("proportion", "capacity") else ""
-            screen.line((f"  {ground.stage:<9} {plugin}", "dim"), ground.message.removeprefix(f"{resource}: "))
+        for cause in causes:
+            plugin = f"{cause.rule}: " if cause.rule in ("proportion", "capacity") else ""
+            screen.line((f"  {cause.stage:<9} {plugin}", "dim"), cause.message.removeprefix(f"{resource}: "))
 
 
-def _holders(ground: Ground) -> str:
-    resource, shown = ground.resource or "", ground.holders[:MOST_HOLDERS]
+def _holders(cause: Cause) -> str:
+    resource, shown = cause.resource or "", cause.holders[:MOST_HOLDERS]
     listed = [
         f"{each.job} ({format_amount(round(each.amount * scale_of(resource)), resource)}"
-        + (")" if each.queue == ground.queue else f", queue {each.queue})")
+        + (")" if each.queue == cause.queue else f", queue {each.queue})")
         for each in shown
     ]
-    return ", ".join(listed) + (f" and {ground.held_by - len(shown):,} more" if ground.held_by > len(shown) else "")
+    return ", ".join(listed) + (f" and {cause.held_by - len(shown):,} more" if cause.held_by > len(shown) else "")
 
 
 def _print_remedies(screen: Screen, answer: Explanation) -> None:
     _heading(screen, "What would start it by then")
-    for remedy in answer.mends:
+    for remedy in answer.confirmed_edits:
         screen.line(f"  {remedy.message}")
         screen.line(("    " + " ".join(f"--set {shlex.quote(edit)}" for edit in remedy.set), "green"))
-    if not answer.mends:
+    if not answer.confirmed_edits:
         screen.line(f"  None of the edits that were tried lets it start ({counted(answer.replays, 'replay')}).")
 
 
 def _print_timeline(screen: Screen, answer: Explanation) -> None:
-    held = [each for each in answer.stretches if each.state == "waiting" or each.rules]
+    held = [each for each in answer.periods if each.state == "waiting" or each.rules]
     longest = sorted(held, key=lambda each: each.start - (float("inf") if each.end is None else each.end))
-    events, half = answer.happenings, MOST_EVENTS // 2
-    shown: list[Happening | Stretch] = [*events] if len(events) <= MOST_EVENTS else [*events[:half], *events[-half:]]
+    events, half = answer.job_events, MOST_EVENTS // 2
+    shown: list[JobEvent | Period] = [*events] if len(events) <= MOST_EVENTS else [*events[:half], *events[-half:]]
     shown += longest[:MOST_STRETCHES]
     rows = sorted(
-        ((each.time if isinstance(each, Happening) else each.start, each) for each in shown), key=lambda row: row[0]
+        ((each.time if isinstance(each, JobEvent) else each.start, each) for each in shown), key=lambda row: row[0]
     )
     times = [f"{time:.3f}".rstrip("0").rstrip(".") + " s" for time, _ in rows]
     width = max(map(len, times))
     for time, before, (_, each) in zip(times, ["", *times], rows, strict=False):
         margin = (f"  {'' if time == before else time:>{width}}  ", "dim")
-        if isinstance(each, Happening):
+        if isinstance(each, JobEvent):
             screen.line(margin, each.message)
             continue
         length = "from then on" if each.end is None else f"for {duration(each.end - each.start)}"
         verb = "waits" if each.state == "waiting" else "runs short of pods"
-        is_told = each.reasons == answer.grounds
+        is_told = each.reasons == answer.causes
         screen.line(margin, (f"{verb} {length}", "yellow"), (", as above" if is_told else "", "dim"))
-        for ground in () if is_told else each.reasons:
-            screen.line(" " * (width + 6) + ground.message)
+        for cause in () if is_told else each.reasons:
+            screen.line(" " * (width + 6) + cause.message)
     hidden = [(len(held) - MOST_STRETCHES, "shorter stretches"), (len(events) - MOST_EVENTS, "events")]
     if words := " and ".join(f"{count:,} {what}" for count, what in hidden if count > 0):
         screen.line((f"  and {words}; --format json has them all", "dim"))

@@ -42,11 +42,11 @@ jobs:
 
 
 def rules(answer):
-    return [(each.stage, each.rule, each.other) for each in answer.grounds]
+    return [(each.stage, each.rule, each.other) for each in answer.causes]
 
 
 def edits(answer):
-    return [" ".join(each.set) for each in answer.mends]
+    return [" ".join(each.set) for each in answer.confirmed_edits]
 
 
 def test_the_raised_guarantee(capsys):
@@ -70,7 +70,7 @@ def test_the_raised_guarantee(capsys):
 @pytest.mark.parametrize("policy", ["strict", "fifo", "las", "volcano", "volcano-0.4.2", "kueue"])
 def test_the_smallest_capability_that_starts_a_job(policy):
     answer = lab.explain("capability-after-a-job-ends", "d", 50, policy)
-    assert [each.job for each in answer.grounds[-1 if policy == "fifo" else 0].holders] == ["a", "b"]
+    assert [each.job for each in answer.causes[-1 if policy == "fifo" else 0].holders] == ["a", "b"]
     assert edits(answer)[0] == "queues.team.capability.gpu=4"  # with 3, the older job takes the GPU
 
 
@@ -78,9 +78,9 @@ def test_a_line_and_its_head(write):
     trace = write("line.yaml", LINE)
     fifo, easy = (lab.explain(trace, "small", policy=policy) for policy in ("fifo", "easy"))
     assert rules(fifo) == [("allocation", "behind", "wide"), ("placement", "no-node", None)]
-    assert (fifo.at, fifo.start, fifo.grounds[1].job, fifo.grounds[1].holders[0].job) == (20, 150, "wide", "first")
+    assert (fifo.at, fifo.start, fifo.causes[1].job, fifo.causes[1].holders[0].job) == (20, 150, "wide", "first")
     assert edits(fifo) == ["nodes.node.count=2", "policy.discipline=greedy"]
-    assert "its estimate of 8.3 min > the 80 s until wide is expected to fit" in easy.grounds[-1].message
+    assert "its estimate of 8.3 min > the 80 s until wide is expected to fit" in easy.causes[-1].message
     assert fifo.timeline.select("start", "end", "state", "rules").rows() == [
         (20, 100, "waiting", ["behind"]),
         (100, 150, "waiting", ["no-node"]),
@@ -95,12 +95,12 @@ def test_a_line_and_its_head(write):
 )
 def test_the_state_at_a_time(write, at, state):
     answer = lab.explain(write("line.yaml", LINE), "small", at, "fifo", remedies=False)
-    assert (answer.state, bool(answer.grounds), answer.mends) == (state, state == "waiting", ())
+    assert (answer.state, bool(answer.causes), answer.confirmed_edits) == (state, state == "waiting", ())
 
 
 def test_a_rejection(write):
     answer = lab.explain(write("line.yaml", LINE.replace("count: 1, ", "")), "huge")
-    assert (answer.state, answer.grounds[0].reason, edits(answer)) == (
+    assert (answer.state, answer.causes[0].reason, edits(answer)) == (
         "rejected",
         "too-big",
         ["nodes.node.resources.gpu=13"],
@@ -113,7 +113,7 @@ def test_who_evicted_it_and_what_is_held_back(write):
     assert answer.events.filter(kind="stop").select("time", "reason", "for_job").rows() == [(10, "reclaimed", "owner")]
     assert (
         "0 in use + 4 asked > 2; 4 are free, and what is guaranteed and idle is held back: 2 to c"
-        in answer.grounds[0].message
+        in answer.causes[0].message
     )
     assert (answer.at, edits(answer)[0]) == (10, "queues.c.guarantee.gpu=0")
     assert "takes 1 pod from borrower: reclaimed" in lab.explain(trace, "owner").events["message"]
@@ -121,8 +121,8 @@ def test_who_evicted_it_and_what_is_held_back(write):
 
 def test_a_snapshot_is_explained_as_of_now(write):
     answer = lab.explain(write("snapshot.yaml", SNAPSHOT), "pending")
-    assert (answer.at, answer.start, [each.job for each in answer.grounds[0].holders]) == (60, 1000, ["right", "left"])
-    assert "3 gpu free, at most 2 in one place" in answer.grounds[0].message
+    assert (answer.at, answer.start, [each.job for each in answer.causes[0].holders]) == (60, 1000, ["right", "left"])
+    assert "3 gpu free, at most 2 in one place" in answer.causes[0].message
     assert edits(answer)[0] == "nodes.node.count=3"
 
 
@@ -146,7 +146,7 @@ def test_two_limits_at_once_take_two_edits(write):
 def test_edl(trace, job, policy, rule, edit):
     answer = lab.explain(trace, job, policy=policy)
     assert rule in answer.reasons["rule"]
-    assert edit in edits(answer) if edit else (answer.state, answer.mends) == ("running", ())
+    assert edit in edits(answer) if edit else (answer.state, answer.confirmed_edits) == ("running", ())
 
 
 @pytest.mark.sampled(1)
@@ -165,7 +165,7 @@ def test_edl(trace, job, policy, rule, edit):
 )
 def test_reports_from_the_field(shared, name, job, words, edit):
     answer = lab.explain(shared / "cases/field-reports.yaml", job, name=name)
-    assert words in answer.grounds[0].message and edit in edits(answer)
+    assert words in answer.causes[0].message and edit in edits(answer)
 
 
 @pytest.mark.parametrize(

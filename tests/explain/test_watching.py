@@ -31,7 +31,7 @@ def quickly(monkeypatch):
 
 
 def drawn(folder, kind, seed):
-    """A file of one scenario, a policy, and dice."""
+    """A file of one scenario, a policy, and a random generator."""
     path, (family, _, member) = folder / "random.jsonl", kind.partition(":")
     if family == "volcano":
         random_confs.write_scenarios(path, f"explain-{kind}-{seed}", 1)
@@ -85,47 +85,54 @@ def runs_or_has_run(result, job, time, minimum):
     return has_started and (has_finished or pods_at(result, time).filter(job=job)["pods"].sum() >= minimum)
 
 
-def check_against_the_log(result, trace, stretch):
+def check_against_the_log(result, trace, period):
     """Each reason's figures and names against a run in which nothing was watched."""
-    time, requests = stretch.start, trace.jobs.with_columns(pl.col("job").cast(pl.String))
+    time, requests = period.start, trace.jobs.with_columns(pl.col("job").cast(pl.String))
     running = pods_at(result, time).join(requests, ["job", "task"], nulls_equal=True)
-    for ground in stretch.reasons:
-        if ground.reason in ("behind", "reserved"):
-            other = result.jobs.row(by_predicate=pl.col("job") == ground.other, named=True)
+    for cause in period.reasons:
+        if cause.reason in ("behind", "reserved"):
+            other = result.jobs.row(by_predicate=pl.col("job") == cause.other, named=True)
             assert other["submit"] <= time <= (np.inf if other["end"] is None else other["end"])
-            assert ground.other not in running["job"]
-        if ground.asked is not None and ground.reason != "no-room":
-            assert ground.asked > ground.available, ground
-        if ground.reason in ("over-capability", "guarantees", "no-node") and stretch.state != "rejected":
-            scale = 1 if ground.resource == "memory" else 1000
-            for holder in ground.holders if ground.resource != "pods" else ():
+            assert cause.other not in running["job"]
+        if cause.asked is not None and cause.reason != "no-room":
+            assert cause.asked > cause.available, cause
+        if cause.reason in ("over-capability", "guarantees", "no-node") and period.state != "rejected":
+            scale = 1 if cause.resource == "memory" else 1000
+            for holder in cause.holders if cause.resource != "pods" else ():
                 own = running.filter(job=holder.job)
-                assert 0 < holder.amount <= (own["pods"] * own[f"resource:{ground.resource}"]).sum() / scale
-        if ground.reason == "over-capability" and ground.held_by == len(ground.holders) and stretch.state != "rejected":
+                assert 0 < holder.amount <= (own["pods"] * own[f"resource:{cause.resource}"]).sum() / scale
+        if cause.reason == "over-capability" and cause.held_by == len(cause.holders) and period.state != "rejected":
             changes = trace.changes.filter(pl.col("at") <= 1000 * time, kind="queue").select(trace.queues.columns)
-            limit = pl.concat([trace.queues, changes]).filter(name=ground.queue)[f"capability:{ground.resource}"][-1]
-            in_use = sum(holder.amount for holder in ground.holders)
-            assert in_use + ground.asked > limit / 1000
+            limit = pl.concat([trace.queues, changes]).filter(name=cause.queue)[f"capability:{cause.resource}"][-1]
+            in_use = sum(holder.amount for holder in cause.holders)
+            assert in_use + cause.asked > limit / 1000
 
 
-def check_against_refusals(result, job, stretch, is_kueue):
+def check_against_refusals(result, job, period, is_kueue):
     """Volcano and Kueue log why a job that has just come does not run."""
-    logged = result.events.filter(kind="refuse", job=job, time=stretch.start)
-    own = [ground for ground in stretch.reasons if ground.job == job]
-    is_last_word = result.jobs.filter(start=stretch.start, end=stretch.start).is_empty()  # else time stood still
+    logged = result.events.filter(kind="refuse", job=job, time=period.start)
+    own = [cause for cause in period.reasons if cause.job == job]
+    is_last_word = result.jobs.filter(start=period.start, end=period.start).is_empty()  # else time stood still
     for row in logged.iter_rows(named=True) if is_last_word else ():
         stage = {"enqueue": "admission", "allocate": "allocation"}.get(row["stage"], row["stage"])
         if is_kueue:  # which logs the first objection at full size, and is no more exact than that
-            assert stage in {ground.stage for ground in own}
+            assert stage in {cause.stage for cause in own}
         elif row["reason"] in ("no-node", "no-victims"):
             assert (stage, row["reason"], row["asked"], row["available"]) in [
-                (ground.stage, ground.reason, ground.asked, ground.available) for ground in own
+                (cause.stage, cause.reason, cause.asked, cause.available) for cause in own
             ]
         else:
             figures = (row["asked"], row["available"]) if row["resource"] else (None, None)
             assert (stage, row["reason"], *figures) in [
-                (ground.stage, ground.reason, ground.asked, ground.available) for ground in own
+                (cause.stage, cause.reason, cause.asked, cause.available) for cause in own
             ]
+
+
+def periods_to_check(answer):
+    """The first dozen that were explained, and a few later ones with reasons. Of many, the longest are explained."""
+    longest = sorted(answer.periods, key=lambda each: round(each.start - (np.inf if each.end is None else each.end), 3))
+    explained = [each for each in answer.periods if each.reasons or each in longest[:MOST_EXPLAINED]]
+    return explained[:12] + [each for each in explained[12:] if each.reasons][:3]
 
 
 @pytest.mark.sampled(2)
@@ -138,11 +145,15 @@ def test_reasons_are_the_schedulers_and_remedies_work(tmp_path, kind, seed):
     for index, job in enumerate(rng.sample(jobs, min(len(jobs), 2))):
         answer = lab.explain(path, job, policy=policy, remedies=index == 0)
         assert answer.start is None or result.jobs.filter(job=job)["start"][0] <= answer.start
-        for stretch in answer.stretches[:12] if len(answer.stretches) <= MOST_EXPLAINED else ():
-            assert stretch.reasons or stretch.state not in ("waiting", "rejected")
-            check_against_the_log(result, trace, stretch)
-            check_against_refusals(result, job, stretch, "kueue" in kind)
-        for remedy in answer.mends:
+        periods = periods_to_check(answer)
+        row = result.jobs.row(by_predicate=pl.col("job") == job, named=True)
+        wait_end = next(time for time in (row["start"], row["end"], np.inf) if time is not None)
+        assert periods and (wait_end == row["submit"] or sum(len(period.reasons) for period in periods) > 0)
+        for period in periods:
+            assert period.reasons or period.state not in ("waiting", "rejected")
+            check_against_the_log(result, trace, period)
+            check_against_refusals(result, job, period, "kueue" in kind)
+        for remedy in answer.confirmed_edits:
             minimum = (
                 1
                 if any("min_replicas" in edit for edit in remedy.set)
@@ -151,4 +162,4 @@ def test_reasons_are_the_schedulers_and_remedies_work(tmp_path, kind, seed):
             minimum = 1 if "edl" in kind or "kueue" in kind else minimum
             assert runs_or_has_run(lab.run(path, policy, set=remedy.set), job, answer.at, minimum), remedy
     queue = lab.explain(path, result.jobs["queue"][0], rng.choice([0, 20, 45]), policy, queue=True)
-    assert queue.job is None and all(ground.message for ground in queue.grounds)
+    assert queue.job is None and all(cause.message for cause in queue.causes)

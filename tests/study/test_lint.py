@@ -1,4 +1,4 @@
-"""Each rule fires on a trap, with a scenario that `lab check` repeats, and is silent on the mended twin."""
+"""Each rule fires on a mistake, with a scenario that `lab check` repeats, and is silent on the fixed twin."""
 
 import json
 import re
@@ -78,9 +78,9 @@ WORKLOAD = kueue(
 PREEMPT, RECLAIM = "enqueue, allocate, preempt", "enqueue, allocate, reclaim"
 DRF_VOTES = ("drf\n    enablePreemptable: false", "drf«|\n    enablePreemptable: false»")
 
-# A rule, what the line of its finding holds, and files in which «this|that» is the trap and its mend.
+# A rule, what the line of its finding holds, and files in which «this|that» is the mistake and its fix.
 PREFERS = ", preference: PreemptionOverBorrowing"
-TRAPS = [
+MISTAKES = [
     *(
         (rule, "name: a", plain(*queues, policy=policy))
         for policy in ("strict", "volcano", "kueue", "volcano-1.6")
@@ -471,8 +471,8 @@ def rules(*paths, **flags):
 
 
 @pytest.mark.sampled(6)
-@pytest.mark.parametrize("case", TRAPS, ids=[each[0] for each in TRAPS])
-def test_a_trap_and_its_mended_twin(write, case):
+@pytest.mark.parametrize("case", MISTAKES, ids=[each[0] for each in MISTAKES])
+def test_a_mistake_and_its_fixed_twin(write, case):
     rule, on_the_line, *texts = case
     found = lab.lint(files(write, texts, 1)).found
     assert [each.rule for each in found] == [rule]
@@ -489,7 +489,7 @@ def test_a_trap_and_its_mended_twin(write, case):
 def test_the_manual_lists_just_these_rules():
     page = (Path(__file__).parents[2] / "docs/lint.md").read_text()
     cells = re.findall(r"^\| (`[a-z`, -]+`) \|", page.partition("## Rules")[2], re.MULTILINE)
-    assert {name.strip("`") for cell in cells for name in cell.split(", ")} == {each[0] for each in TRAPS}
+    assert {name.strip("`") for cell in cells for name in cell.split(", ")} == {each[0] for each in MISTAKES}
 
 
 @pytest.mark.sampled(3)
@@ -518,7 +518,7 @@ def test_the_field_reports(shared, tmp_path):
 
 
 @pytest.mark.parametrize("policy", ["strict", "volcano-1.9", "kueue"])
-def test_several_traps_among_queues_with_odd_names(write, tmp_path, policy):
+def test_several_mistakes_among_queues_with_odd_names(write, tmp_path, policy):
     queues = [f'name: "{name}", guarantee: {{gpu: 2.5}}' for name in ("others", "no", "1.10", "null", "root")]
     queues.insert(0, 'name: "ü [b]: #x", guarantee: {gpu: 2}, capability: {gpu: 1}')
     queues += ["name: org, capability: {cpu: 1}", "name: team, parent: org, guarantee: {cpu: 2}"]
@@ -527,7 +527,7 @@ def test_several_traps_among_queues_with_odd_names(write, tmp_path, policy):
     assert lab.check(tmp_path / "out").ok
 
 
-def test_a_suspicion_that_no_run_confirms_is_no_finding(write):
+def test_a_candidate_that_no_run_confirms_is_no_finding(write):
     path = write("cluster.yaml", plain("name: a, guarantee: {gpu: 6}, capability: {gpu: 4}"))
     assert (rules(path), rules(path, policy="edl-fixed")) == (["guarantee-above-capability"], [])
 

@@ -47,10 +47,10 @@ def test_each_is_passed_over_in_one_line(files, call):
 
 def test_the_queues_among_them_are_linted(files, write, tmp_path):
     trap = write("repo/cluster-values.yaml", TRAP)
-    alone = lab.lint(trap, out=tmp_path / "out").traps
+    alone = lab.lint(trap, out=tmp_path / "out").found
     assert alone
     for given in ([*files, trap], trap.parent):
-        assert lab.lint(given, out=tmp_path / "out").traps == alone
+        assert lab.lint(given, out=tmp_path / "out").found == alone
 
 
 @pytest.mark.parametrize(

@@ -101,9 +101,9 @@ def test_lint_reads_what_the_other_commands_read(write):
     log = write("logs/philly.json", json.dumps([job | {"attempts": [attempt]}]))
     frame = pl.DataFrame({"submit": [0], "duration": [1], "gpu": [8]})
     for jobs, flags in ((write("h.csv", HISTORY), {"map": MAP}), (log, {}), (log.parent, {}), (frame, {})):
-        assert [each.rule for each in lab.lint([jobs, nodes], **flags).traps] == ["job-fits-no-node"]
+        assert [each.rule for each in lab.lint([jobs, nodes], **flags).found] == ["job-fits-no-node"]
     queues = pl.DataFrame({"name": ["a"], "capability:gpu": [1], "guarantee:gpu": [2]})
-    assert [each.rule for each in lab.lint([queues, nodes]).traps] == ["guarantee-above-capability"]
+    assert [each.rule for each in lab.lint([queues, nodes]).found] == ["guarantee-above-capability"]
     with pytest.raises(lab.InputError, match="is code"):  # a hook may hand it any file
         lab.lint([nodes, write("mine.py", "def order(job):\n    return job.gpus\n")])
 

@@ -1,4 +1,7 @@
-"""`--at`, on the trace's clock."""
+"""`lab explain`: why a job waits and what would start it, or how a queue's share and ceiling come about.
+
+A job is replayed twice. The first replay cuts its life into periods, and the second pauses in each to read why.
+"""
 
 import re
 from collections.abc import Iterable
@@ -10,10 +13,10 @@ import polars as pl
 from lab.commands.batches import MOST_SEED, check_whole
 from lab.commands.choosing import choose_trace
 from lab.commands.explain.search import Case, RemedySearch, explainer_of
-from lab.commands.explain.timeline import ENDED, Span, follow, happenings_of, waits_of
+from lab.commands.explain.timeline import ENDED, Span, events_of, follow, waits_of
 from lab.commands.flags import milliseconds
 from lab.commands.inputs import ClusterLike, Inputs, PolicyLike
-from lab.diagnosis.explainer import candidate_edits, grounds_of
+from lab.diagnosis.explainer import candidate_edits, causes_of
 from lab.diagnosis.remedies import CandidateEdit, distinct
 from lab.diagnosis.watching import LoadedTrace, PausedRun, WatchedRun, seconds
 from lab.formats.frames import TraceLike
@@ -22,16 +25,16 @@ from lab.formats.reading import MapLike, Reading
 from lab.formats.timestamps import DATE, read_timestamps
 from lab.kernel.jit import NEVER, NONE
 from lab.model.errors import InputError, quoted, suggestion
-from lab.model.explanation import Explanation, Ground, Stretch
+from lab.model.explanation import Cause, Explanation, Period
 from lab.model.trace import Notes
 from lab.model.units import SECOND, format_seconds, iso_time
 from lab.replay.progress import ProgressListener
 from lab.report.text import skipped_rows
 
 MOST_EXPLAINED = 100
-"""Of more stretches than this, the longest have their reasons."""
+"""If a job has more periods than this, only the longest are given their reasons."""
 MOST_CONSULTED = 3
-"""Earlier stretches of the wait, whose rules also suggest remedies."""
+"""How many earlier periods of the wait also suggest remedies."""
 
 
 def explain(
@@ -113,7 +116,7 @@ def _explain(asked: Question, case: Case, written: RawTrace, loaded: LoadedTrace
 
 
 def _step_at(loaded: LoadedTrace, job: int, time: int) -> int:
-    """The last that is not after the time; but at least the first."""
+    """The last step that is not after the time, or the first step if all are."""
     run = WatchedRun(loaded, job, time, is_diagnosing=False)
     first = 0
     for _ in run.pauses():
@@ -129,11 +132,20 @@ def _explain_queue(loaded: LoadedTrace, queue: int, time: int) -> Explanation:
     paused, time = PausedRun(run), max(time, run.now)
     name, state = paused.queues[queue], "closed" if paused.spec(queue)["closed"] else "open"
     message = f"queue {name} is {state} at {_when(time)}, under {loaded.policy.name}"
-    grounds, warnings = (
+    causes, warnings = (
         tuple(explainer_of(loaded).describe_queue(paused, queue)),
         tuple(loaded.batch.trace.notes.warnings),
     )
-    return Explanation(None, name, loaded.policy.name, time / SECOND, state, message, grounds, warnings=warnings)
+    return Explanation(
+        job=None,
+        queue=name,
+        policy=loaded.policy.name,
+        at=time / SECOND,
+        state=state,
+        message=message,
+        causes=causes,
+        warnings=warnings,
+    )
 
 
 @dataclass(frozen=True)
@@ -168,10 +180,10 @@ def _explain_job(
         at=moment.time / SECOND,
         state=state,
         message=f"{name} {_headline(spans, moment)}",
-        grounds=explained.get(moment.step, ()) if moment.span else (),
+        causes=explained.get(moment.step, ()) if moment.span else (),
         start=None if start is None else start / SECOND,
-        stretches=tuple(
-            Stretch(
+        periods=tuple(
+            Period(
                 span.start / SECOND,
                 None if span.end == NEVER else span.end / SECOND,
                 span.state,
@@ -180,8 +192,8 @@ def _explain_job(
             )
             for span in spans
         ),
-        happenings=happenings_of(first),
-        mends=remedies,
+        job_events=events_of(first),
+        confirmed_edits=remedies,
         replays=len(search.seen),
         warnings=tuple(dict.fromkeys(warnings)),
     )
@@ -193,7 +205,7 @@ def _moment_at(run: WatchedRun, spans: list[Span], time: int) -> _Moment:
 
 
 def _default_moment(run: WatchedRun, spans: list[Span]) -> _Moment:
-    """When its longest wait begins; or the present, for a wait that a snapshot finds or that never ends."""
+    """The start of the job's longest wait; or the present, if a snapshot shows that wait or it never ends."""
     waits = waits_of(spans) or [[span] for span in spans if span.rules]  # or else the time that it ran short of pods
     wait = max(waits, key=lambda wait: wait[-1].end - wait[0].start, default=spans[:1])
     present = last_input(run.loaded)
@@ -207,8 +219,8 @@ def _default_moment(run: WatchedRun, spans: list[Span]) -> _Moment:
 
 def _collect_reasons(
     written: RawTrace, run: WatchedRun, spans: list[Span], moment: _Moment, seeks: bool
-) -> tuple[dict[int, tuple[Ground, ...]], list[CandidateEdit]]:
-    """The reasons by step, and the knobs that those of the wait suggest."""
+) -> tuple[dict[int, tuple[Cause, ...]], list[CandidateEdit]]:
+    """The causes at each step that is explained, and the edits that the refusals of the wait suggest."""
     longest = sorted(spans, key=lambda span: span.start - span.end)[:MOST_EXPLAINED]
     wait = next((wait for wait in waits_of(spans) if moment.span in wait), [])
     earlier = {span.key: span.step for span in reversed(wait) if span.start < moment.time}
@@ -217,7 +229,7 @@ def _collect_reasons(
     explained, candidates = {}, list[CandidateEdit]()
     for step in sorted({moment.step, *consulted, *(span.step for span in longest)} - {0}):
         run.run_to(step)
-        explained[step] = grounds_of(explainer, PausedRun(run))
+        explained[step] = causes_of(explainer, PausedRun(run))
         if step in consulted:
             candidates[:0] = candidate_edits(explainer, PausedRun(run), written, moment.time)
     return explained, distinct(candidates)
@@ -251,6 +263,7 @@ NOW = "now"
 
 
 def instant(written: object, loaded: LoadedTrace, timezone: str) -> int:
+    """The value of `--at`, in milliseconds on the trace's clock."""
     if written == NOW:
         return last_input(loaded)
     if re.match(DATE, text := str(written).strip()):
@@ -259,14 +272,14 @@ def instant(written: object, loaded: LoadedTrace, timezone: str) -> int:
 
 
 def last_input(loaded: LoadedTrace) -> int:
-    """The last submit or change: in a snapshot, the present."""
+    """The time of the last submit or change. In a snapshot, that is the present."""
     inputs = loaded.batch.inputs
     times = (inputs.arrays["jobs"]["submit"], inputs.arrays["changes"]["at"], inputs.quotas.arrays["revisions"]["at"])
     return max(int(each.max(initial=0)) for each in times)
 
 
 def clock_start(notes: Notes) -> int | None:
-    """With another load, the times are no longer those of the calendar."""
+    """The date of time 0. There is none if arrivals were sped up, as times then match no calendar."""
     return notes.clock_start if notes.arrival_speedup == 1 else None
 
 

@@ -1,8 +1,8 @@
 """The search for remedies. Every edit that is returned has been replayed, and the job ran in that replay.
 
-A knob is tried at its guess, and then at its most. One that works is bisected down, so that a remedy is as small as
-can be seen: one step less was replayed too, and failed. If no knob works alone, all are turned at once, joined by
-those that the new refusals suggest, and then each is dropped or turned back as far as it will go.
+Each candidate is tried at its guess, and then at its largest value. One that works is bisected down until one step
+less fails. If none works alone, all are applied together, along with those that the new refusals suggest, and then
+each is dropped or reduced as far as it can be.
 """
 
 from collections.abc import Sequence
@@ -26,6 +26,8 @@ USUAL_REPLAYS = 20
 
 @dataclass(frozen=True, kw_only=True)
 class Case:
+    """The trace that is explained. It can be loaded as it is, or with further edits."""
+
     inputs: Inputs
     number: int
     policy: PolicyLike | None
@@ -69,7 +71,7 @@ class RemedySearch:
         self._refused: set[tuple[str, ...]] = set()
 
     def remedies(self, candidates: Sequence[CandidateEdit]) -> tuple[Remedy, ...]:
-        """All knobs are tried before any is bisected, since the replays may run out."""
+        """Tries all candidates before it bisects any, since the replays may run out."""
         found: list[Levels] = []
         self.case.listener.expect(self.budget)
         for candidate in candidates:
@@ -82,7 +84,7 @@ class RemedySearch:
         return tuple(self._remedy(levels) for levels in smallest.values())[:MOST_REMEDIES]
 
     def _working_level(self, candidate: CandidateEdit) -> int:
-        """More is not always better, since it also lets other jobs in."""
+        """A level at which the edit works, or 0. The largest may fail, since it lets other jobs in too."""
         levels = (
             range(1, candidate.most + 1)
             if candidate.most <= 3
@@ -158,7 +160,7 @@ class RemedySearch:
         return self.seen[edits] is not None
 
     def _replay(self, edits: tuple[str, ...]) -> int | None:
-        """Since when the job has been running, if at `at` it does or has finished."""
+        """The time from which the job ran, if by `at` it is running or has finished, and otherwise None."""
         try:
             loaded = self.case.load(edits)[1]
             run = WatchedRun(loaded, loaded.job_called(self.job), self.at, is_diagnosing=False)

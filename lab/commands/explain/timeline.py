@@ -1,4 +1,4 @@
-"""The first replay: the job's life, cut into stretches, and its events in words."""
+"""The first replay, which cuts the job's life into periods and puts its events into words."""
 
 import itertools
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from lab.diagnosis.messages import reason_of
 from lab.diagnosis.watching import PausedRun, WatchedRun, in_words
 from lab.kernel.events import Kind, Reason
 from lab.kernel.jit import NEVER, NONE
-from lab.model.explanation import Happening
+from lab.model.explanation import JobEvent
 from lab.model.units import SECOND, counted
 from lab.replay.pack import Array
 
@@ -29,7 +29,7 @@ class Span:
 
 
 def follow(run: WatchedRun) -> list[Span]:
-    """To the job's end. Of several steps at one time, the last counts."""
+    """Replays until the job ends, and returns its periods. Of several steps at one instant, the last counts."""
     spans = [Span(0, 0, "not-submitted", (), ())]
     for _ in run.pauses():
         state = run.job_state
@@ -52,19 +52,19 @@ def waits_of(spans: list[Span]) -> list[list[Span]]:
     return [list(group) for state, group in itertools.groupby(spans, lambda span: span.state) if state == "waiting"]
 
 
-def happenings_of(run: WatchedRun) -> tuple[Happening, ...]:
+def events_of(run: WatchedRun) -> tuple[JobEvent, ...]:
     paused, events = PausedRun(run), run.events
     submit = paused.inputs["jobs"]["submit"][run.job] / SECOND
     spec, tasks = paused.inputs["jobs"][run.job], paused.tasks_of(run.job)
     pods = in_words(
         f"{counted(paused.inputs['tasks']['replicas'][task], 'pod')} of {paused.pod(task)}" for task in tasks
     ) + (f", and needs {spec['minimum']:,}" if spec["minimum"] < spec["replicas"] else "")
-    first = Happening(float(submit), "submit", int(spec["replicas"]), None, None, f"submitted: it asks for {pods}")
-    return (first, *_happenings(paused, events, iter(run.plans)))
+    first = JobEvent(float(submit), "submit", int(spec["replicas"]), None, None, f"submitted: it asks for {pods}")
+    return (first, *_events(paused, events, iter(run.plans)))
 
 
-def _happenings(paused: PausedRun, events: Array, plans: Iterator[int]) -> Iterator[Happening]:
-    """Events that differ only in their task or node are one, and so are the evictions that were made for it."""
+def _events(paused: PausedRun, events: Array, plans: Iterator[int]) -> Iterator[JobEvent]:
+    """Merges events that differ only in their task or node, and likewise the evictions made for the job."""
     is_own = events["job"] == paused.job
     is_shown = np.where(is_own, events["kind"] != Kind.REFUSE, events["kind"] == Kind.STOP)
     is_shown &= ~np.isin(events["reason"], (Reason.FINISHED, Reason.CANCELLED))
@@ -80,7 +80,7 @@ def _happenings(paused: PausedRun, events: Array, plans: Iterator[int]) -> Itera
         other = None if for_job == NONE else paused.name_of(for_job)
         text = _own(paused, rows, pods, why) if own else _victims(paused, rows, why)
         kind_word = Kind(kind).name.lower() if own else "evict"
-        yield Happening(time / SECOND, kind_word, pods if pods or kind == Kind.PLAN else None, why, other, text)
+        yield JobEvent(time / SECOND, kind_word, pods if pods or kind == Kind.PLAN else None, why, other, text)
 
 
 def _own(paused: PausedRun, rows: Array, pods: int, why: str | None) -> str:

@@ -1,7 +1,7 @@
-"""`lab lint`: rules suspect traps, and only a run turns a suspicion into a finding.
+"""`lab lint`: rules propose candidates, and only a run turns a candidate into a finding.
 
-`files` sorts the input into `Subject`s. Each rule in `rules/` reads one, and yields `Suspicion`s, which bring small
-`Demo`s and say what harm would look like. `trials` runs those, and `store` keeps the scenarios that showed it.
+`files` sorts the input into contexts. The shared rules and the scheduler's own read each, and yield candidates.
+`verifier` runs their reproducers, and those that showed the harm are stored.
 """
 
 from collections import Counter
@@ -36,7 +36,7 @@ def lint(
     map: MapLike = (),
     skip_bad_rows: bool = False,
 ) -> LintResult:
-    """Finds traps in queues and a scheduler's configuration. The arguments are the flags of `lab lint`."""
+    """Finds mistakes in queues and a scheduler's configuration. The arguments are the flags of `lab lint`."""
     store, verifier = Store(None if out is None else Path(out), "lint"), Verifier(seed, threads)
     settings, how = parse_settings(assignments("--set", set)), Reading(map, skip_bad_rows)
     contexts, warnings = read_contexts(listed(files), policy, listed(cluster), settings, how)

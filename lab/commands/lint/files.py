@@ -1,4 +1,4 @@
-"""Sorts the FILEs into policies, scenarios that stand by themselves, and the parts that add to each of those."""
+"""Sorts the FILEs into policies, complete scenarios, and parts that are added to each of those scenarios."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -46,8 +46,10 @@ def policies_to_lint(
     settings: Sequence[Setting],
     fallback: SourceLocation,
 ) -> Iterator[WrittenPolicy]:
-    """Every policy that is written down is linted. A bundled name gives way to a FILE for the same scheduler, and
-    lends it its version if that has none. `usual` is the cluster's own, and `named` that of `-p`."""
+    """Yields every policy that the files give. `usual` is the cluster's own, and `named` is that of `-p`.
+
+    A file replaces a bundled policy of the same scheduler, and inherits its version if it states none.
+    """
     choice = (usual or named_choice(DEFAULT_POLICY)) if named is None else named_choice(named)
     is_name = isinstance(choice.written, str) and choice.written in bundled("policies")
     is_assumed = named is None and is_name and (usual is None or isinstance(usual, ImpliedPolicy))
@@ -223,7 +225,7 @@ def read_contexts(
     settings: Sequence[Setting],
     how: Reading,
 ) -> tuple[list[LintContext], list[str]]:
-    """With the warnings of reading them."""
+    """Returns a context for each cluster under each of its policies, and the warnings from reading them."""
     files = _Files(read_cluster(list(map(opened, cluster))), how)
     paths = [each if isinstance(each, Frames) else _find(each) for each in map(opened, names)]
     for path in paths:
@@ -267,7 +269,7 @@ def read_contexts(
 def _resolved(
     written: RawTrace, pairs: Sequence[tuple[int, WrittenPolicy]], warnings: list[str]
 ) -> Iterator[LintContext]:
-    """Each pair is a trace and a policy. Kueue passes over other things than the rest do."""
+    """Resolves each pair of a trace and a policy. What is ignored depends on whether quota objects are read."""
     for with_objects in (False, True):
         if not (own := [each for each in pairs if each[1].policy.traits.uses_quota_objects == with_objects]):
             continue
@@ -290,7 +292,7 @@ def _find(name: Named) -> Path:
 
 
 def _of_file(path: Path) -> PolicyChoice:
-    """A file that has a bundled policy's name is still that file."""
+    """The policy in a file, even if the file has the name of a bundled policy."""
     return PolicyChoice(f"./{path}" if str(path) in bundled("policies") else str(path), str(path), None, (), Path())
 
 

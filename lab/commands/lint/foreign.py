@@ -1,6 +1,6 @@
-"""Tells the files that are plainly someone else's, as a pre-commit hook hands them on with the queues.
+"""Recognises files that are plainly not for the lab, which a pre-commit hook passes along with the queues.
 
-Whatever might be the lab's own with a slip in it is not among them, so that its reader refuses it.
+A file that might be the lab's own with a typo in it does not count, so that its reader reports the typo.
 """
 
 import difflib
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from lab.formats.documents import Place, read_documents
-from lab.formats.kubernetes.kinds import READERS
+from lab.formats.kubernetes.kinds import is_unrelated
 from lab.formats.rendering import KUSTOMIZATIONS
 from lab.formats.scenarios import ScenarioEntry
 from lab.formats.sniff import DOCUMENT_SUFFIXES, FileHead
@@ -26,14 +26,11 @@ UNRELATED = "no scenario, manifest or policy"
 
 _OTHER_SUFFIXES = (".md", ".rst", ".sh", ".toml", ".ini", ".tf", ".tpl", ".gotmpl", ".j2", ".go", ".html", ".svg")
 _OF_HELM = re.compile(r"^[^#\n]*\{\{[^{}]*\.(Values|Release|Chart|Capabilities|Files)\b", re.MULTILINE)
-_ACTION = re.compile(r"^[^#\n]*\{\{(?![^{}]*\w: )[^{}]+\}\}", re.MULTILINE)  # `{{gpu: 1}}` is a slip
+_ACTION = re.compile(r"^[^#\n]*\{\{(?![^{}]*\w: )[^{}]+\}\}", re.MULTILINE)  # `{{gpu: 1}}` is a typo
 _OWN_KEYS = {*ScenarioEntry.model_fields, *PolicyEntry.model_fields}
 _ANYONES_KEYS = {"name", "about", "source", "version", "metrics", "parameters", "target", "restart"}
 _TELLING_KEYS = (_OWN_KEYS - _ANYONES_KEYS) | {"apiVersion", "kind", "kinds", "items", "spec"}
 _TELLING_WORDS = re.compile(r"\b(capability|guarantee|deserved|nominalQuota|tiers|actions)\"?\s*:")
-_SCHEDULERS = re.compile("volcano|kueue|scheduling|batch")
-_UNRELATED_CORE = ("Service", "ServiceAccount", "Secret", "Endpoints", "PersistentVolume", "PersistentVolumeClaim")
-_RELATED_GROUPS = {group for group, _ in READERS} | {"apps", "ray.io", "resource.k8s.io"}
 
 
 def by_its_looks(path: Path) -> str | None:
@@ -64,7 +61,7 @@ def by_its_looks(path: Path) -> str | None:
 
 
 def if_unreadable(path: Path) -> str | None:
-    """What a file is that the lab cannot read as YAML."""
+    """What a file is, given that it could not be read as YAML. None means that it may be the lab's."""
     text = FileHead(path).text
     if _ACTION.search(text):
         return _TEMPLATE
@@ -74,7 +71,7 @@ def if_unreadable(path: Path) -> str | None:
 
 
 def by_its_content(path: Path, documents: Sequence[Place]) -> str | None:
-    """Every document has to be someone else's."""
+    """What a file is, if none of its documents could be for the lab."""
     if not documents:
         return _VALUES if _is_named_values(path) else None
     found = []
@@ -109,22 +106,12 @@ def _of_manifest(body: dict[str, Any]) -> str | None:
         return _KUSTOMIZATION
     if "$patch" in body:
         return _PATCH
-    if group == "v1":
-        is_other_conf = kind == "ConfigMap" and not re.search(
-            r"tiers|actions|\.kueue\.|scheduler\.conf|'lab/", str(body)
-        )
-        is_unrelated = kind in _UNRELATED_CORE or is_other_conf
-    elif "." not in group:  # Kubernetes' oldest groups, or a slip
-        is_unrelated = group in ("policy", "autoscaling")
-    else:
-        is_job = kind.endswith("Job") or "queue-name" in str(body.get("metadata"))
-        is_unrelated = not (is_job or _SCHEDULERS.search(group) or _any_like([group], _RELATED_GROUPS, 0.85))
-    return f"a manifest that has no part in scheduling ({kind[:80]})" if is_unrelated else None
+    return f"a manifest that has no part in scheduling ({kind[:80]})" if is_unrelated(body) else None
 
 
-def _any_like(words: Iterable[object], known: Collection[str], cutoff: float = 0.75) -> bool:
+def _any_like(words: Iterable[object], known: Collection[str]) -> bool:
     lowered = [each.lower() for each in known]
-    return any(difflib.get_close_matches(str(word)[:200].lower(), lowered, 1, cutoff) for word in words)
+    return any(difflib.get_close_matches(str(word)[:200].lower(), lowered, 1, 0.75) for word in words)
 
 
 def _is_named_values(path: Path) -> bool:
@@ -136,7 +123,7 @@ def _is_in_a_chart(path: Path) -> bool:
 
 
 def _patches_above(path: Path) -> Iterator[Path]:
-    """Those that a kustomization names in the file's folder or above it. A patch looks like an object with gaps."""
+    """The patches that kustomizations in or above the file's folder name. By content they look like objects."""
     for file in (folder / name for folder in path.absolute().parents for name in KUSTOMIZATIONS):
         with suppress(InputError, OSError):
             for document in read_documents(file) if file.is_file() else ():

@@ -1,4 +1,4 @@
-"""Runs the trials of suspicions, and writes down those that confirm them."""
+"""Runs the reproducers of candidates, and writes a scenario for each candidate that they confirm."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ MARK = "Written by `lab lint`."
 _NAME = "a scenario of lab lint"
 
 Key = tuple[str, int]
-"""A demo as JSON, and its instant."""
+"""A reproducer as JSON, and its instant."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +53,7 @@ class Verifier:
         check_whole("--threads", 1 if self.threads is None else self.threads, 1, MOST_THREADS)
 
     def confirm(self, candidates: Sequence[Candidate]) -> list[Proof]:
-        """In the order of the suspicions. A round of all of them is one batch, since a run costs more to set up."""
+        """Returns proofs in the candidates' order. Each round is one batch, since setting up a run is slow."""
         proofs: dict[int, Proof] = {}
         rounds = {number: iter(each.rounds) for number, each in enumerate(candidates)}
         while confirmations := {number: own for number, left in rounds.items() if (own := next(left, None))}:
@@ -79,7 +79,7 @@ class Verifier:
                     self.warnings.append(f"a suspicion could not be tried, and is left out: {error}")
 
     def _replay(self, keys: Sequence[Key]) -> Iterator[tuple[Key, RunOutcome]]:
-        """As they are written, so that what is confirmed is what `lab check` will read."""
+        """Runs the reproducers from their text, so that what is confirmed is what `lab check` will read."""
         documents = [parse_json(text, _NAME) for text, _ in keys]
         scenarios, written = scenarios_in(documents, Path(_NAME), {})
         written, traces = edited(written, ()), dict[str, tuple[Policy, list[int]]]()

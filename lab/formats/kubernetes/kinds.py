@@ -1,7 +1,9 @@
 """Hands each manifest to the reader of its kind. A family of kinds is a module with `KINDS`, listed here."""
 
 import difflib
+import re
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from lab.formats.kubernetes import core, jobset, kubeflow, kueue, live_pods, paddle, volcano
 from lab.formats.kubernetes.inventory import Inventory
@@ -24,6 +26,8 @@ READERS: dict[tuple[str, str], Callable[[Manifest, Inventory], None]] = {
 JOB_KINDS = ("Job", "PodGroup", "Workload", "TrainingJob", "JobSet", "Pod", *kubeflow.JOB_KINDS)
 _NAMESPACED = (*JOB_KINDS, "ConfigMap", "LocalQueue")
 _LIKENESS = 0.8
+_UNRELATED_CORE = ("Service", "ServiceAccount", "Secret", "Endpoints", "PersistentVolume", "PersistentVolumeClaim")
+_RELATED_GROUPS = {group for group, _ in READERS} | {"apps", "ray.io", "resource.k8s.io"}
 
 
 def take_inventory(manifests: Iterable[Manifest], bad: BadRows | None = None) -> Inventory:
@@ -79,3 +83,17 @@ def unknown_kind(manifest: Manifest, verb: str) -> Omission:
 
 def _groups_of(kind: str) -> list[str]:
     return [group for group, known in READERS if known == kind]
+
+
+def is_unrelated(manifest: dict[str, Any]) -> bool:
+    """Whether a manifest plainly has no part in scheduling. One with what may be a typo in its API group might."""
+    group, kind = manifest["apiVersion"].partition("/")[0], manifest["kind"]
+    if group == "v1" and kind == "ConfigMap":
+        return not re.search(r"tiers|actions|\.kueue\.|scheduler\.conf|'lab/", str(manifest))
+    if group == "v1":
+        return kind in _UNRELATED_CORE
+    if "." not in group:  # one of Kubernetes' oldest groups, or a typo
+        return group in ("policy", "autoscaling")
+    is_job = kind.endswith("Job") or "queue-name" in str(manifest.get("metadata"))
+    is_alike = difflib.get_close_matches(group[:200].lower(), _RELATED_GROUPS, 1, 0.85)
+    return not (is_job or is_alike or re.search("volcano|kueue|scheduling|batch", group))

@@ -16,7 +16,7 @@ from lab.diagnosis.watching import PausedRun, Refusal
 from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE
-from lab.model.explanation import Ground
+from lab.model.explanation import Cause
 from lab.model.units import SECOND, counted, format_seconds
 
 
@@ -67,7 +67,7 @@ def _no_victims(run: PausedRun, refusal: Refusal) -> str:
     return f"{place}, and evicting the {counted(refusal.available, 'running job')} after it would not make room"
 
 
-def describe_queue(run: PausedRun, queue: int) -> Iterator[Ground]:
+def describe_queue(run: PausedRun, queue: int) -> Iterator[Cause]:
     for resource in resources_to_describe(run):
         yield describe_use(run, queue, resource)
         if run.policy.rules == "drf" and (total := run.sim.arrays["total"][resource]):

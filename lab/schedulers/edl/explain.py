@@ -1,4 +1,4 @@
-"""The words for what EDL's planner made of a job."""
+"""Explains what EDL's planner did with a job, and suggests the switches that might help."""
 
 from collections.abc import Iterator
 
@@ -75,7 +75,7 @@ def _no_spare(run: PausedRun) -> str:
 
 
 def _left_out(run: PausedRun, planned: set[int]) -> str:
-    """Jobs with a surplus that are not in the plan."""
+    """Names the jobs that have more than their minimum, and that a pending trainer keeps out of the plan."""
     jobs = run.inputs["jobs"]
     rich = (run.sim.arrays["jobs"]["pods"] > jobs["minimum"]).nonzero()[0].tolist()
     pending = run.state.arrays["pending"]["pods"]

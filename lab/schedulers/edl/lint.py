@@ -1,4 +1,4 @@
-"""EDL's settings."""
+"""The lint rule for EDL's settings."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,7 +18,7 @@ def max_load_with_gpus(context: LintContext) -> Iterator[Candidate]:
         return
     job = {"name": "train", "replicas": _GPUS, "min_replicas": 1, "requests": {"memory": "1Gi", "gpu": 1}}
     node = {"name": "node", "resources": {"cpu": 64, "memory": "256Gi", "gpu": _GPUS}}
-    repro = Reproducer("One elastic GPU job, on an idle node.", context.policy, [node], jobs=[job])
+    repro = Reproducer("One elastic GPU job, on an idle node.", context.policy, nodes=[node], jobs=[job])
     fixed = replace(repro, policy=replace(context.policy, name="changed", config=replace(edl, max_load=1.0)))
     effect = "an elastic GPU job gains and loses its last trainer for ever, and nothing is scaled again"
     yield Candidate(

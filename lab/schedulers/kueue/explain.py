@@ -1,4 +1,4 @@
-"""The knobs that Kueue's refusals suggest, on its own objects or on plain queues."""
+"""Explains Kueue's refusals and a ClusterQueue's quotas, and suggests edits of its objects or of plain queues."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -22,7 +22,7 @@ from lab.diagnosis.watching import UNLIMITED, Held, PausedRun, Refusal, in_words
 from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE
-from lab.model.explanation import Ground
+from lab.model.explanation import Cause
 from lab.model.kueue.objects import Objects, Rules
 from lab.model.kueue.plain import COHORT_PREFIX
 from lab.model.units import SECOND, counted, format_seconds, short_name
@@ -32,6 +32,8 @@ from lab.schedulers.kueue.settings import Configuration
 
 
 class QuotaView:
+    """Reads the tree of ClusterQueues and cohorts in a paused run."""
+
     def __init__(self, run: PausedRun) -> None:
         layouts = run.replay.loaded.layouts
         assert layouts is not None
@@ -61,7 +63,7 @@ class QuotaView:
             member = int(self.members["parent"][member])
 
     def keepers(self, member: int, cell: int) -> dict[int, int]:
-        """Beside the way up from it: those whose lendingLimit keeps idle quota, and how much."""
+        """The siblings of a node and of its ancestors whose lendingLimit keeps quota idle, and how much."""
         above, idle = list(self.lineage(member)), self.tree["local_quota"][:, cell] - self.tree["usage"][:, cell]
         beside = np.flatnonzero(np.isin(self.members["parent"], above) & (idle > 0)).tolist()
         return {each: int(idle[each]) for each in beside if each not in above}
@@ -83,7 +85,7 @@ class QuotaView:
         return "; ".join(parts + [f"a lendingLimit keeps idle {text}" for text in [in_words(kept)] if text])
 
     def held(self, member: int, flavor: int, resource: int) -> Held:
-        """By the admitted jobs under the lowest level that is at its limit, or else of the whole tree."""
+        """What admitted jobs hold, below the ancestor that has the least room left."""
         run, cell, pod_sets = self.run, self.cell(flavor, resource), self.run.state.pod_sets.arrays
         room = {
             each: self.tree["subtree_quota"][each, cell]
@@ -169,14 +171,21 @@ def _backing_off(run: PausedRun, refusal: Refusal) -> str:
     return f"{text}, and is queued again in {format_seconds((timers['slots']['key'][slot] - run.replay.now) / SECOND)}"
 
 
-def describe_queue(run: PausedRun, queue: int) -> Iterator[Ground]:
+def describe_queue(run: PausedRun, queue: int) -> Iterator[Cause]:
     view = QuotaView(run)
     member = view.member(queue)
     if member == NONE:
         name = run.queues[queue].removeprefix(COHORT_PREFIX)
         member = view.names.index(name) if name in view.names else NONE
     if member == NONE:
-        yield Ground("ceiling", "quota", "ceiling", None, run.queues[queue], "it is no ClusterQueue and no cohort")
+        yield Cause(
+            stage="ceiling",
+            rule="quota",
+            reason="ceiling",
+            resource=None,
+            queue=run.queues[queue],
+            message="it is no ClusterQueue and no cohort",
+        )
         return
     most = view.tree["potential_available"][member].reshape(-1, len(run.resources))
     for resource in run.by_interest(most.sum(axis=0, dtype=float)):
@@ -189,10 +198,12 @@ def describe_queue(run: PausedRun, queue: int) -> Iterator[Ground]:
         )
         text = f"its fair share is {share:.4g}: the thousandths of its cohort's quota that it borrows, in the resource "
         text += f"where those are most, over its weight of {weight:g}"
-        yield Ground("share", "fair-sharing", "share", None, run.queues[queue], text)
+        yield Cause(
+            stage="share", rule="fair-sharing", reason="share", resource=None, queue=run.queues[queue], message=text
+        )
 
 
-def _describe_cell(view: QuotaView, queue: int, member: int, flavor: int, resource: int) -> Iterator[Ground]:
+def _describe_cell(view: QuotaView, queue: int, member: int, flavor: int, resource: int) -> Iterator[Cause]:
     run, cell, name = view.run, view.cell(flavor, resource), view.run.batch.flavors[flavor]
     usage, quota, kept, most = (
         view.tree[each][member, cell] for each in ("usage", "subtree_quota", "local_quota", "potential_available")

@@ -1,4 +1,4 @@
-"""The words for guarantees, shares and reclaiming under `strict`."""
+"""Explains the guarantees, shares and reclaiming of `strict`."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from lab.diagnosis.watching import PausedRun, Refusal, in_words
 from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE
-from lab.model.explanation import Ground
+from lab.model.explanation import Cause
 from lab.schedulers.strict.kernel.accounting import set_ceiling
 from lab.schedulers.strict.kernel.shares import divide_shares
 
@@ -60,7 +60,7 @@ def _borrowers(run: PausedRun, refusal: Refusal) -> str:
     return f"nothing that may be taken from {in_words(borrowers)} would make it fit"
 
 
-def describe_queue(run: PausedRun, queue: int) -> Iterator[Ground]:
+def describe_queue(run: PausedRun, queue: int) -> Iterator[Cause]:
     parts = {refusal.resource: refusal for refusal in run.trace_call(queue, divide_shares)}
     run.evaluate(lambda state: set_ceiling(state, queue))
     for resource in run.by_interest(run.sim.arrays["total"]):

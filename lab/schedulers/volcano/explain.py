@@ -1,4 +1,4 @@
-"""The words for Volcano's refusals. A refusal has what was asked and available; the accounts give the terms."""
+"""Explains Volcano's refusals, and how proportion and capacity arrive at a queue's ceiling and share."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from lab.diagnosis.watching import Held, PausedRun, Refusal, in_words
 from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE, State
-from lab.model.explanation import Ground
+from lab.model.explanation import Cause
 from lab.model.units import counted
 from lab.schedulers.volcano.conf import Conf
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Plugin
@@ -22,7 +22,7 @@ MOST_ROUNDS = 4
 
 
 def amount_in(run: PausedRun, part: State, name: str, queue: int, resource: int) -> float:
-    """In the engine's units. What is absent is 0."""
+    """A queue's amount in one of a plugin's tables, in the engine's units. An absent amount is 0."""
     return min(max(float(part.arrays[name][queue, resource]), 0.0) * int(run.state.arrays["units"][resource]), NEVER)
 
 
@@ -90,7 +90,7 @@ def _bound(run: PausedRun, plugin: str, queue: int, resource: int, share: float)
 
 
 def share_of(run: PausedRun, plugin: str, queue: int) -> dict[int, str]:
-    """By resource, with proportion's rounds."""
+    """For each resource, a sentence on the queue's share, with proportion's rounds."""
     is_divided = plugin == "proportion" and run.state.arrays["queues"]["jobs"][queue]
     refusals = run.trace_call(queue, divide_cluster) if is_divided else []
     return {
@@ -101,7 +101,7 @@ def share_of(run: PausedRun, plugin: str, queue: int) -> dict[int, str]:
 
 
 def _rounds(run: PausedRun, resource: int, refusals: list[Refusal]) -> str:
-    """Those that changed the share."""
+    """Describes the rounds of proportion that changed the share."""
     weight = run.state.arrays["queues"]["weight"][refusals[0].queue] if refusals else 0
     rounds = [
         f"round {number} hands out {run.amount(refusal.available, resource)}, "
@@ -169,7 +169,7 @@ def _chain(run: PausedRun, point: ExtensionPoint) -> list[Plugin]:
 
 
 def plugin_behind(run: PausedRun, refusal: Refusal) -> str:
-    """Only admission's ceiling, and reclaim's share, can be either plugin's. Then it is the one whose figures fit."""
+    """The plugin that refused. Where either could have, it is the one whose figures match the refusal's."""
     if refusal.stage == Stage.ALLOCATE or (refusal.stage == Stage.RECLAIM and refusal.rule == Reason.CEILING):
         return "capacity" if refusal.rule == Reason.CEILING else "proportion"
     if refusal.resource == NONE:
@@ -286,7 +286,7 @@ def _untried(run: PausedRun, refusal: Refusal) -> Message:
     return Message(f"{action} passed over it, or gave back what it had placed, with no test failed")
 
 
-def describe_queue(run: PausedRun, queue: int) -> Iterator[Ground]:
+def describe_queue(run: PausedRun, queue: int) -> Iterator[Cause]:
     plugins = [each for each in ("proportion", "capacity") if Conf.of(run.policy).plugin(each)]
     has_crashed = run.state.record("crash")["rule"] != Reason.NO_REASON
     shares = {each: share_of(run, each, queue) for each in plugins if not has_crashed}

@@ -1,4 +1,4 @@
-"""The knobs that Volcano's refusals suggest."""
+"""The edits that Volcano's refusals suggest: of quotas, actions, switches and the version."""
 
 import json
 import math
@@ -81,7 +81,7 @@ def _quotas(run: PausedRun, refusal: Refusal, resource: int) -> Iterator[Candida
 
 
 def _overcommit_factor(run: PausedRun) -> CandidateEdit:
-    """In tenths. An argument has no path of its own, so the edit restates the list that it is in."""
+    """Raises the factor by tenths. An argument has no path for `--set`, so the edit restates its list."""
     conf, base = Conf.of(run.policy), run.state.conf.record("arguments")["overcommit_factor"]
     is_builtin = conf.switches["admission"] == "builtin"
 

@@ -67,7 +67,7 @@ class Quotas(Tree):
         }
 
     def path_to(self, key: Key, cell: Cell) -> tuple[Step, ...]:
-        """In the node's spec."""
+        """The keys that lead to a nominalQuota in the node's spec."""
         for number, group in enumerate(self.nodes[key].groups):
             if cell[1] in group.get(cell[0], ()):
                 flavor, resource = list(group).index(cell[0]), list(group[cell[0]]).index(cell[1])
@@ -100,7 +100,7 @@ def quota_tree(context: LintContext) -> Quotas:
 
 
 def groups_of(quotas: dict[Cell, Quota]) -> list[Group]:
-    """Flavors that share a resource are in one group, and each has all of its resources."""
+    """Builds resource groups. Flavors that share a resource go in one group, and each lists all its resources."""
     groups: list[tuple[dict[str, None], dict[str, None]]] = []
     for flavor, resource in quotas:
         touched = [each for each in groups if flavor in each[0] or resource in each[1]]
@@ -115,5 +115,5 @@ def groups_of(quotas: dict[Cell, Quota]) -> list[Group]:
 
 
 def untainted(objects: Objects) -> Objects:
-    """A made-up job has no tolerations, and real ones would."""
+    """Removes the flavors' taints, since a made-up job lacks the tolerations that real ones would have."""
     return replace(objects, flavors={name: replace(each, taints=()) for name, each in objects.flavors.items()})

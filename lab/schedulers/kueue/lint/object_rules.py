@@ -1,4 +1,4 @@
-"""Kueue's objects: names that lead nowhere, and settings that do not do what they say."""
+"""The lint rules for Kueue's objects: undefined names, and settings that do not have the effect they suggest."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -27,7 +27,7 @@ def _queue(cell: Cell, nominal: int, cohort: str | None = None, rules: Rules | N
 
 
 def undefined_flavors(context: LintContext) -> Iterator[Candidate]:
-    """ClusterQueues with no flavor, node or job beside them are only a part of the files."""
+    """Skipped if there is no flavor, node or job at all, since the input is then only some of the files."""
     objects, quotas, named = context.objects, quota_tree(context), set()
     for name in objects.cluster_queues if objects.flavors or context.jobs or context.nodes.height else ():
         for cell in quotas.own[CLUSTER_QUEUE, name]:
@@ -134,11 +134,11 @@ def reclaim_needs_borrowing(context: LintContext) -> Iterator[Candidate]:
             cells = [cell for cell in quotas.own[key] if cell[1] == resource and quotas.most(key, cell)]
             guests = (each for each in names if each != name and owned[0] in quotas.own[CLUSTER_QUEUE, each])
             if cells and not any(quotas.own[key][cell].nominal for cell in cells) and (guest := next(guests, None)):
-                yield _stranded(context, name, guest, owned[0], cells[0])
+                yield _cannot_reclaim(context, name, guest, owned[0], cells[0])
                 break
 
 
-def _stranded(context: LintContext, name: str, guest: str, owned: Cell, borrowed: Cell) -> Candidate:
+def _cannot_reclaim(context: LintContext, name: str, guest: str, owned: Cell, borrowed: Cell) -> Candidate:
     queue, gpus = quota_tree(context).active[name], quota_tree(context).own[CLUSTER_QUEUE, name][owned].nominal
     need, pool = unit_of(borrowed[1]), unused("pool", [name, guest])
     requests = {GPU: MILLI, borrowed[1]: need}
@@ -173,7 +173,7 @@ def _stranded(context: LintContext, name: str, guest: str, owned: Cell, borrowed
 
 
 def head_blocks_borrowers(context: LintContext) -> Iterator[Candidate]:
-    """It is by design, so it counts only against a queue that has nothing but what it borrows."""
+    """Kueue does this by design, so it is reported only if the blocked queue has no quota of its own."""
     quotas = quota_tree(context)
     poor = {
         name for name in quotas.active if not any(each.nominal for each in quotas.own[CLUSTER_QUEUE, name].values())
@@ -210,11 +210,7 @@ def head_blocks_borrowers(context: LintContext) -> Iterator[Candidate]:
                 context.object_location(CLUSTER_QUEUE, name, "queueingStrategy"),
                 f"ClusterQueue {quoted(name)} is StrictFIFO, and its reclaimWithinCohort is not Any",
                 Confirmation(
-                    repro,
-                    short_of("borrower"),
-                    effect,
-                    "set reclaimWithinCohort: Any, or use BestEffortFIFO",
-                    fixed,
+                    repro, short_of("borrower"), effect, "set reclaimWithinCohort: Any, or use BestEffortFIFO", fixed
                 ),
                 topic=name,
             )
@@ -246,17 +242,13 @@ def borrowing_under_fair_sharing(context: LintContext) -> Iterator[Candidate]:
         context.object_location(CLUSTER_QUEUE, name, "preemption", "borrowWithinCohort"),
         f"fair sharing ignores the borrowWithinCohort of ClusterQueue {quoted(name)}{more}",
         Confirmation(
-            repro,
-            short_of("urgent"),
-            effect,
-            "turn fair sharing off, or remove the field and go by weights",
-            fixed,
+            repro, short_of("urgent"), effect, "turn fair sharing off, or remove the field and go by weights", fixed
         ),
     )
 
 
 def preference_blocks_queue(context: LintContext) -> Iterator[Candidate]:
-    """Kueue grades a flavor by its worst resource, and with this preference one that is borrowed is the worst."""
+    """Kueue grades a flavor by its worst resource, and this preference makes a borrowed one the worst."""
     quotas = quota_tree(context)
     for name, queue in quotas.active.items():
         key, rules = (CLUSTER_QUEUE, name), queue.rules
@@ -273,10 +265,10 @@ def preference_blocks_queue(context: LintContext) -> Iterator[Candidate]:
             and quotas.most(key, borrowed) > own[borrowed]
         )
         if pair := next(pairs, None):
-            yield _called_fit(context, name, *pair)
+            yield _taken_to_fit(context, name, *pair)
 
 
-def _called_fit(context: LintContext, name: str, owned: Cell, borrowed: Cell) -> Candidate:
+def _taken_to_fit(context: LintContext, name: str, owned: Cell, borrowed: Cell) -> Candidate:
     queue, guest = quota_tree(context).active[name], unused("guest", [name])
     held, need = unit_of(owned[1]), unit_of(borrowed[1])
 

@@ -1,4 +1,4 @@
-"""Kueue's quotas: above the nodes, of which it knows nothing, or too small for any job."""
+"""The lint rules for Kueue's quotas: those that exceed the nodes, and those that are too small for a job."""
 
 import json
 from collections import Counter
@@ -78,7 +78,7 @@ def above_the_nodes(context: LintContext) -> Iterator[Candidate]:
 
 
 def _is_hardware(context: LintContext, resource: str) -> bool:
-    """A quota may count something that no node has, such as credits. Or it may be a slip of the pen."""
+    """Whether nodes should have the resource, or one that it is a typo of. A quota may also count credits."""
     offered = [each for each, total in context.hardware.items() if total]
     return resource in (GPU, *offered) or ("/" in resource and nearest(resource, offered) is not None)
 
@@ -93,7 +93,9 @@ def _without_nodes(context: LintContext, flavor: str, cell: Cell, usable: Mappin
     own = {key: closest[key] for key in labels if key in closest}
     job = {"name": "last", "queue": name, "duration": _A_WHILE, "requests": quantities({CPU: need})}
     story = "The node has the labels of the one that comes nearest to the flavor's."
-    repro = Reproducer(story, context.policy, [node | ({"labels": own} if own else {})], [], [job], manifests(objects))
+    repro = Reproducer(
+        story, context.policy, nodes=[node | ({"labels": own} if own else {})], jobs=[job], manifests=manifests(objects)
+    )
     effect = "jobs are admitted to it, and their pods never find a node"
     fix = "mend its nodeLabels, or label or add the nodes"
     words = ", ".join(f"{key}={value}" for key, value in labels.items())
@@ -135,7 +137,7 @@ def _overbooked(context: LintContext, nodes: int, excesses: Mapping[str, tuple[l
 
     story = "Jobs within their quotas fill the nodes, which stand here as one. Then an urgent job comes."
     story += (" The flavors are taken as one." if len(cells) > 1 else "") + pool.note
-    repro = Reproducer(story, context.policy, [pool.node(there)], [], jobs, written(shares, shared))
+    repro = Reproducer(story, context.policy, nodes=[pool.node(there)], jobs=jobs, manifests=written(shares, shared))
     flavors = " and ".join(quoted(flavor) for flavor, _ in cells[:4]) + (", ..." if len(cells) > 4 else "")
     totals = " and ".join(amount_text(amount, key) for key, (_, amount, _) in excesses.items())
     limits = " and ".join(amount_text(amount, key) for key, (_, _, amount) in excesses.items())
@@ -154,7 +156,7 @@ def _overbooked(context: LintContext, nodes: int, excesses: Mapping[str, tuple[l
 
 
 def cohort_meant_as_total(context: LintContext) -> Iterator[Candidate]:
-    """With nodes, the hardware tells whether it was."""
+    """A cohort's quota that equals its members' sum. With nodes, `above_the_nodes` judges it instead."""
     quotas = quota_tree(context)
     for key in (key for key in quotas.nodes if key[0] == COHORT and not context.nodes.height):
         own = {cell: each.nominal for cell, each in quotas.own[key].items() if each.nominal and cell[1] != PODS}
@@ -199,7 +201,7 @@ def cohort_meant_as_total(context: LintContext) -> Iterator[Candidate]:
 
 
 def too_small(context: LintContext) -> Iterator[Candidate]:
-    """A quota of 0 GPUs beside others is a way to deny GPUs. Every pod needs CPU and memory."""
+    """Queues that can have no CPU, no memory or nothing at all. A quota of 0 GPUs alone is a way to deny GPUs."""
     quotas = quota_tree(context)
     for name in quotas.active if not context.queues_change else ():
         key, most = (CLUSTER_QUEUE, name), dict[str, tuple[int, Cell]]()

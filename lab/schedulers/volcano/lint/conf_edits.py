@@ -15,7 +15,7 @@ PluginSlot = tuple[int, int]
 
 
 def slots(conf: Conf, names: Collection[str], flag: str = "") -> dict[str, PluginSlot]:
-    """Of those plugins, the ones that take part and have the flag on, in the order in which they are asked."""
+    """The slots of those named plugins that the version has and whose flag is on, in the order they are asked."""
     return {
         entry.name: (tier, position)
         for tier, entries in enumerate(conf.tiers)
@@ -55,7 +55,7 @@ def flagged(policy: Policy, names: Collection[str], flag: str, value: bool) -> P
 
 
 def having(policy: Policy, name: str, flag: str) -> Policy:
-    """With the plugin's flag on. If it is not listed, it joins the first tier."""
+    """The policy with the plugin's flag on. A plugin that is not listed is added to the first tier."""
     conf = Conf.of(policy)
     if conf.plugin(name):
         return flagged(policy, [name], flag, True)
@@ -63,7 +63,7 @@ def having(policy: Policy, name: str, flag: str) -> Policy:
 
 
 def gathered(policy: Policy, names: Sequence[str], slot: PluginSlot) -> Policy:
-    """With those plugins side by side, in that order, where one of them is."""
+    """The policy with the named plugins moved together, in that order, to the given slot."""
     conf = Conf.of(policy)
     entries = [entry for name in names if (entry := conf.plugin(name))]
     return _mapped(policy, lambda own, entry: entries if own == slot else [] if entry.name in names else [entry])

@@ -1,4 +1,8 @@
-"""Slips of the pen in Volcano's tiers, which it passes over without a word."""
+"""The lint rules for a conf by itself: missing or misordered actions, bypassed vetoes, and typos in tiers.
+
+A veto can be bypassed because a tier that offers no victim leaves the choice to the next tier, while a tier that
+offers a victim, or admits a job, decides alone.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -138,7 +142,7 @@ def _bypassed(
     if action == "preempt" and elsewhere:
         fixes.insert(0, (f"set {flag}: false on {joined(elsewhere)}", flagged(context.policy, elsewhere, flag, False)))
     fixes.append((f"set {flag}: false on {joined(others)}", flagged(context.policy, others, flag, False)))
-    # The line to mend is that of the later plugin.
+    # The line to fix is that of the later plugin.
     slot = max(voters[plugin], voters[(elsewhere or others)[-1]])
     if not elsewhere:
         cause = f"in {action}, tier {tier + 1} forgets {plugin}'s veto when {list(voters)[-1]} is asked after it"
@@ -183,13 +187,7 @@ def no_veto(context: LintContext) -> Iterator[Candidate]:
                 "eviction-unchecked",
                 location_of(context, min(voters.values())),
                 f"in {action}, {joined(list(voters))} can choose victims, and {' or '.join(guards)} has no say",
-                Confirmation(
-                    repro,
-                    evicts("owner"),
-                    "any job can evict one that has as good a right",
-                    fix,
-                    fixed,
-                ),
+                Confirmation(repro, evicts("owner"), "any job can evict one that has as good a right", fix, fixed),
                 topic=action,
             )
 
@@ -228,7 +226,7 @@ def _rounds(
 
 
 def _variants(policy: Policy, conf: Conf, fixed: Entry, flag: str) -> Iterator[tuple[str, Policy]]:
-    """The conf as it is, and then with what might hide the slip out of the way."""
+    """The conf as it is, and then without each setting that might hide the typo's effect."""
     added = [
         each for each in ("preempt", "reclaim") if each not in conf.actions and conf.version not in WITHOUT_EVICTION
     ]

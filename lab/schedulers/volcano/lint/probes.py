@@ -1,7 +1,7 @@
-"""Made-up clusters on which one of Volcano's decisions shows.
+"""Small made-up clusters, each of which shows one of Volcano's decisions.
 
-They count in CPUs, which every version treats alike. Where a job has to be admitted although it cannot be placed,
-nodes that are too small for any pod make up the sum. Queues have both a weight and `deserved`, for either plugin.
+They count in CPUs, which every version treats alike. Where a job must be admitted although it cannot be placed, nodes
+that are too small for any pod add to the total. Queues have both a weight and `deserved`, for either plugin.
 """
 
 from typing import Any
@@ -10,13 +10,13 @@ from lab.diagnosis.candidates import LATER, Reproducer
 from lab.formats.written import Entry
 from lab.model.policy import Policy
 
-_SCRAPS = " The small nodes hold no pod: they only let the newcomer be admitted."
+_SMALL_NODES = " The small nodes hold no pod: they only let the newcomer be admitted."
 
 
-def nodes(cpu: int, scraps: int = 0, count: int = 1) -> list[Entry]:
+def nodes(cpu: int, small_nodes: int = 0, count: int = 1) -> list[Entry]:
     own = {"name": "node"} | ({"count": count} if count > 1 else {}) | {"resources": {"cpu": cpu, "memory": "64Gi"}}
-    small = {"name": "small", "count": scraps, "resources": {"cpu": 1, "memory": "1Gi"}}
-    return [own, small] if scraps else [own]
+    small = {"name": "small", "count": small_nodes, "resources": {"cpu": 1, "memory": "1Gi"}}
+    return [own, small] if small_nodes else [own]
 
 
 def job(name: str, cpu: int, replicas: int = 1, least: int | None = None, **more: Any) -> Entry:
@@ -29,22 +29,24 @@ def queue(name: str, share: int, **more: Any) -> Entry:
 
 
 def one_job(policy: Policy) -> Reproducer:
-    return Reproducer("A small job, on an idle node.", policy, nodes(4), jobs=[job("work", 1)])
+    return Reproducer("A small job, on an idle node.", policy, nodes=nodes(4), jobs=[job("work", 1)])
 
 
 def room_for_both(policy: Policy, is_one_queue: bool) -> Reproducer:
     names = ("a", "a") if is_one_queue else ("a", "b")
     jobs = [job("first", 1, 6, 1, queue=names[0]), job("second", 1, queue=names[1], submit=LATER, priority=1)]
     story = "A second job comes to a node that has room for it."
-    return Reproducer(story, policy, nodes(8), [queue(name, 4) for name in dict.fromkeys(names)], jobs)
+    return Reproducer(
+        story, policy, nodes=nodes(8), queues=[queue(name, 4) for name in dict.fromkeys(names)], jobs=jobs
+    )
 
 
 def low_after_high(policy: Policy) -> Reproducer:
     jobs = [job("high", 2, 4, 1, priority=100), job("low", 2, priority=10, submit=LATER)]
     return Reproducer(
-        "A job of low priority comes to a node that one of high priority fills." + _SCRAPS,
+        "A job of low priority comes to a node that one of high priority fills." + _SMALL_NODES,
         policy,
-        nodes(8, 2),
+        nodes=nodes(8, 2),
         jobs=jobs,
     )
 
@@ -52,16 +54,18 @@ def low_after_high(policy: Policy) -> Reproducer:
 def high_after_low(policy: Policy, least: int | None = None, wanted: int = 1) -> Reproducer:
     jobs = [job("low", 2, 4, least, priority=10), job("high", 2, wanted, 1, priority=100, submit=LATER)]
     return Reproducer(
-        "A job of high priority comes to a node that one of low priority fills." + _SCRAPS,
+        "A job of high priority comes to a node that one of low priority fills." + _SMALL_NODES,
         policy,
-        nodes(8, 2),
+        nodes=nodes(8, 2),
         jobs=jobs,
     )
 
 
 def equals(policy: Policy) -> Reproducer:
     jobs = [job("owner", 2), job("newcomer", 2, submit=LATER)]
-    return Reproducer("Two jobs are alike, and there is room for one." + _SCRAPS, policy, nodes(2, 2), jobs=jobs)
+    return Reproducer(
+        "Two jobs are alike, and there is room for one." + _SMALL_NODES, policy, nodes=nodes(2, 2), jobs=jobs
+    )
 
 
 def claim_on_borrower(policy: Policy, size: int = 10, claim: int = 1, is_gang: bool = True) -> Reproducer:
@@ -69,40 +73,48 @@ def claim_on_borrower(policy: Policy, size: int = 10, claim: int = 1, is_gang: b
     held = job("borrower", 1, size, None if is_gang else 1, queue="a")
     jobs = [held, job("owner", 1, claim, queue="b", submit=LATER)]
     story = "Queue a borrows the whole node. Then queue b asks for no more than its share."
-    return Reproducer(story, policy, nodes(size), [queue("a", size - share), queue("b", share)], jobs)
+    return Reproducer(story, policy, nodes=nodes(size), queues=[queue("a", size - share), queue("b", share)], jobs=jobs)
 
 
 def claim_on_owner(policy: Policy, guaranteed: str | None = None) -> Reproducer:
-    """The guaranteed queue's job is elastic."""
+    """A newcomer wants the node of a queue that is within its share. With a guarantee, its job is elastic."""
     own, other = (guaranteed or "a"), "b" if guaranteed != "b" else "a"
     queues = [queue(own, 4, **({"guarantee": {"cpu": 4}} if guaranteed else {})), queue(other, 4)]
     jobs = [job("owner", 2, 2, 1 if guaranteed else None, queue=own), job("newcomer", 2, queue=other, submit=LATER)]
-    story = "One queue uses just what is its own. Then another has a pod that fits nowhere else." + _SCRAPS
-    return Reproducer(story, policy, nodes(4, 4), queues, jobs)
+    story = "One queue uses just what is its own. Then another has a pod that fits nowhere else." + _SMALL_NODES
+    return Reproducer(story, policy, nodes=nodes(4, 4), queues=queues, jobs=jobs)
 
 
 def both_want_all(policy: Policy, first: Entry, second: Entry) -> Reproducer:
     jobs = [job(name, 1, 8, 1, queue=each["name"]) for name, each in (("first", first), ("second", second))]
-    return Reproducer("Two queues each want the whole node.", policy, nodes(8), [first, second], jobs)
+    return Reproducer("Two queues each want the whole node.", policy, nodes=nodes(8), queues=[first, second], jobs=jobs)
 
 
 def above_capability(policy: Policy) -> Reproducer:
     jobs = [job("large", 8, queue="capped"), job("small", 2, queue="other", submit=LATER)]
     story = "One job is above its queue's capability, and can never run. Then a small one comes to another queue."
-    return Reproducer(story, policy, nodes(8), [{"name": "capped", "capability": {"cpu": 2}}, {"name": "other"}], jobs)
+    return Reproducer(
+        story,
+        policy,
+        nodes=nodes(8),
+        queues=[{"name": "capped", "capability": {"cpu": 2}}, {"name": "other"}],
+        jobs=jobs,
+    )
 
 
 def short_gang(policy: Policy) -> Reproducer:
-    return Reproducer("Two of a gang's three pods fit." + _SCRAPS, policy, nodes(4, 2), jobs=[job("gang", 2, 3)])
+    return Reproducer(
+        "Two of a gang's three pods fit." + _SMALL_NODES, policy, nodes=nodes(4, 2), jobs=[job("gang", 2, 3)]
+    )
 
 
 def selector(policy: Policy) -> Reproducer:
     jobs = [job("picky", 1, node_selector={"pool": "elsewhere"})]
-    return Reproducer("A job selects nodes that are not there.", policy, nodes(4), jobs=jobs)
+    return Reproducer("A job selects nodes that are not there.", policy, nodes=nodes(4), jobs=jobs)
 
 
 def survey(policy: Policy) -> list[Reproducer]:
-    """Between them, every flag and argument has a say."""
+    """Reproducers such that every flag and argument of a plugin changes the outcome of at least one."""
     backlog = [job("full", 10, queue="a"), job("next", 1, queue="b", submit=LATER, count=10)]
     halves = [job("first", 2, queue="a"), job("second", 2, queue="b")]
     tree: list[Entry] = [{"name": "org", "capability": {"cpu": 2}}, {"name": "team", "parent": "org"}]
@@ -123,42 +135,65 @@ def survey(policy: Policy) -> list[Reproducer]:
         short_gang(policy),
         selector(policy),
         Reproducer(
-            "There is room for one of two jobs.", policy, nodes(2, 2), jobs=[job("low", 2), job("high", 2, priority=1)]
+            "There is room for one of two jobs.",
+            policy,
+            nodes=nodes(2, 2),
+            jobs=[job("low", 2), job("high", 2, priority=1)],
         ),
         Reproducer(
-            "Two elastic jobs want the node.", policy, nodes(4), jobs=[job(name, 1, 4, 1) for name in ("one", "two")]
+            "Two elastic jobs want the node.",
+            policy,
+            nodes=nodes(4),
+            jobs=[job(name, 1, 4, 1) for name in ("one", "two")],
         ),
         Reproducer(
-            "An elastic job and a gang want the node.", policy, nodes(4), jobs=[job("one", 1, 4, 1), job("gang", 1, 3)]
+            "An elastic job and a gang want the node.",
+            policy,
+            nodes=nodes(4),
+            jobs=[job("one", 1, 4, 1), job("gang", 1, 3)],
         ),
         Reproducer(
             "There is room for one queue's job.",
             policy,
-            nodes(2, 2),
-            [queue("a", 2), queue("b", 2, priority=1)],
-            halves,
+            nodes=nodes(2, 2),
+            queues=[queue("a", 2), queue("b", 2, priority=1)],
+            jobs=halves,
         ),
-        Reproducer("Each job is above its queue's share.", policy, nodes(3), [queue("a", 1), queue("b", 1)], halves),
+        Reproducer(
+            "Each job is above its queue's share.",
+            policy,
+            nodes=nodes(3),
+            queues=[queue("a", 1), queue("b", 1)],
+            jobs=halves,
+        ),
         Reproducer(
             "Jobs wait for a month behind a full node.",
             policy,
-            nodes(10),
-            [queue("a", 5), queue("b", 5)],
-            backlog,
+            nodes=nodes(10),
+            queues=[queue("a", 5), queue("b", 5)],
+            jobs=backlog,
             at=30 * 86400,
         ),
         Reproducer(
-            "A job is above its queue's capability.", policy, nodes(4), capped, [job("work", 1, 4, 1, queue="a")]
+            "A job is above its queue's capability.",
+            policy,
+            nodes=nodes(4),
+            queues=capped,
+            jobs=[job("work", 1, 4, 1, queue="a")],
         ),
         Reproducer(
-            "A job is above its parent's capability.", policy, nodes(4), tree, [job("work", 1, 4, 1, queue="team")]
+            "A job is above its parent's capability.",
+            policy,
+            nodes=nodes(4),
+            queues=tree,
+            jobs=[job("work", 1, 4, 1, queue="team")],
         ),
-        Reproducer("Evictions can make room for only a part of a gang.", policy, nodes(6, 6), jobs=pinned),
+        Reproducer("Evictions can make room for only a part of a gang.", policy, nodes=nodes(6, 6), jobs=pinned),
         *(
             Reproducer(
                 scattered,
                 policy,
-                machines,
+                nodes=machines,
                 jobs=[
                     {"name": "small", "count": 2, "requests": small},
                     {"name": "large", "submit": LATER, "requests": dict.fromkeys(set(small) - {"memory"}, 4)},

@@ -1,4 +1,4 @@
-"""Volcano's plugins against what the queues and jobs say: fields that no plugin reads, or that stop one."""
+"""The lint rules that compare plugins with queues and jobs: fields that no plugin reads, or that stop one."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,7 +25,7 @@ from lab.schedulers.volcano.lint.conf_edits import (
 
 
 def _conf(context: LintContext) -> Conf | None:
-    """Queues that come without a conf say nothing about the one that they run under."""
+    """The conf, or None if the input names none: the queues may then run under any."""
     return None if context.chosen.is_assumed else Conf.of(context.policy)
 
 
@@ -48,7 +48,7 @@ def both_queue_plugins(context: LintContext) -> Iterator[Candidate]:
 
 
 def unread_shares(context: LintContext) -> Iterator[Candidate]:
-    """Only where the unread field is all that tells the queues apart."""
+    """Queues that differ only in a field, `weight` or `deserved`, that the listed plugin does not read."""
     conf, queues = _conf(context), context.leaves
     listed = slots(conf, QUEUE_PLUGINS) if conf and "tiers" in context.chosen.places else {}
     if not conf or len(listed) != 1 or len(queues) < 2:
@@ -124,9 +124,9 @@ def _overrun(context: LintContext, names: list[str], cause: str, fix: str, polic
     repro = Reproducer(
         f"An elastic job asks for twice the capability.{pool.note}",
         context.policy,
-        [pool.node(2 * most)],
-        queues,
-        [job],
+        nodes=[pool.node(2 * most)],
+        queues=queues,
+        jobs=[job],
     )
     confirmation = Confirmation(
         repro,
@@ -144,7 +144,7 @@ def _overrun(context: LintContext, names: list[str], cause: str, fix: str, polic
 
 
 def capability_leaves_out(context: LintContext) -> Iterator[Candidate]:
-    """To Volcano 0.4, and to the root of a tree, what a capability leaves out is 0."""
+    """In Volcano 0.4, and at the root of a tree, a resource that a capability leaves out is limited to 0."""
     if not (conf := _conf(context)):
         return
     is_raw = conf.switches["ceiling"] == "raw" and conf.switches["admission"] != "none"
@@ -163,7 +163,13 @@ def _incomplete(context: LintContext, name: str, lacking: list[str]) -> Candidat
     node = {"name": "node", "resources": {"cpu": 8, "memory": "64Gi", "gpu": 8}}
     story, words = "A small job, on an idle node.", " and ".join(map(short_name, lacking))
     repro, fixed = (
-        Reproducer(story, context.policy, [node], [{"name": name, "capability": quantities(each)}, *below], [job])
+        Reproducer(
+            story,
+            context.policy,
+            nodes=[node],
+            queues=[{"name": name, "capability": quantities(each)}, *below],
+            jobs=[job],
+        )
         for each in (capability, {**capability, **need})
     )
     return Candidate(
@@ -176,7 +182,7 @@ def _incomplete(context: LintContext, name: str, lacking: list[str]) -> Candidat
 
 
 def tree_refused(context: LintContext) -> Iterator[Candidate]:
-    """Sums above the parent's own figure are another rule's."""
+    """A queue with a quota that its parent lacks. Sums above the parent's quota are left to another rule."""
     conf = _conf(context)
     if not (conf and conf.is_tree and conf.switches["capacity"] == "tree-checked"):
         return
@@ -190,11 +196,13 @@ def tree_refused(context: LintContext) -> Iterator[Candidate]:
                 elif field != "capability":
                     continue
                 if name != "root" and limit is not None and own > limit:
-                    yield _frozen(context, name, queue.parent if parent else None, field, resource, limit)
+                    yield _tree_refused(context, name, queue.parent if parent else None, field, resource, limit)
                     return
 
 
-def _frozen(context: LintContext, name: str, parent: str | None, field: str, resource: str, limit: int) -> Candidate:
+def _tree_refused(
+    context: LintContext, name: str, parent: str | None, field: str, resource: str, limit: int
+) -> Candidate:
     own = getattr(context.queues[name], field)[resource]
     pool = Pool(resource, [own, limit])
     size = max(own, unit_of(resource)) if parent else limit
@@ -204,7 +212,7 @@ def _frozen(context: LintContext, name: str, parent: str | None, field: str, res
         above = [{"name": parent} | ({field: pool.of(amount)} if amount else {})] if parent else []
         node = {"name": "cluster", "resources": {"cpu": 1} | pool.of(size if parent else amount)}
         story = f"A small job of an unrelated queue, on an idle cluster.{pool.note}"
-        return Reproducer(story, context.policy, [node], [*above, child], [probes.job("work", 1)])
+        return Reproducer(story, context.policy, nodes=[node], queues=[*above, child], jobs=[probes.job("work", 1)])
 
     whose = f"its parent {quoted(parent)}" if parent else "the cluster"
     effect = "this version then refuses the whole tree, and schedules nothing in any queue"

@@ -1,4 +1,4 @@
-"""Plain queues whose share is too small to use, or is not kept free for them."""
+"""The lint rules for queues whose share is too small to use, or whose guarantee is not kept free for them."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -24,7 +24,7 @@ _MOST_QUEUES = 6
 
 
 def share_below_a_gang(context: LintContext) -> Iterator[Candidate]:
-    """Under proportion a share is a hard limit. Without jobs, every queue may want all GPUs, one at a time."""
+    """Under proportion a share is a hard limit. Without jobs, each queue is assumed to run pods of one GPU."""
     total, conf = context.hardware.get(GPU, 0), Conf.of(context.policy)
     if not (conf.plugin("proportion") and total):
         return
@@ -45,9 +45,9 @@ def share_below_a_gang(context: LintContext) -> Iterator[Candidate]:
     repro = Reproducer(
         f"One queue stands for all the others. Its job wants the whole cluster, and gets a part.{pool.note}",
         context.policy,
-        [pool.node(total)],
-        [{"name": name, "weight": weights[name]}, {"name": others, "weight": rest}],
-        [{"name": "large", "queue": others, "min_replicas": 1, "tasks": tasks}, pool.job("small", name, need)],
+        nodes=[pool.node(total)],
+        queues=[{"name": name, "weight": weights[name]}, {"name": others, "weight": rest}],
+        jobs=[{"name": "large", "queue": others, "min_replicas": 1, "tasks": tasks}, pool.job("small", name, need)],
     )
     fixed = replace(repro, queues=[repro.queues[0] | {"guarantee": pool.of(need)}, repro.queues[1]])
     more = f", and {counted(len(starved) - 1, 'more queue')} too little" if len(starved) > 1 else ""
@@ -63,7 +63,7 @@ def share_below_a_gang(context: LintContext) -> Iterator[Candidate]:
 
 
 def _smallest_gangs(context: LintContext, resource: str) -> dict[str, int]:
-    """By queue. A job that could never start has rules of its own."""
+    """What each queue's smallest job needs. Jobs that could never start are left to other rules."""
     gangs: dict[str, int] = {}
     for job in (job for job in context.jobs if job.queue in context.leaves):
         total = context.hardware[resource]
@@ -74,7 +74,7 @@ def _smallest_gangs(context: LintContext, resource: str) -> dict[str, int]:
 
 
 def _neediest(context: LintContext, resource: str, gangs: Mapping[str, int]) -> list[str]:
-    """The queues whose guarantee does not hold their gang, with those first that need most for their weight."""
+    """The queues whose guarantee is below their gang, sorted by what they need for each unit of weight."""
     queues = {name: context.queues[name] for name in gangs}
     names = (name for name, each in queues.items() if each.weight and gangs[name] > each.guarantee.get(resource, 0))
     return sorted(names, key=lambda name: -gangs[name] / queues[name].weight)
@@ -109,9 +109,9 @@ def _deadlock(context: LintContext, resource: str, gangs: Mapping[str, int]) -> 
     repro = Reproducer(
         f"Each queue waits with its smallest gang, as one pod. One node stands for the cluster.{pool.note}",
         context.policy,
-        [pool.node(total)],
-        [{"name": name, "weight": weight} for name, weight in weights.items()],
-        [pool.job(name, name, amount) for name, amount in gangs.items()],
+        nodes=[pool.node(total)],
+        queues=[{"name": name, "weight": weight} for name, weight in weights.items()],
+        jobs=[pool.job(name, name, amount) for name, amount in gangs.items()],
     )
     fixed = replace(repro, queues=[repro.queues[0] | {"guarantee": pool.of(gangs[first])}, *repro.queues[1:]])
     shares = {name: amount_text(total * weight // sum(weights.values()), resource) for name, weight in weights.items()}
@@ -129,7 +129,7 @@ def _deadlock(context: LintContext, resource: str, gangs: Mapping[str, int]) -> 
 
 
 def guarantee_not_held(context: LintContext) -> Iterator[Candidate]:
-    """Capacity's ceilings count the siblings' guarantees, but not what they use. Only reclaim makes that good."""
+    """Capacity's ceilings subtract the siblings' guarantees and not their use, so only reclaim enforces one."""
     conf = Conf.of(context.policy)
     if not conf.plugin("capacity"):
         return
@@ -151,13 +151,13 @@ def guarantee_not_held(context: LintContext) -> Iterator[Candidate]:
             }
             takers = dict(sorted(ceilings.items(), key=lambda each: -each[1])[:_MOST_QUEUES])
             if sum(takers.values()) > limit - promised[owner]:
-                yield _eaten(
+                yield _guarantee_taken(
                     context, parent if capability is not None else None, resource, limit, owner, promised, takers
                 )
                 break
 
 
-def _eaten(
+def _guarantee_taken(
     context: LintContext,
     parent: str | None,
     resource: str,
@@ -188,9 +188,9 @@ def _eaten(
     repro = Reproducer(
         f"Siblings take what they may, and then {quoted(owner)} asks for its guarantee.{pool.note}",
         context.policy,
-        [pool.node(limit)],
-        queues({name: ceilings[name] for name in taken}),
-        [*jobs, pool.job(owner, owner, promised[owner], submit=LATER)],
+        nodes=[pool.node(limit)],
+        queues=queues({name: ceilings[name] for name in taken}),
+        jobs=[*jobs, pool.job(owner, owner, promised[owner], submit=LATER)],
     )
     room = limit - promised[owner]
     spare = (room - sum(promised[name] for name in taken)) // len(taken)
