@@ -8,7 +8,7 @@ from lab.cli import completion, options
 
 
 @click.command(
-    short_help="Find traps in queues and a scheduler's configuration.",
+    short_help="Find mistakes in queues and a scheduler's configuration.",
     epilog=options.examples("lab lint demo", "lab lint demo -p volcano-0.4.0 --out findings  # exits 1"),
 )
 @click.argument("files", nargs=-1, required=True, metavar="FILE...", shell_complete=completion.traces_or_policies)
@@ -21,7 +21,7 @@ from lab.cli import completion, options
 @options.reading
 @options.output_format
 def lint(files: tuple[str, ...], settings: tuple[str, ...], reading: Any, form: str, **flags: Any) -> int:
-    """Find traps in queues and a scheduler's configuration; exit 1 if there is one.
+    """Find mistakes in queues and a scheduler's configuration; exit 1 if there is one.
 
     Each FILE is a scenario, manifests, a scheduler's configuration, a policy, or a folder of them. Together they
     describe one cluster. Every finding comes with a scenario that the lab has run to confirm it.

@@ -135,7 +135,7 @@ def no_node(
     placed = run.sim.arrays["task_pods"][refusal.task] if keeps_placed_pods else 0
     scarcity = _scarcity(run, seen)
     if scarcity and seen.places + placed >= refusal.asked:
-        scarcity += f", but in its turn room went to {rivals}"
+        scarcity += f", but during its turn that room went to {rivals}"
     parts = [text, _by_node(run, seen), scarcity]
     is_held = seen.scarcest != NONE and run.replay.job_state != "rejected"
     held = run.held_on(seen.suitable, seen.scarcest) if is_held else {}

@@ -49,4 +49,4 @@ class LintResult(Judged):
 
     def _view(self) -> View:
         lines = [f"{each.file}:{each.line}: {each.rule}: {each.message}" for each in self.found]
-        return View(f"{counted(len(self.found), 'trap')} under {', '.join(self.policies)}", (), lines, self.warnings)
+        return View(f"{counted(len(self.found), 'finding')} under {', '.join(self.policies)}", (), lines, self.warnings)

@@ -7,7 +7,7 @@ from lab.model.explanation import Cause, Explanation, JobEvent, Period
 from lab.model.units import counted, format_amount, scale_of
 from lab.report.screen import Screen, duration
 
-MOST_HOLDERS, MOST_STRETCHES, MOST_EVENTS = 5, 8, 24
+MOST_HOLDERS, MOST_PERIODS, MOST_EVENTS = 5, 8, 24
 
 
 def print_explanation(answer: Explanation) -> None:
@@ -68,7 +68,7 @@ def _print_timeline(screen: Screen, answer: Explanation) -> None:
     longest = sorted(held, key=lambda each: each.start - (float("inf") if each.end is None else each.end))
     events, half = answer.job_events, MOST_EVENTS // 2
     shown: list[JobEvent | Period] = [*events] if len(events) <= MOST_EVENTS else [*events[:half], *events[-half:]]
-    shown += longest[:MOST_STRETCHES]
+    shown += longest[:MOST_PERIODS]
     rows = sorted(
         ((each.time if isinstance(each, JobEvent) else each.start, each) for each in shown), key=lambda row: row[0]
     )
@@ -85,6 +85,6 @@ def _print_timeline(screen: Screen, answer: Explanation) -> None:
         screen.line(margin, (f"{verb} {length}", "yellow"), (", as above" if is_told else "", "dim"))
         for cause in () if is_told else each.reasons:
             screen.line(" " * (width + 6) + cause.message)
-    hidden = [(len(held) - MOST_STRETCHES, "shorter stretches"), (len(events) - MOST_EVENTS, "events")]
+    hidden = [(len(held) - MOST_PERIODS, "shorter periods"), (len(events) - MOST_EVENTS, "events")]
     if words := " and ".join(f"{count:,} {what}" for count, what in hidden if count > 0):
         screen.line((f"  and {words}; --format json has them all", "dim"))

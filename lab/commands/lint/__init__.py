@@ -70,7 +70,7 @@ def _candidates(context: LintContext, warnings: list[str]) -> Iterator[Candidate
             if counts[each.rule] <= MOST_OF_A_RULE:
                 yield each
         warnings += [
-            f"{name}: {count - MOST_OF_A_RULE:,} more places are suspect, and were not tried; mend these first"
+            f"{name}: {count - MOST_OF_A_RULE:,} more possible findings were not tested; fix these first"
             for name, count in counts.items()
             if count > MOST_OF_A_RULE
         ]

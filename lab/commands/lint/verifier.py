@@ -76,7 +76,7 @@ class Verifier:
                 try:
                     self._outcomes |= self._replay([key])
                 except InputError as error:
-                    self.warnings.append(f"a suspicion could not be tried, and is left out: {error}")
+                    self.warnings.append(f"a possible finding could not be tested, and is left out: {error}")
 
     def _replay(self, keys: Sequence[Key]) -> Iterator[tuple[Key, RunOutcome]]:
         """Runs the reproducers from their text, so that what is confirmed is what `lab check` will read."""
@@ -155,7 +155,7 @@ def _text(
     candidate: Candidate, confirmation: Confirmation, problem: str, seen: RunOutcome, after: RunOutcome | None
 ) -> str:
     repro, fixed = confirmation.repro, confirmation.fixed
-    expect, fix = _expectations(seen, repro.at), f"Mend: {confirmation.fix}."
+    expect, fix = _expectations(seen, repro.at), f"Fix: {confirmation.fix}."
     if fixed and after and replace(fixed, policy=repro.policy) == repro:
         policy = policy_as_written(fixed.policy)
         if isinstance(policy, dict):  # `lab check` lists both
@@ -163,7 +163,7 @@ def _text(
         expect += [{"policy": policy} | each for each in _expectations(after, repro.at)]
         fix += " The entries of `expect` that have a `policy` show the same jobs with that done."
     elif after:
-        fix += " The lab ran this scenario mended too, and the harm was gone."
+        fix += " The lab also ran this scenario with the fix, and the harm was gone."
     scenario = {"name": candidate.rule, "about": f"{problem[0].upper()}{problem[1:]}.", **_as_written(repro)}
     return scenario_text(
         scenario | {"expect": expect}, [f"{MARK} `lab check` on this file repeats it.", repro.story, fix]

@@ -73,7 +73,7 @@ def describe_queue(run: PausedRun, queue: int) -> Iterator[Cause]:
         if run.policy.rules == "drf" and (total := run.sim.arrays["total"][resource]):
             used, weight = run.sim.cluster.arrays["usage"][queue, resource], run.spec(queue)["weight"]
             text = f"it holds {used / total:.1%} of the cluster, with weight {weight}"
-            text += "; its largest such part, over its weight, sets its turn"
+            text += "; queues take turns by their largest share of any resource, divided by their weight"
             yield of_queue(run, queue, "share", "drf", resource, NEVER, text)
         yield describe_capability(run, queue, resource)
 

@@ -18,13 +18,13 @@ def explain_refusal(run: PausedRun, refusal: Refusal) -> Message:
     match refusal.rule:
         case WaitReason.BELOW_MINIMUM:
             planned = counted(refusal.available, "trainer")
-            text = f"the autoscaler has planned {planned}, below its least of {refusal.asked}"
+            text = f"the autoscaler has planned {planned}, below its minimum of {refusal.asked}"
             kept = f"; Kubernetes refuses that and keeps {refusal.used}, but the next plan starts from it"
             return Message(text + (kept if refusal.used != refusal.available else ""))
         case Reason.ENDLESS_PLAN:
             return Message(f"the plan never ends, so no job is scaled: {_endless(run, refusal)}")
         case WaitReason.WITHIN_LIMIT:
-            return Message(f"no job is scaled down for it, since the cluster is not over: {_load(run)}")
+            return Message(f"no job is scaled down for it, since the cluster is within its limits: {_load(run)}")
         case Reason.NO_VICTIMS:
             return Message(f"{_load(run)}, but {_no_spare(run)}")
         case WaitReason.MAKING_WAY:

@@ -126,7 +126,7 @@ def explain_refusal(run: PausedRun, refusal: Refusal) -> Message:
     match refusal.rule:
         case WaitReason.LIVELOCK:
             return Message(
-                "the cycles of this instant never settle; the lab stopped them, and these are the last one's"
+                "the cycles of this instant never settle; the lab stopped them, and these reasons are from the last"
             )
         case _ if refusal.stage == Stage.OPEN:
             asked, available = (run.amount(each, refusal.resource) for each in (refusal.asked, refusal.available))
@@ -139,7 +139,7 @@ def explain_refusal(run: PausedRun, refusal: Refusal) -> Message:
         case Reason.OVERUSED:
             return _overused(run, refusal)
         case Reason.QUEUE_AHEAD:
-            return Message(f"allocate ends for all at {run.queues[refusal.queue]}, which is first and has no job left")
+            return Message(f"allocate stops at {run.queues[refusal.queue]}, which comes first and has no job left")
         case Reason.QUEUE_TREE:
             is_faulty = run.state.record("cycle")["has_faulty_tree"]
             why = "children have more than their parent" if is_faulty else "a queue that has children has a job"

@@ -97,7 +97,7 @@ def _without_nodes(context: LintContext, flavor: str, cell: Cell, usable: Mappin
         story, context.policy, nodes=[node | ({"labels": own} if own else {})], jobs=[job], manifests=manifests(objects)
     )
     effect = "jobs are admitted to it, and their pods never find a node"
-    fix = "mend its nodeLabels, or label or add the nodes"
+    fix = "correct its nodeLabels, or label or add the nodes"
     words = ", ".join(f"{key}={value}" for key, value in labels.items())
     return Candidate(
         "flavor-without-nodes",
@@ -253,7 +253,7 @@ def _refusals(context: LintContext, job: Job, queue: ClusterQueue) -> Iterator[t
                 cause = (
                     f"every flavor of {short_name(resource)} in {where} has a taint or a label that rules out {name}"
                 )
-                yield "job-fits-no-flavor", cause, "mend the job's selector or tolerations, or add a flavor"
+                yield "job-fits-no-flavor", cause, "correct the job's selector or tolerations, or add a flavor"
                 continue
             most = max(quota_tree(context).most(key, (each, resource)) for each in flavors)
             need = max(task.needed * request, job.needs(resource) if len(groups[resource]) == 1 else 0)

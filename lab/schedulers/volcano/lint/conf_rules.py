@@ -187,7 +187,7 @@ def no_veto(context: LintContext) -> Iterator[Candidate]:
                 "eviction-unchecked",
                 location_of(context, min(voters.values())),
                 f"in {action}, {joined(list(voters))} can choose victims, and {' or '.join(guards)} has no say",
-                Confirmation(repro, evicts("owner"), "any job can evict one that has as good a right", fix, fixed),
+                Confirmation(repro, evicts("owner"), "any job can evict another with an equal claim", fix, fixed),
                 topic=action,
             )
 
