@@ -12,8 +12,7 @@ from study import SHARED, holds, picture, publish
 import lab
 from lab.model.policy import PLACEMENTS
 from lab.report.page import charts, markdown
-from lab.report.page.blocks import Chart, Figure
-from lab.report.page.style import variant_keys
+from lab.report.page.blocks import Chart, Figure, variant_keys
 from lab.report.tables import Cell, Table
 
 DATA = SHARED / "cases/reference/openb-full"

@@ -8,7 +8,7 @@ from typing import Any
 
 import lab
 from lab.model.metrics import METRICS
-from lab.report.page import markdown, pictures
+from lab.report.page import charts, markdown
 from lab.report.page.blocks import Figure, Key
 from lab.report.page.figures import Figures
 from lab.report.tables import metrics_table
@@ -59,7 +59,7 @@ def holds(claim: bool, words: str) -> None:
 
 
 def picture(name: str, figure: Figure, keys: list[Key], title: str) -> str:
-    (HERE / "pictures" / f"{name}.svg").write_text(pictures.svg(figure, keys, title), encoding="utf-8")
+    (HERE / "pictures" / f"{name}.svg").write_text(charts.svg(figure, keys, title), encoding="utf-8")
     return f"![{title}](pictures/{name}.svg)"
 
 

@@ -9,8 +9,7 @@ from typing import NoReturn
 import click
 
 from lab.cli.commands import lab
-from lab.cli.interrupts import INTERRUPTED, Interrupts
-from lab.cli.streams import StreamError, guard_streams
+from lab.cli.process import INTERRUPTED, Interrupts, StreamError, guard_streams
 from lab.model.errors import InputError, is_utf8, quoted
 from lab.report.text import printable
 

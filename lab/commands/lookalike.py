@@ -14,9 +14,7 @@ from lab.model import limits
 from lab.model.errors import InputError
 from lab.model.trace import RESOURCE, amount, gpu_hours
 from lab.model.units import CPU, GPU, MILLI, SECOND, short_name
-from lab.workloads.anonymous import without_names
-from lab.workloads.likeness import likeness
-from lab.workloads.lookalike import Drawn, Sampler
+from lab.workloads.lookalike import Drawn, Sampler, likeness, without_names
 
 _JOBS_A_PIECE = 1_000_000
 _JOBS_COMPARED = 1_000_000

@@ -1,14 +1,70 @@
-"""What `lab show`, `lab list` and `lab generate` print."""
+"""What `lab show`, `list`, `import`, `generate` and `export` print in the terminal."""
 
 import shlex
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import yaml
 
 from lab.model.units import counted
-from lab.report.mapping import print_mapping
-from lab.report.screen import Screen, duration, figure
+from lab.report.screen import NOTHING, Screen, duration, figure, percent
 from lab.report.text import skipped_rows
+
+_MOST_ROWS = 60
+_LIMITS = ("nominalQuota", "borrowingLimit", "lendingLimit")
+_QUOTAS = ("deserved", "guarantee", "capability")
+
+
+def print_mapping(screen: Screen, mapping: dict[str, Any], is_one_of_many: bool) -> None:
+    which = f", in trace {mapping['trace']}" if is_one_of_many else ""
+    objects, plain = mapping["objects"], mapping["plain_queues"]
+    _title(screen, f"Under Kueue{which}")
+    _table(screen, ("name", "kind", "cohort", "weight", "flavor", "resource", *_LIMITS), list(_quota_rows(objects)))
+    rules = [(each["name"], *_rules(each)) for each in objects if "preemption" in each]
+    header = ("queueingStrategy", "withinClusterQueue", "reclaimWithinCohort", "borrowWithinCohort", "stopPolicy")
+    _table(screen, ("ClusterQueue", *header), rules)
+    _table(screen, ("LocalQueue", "ClusterQueue"), list(mapping["local_queues"].items()))
+    if plain:
+        _title(screen, f"Under other schedulers{which}")
+        _table(screen, ("queue", "parent", "weight", "state", *_QUOTAS), [_plain_row(each) for each in plain])
+    if mapping["not_carried_over"]:
+        _title(screen, "What does not carry over to them")
+    for line in mapping["not_carried_over"]:
+        screen.line(line)
+
+
+def _title(screen: Screen, title: str) -> None:
+    screen.line()
+    screen.line((title, "bold underline"))
+
+
+def _table(screen: Screen, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    if rows:
+        screen.line()
+        screen.table(header, rows[:_MOST_ROWS], numbers=False)
+    if len(rows) > _MOST_ROWS:
+        screen.line((f"and {counted(len(rows) - _MOST_ROWS, 'more row')}; --format json has them all", "dim"))
+
+
+def _quota_rows(objects: Sequence[dict[str, Any]]) -> Iterator[list[str]]:
+    for each in objects:
+        head = [each["name"], each["kind"], each["cohort"] or NOTHING, f"{each['weight']:g}"]
+        for quota in each["quotas"] or [{}]:
+            yield head + [quota.get(key) or NOTHING for key in ("flavor", "resource", *_LIMITS)]
+            head = [""] * len(head)
+
+
+def _rules(queue: dict[str, Any]) -> list[str]:
+    preemption = queue["preemption"]
+    policies = (preemption[key] for key in ("withinClusterQueue", "reclaimWithinCohort"))
+    return [queue["queueingStrategy"], *policies, preemption["borrowWithinCohort"]["policy"], queue["stopPolicy"]]
+
+
+def _plain_row(queue: dict[str, Any]) -> list[str]:
+    amounts = (", ".join(f"{amount} {name}" for name, amount in queue[quota].items()) or NOTHING for quota in _QUOTAS)
+    return [queue["name"], queue["parent"] or NOTHING, str(queue["weight"]), queue["state"], *amounts]
+
 
 MOST_QUEUES = 20
 _SIZES = {"nodes": "node", "gpus": "GPU", "cores": "core"}
@@ -145,3 +201,93 @@ def print_generated(made: dict[str, Any]) -> None:
         f": {work}.",
     )
     screen.line("Next: ", (f"lab run {shlex.quote(made['out'])} -p easy", "bold"))
+
+
+MOST_FILES = 3
+
+
+def print_imported(summary: dict[str, Any]) -> None:
+    screen, files = Screen(), summary["files"]
+    names = ", ".join(files) if len(files) <= MOST_FILES else counted(len(files), "file")
+    traces = f" in {counted(summary['traces'], 'trace')}" if summary["traces"] > 1 else ""
+    screen.line(f"Read {counted(summary['rows'], 'row')}{traces} as ", (summary["format"], "bold"), f" from {names}")
+    print_figures(screen, summary)
+    screen.line()
+    if summary["out"] is None:
+        screen.line("Nothing was written; --out DIR writes the trace.")
+        return
+    out = shlex.quote(summary["out"])
+    screen.line("Wrote ", (summary["out"], "bold"), ". Next: ", (f"lab run {_arguments(summary, out)}", "bold"))
+
+
+def _arguments(summary: dict[str, Any], out: str) -> str:
+    if not summary["jobs"]:
+        return f"TRACE --cluster {out}"
+    return out if summary["policy"] else f"{out} -p easy"
+
+
+_MOST_COMPARED_QUEUES = 10
+
+
+def print_lookalike(made: dict[str, Any]) -> None:
+    screen, close = Screen(), made["closeness"]
+    traces = f" in {counted(made['traces'], 'trace')}" if made["traces"] > 1 else ""
+    load = f", a load of {made['load']:.3g}" if made["load"] else ""
+    screen.line(
+        f"Wrote {counted(made['jobs'], 'job')}{traces} like {made['like']} to ",
+        (made["out"], "bold"),
+        f": {figure(made['gpu_hours'])} GPU-hours{load}.",
+    )
+    unit, distances = close["size_in"], close["distances"]
+    lines: list[tuple[str, str, Callable[[Any], str], str]] = [
+        ("jobs a day", "jobs_a_day", figure, "gap"),
+        (f"{unit} a job", "size_mean", figure, "size"),
+        ("median duration", "duration_p50", duration, "duration"),
+        ("mean duration", "duration_mean", duration, ""),
+        (f"{unit} kept busy", "demand", figure, ""),
+        ("size with duration", "size_duration_correlation", _decimal, ""),
+    ]
+    rows = [
+        (label, shown(close["source"][key]), shown(close["generated"][key]), _decimal(distances.get(of), ""))
+        for label, key, shown, of in lines
+    ]
+    rows += [(label, "", "", _decimal(distances[label.replace(" ", "_")])) for label in ("queue", "hour of day")]
+    screen.line()
+    screen.table(("", "source", "generated", "distance"), rows)
+    screen.line()
+    _print_queues(screen, close["queues"])
+    screen.line(("A distance is 0 between equal distributions, and at most 1.", "dim"))
+    screen.line("Next: ", (f"lab run {shlex.quote(made['out'])} -p easy", "bold"))
+
+
+def _print_queues(screen: Screen, queues: dict[str, dict[str, Any]]) -> None:
+    largest = sorted(queues.items(), key=lambda item: -item[1]["source"]["share"])[:_MOST_COMPARED_QUEUES]
+    rows = [
+        (
+            name,
+            *(percent(queue[side]["share"]) for side in ("source", "generated")),
+            *map(_decimal, queue["distances"].values()),
+        )
+        for name, queue in largest
+    ]
+    screen.table(("queue", "of jobs", "generated", "gaps", "sizes", "durations"), rows)
+    if len(queues) > _MOST_COMPARED_QUEUES:
+        screen.line(
+            (f"and {counted(len(queues) - _MOST_COMPARED_QUEUES, 'smaller queue')}; --format json has them all", "dim")
+        )
+
+
+def _decimal(number: float | None, otherwise: str = NOTHING) -> str:
+    return otherwise if number is None else f"{number:.3f}"
+
+
+def print_exported(made: dict[str, Any]) -> None:
+    if "manifests" in made:
+        sys.stdout.write(made["manifests"])
+        return
+    screen, scenarios = Screen(), made["scenarios"]
+    objects = counted(sum(each["objects"] for each in scenarios), "object")
+    screen.line(f"Wrote {counted(len(scenarios), 'scenario')} as {objects} to ", (made["out"], "bold"), ".")
+    folder = shlex.quote(scenarios[0]["folder"])
+    screen.line("In the lab:   ", (f"lab run {folder}", "bold"))
+    screen.line("On a cluster: ", (f"sh {folder}/steps.sh CONTEXT", "bold"), "; read its head first")

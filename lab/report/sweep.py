@@ -8,9 +8,23 @@ from lab.model.caveats import left_out
 from lab.model.metrics import METRICS, NO_VALUE, Metric
 from lab.model.sweep import GPUS
 from lab.model.units import counted, joined
-from lab.report.page.blocks import Block, Chart, Command, Figure, Heading, Item, Items, Key, Lead, Note, Title
+from lab.report.page.blocks import (
+    ALARM,
+    GREY,
+    Block,
+    Chart,
+    Command,
+    Figure,
+    Heading,
+    Item,
+    Items,
+    Key,
+    Lead,
+    Note,
+    Title,
+    variant_keys,
+)
 from lab.report.page.charts import Axis, Spec
-from lab.report.page.style import ALARM, GREY, variant_keys
 from lab.report.screen import Screen
 from lab.report.tables import Cell, Table
 from lab.report.text import printable

@@ -5,15 +5,143 @@ and work, so sizes, durations and what ties them stay as they were. Each keeps i
 days are dealt out anew. Durations are blurred a little, so that no job is a copy.
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from lab.model import limits
+from lab.model.closeness import distance, rank_correlation
 from lab.model.errors import InputError
-from lab.model.units import DAY, MINUTE, SECOND
+from lab.model.fields import (
+    JOB_FIELDS,
+    NODE_FIELDS,
+    Field,
+    Kind,
+    column_names,
+)
+from lab.model.trace import Trace
+from lab.model.units import DAY, HOUR, MILLI, MINUTE, SECOND
+
+_NOT_KEPT = {"node_selector": "node selectors", "node_rules": "tolerations and affinity"}
+
+
+@dataclass(frozen=True)
+class Anonymous:
+    """In the units of a `Trace`, and with the columns of the files."""
+
+    tasks: pl.DataFrame
+    """With the `ordinal` of the job, and a `submit` from 0."""
+    nodes: pl.DataFrame
+    queues: pl.DataFrame
+    left_out: list[str]
+
+
+def without_names(trace: Trace) -> Anonymous:
+    amounts, jobs = pl.selectors.contains(":"), trace.jobs
+    prefixes = {"queue": "queue-", "user": "user-", "task": "task-", "node": "node-"}
+    taken = pl.concat([jobs["user"], jobs["task"], trace.queues["name"], trace.nodes["name"]])
+    for what, prefix in prefixes.items():  # a trace may have such names itself
+        while taken.str.starts_with(prefix).any():
+            prefix = prefixes[what] = f"new-{prefix}"
+
+    def numbered(what: str, number: pl.Expr) -> pl.Expr:
+        width = len(str(trace.queues.height - 1)) if what == "queue" else 0
+        return prefixes[what] + number.cast(pl.String).str.zfill(width)
+
+    def in_turn(column: str) -> pl.Expr:
+        names = jobs[column].drop_nulls().unique(maintain_order=True)
+        numbers = pl.col(column).replace_strict(names, pl.int_range(len(names), eager=True), default=None)
+        return numbered(column, numbers).alias(column)
+
+    tasks = jobs.select(
+        "ordinal",
+        in_turn("task"),
+        numbered("queue", pl.col("queue")).alias("queue"),
+        in_turn("user"),
+        pl.col("submit") - pl.col("submit").min(),
+        *_numbers(JOB_FIELDS, first=("duration", "estimate", "priority", "preemptible")),
+        amounts,
+        pl.col("gpu_models").str.split("|"),
+    )
+    name = numbered("node", pl.int_range(pl.len())).alias("name")
+    nodes = trace.nodes.filter("from_start").select(name, "gpu_model", *_numbers(NODE_FIELDS), amounts)
+    queues = trace.queues.select(
+        numbered("queue", pl.col("number")).alias("name"),
+        numbered("queue", pl.col("parent")).alias("parent"),
+        *("weight", "priority", "reclaimable", amounts),
+        state=pl.when("closed").then(pl.lit("closed")),
+    )
+    left_out = [words for column, words in _NOT_KEPT.items() if column in jobs.columns and jobs[column].count()]
+    tables = {"changes": trace.changes, "placed pods": trace.placed, "Kueue's objects": trace.objects}
+    left_out += [words for words, table in tables.items() if table.height]
+    return Anonymous(_filled(tasks), _filled(nodes), _filled(queues), left_out)
+
+
+def _numbers(fields: Sequence[Field], first: Sequence[str] = ()) -> list[str]:
+    """The columns that are kept as they are, since they can hold no name."""
+    return [
+        name for name in column_names(fields, Kind.DURATION, Kind.WHOLE, Kind.BOOLEAN, first=first) if name != "count"
+    ]
+
+
+def _filled(table: pl.DataFrame) -> pl.DataFrame:
+    return table.select(each.name for each in table if each.count() or each.name in ("name", "duration", "estimate"))
+
+
+def likeness(source: pl.DataFrame, made: pl.DataFrame) -> dict[str, Any]:
+    """Both have a row for each job: `trace`, `queue`, `submit` from 0, `size` and `duration`."""
+    queues = made.partition_by("queue", as_dict=True)
+    hours = [each["submit"] % DAY // HOUR for each in (source, made)]
+    overall = _compared(source, made, source, made)
+    overall["distances"] |= {"queue": _misplaced(source["queue"], made["queue"]), "hour_of_day": _misplaced(*hours)}
+    return overall | {
+        "queues": {
+            key[0]: _compared(own, queues.get(key, made.clear()), source, made)
+            for key, own in source.sort("queue").partition_by("queue", as_dict=True).items()
+        }
+    }
+
+
+def _compared(source: pl.DataFrame, made: pl.DataFrame, *wholes: pl.DataFrame) -> dict[str, Any]:
+    one, other = (
+        {"gap": _gaps(jobs), "size": jobs["size"], "duration": jobs["duration"].drop_nulls()} for jobs in (source, made)
+    )
+    return {
+        "source": _figures(source, wholes[0]),
+        "generated": _figures(made, wholes[1]),
+        "distances": {name: distance(one[name].to_numpy(), other[name].to_numpy()) for name in one},
+    }
+
+
+def _gaps(jobs: pl.DataFrame) -> pl.Series:
+    return jobs.select(pl.col("submit").sort().diff().over("trace")).to_series().drop_nulls()
+
+
+def _figures(jobs: pl.DataFrame, whole: pl.DataFrame) -> dict[str, Any]:
+    span = whole.group_by("trace").agg(pl.col("submit").max())["submit"].to_numpy().sum(dtype=np.float64)
+    ended = jobs.drop_nulls("duration")
+    sizes, durations = ended["size"].to_numpy(), ended["duration"].to_numpy()
+    return {
+        "share": jobs.height / whole.height,
+        "jobs_a_day": float(jobs.height * DAY / span) if span else None,
+        "size_mean": float(jobs["size"].to_numpy().mean()) / MILLI if jobs.height else None,
+        "duration_p50": float(np.median(durations)) / SECOND if len(durations) else None,
+        "duration_mean": float(durations.mean()) / SECOND if len(durations) else None,
+        "demand": float((sizes / MILLI * durations).sum() / span) if span else None,
+        "size_duration_correlation": rank_correlation(sizes, durations),
+    }
+
+
+def _misplaced(one: pl.Series, other: pl.Series) -> float:
+    """The share of the jobs that would have to change their class for the two to agree."""
+    shares = (each.alias("class").value_counts(normalize=True, name="share") for each in (one, other))
+    both = next(shares).join(next(shares), "class", "full", coalesce=True).sort("class").fill_null(0)
+    return float(np.abs((both["share"] - both["share_right"]).to_numpy()).sum() / 2)
+
 
 Wholes = NDArray[np.int64]
 

@@ -4,7 +4,7 @@ import click
 import pytest
 
 from lab import cli
-from lab.cli.repeats import NO_INPUT
+from lab.cli.commands import NO_INPUT
 
 SINGLE = [
     (name, option.opts)

@@ -9,10 +9,7 @@ from lab.replay.driver import Options
 from lab.replay.metrics import summarise, tally
 from lab.replay.moves import gpu_time, spans
 from lab.replay.parts import one_trace
-from lab.replay.profile import profile
-from lab.replay.profile.gantt import gantt
-from lab.replay.profile.levels import cluster_levels
-from lab.replay.profile.run_timeline import RunTimeline
+from lab.replay.profile import RunTimeline, cluster_levels, gantt, profile
 from lab.replay.samples import by_trace
 from tests.random_scenarios import write_scenarios
 

@@ -8,8 +8,7 @@ import yaml
 
 import lab
 from lab.cli import dispatch
-from lab.commands.sweep.search import Search
-from lab.commands.sweep.space import Space
+from lab.commands.sweep.search import Search, Space
 from lab.formats.axes import parse_axes
 from lab.model.sweep import Goal, Term
 

@@ -1,20 +1,215 @@
-"""The change that `lab check` judges: its edits, and the line to which a failure points."""
+"""The change that `lab check` judges: its edits, those that no run can judge, and the line that a failure points to."""
 
+import contextlib
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from lab.commands.change.base import Base
 from lab.commands.change.lines import NODES, POLICY, QUEUES, Difference, Lines, part_of
 from lab.commands.change.of_manifests import IMAGE
-from lab.commands.check.unjudged import CONFIGURATIONS, Pair, Sides, of_edit, of_missing_sides
-from lab.commands.inputs import PolicyLike
+from lab.commands.check.cases import Case
+from lab.commands.check.outcomes import Outcome
+from lab.commands.inputs import Inputs, PolicyLike
 from lab.commands.variants import Experiment, Variant, policy_files
 from lab.formats.compared_values import Keys
+from lab.formats.detection import DOCUMENTS
+from lab.formats.kubernetes.controllers import version_in
 from lab.formats.kubernetes.kinds import JOB_KINDS
+from lab.formats.raw_trace import WORKLOAD_CLASS
 from lab.formats.table_kinds import table_in
-from lab.model.caveats import Caveat
+from lab.model.caveats import Caveat, caveat_name
+from lab.model.errors import InputError, quoted
+from lab.model.kueue.table import LOCAL_QUEUE
+from lab.model.policy import Policy
 from lab.model.result import HIDDEN, Edit, Failure
+from lab.model.trace import DEFAULT_QUEUE
+from lab.model.units import CPU, MEMORY, parse_amount, parse_boolean
+
+CONFIGURATIONS = ("ConfigMap", "Configuration", POLICY)
+_CLASSES = {"PriorityClass": "", "WorkloadPriorityClass": WORKLOAD_CLASS}
+_MOST_QUEUES = 20
+
+Cause = tuple[str, str]
+"""The subject of an edit, and the reason why it cannot be judged."""
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One case, after the change and before it."""
+
+    case: Case
+    now: Outcome
+    then: Outcome
+    policy_then: Policy
+
+
+@dataclass
+class Sides:
+    """The files, after the change and before it."""
+
+    inputs: Inputs
+    base: Base
+    now: Lines
+    then: Lines
+
+    @cached_property
+    def has_other_policy(self) -> bool:
+        """Whether the cluster's own configuration has changed in what it means, and not only in its spelling."""
+        with contextlib.suppress(InputError):
+            now, then = (each.policy and self.inputs.policy(each.policy) for each in (self.base.now, self.base.cluster))
+            return not now.decides_as(then) if isinstance(now, Policy) and isinstance(then, Policy) else now != then
+        return True
+
+
+def of_edit(edit: Difference, sides: Sides, pair: Pair) -> Caveat | None:
+    cause = _cause(edit, sides, pair)
+    return Caveat(f"edit:{caveat_name(cause[0])}", cause[0], f"{edit.edit.words}, and {cause[1]}") if cause else None
+
+
+def _cause(edit: Difference, sides: Sides, pair: Pair) -> Cause | None:
+    kind = edit.keys[0]
+    if (kind, *edit.keys[2:]) == ("Namespace", "metadata", "name"):
+        return None if edit.after else _of_deleted_namespace(edit.keys[1], sides)
+    if any(each and each.unmodelled for each in (edit.before, edit.after)):
+        return _of_unmodelled(edit, pair)
+    if not edit.is_outermost or edit.keys[-1] == "apiVersion":
+        return None
+    if kind in _CLASSES:
+        return _of_class(edit, sides, pair)
+    if kind == LOCAL_QUEUE:
+        return _of_local_queue(edit, sides, pair)
+    if kind == "Deployment" and edit.keys[-1] == IMAGE:
+        return _of_version(edit, pair)
+    if kind == "ConfigMap" and not edit.after and _lacks_its_configuration(sides):
+        return "configuration", "the scheduler's Deployment stays, and would not start without it"
+    if kind in CONFIGURATIONS and pair.case.policy.decides_as(pair.policy_then) and sides.has_other_policy:
+        return "configuration", f"the jobs ran under {pair.case.policy.name}, which does not use it"
+    if part_of(edit.keys) in (NODES, QUEUES) and not sides.inputs.source.scenarios:
+        return _of_missing_column(edit, pair)
+    return None
+
+
+def _of_unmodelled(edit: Difference, pair: Pair) -> Cause | None:
+    value = next(each for each in (edit.after, edit.before) if each and each.unmodelled)
+    if value.read_by and not any(re.search(value.read_by, name) for name in (*pair.now.caveats, *pair.then.caveats)):
+        return None
+    is_gone = not edit.after and not edit.is_outermost  # with its whole object, and that is modelled
+    if is_gone or (value.only_if_removed and edit.after):
+        return None
+    return value.unmodelled or "", "the lab does not model its effect"
+
+
+def _of_deleted_namespace(name: str, sides: Sides) -> Cause | None:
+    inside = (keys for keys in sides.now.values if len(keys) > 1 and keys[1].startswith(f"{name}/"))
+    if any(keys[0] == LOCAL_QUEUE or keys[-1] == IMAGE for keys in inside):
+        return "Namespace", "the LocalQueue or scheduler in it would be deleted with it"
+    return None
+
+
+def _lacks_its_configuration(sides: Sides) -> bool:
+    now = sides.now.values
+    return any(keys[-1] == IMAGE for keys in now) and not any(keys[0] in CONFIGURATIONS for keys in now)
+
+
+def _of_class(edit: Difference, sides: Sides, pair: Pair) -> Cause | None:
+    (kind, name), named, is_object = edit.keys[:2], pair.now.names.classes, len(edit.keys) == 2
+    if is_object and not edit.after and not named.isdisjoint((name, _CLASSES[kind] + name)):
+        return kind, "a cluster would refuse the jobs that name it"
+    if sides.inputs.source.format == DOCUMENTS:
+        return None
+    defaults = (lines.values.get((kind, name, "globalDefault")) for lines in (sides.now, sides.then))
+    if None in named and any(parse_boolean(each.text) for each in defaults if each):
+        return kind, "the trace does not say which jobs had the default class"
+    # Tables hold no classes, so beside a base of tables each would seem new.
+    is_new = is_object and not edit.before and not any(map(table_in, set(sides.then.files.values())))
+    if named <= {None} and not is_new:
+        return kind, "no job of the trace names a class; import the history again, or add a column priority_class"
+    return None
+
+
+def _of_local_queue(edit: Difference, sides: Sides, pair: Pair) -> Cause | None:
+    name, names = edit.keys[1], pair.then.names
+    if {each.text for each in (edit.before, edit.after) if each} == {"None"}:  # the default of `stopPolicy`
+        return None
+    target = sides.then.values.get((LOCAL_QUEUE, name, "spec", "clusterQueue"))
+    if target and target.text in names.queues_without_local:
+        return LOCAL_QUEUE, f"the jobs of queue {target.text} name no LocalQueue; add a column local_queue"
+    is_kept = f"{LOCAL_QUEUE}/{name}" not in sides.inputs.cluster.deleted
+    if len(edit.keys) == 2 and not edit.after and name in names.local_queues and is_kept:
+        return LOCAL_QUEUE, "Kueue would admit none of its jobs"
+    return None
+
+
+def _of_version(edit: Difference, pair: Pair) -> Cause | None:
+    """A change of image is judged only if each side ran under exactly the release that its image names."""
+    sides = ((edit.before, pair.policy_then), (edit.after, pair.case.policy))
+    if all(value and policy.config.is_release(version_in(value.text) or "") for value, policy in sides):
+        return None
+    return "scheduler version", "the jobs did not run under both of these versions"
+
+
+def _of_missing_column(edit: Difference, pair: Pair) -> Cause | None:
+    """Finds an edit of queues, CPUs or memory that cannot be judged because the trace lacks that column."""
+    names = pair.now.names
+    if edit.edit.queue not in (None, DEFAULT_QUEUE) and names.queues == pair.then.names.queues == {DEFAULT_QUEUE}:
+        return "queues", "no job of the trace names a queue; add a column queue"
+    resource = next((each for each in (CPU, MEMORY) if each in edit.keys[2:] and each not in names.resources), None)
+    if resource and not _gives_more(edit):
+        return resource, f"no job of the trace asks for {resource}; add that column"
+    return None
+
+
+def _gives_more(edit: Difference) -> bool:
+    """Whether the edit raises a node's capacity or a queue's limit."""
+    if not (edit.before and edit.after):
+        is_limit = part_of(edit.keys) == QUEUES and edit.edit.before != HIDDEN  # and no entry of a flavor
+        return bool(edit.before if is_limit else edit.after)
+    with contextlib.suppress(ValueError):
+        return "guarantee" not in edit.keys and parse_amount(edit.after.text) >= parse_amount(edit.before.text)
+    return False
+
+
+def of_missing_sides(sides: Sides, pair: Pair, is_unchanged: bool) -> Iterator[Caveat]:
+    """Yields a caveat where only one side of the change has nodes, queues or a policy."""
+    yield from map(_without_base, _parts_on_both_sides(sides, pair, is_unchanged))
+    for part in _parts_that_are_gone(sides):
+        message = f"the base has {part}, and today's cluster has none; if their file is renamed, give it with --cluster"
+        yield Caveat(f"no-{part}", f"today's {part}", message)
+    for queue in pair.then.names.missing_queues[:_MOST_QUEUES]:
+        message = f"the base has no queue {quoted(queue)}, so its jobs have no waits to be compared with"
+        yield Caveat(f"no-base-queue:{caveat_name(queue)}", f"the base of queue {queue}", message)
+
+
+def _parts_on_both_sides(sides: Sides, pair: Pair, is_unchanged: bool) -> Iterator[str]:
+    """The parts that the base lacks: those in newly added files, and the queues if nothing else has changed."""
+    base = sides.base
+    added = {part_of(keys) for keys, file in sides.now.files.items() if file in base.added}
+    has_queues = QUEUES in sides.now.parts or base.now.has_queues
+    if not base.then.has_queues and (QUEUES in added or (has_queues and is_unchanged)):
+        yield QUEUES
+    if not base.then.nodes and NODES in added:
+        yield NODES
+    if isinstance(pair.case.choice, str | Path) and Path(pair.case.choice).name in base.absent:
+        yield POLICY
+
+
+def _parts_that_are_gone(sides: Sides) -> Iterator[str]:
+    """The parts that only the base has. With `--cluster`, the trace's own count only if it is also the base."""
+    base, inputs = sides.base, sides.inputs
+    is_of_the_trace = base.is_earlier_trace or not inputs.cluster.files or set(base.files) & set(inputs.source.files)
+    own = (sides.now.parts | ({NODES, QUEUES} if inputs.frames else set())) if is_of_the_trace else set()
+    yield from sorted((base.then.gives & {NODES, QUEUES}) - base.now.gives - own)
+
+
+def _without_base(part: str) -> Caveat:
+    message = (
+        f"the base has no {part}, so both runs use today's; if their file was renamed, give the old one with --against"
+    )
+    return Caveat(f"no-base-{part}", f"the base's {part}", message)
+
 
 _LARGEST = 2**22  # bytes; a larger trace is not read twice for a cluster that --cluster may replace
 

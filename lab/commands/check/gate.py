@@ -5,13 +5,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lab.commands.batches import invariant_names
-from lab.commands.check.bounds import Bounds, Judgement
-from lab.commands.check.cases import Case, as_it_was, cases_in
-from lab.commands.check.change import Change
-from lab.commands.check.folders import Search
-from lab.commands.check.outcomes import Outcome
+from lab.commands.check.cases import Case, Search, as_it_was, cases_in
+from lab.commands.check.change import Change, Pair
+from lab.commands.check.outcomes import Bounds, Judgement, Outcome
 from lab.commands.check.runs import Runner
-from lab.commands.check.unjudged import Pair
 from lab.commands.inputs import ClusterLike, Named, PolicyLike, listed
 from lab.commands.variants import CommonOptions, Experiment, Variant, Warmup, explainer, parse_warmup, policy_files
 from lab.formats.files import bundled

@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from lab.commands.batches import MOST_SEED, MOST_THREADS, check_whole, replay_all
-from lab.commands.check.histories import by_trace
+from lab.commands.check.runs import by_trace
 from lab.commands.inputs import BatchRequest
 from lab.diagnosis.candidates import Candidate, Confirmation, Reproducer, RunOutcome
 from lab.formats.documents import parse_json

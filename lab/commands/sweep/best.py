@@ -12,7 +12,7 @@ import yaml
 from lab.commands.batches import load_batch
 from lab.commands.export import export
 from lab.commands.fuzz.cluster import environment_of
-from lab.commands.sweep.best_folder import CLUSTER, MANIFESTS, POLICY
+from lab.commands.sweep.journal import CLUSTER, MANIFESTS, POLICY
 from lab.commands.sweep.runs import Figures, Run, Runner
 from lab.commands.variants import Experiment, Variant
 from lab.formats.kubernetes.annotations import STEP

@@ -16,15 +16,11 @@ from lab.commands.generate import generate
 from lab.commands.inputs import ClusterLike, Named, PolicyLike, listed
 from lab.commands.reports import command_line
 from lab.commands.sweep.best import Best, best_files
-from lab.commands.sweep.best_folder import BEST, CLUSTER, POLICY, BestFolder
-from lab.commands.sweep.journal import Journal
+from lab.commands.sweep.evaluator import Evaluator, Judge
+from lab.commands.sweep.journal import BEST, CLUSTER, POLICY, BestFolder, Journal
+from lab.commands.sweep.listing import Listing, sweep_warnings
 from lab.commands.sweep.runs import CompileListener, Planner, Runner
-from lab.commands.sweep.scores import Judge
-from lab.commands.sweep.search import MOST_VARIANTS, Search
-from lab.commands.sweep.space import Space
-from lab.commands.sweep.table import Listing
-from lab.commands.sweep.trials import Evaluator
-from lab.commands.sweep.warnings import sweep_warnings
+from lab.commands.sweep.search import MOST_VARIANTS, Search, Space
 from lab.commands.variants import (
     CommonOptions,
     Experiment,

@@ -8,9 +8,7 @@ import polars as pl
 
 from lab.formats import raw_trace
 from lab.formats.headers import spelt_as_known
-from lab.formats.importers.joining import joined
-from lab.formats.importers.log import Log, read
-from lab.formats.importers.totals import CORES, GPUS, GPUS_A_NODE
+from lab.formats.importers.log import CORES, GPUS, GPUS_A_NODE, Log, joined, read
 from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead

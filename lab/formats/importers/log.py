@@ -1,14 +1,16 @@
-"""The importers' shared reader: it takes columns from a log's rows, and skips the rows that are not jobs."""
+"""What the importers share: reading a log's rows or JSON records, skipping what is not a job, and joining files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from lab.formats import ambiguous_values, columns, raw_trace
+from lab.formats.documents import Place, read_json, without_collecting
 from lab.formats.headers import spelt_as_known
-from lab.formats.importers.totals import TOTAL, into_pods
+from lab.formats.kubernetes.manifests import items_of
 from lab.formats.lookalikes import misspelt
 from lab.formats.raw_trace import BadRows, PassedOver, RawTrace, SourceTable
 from lab.formats.reading import Reading
@@ -19,7 +21,33 @@ from lab.formats.tables import require_columns, unread
 from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.trace import RESOURCE, Notes, amount
-from lab.model.units import GPU, MILLI, counted
+from lab.model.units import CPU, GPU, MEMORY, MILLI, counted
+
+TOTAL = "total:"
+GPUS, CORES, BYTES = (TOTAL + resource for resource in (GPU, CPU, MEMORY))
+GPUS_A_NODE = 8
+
+
+def into_pods(jobs: pl.DataFrame) -> pl.DataFrame:
+    """Divides each job's totals among its pods, by default one per 8 GPUs. A second task takes any remainder."""
+    totals = [name for name in jobs.columns if name.startswith(TOTAL)]
+    gpus = pl.col(GPUS).fill_null(0) if GPUS in totals else pl.lit(0, pl.Int64)
+    given = pl.col("pods") if "pods" in jobs.columns else pl.lit(0)
+    full_nodes = ((gpus + GPUS_A_NODE * MILLI - 1) // (GPUS_A_NODE * MILLI)).clip(1)
+    jobs = jobs.with_columns(pods=pl.when(given > 0).then(given).otherwise(full_nodes).cast(pl.Int64))
+    pods, is_whole = pl.col("pods"), gpus % MILLI == 0
+    shares = {name.replace(TOTAL, RESOURCE): (pl.col(name) + pods - 1) // pods for name in totals}
+    if GPUS in totals:
+        shares[RESOURCE + GPU] = pl.when(is_whole).then(gpus // MILLI // pods * MILLI).otherwise(shares[RESOURCE + GPU])
+    larger = pl.when(is_whole).then(gpus // MILLI % pods).otherwise(0)
+    jobs = jobs.with_columns(**shares, replicas=pods - larger, larger=larger).drop(*totals, "pods")
+    uneven = jobs.filter(pl.col("larger") > 0)
+    if uneven.height:
+        more = uneven.with_columns(pl.col(RESOURCE + GPU) + MILLI, task=pl.lit("larger"), replicas="larger")
+        fewer = jobs.with_columns(task=pl.when(pl.col("larger") > 0).then(pl.lit("smaller")))
+        jobs = pl.concat([more, fewer]).sort("origin", maintain_order=True)
+    return jobs.drop("larger")
+
 
 MIB, GIB = 2**20, 2**30
 TIMESTAMP = pl.Datetime("ms", "UTC")
@@ -192,3 +220,99 @@ class Log:
             self.notes.add(self.table.bad.notes)
         strict: dict[str, Any] = {name: table.strict() for name, table in tables.items()}
         return RawTrace(raw_trace.trace_ids(), notes=self.notes, passed_over=self.passed_over, **strict)
+
+
+_TIMES = ("submit", "recorded_start", "recorded_end")
+
+
+def joined(raw_traces: Sequence[RawTrace]) -> RawTrace:
+    notes, whole = Notes(), RawTrace(raw_trace.trace_ids())
+    for each in raw_traces:
+        notes.add(each.notes)
+    if nodes := [each.nodes for each in raw_traces if each.nodes.frame.height]:
+        whole = replace(whole, nodes=SourceTable.joined(nodes))
+    if queues := [each.queues for each in raw_traces if each.queues.frame.height]:
+        whole = replace(whole, queues=SourceTable.joined(queues))
+    if logs := [each.jobs for each in raw_traces if each.jobs.frame.height]:
+        whole = replace(whole, jobs=_named_apart(logs[0] if len(logs) == 1 else _each_job_once(logs, notes)))
+    passed_over = [
+        one if len(logs) == 1 else replace(one, origins=None) for each in raw_traces for one in each.passed_over
+    ]
+    return replace(whole, notes=notes, passed_over=passed_over)
+
+
+def _each_job_once(logs: Sequence[SourceTable], notes: Notes) -> SourceTable:
+    """Drops duplicates. Adjacent exports both list a job that spans them, and the longer record is kept."""
+    kind = logs[0].frame["submit"].dtype
+    for log in logs:
+        is_unlike = pl.col("submit").is_not_null() & (log.frame["submit"].dtype != kind)
+        log.refuse(is_unlike, "submit", "write this as in the first file: all timestamps, or all seconds")
+    unused = (pl.lit(None, kind).alias(name) for name in _TIMES)
+    blank = dict(zip(_TIMES, unused, strict=True))
+    jobs = SourceTable.joined(
+        [
+            log.with_columns(*(blank[name] for name in _TIMES if not log.frame[name].count()), file=pl.lit(number))
+            for number, log in enumerate(logs)
+        ]
+    )
+    best = pl.col("file").sort_by("duration", "file").last().over("job", "submit", "recorded_start")
+    is_copy = jobs.frame.select(pl.col("job").is_not_null() & (pl.col("file") != best)).to_series()
+    if is_copy.any():
+        notes.add(Notes(skipped={"duplicate": jobs.frame["origin"].filter(is_copy).n_unique()}))
+    return jobs.holding(jobs.frame.filter(~is_copy).drop("file"))
+
+
+def _named_apart(jobs: SourceTable) -> SourceTable:
+    """Makes job names unique. An unnamed job gets its number, and a repeated name becomes NAME#2."""
+    number = pl.col("origin").rle_id().cast(pl.Int64)
+    if not jobs.frame["job"].count():
+        return jobs.with_columns(job=number)
+    jobs = jobs.with_columns(pl.col("job").fill_null(number.cast(pl.String)))
+    if jobs.frame["job"].n_unique() == jobs.frame["origin"].n_unique():
+        return jobs
+    is_new = pl.col("origin").ne_missing(pl.col("origin").shift())
+    turn = jobs.frame.select("job", is_new=is_new).select(pl.col("is_new").cum_sum().over("job")).to_series()
+    return jobs.with_columns(job=pl.when(turn > 1).then(pl.format("{}#{}", "job", turn)).otherwise("job"))
+
+
+def records_in(path: Path, key: str = "jobs") -> list[Place]:
+    """The items of each array in the file, which may be under `key`. A lone object is one record."""
+    values = (each.at(key) if isinstance(each.value, dict) and key in each.value else each for each in read_json(path))
+    return [record for each in values for record in ([each] if isinstance(each.value, dict) else items_of(each))]
+
+
+def field(record: Any, *keys: str) -> Any:
+    for key in keys:
+        if record is not None and not isinstance(record, dict):
+            raise ValueError(f"{quoted(record)} stands where an object with {quoted(key)} belongs")
+        record = None if record is None else record.get(key)
+    return record
+
+
+def listed(value: Any) -> list[Any]:
+    if value is not None and not isinstance(value, list):
+        raise ValueError(f"{quoted(value)} stands where an array belongs")
+    return value or []
+
+
+def table_of(
+    records: Sequence[Place], rows_of: Callable[[Any], Iterable[Sequence[Any]]], names: Sequence[str], how: Reading
+) -> SourceTable:
+    """Builds a table from JSON records. Each row's origin is the position of its record."""
+    bad, rows = bad_rows(how), []
+    with without_collecting():
+        for origin, record in enumerate(records):
+            try:
+                rows += [(origin, *map(_text, row)) for row in rows_of(record.value)]
+            except ValueError as error:
+                if bad is None:
+                    raise record.error(f"{error}; correct the record, or remove it") from None
+                bad.add_unread(1, f"{record}: {error}")
+    frame = pl.DataFrame(rows, {"origin": pl.UInt32, **dict.fromkeys(names, pl.String)}, orient="row")
+    return SourceTable(frame, lambda origin, column: f"{records[origin]}: {column}", bad)
+
+
+def _text(value: Any) -> str | None:
+    if isinstance(value, dict | list):
+        raise ValueError(f"{quoted(value)} stands where a single value belongs")
+    return None if value is None else str(value).strip() or None

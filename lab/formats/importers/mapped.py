@@ -8,9 +8,7 @@ import polars as pl
 from lab.formats import columns
 from lab.formats.column_maps import Mapped, parse_map, resource_of, unit_in_name
 from lab.formats.headers import spelt_as_known
-from lab.formats.importers.joining import joined
-from lab.formats.importers.log import Log, bad_rows, read
-from lab.formats.importers.totals import GPUS_A_NODE, TOTAL
+from lab.formats.importers.log import GPUS_A_NODE, TOTAL, Log, bad_rows, joined, read
 from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead

@@ -7,10 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from lab.formats import columns
-from lab.formats.importers.joining import joined
-from lab.formats.importers.log import Log, read
-from lab.formats.importers.records import field, listed, records_in, table_of
-from lab.formats.importers.totals import GPUS, GPUS_A_NODE
+from lab.formats.importers.log import GPUS, GPUS_A_NODE, Log, field, joined, listed, read, records_in, table_of
 from lab.formats.raw_trace import QUEUES, RawTrace
 from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead

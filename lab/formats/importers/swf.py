@@ -9,8 +9,7 @@ import polars as pl
 from lab.formats import columns, raw_trace
 from lab.formats.files import read_lines, suffix_of
 from lab.formats.headers import LINES_ABOVE
-from lab.formats.importers.joining import joined
-from lab.formats.importers.log import Log, bad_rows, read
+from lab.formats.importers.log import Log, bad_rows, joined, read
 from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead

@@ -13,8 +13,17 @@ from lab.model.units import format_seconds
 from lab.replay.pack import Array
 from lab.report.conclusion import Entry
 from lab.report.page import charts
-from lab.report.page.blocks import Chart, Figure, Key
-from lab.report.page.style import ALARM, GREY, IDLE_COLOURS, MOST_VARIANTS, QUEUE_COLOURS, variant_keys
+from lab.report.page.blocks import (
+    ALARM,
+    GREY,
+    IDLE_COLOURS,
+    MOST_VARIANTS,
+    QUEUE_COLOURS,
+    Chart,
+    Figure,
+    Key,
+    variant_keys,
+)
 from lab.report.screen import figure
 from lab.report.text import printable
 

@@ -11,8 +11,20 @@ from importlib.resources import files
 from lab.kernel.jit.cache import cache_root
 from lab.report.conclusion import Name
 from lab.report.page import MARK
-from lab.report.page.blocks import Block, Command, Figure, Folded, Heading, Items, Key, Lead, Legend, Note, Title
-from lab.report.page.style import CONFIG
+from lab.report.page.blocks import (
+    CONFIG,
+    Block,
+    Command,
+    Figure,
+    Folded,
+    Heading,
+    Items,
+    Key,
+    Lead,
+    Legend,
+    Note,
+    Title,
+)
 from lab.report.tables import Cell, Table
 from lab.report.text import printable
 

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from lab.report.conclusion import Name
 from lab.report.page import MARK
 from lab.report.page.blocks import Block, Command, Figure, Folded, Heading, Items, Key, Lead, Legend, Note, Title
-from lab.report.page.pictures import svg
+from lab.report.page.charts import svg
 from lab.report.tables import Cell, Table
 from lab.report.text import printable
 

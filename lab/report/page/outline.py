@@ -9,9 +9,20 @@ from lab.model.metrics import METRICS
 from lab.model.units import counted, format_seconds
 from lab.report import tables
 from lab.report.conclusion import Entry, conclusion
-from lab.report.page.blocks import Block, Command, Folded, Heading, Item, Items, Lead, Legend, Note, Title
+from lab.report.page.blocks import (
+    MOST_VARIANTS,
+    Block,
+    Command,
+    Folded,
+    Heading,
+    Item,
+    Items,
+    Lead,
+    Legend,
+    Note,
+    Title,
+)
 from lab.report.page.figures import MOST_PANELS, MOST_ROWS, Figures
-from lab.report.page.style import MOST_VARIANTS
 from lab.report.screen import figure
 from lab.report.tables import Cell, Table
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from lab.formats.importers.joining import joined
-from lab.formats.importers.log import GIB, Log, read
+from lab.formats.importers.log import GIB, Log, joined, read
 from lab.formats.raw_trace import RawTrace
 from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead

@@ -6,8 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from lab.formats import columns
-from lab.formats.importers.joining import joined
-from lab.formats.importers.log import MIB, Log, read
+from lab.formats.importers.log import MIB, Log, joined, read
 from lab.formats.raw_trace import RawTrace
 from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead

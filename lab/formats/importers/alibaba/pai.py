@@ -7,8 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from lab.formats.headers import LINES_ABOVE
-from lab.formats.importers.joining import joined
-from lab.formats.importers.log import GIB, Log, read
+from lab.formats.importers.log import GIB, Log, joined, read
 from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead

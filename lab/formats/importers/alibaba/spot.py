@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from lab.formats import columns
-from lab.formats.importers.joining import joined
-from lab.formats.importers.log import Log, read
+from lab.formats.importers.log import Log, joined, read
 from lab.formats.raw_trace import RawTrace
 from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead

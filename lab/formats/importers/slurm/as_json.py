@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from lab.formats.importers.joining import joined
-from lab.formats.importers.records import field, listed, records_in, table_of
+from lab.formats.importers.log import field, joined, listed, records_in, table_of
 from lab.formats.importers.slurm.accounting import read_jobs
 from lab.formats.raw_trace import RawTrace
 from lab.formats.reading import Reading

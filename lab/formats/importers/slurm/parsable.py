@@ -8,10 +8,8 @@ import polars as pl
 from lab.formats import columns
 from lab.formats.files import read_lines
 from lab.formats.headers import LINES_ABOVE, spelt_as_known, squashed
-from lab.formats.importers.joining import joined
-from lab.formats.importers.log import bad_rows
-from lab.formats.importers.slurm.accounting import ASKED, COMMAND, FIELDS, read_jobs
-from lab.formats.importers.slurm.tres import CPUS, GRES, TRES
+from lab.formats.importers.log import bad_rows, joined
+from lab.formats.importers.slurm.accounting import ASKED, COMMAND, CPUS, FIELDS, GRES, TRES, read_jobs
 from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead

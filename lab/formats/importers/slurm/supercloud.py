@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from lab.formats.importers.joining import joined
-from lab.formats.importers.log import Log
+from lab.formats.importers.log import Log, joined
 from lab.formats.importers.slurm.accounting import read_jobs
 from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.reading import Reading

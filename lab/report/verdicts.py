@@ -1,21 +1,68 @@
-"""`lab check` for CI: JUnit XML, GitHub's annotations, and its job summary."""
+"""The verdicts of `lab check`: in the terminal, as JUnit XML, and as GitHub's annotations and summary."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 from lab.model.errors import InputError
 from lab.model.metrics import METRICS
-from lab.model.result import CheckResult, Failure, Verdict
+from lab.model.result import CANNOT_JUDGE, CheckResult, Failure, Verdict
 from lab.report.page import markdown
 from lab.report.page.blocks import Block, Folded, Heading, Item, Items, Note, Title
-from lab.report.screen import figure
+from lab.report.screen import Screen, figure
 from lab.report.tables import Cell, Table
 from lab.report.text import printable
 
-MOST_LISTED = 20
+MOST_PASSES = 40
+MOST_LISTED = 10
+
+
+def print_check(result: CheckResult) -> None:
+    screen, passed = Screen(), sum(verdict.ok for verdict in result.verdicts)
+    for verdict in result.verdicts:
+        if not verdict.ok:
+            _print_failures(screen, verdict)
+        elif passed <= MOST_PASSES or verdict.worse:
+            screen.line(("ok  ", "green"), f" {verdict.title}")
+            _print_worse(screen, verdict)
+    for edit in sorted(result.edits, key=lambda each: each.judged)[:MOST_LISTED]:
+        screen.line((f"{edit.position}: ", "bold"), edit.words)
+    _print_rest(screen, result.edits, "")
+    for caveat in result.accepted:
+        screen.line((f"accepted {caveat.name}: ", "yellow"), caveat.message)
+    screen.line((f"{passed:,} passed, {len(result.verdicts) - passed:,} failed", "green" if result.ok else "bold red"))
+
+
+def _print_failures(screen: Screen, verdict: Verdict) -> None:
+    """Prints a verdict's failures. Every `cannot judge` is shown, since each needs its own `--accept`."""
+    screen.line(("FAIL", "bold red"), f" {verdict.title}", (f"  {verdict.file}", "dim"))
+    judged = [each for each in verdict.details if each.kind != CANNOT_JUDGE]
+    for failure in judged[:MOST_LISTED]:
+        screen.line(f"     {failure.message}")
+        for words, style in ((failure.example, "dim"), (failure.explain, "cyan")):
+            if words:
+                screen.line((f"       {words}", style))
+    _print_rest(screen, judged, "     ")
+    for failure in verdict.details[len(judged) :]:
+        screen.line(f"     {failure.message}")
+
+
+def _print_worse(screen: Screen, verdict: Verdict) -> None:
+    for words in verdict.worse[:MOST_LISTED]:
+        screen.line(("     worse: ", "yellow"), words)
+    _print_rest(screen, verdict.worse, "     ")
+    if verdict.base and not verdict.worse:
+        screen.line(("     no job fares worse than in the base", "dim"))
+
+
+def _print_rest(screen: Screen, listed: Sequence[object], indent: str) -> None:
+    if len(listed) > MOST_LISTED:
+        screen.line((f"{indent}and {len(listed) - MOST_LISTED:,} more; --format json has them all", "dim"))
+
+
+_MOST_IN_SUMMARY = 20
 _COLUMNS = ("wait_mean", "wait_p95", "never_started", "rejected")
 
 
@@ -59,7 +106,7 @@ def _unused(name: str, taken: set[str]) -> str:
 
 def _of_a_pass(result: CheckResult, verdict: Verdict) -> Iterator[str]:
     yield from (f"worse: {each}" for each in verdict.worse)
-    yield from (f"{each.position}: {each.words}" for each in result.edits[:MOST_LISTED])
+    yield from (f"{each.position}: {each.words}" for each in result.edits[:_MOST_IN_SUMMARY])
     yield from (f"accepted {each.name}: {each.message}" for each in result.accepted)
 
 
@@ -78,9 +125,9 @@ def annotations(result: CheckResult) -> Iterator[str]:
             message = "\n".join(printable(line.strip()) for line in _lines(each))
             yield f"::error {properties}::{_escaped(message)}"
     passes = (line for each in result.verdicts if each.ok for line in _of_a_pass(result, each))
-    if notice := "\n".join(map(printable, list(dict.fromkeys(passes))[: 3 * MOST_LISTED])):
+    if notice := "\n".join(map(printable, list(dict.fromkeys(passes))[: 3 * _MOST_IN_SUMMARY])):
         yield f"::notice title=lab check::{_escaped(notice)}"
-    for warning in result.warnings[:MOST_LISTED]:
+    for warning in result.warnings[:_MOST_IN_SUMMARY]:
         yield f"::warning title=lab check::{_escaped(printable(warning))}"
     yield _score(result)
 
@@ -107,7 +154,7 @@ def _summary(result: CheckResult) -> Iterator[Block]:
     shown = [each for each in result.verdicts if not each.ok] + [
         each for each in result.verdicts if each.ok and each.figures
     ]
-    for verdict in shown[:MOST_LISTED]:
+    for verdict in shown[:_MOST_IN_SUMMARY]:
         yield Heading(f"{verdict.title}: {'ok' if verdict.ok else 'failed'}")
         failures = [
             Item("; ".join(filter(None, (each.message, each.example))), command=each.explain)
@@ -116,8 +163,8 @@ def _summary(result: CheckResult) -> Iterator[Block]:
         yield from _listed(failures or [Item(each, "worse") for each in verdict.worse])
         if verdict.figures:
             yield _queues(verdict.figures, verdict.base)
-    if len(shown) > MOST_LISTED:
-        yield Note(f"And {len(shown) - MOST_LISTED:,} more.")
+    if len(shown) > _MOST_IN_SUMMARY:
+        yield Note(f"And {len(shown) - _MOST_IN_SUMMARY:,} more.")
     if result.edits:
         yield Heading("What changed")
         yield from _listed([Item(each.words, each.position) for each in result.edits])
@@ -129,8 +176,8 @@ def _summary(result: CheckResult) -> Iterator[Block]:
 
 
 def _listed(items: list[Item]) -> Iterator[Block]:
-    if len(items) > MOST_LISTED:
-        yield Items([*items[:MOST_LISTED], Item(f"and {len(items) - MOST_LISTED:,} more")])
+    if len(items) > _MOST_IN_SUMMARY:
+        yield Items([*items[:_MOST_IN_SUMMARY], Item(f"and {len(items) - _MOST_IN_SUMMARY:,} more")])
     elif items:
         yield Items(items)
 
@@ -149,6 +196,6 @@ def _queues(figures: dict[str, Any], base: dict[str, Any] | None) -> Table:
 
     rows = [
         [Cell(name), Cell(figure(now["jobs"])), *(cell(each, now, then) for each in _COLUMNS)]
-        for name, now, then in (whole, *queues[:MOST_LISTED])
+        for name, now, then in (whole, *queues[:_MOST_IN_SUMMARY])
     ]
     return Table(["queue", "jobs", *(METRICS[name].title for name in _COLUMNS)], rows)
