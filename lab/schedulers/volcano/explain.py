@@ -186,7 +186,8 @@ def plugin_behind(run: PausedRun, refusal: Refusal) -> str:
 def _terms(run: PausedRun, refusal: Refusal, plugin: str) -> tuple[float, list[tuple[float, str]]]:
     """The limit, and what counts against it. The last term is what the cycle itself had added by then."""
     quota, accounts = getattr(run.state, plugin), run.state.accounts
-    limit = amount_in(run, quota, refusal.rule.name.lower(), refusal.queue, refusal.resource)
+    table = "real_capability" if refusal.rule == Reason.CEILING else refusal.rule.name.lower()
+    limit = amount_in(run, quota, table, refusal.queue, refusal.resource)
     allocated, inqueue, elastic = (
         amount_in(run, accounts, name, refusal.queue, refusal.resource) for name in ("allocated", "inqueue", "elastic")
     )
