@@ -7,6 +7,9 @@ import pytest
 
 import lab
 from lab.cli import dispatch
+from lab.diagnosis.explainer import Explainer
+from lab.diagnosis.messages import Message
+from lab.kernel.jit import KernelEnum
 from tests.test_docs import blocks
 
 LINE = """
@@ -223,3 +226,15 @@ def test_the_manual(capsys):
         assert dispatch(line.split("#")[0].split()[1:]) == 0
     assert capsys.readouterr().out.startswith(shown)
     exec(blocks("docs/explain.md", "python")[0], {})
+
+
+def test_a_scheduler_explains_a_rule_of_its_own(write, monkeypatch):
+    class OwnRule(KernelEnum):
+        BEHIND = 96
+
+    explainer = Explainer(own_rules=OwnRule, explain_refusal=lambda _, refusal: Message(f"rule {refusal.rule:d}"))
+    monkeypatch.setenv("LAB_JIT", "never")
+    monkeypatch.setattr("lab.schedulers.classic.kernel.diagnosis.WaitReason", OwnRule)
+    monkeypatch.setattr("lab.schedulers.classic.explain.EXPLAINER", explainer)
+    answer = lab.explain(write("line.yaml", LINE), "small", policy="fifo", remedies=False)
+    assert answer.causes[0].message == "allocation, behind: rule 96"
