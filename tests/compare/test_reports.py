@@ -73,7 +73,7 @@ def test_a_report_replaces_only_a_report(change, write):
     with pytest.raises(lab.InputError, match="add --force"):
         lab.compare("jobs.csv", report=notes)
     picture = write("r-waits.svg", "mine")
-    with pytest.raises(lab.InputError, match=r"r-waits\.svg is there"):
+    with pytest.raises(lab.InputError, match=r"r-waits\.svg already exists"):
         lab.compare("jobs.csv", report="r.md", charts=True)
     assert (notes.read_text(), picture.read_text(), len(list(Path().glob("*.svg")))) == ("mine", "mine", 1)
     lab.compare("jobs.csv", report=notes, force=True)
