@@ -34,9 +34,8 @@ def diagnose(s: Volcano, has_settled: bool) -> None:
         record_refusal(watch, Stage.ALLOCATE, WaitReason.PIPELINED, job.queue, NONE)
     elif not is_refused:
         stage = Stage.BACKFILL if job.pending == job.best_effort else Stage.ALLOCATE
-        record_refusal(
-            watch, Stage.ENQUEUE if job.phase == Phase.PENDING else stage, Reason.NOT_ITS_TURN, job.queue, NONE
-        )
+        stage = Stage.ENQUEUE if job.phase == Phase.PENDING else stage
+        record_refusal(watch, stage, Reason.NOT_ITS_TURN, job.queue, NONE)
 
 
 @kernel

@@ -2,28 +2,13 @@
 
 from lab.kernel.events import Stage
 from lab.kernel.jit import NONE, kernel
+from lab.schedulers.volcano.kernel import priority_queues, tiers
 from lab.schedulers.volcano.kernel.conf import Is, Plugin
 from lab.schedulers.volcano.kernel.plugins import capacity, job_plugins, proportion
-from lab.schedulers.volcano.kernel.priority_queues import (
-    clear_jobs,
-    push_job,
-    push_queue,
-    reset_priority_queues,
-    take_job,
-)
 from lab.schedulers.volcano.kernel.session.job_lists import job_class_of
 from lab.schedulers.volcano.kernel.session.nodes import fits_future_with
 from lab.schedulers.volcano.kernel.session.queues import common_depth
 from lab.schedulers.volcano.kernel.state import Job, JobList, Pod, Status, Volcano
-from lab.schedulers.volcano.kernel.tiers import (
-    is_starving,
-    is_valid,
-    job_order,
-    job_precedes,
-    pod_precedes,
-    queue_precedes,
-    update_order_keys,
-)
 
 WITHIN_JOB = NONE
 """A scope, like Stage.PREEMPT and Stage.RECLAIM: it says whose pods a preemptor may evict."""
@@ -35,15 +20,15 @@ def list_preemptors(s: Volcano, must_starve: bool, with_idle_queues: bool) -> No
 
     With `with_idle_queues`, it pushes every queue that has a valid admitted job.
     """
-    reset_priority_queues(s)
+    priority_queues.reset_priority_queues(s)
     s.cycle.action += 1
     for queue in range(s.cycle.queues):
         takes_part = with_idle_queues and s.job_lists.first[JobList.SATISFIED][queue] != NONE
         row = s.job_lists.first[JobList.SCHEDULABLE][queue]
         while row != NONE:
             job = s.jobs[row]
-            if is_valid(s, job):
-                qualifies = is_starving(s, job) if must_starve else job.pending > 0
+            if tiers.is_valid(s, job):
+                qualifies = tiers.is_starving(s, job) if must_starve else job.pending > 0
                 takes_part |= qualifies or with_idle_queues
                 if qualifies:
                     job.preemptor_in, job.next_pod = s.cycle.action, job.first_pod
@@ -51,12 +36,12 @@ def list_preemptors(s: Volcano, must_starve: bool, with_idle_queues: bool) -> No
                         s.job_lists.heads[job_class_of(job)].preemptor_in = s.cycle.action
             row = job.next
         if takes_part:
-            push_queue(s, queue)
+            priority_queues.push_queue(s, queue)
 
 
 @kernel
 def reload_preemptors(s: Volcano, queue: int) -> None:
-    clear_jobs(s, queue)
+    priority_queues.clear_jobs(s, queue)
     push_preemptors(s, queue)
 
 
@@ -65,16 +50,15 @@ def push_preemptors(s: Volcano, queue: int) -> None:
     row = s.job_lists.first[JobList.SCHEDULABLE][queue]
     while row != NONE:
         job = s.jobs[row]
-        if (
-            s.job_lists.heads[job_class_of(job)].preemptor_in if job.is_in_job_class else job.preemptor_in
-        ) == s.cycle.action:
-            push_job(s, job)
+        marked_in = s.job_lists.heads[job_class_of(job)].preemptor_in if job.is_in_job_class else job.preemptor_in
+        if marked_in == s.cycle.action:
+            priority_queues.push_job(s, job)
         row = job.next
 
 
 @kernel
 def take_preemptor(s: Volcano, queue: int) -> Job:
-    job = take_job(s, queue)
+    job = priority_queues.take_job(s, queue)
     job.preemptor_in = s.cycle.action  # in case it now leaves its job class
     return job
 
@@ -173,7 +157,7 @@ def _ask(s: Volcano, plugin: int, preemptor: Pod) -> int:
 def _sort_candidates(s: Volcano, preemptor: Pod) -> None:
     for index in range(s.cycle.candidates):
         pod, place = s.pods[s.candidates[index].pod], index
-        update_order_keys(s, s.jobs[pod.job])
+        tiers.update_order_keys(s, s.jobs[pod.job])
         while place > 0 and _goes_first(s, preemptor, pod, s.pods[s.candidates[place - 1].pod]):
             s.candidates[place].pod = s.candidates[place - 1].pod
             place -= 1
@@ -187,7 +171,7 @@ def take_victim(s: Volcano, preemptor: Pod, afresh: bool) -> int:
     for index in range(s.cycle.candidates):
         pod = s.pods[s.candidates[index].pod]
         if s.candidates[index].is_victim and (afresh or best == NONE):
-            update_order_keys(s, s.jobs[pod.job])
+            tiers.update_order_keys(s, s.jobs[pod.job])
             if best == NONE or _goes_first(s, preemptor, pod, s.pods[s.candidates[best].pod]):
                 best = index
     if best == NONE:
@@ -200,14 +184,14 @@ def take_victim(s: Volcano, preemptor: Pod, afresh: bool) -> int:
 def _goes_first(s: Volcano, preemptor: Pod, one: Pod, other: Pod) -> bool:
     job, other_job, order = s.jobs[one.job], s.jobs[other.job], s.switches.eviction_order
     if one.job == other.job or order == Is.POD:
-        return pod_precedes(s, other, one)
+        return tiers.pod_precedes(s, other, one)
     if job.queue != other_job.queue and order != Is.JOB:
         if s.conf.listed.tree:
             depth = common_depth(s, job.queue, s.jobs[preemptor.job].queue)
             other_depth = common_depth(s, other_job.queue, s.jobs[preemptor.job].queue)
             if depth != other_depth:
                 return depth > other_depth
-        return queue_precedes(s, other_job.queue, job.queue)
-    if order == Is.QUEUE_POD and job_order(s, job, other_job) == 0:
-        return pod_precedes(s, other, one)
-    return job_precedes(s, other_job, job)
+        return tiers.queue_precedes(s, other_job.queue, job.queue)
+    if order == Is.QUEUE_POD and tiers.job_order(s, job, other_job) == 0:
+        return tiers.pod_precedes(s, other, one)
+    return tiers.job_precedes(s, other_job, job)

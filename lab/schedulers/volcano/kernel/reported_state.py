@@ -58,9 +58,8 @@ def log_accounts(s: Volcano) -> bool:
         if queue.is_changed and not (s.conf.listed.tree and queue.children > 0):
             for resource in range(len(s.units)):
                 if not is_pods(s, resource):
-                    log_account(
-                        log, row, resource, s.accounts.allocated[row][resource], s.accounts.request[row][resource]
-                    )
+                    allocated, request = s.accounts.allocated[row][resource], s.accounts.request[row][resource]
+                    log_account(log, row, resource, allocated, request)
         queue.is_changed = False
     if log.size.accounts > first:
         log_event(log, s.sim.clock.now, Kind.ACCOUNT, NONE, Reason.NO_REASON).rows = log.size.accounts - first

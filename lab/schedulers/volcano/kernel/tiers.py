@@ -149,11 +149,8 @@ def node_score(s: Volcano, shape: int, node: int) -> float:
 def is_starving(s: Volcano, job: Job) -> bool:
     chain, index, agree = s.conf.chains[ExtensionPoint.JOB_STARVING], 0, has_plugins(s, ExtensionPoint.JOB_STARVING)
     while agree and chain[index] != Plugin.END_OF_TIER:
-        agree = (
-            job_plugins.gang_is_starving(s, job)
-            if chain[index] == Plugin.GANG
-            else job_plugins.priority_is_starving(s, job)
-        )
+        is_gang = chain[index] == Plugin.GANG
+        agree = job_plugins.gang_is_starving(s, job) if is_gang else job_plugins.priority_is_starving(s, job)
         index += 1
     return agree
 
@@ -162,12 +159,10 @@ def is_starving(s: Volcano, job: Job) -> bool:
 def is_pipelined(s: Volcano, job: Job) -> bool:
     chain, index, is_permitted = s.conf.chains[ExtensionPoint.JOB_PIPELINED], 0, False
     while chain[index] != Plugin.END and not (is_permitted and chain[index] == Plugin.END_OF_TIER):
-        if chain[index] == Plugin.GANG and not job_plugins.gang_is_pipelined(s, job):
+        plugin, index = chain[index], index + 1
+        if plugin == Plugin.GANG and not job_plugins.gang_is_pipelined(s, job):
             return False
-        is_permitted |= chain[index] == Plugin.GANG or (
-            chain[index] == Plugin.SLA and job_plugins.sla_vote(s, job) == Vote.PERMIT
-        )
-        index += 1
+        is_permitted |= plugin == Plugin.GANG or (plugin == Plugin.SLA and job_plugins.sla_vote(s, job) == Vote.PERMIT)
     return True
 
 

@@ -6,35 +6,15 @@ nothing, so the rules can be read without them.
 
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
+from lab.schedulers.volcano.kernel import priority_queues, tiers
 from lab.schedulers.volcano.kernel.actions.enqueue import admit
 from lab.schedulers.volcano.kernel.caches import fit_cache
 from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.priority_queues import (
-    best_queue,
-    clear_jobs,
-    drop_queue,
-    end_turn,
-    has_job,
-    keeps_every_queue,
-    push_job,
-    push_queue,
-    reset_priority_queues,
-    take_job,
-)
 from lab.schedulers.volcano.kernel.session.jobs import has_untried_pod, ready_in_role, ready_pods
 from lab.schedulers.volcano.kernel.session.nodes import fits_idle
 from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, keep_queue_refusal, keep_refusal
 from lab.schedulers.volcano.kernel.session.statement import commit, discard, leave_open, pipeline, place
 from lab.schedulers.volcano.kernel.state import Job, JobList, Pod, Volcano
-from lab.schedulers.volcano.kernel.tiers import (
-    best_node,
-    is_allocatable,
-    is_feasible,
-    is_overused,
-    is_pipelined,
-    is_ready,
-    is_valid,
-)
 
 
 @kernel
@@ -45,21 +25,21 @@ def allocate(s: Volcano) -> None:
     _push_queues(s, s.cycle.skips_jobs, False)
     if is_lagged and s.priority_queues.head.queues > 1:
         _push_queues(s, False, True)  # even a turn that does nothing updates a lagged choice, so none may be skipped
-    queue = best_queue(s)
+    queue = priority_queues.best_queue(s)
     while queue != NONE:
         following = NONE
-        if is_overused(s, queue):
+        if tiers.is_overused(s, queue):
             deny(s, Reason.OVERUSED, queue)
             keep_queue_refusal(s, queue, Stage.ALLOCATE)
-            drop_queue(s, queue)
-        elif has_job(s, queue):
-            following = best_queue(s) if is_lagged else NONE
-            _give_turn(s, take_job(s, queue))
+            priority_queues.drop_queue(s, queue)
+        elif priority_queues.has_job(s, queue):
+            following = priority_queues.best_queue(s) if is_lagged else NONE
+            _give_turn(s, priority_queues.take_job(s, queue))
         elif s.switches.queue_pick == Is.SCAN_STOP:
             _stop_behind(s, queue)
         else:
-            drop_queue(s, queue)
-        queue = best_queue(s) if following == NONE else following
+            priority_queues.drop_queue(s, queue)
+        queue = priority_queues.best_queue(s) if following == NONE else following
 
 
 @kernel
@@ -68,14 +48,14 @@ def _give_turn(s: Volcano, job: Job) -> None:
         fit_cache.drop_ruled_out_jobs(s)
         return
     may_requeue, requeue = _allocate_pods(s, job), False
-    if is_ready(s, job):
+    if tiers.is_ready(s, job):
         commit(s)
         requeue = may_requeue and has_untried_pod(s, job, False)
-    elif s.switches.failed_gang == Is.KEPT or (s.switches.failed_gang == Is.VOTE and is_pipelined(s, job)):
+    elif s.switches.failed_gang == Is.KEPT or (s.switches.failed_gang == Is.VOTE and tiers.is_pipelined(s, job)):
         leave_open(s)
     else:
         discard(s)
-    end_turn(s, job, requeue and not fit_cache.proves_no_pod_fits(s, job))
+    priority_queues.end_turn(s, job, requeue and not fit_cache.proves_no_pod_fits(s, job))
 
 
 @kernel
@@ -86,7 +66,7 @@ def _allocate_pods(s: Volcano, job: Job) -> bool:
         pod = s.pods[job.next_pod]
         job.next_pod += 1
         # 1. Skip a pod that its queue has no room for.
-        if not is_allocatable(s, job.queue, pod.shape):
+        if not tiers.is_allocatable(s, job.queue, pod.shape):
             keep_refusal(s, job, Stage.ALLOCATE)
             continue
         # 2. Skip a pod if another of its role has found no node in this cycle.
@@ -94,7 +74,7 @@ def _allocate_pods(s: Volcano, job: Job) -> bool:
             continue
         # 3. Choose among the feasible nodes. A nominated node comes first.
         pod.examined_in = s.cycle.number
-        node = pod.nominated if _keeps_to_nomination(s, pod) else best_node(s, pod.shape)
+        node = pod.nominated if _keeps_to_nomination(s, pod) else tiers.best_node(s, pod.shape)
         # 4. If there is none, the role has failed, and the turn ends unless the job can do without it.
         if node == NONE:
             _fail_role(s, job, pod)
@@ -107,14 +87,14 @@ def _allocate_pods(s: Volcano, job: Job) -> bool:
         else:
             pipeline(s, pod, node, False)
         # 6. The turn ends as soon as the job is ready.
-        if is_ready(s, job):
+        if tiers.is_ready(s, job):
             break
     return True
 
 
 @kernel
 def _keeps_to_nomination(s: Volcano, pod: Pod) -> bool:
-    if pod.nominated == NONE or not is_feasible(s, pod.shape, pod.nominated):
+    if pod.nominated == NONE or not tiers.is_feasible(s, pod.shape, pod.nominated):
         return False
     return s.switches.nomination == Is.BIND or fits_idle(s, pod.shape, pod.nominated)
 
@@ -153,16 +133,16 @@ def _stop_behind(s: Volcano, queue: int) -> None:
     deny(s, Reason.QUEUE_AHEAD, queue)
     while s.priority_queues.head.queues > 0:
         keep_queue_refusal(s, s.priority_queues.queues[0], Stage.ALLOCATE)
-        drop_queue(s, s.priority_queues.queues[0])
+        priority_queues.drop_queue(s, s.priority_queues.queues[0])
 
 
 @kernel
 def _push_queues(s: Volcano, skips_jobs: bool, with_satisfied: bool) -> None:
     """Fills the priority queues. `with_satisfied` adds the jobs that have no pod to place."""
-    reset_priority_queues(s)
+    priority_queues.reset_priority_queues(s)
     s.priority_queues.head.skips_jobs = skips_jobs
     fit_cache.revalidate(s)
-    visits_all = not skips_jobs or s.switches.queue_pick == Is.SCAN_STOP or keeps_every_queue(s)
+    visits_all = not skips_jobs or s.switches.queue_pick == Is.SCAN_STOP or priority_queues.keeps_every_queue(s)
     if not visits_all and fit_cache.are_all_exhausted(s):
         return
     are_exhausted = True
@@ -175,7 +155,7 @@ def _push_queues(s: Volcano, skips_jobs: bool, with_satisfied: bool) -> None:
 
 @kernel
 def _push_jobs(s: Volcano, queue: int, with_satisfied: bool) -> None:
-    clear_jobs(s, queue)
+    priority_queues.clear_jobs(s, queue)
     first_satisfied = s.job_lists.first[JobList.SATISFIED][queue]
     has_admitted, has_pending_pods, is_exhausted = first_satisfied != NONE, False, True
     row = s.job_lists.first[JobList.SCHEDULABLE][queue]
@@ -186,17 +166,21 @@ def _push_jobs(s: Volcano, queue: int, with_satisfied: bool) -> None:
             has_admitted = has_pending_pods = True
         else:
             is_exhausted, job.next_pod, has_pods = False, job.first_pod, job.pending > job.best_effort
-            if is_valid(s, job):
+            if tiers.is_valid(s, job):
                 has_admitted, has_pending_pods = True, has_pending_pods or has_pods
                 if with_satisfied or (has_pods and not fit_cache.proves_no_pod_fits(s, job)):
-                    push_job(s, job)
+                    priority_queues.push_job(s, job)
         row = job.next
     fit_cache.set_exhausted(s, queue, is_exhausted)
     if with_satisfied:
         row = first_satisfied
         while row != NONE:
-            push_job(s, s.jobs[row])
+            priority_queues.push_job(s, s.jobs[row])
             row = s.jobs[row].next
     may_stop_others = has_admitted and s.switches.queue_pick == Is.SCAN_STOP
-    if has_job(s, queue) or may_stop_others or (has_pending_pods and keeps_every_queue(s)):
-        push_queue(s, queue)
+    if (
+        priority_queues.has_job(s, queue)
+        or may_stop_others
+        or (has_pending_pods and priority_queues.keeps_every_queue(s))
+    ):
+        priority_queues.push_queue(s, queue)

@@ -2,43 +2,32 @@
 
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
+from lab.schedulers.volcano.kernel import priority_queues, tiers
 from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.priority_queues import (
-    best_queue,
-    clear_jobs,
-    drop_queue,
-    end_turn,
-    has_job,
-    push_job,
-    push_queue,
-    reset_priority_queues,
-    take_job,
-)
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
 from lab.schedulers.volcano.kernel.session.refusals import deny_pods, keep_refusal
 from lab.schedulers.volcano.kernel.session.statement import leave_open, place, unpipeline
 from lab.schedulers.volcano.kernel.state import Job, JobList, Status, Volcano
-from lab.schedulers.volcano.kernel.tiers import best_node, is_ready, is_valid
 
 
 @kernel
 def backfill(s: Volcano) -> None:
     if s.cycle.best_effort == 0:
         return
-    reset_priority_queues(s)
+    priority_queues.reset_priority_queues(s)
     s.priority_queues.head.by_creation = s.switches.backfill == Is.FIRST
     for queue in range(s.cycle.queues):
-        clear_jobs(s, queue)
+        priority_queues.clear_jobs(s, queue)
     for queue in range(s.cycle.queues):
         _push_jobs(s, queue)
     for queue in range(s.cycle.queues):
-        if has_job(s, queue):
-            push_queue(s, queue)
+        if priority_queues.has_job(s, queue):
+            priority_queues.push_queue(s, queue)
     while s.priority_queues.head.queues > 0:
-        queue = best_queue(s)
-        while has_job(s, queue):
-            _place_pods(s, take_job(s, queue))
-        drop_queue(s, queue)
+        queue = priority_queues.best_queue(s)
+        while priority_queues.has_job(s, queue):
+            _place_pods(s, priority_queues.take_job(s, queue))
+        priority_queues.drop_queue(s, queue)
 
 
 @kernel
@@ -46,11 +35,11 @@ def _push_jobs(s: Volcano, queue: int) -> None:
     row = s.job_lists.first[JobList.SCHEDULABLE][queue]
     while row != NONE:
         job = s.jobs[row]
-        if is_valid(s, job):
+        if tiers.is_valid(s, job):
             if job.pipelined > 0 and s.switches.backfill == Is.SCORED:
                 _unpipeline(s, job)
             if job.best_effort > 0:
-                push_job(s, job)
+                priority_queues.push_job(s, job)
         row = job.next
 
 
@@ -67,16 +56,16 @@ def _place_pods(s: Volcano, job: Job) -> None:
     for row in range(job.first_pod, end_pod(job)):
         pod = s.pods[row]
         if pod.status == Status.PENDING and s.roles[pod.role].is_best_effort:
-            node = best_node(s, pod.shape)
+            node = tiers.best_node(s, pod.shape)
             if node == NONE:
                 deny_pods(s, Reason.NO_NODE, job)
                 keep_refusal(s, job, Stage.BACKFILL)
             else:
                 place(s, pod, node)
-                starts |= is_ready(s, job)
+                starts |= tiers.is_ready(s, job)
     leave_open(s)
     if starts:
         for row in range(job.first_pod, end_pod(job)):
             if s.pods[row].status == Status.PLACED:
                 s.pods[row].status = Status.BOUND
-    end_turn(s, job, False)
+    priority_queues.end_turn(s, job, False)

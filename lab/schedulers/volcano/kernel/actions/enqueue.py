@@ -6,42 +6,30 @@ would fail.
 
 from lab.kernel.events import Stage
 from lab.kernel.jit import NONE, kernel
+from lab.schedulers.volcano.kernel import priority_queues, tiers
 from lab.schedulers.volcano.kernel.caches import admission_cache
 from lab.schedulers.volcano.kernel.plugins import overcommit
-from lab.schedulers.volcano.kernel.priority_queues import (
-    best_queue,
-    clear_jobs,
-    drop_queue,
-    has_job,
-    keeps_every_queue,
-    push_job,
-    push_next_of_class,
-    push_queue,
-    reset_priority_queues,
-    take_job,
-)
 from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, relist, track_refusals
 from lab.schedulers.volcano.kernel.session.refusals import is_unrequested, keep_refusal
 from lab.schedulers.volcano.kernel.state import Job, JobList, Phase, Volcano
-from lab.schedulers.volcano.kernel.tiers import is_enqueueable
 
 
 @kernel
 def enqueue(s: Volcano) -> None:
-    reset_priority_queues(s)
+    priority_queues.reset_priority_queues(s)
     admission_cache.refresh(s)
     has_room = admission_cache.cluster_may_admit(s)
-    if not (has_room or s.cycle.ungrouped_pending > 0 or keeps_every_queue(s)):
+    if not (has_room or s.cycle.ungrouped_pending > 0 or priority_queues.keeps_every_queue(s)):
         return
     for queue in range(s.cycle.queues):
         if s.job_lists.first[JobList.PENDING][queue] != NONE and admission_cache.needs_visit(s, queue, has_room):
-            push_queue(s, queue)
+            priority_queues.push_queue(s, queue)
     while s.priority_queues.head.queues > 0:
-        queue, dirty_before = best_queue(s), s.dirty_jobs.head.size
+        queue, dirty_before = priority_queues.best_queue(s), s.dirty_jobs.head.size
         _push_jobs(s, queue)
-        while has_job(s, queue):
-            _put_to_vote(s, take_job(s, queue))
-        drop_queue(s, queue)
+        while priority_queues.has_job(s, queue):
+            _put_to_vote(s, priority_queues.take_job(s, queue))
+        priority_queues.drop_queue(s, queue)
         has_room = has_room and admission_cache.cluster_may_admit(s)
         if s.dirty_jobs.head.size > dirty_before:  # a job was admitted, so there is less room
             admission_cache.drop_refused_queues(s, has_room)
@@ -51,8 +39,8 @@ def enqueue(s: Volcano) -> None:
 def _put_to_vote(s: Volcano, job: Job) -> None:
     if admission_cache.proves_class_refused(s, job):
         return
-    push_next_of_class(s)
-    if is_enqueueable(s, job, s.min_resources[job.row], s.whole_request[job.row], False):
+    priority_queues.push_next_of_class(s)
+    if tiers.is_enqueueable(s, job, s.min_resources[job.row], s.whole_request[job.row], False):
         overcommit.count_admission(s, s.min_resources[job.row])
         admit(s, job)
         return
@@ -70,12 +58,12 @@ def admit(s: Volcano, job: Job) -> None:
 
 @kernel
 def _push_jobs(s: Volcano, queue: int) -> None:
-    clear_jobs(s, queue)
+    priority_queues.clear_jobs(s, queue)
     may_admit, ungrouped = admission_cache.queue_may_admit(s, queue), s.queues[queue].ungrouped_pending
     row = s.job_lists.first[JobList.PENDING][queue]
     while row != NONE and (may_admit or ungrouped > 0):
         job = s.jobs[row]
         ungrouped -= not job.is_in_job_class
         if not job.is_in_job_class or (may_admit and not admission_cache.proves_class_refused(s, job)):
-            push_job(s, job)
+            priority_queues.push_job(s, job)
         row = job.next

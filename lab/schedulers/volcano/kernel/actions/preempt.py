@@ -2,53 +2,27 @@
 
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
+from lab.schedulers.volcano.kernel import preemption, priority_queues, tiers
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is
-from lab.schedulers.volcano.kernel.preemption import (
-    WITHIN_JOB,
-    choose_victims,
-    list_candidates,
-    list_preemptors,
-    push_preemptors,
-    reload_preemptors,
-    take_preemptor,
-    take_victim,
-    victims_suffice,
-)
-from lab.schedulers.volcano.kernel.priority_queues import (
-    ALL_QUEUES,
-    best_queue,
-    clear_jobs,
-    drop_queue,
-    end_turn,
-    has_job,
-)
+from lab.schedulers.volcano.kernel.preemption import WITHIN_JOB
+from lab.schedulers.volcano.kernel.priority_queues import ALL_QUEUES
 from lab.schedulers.volcano.kernel.session.jobs import has_untried_pod
 from lab.schedulers.volcano.kernel.session.nodes import fits_future
 from lab.schedulers.volcano.kernel.session.refusals import deny_pods, keep_refusal
 from lab.schedulers.volcano.kernel.session.statement import commit, discard, evict, pipeline, undo_from
 from lab.schedulers.volcano.kernel.state import Job, Pod, Volcano
-from lab.schedulers.volcano.kernel.tiers import (
-    best_node,
-    has_plugins,
-    is_allocatable,
-    is_overused,
-    is_pipelined,
-    is_starving,
-    node_score,
-    passes_predicates,
-)
 
 
 @kernel
 def preempt(s: Volcano) -> None:
     is_in_order = s.switches.node_undo
-    list_preemptors(s, True, not is_in_order)
+    preemption.list_preemptors(s, True, not is_in_order)
     if is_in_order:
         while s.priority_queues.head.queues > 0:
-            queue = best_queue(s)
+            queue = priority_queues.best_queue(s)
             _between_jobs(s, queue, 0)
             _within_jobs(s, queue)
-            drop_queue(s, queue)
+            priority_queues.drop_queue(s, queue)
         return
     for index in range(s.priority_queues.head.queues):
         _between_jobs(s, s.priority_queues.queues[index], int(index > 0))
@@ -59,29 +33,28 @@ def preempt(s: Volcano) -> None:
 def _between_jobs(s: Volcano, queue: int, lost: int) -> None:
     """Jobs evict pods of other jobs. A job still in its class skips `lost` pods, which `_within_jobs` has used up."""
     s.priority_queues.head.by_creation = False
-    reload_preemptors(s, queue)
-    while has_job(s, queue):
-        job = take_preemptor(s, queue)
+    preemption.reload_preemptors(s, queue)
+    while priority_queues.has_job(s, queue):
+        job = preemption.take_preemptor(s, queue)
         job.next_pod += lost * job.is_in_job_class
         requeue = _try_while_starving(s, job)
-        if is_pipelined(s, job):
+        if tiers.is_pipelined(s, job):
             commit(s)
         else:
             requeue = False
             discard(s)
-        end_turn(s, job, requeue)
+        priority_queues.end_turn(s, job, requeue)
 
 
 @kernel
 def _try_while_starving(s: Volcano, job: Job) -> bool:
     """Returns whether the job gets another turn if its statement is committed."""
     requeue, failed_role = False, NONE
-    while is_starving(s, job) and has_untried_pod(s, job, True):
+    while tiers.is_starving(s, job) and has_untried_pod(s, job, True):
         pod, operations = s.pods[job.next_pod], s.cycle.operations
         job.next_pod += 1
-        would_fail_again = (
-            pod.role == failed_role and s.cycle.skips_jobs
-        )  # nothing has changed since a pod of its role failed
+        # Fast path: a pod of the same role has just failed, and nothing has changed since.
+        would_fail_again = pod.role == failed_role and s.cycle.skips_jobs
         succeeds = _may_try(s, pod) and not would_fail_again and _preempt_for(s, pod, Stage.PREEMPT)
         if s.cycle.operations != operations:
             failed_role = NONE
@@ -98,19 +71,19 @@ def _try_while_starving(s: Volcano, job: Job) -> bool:
 def _within_jobs(s: Volcano, queue: int) -> None:
     """Jobs evict their own pods. It covers one queue, or all of them if that is NONE."""
     s.priority_queues.head.by_creation = True
-    clear_jobs(s, ALL_QUEUES)
+    priority_queues.clear_jobs(s, ALL_QUEUES)
     for index in range(s.priority_queues.head.queues):
         if queue == NONE or queue == s.priority_queues.queues[index]:
-            push_preemptors(s, s.priority_queues.queues[index])
-    while has_job(s, ALL_QUEUES):
-        job, succeeds = take_preemptor(s, ALL_QUEUES), True
+            preemption.push_preemptors(s, s.priority_queues.queues[index])
+    while priority_queues.has_job(s, ALL_QUEUES):
+        job, succeeds = preemption.take_preemptor(s, ALL_QUEUES), True
         job.next_pod = job.first_pod
         while succeeds and has_untried_pod(s, job, True):
             pod = s.pods[job.next_pod]
             job.next_pod += 1
             succeeds = _may_try(s, pod) and not _fails_within_job(s, job, pod) and _preempt_for(s, pod, WITHIN_JOB)
             commit(s)
-        end_turn(s, job, False)
+        priority_queues.end_turn(s, job, False)
 
 
 @kernel
@@ -120,7 +93,9 @@ def _fails_within_job(s: Volcano, job: Job, pod: Pod) -> bool:
         return False
     role = s.roles[pod.role]
     counts_alike = not s.switches.pods_scalar or s.switches.undo == Is.CLEAN
-    return s.switches.needs_victim or (counts_alike and not role.is_best_effort and best_node(s, role.shape) == NONE)
+    return s.switches.needs_victim or (
+        counts_alike and not role.is_best_effort and tiers.best_node(s, role.shape) == NONE
+    )
 
 
 @kernel
@@ -129,8 +104,8 @@ def _may_try(s: Volcano, pod: Pod) -> bool:
         if not s.sim.cluster.nodes[pod.nominated].up:
             return False
         # Until the pod is examined the filters return an error, which upstream takes as permission to preempt.
-        filters_work = pod.examined_in == s.cycle.number or not has_plugins(s, ExtensionPoint.PREDICATE)
-        if filters_work and passes_predicates(s, pod.shape, pod.nominated, True):
+        filters_work = pod.examined_in == s.cycle.number or not tiers.has_plugins(s, ExtensionPoint.PREDICATE)
+        if filters_work and tiers.passes_predicates(s, pod.shape, pod.nominated, True):
             return False
     pod.examined_in = s.cycle.number
     return True
@@ -140,10 +115,10 @@ def _may_try(s: Volcano, pod: Pod) -> bool:
 def _preempt_for(s: Volcano, pod: Pod, scope: int) -> bool:
     nodes, scores, count = s.scratch.nodes, s.scratch.scores, 0
     for node in range(s.sim.clock.nodes):
-        if passes_predicates(s, pod.shape, node, not s.switches.pods_scalar):
-            list_candidates(s, pod, node, scope)
-            if victims_suffice(s, pod, node):  # if every candidate were a victim
-                nodes[count], scores[count] = node, node_score(s, pod.shape, node)
+        if tiers.passes_predicates(s, pod.shape, node, not s.switches.pods_scalar):
+            preemption.list_candidates(s, pod, node, scope)
+            if preemption.victims_suffice(s, pod, node):  # if every candidate were a victim
+                nodes[count], scores[count] = node, tiers.node_score(s, pod.shape, node)
                 count += 1
     while count > 0:
         best = 0
@@ -159,13 +134,13 @@ def _preempt_for(s: Volcano, pod: Pod, scope: int) -> bool:
 
 @kernel
 def _preempt_on(s: Volcano, pod: Pod, node: int, scope: int) -> bool:
-    list_candidates(s, pod, node, scope)
-    choose_victims(s, pod, ExtensionPoint.PREEMPTABLE)
-    if not victims_suffice(s, pod, node):
+    preemption.list_candidates(s, pod, node, scope)
+    preemption.choose_victims(s, pod, ExtensionPoint.PREEMPTABLE)
+    if not preemption.victims_suffice(s, pod, node):
         return False
     first_operation, has_freed = s.cycle.operations, False
     while not _has_room(s, pod, node):
-        victim = take_victim(s, pod, True)
+        victim = preemption.take_victim(s, pod, True)
         if victim == NONE:
             undo_from(s, first_operation if s.switches.node_undo else s.cycle.operations)
             return False
@@ -180,8 +155,6 @@ def _has_room(s: Volcano, pod: Pod, node: int) -> bool:
     queue, until = s.jobs[pod.job].queue, s.switches.preempt_until
     if not fits_future(s, pod.shape, node):
         return False
-    return (
-        is_allocatable(s, queue, pod.shape)
-        if until == Is.ALLOCATABLE
-        else until == Is.ROOM or not is_overused(s, queue)
-    )
+    if until == Is.ALLOCATABLE:
+        return tiers.is_allocatable(s, queue, pod.shape)
+    return until == Is.ROOM or not tiers.is_overused(s, queue)

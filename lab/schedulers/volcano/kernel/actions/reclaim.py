@@ -2,47 +2,37 @@
 
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
+from lab.schedulers.volcano.kernel import preemption, priority_queues, tiers
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is
-from lab.schedulers.volcano.kernel.preemption import (
-    choose_victims,
-    list_candidates,
-    list_preemptors,
-    reload_preemptors,
-    take_preemptor,
-    take_victim,
-    victims_suffice,
-)
-from lab.schedulers.volcano.kernel.priority_queues import best_queue, drop_queue, end_turn, has_job
 from lab.schedulers.volcano.kernel.session.jobs import has_untried_pod
 from lab.schedulers.volcano.kernel.session.nodes import fits_future
 from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, keep_queue_refusal, keep_refusal
 from lab.schedulers.volcano.kernel.session.resources import at_most
 from lab.schedulers.volcano.kernel.session.statement import commit, discard, evict, leave_open, pipeline, undo_from
 from lab.schedulers.volcano.kernel.state import Job, Pod, Volcano
-from lab.schedulers.volcano.kernel.tiers import is_overused, is_pipelined, is_starving, may_reclaim, passes_predicates
 
 
 @kernel
 def reclaim(s: Volcano) -> None:
-    list_preemptors(s, s.switches.reclaim_claimants == Is.STARVING, False)
+    preemption.list_preemptors(s, s.switches.reclaim_claimants == Is.STARVING, False)
     for index in range(s.priority_queues.head.queues):
-        reload_preemptors(s, s.priority_queues.queues[index])
+        preemption.reload_preemptors(s, s.priority_queues.queues[index])
     while s.priority_queues.head.queues > 0:
-        queue = best_queue(s)
-        if is_overused(s, queue):
+        queue = priority_queues.best_queue(s)
+        if tiers.is_overused(s, queue):
             deny(s, Reason.OVERUSED, queue)
             keep_queue_refusal(s, queue, Stage.RECLAIM)
         elif s.switches.reclaim == Is.BY_JOB:
-            while has_job(s, queue):
-                _for_job(s, take_preemptor(s, queue))
-        elif has_job(s, queue) and _for_one_pod(s, take_preemptor(s, queue)):
+            while priority_queues.has_job(s, queue):
+                _for_job(s, preemption.take_preemptor(s, queue))
+        elif priority_queues.has_job(s, queue) and _for_one_pod(s, preemption.take_preemptor(s, queue)):
             continue
-        drop_queue(s, queue)
+        priority_queues.drop_queue(s, queue)
 
 
 @kernel
 def _may_go_on(s: Volcano, job: Job) -> bool:
-    return (s.switches.reclaim_claimants == Is.PENDING or is_starving(s, job)) and has_untried_pod(s, job, True)
+    return (s.switches.reclaim_claimants == Is.PENDING or tiers.is_starving(s, job)) and has_untried_pod(s, job, True)
 
 
 @kernel
@@ -51,17 +41,17 @@ def _for_job(s: Volcano, job: Job) -> None:
     while _may_go_on(s, job):
         pod = s.pods[job.next_pod]
         job.next_pod += 1
-        if not may_reclaim(s, job.queue, pod.shape):
+        if not tiers.may_reclaim(s, job.queue, pod.shape):
             keep_refusal(s, job, Stage.RECLAIM)
         elif pod.role == failed_role and s.cycle.skips_jobs:  # nothing has changed since a pod of its role failed
             pod.examined_in = s.cycle.number
         else:
             failed_role = NONE if _visit_nodes(s, pod) else pod.role
-    if is_pipelined(s, job):
+    if tiers.is_pipelined(s, job):
         commit(s)
     else:
         discard(s)
-    end_turn(s, job, False)
+    priority_queues.end_turn(s, job, False)
 
 
 @kernel
@@ -71,12 +61,12 @@ def _for_one_pod(s: Volcano, job: Job) -> bool:
         return False
     pod = s.pods[job.next_pod]
     job.next_pod += 1
-    if not may_reclaim(s, job.queue, pod.shape):
+    if not tiers.may_reclaim(s, job.queue, pod.shape):
         keep_refusal(s, job, Stage.RECLAIM)
         return False
     succeeds = _visit_nodes(s, pod)
     leave_open(s)
-    end_turn(s, job, succeeds)
+    priority_queues.end_turn(s, job, succeeds)
     return True
 
 
@@ -93,19 +83,19 @@ def _visit_nodes(s: Volcano, pod: Pod) -> bool:
 
 @kernel
 def _has_victims(s: Volcano, pod: Pod, node: int) -> bool:
-    if not passes_predicates(s, pod.shape, node, not s.switches.pods_scalar):
+    if not tiers.passes_predicates(s, pod.shape, node, not s.switches.pods_scalar):
         return False
-    if list_candidates(s, pod, node, Stage.RECLAIM) == 0 or not victims_suffice(s, pod, node):
+    if preemption.list_candidates(s, pod, node, Stage.RECLAIM) == 0 or not preemption.victims_suffice(s, pod, node):
         return False
-    choose_victims(s, pod, ExtensionPoint.RECLAIMABLE)
-    return victims_suffice(s, pod, node)
+    preemption.choose_victims(s, pod, ExtensionPoint.RECLAIMABLE)
+    return preemption.victims_suffice(s, pod, node)
 
 
 @kernel
 def _make_room(s: Volcano, pod: Pod, node: int) -> bool:
     first_operation, is_by_job = s.cycle.operations, s.switches.reclaim == Is.BY_JOB
     while not (fits_future(s, pod.shape, node) if is_by_job else _has_evicted_enough(s, pod, first_operation)):
-        victim = take_victim(s, pod, s.switches.reclaim_order == Is.AFRESH)
+        victim = preemption.take_victim(s, pod, s.switches.reclaim_order == Is.AFRESH)
         if victim == NONE:
             undo_from(s, first_operation if is_by_job else s.cycle.operations)
             return False

@@ -50,9 +50,8 @@ def cluster_may_admit(s: Volcano) -> bool:
     least = s.admission_cache.least[len(s.queues)]
     if least[0] == NEVER:
         return False
-    if s.conf.chains[ExtensionPoint.JOB_ENQUEUEABLE][0] != Plugin.OVERCOMMIT or overcommit.is_enqueueable(
-        s, least, least
-    ):
+    first_voter = s.conf.chains[ExtensionPoint.JOB_ENQUEUEABLE][0]
+    if first_voter != Plugin.OVERCOMMIT or overcommit.is_enqueueable(s, least, least):
         return True
     return s.last_refusal.resource != NONE and least[s.last_refusal.resource] == 0
 
@@ -71,11 +70,8 @@ def queue_may_admit(s: Volcano, queue: int) -> bool:
 @kernel
 def proves_class_refused(s: Volcano, job: Job) -> bool:
     """Whether a dry run refuses the job, and with it its whole job class, and no refusal is left to log."""
-    if (
-        not job.is_in_job_class
-        or _may_crash(s)
-        or is_enqueueable(s, job, s.min_resources[job.row], s.whole_request[job.row], True)
-    ):
+    minimum, whole = s.min_resources[job.row], s.whole_request[job.row]
+    if not job.is_in_job_class or _may_crash(s) or is_enqueueable(s, job, minimum, whole, True):
         return False
     return not is_unrequested(s, job, s.last_refusal) or s.job_lists.heads[job_class_of(job)].unrecorded == 0
 

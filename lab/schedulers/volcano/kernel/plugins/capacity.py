@@ -6,15 +6,7 @@ What it borrows can be reclaimed. With `enableHierarchy`, both amounts are compu
 from lab.kernel.events import Reason
 from lab.kernel.jit import NONE, Table, kernel
 from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.plugins.quotas import (
-    copy_accounts,
-    has_room,
-    holds,
-    is_guarded,
-    is_open,
-    is_under_real_capability,
-    take_from_copy,
-)
+from lab.schedulers.volcano.kernel.plugins import quotas
 from lab.schedulers.volcano.kernel.session.queues import ancestor_at, common_depth
 from lab.schedulers.volcano.kernel.session.refusals import deny
 from lab.schedulers.volcano.kernel.session.resources import (
@@ -62,14 +54,14 @@ def queue_order(s: Volcano, one: int, other: int) -> float:
 
 @kernel
 def _is_usable(s: Volcano, queue: int) -> bool:
-    return deny(s, Reason.QUEUE_TREE, queue) if s.cycle.is_stuck else is_open(s, queue)
+    return deny(s, Reason.QUEUE_TREE, queue) if s.cycle.is_stuck else quotas.is_open(s, queue)
 
 
 @kernel
 def is_allocatable(s: Volcano, queue: int, request: Table[int]) -> bool:
     if not _is_usable(s, queue):
         return False
-    while queue != NONE and has_room(s, queue, request, s.capacity.real_capability[queue], Reason.CEILING):
+    while queue != NONE and quotas.has_room(s, queue, request, s.capacity.real_capability[queue], Reason.CEILING):
         queue = s.queues[queue].parent
     return queue == NONE
 
@@ -78,7 +70,7 @@ def is_allocatable(s: Volcano, queue: int, request: Table[int]) -> bool:
 def is_enqueueable(s: Volcano, queue: int, minimum: Table[int], whole: Table[int]) -> bool:
     if not _is_usable(s, queue):
         return False
-    while queue != NONE and is_under_real_capability(s, s.capacity, queue, minimum, whole):
+    while queue != NONE and quotas.is_under_real_capability(s, s.capacity, queue, minimum, whole):
         queue = s.queues[queue].parent
     return queue == NONE
 
@@ -91,8 +83,8 @@ def may_reclaim(s: Volcano, queue: int, request: Table[int]) -> bool:
     if not _is_usable(s, queue):
         return False
     if s.switches.capacity == Is.TREE_CHECKED:
-        return has_room(s, queue, request, deserved, Reason.DESERVED)
-    if not has_room(s, queue, request, s.capacity.real_capability[queue], Reason.CEILING):
+        return quotas.has_room(s, queue, request, deserved, Reason.DESERVED)
+    if not quotas.has_room(s, queue, request, s.capacity.real_capability[queue], Reason.CEILING):
         return False
     for level in range(_levels_above(s, queue) + 1):
         if _is_under(s, _ancestor(s, queue, level), request):
@@ -123,7 +115,7 @@ def _is_under(s: Volcano, queue: int, request: Table[int]) -> bool:
 
 @kernel
 def reclaim_victims(s: Volcano, preemptor: int, wanted: Table[int]) -> None:
-    copy_accounts(s)
+    quotas.copy_accounts(s)
     for index in range(s.cycle.candidates):
         candidate = s.candidates[index]
         queue, request = s.jobs[s.pods[candidate.pod].job].queue, s.requests[s.pods[candidate.pod].shape]
@@ -132,11 +124,11 @@ def reclaim_victims(s: Volcano, preemptor: int, wanted: Table[int]) -> None:
         elif s.switches.capacity == Is.TREE:
             candidate.is_offered = _is_victim(s, queue, request, preemptor, wanted)
         else:
-            candidate.is_offered = _is_above(s, queue) and not is_guarded(s, queue, wanted)
+            candidate.is_offered = _is_above(s, queue) and not quotas.is_guarded(s, queue, wanted)
         if candidate.is_offered:
             for level in range(_levels_above(s, queue) + 1):
                 if _ancestor(s, queue, level) != _ancestor(s, preemptor, level):
-                    take_from_copy(s, _ancestor(s, queue, level), request)
+                    quotas.take_from_copy(s, _ancestor(s, queue, level), request)
 
 
 @kernel
@@ -152,7 +144,7 @@ def _keeps_guarantee(s: Volcano, queue: int, request: Table[int]) -> bool:
 def _is_above(s: Volcano, queue: int) -> bool:
     for resource in range(len(s.units)):
         copy, deserved = float(s.scratch.copies[queue][resource]), s.capacity.deserved[queue][resource]
-        if deserved != ABSENT and not (holds(s, queue, resource) and at_most(s, resource, copy, deserved)):
+        if deserved != ABSENT and not (quotas.holds(s, queue, resource) and at_most(s, resource, copy, deserved)):
             return True
     return False
 
@@ -244,15 +236,13 @@ def _measure_child(s: Volcano, queue: int, resource: int) -> None:
     capability, guarantee = s.written.capability[queue][resource], s.written.floor[queue][resource]
     if (capability == ABSENT and not is_checked) if is_scalar(resource) else capability <= 0:
         capability = s.scratch.capabilities[parent]
-    spare = excess(
-        resource, s.capacity.real_capability[parent][resource], float(s.scratch.guarantees[parent][resource])
-    )
+    guaranteed = float(s.scratch.guarantees[parent][resource])
+    spare = excess(resource, s.capacity.real_capability[parent][resource], guaranteed)
     real_capability = capped(plus(spare, guarantee), capability)
     deserved = s.written.deserved[queue][resource]
     s.scratch.capabilities[queue], s.capacity.real_capability[queue][resource] = capability, real_capability
-    s.capacity.deserved[queue][resource] = raised(
-        s, resource, capped(deserved, real_capability) if is_checked else deserved, guarantee
-    )
+    deserved = capped(deserved, real_capability) if is_checked else deserved
+    s.capacity.deserved[queue][resource] = raised(s, resource, deserved, guarantee)
 
 
 @kernel

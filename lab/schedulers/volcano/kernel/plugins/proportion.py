@@ -3,22 +3,14 @@
 from lab.kernel.events import Reason
 from lab.kernel.jit import Table, kernel
 from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.plugins.quotas import (
-    copy_accounts,
-    has_room,
-    is_guarded,
-    is_open,
-    is_under_real_capability,
-    set_flat_capabilities,
-    take_from_copy,
-)
+from lab.schedulers.volcano.kernel.plugins import quotas
 from lab.schedulers.volcano.kernel.session.resources import ABSENT, UNLIMITED, capped, is_reached, is_within
 from lab.schedulers.volcano.kernel.state import Volcano
 
 
 @kernel
 def set_bounds(s: Volcano) -> None:
-    set_flat_capabilities(s, s.proportion)
+    quotas.set_flat_capabilities(s, s.proportion)
     for queue in range(s.cycle.queues):
         for resource in range(len(s.units)):
             real_capability = ABSENT if s.switches.ceiling == Is.RAW else s.proportion.real_capability[queue][resource]
@@ -41,22 +33,24 @@ def is_overused(s: Volcano, queue: int) -> bool:
 
 @kernel
 def is_allocatable(s: Volcano, queue: int, request: Table[int]) -> bool:
-    return is_open(s, queue) and has_room(s, queue, request, s.proportion.deserved[queue], Reason.DESERVED)
+    return quotas.is_open(s, queue) and quotas.has_room(
+        s, queue, request, s.proportion.deserved[queue], Reason.DESERVED
+    )
 
 
 @kernel
 def is_enqueueable(s: Volcano, queue: int, minimum: Table[int], whole: Table[int]) -> bool:
-    return is_open(s, queue) and is_under_real_capability(s, s.proportion, queue, minimum, whole)
+    return quotas.is_open(s, queue) and quotas.is_under_real_capability(s, s.proportion, queue, minimum, whole)
 
 
 @kernel
 def reclaim_victims(s: Volcano, wanted: Table[int]) -> None:
-    copy_accounts(s)
+    quotas.copy_accounts(s)
     for index in range(s.cycle.candidates):
         candidate = s.candidates[index]
         pod = s.pods[candidate.pod]
         queue = s.jobs[pod.job].queue
         is_above = not is_within(s, s.scratch.copies[queue], s.proportion.deserved[queue])
-        candidate.is_offered = is_above and not is_guarded(s, queue, wanted)
+        candidate.is_offered = is_above and not quotas.is_guarded(s, queue, wanted)
         if candidate.is_offered:
-            take_from_copy(s, queue, s.requests[pod.shape])
+            quotas.take_from_copy(s, queue, s.requests[pod.shape])

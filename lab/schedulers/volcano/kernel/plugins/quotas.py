@@ -29,9 +29,8 @@ def set_flat_capabilities(s: Volcano, quota: Quota) -> None:
         is_strict = s.switches.remaining == Is.STRICT
         spare = total - guaranteed if is_strict else excess(resource, total, float(guaranteed))
         for queue in range(s.cycle.queues):
-            quota.real_capability[queue][resource] = _real_capability(
-                s, queue, resource, plus(spare, s.written.floor[queue][resource])
-            )
+            most = plus(spare, s.written.floor[queue][resource])
+            quota.real_capability[queue][resource] = _real_capability(s, queue, resource, most)
 
 
 @kernel
@@ -70,9 +69,8 @@ def is_under_real_capability(s: Volcano, quota: Quota, queue: int, minimum: Tabl
         taken, real_capability = _taken(s, quota, queue, resource), quota.real_capability[queue][resource]
         is_unlimited = real_capability == ABSENT and s.switches.admit_dims == Is.ALL
         if not is_unlimited and not is_admissible(s, resource, minimum[resource], taken, real_capability):
-            is_under = deny_amount(
-                s, Reason.CEILING, queue, resource, minimum[resource], or_zero(real_capability) - taken
-            )
+            room = or_zero(real_capability) - taken
+            is_under = deny_amount(s, Reason.CEILING, queue, resource, minimum[resource], room)
             if whole[resource] > 0:
                 break
     return is_under

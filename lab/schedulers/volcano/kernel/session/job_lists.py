@@ -77,9 +77,8 @@ def job_class_of(job: Job) -> int:
 
 @kernel
 def next_in_job_class(s: Volcano, job: Job) -> int:
-    return first_after(
-        s.job_lists.job_classes, job_class_of(job), s.job_lists.job_classes.entries[job.row].key, job.row, 0
-    )
+    job_classes = s.job_lists.job_classes
+    return first_after(job_classes, job_class_of(job), job_classes.entries[job.row].key, job.row, 0)
 
 
 @kernel
