@@ -23,8 +23,7 @@ if TYPE_CHECKING:
     from lab.model.comparison import CompareResult
     from lab.model.errors import InputError
     from lab.model.explanation import Explanation
-    from lab.model.findings import LintResult
-    from lab.model.result import CheckResult, FuzzResult, Imported, Result
+    from lab.model.result import CheckResult, FuzzResult, Imported, LintResult, Result
     from lab.model.sweep import SweepResult
 
 __all__ = ["CheckResult", "CompareResult", "Explanation", "FuzzResult", "Imported", "InputError", "LintResult"]
@@ -35,8 +34,7 @@ _HOMES = {
     "CompareResult": "model.comparison",
     "Explanation": "model.explanation",
     "InputError": "model.errors",
-    **dict.fromkeys(("CheckResult", "FuzzResult", "Imported", "Result"), "model.result"),
-    "LintResult": "model.findings",
+    **dict.fromkeys(("CheckResult", "FuzzResult", "Imported", "LintResult", "Result"), "model.result"),
     "list": "commands.show",
     "SweepResult": "model.sweep",
 }

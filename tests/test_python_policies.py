@@ -11,7 +11,7 @@ from polars.testing import assert_frame_equal
 import lab
 from lab.cli import dispatch
 from lab.kernel.engine import hooks
-from lab.model.hooks import ARGUMENTS, FIELDS
+from lab.model.policy import ARGUMENTS, FIELDS
 from lab.schedulers.policies import named_choice, read_policy
 from tests.kernel.test_properties import (
     INTERPRETED,

@@ -107,7 +107,7 @@ def reading(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option("--skip-bad-rows", is_flag=True, help="Skip the rows that cannot be read, and count them.")
     @functools.wraps(command)
     def with_reading(map: tuple[str, ...], skip_bad_rows: bool, **flags: Any) -> Any:
-        from lab.formats.reading import Reading
+        from lab.formats.column_maps import Reading
 
         return command(reading=Reading(map, skip_bad_rows), **flags)
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 import polars as pl
 
 from lab.commands.inputs import BatchRequest, listed
-from lab.formats.resolve.sizing import size_clusters
+from lab.formats.resolve.nodes import size_clusters
 from lab.model.errors import InputError, quoted
 from lab.model.invariants import INVARIANTS
 from lab.model.trace import Trace

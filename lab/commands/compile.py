@@ -9,8 +9,8 @@ from lab.formats.files import bundled
 from lab.kernel.generator.setup import GENERATOR
 from lab.kernel.jit.cache import cache_folder, is_writable
 from lab.model.errors import InputError
-from lab.replay.compiling import kernels_of, load_kernels
 from lab.replay.progress import ProgressListener
+from lab.replay.simulator import kernels_of, load_kernels
 from lab.schedulers.policies import named_choice, read_policy
 from lab.schedulers.registry import scheduler_named
 

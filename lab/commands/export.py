@@ -9,17 +9,14 @@ from typing import Any
 import polars as pl
 
 from lab.commands.batches import replay_all
-from lab.commands.choosing import choose_trace
-from lab.commands.inputs import BatchRequest, ClusterLike, Inputs, Named, PolicyLike
+from lab.commands.inputs import BatchRequest, ClusterLike, Inputs, Named, PolicyLike, choose_trace
+from lab.formats.column_maps import MapLike, Reading
 from lab.formats.frames import TraceLike
 from lab.formats.kubernetes.schedulers import ImpliedPolicy
 from lab.formats.kubernetes.writers import values
-from lab.formats.kubernetes.writers.text import MANIFESTS, STEPS, manifests_text, steps_text
-from lab.formats.kubernetes.writers.timeline import Timeline, cluster_name
-from lab.formats.output import output_folder
-from lab.formats.output_kinds import Kind
-from lab.formats.reading import MapLike, Reading
-from lab.formats.resolve.sizing import size_clusters
+from lab.formats.kubernetes.writers.timeline import MANIFESTS, STEPS, Timeline, cluster_name, manifests_text, steps_text
+from lab.formats.output import Kind, output_folder
+from lab.formats.resolve.nodes import size_clusters
 from lab.model import limits
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.policy import DEFAULT_POLICY, Policy

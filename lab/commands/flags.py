@@ -5,7 +5,7 @@ from datetime import timedelta
 from os import PathLike
 from typing import Any
 
-from lab.formats.axes import Axis, parse_axes
+from lab.formats.flags import Axis, parse_axes
 from lab.formats.frames import Frames, framed
 from lab.model.errors import InputError, quoted
 from lab.model.units import parse_time

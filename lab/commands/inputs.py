@@ -1,4 +1,4 @@
-"""A TRACE with its `--cluster` and `--set`, ready to be read batch by batch."""
+"""A TRACE with its `--cluster`, `--set` and `--name`, ready to be read batch by batch."""
 
 import copy
 import hashlib
@@ -11,23 +11,31 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from lab.commands.flags import assignments
 from lab.commands.flags import listed as listed
-from lab.commands.omissions import note_undeclared_queues, still_matters
-from lab.commands.overrides import absorbed_load, overrides, replaced_configuration
+from lab.commands.ineffective import (
+    absorbed_load,
+    note_undeclared_queues,
+    overrides,
+    replaced_configuration,
+    still_matters,
+)
 from lab.formats.clusters import Cluster, read_cluster
+from lab.formats.column_maps import AS_IT_IS, Reading
 from lab.formats.edits import edited
-from lab.formats.expectations import check_names
 from lab.formats.files import digest, first_bytes
+from lab.formats.flags import Setting, parse_settings
 from lab.formats.frames import Frames, TraceLike, opened
 from lab.formats.kubernetes.schedulers import ImpliedPolicy, prevailing
 from lab.formats.parquet_files import MAGIC
-from lab.formats.raw_trace import RawTrace
-from lab.formats.reading import AS_IT_IS, Reading
+from lab.formats.raw_trace import RawTrace, expand
 from lab.formats.resolve import resolve
-from lab.formats.settings import Setting, parse_settings
+from lab.formats.scenarios import check_names
 from lab.formats.sources import Part, open_source
-from lab.model.errors import InputError
+from lab.model import limits
+from lab.model.errors import InputError, quoted, suggestion
 from lab.model.policy import DEFAULT_POLICY, Policy
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import Trace
@@ -217,3 +225,27 @@ class Inputs:
         trace.notes.warnings[:0] = [*self.cluster.warnings, *overrides(written, self.cluster, self.settings)]
         trace.notes.arrival_speedup = math.prod(float(each.value) for each in self.settings if each.section == "load")
         return trace
+
+
+def choose_trace(inputs: Inputs, name: str | None, job: str | None = None) -> int:
+    """Picks the only trace, or the one that is named, or the only scenario that has the job."""
+    source = inputs.source
+    ids = pl.concat([part.ids for part in source.parts])
+    names = {number: each.name for number, each in source.scenarios.items()}
+    if name is not None:
+        found = [number for number, each in names.items() if each == name]
+        found = found or ids.filter(ids.cast(pl.String) == name).to_list()
+    elif len(ids) > 1 and names:
+        jobs = expand(source.parts[0].read().jobs, "job", limits.COUNTED_JOBS).frame
+        found = jobs.filter(pl.col("job").cast(pl.String) == job)["trace"].unique().to_list()
+    else:
+        found = ids.head(2).to_list()
+    if len(found) == 1:
+        return int(found[0])
+    known = list(names.values()) or ids.head(21).cast(pl.String).to_list()
+    what = "scenario" if names else "trace"
+    if name is None:
+        raise InputError(f"{source.name}: this has {len(ids):,} {what}s; add --name and {suggestion('', known)}")
+    if found:
+        raise InputError(f"--name: {len(found)} scenarios are called {quoted(name)}; give its number, like {found[0]}")
+    raise InputError(f"--name: {source.name} has no {what} {quoted(name)}; {suggestion(name, known)}")

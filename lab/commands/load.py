@@ -11,18 +11,16 @@ import polars as pl
 
 from lab.commands.contents import describe
 from lab.commands.inputs import ClusterLike, Inputs, Named, listed
-from lab.formats.counts import expand
+from lab.formats.column_maps import MapLike, Reading
 from lab.formats.edits import edited
 from lab.formats.frames import TraceLike
 from lab.formats.kubernetes.schedulers import ImpliedPolicy
-from lab.formats.omitted import OMITTED_KEY, omitted_text
-from lab.formats.output import Output, output_folder
-from lab.formats.output_kinds import Kind
+from lab.formats.output import Kind, Output, output_folder
 from lab.formats.parquet_files import CLOCK_KEY, POLICY_KEY
-from lab.formats.raw_trace import PassedOver, RawTrace
-from lab.formats.reading import MapLike, Reading
+from lab.formats.raw_trace import PassedOver, RawTrace, expand
 from lab.formats.sources import Part
-from lab.formats.trace_writer import tables_of
+from lab.formats.trace_folders import OMITTED_KEY, omitted_text
+from lab.formats.writers import tables_of
 from lab.model import limits
 from lab.model.errors import InputError
 from lab.model.policy import Policy

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from lab.commands.inputs import Named, listed
+from lab.formats.column_maps import Reading
 from lab.formats.files import exists, first_bytes
-from lab.formats.reading import Reading
 from lab.formats.staging import home_of, move_into_place, part_in
 from lab.model.comparison import Profile
 from lab.model.errors import InputError

@@ -9,16 +9,15 @@ from typing import Any
 import polars as pl
 
 from lab.commands.batches import invariant_names, replay_all
-from lab.commands.compare.contrast import comparison
-from lab.commands.compare.runs import Measured, Runs, measure
+from lab.commands.compare.runs import Measured, Runs, comparison, measure
 from lab.commands.inputs import BatchRequest, ClusterLike, Inputs, Named, PolicyLike, listed
 from lab.commands.reports import ReportFile, command_line
 from lab.commands.summary import Done, summary_of
 from lab.commands.variants import CommonOptions, policy_files
+from lab.formats.column_maps import MapLike, Reading
 from lab.formats.files import bundled
 from lab.formats.frames import TraceLike, opened
 from lab.formats.output import output_folder
-from lab.formats.reading import MapLike, Reading
 from lab.model.errors import InputError
 from lab.model.result import Result
 from lab.replay.driver import Options, Replayed, Stopwatch

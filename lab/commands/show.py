@@ -9,16 +9,15 @@ from typing import Any
 from lab.commands.contents import describe
 from lab.commands.flags import assignments
 from lab.commands.inputs import ClusterLike, Inputs, PolicyLike, listed
+from lab.formats.column_maps import MapLike, Reading
 from lab.formats.documents import read_documents
 from lab.formats.files import bundled, exists, read_text
+from lab.formats.flags import parse_settings
 from lab.formats.frames import Frames, TraceLike, opened
 from lab.formats.python_policies import is_python
-from lab.formats.reading import MapLike, Reading
 from lab.formats.recipes import RECIPES, is_recipe, read_recipe
-from lab.formats.settings import parse_settings
 from lab.model.errors import InputError, nearest, quoted
-from lab.model.policy import PLACEMENTS, Policy
-from lab.model.speedup import Speedup
+from lab.model.policy import PLACEMENTS, Policy, Speedup
 from lab.schedulers.policies import UnknownPolicyError, is_policy, named_choice, read_policy, unknown_version
 
 _FOLDERS = {"policies": "policies", "traces": "traces", "recipes": RECIPES}

@@ -18,14 +18,13 @@ from lab.commands.change.base import read_base
 from lab.commands.flags import milliseconds
 from lab.commands.harms import Explainer
 from lab.commands.inputs import BatchRequest, ClusterLike, Inputs, PolicyLike, listed
-from lab.formats.axes import Axis
 from lab.formats.clusters import read_cluster
+from lab.formats.column_maps import AS_IT_IS, Reading
 from lab.formats.files import bundled
+from lab.formats.flags import Axis, Setting, parse_settings
 from lab.formats.frames import TraceLike
 from lab.formats.raw_trace import RawTrace
-from lab.formats.reading import AS_IT_IS, Reading
 from lab.formats.recipes import names_a_recipe
-from lab.formats.settings import Setting, parse_settings
 from lab.model.errors import InputError, quoted
 from lab.model.policy import Policy
 from lab.replay.driver import Options, Replayed

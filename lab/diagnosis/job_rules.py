@@ -11,7 +11,7 @@ from lab.diagnosis.candidates import Candidate, Confirmation, Pool, Reproducer, 
 from lab.diagnosis.lint_context import Job, LintContext, Task
 from lab.diagnosis.queue_rules import claims
 from lab.formats.kubernetes.volcano import SCHEDULING
-from lab.formats.kueue.written import manifests
+from lab.formats.kueue.specs import manifests
 from lab.formats.written import Entry, quantities
 from lab.model.errors import nearest, quoted
 from lab.model.kueue.objects import ClusterQueue, Flavor, Objects

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import polars as pl
 
+from lab.formats.column_maps import AS_IT_IS
 from lab.formats.detection import DOCUMENTS, TABLES, format_of, logs_in
-from lab.formats.folders import read_folder, refuse_scheduler_conf
+from lab.formats.folders import read_folder, reading_order, refuse_scheduler_conf, tables_at, tables_in
 from lab.formats.frames import Frames
 from lab.formats.kubernetes.schedulers import ImpliedPolicy, implied_by_conf, prevailing, superseded
 from lab.formats.raw_trace import (
@@ -20,12 +21,10 @@ from lab.formats.raw_trace import (
     empty_sheet,
     trace_ids,
 )
-from lab.formats.reading import AS_IT_IS
 from lab.formats.resolve.jobs import with_classes
 from lab.formats.scenarios import read_scenarios, scenarios_in
 from lab.formats.sniff import FileHead
 from lab.formats.sources import find, open_source
-from lab.formats.table_kinds import reading_order, tables_at, tables_in
 from lab.formats.trace_folders import read_cluster_tables
 from lab.model.errors import InputError
 from lab.model.kueue.table import CLUSTER_QUEUE, COHORT

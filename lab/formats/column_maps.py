@@ -1,11 +1,10 @@
-"""`--map`: which column of a table is which of the lab's, and in what unit."""
+"""`--map` and the other flags that say how the columns of a table are read."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from lab.formats.headers import amounts_as_known, spelt_as_known
-from lab.formats.reading import MapLike
+from lab.formats.sniff import amounts_as_known, spelt_as_known
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.fields import (
     JOB_FIELDS,
@@ -16,6 +15,30 @@ from lab.model.fields import (
 )
 from lab.model.trace import RESOURCE
 from lab.model.units import resource_name, scale_of
+
+MapLike = str | Sequence[str] | Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Reading:
+    map: MapLike = ()
+    skip_bad_rows: bool = False
+    format: str | None = None
+    """None tells it from the content."""
+    timezone: str = "UTC"
+
+    @property
+    def flags(self) -> list[str]:
+        """`--map` and `--skip-bad-rows`, as words of a command."""
+        if isinstance(self.map, Mapping):
+            pairs = [f"{name}={column}" for name, column in self.map.items()]
+        else:
+            pairs = [self.map] if isinstance(self.map, str) else list(self.map or ())
+        return [word for pair in pairs for word in ("--map", pair)] + ["--skip-bad-rows"] * self.skip_bad_rows
+
+
+AS_IT_IS = Reading()
+
 
 _FIELDS = written_in(Source.MAP, JOB_FIELDS)
 _TIMES = ("submit", *column_names(_FIELDS, Kind.DURATION), "wait", "recorded_start", "recorded_end")

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from lab.formats.column_maps import Reading
 from lab.formats.files import reading, refuse_archive, refuse_python
+from lab.formats.folders import kind_of_table
 from lab.formats.importers import IMPORTERS, mapped
 from lab.formats.kubernetes import dumps, prometheus
-from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead
-from lab.formats.table_kinds import kind_of_table
 from lab.model.errors import InputError, quoted, suggestion
 
 DOCUMENTS, TABLES = "kubernetes", "lab"

@@ -8,7 +8,6 @@ from typing import Any
 import polars as pl
 
 from lab.formats import fields, raw_trace
-from lab.formats.counts import expand
 from lab.formats.documents import Place
 from lab.formats.entries import (
     AMOUNT_PREFIXES,
@@ -20,10 +19,9 @@ from lab.formats.entries import (
     cells,
     pairs_as_text,
 )
-from lab.formats.kueue.edits import OWN_FIELDS
-from lab.formats.kueue.settings import queue_names, taken_names, with_edit
-from lab.formats.raw_trace import RawTrace, SourceTable
-from lab.formats.settings import EVERY, Setting
+from lab.formats.flags import EVERY, Setting
+from lab.formats.kueue.edits import OWN_FIELDS, queue_names, taken_names, with_edit
+from lab.formats.raw_trace import RawTrace, SourceTable, expand
 from lab.model import limits, units
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.trace import DEFAULT_QUEUE

@@ -8,12 +8,76 @@ from typing import NamedTuple
 
 import polars as pl
 
-from lab.formats import synonyms
 from lab.formats.column_maps import can_be_mapped, resource_of, units_for, words_of
-from lab.formats.headers import squashed
+from lab.formats.sniff import squashed
 from lab.model.errors import quoted
 from lab.model.trace import QUOTAS, RESOURCE
 from lab.model.units import resource_name
+
+IDLE_WORDS = (
+    "n|no|nr|nb|num|number|of|count|cnt|qty|in|is|req|requests?|requested|required|needed|alloc|allocated|allocatable"
+    "|capacity|limits?|resources?|total|size|job|spec|nvidia|com"
+)
+"""They add nothing: `num_gpus_requested` is `gpus`."""
+
+_EACH = "(per(pod|node|replica|worker|task|job|instance))?"
+AMOUNTS = {
+    "gpu": f"(n|num|req|alloc|max)?(gpus?|gup|gpuu|gpu(count|num|cards|devices|share|fraction)|accelerators?"
+    f"|[gt]res){_EACH}",
+    "cpu": f"(n|num|req|alloc)?(v?cpus?|cup|(v|cpu)?cores|cpucount|procs|processors){_EACH}",
+    "memory": f"(req|host|cpu|real)?(mem|memory|ram){_EACH}",
+}
+_MODEL = "(gpu|accelerator)s?(type|model|product|kind|name|class|sku)s?"
+_PRIORITY = "pri|prio|priority(level|value)?"
+SYNONYMS = {
+    "jobs": {
+        **AMOUNTS,
+        "replicas": "(n|num|max)?(replicas?|nodes|workers|pods|instances|hosts|machines)|parallelism|worldsize"
+        "|(node|pod|worker|instance|host)(count|num)|num(node|pod|worker)|count",
+        "min_replicas": "min(imum)?(replicas?|available|members?|nodes|workers|pods)|replicasmin|gangsize",
+        "queue": "(cluster)?(queues?|team|partition|tenant|vc)(name|id)?",
+        "priority": _PRIORITY,
+        "priority_class": "priorityclassname",
+        "local_queue": "localqueuename",
+        "preemptible": "(can)?preempt|spot|interruptible",
+        "duration": "run(ning)?time|elapsed(time)?",
+        "estimate": "(wall)?timelimit|maxruntime|(est|estimated?|expected|requested)(duration|(run|wall)?time)",
+        "gpu_models": _MODEL,
+        "node_selector": "(node)?selectors?|nodelabels",
+        "node_rules": "tolerations?|(node)?affinity",
+    },
+    "nodes": {
+        **AMOUNTS,
+        "pods": "(max)?pods",
+        "count": "(n|num)?(nodes|instances|machines|hosts)|(node|instance|machine|host)(count|num)|replicas|quantity"
+        "|qty|cnt|num|number",
+        "gpu_model": f"{_MODEL}|model",
+        "labels": "(node)?labels?",
+    },
+    "queues": {
+        "weight": "(queue)?weights?|(fair)?shares?(weight)?",
+        "parent": "parent(queue)?(name|id)?|cohort(name)?",
+        "priority": f"(queue)?({_PRIORITY})",
+        "reclaimable": "(can)?reclaim|preemptible",
+        "state": "stoppolicy|closed|paused|stopped",
+    },
+}
+QUOTA_WORDS = {
+    "guarantee": "guarantee[ds]?|min|minimum|reserved",
+    "deserved": "deserved?|nominal",
+    "capability": "capability|capabilities|capacity|cap|quotas?|limits?|max|maximum|ceiling|hard",
+}
+"""Of several in one name, the first counts: `nominal_quota` is what a queue deserves."""
+AMOUNT_HOLDERS = ("resources", "requests", "limits", "capacity", "allocatable")
+NO_RESOURCES = "id|uid|name|group|pool|type|class|version|used|usage|util|utilization|hours|time|cost|rate|count"
+"""`resource_nic` names a resource, and `resource_id` does not."""
+ONLY_IN_MANIFESTS = {
+    "nodes": "taints?|unschedulable|cordoned",
+    "queues": "(gpus?|cpus?|memory)?(borrow|lend)(ing)?limit(gpus?|cpus?|memory)?",
+}
+OTHER_RESOURCE = r"(?i)(?!.*(kubernetes|k8s)\.io/)([a-z\d-]+\.[a-z\d.-]+|rdma)/[\w.-]+|hugepages-\w+|ephemeral-storage"
+"""As it is written. Kubernetes' own domains are those of labels."""
+
 
 _ONLY_DESCRIBE = ("job", "user", "name", "is_manifest")
 _NO_SLIPS = ("queued", "stage", "states", "track", "grace", "tracer", "replicate", "placer", "place")
@@ -37,7 +101,7 @@ class _Meant(NamedTuple):
 def likeness(kind: str, cells: pl.Series, known: Sequence[str], supplied: Collection[str], is_mapped: bool) -> Likeness:
     """Judges an unread column. It looks meant if it seems to affect scheduling, and is not already `supplied`."""
     column = cells.name.strip()
-    if kind in synonyms.ONLY_IN_MANIFESTS and re.fullmatch(synonyms.ONLY_IN_MANIFESTS[kind], "".join(_words(column))):
+    if kind in ONLY_IN_MANIFESTS and re.fullmatch(ONLY_IN_MANIFESTS[kind], "".join(_words(column))):
         return Likeness(f"; a table cannot say this, so give the {kind} as Kubernetes manifests, or remove it", True)
     meant = _synonym(kind, column, cells)
     meant = meant or (_of_queues(column, cells, supplied) if kind == "queues" else _of_pods(kind, column, cells))
@@ -60,9 +124,9 @@ def _asked(meant: _Meant, fix: str) -> Likeness:
 
 
 def _fix(kind: str, column: str, meant: _Meant, is_mapped: bool) -> str:
-    if column.lower() in (*synonyms.AMOUNT_HOLDERS, "gres", "tres", *QUOTAS):
+    if column.lower() in (*AMOUNT_HOLDERS, "gres", "tres", *QUOTAS):
         return "Give each resource a column of its own"
-    is_total = meant.name in synonyms.AMOUNTS and "total" in _words(column)
+    is_total = meant.name in AMOUNTS and "total" in _words(column)
     if kind == "jobs" and can_be_mapped(meant.name) and (is_mapped or is_total):
         pair = "total_" * is_total + f"{meant.name}={column}" + (meant.unit and f":{meant.unit}")
         return f"Add --map {shlex.quote(pair)}"
@@ -92,11 +156,11 @@ def _words(column: str) -> list[str]:
 
 
 def _is_idle(word: str) -> bool:
-    return re.fullmatch(synonyms.IDLE_WORDS, word) is not None
+    return re.fullmatch(IDLE_WORDS, word) is not None
 
 
 def _is_resource(name: str) -> bool:
-    return bool(name) and not any(re.fullmatch(synonyms.NO_RESOURCES, word) for word in _words(name))
+    return bool(name) and not any(re.fullmatch(NO_RESOURCES, word) for word in _words(name))
 
 
 def _has_numbers(cells: pl.Series) -> bool:
@@ -118,7 +182,7 @@ def _first_like(patterns: dict[str, str], words: Sequence[str]) -> _Meant | None
 
 def _synonym(kind: str, column: str, cells: pl.Series) -> _Meant | None:
     name = re.sub(r"^[\w.-]+\.(io|sh)/", "", column)  # a label, like kueue.x-k8s.io/queue-name
-    meant = _first_like(synonyms.SYNONYMS.get(kind, {}), words_of(name))
+    meant = _first_like(SYNONYMS.get(kind, {}), words_of(name))
     is_list = meant and meant.name in ("replicas", "count", "pods") and not _has_numbers(cells)
     return None if is_list else meant  # `nodes` may say where a job ran
 
@@ -130,7 +194,7 @@ def _in_two(column: str) -> tuple[str, str]:
 
 def _other_resource(column: str, cells: pl.Series) -> str | None:
     """The resource, like `amd.com/gpu`, that a column's name ends in, if any."""
-    found = (each for each in (_in_two(column)[1], column) if re.fullmatch(synonyms.OTHER_RESOURCE, each))
+    found = (each for each in (_in_two(column)[1], column) if re.fullmatch(OTHER_RESOURCE, each))
     return next(found, None) if _has_numbers(cells) else None
 
 
@@ -138,8 +202,8 @@ def _of_pods(kind: str, column: str, cells: pl.Series) -> _Meant | None:
     if kind not in ("jobs", "nodes"):
         return None
     prefix, rest = _in_two(column)
-    holders = synonyms.AMOUNT_HOLDERS if re.search("[:.]", column) else ["resource"]  # not `request_bytes`
-    if column.lower() in synonyms.AMOUNT_HOLDERS:
+    holders = AMOUNT_HOLDERS if re.search("[:.]", column) else ["resource"]  # not `request_bytes`
+    if column.lower() in AMOUNT_HOLDERS:
         return _Meant("gpu")
     if _slip_of(prefix, holders) and _has_numbers(cells) and _is_resource(rest):
         return _Meant(RESOURCE + rest)
@@ -148,7 +212,7 @@ def _of_pods(kind: str, column: str, cells: pl.Series) -> _Meant | None:
 
 
 def _quota_of(word: str) -> str | None:
-    listed = (quota for quota, pattern in synonyms.QUOTA_WORDS.items() if re.fullmatch(pattern, word))
+    listed = (quota for quota, pattern in QUOTA_WORDS.items() if re.fullmatch(pattern, word))
     return next(listed, None) or _slip_of(word, QUOTAS)
 
 
@@ -157,9 +221,9 @@ def _of_queues(column: str, cells: pl.Series, supplied: Collection[str]) -> _Mea
     if cells.dtype == pl.String and cells.str.contains("(?i)^closed$").any():
         return _Meant("state")
     quotas = set(filter(None, map(_quota_of, _words(column))))
-    quota = next((each for each in synonyms.QUOTA_WORDS if each in quotas), "capability")
+    quota = next((each for each in QUOTA_WORDS if each in quotas), "capability")
     others = [word for word in words_of(column) if not _quota_of(word.lower())]
-    if amount := _first_like({**synonyms.AMOUNTS, "pods": "pods"}, others):
+    if amount := _first_like({**AMOUNTS, "pods": "pods"}, others):
         return _Meant(f"{quota}:{amount.name}", amount.unit)
     if other := _other_resource(column, cells):
         return _Meant(f"{quota}:{other}")

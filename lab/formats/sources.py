@@ -9,22 +9,21 @@ import polars as pl
 
 from lab.formats import raw_trace
 from lab.formats.bundled import bundled
+from lab.formats.column_maps import AS_IT_IS, Reading
 from lab.formats.detection import DOCUMENTS, OBJECTS, TABLES, by_format, logs_in
 from lab.formats.documents import Place, read_documents, without_collecting
 from lab.formats.files import STANDARD_INPUT, exists
-from lab.formats.folders import holds_cluster, read_folder, refuse_scheduler_conf
+from lab.formats.folders import holds_cluster, kind_of_table, read_folder, refuse_scheduler_conf, tables_in
 from lab.formats.frames import Frames, FrameTable
 from lab.formats.importers import IMPORTERS
 from lab.formats.kubernetes import prometheus
 from lab.formats.kubernetes.manifests import is_manifest
 from lab.formats.kubernetes.schedulers import implied_by_conf, implied_by_file, prevailing, superseded
 from lab.formats.raw_trace import PassedOver, PriorityClasses, RawTrace, SourceTable
-from lab.formats.reading import AS_IT_IS, Reading
 from lab.formats.recipes import RECIPES
 from lab.formats.rendering import KUSTOMIZATIONS
 from lab.formats.scenarios import scenarios_in
 from lab.formats.sniff import FileHead
-from lab.formats.table_kinds import kind_of_table, tables_in
 from lab.formats.tables import LAYOUTS, start_clock
 from lab.formats.timestamps import check_timezone
 from lab.formats.trace_folders import Table, implied_by, read_cluster_tables, read_tables

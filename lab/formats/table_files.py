@@ -15,10 +15,9 @@ import polars as pl
 
 from lab.formats.documents import read_json
 from lab.formats.files import not_text, opened, read_lines, read_text, text_of
-from lab.formats.headers import squashed
 from lab.formats.parquet_files import ParquetTable
 from lab.formats.raw_trace import BadRows, SourceTable, with_origin
-from lab.formats.sniff import HEAD_BYTES, CsvLayout, FileHead, sniff_csv
+from lab.formats.sniff import HEAD_BYTES, CsvLayout, FileHead, sniff_csv, squashed
 from lab.formats.timestamps import DATE
 from lab.model import limits
 from lab.model.errors import InputError

@@ -13,11 +13,11 @@ from lab.formats.ambiguous_values import StoredTable
 from lab.formats.column_maps import suggested_map
 from lab.formats.columns import Reader, whole
 from lab.formats.entries import NodeEntry, QueueFields
-from lab.formats.headers import amounts_as_known, spelt_as_known
-from lab.formats.kubernetes.node_rules import checked_node_rules
 from lab.formats.kubernetes.object_table import from_the_start, read_objects
+from lab.formats.kubernetes.pods import checked_node_rules
 from lab.formats.lookalikes import Likeness, likeness
 from lab.formats.raw_trace import PassedOver, RawTrace, Schema, SourceTable
+from lab.formats.sniff import amounts_as_known, spelt_as_known
 from lab.model import limits
 from lab.model.errors import InputError, nearest, quoted
 from lab.model.fields import (

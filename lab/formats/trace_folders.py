@@ -1,30 +1,75 @@
 """The lab's own tables, in a folder or as files, from which a range of traces can be read."""
 
 import contextlib
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 import polars as pl
+from pydantic import BaseModel, ValidationError
 
 from lab.formats import columns, raw_trace
-from lab.formats.documents import parse_json
+from lab.formats.column_maps import Reading
+from lab.formats.documents import Place, parse_json
 from lab.formats.frames import FrameTable
-from lab.formats.headers import spelt_as_known
 from lab.formats.kubernetes.object_table import from_the_start
 from lab.formats.kubernetes.schedulers import implied_by_file
-from lab.formats.omitted import OMITTED_KEY, read_omitted
 from lab.formats.parquet_files import CLOCK_KEY, POLICY_KEY, ParquetTable
 from lab.formats.raw_trace import BadRows, PassedOver, RawTrace, SourceTable
-from lab.formats.reading import Reading
 from lab.formats.resolve.jobs import without_bad_jobs
-from lab.formats.sniff import FileHead
+from lab.formats.sniff import FileHead, spelt_as_known
 from lab.formats.table_files import read_rows
 from lab.formats.tables import LAYOUTS, read_table, start_clock
 from lab.model.errors import InputError
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import Notes
+
+OMITTED_KEY = "lab.omitted"
+
+
+class _Entry(BaseModel):
+    name: str
+    hint: str
+    looks_meant: bool
+    kueue_reads_it: bool
+    part_of: frozenset[str]
+    counted: tuple[int, float] | None
+
+
+class _Omitted(BaseModel):
+    passed_over: list[_Entry]
+    skipped: dict[str, int]
+
+
+def omitted_text(passed_over: Sequence[PassedOver], notes: Notes) -> str | None:
+    """Serialises the omissions that may matter. Skipped rows matter only if they are the majority."""
+    counts = {each.name: (each.jobs, each.gpu_hours) for each in notes.unmodelled}
+    entries = {
+        (each.name, each.part_of): _Entry(
+            name=each.name,
+            hint=each.hint,
+            looks_meant=each.looks_meant,
+            kueue_reads_it=each.kueue_reads_it,
+            part_of=each.part_of,
+            counted=counts.get(each.name),
+        )
+        for each in passed_over
+        if each.may_matter and (each.name in counts or not each.resources)
+    }
+    skipped = notes.skipped if "skipped-rows" in notes.caveats else {}
+    omitted = _Omitted(passed_over=list(entries.values()), skipped=skipped)
+    return json.dumps(omitted.model_dump(), default=sorted) if entries or skipped else None
+
+
+def read_omitted(place: Place, notes: Notes) -> list[PassedOver]:
+    try:
+        omitted = _Omitted.model_validate(place.value)
+    except ValidationError:
+        raise place.error("this has changed since the lab wrote it; import the trace again") from None
+    notes.add(Notes(skipped=omitted.skipped))
+    return [PassedOver(**vars(each)) for each in omitted.passed_over]
 
 
 class Table:

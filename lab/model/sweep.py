@@ -9,8 +9,7 @@ import polars as pl
 
 from lab.model.display import USUAL_METRICS, Judged, View
 from lab.model.metrics import METRICS, Metric
-from lab.model.sizes import Size
-from lab.model.slo import EVERY_QUEUE, Figures
+from lab.model.slo import EVERY_QUEUE, Figures, Size
 
 GPUS = "gpus"
 _NUMBER = Metric("", "number")

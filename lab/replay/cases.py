@@ -18,11 +18,10 @@ from lab.kernel.placement.state import PlacementChoice
 from lab.model import units
 from lab.model.policy import Policy
 from lab.model.trace import RESOURCE
-from lab.replay.checks import allowances
 from lab.replay.hooks import stepper
 from lab.replay.pack import Packed, fill_unfuzzed, placement_of, target_classes
 from lab.replay.simulator import Simulator
-from lab.replay.violations import WORDS
+from lab.replay.violations import WORDS, allowances
 
 _ODD = np.array([0x9E37_79B9_7F4A_7C15, 0xC2B2_AE3D_27D4_EB4F, 0xD6E8_FEB8_6659_FD93], np.uint64)
 

@@ -15,15 +15,12 @@ from lab.model.errors import InputError
 from lab.model.invariants import EFFICIENCY
 from lab.model.policy import Policy
 from lab.model.trace import Trace
-from lab.replay.checks import allowances, unchecked
-from lab.replay.compiling import kernels_of, load_kernels, should_compile
 from lab.replay.hooks import compile_hooks, stepper
-from lab.replay.moves import moves_table
 from lab.replay.pack import Array, Batch, pack
 from lab.replay.progress import ProgressListener
-from lab.replay.simulator import Simulator
-from lab.replay.unpack import events_table, outcomes_table, shares_table
-from lab.replay.violations import AUDITED, NEED_NODES, NEED_REPORTED_STATE, violations_table
+from lab.replay.simulator import Simulator, kernels_of, load_kernels, should_compile
+from lab.replay.unpack import events_table, moves_table, outcomes_table, shares_table
+from lab.replay.violations import AUDITED, NEED_NODES, NEED_REPORTED_STATE, allowances, unchecked, violations_table
 
 _SLICE_SECONDS = 0.1
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from lab.formats.chance import Chance, draws, names_in
+from lab.formats.python_policies import Chance, draws, names_in
 from lab.kernel.engine.hooks import Call, Hook, Hooks, View, Views
 from lab.kernel.engine.state import Sim
 from lab.kernel.inputs import Sizes
@@ -18,7 +18,7 @@ from lab.kernel.jit import Record, State, Table
 from lab.kernel.jit.entry_point import EntryPoint
 from lab.kernel.jit.tables import CALLABLES
 from lab.model.errors import InputError, quoted, suggestion
-from lab.model.hooks import FIELDS, Code
+from lab.model.policy import FIELDS, Code
 from lab.model.user_code import mistake
 from lab.replay.pack import Array
 

@@ -20,9 +20,8 @@ from lab.model.policy import Policy
 from lab.model.trace import QUOTAS, RESOURCE, Trace, amount
 from lab.model.units import CPU, GPU, HOUR, MEMORY, MILLI, SECOND, counted, format_amount, short_name
 from lab.replay.driver import Replayed
-from lab.replay.moves import node_moves, spans
 from lab.replay.pack import Array
-from lab.replay.unpack import words_of
+from lab.replay.unpack import node_moves, spans, words_of
 
 
 class RunTimeline:

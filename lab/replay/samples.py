@@ -1,16 +1,51 @@
 """A batch's figures job by job, group by group and trace by trace: what two variants are compared on."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from lab.kernel.audit.state import JobState
-from lab.model.sizes import SIZES, Size
+from lab.model.slo import SIZES, Size
 from lab.model.trace import RESOURCE, amount
 from lab.model.units import GPU, HOUR, MILLI, MINUTE, SECOND
 from lab.replay.driver import Replayed
 from lab.replay.metrics import PERCENTILES
+from lab.replay.unpack import gpu_time, spans
+
+
+def after_warmup(replayed: Replayed, warmup: int) -> Replayed:
+    """Drops the first `warmup` milliseconds of each trace, and the jobs submitted then. It needs the moves."""
+    if not warmup:
+        return replayed
+    assert replayed.moves is not None
+    windows = spans(replayed.trace, replayed.trace_tallies).with_columns(cut=pl.col("began") + warmup)
+    outcomes = replayed.outcomes.join(windows.select("trace", "cut"), "trace", maintain_order="left")
+    windows = windows.with_columns(began=pl.min_horizontal("cut", "ended"))
+    whole, held = gpu_time(replayed.trace, replayed.moves, windows.drop("cut"))
+    held = replayed.trace.queues.select("trace", queue="number").join(
+        held, ["trace", "queue"], "left", maintain_order="left"
+    )
+    return replace(
+        replayed,
+        outcomes=outcomes.filter(pl.col("submit") >= pl.col("cut")).drop("cut"),
+        trace_tallies=replayed.trace_tallies.with_columns(*whole, makespan=windows["ended"] - windows["began"]),
+        queue_tallies=replayed.queue_tallies.with_columns(held["held"].fill_null(0)),
+    )
+
+
+def one_trace(replayed: Replayed, number: int) -> Replayed:
+    """Selects one trace of a batch, with only the tables that a tally needs."""
+    is_its = replayed.trace.queues["trace"] == number
+    return replace(
+        replayed,
+        outcomes=replayed.outcomes.filter(trace=number),
+        violations=replayed.violations.filter(trace=number),
+        trace_tallies=replayed.trace_tallies.filter(trace=number),
+        queue_tallies=replayed.queue_tallies.select(pl.all() * is_its),
+    )
+
 
 _FACTS = ("trace", "job", "submit", "start", "end", "duration", "wait", "preemptions", "job_state", "reason")
 IS_REJECTED = pl.col("job_state") == int(JobState.REJECTED)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from lab.model.caveats import left_out
 from lab.model.comparison import HARMS
 from lab.model.invariants import EFFICIENCY, SAFETY
 from lab.model.metrics import METRICS, Metric, is_same
+from lab.model.trace import left_out
 from lab.model.units import counted, format_seconds, joined
 
 Entry = dict[str, Any]

@@ -4,8 +4,7 @@ import itertools
 import shlex
 
 from lab.model.explanation import Cause, Explanation, JobEvent, Period
-from lab.model.findings import LintResult
-from lab.model.result import FuzzFinding, FuzzResult
+from lab.model.result import FuzzFinding, FuzzResult, LintResult
 from lab.model.units import counted, format_amount, format_seconds, scale_of
 from lab.report.screen import Screen, duration
 

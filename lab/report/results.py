@@ -4,8 +4,8 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from lab.model.caveats import left_out
 from lab.model.invariants import EFFICIENCY
+from lab.model.trace import left_out
 from lab.model.units import counted, times
 from lab.report.conclusion import Name, conclusion
 from lab.report.screen import NOTHING, Screen, duration, figure, percent

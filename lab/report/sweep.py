@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from lab.model.caveats import left_out
 from lab.model.metrics import METRICS, NO_VALUE, Metric
 from lab.model.sweep import GPUS
+from lab.model.trace import left_out
 from lab.model.units import counted, joined
 from lab.report.page.blocks import (
     ALARM,

@@ -20,17 +20,15 @@ from lab.formats.bundled import bundled
 from lab.formats.documents import Place, parse_json, read_documents, top_keys
 from lab.formats.fields import optional
 from lab.formats.files import exists
+from lab.formats.flags import Setting, nested
 from lab.formats.kubernetes.schedulers import ImpliedPolicy
 from lab.formats.kubernetes.sections import parsed
-from lab.formats.settings import Setting, nested
-from lab.formats.speedups import SpeedupEntry, read_speedup
-from lab.formats.targets import ClassEntry, read_target
+from lab.formats.policy_values import ClassEntry, SpeedupEntry, read_speedup, read_target
 from lab.formats.written import Entry
 from lab.model import limits, units
 from lab.model.errors import InputError, quoted, suggestion
-from lab.model.hooks import BASES
 from lab.model.invariants import INVARIANTS
-from lab.model.policy import DEFAULT_SCHEDULER, DISCIPLINES, PLACEMENTS, Policy, Traits
+from lab.model.policy import BASES, DEFAULT_SCHEDULER, DISCIPLINES, PLACEMENTS, Policy, Traits
 from lab.model.scenario import PolicyChoice
 from lab.schedulers.registry import NAMES, all_settings
 from lab.schedulers.settings import Given, Layer, NativeFormat, Settings

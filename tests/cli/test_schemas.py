@@ -10,8 +10,8 @@ from pydantic import ValidationError
 import lab
 from lab.commands.schemas import schema_files
 from lab.formats.entries import ChangeEntry, JobEntry, NodeEntry, QueueEntry, TaskEntry
-from lab.formats.expectations import ExpectEntry
 from lab.formats.kueue.specs import RULES
+from lab.formats.scenarios import ExpectEntry
 from lab.schedulers.policies import named_choice, read_policy
 
 jsonschema = pytest.importorskip("jsonschema")

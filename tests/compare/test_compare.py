@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import lab
-from lab.commands.compare.contrast import difference, interval
+from lab.commands.compare.runs import difference, interval
 from lab.formats import sources
 from lab.model.metrics import METRICS
 

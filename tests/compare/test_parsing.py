@@ -1,7 +1,6 @@
 import pytest
 
-from lab.formats.axes import parse_axes
-from lab.formats.slos import parse_slos
+from lab.formats.flags import parse_axes, parse_slos
 from lab.model.errors import InputError
 
 

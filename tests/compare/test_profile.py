@@ -7,10 +7,9 @@ from lab.commands.variants import Experiment, Variant, replay_variants
 from lab.model.comparison import IDLE_CAUSES
 from lab.replay.driver import Options
 from lab.replay.metrics import summarise, tally
-from lab.replay.moves import gpu_time, spans
-from lab.replay.parts import one_trace
 from lab.replay.profile import RunTimeline, cluster_levels, gantt, profile
-from lab.replay.samples import by_trace
+from lab.replay.samples import by_trace, one_trace
+from lab.replay.unpack import gpu_time, spans
 from tests.random_scenarios import write_scenarios
 
 OPTIONS = Options(with_requests=True, with_moves=True)

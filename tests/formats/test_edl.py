@@ -9,9 +9,9 @@ import yaml
 import lab
 from lab.cli import dispatch
 from lab.commands.inputs import Inputs
+from lab.formats.flags import parse_settings
 from lab.formats.scenarios import read_scenarios
-from lab.formats.settings import parse_settings
-from lab.model.speedup import Speedup
+from lab.model.policy import Speedup
 from lab.schedulers.edl.settings import Edl
 from lab.schedulers.policies import named_choice, read_policy
 

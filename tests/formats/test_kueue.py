@@ -12,13 +12,12 @@ import yaml
 import lab
 from lab.cli import dispatch
 from lab.commands.inputs import Inputs
-from lab.formats.settings import parse_settings
+from lab.formats.flags import parse_settings
 from lab.model.errors import InputError
-from lab.model.kueue.objects import UNLIMITED, Flavor, Quota, Taint, Toleration
-from lab.model.kueue.tree import quotas_of
+from lab.model.kueue.objects import UNLIMITED, Flavor, Quota, Taint, Toleration, quotas_of
 from lab.model.node_matching import suits
-from lab.schedulers.kueue.histories import histories
 from lab.schedulers.kueue.keys import STRATEGIES
+from lab.schedulers.kueue.pack import histories
 from lab.schedulers.policies import named_choice, read_policy
 
 GPU = "nvidia.com/gpu"

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import lab
-from lab.formats.reading import Reading
+from lab.formats.column_maps import Reading
 from lab.formats.sources import open_source
 from tests.imports.samples import SAMPLES
 

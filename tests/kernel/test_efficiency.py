@@ -4,7 +4,7 @@ import pytest
 
 import lab
 from lab.model.invariants import EFFICIENCY
-from lab.replay import checks
+from lab.replay import violations
 
 BLOCKED = """
 policy: fifo
@@ -148,7 +148,7 @@ def test_a_misspelt_invariant_is_refused():
 
 @pytest.mark.parametrize("limit", ["LONG_TRACE", "STEPS_A_TRACE"])
 def test_a_costly_check_is_left_out_aloud_unless_it_is_named(write, monkeypatch, limit):
-    monkeypatch.setattr(checks, limit, 1)
+    monkeypatch.setattr(violations, limit, 1)
     path = write("s.yaml", BLOCKED)
     summary = lab.run(path).summary
     assert "work-conserving" in summary["unchecked"]

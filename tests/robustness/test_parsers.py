@@ -7,8 +7,7 @@ import random
 import pytest
 import yaml
 
-from lab.formats.axes import parse_axes
-from lab.formats.slos import parse_slos
+from lab.formats.flags import parse_axes, parse_slos
 from lab.model import limits
 from lab.model.errors import InputError
 from lab.model.units import parse_quantity, parse_time

@@ -9,7 +9,7 @@ import yaml
 import lab
 from lab.cli import dispatch
 from lab.commands.sweep.search import Search, Space
-from lab.formats.axes import parse_axes
+from lab.formats.flags import parse_axes
 from lab.model.sweep import Goal, Term
 
 COUNT = "nodes.gpu.count"

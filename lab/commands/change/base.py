@@ -13,11 +13,11 @@ from lab.formats.bundled import bundled
 from lab.formats.clusters import OBJECT_KEY, Cluster, joined, read_cluster
 from lab.formats.documents import top_keys
 from lab.formats.files import exists
+from lab.formats.flags import Setting
 from lab.formats.frames import Frames
 from lab.formats.kubernetes.schedulers import ImpliedPolicy, prevailing
 from lab.formats.raw_trace import QUEUES as QUEUE_COLUMNS
 from lab.formats.raw_trace import RawTrace, SourceTable, empty_sheet, trace_ids
-from lab.formats.settings import Setting
 from lab.formats.sources import find
 from lab.model.errors import InputError, quoted
 from lab.model.kueue import table

@@ -7,16 +7,15 @@ from pathlib import Path
 
 from lab.commands.inputs import Inputs, PolicyLike
 from lab.commands.variants import Experiment, Variant
+from lab.formats.column_maps import Reading
 from lab.formats.detection import logs_in
 from lab.formats.documents import Place
-from lab.formats.folders import Folder, has_jobs, holds_cluster, is_output, read_folder
-from lab.formats.reading import Reading
+from lab.formats.folders import Folder, has_jobs, holds_cluster, is_output, read_folder, tables_in
 from lab.formats.recipes import is_recipe
 from lab.formats.rendering import kustomization_in
-from lab.formats.table_kinds import tables_in
-from lab.model.caveats import Caveat, caveat_name
 from lab.model.policy import Policy
 from lab.model.scenario import Expectation
+from lab.model.trace import Caveat, caveat_name
 from lab.schedulers.policies import UnknownPolicyError, is_policy
 
 _SCENARIOS = (".yaml", ".yml", ".jsonl", ".ndjson")

@@ -8,24 +8,22 @@ from functools import cached_property
 from pathlib import Path
 
 from lab.commands.change.base import Base
-from lab.commands.change.lines import NODES, POLICY, QUEUES, Difference, Lines, part_of
-from lab.commands.change.of_manifests import IMAGE
+from lab.commands.change.lines import IMAGE, NODES, POLICY, QUEUES, Difference, Lines, part_of
 from lab.commands.check.cases import Case
 from lab.commands.check.outcomes import Outcome
 from lab.commands.inputs import Inputs, PolicyLike
 from lab.commands.variants import Experiment, Variant, policy_files
 from lab.formats.compared_values import Keys
 from lab.formats.detection import DOCUMENTS
+from lab.formats.folders import table_in
 from lab.formats.kubernetes.controllers import version_in
 from lab.formats.kubernetes.kinds import JOB_KINDS
 from lab.formats.raw_trace import WORKLOAD_CLASS
-from lab.formats.table_kinds import table_in
-from lab.model.caveats import Caveat, caveat_name
 from lab.model.errors import InputError, quoted
 from lab.model.kueue.table import LOCAL_QUEUE
 from lab.model.policy import Policy
 from lab.model.result import HIDDEN, Edit, Failure
-from lab.model.trace import DEFAULT_QUEUE
+from lab.model.trace import DEFAULT_QUEUE, Caveat, caveat_name
 from lab.model.units import CPU, MEMORY, parse_amount, parse_boolean
 
 CONFIGURATIONS = ("ConfigMap", "Configuration", POLICY)

@@ -11,14 +11,14 @@ from lab.commands.check.outcomes import Bounds, Judgement, Outcome
 from lab.commands.check.runs import Runner
 from lab.commands.inputs import ClusterLike, Named, PolicyLike, listed
 from lab.commands.variants import CommonOptions, Experiment, Variant, Warmup, explainer, parse_warmup, policy_files
+from lab.formats.column_maps import MapLike, Reading
 from lab.formats.files import bundled
+from lab.formats.flags import parse_slos
 from lab.formats.frames import Frames, opened
-from lab.formats.reading import MapLike, Reading
-from lab.formats.slos import parse_slos
 from lab.formats.sources import find
-from lab.model.caveats import Caveat
 from lab.model.errors import InputError
 from lab.model.result import CANNOT_JUDGE, NO_POLICY, CheckResult, Edit, Failure, Verdict
+from lab.model.trace import Caveat
 from lab.replay.driver import Options
 
 

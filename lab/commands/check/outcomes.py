@@ -8,19 +8,16 @@ from typing import Any
 import polars as pl
 
 from lab.commands.harms import RAN_IN_BOTH, Explainer, harms, job_figures, paired
-from lab.model.caveats import Caveat
 from lab.model.comparison import HARMS
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.metrics import METRICS
 from lab.model.result import Failure
-from lab.model.sizes import Size
-from lab.model.slo import EVERY_QUEUE, HARM_RULE, UNSERVED, Figures, Reading, Slo
-from lab.model.trace import RESOURCE, Trace
+from lab.model.slo import EVERY_QUEUE, HARM_RULE, UNSERVED, Figures, Reading, Size, Slo
+from lab.model.trace import RESOURCE, Caveat, Trace
 from lab.model.units import CPU, MEMORY, SECOND, counted, format_seconds, times
 from lab.replay.driver import Replayed
 from lab.replay.metrics import Tally, summarise, tally
-from lab.replay.parts import one_trace
-from lab.replay.samples import IS_REJECTED, IS_UNSERVED, figures_by_size, figures_of, is_of
+from lab.replay.samples import IS_REJECTED, IS_UNSERVED, figures_by_size, figures_of, is_of, one_trace
 from lab.report.tables import case
 
 _MOST_QUEUES = 10

@@ -11,15 +11,14 @@ from lab.commands.batches import replay_all
 from lab.commands.check.cases import Case
 from lab.commands.check.outcomes import Broken, Outcome
 from lab.commands.inputs import BatchRequest, Inputs
-from lab.model.caveats import Caveat
 from lab.model.invariants import SAFETY
 from lab.model.policy import Policy
 from lab.model.result import Failure
 from lab.model.scenario import Expectation
-from lab.model.trace import Trace
+from lab.model.trace import Caveat, Trace
 from lab.model.units import SECOND, format_amount, resource_name, short_name
 from lab.replay.driver import Options, Replayed
-from lab.replay.parts import after_warmup
+from lab.replay.samples import after_warmup
 from lab.replay.unpack import jobs_table
 from lab.replay.violations import GUARANTEE_KEPT
 

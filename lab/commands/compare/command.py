@@ -10,8 +10,7 @@ from functools import cached_property
 import polars as pl
 
 from lab.commands.batches import invariant_names
-from lab.commands.compare.contrast import comparison
-from lab.commands.compare.runs import Measured, Runs, measure
+from lab.commands.compare.runs import Measured, Runs, comparison, measure
 from lab.commands.flags import axes_of
 from lab.commands.generate import generate
 from lab.commands.harms import Explainer, harms
@@ -34,8 +33,8 @@ from lab.commands.variants import (
     replay_variants,
     seed_range,
 )
+from lab.formats.column_maps import MapLike, Reading
 from lab.formats.frames import Frames, TraceLike, opened
-from lab.formats.reading import MapLike, Reading
 from lab.model.comparison import CompareResult
 from lab.model.errors import InputError
 from lab.model.units import SECOND

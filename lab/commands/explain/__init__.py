@@ -11,17 +11,16 @@ from datetime import datetime, timedelta
 import polars as pl
 
 from lab.commands.batches import MOST_SEED, check_whole
-from lab.commands.choosing import choose_trace
 from lab.commands.explain.search import Case, RemedySearch, explainer_of
 from lab.commands.explain.timeline import ENDED, Span, events_of, follow, waits_of
 from lab.commands.flags import milliseconds
-from lab.commands.inputs import ClusterLike, Inputs, PolicyLike
+from lab.commands.inputs import ClusterLike, Inputs, PolicyLike, choose_trace
 from lab.diagnosis.explainer import candidate_edits, causes_of
 from lab.diagnosis.remedies import CandidateEdit, distinct
 from lab.diagnosis.watching import LoadedTrace, PausedRun, WatchedRun, seconds
+from lab.formats.column_maps import MapLike, Reading
 from lab.formats.frames import TraceLike
 from lab.formats.raw_trace import RawTrace, SourceTable
-from lab.formats.reading import MapLike, Reading
 from lab.formats.timestamps import DATE, read_timestamps
 from lab.kernel.jit import NEVER, NONE
 from lab.model.errors import InputError, quoted, suggestion

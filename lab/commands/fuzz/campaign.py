@@ -20,12 +20,11 @@ from lab.commands.inputs import ClusterLike, Named, PolicyLike, listed
 from lab.commands.store import Store
 from lab.formats.clusters import read_cluster
 from lab.formats.edits import edited
-from lab.formats.output import output_folder
-from lab.formats.output_kinds import Kind
+from lab.formats.flags import parse_settings
+from lab.formats.output import Kind, output_folder
 from lab.formats.raw_trace import RawTrace, trace_ids
 from lab.formats.resolve import resolve
-from lab.formats.scenario_writer import scenario_text
-from lab.formats.settings import parse_settings
+from lab.formats.writers import scenario_text
 from lab.kernel.generator.setup import GENERATOR, Array
 from lab.model.errors import InputError, quoted
 from lab.model.invariants import SAFETY
@@ -33,10 +32,10 @@ from lab.model.policy import DEFAULT_POLICY, Policy
 from lab.model.result import FuzzFinding, FuzzResult
 from lab.model.units import counted
 from lab.replay.cases import Compiled, kinds_of
-from lab.replay.compiling import jit_mode, kernels_of, load_kernels
 from lab.replay.executors import Dask
 from lab.replay.hooks import compile_hooks
 from lab.replay.progress import ProgressListener
+from lab.replay.simulator import jit_mode, kernels_of, load_kernels
 from lab.replay.threads import all_cores
 from lab.replay.violations import NEED_NODES, NEED_REPORTED_STATE
 from lab.schedulers.fuzzing import NotFuzzable

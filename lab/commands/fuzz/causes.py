@@ -8,8 +8,8 @@ fixes them, they have the same cause if one needs all the features that the othe
 Cases on which two policies differ (`--against`) are grouped by the switch that makes the difference.
 """
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -17,7 +17,6 @@ from numpy.typing import NDArray
 
 from lab.commands.fuzz.shrink import Test, complexity, shrink
 from lab.commands.fuzz.space import SearchSpace
-from lab.commands.fuzz.versions import Flips, fewest, flipped, flips_between, later_versions
 from lab.kernel.generator.choices import (
     FLAVOR_RESOURCES,
     TASKS_A_JOB,
@@ -29,6 +28,51 @@ from lab.kernel.generator.choices import (
 )
 from lab.kernel.generator.setup import Array, Choices, tables_of
 from lab.model.policy import Policy
+from lab.schedulers.interface import Flips as Flips
+from lab.schedulers.interface import Versions
+from lab.schedulers.policies import named_choice, read_policy
+from lab.schedulers.registry import scheduler_named
+
+_UNVERSIONED = Versions(
+    switches=lambda _: {}, meaning=lambda *_: "", flipped=lambda config, _: config, later=lambda *_: []
+)
+
+
+def versions_of(policy: Policy) -> Versions:
+    return scheduler_named(policy.scheduler).versions or _UNVERSIONED
+
+
+def switches_of(policy: Policy) -> dict[str, str]:
+    return versions_of(policy).switches(policy.config)
+
+
+def later_versions(policy: Policy) -> list[Policy]:
+    return versions_of(policy).later(policy, lambda name: read_policy(named_choice(name)))
+
+
+def flipped(policy: Policy, flips: Flips) -> Policy:
+    return replace(policy, config=versions_of(policy).flipped(policy.config, flips))
+
+
+def flips_between(one: Policy, other: Policy) -> dict[str, str]:
+    """Empty unless they are versions of one scheduler."""
+    before, after = switches_of(one), switches_of(other)
+    return {name: value for name, value in after.items() if before.get(name, value) != value}
+
+
+def fewest(flips: Flips, suffices: Callable[[Flips], bool], likely: Iterable[str] = ()) -> dict[str, str]:
+    """One if one suffices, and otherwise some of which none can be left out. Empty if not even all do."""
+    names: Sequence[str] = list(dict.fromkeys([*(name for name in likely if name in flips), *flips]))
+    for name in names:
+        if suffices({name: flips[name]}):
+            return {name: flips[name]}
+    kept = dict(flips)
+    if not (kept and suffices(kept)):
+        return {}
+    for name in reversed(names):
+        fewer = {other: value for other, value in kept.items() if other != name}
+        kept = fewer if suffices(fewer) else kept
+    return kept
 
 
 def needs_of(case: Choices) -> frozenset[str]:

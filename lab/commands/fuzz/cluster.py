@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from lab.commands.fuzz.scenarios import STEP, Environment
-from lab.formats.kueue.written import manifests
+from lab.formats.kueue.specs import manifests
 from lab.formats.written import Entry, quantities
 from lab.kernel.generator.state import ClusterSummary
 from lab.kernel.inputs import Inputs

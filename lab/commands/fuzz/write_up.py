@@ -12,14 +12,13 @@ from pathlib import Path
 
 import polars as pl
 
-from lab.commands.fuzz.causes import Cause
+from lab.commands.fuzz.causes import Cause, Flips, flipped, switches_of, versions_of
 from lab.commands.fuzz.scenarios import Run
 from lab.commands.fuzz.search import DIFFERENCE
 from lab.commands.fuzz.space import SearchSpace, fuzzing_of
-from lab.commands.fuzz.versions import Flips, flipped, switches_of, versions_of
 from lab.commands.inputs import Named
 from lab.formats.output import Output
-from lab.formats.scenario_writer import scenario_text
+from lab.formats.writers import scenario_text
 from lab.formats.written import Entry
 from lab.kernel.audit.state import ViolationKind
 from lab.kernel.generator.setup import Array

@@ -16,9 +16,9 @@ from lab.commands.store import Store
 from lab.diagnosis import job_rules, queue_rules
 from lab.diagnosis.candidates import Candidate
 from lab.diagnosis.lint_context import LintContext
-from lab.formats.reading import MapLike, Reading
-from lab.formats.settings import parse_settings
-from lab.model.findings import Finding, LintResult
+from lab.formats.column_maps import MapLike, Reading
+from lab.formats.flags import parse_settings
+from lab.model.result import Finding, LintResult
 from lab.schedulers.registry import scheduler_named
 
 MOST_OF_A_RULE = 20

@@ -11,25 +11,24 @@ from lab.commands.lint import foreign
 from lab.commands.lint.verifier import MARK
 from lab.diagnosis.lint_context import LintContext, SourceLocation, WrittenPolicy
 from lab.formats.clusters import Cluster, read_cluster
+from lab.formats.column_maps import Reading
 from lab.formats.detection import logs_in, recognised
 from lab.formats.documents import Place, read_documents
 from lab.formats.edits import edited
 from lab.formats.files import bundled, bundled_folder, exists, first_bytes, reading
-from lab.formats.folders import documents_of
+from lab.formats.flags import Setting
+from lab.formats.folders import documents_of, kind_of_table, tables_at, tables_in
 from lab.formats.frames import Frames, TraceLike, opened
 from lab.formats.kubernetes.controllers import conf_in, holds_configuration
 from lab.formats.kubernetes.manifests import is_manifest, items_of
 from lab.formats.kubernetes.schedulers import ImpliedPolicy, prevailing
 from lab.formats.python_policies import is_python
 from lab.formats.raw_trace import RawTrace, SourceTable, for_each_trace, trace_ids
-from lab.formats.reading import Reading
 from lab.formats.rendering import KUSTOMIZATIONS, kustomization_in, refuse_chart
 from lab.formats.resolve import resolve
 from lab.formats.scenarios import scenarios_in
-from lab.formats.settings import Setting
 from lab.formats.sniff import DOCUMENT_SUFFIXES, FileHead
 from lab.formats.sources import find, open_source
-from lab.formats.table_kinds import kind_of_table, tables_at, tables_in
 from lab.formats.trace_folders import read_cluster_tables
 from lab.model.errors import InputError
 from lab.model.policy import DEFAULT_POLICY

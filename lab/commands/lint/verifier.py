@@ -15,8 +15,8 @@ from lab.diagnosis.candidates import Candidate, Confirmation, Reproducer, RunOut
 from lab.formats.documents import parse_json
 from lab.formats.edits import edited
 from lab.formats.resolve import resolve
-from lab.formats.scenario_writer import scenario_text
 from lab.formats.scenarios import scenarios_in
+from lab.formats.writers import scenario_text
 from lab.formats.written import Entry
 from lab.model.errors import InputError
 from lab.model.invariants import INVARIANTS

@@ -15,10 +15,10 @@ from lab.commands.fuzz.cluster import environment_of
 from lab.commands.sweep.journal import CLUSTER, MANIFESTS, POLICY
 from lab.commands.sweep.runs import Figures, Run, Runner
 from lab.commands.variants import Experiment, Variant
+from lab.formats.flags import parse_settings
 from lab.formats.kubernetes.annotations import STEP
-from lab.formats.kubernetes.writers.text import yaml_text
-from lab.formats.scenario_writer import scenario_text
-from lab.formats.settings import parse_settings
+from lab.formats.kubernetes.writers.timeline import yaml_text
+from lab.formats.writers import scenario_text
 from lab.model.errors import InputError
 from lab.model.policy import Policy
 from lab.schedulers.policies import policy_as_written

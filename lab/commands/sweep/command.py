@@ -32,18 +32,16 @@ from lab.commands.variants import (
     policy_files,
     seed_range,
 )
+from lab.formats.column_maps import MapLike, Reading
+from lab.formats.flags import parse_goals, parse_slos
 from lab.formats.frames import Frames, TraceLike, opened
-from lab.formats.goals import parse_goals
-from lab.formats.output import output_folder
-from lab.formats.output_kinds import Kind
-from lab.formats.reading import MapLike, Reading
-from lab.formats.slos import parse_slos
+from lab.formats.output import Kind, output_folder
 from lab.model.errors import InputError
 from lab.model.result import FORMAT_VERSION
 from lab.model.sweep import SweepResult
-from lab.replay.compiling import jit_mode
 from lab.replay.driver import Options
 from lab.replay.executors import Dask, executor_for
+from lab.replay.simulator import jit_mode
 from lab.replay.threads import all_cores
 from lab.report.sweep import conclusion, pages
 

@@ -14,8 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lab.formats.output_kinds import JOURNAL, Kind
-from lab.formats.replacing import check_folder, is_empty
+from lab.formats.output import JOURNAL, Kind, check_folder, is_empty
 from lab.formats.staging import claimed, home_of
 from lab.model.errors import InputError
 

@@ -14,16 +14,15 @@ from lab.commands.batches import load_batch
 from lab.commands.inputs import BatchRequest
 from lab.commands.variants import Experiment, Variant, blaming
 from lab.model.policy import Policy
-from lab.model.sizes import Size
+from lab.model.slo import Size
 from lab.model.sweep import GPUS
 from lab.model.trace import Notes, Trace, amount
 from lab.model.units import GPU, MILLI
 from lab.replay.build import build
 from lab.replay.driver import Options, Replayed, replay
 from lab.replay.metrics import summarise, tally
-from lab.replay.parts import after_warmup
 from lab.replay.progress import ProgressListener
-from lab.replay.samples import figures_by_size, job_facts
+from lab.replay.samples import after_warmup, figures_by_size, job_facts
 from lab.schedulers.registry import scheduler_named
 
 Figures = dict[str, Any]

@@ -9,8 +9,7 @@ from functools import cached_property
 
 from lab.commands.inputs import PolicyLike
 from lab.commands.variants import Variant
-from lab.formats.axes import Axis
-from lab.formats.goals import numbers_of
+from lab.formats.flags import Axis, numbers_of
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.slo import Slo
 from lab.model.sweep import Goal

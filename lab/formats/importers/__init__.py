@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from lab.formats.column_maps import Reading
 from lab.formats.importers import acme, helios, mapped, philly, swf
 from lab.formats.importers.alibaba import dlrm, openb, pai, spot
 from lab.formats.importers.slurm import as_json, parsable, supercloud
 from lab.formats.raw_trace import RawTrace
-from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead
 
 

@@ -7,11 +7,10 @@ from dataclasses import replace
 import polars as pl
 
 from lab.formats import raw_trace
-from lab.formats.headers import spelt_as_known
+from lab.formats.column_maps import Reading
 from lab.formats.importers.log import CORES, GPUS, GPUS_A_NODE, Log, joined, read
 from lab.formats.raw_trace import RawTrace, SourceTable
-from lab.formats.reading import Reading
-from lab.formats.sniff import FileHead
+from lab.formats.sniff import FileHead, spelt_as_known
 from lab.formats.table_files import read_rows
 from lab.formats.tables import require_columns
 from lab.model import limits

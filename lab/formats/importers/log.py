@@ -8,14 +8,13 @@ from typing import Any
 import polars as pl
 
 from lab.formats import ambiguous_values, columns, raw_trace
+from lab.formats.column_maps import Reading
 from lab.formats.documents import Place, read_json, without_collecting
-from lab.formats.headers import spelt_as_known
 from lab.formats.kubernetes.manifests import items_of
 from lab.formats.lookalikes import misspelt
 from lab.formats.raw_trace import BadRows, PassedOver, RawTrace, SourceTable
-from lab.formats.reading import Reading
 from lab.formats.resolve.jobs import resolve_jobs
-from lab.formats.sniff import FileHead
+from lab.formats.sniff import FileHead, spelt_as_known
 from lab.formats.table_files import read_rows
 from lab.formats.tables import require_columns, unread
 from lab.model import limits

@@ -6,12 +6,10 @@ from dataclasses import replace
 import polars as pl
 
 from lab.formats import columns
-from lab.formats.column_maps import Mapped, parse_map, resource_of, unit_in_name
-from lab.formats.headers import spelt_as_known
+from lab.formats.column_maps import Mapped, Reading, parse_map, resource_of, unit_in_name
 from lab.formats.importers.log import GPUS_A_NODE, TOTAL, Log, bad_rows, joined, read
 from lab.formats.raw_trace import RawTrace, SourceTable
-from lab.formats.reading import Reading
-from lab.formats.sniff import FileHead
+from lab.formats.sniff import FileHead, spelt_as_known
 from lab.formats.table_files import read_rows
 from lab.formats.tables import LAYOUTS, require_columns, unknown_column
 from lab.model import limits

@@ -7,9 +7,9 @@ from dataclasses import replace
 import polars as pl
 
 from lab.formats import columns
+from lab.formats.column_maps import Reading
 from lab.formats.importers.log import GPUS, GPUS_A_NODE, Log, field, joined, listed, read, records_in, table_of
 from lab.formats.raw_trace import QUEUES, RawTrace
-from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead
 from lab.model import limits
 from lab.model.trace import RESOURCE, amount

@@ -7,12 +7,11 @@ from dataclasses import replace
 import polars as pl
 
 from lab.formats import columns, raw_trace
+from lab.formats.column_maps import Reading
 from lab.formats.files import read_lines, suffix_of
-from lab.formats.headers import LINES_ABOVE
 from lab.formats.importers.log import Log, bad_rows, joined, read
 from lab.formats.raw_trace import RawTrace, SourceTable
-from lab.formats.reading import Reading
-from lab.formats.sniff import FileHead
+from lab.formats.sniff import LINES_ABOVE, FileHead
 from lab.model import limits
 from lab.model.trace import RESOURCE
 from lab.model.units import CPU, MILLI, PODS

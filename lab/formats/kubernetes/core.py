@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from lab.formats.entries import NodeEntry
-from lab.formats.kubernetes.conditions import Conditions
 from lab.formats.kubernetes.controllers import conf_key, holds_configuration
 from lab.formats.kubernetes.inventory import Inventory, Job, Node, Task, Times
 from lab.formats.kubernetes.manifests import Manifest
@@ -18,6 +17,7 @@ from lab.formats.kubernetes.sections import (
     timestamp,
     whole,
 )
+from lab.formats.kubernetes.snapshots import Conditions
 from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass
 from lab.model import limits
 from lab.model.units import PODS

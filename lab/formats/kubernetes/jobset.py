@@ -1,11 +1,11 @@
 """A JobSet: one job, with a task for each of its replicated Jobs."""
 
 from lab.formats import fields
-from lab.formats.kubernetes.conditions import Conditions
 from lab.formats.kubernetes.inventory import Inventory, Job, Task, Times
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import read_pod
 from lab.formats.kubernetes.sections import Section, pod_count
+from lab.formats.kubernetes.snapshots import Conditions
 from lab.formats.raw_trace import WORKLOAD_CLASS
 from lab.model import limits
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from lab.formats.kubernetes import core, jobset, kubeflow, kueue, live_pods, paddle, volcano
+from lab.formats.kubernetes import core, jobset, kubeflow, kueue, paddle, snapshots, volcano
 from lab.formats.kubernetes.inventory import Inventory
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.sections import Omission
@@ -19,7 +19,7 @@ READERS: dict[tuple[str, str], Callable[[Manifest, Inventory], None]] = {
     **paddle.KINDS,
     **jobset.KINDS,
     **kubeflow.KINDS,
-    **live_pods.KINDS,
+    **snapshots.KINDS,
 }
 """By API group and kind."""
 

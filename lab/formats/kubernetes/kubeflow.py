@@ -1,10 +1,10 @@
 """Kubeflow's training jobs: a task for each kind of replica."""
 
-from lab.formats.kubernetes.conditions import Conditions
 from lab.formats.kubernetes.inventory import Inventory, Job, Task, Times
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import read_pod
 from lab.formats.kubernetes.sections import Section, boolean, pod_count, timestamp
+from lab.formats.kubernetes.snapshots import Conditions
 from lab.formats.raw_trace import WORKLOAD_CLASS
 
 GROUP = "kubeflow.org"

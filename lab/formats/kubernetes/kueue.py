@@ -4,13 +4,12 @@ from dataclasses import replace
 
 from lab.formats import fields
 from lab.formats.documents import Place
-from lab.formats.kubernetes.conditions import Conditions
 from lab.formats.kubernetes.controllers import KUEUE_CONFIG_GROUP
 from lab.formats.kubernetes.inventory import Inventory, Job, KueueObject, Task, Times, Workload
 from lab.formats.kubernetes.manifests import Manifest
-from lab.formats.kubernetes.node_rules import read_taints, read_tolerations
-from lab.formats.kubernetes.pods import read_pod
+from lab.formats.kubernetes.pods import read_pod, read_taints, read_tolerations
 from lab.formats.kubernetes.sections import Section, boolean, labels, pod_count, priority, whole
+from lab.formats.kubernetes.snapshots import Conditions
 from lab.formats.kueue import specs
 from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass
 from lab.model import limits

@@ -5,20 +5,19 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from lab.formats.column_maps import Reading
 from lab.formats.documents import Place
 from lab.formats.entries import QueueFields, cells, entry_as_text, pairs_as_text
 from lab.formats.kubernetes.annotations import annotated_cells, annotated_node
-from lab.formats.kubernetes.cluster_contents import contents_of, jobs_in
-from lab.formats.kubernetes.dumps import merged
+from lab.formats.kubernetes.dumps import contents_of, jobs_in, merged
 from lab.formats.kubernetes.inventory import Inventory, Job, Places
 from lab.formats.kubernetes.kinds import take_inventory, unknown_kind
 from lab.formats.kubernetes.manifests import Manifest, manifests_in
 from lab.formats.kubernetes.other_kinds import omissions_of
-from lab.formats.kubernetes.priorities import priority_of
+from lab.formats.kubernetes.pods import priority_of
 from lab.formats.kubernetes.schedulers import implied_policy, superseded, unmounted
 from lab.formats.kubernetes.sections import Omission
 from lab.formats.raw_trace import BadRows, PriorityClass, PriorityClasses, Row
-from lab.formats.reading import Reading
 from lab.formats.resolve.warnings import NAMESPACES
 from lab.formats.rows import Locate, Tables
 from lab.model.scenario import PolicyChoice

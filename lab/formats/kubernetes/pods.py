@@ -1,16 +1,136 @@
-"""A pod's template: what it asks for, and where it may run."""
+"""A pod's template: what it asks for, its priority, and where it may run."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import asdict, astuple
 from typing import Any, NamedTuple
 
-from lab.formats.kubernetes.inventory import Pod
-from lab.formats.kubernetes.manifests import Metadata
-from lab.formats.kubernetes.node_rules import read_node_rules
-from lab.formats.kubernetes.sections import Omission, Section, amounts, boolean, labels, parsed, whole
+from lab.formats import fields
+from lab.formats.documents import Place
+from lab.formats.kubernetes.inventory import Job, Pod
+from lab.formats.kubernetes.manifests import Metadata, items_of
+from lab.formats.kubernetes.sections import Omission, Section, amounts, boolean, choice, labels, listing, parsed, whole
+from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass, PriorityClasses
 from lab.model import limits
-from lab.model.errors import quoted
+from lab.model.errors import nearest, quoted
+from lab.model.kueue.objects import Taint, Toleration
+from lab.model.node_matching import INTEGER
 from lab.model.units import format_amount
+
+_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+_effect = choice("NoSchedule", "PreferNoSchedule", "NoExecute")
+_operator = choice("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")
+
+
+def read_taints(spec: Section) -> tuple[Taint, ...]:
+    return tuple(map(_taint, spec.sections("nodeTaints")))
+
+
+def _taint(section: Section) -> Taint:
+    taint = Taint(section.require("key", fields.name), section.text("value") or "", section.require("effect", _effect))
+    section.omit_unread("taint", ["timeAdded"])
+    return taint
+
+
+def read_tolerations(spec: Section) -> tuple[Toleration, ...]:
+    return tuple(sorted(set(map(_toleration, spec.sections("tolerations"))), key=astuple))
+
+
+def _toleration(section: Section) -> Toleration:
+    toleration = Toleration(
+        key=section.text("key") or "",
+        operator=section.require("operator", choice("Equal", "Exists")) if section.text("operator") else "Equal",
+        value=section.text("value") or "",
+        effect=section.require("effect", _effect) if section.text("effect") else "",
+    )
+    if not toleration.key and toleration.operator != "Exists":
+        raise section.place.at("key").error("this is required unless the operator is Exists; add it")
+    if toleration.value and toleration.operator == "Exists":
+        raise section.place.at("value").error(f"the operator Exists takes no value; remove {quoted(toleration.value)}")
+    section.omit_unread("toleration", ["tolerationSeconds"])
+    return toleration
+
+
+def read_node_rules(pod: Section) -> str | None:
+    """As the column `node_rules` holds them: a list of tolerations, and a list of terms of which one must be met."""
+    # Whatever else an affinity says goes under one name.
+    others: list[Omission] = []
+    affinity = Section(pod.section("affinity").place, others)
+    of_nodes = affinity.section("nodeAffinity")
+    required = of_nodes.section(_REQUIRED)
+    terms = required.sections("nodeSelectorTerms")
+    rules = {
+        "affinity": [[_requirement(each) for each in term.sections("matchExpressions")] for term in terms],
+        "tolerations": [asdict(each) for each in read_tolerations(pod)],
+    }
+    for section in (affinity, of_nodes, required, *terms):
+        section.omit_unread("affinity")
+    if others:
+        pod.omit("pod field 'affinity'")
+    rules = {key: listed for key, listed in rules.items() if listed}
+    return json.dumps(rules, sort_keys=True) if rules else None
+
+
+def checked_node_rules(place: Place) -> str | None:
+    """Validates a cell of the column `node_rules`."""
+    rules = Section(place, [])
+    terms = [[_requirement(Section(each, [])) for each in items_of(term)] for term in items_of(place.at("affinity"))]
+    rules.get("affinity", listing)
+    read = {"affinity": terms, "tolerations": [asdict(each) for each in read_tolerations(rules)]}
+    rules.refuse_unread()
+    return json.dumps({key: listed for key, listed in read.items() if listed}, sort_keys=True)
+
+
+def _requirement(section: Section) -> dict[str, Any]:
+    operator = section.require("operator", _operator)
+    values = section.get("values", lambda written: sorted(map(fields.text, listing(written)))) or []
+    if operator in ("Gt", "Lt") and not (len(values) == 1 and INTEGER.fullmatch(values[0])):
+        raise section.place.at("values").error(f"{operator} takes one whole number, not {quoted(values)}; write one")
+    if operator in ("In", "NotIn") and not values:
+        raise section.place.at("values").error(f"{operator} needs values; list at least one")
+    return {"key": section.require("key", fields.name), "operator": operator, "values": values}
+
+
+_BUILT_IN = {
+    "system-cluster-critical": PriorityClass(2_000_000_000),
+    "system-node-critical": PriorityClass(2_000_001_000),
+}
+
+
+def priority_of(job: Job, given: PriorityClasses) -> tuple[int, list[Omission]]:
+    """A job's priority. As in Volcano, a job gets the default if it names no class or an unknown one."""
+    classes = {**_BUILT_IN, **given}
+    if job.priority is not None:
+        return job.priority, []
+    if (name := job.priority_class or "").startswith(WORKLOAD_CLASS):
+        return (classes[name].value, []) if name in classes else (0, [_unknown_to_kueue(name, classes)])
+    defaults = (each for each in classes.values() if each.is_default)
+    own = classes.get(job.priority_class or "") or min(defaults, key=lambda each: each.value, default=PriorityClass(0))
+    names = dict.fromkeys(filter(None, (job.priority_class, *(task.pod.priority_class for task in job.tasks))))
+    used = [own, *(classes[name] for name in names if name in classes)]
+    omissions = [_unknown(name, classes) for name in names if name not in classes]
+    if any(each.value != own.value for each in used):
+        omissions.append(Omission("a priority per task", "; pods have the priority of their job"))
+    if not all(each.preempts for each in used):
+        omissions.append(Omission("preemptionPolicy 'Never'"))
+    if job.manifest.namespace == "kube-system" or not names.keys().isdisjoint(_BUILT_IN):
+        omissions.append(Omission("the protection of system pods from eviction"))
+    return own.value, omissions
+
+
+def _unknown(name: str, classes: PriorityClasses) -> Omission:
+    like = nearest(name, (each for each in classes if not each.startswith(WORKLOAD_CLASS)))
+    fix = f"did you mean {quoted(like)}?" if like else "give it with --cluster"
+    return Omission(f"priorityClassName {quoted(name)}", f"; there is no such PriorityClass; {fix}", part_of=name)
+
+
+def _unknown_to_kueue(key: str, classes: PriorityClasses) -> Omission:
+    name = key.removeprefix(WORKLOAD_CLASS)
+    like = nearest(name, (each.removeprefix(WORKLOAD_CLASS) for each in classes if each.startswith(WORKLOAD_CLASS)))
+    fix = f"did you mean {quoted(like)}?" if like else "give it with --cluster"
+    return Omission(f"priority class {quoted(name)}", f"; there is no such WorkloadPriorityClass; {fix}", part_of=key)
+
 
 GANG_SCHEDULERS = ("volcano", "kube-batch")
 QUEUE_TAG = "scheduling.volcano.sh/queue-name"

@@ -8,17 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from lab.formats import fields
+from lab.formats.column_maps import Reading
 from lab.formats.documents import Place, read_json
 from lab.formats.kubernetes.manifests import items_of
 from lab.formats.kubernetes.pods import QUEUE_TAG
 from lab.formats.kubernetes.sections import labels, listing, parsed
 from lab.formats.raw_trace import BadRows
-from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead
 from lab.model import units
-from lab.model.caveats import Caveat
 from lab.model.errors import InputError, quoted
-from lab.model.trace import Notes
+from lab.model.trace import Caveat, Notes
 
 NAME = "prometheus"
 

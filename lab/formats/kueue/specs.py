@@ -1,16 +1,18 @@
-"""The spec of a ClusterQueue or a Cohort, and what Kueue's webhooks refuse in one."""
+"""Reads and writes the spec of a ClusterQueue or a Cohort, and refuses what Kueue's webhooks refuse."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
 from typing import Any
 
 from lab.formats import fields
 from lab.formats.documents import Key, Place
 from lab.formats.kubernetes.sections import Section, choice, listing, parsed, resource_named, whole
+from lab.formats.written import Entry, quantity
 from lab.model import limits, units
 from lab.model.errors import quoted
-from lab.model.kueue.objects import ClusterQueue, Cohort, Group, Quota, Rules
+from lab.model.kueue.objects import ClusterQueue, Cohort, Group, Objects, Quota, Rules
 from lab.model.kueue.plain import rounded_up
+from lab.model.kueue.table import CLUSTER_QUEUE, COHORT, FLAVOR, LOCAL_QUEUE
 
 QUOTA_FIELDS = {"nominalQuota": "nominal", "borrowingLimit": "borrowing_limit", "lendingLimit": "lending_limit"}
 stop_policy = choice("None", "Hold", "HoldAndDrain")
@@ -159,3 +161,72 @@ def _bad_limits(node: Cohort, quota: Quota, resource: str) -> Iterator[tuple[str
 
 def api_version(place: Place) -> str:
     return parsed(place, lambda written: choice("v1beta1", "v1beta2")(fields.text(written).rpartition("/")[2]))
+
+
+def manifest(kind: str, name: str, spec: Entry) -> Entry:
+    namespace, _, name = name.partition("/") if kind == LOCAL_QUEUE else ("", "", name)
+    metadata = {"name": name} | ({"namespace": namespace} if namespace else {})
+    return {"apiVersion": "kueue.x-k8s.io/v1beta2", "kind": kind, "metadata": metadata} | (
+        {"spec": spec} if spec else {}
+    )
+
+
+def manifests(objects: Objects) -> list[Entry]:
+    return list(_manifests(objects))
+
+
+def _manifests(objects: Objects) -> Iterator[Entry]:
+    for name, flavor in objects.flavors.items():
+        spec = {
+            "nodeLabels": dict(flavor.labels),
+            "nodeTaints": _plain(flavor.taints),
+            "tolerations": _plain(flavor.tolerations),
+        }
+        yield manifest(FLAVOR, name, {key: value for key, value in spec.items() if value})
+    for name, cohort in objects.cohorts.items():
+        yield manifest(COHORT, name, _spec(cohort, "parentName"))
+    for name, queue in objects.cluster_queues.items():
+        rules = _unusual(queue.rules.as_written(), Rules().as_written())
+        yield manifest(CLUSTER_QUEUE, name, {"namespaceSelector": {}} | rules | _spec(queue, "cohortName"))
+    for name, local in objects.local_queues.items():
+        yield manifest(LOCAL_QUEUE, name, {"clusterQueue": local.cluster_queue})
+
+
+def _plain(items: Iterable[Any]) -> list[Entry]:
+    return [{key: value for key, value in asdict(each).items() if value} for each in items]
+
+
+def _unusual(own: Entry, usual: Entry) -> Entry:
+    return {
+        key: _unusual(value, usual[key]) if isinstance(value, dict) else value
+        for key, value in own.items()
+        if value != usual.get(key)
+    }
+
+
+def _spec(node: Cohort, parent_key: str) -> Entry:
+    groups = [
+        {
+            "coveredResources": list(next(iter(group.values()))),
+            "flavors": [
+                {"name": flavor, "resources": [_quota_as_written(*each) for each in quotas.items()]}
+                for flavor, quotas in group.items()
+            ],
+        }
+        for group in node.groups
+    ]
+    spec = {
+        parent_key: node.parent,
+        "fairSharing": node.weight != 1 and {"weight": node.weight},
+        "resourceGroups": groups,
+    }
+    return {key: value for key, value in spec.items() if value}
+
+
+def _quota_as_written(resource: str, quota: Quota) -> Entry:
+    amounts = {
+        "nominalQuota": quota.nominal,
+        "borrowingLimit": quota.borrowing_limit,
+        "lendingLimit": quota.lending_limit,
+    }
+    return {"name": resource} | {key: quantity(each, resource) for key, each in amounts.items() if each is not None}

@@ -9,19 +9,16 @@ import polars as pl
 
 from lab.formats import raw_trace
 from lab.formats.entries import QueueFields
-from lab.formats.kueue.edits import edited
-from lab.formats.kueue.settings import queue_names
+from lab.formats.kueue.edits import edited, queue_names
 from lab.formats.kueue.specs import too_many_flavors
 from lab.formats.raw_trace import PassedOver, RawTrace, Row, Schema, SourceTable
 from lab.model import limits
 from lab.model.alike import first_alike, rows_of_firsts
 from lab.model.errors import InputError, quoted
 from lab.model.kueue import table
-from lab.model.kueue.objects import Cohort, Objects
-from lab.model.kueue.plain import COHORT_PREFIX, PlainQueue
+from lab.model.kueue.objects import Cell, Cohort, Key, Objects, Tree
+from lab.model.kueue.plain import COHORT_PREFIX, PlainQueue, lost, plain_queue
 from lab.model.kueue.table import CLUSTER_QUEUE, COHORT, FLAVOR, LOCAL_QUEUE
-from lab.model.kueue.to_plain import lost, plain_queue
-from lab.model.kueue.tree import Cell, Key, Tree
 from lab.model.trace import DEFAULT_QUEUE
 
 _KEY = ["trace", "name"]

@@ -7,9 +7,20 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from lab.formats.raw_trace import PassedOver, RawTrace, SourceTable
-from lab.model.caveats import Caveat, unmodelled, unread
 from lab.model.errors import nearest, quoted
-from lab.model.trace import QUOTAS, RESOURCE, Notes, Trace, Unmodelled, amount, gpu_hours, not_modelled
+from lab.model.trace import (
+    QUOTAS,
+    RESOURCE,
+    Caveat,
+    Notes,
+    Trace,
+    Unmodelled,
+    amount,
+    gpu_hours,
+    not_modelled,
+    unmodelled,
+    unread,
+)
 from lab.model.units import CPU, GPU, MEMORY, PODS, counted, format_amount, short_name
 
 NAMESPACES = "more than one namespace"

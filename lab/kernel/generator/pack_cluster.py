@@ -197,7 +197,7 @@ def _plain(queue: Table[int], fr: int) -> tuple[int, int, int]:
 
 @kernel
 def _summed(s: CaseGenerator, slot: int, resource: int) -> tuple[int, int, int]:
-    """Like `_plain`, for one of Kueue's objects. It must agree with `lab.model.kueue.to_plain`."""
+    """Like `_plain`, for one of Kueue's objects. It must agree with `lab.model.kueue.plain`."""
     capability = guarantee = deserved = 0
     is_covered = is_uncapped = False
     for fr in range(resource, FLAVOR_RESOURCES, AMOUNTS):

@@ -8,7 +8,7 @@ import polars as pl
 
 from lab.model.comparison import IDLE_CAUSES, Profile
 from lab.model.metrics import METRICS
-from lab.model.sizes import SIZES
+from lab.model.slo import SIZES
 from lab.model.units import format_seconds
 from lab.replay.pack import Array
 from lab.report.conclusion import Entry

@@ -20,9 +20,8 @@ from lab.model.kueue import table
 from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, Group, History, LocalQueue, Objects, Quota, Rules
 from lab.model.policy import Policy
 from lab.model.trace import Row, Trace
-from lab.schedulers.kueue.histories import histories
 from lab.schedulers.kueue.keys import VERSION
-from lab.schedulers.kueue.pack import prepare
+from lab.schedulers.kueue.pack import histories, prepare
 from lab.schedulers.kueue.settings import NO_WAITING, Configuration
 
 _API = f"{GROUP}/v1beta2"

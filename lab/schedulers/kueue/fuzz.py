@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lab.formats.kueue.written import manifests
+from lab.formats.kueue.specs import manifests
 from lab.formats.written import Entry
 from lab.kernel.generator.choices import AMOUNTS, Feature, Fungibility, QueueChoice
 from lab.kernel.quotas import Quotas

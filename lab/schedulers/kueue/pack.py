@@ -1,24 +1,152 @@
-"""From a Kueue policy to its kernel."""
+"""From a Kueue policy, and each trace's objects over time, to the kernel."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from lab.kernel.engine.setup import Tuning
 from lab.kernel.jit import NEVER
-from lab.model.kueue.objects import Objects
+from lab.model.alike import first_alike, rows_of_firsts
+from lab.model.errors import quoted
+from lab.model.kueue.objects import History, Objects, Rules, Tree
+from lab.model.kueue.plain import PlainQueue, amounts_in, with_plain_queues
+from lab.model.kueue.table import CLUSTER_QUEUE, with_rows
 from lab.model.policy import Policy
-from lab.model.trace import Trace, amount
-from lab.model.units import GPU, MILLI, counted
+from lab.model.trace import QUOTAS, RESOURCE, Notes, Row, Trace, amount, passing_over
+from lab.model.units import GPU, MILLI, PODS, counted
 from lab.replay.pack import Packed
 from lab.replay.pod_limits import with_pod_limits
 from lab.replay.quota_layouts import Layouts
-from lab.schedulers.kueue.histories import histories
 from lab.schedulers.kueue.kernel.controllers import MOST_TIMEOUTS
 from lab.schedulers.kueue.kernel.setup import new_kueue
 from lab.schedulers.kueue.kernel.state import Kueue, Strategy
 from lab.schedulers.kueue.keys import STRATEGIES
 from lab.schedulers.kueue.settings import Configuration
+
+_MOST_WARNINGS = 10
+_START = -1
+
+
+def histories(trace: Trace, policy: Policy) -> tuple[list[History], NDArray[np.int32]]:
+    """Returns the distinct histories, and for each of `trace.ids` the index of its history."""
+    plain = _plain_states(trace)
+    tables = (trace.objects.drop("queue"), plain, _clusters(trace, plain))
+    alike = first_alike(trace.ids, *tables)
+    objects, queues, clusters = (rows_of_firsts(table, alike) for table in tables)
+    warnings: list[str] = []
+    found: list[History] = [
+        list(_history(objects[each], queues[each], clusters[each], Configuration.of(policy).queue_defaults, warnings))
+        for each in objects
+    ]
+    warnings += _without_cluster_queue(trace, plain)
+    trace.notes.add(Notes(list(dict.fromkeys(warnings))[:_MOST_WARNINGS]))
+    _note_unmodelled(trace, plain, Configuration.of(policy).unmodelled)
+    indices = alike["like"].replace_strict(list(objects), range(len(found)), return_dtype=pl.Int32)
+    return found, indices.to_numpy()
+
+
+def _plain_states(trace: Trace) -> pl.DataFrame:
+    """Each state, over time, of the queues that have no Kueue object.
+
+    In a trace that has ClusterQueues, a queue that jobs name but nothing declares is left out.
+    """
+    changes = trace.changes.filter(pl.col("kind") == "queue").select(*trace.queues.columns, "at")
+    states = pl.concat([trace.queues.with_columns(at=pl.lit(None, pl.Int64)), changes])
+    states = states.join(trace.objects.select("trace", name="queue"), ["trace", "name"], "anti", maintain_order="left")
+    given = trace.objects.filter(kind=CLUSTER_QUEUE)["trace"].unique()
+    return states.filter(~(pl.col("missing") & pl.col("trace").is_in(given.implode())))
+
+
+def _clusters(trace: Trace, plain: pl.DataFrame) -> pl.DataFrame:
+    """For each trace with plain queues: which resources to cover, and how much of each its nodes have at time 0."""
+    traces = plain.select(pl.col("trace").unique(maintain_order=True))
+    asked = [(amount(each).max() > 0).alias(f"covers:{each}") for each in trace.resources if each != PODS]
+    found = traces.join(trace.jobs.group_by("trace").agg(asked), "trace", "left", maintain_order="left")
+    if PODS in trace.resources:
+        is_limited = pl.any_horizontal(pl.col(f"{quota}:{PODS}").is_not_null() for quota in QUOTAS).any()
+        limited = plain.group_by("trace").agg(is_limited.alias(f"covers:{PODS}"))
+        found = found.join(limited, "trace", "left", maintain_order="left")
+    sums = (pl.when(~amount(each).has_nulls()).then(amount(each).sum()) for each in trace.resources)
+    totals = _nodes_at_0(trace).group_by("trace").agg(sums)
+    if totals["trace"].null_count():
+        return found.join(totals.drop("trace"), how="cross")
+    return found.join(totals, "trace", "left", maintain_order="left")
+
+
+def _nodes_at_0(trace: Trace) -> pl.DataFrame:
+    steps = trace.changes.filter(pl.col("at") == 0, pl.col("kind").is_in(["add_node", "remove_node"]))
+    last = steps.group_by("trace", number="target").agg(is_up=pl.col("kind").last() == "add_node")
+    return trace.nodes.join(last, ["trace", "number"], "left").filter(pl.coalesce("is_up", "from_start"))
+
+
+def _history(
+    objects: Sequence[Row], queues: Sequence[Row], clusters: Sequence[Row], rules: Rules, warnings: list[str]
+) -> Iterator[Objects]:
+    cluster = {
+        resource: row[RESOURCE + resource]
+        for row in clusters
+        for resource, is_covered in amounts_in(row, "covers").items()
+        if is_covered
+    }
+    steps: dict[int, list[Row]] = {_START: []}
+    for row in (*objects, *queues):
+        steps.setdefault(_START if row["at"] is None else row["at"], []).append(row)
+    given = Objects()
+    states: dict[int, Row] = {}
+    for at, rows in sorted(steps.items()):
+        given = with_rows(given, max(at, 0), (row for row in rows if "spec" in row))
+        states |= {row["number"]: row for row in rows if "spec" not in row}
+        plain = {row["name"]: _plain_queue(row, states) for row in states.values()}
+        mapped, mapping_warnings = with_plain_queues(given, plain, cluster, rules)
+        warnings += [*mapping_warnings, *_inactive(given)]
+        yield mapped
+
+
+def _plain_queue(row: Row, by_number: Mapping[int, Row]) -> PlainQueue:
+    quotas = {
+        quota: {resource: each for resource, each in amounts_in(row, quota).items() if each is not None}
+        for quota in QUOTAS
+    }
+    return PlainQueue(by_number.get(row["parent"], {}).get("name"), row["weight"], row["closed"], **quotas)
+
+
+def _inactive(objects: Objects) -> Iterator[str]:
+    for name, queue in objects.cluster_queues.items():
+        for flavor in (flavor for group in queue.groups for flavor in group if flavor not in objects.flavors):
+            yield f"ClusterQueue {quoted(name)} admits nothing while there is no ResourceFlavor {quoted(flavor)}"
+    for _, name in Tree(objects).looped[:1]:
+        yield f"cohort {quoted(name)} is in a loop of cohorts, whose ClusterQueues admit nothing"
+
+
+def _without_cluster_queue(trace: Trace, plain: pl.DataFrame) -> list[str]:
+    leaves = plain.join(plain.select("trace", number="parent"), ["trace", "number"], "anti").select("trace", "name")
+    admitting = pl.concat([leaves, trace.objects.filter(kind=CLUSTER_QUEUE).select("trace", "name")])
+    others = trace.queues.join(admitting, ["trace", "name"], "anti", maintain_order="left")
+    used = others.join(trace.jobs.select("trace", number="queue"), ["trace", "number"], "semi", maintain_order="left")
+    return [
+        f"jobs use the queue {quoted(name)}, which is no ClusterQueue; Kueue never admits them"
+        for name in used["name"].unique(maintain_order=True).head(_MOST_WARNINGS)
+    ]
+
+
+def _note_unmodelled(trace: Trace, plain: pl.DataFrame, settings: Sequence[str]) -> None:
+    def note(name: str, jobs: pl.DataFrame, hint: str = "") -> None:
+        trace.notes.add(passing_over(name, hint, jobs))
+
+    for name in settings:
+        note(name, trace.jobs)
+    no_counterpart = "; Kueue has no counterpart"
+    for name, is_set in {
+        "a queue's `reclaimable: false`": ~pl.col("reclaimable"),
+        "a queue's `priority`": pl.col("priority") != 0,
+    }.items():
+        if (queues := plain.filter(is_set).select("trace", queue="number")).height:
+            note(name, trace.jobs.join(queues, queues.columns, "semi"), no_counterpart)
+    if not trace.jobs["preemptible"].all():
+        note("a job's `preemptible: false`", trace.jobs.filter(~pl.col("preemptible")), no_counterpart)
 
 
 def layouts(trace: Trace, policy: Policy) -> Layouts:

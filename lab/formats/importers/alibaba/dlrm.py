@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from lab.formats.column_maps import Reading
 from lab.formats.importers.log import GIB, Log, joined, read
 from lab.formats.raw_trace import RawTrace
-from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead
 from lab.model.trace import RESOURCE
 from lab.model.units import CPU, GPU, MEMORY

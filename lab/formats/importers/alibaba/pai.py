@@ -6,11 +6,10 @@ from dataclasses import replace
 
 import polars as pl
 
-from lab.formats.headers import LINES_ABOVE
+from lab.formats.column_maps import Reading
 from lab.formats.importers.log import GIB, Log, joined, read
 from lab.formats.raw_trace import RawTrace, SourceTable
-from lab.formats.reading import Reading
-from lab.formats.sniff import FileHead
+from lab.formats.sniff import LINES_ABOVE, FileHead
 from lab.model.errors import InputError
 from lab.model.trace import RESOURCE, Notes
 from lab.model.units import CPU, GPU, MEMORY

@@ -7,10 +7,10 @@ trackable resources (TRES), or else from the fields of older versions.
 import polars as pl
 
 from lab.formats import columns
+from lab.formats.column_maps import Reading
 from lab.formats.durations import seconds_by
 from lab.formats.importers.log import BYTES, CORES, GPUS, MIB, Log, read
 from lab.formats.raw_trace import RawTrace, SourceTable
-from lab.formats.reading import Reading
 from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.units import MILLI, MINUTE, SECOND, counted

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from lab.formats.column_maps import Reading
 from lab.formats.importers.log import field, joined, listed, records_in, table_of
 from lab.formats.importers.slurm.accounting import read_jobs
 from lab.formats.raw_trace import RawTrace
-from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead
 
 NAME = "sacct-json"

@@ -6,13 +6,12 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from lab.formats import columns
+from lab.formats.column_maps import Reading
 from lab.formats.files import read_lines
-from lab.formats.headers import LINES_ABOVE, spelt_as_known, squashed
 from lab.formats.importers.log import bad_rows, joined
 from lab.formats.importers.slurm.accounting import ASKED, COMMAND, CPUS, FIELDS, GRES, TRES, read_jobs
 from lab.formats.raw_trace import RawTrace, SourceTable
-from lab.formats.reading import Reading
-from lab.formats.sniff import FileHead
+from lab.formats.sniff import LINES_ABOVE, FileHead, spelt_as_known, squashed
 from lab.formats.table_files import looks_cut, read_rows, refuse_unended
 from lab.model.errors import InputError
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import polars as pl
 
+from lab.formats.column_maps import Reading
 from lab.formats.importers.log import Log, joined
 from lab.formats.importers.slurm.accounting import read_jobs
 from lab.formats.raw_trace import RawTrace, SourceTable
-from lab.formats.reading import Reading
 from lab.formats.sniff import FileHead
 
 NAME = "supercloud"

@@ -7,9 +7,8 @@ from functools import cached_property, lru_cache
 
 from lab.diagnosis.lint_context import LintContext
 from lab.formats.documents import Key as Step
-from lab.model.kueue.objects import ClusterQueue, Flavor, Group, Objects, Quota
+from lab.model.kueue.objects import Cell, ClusterQueue, Flavor, Group, Key, Objects, Quota, Tree, quotas_of
 from lab.model.kueue.table import CLUSTER_QUEUE, COHORT
-from lab.model.kueue.tree import Cell, Key, Tree, quotas_of
 
 _NONE = Quota(0)
 

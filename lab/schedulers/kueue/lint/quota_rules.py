@@ -20,12 +20,11 @@ from lab.diagnosis.candidates import (
 from lab.diagnosis.job_rules import job_entry, suits_flavor
 from lab.diagnosis.lint_context import Job, LintContext, Task
 from lab.diagnosis.queue_rules import USABLE_MEMORY
-from lab.formats.kueue.written import manifest, manifests
+from lab.formats.kueue.specs import manifest, manifests
 from lab.formats.written import Entry, quantities
 from lab.model.errors import nearest, quoted
-from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, LocalQueue, Objects, Quota
+from lab.model.kueue.objects import Cell, ClusterQueue, Cohort, Flavor, Key, LocalQueue, Objects, Quota
 from lab.model.kueue.table import CLUSTER_QUEUE, COHORT, FLAVOR
-from lab.model.kueue.tree import Cell, Key
 from lab.model.trace import RESOURCE
 from lab.model.units import CPU, GPU, MEMORY, MILLI, PODS, counted, short_name, unit_of
 from lab.schedulers.kueue.lint.cohorts import Quotas, groups_of, quota_tree, untainted
