@@ -3,7 +3,6 @@
 import re
 import runpy
 import shlex
-from pathlib import Path
 
 import pytest
 
@@ -12,13 +11,8 @@ from lab.cli import dispatch
 from lab.formats.importers.slurm.accounting import COMMAND
 from lab.schedulers.volcano.versions import NEWEST, SWITCHES, VERSIONS
 from tests.imports.samples import SAMPLES
-from tests.imports.test_tables import RUNS
-
-ROOT = Path(__file__).resolve().parents[1]
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+from tests.support.manual import ROOT, blocks
+from tests.support.tables import RUNS
 
 
 @pytest.mark.parametrize("page", ["formats", "policies", "volcano", "kueue", "kueue-input", "edl"])

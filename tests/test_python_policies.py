@@ -13,7 +13,7 @@ from lab.cli import dispatch
 from lab.kernel.engine import hooks
 from lab.model.policy import ARGUMENTS, FIELDS
 from lab.schedulers.policies import named_choice, read_policy
-from tests.kernel.test_properties import (
+from tests.support.replays import (
     INTERPRETED,
     SCENARIOS,
     assert_same,

@@ -13,9 +13,9 @@ import polars as pl
 from lab.formats.documents import Key, Place
 from lab.formats.raw_trace import ROOT_QUEUE, RawTrace, SourceTable
 from lab.formats.rows import Located
-from lab.model.kueue.objects import Objects
+from lab.model.kueue.objects import FLAVOR, Objects
 from lab.model.kueue.plain import PlainQueue, amounts_in
-from lab.model.kueue.table import FLAVOR, with_rows
+from lab.model.kueue.table import with_rows
 from lab.model.node_matching import NodeIndex, index_nodes, may_use
 from lab.model.policy import Policy
 from lab.model.trace import QUOTAS, RESOURCE, Row, Trace, amount

@@ -27,7 +27,7 @@ from lab.formats.sniff import FileHead
 from lab.formats.sources import find, open_source
 from lab.formats.trace_folders import read_cluster_tables
 from lab.model.errors import InputError
-from lab.model.kueue.table import CLUSTER_QUEUE, COHORT
+from lab.model.kueue.objects import CLUSTER_QUEUE, COHORT
 from lab.model.scenario import PolicyChoice, Scenario
 from lab.model.trace import Notes, resources_in
 

@@ -5,7 +5,7 @@ import time
 import lab
 from tests.benchmarks.page import rough
 from tests.benchmarks.timing import grid
-from tests.loopback import local_cluster
+from tests.support.loopback import local_cluster
 
 VARIANTS = 100
 

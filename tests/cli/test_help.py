@@ -8,8 +8,8 @@ import pytest
 
 from lab.cli.commands import lab
 from tests.imports.samples import SAMPLES
-from tests.imports.test_dumps import MONDAY, listed
-from tests.imports.test_tables import RUNS
+from tests.support.manifests import MONDAY, listed
+from tests.support.tables import RUNS
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from lab.replay.metrics import summarise, tally
 from lab.replay.profile import RunTimeline, cluster_levels, gantt, profile
 from lab.replay.samples import by_trace, one_trace
 from lab.replay.unpack import gpu_time, spans
-from tests.random_scenarios import write_scenarios
+from tests.support.random_scenarios import write_scenarios
 
 OPTIONS = Options(with_requests=True, with_moves=True)
 
@@ -53,6 +53,10 @@ def test_the_backlog_adds_up_to_the_waits_and_the_use_to_the_gpu_time(batch):
         missing = own.outcomes["wait"].sum() - levels["waiting"].item() * span
         # Under these two, a job that has its minimum may still do no work.
         assert missing > -0.01 if policy.scheduler in ("kueue", "edl") else abs(missing) < 0.01
+        first_pods = run.moves.group_by("ordinal").agg(first_pod=pl.col("time").min())
+        until = pl.coalesce("first_pod", "end", pl.lit(run.ended))
+        without_pods = run.jobs.join(first_pods, "ordinal", "left").select((until - pl.col("submit")).sum()).item()
+        assert levels["waiting"].item() * span > without_pods - 0.01
         assert levels["used"].item() * span * 1000 == pytest.approx(own.queue_tallies["held"].sum(), abs=1)
         boxes = gantt(run)
         assert boxes is None or boxes.select((pl.col("low") >= 0) & (pl.col("high") <= 1 + 1e-9)).to_series().all()

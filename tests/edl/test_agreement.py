@@ -6,7 +6,7 @@ import pytest
 
 import lab
 from lab.formats.files import bundled
-from tests.volcano.test_agreement import failures
+from tests.support.recordings import failures
 
 HERE = Path(__file__).parent
 

@@ -10,7 +10,7 @@ from lab.cli import dispatch
 from lab.diagnosis.explainer import Explainer
 from lab.diagnosis.messages import Message
 from lab.kernel.jit import KernelEnum
-from tests.test_docs import blocks
+from tests.support.manual import blocks
 
 LINE = """
 nodes: [{name: node, count: 1, resources: {cpu: 64, gpu: 4}}]

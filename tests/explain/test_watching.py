@@ -14,8 +14,8 @@ from lab.commands.inputs import Inputs
 from lab.diagnosis.watching import WatchedRun
 from lab.kernel.events import Kind
 from lab.replay.progress import ProgressListener
-from tests import random_scenarios
 from tests.kueue import random_objects
+from tests.support import random_scenarios
 from tests.volcano import random_confs
 
 ROUNDS = max(int(os.environ.get("LAB_TEST_SCENARIOS", "0")) // 100, 1)

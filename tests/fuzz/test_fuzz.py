@@ -8,7 +8,7 @@ import yaml
 
 import lab
 from lab.cli import dispatch
-from tests.fuzz.test_cases import CLUSTER
+from tests.support.fuzzing import CLUSTER
 
 
 def scenario(finding):

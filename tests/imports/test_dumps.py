@@ -7,8 +7,23 @@ import yaml
 from polars.testing import assert_frame_equal
 
 import lab
-from tests.formats.test_manifests import GPU, at, batch_job, job, manifest, node, pod, pod_group, queue, ran, task
 from tests.imports.samples import DAY, answer, pod_series, series
+from tests.support.manifests import (
+    GPU,
+    MONDAY,
+    at,
+    batch_job,
+    job,
+    listed,
+    manifest,
+    node,
+    pod,
+    pod_group,
+    queue,
+    ran,
+    seen,
+    task,
+)
 
 KUEUE = "kueue.x-k8s.io/v1beta2"
 
@@ -33,15 +48,6 @@ def workload(name, created, metadata, **times):
     spec = {"queueName": "main", "podSets": [{"name": "main", "count": 2, "template": pod()}]}
     metadata = {"creationTimestamp": at(created), **metadata}
     return manifest(KUEUE, "Workload", name, metadata, spec=spec, status={"conditions": conditions(**times)})
-
-
-def seen(name, uid, created, start, end=None, version=1):
-    metadata = {"uid": uid, "creationTimestamp": at(created), "resourceVersion": str(version)}
-    return job(name, metadata, ran(start, end or start, "Completed" if end else "Running"))
-
-
-def listed(*objects):
-    return json.dumps({"apiVersion": "v1", "items": objects, "kind": "List"}, indent=4) + "\n"
 
 
 @pytest.fixture
@@ -116,7 +122,6 @@ def test_a_job_set_and_its_jobs(dump, with_owner):
     assert (found.summary["jobs"], found.summary["pods"], found.jobs["duration"][0]) == (1, 4, 1200)
 
 
-MONDAY = [seen("a", "1", "10:00", "10:01"), seen("b", "2", "10:00", "10:02", "10:03"), seen("c", "3", "10:00", "10:04")]
 TUESDAY = [seen("a", "1", "10:00", "10:01", "10:21", version=10), seen("b", "4", "10:30", "10:30", "10:34")]
 
 

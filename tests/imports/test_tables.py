@@ -13,13 +13,9 @@ from polars.testing import assert_frame_equal
 
 import lab
 from lab.cli import dispatch
-from tests.formats.test_tables import TWIN
 from tests.imports.samples import SAMPLES
+from tests.support.tables import RUNS, TWIN
 
-RUNS = """id,team,created,runtime,num_gpus,mem
-a,bio,2024-03-15 00:00:00,1.5,1,2
-b,geo,2024-03-02 12:30:00,1200,0.5,4
-"""
 MAP = "job=id,queue=team,submit=created,duration=runtime:min,gpu=num_gpus,memory=mem:GiB"
 ROWS = [("a", "bio", 1_078_200, 90, 1, 2**31), ("b", "geo", 0, 72_000, 0.5, 2**32)]
 

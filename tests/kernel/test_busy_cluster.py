@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from lab.commands.inputs import Inputs
-from tests.kernel.test_properties import SCENARIOS, assert_same, outcome
+from tests.support.replays import SCENARIOS, assert_same, outcome
 
 NODES, QUEUES, JOBS = 70, 5, 2 * SCENARIOS
 RUNS = [

@@ -5,7 +5,7 @@ import pytest
 
 import lab
 from tests.kernel.naive import Naive
-from tests.random_scenarios import scenario
+from tests.support.random_scenarios import scenario
 
 
 @pytest.mark.sampled(2)

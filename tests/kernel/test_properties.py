@@ -1,20 +1,21 @@
 """However the work is done, the events are the same; and no policy breaks what it promises."""
 
-import os
-
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from lab.commands.inputs import Inputs
-from lab.kernel.engine.setup import Tuning
 from lab.model.invariants import EFFICIENCY
 from lab.model.policy import DISCIPLINES, PLACEMENTS, Policy
-from lab.replay.driver import Options, replay
 from lab.schedulers.classic.settings import ClassicConfig
-from lab.schedulers.registry import scheduler_named
 from lab.schedulers.strict.settings import StrictConfig
-from tests.random_scenarios import write_scenarios
+from tests.support.replays import (
+    INTERPRETED,
+    SCENARIOS,
+    assert_same,
+    load,
+    outcome,
+    violations_with_and_without_fast_paths,
+)
 
 
 def strict(name, **keys):
@@ -24,9 +25,6 @@ def strict(name, **keys):
 def classic(name, discipline, **keys):
     return Policy(name=name, discipline=discipline, config=ClassicConfig(), **keys)
 
-
-SCENARIOS = int(os.environ.get("LAB_TEST_SCENARIOS", "600"))
-INTERPRETED = SCENARIOS // 15
 
 STRICT = [
     *(strict(f"strict-{placement}", placement=placement) for placement in PLACEMENTS),
@@ -48,11 +46,6 @@ POLICIES = [
 each_policy = pytest.mark.parametrize("policy", POLICIES, ids=lambda policy: policy.name)
 
 
-def load(folder, count, crowded=False):
-    write_scenarios(folder / "random.jsonl", "properties", count, crowded)
-    return Inputs(folder / "random.jsonl", (), (), "UTC").batches("fifo")[0].load()
-
-
 @pytest.fixture(scope="module")
 def many(tmp_path_factory):
     return load(tmp_path_factory.mktemp("many"), SCENARIOS)
@@ -66,27 +59,6 @@ def few(tmp_path_factory):
 @pytest.fixture(scope="module")
 def crowded(tmp_path_factory):
     return load(tmp_path_factory.mktemp("crowded"), 2 * SCENARIOS, crowded=True)
-
-
-def outcome(trace, policy, compiled=True, **tuning):
-    options = Options(compiled=compiled, invariants=EFFICIENCY, tuning=Tuning(**tuning))
-    *events, replayed = replay(lambda: trace, policy, scheduler_named(policy.scheduler).simulator, options)
-    return pl.concat(events), replayed
-
-
-def assert_same(one, other):
-    if not one.equals(other):
-        rows = min(one.height, other.height)
-        first = (one.head(rows).hash_rows() != other.head(rows).hash_rows()).arg_max()
-        pytest.fail(f"first at row {first}: {one.row(first)} against {other.row(first)}")
-
-
-def violations_with_and_without_fast_paths(trace, policy):
-    plain, replayed = outcome(trace, policy, fast_paths=False)
-    for events, quick in (outcome(trace, policy), outcome(trace, policy, index_from=1, slice_size=2000)):
-        assert_same(events, plain)
-        assert_frame_equal(quick.violations, replayed.violations, check_row_order=False)
-    return replayed.violations
 
 
 @pytest.mark.sampled(6)

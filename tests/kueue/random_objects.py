@@ -3,7 +3,7 @@
 import json
 import random
 
-from tests.random_scenarios import FEATURES, scenario
+from tests.support.random_scenarios import FEATURES, scenario
 
 API = "kueue.x-k8s.io/v1beta2"
 AMOUNTS = {"cpu": [0, 4, 8, 16], "memory": ["8Gi", "32Gi"], "nvidia.com/gpu": [0, 2, 4, 8], "example.com/nic": [1, 9]}

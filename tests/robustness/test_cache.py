@@ -12,8 +12,8 @@ import pytest
 from lab.commands import compile as compiling
 from lab.kernel.jit.entry_point import EntryPoint
 from lab.model.errors import InputError
-from tests.robustness.test_disks import room_for
 from tests.robustness.tiny_kernel import ANSWER, Numbers, answer, square_all
+from tests.support.disks import room_for
 
 DAMAGE = {
     "empty": lambda content: b"",

@@ -1,6 +1,5 @@
 """Disks that are full, or closed to us: output appears whole or not at all."""
 
-import contextlib
 import os
 import shutil
 import subprocess
@@ -12,8 +11,8 @@ import pytest
 
 import lab
 from tests.robustness.tiny_kernel import ANSWER
+from tests.support.disks import contents, room_for
 
-resource = pytest.importorskip("resource")
 pytestmark = pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 
 WRITING = [
@@ -27,23 +26,6 @@ WRITING = [
     "import small.yaml --out out",
     "lint trap.yaml --out .",
 ]
-
-
-@contextlib.contextmanager
-def room_for(size):
-    """No file can grow beyond it. Python would leave half of a module's bytecode behind."""
-    before, skips_bytecode = resource.getrlimit(resource.RLIMIT_FSIZE), sys.dont_write_bytecode
-    sys.dont_write_bytecode = True
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
-        sys.dont_write_bytecode = skips_bytecode
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
 def assert_refused(status, out, errors):

@@ -15,7 +15,7 @@ import pytest
 import lab
 from lab.formats.output import output_folder
 from lab.formats.staging import move_into_place
-from tests.robustness.test_disks import contents
+from tests.support.disks import contents
 
 RELEASED = Path(__file__).with_name("format-1")
 WRITING = {

@@ -14,7 +14,7 @@ from lab.model.units import parse_quantity, parse_time
 from tests.imports.samples import SAMPLES, SWF
 from tests.robustness.conftest import SMALL
 from tests.robustness.mutations import ODD_TEXTS, odd_text, spoilt_cell, spoilt_document, spoilt_text
-from tests.test_docs import blocks
+from tests.support.manual import blocks
 
 COUNT = int(os.environ.get("LAB_TEST_MUTATIONS", 6))
 POLICIES = ["strict", "easy", "srtf", "volcano", "kueue", "edl-fixed"]

@@ -16,7 +16,7 @@ from lab.kernel.engine.setup import Tuning
 from lab.replay.driver import Options, replay
 from lab.schedulers.policies import named_choice, policy_as_written, read_policy
 from lab.schedulers.registry import NAMES, export_targets, scheduler_named
-from tests.random_scenarios import write_scenarios
+from tests.support.random_scenarios import write_scenarios
 
 SCENARIOS = 12
 CLUSTER = "nodes: [{name: n, resources: {gpu: 4, cpu: 8, memory: 64Gi}}]"

@@ -13,7 +13,7 @@ import lab
 from lab.commands.fuzz.campaign import Campaign
 from lab.formats import sources
 from lab.replay.executors import executor_for
-from tests.loopback import local_cluster
+from tests.support.loopback import local_cluster
 
 distributed = pytest.importorskip("distributed")
 

@@ -4,7 +4,7 @@ import json
 import random
 
 from lab.schedulers.volcano.versions import SWITCHES, VERSIONS, WITHOUT_EVICTION
-from tests.random_scenarios import FEATURES, scenario
+from tests.support.random_scenarios import FEATURES, scenario
 
 FLAGS = (
     *("enableJobOrder", "enableQueueOrder", "enableTaskOrder", "enableJobReady", "enabledAllocatable"),

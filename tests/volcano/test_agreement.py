@@ -7,14 +7,9 @@ import pytest
 import lab
 from lab.formats.files import bundled
 from lab.schedulers.volcano.versions import VERSIONS, policy_name
+from tests.support.recordings import failures
 
 SAMPLES = sorted((Path(__file__).parent / "recorded").iterdir())
-
-
-def failures(path):
-    return [
-        (each.name, each.policy, each.failures) for each in lab.check(path, expect_only=True).verdicts if not each.ok
-    ]
 
 
 @pytest.mark.sampled(3)

@@ -21,7 +21,7 @@ from lab.formats.raw_trace import RawTrace, SourceTable, empty_sheet, trace_ids
 from lab.formats.sources import find
 from lab.model.errors import InputError, quoted
 from lab.model.kueue import table
-from lab.model.kueue.objects import LocalQueue
+from lab.model.kueue.objects import LOCAL_QUEUE, LocalQueue
 from lab.model.policy import DEFAULT_POLICY
 from lab.model.scenario import PolicyChoice
 from lab.schedulers.policies import is_policy, named_choice
@@ -104,9 +104,9 @@ class Base:
         if not (then.objects and now.objects) or not set(trace_files).isdisjoint(then.files):
             return now
         deleted = frozenset(then.object_keys - now.object_keys)
-        gone = then.objects.frame.filter(OBJECT_KEY.is_in(list(deleted)), kind=table.LOCAL_QUEUE)
+        gone = then.objects.frame.filter(OBJECT_KEY.is_in(list(deleted)), kind=LOCAL_QUEUE)
         # To its jobs, a LocalQueue that is missing is one that is stopped.
-        specs = [table.as_text(table.LOCAL_QUEUE, LocalQueue(parent, "Hold")) for parent in gone["parent"]]
+        specs = [table.as_text(LOCAL_QUEUE, LocalQueue(parent, "Hold")) for parent in gone["parent"]]
         stopped = then.objects.holding(gone.with_columns(spec=pl.Series(specs, dtype=pl.String)))
         return replace(now, objects=joined([now.objects, stopped]), deleted=deleted)
 

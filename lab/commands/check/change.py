@@ -20,7 +20,7 @@ from lab.formats.kubernetes.controllers import version_in
 from lab.formats.kubernetes.kinds import JOB_KINDS
 from lab.formats.raw_trace import WORKLOAD_CLASS
 from lab.model.errors import InputError, quoted
-from lab.model.kueue.table import LOCAL_QUEUE
+from lab.model.kueue.objects import LOCAL_QUEUE
 from lab.model.policy import Policy
 from lab.model.result import HIDDEN, Edit, Failure
 from lab.model.trace import DEFAULT_QUEUE, Caveat, caveat_name

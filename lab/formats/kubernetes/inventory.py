@@ -14,7 +14,7 @@ from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.sections import Omission
 from lab.formats.raw_trace import PriorityClass, Row
 from lab.model.kueue import table
-from lab.model.kueue.objects import Cohort, LocalQueue
+from lab.model.kueue.objects import CLUSTER_QUEUE, COHORT, LOCAL_QUEUE, Cohort, LocalQueue
 
 Places = Mapping[str, Place]
 """Where the manifest says what becomes a column, or the columns with a prefix."""
@@ -170,13 +170,13 @@ class KueueObject:
     @property
     def queue(self) -> str | None:
         """The queue whose jobs this object affects, if there is exactly one."""
-        return {table.CLUSTER_QUEUE: self.name, table.LOCAL_QUEUE: self.parent}.get(self.manifest.kind)
+        return {CLUSTER_QUEUE: self.name, LOCAL_QUEUE: self.parent}.get(self.manifest.kind)
 
     @property
     def part_of(self) -> str:
         """What a `--cluster` file must give to replace it."""
         kind = self.manifest.kind
-        return "queues" if kind in (table.CLUSTER_QUEUE, table.COHORT) else f"{kind}/{self.name}"
+        return "queues" if kind in (CLUSTER_QUEUE, COHORT) else f"{kind}/{self.name}"
 
     @property
     def cells(self) -> Row:

@@ -15,7 +15,17 @@ from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass
 from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.kueue import table
-from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, LocalQueue, Rules
+from lab.model.kueue.objects import (
+    CLUSTER_QUEUE,
+    COHORT,
+    FLAVOR,
+    LOCAL_QUEUE,
+    ClusterQueue,
+    Cohort,
+    Flavor,
+    LocalQueue,
+    Rules,
+)
 
 GROUP = "kueue.x-k8s.io"
 _POD_INDICES = {"podIndexLabel", "subGroupIndexLabel", "subGroupCount"}
@@ -188,10 +198,10 @@ def read_configuration(manifest: Manifest, found: Inventory) -> None:
 
 
 KINDS = {
-    (GROUP, table.FLAVOR): read_flavor,
-    (GROUP, table.COHORT): read_cohort,
-    (GROUP, table.CLUSTER_QUEUE): read_cluster_queue,
-    (GROUP, table.LOCAL_QUEUE): read_local_queue,
+    (GROUP, FLAVOR): read_flavor,
+    (GROUP, COHORT): read_cohort,
+    (GROUP, CLUSTER_QUEUE): read_cluster_queue,
+    (GROUP, LOCAL_QUEUE): read_local_queue,
     (GROUP, "WorkloadPriorityClass"): read_priority_class,
     (GROUP, "Workload"): read_workload,
     (KUEUE_CONFIG_GROUP, "Configuration"): read_configuration,

@@ -14,9 +14,8 @@ from lab.formats.kubernetes.sections import Section
 from lab.formats.kueue import specs
 from lab.formats.raw_trace import SourceTable
 from lab.model.errors import InputError, quoted, suggestion
-from lab.model.kueue.objects import Cell, ClusterQueue, Cohort, Quota, quotas_of
+from lab.model.kueue.objects import CLUSTER_QUEUE, COHORT, LOCAL_QUEUE, Cell, ClusterQueue, Cohort, Quota, quotas_of
 from lab.model.kueue.plain import COHORT_PREFIX, amounts_in, rounded_down, rounded_up
-from lab.model.kueue.table import CLUSTER_QUEUE, COHORT, LOCAL_QUEUE
 from lab.model.trace import DEFAULT_QUEUE
 from lab.model.units import format_amount, short_name
 

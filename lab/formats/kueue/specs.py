@@ -10,9 +10,19 @@ from lab.formats.kubernetes.sections import Section, choice, listing, parsed, re
 from lab.formats.written import Entry, quantity
 from lab.model import limits, units
 from lab.model.errors import quoted
-from lab.model.kueue.objects import ClusterQueue, Cohort, Group, Objects, Quota, Rules
+from lab.model.kueue.objects import (
+    CLUSTER_QUEUE,
+    COHORT,
+    FLAVOR,
+    LOCAL_QUEUE,
+    ClusterQueue,
+    Cohort,
+    Group,
+    Objects,
+    Quota,
+    Rules,
+)
 from lab.model.kueue.plain import rounded_up
-from lab.model.kueue.table import CLUSTER_QUEUE, COHORT, FLAVOR, LOCAL_QUEUE
 
 QUOTA_FIELDS = {"nominalQuota": "nominal", "borrowingLimit": "borrowing_limit", "lendingLimit": "lending_limit"}
 stop_policy = choice("None", "Hold", "HoldAndDrain")

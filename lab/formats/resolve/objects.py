@@ -16,9 +16,8 @@ from lab.model import limits
 from lab.model.alike import first_alike, rows_of_firsts
 from lab.model.errors import InputError, quoted
 from lab.model.kueue import table
-from lab.model.kueue.objects import Cell, Cohort, Key, Objects, Tree
+from lab.model.kueue.objects import CLUSTER_QUEUE, COHORT, FLAVOR, LOCAL_QUEUE, Cell, Cohort, Key, Objects, Tree
 from lab.model.kueue.plain import COHORT_PREFIX, PlainQueue, lost, plain_queue
-from lab.model.kueue.table import CLUSTER_QUEUE, COHORT, FLAVOR, LOCAL_QUEUE
 from lab.model.trace import DEFAULT_QUEUE
 
 _KEY = ["trace", "name"]

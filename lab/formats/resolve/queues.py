@@ -8,7 +8,7 @@ from lab.formats.raw_trace import ROOT_QUEUE, RawTrace, SourceTable
 from lab.formats.resolve.changes import no_such, unfolded
 from lab.model import limits
 from lab.model.errors import quoted
-from lab.model.kueue.table import LOCAL_QUEUE
+from lab.model.kueue.objects import LOCAL_QUEUE
 from lab.model.trace import DEFAULT_QUEUE, QUOTAS, Caveat, Notes, resources_in
 
 _KEY = ["trace", "name"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from lab.model.kueue.table import CLUSTER_QUEUE, COHORT
+FLAVOR, COHORT, CLUSTER_QUEUE, LOCAL_QUEUE = "ResourceFlavor", "Cohort", "ClusterQueue", "LocalQueue"
 
 UNLIMITED = 2**61
 """A nominal quota that never binds."""

@@ -8,10 +8,19 @@ from typing import Any
 import polars as pl
 from pydantic import TypeAdapter
 
-from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, LocalQueue, Objects
+from lab.model.kueue.objects import (
+    CLUSTER_QUEUE,
+    COHORT,
+    FLAVOR,
+    LOCAL_QUEUE,
+    ClusterQueue,
+    Cohort,
+    Flavor,
+    LocalQueue,
+    Objects,
+)
 
 Object = Flavor | Cohort | LocalQueue
-FLAVOR, COHORT, CLUSTER_QUEUE, LOCAL_QUEUE = "ResourceFlavor", "Cohort", "ClusterQueue", "LocalQueue"
 SCHEMA = {"trace": pl.Int64, "at": pl.Int64, **dict.fromkeys(("kind", "name", "spec", "queue"), pl.String)}
 FIELDS = {FLAVOR: "flavors", COHORT: "cohorts", CLUSTER_QUEUE: "cluster_queues", LOCAL_QUEUE: "local_queues"}
 """Where `Objects` has each kind."""

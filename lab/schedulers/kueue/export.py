@@ -17,7 +17,20 @@ from lab.formats.kubernetes.writers.timeline import Writer
 from lab.formats.kubernetes.writers.values import Body, instead, object_name, quantity, real, seconds
 from lab.model import limits
 from lab.model.kueue import table
-from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, Group, History, LocalQueue, Objects, Quota, Rules
+from lab.model.kueue.objects import (
+    CLUSTER_QUEUE,
+    COHORT,
+    LOCAL_QUEUE,
+    ClusterQueue,
+    Cohort,
+    Flavor,
+    Group,
+    History,
+    LocalQueue,
+    Objects,
+    Quota,
+    Rules,
+)
 from lab.model.policy import Policy
 from lab.model.trace import Row, Trace
 from lab.schedulers.kueue.keys import VERSION
@@ -29,7 +42,7 @@ _MANAGER = "-n kueue-system deployment/kueue-controller-manager"
 _MOST_TASKS = 18
 _PLENTY = 10**15
 """Stands for a quota that never binds, and is within what the lab reads."""
-_GONE = {table.COHORT: Cohort(), table.CLUSTER_QUEUE: ClusterQueue(rules=Rules(stop_policy="Hold"))}
+_GONE = {COHORT: Cohort(), CLUSTER_QUEUE: ClusterQueue(rules=Rules(stop_policy="Hold"))}
 """A plain queue changes its kind when it gains or loses children, and leaves one of these behind."""
 
 State = dict[tuple[str, str], table.Object]
@@ -59,14 +72,14 @@ class KueueWriter(Writer):
         config = core.config_map("kueue-manager-config", "kueue-system", KUEUE_DATA_KEY, own, policy)
         plan.apply(None, config)
         plan.run(None, f"kubectl rollout restart {_MANAGER}; kubectl rollout status {_MANAGER}")
-        named = {name for state in states for kind, name in state if kind == table.LOCAL_QUEUE}
+        named = {name for state in states for kind, name in state if kind == LOCAL_QUEUE}
         for namespace in sorted({name.partition("/")[0] for name in named} - {core.DEFAULT_NAMESPACE}):
             plan.run(None, _creation(real(values.namespace_name(namespace))))
         added: State = {}
         for queue in dict.fromkeys(job.queue for job in jobs if not job.row.get("local_queue")):
             name = f"{core.DEFAULT_NAMESPACE}/{real(object_name(queue))}"
             name = f"{core.DEFAULT_NAMESPACE}/{values.slug(name)}" if name in named else name
-            self._locals[queue], added[table.LOCAL_QUEUE, name] = name, LocalQueue(queue)
+            self._locals[queue], added[LOCAL_QUEUE, name] = name, LocalQueue(queue)
         bodies = [self._object(*key, value) for key, value in (states[0] | added).items()]
         bodies += [
             manifest(_API, "WorkloadPriorityClass", core.priority_name(priority), value=priority)

@@ -11,9 +11,9 @@ from lab.kernel.engine.setup import Tuning
 from lab.kernel.jit import NEVER
 from lab.model.alike import first_alike, rows_of_firsts
 from lab.model.errors import quoted
-from lab.model.kueue.objects import History, Objects, Rules, Tree
+from lab.model.kueue.objects import CLUSTER_QUEUE, History, Objects, Rules, Tree
 from lab.model.kueue.plain import PlainQueue, amounts_in, with_plain_queues
-from lab.model.kueue.table import CLUSTER_QUEUE, with_rows
+from lab.model.kueue.table import with_rows
 from lab.model.policy import Policy
 from lab.model.trace import QUOTAS, RESOURCE, Notes, Row, Trace, amount, passing_over
 from lab.model.units import GPU, MILLI, PODS, counted

@@ -7,8 +7,19 @@ from functools import cached_property, lru_cache
 
 from lab.diagnosis.lint_context import LintContext
 from lab.formats.documents import Key as Step
-from lab.model.kueue.objects import Cell, ClusterQueue, Flavor, Group, Key, Objects, Quota, Tree, quotas_of
-from lab.model.kueue.table import CLUSTER_QUEUE, COHORT
+from lab.model.kueue.objects import (
+    CLUSTER_QUEUE,
+    COHORT,
+    Cell,
+    ClusterQueue,
+    Flavor,
+    Group,
+    Key,
+    Objects,
+    Quota,
+    Tree,
+    quotas_of,
+)
 
 _NONE = Quota(0)
 

@@ -8,8 +8,17 @@ from lab.diagnosis.lint_context import LintContext
 from lab.formats.kueue.specs import manifests
 from lab.formats.written import Entry, quantities
 from lab.model.errors import nearest, quoted
-from lab.model.kueue.objects import Cell, ClusterQueue, Flavor, Objects, Quota, Rules
-from lab.model.kueue.table import CLUSTER_QUEUE, COHORT, LOCAL_QUEUE
+from lab.model.kueue.objects import (
+    CLUSTER_QUEUE,
+    COHORT,
+    LOCAL_QUEUE,
+    Cell,
+    ClusterQueue,
+    Flavor,
+    Objects,
+    Quota,
+    Rules,
+)
 from lab.model.units import CPU, GPU, MEMORY, MILLI, PODS, counted, short_name, unit_of
 from lab.schedulers.kueue.lint.cohorts import groups_of, quota_tree
 from lab.schedulers.kueue.settings import Configuration

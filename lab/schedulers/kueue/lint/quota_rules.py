@@ -23,8 +23,19 @@ from lab.diagnosis.queue_rules import USABLE_MEMORY
 from lab.formats.kueue.specs import manifest, manifests
 from lab.formats.written import Entry, quantities
 from lab.model.errors import nearest, quoted
-from lab.model.kueue.objects import Cell, ClusterQueue, Cohort, Flavor, Key, LocalQueue, Objects, Quota
-from lab.model.kueue.table import CLUSTER_QUEUE, COHORT, FLAVOR
+from lab.model.kueue.objects import (
+    CLUSTER_QUEUE,
+    COHORT,
+    FLAVOR,
+    Cell,
+    ClusterQueue,
+    Cohort,
+    Flavor,
+    Key,
+    LocalQueue,
+    Objects,
+    Quota,
+)
 from lab.model.trace import RESOURCE
 from lab.model.units import CPU, GPU, MEMORY, MILLI, PODS, counted, short_name, unit_of
 from lab.schedulers.kueue.lint.cohorts import Quotas, groups_of, quota_tree, untainted

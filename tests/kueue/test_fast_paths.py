@@ -6,8 +6,8 @@ from polars.testing import assert_frame_equal
 
 from lab.commands.inputs import Inputs
 from lab.schedulers.policies import named_choice, read_policy
-from tests.kernel.test_properties import INTERPRETED, SCENARIOS, assert_same, outcome
 from tests.kueue.random_objects import write_scenarios
+from tests.support.replays import INTERPRETED, SCENARIOS, assert_same, outcome
 
 POLICIES = {
     "kueue": "kueue",

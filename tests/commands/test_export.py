@@ -12,8 +12,8 @@ from polars.testing import assert_frame_equal
 
 import lab
 from lab.cli import dispatch
-from tests import random_scenarios
 from tests.kueue import random_objects
+from tests.support import random_scenarios
 from tests.volcano import random_confs
 
 AWKWARD = Path(__file__).with_name("awkward.yaml")

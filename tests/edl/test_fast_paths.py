@@ -4,7 +4,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from lab.schedulers.policies import named_choice, read_policy
-from tests.kernel.test_properties import (
+from tests.support.replays import (
     INTERPRETED,
     SCENARIOS,
     assert_same,

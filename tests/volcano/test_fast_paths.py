@@ -10,7 +10,7 @@ from polars.testing import assert_frame_equal
 import lab
 from lab.commands.inputs import Inputs
 from lab.schedulers.policies import named_choice, read_policy
-from tests.kernel.test_properties import INTERPRETED, SCENARIOS, assert_same, outcome
+from tests.support.replays import INTERPRETED, SCENARIOS, assert_same, outcome
 from tests.volcano.random_confs import policy, write_scenarios
 
 POLICIES = int(os.environ.get("LAB_TEST_POLICIES", "90"))
