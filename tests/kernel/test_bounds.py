@@ -8,7 +8,7 @@ import pytest
 
 KERNEL = """
 from lab.kernel.jit import Grid, Record, State, Table, kernel
-from lab.kernel.jit.entry_point import Entry
+from lab.kernel.jit.entry_point import EntryPoint
 
 
 class Cell(Record):
@@ -32,7 +32,7 @@ def call_it(sheet: Sheet) -> None:
     add_cell(sheet)
 
 
-entry = Entry(call_it, Sheet)
+entry = EntryPoint(call_it, Sheet)
 for row, column in (1, 2), (2, 0), (3, 0), (-1, 0), (0, 3):
     try:
         entry(Sheet(at={"row": row, "column": column}, sums=2, cells=(3, 3)), compiled=True)
