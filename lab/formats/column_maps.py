@@ -6,13 +6,7 @@ from dataclasses import dataclass
 
 from lab.formats.sniff import amounts_as_known, spelt_as_known
 from lab.model.errors import InputError, quoted, suggestion
-from lab.model.fields import (
-    JOB_FIELDS,
-    Kind,
-    Source,
-    column_names,
-    written_in,
-)
+from lab.model.fields import JOB_FIELDS, Kind, Source, column_names, written_in
 from lab.model.trace import RESOURCE
 from lab.model.units import resource_name, scale_of
 

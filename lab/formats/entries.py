@@ -12,15 +12,7 @@ from pydantic import ConfigDict, create_model
 from lab.formats import fields
 from lab.formats.fields import Amounts, Boolean, Ceilings, Entry, Name, Priority, Text, Time, one_of, optional, whole
 from lab.model import limits
-from lab.model.fields import (
-    JOB_FIELDS,
-    NODE_FIELDS,
-    Field,
-    Kind,
-    Source,
-    column_names,
-    written_in,
-)
+from lab.model.fields import JOB_FIELDS, NODE_FIELDS, Field, Kind, Source, column_names, written_in
 from lab.model.trace import QUOTAS, RESOURCE
 
 AMOUNT_PREFIXES = {"resources": RESOURCE, "requests": RESOURCE} | {quota: f"{quota}:" for quota in QUOTAS}

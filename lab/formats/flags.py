@@ -10,9 +10,7 @@ from typing import Any
 from lab.formats.documents import parse_yaml
 from lab.model import units
 from lab.model.errors import InputError, quoted, suggestion
-from lab.model.fields import (
-    JOB_DURATIONS,
-)
+from lab.model.fields import JOB_DURATIONS
 from lab.model.metrics import METRICS, Metric
 from lab.model.slo import EVERY_QUEUE, OPERATORS, UNSERVED, Size, Slo, parse_sizes
 from lab.model.sweep import GPUS, Goal, Term

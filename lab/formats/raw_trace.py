@@ -11,11 +11,7 @@ import polars as pl
 
 from lab.model import limits
 from lab.model.errors import InputError, quoted
-from lab.model.fields import (
-    JOB_FIELDS,
-    NODE_FIELDS,
-    column_types,
-)
+from lab.model.fields import JOB_FIELDS, NODE_FIELDS, column_types
 from lab.model.trace import Notes
 from lab.model.trace import Row as Row
 from lab.model.units import counted

@@ -23,9 +23,7 @@ from lab.formats.resolve.jobs import without_bad_jobs
 from lab.formats.rows import Locate, Rows, Tables
 from lab.model import limits, units
 from lab.model.errors import InputError, quoted, suggestion
-from lab.model.fields import (
-    JOB_FIELDS,
-)
+from lab.model.fields import JOB_FIELDS
 from lab.model.invariants import INVARIANTS
 from lab.model.scenario import Expectation, PolicyChoice, Scenario
 from lab.model.trace import DEFAULT_QUEUE, Trace

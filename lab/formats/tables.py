@@ -20,15 +20,7 @@ from lab.formats.raw_trace import PassedOver, RawTrace, Schema, SourceTable
 from lab.formats.sniff import amounts_as_known, spelt_as_known
 from lab.model import limits
 from lab.model.errors import InputError, nearest, quoted
-from lab.model.fields import (
-    JOB_FIELDS,
-    JOB_INSTANTS,
-    NODE_FIELDS,
-    Field,
-    Kind,
-    Source,
-    written_in,
-)
+from lab.model.fields import JOB_FIELDS, JOB_INSTANTS, NODE_FIELDS, Field, Kind, Source, written_in
 from lab.model.trace import QUOTAS, RESOURCE, Notes
 from lab.model.units import CPU, GPU, LEAST_BYTES, MEMORY, PODS, resource_name
 

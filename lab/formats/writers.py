@@ -14,14 +14,7 @@ from lab.formats.raw_trace import RawTrace
 from lab.formats.recipes import as_in_files
 from lab.formats.resolve.jobs import resolve_jobs
 from lab.formats.tables import LAYOUTS
-from lab.model.fields import (
-    JOB_DURATIONS,
-    JOB_FIELDS,
-    JOB_INSTANTS,
-    NODE_FIELDS,
-    Kind,
-    column_names,
-)
+from lab.model.fields import JOB_DURATIONS, JOB_FIELDS, JOB_INSTANTS, NODE_FIELDS, Kind, column_names
 from lab.model.trace import DEFAULT_QUEUE, RESOURCE
 from lab.model.units import CPU, GPU, MEMORY, MILLI, SECOND, scale_of
 

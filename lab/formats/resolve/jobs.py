@@ -8,11 +8,7 @@ from lab.formats.raw_trace import WORKLOAD_CLASS, PassedOver, PriorityClasses, R
 from lab.formats.resolve.changes import no_such
 from lab.model import limits
 from lab.model.errors import quoted
-from lab.model.fields import (
-    JOB_FIELDS,
-    Source,
-    with_defaults,
-)
+from lab.model.fields import JOB_FIELDS, Source, with_defaults
 from lab.model.trace import RESOURCE, Notes, amount, resources_in
 from lab.model.units import GPU, MILLI, PODS, format_amount
 

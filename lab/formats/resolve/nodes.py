@@ -9,11 +9,7 @@ from lab.formats.raw_trace import PassedOver, SourceTable, expand
 from lab.formats.resolve.changes import no_such, unfolded
 from lab.model import limits
 from lab.model.errors import quoted
-from lab.model.fields import (
-    NODE_FIELDS,
-    NODE_PROPERTIES,
-    with_defaults,
-)
+from lab.model.fields import NODE_FIELDS, NODE_PROPERTIES, with_defaults
 from lab.model.trace import RESOURCE, Caveat, Trace, amount, resources_in
 from lab.model.units import CPU, GPU, MILLI, PODS, counted, format_amount
 
