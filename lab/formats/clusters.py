@@ -77,11 +77,11 @@ class Cluster:
         """Queues replace queues, whether plain or Kueue's. Any other object replaces that of its kind and name."""
         gives, has_queues = self.gives, self.has_queues
         is_replaced = OBJECT_KEY.is_in([*self.object_keys, *self.deleted]) | (_IS_QUEUE & has_queues)
-        kept = written.objects.frame.filter(pl.col("at").is_not_null() | ~is_replaced)
+        kept = written.objects.filter(pl.col("at").is_not_null() | ~is_replaced)
         return replace(
             written,
             jobs=with_classes(written.jobs, self.priority_classes),
-            objects=joined([self.objects, written.objects.holding(kept)]) or empty_sheet(OBJECTS),
+            objects=joined([self.objects, kept]) or empty_sheet(OBJECTS),
             nodes=self.nodes or written.nodes,
             queues=self.queues or (empty_sheet(QUEUES) if has_queues else written.queues),
             changes=joined([written.changes, self.changes]) or written.changes,
@@ -209,7 +209,7 @@ def _of_scenarios(
             notes=Notes(written.notes.warnings),
             passed_over=[each for each in written.passed_over if each.origins is None],
             priority_classes=written.priority_classes,
-            objects=written.objects.holding(written.objects.frame.filter(pl.col("at").is_null())),
+            objects=written.objects.filter(pl.col("at").is_null()),
         )
     return _Piece(written, files, scenarios[0].policy, scenarios[0].has_manifests)
 

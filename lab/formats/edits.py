@@ -158,7 +158,7 @@ def _edit_entries(table: SourceTable, setting: Setting) -> SourceTable:
     if field == "tasks":
         kind = TaskEntry
         task, field, key = _split(setting, key, kind)
-        rows &= _named(table.holding(table.frame.filter(rows)), setting, task, "task")
+        rows &= _named(table.filter(rows), setting, task, "task")
     new = _new_cells(setting, kind, field, key)
     if field in AMOUNT_PREFIXES:
         prefix = AMOUNT_PREFIXES[field]

@@ -91,6 +91,13 @@ class SourceTable:
     def with_columns(self, *columns: pl.Expr | pl.Series, **named: Any) -> "SourceTable":
         return self.holding(self.frame.with_columns(*columns, **named))
 
+    def filter(self, rows: pl.Expr | pl.Series) -> "SourceTable":
+        return self.holding(self.frame.filter(rows))
+
+    def sort(self, *columns: str) -> "SourceTable":
+        """Rows that tie keep their order."""
+        return self.holding(self.frame.sort(*columns, maintain_order=True))
+
     def refuse(self, bad: pl.Expr | pl.Series, column: str, problem: str | Callable[[Row], str]) -> None:
         """Raises for the first row that is bad."""
         index = self.frame.select(pl.arg_where(bad).first()).item() if self.frame.height else None
@@ -108,7 +115,7 @@ class SourceTable:
     def without_bad_rows(self) -> "SourceTable":
         if self.bad is None or self.bad.origins.is_empty():
             return self
-        return self.holding(self.frame.filter(~pl.col("origin").is_in(self.bad.origins.implode())))
+        return self.filter(~pl.col("origin").is_in(self.bad.origins.implode()))
 
     @staticmethod
     def joined(tables: Sequence["SourceTable"]) -> "SourceTable":
@@ -220,7 +227,7 @@ class RawTrace:
     def only(self, ids: Sequence[int]) -> "RawTrace":
         kept = pl.col("trace").is_null() | pl.col("trace").is_in(ids)
         tables = (self.jobs, self.nodes, self.queues, self.changes, self.objects)
-        jobs, nodes, queues, changes, objects = (table.holding(table.frame.filter(kept)) for table in tables)
+        jobs, nodes, queues, changes, objects = (table.filter(kept) for table in tables)
         passed_over = [each for each in self.passed_over if each.traces is None or not each.traces.isdisjoint(ids)]
         return RawTrace(
             trace_ids(ids), jobs, nodes, queues, changes, self.notes, passed_over, self.priority_classes, objects

@@ -91,7 +91,7 @@ class Tables:
     def raw(self, traces: int, path: Path) -> RawTrace:
         passed_over = [each.passed_over for each in self._passed_over.values()]
         jobs, nodes, queues, changes = (rows.table(path) for rows in (self.jobs, self.nodes, self.queues, self.changes))
-        changes = changes.holding(changes.frame.sort("trace", "entry", maintain_order=True))
+        changes = changes.sort("trace", "entry")
         ids = raw_trace.trace_ids(range(traces))
         return RawTrace(
             ids, jobs, nodes, queues, changes, self.notes, passed_over, self.priority_classes, self.objects.table(path)

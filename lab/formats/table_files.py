@@ -153,7 +153,7 @@ def read_json_rows(path: Path, is_array: bool, bad: BadRows | None) -> SourceTab
     except pl.exceptions.PolarsError:
         problems = pl.Series(map(_problem, table.frame["text"]), dtype=pl.String)
         table.with_columns(problem=problems).refuse(problems.is_not_null(), "", lambda row: row["problem"])
-        table = table.holding(table.frame.filter(problems.is_null()))
+        table = table.filter(problems.is_null())
         try:
             frame = _parsed(table.frame["text"])
         except pl.exceptions.PolarsError as error:

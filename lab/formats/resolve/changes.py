@@ -20,10 +20,8 @@ def ordered_changes(changes: SourceTable, ids: pl.Series) -> SourceTable:
     )
     kinds = pl.sum_horizontal(pl.col(_KINDS).is_not_null())
     changes.refuse(kinds != 1, "at", f"a change is exactly one of: {', '.join(_KINDS)}, apply")
-    frame = raw_trace.for_each_trace(changes.completed(raw_trace.FROM_MANIFEST).frame, ids).sort(
-        "trace", "at", maintain_order=True
-    )
-    return changes.holding(frame.with_columns(order=pl.int_range(pl.len())))
+    frame = raw_trace.for_each_trace(changes.completed(raw_trace.FROM_MANIFEST).frame, ids)
+    return changes.holding(frame).sort("trace", "at").with_columns(order=pl.int_range(pl.len()))
 
 
 def unfolded(changes: SourceTable, column: str, schema: Schema) -> SourceTable:

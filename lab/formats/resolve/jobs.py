@@ -23,7 +23,7 @@ _OF_THE_JOB = [
 def resolve_jobs(jobs: SourceTable) -> SourceTable:
     jobs = jobs.completed({RESOURCE + GPU: pl.Int64})
     if not jobs.frame["trace"].is_sorted():
-        jobs = jobs.holding(jobs.frame.sort("trace", maintain_order=True))
+        jobs = jobs.sort("trace")
     has_tasks = jobs.frame["task"].null_count() < jobs.frame.height
     jobs = _gather_tasks(jobs) if has_tasks else _number(jobs)
     jobs = jobs.holding(with_defaults(jobs.frame, JOB_FIELDS))

@@ -37,9 +37,7 @@ def resolve_nodes(
     nodes = nodes.with_columns(*(pl.col(column).fill_null(0) for column in amounts if column != RESOURCE + PODS))
     nodes = nodes.holding(with_defaults(nodes.frame, NODE_FIELDS))
     nodes, removed = without_idle_steps(nodes, removed)
-    nodes = nodes.holding(nodes.frame.sort("trace", maintain_order=True)).with_columns(
-        number=raw_trace.position_in_trace()
-    )
+    nodes = nodes.sort("trace").with_columns(number=raw_trace.position_in_trace())
     _check(nodes)
     removals = _removals(nodes, changes.holding(removed))
     until = removals.select("trace", number="target", up_until="at")
@@ -108,7 +106,7 @@ def without_idle_steps(nodes: SourceTable, removed: pl.DataFrame) -> tuple[Sourc
     is_idle = applied & ((~adds & ~finds_it_up) | removes_in_vain | (removes_in_vain & applied).shift())
     idle = steps.sort(*_KEY, "order", maintain_order=True).filter(is_idle)["order"]
     kept = ~pl.col("order").is_in(idle.implode()).fill_null(False)
-    return nodes.holding(nodes.frame.filter(kept)), removed.filter(kept)
+    return nodes.filter(kept), removed.filter(kept)
 
 
 def drained(removed: pl.DataFrame) -> list[PassedOver]:

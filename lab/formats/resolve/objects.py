@@ -77,7 +77,7 @@ def _steps(written: RawTrace) -> tuple[SourceTable, SourceTable]:
         [written.objects.holding(objects), written.changes.holding(edits), written.queues.holding(plain)]
     )
     others = written.changes.holding(changes.filter(~is_edit).drop("is_kueues"))
-    return steps.holding(steps.frame.sort("trace", "at", "entry", maintain_order=True)), others
+    return steps.sort("trace", "at", "entry"), others
 
 
 def _refuse_plain_children(written: RawTrace, standing_in: pl.DataFrame) -> None:

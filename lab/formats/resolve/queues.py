@@ -73,18 +73,9 @@ def _with_undeclared(declared: SourceTable, jobs: SourceTable, notes: Notes) -> 
         notes.warnings.append(
             f"jobs use queues that are not declared, which get weight 1 and no quota (Volcano rejects them): {listed}"
         )
-    both = SourceTable.joined(
-        [
-            declared,
-            SourceTable(
-                new.with_row_index("row").drop("origin").rename({"row": "origin"}),
-                lambda row, _: jobs.locate(new["origin"][row], "queue"),
-            ),
-        ]
-    )
-    queues = both.holding(both.frame.sort("trace", maintain_order=True)).with_columns(
-        number=raw_trace.position_in_trace()
-    )
+    rows = new.with_row_index("row").drop("origin").rename({"row": "origin"})
+    undeclared = SourceTable(rows, lambda row, _: jobs.locate(new["origin"][row], "queue"))
+    queues = SourceTable.joined([declared, undeclared]).sort("trace").with_columns(number=raw_trace.position_in_trace())
     queues.refuse(
         pl.col("number") >= limits.QUEUES, "name", f"a trace has at most {limits.QUEUES:,} queues; merge some"
     )
