@@ -102,9 +102,8 @@ class _Piece:
     @property
     def is_empty(self) -> bool:
         written = self.written
-        has_rows = any(
-            table.frame.height for table in (written.nodes, written.queues, written.changes, written.objects)
-        )
+        tables = (written.nodes, written.queues, written.changes, written.objects)
+        has_rows = any(table.frame.height for table in tables)
         return not (has_rows or self.has_manifests or isinstance(self.policy, ImpliedPolicy) or written.notes.warnings)
 
 
@@ -172,11 +171,12 @@ def _pieces(path: Path | Frames, warnings: list[str], unread: list[PassedOver]) 
 def _of_folder(path: Path, warnings: list[str], unread: list[PassedOver]) -> Iterator[_Piece]:
     folder, stems = read_folder(path), set()
     for file, kind in folder.tables.items():
-        if kind != "jobs" and (stem := reading_order(file)[:2]) in stems:
-            unread.append(
-                replace(folder.unread(file), hint="; another file has its name, so keep one", part_of=frozenset())
-            )
-        elif kind != "jobs":
+        if kind == "jobs":
+            continue
+        if (stem := reading_order(file)[:2]) in stems:
+            hint = "; another file has its name, so keep one"
+            unread.append(replace(folder.unread(file), hint=hint, part_of=frozenset()))
+        else:
             stems.add(stem)
             yield _Piece(*read_cluster_tables({kind: [file]}))
     if folder.documents:

@@ -36,11 +36,8 @@ def as_text(table: SourceTable, column: str) -> pl.Series:
 
 def names(table: SourceTable, column: str) -> pl.Series:
     values = table.frame[column]
-    if (
-        values.dtype.is_float()
-        and (values.fill_nan(None).abs() < limits.AMOUNT).all()
-        and (values.floor() == values).all()
-    ):
+    is_exact = values.dtype.is_float() and (values.fill_nan(None).abs() < limits.AMOUNT).all()
+    if is_exact and (values.floor() == values).all():
         return values.fill_nan(None).cast(pl.Int64).cast(pl.String)  # pandas stores whole numbers with gaps as floats
     text = as_text(table, column)
     text = text if isinstance(table, ambiguous_values.StoredTable) else _without_points(text)
@@ -268,9 +265,8 @@ def documents(table: SourceTable, column: str, read: Callable[[Place], str | Non
         if text.lstrip().startswith(("{", "[", "null")):
             value = parse_json(text, "").value
         else:
-            value = {
-                key.strip(): rest.strip() or None for key, _, rest in (p.partition("=") for p in text.split(",") if p)
-            }
+            parts = (pair.partition("=") for pair in text.split(",") if pair)
+            value = {key.strip(): rest.strip() or None for key, _, rest in parts}
         value = value["cell"] if is_nested else value
         if isinstance(value, list) and all(isinstance(pair, dict) and set(pair) == {"key", "value"} for pair in value):
             value = {str(pair["key"]): pair["value"] for pair in value}

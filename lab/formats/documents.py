@@ -206,9 +206,8 @@ def parse_yaml(text: str, file: str) -> list[Place]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-        raise Place(None, file, mark.line + 1 if mark else None).error(
-            f"not valid YAML: {error.problem}{began}"
-        ) from None
+        place = Place(None, file, mark.line + 1 if mark else None)
+        raise place.error(f"not valid YAML: {error.problem}{began}") from None
     except (yaml.YAMLError, UnicodeError) as error:
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
         raise Place(None, file, line).error(f"not valid YAML: {str(error).splitlines()[0]}") from None

@@ -172,11 +172,9 @@ def _edit_entries(table: SourceTable, setting: Setting) -> SourceTable:
     if setting.value is None and field == "submit":
         new = {field: 0}
     schema = table.frame.schema
+    values = {column: pl.lit(cell).cast(schema[column]) for column, cell in new.items()}
     return table.with_columns(
-        *(
-            pl.when(rows).then(pl.lit(cell).cast(schema[column])).otherwise(column).alias(column)
-            for column, cell in new.items()
-        )
+        **{column: pl.when(rows).then(value).otherwise(column) for column, value in values.items()}
     )
 
 

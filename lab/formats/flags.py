@@ -107,15 +107,8 @@ def _parse_slo(text: str, has_base: bool) -> Slo:
     offset, factor = _bound("".join(parts[3].split()), METRICS[name])
     if factor is not None and not has_base:
         raise ValueError("`base` needs the files as they were; add --against BASE, or write a fixed value")
-    return Slo(
-        written=text,
-        queue=queue if dot and not sizes else None,
-        metric=name,
-        operator=parts[2],
-        offset=offset,
-        factor=factor,
-        sizes=sizes,
-    )
+    named = queue if dot and not sizes else None
+    return Slo(written=text, queue=named, metric=name, operator=parts[2], offset=offset, factor=factor, sizes=sizes)
 
 
 def _sizes(group: str, metric: str) -> tuple[Size, ...]:
@@ -225,7 +218,6 @@ def _unfolded(item: str, room: int) -> list[str]:
     return [f"{(first + index * step).normalize():f}{unit}" for index in range(count)]
 
 
-_LONGEST_GOAL = 1000
 _WEIGHT = r"[0-9]{1,15}(?:\.[0-9]{1,9})?"
 _WEIGHED = re.compile(rf"(?:({_WEIGHT})\s*\*\s*)?(.+?)(?:\s*\*\s*({_WEIGHT}))?", re.DOTALL)
 _PLAIN = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,9})?")
@@ -264,7 +256,7 @@ def _terms(text: str, axes: Sequence[Axis]) -> tuple[Term, ...]:
 
 
 def _term(text: str, axes: dict[str, Axis]) -> Term:
-    parts = _WEIGHED.fullmatch(text) if len(text) <= _LONGEST_GOAL else None
+    parts = _WEIGHED.fullmatch(text) if len(text) <= _LONGEST else None
     if not parts:
         raise ValueError(f"write a metric, {GPUS}, a varied path, or a sum like 'nodes.a.count*3 + nodes.b.count'")
     name, weight = parts[2], float(parts[1] or 1) * float(parts[3] or 1)

@@ -24,7 +24,8 @@ _OF_NODES = re.compile(r"resource:.*|nvidia\.com/gpu|gpu|cpu|memory|pods|gpumode
 def kind_of_table(path: Path, is_of_cluster: bool = False) -> str:
     """Which table a file holds. By default it is jobs, or nodes if it was given as a cluster."""
     file = FileHead(path)
-    return _told(file) or ("nodes" if is_of_cluster and file.has_columns("name") else "jobs")
+    told = _stem(path) if _stem(path) in LAYOUTS else _by_columns(file)
+    return told or ("nodes" if is_of_cluster and file.has_columns("name") else "jobs")
 
 
 def table_in(path: Path) -> str | None:
@@ -73,10 +74,6 @@ def _stem(path: Path) -> str:
     return path.name.partition(".")[0].lower()
 
 
-def _told(file: FileHead) -> str | None:
-    return _stem(file.path) if _stem(file.path) in LAYOUTS else _by_columns(file)
-
-
 def _by_columns(file: FileHead) -> str | None:
     """Tells a table by its columns. The file's name breaks ties: `name,gpu` may list quotas or nodes."""
     if file.has_columns("submit", "duration"):
@@ -97,20 +94,8 @@ def _by_columns(file: FileHead) -> str | None:
 _SCENARIO_KEYS = {"nodes", "queues", "jobs", "manifests", "changes", "expect"}
 _POLICY_KEYS = {"scheduler", "discipline", "extends"}
 _SHEETS = (".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods")
-_TEXTS = (
-    *DOCUMENT_SUFFIXES,
-    "",
-    ".txt",
-    ".j2",
-    ".jinja",
-    ".tpl",
-    ".tmpl",
-    ".gotmpl",
-    ".jsonnet",
-    ".libsonnet",
-    ".cue",
-    ".tf",
-)
+_TEMPLATES = (".j2", ".jinja", ".tpl", ".tmpl", ".gotmpl", ".jsonnet", ".libsonnet", ".cue", ".tf")
+_TEXTS = (*DOCUMENT_SUFFIXES, "", ".txt", *_TEMPLATES)
 _NAMES_QUOTAS = re.compile(r"queue|quota|cohort|node")
 _HOLDS_QUOTAS = re.compile(r"""^[\s"'{-]*(nominalQuota|capability|deserved|queues|nodes)["']?\s*[:=]""", re.MULTILINE)
 _SCHEDULES = re.compile(
@@ -151,9 +136,8 @@ class Folder:
             self.others.append(path)
 
     def _add_documents(self, path: Path) -> bool:
-        if suffix_of(path) in (".jsonl", ".ndjson") and re.match(
-            r'\{[^\n]*"(jobs|expect)"\s*:\s*\[', FileHead(path).text
-        ):
+        is_by_line = suffix_of(path) in (".jsonl", ".ndjson")
+        if is_by_line and re.match(r'\{[^\n]*"(jobs|expect)"\s*:\s*\[', FileHead(path).text):
             self.scenarios.append(path)  # such files are large
             return True
         try:

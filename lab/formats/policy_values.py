@@ -42,16 +42,15 @@ def _point(pods: Any, speed: Any) -> tuple[int, float]:
     return units.parse_whole(fields.text(pods), 1, limits.REPLICAS), units.parse_between(fields.text(speed), *_SPEEDS)
 
 
+_SPEEDS_BY_PODS = json_schema.by_name(json_schema.number(*_SPEEDS))
+_Table = Annotated[tuple[tuple[int, float], ...], fields.parser(_table, _SPEEDS_BY_PODS)]
+
+
 class SpeedupEntry(fields.Entry):
     serial: Annotated[float, fields.number(0, 1)] | None = optional(
         "Amdahl's law: the share of the work that is no faster on more pods."
     )
-    table: (
-        Annotated[
-            tuple[tuple[int, float], ...], fields.parser(_table, json_schema.by_name(json_schema.number(*_SPEEDS)))
-        ]
-        | None
-    ) = optional("Speeds by pods, like {1: 1, 2: 1.8, 8: 5}.", minProperties=1)
+    table: _Table | None = optional("Speeds by pods, like {1: 1, 2: 1.8, 8: 5}.", minProperties=1)
 
 
 def read_speedup(place: Place) -> Speedup:

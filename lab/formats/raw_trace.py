@@ -120,10 +120,8 @@ class SourceTable:
     @staticmethod
     def joined(tables: Sequence["SourceTable"]) -> "SourceTable":
         """Concatenates the tables, and renumbers their origins to keep them distinct."""
-        firsts = [
-            0,
-            *itertools.accumulate(table.frame.select(pl.col("origin").max() + 1).item() or 0 for table in tables),
-        ]
+        sizes = (table.frame.select(pl.col("origin").max() + 1).item() or 0 for table in tables)
+        firsts = list(itertools.accumulate(sizes, initial=0))
 
         def locate(origin: int, column: str) -> str:
             index = bisect.bisect_right(firsts, origin) - 1

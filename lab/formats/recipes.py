@@ -1,6 +1,5 @@
 """Recipe files, for `lab generate`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,6 +23,8 @@ RECIPES = "traces/recipes"
 LEAST_LOAD, MOST_LOAD = 0.001, 1000
 
 Share = Annotated[float, fields.number(1e-9, 1e9)]
+_read_shares = fields.by_key(lambda _, share: units.parse_between(fields.text(share), 1e-9, 1e9))
+_Shares = Annotated[dict[str, float], PlainValidator(_read_shares)]
 
 
 class SizeEntry(fields.Entry):
@@ -42,13 +43,7 @@ class DurationEntry(fields.Entry):
 class KindEntry(fields.Entry):
     name: fields.Name | None = None
     share: Share = 1
-    queues: (
-        Annotated[
-            dict[str, float],
-            PlainValidator(fields.by_key(lambda _, share: units.parse_between(fields.text(share), 1e-9, 1e9))),
-        ]
-        | None
-    ) = None
+    queues: _Shares | None = None
     duration: DurationEntry
     sizes: list[SizeEntry]
     priority: fields.Priority = 0
@@ -91,11 +86,9 @@ def read_recipe(path: Path) -> Recipe:
         raise InputError(f"{path}: a recipe is one mapping; `lab show research` prints one")
     place = documents[0]
     entry = fields.read_entry(RecipeEntry, place)
-    nodes, queues = (
-        _table(entry.nodes, raw_trace.NODES, place.at("nodes")),
-        _table(entry.queues or [], raw_trace.QUEUES, place.at("queues")),
-    )
-    cluster = resolve(edited(replace(RawTrace(raw_trace.trace_ids()), nodes=nodes, queues=queues), ()))
+    nodes = _table(entry.nodes, raw_trace.NODES, place.at("nodes"))
+    queues = _table(entry.queues or [], raw_trace.QUEUES, place.at("queues"))
+    cluster = resolve(edited(RawTrace(raw_trace.trace_ids(), nodes=nodes, queues=queues), ()))
     gpus = cluster.nodes.select(amount(units.GPU).sum()).item() / units.MILLI
     kinds = tuple(_kind(kind, place.at("kinds", index)) for index, kind in enumerate(entry.kinds))
     if not gpus or not any(size.requests.get(units.GPU) for kind in kinds for size in kind.sizes):

@@ -257,9 +257,4 @@ def _scenario(entry: ScenarioEntry, place: Place, path: Path, default_name: str)
     expectations = (
         expectation(each, place.at("expect", index), path.parent) for index, each in enumerate(entry.expect or ())
     )
-    return Scenario(
-        name=entry.name or default_name,
-        about=entry.about,
-        policy=policy_choice(place, path.parent),
-        expectations=tuple(expectations),
-    )
+    return Scenario(entry.name or default_name, entry.about, policy_choice(place, path.parent), tuple(expectations))

@@ -244,12 +244,9 @@ def _as_one(sources: Sequence[Source], unread: list[PassedOver]) -> Source:
         return replace(written, notes=notes, passed_over=[*written.passed_over, *passed_over], **tables)  # type: ignore[arg-type]
 
     policy = prevailing(each.scenarios[0].policy if each.scenarios else each.policy for each in sources)
-    return replace(
-        main,
-        files=[file for source in (main, *others) for file in source.files],
-        parts=[replace(part, read=partial(read, part)) for part in main.parts],
-        policy=policy,
-    )
+    files = [file for source in (main, *others) for file in source.files]
+    parts = [replace(part, read=partial(read, part)) for part in main.parts]
+    return replace(main, files=files, parts=parts, policy=policy)
 
 
 def _with_shared(own: SourceTable, others: Sequence[RawTrace], kind: str) -> SourceTable:

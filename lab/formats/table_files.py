@@ -141,13 +141,12 @@ def read_json_rows(path: Path, is_array: bool, bad: BadRows | None) -> SourceTab
     if is_array:
         rows = [row for each in read_json(path) for row in (each.value if isinstance(each.value, list) else [None])]
         lines = pl.Series("text", map(json.dumps, rows), pl.String).to_frame().with_row_index("origin", 1)
-        table = SourceTable(lines, lambda origin, column: f"{path}: row {origin}" + (column and f": {column}"), bad)
+        where = f"{path}: row "
     else:
-        table = SourceTable(
-            read_lines(path), lambda origin, column: f"{path}:{origin}" + (column and f": {column}"), bad
-        )
-        if table.frame["text"].str.contains("\ufffd", literal=True).any():
+        lines, where = read_lines(path), f"{path}:"
+        if lines["text"].str.contains("\ufffd", literal=True).any():
             read_text(path, limits.DUMP_BYTES)  # which refuses what is not UTF-8
+    table = SourceTable(lines, lambda origin, column: f"{where}{origin}" + (column and f": {column}"), bad)
     try:
         frame = _parsed(table.frame["text"])
     except pl.exceptions.PolarsError:

@@ -146,11 +146,8 @@ def read_table(kind: str, raw: SourceTable, path: Path, timezone: str, passed_ov
     supplied = [name for name, values in read.items() if values.count()]
     passed_over += (each for column in others for each in unknown_column(raw, kind, column, supplied))
     raw_trace.check_resource_count(list(read), path)
-    table = SourceTable(
-        raw.frame.select("origin", **read),
-        lambda origin, column: raw.locate(origin, written_as.get(column, column)),
-        raw.bad,
-    )
+    frame = raw.frame.select("origin", **read)
+    table = SourceTable(frame, lambda origin, column: raw.locate(origin, written_as.get(column, column)), raw.bad)
     if kind == "jobs":
         table = _job_defaults(table)
     if kind == "objects":

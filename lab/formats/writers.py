@@ -52,9 +52,8 @@ def _entry(key: str, value: Any) -> Iterator[str]:
     elif key == "about" and len(value) > _WIDTH - len(key):
         yield "about: >-"
         words = " ".join(_one_line(value).split())
-        yield from (
-            f"  {line}" for line in textwrap.wrap(words, _WIDTH, break_long_words=False, break_on_hyphens=False)
-        )
+        lines = textwrap.wrap(words, _WIDTH, break_long_words=False, break_on_hyphens=False)
+        yield from (f"  {line}" for line in lines)
     else:
         yield from _laid_out(f"{key}: ", value, 2)
 

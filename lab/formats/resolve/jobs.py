@@ -47,10 +47,8 @@ def _filled(jobs: SourceTable, **defaults: object) -> SourceTable:
     """Fills empty cells whose default is not a declared one. A column that is all default takes no memory."""
     columns = []
     for name, default in defaults.items():
-        values, value = (
-            jobs.frame[name],
-            default if isinstance(default, pl.Expr) else pl.lit(default, jobs.frame[name].dtype),
-        )
+        values = jobs.frame[name]
+        value = default if isinstance(default, pl.Expr) else pl.lit(default, values.dtype)
         if values.null_count():
             columns.append((value if values.null_count() == len(values) else pl.col(name).fill_null(value)).alias(name))
     return jobs.with_columns(*columns)
@@ -62,10 +60,8 @@ def _twice(row: Row) -> str:
 
 def _number(jobs: SourceTable) -> SourceTable:
     job, trace = pl.col("job"), pl.col("trace")
-    rising = (
-        jobs.frame["job"].dtype.is_integer()
-        and jobs.frame.select(((job > job.shift()) | (trace != trace.shift())).all()).item()
-    )
+    is_after = (job > job.shift()) | (trace != trace.shift())
+    rising = jobs.frame["job"].dtype.is_integer() and jobs.frame.select(is_after.all()).item()
     if not rising and jobs.frame.select("trace", "job").hash_rows().n_unique() < jobs.frame.height:
         jobs.refuse(~pl.struct(trace, job).is_first_distinct(), "job", _twice)
     return jobs.with_columns(ordinal=pl.int_range(pl.len(), dtype=pl.Int32))
@@ -119,9 +115,8 @@ def _with_gangs(jobs: SourceTable, has_tasks: bool) -> SourceTable:
         "task_min_replicas",
         lambda row: f"{row['task_min_replicas']} is more than the task's {row['replicas']} replicas; lower it",
     )
-    jobs = _filled(jobs, task_min_replicas=pl.col("replicas")).with_columns(
-        job_replicas=over_the_job(pl.col("replicas"))
-    )
+    jobs = _filled(jobs, task_min_replicas=pl.col("replicas"))
+    jobs = jobs.with_columns(job_replicas=over_the_job(pl.col("replicas")))
     jobs.refuse(
         pl.col("job_replicas") > limits.REPLICAS, "replicas", f"a job has at most {limits.REPLICAS:,} pods; split it"
     )
@@ -176,11 +171,8 @@ def resolve_snapshots(jobs: SourceTable, nodes: pl.DataFrame) -> pl.DataFrame:
     """Makes `Trace.placed`. A job's `placed` pods go to its tasks in order, and `task_placed` to one task."""
     if not jobs.frame["task_placed"].count():
         return _dealt(jobs, nodes)
-    jobs.refuse(
-        pl.col("placed").is_not_null() & pl.col("task_placed").is_not_null(),
-        "task_placed",
-        "`placed` says this too; keep one",
-    )
+    has_both = pl.col("placed").is_not_null() & pl.col("task_placed").is_not_null()
+    jobs.refuse(has_both, "task_placed", "`placed` says this too; keep one")
     each_alone = jobs.with_columns(placed="task_placed", job_replicas="replicas", ordinal=pl.int_range(pl.len()))
     return pl.concat([_dealt(jobs, nodes), _dealt(each_alone, nodes)]).sort("row", maintain_order=True)
 

@@ -160,28 +160,23 @@ def _need(resource: str) -> list[pl.Expr]:
     size = request.max().clip(NODE_SIZES[resource], limits.GPUS_A_NODE * MILLI if resource == GPU else None)
     span = pl.max_horizontal(pl.col("submit").max() - pl.col("submit").min(), duration.max(), 1)
     demand = (request.cast(pl.Float64) * replicas * (duration / span).fill_null(1)).sum()
-    pods_a_node = (
-        size // request
-        if resource == CPU
-        else pl.when(request < MILLI).then(size // MILLI * (MILLI // request)).otherwise(size // request)
-    )
+    pods_a_node = size // request
+    if resource == GPU:
+        pods_a_node = pl.when(request < MILLI).then(size // MILLI * (MILLI // request)).otherwise(pods_a_node)
     nodes_by_task = (replicas / pods_a_node).ceil().fill_null(0).clip(0, _MOST_NODES)
     so_far = nodes_by_task.cum_sum()
     is_first = pl.col("ordinal").ne_missing(pl.col("ordinal").shift())
     gang = (so_far - pl.when(is_first).then(so_far - nodes_by_task).forward_fill()).max()
-    return [
-        size.alias(f"size:{resource}"),
-        pl.max_horizontal((demand / LOAD / size).ceil(), gang).alias(f"count:{resource}"),
-    ]
+    count = pl.max_horizontal((demand / LOAD / size).ceil(), gang)
+    return [size.alias(f"size:{resource}"), count.alias(f"count:{resource}")]
 
 
 def _announcement(plans: pl.DataFrame, traces: int) -> str:
     if traces > 1:
         return f"a trace without nodes runs on a cluster sized for a load of about {LOAD}; give yours with --cluster"
     plan = plans.row(0, named=True)
-    size = format_amount(plan[RESOURCE + plan["binds"]], plan["binds"]) + (
-        " GPUs" if plan["binds"] == GPU else " cores"
-    )
+    binds = plan["binds"]
+    size = format_amount(plan[RESOURCE + binds], binds) + (" GPUs" if binds == GPU else " cores")
     return (
         f"no nodes are given, so the cluster is sized from the jobs: {counted(plan['count'], 'node')} of {size}, "
         "on which no other resource and no selector binds; give yours with --cluster"

@@ -59,9 +59,8 @@ def _steps(written: RawTrace) -> tuple[SourceTable, SourceTable]:
     An edit has a `set`, and no `kind`.
     """
     objects = raw_trace.for_each_trace(written.objects.frame, written.ids)
-    plain = raw_trace.for_each_trace(written.queues.frame, written.ids).join(
-        objects, "trace", "semi", maintain_order="left"
-    )
+    declared = raw_trace.for_each_trace(written.queues.frame, written.ids)
+    plain = declared.join(objects, "trace", "semi", maintain_order="left")
     plain = plain.select("trace", "origin", "name", kind=pl.lit(_PLAIN))
     names = queue_names(objects).join(plain, _KEY, "anti").select(*_KEY, is_kueues=True)
     objects = objects.join(names, _KEY, "left", maintain_order="left")
@@ -82,9 +81,8 @@ def _steps(written: RawTrace) -> tuple[SourceTable, SourceTable]:
 
 def _refuse_plain_children(written: RawTrace, standing_in: pl.DataFrame) -> None:
     declared = raw_trace.for_each_trace(written.queues.frame.drop_nulls("parent"), written.ids)
-    below = declared.join(
-        standing_in.select("trace", parent="name"), ["trace", "parent"], "semi", maintain_order="left"
-    )
+    parents = standing_in.select("trace", parent="name")
+    below = declared.join(parents, ["trace", "parent"], "semi", maintain_order="left")
     written.queues.holding(below).refuse(
         pl.col("parent").is_not_null(),
         "parent",

@@ -29,12 +29,10 @@ def resolve_queues(
     queues = _with_undeclared(declared, jobs, notes)
     amounts = {f"{quota}:{resource}": pl.Int64 for quota in QUOTAS for resource in resources_in(jobs.frame)}
     updates = unfolded(changes, "set", raw_trace.QUEUES).with_columns(name=pl.col("queue"))
-    updates = updates.holding(
-        updates.frame.join(queues.frame.select(*_KEY, "number"), _KEY, "left", maintain_order="left")
-    )
-    SourceTable(updates.frame, changes.locate).refuse(
-        pl.col("number").is_null(), "queue", no_such("queue", "name", queues.frame, "name")
-    )
+    numbers = queues.frame.select(*_KEY, "number")
+    updates = updates.holding(updates.frame.join(numbers, _KEY, "left", maintain_order="left"))
+    problem = no_such("queue", "name", queues.frame, "name")
+    SourceTable(updates.frame, changes.locate).refuse(pl.col("number").is_null(), "queue", problem)
     history = _carried_forward(SourceTable.joined([queues, updates]).completed(amounts))
     history = _with_parents(_under_the_root(history), queues.frame)
     _check_tree(history)
@@ -53,17 +51,14 @@ def resolve_queues(
 def _with_applied(declared: SourceTable, changes: SourceTable) -> SourceTable:
     """A queue that a change brings is there from the start, with weight 1 and no quota."""
     applied = changes.frame.filter("is_manifest").drop_nulls("queue").select("trace", "origin", name="queue")
-    new = applied.unique(_KEY, keep="first", maintain_order=True).join(
-        declared.frame, _KEY, "anti", maintain_order="left"
-    )
+    applied = applied.unique(_KEY, keep="first", maintain_order=True)
+    new = applied.join(declared.frame, _KEY, "anti", maintain_order="left")
     return SourceTable.joined([declared, changes.holding(new.with_columns(missing=True))]) if new.height else declared
 
 
 def _with_undeclared(declared: SourceTable, jobs: SourceTable, notes: Notes) -> SourceTable:
-    used = (
-        jobs.frame.lazy().group_by("trace", name="queue").agg(pl.col("origin").min()).collect().sort("trace", "origin")
-    )
-    new = used.join(declared.frame, _KEY, "anti", maintain_order="left")
+    used = jobs.frame.lazy().group_by("trace", name="queue").agg(pl.col("origin").min()).collect()
+    new = used.sort("trace", "origin").join(declared.frame, _KEY, "anti", maintain_order="left")
     has_queues = pl.col("trace").is_in(declared.frame["trace"].implode())
     new = new.with_columns(missing=has_queues & (pl.col("name") != DEFAULT_QUEUE))
     surprising = new.filter("missing")

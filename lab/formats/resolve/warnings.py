@@ -87,9 +87,8 @@ def _count(same: Sequence[PassedOver], jobs: pl.DataFrame) -> tuple[int, float, 
         count, hours = same[0].counted or (0, 0)
         return count, hours, None
     touched = jobs.lazy().filter(pl.any_horizontal(_touches(each, jobs.columns) for each in fresh))
-    found = touched.select(
-        pl.col("ordinal").n_unique(), hours=gpu_hours().sum(), trace=pl.col("trace").unique().implode()
-    )
+    of_traces = pl.col("trace").unique().implode()
+    found = touched.select(pl.col("ordinal").n_unique(), hours=gpu_hours().sum(), trace=of_traces)
     count, hours, traces = (each.item() for each in found.collect())
     return count, hours, traces
 
