@@ -61,12 +61,7 @@ class CompareResult(Displayed):
     @property
     def variants(self) -> pl.DataFrame:
         """A row for each variant, with its metrics."""
-        names: dict[str, Any] = {
-            "name": pl.String,
-            "policy": pl.String,
-            "set": pl.List(pl.String),
-            "baseline": pl.String,
-        }
+        names: dict[str, Any] = {"name": str, "policy": str, "set": pl.List(pl.String), "baseline": str}
         rows = [{key: each[key] for key in names} | each["metrics"] for each in self.summary["variants"]]
         return pl.DataFrame(rows, names | dict.fromkeys(METRICS, pl.Float64))
 
@@ -84,13 +79,7 @@ class CompareResult(Displayed):
     def differences(self) -> pl.DataFrame:
         """A row for each variant that has a baseline, and each metric."""
         rows = [
-            {
-                "variant": each["name"],
-                "baseline": each["baseline"],
-                "metric": name,
-                **found,
-                **(found["interval"] or {}),
-            }
+            {"variant": each["name"], "baseline": each["baseline"], "metric": name} | found | (found["interval"] or {})
             for each in self.summary["variants"]
             for name, found in each["differences"].items()
         ]

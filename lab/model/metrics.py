@@ -27,11 +27,8 @@ class Metric:
 
     def step(self, change: float) -> str:
         """A difference, with its sign."""
-        size = (
-            f"{abs(change) * 100:.{1 if abs(change) >= 0.0005 else 2}f} pt"
-            if self.unit == "share"
-            else self.shown(abs(change))
-        )
+        decimals = 1 if abs(change) >= 0.0005 else 2
+        size = f"{abs(change) * 100:.{decimals}f} pt" if self.unit == "share" else self.shown(abs(change))
         return f"{'-' if change < 0 else '+'}{size}"
 
     def change(self, before: float | None, after: float | None) -> str:

@@ -104,16 +104,9 @@ def _of_group(figures: Figures, queue: str | None, size: Size | None) -> Figures
 
 
 HARM_BOUND = "base*1.1+5m"
+_ALLOWANCE = 5 * MINUTE / SECOND
 HARM_RULE = tuple(
-    Slo(
-        written=HARM_BOUND,
-        queue=queue,
-        metric=metric,
-        operator="<=",
-        offset=5 * MINUTE / SECOND,
-        factor=1.1,
-        sizes=sizes,
-    )
+    Slo(written=HARM_BOUND, queue=queue, metric=metric, operator="<=", offset=_ALLOWANCE, factor=1.1, sizes=sizes)
     for queue, sizes in ((EVERY_QUEUE, ()), (None, SIZES))
     for metric in ("wait_p95", "wait_mean")
 )

@@ -34,9 +34,8 @@ class Caveat:
 
     def offer(self, verb: str) -> str:
         """The message, with the flag to paste. Nothing follows the name, so that it can be copied."""
-        return (
-            f"{self.message.rstrip('.')}{'' if self.message.endswith('?') else '.'} To {verb}, add --accept {self.name}"
-        )
+        stop = "" if self.message.endswith("?") else "."
+        return f"{self.message.rstrip('.')}{stop} To {verb}, add --accept {self.name}"
 
 
 def left_out(caveats: Iterable[Mapping[str, str]]) -> list[str]:
