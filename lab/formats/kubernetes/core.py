@@ -7,16 +7,7 @@ from lab.formats.kubernetes.controllers import conf_key, holds_configuration
 from lab.formats.kubernetes.inventory import Inventory, Job, Node, Task, Times
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import GANG_SCHEDULERS, QUEUE_TAG, read_pod
-from lab.formats.kubernetes.sections import (
-    Section,
-    amounts,
-    boolean,
-    parsed,
-    pod_count,
-    priority,
-    timestamp,
-    whole,
-)
+from lab.formats.kubernetes.sections import Section, amounts, boolean, parsed, pod_count, priority, timestamp, whole
 from lab.formats.kubernetes.snapshots import Conditions
 from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass
 from lab.model import limits
@@ -103,9 +94,7 @@ def read_job(manifest: Manifest, found: Inventory) -> None:
         priority_class=WORKLOAD_CLASS + workload_class if workload_class else pod.priority_class,
     )
     found.jobs.append(job)
-    metadata.omit_unread_tags()
-    spec.omit_unread("Job", _HARMLESS_IN_JOB, _USUAL_IN_JOB)
-    manifest.body.omit_unread("Job")
+    manifest.omit_unread(spec, _HARMLESS_IN_JOB, _USUAL_IN_JOB)
 
 
 def _job_times(manifest: Manifest, spec: Section, is_kueues: bool) -> Times:

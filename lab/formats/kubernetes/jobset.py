@@ -26,9 +26,7 @@ def read_job_set(manifest: Manifest, found: Inventory) -> None:
         priority_class=WORKLOAD_CLASS + named if named else tasks[0].pod.priority_class,
     )
     found.jobs.append(job)
-    metadata.omit_unread_tags()
-    spec.omit_unread("JobSet", ["network", "ttlSecondsAfterFinished", *["suspend"] * bool(queue)])
-    manifest.body.omit_unread("JobSet")
+    manifest.omit_unread(spec, ["network", "ttlSecondsAfterFinished", *["suspend"] * bool(queue)])
 
 
 def _times(manifest: Manifest) -> Times:

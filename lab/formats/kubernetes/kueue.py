@@ -7,7 +7,7 @@ from lab.formats.documents import Place
 from lab.formats.kubernetes.controllers import KUEUE_CONFIG_GROUP
 from lab.formats.kubernetes.inventory import Inventory, Job, KueueObject, Task, Times, Workload
 from lab.formats.kubernetes.manifests import Manifest
-from lab.formats.kubernetes.pods import read_pod, read_taints, read_tolerations
+from lab.formats.kubernetes.pods import read_pod, read_taints, read_tolerations, task_places
 from lab.formats.kubernetes.sections import Section, boolean, labels, pod_count, priority, whole
 from lab.formats.kubernetes.snapshots import Conditions
 from lab.formats.kueue import specs
@@ -119,29 +119,20 @@ def read_workload(manifest: Manifest, found: Inventory) -> None:
         spec.omit("Workload field 'active'", "; it runs like any other")
     if status.written.get("reclaimablePods"):
         spec.omit("Workload field 'reclaimablePods'")
-    manifest.metadata.omit_unread_tags()
-    spec.omit_unread("Workload")
-    manifest.body.omit_unread("Workload")
+    manifest.omit_unread(spec)
 
 
 def _pod_set(section: Section) -> Task:
-    keys = {
-        "task": ["name"],
-        "replicas": ["count"],
-        "task_min_replicas": ["minCount"],
-        "resource": ["template", "spec", "containers"],
-    }
     count = section.get("count", pod_count)
     task = Task(
         name=section.text("name") or "main",
         replicas=1 if count is None else count,
         pod=read_pod(section.section("template")),
-        places=section.places(keys),
+        places=task_places(section, "count", "minCount"),
         min_replicas=section.get("minCount", whole(1, limits.REPLICAS)),
     )
     # Kueue writes these into every Workload. Alone they ask for nothing.
-    is_stamp = (section.get("topologyRequest", fields.mapping) or {}).keys() <= _POD_INDICES
-    if not is_stamp:
+    if (section.get("topologyRequest", fields.mapping) or {}).keys() - _POD_INDICES:
         section.omit("pod set field 'topologyRequest'")
     section.omit_unread("pod set")
     return task

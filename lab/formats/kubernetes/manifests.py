@@ -1,6 +1,6 @@
 """Finds the objects in documents and lists, and reads what all kinds have in common."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -117,6 +117,14 @@ class Manifest:
     @property
     def created(self) -> int | None:
         return self.metadata.section.get("creationTimestamp", timestamp)
+
+    def omit_unread(
+        self, spec: Section, harmless: Collection[str] = (), usual: Mapping[str, str] | None = None
+    ) -> None:
+        """Names what was not read of the tags, the spec and the top level. `harmless` and `usual` are the spec's."""
+        self.metadata.omit_unread_tags()
+        spec.omit_unread(self.kind, harmless, usual)
+        self.body.omit_unread(self.kind)
 
 
 def is_manifest(document: Place) -> bool:

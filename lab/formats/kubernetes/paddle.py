@@ -39,9 +39,7 @@ def read_job(manifest: Manifest, found: Inventory) -> None:
         spec.omit("TrainingJobs on the host's network", "; their ports keep no pods apart")
     if any((status.text(key) or "").lower() in _ENDED for key in ("state", "phase")):
         status.omit("the end of TrainingJobs", "; they record no time for it, and so run until cancelled")
-    manifest.metadata.omit_unread_tags()
-    spec.omit_unread("TrainingJob", (*_HARMLESS, *_ON_HOST))
-    manifest.body.omit_unread("TrainingJob")
+    manifest.omit_unread(spec, (*_HARMLESS, *_ON_HOST))
 
 
 def _servers(role: Section) -> int:

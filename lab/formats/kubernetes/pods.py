@@ -2,13 +2,13 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple
-from typing import Any, NamedTuple
+from typing import Any
 
 from lab.formats import fields
 from lab.formats.documents import Place
-from lab.formats.kubernetes.inventory import Job, Pod
+from lab.formats.kubernetes.inventory import Job, Places, Pod
 from lab.formats.kubernetes.manifests import Metadata, items_of
 from lab.formats.kubernetes.sections import Omission, Section, amounts, boolean, choice, labels, listing, parsed, whole
 from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass, PriorityClasses
@@ -155,16 +155,7 @@ _ON_ANY_NODE = {"name", "emptyDir", "configMap", "secret", "projected", "downwar
 _UNREAD_IN_CONTAINER = frozenset(_HARMLESS_IN_CONTAINER) - {"restartPolicy"}
 
 
-class _Spec(NamedTuple):
-    requests: dict[str, int]
-    node_selector: dict[str, str]
-    priority_class: str | None
-    scheduler: str | None
-    node_rules: str | None
-    omissions: list[Omission]
-
-
-_known_specs: dict[str, _Spec] = {}
+_known_specs: dict[str, tuple[Pod, list[Omission]]] = {}
 """The pods of a dump are many, and differ in little that bears on scheduling."""
 
 
@@ -172,12 +163,14 @@ def read_pod(template: Section, metadata: Metadata | None = None, read_elsewhere
     """Reads a pod template. The other arguments are for a bare Pod, which is its own template."""
     metadata, section = metadata or Metadata(template), template.section("spec")
     harmless = _HARMLESS_IN_POD.union(read_elsewhere) if read_elsewhere else _HARMLESS_IN_POD
-    if (spec := _known_specs.get(key := _essence(section.written, harmless))) is None:
+    if (known := _known_specs.get(key := _essence(section.written, harmless))) is None:
         if len(_known_specs) > _MOST_KNOWN:
             _known_specs.clear()
-        spec = _read_spec(Section(section.place, []), harmless)
-        if not any(each.where for each in spec.omissions):  # the next pod stands elsewhere
-            _known_specs[key] = spec
+        omissions: list[Omission] = []
+        known = _read_spec(Section(section.place, omissions), harmless), omissions
+        if not any(each.where for each in omissions):  # the next pod stands elsewhere
+            _known_specs[key] = known
+    spec, omissions = known
     pod = Pod(
         requests=spec.requests,
         node_selector=spec.node_selector,
@@ -188,10 +181,16 @@ def read_pod(template: Section, metadata: Metadata | None = None, read_elsewhere
         queue=metadata.tag_text(QUEUE_TAG),
         node_rules=spec.node_rules,
     )
-    template.omissions += spec.omissions
+    template.omissions += omissions
     metadata.omit_unread_tags()
     template.omit_unread("template", ["metadata", "status"])
     return pod
+
+
+def task_places(task: Section, replicas: str, least: str) -> Places:
+    """Where a task's columns are written, given the keys of its two counts."""
+    containers = ["template", "spec", "containers"]
+    return task.places({"task": ["name"], "replicas": [replicas], "task_min_replicas": [least], "resource": containers})
 
 
 def _essence(spec: dict[str, Any], harmless: frozenset[str]) -> str:
@@ -209,12 +208,13 @@ def _essence(spec: dict[str, Any], harmless: frozenset[str]) -> str:
     return repr(kept)
 
 
-def _read_spec(spec: Section, harmless: frozenset[str]) -> _Spec:
+def _read_spec(spec: Section, harmless: frozenset[str]) -> Pod:
+    """The pod without what its metadata says."""
     requests, selector = _requests(spec), spec.get("nodeSelector", labels) or {}
-    names = spec.text("priorityClassName"), spec.text("schedulerName")
-    read = _Spec(requests, selector, *names, read_node_rules(spec), spec.omissions)
+    priority_class, scheduler = spec.text("priorityClassName"), spec.text("schedulerName")
+    pod = Pod(requests, selector, priority_class, scheduler=scheduler, node_rules=read_node_rules(spec))
     spec.omit_unread("pod", harmless if _has_bound_volumes(spec.written) else {*harmless, "volumes"}, _USUAL_IN_POD)
-    return read
+    return pod
 
 
 def _has_bound_volumes(spec: dict[str, Any]) -> bool:
@@ -240,21 +240,13 @@ def _requests(spec: Section) -> dict[str, int]:
         else:
             alone |= _container(container, on_host)
             spec.omit("pod field 'initContainers'", "; their requests count, and their running time does not")
-    requests = Counter(_with_pod_level(together | alone, spec)) + Counter(spec.get("overhead", amounts))
+    requests = Counter(asked_by(spec, together | alone)) + Counter(spec.get("overhead", amounts))
     for resource in (resource for resource, amount in requests.items() if amount > limits.AMOUNT):
         most = format_amount(limits.AMOUNT, resource)
         raise spec.place.at("containers").error(
             f"together these ask for more {quoted(resource)} than the limit of {most}; ask for less"
         )
     return dict(requests)
-
-
-def _with_pod_level(of_containers: Counter[str], spec: Section) -> dict[str, int]:
-    """Applies pod-level resources. A request wins; a limit counts only for what no container asks for."""
-    resources = spec.section("resources")
-    asked = (resources.get("limits", amounts) or {}) | dict(of_containers) | (resources.get("requests", amounts) or {})
-    resources.omit_unread("resources")
-    return asked
 
 
 def _container(container: Section, on_host: bool) -> Counter[str]:
@@ -266,9 +258,9 @@ def _container(container: Section, on_host: bool) -> Counter[str]:
     return Counter(asked)
 
 
-def asked_by(container: Section) -> dict[str, int]:
-    """A limit stands in for a missing request."""
-    resources = container.section("resources")
-    asked = (resources.get("limits", amounts) or {}) | (resources.get("requests", amounts) or {})
+def asked_by(owner: Section, of_containers: Mapping[str, int] | None = None) -> dict[str, int]:
+    """A limit stands in for a missing request. That of a whole pod counts only for what no container asks for."""
+    resources = owner.section("resources")
+    most, requests = (resources.get(key, amounts) or {} for key in ("limits", "requests"))
     resources.omit_unread("resources")
-    return asked
+    return {**most, **(of_containers or {}), **requests}

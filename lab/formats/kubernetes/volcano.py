@@ -6,7 +6,7 @@ from lab.formats import fields
 from lab.formats.entries import QueueEntry
 from lab.formats.kubernetes.inventory import Inventory, Job, PodGroup, Queue, Task, Times, is_job_kind
 from lab.formats.kubernetes.manifests import Manifest
-from lab.formats.kubernetes.pods import GANG_SCHEDULERS, preemptible, read_pod
+from lab.formats.kubernetes.pods import GANG_SCHEDULERS, preemptible, read_pod, task_places
 from lab.formats.kubernetes.sections import (
     Section,
     amounts,
@@ -51,9 +51,7 @@ def read_queue(manifest: Manifest, found: Inventory) -> None:
     found.queues.append(Queue(manifest, entry, places | {"parent": spec.place.at("parent")}))
     for key in sorted(guarantee.written.keys() - {"resource"}):
         raise guarantee.place.at(key).error(f"unknown key {quoted(key)}; write guarantee: {{resource: {{cpu: 2}}}}")
-    manifest.metadata.omit_unread_tags()
-    spec.omit_unread("Queue", ["type"], _USUAL)
-    manifest.body.omit_unread("Queue")
+    manifest.omit_unread(spec, ["type"], _USUAL)
 
 
 def _weight(manifest: Manifest, spec: Section) -> int:
@@ -93,23 +91,15 @@ def read_job(manifest: Manifest, found: Inventory) -> None:
             spec.omit(f"schedulerName {quoted(named)}")
     if "mpi" in spec.section("plugins").written:
         spec.omit("task field 'dependsOn'", "; the plugin mpi adds it")
-    manifest.metadata.omit_unread_tags()
-    spec.omit_unread("Job", ["ttlSecondsAfterFinished"], _USUAL)
-    manifest.body.omit_unread("Job")
+    manifest.omit_unread(spec, ["ttlSecondsAfterFinished"], _USUAL)
 
 
 def _task(section: Section, index: int) -> Task:
-    keys = {
-        "task": ["name"],
-        "replicas": ["replicas"],
-        "task_min_replicas": ["minAvailable"],
-        "resource": ["template", "spec", "containers"],
-    }
     task = Task(
         name=section.text("name") or f"default{index}",
         replicas=section.get("replicas", pod_count) or 0,
         pod=read_pod(section.section("template")),
-        places=section.places(keys),
+        places=task_places(section, "replicas", "minAvailable"),
         min_replicas=section.get("minAvailable", pod_count),
     )
     if section.written.get("replicas") is None:
@@ -155,9 +145,7 @@ def read_pod_group(manifest: Manifest, found: Inventory) -> None:
         spec.omit("PodGroups without minResources", "; Volcano always admits them")
     if spec.get("minTaskMember", fields.mapping):
         spec.omit("PodGroup field 'minTaskMember'")
-    manifest.metadata.omit_unread_tags()
-    spec.omit_unread("PodGroup")
-    manifest.body.omit_unread("PodGroup")
+    manifest.omit_unread(spec)
 
 
 KINDS = {
