@@ -14,14 +14,7 @@ from lab.formats.kubernetes.sections import Omission, boolean, duration, listing
 from lab.formats.raw_trace import Row
 from lab.model import units
 from lab.model.errors import quoted, suggestion
-from lab.model.fields import (
-    JOB_FIELDS,
-    NODE_FIELDS,
-    Field,
-    Kind,
-    Source,
-    written_in,
-)
+from lab.model.fields import JOB_FIELDS, NODE_FIELDS, Field, Kind, Source, written_in
 
 Value = TypeVar("Value")
 

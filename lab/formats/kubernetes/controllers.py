@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from lab.formats import fields
 from lab.formats.documents import Place, parse_yaml
-from lab.formats.kubernetes.manifests import Manifest
+from lab.formats.kubernetes.manifests import Manifest, items_of
 from lab.formats.kubernetes.sections import parsed
 
 VOLCANO_RELEASES = {
@@ -70,8 +70,7 @@ class Controller:
     def mounts(self, config_map: Manifest) -> bool:
         """Whether the scheduler mounts the ConfigMap. A Deployment that lists no volumes is assumed to."""
         volumes = self.manifest.body.place.at("spec", "template", "spec", "volumes")
-        count = len(volumes.value) if isinstance(volumes.value, list) else 0
-        names = {str(volumes.at(index, "configMap", "name").value) for index in range(count)} - {"None"}
+        names = {str(each.at("configMap", "name").value) for each in _items(volumes)} - {"None"}
         spaces = {str(each.body.place.at("metadata", "namespace").value) for each in (self.manifest, config_map)}
         return not names or (config_map.name in names and len(spaces - {"None"}) < 2)
 
@@ -83,15 +82,13 @@ def controller_in(manifest: Manifest) -> Controller | None:
             words = [str(word) for each in listed if isinstance(each, list) for word in each]
             # A flag's value may be a word of its own.
             flags = re.split(r" (?=-|2>&1)", " ".join(words))
-            return Controller(
-                scheduler=_SCHEDULERS[program],
-                image=replace(container.at("image"), value=tag),
-                arguments=replace(
-                    container.at("args"), value=[w for w in flags if w and not _HARMLESS_FLAG.fullmatch(w)]
-                ),
-                manifest=manifest,
-                replicas=manifest.body.place.at("spec", "replicas"),
+            image = replace(container.at("image"), value=tag)
+            telling = [flag for flag in flags if flag and not _HARMLESS_FLAG.fullmatch(flag)]
+            arguments, replicas = (
+                replace(container.at("args"), value=telling),
+                manifest.body.place.at("spec", "replicas"),
             )
+            return Controller(_SCHEDULERS[program], image, arguments, replicas, manifest)
     return None
 
 
@@ -114,9 +111,8 @@ def conf_in(config_map: Place) -> Place | None:
 
 
 def holds_configuration(place: Place) -> bool:
-    return place.at("data", KUEUE_DATA_KEY).value is not None or str(place.at("apiVersion").value).startswith(
-        f"{KUEUE_CONFIG_GROUP}/"
-    )
+    is_bare = str(place.at("apiVersion").value).startswith(f"{KUEUE_CONFIG_GROUP}/")
+    return is_bare or place.at("data", KUEUE_DATA_KEY).value is not None
 
 
 def version_in(tag: str) -> str | None:
@@ -132,13 +128,14 @@ def is_cluster_software(manifest: Manifest) -> bool:
     )
 
 
+def _items(place: Place) -> list[Place]:
+    return items_of(place) if isinstance(place.value, list) else []
+
+
 def _programs(manifest: Manifest) -> list[tuple[Place, str, str]]:
     """Each container, with the name and the tag of its image."""
-    containers = manifest.body.place.at("spec", "template", "spec", "containers")
-    count = (
-        len(containers.value)
-        if manifest.kind in ("Deployment", "DaemonSet") and isinstance(containers.value, list)
-        else 0
-    )
-    images = ((each, _IMAGE.fullmatch(str(each.at("image").value)[-300:])) for each in map(containers.at, range(count)))
+    if manifest.kind not in ("Deployment", "DaemonSet"):
+        return []
+    containers = _items(manifest.body.place.at("spec", "template", "spec", "containers"))
+    images = ((each, _IMAGE.fullmatch(str(each.at("image").value)[-300:])) for each in containers)
     return [(each, image[1], (image[2] or "latest") + (image[3] or "")) for each, image in images if image]

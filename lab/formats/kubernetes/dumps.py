@@ -1,5 +1,6 @@
 """What dumps of a cluster add up to, as a history or a snapshot. An object counts as it was last seen."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -73,7 +74,8 @@ def merged(places: Sequence[Place]) -> Merged:
             if key not in latest or _age(manifest, dump) >= _age(*latest[key]):
                 latest[key] = manifest, dump
     found = Merged(is_repeated=len(latest) < sum(len(dump.manifests) for dump in dumps))
-    lists = [dump for dump, place in zip(dumps, places, strict=True) if _is_list(place.value)]
+    is_list = (isinstance(place.value, list) or "items" in place.value for place in places)
+    lists = list(itertools.compress(dumps, is_list))
     lists = sorted(lists, key=lambda dump: dump.time) if len(lists) > 1 else []
     ends: dict[tuple[object, ...], int | None] = {}
     for manifest, dump in latest.values():
@@ -90,10 +92,6 @@ def merged(places: Sequence[Place]) -> Merged:
             found.gone[id(manifest)] = end
     found.manifests = _one_of_each_name(found.manifests)
     return found
-
-
-def _is_list(value: Any) -> bool:
-    return isinstance(value, list) or "items" in value
 
 
 def _first_without(scope: tuple[str | None, ...], last_seen: _Dump, lists: Sequence[_Dump]) -> int | None:
@@ -233,10 +231,8 @@ def _end_the_gone(found: Inventory, dumps: Merged, notes: Notes) -> None:
         notes.warnings.append(f"{counted(dumps.gone_nodes, 'node')} left out that a later dump lacks")
     if not dumps.gone:
         return
-    jobs = [*found.jobs, *(each.job for each in found.workloads)]
-    if count := sum(
-        id(each.manifest) in dumps.gone and not each.times.end for each in list[Job | LivePod]([*jobs, *found.pods])
-    ):
+    objects: list[Job | LivePod] = [*found.jobs, *(each.job for each in found.workloads), *found.pods]
+    if count := sum(id(each.manifest) in dumps.gone and not each.times.end for each in objects):
         notes.warnings.append(
             f"{counted(count, 'object')} had not ended when last seen, and a later dump lacks them; they end at the "
             "time of that dump, so dump more often than finished jobs are deleted"

@@ -35,9 +35,8 @@ def gangs(found: Inventory, given: Sequence[Job]) -> list[Job]:
         if group:
             members.setdefault(id(group), []).append(job)
     jobs = [_gang(group, jobs) if group else jobs[0] for group, jobs in matched]
-    return kueue.with_workloads(jobs, found.workloads) + [
-        _lone(group) for group in found.groups if id(group) not in members
-    ]
+    lone = (_lone(group) for group in found.groups if id(group) not in members)
+    return [*kueue.with_workloads(jobs, found.workloads), *lone]
 
 
 def _is_owner(job: Job, group: PodGroup) -> bool:

@@ -110,12 +110,10 @@ def read_objects(paths: Sequence[Path], how: Reading) -> tuple[list[Place], Note
         notes.warnings.append(f"{units.counted(cut, 'pod')} without a recorded end ran until the last sample")
     last = max((node.last_seen for node in nodes if node.amounts), default=0)
     there = [node for node in nodes if node.amounts and (node.last_seen == last or not node.is_range)]
-    objects = [(node, _node(node)) for node in there] + [
-        (pod, _pod(pod, has_starts)) for pod in pods if _CREATED in pod.values
-    ]
-    return [
-        Place(body, f"{each.first.file}: {body['kind']} {body['metadata']['name']}") for each, body in objects
-    ], notes
+    objects = [(node, _node(node)) for node in there]
+    objects += [(pod, _pod(pod, has_starts)) for pod in pods if _CREATED in pod.values]
+    places = [Place(body, f"{each.first.file}: {body['kind']} {body['metadata']['name']}") for each, body in objects]
+    return places, notes
 
 
 def _gathered(found: Sequence[_Series], keys: Sequence[str]) -> list[_Subject]:

@@ -25,15 +25,8 @@ _AMOUNTS = (
 )
 """Keys of quotas and requests. One that is not read is misspelt, or stands in the wrong place."""
 _OF_AMOUNTS = (
-    "spec",
-    "cohort",
-    "cohortName",
-    "parent",
-    "parentName",
-    "parallelism",
-    "count",
-    "minAvailable",
-    "minMember",
+    *("spec", "cohort", "cohortName", "parent", "parentName"),
+    *("parallelism", "count", "minAvailable", "minMember"),
 )
 """Keys that hold such amounts, multiply them or pool them."""
 
@@ -90,10 +83,9 @@ class Section:
     def text(self, key: str) -> str | None:
         """Reads a string. An empty one counts as not set, as in Go."""
         self._read.add(key)
-        value = self.written.get(key)
-        return (
-            None if value is None else (value if type(value) is str else self.require(key, fields.text)).strip() or None
-        )
+        if (value := self.written.get(key)) is None:
+            return None
+        return (value if type(value) is str else self.require(key, fields.text)).strip() or None
 
     def places(self, paths: Mapping[str, Sequence[str]]) -> Mapping[str, Place]:
         """The source location of each column, given the keys that lead to it."""

@@ -141,11 +141,8 @@ def _quota(section: Section, resource: str) -> Quota:
     def amount(written: Any) -> int:
         return quota_amount(written, resource)
 
-    quota = Quota(
-        section.require("nominalQuota", amount),
-        section.get("borrowingLimit", amount),
-        section.get("lendingLimit", amount),
-    )
+    nominal = section.require("nominalQuota", amount)
+    quota = Quota(nominal, section.get("borrowingLimit", amount), section.get("lendingLimit", amount))
     section.omit_unread("quota")
     return quota
 
@@ -176,30 +173,27 @@ def api_version(place: Place) -> str:
 def manifest(kind: str, name: str, spec: Entry) -> Entry:
     namespace, _, name = name.partition("/") if kind == LOCAL_QUEUE else ("", "", name)
     metadata = {"name": name} | ({"namespace": namespace} if namespace else {})
-    return {"apiVersion": "kueue.x-k8s.io/v1beta2", "kind": kind, "metadata": metadata} | (
-        {"spec": spec} if spec else {}
-    )
+    body = {"apiVersion": "kueue.x-k8s.io/v1beta2", "kind": kind, "metadata": metadata}
+    return body | ({"spec": spec} if spec else {})
 
 
 def manifests(objects: Objects) -> list[Entry]:
-    return list(_manifests(objects))
-
-
-def _manifests(objects: Objects) -> Iterator[Entry]:
+    written = []
     for name, flavor in objects.flavors.items():
         spec = {
             "nodeLabels": dict(flavor.labels),
             "nodeTaints": _plain(flavor.taints),
             "tolerations": _plain(flavor.tolerations),
         }
-        yield manifest(FLAVOR, name, {key: value for key, value in spec.items() if value})
+        written.append(manifest(FLAVOR, name, {key: value for key, value in spec.items() if value}))
     for name, cohort in objects.cohorts.items():
-        yield manifest(COHORT, name, _spec(cohort, "parentName"))
+        written.append(manifest(COHORT, name, _spec(cohort, "parentName")))
     for name, queue in objects.cluster_queues.items():
         rules = _unusual(queue.rules.as_written(), Rules().as_written())
-        yield manifest(CLUSTER_QUEUE, name, {"namespaceSelector": {}} | rules | _spec(queue, "cohortName"))
+        written.append(manifest(CLUSTER_QUEUE, name, {"namespaceSelector": {}} | rules | _spec(queue, "cohortName")))
     for name, local in objects.local_queues.items():
-        yield manifest(LOCAL_QUEUE, name, {"clusterQueue": local.cluster_queue})
+        written.append(manifest(LOCAL_QUEUE, name, {"clusterQueue": local.cluster_queue}))
+    return written
 
 
 def _plain(items: Iterable[Any]) -> list[Entry]:
@@ -234,9 +228,5 @@ def _spec(node: Cohort, parent_key: str) -> Entry:
 
 
 def _quota_as_written(resource: str, quota: Quota) -> Entry:
-    amounts = {
-        "nominalQuota": quota.nominal,
-        "borrowingLimit": quota.borrowing_limit,
-        "lendingLimit": quota.lending_limit,
-    }
+    amounts = {key: getattr(quota, field) for key, field in QUOTA_FIELDS.items()}
     return {"name": resource} | {key: quantity(each, resource) for key, each in amounts.items() if each is not None}

@@ -11,11 +11,7 @@ from lab.formats.kubernetes.annotations import FAKE, OF_JOBS, OF_NODES
 from lab.formats.kubernetes.writers import values
 from lab.formats.kubernetes.writers.plan import Plan, annotate, manifest
 from lab.formats.kubernetes.writers.values import Body, Instead, instead, quantities, seconds, valid_labels
-from lab.model.fields import (
-    Field,
-    Kind,
-    SameAs,
-)
+from lab.model.fields import Field, Kind, SameAs
 from lab.model.kueue.plain import amounts_in
 from lab.model.node_matching import GPU_MODEL_LABEL
 from lab.model.trace import Row

@@ -102,10 +102,8 @@ class Timeline:
 
     def _changes(self, trace: Trace) -> Iterator[Happening]:
         for row in trace.changes.to_dicts():
-            if row["kind"] != "queue":
-                yield row["at"], _CHANGE, partial(self._change, row)
-            else:
-                yield row["at"], _CHANGE, partial(self.writer.change_queue, row)
+            write = self.writer.change_queue if row["kind"] == "queue" else self._change
+            yield row["at"], _CHANGE, partial(write, row)
         for at, bodies in self.writer.edits():
             self.plan.objects += bodies
             yield at, _CHANGE, partial(self.plan.apply, at, *bodies)
