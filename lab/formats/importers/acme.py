@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lab.formats.column_maps import Reading
 from lab.formats.importers.helios import put_totals
-from lab.formats.importers.log import GIB, Log, joined, read
+from lab.formats.importers.log import GIB, Log, joined
 from lab.formats.raw_trace import RawTrace
 from lab.formats.sniff import FileHead
 from lab.model.trace import RESOURCE
@@ -29,6 +29,5 @@ def read_files(files: Sequence[FileHead], how: Reading) -> RawTrace:
 def _jobs(file: FileHead, how: Reading) -> RawTrace:
     log = Log.of(file, how, _REQUIRED, _OPTIONAL, _IMPLIED)
     put_totals(log, "type")
-    log.put({RESOURCE + MEMORY: log.amounts("mem_per_pod_GB", MEMORY, GIB)}, duration=log.since_start())
-    log.skip("never-started", read("recorded_start").is_null())
-    return log.jobs()
+    log.put({RESOURCE + MEMORY: log.amounts("mem_per_pod_GB", MEMORY, GIB)})
+    return log.started_jobs()

@@ -50,6 +50,7 @@ def into_pods(jobs: pl.DataFrame) -> pl.DataFrame:
 
 MIB, GIB = 2**20, 2**30
 TIMESTAMP = pl.Datetime("ms", "UTC")
+_TIMES = ("submit", "recorded_start", "recorded_end")
 _FIRST_UNIX_MS = 10**11  # 1973
 _READ = "=" * 3
 """Starts the names of the columns that have been read, which may be those of the file's own."""
@@ -166,7 +167,7 @@ class Log:
 
     def since_start(self) -> pl.Expr:
         """The time from a job's start to its recorded end, or to the last time in the file if it still runs."""
-        times = [read(name).cast(pl.Int64) for name in ("submit", "recorded_start", "recorded_end")]
+        times = [read(name).cast(pl.Int64) for name in _TIMES]
         last = self.value(pl.max_horizontal(each.max() for each in times))
         return times[2].fill_null(last or 0) - times[1]
 
@@ -189,6 +190,12 @@ class Log:
         if table.bad is not None:
             resolve_jobs(table.with_columns(job=pl.col("origin")))
         return self._draft(jobs=table.without_bad_rows())
+
+    def started_jobs(self) -> RawTrace:
+        """Builds the jobs that started, each running from then to its recorded end."""
+        self.put(duration=self.since_start())
+        self.skip("never-started", read("recorded_start").is_null())
+        return self.jobs()
 
     def nodes(self) -> RawTrace:
         self.passed_over = [
@@ -221,9 +228,6 @@ class Log:
         return RawTrace(raw_trace.trace_ids(), notes=self.notes, passed_over=self.passed_over, **strict)
 
 
-_TIMES = ("submit", "recorded_start", "recorded_end")
-
-
 def joined(raw_traces: Sequence[RawTrace]) -> RawTrace:
     notes, whole = Notes(), RawTrace(raw_trace.trace_ids())
     for each in raw_traces:
@@ -246,14 +250,9 @@ def _each_job_once(logs: Sequence[SourceTable], notes: Notes) -> SourceTable:
     for log in logs:
         is_unlike = pl.col("submit").is_not_null() & (log.frame["submit"].dtype != kind)
         log.refuse(is_unlike, "submit", "write this as in the first file: all timestamps, or all seconds")
-    unused = (pl.lit(None, kind).alias(name) for name in _TIMES)
-    blank = dict(zip(_TIMES, unused, strict=True))
-    jobs = SourceTable.joined(
-        [
-            log.with_columns(*(blank[name] for name in _TIMES if not log.frame[name].count()), file=pl.lit(number))
-            for number, log in enumerate(logs)
-        ]
-    )
+    blanks = ([pl.lit(None, kind).alias(name) for name in _TIMES if not log.frame[name].count()] for log in logs)
+    alike = (log.with_columns(*blank) for log, blank in zip(logs, blanks, strict=True))
+    jobs = SourceTable.joined([log.with_columns(file=pl.lit(number)) for number, log in enumerate(alike)])
     best = pl.col("file").sort_by("duration", "file").last().over("job", "submit", "recorded_start")
     is_copy = jobs.frame.select(pl.col("job").is_not_null() & (pl.col("file") != best)).to_series()
     if is_copy.any():

@@ -14,9 +14,7 @@ from lab.formats.table_files import read_rows
 from lab.formats.tables import LAYOUTS, require_columns, unknown_column
 from lab.model import limits
 from lab.model.errors import InputError, quoted, suggestion
-from lab.model.fields import (
-    JOB_DURATIONS,
-)
+from lab.model.fields import JOB_DURATIONS
 from lab.model.trace import RESOURCE, amount
 from lab.model.units import GPU, MILLI
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from lab.formats.column_maps import Reading
-from lab.formats.importers.log import GIB, Log, joined, read
+from lab.formats.importers.log import GIB, Log, joined
 from lab.formats.raw_trace import RawTrace
 from lab.formats.sniff import FileHead
 from lab.model.trace import RESOURCE
@@ -40,6 +40,4 @@ def _instances(file: FileHead, how: Reading) -> RawTrace:
         recorded_start=pl.when(submit.is_null()).then(start.fill_null(0)).otherwise(start),
         recorded_end=end,
     )
-    log.put(duration=log.since_start())
-    log.skip("never-started", read("recorded_start").is_null())
-    return log.jobs()
+    return log.started_jobs()

@@ -7,7 +7,7 @@ import polars as pl
 
 from lab.formats import columns
 from lab.formats.column_maps import Reading
-from lab.formats.importers.log import MIB, Log, joined, read
+from lab.formats.importers.log import MIB, Log, joined
 from lab.formats.raw_trace import RawTrace
 from lab.formats.sniff import FileHead
 from lab.model.trace import RESOURCE
@@ -66,6 +66,4 @@ def _pods(file: FileHead, how: Reading) -> RawTrace:
     log.require("creation_time")
     submit, start, end = map(log.clock, _TIMES)
     log.put(submit=submit, recorded_start=start, recorded_end=end)
-    log.put(duration=log.since_start())
-    log.skip("never-started", read("recorded_start").is_null())
-    return log.jobs()
+    return log.started_jobs()

@@ -95,9 +95,8 @@ def refuse_unlike(log: Log, column: str, pattern: str, problem: str) -> None:
 def _refuse_odd_tres(log: Log, is_odd: pl.Series) -> None:
     problem = "is not a list like cpu=8,gres/gpu=1,mem=64G,node=1"
     allocated, requested = TRES
-    log.table.refuse(
-        pl.col(allocated).is_not_null() & is_odd, allocated, lambda row: f"{quoted(row[allocated])} {problem}"
-    )
+    is_allocated = pl.col(allocated).is_not_null()
+    log.table.refuse(is_allocated & is_odd, allocated, lambda row: f"{quoted(row[allocated])} {problem}")
     log.table.refuse(is_odd, requested, lambda row: f"{quoted(row[requested])} {problem}")
 
 

@@ -130,7 +130,8 @@ def _names_without_header(file: FileHead) -> list[str]:
 
 def _whole_rows(lines: SourceTable, delimiter: str, names: Sequence[str], wanted: Sequence[int]) -> pl.DataFrame:
     """Repairs rows that a delimiter or a newline in free text has broken, if there is only one way to do so."""
-    counted = lines.frame.with_columns(cells=pl.col("text").str.count_matches(delimiter, literal=True) + 1)
+    count = pl.col("text").str.count_matches(delimiter, literal=True) + 1
+    counted = lines.frame.with_columns(cells=count)
     is_whole = counted["cells"] == len(names)
     if is_whole.all():
         return lines.frame
@@ -143,7 +144,6 @@ def _whole_rows(lines: SourceTable, delimiter: str, names: Sequence[str], wanted
             del cells[free[0] : free[0] + extra]
         fixed.append((origin, delimiter.join(cells)))
     rows = lines.holding(pl.DataFrame(fixed, lines.frame.schema, orient="row"))
-    count = pl.col("text").str.count_matches(delimiter, literal=True) + 1
     rows.with_columns(cells=count).refuse(
         pl.col("cells") != len(names),
         "the row",
