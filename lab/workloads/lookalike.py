@@ -16,13 +16,7 @@ from numpy.typing import NDArray
 from lab.model import limits
 from lab.model.closeness import distance, rank_correlation
 from lab.model.errors import InputError
-from lab.model.fields import (
-    JOB_FIELDS,
-    NODE_FIELDS,
-    Field,
-    Kind,
-    column_names,
-)
+from lab.model.fields import JOB_FIELDS, NODE_FIELDS, Field, Kind, column_names
 from lab.model.trace import Trace
 from lab.model.units import DAY, HOUR, MILLI, MINUTE, SECOND
 

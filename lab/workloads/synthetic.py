@@ -37,6 +37,7 @@ def _warped(times: Times, before: Times, after: Times) -> Times:
 
 
 _JOBS_A_PIECE = 1_000_000
+_OF_A_KIND = ("priority", "preemptible", "gpu_models", "median", "spread", "longest")
 _ESTIMATE_STEP = 15 * MINUTE
 _MOST_PADDING = 3  # users ask for up to this many times the time that they need
 
@@ -60,10 +61,7 @@ def _menu(recipe: Recipe) -> pl.DataFrame:
             "queue": queue,
             "replicas": size.replicas,
             "min_replicas": size.min_replicas,
-            **{
-                name: getattr(kind, name)
-                for name in ("priority", "preemptible", "gpu_models", "median", "spread", "longest")
-            },
+            **{name: getattr(kind, name) for name in _OF_A_KIND},
             **{RESOURCE + resource: asked for resource, asked in size.requests.items()},
         }
         for kind in recipe.kinds
@@ -80,9 +78,8 @@ def _piece(recipe: Recipe, menu: pl.DataFrame, traces: range, rng: np.random.Gen
     count, chances = len(traces) * recipe.jobs, menu["chance"].to_numpy()
     picks = rng.choice(menu.height, count, p=chances / chances.sum())
     median, spread, longest = (menu[name].to_numpy()[picks] for name in ("median", "spread", "longest"))
-    durations = (
-        np.maximum(np.minimum(median * np.exp(spread * rng.standard_normal(count)), longest) // SECOND, 1) * SECOND
-    )
+    unbounded = median * np.exp(spread * rng.standard_normal(count))
+    durations = np.maximum(np.minimum(unbounded, longest) // SECOND, 1) * SECOND
     estimates = np.ceil(durations * rng.uniform(1, _MOST_PADDING, count) / _ESTIMATE_STEP) * _ESTIMATE_STEP
     gpus = (menu[RESOURCE + GPU] * menu["replicas"]).to_numpy()[picks] / MILLI
     spans = (gpus * durations).reshape(len(traces), -1).sum(axis=1) / (recipe.gpus * recipe.load)
