@@ -250,9 +250,11 @@ def _each_job_once(logs: Sequence[SourceTable], notes: Notes) -> SourceTable:
     for log in logs:
         is_unlike = pl.col("submit").is_not_null() & (log.frame["submit"].dtype != kind)
         log.refuse(is_unlike, "submit", "write this as in the first file: all timestamps, or all seconds")
-    blanks = ([pl.lit(None, kind).alias(name) for name in _TIMES if not log.frame[name].count()] for log in logs)
-    alike = (log.with_columns(*blank) for log, blank in zip(logs, blanks, strict=True))
-    jobs = SourceTable.joined([log.with_columns(file=pl.lit(number)) for number, log in enumerate(alike)])
+    numbered = []
+    for number, log in enumerate(logs):
+        blanks = (pl.lit(None, kind).alias(name) for name in _TIMES if not log.frame[name].count())
+        numbered.append(log.with_columns(*blanks, file=pl.lit(number)))
+    jobs = SourceTable.joined(numbered)
     best = pl.col("file").sort_by("duration", "file").last().over("job", "submit", "recorded_start")
     is_copy = jobs.frame.select(pl.col("job").is_not_null() & (pl.col("file") != best)).to_series()
     if is_copy.any():

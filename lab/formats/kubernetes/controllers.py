@@ -84,10 +84,8 @@ def controller_in(manifest: Manifest) -> Controller | None:
             flags = re.split(r" (?=-|2>&1)", " ".join(words))
             image = replace(container.at("image"), value=tag)
             telling = [flag for flag in flags if flag and not _HARMLESS_FLAG.fullmatch(flag)]
-            arguments, replicas = (
-                replace(container.at("args"), value=telling),
-                manifest.body.place.at("spec", "replicas"),
-            )
+            arguments = replace(container.at("args"), value=telling)
+            replicas = manifest.body.place.at("spec", "replicas")
             return Controller(_SCHEDULERS[program], image, arguments, replicas, manifest)
     return None
 
