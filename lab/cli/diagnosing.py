@@ -1,6 +1,5 @@
 """The commands that look for causes: `lab explain`, `lint` and `fuzz`."""
 
-from contextlib import closing
 from typing import Any
 
 import click
@@ -40,10 +39,9 @@ def explain(form: str, **flags: Any) -> None:
     """
     from lab.commands.explain import Question, answer
     from lab.report.diagnosis import print_explanation
-    from lab.report.progress import TerminalListener
 
     del flags["threads"]  # it has limited Polars; the replays depend on each other, and take turns
-    with closing(TerminalListener()) as listener:
+    with options.progress() as listener:
         explanation = answer(Question(**flags), listener)
     options.emit(form, explanation.summary, lambda: print_explanation(explanation))
 
@@ -122,9 +120,8 @@ def fuzz(form: str, **flags: Any) -> int:
     """
     from lab.commands.fuzz.campaign import Campaign
     from lab.report.diagnosis import print_fuzz
-    from lab.report.progress import TerminalListener
 
-    with closing(TerminalListener()) as listener:
+    with options.progress() as listener:
         result = Campaign(listener=listener, **flags).run()
     options.emit(form, result.summary, lambda: print_fuzz(result))
     return 0 if result.ok else 1

@@ -4,12 +4,16 @@ import functools
 import json
 import os
 from collections.abc import Callable, Iterable
-from typing import Any
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from lab.cli import completion
 from lab.report.text import printable
+
+if TYPE_CHECKING:
+    from lab.report.progress import TerminalListener
 
 MOST_WARNINGS = 20
 
@@ -57,6 +61,7 @@ allow_code = click.option(
     callback=_allow_code,
     help="Allow a scenario or a policy file to load a policy written in Python.",
 )
+accept_unread = accept("Continue although the lab does not read this quota, request or file. Repeatable.")
 cluster = click.option(
     "--cluster",
     multiple=True,
@@ -149,6 +154,12 @@ charts = click.option("--charts", is_flag=True, help="Write SVG charts beside a 
 output_format = click.option(
     "--format", "form", type=click.Choice(["table", "json"]), default="table", show_default=True
 )
+
+
+def progress() -> "closing[TerminalListener]":
+    from lab.report.progress import TerminalListener
+
+    return closing(TerminalListener())
 
 
 def warn(warnings: Iterable[str]) -> None:

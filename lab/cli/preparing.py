@@ -1,6 +1,5 @@
 """The commands that prepare or describe inputs: `lab import`, `generate`, `export`, `show`, `list` and `compile`."""
 
-from contextlib import closing
 from typing import Any
 
 import click
@@ -148,9 +147,8 @@ def compile_kernels(policies: tuple[str, ...], form: str) -> None:
     LAB_CACHE_DIR moves the cache.
     """
     from lab.commands.compile import fill_cache
-    from lab.report.progress import TerminalListener
 
-    with closing(TerminalListener()) as listener:
+    with options.progress() as listener:
         done = fill_cache(policies, listener)
     how = f"Compiled in {done['seconds']:.0f} s" if done["compiled"] else "Already compiled"
     options.emit(form, done, lambda: click.echo(f"{how}. The cache is {done['cache']}"))

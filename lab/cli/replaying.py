@@ -1,7 +1,6 @@
 """The commands that replay traces: `lab run`, `check`, `compare` and `sweep`."""
 
 import os
-from contextlib import closing
 from typing import Any
 
 import click
@@ -30,7 +29,7 @@ from lab.cli import completion, options
 @options.dask
 @options.timezone
 @options.reading
-@options.accept("Continue although the lab does not read this quota, request or file. Repeatable.")
+@options.accept_unread
 @options.output_format
 def run(words: tuple[str, ...], form: str, **flags: Any) -> None:
     """Replay a trace, audit it, and say how it went.
@@ -44,12 +43,11 @@ def run(words: tuple[str, ...], form: str, **flags: Any) -> None:
             f"`lab run` takes one trace, and got {len(traces)}; repeat --cluster or --set for each value"
         )
     from lab.commands.run import DEMO, Request, execute
-    from lab.report.progress import TerminalListener
     from lab.report.results import print_demo, print_run
 
     if not traces:
         click.echo("No trace is named, so this is the bundled demo.", err=True)
-    with closing(TerminalListener()) as listener:
+    with options.progress() as listener:
         summary = execute(Request(trace=traces[0] if traces else None, listener=listener, **flags))
     name = traces[0] if traces else DEMO
     is_story = not traces and not any(flags[flag] for flag in ("policy", "cluster", "settings"))
@@ -90,19 +88,17 @@ def check(paths: tuple[str, ...], form: str, **flags: Any) -> int:
     """
     from lab.commands.check import Gate
     from lab.report import verdicts
-    from lab.report.progress import TerminalListener
-    from lab.report.verdicts import print_check
 
-    with closing(TerminalListener()) as listener:
+    with options.progress() as listener:
         result = Gate(listener=listener, **flags).check(paths)
     if form == "github":
         if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
             verdicts.append_summary(result, summary)
         click.echo("\n".join(verdicts.annotations(result)))
+    elif form == "junit":
+        options.emit(form, result.summary, lambda: click.echo(verdicts.junit(result)))
     else:
-        options.emit(
-            form, result.summary, lambda: click.echo(verdicts.junit(result)) if form == "junit" else print_check(result)
-        )
+        options.emit(form, result.summary, lambda: verdicts.print_check(result))
     return 0 if result.ok else 1
 
 
@@ -138,7 +134,7 @@ def check(paths: tuple[str, ...], form: str, **flags: Any) -> int:
 @options.threads
 @options.timezone
 @options.reading
-@options.accept("Continue although the lab does not read this quota, request or file. Repeatable.")
+@options.accept_unread
 @options.output_format
 def compare(form: str, **flags: Any) -> None:
     """Run the same jobs under several policies or settings, and say who wins and who loses.
@@ -146,10 +142,9 @@ def compare(form: str, **flags: Any) -> None:
     TRACE is what `lab run` takes, or a recipe, from which each seed draws jobs.
     """
     from lab.commands.compare.command import Comparison
-    from lab.report.progress import TerminalListener
     from lab.report.results import print_comparison
 
-    with closing(TerminalListener()) as listener:
+    with options.progress() as listener:
         summary = Comparison(listener=listener, **flags).run().summary
     options.emit(form, summary, lambda: print_comparison(summary))
     options.announce(flags["reports"])
@@ -199,7 +194,7 @@ def compare(form: str, **flags: Any) -> None:
 @options.threads
 @options.timezone
 @options.reading
-@options.accept("Continue although the lab does not read this quota, request or file. Repeatable.")
+@options.accept_unread
 @options.output_format
 def sweep(form: str, **flags: Any) -> int:
     """Find the best of many variants; exit 1 if none meets the SLOs.
@@ -207,10 +202,9 @@ def sweep(form: str, **flags: Any) -> int:
     If it is stopped, run the same command again to resume.
     """
     from lab.commands.sweep.command import Sweep
-    from lab.report.progress import TerminalListener
     from lab.report.sweep import print_sweep
 
-    with closing(TerminalListener()) as listener:
+    with options.progress() as listener:
         result = Sweep(listener=listener, **flags).run()
     options.emit(form, result.summary, lambda: print_sweep(result.summary))
     return 0 if result.ok else 1
