@@ -13,6 +13,7 @@ from lab.commands.inputs import BatchRequest, listed
 from lab.formats.resolve.nodes import size_clusters
 from lab.model.errors import InputError, quoted
 from lab.model.invariants import INVARIANTS
+from lab.model.policy import Policy
 from lab.model.trace import Trace
 from lab.model.units import parse_choice
 from lab.replay.driver import Options, Replayed, replay
@@ -33,6 +34,15 @@ def check_whole(flag: str, value: int, least: int, most: int) -> None:
         raise InputError(f"{flag}: {quoted(value)} is out of range; write a whole number from {least} to {most:,}")
 
 
+def check_seed(seed: int) -> None:
+    check_whole("--seed", seed, 0, MOST_SEED)
+
+
+def check_threads(threads: int | None) -> None:
+    if threads is not None:
+        check_whole("--threads", threads, 1, MOST_THREADS)
+
+
 def invariant_names(given: str | Iterable[str]) -> tuple[str, ...]:
     """`all` stands for each of them."""
     try:
@@ -51,9 +61,9 @@ def replay_all(
     shared: Sequence[Path] = (),
 ) -> Generator[pl.DataFrame | Digested, None, None]:
     """Yields each batch's events, if wanted, and then the result of `digest`, which runs on the batch's thread."""
-    check_whole("--seed", options.seed, 0, MOST_SEED)
+    check_seed(options.seed)
     threads = all_cores() if threads is None else threads
-    check_whole("--threads", threads, 1, MOST_THREADS)
+    check_threads(threads)
     rows = sum(batch.rows for batch in batches)
     options.listener.expect(rows)
 
@@ -77,6 +87,20 @@ def replay_all(
                 yield item
 
     return items()
+
+
+def replay_with_events(
+    batches: Sequence[BatchRequest], options: Options, threads: int | None
+) -> Iterator[tuple[Policy, Replayed, list[pl.DataFrame]]]:
+    """Yields each batch once it has ended, with all its events."""
+    events: list[pl.DataFrame] = []
+    with closing(replay_all(batches, options, threads, lambda batch, done: (batch.policy, done))) as items:
+        for item in items:
+            if isinstance(item, pl.DataFrame):
+                events.append(item)
+            else:
+                yield *item, events
+                events = []
 
 
 def load_batch(batch: BatchRequest) -> Trace:

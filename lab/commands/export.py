@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from lab.commands.batches import replay_all
+from lab.commands.batches import replay_with_events
 from lab.commands.inputs import BatchRequest, ClusterLike, Inputs, Named, PolicyLike, choose_trace
 from lab.formats.column_maps import MapLike, Reading
 from lab.formats.frames import TraceLike
@@ -155,9 +155,8 @@ def _refuse_too_many(scenario: Scenario, **counts: int) -> None:
 
 def _run(trace: Trace, policy: Policy, seed: int) -> tuple[pl.DataFrame, Replayed]:
     batch = BatchRequest(policy, trace.jobs.height, lambda: trace)
-    *events, run = replay_all([batch], Options(seed), 1, lambda _, replayed: replayed)
-    assert isinstance(run, Replayed)
-    return pl.concat(each for each in events if isinstance(each, pl.DataFrame)).with_columns(at=_instant()), run
+    [(_, run, events)] = replay_with_events([batch], Options(seed), 1)
+    return pl.concat(events).with_columns(at=_instant()), run
 
 
 def _instant() -> pl.Expr:

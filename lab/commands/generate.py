@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lab.commands.batches import MOST_SEED, check_whole
+from lab.commands.batches import check_seed, check_whole
 from lab.commands.inputs import ClusterLike, Inputs, Named, listed
 from lab.formats.column_maps import MapLike, Reading
 from lab.formats.frames import TraceLike
@@ -134,7 +134,7 @@ def generate(
     jobs = model.usual_jobs if jobs is None else jobs
     check_whole("--jobs", jobs, 1, limits.JOBS)
     check_whole("--traces", traces, 1, limits.GENERATED_JOBS // jobs)
-    check_whole("--seed", seed, 0, MOST_SEED)
+    check_seed(seed)
     if load is not None and not (isinstance(load, int | float) and LEAST_LOAD <= load <= MOST_LOAD):
         raise InputError(f"--load: {quoted(load)} is out of range; write a number from {LEAST_LOAD} to {MOST_LOAD}")
     with output_folder(Path(out), force, inputs.files if inputs else (), Kind.TRACE) as output:

@@ -1,16 +1,15 @@
 """Runs the cases of `lab check`, and checks each one's events against its expectations and the invariants."""
 
-import contextlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
 
-from lab.commands.batches import replay_all
+from lab.commands.batches import replay_with_events
 from lab.commands.check.cases import Case
 from lab.commands.check.outcomes import Broken, Outcome
-from lab.commands.inputs import BatchRequest, Inputs
+from lab.commands.inputs import Inputs
 from lab.model.invariants import SAFETY
 from lab.model.policy import Policy
 from lab.model.result import Failure
@@ -177,7 +176,9 @@ class Runner:
                 inputs.batches_under(policy) if None in traces else [inputs.batch_for(sorted(traces), policy)]  # type: ignore[arg-type]
             )
         ]
-        for policy, replayed, events in self._replay(batches, [one for each in cases for one in each.expected]):
+        options = self._options_for([one for each in cases for one in each.expected])
+        for policy, replayed, events in replay_with_events(batches, options, self.threads):
+            self.warnings += replayed.trace.notes.warnings
             warm, indexes = after_warmup(replayed, self.warmup), by_policy[policy]
             caveats = replayed.trace.notes.caveats
             whole = (
@@ -215,11 +216,8 @@ class Runner:
             f"{case.name}: {each}; this does not count, since the base failed in the same way" for each in old
         ]
 
-    def _replay(
-        self, batches: Sequence[BatchRequest], expected: Sequence[Expectation] = ()
-    ) -> Iterator[tuple[Policy, Replayed, list[pl.DataFrame]]]:
-        events: list[pl.DataFrame] = []
-        options = replace(
+    def _options_for(self, expected: Sequence[Expectation]) -> Options:
+        return replace(
             self.options,
             with_events=any(each.state for each in expected),
             with_shares=any("deserved" in each.state for each in expected),
@@ -228,16 +226,6 @@ class Runner:
             with_moves=bool(self.warmup),
             with_requests=bool(self.warmup) or self.is_measured,
         )
-        with contextlib.closing(
-            replay_all(batches, options, self.threads, lambda batch, done: (batch.policy, done))
-        ) as items:
-            for item in items:
-                if isinstance(item, pl.DataFrame):
-                    events.append(item)
-                    continue
-                self.warnings += item[1].trace.notes.warnings
-                yield *item, events
-                events = []
 
     def _judge(
         self, expected: list[Expectation], policy: Policy, history: History, broken: Broken, audited: Sequence[str]

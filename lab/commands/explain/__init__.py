@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 
 import polars as pl
 
-from lab.commands.batches import MOST_SEED, check_whole
+from lab.commands.batches import check_seed
 from lab.commands.explain.search import Case, RemedySearch, explainer_of
 from lab.commands.explain.timeline import ENDED, Span, events_of, follow, waits_of
 from lab.commands.flags import milliseconds
@@ -87,7 +87,7 @@ class Question:
 
 
 def answer(asked: Question, listener: ProgressListener) -> Explanation:
-    check_whole("--seed", asked.seed, 0, MOST_SEED)
+    check_seed(asked.seed)
     inputs = Inputs(asked.trace, asked.cluster, asked.settings, asked.timezone, asked.reading)
     number = choose_trace(inputs, None if asked.name is None else str(asked.name), str(asked.job))
     case = Case(inputs=inputs, number=number, policy=asked.policy, seed=asked.seed, listener=listener)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lab.commands.batches import MOST_SEED, MOST_THREADS, check_whole, invariant_names
+from lab.commands.batches import check_seed, check_threads, check_whole, invariant_names
 from lab.commands.flags import assignments
 from lab.commands.fuzz.causes import CauseFinder, DifferenceFinder, Sample
 from lab.commands.fuzz.cluster import environment_of
@@ -159,13 +159,12 @@ class Campaign:
             yield f"{self.out} also holds {counted(len(others), 'YAML file')} from before, first {others[0]}"
 
     def _check_arguments(self) -> None:
-        check_whole("--seed", self.seed, 0, MOST_SEED)
-        for flag, value, least, most in (
-            ("--threads", self.threads, 1, MOST_THREADS),
-            ("--traces", self.traces, 1, MOST_KEPT if self.keep else MOST_TRACES),
-            ("--only", self.only, 0, MOST_TRACES),
-        ):
-            check_whole(flag, least if value is None else value, least, most)
+        check_seed(self.seed)
+        check_threads(self.threads)
+        if self.traces is not None:
+            check_whole("--traces", self.traces, 1, MOST_KEPT if self.keep else MOST_TRACES)
+        if self.only is not None:
+            check_whole("--only", self.only, 0, MOST_TRACES)
         if self.seconds is not None and not (
             isinstance(self.seconds, int | float) and 0 < self.seconds <= MOST_SECONDS
         ):

@@ -6,9 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-import polars as pl
-
-from lab.commands.batches import MOST_SEED, MOST_THREADS, check_whole, replay_all
+from lab.commands.batches import check_seed, check_threads, replay_with_events
 from lab.commands.check.runs import by_trace
 from lab.commands.inputs import BatchRequest
 from lab.diagnosis.candidates import Candidate, Confirmation, Reproducer, RunOutcome
@@ -49,8 +47,8 @@ class Verifier:
     _outcomes: dict[Key, RunOutcome] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        check_whole("--seed", self.seed, 0, MOST_SEED)
-        check_whole("--threads", 1 if self.threads is None else self.threads, 1, MOST_THREADS)
+        check_seed(self.seed)
+        check_threads(self.threads)
 
     def confirm(self, candidates: Sequence[Candidate]) -> list[Proof]:
         """Returns proofs in the candidates' order. Each round is one batch, since setting up a run is slow."""
@@ -92,13 +90,8 @@ class Verifier:
             BatchRequest(policy, len(own), partial(resolve, written.only(own), policy.traits.uses_quota_objects))
             for policy, own in traces.values()
         ]
-        events: list[pl.DataFrame] = []
         options = Options(self.seed, compiled=False, invariants=INVARIANTS)
-        for item in replay_all(works, options, self.threads, lambda work, done: (work.policy, done)):
-            if isinstance(item, pl.DataFrame):
-                events.append(item)
-                continue
-            policy, replayed = item
+        for policy, replayed, events in replay_with_events(works, options, self.threads):
             for trace, history, broken, audited in by_trace(replayed, events, policy):
                 jobs, at = history.jobs["job"].to_list(), keys[trace][1] * SECOND
                 running, admitted, evictions = (
@@ -107,7 +100,6 @@ class Verifier:
                 )
                 names = tuple(name for name in audited if broken.counts[name])
                 yield keys[trace], RunOutcome(running, admitted if replayed.has_admissions else {}, evictions, names)  # type: ignore[arg-type]
-            events = []
 
     def _judge(self, candidate: Candidate, confirmation: Confirmation) -> Proof | None:
         seen = self._outcomes.get(_key(confirmation.repro))

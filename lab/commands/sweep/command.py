@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from lab.commands.batches import MOST_THREADS, check_whole, invariant_names
+from lab.commands.batches import check_threads, check_whole, invariant_names
 from lab.commands.flags import axes_of
 from lab.commands.generate import generate
 from lab.commands.inputs import ClusterLike, Named, PolicyLike, listed
@@ -154,8 +154,9 @@ class Sweep(CommonOptions):
             return self._conclude(search, evaluator, runner, began)
 
     def _plan(self, has_warmup: bool) -> tuple[Search, Judge]:
-        for flag, value, most in (("--threads", self.threads, MOST_THREADS), ("--budget", self.budget, MOST_VARIANTS)):
-            check_whole(flag, 1 if value is None else value, 1, most)
+        check_threads(self.threads)
+        if self.budget is not None:
+            check_whole("--budget", self.budget, 1, MOST_VARIANTS)
         jit_mode()
         if not (self.vary or self.policies):
             raise InputError("--vary: there is nothing to sweep; add one like --vary nodes.gpu.count=8..64:8")
