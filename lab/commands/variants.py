@@ -17,12 +17,12 @@ from lab.commands.batches import MOST_SEED, check_whole, invariant_names, replay
 from lab.commands.change.base import read_base
 from lab.commands.flags import milliseconds
 from lab.commands.harms import Explainer
-from lab.commands.inputs import BatchRequest, ClusterLike, Inputs, PolicyLike, listed
+from lab.commands.inputs import BatchRequest, ClusterLike, Inputs, Named, PolicyLike, listed
 from lab.formats.clusters import read_cluster
 from lab.formats.column_maps import AS_IT_IS, Reading
 from lab.formats.files import bundled
 from lab.formats.flags import Axis, Setting, parse_settings
-from lab.formats.frames import TraceLike
+from lab.formats.frames import Frames, TraceLike
 from lab.formats.raw_trace import RawTrace
 from lab.formats.recipes import names_a_recipe
 from lab.model.errors import InputError, quoted
@@ -55,6 +55,35 @@ class CommonOptions:
         return invariant_names(each for each in self.invariants if each != "all")
 
 
+@dataclass(kw_only=True)
+class GridOptions(CommonOptions):
+    """The further options that `compare` and `sweep` both take."""
+
+    trace: Named | Frames
+    policies: Sequence[PolicyLike]
+    vary: Sequence[str]
+    seeds: int
+    warmup: Warmup
+    force: bool
+
+    def seed_range(self) -> range:
+        check_whole("--seeds", self.seeds, 1, MOST_SEEDS)
+        check_whole("--seed", self.seed, 0, MOST_SEED - self.seeds + 1)
+        return range(self.seed, self.seed + self.seeds)
+
+    @functools.cached_property
+    def is_recipe(self) -> bool:
+        """If TRACE is a recipe, the flags that say how to read a file are refused."""
+        if not names_a_recipe(str(self.trace)):
+            return False
+        if self.reading.flags or self.timezone != "UTC":
+            flag = self.reading.flags[0] if self.reading.flags else "--timezone"
+            raise InputError(
+                f"{flag}: this goes with a file of jobs, and {quoted(self.trace)} is a recipe; leave it out"
+            )
+        return True
+
+
 @dataclass(frozen=True)
 class Variant:
     policy: PolicyLike | None = None
@@ -66,11 +95,11 @@ class Variant:
     """It runs on the files of `--against`."""
 
 
-def grid(policies: Sequence[PolicyLike], axes: Sequence[Axis], seed: int = 0) -> Iterator[Variant]:
+def grid(policies: Sequence[PolicyLike], axes: Sequence[Axis]) -> Iterator[Variant]:
     """Each policy with each combination of values. The last axis changes fastest."""
     for policy in [*policies] or (None,):
         for varied in itertools.product(*(axis.settings for axis in axes)):
-            yield Variant(policy, varied, seed)
+            yield Variant(policy, varied)
 
 
 def grid_size(policies: Sequence[PolicyLike], axes: Sequence[Axis]) -> int:
@@ -83,22 +112,6 @@ def policy_files(policies: Sequence[PolicyLike]) -> list[Path]:
 
 def parse_warmup(written: Warmup | None) -> int:
     return milliseconds("--warmup", written or 0)
-
-
-def seed_range(seed: int, seeds: int) -> range:
-    check_whole("--seeds", seeds, 1, MOST_SEEDS)
-    check_whole("--seed", seed, 0, MOST_SEED - seeds + 1)
-    return range(seed, seed + seeds)
-
-
-def is_recipe(trace: object, timezone: str, reading: Reading) -> bool:
-    """Whether TRACE is a recipe. If so, it refuses the flags that say how to read a file."""
-    if not names_a_recipe(str(trace)):
-        return False
-    if reading.flags or timezone != "UTC":
-        flag = reading.flags[0] if reading.flags else "--timezone"
-        raise InputError(f"{flag}: this goes with a file of jobs, and {quoted(trace)} is a recipe; leave it out")
-    return True
 
 
 def drawing(recipe: str, seed: int) -> tuple[str, str]:

@@ -5,7 +5,6 @@ import tempfile
 from collections import Counter
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import polars as pl
 
@@ -18,8 +17,8 @@ from lab.commands.inputs import BatchRequest, ClusterLike, Named, PolicyLike, li
 from lab.commands.reports import ReportFile, command_line
 from lab.commands.summary import summary_of
 from lab.commands.variants import (
-    CommonOptions,
     Experiment,
+    GridOptions,
     Prepared,
     Variant,
     Warmup,
@@ -27,14 +26,12 @@ from lab.commands.variants import (
     explainer,
     grid,
     grid_size,
-    is_recipe,
     parse_warmup,
     policy_files,
     replay_variants,
-    seed_range,
 )
 from lab.formats.column_maps import MapLike, Reading
-from lab.formats.frames import Frames, TraceLike, opened
+from lab.formats.frames import TraceLike, opened
 from lab.model.comparison import CompareResult
 from lab.model.errors import InputError
 from lab.model.units import SECOND
@@ -88,19 +85,13 @@ def compare(
 
 
 @dataclass(kw_only=True)
-class Comparison(CommonOptions):
-    trace: Named | Frames
-    policies: Sequence[PolicyLike]
-    vary: Sequence[str]
+class Comparison(GridOptions):
     against: Sequence[Named]
     reports: Sequence[Named]
-    seeds: int
-    warmup: Warmup
     charts: bool
-    force: bool
 
     def run(self) -> CompareResult:
-        all_seeds = seed_range(self.seed, self.seeds)
+        all_seeds = self.seed_range()
         warmup, files = parse_warmup(self.warmup), ReportFile.each_of(self.reports, self.charts, self.force)
         axes = axes_of(self.vary, self.settings)
         if (count := grid_size(self.policies, axes)) > MOST_VARIANTS:
@@ -125,14 +116,10 @@ class Comparison(CommonOptions):
         ReportFile.write_all(files, summary, [each.profile for each in variants])
         return CompareResult(summary)
 
-    @cached_property
-    def _is_recipe(self) -> bool:
-        return is_recipe(self.trace, self.timezone, self.reading)
-
     def _experiments(self, seeds: range) -> Generator[tuple[Experiment, Sequence[int]], None, None]:
         """Yields each experiment with its seeds. A recipe gives one experiment for each seed."""
         given = self.cluster, self.settings, self.against
-        if not self._is_recipe:
+        if not self.is_recipe:
             yield Experiment(self.trace, *given, self.timezone, self.reading, self.accept), seeds
             return
         for seed in seeds:
@@ -175,7 +162,7 @@ class Comparison(CommonOptions):
                     runs.harms = harms(jobs_of[runs.baseline.name], jobs, self._explainer(experiment, each.variant))
 
     def _explainer(self, experiment: Experiment, variant: Variant) -> Explainer:
-        if not self._is_recipe:
+        if not self.is_recipe:
             return explainer(experiment, variant)
         draw, folder = drawing(str(self.trace), variant.seed)
         explain = explainer(experiment, variant, folder)

@@ -5,7 +5,7 @@ import tempfile
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -21,20 +21,10 @@ from lab.commands.sweep.journal import BEST, CLUSTER, POLICY, BestFolder, Journa
 from lab.commands.sweep.listing import Listing, sweep_warnings
 from lab.commands.sweep.runs import CompileListener, Planner, Runner
 from lab.commands.sweep.search import MOST_VARIANTS, Search, Space
-from lab.commands.variants import (
-    CommonOptions,
-    Experiment,
-    Variant,
-    Warmup,
-    drawing,
-    is_recipe,
-    parse_warmup,
-    policy_files,
-    seed_range,
-)
+from lab.commands.variants import Experiment, GridOptions, Variant, Warmup, drawing, parse_warmup, policy_files
 from lab.formats.column_maps import MapLike, Reading
 from lab.formats.flags import parse_goals, parse_slos
-from lab.formats.frames import Frames, TraceLike, opened
+from lab.formats.frames import TraceLike, opened
 from lab.formats.output import Kind, output_folder
 from lab.model.errors import InputError
 from lab.model.result import FORMAT_VERSION
@@ -98,24 +88,18 @@ def sweep(
 
 
 @dataclass(kw_only=True)
-class Sweep(CommonOptions):
-    trace: Named | Frames
-    policies: Sequence[PolicyLike]
-    vary: Sequence[str]
+class Sweep(GridOptions):
     minimize: Sequence[str]
     maximize: Sequence[str]
     slos: Sequence[str]
     search: str
     budget: int | None
-    seeds: int
-    warmup: Warmup
     out: Named | None
-    force: bool
     dask: Dask
 
     def run(self) -> SweepResult:
         began = time.perf_counter()
-        seeds, warmup = seed_range(self.seed, self.seeds), parse_warmup(self.warmup)
+        seeds, warmup = self.seed_range(), parse_warmup(self.warmup)
         search, judge = self._plan(has_warmup=warmup > 0)
         options = Options(
             with_events=False,
@@ -168,12 +152,8 @@ class Sweep(CommonOptions):
         judge = Judge(parse_goals(self.minimize, self.maximize, axes), slos, has_warmup)
         return Search.of(Space(self.policies, axes), self.search, self.budget, self.seed, judge.goals[0], slos), judge
 
-    @cached_property
-    def _is_recipe(self) -> bool:
-        return is_recipe(self.trace, self.timezone, self.reading)
-
     def _experiments(self, seeds: range, stack: contextlib.ExitStack) -> dict[int, Experiment]:
-        if not self._is_recipe:
+        if not self.is_recipe:
             experiment = Experiment(
                 self.trace, self.cluster, self.settings, (), self.timezone, self.reading, self.accept
             )
@@ -232,7 +212,7 @@ class Sweep(CommonOptions):
             folder = Path(self.out or "", BEST)
             policy = folder / POLICY if POLICY in best.texts else variant.policy
             flags = {"-p": policy, "--cluster": folder / CLUSTER, "--set": best.settings}
-        draw, trace = drawing(str(self.trace), self.seed) if self._is_recipe else (None, str(self.trace))
+        draw, trace = drawing(str(self.trace), self.seed) if self.is_recipe else (None, str(self.trace))
         command = command_line(
             ["run", trace], flags | {"--accept": self.accept, "--seed": self.seed}, self.timezone, self.reading
         )
