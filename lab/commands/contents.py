@@ -18,6 +18,8 @@ from lab.model.trace import QUOTAS, Notes, Trace, amount, gpu_hours
 from lab.model.units import CPU, GPU, HOUR, MILLI, SECOND, format_amount, iso_time, short_name
 from lab.schedulers.registry import scheduler_named
 
+_TOTALS = ("traces", "jobs", "pods", "gpu_hours", "core_hours", "endless_jobs", "changes")
+
 
 def mapping_of(trace: Trace, policy: Policy | None) -> dict[str, Any] | None:
     """Of the first trace. There is none for plain queues under another scheduler."""
@@ -90,10 +92,7 @@ def describe(inputs: Inputs, parts: Iterable[Trace], policy: Policy | None) -> d
     return {
         "format": inputs.source.format,
         "about": inputs.source.scenarios[0].about if len(inputs.source.scenarios) == 1 else None,
-        **{
-            name: sums[name]
-            for name in ("traces", "jobs", "pods", "gpu_hours", "core_hours", "endless_jobs", "changes")
-        },
+        **{name: sums[name] for name in _TOTALS},
         **{name: sums[name] / traces for name in ("arrival_seconds", "nodes", "gpus", "cores")},
         "rows": sums["jobs"] + sum(notes.skipped.values()),
         "first_submit": _as_recorded(submits.min(), notes),

@@ -82,12 +82,9 @@ def overrides(written: RawTrace, cluster: Cluster, settings: Sequence[Setting]) 
 
 def absorbed_load(trace: Trace, policy: Policy | None) -> Iterator[str]:
     """A cluster that is made up from the jobs is made up after `load=` has moved them."""
-    if (
-        trace.notes.arrival_speedup == 1
-        or policy is None
-        or policy.traits.uses_quota_objects
-        or policy.traits.pools_nodes
-    ):
+    if trace.notes.arrival_speedup == 1 or policy is None:
+        return
+    if policy.traits.uses_quota_objects or policy.traits.pools_nodes:
         return
     with_nodes = trace.nodes["trace"].unique()
     if not with_nodes.has_nulls() and len(with_nodes) < len(trace.ids):

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -44,14 +45,10 @@ def load(
     force: bool = False,
 ) -> Imported:
     """Reads files of any format as one trace. The arguments are the flags of `lab import`."""
-    pieces: dict[str, list[pl.DataFrame]] = {}
+    pieces: dict[str, list[pl.DataFrame]] = defaultdict(list)
     how = Reading(map, skip_bad_rows, from_, timezone)
-    summary = execute(listed(files), how, listed(cluster), out, force, lambda *piece: _keep(pieces, *piece))
+    summary = execute(listed(files), how, listed(cluster), out, force, lambda name, frame: pieces[name].append(frame))
     return Imported(summary, **{name: pl.concat(frames) for name, frames in pieces.items()})
-
-
-def _keep(pieces: dict[str, list[pl.DataFrame]], table: str, frame: pl.DataFrame) -> None:
-    pieces.setdefault(table, []).append(frame)
 
 
 def execute(
@@ -65,8 +62,8 @@ def execute(
     choice = inputs.own_choice(0)
     own = read_policy(choice) if isinstance(choice, ImpliedPolicy) else None
     policy = own and policy_as_written(own)  # and not its ConfigMap, which may hold anything
-    with contextlib.ExitStack() as stack:
-        output = None if out is None else stack.enter_context(output_folder(Path(out), force, inputs.files, Kind.TRACE))
+    folder = None if out is None else output_folder(Path(out), force, inputs.files, Kind.TRACE)
+    with folder or contextlib.nullcontext() as output:
         writer = _Writer(inputs, own, output, sink)
         summary = describe(inputs, map(writer.take, source.parts), None)
     if any(

@@ -99,12 +99,8 @@ def execute(request: Request, sink: Sink | None = None) -> dict[str, Any]:
             if request.out is not None and each.path.resolve() == Path(request.out, SUMMARY).resolve():
                 raise InputError(f"--report: {each.path} is where --out puts the summary; name another file")
             each.check([*inputs.files, *policy_files(listed(request.policy))])
-    with contextlib.ExitStack() as stack:
-        output = (
-            None
-            if request.out is None
-            else stack.enter_context(output_folder(Path(request.out), request.force, inputs.files))
-        )
+    folder = None if request.out is None else output_folder(Path(request.out), request.force, inputs.files)
+    with folder or contextlib.nullcontext() as output:
         sinks = [each for each in (sink, output and output.append) if each]
         options = Options(request.seed, with_events=bool(sinks), invariants=named, listener=request.listener)
         options = replace(options, with_requests=bool(reports), with_moves=any(each.has_charts for each in reports))

@@ -116,10 +116,9 @@ def _name_of(manifest: Manifest) -> str:
 
 def _of_metadata(body: Place, keys: Keys) -> Values:
     """Any label of a node may be selected, but it is free text too."""
-    for inner, own in (
-        children(body.at("metadata", "labels"), (*keys, "metadata", "labels")) if keys[0] == "Node" else ()
-    ):
-        yield from shown(inner, own) if own[-1] in MODEL_LABELS else [(own, hidden(inner))]
+    if keys[0] == "Node":
+        for inner, own in children(body.at("metadata", "labels"), (*keys, "metadata", "labels")):
+            yield from shown(inner, own) if own[-1] in MODEL_LABELS else [(own, hidden(inner))]
     for inner, own in children(body.at("metadata", "annotations"), (*keys, "metadata", "annotations")):
         yield from [(own, hidden(inner))] if own[-1].startswith("lab/") else []
 
@@ -139,10 +138,7 @@ def _read(place: Place, path: _Path, keys: Keys, record: _Record) -> Values:
 
 
 NODES, QUEUES, POLICY = "nodes", "queues", "policy"
-_PARTS = {
-    "Node": NODES,
-    **dict.fromkeys(("Queue", "ClusterQueue", "Cohort"), QUEUES),
-}
+_PARTS = {"Node": NODES, "Queue": QUEUES, "ClusterQueue": QUEUES, "Cohort": QUEUES}
 _NOT_CELLS = ("trace", "origin", "name", "is_manifest")
 
 

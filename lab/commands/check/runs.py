@@ -89,12 +89,8 @@ class History:
         if key == "running":
             return dict(past.group_by("job").agg(running).rows())
         if key == "evictions":
-            return dict(
-                past.filter(pl.col("reason").is_in(_EVICTIONS), kind="stop")
-                .group_by("job")
-                .agg(pl.col("pods").sum())
-                .rows()
-            )
+            evictions = past.filter(pl.col("reason").is_in(_EVICTIONS), kind="stop")
+            return dict(evictions.group_by("job").agg(pl.col("pods").sum()).rows())
         if key == "planned" and self.has_plans:
             return dict(past.filter(kind="plan").select("job", "pods").rows())
         if key == "admitted" and self.has_admissions:
@@ -248,9 +244,11 @@ class Runner:
 
     def _unsafe(self, broken: Broken, policy: Policy, expected: Sequence[str]) -> Iterator[Failure]:
         for name in self._counting:
-            if broken.counts[name] and name not in expected and name in policy.waive:
+            if not broken.counts[name] or name in expected:
+                continue
+            if name in policy.waive:
                 self.warnings.append(f"{name} is broken, and {policy.name} waives it: {policy.waive[name]}")
-            elif broken.counts[name] and name not in expected:
+            else:
                 yield Failure("invariant", broken.failure(name), broken.queue[name])
 
 

@@ -131,10 +131,6 @@ def _explain_queue(loaded: LoadedTrace, queue: int, time: int) -> Explanation:
     paused, time = PausedRun(run), max(time, run.now)
     name, state = paused.queues[queue], "closed" if paused.spec(queue)["closed"] else "open"
     message = f"queue {name} is {state} at {_when(time)}, under {loaded.policy.name}"
-    causes, warnings = (
-        tuple(explainer_of(loaded).describe_queue(paused, queue)),
-        tuple(loaded.batch.trace.notes.warnings),
-    )
     return Explanation(
         job=None,
         queue=name,
@@ -142,8 +138,8 @@ def _explain_queue(loaded: LoadedTrace, queue: int, time: int) -> Explanation:
         at=time / SECOND,
         state=state,
         message=message,
-        causes=causes,
-        warnings=warnings,
+        causes=tuple(explainer_of(loaded).describe_queue(paused, queue)),
+        warnings=tuple(loaded.batch.trace.notes.warnings),
     )
 
 
@@ -181,21 +177,16 @@ def _explain_job(
         message=f"{name} {_headline(spans, moment)}",
         causes=explained.get(moment.step, ()) if moment.span else (),
         start=None if start is None else start / SECOND,
-        periods=tuple(
-            Period(
-                span.start / SECOND,
-                None if span.end == NEVER else span.end / SECOND,
-                span.state,
-                span.rules,
-                explained.get(span.step, ()),
-            )
-            for span in spans
-        ),
+        periods=tuple(_period(span, explained.get(span.step, ())) for span in spans),
         job_events=events_of(first),
         confirmed_edits=remedies,
         replays=len(search.seen),
         warnings=tuple(dict.fromkeys(warnings)),
     )
+
+
+def _period(span: Span, causes: tuple[Cause, ...]) -> Period:
+    return Period(span.start / SECOND, None if span.end == NEVER else span.end / SECOND, span.state, span.rules, causes)
 
 
 def _moment_at(run: WatchedRun, spans: list[Span], time: int) -> _Moment:

@@ -94,24 +94,18 @@ class RemedySearch:
 
     def _together(self, candidates: Sequence[CandidateEdit]) -> list[Levels]:
         levels: Levels = {}
-        last_kind = max((candidate.kind for candidate in candidates), default=0)
+        last_kind = max([EditKind.HARDWARE, *(candidate.kind for candidate in candidates)])
         for _ in range(MOST_ROUNDS):
             paths = {candidate.path for candidate in levels}
-            new = [
-                candidate
-                for candidate in candidates
-                if candidate.path not in paths and candidate.kind <= max(last_kind, EditKind.HARDWARE)
-            ]
+            new = [each for each in candidates if each.path not in paths and each.kind <= last_kind]
             if not new:
                 return []
             for candidate in new:  # one that the input refuses must not spoil the rest
-                if self._works(levels | {candidate: candidate.most}):
-                    return [levels | {candidate: candidate.most}]
-                levels |= (
-                    {candidate: candidate.most}
-                    if self._edits(levels | {candidate: candidate.most}) not in self._refused
-                    else {}
-                )
+                more = levels | {candidate: candidate.most}
+                if self._works(more):
+                    return [more]
+                if self._edits(more) not in self._refused:
+                    levels = more
             candidates = self._suggested(levels)
         return []
 

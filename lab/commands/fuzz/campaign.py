@@ -109,10 +109,8 @@ class Campaign:
         space, inputs = self.space()
         sought, threads = self._sought(space), self.threads or all_cores()
         numbers, batch = self._extent(space)
-        with contextlib.ExitStack() as stack:
-            output = None
-            if self.out is not None:
-                output = stack.enter_context(output_folder(Path(self.out), self.force, inputs, Kind.FINDINGS))
+        folder = None if self.out is None else output_folder(Path(self.out), self.force, inputs, Kind.FINDINGS)
+        with folder or contextlib.nullcontext() as output:
             if space.compiled.scheduler:
                 self._load_kernels(space.policies)
             judge = _judge(space, sought)

@@ -14,14 +14,7 @@ from lab.formats.resolve import resolve
 from lab.formats.scenarios import scenarios_in
 from lab.formats.written import Entry, quantities
 from lab.kernel.generator import choices
-from lab.kernel.generator.choices import (
-    AMOUNTS,
-    EditChoice,
-    JobChoice,
-    NodeChoice,
-    QueueChoice,
-    TaskChoice,
-)
+from lab.kernel.generator.choices import AMOUNTS, EditChoice, JobChoice, NodeChoice, QueueChoice, TaskChoice
 from lab.kernel.generator.setup import Choices, tables_of
 from lab.model.policy import Policy
 from lab.model.trace import DEFAULT_QUEUE, Trace

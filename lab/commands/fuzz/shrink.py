@@ -124,13 +124,8 @@ def _lower_groups(case: Choices) -> Iterator[Choices]:
         choices = case[group]
         if choices.any():
             above = np.maximum(choices - least, 0)
-            for lower in (
-                above * 0,
-                above // 2,
-                (above + 1) // 2,
-                np.maximum(above - 1, above > 0),
-                above - (above > 0),
-            ):
+            halves = above // 2, (above + 1) // 2
+            for lower in (above * 0, *halves, np.maximum(above - 1, above > 0), above - (above > 0)):
                 yield _with(case, group, choices - above + lower)
             yield _with(case, group, 0)
 

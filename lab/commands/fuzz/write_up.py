@@ -203,10 +203,8 @@ def _because(flips: Flips, before: Policy) -> str:
 
 
 def _state(run: Run, at: float, scenario: Entry) -> Entry:
-    return {
-        "at": int(at) if at == int(at) else at,
-        "running": run.running(at, [job["name"] for job in scenario["jobs"]]),
-    }
+    jobs = [job["name"] for job in scenario["jobs"]]
+    return {"at": int(at) if at == int(at) else at, "running": run.running(at, jobs)}
 
 
 def _broken(run: Run, policy: Policy, *first: str) -> list[str]:

@@ -244,9 +244,8 @@ def _write(folder: Path, result: SweepResult, best: Best, journal: Journal) -> N
     with output_folder(folder, force=True, kind=Kind.SWEEP) as output:
         output.append("variants", result.variants)
         output.write_json("summary.json", result.summary)
-        for name, text in (
-            pages(result.summary) | {f"{BEST}/{name}": each for name, each in best.texts.items()}
-        ).items():
+        texts = pages(result.summary) | {f"{BEST}/{name}": text for name, text in best.texts.items()}
+        for name, text in texts.items():
             output.write_text(Path(name), text)
         before = BestFolder(folder, journal.written)
         for digest in before.make_way_for(best.texts):
