@@ -340,14 +340,14 @@ def _shared_out(kinds: _Kinds, waiting: Array, free: Array, room: Array) -> Iter
         pod, gang, queue = kinds.pod[which], kinds.gang[which], kinds.queue[which]
         allowed = kinds.selectors.allowed[kinds.constraint[which]][:, kinds.selectors.profiles[nodes]]
         pods = np.where(pod[:, None] > 0, free[nodes] // pod[:, None].clip(1), 2**40).min(axis=2)
-        seats = (pods * allowed).sum(axis=1) * pod[:, 0] // gang
-        asked, fitting = waiting[which] * gang, np.minimum(waiting[which], seats) * gang
+        startable = (pods * allowed).sum(axis=1) * pod[:, 0] // gang
+        asked, fitting = waiting[which] * gang, np.minimum(waiting[which], startable) * gang
         may = gang <= room[queue]
         by_queue = np.minimum(np.bincount(queue, fitting * may, len(room)), room.clip(0))
-        ready = min(by_queue.sum(), (seats * gang * may).max())
+        ready = min(by_queue.sum(), (startable * gang * may).max())
         claims = [
             ("order", ready),
-            ("quota", min(fitting.sum() - by_queue.sum(), (seats * gang).max() - ready)),
+            ("quota", min(fitting.sum() - by_queue.sum(), (startable * gang).max() - ready)),
             ("fragmentation", (asked - fitting)[may & (gang + fitting <= left)].sum()),
             ("gang", (asked - fitting)[may & (gang + fitting > left)].sum()),
             ("quota", (asked - fitting)[~may].sum()),
