@@ -149,9 +149,8 @@ def _queues(groups: Sequence[Entry]) -> Sentence:
     first, metric = groups[0], METRICS.get(groups[0]["metric"])
     what = f"its {metric.title} goes" if metric else "its jobs that never run go"
     before, after = ((metric or _UNSERVED).shown(first[when]) for when in ("before", "after"))
-    if len(groups) == 1:
-        return ["queue ", Name(first["name"]), f": {what} from {before} to {after}."]
-    return [f"{len(groups):,} queues, most of all ", Name(first["name"]), f": {what} from {before} to {after}."]
+    which = "queue " if len(groups) == 1 else f"{len(groups):,} queues, most of all "
+    return [which, Name(first["name"]), f": {what} from {before} to {after}."]
 
 
 def _went(name: str, found: Entry) -> str:
@@ -193,12 +192,10 @@ def _field(variants: Sequence[Entry]) -> Iterator[Sentence]:
     if winner["metrics"]["preemptions"] > base["metrics"]["preemptions"]:
         evictions = counted(round(winner["metrics"]["preemptions"]), "eviction")
         gentle = _least([each for each in ranked if not each["metrics"]["preemptions"]], "wait_mean")
-        other = (
-            [" With none, ", Name(gentle[0]["name"]), f" does best: {_shown(gentle[0], 'wait_mean')}."]
-            if gentle
-            else []
-        )
-        yield [Name(winner["name"]), f" takes {evictions} for that.", *other]
+        cost = [Name(winner["name"]), f" takes {evictions} for that."]
+        if gentle:
+            cost += [" With none, ", Name(gentle[0]["name"]), f" does best: {_shown(gentle[0], 'wait_mean')}."]
+        yield cost
     last = max(ranked, key=lambda each: each["metrics"]["wait_mean"])
     if last is not base and last["metrics"]["wait_mean"] > 1.5 * winner["metrics"]["wait_mean"]:
         yield [Name(last["name"]), f" does worst, with a mean wait of {_shown(last, 'wait_mean')}.{_why_idle(last)}"]

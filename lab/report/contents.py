@@ -9,7 +9,7 @@ import yaml
 
 from lab.model.units import counted
 from lab.report.screen import NOTHING, Screen, duration, figure, percent
-from lab.report.text import skipped_rows
+from lab.report.text import in_traces, skipped_rows
 
 _MOST_ROWS = 60
 _LIMITS = ("nominalQuota", "borrowingLimit", "lendingLimit")
@@ -19,24 +19,19 @@ _QUOTAS = ("deserved", "guarantee", "capability")
 def print_mapping(screen: Screen, mapping: dict[str, Any], is_one_of_many: bool) -> None:
     which = f", in trace {mapping['trace']}" if is_one_of_many else ""
     objects, plain = mapping["objects"], mapping["plain_queues"]
-    _title(screen, f"Under Kueue{which}")
+    screen.title(f"Under Kueue{which}")
     _table(screen, ("name", "kind", "cohort", "weight", "flavor", "resource", *_LIMITS), list(_quota_rows(objects)))
     rules = [(each["name"], *_rules(each)) for each in objects if "preemption" in each]
     header = ("queueingStrategy", "withinClusterQueue", "reclaimWithinCohort", "borrowWithinCohort", "stopPolicy")
     _table(screen, ("ClusterQueue", *header), rules)
     _table(screen, ("LocalQueue", "ClusterQueue"), list(mapping["local_queues"].items()))
     if plain:
-        _title(screen, f"Under other schedulers{which}")
+        screen.title(f"Under other schedulers{which}")
         _table(screen, ("queue", "parent", "weight", "state", *_QUOTAS), [_plain_row(each) for each in plain])
     if mapping["not_carried_over"]:
-        _title(screen, "What does not carry over to them")
+        screen.title("What does not carry over to them")
     for line in mapping["not_carried_over"]:
         screen.line(line)
-
-
-def _title(screen: Screen, title: str) -> None:
-    screen.line()
-    screen.line((title, "bold underline"))
 
 
 def _table(screen: Screen, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -44,7 +39,7 @@ def _table(screen: Screen, header: Sequence[str], rows: Sequence[Sequence[str]])
         screen.line()
         screen.table(header, rows[:_MOST_ROWS], numbers=False)
     if len(rows) > _MOST_ROWS:
-        screen.line((f"and {counted(len(rows) - _MOST_ROWS, 'more row')}; --format json has them all", "dim"))
+        screen.rest(counted(len(rows) - _MOST_ROWS, "more row"))
 
 
 def _quota_rows(objects: Sequence[dict[str, Any]]) -> Iterator[list[str]]:
@@ -68,6 +63,7 @@ def _plain_row(queue: dict[str, Any]) -> list[str]:
 
 MOST_QUEUES = 20
 _SIZES = {"nodes": "node", "gpus": "GPU", "cores": "core"}
+_SET_SWITCH = "--set policy.switches.NAME=VALUE"
 _NOT_KEYS = (
     *("kind", "text", "about", "compared_with", "differences", "has_other_defaults", "all_switches", "warnings"),
     *("changed_switches", "speeds"),
@@ -94,16 +90,13 @@ def print_shown(shown: dict[str, Any]) -> None:
     screen = Screen()
     if shown["kind"] == "trace":
         _print_trace(screen, shown)
-        if shown["mapping"]:
-            print_mapping(screen, shown["mapping"], shown["traces"] > 1)
         return
     text = shown["text"]
     if shown["kind"] == "policy":
         resolved = {key: value for key, value in shown.items() if key not in _NOT_KEYS}
         lines = yaml.safe_dump(resolved, sort_keys=False, default_flow_style=None, width=110).splitlines()
-        text = "\n".join(
-            [text.rstrip(), "", "# With its defaults, and all that it extends:", *(f"#   {line}" for line in lines)]
-        )
+        text = text.rstrip() + "\n\n# With its defaults, and all that it extends:\n"
+        text += "\n".join(f"#   {line}" for line in lines)
     for line in text.splitlines():
         screen.line((line, "dim" if line.lstrip().startswith("#") else ""))
     if "differences" in shown:
@@ -111,8 +104,7 @@ def print_shown(shown: dict[str, Any]) -> None:
     if shown.get("changed_switches"):
         _print_changed_switches(screen, shown["changed_switches"])
     if "speeds" in shown:
-        screen.line()
-        screen.line(("Speed-up", "bold underline"), ("  on n of its N pods, a job runs at speed(n) / speed(N)", "dim"))
+        screen.title("Speed-up", "on n of its N pods, a job runs at speed(n) / speed(N)")
         screen.table(("pods", *shown["speeds"]), [("speed", *map(figure, shown["speeds"].values()))])
 
 
@@ -120,17 +112,14 @@ def _print_changed_switches(screen: Screen, changed: dict[str, dict[str, bool | 
     def word(value: bool | float) -> str:
         return ("off", "on")[value] if isinstance(value, bool) else f"{value:g}"
 
-    screen.line()
-    upstream = "edl"
-    screen.line((f"How it differs from {upstream}", "bold underline"), ("  --set policy.switches.NAME=VALUE", "dim"))
+    screen.title("How it differs from edl", _SET_SWITCH)
     rows = [(name, word(each["value"]), word(each["in_edl"])) for name, each in changed.items()]
-    screen.table(("switch", "here", upstream), rows)
+    screen.table(("switch", "here", "edl"), rows)
 
 
 def _print_differences(screen: Screen, shown: dict[str, Any]) -> None:
     own, other = shown["version"], shown["compared_with"]
-    screen.line()
-    screen.line((f"How {own} differs from {other}", "bold underline"), ("  --set policy.switches.NAME=VALUE", "dim"))
+    screen.title(f"How {own} differs from {other}", _SET_SWITCH)
     for each in shown["differences"]:
         screen.line((each["switch"], "bold"))
         screen.line(f"  {own} ({each['value']}): {each['does']}")
@@ -144,20 +133,21 @@ def _print_trace(screen: Screen, shown: dict[str, Any]) -> None:
     if shown["about"]:
         screen.line(" ".join(shown["about"].split()))
     print_figures(screen, shown)
+    if shown["mapping"]:
+        print_mapping(screen, shown["mapping"], shown["traces"] > 1)
 
 
 def print_figures(screen: Screen, shown: dict[str, Any]) -> None:
     each = " a trace" if shown["traces"] > 1 else ""
-    endless = (
-        f", without {counted(shown['endless_jobs'], 'job')} that run until cancelled" if shown["endless_jobs"] else ""
-    )
+    endless = shown["endless_jobs"]
+    without = f", without {counted(endless, 'job')} that run until cancelled" if endless else ""
     cluster = ", ".join(_counted(shown[key], unit) for key, unit in _SIZES.items()) + each
     first, last = shown["first_submit"], shown["last_submit"]
     arrivals = f"arriving over {duration(shown['arrival_seconds'])}{each}"
     lines = {
         "Jobs": f"{shown['jobs']:,} with {counted(shown['pods'], 'pod')}, {arrivals}",
         "Period": isinstance(first, str) and f"{first} to {last} UTC, from first to last submit",
-        "Work": f"{figure(shown['gpu_hours'])} GPU-hours, {figure(shown['core_hours'])} core-hours{endless}",
+        "Work": f"{figure(shown['gpu_hours'])} GPU-hours, {figure(shown['core_hours'])} core-hours{without}",
         "Cluster": cluster if shown["nodes"] else "none; give one with --cluster",
         "Load": _load(shown),
         "Changes": shown["changes"] and f"{shown['changes']:,}",
@@ -172,7 +162,7 @@ def print_figures(screen: Screen, shown: dict[str, Any]) -> None:
         rows = [(name, figure(queue["jobs"]), figure(queue["gpu_hours"])) for name, queue in queues[:MOST_QUEUES]]
         screen.table(("queue", "jobs", "GPU-h"), rows)
     if len(queues) > MOST_QUEUES:
-        screen.line((f"and {counted(len(queues) - MOST_QUEUES, 'smaller queue')}; --format json has them all", "dim"))
+        screen.rest(counted(len(queues) - MOST_QUEUES, "smaller queue"))
 
 
 def _load(shown: dict[str, Any]) -> str | None:
@@ -192,15 +182,14 @@ def _counted(mean: float, unit: str) -> str:
 
 def print_generated(made: dict[str, Any]) -> None:
     screen = Screen()
-    traces = f" in {counted(made['traces'], 'trace')}" if made["traces"] > 1 else ""
     load = "" if made["load"] is None else f", a load of {made['load']:g}"
-    work = f"{figure(made['gpu_hours'])} GPU-hours{load} on {figure(made['gpus'])} GPUs"
-    screen.line(
-        f"Wrote {counted(made['jobs'], 'job')}{traces} of the recipe {made['recipe']} to ",
-        (made["out"], "bold"),
-        f": {work}.",
-    )
+    _print_written(screen, made, f"of the recipe {made['recipe']}", f"{load} on {figure(made['gpus'])} GPUs")
     screen.line("Next: ", (f"lab run {shlex.quote(made['out'])} -p easy", "bold"))
+
+
+def _print_written(screen: Screen, made: dict[str, Any], origin: str, load: str) -> None:
+    jobs = counted(made["jobs"], "job") + in_traces(made["traces"])
+    screen.line(f"Wrote {jobs} {origin} to ", (made["out"], "bold"), f": {figure(made['gpu_hours'])} GPU-hours{load}.")
 
 
 MOST_FILES = 3
@@ -209,7 +198,7 @@ MOST_FILES = 3
 def print_imported(summary: dict[str, Any]) -> None:
     screen, files = Screen(), summary["files"]
     names = ", ".join(files) if len(files) <= MOST_FILES else counted(len(files), "file")
-    traces = f" in {counted(summary['traces'], 'trace')}" if summary["traces"] > 1 else ""
+    traces = in_traces(summary["traces"])
     screen.line(f"Read {counted(summary['rows'], 'row')}{traces} as ", (summary["format"], "bold"), f" from {names}")
     print_figures(screen, summary)
     screen.line()
@@ -231,13 +220,8 @@ _MOST_COMPARED_QUEUES = 10
 
 def print_lookalike(made: dict[str, Any]) -> None:
     screen, close = Screen(), made["closeness"]
-    traces = f" in {counted(made['traces'], 'trace')}" if made["traces"] > 1 else ""
     load = f", a load of {made['load']:.3g}" if made["load"] else ""
-    screen.line(
-        f"Wrote {counted(made['jobs'], 'job')}{traces} like {made['like']} to ",
-        (made["out"], "bold"),
-        f": {figure(made['gpu_hours'])} GPU-hours{load}.",
-    )
+    _print_written(screen, made, f"like {made['like']}", load)
     unit, distances = close["size_in"], close["distances"]
     lines: list[tuple[str, str, Callable[[Any], str], str]] = [
         ("jobs a day", "jobs_a_day", figure, "gap"),
@@ -262,19 +246,13 @@ def print_lookalike(made: dict[str, Any]) -> None:
 
 def _print_queues(screen: Screen, queues: dict[str, dict[str, Any]]) -> None:
     largest = sorted(queues.items(), key=lambda item: -item[1]["source"]["share"])[:_MOST_COMPARED_QUEUES]
-    rows = [
-        (
-            name,
-            *(percent(queue[side]["share"]) for side in ("source", "generated")),
-            *map(_decimal, queue["distances"].values()),
-        )
-        for name, queue in largest
-    ]
+    rows = []
+    for name, queue in largest:
+        shares = (percent(queue[side]["share"]) for side in ("source", "generated"))
+        rows.append((name, *shares, *map(_decimal, queue["distances"].values())))
     screen.table(("queue", "of jobs", "generated", "gaps", "sizes", "durations"), rows)
     if len(queues) > _MOST_COMPARED_QUEUES:
-        screen.line(
-            (f"and {counted(len(queues) - _MOST_COMPARED_QUEUES, 'smaller queue')}; --format json has them all", "dim")
-        )
+        screen.rest(counted(len(queues) - _MOST_COMPARED_QUEUES, "smaller queue"))
 
 
 def _decimal(number: float | None, otherwise: str = NOTHING) -> str:

@@ -88,7 +88,7 @@ def _print_timeline(screen: Screen, answer: Explanation) -> None:
             screen.line(" " * (width + 6) + cause.message)
     hidden = [(len(held) - MOST_PERIODS, "shorter periods"), (len(events) - MOST_EVENTS, "events")]
     if words := " and ".join(f"{count:,} {what}" for count, what in hidden if count > 0):
-        screen.line((f"  and {words}; --format json has them all", "dim"))
+        screen.rest(words, "  ")
 
 
 def print_lint(result: LintResult) -> None:
@@ -103,9 +103,8 @@ def print_lint(result: LintResult) -> None:
     if result.ok:
         screen.line((f"No findings under {under}", "green"))
     else:
-        screen.line(
-            (f"{counted(len(result.found), 'finding')} under {under}", "bold red"), "; `lab check` repeats each"
-        )
+        findings = counted(len(result.found), "finding")
+        screen.line((f"{findings} under {under}", "bold red"), "; `lab check` repeats each")
 
 
 MOST_LINES = 30

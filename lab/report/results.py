@@ -20,7 +20,7 @@ from lab.report.tables import (
     scope,
     sides,
 )
-from lab.report.text import printable, skipped_rows
+from lab.report.text import in_traces, printable, skipped_rows
 
 MOST_QUEUES = 15
 
@@ -36,18 +36,16 @@ _OUTCOMES = {"finished": "finished", "cancelled": "cancelled", "running": "still
 
 def print_run(name: str, summary: dict[str, Any]) -> None:
     screen, seconds = Screen(), summary["seconds"]
-    traces = f" in {counted(summary['traces'], 'trace')}" if summary["traces"] > 1 else ""
+    jobs = counted(summary["jobs"], "job") + in_traces(summary["traces"])
     took = f"replayed and audited in {duration(seconds['simulate'] + seconds['audit'])}"
-    screen.line(
-        (name, "bold"), " under ", (summary["policy"], "bold"), f": {counted(summary['jobs'], 'job')}{traces}, {took}"
-    )
+    screen.line((name, "bold"), " under ", (summary["policy"], "bold"), f": {jobs}, {took}")
     screen.line()
     screen.table(None, _headlines(summary), numbers=False)
-    if summary["queues"]:
-        screen.line()
-        _print_queues(screen, summary["queues"], (summary["recorded_waits"] or {}).get("queues", {}))
     screen.line()
-    _print_longest_wait(screen, summary["queues"])
+    if summary["queues"]:
+        _print_queues(screen, summary["queues"], (summary["recorded_waits"] or {}).get("queues", {}))
+        screen.line()
+        _print_longest_wait(screen, summary["queues"])
     _print_violations(screen, summary)
     for line in left_out(summary["caveats"]):
         screen.line((line, "yellow"))
@@ -76,12 +74,8 @@ def _headlines(summary: dict[str, Any]) -> list[tuple[str, str]]:
         used = f"{percent(metrics['gpu_utilization'])} used ({figure(metrics['gpu_hours'])} GPU-hours)"
         lines.append(("GPUs", f"{used}; {percent(metrics['gpu_fragmentation'])} of idle time on partly used nodes"))
     if metrics["preemptions"] or metrics["lost_gpu_hours"]:
-        lines.append(
-            (
-                "Evictions",
-                f"{counted(metrics['preemptions'], 'preemption')}, {figure(metrics['lost_gpu_hours'])} GPU-hours lost",
-            )
-        )
+        preemptions = counted(metrics["preemptions"], "preemption")
+        lines.append(("Evictions", f"{preemptions}, {figure(metrics['lost_gpu_hours'])} GPU-hours lost"))
     return lines
 
 
@@ -91,15 +85,14 @@ def _longest_first(queues: dict[str, dict[str, Any]]) -> list[tuple[str, dict[st
 
 def _print_longest_wait(screen: Screen, queues: dict[str, dict[str, Any]]) -> None:
     """Says so if the queue that waited longest sat at its cap beside idle GPUs."""
-    for name, queue in _longest_first(queues)[:1]:
-        if queue["wait_p95"] and queue["at_capability"] >= queue["wait_mean"] and queue["idle_gpus_at_capability"] >= 1:
-            screen.line(
-                ("Worth a look: ", "bold yellow"), (name, "bold"), " waited longest, beside GPUs that it may not use."
-            )
-            idle = counted(round(queue["idle_gpus_at_capability"]), "GPU")
-            screen.line(
-                f"  It sat at its capability for {duration(queue['at_capability'])}, with {idle} idle on average."
-            )
+    name, queue = _longest_first(queues)[0]
+    capped, idle = queue["at_capability"], queue["idle_gpus_at_capability"]
+    if queue["wait_p95"] and capped >= queue["wait_mean"] and idle >= 1:
+        gpus = counted(round(idle), "GPU")
+        screen.line(
+            ("Worth a look: ", "bold yellow"), (name, "bold"), " waited longest, beside GPUs that it may not use."
+        )
+        screen.line(f"  It sat at its capability for {duration(capped)}, with {gpus} idle on average.")
 
 
 def _print_queues(screen: Screen, queues: dict[str, dict[str, Any]], recorded: dict[str, Any]) -> None:
@@ -107,13 +100,9 @@ def _print_queues(screen: Screen, queues: dict[str, dict[str, Any]], recorded: d
     counts = {key: title for key, title in counts.items() if any(queue[key] for queue in queues.values())}
     rows = [
         [
-            *(
-                name,
-                figure(queue["jobs"]),
-                figure(queue["gpu_hours"]),
-                duration(queue["wait_mean"]),
-                duration(queue["wait_p95"]),
-            ),
+            name,
+            *(figure(queue[key]) for key in ("jobs", "gpu_hours")),
+            *(duration(queue[key]) for key in ("wait_mean", "wait_p95")),
             *(figure(queue[key]) for key in ("slowdown_mean", *counts)),
             *(_beside_the_record(recorded.get(name)) if recorded else ()),
         ]
@@ -122,9 +111,7 @@ def _print_queues(screen: Screen, queues: dict[str, dict[str, Any]], recorded: d
     titles = [*counts.values(), *(("real wait", "off by") if recorded else ())]
     screen.table(["queue", "jobs", "GPU-h", "mean wait", "p95 wait", "slowdown", *titles], rows)
     if len(queues) > MOST_QUEUES:
-        screen.line(
-            (f"and {counted(len(queues) - MOST_QUEUES, 'queue')} with shorter waits; --format json has them all", "dim")
-        )
+        screen.rest(f"{counted(len(queues) - MOST_QUEUES, 'queue')} with shorter waits")
 
 
 def _beside_the_record(close: dict[str, Any] | None) -> tuple[str, str]:
@@ -145,12 +132,8 @@ def _print_violations(screen: Screen, summary: dict[str, Any]) -> None:
             screen.line(f"  {trace}at {each['time']:.15g} s: {each['message']}")
     held = len(summary["violations"]) - len(broken)
     which = "that were checked" if summary["unchecked"] else "that apply"
-    verdict = (
-        f"The other {held} invariants {which} held."
-        if broken
-        else f"No violations: all {held} invariants {which} held."
-    )
-    screen.line((verdict, "green"))
+    opening = "The other" if broken else "No violations: all"
+    screen.line((f"{opening} {held} invariants {which} held.", "green"))
 
 
 STORY = "Four teams share 64 GPUs for a day. At night, speech borrows language's half; vision may not."
@@ -195,7 +178,7 @@ def print_comparison(summary: dict[str, Any]) -> None:
         screen.line()
         _print_detail(screen, variant, 3 if len(changed) == 1 else 1, summary["seeds"] > 1)
     if len(changed) > MOST_IN_DETAIL:
-        screen.line((f"and {len(changed) - MOST_IN_DETAIL:,} more; --format json has them all", "dim"))
+        screen.rest(f"{len(changed) - MOST_IN_DETAIL:,} more")
     screen.line()
     for sentence in conclusion(summary):
         screen.line(*((part, "bold" if isinstance(part, Name) else "") for part in sentence))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from rich.console import Console
+from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
@@ -24,6 +24,14 @@ class Screen:
         styled = ((printable(part), "") if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts)
         self.console.print(Text.assemble(*styled), soft_wrap=True)
 
+    def title(self, title: str, hint: str = "") -> None:
+        self.line()
+        self.line((title, "bold underline"), (hint and f"  {hint}", "dim"))
+
+    def rest(self, words: str, indent: str = "") -> None:
+        """Ends a list that was cut short."""
+        self.line((f"{indent}and {words}; --format json has them all", "dim"))
+
     def table(self, header: Sequence[str] | None, rows: Iterable[Sequence[str]], numbers: bool = True) -> None:
         """The first column holds names."""
         table = Table(box=None, show_header=header is not None, header_style="dim", pad_edge=False)
@@ -31,9 +39,8 @@ class Screen:
         for index, title in enumerate(header or [""] * len(cells[0])):
             is_number = numbers and index > 0
             style = "bold" if header is None and index == 0 else None
-            table.add_column(
-                title, justify="right" if is_number else "left", no_wrap=is_number, overflow="fold", style=style
-            )
+            justify: JustifyMethod = "right" if is_number else "left"
+            table.add_column(title, justify=justify, no_wrap=is_number, overflow="fold", style=style)
         for row in cells:
             table.add_row(*row)
         self.console.print(table)

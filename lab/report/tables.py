@@ -9,6 +9,7 @@ from lab.model.comparison import HARMS
 from lab.model.metrics import METRICS, NO_VALUE, is_same
 from lab.model.units import counted, format_seconds, times
 from lab.report.conclusion import Entry, moved, waiting_less
+from lab.report.text import in_traces
 
 _ALWAYS = ("wait_mean", "wait_p95", "jct_mean")
 _IF_ANY = ("gpu_utilization", "fairness", "preemptions", "never_started", "rejected")
@@ -125,9 +126,8 @@ def case(harm: str, example: Entry) -> str:
     if harm == "slowed":
         return f"{who} {_runs(example)}"
     # An elastic job that loses some of its pods need not wait at all.
-    is_slowed = example["wait"] <= example["wait_before"] and (example["ran"] or 0) > (
-        example["ran_before"] or math.inf
-    )
+    waits_no_longer = example["wait"] <= example["wait_before"]
+    is_slowed = waits_no_longer and (example["ran"] or 0) > (example["ran_before"] or math.inf)
     return f"{who} is evicted {times(example['preemptions'])} and {_runs(example) if is_slowed else waits}"
 
 
@@ -138,7 +138,7 @@ def _runs(example: Entry) -> str:
 def scope(summary: dict[str, Any]) -> str:
     """Describes the jobs, traces and seeds that the figures cover."""
     first = summary["variants"][0]
-    parts = [counted(round(first["jobs"]), "job") + (f" in {first['traces']:,} traces" if first["traces"] > 1 else "")]
+    parts = [counted(round(first["jobs"]), "job") + in_traces(first["traces"])]
     if summary["warmup"]:
         parts.append(f"after a warm-up of {format_seconds(summary['warmup'])}")
     if len(summary["variants"]) > 1:

@@ -10,5 +10,9 @@ def printable(text: object) -> str:
     return "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in str(text))
 
 
+def in_traces(count: int) -> str:
+    return f" in {counted(count, 'trace')}" if count > 1 else ""
+
+
 def skipped_rows(skipped: Mapping[str, int]) -> str:
     return ", ".join(f"{counted(rows, 'row')} {reason}" for reason, rows in skipped.items())

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 from lab.model.errors import InputError
 from lab.model.metrics import METRICS
@@ -32,7 +33,7 @@ def print_check(result: CheckResult) -> None:
     _print_rest(screen, result.edits, "")
     for caveat in result.accepted:
         screen.line((f"accepted {caveat.name}: ", "yellow"), caveat.message)
-    screen.line((f"{passed:,} passed, {len(result.verdicts) - passed:,} failed", "green" if result.ok else "bold red"))
+    screen.line((_score(result), "green" if result.ok else "bold red"))
 
 
 def _print_failures(screen: Screen, verdict: Verdict) -> None:
@@ -59,7 +60,7 @@ def _print_worse(screen: Screen, verdict: Verdict) -> None:
 
 def _print_rest(screen: Screen, listed: Sequence[object], indent: str) -> None:
     if len(listed) > MOST_LISTED:
-        screen.line((f"{indent}and {len(listed) - MOST_LISTED:,} more; --format json has them all", "dim"))
+        screen.rest(f"{len(listed) - MOST_LISTED:,} more", indent)
 
 
 _MOST_IN_SUMMARY = 20
@@ -69,9 +70,7 @@ _COLUMNS = ("wait_mean", "wait_p95", "never_started", "rejected")
 def junit(result: CheckResult) -> str:
     """A suite for each file, and a case for each scenario and policy."""
 
-    def add(
-        parent: ElementTree.Element, tag: str, lines: list[str] | None = None, **given: object
-    ) -> ElementTree.Element:
+    def add(parent: Element, tag: str, lines: list[str] | None = None, **given: object) -> Element:
         element = ElementTree.SubElement(parent, tag, {key: printable(value) for key, value in given.items()})
         element.text = None if lines is None else "\n".join(map(printable, lines))
         return element
@@ -82,7 +81,7 @@ def junit(result: CheckResult) -> str:
     by_file: dict[str, list[Verdict]] = {}
     for verdict in result.verdicts:
         by_file.setdefault(verdict.file, []).append(verdict)
-    root = ElementTree.Element("testsuites", {"name": "lab check", **counts(list(result.verdicts))})
+    root = Element("testsuites", {"name": "lab check", **counts(list(result.verdicts))})
     taken: set[str] = set()
     for file, verdicts in by_file.items():
         suite = add(root, "testsuite", None, name=file, **counts(verdicts))
@@ -151,9 +150,7 @@ def append_summary(result: CheckResult, path: str) -> None:
 
 def _summary(result: CheckResult) -> Iterator[Block]:
     yield Title("lab check " + ("passed" if result.ok else "failed"), _score(result))
-    shown = [each for each in result.verdicts if not each.ok] + [
-        each for each in result.verdicts if each.ok and each.figures
-    ]
+    shown = sorted((each for each in result.verdicts if not each.ok or each.figures), key=lambda each: each.ok)
     for verdict in shown[:_MOST_IN_SUMMARY]:
         yield Heading(f"{verdict.title}: {'ok' if verdict.ok else 'failed'}")
         failures = [
