@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from lab.model.metrics import METRICS, NO_VALUE, Metric
 from lab.model.sweep import GPUS
 from lab.model.trace import left_out
 from lab.model.units import counted, joined
+from lab.report.conclusion import Entry
 from lab.report.page.blocks import (
     ALARM,
     GREY,
@@ -24,17 +24,14 @@ from lab.report.page.blocks import (
     Title,
     variant_keys,
 )
-from lab.report.page.charts import Axis, Spec
+from lab.report.page.charts import Axis, Spec, time_unit
 from lab.report.screen import Screen
 from lab.report.tables import Cell, Table
 from lab.report.text import printable
 
-Entry = dict[str, Any]
-
 _MOST_ON_SCREEN, _MOST_ON_A_PAGE, _MOST_DOTS, _MOST_MISSES = 12, 50, 2000, 3
 _FURTHER = ("wait_p95", "gpu_utilization")
 _UNSERVED = ("rejected", "never_started")
-_TIMES = (("days", 86400), ("hours", 3600), ("minutes", 60))
 _KINDS = (Key("meets the SLOs", variant_keys([""])[0].colour), Key("misses them", GREY), Key("best", ALARM))
 
 
@@ -80,10 +77,10 @@ def print_sweep(summary: Entry) -> None:
     if summary["reused"]:
         screen.line((f"Taken from an earlier run: {counted(summary['reused'], 'variant')}.", "dim"))
     table = _front(summary, _MOST_ON_SCREEN)
-    screen.line("")
+    screen.line()
     screen.line((_front_note(summary, len(table.rows)), "dim"))
     screen.table(list(map(printable, table.header)), ([cell.text for cell in row] for row in table.rows))
-    screen.line("")
+    screen.line()
     best = ", best/" if summary["files"] else ""
     screen.line(f"In {summary['out']}: variants.parquet, report.html, report.md{best}")
     if summary["repeat"]:
@@ -211,7 +208,7 @@ def _dot(variant: Entry) -> Entry:
 def _axis(measure: Entry, values: Sequence[float]) -> Axis:
     title, size = printable(measure["name"]), 1
     if measure["unit"] == "time":
-        unit, size = next((each for each in _TIMES if max(values, default=0) >= 3 * each[1]), ("seconds", 1))
+        unit, size = time_unit(max(values, default=0))
         title += f", in {unit}"
     axis = {"tickCount": 6, "format": ".0%" if measure["unit"] == "share" else ",~r"}
     scale = {"zero": False, "nice": False, "padding": 14}

@@ -35,9 +35,14 @@ def plain_axis(title: str, most: float | None = None, **axis: Any) -> Axis:
     return Axis({"type": "quantitative", "title": title, "axis": {"tickCount": 4, **axis}, **scale})
 
 
-def time_axis(began: float, ended: float) -> Axis:
+def time_unit(longest: float) -> tuple[str, int]:
+    """The name and the seconds of a unit that suits an axis."""
     units = (("days", 86400), ("hours", 3600), ("minutes", 60))
-    unit, size = next((each for each in units if ended >= 3 * each[1]), ("seconds", 1))
+    return next((each for each in units if longest >= 3 * each[1]), ("seconds", 1))
+
+
+def time_axis(began: float, ended: float) -> Axis:
+    unit, size = time_unit(ended)
     scale = {"domain": [began / size, max(ended, began + 1) / size], "nice": False}
     axis = {"grid": False, "tickCount": {"expr": "ceil(width / 70)"}, "format": ",.9~r"}
     encoding = {"type": "quantitative", "title": f"time, in {unit}", "scale": scale, "axis": axis}
@@ -134,14 +139,9 @@ def lines(
 def dots(keys: Sequence[Key], axis: Axis, names: Sequence[str], rows: Sequence[tuple[int, int, float, str]]) -> Spec:
     """A row for each name, and in it a dot for each variant: from the row, the variant, the value and the tooltip."""
     x, step = {"field": "x", **axis.encoding}, 18 + 3 * len(keys)
-    spread = {
-        "field": "v",
-        "type": "ordinal",
-        "scale": {"domain": [*range(len(keys))], "padding": 1.5},
-    }
-    apart = (
-        {"size": _by_variant([150, 70]) | {"type": "ordinal"}} if len(keys) == 2 else {"yOffset": spread}
-    )  # equal values must both show
+    spread = {"field": "v", "type": "ordinal", "scale": {"domain": [*range(len(keys))], "padding": 1.5}}
+    # Equal values must both show.
+    apart = {"size": _by_variant([150, 70]) | {"type": "ordinal"}} if len(keys) == 2 else {"yOffset": spread}
     bands = {
         "data": {"values": [{"row": row} for row in range(0, len(names), 2)]},
         "mark": {"type": "rect", "color": GREY, "opacity": 0.1, "height": step, "aria": False},

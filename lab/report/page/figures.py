@@ -40,10 +40,8 @@ class Figures:
     def __init__(self, variants: Sequence[Entry], profiles: Sequence[Profile] = ()) -> None:
         self.variants, self.profiles = variants[:MOST_VARIANTS], profiles[:MOST_VARIANTS]
         self.keys = variant_keys([each["name"] for each in self.variants])
-        self._span = (
-            min((each.began for each in profiles), default=0),
-            max((each.ended for each in profiles), default=0),
-        )
+        began = min((each.began for each in profiles), default=0)
+        self._span = began, max((each.ended for each in profiles), default=0)
 
     def waits(self) -> Figure:
         longest = max((each["waits"] for each in self.variants), key=len)
@@ -52,7 +50,7 @@ class Figures:
             [point["longer"] for point in each["waits"]] + [0.0] * (len(marks) - len(each["waits"]))
             for each in self.variants
         ]
-        tips = self._tips(marks, series, lambda at: f"waited over {format_seconds(at)}", lambda share: f"{share:.1%}")
+        tips = _tips(marks, series, lambda at: f"waited over {format_seconds(at)}", lambda share: f"{share:.1%}")
         top = min(max(max(map(max, series)) * 1.08, 0.01), 1)
         axes = charts.wait_axis("wait", marks[-1]), charts.plain_axis("jobs that waited longer", top, format="~%")
         return Figure("waits", [Chart("", charts.lines(self.keys, axes, tips, series))])
@@ -83,9 +81,8 @@ class Figures:
     def _gravest(self, queues: dict[str, None], most: int) -> list[str]:
         def gravity(name: str) -> tuple[float, float]:
             own = [each["queues"][name] for each in self.variants if name in each["queues"]]
-            return max((one["wait_p95"] or 0 for one in own), default=0), max(
-                (one["gpu_hours"] for one in own), default=0
-            )
+            longest = max((one["wait_p95"] or 0 for one in own), default=0)
+            return longest, max((one["gpu_hours"] for one in own), default=0)
 
         return sorted(queues, key=gravity, reverse=True)[:most]
 
@@ -108,12 +105,7 @@ class Figures:
         return Figure("queues", panels, keys, columns=2 if len(panels) in (1, 2, 4) else 3)
 
     def _over_time(
-        self,
-        tables: Sequence[pl.DataFrame | None],
-        column: str,
-        title: str,
-        limits: dict[str, Key],
-        points: int,
+        self, tables: Sequence[pl.DataFrame | None], column: str, title: str, limits: dict[str, Key], points: int
     ) -> charts.Spec:
         edges = np.linspace(self._span[0], max(self._span[1], self._span[0] + 1), points + 1)
         times = ((edges[1:] + edges[:-1]) / 2).tolist()
@@ -121,7 +113,7 @@ class Figures:
         series: list[charts.Values] = [[None] * points for _ in tables]
         for v, table, profile in given:
             series[v] = _averaged(table[column].to_numpy(), profile, edges).tolist()
-        tips = self._tips(times, series, lambda at: f"{title} at {format_seconds(at)}", _rounded)
+        tips = _tips(times, series, lambda at: f"{title} at {format_seconds(at)}", _rounded)
         held = []
         for name, key in limits.items():
             levels = {v: _sampled(table[name], profile, times) for v, table, profile in given}
@@ -135,20 +127,6 @@ class Figures:
         top = max(value or 0 for values in (*series, *(each.values for each in held)) for value in values)
         axes = charts.time_axis(*self._span), charts.plain_axis(title, max(top * 1.06, 1), format=",.9~r")
         return charts.lines(self.keys, axes, tips, series, held, 220 if points == _POINTS else 120)
-
-    def _tips(
-        self,
-        xs: list[float],
-        series: Sequence[charts.Values],
-        head: Callable[[float], str],
-        shown: Callable[[float], str],
-    ) -> dict[float, str]:
-        """Builds the tooltips. A line that starts with a number and a tab belongs to the variant of that number."""
-        return {
-            x: "\n".join([head(x), *(f"{v}\t{shown(value)}" for v, value in enumerate(values) if value is not None)])
-            for x, *values in zip(xs, *series, strict=True)
-            if x is not None
-        }
 
     def idle(self) -> Figure:
         """Charts idle GPUs by cause. A second chart omits lack of jobs, which would dwarf the other causes."""
@@ -194,6 +172,17 @@ class Figures:
         if any(profile.timelines for _, profile, _ in drawn):
             keys.append(Key("an invariant first breaks", ALARM, (5, 3)))
         return Figure("nodes", panels, keys, has_variants=False)
+
+
+def _tips(
+    xs: list[float], series: Sequence[charts.Values], head: Callable[[float], str], shown: Callable[[float], str]
+) -> dict[float, str]:
+    """A tooltip's line that starts with a number and a tab belongs to the variant of that number."""
+    return {
+        x: "\n".join([head(x), *(f"{v}\t{shown(value)}" for v, value in enumerate(values) if value is not None)])
+        for x, *values in zip(xs, *series, strict=True)
+        if x is not None
+    }
 
 
 def _boxes(boxes: pl.DataFrame, nodes: list[str], shades: dict[str, str]) -> Iterator[charts.Spec]:

@@ -59,9 +59,8 @@ def table(block: Table) -> str:
 
 
 def _cell(cell: Cell) -> str:
-    return (f"**{text(cell.text)}**" if cell.is_best else text(cell.text)) + (
-        f" ({text(cell.note)})" if cell.note else ""
-    )
+    value = f"**{text(cell.text)}**" if cell.is_best else text(cell.text)
+    return f"{value} ({text(cell.note)})" if cell.note else value
 
 
 def _code(command: str, indent: str = "") -> str:
