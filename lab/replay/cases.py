@@ -93,9 +93,8 @@ class CaseRunner:
         if self.policy.placement != "fgd":
             return Packed(inputs, self.placement, self.resources)
         classes = target_classes(_pods(inputs), self.policy).with_columns(constraint=0)
-        return Packed(
-            inputs, placement_of(pl.int_range(len(cases), eager=True), self.policy, 0, classes), self.resources
-        )
+        placement = placement_of(pl.int_range(len(cases), eager=True), self.policy, 0, classes)
+        return Packed(inputs, placement, self.resources)
 
     def slices(self, packed: Packed) -> Iterator[tuple[Log, int]]:
         """Yields each slice of the log, with the trace in which it begins."""

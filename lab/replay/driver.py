@@ -135,9 +135,8 @@ def _simulate(
         log, clock = state.sim.log, state.sim.record("clock")
     with seconds.timing("audit"):
         allowed = allowances(batch.inputs, options.invariants, options.only_named)
-        allowed = {} if _is_quota_only(batch, policy) else allowed
         brief = AuditOptions(
-            allowances=allowed,
+            allowances={} if _is_quota_only(batch, policy) else allowed,
             by_weight=policy.traits.shares_by_weight,
             fast_paths=options.tuning.fast_paths,
             admits=policy.traits.admits,

@@ -5,7 +5,7 @@ import functools
 import math
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -84,10 +84,8 @@ def _names(file: str, source: str) -> dict[str, Any]:
 def _compile(code: Code, hook: str) -> tuple[Any, str]:
     """Compiles a hook, or returns None and a notice. The result serves all values of the parameters."""
     if draws(code.source):  # Numba's generators would draw other numbers from the same seed
-        return (
-            None,
-            f"{code.file}: this draws random numbers, so it runs interpreted, which is slower but lets --seed fix them",
-        )
+        notice = "this draws random numbers, so it runs interpreted, which is slower but lets --seed fix them"
+        return None, f"{code.file}: {notice}"
     with _compiling:
         return _compiled(replace(code, parameters=dict.fromkeys(code.parameters, 0.0)), hook)
 
@@ -106,10 +104,8 @@ def _compiled(code: Code, hook: str) -> tuple[Any, str]:
         return compile_call(_names(code.file, code.source), code.file, call, _FOR_NOTHING[hook], _named_views(code)), ""
     except UncompilableError as error:
         line = error.line or _names(code.file, code.source)[hook].__code__.co_firstlineno
-        return (
-            None,
-            f"{code.file}:{line}: Numba cannot compile `{hook}`, so it runs interpreted, and slower: {error.why}",
-        )
+        notice = f"Numba cannot compile `{hook}`, so it runs interpreted, and slower: {error.why}"
+        return None, f"{code.file}:{line}: {notice}"
 
 
 @functools.cache
@@ -131,6 +127,7 @@ class _Row:
     """A view, for a hook that is interpreted."""
 
     __slots__ = ("_cells", "_fields", "_view")
+    _fields: dict[str, int]
 
     def __init__(self, view: str, fields: dict[str, int], cells: Any) -> None:
         for name, value in (("_view", view), ("_fields", fields), ("_cells", cells)):
@@ -139,8 +136,7 @@ class _Row:
     def _column(self, name: str) -> int:
         if name not in self._fields:
             raise AttributeError(f"{self._view} has no field {quoted(name)}; {suggestion(name, self._fields)}")
-        column: int = self._fields[name]
-        return column
+        return self._fields[name]
 
     def __getattr__(self, name: str) -> Any:
         return float(self._cells[self._column(name)])
@@ -155,7 +151,6 @@ class _Caller:
     views: Views
     chance: Chance | None
     error: BaseException | None = None
-    columns: dict[str, dict[str, int]] = field(init=False)
 
     def __post_init__(self) -> None:
         self.names = self.chance.names if self.chance else _names(self.code.file, self.code.source)
@@ -192,9 +187,8 @@ class _Caller:
         if result is None and _FOR_NOTHING[hook] != "nan":
             return float(_FOR_NOTHING[hook])
         if not isinstance(result, int | float | np.number | np.bool_) or math.isnan(result):
-            raise ValueError(
-                f"`{hook}` must return {'True or False' if hook == 'admit' else 'one number'}, and gave {result!r}"
-            )
+            wanted = "True or False" if hook == "admit" else "one number"
+            raise ValueError(f"`{hook}` must return {wanted}, and gave {result!r}")
         return float(result)
 
     def failure(self) -> BaseException:

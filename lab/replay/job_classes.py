@@ -4,10 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from lab.model.fields import (
-    JOB_FIELDS,
-    column_names,
-)
+from lab.model.fields import JOB_FIELDS, column_names
 from lab.model.node_matching import CONSTRAINT
 from lab.model.trace import RESOURCE
 from lab.model.units import CPU, GPU, MEMORY

@@ -64,6 +64,8 @@ def _mean(times: Array) -> float:
 
 PERCENTILES = (50, 95, 99)
 EXAMPLES = 3
+JCT = pl.when(pl.col("job_state") == int(JobState.FINISHED)).then(pl.col("end") - pl.col("submit"))
+SLOWDOWN = (JCT / pl.col("duration").clip(MINUTE)).clip(1)
 _GPU_HOUR = MILLI * HOUR
 
 
@@ -117,8 +119,6 @@ def _first_of_each(violations: pl.DataFrame) -> pl.DataFrame:
 def _sums(outcomes: pl.DataFrame) -> pl.DataFrame:
     """Sums are of whole numbers, so that the order of adding cannot change a digit."""
     job_state = pl.col("job_state")
-    jct = pl.when(job_state == int(JobState.FINISHED)).then(pl.col("end") - pl.col("submit"))
-    slowdown = (jct / pl.col("duration").clip(MINUTE)).clip(1)
     return (
         outcomes.lazy()
         .group_by("queue")
@@ -130,8 +130,8 @@ def _sums(outcomes: pl.DataFrame) -> pl.DataFrame:
             jobs=pl.len().cast(pl.Int64),
             never_started=(pl.col("start").is_null() & (job_state != int(JobState.REJECTED))).sum().cast(pl.Int64),
             preemptions=pl.col("preemptions").cast(pl.Int64).sum(),
-            jct=jct.cast(pl.Int128).sum().cast(pl.Float64),
-            slowdown=(slowdown * 2**30).cast(pl.Int128).sum().cast(pl.Float64) / 2**30,
+            jct=JCT.cast(pl.Int128).sum().cast(pl.Float64),
+            slowdown=(SLOWDOWN * 2**30).cast(pl.Int128).sum().cast(pl.Float64) / 2**30,
         )
         .collect()
     )

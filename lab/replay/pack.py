@@ -12,11 +12,7 @@ from lab.kernel.inputs import DEVICE, ChangeKind, Inputs, JobSpec, NodeSpec, Tas
 from lab.kernel.jit import NEVER, NONE, Record
 from lab.kernel.placement.state import PlacementChoice, Rule
 from lab.kernel.quotas import no_quotas
-from lab.model.fields import (
-    JOB_FIELDS,
-    NODE_FIELDS,
-    SameAs,
-)
+from lab.model.fields import JOB_FIELDS, NODE_FIELDS, SameAs
 from lab.model.node_matching import CONSTRAINT, Selectors, match_selectors
 from lab.model.policy import Policy, commonest_pods
 from lab.model.trace import RESOURCE, Trace, amount
@@ -84,13 +80,11 @@ def pack(
     placed = _placed(trace, task_rows)
     job_specs["in_snapshot"][task_specs["job"][placed["task"].to_numpy()]] = True
     queues = trace.queue_states
-    requests = _grid(shapes, RESOURCE, trace.resources, 0) + np.array(
-        [MILLI * (each == PODS) for each in trace.resources]
-    )
+    own_pod = np.array([MILLI * (each == PODS) for each in trace.resources])
+    requests = _grid(shapes, RESOURCE, trace.resources, 0) + own_pod
+    job_traces = tasks["trace"].gather(first_tasks) if has_siblings else tasks["trace"]
     inputs = Inputs(
-        traces=_trace_specs(
-            trace, tasks["trace"].gather(first_tasks) if has_siblings else tasks["trace"], job_classes, placed
-        ),
+        traces=_trace_specs(trace, job_traces, job_classes, placed),
         jobs=job_specs,
         tasks=task_specs,
         job_classes=_columns(
@@ -294,10 +288,9 @@ def target_classes(jobs: pl.DataFrame, policy: Policy) -> pl.DataFrame:
 def placement_of(ids: pl.Series, policy: Policy, seed: int, classes: pl.DataFrame) -> PlacementChoice:
     first, end = _spans(ids, classes["trace"])
     pods_before = np.append(0, classes["count"].cum_sum().to_numpy())
+    is_hooked = policy.code and "score" in policy.code.hooks
     return PlacementChoice(
-        rule=Rule.HOOKED
-        if policy.code and "score" in policy.code.hooks
-        else Rule[policy.placement.upper().replace("-", "_")],
+        rule=Rule.HOOKED if is_hooked else Rule[policy.placement.upper().replace("-", "_")],
         seed=seed,
         targets={"first": first, "end": end, "count": pods_before[end] - pods_before[first]},
         classes=_columns(classes.select("cpu", "gpu", "count", "constraint")),

@@ -361,12 +361,11 @@ def _shared_out(kinds: _Kinds, waiting: Array, free: Array, room: Array) -> Iter
 def profile(replayed: Replayed, policy: Policy, warmup: int) -> Profile:
     """Profiles the batch's first trace. The replay must have kept the requests and the moves."""
     run = RunTimeline(replayed, int(replayed.trace.ids[0]))
-    levels = cluster_levels(run)
     return Profile(
         trace=run.number,
         began=run.began / SECOND,
         ended=run.ended / SECOND,
-        levels=levels,
+        levels=cluster_levels(run),
         queues=queue_levels(run),
         idle=idle_gpu_hours(run, min(run.began + warmup, run.ended), policy.traits.keeps_guarantees),
         timelines=timelines(replayed),

@@ -13,12 +13,7 @@ from numpy.typing import NDArray
 from lab.kernel.jit import NEVER, NONE
 from lab.kernel.quotas import ConfigRevision, Layout, QuotaNodeSpec, Quotas, Stop, Victims
 from lab.model.kueue.objects import UNLIMITED, ClusterQueue, Cohort, Flavor, History, Objects, Rules
-from lab.model.node_matching import (
-    CONSTRAINT,
-    Selectors,
-    index_flavors,
-    may_use,
-)
+from lab.model.node_matching import CONSTRAINT, Selectors, index_flavors, may_use
 from lab.model.trace import Trace
 from lab.model.units import CPU, scale_of
 
@@ -47,9 +42,8 @@ class _Names:
         quota_nodes = [
             each for objects in history for each in (*objects.cohorts.values(), *objects.cluster_queues.values())
         ]
-        cohorts = {name for objects in history for name in objects.cohorts} | {
-            each.parent for each in quota_nodes if each.parent
-        }
+        cohorts = {name for objects in history for name in objects.cohorts}
+        cohorts |= {each.parent for each in quota_nodes if each.parent}
         return cls(
             _numbered(sorted(cohorts)),
             _numbered([name for objects in history for name in objects.cluster_queues], len(cohorts)),
@@ -194,9 +188,8 @@ class Layouts:
         )
         histories = pl.DataFrame({"trace": trace.ids, "history": self.history_of.astype(np.int64)})
         found = named.join(histories, "trace", "left", maintain_order="left")
-        return (
-            found.join(known, ["history", "name"], "left", maintain_order="left")["number"].fill_null(NONE).to_numpy()
-        )
+        found = found.join(known, ["history", "name"], "left", maintain_order="left")
+        return found["number"].fill_null(NONE).to_numpy()
 
     def _local_numbers(self, trace: Trace, job_rows: Array) -> Array:
         name = pl.col("local_queue") if "local_queue" in trace.jobs.columns else pl.lit(None, pl.String)
@@ -207,13 +200,11 @@ def _quota_node_specs(names: _Names, objects: Objects, before: Objects) -> list[
     quota_nodes, earlier = names.quota_nodes_in(objects), names.quota_nodes_in(before)
     edits = [_as_seen(new, objects) != _as_seen(old, before) for new, old in zip(quota_nodes, earlier, strict=True)]
     edits_nothing = replace(before, at=objects.at) == objects  # which Kueue takes for an edit all the same
-    return [
-        tuple(
-            _quota_node_spec(names, objects, quota_node, is_edited or edits_nothing)[field]
-            for field in QuotaNodeSpec.dtype.names or ()
-        )
+    specs = (
+        _quota_node_spec(names, objects, quota_node, is_edited or edits_nothing)
         for quota_node, is_edited in zip(quota_nodes, edits, strict=True)
-    ]
+    )
+    return [tuple(spec[field] for field in QuotaNodeSpec.dtype.names or ()) for spec in specs]
 
 
 def _as_seen(quota_node: Cohort, objects: Objects) -> object:

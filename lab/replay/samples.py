@@ -9,9 +9,9 @@ import polars as pl
 from lab.kernel.audit.state import JobState
 from lab.model.slo import SIZES, Size
 from lab.model.trace import RESOURCE, amount
-from lab.model.units import GPU, HOUR, MILLI, MINUTE, SECOND
+from lab.model.units import GPU, HOUR, MILLI, SECOND
 from lab.replay.driver import Replayed
-from lab.replay.metrics import PERCENTILES
+from lab.replay.metrics import JCT, PERCENTILES, SLOWDOWN
 from lab.replay.unpack import gpu_time, spans
 
 
@@ -89,12 +89,11 @@ def figures_by_size(jobs: pl.DataFrame, sizes: Iterable[Size]) -> dict[str, Any]
 
 
 def _of_jobs() -> list[pl.Expr]:
-    jct = pl.when(pl.col("job_state") == int(JobState.FINISHED)).then(pl.col("end") - pl.col("submit"))
     return [
         pl.len().alias("jobs"),
         *_waits(),
-        (jct / pl.col("duration").clip(MINUTE)).clip(1).mean().alias("slowdown_mean"),
-        (jct.mean() / SECOND).alias("jct_mean"),
+        SLOWDOWN.mean().alias("slowdown_mean"),
+        (JCT.mean() / SECOND).alias("jct_mean"),
         pl.col("preemptions").cast(pl.Int64).sum(),
         (IS_UNSERVED & ~IS_REJECTED).sum().alias("never_started"),
         IS_REJECTED.sum().alias("rejected"),
@@ -104,10 +103,8 @@ def _of_jobs() -> list[pl.Expr]:
 def _waits() -> list[pl.Expr]:
     wait = pl.col("wait")
     ranks = ((wait.quantile(rank / 100, "linear") / SECOND).alias(f"wait_p{rank}") for rank in PERCENTILES)
-    return [
-        (wait.cast(pl.Int128).sum().cast(pl.Float64) / wait.count() / SECOND).fill_nan(None).alias("wait_mean"),
-        *ranks,
-    ]
+    mean = wait.cast(pl.Int128).sum().cast(pl.Float64) / wait.count() / SECOND
+    return [mean.fill_nan(None).alias("wait_mean"), *ranks]
 
 
 def by_group(jobs: pl.DataFrame, *keys: str) -> pl.DataFrame:
