@@ -48,11 +48,10 @@ def _loaded_kernels(pytestconfig):
 def entries():
     from lab.kernel.audit.setup import AUDITOR
     from lab.kernel.generator.setup import GENERATOR
-    from lab.schedulers.registry import all_schedulers
+    from lab.schedulers.registry import NAMES, scheduler_named
 
-    schedulers = all_schedulers()
-    slowest_first = sorted(schedulers, key=lambda name: name not in ("volcano", "kueue"))
-    return {name: schedulers[name].simulator.entry_point for name in slowest_first} | {
+    slowest_first = sorted(NAMES, key=lambda name: name not in ("volcano", "kueue"))
+    return {name: scheduler_named(name).simulator.entry_point for name in slowest_first} | {
         "auditor": AUDITOR,
         "fuzzer": GENERATOR,
     }

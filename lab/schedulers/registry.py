@@ -17,10 +17,6 @@ def scheduler_named(name: str) -> "Scheduler":
     return scheduler
 
 
-def all_schedulers() -> "dict[str, Scheduler]":
-    return {name: scheduler_named(name) for name in NAMES}
-
-
 @cache
 def all_settings() -> "dict[str, Settings]":
     return {name: import_module(f"{__package__}.{name}.settings").SETTINGS for name in NAMES}
