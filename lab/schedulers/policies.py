@@ -4,7 +4,6 @@ A policy is first collected as a dict of keys. The shared keys are parsed at onc
 until the end, because only then is it known which scheduler reads them.
 """
 
-import contextlib
 import functools
 import itertools
 import json
@@ -35,6 +34,7 @@ from lab.schedulers.settings import Given, Layer, NativeFormat, Settings
 
 _MOST_LEVELS = 100
 _MOST_BASES = 50
+_POLICY_MARKS = ("scheduler", "discipline", "extends")
 
 
 def _thresholds(written: Any) -> tuple[int, ...]:
@@ -129,9 +129,7 @@ def is_policy(path: Path) -> bool:
     keys = top_keys(path)
     if "kind" in keys and not keys.isdisjoint(("data", "apiVersion")):
         return bool(native_in(read_documents(path)[0]))
-    return path.suffix.lower() in (".conf", ".py") or not keys.isdisjoint(
-        ("scheduler", "discipline", "extends", "tiers")
-    )
+    return path.suffix.lower() in (".conf", ".py") or not keys.isdisjoint((*_POLICY_MARKS, "tiers"))
 
 
 def native_in(place: Place) -> tuple[str, NativeFormat, Place] | None:
@@ -149,14 +147,18 @@ def named_choice(written: Any) -> PolicyChoice:
     return PolicyChoice(str(written) if isinstance(written, Path) else written, "-p", None, (), Path())
 
 
+def _place_of(choice: PolicyChoice) -> Place:
+    return Place(choice.written, choice.file, choice.line, choice.keys)
+
+
 def places_in(choice: PolicyChoice) -> dict[str, Place]:
     """Where each of the scheduler's own keys was last written, except for switches and layered keys."""
-    keys = _keys(Place(choice.written, choice.file, choice.line, choice.keys), choice.folder, ())
+    keys = _keys(_place_of(choice), choice.folder, ())
     return {key: place for key, place in keys.items() if isinstance(place, Place)}
 
 
 def read_policy(choice: PolicyChoice, settings: Sequence[Setting] = ()) -> Policy:
-    place = Place(choice.written, choice.file, choice.line, choice.keys)
+    place = _place_of(choice)
     keys = _keys(place, choice.folder, ())
     if choice.under:
         own_name = {"name": keys["name"]} if choice.file == "-p" and "name" in keys else {}
@@ -168,9 +170,7 @@ def read_policy(choice: PolicyChoice, settings: Sequence[Setting] = ()) -> Polic
         value = {key: {part: setting.value} if part else setting.value}
         edit = Place(nested(setting.path, setting.value) if key in _LAYERED_KEYS else value, setting.where)
         own = _keys(edit, Path(), ())
-        if _rules(keys | own) != _rules(keys):
-            keys = {each: value for each, value in keys.items() if each not in ("name", "about")}
-        if "version" in own and keys.get("name") in bundled("policies"):
+        if _rules(keys | own) != _rules(keys) or ("version" in own and keys.get("name") in bundled("policies")):
             keys = {each: value for each, value in keys.items() if each not in ("name", "about")}
         keys = _overlaid(keys, own)
         if setting.value is None:
@@ -191,7 +191,7 @@ def _policy(keys: dict[str, Any]) -> Policy:
     )
     config = settings.read_config(given)
     keys = _with_code(keys, keys.pop("parameters", ()), config.traits)
-    defaults = {"name": _rules(keys), "waive": {}} | settings.defaults(config)
+    defaults: dict[str, Any] = {"name": _rules(keys), "waive": {}} | settings.defaults(config)
     keys["waive"] = defaults["waive"] | keys.get("waive", {})
     return Policy(config=config, **defaults | keys)
 
@@ -239,12 +239,10 @@ def _takes_version(chosen: PolicyChoice, own: PolicyChoice) -> bool:
 def scheduler_of(choice: PolicyChoice) -> str | None:
     if isinstance(choice, ImpliedPolicy):
         return choice.scheduler
-    with contextlib.suppress(UnknownPolicyError):
-        rules: str | None = _rules(
-            _keys(Place(choice.written, choice.file, choice.line, choice.keys), choice.folder, ())
-        )
-        return rules
-    return None
+    try:
+        return _rules(_keys(_place_of(choice), choice.folder, ()))
+    except UnknownPolicyError:
+        return None
 
 
 def _is_bundled(choice: PolicyChoice) -> bool:
@@ -263,11 +261,10 @@ def _with_code(keys: dict[str, Any], parameters: Sequence[Place], traits: Traits
     return keys | {"code": python_policies.with_parameters(code, parameters)}
 
 
-def _rules(keys: dict[str, Any]) -> Any:
+def _rules(keys: dict[str, Any]) -> str | None:
     """A policy that goes by other rules than its base does not keep the base's name."""
-    return (
-        keys.get("discipline") if keys.get("scheduler", DEFAULT_SCHEDULER) == DEFAULT_SCHEDULER else keys["scheduler"]
-    )
+    scheduler: str = keys.get("scheduler", DEFAULT_SCHEDULER)
+    return keys.get("discipline") if scheduler == DEFAULT_SCHEDULER else scheduler
 
 
 def _keys(place: Place, folder: Path, descendants: tuple[Path, ...]) -> dict[str, Any]:
@@ -348,9 +345,7 @@ def _keys_of_file(path: Path, named_at: Place, descendants: tuple[Path, ...]) ->
     if len(documents) != 1 or not isinstance(documents[0].value, dict):
         raise InputError(f"{path}: a policy file is one mapping, like `extends: easy`, or has one scheduler ConfigMap")
     document = documents[0]
-    if document.value.keys().isdisjoint(("scheduler", "discipline", "extends")) and (
-        name := bare_format(document.value)
-    ):
+    if document.value.keys().isdisjoint(_POLICY_MARKS) and (name := bare_format(document.value)):
         keys = _keys_of_native(name, _NATIVE_FORMATS[name], document, path.parent)
     else:
         keys = _keys(document, path.parent, (*descendants, path.resolve()))
@@ -374,10 +369,10 @@ def _keys_of_python(path: Path, named_at: Place, descendants: tuple[Path, ...]) 
 
 def _objects(documents: list[Place]) -> Iterator[Place]:
     for document in documents:
-        items = document.at("items").value
-        yield from (
-            (document.at("items", index) for index in range(len(items))) if isinstance(items, list) else [document]
-        )
+        if isinstance(items := document.at("items").value, list):
+            yield from (document.at("items", index) for index in range(len(items)))
+        else:
+            yield document
 
 
 def find_policy(place: Place, folder: Path) -> Path:

@@ -227,12 +227,8 @@ def _compare(place: Place, keys: Keys) -> Values:
         if own[-1] in _READERS:
             yield own, hidden(Place(inner.value is not None, inner.file, inner.line))
             for at, value in shown(inner, own):
-                yield (
-                    at,
-                    hidden(value.place, _setting(at[-1]))
-                    if at[-1] in ("blockAdmission", "backoffLimitCount")
-                    else value,
-                )
+                is_unread = at[-1] in ("blockAdmission", "backoffLimitCount")
+                yield at, hidden(value.place, _setting(at[-1])) if is_unread else value
         elif own[-1] == "integrations" or own[-1] not in HARMLESS:
             yield own, hidden(inner, _setting(own[-1]))
 

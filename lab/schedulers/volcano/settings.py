@@ -13,6 +13,7 @@ from lab.formats import fields
 from lab.formats.compared_values import Keys, Values, children, hidden, named, shown
 from lab.formats.documents import Place
 from lab.formats.kubernetes.controllers import VOLCANO_RELEASES, conf_in
+from lab.formats.kubernetes.sections import parsed
 from lab.model import units
 from lab.model.errors import nearest, quoted, suggestion
 from lab.schedulers.settings import Given, NativeFormat, Settings
@@ -61,7 +62,7 @@ def _switches(place: Place) -> dict[str, str]:
         word = fields.text(written).strip().lower()
         return units.parse_choice({"true": "yes", "false": "no"}.get(word, word), list(SWITCHES[name].words))
 
-    return {name: _checked(place.at(name), partial(value, name)) for name in _checked(place, fields.mapping)}
+    return {name: parsed(place.at(name), partial(value, name)) for name in parsed(place, fields.mapping)}
 
 
 def read_conf(given: Given) -> Conf:
@@ -89,15 +90,8 @@ def _about_the_file(given: Given) -> Iterator[str]:
         yield f"{keys['actions'].file}: this runs under Volcano {NEWEST}; for kube-batch, set policy.version"
 
 
-def _checked(place: Place, read: Callable[[Any], Value]) -> Value:
-    try:
-        return read(place.value)
-    except ValueError as error:
-        raise place.error(str(error)) from None
-
-
 def _read(place: Place, parse: Callable[[str], Value]) -> Value:
-    return _checked(place, lambda written: parse(fields.text(written)))
+    return parsed(place, lambda written: parse(fields.text(written)))
 
 
 def _listed(place: Place) -> list[Place]:
@@ -124,20 +118,20 @@ def _actions(place: Place, version: str) -> tuple[str, ...]:
 
 def _tiers(place: Place) -> Tiers:
     for tier in _listed(place):
-        for key in _checked(tier, fields.mapping).keys() - {"plugins"}:
+        for key in parsed(tier, fields.mapping).keys() - {"plugins"}:
             raise tier.at(key).error(f"unknown key {quoted(key)}; a tier has only `plugins`")
     return tuple(tuple(map(_entry, _listed(tier.at("plugins")))) for tier in _listed(place))
 
 
 def _entry(place: Place) -> Entry:
-    given = {key: place.at(key) for key, value in _checked(place, fields.mapping).items() if value is not None}
-    name, written = _checked(place.at("name"), fields.name), given.pop("arguments", Place({}, place.file))
+    given = {key: place.at(key) for key, value in parsed(place, fields.mapping).items() if value is not None}
+    name, written = parsed(place.at("name"), fields.name), given.pop("arguments", Place({}, place.file))
     flags = {
         key: _read(flag, units.parse_boolean) if key in FLAGS else _unread(name, key, flag.value)
         for key, flag in given.items()
         if key != "name"
     }
-    readers = {key: _reader(name, key) for key in _checked(written, fields.mapping)}
+    readers = {key: _reader(name, key) for key in parsed(written, fields.mapping)}
     arguments = {
         key: _read(written.at(key), read) if read else _unread(name, key, written.value[key])
         for key, read in readers.items()
