@@ -1,7 +1,7 @@
 """What a lint rule yields: a candidate finding, with the small scenarios whose runs would confirm it."""
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from lab.diagnosis.lint_context import LintContext, SourceLocation
@@ -26,6 +26,16 @@ class Reproducer:
     jobs: Sequence[Entry] = ()
     manifests: Sequence[Entry] = ()
     at: int = LOOK
+
+
+def changed(policy: Policy, **fields: Any) -> Policy:
+    """The policy with other values in its scheduler's config."""
+    config: Any = policy.config
+    return replace(policy, name="changed", config=replace(config, **fields))
+
+
+def job_of(name: str, queue: str, requests: Mapping[str, int], **more: Any) -> Entry:
+    return {"name": name, "queue": queue, **more, "requests": quantities(requests)}
 
 
 def amount_text(amount: int, resource: str) -> str:
@@ -64,7 +74,7 @@ class Pool:
         return {"name": "cluster", "resources": self.of(amount)}
 
     def job(self, name: str, queue: str, amount: int, **more: Any) -> Entry:
-        return {"name": name, "queue": queue, **more, "requests": self.of(amount)}
+        return job_of(name, queue, {self.name: self.amount(amount)}, **more)
 
 
 def largest(amounts: Mapping[str, int], most: int, taken: Container[str | None] = ()) -> dict[str, int]:

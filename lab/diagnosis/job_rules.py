@@ -117,34 +117,23 @@ def _alone(context: LintContext, job: Job, rooms: list[NDArray[np.int64]]) -> It
     kinds: dict[object, Entry] = {}
     rows = context.nodes.select("gpu_model", *(RESOURCE + each for each in resources)).rows()
     is_exact = len(set(rows)) <= _MOST_KINDS
-    held, matches = (
-        np.transpose(rooms).tolist(),
-        np.transpose([_matching(context, each) for each in job.tasks]).tolist(),
-    )
+    held = np.transpose(rooms).tolist()
+    matches = np.transpose([_matching(context, each) for each in job.tasks]).tolist()
     for number in sorted(range(len(rows)), key=lambda each: rows[each][1:], reverse=True):
         model, *amounts = rows[number]
         kind = (*held[number], *matches[number], *(amounts if is_exact else ()))
         if kind not in kinds:
             labels = {key: context.labels[number][key] for key in keys if key in context.labels[number]}
-            node = {
-                "name": f"kind-{len(kinds) + 1}",
-                "count": 0,
-                "resources": quantities(dict(zip(resources, amounts, strict=True))),
-            }
+            sizes = quantities(dict(zip(resources, amounts, strict=True)))
+            node = {"name": f"kind-{len(kinds) + 1}", "count": 0, "resources": sizes}
             kinds[kind] = (
                 node | ({"labels": labels} if labels else {}) | ({"gpu_model": model} if has_models and model else {})
             )
         kinds[kind]["count"] = min(kinds[kind]["count"] + 1, job.min_replicas if any(held[number]) else 2)
     story = "The job is alone on the cluster's kinds of node. Those that hold none of its pods are cut down to two."
     repro = Reproducer(story, context.policy, nodes=list(kinds.values()), jobs=[job_entry(job)])
-    yield [
-        Confirmation(
-            repro,
-            short_of(job.name, job.min_replicas),
-            _NEVER,
-            "ask for less or select other nodes, or add nodes that hold it",
-        )
-    ]
+    fix = "ask for less or select other nodes, or add nodes that hold it"
+    yield [Confirmation(repro, short_of(job.name, job.min_replicas), _NEVER, fix)]
 
 
 def above_plain_quota(context: LintContext) -> Iterator[Candidate]:
@@ -217,22 +206,11 @@ def without_queue(context: LintContext) -> Iterator[Candidate]:
         else:
             continue
         small = {"name": job.name, "queue": name, "requests": {"cpu": 1}}
-        repro = Reproducer(
-            "The job, cut down to one small pod.",
-            context.policy,
-            nodes=[Pool("cpu", [MILLI]).node(MILLI)],
-            queues=queues,
-            jobs=[small],
-            manifests=objects,
-        )
+        story, node = "The job, cut down to one small pod.", Pool("cpu", [MILLI]).node(MILLI)
+        repro = Reproducer(story, context.policy, nodes=[node], queues=queues, jobs=[small], manifests=objects)
         cause = f"job {quoted(job.name)} goes to the queue {quoted(name)}, which {fault}"
-        yield Candidate(
-            "job-without-queue",
-            context.job_location(job, "queue"),
-            cause,
-            Confirmation(repro, short_of(job.name), _NEVER, fix),
-            topic=name,
-        )
+        confirmation = Confirmation(repro, short_of(job.name), _NEVER, fix)
+        yield Candidate("job-without-queue", context.job_location(job, "queue"), cause, confirmation, topic=name)
 
 
 RULES = (fits_no_node, above_plain_quota, without_queue)

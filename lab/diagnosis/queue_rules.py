@@ -63,13 +63,9 @@ def _capped(context: LintContext, name: str, quota: str, resource: str) -> list[
     promised, most = getattr(context.queues[name], quota)[resource], context.queues[name].capability[resource]
     pool, fix = Pool(resource, [promised, most]), f"lower its {quota} to the capability, or raise that"
     queue = {"name": name, quota: pool.of(promised), "capability": pool.of(most)}
-    whole = Reproducer(
-        f"The queue is alone on a node that has all it is promised, and a job asks for that.{pool.note}",
-        context.policy,
-        nodes=[pool.node(promised)],
-        queues=[queue],
-        jobs=[pool.job("work", name, promised)],
-    )
+    story = f"The queue is alone on a node that has all it is promised, and a job asks for that.{pool.note}"
+    job = pool.job("work", name, promised)
+    whole = Reproducer(story, context.policy, nodes=[pool.node(promised)], queues=[queue], jobs=[job])
     tasks = [{"name": "within", "requests": pool.of(most)}, {"name": "beyond", "requests": pool.of(promised - most)}]
     elastic = replace(whole, jobs=[{"name": "work", "queue": name, "min_replicas": 1, "tasks": tasks}])
     lowered = replace(elastic, queues=[queue | {quota: pool.of(most)}])
@@ -88,9 +84,8 @@ def claims(context: LintContext, quota: str, resource: str) -> dict[str, int]:
     found: dict[str, int] = {}
     for name, queue in reversed(context.queues.items()):
         below = sum(found[child] for child in context.children.get(name, ()))
-        own = (
-            0 if name == context.root else getattr(queue, quota).get(resource, 0)
-        )  # the scheduler itself writes the root's
+        # The scheduler itself writes the root's.
+        own = 0 if name == context.root else getattr(queue, quota).get(resource, 0)
         found[name] = min(max(own, below), queue.capability.get(resource, 2**63))
     return found
 
@@ -189,13 +184,8 @@ def capability_without_unit(context: LintContext) -> Iterator[Candidate]:
         if 0 < (most := queue.capability.get(MEMORY, 0)) < USABLE_MEMORY:
             pool, need = Pool(MEMORY, [most]), unit_of(MEMORY)
             entry = {"name": name, "capability": pool.of(most)}
-            repro = Reproducer(
-                "A small job, on an idle node.",
-                context.policy,
-                nodes=[pool.node(need)],
-                queues=[entry],
-                jobs=[pool.job("work", name, need)],
-            )
+            story, job = "A small job, on an idle node.", pool.job("work", name, need)
+            repro = Reproducer(story, context.policy, nodes=[pool.node(need)], queues=[entry], jobs=[job])
             fixed = replace(repro, queues=[entry | {"capability": pool.of(need)}])
             yield Candidate(
                 "quota-too-small",

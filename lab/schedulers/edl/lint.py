@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lab.diagnosis.candidates import Candidate, Confirmation, Linter, Reproducer, breaks
+from lab.diagnosis.candidates import Candidate, Confirmation, Linter, Reproducer, breaks, changed
 from lab.diagnosis.lint_context import LintContext
 from lab.model.units import GPU, MILLI
 from lab.schedulers.edl.settings import Edl
@@ -19,7 +19,7 @@ def max_load_with_gpus(context: LintContext) -> Iterator[Candidate]:
     job = {"name": "train", "replicas": _GPUS, "min_replicas": 1, "requests": {"memory": "1Gi", "gpu": 1}}
     node = {"name": "node", "resources": {"cpu": 64, "memory": "256Gi", "gpu": _GPUS}}
     repro = Reproducer("One elastic GPU job, on an idle node.", context.policy, nodes=[node], jobs=[job])
-    fixed = replace(repro, policy=replace(context.policy, name="changed", config=replace(edl, max_load=1.0)))
+    fixed = replace(repro, policy=changed(context.policy, max_load=1.0))
     effect = "an elastic GPU job gains and loses its last trainer for ever, and nothing is scaled again"
     yield Candidate(
         "max-load-with-gpus",

@@ -16,6 +16,8 @@ PLUGINS = (
     *("priority", "gang", "conformance", "overcommit", "drf", "predicates"),
     *("proportion", "capacity", "nodeorder", "binpack", "sla"),
 )
+QUEUE_PLUGINS = ("proportion", "capacity")
+OVERCOMMIT_FACTOR = 1.2
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,12 @@ class Conf(SchedulerConfig):
     def argument(self, plugin: str, key: str, default: Any) -> Any:
         entry = self.plugin(plugin)
         return entry.arguments.get(key, default) if entry else default
+
+    @property
+    def overcommit_factor(self) -> float:
+        """That of the plugin, which ignores one below 1."""
+        factor: float = self.argument("overcommit", "overcommit-factor", OVERCOMMIT_FACTOR)
+        return factor if factor >= 1 else OVERCOMMIT_FACTOR
 
     @property
     def is_tree(self) -> bool:

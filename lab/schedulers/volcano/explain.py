@@ -12,7 +12,7 @@ from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE, State
 from lab.model.explanation import Cause
 from lab.model.units import counted
-from lab.schedulers.volcano.conf import Conf
+from lab.schedulers.volcano.conf import QUEUE_PLUGINS, Conf
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Plugin
 from lab.schedulers.volcano.kernel.plugins.water_filling import divide_cluster
 from lab.schedulers.volcano.kernel.state import Phase
@@ -174,11 +174,9 @@ def plugin_behind(run: PausedRun, refusal: Refusal) -> str:
         return "capacity" if refusal.rule == Reason.CEILING else "proportion"
     if refusal.resource == NONE:
         return "capacity"
-    points = (
-        [ExtensionPoint.JOB_ENQUEUEABLE]
-        if refusal.stage == Stage.ENQUEUE
-        else [ExtensionPoint.ALLOCATABLE, ExtensionPoint.PREEMPTIVE]
-    )
+    points = [ExtensionPoint.ALLOCATABLE, ExtensionPoint.PREEMPTIVE]
+    if refusal.stage == Stage.ENQUEUE:
+        points = [ExtensionPoint.JOB_ENQUEUEABLE]
     asked = [each.name.lower() for point in points for each in _chain(run, point) if each in _QUOTAS]
     return min(asked, key=lambda plugin: abs(_terms(run, refusal, plugin)[1][-1][0]))
 
@@ -288,7 +286,7 @@ def _untried(run: PausedRun, refusal: Refusal) -> Message:
 
 
 def describe_queue(run: PausedRun, queue: int) -> Iterator[Cause]:
-    plugins = [each for each in ("proportion", "capacity") if Conf.of(run.policy).plugin(each)]
+    plugins = [each for each in QUEUE_PLUGINS if Conf.of(run.policy).plugin(each)]
     has_crashed = run.state.record("crash")["rule"] != Reason.NO_REASON
     shares = {each: share_of(run, each, queue) for each in plugins if not has_crashed}
     for resource in run.by_interest(run.sim.arrays["total"]):

@@ -14,30 +14,27 @@ from lab.model.trace import Notes, Trace, passing_over
 from lab.model.units import CPU, MEMORY, parse_time, resource_name
 from lab.replay.pack import Packed
 from lab.replay.pod_limits import with_pod_limits
-from lab.schedulers.volcano.conf import ACTIONS, Conf
+from lab.schedulers.volcano.conf import ACTIONS, OVERCOMMIT_FACTOR, QUEUE_PLUGINS, Conf
 from lab.schedulers.volcano.kernel import conf as kernel
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is, Plugin, Switches
 from lab.schedulers.volcano.kernel.setup import new_volcano
 from lab.schedulers.volcano.kernel.state import Volcano
 
-OVERCOMMIT_FACTOR = 1.2
-
-_QUEUE_PLUGINS = ("proportion", "capacity")
 _RULES = {
     ExtensionPoint.JOB_ORDER: ("enableJobOrder", ("priority", "gang", "drf", "sla")),
-    ExtensionPoint.QUEUE_ORDER: ("enableQueueOrder", _QUEUE_PLUGINS),
+    ExtensionPoint.QUEUE_ORDER: ("enableQueueOrder", QUEUE_PLUGINS),
     ExtensionPoint.TASK_ORDER: ("enableTaskOrder", ("priority",)),
     ExtensionPoint.JOB_READY: ("enableJobReady", ("gang",)),
-    ExtensionPoint.ALLOCATABLE: ("enabledAllocatable", _QUEUE_PLUGINS),
-    ExtensionPoint.PREEMPTIVE: ("enablePreemptive", _QUEUE_PLUGINS),
+    ExtensionPoint.ALLOCATABLE: ("enabledAllocatable", QUEUE_PLUGINS),
+    ExtensionPoint.PREEMPTIVE: ("enablePreemptive", QUEUE_PLUGINS),
     ExtensionPoint.OVERUSED: ("enabledOverused", ("proportion",)),
     ExtensionPoint.PREDICATE: ("enablePredicate", ("predicates",)),
     ExtensionPoint.NODE_ORDER: ("enableNodeOrder", ("nodeorder", "binpack")),
-    ExtensionPoint.JOB_ENQUEUEABLE: ("enableJobEnqueued", ("overcommit", *_QUEUE_PLUGINS, "sla")),
+    ExtensionPoint.JOB_ENQUEUEABLE: ("enableJobEnqueued", ("overcommit", *QUEUE_PLUGINS, "sla")),
     ExtensionPoint.JOB_PIPELINED: ("enableJobPipelined", ("gang", "sla")),
     ExtensionPoint.JOB_STARVING: ("enableJobStarving", ("priority", "gang")),
     ExtensionPoint.PREEMPTABLE: ("enablePreemptable", ("priority", "gang", "conformance", "drf")),
-    ExtensionPoint.RECLAIMABLE: ("enableReclaimable", ("gang", "conformance", *_QUEUE_PLUGINS)),
+    ExtensionPoint.RECLAIMABLE: ("enableReclaimable", ("gang", "conformance", *QUEUE_PLUGINS)),
 }
 """For each extension point: the flag that enables it, and the plugins that implement it."""
 
@@ -54,7 +51,7 @@ def prepare(trace: Trace, policy: Policy) -> Trace:
 def _unread(trace: Trace, policy: Policy) -> list[str]:
     """Warns of each field of the queues that is set but has no effect under this conf."""
     conf, queues = Conf.of(policy), trace.queue_states
-    switches, has_quotas = conf.switches, any(map(conf.plugin, _QUEUE_PLUGINS))
+    switches, has_quotas = conf.switches, any(map(conf.plugin, QUEUE_PLUGINS))
     roots = queues.filter(name="root")["number"].implode()
     unread = {
         "weight": (not conf.plugin("proportion"), pl.col("weight") != 1, "only the proportion plugin reads it"),
@@ -93,7 +90,7 @@ def new_state(batch: Packed, policy: Policy, tuning: Tuning) -> Volcano:
 def _kernel_conf(conf: Conf, resources: Sequence[str]) -> kernel.Conf:
     admission = conf.switches["admission"]
     actions = [each for each in conf.actions if each in ACTIONS and (each != "enqueue" or admission != "none")]
-    listed = {name: conf.plugin(name) is not None for name in ("gang", "predicates", "overcommit", *_QUEUE_PLUGINS)}
+    listed = {name: conf.plugin(name) is not None for name in ("gang", "predicates", "overcommit", *QUEUE_PLUGINS)}
     listed["overcommit"] |= admission == "builtin" and "enqueue" in actions
     chains = [_chain(conf, point) for point in ExtensionPoint]
     width = max(map(len, chains)) + 1
@@ -114,14 +111,11 @@ def _chain(conf: Conf, point: ExtensionPoint) -> list[Plugin]:
         return []
     has_flag = switches["queue_flags"] == "yes" or point not in (ExtensionPoint.ALLOCATABLE, ExtensionPoint.OVERUSED)
     able = [name for name in plugins if conf.has(name) and (name != "sla" or _waiting_time(conf) != NEVER)]
-    tiers = (
-        [
-            Plugin[each.name.upper()]
-            for each in tier
-            if each.name in able and (each.flags.get(flag, True) or not has_flag)
-        ]
+    enabled = (
+        [each.name for each in tier if each.name in able and (each.flags.get(flag, True) or not has_flag)]
         for tier in conf.tiers
     )
+    tiers = ([Plugin[name.upper()] for name in names] for names in enabled)
     return [plugin for tier in tiers if tier for plugin in (*tier, Plugin.END_OF_TIER)]
 
 
@@ -130,8 +124,7 @@ def _waiting_time(conf: Conf) -> int:
 
 
 def _arguments(conf: Conf) -> dict[str, float]:
-    factor = conf.argument("overcommit", "overcommit-factor", OVERCOMMIT_FACTOR)
-    factor = factor if factor >= 1 else OVERCOMMIT_FACTOR
+    factor = conf.overcommit_factor
     if conf.switches["admission"] == "builtin":
         enqueue = next((each.arguments for each in conf.configurations if each.name == "enqueue"), {})
         factor = enqueue.get("overcommit-factor", OVERCOMMIT_FACTOR)

@@ -1,12 +1,22 @@
 """The lint rules for Kueue's objects: undefined names, and settings that do not have the effect they suggest."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
-from lab.diagnosis.candidates import LATER, Candidate, Confirmation, Reproducer, amount_text, short_of, unused
+from lab.diagnosis.candidates import (
+    LATER,
+    Candidate,
+    Confirmation,
+    Reproducer,
+    amount_text,
+    changed,
+    job_of,
+    short_of,
+    unused,
+)
 from lab.diagnosis.lint_context import LintContext
 from lab.formats.kueue.specs import manifests
-from lab.formats.written import Entry, quantities
+from lab.formats.written import Entry
 from lab.model.errors import nearest, quoted
 from lab.model.kueue.objects import (
     CLUSTER_QUEUE,
@@ -26,12 +36,15 @@ from lab.schedulers.kueue.settings import Configuration
 _IDLE = "A small job, in an idle queue."
 
 
-def _job(name: str, queue: str, requests: Mapping[str, int], **more: int) -> Entry:
-    return {"name": name, "queue": queue, **more, "requests": quantities(requests)}
-
-
 def _queue(cell: Cell, nominal: int, cohort: str | None = None, rules: Rules | None = None) -> ClusterQueue:
     return ClusterQueue(cohort, groups_of({cell: Quota(nominal)}), rules=rules or Rules())
+
+
+def _small_job(
+    context: LintContext, story: str, queue: str, faulty: Objects, mended: Objects, effect: str, fix: str
+) -> Confirmation:
+    repro = Reproducer(story, context.policy, jobs=[job_of("work", queue, {CPU: MILLI})], manifests=manifests(faulty))
+    return Confirmation(repro, short_of("work"), effect, fix, replace(repro, manifests=manifests(mended)))
 
 
 def undefined_flavors(context: LintContext) -> Iterator[Candidate]:
@@ -43,12 +56,6 @@ def undefined_flavors(context: LintContext) -> Iterator[Candidate]:
                 continue
             named.add(cell[0])
             fixed = Objects(0, {cell[0]: Flavor()}, {}, {name: _queue((cell[0], CPU), MILLI)})
-            repro = Reproducer(
-                _IDLE,
-                context.policy,
-                jobs=[_job("work", name, {CPU: MILLI})],
-                manifests=manifests(replace(fixed, flavors={})),
-            )
             like = nearest(cell[0], objects.flavors)
             fix = "define that ResourceFlavor" + (f", or write {quoted(like)}" if like else "")
             effect = "the queue is inactive, and admits nothing in any flavor"
@@ -56,7 +63,7 @@ def undefined_flavors(context: LintContext) -> Iterator[Candidate]:
                 "flavor-undefined",
                 context.object_location(CLUSTER_QUEUE, name, *quotas.path_to((CLUSTER_QUEUE, name), cell)[:4]),
                 f"ClusterQueue {quoted(name)} names the flavor {quoted(cell[0])}, which is not defined",
-                Confirmation(repro, short_of("work"), effect, fix, replace(repro, manifests=manifests(fixed))),
+                _small_job(context, _IDLE, name, replace(fixed, flavors={}), fixed, effect, fix),
                 topic=cell[0],
             )
 
@@ -73,19 +80,13 @@ def cohort_loops(context: LintContext) -> Iterator[Candidate]:
         own = {name: replace(cohorts[name], groups=()) for name in loop}
         queue = unused("member", loop)
         objects = Objects(0, {"default": Flavor()}, own, {queue: _queue(("default", CPU), MILLI, first)})
-        repro = Reproducer(
-            _IDLE, context.policy, jobs=[_job("work", queue, {CPU: MILLI})], manifests=manifests(objects)
-        )
-        fixed = replace(
-            repro, manifests=manifests(replace(objects, cohorts=own | {first: replace(own[first], parent=None)}))
-        )
+        fixed = replace(objects, cohorts=own | {first: replace(own[first], parent=None)})
+        effect, fix = "no queue below them admits anything", "remove one parentName"
         yield Candidate(
             "cohort-loop",
             context.object_location(COHORT, first, "parentName"),
             f"the cohorts form a loop, {' -> '.join([*loop[:10], first])}",
-            Confirmation(
-                repro, short_of("work"), "no queue below them admits anything", "remove one parentName", fixed
-            ),
+            _small_job(context, _IDLE, queue, objects, fixed, effect, fix),
         )
 
 
@@ -97,33 +98,24 @@ def dangling_local_queues(context: LintContext) -> Iterator[Candidate]:
             like = nearest(local.cluster_queue, known)
             there = like or next(iter(known))
             objects = Objects(0, {"default": Flavor()}, {}, {there: _queue(("default", CPU), MILLI)}, {name: local})
-            repro = Reproducer(
-                "A small job is sent to the LocalQueue.",
-                context.policy,
-                jobs=[_job("work", name, {CPU: MILLI})],
-                manifests=manifests(objects),
-            )
-            fixed = replace(
-                repro, manifests=manifests(replace(objects, local_queues={name: replace(local, cluster_queue=there)}))
-            )
+            fixed = replace(objects, local_queues={name: replace(local, cluster_queue=there)})
+            story, effect = "A small job is sent to the LocalQueue.", "its jobs are never admitted"
             fix = "define that ClusterQueue, or name " + (quoted(like) if like else "another")
             yield Candidate(
                 "queue-undefined",
                 context.object_location(LOCAL_QUEUE, name, "clusterQueue"),
                 f"LocalQueue {quoted(name)} names {quoted(local.cluster_queue)}, and there is no such ClusterQueue",
-                Confirmation(repro, short_of("work"), "its jobs are never admitted", fix, fixed),
+                _small_job(context, story, name, objects, fixed, effect, fix),
                 topic=name,
             )
 
 
 def _neighbours(context: LintContext) -> Iterator[tuple[str, ClusterQueue, list[str]]]:
     """Each active queue that shares its tree, with all the active queues of that tree."""
-    trees: dict[object, list[str]] = {}
-    for name in quota_tree(context).active:
-        trees.setdefault(quota_tree(context).lineage((CLUSTER_QUEUE, name))[-1], []).append(name)
-    return (
-        (name, quota_tree(context).active[name], names) for names in trees.values() if len(names) > 1 for name in names
-    )
+    quotas, trees = quota_tree(context), dict[object, list[str]]()
+    for name in quotas.active:
+        trees.setdefault(quotas.lineage((CLUSTER_QUEUE, name))[-1], []).append(name)
+    return ((name, quotas.active[name], names) for names in trees.values() if len(names) > 1 for name in names)
 
 
 def _pair(context: LintContext, story: str, queues: dict[str, ClusterQueue], jobs: list[Entry]) -> Reproducer:
@@ -157,25 +149,23 @@ def _cannot_reclaim(context: LintContext, name: str, guest: str, owned: Cell, bo
             guest: ClusterQueue(queue.parent, groups_of({owned: Quota(0), borrowed: Quota(0)})),
             pool: _queue(borrowed, need - own, queue.parent),
         }
-        jobs = [_job("borrower", guest, requests), _job("owner", name, requests, submit=LATER, priority=owner_priority)]
+        jobs = [
+            job_of("borrower", guest, requests),
+            job_of("owner", name, requests, submit=LATER, priority=owner_priority),
+        ]
         return _pair(
             context, "Cut down to one GPU. Another queue borrows it, and then its owner asks for it.", queues, jobs
         )
 
     owner_priority = int(queue.rules.reclaim_within_cohort == "LowerPriority")
+    fix = f"give it a nominalQuota of the {borrowed[1]} that its GPU jobs need"
     effect = "a job that would still borrow cannot take back the queue's own GPUs"
     return Candidate(
         "reclaim-needs-borrowing",
         context.object_location(CLUSTER_QUEUE, name, *quota_tree(context).path_to((CLUSTER_QUEUE, name), borrowed)),
         f"ClusterQueue {quoted(name)} owns {amount_text(gpus, GPU)} and may reclaim them, "
         f"but borrows all its {borrowed[1]}",
-        Confirmation(
-            repro(0),
-            short_of("owner"),
-            effect,
-            f"give it a nominalQuota of the {borrowed[1]} that its GPU jobs need",
-            repro(need),
-        ),
+        Confirmation(repro(0), short_of("owner"), effect, fix, repro(need)),
         topic=name,
     )
 
@@ -198,18 +188,14 @@ def head_blocks_borrowers(context: LintContext) -> Iterator[Candidate]:
             cell, guest = found
             unit = unit_of(cell[1])
             jobs = [
-                _job("first", name, {cell[1]: unit}),
-                _job("head", name, {cell[1]: 2 * unit}, submit=1),
-                _job("borrower", guest, {cell[1]: unit}, submit=LATER),
+                job_of("first", name, {cell[1]: unit}),
+                job_of("head", name, {cell[1]: 2 * unit}, submit=1),
+                job_of("borrower", guest, {cell[1]: unit}, submit=LATER),
             ]
             story = "Cut down to a quota of two. The owner uses half, and the head of its queue needs all."
+            borrower = {guest: _queue(cell, 0, queue.parent)}
             repro, fixed = (
-                _pair(
-                    context,
-                    story,
-                    {name: _queue(cell, 2 * unit, queue.parent, rules), guest: _queue(cell, 0, queue.parent)},
-                    jobs,
-                )
+                _pair(context, story, {name: _queue(cell, 2 * unit, queue.parent, rules)} | borrower, jobs)
                 for rules in (queue.rules, replace(queue.rules, reclaim_within_cohort="Any"))
             )
             effect = f"while its head waits, its idle quota is not lent to {quoted(guest)}, which has none of its own"
@@ -237,12 +223,12 @@ def borrowing_under_fair_sharing(context: LintContext) -> Iterator[Candidate]:
         pool: _queue(cell, 3 * MILLI, queue.parent),
     }
     jobs = [
-        _job("first", name, {CPU: 2 * MILLI}, priority=100),
-        _job("spare", guest, {CPU: MILLI}, priority=low),
-        _job("urgent", name, {CPU: MILLI}, priority=100, submit=LATER),
+        job_of("first", name, {CPU: 2 * MILLI}, priority=100),
+        job_of("spare", guest, {CPU: MILLI}, priority=low),
+        job_of("urgent", name, {CPU: MILLI}, priority=100, submit=LATER),
     ]
     repro = _pair(context, "Two queues borrow all of a pool. The one that has more gets an urgent job.", members, jobs)
-    fixed = replace(repro, policy=replace(context.policy, name="changed", config=replace(conf, strategies=())))
+    fixed = replace(repro, policy=changed(context.policy, strategies=()))
     more = f" and {counted(len(queues) - 1, 'more')}".removesuffix("s") if len(queues) > 1 else ""
     effect = "a borrowing job of high priority does not evict one of low priority"
     yield Candidate(
@@ -286,9 +272,9 @@ def _taken_to_fit(context: LintContext, name: str, owned: Cell, borrowed: Cell) 
             guest: ClusterQueue(queue.parent, groups_of({owned: Quota(0), borrowed: Quota(2 * need)})),
         }
         jobs = [
-            _job("holder", holder, {owned[1]: held}),
-            _job("head", name, {owned[1]: held, borrowed[1]: 2 * need}, submit=LATER, priority=2),
-            _job("behind", name, {borrowed[1]: need}, submit=LATER + 1, priority=1),
+            job_of("holder", holder, {owned[1]: held}),
+            job_of("head", name, {owned[1]: held, borrowed[1]: 2 * need}, submit=LATER, priority=2),
+            job_of("behind", name, {borrowed[1]: need}, submit=LATER + 1, priority=1),
         ]
         story = "Cut down to the least amounts. A job has to preempt for one resource, and to borrow another."
         return _pair(context, story, queues, jobs)

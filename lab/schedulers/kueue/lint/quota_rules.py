@@ -13,6 +13,7 @@ from lab.diagnosis.candidates import (
     Reproducer,
     RunOutcome,
     amount_text,
+    job_of,
     largest,
     short_of,
     unused,
@@ -37,7 +38,7 @@ from lab.model.kueue.objects import (
     Quota,
 )
 from lab.model.trace import RESOURCE
-from lab.model.units import CPU, GPU, MEMORY, MILLI, PODS, counted, short_name, unit_of
+from lab.model.units import CPU, GPU, MEMORY, MILLI, PODS, counted, resource_name, short_name, unit_of
 from lab.schedulers.kueue.lint.cohorts import Quotas, groups_of, quota_tree, untainted
 
 _MOST_QUEUES = 3
@@ -101,7 +102,7 @@ def _without_nodes(context: LintContext, flavor: str, cell: Cell, usable: Mappin
     closest = max(context.labels, key=lambda each: len(each.items() & labels.items()) + len(each.keys() & labels))
     node = {"name": "node", "resources": quantities({CPU: need})}
     own = {key: closest[key] for key in labels if key in closest}
-    job = {"name": "last", "queue": name, "duration": _A_WHILE, "requests": quantities({CPU: need})}
+    job = job_of("last", name, {CPU: need}, duration=_A_WHILE)
     story = "The node has the labels of the one that comes nearest to the flavor's."
     repro = Reproducer(
         story, context.policy, nodes=[node | ({"labels": own} if own else {})], jobs=[job], manifests=manifests(objects)
@@ -173,7 +174,7 @@ def cohort_meant_as_total(context: LintContext) -> Iterator[Candidate]:
         below = quotas.below(key) if own else {}
         if not own or any(below[cell] != amount for cell, amount in own.items()) or len(quotas.children[key]) < 2:
             continue
-        cell = next(iter(sorted(own, key=lambda each: each[1] != GPU)))
+        cell = min(own, key=lambda each: each[1] != GPU)
         able = (
             name
             for name in quotas.active
@@ -186,26 +187,18 @@ def cohort_meant_as_total(context: LintContext) -> Iterator[Candidate]:
         members[others] = own[cell] - members[name]
         queues = {each: ClusterQueue(key[1], groups_of({cell: Quota(amount)})) for each, amount in members.items()}
         objects = Objects(0, {cell[0]: Flavor()}, {key[1]: Cohort(None, groups_of({cell: Quota(own[cell])}))}, queues)
-        jobs: list[Entry] = [
-            {"name": "all", "queue": name, "requests": quantities({cell[1]: own[cell]})},
-            {"name": "more", "queue": others, "submit": LATER, "requests": quantities({cell[1]: own[cell]})},
-        ]
-        repro = Reproducer(
-            "Two jobs each ask for all of the cohort's quota.", context.policy, jobs=jobs, manifests=manifests(objects)
-        )
+        whole = {cell[1]: own[cell]}
+        jobs = [job_of("all", name, whole), job_of("more", others, whole, submit=LATER)]
+        story = "Two jobs each ask for all of the cohort's quota."
+        repro = Reproducer(story, context.policy, jobs=jobs, manifests=manifests(objects))
         fixed = replace(repro, manifests=manifests(replace(objects, cohorts={})))
         effect = f"it comes on top of theirs, so {amount_text(2 * own[cell], cell[1])} are admitted"
+        fix = "if it is meant as their total, remove it"
         yield Candidate(
             "cohort-quota-adds-up",
             context.object_location(*key, *quotas.path_to(key, cell)),
             f"the quota of cohort {quoted(key[1])} is just the sum of its members', {amount_text(own[cell], cell[1])}",
-            Confirmation(
-                repro,
-                lambda seen: all(seen.running.values()),
-                effect,
-                "if it is meant as their total, remove it",
-                fixed,
-            ),
+            Confirmation(repro, lambda seen: all(seen.running.values()), effect, fix, fixed),
             topic=key[1],
         )
 
@@ -226,7 +219,7 @@ def too_small(context: LintContext) -> Iterator[Candidate]:
 
 def _starved(context: LintContext, name: str, cell: Cell, most: int) -> Candidate:
     objects, need = untainted(quota_tree(context).excerpt([name])), unit_of(cell[1])
-    queue, job = objects.cluster_queues[name], {"name": "work", "queue": name, "requests": quantities({cell[1]: need})}
+    queue, job = objects.cluster_queues[name], job_of("work", name, {cell[1]: need})
     story = "A small job, in an idle queue. What other queues could lend it is written as their cohort's quota."
     repro = Reproducer(story, context.policy, jobs=[job], manifests=manifests(objects))
     groups = groups_of(quota_tree(context).own[CLUSTER_QUEUE, name] | {cell: Quota(need)})
@@ -279,26 +272,17 @@ def _in_its_queue(context: LintContext, job: Job, fix: str) -> Iterator[list[Con
     repro = Reproducer(story, context.policy, jobs=[job_entry(job, queue=job.queue)], manifests=manifests(objects))
     if any(task.node_rules for task in job.tasks):  # which only a manifest can say
         objects = replace(objects, local_queues={"default/jobs": LocalQueue(job.queue)})
-        workload = manifest(
-            "Workload",
-            job.name,
-            {"queueName": "jobs", "podSets": [_pod_set(each) for each in job.tasks if each.needed]},
-        )
+        pod_sets = [_pod_set(each) for each in job.tasks if each.needed]
+        workload = manifest("Workload", job.name, {"queueName": "jobs", "podSets": pod_sets})
         repro = replace(repro, jobs=[], manifests=[*manifests(objects), workload])
     yield [Confirmation(repro, short_of(job.name), "it is never admitted", fix)]
 
 
 def _pod_set(task: Task) -> Entry:
     rules = json.loads(task.node_rules or "{}")
+    requests = {resource_name(key): each for key, each in quantities(task.requests).items()}
     pod = {
-        "containers": [
-            {
-                "name": "main",
-                "resources": {
-                    "requests": {GPU if key == "gpu" else key: each for key, each in quantities(task.requests).items()}
-                },
-            }
-        ],
+        "containers": [{"name": "main", "resources": {"requests": requests}}],
         "nodeSelector": json.loads(task.node_selector or "{}"),
         "tolerations": rules.get("tolerations"),
     }
@@ -306,11 +290,8 @@ def _pod_set(task: Task) -> Entry:
         pod["affinity"] = {
             "nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}
         }
-    return {
-        "name": task.name,
-        "count": task.needed,
-        "template": {"spec": {key: each for key, each in pod.items() if each}},
-    }
+    spec = {key: each for key, each in pod.items() if each}
+    return {"name": task.name, "count": task.needed, "template": {"spec": spec}}
 
 
 RULES = (job_above_quota, above_the_nodes, cohort_meant_as_total, too_small)

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from typing import Any
 
+from lab.diagnosis.candidates import changed
 from lab.diagnosis.lint_context import LintContext, SourceLocation
 from lab.model.policy import Policy
 from lab.schedulers.volcano.conf import Conf, Entry
-
-QUEUE_PLUGINS = ("proportion", "capacity")
 
 PluginSlot = tuple[int, int]
 """A tier, and a position in it."""
@@ -26,10 +24,6 @@ def slots(conf: Conf, names: Collection[str], flag: str = "") -> dict[str, Plugi
 
 def location_of(context: LintContext, slot: PluginSlot, *keys: str) -> SourceLocation:
     return context.chosen.location_of("tiers", slot[0], "plugins", slot[1], *keys)
-
-
-def changed(policy: Policy, **fields: Any) -> Policy:
-    return replace(policy, name="changed", config=replace(Conf.of(policy), **fields))
 
 
 def _mapped(policy: Policy, change: Callable[[PluginSlot, Entry], Sequence[Entry]]) -> Policy:

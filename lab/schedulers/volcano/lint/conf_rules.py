@@ -7,17 +7,15 @@ offers a victim, or admits a job, decides alone.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lab.diagnosis.candidates import Candidate, Confirmation, Harm, Reproducer, breaks, evicts, short_of
+from lab.diagnosis.candidates import Candidate, Confirmation, Harm, Reproducer, breaks, changed, evicts, short_of
 from lab.diagnosis.lint_context import LintContext
 from lab.model.errors import quoted
 from lab.model.policy import Policy
 from lab.model.units import joined
-from lab.schedulers.volcano.conf import PLUGINS, Conf, Entry
+from lab.schedulers.volcano.conf import PLUGINS, QUEUE_PLUGINS, Conf, Entry
 from lab.schedulers.volcano.lint import probes
 from lab.schedulers.volcano.lint.conf_edits import (
-    QUEUE_PLUGINS,
     PluginSlot,
-    changed,
     flagged,
     gathered,
     having,
@@ -26,7 +24,6 @@ from lab.schedulers.volcano.lint.conf_edits import (
     slots,
     without,
 )
-from lab.schedulers.volcano.pack import OVERCOMMIT_FACTOR
 from lab.schedulers.volcano.settings import meant
 from lab.schedulers.volcano.versions import WITHOUT_EVICTION
 
@@ -62,12 +59,8 @@ def evicting_first(context: LintContext) -> Iterator[Candidate]:
             Confirmation(repro, evicts("first"), "pods are evicted although there is room", fix, fixed),
             Confirmation(repro, short_of("second"), held, fix, fixed),
         ]
-        yield Candidate(
-            f"{action}-before-allocate",
-            context.chosen.location_of("actions"),
-            f"{action} comes before allocate",
-            [confirmations],
-        )
+        location = context.chosen.location_of("actions")
+        yield Candidate(f"{action}-before-allocate", location, f"{action} comes before allocate", [confirmations])
 
 
 def overcommit_in_front_of_reclaim(context: LintContext) -> Iterator[Candidate]:
@@ -75,8 +68,7 @@ def overcommit_in_front_of_reclaim(context: LintContext) -> Iterator[Candidate]:
     slot = slots(conf, ["overcommit"], "enableJobEnqueued").get("overcommit")
     if not (slot and {"enqueue", "reclaim"} <= {*conf.actions}):
         return
-    factor = conf.argument("overcommit", "overcommit-factor", OVERCOMMIT_FACTOR)
-    factor = factor if factor >= 1 else OVERCOMMIT_FACTOR
+    factor = conf.overcommit_factor
     claim = max(int(round((factor - 1) * _NODE, 6)) + 1, _NODE // 2)
     if claim >= _NODE:
         return
@@ -105,29 +97,28 @@ def victims(context: LintContext) -> Iterator[Candidate]:
     cut = breaks("gang-atomic"), "a running gang is cut below its minimum"
     if "preempt" in conf.actions:
         inverted = evicts("high"), "a job of priority 10 evicts pods of one of priority 100"
-        yield from _bypassed(context, conf, "preempt", "priority", probes.low_after_high(policy), *inverted)
-        yield from _bypassed(context, conf, "preempt", "gang", probes.high_after_low(policy), *cut)
+        yield from _bypassed(context, "preempt", "priority", probes.low_after_high(policy), *inverted)
+        yield from _bypassed(context, "preempt", "gang", probes.high_after_low(policy), *cut)
     if "reclaim" not in conf.actions:
         return
+    guaranteed = [name for name, each in context.leaves.items() if each.reclaimable and any(each.guarantee.values())]
     for plugin in QUEUE_PLUGINS:
         robbed = evicts("owner"), "a queue that is within its share loses pods"
-        yield from _bypassed(context, conf, "reclaim", plugin, probes.claim_on_owner(policy), *robbed)
-        for name in [
-            name for name, each in context.leaves.items() if each.reclaimable and any(each.guarantee.values())
-        ][:1]:
+        yield from _bypassed(context, "reclaim", plugin, probes.claim_on_owner(policy), *robbed)
+        for name in guaranteed[:1]:
             robbed = evicts("owner"), f"an elastic job of queue {quoted(name)} loses pods that are within its guarantee"
-            yield from _bypassed(context, conf, "reclaim", plugin, probes.claim_on_owner(policy, name), *robbed)
+            yield from _bypassed(context, "reclaim", plugin, probes.claim_on_owner(policy, name), *robbed)
     # The installer's tiers give up gangs to preempt, and upstream's advice on reclaim keeps those tiers.
     gang = conf.plugin("gang")
     if gang and gang.flags.get("enableReclaimable", gang.flags.get("enablePreemptable", True)):
-        yield from _bypassed(context, conf, "reclaim", "gang", probes.claim_on_borrower(policy), *cut)
+        yield from _bypassed(context, "reclaim", "gang", probes.claim_on_borrower(policy), *cut)
 
 
 def _bypassed(
-    context: LintContext, conf: Conf, action: str, plugin: str, repro: Reproducer, harm: Harm, effect: str
+    context: LintContext, action: str, plugin: str, repro: Reproducer, harm: Harm, effect: str
 ) -> Iterator[Candidate]:
     flag, names = _VOTERS[action]
-    voters = slots(conf, names, flag)
+    voters = slots(Conf.of(context.policy), names, flag)
     if plugin not in voters or len(voters) < 2:
         return
     tier = voters[plugin][0]
@@ -181,7 +172,7 @@ def no_veto(context: LintContext) -> Iterator[Candidate]:
         if action in conf.actions and voters and voters.keys().isdisjoint(guards):
             guard = next((each for each in guards if conf.plugin(each)), guards[0])
             repro = probe(context.policy)
-            fixed = replace(repro, policy=_only_voter(context.policy, guard, flag, voters))
+            fixed = replace(repro, policy=having(flagged(context.policy, voters, flag, False), guard, flag))
             fix = f"list {guard} with {flag} on, and set that to false on {joined(list(voters))}"
             yield Candidate(
                 "eviction-unchecked",
@@ -190,10 +181,6 @@ def no_veto(context: LintContext) -> Iterator[Candidate]:
                 Confirmation(repro, evicts("owner"), "any job can evict another with an equal claim", fix, fixed),
                 topic=action,
             )
-
-
-def _only_voter(policy: Policy, guard: str, flag: str, voters: dict[str, PluginSlot]) -> Policy:
-    return having(flagged(policy, voters, flag, False), guard, flag)
 
 
 def misspelt(context: LintContext) -> Iterator[Candidate]:

@@ -4,24 +4,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from lab.diagnosis.candidates import Candidate, Confirmation, Pool, Reproducer, amount_text, breaks, short_of
+from lab.diagnosis.candidates import (
+    Candidate,
+    Confirmation,
+    Pool,
+    Reproducer,
+    amount_text,
+    breaks,
+    changed,
+    job_of,
+    short_of,
+)
 from lab.diagnosis.lint_context import LintContext
 from lab.formats.written import quantities
 from lab.model.errors import quoted
 from lab.model.policy import Policy
 from lab.model.units import CPU, GPU, MEMORY, short_name, unit_of
-from lab.schedulers.volcano.conf import Conf, Entry
+from lab.schedulers.volcano.conf import QUEUE_PLUGINS, Conf, Entry
 from lab.schedulers.volcano.lint import probes
-from lab.schedulers.volcano.lint.conf_edits import (
-    QUEUE_PLUGINS,
-    changed,
-    flagged,
-    having,
-    location_of,
-    replacing,
-    slots,
-    without,
-)
+from lab.schedulers.volcano.lint.conf_edits import flagged, having, location_of, replacing, slots, without
 
 
 def _conf(context: LintContext) -> Conf | None:
@@ -32,19 +33,14 @@ def _conf(context: LintContext) -> Conf | None:
 def both_queue_plugins(context: LintContext) -> Iterator[Candidate]:
     conf = _conf(context)
     if conf and len(listed := slots(conf, QUEUE_PLUGINS)) == 2:
-        repro = probes.both_want_all(
-            context.policy, *({"name": n, "deserved": {"cpu": c}} for n, c in (("a", 6), ("b", 2)))
-        )
+        queues = [{"name": name, "deserved": {"cpu": cpu}} for name, cpu in (("a", 6), ("b", 2))]
+        repro = probes.both_want_all(context.policy, *queues)
         fixed = replace(repro, policy=without(context.policy, "proportion"))
         fix = "remove proportion to go by `deserved`, or capacity to go by weights"
         effect = "a queue that deserves 6 of 8 CPUs is held to its share by weight, 4"
         confirmation = Confirmation(repro, short_of("first", 6), effect, fix, fixed)
-        yield Candidate(
-            "proportion-with-capacity",
-            location_of(context, max(listed.values())),
-            "proportion and capacity are both listed",
-            confirmation,
-        )
+        cause = "proportion and capacity are both listed"
+        yield Candidate("proportion-with-capacity", location_of(context, max(listed.values())), cause, confirmation)
 
 
 def unread_shares(context: LintContext) -> Iterator[Candidate]:
@@ -56,12 +52,8 @@ def unread_shares(context: LintContext) -> Iterator[Candidate]:
     ((plugin, slot),), weights = listed.items(), {name: each.weight for name, each in queues.items()}
     stated = {name: each for name, each in queues.items() if any(each.deserved.values())}
     shares = {name: each.deserved for name, each in stated.items() if each.deserved != each.guarantee}
-    if (
-        plugin == "capacity"
-        and len({*weights.values()}) > 1
-        and not stated
-        and not any(each.guarantee for each in queues.values())
-    ):
+    has_quotas = stated or any(each.guarantee for each in queues.values())
+    if plugin == "capacity" and len({*weights.values()}) > 1 and not has_quotas:
         field, name, other = "weight", max(weights, key=lambda each: weights[each]), "proportion"
         entries = [{"name": name, "weight": 3}, {"name": f"not-{name}", "weight": 1}]
     elif plugin == "proportion" and len({*weights.values()}) == 1 and len({repr(each) for each in shares.values()}) > 1:
@@ -121,20 +113,10 @@ def _overrun(context: LintContext, names: list[str], cause: str, fix: str, polic
         *({"name": each, "parent": names[0]} for each in names[1:]),
     ]
     job = pool.job("work", names[-1], most, replicas=2, min_replicas=1)
-    repro = Reproducer(
-        f"An elastic job asks for twice the capability.{pool.note}",
-        context.policy,
-        nodes=[pool.node(2 * most)],
-        queues=queues,
-        jobs=[job],
-    )
-    confirmation = Confirmation(
-        repro,
-        breaks("no-queue-overuse"),
-        f"a job runs {amount_text(2 * most, resource)}",
-        fix,
-        replace(repro, policy=policy),
-    )
+    story = f"An elastic job asks for twice the capability.{pool.note}"
+    repro = Reproducer(story, context.policy, nodes=[pool.node(2 * most)], queues=queues, jobs=[job])
+    effect = f"a job runs {amount_text(2 * most, resource)}"
+    confirmation = Confirmation(repro, breaks("no-queue-overuse"), effect, fix, replace(repro, policy=policy))
     return Candidate(
         "capability-ignored",
         context.queue_location(names[0], f"capability:{resource}"),
@@ -159,19 +141,12 @@ def capability_leaves_out(context: LintContext) -> Iterator[Candidate]:
 def _incomplete(context: LintContext, name: str, lacking: list[str]) -> Candidate:
     capability, need = context.queues[name].capability, {lacking[0]: unit_of(lacking[0])}
     below = [{"name": "team", "parent": name}] if name == "root" else []
-    job = {"name": "work", "queue": "team" if below else name, "requests": quantities(need)}
+    job = job_of("work", "team" if below else name, need)
     node = {"name": "node", "resources": {"cpu": 8, "memory": "64Gi", "gpu": 8}}
     story, words = "A small job, on an idle node.", " and ".join(map(short_name, lacking))
-    repro, fixed = (
-        Reproducer(
-            story,
-            context.policy,
-            nodes=[node],
-            queues=[{"name": name, "capability": quantities(each)}, *below],
-            jobs=[job],
-        )
-        for each in (capability, {**capability, **need})
-    )
+    queue = {"name": name, "capability": quantities(capability)}
+    repro = Reproducer(story, context.policy, nodes=[node], queues=[queue, *below], jobs=[job])
+    fixed = replace(repro, queues=[queue | {"capability": quantities({**capability, **need})}, *below])
     return Candidate(
         "capability-incomplete",
         context.queue_location(name, f"capability:{next(iter(capability))}"),
@@ -227,27 +202,18 @@ def _tree_refused(
 
 
 def needed_by_jobs(context: LintContext) -> Iterator[Candidate]:
-    conf, tasks = _conf(context), [task for job in context.jobs for task in job.tasks]
-    needs = (
-        ("gang", "enableJobReady", any(job.min_replicas > 1 for job in context.jobs), probes.short_gang),
-        (
-            "predicates",
-            "enablePredicate",
-            any(task.node_selector or task.gpu_models for task in tasks),
-            probes.selector,
-        ),
-    )
-    effects = {
-        "gang": "a gang starts below its minimum",
-        "predicates": "a pod runs on a node that its selector rules out",
-    }
-    for plugin, flag, is_needed, probe in needs if conf else ():
-        if conf and is_needed and not conf.plugin(plugin):
+    if not (conf := _conf(context)):
+        return
+    has_gangs = any(job.min_replicas > 1 for job in context.jobs)
+    selects = any(task.node_selector or task.gpu_models for job in context.jobs for task in job.tasks)
+    for plugin, flag, is_needed, probe, effect in (
+        ("gang", "enableJobReady", has_gangs, probes.short_gang, "a gang starts below its minimum"),
+        ("predicates", "enablePredicate", selects, probes.selector, "a pod runs on a node that its selector rules out"),
+    ):
+        if is_needed and not conf.plugin(plugin):
             repro = probe(context.policy)
             fixed = replace(repro, policy=having(context.policy, plugin, flag))
-            confirmation = Confirmation(
-                repro, lambda seen: any(seen.running.values()), effects[plugin], f"add {plugin}", fixed
-            )
+            confirmation = Confirmation(repro, lambda seen: any(seen.running.values()), effect, f"add {plugin}", fixed)
             cause = f"the jobs rely on the plugin {plugin}, which is not listed"
             yield Candidate("plugin-missing", context.chosen.location_of("tiers"), cause, confirmation, topic=plugin)
 
