@@ -4,6 +4,8 @@ They count in CPUs, which every version treats alike. Where a job must be admitt
 that are too small for any pod add to the total. Queues have both a weight and `deserved`, for either plugin.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from lab.diagnosis.candidates import LATER, Reproducer
@@ -43,29 +45,20 @@ def room_for_both(policy: Policy, is_one_queue: bool) -> Reproducer:
 
 def low_after_high(policy: Policy) -> Reproducer:
     jobs = [job("high", 2, 4, 1, priority=100), job("low", 2, priority=10, submit=LATER)]
-    return Reproducer(
-        "A job of low priority comes to a node that one of high priority fills." + _SMALL_NODES,
-        policy,
-        nodes=nodes(8, 2),
-        jobs=jobs,
-    )
+    story = "A job of low priority comes to a node that one of high priority fills." + _SMALL_NODES
+    return Reproducer(story, policy, nodes=nodes(8, 2), jobs=jobs)
 
 
 def high_after_low(policy: Policy, least: int | None = None, wanted: int = 1) -> Reproducer:
     jobs = [job("low", 2, 4, least, priority=10), job("high", 2, wanted, 1, priority=100, submit=LATER)]
-    return Reproducer(
-        "A job of high priority comes to a node that one of low priority fills." + _SMALL_NODES,
-        policy,
-        nodes=nodes(8, 2),
-        jobs=jobs,
-    )
+    story = "A job of high priority comes to a node that one of low priority fills." + _SMALL_NODES
+    return Reproducer(story, policy, nodes=nodes(8, 2), jobs=jobs)
 
 
 def equals(policy: Policy) -> Reproducer:
     jobs = [job("owner", 2), job("newcomer", 2, submit=LATER)]
-    return Reproducer(
-        "Two jobs are alike, and there is room for one." + _SMALL_NODES, policy, nodes=nodes(2, 2), jobs=jobs
-    )
+    story = "Two jobs are alike, and there is room for one." + _SMALL_NODES
+    return Reproducer(story, policy, nodes=nodes(2, 2), jobs=jobs)
 
 
 def claim_on_borrower(policy: Policy, size: int = 10, claim: int = 1, is_gang: bool = True) -> Reproducer:
@@ -93,19 +86,13 @@ def both_want_all(policy: Policy, first: Entry, second: Entry) -> Reproducer:
 def above_capability(policy: Policy) -> Reproducer:
     jobs = [job("large", 8, queue="capped"), job("small", 2, queue="other", submit=LATER)]
     story = "One job is above its queue's capability, and can never run. Then a small one comes to another queue."
-    return Reproducer(
-        story,
-        policy,
-        nodes=nodes(8),
-        queues=[{"name": "capped", "capability": {"cpu": 2}}, {"name": "other"}],
-        jobs=jobs,
-    )
+    queues: list[Entry] = [{"name": "capped", "capability": {"cpu": 2}}, {"name": "other"}]
+    return Reproducer(story, policy, nodes=nodes(8), queues=queues, jobs=jobs)
 
 
 def short_gang(policy: Policy) -> Reproducer:
-    return Reproducer(
-        "Two of a gang's three pods fit." + _SMALL_NODES, policy, nodes=nodes(4, 2), jobs=[job("gang", 2, 3)]
-    )
+    story = "Two of a gang's three pods fit." + _SMALL_NODES
+    return Reproducer(story, policy, nodes=nodes(4, 2), jobs=[job("gang", 2, 3)])
 
 
 def selector(policy: Policy) -> Reproducer:
@@ -113,15 +100,26 @@ def selector(policy: Policy) -> Reproducer:
     return Reproducer("A job selects nodes that are not there.", policy, nodes=nodes(4), jobs=jobs)
 
 
+def _scattered(policy: Policy, small: Entry) -> Reproducer:
+    large = dict.fromkeys(set(small) - {"memory"}, 4)
+    jobs = [{"name": "small", "count": 2, "requests": small}, {"name": "large", "submit": LATER, "requests": large}]
+    machines = [{"name": "node", "count": 2, "resources": {"cpu": 4, "memory": "4Gi", "gpu": 4}}]
+    story = "Two small pods are placed. A large one then fits only if they share a node."
+    return Reproducer(story, policy, nodes=machines, jobs=jobs)
+
+
 def survey(policy: Policy) -> list[Reproducer]:
     """Reproducers such that every flag and argument of a plugin changes the outcome of at least one."""
+
+    def probe(story: str, cluster: list[Entry], jobs: list[Entry], queues: Sequence[Entry] = ()) -> Reproducer:
+        return Reproducer(story, policy, nodes=cluster, queues=queues, jobs=jobs)
+
     backlog = [job("full", 10, queue="a"), job("next", 1, queue="b", submit=LATER, count=10)]
     halves = [job("first", 2, queue="a"), job("second", 2, queue="b")]
     tree: list[Entry] = [{"name": "org", "capability": {"cpu": 2}}, {"name": "team", "parent": "org"}]
     capped = [{"name": "a", "capability": {"cpu": 2, "pods": 2}}]  # a queue is overused only if it is so in pods too
     pinned = [job("kept", 2, preemptible=False), job("low", 2, 2, 1), job("gang", 2, 3, priority=100, submit=LATER)]
-    scattered = "Two small pods are placed. A large one then fits only if they share a node."
-    machines = [{"name": "node", "count": 2, "resources": {"cpu": 4, "memory": "4Gi", "gpu": 4}}]
+    full = probe("Jobs wait for a month behind a full node.", nodes(10), backlog, [queue("a", 5), queue("b", 5)])
     return [
         one_job(policy),
         low_after_high(policy),
@@ -134,71 +132,14 @@ def survey(policy: Policy) -> list[Reproducer]:
         above_capability(policy),
         short_gang(policy),
         selector(policy),
-        Reproducer(
-            "There is room for one of two jobs.",
-            policy,
-            nodes=nodes(2, 2),
-            jobs=[job("low", 2), job("high", 2, priority=1)],
-        ),
-        Reproducer(
-            "Two elastic jobs want the node.",
-            policy,
-            nodes=nodes(4),
-            jobs=[job(name, 1, 4, 1) for name in ("one", "two")],
-        ),
-        Reproducer(
-            "An elastic job and a gang want the node.",
-            policy,
-            nodes=nodes(4),
-            jobs=[job("one", 1, 4, 1), job("gang", 1, 3)],
-        ),
-        Reproducer(
-            "There is room for one queue's job.",
-            policy,
-            nodes=nodes(2, 2),
-            queues=[queue("a", 2), queue("b", 2, priority=1)],
-            jobs=halves,
-        ),
-        Reproducer(
-            "Each job is above its queue's share.",
-            policy,
-            nodes=nodes(3),
-            queues=[queue("a", 1), queue("b", 1)],
-            jobs=halves,
-        ),
-        Reproducer(
-            "Jobs wait for a month behind a full node.",
-            policy,
-            nodes=nodes(10),
-            queues=[queue("a", 5), queue("b", 5)],
-            jobs=backlog,
-            at=30 * 86400,
-        ),
-        Reproducer(
-            "A job is above its queue's capability.",
-            policy,
-            nodes=nodes(4),
-            queues=capped,
-            jobs=[job("work", 1, 4, 1, queue="a")],
-        ),
-        Reproducer(
-            "A job is above its parent's capability.",
-            policy,
-            nodes=nodes(4),
-            queues=tree,
-            jobs=[job("work", 1, 4, 1, queue="team")],
-        ),
-        Reproducer("Evictions can make room for only a part of a gang.", policy, nodes=nodes(6, 6), jobs=pinned),
-        *(
-            Reproducer(
-                scattered,
-                policy,
-                nodes=machines,
-                jobs=[
-                    {"name": "small", "count": 2, "requests": small},
-                    {"name": "large", "submit": LATER, "requests": dict.fromkeys(set(small) - {"memory"}, 4)},
-                ],
-            )
-            for small in ({"gpu": 1}, {"cpu": 1}, {"cpu": 1, "memory": "1Gi"})
-        ),
+        probe("There is room for one of two jobs.", nodes(2, 2), [job("low", 2), job("high", 2, priority=1)]),
+        probe("Two elastic jobs want the node.", nodes(4), [job(name, 1, 4, 1) for name in ("one", "two")]),
+        probe("An elastic job and a gang want the node.", nodes(4), [job("one", 1, 4, 1), job("gang", 1, 3)]),
+        probe("There is room for one queue's job.", nodes(2, 2), halves, [queue("a", 2), queue("b", 2, priority=1)]),
+        probe("Each job is above its queue's share.", nodes(3), halves, [queue("a", 1), queue("b", 1)]),
+        replace(full, at=30 * 86400),
+        probe("A job is above its queue's capability.", nodes(4), [job("work", 1, 4, 1, queue="a")], capped),
+        probe("A job is above its parent's capability.", nodes(4), [job("work", 1, 4, 1, queue="team")], tree),
+        probe("Evictions can make room for only a part of a gang.", nodes(6, 6), pinned),
+        *(_scattered(policy, small) for small in ({"gpu": 1}, {"cpu": 1}, {"cpu": 1, "memory": "1Gi"})),
     ]
