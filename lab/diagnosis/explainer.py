@@ -24,6 +24,7 @@ from lab.model.explanation import Cause, Holder
 
 MOST_HOLDERS = 10
 
+_COUNTING_PODS = (Reason.NO_NODE, Reason.NO_VICTIMS, WaitReason.PARTLY_ADMITTED, WaitReason.BELOW_MINIMUM)
 _REJECTIONS = {
     Reason.QUEUE_CLOSED: "its queue is closed",
     Reason.QUEUE_MISSING: "its queue is not declared",
@@ -69,15 +70,8 @@ def _without_refusals(explainer: Explainer, run: PausedRun) -> Cause:
         text = _REJECTIONS.get(reason, "it could never run")
     else:
         stage, rule, text = "allocation", run.policy.rules, explainer.without_refusals
-    return Cause(
-        stage=stage,
-        rule=rule,
-        reason=rule,
-        resource=None,
-        queue=queue,
-        message=f"{stage}, {rule}, queue {queue}: {text}",
-        job=job,
-    )
+    message = f"{stage}, {rule}, queue {queue}: {text}"
+    return Cause(stage=stage, rule=rule, reason=rule, resource=None, queue=queue, message=message, job=job)
 
 
 def _cause(run: PausedRun, refusal: Refusal, message: Message) -> Cause:
@@ -116,13 +110,7 @@ def _figures(run: PausedRun, refusal: Refusal) -> tuple[float | None, float | No
     """What was asked and available: amounts of the refusal's resource, or pods if it names no resource."""
     if refusal.resource != NONE and refusal.rule != Reason.ENDLESS_PLAN:
         return run.natural(refusal.asked, refusal.resource), run.natural(refusal.available, refusal.resource)
-    counts_pods = refusal.rule in (
-        Reason.NO_NODE,
-        Reason.NO_VICTIMS,
-        WaitReason.PARTLY_ADMITTED,
-        WaitReason.BELOW_MINIMUM,
-    )
-    if counts_pods and refusal.asked and refusal.stage != Stage.OPEN:
+    if refusal.rule in _COUNTING_PODS and refusal.asked and refusal.stage != Stage.OPEN:
         return float(refusal.asked), float(refusal.available)
     return None, None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lab.diagnosis.watching import Held, PausedRun, Refusal, in_words
+from lab.diagnosis.watching import UNLIMITED, Held, PausedRun, Refusal, in_words
 from lab.kernel.engine.state import Cluster
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE
@@ -46,17 +46,10 @@ def over(run: PausedRun, resource: int, terms: list[tuple[float, str]], asked: i
 
 def of_queue(run: PausedRun, queue: int, stage: str, rule: str, resource: int, amount: float, text: str) -> Cause:
     """A line of a queue's explanation."""
-    name, available = run.resources[resource], run.natural(amount, resource)
-    is_limit = run.amount(amount, resource) != "unlimited"
-    message = f"{name}: {text}"
+    name, own = run.resources[resource], run.queues[queue]
+    limit = None if amount >= UNLIMITED else run.natural(amount, resource)
     return Cause(
-        stage=stage,
-        rule=rule,
-        reason=stage,
-        resource=name,
-        queue=run.queues[queue],
-        message=message,
-        available=available if is_limit else None,
+        stage=stage, rule=rule, reason=stage, resource=name, queue=own, message=f"{name}: {text}", available=limit
     )
 
 
@@ -91,15 +84,8 @@ def survey(run: PausedRun, task: int, heeds_selectors: bool) -> NodeSurvey:
     scarcity = {each: (min(pods.sum(dtype=float), wanted), -lacking.get(each, 0)) for each, pods in fitting.items()}
     scarcest = min(scarcity, key=scarcity.__getitem__, default=NONE) if len(room) else NONE
     places = int(np.min(list(fitting.values()), axis=0).sum()) if fitting else len(room)
-    return NodeSurvey(
-        up=up,
-        suitable=suitable,
-        lacking=lacking,
-        scarcest=scarcest,
-        places=places,
-        free=cluster["free"][:count][suitable],
-        room=room,
-    )
+    free = cluster["free"][:count][suitable]
+    return NodeSurvey(up=up, suitable=suitable, lacking=lacking, scarcest=scarcest, places=places, free=free, room=room)
 
 
 def _cluster(run: PausedRun) -> Cluster:

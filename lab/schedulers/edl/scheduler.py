@@ -9,11 +9,7 @@ from lab.schedulers.fuzzing import COMMON_FEATURES, Fuzzing
 from lab.schedulers.interface import Scheduler, Versions, lazy
 
 SCHEDULER = Scheduler(
-    simulator=Simulator(
-        entry_point=EDL,
-        new_state=pack.new_state,
-        prepare=pack.prepare,
-    ),
+    simulator=Simulator(entry_point=EDL, new_state=pack.new_state, prepare=pack.prepare),
     fuzzing=lambda _: Fuzzing(
         reads=COMMON_FEATURES,
         refuses={Feature.NO_NODES, Feature.SHARING, Feature.LOOSE_GANGS},

@@ -44,6 +44,9 @@ class QuotaView:
     def member(self, queue: int) -> int:
         return int(self.quotas["quota_node_of"][queue])
 
+    def is_queue(self, member: int) -> bool:
+        return bool(self.quotas["quota_nodes"]["is_queue"][self.members["spec"][member]])
+
     def is_plain(self, queue: int) -> bool:
         return self.run.queues[queue] not in self.run.batch.trace.objects["queue"]
 
@@ -73,7 +76,7 @@ class QuotaView:
         for each in self.lineage(member):
             usage, quota = (run.amount(self.tree[name][each, cell], resource) for name in ("usage", "subtree_quota"))
             limit = self.written("borrowing_limit", each, cell)
-            if self.quotas["quota_nodes"]["is_queue"][self.members["spec"][each]]:
+            if self.is_queue(each):
                 text = f"{self.names[each]} uses {usage} of its nominalQuota of {quota}"
                 text += ", and has no cohort" if self.members["parent"][each] == NONE else ""
             else:
@@ -178,13 +181,9 @@ def describe_queue(run: PausedRun, queue: int) -> Iterator[Cause]:
         name = run.queues[queue].removeprefix(COHORT_PREFIX)
         member = view.names.index(name) if name in view.names else NONE
     if member == NONE:
+        text = "it is no ClusterQueue and no cohort"
         yield Cause(
-            stage="ceiling",
-            rule="quota",
-            reason="ceiling",
-            resource=None,
-            queue=run.queues[queue],
-            message="it is no ClusterQueue and no cohort",
+            stage="ceiling", rule="quota", reason="ceiling", resource=None, queue=run.queues[queue], message=text
         )
         return
     most = view.tree["potential_available"][member].reshape(-1, len(run.resources))
@@ -192,10 +191,8 @@ def describe_queue(run: PausedRun, queue: int) -> Iterator[Cause]:
         for flavor in np.flatnonzero(most[:, resource]).tolist():
             yield from _describe_cell(view, queue, member, flavor, resource)
     if Configuration.of(run.policy).strategies and view.members["parent"][member] != NONE:
-        share, weight = (
-            run.evaluate(lambda s: quota_tree.share(s, member)),
-            run.evaluate(lambda s: quota_tree.spec_of(s, member).weight),
-        )
+        share = run.evaluate(lambda s: quota_tree.share(s, member))
+        weight = run.evaluate(lambda s: quota_tree.spec_of(s, member).weight)
         text = f"its fair share is {share:.4g}: the thousandths of its cohort's quota that it borrows, in the resource "
         text += f"where those are most, over its weight of {weight:g}"
         yield Cause(
@@ -275,8 +272,7 @@ def _quotas(view: QuotaView, refusal: Refusal) -> Iterator[CandidateEdit]:
     fields += [(each, "lending_limit", "lendingLimit") for each in list(view.keepers(own, cell))[:MOST_OTHERS]]
     for member, grid, field in fields:
         name, base = view.names[member], view.written(grid, member, cell)
-        is_queue = view.quotas["quota_nodes"]["is_queue"][view.members["spec"][member]]
-        name = COHORT_PREFIX + name if not is_queue and name in view.objects.cluster_queues else name
+        name = COHORT_PREFIX + name if not view.is_queue(member) and name in view.objects.cluster_queues else name
         path = f"queues.{name}.flavors.{flavor}.{short_name(run.resources[resource])}.{field}"
         if base < UNLIMITED:
             bound = base + upper_bound(run, resource, refusal)

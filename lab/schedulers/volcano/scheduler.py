@@ -10,11 +10,7 @@ from lab.schedulers.volcano.kernel.setup import VOLCANO
 from lab.schedulers.volcano.versions import SWITCHES
 
 SCHEDULER = Scheduler(
-    simulator=Simulator(
-        entry_point=VOLCANO,
-        new_state=pack.new_state,
-        prepare=pack.prepare,
-    ),
+    simulator=Simulator(entry_point=VOLCANO, new_state=pack.new_state, prepare=pack.prepare),
     fuzzing=fuzzing,
     explainer=lazy("lab.schedulers.volcano.explain:EXPLAINER"),
     linter=lazy("lab.schedulers.volcano.lint:LINTER"),
