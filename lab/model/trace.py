@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
@@ -25,6 +25,8 @@ class Caveat:
     """It is a quota, a request or a file that was not read, so that no command may go on without it."""
     traces: pl.Series | None = field(default=None, compare=False)
     """Those of a batch that it is about. None is all."""
+    is_ignored_upstream: bool = False
+    """The real scheduler ignores it too, so the run is true to what is written, though perhaps not to what is meant."""
 
     def is_about(self, trace: int | None) -> bool:
         return trace is None or self.traces is None or trace in self.traces
@@ -109,11 +111,11 @@ class Notes:
             self.skipped[reason] = self.skipped.get(reason, 0) + rows
 
 
-def passing_over(name: str, hint: str, jobs: pl.DataFrame) -> Notes:
+def passing_over(name: str, hint: str, jobs: pl.DataFrame, is_ignored_upstream: bool = False) -> Notes:
     """The notes on something that touches these rows of jobs, and is not modelled."""
     count, hours = jobs.select(pl.col("ordinal").n_unique(), gpu_hours().sum()).row(0)
     notes = Notes([not_modelled(name, hint)], [Unmodelled(name, count, hours)])
-    notes.add_caveat(unmodelled(name, hint, jobs["trace"].unique()))
+    notes.add_caveat(replace(unmodelled(name, hint, jobs["trace"].unique()), is_ignored_upstream=is_ignored_upstream))
     return notes
 
 

@@ -330,3 +330,13 @@ def test_a_namespace_is_deleted_from_under_its_local_queue(edit):
 def test_a_conf_is_deleted_from_under_its_scheduler(edit):
     kept = [*VOLCANOS, scheduler("v1.15.1")]
     assert edit([*kept, conf()], kept)["accept"] == ["edit:configuration"]
+
+
+def test_a_flag_that_volcano_ignores_passes_only_where_a_scenario_expects_its_effect(write):
+    scenario = """
+        nodes: [{name: n}]
+        jobs: [{name: j}]
+        policy: {extends: volcano, tiers: [{plugins: [{name: gang, enableJobRedy: false}]}]}
+    """.replace("\n        ", "\n").rstrip(" ")
+    plain, pinned = write("a.yaml", scenario), write("b.yaml", scenario + "expect: [{at: 0, running: {j: 1}}]")
+    assert (lab.check(plain).ok, lab.check(pinned).ok, lab.check(pinned, against=plain).ok) == (False, True, False)

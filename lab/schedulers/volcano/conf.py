@@ -11,6 +11,7 @@ from lab.model.trace import not_modelled
 from lab.schedulers.volcano.versions import NEWEST, SWITCHES, VERSIONS, differences, policy_name, switches_of
 
 ACTIONS = ("enqueue", "allocate", "backfill", "preempt", "reclaim")
+IGNORED_UPSTREAM = "; Volcano ignores it too"
 METRICS_SOURCE = "Volcano's metrics source"
 PLUGINS = (
     *("priority", "gang", "conformance", "overcommit", "drf", "predicates"),

@@ -14,7 +14,7 @@ from lab.model.trace import Notes, Trace, passing_over
 from lab.model.units import CPU, MEMORY, parse_time, resource_name
 from lab.replay.pack import Packed
 from lab.replay.pod_limits import with_pod_limits
-from lab.schedulers.volcano.conf import ACTIONS, OVERCOMMIT_FACTOR, QUEUE_PLUGINS, Conf
+from lab.schedulers.volcano.conf import ACTIONS, IGNORED_UPSTREAM, OVERCOMMIT_FACTOR, QUEUE_PLUGINS, Conf
 from lab.schedulers.volcano.kernel import conf as kernel
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is, Plugin, Switches
 from lab.schedulers.volcano.kernel.setup import new_volcano
@@ -44,7 +44,7 @@ def prepare(trace: Trace, policy: Policy) -> Trace:
     conf = Conf.of(policy)
     trace.notes.add(Notes([*conf.warnings, *_unread(trace, policy)]))
     for name, hint in conf.unmodelled.items():
-        trace.notes.add(passing_over(name, hint, trace.jobs))
+        trace.notes.add(passing_over(name, hint, trace.jobs, hint.startswith(IGNORED_UPSTREAM)))
     return with_pod_limits(trace)
 
 

@@ -17,7 +17,16 @@ from lab.formats.kubernetes.sections import parsed
 from lab.model import units
 from lab.model.errors import nearest, quoted, suggestion
 from lab.schedulers.settings import Given, NativeFormat, Settings
-from lab.schedulers.volcano.conf import ACTIONS, METRICS_SOURCE, PLUGINS, Conf, Entry, Tiers, installed
+from lab.schedulers.volcano.conf import (
+    ACTIONS,
+    IGNORED_UPSTREAM,
+    METRICS_SOURCE,
+    PLUGINS,
+    Conf,
+    Entry,
+    Tiers,
+    installed,
+)
 from lab.schedulers.volcano.keys import (
     ARGUMENTS,
     FLAGS,
@@ -159,7 +168,7 @@ def _reader(name: str, key: str) -> Callable[[str], Any] | None:
 
 
 def _left_out(conf: Conf) -> Iterator[tuple[str, str]]:
-    """Each with a hint, if it looks like a slip of the pen."""
+    """Names what the lab does not read in a conf, each with a hint if it looks like a typo."""
     yield from ((f"the action {action}", "") for action in conf.actions if action not in ACTIONS)
     plugins = [(entry, "the plugin", PLUGINS, LEFT_OUT_PLUGINS) for tier in conf.tiers for entry in tier]
     actions = [(entry, "the configuration of", ACTIONS, LEFT_OUT_ACTIONS) for entry in conf.configurations]
@@ -171,7 +180,11 @@ def _left_out(conf: Conf) -> Iterator[tuple[str, str]]:
             yield f"{entry.name}'s {flag}", "" if flag in LEFT_OUT_FLAGS else _ignored(flag, FLAGS)
         for key in (key for key in entry.arguments if not _reader(entry.name, key)):
             like = get_close_matches(key[:200], ARGUMENTS.get(entry.name, {}), 1, _LIKENESS)
-            yield f"{entry.name}'s argument {key}", f"; did you mean {like[0]}?" if like else ""
+            is_typo = any(keys == ("arguments", key) for keys, *_ in meant(entry))
+            yield (
+                f"{entry.name}'s argument {key}",
+                IGNORED_UPSTREAM * is_typo + (f"; did you mean {like[0]}?" if like else ""),
+            )
         if entry.name == "drf" and entry.flags.get("enableHierarchy"):
             yield "drf's enableHierarchy", ""
 
@@ -205,7 +218,7 @@ def _warnings(conf: Conf) -> Iterator[str]:
 
 
 def meant(entry: Entry) -> Iterator[tuple[tuple[str, ...], str, Entry]]:
-    """For each slip of the pen in a plugin's entry: its keys, the mend, and the entry as it was probably meant."""
+    """For each typo in a plugin's entry: its keys, the fix, and the entry as it was probably meant."""
     flags, arguments = dict(entry.flags), dict(entry.arguments)
     if entry.name not in PLUGINS:
         if entry.name not in LEFT_OUT_PLUGINS and (name := _closest(entry.name, PLUGINS)):
@@ -241,7 +254,7 @@ def _closest(word: str, known: tuple[str, ...]) -> str | None:
 
 def _ignored(word: str, known: tuple[str, ...]) -> str:
     like = nearest(word, known)
-    return "; Volcano ignores it too" + (f"; did you mean {like}?" if like else "")
+    return IGNORED_UPSTREAM + (f"; did you mean {like}?" if like else "")
 
 
 def _defaults(conf: Conf) -> dict[str, Any]:
