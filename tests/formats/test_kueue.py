@@ -458,7 +458,7 @@ def config_map(**keys):
 )
 def test_kueues_own_configuration(write, scenario, written, strategies, timeout):
     given = policy(write("conf.yaml", yaml.safe_dump(written)))
-    assert (given.kueue.strategies, given.kueue.pods_ready_timeout) == (strategies, timeout)
+    assert (given.config.strategies, given.config.pods_ready_timeout) == (strategies, timeout)
     assert Inputs(scenario(written), (), (), "UTC").own_policy(0).decides_as(given)
     assert policy(given.as_written()) == given
 
@@ -473,7 +473,7 @@ def test_settings_that_are_not_modelled(write, scenario):
 
 def test_policies_build_on_each_other(write):
     mine = policy(write("mine.yaml", MANUAL[1]), "policy.queue_defaults.queueingStrategy=StrictFIFO")
-    rules = mine.kueue.queue_defaults
+    rules = mine.config.queue_defaults
     assert (rules.queueing_strategy, rules.within_cluster_queue, rules.reclaim_within_cohort) == (
         "StrictFIFO",
         "Never",
@@ -520,4 +520,4 @@ def test_the_public_manifests(shared):
     assert [len(each) for each in (tree.flavors, tree.cluster_queues, tree.cohorts, tree.local_queues)] == [3, 4, 5, 3]
     assert trace.jobs.select("priority", "local_queue").rows() == [(1000, "default/llm-model-queue")]
     assert load(root / "get-workload-admitted.json")[0].jobs.select("replicas", "min_replicas").rows() == [(2, 1)]
-    assert policy(root / "mlbatch-controller-config.yaml").kueue.strategies == STRATEGIES
+    assert policy(root / "mlbatch-controller-config.yaml").config.strategies == STRATEGIES

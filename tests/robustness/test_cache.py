@@ -97,7 +97,7 @@ def test_a_full_disk_costs_only_the_caching(home, size):
 
 def test_compile_says_whether_the_cache_is_filled(home, monkeypatch):
     def compile_():
-        monkeypatch.setattr(compiling, "SKETCHER", EntryPoint(square_all, Numbers))
+        monkeypatch.setattr(compiling, "GENERATOR", EntryPoint(square_all, Numbers))
         return compiling.compile("fifo")["compiled"]
 
     monkeypatch.setattr(compiling, "kernels_of", lambda _: [])
