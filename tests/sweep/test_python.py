@@ -101,7 +101,7 @@ def test_a_failed_assertion_says_why(trace, tmp_path):
         lab.check(trace, "fifo", slo="b.wait_p95 < 1m").assert_ok()
     with pytest.raises(AssertionError, match="The nearest is load=1"):
         lab.sweep(trace, "fifo", vary="load=1,2", slo="b.wait_p95 < 1m").assert_ok()
-    with pytest.raises(AssertionError, match=r"\d traps? under volcano"):
+    with pytest.raises(AssertionError, match=r"\d findings? under volcano"):
         lab.lint(trace, "volcano", set="queues.a.guarantee.gpu=9", out=tmp_path).assert_ok()
 
 
