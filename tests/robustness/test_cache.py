@@ -1,6 +1,7 @@
 """The compile cache saves time, and whatever state it is in, that is all that it changes."""
 
 import os
+import pickle
 import random
 import shutil
 import subprocess
@@ -122,3 +123,12 @@ def test_an_edit_to_a_callee_is_compiled_and_one_beside_its_folder_is_not(home):
     before = cached(home)
     (home / "explain.py").write_text("")
     assert (answer_with("2"), cached(home)) == ("[2, 2, 2, 2]", before)
+
+
+def test_a_loaded_entry_point_is_sent_without_its_machine_code(home):
+    entry_point, numbers = EntryPoint(square_all, Numbers), Numbers(values=len(ANSWER))
+    entry_point.load()
+    received = pickle.loads(pickle.dumps(entry_point))
+    assert not received.is_loaded
+    received(numbers, compiled=True)
+    assert numbers.arrays["values"].tolist() == ANSWER

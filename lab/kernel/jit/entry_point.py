@@ -1,9 +1,10 @@
 """A kernel that Python calls."""
 
+import functools
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from lab.kernel.jit import cache
 from lab.kernel.jit.interpreter import interpret
@@ -21,6 +22,10 @@ class EntryPoint(Generic[Subject]):
         folder = Path(function.__code__.co_filename).parent
         self._key = f"{function.__name__}_{cache.digest_of(folder.rglob('*.py'))}"
         self._compiled: Callable[[State], None] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Machine code stays behind. Another process, such as a Dask worker, loads its own, once."""
+        return _received, (self._function, self._state)
 
     @property
     def is_loaded(self) -> bool:
@@ -48,3 +53,8 @@ class EntryPoint(Generic[Subject]):
             self.load()(state)
         else:
             interpret(self._function, state)
+
+
+@functools.cache
+def _received(function: Callable[[Subject], None], state: type[Subject]) -> EntryPoint[Subject]:
+    return EntryPoint(function, state)
