@@ -75,6 +75,7 @@ def commit(message):
 FILES = "my cluster/nodes.yaml\n"
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("old", "new", "cluster"),
     [
@@ -91,6 +92,7 @@ def test_the_action_follows_a_rename(act, old, new, cluster):
     assert git("status", "--porcelain", "-uno") == ""
 
 
+@pytest.mark.thorough
 def test_the_action_cannot_judge_a_file_that_is_all_new(act):
     Path("my cluster/queues.yaml").unlink()
     Path("quotas.yaml").write_text("queues: [{name: a}, {name: b, capability: {gpu: 2}}]")
@@ -101,6 +103,7 @@ def test_the_action_cannot_judge_a_file_that_is_all_new(act):
     assert act(**inputs, accept="no-base-queues").returncode == 0
 
 
+@pytest.mark.thorough
 def test_the_action_takes_a_base_that_git_does_not_have(act):
     for name, source in (("rendered.yaml", "queues.yaml"), ("rendered-base.yaml", "old.yaml")):
         Path(name).write_text(Path(source).read_text())
@@ -109,12 +112,14 @@ def test_the_action_takes_a_base_that_git_does_not_have(act):
     assert "add --accept no-base-queues" in act(trace="jobs.csv", cluster=FILES + "rendered.yaml").stdout
 
 
+@pytest.mark.thorough
 def test_a_policy_that_the_change_adds_has_no_base(act):
     Path("mine.conf").write_text("actions: enqueue\ntiers: []\n")
     commit("conf")
     assert "add --accept no-base-policy" in act(trace="jobs.csv", cluster="my cluster", policy="mine.conf").stdout
 
 
+@pytest.mark.thorough
 def test_a_draft_that_is_moved_into_the_folder_is_new(act):
     Path("draft.conf").write_text("actions: enqueue\ntiers: []\n")
     commit("draft")
@@ -122,6 +127,7 @@ def test_a_draft_that_is_moved_into_the_folder_is_new(act):
     assert "newly left waiting for good" in act(trace="jobs.csv", cluster="my cluster", base="HEAD").stdout
 
 
+@pytest.mark.thorough
 def test_the_nodes_of_a_trace_are_watched_too(act):
     Path("trace").mkdir()
     Path("trace/jobs.csv").write_text(Path("jobs.csv").read_text())
@@ -133,6 +139,7 @@ def test_the_nodes_of_a_trace_are_watched_too(act):
     assert "file=trace/nodes.csv,line=2" in act(**inputs).stdout
 
 
+@pytest.mark.thorough
 def test_the_base_of_a_merge_commit_is_its_first_parent(act, tmp_path, monkeypatch):
     """The target branch has taken the cut since the pull request, which touches only a README, was opened."""
     for name in ("GITHUB_SHA", "GITHUB_EVENT_NAME", "GITHUB_EVENT_PATH"):

@@ -145,6 +145,7 @@ def test_a_file_that_is_not_read_is_named(case, gate, call, folder, file):
     assert (len(result["failures"]), result["accept"]) == (1, [])
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize(
     ("change", "name"),
     [

@@ -102,6 +102,7 @@ UNJUDGED = {
 }
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("name", UNJUDGED)
 def test_accepting_something_does_not_accept_an_edit_of_it(edit, name):
     objects = UNJUDGED[name]

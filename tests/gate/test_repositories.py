@@ -136,6 +136,7 @@ MEANT = {
 }
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("name", MEANT)
 def test_no_command_goes_on_without_what_looks_meant(call, gate, write, name):
     write(f"deploy/{MEANT[name][0]}", MEANT[name][1])

@@ -109,6 +109,7 @@ def test_compile_says_whether_the_cache_is_filled(home, monkeypatch):
     assert not compile_()
 
 
+@pytest.mark.thorough
 def test_an_edit_to_a_callee_is_compiled_and_one_beside_its_folder_is_not(home):
     (home / "toy").mkdir()
     source = Path(__file__).with_name("tiny_kernel.py").read_text().replace("index * index", "of(index)")

@@ -66,6 +66,7 @@ def interrupted(home, write):
     return interrupted
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("command", [*COMMANDS, "import - --out out"])
 def test_ctrl_c(interrupted, command):
     assert interrupted(["-m", "lab", *command.split()]) == (130, "Interrupted.")
