@@ -102,19 +102,19 @@ def print_shown(shown: dict[str, Any]) -> None:
     if "differences" in shown:
         _print_differences(screen, shown)
     if shown.get("changed_switches"):
-        _print_changed_switches(screen, shown["changed_switches"])
+        _print_changed_switches(screen, shown["changed_switches"], shown["compared_with"])
     if "speeds" in shown:
         screen.title("Speed-up", "on n of its N pods, a job runs at speed(n) / speed(N)")
         screen.table(("pods", *shown["speeds"]), [("speed", *map(figure, shown["speeds"].values()))])
 
 
-def _print_changed_switches(screen: Screen, changed: dict[str, dict[str, bool | float]]) -> None:
+def _print_changed_switches(screen: Screen, changed: dict[str, dict[str, bool | float]], other: str) -> None:
     def word(value: bool | float) -> str:
         return ("off", "on")[value] if isinstance(value, bool) else f"{value:g}"
 
-    screen.title("How it differs from edl", _SET_SWITCH)
-    rows = [(name, word(each["value"]), word(each["in_edl"])) for name, each in changed.items()]
-    screen.table(("switch", "here", "edl"), rows)
+    screen.title(f"How it differs from {other}", _SET_SWITCH)
+    rows = [(name, word(each["value"]), word(each[f"in_{other}"])) for name, each in changed.items()]
+    screen.table(("switch", "here", other), rows)
 
 
 def _print_differences(screen: Screen, shown: dict[str, Any]) -> None:

@@ -53,7 +53,7 @@ class Edl(SchedulerConfig):
         changed = {
             name: {"value": own[name], "in_edl": usual} for name, usual in upstream.items() if own[name] != usual
         }
-        return {"changed_switches": changed, "warnings": self.overruled}
+        return {"compared_with": "edl", "changed_switches": changed, "warnings": self.overruled}
 
     @property
     def switches(self) -> dict[str, str]:
