@@ -127,7 +127,13 @@ def implied_by(tables: Mapping[str, Table]) -> PolicyChoice | None:
     """The policy that an import recorded, or else Kueue if there are Kueue objects."""
     for table in (table for table in tables.values() if POLICY_KEY in table.metadata):
         return implied_by_file(parse_json(table.metadata[POLICY_KEY], f"{table.path}: {POLICY_KEY}").value, table.path)
-    return implied_by_file("kueue", tables["objects"].path) if "objects" in tables else None
+    objects = tables.get("objects")
+    return implied_by_file("kueue", objects.path) if objects and _has_kueues(objects) else None
+
+
+def _has_kueues(objects: Table) -> bool:
+    cells = objects.collect(objects.scan.select("origin", pl.col(pl.String))).frame.drop("origin")
+    return any(column.str.contains("kueue.x-k8s.io/v", literal=True).any() for column in cells)
 
 
 def read_tables(tables: Mapping[str, Table], ids: pl.Series, how: Reading, is_first: bool) -> RawTrace:

@@ -18,6 +18,7 @@ from lab.formats.kubernetes.core import MODEL_LABELS
 from lab.formats.kubernetes.inventory import Inventory
 from lab.formats.kubernetes.kinds import JOB_KINDS, reader_of
 from lab.formats.kubernetes.manifests import Manifest, is_manifest, items_of, manifests_in
+from lab.formats.kubernetes.namespaces import QUEUE_ANNOTATION
 from lab.formats.kubernetes.other_kinds import fields_of
 from lab.formats.kubernetes.sections import Omission, Section
 from lab.formats.python_policies import is_python
@@ -109,18 +110,23 @@ def of_manifest(manifest: Manifest) -> Values:
 
 def _name_of(manifest: Manifest) -> str:
     name, namespace = (manifest.body.place.at("metadata", key).value for key in ("name", "namespace"))
-    is_unique = manifest.kind != "LocalQueue" and (reader_of(manifest) or not namespace)
+    is_unique = manifest.kind not in ("LocalQueue", "LimitRange", "ResourceQuota") and (
+        reader_of(manifest) or not namespace
+    )
     name = name if isinstance(name, str) else ""
     return name if is_unique else f"{namespace or 'default'}/{name}"
 
 
 def _of_metadata(body: Place, keys: Keys) -> Values:
-    """Any label of a node may be selected, but it is free text too."""
-    if keys[0] == "Node":
+    """Any label of a node or a namespace may be selected, but it is free text too."""
+    if keys[0] in ("Node", "Namespace"):
         for inner, own in children(body.at("metadata", "labels"), (*keys, "metadata", "labels")):
             yield from shown(inner, own) if own[-1] in MODEL_LABELS else [(own, hidden(inner))]
     for inner, own in children(body.at("metadata", "annotations"), (*keys, "metadata", "annotations")):
-        yield from [(own, hidden(inner))] if own[-1].startswith("lab/") else []
+        if (keys[0], own[-1]) == ("Namespace", QUEUE_ANNOTATION):
+            yield from shown(inner, own)
+        elif own[-1].startswith("lab/"):
+            yield own, hidden(inner)
 
 
 def _read(place: Place, path: _Path, keys: Keys, record: _Record) -> Values:

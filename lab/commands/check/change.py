@@ -69,7 +69,7 @@ def of_edit(edit: Difference, sides: Sides, pair: Pair) -> Caveat | None:
 
 def _cause(edit: Difference, sides: Sides, pair: Pair) -> Cause | None:
     kind = edit.keys[0]
-    if (kind, *edit.keys[2:]) == ("Namespace", "metadata", "name"):
+    if (kind, *edit.keys[2:]) == ("Namespace",):
         return None if edit.after else _of_deleted_namespace(edit.keys[1], sides)
     if any(each and each.unmodelled for each in (edit.before, edit.after)):
         return _of_unmodelled(edit, pair)

@@ -15,6 +15,7 @@ from lab.formats.kubernetes.sections import Omission
 from lab.formats.raw_trace import PriorityClass, Row
 from lab.model.kueue import table
 from lab.model.kueue.objects import CLUSTER_QUEUE, COHORT, LOCAL_QUEUE, Cohort, LocalQueue
+from lab.model.namespaces import NAMESPACE_KINDS
 
 Places = Mapping[str, Place]
 """Where the manifest says what becomes a column, or the columns with a prefix."""
@@ -160,6 +161,8 @@ class KueueObject:
     manifest: Manifest
     name: str
     value: table.Object
+    stored: Row | None = None
+    """What a table keeps of a Namespace, or of an object in it that is not Kueue's."""
 
     @property
     def parent(self) -> str | None:
@@ -182,10 +185,11 @@ class KueueObject:
     def cells(self) -> Row:
         kind, body = self.manifest.kind, self.manifest.body.written
         names = {"name": self.manifest.name} | ({"namespace": self.manifest.namespace} if "/" in self.name else {})
-        spec = {key: value if key in _OF_KUEUE else value and "..." for key, value in (body.get("spec") or {}).items()}
+        written = {} if self.stored else body.get("spec") or {}
+        spec = {key: value if key in _OF_KUEUE else value and "..." for key, value in written.items()}
         manifest = {"apiVersion": self.manifest.version, "kind": kind, "metadata": names, "spec": spec or None}
         row = {"kind": kind, "name": self.name, "parent": self.parent, "spec": table.as_text(kind, self.value)}
-        return row | {"manifest": json.dumps(manifest)}
+        return row | {"manifest": json.dumps(self.stored or manifest)}
 
 
 @dataclass(frozen=True)
@@ -217,6 +221,10 @@ class Inventory:
     omissions: list[Omission] = field(default_factory=list)
     """Those that belong to no job and no queue."""
     skipped: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def kueue_objects(self) -> list[KueueObject]:
+        return [each for each in self.objects if each.manifest.kind not in NAMESPACE_KINDS]
 
     def add(self, other: "Inventory") -> None:
         for name, found in vars(other).items():

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from lab.formats.kubernetes import core, jobset, kubeflow, kueue, paddle, snapshots, volcano
+from lab.formats.kubernetes import core, jobset, kubeflow, kueue, namespaces, paddle, snapshots, volcano
 from lab.formats.kubernetes.inventory import Inventory
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.sections import Omission
@@ -14,6 +14,7 @@ from lab.model.errors import InputError, quoted
 
 READERS: dict[tuple[str, str], Callable[[Manifest, Inventory], None]] = {
     **core.KINDS,
+    **namespaces.KINDS,
     **volcano.KINDS,
     **kueue.KINDS,
     **paddle.KINDS,
@@ -24,7 +25,7 @@ READERS: dict[tuple[str, str], Callable[[Manifest, Inventory], None]] = {
 """By API group and kind."""
 
 JOB_KINDS = ("Job", "PodGroup", "Workload", "TrainingJob", "JobSet", "Pod", *kubeflow.JOB_KINDS)
-_NAMESPACED = (*JOB_KINDS, "ConfigMap", "LocalQueue")
+_NAMESPACED = (*JOB_KINDS, "ConfigMap", "LocalQueue", "LimitRange", "ResourceQuota")
 _LIKENESS = 0.8
 _UNRELATED_CORE = ("Service", "ServiceAccount", "Secret", "Endpoints", "PersistentVolume", "PersistentVolumeClaim")
 _RELATED_GROUPS = {group for group, _ in READERS} | {"apps", "ray.io", "resource.k8s.io"}
@@ -52,7 +53,8 @@ def _read(manifest: Manifest, found: Inventory, seen: dict[tuple[object, ...], M
     if (reader := reader_of(manifest)) is None:
         found.unknown.append(manifest)
         return
-    if reader is not kueue.read_configuration and not manifest.is_unnamed:
+    # Charts that share a Namespace each declare it.
+    if reader not in (kueue.read_configuration, namespaces.read_namespace) and not manifest.is_unnamed:
         identity = (reader, manifest.kind, manifest.kind in _NAMESPACED and manifest.namespace, manifest.name)
         if (first := seen.setdefault(identity, manifest)) is not manifest:
             raise manifest.name_place.error(

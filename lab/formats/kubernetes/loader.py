@@ -123,10 +123,10 @@ class Loader:
         return found
 
     def _add_objects(self, found: Inventory, change: Row) -> None:
+        self.queues.update(name for each in found.kueue_objects for name in (each.name, each.manifest.name))
         for each in found.objects:
             spec = each.manifest.body.place.at("spec")
             self.tables.objects.add(self.trace, change | each.cells, _locator(each.manifest, {"parent": spec}))
-            self.queues |= {each.name, each.manifest.name}
             for omission in each.manifest.body.omissions:
                 self.tables.pass_over(replace(omission, part_of=each.part_of), self.trace, queue=each.queue)
 

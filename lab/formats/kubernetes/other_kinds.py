@@ -34,9 +34,6 @@ _OF_PODS = (
     *("schedulerName", "topologySpreadConstraints", "resourceClaims"),
 )
 _OF_NODES = ("nodeSelector", "affinity", "tolerations", "args")
-_COUNTS_PODS = re.compile(
-    r"(requests\.|limits\.)(?!storage$).*|cpu|memory|hugepages-.*|ephemeral-storage|.*(pod|job|workload).*"
-)
 _CONFIGURES = re.compile(
     r"^[^#\n]*(KubeSchedulerConfiguration|config\.kueue\.x-k8s\.io|\b(tiers|timeSlicing|mig-configs|resourceGroups):)",
     re.MULTILINE,
@@ -59,7 +56,7 @@ def omissions_of(manifest: Manifest, verb: str) -> list[Omission]:
     fields = [each for each in fields_of(manifest) if each.is_in_force]
     if not fields:
         return []
-    if manifest.kind in ("ConfigMap", "Namespace"):
+    if manifest.kind == "ConfigMap":
         return [Omission(f"{manifest.kind} key {quoted(each.place.keys[-1])}") for each in fields]
     omission = unknown_kind(manifest, verb)
     if manifest.kind in _WITH_PODS and not omission.looks_meant and not any(_tags(manifest.body.place)):
@@ -86,14 +83,6 @@ def fields_of(manifest: Manifest) -> list[Field]:
         return []
     if kind == "ConfigMap":
         return [Field(each) for each in _inside(body.at("data")) if _CONFIGURES.search(str(each.value))]
-    if kind == "Namespace":
-        placing = (each for each in _inside(body.at("metadata", "annotations")) if _places_pods(str(each.keys[-1])))
-        itself = Field(body.at("metadata", "name"), is_in_force=False, only_if_removed=True)
-        return [*map(Field, placing), itself, Field(body.at("metadata", "labels"), False, "namespaceselector")]
-    if kind == "ResourceQuota":
-        hard = [each for each in _inside(body.at("spec", "hard")) if _COUNTS_PODS.fullmatch(str(each.keys[-1]))]
-        scopes = [each for each in _inside(body.at("spec")) if each.keys[-1] != "hard"]
-        return list(map(Field, hard + scopes if hard else ()))
     if kind in _WITH_PODS:
         return _of_pods(manifest)
     own = [each for each in _inside(body) if each.keys[-1] not in ("apiVersion", "kind", "metadata", "status")]
@@ -117,10 +106,6 @@ def _of_pods(manifest: Manifest) -> list[Field]:
     if not (tags or _asked_for(body) or (manifest.kind in JOB_KINDS and not any(_found(body, ("containers",))))):
         return []
     return [*map(Field, (*tags, *_found(body.at("spec"), _OF_PODS)))] or [Field(body.at("kind"))]
-
-
-def _places_pods(annotation: str) -> bool:
-    return speaks_to_a_scheduler(annotation) or annotation.endswith(("/node-selector", "Tolerations"))
 
 
 def _tags(body: Place) -> Iterator[Place]:

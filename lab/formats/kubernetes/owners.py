@@ -19,7 +19,7 @@ def with_their_pods(found: Inventory, is_snapshot: bool) -> tuple[list[Job], lis
     """Returns the jobs, and the other pods: those of DaemonSets and, in a snapshot, those that are in no queue."""
     jobs, parents = _without_children(found.jobs)
     positions = {_key(job): index for index, job in enumerate(jobs)}
-    has_queues = bool(found.queues or found.objects or found.groups or found.workloads)
+    has_queues = bool(found.queues or found.kueue_objects or found.groups or found.workloads)
     own: dict[int, list[LivePod]] = {}
     groups: dict[object, list[LivePod]] = {}
     others = []

@@ -18,6 +18,7 @@ from lab.model.errors import InputError, quoted
 from lab.model.kueue import table
 from lab.model.kueue.objects import CLUSTER_QUEUE, COHORT, FLAVOR, LOCAL_QUEUE, Cell, Cohort, Key, Objects, Tree
 from lab.model.kueue.plain import COHORT_PREFIX, PlainQueue, lost, plain_queue
+from lab.model.namespaces import NAMESPACE
 from lab.model.trace import DEFAULT_QUEUE
 
 _KEY = ["trace", "name"]
@@ -133,7 +134,7 @@ class _Story:
     def _apply(self, rows: Sequence[Row]) -> None:
         for row in rows:
             kind, name, origin = row["kind"], row["name"], row["origin"]
-            if row["at"] is None and (kind, name) in self._origins and row["set"] is None:
+            if row["at"] is None and (kind, name) in self._origins and row["set"] is None and kind != NAMESPACE:
                 first = self._locate(self._origins[kind, name], "name")
                 raise self._error(origin, "name", f"the {kind} {quoted(name)} is also at {first}; rename or remove one")
             before = self._state.local_queues.get(name) if kind == LOCAL_QUEUE else None

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from lab.model.labels import EVERYTHING, Selector
+from lab.model.namespaces import LimitRange, Namespace, ResourceQuota
+
 FLAVOR, COHORT, CLUSTER_QUEUE, LOCAL_QUEUE = "ResourceFlavor", "Cohort", "ClusterQueue", "LocalQueue"
 
 UNLIMITED = 2**61
@@ -86,6 +89,8 @@ class Rules:
 @dataclass(frozen=True)
 class ClusterQueue(Cohort):
     rules: Rules = Rules()
+    namespace_selector: Selector | None = EVERYTHING
+    """None matches no namespace."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +108,9 @@ class Objects:
     cohorts: Mapping[str, Cohort] = field(default_factory=dict)
     cluster_queues: Mapping[str, ClusterQueue] = field(default_factory=dict)
     local_queues: Mapping[str, LocalQueue] = field(default_factory=dict)  # by NAMESPACE/NAME
+    namespaces: Mapping[str, Namespace] = field(default_factory=dict)
+    limit_ranges: Mapping[str, LimitRange] = field(default_factory=dict)  # these two by NAMESPACE/NAME too
+    resource_quotas: Mapping[str, ResourceQuota] = field(default_factory=dict)
 
 
 History = Sequence[Objects]

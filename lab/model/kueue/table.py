@@ -1,7 +1,8 @@
 """Objects as the rows of `Trace.objects`."""
 
 import functools
-from collections.abc import Iterable
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -19,13 +20,30 @@ from lab.model.kueue.objects import (
     LocalQueue,
     Objects,
 )
+from lab.model.namespaces import LIMIT_RANGE, NAMESPACE, RESOURCE_QUOTA, LimitRange, Namespace, ResourceQuota
 
-Object = Flavor | Cohort | LocalQueue
+Object = Flavor | Cohort | LocalQueue | Namespace | LimitRange | ResourceQuota
 SCHEMA = {"trace": pl.Int64, "at": pl.Int64, **dict.fromkeys(("kind", "name", "spec", "queue"), pl.String)}
-FIELDS = {FLAVOR: "flavors", COHORT: "cohorts", CLUSTER_QUEUE: "cluster_queues", LOCAL_QUEUE: "local_queues"}
+FIELDS = {
+    FLAVOR: "flavors",
+    COHORT: "cohorts",
+    CLUSTER_QUEUE: "cluster_queues",
+    LOCAL_QUEUE: "local_queues",
+    NAMESPACE: "namespaces",
+    LIMIT_RANGE: "limit_ranges",
+    RESOURCE_QUOTA: "resource_quotas",
+}
 """Where `Objects` has each kind."""
 
-_TYPES = {FLAVOR: Flavor, COHORT: Cohort, CLUSTER_QUEUE: ClusterQueue, LOCAL_QUEUE: LocalQueue}
+_TYPES = {
+    FLAVOR: Flavor,
+    COHORT: Cohort,
+    CLUSTER_QUEUE: ClusterQueue,
+    LOCAL_QUEUE: LocalQueue,
+    NAMESPACE: Namespace,
+    LIMIT_RANGE: LimitRange,
+    RESOURCE_QUOTA: ResourceQuota,
+}
 
 
 @functools.cache
@@ -48,3 +66,10 @@ def with_rows(before: Objects, at: int, rows: Iterable[dict[str, Any]]) -> Objec
     for row in rows:
         kinds[FIELDS[row["kind"]]][row["name"]] = from_text(row["kind"], row["spec"])
     return replace(before, at=at, **kinds)
+
+
+def states_of(rows: Iterable[dict[str, Any]]) -> Iterator[Objects]:
+    """One trace's objects at the start, and after each time at which some change."""
+    state, steps = Objects(), itertools.groupby(itertools.chain([{"at": None}], rows), lambda row: row["at"])
+    for at, step in steps:
+        yield (state := with_rows(state, at or 0, (row for row in step if "spec" in row)))

@@ -10,6 +10,7 @@ from typing import Any
 
 from lab.formats.kubernetes.controllers import KUEUE_CONFIG_GROUP, KUEUE_DATA_KEY
 from lab.formats.kubernetes.kueue import GROUP
+from lab.formats.kubernetes.namespaces import manifest_of
 from lab.formats.kubernetes.writers import core, values
 from lab.formats.kubernetes.writers.core import Job
 from lab.formats.kubernetes.writers.plan import Plan, manifest
@@ -31,6 +32,7 @@ from lab.model.kueue.objects import (
     Quota,
     Rules,
 )
+from lab.model.namespaces import LimitRange, Namespace, ResourceQuota
 from lab.model.policy import Policy
 from lab.model.trace import Row, Trace
 from lab.schedulers.kueue.keys import VERSION
@@ -130,6 +132,8 @@ class KueueWriter(Writer):
         return {"parallelism": pods, "completions": pods, "template": core.pod(self._plan, job, task)}
 
     def _object(self, kind: str, name: str, value: table.Object) -> Body:
+        if isinstance(value, Namespace | LimitRange | ResourceQuota):
+            return manifest_of(kind, name, value)
         if isinstance(value, LocalQueue):
             namespace, _, name = name.partition("/")
             spec = {"clusterQueue": object_name(value.cluster_queue), "stopPolicy": value.stop_policy}
