@@ -45,12 +45,6 @@ def chosen(name):
     return read_policy(named_choice(POLICIES[name]))
 
 
-def may_be_kueues_own(trace):
-    """A negative reservation overruns a cohort. It takes a queue above its limit, and so an edit or a snapshot."""
-    edited, placed = trace.objects.drop_nulls("at")["trace"], trace.jobs["trace"].gather(trace.placed["row"])
-    return pl.col("message").str.contains("takes a cohort above") & pl.col("trace").is_in([*edited, *placed])
-
-
 @pytest.mark.sampled(1)
 @each_policy
 def test_fast_paths_change_no_event_and_no_finding(many, name):
@@ -58,7 +52,7 @@ def test_fast_paths_change_no_event_and_no_finding(many, name):
     events, quick = outcome(many, chosen(name), index_from=1, slice_size=5000)
     assert_same(events, plain)
     assert_frame_equal(quick.violations, replayed.violations, check_row_order=False)
-    assert quick.violations.filter(pl.col("invariant").is_in(NEVER_BROKEN), ~may_be_kueues_own(many)).rows() == []
+    assert quick.violations.filter(pl.col("invariant").is_in(NEVER_BROKEN)).rows() == []
 
 
 @pytest.mark.thorough

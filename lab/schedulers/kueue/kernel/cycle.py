@@ -21,7 +21,7 @@ from lab.schedulers.kueue.kernel.queue_manager import (
     mark_inadmissible,
 )
 from lab.schedulers.kueue.kernel.quota_tree import add_job_usage, add_usage, borrowing_limit, fits, queue_of, spec_of
-from lab.schedulers.kueue.kernel.state import Head, Kueue, Mode, Strategy
+from lab.schedulers.kueue.kernel.state import AssumedUsage, Head, Kueue, Mode, Strategy
 
 
 class Outcome(KernelEnum):
@@ -252,7 +252,17 @@ def _assume(s: Kueue, queue: int, fr: int, amount: int) -> None:
     assumed = s.assumed[s.status.assumed]
     assumed.queue, assumed.fr, assumed.amount = queue, fr, amount
     s.status.assumed += 1
-    add_usage(s, queue, fr, amount)
+    _book(s, assumed, TAKE)
+
+
+@kernel
+def _book(s: Kueue, assumed: AssumedUsage, sign: int) -> None:
+    """A queue above its borrowing limit reserves a negative amount, which never reaches its cohort."""
+    if assumed.amount >= 0:
+        add_usage(s, assumed.queue, assumed.fr, sign * assumed.amount)
+    else:
+        s.tree.usage[assumed.queue][assumed.fr] += sign * assumed.amount
+        s.quota_nodes[assumed.queue].has_share = False
 
 
 @kernel
@@ -260,7 +270,7 @@ def _apply_decisions(s: Kueue) -> int:
     """Evicts and admits, and returns how many jobs that was. Victims go first, since a head may need their quota."""
     status = s.status
     for index in range(status.assumed):
-        add_usage(s, s.assumed[index].queue, s.assumed[index].fr, -s.assumed[index].amount)
+        _book(s, s.assumed[index], GIVE)
     for index in range(status.evicted):
         job = s.evicted[index]
         preemptor, s.jobs[job].preemptor = s.jobs[job].preemptor, NONE

@@ -1,10 +1,8 @@
-# Shrunk from a random scenario of the tests; `lab fuzz` does not find it in a million traces.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: kueue-negative-reservation
+name: negative-reservation
 about: >-
   The cohort has 4 GPUs, of which queue a uses 3. Then a's borrowing limit is cut to 0, so it is 2 over. Its next job
-  cannot preempt, and reserves what is left of its limit: -2. For the rest of that cycle the cohort seems to have 3 GPUs
-  free, and b and c are both admitted to the last one. The three jobs have to be heads in one cycle.
+  cannot preempt, and reserves what is left of its limit: -2. That lowers only a's own usage, and not the
+  cohort's, so just one of b and c is admitted to the last GPU. Kueue v0.19.2 does the same.
 policy: kueue
 nodes:
   - {name: node, resources: {gpu: 8}}
@@ -62,5 +60,5 @@ changes:
             - coveredResources: [nvidia.com/gpu]
               flavors: [{name: default, resources: [{name: nvidia.com/gpu, nominalQuota: 1, borrowingLimit: 0}]}]
 expect:
-  - {at: 20, running: {running: 1, next: 0, of-b: 1, of-c: 1}}
-  - {violates: [no-queue-overuse]}
+  - {at: 20, running: {running: 1, next: 0, of-b: 1, of-c: 0}}
+  - {holds: [no-queue-overuse]}
