@@ -125,19 +125,28 @@ class Confirmation:
 
 
 @dataclass(frozen=True)
+class Refused:
+    """In place of a confirmation: the real system refuses the input, so there is nothing to run."""
+
+    fix: str
+
+
+@dataclass(frozen=True)
 class Candidate:
     """A problem that a rule suspects. It becomes a finding only if one of its confirmations passes."""
 
     rule: str
     location: SourceLocation
     cause: str
-    confirmations: Confirmation | Iterable[list[Confirmation]]
+    confirmations: Confirmation | Iterable[list[Confirmation]] | Refused
     """One confirmation, or rounds of them. No further round is run once one has passed."""
     topic: str = ""
     """Tells apart the findings of one rule on one line."""
 
     @property
     def rounds(self) -> Iterable[list[Confirmation]]:
+        if isinstance(self.confirmations, Refused):
+            return []
         return [[self.confirmations]] if isinstance(self.confirmations, Confirmation) else self.confirmations
 
     @property

@@ -6,7 +6,7 @@ Every scalar stays the text that was written: a queue may be called `no` or `1.1
 import gc
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,12 +28,16 @@ _MERGE = "<<"
 _SMALL_FILE = 2**18
 _PARSED_AT_ONCE = 2**27  # bytes; the quicker parser hears no Ctrl-C, and takes most of a second for so many
 _MANY_OBJECTS = 500_000
+_TYPED = re.compile(r"[-+]?[0-9.][0-9.e+-]*|true|false|yes|no|on|off|[tfyn]", re.IGNORECASE)
+_MOST_QUOTED = 100  # in one mapping
 _BLANKS = re.compile(r"\s*")
 _ESCAPE = re.compile(r"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.IGNORECASE)
 
 
 class Keyed(dict[str, Any]):
     lines: dict[Key, int]
+    in_quotes: Set[str] = frozenset()
+    """The keys whose values are a number or a truth in quotes, which a reader with types takes for text."""
 
 
 class Listed(list[Any]):
@@ -223,6 +227,11 @@ class _Open:
     size: int = 1
     key: str | None = None
 
+    def note_quotes(self, text: str) -> None:
+        mapping = self.value
+        if self.key and isinstance(mapping, Keyed) and len(mapping.in_quotes) < _MOST_QUOTED and _TYPED.fullmatch(text):
+            mapping.in_quotes = {*mapping.in_quotes, self.key}
+
 
 class _Builder:
     """Builds values from YAML events. PyYAML's own composer limits neither depth nor the expansion of aliases."""
@@ -240,6 +249,8 @@ class _Builder:
             if isinstance(event, yaml.ScalarEvent):
                 is_null = event.implicit[0] and event.value in _NULLS
                 value, size, anchor = None if is_null else event.value, 1, event.anchor
+                if event.style and self.stack and self.stack[-1].key is not None:
+                    self.stack[-1].note_quotes(event.value)
             elif isinstance(event, yaml.CollectionStartEvent):
                 self._open(Keyed() if isinstance(event, yaml.MappingStartEvent) else Listed(), line, event.anchor)
                 continue

@@ -21,7 +21,7 @@ class Finding:
     mend_confirmed: bool
     """Whether the scenario was also run with the fix, which removed the harm."""
     scenario: str
-    """The path of its file."""
+    """The path of its file. It is empty for input that the real system refuses, which needs no run."""
     scenario_text: str
 
     @property

@@ -97,14 +97,16 @@ def print_lint(result: LintResult) -> None:
         screen.line((f"{finding.file}:{finding.line}: ", "bold"), (finding.rule, "bold red"))
         screen.line(f"  {finding.problem}")
         screen.line(("  mend: ", "dim"), finding.mend)
-        screen.line(("  see:  ", "dim"), finding.scenario)
+        if finding.scenario:
+            screen.line(("  see:  ", "dim"), finding.scenario)
         screen.line()
     under = ", ".join(result.policies)
     if result.ok:
         screen.line((f"No findings under {under}", "green"))
     else:
         findings = counted(len(result.found), "finding")
-        screen.line((f"{findings} under {under}", "bold red"), "; `lab check` repeats each")
+        repeat = "; `lab check` repeats each" if all(each.scenario for each in result.found) else ""
+        screen.line((f"{findings} under {under}", "bold red"), repeat)
 
 
 MOST_LINES = 30

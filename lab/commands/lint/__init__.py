@@ -43,7 +43,7 @@ def lint(
     proofs = verifier.confirm([each for context in contexts for each in _candidates(context, warnings)])
     firsts = {each.candidate.identity: each for each in reversed(proofs)}
     proofs = sorted(firsts.values(), key=lambda each: each.candidate.identity)
-    paths = store.keep([(each.candidate.rule, each.text) for each in proofs])
+    paths = iter(store.keep([(each.candidate.rule, each.text) for each in proofs if each.text]))
     findings = (
         Finding(
             rule=each.candidate.rule,
@@ -52,10 +52,10 @@ def lint(
             problem=each.problem,
             mend=each.fix,
             mend_confirmed=each.is_fix_confirmed,
-            scenario=str(path),
+            scenario=str(next(paths)) if each.text else "",
             scenario_text=each.text,
         )
-        for each, path in zip(proofs, paths, strict=True)
+        for each in proofs
     )
     policies = dict.fromkeys(context.policy.name for context in contexts)
     return LintResult(tuple(findings), tuple(policies), tuple(dict.fromkeys(warnings + verifier.warnings)))

@@ -9,7 +9,7 @@ from pathlib import Path
 from lab.commands.batches import check_seed, check_threads, replay_with_events
 from lab.commands.check.runs import by_trace
 from lab.commands.inputs import BatchRequest
-from lab.diagnosis.candidates import Candidate, Confirmation, Reproducer, RunOutcome
+from lab.diagnosis.candidates import Candidate, Confirmation, Refused, Reproducer, RunOutcome
 from lab.formats.documents import parse_json
 from lab.formats.edits import edited
 from lab.formats.resolve import resolve
@@ -37,6 +37,7 @@ class Proof:
     fix: str
     is_fix_confirmed: bool
     text: str
+    """The scenario. It is empty for input that the real system refuses."""
 
 
 @dataclass
@@ -52,7 +53,11 @@ class Verifier:
 
     def confirm(self, candidates: Sequence[Candidate]) -> list[Proof]:
         """Returns proofs in the candidates' order. Each round is one batch, since setting up a run is slow."""
-        proofs: dict[int, Proof] = {}
+        proofs = {
+            number: Proof(candidate=each, problem=each.cause, fix=refused.fix, is_fix_confirmed=False, text="")
+            for number, each in enumerate(candidates)
+            if isinstance(refused := each.confirmations, Refused)
+        }
         rounds = {number: iter(each.rounds) for number, each in enumerate(candidates)}
         while confirmations := {number: own for number, left in rounds.items() if (own := next(left, None))}:
             self._run(
