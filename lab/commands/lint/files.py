@@ -22,6 +22,7 @@ from lab.formats.frames import Frames, TraceLike, opened
 from lab.formats.kubernetes.controllers import conf_in, holds_configuration
 from lab.formats.kubernetes.manifests import is_manifest, items_of
 from lab.formats.kubernetes.schedulers import ImpliedPolicy, prevailing
+from lab.formats.kueue.validation import refuse_as_kueue_does
 from lab.formats.python_policies import is_python
 from lab.formats.raw_trace import RawTrace, SourceTable, for_each_trace, trace_ids
 from lab.formats.rendering import KUSTOMIZATIONS, kustomization_in, refuse_chart
@@ -207,6 +208,7 @@ class _Files:
 
     def _add_manifests(self, documents: Sequence[Place]) -> None:
         for each in documents:
+            refuse_as_kueue_does(each)
             if isinstance(each.value, dict) and each.value.get("kind") == "List":
                 self._add_manifests(items_of(each.at("items")))
             elif isinstance(each.value, dict) and (holds_configuration(each) or conf_in(each)):

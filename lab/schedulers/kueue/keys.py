@@ -80,8 +80,25 @@ class QueueDefaults(Entry):
     )
 
 
+class Transformation(Entry):
+    input: fields.Name | None = optional("The resource that a pod asks for.")
+    strategy: Annotated[str, one_of("Retain", "Replace")] | None = optional("Whether it counts too. Default: Retain.")
+    multiplyBy: fields.Text | None = optional("Another resource of the pod, whose amount multiplies the outputs.")
+    outputs: fields.Labels | None = optional("How much of each resource counts for one of the input.")
+
+
+class Resources(Entry):
+    excludeResourcePrefixes: list[fields.Text] | fields.Text | None = optional("Resources that need no quota.")
+    transformations: list[Transformation] | None = optional("Resources that count as others in the quotas.")
+    quotaCheckStrategy: Annotated[str, one_of("BlockUndeclared", "IgnoreUndeclared")] | None = optional(
+        "The lab models only BlockUndeclared."
+    )
+    deviceClassMappings: list[Any] | None = optional(_NOT_MODELLED)
+
+
 class KueueKeys(Entry):
     version: Annotated[Any, fields.read_later(json_schema.one_of(_SPELLINGS))] | None = optional("Its one version.")
     fairSharing: FairSharing | Boolean | None = optional("Queues that borrow least for their weight go first.")
     waitForPodsReady: WaitForPodsReady | Boolean | None = optional("Evicts a job whose pods do not start in time.")
+    resources: Resources | None = optional("What a pod's request counts for in the quotas.")
     queue_defaults: QueueDefaults | None = optional("The fields of a ClusterQueue's spec that plain queues get.")

@@ -7,12 +7,14 @@ from typing import Any
 
 from lab.formats import fields
 from lab.formats.compared_values import Keys, Values, children, hidden, shown
-from lab.formats.documents import Place, parse_yaml
-from lab.formats.kubernetes.controllers import KUEUE_DATA_KEY, KUEUE_RELEASES, holds_configuration
+from lab.formats.documents import Place
+from lab.formats.kubernetes.controllers import KUEUE_DATA_KEY, KUEUE_RELEASES
 from lab.formats.kubernetes.sections import Section, boolean, choice, duration, listing, parsed, whole
+from lab.formats.kueue.configuration import configuration_in, read_resources
 from lab.formats.kueue.specs import api_version, read_rules
 from lab.model.errors import quoted, suggestion
 from lab.model.kueue.objects import Rules
+from lab.model.kueue.resources import Resources
 from lab.model.policy import SchedulerConfig, Traits
 from lab.model.units import MINUTE, SECOND
 from lab.schedulers.kueue.keys import STRATEGIES, VERSION, KueueKeys
@@ -39,6 +41,7 @@ class Configuration(SchedulerConfig):
     backoff_base: int = 60 * SECOND
     backoff_max: int = 3600 * SECOND
     ages_from_eviction: bool = True
+    resources: Resources = field(default_factory=Resources)
     unmodelled: tuple[str, ...] = field(default=(), compare=False)
     """The settings that the lab passes over."""
 
@@ -84,6 +87,7 @@ class Configuration(SchedulerConfig):
         return {
             "fairSharing": {"preemptionStrategies": list(self.strategies)} if self.strategies else None,
             "queue_defaults": self.queue_defaults.as_written(),
+            "resources": self.resources.as_written() or None,
             "waitForPodsReady": waiting,
         }
 
@@ -96,24 +100,13 @@ HARMLESS = (
     *("clientConnection", "internalCertManagement", "pprofBindAddress", "integrations", "objectRetentionPolicies"),
     *("queueVisibility", "visibilityServer", "tls"),
 )
+_V1BETA1_TIMEOUT = 5 * MINUTE
+_OF_PODS_READY = ("pods_ready_timeout", "recovery_timeout", "backoff_base", "backoff_max", "ages_from_eviction")
 _seconds = whole(0, 2**31 - 1)
 
 
 def _not_modelled(version: str) -> str:
     return f"{quoted(version)} is not modelled; the only modelled version of Kueue is kueue-{VERSION}"
-
-
-def _configuration_in(place: Place) -> Place | None:
-    if not holds_configuration(place):
-        return None
-    text = place.at("data", KUEUE_DATA_KEY)
-    if text.value is None:
-        return place
-    # The empty lines make those of the text count as they do in the file, if it is written as a block.
-    documents = parse_yaml("\n" * (text.line or 0) + parsed(text, fields.text), place.file)
-    if len(documents) != 1 or documents[0].value is None:
-        raise text.error("this is not one document; write Kueue's Configuration here")
-    return documents[0]
 
 
 def read_configuration(given: Given) -> Configuration:
@@ -124,6 +117,8 @@ def read_configuration(given: Given) -> Configuration:
     for layer in given.layers:
         body = Section(layer.place, [])
         is_v1beta1 = layer.is_native and api_version(body.place.at("apiVersion")) == "v1beta1"
+        if is_v1beta1:  # only v1beta2 waits for pods by default
+            found = replace(found, pods_ready_timeout=None, recovery_timeout=None)
         for key, read in _READERS.items():
             if key in body.written:
                 found = _with_key(found, read, body.place.at(key), is_v1beta1)
@@ -138,7 +133,7 @@ def _with_key(
     found: Configuration, read: Callable[[Configuration, Section, bool], Configuration], place: Place, is_v1beta1: bool
 ) -> Configuration:
     """As Kueue does, refuses a key that is not known."""
-    is_switch = isinstance(place.value, str | bool) and read is not _with_queue_defaults
+    is_switch = isinstance(place.value, str | bool) and read in (_with_fair_sharing, _with_pods_ready)
     section = Section(replace(place, value={"enable": parsed(place, boolean)}) if is_switch else place, [])
     found = read(found, section, is_v1beta1)
     section.refuse_unread()
@@ -169,12 +164,25 @@ def _with_queue_defaults(found: Configuration, section: Section, _: bool) -> Con
     return replace(found, queue_defaults=read_rules(section, base.queue_defaults))
 
 
+def _with_resources(found: Configuration, section: Section, _: bool) -> Configuration:
+    resources = read_resources(section, Resources() if section.place.value is None else found.resources)
+    if section.get("quotaCheckStrategy", choice("BlockUndeclared", "IgnoreUndeclared")) == "IgnoreUndeclared":
+        found = _passing_over(found, "resources.quotaCheckStrategy")
+    if section.get("deviceClassMappings", listing):
+        found = _passing_over(found, "resources.deviceClassMappings")
+    return replace(found, resources=resources)
+
+
 def _with_pods_ready(found: Configuration, section: Section, is_v1beta1: bool) -> Configuration:
     usual, requeuing = Configuration(), section.section("requeuingStrategy")
     if section.place.value is None:
-        return replace(usual, strategies=found.strategies, queue_defaults=found.queue_defaults)
-    timeout, recovery = section.get("timeout", _timeout), section.get("recoveryTimeout", duration)
-    timeout = timeout or found.pods_ready_timeout or usual.pods_ready_timeout
+        return found if is_v1beta1 else replace(found, **{name: getattr(usual, name) for name in _OF_PODS_READY})
+    timeout, recovery = section.get("timeout", duration), section.get("recoveryTimeout", duration)
+    if timeout == 0 and is_v1beta1 and _is_enabled(section, is_v1beta1):
+        raise section.place.at("timeout").error("Kueue refuses 0 here in v1beta1; write more, or `enable: false`")
+    # Kueue takes a timeout of 0 for none, and gives it the default.
+    default = _V1BETA1_TIMEOUT if is_v1beta1 else usual.pods_ready_timeout
+    timeout = (found.pods_ready_timeout if timeout is None else timeout) or default
     if recovery is None:
         recovery = timeout if found.recovery_timeout == found.pods_ready_timeout else found.recovery_timeout
     base, most = (requeuing.get(key, _seconds) for key in ("backoffBaseSeconds", "backoffMaxSeconds"))
@@ -195,16 +203,9 @@ def _with_pods_ready(found: Configuration, section: Section, is_v1beta1: bool) -
     return replace(found, pods_ready_timeout=timeout, recovery_timeout=recovery or None)
 
 
-def _timeout(written: Any) -> int:
-    if not (timeout := duration(written)):
-        raise ValueError(f"{quoted(written)} leaves pods no time; write more, or `enable: false`")
-    return timeout
-
-
 def _other_settings(body: Section) -> list[str]:
-    paths = [f"{key}.{part}" for key in ("resources", "featureGates") for part in body.section(key).written]
-    paths = [path for path in paths if path != f"featureGates.{NO_WAITING}"]
-    known = (*HARMLESS, *_READERS, "resources", "featureGates")
+    paths = [f"featureGates.{gate}" for gate in body.section("featureGates").written if gate != NO_WAITING]
+    known = (*HARMLESS, *_READERS, "featureGates")
     for key in ("fairsharing", "waitforpodsready"):
         for written in (each for each in body.written if each.lower() == key and each not in known):
             raise body.place.at(written).error(f"unknown key {quoted(written)}; {suggestion(written, known)}")
@@ -218,8 +219,12 @@ def _passing_over(found: Configuration, *paths: str) -> Configuration:
 _READERS = {
     "fairSharing": _with_fair_sharing,
     "queue_defaults": _with_queue_defaults,
+    "resources": _with_resources,
     "waitForPodsReady": _with_pods_ready,
 }
+
+
+_UNREAD = ("blockAdmission", "backoffLimitCount", "quotaCheckStrategy", "deviceClassMappings")
 
 
 def _compare(place: Place, keys: Keys) -> Values:
@@ -227,8 +232,8 @@ def _compare(place: Place, keys: Keys) -> Values:
         if own[-1] in _READERS:
             yield own, hidden(Place(inner.value is not None, inner.file, inner.line))
             for at, value in shown(inner, own):
-                is_unread = at[-1] in ("blockAdmission", "backoffLimitCount")
-                yield at, hidden(value.place, _setting(at[-1])) if is_unread else value
+                unread = next((key for key in at if key in _UNREAD), None)
+                yield at, hidden(value.place, _setting(unread)) if unread else value
         elif own[-1] == "integrations" or own[-1] not in HARMLESS:
             yield own, hidden(inner, _setting(own[-1]))
 
@@ -246,7 +251,7 @@ SETTINGS = Settings(
     defaults=lambda _: {"waive": UNPROMISED},
     native=NativeFormat(
         data_key=KUEUE_DATA_KEY,
-        find=_configuration_in,
+        find=configuration_in,
         as_policy=lambda place, _: {"layers": (Layer(place, is_native=True),)},
         compare=_compare,
     ),
