@@ -1,7 +1,7 @@
 """The lint rules for jobs under any scheduler: those that could not start even on an idle cluster."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,12 +15,23 @@ from lab.formats.kueue.specs import manifests
 from lab.formats.written import Entry, quantities
 from lab.model.errors import nearest, quoted
 from lab.model.kueue.objects import ClusterQueue, Flavor, Objects
-from lab.model.node_matching import may_use, suits
-from lab.model.trace import RESOURCE
+from lab.model.node_matching import (
+    HOSTNAME_LABEL,
+    Constraint,
+    label_keys,
+    may_use,
+    node_names,
+    selects,
+    suits,
+    tolerations_of,
+)
+from lab.model.node_wording import why_closed, wishes_text
+from lab.model.trace import RESOURCE, Row
 from lab.model.units import GPU, MILLI, counted
 
 _NEVER = "it never starts, even on an idle cluster"
 _MOST_KINDS = 6
+_NAMES = ("gpu_models", "node_name")
 
 
 def job_entry(job: Job, **more: str) -> Entry:
@@ -28,8 +39,7 @@ def job_entry(job: Job, **more: str) -> Entry:
         entry = {
             "replicas": task.replicas if task.replicas > 1 else None,
             "requests": quantities(task.requests),
-            "gpu_models": task.gpu_models and task.gpu_models.split("|"),
-            "node_selector": json.loads(task.node_selector or "{}"),
+            **constraint_entry(task.constraint),
         }
         return {key: value for key, value in entry.items() if value}
 
@@ -43,6 +53,12 @@ def job_entry(job: Job, **more: str) -> Entry:
     }
 
 
+def constraint_entry(pod: Constraint) -> Entry:
+    """As a scenario writes it."""
+    documents = {key: json.loads(cell) for key, cell in pod._asdict().items() if cell and key not in _NAMES}
+    return {"gpu_models": pod.gpu_models and pod.gpu_models.split("|"), **documents, "node_name": pod.node_name}
+
+
 def fits_no_node(context: LintContext) -> Iterator[Candidate]:
     for written in context.jobs if context.nodes.height else ():
         job = replace(written, tasks=tuple(_on_its_flavor(context, written, task) for task in written.tasks))
@@ -54,22 +70,26 @@ def fits_no_node(context: LintContext) -> Iterator[Candidate]:
 
 
 def _on_its_flavor(context: LintContext, job: Job, task: Task) -> Task:
-    """Adds a flavor's node labels to the task's selector, if that is the only flavor that it could be given."""
-    selector, queue = json.loads(task.node_selector or "{}"), context.objects.cluster_queues.get(job.queue)
+    """Adds what Kueue would add to the pod: the labels of its only possible flavor, and any flavor's tolerations."""
+    selector, queue = json.loads(task.constraint.node_selector or "{}"), context.objects.cluster_queues.get(job.queue)
+    possible: list[Flavor] = []
     for group in queue.groups if queue else ():
-        flavors = [each for each in group if suits_flavor(context, each, task) and group[each].keys() & task.requests]
-        if len(flavors) == 1:
-            labels = dict(context.objects.flavors.get(flavors[0], Flavor()).labels)
-            selector |= labels if context.selected(labels) else {}  # a flavor without nodes has its own rule
-    return replace(task, node_selector=json.dumps(selector) if selector else None)
+        names = [each for each in group if suits_flavor(context, each, task) and group[each].keys() & task.requests]
+        possible += [context.objects.flavors.get(name, Flavor()) for name in names]
+        if len(names) == 1 and context.selected(labels := dict(possible[-1].labels)):  # else another rule finds it
+            selector |= labels
+    tolerations = [each.as_written() for each in tolerations_of(task.constraint, possible)]
+    cells = {"node_selector": selector, "tolerations": tolerations}
+    pod = Constraint.of(task.constraint._asdict() | {key: json.dumps(own) for key, own in cells.items() if own})
+    return replace(task, constraint=pod)
 
 
 def suits_flavor(context: LintContext, flavor: str, task: Task) -> bool:
-    return suits(context.objects.flavors.get(flavor, Flavor()), task.gpu_models, task.node_selector, task.node_rules)
+    return suits(context.objects.flavors.get(flavor, Flavor()), task.constraint)
 
 
 def _matching(context: LintContext, task: Task) -> NDArray[np.bool_]:
-    return may_use(context.node_index, task.gpu_models, task.node_selector)
+    return may_use(context.node_index, task.constraint)
 
 
 def _room(context: LintContext, task: Task) -> NDArray[np.int64]:
@@ -89,13 +109,17 @@ def _shortages(context: LintContext, job: Job, rooms: list[NDArray[np.int64]]) -
         if room.sum() >= task.needed:
             continue
         size = " and ".join(amount_text(amount, resource) for resource, amount in task.requests.items())
-        wishes = [f"{key}={value}" for key, value in json.loads(task.node_selector or "{}").items()]
-        if task.gpu_models:
-            wishes.append(f"a GPU model of {task.gpu_models}")
-        among = f" with {', '.join(wishes)}" if wishes else ""
-        matching = context.nodes.filter(_matching(context, task))
-        if not matching.height:
+        among = f" with {wishes}" if (wishes := wishes_text(task.constraint)) else ""
+        matching, selected = (
+            context.nodes.filter(_matching(context, task)),
+            selects(context.node_index, task.constraint),
+        )
+        if not selected.any():
             yield f"{name} needs a node{among}, and there is none"
+        if closed := why_closed(context.node_index, selected, task.constraint):
+            if not matching.height:
+                yield f"{name} can use no node{among}: {closed}"
+            among += " that it may use"
         for resource, amount in task.requests.items():
             if (most := int(matching[RESOURCE + resource].to_numpy().max())) < amount:
                 asked, there = amount_text(amount, resource), amount_text(most, resource)
@@ -112,28 +136,39 @@ def _shortages(context: LintContext, job: Job, rooms: list[NDArray[np.int64]]) -
 
 def _alone(context: LintContext, job: Job, rooms: list[NDArray[np.int64]]) -> Iterator[list[Confirmation]]:
     resources = list(dict.fromkeys(resource for task in job.tasks for resource in task.requests))
-    keys = list(dict.fromkeys(key for task in job.tasks for key in json.loads(task.node_selector or "{}")))
-    has_models = any(task.gpu_models for task in job.tasks)
-    kinds: dict[object, Entry] = {}
+    pods = [task.constraint for task in job.tasks]
+    keys, has_models = label_keys(pods), any(each.gpu_models for each in pods)
+    kinds: dict[object, list[int]] = {}
     rows = context.nodes.select("gpu_model", *(RESOURCE + each for each in resources)).rows()
     is_exact = len(set(rows)) <= _MOST_KINDS
     held = np.transpose(rooms).tolist()
     matches = np.transpose([_matching(context, each) for each in job.tasks]).tolist()
     for number in sorted(range(len(rows)), key=lambda each: rows[each][1:], reverse=True):
-        model, *amounts = rows[number]
-        kind = (*held[number], *matches[number], *(amounts if is_exact else ()))
-        if kind not in kinds:
-            labels = {key: context.labels[number][key] for key in keys if key in context.labels[number]}
-            sizes = quantities(dict(zip(resources, amounts, strict=True)))
-            node = {"name": f"kind-{len(kinds) + 1}", "count": 0, "resources": sizes}
-            kinds[kind] = (
-                node | ({"labels": labels} if labels else {}) | ({"gpu_model": model} if has_models and model else {})
-            )
-        kinds[kind]["count"] = min(kinds[kind]["count"] + 1, job.min_replicas if any(held[number]) else 2)
+        kind = (*held[number], *matches[number], *(rows[number][1:] if is_exact else ()))
+        kinds.setdefault(kind, []).append(number)
+    nodes: list[Entry] = []
+    for numbers in kinds.values():
+        kept = numbers[: job.min_replicas if any(held[numbers[0]]) else 2]
+        entries = [node_entry(context.nodes.row(each, named=True), resources, keys, has_models) for each in kept]
+        is_named = HOSTNAME_LABEL in keys or node_names(pods)
+        nodes += entries if is_named else [entries[0] | {"name": f"kind-{len(nodes) + 1}", "count": len(kept)}]
     story = "The job is alone on the cluster's kinds of node. Those that hold none of its pods are cut down to two."
-    repro = Reproducer(story, context.policy, nodes=list(kinds.values()), jobs=[job_entry(job)])
-    fix = "ask for less or select other nodes, or add nodes that hold it"
+    repro = Reproducer(story, context.policy, nodes=nodes, jobs=[job_entry(job)])
+    fix = "ask for less, select other nodes or tolerate their taints, or add nodes that hold it"
     yield [Confirmation(repro, short_of(job.name, job.min_replicas), _NEVER, fix)]
+
+
+def node_entry(row: Row, resources: Sequence[str], keys: Collection[str], has_model: bool = False) -> Entry:
+    """A node as a scenario writes it, with only these resources and labels."""
+    entry = {
+        "name": row["name"],
+        "resources": quantities({each: row[RESOURCE + each] for each in resources}),
+        "labels": {key: value for key, value in json.loads(row["labels"] or "{}").items() if key in keys},
+        "gpu_model": has_model and row["gpu_model"],
+        "taints": json.loads(row["taints"] or "[]"),
+        "unschedulable": row["unschedulable"],
+    }
+    return {key: value for key, value in entry.items() if value} | ({} if row["ready"] else {"ready": False})
 
 
 def above_plain_quota(context: LintContext) -> Iterator[Candidate]:

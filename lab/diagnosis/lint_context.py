@@ -16,7 +16,7 @@ from lab.formats.rows import Located
 from lab.model.kueue.objects import FLAVOR, Objects
 from lab.model.kueue.plain import PlainQueue, amounts_in
 from lab.model.kueue.table import with_rows
-from lab.model.node_matching import NodeIndex, index_nodes, may_use
+from lab.model.node_matching import CONSTRAINT, Constraint, NodeIndex, index_nodes, with_labels
 from lab.model.policy import Policy
 from lab.model.trace import QUOTAS, RESOURCE, Row, Trace, amount
 from lab.model.units import CPU, GPU, MEMORY, PODS
@@ -46,9 +46,7 @@ class Task:
     needed: int
     """The fewest of its pods with which the job could run."""
     requests: Mapping[str, int]
-    gpu_models: str | None
-    node_selector: str | None
-    node_rules: str | None
+    constraint: Constraint
 
 
 @dataclass(frozen=True)
@@ -111,7 +109,7 @@ class LintContext:
 
     def selected(self, selector: Mapping[str, str]) -> frozenset[int]:
         """The positions of the nodes that have all these labels."""
-        return frozenset(np.flatnonzero(may_use(self.node_index, None, json.dumps(dict(selector)))).tolist())
+        return frozenset(np.flatnonzero(with_labels(self.node_index, selector)).tolist())
 
     @cached_property
     def node_index(self) -> NodeIndex:
@@ -188,7 +186,7 @@ class LintContext:
         """One job of each shape. Jobs that a snapshot has placed are left out, as they run under any policy."""
         jobs = self.trace.jobs
         jobs = jobs.filter(~pl.col("ordinal").is_in(jobs["ordinal"].gather(self.trace.placed["row"]).implode()))
-        keys = ("queue", "replicas", "min_replicas", "task_min_replicas", "gpu_models", "node_selector", "node_rules")
+        keys = ("queue", "replicas", "min_replicas", "task_min_replicas", *CONSTRAINT)
         shape = pl.struct(*(key for key in keys if key in jobs.columns), *map(amount, self.resources)).hash()
         firsts = jobs.group_by("ordinal", maintain_order=True).agg(kind=shape).unique("kind", keep="first")
         tasks: dict[int, list[Row]] = {}
@@ -258,9 +256,7 @@ def _job(rows: list[Row], queue: str) -> Job:
             min_replicas=row["task_min_replicas"],
             needed=max(least - replicas + row["replicas"], row["task_min_replicas"] if has_minima else 0),
             requests={resource: cell for resource, cell in amounts_in(row, "resource").items() if cell},
-            gpu_models=row["gpu_models"],
-            node_selector=row["node_selector"],
-            node_rules=row.get("node_rules"),
+            constraint=Constraint.of(row),
         )
         for row in rows
     )

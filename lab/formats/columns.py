@@ -287,6 +287,27 @@ def _without_nulls(value: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def checked(parse: Callable[[Any], str | None]) -> Reader:
+    """Reads cells that hold a list or a struct, JSON text, or other text that `parse` knows."""
+
+    def read(table: SourceTable, column: str) -> pl.Series:
+        is_nested = table.frame[column].dtype.is_nested()
+        if is_nested:
+            table = table.with_columns(pl.struct(cell=column).struct.json_encode().alias(column))
+
+        def cell(text: str) -> str | None:
+            value: Any = parse_json(text, "").value if text.lstrip().startswith(("{", "[", "null")) else text
+            value = value["cell"] if is_nested else value
+            try:
+                return (value and parse(value)) or None
+            except fields.BadKeyError as error:
+                raise Place(value, "").at(*error.keys).error(str(error)) from None
+
+        return parsed(table, column, cell, pl.String)
+
+    return read
+
+
 class _Pairs(fields.Entry):
     labels: fields.Labels | None = None
     placed: fields.PodCounts | None = None

@@ -171,6 +171,7 @@ def _edit_entries(table: SourceTable, setting: Setting) -> SourceTable:
         new = {"task_min_replicas" if (kind, field) == (TaskEntry, "min_replicas") else field: new.get(field)}
     if setting.value is None and field == "submit":
         new = {field: 0}
+    table = table.completed({name: dtype for name, dtype in raw_trace.OPTIONAL_JOB_COLUMNS.items() if name in new})
     schema = table.frame.schema
     values = {column: pl.lit(cell).cast(schema[column]) for column, cell in new.items()}
     return table.with_columns(

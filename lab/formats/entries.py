@@ -9,14 +9,21 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, create_model
 
-from lab.formats import fields
+from lab.formats import fields, node_rules
 from lab.formats.fields import Amounts, Boolean, Ceilings, Entry, Name, Priority, Text, Time, one_of, optional, whole
 from lab.model import limits
-from lab.model.fields import JOB_FIELDS, NODE_FIELDS, Field, Kind, Source, column_names, written_in
+from lab.model.fields import JOB_FIELDS, NODE_FIELDS, NODE_STATE, Field, Kind, Source, column_names, written_in
 from lab.model.trace import QUOTAS, RESOURCE
 
 AMOUNT_PREFIXES = {"resources": RESOURCE, "requests": RESOURCE} | {quota: f"{quota}:" for quota in QUOTAS}
 JSON_FIELDS = column_names([*NODE_FIELDS, *JOB_FIELDS], Kind.LABELS, Kind.POD_COUNTS)
+DOCUMENTS = {
+    "taints": node_rules.TAINTS,
+    "tolerations": node_rules.TOLERATIONS,
+    "node_affinity": node_rules.REQUIRED_TERMS,
+    "preferred_node_affinity": node_rules.PREFERRED_TERMS,
+}
+"""The form of each field of the kind `DOCUMENT`."""
 
 _TYPES: dict[Kind, Any] = {
     Kind.NAME: Name,
@@ -33,11 +40,17 @@ _NEEDS_A_NAME = ConfigDict(json_schema_extra={"required": ["name"]})
 
 def _entry_with(declared: Iterable[Field]) -> Any:
     """A base class with a key for each of these fields that a scenario can give."""
-    keys: dict[str, Any] = {}
-    for each in written_in(Source.SCENARIO, declared):
-        value: Any = Annotated[int, whole(*each.bounds)] if each.kind == Kind.WHOLE else _TYPES[each.kind]
-        keys[each.key or each.name] = (value | None, optional(each.about))
+    keys: dict[str, Any] = {
+        each.key or each.name: (_type_of(each) | None, optional(each.about))
+        for each in written_in(Source.SCENARIO, declared)
+    }
     return create_model("DeclaredKeys", __base__=Entry, **keys)
+
+
+def _type_of(field: Field) -> Any:
+    if field.kind == Kind.DOCUMENT:
+        return DOCUMENTS[field.name].key_type
+    return Annotated[int, whole(*field.bounds)] if field.kind == Kind.WHOLE else _TYPES[field.kind]
 
 
 class NodeEntry(_entry_with(NODE_FIELDS)):  # type: ignore[misc]
@@ -77,12 +90,17 @@ class JobEntry(_entry_with(each for each in JOB_FIELDS if not (each.per_task and
     tasks: list[TaskEntry] | None = optional("Its kinds of pod, in place of `replicas` and `requests`.", minItems=1)
 
 
+class SetFields(QueueFields, _entry_with(each for each in NODE_FIELDS if each.name in NODE_STATE)):  # type: ignore[misc]
+    """What a change can set: a queue's fields, or a node's."""
+
+
 class ChangeEntry(Entry):
     model_config = ConfigDict(json_schema_extra={"required": ["at"]})
 
     at: Time | None = optional("When it happens: seconds, or a duration like 2h.")
     queue: Name | None = optional("The queue that `set` changes.")
-    set: QueueFields | None = optional("Each field of the queue that is named here is replaced whole.")
+    node: Name | None = optional("The node that `set` changes.")
+    set: SetFields | None = optional("Each field of the queue or node that is named here is replaced whole.")
     cancel: Name | None = optional("The job to cancel.")
     remove_node: Name | None = optional("The node that is lost, with its pods.")
     add_node: NodeEntry | None = optional("A node that joins.")
@@ -99,6 +117,8 @@ def cells(entry: Entry) -> dict[str, Any]:
             row |= {AMOUNT_PREFIXES[field] + resource: amount for resource, amount in value.items()}
         elif isinstance(value, Entry):
             row[field] = entry_as_text(value)
+        elif field in DOCUMENTS:
+            row[field] = value or None
         else:
             row[field] = pairs_as_text(value) if field in JSON_FIELDS else value
     return row

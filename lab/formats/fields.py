@@ -1,8 +1,10 @@
 """The kinds of value that a document can hold, and how a mistake in one is reported."""
 
+import json
 import re
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -10,6 +12,7 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainValidator,
+    TypeAdapter,
     ValidationError,
     ValidationInfo,
     WithJsonSchema,
@@ -17,17 +20,17 @@ from pydantic import (
 )
 
 from lab.formats import json_schema
-from lab.formats.documents import Place
+from lab.formats.documents import Key, Place
 from lab.model import limits, units
 from lab.model.errors import quoted, suggestion
 
 
 class BadKeyError(ValueError):
-    """A problem that belongs to one key of the mapping that is being read."""
+    """A problem that belongs to one key of the mapping that is being read, or to a path of keys."""
 
-    def __init__(self, key: str, problem: str) -> None:
+    def __init__(self, key: Key | tuple[Key, ...], problem: str) -> None:
         super().__init__(problem)
-        self.key = key
+        self.keys = key if isinstance(key, tuple) else (key,)
 
 
 class Entry(BaseModel):
@@ -53,11 +56,40 @@ def read_entry(kind: type[AnyEntry], place: Place, is_literal: bool = False) -> 
     try:
         return kind.model_validate(place.value, context=is_literal)
     except ValidationError as errors:
-        error = errors.errors(include_url=False, include_input=False)[0]
-        cause = error.get("ctx", {}).get("error")
-        keys = (*error["loc"], cause.key) if isinstance(cause, BadKeyError) else error["loc"]
-        plain = {"missing": "this is required; add it", "list_type": "write a list here, like [a, b]"}
-        raise place.at(*keys).error(str(cause) if cause else plain.get(error["type"], error["msg"])) from None
+        problem = _first_problem(errors)
+        raise place.at(*problem.keys).error(str(problem)) from None
+
+
+def _first_problem(errors: ValidationError) -> BadKeyError:
+    error = errors.errors(include_url=False, include_input=False)[0]
+    cause = error.get("ctx", {}).get("error")
+    keys = (*error["loc"], *cause.keys) if isinstance(cause, BadKeyError) else error["loc"]
+    plain = {"missing": "this is required; add it", "list_type": "write a list here, like [a, b]"}
+    return BadKeyError(keys, str(cause) if cause else plain.get(error["type"], error["msg"]))
+
+
+@dataclass(frozen=True)
+class Document:
+    """A value with parts, which a table holds as JSON text. `form` is a type made of lists and entries."""
+
+    form: Any
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self.form)
+
+    def parse(self, written: Any) -> str:
+        """Equal values give equal text, and an empty one gives none."""
+        try:
+            value = self._adapter.dump_python(self._adapter.validate_python(written), exclude_none=True)
+        except ValidationError as errors:
+            raise _first_problem(errors) from None
+        return json.dumps(value) if value else ""
+
+    @property
+    def key_type(self) -> Any:
+        """For a key of an `Entry`."""
+        return Annotated[str, PlainValidator(self.parse, json_schema_input_type=self.form)]
 
 
 def text(written: Any) -> str:

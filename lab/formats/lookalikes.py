@@ -44,7 +44,8 @@ SYNONYMS = {
         "estimate": "(wall)?timelimit|maxruntime|(est|estimated?|expected|requested)(duration|(run|wall)?time)",
         "gpu_models": _MODEL,
         "node_selector": "(node)?selectors?|nodelabels",
-        "node_rules": "tolerations?|(node)?affinity",
+        "tolerations": "tolerations?",
+        "node_affinity": "(node)?affinity",
     },
     "nodes": {
         **AMOUNTS,
@@ -53,6 +54,8 @@ SYNONYMS = {
         "|qty|cnt|num|number",
         "gpu_model": f"{_MODEL}|model",
         "labels": "(node)?labels?",
+        "taints": "(node)?taints?",
+        "unschedulable": "cordon(ed)?|schedulingdisabled",
     },
     "queues": {
         "weight": "(queue)?weights?|(fair)?shares?(weight)?",
@@ -72,7 +75,6 @@ AMOUNT_HOLDERS = ("resources", "requests", "limits", "capacity", "allocatable")
 NO_RESOURCES = "id|uid|name|group|pool|type|class|version|used|usage|util|utilization|hours|time|cost|rate|count"
 """`resource_nic` names a resource, and `resource_id` does not."""
 ONLY_IN_MANIFESTS = {
-    "nodes": "taints?|unschedulable|cordoned",
     "queues": "(gpus?|cpus?|memory)?(borrow|lend)(ing)?limit(gpus?|cpus?|memory)?",
 }
 OTHER_RESOURCE = r"(?i)(?!.*(kubernetes|k8s)\.io/)([a-z\d-]+\.[a-z\d.-]+|rdma)/[\w.-]+|hugepages-\w+|ephemeral-storage"
@@ -130,8 +132,8 @@ def _fix(kind: str, column: str, meant: _Meant, is_mapped: bool) -> str:
     if kind == "jobs" and can_be_mapped(meant.name) and (is_mapped or is_total):
         pair = "total_" * is_total + f"{meant.name}={column}" + (meant.unit and f":{meant.unit}")
         return f"Add --map {shlex.quote(pair)}"
-    if meant.name == "node_rules":
-        return "Rename it and write each value as JSON with `tolerations` and `affinity`"
+    if meant.name in ("tolerations", "node_affinity"):
+        return "Rename it and write each value as a list in JSON, as a pod's spec has it"
     unit = _SUFFIXES.get(meant.unit.lower(), meant.unit)
     return f"Rename it and end each value with {unit}" if unit else "Rename it"
 

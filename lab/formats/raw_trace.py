@@ -34,7 +34,7 @@ QUEUES: Schema = {
 CHANGES: Schema = {
     **_KEYS,
     "at": _WHOLE,
-    **dict.fromkeys(("queue", "set", "cancel", "remove_node", "add_node"), _TEXT),
+    **dict.fromkeys(("queue", "node", "set", "cancel", "remove_node", "add_node"), _TEXT),
 }
 OBJECTS: Schema = {
     **_KEYS,

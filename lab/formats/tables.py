@@ -12,10 +12,10 @@ from lab.formats import columns, raw_trace
 from lab.formats.ambiguous_values import StoredTable
 from lab.formats.column_maps import suggested_map
 from lab.formats.columns import Reader, whole
-from lab.formats.entries import NodeEntry, QueueFields
+from lab.formats.entries import DOCUMENTS, NodeEntry, SetFields
 from lab.formats.kubernetes.object_table import from_the_start, read_objects
-from lab.formats.kubernetes.pods import checked_node_rules
 from lab.formats.lookalikes import Likeness, likeness
+from lab.formats.node_rules import of_node_rules
 from lab.formats.raw_trace import PassedOver, RawTrace, Schema, SourceTable
 from lab.formats.sniff import amounts_as_known, spelt_as_known
 from lab.model import limits
@@ -58,17 +58,22 @@ _READERS: dict[Kind, Reader] = {
     Kind.GPU_MODELS: columns.gpu_models,
     Kind.LABELS: columns.pairs("labels"),
     Kind.POD_COUNTS: columns.pairs("placed"),
-    Kind.NODE_RULES: partial(columns.documents, read=checked_node_rules),
 }
 
 
 def _readers(fields: Sequence[Field]) -> dict[str, Reader]:
     """`read_table` reads instants and amounts itself, since they depend on the time zone and on the resource."""
     return {
-        each.name: whole(*each.bounds) if each.kind == Kind.WHOLE else _READERS[each.kind]
+        each.name: _reader(each)
         for each in written_in(Source.TABLE, fields)
         if each.kind not in (Kind.INSTANT, Kind.AMOUNTS)
     }
+
+
+def _reader(field: Field) -> Reader:
+    if field.kind == Kind.DOCUMENT:
+        return columns.checked(DOCUMENTS[field.name].parse)
+    return whole(*field.bounds) if field.kind == Kind.WHOLE else _READERS[field.kind]
 
 
 LAYOUTS = {
@@ -105,8 +110,8 @@ LAYOUTS = {
         schema=raw_trace.CHANGES,
         required=("at",),
         readers={
-            **dict.fromkeys(("queue", "cancel", "remove_node"), columns.names),
-            "set": columns.entry(QueueFields),
+            **dict.fromkeys(("queue", "node", "cancel", "remove_node"), columns.names),
+            "set": columns.entry(SetFields),
             "add_node": columns.entry(NodeEntry),
             "is_manifest": columns.booleans,
         },
@@ -126,6 +131,7 @@ def read_table(kind: str, raw: SourceTable, path: Path, timezone: str, passed_ov
     if kind == "jobs":
         readers["submit"] = partial(columns.submits, timezone=timezone)
     raw = raw.holding(raw.frame.rename(layout.spellings(raw)))
+    raw = _from_format_1(raw) if kind == "jobs" and "node_rules" in raw.frame.columns else raw
     require_columns(raw, layout.required, path, how_to_map=kind == "jobs")
     read: dict[str, pl.Series] = {}
     written_as: dict[str, str] = {}
@@ -153,6 +159,17 @@ def read_table(kind: str, raw: SourceTable, path: Path, timezone: str, passed_ov
     if kind == "objects":
         table = read_objects(table.completed(layout.schema), passed_over)
     return table.completed(layout.schema)
+
+
+def _from_format_1(jobs: SourceTable) -> SourceTable:
+    """Splits the column `node_rules` into the two that hold its parts."""
+    parts = {}
+    for name in ("tolerations", "node_affinity"):
+        if name in jobs.frame.columns:
+            jobs.strict().refuse(pl.col("node_rules").is_not_null(), "node_rules", f"`{name}` says this too; keep one")
+        else:
+            parts[name] = columns.checked(partial(of_node_rules, name))(jobs, "node_rules")
+    return jobs.holding(jobs.frame.with_columns(**parts).drop("node_rules"))
 
 
 def require_columns(raw: SourceTable, required: Sequence[str], path: Path, how_to_map: bool = False) -> None:

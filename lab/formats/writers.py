@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 import yaml
 
-from lab.formats.entries import AMOUNT_PREFIXES, JSON_FIELDS
+from lab.formats.entries import AMOUNT_PREFIXES, DOCUMENTS, JSON_FIELDS
 from lab.formats.raw_trace import RawTrace
 from lab.formats.recipes import as_in_files
 from lab.formats.resolve.jobs import resolve_jobs
@@ -140,7 +140,7 @@ def _as_entries(cells: pl.Series, amounts_field: str | None) -> pl.Series:
             elif column in _NODE_DURATIONS:
                 found[column] = f"{cell}ms"
             else:
-                found[column] = json.loads(cell) if column in JSON_FIELDS and cell else cell
+                found[column] = json.loads(cell) if column in (*JSON_FIELDS, *DOCUMENTS) and cell else cell
         return json.dumps(found)
 
     distinct = cells.drop_nulls().unique()

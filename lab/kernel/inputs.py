@@ -64,7 +64,7 @@ class TaskSpec(Record):
 class Shape(Record):
     """What one pod asks for; the amounts are in `Inputs.requests`."""
 
-    constraint: Int32  # its GPU models and node selector, as a row of `Inputs.allowed`
+    constraint: Int32  # its rules for nodes, as a row of `Inputs.allowed`
     gpu_kind: Int32  # numbers the distinct counts of devices; 0 is sharing
 
 
@@ -77,7 +77,7 @@ class JobClassSpec(Record):
 
 
 class NodeSpec(Record):
-    profile: Int32  # its GPU model and labels, as a column of `Inputs.allowed`
+    profile: Int32  # its GPU model, labels and taints, as a column of `Inputs.allowed`
     first_device: Int32
     devices: Int32
     from_start: bool
@@ -134,7 +134,9 @@ class Inputs(State):
     job_classes: Table[JobClassSpec]
     shapes: Table[Shape]
     requests: Grid[int]  # by shape
-    allowed: Grid[bool]
+    allowed: Grid[bool]  # by constraint and profile, as are the next two; they have no rows if they would be all 0
+    soft_taints: Grid[Int32]  # the `PreferNoSchedule` taints that the pod does not tolerate
+    preference: Grid[Int32]  # the summed weights of the pod's preferred terms that the node meets
     nodes: Table[NodeSpec]
     capacity: Grid[int]  # by node
     queues: Table[QueueSpec]

@@ -28,7 +28,7 @@ class Kind(Enum):
     GPU_MODELS = auto()
     LABELS = auto()
     POD_COUNTS = auto()
-    NODE_RULES = auto()
+    DOCUMENT = auto()  # JSON, whose form `DOCUMENTS` in `lab.formats.entries` gives
 
 
 _PLAIN = (Kind.NAME, Kind.WHOLE, Kind.BOOLEAN, Kind.DURATION)
@@ -107,6 +107,8 @@ class JobField(Field):
             raise ValueError(f"{self.name}: an annotation describes a whole job; use sources=Source.FILES")
 
 
+_UNMAPPED = Source.SCENARIO | Source.TABLE
+
 # fmt: off
 JOB_FIELDS = (
     JobField("job", Kind.NAME, "The job's name.",
@@ -147,7 +149,7 @@ JOB_FIELDS = (
              key="min_replicas", bounds=(0, limits.REPLICAS), per_task=True, sources=Source.FILES,
              splits_classes=False, fuzzed=True),
     JobField("placed", Kind.POD_COUNTS, "For a snapshot: the pods that already run at `submit`, by node.",
-             sources=Source.SCENARIO | Source.TABLE, splits_classes=False, fuzzed=False),
+             sources=_UNMAPPED, splits_classes=False, fuzzed=False),
     JobField("task_placed", Kind.POD_COUNTS, "For a snapshot: the pods of this task that already run, by node.",
              per_task=True, sources=Source.TABLE, splits_classes=False, fuzzed=False),
     JobField("recorded_start", Kind.INSTANT, "When it started on the real cluster.",
@@ -158,8 +160,16 @@ JOB_FIELDS = (
              is_optional=True, sources=Source.TABLE, splits_classes=False, fuzzed=False),
     JobField("priority_class", Kind.NAME, "The priority class that its manifest names.",
              is_optional=True, sources=Source.TABLE, splits_classes=False, fuzzed=False),
-    JobField("node_rules", Kind.NODE_RULES, "Its tolerations and required node affinity.",
-             is_optional=True, per_task=True, sources=Source.TABLE, splits_classes=True, fuzzed=False),
+    JobField("namespace", Kind.NAME, "Its namespace. Default: `default`.",
+             is_optional=True, sources=Source.FILES, splits_classes=True, fuzzed=False),
+    JobField("tolerations", Kind.DOCUMENT, "The taints that it tolerates, as in a pod's spec.",
+             is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=True, fuzzed=False),
+    JobField("node_affinity", Kind.DOCUMENT, "The required nodeSelectorTerms, of which a node must meet one.",
+             is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=True, fuzzed=False),
+    JobField("preferred_node_affinity", Kind.DOCUMENT, "The preferred terms, each with `weight` and `preference`.",
+             is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=True, fuzzed=False),
+    JobField("node_name", Kind.NAME, "The only node that it uses, like a pod's nodeName.",
+             is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=True, fuzzed=False),
 )
 
 NODE_FIELDS = (
@@ -172,6 +182,12 @@ NODE_FIELDS = (
     Field("gpu_model", Kind.NAME, "The model of its GPUs, for a job's `gpu_models`.",
           sources=Source.FILES, fuzzed=False),
     Field("labels", Kind.LABELS, "For a job's `node_selector`.", sources=Source.FILES, fuzzed=True),
+    Field("taints", Kind.DOCUMENT, "Each with `key`, `value` and `effect`. A pod must tolerate them.",
+          sources=Source.FILES, fuzzed=False),
+    Field("ready", Kind.BOOLEAN, "A node that is not ready starts no pod. Default: true.",
+          default=True, sources=Source.FILES, fuzzed=False),
+    Field("unschedulable", Kind.BOOLEAN, "Whether it is cordoned: its pods stay, and it takes no more. Default: false.",
+          default=False, sources=Source.FILES, fuzzed=False),
 )
 # fmt: on
 
@@ -203,3 +219,5 @@ JOB_DURATIONS = column_names(JOB_FIELDS, Kind.DURATION)
 JOB_INSTANTS = column_names(JOB_FIELDS, Kind.INSTANT)
 NODE_PROPERTIES = [name for name in column_names(NODE_FIELDS) if name not in ("name", "count")]
 """The columns that describe a node, beside its name and its amounts."""
+NODE_STATE = ["labels", "taints", "ready", "unschedulable"]
+"""Those of them that can change while the node's pods run."""

@@ -21,7 +21,8 @@ def into_job_classes(
     Without fast paths, each task gets a class of its own.
     """
     amounts = [RESOURCE + resource for resource in resources]
-    keys = tasks.select(*dict.fromkeys([*_SORTED_BY, *amounts, *_SPLITTING, "short_snapshot", *more_keys]))
+    splitting = [name for name in _SPLITTING if name in tasks.columns]
+    keys = tasks.select(*dict.fromkeys([*_SORTED_BY, *amounts, *splitting, "short_snapshot", *more_keys]))
     if tasks.select((pl.col("min_replicas") < pl.col("job_replicas")).any()).item():
         keys = keys.with_columns(tasks["priority"])  # it decides whose surplus a job may take
     if not fast_paths:

@@ -13,12 +13,12 @@ from lab.kernel.jit import NEVER, NONE, Record
 from lab.kernel.placement.state import PlacementChoice, Rule
 from lab.kernel.quotas import no_quotas
 from lab.model.fields import JOB_FIELDS, NODE_FIELDS, SameAs
-from lab.model.node_matching import CONSTRAINT, Selectors, match_selectors
 from lab.model.policy import Policy, commonest_pods
 from lab.model.trace import RESOURCE, Trace, amount
 from lab.model.units import GPU, MILLI, PODS
 from lab.replay.job_classes import into_job_classes
 from lab.replay.quota_layouts import Layouts
+from lab.replay.selectors import Selectors, match_selectors
 
 Array = NDArray[Any]
 
@@ -66,8 +66,6 @@ def pack(
     is_first = tasks.select(pl.col("ordinal").ne_missing(pl.col("ordinal").shift())).to_series().to_numpy()
     first_tasks = np.flatnonzero(is_first).astype(np.int32)
     tasks = _as_kernels_see(tasks, has_siblings := len(first_tasks) < tasks.height)
-    if not layouts or "node_rules" not in tasks.columns:
-        tasks = tasks.with_columns(node_rules=pl.lit(None, pl.String))
     job_classes, task_job_classes = into_job_classes(
         tasks, trace.resources, has_siblings, fast_paths or bool(layouts), job_class_keys
     )
@@ -95,6 +93,8 @@ def pack(
         ),
         requests=requests,
         allowed=selectors.allowed,
+        soft_taints=selectors.soft_taints,
+        preference=selectors.preference,
         nodes=_node_specs(trace.nodes, selectors),
         capacity=_grid(trace.nodes, RESOURCE, trace.resources, _ANY_PODS),
         queues=_columns(
@@ -282,7 +282,7 @@ def target_classes(jobs: pl.DataFrame, policy: Policy) -> pl.DataFrame:
     else:
         given = [asdict(each) for each in policy.target or ()]
         classes = pl.DataFrame(given, _CLASS_SCHEMA).with_columns(trace=pl.lit(None, pl.Int64))
-    return classes.with_columns(pl.lit(None, pl.String).alias(name) for name in CONSTRAINT[1:])
+    return classes
 
 
 def placement_of(ids: pl.Series, policy: Policy, seed: int, classes: pl.DataFrame) -> PlacementChoice:

@@ -15,12 +15,13 @@ import polars as pl
 
 from lab.kernel.events import Reason
 from lab.model.comparison import IDLE_CAUSES, Profile
-from lab.model.node_matching import Selectors, match_selectors
+from lab.model.node_matching import CONSTRAINT
 from lab.model.policy import Policy
 from lab.model.trace import QUOTAS, RESOURCE, Trace, amount
 from lab.model.units import CPU, GPU, HOUR, MEMORY, MILLI, SECOND, counted, format_amount, short_name
 from lab.replay.driver import Replayed
 from lab.replay.pack import Array
+from lab.replay.selectors import Selectors, match_selectors
 from lab.replay.unpack import node_moves, spans, words_of
 
 
@@ -272,7 +273,7 @@ def idle_gpu_hours(run: RunTimeline, since: int, keeps_guarantees: bool) -> dict
 def _kinds(run: RunTimeline) -> tuple[_Kinds, pl.DataFrame]:
     """Groups the jobs. Also returns the changes over time in how many of each group wait."""
     tasks = run.trace.jobs.lazy().filter(amount(GPU) > 0, trace=run.number)
-    keys = ["queue", "gpu_models", "node_selector"]
+    keys = ["queue", *(name for name in CONSTRAINT if name in run.trace.jobs.columns)]
     gang = amount(GPU) * pl.col("min_replicas")
     if run.trace.jobs.height > run.trace.jobs.select(pl.col("ordinal").max() + 1).item():
         least = (amount(GPU) * pl.col("task_min_replicas")).sum().over("ordinal")
@@ -281,7 +282,6 @@ def _kinds(run: RunTimeline) -> tuple[_Kinds, pl.DataFrame]:
     jobs = tasks.select("ordinal", *keys, *_RESOURCES, gang=pl.max_horizontal(gang, amount(GPU))).collect()
     kinds = jobs.drop("ordinal").unique().sort(pl.all()).with_row_index("key")
     jobs = jobs.join(kinds, jobs.columns[1:], nulls_equal=True).select("ordinal", "key")
-    kinds = kinds.with_columns(node_rules=pl.lit(None, pl.String))
     selectors = match_selectors([kinds], run.trace.nodes)
     found = _Kinds(
         queue=kinds["queue"].to_numpy(),

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from lab.kernel.jit import NEVER, NONE
 from lab.kernel.quotas import ConfigRevision, Layout, QuotaNodeSpec, Quotas, Stop, Victims
 from lab.model.kueue.objects import UNLIMITED, ClusterQueue, Cohort, Flavor, History, Objects, Rules
-from lab.model.node_matching import CONSTRAINT, Selectors, index_flavors, may_use
+from lab.model.node_matching import index_flavors, may_use
 from lab.model.trace import Trace
 from lab.model.units import CPU, scale_of
+from lab.replay.selectors import Selectors
 
 Array = NDArray[Any]
 
@@ -97,14 +98,11 @@ class Layouts:
     def label_constraints(self) -> pl.DataFrame:
         """The node selector that each flavor of each revision gives its pods."""
         selectors = [json.dumps(dict(each.labels)) if each.labels else None for each in self._flavors]
-        frame = pl.DataFrame({"node_selector": pl.Series(selectors, dtype=pl.String)})
-        return frame.with_columns(
-            pl.lit(None, pl.String).alias(name) for name in CONSTRAINT if name != "node_selector"
-        )[CONSTRAINT]
+        return pl.DataFrame({"node_selector": pl.Series(selectors, dtype=pl.String)})
 
     def quotas(self, trace: Trace, selectors: Selectors, requests: Array, job_rows: Array) -> Quotas:
         kinds = {flavor: kind for kind, flavor in enumerate(dict.fromkeys(self._flavors))}
-        index, constraints = index_flavors(list(kinds)), selectors.constraints.select(CONSTRAINT).rows()
+        index = index_flavors(list(kinds))
         units = np.array([1 if resource == CPU else scale_of(resource) for resource in trace.resources])
         layouts = self._layouts()
         return Quotas(
@@ -118,7 +116,7 @@ class Layouts:
                 "kind": [kinds[flavor] for flavor in self._flavors],
                 "constraint": selectors.numbered(self.label_constraints)["constraint"].to_numpy(),
             },
-            suits=np.stack([may_use(index, *each) for each in constraints], axis=1),
+            suits=np.stack([may_use(index, each) for each in selectors.pods], axis=1),
             local_stops=[
                 _STOPS[objects.local_queues[name].stop_policy] if name in objects.local_queues else Stop.HOLD
                 for names, objects, _ in self._revisions

@@ -20,7 +20,7 @@ from lab.model.fields import JOB_FIELDS, NODE_FIELDS, Field, Kind, column_names
 from lab.model.trace import Trace
 from lab.model.units import DAY, HOUR, MILLI, MINUTE, SECOND
 
-_NOT_KEPT = {"node_selector": "node selectors", "node_rules": "tolerations and affinity"}
+_NOT_KEPT = {"node_selector": "node selectors", "tolerations": "tolerations", "node_affinity": "node affinity"}
 
 
 @dataclass(frozen=True)

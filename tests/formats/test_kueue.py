@@ -14,8 +14,9 @@ from lab.cli import dispatch
 from lab.commands.inputs import Inputs
 from lab.formats.flags import parse_settings
 from lab.model.errors import InputError
-from lab.model.kueue.objects import UNLIMITED, Flavor, Quota, Taint, Toleration, quotas_of
-from lab.model.node_matching import suits
+from lab.model.kueue.objects import UNLIMITED, Flavor, Quota, quotas_of
+from lab.model.node_matching import Constraint, suits
+from lab.model.taints import Taint, Toleration
 from lab.schedulers.kueue.keys import STRATEGIES
 from lab.schedulers.kueue.pack import histories
 from lab.schedulers.policies import named_choice, read_policy
@@ -215,7 +216,7 @@ def test_jobs_find_their_cluster_queue(scenario):
     trace, _ = load(scenario(queue("a"), queue("b"), *pointers, batch_job(labels={"queue-name": "a"}), jobs=jobs))
     assert trace.queues["name"].gather(trace.jobs["queue"]).to_list() == ["a", "a", "b", "b", "b"]
     assert trace.jobs["local_queue"].to_list() == [None, "default/x", "other/x", "other/y", "default/a"]
-    assert "node_rules" not in trace.jobs.columns
+    assert "tolerations" not in trace.jobs.columns
     with pytest.raises(InputError, match="several namespaces have a LocalQueue 'x'; write one like 'p/x'"):
         load(scenario(local("x", "a", "p"), local("x", "a", "q"), jobs=[gpu_job(queue="x")]))
 
@@ -266,7 +267,7 @@ ZONED, SPOT = Flavor((("zone", "7"),)), Taint("spot", "true", "NoSchedule")
 )
 def test_eligibility(scenario, flavor, pod, expected):
     row = load(scenario(batch_job(**pod)))[0].jobs.row(0, named=True)
-    assert suits(flavor, None, row["node_selector"], row.get("node_rules")) == expected
+    assert suits(flavor, Constraint.of(row)) == expected
 
 
 def test_gpu_models_choose_flavors():

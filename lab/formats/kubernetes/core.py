@@ -1,5 +1,6 @@
 """Kubernetes' own kinds: Node, PriorityClass, ConfigMap and the Job of `batch/v1`."""
 
+import json
 from dataclasses import replace
 
 from lab.formats.entries import NodeEntry
@@ -9,8 +10,10 @@ from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import GANG_SCHEDULERS, QUEUE_TAG, read_pod
 from lab.formats.kubernetes.sections import Section, amounts, boolean, parsed, pod_count, priority, timestamp, whole
 from lab.formats.kubernetes.snapshots import Conditions
+from lab.formats.node_rules import TAINTS
 from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass
 from lab.model import limits
+from lab.model.taints import taints_in
 from lab.model.units import PODS
 
 MODEL_LABELS = ("nvidia.com/gpu.product", "alibabacloud.com/gpu-card-model")
@@ -27,21 +30,30 @@ def read_node(manifest: Manifest, found: Inventory) -> None:
     spec, status, labels = manifest.body.section("spec"), manifest.body.section("status"), manifest.metadata.labels
     cordoned = bool(spec.get("unschedulable", boolean))
     key = "capacity" if status.written.get("capacity") and not status.written.get("allocatable") else "allocatable"
-    resources = (status.get(key, amounts) or {}) if cordoned else status.require(key, amounts)
+    ready = Conditions(status).holds("Ready") is not False
+    resources = status.require(key, amounts) if ready and not cordoned else (status.get(key, amounts) or {})
     model = manifest.metadata.annotations.get("lab/gpu-model", next(filter(None, map(labels.get, MODEL_LABELS)), None))
     entry = NodeEntry.model_construct(
         name=manifest.name,
         resources={resource: amount for resource, amount in resources.items() if amount or resource == PODS},
         gpu_model=model or None,
         labels=dict(sorted(labels.items())),
+        taints=_own_taints(spec.get("taints", TAINTS.parse), ready, cordoned),
+        ready=None if ready else False,
+        unschedulable=cordoned or None,
     )
-    found.nodes.append(Node(manifest, entry, {"resource": status.place.at(key)}, cordoned))
-    if Conditions(status).holds("Ready") is False:
-        status.omit("nodes that are not Ready", "; they take pods like any other")
+    found.nodes.append(Node(manifest, entry, {"resource": status.place.at(key)}))
     manifest.metadata.omit_unread_tags(with_labels=False)
     spec.omit_unread("Node", _HARMLESS_IN_NODE)
     manifest.body.omit_unread("Node")
-    found.omissions += [] if cordoned else [replace(each, part_of="nodes") for each in manifest.body.omissions]
+    found.omissions += [replace(each, part_of="nodes") for each in manifest.body.omissions]
+
+
+def _own_taints(cell: str | None, ready: bool, cordoned: bool) -> str | None:
+    """Leaves out the taints that follow from the node's state, so that they go when that changes."""
+    implied = taints_in(None, ready, cordoned)
+    own = [each.as_written() for each in taints_in(cell) if each not in implied]
+    return json.dumps(own) if own else None
 
 
 def read_priority_class(manifest: Manifest, found: Inventory) -> None:

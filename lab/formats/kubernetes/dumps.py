@@ -193,10 +193,8 @@ def contents_of(found: Inventory, dumps: Merged, format: str | None, notes: Note
     elif any(job.is_of_pods and job.times.submit for job in jobs):
         notes.warnings.append(_POD_TIMES)
     names = [node.entry.name for node in full]
-    cordoned = [node.manifest.name for node in found.nodes if node.cordoned and node.manifest.name not in names]
-    notes.warnings += _naming(cordoned, "cordoned node", "left out")
-    notes.warnings += _naming(names, "cordoned or unlisted node", "kept only for the pods that run there")
-    nodes = snapshots.nodes_left([node for node in found.nodes if not node.cordoned], others)
+    notes.warnings += _naming(names, "unlisted node", "kept only for the pods that run there")
+    nodes = snapshots.nodes_left(found.nodes, others)
     return ClusterContents(nodes + full, jobs, now)
 
 

@@ -16,6 +16,7 @@ from lab.formats.raw_trace import PriorityClass, Row
 from lab.model.kueue import table
 from lab.model.kueue.objects import CLUSTER_QUEUE, COHORT, LOCAL_QUEUE, Cohort, LocalQueue
 from lab.model.namespaces import NAMESPACE_KINDS
+from lab.model.node_matching import Constraint
 
 Places = Mapping[str, Place]
 """Where the manifest says what becomes a column, or the columns with a prefix."""
@@ -32,7 +33,6 @@ class Node:
     manifest: Manifest
     entry: NodeEntry
     places: Places
-    cordoned: bool
 
 
 @dataclass(frozen=True)
@@ -45,13 +45,12 @@ class Queue:
 @dataclass(slots=True)
 class Pod:
     requests: dict[str, int]
-    node_selector: dict[str, str] = field(default_factory=dict)
+    constraint: Constraint = field(default_factory=Constraint)
     priority_class: str | None = None
     preemptible: bool | None = None
     scheduler: str | None = None
     group: str | None = None
     queue: str | None = None
-    node_rules: str | None = None
 
 
 @dataclass(slots=True)

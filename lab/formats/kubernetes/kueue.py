@@ -7,10 +7,11 @@ from lab.formats.documents import Place
 from lab.formats.kubernetes.controllers import KUEUE_CONFIG_GROUP
 from lab.formats.kubernetes.inventory import Inventory, Job, KueueObject, Task, Times, Workload
 from lab.formats.kubernetes.manifests import Manifest
-from lab.formats.kubernetes.pods import read_pod, read_taints, read_tolerations, task_places
+from lab.formats.kubernetes.pods import read_pod, task_places
 from lab.formats.kubernetes.sections import Section, boolean, labels, pod_count, priority, whole
 from lab.formats.kubernetes.snapshots import Conditions
 from lab.formats.kueue import specs
+from lab.formats.node_rules import TAINTS, TOLERATIONS
 from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass
 from lab.model import limits
 from lab.model.errors import quoted
@@ -26,6 +27,7 @@ from lab.model.kueue.objects import (
     LocalQueue,
     Rules,
 )
+from lab.model.taints import taints_in, tolerations_in
 
 GROUP = "kueue.x-k8s.io"
 _POD_INDICES = {"podIndexLabel", "subGroupIndexLabel", "subGroupCount"}
@@ -34,7 +36,8 @@ _POD_INDICES = {"podIndexLabel", "subGroupIndexLabel", "subGroupCount"}
 def read_flavor(manifest: Manifest, found: Inventory) -> None:
     spec = _spec(manifest)
     pairs = tuple(sorted((spec.get("nodeLabels", labels) or {}).items()))
-    _add(manifest, spec, found, manifest.name, Flavor(pairs, read_taints(spec), read_tolerations(spec)))
+    taints, tolerations = spec.get("nodeTaints", TAINTS.parse), spec.get("tolerations", TOLERATIONS.parse)
+    _add(manifest, spec, found, manifest.name, Flavor(pairs, taints_in(taints), tolerations_in(tolerations)))
 
 
 def read_cohort(manifest: Manifest, found: Inventory) -> None:

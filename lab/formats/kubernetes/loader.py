@@ -76,8 +76,7 @@ class Loader:
         found = self._inventory(list(manifests_in(places)), "applied")
         self._omit(unknown_kind(each, "applied") for each in found.configurations)
         for node in found.nodes:
-            added = [] if node.cordoned else [{"add_node": entry_as_text(annotated_node(node))}]
-            for row in ({"remove_node": node.manifest.name}, *added):
+            for row in ({"remove_node": node.manifest.name}, {"add_node": entry_as_text(annotated_node(node))}):
                 self._add_change(change | row, _locator(node.manifest, node.places))
         for queue in found.queues:
             whole = QueueFields.model_construct(
@@ -177,7 +176,7 @@ class Loader:
         for task, said in zip(tasks, said_of_tasks, strict=True):
             pods = {RESOURCE + resource: amount for resource, amount in task.pod.requests.items()}
             own = {"task": task.name, "replicas": task.replicas, "task_min_replicas": task.min_replicas}
-            own |= {"node_selector": pairs_as_text(task.pod.node_selector), "node_rules": task.pod.node_rules}
+            own |= task.pod.constraint._asdict()
             own["placed" if len(tasks) == 1 else "task_placed"] = pairs_as_text(dict(task.placed))
             row = of_the_job | own | pods | said_of_job | said
             rows.add(self.trace, row, _locator(job.manifest, task.places, job.places))

@@ -92,7 +92,7 @@ def _job_of(pods: Sequence[LivePod]) -> Job:
     """Makes a job of pods. Alike pods form a task, with as many replicas as ever existed at once."""
     first, alike = pods[0], dict[object, list[LivePod]]()
     for pod in pods:
-        shape = (*sorted(pod.pod.requests.items()), *sorted(pod.pod.node_selector.items()), pod.pod.node_rules)
+        shape = (*sorted(pod.pod.requests.items()), pod.pod.constraint)
         alike.setdefault((pod.task, shape), []).append(pod)
     tasks: dict[str, Task] = {}
     for same in alike.values():

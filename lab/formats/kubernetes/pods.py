@@ -1,95 +1,40 @@
 """A pod's template: what it asks for, its priority, and where it may run."""
 
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, astuple
 from typing import Any
 
-from lab.formats import fields
-from lab.formats.documents import Place
+from lab.formats.entries import pairs_as_text
 from lab.formats.kubernetes.inventory import Job, Places, Pod
-from lab.formats.kubernetes.manifests import Metadata, items_of
-from lab.formats.kubernetes.sections import Omission, Section, amounts, boolean, choice, labels, listing, parsed, whole
+from lab.formats.kubernetes.manifests import Metadata
+from lab.formats.kubernetes.sections import Omission, Section, amounts, boolean, labels, parsed, whole
+from lab.formats.node_rules import PREFERRED_TERMS, REQUIRED_TERMS, TOLERATIONS
 from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass, PriorityClasses
 from lab.model import limits
 from lab.model.errors import nearest, quoted
-from lab.model.kueue.objects import Taint, Toleration
-from lab.model.node_matching import INTEGER
+from lab.model.node_matching import Constraint
 from lab.model.units import format_amount
 
-_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
-_effect = choice("NoSchedule", "PreferNoSchedule", "NoExecute")
-_operator = choice("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")
 
-
-def read_taints(spec: Section) -> tuple[Taint, ...]:
-    return tuple(map(_taint, spec.sections("nodeTaints")))
-
-
-def _taint(section: Section) -> Taint:
-    taint = Taint(section.require("key", fields.name), section.text("value") or "", section.require("effect", _effect))
-    section.omit_unread("taint", ["timeAdded"])
-    return taint
-
-
-def read_tolerations(spec: Section) -> tuple[Toleration, ...]:
-    return tuple(sorted(set(map(_toleration, spec.sections("tolerations"))), key=astuple))
-
-
-def _toleration(section: Section) -> Toleration:
-    toleration = Toleration(
-        key=section.text("key") or "",
-        operator=section.require("operator", choice("Equal", "Exists")) if section.text("operator") else "Equal",
-        value=section.text("value") or "",
-        effect=section.require("effect", _effect) if section.text("effect") else "",
-    )
-    if not toleration.key and toleration.operator != "Exists":
-        raise section.place.at("key").error("this is required unless the operator is Exists; add it")
-    if toleration.value and toleration.operator == "Exists":
-        raise section.place.at("value").error(f"the operator Exists takes no value; remove {quoted(toleration.value)}")
-    section.omit_unread("toleration", ["tolerationSeconds"])
-    return toleration
-
-
-def read_node_rules(pod: Section) -> str | None:
-    """As the column `node_rules` holds them: a list of tolerations, and a list of terms of which one must be met."""
-    # Whatever else an affinity says goes under one name.
-    others: list[Omission] = []
-    affinity = Section(pod.section("affinity").place, others)
+def read_constraint(pod: Section, is_template: bool) -> Constraint:
+    """The `nodeName` of a Pod that is no template is where it was bound, and not what it asked for."""
+    affinity = pod.section("affinity")
     of_nodes = affinity.section("nodeAffinity")
-    required = of_nodes.section(_REQUIRED)
-    terms = required.sections("nodeSelectorTerms")
-    rules = {
-        "affinity": [[_requirement(each) for each in term.sections("matchExpressions")] for term in terms],
-        "tolerations": [asdict(each) for each in read_tolerations(pod)],
-    }
-    for section in (affinity, of_nodes, required, *terms):
+    required = of_nodes.section("requiredDuringSchedulingIgnoredDuringExecution")
+    terms = required.get("nodeSelectorTerms", REQUIRED_TERMS.parse)
+    if required.written and not terms:
+        raise required.place.at("nodeSelectorTerms").error("this is required; list at least one term")
+    constraint = Constraint(
+        node_selector=pairs_as_text(dict(sorted((pod.get("nodeSelector", labels) or {}).items()))),
+        tolerations=pod.get("tolerations", TOLERATIONS.parse) or None,
+        node_affinity=terms,
+        preferred_node_affinity=of_nodes.get("preferredDuringSchedulingIgnoredDuringExecution", PREFERRED_TERMS.parse)
+        or None,
+        node_name=pod.text("nodeName") if is_template else None,
+    )
+    for section in (affinity, of_nodes, required):
         section.omit_unread("affinity")
-    if others:
-        pod.omit("pod field 'affinity'")
-    rules = {key: listed for key, listed in rules.items() if listed}
-    return json.dumps(rules, sort_keys=True) if rules else None
-
-
-def checked_node_rules(place: Place) -> str | None:
-    """Validates a cell of the column `node_rules`."""
-    rules = Section(place, [])
-    terms = [[_requirement(Section(each, [])) for each in items_of(term)] for term in items_of(place.at("affinity"))]
-    rules.get("affinity", listing)
-    read = {"affinity": terms, "tolerations": [asdict(each) for each in read_tolerations(rules)]}
-    rules.refuse_unread()
-    return json.dumps({key: listed for key, listed in read.items() if listed}, sort_keys=True)
-
-
-def _requirement(section: Section) -> dict[str, Any]:
-    operator = section.require("operator", _operator)
-    values = section.get("values", lambda written: sorted(map(fields.text, listing(written)))) or []
-    if operator in ("Gt", "Lt") and not (len(values) == 1 and INTEGER.fullmatch(values[0])):
-        raise section.place.at("values").error(f"{operator} takes one whole number, not {quoted(values)}; write one")
-    if operator in ("In", "NotIn") and not values:
-        raise section.place.at("values").error(f"{operator} needs values; list at least one")
-    return {"key": section.require("key", fields.name), "operator": operator, "values": values}
+    return constraint
 
 
 _BUILT_IN = {
@@ -173,13 +118,12 @@ def read_pod(template: Section, metadata: Metadata | None = None, read_elsewhere
     spec, omissions = known
     pod = Pod(
         requests=spec.requests,
-        node_selector=spec.node_selector,
+        constraint=spec.constraint,
         priority_class=spec.priority_class,
         preemptible=preemptible(metadata),
         scheduler=spec.scheduler,
         group=metadata.tag_text("scheduling.k8s.io/group-name", "scheduling.volcano.sh/group-name"),
         queue=metadata.tag_text(QUEUE_TAG),
-        node_rules=spec.node_rules,
     )
     template.omissions += omissions
     metadata.omit_unread_tags()
@@ -210,9 +154,9 @@ def _essence(spec: dict[str, Any], harmless: frozenset[str]) -> str:
 
 def _read_spec(spec: Section, harmless: frozenset[str]) -> Pod:
     """The pod without what its metadata says."""
-    requests, selector = _requests(spec), spec.get("nodeSelector", labels) or {}
+    requests, constraint = _requests(spec), read_constraint(spec, "nodeName" not in harmless)
     priority_class, scheduler = spec.text("priorityClassName"), spec.text("schedulerName")
-    pod = Pod(requests, selector, priority_class, scheduler=scheduler, node_rules=read_node_rules(spec))
+    pod = Pod(requests, constraint, priority_class, scheduler=scheduler)
     spec.omit_unread("pod", harmless if _has_bound_volumes(spec.written) else {*harmless, "volumes"}, _USUAL_IN_POD)
     return pod
 

@@ -169,7 +169,7 @@ def parsed(place: Place, parse: Callable[[Any], Value]) -> Value:
     try:
         return parse(place.value)
     except fields.BadKeyError as error:
-        raise place.at(error.key).error(str(error)) from None
+        raise place.at(*error.keys).error(str(error)) from None
     except ValueError as error:
         raise place.error(str(error)) from None
 

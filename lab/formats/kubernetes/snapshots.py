@@ -145,16 +145,17 @@ def nodes_left(nodes: Sequence[Node], others: Iterable[LivePod]) -> list[Node]:
 
 
 def full_nodes(nodes: Sequence[Node], jobs: Sequence[Job]) -> list[Node]:
-    """Makes nodes for pods that run on cordoned or unlisted ones. Each has room for exactly those pods."""
+    """Makes nodes for pods that run on unlisted ones. Each has room for exactly those pods."""
     held = _by_node(
         (name, task.pod.requests, pods) for job in jobs for task in job.tasks for name, pods in task.placed.items()
     )
-    known = {node.manifest.name: node for node in nodes}
-    unknown = (
-        Node(jobs[0].manifest, NodeEntry.model_construct(name=name), {}, True) for name in held if name not in known
+    known = {node.manifest.name for node in nodes}
+    entries = (
+        NodeEntry.model_construct(name=name, resources=dict(amounts), unschedulable=True)
+        for name, amounts in held.items()
+        if name not in known
     )
-    closed = [*(node for node in nodes if node.cordoned and node.manifest.name in held), *unknown]
-    return [replace(_with(node, dict(held[node.entry.name or ""])), cordoned=False) for node in closed]
+    return [Node(jobs[0].manifest, entry, {}) for entry in entries]
 
 
 def _by_node(pods: Iterable[tuple[str, dict[str, int], int]]) -> dict[str, Counter[str]]:

@@ -1,7 +1,7 @@
 """Reads and writes the spec of a ClusterQueue or a Cohort, and refuses what Kueue's webhooks refuse."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from lab.formats import fields
@@ -182,8 +182,8 @@ def manifests(objects: Objects) -> list[Entry]:
     for name, flavor in objects.flavors.items():
         spec = {
             "nodeLabels": dict(flavor.labels),
-            "nodeTaints": _plain(flavor.taints),
-            "tolerations": _plain(flavor.tolerations),
+            "nodeTaints": [each.as_written() for each in flavor.taints],
+            "tolerations": [each.as_written() for each in flavor.tolerations],
         }
         written.append(manifest(FLAVOR, name, {key: value for key, value in spec.items() if value}))
     for name, cohort in objects.cohorts.items():
@@ -194,10 +194,6 @@ def manifests(objects: Objects) -> list[Entry]:
     for name, local in objects.local_queues.items():
         written.append(manifest(LOCAL_QUEUE, name, {"clusterQueue": local.cluster_queue}))
     return written
-
-
-def _plain(items: Iterable[Any]) -> list[Entry]:
-    return [{key: value for key, value in asdict(each).items() if value} for each in items]
 
 
 def _unusual(own: Entry, usual: Entry) -> Entry:

@@ -12,7 +12,6 @@ from lab.formats.resolve.nodes import resolve_nodes
 from lab.formats.resolve.objects import resolve_objects
 from lab.formats.resolve.queues import resolve_queues, through_local_queues
 from lab.formats.resolve.warnings import (
-    node_rules,
     note_skipped,
     note_unmodelled,
     warn_of_alike_queues,
@@ -36,7 +35,7 @@ def resolve(written: RawTrace, for_kueue: bool = False) -> Trace:
     nodes, node_changes, drained = resolve_nodes(written.nodes, changes, jobs.frame, written.ids)
     placed = resolve_snapshots(jobs, nodes)
     passed_over = [each for each in written.passed_over if not (for_kueue and each.kueue_reads_it)]
-    passed_over += [*unranked, *node_rules(named_jobs.frame, nodes, passed_over, for_kueue)]
+    passed_over += unranked
     note_unmodelled([*passed_over, *drained], named_jobs.frame, notes)
     note_skipped(jobs.frame, notes)
     all_changes = pl.concat([queue_changes, node_changes, cancellations(changes, jobs.frame)], how="diagonal_relaxed")

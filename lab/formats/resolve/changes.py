@@ -8,26 +8,39 @@ import polars as pl
 from lab.formats import raw_trace
 from lab.formats.raw_trace import Row, Schema, SourceTable
 from lab.model.errors import quoted, suggestion
+from lab.model.fields import NODE_STATE
 
-_KINDS = ("queue", "cancel", "remove_node", "add_node")
+_KINDS = ("queue", "node", "cancel", "remove_node", "add_node")
 
 
 def ordered_changes(changes: SourceTable, ids: pl.Series) -> SourceTable:
     changes.refuse(pl.col("at").is_null(), "at", "this is required; say when the change happens")
-    changes.refuse(pl.col("set").is_not_null() & pl.col("queue").is_null(), "queue", "`set` changes a queue; name it")
-    changes.refuse(
-        pl.col("queue").is_not_null() & pl.col("set").is_null(), "set", "say what changes, like set: {weight: 2}"
-    )
+    has_set, has_subject = pl.col("set").is_not_null(), pl.any_horizontal(pl.col("queue", "node").is_not_null())
+    changes.refuse(has_set & ~has_subject, "queue", "`set` changes a queue or a node; name it")
+    for subject, example in (("queue", "weight: 2"), ("node", "unschedulable: true")):
+        changes.refuse(pl.col(subject).is_not_null() & ~has_set, "set", f"say what changes, like set: {{{example}}}")
     kinds = pl.sum_horizontal(pl.col(_KINDS).is_not_null())
     changes.refuse(kinds != 1, "at", f"a change is exactly one of: {', '.join(_KINDS)}, apply")
+    _refuse_foreign_fields(changes)
     frame = raw_trace.for_each_trace(changes.completed(raw_trace.FROM_MANIFEST).frame, ids)
     return changes.holding(frame).sort("trace", "at").with_columns(order=pl.int_range(pl.len()))
+
+
+def _refuse_foreign_fields(changes: SourceTable) -> None:
+    fields = {text: set(json.loads(text)["fields"]) for text in changes.frame["set"].drop_nulls().unique()}
+    of_nodes = [text for text, names in fields.items() if names & set(NODE_STATE)]
+    of_queues = [text for text, names in fields.items() if names - set(NODE_STATE)]
+    for subject, foreign, problem in (
+        ("queue", of_nodes, f"a queue has none of {', '.join(NODE_STATE)}; write `node` in place of `queue`"),
+        ("node", of_queues, f"of a node, a change can set only {', '.join(NODE_STATE)}; remove the rest"),
+    ):
+        changes.refuse(pl.col(subject).is_not_null() & pl.col("set").is_in(foreign), "set", problem)
 
 
 def unfolded(changes: SourceTable, column: str, schema: Schema) -> SourceTable:
     """The changes of one kind, with the entry that `column` holds spread over columns."""
     frame = changes.frame.filter(pl.col(column).is_not_null())
-    frame = frame.select("trace", "origin", "at", "order", "is_manifest", "queue", column)
+    frame = frame.select("trace", "origin", "at", "order", "is_manifest", "queue", "node", column)
     rows = [json.loads(text) | {column: text} for text in frame[column].unique(maintain_order=True)]
     own = {name: dtype for name, dtype in schema.items() if name not in frame.columns}
     entries = raw_trace.frame_of(rows, {**own, column: pl.String, "fields": pl.List(pl.String)})

@@ -10,6 +10,7 @@ from lab.formats.resolve.changes import no_such, unfolded
 from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.fields import NODE_FIELDS, NODE_PROPERTIES, with_defaults
+from lab.model.node_matching import CONSTRAINT
 from lab.model.trace import RESOURCE, Caveat, Trace, amount, resources_in
 from lab.model.units import CPU, GPU, MILLI, PODS, counted, format_amount
 
@@ -133,7 +134,7 @@ def size_clusters(trace: Trace) -> Trace:
     nodes = nodes.with_columns(name=pl.format("node-{}", "number"), from_start=True).drop("count", "binds")
     trace.notes.warnings.append(announcement := _announcement(plans, len(trace.ids)))
     trace.notes.add_caveat(Caveat("made-up-cluster", "the real nodes", announcement, traces=plans["trace"]))
-    unbound = (pl.when(~is_bare).then(column).alias(column) for column in ("gpu_models", "node_selector"))
+    unbound = (pl.when(~is_bare).then(column).alias(column) for column in CONSTRAINT if column in trace.jobs.columns)
     nodes = pl.concat([trace.nodes, nodes], how="diagonal_relaxed").sort("trace", maintain_order=True)
     return replace(trace, nodes=with_defaults(nodes, NODE_FIELDS), jobs=trace.jobs.with_columns(unbound))
 

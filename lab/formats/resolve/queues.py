@@ -28,7 +28,9 @@ def resolve_queues(
     declared = _with_applied(declared.completed({**raw_trace.FROM_MANIFEST, "missing": pl.Boolean}), changes)
     queues = _with_undeclared(declared, jobs, notes)
     amounts = {f"{quota}:{resource}": pl.Int64 for quota in QUOTAS for resource in resources_in(jobs.frame)}
-    updates = unfolded(changes, "set", raw_trace.QUEUES).with_columns(name=pl.col("queue"))
+    updates = unfolded(changes.filter(pl.col("queue").is_not_null()), "set", raw_trace.QUEUES).with_columns(
+        name=pl.col("queue")
+    )
     numbers = queues.frame.select(*_KEY, "number")
     updates = updates.holding(updates.frame.join(numbers, _KEY, "left", maintain_order="left"))
     problem = no_such("queue", "name", queues.frame, "name")

@@ -1,8 +1,7 @@
 """Warns of input that the lab does not model, and of input that is legal but probably a mistake."""
 
 import difflib
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import polars as pl
 
@@ -24,7 +23,6 @@ from lab.model.trace import (
 from lab.model.units import CPU, GPU, MEMORY, PODS, counted, format_amount, short_name
 
 NAMESPACES = "more than one namespace"
-TAINTS = "Node field 'taints'"
 _NO_JOBS = ("job-step", "checkpoint-part", "daemon-pod", "other-pod")
 """Reasons for skipping a row that never stood for a job."""
 
@@ -50,27 +48,6 @@ def note_unmodelled(passed_over: Sequence[PassedOver], jobs: pl.DataFrame, notes
         if count and first.may_matter:
             found.add_caveat(unmodelled(name, first.hint, traces))
     notes.add(found)
-
-
-def node_rules(
-    jobs: pl.DataFrame, nodes: pl.DataFrame, passed_over: Sequence[PassedOver], for_kueue: bool
-) -> Iterator[PassedOver]:
-    """Reports tolerations and affinity. Kueue uses them to choose a flavor, but no policy to choose a node."""
-    if "node_rules" not in jobs.columns or (for_kueue and not nodes.height):
-        return
-    rules, has_taints = jobs["node_rules"], any(each.name == TAINTS for each in passed_over)
-    hint = "; it only chooses among flavors" if for_kueue else ""
-    if len(origins := jobs["origin"].filter(rules.str.contains('"affinity": [', literal=True))):
-        yield PassedOver("pod field 'affinity'", hint, origins=origins)
-    tolerating = [text for text in rules.drop_nulls().unique() if _has_own_tolerations(text)]
-    if tolerating and (has_taints or not for_kueue):
-        origins = jobs["origin"].filter(rules.is_in(tolerating))
-        yield PassedOver("pod field 'tolerations'", hint, origins=origins, may_matter=has_taints)
-
-
-def _has_own_tolerations(rules: str) -> bool:
-    """Kubernetes gives every pod tolerations for unhealthy nodes, and those do not count."""
-    return any(not each["key"].startswith("node.kubernetes.io/") for each in json.loads(rules).get("tolerations", ()))
 
 
 def note_skipped(jobs: pl.DataFrame, notes: Notes) -> None:

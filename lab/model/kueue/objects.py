@@ -8,26 +8,12 @@ from typing import Any
 
 from lab.model.labels import EVERYTHING, Selector
 from lab.model.namespaces import LimitRange, Namespace, ResourceQuota
+from lab.model.taints import Taint, Toleration
 
 FLAVOR, COHORT, CLUSTER_QUEUE, LOCAL_QUEUE = "ResourceFlavor", "Cohort", "ClusterQueue", "LocalQueue"
 
 UNLIMITED = 2**61
 """A nominal quota that never binds."""
-
-
-@dataclass(frozen=True)
-class Taint:
-    key: str
-    value: str
-    effect: str
-
-
-@dataclass(frozen=True)
-class Toleration:
-    key: str = ""
-    operator: str = "Equal"
-    value: str = ""
-    effect: str = ""
 
 
 @dataclass(frozen=True)

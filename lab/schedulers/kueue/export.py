@@ -4,7 +4,7 @@ import itertools
 import json
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -161,8 +161,8 @@ def _flavor(flavor: Flavor) -> Body:
     return core.without_blanks(
         {
             "nodeLabels": instead(values.valid_labels(labels), labels),
-            "nodeTaints": [core.without_blanks(asdict(each)) for each in flavor.taints],
-            "tolerations": [core.without_blanks(asdict(each)) for each in flavor.tolerations],
+            "nodeTaints": [each.as_written() for each in flavor.taints],
+            "tolerations": [each.as_written() for each in flavor.tolerations],
         }
     )
 

@@ -11,7 +11,7 @@ from lab.formats.written import Entry
 from lab.kernel.generator.choices import AMOUNTS, Feature, Fungibility, QueueChoice
 from lab.kernel.quotas import Quotas
 from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, Group, Objects, Quota, Rules
-from lab.model.node_matching import suits
+from lab.model.node_matching import Constraint, suits
 from lab.model.policy import Policy
 from lab.model.units import unit_of
 from lab.schedulers.fuzzing import COMMON_FEATURES, FIRST_QUOTA_CHOICES, RESOURCES, ZONES, Fuzzing, QueueObjects, Row
@@ -100,6 +100,8 @@ def _add_flavors(quotas: Quotas) -> Quotas:
             "kind": np.arange(len(flavors)),
             "constraint": [ZONES.index(dict(each.labels)) for each in flavors],
         },
-        "suits": np.array([[suits(flavor, None, selector, None) for selector in selectors] for flavor in flavors]),
+        "suits": np.array(
+            [[suits(flavor, Constraint(node_selector=selector)) for selector in selectors] for flavor in flavors]
+        ),
     }
     return Quotas(**quotas.arrays | table)

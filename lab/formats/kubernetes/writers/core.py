@@ -13,7 +13,7 @@ from lab.formats.kubernetes.writers.plan import Plan, annotate, manifest
 from lab.formats.kubernetes.writers.values import Body, Instead, instead, quantities, seconds, valid_labels
 from lab.model.fields import Field, Kind, SameAs
 from lab.model.kueue.plain import amounts_in
-from lab.model.node_matching import GPU_MODEL_LABEL
+from lab.model.node_matching import GPU_MODEL_LABEL, Constraint
 from lab.model.trace import Row
 from lab.model.units import CPU, MEMORY, PODS
 
@@ -51,7 +51,11 @@ def node(plan: Plan, row: Row, selected: Collection[str]) -> Body:
     if offered != quantities(amounts):
         allocatable = Instead({PODS: _PODS_A_NODE} | offered, quantities(amounts))
     status = {"allocatable": allocatable, "capacity": {PODS: _PODS_A_NODE} | offered}
-    body = manifest("v1", "Node", values.object_name(name), spec={"taints": [_TAINT]}, status=status)
+    spec = {"taints": [*json.loads(row["taints"] or "[]"), _TAINT], "unschedulable": row["unschedulable"] or None}
+    if not row["ready"]:
+        status["conditions"] = [{"type": "Ready", "status": "False"}]
+        plan.differs("KWOK reports every node as ready", name)
+    body = manifest("v1", "Node", values.object_name(name), spec=without_blanks(spec), status=status)
     modelled = {GPU_MODEL_LABEL: model} if model else {}
     meant = labels if GPU_MODEL_LABEL in selected else modelled | labels
     if model and GPU_MODEL_LABEL in selected and labels.get(GPU_MODEL_LABEL) != model:
@@ -77,12 +81,13 @@ def pod(plan: Plan, job: Job, task: Row) -> Body:
     resources: Any = {"requests": requests} | ({"limits": limits} if limits else {})
     if requests != quantities(amounts):
         resources = Instead(resources, {"requests": quantities(amounts)})
-    selector, rules = json.loads(task["node_selector"] or "{}"), json.loads(task.get("node_rules") or "{}")
+    constraint, selector = Constraint.of(task), json.loads(task["node_selector"] or "{}")
     spec = {
         "restartPolicy": "Never",
         "nodeSelector": _with_fake(valid_labels(selector), selector),
-        "affinity": _affinity(rules.get("affinity", []), task["gpu_models"]),
-        "tolerations": [*map(without_blanks, rules.get("tolerations", ())), _TAINT | {"operator": "Equal"}],
+        "nodeName": constraint.node_name and values.object_name(constraint.node_name),
+        "affinity": _affinity(constraint),
+        "tolerations": [*json.loads(constraint.tolerations or "[]"), _TAINT | {"operator": "Equal"}],
         "containers": [{"name": "main", "image": "busybox", "command": ["sleep", "infinity"], "resources": resources}],
     }
     return {"spec": spec}
@@ -92,14 +97,22 @@ def without_blanks(fields: Mapping[str, Any]) -> Body:
     return {key: value for key, value in fields.items() if value}
 
 
-def _affinity(terms: list[list[Body]], models: str | None) -> Any:
-    def required(more: list[Body]) -> Body | None:
-        listed = [{"matchExpressions": [*map(without_blanks, term), *more]} for term in terms or [[]]]
-        rule = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": listed}}
-        return {"nodeAffinity": rule} if terms or more else None
+def _affinity(pod: Constraint) -> Any:
+    def with_more(more: list[Body]) -> Body | None:
+        terms = [
+            without_blanks({**term, "matchExpressions": [*term.get("matchExpressions", ()), *(more if term else ())]})
+            for term in pod.required_terms
+        ] or [{"matchExpressions": more}] * bool(more)
+        rules = {
+            "requiredDuringSchedulingIgnoredDuringExecution": terms and {"nodeSelectorTerms": terms},
+            "preferredDuringSchedulingIgnoredDuringExecution": json.loads(pod.preferred_node_affinity or "[]"),
+        }
+        return without_blanks({"nodeAffinity": without_blanks(rules)}) or None
 
-    named = list(map(values.label_value, models.split("|"))) if models else []
-    return instead(required([{"key": GPU_MODEL_LABEL, "operator": "In", "values": named}] * bool(named)), required([]))
+    named = list(map(values.label_value, pod.gpu_models.split("|"))) if pod.gpu_models else []
+    return instead(
+        with_more([{"key": GPU_MODEL_LABEL, "operator": "In", "values": named}] * bool(named)), with_more([])
+    )
 
 
 def task_name(task: Row) -> Any:

@@ -1,6 +1,5 @@
 """The lint rules for Kueue's quotas: those that exceed the nodes, and those that are too small for a job."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -19,9 +18,9 @@ from lab.diagnosis.candidates import (
     unused,
 )
 from lab.diagnosis.job_rules import job_entry, suits_flavor
-from lab.diagnosis.lint_context import Job, LintContext, Task
+from lab.diagnosis.lint_context import Job, LintContext
 from lab.diagnosis.queue_rules import USABLE_MEMORY
-from lab.formats.kueue.specs import manifest, manifests
+from lab.formats.kueue.specs import manifests
 from lab.formats.written import Entry, quantities
 from lab.model.errors import nearest, quoted
 from lab.model.kueue.objects import (
@@ -33,12 +32,11 @@ from lab.model.kueue.objects import (
     Cohort,
     Flavor,
     Key,
-    LocalQueue,
     Objects,
     Quota,
 )
 from lab.model.trace import RESOURCE
-from lab.model.units import CPU, GPU, MEMORY, MILLI, PODS, counted, resource_name, short_name, unit_of
+from lab.model.units import CPU, GPU, MEMORY, MILLI, PODS, counted, short_name, unit_of
 from lab.schedulers.kueue.lint.cohorts import Quotas, groups_of, quota_tree, untainted
 
 _MOST_QUEUES = 3
@@ -270,28 +268,7 @@ def _in_its_queue(context: LintContext, job: Job, fix: str) -> Iterator[list[Con
     objects = quota_tree(context).excerpt([job.queue])
     story = "The job is alone in its queue. What other queues could lend it is written as their cohort's quota."
     repro = Reproducer(story, context.policy, jobs=[job_entry(job, queue=job.queue)], manifests=manifests(objects))
-    if any(task.node_rules for task in job.tasks):  # which only a manifest can say
-        objects = replace(objects, local_queues={"default/jobs": LocalQueue(job.queue)})
-        pod_sets = [_pod_set(each) for each in job.tasks if each.needed]
-        workload = manifest("Workload", job.name, {"queueName": "jobs", "podSets": pod_sets})
-        repro = replace(repro, jobs=[], manifests=[*manifests(objects), workload])
     yield [Confirmation(repro, short_of(job.name), "it is never admitted", fix)]
-
-
-def _pod_set(task: Task) -> Entry:
-    rules = json.loads(task.node_rules or "{}")
-    requests = {resource_name(key): each for key, each in quantities(task.requests).items()}
-    pod = {
-        "containers": [{"name": "main", "resources": {"requests": requests}}],
-        "nodeSelector": json.loads(task.node_selector or "{}"),
-        "tolerations": rules.get("tolerations"),
-    }
-    if terms := [{"matchExpressions": term} for term in rules.get("affinity", ())]:
-        pod["affinity"] = {
-            "nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}
-        }
-    spec = {key: each for key, each in pod.items() if each}
-    return {"name": task.name, "count": task.needed, "template": {"spec": spec}}
 
 
 RULES = (job_above_quota, above_the_nodes, cohort_meant_as_total, too_small)

@@ -205,7 +205,7 @@ def needed_by_jobs(context: LintContext) -> Iterator[Candidate]:
     if not (conf := _conf(context)):
         return
     has_gangs = any(job.min_replicas > 1 for job in context.jobs)
-    selects = any(task.node_selector or task.gpu_models for job in context.jobs for task in job.tasks)
+    selects = any(any(task.constraint) for job in context.jobs for task in job.tasks)
     for plugin, flag, is_needed, probe, effect in (
         ("gang", "enableJobReady", has_gangs, probes.short_gang, "a gang starts below its minimum"),
         ("predicates", "enablePredicate", selects, probes.selector, "a pod runs on a node that its selector rules out"),
