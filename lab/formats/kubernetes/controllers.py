@@ -14,8 +14,13 @@ VOLCANO_RELEASES = {
     "1.5.1": "1.5",
     "1.6.0": "1.6",
     "1.7.0": "1.7",
+    "1.8.2": "1.8",
     "1.9.0": "1.9",
+    "1.10.2": "1.10",
+    "1.11.2": "1.11",
     "1.12.0": "1.12",
+    "1.13.3": "1.13",
+    "1.14.4": "1.14",
     "1.15.1": "1.15",
 }
 """Each tag that was modelled, with the lab's name for that version. Another patch release may decide otherwise."""

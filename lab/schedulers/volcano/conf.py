@@ -63,7 +63,7 @@ class Conf(SchedulerConfig):
             "fair-share-complete": divides,
         }
         # Priority may order the jobs of one class, unless it decides more than their order, or age overrides it.
-        priority_splits = "preempt" in self.actions or self.plugin("sla") or switches["backfill"] == "first"
+        priority_splits = "preempt" in self.actions or self.plugin("sla") or switches["backfill"] != "scored"
         return Traits(
             admits=True,
             uses_placement=False,
@@ -114,7 +114,7 @@ class Conf(SchedulerConfig):
     @property
     def is_tree(self) -> bool:
         entry = self.plugin("capacity")
-        return bool(entry and entry.flags.get("enableHierarchy") and self.switches["capacity"] != "flat")
+        return bool(entry and entry.flags.get("enableHierarchy") and self.switches["queue_tree"] != "no")
 
     def as_written(self) -> dict[str, Any]:
         return {
@@ -164,7 +164,7 @@ def installed(version: str) -> tuple[tuple[str, ...], Tiers]:
     later = VERSIONS[VERSIONS.index(version) :]
     flags = {} if "1.6" in later else {"enablePreemptable": False}
     gang, drf = Entry("gang", flags), Entry("drf", flags)
-    common = (drf, Entry("predicates"), Entry("proportion"), Entry("nodeorder"))
+    common = (drf, Entry("predicates"), Entry("capacity" if version == "1.10" else "proportion"), Entry("nodeorder"))
     if "kube-batch-0.5" in later:
         return ("allocate", "backfill"), ((Entry("priority"), gang), common)
     overcommit = () if "0.4.2" in later else (Entry("overcommit"),)

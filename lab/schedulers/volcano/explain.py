@@ -138,11 +138,15 @@ def explain_refusal(run: PausedRun, refusal: Refusal) -> Message:
             return _over_quota(run, refusal)
         case Reason.OVERUSED:
             return _overused(run, refusal)
+        case Reason.QUEUE_AHEAD if refusal.stage == Stage.BACKFILL:
+            return Message(f"backfill stops at a pod of {run.queues[refusal.queue]} that comes first and finds no node")
         case Reason.QUEUE_AHEAD:
             return Message(f"allocate stops at {run.queues[refusal.queue]}, which comes first and has no job left")
         case Reason.QUEUE_TREE:
             is_faulty = run.state.record("cycle")["has_faulty_tree"]
             why = "children have more than their parent" if is_faulty else "a queue that has children has a job"
+            if is_faulty and Conf.of(run.policy).switches["cut_to_request"] == "yes":
+                why += "; this version first cuts each queue's deserved to what its admitted jobs ask for"
             return Message(f"capacity refuses every job while {why}", rule="capacity")
         case Reason.NO_VICTIMS:
             return _no_victims(run, refusal)

@@ -14,7 +14,7 @@ def fuzzing(policy: Policy) -> Fuzzing:
         Feature.GUARANTEE: has_quotas and switches["ceiling"] != "raw",
         Feature.DESERVED: conf.plugin("capacity"),
         Feature.TREE: conf.is_tree,
-        Feature.QUEUE_PRIORITIES: switches["queue_priority_state"] == "yes",
+        Feature.QUEUE_PRIORITIES: switches["queue_priority_state"] != "no",
     }
     return Fuzzing(
         reads=COMMON_FEATURES - {feature for feature, does in is_read.items() if not does},

@@ -59,9 +59,9 @@ def _unread(trace: Trace, policy: Policy) -> list[str]:
         "parent": (
             not conf.is_tree,
             ~pl.col("parent").is_in(roots),
-            "it takes capacity with enableHierarchy, from 1.12",
+            "it takes capacity with enableHierarchy, from 1.11",
         ),
-        "priority": (switches["queue_priority_state"] == "no", pl.col("priority") != 0, "it came with 1.12"),
+        "priority": (switches["queue_priority_state"] == "no", pl.col("priority") != 0, "it came with 1.10"),
         "guarantee": (switches["ceiling"] == "raw" or not has_quotas, _is_given("guarantee"), "no plugin reads it"),
         "capability": (
             switches["admission"] == "none" or not has_quotas,
@@ -128,7 +128,7 @@ def _arguments(conf: Conf) -> dict[str, float]:
     if conf.switches["admission"] == "builtin":
         enqueue = next((each.arguments for each in conf.configurations if each.name == "enqueue"), {})
         factor = enqueue.get("overcommit-factor", OVERCOMMIT_FACTOR)
-    has_levels = conf.is_tree and conf.switches["capacity"] == "tree"
+    has_levels = conf.is_tree and conf.switches["ancestor_reclaim"] == "yes"
     return {
         "overcommit_factor": factor,
         "ancestor_levels": conf.argument("capacity", "ancestorReclaimLevel", 0) if has_levels else 0,

@@ -29,7 +29,8 @@ _PATCHES: dict[int, tuple[str, ...]] = {
     Reason.OVERCOMMIT: ("admit_dims",),
     Reason.DESERVED: ("deserved_loop", "allocatable"),
     Reason.OVERUSED: ("deserved_loop", "overused"),
-    Reason.QUEUE_AHEAD: ("queue_pick",),
+    Reason.QUEUE_AHEAD: ("queue_pick", "backfill_no_node"),
+    Reason.QUEUE_TREE: ("cut_to_request", "queue_tree"),
     Reason.NO_NODE: ("failed_gang",),
 }
 """The switches that bear on each rule."""

@@ -207,7 +207,7 @@ def _warnings(conf: Conf) -> Iterator[str]:
         "the action enqueue": "enqueue" in conf.actions and switches["admission"] == "none",
         "enableHierarchy": capacity.flags.get("enableHierarchy") and not conf.is_tree,
         "ancestorReclaimLevel": capacity.arguments.get("ancestorReclaimLevel")
-        and not (conf.is_tree and switches["capacity"] == "tree"),
+        and not (conf.is_tree and switches["ancestor_reclaim"] == "yes"),
         "enqueue's overcommit-factor": switches["admission"] != "builtin"
         and any(each.name == "enqueue" and "overcommit-factor" in each.arguments for each in conf.configurations),
         "sla without sla-waiting-time": conf.plugin("sla") and not conf.argument("sla", "sla-waiting-time", None),

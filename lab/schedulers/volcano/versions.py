@@ -44,7 +44,7 @@ SWITCHES = {
     ),
     "pods_scalar": _switch(
         (OLDEST, "no", "only the predicates plugin counts a node's pods"),
-        ("1.9", "yes", "pods are a resource like any other, in node fit and in shares"),
+        ("1.8", "yes", "pods are a resource like any other, in node fit and in shares"),
     ),
     "admission": _switch(
         (OLDEST, "none", "there is no admission: a job has its pods from submission"),
@@ -58,7 +58,7 @@ SWITCHES = {
     "min_resources": _switch(
         ("0.4.0 1.7", "first", "a job's minimum is that of its first pods, task by task"),
         ("1.6", "first-no-gpu", "a job's minimum leaves out GPUs and other extended resources"),
-        ("1.12", "by-role", "a job's minimum takes each task's own minimum first"),
+        ("1.10", "by-role", "a job's minimum takes each task's own minimum first"),
     ),
     "role_minima": _switch(
         (OLDEST, "no", "tasks have no minimum of their own"),
@@ -66,33 +66,39 @@ SWITCHES = {
     ),
     "running_phase": _switch(
         ("0.4.0", "at-once", "a job is Running in the cycle that places it"),
-        ("1.15", "next-cycle", "a job stays Inqueue through the cycle that places it"),
+        ("1.13", "next-cycle", "a job stays Inqueue through the cycle that places it"),
     ),
     "ceiling": _switch(
         ("0.4.0", "raw", "there are no guarantees, and only admission reads a capability, with 0 for what it omits"),
         ("1.5", "min-zero", "a capability that lists one extended resource allows none of the others"),
-        ("1.9", "min-inf", "a capability limits only what it lists"),
+        ("1.8", "min-inf", "a capability limits only what it lists"),
     ),
     "count_inqueue": _switch(
         ("0.4.0", "no", "admission does not count the jobs that are admitted and not yet running"),
         ("0.4.2", "whole", "an admitted job counts with its whole minimum, beside the pods that it holds"),
+        ("1.14", "whole-exact", "an admitted job counts with its whole minimum, and a running one with what it lacks"),
         ("1.15", "unmet", "an admitted job counts with the part of its minimum that it does not hold"),
     ),
     "shortfall": _switch(
         ("0.4.0", "no", "a running job reserves nothing"),
         ("1.5", "whole-cpu", "a running job reserves a thousandth of the CPUs and GPUs that it lacks"),
         ("1.6", "whole-scalars", "a running job reserves the CPUs, but a thousandth of the GPUs, that it lacks"),
-        ("1.15", "exact", "a running job reserves what it lacks of its minimum"),
+        ("1.14", "exact", "a running job reserves what it lacks of its minimum"),
         detail_of="count_inqueue",
     ),
     "elastic": _switch(
         ("0.4.0", "no", "admission counts all that running jobs hold"),
         ("1.6", "all-above", "admission discounts a job's surplus if it has one in every resource"),
-        ("1.12", "per-dim", "admission discounts a job's surplus, resource by resource"),
+        ("1.10", "per-dim", "admission discounts a job's surplus, resource by resource"),
+    ),
+    "surplus_scalars": _switch(
+        ("1.6", "held", "the scheduler crashes on a surplus if the job holds none of some resource of its minimum"),
+        ("1.8", "asked", "a job has no surplus in every resource while it holds none of some resource of its minimum"),
+        detail_of="elastic",
     ),
     "admit_dims": _switch(
         ("0.4.0", "all", "admission tests every resource, whatever the job asks for"),
-        ("1.12", "asked", "admission tests only the resources that the job asks for"),
+        ("1.10", "asked", "admission tests only the resources that the job asks for"),
     ),
     "deserved_loop": _switch(
         (OLDEST, "any-above", "a queue gets no more once its share is above its request in any one resource"),
@@ -102,12 +108,18 @@ SWITCHES = {
     ),
     "zero_scalars": _switch(
         ("1.5", "dropped", "a share of 0 in an extended resource counts as not stated"),
-        ("1.15", "kept", "a share of 0 in an extended resource counts as stated"),
+        ("1.13", "kept", "a share of 0 in an extended resource counts as stated"),
         detail_of="deserved_loop",
     ),
     "remaining": _switch(
         (OLDEST, "strict", "the scheduler crashes when it hands out more than there is"),
+        ("1.10", "partly", "guarantees may exceed the cluster, but other accounts still crash the scheduler below 0"),
         ("1.12", "clamped", "what is left to hand out stops at 0"),
+    ),
+    "overcommit_room": _switch(
+        (OLDEST, "strict", "the scheduler crashes when pods hold more than the overcommit budget"),
+        ("1.9", "any", "pods may hold more than the overcommit budget"),
+        detail_of="remaining",
     ),
     "overused": _switch(
         (f"{OLDEST} 1.5", "reached", "a queue gets no turn once it has its share in every resource"),
@@ -115,22 +127,23 @@ SWITCHES = {
     ),
     "queue_flags": _switch(
         (OLDEST, "no", "the flags enabledOverused and enabledAllocatable do not exist"),
-        ("1.9", "yes", "the flags enabledOverused and enabledAllocatable are read"),
+        ("1.8", "yes", "the flags enabledOverused and enabledAllocatable are read"),
     ),
     "allocatable": _switch(
         (OLDEST, "no", "no pod is tested against its queue's share"),
         ("1.5", "free", "a pod must fit what is left of its queue's share, within the tolerance"),
-        ("1.12", "asked", "a pod must fit its queue's share exactly, in what it asks for"),
+        ("1.10", "asked", "a pod must fit its queue's share exactly, in what it asks for"),
     ),
     "queue_priority_state": _switch(
         (OLDEST, "no", "the scheduler ignores a queue's priority and state"),
+        ("1.10", "priority", "queues of higher priority go first, and the scheduler ignores a queue's state"),
         ("1.12", "yes", "queues of higher priority go first, and a closed queue gets nothing"),
     ),
     "queue_pick": _switch(
-        (f"{OLDEST} 1.12", "heap", "the queue with the lowest share has the next turn"),
+        (f"{OLDEST} 1.10", "heap", "the queue with the lowest share has the next turn"),
         ("0.4.0", "scan-stop", "allocate ends for all when the queue with the lowest share has no job left"),
         ("1.5", "scan", "of the queues with a job left, the one with the lowest share has the next turn"),
-        ("1.9", "lagged", "the next queue is chosen on the shares from before the last turn"),
+        ("1.8", "lagged", "the next queue is chosen on the shares from before the last turn"),
     ),
     "failed_gang": _switch(
         (OLDEST, "kept", "a gang that falls short holds its room until the cycle ends"),
@@ -145,16 +158,16 @@ SWITCHES = {
     ),
     "no_node": _switch(
         (OLDEST, "stop", "a job's turn ends at the first pod that finds no node"),
-        ("1.12", "go-on", "when a pod finds no node, the job's other tasks are still tried"),
+        ("1.10", "go-on", "when a pod finds no node, the job's other tasks are still tried"),
     ),
     "idle_first": _switch(
         ("1.5", "no", "a node whose room is still being freed can win over one that has room"),
-        ("1.9", "yes", "nodes that have room now come first"),
+        ("1.8", "yes", "nodes that have room now come first"),
     ),
     "nomination": _switch(
         ("1.5", "no", "a pod does not remember the node that it evicted on"),
         ("1.12", "prefer", "a pod goes to the node that it preempted on, if that has room"),
-        ("1.15", "bind", "a pod waits for the node that it evicted on, and mostly does not preempt again"),
+        ("1.13", "bind", "a pod waits for the node that it evicted on, and mostly does not preempt again"),
     ),
     "pod_order": _switch(
         (OLDEST, "created", "a job's pods go task by task"),
@@ -168,17 +181,17 @@ SWITCHES = {
     "binpack": _switch(
         (OLDEST, "no", "there is no binpack plugin"),
         ("0.4.0", "partial", "binpack gives 0 for a resource that overflows, and counts the others"),
-        ("1.9", "zero", "binpack gives 0 to a node on which any resource overflows"),
+        ("1.8", "zero", "binpack gives 0 to a node on which any resource overflows"),
         detail_of="scores",
     ),
     "scores_follow": _switch(
         (OLDEST, "always", "nodeorder sees the pods placed in this cycle"),
-        ("1.9", "predicates", "nodeorder sees the pods placed in this cycle only beside the predicates plugin"),
+        ("1.8", "predicates", "nodeorder sees the pods placed in this cycle only beside the predicates plugin"),
         detail_of="scores",
     ),
     "balanced_empty": _switch(
         (OLDEST, "scored", "balance is scored for every pod"),
-        ("1.15", "zero", "balance is not scored for a pod that asks for no CPU, memory or GPU"),
+        ("1.13", "zero", "balance is not scored for a pod that asks for no CPU, memory or GPU"),
         detail_of="scores",
     ),
     "undo": _switch(
@@ -187,16 +200,22 @@ SWITCHES = {
     ),
     "backfill": _switch(
         (OLDEST, "first", "a pod that asks for nothing goes to the first node that passes"),
+        ("1.8", "unordered", "a pod that asks for nothing goes to the node that scores best, and jobs in any order"),
         ("1.9", "scored", "a pod that asks for nothing goes to the node that scores best"),
+    ),
+    "backfill_no_node": _switch(
+        (f"{OLDEST} 1.12", "go-on", "when a pod that asks for nothing finds no node, backfill tries the next"),
+        ("1.8", "job", "when a pod that asks for nothing finds no node, backfill goes on to the next job"),
+        ("1.9", "stop", "when a pod that asks for nothing finds no node, backfill ends for all jobs"),
     ),
     "victim_tiers": _switch(
         ("1.5", "sticky", "a tier whose plugins agree on no victim ends the search, unless its first offers none"),
-        ("1.12", "fresh", "a tier that offers no victim hands the choice to the next"),
+        ("1.11", "fresh", "a tier that offers no victim hands the choice to the next"),
     ),
     "preemptible_flag": _switch(
         ("1.5", "no", "any running pod can be evicted"),
         ("1.6", "partly", "a pod that is not preemptible can be evicted for its own job only"),
-        ("1.12", "yes", "a pod that is not preemptible is never evicted"),
+        ("1.10", "yes", "a pod that is not preemptible is never evicted"),
     ),
     "best_effort_victims": _switch(
         ("1.5", "spared", "preempt never takes a pod that asks for nothing"),
@@ -214,57 +233,118 @@ SWITCHES = {
     ),
     "node_undo": _switch(
         ("1.5", "no", "evictions on a node that then fails can stand, and queues preempt in any order"),
+        ("1.13", "ordered", "evictions on a node that then fails can stand, and queues preempt in queue order"),
         ("1.15", "yes", "evictions on a node that then fails are undone"),
     ),
     "preempt_return": _switch(
         ("1.5", "any", "a job preempts again if any of its pods succeeded"),
-        ("1.12", "last", "a job preempts again if its last pod succeeded"),
+        ("1.10", "last", "a job preempts again if its last pod succeeded"),
         detail_of="node_undo",
     ),
     "needs_victim": _switch(
         ("1.5", "yes", "preempt passes over a node with no victim"),
-        ("1.9", "no", "preempt also takes a node that has room with no victim"),
+        ("1.8", "no", "preempt also takes a node that has room with no victim"),
     ),
     "eviction_order": _switch(
         ("1.5", "pod", "the pod of lowest priority and highest index goes first"),
         ("1.7", "job", "the last job in job order goes first"),
-        ("1.12", "queue", "the last queue in queue order goes first, and its last job"),
+        ("1.10", "queue", "the last queue in queue order goes first, and its last job"),
         ("1.15", "queue-pod", "the last queue goes first, and of jobs that rank alike the pod of highest index"),
     ),
     "reclaim_order": _switch(
         ("1.5", "listed", "reclaim orders a node's victims once"),
-        ("1.9", "afresh", "reclaim chooses each victim afresh"),
+        ("1.9", "heap", "reclaim takes a node's victims from a heap, as preempt does"),
         detail_of="eviction_order",
     ),
     "reclaim": _switch(
         ("1.5", "by-pod", "reclaim ignores idle room, and its evictions stand even if the gang never starts"),
+        ("1.14", "evict-first", "reclaim evicts only if the whole gang gets room, but a victim even where it fits"),
         ("1.15", "by-job", "reclaim evicts only what is missing, and only if the whole gang gets room"),
     ),
     "reclaim_claimants": _switch(
         ("1.5", "pending", "any job with a pending pod reclaims"),
-        ("1.12", "starving", "only a starving job reclaims"),
+        ("1.11", "starving", "only a starving job reclaims"),
         detail_of="reclaim",
     ),
     "reclaim_gate": _switch(
         ("1.5", "allocatable", "a pod reclaims if it is allocatable"),
         ("1.9", "both", "a pod reclaims if it is allocatable, and capacity agrees"),
-        ("1.12", "preemptive", "a pod reclaims if its queue's plugin agrees"),
+        ("1.11", "preemptive", "a pod reclaims if its queue's plugin agrees"),
         detail_of="reclaim",
     ),
     "share_victims": _switch(
         ("1.5", "guarded", "nothing is reclaimed from a queue that holds less than the claimant asks for"),
-        ("1.12", "above", "any queue above its share can be reclaimed from"),
+        ("1.11", "above", "any queue above its share can be reclaimed from"),
     ),
     "guard_scalars": _switch(
         ("1.5", "held", "that guard looks at the extended resources that the queue holds"),
-        ("1.9", "asked", "that guard looks at the extended resources that the claimant asks for"),
+        ("1.8", "asked", "that guard looks at the extended resources that the claimant asks for"),
         detail_of="share_victims",
     ),
     "capacity": _switch(
         (OLDEST, "no", "there is no capacity plugin"),
         ("1.9", "flat", "capacity knows no tree, and cuts a queue's deserved to its request"),
+        ("1.10", "flat-fit", "capacity knows no tree, and a pod reclaims only if it fits its queue's deserved"),
+        ("1.11", "tree-cut", "capacity cuts deserved to the request, and then checks children against their parent"),
         ("1.12", "tree-checked", "capacity schedules nothing while children claim more than their parent has"),
+        ("1.13", "tree-uncut", "capacity checks children against their parent with their deserved as it is written"),
+        ("1.14", "tree-leaves", "capacity takes any tree, and reclaims by the deserved of its leaves alone"),
         ("1.15", "tree", "capacity takes any tree, and reclaims resource by resource"),
+    ),
+    "queue_tree": _switch(
+        (OLDEST, "no", "queues have no parent"),
+        ("1.11", "checked", "a tree in which children claim more than their parent has stops all scheduling"),
+        ("1.14", "any", "children may claim more than their parent has"),
+        detail_of="capacity",
+    ),
+    "cut_to_request": _switch(
+        ("1.9", "yes", "capacity cuts a queue's deserved to its request"),
+        ("1.12", "no", "under capacity, a queue's deserved does not depend on its request"),
+        detail_of="capacity",
+    ),
+    "tree_deserved": _switch(
+        ("1.11", "cut", "in a tree, deserved is cut to the ceiling and raised to the guarantee"),
+        ("1.13", "written", "in a tree, deserved counts as it is written"),
+        ("1.14", "floor", "in a tree, deserved is raised to the guarantee"),
+        detail_of="capacity",
+    ),
+    "tree_admission": _switch(
+        ("1.11", "leaf", "admission tests the job's own queue, and none above it"),
+        ("1.12", "all", "admission tests the job's queue and all above it"),
+        detail_of="capacity",
+    ),
+    "inherit_scalars": _switch(
+        ("1.11", "no", "a queue inherits its parent's capability of CPU and memory only"),
+        ("1.13", "yes", "a queue inherits its parent's capability of each resource that it leaves out"),
+        detail_of="capacity",
+    ),
+    "root_quota": _switch(
+        ("1.11", "cluster", "the queue root has the size of the cluster"),
+        ("1.13", "kept", "the queue root keeps its deserved when the cluster shrinks, and its capability is read"),
+        ("1.14", "written", "the queue root has no limit but its capability"),
+        detail_of="capacity",
+    ),
+    "capacity_gate": _switch(
+        ("1.9", "unmet", "under capacity, a queue reclaims until it has all of its deserved"),
+        ("1.10", "all", "under capacity, a pod reclaims if it fits deserved in all that it asks for"),
+        ("1.13", "any", "under capacity, a pod reclaims if it fits deserved in any resource that it asks for"),
+        ("1.15", "ceiling", "under capacity, a pod reclaims if it fits the ceiling, and deserved in any resource"),
+        detail_of="capacity",
+    ),
+    "capacity_victims": _switch(
+        ("1.9", "above", "capacity offers any pod of a queue that is above its deserved"),
+        ("1.14", "per-dim", "capacity offers the pods that hold what the claimant asks for, resource by resource"),
+        detail_of="capacity",
+    ),
+    "no_deserved": _switch(
+        ("1.9", "zero", "under capacity, a queue that deserves nothing has a share of 0, and goes first"),
+        ("1.14", "last", "under capacity, a queue that deserves nothing goes after those within their deserved"),
+        detail_of="capacity",
+    ),
+    "ancestor_reclaim": _switch(
+        ("1.9", "no", "the argument ancestorReclaimLevel does not exist"),
+        ("1.15", "yes", "the argument ancestorReclaimLevel is read"),
+        detail_of="capacity",
     ),
 }
 

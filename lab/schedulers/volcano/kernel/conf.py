@@ -14,8 +14,9 @@ class Is(KernelEnum):
         SCAN_STOP, SCAN, LAGGED, DISCARD, UNCOUNTED, HELD, READY, STOP, GO_ON, PREFER, BIND, CREATED, INDEX, TEN, DIFF,
         STD, PARTIAL, ZERO, ALWAYS, PREDICATES, SCORED, STALE_POD, CLEAN, STICKY, FRESH, PARTLY, SPARED, ALIKE,
         ROLES_MET, ROLE_SHORT, BELOW_MIN, ROOM, NOT_OVERUSED, ALLOCATABLE, ANY, LAST, POD, JOB, QUEUE, QUEUE_POD,
-        LISTED, AFRESH, BY_POD, BY_JOB, PENDING, STARVING, BOTH, PREEMPTIVE, GUARDED, ABOVE, FLAT, TREE_CHECKED, TREE,
-    ) = range(91)  # fmt: skip
+        LISTED, BY_POD, BY_JOB, PENDING, STARVING, BOTH, PREEMPTIVE, GUARDED, ABOVE, WHOLE_EXACT, PRIORITY, UNORDERED,
+        ORDERED, EVICT_FIRST, CHECKED, CUT, WRITTEN, LEAF, CLUSTER, CEILING,
+    ) = range(98)  # fmt: skip
 
 
 class Switches(Record):
@@ -33,13 +34,15 @@ class Switches(Record):
     count_inqueue: Int8
     shortfall: Int8
     elastic: Int8
+    surplus_scalars: Int8
     admit_dims: Int8
     deserved_loop: Int8
     zero_scalars: Int8
     remaining: Int8
+    overcommit_room: Int8
     overused: Int8
     allocatable: Int8
-    queue_priority_state: bool
+    queue_priority_state: Int8
     queue_pick: Int8
     failed_gang: Int8
     best_effort: Int8
@@ -53,12 +56,13 @@ class Switches(Record):
     balanced_empty: Int8
     undo: Int8
     backfill: Int8
+    backfill_no_node: Int8
     victim_tiers: Int8
     preemptible_flag: Int8
     best_effort_victims: Int8
     starving: Int8
     preempt_until: Int8
-    node_undo: bool
+    node_undo: Int8
     preempt_return: Int8
     needs_victim: bool
     eviction_order: Int8
@@ -68,7 +72,15 @@ class Switches(Record):
     reclaim_gate: Int8
     share_victims: Int8
     guard_scalars: Int8
-    capacity: Int8
+    queue_tree: Int8
+    cut_to_request: bool
+    tree_deserved: Int8
+    tree_admission: Int8
+    inherit_scalars: bool
+    root_quota: Int8
+    capacity_gate: Int8
+    capacity_victims: Int8
+    no_deserved: Int8
 
 
 class Plugin(KernelEnum):

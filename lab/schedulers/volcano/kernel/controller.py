@@ -43,7 +43,7 @@ def _webhook(s: Volcano, queue: int) -> int:
     spec = s.sim.inputs.queues[s.sim.queues[queue].spec]
     if s.switches.admission != Is.NONE and (spec.closed or spec.missing):
         return Reason.QUEUE_CLOSED if spec.closed else Reason.QUEUE_MISSING
-    has_trees = s.switches.capacity == Is.TREE or s.switches.capacity == Is.TREE_CHECKED
+    has_trees = s.switches.queue_tree != Is.NO
     return Reason.QUEUE_NOT_LEAF if has_trees and s.queues[queue].children > 0 else Reason.NO_REASON
 
 

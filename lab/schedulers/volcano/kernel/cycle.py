@@ -15,7 +15,7 @@ from lab.schedulers.volcano.kernel.actions.reclaim import reclaim
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.controller import create_pods
 from lab.schedulers.volcano.kernel.convergence import Fact, note_eviction, toggle_fact
-from lab.schedulers.volcano.kernel.plugins import capacity, overcommit, proportion, quotas
+from lab.schedulers.volcano.kernel.plugins import capacity, overcommit, proportion, queue_tree, quotas
 from lab.schedulers.volcano.kernel.plugins.water_filling import divide_cluster, invalidate_deserved
 from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, relist, track_refusals
 from lab.schedulers.volcano.kernel.session.jobs import end_pod, ready_pods
@@ -59,18 +59,26 @@ def _open_cycle(s: Volcano) -> None:
         clear_admissions(s)
     if cycle.has_stale_capabilities:
         _set_real_capabilities(s)
-    if s.switches.remaining == Is.STRICT and cycle.jobs > 0:
-        if listed.proportion or listed.capacity:
-            quotas.assert_accounts(s)
-        if listed.overcommit:
-            overcommit.assert_room(s)
+    if s.switches.remaining != Is.CLAMPED and cycle.jobs > 0:
+        _assert_accounts(s)
     if cycle.has_stale_deserved:
         _set_deserved(s)
     if listed.tree:
-        cycle.is_stuck = capacity.is_stuck(s)
+        cycle.is_stuck = queue_tree.is_stuck(s)
         for queue in range(cycle.queues):
             if s.queues[queue].children > 0:
                 update_shares(s, queue)
+
+
+@kernel
+def _assert_accounts(s: Volcano) -> None:
+    listed = s.conf.listed
+    if listed.tree:
+        queue_tree.assert_guarantees(s)
+    if listed.proportion or listed.capacity:
+        quotas.assert_accounts(s)
+    if listed.overcommit and s.switches.overcommit_room == Is.STRICT:
+        overcommit.assert_room(s)
 
 
 @kernel
@@ -104,7 +112,7 @@ def _set_real_capabilities(s: Volcano) -> None:
         s.accounts.total[resource] = s.sim.total[resource] // s.units[resource] if s.units[resource] > 0 else 0
     proportion.set_bounds(s)
     if s.conf.listed.tree:
-        capacity.measure_tree(s)
+        queue_tree.measure_tree(s)
     else:
         quotas.set_flat_capabilities(s, s.capacity)
 
@@ -116,6 +124,8 @@ def _set_deserved(s: Volcano) -> None:
         divide_cluster(s)
     if s.conf.listed.capacity and not s.conf.listed.tree:
         capacity.set_flat_deserved(s)
+    if s.conf.listed.tree and s.switches.cut_to_request:
+        queue_tree.measure_tree(s)
     for row in range(s.cycle.queues):
         queue = s.queues[row]
         if queue.has_new_deserved or s.conf.listed.capacity:

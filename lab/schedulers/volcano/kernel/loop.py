@@ -10,6 +10,7 @@ from lab.schedulers.volcano.kernel.convergence import MOST_EVICTIONS, MOST_IDLE_
 from lab.schedulers.volcano.kernel.cycle import clear_admissions, run_cycle
 from lab.schedulers.volcano.kernel.diagnosis import diagnose, track_watched_job
 from lab.schedulers.volcano.kernel.plugins.job_plugins import next_alarm
+from lab.schedulers.volcano.kernel.plugins.queue_tree import read_root_deserved
 from lab.schedulers.volcano.kernel.reported_state import log_accounts, log_crash, log_livelock, log_refusals, log_shares
 from lab.schedulers.volcano.kernel.session.nodes import note_sharing
 from lab.schedulers.volcano.kernel.session.queues import read_queues, recount
@@ -69,6 +70,8 @@ def _change(s: Volcano, change: Change) -> None:
     clock.apply_change(sim, change)
     if change.kind == ChangeKind.QUEUE:
         read_queues(s)
+        if change.target == s.cycle.root:
+            read_root_deserved(s)
     elif change.kind != ChangeKind.CANCEL:
         s.cycle.has_stale_capabilities = True
         s.cycle.room_generation += 1
@@ -82,6 +85,7 @@ def _open(s: Volcano) -> None:
     clock.open_trace(s.sim)
     note_sharing(s)
     read_queues(s)
+    read_root_deserved(s)
     s.cycle.room_generation += 1
     s.cycle.next_overdue, s.cycle.has_crashed = s.sim.clock.next_job, False
     for queue in range(s.cycle.queues):

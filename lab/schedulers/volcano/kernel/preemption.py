@@ -165,19 +165,59 @@ def _sort_candidates(s: Volcano, preemptor: Pod) -> None:
 
 
 @kernel
-def take_victim(s: Volcano, preemptor: Pod, afresh: bool) -> int:
-    """Removes and returns the next victim, or NONE. With `afresh`, the order is computed again first."""
-    best = NONE
+def queue_victims(s: Volcano, preemptor: Pod, as_heap: bool) -> None:
+    """Drops the candidates that are no victims, and readies the rest for `take_victim`: as a binary heap, or a list."""
+    count = 0
     for index in range(s.cycle.candidates):
-        pod = s.pods[s.candidates[index].pod]
-        if s.candidates[index].is_victim and (afresh or best == NONE):
-            tiers.update_order_keys(s, s.jobs[pod.job])
-            if best == NONE or _goes_first(s, preemptor, pod, s.pods[s.candidates[best].pod]):
-                best = index
-    if best == NONE:
+        if s.candidates[index].is_victim:
+            s.candidates[count].pod, place = s.candidates[index].pod, count
+            count += 1
+            while as_heap and place > 0 and _is_ahead(s, preemptor, place, (place - 1) // 2):
+                _swap(s, place, (place - 1) // 2)
+                place = (place - 1) // 2
+    s.cycle.candidates = count
+    for index in range(0 if as_heap else count // 2):
+        _swap(s, index, count - 1 - index)
+
+
+@kernel
+def take_victim(s: Volcano, preemptor: Pod, from_heap: bool) -> int:
+    """Removes and returns the next victim, or NONE.
+
+    The heap is put in order before that victim is evicted, so the next one is chosen on shares that still count it.
+    """
+    if s.cycle.candidates == 0:
         return NONE
-    s.candidates[best].is_victim = False
-    return s.candidates[best].pod
+    s.cycle.candidates -= 1
+    if from_heap:
+        _swap(s, 0, s.cycle.candidates)
+        _sift_down(s, preemptor)
+    return s.candidates[s.cycle.candidates].pod
+
+
+@kernel
+def _sift_down(s: Volcano, preemptor: Pod) -> None:
+    place, child = 0, 1
+    while child < s.cycle.candidates:
+        if child + 1 < s.cycle.candidates and _is_ahead(s, preemptor, child + 1, child):
+            child += 1
+        if not _is_ahead(s, preemptor, child, place):
+            return
+        _swap(s, place, child)
+        place, child = child, 2 * child + 1
+
+
+@kernel
+def _swap(s: Volcano, one: int, other: int) -> None:
+    s.candidates[one].pod, s.candidates[other].pod = s.candidates[other].pod, s.candidates[one].pod
+
+
+@kernel
+def _is_ahead(s: Volcano, preemptor: Pod, index: int, other_index: int) -> bool:
+    one, other = s.pods[s.candidates[index].pod], s.pods[s.candidates[other_index].pod]
+    tiers.update_order_keys(s, s.jobs[one.job])
+    tiers.update_order_keys(s, s.jobs[other.job])
+    return _goes_first(s, preemptor, one, other)
 
 
 @kernel

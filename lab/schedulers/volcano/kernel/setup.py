@@ -84,7 +84,9 @@ def new_volcano(
         nodes={"first_pod": _nothing(sizes.nodes)},
         future_gain=(sizes.nodes, sizes.resources),
         queues=queues,
-        written=Written(capability=by_queue, guarantee=by_queue, floor=by_queue, deserved=by_queue),
+        written=Written(
+            capability=by_queue, guarantee=by_queue, floor=by_queue, deserved=by_queue, root_deserved=sizes.resources
+        ),
         accounts=Accounts(
             **dict.fromkeys(("allocated", "request", "inqueue", "elastic", "touched_in"), by_queue),
             **dict.fromkeys(("total", "used", "queued", "enqueued", "overdrawn"), sizes.resources),
@@ -134,7 +136,7 @@ def _discards_cleanly(conf: Conf, switches: Mapping[str, int]) -> bool:
     """Whether a gang that falls short is always discarded, with no effect on any later decision."""
     chains, failed_gang = conf.arrays["chains"], switches["failed_gang"]
     is_voted_down = failed_gang == Is.VOTE and chains[ExtensionPoint.JOB_PIPELINED][0] == Plugin.GANG
-    sees_presence = switches["share_victims"] == Is.GUARDED or switches["capacity"] in (Is.FLAT, Is.TREE_CHECKED)
+    sees_presence = switches["share_victims"] == Is.GUARDED or switches["capacity_victims"] == Is.ABOVE
     return (
         Plugin.GANG in chains[ExtensionPoint.JOB_READY]
         and (is_voted_down or failed_gang == Is.DISCARD)

@@ -162,6 +162,7 @@ class Written(State):
     guarantee: Grid[int]
     floor: Grid[float]  # the guarantee, with 0 and absent told apart
     deserved: Grid[float]
+    root_deserved: Table[float]  # by resource, where the scheduler writes it back to the queue root
 
 
 class Accounts(State):

@@ -96,7 +96,7 @@ def unread_capability(context: LintContext) -> Iterator[Candidate]:
             policy = having(without(context.policy, "proportion"), "capacity", "enabledAllocatable")
             policy = flagged(policy, ["capacity"], "enableHierarchy", True)
             fix = "use capacity with enableHierarchy: true, from Volcano 1.12"
-            if conf.switches["capacity"] in ("no", "flat"):
+            if conf.switches["queue_tree"] == "no":
                 policy = changed(policy, version="1.12")
             yield _overrun(
                 context, [parent, context.children[parent][0]], "no plugin reads the tree of queues", fix, policy
@@ -159,7 +159,7 @@ def _incomplete(context: LintContext, name: str, lacking: list[str]) -> Candidat
 def tree_refused(context: LintContext) -> Iterator[Candidate]:
     """A queue with a quota that its parent lacks. Sums above the parent's quota are left to another rule."""
     conf = _conf(context)
-    if not (conf and conf.is_tree and conf.switches["capacity"] == "tree-checked"):
+    if not (conf and conf.is_tree and conf.switches["queue_tree"] == "checked"):
         return
     for name, queue in context.queues.items():
         parent = context.queues[queue.parent] if queue.parent not in (None, "root") and queue.parent else None

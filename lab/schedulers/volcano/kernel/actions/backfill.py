@@ -5,7 +5,7 @@ from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel import priority_queues, tiers
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
-from lab.schedulers.volcano.kernel.session.refusals import deny_pods, keep_refusal
+from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, keep_refusal
 from lab.schedulers.volcano.kernel.session.statement import leave_open, place, unpipeline
 from lab.schedulers.volcano.kernel.state import Job, JobList, Status, Volcano
 
@@ -15,7 +15,7 @@ def backfill(s: Volcano) -> None:
     if s.cycle.best_effort == 0:
         return
     priority_queues.reset_priority_queues(s)
-    s.priority_queues.head.by_creation = s.switches.backfill == Is.FIRST
+    s.priority_queues.head.by_creation = s.switches.backfill != Is.SCORED
     for queue in range(s.cycle.queues):
         priority_queues.clear_jobs(s, queue)
     for queue in range(s.cycle.queues):
@@ -26,7 +26,9 @@ def backfill(s: Volcano) -> None:
     while s.priority_queues.head.queues > 0:
         queue = priority_queues.best_queue(s)
         while priority_queues.has_job(s, queue):
-            _place_pods(s, priority_queues.take_job(s, queue))
+            if not _place_pods(s, priority_queues.take_job(s, queue)):
+                _refuse_the_rest(s, queue)
+                return
         priority_queues.drop_queue(s, queue)
 
 
@@ -51,8 +53,21 @@ def _unpipeline(s: Volcano, job: Job) -> None:
 
 
 @kernel
-def _place_pods(s: Volcano, job: Job) -> None:
-    starts = False
+def _refuse_the_rest(s: Volcano, queue: int) -> None:
+    """A pod of that queue has found no node, which in this version ends the action."""
+    deny(s, Reason.QUEUE_AHEAD, queue)
+    for each in range(s.cycle.queues if s.tracked_jobs.head.size > 0 else 0):
+        row = s.job_lists.first[JobList.SCHEDULABLE][each]
+        while row != NONE:
+            if s.jobs[row].best_effort > 0:
+                keep_refusal(s, s.jobs[row], Stage.BACKFILL)
+            row = s.jobs[row].next
+
+
+@kernel
+def _place_pods(s: Volcano, job: Job) -> bool:
+    """Returns whether the action goes on."""
+    starts, has_failed = False, False
     for row in range(job.first_pod, end_pod(job)):
         pod = s.pods[row]
         if pod.status == Status.PENDING and s.roles[pod.role].is_best_effort:
@@ -60,6 +75,9 @@ def _place_pods(s: Volcano, job: Job) -> None:
             if node == NONE:
                 deny_pods(s, Reason.NO_NODE, job)
                 keep_refusal(s, job, Stage.BACKFILL)
+                has_failed = True
+                if s.switches.backfill_no_node != Is.GO_ON:
+                    break
             else:
                 place(s, pod, node)
                 starts |= tiers.is_ready(s, job)
@@ -69,3 +87,4 @@ def _place_pods(s: Volcano, job: Job) -> None:
             if s.pods[row].status == Status.PLACED:
                 s.pods[row].status = Status.BOUND
     priority_queues.end_turn(s, job, False)
+    return not has_failed or s.switches.backfill_no_node != Is.STOP

@@ -15,7 +15,7 @@ from lab.schedulers.volcano.kernel.state import Job, Pod, Volcano
 
 @kernel
 def preempt(s: Volcano) -> None:
-    is_in_order = s.switches.node_undo
+    is_in_order = s.switches.node_undo != Is.NO
     preemption.list_preemptors(s, True, not is_in_order)
     if is_in_order:
         while s.priority_queues.head.queues > 0:
@@ -138,11 +138,12 @@ def _preempt_on(s: Volcano, pod: Pod, node: int, scope: int) -> bool:
     preemption.choose_victims(s, pod, ExtensionPoint.PREEMPTABLE)
     if not preemption.victims_suffice(s, pod, node):
         return False
+    preemption.queue_victims(s, pod, True)
     first_operation, has_freed = s.cycle.operations, False
     while not _has_room(s, pod, node):
         victim = preemption.take_victim(s, pod, True)
         if victim == NONE:
-            undo_from(s, first_operation if s.switches.node_undo else s.cycle.operations)
+            undo_from(s, first_operation if s.switches.node_undo == Is.YES else s.cycle.operations)
             return False
         evict(s, s.pods[victim], s.jobs[pod.job], Reason.PREEMPTED)
         has_freed |= not s.roles[s.pods[victim].role].is_best_effort

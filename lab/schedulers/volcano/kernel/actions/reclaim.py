@@ -22,7 +22,7 @@ def reclaim(s: Volcano) -> None:
         if tiers.is_overused(s, queue):
             deny(s, Reason.OVERUSED, queue)
             keep_queue_refusal(s, queue, Stage.RECLAIM)
-        elif s.switches.reclaim == Is.BY_JOB:
+        elif s.switches.reclaim != Is.BY_POD:
             while priority_queues.has_job(s, queue):
                 _for_job(s, preemption.take_preemptor(s, queue))
         elif priority_queues.has_job(s, queue) and _for_one_pod(s, preemption.take_preemptor(s, queue)):
@@ -93,15 +93,25 @@ def _has_victims(s: Volcano, pod: Pod, node: int) -> bool:
 
 @kernel
 def _make_room(s: Volcano, pod: Pod, node: int) -> bool:
-    first_operation, is_by_job = s.cycle.operations, s.switches.reclaim == Is.BY_JOB
-    while not (fits_future(s, pod.shape, node) if is_by_job else _has_evicted_enough(s, pod, first_operation)):
-        victim = preemption.take_victim(s, pod, s.switches.reclaim_order == Is.AFRESH)
+    first_operation, is_heap = s.cycle.operations, s.switches.reclaim_order == Is.HEAP
+    preemption.queue_victims(s, pod, is_heap)
+    while not _is_done(s, pod, node, first_operation):
+        victim = preemption.take_victim(s, pod, is_heap)
         if victim == NONE:
-            undo_from(s, first_operation if is_by_job else s.cycle.operations)
+            undo_from(s, first_operation if s.switches.reclaim == Is.BY_JOB else s.cycle.operations)
             return False
         evict(s, s.pods[victim], s.jobs[pod.job], Reason.RECLAIMED)
     pipeline(s, pod, node, s.cycle.operations > first_operation and s.switches.nomination == Is.BIND)
     return True
+
+
+@kernel
+def _is_done(s: Volcano, pod: Pod, node: int, first_operation: int) -> bool:
+    if s.switches.reclaim == Is.BY_POD:
+        return _has_evicted_enough(s, pod, first_operation)
+    if s.switches.reclaim == Is.EVICT_FIRST and s.cycle.operations == first_operation and s.cycle.candidates > 0:
+        return False
+    return fits_future(s, pod.shape, node)
 
 
 @kernel

@@ -79,7 +79,7 @@ def proves_class_refused(s: Volcano, job: Job) -> bool:
 @kernel
 def _may_crash(s: Volcano) -> bool:
     """Whether a vote can crash the scheduler. If so, no vote may be skipped."""
-    return s.cycle.has_evicted and s.switches.remaining == Is.STRICT
+    return s.cycle.has_evicted and s.switches.remaining != Is.CLAMPED
 
 
 @kernel

@@ -1,6 +1,6 @@
 """capacity: a queue deserves what the operator wrote, and may borrow up to its real capability.
 
-What it borrows can be reclaimed. With `enableHierarchy`, both amounts are computed from the root of the tree down.
+What it borrows can be reclaimed. With `enableHierarchy`, both amounts come from `queue_tree`.
 """
 
 from lab.kernel.events import Reason
@@ -11,18 +11,14 @@ from lab.schedulers.volcano.kernel.session.queues import ancestor_at, common_dep
 from lab.schedulers.volcano.kernel.session.refusals import deny
 from lab.schedulers.volcano.kernel.session.resources import (
     ABSENT,
-    UNLIMITED,
     as_stated,
     at_most,
     capped,
-    excess,
     is_empty,
     is_named,
     is_pods,
     is_reached,
     is_scalar,
-    or_zero,
-    plus,
     raised,
 )
 from lab.schedulers.volcano.kernel.state import Volcano
@@ -33,7 +29,7 @@ def set_flat_deserved(s: Volcano) -> None:
     for queue in range(s.cycle.queues):
         for resource in range(len(s.units)):
             deserved = capped(s.written.deserved[queue][resource], s.capacity.real_capability[queue][resource])
-            if s.switches.capacity == Is.FLAT:
+            if s.switches.cut_to_request:
                 deserved = capped(deserved, as_stated(resource, float(s.accounts.request[queue][resource])))
             s.capacity.deserved[queue][resource] = raised(s, resource, deserved, s.written.floor[queue][resource])
 
@@ -45,7 +41,7 @@ def queue_order(s: Volcano, one: int, other: int) -> float:
     if s.conf.listed.tree:
         depth = common_depth(s, one, other) + 1
         one, other = ancestor_at(s, one, depth), ancestor_at(s, other, depth)
-    if s.switches.capacity != Is.TREE:
+    if s.switches.no_deserved == Is.ZERO:
         return s.capacity.share[one] - s.capacity.share[other]
     one_has_none, other_has_none = is_empty(s, s.capacity.deserved[one]), is_empty(s, s.capacity.deserved[other])
     order = (1.0 if one_has_none else s.capacity.share[one]) - (1.0 if other_has_none else s.capacity.share[other])
@@ -71,20 +67,20 @@ def is_enqueueable(s: Volcano, queue: int, minimum: Table[int], whole: Table[int
     if not _is_usable(s, queue):
         return False
     while queue != NONE and quotas.is_under_real_capability(s, s.capacity, queue, minimum, whole):
-        queue = s.queues[queue].parent
+        queue = NONE if s.switches.tree_admission == Is.LEAF else s.queues[queue].parent
     return queue == NONE
 
 
 @kernel
 def may_reclaim(s: Volcano, queue: int, request: Table[int]) -> bool:
-    deserved = s.capacity.deserved[queue]
-    if s.switches.capacity == Is.FLAT:
+    deserved, gate = s.capacity.deserved[queue], s.switches.capacity_gate
+    if gate == Is.UNMET:
         return not is_reached(s, deserved, s.accounts.allocated[queue]) or deny(s, Reason.DESERVED, queue)
     if not _is_usable(s, queue):
         return False
-    if s.switches.capacity == Is.TREE_CHECKED:
+    if gate == Is.ALL:
         return quotas.has_room(s, queue, request, deserved, Reason.DESERVED)
-    if not quotas.has_room(s, queue, request, s.capacity.real_capability[queue], Reason.CEILING):
+    if gate == Is.CEILING and not quotas.has_room(s, queue, request, s.capacity.real_capability[queue], Reason.CEILING):
         return False
     for level in range(_levels_above(s, queue) + 1):
         if _is_under(s, _ancestor(s, queue, level), request):
@@ -121,7 +117,7 @@ def reclaim_victims(s: Volcano, preemptor: int, wanted: Table[int]) -> None:
         queue, request = s.jobs[s.pods[candidate.pod].job].queue, s.requests[s.pods[candidate.pod].shape]
         if s.cycle.is_stuck or not _keeps_guarantee(s, queue, request):
             candidate.is_offered = False
-        elif s.switches.capacity == Is.TREE:
+        elif s.switches.capacity_victims == Is.PER_DIM:
             candidate.is_offered = _is_victim(s, queue, request, preemptor, wanted)
         else:
             candidate.is_offered = _is_above(s, queue) and not quotas.is_guarded(s, queue, wanted)
@@ -199,72 +195,3 @@ def _have_near_ancestor(s: Volcano, one: int, other: int) -> bool:
         return False
     depth = common_depth(s, one, other)
     return depth > 0 and max(s.queues[one].depth, s.queues[other].depth) - depth <= s.conf.arguments.ancestor_levels
-
-
-@kernel
-def measure_tree(s: Volcano) -> None:
-    s.cycle.has_faulty_tree = False
-    for resource in range(len(s.units)):
-        for queue in range(s.cycle.queues):
-            s.scratch.guarantees[queue][resource] = 0
-        for index in range(1, s.cycle.queues):
-            queue = s.scratch.top_down[index]
-            s.scratch.guarantees[s.queues[queue].parent][resource] += s.written.guarantee[queue][resource]
-        _measure_root(s, resource)
-        for index in range(1, s.cycle.queues):
-            _measure_child(s, s.scratch.top_down[index], resource)
-        if s.switches.capacity == Is.TREE_CHECKED:
-            s.cycle.has_faulty_tree |= _is_faulty(s, resource)
-
-
-@kernel
-def _measure_root(s: Volcano, resource: int) -> None:
-    root, total = s.cycle.root, as_stated(resource, float(s.accounts.total[resource]))
-    if s.switches.capacity == Is.TREE_CHECKED:
-        real_capability = total
-    elif s.queues[root].has_capability:
-        real_capability = s.written.capability[root][resource]
-    else:
-        real_capability = ABSENT if total == ABSENT else UNLIMITED
-    s.capacity.real_capability[root][resource] = s.scratch.capabilities[root] = real_capability
-    s.capacity.deserved[root][resource] = total
-
-
-@kernel
-def _measure_child(s: Volcano, queue: int, resource: int) -> None:
-    parent, is_checked = s.queues[queue].parent, s.switches.capacity == Is.TREE_CHECKED
-    capability, guarantee = s.written.capability[queue][resource], s.written.floor[queue][resource]
-    if (capability == ABSENT and not is_checked) if is_scalar(resource) else capability <= 0:
-        capability = s.scratch.capabilities[parent]
-    guaranteed = float(s.scratch.guarantees[parent][resource])
-    spare = excess(resource, s.capacity.real_capability[parent][resource], guaranteed)
-    real_capability = capped(plus(spare, guarantee), capability)
-    deserved = s.written.deserved[queue][resource]
-    s.scratch.capabilities[queue], s.capacity.real_capability[queue][resource] = capability, real_capability
-    deserved = capped(deserved, real_capability) if is_checked else deserved
-    s.capacity.deserved[queue][resource] = raised(s, resource, deserved, guarantee)
-
-
-@kernel
-def _is_faulty(s: Volcano, resource: int) -> bool:
-    capabilities, is_faulty = s.scratch.capabilities, False
-    for index in range(1, s.cycle.queues):
-        queue = s.scratch.top_down[index]
-        is_faulty |= capabilities[queue] > or_zero(capabilities[s.queues[queue].parent])
-        is_faulty |= s.scratch.guarantees[queue][resource] > s.written.guarantee[queue][resource]
-    unclaimed = capabilities  # reuses the table, which is no longer needed
-    for queue in range(s.cycle.queues):
-        unclaimed[queue] = or_zero(s.capacity.deserved[queue][resource])
-    for index in range(1, s.cycle.queues):
-        queue = s.scratch.top_down[index]
-        unclaimed[s.queues[queue].parent] -= or_zero(s.capacity.deserved[queue][resource])
-        is_faulty |= unclaimed[s.queues[queue].parent] < 0
-    return is_faulty
-
-
-@kernel
-def is_stuck(s: Volcano) -> bool:
-    for queue in range(s.cycle.queues):
-        if s.queues[queue].jobs > 0 and s.queues[queue].children > 0:
-            return True
-    return s.cycle.has_faulty_tree

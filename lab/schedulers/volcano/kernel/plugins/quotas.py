@@ -48,9 +48,10 @@ def _real_capability(s: Volcano, queue: int, resource: int, most: float) -> floa
 @kernel
 def assert_accounts(s: Volcano) -> None:
     """Crashes if a subtraction that either plugin makes when a cycle opens would go below 0."""
+    is_strict = s.switches.remaining == Is.STRICT and not s.conf.listed.tree
     for resource in range(len(s.units)):
         guaranteed, total = float(s.scratch.guarantees[len(s.queues)][resource]), float(s.accounts.total[resource])
-        if not s.conf.listed.tree and not at_most(s, resource, guaranteed, total):
+        if is_strict and not at_most(s, resource, guaranteed, total):
             crash(s, Reason.GUARANTEES, resource, guaranteed, total)
         if s.accounts.overdrawn[resource] > 0:
             crash(s, Reason.ELASTIC, resource, float(s.accounts.overdrawn[resource]), 0.0)
@@ -60,7 +61,7 @@ def assert_accounts(s: Volcano) -> None:
 def is_under_real_capability(s: Volcano, quota: Quota, queue: int, minimum: Table[int], whole: Table[int]) -> bool:
     """Whether a job may be admitted. If several resources refuse it, the refusal names one that the job asks for."""
     is_under = True
-    if s.switches.remaining == Is.STRICT and s.cycle.has_evicted:
+    if s.switches.remaining != Is.CLAMPED and s.cycle.has_evicted:
         for resource in range(len(minimum)):
             elastic, left = s.accounts.elastic[queue][resource], minimum[resource] + _taken(s, quota, queue, resource)
             if left < 0:  # `elastic` is as the cycle opened, and the pods behind it are gone

@@ -35,14 +35,14 @@ def read_queues(s: Volcano) -> None:
 @kernel
 def _read(s: Volcano, row: int, spec: int) -> None:
     """`spec` is NONE for a root queue that the operator did not define."""
-    queue, inputs, is_heeded = s.queues[row], s.sim.inputs, s.switches.queue_priority_state
+    queue, inputs, heeded = s.queues[row], s.sim.inputs, s.switches.queue_priority_state
     queue.parent, queue.children, queue.priority, queue.is_open = NONE, 0, 0, True
     queue.has_capability = queue.caps_a_scalar = False
     s.admission_cache.is_stale[row] = s.admission_cache.is_stale[len(s.queues)] = True
     if spec != NONE:
         queue.weight, queue.reclaimable = inputs.queues[spec].weight, inputs.queues[spec].reclaimable
-        queue.priority = inputs.queues[spec].priority if is_heeded else 0
-        queue.is_open = not (is_heeded and inputs.queues[spec].closed)
+        queue.priority = inputs.queues[spec].priority if heeded != Is.NO else 0
+        queue.is_open = not (heeded == Is.YES and inputs.queues[spec].closed)
     for resource in range(len(s.units)):
         capability = deserved = floor = ABSENT if is_scalar(resource) else 0.0
         guarantee, unit = 0, s.units[resource]
@@ -194,7 +194,8 @@ def _is_elastic(s: Volcano, held: Table[int], minimum: Table[int]) -> bool:
     if s.switches.elastic != Is.ALL_ABOVE:
         return s.switches.elastic == Is.PER_DIM
     for resource in range(len(held)):
-        if (held[resource] > 0 or not is_scalar(resource)) and held[resource] - minimum[resource] < s.epsilon[resource]:
+        is_present = held[resource] > 0 or (minimum[resource] > 0 and s.switches.surplus_scalars == Is.ASKED)
+        if (is_present or not is_scalar(resource)) and held[resource] - minimum[resource] < s.epsilon[resource]:
             return False
     return True
 

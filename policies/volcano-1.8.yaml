@@ -1,0 +1,4 @@
+# Add `actions` and `tiers`, as in volcano-scheduler.conf, to replace the defaults.
+about: Volcano v1.8.2, with its default configuration.
+scheduler: volcano
+version: "1.8"
