@@ -66,6 +66,9 @@ class Shape(Record):
 
     constraint: Int32  # its rules for nodes, as a row of `Inputs.allowed`
     gpu_kind: Int32  # numbers the distinct counts of devices; 0 is sharing
+    kube_profile: Int32  # by which kube-scheduler scores nodes for it
+    stand_in_cpu: int  # what kube-scheduler counts beyond the request, for containers that name none
+    stand_in_memory: int
 
 
 class JobClassSpec(Record):

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from lab.model.kube_scheduler import PLACEMENT as KUBE_SCHEDULER
 from lab.model.trace import amount
 from lab.model.units import CPU, GPU, MILLI, SECOND
 
@@ -99,6 +100,7 @@ PLACEMENTS = {
     "gpu-packing": "Devices in use first, then nodes in use, then idle nodes.",
     "gpu-clustering": "Beside pods that ask for as many GPUs.",
     "fgd": "Where the GPU fragmentation that the workload will meet grows least.",
+    KUBE_SCHEDULER: "Kubernetes' own scores, by default the most CPU and memory left, and in balance.",
 }
 DEFAULT_SCHEDULER = "classic"
 """The scheduler of a policy that names none. Only this one takes a `discipline`."""
@@ -211,6 +213,7 @@ class Policy:
     thresholds: tuple[int, ...] = (3600 * SECOND,)  # GPU-milliseconds
     promote_after: float = 0.0
     target: tuple[PodClass, ...] | None = None  # None: taken from the trace
+    kube_scheduler: Mapping[str, Any] = field(default_factory=dict, hash=False)  # some fields of `Scoring`
     restart: str = "resume"
     restart_cost: int = 0
     waive: Mapping[str, str] = field(default_factory=dict, hash=False)
@@ -240,6 +243,14 @@ class Policy:
     def traits(self) -> Traits:
         return self.config.traits
 
+    @property
+    def places_as_kubernetes(self) -> bool:
+        return self.placement == KUBE_SCHEDULER and self._follows_placement
+
+    @property
+    def _follows_placement(self) -> bool:
+        return self.traits.uses_placement and not (self.code and "score" in self.code.hooks)
+
     def decides_as(self, other: "Policy") -> bool:
         return replace(self, name=other.name, about=other.about) == other
 
@@ -259,7 +270,8 @@ class Policy:
         applies = {
             "discipline": self.scheduler == DEFAULT_SCHEDULER,
             **dict.fromkeys(("thresholds", "promote_after"), self.rules == "las"),
-            "placement": self.traits.uses_placement and not (self.code and "score" in self.code.hooks),
+            "placement": self._follows_placement,
+            "kube_scheduler": self.places_as_kubernetes,
             "reorder_every": bool(self.code and not self.code.only_scores),
             "target": self.placement == "fgd" and self.traits.uses_placement,
         }

@@ -19,6 +19,7 @@ from lab.model import units
 from lab.model.policy import Policy
 from lab.model.trace import RESOURCE
 from lab.replay.hooks import stepper
+from lab.replay.kube_profiles import fill_stand_ins
 from lab.replay.pack import Packed, fill_unfuzzed, placement_of, target_classes
 from lab.replay.simulator import Simulator
 from lab.replay.violations import WORDS, allowances
@@ -90,10 +91,14 @@ class CaseRunner:
         GENERATOR(generator, self.compiled.others)
         inputs = packed_inputs(self.template, generator)
         fill_unfuzzed(inputs)
+        if self.policy.places_as_kubernetes:
+            fill_stand_ins(inputs)
         if self.policy.placement != "fgd":
             return Packed(inputs, self.placement, self.resources)
         classes = target_classes(_pods(inputs), self.policy).with_columns(constraint=0)
-        placement = placement_of(pl.int_range(len(cases), eager=True), self.policy, 0, classes)
+        placement = placement_of(
+            pl.int_range(len(cases), eager=True), self.policy, 0, classes, self.placement.kube_profiles
+        )
         return Packed(inputs, placement, self.resources)
 
     def slices(self, packed: Packed) -> Iterator[tuple[Log, int]]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from lab.kernel.inputs import DEVICE, ChangeKind, Inputs, JobSpec, NodeSpec, TaskSpec
 from lab.kernel.jit import NEVER, NONE, Record
+from lab.kernel.placement.kube_state import Profiles
 from lab.kernel.placement.state import PlacementChoice, Rule
 from lab.kernel.quotas import no_quotas
 from lab.model.fields import JOB_FIELDS, NODE_FIELDS, SameAs
@@ -17,6 +18,7 @@ from lab.model.policy import Policy, commonest_pods
 from lab.model.trace import RESOURCE, Trace, amount
 from lab.model.units import GPU, MILLI, PODS
 from lab.replay.job_classes import into_job_classes
+from lab.replay.kube_profiles import kube_columns
 from lab.replay.quota_layouts import Layouts
 from lab.replay.selectors import Selectors, match_selectors
 
@@ -66,12 +68,14 @@ def pack(
     is_first = tasks.select(pl.col("ordinal").ne_missing(pl.col("ordinal").shift())).to_series().to_numpy()
     first_tasks = np.flatnonzero(is_first).astype(np.int32)
     tasks = _as_kernels_see(tasks, has_siblings := len(first_tasks) < tasks.height)
+    for_kube, kube_profiles = kube_columns(tasks, trace, policy)
+    tasks = tasks.with_columns(for_kube.get_columns())
     job_classes, task_job_classes = into_job_classes(
-        tasks, trace.resources, has_siblings, fast_paths or bool(layouts), job_class_keys
+        tasks, trace.resources, has_siblings, fast_paths or bool(layouts), [*job_class_keys, *for_kube.columns]
     )
     classes = target_classes(trace.jobs, policy)
     selectors = match_selectors([job_classes, classes, *([layouts.label_constraints] if layouts else [])], trace.nodes)
-    shapes, job_classes = _shapes(selectors.numbered(job_classes), trace.resources)
+    shapes, job_classes = _shapes(selectors.numbered(job_classes), trace.resources, for_kube.columns)
     trace.notes.warnings += selectors.unmet(shapes["constraint"]) if trace.nodes.height else []
     task_specs = _task_specs(tasks, is_first, task_job_classes.to_numpy(), job_classes)
     job_specs = _job_specs(tasks, first_tasks, task_specs, has_siblings)
@@ -89,7 +93,11 @@ def pack(
             job_classes.select("shape", "queue", pl.col("minimum") * pl.col("short_snapshot").is_null())
         ),
         shapes=_columns(
-            shapes.select("constraint", gpu_kind=(amount(GPU) // DEVICE).rank("dense") - (amount(GPU).min() < DEVICE))
+            shapes.select(
+                "constraint",
+                *for_kube.columns,
+                gpu_kind=(amount(GPU) // DEVICE).rank("dense") - (amount(GPU).min() < DEVICE),
+            )
         ),
         requests=requests,
         allowed=selectors.allowed,
@@ -124,7 +132,7 @@ def pack(
     slim = replace(trace, jobs=trace.jobs.select("trace", "job", "task", "submit", "duration", "recorded_start"))
     flavors = layouts.flavor_names if layouts else pl.Series(dtype=pl.String)
     users = _users(trace.jobs["trace", "user"][task_rows[first_tasks]]) if policy.code else None
-    placement = placement_of(trace.ids, policy, seed, selectors.numbered(classes))
+    placement = placement_of(trace.ids, policy, seed, selectors.numbered(classes), kube_profiles)
     return Batch(inputs, placement, trace.resources, slim, task_rows, flavors, users=users)
 
 
@@ -167,8 +175,8 @@ def _as_kernels_see(tasks: pl.DataFrame, has_siblings: bool) -> pl.DataFrame:
     return tasks.with_columns(minimum=minimum)
 
 
-def _shapes(job_classes: pl.DataFrame, resources: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    keys = ["constraint", *(RESOURCE + resource for resource in resources)]
+def _shapes(job_classes: pl.DataFrame, resources: list[str], more_keys: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    keys = ["constraint", *more_keys, *(RESOURCE + resource for resource in resources)]
     shapes = job_classes.select(keys).unique(maintain_order=True).with_row_index("shape")
     return shapes, job_classes.join(shapes, keys, "left", maintain_order="left")
 
@@ -285,7 +293,9 @@ def target_classes(jobs: pl.DataFrame, policy: Policy) -> pl.DataFrame:
     return classes
 
 
-def placement_of(ids: pl.Series, policy: Policy, seed: int, classes: pl.DataFrame) -> PlacementChoice:
+def placement_of(
+    ids: pl.Series, policy: Policy, seed: int, classes: pl.DataFrame, kube_profiles: Profiles
+) -> PlacementChoice:
     first, end = _spans(ids, classes["trace"])
     pods_before = np.append(0, classes["count"].cum_sum().to_numpy())
     is_hooked = policy.code and "score" in policy.code.hooks
@@ -294,4 +304,5 @@ def placement_of(ids: pl.Series, policy: Policy, seed: int, classes: pl.DataFram
         seed=seed,
         targets={"first": first, "end": end, "count": pods_before[end] - pods_before[first]},
         classes=_columns(classes.select("cpu", "gpu", "count", "constraint")),
+        kube_profiles=kube_profiles,
     )

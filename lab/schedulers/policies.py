@@ -20,6 +20,7 @@ from lab.formats.documents import Place, parse_json, read_documents, top_keys
 from lab.formats.fields import optional
 from lab.formats.files import exists
 from lab.formats.flags import Setting, nested
+from lab.formats.kube_scheduler_keys import KubeSchedulerEntry, read_kube_scheduler
 from lab.formats.kubernetes.schedulers import ImpliedPolicy
 from lab.formats.kubernetes.sections import parsed
 from lab.formats.policy_values import ClassEntry, SpeedupEntry, read_speedup, read_target
@@ -27,6 +28,7 @@ from lab.formats.written import Entry
 from lab.model import limits, units
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.invariants import INVARIANTS
+from lab.model.kube_scheduler import overlaid
 from lab.model.policy import BASES, DEFAULT_SCHEDULER, DISCIPLINES, PLACEMENTS, Policy, Traits
 from lab.model.scenario import PolicyChoice
 from lab.schedulers.registry import NAMES, all_settings
@@ -97,6 +99,9 @@ class SharedKeys(fields.Entry):
     )
     target: Annotated[Any, fields.read_later(str | list[ClassEntry])] | None = optional(
         "Of fgd: the pods to keep room for, as classes or a file. Default: the trace's."
+    )
+    kube_scheduler: Annotated[Any, fields.read_later(KubeSchedulerEntry)] | None = optional(
+        "Of the placement kube-scheduler: settings that prevail over the cluster's KubeSchedulerConfiguration."
     )
     restart: Annotated[str, _explained(_RESTARTS)] | None = optional(
         "What a job keeps when it falls below its minimum. Default: resume."
@@ -283,6 +288,8 @@ def _keys(place: Place, folder: Path, descendants: tuple[Path, ...]) -> dict[str
         own["parameters"] = (place.at("parameters"),)
     if entry.speedup is not None:
         own["speedup"] = read_speedup(place.at("speedup"))
+    if entry.kube_scheduler is not None:
+        own["kube_scheduler"] = read_kube_scheduler(place.at("kube_scheduler"))
     if entry.discipline and not entry.scheduler:
         own["scheduler"] = DEFAULT_SCHEDULER
     if entry.target is not None:
@@ -316,10 +323,12 @@ def _annotated(keys: dict[str, Any], place: Place, folder: Path, descendants: tu
 
 
 def _overlaid(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    """Waivers add up, unless an empty `waive` clears them. So do switches, parameters and layers."""
+    """Waivers add up, unless an empty `waive` clears them. So do switches, parameters, layers and scores."""
     keys = base | own | ({"waive": base.get("waive", {}) | own["waive"]} if own.get("waive") else {})
     for key in own.keys() & {"layers", "parameters"}:
         keys[key] = base.get(key, ()) + own[key]
+    if "kube_scheduler" in own:
+        keys["kube_scheduler"] = overlaid(base.get("kube_scheduler", {}), own["kube_scheduler"])
     if "switches" in base and "switches" in own and own["switches"][0].value:
         keys["switches"] = base["switches"] + own["switches"]
     return keys

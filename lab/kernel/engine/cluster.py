@@ -14,7 +14,7 @@ def open_cluster(sim: Sim, cluster: Cluster) -> None:
     """Resets a cluster to the empty one at the start of the trace."""
     first_node = sim.inputs.traces[sim.clock.trace].first_node
     cluster.head.indexed = sim.settings.fast_paths and sim.clock.nodes >= sim.settings.index_from
-    cluster.head.plans = 0
+    cluster.head.plans = cluster.head.searched_at = cluster.head.search_end = cluster.head.accepted_search_end = 0
     if cluster.head.indexed:
         clear_index(sim, cluster)
     for node in range(sim.clock.nodes):
@@ -28,6 +28,8 @@ def open_cluster(sim: Sim, cluster: Cluster) -> None:
             cluster.free[node][resource] = sim.inputs.capacity[first_node + node][resource]
         for kind in range(len(cluster.gpu_kinds[node])):
             cluster.gpu_kinds[node][kind] = 0
+        if len(cluster.stand_ins) > 0:
+            cluster.stand_ins[node].cpu = cluster.stand_ins[node].memory = 0
         _measure_room(sim, cluster, node)
     for queue in range(sim.clock.queues):
         for resource in range(len(sim.total)):
@@ -65,6 +67,9 @@ def account(sim: Sim, cluster: Cluster, allocation: Allocation, sign: int) -> No
         if sim.settings.count_gpu_kinds:
             cluster.nodes[allocation.node].gpu_pods += pods
             cluster.gpu_kinds[allocation.node][sim.inputs.shapes[task.shape].gpu_kind] += pods
+    if len(cluster.stand_ins) > 0:
+        cluster.stand_ins[allocation.node].cpu += pods * sim.inputs.shapes[task.shape].stand_in_cpu
+        cluster.stand_ins[allocation.node].memory += pods * sim.inputs.shapes[task.shape].stand_in_memory
     charge(sim, cluster, sim.inputs.jobs[task.job].queue, request, pods)
     _measure_room(sim, cluster, allocation.node)
 

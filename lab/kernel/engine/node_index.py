@@ -57,25 +57,25 @@ def _next_candidate(sim: Sim, cluster: Cluster, shape: int, node: int) -> int:
 def count_fits(sim: Sim, cluster: Cluster, shape: int) -> int:
     count = 0
     for word in range((sim.clock.nodes + WORD - 1) // WORD):
-        count += _count_bits(_fits_in_word(sim, cluster, shape, word))
+        count += count_bits(fits_in_word(sim, cluster, shape, word))
     return count
 
 
 @kernel
 def nth_fit(sim: Sim, cluster: Cluster, shape: int, nth: int) -> int:
     """The nth node with room, counting from 0. `nth` must be less than `count_fits`."""
-    word, bits = 0, _fits_in_word(sim, cluster, shape, 0)
-    while nth >= _count_bits(bits):
-        nth -= _count_bits(bits)
+    word, bits = 0, fits_in_word(sim, cluster, shape, 0)
+    while nth >= count_bits(bits):
+        nth -= count_bits(bits)
         word += 1
-        bits = _fits_in_word(sim, cluster, shape, word)
+        bits = fits_in_word(sim, cluster, shape, word)
     for _ in range(nth):
         bits &= bits - 1
     return word * WORD + lowest_bit(bits)
 
 
 @kernel
-def _fits_in_word(sim: Sim, cluster: Cluster, shape: int, word: int) -> int:
+def fits_in_word(sim: Sim, cluster: Cluster, shape: int, word: int) -> int:
     """Returns a bit for each node with room. If every request is a threshold, the candidates need no check."""
     bits, is_sure = (1 << min(sim.clock.nodes - word * WORD, WORD)) - 1, False
     if cluster.head.indexed:
@@ -93,7 +93,7 @@ def _fits_in_word(sim: Sim, cluster: Cluster, shape: int, word: int) -> int:
 
 
 @kernel
-def _count_bits(bits: int) -> int:
+def count_bits(bits: int) -> int:
     """The compiler makes this one instruction."""
     count = 0
     while bits != 0:

@@ -101,6 +101,31 @@ def top_node(cache: ScoreCache, shape: int, context: Context, rate: Callable[[Co
 
 
 @kernel
+def top_node_from(cache: ScoreCache, shape: int, first: int, end: int) -> int:
+    """The best node from `first` to before `end`, going round after the last node. Call `top_node` before this."""
+    ranks, leaves = cache.ranks[shape % len(cache.trees)], cache.head.leaves
+    if first < end:
+        return ranks[_best_place(ranks, leaves + first, leaves + end, leaves + first)].node
+    best = _best_place(ranks, leaves + first, 2 * leaves, leaves + first)
+    return ranks[_best_place(ranks, leaves, leaves + end, best)].node
+
+
+@kernel
+def _best_place(ranks: Table[Rank], low: int, high: int, best: int) -> int:
+    """The place that has the winner of the leaves from `low` to before `high`, unless the place `best` beats it."""
+    while low < high:
+        best = low if (low & 1 == 1) & _wins(ranks[low], ranks[best]) else best
+        best = high - 1 if (high & 1 == 1) & _wins(ranks[high - 1], ranks[best]) else best
+        low, high = (low + 1) >> 1, high >> 1
+    return best
+
+
+@kernel
+def _wins(one: Rank, other: Rank) -> bool:
+    return _beats(one, other) | ((one.grade == other.grade) & (one.score == other.score) & (one.node < other.node))
+
+
+@kernel
 def top_node_by_scan(
     cache: ScoreCache, shape: int, context: Context, rate: Callable[[Context, int, int, Rank], None]
 ) -> int:

@@ -50,6 +50,7 @@ def new_sim(
     by_queue = tuning.slice_size + sizes.queues * sizes.resources
     thresholds = _new_thresholds(inputs, sizes, spare_shapes, sizes.nodes >= tuning.index_from)
     gpu_kinds = int(inputs.arrays["shapes"]["gpu_kind"].max(initial=0)) + 1 if count_gpu_kinds else 0
+    has_stand_ins = any(inputs.arrays["shapes"][name].any() for name in ("stand_in_cpu", "stand_in_memory"))
     return Sim(
         inputs=inputs,
         log=Log(
@@ -85,6 +86,7 @@ def new_sim(
             room=(sizes.nodes, sizes.resources),
             device_free=sizes.devices,
             gpu_kinds=(sizes.nodes, gpu_kinds),
+            stand_ins=sizes.nodes if has_stand_ins else 0,
             usage=(sizes.queues, sizes.resources),
             reached=(sizes.nodes, sizes.resources),
             nodes_reaching=(_words(sizes), len(thresholds.arrays["amounts"])),

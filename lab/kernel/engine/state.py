@@ -78,10 +78,20 @@ class NodeRoom(Record):
     gpu_pods: Int32
 
 
+class StandIns(Record):
+    """The stand-in requests of a node's pods. See `Shape`."""
+
+    cpu: int
+    memory: int
+
+
 class ClusterHead(Record):
     indexed: bool
     has_score_cache: bool  # each change to a node is passed on to `Sim.score_cache`
     plans: int  # accepted so far; the `random` placement draws anew after each
+    search_end: int  # the node at which kube-scheduler's next search begins
+    accepted_search_end: int  # that node before the plan under way
+    searched_at: int  # `plans` when that plan began
 
 
 class Cluster(State):
@@ -93,6 +103,7 @@ class Cluster(State):
     room: Grid[int]  # the largest request that fits: as `free`, but for GPUs, whose free parts do not add up
     device_free: Table[Int32]
     gpu_kinds: Grid[Int32]  # pods, by node and `Shape.gpu_kind`
+    stand_ins: Table[StandIns]  # by node; empty if no shape has any
     usage: Grid[int]  # by queue, with its descendants'
     reached: Grid[Int32]  # by node and resource: the highest threshold that its room reaches
     nodes_reaching: Grid[int]  # by word and threshold: a bit for each node that reaches it

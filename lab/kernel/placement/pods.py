@@ -2,7 +2,7 @@
 
 from lab.kernel.engine.allocations import plan_pods
 from lab.kernel.engine.node_index import count_fits, next_fit, nth_fit, pod_fits
-from lab.kernel.engine.score_cache import UNFIT, Rank, refresh_cost, top_node
+from lab.kernel.engine.score_cache import UNFIT, Rank, refresh_cost, top_node, top_node_from
 from lab.kernel.engine.state import Cluster
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NEVER, NONE, kernel
@@ -14,6 +14,7 @@ from lab.kernel.placement.devices import (
     roomiest_device,
     tightest_device,
 )
+from lab.kernel.placement.kube_search import begin_plan, best_of_sample, is_sampled, measure_preferences, take_sample
 from lab.kernel.placement.scores import fgd_score, score
 from lab.kernel.placement.state import Placer, Rule
 
@@ -29,6 +30,8 @@ def place_pods(placer: Placer, cluster: Cluster, plan: int, task: int, wanted: i
     shape, placer.placement.job = sim.inputs.tasks[task].shape, sim.inputs.tasks[task].job
     sharing = is_sharing(sim.requests[shape][GPU])
     first_fit = placer.placement.rule == Rule.FIRST_FIT
+    if plan == NONE and placer.placement.rule == Rule.KUBE_SCHEDULER:
+        begin_plan(cluster)
     first = 0
     while wanted > 0:
         first = next_fit(sim, cluster, shape, first if sim.settings.fast_paths else 0)
@@ -117,17 +120,13 @@ def _mix(state: int, number: int) -> int:
 
 @kernel
 def choose_node(placer: Placer, cluster: Cluster, shape: int, first: int) -> int:
-    """The node with the highest score, and the first among equals. `first` is the first node that fits.
-
-    A scan scores the nodes that fit, and the score cache those that have changed. A shape uses the cache once its scans
-    have cost as much as refreshing the cache would.
-    """
+    """The node with the highest score, and the first among equals. `first` is the first node that fits."""
     sim, scans = placer.sim, placer.scans[shape]
     if placer.placement.rule == Rule.RANDOM:
         return nth_fit(sim, cluster, shape, draw(placer, cluster, FOR_NODE, count_fits(sim, cluster, shape)))
-    may_use_cache = cluster.head.has_score_cache and not sim.clock.excludes_profiles
-    if may_use_cache and scans.spent + scans.last >= refresh_cost(sim.score_cache, shape):
-        scans.spent, scans.last = 0, scans.last - scans.last // SCAN_DECAY - (scans.last > 0)
+    if placer.placement.rule == Rule.KUBE_SCHEDULER:
+        return _choose_from_sample(placer, cluster, shape, first)
+    if _takes_cache(placer, cluster, shape):
         return top_node(sim.score_cache, shape, placer, _rate)
     best, best_score, node, scans.last = first, -NEVER, first, 0
     while node != NONE:
@@ -138,6 +137,35 @@ def choose_node(placer: Placer, cluster: Cluster, shape: int, first: int) -> int
         scans.last += 1
     scans.spent += scans.last
     return best
+
+
+@kernel
+def _choose_from_sample(placer: Placer, cluster: Cluster, shape: int, first: int) -> int:
+    """As kube-scheduler does. The cache has no scores that are relative to the sample."""
+    cache, scans, start = placer.sim.score_cache, placer.scans[shape], cluster.head.search_end
+    found = take_sample(placer, cluster, shape)
+    if found == 1:
+        return first
+    if not measure_preferences(placer, cluster, shape) and _takes_cache(placer, cluster, shape):
+        best = top_node(cache, shape, placer, _rate)
+        return best if is_sampled(placer, best) else top_node_from(cache, shape, start, cluster.head.search_end)
+    scans.last, scans.spent = found, scans.spent + found
+    return best_of_sample(placer, cluster, shape)
+
+
+@kernel
+def _takes_cache(placer: Placer, cluster: Cluster, shape: int) -> bool:
+    """Whether to ask the score cache this time.
+
+    A scan scores the nodes that fit, and the cache those that have changed. A shape uses the cache once its scans have
+    cost as much as refreshing the cache would.
+    """
+    sim, scans = placer.sim, placer.scans[shape]
+    may_use_cache = cluster.head.has_score_cache and not sim.clock.excludes_profiles
+    if not may_use_cache or scans.spent + scans.last < refresh_cost(sim.score_cache, shape):
+        return False
+    scans.spent, scans.last = 0, scans.last - scans.last // SCAN_DECAY - (scans.last > 0)
+    return True
 
 
 @kernel

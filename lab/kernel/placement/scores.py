@@ -11,6 +11,7 @@ from lab.kernel.engine.views import ask, show_place
 from lab.kernel.inputs import CPU, DEVICE, GPU
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.devices import is_sharing, measure_devices, tightest_device
+from lab.kernel.placement.kube_scores import resource_score
 from lab.kernel.placement.state import Placer, Rule
 
 STEEPEST = 700.0  # exp overflows beyond this, where the score is 0 anyway
@@ -19,6 +20,8 @@ STEEPEST = 700.0  # exp overflows beyond this, where the score is 0 anyway
 @kernel
 def score(placer: Placer, cluster: Cluster, shape: int, node: int) -> int:
     rule = placer.placement.rule
+    if rule == Rule.KUBE_SCHEDULER:
+        return resource_score(placer, cluster, shape, node)
     if rule == Rule.BEST_FIT:
         return math.floor((1 - _left_over(placer, cluster, shape, node)) * 100)
     if rule == Rule.SPREAD:

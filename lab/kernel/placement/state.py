@@ -9,6 +9,7 @@ from lab.kernel.engine.score_cache import invalidate_all
 from lab.kernel.engine.state import Sim
 from lab.kernel.inputs import CPU, GPU, Change, ChangeKind
 from lab.kernel.jit import NEVER, Int32, KernelEnum, Record, State, Table, kernel
+from lab.kernel.placement.kube_state import KubeScheduler, Profiles, count_nodes, new_kube_scheduler
 
 LEAST_CPU_SCALE, LEAST_GPU_SCALE = 128_000, 8_000
 
@@ -23,6 +24,7 @@ class Rule(KernelEnum):
     GPU_CLUSTERING = 6
     FGD = 7
     HOOKED = 8
+    KUBE_SCHEDULER = 9
 
 
 class Placement(Record):
@@ -62,6 +64,7 @@ class Scans(Record):
 class Placer(State):
     sim: Sim
     placement: Placement
+    kube: KubeScheduler
     targets: Table[Target]
     classes: Table[TargetClass]
     scans: Table[Scans]
@@ -79,12 +82,17 @@ def open_placer(placer: Placer) -> None:
     for node in range(placer.sim.clock.nodes):
         if placer.sim.cluster.nodes[node].up:
             _scale_to(placer, node)
+    if rule == Rule.KUBE_SCHEDULER:
+        count_nodes(placer.kube, placer.sim)
 
 
 @kernel
 def rescale(placer: Placer, change: Change) -> None:
     """Follows a change. Call this after `apply_change`."""
-    if change.kind == ChangeKind.ADD_NODE:
+    if placer.placement.rule == Rule.KUBE_SCHEDULER:
+        if change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.REMOVE_NODE:
+            count_nodes(placer.kube, placer.sim)
+    elif change.kind == ChangeKind.ADD_NODE:
         _scale_to(placer, change.target)
         invalidate_all(placer.sim.score_cache, placer.sim.clock.nodes)
 
@@ -103,12 +111,14 @@ class PlacementChoice:
     seed: int
     targets: Mapping[str, ArrayLike]  # these two are empty but for fgd
     classes: Mapping[str, ArrayLike]
+    kube_profiles: Profiles
 
 
 def new_placer(sim: Sim, choice: PlacementChoice) -> Placer:
     return Placer(
         sim=sim,
         placement={"rule": choice.rule, "seed": choice.seed},
+        kube=new_kube_scheduler(sim, choice.kube_profiles),
         targets=choice.targets,
         classes=choice.classes,
         scans=len(sim.inputs.arrays["requests"]),
