@@ -12,7 +12,7 @@ from lab.diagnosis.lint_context import Job, LintContext, Task
 from lab.diagnosis.queue_rules import claims
 from lab.formats.kubernetes.volcano import SCHEDULING
 from lab.formats.kueue.specs import manifests
-from lab.formats.written import Entry, quantities
+from lab.formats.written import Entry, constraint_entry, node_entry, quantities
 from lab.model.errors import nearest, quoted
 from lab.model.kueue.objects import ClusterQueue, Flavor, Objects
 from lab.model.node_matching import (
@@ -31,7 +31,6 @@ from lab.model.units import GPU, MILLI, counted
 
 _NEVER = "it never starts, even on an idle cluster"
 _MOST_KINDS = 6
-_NAMES = ("gpu_models", "node_name")
 
 
 def job_entry(job: Job, **more: str) -> Entry:
@@ -51,12 +50,6 @@ def job_entry(job: Job, **more: str) -> Entry:
     return head | {
         "tasks": [{"name": each.name} | own | pods(each) for each, own in zip(job.tasks, minima, strict=True)]
     }
-
-
-def constraint_entry(pod: Constraint) -> Entry:
-    """As a scenario writes it."""
-    documents = {key: json.loads(cell) for key, cell in pod._asdict().items() if cell and key not in _NAMES}
-    return {"gpu_models": pod.gpu_models and pod.gpu_models.split("|"), **documents, "node_name": pod.node_name}
 
 
 def fits_no_node(context: LintContext) -> Iterator[Candidate]:
@@ -149,7 +142,7 @@ def _alone(context: LintContext, job: Job, rooms: list[NDArray[np.int64]]) -> It
     nodes: list[Entry] = []
     for numbers in kinds.values():
         kept = numbers[: job.min_replicas if any(held[numbers[0]]) else 2]
-        entries = [node_entry(context.nodes.row(each, named=True), resources, keys, has_models) for each in kept]
+        entries = [plain_node(context.nodes.row(each, named=True), resources, keys, has_models) for each in kept]
         is_named = HOSTNAME_LABEL in keys or node_names(pods)
         nodes += entries if is_named else [entries[0] | {"name": f"kind-{len(nodes) + 1}", "count": len(kept)}]
     story = "The job is alone on the cluster's kinds of node. Those that hold none of its pods are cut down to two."
@@ -158,17 +151,11 @@ def _alone(context: LintContext, job: Job, rooms: list[NDArray[np.int64]]) -> It
     yield [Confirmation(repro, short_of(job.name, job.min_replicas), _NEVER, fix)]
 
 
-def node_entry(row: Row, resources: Sequence[str], keys: Collection[str], has_model: bool = False) -> Entry:
-    """A node as a scenario writes it, with only these resources and labels."""
-    entry = {
-        "name": row["name"],
-        "resources": quantities({each: row[RESOURCE + each] for each in resources}),
-        "labels": {key: value for key, value in json.loads(row["labels"] or "{}").items() if key in keys},
-        "gpu_model": has_model and row["gpu_model"],
-        "taints": json.loads(row["taints"] or "[]"),
-        "unschedulable": row["unschedulable"],
-    }
-    return {key: value for key, value in entry.items() if value} | ({} if row["ready"] else {"ready": False})
+def plain_node(row: Row, resources: Sequence[str], keys: Collection[str], has_model: bool = False) -> Entry:
+    """A node for a reproducer, with only these resources and labels."""
+    labels = {key: value for key, value in json.loads(row["labels"] or "{}").items() if key in keys}
+    shown = {"labels": json.dumps(labels), "gpu_model": has_model and row["gpu_model"]}
+    return node_entry(row | shown, {each: row[RESOURCE + each] for each in resources})
 
 
 def above_plain_quota(context: LintContext) -> Iterator[Candidate]:

@@ -13,6 +13,7 @@ import polars as pl
 from lab.formats.documents import Key, Place
 from lab.formats.raw_trace import ROOT_QUEUE, RawTrace, SourceTable
 from lab.formats.rows import Located
+from lab.model.fields import NODE_STATE
 from lab.model.kueue.objects import FLAVOR, Objects
 from lab.model.kueue.plain import PlainQueue, amounts_in
 from lab.model.kueue.table import with_rows
@@ -87,7 +88,9 @@ class LintContext:
         return self.chosen.policy
 
     def after_changes(self) -> Iterator["LintContext"]:
-        times = self.trace.changes.filter(pl.col("kind").is_in(["queue", "remove_node"]))["at"].unique().sort()
+        times = (
+            self.trace.changes.filter(pl.col("kind").is_in(["queue", "remove_node", "set_node"]))["at"].unique().sort()
+        )
         return (replace(self, since=at) for at in times.tail(_MOST_CHANGES))
 
     @cached_property
@@ -96,12 +99,15 @@ class LintContext:
 
     @cached_property
     def nodes(self) -> pl.DataFrame:
-        if self.since is None:
-            return self.trace.nodes.unique("name", keep="last", maintain_order=True)
+        if self.since is None:  # a cordon, or a spell of not being ready, that the trace ends is no fault
+            lifted = self.trace.changes.filter(kind="set_node").unique("target", keep="last")
+            nodes = self.trace.nodes.unique("name", keep="last", maintain_order=True)
+            return _with_states(nodes, lifted.filter("ready", ~pl.col("unschedulable")), ["ready", "unschedulable"])
         added, removed = (
             pl.col("number").is_in(self._changes(kind)["target"].implode()) for kind in ("add_node", "remove_node")
         )
-        return self.trace.nodes.filter(pl.col("from_start") | added, ~removed)
+        states = self._changes("set_node").unique("target", keep="last")
+        return _with_states(self.trace.nodes.filter(pl.col("from_start") | added, ~removed), states, NODE_STATE)
 
     @cached_property
     def labels(self) -> list[dict[str, str]]:
@@ -244,6 +250,10 @@ def _lineage(queues: Mapping[str, Queue], name: str | None) -> list[str]:
         names.append(name)
         name = queues[name].parent
     return names
+
+
+def _with_states(nodes: pl.DataFrame, changes: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
+    return nodes.update(changes.select(*columns, number="target"), on="number", include_nulls=True)
 
 
 def _job(rows: list[Row], queue: str) -> Job:

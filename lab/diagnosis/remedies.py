@@ -226,7 +226,7 @@ def change_edits(run: PausedRun, written: RawTrace, at: int) -> Iterator[Candida
     changes = written.changes.completed({"entry": pl.UInt32}).frame
     changes = changes.with_columns(entry=pl.coalesce("entry", pl.int_range(pl.len()))).sort("at", maintain_order=True)
     is_loss, is_own = pl.col("remove_node").is_not_null(), pl.col("cancel").eq_missing(run.name_of(run.job))
-    before = changes.filter(pl.col("at") <= at, is_loss | pl.col("queue").is_not_null()).reverse()
+    before = changes.filter(pl.col("at") <= at, is_loss | pl.col("set").is_not_null()).reverse()
     after = changes.filter(pl.col("at") > at, ~is_loss, ~is_own)
     for rows, time, verb in ((before, at + SECOND, "put off"), (after, at, "bring forward")):
         for row in rows.head(MOST_OTHERS).iter_rows(named=True):
@@ -237,6 +237,8 @@ def change_edits(run: PausedRun, written: RawTrace, at: int) -> Iterator[Candida
 def _change(row: dict[str, Any]) -> str:
     if row["queue"] is not None:
         return f"the change to queue {row['queue']}"
+    if row["node"] is not None:
+        return f"the change to node {row['node']}"
     if row["cancel"] is not None:
         return f"the cancelling of {row['cancel']}"
     return "the new node" if row["remove_node"] is None else f"the loss of {row['remove_node']}"

@@ -122,7 +122,7 @@ def by_key(read: Callable[[str, Any], Any]) -> Callable[[Any], dict[str, Any]]:
             try:
                 values[name(key)] = read(str(key), value)
             except ValueError as error:
-                raise BadKeyError(key, str(error)) from None
+                raise BadKeyError((key, *getattr(error, "keys", ())), str(error)) from None
         return values
 
     return read_each

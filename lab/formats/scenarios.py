@@ -17,6 +17,7 @@ from lab.formats.kubernetes.annotations import Timeline, timeline
 from lab.formats.kubernetes.dumps import HISTORY
 from lab.formats.kubernetes.loader import Loader
 from lab.formats.kubernetes.manifests import is_manifest, items_of
+from lab.formats.kubernetes.sections import pod_count
 from lab.formats.raw_trace import BadRows, PriorityClasses, RawTrace, SourceTable
 from lab.formats.resolve.changes import no_such
 from lab.formats.resolve.jobs import without_bad_jobs
@@ -29,7 +30,7 @@ from lab.model.scenario import Expectation, PolicyChoice, Scenario
 from lab.model.trace import DEFAULT_QUEUE, Trace
 from lab.model.units import LEAST_BYTES, scale_of, short_name
 
-STATE_KEYS = ("running", "queue_running", "admitted", "deserved", "evictions", "planned", "flavor")
+STATE_KEYS = ("running", "queue_running", "admitted", "deserved", "evictions", "planned", "flavor", "nodes")
 _OF_QUEUES = ("queue_running", "deserved")
 
 
@@ -43,6 +44,13 @@ _Shares = Annotated[
 _Flavors = Annotated[
     dict[str, Any],
     fields.parser(fields.by_key(lambda _, value: fields.mapping(value)), json_schema.by_name({"type": "object"})),
+]
+_Places = Annotated[
+    dict[str, Any],
+    fields.parser(
+        fields.by_key(lambda _, pods: fields.by_key(lambda _, count: pod_count(count))(pods)),
+        json_schema.by_name(json_schema.by_name(json_schema.whole(0, limits.REPLICAS))),
+    ),
 ]
 _Invariant = Annotated[
     str, fields.scalar(partial(units.parse_choice, choices=tuple(INVARIANTS)), json_schema.one_of(INVARIANTS))
@@ -59,6 +67,7 @@ class ExpectEntry(fields.Entry):
     planned: _Plans | None = optional("By job, the trainers that EDL asks for.")
     deserved: _Shares | None = optional("By queue, the share that the policy works out, within 0.1 %.")
     flavor: _Flavors | None = optional("By job, the flavor that Kueue gives each resource.")
+    nodes: _Places | None = optional("By job, its running pods on each node. A node that is left out has none.")
     violates: list[_Invariant] | None = optional("Invariants that the run breaks.")
     holds: list[_Invariant] | None = optional("Invariants that the run keeps.")
 

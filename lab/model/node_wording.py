@@ -10,7 +10,7 @@ import numpy as np
 from lab.model.errors import quoted
 from lab.model.kueue.objects import Flavor
 from lab.model.node_matching import Constraint, Mask, NodeIndex, tolerations_of
-from lab.model.taints import UNSCHEDULABLE, untolerated
+from lab.model.taints import UNSCHEDULABLE, taints_in, untolerated
 from lab.model.units import counted
 
 _MOST_CAUSES = 3
@@ -36,6 +36,13 @@ def wishes_text(pod: Constraint) -> str:
     wishes += [f"a GPU model of {pod.gpu_models}"] if pod.gpu_models else []
     wishes += [f"the name {quoted(pod.node_name)}"] if pod.node_name else []
     return ", ".join(wishes + ([affinity_text(pod)] if pod.node_affinity else []))
+
+
+def state_text(node: Mapping[str, Any]) -> str:
+    """What follows a node's name, to say how a change has left it."""
+    states = ["not ready"] * (not node["ready"]) + ["cordoned"] * node["unschedulable"]
+    states += [f"tainted with {each}" for each in taints_in(node["taints"])]
+    return f"is {' and '.join(states)}" if states else "is changed, and takes pods"
 
 
 def why_closed(nodes: NodeIndex, among: Mask, pod: Constraint, flavors: Sequence[Flavor] = ()) -> str:

@@ -130,14 +130,14 @@ class Trace:
     ids: pl.Series
     jobs: pl.DataFrame
     """A row for each task, in the order of the input. A job's rows are together, and numbered by `ordinal`.
-    `local_queue`, `priority_class` and `node_rules` are there if a job has them."""
+    An optional field has a column only if some job fills it."""
     nodes: pl.DataFrame
     """With those that changes add, for which `from_start` is false. A null `trace` serves every trace."""
     queues: pl.DataFrame
     """As they are at the start."""
     changes: pl.DataFrame
     """In order of happening: `at`, `kind`, and as `target` a row of `jobs` or the number of a trace's node or queue.
-    A queue's change has all the columns of `queues`, as they are from then on."""
+    A `queue` has all the columns of `queues`, and a `set_node` those of `NODE_STATE`, as they are from then on."""
     placed: pl.DataFrame
     """A snapshot's pods: `row` of `jobs`, number of the `node`, and `pods`."""
     notes: Notes

@@ -16,6 +16,7 @@ import polars as pl
 from lab.kernel.events import Reason
 from lab.model.comparison import IDLE_CAUSES, Profile
 from lab.model.node_matching import CONSTRAINT
+from lab.model.node_wording import state_text
 from lab.model.policy import Policy
 from lab.model.trace import QUOTAS, RESOURCE, Trace, amount
 from lab.model.units import CPU, GPU, HOUR, MEMORY, MILLI, SECOND, counted, format_amount, short_name
@@ -209,12 +210,15 @@ def _moves(trace: Trace, moves: pl.DataFrame) -> Iterator[Step]:
             yield time, 3, f"{job} loses {counted(pods, 'pod')}{where}: {words_of(Reason)[reason]}"
 
 
+_NODE_CHANGES = {"add_node": "joins", "remove_node": "leaves"}
+
+
 def _changes(trace: Trace, number: int, until: int) -> Iterator[Step]:
     changes = trace.changes.filter(pl.col("at") <= until, pl.col("kind") != "cancel", trace=number)
     for change in changes.tail(MOST_STEPS).iter_rows(named=True):
         if change["kind"] != "queue":
             node = trace.nodes.filter(trace=number, number=change["target"])["name"][0]
-            yield change["at"], 1, f"node {node} {'joins' if change['kind'] == 'add_node' else 'leaves'}"
+            yield change["at"], 1, f"node {node} {_NODE_CHANGES.get(change['kind']) or state_text(change)}"
             continue
         quotas = [
             f"{quota} {format_amount(change[f'{quota}:{resource}'], resource)} {short_name(resource)}"

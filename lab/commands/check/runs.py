@@ -21,8 +21,9 @@ from lab.replay.samples import after_warmup
 from lab.replay.unpack import jobs_table
 from lab.replay.violations import GUARANTEE_KEPT
 
-_EVICTIONS = ("preempted", "reclaimed", "node-removed", "drained", "timed-out")
+_EVICTIONS = ("preempted", "reclaimed", "node-removed", "tainted", "drained", "timed-out")
 _SHARE_TOLERANCE = 0.001
+_RUNNING = pl.when(pl.col("kind") == "stop").then(-pl.col("pods")).when(pl.col("kind") == "start").then("pods").sum()
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,9 @@ class History:
                 continue
             if key == "flavor" and self.has_flavors:
                 yield from (f"{when}: {each}" for each in self._wrong_flavors(expectation.at, expected))
+                continue
+            if key == "nodes":
+                yield from (f"{when}: {each}" for each in self._wrong_nodes(expectation.at, expected))
                 continue
             found = self.state(key, expectation.at, list(expected))
             if found is None:
@@ -78,16 +82,21 @@ class History:
                 if found != {flavor}:
                     yield f"{job} has {resource} of {' and '.join(sorted(found)) or 'no flavor'}, expected {flavor}"
 
+    def _wrong_nodes(self, at: int, expected: Mapping[str, Mapping[str, int]]) -> Iterator[str]:
+        past = self.events.filter(pl.col("time") <= at / SECOND, pl.col("job").is_in(list(expected)))
+        places = past.drop_nulls("node").group_by("job", "node").agg(_RUNNING).rows()
+        for job, nodes in expected.items():
+            found = {node: pods for own, node, pods in places if own == job and pods}
+            if found != (wanted := {node: pods for node, pods in nodes.items() if pods}):
+                yield f"the placement of {job} is {_placement(found)}, expected {_placement(wanted)}"
+
     def state(self, key: str, at: int, names: list[str]) -> Mapping[str, Any] | None:
         past = self.events.filter(pl.col("time") <= at / SECOND)
-        running = (
-            pl.when(pl.col("kind") == "stop").then(-pl.col("pods")).when(pl.col("kind") == "start").then("pods").sum()
-        )
         if key == "queue_running":
-            return self._with_descendants(dict(past.join(self.jobs, "job").group_by("queue").agg(running).rows()), at)
+            return self._with_descendants(dict(past.join(self.jobs, "job").group_by("queue").agg(_RUNNING).rows()), at)
         past = past.filter(pl.col("job").is_in(names))
         if key == "running":
-            return dict(past.group_by("job").agg(running).rows())
+            return dict(past.group_by("job").agg(_RUNNING).rows())
         if key == "evictions":
             evictions = past.filter(pl.col("reason").is_in(_EVICTIONS), kind="stop")
             return dict(evictions.group_by("job").agg(pl.col("pods").sum()).rows())
@@ -111,6 +120,10 @@ class History:
             while queue is not None:
                 totals[queue], queue = totals.get(queue, 0) + pods, parents[queue]
         return totals
+
+
+def _placement(pods: Mapping[str, int]) -> str:
+    return " and ".join(f"{count} on {node}" for node, count in sorted(pods.items())) or "no pod"
 
 
 def by_trace(

@@ -1,6 +1,5 @@
 """Turns the cluster of `--cluster` into scenario entries, and into the summary from which jobs are drawn."""
 
-import json
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -11,7 +10,7 @@ import polars as pl
 
 from lab.commands.fuzz.scenarios import STEP, Environment
 from lab.formats.kueue.specs import manifests
-from lab.formats.written import Entry, quantities
+from lab.formats.written import Entry, node_entry, node_state, quantities
 from lab.kernel.generator.state import ClusterSummary
 from lab.kernel.inputs import Inputs
 from lab.kernel.jit import NEVER, NONE
@@ -67,6 +66,8 @@ def _changes(cluster: Trace, names: dict[int, str], plain: pl.Series) -> Iterato
         if row["kind"] == "queue" and row["name"] in plain:
             fields = _USUAL | _queue(row, names)
             yield at | {"queue": fields.pop("name"), "set": fields}
+        elif row["kind"] == "set_node":
+            yield at | {"node": cluster.nodes["name"][row["target"]], "set": node_state(row)}
         elif row["kind"] in ("add_node", "remove_node"):
             node = _node(cluster.nodes.row(row["target"], named=True))
             yield at | {row["kind"]: node if row["kind"] == "add_node" else node["name"]}
@@ -83,9 +84,7 @@ def _amounts(row: Row, prefix: str) -> dict[str, int]:
 
 def _node(row: Row) -> Entry:
     offered = {name: cell for name, cell in _amounts(row, RESOURCE[:-1]).items() if cell or name == PODS}
-    labels = json.loads(row["labels"] or "{}")
-    fields = {"name": row["name"], "resources": quantities(offered), "gpu_model": row["gpu_model"], "labels": labels}
-    return {key: value for key, value in fields.items() if value}
+    return node_entry(row, offered)
 
 
 def _counted(nodes: Sequence[Entry]) -> Iterator[Entry]:

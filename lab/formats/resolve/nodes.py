@@ -7,6 +7,7 @@ import polars as pl
 from lab.formats import raw_trace
 from lab.formats.raw_trace import PassedOver, SourceTable, expand
 from lab.formats.resolve.changes import no_such, unfolded
+from lab.formats.resolve.node_states import KEY, applied_again, node_states, written_sets
 from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.fields import NODE_FIELDS, NODE_PROPERTIES, with_defaults
@@ -14,18 +15,18 @@ from lab.model.node_matching import CONSTRAINT
 from lab.model.trace import RESOURCE, Caveat, Trace, amount, resources_in
 from lab.model.units import CPU, GPU, MILLI, PODS, counted, format_amount
 
-_KEY = ["trace", "name"]
-
 
 def resolve_nodes(
     declared: SourceTable, changes: SourceTable, jobs: pl.DataFrame, ids: pl.Series
 ) -> tuple[pl.DataFrame, pl.DataFrame, list[PassedOver]]:
-    """Returns the nodes, the changes that add and remove them, and warnings. A node that comes back is a new one."""
+    """Returns the nodes, their changes, and warnings. A node that comes back is a new one."""
     added = expand(unfolded(changes, "add_node", raw_trace.NODES), "name", limits.COUNTED_NODES)
     removed = changes.frame.drop_nulls("remove_node").select(
         "trace", "origin", "at", "order", "is_manifest", name="remove_node"
     )
-    is_named = added.frame.height or removed.height or jobs["placed"].count() or jobs["task_placed"].count()
+    sets = written_sets(changes)
+    is_changed = added.frame.height or removed.height or sets.frame.height
+    is_named = is_changed or jobs["placed"].count() or jobs["task_placed"].count()
     if is_named or declared.frame["trace"].null_count() < declared.frame.height:
         declared.refuse(
             pl.col("trace").is_null().cum_sum().cast(pl.Int64) * len(ids) > limits.COUNTED_NODES * 2,
@@ -37,7 +38,7 @@ def resolve_nodes(
     nodes = SourceTable.joined([declared, added]).completed(dict.fromkeys(amounts, pl.Int64))
     nodes = nodes.with_columns(*(pl.col(column).fill_null(0) for column in amounts if column != RESOURCE + PODS))
     nodes = nodes.holding(with_defaults(nodes.frame, NODE_FIELDS))
-    nodes, removed = without_idle_steps(nodes, removed)
+    nodes, removed, applied = applied_again(nodes, removed)
     nodes = nodes.sort("trace").with_columns(number=raw_trace.position_in_trace())
     _check(nodes)
     removals = _removals(nodes, changes.holding(removed))
@@ -46,7 +47,8 @@ def resolve_nodes(
     additions = frame.drop_nulls("order").select("trace", "at", "order", target="number", kind=pl.lit("add_node"))
     kept = ["trace", "name", "number", *NODE_PROPERTIES, *amounts, "up_until"]
     frame = frame.select(*kept, from_start=pl.col("order").is_null(), up_from="at")
-    return frame, pl.concat([additions, removals]), drained(removed)
+    states = node_states(nodes.frame, removed, SourceTable.joined([sets, applied]))
+    return frame, pl.concat([additions, removals, states], how="diagonal_relaxed"), _drained(removed)
 
 
 def _check(nodes: SourceTable) -> None:
@@ -70,15 +72,15 @@ def _check(nodes: SourceTable) -> None:
 
 def _removals(nodes: SourceTable, removed: SourceTable) -> pl.DataFrame:
     """Finds the node that each removal means. For any one name, additions and removals must alternate."""
-    steps = pl.concat([nodes.frame.select(*_KEY, "origin", "at", "order", "number"), removed.frame], how="diagonal")
-    steps = steps.sort(*_KEY, "order", maintain_order=True)
-    same_name = pl.all_horizontal(pl.col(key).eq_missing(pl.col(key).shift()) for key in _KEY)
+    steps = pl.concat([nodes.frame.select(*KEY, "origin", "at", "order", "number"), removed.frame], how="diagonal")
+    steps = steps.sort(*KEY, "order", maintain_order=True)
+    same_name = pl.all_horizontal(pl.col(key).eq_missing(pl.col(key).shift()) for key in KEY)
     steps = steps.with_columns(target=pl.when(same_name).then(pl.col("number").shift()))
     is_removal, is_up = pl.col("number").is_null(), pl.col("target").is_not_null()
     nodes.holding(steps).refuse(
         ~is_removal & is_up, "name", lambda row: f"there are two nodes named {quoted(row['name'])}; rename one"
     )
-    unknown = removed.holding(removed.frame.join(nodes.frame, _KEY, "anti", maintain_order="left"))
+    unknown = removed.holding(removed.frame.join(nodes.frame, KEY, "anti", maintain_order="left"))
     unknown.refuse(pl.col("name").is_not_null(), "remove_node", no_such("node", "name", nodes.frame, "name"))
     removed.holding(steps).refuse(
         is_removal & ~is_up,
@@ -88,32 +90,10 @@ def _removals(nodes: SourceTable, removed: SourceTable) -> pl.DataFrame:
     return steps.filter(is_removal).select("trace", "at", "order", "target", kind=pl.lit("remove_node"))
 
 
-def without_idle_steps(nodes: SourceTable, removed: pl.DataFrame) -> tuple[SourceTable, pl.DataFrame]:
-    """Applying a node removes it and, unless it is cordoned, adds it again. This drops the steps that change nothing.
-
-    Those are the removal of a node that is not up, and both steps for a node that is applied unchanged.
-    """
-    if not removed["is_manifest"].any():
-        return nodes, removed
-    steps = pl.concat([nodes.frame.with_columns(adds=True), removed.with_columns(adds=False)], how="diagonal")
-    described = [*_KEY, *NODE_PROPERTIES, *(name for name in steps.columns if name.startswith(RESOURCE))]
-
-    def alike(columns: list[str], before: int, after: int) -> pl.Expr:
-        return pl.all_horizontal(pl.col(name).shift(before).eq_missing(pl.col(name).shift(-after)) for name in columns)
-
-    adds, applied = pl.col("adds"), pl.col("is_manifest")
-    finds_it_up = adds.shift().fill_null(False) & alike(_KEY, 1, 0)
-    removes_in_vain = ~adds & finds_it_up & (adds & applied).shift(-1) & alike(described, 1, 1)
-    is_idle = applied & ((~adds & ~finds_it_up) | removes_in_vain | (removes_in_vain & applied).shift())
-    idle = steps.sort(*_KEY, "order", maintain_order=True).filter(is_idle)["order"]
-    kept = ~pl.col("order").is_in(idle.implode()).fill_null(False)
-    return nodes.filter(kept), removed.filter(kept)
-
-
-def drained(removed: pl.DataFrame) -> list[PassedOver]:
-    """In Kubernetes a node keeps its pods when it is cordoned or changed. The engine can only remove it."""
+def _drained(removed: pl.DataFrame) -> list[PassedOver]:
+    """In Kubernetes a node keeps its pods when its resources change. The engine can only replace it."""
     traces = frozenset(removed.filter("is_manifest")["trace"])
-    name = "pods that stay on a node when it is cordoned or changed"
+    name = "pods that stay on a node when its resources change"
     return [PassedOver(name, "; they are evicted", traces)] if traces else []
 
 

@@ -1,6 +1,5 @@
 """Goes through a trace in the order of time, and writes its manifests as YAML and its steps as a shell script."""
 
-import json
 import re
 import shlex
 import textwrap
@@ -16,6 +15,8 @@ from lab.formats.kubernetes.writers import core, values
 from lab.formats.kubernetes.writers.core import Job
 from lab.formats.kubernetes.writers.plan import Plan, name_of
 from lab.formats.kubernetes.writers.values import Body, real, seconds, settled
+from lab.model.fields import NODE_STATE
+from lab.model.node_matching import CONSTRAINT, Constraint, label_keys, with_constraints
 from lab.model.policy import Policy
 from lab.model.trace import Row, Trace
 
@@ -73,8 +74,9 @@ class Timeline:
         trace = self.writer.trace
         jobs = _jobs(trace)
         self.writer.set_up(list(jobs.values()), self._beyond_the_configuration(policy, usual.as_written()))
-        selected = _selected(trace) | self.writer.selected_labels
-        self._nodes = {row["number"]: core.node(plan, row, selected) for row in trace.nodes.to_dicts()}
+        self._selected = _selected(trace) | self.writer.selected_labels
+        self._node_rows = {row["number"]: row for row in trace.nodes.to_dicts()}
+        self._nodes = {number: core.node(plan, row, self._selected) for number, row in self._node_rows.items()}
         plan.apply(None, *(self._nodes[number] for number in trace.nodes.filter("from_start")["number"]))
         self._jobs = {row: self.writer.job(job) for row, job in jobs.items()}
         self._cancelled: set[int] = set()
@@ -112,6 +114,10 @@ class Timeline:
         plan, at, target = self.plan, row["at"], row["target"]
         if row["kind"] == "add_node":
             plan.apply(at, self._nodes[target])
+        elif row["kind"] == "set_node":
+            state = {name: row[name] for name in NODE_STATE}
+            plan.objects.append(node := core.node(plan, self._node_rows[target] | state, self._selected))
+            plan.apply(at, node)
         elif row["kind"] == "remove_node":
             name = name_of(self._nodes[target])
             plan.note_deletion(at, self._nodes[target])
@@ -153,7 +159,7 @@ def _jobs(trace: Trace) -> dict[int, Job]:
 
 
 def _selected(trace: Trace) -> set[str]:
-    return {key for text in trace.jobs["node_selector"].drop_nulls().unique() for key in json.loads(text)}
+    return label_keys([Constraint(*row) for row in with_constraints(trace.jobs)[CONSTRAINT].unique().iter_rows()])
 
 
 def cluster_name(job: object) -> str:
