@@ -203,11 +203,7 @@ def test_what_only_kueue_reads_is_named_under_others(scenario):
     manifests = (queue(queueingStrategy="StrictFIFO"), batch_job(tolerations=[{"operator": "Exists"}]))
     path = scenario(*manifests)
     assert unmodelled(load(path)[0]) == {}
-    assert list(unmodelled(load(path, "strict")[0])) == [
-        "ClusterQueue field 'queueingStrategy'",
-        "pod field 'tolerations'",
-    ]
-    assert unmodelled(load(scenario(*manifests, nodes=NODES))[0]) == {}  # no node has a taint
+    assert list(unmodelled(load(path, "strict")[0])) == ["ClusterQueue field 'queueingStrategy'"]
 
 
 def test_jobs_find_their_cluster_queue(scenario):
@@ -272,7 +268,7 @@ def test_eligibility(scenario, flavor, pod, expected):
 
 def test_gpu_models_choose_flavors():
     flavor = Flavor((("nvidia.com/gpu.product", "A100"),))
-    assert [suits(flavor, models, None, None) for models in ("A100|H100", "H100")] == [True, False]
+    assert [suits(flavor, Constraint(gpu_models=models)) for models in ("A100|H100", "H100")] == [True, False]
 
 
 def test_objects_as_plain_queues(scenario):

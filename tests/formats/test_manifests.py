@@ -90,8 +90,9 @@ def test_nodes(file):
     assert trace.nodes.select("name", "gpu_model", f"resource:{GPU}").rows() == [
         ("1.10", "A100", 8000),
         ("old", None, 2000),
+        ("off", None, 8000),
     ]
-    assert trace.notes.warnings == ["1 cordoned node left out: 'off'"]
+    assert (trace.nodes["unschedulable"].to_list(), trace.notes.warnings) == ([False, False, True], [])
 
 
 def test_a_queue(file):
@@ -224,8 +225,7 @@ LEFT_OUT = [
         (in_a_pod(**{field: [{"a": "b"}]}), f"pod field '{field}'")
         for field in ("topologySpreadConstraints", "volumes", "resourceClaims")
     ),
-    (in_a_pod(affinity={"podAffinity": {"a": "b"}}), "pod field 'affinity'"),
-    (in_a_pod(tolerations=[{"key": "a"}]), "pod field 'tolerations'"),
+    (in_a_pod(affinity={"rackAffinity": {"a": "b"}}), "affinity field 'rackAffinity'"),
     (in_a_pod(schedulingGates=[{"name": "a"}]), "pod field 'schedulingGates'"),
     (in_a_pod(initContainers=[{"name": "a"}]), "pod field 'initContainers'"),
     (in_a_pod(terminationGracePeriodSeconds=600), "pod field 'terminationGracePeriodSeconds'"),
@@ -255,10 +255,10 @@ def test_what_is_left_out_is_named_with_its_jobs(file, objects, name):
 
 def test_what_the_cluster_leaves_out_touches_the_jobs_of_a_table(file, write):
     others = [manifest("v1", "Service", "s", spec=7), config_map(data={"a": "b"})]
-    cluster = file(node(taints=[{"key": "a"}]), queue("a", capabilty={GPU: 1}), queue("b"), *others)
+    cluster = file(node(rack="a"), queue("a", capabilty={GPU: 1}), queue("b"), *others)
     trace = load(write("jobs.csv", "submit,duration,queue\n0,1,a\n0,1,b\n"), cluster)
     assert unmodelled(trace) == {
-        "Node field 'taints'": 2,
+        "Node field 'rack'": 2,
         "Queue field 'capabilty'": 1,
     }
     assert trace.notes.warnings[-1].endswith("did you mean 'capability'?")
@@ -291,10 +291,10 @@ def test_applied_nodes(file):
     assert [(kind, names[target]) for kind, target in trace.changes.select("kind", "target").rows()] == [
         ("remove_node", "grown"),
         ("add_node", "grown"),
-        ("remove_node", "off"),
+        ("set_node", "off"),
         ("add_node", "new"),
     ]
-    assert list(unmodelled(trace)) == ["pods that stay on a node when it is cordoned or changed"]
+    assert list(unmodelled(trace)) == ["pods that stay on a node when its resources change"]
 
 
 def test_applied_jobs(file):

@@ -35,7 +35,7 @@ def test_every_check_figure(shared):
         ("swf/KTH-SP2-1996.swf.gz", {"cores": 100, "core_load": pytest.approx(0.689, abs=5e-4)}),
         ("kubernetes/openpai-2018-pods.json", {"rows": 84, "skipped": {"daemon-pod": 75}}),
         ("kubernetes/openpai-gpu-pods.json", {"rows": 3, "jobs": 1}),
-        ("kubernetes/dlws-cordoned-gpu-node.json", {"nodes": 0}),
+        ("kubernetes/dlws-cordoned-gpu-node.json", {"nodes": 1}),
         ("kubernetes/pod-job-completed.yaml", {"skipped": {"zero-duration": 1}}),
         ("kueue/cohort-tree", {"jobs": 1, "policy": "kueue"}),
     ],
