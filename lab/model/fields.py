@@ -168,6 +168,8 @@ JOB_FIELDS = (
              is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=True, fuzzed=False),
     JobField("preferred_node_affinity", Kind.DOCUMENT, "The preferred terms, each with `weight` and `preference`.",
              is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=True, fuzzed=False),
+    JobField("scheduler_name", Kind.NAME, "The profile of kube-scheduler that places it, like a pod's schedulerName.",
+             is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=False, fuzzed=False),
     JobField("node_name", Kind.NAME, "The only node that it uses, like a pod's nodeName.",
              is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=True, fuzzed=False),
 )

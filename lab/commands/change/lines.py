@@ -26,6 +26,7 @@ from lab.formats.rendering import KUSTOMIZATIONS
 from lab.formats.sniff import FileHead
 from lab.formats.trace_folders import read_cluster_tables
 from lab.formats.written import quantity
+from lab.model import kube_scheduler
 from lab.model.errors import InputError, quoted
 from lab.model.result import Edit
 from lab.model.units import short_name
@@ -109,6 +110,8 @@ def of_manifest(manifest: Manifest) -> Values:
 
 
 def _name_of(manifest: Manifest) -> str:
+    if manifest.kind == kube_scheduler.KIND:
+        return str(manifest.body.place.at("profiles", 0, "schedulerName").value or kube_scheduler.DEFAULT_PROFILE)
     name, namespace = (manifest.body.place.at("metadata", key).value for key in ("name", "namespace"))
     is_unique = manifest.kind not in ("LocalQueue", "LimitRange", "ResourceQuota") and (
         reader_of(manifest) or not namespace

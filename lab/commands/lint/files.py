@@ -32,7 +32,7 @@ from lab.formats.sniff import DOCUMENT_SUFFIXES, FileHead
 from lab.formats.sources import find, open_source
 from lab.formats.trace_folders import read_cluster_tables
 from lab.model.errors import InputError
-from lab.model.namespaces import NAMESPACE_KINDS
+from lab.model.kueue.table import KUEUE_KINDS
 from lab.model.policy import DEFAULT_POLICY
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import Notes, Trace
@@ -201,7 +201,7 @@ class _Files:
             self._pass_over(path, foreign.UNRELATED)
         else:
             piece = self.read(documents, path)
-            of_kueue = piece.written.objects.frame.filter(~pl.col("kind").is_in(NAMESPACE_KINDS))
+            of_kueue = piece.written.objects.frame.filter(pl.col("kind").is_in(KUEUE_KINDS))
             has_queues = bool(piece.written.queues.frame.height or of_kueue.height)
             is_whole = len(scenarios) > 1 or has_queues + len(keys & {"nodes", "jobs"}) > 1
             (self.wholes if is_whole else self.parts).append(piece)

@@ -15,7 +15,6 @@ from lab.formats.kubernetes.sections import Omission
 from lab.formats.raw_trace import PriorityClass, Row
 from lab.model.kueue import table
 from lab.model.kueue.objects import CLUSTER_QUEUE, COHORT, LOCAL_QUEUE, Cohort, LocalQueue
-from lab.model.namespaces import NAMESPACE_KINDS
 from lab.model.node_matching import Constraint
 
 Places = Mapping[str, Place]
@@ -161,7 +160,7 @@ class KueueObject:
     name: str
     value: table.Object
     stored: Row | None = None
-    """What a table keeps of a Namespace, or of an object in it that is not Kueue's."""
+    """What a table keeps of an object that is not Kueue's."""
 
     @property
     def parent(self) -> str | None:
@@ -182,13 +181,15 @@ class KueueObject:
 
     @property
     def cells(self) -> Row:
-        kind, body = self.manifest.kind, self.manifest.body.written
-        names = {"name": self.manifest.name} | ({"namespace": self.manifest.namespace} if "/" in self.name else {})
-        written = {} if self.stored else body.get("spec") or {}
-        spec = {key: value if key in _OF_KUEUE else value and "..." for key, value in written.items()}
-        manifest = {"apiVersion": self.manifest.version, "kind": kind, "metadata": names, "spec": spec or None}
+        kind = self.manifest.kind
         row = {"kind": kind, "name": self.name, "parent": self.parent, "spec": table.as_text(kind, self.value)}
-        return row | {"manifest": json.dumps(self.stored or manifest)}
+        return row | {"manifest": json.dumps(self.stored or self._as_written())}
+
+    def _as_written(self) -> Row:
+        kind, written = self.manifest.kind, self.manifest.body.written.get("spec") or {}
+        names = {"name": self.manifest.name} | ({"namespace": self.manifest.namespace} if "/" in self.name else {})
+        spec = {key: value if key in _OF_KUEUE else value and "..." for key, value in written.items()}
+        return {"apiVersion": self.manifest.version, "kind": kind, "metadata": names, "spec": spec or None}
 
 
 @dataclass(frozen=True)
@@ -223,7 +224,7 @@ class Inventory:
 
     @property
     def kueue_objects(self) -> list[KueueObject]:
-        return [each for each in self.objects if each.manifest.kind not in NAMESPACE_KINDS]
+        return [each for each in self.objects if each.manifest.kind in table.KUEUE_KINDS]
 
     def add(self, other: "Inventory") -> None:
         for name, found in vars(other).items():

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from lab.formats.kubernetes import core, jobset, kubeflow, kueue, namespaces, paddle, snapshots, volcano
+from lab.formats.kubernetes import core, jobset, kube_scheduler, kubeflow, kueue, namespaces, paddle, snapshots, volcano
 from lab.formats.kubernetes.inventory import Inventory
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.sections import Omission
@@ -15,6 +15,7 @@ from lab.model.errors import InputError, quoted
 READERS: dict[tuple[str, str], Callable[[Manifest, Inventory], None]] = {
     **core.KINDS,
     **namespaces.KINDS,
+    **kube_scheduler.KINDS,
     **volcano.KINDS,
     **kueue.KINDS,
     **paddle.KINDS,
@@ -54,7 +55,10 @@ def _read(manifest: Manifest, found: Inventory, seen: dict[tuple[object, ...], M
         found.unknown.append(manifest)
         return
     # Charts that share a Namespace each declare it.
-    if reader not in (kueue.read_configuration, namespaces.read_namespace) and not manifest.is_unnamed:
+    if (
+        reader not in (kueue.read_configuration, kube_scheduler.read_configuration, namespaces.read_namespace)
+        and not manifest.is_unnamed
+    ):
         identity = (reader, manifest.kind, manifest.kind in _NAMESPACED and manifest.namespace, manifest.name)
         if (first := seen.setdefault(identity, manifest)) is not manifest:
             raise manifest.name_place.error(
@@ -91,7 +95,7 @@ def is_unrelated(manifest: dict[str, Any]) -> bool:
     """Whether a manifest plainly has no part in scheduling. One with what may be a typo in its API group might."""
     group, kind = manifest["apiVersion"].partition("/")[0], manifest["kind"]
     if group == "v1" and kind == "ConfigMap":
-        return not re.search(r"tiers|actions|\.kueue\.|scheduler\.conf|'lab/", str(manifest))
+        return not re.search(r"tiers|actions|\.kueue\.|scheduler\.conf|KubeSchedulerConf|'lab/", str(manifest))
     if group == "v1":
         return kind in _UNRELATED_CORE
     if "." not in group:  # one of Kubernetes' oldest groups, or a typo

@@ -14,12 +14,13 @@ from lab.formats.kubernetes.inventory import Inventory, Job, Places
 from lab.formats.kubernetes.kinds import take_inventory, unknown_kind
 from lab.formats.kubernetes.manifests import Manifest, manifests_in
 from lab.formats.kubernetes.other_kinds import omissions_of
-from lab.formats.kubernetes.pods import priority_of
+from lab.formats.kubernetes.pods import GANG_SCHEDULERS, priority_of
 from lab.formats.kubernetes.schedulers import implied_policy, superseded, unmounted
 from lab.formats.kubernetes.sections import Omission
 from lab.formats.raw_trace import BadRows, PriorityClass, PriorityClasses, Row
 from lab.formats.resolve.warnings import NAMESPACES
 from lab.formats.rows import Locate, Tables
+from lab.model import kube_scheduler
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import RESOURCE, Notes
 
@@ -74,7 +75,9 @@ class Loader:
     def apply(self, places: Sequence[Place], change: Row) -> None:
         """`change` has the cells that all its rows share."""
         found = self._inventory(list(manifests_in(places)), "applied")
-        self._omit(unknown_kind(each, "applied") for each in found.configurations)
+        profiles = [each.manifest for each in found.objects if each.manifest.kind == kube_scheduler.KIND]
+        found.objects = [each for each in found.objects if each.manifest not in profiles]
+        self._omit(unknown_kind(each, "applied") for each in (*found.configurations, *profiles))
         for node in found.nodes:
             for row in ({"remove_node": node.manifest.name}, {"add_node": entry_as_text(annotated_node(node))}):
                 self._add_change(change | row, _locator(node.manifest, node.places))
@@ -177,6 +180,7 @@ class Loader:
             pods = {RESOURCE + resource: amount for resource, amount in task.pod.requests.items()}
             own = {"task": task.name, "replicas": task.replicas, "task_min_replicas": task.min_replicas}
             own |= task.pod.constraint._asdict()
+            own["scheduler_name"] = None if task.pod.scheduler in GANG_SCHEDULERS else task.pod.scheduler
             own["placed" if len(tasks) == 1 else "task_placed"] = pairs_as_text(dict(task.placed))
             row = of_the_job | own | pods | said_of_job | said
             rows.add(self.trace, row, _locator(job.manifest, task.places, job.places))

@@ -1,11 +1,12 @@
 """Finds the objects in documents and lists, and reads what all kinds have in common."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from lab.formats import fields
-from lab.formats.documents import Place
+from lab.formats.documents import Place, parse_yaml
 from lab.formats.kubernetes.sections import Section, labels, listing, parsed, timestamp
 from lab.model.errors import quoted
 
@@ -25,6 +26,7 @@ _KUEUES_BOOKKEEPING = (
     *("pod-group-pod-index", "pod-group-pod-index-label", "pod-index-offset", "multikueue-origin"),
     *("multikueue-origin-uid", "multikueue-worker-workload-pod", "safe-to-forcefully-delete"),
 )
+_KUBE_SCHEDULER = re.compile(r"""(^kind|"kind"):\s*["']?KubeSchedulerConfiguration\b""", re.MULTILINE)
 
 
 @lru_cache(1024)
@@ -148,8 +150,23 @@ def manifests_in(places: Iterable[Place], version: str | None = None, kind: str 
         if own_kind == "List" or (own_kind.endswith("List") and "items" in body.written):
             item_kind = own_kind.removesuffix("List") or None
             yield from manifests_in(items_of(place.at("items")), own_version if item_kind else None, item_kind)
+        elif own_kind == "ConfigMap" and (texts := _kube_scheduler_configurations(place)):
+            rest = {key: text for key, text in place.value["data"].items() if key not in texts}
+            yield from manifests_in([replace(place, value=place.value | {"data": rest})], version, kind)
+            for text in texts.values():
+                # The empty lines make those of the text count as they do in the file, if it is written as a block.
+                yield from manifests_in(parse_yaml("\n" * (text.line or 0) + text.value, text.file))
         else:
             yield Manifest(own_version and own_version.rpartition("/")[0], own_kind, body, own_version)
+
+
+def _kube_scheduler_configurations(config_map: Place) -> dict[str, Place]:
+    """By their keys. Each counts as an object of its own."""
+    data = config_map.at("data")
+    written = data.value if isinstance(data.value, dict) else {}
+    return {
+        key: data.at(key) for key, text in written.items() if isinstance(text, str) and _KUBE_SCHEDULER.search(text)
+    }
 
 
 def items_of(place: Place) -> list[Place]:

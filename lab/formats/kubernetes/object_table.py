@@ -10,7 +10,7 @@ from lab.formats.kubernetes.kinds import take_inventory
 from lab.formats.kubernetes.manifests import manifests_in
 from lab.formats.raw_trace import PassedOver, Row, SourceTable
 from lab.model.errors import quoted
-from lab.model.kueue.table import FIELDS
+from lab.model.kueue.table import KINDS
 
 _CELLS = dict.fromkeys(("cell", "manifest", "kind", "name", "parent", "spec"), pl.String)
 
@@ -42,8 +42,8 @@ def from_the_start(objects: SourceTable) -> SourceTable:
 
 def _objects_in(place: Place, traces: frozenset[int] | None, passed_over: list[PassedOver]) -> list[Row]:
     manifests = list(manifests_in([place]))
-    found = take_inventory(each for each in manifests if each.kind in FIELDS)
-    for other in (*(each for each in manifests if each.kind not in FIELDS), *found.unknown):
+    found = take_inventory(each for each in manifests if each.kind in KINDS)
+    for other in (*(each for each in manifests if each.kind not in KINDS), *found.unknown):
         passed_over.append(PassedOver(f"{quoted(other.kind)} in the table objects", traces=traces))
     for each in found.objects:
         queues = frozenset([each.queue]) if each.queue else None

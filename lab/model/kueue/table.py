@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 from pydantic import TypeAdapter
 
+from lab.model import kube_scheduler
 from lab.model.kueue.objects import (
     CLUSTER_QUEUE,
     COHORT,
@@ -22,7 +23,7 @@ from lab.model.kueue.objects import (
 )
 from lab.model.namespaces import LIMIT_RANGE, NAMESPACE, RESOURCE_QUOTA, LimitRange, Namespace, ResourceQuota
 
-Object = Flavor | Cohort | LocalQueue | Namespace | LimitRange | ResourceQuota
+Object = Flavor | Cohort | LocalQueue | Namespace | LimitRange | ResourceQuota | kube_scheduler.Scoring
 SCHEMA = {"trace": pl.Int64, "at": pl.Int64, **dict.fromkeys(("kind", "name", "spec", "queue"), pl.String)}
 FIELDS = {
     FLAVOR: "flavors",
@@ -43,7 +44,10 @@ _TYPES = {
     NAMESPACE: Namespace,
     LIMIT_RANGE: LimitRange,
     RESOURCE_QUOTA: ResourceQuota,
+    kube_scheduler.KIND: kube_scheduler.Scoring,
 }
+KINDS = tuple(_TYPES)
+KUEUE_KINDS = (FLAVOR, COHORT, CLUSTER_QUEUE, LOCAL_QUEUE)
 
 
 @functools.cache
@@ -63,7 +67,7 @@ def from_text(kind: str, spec: str) -> Any:
 def with_rows(before: Objects, at: int, rows: Iterable[dict[str, Any]]) -> Objects:
     """Each row replaces the object of its kind and name."""
     kinds = {field: dict(getattr(before, field)) for field in FIELDS.values()}
-    for row in rows:
+    for row in (row for row in rows if row["kind"] in FIELDS):
         kinds[FIELDS[row["kind"]]][row["name"]] = from_text(row["kind"], row["spec"])
     return replace(before, at=at, **kinds)
 
