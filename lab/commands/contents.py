@@ -8,8 +8,10 @@ from typing import Any
 import polars as pl
 
 from lab.commands.inputs import Inputs
+from lab.formats.kubernetes.kube_scheduler import profiles_of
 from lab.formats.kueue.specs import QUOTA_FIELDS
 from lab.model import limits
+from lab.model.kube_scheduler import DEFAULT_PROFILE, Scoring
 from lab.model.kueue.objects import ClusterQueue, Objects, Tree, quotas_of
 from lab.model.kueue.plain import amounts_in, lost
 from lab.model.kueue.table import with_rows
@@ -41,6 +43,13 @@ def mapping_of(trace: Trace, policy: Policy | None) -> dict[str, Any] | None:
         "plain_queues": [_plain(row, names) for row in standing_in.iter_rows(named=True)],
         "not_carried_over": [f"{name}: {instead}" for name, instead in lost(given, Tree(given))],
     }
+
+
+def kube_profiles_of(trace: Trace, policy: Policy | None) -> dict[str, dict[str, Any]]:
+    """Of the first trace, with what the policy sets over them."""
+    edits = policy.kube_scheduler if policy and policy.places_as_kubernetes else {}
+    profiles = profiles_of(trace) or ({DEFAULT_PROFILE: Scoring()} if edits else {})
+    return {name: each.edited(edits).as_written() for name, each in profiles.items()}
 
 
 def _amount(amount: int | None, resource: str) -> str | None:
@@ -80,10 +89,11 @@ def _plain(row: dict[str, Any], names: dict[int, str]) -> dict[str, Any]:
 def describe(inputs: Inputs, parts: Iterable[Trace], policy: Policy | None) -> dict[str, Any]:
     notes, sums = Notes(), Counter[str]()
     queues: dict[str, Counter[str]] = {}
-    mappings, submits = [], pl.Series(dtype=pl.Int64)
+    mappings, profiles, submits = [], [], pl.Series(dtype=pl.Int64)
     for trace in parts:
         submits.append(pl.Series([trace.jobs["submit"].min(), trace.jobs["submit"].max()], dtype=pl.Int64))
         mappings.append(mapping_of(trace, policy))
+        profiles.append(kube_profiles_of(trace, policy))
         notes.add(trace.notes)
         sums.update(_sums(trace))
         for row in _by_queue(trace).iter_rows(named=True):
@@ -102,6 +112,7 @@ def describe(inputs: Inputs, parts: Iterable[Trace], policy: Policy | None) -> d
         "recorded_wait_mean": sums["recorded_wait"] / sums["recorded"] if sums["recorded"] else None,
         "queues": {name: dict(figures) for name, figures in queues.items()},
         "mapping": mappings[0],
+        "kube_scheduler": profiles[0],
         "skipped": notes.skipped,
         "unmodelled": [asdict(each) for each in notes.unmodelled],
         "warnings": notes.warnings,

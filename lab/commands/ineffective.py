@@ -16,6 +16,7 @@ from lab.formats.flags import EVERY, Setting
 from lab.formats.kubernetes.schedulers import ImpliedPolicy
 from lab.formats.raw_trace import PassedOver, RawTrace
 from lab.formats.resolve.warnings import NAMESPACES
+from lab.model import kube_scheduler
 from lab.model.errors import quoted
 from lab.model.policy import Policy
 from lab.model.scenario import PolicyChoice
@@ -58,6 +59,15 @@ def note_undeclared_queues(trace: Trace, policy: Policy | None) -> None:
     for queue in missing.head(1):
         message = f"jobs use queues that are not declared, such as {quoted(queue)}, and so run without a quota"
         trace.notes.add_caveat(Caveat("undeclared-queues", "the quotas of queues that are not declared", message))
+
+
+def note_unused_profiles(trace: Trace, policy: Policy | None) -> None:
+    """A scheduler with scores of its own has no use for kube-scheduler's, and a real one has none either."""
+    is_unused = policy and policy.traits.uses_placement and not policy.places_as_kubernetes
+    if is_unused and kube_scheduler.KIND in trace.objects["kind"]:
+        message = f"the {kube_scheduler.KIND} is not used; add --set policy.placement={kube_scheduler.PLACEMENT}"
+        trace.notes.warnings.append(message)
+        trace.notes.add_caveat(Caveat("kube-scheduler-unused", f"the {kube_scheduler.KIND}", message))
 
 
 def _is_sibling(one: str, other: str) -> bool:

@@ -18,6 +18,7 @@ from lab.commands.flags import listed as listed
 from lab.commands.ineffective import (
     absorbed_load,
     note_undeclared_queues,
+    note_unused_profiles,
     overrides,
     replaced_configuration,
     still_matters,
@@ -208,6 +209,7 @@ class Inputs:
         )
         trace.notes.warnings += [*absorbed_load(trace, policy), *self._replaced]
         note_undeclared_queues(trace, policy)
+        note_unused_profiles(trace, policy)
         for each in trace.notes.caveats.values():
             if each.looks_meant and self.accept is not None and each.name not in self.accept:
                 raise InputError(each.offer("go on without it"))

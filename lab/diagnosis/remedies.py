@@ -15,6 +15,7 @@ from lab.formats.raw_trace import RawTrace
 from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE
+from lab.model.kube_scheduler import MOST_ALLOCATED
 from lab.model.units import GPU, MILLI, SECOND, format_amount, scale_of, short_name
 
 MOST_OTHERS = 2  # queues, groups of nodes or changes, for one rule
@@ -201,6 +202,8 @@ def node_edits(
     if refusal.rule != Reason.NO_NODE:
         return
     is_scattered = (seen.free.clip(0).sum(axis=0, dtype=float) >= request * (refusal.asked - refusal.available)).all()
+    if is_scattered and run.policy.places_as_kubernetes:
+        yield choice("policy.kube_scheduler.strategy", EditKind.POLICY, "let kube-scheduler score by", MOST_ALLOCATED)
     if is_scattered and run.policy.traits.uses_placement and run.policy.placement != "best-fit":
         yield choice("policy.placement", EditKind.POLICY, "place pods with", "best-fit")
     if refusal.job == run.job and (seen.up != seen.suitable).any():

@@ -46,6 +46,11 @@ class Scoring:
         """With a policy's `kube_scheduler`."""
         return replace(self, **overlaid(vars(self), keys))
 
+    def as_written(self) -> dict[str, Any]:
+        """As the keys of a policy's `kube_scheduler`."""
+        shape = {str(used): score for used, score in self.shape.items()} if self.strategy == BY_SHAPE else None
+        return vars(self) | {"shape": shape}
+
     def score_at(self, percent: int) -> int:
         """The shape's score, from 0 to 100. It is level beyond its ends, and a step is cut towards zero."""
         points = [(used, score * 100 // TOP_OF_SHAPE) for used, score in self.shape.items()]

@@ -7,7 +7,8 @@ from typing import Any
 
 import yaml
 
-from lab.model.units import counted
+from lab.model.kube_scheduler import WEIGHTS
+from lab.model.units import counted, short_name
 from lab.report.screen import NOTHING, Screen, duration, figure, percent
 from lab.report.text import in_traces, skipped_rows
 
@@ -135,6 +136,28 @@ def _print_trace(screen: Screen, shown: dict[str, Any]) -> None:
     print_figures(screen, shown)
     if shown["mapping"]:
         print_mapping(screen, shown["mapping"], shown["traces"] > 1)
+    if shown["kube_scheduler"]:
+        screen.title("Under the placement kube-scheduler")
+        header = ("profile", "strategy", "resources", "balanced", "plugins", "nodes scored")
+        _table(screen, header, [_profile_row(*each) for each in shown["kube_scheduler"].items()])
+
+
+def _profile_row(name: str, profile: dict[str, Any]) -> list[str]:
+    def listed(weights: dict[str, int]) -> str:
+        return ", ".join(f"{short_name(key)}: {weight}" for key, weight in weights.items())
+
+    shape = f" ({listed(profile['shape'])})" if profile["shape"] else ""
+    changed = {plugin: weight for plugin, weight in profile["weights"].items() if weight != WEIGHTS[plugin]}
+    balanced = ", ".join(map(short_name, profile["balanced"])) or NOTHING
+    scored = f"{profile['percentage']} %" if profile["percentage"] else "default"
+    return [
+        name,
+        profile["strategy"] + shape,
+        listed(profile["resources"]),
+        balanced,
+        listed(changed) or "default",
+        scored,
+    ]
 
 
 def print_figures(screen: Screen, shown: dict[str, Any]) -> None:

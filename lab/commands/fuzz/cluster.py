@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from lab.commands.fuzz.scenarios import STEP, Environment
+from lab.formats.kubernetes.kube_scheduler import as_manifest, profiles_of
 from lab.formats.kueue.specs import manifests
 from lab.formats.written import Entry, node_entry, node_state, quantities
 from lab.kernel.generator.state import ClusterSummary
@@ -41,6 +42,8 @@ def environment_of(cluster: Trace, needs_nodes: bool, warnings: list[str]) -> En
         "queues": [_queue(row, names) for row in plain.to_dicts()],
         "manifests": manifests(with_rows(Objects(), 0, cluster.objects.filter(pl.col("at").is_null()).to_dicts())),
     }
+    if profiles := profiles_of(cluster):
+        entries["manifests"].append(as_manifest(profiles))
     entries["changes"] = sorted(
         [*_changes(cluster, names, plain["name"]), *_applied(cluster)], key=lambda each: each["at"]
     )

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import polars as pl
+
 from lab.formats import fields
 from lab.formats.kubernetes.inventory import Inventory, KueueObject
 from lab.formats.kubernetes.manifests import Manifest
@@ -23,6 +25,8 @@ from lab.model.kube_scheduler import (
     WEIGHTS,
     Scoring,
 )
+from lab.model.kueue.table import from_text
+from lab.model.trace import Trace
 
 GROUP = "kubescheduler.config.k8s.io"
 
@@ -145,6 +149,12 @@ def _listed(section: Section, key: str) -> Iterator[tuple[str, int]]:
     for each in section.sections(key):
         yield each.require("name", fields.name), each.get("weight", whole(0, MOST_WEIGHT)) or 1
         each.refuse_unread()
+
+
+def profiles_of(trace: Trace) -> dict[str, Scoring]:
+    """Those of the first trace, by name."""
+    rows = trace.objects.filter(pl.col("at").is_null(), trace=trace.ids[0], kind=KIND)
+    return {name: from_text(KIND, spec) for name, spec in rows.select("name", "spec").rows()}
 
 
 def as_manifest(profiles: dict[str, Scoring]) -> dict[str, Any]:

@@ -129,7 +129,9 @@ class KueueWriter(Writer):
 
     def _pods(self, job: Job, task: Row) -> Body:
         pods = task["replicas"]
-        return {"parallelism": pods, "completions": pods, "template": core.pod(self._plan, job, task)}
+        template = core.pod(self._plan, job, task)
+        template["spec"]["schedulerName"] = task.get("scheduler_name")
+        return {"parallelism": pods, "completions": pods, "template": template}
 
     def _object(self, kind: str, name: str, value: table.Object) -> Body:
         if isinstance(value, Namespace | LimitRange | ResourceQuota):

@@ -12,6 +12,7 @@ from lab.formats.kubernetes.controllers import KUEUE_DATA_KEY, KUEUE_RELEASES
 from lab.formats.kubernetes.sections import Section, boolean, choice, duration, listing, parsed, whole
 from lab.formats.kueue.configuration import configuration_in, read_resources
 from lab.formats.kueue.specs import api_version, read_rules
+from lab.model import kube_scheduler
 from lab.model.errors import quoted, suggestion
 from lab.model.kueue.objects import Rules
 from lab.model.kueue.resources import Resources
@@ -248,7 +249,7 @@ SETTINGS = Settings(
     layered_keys=tuple(_READERS),
     fixed_keys=("version",),
     read_config=read_configuration,
-    defaults=lambda _: {"waive": UNPROMISED},
+    defaults=lambda _: {"placement": kube_scheduler.PLACEMENT, "waive": UNPROMISED},
     native=NativeFormat(
         data_key=KUEUE_DATA_KEY,
         find=configuration_in,

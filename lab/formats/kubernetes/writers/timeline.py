@@ -13,6 +13,7 @@ import yaml
 
 from lab.formats.kubernetes.writers import core, values
 from lab.formats.kubernetes.writers.core import Job
+from lab.formats.kubernetes.writers.kube_scheduler import write_profiles
 from lab.formats.kubernetes.writers.plan import Plan, name_of
 from lab.formats.kubernetes.writers.values import Body, real, seconds, settled
 from lab.model.fields import NODE_STATE
@@ -74,6 +75,7 @@ class Timeline:
         trace = self.writer.trace
         jobs = _jobs(trace)
         self.writer.set_up(list(jobs.values()), self._beyond_the_configuration(policy, usual.as_written()))
+        self.writer.needs = [*self.writer.needs, *write_profiles(plan, trace, policy)]
         self._selected = _selected(trace) | self.writer.selected_labels
         self._node_rows = {row["number"]: row for row in trace.nodes.to_dicts()}
         self._nodes = {number: core.node(plan, row, self._selected) for number, row in self._node_rows.items()}
