@@ -7,6 +7,7 @@ Times are milliseconds. Amounts are milli-units or bytes, with one column for ea
 from dataclasses import dataclass
 
 from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
+from lab.kernel.links import Link, LinkSpan
 from lab.kernel.quotas import Quotas
 
 CPU, GPU, MEMORY = 0, 1, 2
@@ -140,6 +141,9 @@ class Inputs(State):
     allowed: Grid[bool]  # by constraint and profile, as are the next two; they have no rows if they would be all 0
     soft_taints: Grid[Int32]  # the `PreferNoSchedule` taints that the pod does not tolerate
     preference: Grid[Int32]  # the summed weights of the pod's preferred terms that the node meets
+    links: Table[Link]  # this and the next two have no rows unless some pod has a term of affinity or a host port
+    link_spans: Table[LinkSpan]  # by task
+    domains: Grid[Int32]  # by topology key and node; NONE where the node lacks the key
     nodes: Table[NodeSpec]
     capacity: Grid[int]  # by node
     queues: Table[QueueSpec]

@@ -20,6 +20,7 @@ RESOURCES = 64
 FLAVORS = 1000
 EXPORTED = 10_000  # of each: tasks, nodes, queues and changes
 SELECTOR_PAIRS = 10**9  # distinct selectors times kinds of node
+TERM_PAIRS = 10**7  # of a term of pod affinity and a kind of pod that it may match; of a topology key and a node
 
 AMOUNT = 2**53  # milli-units, or bytes
 TASK_AMOUNT = 2**59  # over its replicas

@@ -8,6 +8,7 @@ from lab.model.fields import JOB_FIELDS, column_names
 from lab.model.node_matching import CONSTRAINT
 from lab.model.trace import RESOURCE
 from lab.model.units import CPU, GPU, MEMORY
+from lab.replay.pod_links import OUTLINE
 
 _SORTED_BY = ("trace", RESOURCE + GPU, "minimum", "queue", RESOURCE + CPU, RESOURCE + MEMORY)
 _SPLITTING = column_names((each for each in JOB_FIELDS if each.splits_classes), first=CONSTRAINT)
@@ -21,7 +22,7 @@ def into_job_classes(
     Without fast paths, each task gets a class of its own.
     """
     amounts = [RESOURCE + resource for resource in resources]
-    splitting = [name for name in _SPLITTING if name in tasks.columns]
+    splitting = [name for name in (*_SPLITTING, OUTLINE) if name in tasks.columns]
     keys = tasks.select(*dict.fromkeys([*_SORTED_BY, *amounts, *splitting, "short_snapshot", *more_keys]))
     if tasks.select((pl.col("min_replicas") < pl.col("job_replicas")).any()).item():
         keys = keys.with_columns(tasks["priority"])  # it decides whose surplus a job may take

@@ -19,6 +19,7 @@ from lab.model.trace import RESOURCE, Trace, amount
 from lab.model.units import GPU, MILLI, PODS
 from lab.replay.job_classes import into_job_classes
 from lab.replay.kube_profiles import kube_columns
+from lab.replay.pod_links import PodLinks, link_pods
 from lab.replay.quota_layouts import Layouts
 from lab.replay.selectors import Selectors, match_selectors
 
@@ -49,6 +50,7 @@ class Batch(Packed):
     task_rows: Array
     """For each task of the kernels, which are in arrival order, its row of `trace.jobs`."""
     flavors: pl.Series
+    links: PodLinks = field(default_factory=PodLinks, kw_only=True)
 
     def rows_of_jobs(self, jobs: Array) -> Array:
         rows: Array = self.task_rows[self.inputs.arrays["jobs"]["first_task"][jobs]]
@@ -64,7 +66,8 @@ def pack(
     layouts: Layouts | None = None,
 ) -> Batch:
     """With `layouts`, jobs share classes even without fast paths: Kueue itself sets equal workloads aside together."""
-    task_rows, tasks = _in_arrival_order(_with_short_snapshots(trace))
+    links = link_pods(trace)
+    task_rows, tasks = _in_arrival_order(links.with_outlines(_with_short_snapshots(trace)))
     is_first = tasks.select(pl.col("ordinal").ne_missing(pl.col("ordinal").shift())).to_series().to_numpy()
     first_tasks = np.flatnonzero(is_first).astype(np.int32)
     tasks = _as_kernels_see(tasks, has_siblings := len(first_tasks) < tasks.height)
@@ -103,6 +106,7 @@ def pack(
         allowed=selectors.allowed,
         soft_taints=selectors.soft_taints,
         preference=selectors.preference,
+        **links.tables(trace.nodes, task_rows),
         nodes=_node_specs(trace.nodes, selectors),
         capacity=_grid(trace.nodes, RESOURCE, trace.resources, _ANY_PODS),
         queues=_columns(
@@ -133,7 +137,7 @@ def pack(
     flavors = layouts.flavor_names if layouts else pl.Series(dtype=pl.String)
     users = _users(trace.jobs["trace", "user"][task_rows[first_tasks]]) if policy.code else None
     placement = placement_of(trace.ids, policy, seed, selectors.numbered(classes), kube_profiles)
-    return Batch(inputs, placement, trace.resources, slim, task_rows, flavors, users=users)
+    return Batch(inputs, placement, trace.resources, slim, task_rows, flavors, users=users, links=links)
 
 
 def _users(jobs: pl.DataFrame) -> Array:

@@ -1,5 +1,7 @@
 """A cluster's accounting: what is free on each node, what each queue uses, and what the queue tree allows."""
 
+from lab.kernel.containers.tally import clear_tally
+from lab.kernel.engine.affinity import count_pods
 from lab.kernel.engine.node_index import clear_index, reindex
 from lab.kernel.engine.score_cache import invalidate_node
 from lab.kernel.engine.state import Allocation, Cluster, Sim
@@ -15,6 +17,7 @@ def open_cluster(sim: Sim, cluster: Cluster) -> None:
     first_node = sim.inputs.traces[sim.clock.trace].first_node
     cluster.head.indexed = sim.settings.fast_paths and sim.clock.nodes >= sim.settings.index_from
     cluster.head.plans = cluster.head.searched_at = cluster.head.search_end = cluster.head.accepted_search_end = 0
+    clear_tally(cluster.tally)
     if cluster.head.indexed:
         clear_index(sim, cluster)
     for node in range(sim.clock.nodes):
@@ -70,6 +73,8 @@ def account(sim: Sim, cluster: Cluster, allocation: Allocation, sign: int) -> No
     if len(cluster.stand_ins) > 0:
         cluster.stand_ins[allocation.node].cpu += pods * sim.inputs.shapes[task.shape].stand_in_cpu
         cluster.stand_ins[allocation.node].memory += pods * sim.inputs.shapes[task.shape].stand_in_memory
+    if len(sim.inputs.links) > 0:
+        count_pods(sim, cluster.tally, allocation.task, allocation.node, pods)
     charge(sim, cluster, sim.inputs.jobs[task.job].queue, request, pods)
     _measure_room(sim, cluster, allocation.node)
 

@@ -6,6 +6,7 @@ of maxima, this is not misled by one node with spare GPUs beside another with sp
 threshold, so each candidate is checked.
 """
 
+from lab.kernel.engine.affinity import has_links, may_join
 from lab.kernel.engine.state import Cluster, Sim
 from lab.kernel.jit import NONE, kernel, lowest_bit
 
@@ -18,6 +19,8 @@ def pod_fits(sim: Sim, cluster: Cluster, shape: int, node: int) -> bool:
     for resource in range(len(request)):
         if request[resource] > room[resource]:
             return False
+    if sim.clock.affine_task != NONE and not may_join(sim, cluster, sim.clock.affine_task, node):
+        return False
     profile = cluster.nodes[node].profile
     return sim.inputs.allowed[sim.constraints[shape]][profile] and not sim.excluded_profiles[profile]
 
@@ -32,6 +35,15 @@ def next_fit(sim: Sim, cluster: Cluster, shape: int, node: int) -> int:
             return node
         node += 1
     return NONE
+
+
+@kernel
+def has_node(sim: Sim, cluster: Cluster, task: int) -> bool:
+    """Whether some node would take one more pod of the task."""
+    sim.clock.affine_task = task if has_links(sim, task) else NONE
+    node = next_fit(sim, cluster, sim.inputs.tasks[task].shape, 0)
+    sim.clock.affine_task = NONE
+    return node != NONE
 
 
 @kernel
@@ -84,7 +96,7 @@ def fits_in_word(sim: Sim, cluster: Cluster, shape: int, word: int) -> int:
         for resource in range(len(by_shape)):
             bits &= cluster.nodes_reaching[word][by_shape[resource]]
             is_sure &= sim.thresholds.amounts[by_shape[resource]] == sim.requests[shape][resource]
-    unchecked = 0 if is_sure else bits
+    unchecked = 0 if is_sure and sim.clock.affine_task == NONE else bits
     while unchecked != 0:
         if not pod_fits(sim, cluster, shape, word * WORD + lowest_bit(unchecked)):
             bits ^= 1 << lowest_bit(unchecked)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lab.kernel.containers.heap import new_heap
+from lab.kernel.containers.tally import new_tally
 from lab.kernel.engine.hooks import no_hooks
 from lab.kernel.engine.node_index import WORD
 from lab.kernel.engine.score_cache import new_score_cache
@@ -12,7 +13,8 @@ from lab.kernel.engine.state import Cluster, RequestThresholds, Sim, Watch
 from lab.kernel.engine.watch import MOST_REFUSALS
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs, Sizes
-from lab.kernel.jit import NEVER
+from lab.kernel.jit import NEVER, NONE
+from lab.kernel.links import most_counts
 
 MOST_THRESHOLDS = 96
 MOST_ALLOCATIONS = 4_000_000
@@ -68,8 +70,9 @@ def new_sim(
             "index_from": tuning.index_from,
             "count_gpu_kinds": count_gpu_kinds,
             "pod_by_pod": pod_by_pod,
+            "has_pod_affinity": inputs.arrays["link_spans"]["has_needs"].any(),
         },
-        clock={"slice_size": tuning.slice_size},
+        clock={"affine_task": NONE, "first_node": NONE, "slice_size": tuning.slice_size},
         hooks=no_hooks(),
         jobs=sizes.jobs,
         task_pods=sizes.tasks,
@@ -77,6 +80,7 @@ def new_sim(
         allocations=allocations,
         node_allocations=sizes.nodes,
         next_device=sizes.devices,
+        tried_domains=sizes.nodes,
         lowest_idle=sizes.nodes,
         total=sizes.resources,
         queues=sizes.queues,
@@ -87,6 +91,7 @@ def new_sim(
             device_free=sizes.devices,
             gpu_kinds=(sizes.nodes, gpu_kinds),
             stand_ins=sizes.nodes if has_stand_ins else 0,
+            tally=new_tally(most_counts(inputs.arrays)),
             usage=(sizes.queues, sizes.resources),
             reached=(sizes.nodes, sizes.resources),
             nodes_reaching=(_words(sizes), len(thresholds.arrays["amounts"])),
@@ -101,7 +106,8 @@ def new_sim(
 
 def another_cluster(sim: Sim) -> Cluster:
     """Allocates a second cluster, in which a scheduler can model a state other than the present one."""
-    return Cluster(**{name: array.shape for name, array in sim.cluster.arrays.items() if name != "head"})
+    shapes = {name: array.shape for name, array in sim.cluster.arrays.items() if name != "head"}
+    return Cluster(**shapes, tally=new_tally(most_counts(sim.inputs.arrays)))
 
 
 def _words(sizes: Sizes) -> int:

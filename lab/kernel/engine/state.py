@@ -1,6 +1,7 @@
 """The engine's state. It is made once for a batch, and serves one trace after another."""
 
 from lab.kernel.containers.heap import Heap
+from lab.kernel.containers.tally import Tally
 from lab.kernel.engine.hooks import Hooks
 from lab.kernel.engine.score_cache import ScoreCache
 from lab.kernel.events import Log
@@ -19,6 +20,9 @@ class Clock(Record):
     queues: int
     quota_refusals: int  # so far, dry runs included
     excludes_profiles: bool  # see `Sim.excluded_profiles`
+    affine_task: int  # NONE, or the task whose links `pod_fits` heeds while one of its pods is placed
+    first_node: int  # NONE, or the only node that the next pod to be placed may take
+    domain_searches: int  # so far; see `Sim.tried_domains`
     steps_left: int  # the call returns when this reaches 0, or when the log has `slice_size` rows
     slice_size: int
 
@@ -27,6 +31,7 @@ class Settings(Record):
     fast_paths: bool
     index_from: int  # nodes; on fewer, a scan beats the index
     count_gpu_kinds: bool
+    has_pod_affinity: bool  # so a pod may find a node because another has started
     pod_by_pod: bool  # each pod of an elastic job has its own allocation, so that it can be stopped alone
 
 
@@ -87,6 +92,7 @@ class StandIns(Record):
 
 class ClusterHead(Record):
     indexed: bool
+    expects_peers: bool  # it is empty, and stands for any later state in which other jobs run
     has_score_cache: bool  # each change to a node is passed on to `Sim.score_cache`
     plans: int  # accepted so far; the `random` placement draws anew after each
     search_end: int  # the node at which kube-scheduler's next search begins
@@ -104,6 +110,7 @@ class Cluster(State):
     device_free: Table[Int32]
     gpu_kinds: Grid[Int32]  # pods, by node and `Shape.gpu_kind`
     stand_ins: Table[StandIns]  # by node; empty if no shape has any
+    tally: Tally  # of the groups in `Inputs.links`
     usage: Grid[int]  # by queue, with its descendants'
     reached: Grid[Int32]  # by node and resource: the highest threshold that its room reaches
     nodes_reaching: Grid[int]  # by word and threshold: a bit for each node that reaches it
@@ -174,6 +181,7 @@ class Sim(State):
     allocations: Table[Allocation]
     node_allocations: Table[Int32]
     next_device: Table[Int32]
+    tried_domains: Table[int]  # by domain: the last search that tried to begin a gang there
     lowest_idle: Table[Int32]  # by node: no device before this one is idle
     total: Table[int]  # by resource, over the nodes that are up
     queues: Table[Queue]

@@ -1,5 +1,6 @@
 """Places a job: its whole minimum or nothing, within its queue's capability."""
 
+from lab.kernel.engine.affinity import domain_of, has_links, needed_key
 from lab.kernel.engine.allocations import drop_plan
 from lab.kernel.engine.cluster import GIVE, TAKE, charge, pods_allowed, pods_within
 from lab.kernel.engine.state import Cluster, Sim
@@ -16,6 +17,31 @@ def place_job(placer: Placer, cluster: Cluster, job: int, adding: bool, most: in
 
     Each task gets its own minimum first. With `adding`, the pods that already run count.
     """
+    plan = _place_tasks(placer, cluster, job, adding, most)
+    if plan == NONE and placer.sim.settings.has_pod_affinity and placer.placement.pods_planned > 0:
+        return _place_in_any_domain(placer, cluster, job, adding, most)
+    return plan
+
+
+@kernel
+def _place_in_any_domain(placer: Placer, cluster: Cluster, job: int, adding: bool, most: int) -> int:
+    """With pod affinity, a gang's first pod decides where the others may go. So it is tried in each domain."""
+    sim, key, plan = placer.sim, needed_key(placer.sim, job), NONE
+    was_recording, sim.watch.head.is_recording = sim.watch.head.is_recording, False
+    sim.clock.domain_searches += 1
+    for node in range(sim.clock.nodes if key != NONE else 0):
+        domain = domain_of(sim, key, node)
+        if plan == NONE and domain != NONE and sim.tried_domains[domain] != sim.clock.domain_searches:
+            sim.clock.first_node = node
+            plan = _place_tasks(placer, cluster, job, adding, most)
+            if placer.placement.pods_planned > 0:
+                sim.tried_domains[domain] = sim.clock.domain_searches
+    sim.clock.first_node, sim.watch.head.is_recording = NONE, was_recording
+    return plan
+
+
+@kernel
+def _place_tasks(placer: Placer, cluster: Cluster, job: int, adding: bool, most: int) -> int:
     sim, spec = placer.sim, placer.sim.inputs.jobs[job]
     running = sim.jobs[job].pods if adding else 0
     plan, placer.placement.pods_planned = NONE, 0
@@ -56,9 +82,14 @@ def place_allowed(placer: Placer, cluster: Cluster, plan: int, task: int, pods: 
 
 @kernel
 def is_uniform(placer: Placer, job: int) -> bool:
-    """Whether all the job's pods are alike. If so, more room never hurts it, which is not true of mixed pods."""
+    """Whether all the job's pods are alike, and heed no others. Only then does more room never hurt the job."""
     spec = placer.sim.inputs.jobs[job]
-    return spec.end_task == spec.first_task + 1
+    return spec.end_task == spec.first_task + 1 and not has_links(placer.sim, spec.first_task)
+
+
+@kernel
+def are_all_uniform(sim: Sim) -> bool:
+    return len(sim.inputs.tasks) == len(sim.inputs.jobs) and len(sim.inputs.links) == 0
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Places the pods of one task, one at a time, each seeing the ones before it."""
 
+from lab.kernel.engine.affinity import has_links, may_join
 from lab.kernel.engine.allocations import plan_pods
 from lab.kernel.engine.node_index import count_fits, next_fit, nth_fit, pod_fits
 from lab.kernel.engine.score_cache import UNFIT, Rank, refresh_cost, top_node, top_node_from
@@ -26,6 +27,38 @@ SCAN_DECAY = 64  # each use of the score cache lowers the estimated cost of a sc
 @kernel
 def place_pods(placer: Placer, cluster: Cluster, plan: int, task: int, wanted: int) -> int:
     """Adds to the plan as many of the wanted pods as find room, and counts them in `pods_planned`."""
+    clock, placement = placer.sim.clock, placer.placement
+    if clock.first_node != NONE and wanted > 0:
+        plan = _place_first(placer, cluster, plan, task)
+        wanted = wanted - 1 if plan != NONE else 0
+    if not has_links(placer.sim, task):
+        return _place_alike(placer, cluster, plan, task, wanted)
+    clock.affine_task = task
+    for _ in range(wanted):  # each may close nodes to the next
+        planned = placement.pods_planned
+        plan = _place_alike(placer, cluster, plan, task, 1)
+        if placement.pods_planned == planned:
+            break
+    clock.affine_task = NONE
+    return plan
+
+
+@kernel
+def _place_first(placer: Placer, cluster: Cluster, plan: int, task: int) -> int:
+    """Begins the plan with a pod on `Clock.first_node`, if it may go there."""
+    sim, shape, node = placer.sim, placer.sim.inputs.tasks[task].shape, placer.sim.clock.first_node
+    sim.clock.first_node = NONE
+    if not (pod_fits(sim, cluster, shape, node) and may_join(sim, cluster, task, node)):
+        return plan
+    if placer.placement.rule == Rule.KUBE_SCHEDULER:
+        begin_plan(cluster)
+    device = choose_device(placer, cluster, shape, node) if is_sharing(sim.requests[shape][GPU]) else NONE
+    placer.placement.pods_planned += 1
+    return plan_pods(sim, cluster, plan, task, node, 1, device)
+
+
+@kernel
+def _place_alike(placer: Placer, cluster: Cluster, plan: int, task: int, wanted: int) -> int:
     sim = placer.sim
     shape, placer.placement.job = sim.inputs.tasks[task].shape, sim.inputs.tasks[task].job
     sharing = is_sharing(sim.requests[shape][GPU])
@@ -49,7 +82,7 @@ def place_pods(placer: Placer, cluster: Cluster, plan: int, task: int, wanted: i
 
 @kernel
 def has_room(placer: Placer, cluster: Cluster, shape: int, pods: int) -> bool:
-    """Whether that many like pods find room, which is the same under every placement."""
+    """Whether that many like pods find room, which is the same under every placement. Pod affinity is not heeded."""
     node = NONE
     while pods > 0:
         node = next_fit(placer.sim, cluster, shape, node + 1)
@@ -161,7 +194,7 @@ def _takes_cache(placer: Placer, cluster: Cluster, shape: int) -> bool:
     cost as much as refreshing the cache would.
     """
     sim, scans = placer.sim, placer.scans[shape]
-    may_use_cache = cluster.head.has_score_cache and not sim.clock.excludes_profiles
+    may_use_cache = cluster.head.has_score_cache and sim.clock.affine_task == NONE and not sim.clock.excludes_profiles
     if not may_use_cache or scans.spent + scans.last < refresh_cost(sim.score_cache, shape):
         return False
     scans.spent, scans.last = 0, scans.last - scans.last // SCAN_DECAY - (scans.last > 0)

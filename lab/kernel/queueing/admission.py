@@ -39,6 +39,7 @@ def new_admission(sim: Sim, job_classes: int) -> Admission:
 def open_admission(sim: Sim, admission: Admission) -> None:
     admission.changes.count += 1
     open_cluster(sim, admission.empty)
+    admission.empty.head.expects_peers = True
 
 
 @kernel

@@ -1,10 +1,12 @@
 """Dry-run eviction: frees the room of running jobs without stopping them, the last in the order first."""
 
 from lab.kernel.containers.heap import pop, precedes, push, top, top_key
+from lab.kernel.engine.affinity import has_links
 from lab.kernel.engine.cluster import GIVE, TAKE, account_all
 from lab.kernel.engine.state import Allocation
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NEVER, NONE, kernel
+from lab.schedulers.classic.kernel.promises import breaks_promise, promise
 from lab.schedulers.classic.kernel.state import Classic, Discipline
 
 
@@ -49,6 +51,8 @@ def restore_all(s: Classic) -> None:
 @kernel
 def contest(s: Classic, job: int, plan: int) -> None:
     """Marks the nodes and queues in which this pass has promised room to a job."""
+    if len(s.sim.inputs.links) > 0:
+        promise(s, plan)
     while plan != NONE:
         s.preemption.contested_at[s.sim.allocations[plan].node] = s.counters.passes
         plan = s.sim.allocations[plan].next
@@ -76,6 +80,8 @@ def try_restore(s: Classic, job: int) -> bool:
 @kernel
 def _clashes(s: Classic, allocation: Allocation) -> bool:
     sim, task = s.sim, s.sim.inputs.tasks[allocation.task]
+    if has_links(sim, allocation.task) and breaks_promise(s, allocation):
+        return True
     request = sim.requests[task.shape]
     on_node = s.preemption.contested_at[allocation.node] == s.counters.passes
     for resource in range(len(request)):

@@ -37,13 +37,16 @@ def simulate_classic(s: Classic) -> None:
             clock.close_trace(sim)
             continue
         clock.begin_instant(sim, s, _on_end, _on_change, no_timers, _on_submit)
-        _pass(s)
+        s.counters.passes += 1
+        while _pass(s) and sim.settings.has_pod_affinity:  # a pod that started may be what another waits for
+            # Under a policy in Python it is still the same pass, or jobs could evict each other for ever.
+            s.counters.passes += s.rules.discipline != Discipline.HOOKED
 
 
 @kernel
-def _pass(s: Classic) -> None:
-    discipline, head = s.rules.discipline, NONE
-    s.counters.passes += 1
+def _pass(s: Classic) -> bool:
+    """Returns whether any pod started."""
+    discipline, head, plans = s.rules.discipline, NONE, s.sim.cluster.head.plans
     if first_item(s.below_minimum) != NONE:
         complete_gangs(s)
     if discipline == Discipline.LAS:
@@ -70,6 +73,7 @@ def _pass(s: Classic) -> None:
     s.last_pass.releases, s.last_pass.next_job = s.counters.releases, s.sim.clock.next_job
     if s.sim.watch.head.is_diagnosing:
         diagnose(s, head)
+    return s.sim.cluster.head.plans != plans
 
 
 @kernel

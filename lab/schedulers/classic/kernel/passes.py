@@ -3,7 +3,7 @@
 from lab.kernel.engine.operations import start
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE, kernel
-from lab.kernel.placement.gang import fits, place_job, pods_fit, within_capability
+from lab.kernel.placement.gang import are_all_uniform, fits, place_job, pods_fit, within_capability
 from lab.kernel.queueing.backlog import begin_search, candidate, first_item, head_of, move_past, next_job_class, rewind
 from lab.schedulers.classic.kernel.accounting import track, try_start, untrack
 from lab.schedulers.classic.kernel.state import Classic
@@ -57,9 +57,8 @@ def greedy_pass(s: Classic) -> None:
 
 @kernel
 def _older_jobs_cannot_fit(s: Classic) -> bool:
-    """Whether no room has been freed since the last pass. Only a job of mixed pods can come to fit with less room."""
-    all_uniform = len(s.sim.inputs.tasks) == len(s.sim.inputs.jobs)
-    return s.sim.settings.fast_paths and all_uniform and s.last_pass.releases == s.counters.releases
+    """Whether no room has been freed since the last pass. A uniform job cannot come to fit with less room."""
+    return s.sim.settings.fast_paths and are_all_uniform(s.sim) and s.last_pass.releases == s.counters.releases
 
 
 @kernel

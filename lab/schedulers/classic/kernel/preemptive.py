@@ -7,6 +7,7 @@ at its own turn.
 """
 
 from lab.kernel.containers.heap import pop, precedes, push, top, top_key
+from lab.kernel.containers.tally import clear_tally
 from lab.kernel.engine.clock import inputs_are_exhausted
 from lab.kernel.engine.cluster import GIVE, TAKE, account_all
 from lab.kernel.engine.operations import EVERY_NODE, start, stop
@@ -48,6 +49,7 @@ def preemptive_pass(s: Classic) -> None:
     preemption = s.preemption
     preemption.decisions.placed = preemption.decisions.evicted = 0
     s.counters.tentative_changes += 1
+    clear_tally(preemption.promised)
     rewind(s.by_job_class)
     begin_filtering(s)
     while True:

@@ -10,7 +10,7 @@ For the same reason, a node that cannot spare a pod's GPUs is remembered until i
 from lab.kernel.containers.heap import precedes
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NEVER, NONE, kernel
-from lab.kernel.placement.gang import fits
+from lab.kernel.placement.gang import are_all_uniform, fits
 from lab.kernel.queueing.backlog import Backlog, begin_search, candidate, job_class_of, next_job_class_where
 from lab.schedulers.classic.kernel.dry_run import as_waiting
 from lab.schedulers.classic.kernel.state import Classic, Discipline
@@ -45,7 +45,7 @@ def _nodes_are_small(s: Classic) -> bool:
 def end_filtering(s: Classic) -> None:
     """At the end of a pass, every job that still waits is known to have no room, so the filter may be valid again."""
     sim, known = s.sim, s.preemption.retry_filter
-    applies = s.rules.discipline == Discipline.SRTF and len(sim.inputs.tasks) == len(sim.inputs.jobs)
+    applies = s.rules.discipline == Discipline.SRTF and are_all_uniform(sim)
     known.is_valid = applies and sim.settings.fast_paths and known.quota_refusals == sim.clock.quota_refusals
     known.vacated = 0
 

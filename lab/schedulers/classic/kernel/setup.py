@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from lab.kernel.containers.heap import new_heap
+from lab.kernel.containers.tally import new_tally
 from lab.kernel.engine.setup import Tuning, new_sim
 from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit import NEVER
 from lab.kernel.jit.entry_point import EntryPoint
+from lab.kernel.links import most_counts
 from lab.kernel.placement.state import PlacementChoice, Rule, new_placer
 from lab.kernel.queueing.admission import new_admission
 from lab.kernel.queueing.availability_profile import new_availability
@@ -73,6 +75,7 @@ def new_classic(
             evicted=jobs,
             aside=jobs,
             contested_at=sizes.nodes,
+            promised=new_tally(most_counts(inputs.arrays)),
             vacated=MOST_VACATED,
             spare_gpus=sizes.nodes,
             room=sizes.resources,

@@ -1,6 +1,7 @@
 """What the textbook disciplines keep beside the engine's state."""
 
 from lab.kernel.containers.heap import Heap
+from lab.kernel.containers.tally import Tally
 from lab.kernel.engine.state import Sim
 from lab.kernel.jit import Int32, KernelEnum, Record, State, Table
 from lab.kernel.placement.state import Placer
@@ -100,6 +101,7 @@ class PreemptionState(State):
     evicted: Table[Int32]
     aside: Table[Int32]
     contested_at: Table[int]  # by node, in passes
+    promised: Tally  # see `promises.py`
     retry_filter: RetryFilter
     vacated: Table[Int32]  # nodes
     spare_gpus: Table[SpareGpus]  # by node

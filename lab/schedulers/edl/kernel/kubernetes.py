@@ -1,11 +1,14 @@
 """Plain Kubernetes: it keeps each task at its wanted count, and places pending pods one by one, oldest first."""
 
+from lab.kernel.containers.heap import precedes
+from lab.kernel.containers.treap import first_after
+from lab.kernel.engine.affinity import speaks_for_class
 from lab.kernel.engine.allocations import job_on
 from lab.kernel.engine.cluster import GIVE, TAKE
-from lab.kernel.engine.node_index import next_fit
+from lab.kernel.engine.node_index import has_node
 from lab.kernel.engine.operations import start, stop, stop_allocation
 from lab.kernel.events import Reason
-from lab.kernel.jit import NONE, kernel
+from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.pods import place_pods
 from lab.kernel.queueing.backlog import (
     ROOT,
@@ -14,6 +17,7 @@ from lab.kernel.queueing.backlog import (
     build_bounds,
     head_of,
     job_class_of,
+    key_of,
     next_job_class,
     open_backlog,
     withdraw,
@@ -166,7 +170,19 @@ def _oldest_that_fits(s: Edl) -> int:
     begin_search(s.backlog)
     job_class = next_job_class(s.placer, s.backlog, s.bounds, best)
     while job_class != NONE:
-        if next_fit(s.sim, s.sim.cluster, s.bounds[s.backlog.search.leaves + job_class].shape, 0) != NONE:
-            best = head_of(s.backlog, job_class)
+        best = _oldest_of_class(s, job_class, best)
         job_class = next_job_class(s.placer, s.backlog, s.bounds, best)
+    return best
+
+
+@kernel
+def _oldest_of_class(s: Edl, job_class: int, best: int) -> int:
+    """The class's first batch of which a pod finds room, if it comes before `best`. Otherwise `best`."""
+    backlog, index = s.backlog, head_of(s.backlog, job_class)
+    while index != NONE and (best == NONE or precedes(key_of(backlog, index), index, key_of(backlog, best), best)):
+        if has_node(s.sim, s.sim.cluster, s.batches[index].task):
+            return index
+        if speaks_for_class(s.sim, s.batches[index].task):
+            break
+        index = first_after(backlog.treaps, job_class, key_of(backlog, index), index, NEVER)
     return best

@@ -1,5 +1,6 @@
 """What a pending request asks for, whether it fits, and whether it is within its queue's share."""
 
+from lab.kernel.engine.affinity import has_links
 from lab.kernel.engine.allocations import drop_plan
 from lab.kernel.engine.cluster import pods_within
 from lab.kernel.jit import NEVER, NONE, kernel
@@ -45,7 +46,7 @@ def plan_for(s: Strict, placer: Placer, pending: int) -> int:
 def fits(s: Strict, pending: int) -> bool:
     """Whether the request fits the free nodes and the capabilities, and leaves other queues' guarantees alone."""
     sim, job, queue = s.sim, job_of(s, pending), queue_of(s, pending)
-    if sim.settings.fast_paths and is_simple(s, pending):
+    if sim.settings.fast_paths and is_simple(s, pending) and not has_links(sim, pending):
         shape, pods = sim.inputs.tasks[pending].shape, max(missing_pods(s, pending), 1)
         set_ceiling(s, queue)
         allowed = pods_within(sim.requests[shape], s.placer.ceiling, sim.cluster.usage[queue], pods)

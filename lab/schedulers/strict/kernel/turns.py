@@ -12,6 +12,7 @@ another minimum can take. A job that reclaims and is then evicted may not reclai
 
 from lab.kernel.containers.heap import precedes
 from lab.kernel.containers.treap import first_after
+from lab.kernel.engine.affinity import has_links
 from lab.kernel.engine.operations import start
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE, kernel
@@ -87,10 +88,11 @@ def _best_pending(s: Strict, backlog: Backlog, known: int) -> int:
             if _make_room(s, pending):
                 roll_back_to(s, 0)
                 best = pending
-            # The requests of a job class are alike, so the next can only fare better if this one is barred.
+            # The requests of a job class are alike, so the next can only fare better if this one is barred,
+            # or is kept out by its job's own pods.
             pending = (
                 first_after(backlog.treaps, job_class, key_of(backlog, pending), pending, NEVER)
-                if is_barred(s, pending)
+                if is_barred(s, pending) or (has_links(s.sim, pending) and s.sim.jobs[job_of(s, pending)].pods > 0)
                 else NONE
             )
         job_class = next_job_class(s.placer, backlog, s.bounds, known)

@@ -7,6 +7,7 @@ whole jobs. In the end, each victim that is not needed is spared.
 """
 
 from lab.kernel.containers.treap import last_of, previous
+from lab.kernel.engine.affinity import avoids_own_pods, may_join
 from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.engine.node_index import pod_fits
 from lab.kernel.jit import NONE, kernel
@@ -64,8 +65,9 @@ def _room_on(s: Strict, pending: int, node: int) -> int:
     end_task = pending + 1 if is_simple(s, pending) else spec.end_task
     for task in range(pending, end_task):
         shape = sim.inputs.tasks[task].shape
-        if pod_fits(sim, sim.cluster, shape, node):
-            room += pods_that_fit(s.placer, sim.cluster, shape, node, sim.inputs.tasks[task].replicas)
+        if pod_fits(sim, sim.cluster, shape, node) and may_join(sim, sim.cluster, task, node):
+            pods = 1 if avoids_own_pods(sim, task, node) else sim.inputs.tasks[task].replicas
+            room += pods_that_fit(s.placer, sim.cluster, shape, node, pods)
     return room
 
 

@@ -1,0 +1,176 @@
+"""Packs pod affinity, anti-affinity and host ports into the tables of `lab.kernel.links`."""
+
+import functools
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from lab.kernel.jit import NONE
+from lab.kernel.links import Link, LinkSpan, Relation
+from lab.model import limits
+from lab.model.errors import InputError
+from lab.model.kueue.table import from_text
+from lab.model.namespaces import DEFAULT_NAMESPACE, NAMESPACE, labels_of
+from lab.model.node_matching import GPU_MODEL_LABEL, HOSTNAME_LABEL
+from lab.model.pod_affinity import (
+    JOB_LABELS,
+    RULE_COLUMNS,
+    TASK_LABEL,
+    TERM_COLUMNS,
+    pod_labels,
+    ports_in,
+    selected_keys,
+    terms_in,
+)
+from lab.model.trace import Trace
+from lab.replay.pod_groups import Linker, Template, Tie, outlines
+
+OUTLINE = "link_outline"
+"""A column of tasks. Those that differ in it belong to different job classes."""
+
+_MOST_WARNINGS = 5
+
+
+@dataclass(frozen=True)
+class PodLinks:
+    """Its defaults are those of a batch in which no pod has a term or a host port."""
+
+    templates: Sequence[Template] = ()
+    template_of: NDArray[np.uint32] = field(default_factory=lambda: np.zeros(0, np.uint32))
+    """By row of `Trace.jobs`."""
+    ties: Sequence[Sequence[Tie]] = ()
+    """By template."""
+    keys: Sequence[str | None] = ()
+    """The topology keys, in the order of their numbers."""
+
+    def with_outlines(self, jobs: pl.DataFrame) -> pl.DataFrame:
+        if not self.keys:
+            return jobs
+        numbers: dict[tuple[Tie, ...], int] = {}
+        numbered = [numbers.setdefault(each, len(numbers)) for each in outlines(self.templates, self.ties)]
+        return jobs.with_columns(pl.Series(OUTLINE, numbered, pl.Int32).gather(self.template_of))
+
+    def tables(self, nodes: pl.DataFrame, task_rows: NDArray[Any]) -> dict[str, Any]:
+        """The members of `Inputs`."""
+        if not self.keys:
+            return {"links": 0, "link_spans": 0, "domains": (0, 0)}
+        if len(self.keys) * nodes.height > limits.TERM_PAIRS:
+            raise InputError(
+                f"topologyKey: {len(self.keys):,} keys on {nodes.height:,} nodes are above the limit of "
+                f"{limits.TERM_PAIRS:,} pairs; use fewer"
+            )
+        numbers = {key: number for number, key in enumerate(self.keys)}
+        links = [
+            (each.group, each.exempt, numbers[each.key], each.relation, each.is_mutual, each.has_founder)
+            for own in self.ties
+            for each in own
+        ]
+        spans, counts = np.zeros(len(self.ties), LinkSpan.dtype), list(map(len, self.ties))
+        spans["end"] = np.cumsum(counts)
+        spans["first"] = spans["end"] - counts
+        spans["has_needs"] = [any(each.relation == Relation.NEEDS for each in own) for own in self.ties]
+        return {
+            "links": np.array(links, Link.dtype),
+            "link_spans": spans[self.template_of[task_rows]],
+            "domains": np.stack([domains_of(nodes, key) for key in self.keys]),
+        }
+
+
+def link_pods(trace: Trace) -> PodLinks:
+    ruled = [name for name in RULE_COLUMNS if name in trace.jobs.columns and trace.jobs[name].count()]
+    if not ruled or not trace.nodes.height:
+        return PodLinks()
+    described = _described(trace.jobs)
+    keys = [name for name in described.columns if name != "ordinal"]
+    only_job = pl.when(pl.col("ordinal").min() == pl.col("ordinal").max()).then(pl.col("ordinal").first())
+    distinct = described.group_by(keys, maintain_order=True).agg(only_job).with_row_index("template")
+    template_of = described.join(distinct, keys, "left", nulls_equal=True, maintain_order="left")["template"]
+    templates: list[Template] = []
+    ties: list[list[Tie]] = []
+    unmatched: dict[str, None] = {}
+    groups, namespace_labels = 0, _namespace_labels(trace.objects)
+    for (number,), rows in distinct.group_by("trace", maintain_order=True):
+        linker = Linker(list(_templates(rows, functools.partial(namespace_labels, number))))
+        templates += linker.templates
+        ties += [[_moved(each, groups) for each in own] for own in linker.ties] if groups else linker.ties
+        groups += linker.groups
+        unmatched |= dict.fromkeys(map(str, linker.unmatched[:_MOST_WARNINGS]))
+    trace.notes.warnings += [
+        f"jobs have a pod affinity for {each}, which no pod of the trace meets" for each in unmatched
+    ][:_MOST_WARNINGS]
+    return PodLinks(templates, template_of.to_numpy(), ties, list({each.key: 0 for own in ties for each in own}))
+
+
+def _moved(tie: Tie, groups: int) -> Tie:
+    """Groups are numbered through the batch."""
+    return tie._replace(group=tie.group + groups, exempt=tie.exempt if tie.exempt == NONE else tie.exempt + groups)
+
+
+def _described(jobs: pl.DataFrame) -> pl.DataFrame:
+    """Of each task, all that a term can see. Names and labels count only if some term selects on them."""
+
+    def cell(name: str, matters: bool = True) -> pl.Expr:
+        return (pl.col(name) if matters and name in jobs.columns else pl.lit(None)).cast(pl.String).alias(name)
+
+    cells = (each for name in TERM_COLUMNS if name in jobs.columns for each in jobs[name].drop_nulls().unique())
+    keys = {key for each in cells for key in selected_keys(each)}
+    described = jobs.select(
+        "trace",
+        "ordinal",
+        cell("namespace").fill_null(DEFAULT_NAMESPACE),
+        cell("job", not keys.isdisjoint(JOB_LABELS)),
+        cell("task", TASK_LABEL in keys),
+        cell("pod_labels", bool(keys)),
+        *map(cell, RULE_COLUMNS),
+        is_bound=cell("node_name").is_not_null(),
+    )
+    selected = {
+        text: json.dumps({key: value for key, value in json.loads(text).items() if key in keys})
+        for text in described["pod_labels"].drop_nulls().unique()
+    }
+    return described.with_columns(pl.col("pod_labels").replace(selected))
+
+
+def _namespace_labels(objects: pl.DataFrame) -> Callable[[int, str], Mapping[str, str]]:
+    """A function of a trace and a name. A Namespace has the labels with which it first appears."""
+    rows = objects.filter(pl.col("kind") == NAMESPACE).reverse()
+    specs = {(number, name): spec for number, name, spec in rows["trace", "name", "spec"].iter_rows()}
+
+    @functools.cache
+    def labels(number: int, name: str) -> Mapping[str, str]:
+        spec = specs.get((number, name)) or specs.get((None, name))
+        return labels_of(name, {name: from_text(NAMESPACE, spec)} if spec else {})
+
+    return labels
+
+
+def _templates(rows: pl.DataFrame, namespace_labels: Callable[[str], Mapping[str, str]]) -> Iterator[Template]:
+    for row in rows.iter_rows(named=True):
+        namespace, labels = row["namespace"], pod_labels(row["pod_labels"], row["job"], row["task"])
+        yield Template(
+            job=row["ordinal"],
+            namespace=namespace,
+            namespace_labels=namespace_labels(namespace),
+            labels=labels,
+            affinity=terms_in(row["pod_affinity"], namespace, labels),
+            anti_affinity=terms_in(row["pod_anti_affinity"], namespace, labels),
+            ports=ports_in(row["host_ports"]),
+            is_bound=row["is_bound"],
+        )
+
+
+def domains_of(nodes: pl.DataFrame, key: str | None) -> NDArray[np.int32]:
+    """Numbers each trace's values of a label from 0, with NONE for a node that lacks it. None is the node itself."""
+    values = {text: json.loads(text).get(key) for text in nodes["labels"].drop_nulls().unique()}
+    value = pl.col("labels").replace_strict(values, default=None, return_dtype=pl.String)
+    if key is None:
+        value = pl.col("number")
+    elif implied := {HOSTNAME_LABEL: "name", GPU_MODEL_LABEL: "gpu_model"}.get(key):
+        value = value.fill_null(pl.col(implied).cast(pl.String))
+    ranks = nodes.select("trace", value=value).select(pl.col("value").rank("dense").over("trace").cast(pl.Int32) - 1)
+    return ranks.to_series().fill_null(NONE).to_numpy()
