@@ -1,13 +1,14 @@
 """`--cluster`: nodes and queues from other files."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
 
-from lab.formats.column_maps import AS_IT_IS
+from lab.formats.column_maps import AS_IT_IS, Reading
 from lab.formats.detection import DOCUMENTS, TABLES, format_of, logs_in
+from lab.formats.documents import Place
 from lab.formats.folders import read_folder, reading_order, refuse_scheduler_conf, tables_at, tables_in
 from lab.formats.frames import Frames
 from lab.formats.kubernetes.schedulers import ImpliedPolicy, implied_by_conf, prevailing, superseded
@@ -33,6 +34,7 @@ from lab.model.trace import Notes, resources_in
 
 OBJECT_KEY = pl.format("{}/{}", "kind", "name")
 _IS_QUEUE = pl.col("kind").is_in([CLUSTER_QUEUE, COHORT])
+_OF_CLUSTER = Reading(is_of_cluster=True)
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Cluster:
     folders: Sequence[Path] = ()
     deleted: frozenset[str] = frozenset()
     """Objects, as `KIND/NAME`, that a change has removed, though the trace may still have them."""
+    runtimes: Mapping[str, Place] = field(default_factory=dict)
 
     @property
     def has_queues(self) -> bool:
@@ -136,6 +139,7 @@ def read_cluster(names: Sequence[str | Path | Frames]) -> Cluster:
         warnings=warnings + [warning for written in raw_traces for warning in written.notes.warnings],
         priority_classes={name: each for written in raw_traces for name, each in written.priority_classes.items()},
         objects=objects,
+        runtimes={name: each for written in raw_traces for name, each in written.runtimes.items()},
         folders=[each for each in paths if isinstance(each, Path) and each.is_dir()],
     )
     # A scenario with jobs is no part of a cluster, unless no other file gives what it has.
@@ -158,7 +162,7 @@ def _pieces(path: Path | Frames, warnings: list[str], unread: list[PassedOver]) 
     else:
         format = format_of(FileHead(path), AS_IT_IS, among_several=False)
     if format == DOCUMENTS:
-        yield _of_scenarios(*read_scenarios(path), path, [path], warnings)
+        yield _of_scenarios(*read_scenarios(path, _OF_CLUSTER), path, [path], warnings)
     elif format != TABLES:
         source = open_source(path)
         yield _of_scenarios([Scenario(path.stem)], source.parts[0].read(), path, source.files, warnings)
@@ -180,9 +184,11 @@ def _of_folder(path: Path, warnings: list[str], unread: list[PassedOver]) -> Ite
             stems.add(stem)
             yield _Piece(*read_cluster_tables({kind: [file]}))
     if folder.documents:
-        yield _of_scenarios(*scenarios_in(folder.manifests, path, {}), path, list(folder.documents), warnings)
+        yield _of_scenarios(
+            *scenarios_in(folder.manifests, path, {}, _OF_CLUSTER), path, list(folder.documents), warnings
+        )
     for file in folder.clusters:
-        yield _of_scenarios(*read_scenarios(file), file, [file], warnings)
+        yield _of_scenarios(*read_scenarios(file, _OF_CLUSTER), file, [file], warnings)
     for file in folder.confs:
         yield _Piece(RawTrace(trace_ids()), [file], implied_by_conf(file))
     unread += [each for each in map(folder.unread, folder.scenarios) if each.part_of]
@@ -209,6 +215,7 @@ def _of_scenarios(
             notes=Notes(written.notes.warnings),
             passed_over=[each for each in written.passed_over if each.origins is None],
             priority_classes=written.priority_classes,
+            runtimes=written.runtimes,
             objects=written.objects.filter(pl.col("at").is_null()),
         )
     return _Piece(written, files, scenarios[0].policy, scenarios[0].has_manifests)

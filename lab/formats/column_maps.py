@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from lab.formats.documents import Place
 from lab.formats.sniff import amounts_as_known, spelt_as_known
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.fields import JOB_FIELDS, Kind, Source, column_names, written_in
@@ -20,6 +21,10 @@ class Reading:
     format: str | None = None
     """None tells it from the content."""
     timezone: str = "UTC"
+    is_of_cluster: bool = False
+    """Whether the files are those of `--cluster`, which give no jobs."""
+    runtimes: Mapping[str, Place] = field(default_factory=dict)
+    """The runtimes that `--cluster` gives for TrainJobs."""
 
     @property
     def flags(self) -> list[str]:

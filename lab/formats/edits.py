@@ -22,6 +22,7 @@ from lab.formats.entries import (
 from lab.formats.flags import EVERY, Setting
 from lab.formats.kueue.edits import OWN_FIELDS, queue_names, taken_names, with_edit
 from lab.formats.raw_trace import RawTrace, SourceTable, expand
+from lab.formats.resolve.under_kueue import after_edit
 from lab.model import limits, units
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.trace import DEFAULT_QUEUE
@@ -172,6 +173,7 @@ def _edit_entries(table: SourceTable, setting: Setting) -> SourceTable:
     if setting.value is None and field == "submit":
         new = {field: 0}
     table = table.completed({name: dtype for name, dtype in raw_trace.OPTIONAL_JOB_COLUMNS.items() if name in new})
+    table = after_edit(table, rows, new)
     schema = table.frame.schema
     values = {column: pl.lit(cell).cast(schema[column]) for column, cell in new.items()}
     return table.with_columns(

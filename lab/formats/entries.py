@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, create_model
 
-from lab.formats import fields, node_rules
+from lab.formats import fields, job_documents, node_rules
 from lab.formats.fields import Amounts, Boolean, Ceilings, Entry, Name, Priority, Text, Time, one_of, optional, whole
 from lab.model import limits
 from lab.model.fields import JOB_FIELDS, NODE_FIELDS, NODE_STATE, Field, Kind, Source, column_names, written_in
@@ -18,6 +18,8 @@ from lab.model.trace import QUOTAS, RESOURCE
 AMOUNT_PREFIXES = {"resources": RESOURCE, "requests": RESOURCE} | {quota: f"{quota}:" for quota in QUOTAS}
 JSON_FIELDS = column_names([*NODE_FIELDS, *JOB_FIELDS], Kind.LABELS, Kind.POD_COUNTS)
 DOCUMENTS = {
+    "containers": job_documents.CONTAINERS,
+    "under_kueue": job_documents.UNDER_KUEUE,
     "taints": node_rules.TAINTS,
     "tolerations": node_rules.TOLERATIONS,
     "node_affinity": node_rules.REQUIRED_TERMS,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lab.formats.documents import Place, parse_yaml, read_documents, top_keys
 from lab.formats.files import reading, suffix_of
-from lab.formats.kubernetes.kinds import JOB_KINDS, reader_of
+from lab.formats.kubernetes.kinds import JOB_KINDS, STANDING_KINDS, reader_of
 from lab.formats.kubernetes.manifests import is_manifest, items_of, manifests_in
 from lab.formats.raw_trace import PassedOver
 from lab.formats.rendering import HELM_VALUES, KUSTOMIZATIONS, kustomization_in, kustomized, refuse_chart
@@ -201,7 +201,11 @@ def documents_of(path: Path) -> list[Place]:
 
 
 def has_jobs(documents: list[Place]) -> bool:
-    return any(each.kind in JOB_KINDS and reader_of(each) for each in manifests_in(documents))
+    return any(
+        each.kind in JOB_KINDS and reader_of(each)
+        for each in manifests_in(documents)
+        if each.kind not in STANDING_KINDS
+    )
 
 
 def holds_cluster(documents: list[Place]) -> bool:

@@ -75,6 +75,7 @@ class Tables:
         self.objects = Rows(raw_trace.OBJECTS)
         self.notes = Notes()
         self.priority_classes: dict[str, PriorityClass] = {}
+        self.runtimes: dict[str, Place] = {}
         self._passed_over: dict[tuple[Omission, object], _Touched] = {}
 
     def pass_over(
@@ -94,5 +95,14 @@ class Tables:
         changes = changes.sort("trace", "entry")
         ids = raw_trace.trace_ids(range(traces))
         return RawTrace(
-            ids, jobs, nodes, queues, changes, self.notes, passed_over, self.priority_classes, self.objects.table(path)
+            ids,
+            jobs,
+            nodes,
+            queues,
+            changes,
+            self.notes,
+            passed_over,
+            self.priority_classes,
+            self.objects.table(path),
+            runtimes=self.runtimes,
         )

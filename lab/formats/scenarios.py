@@ -147,8 +147,8 @@ def _spellings(column: str) -> list[tuple[Key, ...]]:
     return [(field, name) for field in fields for name in (resource, short_name(resource))]
 
 
-def read_scenarios(path: Path) -> tuple[list[Scenario], RawTrace]:
-    return scenarios_in(read_documents(path), path, {})
+def read_scenarios(path: Path, how: Reading = AS_IT_IS) -> tuple[list[Scenario], RawTrace]:
+    return scenarios_in(read_documents(path), path, {}, how)
 
 
 def scenarios_in(

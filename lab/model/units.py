@@ -75,9 +75,9 @@ def parse_between(text: str, least: float, most: float) -> float:
 
 def parse_boolean(text: str) -> bool:
     word = text.strip().lower()
-    if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+    if word not in ("true", "yes", "y", "on", "1", "false", "no", "n", "off", "0"):
         raise ValueError(f"{quoted(text)} is neither true nor false")
-    return word in ("true", "yes", "on", "1")
+    return word in ("true", "yes", "y", "on", "1")
 
 
 def parse_choice(text: str, choices: Sequence[str]) -> str:

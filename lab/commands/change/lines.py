@@ -16,7 +16,7 @@ from lab.formats.folders import documents_of, kind_of_table
 from lab.formats.kubernetes.controllers import conf_key, controller_in
 from lab.formats.kubernetes.core import MODEL_LABELS
 from lab.formats.kubernetes.inventory import Inventory
-from lab.formats.kubernetes.kinds import JOB_KINDS, reader_of
+from lab.formats.kubernetes.kinds import JOB_KINDS, STANDING_KINDS, reader_of
 from lab.formats.kubernetes.manifests import Manifest, is_manifest, items_of, manifests_in
 from lab.formats.kubernetes.namespaces import QUEUE_ANNOTATION
 from lab.formats.kubernetes.other_kinds import fields_of
@@ -100,7 +100,9 @@ def of_manifest(manifest: Manifest) -> Values:
         yield from _read(body, (), keys, record)
         for path, omission in record.passed_over.items():
             yield (*keys, *map(str, path)), hidden(body.at(*path), omission.name)
-    elif not (manifest.uid and manifest.kind in JOB_KINDS):  # live jobs differ from dump to dump
+    elif not (
+        manifest.uid and manifest.kind in JOB_KINDS and manifest.kind not in STANDING_KINDS
+    ):  # live jobs differ from dump to dump
         for each in fields_of(manifest):
             path = each.place.keys[len(body.keys) :]
             value = hidden(each.place, f"manifest {quoted(manifest.kind)}", each.read_by)
@@ -113,7 +115,7 @@ def _name_of(manifest: Manifest) -> str:
     if manifest.kind == kube_scheduler.KIND:
         return str(manifest.body.place.at("profiles", 0, "schedulerName").value or kube_scheduler.DEFAULT_PROFILE)
     name, namespace = (manifest.body.place.at("metadata", key).value for key in ("name", "namespace"))
-    is_unique = manifest.kind not in ("LocalQueue", "LimitRange", "ResourceQuota") and (
+    is_unique = manifest.kind not in ("LocalQueue", "LimitRange", "ResourceQuota", *STANDING_KINDS) and (
         reader_of(manifest) or not namespace
     )
     name = name if isinstance(name, str) else ""

@@ -6,12 +6,14 @@ from dataclasses import replace
 from lab.formats.entries import NodeEntry
 from lab.formats.kubernetes.controllers import conf_key, holds_configuration
 from lab.formats.kubernetes.inventory import Inventory, Job, Node, Task, Times
-from lab.formats.kubernetes.manifests import Manifest
-from lab.formats.kubernetes.pods import GANG_SCHEDULERS, QUEUE_TAG, read_pod
-from lab.formats.kubernetes.sections import Section, amounts, boolean, parsed, pod_count, priority, timestamp, whole
+from lab.formats.kubernetes.jobset import pods_at_once
+from lab.formats.kubernetes.manifests import MIN_MEMBER, Manifest
+from lab.formats.kubernetes.pods import read_pod
+from lab.formats.kubernetes.sections import Section, amounts, boolean, parsed, priority, timestamp, whole
 from lab.formats.kubernetes.snapshots import Conditions
+from lab.formats.kubernetes.tags import addressed, to_kueue, to_volcano
 from lab.formats.node_rules import TAINTS
-from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass
+from lab.formats.raw_trace import PriorityClass
 from lab.model import limits
 from lab.model.taints import taints_in
 from lab.model.units import PODS
@@ -19,6 +21,7 @@ from lab.model.units import PODS
 MODEL_LABELS = ("nvidia.com/gpu.product", "alibabacloud.com/gpu-card-model")
 _HARMLESS_IN_NODE = ("podCIDR", "podCIDRs", "providerID", "externalID", "configSource")
 _HARMLESS_IN_JOB = ("selector", "manualSelector", "completionMode", "ttlSecondsAfterFinished")
+_MIN_PARALLELISM = "kueue.x-k8s.io/job-min-parallelism"
 _USUAL_IN_JOB = {
     "backoffLimit": "6",
     "podReplacementPolicy": "TerminatingOrFailed",
@@ -80,32 +83,22 @@ def read_config_map(manifest: Manifest, found: Inventory) -> None:
 def read_job(manifest: Manifest, found: Inventory) -> None:
     spec, metadata = manifest.body.section("spec"), manifest.metadata
     pod = read_pod(spec.section("template"))
-    parallelism, completions = spec.get("parallelism", pod_count), spec.get("completions", whole(0, 2**31 - 1))
-    replicas = 1 if parallelism is None else parallelism
-    replicas = replicas if completions is None else min(replicas, completions)
-    local_queue, workload_class = (
-        metadata.tag_text(f"kueue.x-k8s.io/{key}") for key in ("queue-name", "priority-class")
+    kueue = to_kueue(manifest, pod.priority_class)
+    least = metadata.section.place.at(
+        "annotations", _MIN_PARALLELISM if metadata.annotation(_MIN_PARALLELISM) else MIN_MEMBER
     )
-    places, times = {}, _job_times(manifest, spec, is_kueues=bool(local_queue))
-    # Volcano makes a gang of one for pods that come without a PodGroup.
-    min_replicas = 1 if pod.scheduler in GANG_SCHEDULERS else None
-    if least := metadata.tag("scheduling.volcano.sh/group-min-member", "kueue.x-k8s.io/job-min-parallelism"):
-        min_replicas, places["min_replicas"] = parsed(least, whole(1, limits.REPLICAS)), least
-    queue = metadata.tag_text(QUEUE_TAG)
+    if least.keys[-1] == _MIN_PARALLELISM:
+        kueue = replace(kueue, min_replicas=parsed(least, whole(1, limits.REPLICAS)))
     task_places = spec.places({"replicas": ["parallelism"], "resource": ["template", "spec", "containers"]})
     job = Job(
         manifest=manifest,
         name=manifest.name,
-        tasks=[Task(manifest.name, replicas, pod, task_places)],
-        places=places,
+        tasks=[Task(manifest.name, pods_at_once(spec), pod, task_places)],
+        places={"min_replicas": least},
         omissions=manifest.body.omissions,
-        times=times,
-        min_replicas=min_replicas,
-        queue=pod.queue or queue or local_queue,
-        local_queue=local_queue and f"{manifest.namespace}/{local_queue}",
-        priority_class=WORKLOAD_CLASS + workload_class if workload_class else pod.priority_class,
+        times=_job_times(manifest, spec, is_kueues=bool(kueue.local_queue)),
     )
-    found.jobs.append(job)
+    found.jobs.append(addressed(job, kueue, to_volcano(metadata, pod)))
     manifest.omit_unread(spec, _HARMLESS_IN_JOB, _USUAL_IN_JOB)
 
 

@@ -15,6 +15,7 @@ from lab.formats.kubernetes.kinds import JOB_KINDS
 from lab.formats.kubernetes.manifests import Manifest, manifests_in
 from lab.formats.kubernetes.owners import with_their_pods
 from lab.formats.kubernetes.sections import timestamp
+from lab.formats.kubernetes.services import counted_once
 from lab.model.errors import quoted
 from lab.model.trace import Notes
 from lab.model.units import counted, iso_time
@@ -200,6 +201,7 @@ def contents_of(found: Inventory, dumps: Merged, format: str | None, notes: Note
 
 def jobs_in(found: Inventory, is_snapshot: bool, notes: Notes) -> tuple[list[Job], list[LivePod]]:
     """Returns the jobs that ran or might run, and the pods that belong to no job. It counts what it skips."""
+    found = counted_once(found)
     given, others = with_their_pods(found, is_snapshot)
     jobs = gangs(found, given)
     reasons = [_reason_to_skip(job) for job in jobs]

@@ -35,7 +35,10 @@ def gangs(found: Inventory, given: Sequence[Job]) -> list[Job]:
         if group:
             members.setdefault(id(group), []).append(job)
     jobs = [_gang(group, jobs) if group else jobs[0] for group, jobs in matched]
-    lone = (_lone(group) for group in found.groups if id(group) not in members)
+    # Pods that name a PodGroup by the wrong tag leave it empty.
+    empty = {(job.manifest.namespace, task.pod.ignored_group) for job in given for task in job.tasks}
+    others = (group for group in found.groups if (group.manifest.namespace, group.manifest.name) not in empty)
+    lone = (_lone(group) for group in others if id(group) not in members)
     return [*kueue.with_workloads(jobs, found.workloads), *lone]
 
 
@@ -49,7 +52,7 @@ def _without_its_group(job: Job, name: str) -> Job:
 
 
 def _gang(group: PodGroup, jobs: Sequence[Job]) -> Job:
-    tasks = [task.marked(group.preemptible) for job in jobs for task in job.tasks]
+    tasks = [replace(task, replicas=task.replicas * job.copies) for job in jobs for task in job.tasks]
     omissions = [*group.manifest.body.omissions, *(each for job in jobs for each in job.omissions)]
     schedulers = dict.fromkeys(task.pod.scheduler or "default-scheduler" for task in tasks)
     omissions += [Omission(f"schedulerName {quoted(name)}") for name in schedulers if name not in GANG_SCHEDULERS]
@@ -72,6 +75,7 @@ def _gang(group: PodGroup, jobs: Sequence[Job]) -> Job:
         priority_class=group.priority_class,
         priority=jobs[0].priority,
         pods=[pod for job in jobs for pod in job.pods],
+        under_kueue=jobs[0].under_kueue if len(jobs) == 1 and jobs[0].copies == 1 else None,
     )
 
 

@@ -12,7 +12,8 @@ from lab.formats.documents import Place
 from lab.formats.entries import NodeEntry, QueueEntry
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.sections import Omission
-from lab.formats.raw_trace import PriorityClass, Row
+from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass, Row
+from lab.model.containers import Container, pod_resources
 from lab.model.kueue import table
 from lab.model.kueue.objects import CLUSTER_QUEUE, COHORT, LOCAL_QUEUE, Cohort, LocalQueue
 from lab.model.node_matching import Constraint
@@ -41,6 +42,18 @@ class Queue:
     places: Places
 
 
+@dataclass(frozen=True)
+class Address:
+    """What a job's fields and tags say to one scheduler."""
+
+    queue: str | None = None
+    local_queue: str | None = None
+    priority_class: str | None = None
+    min_replicas: int | None = None
+    is_pod_by_pod: bool = False
+    """Whether each of its pods is a job of its own."""
+
+
 @dataclass(slots=True)
 class Pod:
     requests: dict[str, int]
@@ -50,6 +63,16 @@ class Pod:
     scheduler: str | None = None
     group: str | None = None
     queue: str | None = None
+    containers: Sequence[Container] = ()
+    local_queue: str | None = None
+    workload_class: str | None = None
+    ignored_group: str | None = None
+    """A PodGroup that it names by a tag that Volcano does not read."""
+    is_annotated_preemptible: bool = False
+    """Whether `preemptible` comes from an annotation, which prevails over any label."""
+
+    def with_containers(self, containers: Sequence[Container]) -> "Pod":
+        return replace(self, requests=pod_resources(containers).requests, containers=containers)
 
 
 @dataclass(slots=True)
@@ -62,9 +85,11 @@ class Task:
     placed: Mapping[str, int] = field(default_factory=dict)
     """In a snapshot, its pods by node."""
 
-    def marked(self, preemptible: bool | None) -> "Task":
-        """What a job or a PodGroup says holds for all its pods."""
-        return self if preemptible is None else replace(self, pod=replace(self.pod, preemptible=preemptible))
+    def marked(self, preemptible: bool | None, by_annotation: bool) -> "Task":
+        """A Volcano Job hands its annotation and its label down to its pods."""
+        if preemptible is None or (self.pod.is_annotated_preemptible and not by_annotation):
+            return self
+        return replace(self, pod=replace(self.pod, preemptible=preemptible))
 
 
 @dataclass(slots=True)
@@ -115,14 +140,15 @@ class LivePod:
     group: str | None
     task: str | None
     queue: str | None
-    local_queue: str | None
-    workload_class: str | None
+    """Volcano's."""
     priority: int | None
+    group_size: int | None = None
+    """The pods that Kueue expects in its group."""
 
 
 def is_job_kind(kind: str) -> bool:
     """Whether an owner's kind is a job. It may belong to an operator that the lab does not know."""
-    return kind.endswith(("Job", "JobSet")) and kind != "CronJob"
+    return kind.endswith(("Job", "JobSet", "RayCluster", "RayService", "AppWrapper")) and not kind.endswith("CronJob")
 
 
 @dataclass(slots=True)
@@ -141,6 +167,15 @@ class Job:
     priority: int | None = None
     """It prevails over the class."""
     pods: Sequence[LivePod] = ()
+    copies: int = 1
+    """How many jobs like this one the object makes."""
+    is_pod_by_pod: bool = False
+    under_kueue: Address | None = None
+    """None for a kind that Kueue does not know, or that only Kueue does."""
+
+    def sent_to(self, address: Address) -> "Job":
+        has_own_class = (address.priority_class or "").startswith(WORKLOAD_CLASS)
+        return replace(self, **vars(address), priority=None if has_own_class else self.priority)
 
     @property
     def is_of_pods(self) -> bool:
@@ -217,6 +252,8 @@ class Inventory:
     priority_classes: dict[str, PriorityClass] = field(default_factory=dict)
     configurations: list[Manifest] = field(default_factory=list)
     """The objects that configure a scheduler."""
+    runtimes: dict[str, Place] = field(default_factory=dict)
+    """The specs of the runtimes that TrainJobs name."""
     unknown: list[Manifest] = field(default_factory=list)
     omissions: list[Omission] = field(default_factory=list)
     """Those that belong to no job and no queue."""

@@ -1,32 +1,34 @@
 """A JobSet: one job, with a task for each of its replicated Jobs."""
 
 from lab.formats import fields
-from lab.formats.kubernetes.inventory import Inventory, Job, Task, Times
-from lab.formats.kubernetes.manifests import Manifest
+from lab.formats.kubernetes.inventory import Address, Inventory, Job, Task, Times
+from lab.formats.kubernetes.manifests import Manifest, Metadata
 from lab.formats.kubernetes.pods import read_pod
-from lab.formats.kubernetes.sections import Section, pod_count
+from lab.formats.kubernetes.sections import Omission, Section, pod_count, whole
 from lab.formats.kubernetes.snapshots import Conditions
-from lab.formats.raw_trace import WORKLOAD_CLASS
+from lab.formats.kubernetes.tags import addressed, first_class, to_kueue, to_volcano
 from lab.model import limits
 
 
 def read_job_set(manifest: Manifest, found: Inventory) -> None:
-    spec, metadata = manifest.body.section("spec"), manifest.metadata
-    tasks = list(map(_task, spec.sections("replicatedJobs", at_least_one=True)))
-    queue, named = (metadata.tag_text(f"kueue.x-k8s.io/{key}") for key in ("queue-name", "priority-class"))
-    job = Job(
-        manifest=manifest,
-        name=manifest.name,
-        tasks=tasks,
-        places={},
-        omissions=manifest.body.omissions,
-        times=_times(manifest),
-        queue=queue,
-        local_queue=queue and f"{manifest.namespace}/{queue}",
-        priority_class=WORKLOAD_CLASS + named if named else tasks[0].pod.priority_class,
-    )
-    found.jobs.append(job)
-    manifest.omit_unread(spec, ["network", "ttlSecondsAfterFinished", *["suspend"] * bool(queue)])
+    spec = manifest.body.section("spec")
+    parts = spec.sections("replicatedJobs", at_least_one=True)
+    tasks = list(map(read_task, parts))
+    kueue = to_kueue(manifest, first_class(tasks))
+    job = Job(manifest, manifest.name, tasks, {}, manifest.body.omissions, _times(manifest))
+    found.jobs.append(addressed(job, kueue, _to_volcano(spec, parts, tasks)))
+    manifest.omit_unread(spec, ["network", "ttlSecondsAfterFinished", *["suspend"] * bool(kueue.local_queue)])
+
+
+def _to_volcano(spec: Section, parts: list[Section], tasks: list[Task]) -> Address:
+    """Volcano makes a PodGroup for each of the Jobs, and the lab has one job for them all."""
+    own = [to_volcano(Metadata(part.section("template")), task.pod) for part, task in zip(parts, tasks, strict=True)]
+    is_several = len(parts) > 1 or (parts[0].get("replicas", pod_count) or 1) > 1
+    is_alike = all(each == own[0] and (each.min_replicas or 1) == 1 for each in own)
+    if is_several and not is_alike and any(each.min_replicas for each in own) and not tasks[0].pod.group:
+        name = "a PodGroup for each Job of a JobSet"
+        spec.note(Omission(name, "; the first one's holds for all", kueue_reads_it=True), ())
+    return own[0]
 
 
 def _times(manifest: Manifest) -> Times:
@@ -37,14 +39,24 @@ def _times(manifest: Manifest) -> Times:
     return Times(manifest.created or start, start, end, never_started=bool(is_suspended and end))
 
 
-def _task(section: Section) -> Task:
+def pods_at_once(job_spec: Section) -> int:
+    parallelism, completions = job_spec.get("parallelism", pod_count), job_spec.get("completions", whole(0, 2**31 - 1))
+    pods = 1 if parallelism is None else parallelism
+    return pods if completions is None else min(pods, completions)
+
+
+def replicated_pods(section: Section, job_spec: Section) -> int:
+    copies = section.get("replicas", pod_count)
+    return min(
+        pods_at_once(job_spec) * (1 if copies is None else copies), limits.REPLICAS + 1
+    )  # which is refused later
+
+
+def read_task(section: Section) -> Task:
     spec = section.section("template").section("spec")
-    copies, parallelism = section.get("replicas", pod_count), spec.get("parallelism", pod_count)
-    completions = spec.get("completions", pod_count)
-    pods = min(1 if parallelism is None else parallelism, limits.REPLICAS if completions is None else completions)
     task = Task(
         name=section.require("name", fields.name),
-        replicas=min(pods * (1 if copies is None else copies), limits.REPLICAS + 1),  # which is refused later
+        replicas=replicated_pods(section, spec),
         pod=read_pod(spec.section("template")),
         places={"replicas": section.place, "resource": spec.place.at("template", "spec", "containers")},
     )

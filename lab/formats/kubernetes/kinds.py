@@ -5,7 +5,24 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from lab.formats.kubernetes import core, jobset, kube_scheduler, kubeflow, kueue, namespaces, paddle, snapshots, volcano
+from lab.formats.column_maps import AS_IT_IS, Reading
+from lab.formats.kubernetes import (
+    appwrapper,
+    core,
+    jobset,
+    kube_scheduler,
+    kubeflow,
+    kueue,
+    namespaces,
+    paddle,
+    ray,
+    services,
+    single_pods,
+    snapshots,
+    spark,
+    trainjob,
+    volcano,
+)
 from lab.formats.kubernetes.inventory import Inventory
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.sections import Omission
@@ -21,27 +38,49 @@ READERS: dict[tuple[str, str], Callable[[Manifest, Inventory], None]] = {
     **paddle.KINDS,
     **jobset.KINDS,
     **kubeflow.KINDS,
+    **trainjob.KINDS,
+    **ray.KINDS,
+    **spark.KINDS,
+    **appwrapper.KINDS,
+    **services.KINDS,
+    **single_pods.KINDS,
     **snapshots.KINDS,
 }
 """By API group and kind."""
 
-JOB_KINDS = ("Job", "PodGroup", "Workload", "TrainingJob", "JobSet", "Pod", *kubeflow.JOB_KINDS)
+STANDING_KINDS = (*services.SERVICE_KINDS, "RayCluster", "RayService", "Sandbox")
+"""Jobs that never end of themselves, and so may be kept with a cluster's own manifests."""
+JOB_KINDS = (
+    *("Job", "PodGroup", "Workload", "TrainingJob", "JobSet", "Pod", *kubeflow.JOB_KINDS),
+    *("TrainJob", "RayJob", "SparkApplication", "AppWrapper", "Workflow", *STANDING_KINDS),
+)
+_ONLY_IF: dict[str, Callable[[Manifest], bool]] = {
+    "ConfigMap": core.configures_a_scheduler,
+    "Workflow": single_pods.has_one_step,
+    **dict.fromkeys(services.SERVICE_KINDS, services.takes_room),
+}
 _NAMESPACED = (*JOB_KINDS, "ConfigMap", "LocalQueue", "LimitRange", "ResourceQuota")
 _LIKENESS = 0.8
 _UNRELATED_CORE = ("Service", "ServiceAccount", "Secret", "Endpoints", "PersistentVolume", "PersistentVolumeClaim")
-_RELATED_GROUPS = {group for group, _ in READERS} | {"apps", "ray.io", "resource.k8s.io"}
+_RELATED_GROUPS = {group for group, _ in READERS} - {"argoproj.io"} | {"resource.k8s.io"}
 
 
-def take_inventory(manifests: Iterable[Manifest], bad: BadRows | None = None) -> Inventory:
+def take_inventory(given: Iterable[Manifest], bad: BadRows | None = None, how: Reading = AS_IT_IS) -> Inventory:
     """With `bad`, an object that cannot be read is counted there."""
-    found = Inventory()
+    manifests = list(given)
+    found = Inventory(runtimes={**trainjob.runtimes_in(manifests), **how.runtimes})
     seen: dict[tuple[object, ...], Manifest] = {}
     for manifest in manifests:
+        if manifest.group == trainjob.GROUP and manifest.kind in trainjob.RUNTIME_KINDS:
+            continue
+        if how.is_of_cluster and manifest.kind in STANDING_KINDS:
+            found.unknown.append(manifest)
+            continue
         if bad is None:
             _read(manifest, found, seen)
             continue
         try:
-            _read(manifest, own := Inventory(), seen)
+            _read(manifest, own := Inventory(runtimes=found.runtimes), seen)
             found.add(own)
         except InputError as error:
             bad.add_unread(1, str(error))
@@ -70,7 +109,8 @@ def _read(manifest: Manifest, found: Inventory, seen: dict[tuple[object, ...], M
 
 def reader_of(manifest: Manifest) -> Callable[[Manifest, Inventory], None] | None:
     reader = READERS.get((manifest.group or "", manifest.kind))
-    return None if reader is core.read_config_map and not core.configures_a_scheduler(manifest) else reader
+    is_read = _ONLY_IF.get(manifest.kind)
+    return None if reader and is_read and not is_read(manifest) else reader
 
 
 def unknown_kind(manifest: Manifest, verb: str) -> Omission:
@@ -81,7 +121,7 @@ def unknown_kind(manifest: Manifest, verb: str) -> Omission:
         name = f"{verb} {quoted(manifest.kind)} of {quoted(group or 'v1')}"
         known = ", ".join(each or "v1" for each in groups)
         return Omission(name, f"; the lab reads {known}", looks_meant=is_near, where=where)
-    kinds = {kind.lower(): kind for own, kind in READERS if is_near or own == group}
+    kinds = {kind.lower(): kind for own, kind in READERS if (is_near or own == group) and kind != "Workflow"}
     like = difflib.get_close_matches(manifest.kind[:200].lower(), () if groups else kinds, 1, _LIKENESS)
     hint = f"; did you mean {quoted(kinds[like[0]])}?" if like else ""
     return Omission(f"{verb} {quoted(manifest.kind)}", hint, looks_meant=bool(like), where=where)

@@ -1,16 +1,18 @@
 """Kubeflow's training jobs: a task for each kind of replica."""
 
-from lab.formats.kubernetes.inventory import Inventory, Job, Task, Times
+from lab.formats.kubernetes.inventory import Address, Inventory, Job, Task, Times
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import read_pod
 from lab.formats.kubernetes.sections import Section, boolean, pod_count, timestamp
 from lab.formats.kubernetes.snapshots import Conditions
-from lab.formats.raw_trace import WORKLOAD_CLASS
+from lab.formats.kubernetes.tags import addressed, first_class, to_kueue
 
 GROUP = "kubeflow.org"
 JOB_KINDS = ("PyTorchJob", "TFJob", "MPIJob", "PaddleJob", "XGBoostJob", "MXJob", "JAXJob")
 
 _HARMLESS = ("slotsPerWorker", "sshAuthMountPath", "mpiImplementation", "nprocPerNode", "mainContainer", "jobMode")
+_FIRST_ROLES = ("Launcher", "Chief", "Master", "PS", "Worker")
+"""The order of Kueue's pod sets, which get their flavors one after another."""
 _ENDS = ("cleanPodPolicy", "ttlSecondsAfterFinished")
 
 
@@ -20,23 +22,25 @@ def read_job(manifest: Manifest, found: Inventory) -> None:
     roles, policy = spec.section(key), spec.section("runPolicy")
     if not roles.written:
         raise roles.place.error("this is required; list at least one kind of replica")
-    tasks = [_task(role, roles.section(role)) for role in roles.written]
+    ordered = dict.fromkeys([*(role for role in _FIRST_ROLES if role in roles.written), *roles.written])
+    tasks = [_task(role, roles.section(role)) for role in ordered]
     scheduling = policy.section("schedulingPolicy")
-    queue, named = (metadata.tag_text(f"kueue.x-k8s.io/{key}") for key in ("queue-name", "priority-class"))
-    own_class = scheduling.text("priorityClass") or tasks[0].pod.priority_class
+    own_class = scheduling.text("priorityClass") or first_class(tasks)
+    kueue = to_kueue(manifest, own_class)
+    volcano = Address(
+        queue=scheduling.text("queue") or tasks[0].pod.queue,
+        priority_class=own_class,
+        min_replicas=scheduling.get("minAvailable", pod_count) or None,
+    )
     job = Job(
         manifest=manifest,
         name=manifest.name,
         tasks=tasks,
         places={"min_replicas": scheduling.place.at("minAvailable")},
         omissions=manifest.body.omissions,
-        times=_times(manifest, bool(policy.get("suspend", boolean)), is_kueues=bool(queue)),
-        min_replicas=scheduling.get("minAvailable", pod_count) or None,
-        queue=scheduling.text("queue") or tasks[0].pod.queue or queue,
-        local_queue=queue and f"{manifest.namespace}/{queue}",
-        priority_class=WORKLOAD_CLASS + named if named else own_class,
+        times=_times(manifest, bool(policy.get("suspend", boolean)), is_kueues=bool(kueue.local_queue)),
     )
-    found.jobs.append(job)
+    found.jobs.append(addressed(job, kueue, volcano))
     metadata.omit_unread_tags()
     scheduling.omit_unread("schedulingPolicy")
     policy.omit_unread("runPolicy", _ENDS, {"backoffLimit": "0"})

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from lab.formats.column_maps import Reading
 from lab.formats.documents import Place
 from lab.formats.entries import QueueFields, cells, entry_as_text, pairs_as_text
+from lab.formats.kubernetes.addresses import cells_under_kueue
 from lab.formats.kubernetes.annotations import annotated_cells, annotated_node
 from lab.formats.kubernetes.dumps import contents_of, jobs_in, merged
 from lab.formats.kubernetes.inventory import Inventory, Job, Places
@@ -21,6 +22,7 @@ from lab.formats.raw_trace import BadRows, PriorityClass, PriorityClasses, Row
 from lab.formats.resolve.warnings import NAMESPACES
 from lab.formats.rows import Locate, Tables
 from lab.model import kube_scheduler
+from lab.model.containers import containers_as_text
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import RESOURCE, Notes
 
@@ -114,7 +116,9 @@ class Loader:
 
     def _inventory(self, manifests: Sequence[Manifest], verb: str) -> Inventory:
         bad = BadRows() if self.how.skip_bad_rows else None
-        found = take_inventory(manifests, bad)
+        found = take_inventory(manifests, bad, self.how)
+        self.how = replace(self.how, runtimes=found.runtimes)
+        self.tables.runtimes |= found.runtimes
         self.tables.notes.add(bad.notes if bad else Notes())
         self._manifests += manifests
         self._omit([*found.omissions, *(one for each in found.unknown for one in omissions_of(each, verb))])
@@ -174,6 +178,11 @@ class Loader:
             "recorded_start": job.times.start,
             "recorded_end": job.times.end,
         }
+        count = tasks[0].replicas if job.is_pod_by_pod else job.copies
+        tasks = [replace(tasks[0], replicas=1)] if job.is_pod_by_pod else tasks
+        under_kueue, of_kueue = cells_under_kueue(job, of_the_job, self._classes)
+        of_the_job |= {"count": count if count > 1 else None, "under_kueue": under_kueue}
+        omissions += of_kueue
         origins = range(len(rows), len(rows) + len(tasks))
         said_of_job, said_of_tasks = annotated_cells(job, is_applied=change is not None)
         for task, said in zip(tasks, said_of_tasks, strict=True):
@@ -181,6 +190,7 @@ class Loader:
             own = {"task": task.name, "replicas": task.replicas, "task_min_replicas": task.min_replicas}
             own |= task.pod.constraint._asdict()
             own["scheduler_name"] = None if task.pod.scheduler in GANG_SCHEDULERS else task.pod.scheduler
+            own["containers"] = containers_as_text(task.pod.containers) if task.pod.containers else None
             own["placed" if len(tasks) == 1 else "task_placed"] = pairs_as_text(dict(task.placed))
             row = of_the_job | own | pods | said_of_job | said
             rows.add(self.trace, row, _locator(job.manifest, task.places, job.places))

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from lab.formats import fields
 from lab.formats.documents import Place, parse_yaml
-from lab.formats.kubernetes.sections import Section, labels, listing, parsed, timestamp
+from lab.formats.kubernetes.sections import Omission, Section, labels, listing, parsed, timestamp
 from lab.model.errors import quoted
 
 _HARMLESS_METADATA = {
@@ -15,6 +15,9 @@ _HARMLESS_METADATA = {
     *("creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "ownerReferences", "finalizers"),
     "managedFields",
 }
+KUEUE_QUEUE, KUEUE_CLASS = "kueue.x-k8s.io/queue-name", "kueue.x-k8s.io/priority-class"
+VOLCANO_QUEUE, MIN_MEMBER = "scheduling.volcano.sh/queue-name", "scheduling.volcano.sh/group-min-member"
+
 _SCHEDULERS_DOMAINS = ("volcano.sh", "kueue.x-k8s.io", "scheduling.k8s.io", "sla-waiting-time")
 _BOOKKEEPING = (
     *("job-type", "job-name", "job-namespace", "job-version", "task-spec", "task-index", "template-uid"),
@@ -25,6 +28,7 @@ _KUEUES_BOOKKEEPING = (
     *("local-queue-name", "role-hash", "is-group-workload", "pod-suspending-parent", "component-workload-index"),
     *("pod-group-pod-index", "pod-group-pod-index-label", "pod-index-offset", "multikueue-origin"),
     *("multikueue-origin-uid", "multikueue-worker-workload-pod", "safe-to-forcefully-delete"),
+    "elastic-job",  # it allows a job to be applied again with another size, which is an omission of its own
 )
 _KUBE_SCHEDULER = re.compile(r"""(^kind|"kind"):\s*["']?KubeSchedulerConfiguration\b""", re.MULTILINE)
 
@@ -33,6 +37,8 @@ _KUBE_SCHEDULER = re.compile(r"""(^kind|"kind"):\s*["']?KubeSchedulerConfigurati
 def speaks_to_a_scheduler(key: str) -> bool:
     domain, _, name = key.partition("/")
     bookkeeping = {"volcano.sh": _BOOKKEEPING, "kueue.x-k8s.io": _KUEUES_BOOKKEEPING}.get(domain, ())
+    if domain == "provreq.kueue.x-k8s.io":  # a parameter of an admission check, which is an omission of its own
+        return False
     return domain.endswith(_SCHEDULERS_DOMAINS) and name not in bookkeeping
 
 
@@ -62,6 +68,33 @@ class Metadata:
                 if text := tags.get(key):
                     return text if text.strip() else parsed(self.tag(key) or self.section.place, fields.name)
         return None
+
+    def label(self, key: str) -> str | None:
+        """For a key that its scheduler reads only among the labels."""
+        return self._only_among("label", self.labels, self.annotations, key)
+
+    def annotation(self, key: str) -> str | None:
+        """For a key that its scheduler reads only among the annotations."""
+        return self._only_among("annotation", self.annotations, self.labels, key)
+
+    def _only_among(self, kind: str, tags: dict[str, str], others: dict[str, str], key: str) -> str | None:
+        text = tags.get(key) or None
+        if key in others and others[key] != text and key not in self._read:
+            self._note_ignored("label" if tags is self.annotations else "annotation", key, f"; only the {kind} counts")
+        self._read.add(key)
+        if text and not text.strip():
+            parsed(self.section.place.at(f"{kind}s", key), fields.name)
+        return text
+
+    def ignore(self, key: str, hint: str, unless: str | None = None) -> None:
+        """For a tag that its scheduler does not read here. It is worth a warning, `unless` it repeats what counts."""
+        self._read.add(key)
+        for kind, tags in (("annotation", self.annotations), ("label", self.labels)):
+            if key in tags and tags[key] != unless:
+                self._note_ignored(kind, key, hint)
+
+    def _note_ignored(self, kind: str, key: str, hint: str) -> None:
+        self.section.note(Omission(f"the misplaced {kind} {quoted(key)}", hint, may_matter=False), (f"{kind}s", key))
 
     def omit_unread_tags(self, with_labels: bool = True) -> None:
         """Reports the unread annotations and labels that are meant for a scheduler."""

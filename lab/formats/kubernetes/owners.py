@@ -4,14 +4,21 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lab.formats.kubernetes.inventory import Inventory, Job, LivePod, Task, Times, is_job_kind
+from lab.formats.kubernetes.inventory import Address, Inventory, Job, LivePod, Task, Times, is_job_kind
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import GANG_SCHEDULERS
-from lab.formats.raw_trace import WORKLOAD_CLASS
+from lab.formats.kubernetes.tags import addressed, to_pods_queue
 
 _Key = tuple[str, str, str]
 """Namespace, kind and name."""
-_JOB_SET = "jobset.sigs.k8s.io/jobset-name"
+_OWNER_LABELS = {
+    "workload.codeflare.dev/appwrapper": "AppWrapper",
+    "jobset.sigs.k8s.io/jobset-name": "JobSet",
+    "sparkoperator.k8s.io/app-name": "SparkApplication",
+}
+"""They lead from a pod past the objects in between."""
+_PARTS = ("Job", "JobSet", "RayCluster")
+"""The kinds that other jobs run as."""
 _SERVICES = ("ReplicaSet", "StatefulSet", "ReplicationController", "Node")
 
 
@@ -39,41 +46,64 @@ def with_their_pods(found: Inventory, is_snapshot: bool) -> tuple[list[Job], lis
 
 def _key(job: Job) -> _Key:
     owner = _owner(job.manifest)  # a job that was made of an owner's children is named as it is
-    is_standing_in = owner and owner[2] == job.name != job.manifest.name
+    is_standing_in = owner and owner[2] == job.name and (job.name != job.manifest.name or _owner_of_job(job))
     return owner if owner and is_standing_in else (job.manifest.namespace, job.manifest.kind, job.name)
 
 
 def _owner(manifest: Manifest) -> _Key | None:
-    if manifest.kind == "Pod" and (name := manifest.metadata.labels.get(_JOB_SET)):
-        return manifest.namespace, "JobSet", name
+    for label, kind in _OWNER_LABELS.items() if manifest.kind == "Pod" else ():
+        if name := manifest.metadata.labels.get(label):
+            return manifest.namespace, kind, name
     owners = ((manifest.namespace, kind, name) for kind, name, _ in manifest.owners if is_job_kind(kind))
     return next(owners, None)
 
 
-def _without_children(jobs: Sequence[Job]) -> tuple[list[Job], dict[_Key, _Key]]:
-    """Folds child Jobs into their owners. A JobSet runs as Jobs, and so does an MPIJob's launcher."""
+def _without_children(jobs: Sequence[Job]) -> tuple[list[Job], dict[_Key, _Key | None]]:
+    """Folds jobs into the topmost of their owners. A JobSet runs as Jobs, and a RayJob as a RayCluster and a Job."""
+    owners = {_own_key(job): owner for job in jobs if (owner := _owner_of_job(job))}
+    parents = {key: _topmost(key, owners) for key in owners}
     children: dict[_Key, list[Job]] = {}
     tops: list[Job] = []
     for job in jobs:
-        owner = _owner(job.manifest) if job.manifest.kind == "Job" else None
-        (children.setdefault(owner, []) if owner else tops).append(job)
-    parents = {_key(child): owner for owner, same in children.items() for child in same}
+        top = parents.get(_own_key(job))
+        (children.setdefault(top, []) if top else tops).append(job)
     for index, job in enumerate(tops if children else ()):
-        if (same := children.pop(_key(job), None)) and job.manifest.kind == "JobSet":
+        if (same := children.pop(_key(job), None)) and job.manifest.kind in ("JobSet", "TrainJob", "AppWrapper"):
             start = Times.spanning([each.times for each in same]).start
             tops[index] = replace(job, times=replace(job.times, start=start)) if start else job
-    for (_, _, name), same in children.items():
+    for top, below in children.items():
+        same = [job for job in below if owners[_own_key(job)] == top]
         tasks, omissions = [task for job in same for task in job.tasks], [o for job in same for o in job.omissions]
         times = Times.spanning([job.times for job in same])
-        tops.append(replace(same[0], name=name, tasks=tasks, omissions=omissions, times=times, min_replicas=None))
+        kueue = same[0].under_kueue and replace(same[0].under_kueue, min_replicas=None)
+        whole = replace(same[0], name=top[2], tasks=tasks, omissions=omissions, times=times)
+        tops.append(replace(whole, min_replicas=None, under_kueue=kueue))
     return tops, parents
+
+
+def _own_key(job: Job) -> _Key:
+    return job.manifest.namespace, job.manifest.kind, job.name
+
+
+def _owner_of_job(job: Job) -> _Key | None:
+    owner = _owner(job.manifest)
+    return owner if owner and (job.manifest.kind in _PARTS or owner[1] == "AppWrapper") else None
+
+
+def _topmost(key: _Key, owners: dict[_Key, _Key]) -> _Key | None:
+    """None if the owners form a loop."""
+    seen = set()
+    while key in owners and key not in seen:
+        seen.add(key)
+        key = owners[key]
+    return None if key in seen else key
 
 
 def _is_other(pod: LivePod, is_snapshot: bool, has_queues: bool) -> bool:
     kinds = [kind for kind, _, _ in pod.manifest.owners]
     if "DaemonSet" in kinds:
         return True
-    is_queued = pod.group or pod.local_queue or pod.pod.scheduler in GANG_SCHEDULERS or any(map(is_job_kind, kinds))
+    is_queued = pod.group or pod.pod.local_queue or pod.pod.scheduler in GANG_SCHEDULERS or any(map(is_job_kind, kinds))
     is_service = (
         any(kind in _SERVICES for kind in kinds) or "kubernetes.io/config.mirror" in pod.manifest.metadata.annotations
     )
@@ -90,6 +120,7 @@ def _with_pods(job: Job, pods: Sequence[LivePod]) -> Job:
 
 def _job_of(pods: Sequence[LivePod]) -> Job:
     """Makes a job of pods. Alike pods form a task, with as many replicas as ever existed at once."""
+    pods = _without_excess(pods)
     first, alike = pods[0], dict[object, list[LivePod]]()
     for pod in pods:
         shape = (*sorted(pod.pod.requests.items()), pod.pod.constraint)
@@ -100,19 +131,29 @@ def _job_of(pods: Sequence[LivePod]) -> Job:
         name = next(each for each in (base, f"{base}-{len(tasks)}") if each not in tasks)
         places = same[0].manifest.body.places({"resource": ["spec", "containers"]})
         tasks[name] = Task(name, _most_at_once(same), same[0].pod, places)
-    return Job(
+    job = Job(
         manifest=first.manifest,
         name=_name_of(first),
         tasks=list(tasks.values()),
         places={},
         omissions=[each for same in alike.values() for each in same[0].manifest.body.omissions],
         times=Times.spanning([pod.times for pod in pods]),
-        queue=first.queue,
-        local_queue=first.local_queue,
-        priority_class=WORKLOAD_CLASS + first.workload_class if first.workload_class else first.pod.priority_class,
-        priority=None if first.workload_class else first.priority,
+        priority=first.priority,
         pods=pods,
     )
+    volcano = Address(queue=first.queue, priority_class=first.pod.priority_class)
+    kueue = to_pods_queue(first.manifest.namespace, first.pod)
+    if first.manifest.created and not kueue.local_queue:  # a history without Kueue keeps its queues under Kueue too
+        return job.sent_to(volcano)
+    return addressed(job, kueue, volcano)
+
+
+def _without_excess(pods: Sequence[LivePod]) -> Sequence[LivePod]:
+    """Kueue deletes the newest pods of a group that has too many. In a group that has run, they are replacements."""
+    size = pods[0].group_size
+    if size is None or any(pod.times.start or pod.times.end or pod.times.never_started or pod.node for pod in pods):
+        return pods
+    return sorted(pods, key=lambda pod: pod.times.submit or 0)[:size]
 
 
 def _name_of(pod: LivePod) -> str:

@@ -3,8 +3,9 @@
 from lab.formats.entries import pairs_as_text
 from lab.formats.kubernetes.inventory import Inventory, Job, Pod, Task, Times
 from lab.formats.kubernetes.manifests import Manifest
-from lab.formats.kubernetes.pods import asked_by
+from lab.formats.kubernetes.pods import read_resources
 from lab.formats.kubernetes.sections import Section, boolean, labels, pod_count
+from lab.model.containers import MAIN, pod_resources
 from lab.model.node_matching import Constraint
 
 GROUP = "paddlepaddle.org"
@@ -62,7 +63,7 @@ def _trainers(role: Section) -> tuple[int, int]:
 
 
 def _task(name: str, role: Section, selector: dict[str, str], replicas: int, least: int | None = None) -> Task:
-    requests = {resource: amount for resource, amount in asked_by(role).items() if amount}
+    requests = pod_resources([read_resources(role, MAIN)]).requests
     pod = Pod(requests, Constraint(node_selector=pairs_as_text(selector | _selector(role))))
     role.omit_unread(name, _HARMLESS_IN_ROLE)
     places = {"replicas": role.place, "resource": role.place.at("resources")}

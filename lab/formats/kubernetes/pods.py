@@ -1,16 +1,16 @@
 """A pod's template: what it asks for, its priority, and where it may run."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from lab.formats.entries import pairs_as_text
 from lab.formats.kubernetes.inventory import Job, Places, Pod
-from lab.formats.kubernetes.manifests import Metadata
-from lab.formats.kubernetes.sections import Omission, Section, amounts, boolean, labels, parsed, whole
+from lab.formats.kubernetes.manifests import KUEUE_CLASS, KUEUE_QUEUE, MIN_MEMBER, VOLCANO_QUEUE, Metadata
+from lab.formats.kubernetes.sections import Omission, Section, amounts, boolean, labels, whole
 from lab.formats.node_rules import PREFERRED_TERMS, REQUIRED_TERMS, TOLERATIONS
 from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass, PriorityClasses
 from lab.model import limits
+from lab.model.containers import INIT, MAIN, OVERHEAD, POD, SIDECAR, Container, pod_resources
 from lab.model.errors import nearest, quoted
 from lab.model.node_matching import Constraint
 from lab.model.units import format_amount
@@ -78,7 +78,8 @@ def _unknown_to_kueue(key: str, classes: PriorityClasses) -> Omission:
 
 
 GANG_SCHEDULERS = ("volcano", "kube-batch")
-QUEUE_TAG = "scheduling.volcano.sh/queue-name"
+PREEMPTABLE = "volcano.sh/preemptable"
+_GROUP, _OTHER_GROUP = "scheduling.k8s.io/group-name", "scheduling.volcano.sh/group-name"
 
 _MOST_KNOWN = 20_000
 _HARMLESS_IN_POD = frozenset(
@@ -116,14 +117,23 @@ def read_pod(template: Section, metadata: Metadata | None = None, read_elsewhere
         if not any(each.where for each in omissions):  # the next pod stands elsewhere
             _known_specs[key] = known
     spec, omissions = known
+    group = metadata.annotation(_GROUP)
+    misplaced = None if group else metadata.tag_text(_GROUP, _OTHER_GROUP)
+    metadata.ignore(_OTHER_GROUP, f"; Volcano reads the annotation {_GROUP}", unless=group)
+    metadata.ignore(MIN_MEMBER, "; Volcano reads it from the object that owns the pods")
     pod = Pod(
         requests=spec.requests,
+        containers=spec.containers,
+        local_queue=metadata.label(KUEUE_QUEUE),
+        workload_class=metadata.label(KUEUE_CLASS),
+        is_annotated_preemptible=PREEMPTABLE in metadata.annotations,
         constraint=spec.constraint,
         priority_class=spec.priority_class,
         preemptible=preemptible(metadata),
         scheduler=spec.scheduler,
-        group=metadata.tag_text("scheduling.k8s.io/group-name", "scheduling.volcano.sh/group-name"),
-        queue=metadata.tag_text(QUEUE_TAG),
+        group=group,
+        ignored_group=misplaced,
+        queue=metadata.annotation(VOLCANO_QUEUE),
     )
     template.omissions += omissions
     metadata.omit_unread_tags()
@@ -154,9 +164,9 @@ def _essence(spec: dict[str, Any], harmless: frozenset[str]) -> str:
 
 def _read_spec(spec: Section, harmless: frozenset[str]) -> Pod:
     """The pod without what its metadata says."""
-    requests, constraint = _requests(spec), read_constraint(spec, "nodeName" not in harmless)
+    containers, constraint = _containers(spec), read_constraint(spec, "nodeName" not in harmless)
     priority_class, scheduler = spec.text("priorityClassName"), spec.text("schedulerName")
-    pod = Pod(requests, constraint, priority_class, scheduler=scheduler)
+    pod = Pod(_requests(spec, containers), constraint, priority_class, containers=containers, scheduler=scheduler)
     spec.omit_unread("pod", harmless if _has_bound_volumes(spec.written) else {*harmless, "volumes"}, _USUAL_IN_POD)
     return pod
 
@@ -168,43 +178,43 @@ def _has_bound_volumes(spec: dict[str, Any]) -> bool:
 
 
 def preemptible(metadata: Metadata) -> bool | None:
-    place = metadata.tag("volcano.sh/preemptable")
-    return None if place is None else parsed(place, boolean)
+    """Volcano takes anything but Go's six spellings of true for false."""
+    metadata.tag(PREEMPTABLE)
+    written = metadata.annotations.get(PREEMPTABLE, metadata.labels.get(PREEMPTABLE))
+    return None if written is None else written in ("1", "t", "T", "true", "True", "TRUE")
 
 
-def _requests(spec: Section) -> dict[str, int]:
-    """A pod's requests. Containers and sidecars run together; other init containers run first, one at a time."""
+def _containers(spec: Section) -> list[Container]:
+    """The time that init containers take is part of a job's duration, since their pod holds its room meanwhile."""
     on_host = bool(spec.get("hostNetwork", boolean))
-    together, alone = Counter[str](), Counter[str]()
-    for container in spec.sections("containers", at_least_one=True):
-        together += _container(container, on_host)
-    for container in spec.sections("initContainers"):
-        if container.text("restartPolicy") == "Always":
-            together += _container(container, on_host)
-        else:
-            alone |= _container(container, on_host)
-            spec.omit("pod field 'initContainers'", "; their requests count, and their running time does not")
-    requests = Counter(asked_by(spec, together | alone)) + Counter(spec.get("overhead", amounts))
+    containers = [_container(each, MAIN, on_host) for each in spec.sections("containers", at_least_one=True)]
+    for each in spec.sections("initContainers"):
+        containers.append(_container(each, SIDECAR if each.text("restartPolicy") == "Always" else INIT, on_host))
+    of_the_pod = (read_resources(spec, POD), Container(OVERHEAD, spec.get("overhead", amounts) or {}))
+    return containers + [each for each in of_the_pod if each.requests or each.limits]
+
+
+def _requests(spec: Section, containers: Sequence[Container]) -> dict[str, int]:
+    requests = pod_resources(containers).requests
     for resource in (resource for resource, amount in requests.items() if amount > limits.AMOUNT):
         most = format_amount(limits.AMOUNT, resource)
         raise spec.place.at("containers").error(
             f"together these ask for more {quoted(resource)} than the limit of {most}; ask for less"
         )
-    return dict(requests)
+    return requests
 
 
-def _container(container: Section, on_host: bool) -> Counter[str]:
-    asked = asked_by(container)
+def _container(container: Section, role: str, on_host: bool) -> Container:
+    asked = read_resources(container, role)
     for port in container.sections("ports"):
         if port.get("hostPort", whole(0, 65_535)) or on_host:
             container.omit("container field 'hostPort'")
     container.omit_unread("container", _HARMLESS_IN_CONTAINER)
-    return Counter(asked)
+    return asked
 
 
-def asked_by(owner: Section, of_containers: Mapping[str, int] | None = None) -> dict[str, int]:
-    """A limit stands in for a missing request. That of a whole pod counts only for what no container asks for."""
-    resources = owner.section("resources")
-    most, requests = (resources.get(key, amounts) or {} for key in ("limits", "requests"))
+def read_resources(owner: Section, role: str, key: str = "resources") -> Container:
+    resources = owner.section(key)
+    most, requests = (resources.get(each, amounts) or {} for each in ("limits", "requests"))
     resources.omit_unread("resources")
-    return {**most, **(of_containers or {}), **requests}
+    return Container(role, requests, most)

@@ -10,8 +10,7 @@ from typing import Any
 from lab.formats import fields
 from lab.formats.column_maps import Reading
 from lab.formats.documents import Place, read_json
-from lab.formats.kubernetes.manifests import items_of
-from lab.formats.kubernetes.pods import QUEUE_TAG
+from lab.formats.kubernetes.manifests import VOLCANO_QUEUE, items_of
 from lab.formats.kubernetes.sections import labels, listing, parsed
 from lab.formats.raw_trace import BadRows
 from lab.formats.sniff import FileHead
@@ -33,7 +32,7 @@ _PLAIN = (_CREATED, *_STARTS, *_ENDS, _PHASE, _CORDONED, *_FACTS)
 # A metric's labels have `_` for every mark.
 _RESOURCES = {"nvidia_com_gpu": units.GPU, "nvidia_gpu": units.GPU, "ephemeral_storage": "ephemeral-storage"}
 _TAGS = (
-    *("scheduling.k8s.io/group-name", "volcano.sh/queue-name", QUEUE_TAG, "volcano.sh/task-spec"),
+    *("scheduling.k8s.io/group-name", "volcano.sh/queue-name", VOLCANO_QUEUE, "volcano.sh/task-spec"),
     *(f"kueue.x-k8s.io/{name}" for name in ("queue-name", "pod-group-name")),
     *("jobset.sigs.k8s.io/jobset-name", "nvidia.com/gpu.product"),
 )
@@ -207,12 +206,14 @@ def _pod(pod: _Subject, has_starts: bool) -> dict[str, Any]:
     state = {"terminated" if end else "running": {"startedAt": _stamp(start), "finishedAt": _stamp(end)}}
     kind, name = (facts.get(f"owner_{key}") or facts.get(f"created_by_{key}") for key in ("kind", "name"))
     has_queue = any(tag.endswith("/queue-name") for tag in pod.tags)
+    tags = pod.tags | ({} if has_queue else {VOLCANO_QUEUE: namespace})
     metadata = {
         "name": facts["pod"],
         "namespace": namespace,
         "uid": pod.first.labels.get("uid"),
         "creationTimestamp": _stamp(pod.values[_CREATED]),
-        "labels": pod.tags | ({} if has_queue else {QUEUE_TAG: namespace}),
+        "labels": {key: value for key, value in tags.items() if not key.startswith("scheduling.")},
+        "annotations": {key: value for key, value in tags.items() if key.startswith("scheduling.")},
         "ownerReferences": [{"kind": kind, "name": name}] if name and kind not in (None, "<none>") else [],
     }
     containers = {

@@ -39,6 +39,7 @@ class Omission:
     hint: str = ""
     kueue_reads_it: bool = False
     looks_meant: bool = False
+    may_matter: bool = True
     part_of: str | None = None
     resources: frozenset[str] | None = None
     where: str | None = field(default=None, compare=False)

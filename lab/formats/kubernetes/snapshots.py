@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from lab.formats.entries import NodeEntry
 from lab.formats.kubernetes.inventory import Inventory, Job, LivePod, Node, Times
-from lab.formats.kubernetes.manifests import Manifest
+from lab.formats.kubernetes.manifests import KUEUE_QUEUE, Manifest
 from lab.formats.kubernetes.pods import read_pod
-from lab.formats.kubernetes.sections import Section, priority, timestamp
+from lab.formats.kubernetes.sections import Section, parsed, priority, timestamp, whole
+from lab.model import limits
 from lab.model.units import GPU, MILLI, PODS
 
 
@@ -38,7 +39,9 @@ _TASK_TAGS = (
     *("volcano.sh/task-spec", "kueue.x-k8s.io/podset", "training.kubeflow.org/replica-type"),
     *("training.kubeflow.org/job-role", "jobset.sigs.k8s.io/replicatedjob-name"),
 )
-_KUEUES = tuple(f"kueue.x-k8s.io/{key}" for key in ("pod-group-total-count", "role-hash", "retriable-in-group"))
+_GROUP, _GROUP_SIZE = "kueue.x-k8s.io/pod-group-name", "kueue.x-k8s.io/pod-group-total-count"
+_KUEUES = tuple(f"kueue.x-k8s.io/{key}" for key in ("role-hash", "retriable-in-group", "pod-group-serving"))
+_FAST_ADMISSION = "kueue.x-k8s.io/pod-group-fast-admission"
 _ENDED = ("Succeeded", "Failed")
 _DONE_WITH = ("nodeName", "priority", "schedulingGates")
 
@@ -48,9 +51,10 @@ def read_live_pod(manifest: Manifest, found: Inventory) -> None:
     if not body.written.get("spec"):
         found.skipped["no-resources"] += 1
         return
-    queue, group, named = (
-        metadata.tag_text(f"kueue.x-k8s.io/{key}") for key in ("queue-name", "pod-group-name", "priority-class")
-    )
+    queue, group = metadata.label(KUEUE_QUEUE), metadata.tag_text(_GROUP)
+    size = metadata.annotation(_GROUP_SIZE) and metadata.section.place.at("annotations", _GROUP_SIZE)
+    if body.written.get("status"):  # the pods of a live group are all made by now
+        metadata.annotation(_FAST_ADMISSION)
     metadata.tag_text(*_KUEUES)
     spec, task = body.section("spec"), metadata.tag_text(*_TASK_TAGS)
     pod = read_pod(body, metadata, _DONE_WITH if queue else _DONE_WITH[:2])
@@ -62,9 +66,8 @@ def read_live_pod(manifest: Manifest, found: Inventory) -> None:
         node=None if times.end or times.never_started else spec.text("nodeName"),
         group=group or pod.group,
         task=task,
-        queue=pod.queue or metadata.tag_text("volcano.sh/queue-name") or queue,
-        local_queue=queue and f"{manifest.namespace}/{queue}",
-        workload_class=named,
+        queue=pod.queue or metadata.tag_text("volcano.sh/queue-name"),
+        group_size=parsed(size, whole(1, limits.REPLICAS)) if size and group else None,
         priority=spec.get("priority", priority),
     )
     found.pods.append(live)

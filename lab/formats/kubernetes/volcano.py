@@ -6,7 +6,7 @@ from lab.formats import fields
 from lab.formats.entries import QueueEntry
 from lab.formats.kubernetes.inventory import Inventory, Job, PodGroup, Queue, Task, Times, is_job_kind
 from lab.formats.kubernetes.manifests import Manifest
-from lab.formats.kubernetes.pods import GANG_SCHEDULERS, preemptible, read_pod, task_places
+from lab.formats.kubernetes.pods import GANG_SCHEDULERS, PREEMPTABLE, preemptible, read_pod, task_places
 from lab.formats.kubernetes.sections import (
     Section,
     amounts,
@@ -75,7 +75,9 @@ def read_job(manifest: Manifest, found: Inventory) -> None:
     job = Job(
         manifest=manifest,
         name=manifest.name,
-        tasks=[task.marked(preemptible(manifest.metadata)) for task in tasks],
+        tasks=[
+            task.marked(preemptible(manifest.metadata), PREEMPTABLE in manifest.metadata.annotations) for task in tasks
+        ],
         places=spec.places({"min_replicas": ["minAvailable"], "queue": ["queue"]}),
         omissions=manifest.body.omissions,
         times=_times(manifest),

@@ -11,6 +11,7 @@ from lab.formats.resolve.jobs import resolve_jobs, resolve_snapshots, unknown_cl
 from lab.formats.resolve.nodes import resolve_nodes
 from lab.formats.resolve.objects import resolve_objects
 from lab.formats.resolve.queues import resolve_queues, through_local_queues
+from lab.formats.resolve.under_kueue import as_read_by
 from lab.formats.resolve.warnings import (
     note_skipped,
     note_unmodelled,
@@ -23,8 +24,8 @@ from lab.model.units import CPU, GPU, MEMORY
 
 
 def resolve(written: RawTrace, for_kueue: bool = False) -> Trace:
-    """`for_kueue` affects only the warnings, since Kueue reads some input that other schedulers do not."""
-    notes = Notes()
+    """`for_kueue` says whose tags count, and Kueue reads some input that other schedulers do not."""
+    written, notes = as_read_by(written, for_kueue), Notes()
     notes.add(written.notes)
     objects, written = resolve_objects(written)
     written = _with_every_resource(written)

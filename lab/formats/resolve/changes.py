@@ -59,7 +59,10 @@ def no_such(what: str, column: str, known: pl.DataFrame, name: str) -> Callable[
 def cancellations(changes: SourceTable, jobs: pl.DataFrame) -> pl.DataFrame:
     cancels = changes.frame.filter(pl.col("cancel").is_not_null())
     named = (jobs if cancels.height else jobs.clear()).select("trace", cancel=pl.col("job").cast(pl.String))
-    rows = named.with_row_index("target").unique(["trace", "cancel"], keep="first")
-    found = changes.holding(cancels.join(rows, ["trace", "cancel"], "left", maintain_order="left"))
+    rows = named.with_row_index("target").unique(["trace", "cancel"], keep="first", maintain_order=True)
+    if cancels.height and "group" in jobs.columns:  # the name of a Deployment, or of a `count`, stands for its jobs
+        groups = rows.with_columns(cancel=jobs["group"].gather(rows["target"])).drop_nulls("cancel")
+        rows = pl.concat([rows, groups.join(rows, ["trace", "cancel"], "anti", maintain_order="left")])
+    found = changes.holding(cancels.join(rows, ["trace", "cancel"], "left", maintain_order="left_right"))
     found.refuse(pl.col("target").is_null(), "cancel", no_such("job", "cancel", jobs, "job"))
     return found.frame.select("trace", "at", "order", pl.col("target").cast(pl.Int32), kind=pl.lit("cancel"))

@@ -9,8 +9,10 @@ import yaml
 
 from lab.formats.kubernetes.annotations import FAKE, OF_JOBS, OF_NODES
 from lab.formats.kubernetes.writers import values
+from lab.formats.kubernetes.writers.containers import can_be_written, container_fields
 from lab.formats.kubernetes.writers.plan import Plan, annotate, manifest
 from lab.formats.kubernetes.writers.values import Body, Instead, instead, quantities, seconds, valid_labels
+from lab.model.containers import containers_of
 from lab.model.fields import Field, Kind, SameAs
 from lab.model.kueue.plain import amounts_in
 from lab.model.node_matching import GPU_MODEL_LABEL, Constraint
@@ -90,6 +92,12 @@ def pod(plan: Plan, job: Job, task: Row) -> Body:
         "tolerations": [*json.loads(constraint.tolerations or "[]"), _TAINT | {"operator": "Equal"}],
         "containers": [{"name": "main", "image": "busybox", "command": ["sleep", "infinity"], "resources": resources}],
     }
+    if task.get("containers"):
+        containers = containers_of(task["containers"], amounts)
+        if requests == quantities(amounts) and can_be_written(containers, amounts):
+            spec |= container_fields(containers)
+        else:
+            plan.differs("one container asks for all that the pod's containers do", job.name)
     return {"spec": spec}
 
 
