@@ -53,6 +53,10 @@ class Reason(KernelEnum):
     NOT_ITS_TURN = 28
     ENDLESS_PLAN = 29
     SEESAW = 30
+    NAMESPACE = 31
+    LIMIT_RANGE = 32
+    UNMANAGED = 33  # Kueue does not manage the job, so it takes no quota
+    SUSPENDED = 34  # nor this one, which therefore never starts
 
 
 class Stage(KernelEnum):

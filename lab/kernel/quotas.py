@@ -72,10 +72,21 @@ class Quotas(State):
     local_stops: Table[Int8]
     quota_node_of: Table[Int32]  # by queue; NONE if it is no ClusterQueue
     local_of: Table[Int32]  # by job, if any layout holds jobs
+    verdicts: Grid[Int8]  # by revision of the layout: the Reason why some jobs are not admitted by quota, or NO_REASON
+    verdicts_of: Table[Int32]  # by job, a row of `verdicts`; empty if every job is admissible at all times
     requests: Grid[int]  # by shape, rounded up to Kueue's units
 
 
 def no_quotas() -> Quotas:
-    tables = ("layouts", "revisions", "quota_nodes", "flavors", "local_stops", "quota_node_of", "local_of")
-    grids = ("nominal", "borrowing_limit", "lending_limit", "leaders", "choices", "suits", "requests")
+    tables = (
+        "layouts",
+        "revisions",
+        "quota_nodes",
+        "flavors",
+        "local_stops",
+        "quota_node_of",
+        "local_of",
+        "verdicts_of",
+    )
+    grids = ("nominal", "borrowing_limit", "lending_limit", "leaders", "choices", "suits", "verdicts", "requests")
     return Quotas(**dict.fromkeys(tables, 0), **dict.fromkeys(grids, (0, 0)))

@@ -20,7 +20,7 @@ from lab.model.units import GPU, MILLI, PODS
 from lab.replay.job_classes import into_job_classes
 from lab.replay.kube_profiles import kube_columns
 from lab.replay.pod_links import PodLinks, link_pods
-from lab.replay.quota_layouts import Layouts
+from lab.replay.quota_layouts import Layouts, counted_requests
 from lab.replay.selectors import Selectors, match_selectors
 
 Array = NDArray[Any]
@@ -67,6 +67,10 @@ def pack(
 ) -> Batch:
     """With `layouts`, jobs share classes even without fast paths: Kueue itself sets equal workloads aside together."""
     links = link_pods(trace)
+    if layouts and layouts.verdicts:
+        trace = replace(trace, jobs=trace.jobs.with_columns(verdicts=layouts.verdicts.of_jobs))
+        job_class_keys = [*job_class_keys, "verdicts"]
+    excess = ["kueue_excess"] if layouts and "kueue_excess" in trace.jobs else []
     task_rows, tasks = _in_arrival_order(links.with_outlines(_with_short_snapshots(trace)))
     is_first = tasks.select(pl.col("ordinal").ne_missing(pl.col("ordinal").shift())).to_series().to_numpy()
     first_tasks = np.flatnonzero(is_first).astype(np.int32)
@@ -74,11 +78,11 @@ def pack(
     for_kube, kube_profiles = kube_columns(tasks, trace, policy)
     tasks = tasks.with_columns(for_kube.get_columns())
     job_classes, task_job_classes = into_job_classes(
-        tasks, trace.resources, has_siblings, fast_paths or bool(layouts), [*job_class_keys, *for_kube.columns]
+        tasks, trace.resources, has_siblings, fast_paths or bool(layouts), [*job_class_keys, *excess, *for_kube.columns]
     )
     classes = target_classes(trace.jobs, policy)
     selectors = match_selectors([job_classes, classes, *([layouts.label_constraints] if layouts else [])], trace.nodes)
-    shapes, job_classes = _shapes(selectors.numbered(job_classes), trace.resources, for_kube.columns)
+    shapes, job_classes = _shapes(selectors.numbered(job_classes), trace.resources, [*excess, *for_kube.columns])
     trace.notes.warnings += selectors.unmet(shapes["constraint"]) if trace.nodes.height else []
     task_specs = _task_specs(tasks, is_first, task_job_classes.to_numpy(), job_classes)
     job_specs = _job_specs(tasks, first_tasks, task_specs, has_siblings)
@@ -87,6 +91,7 @@ def pack(
     queues = trace.queue_states
     own_pod = np.array([MILLI * (each == PODS) for each in trace.resources])
     requests = _grid(shapes, RESOURCE, trace.resources, 0) + own_pod
+    counted = counted_requests(shapes, requests, trace.resources)
     job_traces = tasks["trace"].gather(first_tasks) if has_siblings else tasks["trace"]
     inputs = Inputs(
         traces=_trace_specs(trace, job_traces, job_classes, placed),
@@ -131,7 +136,7 @@ def pack(
         restart={"from_scratch": policy.restart == "scratch", "cost": policy.restart_cost},
         progress_model={"trainers_only": policy.traits.autoscales},
         speeds=0 if policy.speedup.is_linear else policy.speedup.speeds(int(job_specs["replicas"].max(initial=0))),
-        quotas=layouts.quotas(trace, selectors, requests, task_rows[first_tasks]) if layouts else no_quotas(),
+        quotas=layouts.quotas(trace, selectors, counted, task_rows[first_tasks]) if layouts else no_quotas(),
     )
     slim = replace(trace, jobs=trace.jobs.select("trace", "job", "task", "submit", "duration", "recorded_start"))
     flavors = layouts.flavor_names if layouts else pl.Series(dtype=pl.String)

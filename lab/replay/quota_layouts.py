@@ -4,12 +4,13 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE
 from lab.kernel.quotas import ConfigRevision, Layout, QuotaNodeSpec, Quotas, Stop, Victims
 from lab.model.kueue.objects import UNLIMITED, ClusterQueue, Cohort, Flavor, History, Objects, Rules
@@ -63,10 +64,31 @@ def _numbered(names: Sequence[str], first: int = 0) -> dict[str, int]:
     return {name: number for number, name in enumerate(dict.fromkeys(names), first)}
 
 
+class Verdict(NamedTuple):
+    """What Kueue decides about a job before it looks at any quota."""
+
+    reason: Reason
+    words: str
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    rows: Sequence[Sequence[Verdict]]
+    """Each has one for each revision of its jobs' history. The first is of those that are always admissible."""
+    of_jobs: pl.Series
+    """For each row of `Trace.jobs`."""
+
+    @property
+    def grid(self) -> Array:
+        """It is as wide as the longest history."""
+        return np.array([[each.reason for each in row] + [0] * (len(self.rows[0]) - len(row)) for row in self.rows])
+
+
 @dataclass(frozen=True)
 class Layouts:
     histories: Sequence[History]
     history_of: Array  # by trace
+    verdicts: Verdicts | None = None
 
     @cached_property
     def _names(self) -> list[_Names]:
@@ -122,6 +144,8 @@ class Layouts:
                 for names, objects, _ in self._revisions
                 for name in names.locals
             ],
+            verdicts=self.verdicts.grid if self.verdicts else (0, 0),
+            verdicts_of=self.verdicts.of_jobs.to_numpy()[job_rows] if self.verdicts else 0,
             quota_node_of=self._numbers(trace, trace.queues.select("trace", "name"), "queues"),
             local_of=self._local_numbers(trace, job_rows) if layouts["holds_jobs"].any() else 0,
             requests=-(-requests // units) * units,
@@ -192,6 +216,15 @@ class Layouts:
     def _local_numbers(self, trace: Trace, job_rows: Array) -> Array:
         name = pl.col("local_queue") if "local_queue" in trace.jobs.columns else pl.lit(None, pl.String)
         return self._numbers(trace, trace.jobs.select("trace", name=name)[job_rows], "locals")
+
+
+def counted_requests(shapes: pl.DataFrame, requests: Array, resources: Sequence[str]) -> Array:
+    """A LimitRange can make Kueue count other amounts than a pod asks for."""
+    counted = requests.copy()
+    for shape, text in enumerate(shapes["kueue_excess"] if "kueue_excess" in shapes.columns else ()):
+        for resource, amount in json.loads(text or "{}").items():
+            counted[shape, resources.index(resource)] += amount
+    return counted
 
 
 def _quota_node_specs(names: _Names, objects: Objects, before: Objects) -> list[tuple[Any, ...]]:

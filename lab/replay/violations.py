@@ -53,6 +53,7 @@ WORDS = {
         ViolationKind.OVER_COHORT: (
             "admitting {job} takes a cohort above queue {queue} to {amount} {resource} of {flavor}, and it has {limit}"
         ),
+        ViolationKind.INADMISSIBLE: "{job} is admitted, though its namespace, LocalQueue or requests rule that out",
         ViolationKind.WITHOUT_QUOTA: "{job} is admitted with no flavor for its {amount} {resource}",
     },
     "no-node-overcommit": {

@@ -106,6 +106,7 @@ class ViolationKind(KernelEnum):
     PLAN_SINKS_FOR_EVER = 50
     SCALED_IN_CIRCLES = 51
     CLUSTER_OVERFULL = 52
+    INADMISSIBLE = 53
 
 
 class Violation(Record):

@@ -139,7 +139,10 @@ def packed_inputs(template: Template, s: CaseGenerator) -> Inputs:
     if not template.packing["with_quotas"]:
         return Inputs(**inputs, quotas=no_quotas())
     if template.summary:
-        quotas = template.base.quotas.arrays | {"local_of": np.full(filled["jobs"], -1)}
+        quotas = template.base.quotas.arrays | {
+            "local_of": np.full(filled["jobs"], -1),
+            "verdicts_of": np.zeros(0, np.int32),
+        }
         quotas["layouts"] = np.repeat(quotas["layouts"], len(arrays["traces"]))
     else:
         quotas = s.inputs.quotas.arrays

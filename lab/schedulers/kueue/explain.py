@@ -26,6 +26,7 @@ from lab.model.explanation import Cause
 from lab.model.kueue.objects import Objects, Rules
 from lab.model.kueue.plain import COHORT_PREFIX
 from lab.model.units import SECOND, counted, format_seconds, short_name
+from lab.replay.quota_layouts import Verdict
 from lab.schedulers.kueue.kernel import quota_tree
 from lab.schedulers.kueue.kernel.state import WorkloadState
 from lab.schedulers.kueue.settings import Configuration
@@ -39,6 +40,7 @@ class QuotaView:
         assert layouts is not None
         self.run, self.names, self.tree = run, layouts.quota_node_names, run.state.tree.arrays
         self.objects: Objects = layouts.histories[0][run.state.record("status")["revision"]]
+        self._verdicts = layouts.verdicts
         self.members, self.quotas = run.state.arrays["quota_nodes"], run.batch.inputs.quotas.arrays
 
     def member(self, queue: int) -> int:
@@ -53,6 +55,12 @@ class QuotaView:
     def rules(self, queue: int) -> Rules:
         found = self.objects.cluster_queues.get(self.run.queues[queue])
         return found.rules if found else Rules()
+
+    def verdict(self, job: int) -> Verdict | None:
+        if not self._verdicts or job == NONE:
+            return None
+        row, revision = self.quotas["verdicts_of"][job], self.run.state.record("status")["revision"]
+        return self._verdicts.rows[int(row)][int(revision)]
 
     def cell(self, flavor: int, resource: int) -> int:
         return flavor * len(self.run.resources) + resource
@@ -105,6 +113,8 @@ class QuotaView:
 
 def explain_refusal(run: PausedRun, refusal: Refusal) -> Message:
     view = QuotaView(run)
+    if (verdict := view.verdict(refusal.job)) and verdict.reason == refusal.rule:
+        return Message(verdict.words)
     match refusal.rule:
         case Reason.QUOTA | Reason.CEILING:
             return _over_quota(view, refusal)
@@ -243,6 +253,8 @@ def suggest_edits(run: PausedRun, refusal: Refusal) -> Iterator[CandidateEdit]:
             yield _rule(view, queue, "preemption.reclaimWithinCohort", "LowerPriority", "Any")
     if refusal.rule == Reason.QUOTA and rules.within_cluster_queue == "Never":
         yield _rule(view, refusal.queue, "preemption.withinClusterQueue", "LowerPriority")
+    if refusal.rule == Reason.NAMESPACE:
+        yield _rule(view, refusal.queue, "namespaceSelector", "{}")
     if refusal.rule == Reason.QUEUE_CLOSED and rules.stop_policy != "None" and not is_plain:
         yield _rule(view, refusal.queue, "stopPolicy", "None")
 

@@ -20,10 +20,12 @@ from lab.model.units import GPU, MILLI, PODS, counted
 from lab.replay.pack import Packed
 from lab.replay.pod_limits import with_pod_limits
 from lab.replay.quota_layouts import Layouts
+from lab.schedulers.kueue.admissibility import verdicts_on
 from lab.schedulers.kueue.kernel.controllers import MOST_TIMEOUTS
 from lab.schedulers.kueue.kernel.setup import new_kueue
 from lab.schedulers.kueue.kernel.state import Kueue, Strategy
 from lab.schedulers.kueue.keys import STRATEGIES
+from lab.schedulers.kueue.management import UNMANAGED_QUEUE
 from lab.schedulers.kueue.settings import Configuration
 
 _MOST_WARNINGS = 10
@@ -124,7 +126,9 @@ def _inactive(objects: Objects) -> Iterator[str]:
 def _without_cluster_queue(trace: Trace, plain: pl.DataFrame) -> list[str]:
     leaves = plain.join(plain.select("trace", number="parent"), ["trace", "number"], "anti").select("trace", "name")
     admitting = pl.concat([leaves, trace.objects.filter(kind=CLUSTER_QUEUE).select("trace", "name")])
-    others = trace.queues.join(admitting, ["trace", "name"], "anti", maintain_order="left")
+    others = trace.queues.filter(pl.col("name") != UNMANAGED_QUEUE).join(
+        admitting, ["trace", "name"], "anti", maintain_order="left"
+    )
     used = others.join(trace.jobs.select("trace", number="queue"), ["trace", "number"], "semi", maintain_order="left")
     return [
         f"jobs use the queue {quoted(name)}, which is no ClusterQueue; Kueue never admits them"
@@ -152,7 +156,8 @@ def _note_unmodelled(trace: Trace, plain: pl.DataFrame, settings: Sequence[str])
 def layouts(trace: Trace, policy: Policy) -> Layouts:
     if trace.jobs.select((amount(GPU) % MILLI != 0).any()).item():
         trace.notes.warnings.append("Kueue counts whole GPUs, so a pod that shares one takes a whole one of the quota")
-    return Layouts(*histories(trace, policy))
+    found, indices = histories(trace, policy)
+    return Layouts(found, indices, verdicts_on(trace, found, indices))
 
 
 def first_objects(trace: Trace, policy: Policy) -> Objects:

@@ -10,6 +10,7 @@ from lab.kernel.audit.quotas.ledger import (
     limit_of,
     quota_node_of,
     rounded_request,
+    verdict_on,
 )
 from lab.kernel.audit.state import Audit, ViolationKind
 from lab.kernel.events import Event, Reason
@@ -26,7 +27,10 @@ def judge_admission(a: Audit, event: Event) -> None:
         ledger.pods[task] = a.inputs.tasks[task].own_minimum
         for resource in range(len(a.total)):
             ledger.flavors[task][resource] = NONE
-    is_excused = event.reason == Reason.SNAPSHOT
+    verdict = verdict_on(a, event.job)
+    is_excused = event.reason == Reason.SNAPSHOT or verdict == Reason.UNMANAGED
+    if verdict != Reason.NO_REASON and not is_excused:
+        report(a, ViolationKind.INADMISSIBLE, event.job, 0, 0)
     for _ in range(event.rows):
         grant, ledger.place.grant = a.log.assignments[ledger.place.grant], ledger.place.grant + 1
         ledger.pods[grant.task], ledger.flavors[grant.task][grant.resource] = grant.pods, grant.flavor

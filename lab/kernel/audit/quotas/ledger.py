@@ -1,6 +1,7 @@
 """What each queue and cohort has and uses. Only usage beyond the part that is not lent counts in the parent."""
 
 from lab.kernel.audit.state import Audit
+from lab.kernel.events import Reason
 from lab.kernel.jit import NONE, Table, kernel
 
 
@@ -17,6 +18,16 @@ def parent_of(a: Audit, quota_node: int) -> int:
 @kernel
 def quota_node_of(a: Audit, job: int) -> int:
     return a.inputs.quotas.quota_node_of[a.inputs.traces[a.position.trace].first_queue + a.inputs.jobs[job].queue]
+
+
+@kernel
+def verdict_on(a: Audit, job: int) -> int:
+    """The Reason why the job is not to be admitted by quota now, or NO_REASON."""
+    quotas = a.inputs.quotas
+    if len(quotas.verdicts_of) == 0:
+        return Reason.NO_REASON
+    revision = a.ledger.place.revision - quotas.layouts[a.position.trace].first_revision
+    return quotas.verdicts[quotas.verdicts_of[job]][revision]
 
 
 @kernel

@@ -10,8 +10,10 @@ from lab.kernel.audit.quotas.ledger import (
     quota_node_of,
     rounded_request,
     row_of,
+    verdict_on,
 )
 from lab.kernel.audit.state import Audit
+from lab.kernel.events import Reason
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.quotas import Stop
 
@@ -20,9 +22,11 @@ FLAVOR_STEPS = 20  # trying a flavor costs as much as so many visits to a node
 
 @kernel
 def may_be_admitted(a: Audit, job: int) -> bool:
-    """Whether the job's queue exists, and has not been stopped by the operator."""
+    """Whether the job's queue exists, takes the job, and has not been stopped by the operator."""
     follow_revisions(a)
     quotas, quota_node = a.inputs.quotas, quota_node_of(a, job)
+    if verdict_on(a, job) != Reason.NO_REASON:
+        return False
     if quota_node == NONE or not quotas.quota_nodes[row_of(a, quota_node)].is_active:
         return False
     if not quotas.layouts[a.position.trace].holds_jobs or quotas.local_of[job] == NONE:

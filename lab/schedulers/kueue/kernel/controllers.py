@@ -8,11 +8,13 @@ from lab.kernel.containers.heap import discard, pop, push, top_key
 from lab.kernel.engine.clock import inputs_are_exhausted
 from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.engine.operations import admit, end_admission, start
+from lab.kernel.engine.progress import require
 from lab.kernel.engine.state import Phase
 from lab.kernel.events import Kind, Reason, log_assignment, log_event
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.snapshot import plan_snapshot
 from lab.kernel.quotas import Stop
+from lab.schedulers.kueue.kernel.admissibility import is_set_aside, verdict_on
 from lab.schedulers.kueue.kernel.candidates import add_candidate, remove_candidate
 from lab.schedulers.kueue.kernel.fast_paths import update_min_job_usage
 from lab.schedulers.kueue.kernel.flavor_assigner import clear_last_assignment, suits
@@ -31,10 +33,29 @@ MOST_DOUBLINGS = 20
 def receive(s: Kueue, job: int) -> None:
     own = s.jobs[job]
     own.timestamp, own.preemptor = tick(s), NONE
-    if s.sim.inputs.jobs[job].in_snapshot and queue_of(s, job) != NONE:
+    if verdict_on(s, job) == Reason.UNMANAGED:
+        _run_unmanaged(s, job)
+    elif s.sim.inputs.jobs[job].in_snapshot and queue_of(s, job) != NONE:
         _admit_snapshot(s, job)
     else:
         _enqueue_or_hold(s, job)
+
+
+@kernel
+def _run_unmanaged(s: Kueue, job: int) -> None:
+    """Kubernetes creates the job's pods at once. It counts as admitted, in no ClusterQueue and with no flavor."""
+    sim, own, spec = s.sim, s.jobs[job], s.sim.inputs.jobs[job]
+    for task in range(spec.first_task, spec.end_task):
+        s.pod_sets.counts[task] = sim.inputs.tasks[task].replicas
+        for resource in range(len(sim.total)):
+            s.pod_sets.flavors[task][resource] = NONE
+    own.state, own.pod_order = WorkloadState.ADMITTED, next_pod_order(s, job)
+    admit(sim, job, spec.replicas, Reason.UNMANAGED)
+    if spec.in_snapshot:
+        require(sim, job, spec.replicas)
+        start(sim, job, plan_snapshot(s.placer, job), Reason.SNAPSHOT)
+    await_pods(s, job, NEVER)
+    _mark_changed(s, job)
 
 
 @kernel
@@ -47,7 +68,7 @@ def _local_stop(s: Kueue, job: int) -> int:
 
 @kernel
 def _enqueue_or_hold(s: Kueue, job: int) -> None:
-    if queue_of(s, job) == NONE or _local_stop(s, job) != Stop.NONE:
+    if queue_of(s, job) == NONE or _local_stop(s, job) != Stop.NONE or is_set_aside(s, job):
         s.jobs[job].state = WorkloadState.HELD
     else:
         enqueue(s, job)
@@ -92,6 +113,8 @@ def _release(s: Kueue, job: int, reason: int, for_job: int) -> None:
     stop_pods(s, job, reason, for_job)
     end_admission(s.sim, job, admitted_pods(s, job), reason).for_job = for_job
     s.jobs[job].state = WorkloadState.ABSENT
+    if queue_of(s, job) == NONE:
+        return
     _change_usage(s, job, GIVE)
     remove_candidate(s, job)
     clear_last_assignment(s, job)
@@ -171,10 +194,10 @@ def next_timer(s: Kueue) -> int:
 def fire_timers(s: Kueue) -> None:
     while next_timer(s) == s.sim.clock.now:
         job = pop(s.timers)
-        if s.jobs[job].state == WorkloadState.ADMITTED:
-            _time_out(s, job)
-        else:
+        if s.jobs[job].state != WorkloadState.ADMITTED:
             _enqueue_or_hold(s, job)
+        elif queue_of(s, job) != NONE:  # Kueue does not wait for the pods of a job that it does not manage
+            _time_out(s, job)
 
 
 @kernel
@@ -247,7 +270,7 @@ def enter_revision(s: Kueue) -> None:
         if s.quota_nodes[index].is_in_edited_tree:
             request_requeue(s, index)
     _mark_edited_trees(s)
-    drains = s.sim.inputs.quotas.layouts[s.sim.clock.trace].holds_jobs
+    drains = s.sim.inputs.quotas.layouts[s.sim.clock.trace].holds_jobs or len(s.sim.inputs.quotas.verdicts_of) > 0
     for index in range(s.status.quota_nodes):
         quota_node, spec = s.quota_nodes[index], spec_of(s, index)
         drains |= spec.stop == Stop.HOLD_AND_DRAIN and s.admitted.roots[index] != NONE
@@ -277,12 +300,13 @@ def _mark_edited_trees(s: Kueue) -> None:
 @kernel
 def _apply_stops(s: Kueue, job: int) -> None:
     state, local = s.jobs[job].state, _local_stop(s, job)
+    is_held = local != Stop.NONE or is_set_aside(s, job)
     if state == WorkloadState.ADMITTED:
         if max(local, spec_of(s, queue_of(s, job)).stop) == Stop.HOLD_AND_DRAIN:
             _release(s, job, Reason.DRAINED, NONE)
             _enqueue_or_hold(s, job)
-    elif state == WorkloadState.QUEUED and local != Stop.NONE:
+    elif state == WorkloadState.QUEUED and is_held:
         dequeue(s, job)
         _enqueue_or_hold(s, job)
-    elif state == WorkloadState.HELD and local == Stop.NONE:
+    elif state == WorkloadState.HELD and not is_held:
         _enqueue_or_hold(s, job)

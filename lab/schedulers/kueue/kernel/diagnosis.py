@@ -4,6 +4,7 @@ from lab.kernel.engine.watch import WaitReason, begin_diagnosis, record_refusal
 from lab.kernel.events import Kind, Reason, Stage, log_refusal
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.gang import record_no_node
+from lab.schedulers.kueue.kernel.admissibility import verdict_on
 from lab.schedulers.kueue.kernel.cycle import reserves
 from lab.schedulers.kueue.kernel.flavor_assigner import assign_flavors, find_nomination
 from lab.schedulers.kueue.kernel.pods import admitted_pods, exclude_nodes
@@ -30,6 +31,8 @@ def log_refusals(s: Kueue) -> None:
 @kernel
 def _why_not_admitted(s: Kueue, job: int) -> int:
     queue = queue_of(s, job)
+    if verdict_on(s, job) != Reason.NO_REASON:
+        return verdict_on(s, job)
     if queue == NONE:
         return Reason.QUEUE_MISSING
     if s.jobs[job].state == WorkloadState.HELD or not spec_of(s, queue).is_active:
@@ -89,7 +92,7 @@ def _record_nomination(s: Kueue, job: int) -> None:
     watch, spec, quota_node = s.sim.watch, s.sim.inputs.jobs[job], queue_of(s, job)
     watch.head.subject, refusals = job, watch.head.refusals
     rule = _why_not_admitted(s, job)
-    if rule == Reason.QUEUE_MISSING or rule == Reason.QUEUE_CLOSED:
+    if rule == verdict_on(s, job) or rule == Reason.QUEUE_MISSING or rule == Reason.QUEUE_CLOSED:
         record_refusal(watch, Stage.ADMISSION, rule, spec.queue, NONE)
         return
     head = s.heads[quota_node]

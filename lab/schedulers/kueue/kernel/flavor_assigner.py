@@ -4,6 +4,7 @@ from lab.kernel.engine.watch import record_refusal
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE, KernelEnum, kernel
 from lab.kernel.quotas import QuotaNodeSpec, Victims
+from lab.schedulers.kueue.kernel.admissibility import verdict_on
 from lab.schedulers.kueue.kernel.candidates import restore_victims
 from lab.schedulers.kueue.kernel.fast_paths import may_skip_oracle
 from lab.schedulers.kueue.kernel.preemption import search_victims
@@ -109,6 +110,9 @@ def assign_flavors(s: Kueue, queue: int) -> None:
     head.mode, head.borrowing_level, head.demands = Mode.FIT, 0, 0
     for task in range(spec.first_task, spec.end_task):
         _clear_flavors(s, task)
+    if verdict_on(s, head.job) == Reason.LIMIT_RANGE:
+        head.mode = Mode.NO_FIT
+        return
     for task in range(spec.first_task, spec.end_task):
         if not _assign_pod_set(s, queue, task):
             _clear_flavors(s, task)
