@@ -131,7 +131,7 @@ def top_node_by_scan(
 ) -> int:
     """Gives the same answer as `top_node` by scoring every node, which is quicker when there are few."""
     best, rank = cache.ranks[0][FINAL], cache.ranks[0][SCRATCH]
-    best.grade, best.score = UNFIT, 0.0
+    best.grade, best.score, cache.trees[0].shape = UNFIT, 0.0, NONE  # that tree's winner is lost
     for node in range(cache.head.nodes):
         rate(context, shape, node, rank)
         if _beats(rank, best):

@@ -52,7 +52,9 @@ ARGUMENTS: dict[str, dict[str, Callable[[str], Any]]] = {
     "overcommit": {"overcommit-factor": _factor},
     "capacity": {"ancestorReclaimLevel": partial(units.parse_whole, least=0, most=10**6)},
     "sla": {"sla-waiting-time": _go_duration},
-    "predicates": {"predicate.NodeAffinityEnable": units.parse_boolean},
+    "predicates": {
+        f"predicate.{name}Enable": units.parse_boolean for name in ("NodeAffinity", "NodePorts", "PodAffinity")
+    },
     "nodeorder": {f"{score}.weight": parse_weight for score in _SCORES},
     "binpack": {
         "binpack.weight": parse_weight,

@@ -137,6 +137,8 @@ def _arguments(conf: Conf) -> dict[str, float]:
         "most_weight": conf.argument("nodeorder", "mostrequested.weight", 0),
         "balanced_weight": conf.argument("nodeorder", "balancedresource.weight", 1),
         "binpack_weight": conf.argument("binpack", "binpack.weight", 1),
+        "pod_affinity": conf.argument("predicates", "predicate.PodAffinityEnable", True),
+        "host_ports": conf.argument("predicates", "predicate.NodePortsEnable", True),
         "selectors": conf.argument("predicates", "predicate.NodeAffinityEnable", True),
     }
 

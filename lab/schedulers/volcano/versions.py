@@ -245,6 +245,14 @@ SWITCHES = {
         ("1.5", "yes", "preempt passes over a node with no victim"),
         ("1.8", "no", "preempt also takes a node that has room with no victim"),
     ),
+    "affinity_resolvable": _switch(
+        ("1.5 1.10", "no", "preempt and reclaim pass over a node that pod anti-affinity rules out"),
+        ("1.9 1.13", "yes", "preempt and reclaim try a node that pod anti-affinity rules out, and evict only for room"),
+    ),
+    "ports_resolvable": _switch(
+        ("1.5", "no", "preempt and reclaim pass over a node on which a host port is taken"),
+        ("1.9", "yes", "preempt and reclaim try a node on which a host port is taken, and evict only for room"),
+    ),
     "eviction_order": _switch(
         ("1.5", "pod", "the pod of lowest priority and highest index goes first"),
         ("1.7", "job", "the last job in job order goes first"),

@@ -65,6 +65,8 @@ class Switches(Record):
     node_undo: Int8
     preempt_return: Int8
     needs_victim: bool
+    affinity_resolvable: bool
+    ports_resolvable: bool
     eviction_order: Int8
     reclaim_order: Int8
     reclaim: Int8
@@ -139,6 +141,8 @@ class Arguments(Record):
     balanced_weight: int
     binpack_weight: int
     selectors: bool
+    pod_affinity: bool
+    host_ports: bool
 
 
 class Conf(State):

@@ -8,12 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lab.kernel.containers.heap import new_heap
+from lab.kernel.containers.tally import new_tally
 from lab.kernel.containers.treap import Treaps
 from lab.kernel.engine.setup import Tuning, new_sim
+from lab.kernel.engine.state import Sim
 from lab.kernel.events import Stage
 from lab.kernel.inputs import MEMORY, Inputs, Sizes
 from lab.kernel.jit import NEVER, NONE
 from lab.kernel.jit.entry_point import EntryPoint
+from lab.kernel.links import most_counts
 from lab.kernel.placement.state import PlacementChoice, new_placer
 from lab.schedulers.volcano.kernel.conf import Conf, ExtensionPoint, Is, Plugin
 from lab.schedulers.volcano.kernel.convergence import MOST_EVICTIONS
@@ -62,8 +65,7 @@ def new_volcano(
         conf=conf,
         switches=switches,
         cycle={
-            # A role that has failed in one allocate stays so in the next, which a job that was skipped would not know.
-            "skips_jobs": tuning.fast_paths and (conf.arrays["actions"] == Stage.ALLOCATE).sum() <= 1,
+            "skips_jobs": tuning.fast_paths and _may_skip_jobs(sim, conf),
             "tournament_from": tuning.index_from if tuning.fast_paths else NEVER,
         },
         units=units,
@@ -82,6 +84,7 @@ def new_volcano(
         roles=sizes.tasks,
         pods=pods,
         nodes={"first_pod": _nothing(sizes.nodes)},
+        tally=new_tally(most_counts(inputs.arrays)),
         future_gain=(sizes.nodes, sizes.resources),
         queues=queues,
         written=Written(
@@ -160,3 +163,12 @@ def _nothing(*shape: int) -> NDArray[np.int32]:
 
 def _blocks(rows: int, longest: int) -> Blocks:
     return Blocks(used=1, first_free=_nothing(longest + 1), next_free=rows)
+
+
+def _may_skip_jobs(sim: Sim, conf: Conf) -> bool:
+    """A role that has failed in one allocate stays so in the next, which a job that was skipped would not know.
+
+    And with pod affinity, a job that found no node may find one once another has been placed.
+    """
+    allocates = (conf.arrays["actions"] == Stage.ALLOCATE).sum()
+    return bool(allocates <= 1 and not sim.record("settings")["has_pod_affinity"])

@@ -5,6 +5,7 @@ which differ from the engine's only for `pods`. An absent scalar is 0 in a grid 
 """
 
 from lab.kernel.containers.heap import Heap
+from lab.kernel.containers.tally import Tally
 from lab.kernel.containers.treap import Treaps
 from lab.kernel.engine.state import Sim
 from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
@@ -378,6 +379,7 @@ class Volcano(State):
     roles: Table[Role]
     pods: Table[Pod]
     nodes: Table[Node]
+    tally: Tally  # the pods that affinity and host ports heed, where `Pod.counted_on` says
     future_gain: Grid[int]  # by node, in the engine's units: releasing less pipelined
     queues: Table[Queue]
     written: Written

@@ -3,10 +3,12 @@
 An order function returns a negative number if its first argument goes first.
 """
 
+from lab.kernel.engine.affinity import has_links
 from lab.kernel.engine.score_cache import UNFIT, Rank, top_node, top_node_by_scan
 from lab.kernel.jit import NONE, KernelEnum, Table, kernel
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is, Plugin
 from lab.schedulers.volcano.kernel.plugins import capacity, job_plugins, node_plugins, overcommit, proportion, quotas
+from lab.schedulers.volcano.kernel.plugins.pod_affinity import admits_task
 from lab.schedulers.volcano.kernel.session.jobs import ready_pods
 from lab.schedulers.volcano.kernel.session.nodes import fits_future, fits_idle
 from lab.schedulers.volcano.kernel.state import Job, Pod, Volcano, Vote
@@ -130,6 +132,7 @@ def passes_predicates(s: Volcano, shape: int, node: int, counts_pods: bool) -> b
     return not has_plugins(s, ExtensionPoint.PREDICATE) or (
         node_plugins.matches_selectors(s, shape, node)
         and (not counts_pods or node_plugins.is_under_pod_limit(s, shape, node))
+        and (s.sim.clock.affine_task == NONE or admits_task(s, s.sim.clock.affine_task, node, False))
     )
 
 
@@ -214,9 +217,32 @@ def is_feasible(s: Volcano, shape: int, node: int) -> bool:
 
 
 @kernel
+def suits_other_pods(s: Volcano, pod: Pod, node: int, may_evict: bool) -> bool:
+    """The predicates that depend on the pod's task, and not on its shape alone."""
+    task = s.roles[pod.role].task
+    return admits_task(s, task, node, may_evict) or not has_plugins(s, ExtensionPoint.PREDICATE)
+
+
+@kernel
+def may_evict_on(s: Volcano, pod: Pod, node: int) -> bool:
+    """Whether the node passes the predicates that preempt and reclaim apply."""
+    return passes_predicates(s, pod.shape, node, not s.switches.pods_scalar) and suits_other_pods(s, pod, node, True)
+
+
+@kernel
+def best_node_for(s: Volcano, pod: Pod) -> int:
+    """As `best_node`, among the nodes that the pod's affinity and host ports leave it."""
+    task = s.roles[pod.role].task
+    s.sim.clock.affine_task = task if has_links(s.sim, task) else NONE
+    node = best_node(s, pod.shape)
+    s.sim.clock.affine_task = NONE
+    return node
+
+
+@kernel
 def best_node(s: Volcano, shape: int) -> int:
     """The feasible node with the best score, the first of equals, or NONE. The engine caches the scores."""
-    if s.sim.clock.nodes < s.cycle.tournament_from:
+    if s.sim.clock.nodes < s.cycle.tournament_from or s.sim.clock.affine_task != NONE:
         return top_node_by_scan(s.sim.score_cache, shape, s, _rate_node)
     return top_node(s.sim.score_cache, shape, s, _rate_node)
 

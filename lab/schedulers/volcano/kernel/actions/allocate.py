@@ -74,7 +74,7 @@ def _allocate_pods(s: Volcano, job: Job) -> bool:
             continue
         # 3. Choose among the feasible nodes. A nominated node comes first.
         pod.examined_in = s.cycle.number
-        node = pod.nominated if _keeps_to_nomination(s, pod) else tiers.best_node(s, pod.shape)
+        node = pod.nominated if _keeps_to_nomination(s, pod) else tiers.best_node_for(s, pod)
         # 4. If there is none, the role has failed, and the turn ends unless the job can do without it.
         if node == NONE:
             _fail_role(s, job, pod)
@@ -95,6 +95,8 @@ def _allocate_pods(s: Volcano, job: Job) -> bool:
 @kernel
 def _keeps_to_nomination(s: Volcano, pod: Pod) -> bool:
     if pod.nominated == NONE or not tiers.is_feasible(s, pod.shape, pod.nominated):
+        return False
+    if not tiers.suits_other_pods(s, pod, pod.nominated, False):
         return False
     return s.switches.nomination == Is.BIND or fits_idle(s, pod.shape, pod.nominated)
 

@@ -71,7 +71,7 @@ def _place_pods(s: Volcano, job: Job) -> bool:
     for row in range(job.first_pod, end_pod(job)):
         pod = s.pods[row]
         if pod.status == Status.PENDING and s.roles[pod.role].is_best_effort:
-            node = tiers.best_node(s, pod.shape)
+            node = tiers.best_node_for(s, pod)
             if node == NONE:
                 deny_pods(s, Reason.NO_NODE, job)
                 keep_refusal(s, job, Stage.BACKFILL)

@@ -105,7 +105,8 @@ def _may_try(s: Volcano, pod: Pod) -> bool:
             return False
         # Until the pod is examined the filters return an error, which upstream takes as permission to preempt.
         filters_work = pod.examined_in == s.cycle.number or not tiers.has_plugins(s, ExtensionPoint.PREDICATE)
-        if filters_work and tiers.passes_predicates(s, pod.shape, pod.nominated, True):
+        passes = tiers.passes_predicates(s, pod.shape, pod.nominated, True)
+        if filters_work and passes and tiers.suits_other_pods(s, pod, pod.nominated, False):
             return False
     pod.examined_in = s.cycle.number
     return True
@@ -115,7 +116,7 @@ def _may_try(s: Volcano, pod: Pod) -> bool:
 def _preempt_for(s: Volcano, pod: Pod, scope: int) -> bool:
     nodes, scores, count = s.scratch.nodes, s.scratch.scores, 0
     for node in range(s.sim.clock.nodes):
-        if tiers.passes_predicates(s, pod.shape, node, not s.switches.pods_scalar):
+        if tiers.may_evict_on(s, pod, node):
             preemption.list_candidates(s, pod, node, scope)
             if preemption.victims_suffice(s, pod, node):  # if every candidate were a victim
                 nodes[count], scores[count] = node, tiers.node_score(s, pod.shape, node)

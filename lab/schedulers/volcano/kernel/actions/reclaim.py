@@ -83,7 +83,7 @@ def _visit_nodes(s: Volcano, pod: Pod) -> bool:
 
 @kernel
 def _has_victims(s: Volcano, pod: Pod, node: int) -> bool:
-    if not tiers.passes_predicates(s, pod.shape, node, not s.switches.pods_scalar):
+    if not tiers.may_evict_on(s, pod, node):
         return False
     if preemption.list_candidates(s, pod, node, Stage.RECLAIM) == 0 or not preemption.victims_suffice(s, pod, node):
         return False

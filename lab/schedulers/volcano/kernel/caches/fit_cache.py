@@ -7,6 +7,7 @@ A queue is *exhausted* if bounds rule out all its schedulable jobs, whose shapes
 when a job joins the queue's schedulable list, or when a blocked shape fits a node again, which raises `generation`.
 """
 
+from lab.kernel.engine.affinity import has_links
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.priority_queues import drop_queue_at, first_job, has_job, keeps_every_queue, pop_job
@@ -45,7 +46,7 @@ def proves_no_pod_fits(s: Volcano, job: Job) -> bool:
 @kernel
 def note_failed_turn(s: Volcano, job: Job) -> None:
     """A pod found no node, so the cluster has room for no more of its shape than the open statement holds."""
-    if job.shape != NONE:
+    if job.shape != NONE and not has_links(s.sim, s.roles[job.first_role].task):
         _set_bound(s, job.shape, s.cycle.operations)
 
 

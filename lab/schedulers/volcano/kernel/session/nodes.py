@@ -1,5 +1,6 @@
 """Room on nodes. Idle room is free now. Future room adds what is releasing, and subtracts what is pipelined."""
 
+from lab.kernel.engine.affinity import count_pods
 from lab.kernel.engine.score_cache import invalidate_node
 from lab.kernel.inputs import CPU, DEVICE, GPU, MEMORY
 from lab.kernel.jit import NONE, Table, kernel
@@ -111,4 +112,6 @@ def _count(s: Volcano, pod: Pod, sign: int) -> None:
         node.gpu += sign * request[GPU]
         node.non_zero_cpu += sign * non_zero(request, CPU)
         node.non_zero_memory += sign * non_zero(request, MEMORY)
+        if len(s.sim.inputs.links) > 0:
+            count_pods(s.sim, s.tally, s.roles[pod.role].task, pod.counted_on, sign)
         invalidate_node(s.sim.score_cache, pod.counted_on)
