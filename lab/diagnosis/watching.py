@@ -84,7 +84,7 @@ def load(
     listener: ProgressListener,
 ) -> LoadedTrace:
     """The number of `replays` to come decides whether compiling pays."""
-    trace = simulator.prepare(trace, policy)
+    trace = simulator.prepared(trace, policy)
     layouts = simulator.layouts(trace, policy)
     batch = pack(trace, policy, seed, True, policy.traits.job_class_keys, layouts)
     compiled = should_compile(batch, policy, replays, [simulator.entry_point])

@@ -10,7 +10,9 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, create_model
 
 from lab.formats import fields, job_documents, node_rules
+from lab.formats.dependencies import DEPENDS_ON
 from lab.formats.fields import Amounts, Boolean, Ceilings, Entry, Name, Priority, Text, Time, one_of, optional, whole
+from lab.formats.node_groups import AFFINITY
 from lab.model import limits
 from lab.model.fields import JOB_FIELDS, NODE_FIELDS, NODE_STATE, Field, Kind, Source, column_names, written_in
 from lab.model.trace import QUOTAS, RESOURCE
@@ -18,6 +20,8 @@ from lab.model.trace import QUOTAS, RESOURCE
 AMOUNT_PREFIXES = {"resources": RESOURCE, "requests": RESOURCE} | {quota: f"{quota}:" for quota in QUOTAS}
 JSON_FIELDS = column_names([*NODE_FIELDS, *JOB_FIELDS], Kind.LABELS, Kind.POD_COUNTS)
 DOCUMENTS = {
+    "affinity": AFFINITY,
+    "depends_on": DEPENDS_ON,
     "containers": job_documents.CONTAINERS,
     "under_kueue": job_documents.UNDER_KUEUE,
     "taints": node_rules.TAINTS,
@@ -71,6 +75,9 @@ class QueueFields(Entry):
     parent: Text | None = optional("The queue above it.")
     state: Annotated[str, one_of("open", "closed")] | None = optional(
         "A closed queue rejects new jobs, here and below. Default: open."
+    )
+    affinity: AFFINITY.key_type | None = optional(  # type: ignore[name-defined]
+        "The groups of nodes that it uses under Volcano's plugin nodegroup, as in a Queue's spec."
     )
 
 

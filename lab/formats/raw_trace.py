@@ -27,7 +27,7 @@ JOBS: Schema = {**_KEYS, **column_types(each for each in _IN_STORED_ORDER if not
 NODES: Schema = {**_KEYS, **column_types(NODE_FIELDS)}
 QUEUES: Schema = {
     **_KEYS,
-    **dict.fromkeys(("name", "parent", "state"), _TEXT),
+    **dict.fromkeys(("name", "parent", "state", "affinity"), _TEXT),
     **dict.fromkeys(("weight", "priority"), _SMALL),
     "reclaimable": pl.Boolean,
 }

@@ -102,6 +102,7 @@ LAYOUTS = {
             "priority": _PRIORITY,
             "reclaimable": columns.booleans,
             "state": columns.one_of("open", "closed"),
+            "affinity": columns.checked(DOCUMENTS["affinity"].parse),
             "is_manifest": columns.booleans,
         },
         amount_prefixes=tuple(f"{quota}:" for quota in QUOTAS),

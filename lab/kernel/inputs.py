@@ -50,16 +50,21 @@ class JobSpec(Record):
     priority: Int32
     job_class: Int32  # that of its leading task
     preemptible: bool
+    preempts: bool
     in_snapshot: bool
 
 
 class TaskSpec(Record):
+    depends_on: int  # a bit for each task of its job that it waits for
     job: Int32
     shape: Int32
     replicas: Int32
     minimum: Int32  # without these the job does not start; 0 where the gang is smaller than its tasks' own minima
     own_minimum: Int32  # as written
     job_class: Int32
+    partition_size: Int32  # 0 if it has none, as for the next
+    max_retry: Int32
+    depends_on_any: bool  # one of those tasks will do
 
 
 class Shape(Record):
@@ -91,11 +96,24 @@ class QueueSpec(Record):
     weight: int
     parent: Int32
     priority: Int32
+    constraint: Int32  # the nodes that its pods may use and like, as a row of `Inputs.allowed`; 0 if it has no say
+    inherits_nodes: bool  # it goes by its parent's constraint, if it has a parent
     closed: bool
     missing: bool  # jobs use it, and it is not among the queues that were declared
     reclaimable: bool
     names_deserved: bool
     is_root: bool  # it is called `root`, and has no parent
+
+
+class Obstacle(KernelEnum):
+    """Bits that say what is between a pod and a node, for a scheduler whose filters can be switched off one by one."""
+
+    SELECTOR = 1  # or its affinity, or its GPU models
+    TAINT = 2
+    CORDON = 4
+    TOLERATED_CORDON = 8
+    NOT_READY = 16
+    OTHER_NAME = 32
 
 
 class ChangeKind(KernelEnum):
@@ -144,6 +162,7 @@ class Inputs(State):
     links: Table[Link]  # this and the next two have no rows unless some pod has a term of affinity or a host port
     link_spans: Table[LinkSpan]  # by task
     domains: Grid[Int32]  # by topology key and node; NONE where the node lacks the key
+    obstacles: Grid[Int8]  # likewise, each a sum of `Obstacle`; it has no rows if there are only selectors
     nodes: Table[NodeSpec]
     capacity: Grid[int]  # by node
     queues: Table[QueueSpec]

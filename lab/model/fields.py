@@ -142,6 +142,8 @@ JOB_FIELDS = (
              splits_classes=False, fuzzed=True),
     JobField("preemptible", Kind.BOOLEAN, "Whether it may be evicted for another job. Default: true.",
              default=True, splits_classes=False, fuzzed=True),
+    JobField("preempts", Kind.BOOLEAN, "Whether others may be evicted for it. False is `preemptionPolicy: Never`.",
+             default=True, splits_classes=True, fuzzed=False),
     JobField("min_replicas", Kind.WHOLE, "The gang: the fewest pods on which it runs. Default: all.",
              bounds=(1, limits.REPLICAS), sources=Source.FILES, splits_classes=True, fuzzed=True),
     # Classes are split by the minimum that packing works out from this and from the gang.
@@ -174,6 +176,14 @@ JOB_FIELDS = (
              is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=True, fuzzed=False),
     JobField("scheduler_name", Kind.NAME, "The profile of kube-scheduler that places it, like a pod's schedulerName.",
              is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=False, fuzzed=False),
+    JobField("depends_on", Kind.DOCUMENT, "Under Volcano, the tasks that must run before this one gets its pods.",
+             is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=True, fuzzed=False),
+    JobField("partition_size", Kind.WHOLE, "Under Volcano, its pods start in groups of so many.",
+             bounds=(1, limits.REPLICAS), is_optional=True, per_task=True, sources=_UNMAPPED,
+             splits_classes=True, fuzzed=False),
+    JobField("max_retry", Kind.WHOLE, "Under Volcano, a lost pod restarts the job, which fails at so many restarts.",
+             bounds=(1, 2**31 - 1), is_optional=True, per_task=True, sources=_UNMAPPED,
+             splits_classes=False, fuzzed=False),
     JobField("node_name", Kind.NAME, "The only node that it uses, like a pod's nodeName.",
              is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=True, fuzzed=False),
 )

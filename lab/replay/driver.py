@@ -72,7 +72,7 @@ def replay(
     """Yields each slice's events, or None if they are not wanted, and at last the outcome."""
     seconds = Stopwatch()
     with seconds.timing("load"):
-        trace, keys = simulator.prepare(load(), policy), policy.traits.job_class_keys
+        trace, keys = simulator.prepared(load(), policy), policy.traits.job_class_keys
         batch = pack(trace, policy, options.seed, options.tuning.fast_paths, keys, simulator.layouts(trace, policy))
     trace = trace if options.with_requests else batch.trace
     compiled = options.compiled

@@ -22,6 +22,7 @@ from lab.replay.kube_profiles import kube_columns
 from lab.replay.pod_links import PodLinks, link_pods
 from lab.replay.quota_layouts import Layouts, counted_requests
 from lab.replay.selectors import Selectors, match_selectors
+from lab.replay.task_rules import task_rules
 
 Array = NDArray[Any]
 
@@ -80,15 +81,20 @@ def pack(
     job_classes, task_job_classes = into_job_classes(
         tasks, trace.resources, has_siblings, fast_paths or bool(layouts), [*job_class_keys, *excess, *for_kube.columns]
     )
-    classes = target_classes(trace.jobs, policy)
-    selectors = match_selectors([job_classes, classes, *([layouts.label_constraints] if layouts else [])], trace.nodes)
-    shapes, job_classes = _shapes(selectors.numbered(job_classes), trace.resources, [*excess, *for_kube.columns])
+    classes, queues = target_classes(trace.jobs, policy), trace.queue_states
+    has_own_nodes = "inherits_nodes" in queues.columns  # a scheduler's `prepare` has given the queues constraints
+    selectors = match_selectors(
+        [job_classes, classes, *[queues] * has_own_nodes, *([layouts.label_constraints] if layouts else [])],
+        trace.nodes,
+    )
+    shapes, job_classes = _shapes(
+        selectors.numbered(job_classes), trace.resources, [*[*excess, *for_kube.columns], *["queue"] * has_own_nodes]
+    )
     trace.notes.warnings += selectors.unmet(shapes["constraint"]) if trace.nodes.height else []
     task_specs = _task_specs(tasks, is_first, task_job_classes.to_numpy(), job_classes)
     job_specs = _job_specs(tasks, first_tasks, task_specs, has_siblings)
     placed = _placed(trace, task_rows)
     job_specs["in_snapshot"][task_specs["job"][placed["task"].to_numpy()]] = True
-    queues = trace.queue_states
     own_pod = np.array([MILLI * (each == PODS) for each in trace.resources])
     requests = _grid(shapes, RESOURCE, trace.resources, 0) + own_pod
     counted = counted_requests(shapes, requests, trace.resources)
@@ -111,11 +117,13 @@ def pack(
         allowed=selectors.allowed,
         soft_taints=selectors.soft_taints,
         preference=selectors.preference,
+        obstacles=selectors.obstacles,
         **links.tables(trace.nodes, task_rows),
         nodes=_node_specs(trace.nodes, selectors),
         capacity=_grid(trace.nodes, RESOURCE, trace.resources, _ANY_PODS),
         queues=_columns(
-            queues.select(
+            (selectors.numbered(queues) if has_own_nodes else queues).select(
+                *["constraint", "inherits_nodes"] * has_own_nodes,
                 "weight",
                 "priority",
                 "closed",
@@ -196,6 +204,8 @@ def _task_specs(tasks: pl.DataFrame, is_first: Array, task_job_classes: Array, j
     specs["job_class"], specs["shape"] = task_job_classes, job_classes["shape"].to_numpy()[task_job_classes]
     specs["replicas"], specs["minimum"] = tasks["replicas"].to_numpy(), tasks["minimum"].to_numpy()
     specs["own_minimum"] = tasks["task_min_replicas"].to_numpy()
+    for name, values in task_rules(tasks).items():
+        specs[name] = values
     return specs
 
 

@@ -31,6 +31,7 @@ from lab.model.node_matching import (
 )
 from lab.model.node_wording import affinity_text, why_closed
 from lab.model.taints import PREFER_NO_SCHEDULE, seconds_to_stay, untolerated
+from lab.replay.obstacles import obstacles_to
 
 FlavorSets = Sequence[Sequence[Flavor]]
 
@@ -67,6 +68,13 @@ class Selectors:
         if not any(each.effect == PREFER_NO_SCHEDULE for taints in self.index.taints for each in taints):
             return np.zeros((0, 0), np.int32)
         return self._by_taints(np.int32, 0, lambda *both: len(untolerated(*both, PREFER_NO_SCHEDULE)))
+
+    @property
+    def obstacles(self) -> NDArray[np.int8]:
+        """As `Inputs.obstacles` has them."""
+        if not self.index.taints and not any(each.node_name for each in self.pods):
+            return np.zeros((0, 0), np.int8)
+        return self._table(np.int8, lambda pod, _: obstacles_to(self.index, pod))
 
     @property
     def preference(self) -> NDArray[np.int32]:

@@ -1,7 +1,7 @@
 """What a replay needs of a scheduler, and whether its kernels run compiled."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +15,7 @@ from lab.model.trace import Trace
 from lab.replay.pack import Batch, Packed
 from lab.replay.progress import ProgressListener
 from lab.replay.quota_layouts import Layouts
+from lab.replay.task_rules import keeping_task_rules
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,10 +25,15 @@ class Simulator:
     """Allocates the kernel's state, which holds the engine's as `sim`."""
     prepare: Callable[[Trace, Policy], Trace] = lambda trace, _: trace
     """Adjusts the trace to what the scheduler can express, before it is packed."""
+    task_rules: Callable[[Policy], Collection[str]] = lambda _: ()
+    """Those of `TASK_RULES` that it follows. The others are dropped, with a caveat."""
     layouts: Callable[[Trace, Policy], Layouts | None] = lambda *_: None
     """The quotas by flavor, for a scheduler that admits by them."""
     warnings: Callable[[Any], list[str]] = lambda _: []
     """Reads the state after the run."""
+
+    def prepared(self, trace: Trace, policy: Policy) -> Trace:
+        return self.prepare(keeping_task_rules(trace, self.task_rules(policy), policy.name), policy)
 
 
 # In pods: what the interpreter does while the kernels are loaded from the cache, and while they are compiled.

@@ -8,7 +8,7 @@ from lab.formats.kubernetes.controllers import conf_key, holds_configuration
 from lab.formats.kubernetes.inventory import Inventory, Job, Node, Task, Times
 from lab.formats.kubernetes.jobset import pods_at_once
 from lab.formats.kubernetes.manifests import MIN_MEMBER, Manifest
-from lab.formats.kubernetes.pods import read_pod
+from lab.formats.kubernetes.pods import preemption_policy, read_pod
 from lab.formats.kubernetes.sections import Section, amounts, boolean, parsed, priority, timestamp, whole
 from lab.formats.kubernetes.snapshots import Conditions
 from lab.formats.kubernetes.tags import addressed, to_kueue, to_volcano
@@ -64,7 +64,7 @@ def read_priority_class(manifest: Manifest, found: Inventory) -> None:
     found.priority_classes[manifest.name] = PriorityClass(
         value=body.require("value", priority),
         is_default=bool(body.get("globalDefault", boolean)),
-        preempts=body.text("preemptionPolicy") != "Never",
+        preempts=preemption_policy(body),
         file=body.place.file,
     )
     body.omit_unread("PriorityClass", ["description"])

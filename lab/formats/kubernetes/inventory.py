@@ -60,6 +60,7 @@ class Pod:
     constraint: Constraint = field(default_factory=Constraint)
     priority_class: str | None = None
     preemptible: bool | None = None
+    preempts: bool = True
     scheduler: str | None = None
     group: str | None = None
     queue: str | None = None
@@ -84,6 +85,8 @@ class Task:
     min_replicas: int | None = None
     placed: Mapping[str, int] = field(default_factory=dict)
     """In a snapshot, its pods by node."""
+    rules: Row = field(default_factory=dict)
+    """Its cells `depends_on`, `partition_size` and `max_retry`."""
 
     def marked(self, preemptible: bool | None, by_annotation: bool) -> "Task":
         """A Volcano Job hands its annotation and its label down to its pods."""

@@ -16,6 +16,7 @@ from lab.formats.kubernetes.kinds import take_inventory, unknown_kind
 from lab.formats.kubernetes.manifests import Manifest, manifests_in
 from lab.formats.kubernetes.other_kinds import omissions_of
 from lab.formats.kubernetes.pods import GANG_SCHEDULERS, priority_of
+from lab.formats.kubernetes.preemption_policy import preempts
 from lab.formats.kubernetes.schedulers import implied_policy, superseded, unmounted
 from lab.formats.kubernetes.sections import Omission
 from lab.formats.raw_trace import BadRows, PriorityClass, PriorityClasses, Row
@@ -159,6 +160,8 @@ class Loader:
         rows = self.tables.jobs
         tasks = [task for task in job.tasks if task.replicas]
         priority, omissions = priority_of(job, self._classes)
+        may_preempt, mixed = preempts(job, self._classes)
+        omissions += mixed
         flags = {task.pod.preemptible is not False for task in tasks}
         if len(flags) > 1:
             omissions.append(Omission("'volcano.sh/preemptable' per task", "; no pod of such a job is preemptible"))
@@ -171,6 +174,7 @@ class Loader:
             "priority": priority,
             "priority_class": job.priority_class,
             "preemptible": all(flags),
+            "preempts": may_preempt,
             "min_replicas": job.min_replicas,
             "submit": job.times.submit,
             "duration": job.times.duration,
@@ -188,7 +192,7 @@ class Loader:
         for task, said in zip(tasks, said_of_tasks, strict=True):
             pods = {RESOURCE + resource: amount for resource, amount in task.pod.requests.items()}
             own = {"task": task.name, "replicas": task.replicas, "task_min_replicas": task.min_replicas}
-            own |= task.pod.constraint._asdict()
+            own |= task.pod.constraint._asdict() | task.rules
             own["scheduler_name"] = None if task.pod.scheduler in GANG_SCHEDULERS else task.pod.scheduler
             own["containers"] = containers_as_text(task.pod.containers) if task.pod.containers else None
             own["placed" if len(tasks) == 1 else "task_placed"] = pairs_as_text(dict(task.placed))

@@ -6,7 +6,7 @@ from typing import Any
 from lab.formats.entries import pairs_as_text
 from lab.formats.kubernetes.inventory import Job, Places, Pod
 from lab.formats.kubernetes.manifests import KUEUE_CLASS, KUEUE_QUEUE, MIN_MEMBER, VOLCANO_QUEUE, Metadata
-from lab.formats.kubernetes.sections import Omission, Section, amounts, boolean, labels, whole
+from lab.formats.kubernetes.sections import Omission, Section, amounts, boolean, choice, labels, whole
 from lab.formats.node_rules import PREFERRED_TERMS, REQUIRED_TERMS, TOLERATIONS
 from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass, PriorityClasses
 from lab.model import limits
@@ -57,8 +57,6 @@ def priority_of(job: Job, given: PriorityClasses) -> tuple[int, list[Omission]]:
     omissions = [_unknown(name, classes) for name in names if name not in classes]
     if any(each.value != own.value for each in used):
         omissions.append(Omission("a priority per task", "; pods have the priority of their job"))
-    if not all(each.preempts for each in used):
-        omissions.append(Omission("preemptionPolicy 'Never'"))
     if job.manifest.namespace == "kube-system" or not names.keys().isdisjoint(_BUILT_IN):
         omissions.append(Omission("the protection of system pods from eviction"))
     return own.value, omissions
@@ -90,7 +88,7 @@ _HARMLESS_IN_POD = frozenset(
         *("readinessGates", "ephemeralContainers", "os"),
     )
 )
-_USUAL_IN_POD = {"terminationGracePeriodSeconds": "30", "preemptionPolicy": "PreemptLowerPriority", "priority": "0"}
+_USUAL_IN_POD = {"terminationGracePeriodSeconds": "30", "priority": "0"}
 _HARMLESS_IN_CONTAINER = (
     *("name", "image", "imagePullPolicy", "command", "args", "workingDir", "env", "envFrom", "securityContext"),
     *("volumeMounts", "volumeDevices", "livenessProbe", "readinessProbe", "startupProbe", "lifecycle", "resizePolicy"),
@@ -130,6 +128,7 @@ def read_pod(template: Section, metadata: Metadata | None = None, read_elsewhere
         constraint=spec.constraint,
         priority_class=spec.priority_class,
         preemptible=preemptible(metadata),
+        preempts=spec.preempts,
         scheduler=spec.scheduler,
         group=group,
         ignored_group=misplaced,
@@ -167,6 +166,7 @@ def _read_spec(spec: Section, harmless: frozenset[str]) -> Pod:
     containers, constraint = _containers(spec), read_constraint(spec, "nodeName" not in harmless)
     priority_class, scheduler = spec.text("priorityClassName"), spec.text("schedulerName")
     pod = Pod(_requests(spec, containers), constraint, priority_class, containers=containers, scheduler=scheduler)
+    pod.preempts = preemption_policy(spec)
     spec.omit_unread("pod", harmless if _has_bound_volumes(spec.written) else {*harmless, "volumes"}, _USUAL_IN_POD)
     return pod
 
@@ -175,6 +175,12 @@ def _has_bound_volumes(spec: dict[str, Any]) -> bool:
     """Storage may tie a pod to a zone or a node."""
     volumes = spec.get("volumes") or []
     return not (isinstance(volumes, list) and all(isinstance(v, dict) and v.keys() <= _ON_ANY_NODE for v in volumes))
+
+
+def preemption_policy(owner: Section) -> bool:
+    """Whether a pod or a PriorityClass lets others be evicted for it."""
+    parse = choice("PreemptLowerPriority", "Never")
+    return not owner.text("preemptionPolicy") or owner.get("preemptionPolicy", parse) != "Never"
 
 
 def preemptible(metadata: Metadata) -> bool | None:

@@ -1,10 +1,15 @@
 """Volcano's kinds: Queue, Job and PodGroup. kube-batch has the same Queue and PodGroup under other API groups."""
 
+import json
+from collections import ChainMap
+from dataclasses import replace
 from typing import Any
 
 from lab.formats import fields
+from lab.formats.dependencies import DEPENDS_ON
 from lab.formats.entries import QueueEntry
 from lab.formats.kubernetes.inventory import Inventory, Job, PodGroup, Queue, Task, Times, is_job_kind
+from lab.formats.kubernetes.lifecycle import Policies, max_retry, read_policies
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import GANG_SCHEDULERS, PREEMPTABLE, preemptible, read_pod, task_places
 from lab.formats.kubernetes.sections import (
@@ -18,14 +23,18 @@ from lab.formats.kubernetes.sections import (
     timestamp,
     whole,
 )
+from lab.formats.kubernetes.volcano_webhook import check_job, check_queue
+from lab.formats.node_groups import AFFINITY
 from lab.model import limits, units
 from lab.model.errors import quoted
+from lab.model.trace import QUOTAS
 
 JOBS, SCHEDULING = "batch.volcano.sh", "scheduling.volcano.sh"
 KUBE_BATCH = ("scheduling.incubator.k8s.io", "scheduling.sigs.dev")
 
 _FINAL_PHASES = ("Completed", "Failed", "Terminated", "Aborted")
-_USUAL = {"maxRetry": "3", "topologyPolicy": "none", "dequeueStrategy": "traverse"}
+_USUAL = {"topologyPolicy": "none", "dequeueStrategy": "traverse"}
+_RULE_PLACES = {"depends_on": ["dependsOn"]}
 # The job controller adds these to minResources, for ResourceQuotas.
 _QUOTA_ACCOUNTS = ("count/", "requests.", "limits.")
 
@@ -44,14 +53,19 @@ def read_queue(manifest: Manifest, found: Inventory) -> None:
         priority=spec.get("priority", priority),
         parent=spec.text("parent"),
         state=next(filter(None, states), None),
+        affinity=spec.get("affinity", _affinity),
     )
-    places = {
-        key: spec.place.at(key) for key in ("weight", "capability", "guarantee", "deserved") if key in spec.written
-    }
+    places = {key: spec.place.at(key) for key in ("weight", "priority", *QUOTAS) if key in spec.written}
     found.queues.append(Queue(manifest, entry, places | {"parent": spec.place.at("parent")}))
     for key in sorted(guarantee.written.keys() - {"resource"}):
         raise guarantee.place.at(key).error(f"unknown key {quoted(key)}; write guarantee: {{resource: {{cpu: 2}}}}")
+    check_queue(manifest)
     manifest.omit_unread(spec, ["type"], _USUAL)
+
+
+def _affinity(written: Any) -> str:
+    """Even an empty one keeps a queue from inheriting its parent's."""
+    return AFFINITY.parse(written) or AFFINITY.parse({"nodeGroupAffinity": {}})
 
 
 def _weight(manifest: Manifest, spec: Section) -> int:
@@ -71,7 +85,9 @@ def _state(written: Any) -> str | None:
 
 def read_job(manifest: Manifest, found: Inventory) -> None:
     spec = manifest.body.section("spec")
-    tasks = [_task(each, index) for index, each in enumerate(spec.sections("tasks", at_least_one=True))]
+    policies, retries = read_policies(spec), spec.get("maxRetry", whole(0, 2**31 - 1))
+    sections = spec.sections("tasks", at_least_one=True)
+    tasks = _without_empty_dependencies([_task(each, index, policies, retries) for index, each in enumerate(sections)])
     job = Job(
         manifest=manifest,
         name=manifest.name,
@@ -91,23 +107,58 @@ def read_job(manifest: Manifest, found: Inventory) -> None:
     for task in tasks:
         if (named := task.pod.scheduler or scheduler) not in (None, *GANG_SCHEDULERS):
             spec.omit(f"schedulerName {quoted(named)}")
-    if "mpi" in spec.section("plugins").written:
-        spec.omit("task field 'dependsOn'", "; the plugin mpi adds it")
+    check_job(manifest, spec.section("plugins"), tasks)
     manifest.omit_unread(spec, ["ttlSecondsAfterFinished"], _USUAL)
 
 
-def _task(section: Section, index: int) -> Task:
+def _task(section: Section, index: int, policies: Policies, retries: int | None) -> Task:
+    size, least = _partitions(section)
+    rules = {
+        "depends_on": section.get("dependsOn", DEPENDS_ON.parse) or None,
+        "partition_size": size,
+        "max_retry": max_retry(read_policies(section), policies, retries),
+    }
     task = Task(
         name=section.text("name") or f"default{index}",
         replicas=section.get("replicas", pod_count) or 0,
         pod=read_pod(section.section("template")),
-        places=task_places(section, "replicas", "minAvailable"),
-        min_replicas=section.get("minAvailable", pod_count),
+        places=ChainMap(task_places(section, "replicas", "minAvailable"), section.places(_RULE_PLACES)),  # type: ignore[arg-type]
+        min_replicas=least,
+        rules=rules,
     )
     if section.written.get("replicas") is None:
         section.omit("tasks without replicas", "; Volcano gives them no pods")
-    section.omit_unread("task", usual=_USUAL)
+    section.omit_unread("task", ["maxRetry"], _USUAL)  # that counts the restarts of failed containers
     return task
+
+
+def _partitions(task: Section) -> tuple[int | None, int | None]:
+    """The size of the task's partitions, and its minimum, which Volcano's webhook works out from them."""
+    policy, least = task.section("partitionPolicy"), task.get("minAvailable", pod_count)
+    if not policy.written:
+        return None, least
+    size, total = (policy.require(key, whole(1, limits.REPLICAS)) for key in ("partitionSize", "totalPartitions"))
+    needed = size * (policy.get("minPartitions", whole(0, total)) or 0)
+    if task.get("replicas", pod_count) != size * total:
+        raise task.place.at("replicas").error(f"this must be totalPartitions times partitionSize; write {size * total}")
+    if needed and least not in (None, needed):
+        raise task.place.at("minAvailable").error(f"this must be minPartitions times partitionSize; write {needed}")
+    policy.omit_unread("partitionPolicy")
+    return size, needed or least
+
+
+def _without_empty_dependencies(tasks: list[Task]) -> list[Task]:
+    """A task without replicas gets no row, and no task has to wait for it."""
+    empty = {task.name for task in tasks if not task.replicas}
+
+    def kept(task: Task) -> Task:
+        rule = json.loads(task.rules["depends_on"] or "{}")
+        if empty.isdisjoint(rule.get("name", ())):
+            return task
+        names = [name for name in rule["name"] if name not in empty and rule.get("iteration") != "any"]
+        return replace(task, rules=task.rules | {"depends_on": DEPENDS_ON.parse(names) if names else None})
+
+    return list(map(kept, tasks)) if empty else tasks
 
 
 def _times(manifest: Manifest) -> Times:

@@ -120,7 +120,7 @@ def _with_quota(node: Cohort, cell: Cell, quota: Quota) -> Cohort:
 def _with_plain(node: Cohort, cells: Mapping[str, Any], below: Mapping[Cell, int]) -> Cohort:
     """Applies a plain queue's fields. Those in `fields` are replaced whole, but `deserved` only adds amounts."""
     named = {*cells, *cells["fields"]}
-    for field in sorted(named & {"reclaimable", "priority"}):
+    for field in sorted(named & {"reclaimable", "priority", "affinity"}):
         raise ValueError(f"Kueue has no counterpart of a queue's `{field}`; leave it out")
     if "parent" in named:
         node = replace(node, parent=(cells.get("parent") or "").removeprefix(COHORT_PREFIX) or None)

@@ -4,6 +4,7 @@ import json
 
 import polars as pl
 
+from lab.formats.dependencies import check_dependencies
 from lab.formats.raw_trace import WORKLOAD_CLASS, PassedOver, PriorityClasses, Row, SourceTable
 from lab.formats.resolve.changes import no_such
 from lab.model import limits
@@ -29,6 +30,8 @@ def resolve_jobs(jobs: SourceTable) -> SourceTable:
     jobs = jobs.holding(with_defaults(jobs.frame, JOB_FIELDS))
     jobs = _filled(jobs, **{RESOURCE + resource: 0 for resource in resources_in(jobs.frame)})
     _check_requests(jobs)
+    _check_partitions(jobs)
+    check_dependencies(jobs)
     return _with_gangs(jobs, has_tasks)
 
 
@@ -106,6 +109,15 @@ def _check_requests(jobs: SourceTable) -> None:
         jobs.refuse(total > limits.TASK_AMOUNT, RESOURCE + resource, f"{problem}; ask for less")
 
 
+def _check_partitions(jobs: SourceTable) -> None:
+    if "partition_size" in jobs.frame.columns:
+        jobs.refuse(
+            pl.col("replicas") % pl.col("partition_size") != 0,
+            "partition_size",
+            lambda row: f"{row['partition_size']} does not divide the task's {row['replicas']} replicas; change one",
+        )
+
+
 def _with_gangs(jobs: SourceTable, has_tasks: bool) -> SourceTable:
     def over_the_job(column: pl.Expr) -> pl.Expr:
         return column.cast(pl.Int64).sum().over("ordinal") if has_tasks else column
@@ -137,7 +149,7 @@ _MOST_CLASSES = 20
 
 
 def with_classes(jobs: SourceTable, classes: PriorityClasses) -> SourceTable:
-    """Sets priorities from priority classes, overriding those that a history recorded.
+    """Sets `priority` and `preempts` from priority classes, overriding what a history recorded.
 
     A job that a change applies keeps the priority that its class had at that time.
     """
@@ -149,7 +161,12 @@ def with_classes(jobs: SourceTable, classes: PriorityClasses) -> SourceTable:
     is_applied = pl.col("change").is_not_null() if "change" in jobs.frame.columns else pl.lit(False)
     name = pl.col("priority_class")
     given = pl.when(~is_applied).then(name.replace_strict(values, default=None, return_dtype=pl.Int32))
-    return jobs.with_columns(priority=given.fill_null(pl.col("priority")))
+    jobs = jobs.with_columns(priority=given.fill_null(pl.col("priority")))
+    if "entry" in jobs.frame.columns:  # the reader of manifests has looked up the class of each pod
+        return jobs
+    policies = {key: each.preempts for key, each in classes.items() if not key.startswith(WORKLOAD_CLASS)}
+    preempts = name.replace_strict(policies, default=None, return_dtype=pl.Boolean)
+    return jobs.with_columns(preempts=preempts.fill_null(pl.col("preempts")))
 
 
 def unknown_classes(jobs: SourceTable) -> list[PassedOver]:

@@ -39,6 +39,7 @@ def resolve_queues(
     history = _with_parents(_under_the_root(history), queues.frame)
     _check_tree(history)
     columns = ["trace", "name", "number", "parent", "weight", "priority", "reclaimable", "closed", "missing", *amounts]
+    columns += ["affinity"]
     states = history.frame.with_columns(
         pl.col("weight").fill_null(1),
         pl.col("priority").fill_null(0),
