@@ -228,7 +228,10 @@ def change_edits(run: PausedRun, written: RawTrace, at: int) -> Iterator[Candida
     """Edits that put off a change that came before the time `at`, or bring forward one that comes after it."""
     changes = written.changes.completed({"entry": pl.UInt32}).frame
     changes = changes.with_columns(entry=pl.coalesce("entry", pl.int_range(pl.len()))).sort("at", maintain_order=True)
-    is_loss, is_own = pl.col("remove_node").is_not_null(), pl.col("cancel").eq_missing(run.name_of(run.job))
+    is_loss, is_own = (
+        pl.col("remove_node").is_not_null() | pl.col("deactivate").eq_missing(run.name_of(run.job)),
+        pl.col("cancel").eq_missing(run.name_of(run.job)),
+    )
     before = changes.filter(pl.col("at") <= at, is_loss | pl.col("set").is_not_null()).reverse()
     after = changes.filter(pl.col("at") > at, ~is_loss, ~is_own)
     for rows, time, verb in ((before, at + SECOND, "put off"), (after, at, "bring forward")):
@@ -237,11 +240,19 @@ def change_edits(run: PausedRun, written: RawTrace, at: int) -> Iterator[Candida
             yield switch(f"changes.{row['entry']}.at", EditKind.HISTORY, words, seconds(time))
 
 
+_OF_JOBS = {
+    "cancel": "cancelling",
+    "complete": "success of some pods",
+    "deactivate": "deactivation",
+    "activate": "activation",
+}
+
+
 def _change(row: dict[str, Any]) -> str:
     if row["queue"] is not None:
         return f"the change to queue {row['queue']}"
     if row["node"] is not None:
         return f"the change to node {row['node']}"
-    if row["cancel"] is not None:
-        return f"the cancelling of {row['cancel']}"
+    for kind in (kind for kind in _OF_JOBS if row[kind] is not None):
+        return f"the {_OF_JOBS[kind]} of {row[kind]}"
     return "the new node" if row["remove_node"] is None else f"the loss of {row['remove_node']}"

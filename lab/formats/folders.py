@@ -14,6 +14,7 @@ from lab.formats.rendering import HELM_VALUES, KUSTOMIZATIONS, kustomization_in,
 from lab.formats.sniff import DOCUMENT_SUFFIXES, FileHead
 from lab.formats.tables import LAYOUTS
 from lab.model.errors import InputError, quoted
+from lab.model.trace import JOB_CHANGES
 
 _SUFFIXES = (".parquet", ".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".json")
 """Of two files of one name, the earlier is read."""
@@ -80,7 +81,7 @@ def _by_columns(file: FileHead) -> str | None:
         return "jobs"
     if file.has_columns("manifest"):
         return "objects"
-    if file.has_columns("at") and file.has_columns("set", "cancel", "add_node", "remove_node", least=1):
+    if file.has_columns("at") and file.has_columns("set", *JOB_CHANGES, "add_node", "remove_node", least=1):
         return "changes"
     stem = _stem(file.path)
     for others in (cells - {"name", "trace", ""} for cells in file.headers if "name" in cells):

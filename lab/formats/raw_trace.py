@@ -35,6 +35,8 @@ CHANGES: Schema = {
     **_KEYS,
     "at": _WHOLE,
     **dict.fromkeys(("queue", "node", "set", "cancel", "remove_node", "add_node"), _TEXT),
+    **dict.fromkeys(("complete", "task", "deactivate", "activate"), _TEXT),
+    "pods": _SMALL,
 }
 OBJECTS: Schema = {
     **_KEYS,

@@ -21,7 +21,7 @@ from lab.formats.sniff import amounts_as_known, spelt_as_known
 from lab.model import limits
 from lab.model.errors import InputError, nearest, quoted
 from lab.model.fields import JOB_FIELDS, JOB_INSTANTS, NODE_FIELDS, Field, Kind, Source, written_in
-from lab.model.trace import QUOTAS, RESOURCE, Notes
+from lab.model.trace import JOB_CHANGES, QUOTAS, RESOURCE, Notes
 from lab.model.units import CPU, GPU, LEAST_BYTES, MEMORY, PODS, resource_name
 
 _PRIORITY = whole(-limits.PRIORITY, limits.PRIORITY)
@@ -111,7 +111,8 @@ LAYOUTS = {
         schema=raw_trace.CHANGES,
         required=("at",),
         readers={
-            **dict.fromkeys(("queue", "node", "cancel", "remove_node"), columns.names),
+            **dict.fromkeys(("queue", "node", *JOB_CHANGES, "task", "remove_node"), columns.names),
+            "pods": whole(1, limits.REPLICAS),
             "set": columns.entry(SetFields),
             "add_node": columns.entry(NodeEntry),
             "is_manifest": columns.booleans,

@@ -57,6 +57,9 @@ class Reason(KernelEnum):
     LIMIT_RANGE = 32
     UNMANAGED = 33  # Kueue does not manage the job, so it takes no quota
     SUSPENDED = 34  # nor this one, which therefore never starts
+    SUCCEEDED = 35  # of pods, before the rest of their job
+    DEACTIVATED = 36
+    OUT_OF_TIME = 37
 
 
 class Stage(KernelEnum):

@@ -1,4 +1,5 @@
 """A batch of traces as kernels read it. Schedulers and the auditor share this, and none of them writes to it.
+Where jobs shrink, each has its own copy of the jobs and tasks.
 
 Jobs, tasks and shapes are numbered through the batch; nodes and queues from 0 in each trace.
 Times are milliseconds. Amounts are milli-units or bytes, with one column for each resource.
@@ -7,6 +8,7 @@ Times are milliseconds. Amounts are milli-units or bytes, with one column for ea
 from dataclasses import dataclass
 
 from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
+from lab.kernel.jit.tables import fields_of
 from lab.kernel.links import Link, LinkSpan
 from lab.kernel.quotas import Quotas
 
@@ -121,12 +123,17 @@ class ChangeKind(KernelEnum):
     CANCEL = 1
     REMOVE_NODE = 2
     ADD_NODE = 3
+    COMPLETE = 4
+    DEACTIVATE = 5  # this and the next reach only a scheduler that has quotas
+    ACTIVATE = 6
 
 
 class Change(Record):
     at: int
     target: Int32  # the queue, job or node
     spec: Int32  # for a queue, the row that describes it from now on
+    task: Int32  # whose pods succeed; NONE if it may be any
+    pods: Int32  # how many
     kind: Int8
 
 
@@ -177,6 +184,20 @@ class Inputs(State):
     progress_model: ProgressModel
     speeds: Table[float]  # by workers; empty if speed-up is linear
     quotas: Quotas
+
+
+def has_successes(inputs: Inputs) -> bool:
+    return bool((inputs.arrays["changes"]["kind"] == ChangeKind.COMPLETE).any())
+
+
+def with_own_jobs(inputs: Inputs) -> Inputs:
+    """A job shrinks when some of its pods succeed. If any do, this copies the tables that then change."""
+    if not has_successes(inputs):
+        return inputs
+    parts = {
+        name: inputs.arrays[name] if name in inputs.arrays else getattr(inputs, name) for name in fields_of(Inputs)
+    }
+    return Inputs(**parts | {name: inputs.arrays[name].copy() for name in ("jobs", "tasks")})
 
 
 @dataclass(frozen=True)

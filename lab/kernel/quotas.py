@@ -51,11 +51,19 @@ class QuotaNodeSpec(Record):
     stops_on_borrow: bool
     stops_on_preempt: bool
     prefers_preemption: bool
+    shares_by_usage: bool  # among its LocalQueues
 
 
 class FlavorSpec(Record):
     kind: Int32  # a row of `Quotas.suits`
     constraint: Int32  # its node labels, as a row of `Inputs.allowed`
+
+
+class Membership(Record):
+    """The LocalQueue in whose usage a job counts."""
+
+    account: Int32  # numbered through the batch
+    local: Int32  # NONE if the LocalQueue is only implied
 
 
 class Quotas(State):
@@ -70,10 +78,13 @@ class Quotas(State):
     flavors: Table[FlavorSpec]
     suits: Grid[bool]  # by kind of flavor and constraint
     local_stops: Table[Int8]
+    local_weights: Table[float]
     quota_node_of: Table[Int32]  # by queue; NONE if it is no ClusterQueue
     local_of: Table[Int32]  # by job, if any layout holds jobs
     verdicts: Grid[Int8]  # by revision of the layout: the Reason why some jobs are not admitted by quota, or NO_REASON
     verdicts_of: Table[Int32]  # by job, a row of `verdicts`; empty if every job is admissible at all times
+    memberships: Table[Membership]  # by job, under admission fair sharing
+    time_limits: Table[int]  # by job, if any has a maximum execution time; else NEVER
     requests: Grid[int]  # by shape, rounded up to Kueue's units
 
 
@@ -88,5 +99,6 @@ def no_quotas() -> Quotas:
         "local_of",
         "verdicts_of",
     )
+    optional = ("local_weights", "memberships", "time_limits")
     grids = ("nominal", "borrowing_limit", "lending_limit", "leaders", "choices", "suits", "verdicts", "requests")
-    return Quotas(**dict.fromkeys(tables, 0), **dict.fromkeys(grids, (0, 0)))
+    return Quotas(**dict.fromkeys((*tables, *optional), 0), **dict.fromkeys(grids, (0, 0)))

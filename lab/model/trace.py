@@ -65,6 +65,9 @@ def unread(subject: str, hint: str = "", where: str | None = None, looks_meant: 
 
 Row = dict[str, Any]
 
+ACTIVATIONS = ("deactivate", "activate")
+JOB_CHANGES = ("cancel", "complete", *ACTIVATIONS)
+"""The kinds of change whose target is a row of the jobs."""
 DEFAULT_QUEUE = "default"
 RESOURCE = "resource:"
 """Starts the name of each column of amounts in `jobs` and `nodes`."""

@@ -22,8 +22,8 @@ def into_job_classes(
     Without fast paths, each task gets a class of its own.
     """
     amounts = [RESOURCE + resource for resource in resources]
-    splitting = [name for name in (*_SPLITTING, OUTLINE) if name in tasks.columns]
-    keys = tasks.select(*dict.fromkeys([*_SORTED_BY, *amounts, *splitting, "short_snapshot", *more_keys]))
+    splitting = [name for name in (*_SPLITTING, OUTLINE, *more_keys) if name in tasks.columns]
+    keys = tasks.select(*dict.fromkeys([*_SORTED_BY, *amounts, *splitting, "own_class"]))
     if tasks.select((pl.col("min_replicas") < pl.col("job_replicas")).any()).item():
         keys = keys.with_columns(tasks["priority"])  # it decides whose surplus a job may take
     if not fast_paths:

@@ -15,8 +15,9 @@ from lab.kernel.placement.state import PlacementChoice, Rule
 from lab.kernel.quotas import no_quotas
 from lab.model.fields import JOB_FIELDS, NODE_FIELDS, SameAs
 from lab.model.policy import Policy, commonest_pods
-from lab.model.trace import RESOURCE, Trace, amount
+from lab.model.trace import JOB_CHANGES, RESOURCE, Trace, amount
 from lab.model.units import GPU, MILLI, PODS
+from lab.replay.deactivation import without_deactivation
 from lab.replay.job_classes import into_job_classes
 from lab.replay.kube_profiles import kube_columns
 from lab.replay.pod_links import PodLinks, link_pods
@@ -67,12 +68,13 @@ def pack(
     layouts: Layouts | None = None,
 ) -> Batch:
     """With `layouts`, jobs share classes even without fast paths: Kueue itself sets equal workloads aside together."""
+    trace = trace if layouts else without_deactivation(trace)
     links = link_pods(trace)
     if layouts and layouts.verdicts:
         trace = replace(trace, jobs=trace.jobs.with_columns(verdicts=layouts.verdicts.of_jobs))
         job_class_keys = [*job_class_keys, "verdicts"]
     excess = ["kueue_excess"] if layouts and "kueue_excess" in trace.jobs else []
-    task_rows, tasks = _in_arrival_order(links.with_outlines(_with_short_snapshots(trace)))
+    task_rows, tasks = _in_arrival_order(links.with_outlines(_with_own_classes(trace)))
     is_first = tasks.select(pl.col("ordinal").ne_missing(pl.col("ordinal").shift())).to_series().to_numpy()
     first_tasks = np.flatnonzero(is_first).astype(np.int32)
     tasks = _as_kernels_see(tasks, has_siblings := len(first_tasks) < tasks.height)
@@ -103,9 +105,7 @@ def pack(
         traces=_trace_specs(trace, job_traces, job_classes, placed),
         jobs=job_specs,
         tasks=task_specs,
-        job_classes=_columns(
-            job_classes.select("shape", "queue", pl.col("minimum") * pl.col("short_snapshot").is_null())
-        ),
+        job_classes=_columns(job_classes.select("shape", "queue", pl.col("minimum") * pl.col("own_class").is_null())),
         shapes=_columns(
             shapes.select(
                 "constraint",
@@ -165,13 +165,17 @@ def _grid(frame: pl.DataFrame, prefix: str, resources: list[str], default: int) 
     return np.column_stack([frame[prefix + resource].fill_null(default).to_numpy() for resource in resources])
 
 
-def _with_short_snapshots(trace: Trace) -> pl.DataFrame:
-    """A job that a snapshot finds below its minimum needs fewer pods than similar jobs, so it gets its own class."""
-    if not trace.placed.height:
-        return trace.jobs.with_columns(short_snapshot=pl.lit(None, pl.Int32))
+def _with_own_classes(trace: Trace) -> pl.DataFrame:
+    """A job that may need fewer pods than similar jobs gets its own class.
+
+    That is one that a snapshot finds below its minimum, or one of which some pods succeed early.
+    """
     placed = trace.jobs["ordinal", "min_replicas"][trace.placed["row"]].with_columns(trace.placed["pods"])
     short = placed.filter(pl.col("pods").sum().over("ordinal") < pl.col("min_replicas"))["ordinal"]
-    return trace.jobs.with_columns(short_snapshot=pl.when(pl.col("ordinal").is_in(short.implode())).then("ordinal"))
+    apart = pl.concat([short, trace.jobs["ordinal"].gather(trace.changes.filter(kind="complete")["target"])])
+    if apart.is_empty():
+        return trace.jobs.with_columns(own_class=pl.lit(None, pl.Int32))
+    return trace.jobs.with_columns(own_class=pl.when(pl.col("ordinal").is_in(apart.implode())).then("ordinal"))
 
 
 def _in_arrival_order(jobs: pl.DataFrame) -> tuple[Array, pl.DataFrame]:
@@ -267,11 +271,20 @@ def _changes(trace: Trace, task_rows: Array, task_specs: Array) -> dict[str, Arr
     kinds = trace.changes["kind"].replace_strict(
         {kind.name.lower(): int(kind) for kind in ChangeKind}, return_dtype=pl.Int8
     )
-    is_cancel, targets = kinds == int(ChangeKind.CANCEL), trace.changes["target"].to_numpy(writable=True)
-    cancelled = _tasks_of_rows(task_rows, trace.changes["target"].filter(is_cancel))
-    targets[is_cancel.to_numpy()] = task_specs["job"][cancelled]
+    is_of_job, targets = trace.changes["kind"].is_in(JOB_CHANGES), trace.changes["target"].to_numpy(writable=True)
+    tasks = np.full(len(targets), NONE)
+    tasks[is_of_job.to_numpy()] = _tasks_of_rows(task_rows, trace.changes["target"].filter(is_of_job))
+    targets[tasks != NONE] = task_specs["job"][tasks[tasks != NONE]]
+    tasks[~trace.changes["names_task"].fill_null(False).to_numpy()] = NONE
+    successes = {"task": tasks, "pods": trace.changes["pods"].fill_null(0).to_numpy()}
     specs = (kinds == int(ChangeKind.QUEUE)).cum_sum().to_numpy().astype(np.int64) + trace.queues.height - 1
-    return {"at": trace.changes["at"].to_numpy(), "kind": kinds.to_numpy(), "target": targets, "spec": specs}
+    return {
+        "at": trace.changes["at"].to_numpy(),
+        "kind": kinds.to_numpy(),
+        "target": targets,
+        "spec": specs,
+        **successes,
+    }
 
 
 def _node_specs(nodes: pl.DataFrame, selectors: Selectors) -> dict[str, Array]:

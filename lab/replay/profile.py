@@ -18,7 +18,7 @@ from lab.model.comparison import IDLE_CAUSES, Profile
 from lab.model.node_matching import CONSTRAINT
 from lab.model.node_wording import state_text
 from lab.model.policy import Policy
-from lab.model.trace import QUOTAS, RESOURCE, Trace, amount
+from lab.model.trace import JOB_CHANGES, QUOTAS, RESOURCE, Trace, amount
 from lab.model.units import CPU, GPU, HOUR, MEMORY, MILLI, SECOND, counted, format_amount, short_name
 from lab.replay.driver import Replayed
 from lab.replay.pack import Array
@@ -204,6 +204,8 @@ def _moves(trace: Trace, moves: pl.DataFrame) -> Iterator[Step]:
         where = "" if not names else f" on {names[0] if len(names) == 1 else counted(len(names), 'node')}"
         if starts:
             yield time, 3, f"{job} starts {counted(pods, 'pod')}{where}"
+        elif reason == Reason.SUCCEEDED:
+            yield time, 0, f"{job} is done with {counted(pods, 'pod')}{where}"
         elif reason == Reason.FINISHED:
             yield time, 0, f"{job} finishes"
         else:
@@ -214,7 +216,7 @@ _NODE_CHANGES = {"add_node": "joins", "remove_node": "leaves"}
 
 
 def _changes(trace: Trace, number: int, until: int) -> Iterator[Step]:
-    changes = trace.changes.filter(pl.col("at") <= until, pl.col("kind") != "cancel", trace=number)
+    changes = trace.changes.filter(pl.col("at") <= until, ~pl.col("kind").is_in(JOB_CHANGES), trace=number)
     for change in changes.tail(MOST_STEPS).iter_rows(named=True):
         if change["kind"] != "queue":
             node = trace.nodes.filter(trace=number, number=change["target"])["name"][0]

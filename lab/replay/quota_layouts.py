@@ -13,7 +13,17 @@ from numpy.typing import NDArray
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE
 from lab.kernel.quotas import ConfigRevision, Layout, QuotaNodeSpec, Quotas, Stop, Victims
-from lab.model.kueue.objects import UNLIMITED, ClusterQueue, Cohort, Flavor, History, Objects, Rules
+from lab.model.kueue.objects import (
+    BY_USAGE,
+    UNLIMITED,
+    USAGE_ACCOUNT,
+    ClusterQueue,
+    Cohort,
+    Flavor,
+    History,
+    Objects,
+    Rules,
+)
 from lab.model.node_matching import index_flavors, may_use
 from lab.model.trace import Trace
 from lab.model.units import CPU, scale_of
@@ -146,6 +156,13 @@ class Layouts:
             ],
             verdicts=self.verdicts.grid if self.verdicts else (0, 0),
             verdicts_of=self.verdicts.of_jobs.to_numpy()[job_rows] if self.verdicts else 0,
+            local_weights=[
+                objects.local_queues[name].weight if name in objects.local_queues else 1.0
+                for names, objects, _ in self._revisions
+                for name in names.locals
+            ],
+            memberships=self._memberships(trace, job_rows) if USAGE_ACCOUNT in trace.jobs.columns else 0,
+            time_limits=_time_limits(trace.jobs, job_rows),
             quota_node_of=self._numbers(trace, trace.queues.select("trace", "name"), "queues"),
             local_of=self._local_numbers(trace, job_rows) if layouts["holds_jobs"].any() else 0,
             requests=-(-requests // units) * units,
@@ -217,6 +234,13 @@ class Layouts:
         name = pl.col("local_queue") if "local_queue" in trace.jobs.columns else pl.lit(None, pl.String)
         return self._numbers(trace, trace.jobs.select("trace", name=name)[job_rows], "locals")
 
+    def _memberships(self, trace: Trace, job_rows: Array) -> dict[str, Array]:
+        named = trace.jobs.select("trace", name=USAGE_ACCOUNT)[job_rows]
+        accounts = named.unique(maintain_order=True).with_row_index("account")
+        accounts = accounts.with_columns(local=self._numbers(trace, accounts, "locals"))
+        found = named.join(accounts, named.columns, "left", maintain_order="left")
+        return {name: found[name].to_numpy() for name in ("account", "local")}
+
 
 def counted_requests(shapes: pl.DataFrame, requests: Array, resources: Sequence[str]) -> Array:
     """A LimitRange can make Kueue count other amounts than a pod asks for."""
@@ -225,6 +249,12 @@ def counted_requests(shapes: pl.DataFrame, requests: Array, resources: Sequence[
         for resource, amount in json.loads(text or "{}").items():
             counted[shape, resources.index(resource)] += amount
     return counted
+
+
+def _time_limits(jobs: pl.DataFrame, job_rows: Array) -> Array | int:
+    if "max_execution_time" not in jobs.columns:
+        return 0
+    return jobs["max_execution_time"].gather(job_rows).fill_null(NEVER).to_numpy()
 
 
 def _quota_node_specs(names: _Names, objects: Objects, before: Objects) -> list[tuple[Any, ...]]:
@@ -257,6 +287,7 @@ def _quota_node_spec(names: _Names, objects: Objects, quota_node: Cohort, is_edi
         "is_queue": is_queue,
         "is_active": is_queue and rules.stop_policy == "None" and has_flavors and not is_looped,
         "is_edited": is_edited,
+        "shares_by_usage": rules.admission_mode == BY_USAGE,
         "is_strict": rules.queueing_strategy == "StrictFIFO",
         "stops_on_borrow": rules.when_can_borrow == "MayStopSearch",
         "stops_on_preempt": rules.when_can_preempt == "MayStopSearch",

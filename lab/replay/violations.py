@@ -136,6 +136,11 @@ WORDS = {
         ViolationKind.WRONG_WORK: "{job} finishes after {amount} ms of work, and its duration is {limit} ms",
         ViolationKind.ENDED_WITH_PODS: "{job} ends with {amount} pods still running",
         ViolationKind.NEVER_ENDED: "{job} should have ended, and is still there with {amount} pods",
+        ViolationKind.UNASKED_SUCCESS: "{amount} pods of {job} succeed early, and no change asked for that",
+        ViolationKind.ADMITTED_INACTIVE: "{job} is admitted while it is not active",
+        ViolationKind.WRONG_EXECUTION_TIME: (
+            "{job} is released after {amount} ms of admission, and its maximum execution time is {limit} ms"
+        ),
         ViolationKind.UNASKED_CANCEL: "{job} is cancelled, and no change asked for that",
     },
     "work-conserving": {

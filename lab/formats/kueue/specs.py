@@ -11,6 +11,7 @@ from lab.formats.written import Entry, quantity
 from lab.model import limits, units
 from lab.model.errors import quoted
 from lab.model.kueue.objects import (
+    BY_USAGE,
     CLUSTER_QUEUE,
     COHORT,
     FLAVOR,
@@ -40,6 +41,7 @@ RULES = {
     "flavorFungibility.whenCanBorrow": ("when_can_borrow", choice(*_SEARCH, Borrow="MayStopSearch")),
     "flavorFungibility.whenCanPreempt": ("when_can_preempt", choice(*_SEARCH, Preempt="MayStopSearch")),
     "flavorFungibility.preference": ("preference", choice("BorrowingOverPreemption", "PreemptionOverBorrowing")),
+    "admissionScope.admissionMode": ("admission_mode", choice(BY_USAGE, "NoAdmissionFairSharing")),
     "stopPolicy": ("stop_policy", stop_policy),
 }
 """By their path in a spec: the field of `Rules`, and how to read it."""
@@ -47,7 +49,7 @@ RULES = {
 
 def read_rules(spec: Section, base: Rules) -> Rules:
     """What the spec leaves out stays as in the base."""
-    sections = {"": spec, **{key: spec.section(key) for key in ("preemption", "flavorFungibility")}}
+    sections = {"": spec, **{key: spec.section(key) for key in ("preemption", "flavorFungibility", "admissionScope")}}
     sections["preemption.borrowWithinCohort"] = sections["preemption"].section("borrowWithinCohort")
     given: dict[str, Any] = {}
     for path, (field, parse) in RULES.items():
@@ -192,13 +194,14 @@ def manifests(objects: Objects) -> list[Entry]:
         rules = _unusual(queue.rules.as_written(), Rules().as_written())
         written.append(manifest(CLUSTER_QUEUE, name, {"namespaceSelector": {}} | rules | _spec(queue, "cohortName")))
     for name, local in objects.local_queues.items():
-        written.append(manifest(LOCAL_QUEUE, name, {"clusterQueue": local.cluster_queue}))
+        sharing = {} if local.weight == 1 else {"fairSharing": {"weight": local.weight}}
+        written.append(manifest(LOCAL_QUEUE, name, {"clusterQueue": local.cluster_queue} | sharing))
     return written
 
 
 def _unusual(own: Entry, usual: Entry) -> Entry:
     return {
-        key: _unusual(value, usual[key]) if isinstance(value, dict) else value
+        key: _unusual(value, usual.get(key, {})) if isinstance(value, dict) else value
         for key, value in own.items()
         if value != usual.get(key)
     }

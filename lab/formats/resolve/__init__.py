@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from lab.formats.raw_trace import OPTIONAL_JOB_COLUMNS, RawTrace, check_resource_count
-from lab.formats.resolve.changes import cancellations, ordered_changes
+from lab.formats.resolve.changes import job_changes, ordered_changes
 from lab.formats.resolve.jobs import resolve_jobs, resolve_snapshots, unknown_classes
 from lab.formats.resolve.nodes import resolve_nodes
 from lab.formats.resolve.objects import resolve_objects
@@ -39,7 +39,7 @@ def resolve(written: RawTrace, for_kueue: bool = False) -> Trace:
     passed_over += unranked
     note_unmodelled([*passed_over, *drained], named_jobs.frame, notes)
     note_skipped(jobs.frame, notes)
-    all_changes = pl.concat([queue_changes, node_changes, cancellations(changes, jobs.frame)], how="diagonal_relaxed")
+    all_changes = pl.concat([queue_changes, node_changes, job_changes(changes, jobs.frame)], how="diagonal_relaxed")
     unused = [name for name in OPTIONAL_JOB_COLUMNS if name in jobs.frame.columns and jobs.frame[name].is_null().all()]
     trace = Trace(
         ids=written.ids,

@@ -1,4 +1,4 @@
-"""Puts changes in order, and finds the jobs that they cancel."""
+"""Puts changes in order, and finds the jobs that they name."""
 
 import json
 from collections.abc import Callable
@@ -9,8 +9,9 @@ from lab.formats import raw_trace
 from lab.formats.raw_trace import Row, Schema, SourceTable
 from lab.model.errors import quoted, suggestion
 from lab.model.fields import NODE_STATE
+from lab.model.trace import JOB_CHANGES
 
-_KINDS = ("queue", "node", "cancel", "remove_node", "add_node")
+_KINDS = ("queue", "node", *JOB_CHANGES, "remove_node", "add_node")
 
 
 def ordered_changes(changes: SourceTable, ids: pl.Series) -> SourceTable:
@@ -22,6 +23,10 @@ def ordered_changes(changes: SourceTable, ids: pl.Series) -> SourceTable:
     kinds = pl.sum_horizontal(pl.col(_KINDS).is_not_null())
     changes.refuse(kinds != 1, "at", f"a change is exactly one of: {', '.join(_KINDS)}, apply")
     _refuse_foreign_fields(changes)
+    completes = pl.col("complete").is_not_null()
+    changes.refuse(completes & pl.col("pods").is_null(), "pods", "this is required; say how many pods succeed")
+    for key in ("pods", "task"):
+        changes.refuse(~completes & pl.col(key).is_not_null(), key, "this goes only with `complete`; remove it")
     frame = raw_trace.for_each_trace(changes.completed(raw_trace.FROM_MANIFEST).frame, ids)
     return changes.holding(frame).sort("trace", "at").with_columns(order=pl.int_range(pl.len()))
 
@@ -56,13 +61,21 @@ def no_such(what: str, column: str, known: pl.DataFrame, name: str) -> Callable[
     return problem
 
 
-def cancellations(changes: SourceTable, jobs: pl.DataFrame) -> pl.DataFrame:
-    cancels = changes.frame.filter(pl.col("cancel").is_not_null())
-    named = (jobs if cancels.height else jobs.clear()).select("trace", cancel=pl.col("job").cast(pl.String))
-    rows = named.with_row_index("target").unique(["trace", "cancel"], keep="first", maintain_order=True)
-    if cancels.height and "group" in jobs.columns:  # the name of a Deployment, or of a `count`, stands for its jobs
-        groups = rows.with_columns(cancel=jobs["group"].gather(rows["target"])).drop_nulls("cancel")
-        rows = pl.concat([rows, groups.join(rows, ["trace", "cancel"], "anti", maintain_order="left")])
-    found = changes.holding(cancels.join(rows, ["trace", "cancel"], "left", maintain_order="left_right"))
-    found.refuse(pl.col("target").is_null(), "cancel", no_such("job", "cancel", jobs, "job"))
-    return found.frame.select("trace", "at", "order", pl.col("target").cast(pl.Int32), kind=pl.lit("cancel"))
+def job_changes(changes: SourceTable, jobs: pl.DataFrame) -> pl.DataFrame:
+    """The target of each is the row of the task that it names, or else the job's first."""
+    kind = pl.coalesce(pl.when(pl.col(each).is_not_null()).then(pl.lit(each)) for each in JOB_CHANGES)
+    found = changes.frame.with_columns(job=pl.coalesce(JOB_CHANGES), kind=kind).drop_nulls("job")
+    rows = (jobs if found.height else jobs.clear()).select("trace", pl.col("job", "task").cast(pl.String))
+    for column, keys in (("job_row", ["trace", "job"]), ("task_row", ["trace", "job", "task"])):
+        firsts = rows.select(keys).with_row_index(column).unique(keys, keep="first")
+        found = found.join(firsts, keys, "left", maintain_order="left")
+    table, names_task = changes.holding(found), pl.col("task").is_not_null()
+    for each in JOB_CHANGES:
+        table.refuse((pl.col("kind") == each) & pl.col("job_row").is_null(), each, no_such("job", each, jobs, "job"))
+    table.refuse(
+        names_task & pl.col("task_row").is_null(),
+        "task",
+        lambda row: no_such("task", "task", rows.filter(job=row["job"]).drop_nulls("task"), "task")(row),
+    )
+    target = pl.coalesce("task_row", "job_row").cast(pl.Int32)
+    return found.select("trace", "at", "order", "kind", "pods", target=target, names_task=names_task)

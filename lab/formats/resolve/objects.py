@@ -19,7 +19,7 @@ from lab.model.kueue import table
 from lab.model.kueue.objects import CLUSTER_QUEUE, COHORT, FLAVOR, LOCAL_QUEUE, Cell, Cohort, Key, Objects, Tree
 from lab.model.kueue.plain import COHORT_PREFIX, PlainQueue, lost, plain_queue
 from lab.model.namespaces import NAMESPACE
-from lab.model.trace import DEFAULT_QUEUE
+from lab.model.trace import DEFAULT_QUEUE, JOB_CHANGES
 
 _KEY = ["trace", "name"]
 _PLAIN = "plain"
@@ -70,7 +70,7 @@ def _steps(written: RawTrace) -> tuple[SourceTable, SourceTable]:
     changes = changes.join(names.rename({"name": "queue"}), ["trace", "queue"], "left", maintain_order="left")
     # A change that is malformed stays among the others, to be refused there.
     is_edit = pl.all_horizontal(
-        pl.col("is_kueues", "at", "set").is_not_null(), pl.col("cancel", "add_node", "remove_node").is_null()
+        pl.col("is_kueues", "at", "set").is_not_null(), pl.col(*JOB_CHANGES, "add_node", "remove_node").is_null()
     )
     edits = changes.filter(is_edit).select("trace", "origin", "at", "entry", "set", name="queue")
     steps = SourceTable.joined(

@@ -27,18 +27,24 @@ def _workers(a: Audit, job: int, pods: int) -> int:
     if pods < pods_needed(a, job):
         return 0
     if not a.inputs.progress_model.trainers_only:
-        return pods
+        return pods + _succeeded(a, job)
     trainer = a.inputs.jobs[job].end_task - 1
     for task in range(a.inputs.jobs[job].first_task, trainer):
         if a.task_pods[task] < a.inputs.tasks[task].replicas:
             return 0
-    return a.task_pods[trainer]
+    return a.task_pods[trainer] + _succeeded(a, job)
+
+
+@kernel
+def _succeeded(a: Audit, job: int) -> int:
+    return a.runs[a.outcomes[job].run].succeeded
 
 
 @kernel
 def _most_workers(a: Audit, job: int) -> int:
     spec = a.inputs.jobs[job]
-    return a.inputs.tasks[spec.end_task - 1].replicas if a.inputs.progress_model.trainers_only else spec.replicas
+    left = a.inputs.tasks[spec.end_task - 1].replicas if a.inputs.progress_model.trainers_only else spec.replicas
+    return left + _succeeded(a, job)
 
 
 @kernel
@@ -63,7 +69,7 @@ def run_of(a: Audit, job: int) -> Run:
         outcome.run = position.runs_used
     outcome.start, outcome.has_started = position.now, True
     run = a.runs[outcome.run]
-    run.work = run.warm_up = run.gpus = run.pods = run.last_speed = 0
+    run.work = run.warm_up = run.gpus = run.pods = run.succeeded = run.last_speed = 0
     run.since, run.invested, run.preempted_at, run.reported_at = position.now, 0.0, NONE, NONE
     run.is_listed_short = run.short_reported = run.has_looped = False
     return run
@@ -100,7 +106,12 @@ def account_pods(a: Audit, event: Event, run: Run, pods: int, gpus_each: int) ->
     elif a.task_pods[event.task] > a.inputs.tasks[event.task].replicas:
         report(a, ViolationKind.TOO_MANY_PODS, event.job, a.task_pods[event.task], a.inputs.tasks[event.task].replicas)
     run.has_restarted |= pods > 0
-    if pods > 0 or event.reason == Reason.FINISHED or event.reason == Reason.CANCELLED:
+    if (
+        pods > 0
+        or event.reason == Reason.FINISHED
+        or event.reason == Reason.CANCELLED
+        or event.reason == Reason.SUCCEEDED
+    ):
         return
     if is_preemption(event):
         _count_preemption(a, event.job, run)
@@ -136,9 +147,10 @@ def end_job(a: Audit, event: Event) -> None:
         _judge_work(a, job, run_of(a, job))
         outcome.job_state = JobState.FINISHED
     elif event.kind == Kind.CANCEL:
-        if not outcome.cancel_due:
+        is_out_of_time = event.reason == Reason.OUT_OF_TIME and a.position.has_quotas
+        if not outcome.cancel_due and not (is_out_of_time and a.ledger.admissions[job].is_inactive):
             report(a, ViolationKind.UNASKED_CANCEL, job, 0, 0)
-        outcome.job_state = JobState.CANCELLED
+        outcome.job_state, outcome.reason = JobState.CANCELLED, event.reason
     else:
         outcome.job_state, outcome.reason = JobState.REJECTED, event.reason
     outcome.end = a.position.now
@@ -152,7 +164,11 @@ def end_job(a: Audit, event: Event) -> None:
 
 @kernel
 def _judge_work(a: Audit, job: int, run: Run) -> None:
-    """A job must end in the millisecond in which its work is done."""
+    """A job must end in the millisecond in which its work is done, unless all its pods succeed before that."""
+    if len(a.successes) > 0:
+        due = a.successes[job]
+        if due.at == a.position.now and due.pods >= a.inputs.jobs[job].replicas:
+            return
     duration, full_speed = a.inputs.jobs[job].duration, _speed_with(a, job, _most_workers(a, job))
     needed = NEVER if duration == NEVER else duration * full_speed
     if not 0 <= run.work - needed < max(run.last_speed, 1):
@@ -178,6 +194,8 @@ def watch_gang(a: Audit, event: Event, run: Run) -> None:
     """
     if not 0 < run.pods < a.inputs.jobs[event.job].minimum:
         run.short_reported = False
+        return
+    if event.reason == Reason.SUCCEEDED:  # it was short before
         return
     if event.reason == Reason.SNAPSHOT:
         run.short_cause = NONE

@@ -2,6 +2,7 @@
 
 from lab.kernel.audit.checking import report
 from lab.kernel.audit.efficiency.hooks import (
+    after_activation,
     after_admission,
     after_change,
     after_event,
@@ -32,6 +33,7 @@ from lab.kernel.audit.queues import (
     open_queues,
     redefine_queue,
 )
+from lab.kernel.audit.quotas.activation import judge_activation
 from lab.kernel.audit.quotas.admissions import judge_admission, judge_release
 from lab.kernel.audit.quotas.ledger import open_ledger
 from lab.kernel.audit.reported_state import (
@@ -42,6 +44,7 @@ from lab.kernel.audit.reported_state import (
     read_reported_state,
 )
 from lab.kernel.audit.state import Audit, JobState, ViolationKind
+from lab.kernel.audit.successes import expect_successes, follow_success
 from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import GPU, Change, ChangeKind
 from lab.kernel.jit import NEVER, NONE, kernel, prefetch
@@ -99,6 +102,7 @@ def _read(a: Audit, event: Event) -> None:
 @kernel
 def _read_admission(a: Audit, event: Event) -> None:
     if a.position.has_quotas:
+        judge_activation(a, event)
         if event.kind == Kind.ADMIT:
             judge_admission(a, event)
         else:
@@ -115,6 +119,8 @@ def _move_pods(a: Audit, event: Event) -> None:
     request, run = a.inputs.requests[a.inputs.tasks[event.task].shape], run_of(a, event.job)
     pods = event.pods if event.kind == Kind.START else -event.pods
     judged = pods > 0 and event.reason != Reason.SNAPSHOT
+    if event.reason == Reason.SUCCEEDED:
+        follow_success(a, event, run)
     account_pods(a, event, run, pods, request[GPU])
     watch_gang(a, event, run)
     if len(a.counts) > 0:
@@ -173,7 +179,18 @@ def _settle(a: Audit) -> None:
 def _apply(a: Audit, change: Change) -> None:
     if change.kind == ChangeKind.CANCEL:
         a.outcomes[change.target].cancel_due = True
-    elif change.kind == ChangeKind.QUEUE:
+    elif change.kind == ChangeKind.COMPLETE:
+        expect_successes(a, change)
+    elif change.kind == ChangeKind.DEACTIVATE or change.kind == ChangeKind.ACTIVATE:
+        a.ledger.admissions[change.target].is_inactive = change.kind == ChangeKind.DEACTIVATE
+        after_activation(a, change.target)
+    else:
+        _change_cluster(a, change)
+
+
+@kernel
+def _change_cluster(a: Audit, change: Change) -> None:
+    if change.kind == ChangeKind.QUEUE:
         old_parent = a.queues[change.target].parent
         redefine_queue(a, change.target, change.spec)
         if a.position.in_trace:

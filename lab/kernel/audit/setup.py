@@ -10,7 +10,7 @@ from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check, Efficiency,
 from lab.kernel.audit.loop import audit_log
 from lab.kernel.audit.state import Audit, Claims, Ledger, ReportedState, ViolationKind
 from lab.kernel.events import Log
-from lab.kernel.inputs import Inputs, Sizes
+from lab.kernel.inputs import Inputs, Sizes, has_successes, with_own_jobs
 from lab.kernel.jit.entry_point import EntryPoint
 
 AUDITOR = EntryPoint(audit_log, Audit)
@@ -39,7 +39,7 @@ def new_audit(inputs: Inputs, log: Log, options: AuditOptions) -> Audit:
     most_violations = min(VIOLATIONS_A_CALL, len(log.arrays["events"]))
     planned_jobs = sizes.jobs if len(log.arrays["plans"]) else 0
     return Audit(
-        inputs=inputs,
+        inputs=with_own_jobs(inputs),
         log=log,
         position={
             "most_violations": most_violations,
@@ -56,6 +56,7 @@ def new_audit(inputs: Inputs, log: Log, options: AuditOptions) -> Audit:
         counts=planned_jobs,
         plan_violations=(planned_jobs, len(ViolationKind)),
         task_pods=sizes.tasks,
+        successes=sizes.jobs * has_successes(inputs),
         short_gangs=sizes.jobs,
         lost_nodes=sizes.nodes,
         nodes=sizes.nodes,
@@ -133,6 +134,7 @@ def _new_ledger(inputs: Inputs, events: int) -> Ledger:
     by_fr = (int(quotas["layouts"]["quota_nodes"].max(initial=0)), quotas["nominal"].shape[1])
     return Ledger(
         admissions=sizes.jobs * is_kept,
+        executions=len(quotas["time_limits"]),
         pods=sizes.tasks * is_kept,
         flavors=(sizes.tasks * is_kept, sizes.resources),
         quota=by_fr,

@@ -19,6 +19,19 @@ class Admission(Record):
     next: Int32
     evictions: Int32  # for other jobs, at `evicted_at`
     evicted_at: int
+    is_inactive: bool
+
+
+class Execution(Record):
+    admitted_at: int
+    earlier: int  # the whole seconds of its earlier admissions that count against its limit, in milliseconds
+
+
+class DueSuccesses(Record):
+    """How many of a job's pods the changes of one instant still let succeed."""
+
+    at: int
+    pods: int
 
 
 class QuotaEviction(Record):
@@ -33,6 +46,7 @@ class Ledger(State):
 
     place: LedgerPosition
     admissions: Table[Admission]  # by job
+    executions: Table[Execution]  # by job, if any has a maximum execution time
     pods: Table[Int32]  # by task, as last admitted
     flavors: Grid[Int32]  # by task and resource, likewise
     quota: Grid[int]  # by quota node and FlavorResource, with what its children lend
@@ -107,6 +121,9 @@ class ViolationKind(KernelEnum):
     SCALED_IN_CIRCLES = 51
     CLUSTER_OVERFULL = 52
     INADMISSIBLE = 53
+    UNASKED_SUCCESS = 54
+    ADMITTED_INACTIVE = 55
+    WRONG_EXECUTION_TIME = 56
 
 
 class Violation(Record):
@@ -185,6 +202,7 @@ class Run(Record):
     rounds: Int32  # how often it was evicted at `preempted_at`, with a start between
     has_restarted: bool
     pods: Int32
+    succeeded: Int32  # workers that are done early; they go on counting in its speed
     last_speed: Int32  # when it last made progress
     next_free: Int32
     short_cause: Int32  # a ViolationKind, or NONE
@@ -275,6 +293,7 @@ class Audit(State):
     counts: Table[TrainerCount]  # by job; empty unless the scheduler is an autoscaler
     plan_violations: Grid[bool]  # by job and ViolationKind: reported, and not yet fixed by a later plan
     task_pods: Table[Int32]
+    successes: Table[DueSuccesses]  # by job, if a change lets any pods succeed
     short_gangs: Table[Int32]  # jobs that were below their minimum at some point of this instant
     lost_nodes: Table[Int32]  # in this instant
     nodes: Table[NodeStatus]

@@ -54,6 +54,30 @@ def split_plan(sim: Sim, plan: int) -> None:
 
 
 @kernel
+def split_off(sim: Sim, index: int, pods: int) -> None:
+    """Moves the first pods of a running allocation, with their devices, into one of their own that follows it."""
+    rest = _allocate(sim)
+    allocation, others = sim.allocations[index], sim.allocations[rest]
+    others.task, others.node, others.pods, others.next = allocation.task, allocation.node, pods, allocation.next
+    others.shared_device = others.first_device = last = NONE
+    others.unbound = pods * (sim.requests[sim.inputs.tasks[allocation.task].shape][GPU] // DEVICE)
+    while others.unbound > 0 and allocation.first_device != NONE:
+        if last == NONE:
+            others.first_device = allocation.first_device
+        last = allocation.first_device
+        allocation.first_device = sim.next_device[last]
+        others.unbound -= 1
+    if last != NONE:
+        sim.next_device[last] = NONE
+    allocation.pods, allocation.unbound, allocation.next = (
+        allocation.pods - pods,
+        allocation.unbound - others.unbound,
+        rest,
+    )
+    join_node(sim, rest)
+
+
+@kernel
 def reversed_list(sim: Sim, allocation: int) -> int:
     first = NONE
     while allocation != NONE:

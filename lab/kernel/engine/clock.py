@@ -10,6 +10,7 @@ from lab.kernel.containers.heap import top, top_key
 from lab.kernel.engine.cluster import follow_change, open_cluster
 from lab.kernel.engine.node_index import index_constraints
 from lab.kernel.engine.operations import cancel, finish
+from lab.kernel.engine.progress import pause, resume
 from lab.kernel.engine.score_cache import invalidate_all
 from lab.kernel.engine.state import Phase, Sim
 from lab.kernel.engine.watch import may_step
@@ -87,6 +88,7 @@ def begin_instant(
     sim: Sim,
     s: Scheduler,
     on_end: Callable[[Scheduler, int, int], None],
+    on_success: Callable[[Scheduler, int, int], None],
     on_change: Callable[[Scheduler, Change], None],
     on_timers: Callable[[Scheduler], None],
     on_submit: Callable[[Scheduler, int], None],
@@ -95,7 +97,8 @@ def begin_instant(
 
     1. Completions. `on_end` gets each job and the reason, before the job ends.
     2. Changes. `on_change` must stop the pods of a node that is removed, and then call `apply_change`. A job that is
-       cancelled goes to `on_end` first.
+       cancelled goes to `on_end` first. Pods that succeed early go to `on_success` instead, as a task and a count, and
+       it must call `succeed`.
     3. The scheduler's own timers. `on_timers` is called once, and may be `no_timers`.
     4. Submissions. `on_submit` gets each job, unless it was cancelled before it arrived.
     """
@@ -105,6 +108,9 @@ def begin_instant(
         finish(sim, job)
     while _change_is_due(sim):
         change = sim.inputs.changes[sim.clock.next_change]
+        if change.kind == ChangeKind.COMPLETE:
+            _complete(sim, s, change, on_end, on_success)
+            continue
         if change.kind == ChangeKind.CANCEL and sim.jobs[change.target].phase == Phase.ALIVE:
             on_end(s, change.target, Reason.CANCELLED)
         on_change(s, change)
@@ -113,6 +119,32 @@ def begin_instant(
         job = sim.clock.next_job
         if _submit(sim, job):
             on_submit(s, job)
+
+
+@kernel
+def _complete(
+    sim: Sim,
+    s: Scheduler,
+    change: Change,
+    on_end: Callable[[Scheduler, int, int], None],
+    on_success: Callable[[Scheduler, int, int], None],
+) -> None:
+    """Only running pods can succeed, those of the last task first. With its last pod, the job finishes."""
+    sim.clock.next_change += 1
+    job, spec = change.target, sim.inputs.jobs[change.target]
+    pods = min(change.pods, sim.jobs[job].pods if change.task == NONE else sim.task_pods[change.task])
+    if pods == spec.replicas:
+        on_end(s, job, Reason.FINISHED)
+        finish(sim, job)
+    elif pods > 0:
+        pause(sim, job)
+        task = spec.end_task - 1 if change.task == NONE else change.task
+        while pods > 0:
+            of_task = min(pods, sim.task_pods[task])
+            if of_task > 0:
+                on_success(s, task, of_task)
+            pods, task = pods - of_task, task - 1
+        resume(sim, job)
 
 
 @kernel

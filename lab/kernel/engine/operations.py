@@ -139,6 +139,12 @@ def cancel(sim: Sim, job: int) -> None:
 
 
 @kernel
+def expire(sim: Sim, job: int) -> None:
+    """Ends a job that has used up its maximum execution time, and has no pods."""
+    _end(sim, job, Kind.CANCEL, Reason.OUT_OF_TIME)
+
+
+@kernel
 def reject(sim: Sim, job: int, reason: int) -> None:
     _end(sim, job, Kind.REJECT, reason)
 

@@ -30,6 +30,7 @@ def resize(sim: Sim, job: int, pods: int) -> None:
     is_working = pods >= spec.minimum + state.extra and (
         not sim.inputs.progress_model.trainers_only or _can_train(sim, job, pods)
     )
+    is_working &= not state.is_paused
     if state.is_working and not is_working:
         state.warm_up = sim.inputs.restart.cost
         if sim.inputs.restart.from_scratch:
@@ -40,6 +41,20 @@ def resize(sim: Sim, job: int, pods: int) -> None:
         if end > LAST_MILLISECOND:
             raise OverflowError("simulated time")
         push(sim.completions, job, end)
+
+
+@kernel
+def pause(sim: Sim, job: int) -> None:
+    """Credits the work done so far. The job makes no progress until `resume`, and pays for no restart."""
+    resize(sim, job, sim.jobs[job].pods)
+    discard(sim.completions, job)
+    sim.jobs[job].is_working, sim.jobs[job].is_paused = False, True
+
+
+@kernel
+def resume(sim: Sim, job: int) -> None:
+    sim.jobs[job].is_paused = False
+    resize(sim, job, sim.jobs[job].pods)
 
 
 @kernel
@@ -65,12 +80,12 @@ def _fixed_pods(sim: Sim, job: int) -> int:
 @kernel
 def _can_train(sim: Sim, job: int, pods: int) -> bool:
     trainers = sim.task_pods[sim.inputs.jobs[job].end_task - 1]
-    return trainers > 0 and pods - trainers == _fixed_pods(sim, job)
+    return trainers + sim.jobs[job].succeeded > 0 and pods - trainers == _fixed_pods(sim, job)
 
 
 @kernel
 def _speed(sim: Sim, job: int, pods: int) -> int:
-    fixed, speeds = _fixed_pods(sim, job), sim.inputs.speeds
+    offset, speeds = sim.jobs[job].succeeded - _fixed_pods(sim, job), sim.inputs.speeds
     if len(speeds) == 0:
-        return pods - fixed
-    return max(int(speeds[pods - fixed] / speeds[sim.inputs.jobs[job].replicas - fixed] * FULL_SPEED + 0.5), 1)
+        return pods + offset
+    return max(int(speeds[pods + offset] / speeds[sim.inputs.jobs[job].replicas + offset] * FULL_SPEED + 0.5), 1)

@@ -12,7 +12,7 @@ from lab.kernel.engine.score_cache import new_score_cache
 from lab.kernel.engine.state import Cluster, RequestThresholds, Sim, Watch
 from lab.kernel.engine.watch import MOST_REFUSALS
 from lab.kernel.events import Log
-from lab.kernel.inputs import Inputs, Sizes
+from lab.kernel.inputs import Inputs, Sizes, with_own_jobs
 from lab.kernel.jit import NEVER, NONE
 from lab.kernel.links import most_counts
 
@@ -54,7 +54,7 @@ def new_sim(
     gpu_kinds = int(inputs.arrays["shapes"]["gpu_kind"].max(initial=0)) + 1 if count_gpu_kinds else 0
     has_stand_ins = any(inputs.arrays["shapes"][name].any() for name in ("stand_in_cpu", "stand_in_memory"))
     return Sim(
-        inputs=inputs,
+        inputs=with_own_jobs(inputs),
         log=Log(
             events=events,
             devices=events + moves * sizes.devices,

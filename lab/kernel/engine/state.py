@@ -48,9 +48,11 @@ class Job(Record):
     warm_up: int  # the part of the restart cost that is still to pay
     pods: Int32
     extra: Int32  # pods that it needs beyond its minimum, to make progress
+    succeeded: Int32  # workers that are done early; they go on counting in its speed
     allocations: Int32  # the first of a list
     phase: Int8
     is_working: bool
+    is_paused: bool
 
 
 class Allocation(Record):

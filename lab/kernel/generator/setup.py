@@ -142,6 +142,7 @@ def packed_inputs(template: Template, s: CaseGenerator) -> Inputs:
         quotas = template.base.quotas.arrays | {
             "local_of": np.full(filled["jobs"], -1),
             "verdicts_of": np.zeros(0, np.int32),
+            **{name: no_quotas().arrays[name] for name in ("memberships", "time_limits")},
         }
         quotas["layouts"] = np.repeat(quotas["layouts"], len(arrays["traces"]))
     else:

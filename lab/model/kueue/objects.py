@@ -12,6 +12,10 @@ from lab.model.taints import Taint, Toleration
 
 FLAVOR, COHORT, CLUSTER_QUEUE, LOCAL_QUEUE = "ResourceFlavor", "Cohort", "ClusterQueue", "LocalQueue"
 
+BY_USAGE = "UsageBasedAdmissionFairSharing"
+USAGE_ACCOUNT = "usage_account"
+"""Under admission fair sharing, the column of jobs that names the LocalQueue in whose usage each counts."""
+
 UNLIMITED = 2**61
 """A nominal quota that never binds."""
 
@@ -54,6 +58,7 @@ class Rules:
     when_can_preempt: str = "TryNextFlavor"
     preference: str = "BorrowingOverPreemption"
     stop_policy: str = "None"
+    admission_mode: str = "NoAdmissionFairSharing"
 
     def as_written(self) -> dict[str, Any]:
         """As in a spec. Kueue refuses a preference that cannot matter."""
@@ -69,6 +74,7 @@ class Rules:
             },
             "flavorFungibility": searches | preference,
             "stopPolicy": self.stop_policy,
+            **({"admissionScope": {"admissionMode": BY_USAGE}} if self.admission_mode == BY_USAGE else {}),
         }
 
 
@@ -83,6 +89,7 @@ class ClusterQueue(Cohort):
 class LocalQueue:
     cluster_queue: str
     stop_policy: str = "None"
+    weight: float = 1.0
 
 
 @dataclass(frozen=True)

@@ -124,6 +124,8 @@ def explain_refusal(run: PausedRun, refusal: Refusal) -> Message:
             return Message("no flavor of the ClusterQueue suits its pods' selector, affinity and tolerations")
         case Reason.QUEUE_MISSING:
             return Message("its queue is no ClusterQueue, so Kueue never admits it")
+        case Reason.DEACTIVATED:
+            return Message("its Workload is not active, so Kueue does not consider it")
         case Reason.QUEUE_CLOSED:
             return Message(_stopped(view, refusal))
         case Reason.NO_VICTIMS:

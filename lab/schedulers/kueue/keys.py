@@ -69,7 +69,22 @@ class FlavorFungibility(Entry):
     )
 
 
+class AdmissionFairSharing(Entry):
+    usageHalfLifeTime: Duration | None = optional("After this time, past usage counts half.")
+    usageSamplingInterval: Duration | None = optional("How often usage is brought up to date. Default: 5m.")
+    resourceWeights: dict[str, float] | None = optional(
+        "What a core, a device or a byte counts, by resource. Default: 1."
+    )
+
+
+class AdmissionScope(Entry):
+    admissionMode: Annotated[str, one_of("UsageBasedAdmissionFairSharing", "NoAdmissionFairSharing")] | None = optional(
+        "Whether the LocalQueues that have used least go first."
+    )
+
+
 class QueueDefaults(Entry):
+    admissionScope: AdmissionScope | None = optional("Whether it takes part in admission fair sharing.")
     queueingStrategy: Annotated[str, one_of("BestEffortFIFO", "StrictFIFO")] | None = optional(
         "Under StrictFIFO, a job that does not fit blocks its queue."
     )
@@ -99,6 +114,7 @@ class Resources(Entry):
 class KueueKeys(Entry):
     version: Annotated[Any, fields.read_later(json_schema.one_of(_SPELLINGS))] | None = optional("Its one version.")
     fairSharing: FairSharing | Boolean | None = optional("Queues that borrow least for their weight go first.")
+    admissionFairSharing: AdmissionFairSharing | None = optional("How the usage of LocalQueues is measured.")
     waitForPodsReady: WaitForPodsReady | Boolean | None = optional("Evicts a job whose pods do not start in time.")
     resources: Resources | None = optional("What a pod's request counts for in the quotas.")
     queue_defaults: QueueDefaults | None = optional("The fields of a ClusterQueue's spec that plain queues get.")

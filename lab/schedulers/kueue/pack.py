@@ -27,6 +27,7 @@ from lab.schedulers.kueue.kernel.state import Kueue, Strategy
 from lab.schedulers.kueue.keys import STRATEGIES
 from lab.schedulers.kueue.management import UNMANAGED_QUEUE
 from lab.schedulers.kueue.settings import Configuration
+from lab.schedulers.kueue.usage_sharing import UsageSharing, with_usage_accounts
 
 _MOST_WARNINGS = 10
 _START = -1
@@ -165,7 +166,9 @@ def first_objects(trace: Trace, policy: Policy) -> Objects:
     return found[int(indices[0])][0]
 
 
-def prepare(trace: Trace, _: Policy) -> Trace:
+def prepare(trace: Trace, policy: Policy) -> Trace:
+    if Configuration.of(policy).usage_sharing:
+        trace = with_usage_accounts(trace)
     return _with_min_counts(with_pod_limits(trace) if trace.nodes.height else trace)
 
 
@@ -195,6 +198,7 @@ def _with_min_counts(trace: Trace) -> Trace:
 def new_state(batch: Packed, policy: Policy, tuning: Tuning) -> Kueue:
     given = Configuration.of(policy)
     first = next((STRATEGIES.index(each) + Strategy.FINAL_SHARE for each in given.strategies), Strategy.NONE)
+    sharing = given.usage_sharing or UsageSharing()
     configuration = {
         "strategy": first,
         "has_second_round": len(given.strategies) > 1,
@@ -203,8 +207,10 @@ def new_state(batch: Packed, policy: Policy, tuning: Tuning) -> Kueue:
         "backoff_base": given.backoff_base,
         "backoff_max": given.backoff_max,
         "ages_from_eviction": given.ages_from_eviction,
+        "half_life": sharing.half_life,
+        "sampling_interval": sharing.sampling_interval,
     }
-    return new_kueue(batch.inputs, tuning, batch.placement, configuration)
+    return new_kueue(batch.inputs, tuning, batch.placement, configuration, [*map(sharing.weight_of, batch.resources)])
 
 
 def warnings(state: Kueue) -> list[str]:

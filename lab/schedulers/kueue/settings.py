@@ -14,11 +14,12 @@ from lab.formats.kueue.configuration import configuration_in, read_resources
 from lab.formats.kueue.specs import api_version, read_rules
 from lab.model import kube_scheduler
 from lab.model.errors import quoted, suggestion
-from lab.model.kueue.objects import Rules
+from lab.model.kueue.objects import USAGE_ACCOUNT, Rules
 from lab.model.kueue.resources import Resources
 from lab.model.policy import SchedulerConfig, Traits
 from lab.model.units import MINUTE, SECOND
 from lab.schedulers.kueue.keys import STRATEGIES, VERSION, KueueKeys
+from lab.schedulers.kueue.usage_sharing import UsageSharing, read_usage_sharing
 from lab.schedulers.settings import Given, Layer, NativeFormat, Settings
 
 UNPROMISED = {
@@ -42,6 +43,8 @@ class Configuration(SchedulerConfig):
     backoff_base: int = 60 * SECOND
     backoff_max: int = 3600 * SECOND
     ages_from_eviction: bool = True
+    usage_sharing: UsageSharing | None = None
+    """Admission fair sharing, for the ClusterQueues that ask for it."""
     resources: Resources = field(default_factory=Resources)
     unmodelled: tuple[str, ...] = field(default=(), compare=False)
     """The settings that the lab passes over."""
@@ -57,7 +60,7 @@ class Configuration(SchedulerConfig):
         rotates_namespaces=False,
         autoscales=False,
         reported_state=("no-false-rejection",),
-        job_class_keys=("priority", "task", "task_min_replicas"),
+        job_class_keys=("priority", "task", "task_min_replicas", USAGE_ACCOUNT),
     )
 
     @property
@@ -90,6 +93,7 @@ class Configuration(SchedulerConfig):
             "queue_defaults": self.queue_defaults.as_written(),
             "resources": self.resources.as_written() or None,
             "waitForPodsReady": waiting,
+            "admissionFairSharing": self.usage_sharing and self.usage_sharing.as_written(),
         }
 
 
@@ -160,6 +164,10 @@ def _strategies(written: Any) -> tuple[str, ...]:
     return strategies
 
 
+def _with_usage_sharing(found: Configuration, section: Section, _: bool) -> Configuration:
+    return replace(found, usage_sharing=read_usage_sharing(section, found.usage_sharing))
+
+
 def _with_queue_defaults(found: Configuration, section: Section, _: bool) -> Configuration:
     base = Configuration() if section.place.value is None else found
     return replace(found, queue_defaults=read_rules(section, base.queue_defaults))
@@ -219,6 +227,7 @@ def _passing_over(found: Configuration, *paths: str) -> Configuration:
 
 _READERS = {
     "fairSharing": _with_fair_sharing,
+    "admissionFairSharing": _with_usage_sharing,
     "queue_defaults": _with_queue_defaults,
     "resources": _with_resources,
     "waitForPodsReady": _with_pods_ready,

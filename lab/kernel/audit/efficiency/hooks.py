@@ -61,9 +61,15 @@ def after_admission(a: Audit, event: Event) -> None:
 
 
 @kernel
+def after_activation(a: Audit, job: int) -> None:
+    if a.efficiency.progress.follows_waiting:
+        follow_wait(a, job)
+
+
+@kernel
 def after_change(a: Audit, change: Change) -> None:
     progress = a.efficiency.progress
-    progress.shares_are_stale |= change.kind != ChangeKind.CANCEL
+    progress.shares_are_stale = True
     progress.node_changes += change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.REMOVE_NODE
     if change.kind == ChangeKind.ADD_NODE and progress.follows_waiting:
         note_freed(a, change.target)

@@ -30,7 +30,7 @@ def wait_list_of(a: Audit, job: int) -> int:
 
 @kernel
 def waits(a: Audit, job: int) -> bool:
-    if a.position.has_quotas and a.ledger.admissions[job].pods > 0:
+    if a.position.has_quotas and (a.ledger.admissions[job].pods > 0 or a.ledger.admissions[job].is_inactive):
         return False
     return a.outcomes[job].job_state < JobState.FINISHED and pods_of(a, job) < a.inputs.jobs[job].minimum
 

@@ -66,10 +66,8 @@ def judge_release(a: Audit, event: Event) -> None:
     follow_revisions(a)
     if event.for_job != NONE:
         _judge_eviction(a, event.job, event.for_job)
-    if admission.pods > a.inputs.jobs[event.job].minimum:
-        _unlink_elastic(a, event.job, quota_node_of(a, event.job))
     if admission.pods > 0:
-        enter_job(a, event.job, -1, False)
+        count_admission(a, event.job, -1)
     admission.pods = 0
     if event.for_job != NONE and (is_on(a, Check.NO_USELESS_EVICTION) or is_on(a, Check.VICTIM_WAS_BORROWING)):
         ledger.evictions[ledger.place.evictions].job, ledger.evictions[ledger.place.evictions].for_job = (
@@ -77,6 +75,17 @@ def judge_release(a: Audit, event: Event) -> None:
             event.for_job,
         )
         ledger.place.evictions += 1
+
+
+@kernel
+def count_admission(a: Audit, job: int, sign: int) -> None:
+    """Enters an admitted job in the ledger, or takes it out."""
+    enter_job(a, job, sign, False)
+    if a.ledger.admissions[job].pods > a.inputs.jobs[job].minimum:
+        if sign > 0:
+            _link_elastic(a, job, quota_node_of(a, job))
+        else:
+            _unlink_elastic(a, job, quota_node_of(a, job))
 
 
 @kernel

@@ -6,6 +6,7 @@ from lab.kernel.engine.allocations import job_on
 from lab.kernel.engine.clock import no_timers
 from lab.kernel.engine.cluster import follow_change
 from lab.kernel.engine.operations import reject, stop_gang_on
+from lab.kernel.engine.successes import succeed
 from lab.kernel.engine.views import open_views
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change, ChangeKind
@@ -36,7 +37,7 @@ def simulate_classic(s: Classic) -> None:
         if not clock.advance(sim, next_demotion(s)):
             clock.close_trace(sim)
             continue
-        clock.begin_instant(sim, s, _on_end, _on_change, no_timers, _on_submit)
+        clock.begin_instant(sim, s, _on_end, _on_success, _on_change, no_timers, _on_submit)
         s.counters.passes += 1
         while _pass(s) and sim.settings.has_pod_affinity:  # a pod that started may be what another waits for
             # Under a policy in Python it is still the same pass, or jobs could evict each other for ever.
@@ -116,6 +117,19 @@ def _on_end(s: Classic, job: int, reason: int) -> None:
     if s.rules.discipline == Discipline.LAS:
         discard(s.levels.promotions, job)
         discard(s.levels.unsorted, job)
+
+
+@kernel
+def _on_success(s: Classic, task: int, pods: int) -> None:
+    job = s.sim.inputs.tasks[task].job
+    s.counters.releases += 1
+    s.preemption.retry_filter.is_valid = False
+    untrack(s, job)
+    succeed(s.sim, task, pods)
+    if s.sim.jobs[job].pods > 0:
+        track(s, job)
+    else:
+        requeue(s, job)
 
 
 @kernel

@@ -185,7 +185,7 @@ def untrack(s: Edl, job: int) -> None:
 def _count(s: Edl, job: int, sign: int) -> bool:
     """Adds the job to the counts in `Status`, or subtracts it. Returns whether it is elastic."""
     sim, trainer = s.sim, trainer_of(s, job)
-    s.status.wholly_pending += sign * (sim.task_pods[trainer] == 0)
+    s.status.wholly_pending += sign * (sim.task_pods[trainer] == 0 and sim.inputs.tasks[trainer].replicas > 0)
     for task in range(sim.inputs.jobs[job].first_task, trainer + 1):
         if sim.task_pods[task] < sim.inputs.tasks[task].own_minimum:
             job_class = _job_class_of_task(s, task)

@@ -1,8 +1,9 @@
 """One instant under EDL: completions, changes and submissions, and then cycles until no count changes."""
 
 from lab.kernel.engine import clock
-from lab.kernel.engine.cluster import TAKE, follow_change, open_cluster
+from lab.kernel.engine.cluster import GIVE, TAKE, follow_change, open_cluster
 from lab.kernel.engine.operations import start
+from lab.kernel.engine.successes import succeed
 from lab.kernel.events import Reason, log_plan
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NEVER, kernel
@@ -16,6 +17,7 @@ from lab.schedulers.edl.kernel.accounting import (
     open_job_lists,
     track,
     trainer_of,
+    untrack,
 )
 from lab.schedulers.edl.kernel.cycle import run_cycle
 from lab.schedulers.edl.kernel.diagnosis import diagnose
@@ -35,7 +37,7 @@ def simulate_edl(s: Edl) -> None:
                 clock.close_trace(sim)
                 continue
             s.status.instant += 1
-            clock.begin_instant(sim, s, retire, _change, _before_submissions, _receive)
+            clock.begin_instant(sim, s, retire, _succeed, _change, _before_submissions, _receive)
         s.status.has_next_cycle = run_cycle(s)
         if sim.watch.head.is_diagnosing:
             diagnose(s)
@@ -73,6 +75,24 @@ def _receive(s: Edl, job: int) -> None:
     s.scales[job].remembered = s.scales[job].wanted = count
     log_plan(sim.log, sim.clock.now, job, 0, count)
     reconcile(s, job)
+    track(s, job)
+
+
+@kernel
+def _succeed(s: Edl, task: int, pods: int) -> None:
+    """Trainers that succeed leave the job's count, though not below its minimum, so that the rest still run."""
+    sim, job = s.sim, s.sim.inputs.tasks[task].job
+    untrack(s, job)
+    charge_nodes(s, sim.jobs[job].allocations, GIVE)
+    succeed(sim, task, pods)
+    charge_nodes(s, sim.jobs[job].allocations, TAKE)
+    add_requests(s, task, -pods)
+    if task == trainer_of(s, job):
+        scale = s.scales[job]
+        fewer = min(pods, max(scale.wanted - sim.inputs.tasks[task].own_minimum, 0))
+        log_plan(sim.log, sim.clock.now, job, scale.remembered, scale.remembered - fewer)
+        scale.remembered, scale.wanted = scale.remembered - fewer, scale.wanted - fewer
+        reconcile(s, job)
     track(s, job)
 
 

@@ -3,10 +3,13 @@
 Each queue keeps its admitted jobs in the order of eviction, so a search never has to collect or sort them.
 """
 
+from math import inf
+
 from lab.kernel.containers.treap import insert, last_of, previous, remove
 from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.quotas import Victims
+from lab.schedulers.kueue.kernel.local_usage import shares_by_usage, weighted_usage
 from lab.schedulers.kueue.kernel.quota_tree import add_job_usage, fits, queue_of, spec_of, uses_contested_quota
 from lab.schedulers.kueue.kernel.state import Kueue
 
@@ -42,12 +45,32 @@ def is_evicted_before(s: Kueue, one: int, other: int) -> bool:
 
 @kernel
 def first_candidate(s: Kueue, row: int, queue: int) -> int:
+    if shares_by_usage(s, queue):
+        return _most_used(s, row, queue, inf, True)
     return _candidate_from(s, row, queue, first_to_evict(s, queue))
 
 
 @kernel
 def next_candidate(s: Kueue, row: int, queue: int, job: int) -> int:
-    return _candidate_from(s, row, queue, previous(s.admitted, job))
+    following = _candidate_from(s, row, queue, previous(s.admitted, job))
+    if not shares_by_usage(s, queue):
+        return following
+    usage = weighted_usage(s, job, s.sim.clock.now)
+    while following != NONE and weighted_usage(s, following, s.sim.clock.now) != usage:
+        following = _candidate_from(s, row, queue, previous(s.admitted, following))
+    return following if following != NONE else _most_used(s, row, queue, usage, False)
+
+
+@kernel
+def _most_used(s: Kueue, row: int, queue: int, ceiling: float, includes_ceiling: bool) -> int:
+    """Under admission fair sharing, the first candidate of the LocalQueues that have used most, below a ceiling."""
+    found, most, job = NONE, -inf, _candidate_from(s, row, queue, first_to_evict(s, queue))
+    while job != NONE:
+        usage = weighted_usage(s, job, s.sim.clock.now)
+        if usage > most and (includes_ceiling or usage < ceiling):
+            found, most = job, usage
+        job = _candidate_from(s, row, queue, previous(s.admitted, job))
+    return found
 
 
 @kernel

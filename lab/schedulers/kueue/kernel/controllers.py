@@ -10,14 +10,17 @@ from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.engine.operations import admit, end_admission, start
 from lab.kernel.engine.progress import require
 from lab.kernel.engine.state import Phase
+from lab.kernel.engine.successes import succeed
 from lab.kernel.events import Kind, Reason, log_assignment, log_event
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.snapshot import plan_snapshot
 from lab.kernel.quotas import Stop
 from lab.schedulers.kueue.kernel.admissibility import is_set_aside, verdict_on
 from lab.schedulers.kueue.kernel.candidates import add_candidate, remove_candidate
+from lab.schedulers.kueue.kernel.execution_time import begin_execution, end_execution
 from lab.schedulers.kueue.kernel.fast_paths import update_min_job_usage
 from lab.schedulers.kueue.kernel.flavor_assigner import clear_last_assignment, suits
+from lab.schedulers.kueue.kernel.local_usage import charge_entry_penalty, count_local_usage
 from lab.schedulers.kueue.kernel.pods import admitted_pods, await_pods, next_pod_order, stop_awaiting, stop_pods
 from lab.schedulers.kueue.kernel.queue_manager import dequeue, enqueue, request_requeue, requeue_all, tick
 from lab.schedulers.kueue.kernel.quota_tree import add_job_usage, build_trees, queue_of, request_of, spec_of
@@ -35,10 +38,10 @@ def receive(s: Kueue, job: int) -> None:
     own.timestamp, own.preemptor = tick(s), NONE
     if verdict_on(s, job) == Reason.UNMANAGED:
         _run_unmanaged(s, job)
-    elif s.sim.inputs.jobs[job].in_snapshot and queue_of(s, job) != NONE:
+    elif s.sim.inputs.jobs[job].in_snapshot and not own.is_inactive and queue_of(s, job) != NONE:
         _admit_snapshot(s, job)
     else:
-        _enqueue_or_hold(s, job)
+        enqueue_or_hold(s, job)
 
 
 @kernel
@@ -67,8 +70,8 @@ def _local_stop(s: Kueue, job: int) -> int:
 
 
 @kernel
-def _enqueue_or_hold(s: Kueue, job: int) -> None:
-    if queue_of(s, job) == NONE or _local_stop(s, job) != Stop.NONE or is_set_aside(s, job):
+def enqueue_or_hold(s: Kueue, job: int) -> None:
+    if s.jobs[job].is_inactive or queue_of(s, job) == NONE or _local_stop(s, job) != Stop.NONE or is_set_aside(s, job):
         s.jobs[job].state = WorkloadState.HELD
     else:
         enqueue(s, job)
@@ -91,6 +94,9 @@ def admit_job(s: Kueue, job: int, reason: int) -> None:
     _change_usage(s, job, TAKE)
     update_min_job_usage(s, job)
     add_candidate(s, job)
+    begin_execution(s, job)
+    if reason != Reason.SNAPSHOT:
+        charge_entry_penalty(s, job)
     event = admit(s.sim, job, admitted_pods(s, job), reason)
     for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
         for resource in range(len(s.sim.total)):
@@ -103,6 +109,7 @@ def admit_job(s: Kueue, job: int, reason: int) -> None:
 @kernel
 def _change_usage(s: Kueue, job: int, sign: int) -> None:
     add_job_usage(s, job, sign)
+    count_local_usage(s, job, sign)
     queue = s.quota_nodes[queue_of(s, job)]
     queue.changed_in, queue.has_share_bound = s.status.cycle, False
     s.status.version += 1
@@ -117,6 +124,7 @@ def _release(s: Kueue, job: int, reason: int, for_job: int) -> None:
         return
     _change_usage(s, job, GIVE)
     remove_candidate(s, job)
+    end_execution(s, job, reason)
     clear_last_assignment(s, job)
     request_requeue(s, queue_of(s, job))
 
@@ -125,7 +133,7 @@ def _release(s: Kueue, job: int, reason: int, for_job: int) -> None:
 def preempt_job(s: Kueue, job: int, reason: int, for_job: int) -> None:
     own = s.jobs[job]
     _release(s, job, reason, for_job)
-    _enqueue_or_hold(s, job)
+    enqueue_or_hold(s, job)
     own.evictions = own.evictions + 1 if own.evicted_in == s.status.instant else 1
     own.evicted_in = s.status.instant
     if own.evictions >= MOST_EVICTIONS and not s.status.is_livelocked:
@@ -135,7 +143,7 @@ def preempt_job(s: Kueue, job: int, reason: int, for_job: int) -> None:
 
 @kernel
 def retire(s: Kueue, job: int, reason: int) -> None:
-    """Releases what a job holds, just before it finishes or is cancelled."""
+    """Releases what a job holds, just before it finishes, is cancelled or is deactivated."""
     if s.jobs[job].state == WorkloadState.ADMITTED:
         _release(s, job, reason, NONE)
     elif s.jobs[job].state == WorkloadState.QUEUED:
@@ -144,6 +152,24 @@ def retire(s: Kueue, job: int, reason: int) -> None:
     s.jobs[job].state = WorkloadState.ABSENT
     if queue_of(s, job) != NONE:
         request_requeue(s, queue_of(s, job))
+
+
+@kernel
+def reclaim_pods(s: Kueue, task: int, pods: int) -> None:
+    """Lets pods succeed. A pod set keeps quota for as many as it has left, so a partly admitted one runs more."""
+    job = s.sim.inputs.tasks[task].job
+    succeed(s.sim, task, pods)
+    s.status.freed += 1
+    count = min(s.pod_sets.counts[task], s.sim.inputs.tasks[task].replicas)
+    if queue_of(s, job) == NONE:
+        s.pod_sets.counts[task] = count
+    else:
+        _change_usage(s, job, GIVE)
+        s.pod_sets.counts[task] = count
+        _change_usage(s, job, TAKE)
+        update_min_job_usage(s, job)
+        request_requeue(s, queue_of(s, job))
+    await_pods(s, job, s.configuration.recovery_timeout)
 
 
 @kernel
@@ -195,7 +221,7 @@ def fire_timers(s: Kueue) -> None:
     while next_timer(s) == s.sim.clock.now:
         job = pop(s.timers)
         if s.jobs[job].state != WorkloadState.ADMITTED:
-            _enqueue_or_hold(s, job)
+            enqueue_or_hold(s, job)
         elif queue_of(s, job) != NONE:  # Kueue does not wait for the pods of a job that it does not manage
             _time_out(s, job)
 
@@ -230,6 +256,7 @@ def _time_out(s: Kueue, job: int) -> None:
 def count_finish(s: Kueue) -> None:
     """Counts a finished job, and retries the jobs that were given up."""
     s.status.finished += 1
+    s.status.admissions_in_vain = 0
     while s.status.given_up != NONE:
         push(s.timers, s.status.given_up, s.sim.clock.now)
         s.status.given_up = s.jobs[s.status.given_up].next
@@ -304,9 +331,9 @@ def _apply_stops(s: Kueue, job: int) -> None:
     if state == WorkloadState.ADMITTED:
         if max(local, spec_of(s, queue_of(s, job)).stop) == Stop.HOLD_AND_DRAIN:
             _release(s, job, Reason.DRAINED, NONE)
-            _enqueue_or_hold(s, job)
+            enqueue_or_hold(s, job)
     elif state == WorkloadState.QUEUED and is_held:
         dequeue(s, job)
-        _enqueue_or_hold(s, job)
+        enqueue_or_hold(s, job)
     elif state == WorkloadState.HELD and not is_held:
-        _enqueue_or_hold(s, job)
+        enqueue_or_hold(s, job)

@@ -30,6 +30,8 @@ def log_refusals(s: Kueue) -> None:
 
 @kernel
 def _why_not_admitted(s: Kueue, job: int) -> int:
+    if s.jobs[job].is_inactive:
+        return Reason.DEACTIVATED
     queue = queue_of(s, job)
     if verdict_on(s, job) != Reason.NO_REASON:
         return verdict_on(s, job)
@@ -92,7 +94,12 @@ def _record_nomination(s: Kueue, job: int) -> None:
     watch, spec, quota_node = s.sim.watch, s.sim.inputs.jobs[job], queue_of(s, job)
     watch.head.subject, refusals = job, watch.head.refusals
     rule = _why_not_admitted(s, job)
-    if rule == verdict_on(s, job) or rule == Reason.QUEUE_MISSING or rule == Reason.QUEUE_CLOSED:
+    if (
+        s.jobs[job].is_inactive
+        or rule == verdict_on(s, job)
+        or rule == Reason.QUEUE_MISSING
+        or rule == Reason.QUEUE_CLOSED
+    ):
         record_refusal(watch, Stage.ADMISSION, rule, spec.queue, NONE)
         return
     head = s.heads[quota_node]

@@ -3,8 +3,9 @@
 from lab.kernel.engine import clock
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change, ChangeKind
-from lab.kernel.jit import NONE, kernel
+from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.state import open_placer, rescale
+from lab.schedulers.kueue.kernel.activation import change_activation, enforce_deadlines, open_activations
 from lab.schedulers.kueue.kernel.controllers import (
     count_finish,
     enter_revision,
@@ -13,12 +14,15 @@ from lab.schedulers.kueue.kernel.controllers import (
     next_timer,
     open_revisions,
     receive,
+    reclaim_pods,
     retire,
 )
 from lab.schedulers.kueue.kernel.cycle import run_cycles
 from lab.schedulers.kueue.kernel.diagnosis import diagnose, log_refusals
+from lab.schedulers.kueue.kernel.execution_time import next_deadline
 from lab.schedulers.kueue.kernel.pods import lose_node, open_pending_pods, place_pending_pods
 from lab.schedulers.kueue.kernel.queue_manager import requeue_inadmissible
+from lab.schedulers.kueue.kernel.sampling import plan_next_sample
 from lab.schedulers.kueue.kernel.state import Kueue
 
 
@@ -29,18 +33,20 @@ def simulate_kueue(s: Kueue) -> None:
         if not sim.clock.in_trace:
             _open(s)
         before = sim.clock.now
-        if not clock.advance(sim, min(next_timer(s), next_revision(s))):
+        if not clock.advance(sim, min(next_timer(s), next_revision(s), next_deadline(s), s.status.next_sample)):
             clock.close_trace(sim)
             continue
         if sim.clock.now != before:
             s.status.instant += 1
         s.status.is_livelocked = False
-        clock.begin_instant(sim, s, _end, _change, _apply_edits_and_timers, receive)
+        clock.begin_instant(sim, s, _end, reclaim_pods, _change, _apply_edits_and_timers, receive)
+        admissions = s.status.admissions
         run_cycles(s)
         while s.status.needs_requeue:  # Kueue requeues a second later, after the other jobs have had their turn
             requeue_inadmissible(s)
             run_cycles(s)
         place_pending_pods(s)
+        plan_next_sample(s, s.status.admissions > admissions)
         if sim.watch.head.is_diagnosing:
             diagnose(s)
         log_refusals(s)
@@ -57,11 +63,15 @@ def _end(s: Kueue, job: int, reason: int) -> None:
 def _apply_edits_and_timers(s: Kueue) -> None:
     while next_revision(s) == s.sim.clock.now:
         enter_revision(s)
+    enforce_deadlines(s)
     fire_timers(s)
 
 
 @kernel
 def _change(s: Kueue, change: Change) -> None:
+    if change.kind == ChangeKind.DEACTIVATE or change.kind == ChangeKind.ACTIVATE:
+        change_activation(s, change)
+        return
     if change.kind == ChangeKind.REMOVE_NODE:
         lose_node(s, change.target)
     clock.apply_change(s.sim, change)
@@ -77,5 +87,7 @@ def _open(s: Kueue) -> None:
     open_placer(s.placer)
     open_revisions(s)
     open_pending_pods(s)
+    open_activations(s)
+    status.next_sample, status.admissions_in_vain = NEVER, 0
     status.given_up, status.finished = NONE, 0
     status.instant, status.freed, status.needs_requeue = 1, status.freed + 1, False

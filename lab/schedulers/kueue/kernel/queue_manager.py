@@ -6,6 +6,7 @@ record a tick: a job class is inadmissible if it was marked after its queue was 
 
 from lab.kernel.containers.treap import first_after, insert, remove
 from lab.kernel.jit import NONE, kernel
+from lab.schedulers.kueue.kernel.local_usage import shares_by_usage, weighted_usage
 from lab.schedulers.kueue.kernel.quota_tree import queue_of, request_of
 from lab.schedulers.kueue.kernel.state import JobClass, Kueue, QuotaNode, WorkloadState
 
@@ -132,11 +133,25 @@ def _join(s: Kueue, queue: QuotaNode, previous: int, following: int) -> None:
 @kernel
 def head_of(s: Kueue, queue: QuotaNode) -> int:
     """The job that the queue puts forward. The queue must have a job class that is not inadmissible."""
-    if queue.sticky != NONE and not _is_inadmissible(queue, s.job_classes[job_class_of(s, queue.sticky)]):
-        return queue.sticky
     while _is_inadmissible(queue, s.job_classes[queue.cursor]):
         queue.cursor = s.job_classes[queue.cursor].next
-    return s.job_classes[queue.cursor].head
+    is_sticky = queue.sticky != NONE and not _is_inadmissible(queue, s.job_classes[job_class_of(s, queue.sticky)])
+    head = queue.sticky if is_sticky else s.job_classes[queue.cursor].head
+    return _least_used(s, queue, head) if shares_by_usage(s, queue_of(s, head)) else head
+
+
+@kernel
+def _least_used(s: Kueue, queue: QuotaNode, head: int) -> int:
+    """The first job of the LocalQueues that have used least. The usual head, even a sticky one, wins only a tie."""
+    least, number = weighted_usage(s, head, s.sim.clock.now), queue.cursor
+    while number != NONE:
+        job_class = s.job_classes[number]
+        if not _is_inadmissible(queue, job_class):
+            usage = weighted_usage(s, job_class.head, s.sim.clock.now)
+            if usage < least:
+                head, least = job_class.head, usage
+        number = job_class.next
+    return head
 
 
 @kernel

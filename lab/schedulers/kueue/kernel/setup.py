@@ -1,6 +1,6 @@
 """Makes Kueue's state for a batch."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -20,13 +20,20 @@ MOST_VICTIMS = 2**28  # over all heads of a cycle
 MOST_IDLE_CYCLES = 4096
 
 
-def new_kueue(inputs: Inputs, tuning: Tuning, placement: PlacementChoice, configuration: Mapping[str, int]) -> Kueue:
+def new_kueue(
+    inputs: Inputs,
+    tuning: Tuning,
+    placement: PlacementChoice,
+    configuration: Mapping[str, int],
+    resource_weights: Sequence[float],
+) -> Kueue:
     sizes, quotas = Sizes.of(inputs), inputs.quotas.arrays
     quota_nodes, flavor_resources = int(quotas["layouts"]["quota_nodes"].max()), quotas["nominal"].shape[1]
     by_fr, by_task = (quota_nodes, flavor_resources), (sizes.tasks, sizes.resources)
     clustering = placement.rule == Rule.GPU_CLUSTERING
     sim = new_sim(inputs, tuning, spare_shapes=0, count_gpu_kinds=clustering, moves=MOST_EVICTIONS + 8, events_a_job=3)
     waiting = Treaps(roots=sizes.job_classes, entries=sizes.jobs)
+    limited_jobs, accounts = len(quotas["time_limits"]), int(quotas["memberships"]["account"].max(initial=NONE)) + 1
     return Kueue(
         sim=sim,
         placer=new_placer(sim, placement),
@@ -53,6 +60,11 @@ def new_kueue(inputs: Inputs, tuning: Tuning, placement: PlacementChoice, config
         assumed=quota_nodes * flavor_resources,
         pending_pods=PendingPods(lists=sizes.job_classes, listed=sizes.job_classes, heap=new_heap(sizes.job_classes)),
         timers=new_heap(sizes.jobs),
+        executions=limited_jobs,
+        deadlines=new_heap(limited_jobs),
+        local_usages=accounts,
+        local_amounts=(accounts, sizes.resources),
+        resource_weights=list(resource_weights),
         no_room_at=len(inputs.arrays["requests"]),
         idle_digests=MOST_IDLE_CYCLES,
     )

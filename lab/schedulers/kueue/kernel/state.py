@@ -25,6 +25,8 @@ class Configuration(Record):
     backoff_base: int
     backoff_max: int
     ages_from_eviction: bool
+    half_life: int  # these two are of admission fair sharing
+    sampling_interval: int
 
 
 class WorkloadState(KernelEnum):
@@ -45,6 +47,7 @@ class Job(Record):
     preemptor: Int32  # the job that preempts it in this cycle, or NONE
     state: Int8
     has_pending_pods: bool
+    is_inactive: bool
     is_changed: bool  # it is in `Kueue.changed_jobs`
 
 
@@ -55,6 +58,22 @@ class Timeouts(Record):
     count: Int32
     in_vain: Int32  # timeouts in a row, after the last input, with no job finishing between them
     finished_before: Int32  # `Status.finished` at its last timeout
+
+
+class Execution(Record):
+    """How much of its maximum execution time a job has used."""
+
+    accumulated: int  # in earlier admissions
+    admitted_at: int
+    activations: int  # changes still to come that activate it
+
+
+class LocalUsage(Record):
+    """A LocalQueue's usage, summed over the resources by their weights."""
+
+    consumed: float  # as of `sampled_at`
+    admitted: float  # what its jobs hold now
+    sampled_at: int
 
 
 class PodSets(State):
@@ -212,6 +231,8 @@ class Status(Record):
     version: int  # rises when a job is admitted or released, and with each revision
     freed: int  # rises when a node gains room
     finished: int  # jobs
+    next_sample: int  # see `sampling.py`, for the next one too
+    admissions_in_vain: int
     heads: int  # this and the next five say how much of a table of `Kueue` is filled
     victims: int
     evicted: int
@@ -256,6 +277,11 @@ class Kueue(State):
     no_fit: NoFitReason
     changed_jobs: Table[Int32]  # those that were queued or admitted in this instant
     timers: Heap
+    executions: Table[Execution]  # by job, if any has a maximum execution time
+    deadlines: Heap
+    local_usages: Table[LocalUsage]  # by `Membership.account`; empty without admission fair sharing
+    local_amounts: Grid[int]  # likewise, and by resource: what is admitted
+    resource_weights: Table[float]
     pending_pods: PendingPods
     no_room_at: Table[int]  # by shape: the `Status.freed` at which no node had room for one
     idle_digests: Table[int]  # one for each idle cycle in a row

@@ -9,6 +9,7 @@ from lab.kernel.engine.clock import no_timers
 from lab.kernel.engine.operations import run_anywhere, start, stop
 from lab.kernel.engine.setup import Tuning, new_sim
 from lab.kernel.engine.state import Sim
+from lab.kernel.engine.successes import succeed
 from lab.kernel.events import Reason
 from lab.kernel.inputs import CPU, GPU, Change, ChangeKind, Inputs, Sizes
 from lab.kernel.jit import NEVER, NONE, State, Table, kernel
@@ -41,7 +42,7 @@ def simulate_recorded(s: Recorded) -> None:
         if not clock.advance(sim, _next_start(s)):
             clock.close_trace(sim)
             continue
-        clock.begin_instant(sim, s, _on_end, _on_change, no_timers, _on_submit)
+        clock.begin_instant(sim, s, _on_end, _on_success, _on_change, no_timers, _on_submit)
         while _next_start(s) == sim.clock.now:
             _start_all(s.placer, pop(s.due))
 
@@ -55,6 +56,11 @@ def _next_start(s: Recorded) -> int:
 def _on_end(s: Recorded, job: int, reason: int) -> None:
     discard(s.due, job)
     _stop_without_nodes(s.sim, job, reason)
+
+
+@kernel
+def _on_success(s: Recorded, task: int, pods: int) -> None:
+    succeed(s.sim, task, pods)
 
 
 @kernel

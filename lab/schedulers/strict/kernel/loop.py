@@ -4,6 +4,7 @@ from lab.kernel.engine import clock
 from lab.kernel.engine.allocations import job_on
 from lab.kernel.engine.clock import no_timers
 from lab.kernel.engine.operations import EVERY_NODE, reject, stop, stop_gang_on
+from lab.kernel.engine.successes import succeed
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NEVER, NONE, kernel
@@ -26,7 +27,7 @@ def simulate_strict(s: Strict) -> None:
         if not clock.advance(sim, NEVER):
             clock.close_trace(sim)
             continue
-        clock.begin_instant(sim, s, _on_end, _on_change, no_timers, _on_submit)
+        clock.begin_instant(sim, s, _on_end, _on_success, _on_change, no_timers, _on_submit)
         if s.status.is_stale:
             divide_shares(s)
         # Every minimum that can be had comes before any growth. This ends: see `turns.py`.
@@ -50,6 +51,14 @@ def _on_end(s: Strict, job: int, reason: int) -> None:
     untrack(s, job)
     stop(s.sim, job, EVERY_NODE, reason, NONE)
     recount(s, s.sim.inputs.jobs[job].queue)
+
+
+@kernel
+def _on_success(s: Strict, task: int, pods: int) -> None:
+    job = s.sim.inputs.tasks[task].job
+    untrack(s, job)
+    succeed(s.sim, task, pods)
+    track(s, job)
 
 
 @kernel

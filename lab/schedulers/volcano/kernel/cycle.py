@@ -183,7 +183,7 @@ def _phase(s: Volcano, job: Job) -> int:
         return Phase.INQUEUE
     if job.running > 0 and s.conf.listed.gang and ready_pods(s, job) < job.minimum:
         return Phase.UNKNOWN
-    if (job.held if s.switches.running_phase == Is.AT_ONCE else job.running) >= job.minimum:
+    if (job.held if s.switches.running_phase == Is.AT_ONCE else job.running) + job.succeeded >= job.minimum:
         return Phase.RUNNING
     return Phase.INQUEUE if job.phase == Phase.INQUEUE else Phase.PENDING
 

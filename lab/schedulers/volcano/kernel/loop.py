@@ -15,6 +15,7 @@ from lab.schedulers.volcano.kernel.reported_state import log_accounts, log_crash
 from lab.schedulers.volcano.kernel.session.nodes import note_sharing
 from lab.schedulers.volcano.kernel.session.queues import read_queues, recount
 from lab.schedulers.volcano.kernel.state import Volcano
+from lab.schedulers.volcano.kernel.successes import succeed_pods
 
 
 @kernel
@@ -26,7 +27,7 @@ def simulate_volcano(s: Volcano) -> None:
         if not clock.advance(sim, next_alarm(s)):
             _close(s)
             continue
-        clock.begin_instant(sim, s, retire, _change, no_timers, receive)
+        clock.begin_instant(sim, s, retire, succeed_pods, _change, no_timers, receive)
         if sim.watch.head.is_diagnosing:
             track_watched_job(s)
         has_settled = _settle(s)

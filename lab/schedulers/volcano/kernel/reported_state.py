@@ -14,7 +14,7 @@ def log_refusals(s: Volcano, has_settled: bool) -> None:
     """Logs the last cycle's refusals of the jobs that changed, and any new one for an unrequested resource."""
     while s.tracked_jobs.head.size > 0:
         job = s.jobs[pop(s.tracked_jobs)]
-        if job.held < job.replicas:
+        if job.held + job.succeeded < job.replicas:
             for stage in range(len(s.refusals[job.row])):
                 if s.refusals[job.row][stage].cycle == s.cycle.number:
                     _log_refusal(s, job, stage, has_settled)

@@ -21,6 +21,7 @@ class Phase(KernelEnum):
 
 
 class Status(KernelEnum):
+    SUCCEEDED = -1
     ABSENT = 0
     PENDING = 1
     RELEASING = 2
@@ -64,6 +65,7 @@ class Job(Record):
     releasing: Int32
     pending: Int32
     best_effort: Int32  # of the pending
+    succeeded: Int32
     nominated: Int32
     taken: Int32  # by a plugin that is choosing victims
     previous: Int32  # in its job list
@@ -96,6 +98,7 @@ class Role(Record):
     pipelined: Int32
     releasing: Int32
     pending: Int32
+    succeeded: Int32
     taken: Int32
     failed_in: int  # the cycle in which one of its pods found no node
     is_best_effort: bool

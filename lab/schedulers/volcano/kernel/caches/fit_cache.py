@@ -24,7 +24,7 @@ def rules_out(s: Volcano, job: Job) -> bool:
     bound = s.fit_cache.bounds[job.shape]
     if bound.as_of != s.cycle.room_generation:
         return False
-    return bound.pods < (job.minimum if s.fit_cache.head.covers_gangs else 1)
+    return bound.pods < (job.minimum - job.succeeded if s.fit_cache.head.covers_gangs else 1)
 
 
 @kernel

@@ -12,17 +12,21 @@ def end_pod(job: Job) -> int:
 
 @kernel
 def held_pods(s: Volcano, job: Job) -> int:
-    return job.held + (job.best_effort if s.switches.best_effort == Is.HELD else 0)
+    return job.held + job.succeeded + (job.best_effort if s.switches.best_effort == Is.HELD else 0)
 
 
 @kernel
 def ready_pods(s: Volcano, job: Job) -> int:
-    return job.held + (job.best_effort if s.switches.best_effort != Is.UNCOUNTED else 0)
+    return job.held + job.succeeded + (job.best_effort if s.switches.best_effort != Is.UNCOUNTED else 0)
 
 
 @kernel
 def ready_in_role(s: Volcano, role: Role) -> int:
-    return role.held + (role.pending if role.is_best_effort and s.switches.best_effort != Is.UNCOUNTED else 0)
+    return (
+        role.held
+        + role.succeeded
+        + (role.pending if role.is_best_effort and s.switches.best_effort != Is.UNCOUNTED else 0)
+    )
 
 
 @kernel

@@ -138,7 +138,7 @@ def account_request(s: Volcano, job: Job, sign: int) -> None:
 @kernel
 def update_accounts(s: Volcano, job: Job) -> None:
     """Replaces the job's part of the sums that the next cycle opens with."""
-    has_minimum = held_pods(s, job) >= job.minimum
+    has_minimum = held_pods(s, job) - job.succeeded >= job.minimum
     is_same = job.phase == job.phase_at_open and has_minimum == job.has_minimum_at_open
     for row in range(job.first_role, job.end_role):
         is_same &= s.roles[row].held == s.roles[row].held_at_open

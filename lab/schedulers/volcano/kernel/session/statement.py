@@ -149,6 +149,9 @@ def _count_status(s: Volcano, pod: Pod, sign: int) -> None:
         job.releasing += sign
         role.releasing += sign
         _count_transition(s, pod, sign, sign)
+    elif pod.status == Status.SUCCEEDED:
+        job.succeeded += sign
+        role.succeeded += sign
 
 
 @kernel
