@@ -166,12 +166,13 @@ def amounts(
     unit: float | None = None,
     least_bytes: int = units.LEAST_BYTES,
     mapped_as: str = "",
+    parse_quantity: Callable[[str, str], int] = units.parse_quantity,
 ) -> pl.Series:
     """Reads amounts. A plain number counts `unit`s; without a unit, a size must be plausible in bytes."""
     is_size = units.scale_of(resource) == 1
 
     def parse(text: str) -> int:
-        return units.parse_quantity(units.size_as_quantity(text) if is_size else text, resource)
+        return parse_quantity(units.size_as_quantity(text) if is_size else text, resource)
 
     def fast(number: pl.Expr) -> pl.Expr:
         scaled = number * ((unit or 1) * units.scale_of(resource))

@@ -11,7 +11,20 @@ from pydantic import ConfigDict, create_model
 
 from lab.formats import fields, job_documents, node_rules
 from lab.formats.dependencies import DEPENDS_ON
-from lab.formats.fields import Amounts, Boolean, Ceilings, Entry, Name, Priority, Text, Time, one_of, optional, whole
+from lab.formats.fields import (
+    Amounts,
+    Boolean,
+    Ceilings,
+    Entry,
+    Name,
+    Priority,
+    Quotas,
+    Text,
+    Time,
+    one_of,
+    optional,
+    whole,
+)
 from lab.formats.node_groups import AFFINITY
 from lab.model import limits
 from lab.model.fields import JOB_FIELDS, NODE_FIELDS, NODE_STATE, Field, Kind, Source, column_names, written_in
@@ -66,8 +79,8 @@ class NodeEntry(_entry_with(NODE_FIELDS)):  # type: ignore[misc]
 class QueueFields(Entry):
     weight: Annotated[int, whole(0, limits.WEIGHT)] | None = optional("Its part of what is shared out. Default: 1.")
     capability: Ceilings | None = optional("Its ceiling, like {gpu: 8}.")
-    guarantee: Amounts | None = optional("What is held back for it from every other queue.")
-    deserved: Amounts | None = optional("Its share. Above it, the queue borrows.")
+    guarantee: Quotas | None = optional("What is held back for it from every other queue.")
+    deserved: Quotas | None = optional("Its share. Above it, the queue borrows.")
     reclaimable: Boolean | None = optional("Whether what it borrows may be taken back. Default: true.")
     priority: Priority | None = optional(
         "A queue of higher priority goes first, where the policy heeds that. Default: 0."

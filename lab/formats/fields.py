@@ -128,15 +128,26 @@ def by_key(read: Callable[[str, Any], Any]) -> Callable[[Any], dict[str, Any]]:
     return read_each
 
 
-def amounts(written: Any) -> dict[str, int]:
+def amounts(written: Any, parse: Callable[[str, str], int] = units.parse_quantity) -> dict[str, int]:
     if "gpu" in mapping(written) and units.GPU in written:
         raise BadKeyError("gpu", f"this is short for {units.GPU}, which is there too; keep one")
-    read = by_key(lambda key, value: units.parse_quantity(text(value), units.resource_name(key)))
+    read = by_key(lambda key, value: parse(text(value), units.resource_name(key)))
     return {units.resource_name(key): amount for key, amount in read(written).items()}
 
 
+def _quotas(written: Any) -> dict[str, int]:
+    return amounts(written, units.parse_quota)
+
+
 def _amounts_with_units(written: Any, info: ValidationInfo) -> dict[str, int]:
-    read = amounts(written)
+    return _with_units(amounts(written), written, info)
+
+
+def _quotas_with_units(written: Any, info: ValidationInfo) -> dict[str, int]:
+    return _with_units(_quotas(written), written, info)
+
+
+def _with_units(read: dict[str, int], written: Any, info: ValidationInfo) -> dict[str, int]:
     for key, value in () if info.context else written.items():
         is_few = units.scale_of(key) == 1 and 0 < read[key] < units.LEAST_BYTES
         if is_few and re.search(units.WITHOUT_UNIT, text(value)):
@@ -200,7 +211,8 @@ Duration = Annotated[int, scalar(partial(units.parse_time, most=limits.DURATION_
 Priority = Annotated[int, whole(-limits.PRIORITY, limits.PRIORITY)]
 Replicas = Annotated[int, whole(1, limits.REPLICAS)]
 Amounts = Annotated[dict[str, int], parser(_amounts_with_units, json_schema.AMOUNTS)]
-Ceilings = Annotated[dict[str, int], parser(amounts, json_schema.AMOUNTS)]
+Quotas = Annotated[dict[str, int], parser(_quotas_with_units, json_schema.AMOUNTS)]
+Ceilings = Annotated[dict[str, int], parser(_quotas, json_schema.AMOUNTS)]
 """It accepts memory without a unit, because `lab lint` reports that mistake with a scenario that must load."""
 Models = Annotated[
     str | None, parser(models, {"type": [*json_schema.TEXT["type"], "array"], "items": json_schema.NAME})

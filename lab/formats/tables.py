@@ -22,7 +22,7 @@ from lab.model import limits
 from lab.model.errors import InputError, nearest, quoted
 from lab.model.fields import JOB_FIELDS, JOB_INSTANTS, NODE_FIELDS, Field, Kind, Source, written_in
 from lab.model.trace import JOB_CHANGES, QUOTAS, RESOURCE, Notes
-from lab.model.units import CPU, GPU, LEAST_BYTES, MEMORY, PODS, resource_name
+from lab.model.units import CPU, GPU, LEAST_BYTES, MEMORY, PODS, parse_quantity, parse_quota, resource_name
 
 _PRIORITY = whole(-limits.PRIORITY, limits.PRIORITY)
 _PLAIN_RESOURCES = (CPU, MEMORY, "gpu", GPU)
@@ -145,7 +145,8 @@ def read_table(kind: str, raw: SourceTable, path: Path, timezone: str, passed_ov
             raise InputError(f"{path}: {column}: this is the same as the column {written_as[name]}; keep one")
         if _amount_column(own, layout):
             resource, mapped_as = name.partition(":")[2], own if kind == "jobs" else ""
-            read[name] = columns.amounts(raw, column, resource, None, layout.least_bytes, mapped_as)
+            parse = parse_quantity if name.startswith(RESOURCE) else parse_quota
+            read[name] = columns.amounts(raw, column, resource, None, layout.least_bytes, mapped_as, parse)
         elif name in readers:
             read[name] = readers[name](raw, column)
         elif column != "origin":

@@ -126,6 +126,16 @@ def parse_quantity(text: str, resource: str) -> int:
     return math.ceil(amount)
 
 
+def parse_quota(text: str, resource: str) -> int:
+    """A quota such as `1000000000Gi` means no limit. It becomes the largest amount, which nothing can use up."""
+    return limits.AMOUNT if parse_amount(text) * scale_of(resource) > limits.AMOUNT else parse_quantity(text, resource)
+
+
+def is_boundless(quota: int, resource: str) -> bool:
+    """Whether a quota is plainly meant as no limit: a hundred million cores or devices, or the largest amount."""
+    return quota >= min(10**8 * unit_of(resource), limits.AMOUNT)
+
+
 def parse_time(text: str, most: int = limits.TIME_MS) -> int:
     """Seconds, or a duration such as `90s`, `1h30m` or `1:30:00`, to the nearest millisecond."""
     bare = text.strip().removeprefix("-")

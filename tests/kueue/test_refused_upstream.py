@@ -69,4 +69,4 @@ def test_lint_refuses_what_kueue_does(tmp_path, manifest, words):
     ],
 )
 def test_lint_passes_what_kueue_accepts(tmp_path, manifest):
-    assert not lint(tmp_path, manifest).findings
+    assert lint(tmp_path, manifest).findings.is_empty()

@@ -11,16 +11,19 @@ from lab.formats.kubernetes.pods import read_pod, task_places
 from lab.formats.kubernetes.sections import Section, boolean, labels, pod_count, priority, whole
 from lab.formats.kubernetes.snapshots import Conditions
 from lab.formats.kueue import specs
+from lab.formats.kueue.checks import check_manifest, read_checks
 from lab.formats.node_rules import TAINTS, TOLERATIONS
 from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass
 from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.kueue import table
 from lab.model.kueue.objects import (
+    ADMISSION_CHECK,
     CLUSTER_QUEUE,
     COHORT,
     FLAVOR,
     LOCAL_QUEUE,
+    AdmissionCheck,
     ClusterQueue,
     Cohort,
     Flavor,
@@ -60,7 +63,16 @@ def read_cluster_queue(manifest: Manifest, found: Inventory) -> None:
         )
     rules = specs.read_rules(spec, Rules())
     queue = ClusterQueue(spec.text(key), specs.read_groups(spec), specs.read_weight(spec), rules)
-    _add(manifest, spec, found, manifest.name, queue)
+    _add(manifest, spec, found, manifest.name, replace(queue, admission_checks=read_checks(spec)))
+
+
+def read_admission_check(manifest: Manifest, found: Inventory) -> None:
+    """Only the check's controller writes its status, so one without a status is taken to become active."""
+    spec, conditions = _spec(manifest), Conditions(manifest.body.section("status"))
+    check = AdmissionCheck(spec.require("controllerName", fields.name), conditions.holds("Active") is not False)
+    found.objects.append(KueueObject(manifest, manifest.name, check, check_manifest(manifest.name, check)))
+    spec.omit_unread(manifest.kind, ["parameters", "retryDelayMinutes"])
+    manifest.body.omit_unread(manifest.kind)
 
 
 def read_local_queue(manifest: Manifest, found: Inventory) -> None:
@@ -195,6 +207,7 @@ KINDS = {
     (GROUP, FLAVOR): read_flavor,
     (GROUP, COHORT): read_cohort,
     (GROUP, CLUSTER_QUEUE): read_cluster_queue,
+    (GROUP, ADMISSION_CHECK): read_admission_check,
     (GROUP, LOCAL_QUEUE): read_local_queue,
     (GROUP, "WorkloadPriorityClass"): read_priority_class,
     (GROUP, "Workload"): read_workload,

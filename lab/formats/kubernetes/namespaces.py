@@ -98,7 +98,7 @@ def read_resource_quota(manifest: Manifest, found: Inventory) -> None:
 
 
 def _hard_amount(key: str, written: Any) -> int:
-    return units.parse_quantity(fields.text(written), _resource_of(key))
+    return units.parse_quota(fields.text(written), _resource_of(key))
 
 
 def _resource_of(key: str) -> str:

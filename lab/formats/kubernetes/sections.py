@@ -221,13 +221,17 @@ def labels(written: Any) -> dict[str, str]:
     return fields.by_key(lambda _, value: "" if value is None else fields.text(value))(written)
 
 
-def amounts(written: Any) -> dict[str, int]:
+def amounts(written: Any, parse: Callable[[str, str], int] = units.parse_quantity) -> dict[str, int]:
     """Reads amounts. If a node lists its GPUs under two names, the larger count is taken."""
-    read = fields.amounts(written)
+    read = fields.amounts(written, parse)
     for alias in _GPU_ALIASES:
         if alias in read:
             read[units.GPU] = max(read.pop(alias), read.get(units.GPU, 0))
     return read
+
+
+def quotas(written: Any) -> dict[str, int]:
+    return amounts(written, units.parse_quota)
 
 
 def timestamp(written: Any) -> int | None:

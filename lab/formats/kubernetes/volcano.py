@@ -20,6 +20,7 @@ from lab.formats.kubernetes.sections import (
     parsed,
     pod_count,
     priority,
+    quotas,
     timestamp,
     whole,
 )
@@ -46,9 +47,9 @@ def read_queue(manifest: Manifest, found: Inventory) -> None:
     entry = QueueEntry.model_construct(
         name=manifest.name,
         weight=_weight(manifest, spec),
-        capability=spec.get("capability", amounts),
-        guarantee=guarantee.get("resource", amounts),
-        deserved=spec.get("deserved", amounts),
+        capability=spec.get("capability", quotas),
+        guarantee=guarantee.get("resource", quotas),
+        deserved=spec.get("deserved", quotas),
         reclaimable=spec.get("reclaimable", boolean),
         priority=spec.get("priority", priority),
         parent=spec.text("parent"),

@@ -7,6 +7,7 @@ from typing import Any
 from lab.formats import fields
 from lab.formats.documents import Key, Place
 from lab.formats.kubernetes.sections import Section, choice, listing, parsed, resource_named, whole
+from lab.formats.kueue.checks import check_manifest, checks_as_written
 from lab.formats.written import Entry, quantity
 from lab.model import limits, units
 from lab.model.errors import quoted
@@ -91,7 +92,7 @@ def read_weight(spec: Section) -> float:
 
 
 def quota_amount(written: Any, resource: str) -> int:
-    return rounded_up(units.parse_quantity(fields.text(written), resource), resource)
+    return rounded_up(units.parse_quota(fields.text(written), resource), resource)
 
 
 def read_groups(spec: Section) -> list[Group]:
@@ -192,7 +193,14 @@ def manifests(objects: Objects) -> list[Entry]:
         written.append(manifest(COHORT, name, _spec(cohort, "parentName")))
     for name, queue in objects.cluster_queues.items():
         rules = _unusual(queue.rules.as_written(), Rules().as_written())
-        written.append(manifest(CLUSTER_QUEUE, name, {"namespaceSelector": {}} | rules | _spec(queue, "cohortName")))
+        written.append(
+            manifest(
+                CLUSTER_QUEUE,
+                name,
+                {"namespaceSelector": {}} | rules | _spec(queue, "cohortName") | checks_as_written(queue),
+            )
+        )
+    written += [check_manifest(name, check) for name, check in objects.admission_checks.items()]
     for name, local in objects.local_queues.items():
         sharing = {} if local.weight == 1 else {"fairSharing": {"weight": local.weight}}
         written.append(manifest(LOCAL_QUEUE, name, {"clusterQueue": local.cluster_queue} | sharing))

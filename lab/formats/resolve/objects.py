@@ -204,7 +204,3 @@ class _Story:
             if depth > limits.QUEUE_DEPTH:
                 problem = f"the cohorts above {quoted(key[1])} are deeper than the limit of {limits.QUEUE_DEPTH}"
                 raise self._error(self._origins[key], "parent", f"{problem}; merge some")
-        for key, totals in tree.totals.items():
-            if max(totals.values(), default=0) > limits.TOTAL_AMOUNT:
-                problem = f"the quotas in {quoted(key[1])} add up to more than the limit of 2**61; lower some"
-                raise self._error(self._origins[key], "name", problem)

@@ -15,6 +15,7 @@ FLAVOR, COHORT, CLUSTER_QUEUE, LOCAL_QUEUE = "ResourceFlavor", "Cohort", "Cluste
 BY_USAGE = "UsageBasedAdmissionFairSharing"
 USAGE_ACCOUNT = "usage_account"
 """Under admission fair sharing, the column of jobs that names the LocalQueue in whose usage each counts."""
+ADMISSION_CHECK = "AdmissionCheck"
 
 UNLIMITED = 2**61
 """A nominal quota that never binds."""
@@ -81,8 +82,16 @@ class Rules:
 @dataclass(frozen=True)
 class ClusterQueue(Cohort):
     rules: Rules = Rules()
+    admission_checks: tuple[tuple[str, tuple[str, ...]], ...] = field(default=(), kw_only=True)
+    """Each with the flavors that it is for, or with none if it is for all."""
     namespace_selector: Selector | None = EVERYTHING
     """None matches no namespace."""
+
+
+@dataclass(frozen=True)
+class AdmissionCheck:
+    controller: str
+    is_active: bool = True
 
 
 @dataclass(frozen=True)
@@ -104,6 +113,7 @@ class Objects:
     namespaces: Mapping[str, Namespace] = field(default_factory=dict)
     limit_ranges: Mapping[str, LimitRange] = field(default_factory=dict)  # these two by NAMESPACE/NAME too
     resource_quotas: Mapping[str, ResourceQuota] = field(default_factory=dict)
+    admission_checks: Mapping[str, AdmissionCheck] = field(default_factory=dict)
 
 
 History = Sequence[Objects]

@@ -203,6 +203,8 @@ def lost(objects: Objects, tree: Tree) -> Iterator[tuple[str, str]]:
         yield "stopPolicy 'HoldAndDrain'", "the queue is closed, and its jobs run on"
     if any(each.stop_policy != "None" for each in objects.local_queues.values()):
         yield "LocalQueue field 'stopPolicy'", "only Kueue reads it"
+    if any(queue.admission_checks for queue in objects.cluster_queues.values()):
+        yield "admission checks", "only Kueue reads them"
     if any(node.weight % 1 for node in tree.nodes.values()):
         yield "weights that are not whole", "they are rounded, to at least 1"
     if tree.looped:

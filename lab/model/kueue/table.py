@@ -11,10 +11,12 @@ from pydantic import TypeAdapter
 
 from lab.model import kube_scheduler
 from lab.model.kueue.objects import (
+    ADMISSION_CHECK,
     CLUSTER_QUEUE,
     COHORT,
     FLAVOR,
     LOCAL_QUEUE,
+    AdmissionCheck,
     ClusterQueue,
     Cohort,
     Flavor,
@@ -23,13 +25,14 @@ from lab.model.kueue.objects import (
 )
 from lab.model.namespaces import LIMIT_RANGE, NAMESPACE, RESOURCE_QUOTA, LimitRange, Namespace, ResourceQuota
 
-Object = Flavor | Cohort | LocalQueue | Namespace | LimitRange | ResourceQuota | kube_scheduler.Scoring
+Object = Flavor | Cohort | LocalQueue | AdmissionCheck | Namespace | LimitRange | ResourceQuota | kube_scheduler.Scoring
 SCHEMA = {"trace": pl.Int64, "at": pl.Int64, **dict.fromkeys(("kind", "name", "spec", "queue"), pl.String)}
 FIELDS = {
     FLAVOR: "flavors",
     COHORT: "cohorts",
     CLUSTER_QUEUE: "cluster_queues",
     LOCAL_QUEUE: "local_queues",
+    ADMISSION_CHECK: "admission_checks",
     NAMESPACE: "namespaces",
     LIMIT_RANGE: "limit_ranges",
     RESOURCE_QUOTA: "resource_quotas",
@@ -41,13 +44,14 @@ _TYPES = {
     COHORT: Cohort,
     CLUSTER_QUEUE: ClusterQueue,
     LOCAL_QUEUE: LocalQueue,
+    ADMISSION_CHECK: AdmissionCheck,
     NAMESPACE: Namespace,
     LIMIT_RANGE: LimitRange,
     RESOURCE_QUOTA: ResourceQuota,
     kube_scheduler.KIND: kube_scheduler.Scoring,
 }
 KINDS = tuple(_TYPES)
-KUEUE_KINDS = (FLAVOR, COHORT, CLUSTER_QUEUE, LOCAL_QUEUE)
+KUEUE_KINDS = (FLAVOR, COHORT, CLUSTER_QUEUE, LOCAL_QUEUE, ADMISSION_CHECK)
 
 
 @functools.cache

@@ -87,7 +87,7 @@ class Quotas(Tree):
     def excerpt(self, names: Collection[str]) -> Objects:
         """Those queues and the cohorts above them. What the other members lend becomes their cohort's own quota."""
         kept = dict.fromkeys(key for name in names for key in self.lineage((CLUSTER_QUEUE, name)))
-        queues = {name: self.objects.cluster_queues[name] for name in names}
+        queues = {name: replace(self.objects.cluster_queues[name], admission_checks=()) for name in names}
         cells = dict.fromkeys(cell for name in names for cell in self.own[CLUSTER_QUEUE, name])
         cohorts = {}
         for key in (key for key in kept if key[0] == COHORT):

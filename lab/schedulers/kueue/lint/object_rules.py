@@ -18,6 +18,7 @@ from lab.diagnosis.lint_context import LintContext
 from lab.formats.kueue.specs import manifests
 from lab.formats.written import Entry
 from lab.model.errors import nearest, quoted
+from lab.model.kueue.checks import fault_of_checks
 from lab.model.kueue.objects import (
     CLUSTER_QUEUE,
     COHORT,
@@ -66,6 +67,27 @@ def undefined_flavors(context: LintContext) -> Iterator[Candidate]:
                 _small_job(context, _IDLE, name, replace(fixed, flavors={}), fixed, effect, fix),
                 topic=cell[0],
             )
+
+
+def faulty_checks(context: LintContext) -> Iterator[Candidate]:
+    """Skipped for the same partial input as `undefined_flavors`."""
+    objects, cell = context.objects, ("default", CPU)
+    for name, queue in (
+        objects.cluster_queues.items() if objects.flavors or context.jobs or context.nodes.height else ()
+    ):
+        if not (fault := fault_of_checks(queue, objects)):
+            continue
+        fixed = Objects(0, {cell[0]: Flavor()}, {}, {name: _queue(cell, MILLI)})
+        checked = replace(_queue(cell, MILLI), admission_checks=tuple((each, ()) for each, _ in queue.admission_checks))
+        faulty = replace(fixed, cluster_queues={name: checked}, admission_checks=objects.admission_checks)
+        fix = "define that AdmissionCheck and have its controller activate it, or take it off the queue"
+        yield Candidate(
+            "admission-check-inactive",
+            context.object_location(CLUSTER_QUEUE, name),
+            f"ClusterQueue {quoted(name)} is inactive, because {fault}",
+            _small_job(context, _IDLE, name, faulty, fixed, "it admits nothing", fix),
+            topic=name,
+        )
 
 
 def cohort_loops(context: LintContext) -> Iterator[Candidate]:
@@ -301,6 +323,7 @@ def _taken_to_fit(context: LintContext, name: str, owned: Cell, borrowed: Cell) 
 
 RULES = (
     undefined_flavors,
+    faulty_checks,
     cohort_loops,
     dangling_local_queues,
     reclaim_needs_borrowing,
