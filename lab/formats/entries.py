@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, create_model
 
-from lab.formats import fields, job_documents, node_rules
+from lab.formats import fields, job_documents, node_rules, pod_affinity
 from lab.formats.dependencies import DEPENDS_ON
 from lab.formats.fields import (
     Amounts,
@@ -39,6 +39,10 @@ DOCUMENTS = {
     "under_kueue": job_documents.UNDER_KUEUE,
     "taints": node_rules.TAINTS,
     "tolerations": node_rules.TOLERATIONS,
+    "pod_labels": pod_affinity.LABELS,
+    "pod_affinity": pod_affinity.TERMS,
+    "pod_anti_affinity": pod_affinity.TERMS,
+    "host_ports": pod_affinity.PORTS,
     "node_affinity": node_rules.REQUIRED_TERMS,
     "preferred_node_affinity": node_rules.PREFERRED_TERMS,
 }

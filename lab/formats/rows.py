@@ -1,6 +1,7 @@
 """Collects the rows from the documents of a file into a raw trace."""
 
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -40,6 +41,13 @@ class Rows:
     def add(self, trace: int, row: Row, locate: Locate) -> None:
         self._rows.append(row | {"trace": trace, "origin": len(self)})
         self._locators.append(locate)
+
+    def latest(self, trace: int) -> Iterator[Row]:
+        """The rows of the trace that is being read, the last first."""
+        return itertools.takewhile(lambda row: row["trace"] == trace, reversed(self._rows))
+
+    def amend(self, origin: int, cells: Row) -> None:
+        self._rows[origin] |= cells
 
     def table(self, path: Path) -> SourceTable:
         raw_trace.check_resource_count({column for row in self._rows for column in row}, path)

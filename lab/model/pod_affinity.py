@@ -58,6 +58,10 @@ class HostPort:
     protocol: str
     address: str
 
+    def conflicts_with(self, other: "HostPort") -> bool:
+        shares_address = self.address == other.address or ANY_ADDRESS in (self.address, other.address)
+        return (self.port, self.protocol) == (other.port, other.protocol) and shares_address
+
     def __str__(self) -> str:
         return f"{'' if self.address == ANY_ADDRESS else self.address + ':'}{self.port}/{self.protocol}"
 

@@ -20,7 +20,14 @@ from lab.model.fields import JOB_FIELDS, NODE_FIELDS, Field, Kind, column_names
 from lab.model.trace import Trace
 from lab.model.units import DAY, HOUR, MILLI, MINUTE, SECOND
 
-_NOT_KEPT = {"node_selector": "node selectors", "tolerations": "tolerations", "node_affinity": "node affinity"}
+_NOT_KEPT = {
+    "pod_affinity": "pod affinity",
+    "pod_anti_affinity": "pod anti-affinity",
+    "host_ports": "host ports",
+    "node_selector": "node selectors",
+    "tolerations": "tolerations",
+    "node_affinity": "node affinity",
+}
 
 
 @dataclass(frozen=True)

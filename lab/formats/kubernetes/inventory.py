@@ -17,6 +17,7 @@ from lab.model.containers import Container, pod_resources
 from lab.model.kueue import table
 from lab.model.kueue.objects import CLUSTER_QUEUE, COHORT, LOCAL_QUEUE, Cohort, LocalQueue
 from lab.model.node_matching import Constraint
+from lab.model.pod_affinity import PodRules
 
 Places = Mapping[str, Place]
 """Where the manifest says what becomes a column, or the columns with a prefix."""
@@ -64,6 +65,8 @@ class Pod:
     scheduler: str | None = None
     group: str | None = None
     queue: str | None = None
+    rules: PodRules = field(default_factory=PodRules)
+    labels: Mapping[str, str] = field(default_factory=dict)
     containers: Sequence[Container] = ()
     local_queue: str | None = None
     workload_class: str | None = None

@@ -15,6 +15,7 @@ from lab.formats.kubernetes.inventory import Inventory, Job, Places
 from lab.formats.kubernetes.kinds import take_inventory, unknown_kind
 from lab.formats.kubernetes.manifests import Manifest, manifests_in
 from lab.formats.kubernetes.other_kinds import omissions_of
+from lab.formats.kubernetes.pod_labels import selected_labels, unknown_labels
 from lab.formats.kubernetes.pods import GANG_SCHEDULERS, priority_of
 from lab.formats.kubernetes.preemption_policy import preempts
 from lab.formats.kubernetes.schedulers import implied_policy, superseded, unmounted
@@ -24,6 +25,7 @@ from lab.formats.resolve.warnings import NAMESPACES
 from lab.formats.rows import Locate, Tables
 from lab.model import kube_scheduler
 from lab.model.containers import containers_as_text
+from lab.model.pod_affinity import TERM_COLUMNS, selected_keys
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import RESOURCE, Notes
 
@@ -47,6 +49,8 @@ class Loader:
         self._jobs: dict[tuple[str, str], _Added] = {}
         """By namespace and name."""
         self._names: set[str] = set()
+        self._unlabelled: list[tuple[Job, str, range]] = []
+        """Each with its name and its rows."""
 
     def load(self, places: Sequence[Place]) -> None:
         dumps = merged(places)
@@ -105,8 +109,18 @@ class Loader:
         """Returns the policy that the manifests imply."""
         if len({namespace for namespace, _ in self._jobs}) > 1:
             self._omit([Omission(NAMESPACES, kueue_reads_it=True)], _origins(self._jobs.values()))
+        self._label_pods()
         self._omit(unmounted(self._manifests, self._configurations))
         return implied_policy(self._manifests, self._configurations)
+
+    def _label_pods(self) -> None:
+        """Keeps only the labels that some term selects on, which is known once all jobs are."""
+        terms = {row.get(name) for row in self.tables.jobs.latest(self.trace) for name in TERM_COLUMNS}
+        keys = {key for cell in terms for key in selected_keys(cell)}
+        for job, name, origins in self._unlabelled if keys else ():
+            for task, origin in zip((task for task in job.tasks if task.replicas), origins, strict=False):
+                self.tables.jobs.amend(origin, {"pod_labels": selected_labels(job, task, name, keys)})
+            self._omit(unknown_labels(job, keys), origins)
 
     def _apply_class(self, name: str, applied: PriorityClass) -> None:
         names = (name, None) if applied.is_default else (name,)
@@ -192,13 +206,14 @@ class Loader:
         for task, said in zip(tasks, said_of_tasks, strict=True):
             pods = {RESOURCE + resource: amount for resource, amount in task.pod.requests.items()}
             own = {"task": task.name, "replicas": task.replicas, "task_min_replicas": task.min_replicas}
-            own |= task.pod.constraint._asdict() | task.rules
+            own |= task.pod.constraint._asdict() | task.pod.rules._asdict() | task.rules
             own["scheduler_name"] = None if task.pod.scheduler in GANG_SCHEDULERS else task.pod.scheduler
             own["containers"] = containers_as_text(task.pod.containers) if task.pod.containers else None
             own["placed" if len(tasks) == 1 else "task_placed"] = pairs_as_text(dict(task.placed))
             row = of_the_job | own | pods | said_of_job | said
             rows.add(self.trace, row, _locator(job.manifest, task.places, job.places))
         self._omit([*job.omissions, *omissions], origins)
+        self._unlabelled.append((job, name.rpartition("/")[2], origins))
         return origins
 
     def _omit(self, omissions: Iterable[Omission], origins: Sequence[int] | None = None) -> None:

@@ -123,7 +123,7 @@ def _job_of(pods: Sequence[LivePod]) -> Job:
     pods = _without_excess(pods)
     first, alike = pods[0], dict[object, list[LivePod]]()
     for pod in pods:
-        shape = (*sorted(pod.pod.requests.items()), pod.pod.constraint)
+        shape = (*sorted(pod.pod.requests.items()), pod.pod.constraint, pod.pod.rules)
         alike.setdefault((pod.task, shape), []).append(pod)
     tasks: dict[str, Task] = {}
     for same in alike.values():

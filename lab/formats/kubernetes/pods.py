@@ -6,7 +6,8 @@ from typing import Any
 from lab.formats.entries import pairs_as_text
 from lab.formats.kubernetes.inventory import Job, Places, Pod
 from lab.formats.kubernetes.manifests import KUEUE_CLASS, KUEUE_QUEUE, MIN_MEMBER, VOLCANO_QUEUE, Metadata
-from lab.formats.kubernetes.sections import Omission, Section, amounts, boolean, choice, labels, whole
+from lab.formats.kubernetes.pod_rules import read_pod_rules
+from lab.formats.kubernetes.sections import Omission, Section, amounts, choice, labels
 from lab.formats.node_rules import PREFERRED_TERMS, REQUIRED_TERMS, TOLERATIONS
 from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass, PriorityClasses
 from lab.model import limits
@@ -16,9 +17,8 @@ from lab.model.node_matching import Constraint
 from lab.model.units import format_amount
 
 
-def read_constraint(pod: Section, is_template: bool) -> Constraint:
+def read_constraint(pod: Section, affinity: Section, is_template: bool) -> Constraint:
     """The `nodeName` of a Pod that is no template is where it was bound, and not what it asked for."""
-    affinity = pod.section("affinity")
     of_nodes = affinity.section("nodeAffinity")
     required = of_nodes.section("requiredDuringSchedulingIgnoredDuringExecution")
     terms = required.get("nodeSelectorTerms", REQUIRED_TERMS.parse)
@@ -32,7 +32,7 @@ def read_constraint(pod: Section, is_template: bool) -> Constraint:
         or None,
         node_name=pod.text("nodeName") if is_template else None,
     )
-    for section in (affinity, of_nodes, required):
+    for section in (of_nodes, required):
         section.omit_unread("affinity")
     return constraint
 
@@ -93,10 +93,10 @@ _HARMLESS_IN_CONTAINER = (
     *("name", "image", "imagePullPolicy", "command", "args", "workingDir", "env", "envFrom", "securityContext"),
     *("volumeMounts", "volumeDevices", "livenessProbe", "readinessProbe", "startupProbe", "lifecycle", "resizePolicy"),
     *("terminationMessagePath", "terminationMessagePolicy", "stdin", "stdinOnce", "tty"),
-    *("restartPolicy", "restartPolicyRules"),
+    *("restartPolicy", "restartPolicyRules", "ports"),
 )
 _ON_ANY_NODE = {"name", "emptyDir", "configMap", "secret", "projected", "downwardAPI", "hostPath", "nfs", "image"}
-_UNREAD_IN_CONTAINER = frozenset(_HARMLESS_IN_CONTAINER) - {"restartPolicy"}
+_UNREAD_IN_CONTAINER = frozenset(_HARMLESS_IN_CONTAINER) - {"restartPolicy", "ports"}
 
 
 _known_specs: dict[str, tuple[Pod, list[Omission]]] = {}
@@ -126,6 +126,8 @@ def read_pod(template: Section, metadata: Metadata | None = None, read_elsewhere
         workload_class=metadata.label(KUEUE_CLASS),
         is_annotated_preemptible=PREEMPTABLE in metadata.annotations,
         constraint=spec.constraint,
+        rules=spec.rules,
+        labels=metadata.labels,
         priority_class=spec.priority_class,
         preemptible=preemptible(metadata),
         preempts=spec.preempts,
@@ -163,10 +165,13 @@ def _essence(spec: dict[str, Any], harmless: frozenset[str]) -> str:
 
 def _read_spec(spec: Section, harmless: frozenset[str]) -> Pod:
     """The pod without what its metadata says."""
-    containers, constraint = _containers(spec), read_constraint(spec, "nodeName" not in harmless)
+    containers, affinity = _containers(spec), spec.section("affinity")
+    constraint = read_constraint(spec, affinity, "nodeName" not in harmless)
     priority_class, scheduler = spec.text("priorityClassName"), spec.text("schedulerName")
     pod = Pod(_requests(spec, containers), constraint, priority_class, containers=containers, scheduler=scheduler)
     pod.preempts = preemption_policy(spec)
+    pod.rules = read_pod_rules(spec, affinity)
+    affinity.omit_unread("affinity")
     spec.omit_unread("pod", harmless if _has_bound_volumes(spec.written) else {*harmless, "volumes"}, _USUAL_IN_POD)
     return pod
 
@@ -192,10 +197,9 @@ def preemptible(metadata: Metadata) -> bool | None:
 
 def _containers(spec: Section) -> list[Container]:
     """The time that init containers take is part of a job's duration, since their pod holds its room meanwhile."""
-    on_host = bool(spec.get("hostNetwork", boolean))
-    containers = [_container(each, MAIN, on_host) for each in spec.sections("containers", at_least_one=True)]
+    containers = [_container(each, MAIN) for each in spec.sections("containers", at_least_one=True)]
     for each in spec.sections("initContainers"):
-        containers.append(_container(each, SIDECAR if each.text("restartPolicy") == "Always" else INIT, on_host))
+        containers.append(_container(each, SIDECAR if each.text("restartPolicy") == "Always" else INIT))
     of_the_pod = (read_resources(spec, POD), Container(OVERHEAD, spec.get("overhead", amounts) or {}))
     return containers + [each for each in of_the_pod if each.requests or each.limits]
 
@@ -210,11 +214,8 @@ def _requests(spec: Section, containers: Sequence[Container]) -> dict[str, int]:
     return requests
 
 
-def _container(container: Section, role: str, on_host: bool) -> Container:
+def _container(container: Section, role: str) -> Container:
     asked = read_resources(container, role)
-    for port in container.sections("ports"):
-        if port.get("hostPort", whole(0, 65_535)) or on_host:
-            container.omit("container field 'hostPort'")
     container.omit_unread("container", _HARMLESS_IN_CONTAINER)
     return asked
 

@@ -22,7 +22,7 @@ def read_selector(owner: Section, key: str) -> Selector | None:
         return None
     section = owner.section(key)
     pairs = section.get("matchLabels", fields.by_key(_label)) or {}
-    expressions = [read_requirement(each, "key", _label_key) for each in section.sections("matchExpressions")]
+    expressions = [read_requirement(each, "key", label_key) for each in section.sections("matchExpressions")]
     section.refuse_unread()
     return Selector((*(Requirement(name, "In", (value,)) for name, value in sorted(pairs.items())), *expressions))
 
@@ -30,7 +30,7 @@ def read_selector(owner: Section, key: str) -> Selector | None:
 def read_requirement(section: Section, key: str, parse_key: Callable[[Any], str]) -> Requirement:
     name, operator = section.require(key, parse_key), section.require("operator", _operator)
     count = len(section.get("values", listing) or ())
-    values = tuple(parsed(section.place.at("values", index), _label_value) for index in range(count))
+    values = tuple(parsed(section.place.at("values", index), label_value) for index in range(count))
     section.refuse_unread()
     if bool(values) != (operator in ("In", "NotIn")):
         problem = "takes no values; remove them" if values else "needs values; list at least one"
@@ -39,17 +39,17 @@ def read_requirement(section: Section, key: str, parse_key: Callable[[Any], str]
 
 
 def _label(key: str, value: Any) -> str:
-    _label_key(key)
-    return _label_value(value)
+    label_key(key)
+    return label_value(value)
 
 
-def _label_key(written: Any) -> str:
+def label_key(written: Any) -> str:
     if not _KEY.fullmatch(key := fields.name(written)):
         raise ValueError(f"{quoted(key)} is not the key of a label; write {_FORM}, after an optional DOMAIN/")
     return key
 
 
-def _label_value(written: Any) -> str:
+def label_value(written: Any) -> str:
     if not _VALUE.fullmatch(value := "" if written is None else fields.text(written)):
         raise ValueError(f"{quoted(value)} is not the value of a label; write {_FORM}")
     return value

@@ -12,6 +12,7 @@ from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.fields import NODE_FIELDS, NODE_PROPERTIES, with_defaults
 from lab.model.node_matching import CONSTRAINT
+from lab.model.pod_affinity import RULE_COLUMNS
 from lab.model.trace import RESOURCE, Caveat, Trace, amount, resources_in
 from lab.model.units import CPU, GPU, MILLI, PODS, counted, format_amount
 
@@ -114,7 +115,8 @@ def size_clusters(trace: Trace) -> Trace:
     nodes = nodes.with_columns(name=pl.format("node-{}", "number"), from_start=True).drop("count", "binds")
     trace.notes.warnings.append(announcement := _announcement(plans, len(trace.ids)))
     trace.notes.add_caveat(Caveat("made-up-cluster", "the real nodes", announcement, traces=plans["trace"]))
-    unbound = (pl.when(~is_bare).then(column).alias(column) for column in CONSTRAINT if column in trace.jobs.columns)
+    rules = (column for column in (*CONSTRAINT, *RULE_COLUMNS) if column in trace.jobs.columns)
+    unbound = (pl.when(~is_bare).then(column).alias(column) for column in rules)
     nodes = pl.concat([trace.nodes, nodes], how="diagonal_relaxed").sort("trace", maintain_order=True)
     return replace(trace, nodes=with_defaults(nodes, NODE_FIELDS), jobs=trace.jobs.with_columns(unbound))
 
