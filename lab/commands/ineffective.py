@@ -15,12 +15,12 @@ from lab.formats.clusters import Cluster
 from lab.formats.flags import EVERY, Setting
 from lab.formats.kubernetes.schedulers import ImpliedPolicy
 from lab.formats.raw_trace import PassedOver, RawTrace
-from lab.formats.resolve.warnings import NAMESPACES
 from lab.model import kube_scheduler
 from lab.model.errors import quoted
+from lab.model.job_namespaces import namespace_of
 from lab.model.policy import Policy
 from lab.model.scenario import PolicyChoice
-from lab.model.trace import Caveat, Trace
+from lab.model.trace import Caveat, Trace, passing_over
 from lab.model.units import SECOND, format_seconds
 from lab.schedulers.policies import bare_format
 
@@ -34,9 +34,15 @@ def still_matters(passed_over: PassedOver, policy: Policy | None, read: Set[Path
         return False
     if policy is None:
         return True
-    if passed_over.name == NAMESPACES:
-        return policy.traits.rotates_namespaces
     return not passed_over.is_replaced_by({f"policy:{policy.name}"})
+
+
+def note_namespaces(trace: Trace, policy: Policy | None) -> None:
+    """The lab does not take namespaces in turn, as some schedulers do."""
+    if policy and policy.traits.rotates_namespaces and "namespace" in trace.jobs.columns:
+        jobs = trace.jobs.filter(namespace_of(trace.jobs).n_unique().over("trace") > 1)
+        if jobs.height:
+            trace.notes.add(passing_over("more than one namespace", "", jobs))
 
 
 def note_undeclared_queues(trace: Trace, policy: Policy | None) -> None:

@@ -17,6 +17,7 @@ from lab.commands.flags import assignments
 from lab.commands.flags import listed as listed
 from lab.commands.ineffective import (
     absorbed_load,
+    note_namespaces,
     note_undeclared_queues,
     note_unused_profiles,
     overrides,
@@ -209,6 +210,7 @@ class Inputs:
         )
         trace.notes.warnings += [*absorbed_load(trace, policy), *self._replaced]
         note_undeclared_queues(trace, policy)
+        note_namespaces(trace, policy)
         note_unused_profiles(trace, policy)
         for each in trace.notes.caveats.values():
             if each.looks_meant and self.accept is not None and each.name not in self.accept:

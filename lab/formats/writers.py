@@ -13,6 +13,7 @@ from lab.formats.entries import AMOUNT_PREFIXES, DOCUMENTS, JSON_FIELDS
 from lab.formats.raw_trace import RawTrace
 from lab.formats.recipes import as_in_files
 from lab.formats.resolve.jobs import resolve_jobs
+from lab.formats.resolve.local_queues import with_scenario_namespaces
 from lab.formats.tables import LAYOUTS
 from lab.model.fields import JOB_DURATIONS, JOB_FIELDS, JOB_INSTANTS, NODE_FIELDS, Kind, column_names
 from lab.model.trace import DEFAULT_QUEUE, RESOURCE
@@ -89,7 +90,9 @@ _FIRST = ("trace", "job", "task", "name", "queue", "user", "submit", "duration",
 def tables_of(written: RawTrace, numbered: bool, with_empty_columns: bool = False) -> dict[str, pl.DataFrame]:
     """Times are seconds on the trace's clock."""
     # A scenario's gang has another default than a table's.
-    jobs = resolve_jobs(written.jobs) if "entry" in written.jobs.frame.columns else written.jobs
+    jobs = written.jobs
+    if "entry" in jobs.frame.columns:
+        jobs = with_scenario_namespaces(resolve_jobs(jobs), written.objects.frame)
     jobs = jobs.completed({name: pl.Int64 for name in _ALWAYS if ":" in name})
     frames = {
         "jobs": jobs.frame.with_columns(pl.col(name).fill_null(default) for name, default in _ALWAYS.items()),

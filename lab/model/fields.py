@@ -77,7 +77,7 @@ class Field:
     def __post_init__(self) -> None:
         if Source.ANNOTATION in self.sources and self.kind not in _PLAIN:
             raise ValueError(f"{self.name}: an annotation holds only a plain kind; use sources=Source.FILES")
-        if self.kind == Kind.BOOLEAN and self.default is None:
+        if self.kind == Kind.BOOLEAN and self.default is None and not self.is_optional:
             raise ValueError(f"{self.name}: a boolean needs a default")
 
     @property
@@ -170,6 +170,10 @@ JOB_FIELDS = (
              is_optional=True, per_task=True, sources=Source.TABLE, splits_classes=True, fuzzed=False),
     JobField("namespace", Kind.NAME, "Its namespace. Default: `default`.",
              is_optional=True, sources=Source.FILES, splits_classes=True, fuzzed=False),
+    JobField("manifest_kind", Kind.NAME, "The kind of its manifest, as Kueue's integrations name it, like `batch/job`.",
+             is_optional=True, sources=Source.TABLE, splits_classes=False, fuzzed=False),
+    JobField("suspended", Kind.BOOLEAN, "Whether its manifest is suspended, so that only Kueue can start it.",
+             is_optional=True, sources=Source.TABLE, splits_classes=False, fuzzed=False),
     JobField("tolerations", Kind.DOCUMENT, "The taints that it tolerates, as in a pod's spec.",
              is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=True, fuzzed=False),
     JobField("node_affinity", Kind.DOCUMENT, "The required nodeSelectorTerms, of which a node must meet one.",

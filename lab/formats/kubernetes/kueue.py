@@ -9,6 +9,7 @@ from lab.formats.kubernetes.inventory import Inventory, Job, KueueObject, Task, 
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import read_pod, task_places
 from lab.formats.kubernetes.sections import Section, boolean, labels, pod_count, priority, whole
+from lab.formats.kubernetes.selectors import read_selector
 from lab.formats.kubernetes.snapshots import Conditions
 from lab.formats.kueue import specs
 from lab.formats.kueue.checks import check_manifest, read_checks
@@ -54,15 +55,9 @@ def read_cluster_queue(manifest: Manifest, found: Inventory) -> None:
     key, other = ("cohort", "cohortName") if _version(manifest) == "v1beta1" else ("cohortName", "cohort")
     if name := spec.text(other):
         raise spec.place.at(other).error(f"{_version(manifest)} has no such field; write {quoted(f'{key}: {name}')}")
-    selector = spec.get("namespaceSelector", fields.mapping)
-    if selector is None:
-        spec.omit("ClusterQueues without a namespaceSelector", "; Kueue admits nothing to them, and the lab admits all")
-    elif any(selector.values()):
-        spec.omit(
-            "ClusterQueue field 'namespaceSelector'", "; the lab admits jobs of every namespace", ("namespaceSelector",)
-        )
+    selector = read_selector(spec, "namespaceSelector")
     rules = specs.read_rules(spec, Rules())
-    queue = ClusterQueue(spec.text(key), specs.read_groups(spec), specs.read_weight(spec), rules)
+    queue = ClusterQueue(spec.text(key), specs.read_groups(spec), specs.read_weight(spec), rules, selector)
     _add(manifest, spec, found, manifest.name, replace(queue, admission_checks=read_checks(spec)))
 
 

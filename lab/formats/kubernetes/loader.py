@@ -21,10 +21,10 @@ from lab.formats.kubernetes.preemption_policy import preempts
 from lab.formats.kubernetes.schedulers import implied_policy, superseded, unmounted
 from lab.formats.kubernetes.sections import Omission
 from lab.formats.raw_trace import BadRows, PriorityClass, PriorityClasses, Row
-from lab.formats.resolve.warnings import NAMESPACES
 from lab.formats.rows import Locate, Tables
 from lab.model import kube_scheduler
 from lab.model.containers import containers_as_text
+from lab.model.namespaces import DEFAULT_NAMESPACE
 from lab.model.pod_affinity import TERM_COLUMNS, selected_keys
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import RESOURCE, Notes
@@ -107,8 +107,6 @@ class Loader:
 
     def finish(self) -> PolicyChoice | None:
         """Returns the policy that the manifests imply."""
-        if len({namespace for namespace, _ in self._jobs}) > 1:
-            self._omit([Omission(NAMESPACES, kueue_reads_it=True)], _origins(self._jobs.values()))
         self._label_pods()
         self._omit(unmounted(self._manifests, self._configurations))
         return implied_policy(self._manifests, self._configurations)
@@ -185,6 +183,9 @@ class Loader:
             "change": change,
             "queue": job.queue,
             "local_queue": job.local_queue,
+            "namespace": None if job.manifest.namespace == DEFAULT_NAMESPACE else job.manifest.namespace,
+            "manifest_kind": job.manifest.qualified_kind,
+            "suspended": job.manifest.is_suspended or None,
             "priority": priority,
             "priority_class": job.priority_class,
             "preemptible": all(flags),

@@ -138,6 +138,17 @@ class Manifest:
         return self.metadata.section.text("namespace") or "default"
 
     @property
+    def qualified_kind(self) -> str:
+        """As Kueue's `integrations.frameworks` names it."""
+        return (self.kind if self.group in (None, "", "apps") else f"{self.group}/{self.kind}").lower()
+
+    @property
+    def is_suspended(self) -> bool:
+        spec = self.body.written.get("spec")
+        owner = (spec.get("runPolicy") or spec) if isinstance(spec, dict) else None
+        return isinstance(owner, dict) and str(owner.get("suspend")).lower() in ("true", "yes", "on", "y")
+
+    @property
     def uid(self) -> str | None:
         metadata = self.body.written.get("metadata")
         uid = metadata.get("uid") if isinstance(metadata, dict) else None

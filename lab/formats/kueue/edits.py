@@ -11,6 +11,7 @@ from lab.formats import fields, raw_trace
 from lab.formats.documents import Place
 from lab.formats.flags import EVERY, Setting, nested
 from lab.formats.kubernetes.sections import Section
+from lab.formats.kubernetes.selectors import read_selector
 from lab.formats.kueue import specs
 from lab.formats.raw_trace import SourceTable
 from lab.model.errors import InputError, quoted, suggestion
@@ -49,8 +50,9 @@ def with_edit(objects: SourceTable, setting: Setting, name: str, edit: dict[str,
     return SourceTable.joined([objects, SourceTable(edits, lambda *_: setting.where)])
 
 
+_SELECTOR = "namespaceSelector"
 _PARENTS = ("cohortName", "cohort", "parentName")
-_PATHS = (*specs.RULES, "fairSharing.weight", *_PARENTS, "flavors.FLAVOR.RESOURCE.nominalQuota")
+_PATHS = (*specs.RULES, "fairSharing.weight", _SELECTOR, *_PARENTS, "flavors.FLAVOR.RESOURCE.nominalQuota")
 OWN_FIELDS = tuple(dict.fromkeys(path.partition(".")[0] for path in _PATHS))
 """With which Kueue's own paths start."""
 
@@ -72,6 +74,8 @@ def _with_own(node: Cohort, path: str, value: Any) -> Cohort:
         return replace(node, parent=None if value is None else fields.name(value))
     if path == "fairSharing.weight":
         return replace(node, weight=1.0 if value is None else specs.weight(value))
+    if path.partition(".")[0] == _SELECTOR:
+        return _with_selector(node, path, value)
     if path.startswith("flavors."):
         return _with_quota_field(node, path.removeprefix("flavors."), value)
     if not any(f"{known}.".startswith(f"{path}.") for known in specs.RULES):
@@ -89,6 +93,17 @@ def _with_own(node: Cohort, path: str, value: Any) -> Cohort:
     for unknown in spec.omissions:
         raise ValueError(f"unknown {unknown.name}{unknown.hint or '; remove it'}")
     return replace(node, rules=rules)
+
+
+def _with_selector(node: Cohort, path: str, value: Any) -> Cohort:
+    if not isinstance(node, ClusterQueue):
+        raise ValueError(f"a cohort has no {_SELECTOR}; name a ClusterQueue")
+    if path != _SELECTOR:
+        raise ValueError(f"set the whole {_SELECTOR}, like {{matchLabels: {{team: a}}}}")
+    try:
+        return replace(node, namespace_selector=read_selector(Section(Place({path: value}, ""), []), path))
+    except InputError as error:
+        raise ValueError(str(error).removeprefix(": ")) from None
 
 
 def _with_quota_field(node: Cohort, path: str, value: Any) -> Cohort:

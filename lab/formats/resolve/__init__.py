@@ -8,9 +8,11 @@ import polars as pl
 from lab.formats.raw_trace import OPTIONAL_JOB_COLUMNS, RawTrace, check_resource_count
 from lab.formats.resolve.changes import job_changes, ordered_changes
 from lab.formats.resolve.jobs import resolve_jobs, resolve_snapshots, unknown_classes
+from lab.formats.resolve.limit_ranges import defaulted_resources, with_limit_ranges
+from lab.formats.resolve.local_queues import to_their_queues
 from lab.formats.resolve.nodes import resolve_nodes
 from lab.formats.resolve.objects import resolve_objects
-from lab.formats.resolve.queues import resolve_queues, through_local_queues
+from lab.formats.resolve.queues import resolve_queues
 from lab.formats.resolve.under_kueue import as_read_by
 from lab.formats.resolve.warnings import (
     note_skipped,
@@ -30,7 +32,8 @@ def resolve(written: RawTrace, for_kueue: bool = False) -> Trace:
     objects, written = resolve_objects(written)
     written = _with_every_resource(written)
     unranked = unknown_classes(written.jobs)
-    named_jobs = through_local_queues(resolve_jobs(written.jobs), written, notes)
+    named_jobs = to_their_queues(resolve_jobs(written.jobs), written, objects, notes)
+    named_jobs = with_limit_ranges(named_jobs, objects, notes)
     changes = ordered_changes(written.changes, written.ids)
     queues, queue_changes, jobs = resolve_queues(written.queues, changes, named_jobs, written.ids, notes)
     nodes, node_changes, drained = resolve_nodes(written.nodes, changes, jobs.frame, written.ids)
@@ -58,9 +61,10 @@ def resolve(written: RawTrace, for_kueue: bool = False) -> Trace:
 
 
 def _with_every_resource(written: RawTrace) -> RawTrace:
-    """Gives the jobs a column for each resource that a job, a node or a quota names, in a fixed order."""
+    """Gives the jobs a column for each resource that a job, a node, a quota or a LimitRange names, in a fixed order."""
     named = resources_in(written.jobs.frame) + resources_in(written.nodes.frame)
     named += [resource for quota in QUOTAS for resource in resources_in(written.queues.frame, f"{quota}:")]
+    named += defaulted_resources(written.objects.frame)
     for column in ("set", "add_node"):
         for text in written.changes.frame[column].drop_nulls().unique():
             named += [key.partition(":")[2] for key in json.loads(text) if ":" in key]

@@ -179,5 +179,5 @@ def with_scenario_namespaces(jobs: SourceTable, objects: pl.DataFrame) -> Source
     names = objects.filter(kind=CLUSTER_QUEUE)["name"]
     if not len(names):
         return jobs
-    implied = pl.when(pl.col("queue").is_in(names.implode()), cells_of(jobs.frame, "local_queue").is_null())
+    implied = pl.when(pl.col("queue").is_in(names.implode()), cells_of(jobs.frame, "manifest_kind").is_null())
     return jobs.with_columns(cells_of(jobs.frame, "namespace").fill_null(implied.then(pl.lit(DEFAULT_NAMESPACE))))

@@ -22,7 +22,6 @@ from lab.model.trace import (
 )
 from lab.model.units import CPU, GPU, MEMORY, PODS, counted, format_amount, short_name
 
-NAMESPACES = "more than one namespace"
 _NO_JOBS = ("job-step", "checkpoint-part", "daemon-pod", "other-pod")
 """Reasons for skipping a row that never stood for a job."""
 

@@ -111,10 +111,20 @@ class Resources(Entry):
     deviceClassMappings: list[Any] | None = optional(_NOT_MODELLED)
 
 
+class Integrations(Entry):
+    frameworks: list[fields.Name] | None = optional("The kinds that Kueue manages, like batch/job. Default: all.")
+    externalFrameworks: list[fields.Name] | None = optional("More kinds, each as KIND.VERSION.GROUP.")
+
+
 class KueueKeys(Entry):
     version: Annotated[Any, fields.read_later(json_schema.one_of(_SPELLINGS))] | None = optional("Its one version.")
     fairSharing: FairSharing | Boolean | None = optional("Queues that borrow least for their weight go first.")
     admissionFairSharing: AdmissionFairSharing | None = optional("How the usage of LocalQueues is measured.")
     waitForPodsReady: WaitForPodsReady | Boolean | None = optional("Evicts a job whose pods do not start in time.")
     resources: Resources | None = optional("What a pod's request counts for in the quotas.")
+    manageJobsWithoutQueueName: Boolean | None = optional("A job that names no queue waits, and does not run freely.")
+    managedJobsNamespaceSelector: Annotated[Any, fields.read_later({"type": "object"})] | None = optional(
+        "The namespaces whose jobs Kueue manages. Default: all but kube-system and kueue-system."
+    )
+    integrations: Integrations | None = optional("The kinds of job that Kueue manages.")
     queue_defaults: QueueDefaults | None = optional("The fields of a ClusterQueue's spec that plain queues get.")

@@ -18,11 +18,12 @@ from lab.model.namespaces import NAME_LABEL, NAMESPACE, Namespace, labels_of
 from lab.model.trace import Notes, Row, Trace
 from lab.model.units import counted
 
-KEYS = UNLABELLED, SELECTOR, INTEGRATIONS = (
+MANAGEMENT_KEYS = UNLABELLED, SELECTOR, INTEGRATIONS = (
     "manageJobsWithoutQueueName",
     "managedJobsNamespaceSelector",
     "integrations",
 )
+FRAMEWORK_KEYS = ("frameworks", "externalFrameworks")
 UNMANAGED_QUEUE = "(unmanaged)"
 """Where results list the jobs that run without Kueue."""
 
@@ -64,7 +65,7 @@ def read_management(body: Section, base: Management) -> Management:
             raise body.place.at(SELECTOR).error(problem)
     if INTEGRATIONS in body.written:
         section = body.section(INTEGRATIONS)
-        own, external = (section.get(key, _names) or () for key in ("frameworks", "externalFrameworks"))
+        own, external = (section.get(key, _names) or () for key in FRAMEWORK_KEYS)
         frameworks = (*(own or ["batch/job"]), *map(_external_kind, external))
         base = replace(base, frameworks=frameworks if section.written else ())
     return base

@@ -25,7 +25,7 @@ from lab.schedulers.kueue.kernel.controllers import MOST_TIMEOUTS
 from lab.schedulers.kueue.kernel.setup import new_kueue
 from lab.schedulers.kueue.kernel.state import Kueue, Strategy
 from lab.schedulers.kueue.keys import STRATEGIES
-from lab.schedulers.kueue.management import UNMANAGED_QUEUE
+from lab.schedulers.kueue.management import UNMANAGED_QUEUE, with_unmanaged_jobs
 from lab.schedulers.kueue.settings import Configuration
 from lab.schedulers.kueue.usage_sharing import UsageSharing, with_usage_accounts
 
@@ -167,6 +167,7 @@ def first_objects(trace: Trace, policy: Policy) -> Objects:
 
 
 def prepare(trace: Trace, policy: Policy) -> Trace:
+    trace = with_unmanaged_jobs(trace, Configuration.of(policy).management)
     if Configuration.of(policy).usage_sharing:
         trace = with_usage_accounts(trace)
     return _with_min_counts(with_pod_limits(trace) if trace.nodes.height else trace)

@@ -19,6 +19,7 @@ from lab.model.kueue.resources import Resources
 from lab.model.policy import SchedulerConfig, Traits
 from lab.model.units import MINUTE, SECOND
 from lab.schedulers.kueue.keys import STRATEGIES, VERSION, KueueKeys
+from lab.schedulers.kueue.management import FRAMEWORK_KEYS, INTEGRATIONS, MANAGEMENT_KEYS, Management, read_management
 from lab.schedulers.kueue.usage_sharing import UsageSharing, read_usage_sharing
 from lab.schedulers.settings import Given, Layer, NativeFormat, Settings
 
@@ -46,6 +47,7 @@ class Configuration(SchedulerConfig):
     usage_sharing: UsageSharing | None = None
     """Admission fair sharing, for the ClusterQueues that ask for it."""
     resources: Resources = field(default_factory=Resources)
+    management: Management = field(default_factory=Management)
     unmodelled: tuple[str, ...] = field(default=(), compare=False)
     """The settings that the lab passes over."""
 
@@ -93,6 +95,7 @@ class Configuration(SchedulerConfig):
             "queue_defaults": self.queue_defaults.as_written(),
             "resources": self.resources.as_written() or None,
             "waitForPodsReady": waiting,
+            **self.management.as_written(),
             "admissionFairSharing": self.usage_sharing and self.usage_sharing.as_written(),
         }
 
@@ -102,7 +105,7 @@ NO_WAITING = "DisableWaitForPodsReady"
 
 HARMLESS = (
     *("apiVersion", "kind", "metadata", "namespace", "health", "metrics", "webhook", "leaderElection", "controller"),
-    *("clientConnection", "internalCertManagement", "pprofBindAddress", "integrations", "objectRetentionPolicies"),
+    *("clientConnection", "internalCertManagement", "pprofBindAddress", "objectRetentionPolicies"),
     *("queueVisibility", "visibilityServer", "tls"),
 )
 _V1BETA1_TIMEOUT = 5 * MINUTE
@@ -127,6 +130,7 @@ def read_configuration(given: Given) -> Configuration:
         for key, read in _READERS.items():
             if key in body.written:
                 found = _with_key(found, read, body.place.at(key), is_v1beta1)
+        found = replace(found, management=read_management(body, found.management))
         if layer.is_native:
             found = _passing_over(found, *_other_settings(body))
             if body.section("featureGates").get(NO_WAITING, boolean):
@@ -214,7 +218,7 @@ def _with_pods_ready(found: Configuration, section: Section, is_v1beta1: bool) -
 
 def _other_settings(body: Section) -> list[str]:
     paths = [f"featureGates.{gate}" for gate in body.section("featureGates").written if gate != NO_WAITING]
-    known = (*HARMLESS, *_READERS, "featureGates")
+    known = (*HARMLESS, *_READERS, *MANAGEMENT_KEYS, "featureGates")
     for key in ("fairsharing", "waitforpodsready"):
         for written in (each for each in body.written if each.lower() == key and each not in known):
             raise body.place.at(written).error(f"unknown key {quoted(written)}; {suggestion(written, known)}")
@@ -244,7 +248,11 @@ def _compare(place: Place, keys: Keys) -> Values:
             for at, value in shown(inner, own):
                 unread = next((key for key in at if key in _UNREAD), None)
                 yield at, hidden(value.place, _setting(unread)) if unread else value
-        elif own[-1] == "integrations" or own[-1] not in HARMLESS:
+        elif own[-1] == INTEGRATIONS:
+            yield from (each for each in shown(inner, own) if not set(FRAMEWORK_KEYS).isdisjoint(each[0]))
+        elif own[-1] in MANAGEMENT_KEYS:
+            yield from shown(inner, own)
+        elif own[-1] not in HARMLESS:
             yield own, hidden(inner, _setting(own[-1]))
 
 
@@ -255,7 +263,7 @@ def _setting(key: str) -> str:
 SETTINGS = Settings(
     title="Kueue",
     keys=KueueKeys,
-    layered_keys=tuple(_READERS),
+    layered_keys=(*_READERS, *MANAGEMENT_KEYS),
     fixed_keys=("version",),
     read_config=read_configuration,
     defaults=lambda _: {"placement": kube_scheduler.PLACEMENT, "waive": UNPROMISED},
