@@ -111,7 +111,7 @@ def _shortages(context: LintContext, job: Job, rooms: list[NDArray[np.int64]]) -
             yield f"{name} needs a node{among}, and there is none"
         if closed := why_closed(context.node_index, selected, task.constraint):
             if not matching.height:
-                yield f"{name} can use no node{among}: {closed}"
+                yield f"{name} can use no node: each{among} {closed}"
             among += " that it may use"
         for resource, amount in task.requests.items():
             if (most := int(matching[RESOURCE + resource].to_numpy().max())) < amount:

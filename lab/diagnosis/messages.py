@@ -10,6 +10,7 @@ from lab.kernel.engine.state import Cluster
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE
 from lab.model.explanation import Cause
+from lab.model.node_wording import exclusions
 from lab.model.units import counted, short_name
 from lab.replay.pack import Array
 
@@ -72,10 +73,7 @@ def survey(run: PausedRun, task: int, heeds_selectors: bool) -> NodeSurvey:
     nodes, count = cluster["nodes"], run.batch.trace.nodes.height
     suitable = up = nodes["up"][:count]
     if heeds_selectors:
-        constraint = run.inputs["shapes"]["constraint"][run.inputs["tasks"]["shape"][task]]
-        suitable = (
-            up & (run.inputs["allowed"][constraint] & ~run.sim.arrays["excluded_profiles"])[nodes["profile"][:count]]
-        )
+        suitable = up & run.inputs["allowed"][_constraint(run, task)][nodes["profile"][:count]]
     room = cluster["room"][:count][suitable]
     asked = list(dict.fromkeys([*run.by_interest(request), *np.flatnonzero(request).tolist()]))
     fitting = {each: room[:, each] // request[each] for each in asked}
@@ -86,6 +84,15 @@ def survey(run: PausedRun, task: int, heeds_selectors: bool) -> NodeSurvey:
     places = int(np.min(list(fitting.values()), axis=0).sum()) if fitting else len(room)
     free = cluster["free"][:count][suitable]
     return NodeSurvey(up=up, suitable=suitable, lacking=lacking, scarcest=scarcest, places=places, free=free, room=room)
+
+
+def _constraint(run: PausedRun, task: int) -> int:
+    """Its row of `allowed`, with the flavors that it was given."""
+    own, flavor_sets = (
+        run.inputs["shapes"]["constraint"][run.inputs["tasks"]["shape"][task]],
+        run.sim.arrays["flavor_sets"],
+    )
+    return int(own + (flavor_sets[task] * len(run.batch.selectors.pods) if len(flavor_sets) else 0))
 
 
 def _cluster(run: PausedRun) -> Cluster:
@@ -122,16 +129,18 @@ def no_node(
     scarcity = _scarcity(run, seen)
     if scarcity and seen.places + placed >= refusal.asked:
         scarcity += f", but during its turn that room went to {rivals}"
-    parts = [text, _by_node(run, seen), scarcity]
+    parts = [text, _by_node(run, seen, refusal.task), scarcity]
     is_held = seen.scarcest != NONE and run.replay.job_state != "rejected"
     held = run.held_on(seen.suitable, seen.scarcest) if is_held else {}
     return Message("; ".join(filter(None, parts)), held, seen.scarcest)
 
 
-def _by_node(run: PausedRun, seen: NodeSurvey) -> str:
-    nodes, others = int(seen.up.sum()), int((seen.up & ~seen.suitable).sum())
-    what = "selector, GPU models or flavor" if run.policy.traits.uses_quota_objects else "selector or GPU models"
-    parts = [f"{others:,} {'does' if others == 1 else 'do'} not match its {what}"] if others else []
+def _by_node(run: PausedRun, seen: NodeSurvey, task: int) -> str:
+    selectors, nodes = run.batch.selectors, int(seen.up.sum())
+    flavor_set, own = divmod(_constraint(run, task), len(selectors.pods))
+    profiles = run.sim.cluster.arrays["nodes"]["profile"][: len(seen.up)][seen.up & ~seen.suitable]
+    counts = np.bincount(profiles, minlength=selectors.index.size)
+    parts = exclusions(selectors.index, counts, selectors.pods[own], selectors.flavor_sets[flavor_set])
     for resource, count in seen.lacking.items():
         parts.append(f"{count:,} {'lacks' if count == 1 else 'lack'} {short_name(run.resources[resource])}")
     if not nodes:

@@ -29,7 +29,7 @@ def constraint_entry(pod: Constraint) -> Entry:
     """The keys of a job or a task that give the constraint."""
     cells = {key: cell for key, cell in pod._asdict().items() if cell}
     read = {"gpu_models": lambda cell: cell.split("|"), "node_name": str}
-    return {key: read.get(key, json.loads)(cell) for key, cell in cells.items()}  # type: ignore[operator]
+    return {key: read.get(key, json.loads)(cell) for key, cell in cells.items()}
 
 
 def node_state(row: Row) -> Entry:

@@ -60,6 +60,7 @@ class Reason(KernelEnum):
     SUCCEEDED = 35  # of pods, before the rest of their job
     DEACTIVATED = 36
     OUT_OF_TIME = 37
+    TAINTED = 38
 
 
 class Stage(KernelEnum):

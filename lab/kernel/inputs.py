@@ -89,6 +89,7 @@ class JobClassSpec(Record):
 
 class NodeSpec(Record):
     profile: Int32  # its GPU model, labels and taints, as a column of `Inputs.allowed`
+    any_profile: Int32  # one that lets in each pod that the node lets in at some time
     first_device: Int32
     devices: Int32
     from_start: bool
@@ -126,12 +127,14 @@ class ChangeKind(KernelEnum):
     COMPLETE = 4
     DEACTIVATE = 5  # this and the next reach only a scheduler that has quotas
     ACTIVATE = 6
+    SET_NODE = 7
 
 
 class Change(Record):
     at: int
+    tainted_for: int  # how long the node has had some `NoExecute` taint
     target: Int32  # the queue, job or node
-    spec: Int32  # for a queue, the row that describes it from now on
+    spec: Int32  # from now on, the row that describes the queue, or the node's profile
     task: Int32  # whose pods succeed; NONE if it may be any
     pods: Int32  # how many
     kind: Int8
@@ -163,13 +166,14 @@ class Inputs(State):
     job_classes: Table[JobClassSpec]
     shapes: Table[Shape]
     requests: Grid[int]  # by shape
-    allowed: Grid[bool]  # by constraint and profile, as are the next two; they have no rows if they would be all 0
+    allowed: Grid[bool]  # by constraint and profile, as are the next three, which have no rows where nothing needs them
     soft_taints: Grid[Int32]  # the `PreferNoSchedule` taints that the pod does not tolerate
     preference: Grid[Int32]  # the summed weights of the pod's preferred terms that the node meets
     links: Table[Link]  # this and the next two have no rows unless some pod has a term of affinity or a host port
     link_spans: Table[LinkSpan]  # by task
     domains: Grid[Int32]  # by topology key and node; NONE where the node lacks the key
     obstacles: Grid[Int8]  # likewise, each a sum of `Obstacle`; it has no rows if there are only selectors
+    tolerated_for: Grid[int]  # how long the node's `NoExecute` taints let a pod run on
     nodes: Table[NodeSpec]
     capacity: Grid[int]  # by node
     queues: Table[QueueSpec]

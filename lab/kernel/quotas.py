@@ -3,9 +3,14 @@
 Each trace has a *layout* of ClusterQueues and cohorts, which are its *quota nodes*. Each edit of the objects makes a
 new *revision* of the layout. Quotas are kept for each pair of a flavor and a resource, which Kueue calls a
 FlavorResource, or `fr`; its number is `flavor * resources + resource`. Quota nodes and flavors are numbered by layout.
+
+An admitted pod has the labels and tolerations of its *flavor set*. `Inputs.allowed` has all constraints for each set.
 """
 
 from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
+
+WIDEST_FLAVOR_SET = 1
+"""It has no labels and every flavor's tolerations, so it allows each node that any set does."""
 
 
 class Victims(KernelEnum):
@@ -56,7 +61,6 @@ class QuotaNodeSpec(Record):
 
 class FlavorSpec(Record):
     kind: Int32  # a row of `Quotas.suits`
-    constraint: Int32  # its node labels, as a row of `Inputs.allowed`
 
 
 class Membership(Record):
@@ -77,6 +81,10 @@ class Quotas(State):
     choices: Grid[Int32]  # by `quota_node * resources + leader`: the group's flavors, and then NONE
     flavors: Table[FlavorSpec]
     suits: Grid[bool]  # by kind of flavor and constraint
+    covers: Grid[bool]  # by kind of flavor and profile: the nodes have its labels
+    joined: Grid[
+        Int32
+    ]  # by flavor set and kind of flavor: the set with that one too. No rows if no flavor adds anything
     local_stops: Table[Int8]
     local_weights: Table[float]
     quota_node_of: Table[Int32]  # by queue; NONE if it is no ClusterQueue
@@ -100,5 +108,16 @@ def no_quotas() -> Quotas:
         "verdicts_of",
     )
     optional = ("local_weights", "memberships", "time_limits")
-    grids = ("nominal", "borrowing_limit", "lending_limit", "leaders", "choices", "suits", "verdicts", "requests")
+    grids = (
+        "nominal",
+        "borrowing_limit",
+        "lending_limit",
+        "leaders",
+        "choices",
+        "suits",
+        "covers",
+        "joined",
+        "verdicts",
+        "requests",
+    )
     return Quotas(**dict.fromkeys((*tables, *optional), 0), **dict.fromkeys(grids, (0, 0)))

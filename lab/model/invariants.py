@@ -3,6 +3,7 @@
 SAFETY = (
     "no-queue-overuse",
     "no-node-overcommit",
+    "node-allowed",
     "no-negative-scale",
     "replica-bounds",
     "no-negative-resource",

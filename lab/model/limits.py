@@ -19,6 +19,7 @@ QUEUE_DEPTH = 100
 RESOURCES = 64
 FLAVORS = 1000
 EXPORTED = 10_000  # of each: tasks, nodes, queues and changes
+FLAVOR_SETS = 10_000  # the ways in which flavors with labels or tolerations can combine on one pod
 SELECTOR_PAIRS = 10**9  # distinct selectors times kinds of node
 TERM_PAIRS = 10**7  # of a term of pod affinity and a kind of pod that it may match; of a topology key and a node
 

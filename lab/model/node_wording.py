@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
+from numpy.typing import NDArray
 
 from lab.model.errors import quoted
 from lab.model.kueue.objects import Flavor
-from lab.model.node_matching import Constraint, Mask, NodeIndex, tolerations_of
+from lab.model.node_matching import Constraint, Mask, NodeIndex, selects, tolerations_of, with_labels
 from lab.model.taints import UNSCHEDULABLE, taints_in, untolerated
-from lab.model.units import counted
 
 _MOST_CAUSES = 3
 _SIGNS = {"In": "in", "NotIn": "notin", "Gt": ">", "Lt": "<"}
@@ -46,22 +45,38 @@ def state_text(node: Mapping[str, Any]) -> str:
 
 
 def why_closed(nodes: NodeIndex, among: Mask, pod: Constraint, flavors: Sequence[Flavor] = ()) -> str:
-    """What keeps the pod off some of these nodes, whatever it selects. It is empty if nothing does."""
-    return "; ".join(cause for cause, _ in _closing(nodes, among, pod, flavors).most_common(_MOST_CAUSES))
+    """Like `is cordoned`, for those of the nodes that keep the pod off. It is empty if none does."""
+    causes = [cause for cause, _ in _closing(nodes, among.astype(int), pod, flavors).most_common(_MOST_CAUSES)]
+    return " or ".join(f"{'has' if each.startswith('the') else 'is'} {each}" for each in causes)
 
 
-def closed_counts(nodes: NodeIndex, among: Mask, pod: Constraint, flavors: Sequence[Flavor] = ()) -> list[str]:
-    """The same causes, each with its number of nodes."""
-    causes = _closing(nodes, among, pod, flavors).most_common(_MOST_CAUSES)
-    return [f"{counted(count, 'node')} ({cause})" for cause, count in causes]
+def exclusions(nodes: NodeIndex, counts: NDArray[Any], pod: Constraint, flavors: Sequence[Flavor]) -> list[str]:
+    """Phrases like `2 are cordoned`, for nodes that the pod may not use. Each stands for `counts` of them."""
+    own = selects(nodes, Constraint(gpu_models=pod.gpu_models, node_selector=pod.node_selector))
+    tests = {
+        "its selector or GPU models": own,
+        f"its nodeName {quoted(pod.node_name)}": selects(nodes, Constraint(node_name=pod.node_name)),
+        f"its node affinity, {affinity_text(pod)}": selects(nodes, Constraint(node_affinity=pod.node_affinity)),
+    }
+    for labels in (dict(each.labels) for each in flavors):
+        tests[f"its flavor's {', '.join(map('='.join, labels.items()))}"] = with_labels(nodes, labels)
+    phrases = []
+    for what, matching in tests.items():
+        if count := int(counts[~matching].sum()):
+            phrases.append(f"{count:,} {'does' if count == 1 else 'do'} not match {what}")
+        counts = counts * matching
+    for cause, count in _closing(nodes, counts, pod, flavors).most_common(_MOST_CAUSES):
+        verbs = ("has", "have") if cause.startswith("the") else ("is", "are")
+        phrases.append(f"{count:,} {verbs[count != 1]} {cause}")
+    return phrases
 
 
-def _closing(nodes: NodeIndex, among: Mask, pod: Constraint, flavors: Sequence[Flavor]) -> Counter[str]:
-    ready = among.copy()
-    ready[list(nodes.unready)] = False
-    causes = Counter({"not ready": int(np.count_nonzero(among & ~ready))})
+def _closing(nodes: NodeIndex, counts: NDArray[Any], pod: Constraint, flavors: Sequence[Flavor]) -> Counter[str]:
+    ready = counts.copy()
+    ready[list(nodes.unready)] = 0
+    causes = Counter({"not ready": int(counts.sum() - ready.sum())})
     for taints, positions in nodes.taints.items():
         for taint in untolerated(taints, tolerations_of(pod, flavors), *pod.repelling_effects)[:1]:
-            cause = "cordoned" if taint.key == UNSCHEDULABLE else f"the taint {quoted(taint)} is not tolerated"
-            causes[cause] += int(np.count_nonzero(ready[positions]))
+            cause = "cordoned" if taint.key == UNSCHEDULABLE else f"the untolerated taint {taint}"
+            causes[cause] += int(ready[positions].sum())
     return +causes

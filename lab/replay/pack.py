@@ -20,6 +20,7 @@ from lab.model.units import GPU, MILLI, PODS
 from lab.replay.deactivation import without_deactivation
 from lab.replay.job_classes import into_job_classes
 from lab.replay.kube_profiles import kube_columns
+from lab.replay.node_changes import later_states, with_profiles
 from lab.replay.pod_links import PodLinks, link_pods
 from lab.replay.quota_layouts import Layouts, counted_requests
 from lab.replay.selectors import Selectors, match_selectors
@@ -52,6 +53,7 @@ class Batch(Packed):
     task_rows: Array
     """For each task of the kernels, which are in arrival order, its row of `trace.jobs`."""
     flavors: pl.Series
+    selectors: Selectors
     links: PodLinks = field(default_factory=PodLinks, kw_only=True)
 
     def rows_of_jobs(self, jobs: Array) -> Array:
@@ -85,14 +87,19 @@ def pack(
     )
     classes, queues = target_classes(trace.jobs, policy), trace.queue_states
     has_own_nodes = "inherits_nodes" in queues.columns  # a scheduler's `prepare` has given the queues constraints
-    selectors = match_selectors(
-        [job_classes, classes, *[queues] * has_own_nodes, *([layouts.label_constraints] if layouts else [])],
-        trace.nodes,
+    asked, flavor_sets = (
+        [job_classes, classes, *[queues] * has_own_nodes],
+        layouts.flavor_sets.sets if layouts else [()],
     )
+    selectors = match_selectors(asked, trace.nodes, flavor_sets, later_states(trace))
+    changes = with_profiles(trace, selectors)
     shapes, job_classes = _shapes(
         selectors.numbered(job_classes), trace.resources, [*[*excess, *for_kube.columns], *["queue"] * has_own_nodes]
     )
     trace.notes.warnings += selectors.unmet(shapes["constraint"]) if trace.nodes.height else []
+    for caveat in selectors.caveats(shapes["constraint"]):
+        trace.notes.add_caveat(caveat)
+        trace.notes.warnings.append(caveat.message)
     task_specs = _task_specs(tasks, is_first, task_job_classes.to_numpy(), job_classes)
     job_specs = _job_specs(tasks, first_tasks, task_specs, has_siblings)
     placed = _placed(trace, task_rows)
@@ -102,7 +109,7 @@ def pack(
     counted = counted_requests(shapes, requests, trace.resources)
     job_traces = tasks["trace"].gather(first_tasks) if has_siblings else tasks["trace"]
     inputs = Inputs(
-        traces=_trace_specs(trace, job_traces, job_classes, placed),
+        traces=_trace_specs(replace(trace, changes=changes), job_traces, job_classes, placed),
         jobs=job_specs,
         tasks=task_specs,
         job_classes=_columns(job_classes.select("shape", "queue", pl.col("minimum") * pl.col("own_class").is_null())),
@@ -114,10 +121,7 @@ def pack(
             )
         ),
         requests=requests,
-        allowed=selectors.allowed,
-        soft_taints=selectors.soft_taints,
-        preference=selectors.preference,
-        obstacles=selectors.obstacles,
+        **selectors.tables,
         **links.tables(trace.nodes, task_rows),
         nodes=_node_specs(trace.nodes, selectors),
         capacity=_grid(trace.nodes, RESOURCE, trace.resources, _ANY_PODS),
@@ -138,7 +142,7 @@ def pack(
         guarantee=_grid(queues, "guarantee:", trace.resources, 0),
         states_guarantee=_grid(queues, "guarantee:", trace.resources, NONE) != NONE,
         deserved=_grid(queues, "deserved:", trace.resources, NEVER),
-        changes=_changes(trace, task_rows, task_specs),
+        changes=_changes(replace(trace, changes=changes), task_rows, task_specs),
         placed=_columns(placed.drop("trace")),
         divisible=[resource != PODS for resource in trace.resources],
         restart={"from_scratch": policy.restart == "scratch", "cost": policy.restart_cost},
@@ -150,7 +154,7 @@ def pack(
     flavors = layouts.flavor_names if layouts else pl.Series(dtype=pl.String)
     users = _users(trace.jobs["trace", "user"][task_rows[first_tasks]]) if policy.code else None
     placement = placement_of(trace.ids, policy, seed, selectors.numbered(classes), kube_profiles)
-    return Batch(inputs, placement, trace.resources, slim, task_rows, flavors, users=users, links=links)
+    return Batch(inputs, placement, trace.resources, slim, task_rows, flavors, selectors, users=users, links=links)
 
 
 def _users(jobs: pl.DataFrame) -> Array:
@@ -282,7 +286,8 @@ def _changes(trace: Trace, task_rows: Array, task_specs: Array) -> dict[str, Arr
         "at": trace.changes["at"].to_numpy(),
         "kind": kinds.to_numpy(),
         "target": targets,
-        "spec": specs,
+        "spec": np.where(kinds == int(ChangeKind.SET_NODE), trace.changes["profile"], specs),
+        "tainted_for": trace.changes["tainted_for"].to_numpy(),
         **successes,
     }
 
@@ -292,7 +297,7 @@ def _node_specs(nodes: pl.DataFrame, selectors: Selectors) -> dict[str, Array]:
     before = devices.cum_sum() - devices
     first_device = before - pl.when(pl.col("number") == 0).then(before).forward_fill()
     specs = _columns(nodes.select("from_start", devices=devices, first_device=first_device))
-    specs["profile"] = selectors.profiles
+    specs |= {"profile": selectors.profiles, "any_profile": selectors.any_profiles}
     return specs | {name: _filled(nodes[name]) for name in _declared_members(NodeSpec, specs)}
 
 

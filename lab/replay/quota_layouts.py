@@ -24,9 +24,9 @@ from lab.model.kueue.objects import (
     Objects,
     Rules,
 )
-from lab.model.node_matching import index_flavors, may_use
 from lab.model.trace import Trace
 from lab.model.units import CPU, scale_of
+from lab.replay.flavor_sets import FlavorSets
 from lab.replay.selectors import Selectors
 
 Array = NDArray[Any]
@@ -126,15 +126,16 @@ class Layouts:
         """The names in the first history."""
         return [*self._names[0].cohorts, *self._names[0].queues]
 
-    @property
-    def label_constraints(self) -> pl.DataFrame:
-        """The node selector that each flavor of each revision gives its pods."""
-        selectors = [json.dumps(dict(each.labels)) if each.labels else None for each in self._flavors]
-        return pl.DataFrame({"node_selector": pl.Series(selectors, dtype=pl.String)})
+    @cached_property
+    def flavor_sets(self) -> FlavorSets:
+        queues = [
+            [[objects.flavors.get(name, Flavor()) for name in group] for group in queue.groups]
+            for _, objects, _ in self._revisions
+            for queue in objects.cluster_queues.values()
+        ]
+        return FlavorSets(self._flavors, queues)
 
     def quotas(self, trace: Trace, selectors: Selectors, requests: Array, job_rows: Array) -> Quotas:
-        kinds = {flavor: kind for kind, flavor in enumerate(dict.fromkeys(self._flavors))}
-        index = index_flavors(list(kinds))
         units = np.array([1 if resource == CPU else scale_of(resource) for resource in trace.resources])
         layouts = self._layouts()
         return Quotas(
@@ -144,11 +145,7 @@ class Layouts:
                 [spec for revision in self._revisions for spec in _quota_node_specs(*revision)], QuotaNodeSpec.dtype
             ),
             **self._quota_grids(trace.resources),
-            flavors={
-                "kind": [kinds[flavor] for flavor in self._flavors],
-                "constraint": selectors.numbered(self.label_constraints)["constraint"].to_numpy(),
-            },
-            suits=np.stack([may_use(index, each) for each in selectors.pods], axis=1),
+            **self.flavor_sets.tables(selectors),
             local_stops=[
                 _STOPS[objects.local_queues[name].stop_policy] if name in objects.local_queues else Stop.HOLD
                 for names, objects, _ in self._revisions

@@ -1,8 +1,8 @@
 """The answers of `may_use` as tables, by constraint and by node profile. Kernels do no matching of their own."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from lab.kernel.jit import NEVER
 from lab.model import limits
 from lab.model.errors import InputError, quoted
 from lab.model.kueue.objects import Flavor
@@ -30,7 +31,9 @@ from lab.model.node_matching import (
     with_constraints,
 )
 from lab.model.node_wording import affinity_text, why_closed
-from lab.model.taints import PREFER_NO_SCHEDULE, seconds_to_stay, untolerated
+from lab.model.taints import NO_EXECUTE, PREFER_NO_SCHEDULE, seconds_to_stay, untolerated
+from lab.model.trace import Caveat, unmodelled
+from lab.model.units import SECOND
 from lab.replay.obstacles import obstacles_to
 
 FlavorSets = Sequence[Sequence[Flavor]]
@@ -47,6 +50,12 @@ class Selectors:
     flavor_sets: FlavorSets
     profiles: NDArray[np.int32]
     """Each node's profile. Nodes share one if no pod of the batch can tell them apart."""
+    later_profiles: NDArray[np.int32]
+    """That of each state that a change gives to a node."""
+    any_profiles: NDArray[np.int32]
+    """Each node's `any_profile`."""
+    unions: Sequence[list[int]]
+    """The profiles through which some node goes. Each list adds a column to the tables, for its `any_profile`."""
     index: NodeIndex
     """Of the profiles."""
 
@@ -103,7 +112,28 @@ class Selectors:
         table: NDArray[Any] = np.empty((len(self.flavor_sets) * len(self.pods), self.index.size), dtype)
         for number, both in enumerate((pod, flavors) for flavors in self.flavor_sets for pod in self.pods):
             table[number] = row(*both)
-        return table
+        return np.column_stack([table, *(table[:, each].max(axis=1) for each in self.unions)]) if self.unions else table
+
+    @property
+    def tables(self) -> dict[str, NDArray[Any]]:
+        """As members of `Inputs`."""
+        tolerated_for = np.zeros((0, 0), np.int64)
+        if len(self.later_profiles) and np.isfinite(self.seconds_to_stay[:, self.later_profiles]).any():
+            tolerated_for = np.minimum(self.seconds_to_stay * SECOND, NEVER).astype(np.int64)
+        scores = {"soft_taints": self.soft_taints, "preference": self.preference, "obstacles": self.obstacles}
+        return {"allowed": self.allowed, "tolerated_for": tolerated_for, **scores}
+
+    def caveats(self, asked: pl.Series) -> Iterator[Caveat]:
+        """For pods that Kubernetes would send to a node on which they cannot run to their end."""
+        pods, profiles = [self.pods[row] for row in asked.unique()], self.index.size
+        if self.index.unready and any(_could_be_bound(self.index, pod) for pod in pods):
+            hint = "; Kubernetes may bind them there, where they never run, and the lab keeps them off"
+            yield unmodelled("pods that tolerate a node that is not ready", hint, None)
+        if any(each.effect == NO_EXECUTE for taints in self.index.taints for each in taints):
+            is_brief = (self.allowed & np.isfinite(self.seconds_to_stay))[:, :profiles].any(axis=1)
+            if is_brief.reshape(len(self.flavor_sets), -1)[:, asked.to_numpy()].any():
+                hint = "; the lab lets them start there, and does not evict them"
+                yield unmodelled("pods that start on a node whose taint they tolerate for a while", hint, None)
 
     def unmet(self, asked: pl.Series) -> list[str]:
         """Warnings for those of the constraints that admit no node, whichever flavors the pod gets."""
@@ -118,15 +148,22 @@ class Selectors:
             parts = [f"{key} {quoted(value)}" for key, value in asked.items() if value]
             parts += [f"node_affinity {quoted(affinity_text(pod))}"] if pod.node_affinity else []
             return f"jobs ask for {' with '.join(parts)}, which no node has"
-        return f"some jobs can use no node: {why_closed(self.index, selected, pod)}"
+        return f"some jobs can use no node: each that they select {why_closed(self.index, selected, pod)}"
 
 
-def match_selectors(asked: list[pl.DataFrame], nodes: pl.DataFrame, flavor_sets: FlavorSets = ((),)) -> Selectors:
-    """`nodes` has the columns of `Trace.nodes`. The first of the `flavor_sets` is the empty one."""
+def _could_be_bound(nodes: NodeIndex, pod: Constraint) -> bool:
+    return bool(may_use(replace(nodes, unready=()), pod)[list(nodes.unready)].any())
+
+
+def match_selectors(
+    asked: list[pl.DataFrame], nodes: pl.DataFrame, flavor_sets: FlavorSets = ((),), later: pl.DataFrame | None = None
+) -> Selectors:
+    """`nodes` is `Trace.nodes`, and `later` has their `later_states`. The first of the `flavor_sets` is empty."""
+    states = nodes if later is None else pl.concat([nodes, later], how="diagonal_relaxed")
     frames = [pl.DataFrame({CONSTRAINT[0]: pl.Series([None], dtype=pl.String)}), *asked]
     constraints = pl.concat(with_constraints(each).select(CONSTRAINT) for each in frames).unique(maintain_order=True)
     pods = [Constraint(*row) for row in constraints.iter_rows()]
-    described = _as_pods_see(nodes, pods, [flavor for each in flavor_sets for flavor in each])
+    described = _as_pods_see(states, pods, [flavor for each in flavor_sets for flavor in each])
     profiles = described.unique(maintain_order=True).with_row_index("profile")
     if (rows := constraints.height * len(flavor_sets)) * profiles.height > limits.SELECTOR_PAIRS:
         raise InputError(
@@ -134,10 +171,18 @@ def match_selectors(asked: list[pl.DataFrame], nodes: pl.DataFrame, flavor_sets:
             f"limit of {limits.SELECTOR_PAIRS:,} pairs; use fewer"
         )
     numbers = described.join(profiles, described.columns, "left", nulls_equal=True, maintain_order="left")["profile"]
+    first, changed = np.split(numbers.to_numpy().astype(np.int32), [nodes.height])
+    any_profiles, unions = first.copy(), dict[frozenset[int], int]()
+    if later is not None:
+        for row, own in later.select("row", profile=changed).group_by("row", maintain_order=True).all().iter_rows():
+            any_profiles[row] = unions.setdefault(frozenset([int(first[row]), *own]), profiles.height + len(unions))
     return Selectors(
         constraints=constraints.with_row_index("constraint"),
         flavor_sets=flavor_sets,
-        profiles=numbers.to_numpy().astype(np.int32),
+        profiles=first,
+        later_profiles=changed,
+        any_profiles=any_profiles,
+        unions=[sorted(each) for each in unions],
         index=index_nodes(profiles),
     )
 

@@ -64,6 +64,10 @@ WORDS = {
         ViolationKind.NODE_IS_DOWN: "{job} starts {amount} pods on node {node}, which is not there",
         ViolationKind.LEFT_ON_LOST_NODE: "node {node} is gone, and {amount} pods still run on it",
     },
+    "node-allowed": {
+        ViolationKind.NODE_NOT_ALLOWED: "{job} starts {amount} pods on node {node}, which they may not use",
+        ViolationKind.LEFT_ON_TAINTED_NODE: "{amount} pods run on node {node}, and do not tolerate its NoExecute taint",
+    },
     "no-negative-scale": {
         ViolationKind.NEGATIVE_PODS: "a task of {job} is scaled to {amount} pods",
         ViolationKind.PLANNED_NEGATIVE: f"{_PLAN}, which Kubernetes refuses",

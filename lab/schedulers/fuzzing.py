@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lab.formats.written import Entry
 from lab.kernel.generator.choices import Feature, QueueChoice
-from lab.kernel.quotas import Quotas
+from lab.model.kueue.objects import Flavor
 from lab.model.trace import QUOTAS
 from lab.model.units import CPU, GPU, MEMORY
 
@@ -34,8 +34,8 @@ class QueueObjects:
 
     manifests: Callable[[list[Row], Sequence[str], bool], list[Entry]]
     """Takes the queues' choices, their names, and whether any node has a zone."""
-    add_flavors: Callable[[Quotas], Quotas]
-    """Adds the flavors that generated queues refer to."""
+    flavors: Sequence[Flavor]
+    """Those that generated queues refer to."""
 
 
 @dataclass(frozen=True, kw_only=True)

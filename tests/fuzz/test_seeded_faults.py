@@ -29,7 +29,7 @@ FAULTS = {
         "no-node-overcommit",
     ),
     "a gang outlives its node": (
-        "kernel.engine.operations.stop_gang_on",
+        "kernel.engine.node_changes.stop_leaving_gang",
         ("pods < sim.inputs.jobs[job].minimum", "pods < sim.inputs.jobs[job].minimum - 1"),
         "gang-atomic",
     ),

@@ -7,10 +7,14 @@ from lab.commands.fuzz.cluster import summary_of
 from lab.commands.fuzz.scenarios import STEP, Environment, loaded, scenario_of
 from lab.formats.written import Entry, quantities
 from lab.kernel.generator.setup import Choices, Template
+from lab.kernel.inputs import Inputs
 from lab.kernel.jit import NONE
+from lab.kernel.quotas import Quotas
+from lab.model.kueue.objects import Flavor
 from lab.model.policy import Policy
 from lab.model.units import PODS, SECOND, unit_of
 from lab.replay.cases import CaseRunner, Compiled
+from lab.replay.flavor_sets import FlavorSets
 from lab.replay.pack import Batch, pack
 from lab.schedulers.fuzzing import RESOURCES, ZONES, Fuzzing, NotFuzzable
 from lab.schedulers.registry import scheduler_named
@@ -94,8 +98,14 @@ class SearchSpace:
                 queue_numbers=queues,
             )
         if fuzzing.queue_objects:
-            base.quotas = fuzzing.queue_objects.add_flavors(base.quotas)
+            return replace(template, base=_with_flavors(batch, fuzzing.queue_objects.flavors))
         return template
+
+
+def _with_flavors(batch: Batch, flavors: Sequence[Flavor]) -> Inputs:
+    sets, base = FlavorSets(flavors, []), batch.inputs
+    selectors = replace(batch.selectors, flavor_sets=sets.sets)
+    return Inputs(**base.arrays | selectors.tables, quotas=Quotas(**base.quotas.arrays | sets.tables(selectors)))
 
 
 def _every_kind_of_node() -> Environment:

@@ -201,7 +201,7 @@ def watch_gang(a: Audit, event: Event, run: Run) -> None:
         run.short_cause = NONE
     elif event.kind == Kind.START:
         run.short_cause = ViolationKind.STARTED_SHORT
-    elif event.reason == Reason.NODE_REMOVED:
+    elif event.reason == Reason.NODE_REMOVED or event.reason == Reason.TAINTED:
         run.short_cause = ViolationKind.STRANDED
     else:
         run.short_cause = ViolationKind.CUT_BY_EVICTION

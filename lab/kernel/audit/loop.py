@@ -20,6 +20,7 @@ from lab.kernel.audit.jobs import (
     settle_gangs,
     watch_gang,
 )
+from lab.kernel.audit.node_rules import judge_node, open_node_rules, set_node, settle_taints
 from lab.kernel.audit.nodes import account_node, open_nodes, settle_nodes, switch_node
 from lab.kernel.audit.queues import (
     account_claims,
@@ -35,7 +36,7 @@ from lab.kernel.audit.queues import (
 )
 from lab.kernel.audit.quotas.activation import judge_activation
 from lab.kernel.audit.quotas.admissions import judge_admission, judge_release
-from lab.kernel.audit.quotas.ledger import open_ledger
+from lab.kernel.audit.quotas.ledger import join_flavors, open_ledger
 from lab.kernel.audit.reported_state import (
     account_asked,
     account_held,
@@ -105,6 +106,7 @@ def _read_admission(a: Audit, event: Event) -> None:
         judge_activation(a, event)
         if event.kind == Kind.ADMIT:
             judge_admission(a, event)
+            join_flavors(a, event.job)
         else:
             judge_release(a, event)
         after_event(a, event)
@@ -127,6 +129,7 @@ def _move_pods(a: Audit, event: Event) -> None:
         follow_trainers(a, event)
     if a.inputs.traces[a.position.trace].nodes > 0:
         account_node(a, event, request, pods, judged)
+        judge_node(a, event, pods, judged and not a.position.pools_nodes)
     account_queues(
         a, a.inputs.jobs[event.job].queue, request, pods, event.job if judged and not a.position.has_quotas else NONE
     )
@@ -169,6 +172,7 @@ def _settle(a: Audit) -> None:
     if a.position.now != a.position.unsettled_at:
         settle_gangs(a)
     settle_nodes(a)
+    settle_taints(a)
     if a.position.now >= a.position.began:
         tally = a.trace_tallies[a.position.trace]
         tally.guarantees_judged |= a.position.guarantees_fit
@@ -198,6 +202,8 @@ def _change_cluster(a: Audit, change: Change) -> None:
             follow_caps(a, old_parent)
         if a.position.any_guarantee:
             follow_queue(a, change.target, old_parent)
+    elif change.kind == ChangeKind.SET_NODE:
+        set_node(a, change)
     else:
         switch_node(a, change.target, change.kind == ChangeKind.ADD_NODE)
     a.position.guarantees_fit = guarantees_fit(a)
@@ -212,6 +218,7 @@ def _open_trace(a: Audit) -> None:
     position.runs_used = position.free_run = position.short_gangs = 0
     position.unsettled_at = -NEVER
     open_nodes(a)
+    open_node_rules(a)
     open_queues(a)
     open_efficiency(a)
     if position.has_quotas:

@@ -34,10 +34,11 @@ def new_audit(inputs: Inputs, log: Log, options: AuditOptions) -> Audit:
     sizes = Sizes.of(inputs)
     by_level = (sizes.queues + 1, sizes.resources)
     # One event can end an instant and the trace, each with a violation for every job; so can each further check.
-    from_one_event = (2 + len(options.allowances)) * sizes.jobs + sizes.nodes + len(ViolationKind) + 1
+    from_one_event = (2 + len(options.allowances)) * sizes.jobs + 2 * sizes.nodes + len(ViolationKind) + 1
     from_one_event += (sizes.queues + 1) * sizes.resources
     most_violations = min(VIOLATIONS_A_CALL, len(log.arrays["events"]))
     planned_jobs = sizes.jobs if len(log.arrays["plans"]) else 0
+    constraints = len(inputs.arrays["tolerated_for"])
     return Audit(
         inputs=with_own_jobs(inputs),
         log=log,
@@ -59,8 +60,10 @@ def new_audit(inputs: Inputs, log: Log, options: AuditOptions) -> Audit:
         successes=sizes.jobs * has_successes(inputs),
         short_gangs=sizes.jobs,
         lost_nodes=sizes.nodes,
+        tainted_nodes=sizes.nodes,
+        residents=(sizes.nodes if constraints else 0, constraints),
         nodes=sizes.nodes,
-        use=NodeUse(amounts=(sizes.nodes, sizes.resources), devices=sizes.devices),
+        use=NodeUse(profiles=sizes.nodes, amounts=(sizes.nodes, sizes.resources), devices=sizes.devices),
         in_use=sizes.resources,
         pooled=sizes.resources,
         total=sizes.resources,
@@ -123,8 +126,7 @@ def _new_efficiency(inputs: Inputs, options: AuditOptions, events: int) -> Effic
         evictions=events if Check.NO_USELESS_EVICTION in options.allowances else 0,
         placements=int(jobs["replicas"].max(initial=0)),
         task_removed=sizes.tasks if follows_pods else 0,
-        excluded_profiles=inputs.arrays["allowed"].shape[1],
-        empty=NodeUse(amounts=(sizes.nodes, sizes.resources), devices=sizes.devices),
+        empty=NodeUse(profiles=sizes.nodes, amounts=(sizes.nodes, sizes.resources), devices=sizes.devices),
     )
 
 
@@ -137,6 +139,7 @@ def _new_ledger(inputs: Inputs, events: int) -> Ledger:
         executions=len(quotas["time_limits"]),
         pods=sizes.tasks * is_kept,
         flavors=(sizes.tasks * is_kept, sizes.resources),
+        flavor_sets=sizes.tasks if len(quotas["joined"]) else 0,
         quota=by_fr,
         usage=by_fr,
         first_elastic=by_fr[0],

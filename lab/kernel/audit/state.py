@@ -49,6 +49,7 @@ class Ledger(State):
     executions: Table[Execution]  # by job, if any has a maximum execution time
     pods: Table[Int32]  # by task, as last admitted
     flavors: Grid[Int32]  # by task and resource, likewise
+    flavor_sets: Table[Int32]  # by task, likewise; empty if no flavor adds anything to a pod
     quota: Grid[int]  # by quota node and FlavorResource, with what its children lend
     usage: Grid[int]  # with what its children borrow
     first_elastic: Table[Int32]  # by quota node
@@ -124,6 +125,8 @@ class ViolationKind(KernelEnum):
     UNASKED_SUCCESS = 54
     ADMITTED_INACTIVE = 55
     WRONG_EXECUTION_TIME = 56
+    NODE_NOT_ALLOWED = 57
+    LEFT_ON_TAINTED_NODE = 58
 
 
 class Violation(Record):
@@ -163,6 +166,7 @@ class Position(Record):
     most_violations: int  # the call returns beyond this, so that Python can take them away
     short_gangs: int
     lost_nodes: int
+    tainted_nodes: int
     runs_used: int
     free_run: int
     any_guarantee: bool  # in the whole batch
@@ -224,6 +228,7 @@ class TrainerCount(Record):
 
 
 class NodeStatus(Record):
+    tainted_for: int  # NONE unless it is among `Audit.tainted_nodes`
     up: bool
     pods: Int32
 
@@ -296,6 +301,8 @@ class Audit(State):
     successes: Table[DueSuccesses]  # by job, if a change lets any pods succeed
     short_gangs: Table[Int32]  # jobs that were below their minimum at some point of this instant
     lost_nodes: Table[Int32]  # in this instant
+    tainted_nodes: Table[Int32]  # those that a change in this instant may have tainted
+    residents: Grid[Int32]  # pods, by node and constraint; empty unless some change brings a `NoExecute` taint
     nodes: Table[NodeStatus]
     use: NodeUse
     total: Table[int]

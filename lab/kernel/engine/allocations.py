@@ -125,13 +125,6 @@ def leave_node(sim: Sim, allocation: Allocation) -> None:
 
 
 @kernel
-def job_on(sim: Sim, node: int) -> int:
-    """Returns one job that has pods on the node, or NONE."""
-    first = sim.node_allocations[node]
-    return NONE if first == NONE else sim.inputs.tasks[sim.allocations[first].task].job
-
-
-@kernel
 def bind_devices(sim: Sim, allocation: Allocation) -> None:
     """Gives starting pods the idle devices of lowest index. Only the pods of a snapshot can find too few."""
     node, device_free = sim.cluster.nodes[allocation.node], sim.cluster.device_free

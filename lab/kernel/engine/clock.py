@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from lab.kernel.containers.heap import top, top_key
 from lab.kernel.engine.cluster import follow_change, open_cluster
-from lab.kernel.engine.node_index import index_constraints
 from lab.kernel.engine.operations import cancel, finish
 from lab.kernel.engine.progress import pause, resume
 from lab.kernel.engine.score_cache import invalidate_all
@@ -49,8 +48,6 @@ def open_trace(sim: Sim) -> None:
         _count_node(sim, node, int(sim.inputs.nodes[trace.first_node + node].from_start))
     open_cluster(sim, sim.cluster)
     invalidate_all(sim.score_cache, trace.nodes)
-    if sim.cluster.head.indexed:
-        index_constraints(sim)
 
 
 @kernel
@@ -96,7 +93,7 @@ def begin_instant(
     """Handles all that is due now, in the order that every scheduler shares. The scheduler decides afterwards.
 
     1. Completions. `on_end` gets each job and the reason, before the job ends.
-    2. Changes. `on_change` must stop the pods of a node that is removed, and then call `apply_change`. A job that is
+    2. Changes. `on_change` must stop the pods that have to leave a node, and then call `apply_change`. A job that is
        cancelled goes to `on_end` first. Pods that succeed early go to `on_success` instead, as a task and a count, and
        it must call `succeed`.
     3. The scheduler's own timers. `on_timers` is called once, and may be `no_timers`.
@@ -184,7 +181,7 @@ def apply_change(sim: Sim, change: Change) -> None:
         _set_queue(sim, change.target, change.spec)
     elif change.kind == ChangeKind.CANCEL:
         cancel(sim, change.target)
-    else:
+    elif change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.REMOVE_NODE:
         _count_node(sim, change.target, 1 if change.kind == ChangeKind.ADD_NODE else -1)
 
 

@@ -2,7 +2,7 @@
 
 from lab.kernel.containers.tally import clear_tally
 from lab.kernel.engine.affinity import count_pods
-from lab.kernel.engine.node_index import clear_index, reindex
+from lab.kernel.engine.node_index import clear_index, index_profile, reindex
 from lab.kernel.engine.score_cache import invalidate_node
 from lab.kernel.engine.state import Allocation, Cluster, Sim
 from lab.kernel.inputs import DEVICE, GPU, Change, ChangeKind
@@ -22,7 +22,8 @@ def open_cluster(sim: Sim, cluster: Cluster) -> None:
         clear_index(sim, cluster)
     for node in range(sim.clock.nodes):
         spec, state = sim.inputs.nodes[first_node + node], cluster.nodes[node]
-        state.up, state.profile, state.first_device = spec.from_start, spec.profile, spec.first_device
+        state.up, state.first_device = spec.from_start, spec.first_device
+        _set_profile(sim, cluster, node, spec.any_profile if cluster.head.has_any_profiles else spec.profile)
         state.devices = state.idle = spec.devices
         state.unbound = state.sharing = state.gpu_pods = 0
         for device in range(spec.first_device, spec.first_device + spec.devices):
@@ -46,9 +47,19 @@ def follow_change(sim: Sim, cluster: Cluster, change: Change) -> None:
         usage = cluster.usage[change.target]
         charge(sim, cluster, sim.queues[change.target].parent, usage, GIVE)
         charge(sim, cluster, sim.inputs.queues[change.spec].parent, usage, TAKE)
-    elif change.kind != ChangeKind.CANCEL:
+    elif change.kind == ChangeKind.SET_NODE and not cluster.head.has_any_profiles:
+        _set_profile(sim, cluster, change.target, change.spec)
+        _measure_room(sim, cluster, change.target)
+    elif change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.REMOVE_NODE:
         cluster.nodes[change.target].up = change.kind == ChangeKind.ADD_NODE
         _measure_room(sim, cluster, change.target)
+
+
+@kernel
+def _set_profile(sim: Sim, cluster: Cluster, node: int, profile: int) -> None:
+    cluster.nodes[node].profile = profile
+    if cluster.head.indexed:
+        index_profile(sim, cluster, node)
 
 
 @kernel

@@ -21,8 +21,7 @@ def pod_fits(sim: Sim, cluster: Cluster, shape: int, node: int) -> bool:
             return False
     if sim.clock.affine_task != NONE and not may_join(sim, cluster, sim.clock.affine_task, node):
         return False
-    profile = cluster.nodes[node].profile
-    return sim.inputs.allowed[sim.constraints[shape]][profile] and not sim.excluded_profiles[profile]
+    return sim.inputs.allowed[sim.constraints[shape]][cluster.nodes[node].profile]
 
 
 @kernel
@@ -48,7 +47,7 @@ def has_node(sim: Sim, cluster: Cluster, task: int) -> bool:
 
 @kernel
 def _next_candidate(sim: Sim, cluster: Cluster, shape: int, node: int) -> int:
-    by_shape, eligible = sim.thresholds.by_shape[shape], sim.thresholds.eligible[sim.constraints[shape]]
+    by_shape, eligible = sim.thresholds.by_shape[shape], cluster.eligible[sim.constraints[shape]]
     first, second, third = by_shape[0], by_shape[1], by_shape[2]
     word = node // WORD
     unseen = -1 << (node - word * WORD)
@@ -91,8 +90,8 @@ def fits_in_word(sim: Sim, cluster: Cluster, shape: int, word: int) -> int:
     """Returns a bit for each node with room. If every request is a threshold, the candidates need no check."""
     bits, is_sure = (1 << min(sim.clock.nodes - word * WORD, WORD)) - 1, False
     if cluster.head.indexed:
-        by_shape, is_sure = sim.thresholds.by_shape[shape], not sim.clock.excludes_profiles
-        bits &= sim.thresholds.eligible[sim.constraints[shape]][word]
+        by_shape, is_sure = sim.thresholds.by_shape[shape], True
+        bits &= cluster.eligible[sim.constraints[shape]][word]
         for resource in range(len(by_shape)):
             bits &= cluster.nodes_reaching[word][by_shape[resource]]
             is_sure &= sim.thresholds.amounts[by_shape[resource]] == sim.requests[shape][resource]
@@ -142,9 +141,9 @@ def clear_index(sim: Sim, cluster: Cluster) -> None:
 
 
 @kernel
-def index_constraints(sim: Sim) -> None:
+def index_profile(sim: Sim, cluster: Cluster, node: int) -> None:
+    """Updates the node's bit for each constraint."""
+    word, bit, profile = node // WORD, 1 << (node % WORD), cluster.nodes[node].profile
     for constraint in range(len(sim.inputs.allowed)):
-        eligible, allowed = sim.thresholds.eligible[constraint], sim.inputs.allowed[constraint]
-        for node in range(sim.clock.nodes):
-            word, bit = node // WORD, 1 << (node % WORD)
-            eligible[word] = (eligible[word] & (bit - 1)) | (bit if allowed[sim.cluster.nodes[node].profile] else 0)
+        eligible = cluster.eligible[constraint]
+        eligible[word] = (eligible[word] & ~bit) | (bit if sim.inputs.allowed[constraint][profile] else 0)

@@ -80,14 +80,6 @@ def stop(sim: Sim, job: int, node: int, reason: int, for_job: int) -> None:
 
 
 @kernel
-def stop_gang_on(sim: Sim, job: int, node: int) -> None:
-    """Stops the job's pods on a node that is removed. If that leaves it below its minimum, its other pods stop too."""
-    stop(sim, job, node, Reason.NODE_REMOVED, NONE)
-    if sim.jobs[job].pods < sim.inputs.jobs[job].minimum:
-        stop(sim, job, EVERY_NODE, Reason.NODE_REMOVED, NONE)
-
-
-@kernel
 def stop_allocation(sim: Sim, job: int, index: int, reason: int, for_job: int) -> None:
     state, before = sim.jobs[job], sim.jobs[job].allocations
     if before == index:

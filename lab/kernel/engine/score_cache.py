@@ -25,13 +25,14 @@ class Rank(Record):
 
 
 class Tree(Record):
-    shape: int
+    key: int
     seen: int  # how many of the changes to nodes it has taken in
 
 
 class ScoreCacheHead(Record):
     nodes: int
     leaves: int
+    first_key: int  # a tree's key is this plus its shape, so that a shape has a tree for each flavor set
     changes: int
     cleared_at: int  # in changes
     last_node: int  # changed, and no tree has seen that yet
@@ -74,18 +75,18 @@ def invalidate_node(cache: ScoreCache, node: int) -> None:
 @kernel
 def refresh_cost(cache: ScoreCache, shape: int) -> int:
     """The cost of updating the shape's tree, in nodes to score. Replaying a node's matches counts as one more."""
-    head, tree = cache.head, cache.trees[shape % len(cache.trees)]
-    return min(2 * (head.changes - tree.seen), head.nodes) if tree.shape == shape else head.nodes
+    head, tree = cache.head, cache.trees[(cache.head.first_key + shape) % len(cache.trees)]
+    return min(2 * (head.changes - tree.seen), head.nodes) if tree.key == head.first_key + shape else head.nodes
 
 
 @kernel
 def top_node(cache: ScoreCache, shape: int, context: Context, rate: Callable[[Context, int, int, Rank], None]) -> int:
     """The best node for the shape, or NONE if all are unfit. `rate` fills in the rank of one node."""
-    head, number = cache.head, shape % len(cache.trees)
+    head, number = cache.head, (cache.head.first_key + shape) % len(cache.trees)
     tree, ranks = cache.trees[number], cache.ranks[number]
-    if tree.shape != shape or tree.seen != head.changes:
+    if tree.key != head.first_key + shape or tree.seen != head.changes:
         if refresh_cost(cache, shape) == head.nodes:
-            is_blank = tree.shape != shape or tree.seen < head.cleared_at
+            is_blank = tree.key != head.first_key + shape or tree.seen < head.cleared_at
             for node in range(head.nodes):
                 if is_blank or cache.changed_at[node] >= tree.seen:
                     rate(context, shape, node, ranks[head.leaves + node])
@@ -96,14 +97,14 @@ def top_node(cache: ScoreCache, shape: int, context: Context, rate: Callable[[Co
                 if cache.changed_at[node] == change:
                     rate(context, shape, node, ranks[SCRATCH])
                     _play_up(ranks, head.leaves + node)
-        tree.shape, tree.seen, head.last_node = shape, head.changes, NONE
+        tree.key, tree.seen, head.last_node = head.first_key + shape, head.changes, NONE
     return ranks[FINAL].node if ranks[FINAL].grade != UNFIT else NONE
 
 
 @kernel
 def top_node_from(cache: ScoreCache, shape: int, first: int, end: int) -> int:
     """The best node from `first` to before `end`, going round after the last node. Call `top_node` before this."""
-    ranks, leaves = cache.ranks[shape % len(cache.trees)], cache.head.leaves
+    ranks, leaves = cache.ranks[(cache.head.first_key + shape) % len(cache.trees)], cache.head.leaves
     if first < end:
         return ranks[_best_place(ranks, leaves + first, leaves + end, leaves + first)].node
     best = _best_place(ranks, leaves + first, 2 * leaves, leaves + first)
@@ -131,7 +132,7 @@ def top_node_by_scan(
 ) -> int:
     """Gives the same answer as `top_node` by scoring every node, which is quicker when there are few."""
     best, rank = cache.ranks[0][FINAL], cache.ranks[0][SCRATCH]
-    best.grade, best.score, cache.trees[0].shape = UNFIT, 0.0, NONE  # that tree's winner is lost
+    best.grade, best.score, cache.trees[0].key = UNFIT, 0.0, NONE  # that tree's winner is lost
     for node in range(cache.head.nodes):
         rate(context, shape, node, rank)
         if _beats(rank, best):

@@ -53,6 +53,7 @@ def new_sim(
     thresholds = _new_thresholds(inputs, sizes, spare_shapes, sizes.nodes >= tuning.index_from)
     gpu_kinds = int(inputs.arrays["shapes"]["gpu_kind"].max(initial=0)) + 1 if count_gpu_kinds else 0
     has_stand_ins = any(inputs.arrays["shapes"][name].any() for name in ("stand_in_cpu", "stand_in_memory"))
+    flavor_sets = len(inputs.quotas.arrays["joined"])
     return Sim(
         inputs=with_own_jobs(inputs),
         log=Log(
@@ -94,12 +95,13 @@ def new_sim(
             tally=new_tally(most_counts(inputs.arrays)),
             usage=(sizes.queues, sizes.resources),
             reached=(sizes.nodes, sizes.resources),
+            eligible=(len(inputs.arrays["allowed"]), _words(sizes)),
             nodes_reaching=(_words(sizes), len(thresholds.arrays["amounts"])),
         ),
         thresholds=thresholds,
-        score_cache=new_score_cache(len(inputs.arrays["requests"]), sizes.nodes),
+        score_cache=new_score_cache(len(inputs.arrays["requests"]) * max(flavor_sets, 1), sizes.nodes),
         requests=np.pad(inputs.arrays["requests"], ((0, spare_shapes), (0, 0))),
-        excluded_profiles=inputs.arrays["allowed"].shape[1],
+        flavor_sets=sizes.tasks if flavor_sets else 0,
         constraints=np.pad(inputs.arrays["shapes"]["constraint"], (0, spare_shapes)),
     )
 
@@ -125,5 +127,4 @@ def _new_thresholds(inputs: Inputs, sizes: Sizes, spare_shapes: int, are_used: b
             first.append(len(amounts))
             by_shape[: len(requests), resource] = len(amounts) + np.searchsorted(kept, requests[:, resource], "right")
             amounts += [-NEVER, *kept, NEVER]  # sentinels, so that `reindex` needs no bounds check
-    eligible = (len(inputs.arrays["allowed"]), _words(sizes))
-    return RequestThresholds(amounts=amounts, first=first, by_shape=by_shape, eligible=eligible)
+    return RequestThresholds(amounts=amounts, first=first, by_shape=by_shape)

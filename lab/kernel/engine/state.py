@@ -19,7 +19,6 @@ class Clock(Record):
     nodes: int
     queues: int
     quota_refusals: int  # so far, dry runs included
-    excludes_profiles: bool  # see `Sim.excluded_profiles`
     affine_task: int  # NONE, or the task whose links `pod_fits` heeds while one of its pods is placed
     first_node: int  # NONE, or the only node that the next pod to be placed may take
     domain_searches: int  # so far; see `Sim.tried_domains`
@@ -94,6 +93,7 @@ class StandIns(Record):
 
 class ClusterHead(Record):
     indexed: bool
+    has_any_profiles: bool  # each node has its `any_profile` throughout
     expects_peers: bool  # it is empty, and stands for any later state in which other jobs run
     has_score_cache: bool  # each change to a node is passed on to `Sim.score_cache`
     plans: int  # accepted so far; the `random` placement draws anew after each
@@ -115,6 +115,7 @@ class Cluster(State):
     tally: Tally  # of the groups in `Inputs.links`
     usage: Grid[int]  # by queue, with its descendants'
     reached: Grid[Int32]  # by node and resource: the highest threshold that its room reaches
+    eligible: Grid[int]  # by constraint and word: a bit for each node that satisfies it
     nodes_reaching: Grid[int]  # by word and threshold: a bit for each node that reaches it
 
 
@@ -124,7 +125,6 @@ class RequestThresholds(State):
     amounts: Table[int]  # the thresholds of all resources, end to end
     first: Table[Int32]  # by resource: where its thresholds begin
     by_shape: Grid[Int32]  # by shape and resource: the highest threshold that is not above the request
-    eligible: Grid[int]  # by constraint and word: a bit for each node that satisfies it
 
 
 class Queue(Record):
@@ -192,4 +192,4 @@ class Sim(State):
     score_cache: ScoreCache
     requests: Grid[int]  # those of the inputs, then spare rows in which a scheduler may make up shapes
     constraints: Table[Int32]  # likewise
-    excluded_profiles: Table[bool]  # by profile: nodes that a scheduler keeps from the pods that it is placing
+    flavor_sets: Table[Int32]  # by task, as it was last admitted; empty if no flavor adds anything to a pod

@@ -106,6 +106,7 @@ def pack_nodes(s: CaseGenerator, trace: TraceSpec) -> None:
             continue
         spec, capacity = s.inputs.nodes[s.packing.nodes], s.inputs.capacity[s.packing.nodes]
         spec.profile, spec.from_start = node[NodeChoice.ZONE], node[NodeChoice.ADDED_AT] == 0
+        spec.any_profile = spec.profile
         spec.first_device, spec.devices = devices, node[NodeChoice.AMOUNTS + GPU]
         for resource in range(AMOUNTS):
             capacity[resource] = node[NodeChoice.AMOUNTS + resource] * s.units[resource]

@@ -2,6 +2,7 @@
 
 from lab.kernel.engine.affinity import has_links, may_join
 from lab.kernel.engine.allocations import plan_pods
+from lab.kernel.engine.constraints import use_flavors
 from lab.kernel.engine.node_index import count_fits, next_fit, nth_fit, pod_fits
 from lab.kernel.engine.score_cache import UNFIT, Rank, refresh_cost, top_node, top_node_from
 from lab.kernel.engine.state import Cluster
@@ -65,6 +66,8 @@ def _place_alike(placer: Placer, cluster: Cluster, plan: int, task: int, wanted:
     first_fit = placer.placement.rule == Rule.FIRST_FIT
     if plan == NONE and placer.placement.rule == Rule.KUBE_SCHEDULER:
         begin_plan(cluster)
+    if len(sim.flavor_sets) > 0:
+        use_flavors(sim, shape, sim.flavor_sets[task])
     first = 0
     while wanted > 0:
         first = next_fit(sim, cluster, shape, first if sim.settings.fast_paths else 0)
@@ -194,7 +197,7 @@ def _takes_cache(placer: Placer, cluster: Cluster, shape: int) -> bool:
     cost as much as refreshing the cache would.
     """
     sim, scans = placer.sim, placer.scans[shape]
-    may_use_cache = cluster.head.has_score_cache and sim.clock.affine_task == NONE and not sim.clock.excludes_profiles
+    may_use_cache = cluster.head.has_score_cache and sim.clock.affine_task == NONE
     if not may_use_cache or scans.spent + scans.last < refresh_cost(sim.score_cache, shape):
         return False
     scans.spent, scans.last = 0, scans.last - scans.last // SCAN_DECAY - (scans.last > 0)

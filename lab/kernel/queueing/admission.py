@@ -38,6 +38,7 @@ def new_admission(sim: Sim, job_classes: int) -> Admission:
 @kernel
 def open_admission(sim: Sim, admission: Admission) -> None:
     admission.changes.count += 1
+    admission.empty.head.has_any_profiles = True  # a job waits for a cordon to be lifted, and is not rejected
     open_cluster(sim, admission.empty)
     admission.empty.head.expects_peers = True
 

@@ -1,17 +1,12 @@
 """Which fuzz cases suit Kueue, and how their queues become ClusterQueues and Cohorts."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-
-import numpy as np
 
 from lab.formats.kueue.specs import manifests
 from lab.formats.written import Entry
 from lab.kernel.generator.choices import AMOUNTS, Feature, Fungibility, QueueChoice
-from lab.kernel.quotas import Quotas
 from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, Group, Objects, Quota, Rules
-from lab.model.node_matching import Constraint, suits
 from lab.model.policy import Policy
 from lab.model.units import unit_of
 from lab.schedulers.fuzzing import COMMON_FEATURES, FIRST_QUOTA_CHOICES, RESOURCES, ZONES, Fuzzing, QueueObjects, Row
@@ -35,7 +30,7 @@ def fuzzing(policy: Policy) -> Fuzzing:
         refuses={Feature.SHARING, Feature.LOOSE_GANGS, *_OF_PLAIN_QUEUES},
         nests_quotas=False,
         one_elastic_task=True,
-        queue_objects=QueueObjects(manifests=_manifests, add_flavors=_add_flavors),
+        queue_objects=QueueObjects(manifests=_manifests, flavors=_every_flavor()),
         is_model=True,
         without_cluster=[_NO_DEFAULTS] if has_defaults else [],
     )
@@ -91,17 +86,6 @@ def _rules(queue: Row) -> Rules:
     return replace(rules, **_FUNGIBILITY[queue[QueueChoice.FUNGIBILITY]])
 
 
-def _add_flavors(quotas: Quotas) -> Quotas:
-    """Adds two flavors without labels, and then one for each zone."""
-    flavors = [flavor for has_zones in (False, True) for flavor in _flavors(True, has_zones).values()]
-    selectors = [json.dumps(zone) for zone in ZONES]
-    table = {
-        "flavors": {
-            "kind": np.arange(len(flavors)),
-            "constraint": [ZONES.index(dict(each.labels)) for each in flavors],
-        },
-        "suits": np.array(
-            [[suits(flavor, Constraint(node_selector=selector)) for selector in selectors] for flavor in flavors]
-        ),
-    }
-    return Quotas(**quotas.arrays | table)
+def _every_flavor() -> list[Flavor]:
+    """Two flavors without labels, and then one for each zone."""
+    return [flavor for has_zones in (False, True) for flavor in _flavors(True, has_zones).values()]

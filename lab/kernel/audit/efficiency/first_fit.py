@@ -1,6 +1,7 @@
 """Tests whether pods fit, by placing each on the first node with room and then rolling back."""
 
 from lab.kernel.audit.efficiency.state import NodeUse
+from lab.kernel.audit.node_rules import constraint_of
 from lab.kernel.audit.queues import account_claims, account_queues, row_of
 from lab.kernel.audit.state import Audit, Violation
 from lab.kernel.inputs import DEVICE, GPU, NodeSpec
@@ -140,12 +141,7 @@ def room_for(a: Audit, use: NodeUse, task: int, node: int, pods: int) -> int:
     for resource in range(len(request)):
         if request[resource] > max(capacity[resource] - used[resource], 0):
             return 0
-    profile = a.inputs.nodes[row].profile
-    if (
-        not a.nodes[node].up
-        or a.efficiency.excluded_profiles[profile]
-        or not a.inputs.allowed[a.inputs.shapes[shape].constraint][profile]
-    ):
+    if not (a.nodes[node].up and a.inputs.allowed[constraint_of(a, task)][use.profiles[node]]):
         return 0
     for resource in range(len(request)):
         if request[resource] > 0:

@@ -71,7 +71,7 @@ def after_change(a: Audit, change: Change) -> None:
     progress = a.efficiency.progress
     progress.shares_are_stale = True
     progress.node_changes += change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.REMOVE_NODE
-    if change.kind == ChangeKind.ADD_NODE and progress.follows_waiting:
+    if (change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.SET_NODE) and progress.follows_waiting:
         note_freed(a, change.target)
 
 

@@ -45,6 +45,7 @@ class Progress(Record):
 
 
 class NodeUse(State):
+    profiles: Table[Int32]
     amounts: Grid[int]
     devices: Table[Int32]
 
@@ -71,6 +72,7 @@ class WaitList(Record):
     tried_empty_at: int  # in node changes
     last: Int32
     is_listed: bool
+    tried_flavors: int  # a digest of the flavor sets with which it was tried
     fits_empty: bool
 
 
@@ -175,5 +177,4 @@ class Efficiency(State):
     first_on_node: Table[Int32]
     removed: Table[Int32]  # rows of `pods` that it has removed
     task_removed: Table[Int32]
-    excluded_profiles: Table[bool]  # by profile: nodes that lack the labels of a flavor
     empty: NodeUse

@@ -105,14 +105,21 @@ def judge_admission(a: Audit, job: int) -> None:
     If the scheduler logs no admissions, a job counts as admitted if it still waits when its first instant ends.
     """
     wait_list, minimum = a.efficiency.wait_lists[wait_list_of(a, job)], a.inputs.jobs[job].minimum
-    if wait_list.tried_empty_at != a.efficiency.progress.node_changes:
-        wait_list.tried_empty_at, wait_list.fits_empty = (
-            a.efficiency.progress.node_changes,
-            gang_fits(a, job, minimum, True),
-        )
+    flavors, node_changes = _digest_of_flavors(a, job), a.efficiency.progress.node_changes
+    if wait_list.tried_empty_at != node_changes or wait_list.tried_flavors != flavors:
+        wait_list.tried_empty_at, wait_list.tried_flavors = node_changes, flavors
+        wait_list.fits_empty = gang_fits(a, job, minimum, True)
         charge(a, Check.ADMITTED_IS_PLACEABLE)
     if not wait_list.fits_empty:
         report(a, ViolationKind.NEVER_PLACEABLE, job, minimum, 0)
+
+
+@kernel
+def _digest_of_flavors(a: Audit, job: int) -> int:
+    digest = 0
+    for task in range(a.inputs.jobs[job].first_task, min(a.inputs.jobs[job].end_task, len(a.ledger.flavor_sets))):
+        digest = (digest * 10_007 + int(a.ledger.flavor_sets[task])) % (2**47 - 115)
+    return digest
 
 
 @kernel

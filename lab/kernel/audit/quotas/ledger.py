@@ -125,5 +125,18 @@ def enter_job(a: Audit, job: int, sign: int, surplus_only: bool) -> bool:
 
 
 @kernel
+def join_flavors(a: Audit, job: int) -> None:
+    """Works out each task's flavor set from the flavors that the ledger has for it."""
+    ledger, quotas = a.ledger, a.inputs.quotas
+    for task in range(a.inputs.jobs[job].first_task, min(a.inputs.jobs[job].end_task, len(ledger.flavor_sets))):
+        joined = 0
+        for resource in range(len(a.total)):
+            if ledger.flavors[task][resource] != NONE:
+                flavor = quotas.revisions[ledger.place.revision].first_flavor + ledger.flavors[task][resource]
+                joined = quotas.joined[joined][quotas.flavors[flavor].kind]
+        ledger.flavor_sets[task] = joined
+
+
+@kernel
 def is_borrowing(a: Audit, quota_node: int, fr: int) -> bool:
     return a.ledger.usage[quota_node][fr] > a.ledger.quota[quota_node][fr]

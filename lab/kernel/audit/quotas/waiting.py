@@ -6,6 +6,7 @@ from lab.kernel.audit.quotas.ledger import (
     enter_job,
     follow_revisions,
     is_borrowing,
+    join_flavors,
     parent_of,
     quota_node_of,
     rounded_request,
@@ -92,19 +93,10 @@ def _enter_group(a: Audit, job: int, task: int, leader: int, flavor: int, sign: 
 @kernel
 def fits_nodes(a: Audit, job: int) -> bool:
     """Whether the job fits the nodes of the flavors that `fits_quotas` has just chosen."""
-    inputs, excluded_profiles, all_fit = a.inputs, a.efficiency.excluded_profiles, True
-    first_flavor = inputs.quotas.revisions[a.ledger.place.revision].first_flavor
-    for task in range(inputs.jobs[job].first_task, inputs.jobs[job].end_task):
-        for profile in range(len(excluded_profiles)):
-            for resource in range(len(a.total)):
-                flavor = a.ledger.flavors[task][resource]
-                if flavor != NONE:
-                    excluded_profiles[profile] |= not inputs.allowed[
-                        inputs.quotas.flavors[first_flavor + flavor].constraint
-                    ][profile]
+    all_fit = True
+    join_flavors(a, job)
+    for task in range(a.inputs.jobs[job].first_task, a.inputs.jobs[job].end_task):
         all_fit = all_fit and place_pods(a, task, a.ledger.pods[task], False) == a.ledger.pods[task]
-        for profile in range(len(excluded_profiles)):
-            excluded_profiles[profile] = False
     return roll_back(a, all_fit, False)
 
 

@@ -2,14 +2,14 @@
 
 from lab.kernel.containers.heap import discard
 from lab.kernel.engine import clock
-from lab.kernel.engine.allocations import job_on
 from lab.kernel.engine.clock import no_timers
 from lab.kernel.engine.cluster import follow_change
-from lab.kernel.engine.operations import reject, stop_gang_on
+from lab.kernel.engine.node_changes import job_to_leave, stop_leaving_gang
+from lab.kernel.engine.operations import reject
 from lab.kernel.engine.successes import succeed
 from lab.kernel.engine.views import open_views
 from lab.kernel.events import Reason
-from lab.kernel.inputs import Change, ChangeKind
+from lab.kernel.inputs import Change
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.snapshot import start_snapshot
 from lab.kernel.placement.state import open_placer, rescale
@@ -137,8 +137,7 @@ def _on_change(s: Classic, change: Change) -> None:
     sim = s.sim
     s.counters.releases += 1
     s.preemption.retry_filter.is_valid = False
-    if change.kind == ChangeKind.REMOVE_NODE:
-        _lose_node(s, change.target)
+    _lose_pods(s, change)
     update_admission(sim, s.admission, change)
     if s.rules.discipline == Discipline.EASY:
         follow_change(sim, s.availability.cluster, change)
@@ -147,11 +146,11 @@ def _on_change(s: Classic, change: Change) -> None:
 
 
 @kernel
-def _lose_node(s: Classic, node: int) -> None:
-    while job_on(s.sim, node) != NONE:
-        job = job_on(s.sim, node)
+def _lose_pods(s: Classic, change: Change) -> None:
+    while job_to_leave(s.sim, change) != NONE:
+        job = job_to_leave(s.sim, change)
         untrack(s, job)
-        stop_gang_on(s.sim, job, node)
+        stop_leaving_gang(s.sim, job, change)
         if s.sim.jobs[job].pods > 0:
             track(s, job)
         else:

@@ -3,11 +3,13 @@
 from lab.kernel.containers.heap import precedes
 from lab.kernel.containers.treap import first_after
 from lab.kernel.engine.affinity import speaks_for_class
-from lab.kernel.engine.allocations import job_on
 from lab.kernel.engine.cluster import GIVE, TAKE
+from lab.kernel.engine.constraints import constraint_of
+from lab.kernel.engine.node_changes import job_to_leave, must_leave, stop_leaving
 from lab.kernel.engine.node_index import has_node
-from lab.kernel.engine.operations import start, stop, stop_allocation
+from lab.kernel.engine.operations import start, stop_allocation
 from lab.kernel.events import Reason
+from lab.kernel.inputs import Change
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.pods import place_pods
 from lab.kernel.queueing.backlog import (
@@ -88,19 +90,20 @@ def retire(s: Edl, job: int, _reason: int) -> None:
 
 
 @kernel
-def lose_node(s: Edl, node: int) -> None:
-    """Replaces the pods of a removed node with pending ones."""
-    sim, index = s.sim, s.sim.node_allocations[node]
+def lose_pods(s: Edl, change: Change) -> None:
+    """Replaces the pods that must leave a node with pending ones."""
+    sim, index = s.sim, s.sim.node_allocations[change.target]
     s.status.creations += 1
     while index != NONE:
         allocation = sim.allocations[index]
-        charge_node(s, allocation, GIVE)
-        add_requests(s, allocation.task, -allocation.pods)
+        if must_leave(sim, change, constraint_of(sim, allocation.task)):
+            charge_node(s, allocation, GIVE)
+            add_requests(s, allocation.task, -allocation.pods)
         index = allocation.next_on_node
-    while job_on(sim, node) != NONE:
-        job = job_on(sim, node)
+    while job_to_leave(sim, change) != NONE:
+        job = job_to_leave(sim, change)
         untrack(s, job)
-        stop(sim, job, node, Reason.NODE_REMOVED, NONE)
+        stop_leaving(sim, job, change)
         reconcile(s, job)
         track(s, job)
 

@@ -2,6 +2,7 @@
 
 from lab.kernel.engine import clock
 from lab.kernel.engine.cluster import GIVE, TAKE, follow_change, open_cluster
+from lab.kernel.engine.node_changes import may_evict
 from lab.kernel.engine.operations import start
 from lab.kernel.engine.successes import succeed
 from lab.kernel.events import Reason, log_plan
@@ -21,7 +22,7 @@ from lab.schedulers.edl.kernel.accounting import (
 )
 from lab.schedulers.edl.kernel.cycle import run_cycle
 from lab.schedulers.edl.kernel.diagnosis import diagnose
-from lab.schedulers.edl.kernel.kubernetes import lose_node, open_pending, reconcile, retire
+from lab.schedulers.edl.kernel.kubernetes import lose_pods, open_pending, reconcile, retire
 from lab.schedulers.edl.kernel.state import Edl
 
 
@@ -98,11 +99,16 @@ def _succeed(s: Edl, task: int, pods: int) -> None:
 
 @kernel
 def _change(s: Edl, change: Change) -> None:
-    if change.kind == ChangeKind.REMOVE_NODE:
-        lose_node(s, change.target)
+    if may_evict(s.sim, change):
+        lose_pods(s, change)
     clock.apply_change(s.sim, change)
     rescale(s.placer, change)
     if change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.REMOVE_NODE:
         s.planner.nodes[change.target].is_up = change.kind == ChangeKind.ADD_NODE
+    if (
+        change.kind == ChangeKind.ADD_NODE
+        or change.kind == ChangeKind.REMOVE_NODE
+        or change.kind == ChangeKind.SET_NODE
+    ):
         follow_change(s.sim, s.empty, change)
         check_empty_nodes(s)

@@ -21,7 +21,14 @@ from lab.schedulers.kueue.kernel.execution_time import begin_execution, end_exec
 from lab.schedulers.kueue.kernel.fast_paths import update_min_job_usage
 from lab.schedulers.kueue.kernel.flavor_assigner import clear_last_assignment, suits
 from lab.schedulers.kueue.kernel.local_usage import charge_entry_penalty, count_local_usage
-from lab.schedulers.kueue.kernel.pods import admitted_pods, await_pods, next_pod_order, stop_awaiting, stop_pods
+from lab.schedulers.kueue.kernel.pods import (
+    add_flavors_to_pods,
+    admitted_pods,
+    await_pods,
+    next_pod_order,
+    stop_awaiting,
+    stop_pods,
+)
 from lab.schedulers.kueue.kernel.queue_manager import dequeue, enqueue, request_requeue, requeue_all, tick
 from lab.schedulers.kueue.kernel.quota_tree import add_job_usage, build_trees, queue_of, request_of, spec_of
 from lab.schedulers.kueue.kernel.state import Kueue, WorkloadState
@@ -102,6 +109,7 @@ def admit_job(s: Kueue, job: int, reason: int) -> None:
         for resource in range(len(s.sim.total)):
             if s.pod_sets.flavors[task][resource] != NONE:
                 log_assignment(log, event, task, s.pod_sets.counts[task], resource, s.pod_sets.flavors[task][resource])
+    add_flavors_to_pods(s, job)
     await_pods(s, job, s.configuration.timeout)
     _mark_changed(s, job)
 
@@ -204,8 +212,8 @@ def _flavor_on(s: Kueue, job: int, task: int, resource: int, node: int) -> int:
         return NONE
     choices, place = inputs.quotas.choices[spec * len(s.sim.total) + leader], 0
     while choices[place] != NONE:
-        allowed = inputs.allowed[inputs.quotas.flavors[first_flavor + choices[place]].constraint]
-        if suits(s, choices[place], task) and (node == NONE or allowed[s.sim.cluster.nodes[node].profile]):
+        covered = inputs.quotas.covers[inputs.quotas.flavors[first_flavor + choices[place]].kind]
+        if suits(s, choices[place], task) and (node == NONE or covered[s.sim.cluster.nodes[node].profile]):
             return choices[place]
         place += 1
     return choices[0]

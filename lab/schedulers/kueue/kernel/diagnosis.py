@@ -7,7 +7,7 @@ from lab.kernel.placement.gang import record_no_node
 from lab.schedulers.kueue.kernel.admissibility import verdict_on
 from lab.schedulers.kueue.kernel.cycle import reserves
 from lab.schedulers.kueue.kernel.flavor_assigner import assign_flavors, find_nomination
-from lab.schedulers.kueue.kernel.pods import admitted_pods, exclude_nodes
+from lab.schedulers.kueue.kernel.pods import admitted_pods
 from lab.schedulers.kueue.kernel.queue_manager import head_of
 from lab.schedulers.kueue.kernel.quota_tree import queue_of, spec_of
 from lab.schedulers.kueue.kernel.state import Kueue, Mode, WorkloadState
@@ -73,7 +73,6 @@ def diagnose(s: Kueue) -> None:
         task = sim.inputs.jobs[job].first_task
         while sim.task_pods[task] >= s.pod_sets.counts[task]:
             task += 1
-        exclude_nodes(s, task)
         record_no_node(sim, task, s.pod_sets.counts[task], sim.task_pods[task])
     else:
         row = record_refusal(sim.watch, Stage.ADMISSION, WaitReason.PARTLY_ADMITTED, queue, NONE)

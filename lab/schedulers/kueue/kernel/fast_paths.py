@@ -4,9 +4,10 @@ Each test is False when fast paths are off.
 """
 
 from lab.kernel.engine.cluster import GIVE, TAKE
+from lab.kernel.engine.constraints import use_flavors
 from lab.kernel.engine.node_index import next_fit
 from lab.kernel.jit import NEVER, NONE, kernel
-from lab.kernel.quotas import Victims
+from lab.kernel.quotas import WIDEST_FLAVOR_SET, Victims
 from lab.schedulers.kueue.kernel.candidates import first_to_evict
 from lab.schedulers.kueue.kernel.quota_tree import add_usage, exceeds_quota, job_usage, queue_of, share, spec_of
 from lab.schedulers.kueue.kernel.state import Kueue, Strategy
@@ -97,17 +98,9 @@ def no_node_has_room(s: Kueue, job: int) -> bool:
     for task in range(sim.inputs.jobs[job].first_task, sim.inputs.jobs[job].end_task):
         shape = sim.inputs.tasks[task].shape
         if s.no_room_at[shape] != s.status.freed:
-            _clear_exclusions(s)
+            if len(sim.flavor_sets) > 0:
+                use_flavors(sim, shape, WIDEST_FLAVOR_SET)
             if next_fit(sim, sim.cluster, shape, 0) != NONE:
                 return False
             s.no_room_at[shape] = s.status.freed
     return True
-
-
-@kernel
-def _clear_exclusions(s: Kueue) -> None:
-    if not s.sim.clock.excludes_profiles:
-        return
-    for profile in range(len(s.sim.excluded_profiles)):
-        s.sim.excluded_profiles[profile] = False
-    s.sim.clock.excludes_profiles = False

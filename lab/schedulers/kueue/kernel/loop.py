@@ -1,6 +1,7 @@
 """One instant under Kueue: the inputs and timeouts, then the scheduling cycles, and then the placement of pods."""
 
 from lab.kernel.engine import clock
+from lab.kernel.engine.node_changes import may_evict
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NEVER, NONE, kernel
@@ -20,7 +21,7 @@ from lab.schedulers.kueue.kernel.controllers import (
 from lab.schedulers.kueue.kernel.cycle import run_cycles
 from lab.schedulers.kueue.kernel.diagnosis import diagnose, log_refusals
 from lab.schedulers.kueue.kernel.execution_time import next_deadline
-from lab.schedulers.kueue.kernel.pods import lose_node, open_pending_pods, place_pending_pods
+from lab.schedulers.kueue.kernel.pods import lose_pods, open_pending_pods, place_pending_pods
 from lab.schedulers.kueue.kernel.queue_manager import requeue_inadmissible
 from lab.schedulers.kueue.kernel.sampling import plan_next_sample
 from lab.schedulers.kueue.kernel.state import Kueue
@@ -72,10 +73,10 @@ def _change(s: Kueue, change: Change) -> None:
     if change.kind == ChangeKind.DEACTIVATE or change.kind == ChangeKind.ACTIVATE:
         change_activation(s, change)
         return
-    if change.kind == ChangeKind.REMOVE_NODE:
-        lose_node(s, change.target)
+    if may_evict(s.sim, change):
+        lose_pods(s, change)
     clock.apply_change(s.sim, change)
-    if change.kind == ChangeKind.ADD_NODE:
+    if change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.SET_NODE:
         s.status.freed += 1
     rescale(s.placer, change)
 

@@ -4,10 +4,11 @@ The jobs with pending pods are listed by job class, so that a whole class can be
 """
 
 from lab.kernel.containers.heap import discard, pop, push, top
-from lab.kernel.engine.allocations import job_on
+from lab.kernel.engine.node_changes import job_to_leave, stop_leaving
 from lab.kernel.engine.operations import EVERY_NODE, run_anywhere, start, stop
 from lab.kernel.engine.progress import require
 from lab.kernel.events import Reason
+from lab.kernel.inputs import Change
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.pods import place_pods
 from lab.schedulers.kueue.kernel.fast_paths import is_known_to_lack_room, no_node_has_room
@@ -75,10 +76,10 @@ def _place(s: Kueue, job: int) -> bool:
         elif missing > 0 and is_known_to_lack_room(s, shape):
             is_whole = False
         elif missing > 0:
-            excludes_any, s.placer.placement.pods_planned = exclude_nodes(s, task), 0
+            s.placer.placement.pods_planned = 0
             plan = place_pods(s.placer, sim.cluster, plan, task, missing)
             if s.placer.placement.pods_planned < missing:
-                is_whole, s.no_room_at[shape] = False, NONE if excludes_any else s.status.freed
+                is_whole, s.no_room_at[shape] = False, NONE if len(sim.flavor_sets) > 0 else s.status.freed
     if plan != NONE:
         start(sim, job, plan, Reason.NO_REASON)
         sim.cluster.head.plans += 1
@@ -86,18 +87,18 @@ def _place(s: Kueue, job: int) -> bool:
 
 
 @kernel
-def exclude_nodes(s: Kueue, task: int) -> bool:
-    """Excludes the nodes that lack the labels of the pod set's flavors. Returns whether there are any."""
-    inputs, excluded, excludes_any = s.sim.inputs, s.sim.excluded_profiles, False
-    first_flavor = inputs.quotas.revisions[s.status.revision].first_flavor
-    for profile in range(len(excluded)):
-        excluded[profile] = False
-        for resource in range(len(s.sim.total)):
-            flavor = s.pod_sets.flavors[task][resource]
-            if flavor != NONE and not inputs.allowed[inputs.quotas.flavors[first_flavor + flavor].constraint][profile]:
-                excluded[profile] = excludes_any = True
-    s.sim.clock.excludes_profiles = excludes_any
-    return excludes_any
+def add_flavors_to_pods(s: Kueue, job: int) -> None:
+    """Gives the pods of a job that is admitted the labels and tolerations of its flavors."""
+    sim, quotas = s.sim, s.sim.inputs.quotas
+    if len(sim.flavor_sets) == 0:
+        return
+    first_flavor = quotas.revisions[s.status.revision].first_flavor
+    for task in range(sim.inputs.jobs[job].first_task, sim.inputs.jobs[job].end_task):
+        sim.flavor_sets[task] = 0
+        for resource in range(len(sim.total)):
+            if s.pod_sets.flavors[task][resource] != NONE:
+                kind = quotas.flavors[first_flavor + s.pod_sets.flavors[task][resource]].kind
+                sim.flavor_sets[task] = quotas.joined[sim.flavor_sets[task]][kind]
 
 
 @kernel
@@ -113,12 +114,12 @@ def stop_pods(s: Kueue, job: int, reason: int, for_job: int) -> None:
 
 
 @kernel
-def lose_node(s: Kueue, node: int) -> None:
-    """Makes the pods of a removed node pending again. Their jobs keep their quota."""
+def lose_pods(s: Kueue, change: Change) -> None:
+    """Makes the pods that must leave a node pending again. Their jobs keep their quota."""
     sim = s.sim
-    while job_on(sim, node) != NONE:
-        job = job_on(sim, node)
-        stop(sim, job, node, Reason.NODE_REMOVED, NONE)
+    while job_to_leave(sim, change) != NONE:
+        job = job_to_leave(sim, change)
+        stop_leaving(sim, job, change)
         await_pods(s, job, s.configuration.recovery_timeout)
 
 

@@ -4,14 +4,15 @@ from numpy.typing import ArrayLike
 
 from lab.kernel.containers.heap import Heap, discard, new_heap, pop, push, top, top_key
 from lab.kernel.engine import clock
-from lab.kernel.engine.allocations import job_on, plan_pods
+from lab.kernel.engine.allocations import plan_pods
 from lab.kernel.engine.clock import no_timers
-from lab.kernel.engine.operations import run_anywhere, start, stop
+from lab.kernel.engine.node_changes import job_to_leave, stop_leaving
+from lab.kernel.engine.operations import run_anywhere, start
 from lab.kernel.engine.setup import Tuning, new_sim
 from lab.kernel.engine.state import Sim
 from lab.kernel.engine.successes import succeed
 from lab.kernel.events import Reason
-from lab.kernel.inputs import CPU, GPU, Change, ChangeKind, Inputs, Sizes
+from lab.kernel.inputs import CPU, GPU, Change, Inputs, Sizes
 from lab.kernel.jit import NEVER, NONE, State, Table, kernel
 from lab.kernel.jit.entry_point import EntryPoint
 from lab.kernel.placement.devices import is_sharing
@@ -73,11 +74,11 @@ def _on_submit(s: Recorded, job: int) -> None:
 
 @kernel
 def _on_change(s: Recorded, change: Change) -> None:
-    """The record says that a job kept running, so the pods of a node that is removed start elsewhere at once."""
+    """The record says that a job kept running, so pods that must leave a node start elsewhere at once."""
     sim = s.sim
-    while change.kind == ChangeKind.REMOVE_NODE and job_on(sim, change.target) != NONE:
-        job = job_on(sim, change.target)
-        stop(sim, job, change.target, Reason.NODE_REMOVED, NONE)
+    while job_to_leave(sim, change) != NONE:
+        job = job_to_leave(sim, change)
+        stop_leaving(sim, job, change)
         discard(s.due, job)
         push(s.due, job, sim.clock.now)
     clock.apply_change(sim, change)

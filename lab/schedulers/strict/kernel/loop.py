@@ -1,9 +1,9 @@
 """The loop of `strict`. At each instant, queues take turns until none can start anything."""
 
 from lab.kernel.engine import clock
-from lab.kernel.engine.allocations import job_on
 from lab.kernel.engine.clock import no_timers
-from lab.kernel.engine.operations import EVERY_NODE, reject, stop, stop_gang_on
+from lab.kernel.engine.node_changes import job_to_leave, stop_leaving_gang
+from lab.kernel.engine.operations import EVERY_NODE, reject, stop
 from lab.kernel.engine.successes import succeed
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change, ChangeKind
@@ -77,8 +77,7 @@ def _on_submit(s: Strict, job: int) -> None:
 @kernel
 def _on_change(s: Strict, change: Change) -> None:
     sim = s.sim
-    if change.kind == ChangeKind.REMOVE_NODE:
-        _lose_node(s, change.target)
+    _lose_pods(s, change)
     update_admission(sim, s.admission, change)
     clock.apply_change(sim, change)
     rescale(s.placer, change)
@@ -87,9 +86,9 @@ def _on_change(s: Strict, change: Change) -> None:
 
 
 @kernel
-def _lose_node(s: Strict, node: int) -> None:
-    while job_on(s.sim, node) != NONE:
-        job = job_on(s.sim, node)
+def _lose_pods(s: Strict, change: Change) -> None:
+    while job_to_leave(s.sim, change) != NONE:
+        job = job_to_leave(s.sim, change)
         untrack(s, job)
-        stop_gang_on(s.sim, job, node)
+        stop_leaving_gang(s.sim, job, change)
         track(s, job)

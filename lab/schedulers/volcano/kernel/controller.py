@@ -5,8 +5,10 @@ Rows of jobs, roles and pods are reused, so that memory grows with the backlog a
 
 from lab.kernel.containers.heap import discard, top
 from lab.kernel.engine.allocations import split_plan
+from lab.kernel.engine.node_changes import must_leave, stop_leaving
 from lab.kernel.engine.operations import EVERY_NODE, admit, end_admission, reject, start, stop
 from lab.kernel.events import Reason
+from lab.kernel.inputs import Change
 from lab.kernel.jit import NONE, kernel, prefetch
 from lab.kernel.placement.snapshot import plan_snapshot
 from lab.schedulers.volcano.kernel.conf import Is
@@ -152,18 +154,26 @@ def _start_snapshot(s: Volcano, job: Job) -> None:
 
 
 @kernel
-def lose_node(s: Volcano, node: int) -> None:
-    """The node's pods become pending again, whatever their job's phase."""
-    while s.nodes[node].first_pod != NONE:
-        job = s.jobs[s.pods[s.nodes[node].first_pod].job]
+def lose_pods(s: Volcano, change: Change) -> None:
+    """The pods that must leave a node become pending again, whatever their job's phase."""
+    while _first_to_leave(s, change) != NONE:
+        job = s.jobs[s.pods[_first_to_leave(s, change)].job]
         mark_dirty(s, job)
         track_refusals(s, job, True)
         for row in range(job.first_pod, end_pod(job)):
-            if s.pods[row].node == node:
+            if s.pods[row].node == change.target and must_leave(s.sim, change, s.sim.constraints[s.pods[row].shape]):
                 set_status(s, s.pods[row], Status.PENDING, NONE)
                 count_on_node(s, s.pods[row], NONE)
-        stop(s.sim, job.number, node, Reason.NODE_REMOVED, NONE)
+        stop_leaving(s.sim, job.number, change)
         update_accounts(s, job)
+
+
+@kernel
+def _first_to_leave(s: Volcano, change: Change) -> int:
+    row = s.nodes[change.target].first_pod
+    while row != NONE and not must_leave(s.sim, change, s.sim.constraints[s.pods[row].shape]):
+        row = s.pods[row].next_on_node
+    return row
 
 
 @kernel

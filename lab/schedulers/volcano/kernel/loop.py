@@ -2,10 +2,11 @@
 
 from lab.kernel.engine import clock
 from lab.kernel.engine.clock import no_timers
+from lab.kernel.engine.node_changes import may_evict
 from lab.kernel.engine.score_cache import invalidate_node
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
-from lab.schedulers.volcano.kernel.controller import delete_job, lose_node, receive, retire
+from lab.schedulers.volcano.kernel.controller import delete_job, lose_pods, receive, retire
 from lab.schedulers.volcano.kernel.convergence import MOST_EVICTIONS, MOST_IDLE_CYCLES, period
 from lab.schedulers.volcano.kernel.cycle import clear_admissions, run_cycle
 from lab.schedulers.volcano.kernel.diagnosis import diagnose, track_watched_job
@@ -63,8 +64,8 @@ def _settle(s: Volcano) -> bool:
 @kernel
 def _change(s: Volcano, change: Change) -> None:
     sim = s.sim
-    if change.kind == ChangeKind.REMOVE_NODE:
-        lose_node(s, change.target)
+    if may_evict(s.sim, change):
+        lose_pods(s, change)
     moves = (
         change.kind == ChangeKind.QUEUE and sim.queues[change.target].parent != sim.inputs.queues[change.spec].parent
     )
