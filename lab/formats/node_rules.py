@@ -16,7 +16,7 @@ from lab.model.taints import EFFECTS, NO_EXECUTE
 _AS_KUBECTL_WRITES = re.compile(r"(?P<key>[^=:\s]+)(=(?P<value>[^:\s]*))?:(?P<effect>\w+)")
 
 
-def _one_of(*words: str) -> Any:
+def one_word_of(*words: str) -> Any:
     return fields.parser(choice(*words), json_schema.one_of(words))
 
 
@@ -41,14 +41,14 @@ def _split(written: Any) -> Any:
 class _Taint(Entry):
     key: Name
     value: Text | None = None
-    effect: Annotated[str, _one_of(*EFFECTS)]
+    effect: Annotated[str, one_word_of(*EFFECTS)]
 
 
 class _Toleration(Entry):
     key: Name | None = None
-    operator: Annotated[str, _one_of("Equal", "Exists")] = "Equal"
+    operator: Annotated[str, one_word_of("Equal", "Exists")] = "Equal"
     value: Text | None = None
-    effect: Annotated[str, _one_of(*EFFECTS)] | None = None
+    effect: Annotated[str, one_word_of(*EFFECTS)] | None = None
     tolerationSeconds: Annotated[int, whole(-(2**31), 2**40)] | None = None
 
     @model_validator(mode="after")
@@ -64,7 +64,7 @@ class _Toleration(Entry):
 
 class _Requirement(Entry):
     key: Name
-    operator: Annotated[str, _one_of("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")]
+    operator: Annotated[str, one_word_of("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")]
     values: list[Text] | None = None
 
     @model_validator(mode="after")
@@ -82,8 +82,8 @@ class _Requirement(Entry):
 
 
 class _NameRequirement(Entry):
-    key: Annotated[str, _one_of(NAME_FIELD)]
-    operator: Annotated[str, _one_of("In", "NotIn")]
+    key: Annotated[str, one_word_of(NAME_FIELD)]
+    operator: Annotated[str, one_word_of("In", "NotIn")]
     values: list[Name]
 
     @model_validator(mode="after")

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, model_validator
 
 from lab.formats import fields
-from lab.formats.fields import BadKeyError, Entry, Name, Text, one_of, whole
+from lab.formats.fields import BadKeyError, Entry, Name, Text, whole
 from lab.formats.kubernetes.selectors import label_key, label_value
+from lab.formats.node_rules import one_word_of
 
 _Key = Annotated[str, BeforeValidator(label_key)]
 _Value = Annotated[str, BeforeValidator(label_value)]
@@ -14,7 +15,7 @@ _Value = Annotated[str, BeforeValidator(label_value)]
 
 class _LabelRequirement(Entry):
     key: _Key
-    operator: Annotated[str, one_of("In", "NotIn", "Exists", "DoesNotExist")]
+    operator: Annotated[str, one_word_of("In", "NotIn", "Exists", "DoesNotExist")]
     values: list[_Value] | None = None
 
     @model_validator(mode="after")
@@ -55,7 +56,7 @@ class _PodTerm(Entry):
 
 class _HostPort(Entry):
     hostPort: Annotated[int, whole(1, 65_535)]
-    protocol: Annotated[str, one_of("TCP", "UDP", "SCTP")] | None = None
+    protocol: Annotated[str, one_word_of("TCP", "UDP", "SCTP")] | None = None
     hostIP: Name | None = None
 
 

@@ -85,11 +85,12 @@ class VolcanoWriter(Writer):
     def _task(self, job: Job, task: Row) -> Body:
         # Some versions evict no pod that does not say so.
         metadata = {"annotations": {"volcano.sh/preemptable": str(job.row["preemptible"]).lower()}}
+        template = core.pod(self._plan, job, task)
         return {
             "name": core.task_name(task),
             "replicas": task["replicas"],
             "minAvailable": task["task_min_replicas"] if task["task_min_replicas"] < task["replicas"] else None,
-            "template": {"metadata": metadata} | core.pod(self._plan, job, task),
+            "template": {"metadata": template.get("metadata", {}) | metadata, "spec": template["spec"]},
         }
 
     def _priority_class(self, priority: int) -> Body:

@@ -11,11 +11,12 @@ from lab.formats.kubernetes.annotations import FAKE, OF_JOBS, OF_NODES
 from lab.formats.kubernetes.writers import values
 from lab.formats.kubernetes.writers.containers import can_be_written, container_fields
 from lab.formats.kubernetes.writers.plan import Plan, annotate, manifest
+from lab.formats.kubernetes.writers.pod_rules import with_pod_rules
 from lab.formats.kubernetes.writers.values import Body, Instead, instead, quantities, seconds, valid_labels
 from lab.model.containers import containers_of
 from lab.model.fields import Field, Kind, SameAs
 from lab.model.kueue.plain import amounts_in
-from lab.model.node_matching import GPU_MODEL_LABEL, Constraint
+from lab.model.node_matching import GPU_MODEL_LABEL, HOSTNAME_LABEL, Constraint
 from lab.model.trace import Row
 from lab.model.units import CPU, MEMORY, PODS
 
@@ -62,7 +63,8 @@ def node(plan: Plan, row: Row, selected: Collection[str]) -> Body:
     meant = labels if GPU_MODEL_LABEL in selected else modelled | labels
     if model and GPU_MODEL_LABEL in selected and labels.get(GPU_MODEL_LABEL) != model:
         plan.differs(f"a node's gpu_model is its label {GPU_MODEL_LABEL}, which selectors then match", name)
-    body["metadata"]["labels"] = _with_fake(valid_labels(labels | modelled), meant)
+    named = {HOSTNAME_LABEL: name} if HOSTNAME_LABEL in selected else {}  # a kubelet would add it
+    body["metadata"]["labels"] = _with_fake(valid_labels(named | labels | modelled), meant)
     body["metadata"]["annotations"][FAKE] = "fake"
     if meant.get(GPU_MODEL_LABEL) != model or (model is None and labels):
         annotate(body, gpu_model=model or "")
@@ -98,7 +100,7 @@ def pod(plan: Plan, job: Job, task: Row) -> Body:
             spec |= container_fields(containers)
         else:
             plan.differs("one container asks for all that the pod's containers do", job.name)
-    return {"spec": spec}
+    return with_pod_rules(spec, task, plan.pod_label_keys)
 
 
 def without_blanks(fields: Mapping[str, Any]) -> Body:

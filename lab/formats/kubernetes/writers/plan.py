@@ -38,6 +38,8 @@ class Plan:
     """In the order in which the lab is to read them, which need not be that of the steps."""
     commands: dict[int | None, list[str]] = field(default_factory=dict)
     """By time; None is the setting up."""
+    pod_label_keys: set[str] = field(default_factory=set)
+    """Those that some term of pod affinity selects on."""
     _steps: int = 0
     _lost: dict[str, dict[str, None]] = field(default_factory=dict)
 

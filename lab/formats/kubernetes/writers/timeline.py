@@ -15,6 +15,7 @@ from lab.formats.kubernetes.writers import core, values
 from lab.formats.kubernetes.writers.core import Job
 from lab.formats.kubernetes.writers.kube_scheduler import write_profiles
 from lab.formats.kubernetes.writers.plan import Plan, name_of
+from lab.formats.kubernetes.writers.pod_rules import pod_label_keys, topology_keys
 from lab.formats.kubernetes.writers.values import Body, real, seconds, settled
 from lab.model.fields import NODE_STATE
 from lab.model.node_matching import CONSTRAINT, Constraint, label_keys, with_constraints
@@ -70,13 +71,13 @@ class Timeline:
         self, trace: Trace, policy: Policy, exporter: Exporter, usual: Policy, ends: Mapping[str, int]
     ) -> None:
         """`usual` has the scheduler's defaults. `ends` says when the lab finishes each job: fake pods never do."""
-        self.plan = plan = Plan()
+        self.plan = plan = Plan(pod_label_keys=pod_label_keys(trace.jobs))
         self.writer = exporter(plan, trace, policy)
         trace = self.writer.trace
         jobs = _jobs(trace)
         self.writer.set_up(list(jobs.values()), self._beyond_the_configuration(policy, usual.as_written()))
         self.writer.needs = [*self.writer.needs, *write_profiles(plan, trace, policy)]
-        self._selected = _selected(trace) | self.writer.selected_labels
+        self._selected = _selected(trace) | topology_keys(trace.jobs) | self.writer.selected_labels
         self._node_rows = {row["number"]: row for row in trace.nodes.to_dicts()}
         self._nodes = {number: core.node(plan, row, self._selected) for number, row in self._node_rows.items()}
         plan.apply(None, *(self._nodes[number] for number in trace.nodes.filter("from_start")["number"]))
