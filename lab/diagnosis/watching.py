@@ -280,9 +280,17 @@ class PausedRun:
                 index = following[index]
         return self.by_job(allocations["task"][found], allocations["pods"][found], resource)
 
-    def by_job(self, tasks: Array, pods: Array, resource: int, queues: Sequence[int] | None = None) -> Held:
+    def by_job(
+        self,
+        tasks: Array,
+        pods: Array,
+        resource: int,
+        queues: Sequence[int] | None = None,
+        requests: Array | None = None,
+    ) -> Held:
+        """`requests` has what each shape counts for, if that is not what it asks for."""
         specs = self.inputs["tasks"][tasks]
-        amounts = self.inputs["requests"][specs["shape"], resource] * pods
+        amounts = (self.inputs["requests"] if requests is None else requests)[specs["shape"], resource] * pods
         counts = (amounts > 0) & (queues is None or np.isin(self.inputs["jobs"]["queue"][specs["job"]], queues))
         jobs, places = np.unique(specs["job"][counts], return_inverse=True)
         return dict(zip(jobs.tolist(), map(int, np.bincount(places, amounts[counts])), strict=True))

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE
 from lab.kernel.quotas import ConfigRevision, Layout, QuotaNodeSpec, Quotas, Stop, Victims
+from lab.model.kueue.checks import fault_of_checks
 from lab.model.kueue.objects import (
     BY_USAGE,
     UNLIMITED,
@@ -24,6 +25,7 @@ from lab.model.kueue.objects import (
     Objects,
     Rules,
 )
+from lab.model.kueue.resources import Resources
 from lab.model.trace import Trace
 from lab.model.units import CPU, scale_of
 from lab.replay.flavor_sets import FlavorSets
@@ -98,6 +100,7 @@ class Verdicts:
 class Layouts:
     histories: Sequence[History]
     history_of: Array  # by trace
+    resources: Resources
     verdicts: Verdicts | None = None
 
     @cached_property
@@ -162,7 +165,7 @@ class Layouts:
             time_limits=_time_limits(trace.jobs, job_rows),
             quota_node_of=self._numbers(trace, trace.queues.select("trace", "name"), "queues"),
             local_of=self._local_numbers(trace, job_rows) if layouts["holds_jobs"].any() else 0,
-            requests=-(-requests // units) * units,
+            requests=-(-self.resources.counted_rows(requests, trace.resources) // units) * units,
         )
 
     def _layouts(self) -> Array:
@@ -266,13 +269,15 @@ def _quota_node_specs(names: _Names, objects: Objects, before: Objects) -> list[
 
 
 def _as_seen(quota_node: Cohort, objects: Objects) -> object:
-    return quota_node, [(flavor, objects.flavors.get(flavor)) for group in quota_node.groups for flavor in group]
+    flavors = [(flavor, objects.flavors.get(flavor)) for group in quota_node.groups for flavor in group]
+    return quota_node, flavors, isinstance(quota_node, ClusterQueue) and fault_of_checks(quota_node, objects)
 
 
 def _quota_node_spec(names: _Names, objects: Objects, quota_node: Cohort, is_edited: bool) -> dict[str, Any]:
     is_queue, is_looped = isinstance(quota_node, ClusterQueue), _is_in_a_loop(quota_node, objects)
     rules = quota_node.rules if isinstance(quota_node, ClusterQueue) else Rules()
     has_flavors = all(flavor in objects.flavors for group in quota_node.groups for flavor in group)
+    has_checks = not (isinstance(quota_node, ClusterQueue) and fault_of_checks(quota_node, objects))
     threshold = NEVER if rules.max_priority_threshold is None else rules.max_priority_threshold
     return {
         "weight": quota_node.weight,
@@ -282,7 +287,7 @@ def _quota_node_spec(names: _Names, objects: Objects, quota_node: Cohort, is_edi
         "within_cohort": _VICTIMS[rules.reclaim_within_cohort],
         "stop": _STOPS[rules.stop_policy],
         "is_queue": is_queue,
-        "is_active": is_queue and rules.stop_policy == "None" and has_flavors and not is_looped,
+        "is_active": is_queue and rules.stop_policy == "None" and has_flavors and has_checks and not is_looped,
         "is_edited": is_edited,
         "shares_by_usage": rules.admission_mode == BY_USAGE,
         "is_strict": rules.queueing_strategy == "StrictFIFO",

@@ -189,8 +189,9 @@ def _judge_refusal(a: Audit, event: Event, refusal: Refusal) -> None:
 
 @kernel
 def _asks_for(a: Audit, job: int, resource: int) -> bool:
+    requests = a.inputs.quotas.requests if a.position.has_quotas else a.inputs.requests
     for task in range(a.inputs.jobs[job].first_task, a.inputs.jobs[job].end_task):
-        if a.inputs.requests[a.inputs.tasks[task].shape][resource] > 0:
+        if requests[a.inputs.tasks[task].shape][resource] > 0:
             return True
     return False
 

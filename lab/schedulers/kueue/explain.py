@@ -23,6 +23,7 @@ from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE
 from lab.model.explanation import Cause
+from lab.model.kueue.checks import fault_of_checks
 from lab.model.kueue.objects import Objects, Rules
 from lab.model.kueue.plain import COHORT_PREFIX
 from lab.model.units import SECOND, counted, format_seconds, short_name
@@ -108,7 +109,7 @@ class QuotaView:
         queues = [each for each in range(len(run.queues)) if top in self.lineage(self.member(each))]
         is_admitted = run.state.arrays["jobs"]["state"][run.inputs["tasks"]["job"]] == WorkloadState.ADMITTED
         tasks = np.flatnonzero(is_admitted & (pod_sets["flavors"][:, resource] == flavor))
-        return run.by_job(tasks, pod_sets["counts"][tasks], resource, queues)
+        return run.by_job(tasks, pod_sets["counts"][tasks], resource, queues, self.quotas["requests"])
 
 
 def explain_refusal(run: PausedRun, refusal: Refusal) -> Message:
@@ -165,6 +166,8 @@ def _stopped(view: QuotaView, refusal: Refusal) -> str:
         return "the ClusterQueue is not there yet"
     if (stop := view.rules(refusal.queue).stop_policy) != "None":
         return f"the ClusterQueue has the stopPolicy {stop}"
+    if fault := fault_of_checks(view.objects.cluster_queues[view.run.queues[refusal.queue]], view.objects):
+        return f"the ClusterQueue is inactive: {fault}"
     return "the ClusterQueue is inactive: one of its flavors is missing, or its cohorts form a loop"
 
 

@@ -16,12 +16,14 @@ from lab.formats.kubernetes.writers.core import Job
 from lab.formats.kubernetes.writers.plan import Plan, manifest
 from lab.formats.kubernetes.writers.timeline import Writer
 from lab.formats.kubernetes.writers.values import Body, instead, object_name, quantity, real, seconds
+from lab.formats.kueue.checks import check_manifest, checks_as_written
 from lab.model import limits
 from lab.model.kueue import table
 from lab.model.kueue.objects import (
     CLUSTER_QUEUE,
     COHORT,
     LOCAL_QUEUE,
+    AdmissionCheck,
     ClusterQueue,
     Cohort,
     Flavor,
@@ -53,7 +55,7 @@ State = dict[tuple[str, str], table.Object]
 class KueueWriter(Writer):
     hold = release = ":"  # its manager also serves the webhooks, and so has to stay up
     shown = ("workloads -A", "pods -A -l batch.kubernetes.io/job-name -o wide")
-    native_keys = ("fairSharing", "waitForPodsReady")
+    native_keys = ("resources", "fairSharing", "waitForPodsReady")
 
     def __init__(self, plan: Plan, trace: Trace, policy: Policy) -> None:
         prepared, has_nodes = prepare(trace, policy), bool(trace.nodes.height)
@@ -136,6 +138,8 @@ class KueueWriter(Writer):
     def _object(self, kind: str, name: str, value: table.Object) -> Body:
         if isinstance(value, Namespace | LimitRange | ResourceQuota):
             return manifest_of(kind, name, value)
+        if isinstance(value, AdmissionCheck):
+            return check_manifest(name, value)
         if isinstance(value, LocalQueue):
             namespace, _, name = name.partition("/")
             spec = {"clusterQueue": object_name(value.cluster_queue), "stopPolicy": value.stop_policy}
@@ -176,7 +180,12 @@ def _spec(member: Cohort) -> Body:
         "resourceGroups": list(map(_group, member.groups)) or None,
     }
     if isinstance(member, ClusterQueue):
-        return {"namespaceSelector": {}, "cohortName": parent, **shared, **member.rules.as_written()}
+        return {
+            "namespaceSelector": {},
+            "cohortName": parent,
+            **shared,
+            **member.rules.as_written(),
+        } | checks_as_written(member)
     return {"parentName": parent, **shared}
 
 
@@ -216,6 +225,7 @@ def _configuration(given: Configuration, has_job_sets: bool) -> Body:
         "kind": "Configuration",
         "integrations": {"frameworks": ["batch/job", *["jobset.x-k8s.io/jobset"] * has_job_sets]},
         "fairSharing": written["fairSharing"],
+        "resources": written["resources"],
     }
     if given.pods_ready_timeout is None:
         body["featureGates"] = {NO_WAITING: True}

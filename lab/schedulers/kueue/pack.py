@@ -11,6 +11,7 @@ from lab.kernel.engine.setup import Tuning
 from lab.kernel.jit import NEVER
 from lab.model.alike import first_alike, rows_of_firsts
 from lab.model.errors import quoted
+from lab.model.kueue.checks import fault_of_checks
 from lab.model.kueue.objects import CLUSTER_QUEUE, History, Objects, Rules, Tree
 from lab.model.kueue.plain import PlainQueue, amounts_in, with_plain_queues
 from lab.model.kueue.table import with_rows
@@ -18,7 +19,7 @@ from lab.model.policy import Policy
 from lab.model.trace import QUOTAS, RESOURCE, Notes, Row, Trace, amount, passing_over
 from lab.model.units import GPU, MILLI, PODS, counted
 from lab.replay.pack import Packed
-from lab.replay.pod_limits import with_pod_limits
+from lab.replay.pod_limits import with_pod_limits, with_resource
 from lab.replay.quota_layouts import Layouts
 from lab.schedulers.kueue.admissibility import verdicts_on
 from lab.schedulers.kueue.kernel.controllers import MOST_TIMEOUTS
@@ -36,7 +37,7 @@ _START = -1
 def histories(trace: Trace, policy: Policy) -> tuple[list[History], NDArray[np.int32]]:
     """Returns the distinct histories, and for each of `trace.ids` the index of its history."""
     plain = _plain_states(trace)
-    tables = (trace.objects.drop("queue"), plain, _clusters(trace, plain))
+    tables = (trace.objects.drop("queue"), plain, _clusters(trace, plain, Configuration.of(policy).resources.outputs))
     alike = first_alike(trace.ids, *tables)
     objects, queues, clusters = (rows_of_firsts(table, alike) for table in tables)
     warnings: list[str] = []
@@ -47,6 +48,7 @@ def histories(trace: Trace, policy: Policy) -> tuple[list[History], NDArray[np.i
     warnings += _without_cluster_queue(trace, plain)
     trace.notes.add(Notes(list(dict.fromkeys(warnings))[:_MOST_WARNINGS]))
     _note_unmodelled(trace, plain, Configuration.of(policy).unmodelled)
+    _note_checks(trace, found)
     indices = alike["like"].replace_strict(list(objects), range(len(found)), return_dtype=pl.Int32)
     return found, indices.to_numpy()
 
@@ -63,10 +65,17 @@ def _plain_states(trace: Trace) -> pl.DataFrame:
     return states.filter(~(pl.col("missing") & pl.col("trace").is_in(given.implode())))
 
 
-def _clusters(trace: Trace, plain: pl.DataFrame) -> pl.DataFrame:
-    """For each trace with plain queues: which resources to cover, and how much of each its nodes have at time 0."""
+def _clusters(trace: Trace, plain: pl.DataFrame, outputs: Sequence[str]) -> pl.DataFrame:
+    """For each trace with plain queues: which resources to cover, and how much of each its nodes have at time 0.
+
+    The `outputs` of transformations are covered too, and the nodes do not bound those that they lack.
+    """
     traces = plain.select(pl.col("trace").unique(maintain_order=True))
-    asked = [(amount(each).max() > 0).alias(f"covers:{each}") for each in trace.resources if each != PODS]
+    asked = [
+        ((amount(each).max() > 0) | (each in outputs)).alias(f"covers:{each}")
+        for each in trace.resources
+        if each != PODS
+    ]
     found = traces.join(trace.jobs.group_by("trace").agg(asked), "trace", "left", maintain_order="left")
     if PODS in trace.resources:
         is_limited = pl.any_horizontal(pl.col(f"{quota}:{PODS}").is_not_null() for quota in QUOTAS).any()
@@ -74,6 +83,7 @@ def _clusters(trace: Trace, plain: pl.DataFrame) -> pl.DataFrame:
         found = found.join(limited, "trace", "left", maintain_order="left")
     sums = (pl.when(~amount(each).has_nulls()).then(amount(each).sum()) for each in trace.resources)
     totals = _nodes_at_0(trace).group_by("trace").agg(sums)
+    totals = totals.with_columns(amount(each).replace(0, None) for each in outputs if each in trace.resources)
     if totals["trace"].null_count():
         return found.join(totals.drop("trace"), how="cross")
     return found.join(totals, "trace", "left", maintain_order="left")
@@ -120,6 +130,8 @@ def _inactive(objects: Objects) -> Iterator[str]:
     for name, queue in objects.cluster_queues.items():
         for flavor in (flavor for group in queue.groups for flavor in group if flavor not in objects.flavors):
             yield f"ClusterQueue {quoted(name)} admits nothing while there is no ResourceFlavor {quoted(flavor)}"
+        if fault := fault_of_checks(queue, objects):
+            yield f"ClusterQueue {quoted(name)} admits nothing while {fault}"
     for _, name in Tree(objects).looped[:1]:
         yield f"cohort {quoted(name)} is in a loop of cohorts, whose ClusterQueues admit nothing"
 
@@ -135,6 +147,21 @@ def _without_cluster_queue(trace: Trace, plain: pl.DataFrame) -> list[str]:
         f"jobs use the queue {quoted(name)}, which is no ClusterQueue; Kueue never admits them"
         for name in used["name"].unique(maintain_order=True).head(_MOST_WARNINGS)
     ]
+
+
+def _note_checks(trace: Trace, found: Sequence[History]) -> None:
+    checked = {
+        name
+        for history in found
+        for objects in history
+        for name, queue in objects.cluster_queues.items()
+        if queue.admission_checks and not fault_of_checks(queue, objects)
+    }
+    if not checked:
+        return
+    queues = trace.queues.filter(pl.col("name").is_in(checked)).select("trace", queue="number")
+    if (jobs := trace.jobs.join(queues, queues.columns, "semi")).height:
+        trace.notes.add(passing_over("the delay of admission checks", "; here each job passes them at once", jobs))
 
 
 def _note_unmodelled(trace: Trace, plain: pl.DataFrame, settings: Sequence[str]) -> None:
@@ -158,7 +185,7 @@ def layouts(trace: Trace, policy: Policy) -> Layouts:
     if trace.jobs.select((amount(GPU) % MILLI != 0).any()).item():
         trace.notes.warnings.append("Kueue counts whole GPUs, so a pod that shares one takes a whole one of the quota")
     found, indices = histories(trace, policy)
-    return Layouts(found, indices, verdicts_on(trace, found, indices))
+    return Layouts(found, indices, Configuration.of(policy).resources, verdicts_on(trace, found, indices))
 
 
 def first_objects(trace: Trace, policy: Policy) -> Objects:
@@ -167,6 +194,8 @@ def first_objects(trace: Trace, policy: Policy) -> Objects:
 
 
 def prepare(trace: Trace, policy: Policy) -> Trace:
+    for resource in Configuration.of(policy).resources.outputs:
+        trace = with_resource(trace, resource, on_nodes=None if resource == PODS else 0)
     trace = with_unmanaged_jobs(trace, Configuration.of(policy).management)
     if Configuration.of(policy).usage_sharing:
         trace = with_usage_accounts(trace)

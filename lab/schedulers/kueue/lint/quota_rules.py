@@ -36,8 +36,9 @@ from lab.model.kueue.objects import (
     Quota,
 )
 from lab.model.trace import RESOURCE
-from lab.model.units import CPU, GPU, MEMORY, MILLI, PODS, counted, short_name, unit_of
+from lab.model.units import CPU, GPU, MEMORY, MILLI, PODS, counted, is_boundless, short_name, unit_of
 from lab.schedulers.kueue.lint.cohorts import Quotas, groups_of, quota_tree, untainted
+from lab.schedulers.kueue.settings import Configuration
 
 _MOST_QUEUES = 3
 _A_WHILE = 100
@@ -80,7 +81,9 @@ def above_the_nodes(context: LintContext) -> Iterator[Candidate]:
             total = sum(usable[cell] for cell in cells)
             if cells and named.isdisjoint(flavor for flavor, _ in cells):
                 there = int(context.nodes[RESOURCE + resource].gather(sorted(among)).sum())
-                excesses |= {resource: (cells, total, there)} if total > there else {}
+                # A quota that is meant as no limit leaves the decision to the nodes, or to an autoscaler.
+                if total > there and not any(is_boundless(usable[cell], resource) for cell in cells):
+                    excesses[resource] = cells, total, there
         if excesses:
             named.update(flavor for cells, _, _ in excesses.values() for flavor, _ in cells)
             yield _overbooked(context, len(among), excesses)
@@ -89,6 +92,9 @@ def above_the_nodes(context: LintContext) -> Iterator[Candidate]:
 def _is_hardware(context: LintContext, resource: str) -> bool:
     """Whether nodes should have the resource, or one that it is a typo of. A quota may also count credits."""
     offered = [each for each, total in context.hardware.items() if total]
+    resources = Configuration.of(context.policy).resources
+    if resource in resources.outputs or resources.counted({resource: MILLI}).get(resource) != MILLI:
+        return False  # its quota does not count what the nodes have
     return resource in (GPU, *offered) or ("/" in resource and nearest(resource, offered) is not None)
 
 
@@ -243,6 +249,8 @@ def job_above_quota(context: LintContext) -> Iterator[Candidate]:
 def _refusals(context: LintContext, job: Job, queue: ClusterQueue) -> Iterator[tuple[str, str, str]]:
     name, where, key = f"job {quoted(job.name)}", f"ClusterQueue {quoted(job.queue)}", (CLUSTER_QUEUE, job.queue)
     groups = {resource: group for group in queue.groups for resource in next(iter(group.values()))}
+    resources = Configuration.of(context.policy).resources
+    job = replace(job, tasks=tuple(replace(task, requests=resources.counted(task.requests)) for task in job.tasks))
     for task in (task for task in job.tasks if task.needed):
         for resource, request in ({**task.requests} | ({PODS: MILLI} if PODS in groups else {})).items():
             if resource not in groups:
