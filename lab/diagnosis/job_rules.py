@@ -29,7 +29,7 @@ from lab.model.node_wording import why_closed, wishes_text
 from lab.model.trace import RESOURCE, Row
 from lab.model.units import GPU, MILLI, counted
 
-_NEVER = "it never starts, even on an idle cluster"
+NEVER_STARTS = "it never starts, even on an idle cluster"
 _MOST_KINDS = 6
 
 
@@ -60,6 +60,11 @@ def fits_no_node(context: LintContext) -> Iterator[Candidate]:
             yield Candidate(
                 "job-fits-no-node", context.job_location(job), cause, _alone(context, job, rooms), topic=job.name
             )
+
+
+def rooms_of(context: LintContext, job: Job) -> list[NDArray[np.int64]]:
+    """For each task, how many of its pods each empty node holds."""
+    return [_room(context, _on_its_flavor(context, job, task)) for task in job.tasks]
 
 
 def _on_its_flavor(context: LintContext, job: Job, task: Task) -> Task:
@@ -148,7 +153,7 @@ def _alone(context: LintContext, job: Job, rooms: list[NDArray[np.int64]]) -> It
     story = "The job is alone on the cluster's kinds of node. Those that hold none of its pods are cut down to two."
     repro = Reproducer(story, context.policy, nodes=nodes, jobs=[job_entry(job)])
     fix = "ask for less, select other nodes or tolerate their taints, or add nodes that hold it"
-    yield [Confirmation(repro, short_of(job.name, job.min_replicas), _NEVER, fix)]
+    yield [Confirmation(repro, short_of(job.name, job.min_replicas), NEVER_STARTS, fix)]
 
 
 def plain_node(row: Row, resources: Sequence[str], keys: Collection[str], has_model: bool = False) -> Entry:
@@ -202,7 +207,7 @@ def _above(
         )
         for each in queues
     )
-    confirmation = Confirmation(repro, short_of(job.name), _NEVER, f"ask for less, or {fix}", fixed)
+    confirmation = Confirmation(repro, short_of(job.name), NEVER_STARTS, f"ask for less, or {fix}", fixed)
     cause = f"job {quoted(job.name)} needs {amount_text(need, resource)}, and {limit}"
     return Candidate("job-above-quota", context.job_location(job), cause, confirmation, topic=job.name)
 
@@ -231,7 +236,7 @@ def without_queue(context: LintContext) -> Iterator[Candidate]:
         story, node = "The job, cut down to one small pod.", Pool("cpu", [MILLI]).node(MILLI)
         repro = Reproducer(story, context.policy, nodes=[node], queues=queues, jobs=[small], manifests=objects)
         cause = f"job {quoted(job.name)} goes to the queue {quoted(name)}, which {fault}"
-        confirmation = Confirmation(repro, short_of(job.name), _NEVER, fix)
+        confirmation = Confirmation(repro, short_of(job.name), NEVER_STARTS, fix)
         yield Candidate("job-without-queue", context.job_location(job, "queue"), cause, confirmation, topic=name)
 
 

@@ -189,10 +189,12 @@ class LintContext:
 
     @cached_property
     def jobs(self) -> list[Job]:
+        return self.distinct_jobs(self.trace.jobs)
+
+    def distinct_jobs(self, jobs: pl.DataFrame, *more_keys: str) -> list[Job]:
         """One job of each shape. Jobs that a snapshot has placed are left out, as they run under any policy."""
-        jobs = self.trace.jobs
         jobs = jobs.filter(~pl.col("ordinal").is_in(jobs["ordinal"].gather(self.trace.placed["row"]).implode()))
-        keys = ("queue", "replicas", "min_replicas", "task_min_replicas", *CONSTRAINT)
+        keys = ("queue", "replicas", "min_replicas", "task_min_replicas", *more_keys, *CONSTRAINT)
         shape = pl.struct(*(key for key in keys if key in jobs.columns), *map(amount, self.resources)).hash()
         firsts = jobs.group_by("ordinal", maintain_order=True).agg(kind=shape).unique("kind", keep="first")
         tasks: dict[int, list[Row]] = {}

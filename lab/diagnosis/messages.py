@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from lab.diagnosis.other_pods import closed_by_pods
 from lab.diagnosis.watching import UNLIMITED, Held, PausedRun, Refusal, in_words
 from lab.kernel.engine.state import Cluster
 from lab.kernel.events import Reason, Stage
@@ -107,6 +108,7 @@ def no_node(
     refusal: Refusal,
     *,
     heeds_selectors: bool = True,
+    heeds_pods: bool = True,
     keeps_placed_pods: bool = False,
     stops_at_first_failure: bool = False,
     rivals: str = "its other pods",
@@ -127,12 +129,19 @@ def no_node(
         text = f"there is room for {refusal.available:,} of {refusal.asked:,} pods of {pod}"
     placed = run.sim.arrays["task_pods"][refusal.task] if keeps_placed_pods else 0
     scarcity = _scarcity(run, seen)
-    if scarcity and seen.places + placed >= refusal.asked:
+    closed = closed_by_pods(run, refusal.task, _roomy(run, seen, refusal.task)) if heeds_pods else []
+    if scarcity and not closed and seen.places + placed >= refusal.asked:
         scarcity += f", but during its turn that room went to {rivals}"
-    parts = [text, _by_node(run, seen, refusal.task), scarcity]
+    parts = [text, _by_node(run, seen, refusal.task), *closed, scarcity]
     is_held = seen.scarcest != NONE and run.replay.job_state != "rejected"
     held = run.held_on(seen.suitable, seen.scarcest) if is_held else {}
     return Message("; ".join(filter(None, parts)), held, seen.scarcest)
+
+
+def _roomy(run: PausedRun, seen: NodeSurvey, task: int) -> Array:
+    roomy = seen.suitable.copy()
+    roomy[seen.suitable] = (seen.room >= run.request(task)).all(axis=1)
+    return roomy
 
 
 def _by_node(run: PausedRun, seen: NodeSurvey, task: int) -> str:

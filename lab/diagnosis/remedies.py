@@ -16,6 +16,7 @@ from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE
 from lab.model.kube_scheduler import MOST_ALLOCATED
+from lab.model.pod_affinity import RULE_COLUMNS
 from lab.model.units import GPU, MILLI, SECOND, format_amount, scale_of, short_name
 
 MOST_OTHERS = 2  # queues, groups of nodes or changes, for one rule
@@ -206,6 +207,9 @@ def node_edits(
         yield choice("policy.kube_scheduler.strategy", EditKind.POLICY, "let kube-scheduler score by", MOST_ALLOCATED)
     if is_scattered and run.policy.traits.uses_placement and run.policy.placement != "best-fit":
         yield choice("policy.placement", EditKind.POLICY, "place pods with", "best-fit")
+    if refusal.job == run.job and run.batch.links.keys:
+        for field in RULE_COLUMNS:
+            yield switch(f"jobs.{run.name_of(run.job)}.{field}", EditKind.JOB, f"drop the job's {field}", "null")
     if refusal.job == run.job and (seen.up != seen.suitable).any():
         for field in ("node_selector", "gpu_models"):
             yield switch(f"jobs.{run.name_of(run.job)}.{field}", EditKind.JOB, f"drop the job's {field}", "null")

@@ -62,7 +62,7 @@ class Linker:
         self._link_ports()
         self._link_affinity()
         for own in self.ties:  # the order of linking must not tell like jobs apart
-            own.sort(key=lambda tie: (tie.key or "", tie.relation))
+            own[:] = sorted(dict.fromkeys(own), key=lambda tie: (tie.key or "", tie.relation))
 
     @property
     def groups(self) -> int:

@@ -27,7 +27,7 @@ from lab.model.pod_affinity import (
     selected_keys,
     terms_in,
 )
-from lab.model.trace import Trace
+from lab.model.trace import Trace, passing_over
 from lab.replay.pod_groups import Linker, Template, Tie, outlines
 
 OUTLINE = "link_outline"
@@ -103,7 +103,29 @@ def link_pods(trace: Trace) -> PodLinks:
     trace.notes.warnings += [
         f"jobs have a pod affinity for {each}, which no pod of the trace meets" for each in unmatched
     ][:_MOST_WARNINGS]
-    return PodLinks(templates, template_of.to_numpy(), ties, list({each.key: 0 for own in ties for each in own}))
+    topology_keys = list(dict.fromkeys(each.key for own in ties for each in own))
+    if _relabels_nodes(trace, topology_keys) or _relabels_namespaces(trace, templates):
+        hint = "; nodes and namespaces keep the labels with which they first appear"
+        trace.notes.add(passing_over("changes to the labels that pod affinity reads", hint, trace.jobs))
+    return PodLinks(templates, template_of.to_numpy(), ties, topology_keys)
+
+
+def _relabels_nodes(trace: Trace, keys: Sequence[str | None]) -> bool:
+    changes = trace.changes.filter(pl.col("kind") == "set_node")
+    if changes.is_empty():
+        return False
+    pairs = changes.select("trace", number="target", later="labels").join(trace.nodes, "number")
+    pairs = pairs.filter(pl.col("trace_right").fill_null(pl.col("trace")) == pl.col("trace"))
+    labels = ([json.loads(each or "{}") for each in row] for row in pairs["labels", "later"].unique().iter_rows())
+    return any(before.get(key) != after.get(key) for before, after in labels for key in keys)
+
+
+def _relabels_namespaces(trace: Trace, templates: Sequence[Template]) -> bool:
+    states = trace.objects.filter(pl.col("kind") == NAMESPACE)["trace", "name", "spec"].unique()
+    terms = (term for each in templates for term in (*each.affinity, *each.anti_affinity))
+    return states["trace", "name"].is_duplicated().any() and any(
+        term.namespace_selector and term.namespace_selector.requirements for term in terms
+    )
 
 
 def _moved(tie: Tie, groups: int) -> Tie:

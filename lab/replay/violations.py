@@ -66,6 +66,9 @@ WORDS = {
     },
     "node-allowed": {
         ViolationKind.NODE_NOT_ALLOWED: "{job} starts {amount} pods on node {node}, which they may not use",
+        ViolationKind.BESIDE_AVOIDED_POD: "{job} starts on node {node}, against its own or another pod's anti-affinity",
+        ViolationKind.PORT_IS_TAKEN: "{job} starts on node {node}, where a host port that it needs is taken",
+        ViolationKind.WITHOUT_PEERS: "{job} starts on node {node}, which does not meet its pod affinity",
         ViolationKind.LEFT_ON_TAINTED_NODE: "{amount} pods run on node {node}, and do not tolerate its NoExecute taint",
     },
     "no-negative-scale": {

@@ -22,6 +22,7 @@ from lab.kernel.audit.jobs import (
 )
 from lab.kernel.audit.node_rules import judge_node, open_node_rules, set_node, settle_taints
 from lab.kernel.audit.nodes import account_node, open_nodes, settle_nodes, switch_node
+from lab.kernel.audit.pod_affinity import account_links, is_linked, settle_links
 from lab.kernel.audit.queues import (
     account_claims,
     account_queues,
@@ -46,6 +47,7 @@ from lab.kernel.audit.reported_state import (
 )
 from lab.kernel.audit.state import Audit, JobState, ViolationKind
 from lab.kernel.audit.successes import expect_successes, follow_success
+from lab.kernel.containers.tally import clear_tally
 from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import GPU, Change, ChangeKind
 from lab.kernel.jit import NEVER, NONE, kernel, prefetch
@@ -130,6 +132,8 @@ def _move_pods(a: Audit, event: Event) -> None:
     if a.inputs.traces[a.position.trace].nodes > 0:
         account_node(a, event, request, pods, judged)
         judge_node(a, event, pods, judged and not a.position.pools_nodes)
+        if is_linked(a, event.task):
+            account_links(a, event, pods, judged and not a.position.pools_nodes)
     account_queues(
         a, a.inputs.jobs[event.job].queue, request, pods, event.job if judged and not a.position.has_quotas else NONE
     )
@@ -173,6 +177,8 @@ def _settle(a: Audit) -> None:
         settle_gangs(a)
     settle_nodes(a)
     settle_taints(a)
+    if len(a.inputs.links) > 0:
+        settle_links(a)
     if a.position.now >= a.position.began:
         tally = a.trace_tallies[a.position.trace]
         tally.guarantees_judged |= a.position.guarantees_fit
@@ -219,6 +225,7 @@ def _open_trace(a: Audit) -> None:
     position.unsettled_at = -NEVER
     open_nodes(a)
     open_node_rules(a)
+    clear_tally(a.use.tally)
     open_queues(a)
     open_efficiency(a)
     if position.has_quotas:

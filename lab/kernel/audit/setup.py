@@ -8,14 +8,17 @@ from numpy.typing import NDArray
 
 from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check, Efficiency, NodeUse, Shares
 from lab.kernel.audit.loop import audit_log
-from lab.kernel.audit.state import Audit, Claims, Ledger, ReportedState, ViolationKind
+from lab.kernel.audit.state import Affinity, Audit, Claims, Ledger, ReportedState, ViolationKind
+from lab.kernel.containers.tally import new_tally
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs, Sizes, has_successes, with_own_jobs
 from lab.kernel.jit.entry_point import EntryPoint
+from lab.kernel.links import most_counts
 
 AUDITOR = EntryPoint(audit_log, Audit)
 
 VIOLATIONS_A_CALL = 2**16
+MOST_DOUBTS = 2**14  # in one instant
 MOST_RUNNING_PODS = 50_000_000
 
 
@@ -36,6 +39,8 @@ def new_audit(inputs: Inputs, log: Log, options: AuditOptions) -> Audit:
     # One event can end an instant and the trace, each with a violation for every job; so can each further check.
     from_one_event = (2 + len(options.allowances)) * sizes.jobs + 2 * sizes.nodes + len(ViolationKind) + 1
     from_one_event += (sizes.queues + 1) * sizes.resources
+    doubts = MOST_DOUBTS if inputs.arrays["link_spans"]["has_needs"].any() else 0
+    from_one_event += doubts
     most_violations = min(VIOLATIONS_A_CALL, len(log.arrays["events"]))
     planned_jobs = sizes.jobs if len(log.arrays["plans"]) else 0
     constraints = len(inputs.arrays["tolerated_for"])
@@ -63,7 +68,8 @@ def new_audit(inputs: Inputs, log: Log, options: AuditOptions) -> Audit:
         tainted_nodes=sizes.nodes,
         residents=(sizes.nodes if constraints else 0, constraints),
         nodes=sizes.nodes,
-        use=NodeUse(profiles=sizes.nodes, amounts=(sizes.nodes, sizes.resources), devices=sizes.devices),
+        use=_new_use(inputs),
+        affinity=Affinity(doubts=doubts, recent=new_tally(most_counts(inputs.arrays))),
         in_use=sizes.resources,
         pooled=sizes.resources,
         total=sizes.resources,
@@ -93,6 +99,16 @@ def audit_slice(audit: Audit, compiled: bool) -> list[NDArray[np.void]]:
             found.append(audit.arrays["violations"][: position["violations"]].copy())
             position["violations"] = 0
     return found
+
+
+def _new_use(inputs: Inputs) -> NodeUse:
+    sizes = Sizes.of(inputs)
+    return NodeUse(
+        profiles=sizes.nodes,
+        amounts=(sizes.nodes, sizes.resources),
+        devices=sizes.devices,
+        tally=new_tally(most_counts(inputs.arrays)),
+    )
 
 
 def _new_efficiency(inputs: Inputs, options: AuditOptions, events: int) -> Efficiency:
@@ -126,7 +142,7 @@ def _new_efficiency(inputs: Inputs, options: AuditOptions, events: int) -> Effic
         evictions=events if Check.NO_USELESS_EVICTION in options.allowances else 0,
         placements=int(jobs["replicas"].max(initial=0)),
         task_removed=sizes.tasks if follows_pods else 0,
-        empty=NodeUse(profiles=sizes.nodes, amounts=(sizes.nodes, sizes.resources), devices=sizes.devices),
+        empty=_new_use(inputs),
     )
 
 

@@ -1,6 +1,7 @@
 """The auditor's own accounting. It takes nothing from the engine's state."""
 
 from lab.kernel.audit.efficiency.state import Efficiency, NodeUse
+from lab.kernel.containers.tally import Tally
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs
 from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
@@ -127,6 +128,9 @@ class ViolationKind(KernelEnum):
     WRONG_EXECUTION_TIME = 56
     NODE_NOT_ALLOWED = 57
     LEFT_ON_TAINTED_NODE = 58
+    BESIDE_AVOIDED_POD = 59
+    PORT_IS_TAKEN = 60
+    WITHOUT_PEERS = 61
 
 
 class Violation(Record):
@@ -287,6 +291,25 @@ class ReportedState(State):
     is_short: Table[bool]  # by resource: some was left undivided, when last logged
 
 
+class Doubt(Record):
+    """Pods that started without the peers that they need."""
+
+    task: Int32
+    node: Int32
+
+
+class AffinityHead(Record):
+    doubts: int
+
+
+class Affinity(State):
+    """What this instant has shown about pod affinity. See `pod_affinity.py`."""
+
+    head: AffinityHead
+    doubts: Table[Doubt]
+    recent: Tally  # the peers that were evicted, and those that started without needing one
+
+
 class Audit(State):
     inputs: Inputs
     log: Log
@@ -305,6 +328,7 @@ class Audit(State):
     residents: Grid[Int32]  # pods, by node and constraint; empty unless some change brings a `NoExecute` taint
     nodes: Table[NodeStatus]
     use: NodeUse
+    affinity: Affinity
     total: Table[int]
     in_use: Table[int]  # by resource; kept only if there are guarantees
     pooled: Table[int]  # by resource; kept only if the nodes are judged by their sum

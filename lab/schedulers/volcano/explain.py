@@ -162,6 +162,7 @@ def explain_refusal(run: PausedRun, refusal: Refusal) -> Message:
                 run,
                 refusal,
                 heeds_selectors=_heeds_selectors(run),
+                heeds_pods=_heeds_pods(run),
                 stops_at_first_failure=True,
                 rivals="its other pods or to other gangs that fell short",
             )
@@ -303,6 +304,11 @@ def describe_queue(run: PausedRun, queue: int) -> Iterator[Cause]:
             share, ceiling = (amount_in(run, quota, name, queue, resource) for name in ("deserved", "real_capability"))
             yield of_queue(run, queue, "share", plugin, resource, share, words[resource])
             yield of_queue(run, queue, "ceiling", plugin, resource, ceiling, ceiling_of(run, plugin, queue, resource))
+
+
+def _heeds_pods(run: PausedRun) -> bool:
+    arguments = run.state.conf.record("arguments")
+    return bool(_chain(run, ExtensionPoint.PREDICATE) and (arguments["pod_affinity"] or arguments["host_ports"]))
 
 
 def _heeds_selectors(run: PausedRun) -> bool:

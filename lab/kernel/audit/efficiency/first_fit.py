@@ -2,6 +2,7 @@
 
 from lab.kernel.audit.efficiency.state import NodeUse
 from lab.kernel.audit.node_rules import constraint_of
+from lab.kernel.audit.pod_affinity import is_linked, pods_tolerated, tally_pods
 from lab.kernel.audit.queues import account_claims, account_queues, row_of
 from lab.kernel.audit.state import Audit, Violation
 from lab.kernel.inputs import DEVICE, GPU, NodeSpec
@@ -81,6 +82,8 @@ def place_pods(a: Audit, task: int, wanted: int, on_empty: bool) -> int:
     node = 0
     while placed < wanted and node < a.inputs.traces[a.position.trace].nodes:
         pods = room_for(a, use, task, node, 1 if is_sharing else wanted - placed)
+        if pods > 0 and is_linked(a, task):
+            pods = pods_tolerated(a, use.tally, task, node, pods, on_empty)
         if pods == 0:
             node += 1
             continue
@@ -126,6 +129,8 @@ def move_pods(a: Audit, use: NodeUse, task: int, node: int, pods: int, in_queues
     a.efficiency.progress.steps += 1
     for resource in range(len(request)):
         use.amounts[node][resource] += pods * request[resource]
+    if is_linked(a, task):
+        tally_pods(a, use.tally, task, node, pods)
     if in_queues:
         account_queues(a, a.inputs.jobs[job].queue, request, pods, NONE)
         if a.position.any_guarantee:

@@ -2,6 +2,7 @@
 
 from lab.kernel.audit.efficiency.first_fit import gang_fits, move_pods, pods_of, request_of, room_for, spec_of
 from lab.kernel.audit.efficiency.shares import has_a_claim, share_of
+from lab.kernel.audit.pod_affinity import is_linked, pods_tolerated
 from lab.kernel.audit.queues import is_within
 from lab.kernel.audit.state import Audit
 from lab.kernel.inputs import DEVICE, GPU
@@ -164,7 +165,8 @@ def _empty_node(a: Audit, job: int, pod: int, may_stop: bool) -> bool:
 def _places(a: Audit, job: int, node: int) -> int:
     places = 0
     for task in range(a.inputs.jobs[job].first_task, a.inputs.jobs[job].end_task):
-        places += room_for(a, a.use, task, node, a.inputs.tasks[task].replicas)
+        pods = room_for(a, a.use, task, node, a.inputs.tasks[task].replicas)
+        places += pods_tolerated(a, a.use.tally, task, node, pods, False) if pods > 0 and is_linked(a, task) else pods
     return places
 
 

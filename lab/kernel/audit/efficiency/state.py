@@ -1,5 +1,6 @@
 """The accounting that only the efficiency invariants need."""
 
+from lab.kernel.containers.tally import Tally
 from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
 
 
@@ -48,6 +49,7 @@ class NodeUse(State):
     profiles: Table[Int32]
     amounts: Grid[int]
     devices: Table[Int32]
+    tally: Tally  # of the groups in `Inputs.links`
 
 
 class JobInfo(Record):

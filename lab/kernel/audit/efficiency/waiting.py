@@ -16,6 +16,7 @@ from lab.kernel.audit.efficiency.first_fit import (
 from lab.kernel.audit.efficiency.making_room import find_holder, is_entitled, list_borrowers, list_own_queue
 from lab.kernel.audit.efficiency.shares import share_of
 from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check
+from lab.kernel.audit.pod_affinity import is_linked
 from lab.kernel.audit.quotas.waiting import fits_nodes, fits_quotas, lent_resource, may_be_admitted, surplus_holder
 from lab.kernel.audit.state import Audit, JobState, Violation, ViolationKind
 from lab.kernel.jit import NONE, kernel
@@ -201,7 +202,8 @@ def _fits(a: Audit, number: int) -> bool:
     """Whether the list's jobs fit now. Fast path: if they did not last round, a node must have gained room."""
     e, wait_list = a.efficiency, a.efficiency.wait_lists[number]
     job, spec = wait_list.last, a.inputs.jobs[wait_list.last]
-    if not e.progress.fast_paths or spec.end_task > spec.first_task + 1 or pods_of(a, job) > 0:
+    is_uniform = spec.end_task == spec.first_task + 1 and not is_linked(a, spec.first_task)
+    if not (e.progress.fast_paths and is_uniform) or pods_of(a, job) > 0:
         return gang_fits(a, job, spec.minimum, False)
     e.progress.steps += 1
     if wait_list.no_room_at == e.progress.round - 1 and not _has_gained_room(a, spec.first_task):

@@ -3,9 +3,10 @@
 Each test is False when fast paths are off.
 """
 
+from lab.kernel.engine.affinity import has_links, speaks_for_class
 from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.engine.constraints import use_flavors
-from lab.kernel.engine.node_index import next_fit
+from lab.kernel.engine.node_index import has_node, next_fit
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.quotas import WIDEST_FLAVOR_SET, Victims
 from lab.schedulers.kueue.kernel.candidates import first_to_evict
@@ -100,7 +101,8 @@ def no_node_has_room(s: Kueue, job: int) -> bool:
         if s.no_room_at[shape] != s.status.freed:
             if len(sim.flavor_sets) > 0:
                 use_flavors(sim, shape, WIDEST_FLAVOR_SET)
-            if next_fit(sim, sim.cluster, shape, 0) != NONE:
+            if next_fit(sim, sim.cluster, shape, 0) == NONE:
+                s.no_room_at[shape] = s.status.freed
+            elif not (has_links(sim, task) and speaks_for_class(sim, task)) or has_node(sim, sim.cluster, task):
                 return False
-            s.no_room_at[shape] = s.status.freed
     return True

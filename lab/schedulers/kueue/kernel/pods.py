@@ -4,6 +4,7 @@ The jobs with pending pods are listed by job class, so that a whole class can be
 """
 
 from lab.kernel.containers.heap import discard, pop, push, top
+from lab.kernel.engine.affinity import has_links
 from lab.kernel.engine.node_changes import job_to_leave, stop_leaving
 from lab.kernel.engine.operations import EVERY_NODE, run_anywhere, start, stop
 from lab.kernel.engine.progress import require
@@ -45,7 +46,14 @@ def stop_awaiting(s: Kueue, job: int) -> None:
 
 @kernel
 def place_pending_pods(s: Kueue) -> None:
-    pending_pods = s.pending_pods
+    while _try_each(s) and s.sim.settings.has_pod_affinity:  # a pod that started may be what another waits for
+        pass
+
+
+@kernel
+def _try_each(s: Kueue) -> bool:
+    """Returns whether any pod found a node."""
+    pending_pods, plans = s.pending_pods, s.sim.cluster.head.plans
     _drop_empty_lists(s)
     for index in range(s.status.lists):
         _push_next(s, pending_pods.listed[index], pending_pods.lists[pending_pods.listed[index]].first)
@@ -56,6 +64,7 @@ def place_pending_pods(s: Kueue) -> None:
         if _place(s, job):
             stop_awaiting(s, job)
         _push_next(s, job_class, following)
+    return s.sim.cluster.head.plans != plans
 
 
 @kernel
@@ -79,7 +88,8 @@ def _place(s: Kueue, job: int) -> bool:
             s.placer.placement.pods_planned = 0
             plan = place_pods(s.placer, sim.cluster, plan, task, missing)
             if s.placer.placement.pods_planned < missing:
-                is_whole, s.no_room_at[shape] = False, NONE if len(sim.flavor_sets) > 0 else s.status.freed
+                holds_for_shape = len(sim.flavor_sets) == 0 and not has_links(sim, task)
+                is_whole, s.no_room_at[shape] = False, s.status.freed if holds_for_shape else NONE
     if plan != NONE:
         start(sim, job, plan, Reason.NO_REASON)
         sim.cluster.head.plans += 1
