@@ -61,6 +61,8 @@ class Reason(KernelEnum):
     DEACTIVATED = 36
     OUT_OF_TIME = 37
     TAINTED = 38
+    RESTARTED = 39
+    OUT_OF_RETRIES = 40
 
 
 class Stage(KernelEnum):

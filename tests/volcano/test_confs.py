@@ -76,9 +76,10 @@ def test_the_resolved_policy_repeats_the_run():
 
 
 def test_the_table_and_the_kernel_agree():
-    words = {word for switch in SWITCHES.values() for word in switch.words}
+    words = {word for name in Switches.dtype.names for word in SWITCHES[name].words}
     assert {word.upper().replace("-", "_") for word in words} == set(Is.__members__)
-    assert set(SWITCHES) - set(Switches.dtype.names) == {"queue_flags"}
+    outside = "".join(path.read_text() for path in Path(inspect.getfile(Is)).parents[1].rglob("*.py"))
+    assert all(outside.count(f'"{name}"') > 1 for name in set(SWITCHES) - set(Switches.dtype.names))
     assert all(differences(*VERSIONS[index : index + 2]) for index in range(len(VERSIONS) - 1))
 
 
@@ -143,7 +144,7 @@ def test_bad_versions_and_switches(policy, setting, message):
         (CONF.replace("backfill", "backfil"), 1, "did you mean 'backfill'"),
         (CONF + "    enableJobOrder: maybe\n", 6, "neither true nor false"),
         (CONF + "  - {name: sla, arguments: {sla-waiting-time: 90}}\n", 6, "not a duration that Volcano reads"),
-        (CONF + "  - {name: binpack, arguments: {binpack.cpu: 1.5}}\n", 6, "write a whole number"),
+        (CONF + "  - {name: binpack, arguments: {binpack.cpu: many}}\n", 6, "write a whole number"),
         (CONF + "  - gang\n", 6, "write a mapping"),
         (CONF.replace("plugins", "plugin"), 3, "a tier has only `plugins`"),
     ],

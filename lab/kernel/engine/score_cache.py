@@ -73,6 +73,13 @@ def invalidate_node(cache: ScoreCache, node: int) -> None:
 
 
 @kernel
+def invalidate_shape(cache: ScoreCache, shape: int) -> None:
+    """Marks the shape's scores as stale, on every node."""
+    tree = cache.trees[shape % len(cache.trees)]
+    tree.shape = NONE if tree.shape == shape else tree.shape
+
+
+@kernel
 def refresh_cost(cache: ScoreCache, shape: int) -> int:
     """The cost of updating the shape's tree, in nodes to score. Replaying a node's matches counts as one more."""
     head, tree = cache.head, cache.trees[(cache.head.first_key + shape) % len(cache.trees)]

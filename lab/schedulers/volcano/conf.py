@@ -15,7 +15,7 @@ IGNORED_UPSTREAM = "; Volcano ignores it too"
 METRICS_SOURCE = "Volcano's metrics source"
 PLUGINS = (
     *("priority", "gang", "conformance", "overcommit", "drf", "predicates"),
-    *("proportion", "capacity", "nodeorder", "binpack", "sla"),
+    *("proportion", "capacity", "nodeorder", "binpack", "sla", "nodegroup"),
 )
 QUEUE_PLUGINS = ("proportion", "capacity")
 OVERCOMMIT_FACTOR = 1.2
@@ -30,6 +30,8 @@ class Entry:
     name: str
     flags: Mapping[str, bool] = field(default_factory=dict)
     arguments: Mapping[str, Any] = field(default_factory=dict)
+    mistyped: Mapping[str, tuple[Any, str]] = field(default_factory=dict, compare=False)
+    """The arguments that the version ignores for their type, each with what was meant and how to write that."""
 
     def as_written(self) -> dict[str, Any]:
         return {"name": self.name, **self.flags} | ({"arguments": dict(self.arguments)} if self.arguments else {})
@@ -92,6 +94,7 @@ class Conf(SchedulerConfig):
             "overcommit": self.switches["admission"] == "vote",
             "sla": self.switches["admission"] == "vote",
             "capacity": self.switches["capacity"] != "no",
+            "nodegroup": self.switches["nodegroup"] != "no",
             "binpack": self.switches["binpack"] != "no",
         }
         return plugin in PLUGINS and needs.get(plugin, True)
@@ -110,6 +113,12 @@ class Conf(SchedulerConfig):
         """That of the plugin, which ignores one below 1."""
         factor: float = self.argument("overcommit", "overcommit-factor", OVERCOMMIT_FACTOR)
         return factor if factor >= 1 else OVERCOMMIT_FACTOR
+
+    @property
+    def task_rules(self) -> list[str]:
+        """The fields of a task that the version's job controller follows."""
+        needs = {"depends_on": "depends_on", "partition_size": "partitions"}
+        return ["max_retry", *(rule for rule, switch in needs.items() if self.switches[switch] == "yes")]
 
     @property
     def is_tree(self) -> bool:

@@ -1,6 +1,7 @@
 """Which fuzz cases suit a Volcano conf."""
 
 from lab.kernel.generator.choices import Feature
+from lab.model.errors import InputError
 from lab.model.policy import Policy
 from lab.schedulers.fuzzing import COMMON_FEATURES, Fuzzing
 from lab.schedulers.volcano.conf import Conf
@@ -8,6 +9,8 @@ from lab.schedulers.volcano.conf import Conf
 
 def fuzzing(policy: Policy) -> Fuzzing:
     conf = Conf.of(policy)
+    if conf.plugin("nodegroup"):
+        raise InputError(f"{policy.name}: the fuzzer draws no groups of nodes; remove the plugin nodegroup to fuzz it")
     has_quotas, switches = bool(conf.plugin("proportion") or conf.plugin("capacity")), conf.switches
     is_read = {
         Feature.CAPABILITY: has_quotas and switches["admission"] != "none",

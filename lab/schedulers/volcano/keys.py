@@ -19,7 +19,7 @@ from lab.schedulers.volcano.versions import SWITCHES, VERSIONS, Switch
 
 LEFT_OUT_ACTIONS = ("shuffle", "gangpreempt", "gangreclaim", "elect", "reserve")
 LEFT_OUT_PLUGINS = (
-    *("cdp", "deviceshare", "extender", "network-topology-aware", "nodegroup", "numa-aware", "pdb", "rescheduling"),
+    *("cdp", "deviceshare", "extender", "network-topology-aware", "numa-aware", "pdb", "rescheduling"),
     *("resource-strategy-fit", "resourcequota", "task-topology", "tdm", "usage", "reservation"),
 )
 FLAGS = (
@@ -33,8 +33,8 @@ LEFT_OUT_FLAGS = (
     *("enabledSubJobOrder", "enabledHyperNodeGradient"),
 )
 _SCORES = (
-    *("leastrequested", "mostrequested", "balancedresource"),
-    *("nodeaffinity", "podaffinity", "tainttoleration", "imagelocality", "podtopologyspread"),  # all nodes score alike
+    *("leastrequested", "mostrequested", "balancedresource", "nodeaffinity", "tainttoleration"),
+    *("podaffinity", "imagelocality", "podtopologyspread"),  # all nodes score alike
 )
 
 
@@ -46,15 +46,17 @@ def _go_duration(text: str) -> str:
 
 
 parse_weight = partial(units.parse_whole, least=-(10**6), most=10**6)
-_factor = partial(units.parse_between, least=-(10**6), most=10**6)
+parse_factor = partial(units.parse_between, least=-(10**6), most=10**6)
 ARGUMENTS: dict[str, dict[str, Callable[[str], Any]]] = {
-    "enqueue": {"overcommit-factor": _factor},
-    "overcommit": {"overcommit-factor": _factor},
+    "enqueue": {"overcommit-factor": parse_factor},
+    "overcommit": {"overcommit-factor": parse_factor},
     "capacity": {"ancestorReclaimLevel": partial(units.parse_whole, least=0, most=10**6)},
     "sla": {"sla-waiting-time": _go_duration},
     "predicates": {
-        f"predicate.{name}Enable": units.parse_boolean for name in ("NodeAffinity", "NodePorts", "PodAffinity")
+        f"predicate.{name}Enable": units.parse_boolean
+        for name in ("NodeAffinity", "TaintToleration", "NodePorts", "PodAffinity")
     },
+    "nodegroup": dict.fromkeys(("strict", "enablePreferredOrder"), units.parse_boolean),
     "nodeorder": {f"{score}.weight": parse_weight for score in _SCORES},
     "binpack": {
         "binpack.weight": parse_weight,

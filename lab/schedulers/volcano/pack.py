@@ -2,12 +2,14 @@
 
 import functools
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from lab.kernel.engine.setup import Tuning
 from lab.kernel.events import Stage
+from lab.kernel.inputs import Obstacle
 from lab.kernel.jit import NEVER
 from lab.model.policy import Policy
 from lab.model.trace import Notes, Trace, passing_over
@@ -19,6 +21,7 @@ from lab.schedulers.volcano.kernel import conf as kernel
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is, Plugin, Switches
 from lab.schedulers.volcano.kernel.setup import new_volcano
 from lab.schedulers.volcano.kernel.state import Volcano
+from lab.schedulers.volcano.node_groups import is_inherited, with_node_groups
 
 _RULES = {
     ExtensionPoint.JOB_ORDER: ("enableJobOrder", ("priority", "gang", "drf", "sla")),
@@ -29,7 +32,7 @@ _RULES = {
     ExtensionPoint.PREEMPTIVE: ("enablePreemptive", QUEUE_PLUGINS),
     ExtensionPoint.OVERUSED: ("enabledOverused", ("proportion",)),
     ExtensionPoint.PREDICATE: ("enablePredicate", ("predicates",)),
-    ExtensionPoint.NODE_ORDER: ("enableNodeOrder", ("nodeorder", "binpack")),
+    ExtensionPoint.NODE_ORDER: ("enableNodeOrder", ("nodeorder", "binpack", "nodegroup")),
     ExtensionPoint.JOB_ENQUEUEABLE: ("enableJobEnqueued", ("overcommit", *QUEUE_PLUGINS, "sla")),
     ExtensionPoint.JOB_PIPELINED: ("enableJobPipelined", ("gang", "sla")),
     ExtensionPoint.JOB_STARVING: ("enableJobStarving", ("priority", "gang")),
@@ -45,7 +48,10 @@ def prepare(trace: Trace, policy: Policy) -> Trace:
     trace.notes.add(Notes([*conf.warnings, *_unread(trace, policy)]))
     for name, hint in conf.unmodelled.items():
         trace.notes.add(passing_over(name, hint, trace.jobs, hint.startswith(IGNORED_UPSTREAM)))
-    return with_pod_limits(trace)
+    if conf.switches["preemption_policy"] == "no" and not trace.jobs["preempts"].all():
+        trace.notes.warnings.append(f"under {policy.name}, `preemptionPolicy: Never` has no effect: it came with 1.11")
+        trace = replace(trace, jobs=trace.jobs.with_columns(preempts=True))
+    return with_pod_limits(with_node_groups(trace, conf))
 
 
 def _unread(trace: Trace, policy: Policy) -> list[str]:
@@ -56,8 +62,13 @@ def _unread(trace: Trace, policy: Policy) -> list[str]:
     unread = {
         "weight": (not conf.plugin("proportion"), pl.col("weight") != 1, "only the proportion plugin reads it"),
         "deserved": (not conf.plugin("capacity"), _is_given("deserved"), "only the capacity plugin reads it"),
+        "affinity": (
+            not conf.plugin("nodegroup"),
+            pl.col("affinity").is_not_null(),
+            "only the nodegroup plugin reads it",
+        ),
         "parent": (
-            not conf.is_tree,
+            not (conf.is_tree or is_inherited(conf)),
             ~pl.col("parent").is_in(roots),
             "it takes capacity with enableHierarchy, from 1.11",
         ),
@@ -90,7 +101,10 @@ def new_state(batch: Packed, policy: Policy, tuning: Tuning) -> Volcano:
 def _kernel_conf(conf: Conf, resources: Sequence[str]) -> kernel.Conf:
     admission = conf.switches["admission"]
     actions = [each for each in conf.actions if each in ACTIONS and (each != "enqueue" or admission != "none")]
-    listed = {name: conf.plugin(name) is not None for name in ("gang", "predicates", "overcommit", *QUEUE_PLUGINS)}
+    listed = {
+        name: conf.plugin(name) is not None
+        for name in ("gang", "predicates", "nodegroup", "overcommit", *QUEUE_PLUGINS)
+    }
     listed["overcommit"] |= admission == "builtin" and "enqueue" in actions
     chains = [_chain(conf, point) for point in ExtensionPoint]
     width = max(map(len, chains)) + 1
@@ -137,10 +151,50 @@ def _arguments(conf: Conf) -> dict[str, float]:
         "most_weight": conf.argument("nodeorder", "mostrequested.weight", 0),
         "balanced_weight": conf.argument("nodeorder", "balancedresource.weight", 1),
         "binpack_weight": conf.argument("binpack", "binpack.weight", 1),
-        "pod_affinity": conf.argument("predicates", "predicate.PodAffinityEnable", True),
-        "host_ports": conf.argument("predicates", "predicate.NodePortsEnable", True),
-        "selectors": conf.argument("predicates", "predicate.NodeAffinityEnable", True),
+        "pod_affinity": _is_on(conf, "PodAffinity"),
+        "host_ports": _is_on(conf, "NodePorts"),
+        **_soft_weights(conf),
+        **_filters(conf),
     }
+
+
+def _soft_weights(conf: Conf) -> dict[str, float]:
+    rule = conf.switches["soft_scores"]
+    preference, taints = (2, 3) if rule == "weighted" else (1, 1)
+    return {
+        "preference_weight": conf.argument("nodeorder", "nodeaffinity.weight", preference),
+        "taint_weight": 0 if rule == "affinity" else conf.argument("nodeorder", "tainttoleration.weight", taints),
+        "scales_preference": conf.switches["affinity_score"] == "scaled",
+    }
+
+
+def _filters(conf: Conf) -> dict[str, float]:
+    """The filter for cordons has no switch."""
+    selectors, taints, is_absolute = (
+        _is_on(conf, "NodeAffinity"),
+        _is_on(conf, "TaintToleration"),
+        conf.switches["cordons"] == "absolute",
+    )
+    heeded = {
+        Obstacle.SELECTOR: selectors,
+        Obstacle.TAINT: taints,
+        Obstacle.NOT_READY: taints,
+        Obstacle.CORDON: True,
+        Obstacle.TOLERATED_CORDON: is_absolute,
+        Obstacle.OTHER_NAME: True,
+    }
+    return {
+        "selectors": selectors,
+        "heeded": sum(obstacle for obstacle, is_heeded in heeded.items() if is_heeded),
+        "heeds_as_usual": selectors and taints and not is_absolute,
+        "drops_unready": conf.switches["unready_nodes"] == "dropped",
+    }
+
+
+def _is_on(conf: Conf, name: str) -> bool:
+    return conf.switches["predicate_flags"] == "no" or bool(
+        conf.argument("predicates", f"predicate.{name}Enable", True)
+    )
 
 
 def _binpack_weights(conf: Conf, resources: Sequence[str]) -> list[int]:

@@ -10,7 +10,12 @@ from lab.schedulers.volcano.kernel.setup import VOLCANO
 from lab.schedulers.volcano.versions import SWITCHES
 
 SCHEDULER = Scheduler(
-    simulator=Simulator(entry_point=VOLCANO, new_state=pack.new_state, prepare=pack.prepare),
+    simulator=Simulator(
+        entry_point=VOLCANO,
+        new_state=pack.new_state,
+        prepare=pack.prepare,
+        task_rules=lambda policy: Conf.of(policy).task_rules,
+    ),
     fuzzing=fuzzing,
     explainer=lazy("lab.schedulers.volcano.explain:EXPLAINER"),
     linter=lazy("lab.schedulers.volcano.lint:LINTER"),

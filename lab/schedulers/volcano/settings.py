@@ -17,6 +17,7 @@ from lab.formats.kubernetes.sections import parsed
 from lab.model import units
 from lab.model.errors import nearest, quoted, suggestion
 from lab.schedulers.settings import Given, NativeFormat, Settings
+from lab.schedulers.volcano.arguments import refuse_mistyped, why_ignored
 from lab.schedulers.volcano.conf import (
     ACTIONS,
     IGNORED_UPSTREAM,
@@ -34,9 +35,10 @@ from lab.schedulers.volcano.keys import (
     LEFT_OUT_FLAGS,
     LEFT_OUT_PLUGINS,
     VolcanoKeys,
+    parse_factor,
     parse_weight,
 )
-from lab.schedulers.volcano.versions import NEWEST, SWITCHES, VERSIONS, WITHOUT_EVICTION, policy_name
+from lab.schedulers.volcano.versions import NEWEST, SWITCHES, VERSIONS, WITHOUT_EVICTION, policy_name, switches_of
 
 MOST_ENTRIES = 100
 
@@ -79,11 +81,12 @@ def read_conf(given: Given) -> Conf:
     flipped = {name: word for place in given.switches for name, word in _switches(place).items()}
     version = _version(keys["version"]) if "version" in keys else NEWEST
     actions, tiers = installed(version)
+    entry = partial(_entry, rule=switches_of(version, flipped)["arguments"])
     conf = Conf(
         version,
         _actions(keys["actions"], version) if "actions" in keys else actions,
-        _tiers(keys["tiers"]) if "tiers" in keys else tiers,
-        tuple(map(_entry, _listed(keys["configurations"]))) if "configurations" in keys else (),
+        _tiers(keys["tiers"], entry) if "tiers" in keys else tiers,
+        tuple(map(entry, _listed(keys["configurations"]))) if "configurations" in keys else (),
         flipped,
     )
     left_out = dict(_left_out(conf)) | ({METRICS_SOURCE: ""} if "metrics" in keys else {})
@@ -125,14 +128,15 @@ def _actions(place: Place, version: str) -> tuple[str, ...]:
     return actions
 
 
-def _tiers(place: Place) -> Tiers:
+def _tiers(place: Place, entry: Callable[[Place], Entry]) -> Tiers:
     for tier in _listed(place):
         for key in parsed(tier, fields.mapping).keys() - {"plugins"}:
             raise tier.at(key).error(f"unknown key {quoted(key)}; a tier has only `plugins`")
-    return tuple(tuple(map(_entry, _listed(tier.at("plugins")))) for tier in _listed(place))
+    return tuple(tuple(map(entry, _listed(tier.at("plugins")))) for tier in _listed(place))
 
 
-def _entry(place: Place) -> Entry:
+def _entry(place: Place, rule: str) -> Entry:
+    """`rule` is the switch `arguments`."""
     given = {key: place.at(key) for key, value in parsed(place, fields.mapping).items() if value is not None}
     name, written = parsed(place.at("name"), fields.name), given.pop("arguments", Place({}, place.file))
     flags = {
@@ -141,11 +145,21 @@ def _entry(place: Place) -> Entry:
         if key != "name"
     }
     readers = {key: _reader(name, key) for key in parsed(written, fields.mapping)}
+    fixes = {key: fix for key, read in readers.items() if read and (fix := why_ignored(written, key, read, rule))}
+    mistyped = {key: (_as_meant(written.at(key), readers[key]), fix) for key, fix in fixes.items()}
     arguments = {
         key: _read(written.at(key), read) if read else _unread(name, key, written.value[key])
         for key, read in readers.items()
+        if key not in mistyped
     }
-    return Entry(name, flags, arguments)
+    return Entry(name, flags, arguments, mistyped)
+
+
+def _as_meant(place: Place, read: Any) -> Any:
+    """A fraction where a whole number belongs is rounded."""
+    if read is units.parse_boolean or read is parse_factor:
+        return _read(place, read)
+    return _read(place, lambda text: read(str(round(parse_factor(text)))))
 
 
 def _unread(name: str, key: str, value: Any) -> Any:
@@ -198,12 +212,20 @@ def _warnings(conf: Conf) -> Iterator[str]:
         for flag in entry.flags:
             if flag in ("enabledOverused", "enabledAllocatable") and switches["queue_flags"] == "no":
                 yield f"{name} has no flag {flag}, and ignores it"
+    for entry in (*(entry for tier in conf.tiers for entry in tier), *conf.configurations):
+        for key, (_, fix) in entry.mistyped.items():
+            yield f"{name} ignores {entry.name}'s argument {key} as it is written, and so does the lab; {fix}"
     weighted = [each.strip() for each in conf.argument("binpack", "binpack.resources", "").split(",")]
     for key in (conf.plugin("binpack") or Entry("")).arguments:
         if key.startswith(_PER_RESOURCE) and key.removeprefix(_PER_RESOURCE) not in weighted:
             yield f"binpack ignores {quoted(key)}, since `binpack.resources` does not list that resource"
     capacity = conf.plugin("capacity") or Entry("")
+    groups, filters = (conf.plugin(each) or Entry("") for each in ("nodegroup", "predicates"))
     ignored = {
+        "nodegroup's strict": "strict" in groups.arguments and switches["nodegroup"] == "basic",
+        "nodegroup's enableHierarchy": groups.flags.get("enableHierarchy") and switches["nodegroup"] == "basic",
+        "enablePreferredOrder": groups.arguments.get("enablePreferredOrder") and switches["nodegroup"] != "ordered",
+        "switching off a filter": False in filters.arguments.values() and switches["predicate_flags"] == "no",
         "the action enqueue": "enqueue" in conf.actions and switches["admission"] == "none",
         "enableHierarchy": capacity.flags.get("enableHierarchy") and not conf.is_tree,
         "ancestorReclaimLevel": capacity.arguments.get("ancestorReclaimLevel")
@@ -224,6 +246,8 @@ def meant(entry: Entry) -> Iterator[tuple[tuple[str, ...], str, Entry]]:
         if entry.name not in LEFT_OUT_PLUGINS and (name := _closest(entry.name, PLUGINS)):
             yield ("name",), f"write {name}", replace(entry, name=name)
         return
+    for key, (value, fix) in entry.mistyped.items():
+        yield ("arguments", key), fix, replace(entry, arguments=arguments | {key: value})
     strays: list[tuple[tuple[str, ...], str]] = [((key,), key) for key in flags if key not in FLAGS + LEFT_OUT_FLAGS]
     strays += [(("arguments", key), key) for key in arguments if not _reader(entry.name, key)]
     for keys, key in strays:
@@ -270,6 +294,7 @@ def _as_policy(conf: Place, read_mapping: Callable[[Place], dict[str, Any]]) -> 
     """Tiers that Volcano's own file leaves out are empty, as they are to Volcano."""
     if conf.at("actions").value is None:
         raise conf.at("actions").error("this is required; add it, like `actions: enqueue, allocate, backfill`")
+    refuse_mistyped(conf)
     return {"tiers": conf.at("tiers")} | read_mapping(conf)
 
 

@@ -289,6 +289,57 @@ SWITCHES = {
         ("1.8", "asked", "that guard looks at the extended resources that the claimant asks for"),
         detail_of="share_victims",
     ),
+    "unready_nodes": _switch(
+        (f"{OLDEST} 1.11", "counted", "a node that is not ready counts in the cluster's total"),
+        ("0.4.0", "dropped", "a node that is not ready is left out of the cluster"),
+    ),
+    "cordons": _switch(
+        (OLDEST, "absolute", "no toleration opens a cordoned node"),
+        ("1.5", "taint", "a cordon is a taint, which a pod can tolerate"),
+    ),
+    "predicate_flags": _switch(
+        (OLDEST, "no", "the filters for node affinity and taints are always on"),
+        ("1.8", "yes", "arguments of predicates can switch off the filters for node affinity and taints"),
+    ),
+    "soft_scores": _switch(
+        (OLDEST, "affinity", "preferred node affinity has the weight 1, and soft taints do not count"),
+        ("1.5", "equal", "preferred node affinity and soft taints each have the weight 1"),
+        ("1.8", "weighted", "preferred node affinity has the weight 2, and soft taints 3"),
+    ),
+    "affinity_score": _switch(
+        (OLDEST, "sum", "a node scores the sum of the weights of the preferred terms that it meets"),
+        ("1.15", "scaled", "the node that meets the most weight of preferred terms scores 100"),
+    ),
+    "nodegroup": _switch(
+        (OLDEST, "no", "there is no nodegroup plugin"),
+        ("1.9", "basic", "under nodegroup, a queue uses only the groups that it names itself"),
+        ("1.13", "tree", "nodegroup has the argument strict, and a queue can inherit its affinity"),
+        ("1.15", "ordered", "nodegroup can also prefer groups in the order in which they are listed"),
+    ),
+    "preemption_policy": _switch(
+        (OLDEST, "no", "a pod's preemptionPolicy is ignored"),
+        ("1.11", "yes", "a pod with preemptionPolicy Never neither preempts nor reclaims"),
+    ),
+    "depends_on": _switch(
+        (OLDEST, "no", "tasks have no dependencies"),
+        ("1.5", "yes", "a task gets its pods once the tasks that it depends on run"),
+    ),
+    "partitions": _switch(
+        (OLDEST, "no", "tasks have no partitions"),
+        ("1.14", "yes", "each partition of a task is a gang of its own"),
+    ),
+    "arguments": _switch(
+        (OLDEST, "text", "an argument is read with quotes or without"),
+        ("1.6", "exact", "an argument in quotes is ignored, and so is a factor without a decimal point"),
+        ("1.7", "numbers", "an argument in quotes is ignored"),
+        ("1.15", "truths", "a number in quotes is ignored, and true or false in quotes is read"),
+    ),
+    "queue_webhook": _switch(
+        (OLDEST, "no", "a Queue may have any weight and any quotas"),
+        ("1.12", "weight", "a Queue's weight is at most 65,535"),
+        ("1.13", "stated", "a Queue's guarantee, deserved and capability must rise, where it states them"),
+        ("1.14", "tree", "a Queue's deserved must cover its guarantee, and its quotas must fit its parent's"),
+    ),
     "capacity": _switch(
         (OLDEST, "no", "there is no capacity plugin"),
         ("1.9", "flat", "capacity knows no tree, and cuts a queue's deserved to its request"),

@@ -99,6 +99,7 @@ class Plugin(KernelEnum):
     NODEORDER = 10
     BINPACK = 11
     SLA = 12
+    NODEGROUP = 13
 
 
 class ExtensionPoint(KernelEnum):
@@ -126,6 +127,7 @@ class Listed(Record):
     enqueue: bool
     gang: bool
     predicates: bool
+    nodegroup: bool
     proportion: bool
     capacity: bool
     overcommit: bool  # or the enqueue action's own test of room
@@ -140,7 +142,13 @@ class Arguments(Record):
     most_weight: int
     balanced_weight: int
     binpack_weight: int
+    taint_weight: int
+    preference_weight: int
+    scales_preference: bool
     selectors: bool
+    heeded: int  # the sum of the `Obstacle`s that keep a pod off a node
+    heeds_as_usual: bool  # so `Inputs.allowed` has the answer
+    drops_unready: bool
     pod_affinity: bool
     host_ports: bool
 

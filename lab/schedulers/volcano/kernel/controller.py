@@ -12,13 +12,15 @@ from lab.kernel.inputs import Change
 from lab.kernel.jit import NONE, kernel, prefetch
 from lab.kernel.placement.snapshot import plan_snapshot
 from lab.schedulers.volcano.kernel.conf import Is
+from lab.schedulers.volcano.kernel.convergence import Fact, toggle_fact
+from lab.schedulers.volcano.kernel.lifecycle import create_dependents, hold_back, note_loss, set_absent
 from lab.schedulers.volcano.kernel.plugins.water_filling import invalidate_deserved
-from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, track_refusals, unlist
+from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, relist, track_refusals, unlist
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
 from lab.schedulers.volcano.kernel.session.nodes import count_on_node
 from lab.schedulers.volcano.kernel.session.queues import account_request, update_accounts
 from lab.schedulers.volcano.kernel.session.resources import is_scalar
-from lab.schedulers.volcano.kernel.session.statement import set_status
+from lab.schedulers.volcano.kernel.session.statement import set_status, unallocate
 from lab.schedulers.volcano.kernel.state import Blocks, Job, Phase, Status, Volcano
 
 
@@ -56,7 +58,9 @@ def _new_job(s: Volcano, number: int) -> Job:
     job, s.row_of[number] = s.jobs[row], row
     job.row, job.number, job.queue, job.submit = row, number, spec.queue, spec.submit
     job.job_class = spec.job_class - s.sim.inputs.traces[s.sim.clock.trace].first_job_class
-    job.priority, job.preemptible = spec.priority, spec.preemptible
+    job.priority, job.preemptible, job.preempts = spec.priority, spec.preemptible, spec.preempts
+    job.retries, job.restarted_in, job.has_task_rules = 0, NONE, False
+    job.created = s.cycle.created = s.cycle.created + 1
     job.minimum, job.replicas = spec.minimum, spec.replicas
     job.is_live, job.has_logged_unrequested, job.job_list, job.first_pod = True, False, NONE, NONE
     job.first_role = take_rows(s.role_rows, spec.end_task - spec.first_task)
@@ -67,6 +71,7 @@ def _new_job(s: Volcano, number: int) -> Job:
         role.task, role.shape, role.replicas = task, written.shape, written.replicas
         role.minimum = written.own_minimum if job.role_minima_apply else 0
         role.is_best_effort = s.is_best_effort[role.shape]
+        job.has_task_rules |= written.depends_on != 0 or written.partition_size > 0 or written.max_retry > 0
     first = s.roles[job.first_role]
     job.shape = first.shape if first.replicas == job.replicas and not first.is_best_effort else NONE
     _count_job(s, job, 1)
@@ -121,7 +126,15 @@ def create_pods(s: Volcano, job: Job) -> None:
         index += 1
     s.cycle.best_effort += job.best_effort
     s.convergence.moves += 1
-    account_request(s, job, 1)
+    account_request(s, job.queue, s.whole_request[job.row], 1)
+    if job.has_task_rules and not (s.sim.inputs.jobs[job.number].in_snapshot and job.retries == 0):
+        for each in range(job.first_pod, end_pod(job)):
+            pod = s.pods[each]
+            if pod.index < s.sim.inputs.tasks[s.roles[pod.role].task].replicas:
+                hold_back(s, job, pod)
+            else:  # a restart does not undo a success
+                set_status(s, pod, Status.SUCCEEDED, NONE)
+        create_dependents(s, job)
 
 
 @kernel
@@ -164,8 +177,10 @@ def lose_pods(s: Volcano, change: Change) -> None:
             if s.pods[row].node == change.target and must_leave(s.sim, change, s.sim.constraints[s.pods[row].shape]):
                 set_status(s, s.pods[row], Status.PENDING, NONE)
                 count_on_node(s, s.pods[row], NONE)
+                note_loss(s, job, s.pods[row])
         stop_leaving(s.sim, job.number, change)
         update_accounts(s, job)
+        follow_losses(s, job)
 
 
 @kernel
@@ -174,6 +189,45 @@ def _first_to_leave(s: Volcano, change: Change) -> int:
     while row != NONE and not must_leave(s.sim, change, s.sim.constraints[s.pods[row].shape]):
         row = s.pods[row].next_on_node
     return row
+
+
+@kernel
+def follow_losses(s: Volcano, job: Job) -> None:
+    """Call this once the pods that `note_loss` was told of are stopped."""
+    if job.retry_limit > 0:
+        restart(s, job)
+    else:
+        create_dependents(s, job)
+
+
+@kernel
+def restart(s: Volcano, job: Job) -> None:
+    """Deletes the job's pods and its PodGroup. It then fails, or waits for admission as the youngest job."""
+    history, limit = s.convergence, job.retry_limit
+    job.retries, job.retry_limit, s.cycle.has_restarted = job.retries + 1, 0, True
+    job.retries_at_once = job.retries_at_once + 1 if job.restarted_in == history.instant else 1
+    job.restarted_in = history.instant
+    toggle_fact(s, Fact.PODS, job.number, job.retries, 2)
+    for row in range(job.first_pod, end_pod(job)):
+        if s.pods[row].status == Status.BOUND:
+            unallocate(s, s.pods[row])
+    stop(s.sim, job.number, EVERY_NODE, Reason.RESTARTED, NONE)
+    end_admission(s.sim, job.number, job.replicas, Reason.RESTARTED)
+    if job.retries >= limit:
+        delete_job(s, job)
+        reject(s.sim, job.number, Reason.OUT_OF_RETRIES)
+        return
+    unlist(s, job)
+    _delete_pods(s, job)
+    job.submit = s.sim.clock.now
+    job.created = s.cycle.created = s.cycle.created + 1
+    if s.switches.admission == Is.NONE:
+        job.phase = Phase.INQUEUE
+        admit(s.sim, job.number, job.replicas, Reason.NO_REASON)
+        create_pods(s, job)
+        update_accounts(s, job)
+    track_refusals(s, job, True)
+    relist(s, job)
 
 
 @kernel
@@ -203,19 +257,27 @@ def delete_job(s: Volcano, job: Job) -> None:
     unlist(s, job)
     discard(s.dirty_jobs, job.row)
     discard(s.tracked_jobs, job.row)
+    _delete_pods(s, job)
+    job.is_live = False
+    _count_job(s, job, -1)
+    return_rows(s.role_rows, job.first_role, job.end_role - job.first_role)
+    return_rows(s.job_rows, job.row, 1)
+
+
+@kernel
+def _delete_pods(s: Volcano, job: Job) -> None:
     for row in range(job.first_pod, end_pod(job)):
+        if s.pods[row].status == Status.ABSENT:
+            set_absent(s, job, s.pods[row], False)
         s.cycle.best_effort -= s.roles[s.pods[row].role].is_best_effort
         set_status(s, s.pods[row], Status.ABSENT, NONE)
         count_on_node(s, s.pods[row], NONE)
     s.cycle.room_generation += 1
     if job.first_pod != NONE:
-        account_request(s, job, -1)
+        account_request(s, job.queue, s.whole_request[job.row], -1)
         return_rows(s.pod_rows, job.first_pod, job.replicas)
-    job.phase, job.is_live, job.nominated = Phase.PENDING, False, 0
+    job.phase, job.first_pod, job.nominated = Phase.PENDING, NONE, 0
     update_accounts(s, job)
-    _count_job(s, job, -1)
-    return_rows(s.role_rows, job.first_role, job.end_role - job.first_role)
-    return_rows(s.job_rows, job.row, 1)
 
 
 @kernel

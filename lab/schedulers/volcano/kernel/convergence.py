@@ -42,6 +42,8 @@ def note_eviction(s: Volcano, job: Job, pod: Pod) -> None:
     history = s.convergence
     toggle_fact(s, Fact.RUNS, job.number, pod.row - job.first_pod, pod.node)
     pod.evictions = pod.evictions + 1 if pod.evicted_in == history.instant else 1
+    if job.restarted_in == history.instant:  # its pods are new, and have forgotten
+        pod.evictions = max(pod.evictions, job.retries_at_once + 1)
     pod.evicted_in, history.evicted_in = history.instant, s.cycle.number
     history.moves += 1
     if history.victim == NONE or pod.evictions >= s.pods[history.victim].evictions:

@@ -13,13 +13,14 @@ from lab.schedulers.volcano.kernel.actions.enqueue import enqueue
 from lab.schedulers.volcano.kernel.actions.preempt import preempt
 from lab.schedulers.volcano.kernel.actions.reclaim import reclaim
 from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.controller import create_pods
+from lab.schedulers.volcano.kernel.controller import create_pods, restart
 from lab.schedulers.volcano.kernel.convergence import Fact, note_eviction, toggle_fact
+from lab.schedulers.volcano.kernel.lifecycle import create_dependents, note_loss
 from lab.schedulers.volcano.kernel.plugins import capacity, overcommit, proportion, queue_tree, quotas
 from lab.schedulers.volcano.kernel.plugins.water_filling import divide_cluster, invalidate_deserved
 from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, relist, track_refusals
 from lab.schedulers.volcano.kernel.session.jobs import end_pod, ready_pods
-from lab.schedulers.volcano.kernel.session.nodes import count_on_node
+from lab.schedulers.volcano.kernel.session.nodes import count_on_node, count_totals, count_unseen_pods
 from lab.schedulers.volcano.kernel.session.queues import recount, update_accounts, update_shares
 from lab.schedulers.volcano.kernel.session.statement import set_status, unallocate
 from lab.schedulers.volcano.kernel.state import Job, Phase, Pod, Status, Volcano
@@ -59,6 +60,8 @@ def _open_cycle(s: Volcano) -> None:
         clear_admissions(s)
     if cycle.has_stale_capabilities:
         _set_real_capabilities(s)
+    if cycle.unseen_nodes > 0:
+        count_unseen_pods(s)
     if s.switches.remaining != Is.CLAMPED and cycle.jobs > 0:
         _assert_accounts(s)
     if cycle.has_stale_deserved:
@@ -108,8 +111,7 @@ def clear_admissions(s: Volcano) -> None:
 def _set_real_capabilities(s: Volcano) -> None:
     s.cycle.has_stale_capabilities = False
     invalidate_deserved(s)
-    for resource in range(len(s.units)):
-        s.accounts.total[resource] = s.sim.total[resource] // s.units[resource] if s.units[resource] > 0 else 0
+    count_totals(s)
     proportion.set_bounds(s)
     if s.conf.listed.tree:
         queue_tree.measure_tree(s)
@@ -148,12 +150,17 @@ def close_cycle(s: Volcano) -> bool:
         if job.pipelined > 0 and job.number == s.sim.watch.head.job:
             s.cycle.lapsed_in = s.cycle.number
         _clear_pods(s, job)
+        if job.retry_limit > 0:
+            restart(s, job)
     for index in range(count):
         job = s.jobs[jobs[index]]
+        if not job.is_live:
+            continue
         if job.phase != job.phase_at_open:
             _announce_phase(s, job)
         if job.held > job.running:
             _start_pods(s, job)
+        create_dependents(s, job)
         update_accounts(s, job)
         relist(s, job)
     return s.convergence.changes != changes
@@ -215,6 +222,7 @@ def _clear_pods(s: Volcano, job: Job) -> None:
             note_eviction(s, job, pod)
             set_status(s, pod, Status.PENDING, NONE)
             stop_allocation(s.sim, job.number, pod.allocation, pod.reason, pod.evicted_for)
+            note_loss(s, job, pod)
             track_refusals(s, job, True)
         elif pod.status == Status.PIPELINED or pod.status == Status.PLACED:
             unallocate(s, pod)

@@ -3,9 +3,13 @@
 from lab.kernel.engine.state import Phase as Life
 from lab.kernel.engine.watch import WaitReason, begin_diagnosis, record_refusal
 from lab.kernel.events import Reason, Stage
-from lab.kernel.jit import NONE, kernel
+from lab.kernel.jit import NONE, KernelEnum, kernel
 from lab.schedulers.volcano.kernel.session.job_lists import track_refusals
 from lab.schedulers.volcano.kernel.state import Job, Phase, Refusal, Volcano
+
+
+class Rule(KernelEnum):
+    DEPENDS_ON = 96
 
 
 @kernel
@@ -30,7 +34,9 @@ def diagnose(s: Volcano, has_settled: bool) -> None:
         if s.refusals[job.row][stage].cycle == s.cycle.number:
             _copy(s, job, stage, s.refusals[job.row][stage])
             is_refused |= stage < Stage.PREEMPT
-    if not is_refused and s.cycle.lapsed_in == s.cycle.number:
+    if not is_refused and job.absent > 0 and job.phase != Phase.PENDING:
+        record_refusal(watch, Stage.ALLOCATE, Rule.DEPENDS_ON, NONE, NONE)
+    elif not is_refused and s.cycle.lapsed_in == s.cycle.number:
         record_refusal(watch, Stage.ALLOCATE, WaitReason.PIPELINED, job.queue, NONE)
     elif not is_refused:
         stage = Stage.BACKFILL if job.pending == job.best_effort else Stage.ALLOCATE

@@ -3,7 +3,7 @@
 from lab.kernel.engine import clock
 from lab.kernel.engine.clock import no_timers
 from lab.kernel.engine.node_changes import may_evict
-from lab.kernel.engine.score_cache import invalidate_node
+from lab.kernel.engine.score_cache import invalidate_all, invalidate_node
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel.controller import delete_job, lose_pods, receive, retire
@@ -72,6 +72,9 @@ def _change(s: Volcano, change: Change) -> None:
     clock.apply_change(sim, change)
     if change.kind == ChangeKind.QUEUE:
         read_queues(s)
+        if s.conf.listed.nodegroup:
+            s.cycle.room_generation += 1
+            invalidate_all(sim.score_cache, sim.clock.nodes)
         if change.target == s.cycle.root:
             read_root_deserved(s)
     elif change.kind != ChangeKind.CANCEL:
@@ -90,6 +93,7 @@ def _open(s: Volcano) -> None:
     read_root_deserved(s)
     s.cycle.room_generation += 1
     s.cycle.next_overdue, s.cycle.has_crashed = s.sim.clock.next_job, False
+    s.cycle.created, s.cycle.has_restarted = 0, False
     for queue in range(s.cycle.queues):
         s.queues[queue].is_changed = False
         for resource in range(len(s.units)):

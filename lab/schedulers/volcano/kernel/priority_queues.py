@@ -130,7 +130,7 @@ def _first_behind(s: Volcano, suspended: Job, job: Job) -> int:
 
 @kernel
 def _precedes(s: Volcano, one: Job, other: Job) -> bool:
-    return one.number < other.number if s.priority_queues.head.by_creation else job_precedes(s, one, other)
+    return one.created < other.created if s.priority_queues.head.by_creation else job_precedes(s, one, other)
 
 
 @kernel

@@ -74,6 +74,7 @@ def new_volcano(
         pod_limit=np.flatnonzero(~inputs.arrays["divisible"]),
         requests=asked,
         is_best_effort=(asked < epsilon)[:, inputs.arrays["divisible"]].all(axis=1),
+        shapes=_shapes(inputs, conf),
         row_of=sizes.jobs,
         job_rows=_blocks(sizes.jobs, 1),
         role_rows=_blocks(sizes.tasks, int((jobs["end_task"] - jobs["first_task"]).max(initial=0))),
@@ -92,7 +93,7 @@ def new_volcano(
         ),
         accounts=Accounts(
             **dict.fromkeys(("allocated", "request", "inqueue", "elastic", "touched_in"), by_queue),
-            **dict.fromkeys(("total", "used", "queued", "enqueued", "overdrawn"), sizes.resources),
+            **dict.fromkeys(("total", "used", "unseen", "queued", "enqueued", "overdrawn"), sizes.resources),
         ),
         proportion=Quota(real_capability=by_queue, deserved=by_queue, enqueued=by_queue, share=queues),
         capacity=Quota(real_capability=by_queue, deserved=by_queue, enqueued=by_queue, share=queues),
@@ -133,6 +134,25 @@ def new_volcano(
             scores=sizes.nodes,
         ),
     )
+
+
+def _shapes(inputs: Inputs, conf: Conf) -> dict[str, NDArray[Any]]:
+    constraints, classes = inputs.arrays["shapes"]["constraint"], inputs.arrays["job_classes"]
+    is_scored, weights = Plugin.NODEORDER in conf.arrays["chains"][ExtensionPoint.NODE_ORDER], conf.record("arguments")
+
+    def has_any(table: str, weight: str) -> NDArray[Any]:
+        if not (is_scored and weights[weight] and len(inputs.arrays[table])):
+            return np.zeros(len(constraints), np.bool_)
+        return np.asarray(inputs.arrays[table].any(axis=1))[constraints]  # type: ignore[no-any-return]
+
+    queues = np.zeros(len(constraints), np.int32)
+    if conf.record("listed")["nodegroup"]:
+        queues[classes["shape"]] = classes["queue"]
+    return {
+        "queue": queues,
+        "has_soft_taints": has_any("soft_taints", "taint_weight"),
+        "has_preference": has_any("preference", "preference_weight"),
+    }
 
 
 def _discards_cleanly(conf: Conf, switches: Mapping[str, int]) -> bool:

@@ -47,7 +47,8 @@ class Vote(KernelEnum):
 
 class Job(Record):
     row: Int32
-    number: Int32  # the engine's; the lower was created earlier
+    number: Int32  # the engine's
+    created: Int32  # the lower has the older PodGroup; a restart makes a new one
     queue: Int32
     job_class: Int32
     priority: Int32
@@ -64,10 +65,15 @@ class Job(Record):
     pipelined: Int32
     releasing: Int32
     pending: Int32
+    absent: Int32  # not created yet, though the job has its rows
     best_effort: Int32  # of the pending
     succeeded: Int32
     nominated: Int32
     taken: Int32  # by a plugin that is choosing victims
+    retries: Int32  # its restarts so far
+    retries_at_once: Int32  # those in the instant `restarted_in`
+    retry_limit: Int32  # if a loss calls for a restart, the `max_retry` of the pod's task; else 0
+    restarted_in: int
     previous: Int32  # in its job list
     next: Int32
     left: Int32  # in its priority queue
@@ -82,6 +88,8 @@ class Job(Record):
     job_list: Int8
     is_live: bool
     preemptible: bool
+    preempts: bool
+    has_task_rules: bool  # some task has dependencies, partitions or a `max_retry`
     role_minima_apply: bool
     is_in_job_class: bool
     changed_this_instant: bool  # it was submitted, admitted or released, or lost a pod
@@ -98,6 +106,7 @@ class Role(Record):
     pipelined: Int32
     releasing: Int32
     pending: Int32
+    absent: Int32
     succeeded: Int32
     taken: Int32
     failed_in: int  # the cycle in which one of its pods found no node
@@ -121,8 +130,19 @@ class Pod(Record):
     evictions: Int32  # in the instant `evicted_in`
     evicted_in: int
     examined_in: int  # a cycle
+    partition_tried_in: int
     status: Int8
     reason: Int8  # of its eviction
+
+
+class Shape(Record):
+    """What the score of a node depends on, beside the pod's requests."""
+
+    queue: Int32  # under nodegroup
+    most_taints: Int32  # among the nodes that were last compared for it
+    most_preference: Int32
+    has_soft_taints: bool  # on some node, and nodeorder heeds them
+    has_preference: bool
 
 
 class Node(Record):
@@ -179,6 +199,7 @@ class Accounts(State):
     touched_in: Grid[int]  # a cycle. A scalar that was added and taken away again stays present until that ends
     total: Table[int]
     used: Table[int]
+    unseen: Table[int]  # the part of `used` that is on nodes which the version leaves out
     queued: Table[int]  # overcommit's
     enqueued: Table[int]  # overcommit's, in this cycle
     overdrawn: Table[int]  # what the all-above `elastic` would take from jobs that hold none
@@ -344,6 +365,9 @@ class Cycle(Record):
     jobs: int
     ungrouped_pending: int  # the sum over all queues
     best_effort: int  # pods
+    created: int  # PodGroups
+    unseen_nodes: int  # not ready, in a version that leaves those out
+    has_restarted: bool  # some job of the trace
     next_overdue: int  # the number of the job whose sla runs out next
     root: int
     queues: int  # with the root, if there is a tree
@@ -372,6 +396,7 @@ class Volcano(State):
     pod_limit: Table[int]  # one number: the resource `pods`
     requests: Grid[int]  # by shape
     is_best_effort: Table[bool]  # by shape
+    shapes: Table[Shape]
     row_of: Table[Int32]  # by the engine's job
     job_rows: Blocks
     role_rows: Blocks

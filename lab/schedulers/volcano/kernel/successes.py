@@ -15,7 +15,7 @@ def succeed_pods(s: Volcano, task: int, pods: int) -> None:
     """The pods with the highest indices succeed. The PodGroup's `minResources` stay as they were."""
     job = s.jobs[s.row_of[s.sim.inputs.tasks[task].job]]
     mark_dirty(s, job)
-    account_request(s, job, -1)
+    account_request(s, job.queue, s.whole_request[job.row], -1)
     whole = s.whole_request[job.row]
     for row in range(end_pod(job) - 1, job.first_pod - 1, -1):
         pod = s.pods[row]
@@ -26,6 +26,6 @@ def succeed_pods(s: Volcano, task: int, pods: int) -> None:
             succeed_allocation(s.sim, pod.allocation)
             for resource in range(len(whole)):
                 whole[resource] -= s.requests[pod.shape][resource]
-    account_request(s, job, 1)
+    account_request(s, job.queue, whole, 1)
     s.cycle.room_generation += 1
     update_accounts(s, job)

@@ -4,13 +4,15 @@ An order function returns a negative number if its first argument goes first.
 """
 
 from lab.kernel.engine.affinity import has_links
-from lab.kernel.engine.score_cache import UNFIT, Rank, top_node, top_node_by_scan
+from lab.kernel.engine.score_cache import UNFIT, Rank, invalidate_shape, top_node, top_node_by_scan
 from lab.kernel.jit import NONE, KernelEnum, Table, kernel
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is, Plugin
 from lab.schedulers.volcano.kernel.plugins import capacity, job_plugins, node_plugins, overcommit, proportion, quotas
+from lab.schedulers.volcano.kernel.plugins.nodegroup import is_in_groups, nodegroup_score
 from lab.schedulers.volcano.kernel.plugins.pod_affinity import admits_task
+from lab.schedulers.volcano.kernel.plugins.soft_scores import preference_for, soft_score, soft_taints_on
 from lab.schedulers.volcano.kernel.session.jobs import ready_pods
-from lab.schedulers.volcano.kernel.session.nodes import fits_future, fits_idle
+from lab.schedulers.volcano.kernel.session.nodes import fits_future, fits_idle, is_unseen
 from lab.schedulers.volcano.kernel.state import Job, Pod, Volcano, Vote
 
 
@@ -51,7 +53,7 @@ def job_order(s: Volcano, one: Job, other: Job) -> float:
 @kernel
 def job_precedes(s: Volcano, one: Job, other: Job) -> bool:
     order = job_order(s, one, other)
-    return order < 0 if order != 0 else one.number < other.number
+    return order < 0 if order != 0 else one.created < other.created
 
 
 @kernel
@@ -81,7 +83,7 @@ def pod_precedes(s: Volcano, one: Pod, other: Pod) -> bool:
         return job_plugins.priority_order(job, other_job) < 0
     if s.switches.pod_order == Is.INDEX and one.index != other.index:
         return one.index < other.index
-    return job.number < other_job.number if one.job != other.job else one.row < other.row
+    return job.created < other_job.created if one.job != other.job else one.row < other.row
 
 
 @kernel
@@ -127,7 +129,9 @@ def may_reclaim(s: Volcano, queue: int, shape: int) -> bool:
 
 @kernel
 def passes_predicates(s: Volcano, shape: int, node: int, counts_pods: bool) -> bool:
-    if not s.sim.cluster.nodes[node].up:
+    if not s.sim.cluster.nodes[node].up or (s.cycle.unseen_nodes > 0 and is_unseen(s, node)):
+        return False
+    if s.conf.listed.nodegroup and not is_in_groups(s, shape, node):
         return False
     return not has_plugins(s, ExtensionPoint.PREDICATE) or (
         node_plugins.matches_selectors(s, shape, node)
@@ -142,6 +146,10 @@ def node_score(s: Volcano, shape: int, node: int) -> float:
     while chain[index] != Plugin.END:
         if chain[index] == Plugin.NODEORDER:
             score += node_plugins.nodeorder_score(s, shape, node)
+            if s.shapes[shape].has_soft_taints or s.shapes[shape].has_preference:
+                score += soft_score(s, shape, node)
+        elif chain[index] == Plugin.NODEGROUP:
+            score += nodegroup_score(s, shape, node)
         elif chain[index] == Plugin.BINPACK:
             score += node_plugins.binpack_score(s, shape, node)
         index += 1
@@ -242,19 +250,69 @@ def best_node_for(s: Volcano, pod: Pod) -> int:
 @kernel
 def best_node(s: Volcano, shape: int) -> int:
     """The feasible node with the best score, the first of equals, or NONE. The engine caches the scores."""
+    node = _top_node(s, shape)
+    if node != NONE and is_scaled(s, shape) and _rescale(s, shape, _grade(s, shape, node)):
+        return _top_node(s, shape)
+    return node
+
+
+@kernel
+def is_scaled(s: Volcano, shape: int) -> bool:
+    """Whether a node's score depends on which nodes it is compared with."""
+    return s.shapes[shape].has_soft_taints or (s.shapes[shape].has_preference and s.conf.arguments.scales_preference)
+
+
+@kernel
+def _rescale(s: Volcano, shape: int, grade: int) -> bool:
+    """Scales the scores to the nodes of this grade. Returns whether that changed them."""
+    taints, preference = 0, 0
+    for node in range(s.sim.clock.nodes):
+        own_taints, own_preference = soft_taints_on(s, shape, node), preference_for(s, shape, node)
+        if (own_taints > taints or own_preference > preference) and _grade(s, shape, node) == grade:
+            taints, preference = max(taints, own_taints), max(preference, own_preference)
+    return _set_scale(s, shape, taints, preference)
+
+
+@kernel
+def rescale_for_evictions(s: Volcano, pod: Pod) -> None:
+    """preempt compares all the nodes that pass its predicates."""
+    taints, preference = 0, 0
+    for node in range(s.sim.clock.nodes):
+        if may_evict_on(s, pod, node):
+            taints = max(taints, soft_taints_on(s, pod.shape, node))
+            preference = max(preference, preference_for(s, pod.shape, node))
+    _set_scale(s, pod.shape, taints, preference)
+
+
+@kernel
+def _set_scale(s: Volcano, shape: int, taints: int, preference: int) -> bool:
+    scale = s.shapes[shape]
+    if scale.most_taints == taints and scale.most_preference == preference:
+        return False
+    scale.most_taints, scale.most_preference = taints, preference
+    invalidate_shape(s.sim.score_cache, shape)
+    return True
+
+
+@kernel
+def _top_node(s: Volcano, shape: int) -> int:
     if s.sim.clock.nodes < s.cycle.tournament_from or s.sim.clock.affine_task != NONE:
         return top_node_by_scan(s.sim.score_cache, shape, s, _rate_node)
     return top_node(s.sim.score_cache, shape, s, _rate_node)
 
 
 @kernel
-def _rate_node(s: Volcano, shape: int, node: int, rank: Rank) -> None:
-    rank.node, rank.grade, rank.score = node, UNFIT, 0.0
+def _grade(s: Volcano, shape: int, node: int) -> int:
     if s.is_best_effort[shape]:
-        if passes_predicates(s, shape, node, True):
-            rank.grade = Grade.IDLE
-    elif is_feasible(s, shape, node):
-        is_idle = not s.switches.idle_first or s.nodes[node].in_transition == 0 or fits_idle(s, shape, node)
-        rank.grade = Grade.IDLE if is_idle else Grade.FEASIBLE
+        return Grade.IDLE if passes_predicates(s, shape, node, True) else UNFIT
+    if not is_feasible(s, shape, node):
+        return UNFIT
+    is_idle = not s.switches.idle_first or s.nodes[node].in_transition == 0 or fits_idle(s, shape, node)
+    return Grade.IDLE if is_idle else Grade.FEASIBLE
+
+
+@kernel
+def _rate_node(s: Volcano, shape: int, node: int, rank: Rank) -> None:
+    rank.node, rank.grade, rank.score = node, _grade(s, shape, node), 0.0
     if rank.grade != UNFIT and not (s.is_best_effort[shape] and s.switches.backfill == Is.FIRST):
         rank.score = node_score(s, shape, node)

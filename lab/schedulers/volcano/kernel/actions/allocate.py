@@ -8,6 +8,7 @@ from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel import priority_queues, tiers
 from lab.schedulers.volcano.kernel.actions.enqueue import admit
+from lab.schedulers.volcano.kernel.actions.partitions import allocate_partition, is_partitioned
 from lab.schedulers.volcano.kernel.caches import fit_cache
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.session.jobs import has_untried_pod, ready_in_role, ready_pods
@@ -65,6 +66,11 @@ def _allocate_pods(s: Volcano, job: Job) -> bool:
     while has_untried_pod(s, job, False):
         pod = s.pods[job.next_pod]
         job.next_pod += 1
+        if is_partitioned(s, job, pod):
+            allocate_partition(s, job, pod)
+            if s.cycle.operations > 0 and tiers.is_ready(s, job):
+                break
+            continue
         # 1. Skip a pod that its queue has no room for.
         if not tiers.is_allocatable(s, job.queue, pod.shape):
             keep_refusal(s, job, Stage.ALLOCATE)

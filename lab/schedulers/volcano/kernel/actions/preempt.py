@@ -100,6 +100,8 @@ def _fails_within_job(s: Volcano, job: Job, pod: Pod) -> bool:
 
 @kernel
 def _may_try(s: Volcano, pod: Pod) -> bool:
+    if not s.jobs[pod.job].preempts:
+        return False
     if pod.nominated != NONE and s.switches.nomination == Is.BIND:
         if not s.sim.cluster.nodes[pod.nominated].up:
             return False
@@ -115,6 +117,8 @@ def _may_try(s: Volcano, pod: Pod) -> bool:
 @kernel
 def _preempt_for(s: Volcano, pod: Pod, scope: int) -> bool:
     nodes, scores, count = s.scratch.nodes, s.scratch.scores, 0
+    if tiers.is_scaled(s, pod.shape):
+        tiers.rescale_for_evictions(s, pod)
     for node in range(s.sim.clock.nodes):
         if tiers.may_evict_on(s, pod, node):
             preemption.list_candidates(s, pod, node, scope)

@@ -41,7 +41,9 @@ def _for_job(s: Volcano, job: Job) -> None:
     while _may_go_on(s, job):
         pod = s.pods[job.next_pod]
         job.next_pod += 1
-        if not tiers.may_reclaim(s, job.queue, pod.shape):
+        if not job.preempts:
+            _refuse(s, job)
+        elif not tiers.may_reclaim(s, job.queue, pod.shape):
             keep_refusal(s, job, Stage.RECLAIM)
         elif pod.role == failed_role and s.cycle.skips_jobs:  # nothing has changed since a pod of its role failed
             pod.examined_in = s.cycle.number
@@ -61,6 +63,10 @@ def _for_one_pod(s: Volcano, job: Job) -> bool:
         return False
     pod = s.pods[job.next_pod]
     job.next_pod += 1
+    if not job.preempts:
+        _refuse(s, job)
+        priority_queues.end_turn(s, job, False)
+        return True
     if not tiers.may_reclaim(s, job.queue, pod.shape):
         keep_refusal(s, job, Stage.RECLAIM)
         return False
@@ -76,9 +82,14 @@ def _visit_nodes(s: Volcano, pod: Pod) -> bool:
     for node in range(s.sim.clock.nodes):
         if _has_victims(s, pod, node) and _make_room(s, pod, node):
             return True
-    deny_pods(s, Reason.NO_VICTIMS, s.jobs[pod.job])
-    keep_refusal(s, s.jobs[pod.job], Stage.RECLAIM)
+    _refuse(s, s.jobs[pod.job])
     return False
+
+
+@kernel
+def _refuse(s: Volcano, job: Job) -> None:
+    deny_pods(s, Reason.NO_VICTIMS, job)
+    keep_refusal(s, job, Stage.RECLAIM)
 
 
 @kernel

@@ -36,11 +36,11 @@ def priority_victims(s: Volcano, preemptor: Job) -> None:
 
 @kernel
 def gang_is_valid(s: Volcano, job: Job) -> bool:
-    if job.first_pod == NONE or job.replicas - job.releasing < job.minimum:
+    if job.first_pod == NONE or job.replicas - job.releasing - job.absent < job.minimum:
         return False
-    if job.releasing > 0:
+    if job.releasing + job.absent > 0:
         for row in range(job.first_role, job.end_role):
-            if s.roles[row].replicas - s.roles[row].releasing < s.roles[row].minimum:
+            if s.roles[row].replicas - s.roles[row].releasing - s.roles[row].absent < s.roles[row].minimum:
                 return False
     return True
 
@@ -131,6 +131,17 @@ def sla_vote(s: Volcano, job: Job) -> int:
 @kernel
 def next_alarm(s: Volcano) -> int:
     """The time at which the next job has waited longer than sla allows."""
+    alarm, waiting_time = _next_overdue(s), s.conf.arguments.waiting_time
+    if s.cycle.has_restarted and waiting_time != NEVER:
+        for row in range(s.job_rows.used[0]):
+            due = s.jobs[row].submit + waiting_time
+            alarm = due if s.jobs[row].is_live and s.sim.clock.now < due < alarm else alarm
+    return alarm
+
+
+@kernel
+def _next_overdue(s: Volcano) -> int:
+    """Of the jobs that have not restarted, which come in the order of the trace."""
     sim, cycle, waiting_time = s.sim, s.cycle, s.conf.arguments.waiting_time
     while waiting_time != NEVER and cycle.next_overdue < sim.clock.next_job:
         due = sim.inputs.jobs[cycle.next_overdue].submit + waiting_time

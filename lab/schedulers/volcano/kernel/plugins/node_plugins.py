@@ -1,6 +1,6 @@
 """The plugins that filter and score nodes.
 
-- predicates: selectors, and a node's limit on pods. The actions test for room themselves.
+- predicates: selectors, taints, and a node's limit on pods. The actions test for room themselves.
 - nodeorder: Kubernetes' scores for the least requested, the most requested and the best balanced node.
 - binpack: the fuller a node would be, in the weighted resources that the pod asks for, the better.
 """
@@ -10,16 +10,18 @@ import math
 from lab.kernel.inputs import CPU, GPU, MEMORY
 from lab.kernel.jit import kernel
 from lab.schedulers.volcano.kernel.conf import Is
+from lab.schedulers.volcano.kernel.plugins.soft_scores import TOP_SCORE
 from lab.schedulers.volcano.kernel.session.nodes import non_zero, size_of
 from lab.schedulers.volcano.kernel.state import Volcano
-
-TOP_SCORE = 100
 
 
 @kernel
 def matches_selectors(s: Volcano, shape: int, node: int) -> bool:
-    sim = s.sim
-    return not s.conf.arguments.selectors or sim.inputs.allowed[sim.constraints[shape]][sim.cluster.nodes[node].profile]
+    """Its selector, affinity and tolerations, as far as the plugin's arguments leave those filters on."""
+    inputs, arguments, profile = s.sim.inputs, s.conf.arguments, s.sim.cluster.nodes[node].profile
+    if arguments.heeds_as_usual or len(inputs.obstacles) == 0:
+        return not arguments.selectors or inputs.allowed[s.sim.constraints[shape]][profile]
+    return inputs.obstacles[s.sim.constraints[shape]][profile] & arguments.heeded == 0
 
 
 @kernel

@@ -11,7 +11,8 @@ from lab.schedulers.volcano.kernel.state import Volcano
 
 @kernel
 def _budget(s: Volcano, resource: int) -> float:
-    return s.accounts.total[resource] * s.conf.arguments.overcommit_factor
+    """What is used on a node that the session leaves out costs nothing."""
+    return s.accounts.total[resource] * s.conf.arguments.overcommit_factor + s.accounts.unseen[resource]
 
 
 @kernel

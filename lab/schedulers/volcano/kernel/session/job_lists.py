@@ -39,10 +39,10 @@ def is_tracked(s: Volcano, job: Job) -> bool:
 def relist(s: Volcano, job: Job) -> None:
     """Moves the job to the list that its state calls for, and into or out of its job class."""
     is_dirty = s.dirty_jobs.position[job.row] != 0
-    admitted_list = JobList.SCHEDULABLE if is_dirty or job.pending > 0 else JobList.SATISFIED
+    admitted_list = JobList.SCHEDULABLE if is_dirty or job.pending + job.absent > 0 else JobList.SATISFIED
     job_list = JobList.PENDING if job.phase == Phase.PENDING else admitted_list
     is_dormant = s.cycle.skips_jobs and not (is_dirty or is_tracked(s, job)) and job.held == job.nominated == 0
-    is_dormant &= job.phase != Phase.PENDING or job.best_effort == 0
+    is_dormant &= job.absent == 0 and (job.phase != Phase.PENDING or job.best_effort == 0)
     if job_list != job.job_list or is_dormant != job.is_in_job_class:
         unlist(s, job)
         job.job_list, job.is_in_job_class = job_list, is_dormant
@@ -84,7 +84,7 @@ def next_in_job_class(s: Volcano, job: Job) -> int:
 @kernel
 def _join_job_class(s: Volcano, job: Job) -> None:
     job_classes, job_class = s.job_lists.job_classes, s.job_lists.heads[job_class_of(job)]
-    key = job.number - (job.priority * JOBS_A_PRIORITY if _priority_orders_jobs(s) else 0)
+    key = job.created - (job.priority * JOBS_A_PRIORITY if _priority_orders_jobs(s) else 0)
     insert(job_classes, job_class_of(job), job.row, key, 0)
     job_class.unrecorded += not job.has_logged_unrequested
     if job_class.head == NONE:

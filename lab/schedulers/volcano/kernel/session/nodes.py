@@ -2,7 +2,7 @@
 
 from lab.kernel.engine.affinity import count_pods
 from lab.kernel.engine.score_cache import invalidate_node
-from lab.kernel.inputs import CPU, DEVICE, GPU, MEMORY
+from lab.kernel.inputs import CPU, DEVICE, GPU, MEMORY, Obstacle
 from lab.kernel.jit import NONE, Table, kernel
 from lab.kernel.placement.devices import count_fitting, is_sharing, measure_devices, tightest_device
 from lab.schedulers.volcano.kernel.session.resources import is_scalar
@@ -22,6 +22,43 @@ def note_sharing(s: Volcano) -> None:
 @kernel
 def size_of(s: Volcano, node: int) -> Table[int]:
     return s.sim.inputs.capacity[s.sim.inputs.traces[s.sim.clock.trace].first_node + node]
+
+
+@kernel
+def is_unseen(s: Volcano, node: int) -> bool:
+    """Older versions leave a node that is not ready out of the session."""
+    obstacles = s.sim.inputs.obstacles
+    if not s.conf.arguments.drops_unready or len(obstacles) == 0:
+        return False
+    return obstacles[0][s.sim.cluster.nodes[node].profile] & Obstacle.NOT_READY != 0
+
+
+@kernel
+def count_totals(s: Volcano) -> None:
+    """Tainted and cordoned nodes count like any other."""
+    total, s.cycle.unseen_nodes = s.accounts.total, 0
+    for resource in range(len(total)):
+        total[resource], s.accounts.unseen[resource] = s.sim.total[resource], 0
+    for node in range(s.sim.clock.nodes if len(s.sim.inputs.obstacles) > 0 else 0):
+        if s.sim.cluster.nodes[node].up and is_unseen(s, node):
+            s.cycle.unseen_nodes += 1
+            for resource in range(len(total)):
+                total[resource] -= size_of(s, node)[resource]
+    for resource in range(len(total)):
+        total[resource] = total[resource] // s.units[resource] if s.units[resource] > 0 else 0
+
+
+@kernel
+def count_unseen_pods(s: Volcano) -> None:
+    unseen = s.accounts.unseen
+    for resource in range(len(unseen)):
+        unseen[resource] = 0
+    for node in range(s.sim.clock.nodes):
+        row = s.nodes[node].first_pod if is_unseen(s, node) else NONE
+        while row != NONE:
+            for resource in range(len(unseen)):
+                unseen[resource] += s.requests[s.pods[row].shape][resource]
+            row = s.pods[row].next_on_node
 
 
 @kernel

@@ -125,13 +125,12 @@ def _share(s: Volcano, quota: Quota, queue: int) -> float:
 
 
 @kernel
-def account_request(s: Volcano, job: Job, sign: int) -> None:
-    queue, whole = job.queue, s.whole_request[job.row]
+def account_request(s: Volcano, queue: int, request: Table[int], sign: int) -> None:
     s.queues[queue].is_changed = s.cycle.has_stale_deserved = True
     while queue != NONE:
         s.queues[queue].has_new_request = True
-        for resource in range(len(whole)):
-            s.accounts.request[queue][resource] += sign * whole[resource]
+        for resource in range(len(request)):
+            s.accounts.request[queue][resource] += sign * request[resource]
         queue = s.queues[queue].parent
 
 

@@ -1,0 +1,56 @@
+"""What the job controller does after a job has its pods: it holds back tasks with `depends_on`, and notes losses."""
+
+from lab.kernel.jit import NONE, kernel
+from lab.schedulers.volcano.kernel.convergence import Fact, toggle_fact
+from lab.schedulers.volcano.kernel.session.jobs import end_pod
+from lab.schedulers.volcano.kernel.session.queues import account_request
+from lab.schedulers.volcano.kernel.session.statement import set_status
+from lab.schedulers.volcano.kernel.state import Job, Phase, Pod, Role, Status, Volcano
+
+
+@kernel
+def note_loss(s: Volcano, job: Job, pod: Pod) -> None:
+    """A running pod is gone, and has been made pending. Its task may restart the job, or have to wait for others."""
+    if job.has_task_rules:
+        limit = s.sim.inputs.tasks[s.roles[pod.role].task].max_retry
+        if limit > 0 and (job.retry_limit == 0 or limit < job.retry_limit):
+            job.retry_limit = limit
+        hold_back(s, job, pod)
+
+
+@kernel
+def hold_back(s: Volcano, job: Job, pod: Pod) -> None:
+    """Takes a pending pod away if its task has dependencies, until `create_dependents` finds them met."""
+    if s.sim.inputs.tasks[s.roles[pod.role].task].depends_on != 0:
+        set_absent(s, job, pod, True)
+
+
+@kernel
+def create_dependents(s: Volcano, job: Job) -> None:
+    if job.absent == 0 or job.phase == Phase.PENDING:
+        return
+    for row in range(job.first_pod, end_pod(job)):
+        if s.pods[row].status == Status.ABSENT and _may_have_pods(s, job, s.roles[s.pods[row].role]):
+            set_absent(s, job, s.pods[row], False)
+
+
+@kernel
+def _may_have_pods(s: Volcano, job: Job, role: Role) -> bool:
+    """A task is met when as many of its pods run as its own minimum says."""
+    tasks, awaited, met = s.sim.inputs.tasks, 0, 0
+    for row in range(job.first_role, job.end_role):
+        if tasks[role.task].depends_on >> (row - job.first_role) & 1:
+            awaited += 1
+            met += s.roles[row].held >= tasks[s.roles[row].task].own_minimum
+    return met > 0 if tasks[role.task].depends_on_any else met == awaited
+
+
+@kernel
+def set_absent(s: Volcano, job: Job, pod: Pod, is_absent: bool) -> None:
+    sign = 1 if is_absent else -1
+    set_status(s, pod, Status.ABSENT if is_absent else Status.PENDING, NONE)
+    job.absent += sign
+    s.roles[pod.role].absent += sign
+    account_request(s, job.queue, s.requests[pod.shape], -sign)
+    toggle_fact(s, Fact.PODS, job.number, pod.row - job.first_pod, 1)
+    s.convergence.moves += 1
