@@ -296,6 +296,12 @@ MISTAKES = [
     (
         "tree-refused",
         "name: a",
+        conf(TREE, version="1.11"),
+        plain("name: org, deserved: {gpu: 4}«|, guarantee: {gpu: 4}»", "name: a, parent: org, deserved: {gpu: 4}"),
+    ),
+    (
+        "tree-refused",
+        "name: a",
         conf(TREE, version="1.12"),
         plain("name: org«|, deserved: {gpu: 4}»", "name: a, parent: org, deserved: {gpu: 4}"),
     ),

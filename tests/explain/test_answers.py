@@ -66,7 +66,7 @@ def test_the_raised_guarantee(capsys):
     assert "6 allocated + 0 asked > 4; the ceiling is 8 less 4 guaranteed to b" in reason["message"]
     assert [each["job"] for each in reason["holders"]] == [f"train-{index}" for index in range(6)]
     sets = [each["set"] for each in answer["remedies"]]
-    assert ["policy.switches.admit_dims=asked"] in sets and ["policy.version=1.12"] in sets
+    assert ["policy.switches.admit_dims=asked"] in sets and ["policy.version=1.10"] in sets
 
 
 @pytest.mark.sampled(2)

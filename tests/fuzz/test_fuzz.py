@@ -131,7 +131,7 @@ def test_the_command(tmp_path, capsys, monkeypatch):
         ({"invariant": "fair-share-complete"}, "nothing to check"),
         ({"invariant": "no-such"}, "--invariant"),
         ({"set": "queues.a.weight=2"}, "--cluster"),
-        ({"against": "volcano-1.8"}, "1.8"),
+        ({"against": "volcano-1.4"}, "1.4"),
     ],
 )
 def test_bad_arguments(arguments, problem):

@@ -15,7 +15,7 @@ FLAGS = (
 
 def policy(seed):
     rng = random.Random(f"policy-{seed}")
-    version = VERSIONS[seed % len(VERSIONS)] if seed % 3 else rng.choice(VERSIONS[-3:])
+    version = VERSIONS[seed % len(VERSIONS)] if seed % 3 else rng.choice(VERSIONS[-7:])
     actions = [each for each in ("enqueue", "allocate", "backfill") if each == "allocate" or rng.random() < 0.85]
     for action in () if version in WITHOUT_EVICTION else ("preempt", "reclaim"):
         if rng.random() < 0.65:

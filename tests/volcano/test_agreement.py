@@ -29,7 +29,8 @@ def test_the_bundled_bugs(name):
 @pytest.mark.thorough
 @pytest.mark.parametrize("name", [path.name for path in SAMPLES if path.suffix == ".jsonl"])
 def test_all_recordings(shared, name):
-    assert failures(shared / "cases/recorded" / name) == []
+    (path,) = (shared / "cases/recorded").rglob(name)
+    assert failures(path) == []
 
 
 @pytest.mark.thorough

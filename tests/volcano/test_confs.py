@@ -125,8 +125,8 @@ def test_what_is_left_out_is_named(write):
 @pytest.mark.parametrize(
     ("policy", "setting", "message"),
     [
-        ("volcano-1.8", (), "the nearest that are: 1.7 and 1.9"),
-        ("volcano", "policy.version=1.10", "the nearest that are: 1.9 and 1.12"),
+        ("volcano-1.4", (), "the nearest that are: 0.4.2 and 1.5"),
+        ("volcano", "policy.version=1.10.1", "the nearest that are: 1.10 and 1.11"),
         ("volcano-0.4.2", "policy.actions=allocate, reclaim", "reclaim: not modelled for volcano-0.4.2"),
         ("volcano", "policy.switches.admit_dim=all", "did you mean 'admit_dims'"),
         ("volcano", "policy.switches.admit_dims=some", "use one of: all, asked"),

@@ -166,7 +166,8 @@ def tree_refused(context: LintContext) -> Iterator[Candidate]:
         for field in ("capability", "deserved", "guarantee"):
             for resource, own in getattr(queue, field).items():
                 limit = getattr(parent, field).get(resource) if parent else context.hardware.get(resource)
-                if parent and limit is None and (field != "capability" or resource not in (CPU, MEMORY)):
+                inherits = resource in (CPU, MEMORY) or conf.switches["inherit_scalars"] == "yes"
+                if parent and limit is None and (field != "capability" or not inherits):
                     limit = 0
                 elif field != "capability":
                     continue
@@ -201,6 +202,44 @@ def _tree_refused(
     )
 
 
+def tree_cut(context: LintContext) -> Iterator[Candidate]:
+    """A parent loses its deserved amount of an extended resource while no job below it asks for any."""
+    conf = _conf(context)
+    if not (conf and conf.is_tree and conf.switches["cut_to_request"] == "yes"):
+        return
+    for name, queue in context.queues.items():
+        if queue.parent in (None, "root") or not queue.parent:
+            continue
+        for resource in sorted(queue.deserved.keys() - {CPU, MEMORY}):
+            if not context.queues[queue.parent].guarantee.get(resource):
+                yield _tree_cut(context, name, queue.parent, resource)
+                return
+
+
+def _tree_cut(context: LintContext, name: str, parent: str, resource: str) -> Candidate:
+    amount = max(context.queues[name].deserved[resource], unit_of(resource))
+    pool = Pool(resource, [amount])
+    above, child = {"name": parent, "deserved": pool.of(amount)}, {"name": name, "deserved": pool.of(amount)}
+    repro = Reproducer(
+        f"A small job of an unrelated queue, on an idle cluster.{pool.note}",
+        context.policy,
+        nodes=[{"name": "cluster", "resources": {"cpu": 1} | pool.of(amount)}],
+        queues=[above, child | {"parent": parent}],
+        jobs=[probes.job("work", 1)],
+    )
+    fixed = replace(repro, queues=[above | {"guarantee": pool.of(amount)}, child | {"parent": parent}])
+    effect = f"while no job below {quoted(parent)} asks for any, this version schedules nothing in any queue"
+    fix = f"guarantee {quoted(parent)} what its children deserve, or upgrade to 1.12"
+    return Candidate(
+        "tree-refused",
+        context.queue_location(name, f"deserved:{resource}"),
+        f"queue {quoted(name)} states a deserved amount of {short_name(resource)}, "
+        f"and its parent {quoted(parent)} has no guarantee of it",
+        Confirmation(repro, short_of("work"), effect, fix, fixed),
+        topic=parent,
+    )
+
+
 def needed_by_jobs(context: LintContext) -> Iterator[Candidate]:
     if not (conf := _conf(context)):
         return
@@ -218,4 +257,4 @@ def needed_by_jobs(context: LintContext) -> Iterator[Candidate]:
             yield Candidate("plugin-missing", context.chosen.location_of("tiers"), cause, confirmation, topic=plugin)
 
 
-RULES = (both_queue_plugins, unread_shares, unread_capability, capability_leaves_out, tree_refused, needed_by_jobs)
+RULES = (both_queue_plugins, unread_shares, unread_capability, capability_leaves_out, tree_refused, tree_cut, needed_by_jobs)
