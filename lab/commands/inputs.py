@@ -80,7 +80,7 @@ class Inputs:
         self.frames = [each for each in (*self._names, *clusters) if isinstance(each, Frames)]
         self.cluster = read_cluster(clusters)
         self.timezone = str(timezone)  # from Python, it may be a ZoneInfo
-        self.reading = replace(reading, timezone=self.timezone, runtimes=self.cluster.runtimes)
+        self.reading = replace(reading, timezone=self.timezone, templates=self.cluster.templates)
         self.source = open_source(self._names, self.reading, self.cluster.rows, self.cluster.priority_classes)
         self._policies: dict[str, Policy] = {}
         self._misses: dict[str, set[int]] = {}

@@ -53,7 +53,7 @@ class Cluster:
     folders: Sequence[Path] = ()
     deleted: frozenset[str] = frozenset()
     """Objects, as `KIND/NAME`, that a change has removed, though the trace may still have them."""
-    runtimes: Mapping[str, Place] = field(default_factory=dict)
+    templates: Mapping[str, Place] = field(default_factory=dict)
 
     @property
     def has_queues(self) -> bool:
@@ -139,7 +139,7 @@ def read_cluster(names: Sequence[str | Path | Frames]) -> Cluster:
         warnings=warnings + [warning for written in raw_traces for warning in written.notes.warnings],
         priority_classes={name: each for written in raw_traces for name, each in written.priority_classes.items()},
         objects=objects,
-        runtimes={name: each for written in raw_traces for name, each in written.runtimes.items()},
+        templates={name: each for written in raw_traces for name, each in written.templates.items()},
         folders=[each for each in paths if isinstance(each, Path) and each.is_dir()],
     )
     # A scenario with jobs is no part of a cluster, unless no other file gives what it has.
@@ -215,7 +215,7 @@ def _of_scenarios(
             notes=Notes(written.notes.warnings),
             passed_over=[each for each in written.passed_over if each.origins is None],
             priority_classes=written.priority_classes,
-            runtimes=written.runtimes,
+            templates=written.templates,
             objects=written.objects.filter(pl.col("at").is_null()),
         )
     return _Piece(written, files, scenarios[0].policy, scenarios[0].has_manifests)

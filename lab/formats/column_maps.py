@@ -23,8 +23,8 @@ class Reading:
     timezone: str = "UTC"
     is_of_cluster: bool = False
     """Whether the files are those of `--cluster`, which give no jobs."""
-    runtimes: Mapping[str, Place] = field(default_factory=dict)
-    """The runtimes that `--cluster` gives for TrainJobs."""
+    templates: Mapping[str, Place] = field(default_factory=dict)
+    """The objects that `--cluster` gives for jobs to name, such as TrainJobs' runtimes."""
 
     @property
     def flags(self) -> list[str]:

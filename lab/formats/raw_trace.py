@@ -223,8 +223,8 @@ class RawTrace:
     """The policy that a log implies."""
     more_files: Sequence[Path] = ()
     """Files that were read along with the ones that the user named."""
-    runtimes: Mapping[str, Any] = field(default_factory=dict)
-    """Where the runtimes of TrainJobs are written. They also apply to the jobs of other files."""
+    templates: Mapping[str, Any] = field(default_factory=dict)
+    """The objects that jobs name, such as TrainJobs' runtimes. They also apply to the jobs of other files."""
 
     def only(self, ids: Sequence[int]) -> "RawTrace":
         kept = pl.col("trace").is_null() | pl.col("trace").is_in(ids)

@@ -83,7 +83,7 @@ class Tables:
         self.objects = Rows(raw_trace.OBJECTS)
         self.notes = Notes()
         self.priority_classes: dict[str, PriorityClass] = {}
-        self.runtimes: dict[str, Place] = {}
+        self.templates: dict[str, Place] = {}
         self._passed_over: dict[tuple[Omission, object], _Touched] = {}
 
     def pass_over(
@@ -112,5 +112,5 @@ class Tables:
             passed_over,
             self.priority_classes,
             self.objects.table(path),
-            runtimes=self.runtimes,
+            templates=self.templates,
         )

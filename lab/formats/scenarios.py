@@ -180,7 +180,7 @@ def scenarios_in(
         if not manifests and not entry.manifests:
             _check_queues(entry, place, loader.queues)
         scenario = _scenario(entry, place, path, path.stem if len(places) == 1 else f"{path.stem}-{trace}")
-        implied = loader.finish()
+        implied = loader.finish(max((each.at or 0 for each in scenario.expectations), default=0))
         policy = scenario.policy or implied
         scenarios.append(replace(scenario, policy=policy, has_manifests=bool(timed.start), configuration=implied))
     written = tables.raw(len(places), path)

@@ -115,8 +115,8 @@ def _name_of(manifest: Manifest) -> str:
     if manifest.kind == kube_scheduler.KIND:
         return str(manifest.body.place.at("profiles", 0, "schedulerName").value or kube_scheduler.DEFAULT_PROFILE)
     name, namespace = (manifest.body.place.at("metadata", key).value for key in ("name", "namespace"))
-    is_unique = manifest.kind not in ("LocalQueue", "LimitRange", "ResourceQuota", *STANDING_KINDS) and (
-        reader_of(manifest) or not namespace
+    is_unique = manifest.kind not in ("LocalQueue", "LimitRange", "ResourceQuota") and (
+        (reader_of(manifest) and manifest.kind not in STANDING_KINDS) or not namespace
     )
     name = name if isinstance(name, str) else ""
     return name if is_unique else f"{namespace or 'default'}/{name}"

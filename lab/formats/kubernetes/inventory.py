@@ -5,7 +5,7 @@ Nothing here is changed once it is made. The classes of which a dump has many ar
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from lab.formats.documents import Place
@@ -70,6 +70,8 @@ class Pod:
     containers: Sequence[Container] = ()
     local_queue: str | None = None
     workload_class: str | None = None
+    claims: Sequence[str] = ()
+    """The names of its ResourceClaimTemplates."""
     ignored_group: str | None = None
     """A PodGroup that it names by a tag that Volcano does not read."""
     is_annotated_preemptible: bool = False
@@ -173,6 +175,10 @@ class Job:
     priority: int | None = None
     """It prevails over the class."""
     pods: Sequence[LivePod] = ()
+    missing_pods: int = 0
+    """Those that its group still lacks, so that Kueue makes no Workload of it."""
+    schedule: Callable[[int], Iterator[int]] | None = None
+    """For the Job of a CronJob: its times from a given one on."""
     copies: int = 1
     """How many jobs like this one the object makes."""
     is_pod_by_pod: bool = False
@@ -258,8 +264,8 @@ class Inventory:
     priority_classes: dict[str, PriorityClass] = field(default_factory=dict)
     configurations: list[Manifest] = field(default_factory=list)
     """The objects that configure a scheduler."""
-    runtimes: dict[str, Place] = field(default_factory=dict)
-    """The specs of the runtimes that TrainJobs name."""
+    templates: dict[str, Place] = field(default_factory=dict)
+    """The specs of the objects that jobs name, by `template_key`."""
     unknown: list[Manifest] = field(default_factory=list)
     omissions: list[Omission] = field(default_factory=list)
     """Those that belong to no job and no queue."""

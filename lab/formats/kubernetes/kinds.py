@@ -9,6 +9,7 @@ from lab.formats.column_maps import AS_IT_IS, Reading
 from lab.formats.kubernetes import (
     appwrapper,
     core,
+    cron,
     jobset,
     kube_scheduler,
     kubeflow,
@@ -23,9 +24,11 @@ from lab.formats.kubernetes import (
     trainjob,
     volcano,
 )
+from lab.formats.kubernetes.claims import add_claimed_devices
 from lab.formats.kubernetes.inventory import Inventory
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.sections import Omission
+from lab.formats.kubernetes.templates import is_template, templates_in
 from lab.formats.raw_trace import BadRows
 from lab.model.errors import InputError, quoted
 
@@ -38,6 +41,7 @@ READERS: dict[tuple[str, str], Callable[[Manifest, Inventory], None]] = {
     **paddle.KINDS,
     **jobset.KINDS,
     **kubeflow.KINDS,
+    **cron.KINDS,
     **trainjob.KINDS,
     **ray.KINDS,
     **spark.KINDS,
@@ -48,7 +52,7 @@ READERS: dict[tuple[str, str], Callable[[Manifest, Inventory], None]] = {
 }
 """By API group and kind."""
 
-STANDING_KINDS = (*services.SERVICE_KINDS, "RayCluster", "RayService", "Sandbox")
+STANDING_KINDS = (*services.SERVICE_KINDS, "RayCluster", "RayService", "Sandbox", "CronJob")
 """Jobs that never end of themselves, and so may be kept with a cluster's own manifests."""
 JOB_KINDS = (
     *("Job", "PodGroup", "Workload", "TrainingJob", "JobSet", "Pod", *kubeflow.JOB_KINDS),
@@ -56,6 +60,7 @@ JOB_KINDS = (
 )
 _ONLY_IF: dict[str, Callable[[Manifest], bool]] = {
     "ConfigMap": core.configures_a_scheduler,
+    "CronJob": cron.is_planned,
     "Workflow": single_pods.has_one_step,
     **dict.fromkeys(services.SERVICE_KINDS, services.takes_room),
 }
@@ -68,10 +73,10 @@ _RELATED_GROUPS = {group for group, _ in READERS} - {"argoproj.io"} | {"resource
 def take_inventory(given: Iterable[Manifest], bad: BadRows | None = None, how: Reading = AS_IT_IS) -> Inventory:
     """With `bad`, an object that cannot be read is counted there."""
     manifests = list(given)
-    found = Inventory(runtimes={**trainjob.runtimes_in(manifests), **how.runtimes})
+    found = Inventory(templates={**templates_in(manifests), **how.templates})
     seen: dict[tuple[object, ...], Manifest] = {}
     for manifest in manifests:
-        if manifest.group == trainjob.GROUP and manifest.kind in trainjob.RUNTIME_KINDS:
+        if is_template(manifest):
             continue
         if how.is_of_cluster and manifest.kind in STANDING_KINDS:
             found.unknown.append(manifest)
@@ -80,10 +85,11 @@ def take_inventory(given: Iterable[Manifest], bad: BadRows | None = None, how: R
             _read(manifest, found, seen)
             continue
         try:
-            _read(manifest, own := Inventory(runtimes=found.runtimes), seen)
+            _read(manifest, own := Inventory(templates=found.templates), seen)
             found.add(own)
         except InputError as error:
             bad.add_unread(1, str(error))
+    add_claimed_devices(found)
     return found
 
 
@@ -121,7 +127,9 @@ def unknown_kind(manifest: Manifest, verb: str) -> Omission:
         name = f"{verb} {quoted(manifest.kind)} of {quoted(group or 'v1')}"
         known = ", ".join(each or "v1" for each in groups)
         return Omission(name, f"; the lab reads {known}", looks_meant=is_near, where=where)
-    kinds = {kind.lower(): kind for own, kind in READERS if (is_near or own == group) and kind != "Workflow"}
+    kinds = {
+        kind.lower(): kind for own, kind in READERS if (is_near or own == group) and kind not in ("Workflow", "CronJob")
+    }
     like = difflib.get_close_matches(manifest.kind[:200].lower(), () if groups else kinds, 1, _LIKENESS)
     hint = f"; did you mean {quoted(kinds[like[0]])}?" if like else ""
     return Omission(f"{verb} {quoted(manifest.kind)}", hint, looks_meant=bool(like), where=where)

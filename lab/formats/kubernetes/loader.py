@@ -10,6 +10,7 @@ from lab.formats.documents import Place
 from lab.formats.entries import QueueFields, cells, entry_as_text, pairs_as_text
 from lab.formats.kubernetes.addresses import cells_under_kueue
 from lab.formats.kubernetes.annotations import annotated_cells, annotated_node
+from lab.formats.kubernetes.cron import runs_of
 from lab.formats.kubernetes.dumps import contents_of, jobs_in, merged
 from lab.formats.kubernetes.inventory import Inventory, Job, Places
 from lab.formats.kubernetes.kinds import take_inventory, unknown_kind
@@ -49,6 +50,9 @@ class Loader:
         self._jobs: dict[tuple[str, str], _Added] = {}
         """By namespace and name."""
         self._names: set[str] = set()
+        self._clock_start = 0
+        self._open: list[Job] = []
+        """Jobs that depend on what comes later: CronJobs, and pod groups that lack pods."""
         self._unlabelled: list[tuple[Job, str, range]] = []
         """Each with its name and its rows."""
 
@@ -70,12 +74,14 @@ class Loader:
         jobs = contents.jobs
         first = min((job.times.submit for job in jobs if job.times.submit), default=0)
         self.tables.notes.clock_start = first if first and not self.trace else None
-        names = self._add_jobs(
+        self._clock_start = first
+        jobs = self._settled(
             [replace(job, times=job.times.moved_to((job.times.submit or first) - first)) for job in jobs]
         )
+        names = self._add_jobs(jobs)
         # Whatever a replay makes of the past, it is over by the time of a snapshot.
         for job, name in zip(jobs, names, strict=True):
-            if contents.now and job.times.end:
+            if contents.now and job.times.end is not None:
                 row = {"at": contents.now - first, "cancel": name}
                 self.tables.changes.add(self.trace, row, _locator(job.manifest))
 
@@ -97,16 +103,25 @@ class Loader:
         self._add_objects(found, change)
         for name, applied in found.priority_classes.items():
             self._apply_class(name, applied)
+        groups = {(pod.manifest.namespace, pod.group) for pod in found.pods}
+        for job in [job for job in self._open if job.pods and (job.manifest.namespace, job.pods[0].group) in groups]:
+            self._open.remove(job)
+            found.pods[:0] = job.pods
         jobs = []
         for job in jobs_in(found, False, self.tables.notes)[0]:
             if (there := self._jobs.get((job.manifest.namespace, job.name))) and not job.manifest.is_unnamed:
                 self._omit([Omission("applying a job again", "; the lab keeps its first version")], there.origins)
             else:
                 jobs.append(replace(job, times=job.times.moved_to(change["at"])))
-        self._add_jobs(jobs, change["entry"])
+        self._add_jobs(self._settled(jobs), change["entry"])
 
-    def finish(self) -> PolicyChoice | None:
-        """Returns the policy that the manifests imply."""
+    def finish(self, last_look: int) -> PolicyChoice | None:
+        """Returns the policy that the manifests imply. `last_look` is the time of the last expectation."""
+        tables = ((self.tables.jobs, "submit"), (self.tables.changes, "at"), (self.tables.objects, "at"))
+        times = (row.get(column) or 0 for rows, column in tables for row in rows.latest(self.trace))
+        until = max([last_look, *times]) if self._open else 0
+        for job in self._open:
+            self._add_jobs(runs_of(job, self._clock_start, until) if job.schedule else [job])
         self._label_pods()
         self._omit(unmounted(self._manifests, self._configurations))
         return implied_policy(self._manifests, self._configurations)
@@ -120,6 +135,11 @@ class Loader:
                 self.tables.jobs.amend(origin, {"pod_labels": selected_labels(job, task, name, keys)})
             self._omit(unknown_labels(job, keys), origins)
 
+    def _settled(self, jobs: Sequence[Job]) -> list[Job]:
+        """Keeps the others back until `finish`."""
+        self._open += [job for job in jobs if job.schedule or job.missing_pods]
+        return [job for job in jobs if not (job.schedule or job.missing_pods)]
+
     def _apply_class(self, name: str, applied: PriorityClass) -> None:
         names = (name, None) if applied.is_default else (name,)
         users = _origins(job for job in self._jobs.values() if job.priority_class in names)
@@ -130,8 +150,8 @@ class Loader:
     def _inventory(self, manifests: Sequence[Manifest], verb: str) -> Inventory:
         bad = BadRows() if self.how.skip_bad_rows else None
         found = take_inventory(manifests, bad, self.how)
-        self.how = replace(self.how, runtimes=found.runtimes)
-        self.tables.runtimes |= found.runtimes
+        self.how = replace(self.how, templates=found.templates)
+        self.tables.templates |= found.templates
         self.tables.notes.add(bad.notes if bad else Notes())
         self._manifests += manifests
         self._omit([*found.omissions, *(one for each in found.unknown for one in omissions_of(each, verb))])
@@ -191,6 +211,7 @@ class Loader:
             "preemptible": all(flags),
             "preempts": may_preempt,
             "min_replicas": job.min_replicas,
+            "missing_pods": job.missing_pods or None,
             "submit": job.times.submit,
             "duration": job.times.duration,
             "estimate": job.estimate,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from lab.formats.kubernetes.inventory import Address, Inventory, Job, LivePod, Task, Times, is_job_kind
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import GANG_SCHEDULERS
+from lab.formats.kubernetes.sections import duration, parsed
 from lab.formats.kubernetes.tags import addressed, to_pods_queue
 
 _Key = tuple[str, str, str]
@@ -120,7 +121,9 @@ def _with_pods(job: Job, pods: Sequence[LivePod]) -> Job:
 
 def _job_of(pods: Sequence[LivePod]) -> Job:
     """Makes a job of pods. Alike pods form a task, with as many replicas as ever existed at once."""
-    pods = _without_excess(pods)
+    size = _awaited_size(pods)
+    if size:  # Kueue deletes the newest pods of a group that has too many
+        pods = sorted(pods, key=_arrival)[:size]
     first, alike = pods[0], dict[object, list[LivePod]]()
     for pod in pods:
         shape = (*sorted(pod.pod.requests.items()), pod.pod.constraint, pod.pod.rules)
@@ -132,7 +135,8 @@ def _job_of(pods: Sequence[LivePod]) -> Job:
         places = same[0].manifest.body.places({"resource": ["spec", "containers"]})
         tasks[name] = Task(name, _most_at_once(same), same[0].pod, places)
     job = Job(
-        manifest=first.manifest,
+        manifest=pods[-1].manifest if size else first.manifest,  # the last pod completes the group
+        missing_pods=size - len(pods) if size else 0,
         name=_name_of(first),
         tasks=list(tasks.values()),
         places={},
@@ -148,12 +152,15 @@ def _job_of(pods: Sequence[LivePod]) -> Job:
     return addressed(job, kueue, volcano)
 
 
-def _without_excess(pods: Sequence[LivePod]) -> Sequence[LivePod]:
-    """Kueue deletes the newest pods of a group that has too many. In a group that has run, they are replacements."""
-    size = pods[0].group_size
-    if size is None or any(pod.times.start or pod.times.end or pod.times.never_started or pod.node for pod in pods):
-        return pods
-    return sorted(pods, key=lambda pod: pod.times.submit or 0)[:size]
+def _awaited_size(pods: Sequence[LivePod]) -> int | None:
+    """The pods that Kueue waits for, unless the group has run: then some may be gone, or be replacements."""
+    has_run = any(pod.times.start or pod.times.end or pod.times.never_started or pod.node for pod in pods)
+    return None if has_run else pods[0].group_size
+
+
+def _arrival(pod: LivePod) -> int:
+    at = pod.manifest.metadata.tag("lab/at")
+    return parsed(at, duration) if at else pod.times.submit or 0
 
 
 def _name_of(pod: LivePod) -> str:

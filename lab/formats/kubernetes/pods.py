@@ -122,6 +122,7 @@ def read_pod(template: Section, metadata: Metadata | None = None, read_elsewhere
     pod = Pod(
         requests=spec.requests,
         containers=spec.containers,
+        claims=spec.claims,
         local_queue=metadata.label(KUEUE_QUEUE),
         workload_class=metadata.label(KUEUE_CLASS),
         is_annotated_preemptible=PREEMPTABLE in metadata.annotations,
@@ -169,11 +170,18 @@ def _read_spec(spec: Section, harmless: frozenset[str]) -> Pod:
     constraint = read_constraint(spec, affinity, "nodeName" not in harmless)
     priority_class, scheduler = spec.text("priorityClassName"), spec.text("schedulerName")
     pod = Pod(_requests(spec, containers), constraint, priority_class, containers=containers, scheduler=scheduler)
-    pod.preempts = preemption_policy(spec)
+    pod.preempts, pod.claims = preemption_policy(spec), _claims(spec)
     pod.rules = read_pod_rules(spec, affinity)
     affinity.omit_unread("affinity")
     spec.omit_unread("pod", harmless if _has_bound_volumes(spec.written) else {*harmless, "volumes"}, _USUAL_IN_POD)
     return pod
+
+
+def _claims(spec: Section) -> list[str]:
+    names = [each.text("resourceClaimTemplateName") for each in spec.sections("resourceClaims")]
+    if None in names:
+        spec.omit("a ResourceClaim that pods share")
+    return list(filter(None, names))
 
 
 def _has_bound_volumes(spec: dict[str, Any]) -> bool:
@@ -223,5 +231,5 @@ def _container(container: Section, role: str) -> Container:
 def read_resources(owner: Section, role: str, key: str = "resources") -> Container:
     resources = owner.section(key)
     most, requests = (resources.get(each, amounts) or {} for each in ("limits", "requests"))
-    resources.omit_unread("resources")
+    resources.omit_unread("resources", ["claims"])  # the pod holds its devices, whichever container uses them
     return Container(role, requests, most)

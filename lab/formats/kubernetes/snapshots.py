@@ -53,6 +53,7 @@ def read_live_pod(manifest: Manifest, found: Inventory) -> None:
         return
     queue, group = metadata.label(KUEUE_QUEUE), metadata.tag_text(_GROUP)
     size = metadata.annotation(_GROUP_SIZE) and metadata.section.place.at("annotations", _GROUP_SIZE)
+    is_fast = metadata.annotations.get(_FAST_ADMISSION) == "true"  # Kueue then does not wait for the whole group
     if body.written.get("status"):  # the pods of a live group are all made by now
         metadata.annotation(_FAST_ADMISSION)
     metadata.tag_text(*_KUEUES)
@@ -67,7 +68,7 @@ def read_live_pod(manifest: Manifest, found: Inventory) -> None:
         group=group or pod.group,
         task=task,
         queue=pod.queue or metadata.tag_text("volcano.sh/queue-name"),
-        group_size=parsed(size, whole(1, limits.REPLICAS)) if size and group else None,
+        group_size=parsed(size, whole(1, limits.REPLICAS)) if size and group and queue and not is_fast else None,
         priority=spec.get("priority", priority),
     )
     found.pods.append(live)

@@ -1,12 +1,11 @@
 """Kubeflow Trainer's TrainJob: the JobSet of its runtime, with the job's own counts, resources and patches."""
 
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from lab.formats import fields
-from lab.formats.documents import Place
 from lab.formats.kubernetes import jobset
 from lab.formats.kubernetes.inventory import Address, Inventory, Job, Pod, Task, Times
 from lab.formats.kubernetes.manifests import VOLCANO_QUEUE, Manifest, Metadata
@@ -14,11 +13,12 @@ from lab.formats.kubernetes.pods import read_resources
 from lab.formats.kubernetes.sections import Section, boolean, choice, labels, pod_count
 from lab.formats.kubernetes.snapshots import Conditions
 from lab.formats.kubernetes.tags import addressed, first_class, to_kueue
+from lab.formats.kubernetes.templates import RUNTIME_KINDS, template_key
 from lab.model.containers import MAIN
 from lab.model.errors import quoted
 
 GROUP = "trainer.kubeflow.org"
-RUNTIME_KINDS = ("ClusterTrainingRuntime", "TrainingRuntime")
+
 
 _STEP = "trainer.kubeflow.org/trainjob-ancestor-step"
 _NODE = "node"
@@ -26,21 +26,12 @@ _NODE = "node"
 _HARMLESS_IN_TRAINER = ("image", "command", "args", "env", "numProcPerNode")
 
 
-def runtimes_in(manifests: Iterable[Manifest]) -> dict[str, Place]:
-    runtimes = (each for each in manifests if each.group == GROUP and each.kind in RUNTIME_KINDS)
-    return {_key(each.kind, each.namespace, each.name): each.body.place.at("spec") for each in runtimes}
-
-
-def _key(kind: str, namespace: str, name: str) -> str:
-    return f"{namespace}/{name}" if kind == "TrainingRuntime" else name
-
-
 def read_job(manifest: Manifest, found: Inventory) -> None:
     spec = manifest.body.section("spec")
     reference, trainer = spec.section("runtimeRef"), spec.section("trainer")
     kind = reference.get("kind", choice(*RUNTIME_KINDS)) or RUNTIME_KINDS[0]
     name, volcano = reference.require("name", fields.name), None
-    if place := found.runtimes.get(_key(kind, manifest.namespace, name)):
+    if place := found.templates.get(template_key(kind, manifest.namespace, name)):
         runtime = Section(replace(place, value=copy.deepcopy(place.value)), manifest.body.omissions)
         tasks = _tasks(runtime, spec, trainer)
         if "volcano" in runtime.section("podGroupPolicy").written:

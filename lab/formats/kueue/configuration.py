@@ -38,9 +38,19 @@ def read_resources(section: Section, base: Resources) -> Resources:
             raise part.place.at("input").error(f"{quoted(found.input)} is transformed twice; keep one")
     if "transformations" in section.written:
         base = replace(base, transformations=tuple(transformations.values()))
+    base = replace(base, transformations=(*base.transformations, *_of_device_classes(section)))
     if len(base.outputs) > limits.RESOURCES:
         raise section.place.at("transformations").error(f"these have more than {limits.RESOURCES} outputs; merge some")
     return base
+
+
+def _of_device_classes(section: Section) -> list[Transformation]:
+    """A claimed device is a resource with the name of its class, and a mapping gives it another in the quotas."""
+    return [
+        Transformation(name, ((mapping.require("name", resource_named), Fraction(1)),), "Replace")
+        for mapping in section.sections("deviceClassMappings")
+        for name in mapping.get("deviceClassNames", _prefixes) or ()
+    ]
 
 
 def _prefixes(written: Any) -> tuple[str, ...]:

@@ -13,10 +13,11 @@ from lab.model.kueue.objects import History, Objects
 from lab.model.labels import EVERYTHING
 from lab.model.namespaces import labels_of
 from lab.model.trace import Notes, Row, Trace
+from lab.model.units import counted
 from lab.replay.quota_layouts import Verdict, Verdicts
 
 _ADMISSIBLE = Verdict(Reason.NO_REASON, "")
-_TEXTS = ("local_queue", "ignored", "kueue_refusal")
+_TEXTS = ("local_queue", "ignored", "kueue_refusal", "missing_pods")
 _MOST_WARNINGS = 5
 
 
@@ -57,6 +58,9 @@ def _verdict(job: Row, objects: Objects, notes: Notes) -> Verdict:
         return Verdict(Reason.UNMANAGED, job["ignored"])
     if job["ignored"]:
         return Verdict(Reason.SUSPENDED, job["ignored"])
+    if job["missing_pods"]:
+        lacking = counted(int(job["missing_pods"]), "pod")
+        return Verdict(Reason.SUSPENDED, f"the pod group lacks {lacking} of its pod-group-total-count")
     if job["local_queue"] and job["local_queue"] not in objects.local_queues:
         namespace, _, name = job["local_queue"].rpartition("/")
         return Verdict(

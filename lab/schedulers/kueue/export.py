@@ -104,6 +104,8 @@ class KueueWriter(Writer):
         namespace, _, queue = (row.get("local_queue") or self._locals[job.queue]).partition("/")
         names = (values.job_name(job.name), values.namespace_name(namespace))
         shrinks = row["min_replicas"] < row["job_replicas"]
+        if row.get("missing_pods"):
+            self._plan.differs("a pod group that lacks pods is a Job, which Kueue admits", job.name)
         more: list[Body]
         if len(tasks) == 1:
             body = manifest("batch/v1", "Job", *names, spec={"suspend": True} | self._pods(job, row))

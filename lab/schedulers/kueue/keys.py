@@ -108,7 +108,7 @@ class Resources(Entry):
     quotaCheckStrategy: Annotated[str, one_of("BlockUndeclared", "IgnoreUndeclared")] | None = optional(
         "The lab models only BlockUndeclared."
     )
-    deviceClassMappings: list[Any] | None = optional(_NOT_MODELLED)
+    deviceClassMappings: list[Any] | None = optional("The quota, by `name`, that claims of `deviceClassNames` take.")
 
 
 class Integrations(Entry):

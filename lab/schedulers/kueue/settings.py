@@ -181,7 +181,7 @@ def _with_resources(found: Configuration, section: Section, _: bool) -> Configur
     resources = read_resources(section, Resources() if section.place.value is None else found.resources)
     if section.get("quotaCheckStrategy", choice("BlockUndeclared", "IgnoreUndeclared")) == "IgnoreUndeclared":
         found = _passing_over(found, "resources.quotaCheckStrategy")
-    if section.get("deviceClassMappings", listing):
+    if any(each.written.get("sources") for each in section.sections("deviceClassMappings")):  # parts of a device
         found = _passing_over(found, "resources.deviceClassMappings")
     return replace(found, resources=resources)
 
