@@ -1,5 +1,6 @@
 """Edits of the input that might let a job start. They are only guesses, which `lab explain` then replays."""
 
+import json
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -10,13 +11,15 @@ import numpy as np
 import polars as pl
 
 from lab.diagnosis.messages import NodeSurvey, survey
-from lab.diagnosis.watching import PausedRun, Refusal, seconds
+from lab.diagnosis.watching import PausedRun, Refusal, in_words, seconds
 from lab.formats.raw_trace import RawTrace
 from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE
 from lab.model.kube_scheduler import MOST_ALLOCATED
+from lab.model.node_matching import index_nodes, selects, tolerations_of
 from lab.model.pod_affinity import RULE_COLUMNS
+from lab.model.taints import taints_in, untolerated
 from lab.model.units import GPU, MILLI, SECOND, format_amount, scale_of, short_name
 
 MOST_OTHERS = 2  # queues, groups of nodes or changes, for one rule
@@ -211,8 +214,26 @@ def node_edits(
         for field in RULE_COLUMNS:
             yield switch(f"jobs.{run.name_of(run.job)}.{field}", EditKind.JOB, f"drop the job's {field}", "null")
     if refusal.job == run.job and (seen.up != seen.suitable).any():
-        for field in ("node_selector", "gpu_models"):
-            yield switch(f"jobs.{run.name_of(run.job)}.{field}", EditKind.JOB, f"drop the job's {field}", "null")
+        yield from _open_nodes(run, task, seen)
+
+
+def _open_nodes(run: PausedRun, task: int, seen: NodeSurvey) -> Iterator[CandidateEdit]:
+    """Edits that let the job use nodes that it may not use now."""
+    job, nodes = run.name_of(run.job), run.batch.trace.nodes.filter(seen.up & ~seen.suitable)
+    pod = run.batch.selectors.pods[run.inputs["shapes"]["constraint"][run.inputs["tasks"]["shape"][task]]]
+    for field in (each for each in ("node_selector", "gpu_models", "node_affinity", "node_name") if getattr(pod, each)):
+        yield switch(f"jobs.{job}.{field}", EditKind.JOB, f"drop the job's {field}", "null")
+    nodes = nodes.filter(selects(index_nodes(nodes), pod))
+    own = tolerations_of(pod)
+    for cell in nodes["taints"].drop_nulls().unique(maintain_order=True).head(MOST_OTHERS):
+        if taints := untolerated(taints_in(cell), own, *pod.repelling_effects):
+            listed = json.dumps([each.as_written() for each in (*own, *taints)], separators=(",", ":"))
+            words = f"let the job tolerate {in_words(map(str, taints))}"
+            yield switch(f"jobs.{job}.tolerations", EditKind.JOB, words, listed)
+    for name in nodes.filter("unschedulable")["name"].head(MOST_OTHERS):
+        yield switch(f"nodes.{name}.unschedulable", EditKind.HARDWARE, f"uncordon {name}", "false")
+    for name in nodes.filter(~pl.col("ready"))["name"].head(MOST_OTHERS):
+        yield switch(f"nodes.{name}.ready", EditKind.HARDWARE, f"make {name} ready", "true")
 
 
 def _larger_node(run: PausedRun, refusal: Refusal, task: int, seen: NodeSurvey) -> Iterator[CandidateEdit]:

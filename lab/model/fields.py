@@ -178,7 +178,7 @@ JOB_FIELDS = (
     JobField("suspended", Kind.BOOLEAN, "Whether its manifest is suspended, so that only Kueue can start it.",
              is_optional=True, sources=Source.TABLE, splits_classes=False, fuzzed=False),
     JobField("tolerations", Kind.DOCUMENT, "The taints that it tolerates, as in a pod's spec.",
-             is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=True, fuzzed=False),
+             is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=True, fuzzed=True),
     JobField("node_affinity", Kind.DOCUMENT, "The required nodeSelectorTerms, of which a node must meet one.",
              is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=True, fuzzed=False),
     JobField("preferred_node_affinity", Kind.DOCUMENT, "The preferred terms, each with `weight` and `preference`.",
@@ -217,11 +217,11 @@ NODE_FIELDS = (
           sources=Source.FILES, fuzzed=False),
     Field("labels", Kind.LABELS, "For a job's `node_selector`.", sources=Source.FILES, fuzzed=True),
     Field("taints", Kind.DOCUMENT, "Each with `key`, `value` and `effect`. A pod must tolerate them.",
-          sources=Source.FILES, fuzzed=False),
+          sources=Source.FILES, fuzzed=True),
     Field("ready", Kind.BOOLEAN, "A node that is not ready starts no pod. Default: true.",
           default=True, sources=Source.FILES, fuzzed=False),
     Field("unschedulable", Kind.BOOLEAN, "Whether it is cordoned: its pods stay, and it takes no more. Default: false.",
-          default=False, sources=Source.FILES, fuzzed=False),
+          default=False, sources=Source.FILES, fuzzed=True),
 )
 # fmt: on
 

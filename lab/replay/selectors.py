@@ -112,7 +112,8 @@ class Selectors:
         table: NDArray[Any] = np.empty((len(self.flavor_sets) * len(self.pods), self.index.size), dtype)
         for number, both in enumerate((pod, flavors) for flavors in self.flavor_sets for pod in self.pods):
             table[number] = row(*both)
-        return np.column_stack([table, *(table[:, each].max(axis=1) for each in self.unions)]) if self.unions else table
+        widest = np.any if dtype is bool else np.min
+        return np.column_stack([table, *(widest(table[:, each], 1) for each in self.unions)]) if self.unions else table
 
     @property
     def tables(self) -> dict[str, NDArray[Any]]:

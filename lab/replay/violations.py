@@ -65,11 +65,11 @@ WORDS = {
         ViolationKind.LEFT_ON_LOST_NODE: "node {node} is gone, and {amount} pods still run on it",
     },
     "node-allowed": {
-        ViolationKind.NODE_NOT_ALLOWED: "{job} starts {amount} pods on node {node}, which they may not use",
+        ViolationKind.NODE_NOT_ALLOWED: "{job} starts on node {node}, which it may not use",
         ViolationKind.BESIDE_AVOIDED_POD: "{job} starts on node {node}, against its own or another pod's anti-affinity",
         ViolationKind.PORT_IS_TAKEN: "{job} starts on node {node}, where a host port that it needs is taken",
         ViolationKind.WITHOUT_PEERS: "{job} starts on node {node}, which does not meet its pod affinity",
-        ViolationKind.LEFT_ON_TAINTED_NODE: "{amount} pods run on node {node}, and do not tolerate its NoExecute taint",
+        ViolationKind.LEFT_ON_TAINTED_NODE: "node {node} keeps pods that its NoExecute taint should evict",
     },
     "no-negative-scale": {
         ViolationKind.NEGATIVE_PODS: "a task of {job} is scaled to {amount} pods",

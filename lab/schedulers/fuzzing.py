@@ -14,6 +14,14 @@ Row = list[int]
 
 RESOURCES = (CPU, GPU, MEMORY, "example.com/nic")
 ZONES: Sequence[dict[str, str]] = ({}, {"zone": "a"}, {"zone": "b"})
+TAINTS: Sequence[Entry] = (
+    {},
+    {"taints": [{"key": "reserved", "effect": "NoSchedule"}]},
+    {"unschedulable": True},
+    {"taints": [{"key": "reserved", "effect": "NoExecute"}]},
+    {"taints": [{"key": "reserved", "effect": "PreferNoSchedule"}]},
+)
+"""A node's keys, by `Taint`."""
 FIRST_QUOTA_CHOICES = dict(
     zip(QUOTAS, (QueueChoice.CAPABILITY, QueueChoice.GUARANTEE, QueueChoice.DESERVED), strict=True)
 )

@@ -28,7 +28,7 @@ jobs:
   - {name: timed, duration: 10}
   - {name: idle, replicas: 3, min_replicas: 2}
   - {name: late, submit: 50}
-changes: [{at: 100, remove_node: n-1}]
+changes: [{at: 100, remove_node: n-1}, {at: 300, node: n-0, set: {taints: ["a:NoExecute"]}}]
 """
 JOBS = ["capped", "gang", "wide", "share", "owed", "timed", "idle", "late"]
 OWED, DEFAULT = 1, 2
@@ -84,6 +84,14 @@ def finish(time, job):
 
 SPREAD_GANG = [start(0, "gang", 0, devices=[0]), start(0, "gang", 1, devices=[0])]
 BROKEN = {
+    ViolationKind.NODE_NOT_ALLOWED: (
+        [start(301, "owed")],
+        "node-allowed: owed starts on node n-0, which it may not use",
+    ),
+    ViolationKind.LEFT_ON_TAINTED_NODE: (
+        [start(0, "owed"), stop(301, "owed")],
+        "node-allowed: node n-0 keeps pods that its NoExecute taint should evict",
+    ),
     ViolationKind.OVER_CAPABILITY: (
         [start(0, "capped", pods=2, devices=[0, 1])],
         "no-queue-overuse: starting capped takes queue capped to 2 gpu, above its capability of 1",

@@ -28,7 +28,7 @@ def _scenario(rng):
     flavors = [f"f{index}" for index in range(rng.choice([1, 1, 3]))]
     names = [queue["name"] for queue in made.pop("queues")]
     made["manifests"] = [
-        *(manifest("ResourceFlavor", name, nodeLabels=rng.choice([{}, {}, {"zone": "x"}])) for name in flavors),
+        *(manifest("ResourceFlavor", name, **flavor(rng)) for name in flavors),
         manifest("Cohort", "east", parentName="org", **quotas(rng, flavors, True) if rng.random() < 0.5 else {}),
         manifest("Cohort", "west", parentName="org", fairSharing={"weight": rng.randint(0, 2)}),
         *(cluster_queue(rng, name, flavors) for name in names),
@@ -38,6 +38,10 @@ def _scenario(rng):
         for each in made["changes"]
     ]
     return made
+
+
+def flavor(rng):
+    return {"nodeLabels": rng.choice([{}, {}, {"zone": "x"}]), "tolerations": rng.choice([[], [], [{"key": "t"}]])}
 
 
 def manifest(kind, name, **spec):

@@ -6,7 +6,7 @@ import random
 FEATURES = (
     *("gangs", "elastic", "tasks", "sharing", "models", "selectors", "extended", "pod limits", "many nodes"),
     *("capability", "guarantee", "deserved", "tree", "unreclaimable", "priorities"),
-    *("endless", "estimates", "pinned", "cancels", "queue changes", "node changes", "snapshots"),
+    *("endless", "estimates", "pinned", "cancels", "queue changes", "node changes", "snapshots", "taints"),
 )
 
 
@@ -39,11 +39,21 @@ def node(rng, on, name):
         entry["gpu_model"] = rng.choice("AB")
     if "selectors" in on:
         entry["labels"] = {"zone": rng.choice("xy")}
+    if "taints" in on and rng.random() < 0.4:
+        entry |= node_state(rng)
     if "extended" in on:
         entry["resources"]["example.com/nic"] = rng.randint(0, 3)
     if "pod limits" in on and rng.random() < 0.5:
         entry["resources"]["pods"] = rng.randint(1, 4)
     return entry
+
+
+def node_state(rng):
+    taint = {"key": "t", "effect": rng.choice(["NoSchedule", "NoExecute", "NoExecute", "PreferNoSchedule"])}
+    lifted = {"taints": [], "unschedulable": False, "ready": True}
+    return rng.choice(
+        [{"taints": [taint]}, {"taints": [taint]}, {"unschedulable": True}, {"ready": False}, lifted, lifted]
+    )
 
 
 def queue(rng, on, index):
@@ -73,6 +83,13 @@ def pods(rng, on):
         entry["gpu_models"] = rng.sample("ABC", 2)
     if "selectors" in on and rng.random() < 0.3:
         entry["node_selector"] = {"zone": rng.choice("xy")}
+    if "taints" in on and rng.random() < 0.5:
+        entry["tolerations"] = [{"key": "t"} | rng.choice([{}, {}, {"effect": "NoExecute", "tolerationSeconds": 7}])]
+    if "taints" in on and rng.random() < 0.2:
+        term = {"matchExpressions": [{"key": "zone", "operator": "NotIn", "values": ["x"]}]}
+        entry |= rng.choice(
+            [{"node_affinity": [term]}, {"preferred_node_affinity": [{"weight": 9, "preference": term}]}]
+        )
     return entry
 
 
@@ -119,10 +136,13 @@ def changes(rng, on, nodes, queues, jobs):
         ]
         fields += [{"state": "closed"}, {"state": "open"}, {"parent": f"q{rng.randrange(index)}" if index else ""}]
         listed.append({"at": when(), "queue": f"q{index}", "set": rng.choice(fields)})
-    if "node changes" in on:
+    lost = rng.choice([each for each in nodes if "count" not in each])["name"] if "node changes" in on else None
+    staying = [each["name"] for each in nodes if "count" not in each and each["name"] != lost]
+    for _ in range(4 if "taints" in on and staying else 0):
+        listed.append({"at": when(), "node": rng.choice(staying), "set": node_state(rng)})
+    if lost:
         listed.append({"at": when(), "add_node": node(rng, on, "spare")})
-        lost, at = rng.choice([each for each in nodes if "count" not in each])["name"], when()
-        at = max([at, *(each["submit"] + 1 for each in jobs if lost in each.get("placed", ()))])
+        at = max([when(), *(each["submit"] + 1 for each in jobs if lost in each.get("placed", ()))])
         listed.append({"at": at, "remove_node": lost})
         if rng.random() < 0.5:
             listed.append({"at": at + when(), "add_node": node(rng, on, lost)})

@@ -35,7 +35,9 @@ def test_each_name_that_is_left_out_has_its_versions():
 
 @pytest.mark.parametrize(("version", "is_ignored"), [("1.8", True), ("1.9", False)])
 def test_a_plugin_of_a_later_version_is_ignored_upstream(write, version, is_ignored):
-    shown = lab.show(write("s.conf", "actions: allocate\ntiers: [{plugins: [{name: pdb}]}]"), set=f"policy.version={version}")
+    shown = lab.show(
+        write("s.conf", "actions: allocate\ntiers: [{plugins: [{name: pdb}]}]"), set=f"policy.version={version}"
+    )
     assert ["Volcano ignores it too" in warning for warning in shown["warnings"]] == [is_ignored]
 
 

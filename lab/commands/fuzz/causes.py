@@ -20,6 +20,7 @@ from lab.commands.fuzz.space import SearchSpace
 from lab.kernel.generator.choices import (
     FLAVOR_RESOURCES,
     TASKS_A_JOB,
+    ZONES,
     EditChoice,
     JobChoice,
     NodeChoice,
@@ -83,6 +84,7 @@ def needs_of(case: Choices) -> frozenset[str]:
     has = {
         "a lost node": nodes[NodeChoice.REMOVED_AFTER],
         "a new node": nodes[NodeChoice.ADDED_AT],
+        "a taint or a cordon": nodes[NodeChoice.TAINT],
         "a limit on pods": nodes[NodeChoice.POD_LIMIT],
         "a change to a queue": edits[EditChoice.AFTER],
         "a tree of queues": queues[QueueChoice.PARENT],
@@ -100,7 +102,7 @@ def needs_of(case: Choices) -> frozenset[str]:
         "a job that is not preemptible": jobs[JobChoice.PINNED],
         "a job of two tasks": tasks[TaskChoice.PRESENT][1::TASKS_A_JOB],
         "an elastic job": np.append(tasks[TaskChoice.SLACK], jobs[JobChoice.LOOSE]),
-        "a selector": tasks[TaskChoice.SELECTOR],
+        "a selector": tasks[TaskChoice.SELECTOR] % ZONES,
         "a shared GPU": tasks[TaskChoice.QUARTERS],
     }
     return frozenset(words for words, choices in has.items() if choices.any())

@@ -19,6 +19,7 @@ from lab.model.errors import InputError
 from lab.model.kueue.objects import Objects
 from lab.model.kueue.plain import amounts_in
 from lab.model.kueue.table import with_rows
+from lab.model.taints import taints_in
 from lab.model.trace import DEFAULT_QUEUE, QUOTAS, RESOURCE, Row, Trace
 from lab.model.units import GPU, MILLI, PODS, SECOND, unit_of
 
@@ -56,6 +57,8 @@ def environment_of(cluster: Trace, needs_nodes: bool, warnings: list[str]) -> En
     leaves = queues.filter(is_leaf, ~pl.col("name").is_in(cohorts))["name"].to_list() or [DEFAULT_QUEUE]
     models = sorted(nodes["gpu_model"].drop_nulls().unique())[:_MOST_MODELS]
     selectors = [{}, *({"gpu_models": [model]} for model in models if len(models) > 1)]
+    if taints := sorted({each for cell in nodes["taints"].unique() for each in taints_in(cell)}):
+        selectors = [each | {"tolerations": [taint.as_written() for taint in taints]} for each in selectors]
     return Environment(entries, leaves, selectors, cluster.resources, step)
 
 
@@ -120,7 +123,9 @@ def _nodes_for(queues: pl.DataFrame, resources: Sequence[str]) -> Entry:
     return {"name": "node", "count": count, "resources": quantities(each | {GPU: _GPUS_A_NODE * MILLI})}
 
 
-def summary_of(base: Inputs, resources: Sequence[str], queues: Sequence[int], has_models: bool) -> ClusterSummary:
+def summary_of(
+    base: Inputs, resources: Sequence[str], queues: Sequence[int], constraints: Sequence[int]
+) -> ClusterSummary:
     """Summarises the packed cluster. A limit that the nodes cannot reach is left out."""
     arrays, units = base.arrays, np.array([unit_of(resource) for resource in resources])
     capacity = np.where(arrays["divisible"], arrays["capacity"], 0) // units
@@ -139,7 +144,7 @@ def summary_of(base: Inputs, resources: Sequence[str], queues: Sequence[int], ha
         kinds, selectors = capacity, np.zeros(1)
     else:
         rows = np.unique(np.column_stack([capacity, arrays["nodes"]["profile"]]), axis=0)[:_MOST_KINDS]
-        kinds, selectors = rows[:, :-1], _selectors(arrays, rows[:, -1]) * has_models
+        kinds, selectors = rows[:, :-1], _selectors(arrays["allowed"][constraints], rows[:, -1])
     return ClusterSummary(
         size={"leaves": len(leaves["queue"]), "limits": len(limits), "kinds": len(kinds)},
         leaves=leaves,
@@ -166,8 +171,6 @@ def _limits(arrays: dict[str, Any], queue: int, units: Any, capacity: Any) -> It
         yield from ((int(resource), int(row[resource])) for resource in np.flatnonzero(is_near))
 
 
-def _selectors(arrays: dict[str, Any], profiles: Any) -> Any:
-    """For each profile, the first of the jobs' constraints that it satisfies and that not every node does."""
-    asked = np.unique(arrays["shapes"]["constraint"])
-    allowed = arrays["allowed"][asked][:, profiles] & (asked > 0)[:, None]
-    return asked[allowed.argmax(axis=0)]
+def _selectors(allowed: Any, profiles: Any) -> Any:
+    """For each profile, the first selector that it satisfies, beyond the one that selects nothing."""
+    return (allowed[:, profiles] & (np.arange(len(allowed)) > 0)[:, None]).argmax(axis=0)

@@ -21,10 +21,14 @@ from lab.model.trace import DEFAULT_QUEUE, Trace
 from lab.model.units import unit_of
 from lab.replay.driver import Options, Replayed, replay
 from lab.replay.violations import GUARANTEE_KEPT
-from lab.schedulers.fuzzing import FIRST_QUOTA_CHOICES, RESOURCES, ZONES, QueueObjects, Row
+from lab.schedulers.fuzzing import FIRST_QUOTA_CHOICES, RESOURCES, TAINTS, ZONES, QueueObjects, Row
 from lab.schedulers.registry import scheduler_named
 
-SELECTORS: Sequence[Entry] = [{"node_selector": zone} if zone else {} for zone in ZONES]
+SELECTORS: Sequence[Entry] = [
+    ({"node_selector": zone} if zone else {}) | tolerating
+    for tolerating in ({}, {"tolerations": [{"key": "reserved"}]})
+    for zone in ZONES
+]
 STEP = 10  # seconds
 
 
@@ -128,6 +132,11 @@ def _nodes(rows: list[Row]) -> tuple[list[Entry], list[Entry]]:
     for number, row in enumerate(rows):
         resources = _amounts(row[NodeChoice.AMOUNTS :]) | _given(pods=row[NodeChoice.POD_LIMIT])
         node = _given(name=f"node-{number}", resources=resources, labels=ZONES[row[NodeChoice.ZONE]])
+        taint, begin, span = TAINTS[row[NodeChoice.TAINT]], row[NodeChoice.TAINTED_AT], row[NodeChoice.TAINTED_FOR]
+        node |= {} if begin else taint
+        lifted = {key: type(value)() for key, value in taint.items()}
+        for step, is_set, state in ((begin, begin, taint), (begin + span, span, lifted)):
+            changes += [{"at": step * STEP, "node": node["name"], "set": state}] if is_set else []
         if added_at := row[NodeChoice.ADDED_AT]:
             changes.append({"at": added_at * STEP, "add_node": node})
         else:

@@ -29,12 +29,13 @@ from lab.kernel.generator.setup import WIDTH, Array, Choices, tables_of
 
 Test = Callable[[Choices], NDArray[np.bool_]]
 
+_NODE_TIMES = [NodeChoice.ADDED_AT, NodeChoice.REMOVED_AFTER, NodeChoice.TAINTED_AT, NodeChoice.TAINTED_FOR]
 _AT = tables_of(np.arange(WIDTH, dtype=np.int32))
 """The index of each choice in a case, by table, row and choice."""
 _QUOTAS = _AT["queues"][:, QueueChoice.CAPABILITY :]
 _TIMES = np.concatenate(
     [
-        _AT["nodes"][:, [NodeChoice.ADDED_AT, NodeChoice.REMOVED_AFTER]].ravel(),
+        _AT["nodes"][:, _NODE_TIMES].ravel(),
         _AT["edits"][:, EditChoice.AFTER],
         _AT["jobs"][:, [JobChoice.SUBMIT, JobChoice.DURATION, JobChoice.ESTIMATE, JobChoice.CANCELLED_AFTER]].ravel(),
     ]
@@ -55,7 +56,7 @@ def complexity(cases: Choices) -> NDArray[np.int64]:
     tables = tables_of(cases)
     changes = np.concatenate(
         [tables["edits"][..., EditChoice.AFTER], tables["jobs"][..., JobChoice.CANCELLED_AFTER]]
-        + [tables["nodes"][..., choice] for choice in (NodeChoice.ADDED_AT, NodeChoice.REMOVED_AFTER)],
+        + [tables["nodes"][..., choice] for choice in _NODE_TIMES],
         axis=-1,
     )
     key, rows = np.zeros(len(cases), np.int64), {name: table[..., JobChoice.PRESENT] for name, table in tables.items()}

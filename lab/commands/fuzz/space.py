@@ -1,5 +1,6 @@
 """What the policies of one search share: the rules for generating cases, and the user's cluster if there is one."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -10,13 +11,12 @@ from lab.kernel.generator.setup import Choices, Template
 from lab.kernel.inputs import Inputs
 from lab.kernel.jit import NONE
 from lab.kernel.quotas import Quotas
-from lab.model.kueue.objects import Flavor
 from lab.model.policy import Policy
 from lab.model.units import PODS, SECOND, unit_of
 from lab.replay.cases import CaseRunner, Compiled
 from lab.replay.flavor_sets import FlavorSets
 from lab.replay.pack import Batch, pack
-from lab.schedulers.fuzzing import RESOURCES, ZONES, Fuzzing, NotFuzzable
+from lab.schedulers.fuzzing import RESOURCES, TAINTS, ZONES, Fuzzing, NotFuzzable, QueueObjects
 from lab.schedulers.registry import scheduler_named
 
 _OWN_PODS, _USERS_PODS = 6, 4096  # the most in one task, on a generated cluster and on the user's
@@ -88,32 +88,30 @@ class SearchSpace:
             "lone_task_shrinks": fuzzing.one_elastic_task,
             "with_quotas": fuzzing.queue_objects is not None,
         }
-        template = Template(rules=self.rules, packing=packing, units=[unit_of(each) for each in resources], base=base)
+        constraints = base.arrays["shapes"]["constraint"][base.arrays["tasks"]["shape"]].tolist()
+        units = [unit_of(each) for each in resources]
+        template = Template(rules=self.rules, packing=packing, units=units, constraints=constraints, base=base)
         if self.given:
             numbers = dict(batch.trace.queues.select("name", "number").rows())
             queues = [numbers[name] for name in self.given.queues]
-            return replace(
-                template,
-                summary=summary_of(base, resources, queues, len(self.given.selectors) > 1),
-                queue_numbers=queues,
-            )
-        if fuzzing.queue_objects:
-            return replace(template, base=_with_flavors(batch, fuzzing.queue_objects.flavors))
-        return template
+            return replace(template, summary=summary_of(base, resources, queues, constraints), queue_numbers=queues)
+        return replace(template, base=_for_any_case(batch, fuzzing.queue_objects))
 
 
-def _with_flavors(batch: Batch, flavors: Sequence[Flavor]) -> Inputs:
-    sets, base = FlavorSets(flavors, []), batch.inputs
-    selectors = replace(batch.selectors, flavor_sets=sets.sets)
-    return Inputs(**base.arrays | selectors.tables, quotas=Quotas(**base.quotas.arrays | sets.tables(selectors)))
+def _for_any_case(batch: Batch, objects: QueueObjects | None) -> Inputs:
+    """Widens the tables to what a case may have: the flavors, and a change to any profile."""
+    sets, base = FlavorSets(objects.flavors if objects else [], []), batch.inputs
+    selectors = replace(batch.selectors, flavor_sets=sets.sets, later_profiles=batch.selectors.profiles)
+    quotas = Quotas(**base.quotas.arrays | sets.tables(selectors)) if objects else base.quotas
+    return Inputs(**base.arrays | selectors.tables, quotas=quotas)
 
 
 def _every_kind_of_node() -> Environment:
-    """One node for each `NodeChoice.ZONE`. The last sets no limit on pods, and so shows the scheduler's default."""
+    """One node for each zone and taint. The last sets no limit on pods, and so shows the scheduler's default."""
     resources = quantities({resource: unit_of(resource) for resource in RESOURCES})
     nodes = [
-        {"name": f"node-{number}", "resources": resources | ({} if number else {PODS: 1}), "labels": zone}
-        for number, zone in enumerate(ZONES)
+        {"name": f"node-{number}", "resources": resources | ({} if number else {PODS: 1}), "labels": zone, **taint}
+        for number, (taint, zone) in enumerate(itertools.product(TAINTS, ZONES))
     ]
     return Environment({"nodes": nodes}, ["default"])
 

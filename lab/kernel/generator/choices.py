@@ -12,6 +12,8 @@ OTHER = 3
 AMOUNTS = OTHER + 1
 FLAVORS = 2
 FLAVOR_RESOURCES = FLAVORS * AMOUNTS
+ZONES = 3
+"""A profile is a zone plus this many times a taint. A selector is a zone, plus this if the task tolerates taints."""
 SPARE = NODES - 1
 """The slot of the only node that may be added during a run."""
 
@@ -22,8 +24,20 @@ class NodeChoice(KernelEnum):
     POD_LIMIT = 2
     ADDED_AT = 3
     REMOVED_AFTER = 4
-    AMOUNTS = 5
-    END = 5 + 4
+    TAINT = 5  # a `Taint`
+    TAINTED_AT = 6  # 0 is from the start
+    TAINTED_FOR = 7  # 0 is to the end
+    AMOUNTS = 8
+    END = 8 + 4
+
+
+class Taint(KernelEnum):
+    NONE = 0
+    NO_SCHEDULE = 1
+    CORDON = 2
+    NO_EXECUTE = 3
+    PREFER_NO_SCHEDULE = 4
+    END = 5
 
 
 class QueueChoice(KernelEnum):
@@ -94,7 +108,7 @@ class TaskChoice(KernelEnum):
 
 
 class Feature(KernelEnum):
-    """Each case uses a random subset of these. They are the bits of one 32-bit random word."""
+    """Each case uses a random subset of these. They are the bits of one random number, so there can be 62."""
 
     GANGS = 0
     ELASTIC = 1
@@ -127,3 +141,4 @@ class Feature(KernelEnum):
     FLAVORS = 28
     PREEMPTION = 29
     STRICT_FIFO = 30
+    TAINTS = 31

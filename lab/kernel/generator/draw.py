@@ -12,11 +12,13 @@ from lab.kernel.generator.choices import (
     QUEUES,
     SPARE,
     TASKS_A_JOB,
+    ZONES,
     EditChoice,
     Feature,
     JobChoice,
     NodeChoice,
     QueueChoice,
+    Taint,
     TaskChoice,
 )
 from lab.kernel.generator.rng import below, below_if, has, near, one_in
@@ -73,6 +75,14 @@ def _draw_nodes(s: CaseGenerator) -> None:
             node[NodeChoice.ADDED_AT] = 1 + below(s, LAST_STEP) if slot == SPARE else 0
             is_lost = has(s, Feature.NODE_CHANGES) and one_in(s, 3)
             node[NodeChoice.REMOVED_AFTER] = 1 + below(s, LAST_STEP) if is_lost else 0
+            _draw_taint(s, node)
+
+
+@kernel
+def _draw_taint(s: CaseGenerator, node: Table[int]) -> None:
+    node[NodeChoice.TAINT] = below_if(s, Feature.TAINTS, Taint.END)
+    node[NodeChoice.TAINTED_AT] = below_if(s, Feature.TAINTS, LAST_STEP) * has(s, Feature.NODE_CHANGES)
+    node[NodeChoice.TAINTED_FOR] = below_if(s, Feature.TAINTS, LAST_STEP) * has(s, Feature.NODE_CHANGES)
 
 
 @kernel
@@ -308,6 +318,7 @@ def _draw_task(s: CaseGenerator, task: Table[int], limit: Limit, tasks: int) -> 
     task[TaskChoice.AMOUNTS + MEMORY] = below_if(s, Feature.SIDE_REQUESTS, 3)
     if not s.rules.has_cluster:
         task[TaskChoice.AMOUNTS + OTHER] = below_if(s, Feature.EXTENDED, 4) == 1
+        task[TaskChoice.SELECTOR] += ZONES * below_if(s, Feature.TAINTS, 2)
     task[TaskChoice.AMOUNTS + min(resource, OTHER)] = size
     task[TaskChoice.OTHER_KIND] = max(resource - OTHER, 0)
     if resource == GPU and size == 1:

@@ -50,6 +50,8 @@ def _normalise_nodes(s: CaseGenerator) -> None:
             clear(node)
         if slot != SPARE or others == 0:
             node[NodeChoice.ADDED_AT] = 0
+        if node[NodeChoice.ADDED_AT] or node[NodeChoice.REMOVED_AFTER] or not node[NodeChoice.TAINT]:
+            node[NodeChoice.TAINTED_AT] = node[NodeChoice.TAINTED_FOR] = 0
         others += node[NodeChoice.PRESENT]
     if others == 0 and s.rules.features >> Feature.NO_NODES & 1 == 0:
         node_at(s, 0)[NodeChoice.PRESENT] = 1

@@ -7,6 +7,7 @@ from lab.kernel.generator.choices import (
     FLAVORS,
     NODES,
     QUEUES,
+    ZONES,
     EditChoice,
     Fungibility,
     NodeChoice,
@@ -14,7 +15,7 @@ from lab.kernel.generator.choices import (
 )
 from lab.kernel.generator.pack_jobs import ONE_POD, add_change
 from lab.kernel.generator.state import CaseGenerator, copy, edit_at, is_leaf, node_at, queue_at
-from lab.kernel.inputs import GPU, ChangeKind, TraceSpec
+from lab.kernel.inputs import GPU, ChangeKind, NodeSpec, TraceSpec
 from lab.kernel.jit import NEVER, NONE, Table, kernel
 from lab.kernel.quotas import Victims
 
@@ -105,8 +106,8 @@ def pack_nodes(s: CaseGenerator, trace: TraceSpec) -> None:
         if not node[NodeChoice.PRESENT]:
             continue
         spec, capacity = s.inputs.nodes[s.packing.nodes], s.inputs.capacity[s.packing.nodes]
-        spec.profile, spec.from_start = node[NodeChoice.ZONE], node[NodeChoice.ADDED_AT] == 0
-        spec.any_profile = spec.profile
+        spec.from_start = node[NodeChoice.ADDED_AT] == 0
+        _pack_taint(s, trace, node, spec)
         spec.first_device, spec.devices = devices, node[NodeChoice.AMOUNTS + GPU]
         for resource in range(AMOUNTS):
             capacity[resource] = node[NodeChoice.AMOUNTS + resource] * s.units[resource]
@@ -118,6 +119,17 @@ def pack_nodes(s: CaseGenerator, trace: TraceSpec) -> None:
             step = node[NodeChoice.ADDED_AT] + node[NodeChoice.REMOVED_AFTER]
             add_change(s, trace, step, ChangeKind.REMOVE_NODE, trace.nodes, 0)
         devices, trace.nodes, s.packing.nodes = devices + spec.devices, trace.nodes + 1, s.packing.nodes + 1
+
+
+@kernel
+def _pack_taint(s: CaseGenerator, trace: TraceSpec, node: Table[int], spec: NodeSpec) -> None:
+    plain, begin, span = node[NodeChoice.ZONE], node[NodeChoice.TAINTED_AT], node[NodeChoice.TAINTED_FOR]
+    tainted = plain + ZONES * node[NodeChoice.TAINT]
+    spec.profile, spec.any_profile = plain if begin else tainted, plain if begin or span else tainted
+    if begin:
+        add_change(s, trace, begin, ChangeKind.SET_NODE, trace.nodes, tainted)
+    if span:
+        add_change(s, trace, begin + span, ChangeKind.SET_NODE, trace.nodes, plain)
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from lab.kernel.generator.choices import JOBS, OTHER, TASKS_A_JOB, JobChoice, TaskChoice
 from lab.kernel.generator.state import CaseGenerator, is_alike, job_at, task_at
-from lab.kernel.inputs import DEVICE, GPU, ChangeKind, JobSpec, TraceSpec
+from lab.kernel.inputs import DEVICE, GPU, Change, ChangeKind, JobSpec, TraceSpec
 from lab.kernel.jit import NEVER, NONE, Table, kernel
 
 ONE_POD = 1000
@@ -10,7 +10,7 @@ ONE_POD = 1000
 
 @kernel
 def add_change(s: CaseGenerator, trace: TraceSpec, step: int, kind: int, target: int, spec: int) -> None:
-    _insert_change(s, trace, step * s.rules.step, kind, target, spec)
+    _insert_change(s, trace, step * s.rules.step, kind, target, spec).tainted_for = 0
 
 
 @kernel
@@ -18,20 +18,23 @@ def pack_given_changes(s: CaseGenerator, trace: TraceSpec, of_queues: bool) -> N
     for index in range(len(s.summary.changes)):
         change = s.summary.changes[index]
         if (change.kind == ChangeKind.QUEUE) == of_queues:
-            _insert_change(s, trace, change.at, change.kind, change.target, change.spec)
+            _insert_change(
+                s, trace, change.at, change.kind, change.target, change.spec
+            ).tainted_for = change.tainted_for
 
 
 @kernel
-def _insert_change(s: CaseGenerator, trace: TraceSpec, at: int, kind: int, target: int, spec: int) -> None:
+def _insert_change(s: CaseGenerator, trace: TraceSpec, at: int, kind: int, target: int, spec: int) -> Change:
     """Inserts a change in order of time, after the others of the same instant."""
     changes, index = s.inputs.changes, s.packing.changes
     while index > trace.first_change and changes[index - 1].at > at:
         later, place = changes[index - 1], changes[index]
         place.at, place.kind, place.target, place.spec = later.at, later.kind, later.target, later.spec
-        index -= 1
+        place.tainted_for, index = later.tainted_for, index - 1
     change = changes[index]
     change.at, change.kind, change.target, change.spec = at, kind, target, spec
     s.packing.changes += 1
+    return change
 
 
 @kernel
@@ -107,7 +110,7 @@ def _new_job_class(s: CaseGenerator, task: Table[int], queue: int, minimum: int)
     number = s.packing.job_classes
     job_class, shape, request = s.inputs.job_classes[number], s.inputs.shapes[number], s.inputs.requests[number]
     job_class.shape, job_class.queue, job_class.minimum = number, queue, minimum
-    shape.constraint, shape.gpu_kind = task[TaskChoice.SELECTOR], task[TaskChoice.AMOUNTS + GPU]
+    shape.constraint, shape.gpu_kind = s.constraints[task[TaskChoice.SELECTOR]], task[TaskChoice.AMOUNTS + GPU]
     for slot in range(OTHER + 1):
         if task[TaskChoice.AMOUNTS + slot] > 0:
             resource = slot + task[TaskChoice.OTHER_KIND] * (slot == OTHER)

@@ -12,8 +12,13 @@ def seed_rng(s: CaseGenerator, number: int) -> None:
     rng, seed = s.rng, s.batch.seed
     rng.key = _mix(_mix(_mix(seed & LOW_HALF) ^ seed >> 32) ^ number >> 32)
     rng.other_key, rng.count = _mix(rng.key ^ number & LOW_HALF), 0
-    half, other = _word(s), _word(s)
+    half, other = _widened(_word(s)), _widened(_word(s))
     rng.features = (half & other, half, half, half | other)[below(s, 4)] & s.rules.features
+
+
+@kernel
+def _widened(word: int) -> int:
+    return word | _mix(word) >> 2 << 32
 
 
 @kernel

@@ -42,6 +42,7 @@ class Template:
     rules: Mapping[str, int]
     packing: Mapping[str, int]
     units: Sequence[int]
+    constraints: Sequence[int]
     base: Inputs
     """One packed trace, which supplies the tables that cases do not generate."""
     summary: ClusterSummary | None = None
@@ -77,6 +78,7 @@ def new_generator(template: Template, cases: Array, seed: int, keeps: bool) -> C
         order=choices.JOBS,
         queue_numbers=list(template.queue_numbers) or choices.QUEUES,
         quota_node_numbers=choices.QUEUES,
+        constraints=list(template.constraints),
         units=list(template.units),
         inputs=_blank_inputs(template, count),
     )
@@ -99,7 +101,7 @@ def _own_tables(template: Template) -> dict[str, tuple[int, tuple[str, ...]]]:
         "jobs": (choices.JOBS, ("jobs",)),
         "tasks": (tasks, ("tasks",)),
         "job_classes": (tasks, ("job_classes", "shapes", "requests")),
-        "changes": (choices.NODES + 1 + choices.JOBS + edits + len(template.base.arrays["changes"]), ("changes",)),
+        "changes": (2 * choices.NODES + 1 + choices.JOBS + edits + len(template.base.arrays["changes"]), ("changes",)),
     }
     of_the_cluster = {
         "nodes": (choices.NODES, ("nodes", "capacity")),

@@ -97,6 +97,7 @@ class CaseGenerator(State):
     edited: Grid[Int32]  # the queues after the edits so far, and a scratch copy
     order: Table[Int32]  # of the jobs, by arrival
     queue_numbers: Table[Int32]  # by `JobChoice.QUEUE`
+    constraints: Table[Int32]  # by `TaskChoice.SELECTOR`
     quota_node_numbers: Table[Int32]
     units: Table[int]  # by resource
     inputs: Inputs

@@ -28,6 +28,7 @@ from lab.model.kueue.objects import Objects, Rules
 from lab.model.kueue.plain import COHORT_PREFIX
 from lab.model.units import SECOND, counted, format_seconds, short_name
 from lab.replay.quota_layouts import Verdict
+from lab.schedulers.kueue.explain_flavors import why_passed_over
 from lab.schedulers.kueue.kernel import quota_tree
 from lab.schedulers.kueue.kernel.state import WorkloadState
 from lab.schedulers.kueue.settings import Configuration
@@ -121,6 +122,12 @@ def explain_refusal(run: PausedRun, refusal: Refusal) -> Message:
             return _over_quota(view, refusal)
         case Reason.UNCOVERED:
             return Message("no resource group of the ClusterQueue covers this resource")
+        case Reason.NO_FLAVOR if refusal.flavor != NONE:
+            name = run.batch.flavors[refusal.flavor]
+            pod = run.batch.selectors.pods[
+                run.inputs["shapes"]["constraint"][run.inputs["tasks"]["shape"][refusal.task]]
+            ]
+            return Message(f"the flavor {name} is passed over: {why_passed_over(view.objects.flavors[name], pod)}")
         case Reason.NO_FLAVOR:
             return Message("no flavor of the ClusterQueue suits its pods' selector, affinity and tolerations")
         case Reason.QUEUE_MISSING:

@@ -174,6 +174,7 @@ def _find_flavor(s: Kueue, queue: int, task: int, leader: int) -> bool:
     while choices[place] != NONE and not stops:
         flavor, place = choices[place], place + 1
         if not suits(s, flavor, task):
+            _record_passed_over(s, flavor, task)
             continue
         worst = _try_flavor(s, queue, task, leader, flavor)
         may_stop = worst.mode == PreemptionMode.FIT or (
@@ -286,6 +287,14 @@ def _simulate_preemption(s: Kueue, queue: int, flavor: int, resource: int, amoun
             granular.mode = PreemptionMode.PREEMPT
     restore_victims(s, first)
     s.status.victims = first
+
+
+@kernel
+def _record_passed_over(s: Kueue, flavor: int, task: int) -> None:
+    if s.sim.watch.head.is_recording:
+        queue = s.sim.inputs.jobs[s.sim.watch.head.subject].queue
+        row = record_refusal(s.sim.watch, Stage.ADMISSION, Reason.NO_FLAVOR, queue, NONE)
+        row.flavor, row.task = flavor, task
 
 
 @kernel

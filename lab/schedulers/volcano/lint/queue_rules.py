@@ -257,4 +257,12 @@ def needed_by_jobs(context: LintContext) -> Iterator[Candidate]:
             yield Candidate("plugin-missing", context.chosen.location_of("tiers"), cause, confirmation, topic=plugin)
 
 
-RULES = (both_queue_plugins, unread_shares, unread_capability, capability_leaves_out, tree_refused, tree_cut, needed_by_jobs)
+RULES = (
+    both_queue_plugins,
+    unread_shares,
+    unread_capability,
+    capability_leaves_out,
+    tree_refused,
+    tree_cut,
+    needed_by_jobs,
+)
