@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations
 from typing import Any
 
 from lab.formats.kubernetes.annotations import FAKE
@@ -16,12 +17,10 @@ from lab.model.kueue.plain import amounts_in
 from lab.model.policy import Policy
 from lab.model.trace import DEFAULT_QUEUE, QUOTAS, Row, Trace
 from lab.schedulers.volcano.conf import Conf
-from lab.schedulers.volcano.versions import VERSIONS
+from lab.schedulers.volcano.versions import switches_of
 
 _SCHEDULER = "-n volcano-system deployment/volcano-scheduler"
 _MOST_WEIGHT, _MOST_PRIORITY = 65_535, 10**9
-_CHECKS_QUOTAS = VERSIONS[VERSIONS.index("1.15") :]
-"""Their webhooks hold a queue's quotas against each other, and against its parent's."""
 
 Quotas = dict[str, dict[str, int]]
 
@@ -35,6 +34,7 @@ class VolcanoWriter(Writer):
     def __init__(self, plan: Plan, trace: Trace, policy: Policy) -> None:
         conf, queues = Conf.of(policy), trace.queues.to_dicts()
         self._plan, self._conf, self.trace = plan, conf, trace
+        self._webhook = switches_of(conf.version, {})["queue_webhook"]  # a cluster has no switches
         self._queues = {row["number"]: row for row in queues}
         self._has_root = any(row["name"] == ROOT_QUEUE for row in queues)
         self._of_children: dict[tuple[int | None, str], Counter[str]] = defaultdict(Counter)
@@ -125,7 +125,7 @@ class VolcanoWriter(Writer):
     def _given(self, row: Row) -> Quotas:
         """The webhook wants `deserved` between the others, which is where the plugin that reads it holds it anyway."""
         quotas = _quotas(row)
-        if self._conf.version in _CHECKS_QUOTAS:
+        if self._webhook == "tree":
             most, least, deserved = (quotas[quota] for quota in QUOTAS)
             within = {resource: min(amount, most.get(resource, amount)) for resource, amount in deserved.items()}
             quotas["deserved"] = within | {each: max(amount, within.get(each, 0)) for each, amount in least.items()}
@@ -149,7 +149,9 @@ class VolcanoWriter(Writer):
         name = row["name"]
         if self._has_root and name != ROOT_QUEUE and row["parent"] is None:
             self._plan.cannot_carry(f"a queue with no parent goes under the queue {ROOT_QUEUE}", name)
-        if self._conf.version not in _CHECKS_QUOTAS or name == ROOT_QUEUE:
+        if self._webhook == "stated" and not _rise(_quotas(row)):
+            self._plan.differs("Volcano's webhook wants guarantee, deserved and capability to rise in that order", name)
+        if self._webhook != "tree" or name == ROOT_QUEUE:
             return
         own, above = self._given(row), [each for each in self._ancestors(row) if each["name"] != ROOT_QUEUE]
         if _exceeds(own["guarantee"], own["capability"]):
@@ -182,6 +184,12 @@ def _quotas(row: Row) -> Quotas:
         quota: {resource: amount for resource, amount in amounts_in(row, quota).items() if amount is not None}
         for quota in QUOTAS
     }
+
+
+def _rise(quotas: Quotas) -> bool:
+    """Whether each quota that is stated covers those below it. A resource that it leaves out counts as 0."""
+    pairs = combinations((quotas[quota] for quota in ("guarantee", "deserved", "capability")), 2)
+    return not any(upper and Counter(lower) - Counter(upper) for lower, upper in pairs)
 
 
 def _exceeds(amounts: Mapping[str, int], most: Mapping[str, int]) -> bool:

@@ -38,6 +38,7 @@ from lab.schedulers.volcano.keys import (
     parse_factor,
     parse_weight,
 )
+from lab.schedulers.volcano.releases import SKIP_UNKNOWN_ACTIONS, lacks
 from lab.schedulers.volcano.versions import NEWEST, SWITCHES, VERSIONS, WITHOUT_EVICTION, policy_name, switches_of
 
 MOST_ENTRIES = 100
@@ -53,7 +54,8 @@ def _version(place: Place) -> str:
     version = re.sub(r"^(volcano-)?v?", "", written).replace("kube-batch-v", "kube-batch-")
     if version in VERSIONS or version in VOLCANO_RELEASES:
         return VOLCANO_RELEASES.get(version, version)
-    raise place.error(_not_modelled(written))
+    hint = "; for 1.10, write it in quotes" if version == "1.1" else ""
+    raise place.error(_not_modelled(written) + hint)
 
 
 def _not_modelled(written: str) -> str:
@@ -120,6 +122,8 @@ def _actions(place: Place, version: str) -> tuple[str, ...]:
     for action in actions:
         if action not in ACTIONS + LEFT_OUT_ACTIONS:
             raise place.error(f"there is no action {quoted(action)}; {suggestion(action, ACTIONS)}")
+        if lacks(version, action) and version not in SKIP_UNKNOWN_ACTIONS:
+            raise place.error(f"{policy_name(version)} has no action {action}, and refuses this conf; remove it")
     refused = [action for action in ("preempt", "reclaim") if action in actions]
     if refused and version in WITHOUT_EVICTION:
         raise place.error(
@@ -183,15 +187,22 @@ def _reader(name: str, key: str) -> Callable[[str], Any] | None:
 
 def _left_out(conf: Conf) -> Iterator[tuple[str, str]]:
     """Names what the lab does not read in a conf, each with a hint if it looks like a typo."""
-    yield from ((f"the action {action}", "") for action in conf.actions if action not in ACTIONS)
+
+    def if_lacking(name: str) -> str:
+        return f"{IGNORED_UPSTREAM}, as {policy_name(conf.version)} does not have it" * lacks(conf.version, name)
+
+    yield from ((f"the action {action}", if_lacking(action)) for action in conf.actions if action not in ACTIONS)
     plugins = [(entry, "the plugin", PLUGINS, LEFT_OUT_PLUGINS) for tier in conf.tiers for entry in tier]
     actions = [(entry, "the configuration of", ACTIONS, LEFT_OUT_ACTIONS) for entry in conf.configurations]
     for entry, kind, known, left_out in (*plugins, *actions):
         if entry.name not in known:
-            yield f"{kind} {entry.name}", "" if entry.name in left_out else _ignored(entry.name, known)
+            yield (
+                f"{kind} {entry.name}",
+                if_lacking(entry.name) if entry.name in left_out else _ignored(entry.name, known),
+            )
             continue
         for flag in (flag for flag in entry.flags if flag not in FLAGS):
-            yield f"{entry.name}'s {flag}", "" if flag in LEFT_OUT_FLAGS else _ignored(flag, FLAGS)
+            yield f"{entry.name}'s {flag}", if_lacking(flag) if flag in LEFT_OUT_FLAGS else _ignored(flag, FLAGS)
         for key in (key for key in entry.arguments if not _reader(entry.name, key)):
             like = get_close_matches(key[:200], ARGUMENTS.get(entry.name, {}), 1, _LIKENESS)
             is_typo = any(keys == ("arguments", key) for keys, *_ in meant(entry))
@@ -206,11 +217,13 @@ def _left_out(conf: Conf) -> Iterator[tuple[str, str]]:
 def _warnings(conf: Conf) -> Iterator[str]:
     """What Volcano itself would pass over."""
     name, switches = policy_name(conf.version), conf.switches
+    missing_flags = ["enabledOverused", "enabledAllocatable"] if switches["queue_flags"] == "no" else []
+    missing_flags += ["enablePreemptive"] if switches["reclaim_gate"] == "allocatable" else []
     for entry in (entry for tier in conf.tiers for entry in tier):
         if entry.name in PLUGINS and not conf.has(entry.name):
             yield f"{name} has no plugin {entry.name}, and ignores it"
         for flag in entry.flags:
-            if flag in ("enabledOverused", "enabledAllocatable") and switches["queue_flags"] == "no":
+            if flag in missing_flags:
                 yield f"{name} has no flag {flag}, and ignores it"
     for entry in (*(entry for tier in conf.tiers for entry in tier), *conf.configurations):
         for key, (_, fix) in entry.mistyped.items():
