@@ -28,6 +28,7 @@ _COUNTING_PODS = (Reason.NO_NODE, Reason.NO_VICTIMS, WaitReason.PARTLY_ADMITTED,
 _REJECTIONS = {
     Reason.QUEUE_CLOSED: "its queue is closed",
     Reason.QUEUE_MISSING: "its queue is not declared",
+    Reason.OUT_OF_RETRIES: "it lost a pod as often as its `max_retry` allows, and failed",
     Reason.QUEUE_NOT_LEAF: "its queue has children",
 }
 
@@ -58,8 +59,15 @@ def causes_of(explainer: Explainer, run: PausedRun) -> tuple[Cause, ...]:
     state = run.replay.job_state
     if state not in ("waiting", "running", "rejected"):
         return ()
-    causes = tuple(_cause(run, refusal, explainer.explain_refusal(run, refusal)) for refusal in run.refusals)
+    causes = tuple(_cause(run, refusal, _message(explainer, run, refusal)) for refusal in run.refusals)
     return causes if causes or state == "running" else (_without_refusals(explainer, run),)
+
+
+def _message(explainer: Explainer, run: PausedRun, refusal: Refusal) -> Message:
+    is_polite = not (run.inputs["jobs"]["preempts"][refusal.job] or run.policy.traits.uses_quota_objects)
+    if is_polite and refusal.rule == Reason.NO_VICTIMS:
+        return Message("its preemptionPolicy is Never, so nothing is evicted for it", rule="preemption-policy")
+    return explainer.explain_refusal(run, refusal)
 
 
 def _without_refusals(explainer: Explainer, run: PausedRun) -> Cause:

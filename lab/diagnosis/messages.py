@@ -72,9 +72,10 @@ class NodeSurvey:
 def survey(run: PausedRun, task: int, heeds_selectors: bool) -> NodeSurvey:
     cluster, request = _cluster(run).arrays, run.request(task)
     nodes, count = cluster["nodes"], run.batch.trace.nodes.height
-    suitable = up = nodes["up"][:count]
+    up = nodes["up"][:count]
+    suitable = up & of_its_queue(run, run.inputs["tasks"]["job"][task])
     if heeds_selectors:
-        suitable = up & run.inputs["allowed"][_constraint(run, task)][nodes["profile"][:count]]
+        suitable &= run.inputs["allowed"][_constraint(run, task)][nodes["profile"][:count]]
     room = cluster["room"][:count][suitable]
     asked = list(dict.fromkeys([*run.by_interest(request), *np.flatnonzero(request).tolist()]))
     fitting = {each: room[:, each] // request[each] for each in asked}
@@ -85,6 +86,15 @@ def survey(run: PausedRun, task: int, heeds_selectors: bool) -> NodeSurvey:
     places = int(np.min(list(fitting.values()), axis=0).sum()) if fitting else len(room)
     free = cluster["free"][:count][suitable]
     return NodeSurvey(up=up, suitable=suitable, lacking=lacking, scarcest=scarcest, places=places, free=free, room=room)
+
+
+def of_its_queue(run: PausedRun, job: int) -> Array:
+    """For each node, whether the job's queue may use it."""
+    specs = [run.spec(queue) for queue in run.lineage(run.queue_of(job))]
+    constraint = next((each for each in specs if not each["inherits_nodes"]), specs[-1])["constraint"]
+    profiles = run.sim.cluster.arrays["nodes"]["profile"][: run.batch.trace.nodes.height]
+    allowed: Array = run.inputs["allowed"][constraint][profiles] | (constraint == 0)
+    return allowed
 
 
 def _constraint(run: PausedRun, task: int) -> int:
@@ -147,9 +157,12 @@ def _roomy(run: PausedRun, seen: NodeSurvey, task: int) -> Array:
 def _by_node(run: PausedRun, seen: NodeSurvey, task: int) -> str:
     selectors, nodes = run.batch.selectors, int(seen.up.sum())
     flavor_set, own = divmod(_constraint(run, task), len(selectors.pods))
-    profiles = run.sim.cluster.arrays["nodes"]["profile"][: len(seen.up)][seen.up & ~seen.suitable]
+    own_nodes = of_its_queue(run, run.inputs["tasks"]["job"][task])
+    profiles = run.sim.cluster.arrays["nodes"]["profile"][: len(seen.up)][seen.up & own_nodes & ~seen.suitable]
     counts = np.bincount(profiles, minlength=selectors.index.size)
     parts = exclusions(selectors.index, counts, selectors.pods[own], selectors.flavor_sets[flavor_set])
+    if outside := int((seen.up & ~own_nodes).sum()):
+        parts.append(f"{outside:,} {'is' if outside == 1 else 'are'} outside its queue's node groups")
     for resource, count in seen.lacking.items():
         parts.append(f"{count:,} {'lacks' if count == 1 else 'lack'} {short_name(run.resources[resource])}")
     if not nodes:

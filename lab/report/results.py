@@ -29,6 +29,7 @@ _REJECTIONS = {
     "over-capability": "above the queue's capability",
     "queue-closed": "submitted to a closed queue",
     "queue-missing": "submitted to a queue that does not exist",
+    "out-of-retries": "failed after too many restarts",
     "queue-not-leaf": "submitted to a queue that has children",
 }
 _OUTCOMES = {"finished": "finished", "cancelled": "cancelled", "running": "still running", "waiting": "still waiting"}

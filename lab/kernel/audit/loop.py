@@ -116,6 +116,9 @@ def _read_admission(a: Audit, event: Event) -> None:
         a.outcomes[event.job].was_admitted = True
         account_asked(a, event.job, 1)
         after_admission(a, event)
+    elif event.reason == Reason.RESTARTED and a.outcomes[event.job].was_admitted:
+        a.outcomes[event.job].was_admitted = False
+        account_asked(a, event.job, -1)
 
 
 @kernel

@@ -8,6 +8,7 @@ is that of the last plan that Kubernetes accepted.
 from lab.kernel.audit.checking import name_other, report
 from lab.kernel.audit.state import Audit, ViolationKind
 from lab.kernel.events import Event, Kind, Plan, Reason, Refusal, Stage
+from lab.kernel.inputs import Obstacle
 from lab.kernel.jit import NONE, Table, kernel
 
 SEESAW_TURNS = 50
@@ -84,7 +85,7 @@ def open_reported_state(a: Audit) -> None:
     for resource in range(len(a.total)):
         a.reported.is_short[resource] = False
         for queue in range(a.inputs.traces[a.position.trace].queues):
-            for table in (a.reported.held, a.reported.asked, a.reported.deserved):
+            for table in (a.reported.held, a.reported.asked, a.reported.optional, a.reported.deserved):
                 table[queue][resource] = 0
             a.reported.is_wrong[queue][resource] = False
 
@@ -97,12 +98,14 @@ def account_held(a: Audit, queue: int, request: Table[int], pods: int) -> None:
 
 @kernel
 def account_asked(a: Audit, job: int, sign: int) -> None:
-    """A job counts as asking for all its pods from its first admission to its end."""
+    """A job counts as asking for all its pods from its first admission to its end, or to a restart."""
     spec = a.inputs.jobs[job]
     for task in range(spec.first_task, spec.end_task):
         request, pods = a.inputs.requests[a.inputs.tasks[task].shape], sign * a.inputs.tasks[task].replicas
         for resource in range(len(request)):
             a.reported.asked[spec.queue][resource] += pods * request[resource]
+            if a.inputs.tasks[task].depends_on != 0:
+                a.reported.optional[spec.queue][resource] += pods * request[resource]
 
 
 @kernel
@@ -138,7 +141,7 @@ def _judge_account(a: Audit, row: int) -> None:
     account = a.log.accounts[row]
     queue, resource = account.queue, account.resource
     held, asked = a.reported.held[queue][resource], a.reported.asked[queue][resource]
-    is_wrong = account.allocated != held or account.requested != asked
+    is_wrong = account.allocated != held or not 0 <= asked - account.requested <= a.reported.optional[queue][resource]
     if is_wrong and not a.reported.is_wrong[queue][resource]:
         if account.allocated != held:
             violation = report(a, ViolationKind.WRONG_ALLOCATED, NONE, account.allocated, held)
@@ -155,13 +158,24 @@ def _judge_shares(a: Audit, resource: int) -> None:
     for queue in range(queues):
         deserved = a.reported.deserved[queue][resource]
         left -= max(deserved, a.inputs.guarantee[a.queues[queue].spec][resource])
-        if wanting == NONE and a.reported.asked[queue][resource] - deserved > tolerance:
+        asked = a.reported.asked[queue][resource] - a.reported.optional[queue][resource]
+        if wanting == NONE and asked - deserved > tolerance:
             wanting = queue if _may_have(a, queue, resource) - deserved > tolerance else NONE
-    is_short = wanting != NONE and left > tolerance
+    is_short = wanting != NONE and left > tolerance and left - _not_ready(a, resource) > tolerance
     if is_short and not a.reported.is_short[resource]:
         violation = report(a, ViolationKind.LEFT_UNDIVIDED, NONE, left, a.reported.deserved[wanting][resource])
         violation.queue, violation.resource = wanting, resource
     a.reported.is_short[resource] = is_short
+
+
+@kernel
+def _not_ready(a: Audit, resource: int) -> int:
+    """What the nodes have that are not ready. A scheduler need not hand that out."""
+    trace, amount = a.inputs.traces[a.position.trace], 0
+    for node in range(trace.nodes if len(a.inputs.obstacles) > 0 else 0):
+        if a.nodes[node].up and a.inputs.obstacles[0][a.use.profiles[node]] & Obstacle.NOT_READY:
+            amount += a.inputs.capacity[trace.first_node + node][resource]
+    return amount
 
 
 @kernel

@@ -78,7 +78,12 @@ def new_audit(inputs: Inputs, log: Log, options: AuditOptions) -> Audit:
         claims=Claims(below=by_level, claim=by_level),
         promises=Claims(below=by_level, claim=by_level),
         reported=ReportedState(
-            held=by_level, asked=by_level, deserved=by_level, is_wrong=by_level, is_short=sizes.resources
+            held=by_level,
+            asked=by_level,
+            optional=by_level,
+            deserved=by_level,
+            is_wrong=by_level,
+            is_short=sizes.resources,
         ),
         ledger=_new_ledger(inputs, len(log.arrays["events"])),
         trace_tallies=len(inputs.arrays["traces"]),

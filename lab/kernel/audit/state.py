@@ -286,6 +286,7 @@ class ReportedState(State):
 
     held: Grid[int]
     asked: Grid[int]
+    optional: Grid[int]  # the part of `asked` whose pods need not exist yet, as they depend on other tasks
     deserved: Grid[int]  # as the scheduler reports it
     is_wrong: Grid[bool]  # the last account that the scheduler logged was wrong
     is_short: Table[bool]  # by resource: some was left undivided, when last logged

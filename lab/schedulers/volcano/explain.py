@@ -13,7 +13,9 @@ from lab.kernel.jit import NEVER, NONE, State
 from lab.model.explanation import Cause
 from lab.model.units import counted
 from lab.schedulers.volcano.conf import QUEUE_PLUGINS, Conf
+from lab.schedulers.volcano.explain_rules import dependencies, outside_its_groups
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Plugin
+from lab.schedulers.volcano.kernel.diagnosis import Rule
 from lab.schedulers.volcano.kernel.plugins.water_filling import divide_cluster
 from lab.schedulers.volcano.kernel.state import Phase
 from lab.schedulers.volcano.remedies import suggest_edits
@@ -157,6 +159,10 @@ def explain_refusal(run: PausedRun, refusal: Refusal) -> Message:
             )
         case Reason.NOT_ITS_TURN:
             return _untried(run, refusal)
+        case Rule.DEPENDS_ON:
+            return dependencies(run, refusal)
+        case Reason.NO_NODE if outside := outside_its_groups(run, refusal):
+            return outside
         case Reason.NO_NODE:
             return no_node(
                 run,
@@ -323,5 +329,6 @@ EXPLAINER = Explainer(
     suggest_edits=suggest_edits,
     describe_queue=describe_queue,
     heeds_selectors=_heeds_selectors,
+    own_rules=Rule,
     uses_priority=True,
 )

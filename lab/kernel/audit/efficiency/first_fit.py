@@ -1,6 +1,7 @@
 """Tests whether pods fit, by placing each on the first node with room and then rolling back."""
 
 from lab.kernel.audit.efficiency.state import NodeUse
+from lab.kernel.audit.efficiency.task_rules import awaits_others, queue_may_use
 from lab.kernel.audit.node_rules import constraint_of
 from lab.kernel.audit.pod_affinity import is_linked, pods_tolerated, tally_pods
 from lab.kernel.audit.queues import account_claims, account_queues, row_of
@@ -75,6 +76,8 @@ def gang_fits(a: Audit, job: int, goal: int, on_empty: bool) -> bool:
 @kernel
 def place_pods(a: Audit, task: int, wanted: int, on_empty: bool) -> int:
     """Tentatively places as many of the pods as fit, and returns how many."""
+    if not on_empty and awaits_others(a, task):
+        return 0
     e, request = a.efficiency, request_of(a, task)
     use, is_sharing, placed = e.empty if on_empty else a.use, 0 < request[GPU] < DEVICE, 0
     if not on_empty and not a.position.has_quotas:
@@ -147,6 +150,8 @@ def room_for(a: Audit, use: NodeUse, task: int, node: int, pods: int) -> int:
         if request[resource] > max(capacity[resource] - used[resource], 0):
             return 0
     if not (a.nodes[node].up and a.inputs.allowed[constraint_of(a, task)][use.profiles[node]]):
+        return 0
+    if not queue_may_use(a, task, use.profiles[node]):
         return 0
     for resource in range(len(request)):
         if request[resource] > 0:

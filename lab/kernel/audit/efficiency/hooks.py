@@ -70,6 +70,10 @@ def after_activation(a: Audit, job: int) -> None:
 def after_change(a: Audit, change: Change) -> None:
     progress = a.efficiency.progress
     progress.shares_are_stale = True
+    if change.kind == ChangeKind.QUEUE and a.inputs.queues[change.spec].constraint != 0:  # it may have other nodes now
+        progress.node_changes += 1
+        for node in range(a.inputs.traces[a.position.trace].nodes if progress.follows_waiting else 0):
+            note_freed(a, node)
     progress.node_changes += change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.REMOVE_NODE
     if (change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.SET_NODE) and progress.follows_waiting:
         note_freed(a, change.target)

@@ -137,6 +137,8 @@ def judge_waiting(a: Audit) -> None:
             if _fits(a, number):
                 _report_list(a, number, Check.WORK_CONSERVING, NONE)
             charge(a, Check.WORK_CONSERVING)
+        if not a.inputs.jobs[job].preempts:
+            continue  # it has no claim on any pod that runs
         if _is_open(a, number, Check.ELASTIC_FLOOR_FIRST) and e.queues[a.inputs.jobs[job].queue].surplus > 0:
             if not _fits(a, number):
                 list_own_queue(a, job)

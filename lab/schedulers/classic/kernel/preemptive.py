@@ -46,6 +46,15 @@ from lab.schedulers.classic.kernel.state import Classic, Discipline
 
 @kernel
 def preemptive_pass(s: Classic) -> None:
+    """A job that does not preempt gets a second turn, since later jobs may have evicted more than they use."""
+    _pass(s)
+    if not s.rules.all_preempt and s.preemption.decisions.evicted > 0:
+        s.counters.passes += 1
+        _pass(s)
+
+
+@kernel
+def _pass(s: Classic) -> None:
     preemption = s.preemption
     preemption.decisions.placed = preemption.decisions.evicted = 0
     s.counters.tentative_changes += 1
@@ -130,7 +139,7 @@ def _place(s: Classic, job: int, key: int) -> bool:
     preemption, spec = s.preemption, s.sim.inputs.jobs[job]
     restore_all(s)
     plan = place_job(s.placer, s.sim.cluster, job, False, spec.replicas)
-    if plan == NONE and _dry_evict_for_capability(s, job, key):
+    if plan == NONE and spec.preempts and _dry_evict_for_capability(s, job, key):
         plan = _place_minimum(s, job)
         while plan == NONE and dry_evict_last(s, key, job):
             plan = _place_minimum(s, job)

@@ -96,6 +96,8 @@ def _make_room(s: Classic, job: int) -> bool:
     """
     if not has_hook(s.sim.hooks, Hook.VICTIM) or s.running_jobs.jobs[job].moved_in == s.counters.passes:
         return False
+    if not s.sim.inputs.jobs[job].preempts:
+        return False
     candidates, dry_evicted, count, does_fit = s.preemption.displaced, s.preemption.evicted, 0, False
     _rank_victims(s, job)
     while top(candidates) != NONE:

@@ -46,6 +46,7 @@ def end_filtering(s: Classic) -> None:
     """At the end of a pass, every job that still waits is known to have no room, so the filter may be valid again."""
     sim, known = s.sim, s.preemption.retry_filter
     applies = s.rules.discipline == Discipline.SRTF and are_all_uniform(sim)
+    applies &= s.rules.all_preempt
     known.is_valid = applies and sim.settings.fast_paths and known.quota_refusals == sim.clock.quota_refusals
     known.vacated = 0
 

@@ -48,6 +48,7 @@ def new_classic(
             "by_queue": discipline in BY_QUEUE,
             "by_job_class": discipline in BY_JOB_CLASS,
             "preemptive": discipline in PREEMPTIVE,
+            "all_preempt": inputs.arrays["jobs"]["preempts"].all(),
             "promote_after": promote_after,
         },
         keys=jobs,

@@ -26,6 +26,7 @@ class Rules(Record):
     by_queue: bool  # which of the two backlogs it keeps
     by_job_class: bool
     preemptive: bool
+    all_preempt: bool  # no job has `preempts` false
     promote_after: float  # las: Tiresias's factor K; 0 for never
     by_estimate: bool  # a policy in Python, if it has no `order`
     reorder_every: int

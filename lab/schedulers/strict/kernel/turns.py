@@ -45,6 +45,8 @@ def _make_room(s: Strict, pending: int) -> bool:
     """Whether the request can be met. If so, its victims stay evicted in the dry run."""
     if fits(s, pending):
         return True
+    if not s.sim.inputs.jobs[job_of(s, pending)].preempts:
+        return False
     if s.status.borrowers > 0 and not is_barred(s, pending) and is_deserved(s, pending):
         gather_borrowed(s)
         if find_victims(s, pending, s.borrowed):
