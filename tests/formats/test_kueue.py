@@ -186,9 +186,6 @@ LEFT_OUT = [
     (queue("b", namespaceSelector={"matchLabels": {"a": "b"}}), "ClusterQueue field 'namespaceSelector'"),
     (queue("b", namespaceSelector=None), "ClusterQueues without a namespaceSelector"),
     (queue("b", preemption={"reclaimWithinCohrt": "Any"}), "preemption field 'reclaimWithinCohrt'"),
-    (local("l", "a", fairSharing={"weight": 2}), "LocalQueue field 'fairSharing'"),
-    (workload(active=False), "Workload field 'active'"),
-    (workload(maximumExecutionTimeSeconds=5), "Workload field 'maximumExecutionTimeSeconds'"),
     (workload({"topologyRequest": {"required": "rack"}}), "pod set field 'topologyRequest'"),
     (batch_job(labels={"queue-name": "a", "priority-class": "p"}), "priority class 'p'"),
 ]

@@ -103,7 +103,8 @@ class History:
         if key == "planned" and self.has_plans:
             return dict(past.filter(kind="plan").select("job", "pods").rows())
         if key == "admitted" and self.has_admissions:
-            moves = past.filter(pl.col("kind").is_in(("admit", "release")), pl.col("reason").ne_missing("finished"))
+            is_move = pl.col("kind").is_in(("admit", "release")) & pl.col("reason").ne_missing("finished")
+            moves = past.filter(is_move | (pl.col("kind") == "finish") & (pl.col("reason") == "succeeded"))
             return dict(moves.select("job", pl.col("kind") == "admit").rows())
         if key == "admitted":
             # The textbook policies admit whatever they do not reject, for as long as it is there.

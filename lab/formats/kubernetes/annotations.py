@@ -10,11 +10,12 @@ from lab.formats.entries import JobEntry, NodeEntry, cells
 from lab.formats.kubernetes.inventory import Job, Node
 from lab.formats.kubernetes.kinds import JOB_KINDS
 from lab.formats.kubernetes.manifests import Manifest, manifests_in
-from lab.formats.kubernetes.sections import Omission, boolean, duration, listing, parsed, pod_count, whole
+from lab.formats.kubernetes.sections import Omission, boolean, choice, duration, listing, parsed, pod_count, whole
 from lab.formats.raw_trace import Row
-from lab.model import units
+from lab.model import limits, units
 from lab.model.errors import quoted, suggestion
 from lab.model.fields import JOB_FIELDS, NODE_FIELDS, Field, Kind, Source, written_in
+from lab.model.trace import ACTIVATIONS
 
 Value = TypeVar("Value")
 
@@ -26,7 +27,7 @@ FAKE = "kwok.x-k8s.io/node"
 OF_JOBS = sorted(written_in(Source.ANNOTATION, JOB_FIELDS), key=lambda each: each.kind != Kind.DURATION)
 OF_NODES = written_in(Source.ANNOTATION, NODE_FIELDS)
 """The fields that an annotation of the same name gives."""
-_KNOWN_OF_JOBS = ("at", "deleted-at", *(each.name.replace("_", "-") for each in OF_JOBS), "placed", "tasks")
+_KNOWN_OF_JOBS = ("at", "deleted-at", *(each.name.replace("_", "-") for each in OF_JOBS), "placed", "tasks", "changes")
 _KNOWN = {
     "Node": ("at", "deleted-at", "gpu-model", *(each.name.replace("_", "-") for each in OF_NODES)),
     "Queue": ("at", "weight"),
@@ -69,8 +70,30 @@ def timeline(places: Sequence[Place]) -> Timeline:
         for step, at in _deletions(deletions) if manifest.kind in ("Node", *JOB_KINDS) else ():
             row = {"remove_node" if manifest.kind == "Node" else "cancel": manifest.name}
             changes.append((at, step, row, deletions))
+        changes += _job_changes(manifest) if manifest.kind in JOB_KINDS else ()
     changes.sort(key=lambda each: each[:2])
     return Timeline(start, [(row | {"at": at}, place) for at, _, row, place in changes], omissions, is_exported=True)
+
+
+class _JobChange(fields.Entry):
+    step: Any = None
+    at: Any = None
+    kind: Any = None
+    pods: Any = None
+    task: fields.Name | None = None
+
+
+def _job_changes(manifest: Manifest) -> Iterator[tuple[int, int, Row, Place]]:
+    """The time, step, row and place of each change that is neither the job's submission nor its deletion."""
+    if (listed := _json(manifest, "changes")) is None:
+        return
+    for index in range(len(parsed(listed, listing))):
+        place = listed.at(index)
+        entry = fields.read_entry(_JobChange, place)
+        kind = parsed(place.at("kind"), choice("complete", *ACTIVATIONS))
+        pods = None if entry.pods is None else parsed(place.at("pods"), whole(1, limits.REPLICAS))
+        row = {kind: manifest.name, "pods": pods, "task": entry.task}
+        yield parsed(place.at("at"), _time), parsed(place.at("step"), _step), row, place
 
 
 def annotated_cells(job: Job, is_applied: bool) -> tuple[Row, list[Row]]:

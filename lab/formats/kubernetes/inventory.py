@@ -53,6 +53,7 @@ class Address:
     min_replicas: int | None = None
     is_pod_by_pod: bool = False
     """Whether each of its pods is a job of its own."""
+    max_execution_time: int | None = None
 
 
 @dataclass(slots=True)
@@ -70,6 +71,7 @@ class Pod:
     containers: Sequence[Container] = ()
     local_queue: str | None = None
     workload_class: str | None = None
+    max_execution_time: int | None = None
     claims: Sequence[str] = ()
     """The names of its ResourceClaimTemplates."""
     ignored_group: str | None = None
@@ -182,6 +184,10 @@ class Job:
     copies: int = 1
     """How many jobs like this one the object makes."""
     is_pod_by_pod: bool = False
+    max_execution_time: int | None = None
+    is_active: bool = True
+    succeeded: Mapping[str, int] = field(default_factory=dict)
+    """By task, the pods that Kueue has reclaimed."""
     under_kueue: Address | None = None
     """None for a kind that Kueue does not know, or that only Kueue does."""
 

@@ -8,9 +8,10 @@ from lab.formats.kubernetes.controllers import KUEUE_CONFIG_GROUP
 from lab.formats.kubernetes.inventory import Inventory, Job, KueueObject, Task, Times, Workload
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import read_pod, task_places
-from lab.formats.kubernetes.sections import Section, boolean, labels, pod_count, priority, whole
+from lab.formats.kubernetes.sections import Section, boolean, execution_time, labels, pod_count, priority, whole
 from lab.formats.kubernetes.selectors import read_selector
 from lab.formats.kubernetes.snapshots import Conditions
+from lab.formats.kubernetes.workload_state import read_reclaimable
 from lab.formats.kueue import specs
 from lab.formats.kueue.checks import check_manifest, read_checks
 from lab.formats.node_rules import TAINTS, TOLERATIONS
@@ -72,7 +73,11 @@ def read_admission_check(manifest: Manifest, found: Inventory) -> None:
 
 def read_local_queue(manifest: Manifest, found: Inventory) -> None:
     spec = _spec(manifest)
-    queue = LocalQueue(spec.require("clusterQueue", fields.name), spec.get("stopPolicy", specs.stop_policy) or "None")
+    queue = LocalQueue(
+        spec.require("clusterQueue", fields.name),
+        spec.get("stopPolicy", specs.stop_policy) or "None",
+        specs.read_weight(spec),
+    )
     _add(manifest, spec, found, f"{manifest.namespace}/{manifest.name}", queue)
 
 
@@ -123,12 +128,11 @@ def read_workload(manifest: Manifest, found: Inventory) -> None:
         local_queue=queue and f"{manifest.namespace}/{queue}",
         priority_class=_priority_class(spec) or tasks[0].pod.priority_class,
         priority=spec.get("priority", priority),
+        max_execution_time=spec.get("maximumExecutionTimeSeconds", execution_time),
+        is_active=spec.get("active", boolean) is not False,
+        succeeded=read_reclaimable(status, tasks),
     )
     found.workloads.append(Workload(job, manifest.owners[0][1] if len(manifest.owners) == 1 else None))
-    if spec.get("active", boolean) is False:
-        spec.omit("Workload field 'active'", "; it runs like any other")
-    if status.written.get("reclaimablePods"):
-        spec.omit("Workload field 'reclaimablePods'")
     manifest.omit_unread(spec)
 
 

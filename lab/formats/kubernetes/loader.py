@@ -21,6 +21,7 @@ from lab.formats.kubernetes.pods import GANG_SCHEDULERS, priority_of
 from lab.formats.kubernetes.preemption_policy import preempts
 from lab.formats.kubernetes.schedulers import implied_policy, superseded, unmounted
 from lab.formats.kubernetes.sections import Omission
+from lab.formats.kubernetes.workload_state import asks_for_the_same, changes_between, without_succeeded_pods
 from lab.formats.raw_trace import BadRows, PriorityClass, PriorityClasses, Row
 from lab.formats.rows import Locate, Tables
 from lab.model import kube_scheduler
@@ -35,6 +36,8 @@ from lab.model.trace import RESOURCE, Notes
 class _Added:
     priority_class: str | None
     origins: range
+    name: str
+    latest: Job
 
 
 class Loader:
@@ -110,10 +113,22 @@ class Loader:
         jobs = []
         for job in jobs_in(found, False, self.tables.notes)[0]:
             if (there := self._jobs.get((job.manifest.namespace, job.name))) and not job.manifest.is_unnamed:
-                self._omit([Omission("applying a job again", "; the lab keeps its first version")], there.origins)
+                self._apply_again(there, job, change)
             else:
                 jobs.append(replace(job, times=job.times.moved_to(change["at"])))
         self._add_jobs(self._settled(jobs), change["entry"])
+
+    def _apply_again(self, there: _Added, job: Job, change: Row) -> None:
+        is_workload = job.manifest.kind == "Workload"
+        if not (is_workload and asks_for_the_same(there.latest, job)):
+            self._omit([Omission("applying a job again", "; the lab keeps its first version")], there.origins)
+        if is_workload:
+            for row in changes_between(there.latest, job, there.name):
+                self._add_change(change | row, _locator(job.manifest))
+            latest = replace(
+                there.latest, is_active=job.is_active, succeeded={**there.latest.succeeded, **job.succeeded}
+            )
+            self._jobs[job.manifest.namespace, job.name] = replace(there, latest=latest)
 
     def finish(self, last_look: int) -> PolicyChoice | None:
         """Returns the policy that the manifests imply. `last_look` is the time of the last expectation."""
@@ -183,7 +198,12 @@ class Loader:
             whole = f"{job.manifest.namespace}/{name}" if uses[name] > 1 or name in self._names else name
             if whole in given:  # as one of another kind is called
                 whole = next(each for turn in itertools.count(2) if (each := f"{whole}#{turn}") not in given)
-            self._jobs[job.manifest.namespace, name] = _Added(job.priority_class, self._add_job(job, whole, change))
+            self._jobs[job.manifest.namespace, name] = _Added(
+                job.priority_class, self._add_job(without_succeeded_pods(job), whole, change), whole, job
+            )
+            if not job.is_active and job.times.end is None:
+                row = {"at": 0 if change is None else job.times.submit, "entry": change, "deactivate": whole}
+                self.tables.changes.add(self.trace, row, _locator(job.manifest))
             self._names.add(name)
             given[whole] = None
         return list(given)
@@ -215,6 +235,7 @@ class Loader:
             "submit": job.times.submit,
             "duration": job.times.duration,
             "estimate": job.estimate,
+            "max_execution_time": (job.under_kueue or job).max_execution_time,
             "recorded_start": job.times.start,
             "recorded_end": job.times.end,
         }

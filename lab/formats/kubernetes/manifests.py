@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from lab.formats import fields
 from lab.formats.documents import Place, parse_yaml
-from lab.formats.kubernetes.sections import Omission, Section, labels, listing, parsed, timestamp
+from lab.formats.kubernetes.sections import Omission, Section, execution_time, labels, listing, parsed, timestamp
 from lab.model.errors import quoted
 
 _HARMLESS_METADATA = {
@@ -15,6 +15,7 @@ _HARMLESS_METADATA = {
     *("creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "ownerReferences", "finalizers"),
     "managedFields",
 }
+KUEUE_TIME_LIMIT = "kueue.x-k8s.io/max-exec-time-seconds"
 KUEUE_QUEUE, KUEUE_CLASS = "kueue.x-k8s.io/queue-name", "kueue.x-k8s.io/priority-class"
 VOLCANO_QUEUE, MIN_MEMBER = "scheduling.volcano.sh/queue-name", "scheduling.volcano.sh/group-min-member"
 
@@ -72,6 +73,12 @@ class Metadata:
     def label(self, key: str) -> str | None:
         """For a key that its scheduler reads only among the labels."""
         return self._only_among("label", self.labels, self.annotations, key)
+
+    def time_limit(self) -> int | None:
+        """The maximum execution time that Kueue reads among the labels."""
+        if self.label(KUEUE_TIME_LIMIT) is None:
+            return None
+        return parsed(self.section.place.at("labels", KUEUE_TIME_LIMIT), execution_time)
 
     def annotation(self, key: str) -> str | None:
         """For a key that its scheduler reads only among the annotations."""

@@ -125,6 +125,7 @@ def read_pod(template: Section, metadata: Metadata | None = None, read_elsewhere
         claims=spec.claims,
         local_queue=metadata.label(KUEUE_QUEUE),
         workload_class=metadata.label(KUEUE_CLASS),
+        max_execution_time=metadata.time_limit(),
         is_annotated_preemptible=PREEMPTABLE in metadata.annotations,
         constraint=spec.constraint,
         rules=spec.rules,

@@ -246,3 +246,8 @@ def timestamp(written: Any) -> int | None:
     if not 1970 <= time.year < 2096:  # so that any span is within the limit of a duration
         raise ValueError(f"{quoted(text)} is out of range; write a time in the years 1970 to 2095")
     return round((time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp() * units.SECOND)
+
+
+def execution_time(written: Any) -> int:
+    """Kueue takes it in whole seconds."""
+    return whole(1, 2**31 - 1)(written) * units.SECOND

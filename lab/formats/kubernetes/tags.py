@@ -18,12 +18,14 @@ def to_kueue(manifest: Manifest, pod_class: str | None, pod: Pod | None = None) 
     """With `pod`, Kueue manages the pods themselves, so their own labels count where the owner has none."""
     queue = manifest.metadata.label(KUEUE_QUEUE) or (pod.local_queue if pod else None)
     named = manifest.metadata.label(KUEUE_CLASS) or (pod.workload_class if pod else None)
-    return _in_kueue(manifest.namespace, queue, named, pod_class)
+    labelled = pod.max_execution_time if pod and manifest.kind == "Deployment" else manifest.metadata.time_limit()
+    return replace(_in_kueue(manifest.namespace, queue, named, pod_class), max_execution_time=labelled)
 
 
 def to_pods_queue(namespace: str, pod: Pod) -> Address:
     """For a plain pod, whose owner Kueue does not know."""
-    return _in_kueue(namespace, pod.local_queue, pod.workload_class, pod.priority_class)
+    address = _in_kueue(namespace, pod.local_queue, pod.workload_class, pod.priority_class)
+    return replace(address, max_execution_time=pod.max_execution_time)
 
 
 def _in_kueue(namespace: str, queue: str | None, workload_class: str | None, pod_class: str | None) -> Address:

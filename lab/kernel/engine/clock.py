@@ -102,7 +102,7 @@ def begin_instant(
     while top(sim.completions) != NONE and top_key(sim.completions) == sim.clock.now:
         job = top(sim.completions)
         on_end(s, job, Reason.FINISHED)
-        finish(sim, job)
+        finish(sim, job, Reason.NO_REASON)
     while _change_is_due(sim):
         change = sim.inputs.changes[sim.clock.next_change]
         if change.kind == ChangeKind.COMPLETE:
@@ -132,7 +132,7 @@ def _complete(
     pods = min(change.pods, sim.jobs[job].pods if change.task == NONE else sim.task_pods[change.task])
     if pods == spec.replicas:
         on_end(s, job, Reason.FINISHED)
-        finish(sim, job)
+        finish(sim, job, Reason.SUCCEEDED)
     elif pods > 0:
         pause(sim, job)
         task = spec.end_task - 1 if change.task == NONE else change.task

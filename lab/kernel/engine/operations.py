@@ -105,9 +105,10 @@ def _vacate(sim: Sim, job: int, index: int, reason: int, for_job: int) -> None:
 
 
 @kernel
-def finish(sim: Sim, job: int) -> None:
+def finish(sim: Sim, job: int, reason: int) -> None:
+    """The reason is SUCCEEDED if a change lets its last pods succeed before its work is done."""
     stop(sim, job, EVERY_NODE, Reason.FINISHED, NONE)
-    _end(sim, job, Kind.FINISH, Reason.NO_REASON)
+    _end(sim, job, Kind.FINISH, reason)
     _fetch_rows(sim, top(sim.completions))
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,6 +11,7 @@ from typing import Any
 
 from lab.formats.kubernetes.controllers import KUEUE_CONFIG_GROUP, KUEUE_DATA_KEY
 from lab.formats.kubernetes.kueue import GROUP
+from lab.formats.kubernetes.manifests import KUEUE_TIME_LIMIT
 from lab.formats.kubernetes.namespaces import manifest_of
 from lab.formats.kubernetes.writers import core, values
 from lab.formats.kubernetes.writers.core import Job
@@ -37,6 +39,7 @@ from lab.model.kueue.objects import (
 from lab.model.namespaces import LimitRange, Namespace, ResourceQuota
 from lab.model.policy import Policy
 from lab.model.trace import Row, Trace
+from lab.model.units import SECOND
 from lab.schedulers.kueue.keys import VERSION
 from lab.schedulers.kueue.pack import histories, prepare
 from lab.schedulers.kueue.settings import NO_WAITING, Configuration
@@ -55,7 +58,7 @@ State = dict[tuple[str, str], table.Object]
 class KueueWriter(Writer):
     hold = release = ":"  # its manager also serves the webhooks, and so has to stay up
     shown = ("workloads -A", "pods -A -l batch.kubernetes.io/job-name -o wide")
-    native_keys = ("resources", "fairSharing", "waitForPodsReady")
+    native_keys = ("resources", "fairSharing", "waitForPodsReady", "admissionFairSharing")
 
     def __init__(self, plan: Plan, trace: Trace, policy: Policy) -> None:
         prepared, has_nodes = prepare(trace, policy), bool(trace.nodes.height)
@@ -128,6 +131,8 @@ class KueueWriter(Writer):
             f"{GROUP}/queue-name": object_name(queue),
             f"{GROUP}/priority-class": core.priority_name(row["priority"]),
         }
+        if (limit := row.get("max_execution_time")) is not None:
+            body["metadata"]["labels"][KUEUE_TIME_LIMIT] = str(max(math.ceil(limit / SECOND), 1))
         core.annotate_job(self._plan, body, job, more)
         return body
 
@@ -145,6 +150,7 @@ class KueueWriter(Writer):
         if isinstance(value, LocalQueue):
             namespace, _, name = name.partition("/")
             spec = {"clusterQueue": object_name(value.cluster_queue), "stopPolicy": value.stop_policy}
+            spec |= {} if value.weight == 1 else {"fairSharing": _sharing(value.weight)}
             return manifest(_API, kind, object_name(name), values.namespace_name(namespace), spec=spec)
         return manifest(
             _API, kind, object_name(name), spec=_flavor(value) if isinstance(value, Flavor) else _spec(value)
@@ -175,10 +181,14 @@ def _flavor(flavor: Flavor) -> Body:
     )
 
 
+def _sharing(weight: float) -> Body:
+    return {"weight": f"{Decimal(repr(weight)).normalize():f}"}
+
+
 def _spec(member: Cohort) -> Body:
     parent = member.parent and object_name(member.parent)
     shared = {
-        "fairSharing": {"weight": f"{Decimal(repr(member.weight)).normalize():f}"},
+        "fairSharing": _sharing(member.weight),
         "resourceGroups": list(map(_group, member.groups)) or None,
     }
     if isinstance(member, ClusterQueue):
@@ -227,6 +237,7 @@ def _configuration(given: Configuration, has_job_sets: bool) -> Body:
         "kind": "Configuration",
         "integrations": {"frameworks": ["batch/job", *["jobset.x-k8s.io/jobset"] * has_job_sets]},
         "fairSharing": written["fairSharing"],
+        "admissionFairSharing": written["admissionFairSharing"],
         "resources": written["resources"],
     }
     if given.pods_ready_timeout is None:

@@ -66,6 +66,12 @@ class Plan:
         before = json.loads(body["metadata"]["annotations"].get("lab/deleted-at", "{}"))
         annotate(body, deleted_at=before | {str(self._steps): seconds(at)})
 
+    def note_change(self, at: int, job: Body, change: Body) -> None:
+        self._steps += 1
+        before = json.loads(job["metadata"]["annotations"].get("lab/changes", "[]"))
+        given = {key: value for key, value in change.items() if value is not None}
+        annotate(job, changes=[*before, {"step": self._steps, "at": seconds(at), **given}])
+
     def accepted(self, amounts: Mapping[str, int], owner: str) -> dict[str, str]:
         """Kubernetes takes fractions of cores only."""
         whole = {resource: rounded_up(amount, resource) for resource, amount in amounts.items()}

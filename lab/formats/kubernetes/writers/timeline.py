@@ -13,6 +13,7 @@ import yaml
 
 from lab.formats.kubernetes.writers import core, values
 from lab.formats.kubernetes.writers.core import Job
+from lab.formats.kubernetes.writers.job_changes import write_activation, write_success
 from lab.formats.kubernetes.writers.kube_scheduler import write_profiles
 from lab.formats.kubernetes.writers.plan import Plan, name_of
 from lab.formats.kubernetes.writers.pod_rules import pod_label_keys, topology_keys
@@ -20,7 +21,7 @@ from lab.formats.kubernetes.writers.values import Body, real, seconds, settled
 from lab.model.fields import NODE_STATE
 from lab.model.node_matching import CONSTRAINT, Constraint, label_keys, with_constraints
 from lab.model.policy import Policy
-from lab.model.trace import Row, Trace
+from lab.model.trace import ACTIVATIONS, Row, Trace
 
 _THE_LABS_OWN = ("switches", "restart", "restart_cost", "speedup", "placement")
 """Keys of a policy that change decisions or times, and that a cluster cannot be told."""
@@ -126,6 +127,13 @@ class Timeline:
             plan.note_deletion(at, self._nodes[target])
             plan.run(at, f"kubectl delete node {name}")
             plan.run(at, f"kubectl delete pods -A --field-selector spec.nodeName={name} --force")
+        elif row["kind"] == "complete":
+            rows = self.writer.trace.jobs
+            task = rows.row(target, named=True)
+            job = self._jobs[rows["ordinal"].index_of(task["ordinal"]) or 0]
+            write_success(plan, row, job, task["task"] if row["names_task"] else None, core.task_name(task))
+        elif row["kind"] in ACTIVATIONS:
+            write_activation(plan, row, self._jobs[target], self.writer.trace.jobs["submit"][target] < at)
         else:
             self._cancelled.add(target)
             plan.note_deletion(at, self._jobs[target])
