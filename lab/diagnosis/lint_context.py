@@ -229,8 +229,9 @@ class LintContext:
             self.written.objects, self._origins["objects"][kind, name], "parent" if keys else "name", *keys
         )
 
-    def job_location(self, job: Job, column: str = "job") -> SourceLocation:
-        return _location(self.written.jobs, self._origins["jobs"].get(job.name, 0), column)
+    def job_location(self, job: Job | str, column: str = "job") -> SourceLocation:
+        name = job if isinstance(job, str) else job.name
+        return _location(self.written.jobs, self._origins["jobs"].get(name, 0), column)
 
     @cached_property
     def _origins(self) -> dict[str, dict[object, int]]:

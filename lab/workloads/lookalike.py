@@ -17,6 +17,7 @@ from lab.model import limits
 from lab.model.closeness import distance, rank_correlation
 from lab.model.errors import InputError
 from lab.model.fields import JOB_FIELDS, NODE_FIELDS, Field, Kind, column_names
+from lab.model.job_namespaces import cells_of
 from lab.model.trace import Trace
 from lab.model.units import DAY, HOUR, MILLI, MINUTE, SECOND
 
@@ -43,8 +44,9 @@ class Anonymous:
 
 def without_names(trace: Trace) -> Anonymous:
     amounts, jobs = pl.selectors.contains(":"), trace.jobs
-    prefixes = {"queue": "queue-", "user": "user-", "task": "task-", "node": "node-"}
-    taken = pl.concat([jobs["user"], jobs["task"], trace.queues["name"], trace.nodes["name"]])
+    prefixes = {"queue": "queue-", "user": "user-", "task": "task-", "node": "node-", "namespace": "namespace-"}
+    jobs = jobs.with_columns(cells_of(jobs, "namespace"))
+    taken = pl.concat([jobs["namespace"], jobs["user"], jobs["task"], trace.queues["name"], trace.nodes["name"]])
     for what, prefix in prefixes.items():  # a trace may have such names itself
         while taken.str.starts_with(prefix).any():
             prefix = prefixes[what] = f"new-{prefix}"
@@ -58,13 +60,15 @@ def without_names(trace: Trace) -> Anonymous:
         numbers = pl.col(column).replace_strict(names, pl.int_range(len(names), eager=True), default=None)
         return numbered(column, numbers).alias(column)
 
+    kept = _numbers(JOB_FIELDS, first=("duration", "estimate", "priority", "preemptible"))
     tasks = jobs.select(
         "ordinal",
         in_turn("task"),
         numbered("queue", pl.col("queue")).alias("queue"),
         in_turn("user"),
+        in_turn("namespace"),
         pl.col("submit") - pl.col("submit").min(),
-        *_numbers(JOB_FIELDS, first=("duration", "estimate", "priority", "preemptible")),
+        *(name for name in kept if name in jobs.columns and name != "suspended"),
         amounts,
         pl.col("gpu_models").str.split("|"),
     )
@@ -77,7 +81,7 @@ def without_names(trace: Trace) -> Anonymous:
         state=pl.when("closed").then(pl.lit("closed")),
     )
     left_out = [words for column, words in _NOT_KEPT.items() if column in jobs.columns and jobs[column].count()]
-    tables = {"changes": trace.changes, "placed pods": trace.placed, "Kueue's objects": trace.objects}
+    tables = {"changes": trace.changes, "placed pods": trace.placed, "Kubernetes objects": trace.objects}
     left_out += [words for words, table in tables.items() if table.height]
     return Anonymous(_filled(tasks), _filled(nodes), _filled(queues), left_out)
 

@@ -18,9 +18,11 @@ from lab.formats.detection import DOCUMENTS
 from lab.formats.folders import table_in
 from lab.formats.kubernetes.controllers import version_in
 from lab.formats.kubernetes.kinds import JOB_KINDS
+from lab.formats.kubernetes.namespaces import QUEUE_ANNOTATION
 from lab.formats.raw_trace import WORKLOAD_CLASS
 from lab.model.errors import InputError, quoted
 from lab.model.kueue.objects import LOCAL_QUEUE
+from lab.model.namespaces import DEFAULT_NAMESPACE, LIMIT_RANGE, RESOURCE_QUOTA
 from lab.model.policy import Policy
 from lab.model.result import HIDDEN, Edit, Failure
 from lab.model.trace import DEFAULT_QUEUE, Caveat, caveat_name
@@ -73,6 +75,8 @@ def _cause(edit: Difference, sides: Sides, pair: Pair) -> Cause | None:
         return None if edit.after else _of_deleted_namespace(edit.keys[1], sides)
     if any(each and each.unmodelled for each in (edit.before, edit.after)):
         return _of_unmodelled(edit, pair)
+    if _depends_on_namespaces(edit) and pair.now.names.lacks_namespaces and not sides.inputs.source.scenarios:
+        return kind, "some jobs of the trace name no namespace; add a column namespace"
     if not edit.is_outermost or edit.keys[-1] == "apiVersion":
         return None
     if kind in _CLASSES:
@@ -98,6 +102,12 @@ def _of_unmodelled(edit: Difference, pair: Pair) -> Cause | None:
     if is_gone or (value.only_if_removed and edit.after):
         return None
     return value.unmodelled or "", "the lab does not model its effect"
+
+
+def _depends_on_namespaces(edit: Difference) -> bool:
+    """Whether it bounds or steers the jobs of a namespace other than `default`, however they are queued."""
+    is_binding = edit.keys[0] in (LIMIT_RANGE, RESOURCE_QUOTA) or edit.keys[-1] == QUEUE_ANNOTATION
+    return is_binding and edit.keys[1].partition("/")[0] != DEFAULT_NAMESPACE
 
 
 def _of_deleted_namespace(name: str, sides: Sides) -> Cause | None:

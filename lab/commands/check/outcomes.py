@@ -195,7 +195,7 @@ def _witness(
     return None, None
 
 
-_NAMES = ("priority_class", "local_queue")
+_NAMES = ("priority_class", "local_queue", "namespace", "manifest_kind")
 _CAUSE = ("trace", "invariant", "queue")
 
 
@@ -228,6 +228,8 @@ class Names:
     classes: set[str | None] = field(default_factory=set)
     local_queues: set[str | None] = field(default_factory=set)
     queues_without_local: set[str] = field(default_factory=set)
+    lacks_namespaces: bool = False
+    """Whether some job is in the namespace `default` only because its table does not say."""
     missing_queues: list[str] = field(default_factory=list)
     queues: set[str] = field(default_factory=set)
     resources: set[str] = field(default_factory=set)
@@ -243,6 +245,9 @@ class Names:
         self.classes.update(used["priority_class"].unique())
         self.local_queues.update(used["local_queue"].unique())
         self.queues_without_local.update(used.filter(pl.col("local_queue").is_null())["name"].unique())
+        self.lacks_namespaces |= bool(
+            used.filter(pl.all_horizontal(pl.col("namespace", "manifest_kind").is_null())).height
+        )
         applied = pl.col("name").is_in(trace.changes.filter(kind="queue")["name"].implode())
         self.missing_queues = sorted({*self.missing_queues, *used.filter("missing", ~applied)["name"].unique()})
 

@@ -25,6 +25,7 @@ from lab.model.kueue.objects import (
     Rules,
 )
 from lab.model.kueue.plain import rounded_up
+from lab.model.labels import EVERYTHING
 
 QUOTA_FIELDS = {"nominalQuota": "nominal", "borrowingLimit": "borrowing_limit", "lendingLimit": "lending_limit"}
 stop_policy = choice("None", "Hold", "HoldAndDrain")
@@ -180,7 +181,8 @@ def manifest(kind: str, name: str, spec: Entry) -> Entry:
     return body | ({"spec": spec} if spec else {})
 
 
-def manifests(objects: Objects) -> list[Entry]:
+def manifests(objects: Objects, keeps_selectors: bool = False) -> list[Entry]:
+    """They are for jobs that are made up, so as a rule their ClusterQueues take every namespace."""
     written = []
     for name, flavor in objects.flavors.items():
         spec = {
@@ -193,11 +195,13 @@ def manifests(objects: Objects) -> list[Entry]:
         written.append(manifest(COHORT, name, _spec(cohort, "parentName")))
     for name, queue in objects.cluster_queues.items():
         rules = _unusual(queue.rules.as_written(), Rules().as_written())
+        selector = queue.namespace_selector if keeps_selectors else EVERYTHING
+        rules = ({"namespaceSelector": selector.as_written()} if selector else {}) | rules
         written.append(
             manifest(
                 CLUSTER_QUEUE,
                 name,
-                {"namespaceSelector": {}} | rules | _spec(queue, "cohortName") | checks_as_written(queue),
+                rules | _spec(queue, "cohortName") | checks_as_written(queue),
             )
         )
     written += [check_manifest(name, check) for name, check in objects.admission_checks.items()]

@@ -1,9 +1,7 @@
 """A scenario as Kueue's flavors, cohorts, queues and Configuration, with Jobs and JobSets."""
 
 import itertools
-import json
 import math
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -12,7 +10,6 @@ from typing import Any
 from lab.formats.kubernetes.controllers import KUEUE_CONFIG_GROUP, KUEUE_DATA_KEY
 from lab.formats.kubernetes.kueue import GROUP
 from lab.formats.kubernetes.manifests import KUEUE_TIME_LIMIT
-from lab.formats.kubernetes.namespaces import manifest_of
 from lab.formats.kubernetes.writers import core, values
 from lab.formats.kubernetes.writers.core import Job
 from lab.formats.kubernetes.writers.plan import Plan, manifest
@@ -36,11 +33,11 @@ from lab.model.kueue.objects import (
     Quota,
     Rules,
 )
-from lab.model.namespaces import LimitRange, Namespace, ResourceQuota
 from lab.model.policy import Policy
-from lab.model.trace import Row, Trace
+from lab.model.trace import DEFAULT_QUEUE, Row, Trace
 from lab.model.units import SECOND
 from lab.schedulers.kueue.keys import VERSION
+from lab.schedulers.kueue.management import MANAGEMENT_KEYS
 from lab.schedulers.kueue.pack import histories, prepare
 from lab.schedulers.kueue.settings import NO_WAITING, Configuration
 
@@ -58,15 +55,15 @@ State = dict[tuple[str, str], table.Object]
 class KueueWriter(Writer):
     hold = release = ":"  # its manager also serves the webhooks, and so has to stay up
     shown = ("workloads -A", "pods -A -l batch.kubernetes.io/job-name -o wide")
-    native_keys = ("resources", "fairSharing", "waitForPodsReady", "admissionFairSharing")
+    native_keys = (*MANAGEMENT_KEYS, "resources", "fairSharing", "waitForPodsReady", "admissionFairSharing")
 
     def __init__(self, plan: Plan, trace: Trace, policy: Policy) -> None:
         prepared, has_nodes = prepare(trace, policy), bool(trace.nodes.height)
-        self.trace = replace(trace, jobs=prepared.jobs)  # only one task of a job may shrink
+        self.trace = replace(trace, jobs=prepared.jobs, queues=prepared.queues)  # with what Kueue changes of them
         self._plan, self._given, self._history = plan, Configuration.of(policy), histories(prepared, policy)[0][0]
         flavors = (flavor for objects in self._history for flavor in objects.flavors.values())
         self.selected_labels = frozenset(key for flavor in flavors for key, _ in flavor.labels)
-        self._locals: dict[str, str] = {}
+        self._locals: dict[tuple[str, str], str] = {}
         self.needs = [
             f"It needs Kueue {VERSION}, JobSet if a job has several tasks, and kwok. Kueue decides on each object",
             "as it comes, so it may admit the jobs of one instant in another order than the lab does.",
@@ -80,13 +77,14 @@ class KueueWriter(Writer):
         plan.apply(None, config)
         plan.run(None, f"kubectl rollout restart {_MANAGER}; kubectl rollout status {_MANAGER}")
         named = {name for state in states for kind, name in state if kind == LOCAL_QUEUE}
-        for namespace in sorted({name.partition("/")[0] for name in named} - {core.DEFAULT_NAMESPACE}):
-            plan.run(None, _creation(real(values.namespace_name(namespace))))
+        # A new LocalQueue of that name would take in the jobs that have no label.
+        named |= {f"{core.namespace_of(job)}/{DEFAULT_QUEUE}" for job in jobs if not _has_label(job)}
         added: State = {}
-        for queue in dict.fromkeys(job.queue for job in jobs if not job.row.get("local_queue")):
-            name = f"{core.DEFAULT_NAMESPACE}/{real(object_name(queue))}"
-            name = f"{core.DEFAULT_NAMESPACE}/{values.slug(name)}" if name in named else name
-            self._locals[queue], added[LOCAL_QUEUE, name] = name, LocalQueue(queue)
+        direct = (job for job in jobs if _has_label(job) and not job.row.get("local_queue"))
+        for namespace, queue in dict.fromkeys((core.namespace_of(job), job.queue) for job in direct):
+            name = f"{namespace}/{real(object_name(queue))}"
+            name = f"{namespace}/{values.slug(name)}" if name in named else name
+            self._locals[namespace, queue], added[LOCAL_QUEUE, name] = name, LocalQueue(queue)
         bodies = [self._object(*key, value) for key, value in (states[0] | added).items()]
         bodies += [
             manifest(_API, "WorkloadPriorityClass", core.priority_name(priority), value=priority)
@@ -104,14 +102,16 @@ class KueueWriter(Writer):
 
     def job(self, job: Job) -> Body:
         row, tasks = job.row, job.tasks
-        namespace, _, queue = (row.get("local_queue") or self._locals[job.queue]).partition("/")
+        namespace, is_suspended = core.namespace_of(job), not row.get("is_unmanaged")
+        local = (row.get("local_queue") or self._locals[namespace, job.queue]) if _has_label(job) else f"{namespace}/"
+        namespace, _, queue = local.partition("/")
         names = (values.job_name(job.name), values.namespace_name(namespace))
         shrinks = row["min_replicas"] < row["job_replicas"]
         if row.get("missing_pods"):
             self._plan.differs("a pod group that lacks pods is a Job, which Kueue admits", job.name)
         more: list[Body]
         if len(tasks) == 1:
-            body = manifest("batch/v1", "Job", *names, spec={"suspend": True} | self._pods(job, row))
+            body = manifest("batch/v1", "Job", *names, spec={"suspend": is_suspended} | self._pods(job, row))
             least = {f"{GROUP}/job-min-parallelism": str(row["min_replicas"])} if shrinks else {}
             body["metadata"]["annotations"] |= least
             more = [{} if row["task"] is None else {"name": str(row["task"])}]
@@ -120,7 +120,7 @@ class KueueWriter(Writer):
                 {"name": core.task_name(each), "replicas": 1, "template": {"spec": self._pods(job, each)}}
                 for each in tasks
             ]
-            spec = {"suspend": True, "replicatedJobs": parts}
+            spec = {"suspend": is_suspended, "replicatedJobs": parts}
             body = manifest("jobset.x-k8s.io/v1alpha2", "JobSet", *names, spec=spec)
             more = [{"min_replicas": each["task_min_replicas"]} if shrinks else {} for each in tasks]
             if shrinks:
@@ -128,11 +128,13 @@ class KueueWriter(Writer):
             if len(tasks) > _MOST_TASKS:
                 self._plan.differs(f"Kueue refuses a job of more than {_MOST_TASKS} tasks", job.name)
         body["metadata"]["labels"] |= {
-            f"{GROUP}/queue-name": object_name(queue),
+            f"{GROUP}/queue-name": object_name(queue) if queue else None,
             f"{GROUP}/priority-class": core.priority_name(row["priority"]),
         }
         if (limit := row.get("max_execution_time")) is not None:
             body["metadata"]["labels"][KUEUE_TIME_LIMIT] = str(max(math.ceil(limit / SECOND), 1))
+        if not queue and row.get("is_labelled") is not False:
+            self._plan.differs("a job that Kueue leaves alone is written without its queue", job.name)
         core.annotate_job(self._plan, body, job, more)
         return body
 
@@ -143,8 +145,6 @@ class KueueWriter(Writer):
         return {"parallelism": pods, "completions": pods, "template": template}
 
     def _object(self, kind: str, name: str, value: table.Object) -> Body:
-        if isinstance(value, Namespace | LimitRange | ResourceQuota):
-            return manifest_of(kind, name, value)
         if isinstance(value, AdmissionCheck):
             return check_manifest(name, value)
         if isinstance(value, LocalQueue):
@@ -166,7 +166,10 @@ def _states(history: History) -> Iterator[State]:
 
 def _by_key(objects: Objects) -> State:
     return {
-        (kind, name): each for kind, field in table.FIELDS.items() for name, each in getattr(objects, field).items()
+        (kind, name): each
+        for kind, field in table.FIELDS.items()
+        for name, each in getattr(objects, field).items()
+        if kind in table.KUEUE_KINDS
     }
 
 
@@ -193,7 +196,7 @@ def _spec(member: Cohort) -> Body:
     }
     if isinstance(member, ClusterQueue):
         return {
-            "namespaceSelector": {},
+            "namespaceSelector": member.namespace_selector and member.namespace_selector.as_written(),
             "cohortName": parent,
             **shared,
             **member.rules.as_written(),
@@ -248,10 +251,8 @@ def _configuration(given: Configuration, has_job_sets: bool) -> Body:
             "recoveryTimeout": f"{seconds(given.recovery_timeout or 0)}s",
             "requeuingStrategy": written["waitForPodsReady"]["requeuingStrategy"],
         }
-    return core.without_blanks(body)
+    return core.without_blanks(body) | replace(given.management, frameworks=()).as_written()
 
 
-def _creation(namespace: str) -> str:
-    """`kubectl create` fails on a namespace that is there, which would stop the steps."""
-    body = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}}
-    return f"echo {shlex.quote(json.dumps(body))} | kubectl apply -f -"
+def _has_label(job: Job) -> bool:
+    return not job.row.get("ignored")

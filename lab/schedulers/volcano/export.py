@@ -69,7 +69,7 @@ class VolcanoWriter(Writer):
         self._check(row)
 
     def job(self, job: Job) -> Body:
-        estimate = core.own_estimate(job)
+        estimate, namespace = core.own_estimate(job), values.namespace_name(core.namespace_of(job))
         spec = {
             "schedulerName": "volcano",
             "queue": values.object_name(job.queue),
@@ -78,7 +78,7 @@ class VolcanoWriter(Writer):
             "runningEstimate": estimate and f"{estimate}s",
             "tasks": [self._task(job, task) for task in job.tasks],
         }
-        body = manifest(f"{JOBS}/v1alpha1", "Job", values.job_name(job.name), core.DEFAULT_NAMESPACE, spec=spec)
+        body = manifest(f"{JOBS}/v1alpha1", "Job", values.job_name(job.name), namespace, spec=spec)
         core.annotate_job(self._plan, body, job, native=("estimate", "preemptible"))
         return body
 

@@ -16,11 +16,10 @@ from lab.formats.kubernetes.writers.values import Body, Instead, instead, quanti
 from lab.model.containers import containers_of
 from lab.model.fields import Field, Kind, SameAs
 from lab.model.kueue.plain import amounts_in
+from lab.model.namespaces import DEFAULT_NAMESPACE
 from lab.model.node_matching import GPU_MODEL_LABEL, HOSTNAME_LABEL, Constraint
 from lab.model.trace import Row
 from lab.model.units import CPU, MEMORY, PODS
-
-DEFAULT_NAMESPACE = "default"
 
 _PODS_A_NODE = "110"
 _TAINT = {"key": FAKE, "value": "fake", "effect": "NoSchedule"}
@@ -151,6 +150,10 @@ def _annotate_fields(body: Body, row: Row, fields: Sequence[Field]) -> None:
         cell, default = row.get(each.name), row[each.default.name] if isinstance(each.default, SameAs) else each.default
         if cell not in (None, default):
             annotate(body, **{each.name: seconds(cell) if each.kind == Kind.DURATION else cell})
+
+
+def namespace_of(job: Job) -> str:
+    return job.row.get("namespace") or DEFAULT_NAMESPACE
 
 
 def own_estimate(job: Job) -> str | None:

@@ -15,6 +15,7 @@ from lab.formats.kubernetes.writers import core, values
 from lab.formats.kubernetes.writers.core import Job
 from lab.formats.kubernetes.writers.job_changes import write_activation, write_success
 from lab.formats.kubernetes.writers.kube_scheduler import write_profiles
+from lab.formats.kubernetes.writers.namespaces import namespace_edits, set_up_namespaces
 from lab.formats.kubernetes.writers.plan import Plan, name_of
 from lab.formats.kubernetes.writers.pod_rules import pod_label_keys, topology_keys
 from lab.formats.kubernetes.writers.values import Body, real, seconds, settled
@@ -76,6 +77,7 @@ class Timeline:
         self.writer = exporter(plan, trace, policy)
         trace = self.writer.trace
         jobs = _jobs(trace)
+        set_up_namespaces(plan, trace)
         self.writer.set_up(list(jobs.values()), self._beyond_the_configuration(policy, usual.as_written()))
         self.writer.needs = [*self.writer.needs, *write_profiles(plan, trace, policy)]
         self._selected = _selected(trace) | topology_keys(trace.jobs) | self.writer.selected_labels
@@ -110,7 +112,7 @@ class Timeline:
         for row in trace.changes.to_dicts():
             write = self.writer.change_queue if row["kind"] == "queue" else self._change
             yield row["at"], _CHANGE, partial(write, row)
-        for at, bodies in self.writer.edits():
+        for at, bodies in (*namespace_edits(trace), *self.writer.edits()):
             self.plan.objects += bodies
             yield at, _CHANGE, partial(self.plan.apply, at, *bodies)
 
