@@ -195,8 +195,8 @@ def test_pod_groups(file):
     jobs = load(path).jobs
     assert jobs.select("job", "replicas", "min_replicas", f"resource:{GPU}", "queue", "preemptible").rows() == [
         ("j", 1, 1, 1000, 0, True),
-        ("g", 1, 2, 1000, 1, False),
-        ("g", 3, 2, 1000, 1, False),
+        ("g", 1, 2, 1000, 1, True),  # Volcano does not hand a PodGroup's mark down to its pods
+        ("g", 3, 2, 1000, 1, True),
         ("alone", 1, 2, 2000, 0, True),
         ("alone", 1, 2, 1000, 0, True),
     ]
@@ -227,7 +227,7 @@ LEFT_OUT = [
     ),
     (in_a_pod(affinity={"rackAffinity": {"a": "b"}}), "affinity field 'rackAffinity'"),
     (in_a_pod(schedulingGates=[{"name": "a"}]), "pod field 'schedulingGates'"),
-    (in_a_pod(initContainers=[{"name": "a"}]), "pod field 'initContainers'"),
+    (in_a_pod(resourceClaims=[{"resourceClaimName": "a"}]), "a ResourceClaim that pods share"),
     (in_a_pod(terminationGracePeriodSeconds=600), "pod field 'terminationGracePeriodSeconds'"),
     (
         in_a_pod(containers=[{"ports": [{"hostPort": 80}], "resources": {"limits": {GPU: 1}}}]),

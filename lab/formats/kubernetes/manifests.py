@@ -147,6 +147,8 @@ class Manifest:
     @property
     def qualified_kind(self) -> str:
         """As Kueue's `integrations.frameworks` names it."""
+        if self.kind in ("ReplicaSet", "Sandbox", "Workflow"):  # Kueue knows only their pods
+            return "pod"
         return (self.kind if self.group in (None, "", "apps") else f"{self.group}/{self.kind}").lower()
 
     @property

@@ -49,7 +49,7 @@ def resolve(written: RawTrace, for_kueue: bool = False) -> Trace:
         jobs=jobs.frame.drop("origin", "placed", "task_placed", "count", "group", "entry", *unused, strict=False),
         nodes=nodes.drop("up_from", "up_until"),
         queues=queues,
-        changes=all_changes.sort("order").drop("order"),
+        changes=all_changes.sort("order", maintain_order=True).drop("order"),
         placed=placed,
         notes=notes,
         objects=objects,

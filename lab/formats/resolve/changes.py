@@ -61,10 +61,22 @@ def no_such(what: str, column: str, known: pl.DataFrame, name: str) -> Callable[
     return problem
 
 
+def _for_whole_groups(found: pl.DataFrame, jobs: pl.DataFrame) -> pl.DataFrame:
+    """To cancel a Deployment, or an entry with a `count`, is to cancel each of its jobs."""
+    named = jobs.select("trace", pl.col("job", "group").cast(pl.String))
+    members = named.drop_nulls().select("trace", cancel="group", member="job").unique(maintain_order=True)
+    members = members.join(
+        named, left_on=["trace", "cancel"], right_on=["trace", "job"], how="anti", maintain_order="left"
+    )
+    found = found.join(members, ["trace", "cancel"], "left", maintain_order="left_right")
+    return found.with_columns(job=pl.coalesce("member", "job")).drop("member")
+
+
 def job_changes(changes: SourceTable, jobs: pl.DataFrame) -> pl.DataFrame:
     """The target of each is the row of the task that it names, or else the job's first."""
     kind = pl.coalesce(pl.when(pl.col(each).is_not_null()).then(pl.lit(each)) for each in JOB_CHANGES)
     found = changes.frame.with_columns(job=pl.coalesce(JOB_CHANGES), kind=kind).drop_nulls("job")
+    found = _for_whole_groups(found, jobs) if found.height and "group" in jobs.columns else found
     rows = (jobs if found.height else jobs.clear()).select("trace", pl.col("job", "task").cast(pl.String))
     for column, keys in (("job_row", ["trace", "job"]), ("task_row", ["trace", "job", "task"])):
         firsts = rows.select(keys).with_row_index(column).unique(keys, keep="first")
