@@ -36,6 +36,8 @@ OF_QUOTAS = (
     ViolationKind.OVER_QUOTA,
     ViolationKind.OVER_COHORT,
     ViolationKind.WITHOUT_QUOTA,
+    ViolationKind.ADMITTED_INACTIVE,
+    ViolationKind.WRONG_EXECUTION_TIME,
 )  # see tests/kueue/test_audit.py
 OF_A_REFUSED_PLAN = (ViolationKind.PLANNED_NEGATIVE, ViolationKind.PLANNED_FROM_NEGATIVE, ViolationKind.COUNT_ADRIFT)
 
@@ -230,6 +232,10 @@ BROKEN = {
     ViolationKind.SCALED_IN_CIRCLES: (
         [*plans("idle", *[2, 3] * 30), endless("idle", Reason.SEESAW)],
         "no-livelock: the autoscaler never settles: it scales idle up and down again and again",
+    ),
+    ViolationKind.UNASKED_SUCCESS: (
+        [start(0, "idle", pods=2), event(Kind.STOP, 1, "idle", 0, 2, reason=Reason.SUCCEEDED)],
+        "jobs-conserved: 2 pods of idle succeed early, and no change asked for that",
     ),
     ViolationKind.UNASKED_CANCEL: (
         [event(Kind.CANCEL, 0, "gang")],

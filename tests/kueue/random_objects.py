@@ -23,6 +23,10 @@ def _scenario(rng):
     if rng.random() < 0.3:
         made["jobs"] = [{key: value for key, value in job.items() if key != "placed"} for job in made["jobs"]]
         made["nodes"], made["changes"] = [], [each for each in made["changes"] if "node" not in "".join(each)]
+    for job in made["jobs"] if rng.random() < 0.5 else ():
+        job["namespace"] = rng.choice(["x", "y", "z"])
+    if rng.random() < 0.3:
+        _deactivate_some(rng, made)
     if rng.random() < 0.3:
         return made
     flavors = [f"f{index}" for index in range(rng.choice([1, 1, 3]))]
@@ -38,6 +42,13 @@ def _scenario(rng):
         for each in made["changes"]
     ]
     return made
+
+
+def _deactivate_some(rng, made):
+    for job in made["jobs"]:
+        job |= {"max_execution_time": rng.choice([3, 10, 25])} if rng.random() < 0.2 else {}
+        for kind in ("deactivate", "activate") if rng.random() < 0.3 else ():
+            made["changes"].append({"at": 5 * rng.randint(0, 14), kind: job["name"]})
 
 
 def flavor(rng):
@@ -84,6 +95,7 @@ def cluster_queue(rng, name, flavors):
         namespaceSelector={},
         cohortName=cohort,
         preemption=preemption,
+        admissionScope=rng.choice([None, {"admissionMode": "UsageBasedAdmissionFairSharing"}]),
         queueingStrategy=rng.choice(["StrictFIFO", *["BestEffortFIFO"] * 3]),
         stopPolicy=rng.choice(["Hold", "HoldAndDrain", *["None"] * 12]),
         fairSharing={"weight": rng.randint(0, 3)},

@@ -25,13 +25,18 @@ EVICTIONS = [Check.NO_USELESS_EVICTION, Check.VICTIM_WAS_BORROWING, Check.NO_PRI
 
 @pytest.fixture(params=[False, True], ids=["interpreted", "compiled"])
 def audit(request, write):
-    def audit(jobs, steps, checks=()):
-        """A job is QUEUE PODS [more keys], of one GPU each. A step is +JOB to admit, or -JOB/FOR to evict."""
+    def audit(jobs, steps, checks=(), changes="[]"):
+        """A job is QUEUE PODS [more keys], of one GPU each. A step is +JOB to admit, -JOB/FOR to evict, or
+        !JOB to deactivate for lack of time.
+        """
         entries = [
             f"  - {{name: j{index}, queue: {queue}, replicas: {pods}, requests: {{gpu: 1}}, {' '.join(more)}}}"
             for index, (queue, pods, *more) in enumerate(map(str.split, jobs))
         ]
-        path, policy = write("s.yaml", "\n".join([QUEUES, "jobs:", *entries])), read_policy(named_choice("kueue"))
+        path, policy = (
+            write("s.yaml", "\n".join([QUEUES, f"changes: {changes}", "jobs:", *entries])),
+            read_policy(named_choice("kueue")),
+        )
         trace = prepare(Inputs(path, (), (), "UTC").batches("kueue")[0].load(), policy)
         batch = pack(trace, policy, 0, True, policy.traits.job_class_keys, layouts(trace, policy))
         events, assignments = [], []
@@ -40,6 +45,8 @@ def audit(request, write):
             event = blank | {"job": job, "pods": int(jobs[job].split()[1]), "kind": Kind.ADMIT}
             if step[0] == "-":
                 event |= {"kind": Kind.RELEASE, "reason": Reason.RECLAIMED, "for_job": int(step[3])}
+            elif step[0] == "!":
+                event |= {"kind": Kind.RELEASE, "reason": Reason.OUT_OF_TIME}
             elif not step.endswith("?"):
                 event["rows"] = 1
                 assignments.append((job, event["pods"], GPU, 0))
@@ -66,6 +73,13 @@ def audit(request, write):
         (["a 4"], "+0", [], "admitting j0 takes queue a to 4 gpu of default, above 3"),
         (["b 5", "c 1"], "+0 +1", [], None),
         (["b 6"], "+0", [], "admitting j0 takes a cohort above queue b to 6 gpu of default, and it has 5"),
+        (["a 1 max_execution_time: 0"], "+0 !0", WAITS, None),
+        (
+            ["a 1 max_execution_time: 5"],
+            "+0 !0",
+            [],
+            "j0 is released after 0 ms of admission, and its maximum execution time is 5000 ms",
+        ),
         (["a 1"], "+0?", [], "j0 is admitted with no flavor for its 1 gpu"),
         (["a 1", "b 1"], "+0 -0/1 " * 20, [], "the scheduler never settles: j0 is evicted for j1 again and again"),
         (["a 3", "a 1"], "+0", WAITS, None),
@@ -88,3 +102,9 @@ def audit(request, write):
 )
 def test_findings(audit, jobs, steps, checks, message):
     assert audit(jobs, steps, checks) == ([message] if message else [])
+
+
+def test_an_inactive_job_is_neither_admitted_nor_waiting(audit):
+    changes = "[{at: 0, deactivate: j1}]"
+    assert audit(["a 1", "a 1"], "+0", WAITS, changes) == []
+    assert audit(["a 1", "a 1"], "+0 +1", WAITS, changes) == ["j1 is admitted while it is not active"]

@@ -14,6 +14,15 @@ POLICIES = {
     "fair": "kueue-fair",
     "initial": {"scheduler": "kueue", "fairSharing": {"preemptionStrategies": ["LessThanInitialShare"]}},
     "hasty": {"extends": "kueue", "waitForPodsReady": {"timeout": "7s"}, "placement": "spread", "restart": "scratch"},
+    "by-usage": {
+        "extends": "kueue-fair",
+        "admissionFairSharing": {
+            "usageHalfLifeTime": "20s",
+            "usageSamplingInterval": "3s",
+            "resourceWeights": {"memory": 0},
+        },
+        "queue_defaults": {"admissionScope": {"admissionMode": "UsageBasedAdmissionFairSharing"}},
+    },
     "reserving": {"extends": "kueue-fair", "queue_defaults": {"preemption": {"reclaimWithinCohort": "LowerPriority"}}},
 }
 NEVER_BROKEN = [

@@ -7,6 +7,7 @@ FEATURES = (
     *("gangs", "elastic", "tasks", "sharing", "models", "selectors", "extended", "pod limits", "many nodes"),
     *("capability", "guarantee", "deserved", "tree", "unreclaimable", "priorities"),
     *("endless", "estimates", "pinned", "cancels", "queue changes", "node changes", "snapshots", "taints"),
+    "successes",
 )
 
 
@@ -124,6 +125,10 @@ def changes(rng, on, nodes, queues, jobs):
     listed = []
     for each in rng.sample(jobs, min(len(jobs), 3)) if "cancels" in on else ():
         listed.append({"at": when(), "cancel": each["name"]})
+    for each in rng.choices(jobs, k=len(jobs)) if "successes" in on else ():
+        listed.append(
+            {"at": each["submit"] + rng.choice([0, 2, 5, 15]), "complete": each["name"], "pods": rng.randint(1, 2)}
+        )
     for _ in range(3 if "queue changes" in on else 0):
         index = rng.randrange(len(queues))
         fields = [
