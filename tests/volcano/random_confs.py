@@ -3,6 +3,7 @@
 import json
 import random
 
+from lab.schedulers.volcano.node_groups import LABEL
 from lab.schedulers.volcano.versions import SWITCHES, VERSIONS, WITHOUT_EVICTION
 from tests.support.random_scenarios import FEATURES, scenario
 
@@ -25,6 +26,7 @@ def policy(seed):
     queues = rng.choice([["proportion"]] * 3 + [["capacity"]] * 3 + [["proportion", "capacity"], []])
     names = ["sla"] * (rng.random() < 0.2) + ["priority", "gang", "conformance", "overcommit", "drf", "predicates"]
     names = [name for name in [*names, *queues, "nodeorder", "binpack"] if rng.random() < 0.88]
+    names += ["nodegroup"] * (seed % 7 == 3)
     if rng.random() < 0.3:
         rng.shuffle(names)
     cuts = sorted(rng.choices(range(len(names) + 1), k=2))
@@ -45,10 +47,11 @@ def plugin(rng, name):
         "sla": {"sla-waiting-time": rng.choice(["7s", "30s"])},
         "overcommit": {"overcommit-factor": rng.choice([1, 1.2, 3])},
         "capacity": {"ancestorReclaimLevel": rng.randint(0, 2)},
+        "nodegroup": {"strict": False},
         "nodeorder": {"mostrequested.weight": rng.choice([0, 2])},
         "binpack": {"binpack.weight": rng.choice([1, 10]), "binpack.resources": "nvidia.com/gpu"},
     }
-    tree = {"enableHierarchy": rng.random() < 0.6} if name == "capacity" else {}
+    tree = {"enableHierarchy": rng.random() < 0.6} if name in ("capacity", "nodegroup") else {}
     return entry | tree | {"arguments": arguments.get(name, {})}
 
 
@@ -73,4 +76,29 @@ def _scenario(rng):
         if kinds and "placed" not in job and rng.random() < 0.7:
             own = {key: job[key] for key in ("name", "submit", "duration", "priority") if key in job}
             made["jobs"][index] = rng.choice(kinds) | own
+    return _with_own_rules(rng, made) if rng.random() < 0.4 else made
+
+
+def _with_own_rules(rng, made):
+    """Adds what only Volcano follows: soft taints, node groups, dependencies, partitions and restarts."""
+    for node in made["nodes"]:
+        node["labels"] = node.get("labels", {}) | {LABEL: rng.choice("abc")}
+        if soft := rng.sample(["spot", "old"], rng.choice([0, 0, 1, 2])):
+            node["taints"] = [*node.get("taints", []), *({"key": key, "effect": "PreferNoSchedule"} for key in soft)]
+    for queue in (queue for queue in made["queues"] if rng.random() < 0.8):
+        queue["affinity"] = {
+            "nodeGroupAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": rng.sample("abc", 2)}
+        }
+    for job in made["jobs"]:
+        job |= {"preempts": rng.random() < 0.8} | ({"max_retry": rng.randint(1, 3)} if rng.random() < 0.3 else {})
+        if "tasks" in job:
+            tasks = job["tasks"] = [dict(task) for task in job["tasks"]]
+            if len(tasks) > 1 and rng.random() < 0.6:
+                tasks[-1]["depends_on"] = [tasks[0]["name"]]
+                job["min_replicas"] = 1
+        elif job.get("replicas", 1) % 2 == 0 and rng.random() < 0.4:
+            job["partition_size"] = 2
+        if rng.random() < 0.3:
+            term = {"matchExpressions": [{"key": LABEL, "operator": "In", "values": [rng.choice("ab")]}]}
+            job["preferred_node_affinity"] = [{"weight": 30, "preference": term}]
     return made

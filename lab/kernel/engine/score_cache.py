@@ -75,8 +75,9 @@ def invalidate_node(cache: ScoreCache, node: int) -> None:
 @kernel
 def invalidate_shape(cache: ScoreCache, shape: int) -> None:
     """Marks the shape's scores as stale, on every node."""
-    tree = cache.trees[shape % len(cache.trees)]
-    tree.shape = NONE if tree.shape == shape else tree.shape
+    key = cache.head.first_key + shape
+    tree = cache.trees[key % len(cache.trees)]
+    tree.key = NONE if tree.key == key else tree.key
 
 
 @kernel

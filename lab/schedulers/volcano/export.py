@@ -1,5 +1,6 @@
 """A scenario as Volcano's Queues, PriorityClasses, Jobs and ConfigMap."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
@@ -50,7 +51,8 @@ class VolcanoWriter(Writer):
         own = {key: value for key, value in conf.as_written().items() if key not in ("version", "switches") and value}
         names = ("volcano-scheduler-configmap", "volcano-system", "volcano-scheduler.conf")
         config = core.config_map(*names, own, policy | {"version": conf.version})
-        classes = [self._priority_class(each) for each in sorted({job.row["priority"] for job in jobs} - {0})]
+        ranks = {(job.row["priority"], job.row["preempts"]) for job in jobs} - {(0, True)}
+        classes = [self._priority_class(*each) for each in sorted(ranks)]
         plan.apply(None, config, *classes)
         bodies = {row["number"]: self._queue(row) for row in _declared(self._queues.values())}
         plan.objects += [config, *classes, *bodies.values()]
@@ -73,13 +75,14 @@ class VolcanoWriter(Writer):
         spec = {
             "schedulerName": "volcano",
             "queue": values.object_name(job.queue),
-            "priorityClassName": core.priority_name(job.row["priority"]),
+            "priorityClassName": _class_name(job.row["priority"], job.row["preempts"]),
+            "maxRetry": self._max_retry(job),
             "minAvailable": job.row["min_replicas"],
             "runningEstimate": estimate and f"{estimate}s",
             "tasks": [self._task(job, task) for task in job.tasks],
         }
         body = manifest(f"{JOBS}/v1alpha1", "Job", values.job_name(job.name), namespace, spec=spec)
-        core.annotate_job(self._plan, body, job, native=("estimate", "preemptible"))
+        core.annotate_job(self._plan, body, job, native=("estimate", "preemptible", "preempts"))
         return body
 
     def _task(self, job: Job, task: Row) -> Body:
@@ -90,12 +93,22 @@ class VolcanoWriter(Writer):
             "name": core.task_name(task),
             "replicas": task["replicas"],
             "minAvailable": task["task_min_replicas"] if task["task_min_replicas"] < task["replicas"] else None,
+            "dependsOn": _dependencies(task),
+            "partitionPolicy": _partitions(task),
+            "policies": _policies(task),
             "template": {"metadata": template.get("metadata", {}) | metadata, "spec": template["spec"]},
         }
 
-    def _priority_class(self, priority: int) -> Body:
+    def _max_retry(self, job: Job) -> int | None:
+        limits = _retry_limits(job)
+        if len(limits) > 1:
+            self._plan.cannot_carry("the tasks of a job share the highest `max_retry`", job.name)
+        return max(limits, default=None)
+
+    def _priority_class(self, priority: int, preempts: bool) -> Body:
         value = self._within(priority, -(2**31), _MOST_PRIORITY, "a priority", str(priority))
-        return manifest("scheduling.k8s.io/v1", "PriorityClass", core.priority_name(priority), value=value)
+        name, policy = _class_name(priority, preempts), None if preempts else "Never"
+        return manifest("scheduling.k8s.io/v1", "PriorityClass", name, value=value, preemptionPolicy=policy)
 
     def _within(self, number: int, least: int, most: int, what: str, name: str) -> Any:
         if not least <= number <= most:
@@ -114,6 +127,7 @@ class VolcanoWriter(Writer):
             "weight": real(weight),
             "priority": self._within(row["priority"], 0, 2**31 - 1, "a queue's priority", name) or None,
             "reclaimable": row["reclaimable"],
+            "affinity": json.loads(row["affinity"] or "null"),
             **quotas,
             "guarantee": quotas["guarantee"] and {"resource": quotas["guarantee"]},
         }
@@ -168,6 +182,31 @@ class VolcanoWriter(Writer):
     def _count(self, row: Row, sign: int) -> None:
         for quota, amounts in self._given(row).items():
             self._of_children[row["parent"], quota].update({each: sign * amount for each, amount in amounts.items()})
+
+
+def _class_name(priority: int, preempts: bool) -> str | None:
+    return core.priority_name(priority) if preempts else f"{core.priority_name(priority) or 'lab'}-never"
+
+
+def _dependencies(task: Row) -> Body | None:
+    rule = json.loads(task.get("depends_on") or "{}")
+    return rule | {"name": list(map(values.task_name, rule["name"]))} if rule.get("name") else None
+
+
+def _partitions(task: Row) -> Body | None:
+    size = task.get("partition_size")
+    return {"totalPartitions": task["replicas"] // size, "partitionSize": size} if size else None
+
+
+def _retry_limits(job: Job) -> set[int]:
+    """A limit of 1 needs no `maxRetry`, since an action can end the job at once."""
+    return {task.get("max_retry") or 1 for task in job.tasks} - {1}
+
+
+def _policies(task: Row) -> list[Body] | None:
+    if not (limit := task.get("max_retry")):
+        return None
+    return [{"event": "PodEvicted", "action": "RestartJob" if limit > 1 else "AbortJob"}]
 
 
 def _declared(queues: Iterable[Row]) -> Iterable[Row]:
