@@ -7,12 +7,15 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from lab.formats.kubernetes.volcano import JOBS
 from lab.kernel.engine.setup import Tuning
 from lab.kernel.events import Stage
 from lab.kernel.inputs import Obstacle
 from lab.kernel.jit import NEVER
+from lab.model.job_namespaces import cells_of
+from lab.model.job_queues import moved_to_queue
 from lab.model.policy import Policy
-from lab.model.trace import Notes, Trace, passing_over
+from lab.model.trace import DEFAULT_QUEUE, Notes, Trace, passing_over
 from lab.model.units import CPU, MEMORY, parse_time, resource_name
 from lab.replay.pack import Packed
 from lab.replay.pod_limits import with_pod_limits
@@ -51,7 +54,17 @@ def prepare(trace: Trace, policy: Policy) -> Trace:
     if conf.switches["preemption_policy"] == "no" and not trace.jobs["preempts"].all():
         trace.notes.warnings.append(f"under {policy.name}, `preemptionPolicy: Never` has no effect: it came with 1.11")
         trace = replace(trace, jobs=trace.jobs.with_columns(preempts=True))
+    trace = _without_namespace_queues(trace, conf.switches["namespace_queue"])
     return with_pod_limits(with_node_groups(trace, conf))
+
+
+def _without_namespace_queues(trace: Trace, rule: str) -> Trace:
+    """Puts back in the queue `default` the jobs that this version does not send to the queue of their Namespace."""
+    if rule == "default" or "is_redirected" not in trace.jobs.columns:
+        return trace
+    stays = cells_of(trace.jobs, "manifest_kind").eq_missing(f"{JOBS}/job") | (rule == "no")
+    rows = trace.jobs.select(pl.col("is_redirected") & stays).to_series()
+    return moved_to_queue(trace, rows, DEFAULT_QUEUE, is_missing=False)
 
 
 def _unread(trace: Trace, policy: Policy) -> list[str]:

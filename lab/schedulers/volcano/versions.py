@@ -64,6 +64,11 @@ SWITCHES = {
         (OLDEST, "no", "tasks have no minimum of their own"),
         ("1.5", "yes", "a gang needs each task's minimum too"),
     ),
+    "namespace_queue": _switch(
+        (OLDEST, "no", "a Namespace's queue annotation has no effect"),
+        ("1.7", "unnamed", "a Namespace's queue takes the PodGroups that name none, and so no Volcano Job"),
+        ("1.12", "default", "a Namespace's queue takes every job of the queue default"),
+    ),
     "running_phase": _switch(
         ("0.4.0", "at-once", "a job is Running in the cycle that places it"),
         ("1.13", "next-cycle", "a job stays Inqueue through the cycle that places it"),
