@@ -15,6 +15,7 @@ from lab.diagnosis.remedies import (
     queue_edits,
     reopen_queues,
 )
+from lab.diagnosis.resource_quotas import over_resource_quota, raise_resource_quota
 from lab.diagnosis.watching import PausedRun, Refusal
 from lab.formats.raw_trace import RawTrace
 from lab.kernel.engine.watch import WaitReason
@@ -64,6 +65,8 @@ def causes_of(explainer: Explainer, run: PausedRun) -> tuple[Cause, ...]:
 
 
 def _message(explainer: Explainer, run: PausedRun, refusal: Refusal) -> Message:
+    if refusal.limit != NONE:  # a ResourceQuota is Kubernetes' own, and so the same under every scheduler
+        return over_resource_quota(run, refusal)
     is_polite = not (run.inputs["jobs"]["preempts"][refusal.job] or run.policy.traits.uses_quota_objects)
     if is_polite and refusal.rule == Reason.NO_VICTIMS:
         return Message("its preemptionPolicy is Never, so nothing is evicted for it", rule="preemption-policy")
@@ -127,6 +130,9 @@ def candidate_edits(explainer: Explainer, run: PausedRun, written: RawTrace, at:
     """The edits that might let the job run by the time `at`, going by the rules that block it."""
     found = [*reopen_queues(run)]
     for refusal in run.refusals:
+        if refusal.limit != NONE:
+            found += raise_resource_quota(run, refusal)
+            continue
         found += explainer.suggest_edits(run, refusal)
         found += node_edits(run, refusal, written.nodes.frame, explainer.heeds_selectors(run))
     return distinct([*found, *change_edits(run, written, at), *_job_edits(explainer, run)])

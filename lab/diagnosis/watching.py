@@ -40,6 +40,7 @@ class Refusal(NamedTuple):
     queue: int
     resource: int
     flavor: int
+    limit: int
     stage: Stage
     rule: IntEnum
 
@@ -206,7 +207,7 @@ class PausedRun:
         """The refusals of the last instant. Of those that differ only in their figures, the first is kept."""
         distinct: dict[tuple[int, ...], Refusal] = {}
         for refusal in self.replay.refusals:
-            distinct.setdefault((refusal.job, *refusal.key, refusal.flavor), refusal)
+            distinct.setdefault((refusal.job, *refusal.key, refusal.limit, refusal.flavor), refusal)
         return list(distinct.values())
 
     def name_of(self, job: int) -> str:

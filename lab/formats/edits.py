@@ -20,6 +20,7 @@ from lab.formats.entries import (
     pairs_as_text,
 )
 from lab.formats.flags import EVERY, Setting
+from lab.formats.kubernetes.quota_edits import with_hard_amount
 from lab.formats.kueue.edits import OWN_FIELDS, queue_names, taken_names, with_edit
 from lab.formats.raw_trace import RawTrace, SourceTable, expand
 from lab.formats.resolve.under_kueue import after_edit
@@ -79,6 +80,8 @@ def _edit(written: RawTrace, setting: Setting) -> RawTrace:
         return _sped_up(written, setting)
     if setting.section == "changes":
         return _moved(written, setting)
+    if setting.section == "resource_quotas":
+        return replace(written, objects=with_hard_amount(written.objects, setting))
     if setting.section == "queues":
         return _edit_queues(written, setting)
     table = _edit_entries(getattr(written, setting.section), setting)

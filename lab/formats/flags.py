@@ -15,7 +15,7 @@ from lab.model.metrics import METRICS, Metric
 from lab.model.slo import EVERY_QUEUE, OPERATORS, UNSERVED, Size, Slo, parse_sizes
 from lab.model.sweep import GPUS, Goal, Term
 
-SECTIONS = ("nodes", "queues", "jobs", "changes", "policy", "load")
+SECTIONS = ("nodes", "queues", "resource_quotas", "jobs", "changes", "policy", "load")
 EVERY = "*"
 
 

@@ -63,6 +63,7 @@ class Reason(KernelEnum):
     TAINTED = 38
     RESTARTED = 39
     OUT_OF_RETRIES = 40
+    RESOURCE_QUOTA = 41
 
 
 class Stage(KernelEnum):
@@ -77,6 +78,7 @@ class Stage(KernelEnum):
     PLACEMENT = 7
     # EDL's:
     PLANNING = 8
+    CREATION = 9  # of pods, by Kubernetes
 
 
 class Event(Record):

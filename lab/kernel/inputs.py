@@ -11,6 +11,7 @@ from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
 from lab.kernel.jit.tables import fields_of
 from lab.kernel.links import Link, LinkSpan
 from lab.kernel.quotas import Quotas
+from lab.kernel.resource_quotas import ResourceQuotas
 
 CPU, GPU, MEMORY = 0, 1, 2
 """Every batch has these columns first, and then any others."""
@@ -128,6 +129,7 @@ class ChangeKind(KernelEnum):
     DEACTIVATE = 5  # this and the next reach only a scheduler that has quotas
     ACTIVATE = 6
     SET_NODE = 7
+    RESOURCE_QUOTA = 8  # its target is a revision of `Inputs.resource_quotas`
 
 
 class Change(Record):
@@ -188,6 +190,7 @@ class Inputs(State):
     progress_model: ProgressModel
     speeds: Table[float]  # by workers; empty if speed-up is linear
     quotas: Quotas
+    resource_quotas: ResourceQuotas
 
 
 def has_successes(inputs: Inputs) -> bool:

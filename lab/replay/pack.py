@@ -23,6 +23,7 @@ from lab.replay.kube_profiles import kube_columns
 from lab.replay.node_changes import later_states, with_profiles
 from lab.replay.pod_links import PodLinks, link_pods
 from lab.replay.quota_layouts import Layouts, counted_requests
+from lab.replay.resource_quotas import CHARGES, Limit, with_resource_quotas
 from lab.replay.selectors import Selectors, match_selectors
 from lab.replay.task_rules import task_rules
 
@@ -53,6 +54,8 @@ class Batch(Packed):
     task_rows: Array
     """For each task of the kernels, which are in arrival order, its row of `trace.jobs`."""
     flavors: pl.Series
+    limits: Sequence[Limit] = field(default=(), kw_only=True)
+    """Those of the ResourceQuotas."""
     selectors: Selectors
     links: PodLinks = field(default_factory=PodLinks, kw_only=True)
 
@@ -71,6 +74,8 @@ def pack(
 ) -> Batch:
     """With `layouts`, jobs share classes even without fast paths: Kueue itself sets equal workloads aside together."""
     trace = trace if layouts else without_deactivation(trace)
+    own_changes = trace.changes
+    trace, resource_quotas = with_resource_quotas(trace)
     links = link_pods(trace)
     if layouts and layouts.verdicts:
         trace = replace(trace, jobs=trace.jobs.with_columns(verdicts=layouts.verdicts.of_jobs))
@@ -82,8 +87,9 @@ def pack(
     tasks = _as_kernels_see(tasks, has_siblings := len(first_tasks) < tasks.height)
     for_kube, kube_profiles = kube_columns(tasks, trace, policy)
     tasks = tasks.with_columns(for_kube.get_columns())
+    shape_keys = [*excess, *for_kube.columns, *([CHARGES] if resource_quotas.limits else [])]
     job_classes, task_job_classes = into_job_classes(
-        tasks, trace.resources, has_siblings, fast_paths or bool(layouts), [*job_class_keys, *excess, *for_kube.columns]
+        tasks, trace.resources, has_siblings, fast_paths or bool(layouts), [*job_class_keys, *shape_keys]
     )
     classes, queues = target_classes(trace.jobs, policy), trace.queue_states
     has_own_nodes = "inherits_nodes" in queues.columns  # a scheduler's `prepare` has given the queues constraints
@@ -94,7 +100,7 @@ def pack(
     selectors = match_selectors(asked, trace.nodes, flavor_sets, later_states(trace))
     changes = with_profiles(trace, selectors)
     shapes, job_classes = _shapes(
-        selectors.numbered(job_classes), trace.resources, [*[*excess, *for_kube.columns], *["queue"] * has_own_nodes]
+        selectors.numbered(job_classes), trace.resources, [*shape_keys, *["queue"] * has_own_nodes]
     )
     trace.notes.warnings += selectors.unmet(shapes["constraint"]) if trace.nodes.height else []
     for caveat in selectors.caveats(shapes["constraint"]):
@@ -149,12 +155,28 @@ def pack(
         progress_model={"trainers_only": policy.traits.autoscales},
         speeds=0 if policy.speedup.is_linear else policy.speedup.speeds(int(job_specs["replicas"].max(initial=0))),
         quotas=layouts.quotas(trace, selectors, counted, task_rows[first_tasks]) if layouts else no_quotas(),
+        resource_quotas=resource_quotas.tables(shapes, trace.resources),
     )
-    slim = replace(trace, jobs=trace.jobs.select("trace", "job", "task", "submit", "duration", "recorded_start"))
+    slim = replace(
+        trace,
+        changes=own_changes,
+        jobs=trace.jobs.select("trace", "job", "task", "submit", "duration", "recorded_start"),
+    )
     flavors = layouts.flavor_names if layouts else pl.Series(dtype=pl.String)
     users = _users(trace.jobs["trace", "user"][task_rows[first_tasks]]) if policy.code else None
     placement = placement_of(trace.ids, policy, seed, selectors.numbered(classes), kube_profiles)
-    return Batch(inputs, placement, trace.resources, slim, task_rows, flavors, selectors, users=users, links=links)
+    return Batch(
+        inputs,
+        placement,
+        trace.resources,
+        slim,
+        task_rows,
+        flavors,
+        selectors,
+        users=users,
+        links=links,
+        limits=resource_quotas.limits,
+    )
 
 
 def _users(jobs: pl.DataFrame) -> Array:

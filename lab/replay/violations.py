@@ -54,6 +54,8 @@ WORDS = {
             "admitting {job} takes a cohort above queue {queue} to {amount} {resource} of {flavor}, and it has {limit}"
         ),
         ViolationKind.INADMISSIBLE: "{job} is admitted, though its namespace, LocalQueue or requests rule that out",
+        ViolationKind.OVER_RESOURCE_QUOTA: "starting {job} takes {quota_key} to {amount}, above {limit}",
+        ViolationKind.UNSPECIFIED: "{job} starts pods that do not state an amount for {quota_key}",
         ViolationKind.WITHOUT_QUOTA: "{job} is admitted with no flavor for its {amount} {resource}",
     },
     "no-node-overcommit": {
@@ -229,6 +231,9 @@ def violations_table(batch: Batch, pieces: list[Array]) -> pl.DataFrame:
                 for name in ("node", "second_node", "third_node")
             },
             "flavor": flavor_names(batch, found["trace"], found["flavor"]),
+            "quota_key": pick(
+                pl.Series(list(map(str, batch.limits)), dtype=pl.String), found["quota_key"], found["quota_key"] != NONE
+            ),
             "resource": pick(pl.Series(trace.resources), found["resource"], found["resource"] != NONE),
             **{name: found[name] for name in ("kind", "device", "nodes")},
         }

@@ -13,7 +13,7 @@ from lab.commands.inputs import ClusterLike, Named, PolicyLike, listed
 from lab.commands.lint.files import read_contexts
 from lab.commands.lint.verifier import Verifier
 from lab.commands.store import Store
-from lab.diagnosis import affinity_rules, job_rules, queue_rules
+from lab.diagnosis import affinity_rules, job_rules, namespace_quota_rules, queue_rules
 from lab.diagnosis.candidates import Candidate
 from lab.diagnosis.lint_context import LintContext
 from lab.formats.column_maps import MapLike, Reading
@@ -63,7 +63,7 @@ def lint(
 
 def _candidates(context: LintContext, warnings: list[str]) -> Iterator[Candidate]:
     own = scheduler_named(context.policy.scheduler).linter().rules
-    for rule in (*queue_rules.RULES, *job_rules.RULES, *affinity_rules.RULES, *own):
+    for rule in (*queue_rules.RULES, *job_rules.RULES, *namespace_quota_rules.RULES, *affinity_rules.RULES, *own):
         counts = Counter[str]()
         for each in rule(context):
             counts[each.rule] += 1

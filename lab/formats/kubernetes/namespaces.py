@@ -15,6 +15,7 @@ from lab.model import units
 from lab.model.errors import quoted
 from lab.model.labels import Requirement
 from lab.model.namespaces import LIMIT_RANGE, NAMESPACE, RESOURCE_QUOTA, LimitRange, Limits, Namespace, ResourceQuota
+from lab.model.resource_quotas import resource_counted_by
 
 QUEUE_ANNOTATION = "scheduling.volcano.sh/queue-name"
 _COUNTS_PODS = re.compile(
@@ -87,17 +88,20 @@ def read_resource_quota(manifest: Manifest, found: Inventory) -> None:
     spec = manifest.body.section("spec")
     section, selector = spec.section("hard"), spec.section("scopeSelector")
     keys = filter(_COUNTS_PODS.fullmatch, map(str, section.written))
-    hard = {key: section.require(key, partial(_hard_amount, key)) for key in keys}
+    hard = {key: section.require(key, partial(hard_amount, key)) for key in keys}
     listed = range(len(spec.get("scopes", listing) or ()))
     scopes = [Requirement(parsed(spec.place.at("scopes", index), _scope), "Exists") for index in listed]
     scopes += [read_requirement(each, "scopeName", _scope) for each in selector.sections("matchExpressions")]
     selector.refuse_unread()
-    if hard:
-        spec.omit(f"manifest {quoted(RESOURCE_QUOTA)}", keys=("hard",))
+    for key in hard:
+        if key.startswith("count/") and not resource_counted_by(key):
+            spec.omit(f"ResourceQuota key {quoted(key)}", "; the lab counts only pods", ("hard", key))
+    if hard and any(each.key == "CrossNamespacePodAffinity" for each in scopes):
+        spec.omit("the scope 'CrossNamespacePodAffinity'", "; no pod counts as within it")
     _add(manifest, spec, found, ResourceQuota(hard, tuple(scopes)))
 
 
-def _hard_amount(key: str, written: Any) -> int:
+def hard_amount(key: str, written: Any) -> int:
     return units.parse_quota(fields.text(written), _resource_of(key))
 
 

@@ -20,6 +20,7 @@ def report(a: Audit, kind: int, job: int, amount: int, limit: int) -> Violation:
     violation.node = violation.resource = violation.device = violation.flavor = NONE
     violation.other_job = violation.other_queue = violation.second_node = violation.third_node = NONE
     violation.nodes = violation.before = 0
+    violation.quota_key = NONE
     return violation
 
 

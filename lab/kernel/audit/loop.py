@@ -45,6 +45,7 @@ from lab.kernel.audit.reported_state import (
     open_reported_state,
     read_reported_state,
 )
+from lab.kernel.audit.resource_quotas import account_limits, judge_limits, open_resource_quotas
 from lab.kernel.audit.state import Audit, JobState, ViolationKind
 from lab.kernel.audit.successes import expect_successes, follow_success
 from lab.kernel.containers.tally import clear_tally
@@ -141,6 +142,8 @@ def _move_pods(a: Audit, event: Event) -> None:
         a, a.inputs.jobs[event.job].queue, request, pods, event.job if judged and not a.position.has_quotas else NONE
     )
     follow_caps(a, a.inputs.jobs[event.job].queue)
+    account_limits(a, event.task, pods)
+    judge_limits(a, event)
     if a.position.admits:
         account_held(a, a.inputs.jobs[event.job].queue, request, pods)
     if a.position.any_guarantee:
@@ -192,6 +195,8 @@ def _settle(a: Audit) -> None:
 def _apply(a: Audit, change: Change) -> None:
     if change.kind == ChangeKind.CANCEL:
         a.outcomes[change.target].cancel_due = True
+    elif change.kind == ChangeKind.RESOURCE_QUOTA:
+        a.position.limits_revision = change.target
     elif change.kind == ChangeKind.COMPLETE:
         expect_successes(a, change)
     elif change.kind == ChangeKind.DEACTIVATE or change.kind == ChangeKind.ACTIVATE:
@@ -230,6 +235,7 @@ def _open_trace(a: Audit) -> None:
     open_node_rules(a)
     clear_tally(a.use.tally)
     open_queues(a)
+    open_resource_quotas(a)
     open_efficiency(a)
     if position.has_quotas:
         open_ledger(a)

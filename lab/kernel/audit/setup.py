@@ -41,6 +41,7 @@ def new_audit(inputs: Inputs, log: Log, options: AuditOptions) -> Audit:
     from_one_event += (sizes.queues + 1) * sizes.resources
     doubts = MOST_DOUBTS if inputs.arrays["link_spans"]["has_needs"].any() else 0
     from_one_event += doubts
+    from_one_event += len(inputs.resource_quotas.arrays["resources"])
     most_violations = min(VIOLATIONS_A_CALL, len(log.arrays["events"]))
     planned_jobs = sizes.jobs if len(log.arrays["plans"]) else 0
     constraints = len(inputs.arrays["tolerated_for"])
@@ -75,6 +76,7 @@ def new_audit(inputs: Inputs, log: Log, options: AuditOptions) -> Audit:
         total=sizes.resources,
         queues=sizes.queues,
         queue_use=(sizes.queues, sizes.resources),
+        limits=len(inputs.resource_quotas.arrays["resources"]),
         claims=Claims(below=by_level, claim=by_level),
         promises=Claims(below=by_level, claim=by_level),
         reported=ReportedState(

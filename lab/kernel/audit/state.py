@@ -131,6 +131,8 @@ class ViolationKind(KernelEnum):
     BESIDE_AVOIDED_POD = 59
     PORT_IS_TAKEN = 60
     WITHOUT_PEERS = 61
+    OVER_RESOURCE_QUOTA = 62
+    UNSPECIFIED = 63
 
 
 class Violation(Record):
@@ -145,6 +147,7 @@ class Violation(Record):
     resource: Int32
     device: Int32
     flavor: Int32
+    quota_key: Int32  # a limit of the ResourceQuotas
     other_job: Int32
     other_queue: Int32
     nodes: Int32  # of a placement, which begins with `node`
@@ -166,6 +169,7 @@ class Position(Record):
     began: int  # the trace's first submit
     unsettled_at: int  # the last instant at which the scheduler did not settle
     next_change: int
+    limits_revision: int  # of the ResourceQuotas
     violations: int
     most_violations: int  # the call returns beyond this, so that Python can take them away
     short_gangs: int
@@ -243,6 +247,13 @@ class QueueUsage(Record):
     capped_at: int
     free_by_then: float  # the trace's free GPU time, at `capped_at`
     is_capped: bool  # it uses all the GPUs that its capability allows
+
+
+class LimitUse(Record):
+    """What the running pods take of one limit of the ResourceQuotas."""
+
+    used: int
+    snapshot_at: int  # when a snapshot last added to it
 
 
 class Gpus(Record):
@@ -335,6 +346,7 @@ class Audit(State):
     pooled: Table[int]  # by resource; kept only if the nodes are judged by their sum
     queues: Table[QueueUsage]
     queue_use: Grid[int]  # with its descendants'
+    limits: Table[LimitUse]
     claims: Claims
     promises: Claims  # the claims of an empty cluster
     reported: ReportedState

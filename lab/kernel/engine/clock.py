@@ -9,6 +9,7 @@ from typing import TypeVar
 from lab.kernel.containers.heap import top, top_key
 from lab.kernel.engine.cluster import follow_change, open_cluster
 from lab.kernel.engine.operations import cancel, finish
+from lab.kernel.engine.pod_creation import open_pod_creation
 from lab.kernel.engine.progress import pause, resume
 from lab.kernel.engine.score_cache import invalidate_all
 from lab.kernel.engine.state import Phase, Sim
@@ -47,6 +48,7 @@ def open_trace(sim: Sim) -> None:
         sim.node_allocations[node], sim.lowest_idle[node] = NONE, 0
         _count_node(sim, node, int(sim.inputs.nodes[trace.first_node + node].from_start))
     open_cluster(sim, sim.cluster)
+    open_pod_creation(sim)
     invalidate_all(sim.score_cache, trace.nodes)
 
 
@@ -181,6 +183,8 @@ def apply_change(sim: Sim, change: Change) -> None:
         _set_queue(sim, change.target, change.spec)
     elif change.kind == ChangeKind.CANCEL:
         cancel(sim, change.target)
+    elif change.kind == ChangeKind.RESOURCE_QUOTA:
+        sim.resource_quotas.head.revision, sim.resource_quotas.head.tried = change.target, 0
     elif change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.REMOVE_NODE:
         _count_node(sim, change.target, 1 if change.kind == ChangeKind.ADD_NODE else -1)
 

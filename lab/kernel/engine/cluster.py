@@ -3,6 +3,7 @@
 from lab.kernel.containers.tally import clear_tally
 from lab.kernel.engine.affinity import count_pods
 from lab.kernel.engine.node_index import clear_index, index_profile, reindex
+from lab.kernel.engine.resource_quotas import charge_limits, pods_within_limits
 from lab.kernel.engine.score_cache import invalidate_node
 from lab.kernel.engine.state import Allocation, Cluster, Sim
 from lab.kernel.inputs import DEVICE, GPU, Change, ChangeKind
@@ -38,6 +39,8 @@ def open_cluster(sim: Sim, cluster: Cluster) -> None:
     for queue in range(sim.clock.queues):
         for resource in range(len(sim.total)):
             cluster.usage[queue][resource] = 0
+    for limit in range(len(cluster.limit_usage)):
+        cluster.limit_usage[limit] = 0
 
 
 @kernel
@@ -87,6 +90,8 @@ def account(sim: Sim, cluster: Cluster, allocation: Allocation, sign: int) -> No
     if len(sim.inputs.links) > 0:
         count_pods(sim, cluster.tally, allocation.task, allocation.node, pods)
     charge(sim, cluster, sim.inputs.jobs[task.job].queue, request, pods)
+    if len(cluster.limit_usage) > 0:
+        charge_limits(sim, cluster.limit_usage, task.shape, pods)
     _measure_room(sim, cluster, allocation.node)
 
 
@@ -169,8 +174,11 @@ def pods_within(request: Table[int], limit: Table[int], used: Table[int], pods: 
 
 @kernel
 def pods_allowed(sim: Sim, cluster: Cluster, queue: int, shape: int, pods: int) -> int:
-    """How many of the pods keep the queue and its ancestors within their capabilities."""
+    """How many of the pods the ResourceQuotas allow, and the capabilities of the queue and its ancestors."""
     asked = pods
+    if len(cluster.limit_usage) > 0:
+        pods = pods_within_limits(sim, cluster.limit_usage, shape, pods)
+        sim.resource_quotas.head.refusals += pods < asked
     while queue != NONE:
         capability = sim.inputs.capability[sim.queues[queue].spec]
         pods = pods_within(sim.requests[shape], capability, cluster.usage[queue], pods)

@@ -9,7 +9,7 @@ from lab.kernel.containers.tally import new_tally
 from lab.kernel.engine.hooks import no_hooks
 from lab.kernel.engine.node_index import WORD
 from lab.kernel.engine.score_cache import new_score_cache
-from lab.kernel.engine.state import Cluster, RequestThresholds, Sim, Watch
+from lab.kernel.engine.state import Cluster, RequestThresholds, ResourceQuotaState, Sim, Watch
 from lab.kernel.engine.watch import MOST_REFUSALS
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs, Sizes, with_own_jobs
@@ -54,6 +54,8 @@ def new_sim(
     gpu_kinds = int(inputs.arrays["shapes"]["gpu_kind"].max(initial=0)) + 1 if count_gpu_kinds else 0
     has_stand_ins = any(inputs.arrays["shapes"][name].any() for name in ("stand_in_cpu", "stand_in_memory"))
     flavor_sets = len(inputs.quotas.arrays["joined"])
+    limits = len(inputs.resource_quotas.arrays["resources"])
+    limited_tasks = sizes.tasks if limits else 0
     return Sim(
         inputs=with_own_jobs(inputs),
         log=Log(
@@ -94,11 +96,13 @@ def new_sim(
             stand_ins=sizes.nodes if has_stand_ins else 0,
             tally=new_tally(most_counts(inputs.arrays)),
             usage=(sizes.queues, sizes.resources),
+            limit_usage=limits,
             reached=(sizes.nodes, sizes.resources),
             eligible=(len(inputs.arrays["allowed"]), _words(sizes)),
             nodes_reaching=(_words(sizes), len(thresholds.arrays["amounts"])),
         ),
         thresholds=thresholds,
+        resource_quotas=ResourceQuotaState(created=limits, saved=limits, tasks=limited_tasks, listed=limited_tasks),
         score_cache=new_score_cache(len(inputs.arrays["requests"]) * max(flavor_sets, 1), sizes.nodes),
         requests=np.pad(inputs.arrays["requests"], ((0, spare_shapes), (0, 0))),
         flavor_sets=sizes.tasks if flavor_sets else 0,

@@ -114,6 +114,7 @@ class Cluster(State):
     stand_ins: Table[StandIns]  # by node; empty if no shape has any
     tally: Tally  # of the groups in `Inputs.links`
     usage: Grid[int]  # by queue, with its descendants'
+    limit_usage: Table[int]  # by limit of the ResourceQuotas
     reached: Grid[Int32]  # by node and resource: the highest threshold that its room reaches
     eligible: Grid[int]  # by constraint and word: a bit for each node that satisfies it
     nodes_reaching: Grid[int]  # by word and threshold: a bit for each node that reaches it
@@ -144,6 +145,7 @@ class WatchedRefusal(Record):
     queue: Int32
     resource: Int32
     flavor: Int32
+    limit: Int32  # of a ResourceQuota
     stage: Int8
     rule: Int8
 
@@ -169,6 +171,29 @@ class Watch(State):
     request: Table[int]  # scratch, by resource
 
 
+class TaskPods(Record):
+    existing: Int32  # running or pending
+    refused: Int32  # it should have these too
+    is_listed: bool
+
+
+class ResourceQuotaHead(Record):
+    revision: int
+    refusals: int  # of the lab's own policies so far, dry runs included
+    listed: int
+    tried: int  # so many of the listed tasks are known to get no more pods
+
+
+class ResourceQuotaState(State):
+    """Its tables are empty if there are no ResourceQuotas. See `pod_creation.py`."""
+
+    head: ResourceQuotaHead
+    created: Table[int]  # by limit: what the existing pods take
+    saved: Table[int]  # scratch, by limit
+    tasks: Table[TaskPods]
+    listed: Table[Int32]  # the tasks that may lack pods
+
+
 class Sim(State):
     inputs: Inputs
     log: Log
@@ -190,6 +215,7 @@ class Sim(State):
     cluster: Cluster
     thresholds: RequestThresholds
     score_cache: ScoreCache
+    resource_quotas: ResourceQuotaState
     requests: Grid[int]  # those of the inputs, then spare rows in which a scheduler may make up shapes
     constraints: Table[Int32]  # likewise
     flavor_sets: Table[Int32]  # by task, as it was last admitted; empty if no flavor adds anything to a pod

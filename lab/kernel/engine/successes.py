@@ -6,6 +6,7 @@ The job is paused meanwhile, so that no size that it passes through costs it a r
 
 from lab.kernel.engine.allocations import split_off
 from lab.kernel.engine.operations import run_anywhere, stop_allocation
+from lab.kernel.engine.pod_creation import delete_pods
 from lab.kernel.engine.state import Sim
 from lab.kernel.events import Reason
 from lab.kernel.jit import NONE, kernel
@@ -40,6 +41,7 @@ def _shrink(sim: Sim, task: int, pods: int) -> None:
     """Pods that have succeeded count toward each minimum, but a job needs at least one running pod to go on."""
     own = sim.inputs.tasks[task]
     job = sim.inputs.jobs[own.job]
+    delete_pods(sim, task, pods)
     own.replicas, job.replicas = own.replicas - pods, job.replicas - pods
     job.minimum = max(job.minimum - pods, 1)
     own.minimum = job.minimum if own.replicas == job.replicas else max(own.minimum - pods, 0)

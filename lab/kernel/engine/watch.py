@@ -36,7 +36,7 @@ def record_refusal(watch: Watch, stage: int, rule: int, queue: int, resource: in
     watch.head.refusals = min(watch.head.refusals + 1, len(watch.refusals))
     row = watch.refusals[watch.head.refusals - 1]
     row.job, row.stage, row.rule, row.queue, row.resource = watch.head.subject, stage, rule, queue, resource
-    row.other = row.task = row.flavor = NONE
+    row.other = row.task = row.flavor = row.limit = NONE
     row.asked = row.available = row.used = 0
     return row
 

@@ -15,6 +15,7 @@ from lab.kernel.generator.state import CaseGenerator, ClusterSummary
 from lab.kernel.inputs import Inputs
 from lab.kernel.jit.entry_point import EntryPoint
 from lab.kernel.quotas import Quotas, no_quotas
+from lab.kernel.resource_quotas import no_resource_quotas
 
 GENERATOR = EntryPoint(make_cases, CaseGenerator)
 
@@ -116,7 +117,10 @@ def _blank_inputs(template: Template, count: int) -> Inputs:
         name: (count * rows, *base[name].shape[1:]) for rows, names in _own_tables(template).values() for name in names
     }
     traces = np.repeat(base["traces"], count)
-    return Inputs(**base | blank | {"traces": traces, "quotas": _blank_quotas(template, count)})
+    return Inputs(
+        **base | blank | {"traces": traces, "quotas": _blank_quotas(template, count)},
+        resource_quotas=no_resource_quotas(),
+    )
 
 
 def _blank_quotas(template: Template, count: int) -> Quotas:
@@ -137,7 +141,7 @@ def packed_inputs(template: Template, s: CaseGenerator) -> Inputs:
     """Returns the generator's inputs, cut to the rows that were filled."""
     filled, arrays = s.record("packing"), s.inputs.arrays
     cut = {name: arrays[name][: filled[key]] for key, (_, names) in _own_tables(template).items() for name in names}
-    inputs = arrays | cut
+    inputs: dict[str, Any] = arrays | cut | {"resource_quotas": no_resource_quotas()}
     if not template.packing["with_quotas"]:
         return Inputs(**inputs, quotas=no_quotas())
     if template.summary:

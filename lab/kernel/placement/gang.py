@@ -1,8 +1,9 @@
-"""Places a job: its whole minimum or nothing, within its queue's capability."""
+"""Places a job: its whole minimum or nothing, within its queue's capability and its ResourceQuotas."""
 
 from lab.kernel.engine.affinity import domain_of, has_links, needed_key
 from lab.kernel.engine.allocations import drop_plan
 from lab.kernel.engine.cluster import GIVE, TAKE, charge, pods_allowed, pods_within
+from lab.kernel.engine.resource_quotas import charge_limits, copy_limits, record_limits
 from lab.kernel.engine.state import Cluster, Sim
 from lab.kernel.engine.watch import record_refusal
 from lab.kernel.events import Reason, Stage
@@ -132,6 +133,7 @@ def within_capability(placer: Placer, cluster: Cluster, job: int) -> bool:
         )
     for resource in range(len(placer.charged)):
         placer.charged[resource] = 0
+    copy_limits(sim, job, cluster.limit_usage, sim.resource_quotas.saved)
     missing, within = spec.minimum, True
     for task in range(spec.first_task, spec.end_task):
         pods = sim.inputs.tasks[task].minimum
@@ -141,6 +143,7 @@ def within_capability(placer: Placer, cluster: Cluster, job: int) -> bool:
         extra = sim.inputs.tasks[task].replicas - sim.inputs.tasks[task].minimum
         missing -= _charge_allowed(placer, cluster, task, min(missing, extra))
     charge(sim, cluster, spec.queue, placer.charged, GIVE)
+    copy_limits(sim, job, sim.resource_quotas.saved, cluster.limit_usage)
     return within and missing == 0
 
 
@@ -152,6 +155,7 @@ def _charge_allowed(placer: Placer, cluster: Cluster, task: int, pods: int) -> i
         _record_limits(placer, cluster, task, pods)
     pods = pods_allowed(sim, cluster, queue, spec.shape, pods)
     charge(sim, cluster, queue, request, TAKE * pods)
+    charge_limits(sim, cluster.limit_usage, spec.shape, pods)
     for resource in range(len(request)):
         placer.charged[resource] += pods * request[resource]
     return pods
@@ -166,6 +170,7 @@ def _record_limits(placer: Placer, cluster: Cluster, task: int, pods: int) -> No
         capability = sim.inputs.capability[sim.queues[queue].spec]
         _record_limit(sim, Reason.OVER_CAPABILITY, queue, capability, cluster.usage[queue], task, pods)
         queue = sim.queues[queue].parent
+    record_limits(sim, cluster.limit_usage, Stage.ALLOCATE, task, pods)
     _record_limit(sim, Reason.GUARANTEES, own, placer.ceiling, cluster.usage[own], task, pods)
 
 

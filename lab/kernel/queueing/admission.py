@@ -58,10 +58,12 @@ def rejection(placer: Placer, admission: Admission, job: int) -> int:
         verdict.judged_at, verdict.rejection = admission.changes.count, Reason.NO_REASON
         for resource in range(len(placer.ceiling)):
             placer.ceiling[resource] = NEVER
+        refusals = placer.sim.resource_quotas.head.refusals
         if is_closed(placer.sim, spec.queue):
             verdict.rejection = Reason.QUEUE_CLOSED
         elif not within_capability(placer, admission.empty, job):
-            verdict.rejection = Reason.OVER_CAPABILITY
+            is_by_namespace = placer.sim.resource_quotas.head.refusals > refusals
+            verdict.rejection = int(Reason.RESOURCE_QUOTA) if is_by_namespace else int(Reason.OVER_CAPABILITY)
         elif not fits(placer, admission.empty, job) or not _fits_without_quotas(placer, admission.empty, job):
             verdict.rejection = Reason.TOO_BIG
     return verdict.rejection

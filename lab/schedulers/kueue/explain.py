@@ -190,7 +190,7 @@ def _no_victims(view: QuotaView, refusal: Refusal) -> str:
 
 def _backing_off(run: PausedRun, refusal: Refusal) -> str:
     timers = run.state.timers.arrays
-    text = "its pods found no nodes within the timeout of waitForPodsReady, so it was evicted"
+    text = "its pods did not all start within the timeout of waitForPodsReady, so it was evicted"
     if not (slot := timers["position"][refusal.job]):
         return f"{text}; that would go on for ever, and the lab has stopped trying"
     return f"{text}, and is queued again in {format_seconds((timers['slots']['key'][slot] - run.replay.now) / SECOND)}"

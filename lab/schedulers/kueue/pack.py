@@ -247,6 +247,6 @@ def warnings(state: Kueue) -> list[str]:
     if not state.record("status")["has_given_up"]:
         return []
     return [
-        "jobs whose pods find no nodes would time out for ever; "
+        "jobs whose pods cannot start would time out for ever; "
         f"after the last input, each had {MOST_TIMEOUTS} more tries"
     ]

@@ -5,6 +5,7 @@ from lab.kernel.audit.efficiency.task_rules import awaits_others, queue_may_use
 from lab.kernel.audit.node_rules import constraint_of
 from lab.kernel.audit.pod_affinity import is_linked, pods_tolerated, tally_pods
 from lab.kernel.audit.queues import account_claims, account_queues, row_of
+from lab.kernel.audit.resource_quotas import account_limits, pods_in_resource_quotas
 from lab.kernel.audit.state import Audit, Violation
 from lab.kernel.inputs import DEVICE, GPU, NodeSpec
 from lab.kernel.jit import NEVER, NONE, Table, kernel
@@ -80,6 +81,8 @@ def place_pods(a: Audit, task: int, wanted: int, on_empty: bool) -> int:
         return 0
     e, request = a.efficiency, request_of(a, task)
     use, is_sharing, placed = e.empty if on_empty else a.use, 0 < request[GPU] < DEVICE, 0
+    if not on_empty:
+        wanted = pods_in_resource_quotas(a, task, wanted)
     if not on_empty and not a.position.has_quotas:
         wanted = pods_in_limits(a, a.inputs.jobs[a.inputs.tasks[task].job].queue, request, wanted)
     node = 0
@@ -135,6 +138,7 @@ def move_pods(a: Audit, use: NodeUse, task: int, node: int, pods: int, in_queues
     if is_linked(a, task):
         tally_pods(a, use.tally, task, node, pods)
     if in_queues:
+        account_limits(a, task, pods)
         account_queues(a, a.inputs.jobs[job].queue, request, pods, NONE)
         if a.position.any_guarantee:
             account_claims(a, job, request, pods, False)

@@ -18,6 +18,7 @@ from lab.kernel.audit.efficiency.shares import share_of
 from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check
 from lab.kernel.audit.pod_affinity import is_linked
 from lab.kernel.audit.quotas.waiting import fits_nodes, fits_quotas, lent_resource, may_be_admitted, surplus_holder
+from lab.kernel.audit.resource_quotas import pods_in_resource_quotas
 from lab.kernel.audit.state import Audit, JobState, Violation, ViolationKind
 from lab.kernel.jit import NONE, kernel
 
@@ -213,7 +214,8 @@ def _fits(a: Audit, number: int) -> bool:
     if wait_list.no_room_at == e.progress.round:
         return False
     missing = spec.minimum - pods_of(a, job)
-    if pods_in_limits(a, spec.queue, request_of(a, spec.first_task), missing) < missing:
+    allowed = pods_in_resource_quotas(a, spec.first_task, missing)
+    if pods_in_limits(a, spec.queue, request_of(a, spec.first_task), allowed) < missing:
         return False
     if not gang_fits(a, job, spec.minimum, False):
         wait_list.no_room_at = e.progress.round

@@ -3,6 +3,7 @@
 from lab.kernel.containers.heap import pop, precedes, push, top, top_key
 from lab.kernel.engine.affinity import has_links
 from lab.kernel.engine.cluster import GIVE, TAKE, account_all
+from lab.kernel.engine.resource_quotas import hard_limit, is_charged
 from lab.kernel.engine.state import Allocation
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NEVER, NONE, kernel
@@ -50,16 +51,37 @@ def restore_all(s: Classic) -> None:
 
 @kernel
 def contest(s: Classic, job: int, plan: int) -> None:
-    """Marks the nodes and queues in which this pass has promised room to a job."""
+    """Marks the nodes, queues and ResourceQuotas in which this pass has promised room to a job."""
     if len(s.sim.inputs.links) > 0:
         promise(s, plan)
     while plan != NONE:
         s.preemption.contested_at[s.sim.allocations[plan].node] = s.counters.passes
+        _contest_limits(s, s.sim.inputs.tasks[s.sim.allocations[plan].task].shape)
         plan = s.sim.allocations[plan].next
     queue = s.sim.inputs.jobs[job].queue
     while queue != NONE:
         s.queue_memos[queue].contested_at = s.counters.passes
         queue = s.sim.queues[queue].parent
+
+
+@kernel
+def _contest_limits(s: Classic, shape: int) -> None:
+    quotas = s.sim.inputs.resource_quotas
+    if is_charged(s.sim, shape):
+        for index in range(quotas.of_shape[shape].first, quotas.of_shape[shape].end):
+            if quotas.charges[index].is_in_scope:
+                s.preemption.limits_contested_at[quotas.charges[index].limit] = s.counters.passes
+
+
+@kernel
+def _limits_clash(s: Classic, shape: int) -> bool:
+    quotas = s.sim.inputs.resource_quotas
+    for index in range(quotas.of_shape[shape].first, quotas.of_shape[shape].end):
+        charge = quotas.charges[index]
+        is_contested = charge.is_in_scope and s.preemption.limits_contested_at[charge.limit] == s.counters.passes
+        if is_contested and s.sim.cluster.limit_usage[charge.limit] > hard_limit(s.sim, charge.limit):
+            return True
+    return False
 
 
 @kernel
@@ -81,6 +103,8 @@ def try_restore(s: Classic, job: int) -> bool:
 def _clashes(s: Classic, allocation: Allocation) -> bool:
     sim, task = s.sim, s.sim.inputs.tasks[allocation.task]
     if has_links(sim, allocation.task) and breaks_promise(s, allocation):
+        return True
+    if is_charged(sim, task.shape) and _limits_clash(s, task.shape):
         return True
     request = sim.requests[task.shape]
     on_node = s.preemption.contested_at[allocation.node] == s.counters.passes

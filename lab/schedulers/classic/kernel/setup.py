@@ -76,6 +76,7 @@ def new_classic(
             evicted=jobs,
             aside=jobs,
             contested_at=sizes.nodes,
+            limits_contested_at=len(sim.cluster.arrays["limit_usage"]),
             promised=new_tally(most_counts(inputs.arrays)),
             vacated=MOST_VACATED,
             spare_gpus=sizes.nodes,

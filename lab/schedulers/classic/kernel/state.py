@@ -102,6 +102,7 @@ class PreemptionState(State):
     evicted: Table[Int32]
     aside: Table[Int32]
     contested_at: Table[int]  # by node, in passes
+    limits_contested_at: Table[int]  # by limit of the ResourceQuotas
     promised: Tally  # see `promises.py`
     retry_filter: RetryFilter
     vacated: Table[Int32]  # nodes

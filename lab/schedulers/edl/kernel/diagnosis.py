@@ -1,5 +1,6 @@
 """When an instant ends, records which of the watched job's pods found no node, and what the last plan did about it."""
 
+from lab.kernel.engine.pod_creation import has_refused_pods, record_refused_pods
 from lab.kernel.engine.watch import WaitReason, begin_diagnosis, record_refusal
 from lab.kernel.events import Reason, Stage
 from lab.kernel.inputs import CPU, GPU, MEMORY
@@ -21,6 +22,7 @@ def diagnose(s: Edl) -> None:
     if scale.remembered < minimum:
         row = record_refusal(sim.watch, Stage.PLANNING, WaitReason.BELOW_MINIMUM, NONE, NONE)
         row.asked, row.available, row.used = minimum, scale.remembered, scale.wanted
+    record_refused_pods(sim, job)
     is_pending = False
     for task in range(sim.inputs.jobs[job].first_task, trainer + 1):
         if s.pending[task].pods > 0:
@@ -36,7 +38,7 @@ def diagnose(s: Edl) -> None:
         record_refusal(sim.watch, Stage.PLANNING, rule, NONE, NONE)
     elif not p.plan.may_grow:
         record_refusal(sim.watch, Stage.PLANNING, WaitReason.MAKING_WAY, NONE, NONE)
-    elif scale.remembered == scale.wanted:
+    elif scale.remembered == scale.wanted and not has_refused_pods(sim, job):
         _record_step_up(s, as_candidate(s, job))
 
 

@@ -8,6 +8,7 @@ from lab.kernel.engine.constraints import constraint_of
 from lab.kernel.engine.node_changes import job_to_leave, must_leave, stop_leaving
 from lab.kernel.engine.node_index import has_node
 from lab.kernel.engine.operations import start, stop_allocation
+from lab.kernel.engine.pod_creation import create_pods, refused_pods, want_no_pods, want_pods
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change
 from lab.kernel.jit import NEVER, NONE, kernel
@@ -30,6 +31,7 @@ from lab.schedulers.edl.kernel.state import Edl
 
 @kernel
 def place_pending_pods(s: Edl) -> None:
+    create_pods(s.sim, s, _add_created)
     sim, index = s.sim, _oldest_that_fits(s)
     while index != NONE:
         task = s.batches[index].task
@@ -45,12 +47,21 @@ def place_pending_pods(s: Edl) -> None:
 
 
 @kernel
+def _add_created(s: Edl, task: int) -> None:
+    job = s.sim.inputs.tasks[task].job
+    untrack(s, job)
+    reconcile(s, job)
+    track(s, job)
+
+
+@kernel
 def reconcile(s: Edl, job: int) -> None:
     """Creates the pods that the job lacks, and deletes the trainers that it has too many."""
     sim, trainer = s.sim, trainer_of(s, job)
     for task in range(sim.inputs.jobs[job].first_task, trainer + 1):
         wanted = s.scales[job].wanted if task == trainer else sim.inputs.tasks[task].replicas
-        missing = wanted - sim.task_pods[task] - s.pending[task].pods
+        want_pods(sim, task, wanted)
+        missing = wanted - refused_pods(sim, task) - sim.task_pods[task] - s.pending[task].pods
         add_requests(s, task, missing)
         if missing > 0:
             _add_pending(s, task, missing)
@@ -85,6 +96,7 @@ def retire(s: Edl, job: int, _reason: int) -> None:
     """Releases what a job holds, just before the engine ends it."""
     untrack(s, job)
     charge_nodes(s, s.sim.jobs[job].allocations, GIVE)
+    want_no_pods(s.sim, job)
     for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
         add_requests(s, task, -s.sim.task_pods[task] - _delete_pending(s, task, s.pending[task].pods))
 

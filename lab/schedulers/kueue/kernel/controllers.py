@@ -24,6 +24,7 @@ from lab.schedulers.kueue.kernel.local_usage import charge_entry_penalty, count_
 from lab.schedulers.kueue.kernel.pods import (
     add_flavors_to_pods,
     admitted_pods,
+    ask_for_pods,
     await_pods,
     next_pod_order,
     stop_awaiting,
@@ -199,6 +200,7 @@ def _admit_snapshot(s: Kueue, job: int) -> None:
             s.pod_sets.flavors[task][resource] = _flavor_on(s, job, task, resource, node) if is_asked else NONE
     admit_job(s, job, Reason.SNAPSHOT)
     start(sim, job, plan, Reason.SNAPSHOT)
+    ask_for_pods(s, job)
     if sim.jobs[job].pods == admitted_pods(s, job):
         stop_awaiting(s, job)
 

@@ -1,5 +1,6 @@
 """Finds out why a job waits when an instant ends, for the event log and for `lab explain`."""
 
+from lab.kernel.engine.pod_creation import has_refused_pods, record_refused_pods
 from lab.kernel.engine.watch import WaitReason, begin_diagnosis, record_refusal
 from lab.kernel.events import Kind, Reason, Stage, log_refusal
 from lab.kernel.jit import NONE, kernel
@@ -24,7 +25,10 @@ def log_refusals(s: Kueue) -> None:
             _log(s, job, Stage.ADMISSION, _why_not_admitted(s, job))
         elif own.has_pending_pods:
             no_fit.asked, no_fit.available = admitted_pods(s, job), s.sim.jobs[job].pods
-            _log(s, job, Stage.PLACEMENT, Reason.NO_NODE)
+            if has_refused_pods(s.sim, job):
+                _log(s, job, Stage.CREATION, Reason.RESOURCE_QUOTA)
+            else:
+                _log(s, job, Stage.PLACEMENT, Reason.NO_NODE)
     s.status.changed_jobs = 0
 
 
@@ -69,6 +73,8 @@ def diagnose(s: Kueue) -> None:
         if ahead != job:
             record_refusal(sim.watch, Stage.ADMISSION, WaitReason.BEHIND, queue, NONE).other = ahead
         _record_nomination(s, ahead)
+    elif has_refused_pods(sim, job):
+        record_refused_pods(sim, job)
     elif own.has_pending_pods:
         task = sim.inputs.jobs[job].first_task
         while sim.task_pods[task] >= s.pod_sets.counts[task]:

@@ -7,6 +7,7 @@ from lab.kernel.containers.heap import discard, pop, push, top
 from lab.kernel.engine.affinity import has_links
 from lab.kernel.engine.node_changes import job_to_leave, stop_leaving
 from lab.kernel.engine.operations import EVERY_NODE, run_anywhere, start, stop
+from lab.kernel.engine.pod_creation import create_pods, no_follow_up, refused_pods, want_no_pods, want_pods
 from lab.kernel.engine.progress import require
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change
@@ -31,10 +32,18 @@ def admitted_pods(s: Kueue, job: int) -> int:
 def await_pods(s: Kueue, job: int, timeout: int) -> None:
     """Lists the job if it lacks pods, and starts its timeout. It makes progress only while it has all admitted pods."""
     require(s.sim, job, admitted_pods(s, job))
+    ask_for_pods(s, job)
     if not s.jobs[job].has_pending_pods and s.sim.jobs[job].pods < admitted_pods(s, job):
         _add_pending(s, job)
         if timeout != NEVER:
             push(s.timers, job, s.sim.clock.now + timeout)
+
+
+@kernel
+def ask_for_pods(s: Kueue, job: int) -> None:
+    """Kueue knows nothing of ResourceQuotas, so a job whose pods they refuse keeps its admission."""
+    for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
+        want_pods(s.sim, task, s.pod_sets.counts[task])
 
 
 @kernel
@@ -54,6 +63,7 @@ def place_pending_pods(s: Kueue) -> None:
 def _try_each(s: Kueue) -> bool:
     """Returns whether any pod found a node."""
     pending_pods, plans = s.pending_pods, s.sim.cluster.head.plans
+    create_pods(s.sim, s, no_follow_up)
     _drop_empty_lists(s)
     for index in range(s.status.lists):
         _push_next(s, pending_pods.listed[index], pending_pods.lists[pending_pods.listed[index]].first)
@@ -80,6 +90,7 @@ def _place(s: Kueue, job: int) -> bool:
     sim, plan, is_whole = s.sim, NONE, True
     for task in range(sim.inputs.jobs[job].first_task, sim.inputs.jobs[job].end_task):
         missing, shape = s.pod_sets.counts[task] - sim.task_pods[task], sim.inputs.tasks[task].shape
+        missing, is_whole = missing - refused_pods(sim, task), is_whole and refused_pods(sim, task) == 0
         if missing > 0 and sim.clock.nodes == 0:
             run_anywhere(sim, task, missing, Reason.NO_REASON, NONE)
         elif missing > 0 and is_known_to_lack_room(s, shape):
@@ -115,6 +126,7 @@ def add_flavors_to_pods(s: Kueue, job: int) -> None:
 def stop_pods(s: Kueue, job: int, reason: int, for_job: int) -> None:
     sim = s.sim
     stop_awaiting(s, job)
+    want_no_pods(sim, job)
     s.status.freed += sim.jobs[job].pods > 0
     if sim.clock.nodes > 0:
         stop(sim, job, EVERY_NODE, reason, for_job)

@@ -1,0 +1,108 @@
+"""The API server's part in a model of a real scheduler: it refuses to create a pod that would exceed a ResourceQuota.
+
+A pod counts from its creation, also while it is pending. Controllers try again until their pods exist; here they do so
+as soon as there may be room, the longest waiting first. A pod that loses its node is replaced at once.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from lab.kernel.engine.resource_quotas import charge_limits, is_charged, pods_within_limits, record_limits
+from lab.kernel.engine.state import Sim
+from lab.kernel.events import Stage
+from lab.kernel.jit import kernel
+
+Scheduler = TypeVar("Scheduler")
+
+
+@kernel
+def open_pod_creation(sim: Sim) -> None:
+    state = sim.resource_quotas
+    if len(state.created) > 0:
+        state.head.revision = sim.inputs.resource_quotas.first_revisions[sim.clock.trace]
+        state.head.listed = state.head.tried = 0
+        for limit in range(len(state.created)):
+            state.created[limit] = 0
+
+
+@kernel
+def want_pods(sim: Sim, task: int, pods: int) -> None:
+    """Sets how many pods the task should have. Any more are deleted, and `create_pods` creates those that it lacks.
+
+    Pods that already run, as those of a snapshot do, exist whatever the quotas say.
+    """
+    state, shape = sim.resource_quotas, sim.inputs.tasks[task].shape
+    if not is_charged(sim, shape):
+        return
+    own = state.tasks[task]
+    existing = min(max(own.existing, sim.task_pods[task]), pods)
+    charge_limits(sim, state.created, shape, existing - own.existing)
+    # Those that were refused are worth another try only if there is more room, or one of them has changed.
+    if existing < own.existing or (own.is_listed and own.refused != pods - existing):
+        state.head.tried = 0
+    own.existing, own.refused = existing, pods - existing
+    if own.refused > 0 and not own.is_listed:
+        own.is_listed, state.listed[state.head.listed] = True, task
+        state.head.listed += 1
+
+
+@kernel
+def delete_pods(sim: Sim, task: int, pods: int) -> None:
+    """Takes pods that have succeeded out of the quotas. They are not replaced."""
+    state, shape = sim.resource_quotas, sim.inputs.tasks[task].shape
+    if is_charged(sim, shape) and state.tasks[task].existing > 0:
+        charge_limits(sim, state.created, shape, -pods)
+        state.tasks[task].existing -= pods
+        state.head.tried = 0
+
+
+@kernel
+def want_no_pods(sim: Sim, job: int) -> None:
+    if len(sim.resource_quotas.tasks) > 0:
+        for task in range(sim.inputs.jobs[job].first_task, sim.inputs.jobs[job].end_task):
+            want_pods(sim, task, 0)
+
+
+@kernel
+def refused_pods(sim: Sim, task: int) -> int:
+    """How many of the pods that the task should have do not exist."""
+    return sim.resource_quotas.tasks[task].refused if len(sim.resource_quotas.tasks) > 0 else 0
+
+
+@kernel
+def has_refused_pods(sim: Sim, job: int) -> bool:
+    if len(sim.resource_quotas.tasks) > 0:
+        for task in range(sim.inputs.jobs[job].first_task, sim.inputs.jobs[job].end_task):
+            if refused_pods(sim, task) > 0:
+                return True
+    return False
+
+
+@kernel
+def create_pods(sim: Sim, s: Scheduler, on_created: Callable[[Scheduler, int], None]) -> None:
+    """Creates the wanted pods that the quotas allow, and calls `on_created` with each task that has gained some."""
+    state = sim.resource_quotas
+    first = kept = state.head.tried if sim.settings.fast_paths else 0
+    for index in range(first, state.head.listed):
+        task = state.listed[index]
+        own, shape = state.tasks[task], sim.inputs.tasks[task].shape
+        pods = pods_within_limits(sim, state.created, shape, own.refused)
+        if pods > 0:
+            charge_limits(sim, state.created, shape, pods)
+            own.existing, own.refused = own.existing + pods, own.refused - pods
+            on_created(s, task)
+        own.is_listed, state.listed[kept] = own.refused > 0, task
+        kept += own.is_listed
+    state.head.listed = state.head.tried = kept
+
+
+@kernel
+def no_follow_up(s: object, task: int) -> None:
+    pass
+
+
+@kernel
+def record_refused_pods(sim: Sim, job: int) -> None:
+    for task in range(sim.inputs.jobs[job].first_task, sim.inputs.jobs[job].end_task):
+        if refused_pods(sim, task) > 0:
+            record_limits(sim, sim.resource_quotas.created, Stage.CREATION, task, 1)
