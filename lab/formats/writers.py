@@ -104,10 +104,15 @@ def tables_of(written: RawTrace, numbered: bool, with_empty_columns: bool = Fals
         ),
         "objects": written.objects.completed({"manifest": pl.String}).frame,
     }
-    return {kind: _as_table(kind, frame, numbered, with_empty_columns) for kind, frame in frames.items()}
+    # Beside taints, an empty column of tolerations says more than a missing one.
+    kept = ["tolerations"] if written.nodes.frame["taints"].count() else []
+    return {
+        kind: _as_table(kind, frame, numbered, frame.columns if with_empty_columns else kept)
+        for kind, frame in frames.items()
+    }
 
 
-def _as_table(kind: str, frame: pl.DataFrame, numbered: bool, with_empty_columns: bool) -> pl.DataFrame:
+def _as_table(kind: str, frame: pl.DataFrame, numbered: bool, even_if_empty: Sequence[str]) -> pl.DataFrame:
     layout = LAYOUTS[kind]
     known = set(layout.known) - (set() if numbered else {"trace"})
     needed = {*layout.required, *["job"] * (kind == "jobs"), *(_ALWAYS if kind == "jobs" else ())}
@@ -116,7 +121,7 @@ def _as_table(kind: str, frame: pl.DataFrame, numbered: bool, with_empty_columns
         for name in dict.fromkeys([*_FIRST, *frame.columns])
         if name in frame.columns
         and (name in known or ":" in name)
-        and (with_empty_columns or name in needed or frame[name].count())
+        and (name in even_if_empty or name in needed or frame[name].count())
     ]
     models = [pl.col(name).str.split("|") for name in column_names(JOB_FIELDS, Kind.GPU_MODELS) if name in kept]
     return as_in_files(in_seconds(frame.select(kept).with_columns(models)))

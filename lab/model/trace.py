@@ -27,6 +27,8 @@ class Caveat:
     """Those of a batch that it is about. None is all."""
     is_ignored_upstream: bool = False
     """The real scheduler ignores it too, so the run is true to what is written, though perhaps not to what is meant."""
+    is_assumption: bool = False
+    """The input leaves one sensible reading. Only a change that makes the assumption necessary cannot be judged."""
 
     def is_about(self, trace: int | None) -> bool:
         return trace is None or self.traces is None or trace in self.traces

@@ -189,3 +189,37 @@ def test_explain_names_each_flavor_that_is_passed_over(write, call):
 def test_lint_finds_a_queue_that_can_reach_no_node(write, call, job, flavor, is_found):
     nodes = [{"name": "n", "resources": {"cpu": 1}, "taints": ["k:NoSchedule"]}]
     assert ("queue-reaches-no-node" in call("lint", with_flavors(write, job, nodes, f=flavor))[1]) == is_found
+
+
+def gpu_nodes(write, name, *taints):
+    nodes = [{"name": f"n{index}", "resources": {"gpu": 1}, "taints": each} for index, each in enumerate(taints)]
+    return write(name, json.dumps({"nodes": nodes}))
+
+
+GPU_TAINT = "nvidia.com/gpu=present:NoSchedule"
+
+
+@pytest.mark.parametrize(
+    ("column", "taints", "started"),
+    [("user", [GPU_TAINT] * 2, 2), ("tolerations", [GPU_TAINT] * 2, 0), ("user", [GPU_TAINT, ""], 1)],
+)
+def test_tolerations_are_assumed_only_if_nothing_could_run_otherwise(write, column, taints, started):
+    jobs = write("jobs.csv", f"submit,duration,gpu,{column}\n0,1,1,\n0,1,1,\n")
+    result = lab.run(jobs, "fifo", cluster=gpu_nodes(write, "n.yaml", *taints))
+    assert result.events.filter(kind="start", time=0).height == started
+
+
+def test_a_stored_scenario_is_assumed_nothing(write, tmp_path):
+    path = write(
+        "s.yaml", f"nodes: [{{name: n, resources: {{gpu: 1}}, taints: '{GPU_TAINT}'}}]\njobs: [{JOB % ('j', '')}]"
+    )
+    lab.load(path, out=tmp_path / "stored")
+    assert lab.run(tmp_path / "stored", "fifo").summary["rejected"] == 1
+
+
+def test_the_gate_does_not_assume_that_jobs_tolerate_a_new_taint(write, call):
+    jobs = write("jobs.csv", "submit,duration,gpu\n0,1,1\n")
+    plain, tainted = gpu_nodes(write, "a.yaml", ""), gpu_nodes(write, "b.yaml", GPU_TAINT)
+    status, output, _ = call("check", jobs, "--cluster", tainted, "--against", plain)
+    assert (status, "assumed-tolerations" in output) == (1, True)
+    assert call("check", jobs, "--cluster", tainted, "--against", gpu_nodes(write, "c.yaml", GPU_TAINT))[0] == 0

@@ -176,7 +176,10 @@ class Gate(CommonOptions):
 def _caveats(case: Case, now: Outcome, then: Outcome | None) -> Iterator[Caveat]:
     """Yields a case's caveats. The base's count only if they look meant; its other ones appear as edits."""
     is_pinned = case.expected and not then  # the scenario says what its misspelt setting does
-    yield from (each for each in now.caveats.values() if not (is_pinned and each.is_ignored_upstream))
+    for each in now.caveats.values():
+        is_settled = each.is_assumption and (then is None or each.name in then.caveats)
+        if not (is_settled or (is_pinned and each.is_ignored_upstream)):
+            yield each
     for each in then.caveats.values() if then else ():
         if each.looks_meant and each.name not in now.caveats:
             yield replace(each, message=f"in the base, {each.message}")

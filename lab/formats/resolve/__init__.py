@@ -13,6 +13,7 @@ from lab.formats.resolve.local_queues import to_their_queues
 from lab.formats.resolve.nodes import resolve_nodes
 from lab.formats.resolve.objects import resolve_objects
 from lab.formats.resolve.queues import resolve_queues
+from lab.formats.resolve.tolerations import with_assumed_tolerations
 from lab.formats.resolve.under_kueue import as_read_by
 from lab.formats.resolve.warnings import (
     note_skipped,
@@ -21,6 +22,7 @@ from lab.formats.resolve.warnings import (
     warn_of_missing_resources,
     warn_of_quotas,
 )
+from lab.model.kueue.objects import FLAVOR
 from lab.model.trace import QUOTAS, RESOURCE, Notes, Trace, resources_in
 from lab.model.units import CPU, GPU, MEMORY
 
@@ -37,6 +39,8 @@ def resolve(written: RawTrace, for_kueue: bool = False) -> Trace:
     changes = ordered_changes(written.changes, written.ids)
     queues, queue_changes, jobs = resolve_queues(written.queues, changes, named_jobs, written.ids, notes)
     nodes, node_changes, drained = resolve_nodes(written.nodes, changes, jobs.frame, written.ids)
+    if not (for_kueue and FLAVOR in objects["kind"]):  # a flavor says what its pods tolerate
+        jobs = with_assumed_tolerations(jobs, nodes, notes)
     placed = resolve_snapshots(jobs, nodes)
     passed_over = [each for each in written.passed_over if not (for_kueue and each.kueue_reads_it)]
     passed_over += unranked
