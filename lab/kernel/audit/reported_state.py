@@ -6,6 +6,7 @@ is that of the last plan that Kubernetes accepted.
 """
 
 from lab.kernel.audit.checking import name_other, report
+from lab.kernel.audit.resource_quotas import is_limited
 from lab.kernel.audit.state import Audit, ViolationKind
 from lab.kernel.events import Event, Kind, Plan, Reason, Refusal, Stage
 from lab.kernel.inputs import Obstacle
@@ -104,7 +105,7 @@ def account_asked(a: Audit, job: int, sign: int) -> None:
         request, pods = a.inputs.requests[a.inputs.tasks[task].shape], sign * a.inputs.tasks[task].replicas
         for resource in range(len(request)):
             a.reported.asked[spec.queue][resource] += pods * request[resource]
-            if a.inputs.tasks[task].depends_on != 0:
+            if a.inputs.tasks[task].depends_on != 0 or is_limited(a, task):
                 a.reported.optional[spec.queue][resource] += pods * request[resource]
 
 

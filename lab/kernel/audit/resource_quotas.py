@@ -19,6 +19,13 @@ def open_resource_quotas(a: Audit) -> None:
 
 
 @kernel
+def is_limited(a: Audit, task: int) -> bool:
+    """Whether a ResourceQuota may keep some of the task's pods from being created."""
+    of_shape, shape = a.inputs.resource_quotas.of_shape, a.inputs.tasks[task].shape
+    return len(a.limits) > 0 and of_shape[shape].first < of_shape[shape].end
+
+
+@kernel
 def account_limits(a: Audit, task: int, pods: int) -> None:
     quotas = a.inputs.resource_quotas
     if len(a.limits) > 0:

@@ -8,6 +8,7 @@ from typing import Any
 from lab.formats.kubernetes.controllers import VOLCANO_RELEASES
 from lab.model.policy import Policy, SchedulerConfig, Traits
 from lab.model.trace import not_modelled
+from lab.schedulers.volcano.releases import lacks
 from lab.schedulers.volcano.versions import NEWEST, SWITCHES, VERSIONS, differences, policy_name, switches_of
 
 ACTIONS = ("enqueue", "allocate", "backfill", "preempt", "reclaim")
@@ -15,7 +16,7 @@ IGNORED_UPSTREAM = "; Volcano ignores it too"
 METRICS_SOURCE = "Volcano's metrics source"
 PLUGINS = (
     *("priority", "gang", "conformance", "overcommit", "drf", "predicates"),
-    *("proportion", "capacity", "nodeorder", "binpack", "sla", "nodegroup"),
+    *("proportion", "capacity", "nodeorder", "binpack", "sla", "nodegroup", "resourcequota"),
 )
 QUEUE_PLUGINS = ("proportion", "capacity")
 OVERCOMMIT_FACTOR = 1.2
@@ -95,6 +96,7 @@ class Conf(SchedulerConfig):
             "sla": self.switches["admission"] == "vote",
             "capacity": self.switches["capacity"] != "no",
             "nodegroup": self.switches["nodegroup"] != "no",
+            "resourcequota": not lacks(self.version, "resourcequota"),
             "binpack": self.switches["binpack"] != "no",
         }
         return plugin in PLUGINS and needs.get(plugin, True)

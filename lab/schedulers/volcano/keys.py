@@ -20,7 +20,7 @@ from lab.schedulers.volcano.versions import SWITCHES, VERSIONS, Switch
 LEFT_OUT_ACTIONS = ("shuffle", "gangpreempt", "gangreclaim", "elect", "reserve")
 LEFT_OUT_PLUGINS = (
     *("cdp", "deviceshare", "extender", "network-topology-aware", "numa-aware", "pdb", "rescheduling"),
-    *("resource-strategy-fit", "resourcequota", "task-topology", "tdm", "usage", "reservation"),
+    *("resource-strategy-fit", "task-topology", "tdm", "usage", "reservation"),
 )
 FLAGS = (
     *("enableJobOrder", "enableQueueOrder", "enableTaskOrder", "enableJobReady", "enabledAllocatable"),

@@ -36,7 +36,7 @@ _RULES = {
     ExtensionPoint.OVERUSED: ("enabledOverused", ("proportion",)),
     ExtensionPoint.PREDICATE: ("enablePredicate", ("predicates",)),
     ExtensionPoint.NODE_ORDER: ("enableNodeOrder", ("nodeorder", "binpack", "nodegroup")),
-    ExtensionPoint.JOB_ENQUEUEABLE: ("enableJobEnqueued", ("overcommit", *QUEUE_PLUGINS, "sla")),
+    ExtensionPoint.JOB_ENQUEUEABLE: ("enableJobEnqueued", ("overcommit", *QUEUE_PLUGINS, "sla", "resourcequota")),
     ExtensionPoint.JOB_PIPELINED: ("enableJobPipelined", ("gang", "sla")),
     ExtensionPoint.JOB_STARVING: ("enableJobStarving", ("priority", "gang")),
     ExtensionPoint.PREEMPTABLE: ("enablePreemptable", ("priority", "gang", "conformance", "drf")),
@@ -116,7 +116,7 @@ def _kernel_conf(conf: Conf, resources: Sequence[str]) -> kernel.Conf:
     actions = [each for each in conf.actions if each in ACTIONS and (each != "enqueue" or admission != "none")]
     listed = {
         name: conf.plugin(name) is not None
-        for name in ("gang", "predicates", "nodegroup", "overcommit", *QUEUE_PLUGINS)
+        for name in ("gang", "predicates", "nodegroup", "resourcequota", "overcommit", *QUEUE_PLUGINS)
     }
     listed["overcommit"] |= admission == "builtin" and "enqueue" in actions
     chains = [_chain(conf, point) for point in ExtensionPoint]

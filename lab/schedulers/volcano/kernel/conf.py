@@ -100,6 +100,7 @@ class Plugin(KernelEnum):
     BINPACK = 11
     SLA = 12
     NODEGROUP = 13
+    RESOURCEQUOTA = 14
 
 
 class ExtensionPoint(KernelEnum):
@@ -128,6 +129,7 @@ class Listed(Record):
     gang: bool
     predicates: bool
     nodegroup: bool
+    resourcequota: bool
     proportion: bool
     capacity: bool
     overcommit: bool  # or the enqueue action's own test of room

@@ -7,13 +7,20 @@ from lab.kernel.containers.heap import discard, top
 from lab.kernel.engine.allocations import split_plan
 from lab.kernel.engine.node_changes import must_leave, stop_leaving
 from lab.kernel.engine.operations import EVERY_NODE, admit, end_admission, reject, start, stop
+from lab.kernel.engine.pod_creation import want_no_pods
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change
 from lab.kernel.jit import NONE, kernel, prefetch
 from lab.kernel.placement.snapshot import plan_snapshot
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.convergence import Fact, toggle_fact
-from lab.schedulers.volcano.kernel.lifecycle import create_dependents, hold_back, note_loss, set_absent
+from lab.schedulers.volcano.kernel.lifecycle import (
+    await_resource_quotas,
+    create_dependents,
+    hold_back,
+    note_loss,
+    set_absent,
+)
 from lab.schedulers.volcano.kernel.plugins.water_filling import invalidate_deserved
 from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, relist, track_refusals, unlist
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
@@ -106,7 +113,7 @@ def _add_up_requests(s: Volcano, job: Job) -> None:
         role = s.roles[row]
         own = s.sim.inputs.tasks[role.task].own_minimum if is_by_role else 0
         more = min(role.replicas - own, left)
-        left -= more
+        left, role.in_min_resources = left - more, own + more
         for resource in range(len(whole)):
             whole[resource] += role.replicas * s.requests[role.shape][resource]
             if rule != Is.FIRST_NO_GPU or not is_scalar(resource):
@@ -127,7 +134,9 @@ def create_pods(s: Volcano, job: Job) -> None:
     s.cycle.best_effort += job.best_effort
     s.convergence.moves += 1
     account_request(s, job.queue, s.whole_request[job.row], 1)
-    if job.has_task_rules and not (s.sim.inputs.jobs[job.number].in_snapshot and job.retries == 0):
+    if s.sim.inputs.jobs[job.number].in_snapshot and job.retries == 0:
+        return
+    if job.has_task_rules:
         for each in range(job.first_pod, end_pod(job)):
             pod = s.pods[each]
             if pod.index < s.sim.inputs.tasks[s.roles[pod.role].task].replicas:
@@ -135,6 +144,7 @@ def create_pods(s: Volcano, job: Job) -> None:
             else:  # a restart does not undo a success
                 set_status(s, pod, Status.SUCCEEDED, NONE)
         create_dependents(s, job)
+    await_resource_quotas(s, job)
 
 
 @kernel
@@ -163,6 +173,7 @@ def _start_snapshot(s: Volcano, job: Job) -> None:
     start(s.sim, job.number, plan, Reason.SNAPSHOT)
     if job.running >= job.minimum and s.switches.admission != Is.NONE:
         job.phase = Phase.RUNNING
+    await_resource_quotas(s, job)
     mark_dirty(s, job)
 
 
@@ -266,6 +277,7 @@ def delete_job(s: Volcano, job: Job) -> None:
 
 @kernel
 def _delete_pods(s: Volcano, job: Job) -> None:
+    want_no_pods(s.sim, job.number)
     for row in range(job.first_pod, end_pod(job)):
         if s.pods[row].status == Status.ABSENT:
             set_absent(s, job, s.pods[row], False)

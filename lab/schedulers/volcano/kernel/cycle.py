@@ -15,7 +15,7 @@ from lab.schedulers.volcano.kernel.actions.reclaim import reclaim
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.controller import create_pods, restart
 from lab.schedulers.volcano.kernel.convergence import Fact, note_eviction, toggle_fact
-from lab.schedulers.volcano.kernel.lifecycle import create_dependents, note_loss
+from lab.schedulers.volcano.kernel.lifecycle import create_dependents, create_within_quotas, note_loss
 from lab.schedulers.volcano.kernel.plugins import capacity, overcommit, proportion, queue_tree, quotas
 from lab.schedulers.volcano.kernel.plugins.water_filling import divide_cluster, invalidate_deserved
 from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, relist, track_refusals
@@ -98,6 +98,8 @@ def _invalidate_session(s: Volcano) -> None:
 @kernel
 def clear_admissions(s: Volcano) -> None:
     s.cycle.has_enqueued = False
+    for limit in range(len(s.enqueued_by_limit)):
+        s.enqueued_by_limit[limit] = 0
     for resource in range(len(s.units)):
         s.accounts.enqueued[resource] = 0
     for queue in range(s.cycle.queues):
@@ -163,6 +165,7 @@ def close_cycle(s: Volcano) -> bool:
         create_dependents(s, job)
         update_accounts(s, job)
         relist(s, job)
+    create_within_quotas(s)
     return s.convergence.changes != changes
 
 

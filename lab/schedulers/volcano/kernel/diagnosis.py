@@ -1,9 +1,11 @@
 """For `explain`: keeps the watched job out of every fast path, and reports its refusals in an instant's last cycle."""
 
+from lab.kernel.engine.pod_creation import has_refused_pods, record_refused_pods
 from lab.kernel.engine.state import Phase as Life
 from lab.kernel.engine.watch import WaitReason, begin_diagnosis, record_refusal
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, KernelEnum, kernel
+from lab.schedulers.volcano.kernel.plugins.resourcequota import record_exceeded_limit
 from lab.schedulers.volcano.kernel.session.job_lists import track_refusals
 from lab.schedulers.volcano.kernel.state import Job, Phase, Refusal, Volcano
 
@@ -29,7 +31,8 @@ def diagnose(s: Volcano, has_settled: bool) -> None:
         return
     if not has_settled:
         record_refusal(watch, Stage.OPEN, WaitReason.LIVELOCK, NONE, NONE)
-    is_refused = not has_settled
+    record_refused_pods(s.sim, job.number)
+    is_refused = not has_settled or has_refused_pods(s.sim, job.number)
     for stage in range(len(s.refusals[job.row])):
         if s.refusals[job.row][stage].cycle == s.cycle.number:
             _copy(s, job, stage, s.refusals[job.row][stage])
@@ -46,6 +49,9 @@ def diagnose(s: Volcano, has_settled: bool) -> None:
 
 @kernel
 def _copy(s: Volcano, job: Job, stage: int, refusal: Refusal) -> None:
+    if refusal.rule == Reason.RESOURCE_QUOTA:
+        record_exceeded_limit(s, job)
+        return
     row = record_refusal(s.sim.watch, stage, refusal.rule, refusal.queue, refusal.resource)
     row.asked, row.available = refusal.asked, refusal.available
     if refusal.rule == Reason.NO_NODE or refusal.rule == Reason.NO_VICTIMS:

@@ -1,9 +1,15 @@
-"""What the job controller does after a job has its pods: it holds back tasks with `depends_on`, and notes losses."""
+"""What the job controller does after a job has its pods: it notes losses, and holds back some pods.
 
+Those are the pods of tasks with `depends_on`, and those that a ResourceQuota has no room for.
+"""
+
+from lab.kernel.engine import pod_creation
+from lab.kernel.engine.resource_quotas import is_charged
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel.convergence import Fact, toggle_fact
+from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
-from lab.schedulers.volcano.kernel.session.queues import account_request
+from lab.schedulers.volcano.kernel.session.queues import account_request, update_accounts
 from lab.schedulers.volcano.kernel.session.statement import set_status
 from lab.schedulers.volcano.kernel.state import Job, Phase, Pod, Role, Status, Volcano
 
@@ -29,9 +35,46 @@ def hold_back(s: Volcano, job: Job, pod: Pod) -> None:
 def create_dependents(s: Volcano, job: Job) -> None:
     if job.absent == 0 or job.phase == Phase.PENDING:
         return
+    for row in range(job.first_role, job.end_role):
+        role = s.roles[row]
+        held_back = 0 if _may_have_pods(s, job, role) else role.absent
+        pod_creation.want_pods(s.sim, role.task, s.sim.inputs.tasks[role.task].replicas - held_back)
+    _add_created_pods(s, job)
+
+
+@kernel
+def _add_created_pods(s: Volcano, job: Job) -> None:
     for row in range(job.first_pod, end_pod(job)):
-        if s.pods[row].status == Status.ABSENT and _may_have_pods(s, job, s.roles[s.pods[row].role]):
+        role = s.roles[s.pods[row].role]
+        is_created = s.pods[row].status == Status.ABSENT and role.absent > pod_creation.refused_pods(s.sim, role.task)
+        if is_created and _may_have_pods(s, job, role):
             set_absent(s, job, s.pods[row], False)
+
+
+@kernel
+def await_resource_quotas(s: Volcano, job: Job) -> None:
+    """Takes away the new pods that a ResourceQuota counts, until `create_within_quotas` finds room for them."""
+    if len(s.enqueued_by_limit) == 0:
+        return
+    for row in range(job.first_pod, end_pod(job)):
+        if s.pods[row].status == Status.PENDING and is_charged(s.sim, s.pods[row].shape):
+            set_absent(s, job, s.pods[row], True)
+    for row in range(job.first_role, job.end_role):
+        pod_creation.want_pods(s.sim, s.roles[row].task, s.roles[row].held)
+    create_dependents(s, job)
+
+
+@kernel
+def create_within_quotas(s: Volcano) -> None:
+    pod_creation.create_pods(s.sim, s, _on_created)
+
+
+@kernel
+def _on_created(s: Volcano, task: int) -> None:
+    job = s.jobs[s.row_of[s.sim.inputs.tasks[task].job]]
+    mark_dirty(s, job)
+    _add_created_pods(s, job)
+    update_accounts(s, job)
 
 
 @kernel

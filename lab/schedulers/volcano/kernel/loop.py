@@ -10,6 +10,7 @@ from lab.schedulers.volcano.kernel.controller import delete_job, lose_pods, rece
 from lab.schedulers.volcano.kernel.convergence import MOST_EVICTIONS, MOST_IDLE_CYCLES, period
 from lab.schedulers.volcano.kernel.cycle import clear_admissions, run_cycle
 from lab.schedulers.volcano.kernel.diagnosis import diagnose, track_watched_job
+from lab.schedulers.volcano.kernel.lifecycle import create_within_quotas
 from lab.schedulers.volcano.kernel.plugins.job_plugins import next_alarm
 from lab.schedulers.volcano.kernel.plugins.queue_tree import read_root_deserved
 from lab.schedulers.volcano.kernel.reported_state import log_accounts, log_crash, log_livelock, log_refusals, log_shares
@@ -31,6 +32,7 @@ def simulate_volcano(s: Volcano) -> None:
         clock.begin_instant(sim, s, retire, succeed_pods, _change, no_timers, receive)
         if sim.watch.head.is_diagnosing:
             track_watched_job(s)
+        create_within_quotas(s)
         has_settled = _settle(s)
         if sim.watch.head.is_diagnosing:
             diagnose(s, has_settled)
@@ -77,7 +79,7 @@ def _change(s: Volcano, change: Change) -> None:
             invalidate_all(sim.score_cache, sim.clock.nodes)
         if change.target == s.cycle.root:
             read_root_deserved(s)
-    elif change.kind != ChangeKind.CANCEL:
+    elif change.kind != ChangeKind.CANCEL and change.kind != ChangeKind.RESOURCE_QUOTA:
         s.cycle.has_stale_capabilities = True
         s.cycle.room_generation += 1
         invalidate_node(s.sim.score_cache, change.target)

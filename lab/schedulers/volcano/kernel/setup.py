@@ -97,6 +97,7 @@ def new_volcano(
         ),
         proportion=Quota(real_capability=by_queue, deserved=by_queue, enqueued=by_queue, share=queues),
         capacity=Quota(real_capability=by_queue, deserved=by_queue, enqueued=by_queue, share=queues),
+        enqueued_by_limit=len(inputs.resource_quotas.arrays["resources"]),
         water_filling=WaterFilling(
             portions=queues,
             **dict.fromkeys(("remaining", "increases", "decreases", "offer", "is_closed"), sizes.resources),

@@ -101,6 +101,7 @@ class Role(Record):
     shape: Int32
     replicas: Int32
     minimum: Int32  # 0 where role minima do not apply
+    in_min_resources: Int32  # pods
     held: Int32
     held_at_open: Int32
     pipelined: Int32
@@ -415,6 +416,7 @@ class Volcano(State):
     proportion: Quota
     capacity: Quota
     water_filling: WaterFilling
+    enqueued_by_limit: Table[int]  # of the ResourceQuotas: what the plugin resourcequota has permitted in this cycle
     job_lists: JobLists
     priority_queues: PriorityQueues
     dirty_jobs: Heap  # jobs that the next close must look at

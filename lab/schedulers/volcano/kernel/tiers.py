@@ -7,7 +7,15 @@ from lab.kernel.engine.affinity import has_links
 from lab.kernel.engine.score_cache import UNFIT, Rank, invalidate_shape, top_node, top_node_by_scan
 from lab.kernel.jit import NONE, KernelEnum, Table, kernel
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is, Plugin
-from lab.schedulers.volcano.kernel.plugins import capacity, job_plugins, node_plugins, overcommit, proportion, quotas
+from lab.schedulers.volcano.kernel.plugins import (
+    capacity,
+    job_plugins,
+    node_plugins,
+    overcommit,
+    proportion,
+    quotas,
+    resourcequota,
+)
 from lab.schedulers.volcano.kernel.plugins.nodegroup import is_in_groups, nodegroup_score
 from lab.schedulers.volcano.kernel.plugins.pod_affinity import admits_task
 from lab.schedulers.volcano.kernel.plugins.soft_scores import preference_for, soft_score, soft_taints_on
@@ -179,7 +187,7 @@ def is_pipelined(s: Volcano, job: Job) -> bool:
 
 @kernel
 def is_enqueueable(s: Volcano, job: Job, minimum: Table[int], whole: Table[int], is_dry_run: bool) -> bool:
-    """A queue's plugin counts the job as soon as it permits it. A dry run returns True there, and counts nothing."""
+    """A quota's plugin counts the job as soon as it permits it. A dry run returns True there, and counts nothing."""
     chain, index, is_permitted = s.conf.chains[ExtensionPoint.JOB_ENQUEUEABLE], 0, False
     while chain[index] != Plugin.END and not (is_permitted and chain[index] == Plugin.END_OF_TIER):
         plugin, index = chain[index], index + 1
@@ -189,6 +197,10 @@ def is_enqueueable(s: Volcano, job: Job, minimum: Table[int], whole: Table[int],
         if vote == Vote.REJECT:
             return False
         is_permitted |= vote == Vote.PERMIT
+        if plugin == Plugin.RESOURCEQUOTA:
+            if is_dry_run:
+                return True
+            resourcequota.count_admission(s, job)
         if (plugin == Plugin.PROPORTION or plugin == Plugin.CAPACITY) and quotas.counts_admissions(s, job.queue):
             if is_dry_run:
                 return True
@@ -202,6 +214,8 @@ def _admission_vote(s: Volcano, plugin: int, job: Job, minimum: Table[int], whol
         return job_plugins.sla_vote(s, job)
     if plugin == Plugin.OVERCOMMIT:
         permits = overcommit.is_enqueueable(s, minimum, whole)
+    elif plugin == Plugin.RESOURCEQUOTA:
+        permits = resourcequota.is_enqueueable(s, job)
     elif plugin == Plugin.PROPORTION:
         permits = proportion.is_enqueueable(s, job.queue, minimum, whole)
     else:

@@ -58,11 +58,12 @@ def cluster_may_admit(s: Volcano) -> bool:
 
 @kernel
 def queue_may_admit(s: Volcano, queue: int) -> bool:
-    """False if the queue's smallest request is refused. Under sla age counts too, so that proves nothing."""
+    """False if the queue's smallest request is refused. That proves nothing if a plugin heeds age or namespace."""
     least, job = s.admission_cache.least[queue], s.jobs[s.job_lists.first[JobList.PENDING][queue]]
     if least[0] == NEVER:
         return False
-    if s.conf.arguments.waiting_time != NEVER or _may_crash(s) or is_enqueueable(s, job, least, least, True):
+    heeds_more = s.conf.arguments.waiting_time != NEVER or s.conf.listed.resourcequota
+    if heeds_more or _may_crash(s) or is_enqueueable(s, job, least, least, True):
         return True
     return s.last_refusal.resource != NONE and least[s.last_refusal.resource] == 0
 
