@@ -113,6 +113,7 @@ def job(rng, on, name, some_node, queues):
         entry["priority"] = rng.randint(-1, 2)
     if "pinned" in on:
         entry["preemptible"] = rng.random() < 0.6
+        entry["preempts"] = replicas % 3 > 0
     if "snapshots" in on and rng.random() < 0.2:
         entry["placed"] = {some_node["name"]: rng.randint(1, replicas)}
     return entry

@@ -69,7 +69,8 @@ nodes: [{name: n, resources: {gpu: 1}, gpu_model: T4}]
 jobs: [{name: picky, gpu_models: [A100], requests: {gpu: 1}}]
 expect:
   - {at: 0, running: {picky: 0}}
-  - {policy: {scheduler: volcano, tiers: [{plugins: [{name: gang}]}]}, at: 0, running: {picky: 1}}
+  - {policy: &blind {scheduler: volcano, tiers: [{plugins: [{name: gang}]}]}, at: 0, running: {picky: 1}}
+  - {policy: *blind, violates: [node-allowed]}
   - {violates: [admitted-is-placeable]}
 ---
 name: an-ancestor-within-its-share-shields-its-children

@@ -4,11 +4,11 @@ nodes:
   - {name: big, resources: {cpu: 64, memory: 64Gi}, taints: [{key: spot, effect: PreferNoSchedule}]}
   - {name: small, resources: {cpu: 2, memory: 2Gi}}
 jobs: [{name: a, requests: {cpu: 1, memory: 1Gi}}]
-policy: volcano
+policy: &scores {scheduler: volcano, tiers: [{plugins: [{name: nodeorder}]}]}
 expect:
   - {at: 0, nodes: {a: {small: 1}}}
-  - {at: 0, policy: volcano-1.5, nodes: {a: {small: 1}}}
-  - {at: 0, policy: volcano-0.4.2, nodes: {a: {big: 1}}}
+  - {at: 0, policy: {<<: *scores, version: "1.5"}, nodes: {a: {small: 1}}}
+  - {at: 0, policy: {<<: *scores, version: 0.4.2}, nodes: {a: {big: 1}}}
   - at: 0
     policy: {scheduler: volcano, tiers: [{plugins: [{name: nodeorder, arguments: {tainttoleration.weight: 0}}]}]}
     nodes: {a: {big: 1}}
@@ -22,10 +22,10 @@ jobs:
   - name: a
     requests: {cpu: 1, memory: 1Gi}
     preferred_node_affinity: [{weight: 1, preference: {matchExpressions: [{key: zone, operator: In, values: [a]}]}}]
-policy: volcano
+policy: &scores {scheduler: volcano, tiers: [{plugins: [{name: nodeorder}]}]}
 expect:
   - {at: 0, nodes: {a: {small: 1}}}
-  - {at: 0, policy: volcano-1.14, nodes: {a: {big: 1}}}
+  - {at: 0, policy: {<<: *scores, version: "1.14"}, nodes: {a: {big: 1}}}
 ---
 name: filters-switched-off
 about: Each argument of predicates lifts its own filter, and none lifts a cordon.
@@ -38,10 +38,10 @@ policy: volcano
 expect:
   - {at: 0, running: {a: 0}}
   - at: 0
-    policy: {scheduler: volcano, name: taints-off, tiers: [{plugins: [{name: predicates, arguments: {predicate.TaintTolerationEnable: false}}]}]}
+    policy: {scheduler: volcano, name: taints-off, waive: &off {node-allowed: the filter is off}, tiers: [{plugins: [{name: predicates, arguments: {predicate.TaintTolerationEnable: false}}]}]}
     nodes: {a: {tainted: 1}}
   - at: 0
-    policy: {scheduler: volcano, name: affinity-off, tiers: [{plugins: [{name: predicates, arguments: {predicate.NodeAffinityEnable: "false"}}]}]}
+    policy: {scheduler: volcano, name: affinity-off, waive: *off, tiers: [{plugins: [{name: predicates, arguments: {predicate.NodeAffinityEnable: "false"}}]}]}
     nodes: {a: {elsewhere: 1}}
   - at: 0
     policy: {scheduler: volcano, name: quoted, version: "1.14", tiers: [{plugins: [{name: predicates, arguments: {predicate.NodeAffinityEnable: "false"}}]}]}
@@ -57,7 +57,7 @@ jobs: [{name: a, queue: q, replicas: 8, min_replicas: 1, requests: {cpu: 1}, tol
 policy: volcano
 expect:
   - {at: 0, deserved: {q: {cpu: 8}}, running: {a: 4}}
-  - {at: 0, policy: volcano-1.10, deserved: {q: {cpu: 4}}, running: {a: 4}}
+  - {at: 0, policy: {scheduler: volcano, version: "1.10", tiers: [{plugins: [{name: predicates}, {name: proportion}]}]}, deserved: {q: {cpu: 4}}, running: {a: 4}}
   - {at: 0, policy: volcano-0.4.2, running: {a: 0}}
 ---
 name: node-groups
