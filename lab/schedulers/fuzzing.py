@@ -22,6 +22,8 @@ TAINTS: Sequence[Entry] = (
     {"taints": [{"key": "reserved", "effect": "PreferNoSchedule"}]},
 )
 """A node's keys, by `Taint`."""
+GUESTS = "guests"
+"""The namespace of `JobChoice.GUEST`."""
 FIRST_QUOTA_CHOICES = dict(
     zip(QUOTAS, (QueueChoice.CAPABILITY, QueueChoice.GUARANTEE, QueueChoice.DESERVED), strict=True)
 )
@@ -32,6 +34,7 @@ COMMON_FEATURES = frozenset(Feature) - {
     Feature.FLAVORS,
     Feature.PREEMPTION,
     Feature.STRICT_FIFO,
+    Feature.NAMESPACES,
 }
 """The features that matter to any scheduler that places pods from plain queues."""
 
@@ -40,8 +43,8 @@ COMMON_FEATURES = frozenset(Feature) - {
 class QueueObjects:
     """How to write a case's queues for a scheduler that reads Kubernetes objects in place of plain queues."""
 
-    manifests: Callable[[list[Row], Sequence[str], bool], list[Entry]]
-    """Takes the queues' choices, their names, and whether any node has a zone."""
+    manifests: Callable[[list[Row], Sequence[str], bool, bool], list[Entry]]
+    """Takes the queues' choices, their names, whether any node has a zone, and whether any job is a guest."""
     flavors: Sequence[Flavor]
     """Those that generated queues refer to."""
 

@@ -98,6 +98,7 @@ def needs_of(case: Choices) -> frozenset[str]:
         "strict FIFO": queues[QueueChoice.STRICT_FIFO],
         "preemption within a queue": queues[QueueChoice.WITHIN_QUEUE],
         "preemption while borrowing": queues[QueueChoice.WHILE_BORROWING],
+        "a refused namespace": jobs[JobChoice.GUEST],
         "priorities": jobs[JobChoice.PRIORITY],
         "a job that is not preemptible": jobs[JobChoice.PINNED],
         "a job of two tasks": tasks[TaskChoice.PRESENT][1::TASKS_A_JOB],

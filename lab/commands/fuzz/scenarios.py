@@ -21,7 +21,7 @@ from lab.model.trace import DEFAULT_QUEUE, Trace
 from lab.model.units import unit_of
 from lab.replay.driver import Options, Replayed, replay
 from lab.replay.violations import GUARANTEE_KEPT
-from lab.schedulers.fuzzing import FIRST_QUOTA_CHOICES, RESOURCES, TAINTS, ZONES, QueueObjects, Row
+from lab.schedulers.fuzzing import FIRST_QUOTA_CHOICES, GUESTS, RESOURCES, TAINTS, ZONES, QueueObjects, Row
 from lab.schedulers.registry import scheduler_named
 
 SELECTORS: Sequence[Entry] = [
@@ -78,6 +78,7 @@ def _job(job: Row, tasks: list[Row], environment: Environment) -> Entry:
     queue, pods = environment.queues[job[JobChoice.QUEUE]], [_task(task, environment) for task in tasks]
     entry = _given(
         queue=queue != DEFAULT_QUEUE and queue,
+        namespace=job[JobChoice.GUEST] and GUESTS,
         submit=job[JobChoice.SUBMIT] * environment.step,
         duration=job[JobChoice.DURATION] * environment.step,
         estimate=job[JobChoice.ESTIMATE] * environment.step,
@@ -113,7 +114,8 @@ def _own_environment(tables: dict[str, list[Row]], objects: QueueObjects | None)
 
     def written() -> list[Entry]:
         if objects:
-            return objects.manifests(queues, names, any(node[NodeChoice.ZONE] for node in tables["nodes"]))
+            has_zones = any(node[NodeChoice.ZONE] for node in tables["nodes"])
+            return objects.manifests(queues, names, has_zones, any(job[JobChoice.GUEST] for job in tables["jobs"]))
         return [{"name": names[slot]} | _queue(queues[slot], names) for slot in slots]
 
     first = before = written()

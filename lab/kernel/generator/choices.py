@@ -93,7 +93,8 @@ class JobChoice(KernelEnum):
     PINNED = 6
     CANCELLED_AFTER = 7
     LOOSE = 8  # how far its minimum is below the sum of its tasks'
-    END = 9
+    GUEST = 9  # it is in a namespace that every ClusterQueue refuses
+    END = 10
 
 
 class TaskChoice(KernelEnum):
@@ -142,3 +143,4 @@ class Feature(KernelEnum):
     PREEMPTION = 29
     STRICT_FIFO = 30
     TAINTS = 31
+    NAMESPACES = 32

@@ -280,6 +280,7 @@ def _draw_job(s: CaseGenerator, slot: int, leaf: LeafQueue) -> None:
     job = job_at(s, slot)
     job[JobChoice.PRESENT], job[JobChoice.QUEUE] = 1, leaf.queue
     job[JobChoice.PRIORITY] = below_if(s, Feature.PRIORITIES, 3)
+    job[JobChoice.GUEST] = below_if(s, Feature.NAMESPACES, 6) == 1
     job[JobChoice.PINNED] = below_if(s, Feature.PINNED, 3) == 1
     resource = CPU if has(s, Feature.CPU_ONLY) and one_in(s, 3) else s.rng.focus
     tasks = 1 + below_if(s, Feature.TASKS, TASKS_A_JOB)

@@ -188,6 +188,7 @@ def _normalise_job(s: CaseGenerator, slot: int) -> None:
     job, first, last = job_at(s, slot), task_at(s, slot, 0), task_at(s, slot, 1)
     while not s.rules.has_cluster and not is_leaf(s.queues, s.batch.row * QUEUES, job[JobChoice.QUEUE]):
         job[JobChoice.QUEUE] = (job[JobChoice.QUEUE] + 1) % QUEUES
+    job[JobChoice.GUEST] *= s.rules.has_objects and not s.rules.has_cluster
     if not first[TaskChoice.PRESENT]:
         copy(last, first)
         first[TaskChoice.PRESENT], last[TaskChoice.PRESENT] = 1, 0

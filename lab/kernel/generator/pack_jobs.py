@@ -47,6 +47,8 @@ def pack_jobs(s: CaseGenerator, trace: TraceSpec) -> None:
         spec.duration = job[JobChoice.DURATION] * s.rules.step if job[JobChoice.DURATION] else NEVER
         spec.estimate = job[JobChoice.ESTIMATE] * s.rules.step if job[JobChoice.ESTIMATE] else spec.duration
         spec.priority, spec.preemptible = job[JobChoice.PRIORITY], not job[JobChoice.PINNED]
+        if len(s.inputs.quotas.verdicts_of) > 0:
+            s.inputs.quotas.verdicts_of[s.packing.jobs] = job[JobChoice.GUEST]
         _pack_tasks(s, slot, spec, _earlier_like_job(s, trace, rank))
         if job[JobChoice.CANCELLED_AFTER]:
             step = job[JobChoice.SUBMIT] + job[JobChoice.CANCELLED_AFTER]
@@ -74,7 +76,7 @@ def _earlier_like_job(s: CaseGenerator, trace: TraceSpec, rank: int) -> int:
     slot = s.order[rank]
     for earlier in range(rank):
         other, is_like = s.order[earlier], True
-        for choice in (JobChoice.QUEUE, JobChoice.PRIORITY, JobChoice.LOOSE):
+        for choice in (JobChoice.QUEUE, JobChoice.PRIORITY, JobChoice.GUEST, JobChoice.LOOSE):
             is_like &= job_at(s, slot)[choice] == job_at(s, other)[choice]
         for task in range(TASKS_A_JOB):
             is_like = is_like and is_alike(task_at(s, slot, task), task_at(s, other, task))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lab.kernel.events import Reason
 from lab.kernel.generator import choices
 from lab.kernel.generator.choices import EditChoice, JobChoice, NodeChoice, QueueChoice, TaskChoice
 from lab.kernel.generator.loop import make_cases
@@ -134,7 +135,9 @@ def _blank_quotas(template: Template, count: int) -> Quotas:
         "choices": (quota_nodes * resources, choices.FLAVORS + 1),
     }
     sizes = {"layouts": count, "revisions": count * REVISIONS, "quota_nodes": quota_nodes, "quota_node_of": quota_nodes}
-    return Quotas(**template.base.quotas.arrays | blank | sizes)
+    verdicts = np.repeat([[Reason.NO_REASON], [Reason.NAMESPACE]], REVISIONS, axis=1)  # by `JobChoice.GUEST`
+    guests = {"verdicts": verdicts, "verdicts_of": count * choices.JOBS}
+    return Quotas(**template.base.quotas.arrays | blank | sizes | guests)
 
 
 def packed_inputs(template: Template, s: CaseGenerator) -> Inputs:

@@ -7,12 +7,24 @@ from lab.formats.kueue.specs import manifests
 from lab.formats.written import Entry
 from lab.kernel.generator.choices import AMOUNTS, Feature, Fungibility, QueueChoice
 from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, Group, Objects, Quota, Rules
+from lab.model.labels import Requirement, Selector
+from lab.model.namespaces import NAME_LABEL
 from lab.model.policy import Policy
 from lab.model.units import unit_of
-from lab.schedulers.fuzzing import COMMON_FEATURES, FIRST_QUOTA_CHOICES, RESOURCES, ZONES, Fuzzing, QueueObjects, Row
+from lab.schedulers.fuzzing import (
+    COMMON_FEATURES,
+    FIRST_QUOTA_CHOICES,
+    GUESTS,
+    RESOURCES,
+    ZONES,
+    Fuzzing,
+    QueueObjects,
+    Row,
+)
 from lab.schedulers.kueue.settings import Configuration
 
 _FLAVORS = ("first", "second")
+_NO_GUESTS = Selector((Requirement(NAME_LABEL, "NotIn", (GUESTS,)),))
 _NO_DEFAULTS = "`queue_defaults` has no effect without --cluster: the search makes up each queue's own rules"
 _OF_PLAIN_QUEUES = {Feature.PINNED, Feature.UNRECLAIMABLE, Feature.QUEUE_PRIORITIES}
 _FUNGIBILITY: dict[int, Entry] = {
@@ -26,7 +38,8 @@ _FUNGIBILITY: dict[int, Entry] = {
 def fuzzing(policy: Policy) -> Fuzzing:
     has_defaults = Configuration.of(policy).queue_defaults != Configuration().queue_defaults
     return Fuzzing(
-        reads=COMMON_FEATURES | {Feature.NO_NODES, Feature.FLAVORS, Feature.PREEMPTION, Feature.STRICT_FIFO},
+        reads=COMMON_FEATURES
+        | {Feature.NO_NODES, Feature.FLAVORS, Feature.PREEMPTION, Feature.STRICT_FIFO, Feature.NAMESPACES},
         refuses={Feature.SHARING, Feature.LOOSE_GANGS, *_OF_PLAIN_QUEUES},
         nests_quotas=False,
         one_elastic_task=True,
@@ -36,8 +49,8 @@ def fuzzing(policy: Policy) -> Fuzzing:
     )
 
 
-def _manifests(queues: list[Row], names: Sequence[str], has_zones: bool) -> list[Entry]:
-    return manifests(_objects(queues, names, has_zones))
+def _manifests(queues: list[Row], names: Sequence[str], has_zones: bool, has_guests: bool) -> list[Entry]:
+    return manifests(_objects(queues, names, has_zones), keeps_selectors=has_guests)
 
 
 def _flavors(has_two: bool, has_zones: bool) -> dict[str, Flavor]:
@@ -54,7 +67,7 @@ def _objects(queues: list[Row], names: Sequence[str], has_zones: bool) -> Object
         if slot in parents:
             cohorts[names[slot]] = Cohort(*shared)
         elif queue[QueueChoice.PRESENT]:
-            cluster_queues[names[slot]] = ClusterQueue(*shared, _rules(queue))
+            cluster_queues[names[slot]] = ClusterQueue(*shared, _rules(queue), _NO_GUESTS)
     return Objects(0, _flavors(any(queue[QueueChoice.FLAVORS] for queue in queues), has_zones), cohorts, cluster_queues)
 
 
