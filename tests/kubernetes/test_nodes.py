@@ -214,7 +214,7 @@ def test_a_stored_scenario_is_assumed_nothing(write, tmp_path):
         "s.yaml", f"nodes: [{{name: n, resources: {{gpu: 1}}, taints: '{GPU_TAINT}'}}]\njobs: [{JOB % ('j', '')}]"
     )
     lab.load(path, out=tmp_path / "stored")
-    assert lab.run(tmp_path / "stored", "fifo").jobs["state"].to_list() == ["rejected"]
+    assert lab.run(tmp_path / "stored", "fifo").events["kind"].to_list() == ["reject"]
 
 
 def test_the_gate_does_not_assume_that_jobs_tolerate_a_new_taint(write, call):
