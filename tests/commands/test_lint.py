@@ -381,6 +381,11 @@ MISTAKES = [
         FLAVOR + queue("a", gpu=4) + kueue("LocalQueue", "team", "clusterQueue: «b|a»"),
     ),
     (
+        "namespace-refused",
+        "namespaceSelector",
+        FLAVOR + kueue("ClusterQueue", "a", "namespaceSelector: «null|{}»", *quotas(gpu=4)),
+    ),
+    (
         "cohort-loop",
         "parentName",
         FLAVOR

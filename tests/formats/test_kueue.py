@@ -183,8 +183,6 @@ LEFT_OUT = [
     (kueue("Topology", "t"), "manifest 'Topology'"),
     (kueue("ResourceFlavor", "g", topologyName="t"), "ResourceFlavor field 'topologyName'"),
     (queue("b", admissionChecks=["c"]), "ClusterQueue field 'admissionChecks'"),
-    (queue("b", namespaceSelector={"matchLabels": {"a": "b"}}), "ClusterQueue field 'namespaceSelector'"),
-    (queue("b", namespaceSelector=None), "ClusterQueues without a namespaceSelector"),
     (queue("b", preemption={"reclaimWithinCohrt": "Any"}), "preemption field 'reclaimWithinCohrt'"),
     (workload({"topologyRequest": {"required": "rack"}}), "pod set field 'topologyRequest'"),
     (batch_job(labels={"queue-name": "a", "priority-class": "p"}), "priority class 'p'"),

@@ -81,7 +81,6 @@ def kueue_configuration(**keys):
 
 UNJUDGED = {
     "resourcequota": lambda n: [*VOLCANOS, of("v1", "ResourceQuota", "q", spec={"hard": {f"requests.{GPU}": n}})],
-    "limitrange": lambda n: [*VOLCANOS, of("v1", "LimitRange", "l", spec={"limits": [{"max": {"cpu": n}}]})],
     "deployment": lambda n: [*VOLCANOS, deployment(replicas=n, **asking(**{GPU: 1}))],
     "nodepool": lambda n: [*VOLCANOS, of("karpenter.sh/v1", "NodePool", "p", spec={"limits": {GPU: n}})],
     "queue-affinity": lambda n: [queue("a", affinity={"nodeGroupAffinity": n}), queue("b")],
@@ -90,15 +89,8 @@ UNJUDGED = {
         queue("b"),
     ],
     "plugin-usage": lambda n: [*VOLCANOS, conf(CONF + f"  - name: usage\n    arguments: {{cpu.weight: {n}}}\n")],
-    "clusterqueue-namespaceselector": lambda n: [
-        *KUEUES[:2],
-        cluster_queue("b", namespaceSelector={"matchLabels": {"team": str(n)}}),
-    ],
     "resourceflavor-topologyname": lambda n: [flavor(topologyName=f"t{n}"), *KUEUES[1:]],
-    "kueue-setting-managejobswithoutqueuename": lambda n: [
-        *KUEUES,
-        kueue_configuration(manageJobsWithoutQueueName=f"true{n}"),
-    ],
+    "kueue-setting-multikueue": lambda n: [*KUEUES, kueue_configuration(multiKueue={"origin": f"o{n}"})],
 }
 
 
@@ -117,7 +109,7 @@ def test_accepting_something_does_not_accept_an_edit_of_it(edit, name):
 @pytest.mark.parametrize(
     ("before", "after", "name"),
     [
-        ([of("v1", "LimitRange", "l", spec={"limits": [1]})], [], "limitrange"),
+        ([of("v1", "LimitRange", "l", {"namespace": "team"}, spec={"limits": []})], [], "limitrange"),
         ([scheduler("v1.15.1")], [scheduler("v1.15.1", args=["--schedule-period=1h"])], "deployment"),
         ([scheduler("v1.15.1")], [scheduler("v1.15.1", args=["--scheduler-conf=/topology.conf"])], "deployment"),
         ([scheduler("v1.15.1")], [scheduler("latest")], "scheduler-version"),
@@ -135,11 +127,17 @@ def test_an_edit_that_no_run_shows(edit, before, after, name):
     assert found.startswith(f"edit:{name}")
 
 
-def test_labels_of_a_namespace_count_beside_a_selector(edit):
+def test_a_label_that_the_selector_needs_is_judged_by_its_effect(edit):
     def objects(team):
-        return [*UNJUDGED["clusterqueue-namespaceselector"](1), of("v1", "Namespace", "b", {"labels": {"team": team}})]
+        queues = [*KUEUES[:2], cluster_queue("b", namespaceSelector={"matchLabels": {"team": "1"}})]
+        return [
+            *queues,
+            local_queue("q", "b", {"namespace": "b"}),
+            of("v1", "Namespace", "b", {"labels": {"team": team}}),
+        ]
 
-    assert edit(objects("1"), objects("2"), "--accept=clusterqueue-namespaceselector")["accept"] == ["edit:namespace"]
+    result = edit(objects("1"), objects("2"))
+    assert (result["passed"], result["accept"], [each["judged"] for each in result["edits"]]) == (0, [], [True])
 
 
 def test_tolerations_of_a_flavor_count_beside_taints(edit):
@@ -156,7 +154,7 @@ def test_something_unmodelled_on_an_idle_queue_touches_no_job(edit):
 
 def test_only_the_scenario_that_is_touched_fails(write):
     plain = "name: %s\nnodes: [{name: n}]\njobs: [{name: j}]\n"
-    touched = plain % "touched" + f"manifests: [{json.dumps(of('v1', 'LimitRange', 'l'))}]"
+    touched = plain % "touched" + f"manifests: [{json.dumps(of('karpenter.sh/v1', 'NodePool', 'p'))}]"
     assert lab.check(write("s.yaml", f"{plain % 'plain'}---\n{touched}")).results["ok"].to_list() == [True, False]
 
 

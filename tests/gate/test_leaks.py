@@ -43,7 +43,7 @@ def others(word):
         of("v1", "ConfigMap", "settings", notes(word), data={"a": word, "b": f"tiers: {word}"}, binaryData={"c": word}),
         of("v1", "Service", "s", notes(word), spec={"externalName": word}),
         of("v1", "Namespace", "n", notes(word)),
-        of("v1", "LimitRange", "l", notes(word), spec={"limits": [{"type": word}]}),
+        of("v1", "LimitRange", "l", notes(word), spec={"limits": [{"type": f"example.com/{word}"}]}),
         of("apps/v1", "Deployment", "d", notes(word), spec={"template": template(word)}),
         of("apps/v1", "Deployment", "scheduler", notes(word), spec={"template": scheduler}),
         of("example.com/v1", "Database", "d", notes(word), spec={"users": [{"name": word, "password": word}]}),

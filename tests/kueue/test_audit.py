@@ -1,5 +1,7 @@
 """Each finding about Kueue's quotas fires on a log that is written for it, and not on its innocent twin."""
 
+from functools import partial
+
 import pytest
 
 from lab.commands.inputs import Inputs
@@ -8,6 +10,9 @@ from lab.kernel.audit.setup import AuditOptions, audit_slice, new_audit
 from lab.kernel.events import Event, FlavorAssignment, Kind, Log, Reason
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NEVER
+from lab.model.kueue.objects import ClusterQueue
+from lab.model.labels import Requirement, Selector
+from lab.model.namespaces import NAME_LABEL
 from lab.replay.pack import pack
 from lab.replay.violations import violations_table
 from lab.schedulers.kueue.pack import layouts, prepare
@@ -108,3 +113,12 @@ def test_an_inactive_job_is_neither_admitted_nor_waiting(audit):
     changes = "[{at: 0, deactivate: j1}]"
     assert audit(["a 1", "a 1"], "+0", WAITS, changes) == []
     assert audit(["a 1", "a 1"], "+0 +1", WAITS, changes) == ["j1 is admitted while it is not active"]
+
+
+def test_an_admission_from_a_refused_namespace(audit, monkeypatch):
+    selector = Selector((Requirement(NAME_LABEL, "NotIn", ("x",)),))
+    monkeypatch.setattr("lab.model.kueue.plain.ClusterQueue", partial(ClusterQueue, namespace_selector=selector))
+    assert audit(["a 1 namespace: y", "a 1 namespace: x"], "+0", WAITS) == []
+    assert audit(["a 1 namespace: x"], "+0") == [
+        "j0 is admitted, though its namespace, LocalQueue or requests rule that out"
+    ]
