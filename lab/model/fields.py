@@ -183,6 +183,8 @@ JOB_FIELDS = (
              is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=True, fuzzed=False),
     JobField("preferred_node_affinity", Kind.DOCUMENT, "The preferred terms, each with `weight` and `preference`.",
              is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=True, fuzzed=False),
+    JobField("pod_priority_class", Kind.NAME, "Its pods' own PriorityClass, for the scope of a ResourceQuota.",
+             is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=False, fuzzed=False),
     JobField("scheduler_name", Kind.NAME, "The profile of kube-scheduler that places it, like a pod's schedulerName.",
              is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=False, fuzzed=False),
     JobField("depends_on", Kind.DOCUMENT, "Under Volcano, the tasks that must run before this one gets its pods.",

@@ -24,7 +24,7 @@ from lab.model.units import CPU, MEMORY, MILLI, PODS
 
 CHARGES = "charges"
 """The column of the jobs that numbers the distinct lists of charges. 0 is the empty list."""
-_TEXTS = ("namespace", "priority_class", "containers", "forbidden", "manifest_kind")
+_TEXTS = ("namespace", "priority_class", "pod_priority_class", "containers", "forbidden", "manifest_kind")
 _MOST_WARNINGS = 5
 
 
@@ -133,6 +133,9 @@ def _charges(trace: Trace, limits: Sequence[Limit]) -> tuple[pl.Series, list[tup
         counted |= {CPU, MEMORY}
     texts = {name: pl.col(name) if name in trace.jobs.columns else pl.lit(None, pl.String) for name in _TEXTS}
     texts["namespace"] = texts["namespace"].fill_null(DEFAULT_NAMESPACE)
+    # Pods have their job's PriorityClass unless they name one. Kueue's own classes never reach them.
+    of_job = pl.when(~texts["priority_class"].str.starts_with(WORKLOAD_CLASS)).then(texts["priority_class"])
+    texts["pod_priority_class"] = pl.coalesce(texts["pod_priority_class"], of_job)
     pods = trace.jobs.with_columns(**texts).select(*_TEXTS, *(RESOURCE + r for r in trace.resources if r in counted))
     by_namespace: dict[str, dict[int, Limit]] = {}
     for number, limit in enumerate(limits):
@@ -161,8 +164,7 @@ def _charges_of(row: Mapping[str, Any], limits: Mapping[int, Limit]) -> Iterator
     containers = containers_of(row["containers"], requests)
     if not (row["containers"] or row["manifest_kind"]):  # a table does not say what a pod's limits are
         containers = [replace(each, limits=each.requests) for each in containers]
-    own_class = row["priority_class"]
-    pod = CountedPod(requests, containers, None if (own_class or "").startswith(WORKLOAD_CLASS) else own_class)
+    pod = CountedPod(requests, containers, row["pod_priority_class"])
     for number, limit in limits.items():
         amount, is_unspecified = pod.takes(limit.key), pod.leaves_unspecified(limit.key)
         if amount or is_unspecified:
@@ -194,5 +196,5 @@ def _note_guesses(trace: Trace, pods: pl.DataFrame, limits: Sequence[Limit]) -> 
         "the PriorityClass of pods",
         "; a ResourceQuota depends on it, and some jobs have a priority but name none, so they count as having none",
         (each for each in limits if any(scope.key == "PriorityClass" for scope in each.scopes)),
-        pods["priority_class"].str.starts_with(WORKLOAD_CLASS).fill_null(True) & (trace.jobs["priority"] != 0),
+        pods["pod_priority_class"].is_null() & pods["manifest_kind"].is_null() & (trace.jobs["priority"] != 0),
     )

@@ -39,6 +39,8 @@ OF_QUOTAS = (
     ViolationKind.ADMITTED_INACTIVE,
     ViolationKind.WRONG_EXECUTION_TIME,
 )  # see tests/kueue/test_audit.py
+# See tests/kubernetes/test_resource_quotas.py.
+OF_RESOURCE_QUOTAS = (ViolationKind.OVER_RESOURCE_QUOTA, ViolationKind.UNSPECIFIED)
 OF_A_REFUSED_PLAN = (ViolationKind.PLANNED_NEGATIVE, ViolationKind.PLANNED_FROM_NEGATIVE, ViolationKind.COUNT_ADRIFT)
 
 
@@ -308,7 +310,12 @@ def test_an_eviction_in_vain_fires_once(audit):
 
 @pytest.mark.parametrize(
     "kind",
-    [each for name in SAFETY for each in WORDS[name] if each not in (*OF_QUOTAS, *OF_A_REFUSED_PLAN)],
+    [
+        each
+        for name in SAFETY
+        for each in WORDS[name]
+        if each not in (*OF_QUOTAS, *OF_RESOURCE_QUOTAS, *OF_A_REFUSED_PLAN)
+    ],
     ids=lambda each: each.name,
 )
 def test_a_finding_fires_once(audit, kind):

@@ -250,6 +250,8 @@ class Loader:
             pods = {RESOURCE + resource: amount for resource, amount in task.pod.requests.items()}
             own = {"task": task.name, "replicas": task.replicas, "task_min_replicas": task.min_replicas}
             own |= task.pod.constraint._asdict() | task.pod.rules._asdict() | task.rules
+            own_class = task.pod.priority_class
+            own["pod_priority_class"] = None if own_class == job.priority_class else own_class
             own["scheduler_name"] = None if task.pod.scheduler in GANG_SCHEDULERS else task.pod.scheduler
             own["containers"] = containers_as_text(task.pod.containers) if task.pod.containers else None
             own["placed" if len(tasks) == 1 else "task_placed"] = pairs_as_text(dict(task.placed))
