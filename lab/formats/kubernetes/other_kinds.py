@@ -26,7 +26,7 @@ _ONLY_IF_EDITED = ("admissionregistration.k8s.io", "node.k8s.io")
 """A history has already been through webhooks, and has the overhead of its runtime class."""
 _GITOPS = ("argoproj.io", "fluxcd.io")
 """Their objects only point at manifests, unless they have a scheduler's values."""
-_READ_BY = {"PodDisruptionBudget": "pdb", "HorizontalPodAutoscaler": "deployment|statefulset"}
+_READ_BY = {"JobTemplate": "jobflow", "PodDisruptionBudget": "pdb", "HorizontalPodAutoscaler": "deployment|statefulset"}
 _WITH_PODS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "CronJob", *JOB_KINDS)
 _OF_PODS = (
     *("replicas", "parallelism", "completions", "minAvailable", "minMember", "minResources", "count", "queue"),
