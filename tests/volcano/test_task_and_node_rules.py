@@ -105,14 +105,14 @@ def test_a_class_from_another_file_keeps_a_job_from_preempting(write):
 def test_lint_and_explain_name_a_gang_that_waits_for_itself(write):
     path = write("s.yaml", NODES + CHAIN)
     assert [each.rule for each in lab.lint(path, "volcano").found] == ["gang-waits-for-itself"]
-    assert "the task 'b' gets no pods while 'a' runs 0 of the 1" in str(lab.explain(path, "j", "volcano"))
+    assert "the task 'b' gets no pods while 'a' runs 0 of the 1" in str(lab.explain(path, "j", policy="volcano"))
 
 
 def test_lint_and_explain_name_a_queue_without_a_group(write):
     path = write("s.yaml", NODES + "queues: [{name: q}]\njobs: [{name: j, queue: q, requests: {cpu: 1}}]\n")
     conf = write("s.conf", GROUPS)
     assert [each.rule for each in lab.lint(path, conf).found] == ["queue-without-group"]
-    assert "queue q has no affinity" in str(lab.explain(path, "j", conf))
+    assert "queue q has no affinity" in str(lab.explain(path, "j", policy=conf))
 
 
 def test_import_and_export_keep_the_rules(write, tmp_path):
