@@ -11,7 +11,6 @@ from tests.gate.conftest import CASES
 
 P95 = "--slo '*.wait_p95 <= base*1.1+5m'"
 TEAM = "jobs.csv.gz --cluster nodes.json --against kueue.yaml"
-STANDING = ["node-taints", "resourcequota", "clusterqueue-namespaceselector"]
 
 
 @pytest.mark.parametrize(
@@ -146,19 +145,12 @@ def test_a_file_that_is_not_read_is_named(case, gate, call, folder, file):
 
 
 @pytest.mark.sampled(1)
-@pytest.mark.parametrize(
-    ("change", "name"),
-    [
-        ("selector-typo", "edit:clusterqueue-namespaceselector"),
-        ("resource-quota", "edit:resourcequota"),
-        ("no-toleration", "edit:resourceflavor-tolerations"),
-        ("admission-check", "edit:clusterqueue-admissionchecks"),
-    ],
-)
-def test_a_standing_acceptance_lets_no_edit_through(shared, gate, monkeypatch, change, name):
+@pytest.mark.parametrize("change", ["selector-typo", "resource-quota", "no-toleration", "admission-check"])
+def test_an_edit_that_stops_a_team_fails_for_its_effect(shared, gate, monkeypatch, change):
     monkeypatch.chdir(shared / "cases/faults/team-cluster")
-    result = gate(f"{TEAM} --cluster kueue-{change}.yaml", *(f"--accept={each}" for each in STANDING))
-    assert (result["accept"][0], [each["name"] for each in result["accepted"]]) == (name, STANDING)
+    result = gate(f"{TEAM} --cluster kueue-{change}.yaml")
+    assert (result["passed"], result["accept"]) == (0, [])
+    assert any("jobs of queue" in each for each in result["failures"])
 
 
 def test_the_teams_upgrade_is_compared_under_its_own_conf(shared, monkeypatch):

@@ -7,6 +7,7 @@ from tests.support.random_scenarios import FEATURES, scenario
 
 API = "kueue.x-k8s.io/v1beta2"
 AMOUNTS = {"cpu": [0, 4, 8, 16], "memory": ["8Gi", "32Gi"], "nvidia.com/gpu": [0, 2, 4, 8], "example.com/nic": [1, 9]}
+NOT_Z = {"matchExpressions": [{"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["z"]}]}
 
 
 def write_scenarios(path, seed, count):
@@ -37,6 +38,11 @@ def _scenario(rng):
         manifest("Cohort", "west", parentName="org", fairSharing={"weight": rng.randint(0, 2)}),
         *(cluster_queue(rng, name, flavors) for name in names),
     ]
+    if rng.random() < 0.2:
+        limits = {"limits": [{"type": "Container", "min": {"cpu": 2}}]}
+        made["manifests"].append({"apiVersion": "v1", "kind": "LimitRange", "metadata": {"name": "l"}, "spec": limits})
+    for job in made["jobs"] if rng.random() < 0.2 else ():
+        job |= {"namespace": "unmanaged", "queue": "default"} if rng.random() < 0.2 else {}
     made["changes"] = [
         {"at": each["at"], "apply": [cluster_queue(rng, each["queue"], flavors)]} if "queue" in each else each
         for each in made["changes"]
@@ -92,7 +98,7 @@ def cluster_queue(rng, name, flavors):
     return manifest(
         "ClusterQueue",
         name,
-        namespaceSelector={},
+        namespaceSelector=rng.choice([NOT_Z, *[{}] * 3]),
         cohortName=cohort,
         preemption=preemption,
         admissionScope=rng.choice([None, {"admissionMode": "UsageBasedAdmissionFairSharing"}]),

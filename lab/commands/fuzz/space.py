@@ -103,7 +103,7 @@ def _for_any_case(batch: Batch, objects: QueueObjects | None) -> Inputs:
     sets, base = FlavorSets(objects.flavors if objects else [], []), batch.inputs
     selectors = replace(batch.selectors, flavor_sets=sets.sets, later_profiles=batch.selectors.profiles)
     quotas = Quotas(**base.quotas.arrays | sets.tables(selectors)) if objects else base.quotas
-    return Inputs(**base.arrays | selectors.tables, quotas=quotas)
+    return Inputs(**base.arrays | selectors.tables, quotas=quotas, resource_quotas=base.resource_quotas)
 
 
 def _every_kind_of_node() -> Environment:
