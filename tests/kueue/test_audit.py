@@ -83,7 +83,7 @@ def audit(request, write):
             ["a 1 max_execution_time: 5"],
             "+0 !0",
             [],
-            "j0 is released after 0 ms of admission, and its maximum execution time is 5000 ms",
+            "j0 is released after 0 ms of admission, and its maximum execution time is 5,000 ms",
         ),
         (["a 1"], "+0?", [], "j0 is admitted with no flavor for its 1 gpu"),
         (["a 1", "b 1"], "+0 -0/1 " * 20, [], "the scheduler never settles: j0 is evicted for j1 again and again"),

@@ -6,6 +6,7 @@ In any other queue the jobs that do not fit are parked, and no sample wakes them
 from lab.kernel.engine.clock import inputs_are_exhausted
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.schedulers.kueue.kernel.local_usage import last_sample, local_usage_of, shares_by_usage, weighted_usage
+from lab.schedulers.kueue.kernel.prefilter import may_fit_or_preempt
 from lab.schedulers.kueue.kernel.queue_manager import goes_before, head_of
 from lab.schedulers.kueue.kernel.quota_tree import spec_of
 from lab.schedulers.kueue.kernel.state import Kueue, LocalUsage
@@ -23,10 +24,21 @@ def plan_next_sample(s: Kueue, has_admitted: bool) -> None:
     status.next_sample = NEVER
     if len(s.local_usages) == 0 or status.is_livelocked or status.admissions_in_vain >= MOST_ADMISSIONS_IN_VAIN:
         return
+    if not _any_job_may_be_admitted(s):
+        return
     for queue in range(status.quota_nodes):
         spec = spec_of(s, queue)
         if spec.is_strict and spec.is_active and s.quota_nodes[queue].ready > 1 and shares_by_usage(s, queue):
             status.next_sample = min(status.next_sample, _next_change_of_head(s, queue))
+
+
+@kernel
+def _any_job_may_be_admitted(s: Kueue) -> bool:
+    """A fast path: if none can fit or preempt, it does not matter which is the head."""
+    for queue in range(s.status.quota_nodes):
+        if s.quota_nodes[queue].ready > 0 and spec_of(s, queue).is_active and may_fit_or_preempt(s, queue):
+            return True
+    return False
 
 
 @kernel
