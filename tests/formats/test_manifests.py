@@ -223,7 +223,7 @@ def in_a_pod(**spec):
 LEFT_OUT = [
     *(
         (in_a_pod(**{field: [{"a": "b"}]}), f"pod field '{field}'")
-        for field in ("topologySpreadConstraints", "volumes", "resourceClaims")
+        for field in ("topologySpreadConstraints", "volumes")
     ),
     (in_a_pod(affinity={"rackAffinity": {"a": "b"}}), "affinity field 'rackAffinity'"),
     (in_a_pod(schedulingGates=[{"name": "a"}]), "pod field 'schedulingGates'"),

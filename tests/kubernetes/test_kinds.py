@@ -8,7 +8,7 @@ from lab.commands.inputs import Inputs
 from lab.formats.edits import edited
 from lab.formats.flags import parse_settings
 from lab.formats.resolve import resolve
-from tests.support.manifests import GPU, manifest, node
+from tests.support.manifests import GPU, manifest, node, pod_group
 
 QUEUE, CLASS = "kueue.x-k8s.io/queue-name", "kueue.x-k8s.io/priority-class"
 VOLCANO_QUEUE, MIN_MEMBER = "scheduling.volcano.sh/queue-name", "scheduling.volcano.sh/group-min-member"
@@ -170,8 +170,9 @@ JOB_SET = manifest(
     ("documents", "expected"),
     [
         ([service(), REPLICA_SET], THREE_JOBS),
+        ([ray_job(), RAY_CLUSTER, pod_group("g", owned("RayCluster", "ray-x"))], [*RAY, ("ray", 1, 0)]),
         (
-            [service(), manifest("scheduling.volcano.sh/v1beta1", "PodGroup", "g", owned("ReplicaSet", "web-5d"))],
+            [service(), pod_group("g", owned("ReplicaSet", "web-5d"))],
             THREE_JOBS,
         ),
         ([service(), REPLICA_SET, WEB_POD, WEB_WORKLOAD], [("web-5d-x", 1, 1)]),

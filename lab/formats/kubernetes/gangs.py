@@ -35,11 +35,21 @@ def gangs(found: Inventory, given: Sequence[Job]) -> list[Job]:
         if group:
             members.setdefault(id(group), []).append(job)
     jobs = [_gang(group, jobs) if group else jobs[0] for group, jobs in matched]
-    # Pods that name a PodGroup by the wrong tag leave it empty.
-    empty = {(job.manifest.namespace, task.pod.ignored_group) for job in given for task in job.tasks}
-    others = (group for group in found.groups if (group.manifest.namespace, group.manifest.name) not in empty)
-    lone = (_lone(group) for group in others if id(group) not in members)
+    lone = (_lone(group) for group in _without_pods_elsewhere(found, given) if id(group) not in members)
     return [*kueue.with_workloads(jobs, found.workloads), *lone]
+
+
+def _without_pods_elsewhere(found: Inventory, given: Sequence[Job]) -> list[PodGroup]:
+    """Leaves out the groups whose pods are counted already: those of a job's parts, and those named by a wrong tag."""
+    names = {(job.manifest.namespace, task.pod.ignored_group) for job in given for task in job.tasks}
+    names |= {(job.manifest.namespace, pod.pod.group) for job in given for pod in job.pods}
+    owners = {(job.manifest.namespace, job.manifest.kind, job.name) for job in found.jobs}
+    return [
+        group
+        for group in found.groups
+        if (group.manifest.namespace, group.manifest.name) not in names
+        and owners.isdisjoint((group.manifest.namespace, kind, name) for kind, name, _ in group.manifest.owners)
+    ]
 
 
 def _is_owner(job: Job, group: PodGroup) -> bool:

@@ -18,6 +18,7 @@ _OWNER_LABELS = {
     "sparkoperator.k8s.io/app-name": "SparkApplication",
 }
 """They lead from a pod past the objects in between."""
+_WORKLOAD = "kueue.x-k8s.io/workload"
 _PARTS = ("Job", "JobSet", "RayCluster")
 """The kinds that other jobs run as."""
 _SERVICES = ("ReplicaSet", "StatefulSet", "ReplicationController", "Node")
@@ -31,17 +32,25 @@ def with_their_pods(found: Inventory, is_snapshot: bool) -> tuple[list[Job], lis
     own: dict[int, list[LivePod]] = {}
     groups: dict[object, list[LivePod]] = {}
     others = []
+    # Kueue marks a pod with its Workload, whose owner may stand above objects that the dump lacks.
+    admitted = {(each.job.manifest.namespace, each.job.name): _owner(each.job.manifest) for each in found.workloads}
+    of_workloads: dict[_Key, list[LivePod]] = {}
     for pod in found.pods:
         owner = _owner(pod.manifest)
         owner = owner and parents.get(owner, owner)
+        top = admitted.get((pod.manifest.namespace, pod.manifest.metadata.annotations.get(_WORKLOAD, "")))
+        owner = top if top and owner not in positions else owner
         if owner in positions:
             own.setdefault(positions[owner], []).append(pod)
+        elif top:
+            of_workloads.setdefault(top, []).append(pod)
         elif _is_other(pod, is_snapshot, has_queues):
             others.append(pod)
         else:
             groups.setdefault((pod.manifest.namespace, pod.group) if pod.group else owner or id(pod), []).append(pod)
     for index, pods in own.items():
         jobs[index] = _with_pods(jobs[index], pods)
+    jobs += [replace(_job_of(pods), name=name) for (_, _, name), pods in of_workloads.items()]
     return jobs + [_job_of(pods) for pods in groups.values()], others
 
 

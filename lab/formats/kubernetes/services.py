@@ -117,9 +117,9 @@ def _above(manifest: Manifest) -> Iterator[_Key]:
         yield namespace, "LeaderWorkerSet", name
     for kind, name, _ in manifest.owners:
         yield namespace, kind, name
-        if kind == "Pod":  # NAME-HASH-SUFFIX of a Deployment, or NAME-NUMBER of a StatefulSet
+        if kind == "Pod":  # NAME-HASH-SUFFIX of a Deployment, or NAME-NUMBER of a set
             name = name.rpartition("-")[0]
-            yield from ((namespace, each, name) for each in ("ReplicaSet", "StatefulSet"))
+            yield from ((namespace, each, name) for each in ("ReplicaSet", "StatefulSet", "LeaderWorkerSet"))
         if kind in ("Pod", "ReplicaSet"):
             yield namespace, "Deployment", name.rpartition("-")[0]
 
