@@ -1,6 +1,7 @@
 """The real etcd, kube-apiserver and kube-scheduler, each on a free port of 127.0.0.1. No kubelet runs."""
 
 import contextlib
+import functools
 import http.client
 import json
 import secrets
@@ -19,6 +20,7 @@ def missing_programs():
     return [each for each in PROGRAMS if not shutil.which(each)]
 
 
+@functools.cache
 def scheduler_version():
     """Like `1.34`."""
     words = subprocess.check_output(["kube-scheduler", "--version"], text=True)
