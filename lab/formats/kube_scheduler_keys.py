@@ -42,7 +42,9 @@ _VERSION = json_schema.one_of([*VERSIONS, *map(float, VERSIONS)])
 
 
 class KubeSchedulerEntry(fields.Entry):
-    strategy: Annotated[str, fields.one_of(*STRATEGIES)] | None = optional("How a resource in use is scored.")
+    strategy: Annotated[str, fields.parser(choice(*STRATEGIES), json_schema.one_of(STRATEGIES))] | None = optional(
+        "How a resource in use is scored."
+    )
     resources: Annotated[dict[str, int], fields.parser(_resources, _RESOURCES)] | None = optional(
         "The weight of each resource in that score. 0 leaves it out. Default: 1 for cpu and memory."
     )

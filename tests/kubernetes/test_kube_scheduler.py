@@ -117,7 +117,7 @@ def test_each_search_goes_on_where_the_last_ended(write, percentage, expected):
     assert found == [f"n-{each}" for each in expected]
 
 
-def large_scenario(rng):
+def large_scenario(rng, count):
     def pods():
         requests = {"cpu": rng.choice([0, 1, 3]), "memory": rng.choice(["0", "1Gi"]), "gpu": rng.choice([0, 1, 2])}
         return {"replicas": rng.choice([1, 2, 5, 30]), "requests": requests}
@@ -130,15 +130,19 @@ def large_scenario(rng):
     kinds = [pods(), pods(), pods(), {"tasks": [pods(), pods()]}]
     jobs = [
         {"name": f"j{index}", "submit": index, "duration": rng.randint(1, 30), **rng.choice(kinds)}
-        for index in range(25)
+        for index in range(count)
     ]
-    return {"nodes": pools, "jobs": jobs, "changes": [{"at": 9, "remove_node": "a-1"}]}
+    return {"nodes": pools, "jobs": jobs, "changes": [{"at": 4, "remove_node": "a-1"}]}
 
 
 @pytest.mark.parametrize("policy", ["kueue", "strict", "easy", "srtf", "edl-fixed"])
-@pytest.mark.parametrize(("compiled", "count"), [(False, 1), pytest.param(True, 60, marks=pytest.mark.thorough)])
-def test_fast_paths_change_no_event_on_a_large_cluster(write, policy, compiled, count):
-    path = write("s.jsonl", "\n".join(json.dumps(large_scenario(random.Random(f"{policy}{n}"))) for n in range(count)))
+@pytest.mark.parametrize(
+    ("compiled", "count", "size"), [(False, 1, 7), pytest.param(True, 60, 40, marks=pytest.mark.thorough)]
+)
+def test_fast_paths_change_no_event_on_a_large_cluster(write, policy, compiled, count, size):
+    path = write(
+        "s.jsonl", "\n".join(json.dumps(large_scenario(random.Random(f"{policy}{n}"), size)) for n in range(count))
+    )
     [batch] = Inputs(path, (), "policy.placement=kube-scheduler", "UTC").batches(policy)
     quick, plain = (outcome(batch.load(), batch.policy, compiled, fast_paths=on)[0] for on in (True, False))
     assert_same(quick, plain)

@@ -120,7 +120,7 @@ def _change_usage(s: Kueue, job: int, sign: int) -> None:
     add_job_usage(s, job, sign)
     count_local_usage(s, job, sign)
     queue = s.quota_nodes[queue_of(s, job)]
-    queue.changed_in, queue.has_share_bound = s.status.cycle, False
+    queue.changed_in, queue.has_share_bound, queue.lacking_fr = s.status.cycle, False, NONE
     s.status.version += 1
 
 

@@ -80,20 +80,25 @@ def _take_heads(s: Kueue) -> bool:
     status.heads = 0
     for queue in range(status.quota_nodes):
         if s.quota_nodes[queue].ready > 0 and spec_of(s, queue).is_active:
-            head, passes = s.heads[queue], may_fit_or_preempt(s, queue)
-            head.queue = queue
-            head.job = head_of(s, s.quota_nodes[queue])
-            head.mode = Mode.NO_FIT
-            head.is_decided = False
-            may_skip = spec_of(s, queue).within_cohort == Victims.ANY  # such a head never reserves quota
-            head.is_skipped = may_skip and not (passes and job_may_fit_or_preempt(s, queue, head.job))
+            passes = may_fit_or_preempt(s, queue)
+            s.heads[queue].is_skipped = not passes
             s.order[status.heads], status.heads, any_passes = queue, status.heads + 1, any_passes or passes
-    if any_passes:
-        return True
     for index in range(status.heads):
-        if not spec_of(s, s.order[index]).is_strict:
-            mark_all_inadmissible(s, s.quota_nodes[s.order[index]])
-    return False
+        queue = s.order[index]
+        if any_passes or s.sim.watch.head.is_on:  # a diagnosis reads the heads
+            _take_head(s, queue)
+        if not (any_passes or spec_of(s, queue).is_strict):
+            mark_all_inadmissible(s, s.quota_nodes[queue])
+    return any_passes
+
+
+@kernel
+def _take_head(s: Kueue, queue: int) -> None:
+    head = s.heads[queue]
+    head.queue, head.job = queue, head_of(s, s.quota_nodes[queue])
+    head.mode, head.is_decided = Mode.NO_FIT, False
+    may_skip = spec_of(s, queue).within_cohort == Victims.ANY  # such a head never reserves quota
+    head.is_skipped = may_skip and (head.is_skipped or not job_may_fit_or_preempt(s, queue, head.job))
 
 
 @kernel

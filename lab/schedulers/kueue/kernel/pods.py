@@ -1,6 +1,6 @@
 """Places the pods of admitted jobs one at a time, as kube-scheduler does, with no regard for gangs or queues.
 
-The jobs with pending pods are listed by job class, so that a whole class can be skipped when no node has room.
+The jobs with pending pods are listed by their kind of pod, so that a whole list can be skipped when no node has room.
 """
 
 from lab.kernel.containers.heap import discard, pop, push, top
@@ -68,20 +68,20 @@ def _try_each(s: Kueue) -> bool:
     for index in range(s.status.lists):
         _push_next(s, pending_pods.listed[index], pending_pods.lists[pending_pods.listed[index]].first)
     while top(pending_pods.heap) != NONE:
-        job_class = pop(pending_pods.heap)
-        job = pending_pods.lists[job_class].cursor
+        number = pop(pending_pods.heap)
+        job = pending_pods.lists[number].cursor
         following = s.jobs[job].next
         if _place(s, job):
             stop_awaiting(s, job)
-        _push_next(s, job_class, following)
+        _push_next(s, number, following)
     return s.sim.cluster.head.plans != plans
 
 
 @kernel
-def _push_next(s: Kueue, job_class: int, job: int) -> None:
+def _push_next(s: Kueue, number: int, job: int) -> None:
     if job != NONE and not no_node_has_room(s, job):
-        s.pending_pods.lists[job_class].cursor = job
-        push(s.pending_pods.heap, job_class, s.jobs[job].pod_order)
+        s.pending_pods.lists[number].cursor = job
+        push(s.pending_pods.heap, number, s.jobs[job].pod_order)
 
 
 @kernel
@@ -159,11 +159,17 @@ def next_pod_order(s: Kueue, job: int) -> int:
 
 
 @kernel
+def _list_of(s: Kueue, job: int) -> int:
+    shared = s.pending_pods.list_of
+    return shared[job_class_of(s, job)] if len(shared) > 0 else job_class_of(s, job)
+
+
+@kernel
 def _add_pending(s: Kueue, job: int) -> None:
-    pending = s.pending_pods.lists[job_class_of(s, job)]
+    pending = s.pending_pods.lists[_list_of(s, job)]
     if not pending.is_listed:
         pending.is_listed, pending.first, pending.last = True, NONE, NONE
-        s.pending_pods.listed[s.status.lists] = job_class_of(s, job)
+        s.pending_pods.listed[s.status.lists] = _list_of(s, job)
         s.status.lists += 1
     previous, following, s.jobs[job].has_pending_pods = pending.last, NONE, True
     while previous != NONE and s.jobs[job].pod_order < s.jobs[previous].pod_order:
@@ -176,7 +182,7 @@ def _add_pending(s: Kueue, job: int) -> None:
 def _remove_pending(s: Kueue, job: int) -> None:
     own = s.jobs[job]
     own.has_pending_pods = False
-    _link_pending(s, s.pending_pods.lists[job_class_of(s, job)], own.previous, own.next)
+    _link_pending(s, s.pending_pods.lists[_list_of(s, job)], own.previous, own.next)
 
 
 @kernel

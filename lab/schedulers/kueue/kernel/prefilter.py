@@ -40,12 +40,27 @@ def may_fit_or_preempt(s: Kueue, queue: int) -> bool:
     quota_node = s.quota_nodes[queue]
     if not _applies(s):
         return True
+    if quota_node.lacking_fr != NONE and quota_node.lacking_amount > available(s, queue, quota_node.lacking_fr):
+        return False
     if quota_node.prefiltered_at != s.status.version:
         if quota_node.is_min_request_stale:
             _update_queue_min_request(s, queue)
         quota_node.prefiltered_at = s.status.version
         quota_node.passes_prefilter = _may_admit(s, queue, s.queue_min_request[queue])
+        if not quota_node.passes_prefilter and quota_node.depth <= 1 and s.configuration.strategy == Strategy.NONE:
+            _note_lack(s, queue)
     return quota_node.passes_prefilter
+
+
+@kernel
+def _note_lack(s: Kueue, queue: int) -> None:
+    """Notes one amount that is not available. Whether such a queue may preempt depends only on its own jobs."""
+    quota_node, request = s.quota_nodes[queue], s.queue_min_request[queue]
+    for resource in range(len(request)):
+        fr = _fr_of(s, queue, resource, request)
+        if fr != NONE and request[resource] > available(s, queue, fr):
+            quota_node.lacking_fr, quota_node.lacking_amount = fr, request[resource]
+            return
 
 
 @kernel

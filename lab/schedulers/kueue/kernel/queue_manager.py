@@ -76,7 +76,7 @@ def dequeue(s: Kueue, job: int) -> None:
 def _count_job_class(s: Kueue, queue: QuotaNode, job_class: JobClass, sign: int) -> None:
     queue.job_classes += sign
     queue.ready += 0 if _is_inadmissible(queue, job_class) else sign
-    queue.is_min_request_stale, queue.prefiltered_at = True, NONE
+    queue.is_min_request_stale, queue.prefiltered_at, queue.lacking_fr = True, NONE, NONE
 
 
 @kernel

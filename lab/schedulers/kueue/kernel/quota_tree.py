@@ -56,6 +56,7 @@ def _link_trees(s: Kueue) -> None:
         quota_node.first_child = NONE
         quota_node.height = 0
         quota_node.has_share = False
+        quota_node.lacking_fr = NONE
         quota_node.parent, quota_node.has_share_bound = spec_of(s, index).parent, False
     for index in range(s.status.quota_nodes - 1, -1, -1):
         quota_node = s.quota_nodes[index]

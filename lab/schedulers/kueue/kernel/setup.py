@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lab.kernel.containers.heap import new_heap
 from lab.kernel.containers.treap import Treaps
 from lab.kernel.engine.setup import Tuning, new_sim
+from lab.kernel.engine.state import Sim
 from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit import NONE
 from lab.kernel.jit.entry_point import EntryPoint
@@ -58,7 +60,12 @@ def new_kueue(
         victims=min(sizes.jobs * (quota_nodes + 1), MOST_VICTIMS),
         **dict.fromkeys(("jobs", "timeouts", "last_assignment_cycle", "evicted", "changed_jobs"), sizes.jobs),
         assumed=quota_nodes * flavor_resources,
-        pending_pods=PendingPods(lists=sizes.job_classes, listed=sizes.job_classes, heap=new_heap(sizes.job_classes)),
+        pending_pods=PendingPods(
+            lists=sizes.job_classes,
+            list_of=_shared_lists(sim),
+            listed=sizes.job_classes,
+            heap=new_heap(sizes.job_classes),
+        ),
         timers=new_heap(sizes.jobs),
         executions=limited_jobs,
         deadlines=new_heap(limited_jobs),
@@ -68,3 +75,16 @@ def new_kueue(
         no_room_at=len(inputs.arrays["requests"]),
         idle_digests=MOST_IDLE_CYCLES,
     )
+
+
+def _shared_lists(sim: Sim) -> ArrayLike:
+    """Fast path: jobs of one task, shape and priority share a list of pending pods, whatever their queues."""
+    inputs, settings = sim.inputs.arrays, sim.record("settings")
+    if not settings["fast_paths"] or settings["has_pod_affinity"] or len(inputs["traces"]) > 1:
+        return []
+    jobs, shapes = inputs["jobs"], inputs["job_classes"]["shape"]
+    keys, is_uniform = -1 - np.arange(len(shapes)), jobs["end_task"] - jobs["first_task"] == 1
+    classes = jobs["job_class"][is_uniform]
+    keys[classes] = (jobs["priority"][is_uniform].astype(np.int64) + 2**31) * len(inputs["shapes"]) + shapes[classes]
+    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+    return firsts[groups]

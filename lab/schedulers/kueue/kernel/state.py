@@ -96,7 +96,7 @@ class JobClass(Record):
 
 
 class PendingList(Record):
-    """The admitted jobs of one job class that have pending pods, by `Job.pod_order`."""
+    """Admitted jobs with pending pods, by `Job.pod_order`. They are of one job class, or of several with like pods."""
 
     first: Int32
     last: Int32
@@ -106,6 +106,7 @@ class PendingList(Record):
 
 class PendingPods(State):
     lists: Table[PendingList]  # by job class
+    list_of: Table[Int32]  # by job class: the one whose list it shares; empty if each has its own
     listed: Table[Int32]  # the lists that may have jobs
     heap: Heap  # the lists, by the `Job.pod_order` of their cursors
 
@@ -141,6 +142,8 @@ class QuotaNode(Record):
     has_share_bound: bool
     prefiltered_at: int  # the `Status.version` at which `passes_prefilter` was found
     passes_prefilter: bool
+    lacking_fr: Int32  # it fails the prefilter while less than `lacking_amount` of this is available; or NONE
+    lacking_amount: int
     victim_shares_at: int  # the `Status.version` at which the next two were found
     max_victim_share: float  # the highest share of a subtree that it could take victims from
     max_victim_share_after: float  # the highest that such a subtree can have once it has lost a job
