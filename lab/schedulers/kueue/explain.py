@@ -24,12 +24,12 @@ from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE
 from lab.model.explanation import Cause
 from lab.model.kueue.checks import fault_of_checks
-from lab.model.kueue.objects import Objects, Rules
+from lab.model.kueue.objects import BY_USAGE, Objects, Rules
 from lab.model.kueue.plain import COHORT_PREFIX
 from lab.model.units import SECOND, counted, format_seconds, short_name
 from lab.replay.quota_layouts import Verdict
 from lab.schedulers.kueue.explain_flavors import why_passed_over
-from lab.schedulers.kueue.kernel import quota_tree
+from lab.schedulers.kueue.kernel import local_usage, quota_tree
 from lab.schedulers.kueue.kernel.state import WorkloadState
 from lab.schedulers.kueue.settings import Configuration
 
@@ -63,6 +63,13 @@ class QuotaView:
             return None
         row, revision = self.quotas["verdicts_of"][job], self.run.state.record("status")["revision"]
         return self._verdicts.rows[int(row)][int(revision)]
+
+    def shares_by_usage(self, queue: int) -> bool:
+        return bool(Configuration.of(self.run.policy).usage_sharing) and self.rules(queue).admission_mode == BY_USAGE
+
+    def usage(self, job: int) -> float:
+        """That of the job's LocalQueue, over its weight."""
+        return self.run.evaluate(lambda s: local_usage.weighted_usage(s, job, s.sim.clock.now))
 
     def cell(self, flavor: int, resource: int) -> int:
         return flavor * len(self.run.resources) + resource
@@ -139,7 +146,7 @@ def explain_refusal(run: PausedRun, refusal: Refusal) -> Message:
         case Reason.NO_VICTIMS:
             return Message(_no_victims(view, refusal))
         case WaitReason.BEHIND:
-            return Message(f"under StrictFIFO only the queue's head is tried, and that is {run.name_of(refusal.other)}")
+            return Message(_behind(view, refusal))
         case WaitReason.RESERVED:
             other, queue = run.name_of(refusal.other), run.queues[run.queue_of(refusal.other)]
             return Message(f"it would fit, but in each cycle {other}, the head of {queue}, reserves the cohort's quota")
@@ -196,6 +203,14 @@ def _backing_off(run: PausedRun, refusal: Refusal) -> str:
     return f"{text}, and is queued again in {format_seconds((timers['slots']['key'][slot] - run.replay.now) / SECOND)}"
 
 
+def _behind(view: QuotaView, refusal: Refusal) -> str:
+    run = view.run
+    text = f"under StrictFIFO only the queue's head is tried, and that is {run.name_of(refusal.other)}"
+    if view.shares_by_usage(refusal.queue) and (heads := view.usage(refusal.other)) < (own := view.usage(run.job)):
+        text += f", whose LocalQueue has used less: {heads:.4g} against {own:.4g}"
+    return text
+
+
 def describe_queue(run: PausedRun, queue: int) -> Iterator[Cause]:
     view = QuotaView(run)
     member = view.member(queue)
@@ -212,6 +227,16 @@ def describe_queue(run: PausedRun, queue: int) -> Iterator[Cause]:
     for resource in run.by_interest(most.sum(axis=0, dtype=float)):
         for flavor in np.flatnonzero(most[:, resource]).tolist():
             yield from _describe_cell(view, queue, member, flavor, resource)
+    if view.shares_by_usage(queue):
+        text = "the jobs of the LocalQueue that has used least go first, whatever their priority and age"
+        yield Cause(
+            stage="share",
+            rule="admission-fair-sharing",
+            reason="share",
+            resource=None,
+            queue=run.queues[queue],
+            message=text,
+        )
     if Configuration.of(run.policy).strategies and view.members["parent"][member] != NONE:
         share = run.evaluate(lambda s: quota_tree.share(s, member))
         weight = run.evaluate(lambda s: quota_tree.spec_of(s, member).weight)
@@ -263,6 +288,8 @@ def suggest_edits(run: PausedRun, refusal: Refusal) -> Iterator[CandidateEdit]:
         queue = refusal.queue if refusal.other == NONE else run.queue_of(refusal.other)
         if view.rules(queue).reclaim_within_cohort != "Any":
             yield _rule(view, queue, "preemption.reclaimWithinCohort", "LowerPriority", "Any")
+    if refusal.rule in (Reason.QUOTA, WaitReason.BEHIND) and view.shares_by_usage(refusal.queue):
+        yield _rule(view, refusal.queue, "admissionScope.admissionMode", "NoAdmissionFairSharing")
     if refusal.rule == Reason.QUOTA and rules.within_cluster_queue == "Never":
         yield _rule(view, refusal.queue, "preemption.withinClusterQueue", "LowerPriority")
     if refusal.rule == Reason.NAMESPACE:

@@ -12,7 +12,7 @@ from lab.kernel.jit import NEVER
 from lab.model.alike import first_alike, rows_of_firsts
 from lab.model.errors import quoted
 from lab.model.kueue.checks import fault_of_checks
-from lab.model.kueue.objects import CLUSTER_QUEUE, History, Objects, Rules, Tree
+from lab.model.kueue.objects import BY_USAGE, CLUSTER_QUEUE, History, Objects, Rules, Tree
 from lab.model.kueue.plain import PlainQueue, amounts_in, with_plain_queues
 from lab.model.kueue.table import with_rows
 from lab.model.policy import Policy
@@ -46,6 +46,7 @@ def histories(trace: Trace, policy: Policy) -> tuple[list[History], NDArray[np.i
         for each in objects
     ]
     warnings += _without_cluster_queue(trace, plain)
+    warnings += [] if Configuration.of(policy).usage_sharing else _without_usage_sharing(found)
     trace.notes.add(Notes(list(dict.fromkeys(warnings))[:_MOST_WARNINGS]))
     _note_unmodelled(trace, plain, Configuration.of(policy).unmodelled)
     _note_checks(trace, found)
@@ -134,6 +135,12 @@ def _inactive(objects: Objects) -> Iterator[str]:
             yield f"ClusterQueue {quoted(name)} admits nothing while {fault}"
     for _, name in Tree(objects).looped[:1]:
         yield f"cohort {quoted(name)} is in a loop of cohorts, whose ClusterQueues admit nothing"
+
+
+def _without_usage_sharing(found: Sequence[History]) -> Iterator[str]:
+    for objects in (objects for history in found for objects in history):
+        for name in (name for name, queue in objects.cluster_queues.items() if queue.rules.admission_mode == BY_USAGE):
+            yield f"the admissionScope of {quoted(name)} does nothing, since Kueue's Configuration has no admissionFairSharing"
 
 
 def _without_cluster_queue(trace: Trace, plain: pl.DataFrame) -> list[str]:
