@@ -172,6 +172,9 @@ def _read_spec(spec: Section, harmless: frozenset[str]) -> Pod:
     priority_class, scheduler = spec.text("priorityClassName"), spec.text("schedulerName")
     pod = Pod(_requests(spec, containers), constraint, priority_class, containers=containers, scheduler=scheduler)
     pod.preempts, pod.claims = preemption_policy(spec), _claims(spec)
+    if spec.text("priorityClass"):  # a common slip, which Volcano's own examples make
+        hint = "; a pod has no such field, so a cluster drops it too; did you mean 'priorityClassName'?"
+        spec.note(Omission("pod field 'priorityClass'", hint, may_matter=False), ("priorityClass",))
     pod.rules = read_pod_rules(spec, affinity)
     affinity.omit_unread("affinity")
     spec.omit_unread("pod", harmless if _has_bound_volumes(spec.written) else {*harmless, "volumes"}, _USUAL_IN_POD)
