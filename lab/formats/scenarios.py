@@ -142,7 +142,7 @@ def _locator(*places: Place) -> Locate:
 def _spellings(column: str) -> list[tuple[Key, ...]]:
     prefix, colon, resource = column.partition(":")
     if not colon:
-        return [(_KEY_OF_COLUMN.get(column, column),)]
+        return [(_KEY_OF_COLUMN.get(column, column),), (column,)]
     fields = [field for field, known in AMOUNT_PREFIXES.items() if known == prefix + colon]
     return [(field, name) for field in fields for name in (resource, short_name(resource))]
 

@@ -1,5 +1,6 @@
 """Pods that succeed early, deactivation, and admission fair sharing, as a user meets them."""
 
+import math
 from pathlib import Path
 
 import pytest
@@ -52,7 +53,7 @@ def test_other_schedulers_run_it_and_say_so(write):
 def test_the_changes_are_stored_and_exported(write, tmp_path):
     path = write("s.yaml", LIMITED)
     events = lab.run(path, "kueue").events.select("time", "kind", "pods", "reason")
-    lab.import_trace(path, out=tmp_path / "stored")
+    lab.store(path, out=tmp_path / "stored")
     lab.export(path, to="kueue", out=tmp_path / "exported")
     for copy in (tmp_path / "stored", tmp_path / "exported/manifests.yaml"):
         assert lab.run(copy, "kueue").events.select(events.columns).equals(events)
@@ -73,9 +74,11 @@ def test_explanations_name_the_cause(write):
 
 def test_samples_cost_nothing_in_a_long_idle_trace(write):
     path = case(write, "admission-fair-sharing.yaml", "a-sample-changes-a-strict-head")
-    settings = {"policy.admissionFairSharing.usageSamplingInterval": "1s"}
-    settings |= {"policy.admissionFairSharing.usageHalfLifeTime": "10000h", "jobs.small.submit": "50000h"}
-    assert lab.run(path, set=settings).jobs.filter(job="small")["wait"].to_list() == [0]
+    edits = [f"policy.admissionFairSharing.{each}" for each in ("usageSamplingInterval=1s", "usageHalfLifeTime=10000h")]
+    edits += [f"jobs.{each}=10000h" for each in ("past.duration", "running.submit")]
+    edits += [f"jobs.{each}.submit=10001h" for each in ("large", "small")]
+    (start,) = lab.run(path, set=edits).jobs.filter(job="small")["start"]
+    assert start == pytest.approx(10_000 * 3600 * math.log2(3), abs=2)  # 0.5 x = 1 - x, where x halves
 
 
 @pytest.mark.parametrize(

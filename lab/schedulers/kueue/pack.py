@@ -140,7 +140,7 @@ def _inactive(objects: Objects) -> Iterator[str]:
 def _without_usage_sharing(found: Sequence[History]) -> Iterator[str]:
     for objects in (objects for history in found for objects in history):
         for name in (name for name, queue in objects.cluster_queues.items() if queue.rules.admission_mode == BY_USAGE):
-            yield f"the admissionScope of {quoted(name)} does nothing, since Kueue's Configuration has no admissionFairSharing"
+            yield f"the admissionScope of {quoted(name)} does nothing without admissionFairSharing in the Configuration"
 
 
 def _without_cluster_queue(trace: Trace, plain: pl.DataFrame) -> list[str]:
