@@ -53,7 +53,7 @@ def test_other_schedulers_run_it_and_say_so(write):
 def test_the_changes_are_stored_and_exported(write, tmp_path):
     path = write("s.yaml", LIMITED)
     events = lab.run(path, "kueue").events.select("time", "kind", "pods", "reason")
-    lab.store(path, out=tmp_path / "stored")
+    lab.load(path, out=tmp_path / "stored")
     lab.export(path, to="kueue", out=tmp_path / "exported")
     for copy in (tmp_path / "stored", tmp_path / "exported/manifests.yaml"):
         assert lab.run(copy, "kueue").events.select(events.columns).equals(events)
