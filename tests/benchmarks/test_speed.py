@@ -120,6 +120,16 @@ def test_around_the_kernels(benchmark, standard_trace, note, tmp_path, policy):
     note("around", f"`{policy}`", cells)
 
 
+def test_kube_scheduler_against_first_fit(measure, standard_trace, note):
+    """Spreading leaves no whole nodes for large pods, so Kueue also has far more to evict and to admit again."""
+    plain, real = (
+        measure(standard_trace(MILLION), "kueue", [f"policy.placement={each}"], rounds=1)
+        for each in ("first-fit", "kube-scheduler")
+    )
+    row = "the calm trace under `kueue`, with `kube-scheduler`"
+    note("others", row, {"figure": f"{rough(real['speed'] / plain['speed'])} of the speed with `first-fit`"})
+
+
 def test_elastic(measure, note, tmp_path):
     lab.generate("elastic", jobs=MILLION, out=tmp_path)
     found = measure(tmp_path, "edl-fixed", rounds=2)

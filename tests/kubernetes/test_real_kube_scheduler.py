@@ -135,7 +135,7 @@ def scenario(configured, nodes, pods):
 
 def nodes_in_the_lab(path):
     starts = lab.run(path).events.filter(kind="start")
-    return {(trace, job): node for trace, job, node in starts.select("trace", "job", "node").rows()}
+    return {(each.get("trace", 0), each["job"]): each["node"] for each in starts.to_dicts()}
 
 
 def test_scores(real, write):
