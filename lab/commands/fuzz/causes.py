@@ -104,6 +104,7 @@ def needs_of(case: Choices) -> frozenset[str]:
         "a job of two tasks": tasks[TaskChoice.PRESENT][1::TASKS_A_JOB],
         "an elastic job": np.append(tasks[TaskChoice.SLACK], jobs[JobChoice.LOOSE]),
         "a selector": tasks[TaskChoice.SELECTOR] % ZONES,
+        "pods that keep apart": tasks[TaskChoice.APART],
         "a shared GPU": tasks[TaskChoice.QUARTERS],
     }
     return frozenset(words for words, choices in has.items() if choices.any())

@@ -16,6 +16,8 @@ from lab.formats.written import Entry, quantities
 from lab.kernel.generator import choices
 from lab.kernel.generator.choices import AMOUNTS, EditChoice, JobChoice, NodeChoice, QueueChoice, TaskChoice
 from lab.kernel.generator.setup import Choices, tables_of
+from lab.model.node_matching import HOSTNAME_LABEL
+from lab.model.pod_affinity import JOB_LABELS, TASK_LABEL
 from lab.model.policy import Policy
 from lab.model.trace import DEFAULT_QUEUE, Trace
 from lab.model.units import unit_of
@@ -29,6 +31,8 @@ SELECTORS: Sequence[Entry] = [
     for tolerating in ({}, {"tolerations": [{"key": "reserved"}]})
     for zone in ZONES
 ]
+_OWN_TASK = {"topologyKey": HOSTNAME_LABEL, "labelSelector": {}, "matchLabelKeys": [JOB_LABELS[0], TASK_LABEL]}
+_APART: Sequence[Entry] = ({}, {"pod_anti_affinity": [_OWN_TASK]}, {"host_ports": [80]})
 STEP = 10  # seconds
 
 
@@ -100,6 +104,7 @@ def _task(task: Row, environment: Environment) -> Entry:
         min_replicas=task[TaskChoice.SLACK] and replicas - task[TaskChoice.SLACK],
         requests=requests | _given(gpu=task[TaskChoice.QUARTERS] / 4),
         **environment.selectors[task[TaskChoice.SELECTOR]],
+        **_APART[task[TaskChoice.APART]],
     )
 
 

@@ -104,8 +104,18 @@ class TaskChoice(KernelEnum):
     SELECTOR = 3
     QUARTERS = 4  # of one GPU
     OTHER_KIND = 5  # which resource the other is, counted from the first after memory
-    AMOUNTS = 6
-    END = 6 + 4
+    APART = 6  # an `Apart`
+    AMOUNTS = 7
+    END = 7 + 4
+
+
+class Apart(KernelEnum):
+    """What keeps a task's pods from sharing a node."""
+
+    NOTHING = 0
+    ANTI_AFFINITY = 1  # with each other
+    HOST_PORT = 2  # with any pod that has it too
+    END = 3
 
 
 class Feature(KernelEnum):
@@ -144,3 +154,4 @@ class Feature(KernelEnum):
     STRICT_FIFO = 30
     TAINTS = 31
     NAMESPACES = 32
+    APART = 33

@@ -13,6 +13,7 @@ from lab.kernel.generator.choices import (
     SPARE,
     TASKS_A_JOB,
     ZONES,
+    Apart,
     EditChoice,
     Feature,
     JobChoice,
@@ -320,6 +321,7 @@ def _draw_task(s: CaseGenerator, task: Table[int], limit: Limit, tasks: int) -> 
     if not s.rules.has_cluster:
         task[TaskChoice.AMOUNTS + OTHER] = below_if(s, Feature.EXTENDED, 4) == 1
         task[TaskChoice.SELECTOR] += ZONES * below_if(s, Feature.TAINTS, 2)
+        task[TaskChoice.APART] = below_if(s, Feature.APART, Apart.END) * below_if(s, Feature.APART, 2)
     task[TaskChoice.AMOUNTS + min(resource, OTHER)] = size
     task[TaskChoice.OTHER_KIND] = max(resource - OTHER, 0)
     if resource == GPU and size == 1:

@@ -10,6 +10,7 @@ from lab.kernel.generator.choices import (
     QUEUES,
     SPARE,
     TASKS_A_JOB,
+    Apart,
     EditChoice,
     Feature,
     JobChoice,
@@ -203,6 +204,7 @@ def _normalise_job(s: CaseGenerator, slot: int) -> None:
         task[TaskChoice.AMOUNTS + OTHER] *= (
             len(s.units) > OTHER and task[TaskChoice.OTHER_KIND] + OTHER != s.packing.pods_column
         )
+        task[TaskChoice.APART] = 0 if s.rules.has_cluster else min(task[TaskChoice.APART], Apart.END - 1)
         task[TaskChoice.OTHER_KIND] *= task[TaskChoice.AMOUNTS + OTHER] > 0
         least += task[TaskChoice.PRESENT] + task[TaskChoice.MORE] - task[TaskChoice.SLACK]
     job[JobChoice.LOOSE] = min(job[JobChoice.LOOSE], least - 1) * last[TaskChoice.PRESENT]

@@ -1,9 +1,10 @@
 """Writes a case's jobs as a scheduler's inputs, just as loading its scenario would."""
 
-from lab.kernel.generator.choices import JOBS, OTHER, TASKS_A_JOB, JobChoice, TaskChoice
+from lab.kernel.generator.choices import JOBS, OTHER, TASKS_A_JOB, Apart, JobChoice, TaskChoice
 from lab.kernel.generator.state import CaseGenerator, is_alike, job_at, task_at
 from lab.kernel.inputs import DEVICE, GPU, Change, ChangeKind, JobSpec, TraceSpec
 from lab.kernel.jit import NEVER, NONE, Table, kernel
+from lab.kernel.links import LinkSpan
 
 ONE_POD = 1000
 
@@ -102,8 +103,17 @@ def _pack_tasks(s: CaseGenerator, slot: int, job: JobSpec, like_task: int) -> No
             else s.inputs.tasks[like_task + index].job_class
         )
         spec.shape = job.job_class = spec.job_class
+        _link(s.inputs.link_spans[packing.tasks], packing.tasks, task[TaskChoice.APART])
         job.replicas, job.minimum = job.replicas + spec.replicas, job.minimum + least
         packing.tasks += 1
+
+
+@kernel
+def _link(span: LinkSpan, task: int, apart: int) -> None:
+    """Each group has two links. The first group is that of the host port, and then each task has its own."""
+    if apart != Apart.NOTHING:
+        span.first = 0 if apart == Apart.HOST_PORT else 2 * (task + 1)
+        span.end = span.first + 2
 
 
 @kernel

@@ -14,7 +14,9 @@ from lab.kernel.generator.loop import make_cases
 from lab.kernel.generator.pack_cluster import REVISIONS
 from lab.kernel.generator.state import CaseGenerator, ClusterSummary
 from lab.kernel.inputs import Inputs
+from lab.kernel.jit import NONE
 from lab.kernel.jit.entry_point import EntryPoint
+from lab.kernel.links import Link, Relation
 from lab.kernel.quotas import Quotas, no_quotas
 from lab.kernel.resource_quotas import no_resource_quotas
 
@@ -101,7 +103,7 @@ def _own_tables(template: Template) -> dict[str, tuple[int, tuple[str, ...]]]:
     tasks, edits = TABLES["tasks"][0], choices.EDITS * (choices.QUEUES if template.rules["has_objects"] else 1)
     of_jobs = {
         "jobs": (choices.JOBS, ("jobs",)),
-        "tasks": (tasks, ("tasks",)),
+        "tasks": (tasks, ("tasks", "link_spans")),
         "job_classes": (tasks, ("job_classes", "shapes", "requests")),
         "changes": (2 * choices.NODES + 1 + choices.JOBS + edits + len(template.base.arrays["changes"]), ("changes",)),
     }
@@ -140,11 +142,24 @@ def _blank_quotas(template: Template, count: int) -> Quotas:
     return Quotas(**template.base.quotas.arrays | blank | sizes | guests)
 
 
+def _links(spans: Array, nodes: int) -> dict[str, Any]:
+    """The groups that `pack_jobs.py` links tasks to. Each node is a domain of its own."""
+    if not spans["end"].any():
+        return {"link_spans": 0}
+    links = np.zeros(2 * (len(spans) + 1), Link.dtype)
+    links["group"], links["exempt"] = np.arange(len(links)) // 2, NONE
+    links["relation"][1::2], links["is_mutual"][1::2] = Relation.AVOIDS, True
+    links["relation"][1] = Relation.AVOIDS_PORT
+    return {"links": links, "domains": np.arange(nodes)[np.newaxis]}
+
+
 def packed_inputs(template: Template, s: CaseGenerator) -> Inputs:
     """Returns the generator's inputs, cut to the rows that were filled."""
     filled, arrays = s.record("packing"), s.inputs.arrays
     cut = {name: arrays[name][: filled[key]] for key, (_, names) in _own_tables(template).items() for name in names}
-    inputs: dict[str, Any] = arrays | cut | {"resource_quotas": no_resource_quotas()}
+    inputs: dict[str, Any] = (
+        arrays | cut | _links(cut["link_spans"], len(arrays["nodes"])) | {"resource_quotas": no_resource_quotas()}
+    )
     if not template.packing["with_quotas"]:
         return Inputs(**inputs, quotas=no_quotas())
     if template.summary:

@@ -7,9 +7,11 @@ its pods needs less than the others of its class, and so has a list of its own.
 from lab.kernel.audit.checking import charge, is_on, name_other, report
 from lab.kernel.audit.efficiency.first_fit import (
     gang_fits,
+    place_pods,
     pods_in_limits,
     pods_of,
     request_of,
+    roll_back,
     room_for,
     show_placement,
 )
@@ -110,10 +112,25 @@ def judge_admission(a: Audit, job: int) -> None:
     flavors, node_changes = _digest_of_flavors(a, job), a.efficiency.progress.node_changes
     if wait_list.tried_empty_at != node_changes or wait_list.tried_flavors != flavors:
         wait_list.tried_empty_at, wait_list.tried_flavors = node_changes, flavors
-        wait_list.fits_empty = gang_fits(a, job, minimum, True)
+        wait_list.fits_empty = gang_fits(a, job, minimum, True) or _may_fit_by_affinity(a, job)
         charge(a, Check.ADMITTED_IS_PLACEABLE)
     if not wait_list.fits_empty:
         report(a, ViolationKind.NEVER_PLACEABLE, job, minimum, 0)
+
+
+@kernel
+def _may_fit_by_affinity(a: Audit, job: int) -> bool:
+    """Pod affinity can lead a gang's tasks to other nodes than the first. So it is enough that each fits alone."""
+    spec, has_needs = a.inputs.jobs[job], False
+    for task in range(spec.first_task, spec.end_task):
+        has_needs |= is_linked(a, task) and a.inputs.link_spans[task].has_needs
+    pods = 0
+    for task in range(spec.first_task, spec.end_task if has_needs else spec.first_task):
+        placed = place_pods(a, task, a.inputs.tasks[task].replicas, True)
+        if not roll_back(a, placed >= a.inputs.tasks[task].minimum, True):
+            return False
+        pods += placed
+    return has_needs and pods >= spec.minimum
 
 
 @kernel
