@@ -174,12 +174,12 @@ def _as_profile(scoring: Scoring) -> dict[str, Any]:
     if scoring.strategy == BY_SHAPE:
         shape = [{"utilization": used, "score": points} for used, points in scoring.shape.items()]
         strategy["requestedToCapacityRatio"] = {"shape": shape}
-    config = [{"name": FIT, "args": {"scoringStrategy": strategy}}]
+    config: list[dict[str, Any]] = [{"name": FIT, "args": {"scoringStrategy": strategy}}]
     if scoring.balanced != Scoring().balanced:
         config += [{"name": BALANCE, "args": {"resources": [{"name": name, "weight": 1} for name in scoring.balanced]}}]
     profile = {
         "percentageOfNodesToScore": scoring.percentage,
-        "plugins": changed and {"score": {key: listed for key, listed in score.items() if listed}},
+        "plugins": {"score": {key: listed for key, listed in score.items() if listed}} if changed else None,
         "pluginConfig": config,
     }
     return {key: value for key, value in profile.items() if value}

@@ -152,6 +152,7 @@ class KueueWriter(Writer):
             spec = {"clusterQueue": object_name(value.cluster_queue), "stopPolicy": value.stop_policy}
             spec |= {} if value.weight == 1 else {"fairSharing": _sharing(value.weight)}
             return manifest(_API, kind, object_name(name), values.namespace_name(namespace), spec=spec)
+        assert isinstance(value, Flavor | Cohort)
         return manifest(
             _API, kind, object_name(name), spec=_flavor(value) if isinstance(value, Flavor) else _spec(value)
         )
