@@ -182,7 +182,7 @@ def test_the_deepest_cohorts_load(scenario):
 LEFT_OUT = [
     (kueue("Topology", "t"), "manifest 'Topology'"),
     (kueue("ResourceFlavor", "g", topologyName="t"), "ResourceFlavor field 'topologyName'"),
-    (queue("b", admissionChecks=["c"]), "ClusterQueue field 'admissionChecks'"),
+    (queue("b", concurrentAdmissionPolicy={"migration": {}}), "ClusterQueue field 'concurrentAdmissionPolicy'"),
     (queue("b", preemption={"reclaimWithinCohrt": "Any"}), "preemption field 'reclaimWithinCohrt'"),
     (workload({"topologyRequest": {"required": "rack"}}), "pod set field 'topologyRequest'"),
     (batch_job(labels={"queue-name": "a", "priority-class": "p"}), "priority class 'p'"),

@@ -150,7 +150,7 @@ def test_an_edit_that_stops_a_team_fails_for_its_effect(shared, gate, monkeypatc
     monkeypatch.chdir(shared / "cases/faults/team-cluster")
     result = gate(f"{TEAM} --cluster kueue-{change}.yaml")
     assert (result["passed"], result["accept"]) == (0, [])
-    assert any("jobs of queue" in each for each in result["failures"])
+    assert any(" of queue " in each for each in result["failures"])
 
 
 def test_the_teams_upgrade_is_compared_under_its_own_conf(shared, monkeypatch):

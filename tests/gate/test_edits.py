@@ -80,7 +80,10 @@ def kueue_configuration(**keys):
 
 
 UNJUDGED = {
-    "resourcequota": lambda n: [*VOLCANOS, of("v1", "ResourceQuota", "q", spec={"hard": {f"requests.{GPU}": n}})],
+    "resourcequota-key-count/jobs.batch": lambda n: [
+        *VOLCANOS,
+        of("v1", "ResourceQuota", "q", spec={"hard": {"count/jobs.batch": n}}),
+    ],
     "deployment": lambda n: [*VOLCANOS, deployment(replicas=n, **asking(**{GPU: 1}))],
     "nodepool": lambda n: [*VOLCANOS, of("karpenter.sh/v1", "NodePool", "p", spec={"limits": {GPU: n}})],
     "queue-affinity": lambda n: [queue("a", affinity={"nodeGroupAffinity": n}), queue("b")],

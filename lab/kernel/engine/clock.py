@@ -184,7 +184,7 @@ def apply_change(sim: Sim, change: Change) -> None:
     elif change.kind == ChangeKind.CANCEL:
         cancel(sim, change.target)
     elif change.kind == ChangeKind.RESOURCE_QUOTA:
-        sim.resource_quotas.head.revision, sim.resource_quotas.head.tried = change.target, 0
+        sim.resource_quotas.head.revision, sim.resource_quotas.head.has_more_room = change.target, True
     elif change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.REMOVE_NODE:
         _count_node(sim, change.target, 1 if change.kind == ChangeKind.ADD_NODE else -1)
 

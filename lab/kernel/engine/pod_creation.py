@@ -10,7 +10,7 @@ from typing import TypeVar
 from lab.kernel.engine.resource_quotas import charge_limits, is_charged, pods_within_limits, record_limits
 from lab.kernel.engine.state import Sim
 from lab.kernel.events import Stage
-from lab.kernel.jit import kernel
+from lab.kernel.jit import NONE, kernel
 
 Scheduler = TypeVar("Scheduler")
 
@@ -18,9 +18,9 @@ Scheduler = TypeVar("Scheduler")
 @kernel
 def open_pod_creation(sim: Sim) -> None:
     state = sim.resource_quotas
+    state.head.first = state.head.last = state.head.untried = NONE
     if len(state.created) > 0:
         state.head.revision = sim.inputs.resource_quotas.first_revisions[sim.clock.trace]
-        state.head.listed = state.head.tried = 0
         for limit in range(len(state.created)):
             state.created[limit] = 0
 
@@ -37,13 +37,34 @@ def want_pods(sim: Sim, task: int, pods: int) -> None:
     own = state.tasks[task]
     existing = min(max(own.existing, sim.task_pods[task]), pods)
     charge_limits(sim, state.created, shape, existing - own.existing)
-    # Those that were refused are worth another try only if there is more room, or one of them has changed.
-    if existing < own.existing or (own.is_listed and own.refused != pods - existing):
-        state.head.tried = 0
-    own.existing, own.refused = existing, pods - existing
-    if own.refused > 0 and not own.is_listed:
-        own.is_listed, state.listed[state.head.listed] = True, task
-        state.head.listed += 1
+    state.head.has_more_room |= existing < own.existing
+    _set_pods(sim, task, existing, pods - existing)
+
+
+@kernel
+def _set_pods(sim: Sim, task: int, existing: int, refused: int) -> None:
+    head, own = sim.resource_quotas.head, sim.resource_quotas.tasks[task]
+    if refused > 0 and own.refused == 0:
+        _link(sim, head.last, task)
+        _link(sim, task, NONE)
+        head.untried = task if head.untried == NONE else head.untried
+    elif refused == 0 and own.refused > 0:
+        head.untried = own.next if head.untried == task else head.untried
+        _link(sim, own.previous, own.next)
+    own.existing, own.refused = existing, refused
+
+
+@kernel
+def _link(sim: Sim, previous: int, following: int) -> None:
+    state = sim.resource_quotas
+    if previous == NONE:
+        state.head.first = following
+    else:
+        state.tasks[previous].next = following
+    if following == NONE:
+        state.head.last = previous
+    else:
+        state.tasks[following].previous = previous
 
 
 @kernel
@@ -53,7 +74,7 @@ def delete_pods(sim: Sim, task: int, pods: int) -> None:
     if is_charged(sim, shape) and state.tasks[task].existing > 0:
         charge_limits(sim, state.created, shape, -pods)
         state.tasks[task].existing -= pods
-        state.head.tried = 0
+        state.head.has_more_room = True
 
 
 @kernel
@@ -82,18 +103,17 @@ def has_refused_pods(sim: Sim, job: int) -> bool:
 def create_pods(sim: Sim, s: Scheduler, on_created: Callable[[Scheduler, int], None]) -> None:
     """Creates the wanted pods that the quotas allow, and calls `on_created` with each task that has gained some."""
     state = sim.resource_quotas
-    first = kept = state.head.tried if sim.settings.fast_paths else 0
-    for index in range(first, state.head.listed):
-        task = state.listed[index]
+    if state.head.has_more_room or not sim.settings.fast_paths:
+        state.head.untried, state.head.has_more_room = state.head.first, False
+    while state.head.untried != NONE:
+        task = state.head.untried
         own, shape = state.tasks[task], sim.inputs.tasks[task].shape
+        state.head.untried = own.next
         pods = pods_within_limits(sim, state.created, shape, own.refused)
         if pods > 0:
             charge_limits(sim, state.created, shape, pods)
-            own.existing, own.refused = own.existing + pods, own.refused - pods
+            _set_pods(sim, task, own.existing + pods, own.refused - pods)
             on_created(s, task)
-        own.is_listed, state.listed[kept] = own.refused > 0, task
-        kept += own.is_listed
-    state.head.listed = state.head.tried = kept
 
 
 @kernel

@@ -102,7 +102,7 @@ def new_sim(
             nodes_reaching=(_words(sizes), len(thresholds.arrays["amounts"])),
         ),
         thresholds=thresholds,
-        resource_quotas=ResourceQuotaState(created=limits, saved=limits, tasks=limited_tasks, listed=limited_tasks),
+        resource_quotas=ResourceQuotaState(created=limits, saved=limits, tasks=limited_tasks),
         score_cache=new_score_cache(len(inputs.arrays["requests"]) * max(flavor_sets, 1), sizes.nodes),
         requests=np.pad(inputs.arrays["requests"], ((0, spare_shapes), (0, 0))),
         flavor_sets=sizes.tasks if flavor_sets else 0,

@@ -174,14 +174,17 @@ class Watch(State):
 class TaskPods(Record):
     existing: Int32  # running or pending
     refused: Int32  # it should have these too
-    is_listed: bool
+    previous: Int32  # in the list of the tasks that lack pods, the longest waiting first
+    next: Int32
 
 
 class ResourceQuotaHead(Record):
     revision: int
     refusals: int  # of the lab's own policies so far, dry runs included
-    listed: int
-    tried: int  # so many of the listed tasks are known to get no more pods
+    first: int  # of the tasks that lack pods
+    last: int
+    untried: int  # those before this one were refused, or all if it is NONE
+    has_more_room: bool  # since then
 
 
 class ResourceQuotaState(State):
@@ -191,7 +194,6 @@ class ResourceQuotaState(State):
     created: Table[int]  # by limit: what the existing pods take
     saved: Table[int]  # scratch, by limit
     tasks: Table[TaskPods]
-    listed: Table[Int32]  # the tasks that may lack pods
 
 
 class Sim(State):
