@@ -74,3 +74,23 @@ def test_no_trace_leaves_anything_to_the_next(write):
     chosen = {"scheduler": "volcano", "tiers": [{"plugins": [{"name": "proportion"}, {"name": "overcommit"}]}]}
     jobs = lab.run(write("s.jsonl", "\n".join(map(json.dumps, scenarios))), chosen).jobs
     assert jobs.filter(job="last")["outcome"].to_list() == ["running"]
+
+
+def test_a_job_with_a_succeeded_pod_is_in_no_job_class(write):
+    """Before 1.13, preempt uses up the first pending pod of `late` while it visits queue a. That is its second pod."""
+    scenario = {
+        "nodes": [{"name": "n", "resources": {"cpu": 3}}],
+        "queues": [{"name": "a"}, {"name": "b"}],
+        "jobs": [
+            {"name": "huge", "queue": "a", "requests": {"cpu": 9}},
+            {"name": "late", "queue": "b", "replicas": 2, "requests": {"cpu": 2}, "placed": {"n": 1}},
+            {"name": "wide", "queue": "b", "submit": 10, "replicas": 3, "min_replicas": 1, "requests": {"cpu": 1}}
+            | {"placed": {"n": 3}},
+            {"name": "next", "queue": "a", "submit": 20, "requests": {"cpu": 9}},
+        ],
+        "changes": [{"at": 10, "complete": "late", "pods": 1}],
+    }
+    trace = Inputs(write("s.jsonl", json.dumps(scenario)), (), (), "UTC").batches("fifo")[0].load()
+    conf = {"version": "1.8", "actions": "allocate, preempt", "tiers": [{"plugins": [{"name": "gang"}]}]}
+    chosen = read_policy(named_choice({"scheduler": "volcano"} | conf))
+    assert_same(*(outcome(trace, chosen, compiled=False, fast_paths=each)[0] for each in (True, False)))
