@@ -25,6 +25,7 @@ _NOT_KEPT = {
     "pod_affinity": "pod affinity",
     "pod_anti_affinity": "pod anti-affinity",
     "host_ports": "host ports",
+    "depends_on": "dependencies between tasks",
     "node_selector": "node selectors",
     "tolerations": "tolerations",
     "node_affinity": "node affinity",
@@ -82,6 +83,7 @@ def without_names(trace: Trace) -> Anonymous:
     )
     left_out = [words for column, words in _NOT_KEPT.items() if column in jobs.columns and jobs[column].count()]
     tables = {"changes": trace.changes, "placed pods": trace.placed, "Kubernetes objects": trace.objects}
+    left_out += ["queues' node groups"] * bool(trace.queues["affinity"].count())
     left_out += [words for words, table in tables.items() if table.height]
     return Anonymous(_filled(tasks), _filled(nodes), _filled(queues), left_out)
 

@@ -235,14 +235,14 @@ LEFT_OUT = [
     ),
     (in_a_pod(schedulerName="other"), "schedulerName 'other'"),
     ([*in_a_pod(priorityClassName="p"), priority_class("p", 1)], "a priority per task"),
-    ([job(priorityClassName="p"), priority_class("p", 1, preemptionPolicy="Never")], "preemptionPolicy 'Never'"),
     ([job(priorityClassName="p")], "priorityClassName 'p'"),
-    *(([job(**{field: 1})], f"Job field '{field}'") for field in ("networkTopology", "policies", "minSuccess")),
-    *(([job(tasks=[task(**{field: 1})])], f"task field '{field}'") for field in ("dependsOn", "partitionPolicy")),
+    *(([job(**{field: 1})], f"Job field '{field}'") for field in ("networkTopology", "minSuccess")),
+    ([job(policies=[{"event": "PodEvicted", "action": "RestartTask"}])], "the policy 'RestartTask' on 'PodEvicted'"),
+    ([job(tasks=[task(topologyPolicy="restricted")])], "task field 'topologyPolicy'"),
     ([job(metadata={"annotations": {"sla-waiting-time": "1h"}})], "annotation 'sla-waiting-time'"),
     ([batch_job(group="g"), pod_group()], "PodGroups without minResources"),
     ([batch_job(group="g")], "PodGroups that are not among the manifests"),
-    ([job(queue="q"), queue("q", affinity={"a": "b"})], "Queue field 'affinity'"),
+    ([job(queue="q"), queue("q", dequeueStrategy="fifo")], "Queue field 'dequeueStrategy'"),
 ]
 
 

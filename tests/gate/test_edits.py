@@ -86,7 +86,7 @@ UNJUDGED = {
     ],
     "deployment": lambda n: [*VOLCANOS, deployment(replicas=n, **asking(**{GPU: 1}))],
     "nodepool": lambda n: [*VOLCANOS, of("karpenter.sh/v1", "NodePool", "p", spec={"limits": {GPU: n}})],
-    "queue-affinity": lambda n: [queue("a", affinity={"nodeGroupAffinity": n}), queue("b")],
+    "queue-extendClusters": lambda n: [queue("a", extendClusters=[{"weight": n}]), queue("b")],
     "annotation-volcano.sh/hierarchy": lambda n: [
         queue("a", metadata={"annotations": {"volcano.sh/hierarchy": f"root/{n}"}}),
         queue("b"),
@@ -151,7 +151,7 @@ def test_tolerations_of_a_flavor_count_beside_taints(edit):
 
 
 def test_something_unmodelled_on_an_idle_queue_touches_no_job(edit):
-    objects = [*VOLCANOS, queue("idle", affinity={"nodeGroupAffinity": 1})]
+    objects = [*VOLCANOS, queue("idle", extendClusters=[{"weight": 1}])]
     assert edit(objects, objects)["passed"] == 1
 
 

@@ -27,7 +27,8 @@ def check_job(manifest: Manifest, plugins: Section, tasks: Sequence[Task]) -> No
         master = [*re.findall(r"-master[= ](\S+)", words), "master"][0]
         if all(task.name != master for task in tasks):
             raise plugins.place.at("mpi").error(f"the job has no task {quoted(master)}; name one with --master=NAME")
-    for index, task in enumerate(tasks):
+    is_renamed = "lab/reads" in manifest.metadata.annotations  # an export, whose names in a cluster are others
+    for index, task in enumerate(() if is_renamed else tasks):
         if len(pod := f"{manifest.name}-{task.name}-{index}") > _LONGEST_NAME:
             problem = f"Volcano refuses the pod's name {quoted(pod)}, which is above {_LONGEST_NAME} characters"
             raise manifest.name_place.error(f"{problem}; shorten the job's name, or the task's")
