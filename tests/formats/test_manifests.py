@@ -213,7 +213,7 @@ def test_names_stay_apart(file):
     unnamed = job(None, {"generateName": "run-"})
     trace = load(file(job("j", {"namespace": "a"}), job("j", {"namespace": "b"}), unnamed, unnamed))
     assert trace.jobs["job"].to_list() == ["a/j", "b/j", "run-2", "run-3"]
-    assert unmodelled(trace) == {"more than one namespace": 4}
+    assert trace.jobs["namespace"].to_list() == ["a", "b", None, None]
 
 
 def in_a_pod(**spec):

@@ -42,8 +42,9 @@ def others(word):
         of("v1", "Secret", word, notes(word), data={word: word}, stringData={word: word}, type=word),
         of("v1", "ConfigMap", "settings", notes(word), data={"a": word, "b": f"tiers: {word}"}, binaryData={"c": word}),
         of("v1", "Service", "s", notes(word), spec={"externalName": word}),
-        of("v1", "Namespace", "n", notes(word)),
-        of("v1", "LimitRange", "l", notes(word), spec={"limits": [{"type": f"example.com/{word}"}]}),
+        of("v1", "Namespace", "n", notes(word) | {"labels": {}}),  # selectors need its labels, as they do a node's
+        of("v1", "LimitRange", "l", notes(word), spec={"limits": [{"type": "Container", "note": word}]}),
+        of("v1", "ResourceQuota", "q", notes(word), spec={"hard": {"services": word}}, status=status(word)),
         of("apps/v1", "Deployment", "d", notes(word), spec={"template": template(word)}),
         of("apps/v1", "Deployment", "scheduler", notes(word), spec={"template": scheduler}),
         of("example.com/v1", "Database", "d", notes(word), spec={"users": [{"name": word, "password": word}]}),
