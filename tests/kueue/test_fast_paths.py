@@ -77,4 +77,5 @@ def test_compiled_equals_interpreted(few, name):
 def test_the_scenarios_reach_every_reason(many):
     reasons = {"preempted", "reclaimed", "drained", "timed-out", "node-removed", "snapshot"}
     reasons |= {"quota", "ceiling", "no-flavor", "not-its-turn", "queue-closed", "no-node"}
+    reasons |= {"namespace", "limit-range", "unmanaged"}
     assert set(outcome(many, chosen("kueue"))[0]["reason"]) >= reasons
