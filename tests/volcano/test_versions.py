@@ -30,7 +30,7 @@ def test_1_10_needs_no_quotes_in_a_file(write):
 
 
 def test_each_name_that_is_left_out_has_its_versions():
-    assert set(VERSIONS_WITH) == {*LEFT_OUT_ACTIONS, *LEFT_OUT_PLUGINS, *LEFT_OUT_FLAGS}
+    assert set(VERSIONS_WITH) == {*LEFT_OUT_ACTIONS, *LEFT_OUT_PLUGINS, *LEFT_OUT_FLAGS, "resourcequota"}
 
 
 @pytest.mark.parametrize(("version", "is_ignored"), [("1.8", True), ("1.9", False)])

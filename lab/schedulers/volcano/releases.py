@@ -1,4 +1,4 @@
-"""Which versions have each action, plugin and flag that the lab does not model."""
+"""Which versions have each action, plugin and flag that no switch stands for."""
 
 from lab.schedulers.volcano.versions import NEWEST, OLDEST, VERSIONS
 
