@@ -62,5 +62,9 @@ def _shrink(a: Audit, event: Event, run: Run) -> None:
     task.replicas -= event.pods
     if task.own_minimum > 0:
         task.own_minimum = min(max(task.own_minimum - event.pods, 1), task.replicas)
+    for index in range(job.first_task, job.end_task):
+        left = a.inputs.tasks[index]
+        if left.own_minimum == 0 and left.replicas == job.replicas:
+            left.own_minimum = 1
     if event.task == job.end_task - 1 or not a.inputs.progress_model.trainers_only:
         run.succeeded += event.pods

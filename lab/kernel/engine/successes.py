@@ -46,5 +46,8 @@ def _shrink(sim: Sim, task: int, pods: int) -> None:
     job.minimum = max(job.minimum - pods, 1)
     own.minimum = job.minimum if own.replicas == job.replicas else max(own.minimum - pods, 0)
     own.own_minimum = max(own.own_minimum - pods, min(own.own_minimum, own.replicas, 1))
+    for other in range(job.first_task, job.end_task):
+        if sim.inputs.tasks[other].replicas == job.replicas:  # the only task left can no longer do without pods
+            sim.inputs.tasks[other].own_minimum = max(sim.inputs.tasks[other].own_minimum, 1)
     if task == job.end_task - 1 or not sim.inputs.progress_model.trainers_only:
         sim.jobs[own.job].succeeded += pods

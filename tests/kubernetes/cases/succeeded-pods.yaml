@@ -48,3 +48,15 @@ nodes: [{name: n, resources: {gpu: 2}}]
 jobs: [{name: j, replicas: 4, min_replicas: 2, requests: {gpu: 1}}]
 changes: [{at: 10, complete: j, pods: 2}, {at: 20, complete: j, pods: 1}]
 expect: [{at: 10, running: {j: 2}}, {at: 20, running: {j: 1}}, {holds: [jobs-conserved, no-queue-overuse]}]
+---
+name: the-last-task-needs-a-pod
+about: Once the driver has succeeded, the job cannot be admitted without a worker, though their minimum was 0.
+policy: kueue
+nodes: [{name: n, resources: {gpu: 3}}]
+jobs:
+  - name: j
+    duration: 100
+    tasks: [{name: driver, requests: {gpu: 1}}, {name: worker, replicas: 2, min_replicas: 0, requests: {gpu: 1}}]
+  - {name: urgent, submit: 20, priority: 1, requests: {gpu: 3}, duration: 10}
+changes: [{at: 10, complete: j, task: driver, pods: 1}]
+expect: [{at: 20, admitted: {j: false}}, {at: 30, running: {j: 2}}, {holds: [jobs-conserved, work-conserving]}]
