@@ -8,6 +8,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lab.commands.capture import capture
     from lab.commands.check import check
     from lab.commands.compare import compare
     from lab.commands.compile import compile
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 __all__ = ["CheckResult", "CompareResult", "Explanation", "FuzzResult", "Imported", "InputError", "LintResult"]
 __all__ += ["Result", "SweepResult", "check", "compare", "compile", "explain", "export", "fuzz", "generate", "lint"]
-__all__ += ["list", "load", "run", "show", "sweep"]
+__all__ += ["capture", "list", "load", "run", "show", "sweep"]
 
 _HOMES = {
     "CompareResult": "model.comparison",

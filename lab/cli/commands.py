@@ -5,6 +5,7 @@ import copy
 import click
 
 from lab.cli import options
+from lab.cli.capturing import capture
 from lab.cli.diagnosing import explain, fuzz, lint
 from lab.cli.preparing import compile_kernels, export, generate, import_files, list_bundled, show
 from lab.cli.replaying import check, compare, run, sweep
@@ -69,7 +70,7 @@ Completion, for the shell's start-up file:
 
 @click.group(
     cls=Group,
-    commands=[*map(options.allow_code, _WITH_POLICIES), generate, import_files, list_bundled],
+    commands=[*map(options.allow_code, _WITH_POLICIES), capture, generate, import_files, list_bundled],
     epilog=f"{_EXAMPLES}\n\n{_COMPLETION}",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

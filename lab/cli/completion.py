@@ -25,6 +25,10 @@ def invariants(_: click.Context, __: click.Parameter, start: str) -> list[Comple
     return _starting_with(start, (*INVARIANTS, "all"))
 
 
+def systems(_: click.Context, __: click.Parameter, start: str) -> list[CompletionItem]:
+    return _starting_with(start, ["kubernetes"])
+
+
 def _bundled_or_files(*kinds: str) -> Completer:
     def complete(context: click.Context, parameter: click.Parameter, start: str) -> list[CompletionItem]:
         names = _starting_with(start, (name for kind in kinds for name in bundled(kind)))

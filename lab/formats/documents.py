@@ -15,7 +15,7 @@ from typing import Any
 import pydantic_core
 import yaml
 
-from lab.formats.files import encoding_of, first_bytes, read_bytes, read_text, refuse_python, suffix_of
+from lab.formats.files import encoding_of, first_bytes, opened, read_bytes, read_text, refuse_python, suffix_of
 from lab.formats.rendering import refuse_template
 from lab.model import limits
 from lab.model.errors import InputError, quoted
@@ -25,6 +25,8 @@ Key = str | int
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
 _MERGE = "<<"
+CAPTURE_MARK = b'{"apiVersion":"gpu-policy-lab/v1","kind":"Capture",'
+"""How the first object in a file of `lab capture` starts."""
 _SMALL_FILE = 2**18
 _PARSED_AT_ONCE = 2**27  # bytes; the quicker parser hears no Ctrl-C, and takes most of a second for so many
 _MANY_OBJECTS = 500_000
@@ -83,6 +85,9 @@ def read_documents(path: Path) -> list[Place]:
     refuse_python(path)
     refuse_template(path)
     start = first_bytes(path, _SMALL_FILE)
+    if start.startswith(CAPTURE_MARK):
+        with without_collecting():
+            return list(history_in(path))
     head = start.decode(encoding_of(start), "replace")
     is_json = re.match(r'[\s\[]*\{\s*"', head) is not None
     is_dump = is_json and re.match(r'[\s\[]*\{\s*"(apiVersion|kind|items|metadata)"', head) is not None
@@ -116,6 +121,17 @@ def read_json(path: Path) -> list[Place]:
             return [Place(pydantic_core.from_json(content, allow_inf_nan=False), str(path))]
     del content
     return _one_after_the_other(path)
+
+
+def history_in(path: Path) -> Iterator[Place]:
+    """The lines that `lab capture --watch` wrote. It may have been killed in the last, or still be writing that."""
+    with opened(path) as file:
+        for number, line in enumerate(file, 1):
+            try:
+                yield Place(pydantic_core.from_json(line, allow_inf_nan=False), str(path), number)
+            except ValueError as error:
+                if line.endswith(b"\n") and line.strip():
+                    raise InputError(f"{path}:{number}: not valid JSON: {error}; remove this line") from None
 
 
 def _as_written(number: str) -> str:

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 
 import polars as pl
 
+from lab.formats.documents import CAPTURE_MARK
 from lab.formats.files import first_bytes
 from lab.formats.folders import tables_in
 from lab.formats.parquet_files import METADATA, VERSION_KEY
@@ -19,6 +20,7 @@ from lab.formats.tables import LAYOUTS
 from lab.model.errors import InputError
 
 JOURNAL = "runs.sqlite"
+SNAPSHOT_FILE = "snapshot.json"
 REPORT_MARK = "gpu-policy-lab report"
 _HEAD = 2**16
 
@@ -29,6 +31,7 @@ class Kind(Enum):
     SWEEP = "a sweep"
     FINDINGS = "the findings of `lab fuzz`"
     EXPORT = "an export"
+    CAPTURE = "a capture"
 
 
 _TABLES = {"events": Kind.RESULTS, "violations": Kind.RESULTS, "variants": Kind.SWEEP}
@@ -46,6 +49,8 @@ def kind_of(path: Path) -> Kind | None:
             return None
         if path.suffix == ".parquet":
             return _of_table(path)
+        if any(line.startswith(CAPTURE_MARK) for line in first_bytes(path, 200).split(b"\n")[:2]):
+            return Kind.CAPTURE
         if path.suffix == ".json":
             return _of_summary(json.loads(path.read_bytes()))
         head = first_bytes(path, _HEAD).decode(errors="replace")
@@ -80,6 +85,7 @@ _USUAL = {
     Kind.RESULTS: ("jobs.parquet", "events.parquet", "violations.parquet", "summary.json"),
     Kind.TRACE: ("jobs.parquet",),
     Kind.SWEEP: ("variants.parquet", "summary.json", "report.html", "report.md"),
+    Kind.CAPTURE: (SNAPSHOT_FILE,),
 }
 
 
@@ -100,6 +106,8 @@ def check_folder(folder: Path, kind: Kind, force: bool, inputs: Sequence[Path] =
             f"--out: {folder} is not empty; name another folder, or add --force to replace output of the same kind"
         )
     check_places((folder / name for name in _USUAL.get(kind, ())), kind)
+    if kind == Kind.CAPTURE and (jobs := tables_in(folder).get("jobs")):
+        raise InputError(f"--out: {jobs} would be read in place of the capture; remove it, or name another folder")
     if kind == Kind.RESULTS and (folder / JOURNAL).exists():
         raise InputError(f"--out: {folder} holds a sweep, which results would spoil; name another folder")
     if kind == Kind.RESULTS and (jobs := tables_in(folder).get("jobs")) and jobs.name != "jobs.parquet":
@@ -178,10 +186,14 @@ class Output:
 
     def append(self, table: str, frame: pl.DataFrame, metadata: dict[str, str] | None = None) -> None:
         if table not in self._tables:
-            file = self._open.enter_context((self._folder / f"{table}.parquet").open("wb"))
+            file = self.open(f"{table}.parquet")
             growing = _Table(file, frame, METADATA | (metadata or {}))
             self._tables[table] = self._open.enter_context(contextlib.closing(growing))
         self._tables[table].append(frame)
+
+    def open(self, name: str) -> BinaryIO:
+        """A file that is closed with the others."""
+        return self._open.enter_context((self._folder / name).open("wb"))
 
     def write_json(self, name: str, content: Any) -> None:
         (self._folder / name).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")

@@ -18,6 +18,12 @@ class ProgressListener:
     def advance(self, rows: float) -> None:
         """Reports that this many more rows are done."""
 
+    def doing(self, what: str) -> None:
+        """Reports a step of work whose length is not known."""
+
+    def say(self, news: str) -> None:
+        """Reports what cannot wait for the end of a command that may run for days."""
+
     @contextmanager
     def compiling(self) -> Iterator[None]:
         yield

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from lab.replay.progress import ProgressListener
+from lab.report.text import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -31,6 +32,16 @@ class TerminalListener(ProgressListener):
             self._done += rows
             if time.monotonic() - self._began > _QUIET_SECONDS:
                 self._draw("Replaying", self._total)
+
+    def doing(self, what: str) -> None:
+        with self._lock:
+            if time.monotonic() - self._began > _QUIET_SECONDS:
+                self._draw(what, None)
+
+    def say(self, news: str) -> None:
+        with self._lock:
+            if not self._closed:
+                print(printable(news), file=sys.stderr, flush=True)
 
     @contextmanager
     def compiling(self) -> Iterator[None]:

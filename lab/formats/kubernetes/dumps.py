@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from lab.formats.documents import Place
 from lab.formats.kubernetes import snapshots
+from lab.formats.kubernetes.captures import Captured, captured
 from lab.formats.kubernetes.gangs import gangs
 from lab.formats.kubernetes.inventory import Inventory, Job, LivePod, Node
 from lab.formats.kubernetes.kinds import JOB_KINDS
@@ -31,6 +32,7 @@ class Merged:
     """By the `id` of a job's manifest: the time of the first dump that lacks it."""
     gone_nodes: int = 0
     is_repeated: bool = False
+    capture: Captured = field(default_factory=Captured)
 
 
 @dataclass
@@ -75,13 +77,15 @@ def merged(places: Sequence[Place]) -> Merged:
             if key not in latest or _age(manifest, dump) >= _age(*latest[key]):
                 latest[key] = manifest, dump
     found = Merged(is_repeated=len(latest) < sum(len(dump.manifests) for dump in dumps))
+    found.capture = captured(manifest for manifest, _ in latest.values())
+    deletions = found.capture.missing | found.capture.deleted
     is_list = (isinstance(place.value, list) or "items" in place.value for place in places)
     lists = list(itertools.compress(dumps, is_list))
     lists = sorted(lists, key=lambda dump: dump.time) if len(lists) > 1 else []
     ends: dict[tuple[object, ...], int | None] = {}
     for manifest, dump in latest.values():
-        end = None
-        if lists and manifest.uid and manifest.kind in (*JOB_KINDS, "Node"):
+        end = deletions.get(manifest.uid or "") if manifest.kind in (*JOB_KINDS, "Node") else None
+        if lists and not end and manifest.uid and manifest.kind in (*JOB_KINDS, "Node"):
             if (case := (id(dump), *_scope(manifest))) not in ends:
                 ends[case] = _first_without(_scope(manifest), dump, lists)
             end = ends[case]
@@ -181,7 +185,9 @@ class ClusterContents:
 def contents_of(found: Inventory, dumps: Merged, format: str | None, notes: Notes) -> ClusterContents:
     """One dump of nodes with pods on them is a snapshot, unless `format` says otherwise."""
     _end_the_gone(found, dumps, notes)
-    is_snapshot = format == SNAPSHOT or (format != HISTORY and not dumps.is_repeated and snapshots.is_live(found))
+    is_repeated = dumps.is_repeated or dumps.capture.is_history
+    is_of_now = not is_repeated and (dumps.capture.is_snapshot or snapshots.is_live(found))
+    is_snapshot = format == SNAPSHOT or (format != HISTORY and is_of_now)
     jobs, others = jobs_in(found, is_snapshot, notes)
     now, full = None, []
     if is_snapshot:
@@ -232,7 +238,10 @@ def _end_the_gone(found: Inventory, dumps: Merged, notes: Notes) -> None:
     if not dumps.gone:
         return
     objects: list[Job | LivePod] = [*found.jobs, *(each.job for each in found.workloads), *found.pods]
-    if count := sum(id(each.manifest) in dumps.gone and not each.times.end for each in objects):
+    unseen = (
+        each for each in objects if id(each.manifest) in dumps.gone and each.manifest.uid not in dumps.capture.deleted
+    )
+    if count := sum(not each.times.end for each in unseen):
         notes.warnings.append(
             f"{counted(count, 'object')} had not ended when last seen, and a later dump lacks them; they end at the "
             "time of that dump, so dump more often than finished jobs are deleted"

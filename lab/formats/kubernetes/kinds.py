@@ -8,6 +8,7 @@ from typing import Any
 from lab.formats.column_maps import AS_IT_IS, Reading
 from lab.formats.kubernetes import (
     appwrapper,
+    captures,
     core,
     cron,
     jobset,
@@ -49,6 +50,7 @@ READERS: dict[tuple[str, str], Callable[[Manifest, Inventory], None]] = {
     **services.KINDS,
     **single_pods.KINDS,
     **snapshots.KINDS,
+    **captures.KINDS,
 }
 """By API group and kind."""
 

@@ -19,7 +19,7 @@ KUEUE_TIME_LIMIT = "kueue.x-k8s.io/max-exec-time-seconds"
 KUEUE_QUEUE, KUEUE_CLASS = "kueue.x-k8s.io/queue-name", "kueue.x-k8s.io/priority-class"
 VOLCANO_QUEUE, MIN_MEMBER = "scheduling.volcano.sh/queue-name", "scheduling.volcano.sh/group-min-member"
 
-_SCHEDULERS_DOMAINS = ("volcano.sh", "kueue.x-k8s.io", "scheduling.k8s.io", "sla-waiting-time")
+SCHEDULERS_DOMAINS = ("volcano.sh", "kueue.x-k8s.io", "scheduling.k8s.io", "sla-waiting-time")
 _BOOKKEEPING = (
     *("job-type", "job-name", "job-namespace", "job-version", "task-spec", "task-index", "template-uid"),
     *("createdByJobTemplate", "createdByJobFlow", "closed-by-parent", "queue-name"),
@@ -40,7 +40,7 @@ def speaks_to_a_scheduler(key: str) -> bool:
     bookkeeping = {"volcano.sh": _BOOKKEEPING, "kueue.x-k8s.io": _KUEUES_BOOKKEEPING}.get(domain, ())
     if domain == "provreq.kueue.x-k8s.io":  # a parameter of an admission check, which is an omission of its own
         return False
-    return domain.endswith(_SCHEDULERS_DOMAINS) and name not in bookkeeping
+    return domain.endswith(SCHEDULERS_DOMAINS) and name not in bookkeeping
 
 
 class Metadata:
@@ -203,7 +203,7 @@ def manifests_in(places: Iterable[Place], version: str | None = None, kind: str 
         if own_kind == "List" or (own_kind.endswith("List") and "items" in body.written):
             item_kind = own_kind.removesuffix("List") or None
             yield from manifests_in(items_of(place.at("items")), own_version if item_kind else None, item_kind)
-        elif own_kind == "ConfigMap" and (texts := _kube_scheduler_configurations(place)):
+        elif own_kind == "ConfigMap" and (texts := kube_scheduler_configurations(place)):
             rest = {key: text for key, text in place.value["data"].items() if key not in texts}
             yield from manifests_in([replace(place, value=place.value | {"data": rest})], version, kind)
             for text in texts.values():
@@ -213,7 +213,7 @@ def manifests_in(places: Iterable[Place], version: str | None = None, kind: str 
             yield Manifest(own_version and own_version.rpartition("/")[0], own_kind, body, own_version)
 
 
-def _kube_scheduler_configurations(config_map: Place) -> dict[str, Place]:
+def kube_scheduler_configurations(config_map: Place) -> dict[str, Place]:
     """By their keys. Each counts as an object of its own."""
     data = config_map.at("data")
     written = data.value if isinstance(data.value, dict) else {}

@@ -30,7 +30,7 @@ _scope = choice(
 def read_namespace(manifest: Manifest, found: Inventory) -> None:
     metadata = manifest.metadata
     value = Namespace(tuple(sorted(metadata.labels.items())), metadata.annotations.get(QUEUE_ANNOTATION) or None)
-    unread = [key for key in metadata.annotations if key != QUEUE_ANNOTATION and _places_pods(key)]
+    unread = [key for key in metadata.annotations if key != QUEUE_ANNOTATION and places_pods(key)]
     for key in unread:
         metadata.section.omit(f"Namespace key {quoted(key)}", keys=("annotations", key))
     stored = manifest_of(NAMESPACE, manifest.name, value)
@@ -39,7 +39,7 @@ def read_namespace(manifest: Manifest, found: Inventory) -> None:
     found.objects.append(KueueObject(manifest, manifest.name, value, stored))
 
 
-def _places_pods(annotation: str) -> bool:
+def places_pods(annotation: str) -> bool:
     return speaks_to_a_scheduler(annotation) or annotation.endswith(("/node-selector", "Tolerations"))
 
 

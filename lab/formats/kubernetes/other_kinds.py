@@ -27,8 +27,8 @@ _ONLY_IF_EDITED = ("admissionregistration.k8s.io", "node.k8s.io")
 _GITOPS = ("argoproj.io", "fluxcd.io")
 """Their objects only point at manifests, unless they have a scheduler's values."""
 _READ_BY = {"JobTemplate": "jobflow", "PodDisruptionBudget": "pdb", "HorizontalPodAutoscaler": "deployment|statefulset"}
-_WITH_PODS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "CronJob", *JOB_KINDS)
-_OF_PODS = (
+WITH_PODS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "CronJob", *JOB_KINDS)
+OF_PODS = (
     *("replicas", "parallelism", "completions", "minAvailable", "minMember", "minResources", "count", "queue"),
     *("schedule", "suspend", "resources", "nodeSelector", "nodeName", "affinity", "tolerations", "priorityClassName"),
     *("schedulerName", "topologySpreadConstraints", "resourceClaims"),
@@ -59,7 +59,7 @@ def omissions_of(manifest: Manifest, verb: str) -> list[Omission]:
     if manifest.kind == "ConfigMap":
         return [Omission(f"{manifest.kind} key {quoted(each.place.keys[-1])}") for each in fields]
     omission = unknown_kind(manifest, verb)
-    if manifest.kind in _WITH_PODS and not omission.looks_meant and not any(_tags(manifest.body.place)):
+    if manifest.kind in WITH_PODS and not omission.looks_meant and not any(_tags(manifest.body.place)):
         return [replace(omission, resources=_asked_for(manifest.body.place))]
     return [omission]
 
@@ -83,7 +83,7 @@ def fields_of(manifest: Manifest) -> list[Field]:
         return []
     if kind == "ConfigMap":
         return [Field(each) for each in _inside(body.at("data")) if _CONFIGURES.search(str(each.value))]
-    if kind in _WITH_PODS:
+    if kind in WITH_PODS:
         return _of_pods(manifest)
     own = [each for each in _inside(body) if each.keys[-1] not in ("apiVersion", "kind", "metadata", "status")]
     own = [one for each in own for one in (each.keys[-1] == "spec" and _inside(each)) or [each]] or [body.at("kind")]
@@ -105,7 +105,7 @@ def _of_pods(manifest: Manifest) -> list[Field]:
     tags = list(_tags(body))
     if not (tags or _asked_for(body) or (manifest.kind in JOB_KINDS and not any(_found(body, ("containers",))))):
         return []
-    return [*map(Field, (*tags, *_found(body.at("spec"), _OF_PODS)))] or [Field(body.at("kind"))]
+    return [*map(Field, (*tags, *_found(body.at("spec"), OF_PODS)))] or [Field(body.at("kind"))]
 
 
 def _tags(body: Place) -> Iterator[Place]:

@@ -80,7 +80,7 @@ PREEMPTABLE = "volcano.sh/preemptable"
 _GROUP, _OTHER_GROUP = "scheduling.k8s.io/group-name", "scheduling.volcano.sh/group-name"
 
 _MOST_KNOWN = 20_000
-_HARMLESS_IN_POD = frozenset(
+HARMLESS_IN_POD = frozenset(
     (
         *("restartPolicy", "imagePullSecrets", "serviceAccount", "serviceAccountName", "automountServiceAccountToken"),
         *("dnsPolicy", "dnsConfig", "hostAliases", "hostname", "hostnameOverride", "subdomain", "setHostnameAsFQDN"),
@@ -95,8 +95,8 @@ _HARMLESS_IN_CONTAINER = (
     *("terminationMessagePath", "terminationMessagePolicy", "stdin", "stdinOnce", "tty"),
     *("restartPolicy", "restartPolicyRules", "ports"),
 )
-_ON_ANY_NODE = {"name", "emptyDir", "configMap", "secret", "projected", "downwardAPI", "hostPath", "nfs", "image"}
-_UNREAD_IN_CONTAINER = frozenset(_HARMLESS_IN_CONTAINER) - {"restartPolicy", "ports"}
+ON_ANY_NODE = {"name", "emptyDir", "configMap", "secret", "projected", "downwardAPI", "hostPath", "nfs", "image"}
+UNREAD_IN_CONTAINER = frozenset(_HARMLESS_IN_CONTAINER) - {"restartPolicy", "ports"}
 
 
 _known_specs: dict[str, tuple[Pod, list[Omission]]] = {}
@@ -106,7 +106,7 @@ _known_specs: dict[str, tuple[Pod, list[Omission]]] = {}
 def read_pod(template: Section, metadata: Metadata | None = None, read_elsewhere: Sequence[str] = ()) -> Pod:
     """Reads a pod template. The other arguments are for a bare Pod, which is its own template."""
     metadata, section = metadata or Metadata(template), template.section("spec")
-    harmless = _HARMLESS_IN_POD.union(read_elsewhere) if read_elsewhere else _HARMLESS_IN_POD
+    harmless = HARMLESS_IN_POD.union(read_elsewhere) if read_elsewhere else HARMLESS_IN_POD
     if (known := _known_specs.get(key := _essence(section.written, harmless))) is None:
         if len(_known_specs) > _MOST_KNOWN:
             _known_specs.clear()
@@ -156,7 +156,7 @@ def _essence(spec: dict[str, Any], harmless: frozenset[str]) -> str:
     for key in ("containers", "initContainers"):
         if isinstance(kept.get(key), list):
             kept[key] = [
-                {name: each[name] for name in each if name not in _UNREAD_IN_CONTAINER}
+                {name: each[name] for name in each if name not in UNREAD_IN_CONTAINER}
                 if isinstance(each, dict)
                 else each
                 for each in kept[key]
@@ -191,7 +191,7 @@ def _claims(spec: Section) -> list[str]:
 def _has_bound_volumes(spec: dict[str, Any]) -> bool:
     """Storage may tie a pod to a zone or a node."""
     volumes = spec.get("volumes") or []
-    return not (isinstance(volumes, list) and all(isinstance(v, dict) and v.keys() <= _ON_ANY_NODE for v in volumes))
+    return not (isinstance(volumes, list) and all(isinstance(v, dict) and v.keys() <= ON_ANY_NODE for v in volumes))
 
 
 def preemption_policy(owner: Section) -> bool:

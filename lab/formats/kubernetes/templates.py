@@ -7,11 +7,11 @@ from lab.formats.kubernetes.manifests import Manifest
 
 CLAIM_TEMPLATE = "ResourceClaimTemplate"
 RUNTIME_KINDS = ("ClusterTrainingRuntime", "TrainingRuntime")
-_GROUPS = {CLAIM_TEMPLATE: "resource.k8s.io", **dict.fromkeys(RUNTIME_KINDS, "trainer.kubeflow.org")}
+TEMPLATE_GROUPS = {CLAIM_TEMPLATE: "resource.k8s.io", **dict.fromkeys(RUNTIME_KINDS, "trainer.kubeflow.org")}
 
 
 def is_template(manifest: Manifest) -> bool:
-    return manifest.kind in _GROUPS and manifest.group == _GROUPS[manifest.kind]
+    return manifest.kind in TEMPLATE_GROUPS and manifest.group == TEMPLATE_GROUPS[manifest.kind]
 
 
 def template_key(kind: str, namespace: str, name: str) -> str:
