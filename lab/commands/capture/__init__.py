@@ -75,9 +75,7 @@ def _history(
         version, reader = kubectl.log_in(), ClusterReader(kubectl, history, listener)
         resources, cluster, is_interrupted = kubectl.installed(), cluster_of(kubectl), False
         if cluster and history.cluster and cluster != history.cluster:
-            raise InputError(
-                f"--out: {folder} holds the history of another cluster; name its --context, or a new folder"
-            )
+            raise InputError(f"--out: {folder} holds the history of another cluster; name its context, or a new folder")
         try:
             Watch(reader, history, cluster or history.cluster).run(resources, seconds)
         except KeyboardInterrupt:
