@@ -49,7 +49,8 @@ def lacks_domains(context: LintContext) -> Iterator[Candidate]:
 
 
 def _kept_apart(context: LintContext, job: Job, parts: list[_Part]) -> Iterator[Candidate]:
-    rules = (each for part in parts for each in (*part.template.anti_affinity, *part.template.ports))
+    rules: list[Term | HostPort] = [each for part in parts for each in part.template.anti_affinity]
+    rules += [each for part in parts for each in part.template.ports]
     for rule in dict.fromkeys(rules):
         bound = [part for part in parts if _keeps_own_pods_apart(part.template, rule)]
         domains = domains_of(context.nodes, rule.topology_key if isinstance(rule, Term) else None)

@@ -134,14 +134,14 @@ class Linker:
                     self.ties[number].append(Tie(Relation.NEEDS, group, key, NONE, number in peers, has_founder))
 
     def _matching(self, terms: Sequence[Term]) -> list[int]:
-        choices = [
+        choices: list[list[Sequence[int]]] = [
             [self._with_label.get((each.key, value), []) for value in each.values]
             for term in terms
             for each in term.requirements
             if each.operator == "In"
         ]
-        everyone: list[Sequence[int]] = [range(len(self.templates))]
-        fewest = min([everyone, *choices], key=lambda lists: sum(map(len, lists)))
+        choices.append([range(len(self.templates))])
+        fewest = min(choices, key=lambda lists: sum(map(len, lists)))
         self._spend(sum(map(len, fewest)))
         return [each for listed in fewest for each in listed if all(map(self.templates[each].is_matched_by, terms))]
 

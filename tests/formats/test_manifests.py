@@ -230,8 +230,8 @@ LEFT_OUT = [
     (in_a_pod(resourceClaims=[{"resourceClaimName": "a"}]), "a ResourceClaim that pods share"),
     (in_a_pod(terminationGracePeriodSeconds=600), "pod field 'terminationGracePeriodSeconds'"),
     (
-        in_a_pod(containers=[{"ports": [{"hostPort": 80}], "resources": {"limits": {GPU: 1}}}]),
-        "container field 'hostPort'",
+        in_a_pod(affinity={"podAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [{"weight": 1}]}}),
+        "preferred pod affinity",
     ),
     (in_a_pod(schedulerName="other"), "schedulerName 'other'"),
     ([*in_a_pod(priorityClassName="p"), priority_class("p", 1)], "a priority per task"),

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 import yaml
 
+import lab
 from lab.commands.inputs import Inputs
 from lab.model.errors import InputError
 from lab.replay.pack import pack
@@ -186,6 +187,65 @@ def test_jobs_with_terms_of_their_own_share_a_class(scenario):
 def test_a_malformed_term_is_refused_with_its_line(scenario, written, words):
     with pytest.raises(InputError, match=rf"s\.yaml:\d+.*{words}"):
         trace_of(scenario(job("x", pod_affinity=[written])))
+
+
+def manifest(version, kind, name, spec):
+    return {"apiVersion": version, "kind": kind, "metadata": {"name": name}, "spec": spec}
+
+
+def template(*terms, **spec):
+    affinity = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": list(terms)}}
+    main = {"name": "main", "resources": {"requests": {"cpu": 1}}, "ports": [{"containerPort": 23456}]}
+    return {"metadata": {"labels": {"unread": "x"}}, "spec": {"containers": [main], "affinity": affinity, **spec}}
+
+
+def test_pods_have_the_labels_of_their_own_controller(scenario):
+    roles = {"Worker": {"replicas": 2, "template": template(term(HOST, **{"training.kubeflow.org/job-name": "torch"}))}}
+    task = {"name": "w", "replicas": 2, "template": template(term(HOST, **{"job-name": "vc"}))}
+    manifests = [
+        manifest("kubeflow.org/v1", "PyTorchJob", "torch", {"pytorchReplicaSpecs": roles}),
+        manifest("batch.volcano.sh/v1alpha1", "Job", "vc", {"tasks": [task]}),
+        manifest("batch/v1", "Job", "net", {"parallelism": 2, "template": template(hostNetwork=True)}),
+    ]
+    path = scenario(manifests=manifests)
+    assert {name: len(set(pods)) for name, pods in starts(path, "greedy").items()} == {"torch": 2, "vc": 1, "net": 2}
+    assert "unread" not in "".join(trace_of(path).jobs["pod_labels"])
+
+
+def test_a_label_that_differs_within_a_task_is_named_as_not_modelled(scenario):
+    by_index = own_pods(HOST) | {"matchLabelKeys": ["batch.kubernetes.io/job-completion-index"]}
+    path = scenario(manifests=[manifest("batch/v1", "Job", "x", {"template": template(by_index)})])
+    assert any("job-completion-index" in each.subject for each in trace_of(path).notes.caveats.values())
+
+
+@pytest.mark.parametrize("target", ["volcano", "kueue"])
+def test_an_export_runs_as_its_scenario(scenario, tmp_path, target):
+    apart = job("x", 3, pod_anti_affinity=[own_pods(HOST)], pod_affinity=[term("zone", app="db")])
+    path = scenario(job("db", 3, pod_labels={"app": "db"}, host_ports=[80], node_selector={"zone": "b"}), apart)
+    lab.export(path, to=target, out=tmp_path / "out")
+    assert starts(tmp_path / "out/manifests.yaml", target) == starts(path, target)
+
+
+def test_explain_names_the_term_and_the_job_in_the_way(scenario):
+    web = job("web", pod_labels={"app": "web"}, pod_anti_affinity=[term("zone", app="batch")], duration=9)
+    path = scenario(web, job("late", pod_labels={"app": "batch"}), nodes=NODES[:1])
+    (cause,) = lab.explain(path, "late", policy="greedy", at="1").causes
+    assert "anti-affinity for app=batch by zone rules out 2 nodes with room, because of web" in cause.message
+
+
+@pytest.mark.parametrize(
+    ("pods", "words"),
+    [
+        (job("x", 3, pod_anti_affinity=[own_pods("zone")]), "leaves places for 2"),
+        (job("x", 6, host_ports=[80]), "leaves places for 5"),
+        (job("x", 13, pod_affinity=[own_pods("zone")]), "room for 12 in the largest domain"),
+        (job("x", pod_affinity=[own_pods("rack")]), "room for 0 on the nodes that have the key"),
+        (job("x", 5, pod_anti_affinity=[own_pods(HOST)]), None),
+    ],
+)
+def test_lint_finds_a_gang_that_lacks_domains(scenario, pods, words):
+    findings = [str(each) for each in lab.lint(scenario(pods), policy="fifo").findings.rows()]
+    assert [words in each for each in findings] == [True] * bool(words)
 
 
 def random_term(rng):
