@@ -37,7 +37,7 @@ from lab.model.policy import Policy
 from lab.model.trace import DEFAULT_QUEUE, Row, Trace
 from lab.model.units import SECOND
 from lab.schedulers.kueue.keys import VERSION
-from lab.schedulers.kueue.management import MANAGEMENT_KEYS
+from lab.schedulers.kueue.management import INTEGRATIONS, MANAGEMENT_KEYS
 from lab.schedulers.kueue.pack import histories, prepare
 from lab.schedulers.kueue.settings import NO_WAITING, Configuration
 
@@ -73,6 +73,8 @@ class KueueWriter(Writer):
     def set_up(self, jobs: Sequence[Job], policy: Body) -> None:
         plan, states = self._plan, list(_states(self._history))
         own = _configuration(self._given, any(len(job.tasks) > 1 for job in jobs))
+        # The cluster gets only the integrations that it needs, and the lab reads back a policy that has them all.
+        policy = policy if self._given.management.frameworks else policy | {INTEGRATIONS: {}}
         config = core.config_map("kueue-manager-config", "kueue-system", KUEUE_DATA_KEY, own, policy)
         plan.apply(None, config)
         plan.run(None, f"kubectl rollout restart {_MANAGER}; kubectl rollout status {_MANAGER}")
