@@ -69,7 +69,7 @@ class QuotaView:
 
     def usage(self, job: int) -> float:
         """That of the job's LocalQueue, over its weight."""
-        return self.run.evaluate(lambda s: local_usage.weighted_usage(s, job, s.sim.clock.now))
+        return float(self.run.evaluate(lambda s: local_usage.weighted_usage(s, job, s.sim.clock.now)))
 
     def cell(self, flavor: int, resource: int) -> int:
         return flavor * len(self.run.resources) + resource
