@@ -17,9 +17,11 @@ class NotJsonError(ValueError):
     pass
 
 
-def objects_in(read: Callable[[], bytes]) -> Iterator[dict[str, Any]]:
+def objects_in(read: Callable[[], bytes], may_be_empty: bool = False) -> Iterator[dict[str, Any]]:
     """Each mapping at the top or, if it has `items`, each of those. `read` returns nothing only at the end."""
     stream = _Stream(read)
+    if not (stream.next_character() or may_be_empty):
+        raise NotJsonError
     while stream.next_character():
         stream.skip("{")
         members, is_list = {}, False

@@ -94,7 +94,7 @@ class Kubectl:
         arguments, is_json = [*words, "-o", "json"], True
         with self._started(arguments, has_terminal) as output:
             try:
-                yield from objects_in(partial(os.read, output, _PIECE))
+                yield from objects_in(partial(os.read, output, _PIECE), may_be_empty="--watch" in words)
             except NotJsonError:
                 is_json = False
         if not is_json:

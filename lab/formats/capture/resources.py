@@ -1,6 +1,5 @@
 """The resources that a capture fetches. They follow from the kinds that the lab reads."""
 
-import json
 from dataclasses import dataclass
 
 from lab.formats.kubernetes import captures, kube_scheduler
@@ -31,10 +30,9 @@ class Resource:
 
     def rule(self, object_name: str | None = None) -> str:
         """The rule of a ClusterRole that lets a capture read all these objects, or the one that is named."""
-        rule = {"apiGroups": [self.group], "resources": [self.plural]}
-        return json.dumps(
-            rule | ({"resourceNames": [object_name], "verbs": ["get"]} if object_name else {"verbs": ["list", "watch"]})
-        )
+        group = self.group or "''"
+        verbs = f"resourceNames: [{object_name}], verbs: [get]" if object_name else "verbs: [list, watch]"
+        return f"{{apiGroups: [{group}], resources: [{self.plural}], {verbs}}}"
 
 
 CONFIG_MAPS = Resource("", "ConfigMap")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from typing import Any
 
 from lab.formats.documents import Key, Place
@@ -47,9 +48,7 @@ def remove_unread(manifest: Manifest, reader: Callable[[Manifest, Inventory], No
     """Edits the object: a harmless field goes, and one that is not modelled keeps only its name or its number."""
     log = _Log()
     try:
-        reader(
-            Manifest(manifest.group, manifest.kind, _Logged(manifest.body.place, log), manifest.version), Inventory()
-        )
+        reader(replace(manifest, body=_Logged(manifest.body.place, log)), Inventory())
     except InputError:  # the command that reads the capture says so
         return
     for mapping, harmless, usual in log.passed:

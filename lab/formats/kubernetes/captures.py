@@ -11,6 +11,8 @@ from lab.formats.kubernetes.sections import Omission, Section, choice, timestamp
 
 GROUP, KIND = "gpu-policy-lab", "Capture"
 OF_SNAPSHOT, OF_HISTORY = "snapshot", "history"
+_PART_OF = {"nodes": "nodes", "ConfigMap": "policy"}
+"""What other files can give in place of a resource that was refused."""
 
 
 def record(**spec: Any) -> dict[str, Any]:
@@ -22,7 +24,7 @@ def read_record(manifest: Manifest, found: Inventory) -> None:
     if refused.written:
         name, rule = (refused.require(key, fields.text) for key in ("resource", "rule"))
         hint = f"; `lab capture` was refused it, so add the RBAC rule {rule}"
-        found.omissions.append(Omission(f"the unread {name}", hint, part_of="nodes" if name == "nodes" else None))
+        found.omissions.append(Omission(f"the unread {name}", hint, part_of=_PART_OF.get(name.partition(" ")[0])))
 
 
 KINDS = {(GROUP, KIND): read_record}

@@ -92,6 +92,9 @@ def take_inventory(given: Iterable[Manifest], bad: BadRows | None = None, how: R
         except InputError as error:
             bad.add_unread(1, str(error))
     add_claimed_devices(found)
+    if found.pods:  # a dump with pods has all that these have made
+        told = ("DaemonSet",) if how.is_of_cluster else ("DaemonSet", "CronJob")
+        found.unknown = [each for each in found.unknown if not (each.kind in told and each.uid)]
     return found
 
 
