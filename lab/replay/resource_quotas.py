@@ -120,7 +120,7 @@ def _revisions(rows: Sequence[Row]) -> Iterator[_Revision]:
 def _with_edits(changes: pl.DataFrame, alike: pl.DataFrame, edits: Sequence[tuple[int, int, int]]) -> pl.DataFrame:
     if not edits:
         return changes
-    schema = {"like": alike.schema["like"], "at": pl.Int64, "target": changes.schema["target"]}
+    schema: dict[str, Any] = {"like": alike.schema["like"], "at": pl.Int64, "target": changes.schema["target"]}
     own = alike.join(pl.DataFrame(edits, schema, orient="row"), "like", maintain_order="left_right")
     own = own.drop("like").with_columns(kind=pl.lit("resource_quota"))
     return pl.concat([changes, own], how="diagonal_relaxed").sort("trace", "at", maintain_order=True)
