@@ -20,7 +20,7 @@ from lab.replay.driver import Options, Replayed, replay
 from lab.replay.executors import Dask, executor_for
 from lab.replay.threads import all_cores
 from lab.replay.violations import AUDITED
-from lab.schedulers.registry import scheduler_named
+from lab.schedulers.registry import simulator_of
 
 Digested = TypeVar("Digested")
 MOST_SEED = 2**63 - 1
@@ -70,9 +70,7 @@ def replay_all(
     def task(index: int) -> Iterator[pl.DataFrame | Digested | None]:
         batch = batches[index]
         own = replace(options, scale=rows / max(batch.rows, 1), seed=options.seed if batch.seed is None else batch.seed)
-        for item in replay(
-            partial(load_batch, batch), batch.policy, scheduler_named(batch.policy.scheduler).simulator, own
-        ):
+        for item in replay(partial(load_batch, batch), batch.policy, simulator_of(batch.policy), own):
             yield digest(batch, item) if isinstance(item, Replayed) else item
 
     def items() -> Generator[pl.DataFrame | Digested, None, None]:

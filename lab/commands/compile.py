@@ -12,7 +12,7 @@ from lab.model.errors import InputError
 from lab.replay.progress import ProgressListener
 from lab.replay.simulator import kernels_of, load_kernels
 from lab.schedulers.policies import named_choice, read_policy
-from lab.schedulers.registry import scheduler_named
+from lab.schedulers.registry import simulator_of
 
 
 def compile(policy: PolicyLike | Iterable[PolicyLike] = ()) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def fill_cache(policies: Iterable[PolicyLike], listener: ProgressListener) -> di
     entries = [
         entry
         for each in policies or bundled("policies")
-        for entry in kernels_of(scheduler_named(read_policy(named_choice(each)).scheduler).simulator)
+        for entry in kernels_of(simulator_of(read_policy(named_choice(each))))
     ]
     entries.append(GENERATOR)
     began, missing = time.perf_counter(), [entry for entry in entries if not entry.is_cached]

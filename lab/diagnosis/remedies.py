@@ -227,7 +227,9 @@ def _open_nodes(run: PausedRun, task: int, seen: NodeSurvey) -> Iterator[Candida
     own = tolerations_of(pod)
     for cell in nodes["taints"].drop_nulls().unique(maintain_order=True).head(MOST_OTHERS):
         if taints := untolerated(taints_in(cell), own, *pod.repelling_effects):
-            listed = json.dumps([each.as_written() for each in (*own, *taints)], separators=(",", ":"))
+            listed = json.dumps(
+                [each.as_written() for each in own] + [each.as_written() for each in taints], separators=(",", ":")
+            )
             words = f"let the job tolerate {in_words(map(str, taints))}"
             yield switch(f"jobs.{job}.tolerations", EditKind.JOB, words, listed)
     for name in nodes.filter("unschedulable")["name"].head(MOST_OTHERS):

@@ -121,7 +121,11 @@ class Selectors:
         tolerated_for = np.zeros((0, 0), np.int64)
         if len(self.later_profiles) and np.isfinite(self.seconds_to_stay[:, self.later_profiles]).any():
             tolerated_for = np.minimum(self.seconds_to_stay * SECOND, NEVER).astype(np.int64)
-        scores = {"soft_taints": self.soft_taints, "preference": self.preference, "obstacles": self.obstacles}
+        scores: dict[str, NDArray[Any]] = {
+            "soft_taints": self.soft_taints,
+            "preference": self.preference,
+            "obstacles": self.obstacles,
+        }
         return {"allowed": self.allowed, "tolerated_for": tolerated_for, **scores}
 
     def caveats(self, asked: pl.Series) -> Iterator[Caveat]:

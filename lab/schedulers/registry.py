@@ -6,6 +6,8 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # the command line reads the names, and must start without Polars
+    from lab.model.policy import Policy
+    from lab.replay.simulator import Simulator
     from lab.schedulers.interface import Scheduler
     from lab.schedulers.settings import Settings
 
@@ -15,6 +17,10 @@ NAMES = ("strict", "classic", "volcano", "kueue", "edl", "recorded")
 def scheduler_named(name: str) -> "Scheduler":
     scheduler: Scheduler = import_module(f"{__package__}.{name}.scheduler").SCHEDULER
     return scheduler
+
+
+def simulator_of(policy: "Policy") -> "Simulator":
+    return scheduler_named(policy.scheduler).simulator
 
 
 @cache

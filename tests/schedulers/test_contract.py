@@ -15,7 +15,7 @@ from lab.formats.bundled import bundled
 from lab.kernel.engine.setup import Tuning
 from lab.replay.driver import Options, replay
 from lab.schedulers.policies import named_choice, policy_as_written, read_policy
-from lab.schedulers.registry import NAMES, export_targets, scheduler_named
+from lab.schedulers.registry import NAMES, export_targets, scheduler_named, simulator_of
 from tests.support.random_scenarios import write_scenarios
 
 SCENARIOS = 12
@@ -56,7 +56,7 @@ def run(scenarios, policy, compiled=None, **tuning):
     trace = Inputs(scenarios, (), (), "UTC").batches(policy.name)[0].load()
     trace = replace(trace, jobs=trace.jobs.with_columns(recorded_start=pl.col("submit") + 5_000))
     options = Options(compiled=compiled, tuning=Tuning(**tuning))
-    *events, replayed = replay(lambda: trace, policy, scheduler_named(policy.scheduler).simulator, options)
+    *events, replayed = replay(lambda: trace, policy, simulator_of(policy), options)
     events = pl.concat(events)
     assert "start" in events["kind"]
     return events, replayed.violations

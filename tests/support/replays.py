@@ -10,7 +10,7 @@ from lab.commands.inputs import Inputs
 from lab.kernel.engine.setup import Tuning
 from lab.model.invariants import EFFICIENCY
 from lab.replay.driver import Options, replay
-from lab.schedulers.registry import scheduler_named
+from lab.schedulers.registry import simulator_of
 from tests.support.random_scenarios import write_scenarios
 
 SCENARIOS = int(os.environ.get("LAB_TEST_SCENARIOS", "600"))
@@ -24,7 +24,7 @@ def load(folder, count, crowded=False):
 
 def outcome(trace, policy, compiled=True, **tuning):
     options = Options(compiled=compiled, invariants=EFFICIENCY, tuning=Tuning(**tuning))
-    *events, replayed = replay(lambda: trace, policy, scheduler_named(policy.scheduler).simulator, options)
+    *events, replayed = replay(lambda: trace, policy, simulator_of(policy), options)
     return pl.concat(events), replayed
 
 

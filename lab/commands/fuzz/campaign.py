@@ -40,7 +40,7 @@ from lab.replay.threads import all_cores
 from lab.replay.violations import NEED_NODES, NEED_REPORTED_STATE
 from lab.schedulers.fuzzing import NotFuzzable
 from lab.schedulers.policies import beside, named_choice, read_policy
-from lab.schedulers.registry import scheduler_named
+from lab.schedulers.registry import scheduler_named, simulator_of
 
 TRACES, INTERPRETED_TRACES = 100_000, 300
 MOST_TRACES, MOST_SECONDS = 10**12, 10**7
@@ -142,7 +142,7 @@ class Campaign:
         )
 
     def _load_kernels(self, policies: Sequence[Policy]) -> None:
-        simulators = [scheduler_named(each.scheduler).simulator for each in policies]
+        simulators = [simulator_of(each) for each in policies]
         load_kernels([GENERATOR, *(entry for each in simulators for entry in kernels_of(each))], self.listener)
         self.warnings += [notice for each in policies for notice in compile_hooks(each.code)]
 

@@ -24,7 +24,7 @@ from lab.model.units import unit_of
 from lab.replay.driver import Options, Replayed, replay
 from lab.replay.violations import GUARANTEE_KEPT
 from lab.schedulers.fuzzing import FIRST_QUOTA_CHOICES, GUESTS, RESOURCES, TAINTS, ZONES, QueueObjects, Row
-from lab.schedulers.registry import scheduler_named
+from lab.schedulers.registry import simulator_of
 
 SELECTORS: Sequence[Entry] = [
     ({"node_selector": zone} if zone else {}) | tolerating
@@ -190,9 +190,7 @@ class Run:
     @classmethod
     def of(cls, scenarios: Sequence[Entry], policy: Policy, invariants: Collection[str] = ()) -> "Run":
         options = Options(invariants=invariants, only_named=True)
-        *events, replayed = replay(
-            lambda: loaded(scenarios, policy), policy, scheduler_named(policy.scheduler).simulator, options
-        )
+        *events, replayed = replay(lambda: loaded(scenarios, policy), policy, simulator_of(policy), options)
         assert isinstance(replayed, Replayed)
         logged = pl.concat(each for each in events if isinstance(each, pl.DataFrame))
         is_judged = replayed.trace_tallies["guarantees_judged"].any()

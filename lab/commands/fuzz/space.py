@@ -17,7 +17,7 @@ from lab.replay.cases import CaseRunner, Compiled
 from lab.replay.flavor_sets import FlavorSets
 from lab.replay.pack import Batch, pack
 from lab.schedulers.fuzzing import RESOURCES, TAINTS, ZONES, Fuzzing, NotFuzzable, QueueObjects
-from lab.schedulers.registry import scheduler_named
+from lab.schedulers.registry import scheduler_named, simulator_of
 
 _OWN_PODS, _USERS_PODS = 6, 4096  # the most in one task, on a generated cluster and on the user's
 
@@ -46,7 +46,7 @@ class SearchSpace:
             template = self._template(batch, policy)
             self._runners[key] = CaseRunner(
                 policy=policy,
-                simulator=scheduler_named(policy.scheduler).simulator,
+                simulator=simulator_of(policy),
                 template=template,
                 placement=batch.placement,
                 resources=batch.resources,
@@ -69,7 +69,7 @@ class SearchSpace:
             {"name": f"job-{number}", "queue": environment.queues[0], "requests": asked, **selector}
             for number, selector in enumerate(environment.selectors)
         ]
-        scheduler = scheduler_named(policy.scheduler).simulator
+        scheduler = simulator_of(policy)
         trace = loaded([environment.entries | {"jobs": jobs}], policy)
         trace.notes.warnings.clear()  # they are about these jobs, or were given when the cluster was read
         trace = scheduler.prepare(trace, policy)

@@ -23,7 +23,7 @@ from lab.replay.driver import Options, Replayed, replay
 from lab.replay.metrics import summarise, tally
 from lab.replay.progress import ProgressListener
 from lab.replay.samples import after_warmup, figures_by_size, job_facts
-from lab.schedulers.registry import scheduler_named
+from lab.schedulers.registry import simulator_of
 
 Figures = dict[str, Any]
 _ROWS_AUDITED_IN_FULL = 5000  # on a busy cluster, the efficiency invariants cost more than all the rest
@@ -66,9 +66,7 @@ class Runner:
             options = replace(self.options, seed=run.variant.seed, scale=self.options.scale * len(batches))
             options = replace(options, only_named=sum(batch.rows for batch in batches) > _ROWS_AUDITED_IN_FULL)
             for batch in batches:
-                for item in replay(
-                    partial(load_batch, batch), batch.policy, scheduler_named(batch.policy.scheduler).simulator, options
-                ):
+                for item in replay(partial(load_batch, batch), batch.policy, simulator_of(batch.policy), options):
                     if isinstance(item, Replayed):
                         tallies.append(tally(warm := after_warmup(item, self.warmup)))
                         jobs += [job_facts(warm)] if self.sizes else []
