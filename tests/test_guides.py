@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.stand_in_kubectl import StandInKubectl, small_cluster
+
 ROOT = Path(__file__).parents[1]
 GUIDES = sorted((ROOT / "docs/guides").glob("*.md"))
 BLOCK = re.compile(r"(.*?)^```(\w+)\n(.*?)^```\n", re.DOTALL | re.MULTILINE)
@@ -40,7 +42,9 @@ def follow(session, call):
 
 @pytest.mark.sampled(1)
 @pytest.mark.parametrize("guide", GUIDES, ids=lambda path: path.stem)
-def test_a_guide(guide, call, write, tmp_path, monkeypatch):
+def test_a_guide(guide, call, write, tmp_path, tmp_path_factory, monkeypatch):
+    if "$ lab capture" in guide.read_text():
+        StandInKubectl(tmp_path_factory.mktemp("cluster") / "bin", monkeypatch, small_cluster())
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("LAB_ALLOW_CODE", raising=False)
     blocks = BLOCK.findall(guide.read_text())

@@ -87,7 +87,7 @@ def read_documents(path: Path) -> list[Place]:
     start = first_bytes(path, _SMALL_FILE)
     if start.startswith(CAPTURE_MARK):
         with without_collecting():
-            return list(history_in(path))
+            return _last_states(history_in(path))
     head = start.decode(encoding_of(start), "replace")
     is_json = re.match(r'[\s\[]*\{\s*"', head) is not None
     is_dump = is_json and re.match(r'[\s\[]*\{\s*"(apiVersion|kind|items|metadata)"', head) is not None
@@ -132,6 +132,16 @@ def history_in(path: Path) -> Iterator[Place]:
             except ValueError as error:
                 if line.endswith(b"\n") and line.strip():
                     raise InputError(f"{path}:{number}: not valid JSON: {error}; remove this line") from None
+
+
+def _last_states(states: Iterable[Place]) -> list[Place]:
+    """Only the last state of an object counts, and the others would take several times its memory."""
+    latest: dict[object, tuple[str, Place]] = {}
+    for place in states:
+        uid, version = (str(place.at("metadata", key).value or "") for key in ("uid", "resourceVersion"))
+        if (age := version.zfill(20)) >= latest.get(uid, ("",))[0]:
+            latest[uid or place.line] = age, place
+    return [place for _, place in latest.values()]
 
 
 def _as_written(number: str) -> str:

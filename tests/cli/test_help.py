@@ -9,12 +9,14 @@ import pytest
 from lab.cli.commands import lab
 from tests.imports.samples import SAMPLES
 from tests.support.manifests import MONDAY, listed
+from tests.support.stand_in_kubectl import StandInKubectl, small_cluster
 from tests.support.tables import RUNS
 
 
 @pytest.fixture
 def users_folder(write, tmp_path, monkeypatch):
-    """With the files that the examples name, and the answer of `kubectl` on standard input."""
+    """With the files that the examples name, a `kubectl`, and the answer of that on standard input."""
+    StandInKubectl(tmp_path / "bin", monkeypatch, small_cluster())
     write("sacct.txt", SAMPLES["sacct"])
     write("nodes.yaml", "nodes: [{name: n, count: 2, resources: {cpu: 8, memory: 8Gi, gpu: 8}}]")
     write("runs.csv", RUNS)

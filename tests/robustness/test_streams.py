@@ -9,9 +9,11 @@ from pathlib import Path
 import pytest
 
 from lab import cli
+from tests.support.stand_in_kubectl import StandInKubectl, small_cluster
 
 PRINTING = [
     "run small.yaml",
+    "capture --out out",
     "check small.yaml",
     "compare small.yaml -p fifo -p easy",
     "explain small.yaml j-1 --no-remedies",
@@ -38,6 +40,7 @@ def closed_pipe():
 @pytest.fixture
 def main(home, monkeypatch):
     """The real entry point, without the cost of a process."""
+    StandInKubectl(home / "bin", monkeypatch, small_cluster())
 
     def main(command, out):
         with monkeypatch.context() as patch, out, (home / "errors").open("w") as errors:

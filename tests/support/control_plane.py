@@ -14,6 +14,8 @@ import time
 PROGRAMS = ("etcd", "kube-apiserver", "kube-scheduler", "openssl")
 HOST = "127.0.0.1"
 PATIENCE = 120
+GUEST = "guest"
+"""A user, and its context, who may do only what a role allows."""
 
 
 def missing_programs():
@@ -36,6 +38,7 @@ class ControlPlane(contextlib.ExitStack):
     def __init__(self, folder):
         super().__init__()
         self.folder, self.token, self.processes = folder, secrets.token_hex(16), {}
+        self.guest_token = secrets.token_hex(16)
         self.certificate, self.key = folder / "server.crt", folder / "server.key"
         self.etcd_port, self.peer_port, self.port = _free_ports(3)
 
@@ -53,10 +56,20 @@ class ControlPlane(contextlib.ExitStack):
         subject = ["-subj", "/CN=lab", "-addext", f"subjectAltName=IP:{HOST}"]
         files = ["-keyout", self.key, "-out", self.certificate]
         subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", *subject, *files], check=True)
-        (self.folder / "tokens.csv").write_text(f"{self.token},lab,lab,system:masters\n")
+        (self.folder / "tokens.csv").write_text(
+            f"{self.token},lab,lab,system:masters\n{self.guest_token},{GUEST},{GUEST}\n"
+        )
+        self.restart_api_server()
+
+    def stop_api_server(self):
+        process = self.processes.pop("kube-apiserver")
+        process.kill()
+        process.wait()
+
+    def restart_api_server(self):
         self._start(
             "kube-apiserver",
-            etcd_servers=store,
+            etcd_servers=f"http://{HOST}:{self.etcd_port}",
             bind_address=HOST,
             advertise_address=HOST,
             secure_port=self.port,
@@ -65,6 +78,7 @@ class ControlPlane(contextlib.ExitStack):
             tls_private_key_file=self.key,
             token_auth_file=self.folder / "tokens.csv",
             anonymous_auth="false",
+            authorization_mode="RBAC",
             service_account_key_file=self.key,
             service_account_signing_key_file=self.key,
             service_account_issuer=f"https://{HOST}:{self.port}",
@@ -73,17 +87,21 @@ class ControlPlane(contextlib.ExitStack):
         )
         self.wait_for(self._is_ready)
 
-    def start_scheduler(self, configuration):
+    def write_kubeconfig(self):
+        tokens = {"lab": self.token, GUEST: self.guest_token}
         cluster = {"server": f"https://{HOST}:{self.port}", "certificate-authority": str(self.certificate)}
         access = {
             "clusters": [{"name": "lab", "cluster": cluster}],
-            "users": [{"name": "lab", "user": {"token": self.token}}],
-            "contexts": [{"name": "lab", "context": {"cluster": "lab", "user": "lab"}}],
+            "users": [{"name": name, "user": {"token": token}} for name, token in tokens.items()],
+            "contexts": [{"name": name, "context": {"cluster": "lab", "user": name}} for name in tokens],
             "current-context": "lab",
         }
         (self.folder / "kubeconfig").write_text(json.dumps({"apiVersion": "v1", "kind": "Config"} | access))
+        return self.folder / "kubeconfig"
+
+    def start_scheduler(self, configuration):
         own = {
-            "clientConnection": {"kubeconfig": str(self.folder / "kubeconfig"), "qps": 1000, "burst": 1000},
+            "clientConnection": {"kubeconfig": str(self.write_kubeconfig()), "qps": 1000, "burst": 1000},
             "leaderElection": {"leaderElect": False},
         }
         (self.folder / "scheduler.json").write_text(json.dumps(configuration | own))

@@ -26,7 +26,7 @@ _OTHER_ANNOTATIONS = ("ray.io/ft-enabled", "kubernetes.io/config.mirror")
 """Those that are read, beside the schedulers' and the lab's own."""
 _STATUS = {
     *("conditions", "phase", "state", "reason", "allocatable", "capacity", "nominatedNodeName", "jobDeploymentStatus"),
-    *("admission", "admissionChecks", "reclaimablePods", "requeueState", "schedulingStats"),
+    *("admission", "admissionChecks", "reclaimablePods", "requeueState", "schedulingStats", "rayClusterName"),
 }
 """Beside times, the counts of a job, and the states of containers."""
 _CONTAINER_STATE = ("startedAt", "finishedAt", "exitCode", "reason")

@@ -179,7 +179,7 @@ class Manifest:
         """Names what was not read of the tags, the spec and the top level. `harmless` and `usual` are the spec's."""
         self.metadata.omit_unread_tags()
         spec.omit_unread(self.kind, harmless, usual)
-        self.body.omit_unread(self.kind)
+        self.body.omit_unread(self.kind, ["status"])
 
 
 def is_manifest(document: Place) -> bool:
