@@ -10,6 +10,8 @@ NO_SCHEDULE, PREFER_NO_SCHEDULE, NO_EXECUTE = EFFECTS = ("NoSchedule", "PreferNo
 NOT_READY, UNREACHABLE, UNSCHEDULABLE = (
     f"node.kubernetes.io/{each}" for each in ("not-ready", "unreachable", "unschedulable")
 )
+EVERY_TAINT = '[{"operator": "Exists"}]'
+"""A cell of tolerations that covers all taints."""
 DEFAULT_TOLERATION_SECONDS = 300
 """The API server lets every pod stay so long on a node that is not ready, unless the pod says otherwise."""
 

@@ -15,6 +15,7 @@ from lab.kernel.placement.state import PlacementChoice, Rule
 from lab.kernel.quotas import no_quotas
 from lab.model.fields import JOB_FIELDS, NODE_FIELDS, SameAs
 from lab.model.policy import Policy, commonest_pods
+from lab.model.taints import EVERY_TAINT
 from lab.model.trace import JOB_CHANGES, RESOURCE, Trace, amount
 from lab.model.units import GPU, MILLI, PODS
 from lab.replay.deactivation import without_deactivation
@@ -349,7 +350,7 @@ def target_classes(jobs: pl.DataFrame, policy: Policy) -> pl.DataFrame:
     else:
         given = [asdict(each) for each in policy.target or ()]
         classes = pl.DataFrame(given, _CLASS_SCHEMA).with_columns(trace=pl.lit(None, pl.Int64))
-    return classes
+    return classes.with_columns(tolerations=pl.lit(EVERY_TAINT))
 
 
 def placement_of(

@@ -31,7 +31,7 @@ from lab.model.node_matching import (
     with_constraints,
 )
 from lab.model.node_wording import affinity_text, why_closed
-from lab.model.taints import NO_EXECUTE, PREFER_NO_SCHEDULE, seconds_to_stay, untolerated
+from lab.model.taints import EVERY_TAINT, NO_EXECUTE, PREFER_NO_SCHEDULE, seconds_to_stay, untolerated
 from lab.model.trace import Caveat, unmodelled
 from lab.model.units import SECOND
 from lab.replay.obstacles import obstacles_to
@@ -46,7 +46,7 @@ class Selectors:
     """Each table has a row for each constraint, and all those rows again for each further set of flavors."""
 
     constraints: pl.DataFrame
-    """The distinct values of the `CONSTRAINT` columns, numbered. The first is that of a pod that says nothing."""
+    """The distinct values of the `CONSTRAINT` columns, numbered. The first allows each node that any pod may use."""
     flavor_sets: FlavorSets
     profiles: NDArray[np.int32]
     """Each node's profile. Nodes share one if no pod of the batch can tell them apart."""
@@ -165,7 +165,7 @@ def match_selectors(
 ) -> Selectors:
     """`nodes` is `Trace.nodes`, and `later` has their `later_states`. The first of the `flavor_sets` is empty."""
     states = nodes if later is None else pl.concat([nodes, later], how="diagonal_relaxed")
-    frames = [pl.DataFrame({CONSTRAINT[0]: pl.Series([None], dtype=pl.String)}), *asked]
+    frames = [pl.DataFrame({"tolerations": [EVERY_TAINT]}), *asked]
     constraints = pl.concat(with_constraints(each).select(CONSTRAINT) for each in frames).unique(maintain_order=True)
     pods = [Constraint(*row) for row in constraints.iter_rows()]
     described = _as_pods_see(states, pods, [flavor for each in flavor_sets for flavor in each])

@@ -31,7 +31,10 @@ def open_node_rules(a: Audit) -> None:
 def judge_node(a: Audit, event: Event, pods: int, judged: bool) -> None:
     """`pods` is negative for a stop."""
     if len(a.residents) > 0:
-        a.residents[event.node][constraint_of(a, event.task)] += pods
+        constraint = constraint_of(a, event.task)
+        a.residents[event.node][constraint] += pods
+        if pods < 0 and _must_leave(a, event.node, constraint):
+            a.nodes[event.node].due_to_leave += pods
     if judged and not a.inputs.allowed[constraint_of(a, event.task)][a.use.profiles[event.node]]:
         report(a, ViolationKind.NODE_NOT_ALLOWED, event.job, pods, 0).node = event.node
 
@@ -44,17 +47,22 @@ def set_node(a: Audit, change: Change) -> None:
         if node.tainted_for == NONE:
             a.tainted_nodes[a.position.tainted_nodes] = change.target
             a.position.tainted_nodes += 1
-        node.tainted_for = change.tainted_for
+        node.tainted_for, node.due_to_leave = change.tainted_for, 0
+        for constraint in range(len(a.residents[change.target])):
+            node.due_to_leave += a.residents[change.target][constraint] * _must_leave(a, change.target, constraint)
+
+
+@kernel
+def _must_leave(a: Audit, node: int, constraint: int) -> bool:
+    return a.inputs.tolerated_for[constraint][a.use.profiles[node]] <= a.nodes[node].tainted_for
 
 
 @kernel
 def settle_taints(a: Audit) -> None:
     """Looks at the nodes that changed in this instant."""
     for index in range(a.position.tainted_nodes):
-        node, left = a.tainted_nodes[index], 0
-        for constraint in range(len(a.residents[node])):
-            if a.inputs.tolerated_for[constraint][a.use.profiles[node]] <= a.nodes[node].tainted_for:
-                left += a.residents[node][constraint]
+        node = a.tainted_nodes[index]
+        left = a.nodes[node].due_to_leave
         if left > 0 and not a.position.pools_nodes:
             report(a, ViolationKind.LEFT_ON_TAINTED_NODE, NONE, left, 0).node = node
         a.nodes[node].tainted_for = NONE

@@ -237,6 +237,7 @@ class TrainerCount(Record):
 
 class NodeStatus(Record):
     tainted_for: int  # NONE unless it is among `Audit.tainted_nodes`
+    due_to_leave: Int32  # pods that its taints evict in this instant, and that have not stopped yet
     up: bool
     pods: Int32
 
