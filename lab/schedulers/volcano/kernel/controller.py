@@ -16,9 +16,9 @@ from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.convergence import Fact, toggle_fact
 from lab.schedulers.volcano.kernel.lifecycle import (
     await_resource_quotas,
-    create_dependents,
+    create_missing_pods,
     hold_back,
-    note_loss,
+    remove_pod,
     set_absent,
 )
 from lab.schedulers.volcano.kernel.plugins.water_filling import invalidate_deserved
@@ -27,7 +27,7 @@ from lab.schedulers.volcano.kernel.session.jobs import end_pod
 from lab.schedulers.volcano.kernel.session.nodes import count_on_node
 from lab.schedulers.volcano.kernel.session.queues import account_request, update_accounts
 from lab.schedulers.volcano.kernel.session.resources import is_scalar
-from lab.schedulers.volcano.kernel.session.statement import set_status, unallocate
+from lab.schedulers.volcano.kernel.session.statement import set_status
 from lab.schedulers.volcano.kernel.state import Blocks, Job, Phase, Status, Volcano
 
 
@@ -143,7 +143,7 @@ def create_pods(s: Volcano, job: Job) -> None:
                 hold_back(s, job, pod)
             else:  # a restart does not undo a success
                 set_status(s, pod, Status.SUCCEEDED, NONE)
-        create_dependents(s, job)
+        create_missing_pods(s, job)
     await_resource_quotas(s, job)
 
 
@@ -179,16 +179,13 @@ def _start_snapshot(s: Volcano, job: Job) -> None:
 
 @kernel
 def lose_pods(s: Volcano, change: Change) -> None:
-    """The pods that must leave a node become pending again, whatever their job's phase."""
     while _first_to_leave(s, change) != NONE:
         job = s.jobs[s.pods[_first_to_leave(s, change)].job]
         mark_dirty(s, job)
         track_refusals(s, job, True)
         for row in range(job.first_pod, end_pod(job)):
             if s.pods[row].node == change.target and must_leave(s.sim, change, s.sim.constraints[s.pods[row].shape]):
-                set_status(s, s.pods[row], Status.PENDING, NONE)
-                count_on_node(s, s.pods[row], NONE)
-                note_loss(s, job, s.pods[row])
+                remove_pod(s, job, s.pods[row])
         stop_leaving(s.sim, job.number, change)
         update_accounts(s, job)
         follow_losses(s, job)
@@ -204,11 +201,11 @@ def _first_to_leave(s: Volcano, change: Change) -> int:
 
 @kernel
 def follow_losses(s: Volcano, job: Job) -> None:
-    """Call this once the pods that `note_loss` was told of are stopped."""
+    """Call this once the pods that `remove_pod` was told of are stopped."""
     if job.retry_limit > 0:
         restart(s, job)
     else:
-        create_dependents(s, job)
+        create_missing_pods(s, job)
 
 
 @kernel
@@ -219,9 +216,6 @@ def restart(s: Volcano, job: Job) -> None:
     job.retries_at_once = job.retries_at_once + 1 if job.restarted_in == history.instant else 1
     job.restarted_in = history.instant
     toggle_fact(s, Fact.PODS, job.number, job.retries, 2)
-    for row in range(job.first_pod, end_pod(job)):
-        if s.pods[row].status == Status.BOUND:
-            unallocate(s, s.pods[row])
     stop(s.sim, job.number, EVERY_NODE, Reason.RESTARTED, NONE)
     end_admission(s.sim, job.number, job.replicas, Reason.RESTARTED)
     if job.retries >= limit:

@@ -1,6 +1,7 @@
 """One scheduling cycle: open the session, run the actions in the order of the conf, and close the session.
 
-Closing sets phases and nominations. Then evicted pods leave, placed pods run, and admitted jobs get their pods.
+Closing sets phases and nominations. Then pods start and stop in the order of the actions that decided so, and admitted
+jobs get the pods that they lack.
 """
 
 from lab.kernel.containers.heap import pop, push
@@ -15,7 +16,7 @@ from lab.schedulers.volcano.kernel.actions.reclaim import reclaim
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.controller import create_pods, restart
 from lab.schedulers.volcano.kernel.convergence import Fact, note_eviction, toggle_fact
-from lab.schedulers.volcano.kernel.lifecycle import create_dependents, create_within_quotas, note_loss
+from lab.schedulers.volcano.kernel.lifecycle import create_missing_pods, create_within_quotas, remove_pod
 from lab.schedulers.volcano.kernel.plugins import capacity, overcommit, proportion, queue_tree, quotas
 from lab.schedulers.volcano.kernel.plugins.water_filling import divide_cluster, invalidate_deserved
 from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, relist, track_refusals
@@ -25,6 +26,8 @@ from lab.schedulers.volcano.kernel.session.queues import recount, update_account
 from lab.schedulers.volcano.kernel.session.statement import set_status, unallocate
 from lab.schedulers.volcano.kernel.state import Job, Phase, Pod, Status, Volcano
 
+ANY_ACTION = NONE
+
 
 @kernel
 def run_cycle(s: Volcano) -> bool:
@@ -33,7 +36,7 @@ def run_cycle(s: Volcano) -> bool:
     if s.crash.rule != Reason.NO_REASON:
         return False
     for index in range(len(s.conf.actions)):
-        action = s.conf.actions[index]
+        s.cycle.position, action = index, s.conf.actions[index]
         if action == Stage.ENQUEUE:
             enqueue(s)
         elif action == Stage.ALLOCATE:
@@ -139,34 +142,65 @@ def _set_deserved(s: Volcano) -> None:
 
 @kernel
 def close_cycle(s: Volcano) -> bool:
-    """Applies the cycle's decisions to the dirty jobs, all evictions before any start. Returns whether any changed."""
+    """Applies the cycle's decisions to the dirty jobs. Returns whether any changed."""
     jobs, count, changes = s.scratch.jobs, s.dirty_jobs.head.size, s.convergence.changes
     for index in range(count):
         jobs[index] = pop(s.dirty_jobs)
     for index in range(count):
-        job = s.jobs[jobs[index]]
-        is_at_rest = job.held == job.running and job.releasing == job.pipelined == 0
-        job.phase = _phase(s, job)
-        if job.phase != job.phase_at_open or not is_at_rest:
-            push(s.dirty_jobs, job.row, job.number)
-        if job.pipelined > 0 and job.number == s.sim.watch.head.job:
-            s.cycle.lapsed_in = s.cycle.number
-        _clear_pods(s, job)
-        if job.retry_limit > 0:
-            restart(s, job)
+        _close_job(s, s.jobs[jobs[index]])
+    for position in range(len(s.conf.actions) if s.cycle.has_evicted else 0):
+        for index in range(count):
+            _evict_pods(s, s.jobs[jobs[index]], position)
+            _start_pods(s, s.jobs[jobs[index]], position)
     for index in range(count):
-        job = s.jobs[jobs[index]]
-        if not job.is_live:
-            continue
-        if job.phase != job.phase_at_open:
-            _announce_phase(s, job)
-        if job.held > job.running:
-            _start_pods(s, job)
-        create_dependents(s, job)
-        update_accounts(s, job)
-        relist(s, job)
+        _start_pods(s, s.jobs[jobs[index]], ANY_ACTION)
+        _sync_job(s, s.jobs[jobs[index]])
     create_within_quotas(s)
     return s.convergence.changes != changes
+
+
+@kernel
+def _close_job(s: Volcano, job: Job) -> None:
+    """Sets the phase and the nominations, and takes back the pods that are not bound."""
+    is_at_rest = job.held == job.running and job.releasing == job.pipelined == 0
+    job.phase = _phase(s, job)
+    if job.phase != job.phase_at_open or not is_at_rest:
+        push(s.dirty_jobs, job.row, job.number)
+    if job.pipelined > 0 and job.number == s.sim.watch.head.job:
+        s.cycle.lapsed_in = s.cycle.number
+    if job.phase_at_open == Phase.PENDING and job.phase != Phase.PENDING:
+        admit(s.sim, job.number, job.replicas, Reason.NO_REASON)
+        track_refusals(s, job, True)
+    for row in range(job.first_pod, end_pod(job)):
+        pod = s.pods[row]
+        if pod.proposed != NONE:
+            _nominate(s, job, pod, pod.proposed)
+            pod.proposed = NONE
+        s.cycle.room_generation += pod.counted_on != pod.node or Status.RELEASING <= pod.status <= Status.PLACED
+        if pod.status == Status.PIPELINED or pod.status == Status.PLACED:
+            unallocate(s, pod)
+        count_on_node(s, pod, pod.node)
+
+
+@kernel
+def _sync_job(s: Volcano, job: Job) -> None:
+    """The job controller's answer to the cycle."""
+    if job.retry_limit > 0:
+        restart(s, job)
+        if not job.is_live:
+            return
+    if job.phase != job.phase_at_open:
+        toggle_fact(s, Fact.PHASE, job.number, 0, job.phase_at_open)
+        toggle_fact(s, Fact.PHASE, job.number, 0, job.phase)
+        if job.phase == Phase.PENDING:
+            end_admission(s.sim, job.number, job.replicas, Reason.NO_REASON)
+            track_refusals(s, job, True)
+        elif job.first_pod == NONE:
+            toggle_fact(s, Fact.PODS, job.number, 0, 0)
+            create_pods(s, job)
+    create_missing_pods(s, job)
+    update_accounts(s, job)
+    relist(s, job)
 
 
 @kernel
@@ -199,51 +233,29 @@ def _phase(s: Volcano, job: Job) -> int:
 
 
 @kernel
-def _announce_phase(s: Volcano, job: Job) -> None:
-    toggle_fact(s, Fact.PHASE, job.number, 0, job.phase_at_open)
-    toggle_fact(s, Fact.PHASE, job.number, 0, job.phase)
-    if job.phase == Phase.PENDING:
-        end_admission(s.sim, job.number, job.replicas, Reason.NO_REASON)
-        track_refusals(s, job, True)
-    elif job.phase_at_open == Phase.PENDING:
-        admit(s.sim, job.number, job.replicas, Reason.NO_REASON)
-        track_refusals(s, job, True)
-        if job.first_pod == NONE:
-            toggle_fact(s, Fact.PODS, job.number, 0, 0)
-            create_pods(s, job)
-
-
-@kernel
-def _clear_pods(s: Volcano, job: Job) -> None:
-    for row in range(job.first_pod, end_pod(job)):
+def _evict_pods(s: Volcano, job: Job, position: int) -> None:
+    for row in range(job.first_pod, end_pod(job) if job.releasing > 0 else NONE):
         pod = s.pods[row]
-        if pod.proposed != NONE:
-            _nominate(s, job, pod, pod.proposed)
-            pod.proposed = NONE
-        s.cycle.room_generation += pod.counted_on != pod.node or Status.RELEASING <= pod.status <= Status.PLACED
-        if pod.status == Status.RELEASING:
+        if pod.status == Status.RELEASING and pod.decided_in == position:
             note_eviction(s, job, pod)
-            set_status(s, pod, Status.PENDING, NONE)
             stop_allocation(s.sim, job.number, pod.allocation, pod.reason, pod.evicted_for)
-            note_loss(s, job, pod)
+            remove_pod(s, job, pod)
             track_refusals(s, job, True)
-        elif pod.status == Status.PIPELINED or pod.status == Status.PLACED:
-            unallocate(s, pod)
-        count_on_node(s, pod, pod.node)
 
 
 @kernel
-def _start_pods(s: Volcano, job: Job) -> None:
+def _start_pods(s: Volcano, job: Job, position: int) -> None:
     plan = NONE
-    for row in range(job.first_pod, end_pod(job)):
+    for row in range(job.first_pod, end_pod(job) if job.held > job.running else NONE):
         pod = s.pods[row]
-        if pod.status == Status.BOUND:
+        if pod.status == Status.BOUND and (position == ANY_ACTION or pod.decided_in == position):
             s.sim.allocations[pod.allocation].next, plan = plan, pod.allocation
             set_status(s, pod, Status.RUNNING, pod.node)
             toggle_fact(s, Fact.RUNS, job.number, row - job.first_pod, pod.node)
             _nominate(s, job, pod, NONE)
-    s.convergence.moves += 1
-    start(s.sim, job.number, plan, Reason.NO_REASON)
+    if plan != NONE:
+        s.convergence.moves += 1
+        start(s.sim, job.number, plan, Reason.NO_REASON)
 
 
 @kernel

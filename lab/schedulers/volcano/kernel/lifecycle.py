@@ -1,6 +1,7 @@
 """What the job controller does after a job has its pods: it notes losses, and holds back some pods.
 
-Those are the pods of tasks with `depends_on`, and those that a ResourceQuota has no room for.
+Those are the pods of a job that is `Pending` again, those of tasks with `depends_on`, and those that a ResourceQuota
+has no room for.
 """
 
 from lab.kernel.engine import pod_creation
@@ -9,31 +10,34 @@ from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel.convergence import Fact, toggle_fact
 from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
+from lab.schedulers.volcano.kernel.session.nodes import count_on_node
 from lab.schedulers.volcano.kernel.session.queues import account_request, update_accounts
 from lab.schedulers.volcano.kernel.session.statement import set_status
 from lab.schedulers.volcano.kernel.state import Job, Phase, Pod, Role, Status, Volcano
 
 
 @kernel
-def note_loss(s: Volcano, job: Job, pod: Pod) -> None:
-    """A running pod is gone, and has been made pending. Its task may restart the job, or have to wait for others."""
+def remove_pod(s: Volcano, job: Job, pod: Pod) -> None:
+    """A pod has left its node. It is replaced, unless it is held back, and its task may restart the job."""
+    set_status(s, pod, Status.PENDING, NONE)
+    count_on_node(s, pod, NONE)
+    hold_back(s, job, pod)
     if job.has_task_rules:
         limit = s.sim.inputs.tasks[s.roles[pod.role].task].max_retry
         if limit > 0 and (job.retry_limit == 0 or limit < job.retry_limit):
             job.retry_limit = limit
-        hold_back(s, job, pod)
 
 
 @kernel
 def hold_back(s: Volcano, job: Job, pod: Pod) -> None:
-    """Takes a pending pod away if its task has dependencies, until `create_dependents` finds them met."""
-    if s.sim.inputs.tasks[s.roles[pod.role].task].depends_on != 0:
+    """Takes a pending pod away if its job is not admitted or its task has dependencies. See `create_missing_pods`."""
+    if job.phase == Phase.PENDING or s.sim.inputs.tasks[s.roles[pod.role].task].depends_on != 0:
         set_absent(s, job, pod, True)
 
 
 @kernel
-def create_dependents(s: Volcano, job: Job) -> None:
-    if job.absent == 0 or job.phase == Phase.PENDING:
+def create_missing_pods(s: Volcano, job: Job) -> None:
+    if job.absent == 0:
         return
     for row in range(job.first_role, job.end_role):
         role = s.roles[row]
@@ -61,7 +65,7 @@ def await_resource_quotas(s: Volcano, job: Job) -> None:
             set_absent(s, job, s.pods[row], True)
     for row in range(job.first_role, job.end_role):
         pod_creation.want_pods(s.sim, s.roles[row].task, s.roles[row].held)
-    create_dependents(s, job)
+    create_missing_pods(s, job)
 
 
 @kernel
@@ -80,6 +84,8 @@ def _on_created(s: Volcano, task: int) -> None:
 @kernel
 def _may_have_pods(s: Volcano, job: Job, role: Role) -> bool:
     """A task is met when as many of its pods run as its own minimum says."""
+    if job.phase == Phase.PENDING:
+        return False
     tasks, awaited, met = s.sim.inputs.tasks, 0, 0
     for row in range(job.first_role, job.end_role):
         if tasks[role.task].depends_on >> (row - job.first_role) & 1:

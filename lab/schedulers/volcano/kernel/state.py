@@ -65,7 +65,7 @@ class Job(Record):
     pipelined: Int32
     releasing: Int32
     pending: Int32
-    absent: Int32  # not created yet, though the job has its rows
+    absent: Int32  # not created or not replaced yet, though the job has its rows
     best_effort: Int32  # of the pending
     succeeded: Int32
     nominated: Int32
@@ -134,6 +134,7 @@ class Pod(Record):
     partition_tried_in: int
     status: Int8
     reason: Int8  # of its eviction
+    decided_in: Int32  # the action that bound or evicted it, by `Cycle.position`
 
 
 class Shape(Record):
@@ -358,6 +359,7 @@ class Convergence(Record):
 
 class Cycle(Record):
     number: int
+    position: int  # of the running action, in the conf
     action: int  # rises with each preempt and reclaim
     operations: int  # in the open statement
     candidates: int

@@ -125,7 +125,7 @@ def _can_go_on(s: Volcano, job: Job) -> bool:
             possible += 0 if role.is_best_effort else role.pending
         elif ready_in_role(s, role) < role.minimum:
             return False
-    return job.minimum < job.replicas and (job.role_minima_apply or possible >= job.minimum)
+    return job.minimum < job.replicas - job.absent and (job.role_minima_apply or possible >= job.minimum)
 
 
 @kernel

@@ -6,7 +6,7 @@ from lab.schedulers.volcano.kernel import priority_queues, tiers
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
 from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, keep_refusal
-from lab.schedulers.volcano.kernel.session.statement import leave_open, place, unpipeline
+from lab.schedulers.volcano.kernel.session.statement import bind, leave_open, place, unpipeline
 from lab.schedulers.volcano.kernel.state import Job, JobList, Status, Volcano
 
 
@@ -84,7 +84,6 @@ def _place_pods(s: Volcano, job: Job) -> bool:
     leave_open(s)
     if starts:
         for row in range(job.first_pod, end_pod(job)):
-            if s.pods[row].status == Status.PLACED:
-                s.pods[row].status = Status.BOUND
+            bind(s, s.pods[row])
     priority_queues.end_turn(s, job, False)
     return not has_failed or s.switches.backfill_no_node != Is.STOP

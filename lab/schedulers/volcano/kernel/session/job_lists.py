@@ -42,7 +42,7 @@ def relist(s: Volcano, job: Job) -> None:
     admitted_list = JobList.SCHEDULABLE if is_dirty or job.pending + job.absent > 0 else JobList.SATISFIED
     job_list = JobList.PENDING if job.phase == Phase.PENDING else admitted_list
     is_dormant = s.cycle.skips_jobs and not (is_dirty or is_tracked(s, job)) and job.held == job.nominated == 0
-    is_dormant &= job.absent == job.succeeded == 0 and (job.phase != Phase.PENDING or job.best_effort == 0)
+    is_dormant &= job.succeeded == 0 and (job.best_effort if job.phase == Phase.PENDING else job.absent) == 0
     if job_list != job.job_list or is_dormant != job.is_in_job_class:
         unlist(s, job)
         job.job_list, job.is_in_job_class = job_list, is_dormant

@@ -33,7 +33,7 @@ def pipeline(s: Volcano, pod: Pod, node: int, nominates: bool) -> None:
 
 @kernel
 def evict(s: Volcano, pod: Pod, preemptor: Job, reason: int) -> None:
-    pod.evicted_for, pod.reason = preemptor.number, reason
+    pod.evicted_for, pod.reason, pod.decided_in = preemptor.number, reason, s.cycle.position
     s.cycle.room_generation += 1
     s.queues[s.jobs[pod.job].queue].is_disordered = s.cycle.has_evicted = True
     _add_operation(s, pod, Status.RELEASING, pod.node, False)
@@ -59,10 +59,14 @@ def _recount_on_node(s: Volcano, pod: Pod) -> None:
 def commit(s: Volcano) -> None:
     _propose(s)
     for index in range(s.cycle.operations):
-        pod = s.pods[s.operations[index].pod]
-        if pod.status == Status.PLACED:
-            pod.status = Status.BOUND
+        bind(s, s.pods[s.operations[index].pod])
     leave_open(s)
+
+
+@kernel
+def bind(s: Volcano, pod: Pod) -> None:
+    if pod.status == Status.PLACED:
+        pod.status, pod.decided_in = Status.BOUND, s.cycle.position
 
 
 @kernel
