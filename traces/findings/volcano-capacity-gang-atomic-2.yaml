@@ -23,4 +23,4 @@ changes:
   - {at: 10, queue: a, set: {state: closed}}
 expect:
   - {at: 10, running: {job-0: 1, job-1: 1}}
-  - {violates: [gang-atomic, no-livelock]}
+  - {violates: [gang-atomic]}

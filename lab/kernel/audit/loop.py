@@ -41,6 +41,7 @@ from lab.kernel.audit.quotas.ledger import join_flavors, open_ledger
 from lab.kernel.audit.reported_state import (
     account_asked,
     account_held,
+    follow_readmission,
     follow_trainers,
     open_reported_state,
     read_reported_state,
@@ -118,8 +119,10 @@ def _read_admission(a: Audit, event: Event) -> None:
         account_asked(a, event.job, 1)
         after_admission(a, event)
     elif event.reason == Reason.RESTARTED and a.outcomes[event.job].was_admitted:
-        a.outcomes[event.job].was_admitted = False
         account_asked(a, event.job, -1)
+        a.outcomes[event.job].was_admitted = a.outcomes[event.job].is_released = False
+    elif event.reason == Reason.NO_REASON and a.outcomes[event.job].was_admitted and not a.position.has_quotas:
+        follow_readmission(a, event)
 
 
 @kernel

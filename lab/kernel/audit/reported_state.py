@@ -105,8 +105,16 @@ def account_asked(a: Audit, job: int, sign: int) -> None:
         request, pods = a.inputs.requests[a.inputs.tasks[task].shape], sign * a.inputs.tasks[task].replicas
         for resource in range(len(request)):
             a.reported.asked[spec.queue][resource] += pods * request[resource]
-            if a.inputs.tasks[task].depends_on != 0 or is_limited(a, task):
+            if a.outcomes[job].is_released or a.inputs.tasks[task].depends_on != 0 or is_limited(a, task):
                 a.reported.optional[spec.queue][resource] += pods * request[resource]
+
+
+@kernel
+def follow_readmission(a: Audit, event: Event) -> None:
+    """Between a release and the next admission, the pods that a job has lost need not be replaced."""
+    account_asked(a, event.job, -1)
+    a.outcomes[event.job].is_released = event.kind == Kind.RELEASE
+    account_asked(a, event.job, 1)
 
 
 @kernel

@@ -198,6 +198,7 @@ class Outcome(Record):
     has_started: bool
     cancel_due: bool
     was_admitted: bool
+    is_released: bool  # it was admitted, and waits for admission again
     was_falsely_refused: bool
 
 
