@@ -2,8 +2,8 @@
 # It comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: gang-atomic-1
 about: >-
-  Under volcano-capacity, gang-atomic is broken at 0 s: job-1 started short: it runs 1 pods, and its minimum is 2. It
-  takes a capability.
+  Under volcano-capacity, gang-atomic is broken at 0 s: job-1 was cut by an eviction: it runs 1 pods, and its minimum is
+  2. It takes a capability.
 policy:
   scheduler: volcano
   version: '1.15'

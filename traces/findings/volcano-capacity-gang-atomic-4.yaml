@@ -2,8 +2,8 @@
 # It comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: gang-atomic-4
 about: >-
-  Under volcano-capacity, gang-atomic is broken at 20 s: job-0 started short: it runs 1 pods, and its minimum is 5. It
-  takes a limit on pods.
+  Under volcano-capacity, gang-atomic is broken at 20 s: job-0 was cut by an eviction: it runs 1 pods, and its minimum
+  is 5. It takes a limit on pods.
 policy:
   scheduler: volcano
   version: '1.15'

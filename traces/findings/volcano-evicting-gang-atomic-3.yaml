@@ -2,8 +2,8 @@
 # It comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: gang-atomic-3
 about: >-
-  Under volcano-evicting, gang-atomic is broken at 10 s: job-0 started short: it runs 1 pods, and its minimum is 3. It
-  takes a lost node and priorities.
+  Under volcano-evicting, gang-atomic is broken at 10 s: job-0 was cut by an eviction: it runs 1 pods, and its minimum
+  is 3. It takes a lost node and priorities.
 policy:
   scheduler: volcano
   version: '1.15'
