@@ -37,6 +37,7 @@ DOCUMENTS = {
     "depends_on": DEPENDS_ON,
     "containers": job_documents.CONTAINERS,
     "under_kueue": job_documents.UNDER_KUEUE,
+    "recorded_runs": job_documents.RECORDED_RUNS,
     "taints": node_rules.TAINTS,
     "tolerations": node_rules.TOLERATIONS,
     "pod_labels": pod_affinity.LABELS,

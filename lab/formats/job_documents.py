@@ -1,8 +1,8 @@
-"""The forms of the columns `containers` and `under_kueue`, which the readers of manifests fill."""
+"""The forms of the columns `containers`, `under_kueue` and `recorded_runs`, which the readers of manifests fill."""
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator
+from pydantic import AfterValidator, BeforeValidator
 
 from lab.formats import fields
 from lab.formats.fields import Boolean, Entry, Name, Priority, Text, one_of, whole
@@ -10,6 +10,8 @@ from lab.model import limits
 from lab.model.containers import ROLES
 
 _Amounts = dict[Name, Annotated[int, whole(0, limits.AMOUNT)]]
+_Offset = Annotated[int, whole(0, limits.TIME_MS)]
+"""Milliseconds since the job's submit."""
 _Count = Annotated[int, whole(0, limits.REPLICAS)]
 
 
@@ -31,6 +33,25 @@ class _UnderKueue(Entry):
     is_pod_by_pod: Boolean | None = None
 
 
+class _Success(Entry):
+    at: _Offset
+    task: _Count
+    pods: Annotated[int, whole(1, limits.REPLICAS)]
+
+
+class _Run(Entry):
+    start: _Offset
+    end: _Offset | None = None
+    successes: list[_Success] | None = None
+
+
+def _in_order(runs: list[_Run]) -> list[_Run]:
+    times = [time for run in runs for time in (run.start, limits.TIME_MS if run.end is None else run.end)]
+    if times != sorted(times):
+        raise ValueError("a run ends after it starts, and before the next one starts; put them in order")
+    return runs
+
+
 def _listed(written: Any) -> Any:
     if written == []:
         raise ValueError("a pod has at least one container; list one, or leave the cell empty")
@@ -38,4 +59,5 @@ def _listed(written: Any) -> Any:
 
 
 CONTAINERS = fields.Document(Annotated[list[_Container], BeforeValidator(_listed)])
+RECORDED_RUNS = fields.Document(Annotated[list[_Run], AfterValidator(_in_order)])
 UNDER_KUEUE = fields.Document(_UnderKueue)

@@ -161,7 +161,7 @@ def pack(
     slim = replace(
         trace,
         changes=own_changes,
-        jobs=trace.jobs.select("trace", "job", "task", "submit", "duration", "recorded_start"),
+        jobs=trace.jobs.select("trace", "job", "task", "submit", "duration", "recorded_start", "^recorded_turns$"),
     )
     flavors = layouts.flavor_names if layouts else pl.Series(dtype=pl.String)
     users = _users(trace.jobs["trace", "user"][task_rows[first_tasks]]) if policy.code else None

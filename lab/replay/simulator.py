@@ -12,6 +12,7 @@ from lab.kernel.jit.entry_point import EntryPoint
 from lab.model.errors import InputError, quoted
 from lab.model.policy import Policy
 from lab.model.trace import Trace
+from lab.replay.evicted_work import with_its_work
 from lab.replay.pack import Batch, Packed
 from lab.replay.progress import ProgressListener
 from lab.replay.quota_layouts import Layouts
@@ -33,6 +34,7 @@ class Simulator:
     """Reads the state after the run."""
 
     def prepared(self, trace: Trace, policy: Policy) -> Trace:
+        trace = with_its_work(trace, policy)
         return self.prepare(keeping_task_rules(trace, self.task_rules(policy), policy.name), policy)
 
 

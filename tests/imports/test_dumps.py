@@ -71,7 +71,7 @@ def test_pods_make_one_job_for_each_group_or_owner(dump):
             live("agent", "09:00", "09:00", **owned("DaemonSet", "agent")),
         )
     )
-    assert minutes(found.jobs, "submit", "duration") == [("g", 0, 8), ("g", 0, 8), ("retried", 0, 7), ("bare", 5, None)]
+    assert minutes(found.jobs, "submit", "duration") == [("g", 0, 7), ("g", 0, 7), ("retried", 0, 6), ("bare", 5, None)]
     assert (found.jobs["replicas"].to_list(), found.summary["skipped"]) == ([1] * 4, {"daemon-pod": 1})
     assert "pod times do not show the wait before admission" in found.summary["warnings"][0]
 
@@ -85,7 +85,7 @@ def test_a_workload_its_owner_and_their_pods_are_one_job(dump):
         workload("group", "10:00", owned("Pod", "p"), Admitted="10:30"),
     )
     found = lab.load(path)
-    assert minutes(found.jobs, "recorded_start", "duration") == [("b", 10, 10), ("group", 30, 10)]
+    assert minutes(found.jobs, "recorded_start", "duration") == [("b", 11, 9), ("group", 31, 9)]
     assert found.summary["warnings"] == []
 
 

@@ -103,8 +103,11 @@ def annotated_cells(job: Job, is_applied: bool) -> tuple[Row, list[Row]]:
         return {}, [{} for _ in tasks]
     submit = None if is_applied else _read(manifest, "at", _time)
     row = _annotated(manifest, OF_JOBS)
+    if "duration" in row:
+        row |= {"evicted_time": None, "unseen_time": None}
     if submit is not None:
-        row |= {"submit": submit, "recorded_start": None, "recorded_end": None}  # those are on the cluster's clock
+        # What the cluster recorded is on its own clock.
+        row |= {"submit": submit, "recorded_start": None, "recorded_end": None, "recorded_runs": None}
     if placed := _json(manifest, "placed"):
         row |= cells(fields.read_entry(JobEntry, replace(placed, value={"placed": placed.value})))
     listed = _json(manifest, "tasks")

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -13,12 +13,15 @@ from lab.formats.kubernetes.captures import Captured, captured
 from lab.formats.kubernetes.gangs import gangs
 from lab.formats.kubernetes.inventory import Inventory, Job, LivePod, Node
 from lab.formats.kubernetes.kinds import JOB_KINDS
+from lab.formats.kubernetes.lineage import link, of_metadata, one_of_each_name
 from lab.formats.kubernetes.manifests import Manifest, manifests_in
 from lab.formats.kubernetes.owners import with_their_pods
+from lab.formats.kubernetes.pages import missing_pages, paged
+from lab.formats.kubernetes.run_times import with_run_times
 from lab.formats.kubernetes.sections import timestamp
 from lab.formats.kubernetes.services import counted_once
 from lab.model.errors import quoted
-from lab.model.trace import Notes
+from lab.model.trace import Caveat, Notes
 from lab.model.units import counted, iso_time
 
 HISTORY, SNAPSHOT = "kubernetes-history", "kubernetes-snapshot"
@@ -32,12 +35,13 @@ class Merged:
     """By the `id` of a job's manifest: the time of the first dump that lacks it."""
     gone_nodes: int = 0
     is_repeated: bool = False
+    caveats: list[Caveat] = field(default_factory=list)
     capture: Captured = field(default_factory=Captured)
 
 
 @dataclass
 class _Dump:
-    """One document, which is a list if `kubectl get` wrote it."""
+    """One document, which is a list if `kubectl get` wrote it, or the pages of one list."""
 
     manifests: list[Manifest]
 
@@ -57,7 +61,7 @@ class _Dump:
 
     @cached_property
     def first_job(self) -> str:
-        born = (_field(each, "creationTimestamp") for each in self.manifests if each.kind in JOB_KINDS)
+        born = (of_metadata(each, "creationTimestamp") for each in self.manifests if each.kind in JOB_KINDS)
         return min(filter(None, born), default="")
 
     def would_list(self, scope: tuple[str | None, ...], before: "_Dump") -> bool:
@@ -69,7 +73,8 @@ class _Dump:
 
 
 def merged(places: Sequence[Place]) -> Merged:
-    dumps = [_Dump(list(manifests_in([place]))) for place in places]
+    documents = paged(places)
+    dumps = [_Dump(list(manifests_in(each.pages))) for each in documents]
     latest: dict[object, tuple[Manifest, _Dump]] = {}
     for dump in dumps:
         for manifest in dump.manifests:
@@ -79,9 +84,10 @@ def merged(places: Sequence[Place]) -> Merged:
     found = Merged(is_repeated=len(latest) < sum(len(dump.manifests) for dump in dumps))
     found.capture = captured(manifest for manifest, _ in latest.values())
     deletions = found.capture.missing | found.capture.deleted
-    is_list = (isinstance(place.value, list) or "items" in place.value for place in places)
-    lists = list(itertools.compress(dumps, is_list))
-    lists = sorted(lists, key=lambda dump: dump.time) if len(lists) > 1 else []
+    found.caveats = list(missing_pages(documents))
+    # What a list lacks is gone only if the list is whole.
+    lists = list(itertools.compress(dumps, (each.is_list and not each.gap for each in documents)))
+    lists = sorted(lists, key=lambda dump: dump.time) if sum(each.is_list for each in documents) > 1 else []
     ends: dict[tuple[object, ...], int | None] = {}
     for manifest, dump in latest.values():
         end = deletions.get(manifest.uid or "") if manifest.kind in (*JOB_KINDS, "Node") else None
@@ -95,7 +101,8 @@ def merged(places: Sequence[Place]) -> Merged:
         found.manifests.append(manifest)
         if end:
             found.gone[id(manifest)] = end
-    found.manifests = _one_of_each_name(found.manifests)
+    found.manifests = one_of_each_name(found.manifests)
+    link(found.manifests)
     return found
 
 
@@ -109,23 +116,16 @@ def _first_without(scope: tuple[str | None, ...], last_seen: _Dump, lists: Seque
 
 
 def _scope(manifest: Manifest) -> tuple[str | None, ...]:
-    return manifest.group, manifest.kind, _field(manifest, "namespace") or "default"
-
-
-def _field(manifest: Manifest, key: str) -> str:
-    """Reads a metadata field without validating it, since a later dump may replace the object."""
-    metadata = manifest.body.written.get("metadata")
-    value = metadata.get(key) if isinstance(metadata, dict) else None
-    return value if isinstance(value, str) else ""
+    return manifest.group, manifest.kind, of_metadata(manifest, "namespace") or "default"
 
 
 def _age(manifest: Manifest, dump: _Dump) -> tuple[object, ...]:
     """A sort key that puts later states of an object last. Timestamps in UTC sort as text."""
-    return _field(manifest, "resourceVersion").zfill(20), _last_change(manifest), dump.time
+    return of_metadata(manifest, "resourceVersion").zfill(20), _last_change(manifest), dump.time
 
 
 def _last_change(manifest: Manifest) -> str:
-    return max(_field(manifest, "creationTimestamp"), *_times_in(manifest.body.written.get("status")), "")
+    return max(of_metadata(manifest, "creationTimestamp"), *_times_in(manifest.body.written.get("status")), "")
 
 
 def _times_in(value: Any) -> Iterator[str]:
@@ -138,31 +138,6 @@ def _times_in(value: Any) -> Iterator[str]:
                 yield from _times_in(each)
             elif key.endswith(("Time", "edAt")) and key != "requeueAt":
                 yield each
-
-
-def _one_of_each_name(manifests: list[Manifest]) -> list[Manifest]:
-    """Resolves reused names. A later job becomes NAME#2; any other later object replaces the earlier one."""
-    namesakes: dict[tuple[object, ...], list[Manifest]] = {}
-    for manifest in manifests:
-        if manifest.uid and (name := _field(manifest, "name")):
-            namesakes.setdefault((*_scope(manifest), name), []).append(manifest)
-    replaced, renamed = set[int](), {}
-    for same in (same for same in namesakes.values() if len(same) > 1):
-        same.sort(key=lambda each: _field(each, "creationTimestamp"))
-        if same[0].kind not in JOB_KINDS:
-            replaced.update(map(id, same[:-1]))
-            continue
-        for turn, each in enumerate(same[1:], 2):
-            each.body.written["metadata"]["name"] = renamed[each.uid] = f"{_field(each, 'name')}#{turn}"
-    for reference in _references(manifests if renamed else ()):
-        reference["name"] = renamed.get(str(reference.get("uid")), reference.get("name"))
-    return [each for each in manifests if id(each) not in replaced]
-
-
-def _references(manifests: Iterable[Manifest]) -> Iterator[dict[str, Any]]:
-    for manifest in manifests:
-        listed = manifest.body.place.at("metadata", "ownerReferences").value
-        yield from (each for each in (listed if isinstance(listed, list) else ()) if isinstance(each, dict))
 
 
 Ending = TypeVar("Ending", Job, LivePod)
@@ -184,6 +159,9 @@ class ClusterContents:
 
 def contents_of(found: Inventory, dumps: Merged, format: str | None, notes: Notes) -> ClusterContents:
     """One dump of nodes with pods on them is a snapshot, unless `format` says otherwise."""
+    for caveat in dumps.caveats:
+        notes.add_caveat(caveat)
+        notes.warnings.append(caveat.message)
     _end_the_gone(found, dumps, notes)
     is_repeated = dumps.is_repeated or dumps.capture.is_history
     is_of_now = not is_repeated and (dumps.capture.is_snapshot or snapshots.is_live(found))
@@ -209,17 +187,14 @@ def jobs_in(found: Inventory, is_snapshot: bool, notes: Notes) -> tuple[list[Job
     """Returns the jobs that ran or might run, and the pods that belong to no job. It counts what it skips."""
     found = counted_once(found)
     given, others = with_their_pods(found, is_snapshot)
-    jobs = gangs(found, given)
+    jobs, doubts = with_run_times(gangs(found, given), found, only_ended=is_snapshot)
+    notes.warnings += doubts
     reasons = [_reason_to_skip(job) for job in jobs]
     kinds = (
         "daemon-pod" if any(kind == "DaemonSet" for kind, *_ in pod.manifest.owners) else "other-pod" for pod in others
     )
     notes.add(Notes(skipped=Counter(filter(None, reasons)) + Counter(kinds) + found.skipped))
     kept = [job for job, reason in zip(jobs, reasons, strict=True) if reason is None]
-    if unknown := sum(job.manifest.kind == "JobSet" and bool(job.times.end) and not job.times.start for job in kept):
-        notes.warnings.append(
-            f"the wait of {counted(unknown, 'JobSet')} counts as running time; add the Workloads or pods"
-        )
     return kept, others + [pod for job, reason in zip(jobs, reasons, strict=True) if reason for pod in job.pods]
 
 

@@ -111,9 +111,15 @@ class Times:
     end: int | None = None
     never_started: bool = False
     """And it is not waiting to, either."""
+    has_vanished: bool = False
+    """Whether `end` is only when it was found to be gone."""
+    work: int | None = None
+    """How long it ran, without the pauses between its runs."""
 
     @property
     def duration(self) -> int | None:
+        if self.work is not None:
+            return self.work
         start = self.submit if self.start is None else self.start
         return None if start is None or self.end is None else self.end - start
 
@@ -132,12 +138,13 @@ class Times:
 
     def gone_by(self, time: int) -> "Times":
         """The times of an object that was deleted at `time`."""
-        return replace(self, end=self.end or time, never_started=self.never_started or not (self.start or self.end))
+        never_started = self.never_started or not (self.start or self.end)
+        return replace(self, end=self.end or time, never_started=never_started, has_vanished=not self.end)
 
     def moved_to(self, submit: int) -> "Times":
         """Shifts the times to the trace's clock. With clock skew, a job may seem to start before its submit."""
         shift = submit - min(filter(None, (self.submit, self.start)), default=0)
-        return Times(submit, self.start and self.start + shift, self.end and self.end + shift)
+        return Times(submit, self.start and self.start + shift, self.end and self.end + shift, work=self.work)
 
 
 @dataclass(slots=True)
@@ -188,6 +195,8 @@ class Job:
     is_active: bool = True
     succeeded: Mapping[str, int] = field(default_factory=dict)
     """By task, the pods that Kueue has reclaimed."""
+    record: Row = field(default_factory=dict)
+    """Its cells `recorded_runs`, `evicted_time` and `unseen_time`."""
     under_kueue: Address | None = None
     """None for a kind that Kueue does not know, or that only Kueue does."""
 

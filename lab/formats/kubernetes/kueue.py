@@ -5,7 +5,7 @@ from dataclasses import replace
 from lab.formats import fields
 from lab.formats.documents import Place
 from lab.formats.kubernetes.controllers import KUEUE_CONFIG_GROUP
-from lab.formats.kubernetes.inventory import Inventory, Job, KueueObject, Task, Times, Workload
+from lab.formats.kubernetes.inventory import Inventory, Job, KueueObject, Task, Times, Workload, is_job_kind
 from lab.formats.kubernetes.manifests import Manifest
 from lab.formats.kubernetes.pods import read_pod, task_places
 from lab.formats.kubernetes.sections import Section, boolean, execution_time, labels, pod_count, priority, whole
@@ -171,22 +171,40 @@ def with_workloads(jobs: list[Job], workloads: list[Workload]) -> list[Job]:
     jobs = list(jobs)
     positions = {(job.manifest.namespace, job.name): index for index, job in enumerate(jobs)}
     claimed = {(each.job.manifest.namespace, each.job.name) for each in workloads}
-    for workload in workloads:
+    by_kind = {(job.manifest.namespace, job.manifest.kind, job.name): index for index, job in enumerate(jobs)}
+    for workload in _one_for_each_job(workloads):
         namesake = positions.get((workload.job.manifest.namespace, workload.job.name))
         if namesake is not None and jobs[namesake].is_of_pods:  # that of a group of pods has the group's name
             workload = replace(workload, owner=workload.job.name)
         job, owner = workload.job, (workload.job.manifest.namespace, workload.owner or "")
         is_first = workload.owner and (owner not in claimed or workload.owner == job.name)
         claimed.add(owner)
-        if is_first and owner in positions:
-            own = jobs[positions[owner]]
+        position = by_kind.pop((owner[0], *job.manifest.belongs_to), None) if job.manifest.belongs_to else None
+        position = positions.get(owner) if position is None and is_first else position
+        if position is not None:
+            own = jobs[position]
             times = _both(own, job)
-            jobs[positions[owner]] = replace(
+            jobs[position] = replace(
                 job, name=own.name, times=times, omissions=own.omissions + job.omissions, pods=own.pods
             )
         else:
             jobs.append(replace(job, name=owner[1]) if is_first else job)
     return jobs
+
+
+def _one_for_each_job(workloads: list[Workload]) -> list[Workload]:
+    """Kueue replaces a job's Workload if that is deleted, or no longer matches the job. The latest one counts."""
+    same: dict[object, list[Workload]] = {}
+    for each in workloads:
+        manifest = each.job.manifest
+        is_of_a_job = each.owner and manifest.created and is_job_kind(manifest.owners[0][0])
+        same.setdefault((manifest.namespace, manifest.owners[0]) if is_of_a_job else id(each), []).append(each)
+    return [each[0] if len(each) == 1 else _latest(each) for each in same.values()]
+
+
+def _latest(workloads: list[Workload]) -> Workload:
+    first, *_, last = sorted(workloads, key=lambda each: each.job.times.submit or 0)
+    return replace(last, job=replace(last.job, times=replace(last.job.times, submit=first.job.times.submit)))
 
 
 def _both(owner: Job, workload: Job) -> Times:

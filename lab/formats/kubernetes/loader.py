@@ -238,6 +238,7 @@ class Loader:
             "max_execution_time": (job.under_kueue or job).max_execution_time,
             "recorded_start": job.times.start,
             "recorded_end": job.times.end,
+            **job.record,
         }
         count = tasks[0].replicas if job.is_pod_by_pod else job.copies
         tasks = [replace(tasks[0], replicas=1)] if job.is_pod_by_pod else tasks

@@ -121,6 +121,8 @@ class Manifest:
     body: Section
     version: str | None = None
     """The whole `apiVersion`."""
+    belongs_to: tuple[str, str] | None = None
+    """The kind and name of the topmost job among its owners."""
 
     @cached_property
     def metadata(self) -> Metadata:

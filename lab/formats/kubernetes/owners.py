@@ -12,13 +12,13 @@ from lab.formats.kubernetes.tags import addressed, to_pods_queue
 
 _Key = tuple[str, str, str]
 """Namespace, kind and name."""
-_OWNER_LABELS = {
+OWNER_LABELS = {
     "workload.codeflare.dev/appwrapper": "AppWrapper",
     "jobset.sigs.k8s.io/jobset-name": "JobSet",
     "sparkoperator.k8s.io/app-name": "SparkApplication",
 }
 """They lead from a pod past the objects in between."""
-_WORKLOAD = "kueue.x-k8s.io/workload"
+WORKLOAD_ANNOTATION = "kueue.x-k8s.io/workload"
 _PARTS = ("Job", "JobSet", "RayCluster")
 """The kinds that other jobs run as."""
 _SERVICES = ("ReplicaSet", "StatefulSet", "ReplicationController", "Node")
@@ -38,7 +38,7 @@ def with_their_pods(found: Inventory, is_snapshot: bool) -> tuple[list[Job], lis
     for pod in found.pods:
         owner = _owner(pod.manifest)
         owner = owner and parents.get(owner, owner)
-        top = admitted.get((pod.manifest.namespace, pod.manifest.metadata.annotations.get(_WORKLOAD, "")))
+        top = admitted.get((pod.manifest.namespace, pod.manifest.metadata.annotations.get(WORKLOAD_ANNOTATION, "")))
         owner = top if top and owner not in positions else owner
         if owner in positions:
             own.setdefault(positions[owner], []).append(pod)
@@ -61,9 +61,13 @@ def _key(job: Job) -> _Key:
 
 
 def _owner(manifest: Manifest) -> _Key | None:
-    for label, kind in _OWNER_LABELS.items() if manifest.kind == "Pod" else ():
-        if name := manifest.metadata.labels.get(label):
+    top = manifest.belongs_to
+    is_cut_short = top is None or top[0] in _PARTS
+    for label, kind in OWNER_LABELS.items() if manifest.kind == "Pod" else ():
+        if (name := manifest.metadata.labels.get(label)) and (is_cut_short or kind == "AppWrapper"):
             return manifest.namespace, kind, name
+    if top:
+        return manifest.namespace, *top
     owners = ((manifest.namespace, kind, name) for kind, name, _ in manifest.owners if is_job_kind(kind))
     return next(owners, None)
 
@@ -82,13 +86,20 @@ def _without_children(jobs: Sequence[Job]) -> tuple[list[Job], dict[_Key, _Key |
             start = Times.spanning([each.times for each in same]).start
             tops[index] = replace(job, times=replace(job.times, start=start)) if start else job
     for top, below in children.items():
-        same = [job for job in below if owners[_own_key(job)] == top]
-        tasks, omissions = [task for job in same for task in job.tasks], [o for job in same for o in job.omissions]
+        same = _uppermost(below)
+        once = {(job.manifest.kind, job.name.partition("#")[0]): job for job in same}  # a restart makes them again
+        tasks = [task for job in once.values() for task in job.tasks]
+        omissions = [each for job in same for each in job.omissions]
         times = Times.spanning([job.times for job in same])
         kueue = same[0].under_kueue and replace(same[0].under_kueue, min_replicas=None)
         whole = replace(same[0], name=top[2], tasks=tasks, omissions=omissions, times=times)
         tops.append(replace(whole, min_replicas=None, under_kueue=kueue))
     return tops, parents
+
+
+def _uppermost(jobs: Sequence[Job]) -> list[Job]:
+    names = {(job.manifest.kind, job.name) for job in jobs}
+    return [job for job in jobs if names.isdisjoint(owner[:2] for owner in job.manifest.owners)] or [jobs[0]]
 
 
 def _own_key(job: Job) -> _Key:
@@ -97,7 +108,8 @@ def _own_key(job: Job) -> _Key:
 
 def _owner_of_job(job: Job) -> _Key | None:
     owner = _owner(job.manifest)
-    return owner if owner and (job.manifest.kind in _PARTS or owner[1] == "AppWrapper") else None
+    is_wrapper = owner and (owner[1] == "AppWrapper" or not is_job_kind(owner[1]))  # the latter has a Workload
+    return owner if job.manifest.kind in _PARTS or is_wrapper else None
 
 
 def _topmost(key: _Key, owners: dict[_Key, _Key]) -> _Key | None:
@@ -113,7 +125,7 @@ def _is_other(pod: LivePod, is_snapshot: bool, has_queues: bool) -> bool:
     kinds = [kind for kind, _, _ in pod.manifest.owners]
     if "DaemonSet" in kinds:
         return True
-    is_queued = pod.group or pod.pod.local_queue or pod.pod.scheduler in GANG_SCHEDULERS or any(map(is_job_kind, kinds))
+    is_queued = pod.group or pod.pod.local_queue or pod.pod.scheduler in GANG_SCHEDULERS or _owner(pod.manifest)
     is_service = (
         any(kind in _SERVICES for kind in kinds) or "kubernetes.io/config.mirror" in pod.manifest.metadata.annotations
     )

@@ -1,4 +1,4 @@
-"""The whole of `recorded`: at each instant, it starts the jobs whose recorded start is due."""
+"""The whole of `recorded`: at each instant, it stops and starts the jobs whose recorded time has come."""
 
 from numpy.typing import ArrayLike
 
@@ -7,7 +7,7 @@ from lab.kernel.engine import clock
 from lab.kernel.engine.allocations import plan_pods
 from lab.kernel.engine.clock import no_timers
 from lab.kernel.engine.node_changes import job_to_leave, stop_leaving
-from lab.kernel.engine.operations import run_anywhere, start
+from lab.kernel.engine.operations import EVERY_NODE, run_anywhere, start, stop
 from lab.kernel.engine.setup import Tuning, new_sim
 from lab.kernel.engine.state import Sim
 from lab.kernel.engine.successes import succeed
@@ -26,11 +26,30 @@ class Recorded(State):
     placer: Placer
     starts: Table[int]  # by job, and never before its submit; NEVER for one that the record does not start
     due: Heap  # the jobs that wait, by their starts
+    turns: Table[int]  # of the jobs with several runs: a stop, the next start and so on, and then NEVER
+    next_stops: Table[int]  # by job, a row of `turns`
+    stopping: Heap  # the running jobs that the record stops before they end, by those stops
 
 
-def new_recorded(inputs: Inputs, tuning: Tuning, placement: PlacementChoice, starts: ArrayLike) -> Recorded:
+def new_recorded(
+    inputs: Inputs,
+    tuning: Tuning,
+    placement: PlacementChoice,
+    starts: ArrayLike,
+    next_stops: ArrayLike,
+    turns: ArrayLike,
+) -> Recorded:
     sim = new_sim(inputs, tuning, spare_shapes=0, count_gpu_kinds=placement.rule == Rule.GPU_CLUSTERING)
-    return Recorded(sim=sim, placer=new_placer(sim, placement), starts=starts, due=new_heap(Sizes.of(inputs).jobs))
+    jobs = Sizes.of(inputs).jobs
+    return Recorded(
+        sim=sim,
+        placer=new_placer(sim, placement),
+        starts=starts,
+        due=new_heap(jobs),
+        turns=turns,
+        next_stops=next_stops,
+        stopping=new_heap(jobs),
+    )
 
 
 @kernel
@@ -40,22 +59,44 @@ def simulate_recorded(s: Recorded) -> None:
         if not sim.clock.in_trace:
             clock.open_trace(sim)
             open_placer(s.placer)
-        if not clock.advance(sim, _next_start(s)):
+        if not clock.advance(sim, min(_soonest(s.due), _soonest(s.stopping))):
             clock.close_trace(sim)
             continue
         clock.begin_instant(sim, s, _on_end, _on_success, _on_change, no_timers, _on_submit)
-        while _next_start(s) == sim.clock.now:
-            _start_all(s.placer, pop(s.due))
+        while _soonest(s.stopping) == sim.clock.now:
+            _end_run(s, pop(s.stopping))
+        while _soonest(s.due) == sim.clock.now:
+            _begin_run(s, pop(s.due))
 
 
 @kernel
-def _next_start(s: Recorded) -> int:
-    return NEVER if top(s.due) == NONE else top_key(s.due)
+def _soonest(heap: Heap) -> int:
+    return NEVER if top(heap) == NONE else top_key(heap)
+
+
+@kernel
+def _begin_run(s: Recorded, job: int) -> None:
+    _start_all(s.placer, job)
+    if s.turns[s.next_stops[job]] != NEVER:
+        discard(s.stopping, job)
+        push(s.stopping, job, s.turns[s.next_stops[job]])
+
+
+@kernel
+def _end_run(s: Recorded, job: int) -> None:
+    """The record does not say why, or for whom."""
+    _stop_without_nodes(s.sim, job, Reason.NO_REASON)
+    stop(s.sim, job, EVERY_NODE, Reason.NO_REASON, NONE)
+    discard(s.due, job)
+    if s.turns[s.next_stops[job] + 1] != NEVER:
+        push(s.due, job, s.turns[s.next_stops[job] + 1])
+        s.next_stops[job] += 2
 
 
 @kernel
 def _on_end(s: Recorded, job: int, reason: int) -> None:
     discard(s.due, job)
+    discard(s.stopping, job)
     _stop_without_nodes(s.sim, job, reason)
 
 
