@@ -101,7 +101,7 @@ def _stand_in(module: ModuleType, generator: object, **own: Any) -> ModuleType:
 ALLOWANCE = "LAB_ALLOW_CODE"
 KEYS = (
     *("extends", "name", "placement", "kube_scheduler", "reorder_every"),
-    *("restart", "restart_cost", "speedup", "waive"),
+    *("restart", "restart_cost", "grace", "speedup", "waive"),
 )
 """The keys of a policy that the file may have as variables."""
 _MOST_REMEMBERED = 64

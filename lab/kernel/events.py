@@ -12,13 +12,14 @@ class Kind(KernelEnum):
     END_OF_TRACE = 5
     ADMIT = 6  # under Kueue, with rows of `Log.assignments`
     RELEASE = 7
+    EXIT = 8  # of terminating pods, with the reason of their stop
     # What a scheduler reports of its own state:
-    REFUSE = 8  # with a row of `Log.refusals`
-    CRASH = 9  # likewise
-    ACCOUNT = 10  # with rows of `Log.accounts`
-    SHARE = 11  # with rows of `Log.shares`
-    LIVELOCK = 12  # perhaps with a row of `Log.refusals`
-    PLAN = 13  # with a row of `Log.plans`
+    REFUSE = 9  # with a row of `Log.refusals`
+    CRASH = 10  # likewise
+    ACCOUNT = 11  # with rows of `Log.accounts`
+    SHARE = 12  # with rows of `Log.shares`
+    LIVELOCK = 13  # perhaps with a row of `Log.refusals`
+    PLAN = 14  # with a row of `Log.plans`
 
 
 class Reason(KernelEnum):
@@ -64,6 +65,7 @@ class Reason(KernelEnum):
     RESTARTED = 39
     OUT_OF_RETRIES = 40
     RESOURCE_QUOTA = 41
+    ENDLESS_GRACES = 42  # a livelock in which each round waits for terminating pods
 
 
 class Stage(KernelEnum):

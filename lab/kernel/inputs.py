@@ -165,6 +165,7 @@ class Inputs(State):
     traces: Table[TraceSpec]
     jobs: Table[JobSpec]
     tasks: Table[TaskSpec]
+    graces: Table[int]  # by task; empty if none has one
     job_classes: Table[JobClassSpec]
     shapes: Table[Shape]
     requests: Grid[int]  # by shape

@@ -138,6 +138,8 @@ JOB_FIELDS = (
              default=SameAs("duration"), splits_classes=False, fuzzed=True),
     JobField("max_execution_time", Kind.DURATION, "Kueue deactivates it once it has been admitted for so long in all.",
              is_optional=True, splits_classes=False, fuzzed=False),
+    JobField("grace", Kind.DURATION, "How long an evicted or cancelled pod holds its node. Default: 0.",
+             is_optional=True, per_task=True, sources=Source.FILES, splits_classes=False, fuzzed=False),
     # Priority splits classes in a trace with elastic jobs, and under a scheduler that names it in `job_class_keys`.
     JobField("priority", Kind.WHOLE, "A job of higher priority goes first, where the policy heeds that. Default: 0.",
              default=0, bounds=(-limits.PRIORITY, limits.PRIORITY), sources=Source.FILES,

@@ -216,6 +216,7 @@ class Policy:
     kube_scheduler: Mapping[str, Any] = field(default_factory=dict, hash=False)  # some fields of `Scoring`
     restart: str = "resume"
     restart_cost: int = 0
+    grace: int | None = None  # None: each job's own
     waive: Mapping[str, str] = field(default_factory=dict, hash=False)
     config: SchedulerConfig
     speedup: Speedup = field(default_factory=Speedup)
@@ -226,7 +227,7 @@ class Policy:
         """The keys of a policy file that gives this very policy."""
         keys = asdict(self) | {"restart_cost": self.restart_cost / SECOND}
         del keys["config"]
-        keys["reorder_every"] = None if self.reorder_every is None else self.reorder_every / SECOND
+        keys |= {key: None if keys[key] is None else keys[key] / SECOND for key in ("reorder_every", "grace")}
         if keys.pop("code") and self.code:
             parameters = {name: "inf" if value == math.inf else value for name, value in self.code.parameters.items()}
             keys |= {"extends": self.code.file, "parameters": parameters}

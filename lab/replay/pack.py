@@ -19,6 +19,7 @@ from lab.model.taints import EVERY_TAINT
 from lab.model.trace import JOB_CHANGES, RESOURCE, Trace, amount
 from lab.model.units import GPU, MILLI, PODS
 from lab.replay.deactivation import without_deactivation
+from lab.replay.graces import graces_of
 from lab.replay.job_classes import into_job_classes
 from lab.replay.kube_profiles import kube_columns
 from lab.replay.node_changes import later_states, with_profiles
@@ -119,6 +120,7 @@ def pack(
         traces=_trace_specs(replace(trace, changes=changes), job_traces, job_classes, placed),
         jobs=job_specs,
         tasks=task_specs,
+        graces=graces_of(tasks),
         job_classes=_columns(job_classes.select("shape", "queue", pl.col("minimum") * pl.col("own_class").is_null())),
         shapes=_columns(
             shapes.select(

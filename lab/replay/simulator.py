@@ -13,6 +13,7 @@ from lab.model.errors import InputError, quoted
 from lab.model.policy import Policy
 from lab.model.trace import Trace
 from lab.replay.evicted_work import with_its_work
+from lab.replay.graces import with_grace
 from lab.replay.pack import Batch, Packed
 from lab.replay.progress import ProgressListener
 from lab.replay.quota_layouts import Layouts
@@ -32,9 +33,12 @@ class Simulator:
     """The quotas by flavor, for a scheduler that admits by them."""
     warnings: Callable[[Any], list[str]] = lambda _: []
     """Reads the state after the run."""
+    heeds_grace: bool = False
+    """Whether its evicted and cancelled pods terminate. If not, they go at once."""
 
     def prepared(self, trace: Trace, policy: Policy) -> Trace:
         trace = with_its_work(trace, policy)
+        trace = with_grace(trace, policy.grace if self.heeds_grace else 0)
         return self.prepare(keeping_task_rules(trace, self.task_rules(policy), policy.name), policy)
 
 

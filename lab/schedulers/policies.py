@@ -109,6 +109,9 @@ class SharedKeys(fields.Entry):
     restart_cost: fields.Duration | None = optional(
         "How long a restarted job runs before it makes progress. Default: 0."
     )
+    grace: fields.Duration | None = optional(
+        "How long an evicted or cancelled pod holds its node, for every job. Default: each job's own."
+    )
     waive: Annotated[dict[str, str], fields.parser(_waivers, _WAIVERS)] | None = optional(
         "The invariants that the policy never promised, each with the reason."
     )

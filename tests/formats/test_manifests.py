@@ -228,7 +228,6 @@ LEFT_OUT = [
     (in_a_pod(affinity={"rackAffinity": {"a": "b"}}), "affinity field 'rackAffinity'"),
     (in_a_pod(schedulingGates=[{"name": "a"}]), "pod field 'schedulingGates'"),
     (in_a_pod(resourceClaims=[{"resourceClaimName": "a"}]), "a ResourceClaim that pods share"),
-    (in_a_pod(terminationGracePeriodSeconds=600), "pod field 'terminationGracePeriodSeconds'"),
     (
         in_a_pod(affinity={"podAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [{"weight": 1}]}}),
         "preferred pod affinity",

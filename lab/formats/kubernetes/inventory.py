@@ -63,6 +63,7 @@ class Pod:
     priority_class: str | None = None
     preemptible: bool | None = None
     preempts: bool = True
+    grace: int | None = None
     scheduler: str | None = None
     group: str | None = None
     queue: str | None = None

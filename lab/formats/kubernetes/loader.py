@@ -250,6 +250,7 @@ class Loader:
         for task, said in zip(tasks, said_of_tasks, strict=True):
             pods = {RESOURCE + resource: amount for resource, amount in task.pod.requests.items()}
             own = {"task": task.name, "replicas": task.replicas, "task_min_replicas": task.min_replicas}
+            own["grace"] = task.pod.grace
             own |= task.pod.constraint._asdict() | task.pod.rules._asdict() | task.rules
             own_class = task.pod.priority_class
             own["pod_priority_class"] = None if own_class == job.priority_class else own_class

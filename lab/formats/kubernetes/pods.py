@@ -7,7 +7,7 @@ from lab.formats.entries import pairs_as_text
 from lab.formats.kubernetes.inventory import Job, Places, Pod
 from lab.formats.kubernetes.manifests import KUEUE_CLASS, KUEUE_QUEUE, MIN_MEMBER, VOLCANO_QUEUE, Metadata
 from lab.formats.kubernetes.pod_rules import read_pod_rules
-from lab.formats.kubernetes.sections import Omission, Section, amounts, choice, labels
+from lab.formats.kubernetes.sections import Omission, Section, amounts, choice, duration, labels
 from lab.formats.node_rules import PREFERRED_TERMS, REQUIRED_TERMS, TOLERATIONS
 from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass, PriorityClasses
 from lab.model import limits
@@ -88,7 +88,7 @@ HARMLESS_IN_POD = frozenset(
         *("readinessGates", "ephemeralContainers", "os"),
     )
 )
-_USUAL_IN_POD = {"terminationGracePeriodSeconds": "30", "priority": "0"}
+_USUAL_IN_POD = {"priority": "0"}
 _HARMLESS_IN_CONTAINER = (
     *("name", "image", "imagePullPolicy", "command", "args", "workingDir", "env", "envFrom", "securityContext"),
     *("volumeMounts", "volumeDevices", "livenessProbe", "readinessProbe", "startupProbe", "lifecycle", "resizePolicy"),
@@ -133,6 +133,7 @@ def read_pod(template: Section, metadata: Metadata | None = None, read_elsewhere
         priority_class=spec.priority_class,
         preemptible=preemptible(metadata),
         preempts=spec.preempts,
+        grace=spec.grace,
         scheduler=spec.scheduler,
         group=group,
         ignored_group=misplaced,
@@ -172,6 +173,7 @@ def _read_spec(spec: Section, harmless: frozenset[str]) -> Pod:
     priority_class, scheduler = spec.text("priorityClassName"), spec.text("schedulerName")
     pod = Pod(_requests(spec, containers), constraint, priority_class, containers=containers, scheduler=scheduler)
     pod.preempts, pod.claims = preemption_policy(spec), _claims(spec)
+    pod.grace = spec.get("terminationGracePeriodSeconds", duration)
     if spec.text("priorityClass"):  # a common slip, which Volcano's own examples make
         hint = "; a pod has no such field, so a cluster drops it too; did you mean 'priorityClassName'?"
         spec.note(Omission("pod field 'priorityClass'", hint, may_matter=False), ("priorityClass",))

@@ -89,6 +89,8 @@ def _prefetch_rows(a: Audit, event: Event) -> None:
 def _read(a: Audit, event: Event) -> None:
     if event.kind >= Kind.REFUSE:
         read_reported_state(a, event)
+    elif event.kind == Kind.EXIT:
+        pass
     elif event.time < a.position.now or not is_alive(a, event.job):
         report(a, ViolationKind.OUTSIDE_LIFETIME, event.job, 0, 0)
     elif event.kind == Kind.START or event.kind == Kind.STOP:

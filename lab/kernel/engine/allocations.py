@@ -3,7 +3,7 @@
 from lab.kernel.engine.cluster import GIVE, TAKE, account, account_all
 from lab.kernel.engine.state import Allocation, Cluster, Sim
 from lab.kernel.inputs import DEVICE, GPU
-from lab.kernel.jit import NONE, kernel
+from lab.kernel.jit import NONE, Int32, Table, kernel
 
 
 @kernel
@@ -107,17 +107,27 @@ def release(sim: Sim, index: int) -> None:
 
 @kernel
 def join_node(sim: Sim, index: int) -> None:
-    allocation = sim.allocations[index]
-    allocation.previous_on_node, allocation.next_on_node = NONE, sim.node_allocations[allocation.node]
-    if allocation.next_on_node != NONE:
-        sim.allocations[allocation.next_on_node].previous_on_node = index
-    sim.node_allocations[allocation.node] = index
+    join_list(sim, sim.node_allocations, index)
 
 
 @kernel
 def leave_node(sim: Sim, allocation: Allocation) -> None:
+    leave_list(sim, sim.node_allocations, allocation)
+
+
+@kernel
+def join_list(sim: Sim, first_on_node: Table[Int32], index: int) -> None:
+    allocation = sim.allocations[index]
+    allocation.previous_on_node, allocation.next_on_node = NONE, first_on_node[allocation.node]
+    if allocation.next_on_node != NONE:
+        sim.allocations[allocation.next_on_node].previous_on_node = index
+    first_on_node[allocation.node] = index
+
+
+@kernel
+def leave_list(sim: Sim, first_on_node: Table[Int32], allocation: Allocation) -> None:
     if allocation.previous_on_node == NONE:
-        sim.node_allocations[allocation.node] = allocation.next_on_node
+        first_on_node[allocation.node] = allocation.next_on_node
     else:
         sim.allocations[allocation.previous_on_node].next_on_node = allocation.next_on_node
     if allocation.next_on_node != NONE:

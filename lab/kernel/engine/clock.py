@@ -8,11 +8,13 @@ from typing import TypeVar
 
 from lab.kernel.containers.heap import top, top_key
 from lab.kernel.engine.cluster import follow_change, open_cluster
-from lab.kernel.engine.operations import cancel, finish
+from lab.kernel.engine.livelocks import note_stimulus, open_livelocks
+from lab.kernel.engine.operations import cancel, exit_pods, finish
 from lab.kernel.engine.pod_creation import open_pod_creation
 from lab.kernel.engine.progress import pause, resume
 from lab.kernel.engine.score_cache import invalidate_all
 from lab.kernel.engine.state import Phase, Sim
+from lab.kernel.engine.termination import has_graces, hasten_exits, next_exit, open_termination
 from lab.kernel.engine.watch import may_step
 from lab.kernel.events import Kind, Reason, log_event
 from lab.kernel.inputs import Change, ChangeKind
@@ -49,6 +51,8 @@ def open_trace(sim: Sim) -> None:
         _count_node(sim, node, int(sim.inputs.nodes[trace.first_node + node].from_start))
     open_cluster(sim, sim.cluster)
     open_pod_creation(sim)
+    open_termination(sim)
+    open_livelocks(sim)
     invalidate_all(sim.score_cache, trace.nodes)
 
 
@@ -70,8 +74,12 @@ def advance(sim: Sim, alarm: int) -> bool:
         soonest = min(soonest, sim.inputs.changes[clock.next_change].at)
     if clock.next_job < trace.end_job:
         soonest = min(soonest, sim.inputs.jobs[clock.next_job].submit)
+    if has_graces(sim) and next_exit(sim) < soonest:
+        clock.now = next_exit(sim)
+        return True
     if soonest != NEVER:
         clock.now = soonest
+        note_stimulus(sim)
     return soonest != NEVER
 
 
@@ -86,6 +94,7 @@ def inputs_are_exhausted(sim: Sim) -> bool:
 def begin_instant(
     sim: Sim,
     s: Scheduler,
+    on_exit: Callable[[Scheduler, int], None],
     on_end: Callable[[Scheduler, int, int], None],
     on_success: Callable[[Scheduler, int, int], None],
     on_change: Callable[[Scheduler, Change], None],
@@ -94,13 +103,21 @@ def begin_instant(
 ) -> None:
     """Handles all that is due now, in the order that every scheduler shares. The scheduler decides afterwards.
 
-    1. Completions. `on_end` gets each job and the reason, before the job ends.
-    2. Changes. `on_change` must stop the pods that have to leave a node, and then call `apply_change`. A job that is
+    1. Exits, also of the terminating pods of a node that this instant removes. `on_exit` gets each allocation, whose
+       room is free by then. It must place no pod, and may be `no_exits`.
+    2. Completions. `on_end` gets each job and the reason, before the job ends.
+    3. Changes. `on_change` must stop the pods that have to leave a node, and then call `apply_change`. A job that is
        cancelled goes to `on_end` first. Pods that succeed early go to `on_success` instead, as a task and a count, and
        it must call `succeed`.
-    3. The scheduler's own timers. `on_timers` is called once, and may be `no_timers`.
-    4. Submissions. `on_submit` gets each job, unless it was cancelled before it arrived.
+    4. The scheduler's own timers. `on_timers` is called once, and may be `no_timers`.
+    5. Submissions. `on_submit` gets each job, unless it was cancelled before it arrived.
     """
+    if has_graces(sim):
+        hasten_exits(sim)
+        while next_exit(sim) == sim.clock.now:
+            index = sim.termination.head.first
+            exit_pods(sim, index)
+            on_exit(s, index)
     while top(sim.completions) != NONE and top_key(sim.completions) == sim.clock.now:
         job = top(sim.completions)
         on_end(s, job, Reason.FINISHED)
@@ -144,6 +161,11 @@ def _complete(
                 on_success(s, task, of_task)
             pods, task = pods - of_task, task - 1
         resume(sim, job)
+
+
+@kernel
+def no_exits(s: object, allocation: int) -> None:
+    pass
 
 
 @kernel

@@ -76,6 +76,14 @@ def account_all(sim: Sim, cluster: Cluster, allocation: int, sign: int) -> None:
 @kernel
 def account(sim: Sim, cluster: Cluster, allocation: Allocation, sign: int) -> None:
     task = sim.inputs.tasks[allocation.task]
+    charge(sim, cluster, sim.inputs.jobs[task.job].queue, sim.requests[task.shape], sign * allocation.pods)
+    account_room(sim, cluster, allocation, sign)
+
+
+@kernel
+def account_room(sim: Sim, cluster: Cluster, allocation: Allocation, sign: int) -> None:
+    """All that a pod holds but its queue's usage, which is what a terminating pod keeps."""
+    task = sim.inputs.tasks[allocation.task]
     request, free, pods = sim.requests[task.shape], cluster.free[allocation.node], sign * allocation.pods
     for resource in range(len(request)):
         free[resource] -= pods * request[resource]
@@ -89,7 +97,6 @@ def account(sim: Sim, cluster: Cluster, allocation: Allocation, sign: int) -> No
         cluster.stand_ins[allocation.node].memory += pods * sim.inputs.shapes[task.shape].stand_in_memory
     if len(sim.inputs.links) > 0:
         count_pods(sim, cluster.tally, allocation.task, allocation.node, pods)
-    charge(sim, cluster, sim.inputs.jobs[task.job].queue, request, pods)
     if len(cluster.limit_usage) > 0:
         charge_limits(sim, cluster.limit_usage, task.shape, pods)
     _measure_room(sim, cluster, allocation.node)

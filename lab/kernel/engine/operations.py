@@ -3,8 +3,10 @@
 from lab.kernel.containers.heap import top
 from lab.kernel.engine.allocations import bind_devices, join_node, leave_node, release, reversed_list, split_plan
 from lab.kernel.engine.cluster import GIVE, account
+from lab.kernel.engine.livelocks import note_preemption, note_start
 from lab.kernel.engine.progress import resize
 from lab.kernel.engine.state import Allocation, Phase, Sim
+from lab.kernel.engine.termination import free_room, has_graces, lingers, terminate
 from lab.kernel.events import Event, Kind, Reason, log_device, log_event
 from lab.kernel.jit import NONE, kernel, prefetch
 
@@ -57,6 +59,8 @@ def start(sim: Sim, job: int, plan: int, reason: int) -> None:
         sim.task_pods[allocation.task] += allocation.pods
         pods += allocation.pods
         index = following
+    if has_graces(sim):
+        note_start(sim, job)
     resize(sim, job, pods)
 
 
@@ -96,12 +100,26 @@ def stop_allocation(sim: Sim, job: int, index: int, reason: int, for_job: int) -
 @kernel
 def _vacate(sim: Sim, job: int, index: int, reason: int, for_job: int) -> None:
     allocation = sim.allocations[index]
-    account(sim, sim.cluster, allocation, GIVE)
     leave_node(sim, allocation)
     _log_allocation(sim, Kind.STOP, job, allocation, reason).for_job = for_job
-    sim.lowest_idle[allocation.node] = 0
     sim.task_pods[allocation.task] -= allocation.pods
-    release(sim, index)
+    if has_graces(sim) and (reason == Reason.PREEMPTED or reason == Reason.RECLAIMED):
+        note_preemption(sim, job, for_job)
+    if lingers(sim, allocation.task, allocation.node, reason):
+        terminate(sim, index, reason, for_job)
+    else:
+        account(sim, sim.cluster, allocation, GIVE)
+        sim.lowest_idle[allocation.node] = 0
+        release(sim, index)
+
+
+@kernel
+def exit_pods(sim: Sim, index: int) -> None:
+    """Lets a terminating allocation go. Its row can be read until the next pod is placed."""
+    allocation, due = sim.allocations[index], sim.termination.exits[index]
+    _log_allocation(sim, Kind.EXIT, sim.inputs.tasks[allocation.task].job, allocation, due.reason).for_job = due.for_job
+    sim.livelocks.head.exit_at = sim.clock.now
+    free_room(sim, index)
 
 
 @kernel

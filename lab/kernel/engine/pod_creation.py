@@ -1,7 +1,8 @@
 """The API server's part in a model of a real scheduler: it refuses to create a pod that would exceed a ResourceQuota.
 
 A pod counts from its creation, also while it is pending. Controllers try again until their pods exist; here they do so
-as soon as there may be room, the longest waiting first. A pod that loses its node is replaced at once.
+as soon as there may be room, the longest waiting first. A pod that loses its node is replaced at once. A
+terminating pod counts until it exits, and its replacement needs room beside it.
 """
 
 from collections.abc import Callable
@@ -74,6 +75,25 @@ def delete_pods(sim: Sim, task: int, pods: int) -> None:
     if is_charged(sim, shape) and state.tasks[task].existing > 0:
         charge_limits(sim, state.created, shape, -pods)
         state.tasks[task].existing -= pods
+        state.head.has_more_room = True
+
+
+@kernel
+def charge_terminating(sim: Sim, task: int, pods: int) -> None:
+    """Terminating pods stay charged until they exit. A task that still wants them lacks their replacements."""
+    state, shape = sim.resource_quotas, sim.inputs.tasks[task].shape
+    if is_charged(sim, shape):
+        own = state.tasks[task]
+        wanted = min(pods, max(own.existing - sim.task_pods[task], 0))
+        charge_limits(sim, state.created, shape, pods - wanted)
+        _set_pods(sim, task, own.existing - wanted, own.refused + wanted)
+
+
+@kernel
+def refund_terminating(sim: Sim, task: int, pods: int) -> None:
+    state, shape = sim.resource_quotas, sim.inputs.tasks[task].shape
+    if is_charged(sim, shape):
+        charge_limits(sim, state.created, shape, -pods)
         state.head.has_more_room = True
 
 

@@ -9,7 +9,7 @@ from lab.kernel.containers.tally import new_tally
 from lab.kernel.engine.hooks import no_hooks
 from lab.kernel.engine.node_index import WORD
 from lab.kernel.engine.score_cache import new_score_cache
-from lab.kernel.engine.state import Cluster, RequestThresholds, ResourceQuotaState, Sim, Watch
+from lab.kernel.engine.state import Cluster, Livelocks, RequestThresholds, ResourceQuotaState, Sim, Termination, Watch
 from lab.kernel.engine.watch import MOST_REFUSALS
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs, Sizes, with_own_jobs
@@ -18,6 +18,7 @@ from lab.kernel.links import most_counts
 
 MOST_THRESHOLDS = 96
 MOST_ALLOCATIONS = 4_000_000
+GENERATIONS = 32  # how often each pod may be replaced while it terminates, on average
 MOVES_AN_INSTANT = 8  # how often each allocation and device may start or stop, on average
 
 
@@ -43,10 +44,13 @@ def new_sim(
     sizes = Sizes.of(inputs)
     # A job that is about to move has its old allocations and its new ones.
     allocations = min(2 * int(inputs.arrays["jobs"]["replicas"].sum()) + 1, MOST_ALLOCATIONS)
+    has_graces = len(inputs.arrays["graces"]) > 0
+    pool = min(GENERATIONS * allocations, MOST_ALLOCATIONS) if has_graces else allocations
     events = (
         tuning.slice_size
         + min(moves * allocations, MOVES_AN_INSTANT * MOST_ALLOCATIONS)
         + events_a_job * sizes.jobs
+        + has_graces * (pool + sizes.jobs)
         + 4
     )
     by_queue = tuning.slice_size + sizes.queues * sizes.resources
@@ -80,7 +84,7 @@ def new_sim(
         jobs=sizes.jobs,
         task_pods=sizes.tasks,
         completions=new_heap(sizes.jobs),
-        allocations=allocations,
+        allocations=pool,
         node_allocations=sizes.nodes,
         next_device=sizes.devices,
         tried_domains=sizes.nodes,
@@ -103,6 +107,13 @@ def new_sim(
         ),
         thresholds=thresholds,
         resource_quotas=ResourceQuotaState(created=limits, saved=limits, tasks=limited_tasks),
+        termination=Termination(
+            exits=has_graces * pool,
+            task_pods=has_graces * sizes.tasks,
+            on_node=has_graces * sizes.nodes,
+            removed_at=has_graces * sizes.nodes,
+        ),
+        livelocks=Livelocks(jobs=has_graces * sizes.jobs),
         score_cache=new_score_cache(len(inputs.arrays["requests"]) * max(flavor_sets, 1), sizes.nodes),
         requests=np.pad(inputs.arrays["requests"], ((0, spare_shapes), (0, 0))),
         flavor_sets=sizes.tasks if flavor_sets else 0,

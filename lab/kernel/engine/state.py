@@ -196,6 +196,55 @@ class ResourceQuotaState(State):
     tasks: Table[TaskPods]
 
 
+class Exit(Record):
+    """When a terminating allocation frees its room, and why it stopped."""
+
+    at: int
+    for_job: Int32
+    previous: Int32  # in the order of their exits
+    next: Int32
+    reason: Int8
+
+
+class TerminationHead(Record):
+    first: int  # the allocation that exits next, or NONE
+    last: int
+
+
+class Termination(State):
+    """Its tables are empty if no task has a grace. See `termination.py`."""
+
+    head: TerminationHead
+    exits: Table[Exit]  # by allocation
+    task_pods: Table[Int32]  # that are terminating
+    on_node: Table[Int32]  # the first terminating allocation, of a list through `Allocation.next_on_node`
+    removed_at: Table[int]  # by node
+
+
+class Rounds(Record):
+    """A job's evictions in a row, each of which followed from exits alone."""
+
+    began_at: int
+    evicted_at: int
+    started_at: int
+    rounds: Int32
+    has_restarted: bool
+
+
+class LivelockHead(Record):
+    stimulus_at: int
+    exit_at: int
+    caught_at: int
+    is_caught: bool  # since the last stimulus
+
+
+class Livelocks(State):
+    """See `livelocks.py`."""
+
+    head: LivelockHead
+    jobs: Table[Rounds]  # empty if no task has a grace
+
+
 class Sim(State):
     inputs: Inputs
     log: Log
@@ -218,6 +267,8 @@ class Sim(State):
     thresholds: RequestThresholds
     score_cache: ScoreCache
     resource_quotas: ResourceQuotaState
+    termination: Termination
+    livelocks: Livelocks
     requests: Grid[int]  # those of the inputs, then spare rows in which a scheduler may make up shapes
     constraints: Table[Int32]  # likewise
     flavor_sets: Table[Int32]  # by task, as it was last admitted; empty if no flavor adds anything to a pod

@@ -121,7 +121,7 @@ def _blank_inputs(template: Template, count: int) -> Inputs:
     }
     traces = np.repeat(base["traces"], count)
     return Inputs(
-        **base | blank | {"traces": traces, "quotas": _blank_quotas(template, count)},
+        **base | blank | {"traces": traces, "graces": 0, "quotas": _blank_quotas(template, count)},
         resource_quotas=no_resource_quotas(),
     )
 

@@ -19,7 +19,7 @@ from lab.model.kueue.plain import amounts_in
 from lab.model.namespaces import DEFAULT_NAMESPACE
 from lab.model.node_matching import GPU_MODEL_LABEL, HOSTNAME_LABEL, Constraint
 from lab.model.trace import Row
-from lab.model.units import CPU, MEMORY, PODS
+from lab.model.units import CPU, MEMORY, PODS, SECOND
 
 _PODS_A_NODE = "110"
 _TAINT = {"key": FAKE, "value": "fake", "effect": "NoSchedule"}
@@ -93,6 +93,9 @@ def pod(plan: Plan, job: Job, task: Row) -> Body:
         "tolerations": [*json.loads(constraint.tolerations or "[]"), _TAINT | {"operator": "Equal"}],
         "containers": [{"name": "main", "image": "busybox", "command": ["sleep", "infinity"], "resources": resources}],
     }
+    if (grace := task.get("grace")) is not None:
+        whole = -(-grace // SECOND)
+        spec["terminationGracePeriodSeconds"] = Instead(whole, seconds(grace)) if grace % SECOND else whole
     if task.get("containers"):
         containers = containers_of(task["containers"], amounts)
         if requests == quantities(amounts) and can_be_written(containers, amounts):

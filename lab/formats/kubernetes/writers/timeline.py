@@ -24,7 +24,7 @@ from lab.model.node_matching import CONSTRAINT, Constraint, label_keys, with_con
 from lab.model.policy import Policy
 from lab.model.trace import ACTIVATIONS, Row, Trace
 
-_THE_LABS_OWN = ("switches", "restart", "restart_cost", "speedup", "placement")
+_THE_LABS_OWN = ("switches", "restart", "restart_cost", "grace", "speedup", "placement")
 """Keys of a policy that change decisions or times, and that a cluster cannot be told."""
 
 _END, _CHANGE, _SUBMIT, _END_AT_ONCE = range(4)

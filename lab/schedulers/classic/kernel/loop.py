@@ -2,7 +2,7 @@
 
 from lab.kernel.containers.heap import discard
 from lab.kernel.engine import clock
-from lab.kernel.engine.clock import no_timers
+from lab.kernel.engine.clock import no_exits, no_timers
 from lab.kernel.engine.cluster import follow_change
 from lab.kernel.engine.node_changes import job_to_leave, stop_leaving_gang
 from lab.kernel.engine.operations import reject
@@ -37,7 +37,7 @@ def simulate_classic(s: Classic) -> None:
         if not clock.advance(sim, next_demotion(s)):
             clock.close_trace(sim)
             continue
-        clock.begin_instant(sim, s, _on_end, _on_success, _on_change, no_timers, _on_submit)
+        clock.begin_instant(sim, s, no_exits, _on_end, _on_success, _on_change, no_timers, _on_submit)
         s.counters.passes += 1
         while _pass(s) and sim.settings.has_pod_affinity:  # a pod that started may be what another waits for
             # Under a policy in Python it is still the same pass, or jobs could evict each other for ever.

@@ -1,6 +1,7 @@
 """One instant under EDL: completions, changes and submissions, and then cycles until no count changes."""
 
 from lab.kernel.engine import clock
+from lab.kernel.engine.clock import no_exits
 from lab.kernel.engine.cluster import GIVE, TAKE, follow_change, open_cluster
 from lab.kernel.engine.node_changes import may_evict
 from lab.kernel.engine.operations import start
@@ -38,7 +39,7 @@ def simulate_edl(s: Edl) -> None:
                 clock.close_trace(sim)
                 continue
             s.status.instant += 1
-            clock.begin_instant(sim, s, retire, _succeed, _change, _before_submissions, _receive)
+            clock.begin_instant(sim, s, no_exits, retire, _succeed, _change, _before_submissions, _receive)
         s.status.has_next_cycle = run_cycle(s)
         if sim.watch.head.is_diagnosing:
             diagnose(s)

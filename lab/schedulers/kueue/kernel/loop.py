@@ -1,6 +1,7 @@
 """One instant under Kueue: the inputs and timeouts, then the scheduling cycles, and then the placement of pods."""
 
 from lab.kernel.engine import clock
+from lab.kernel.engine.clock import no_exits
 from lab.kernel.engine.node_changes import may_evict
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change, ChangeKind
@@ -40,7 +41,7 @@ def simulate_kueue(s: Kueue) -> None:
         if sim.clock.now != before:
             s.status.instant += 1
         s.status.is_livelocked = False
-        clock.begin_instant(sim, s, _end, reclaim_pods, _change, _apply_edits_and_timers, receive)
+        clock.begin_instant(sim, s, no_exits, _end, reclaim_pods, _change, _apply_edits_and_timers, receive)
         admissions = s.status.admissions
         run_cycles(s)
         while s.status.needs_requeue:  # Kueue requeues a second later, after the other jobs have had their turn

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from lab.kernel.containers.heap import Heap, discard, new_heap, pop, push, top, top_key
 from lab.kernel.engine import clock
 from lab.kernel.engine.allocations import plan_pods
-from lab.kernel.engine.clock import no_timers
+from lab.kernel.engine.clock import no_exits, no_timers
 from lab.kernel.engine.node_changes import job_to_leave, stop_leaving
 from lab.kernel.engine.operations import EVERY_NODE, run_anywhere, start, stop
 from lab.kernel.engine.setup import Tuning, new_sim
@@ -62,7 +62,7 @@ def simulate_recorded(s: Recorded) -> None:
         if not clock.advance(sim, min(_soonest(s.due), _soonest(s.stopping))):
             clock.close_trace(sim)
             continue
-        clock.begin_instant(sim, s, _on_end, _on_success, _on_change, no_timers, _on_submit)
+        clock.begin_instant(sim, s, no_exits, _on_end, _on_success, _on_change, no_timers, _on_submit)
         while _soonest(s.stopping) == sim.clock.now:
             _end_run(s, pop(s.stopping))
         while _soonest(s.due) == sim.clock.now:

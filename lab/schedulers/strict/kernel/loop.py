@@ -1,7 +1,7 @@
 """The loop of `strict`. At each instant, queues take turns until none can start anything."""
 
 from lab.kernel.engine import clock
-from lab.kernel.engine.clock import no_timers
+from lab.kernel.engine.clock import no_exits, no_timers
 from lab.kernel.engine.node_changes import job_to_leave, stop_leaving_gang
 from lab.kernel.engine.operations import EVERY_NODE, reject, stop
 from lab.kernel.engine.successes import succeed
@@ -27,7 +27,7 @@ def simulate_strict(s: Strict) -> None:
         if not clock.advance(sim, NEVER):
             clock.close_trace(sim)
             continue
-        clock.begin_instant(sim, s, _on_end, _on_success, _on_change, no_timers, _on_submit)
+        clock.begin_instant(sim, s, no_exits, _on_end, _on_success, _on_change, no_timers, _on_submit)
         if s.status.is_stale:
             divide_shares(s)
         # Every minimum that can be had comes before any growth. This ends: see `turns.py`.
