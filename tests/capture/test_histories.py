@@ -138,6 +138,7 @@ def test_it_goes_on_in_its_folder_after_a_torn_line(kubectl):
     assert answers("history") == before
     again = lab.capture("history", watch=True, duration=0)
     assert (first["resumed"], again["resumed"], again["changes"]) == (False, True, 0)
+    assert ("a gap in the history" in durations()[1], lab.run("history").summary["unmodelled"]) == (True, [])
     kubectl.serve(without("train"))
     assert lab.capture("history", watch=True, duration=0)["changes"] == 3
     assert (written().startswith(whole), durations()[0]) == (True, {"train": 3540, "tune": None})
@@ -196,4 +197,4 @@ def test_a_signal_loses_nothing(kubectl, call, number):
         said = process.communicate()[1]
     assert (process.returncode, said) == ((130, "Interrupted.\n") if number == signal.SIGINT else (-number, ""))
     assert lab.capture("history", watch=True, duration=0)["changes"] == 0
-    assert (files(), set(durations()[0])) == (["history-0001.jsonl"], {"train", "tune"})
+    assert (files(), set(durations()[0])) == (["history-0001.jsonl", "history-0002.jsonl"], {"train", "tune"})

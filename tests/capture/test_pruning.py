@@ -16,6 +16,8 @@ from tests.support.manual import ROOT
 from tests.support.stand_in_kubectl import KUEUE, PRIVATE, answers, pod_spec, served, small_cluster
 
 CASES = sorted((ROOT / "tests/kubernetes/cases").glob("*.yaml"))
+UNUSED = ("annotations", "plugins", "entrypoint")
+"""Readers ask for these, and in an object of a cluster nothing of them need have an effect."""
 
 
 def cut(objects):
@@ -102,7 +104,7 @@ def compare(write, monkeypatch):
         ) == json.dumps(theirs, default=str)
         whole, rest = (Place({key: each}, "") for each in (objects, kept))
         lost = (keys for keys in asked if whole.at(*keys).value and rest.at(*keys).value is None)
-        assert {keys[2:] for keys in lost if keys[-1] not in ("annotations", "plugins")} == set()
+        assert {keys[2:] for keys in lost if keys[-1] not in UNUSED} == set()
         return kept
 
     return compare

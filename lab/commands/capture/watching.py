@@ -36,6 +36,7 @@ class Watch:
         self._has_ended = threading.Event()
         self._failure: BaseException | None = None
         self._followed: list[Resource] = []
+        self._failing: set[Resource] = set()
         self._reaching, self._reached_at = threading.Lock(), time.monotonic()
         self._said = 0
         """How many of the reader's warnings have been shown."""
@@ -46,6 +47,8 @@ class Watch:
             known = {each: self._history.live(each) for each in resources}
             for resource, uids in self._reader.read_all(resources).items():
                 self._mark_missing(resource, known[resource] - uids)
+            if self._history.is_resumed:
+                self._history.note_gap()
             self._follow_new(resources)
             self._start(self._look_around)
             self._listener.say(f"Watching {counted(len(resources), 'kind')}. Ctrl-C ends the capture.")
@@ -88,11 +91,11 @@ class Watch:
                 self._reader.read_configurations(self._followed)
 
     def _follow(self, resource: Resource) -> None:
-        pause, refused_since, is_first = PAUSE, -math.inf, True
+        pause, refused_since, is_current = PAUSE, -math.inf, True
         while not self._has_ended.is_set():
             began = time.monotonic()
             try:
-                if not is_first:
+                if not is_current:
                     self._list(resource)
                 self._watch(resource)
                 refused_since, pause = math.inf, PAUSE
@@ -103,11 +106,18 @@ class Watch:
             except KubectlError as error:
                 refused_since = math.inf
                 if pause >= LONGEST_PAUSE and not self._has_ended.is_set():
-                    self._reader.warn(f"{resource.name} went unwatched for a time, since {error}")
-            pause = PAUSE if time.monotonic() - began > LONGEST_PAUSE else pause
-            self._has_ended.wait(pause)
-            pause, is_first = min(2 * pause, LONGEST_PAUSE), False
+                    self._warn_once(resource, error)
+            # A server ends every watch after some time. The next one then starts at once, so that little is missed.
+            is_current = time.monotonic() - began > LONGEST_PAUSE
+            self._has_ended.wait(0 if is_current else pause)
+            pause = PAUSE if is_current else min(2 * pause, LONGEST_PAUSE)
             self._reach()
+
+    def _warn_once(self, resource: Resource, error: KubectlError) -> None:
+        if resource not in self._failing:
+            self._failing.add(resource)
+            self._history.note_gap()
+            self._reader.warn(f"{resource.name} went unwatched for a time, since {error}")
 
     def _list(self, resource: Resource) -> None:
         known = self._history.live(resource)
@@ -154,6 +164,7 @@ class Watch:
                 problem = found
                 self._has_ended.wait(pause := min(1.5 * pause, 5 * PAUSE))
             if problem and not self._has_ended.is_set():
+                self._history.note_gap()
                 self._listener.say("The watch goes on.")
 
     def _problem(self) -> str | None:

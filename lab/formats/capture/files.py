@@ -1,7 +1,6 @@
 """The files of a capture: one list for a snapshot, and for a history a line for each state that an object had."""
 
 import contextlib
-import json
 import os
 import re
 import threading
@@ -10,6 +9,8 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
+
+from pydantic_core import to_json
 
 from lab.formats.capture.kubectl import Object
 from lab.formats.capture.pruning import manifest_of
@@ -24,15 +25,10 @@ _HISTORY_FILE = re.compile(r"history-([0-9]{4,9})\.jsonl")
 _LARGEST_FILE = 2**28
 _VOLATILE = re.compile(rb'"(?:resourceVersion|lastHeartbeatTime|lastProbeTime)":"[^"]*"')
 """A change in these alone is no new state."""
-_encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
 
 
 def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def _line(written: Object) -> bytes:
-    return _encode(written).encode(errors="replace")
 
 
 def cluster_in(objects: Iterable[Object]) -> str | None:
@@ -46,7 +42,7 @@ class Snapshot:
         self._file = file
 
     def add(self, written: Object) -> None:
-        self._file.write(b",\n" + _line(written))
+        self._file.write(b",\n" + to_json(written))
 
 
 @contextlib.contextmanager
@@ -55,7 +51,7 @@ def snapshot_in(folder: Path, force: bool) -> Iterator[Snapshot]:
         raise InputError(f"--out: {folder} holds a history; add --watch to go on with it, or name another folder")
     with output_folder(folder, force, kind=Kind.CAPTURE) as output:
         file = output.open(SNAPSHOT_FILE)
-        file.write(b'{"apiVersion":"v1","kind":"List","items":[\n' + _line(record(takes=OF_SNAPSHOT, time=now())))
+        file.write(b'{"apiVersion":"v1","kind":"List","items":[\n' + to_json(record(takes=OF_SNAPSHOT, time=now())))
         yield Snapshot(file)
         file.write(b"\n]}\n")
 
@@ -84,7 +80,7 @@ class History:
                 for live in self._live.values():
                     live.pop(place.at("spec", "deleted").value or place.at("spec", "missing").value, None)
             elif manifest.uid:
-                self._live[Resource(manifest.group or "", manifest.kind)][manifest.uid] = _state(_line(place.value))
+                self._live[Resource(manifest.group or "", manifest.kind)][manifest.uid] = _state(to_json(place.value))
                 self.cluster = self.cluster or cluster_in([place.value])
 
     def live(self, resource: Resource) -> set[str]:
@@ -93,11 +89,12 @@ class History:
 
     def add(self, written: Object) -> None:
         """Writes a record, or an object unless it is as it was."""
-        manifest, line = manifest_of(written), _line(written)
+        manifest, line = manifest_of(written), to_json(written)
         live, state = self._live[Resource(manifest.group or "", manifest.kind)], _state(line)
         with self._lock:
             if manifest.uid is None or live.get(manifest.uid) != state:
                 self._write(line)
+                self.changes += manifest.kind != KIND
             if manifest.uid:
                 live[manifest.uid] = state
 
@@ -105,7 +102,12 @@ class History:
         """If the deletion is not seen, it has happened at some time since the object's last state."""
         with self._lock:
             if self._live[resource].pop(uid, None) is not None:
-                self._write(_line(record(**{"deleted" if is_seen else "missing": uid}, time=now())))
+                self._write(to_json(record(**{"deleted" if is_seen else "missing": uid}, time=now())))
+                self.changes += 1
+
+    def note_gap(self) -> None:
+        """Says that the watch goes on now, after a time in which it saw nothing."""
+        self.add(record(gap=now()))
 
     def sync(self) -> None:
         """Each line is handed to the system at once. This makes it outlast a crash of the machine too."""
@@ -126,7 +128,6 @@ class History:
             self._file = self._next_file()
         self._file.write(line + b"\n")
         self._file.flush()
-        self.changes += 1
 
     def _next_file(self) -> BinaryIO:
         """It appears with its first line, by which the lab knows it."""
@@ -135,7 +136,7 @@ class History:
         taken = (_HISTORY_FILE.fullmatch(each.name) for each in self._folder.iterdir())
         path = self._folder / f"history-{max((int(each[1]) for each in taken if each), default=0) + 1:04}.jsonl"
         with (self._staging / path.name).open("wb") as first:
-            first.write(_line(record(takes=OF_HISTORY, time=now())) + b"\n")
+            first.write(to_json(record(takes=OF_HISTORY, time=now())) + b"\n")
             first.flush()
             os.fsync(first.fileno())
         return (self._staging / path.name).replace(path).open("ab")

@@ -115,20 +115,21 @@ class Kubectl:
                 )
                 self._running.add(process)
             assert process.stdout
+            status = 0
             try:
                 _widen(process.stdout.fileno())
                 yield process.stdout.fileno()
                 with contextlib.suppress(subprocess.TimeoutExpired):  # if its output was not read to the end
-                    process.wait(10)
+                    status = process.wait(10)
             finally:
                 process.kill()
                 process.stdout.close()
                 process.wait()
                 with self._lock:
                     self._running.discard(process)
-            if process.returncode:
+            if status:
                 errors.seek(0)
-                raise self._failure(arguments, errors.read(_PIECE).decode(errors="replace"), process.returncode)
+                raise self._failure(arguments, errors.read(_PIECE).decode(errors="replace"), status)
 
     def _failure(self, arguments: list[str], said: str, status: int) -> KubectlError:
         lines = [line.strip() for line in said.splitlines() if line.strip()] or [f"it exits {status}"]

@@ -20,8 +20,11 @@ def record(**spec: Any) -> dict[str, Any]:
 
 
 def read_record(manifest: Manifest, found: Inventory) -> None:
-    refused = manifest.body.section("spec").section("refused")
-    if refused.written:
+    spec = manifest.body.section("spec")
+    if spec.written.get("gap"):
+        hint = "; a job that came and went while `lab capture --watch` was stopped or cut off is missing"
+        found.omissions.append(Omission("a gap in the history", hint, may_matter=False))
+    if (refused := spec.section("refused")).written:
         name, rule = (refused.require(key, fields.text) for key in ("resource", "rule"))
         hint = f"; `lab capture` was refused it, so add the RBAC rule {rule}"
         found.omissions.append(Omission(f"the unread {name}", hint, part_of=_PART_OF.get(name.partition(" ")[0])))
