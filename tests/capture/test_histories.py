@@ -131,14 +131,15 @@ def test_a_kind_that_may_be_listed_but_not_watched_is_a_caveat(kubectl, watch):
     assert "the unread pods" in durations()[1]
 
 
-def test_it_goes_on_in_its_folder_after_a_torn_line(kubectl):
+def test_it_goes_on_in_its_folder_after_a_torn_line(kubectl, call):
     first = lab.capture("history", watch=True, duration=0)
     whole, before = written(), answers("history")
     Path("history/history-0001.jsonl").write_text(whole + '{"apiVersion":"v1","kind":"Po')
     assert answers("history") == before
     again = lab.capture("history", watch=True, duration=0)
     assert (first["resumed"], again["resumed"], again["changes"]) == (False, True, 0)
-    assert ("a gap in the history" in durations()[1], lab.run("history").summary["unmodelled"]) == (True, [])
+    _, out, err = call("check", "history")
+    assert ("a gap in the history" in err, "a gap" in out) == (True, False)
     kubectl.serve(without("train"))
     assert lab.capture("history", watch=True, duration=0)["changes"] == 3
     assert (written().startswith(whole), durations()[0]) == (True, {"train": 3540, "tune": None})
