@@ -135,6 +135,13 @@ def test_the_manifests_of_the_cases(compare, path):
             compare(objects, lambda objects, rest=rest: json.dumps(rest | {"manifests": objects}), "manifests")
 
 
+def test_of_a_containers_messages_only_the_kubelets_is_kept():
+    waiting, ended = {"reason": "ImagePullBackOff", "message": "Back-off"}, {"exitCode": 1}
+    status = {"state": {"waiting": waiting}, "lastState": {"terminated": ended | {"message": PRIVATE}}}
+    [kept] = cut([served("v1", "Pod", "a", status={"containerStatuses": [status]})])
+    assert kept["status"]["containerStatuses"] == [{"state": {"waiting": waiting}, "lastState": {"terminated": ended}}]
+
+
 def test_an_object_that_the_lab_refuses_is_refused_alike(write):
     broken = served("ray.io/v1", "RayJob", "a", spec={"entrypoint": PRIVATE, "submissionMode": "Novel"})
     assert PRIVATE not in json.dumps(cut([broken]))

@@ -3,7 +3,7 @@
 The readers decide most of that. What is declared here is checked against them by tests/capture/test_pruning.py.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 from lab.formats.capture.kubectl import Object
@@ -29,13 +29,17 @@ _STATUS = {
     *("admission", "admissionChecks", "reclaimablePods", "requeueState", "schedulingStats", "rayClusterName"),
 }
 """Beside times, the counts of a job, and the states of containers."""
-_CONTAINER_STATE = ("startedAt", "finishedAt", "exitCode", "reason")
+_CONTAINER_STATES = {
+    "waiting": ("reason", "message"),
+    "running": ("startedAt",),
+    "terminated": ("startedAt", "finishedAt", "exitCode", "reason"),  # its message is the container's own output
+}
 
 _PRIVATE = {
     *(pods.HARMLESS_IN_POD | pods.UNREAD_IN_CONTAINER) - {"name", "restartPolicy"},
     # These stand where no reader passes: in wrapped objects, in templates, and in an object that is refused.
     *("data", "stringData", "binaryData", "plugins", "initializer", "config", "entrypoint", "arguments", "envs"),
-    *("runtimeEnv", "runtimeEnvYAML", "rayStartParams", "serveConfigV2", "gcsFaultToleranceOptions"),
+    *("runtimeEnv", "runtimeEnvYAML", "rayStartParams", "serveConfigV2"),
     *("sparkConf", "hadoopConf", "envVars", "javaOptions", "inputs", "script"),
 }
 _WITH_FREE_KEYS = {
@@ -105,13 +109,8 @@ def _without_private(value: Any) -> Any:
     for key, each in value.items():
         if key in _WITH_FREE_KEYS or each == BLANK:
             kept[key] = each
-        elif key in _PRIVATE:
-            if key == "gcsFaultToleranceOptions" and each is not None:  # only its presence is read
-                kept[key] = {}
-        elif key in _SPECIAL:
-            kept[key] = _SPECIAL[key](each)
-        else:
-            kept[key] = _without_private(each)
+        elif key not in _PRIVATE:
+            kept[key] = _SPECIAL.get(key, _without_private)(each)
     return kept
 
 
@@ -123,7 +122,12 @@ def _volumes(written: Any) -> Any:
     return [{key: {}} for key in dict.fromkeys(types)]
 
 
-_SPECIAL: dict[str, Any] = {"metadata": _metadata, "annotations": _annotations, "volumes": _volumes}
+_SPECIAL: dict[str, Callable[[Any], Any]] = {
+    "metadata": _metadata,
+    "annotations": _annotations,
+    "volumes": _volumes,
+    "gcsFaultToleranceOptions": lambda options: options and {},  # only whether it is there counts
+}
 
 
 def _outline(value: Any) -> Any:
@@ -171,9 +175,8 @@ def _status(status: Object, has_counts: bool) -> Object:
 
 
 def _container_status(status: Object) -> Object:
-    """Without the message that a container leaves when it ends, which is part of its output."""
     states = {
-        key: {name: _only(state or {}, _CONTAINER_STATE) for name, state in status[key].items()}
+        key: {name: _only(state or {}, _CONTAINER_STATES.get(name, ())) for name, state in status[key].items()}
         for key in ("state", "lastState")
         if status.get(key)
     }
