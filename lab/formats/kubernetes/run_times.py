@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from lab.formats.kubernetes.admissions import Admissions, admissions_of
 from lab.formats.kubernetes.inventory import Inventory, Job, Task, Times
+from lab.formats.kubernetes.node_room import NodeRoom
 from lab.formats.kubernetes.pod_runs import OPEN, Life, Run, lives_of, runs_of
 from lab.formats.kubernetes.sections import whole
 from lab.formats.raw_trace import Row
@@ -31,9 +32,9 @@ _NO_EVICTED_PODS = (
 def with_run_times(jobs: Sequence[Job], found: Inventory, only_ended: bool) -> tuple[list[Job], list[str]]:
     """Also returns warnings, of what had to be estimated."""
     owners = {(job.manifest.namespace, job.name): job for job in found.jobs}
-    doubts = Counter[str]()
+    doubts, room = Counter[str](), NodeRoom(found)
     timed = [
-        _timed(job, owners.get((job.manifest.namespace, job.name), job), doubts)
+        _timed(job, owners.get((job.manifest.namespace, job.name), job), room, doubts)
         if job.times.submit and (job.times.end or not only_ended)
         else job
         for job in jobs
@@ -41,7 +42,7 @@ def with_run_times(jobs: Sequence[Job], found: Inventory, only_ended: bool) -> t
     return timed, [text.format(counted(count, "job")) for text, count in doubts.items() if not only_ended]
 
 
-def _timed(job: Job, owner: Job, doubts: Counter[str]) -> Job:
+def _timed(job: Job, owner: Job, room: NodeRoom, doubts: Counter[str]) -> Job:
     admissions = admissions_of(job.manifest)
     lives = lives_of(job, admissions)
     runs = runs_of(job, lives)
@@ -55,14 +56,17 @@ def _timed(job: Job, owner: Job, doubts: Counter[str]) -> Job:
     elif runs and job.times.end and len(runs[-1].lives) < _replicas(job) and not runs[-1].is_evicted:
         runs[-1].end = max(runs[-1].end, job.times.end)  # a pod that is gone may have been the last to end
     unseen = _unseen_time(admissions, lives)
+    first = None
     if unseen:
         doubts[_NO_EVICTED_PODS] += 1
+    if unseen and not any(each.created < (admissions.first_eviction or admissions.last or OPEN) for each in lives):
+        first, unseen = _first_run(job, admissions, unseen, room)
     if not (runs or unseen):
         if not (lives or job.times.start):
             return job
         is_over = job.times.never_started or job.times.end is not None
         return replace(job, times=Times(job.times.submit, None, job.times.end, never_started=is_over))
-    return _with_runs(job, runs, unseen, admissions, lives)
+    return _with_runs(job, runs, first, unseen, admissions)
 
 
 def _replicas(job: Job) -> int:
@@ -124,18 +128,17 @@ def _unseen_time(admissions: Admissions, lives: Sequence[Life]) -> int:
     return 0 if rounds >= admissions.evictions else max(admissions.earlier - seen, 0)
 
 
-def _with_runs(job: Job, runs: list[Run], unseen: int, admissions: Admissions, lives: Sequence[Life]) -> Job:
+def _with_runs(job: Job, runs: list[Run], first: Run | None, unseen: int, admissions: Admissions) -> Job:
+    """`first` is a run that only the Workload tells of."""
     submit = job.times.submit or 0
     start = runs[0].start if runs else OPEN
     work = sum(run.length for run in runs)
     is_over = bool(job.times.end or job.times.never_started) and not (runs and runs[-1].end == OPEN)
-    lost, uncounted = _lost_and_uncounted(runs, unseen, admissions, bool(lives))
+    lost, uncounted = _lost_and_uncounted(runs, unseen, admissions, bool(job.pods))
     work += unseen - uncounted
-    if unseen and not any(each.created < (admissions.first_eviction or admissions.last or OPEN) for each in lives):
-        first = _first_admission(admissions, submit, start)
-        start = min(start, first.start)
-        if admissions.evictions == 1 and admissions.first_eviction:  # otherwise it is a guess, and not a record
-            runs = [first, *runs]
+    if first and admissions.evictions == 1 and admissions.first_eviction and first.end <= start:
+        runs = [first, *runs]  # any other is a guess, and not a record
+    start = min(start, first.start if first else (admissions.last_eviction or submit) if start == OPEN else start)
     end = (runs[-1].end if runs and runs[-1].end > start else job.times.end) if is_over else None
     times = Times(job.times.submit, start, end, work=work if is_over else None)
     cells: Row = {"evicted_time": lost or None, "unseen_time": uncounted or None} if is_over else {}
@@ -160,12 +163,17 @@ def _lost_and_uncounted(runs: Sequence[Run], unseen: int, admissions: Admissions
     return (lost, unseen) if has_pods else (lost + unseen, 0)
 
 
-def _first_admission(admissions: Admissions, submit: int, next_start: int) -> Run:
-    """It is exact for one eviction. Several are taken to have come after equal times."""
-    if end := admissions.first_eviction:
-        return Run(min(max(end - admissions.earlier // admissions.evictions, submit), end), min(end, next_start))
-    end = admissions.last or admissions.last_eviction or submit + admissions.earlier
-    return Run(max(end - admissions.earlier, submit), end)
+def _first_run(job: Job, admissions: Admissions, unseen: int, room: NodeRoom) -> tuple[Run | None, int]:
+    """Also returns what is left of `unseen`. A job may be admitted and evicted again before its pods get nodes."""
+    submit = job.times.submit or 0
+    if (end := admissions.first_eviction) is None:
+        end = admissions.last or admissions.last_eviction or submit + admissions.earlier
+        return Run(max(end - admissions.earlier, submit), end), unseen
+    # This is exact for one eviction. Several are taken to have come after equal times.
+    admitted = min(max(end - admissions.earlier // admissions.evictions, submit), end)
+    start = room.first_time(job.tasks, admitted, end)
+    waited = (end if start is None else start) - admitted
+    return None if start is None else Run(start, end), max(unseen - waited, 0)
 
 
 def _listed(job: Job, runs: Sequence[Run], submit: int) -> list[Row]:
