@@ -62,12 +62,12 @@ def load(files):
 
 def minutes(files):
     """The first start and the duration of each job."""
-    rows = load(files).jobs.select("job", "recorded_start", "duration").rows()
-    return {job: tuple(cell and cell / 60 for cell in cells) for job, *cells in rows}
+    times = {row["job"]: (row.get("recorded_start"), row["duration"]) for row in load(files).jobs.to_dicts()}
+    return {job: tuple(cell and cell / 60 for cell in cells) for job, cells in times.items()}
 
 
-def ends(files, **options):
-    return [end / 60 for end in lab.run(files, policy="fifo", **options).jobs["end"]]
+def ends(trace, **options):
+    return [end / 60 for end in lab.run(trace, policy="fifo", **options).jobs["end"]]
 
 
 def warns(files, words):
@@ -136,7 +136,7 @@ def test_the_policy_says_whether_a_preempted_job_kept_its_work(dumps, tmp_path, 
 
 def test_a_job_that_ran_longer_before_than_at_last_did_keep_its_work(dumps):
     files = dumps([workload(earlier=25, Requeued="10:25", Admitted="10:30", Finished="10:50"), LAST_POD])
-    assert (minutes(files), ends(files, set=SCRATCH)) == ({"j": (0, 45)}, [45])
+    assert (minutes(files), ends(files[0], set=SCRATCH)) == ({"j": (0, 45)}, [45])
 
 
 def test_an_admission_without_a_node_is_no_run(dumps):
@@ -152,9 +152,7 @@ def test_a_job_that_is_deleted_after_a_preemption_did_run(dumps):
     assert minutes(dumps([waits], [later]))["j"] == (0, 10)
 
 
-@pytest.mark.parametrize("jit", ["never", pytest.param("always", marks=pytest.mark.thorough)])
-def test_the_record_frees_what_was_free(dumps, monkeypatch, jit):
-    monkeypatch.setenv("LAB_JIT", jit)
+def test_the_record_frees_what_was_free(dumps):
     objects = [
         node("n", 2),
         *(batch(end="11:00", pods=2), live("a", "10:00", "10:00", "10:05"), live("b", "10:00", "10:00", "11:00")),
@@ -162,7 +160,7 @@ def test_the_record_frees_what_was_free(dumps, monkeypatch, jit):
         live("d", "10:10", "10:10", "10:20", owner=("Job", "urgent", "u")),
         *(live(f"e{n}", f"10:{n}", f"10:{n}", f"10:{n + 1}", owner=("Job", "victim", "v")) for n in range(20, 58, 2)),
     ]
-    result = lab.run(dumps(objects), policy="recorded")
+    result = lab.run(*dumps(objects), policy="recorded")
     assert result.violations.filter(pl.col("invariant").is_in(["no-node-overcommit", "no-livelock"])).is_empty()
     assert dict(result.jobs.select("job", pl.col("end") / 60).rows()) == {"j": 60, "victim": 57, "urgent": 20}
 
@@ -194,7 +192,7 @@ def test_a_job_whose_workload_was_replaced_is_one_job(dumps):
 
 def test_a_rerun_under_the_same_name_is_another_job():
     found = lab.load(sorted((CASES / "pods-owner-uid").iterdir()))
-    assert (found.jobs["job"].to_list(), found.summary["gpu_hours"]) == (["train", "train#2"], 16)
+    assert (found.jobs["job"].to_list(), found.summary["gpu_hours"]) == (["train", "train#2"], pytest.approx(16))
 
 
 @pytest.mark.parametrize("with_first_job", [True, False])

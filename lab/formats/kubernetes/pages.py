@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lab.formats.documents import Place
+from lab.formats.kubernetes.sections import Section, whole
 from lab.model.trace import Caveat
 
 
@@ -68,5 +69,6 @@ def _continues(document: Place) -> bool:
 
 def _following(document: Place) -> int | None:
     """How many items come after this page. A list with a selector does not say."""
-    count = _metadata(document).get("remainingItemCount") if _continues(document) else 0
-    return count if isinstance(count, int) else None
+    if not _continues(document):
+        return 0
+    return Section(document.at("metadata"), []).get("remainingItemCount", whole(0, 2**63 - 1))

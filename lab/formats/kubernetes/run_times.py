@@ -77,8 +77,12 @@ def _completed(owner: Job) -> int:
     """The pods of a Job that have succeeded, if that took more than one round."""
     if (owner.manifest.group, owner.manifest.kind) != ("batch", "Job"):
         return 0
-    succeeded = owner.manifest.body.section("status").get("succeeded", _count) or 0
+    succeeded = _pods_that("succeeded", owner) or 0
     return succeeded if succeeded > _replicas(owner) else 0
+
+
+def _pods_that(state: str, owner: Job) -> int | None:
+    return owner.manifest.body.section("status").get(state, _count)
 
 
 def _lacks_last_pods(job: Job, owner: Job, admissions: Admissions, lives: Sequence[Life]) -> bool:
@@ -96,8 +100,7 @@ def _lacks_last_pods(job: Job, owner: Job, admissions: Admissions, lives: Sequen
 
 
 def _has_succeeded(owner: Job) -> bool:
-    status = owner.manifest.body.section("status").written
-    return bool(status.get("succeeded") or status.get("completionTime"))
+    return bool(_pods_that("succeeded", owner) or owner.manifest.body.section("status").written.get("completionTime"))
 
 
 def _run_by_status(job: Job, owner: Job, admissions: Admissions) -> Run | None:
@@ -114,8 +117,7 @@ def _run_by_status(job: Job, owner: Job, admissions: Admissions) -> Run | None:
 
 
 def _has_no_pod_running(owner: Job) -> bool:
-    status = owner.manifest.body.section("status").written
-    return status.get("ready") == 0 and not (status.get("succeeded") or status.get("failed"))
+    return _pods_that("ready", owner) == 0 and not (_pods_that("succeeded", owner) or _pods_that("failed", owner))
 
 
 def _unseen_time(admissions: Admissions, lives: Sequence[Life]) -> int:
