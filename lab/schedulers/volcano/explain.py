@@ -13,7 +13,7 @@ from lab.kernel.jit import NEVER, NONE, State
 from lab.model.explanation import Cause
 from lab.model.units import counted
 from lab.schedulers.volcano.conf import QUEUE_PLUGINS, Conf
-from lab.schedulers.volcano.explain_rules import dependencies, outside_its_groups
+from lab.schedulers.volcano.explain_rules import awaited_room, dependencies, outside_its_groups, own_terminating_pods
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Plugin
 from lab.schedulers.volcano.kernel.diagnosis import Rule
 from lab.schedulers.volcano.kernel.plugins.water_filling import divide_cluster
@@ -126,6 +126,8 @@ _CRASHES = {
 
 def explain_refusal(run: PausedRun, refusal: Refusal) -> Message:
     match refusal.rule:
+        case WaitReason.LIVELOCK if run.sim.livelocks.record("head")["is_caught"]:
+            return Message("evictions repeat after every grace; the lab has stopped them until something else happens")
         case WaitReason.LIVELOCK:
             return Message(
                 "the cycles of this instant never settle; the lab stopped them, and these reasons are from the last"
@@ -159,6 +161,10 @@ def explain_refusal(run: PausedRun, refusal: Refusal) -> Message:
             )
         case Reason.NOT_ITS_TURN:
             return _untried(run, refusal)
+        case Rule.AWAITS_ROOM:
+            return awaited_room(run)
+        case Rule.TERMINATING:
+            return own_terminating_pods(run, refusal)
         case Rule.DEPENDS_ON:
             return dependencies(run, refusal)
         case Reason.NO_NODE if outside := outside_its_groups(run, refusal):
@@ -241,7 +247,9 @@ def _overcommit(run: PausedRun, refusal: Refusal) -> Message:
     total, used = (
         run.state.accounts.arrays[name][resource] * run.state.arrays["units"][resource] for name in ("total", "used")
     )
-    terms = [(used, "in use"), (total * factor - refusal.available - used, "admitted")]
+    terminating = run.state.accounts.arrays["terminating"][resource] * run.state.arrays["units"][resource]
+    terms = [(used - terminating, "in use"), (terminating, "terminating")]
+    terms.append((total * factor - refusal.available - used, "admitted"))
     text = over(run, resource, terms, refusal.asked, total * factor)
     held = _admitted(run, resource, None) | run.held(resource)
     return Message(f"{text}, which is {factor:g} times the cluster's {run.amount(total, resource)}", held)

@@ -1,9 +1,15 @@
-"""Explains waits that no quota and no lack of room causes: a task's dependencies, and a queue's groups of nodes."""
+"""Explains waits that no quota and no lack of room causes: dependencies, groups of nodes, and terminating pods."""
+
+from typing import Any
+
+from numpy.typing import NDArray
 
 from lab.diagnosis.messages import Message, of_its_queue
-from lab.diagnosis.watching import PausedRun, Refusal, in_words
+from lab.diagnosis.watching import PausedRun, Refusal, in_words, seconds
 from lab.model.errors import quoted
+from lab.model.units import counted
 from lab.schedulers.volcano.conf import Conf
+from lab.schedulers.volcano.kernel.state import Status
 from lab.schedulers.volcano.node_groups import LABEL, Affinity, filters, is_inherited, is_strict
 
 
@@ -21,6 +27,35 @@ def dependencies(run: PausedRun, refusal: Refusal) -> Message:
     if (existing := job["replicas"] - job["absent"]) < job["minimum"] and Conf.of(run.policy).plugin("gang"):
         text += f"; the gang needs {job['minimum']:,} pods and only {existing:,} can exist, so lower its minAvailable"
     return Message(text)
+
+
+def awaited_room(run: PausedRun) -> Message:
+    node, pods = int(run.state.record("cycle")["awaited_node"]), _terminating_pods(run)
+    pods = pods[pods["node"] == node]
+    owners = in_words(map(run.name_of, dict.fromkeys(run.state.arrays["jobs"]["number"][pods["job"]].tolist())))
+    return Message(
+        f"a pod is pipelined onto room on {run.batch.trace.nodes['name'][node]} that terminating pods of {owners} "
+        f"still hold; the last of them exits {_last_exit(run, pods)}"
+    )
+
+
+def own_terminating_pods(run: PausedRun, refusal: Refusal) -> Message:
+    row, pods = run.state.arrays["row_of"][refusal.job], _terminating_pods(run)
+    job, last_exit = run.state.arrays["jobs"][row], _last_exit(run, pods[pods["job"] == row])
+    text = f"it has {counted(refusal.used, 'terminating pod')}, and a pod is replaced only once it is gone"
+    text += f"; the last exits {last_exit}"
+    if (left := job["replicas"] - job["absent"]) < job["minimum"] and Conf.of(run.policy).plugin("gang"):
+        text += f"; the gang needs {counted(job['minimum'], 'pod')} and has {left:,}, so no action looks at it"
+    return Message(text)
+
+
+def _terminating_pods(run: PausedRun) -> NDArray[Any]:
+    pods: NDArray[Any] = run.state.arrays["pods"][: run.state.pod_rows.arrays["used"][0]]
+    return pods[pods["status"] == Status.TERMINATING]
+
+
+def _last_exit(run: PausedRun, pods: NDArray[Any]) -> str:
+    return f"at {seconds(int(run.sim.termination.arrays['exits']['at'][pods['allocation']].max()))}"
 
 
 def outside_its_groups(run: PausedRun, refusal: Refusal) -> Message | None:

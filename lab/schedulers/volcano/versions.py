@@ -165,8 +165,13 @@ SWITCHES = {
         (OLDEST, "stop", "a job's turn ends at the first pod that finds no node"),
         ("1.10", "go-on", "when a pod finds no node, the job's other tasks are still tried"),
     ),
+    "pipelining": _switch(
+        (OLDEST, "releasing", "a pod is pipelined only if the room being released is enough without the idle room"),
+        ("0.4.0", "kept", "a pod is pipelined on future room, and keeps it for the cycle even if its gang falls short"),
+        ("1.5", "future", "a pod is pipelined on future room, and gives it back with the rest of its gang"),
+    ),
     "idle_first": _switch(
-        ("1.5", "no", "a node whose room is still being freed can win over one that has room"),
+        (OLDEST, "no", "a node whose room is still being freed can win over one that has room"),
         ("1.8", "yes", "nodes that have room now come first"),
     ),
     "nomination": _switch(

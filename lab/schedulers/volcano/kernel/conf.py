@@ -15,8 +15,8 @@ class Is(KernelEnum):
         STD, PARTIAL, ZERO, ALWAYS, PREDICATES, SCORED, STALE_POD, CLEAN, STICKY, FRESH, PARTLY, SPARED, ALIKE,
         ROLES_MET, ROLE_SHORT, BELOW_MIN, ROOM, NOT_OVERUSED, ALLOCATABLE, ANY, LAST, POD, JOB, QUEUE, QUEUE_POD,
         LISTED, BY_POD, BY_JOB, PENDING, STARVING, BOTH, PREEMPTIVE, GUARDED, ABOVE, WHOLE_EXACT, PRIORITY, UNORDERED,
-        ORDERED, EVICT_FIRST, CHECKED, CUT, WRITTEN, LEAF, CLUSTER, CEILING,
-    ) = range(98)  # fmt: skip
+        ORDERED, EVICT_FIRST, CHECKED, CUT, WRITTEN, LEAF, CLUSTER, CEILING, RELEASING, FUTURE,
+    ) = range(100)  # fmt: skip
 
 
 class Switches(Record):
@@ -47,6 +47,7 @@ class Switches(Record):
     failed_gang: Int8
     best_effort: Int8
     no_node: Int8
+    pipelining: Int8
     idle_first: bool
     nomination: Int8
     pod_order: Int8

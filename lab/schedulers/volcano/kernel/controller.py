@@ -8,17 +8,20 @@ from lab.kernel.engine.allocations import split_plan
 from lab.kernel.engine.node_changes import must_leave, stop_leaving
 from lab.kernel.engine.operations import EVERY_NODE, admit, end_admission, reject, start, stop
 from lab.kernel.engine.pod_creation import want_no_pods
+from lab.kernel.engine.termination import has_graces
 from lab.kernel.events import Reason
-from lab.kernel.inputs import Change
+from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel, prefetch
 from lab.kernel.placement.snapshot import plan_snapshot
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.convergence import Fact, toggle_fact
 from lab.schedulers.volcano.kernel.lifecycle import (
     await_resource_quotas,
+    begin_termination,
+    count_absent,
     create_missing_pods,
     hold_back,
-    remove_pod,
+    lose_pod,
     set_absent,
 )
 from lab.schedulers.volcano.kernel.plugins.water_filling import invalidate_deserved
@@ -28,7 +31,7 @@ from lab.schedulers.volcano.kernel.session.nodes import count_on_node
 from lab.schedulers.volcano.kernel.session.queues import account_request, update_accounts
 from lab.schedulers.volcano.kernel.session.resources import is_scalar
 from lab.schedulers.volcano.kernel.session.statement import set_status
-from lab.schedulers.volcano.kernel.state import Blocks, Job, Phase, Status, Volcano
+from lab.schedulers.volcano.kernel.state import Blocks, Job, Phase, Pod, Status, Volcano
 
 
 @kernel
@@ -134,15 +137,11 @@ def create_pods(s: Volcano, job: Job) -> None:
     s.cycle.best_effort += job.best_effort
     s.convergence.moves += 1
     account_request(s, job.queue, s.whole_request[job.row], 1)
-    if s.sim.inputs.jobs[job.number].in_snapshot and job.retries == 0:
+    if s.sim.inputs.jobs[job.number].in_snapshot:
         return
     if job.has_task_rules:
         for each in range(job.first_pod, end_pod(job)):
-            pod = s.pods[each]
-            if pod.index < s.sim.inputs.tasks[s.roles[pod.role].task].replicas:
-                hold_back(s, job, pod)
-            else:  # a restart does not undo a success
-                set_status(s, pod, Status.SUCCEEDED, NONE)
+            hold_back(s, job, s.pods[each])
         create_missing_pods(s, job)
     await_resource_quotas(s, job)
 
@@ -179,13 +178,14 @@ def _start_snapshot(s: Volcano, job: Job) -> None:
 
 @kernel
 def lose_pods(s: Volcano, change: Change) -> None:
+    reason = Reason.NODE_REMOVED if change.kind == ChangeKind.REMOVE_NODE else Reason.TAINTED
     while _first_to_leave(s, change) != NONE:
         job = s.jobs[s.pods[_first_to_leave(s, change)].job]
         mark_dirty(s, job)
         track_refusals(s, job, True)
         for row in range(job.first_pod, end_pod(job)):
-            if s.pods[row].node == change.target and must_leave(s.sim, change, s.sim.constraints[s.pods[row].shape]):
-                remove_pod(s, job, s.pods[row])
+            if s.pods[row].node == change.target and _must_leave(s, change, s.pods[row]):
+                lose_pod(s, job, s.pods[row], reason)
         stop_leaving(s.sim, job.number, change)
         update_accounts(s, job)
         follow_losses(s, job)
@@ -194,14 +194,19 @@ def lose_pods(s: Volcano, change: Change) -> None:
 @kernel
 def _first_to_leave(s: Volcano, change: Change) -> int:
     row = s.nodes[change.target].first_pod
-    while row != NONE and not must_leave(s.sim, change, s.sim.constraints[s.pods[row].shape]):
+    while row != NONE and not _must_leave(s, change, s.pods[row]):
         row = s.pods[row].next_on_node
     return row
 
 
 @kernel
+def _must_leave(s: Volcano, change: Change, pod: Pod) -> bool:
+    return pod.status == Status.RUNNING and must_leave(s.sim, change, s.sim.constraints[pod.shape])
+
+
+@kernel
 def follow_losses(s: Volcano, job: Job) -> None:
-    """Call this once the pods that `remove_pod` was told of are stopped."""
+    """Call this once the pods that `lose_pod` was told of are stopped."""
     if job.retry_limit > 0:
         restart(s, job)
     else:
@@ -218,21 +223,36 @@ def restart(s: Volcano, job: Job) -> None:
     toggle_fact(s, Fact.PODS, job.number, job.retries, 2)
     stop(s.sim, job.number, EVERY_NODE, Reason.RESTARTED, NONE)
     end_admission(s.sim, job.number, job.replicas, Reason.RESTARTED)
+    _kill_pods(s, job)
     if job.retries >= limit:
         delete_job(s, job)
         reject(s.sim, job.number, Reason.OUT_OF_RETRIES)
         return
     unlist(s, job)
-    _delete_pods(s, job)
-    job.submit = s.sim.clock.now
+    job.phase, job.submit = Phase.PENDING, s.sim.clock.now
     job.created = s.cycle.created = s.cycle.created + 1
     if s.switches.admission == Is.NONE:
         job.phase = Phase.INQUEUE
         admit(s.sim, job.number, job.replicas, Reason.NO_REASON)
-        create_pods(s, job)
-        update_accounts(s, job)
+    create_missing_pods(s, job)
+    update_accounts(s, job)
     track_refusals(s, job, True)
     relist(s, job)
+
+
+@kernel
+def _kill_pods(s: Volcano, job: Job) -> None:
+    """For a restart, which does not undo a success. The exits that follow cause no further restart."""
+    for row in range(job.first_pod, end_pod(job)):
+        pod = s.pods[row]
+        is_running = pod.status == Status.RUNNING
+        if pod.status == Status.PENDING or (is_running and not begin_termination(s, job, pod, Reason.RESTARTED)):
+            set_absent(s, job, pod, True)
+            count_on_node(s, pod, NONE)
+        pod.nominated, pod.is_out_of_sync = NONE, True
+    job.nominated = 0
+    s.cycle.room_generation += 1
+    want_no_pods(s.sim, job.number)
 
 
 @kernel
@@ -240,6 +260,9 @@ def retire(s: Volcano, number: int, reason: int) -> None:
     """Stops and deletes a job that is about to finish or be cancelled."""
     job = s.jobs[s.row_of[number]]
     stop(s.sim, number, EVERY_NODE, reason, NONE)
+    for row in range(job.first_pod, end_pod(job) if has_graces(s.sim) else NONE):
+        if s.pods[row].status == Status.RUNNING:
+            begin_termination(s, job, s.pods[row], reason)
     if job.phase != Phase.PENDING:
         end_admission(s.sim, number, job.replicas, reason)
     delete_job(s, job)
@@ -265,25 +288,34 @@ def delete_job(s: Volcano, job: Job) -> None:
     _delete_pods(s, job)
     job.is_live = False
     _count_job(s, job, -1)
-    return_rows(s.role_rows, job.first_role, job.end_role - job.first_role)
-    return_rows(s.job_rows, job.row, 1)
+    if job.terminating == 0:
+        free_rows(s, job)
 
 
 @kernel
 def _delete_pods(s: Volcano, job: Job) -> None:
     want_no_pods(s.sim, job.number)
     for row in range(job.first_pod, end_pod(job)):
-        if s.pods[row].status == Status.ABSENT:
-            set_absent(s, job, s.pods[row], False)
-        s.cycle.best_effort -= s.roles[s.pods[row].role].is_best_effort
-        set_status(s, s.pods[row], Status.ABSENT, NONE)
-        count_on_node(s, s.pods[row], NONE)
+        pod = s.pods[row]
+        s.cycle.best_effort -= s.roles[pod.role].is_best_effort
+        if pod.status == Status.ABSENT or pod.status == Status.TERMINATING:
+            count_absent(s, job, pod, -1)
+        else:
+            set_status(s, pod, Status.ABSENT, NONE)
+            count_on_node(s, pod, NONE)
     s.cycle.room_generation += 1
     if job.first_pod != NONE:
         account_request(s, job.queue, s.whole_request[job.row], -1)
-        return_rows(s.pod_rows, job.first_pod, job.replicas)
-    job.phase, job.first_pod, job.nominated = Phase.PENDING, NONE, 0
+    job.phase, job.nominated = Phase.PENDING, 0
     update_accounts(s, job)
+
+
+@kernel
+def free_rows(s: Volcano, job: Job) -> None:
+    if job.first_pod != NONE:
+        return_rows(s.pod_rows, job.first_pod, job.replicas)
+    return_rows(s.role_rows, job.first_role, job.end_role - job.first_role)
+    return_rows(s.job_rows, job.row, 1)
 
 
 @kernel

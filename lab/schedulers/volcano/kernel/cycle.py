@@ -5,6 +5,7 @@ jobs get the pods that they lack.
 """
 
 from lab.kernel.containers.heap import pop, push
+from lab.kernel.engine.livelocks import may_preempt
 from lab.kernel.engine.operations import admit, end_admission, start, stop_allocation
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
@@ -16,7 +17,8 @@ from lab.schedulers.volcano.kernel.actions.reclaim import reclaim
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.controller import create_pods, restart
 from lab.schedulers.volcano.kernel.convergence import Fact, note_eviction, toggle_fact
-from lab.schedulers.volcano.kernel.lifecycle import create_missing_pods, create_within_quotas, remove_pod
+from lab.schedulers.volcano.kernel.diagnosis import note_lapse
+from lab.schedulers.volcano.kernel.lifecycle import create_missing_pods, create_within_quotas, lose_pod
 from lab.schedulers.volcano.kernel.plugins import capacity, overcommit, proportion, queue_tree, quotas
 from lab.schedulers.volcano.kernel.plugins.water_filling import divide_cluster, invalidate_deserved
 from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, relist, track_refusals
@@ -43,9 +45,9 @@ def run_cycle(s: Volcano) -> bool:
             allocate(s)
         elif action == Stage.BACKFILL:
             backfill(s)
-        elif action == Stage.PREEMPT:
+        elif action == Stage.PREEMPT and may_preempt(s.sim):
             preempt(s)
-        else:
+        elif may_preempt(s.sim):
             reclaim(s)
         if s.crash.rule != Reason.NO_REASON:
             abandon_cycle(s)
@@ -167,7 +169,7 @@ def _close_job(s: Volcano, job: Job) -> None:
     if job.phase != job.phase_at_open or not is_at_rest:
         push(s.dirty_jobs, job.row, job.number)
     if job.pipelined > 0 and job.number == s.sim.watch.head.job:
-        s.cycle.lapsed_in = s.cycle.number
+        note_lapse(s, job)
     if job.phase_at_open == Phase.PENDING and job.phase != Phase.PENDING:
         admit(s.sim, job.number, job.replicas, Reason.NO_REASON)
         track_refusals(s, job, True)
@@ -227,7 +229,8 @@ def _phase(s: Volcano, job: Job) -> int:
         return Phase.INQUEUE
     if job.running > 0 and s.conf.listed.gang and ready_pods(s, job) < job.minimum:
         return Phase.UNKNOWN
-    if (job.held if s.switches.running_phase == Is.AT_ONCE else job.running) + job.succeeded >= job.minimum:
+    succeeded = job.succeeded if job.phase != Phase.PENDING else 0  # they do not spare a restarted job its admission
+    if (job.held if s.switches.running_phase == Is.AT_ONCE else job.running) + succeeded >= job.minimum:
         return Phase.RUNNING
     return Phase.INQUEUE if job.phase == Phase.INQUEUE else Phase.PENDING
 
@@ -239,7 +242,7 @@ def _evict_pods(s: Volcano, job: Job, position: int) -> None:
         if pod.status == Status.RELEASING and pod.decided_in == position:
             note_eviction(s, job, pod)
             stop_allocation(s.sim, job.number, pod.allocation, pod.reason, pod.evicted_for)
-            remove_pod(s, job, pod)
+            lose_pod(s, job, pod, pod.reason)
             track_refusals(s, job, True)
 
 

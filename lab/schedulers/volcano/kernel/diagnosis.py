@@ -1,17 +1,23 @@
 """For `explain`: keeps the watched job out of every fast path, and reports its refusals in an instant's last cycle."""
 
+from lab.kernel.engine.livelocks import may_preempt
 from lab.kernel.engine.pod_creation import has_refused_pods, record_refused_pods
 from lab.kernel.engine.state import Phase as Life
+from lab.kernel.engine.termination import has_graces
 from lab.kernel.engine.watch import WaitReason, begin_diagnosis, record_refusal
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, KernelEnum, kernel
 from lab.schedulers.volcano.kernel.plugins.resourcequota import record_exceeded_limit
 from lab.schedulers.volcano.kernel.session.job_lists import track_refusals
-from lab.schedulers.volcano.kernel.state import Job, Phase, Refusal, Volcano
+from lab.schedulers.volcano.kernel.session.jobs import end_pod
+from lab.schedulers.volcano.kernel.session.nodes import fits_idle
+from lab.schedulers.volcano.kernel.state import Job, Phase, Refusal, Status, Volcano
 
 
 class Rule(KernelEnum):
     DEPENDS_ON = 96
+    AWAITS_ROOM = 97
+    TERMINATING = 98
 
 
 @kernel
@@ -22,6 +28,17 @@ def track_watched_job(s: Volcano) -> None:
 
 
 @kernel
+def note_lapse(s: Volcano, job: Job) -> None:
+    """A cycle closes in which the watched job has pods that are only pipelined."""
+    s.cycle.lapsed_in, s.cycle.awaited_node = s.cycle.number, NONE
+    for row in range(job.first_pod, end_pod(job)):
+        pod = s.pods[row]
+        if pod.status == Status.PIPELINED and has_graces(s.sim):
+            is_held = s.sim.termination.on_node[pod.node] != NONE and not fits_idle(s, pod.shape, pod.node)
+            s.cycle.awaited_node = pod.node if is_held else s.cycle.awaited_node
+
+
+@kernel
 def diagnose(s: Volcano, has_settled: bool) -> None:
     if not begin_diagnosis(s.sim):
         return
@@ -29,10 +46,15 @@ def diagnose(s: Volcano, has_settled: bool) -> None:
     if s.crash.rule != Reason.NO_REASON:
         _copy(s, job, Stage.OPEN, s.crash)
         return
-    if not has_settled:
+    if not has_settled or not may_preempt(s.sim):
         record_refusal(watch, Stage.OPEN, WaitReason.LIVELOCK, NONE, NONE)
     record_refused_pods(s.sim, job.number)
-    is_refused = not has_settled or has_refused_pods(s.sim, job.number)
+    awaits_room = s.cycle.lapsed_in == s.cycle.number and s.cycle.awaited_node != NONE
+    if awaits_room:
+        record_refusal(watch, Stage.ALLOCATE, Rule.AWAITS_ROOM, NONE, NONE)
+    if job.terminating > 0:
+        record_refusal(watch, Stage.CREATION, Rule.TERMINATING, NONE, NONE).used = job.terminating
+    is_refused = not has_settled or has_refused_pods(s.sim, job.number) or awaits_room or job.terminating > 0
     for stage in range(len(s.refusals[job.row])):
         if s.refusals[job.row][stage].cycle == s.cycle.number:
             _copy(s, job, stage, s.refusals[job.row][stage])

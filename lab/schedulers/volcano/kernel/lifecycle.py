@@ -1,11 +1,12 @@
 """What the job controller does after a job has its pods: it notes losses, and holds back some pods.
 
-Those are the pods of a job that is `Pending` again, those of tasks with `depends_on`, and those that a ResourceQuota
-has no room for.
+Those are the replacements of terminating pods, the pods of a job that is `Pending` again, those of tasks with
+`depends_on`, and those that a ResourceQuota has no room for.
 """
 
 from lab.kernel.engine import pod_creation
 from lab.kernel.engine.resource_quotas import is_charged
+from lab.kernel.engine.termination import lingers
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel.convergence import Fact, toggle_fact
 from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty
@@ -17,15 +18,33 @@ from lab.schedulers.volcano.kernel.state import Job, Phase, Pod, Role, Status, V
 
 
 @kernel
-def remove_pod(s: Volcano, job: Job, pod: Pod) -> None:
-    """A pod has left its node. It is replaced, unless it is held back, and its task may restart the job."""
-    set_status(s, pod, Status.PENDING, NONE)
-    count_on_node(s, pod, NONE)
-    hold_back(s, job, pod)
-    if job.has_task_rules:
-        limit = s.sim.inputs.tasks[s.roles[pod.role].task].max_retry
-        if limit > 0 and (job.retry_limit == 0 or limit < job.retry_limit):
-            job.retry_limit = limit
+def lose_pod(s: Volcano, job: Job, pod: Pod, reason: int) -> None:
+    """A pod stops running. Without a grace it is gone at once, and is replaced unless it is held back."""
+    if not begin_termination(s, job, pod, reason):
+        set_status(s, pod, Status.PENDING, NONE)
+        count_on_node(s, pod, NONE)
+        hold_back(s, job, pod)
+        note_loss(s, job, pod)
+
+
+@kernel
+def begin_termination(s: Volcano, job: Job, pod: Pod, reason: int) -> bool:
+    """Returns False if the pod goes at once. Otherwise it stays on its node, and its job and queue lack it."""
+    if not lingers(s.sim, s.roles[pod.role].task, pod.node, reason):
+        return False
+    pod.reason, pod.is_out_of_sync = reason, False
+    set_status(s, pod, Status.TERMINATING, pod.node)
+    count_absent(s, job, pod, 1)
+    s.cycle.room_generation += 1
+    return True
+
+
+@kernel
+def note_loss(s: Volcano, job: Job, pod: Pod) -> None:
+    """A pod that ran is gone, for which its task may restart the job."""
+    limit = s.sim.inputs.tasks[s.roles[pod.role].task].max_retry
+    if limit > 0 and (job.retry_limit == 0 or limit < job.retry_limit):
+        job.retry_limit = limit
 
 
 @kernel
@@ -41,7 +60,7 @@ def create_missing_pods(s: Volcano, job: Job) -> None:
         return
     for row in range(job.first_role, job.end_role):
         role = s.roles[row]
-        held_back = 0 if _may_have_pods(s, job, role) else role.absent
+        held_back = role.terminating if _may_have_pods(s, job, role) else role.absent
         pod_creation.want_pods(s.sim, role.task, s.sim.inputs.tasks[role.task].replicas - held_back)
     _add_created_pods(s, job)
 
@@ -50,8 +69,8 @@ def create_missing_pods(s: Volcano, job: Job) -> None:
 def _add_created_pods(s: Volcano, job: Job) -> None:
     for row in range(job.first_pod, end_pod(job)):
         role = s.roles[s.pods[row].role]
-        is_created = s.pods[row].status == Status.ABSENT and role.absent > pod_creation.refused_pods(s.sim, role.task)
-        if is_created and _may_have_pods(s, job, role):
+        created = role.absent - role.terminating - pod_creation.refused_pods(s.sim, role.task)
+        if s.pods[row].status == Status.ABSENT and created > 0 and _may_have_pods(s, job, role):
             set_absent(s, job, s.pods[row], False)
 
 
@@ -96,8 +115,12 @@ def _may_have_pods(s: Volcano, job: Job, role: Role) -> bool:
 
 @kernel
 def set_absent(s: Volcano, job: Job, pod: Pod, is_absent: bool) -> None:
-    sign = 1 if is_absent else -1
     set_status(s, pod, Status.ABSENT if is_absent else Status.PENDING, NONE)
+    count_absent(s, job, pod, 1 if is_absent else -1)
+
+
+@kernel
+def count_absent(s: Volcano, job: Job, pod: Pod, sign: int) -> None:
     job.absent += sign
     s.roles[pod.role].absent += sign
     account_request(s, job.queue, s.requests[pod.shape], -sign)

@@ -93,7 +93,9 @@ def new_volcano(
         ),
         accounts=Accounts(
             **dict.fromkeys(("allocated", "request", "inqueue", "elastic", "touched_in"), by_queue),
-            **dict.fromkeys(("total", "used", "unseen", "queued", "enqueued", "overdrawn"), sizes.resources),
+            **dict.fromkeys(
+                ("total", "used", "terminating", "unseen", "queued", "enqueued", "overdrawn"), sizes.resources
+            ),
         ),
         proportion=Quota(real_capability=by_queue, deserved=by_queue, enqueued=by_queue, share=queues),
         capacity=Quota(real_capability=by_queue, deserved=by_queue, enqueued=by_queue, share=queues),
@@ -165,6 +167,7 @@ def _discards_cleanly(conf: Conf, switches: Mapping[str, int]) -> bool:
         Plugin.GANG in chains[ExtensionPoint.JOB_READY]
         and (is_voted_down or failed_gang == Is.DISCARD)
         and switches["undo"] == Is.CLEAN
+        and switches["pipelining"] != Is.KEPT
         and not (sees_presence and Stage.RECLAIM in conf.arrays["actions"])
     )
 

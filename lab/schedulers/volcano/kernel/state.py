@@ -24,11 +24,12 @@ class Status(KernelEnum):
     SUCCEEDED = -1
     ABSENT = 0
     PENDING = 1
-    RELEASING = 2
-    PIPELINED = 3  # from here on, a pod counts in the accounts of its job and queue
-    PLACED = 4  # from here on, it is held. A placed pod's statement is not committed yet
-    BOUND = 5
-    RUNNING = 6  # since before this cycle
+    TERMINATING = 2  # releasing since before this cycle
+    RELEASING = 3  # evicted in this cycle
+    PIPELINED = 4  # from here on, a pod counts in the accounts of its job and queue
+    PLACED = 5  # from here on, it is held. A placed pod's statement is not committed yet
+    BOUND = 6
+    RUNNING = 7  # since before this cycle
 
 
 class JobList(KernelEnum):
@@ -66,6 +67,7 @@ class Job(Record):
     releasing: Int32
     pending: Int32
     absent: Int32  # not created or not replaced yet, though the job has its rows
+    terminating: Int32  # of the absent
     best_effort: Int32  # of the pending
     succeeded: Int32
     nominated: Int32
@@ -108,6 +110,7 @@ class Role(Record):
     releasing: Int32
     pending: Int32
     absent: Int32
+    terminating: Int32
     succeeded: Int32
     taken: Int32
     failed_in: int  # the cycle in which one of its pods found no node
@@ -133,7 +136,8 @@ class Pod(Record):
     examined_in: int  # a cycle
     partition_tried_in: int
     status: Int8
-    reason: Int8  # of its eviction
+    reason: Int8  # of its eviction or its termination
+    is_out_of_sync: bool  # it is terminating, and its job has restarted since it was created
     decided_in: Int32  # the action that bound or evicted it, by `Cycle.position`
 
 
@@ -149,7 +153,7 @@ class Shape(Record):
 
 class Node(Record):
     first_pod: Int32
-    in_transition: Int32  # pods that are releasing or pipelined
+    in_transition: Int32  # pods that are terminating, releasing or pipelined
     # Over the pods that are counted on it:
     pods: int
     cpu: int
@@ -201,6 +205,7 @@ class Accounts(State):
     touched_in: Grid[int]  # a cycle. A scalar that was added and taken away again stays present until that ends
     total: Table[int]
     used: Table[int]
+    terminating: Table[int]  # the part of `used` that no job holds
     unseen: Table[int]  # the part of `used` that is on nodes which the version leaves out
     queued: Table[int]  # overcommit's
     enqueued: Table[int]  # overcommit's, in this cycle
@@ -375,6 +380,7 @@ class Cycle(Record):
     root: int
     queues: int  # with the root, if there is a tree
     lapsed_in: int  # the last cycle at whose close the watched job had pods that were only pipelined
+    awaited_node: int  # NONE, or a node whose terminating pods held the room of one of those
     tournament_from: int  # on fewer nodes than this, a scan is faster than the tournament tree
     skips_jobs: bool  # fast paths may skip jobs whose turn would change nothing
     has_sharing: bool  # some pod of the trace asks for a fraction of a GPU
@@ -411,7 +417,7 @@ class Volcano(State):
     pods: Table[Pod]
     nodes: Table[Node]
     tally: Tally  # the pods that affinity and host ports heed, where `Pod.counted_on` says
-    future_gain: Grid[int]  # by node, in the engine's units: releasing less pipelined
+    future_gain: Grid[int]  # by node, in the engine's units: terminating and releasing, less pipelined
     queues: Table[Queue]
     written: Written
     accounts: Accounts

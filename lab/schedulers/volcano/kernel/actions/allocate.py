@@ -14,7 +14,14 @@ from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.session.jobs import has_untried_pod, ready_in_role, ready_pods
 from lab.schedulers.volcano.kernel.session.nodes import fits_idle
 from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, keep_queue_refusal, keep_refusal
-from lab.schedulers.volcano.kernel.session.statement import commit, discard, leave_open, pipeline, place
+from lab.schedulers.volcano.kernel.session.statement import (
+    commit,
+    discard,
+    leave_open,
+    pipeline,
+    pipeline_outside_statement,
+    place,
+)
 from lab.schedulers.volcano.kernel.state import Job, JobList, Pod, Volcano
 
 
@@ -90,6 +97,8 @@ def _allocate_pods(s: Volcano, job: Job) -> bool:
         # 5. Place the pod on idle room, or pipeline it on room that is being released.
         if fits_idle(s, pod.shape, node):
             place(s, pod, node)
+        elif s.switches.pipelining == Is.KEPT:
+            pipeline_outside_statement(s, pod, node)
         else:
             pipeline(s, pod, node, False)
         # 6. The turn ends as soon as the job is ready.
@@ -125,7 +134,8 @@ def _can_go_on(s: Volcano, job: Job) -> bool:
             possible += 0 if role.is_best_effort else role.pending
         elif ready_in_role(s, role) < role.minimum:
             return False
-    return job.minimum < job.replicas - job.absent and (job.role_minima_apply or possible >= job.minimum)
+    existing = job.replicas - job.absent + job.terminating
+    return job.minimum < existing and (job.role_minima_apply or possible >= job.minimum)
 
 
 @kernel

@@ -10,7 +10,7 @@ from lab.schedulers.volcano.kernel.session.jobs import has_untried_pod
 from lab.schedulers.volcano.kernel.session.nodes import fits_future
 from lab.schedulers.volcano.kernel.session.refusals import deny_pods, keep_refusal
 from lab.schedulers.volcano.kernel.session.statement import commit, discard, evict, pipeline, undo_from
-from lab.schedulers.volcano.kernel.state import Job, Pod, Volcano
+from lab.schedulers.volcano.kernel.state import Job, Pod, Status, Volcano
 
 
 @kernel
@@ -110,8 +110,24 @@ def _may_try(s: Volcano, pod: Pod) -> bool:
         passes = tiers.passes_predicates(s, pod.shape, pod.nominated, True)
         if filters_work and passes and tiers.suits_other_pods(s, pod, pod.nominated, False):
             return False
+        is_resolvable = not filters_work or tiers.suits_other_pods(s, pod, pod.nominated, True)
+        if is_resolvable and _awaits_victims(s, pod) and tiers.passes_predicates(s, pod.shape, pod.nominated, False):
+            return False
     pod.examined_in = s.cycle.number
     return True
+
+
+@kernel
+def _awaits_victims(s: Volcano, pod: Pod) -> bool:
+    """Whether a pod of lower priority that the scheduler has evicted is terminating on the nominated node."""
+    row = s.nodes[pod.nominated].first_pod
+    while row != NONE:
+        other = s.pods[row]
+        was_evicted = other.reason == Reason.PREEMPTED or other.reason == Reason.RECLAIMED
+        if other.status == Status.TERMINATING and was_evicted and s.jobs[other.job].priority < s.jobs[pod.job].priority:
+            return True
+        row = other.next_on_node
+    return False
 
 
 @kernel

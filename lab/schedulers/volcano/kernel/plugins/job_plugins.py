@@ -24,7 +24,7 @@ def priority_order(one: Job, other: Job) -> float:
 
 @kernel
 def priority_is_starving(s: Volcano, job: Job) -> bool:
-    return held_pods(s, job) + job.pipelined < job.held + job.pipelined + job.pending + job.releasing
+    return held_pods(s, job) < job.held + job.pending + job.releasing + job.terminating
 
 
 @kernel

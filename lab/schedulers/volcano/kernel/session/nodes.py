@@ -1,10 +1,11 @@
-"""Room on nodes. Idle room is free now. Future room adds what is releasing, and subtracts what is pipelined."""
+"""Room on nodes. Idle room is free now. Future room adds what is being released, less what is pipelined."""
 
 from lab.kernel.engine.affinity import count_pods
 from lab.kernel.engine.score_cache import invalidate_node
 from lab.kernel.inputs import CPU, DEVICE, GPU, MEMORY, Obstacle
 from lab.kernel.jit import NONE, Table, kernel
 from lab.kernel.placement.devices import count_fitting, is_sharing, measure_devices, tightest_device
+from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.session.resources import is_scalar
 from lab.schedulers.volcano.kernel.state import Pod, Status, Volcano
 
@@ -79,8 +80,11 @@ def fits_idle(s: Volcano, shape: int, node: int) -> bool:
 def fits_future(s: Volcano, shape: int, node: int) -> bool:
     if s.nodes[node].in_transition == 0:
         return fits_idle(s, shape, node)
+    counts_idle = s.switches.pipelining != Is.RELEASING
+    if not counts_idle and fits_idle(s, shape, node):
+        return True
     for resource in range(len(s.units)):
-        s.scratch.held[resource] = 0
+        s.scratch.held[resource] = 0 if counts_idle else -s.sim.cluster.free[node][resource]
     gpu = s.sim.requests[shape][GPU]
     return fits_future_with(s, shape, node, s.scratch.held) and (
         gpu == 0 or not s.cycle.has_sharing or _devices_will_fit(s, gpu, node)
@@ -101,7 +105,7 @@ def _devices_will_fit(s: Volcano, gpu: int, node: int) -> bool:
     """The lab's own test for shared GPUs: the releasing pods leave their devices, and the pipelined ones take some."""
     sim, parts = s.sim, s.placer.parts
     devices, first = measure_devices(s.placer, sim.cluster, node), sim.cluster.nodes[node].first_device
-    for status in (Status.RELEASING, Status.PIPELINED):
+    for status in (Status.TERMINATING, Status.RELEASING, Status.PIPELINED):
         row = s.nodes[node].first_pod
         while row != NONE:
             pod, asked = s.pods[row], sim.requests[s.pods[row].shape][GPU]

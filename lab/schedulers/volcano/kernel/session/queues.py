@@ -203,7 +203,8 @@ def _is_elastic(s: Volcano, held: Table[int], minimum: Table[int]) -> bool:
 def recount(s: Volcano) -> None:
     accounts = s.accounts
     for resource in range(len(accounts.total)):
-        accounts.used[resource] = accounts.queued[resource] = accounts.overdrawn[resource] = 0
+        accounts.used[resource] = accounts.terminating[resource]
+        accounts.queued[resource] = accounts.overdrawn[resource] = 0
         for queue in range(s.cycle.queues):
             for sums in (accounts.allocated, accounts.request, accounts.inqueue, accounts.elastic):
                 sums[queue][resource] = 0

@@ -32,6 +32,14 @@ def pipeline(s: Volcano, pod: Pod, node: int, nominates: bool) -> None:
 
 
 @kernel
+def pipeline_outside_statement(s: Volcano, pod: Pod, node: int) -> None:
+    """No discard takes the pod back."""
+    pipeline(s, pod, node, False)
+    s.cycle.operations -= 1
+    s.cycle.effects += 1
+
+
+@kernel
 def evict(s: Volcano, pod: Pod, preemptor: Job, reason: int) -> None:
     pod.evicted_for, pod.reason, pod.decided_in = preemptor.number, reason, s.cycle.position
     s.cycle.room_generation += 1
@@ -156,6 +164,13 @@ def _count_status(s: Volcano, pod: Pod, sign: int) -> None:
     elif pod.status == Status.SUCCEEDED:
         job.succeeded += sign
         role.succeeded += sign
+    elif pod.status == Status.TERMINATING:
+        job.terminating += sign
+        role.terminating += sign
+        _count_transition(s, pod, sign, sign)
+        for resource in range(len(s.units)):
+            s.accounts.terminating[resource] += sign * s.requests[pod.shape][resource]
+            s.accounts.used[resource] += sign * s.requests[pod.shape][resource]
 
 
 @kernel
