@@ -76,7 +76,10 @@ def _scenario(rng):
         if kinds and "placed" not in job and rng.random() < 0.7:
             own = {key: job[key] for key in ("name", "submit", "duration", "priority") if key in job}
             made["jobs"][index] = rng.choice(kinds) | own
-    return _with_own_rules(rng, made) if rng.random() < 0.4 else made
+    made = _with_own_rules(rng, made) if rng.random() < 0.4 else made
+    if rng.random() < 0.4:
+        made["jobs"] = [job | {"grace": rng.choice([0, 3, 10, 10, 40])} for job in made["jobs"]]
+    return made
 
 
 def _with_own_rules(rng, made):

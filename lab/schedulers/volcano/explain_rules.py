@@ -50,12 +50,14 @@ def own_terminating_pods(run: PausedRun, refusal: Refusal) -> Message:
 
 
 def _terminating_pods(run: PausedRun) -> NDArray[Any]:
-    pods: NDArray[Any] = run.state.arrays["pods"][: run.state.pod_rows.arrays["used"][0]]
-    return pods[pods["status"] == Status.TERMINATING]
+    pods = run.state.arrays["pods"][: run.state.pod_rows.arrays["used"][0]]
+    terminating: NDArray[Any] = pods[pods["status"] == Status.TERMINATING]
+    return terminating
 
 
 def _last_exit(run: PausedRun, pods: NDArray[Any]) -> str:
-    return f"at {seconds(int(run.sim.termination.arrays['exits']['at'][pods['allocation']].max()))}"
+    last = run.sim.termination.arrays["exits"]["at"][pods["allocation"]].max()
+    return f"at {seconds(int(last))} s"
 
 
 def outside_its_groups(run: PausedRun, refusal: Refusal) -> Message | None:

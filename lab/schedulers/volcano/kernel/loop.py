@@ -1,7 +1,7 @@
-"""One instant under Volcano: completions, changes, submissions, and then cycles until one changes nothing."""
+"""One instant under Volcano: exits, completions, changes, submissions, and then cycles until one changes nothing."""
 
 from lab.kernel.engine import clock
-from lab.kernel.engine.clock import no_exits, no_timers
+from lab.kernel.engine.clock import no_timers
 from lab.kernel.engine.node_changes import may_evict
 from lab.kernel.engine.score_cache import invalidate_all, invalidate_node
 from lab.kernel.inputs import Change, ChangeKind
@@ -18,6 +18,7 @@ from lab.schedulers.volcano.kernel.session.nodes import note_sharing
 from lab.schedulers.volcano.kernel.session.queues import read_queues, recount
 from lab.schedulers.volcano.kernel.state import Volcano
 from lab.schedulers.volcano.kernel.successes import succeed_pods
+from lab.schedulers.volcano.kernel.termination import exit_pod
 
 
 @kernel
@@ -29,7 +30,7 @@ def simulate_volcano(s: Volcano) -> None:
         if not clock.advance(sim, next_alarm(s)):
             _close(s)
             continue
-        clock.begin_instant(sim, s, no_exits, retire, succeed_pods, _change, no_timers, receive)
+        clock.begin_instant(sim, s, exit_pod, retire, succeed_pods, _change, no_timers, receive)
         if sim.watch.head.is_diagnosing:
             track_watched_job(s)
         create_within_quotas(s)

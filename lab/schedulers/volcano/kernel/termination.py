@@ -8,6 +8,7 @@ from lab.schedulers.volcano.kernel.controller import follow_losses, free_rows
 from lab.schedulers.volcano.kernel.lifecycle import note_loss
 from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, track_refusals
 from lab.schedulers.volcano.kernel.session.nodes import count_on_node
+from lab.schedulers.volcano.kernel.session.queues import update_accounts
 from lab.schedulers.volcano.kernel.session.statement import set_status
 from lab.schedulers.volcano.kernel.state import Pod, Status, Volcano
 
@@ -26,6 +27,7 @@ def exit_pod(s: Volcano, allocation: int) -> None:
         if not pod.is_out_of_sync:
             note_loss(s, job, pod)
         follow_losses(s, job)
+        update_accounts(s, job)
     elif job.terminating == 0:
         free_rows(s, job)
 
