@@ -11,6 +11,7 @@ from lab.model.kueue.objects import Objects
 from lab.model.policy import Policy, SchedulerConfig
 from lab.model.trace import Trace
 from lab.replay.simulator import Simulator
+from lab.schedulers.causes import KnownCause
 from lab.schedulers.fuzzing import Fuzzing, NotFuzzable
 
 if TYPE_CHECKING:
@@ -49,6 +50,8 @@ class Scheduler:
     linter: Callable[[], "Linter"] = _DEFAULT_LINTER
     fuzzing: Callable[[Policy], Fuzzing] | NotFuzzable
     versions: Versions | None = None
+    causes: tuple[KnownCause, ...] = ()
+    """Why the real scheduler is known to break invariants. The first whose remedy ends a violation explains it."""
     exporter: Exporter | None = None
     """Writes a scenario as manifests. It is in the scheduler's `export.py`."""
     quota_objects: Callable[[Trace, Policy], Objects] | None = None

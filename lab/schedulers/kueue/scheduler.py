@@ -3,6 +3,7 @@
 from lab.replay.simulator import Simulator
 from lab.schedulers.interface import Scheduler, lazy
 from lab.schedulers.kueue import pack
+from lab.schedulers.kueue.causes import CAUSES
 from lab.schedulers.kueue.export import KueueWriter
 from lab.schedulers.kueue.fuzz import fuzzing
 from lab.schedulers.kueue.kernel.setup import KUEUE
@@ -18,6 +19,7 @@ SCHEDULER = Scheduler(
     fuzzing=fuzzing,
     explainer=lazy("lab.schedulers.kueue.explain:EXPLAINER"),
     linter=lazy("lab.schedulers.kueue.lint:LINTER"),
+    causes=CAUSES,
     exporter=KueueWriter,
     quota_objects=pack.first_objects,
 )

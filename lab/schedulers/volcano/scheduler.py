@@ -3,6 +3,7 @@
 from lab.replay.simulator import Simulator
 from lab.schedulers.interface import Scheduler, Versions, lazy
 from lab.schedulers.volcano import pack
+from lab.schedulers.volcano.causes import CAUSES
 from lab.schedulers.volcano.conf import Conf, later_versions
 from lab.schedulers.volcano.export import VolcanoWriter
 from lab.schedulers.volcano.fuzz import fuzzing
@@ -26,5 +27,6 @@ SCHEDULER = Scheduler(
         flipped=Conf.with_flips,
         later=later_versions,
     ),
+    causes=CAUSES,
     exporter=VolcanoWriter,
 )

@@ -31,6 +31,11 @@ def _switch(*behaviours: tuple[str, str, str], detail_of: str = "") -> Switch:
     return Switch(since, {value: words for _, value, words in behaviours}, detail_of)
 
 
+def _proposal(released: str, proposed: str) -> Switch:
+    """A fix for one of the bugs in `causes.py`. It is off in every version."""
+    return Switch({OLDEST: "no"}, {"no": released, "yes": proposed})
+
+
 SWITCHES = {
     "epsilon": _switch(
         (OLDEST, "coarse", "amounts within 10 millicores, 10 MiB or 10 milli-units count as equal"),
@@ -414,6 +419,26 @@ SWITCHES = {
         ("1.9", "no", "the argument ancestorReclaimLevel does not exist"),
         ("1.15", "yes", "the argument ancestorReclaimLevel is read"),
         detail_of="capacity",
+    ),
+    "zero_ceiling": _proposal(
+        "proportion forgets a queue's limit in an extended resource that others' guarantees use up",
+        "a queue gets none of an extended resource that others' guarantees use up",
+    ),
+    "root_guarantees": _proposal(
+        "top-level guarantees are subtracted from the real capability of the queue root",
+        "top-level guarantees are subtracted from the cluster's total, if that is less than root has",
+    ),
+    "unused_guarantees": _proposal(
+        "each queue is tested alone against what others' guarantees leave",
+        "a pod starts only if the unused guarantees of other queues still fit",
+    ),
+    "victims_ignore_pods": _proposal(
+        "under proportion, a queue above its share of pod slots can be reclaimed from",
+        "under proportion, pod slots make no queue a victim",
+    ),
+    "nominated_first": _proposal(
+        "a pod that has evicted waits for its turn in allocate like any other",
+        "allocate first serves the jobs whose pods have evicted",
     ),
 }
 

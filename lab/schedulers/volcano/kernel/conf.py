@@ -84,6 +84,11 @@ class Switches(Record):
     capacity_gate: Int8
     capacity_victims: Int8
     no_deserved: Int8
+    zero_ceiling: bool
+    root_guarantees: bool
+    unused_guarantees: bool
+    victims_ignore_pods: bool
+    nominated_first: bool
 
 
 class Plugin(KernelEnum):

@@ -16,6 +16,7 @@ from lab.schedulers.volcano.kernel.plugins import (
     quotas,
     resourcequota,
 )
+from lab.schedulers.volcano.kernel.plugins.guarantees import leaves_guarantees
 from lab.schedulers.volcano.kernel.plugins.nodegroup import is_in_groups, nodegroup_score
 from lab.schedulers.volcano.kernel.plugins.pod_affinity import admits_task
 from lab.schedulers.volcano.kernel.plugins.soft_scores import preference_for, soft_score, soft_taints_on
@@ -118,7 +119,13 @@ def is_allocatable(s: Volcano, queue: int, shape: int) -> bool:
         elif chain[index] == Plugin.CAPACITY:
             agree = capacity.is_allocatable(s, queue, s.requests[shape])
         index += 1
-    return agree
+    return agree and keeps_guarantees(s, queue, shape)
+
+
+@kernel
+def keeps_guarantees(s: Volcano, queue: int, shape: int) -> bool:
+    is_tested = s.switches.unused_guarantees and has_plugins(s, ExtensionPoint.ALLOCATABLE)
+    return not is_tested or leaves_guarantees(s, queue, s.requests[shape])
 
 
 @kernel

@@ -11,7 +11,7 @@ from lab.schedulers.volcano.kernel.actions.enqueue import admit
 from lab.schedulers.volcano.kernel.actions.partitions import allocate_partition, is_partitioned
 from lab.schedulers.volcano.kernel.caches import fit_cache
 from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.session.jobs import has_untried_pod, ready_in_role, ready_pods
+from lab.schedulers.volcano.kernel.session.jobs import end_pod, has_untried_pod, ready_in_role, ready_pods
 from lab.schedulers.volcano.kernel.session.nodes import fits_idle
 from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, keep_queue_refusal, keep_refusal
 from lab.schedulers.volcano.kernel.session.statement import (
@@ -22,13 +22,15 @@ from lab.schedulers.volcano.kernel.session.statement import (
     pipeline_outside_statement,
     place,
 )
-from lab.schedulers.volcano.kernel.state import Job, JobList, Pod, Volcano
+from lab.schedulers.volcano.kernel.state import Job, JobList, Pod, Status, Volcano
 
 
 @kernel
 def allocate(s: Volcano) -> None:
     if not s.conf.listed.enqueue and s.switches.enqueue_optional:
         _admit_all(s)
+    if s.switches.nominated_first:
+        _serve_nominated(s)
     is_lagged = s.switches.queue_pick == Is.LAGGED
     _push_queues(s, s.cycle.skips_jobs, False)
     if is_lagged and s.priority_queues.head.queues > 1:
@@ -48,6 +50,39 @@ def allocate(s: Volcano) -> None:
         else:
             priority_queues.drop_queue(s, queue)
         queue = priority_queues.best_queue(s) if following == NONE else following
+
+
+@kernel
+def _serve_nominated(s: Volcano) -> None:
+    """Gives turns, in the usual order, to the jobs that have a pending pod which has evicted."""
+    priority_queues.reset_priority_queues(s)
+    for queue in range(s.cycle.queues):
+        priority_queues.clear_jobs(s, queue)
+        row = s.job_lists.first[JobList.SCHEDULABLE][queue]
+        while row != NONE:
+            job = s.jobs[row]
+            if job.nominated > 0 and tiers.is_valid(s, job):
+                job.next_pod = job.first_pod
+                priority_queues.push_job(s, job)
+            row = job.next
+        if priority_queues.has_job(s, queue):
+            priority_queues.push_queue(s, queue)
+    while s.priority_queues.head.queues > 0:
+        queue = priority_queues.best_queue(s)
+        if not priority_queues.has_job(s, queue):
+            priority_queues.drop_queue(s, queue)
+        elif _has_untried_nomination(s, priority_queues.first_job(s, queue)):
+            _give_turn(s, priority_queues.take_job(s, queue))
+        else:
+            priority_queues.pop_job(s, queue)
+
+
+@kernel
+def _has_untried_nomination(s: Volcano, job: Job) -> bool:
+    for row in range(job.next_pod, end_pod(job)):
+        if s.pods[row].status == Status.PENDING and s.pods[row].nominated != NONE:
+            return True
+    return False
 
 
 @kernel

@@ -4,7 +4,16 @@ from lab.kernel.events import Reason
 from lab.kernel.jit import Table, kernel
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.plugins import quotas
-from lab.schedulers.volcano.kernel.session.resources import ABSENT, UNLIMITED, capped, is_reached, is_within
+from lab.schedulers.volcano.kernel.session.resources import (
+    ABSENT,
+    UNLIMITED,
+    at_most,
+    capped,
+    is_pods,
+    is_reached,
+    is_within,
+    or_zero,
+)
 from lab.schedulers.volcano.kernel.state import Volcano
 
 
@@ -14,6 +23,8 @@ def set_bounds(s: Volcano) -> None:
     for queue in range(s.cycle.queues):
         for resource in range(len(s.units)):
             real_capability = ABSENT if s.switches.ceiling == Is.RAW else s.proportion.real_capability[queue][resource]
+            if s.switches.zero_ceiling and s.switches.ceiling != Is.RAW:
+                real_capability = or_zero(real_capability)
             s.water_filling.limits[queue][resource] = capped(UNLIMITED, real_capability)
 
 
@@ -50,7 +61,16 @@ def reclaim_victims(s: Volcano, wanted: Table[int]) -> None:
         candidate = s.candidates[index]
         pod = s.pods[candidate.pod]
         queue = s.jobs[pod.job].queue
-        is_above = not is_within(s, s.scratch.copies[queue], s.proportion.deserved[queue])
-        candidate.is_offered = is_above and not quotas.is_guarded(s, queue, wanted)
+        candidate.is_offered = _is_above(s, queue) and not quotas.is_guarded(s, queue, wanted)
         if candidate.is_offered:
             quotas.take_from_copy(s, queue, s.requests[pod.shape])
+
+
+@kernel
+def _is_above(s: Volcano, queue: int) -> bool:
+    copy, deserved = s.scratch.copies[queue], s.proportion.deserved[queue]
+    for resource in range(len(copy)):
+        is_ignored = s.switches.victims_ignore_pods and is_pods(s, resource)
+        if not (is_ignored or at_most(s, resource, float(copy[resource]), deserved[resource])):
+            return True
+    return False
