@@ -94,6 +94,8 @@ def _own(paused: PausedRun, rows: Array, pods: int, why: str | None) -> str:
         return f"{'runs' if why else 'gets'} {where}" + (", as the snapshot has it" if why else "")
     if kind == Kind.STOP:
         return f"is done with {where}" if rows["reason"][0] == Reason.SUCCEEDED else f"loses {where}: {cause}"
+    if kind == Kind.EXIT:
+        return f"the grace ends for {where}"
     if kind == Kind.PLAN:
         return f"planned at {counted(pods, 'trainer')}"
     text = {Kind.RELEASE: "no longer admitted", Kind.LIVELOCK: "caught in a livelock"}.get(kind) or _VERBS[kind]

@@ -12,7 +12,6 @@ from lab.schedulers.volcano.releases import lacks
 from lab.schedulers.volcano.versions import NEWEST, SWITCHES, VERSIONS, differences, policy_name, switches_of
 
 ACTIONS = ("enqueue", "allocate", "backfill", "preempt", "reclaim")
-IGNORED_UPSTREAM = "; Volcano ignores it too"
 METRICS_SOURCE = "Volcano's metrics source"
 PLUGINS = (
     *("priority", "gang", "conformance", "overcommit", "drf", "predicates"),
@@ -42,14 +41,25 @@ Tiers = tuple[tuple[Entry, ...], ...]
 
 
 @dataclass(frozen=True)
+class LeftOut:
+    """Something that a conf names and the lab does not read."""
+
+    is_ignored_upstream: bool = False
+    remark: str = ""
+
+    @property
+    def hint(self) -> str:
+        return ("; Volcano ignores it too" if self.is_ignored_upstream else "") + self.remark
+
+
+@dataclass(frozen=True)
 class Conf(SchedulerConfig):
     version: str
     actions: tuple[str, ...]
     tiers: Tiers = field(hash=False)
     configurations: tuple[Entry, ...] = field(default=(), hash=False)
     flipped: Mapping[str, str] = field(default_factory=dict, hash=False)
-    unmodelled: Mapping[str, str] = field(default_factory=dict, compare=False)
-    """What it names that the lab has not, each with a hint or none."""
+    unmodelled: Mapping[str, LeftOut] = field(default_factory=dict, compare=False)
     warnings: tuple[str, ...] = field(default=(), compare=False)
 
     @cached_property
@@ -87,7 +97,7 @@ class Conf(SchedulerConfig):
 
     @property
     def all_warnings(self) -> list[str]:
-        return [*self.warnings, *(not_modelled(*each) for each in self.unmodelled.items())]
+        return [*self.warnings, *(not_modelled(name, each.hint) for name, each in self.unmodelled.items())]
 
     def has(self, plugin: str) -> bool:
         """Whether the version has it at all."""

@@ -19,7 +19,7 @@ from lab.model.trace import DEFAULT_QUEUE, Notes, Trace, passing_over
 from lab.model.units import CPU, MEMORY, parse_time, resource_name
 from lab.replay.pack import Packed
 from lab.replay.pod_limits import with_pod_limits
-from lab.schedulers.volcano.conf import ACTIONS, IGNORED_UPSTREAM, OVERCOMMIT_FACTOR, QUEUE_PLUGINS, Conf
+from lab.schedulers.volcano.conf import ACTIONS, OVERCOMMIT_FACTOR, QUEUE_PLUGINS, Conf
 from lab.schedulers.volcano.kernel import conf as kernel
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is, Plugin, Switches
 from lab.schedulers.volcano.kernel.setup import new_volcano
@@ -49,8 +49,8 @@ def prepare(trace: Trace, policy: Policy) -> Trace:
     """Gives every node its limit on pods, and warns of settings that the run ignores."""
     conf = Conf.of(policy)
     trace.notes.add(Notes([*conf.warnings, *_unread(trace, policy)]))
-    for name, hint in conf.unmodelled.items():
-        trace.notes.add(passing_over(name, hint, trace.jobs, hint.startswith(IGNORED_UPSTREAM)))
+    for name, left_out in conf.unmodelled.items():
+        trace.notes.add(passing_over(name, left_out.hint, trace.jobs, left_out.is_ignored_upstream))
     if conf.switches["preemption_policy"] == "no" and not trace.jobs["preempts"].all():
         trace.notes.warnings.append(f"under {policy.name}, `preemptionPolicy: Never` has no effect: it came with 1.11")
         trace = replace(trace, jobs=trace.jobs.with_columns(preempts=True))

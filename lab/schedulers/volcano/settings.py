@@ -20,11 +20,11 @@ from lab.schedulers.settings import Given, NativeFormat, Settings
 from lab.schedulers.volcano.arguments import refuse_mistyped, why_ignored
 from lab.schedulers.volcano.conf import (
     ACTIONS,
-    IGNORED_UPSTREAM,
     METRICS_SOURCE,
     PLUGINS,
     Conf,
     Entry,
+    LeftOut,
     Tiers,
     installed,
 )
@@ -91,7 +91,7 @@ def read_conf(given: Given) -> Conf:
         tuple(map(entry, _listed(keys["configurations"]))) if "configurations" in keys else (),
         flipped,
     )
-    left_out = dict(_left_out(conf)) | ({METRICS_SOURCE: ""} if "metrics" in keys else {})
+    left_out = dict(_left_out(conf)) | ({METRICS_SOURCE: LeftOut()} if "metrics" in keys else {})
     warnings = [*_warnings(conf), *_about_the_file(given)]
     return replace(conf, unmodelled=left_out, warnings=tuple(dict.fromkeys(warnings)))
 
@@ -185,11 +185,13 @@ def _reader(name: str, key: str) -> Callable[[str], Any] | None:
     return parse_weight if name == "binpack" and key.startswith(_PER_RESOURCE) else ARGUMENTS.get(name, {}).get(key)
 
 
-def _left_out(conf: Conf) -> Iterator[tuple[str, str]]:
+def _left_out(conf: Conf) -> Iterator[tuple[str, LeftOut]]:
     """Names what the lab does not read in a conf, each with a hint if it looks like a typo."""
 
-    def if_lacking(name: str) -> str:
-        return f"{IGNORED_UPSTREAM}, as {policy_name(conf.version)} does not have it" * lacks(conf.version, name)
+    def if_lacking(name: str) -> LeftOut:
+        if not lacks(conf.version, name):
+            return LeftOut()
+        return LeftOut(is_ignored_upstream=True, remark=f", as {policy_name(conf.version)} does not have it")
 
     yield from ((f"the action {action}", if_lacking(action)) for action in conf.actions if action not in ACTIONS)
     plugins = [(entry, "the plugin", PLUGINS, LEFT_OUT_PLUGINS) for tier in conf.tiers for entry in tier]
@@ -208,10 +210,10 @@ def _left_out(conf: Conf) -> Iterator[tuple[str, str]]:
             is_typo = any(keys == ("arguments", key) for keys, *_ in meant(entry))
             yield (
                 f"{entry.name}'s argument {key}",
-                IGNORED_UPSTREAM * is_typo + (f"; did you mean {like[0]}?" if like else ""),
+                LeftOut(is_ignored_upstream=is_typo, remark=f"; did you mean {like[0]}?" if like else ""),
             )
         if entry.name == "drf" and entry.flags.get("enableHierarchy"):
-            yield "drf's enableHierarchy", ""
+            yield "drf's enableHierarchy", LeftOut()
 
 
 def _warnings(conf: Conf) -> Iterator[str]:
@@ -289,9 +291,9 @@ def _closest(word: str, known: tuple[str, ...]) -> str | None:
     return next((lowered[each] for each in get_close_matches(word[:200].lower(), lowered, 1, _SLIP)), None)
 
 
-def _ignored(word: str, known: tuple[str, ...]) -> str:
+def _ignored(word: str, known: tuple[str, ...]) -> LeftOut:
     like = nearest(word, known)
-    return IGNORED_UPSTREAM + (f"; did you mean {like}?" if like else "")
+    return LeftOut(is_ignored_upstream=True, remark=f"; did you mean {like}?" if like else "")
 
 
 def _defaults(conf: Conf) -> dict[str, Any]:
