@@ -14,7 +14,7 @@ from lab.cli import completion, options
     ),
 )
 @click.argument("trace", shell_complete=completion.traces)
-@click.argument("job")
+@click.argument("job", required=False)
 @click.option(
     "--at",
     metavar="TIME",
@@ -35,15 +35,18 @@ def explain(form: str, **flags: Any) -> None:
     """Say why a job waits, with the numbers, and what would let it start.
 
     Each remedy is an edit that was replayed, and started the job by --at. With a queue's name as JOB, it says how that
-    queue's share and ceiling were worked out.
+    queue's share and ceiling were worked out. Without JOB, it lists the pending jobs of a snapshot by their causes.
     """
     from lab.commands.explain import Question, answer
+    from lab.model.pending import PendingJobs
     from lab.report.diagnosis import print_explanation
+    from lab.report.pending import print_pending
 
     del flags["threads"]  # it has limited Polars; the replays depend on each other, and take turns
     with options.progress() as listener:
         explanation = answer(Question(**flags), listener)
-    options.emit(form, explanation.summary, lambda: print_explanation(explanation))
+    show = print_pending if isinstance(explanation, PendingJobs) else print_explanation
+    options.emit(form, explanation.summary, lambda: show(explanation))  # type: ignore[arg-type]
 
 
 @click.command(

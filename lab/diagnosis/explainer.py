@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
+from lab.diagnosis.holders import holders_of
 from lab.diagnosis.messages import Message, describe_ignored_queue, explain_common, reason_of, stage_of
 from lab.diagnosis.remedies import (
     CandidateEdit,
@@ -16,14 +18,12 @@ from lab.diagnosis.remedies import (
     reopen_queues,
 )
 from lab.diagnosis.resource_quotas import over_resource_quota, raise_resource_quota
-from lab.diagnosis.watching import PausedRun, Refusal
+from lab.diagnosis.watching import PausedRun, Refusal, in_words
 from lab.formats.raw_trace import RawTrace
 from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE
-from lab.model.explanation import Cause, Holder
-
-MOST_HOLDERS = 10
+from lab.model.explanation import Cause
 
 _COUNTING_PODS = (Reason.NO_NODE, Reason.NO_VICTIMS, WaitReason.PARTLY_ADMITTED, WaitReason.BELOW_MINIMUM)
 _REJECTIONS = {
@@ -42,6 +42,8 @@ class Explainer:
     suggest_edits: Callable[[PausedRun, Refusal], Iterable[CandidateEdit]] = queue_edits
     """Edits of the queues and the policy that might lift a refusal. Edits of the nodes are added for it."""
     describe_queue: Callable[[PausedRun, int], Iterable[Cause]] = describe_ignored_queue
+    diagnose_again: Callable[[Any], None] | None = None
+    """A kernel that records the refusals of another watched job, after the instant in which that job arrived."""
     own_rules: Iterable[IntEnum] = ()
     """A `KernelEnum` of rules that only this scheduler records. The codes from 96 to 127 are free for it."""
     without_refusals: str = "the scheduler has not started it, and noted no refusal"
@@ -96,24 +98,25 @@ def _cause(run: PausedRun, refusal: Refusal, message: Message) -> Cause:
     heading = ", ".join(filter(None, (stage, rule, queue and f"queue {queue}", resource_name)))
     preface = "even on the empty cluster, " if is_rejected and resource != NONE else ""
     asked, available = _figures(run, refusal)
-    largest = sorted(message.held.items(), key=lambda item: (-item[1], item[0]))[:MOST_HOLDERS]
+    holders = holders_of(run, refusal, message, resource)
+    text = message.text
+    if holders.supposed:
+        text += f"; that counts {in_words(holders.supposed)}, which only the lab's model has let in"
     return Cause(
         stage=stage,
         rule=rule,
         reason=reason,
         resource=resource_name,
         queue=queue or run.queues[run.queue_of(refusal.job)],
-        message=f"{'' if refusal.job == run.job else f'for {name}: '}{heading}: {preface}{message.text}",
+        message=f"{'' if refusal.job == run.job else f'for {name}: '}{heading}: {preface}{text}",
         job=name,
         other=None if refusal.other == NONE else run.name_of(refusal.other),
         flavor=None if refusal.flavor == NONE else run.batch.flavors[refusal.flavor],
         asked=asked,
         available=available,
-        holders=tuple(
-            Holder(run.name_of(job), run.queues[run.queue_of(job)], run.natural(amount, resource))
-            for job, amount in largest
-        ),
-        held_by=len(message.held),
+        holders=holders.largest,
+        held_by=holders.count,
+        holders_suffice=holders.suffice,
     )
 
 

@@ -28,6 +28,8 @@ class Message:
     """The resource, if the refusal names none."""
     rule: str | None = None
     """A better name for the rule than the refusal's own, such as a plugin's."""
+    nodes: Array | None = None
+    """For each node, whether it is one on which the resource is held."""
 
 
 def stage_of(refusal: Refusal) -> str:
@@ -145,7 +147,7 @@ def no_node(
     parts = [text, _by_node(run, seen, refusal.task), *closed, scarcity]
     is_held = seen.scarcest != NONE and run.replay.job_state != "rejected"
     held = run.held_on(seen.suitable, seen.scarcest) if is_held else {}
-    return Message("; ".join(filter(None, parts)), held, seen.scarcest)
+    return Message("; ".join(filter(None, parts)), held, seen.scarcest, nodes=seen.suitable if is_held else None)
 
 
 def _roomy(run: PausedRun, seen: NodeSurvey, task: int) -> Array:

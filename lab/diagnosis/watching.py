@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -65,6 +65,8 @@ class LoadedTrace:
     compiled: bool
     rules: Mapping[int, IntEnum]
     """The rules that the scheduler's refusals can name, by their codes."""
+    derived: dict[type, Any] = field(default_factory=dict)
+    """What explanations have worked out from the batch, by its type."""
 
     def job_called(self, name: str) -> int:
         """The job's number in the kernel, or NONE if there is no such job."""
@@ -107,12 +109,24 @@ class WatchedRun:
         )
         self.sim: Sim = self.state.sim
         self._clock, self._head = self.sim.record("clock"), self.sim.watch.record("head")
-        for field, value in {"job": job, "until": until, "is_on": True, "is_diagnosing": is_diagnosing}.items():
-            self._head[field] = value
+        for name, value in {"job": job, "until": until, "is_on": True, "is_diagnosing": is_diagnosing}.items():
+            self._head[name] = value
         self._events: list[Array] = [np.zeros(0, Event.dtype)]
         self._ending, self._slice = "", 64
         self.plans: list[int] = []
         """For each of the job's `plan` events, the planned number of pods."""
+        self.admitted_only_here = self.placed_only_here = frozenset[int]()
+        """At the present of a snapshot: the jobs that the model has admitted or placed, and the cluster has not."""
+
+    def watch(self, job: int, last_events: Array) -> None:
+        """Turns to another job. Its refusals are unknown until the scheduler has diagnosed it."""
+        self.job = self._head["job"] = job
+        self._events, self._ending = [last_events], ""
+        if self.sim.arrays["jobs"]["phase"][job] == Phase.ENDED:
+            self._ending = _ENDINGS[last_events["kind"][-1]]
+
+    def note_events(self, events: Array) -> None:
+        """Is shown each slice of the log, with the events of all jobs."""
 
     @property
     def now(self) -> int:
@@ -179,6 +193,7 @@ class WatchedRun:
     def _read_log(self) -> None:
         log = self.sim.log
         events = log.arrays["events"][: log.record("size")["events"]]
+        self.note_events(events)
         is_own = events["job"] == self.job
         if len(kept := events[is_own | (events["for_job"] == self.job)]):
             self._events.append(kept)

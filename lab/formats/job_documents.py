@@ -1,4 +1,4 @@
-"""The forms of the columns `containers`, `under_kueue` and `recorded_runs`, which the readers of manifests fill."""
+"""The forms of the columns that only the readers of manifests fill, such as `containers` and `under_kueue`."""
 
 from typing import Annotated, Any
 
@@ -8,6 +8,7 @@ from lab.formats import fields
 from lab.formats.fields import Boolean, Entry, Name, Priority, Text, one_of, whole
 from lab.model import limits
 from lab.model.containers import ROLES
+from lab.model.observations import POD_GROUP, STATES, WORKLOAD
 
 _Amounts = dict[Name, Annotated[int, whole(0, limits.AMOUNT)]]
 _Offset = Annotated[int, whole(0, limits.TIME_MS)]
@@ -52,6 +53,28 @@ def _in_order(runs: list[_Run]) -> list[_Run]:
     return runs
 
 
+class _ClusterMessage(Entry):
+    source: Text
+    reason: Text | None = None
+    message: Text | None = None
+
+
+class _Observed(Entry):
+    state: Annotated[str, one_of(*STATES)]
+    admitted_as: Annotated[str, one_of(WORKLOAD, POD_GROUP)] | None = None
+    pods: _Count | None = None
+    age: _Offset | None = None
+    requeue_in: _Offset | None = None
+    requeues: Annotated[int, whole(0, 2**31 - 1)] | None = None
+    messages: list[_ClusterMessage] | None = None
+
+
+class _Admission(Entry):
+    pods: _Count
+    flavors: dict[Name, Name] | None = None
+    usage: _Amounts | None = None
+
+
 def _listed(written: Any) -> Any:
     if written == []:
         raise ValueError("a pod has at least one container; list one, or leave the cell empty")
@@ -61,3 +84,6 @@ def _listed(written: Any) -> Any:
 CONTAINERS = fields.Document(Annotated[list[_Container], BeforeValidator(_listed)])
 RECORDED_RUNS = fields.Document(Annotated[list[_Run], AfterValidator(_in_order)])
 UNDER_KUEUE = fields.Document(_UnderKueue)
+OBSERVED = fields.Document(_Observed)
+ADMISSION = fields.Document(_Admission)
+OTHER_PODS = fields.Document(dict[Name, _Amounts])

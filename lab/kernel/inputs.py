@@ -39,6 +39,14 @@ class TraceSpec(Record):
     job_classes: Int32
 
 
+class InDump(KernelEnum):
+    """What a snapshot says of a job's admission by this scheduler."""
+
+    NO = 0
+    PENDING = 1
+    ADMITTED = 2
+
+
 class JobSpec(Record):
     """Jobs are in arrival order, so the lower index is the older job."""
 
@@ -54,7 +62,8 @@ class JobSpec(Record):
     job_class: Int32  # that of its leading task
     preemptible: bool
     preempts: bool
-    in_snapshot: bool
+    in_snapshot: bool  # some of its pods are placed
+    in_dump: Int8
 
 
 class TaskSpec(Record):

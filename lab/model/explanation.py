@@ -7,13 +7,19 @@ from typing import Any
 import polars as pl
 
 from lab.model.display import Displayed, View
+from lab.model.observations import ClusterMessage
+
+WOULD_START = "would-start"
+"""The reason of a job that is pending in a snapshot, and for which the model knows no cause."""
 
 
 @dataclass(frozen=True)
 class Holder:
     job: str
-    queue: str
+    queue: str | None
     amount: float
+    node: str | None = None
+    """This is set, and `queue` is not, for a pod that is no job."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +43,15 @@ class Cause:
     holders: tuple[Holder, ...] = ()
     """The largest of those that hold what it needs."""
     held_by: int = 0
-    """How many jobs do, in all."""
+    """How many do, in all."""
+    holders_suffice: bool = False
+    """Whether this rule would let the job pass if they all ended."""
+
+
+def awaited(job: str, causes: Sequence[Cause]) -> list[str]:
+    """The largest holders whose end would help the job."""
+    holders = (one.job for each in causes if each.holders_suffice for one in each.holders)
+    return [name for name in dict.fromkeys(holders) if name != job]
 
 
 @dataclass(frozen=True)
@@ -88,15 +102,20 @@ class Explanation(Displayed):
     warnings: tuple[str, ...] = ()
     clock_start: str | None = None
     """Time 0 in UTC, if the input has timestamps."""
+    observed: str | None = None
+    """The job's state in a snapshot, if the answer is about its present."""
+    cluster_messages: tuple[ClusterMessage, ...] = ()
 
     @property
     def summary(self) -> dict[str, Any]:
         """What `--format json` prints."""
         names = {"causes": "reasons", "confirmed_edits": "remedies", "periods": "timeline", "job_events": "events"}
-        return {names.get(key, key): _plain(value) for key, value in asdict(self).items()}
+        names["cluster_messages"] = "cluster"
+        return {names.get(key, key): plain(value) for key, value in asdict(self).items()}
 
     def _view(self) -> View:
         lines = [*(each.message for each in self.causes), *(each.message for each in self.confirmed_edits)]
+        lines[len(self.causes) : len(self.causes)] = (f"the cluster says: {each}" for each in self.cluster_messages)
         return View(self.message, [self.timeline.select("start", "end", "state")], lines, self.warnings)
 
     @property
@@ -121,16 +140,17 @@ class Explanation(Displayed):
 _CAUSE: dict[str, Any] = {
     **dict.fromkeys(("stage", "rule", "reason", "resource", "queue", "message", "job", "other", "flavor"), pl.String),
     **dict.fromkeys(("asked", "available"), pl.Float64),
-    "holders": pl.List(pl.Struct({"job": pl.String, "queue": pl.String, "amount": pl.Float64})),
+    "holders": pl.List(pl.Struct({"job": pl.String, "queue": pl.String, "amount": pl.Float64, "node": pl.String})),
     "held_by": pl.Int64,
+    "holders_suffice": pl.Boolean,
 }
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
-    return [_plain(each) for each in value] if isinstance(value, tuple) else value
+        return {key: plain(each) for key, each in value.items()}
+    return [plain(each) for each in value] if isinstance(value, tuple) else value
 
 
 def _frame(rows: Sequence[Any], schema: dict[str, Any]) -> pl.DataFrame:
-    return pl.DataFrame([_plain(asdict(row)) for row in rows], schema)
+    return pl.DataFrame([plain(asdict(row)) for row in rows], schema)

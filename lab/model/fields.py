@@ -158,6 +158,10 @@ JOB_FIELDS = (
              sources=_UNMAPPED, splits_classes=False, fuzzed=False),
     JobField("task_placed", Kind.POD_COUNTS, "For a snapshot: the pods of this task that already run, by node.",
              per_task=True, sources=Source.TABLE, splits_classes=False, fuzzed=False),
+    JobField("observed", Kind.DOCUMENT, "For a snapshot: its state in the cluster, with the cluster's own messages.",
+             is_optional=True, sources=Source.TABLE, splits_classes=False, fuzzed=False),
+    JobField("admission", Kind.DOCUMENT, "For a snapshot: the pods, flavors and usage for which Kueue holds quota.",
+             is_optional=True, per_task=True, sources=Source.TABLE, splits_classes=False, fuzzed=False),
     JobField("recorded_start", Kind.INSTANT, "When it started on the real cluster.",
              sources=Source.TABLE | Source.MAP, splits_classes=False, fuzzed=False),
     JobField("recorded_end", Kind.INSTANT, "When it ended on the real cluster.",
@@ -232,6 +236,8 @@ NODE_FIELDS = (
           default=True, sources=Source.FILES, fuzzed=False),
     Field("unschedulable", Kind.BOOLEAN, "Whether it is cordoned: its pods stay, and it takes no more. Default: false.",
           default=False, sources=Source.FILES, fuzzed=True),
+    Field("other_pods", Kind.DOCUMENT, "For a snapshot: the requests of pods that are no jobs, already taken off.",
+          sources=Source.TABLE, fuzzed=False),
 )
 # fmt: on
 
@@ -261,7 +267,7 @@ def with_defaults(frame: pl.DataFrame, fields: Iterable[Field]) -> pl.DataFrame:
 
 JOB_DURATIONS = column_names(JOB_FIELDS, Kind.DURATION)
 JOB_INSTANTS = column_names(JOB_FIELDS, Kind.INSTANT)
-NODE_PROPERTIES = [name for name in column_names(NODE_FIELDS) if name not in ("name", "count")]
+NODE_PROPERTIES = [name for name in column_names(NODE_FIELDS) if name not in ("name", "count", "other_pods")]
 """The columns that describe a node, beside its name and its amounts."""
 NODE_STATE = ["labels", "taints", "ready", "unschedulable"]
 """Those of them that can change while the node's pods run."""

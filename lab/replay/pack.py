@@ -23,6 +23,7 @@ from lab.replay.graces import graces_of
 from lab.replay.job_classes import into_job_classes
 from lab.replay.kube_profiles import kube_columns
 from lab.replay.node_changes import later_states, with_profiles
+from lab.replay.observations import Observed
 from lab.replay.pod_links import PodLinks, link_pods
 from lab.replay.quota_layouts import Layouts, counted_requests
 from lab.replay.resource_quotas import CHARGES, Limit, with_resource_quotas
@@ -60,6 +61,7 @@ class Batch(Packed):
     """Those of the ResourceQuotas."""
     selectors: Selectors
     links: PodLinks = field(default_factory=PodLinks, kw_only=True)
+    observed: Observed | None = field(default=None, kw_only=True)
 
     def rows_of_jobs(self, jobs: Array) -> Array:
         rows: Array = self.task_rows[self.inputs.arrays["jobs"]["first_task"][jobs]]
@@ -112,6 +114,8 @@ def pack(
     job_specs = _job_specs(tasks, first_tasks, task_specs, has_siblings)
     placed = _placed(trace, task_rows)
     job_specs["in_snapshot"][task_specs["job"][placed["task"].to_numpy()]] = True
+    if observed := Observed.of(tasks, first_tasks):
+        job_specs["in_dump"] = observed.standings(policy.traits)
     own_pod = np.array([MILLI * (each == PODS) for each in trace.resources])
     requests = _grid(shapes, RESOURCE, trace.resources, 0) + own_pod
     counted = counted_requests(shapes, requests, trace.resources)
@@ -178,6 +182,7 @@ def pack(
         selectors,
         users=users,
         links=links,
+        observed=observed,
         limits=resource_quotas.limits,
     )
 
@@ -248,7 +253,7 @@ def _job_specs(tasks: pl.DataFrame, first_tasks: Array, task_specs: Array, has_s
     fields["job_class"] = (
         task_specs["job_class"][_leading_tasks(task_specs, first_tasks)] if has_siblings else task_specs["job_class"]
     )
-    for name in _declared_members(JobSpec, [*fields, "in_snapshot"]):
+    for name in _declared_members(JobSpec, [*fields, "in_snapshot", "in_dump"]):
         values = _filled(tasks[_JOB_COLUMNS.get(name, name)])
         fields[name] = values[first_tasks] if has_siblings else values
     for first in range(0, len(specs), _ROWS_IN_CACHE):

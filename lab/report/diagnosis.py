@@ -2,8 +2,10 @@
 
 import itertools
 import shlex
+from collections.abc import Sequence
 
 from lab.model.explanation import Cause, Explanation, JobEvent, Period
+from lab.model.observations import ClusterMessage
 from lab.model.result import FuzzFinding, FuzzResult, LintResult
 from lab.model.units import counted, format_amount, format_seconds, scale_of
 from lab.report.screen import Screen, duration
@@ -19,16 +21,31 @@ def print_explanation(answer: Explanation) -> None:
     screen.line((answer.message, "bold"), (f"  (queue {answer.queue}, under {answer.policy})", "dim"))
     if answer.causes:
         _heading(screen, "Why")
-    for cause in answer.causes:
-        screen.line(f"  {cause.message}")
-        if cause.holders:
-            screen.line(("    held by ", "dim"), _holders(cause))
+    print_causes(screen, answer.causes, "  ")
+    if answer.observed and answer.state == "waiting" and not answer.cluster_messages:
+        screen.line(("  the dump has no message of the cluster's on it", "dim"))
+    print_cluster_messages(screen, answer.cluster_messages, "  ")
     if answer.replays:
         _print_remedies(screen, answer)
+    if answer.observed:
+        return
     _heading(screen, "Timeline")
     _print_timeline(screen, answer)
     if answer.clock_start:
         screen.line((f"  0 s is {answer.clock_start} UTC", "dim"))
+
+
+def print_causes(screen: Screen, causes: Sequence[Cause], indent: str, is_awaiting: bool = False) -> None:
+    for cause in causes:
+        screen.line(indent + cause.message)
+        if cause.holders:
+            lead = "waits for one of these to end:" if is_awaiting and cause.holders_suffice else "held by"
+            screen.line((f"{indent}  {lead} ", "dim"), _holders(cause))
+
+
+def print_cluster_messages(screen: Screen, messages: Sequence[ClusterMessage], indent: str) -> None:
+    for each in messages:
+        screen.line((f"{indent}the cluster says: ", "cyan"), str(each))
 
 
 def _heading(screen: Screen, title: str) -> None:
@@ -49,14 +66,14 @@ def _holders(cause: Cause) -> str:
     resource, shown = cause.resource or "", cause.holders[:MOST_HOLDERS]
     listed = [
         f"{each.job} ({format_amount(round(each.amount * scale_of(resource)), resource)}"
-        + (")" if each.queue == cause.queue else f", queue {each.queue})")
+        + (f", a pod on {each.node})" if each.node else ")" if each.queue == cause.queue else f", queue {each.queue})")
         for each in shown
     ]
     return ", ".join(listed) + (f" and {cause.held_by - len(shown):,} more" if cause.held_by > len(shown) else "")
 
 
 def _print_remedies(screen: Screen, answer: Explanation) -> None:
-    _heading(screen, "What would start it by then")
+    _heading(screen, f"What would start it {'now' if answer.observed else 'by then'}")
     for remedy in answer.confirmed_edits:
         screen.line(f"  {remedy.message}")
         screen.line(("    " + " ".join(f"--set {shlex.quote(edit)}" for edit in remedy.set), "green"))

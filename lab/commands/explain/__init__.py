@@ -7,15 +7,19 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import Any, overload
 
 import polars as pl
 
 from lab.commands.batches import check_seed
+from lab.commands.explain.listing import list_pending
 from lab.commands.explain.search import Case, RemedySearch, explainer_of
+from lab.commands.explain.snapshot import as_forecast, explain_at_present, supposed_starts
 from lab.commands.explain.timeline import ENDED, Span, events_of, follow, waits_of
 from lab.commands.flags import milliseconds
 from lab.commands.inputs import ClusterLike, Inputs, PolicyLike, choose_trace
 from lab.diagnosis.explainer import candidate_edits, causes_of
+from lab.diagnosis.present import present_of
 from lab.diagnosis.remedies import CandidateEdit, distinct
 from lab.diagnosis.watching import LoadedTrace, PausedRun, WatchedRun, seconds
 from lab.formats.column_maps import MapLike, Reading
@@ -25,6 +29,7 @@ from lab.formats.timestamps import DATE, read_timestamps
 from lab.kernel.jit import NEVER, NONE
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.explanation import Cause, Explanation, Period
+from lab.model.pending import PendingJobs
 from lab.model.trace import Notes
 from lab.model.units import SECOND, format_seconds, iso_time
 from lab.replay.progress import ProgressListener
@@ -36,10 +41,21 @@ MOST_CONSULTED = 3
 """How many earlier periods of the wait also suggest remedies."""
 
 
+When = str | float | timedelta | datetime | None
+
+
+@overload
 def explain(
+    trace: TraceLike, job: str | int, at: When = None, policy: PolicyLike | None = None, **flags: Any
+) -> Explanation: ...
+@overload
+def explain(
+    trace: TraceLike, job: None = None, at: When = None, policy: PolicyLike | None = None, **flags: Any
+) -> PendingJobs: ...
+def explain(  # type: ignore[misc]
     trace: TraceLike,
-    job: str | int,
-    at: str | float | timedelta | datetime | None = None,
+    job: str | int | None = None,
+    at: When = None,
     policy: PolicyLike | None = None,
     *,
     cluster: ClusterLike = (),
@@ -51,8 +67,11 @@ def explain(
     timezone: str = "UTC",
     map: MapLike = (),
     skip_bad_rows: bool = False,
-) -> Explanation:
-    """Why a job waits, or how a queue's share comes about. The arguments are the flags of `lab explain`."""
+) -> Explanation | PendingJobs:
+    """Why a job waits, or how a queue's share comes about. The arguments are the flags of `lab explain`.
+
+    Without a job, it lists the pending jobs of a snapshot.
+    """
     question = Question(
         trace=trace,
         job=job,
@@ -73,8 +92,8 @@ def explain(
 @dataclass(frozen=True, kw_only=True)
 class Question:
     trace: TraceLike
-    job: str | int
-    at: str | float | timedelta | datetime | None
+    job: str | int | None
+    at: When
     policy: PolicyLike | None
     cluster: ClusterLike
     settings: str | Iterable[str]
@@ -86,7 +105,7 @@ class Question:
     reading: Reading
 
 
-def answer(asked: Question, listener: ProgressListener) -> Explanation:
+def answer(asked: Question, listener: ProgressListener) -> Explanation | PendingJobs:
     check_seed(asked.seed)
     inputs = Inputs(asked.trace, asked.cluster, asked.settings, asked.timezone, asked.reading)
     number = choose_trace(inputs, None if asked.name is None else str(asked.name), str(asked.job))
@@ -98,14 +117,30 @@ def answer(asked: Question, listener: ProgressListener) -> Explanation:
     return replace(_explain(asked, case, written, loaded), clock_start=None if start is None else iso_time(start))
 
 
-def _explain(asked: Question, case: Case, written: RawTrace, loaded: LoadedTrace) -> Explanation:
+def _explain(asked: Question, case: Case, written: RawTrace, loaded: LoadedTrace) -> Explanation | PendingJobs:
     subject, queue = str(asked.job), asked.queue
     time = None if asked.at is None else instant(asked.at, loaded, case.inputs.timezone)
-    if not queue and loaded.job_called(subject) != NONE:
-        return _explain_job(case, written, loaded, subject, time, asked.remedies)
+    present = present_of(loaded)
+    if asked.job is None:
+        if present is None:
+            problem = "this is no snapshot of a cluster, so it has no pending jobs to list; name a job or a queue"
+            raise InputError(f"{case.inputs.source.name}: {problem}")
+        if queue or time not in (None, present):
+            raise InputError(
+                f"{'--queue' if queue else '--at'}: the list is of all jobs, now; add a name, or drop this"
+            )
+        return list_pending(loaded, present)
+    if not queue and (job := loaded.job_called(subject)) != NONE:
+        seen = loaded.batch.observed and loaded.batch.observed[job]
+        if seen and present is not None and (time in (None, present) or (seen.has_ended and (time or 0) > present)):
+            return explain_at_present(case, written, loaded, subject, present, asked.remedies)
+        found = _explain_job(case, written, loaded, subject, time, asked.remedies)
+        return as_forecast(found, seen, loaded, present) if seen and present is not None else found
     jobs, queues = loaded.batch.trace.jobs["job"].cast(pl.String), loaded.batch.trace.queues["name"].to_list()
     if subject in queues:
-        return _explain_queue(loaded, queues.index(subject), last_input(loaded) if time is None else time)
+        time = last_input(loaded) if time is None else time
+        found = _explain_queue(loaded, queues.index(subject), time)
+        return replace(found, warnings=(*found.warnings, *supposed_starts(loaded, time))) if time == present else found
     known = queues if queue else [*jobs.unique(maintain_order=True).head(5000), *queues]
     what = "queue" if queue else "job or queue"
     problem = f"there is no {what} {quoted(subject)}"
@@ -162,11 +197,7 @@ def _explain_job(
     explained, candidates = _collect_reasons(written, WatchedRun(loaded, job), spans, moment, seeks)
     search = RemedySearch(case, name, moment.time, len(loaded.batch.inputs.arrays["jobs"]))
     remedies = search.remedies([candidate for candidate in candidates if "=" not in candidate.path])
-    warnings = [*loaded.batch.trace.notes.warnings, *first.warnings]
-    if unnamed := next((candidate.path for candidate in candidates if "=" in candidate.path), None):
-        warnings.append(f"no remedy edits {quoted(unnamed)}, since a path of --set cannot hold '='")
-    if search.is_cut_short:
-        warnings.append(f"the search for remedies stopped at {search.budget} replays; there may be smaller ones")
+    warnings = [*loaded.batch.trace.notes.warnings, *first.warnings, *search.warnings(candidates)]
     start = next((span.start for span in spans if span.state in ("running", "finished")), None)
     return Explanation(
         job=name,
@@ -262,7 +293,9 @@ def instant(written: object, loaded: LoadedTrace, timezone: str) -> int:
 
 
 def last_input(loaded: LoadedTrace) -> int:
-    """The time of the last submit or change. In a snapshot, that is the present."""
+    """The time of the last submit or change, or the present of a snapshot."""
+    if (present := present_of(loaded)) is not None:
+        return present
     inputs = loaded.batch.inputs
     times = (inputs.arrays["jobs"]["submit"], inputs.arrays["changes"]["at"], inputs.quotas.arrays["revisions"]["at"])
     return max(int(each.max(initial=0)) for each in times)

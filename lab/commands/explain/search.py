@@ -6,7 +6,7 @@ each is dropped or reduced as far as it can be.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lab.commands.batches import load_batch
 from lab.commands.explain.timeline import ENDED
@@ -15,7 +15,7 @@ from lab.diagnosis.explainer import Explainer, candidate_edits
 from lab.diagnosis.remedies import CandidateEdit, EditKind
 from lab.diagnosis.watching import LoadedTrace, PausedRun, WatchedRun, in_words, load, seconds
 from lab.formats.raw_trace import RawTrace
-from lab.model.errors import InputError
+from lab.model.errors import InputError, quoted
 from lab.model.explanation import Remedy
 from lab.model.units import SECOND
 from lab.replay.progress import ProgressListener
@@ -33,6 +33,9 @@ class Case:
     policy: PolicyLike | None
     seed: int
     listener: ProgressListener
+
+    def unedited(self) -> "Case":
+        return replace(self, inputs=self.inputs.varied(self.inputs.cluster, []))
 
     def load(self, edits: Sequence[str] = ()) -> tuple[RawTrace, LoadedTrace]:
         inputs = self.inputs.edited(edits) if edits else self.inputs
@@ -82,6 +85,14 @@ class RemedySearch:
             found = together + found or self._together(candidates)
         smallest = {self._edits(levels): levels for levels in map(self._smallest, found)}
         return tuple(self._remedy(levels) for levels in smallest.values())[:MOST_REMEDIES]
+
+    def warnings(self, candidates: Sequence[CandidateEdit]) -> list[str]:
+        found = []
+        if unnamed := next((candidate.path for candidate in candidates if "=" in candidate.path), None):
+            found.append(f"no remedy edits {quoted(unnamed)}, since a path of --set cannot hold '='")
+        if self.is_cut_short:
+            found.append(f"the search for remedies stopped at {self.budget} replays; there may be smaller ones")
+        return found
 
     def _working_level(self, candidate: CandidateEdit) -> int:
         """A level at which the edit works, or 0. The largest may fail, since it lets other jobs in too."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from lab.formats.documents import Place
-from lab.formats.kubernetes import snapshots
+from lab.formats.kubernetes import job_states, snapshots
 from lab.formats.kubernetes.captures import Captured, captured
 from lab.formats.kubernetes.gangs import gangs
 from lab.formats.kubernetes.inventory import Inventory, Job, LivePod, Node
@@ -169,8 +169,8 @@ def contents_of(found: Inventory, dumps: Merged, format: str | None, notes: Note
     jobs, others = jobs_in(found, is_snapshot, notes)
     now, full = None, []
     if is_snapshot:
-        now = snapshots.present_of(jobs, found.pods)
-        jobs, spare = snapshots.as_of(now, jobs)
+        now = job_states.present_of(jobs, found.pods)
+        jobs, spare = job_states.as_of(now, jobs, found)
         if not found.nodes:
             jobs = [replace(job, tasks=[replace(task, placed={}) for task in job.tasks]) for job in jobs]
         others, full = others + spare, snapshots.full_nodes(found.nodes, jobs)

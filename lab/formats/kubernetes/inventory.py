@@ -34,6 +34,8 @@ class Node:
     manifest: Manifest
     entry: NodeEntry
     places: Places
+    other_pods: str | None = None
+    """Its cell of that name."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,8 @@ class Task:
     min_replicas: int | None = None
     placed: Mapping[str, int] = field(default_factory=dict)
     """In a snapshot, its pods by node."""
+    admission: str | None = None
+    """Its cell of that name."""
     rules: Row = field(default_factory=dict)
     """Its cells `depends_on`, `partition_size` and `max_retry`."""
 
@@ -195,7 +199,9 @@ class Job:
     max_execution_time: int | None = None
     is_active: bool = True
     succeeded: Mapping[str, int] = field(default_factory=dict)
-    """By task, the pods that Kueue has reclaimed."""
+    """By task, the pods that have succeeded and are not replaced."""
+    observed: str | None = None
+    """Its cell of that name."""
     record: Row = field(default_factory=dict)
     """Its cells `recorded_runs`, `evicted_time` and `unseen_time`."""
     under_kueue: Address | None = None

@@ -13,6 +13,7 @@ from lab.formats.kubernetes.annotations import annotated_cells, annotated_node
 from lab.formats.kubernetes.cron import runs_of
 from lab.formats.kubernetes.dumps import contents_of, jobs_in, merged
 from lab.formats.kubernetes.inventory import Inventory, Job, Places
+from lab.formats.kubernetes.job_states import lacking_classes
 from lab.formats.kubernetes.kinds import take_inventory, unknown_kind
 from lab.formats.kubernetes.manifests import Manifest, manifests_in
 from lab.formats.kubernetes.other_kinds import omissions_of
@@ -69,12 +70,14 @@ class Loader:
         for each in found.configurations[:-1]:
             self._omit([superseded(each.body.place.position)])
         for node in contents.nodes:
-            self.tables.nodes.add(self.trace, cells(annotated_node(node)), _locator(node.manifest, node.places))
+            row = cells(annotated_node(node)) | {"other_pods": node.other_pods}
+            self.tables.nodes.add(self.trace, row, _locator(node.manifest, node.places))
         for queue in found.queues:
             row = cells(queue.entry) | {"is_manifest": True}
             self.tables.queues.add(self.trace, row, _locator(queue.manifest, queue.places))
         self._add_objects(found, {})
         jobs = contents.jobs
+        self.tables.notes.warnings += lacking_classes(jobs, self._classes)
         first = min((job.times.submit for job in jobs if job.times.submit), default=0)
         self.tables.notes.clock_start = first if first and not self.trace else None
         self._clock_start = first
@@ -238,6 +241,7 @@ class Loader:
             "max_execution_time": (job.under_kueue or job).max_execution_time,
             "recorded_start": job.times.start,
             "recorded_end": job.times.end,
+            "observed": job.observed,
             **job.record,
         }
         count = tasks[0].replicas if job.is_pod_by_pod else job.copies
@@ -256,6 +260,7 @@ class Loader:
             own["pod_priority_class"] = None if own_class == job.priority_class else own_class
             own["scheduler_name"] = None if task.pod.scheduler in GANG_SCHEDULERS else task.pod.scheduler
             own["containers"] = containers_as_text(task.pod.containers) if task.pod.containers else None
+            own["admission"] = task.admission
             own["placed" if len(tasks) == 1 else "task_placed"] = pairs_as_text(dict(task.placed))
             row = of_the_job | own | pods | said_of_job | said
             rows.add(self.trace, row, _locator(job.manifest, task.places, job.places))

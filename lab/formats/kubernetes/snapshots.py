@@ -1,5 +1,6 @@
 """A live cluster as it is now: which pods of its jobs run where, and what other pods leave of the nodes."""
 
+import json
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -103,49 +104,19 @@ def is_live(found: Inventory) -> bool:
     return any(pod.node in names for pod in found.pods)
 
 
-def present_of(jobs: Sequence[Job], pods: Sequence[LivePod]) -> int:
-    """The latest time that any of the objects records."""
-    times = (each.times for listed in (jobs, pods) for each in listed)
-    return max((time or 0 for each in times for time in (each.submit, each.start, each.end)), default=0)
-
-
-def as_of(now: int, jobs: Sequence[Job]) -> tuple[list[Job], list[LivePod]]:
-    """Makes unfinished jobs arrive `now`, oldest first. Also returns the pods that fit no task of their job."""
-    ended, live = [job for job in jobs if job.times.end], [job for job in jobs if not job.times.end]
-    # One that started, and whose pods are not among the objects, gets its room before those that wait.
-    live.sort(key=lambda job: (not job.times.start or bool(job.pods), job.times.submit or now))
-    spare = [pod for job in ended for pod in job.pods if pod.node]
-    return ended + [_placed(replace(job, times=Times(now)), spare) for job in live], spare
-
-
-def _placed(job: Job, spare: list[LivePod]) -> Job:
-    """A pod goes to the task that its labels name, or else to one that asks for the same."""
-    placed = [Counter[str]() for _ in job.tasks]
-    room = [task.replicas for task in job.tasks]
-    for pod in (pod for pod in job.pods if pod.node):
-        fits = [
-            (task.name.lower() != (pod.task or "").lower(), task.pod.requests != pod.pod.requests, index)
-            for index, task in enumerate(job.tasks)
-            if room[index]
-        ]
-        if not fits:
-            spare.append(pod)
-            continue
-        index = min(fits)[2]
-        placed[index][pod.node or ""] += 1
-        room[index] -= 1
-    return replace(job, tasks=[replace(task, placed=dict(own)) for task, own in zip(job.tasks, placed, strict=True)])
-
-
 def nodes_left(nodes: Sequence[Node], others: Iterable[LivePod]) -> list[Node]:
     """The nodes, less the requests of the pods on them that belong to no job."""
-    taken = _by_node((pod.node, pod.pod.requests, 1) for pod in others if pod.node)
+    pods: dict[str, list[LivePod]] = {}
+    for pod in others:
+        pods.setdefault(pod.node or "", []).append(pod)
+    return [_left(node, pods[node.manifest.name]) if node.manifest.name in pods else node for node in nodes]
 
-    def left(node: Node) -> Node:
-        used, has = taken.get(node.manifest.name), node.entry.resources or {}
-        return _with(node, {name: max(amount - used[name], 0) for name, amount in has.items()}) if used else node
 
-    return [left(node) for node in nodes]
+def _left(node: Node, pods: Sequence[LivePod]) -> Node:
+    used, has = _by_node(("", pod.pod.requests, 1) for pod in pods)[""], node.entry.resources or {}
+    named = {f"{pod.manifest.namespace}/{pod.manifest.name}": pod.pod.requests for pod in pods if pod.pod.requests}
+    node = replace(node, other_pods=json.dumps(named) if named else None)
+    return _with(node, {name: max(amount - used[name], 0) for name, amount in has.items()})
 
 
 def full_nodes(nodes: Sequence[Node], jobs: Sequence[Job]) -> list[Node]:

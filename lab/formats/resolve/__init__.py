@@ -8,6 +8,7 @@ import polars as pl
 from lab.formats.raw_trace import OPTIONAL_JOB_COLUMNS, RawTrace, check_resource_count
 from lab.formats.resolve.changes import job_changes, ordered_changes
 from lab.formats.resolve.jobs import resolve_jobs, resolve_snapshots, unknown_classes
+from lab.formats.resolve.lacking_objects import warn_of_lacking_objects
 from lab.formats.resolve.limit_ranges import defaulted_resources, with_limit_ranges
 from lab.formats.resolve.local_queues import to_their_queues
 from lab.formats.resolve.nodes import resolve_nodes
@@ -60,6 +61,7 @@ def resolve(written: RawTrace, for_kueue: bool = False) -> Trace:
     )
     warn_of_missing_resources(trace, written)
     warn_of_quotas(trace)
+    warn_of_lacking_objects(trace)
     warn_of_alike_queues(trace)
     return trace
 

@@ -60,11 +60,13 @@ def _through_local_queues(jobs: SourceTable, written: RawTrace, objects: pl.Data
         trace: _Router(rows, {row["name"] for row in own_queues[trace]}, "entry" in frame, jobs.locate, found)
         for trace, rows in own_objects.items()
     }
+    holds_quota = cells_of(frame, "admission").is_not_null()
     said = frame.select(
         pl.col("trace").replace_strict(alike["trace"], alike["like"]),
         "queue",
         *(cells_of(frame, name) for name in ("local_queue", "namespace", "manifest_kind")),
-        has_run=pl.any_horizontal(pl.col("recorded_start", "placed", "task_placed").is_not_null()),
+        has_run=pl.any_horizontal(pl.col("recorded_start", "placed", "task_placed").is_not_null(), holds_quota),
+        holds_quota=holds_quota,
     )
     kinds = said.with_columns(frame["origin"]).unique(said.columns, keep="first", maintain_order=True)
     rows = [astuple(routers[job["trace"]].route(job)) for job in kinds.iter_rows(named=True)]
@@ -140,7 +142,8 @@ class _Router:
 
     def _through(self, key: str, job: Row, namespace: str | None) -> _Route:
         if key in self._locals:
-            return _Route(self._locals[key].cluster_queue, key, namespace)
+            is_booked = job["holds_quota"] and job["queue"] in self._objects.cluster_queues
+            return _Route(job["queue"] if is_booked else self._locals[key].cluster_queue, key, namespace)
         if not self._locals and not (self._objects.cluster_queues and job["manifest_kind"] and not job["has_run"]):
             return _Route(job["queue"], None, namespace)  # the input leaves the LocalQueues out
         if not (job["has_run"] and job["queue"] in self._queues):

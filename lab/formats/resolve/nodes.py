@@ -12,6 +12,7 @@ from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.fields import NODE_FIELDS, NODE_PROPERTIES, with_defaults
 from lab.model.node_matching import CONSTRAINT
+from lab.model.observations import OTHER_PODS
 from lab.model.pod_affinity import RULE_COLUMNS
 from lab.model.trace import RESOURCE, Caveat, Trace, amount, resources_in
 from lab.model.units import CPU, GPU, MILLI, PODS, counted, format_amount
@@ -46,7 +47,7 @@ def resolve_nodes(
     until = removals.select("trace", number="target", up_until="at")
     frame = nodes.frame.join(until, ["trace", "number"], "left", maintain_order="left")
     additions = frame.drop_nulls("order").select("trace", "at", "order", target="number", kind=pl.lit("add_node"))
-    kept = ["trace", "name", "number", *NODE_PROPERTIES, *amounts, "up_until"]
+    kept = ["trace", "name", "number", *NODE_PROPERTIES, OTHER_PODS, *amounts, "up_until"]
     frame = frame.select(*kept, from_start=pl.col("order").is_null(), up_from="at")
     states = node_states(nodes.frame, removed, SourceTable.joined([sets, applied]))
     return frame, pl.concat([additions, removals, states], how="diagonal_relaxed"), _drained(removed)

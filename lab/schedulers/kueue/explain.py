@@ -30,6 +30,7 @@ from lab.model.units import SECOND, counted, format_seconds, short_name
 from lab.replay.quota_layouts import Verdict
 from lab.schedulers.kueue.explain_flavors import why_passed_over
 from lab.schedulers.kueue.kernel import local_usage, quota_tree
+from lab.schedulers.kueue.kernel.diagnosis import diagnose
 from lab.schedulers.kueue.kernel.state import WorkloadState
 from lab.schedulers.kueue.settings import Configuration
 
@@ -117,7 +118,9 @@ class QuotaView:
         queues = [each for each in range(len(run.queues)) if top in self.lineage(self.member(each))]
         is_admitted = run.state.arrays["jobs"]["state"][run.inputs["tasks"]["job"]] == WorkloadState.ADMITTED
         tasks = np.flatnonzero(is_admitted & (pod_sets["flavors"][:, resource] == flavor))
-        return run.by_job(tasks, pod_sets["counts"][tasks], resource, queues, self.quotas["requests"])
+        recorded = run.state.snapshot.arrays["pod_sets"]
+        pods = pod_sets["counts"][tasks] + (recorded["succeeded"][tasks] if len(recorded) else 0)
+        return run.by_job(tasks, pods, resource, queues, self.quotas["requests"])
 
 
 def explain_refusal(run: PausedRun, refusal: Refusal) -> Message:
@@ -152,6 +155,8 @@ def explain_refusal(run: PausedRun, refusal: Refusal) -> Message:
             return Message(f"it would fit, but in each cycle {other}, the head of {queue}, reserves the cohort's quota")
         case WaitReason.BACKING_OFF:
             return Message(_backing_off(run, refusal))
+        case WaitReason.NOT_ADMITTED:
+            return Message("it holds its quota, and gets no pods until its admission checks are ready", rule="checks")
         case WaitReason.PARTLY_ADMITTED:
             return Message(
                 f"it was admitted with {refusal.available:,} of {counted(refusal.asked, 'pod')}, and never grows"
@@ -334,5 +339,9 @@ def _quotas(view: QuotaView, refusal: Refusal) -> Iterator[CandidateEdit]:
 
 
 EXPLAINER = Explainer(
-    explain_refusal=explain_refusal, suggest_edits=suggest_edits, describe_queue=describe_queue, uses_priority=True
+    explain_refusal=explain_refusal,
+    suggest_edits=suggest_edits,
+    describe_queue=describe_queue,
+    diagnose_again=diagnose,
+    uses_priority=True,
 )

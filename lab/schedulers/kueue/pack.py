@@ -28,6 +28,7 @@ from lab.schedulers.kueue.kernel.state import Kueue, Strategy
 from lab.schedulers.kueue.keys import STRATEGIES
 from lab.schedulers.kueue.management import UNMANAGED_QUEUE, with_unmanaged_jobs
 from lab.schedulers.kueue.settings import Configuration
+from lab.schedulers.kueue.snapshot import snapshot_tables, with_booked_usage
 from lab.schedulers.kueue.usage_sharing import UsageSharing, with_usage_accounts
 
 _MOST_WARNINGS = 10
@@ -206,6 +207,7 @@ def prepare(trace: Trace, policy: Policy) -> Trace:
     trace = with_unmanaged_jobs(trace, Configuration.of(policy).management)
     if Configuration.of(policy).usage_sharing:
         trace = with_usage_accounts(trace)
+    trace = with_booked_usage(trace, Configuration.of(policy).resources)
     return _with_min_counts(with_pod_limits(trace) if trace.nodes.height else trace)
 
 
@@ -247,7 +249,8 @@ def new_state(batch: Packed, policy: Policy, tuning: Tuning) -> Kueue:
         "half_life": sharing.half_life,
         "sampling_interval": sharing.sampling_interval,
     }
-    return new_kueue(batch.inputs, tuning, batch.placement, configuration, [*map(sharing.weight_of, batch.resources)])
+    weights = [*map(sharing.weight_of, batch.resources)]
+    return new_kueue(batch.inputs, tuning, batch.placement, configuration, weights, snapshot_tables(batch))
 
 
 def warnings(state: Kueue) -> list[str]:

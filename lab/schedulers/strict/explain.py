@@ -12,6 +12,7 @@ from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE
 from lab.model.explanation import Cause
 from lab.schedulers.strict.kernel.accounting import set_ceiling
+from lab.schedulers.strict.kernel.diagnosis import diagnose
 from lab.schedulers.strict.kernel.shares import divide_shares
 
 
@@ -95,4 +96,6 @@ def _share(run: PausedRun, queue: int, resource: int, share: int, part: Refusal 
     return text
 
 
-EXPLAINER = Explainer(explain_refusal=explain_refusal, describe_queue=describe_queue, uses_priority=True)
+EXPLAINER = Explainer(
+    explain_refusal=explain_refusal, describe_queue=describe_queue, diagnose_again=diagnose, uses_priority=True
+)

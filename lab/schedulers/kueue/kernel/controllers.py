@@ -12,6 +12,7 @@ from lab.kernel.engine.progress import require
 from lab.kernel.engine.state import Phase
 from lab.kernel.engine.successes import succeed
 from lab.kernel.events import Kind, Reason, log_assignment, log_event
+from lab.kernel.inputs import InDump
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.snapshot import plan_snapshot
 from lab.kernel.quotas import Stop
@@ -19,7 +20,7 @@ from lab.schedulers.kueue.kernel.admissibility import is_set_aside, verdict_on
 from lab.schedulers.kueue.kernel.candidates import add_candidate, remove_candidate
 from lab.schedulers.kueue.kernel.execution_time import begin_execution, end_execution
 from lab.schedulers.kueue.kernel.fast_paths import update_min_job_usage
-from lab.schedulers.kueue.kernel.flavor_assigner import clear_last_assignment, suits
+from lab.schedulers.kueue.kernel.flavor_assigner import clear_last_assignment
 from lab.schedulers.kueue.kernel.local_usage import charge_entry_penalty, count_local_usage
 from lab.schedulers.kueue.kernel.pods import (
     add_flavors_to_pods,
@@ -31,7 +32,8 @@ from lab.schedulers.kueue.kernel.pods import (
     stop_pods,
 )
 from lab.schedulers.kueue.kernel.queue_manager import dequeue, enqueue, request_requeue, requeue_all, tick
-from lab.schedulers.kueue.kernel.quota_tree import add_job_usage, build_trees, queue_of, request_of, spec_of
+from lab.schedulers.kueue.kernel.quota_tree import add_job_usage, booked_pods, build_trees, queue_of, spec_of
+from lab.schedulers.kueue.kernel.snapshot import assign_as_recorded, forget_admission
 from lab.schedulers.kueue.kernel.state import Kueue, WorkloadState
 
 MOST_EVICTIONS = 20  # of one job in one instant
@@ -42,12 +44,19 @@ MOST_DOUBLINGS = 20
 
 @kernel
 def receive(s: Kueue, job: int) -> None:
-    own = s.jobs[job]
+    own, spec, backoff = s.jobs[job], s.sim.inputs.jobs[job], 0
     own.timestamp, own.preemptor = tick(s), NONE
+    if len(s.snapshot.jobs) > 0:
+        backoff, s.timeouts[job].count = s.snapshot.jobs[job].requeue_in, s.snapshot.jobs[job].requeues
     if verdict_on(s, job) == Reason.UNMANAGED:
         _run_unmanaged(s, job)
-    elif s.sim.inputs.jobs[job].in_snapshot and not own.is_inactive and queue_of(s, job) != NONE:
+    elif own.is_inactive or queue_of(s, job) == NONE:
+        enqueue_or_hold(s, job)
+    elif spec.in_snapshot or spec.in_dump == InDump.ADMITTED:
         _admit_snapshot(s, job)
+    elif backoff > 0:
+        own.state = WorkloadState.BACKING_OFF
+        push(s.timers, job, s.sim.clock.now + backoff)
     else:
         enqueue_or_hold(s, job)
 
@@ -109,7 +118,7 @@ def admit_job(s: Kueue, job: int, reason: int) -> None:
     for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
         for resource in range(len(s.sim.total)):
             if s.pod_sets.flavors[task][resource] != NONE:
-                log_assignment(log, event, task, s.pod_sets.counts[task], resource, s.pod_sets.flavors[task][resource])
+                log_assignment(log, event, task, booked_pods(s, task), resource, s.pod_sets.flavors[task][resource])
     add_flavors_to_pods(s, job)
     await_pods(s, job, s.configuration.timeout)
     _mark_changed(s, job)
@@ -132,6 +141,7 @@ def _release(s: Kueue, job: int, reason: int, for_job: int) -> None:
     if queue_of(s, job) == NONE:
         return
     _change_usage(s, job, GIVE)
+    forget_admission(s, job)
     remove_candidate(s, job)
     end_execution(s, job, reason)
     clear_last_assignment(s, job)
@@ -183,42 +193,15 @@ def reclaim_pods(s: Kueue, task: int, pods: int) -> None:
 
 @kernel
 def _admit_snapshot(s: Kueue, job: int) -> None:
-    """Admits a job that is already running, whatever the quotas say.
-
-    Each pod set gets the first flavors that suit both it and its first node.
-    """
-    sim, plan = s.sim, plan_snapshot(s.placer, job)
-    for task in range(sim.inputs.jobs[job].first_task, sim.inputs.jobs[job].end_task):
-        pods, node, allocation = 0, NONE, plan
-        while allocation != NONE:
-            if sim.allocations[allocation].task == task:
-                pods, node = pods + sim.allocations[allocation].pods, sim.allocations[allocation].node
-            allocation = sim.allocations[allocation].next
-        s.pod_sets.counts[task] = max(pods, sim.inputs.tasks[task].own_minimum)
-        for resource in range(len(sim.total)):
-            is_asked = s.pod_sets.counts[task] * request_of(s, task)[resource] > 0
-            s.pod_sets.flavors[task][resource] = _flavor_on(s, job, task, resource, node) if is_asked else NONE
+    """Admits a job that is admitted already, whatever the quotas say."""
+    plan = plan_snapshot(s.placer, job)
+    assign_as_recorded(s, job, plan)
     admit_job(s, job, Reason.SNAPSHOT)
-    start(sim, job, plan, Reason.SNAPSHOT)
-    ask_for_pods(s, job)
-    if sim.jobs[job].pods == admitted_pods(s, job):
+    if plan != NONE:
+        start(s.sim, job, plan, Reason.SNAPSHOT)
+        ask_for_pods(s, job)
+    if s.sim.jobs[job].pods == admitted_pods(s, job):
         stop_awaiting(s, job)
-
-
-@kernel
-def _flavor_on(s: Kueue, job: int, task: int, resource: int, node: int) -> int:
-    inputs, spec = s.sim.inputs, s.quota_nodes[queue_of(s, job)].spec
-    leader = inputs.quotas.leaders[spec][resource]
-    first_flavor = inputs.quotas.revisions[s.status.revision].first_flavor
-    if leader == NONE:
-        return NONE
-    choices, place = inputs.quotas.choices[spec * len(s.sim.total) + leader], 0
-    while choices[place] != NONE:
-        covered = inputs.quotas.covers[inputs.quotas.flavors[first_flavor + choices[place]].kind]
-        if suits(s, choices[place], task) and (node == NONE or covered[s.sim.cluster.nodes[node].profile]):
-            return choices[place]
-        place += 1
-    return choices[0]
 
 
 @kernel

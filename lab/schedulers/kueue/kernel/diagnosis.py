@@ -8,7 +8,7 @@ from lab.kernel.placement.gang import record_no_node
 from lab.schedulers.kueue.kernel.admissibility import verdict_on
 from lab.schedulers.kueue.kernel.cycle import reserves
 from lab.schedulers.kueue.kernel.flavor_assigner import assign_flavors, find_nomination
-from lab.schedulers.kueue.kernel.pods import admitted_pods
+from lab.schedulers.kueue.kernel.pods import admitted_pods, awaits_checks
 from lab.schedulers.kueue.kernel.queue_manager import head_of
 from lab.schedulers.kueue.kernel.quota_tree import queue_of, spec_of
 from lab.schedulers.kueue.kernel.state import Kueue, Mode, WorkloadState
@@ -73,6 +73,8 @@ def diagnose(s: Kueue) -> None:
         if ahead != job:
             record_refusal(sim.watch, Stage.ADMISSION, WaitReason.BEHIND, queue, NONE).other = ahead
         _record_nomination(s, ahead)
+    elif awaits_checks(s, job):
+        record_refusal(sim.watch, Stage.ADMISSION, WaitReason.NOT_ADMITTED, queue, NONE)
     elif has_refused_pods(sim, job):
         record_refused_pods(sim, job)
     elif own.has_pending_pods:

@@ -7,7 +7,7 @@ all those samples have one closed form, so they are no events. Resources are sum
 from math import inf
 
 from lab.kernel.jit import NONE, kernel
-from lab.schedulers.kueue.kernel.quota_tree import queue_of, request_of, spec_of
+from lab.schedulers.kueue.kernel.quota_tree import booked_pods, queue_of, request_of, spec_of
 from lab.schedulers.kueue.kernel.state import Kueue, LocalUsage
 
 RESOLUTION = 1e-9  # Kueue rounds amounts to this, so an idle LocalQueue comes back to exactly 0
@@ -68,7 +68,7 @@ def count_local_usage(s: Kueue, job: int, sign: int) -> None:
     for resource in range(len(amounts)):
         for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
             if s.pod_sets.flavors[task][resource] != NONE:
-                amounts[resource] += sign * s.pod_sets.counts[task] * request_of(s, task)[resource]
+                amounts[resource] += sign * booked_pods(s, task) * request_of(s, task)[resource]
         usage.admitted += amounts[resource] * s.resource_weights[resource]
 
 

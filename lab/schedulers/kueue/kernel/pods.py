@@ -29,9 +29,16 @@ def admitted_pods(s: Kueue, job: int) -> int:
 
 
 @kernel
+def awaits_checks(s: Kueue, job: int) -> bool:
+    return len(s.snapshot.jobs) > 0 and s.snapshot.jobs[job].awaits_checks
+
+
+@kernel
 def await_pods(s: Kueue, job: int, timeout: int) -> None:
     """Lists the job if it lacks pods, and starts its timeout. It makes progress only while it has all admitted pods."""
     require(s.sim, job, admitted_pods(s, job))
+    if awaits_checks(s, job):
+        return
     ask_for_pods(s, job)
     if not s.jobs[job].has_pending_pods and s.sim.jobs[job].pods < admitted_pods(s, job):
         _add_pending(s, job)

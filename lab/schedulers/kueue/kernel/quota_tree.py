@@ -196,11 +196,17 @@ def demand_for(s: Kueue, row: int, flavor: int, resource: int) -> Demand:
 
 
 @kernel
+def booked_pods(s: Kueue, task: int) -> int:
+    """A snapshot may show quota for pods that have succeeded, and that Kueue has not reclaimed."""
+    return s.pod_sets.counts[task] + (s.snapshot.pod_sets[task].succeeded if len(s.snapshot.pod_sets) > 0 else 0)
+
+
+@kernel
 def add_job_usage(s: Kueue, job: int, sign: int) -> None:
     """Adds an admitted job's quota to the usage, or subtracts it."""
     queue, resources = queue_of(s, job), len(s.sim.total)
     for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
-        request, flavors, pods = request_of(s, task), s.pod_sets.flavors[task], sign * s.pod_sets.counts[task]
+        request, flavors, pods = request_of(s, task), s.pod_sets.flavors[task], sign * booked_pods(s, task)
         for resource in range(resources):
             if flavors[resource] != NONE:
                 add_usage(s, queue, flavors[resource] * resources + resource, pods * request[resource])
@@ -211,7 +217,7 @@ def job_usage(s: Kueue, job: int, fr: int) -> int:
     flavor, resource, amount = fr // len(s.sim.total), fr % len(s.sim.total), 0
     for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
         if s.pod_sets.flavors[task][resource] == flavor:
-            amount += s.pod_sets.counts[task] * request_of(s, task)[resource]
+            amount += booked_pods(s, task) * request_of(s, task)[resource]
     return amount
 
 

@@ -15,7 +15,7 @@ from lab.kernel.jit.entry_point import EntryPoint
 from lab.kernel.placement.state import PlacementChoice, Rule, new_placer
 from lab.schedulers.kueue.kernel.controllers import MOST_EVICTIONS
 from lab.schedulers.kueue.kernel.loop import simulate_kueue
-from lab.schedulers.kueue.kernel.state import Kueue, PendingPods, PodSets, Tree
+from lab.schedulers.kueue.kernel.state import Kueue, PendingPods, PodSets, Snapshot, Tree
 
 KUEUE = EntryPoint(simulate_kueue, Kueue)
 MOST_VICTIMS = 2**28  # over all heads of a cycle
@@ -28,6 +28,7 @@ def new_kueue(
     placement: PlacementChoice,
     configuration: Mapping[str, int],
     resource_weights: Sequence[float],
+    snapshot: Snapshot,
 ) -> Kueue:
     sizes, quotas = Sizes.of(inputs), inputs.quotas.arrays
     quota_nodes, flavor_resources = int(quotas["layouts"]["quota_nodes"].max()), quotas["nominal"].shape[1]
@@ -42,6 +43,7 @@ def new_kueue(
         configuration=configuration,
         status={"pods": next(iter(np.flatnonzero(~inputs.arrays["divisible"])), NONE)},
         pod_sets=PodSets(counts=sizes.tasks, flavors=by_task, scan_start=by_task, next_scan_start=by_task),
+        snapshot=snapshot,
         job_classes=sizes.job_classes,
         class_min_request=(sizes.job_classes, sizes.resources),
         queue_min_request=(quota_nodes, sizes.resources),

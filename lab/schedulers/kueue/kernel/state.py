@@ -85,6 +85,25 @@ class PodSets(State):
     next_scan_start: Grid[Int32]  # what the nomination under way will leave in `scan_start`
 
 
+class RecordedJob(Record):
+    requeue_in: int  # above 0 if it is backing off
+    requeues: Int32
+    awaits_checks: bool  # it holds quota, and gets no pods
+
+
+class RecordedPodSet(Record):
+    pods: Int32  # for which it holds quota; NONE if the snapshot does not say
+    succeeded: Int32  # those of them that do not run again
+
+
+class Snapshot(State):
+    """What a snapshot says of the Workloads. Without one, the tables are empty."""
+
+    jobs: Table[RecordedJob]
+    pod_sets: Table[RecordedPodSet]
+    flavors: Grid[Int16]  # by task and resource, or NONE
+
+
 class JobClass(Record):
     """The waiting jobs of one job class. A queue lists the classes that have any, in the order of their first jobs."""
 
@@ -261,6 +280,7 @@ class Kueue(State):
     timeouts: Table[Timeouts]  # by job
     last_assignment_cycle: Table[int]  # by job: the cycle that wrote its `scan_start`; 0 if all scans start at 0
     pod_sets: PodSets
+    snapshot: Snapshot
     job_classes: Table[JobClass]
     class_min_request: Grid[int]  # by job class and resource: the least that one of its jobs can be admitted with
     queue_min_request: Grid[int]  # by queue and resource, the least over its job classes
