@@ -40,7 +40,7 @@ class TraceSpec(Record):
 
 
 class InDump(KernelEnum):
-    """What a snapshot says of a job's admission by this scheduler."""
+    """Whether a snapshot has the job among those that have not ended, and whether this scheduler has admitted it."""
 
     NO = 0
     PENDING = 1

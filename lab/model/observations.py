@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 OBSERVED, ADMISSION, OTHER_PODS = "observed", "admission", "other_pods"
-WORKLOAD, POD_GROUP = "Workload", "PodGroup"
+WORKLOAD, POD_GROUP = "workload", "podgroup"
 
 RUNNING, STARTING, ADMITTED, RESERVED = HOLDING = ("running", "starting", "admitted", "reserved")
 """A job that is starting has its nodes. One that is reserved has quota, and awaits its admission checks."""

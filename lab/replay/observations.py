@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from lab.kernel.inputs import InDump
-from lab.model.observations import ADMISSION, HOLDING, OBSERVED, POD_GROUP, WORKLOAD, Observation
+from lab.model.observations import ADMISSION, ENDED, HOLDING, OBSERVED, POD_GROUP, WORKLOAD, Observation
 from lab.model.policy import Traits
 
 
@@ -44,4 +44,5 @@ class Observed:
         """An admission binds only a scheduler that admits by the same kind of object."""
         is_own = pl.col("admitted_as") == (WORKLOAD if traits.uses_quota_objects else POD_GROUP)
         is_admitted = self.where(is_own & pl.col("state").is_in(HOLDING))
-        return np.select([is_admitted, self.where(is_own)], [int(InDump.ADMITTED), int(InDump.PENDING)], InDump.NO)
+        is_live = self.where(~pl.col("state").is_in(ENDED))
+        return np.select([is_admitted, is_live], [int(InDump.ADMITTED), int(InDump.PENDING)], InDump.NO)

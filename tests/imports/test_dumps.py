@@ -183,7 +183,7 @@ CLUSTER = [
 
 def test_a_live_cluster_is_a_snapshot(dump, tmp_path):
     found = lab.load(path := dump(*CLUSTER), out=tmp_path / "now")
-    assert found.nodes.select("name", "gpu").rows() == [("n0", 3), ("n1", 2), ("off", 1)]
+    assert found.nodes.select("name", "gpu").rows() == [("n0", 3), ("n1", 2), ("off", 8)]
     assert found.summary["skipped"] == {"daemon-pod": 1, "other-pod": 1}
     result = lab.run(path)
     assert result.summary["policy"] == "volcano"

@@ -20,7 +20,7 @@ _OF_WORKLOAD = {
 
 def messages_on(job: Job, group: PodGroup | None, state: str) -> tuple[ClusterMessage, ...]:
     found: list[ClusterMessage] = []
-    if job.manifest.kind == observations.WORKLOAD:
+    if job.manifest.kind == "Workload":
         found += (one for each in _OF_WORKLOAD.get(state, ()) for one in _conditions(job.manifest, *each))
         found += _open_checks(job.manifest) if state == observations.RESERVED else ()
     if group:

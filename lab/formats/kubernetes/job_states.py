@@ -95,7 +95,7 @@ class _Reader:
 
     def _batch_job_of(self, job: Job) -> Manifest | None:
         own = self._batch_jobs.get((job.manifest.namespace, job.name))
-        is_owner = job.manifest.kind == WORKLOAD and any(kind == "Job" for kind, _, _ in job.manifest.owners)
+        is_owner = job.manifest.kind == "Workload" and any(kind == "Job" for kind, _, _ in job.manifest.owners)
         return own if own is job.manifest or is_owner else None
 
     def _group_of(self, job: Job) -> PodGroup | None:
@@ -138,7 +138,7 @@ def _has_quota(workload: Manifest) -> bool:
 
 
 def _has_lost_its_admission(job: Job) -> bool:
-    if job.manifest.kind != WORKLOAD:
+    if job.manifest.kind != "Workload":
         return False
     is_told = Conditions(_status(job.manifest)).holds("QuotaReserved") is False
     return not job.is_active or (is_told and not _has_quota(job.manifest))
@@ -154,7 +154,7 @@ def _is_backing_off(job: Job, delay: int) -> bool:
 
 def _admission_state(job: Job, group: PodGroup | None) -> tuple[str | None, str]:
     """The kind of object that admits the job, and how far that has got."""
-    if job.manifest.kind == WORKLOAD:
+    if job.manifest.kind == "Workload":
         if not _has_quota(job.manifest):
             return WORKLOAD, states.PENDING
         checks = _status(job.manifest).sections("admissionChecks")
@@ -195,7 +195,7 @@ def _needed(job: Job, task: Task) -> int:
 def _says_that_it_runs(job: Job, group: PodGroup | None) -> bool:
     """For a job whose pods the dump lacks."""
     conditions, written = Conditions(status := _status(job.manifest)), status.written
-    if job.manifest.kind == WORKLOAD:
+    if job.manifest.kind == "Workload":
         return _has_quota(job.manifest) and bool(conditions.holds("PodsReady"))
     if group and (phase := _status(group.manifest).text("phase")):
         return phase == "Running"
@@ -205,7 +205,7 @@ def _says_that_it_runs(job: Job, group: PodGroup | None) -> bool:
 
 def _with_admission(task: Task, job: Job, reclaimed: int) -> Task:
     """Kueue books the pods that it admitted, or those that it has not reclaimed if they are fewer."""
-    if job.manifest.kind != WORKLOAD or not job.is_active:
+    if job.manifest.kind != "Workload" or not job.is_active:
         return task
     for each in _status(job.manifest).section("admission").sections("podSetAssignments"):
         if (each.text("name") or "main") == task.name:

@@ -10,7 +10,7 @@ from lab.kernel.engine.operations import EVERY_NODE, admit, end_admission, rejec
 from lab.kernel.engine.pod_creation import want_no_pods
 from lab.kernel.engine.termination import has_graces
 from lab.kernel.events import Reason
-from lab.kernel.inputs import Change, ChangeKind
+from lab.kernel.inputs import Change, ChangeKind, InDump
 from lab.kernel.jit import NONE, kernel, prefetch
 from lab.kernel.placement.snapshot import plan_snapshot
 from lab.schedulers.volcano.kernel.conf import Is
@@ -37,14 +37,17 @@ from lab.schedulers.volcano.kernel.state import Blocks, Job, Phase, Pod, Status,
 @kernel
 def receive(s: Volcano, number: int) -> None:
     spec = s.sim.inputs.jobs[number]
-    if not spec.in_snapshot and _webhook(s, spec.queue) != Reason.NO_REASON:
+    is_admitted = spec.in_snapshot or spec.in_dump == InDump.ADMITTED
+    # A job that is in the cluster has passed the webhook, even if its queue has closed since.
+    has_passed = is_admitted or (spec.in_dump == InDump.PENDING and _webhook(s, spec.queue) == Reason.QUEUE_CLOSED)
+    if not has_passed and _webhook(s, spec.queue) != Reason.NO_REASON:
         reject(s.sim, number, _webhook(s, spec.queue))
         return
     job = _new_job(s, number)
     _add_up_requests(s, job)
-    if spec.in_snapshot or s.switches.admission == Is.NONE:
+    if is_admitted or s.switches.admission == Is.NONE:
         job.phase = Phase.INQUEUE
-        admit(s.sim, number, job.replicas, Reason.SNAPSHOT if spec.in_snapshot else Reason.NO_REASON)
+        admit(s.sim, number, job.replicas, Reason.SNAPSHOT if is_admitted else Reason.NO_REASON)
         create_pods(s, job)
         if spec.in_snapshot:
             _start_snapshot(s, job)
