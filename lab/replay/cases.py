@@ -89,7 +89,8 @@ class CaseRunner:
     def pack(self, cases: Array) -> Packed:
         generator = new_generator(self.template, cases, self.seed, keeps=False)
         GENERATOR(generator, self.compiled.others)
-        inputs = packed_inputs(self.template, generator)
+        grace = self.policy.grace if self.simulator.heeds_grace else 0
+        inputs = packed_inputs(self.template, generator, grace)
         fill_unfuzzed(inputs)
         if self.policy.places_as_kubernetes:
             fill_stand_ins(inputs)

@@ -119,7 +119,7 @@ def test_each_feature_is_in_some_cases_and_not_in_most():
         assert len(shares) >= 13
         assert shares.min() > 0.02
         assert shares.max() < 0.7
-    assert max(Feature) < 32
+    assert max(Feature) < 62  # the bits of one random number
 
 
 def test_interpreted_draws_the_same():

@@ -25,6 +25,7 @@ from lab.kernel.generator.choices import (
     JobChoice,
     NodeChoice,
     QueueChoice,
+    ResourceQuotaChoice,
     TaskChoice,
 )
 from lab.kernel.generator.setup import Array, Choices, tables_of
@@ -79,7 +80,7 @@ def fewest(flips: Flips, suffices: Callable[[Flips], bool], likely: Iterable[str
 def needs_of(case: Choices) -> frozenset[str]:
     """Names the case's features. Those that survive shrinking are needed for the failure."""
     tables = tables_of(case)
-    nodes, queues, edits, jobs, tasks = (table.T for table in tables.values())
+    nodes, queues, edits, resource_quotas, jobs, tasks = (table.T for table in tables.values())
     edited = edits[EditChoice.CHOICE]
     has = {
         "a lost node": nodes[NodeChoice.REMOVED_AFTER],
@@ -99,11 +100,15 @@ def needs_of(case: Choices) -> frozenset[str]:
         "preemption within a queue": queues[QueueChoice.WITHIN_QUEUE],
         "preemption while borrowing": queues[QueueChoice.WHILE_BORROWING],
         "a refused namespace": jobs[JobChoice.GUEST],
+        "a ResourceQuota": jobs[JobChoice.BOUNDED],
+        "a change to a ResourceQuota": resource_quotas[ResourceQuotaChoice.EDITED_AT],
+        "a grace": jobs[JobChoice.GRACE],
         "priorities": jobs[JobChoice.PRIORITY],
         "a job that is not preemptible": jobs[JobChoice.PINNED],
         "a job of two tasks": tasks[TaskChoice.PRESENT][1::TASKS_A_JOB],
         "an elastic job": np.append(tasks[TaskChoice.SLACK], jobs[JobChoice.LOOSE]),
         "a selector": tasks[TaskChoice.SELECTOR] % ZONES,
+        "a node affinity": tasks[TaskChoice.ZONE_RULE],
         "pods that keep apart": tasks[TaskChoice.APART],
         "a shared GPU": tasks[TaskChoice.QUARTERS],
     }

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,25 +14,50 @@ from lab.formats.resolve import resolve
 from lab.formats.scenarios import scenarios_in
 from lab.formats.written import Entry, quantities
 from lab.kernel.generator import choices
-from lab.kernel.generator.choices import AMOUNTS, EditChoice, JobChoice, NodeChoice, QueueChoice, TaskChoice
+from lab.kernel.generator.choices import (
+    AMOUNTS,
+    EditChoice,
+    JobChoice,
+    NodeChoice,
+    QueueChoice,
+    ResourceQuotaChoice,
+    TaskChoice,
+    ZoneRule,
+)
 from lab.kernel.generator.setup import Choices, tables_of
+from lab.model.namespaces import RESOURCE_QUOTA
 from lab.model.node_matching import HOSTNAME_LABEL
 from lab.model.pod_affinity import JOB_LABELS, TASK_LABEL
 from lab.model.policy import Policy
 from lab.model.trace import DEFAULT_QUEUE, Trace
-from lab.model.units import unit_of
+from lab.model.units import PODS, unit_of
 from lab.replay.driver import Options, Replayed, replay
 from lab.replay.violations import GUARANTEE_KEPT
 from lab.schedulers.fuzzing import FIRST_QUOTA_CHOICES, GUESTS, RESOURCES, TAINTS, ZONES, QueueObjects, Row
 from lab.schedulers.registry import simulator_of
 
+
+def _zone_rule(rule: int, zone: dict[str, str]) -> Entry:
+    def term(operator: str) -> Entry:
+        return {"matchExpressions": [{"key": key, "operator": operator, "values": [zone[key]]} for key in zone]}
+
+    by_rule: dict[int, Entry] = {
+        ZoneRule.SELECTS: {"node_selector": zone},
+        ZoneRule.AVOIDS: {"node_affinity": [term("NotIn")]},
+        ZoneRule.PREFERS: {"preferred_node_affinity": [{"weight": 100, "preference": term("In")}]},
+    }
+    return by_rule[rule] if zone else {}
+
+
 SELECTORS: Sequence[Entry] = [
-    ({"node_selector": zone} if zone else {}) | tolerating
+    _zone_rule(rule, zone) | tolerating
+    for rule in range(ZoneRule.END)
     for tolerating in ({}, {"tolerations": [{"key": "reserved"}]})
     for zone in ZONES
 ]
 _OWN_TASK = {"topologyKey": HOSTNAME_LABEL, "labelSelector": {}, "matchLabelKeys": [JOB_LABELS[0], TASK_LABEL]}
 _APART: Sequence[Entry] = ({}, {"pod_anti_affinity": [_OWN_TASK]}, {"host_ports": [80]})
+_BOUNDED = "team"  # the namespace of the ResourceQuota
 STEP = 10  # seconds
 
 
@@ -49,7 +74,7 @@ class Environment:
 
 def scenario_of(case: Choices, objects: QueueObjects | None, given: Environment | None = None) -> Entry:
     tables = {name: table.tolist() for name, table in tables_of(case).items()}
-    environment = given or _own_environment(tables, objects)
+    environment = given or _with_resource_quota(_own_environment(tables, objects), tables["resource_quotas"][0])
     arrivals = sorted(
         (job[JobChoice.SUBMIT], slot) for slot, job in enumerate(tables["jobs"]) if job[JobChoice.PRESENT]
     )
@@ -82,10 +107,11 @@ def _job(job: Row, tasks: list[Row], environment: Environment) -> Entry:
     queue, pods = environment.queues[job[JobChoice.QUEUE]], [_task(task, environment) for task in tasks]
     entry = _given(
         queue=queue != DEFAULT_QUEUE and queue,
-        namespace=job[JobChoice.GUEST] and GUESTS,
+        namespace=GUESTS if job[JobChoice.GUEST] else job[JobChoice.BOUNDED] and _BOUNDED,
         submit=job[JobChoice.SUBMIT] * environment.step,
         duration=job[JobChoice.DURATION] * environment.step,
         estimate=job[JobChoice.ESTIMATE] * environment.step,
+        grace=job[JobChoice.GRACE] * environment.step // 2,
         priority=job[JobChoice.PRIORITY],
     ) | ({"preemptible": False} if job[JobChoice.PINNED] else {})
     if len(pods) == 1:
@@ -103,7 +129,7 @@ def _task(task: Row, environment: Environment) -> Entry:
         replicas=task[TaskChoice.MORE] and replicas,
         min_replicas=task[TaskChoice.SLACK] and replicas - task[TaskChoice.SLACK],
         requests=requests | _given(gpu=task[TaskChoice.QUARTERS] / 4),
-        **environment.selectors[task[TaskChoice.SELECTOR]],
+        **environment.selectors[task[TaskChoice.ZONE_RULE] * 2 * len(ZONES) + task[TaskChoice.SELECTOR]],
         **_APART[task[TaskChoice.APART]],
     )
 
@@ -132,6 +158,27 @@ def _own_environment(tables: dict[str, list[Row]], objects: QueueObjects | None)
         (old, new), before = next(pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]), after
         changes.append({"at": step * STEP} | ({"apply": [new]} if objects else _edit(old, new)))
     return Environment({"nodes": nodes, "manifests" if objects else "queues": first, "changes": changes}, names)
+
+
+def _with_resource_quota(environment: Environment, quota: Row) -> Environment:
+    def written(amount: int) -> Entry:
+        resource = (*RESOURCES, PODS)[quota[ResourceQuotaChoice.KEY]]
+        (hard,) = quantities({resource: amount * unit_of(resource)}).values()
+        return {
+            "apiVersion": "v1",
+            "kind": RESOURCE_QUOTA,
+            "metadata": {"name": "quota", "namespace": _BOUNDED},
+            "spec": {"hard": {PODS if resource == PODS else f"requests.{resource}": hard}},
+        }
+
+    if not quota[ResourceQuotaChoice.PRESENT]:
+        return environment
+    entries = dict(environment.entries)
+    entries["manifests"] = [*entries.get("manifests", ()), written(quota[ResourceQuotaChoice.HARD])]
+    if step := quota[ResourceQuotaChoice.EDITED_AT]:
+        edit = {"at": step * STEP, "apply": [written(quota[ResourceQuotaChoice.EDITED_HARD])]}
+        entries["changes"] = [*entries["changes"], edit]
+    return replace(environment, entries=entries)
 
 
 def _nodes(rows: list[Row]) -> tuple[list[Entry], list[Entry]]:

@@ -23,6 +23,7 @@ from lab.kernel.generator.choices import (
     JobChoice,
     NodeChoice,
     QueueChoice,
+    ResourceQuotaChoice,
     TaskChoice,
 )
 from lab.kernel.generator.setup import WIDTH, Array, Choices, tables_of
@@ -33,14 +34,18 @@ _NODE_TIMES = [NodeChoice.ADDED_AT, NodeChoice.REMOVED_AFTER, NodeChoice.TAINTED
 _AT = tables_of(np.arange(WIDTH, dtype=np.int32))
 """The index of each choice in a case, by table, row and choice."""
 _QUOTAS = _AT["queues"][:, QueueChoice.CAPABILITY :]
+_RESOURCE_QUOTA = _AT["resource_quotas"][0]
+_KEY = _RESOURCE_QUOTA[ResourceQuotaChoice.KEY]
+_HARD = _RESOURCE_QUOTA[[ResourceQuotaChoice.HARD, ResourceQuotaChoice.EDITED_HARD]]
 _TIMES = np.concatenate(
     [
         _AT["nodes"][:, _NODE_TIMES].ravel(),
         _AT["edits"][:, EditChoice.AFTER],
+        _RESOURCE_QUOTA[[ResourceQuotaChoice.EDITED_AT]],
         _AT["jobs"][:, [JobChoice.SUBMIT, JobChoice.DURATION, JobChoice.ESTIMATE, JobChoice.CANCELLED_AFTER]].ravel(),
     ]
 )
-_NAMES = np.concatenate([_AT["edits"][:, EditChoice.CHOICE], _AT["tasks"][:, TaskChoice.OTHER_KIND]])
+_NAMES = np.concatenate([_AT["edits"][:, EditChoice.CHOICE], _AT["tasks"][:, TaskChoice.OTHER_KIND], [_KEY]])
 """These choices name something, so a lower value is not simpler."""
 _AMOUNTS = np.concatenate(
     [_AT["nodes"][:, NodeChoice.AMOUNTS :], _QUOTAS.reshape(-1, AMOUNTS), _AT["tasks"][:, TaskChoice.AMOUNTS :]]
@@ -56,6 +61,7 @@ def complexity(cases: Choices) -> NDArray[np.int64]:
     tables = tables_of(cases)
     changes = np.concatenate(
         [tables["edits"][..., EditChoice.AFTER], tables["jobs"][..., JobChoice.CANCELLED_AFTER]]
+        + [tables["resource_quotas"][..., ResourceQuotaChoice.EDITED_AT]]
         + [tables["nodes"][..., choice] for choice in _NODE_TIMES],
         axis=-1,
     )
@@ -144,7 +150,7 @@ def _groups(case: Choices) -> Iterator[tuple[Array, Array | int]]:
         quotas = np.concatenate([_QUOTAS[:, resource::AMOUNTS].ravel(), edited])
         nodes, requests = _AT["nodes"][:, NodeChoice.AMOUNTS + resource], _AT["tasks"][:, TaskChoice.AMOUNTS + resource]
         for others in ([nodes, requests], [nodes], [nodes, _AT["tasks"][:, TaskChoice.MORE]]):
-            group = np.concatenate([quotas, *others])
+            group = np.concatenate([quotas, *others, *([_HARD] if case[_KEY] == resource else [])])
             yield group, np.arange(len(group)) < len(quotas)
     cells = _QUOTAS.reshape(QUEUES, -1, FLAVOR_RESOURCES).transpose(0, 2, 1).reshape(QUEUES * FLAVOR_RESOURCES, -1)
     yield from ((cell, 1) for cell in cells[np.count_nonzero(case[cells], axis=1) > 1])
@@ -192,6 +198,7 @@ def _swap_resources(case: Choices) -> Iterator[Choices]:
         resource = np.where(edited >= QueueChoice.CAPABILITY, (edited - QueueChoice.CAPABILITY) % AMOUNTS, -1)
         choices = edited + (other - one) * ((resource == one).astype(int) - (resource == other))
         swapped = _with(case, _AMOUNTS[:, [one, other]], case[_AMOUNTS[:, [other, one]]])
+        swapped[_KEY] = {one: other, other: one}.get(case[_KEY], case[_KEY])
         yield _with(swapped, _AT["edits"][:, EditChoice.CHOICE], choices)
 
 

@@ -1,4 +1,4 @@
-"""A fuzz case is a small trace, stored as five fixed-size tables of integers. Each integer is one choice.
+"""A fuzz case is a small trace, stored as six fixed-size tables of integers. Each integer is one choice.
 
 0 is always the simplest choice, and a row of zeros is absent, so a case is shrunk by lowering its integers. Times are
 in steps. Amounts are in cores, GPUs, GiB and pieces.
@@ -10,6 +10,7 @@ NODES, QUEUES, EDITS, JOBS, TASKS_A_JOB = 4, 5, 3, 12, 2
 OTHER = 3
 """Amounts are those of CPU, GPU and memory, and then of one other resource."""
 AMOUNTS = OTHER + 1
+POD_COUNT = AMOUNTS
 FLAVORS = 2
 FLAVOR_RESOURCES = FLAVORS * AMOUNTS
 ZONES = 3
@@ -83,6 +84,17 @@ class EditChoice(KernelEnum):
     END = 4
 
 
+class ResourceQuotaChoice(KernelEnum):
+    """The one ResourceQuota, which has one key."""
+
+    PRESENT = 0
+    KEY = 1  # a resource, or `POD_COUNT`
+    HARD = 2
+    EDITED_AT = 3
+    EDITED_HARD = 4
+    END = 5
+
+
 class JobChoice(KernelEnum):
     PRESENT = 0
     QUEUE = 1
@@ -94,7 +106,9 @@ class JobChoice(KernelEnum):
     CANCELLED_AFTER = 7
     LOOSE = 8  # how far its minimum is below the sum of its tasks'
     GUEST = 9  # it is in a namespace that every ClusterQueue refuses
-    END = 10
+    BOUNDED = 10  # it is in the namespace of the ResourceQuota
+    GRACE = 11  # in half steps, so that pods exit both at other events and between them
+    END = 12
 
 
 class TaskChoice(KernelEnum):
@@ -105,8 +119,18 @@ class TaskChoice(KernelEnum):
     QUARTERS = 4  # of one GPU
     OTHER_KIND = 5  # which resource the other is, counted from the first after memory
     APART = 6  # an `Apart`
-    AMOUNTS = 7
-    END = 7 + 4
+    ZONE_RULE = 7  # a `ZoneRule`
+    AMOUNTS = 8
+    END = 8 + 4
+
+
+class ZoneRule(KernelEnum):
+    """What a task says of the zone in its selector."""
+
+    SELECTS = 0
+    AVOIDS = 1  # by a required node affinity
+    PREFERS = 2
+    END = 3
 
 
 class Apart(KernelEnum):
@@ -155,3 +179,6 @@ class Feature(KernelEnum):
     TAINTS = 31
     NAMESPACES = 32
     APART = 33
+    NODE_AFFINITY = 34
+    GRACES = 35
+    RESOURCE_QUOTA = 36

@@ -9,6 +9,7 @@ from lab.kernel.generator.choices import (
     JOBS,
     NODES,
     OTHER,
+    POD_COUNT,
     QUEUES,
     SPARE,
     TASKS_A_JOB,
@@ -19,8 +20,10 @@ from lab.kernel.generator.choices import (
     JobChoice,
     NodeChoice,
     QueueChoice,
+    ResourceQuotaChoice,
     Taint,
     TaskChoice,
+    ZoneRule,
 )
 from lab.kernel.generator.rng import below, below_if, has, near, one_in
 from lab.kernel.generator.state import (
@@ -34,6 +37,7 @@ from lab.kernel.generator.state import (
     job_at,
     node_at,
     queue_at,
+    resource_quota_of,
     task_at,
 )
 from lab.kernel.inputs import CPU, GPU, MEMORY
@@ -59,6 +63,7 @@ def draw_cluster(s: CaseGenerator) -> None:
             _draw_edit(s, edit_at(s, slot), below(s, queues))
     if s.rules.nests_quotas:
         _make_room_for_children(s)
+    _draw_resource_quota(s, resource_quota_of(s))
 
 
 @kernel
@@ -171,6 +176,18 @@ def _draw_edit(s: CaseGenerator, edit: Table[int], slot: int) -> None:
 
 
 @kernel
+def _draw_resource_quota(s: CaseGenerator, quota: Table[int]) -> None:
+    clear(quota)
+    if has(s, Feature.RESOURCE_QUOTA):
+        key = POD_COUNT if one_in(s, 3) else s.rng.focus
+        total = s.rules.most_pods if key == POD_COUNT else total_of(s, key)
+        quota[ResourceQuotaChoice.PRESENT], quota[ResourceQuotaChoice.KEY] = 1, key
+        quota[ResourceQuotaChoice.HARD] = _draw_amount(s, total)
+        quota[ResourceQuotaChoice.EDITED_AT] = below_if(s, Feature.QUEUE_CHANGES, LAST_STEP)
+        quota[ResourceQuotaChoice.EDITED_HARD] = _draw_amount(s, total)
+
+
+@kernel
 def _make_room_for_children(s: CaseGenerator) -> None:
     """Raises each parent's quotas to the sum of its children's, or normalising would lower theirs, mostly to 0."""
     for slot in range(QUEUES - 2, -1, -1):
@@ -274,6 +291,7 @@ def _draw_times(s: CaseGenerator, job: Table[int]) -> None:
     job[JobChoice.DURATION] = below_if(s, Feature.DURATIONS, 8)
     job[JobChoice.ESTIMATE] = below_if(s, Feature.ESTIMATES, 8)
     job[JobChoice.CANCELLED_AFTER] = max(below_if(s, Feature.CANCELS, 12) - 7, 0)
+    job[JobChoice.GRACE] = below_if(s, Feature.GRACES, 5)
 
 
 @kernel
@@ -282,6 +300,7 @@ def _draw_job(s: CaseGenerator, slot: int, leaf: LeafQueue) -> None:
     job[JobChoice.PRESENT], job[JobChoice.QUEUE] = 1, leaf.queue
     job[JobChoice.PRIORITY] = below_if(s, Feature.PRIORITIES, 3)
     job[JobChoice.GUEST] = below_if(s, Feature.NAMESPACES, 6) == 1
+    job[JobChoice.BOUNDED] = below_if(s, Feature.RESOURCE_QUOTA, 2)
     job[JobChoice.PINNED] = below_if(s, Feature.PINNED, 3) == 1
     resource = CPU if has(s, Feature.CPU_ONLY) and one_in(s, 3) else s.rng.focus
     tasks = 1 + below_if(s, Feature.TASKS, TASKS_A_JOB)
@@ -321,6 +340,7 @@ def _draw_task(s: CaseGenerator, task: Table[int], limit: Limit, tasks: int) -> 
     if not s.rules.has_cluster:
         task[TaskChoice.AMOUNTS + OTHER] = below_if(s, Feature.EXTENDED, 4) == 1
         task[TaskChoice.SELECTOR] += ZONES * below_if(s, Feature.TAINTS, 2)
+        task[TaskChoice.ZONE_RULE] = below_if(s, Feature.NODE_AFFINITY, ZoneRule.END)
         task[TaskChoice.APART] = below_if(s, Feature.APART, Apart.END) * below_if(s, Feature.APART, 2)
     task[TaskChoice.AMOUNTS + min(resource, OTHER)] = size
     task[TaskChoice.OTHER_KIND] = max(resource - OTHER, 0)

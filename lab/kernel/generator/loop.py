@@ -4,6 +4,7 @@ from lab.kernel.generator.draw import choose_focus, draw_cluster, draw_jobs, sum
 from lab.kernel.generator.normalise import normalise_cluster, normalise_jobs
 from lab.kernel.generator.pack_cluster import number_queues, pack_nodes, pack_queues
 from lab.kernel.generator.pack_jobs import pack_given_changes, pack_jobs
+from lab.kernel.generator.pack_resource_quota import pack_resource_quota
 from lab.kernel.generator.rng import seed_rng
 from lab.kernel.generator.state import CaseGenerator
 from lab.kernel.jit import kernel
@@ -35,7 +36,7 @@ def _draw(s: CaseGenerator) -> None:
 
 @kernel
 def _pack(s: CaseGenerator, index: int) -> None:
-    """Within one instant, nodes change first, then jobs are cancelled, and then queues change."""
+    """Within one instant, nodes change first, then jobs are cancelled, and then queues and the quota change."""
     trace = s.inputs.traces[index]
     trace.first_change = s.packing.changes
     if s.rules.has_cluster:
@@ -47,4 +48,5 @@ def _pack(s: CaseGenerator, index: int) -> None:
         number_queues(s, trace)
         pack_jobs(s, trace)
         pack_queues(s, trace, index)
+        pack_resource_quota(s, trace, index)
     trace.end_change = s.packing.changes

@@ -10,12 +10,14 @@ from lab.kernel.generator.choices import (
     QUEUES,
     SPARE,
     TASKS_A_JOB,
+    ZONES,
     Apart,
     EditChoice,
     Feature,
     JobChoice,
     NodeChoice,
     QueueChoice,
+    ResourceQuotaChoice,
     TaskChoice,
 )
 from lab.kernel.generator.state import (
@@ -28,6 +30,7 @@ from lab.kernel.generator.state import (
     job_at,
     node_at,
     queue_at,
+    resource_quota_of,
     task_at,
 )
 from lab.kernel.inputs import GPU
@@ -40,6 +43,15 @@ def normalise_cluster(s: CaseGenerator) -> None:
     _normalise_nodes(s)
     _normalise_queues(s, s.queues, s.batch.row * QUEUES)
     _normalise_edits(s)
+    _normalise_resource_quota(resource_quota_of(s))
+
+
+@kernel
+def _normalise_resource_quota(quota: Table[int]) -> None:
+    if not quota[ResourceQuotaChoice.PRESENT]:
+        clear(quota)
+    quota[ResourceQuotaChoice.EDITED_AT] *= quota[ResourceQuotaChoice.EDITED_HARD] != quota[ResourceQuotaChoice.HARD]
+    quota[ResourceQuotaChoice.EDITED_HARD] *= quota[ResourceQuotaChoice.EDITED_AT] > 0
 
 
 @kernel
@@ -190,6 +202,7 @@ def _normalise_job(s: CaseGenerator, slot: int) -> None:
     while not s.rules.has_cluster and not is_leaf(s.queues, s.batch.row * QUEUES, job[JobChoice.QUEUE]):
         job[JobChoice.QUEUE] = (job[JobChoice.QUEUE] + 1) % QUEUES
     job[JobChoice.GUEST] *= s.rules.has_objects and not s.rules.has_cluster
+    job[JobChoice.BOUNDED] *= resource_quota_of(s)[ResourceQuotaChoice.PRESENT] > 0 and not job[JobChoice.GUEST]
     if not first[TaskChoice.PRESENT]:
         copy(last, first)
         first[TaskChoice.PRESENT], last[TaskChoice.PRESENT] = 1, 0
@@ -205,6 +218,7 @@ def _normalise_job(s: CaseGenerator, slot: int) -> None:
             len(s.units) > OTHER and task[TaskChoice.OTHER_KIND] + OTHER != s.packing.pods_column
         )
         task[TaskChoice.APART] = 0 if s.rules.has_cluster else min(task[TaskChoice.APART], Apart.END - 1)
+        task[TaskChoice.ZONE_RULE] *= task[TaskChoice.SELECTOR] % ZONES > 0 and not s.rules.has_cluster
         task[TaskChoice.OTHER_KIND] *= task[TaskChoice.AMOUNTS + OTHER] > 0
         least += task[TaskChoice.PRESENT] + task[TaskChoice.MORE] - task[TaskChoice.SLACK]
     job[JobChoice.LOOSE] = min(job[JobChoice.LOOSE], least - 1) * last[TaskChoice.PRESENT]

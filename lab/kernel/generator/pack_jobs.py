@@ -1,6 +1,6 @@
 """Writes a case's jobs as a scheduler's inputs, just as loading its scenario would."""
 
-from lab.kernel.generator.choices import JOBS, OTHER, TASKS_A_JOB, Apart, JobChoice, TaskChoice
+from lab.kernel.generator.choices import JOBS, OTHER, TASKS_A_JOB, ZONES, Apart, JobChoice, TaskChoice
 from lab.kernel.generator.state import CaseGenerator, is_alike, job_at, task_at
 from lab.kernel.inputs import DEVICE, GPU, Change, ChangeKind, JobSpec, TraceSpec
 from lab.kernel.jit import NEVER, NONE, Table, kernel
@@ -77,7 +77,7 @@ def _earlier_like_job(s: CaseGenerator, trace: TraceSpec, rank: int) -> int:
     slot = s.order[rank]
     for earlier in range(rank):
         other, is_like = s.order[earlier], True
-        for choice in (JobChoice.QUEUE, JobChoice.PRIORITY, JobChoice.GUEST, JobChoice.LOOSE):
+        for choice in (JobChoice.QUEUE, JobChoice.PRIORITY, JobChoice.GUEST, JobChoice.BOUNDED, JobChoice.LOOSE):
             is_like &= job_at(s, slot)[choice] == job_at(s, other)[choice]
         for task in range(TASKS_A_JOB):
             is_like = is_like and is_alike(task_at(s, slot, task), task_at(s, other, task))
@@ -103,6 +103,7 @@ def _pack_tasks(s: CaseGenerator, slot: int, job: JobSpec, like_task: int) -> No
             else s.inputs.tasks[like_task + index].job_class
         )
         spec.shape = job.job_class = spec.job_class
+        s.inputs.graces[packing.tasks] = job_at(s, slot)[JobChoice.GRACE] * s.rules.step // 2
         _link(s.inputs.link_spans[packing.tasks], packing.tasks, task[TaskChoice.APART])
         job.replicas, job.minimum = job.replicas + spec.replicas, job.minimum + least
         packing.tasks += 1
@@ -122,7 +123,8 @@ def _new_job_class(s: CaseGenerator, task: Table[int], queue: int, minimum: int)
     number = s.packing.job_classes
     job_class, shape, request = s.inputs.job_classes[number], s.inputs.shapes[number], s.inputs.requests[number]
     job_class.shape, job_class.queue, job_class.minimum = number, queue, minimum
-    shape.constraint, shape.gpu_kind = s.constraints[task[TaskChoice.SELECTOR]], task[TaskChoice.AMOUNTS + GPU]
+    shape.constraint = s.constraints[task[TaskChoice.ZONE_RULE] * 2 * ZONES + task[TaskChoice.SELECTOR]]
+    shape.gpu_kind = task[TaskChoice.AMOUNTS + GPU]
     for slot in range(OTHER + 1):
         if task[TaskChoice.AMOUNTS + slot] > 0:
             resource = slot + task[TaskChoice.OTHER_KIND] * (slot == OTHER)

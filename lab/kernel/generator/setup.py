@@ -9,16 +9,17 @@ from numpy.typing import NDArray
 
 from lab.kernel.events import Reason
 from lab.kernel.generator import choices
-from lab.kernel.generator.choices import EditChoice, JobChoice, NodeChoice, QueueChoice, TaskChoice
+from lab.kernel.generator.choices import EditChoice, JobChoice, NodeChoice, QueueChoice, ResourceQuotaChoice, TaskChoice
 from lab.kernel.generator.loop import make_cases
 from lab.kernel.generator.pack_cluster import REVISIONS
+from lab.kernel.generator.pack_resource_quota import LIMITS
 from lab.kernel.generator.state import CaseGenerator, ClusterSummary
 from lab.kernel.inputs import Inputs
 from lab.kernel.jit import NONE
 from lab.kernel.jit.entry_point import EntryPoint
 from lab.kernel.links import Link, Relation
 from lab.kernel.quotas import Quotas, no_quotas
-from lab.kernel.resource_quotas import no_resource_quotas
+from lab.kernel.resource_quotas import ResourceQuotas, no_resource_quotas
 
 GENERATOR = EntryPoint(make_cases, CaseGenerator)
 
@@ -30,6 +31,7 @@ TABLES = {
     "nodes": (choices.NODES, int(NodeChoice.END)),
     "queues": (choices.QUEUES, int(QueueChoice.END)),
     "edits": (choices.EDITS, int(EditChoice.END)),
+    "resource_quotas": (1, int(ResourceQuotaChoice.END)),
     "jobs": (choices.JOBS, int(JobChoice.END)),
     "tasks": (choices.JOBS * choices.TASKS_A_JOB, int(TaskChoice.END)),
 }
@@ -103,9 +105,9 @@ def _own_tables(template: Template) -> dict[str, tuple[int, tuple[str, ...]]]:
     tasks, edits = TABLES["tasks"][0], choices.EDITS * (choices.QUEUES if template.rules["has_objects"] else 1)
     of_jobs = {
         "jobs": (choices.JOBS, ("jobs",)),
-        "tasks": (tasks, ("tasks", "link_spans")),
+        "tasks": (tasks, ("tasks", "graces", "link_spans")),
         "job_classes": (tasks, ("job_classes", "shapes", "requests")),
-        "changes": (2 * choices.NODES + 1 + choices.JOBS + edits + len(template.base.arrays["changes"]), ("changes",)),
+        "changes": (2 * choices.NODES + 2 + choices.JOBS + edits + len(template.base.arrays["changes"]), ("changes",)),
     }
     of_the_cluster = {
         "nodes": (choices.NODES, ("nodes", "capacity")),
@@ -121,8 +123,20 @@ def _blank_inputs(template: Template, count: int) -> Inputs:
     }
     traces = np.repeat(base["traces"], count)
     return Inputs(
-        **base | blank | {"traces": traces, "graces": 0, "quotas": _blank_quotas(template, count)},
-        resource_quotas=no_resource_quotas(),
+        **base | blank | {"traces": traces, "quotas": _blank_quotas(template, count)},
+        resource_quotas=no_resource_quotas() if template.summary else _blank_resource_quotas(count),
+    )
+
+
+def _blank_resource_quotas(count: int) -> ResourceQuotas:
+    shapes, revisions = count * TABLES["tasks"][0], 2 * count
+    return ResourceQuotas(
+        of_shape=shapes,
+        charges=shapes,
+        resources=[*range(choices.AMOUNTS), NONE],
+        hard=(revisions, LIMITS),
+        since=revisions,
+        first_revisions=count,
     )
 
 
@@ -153,13 +167,18 @@ def _links(spans: Array, nodes: int) -> dict[str, Any]:
     return {"links": links, "domains": np.arange(nodes)[np.newaxis]}
 
 
-def packed_inputs(template: Template, s: CaseGenerator) -> Inputs:
-    """Returns the generator's inputs, cut to the rows that were filled."""
+def _resource_quotas(quotas: ResourceQuotas, shapes: int) -> ResourceQuotas:
+    return ResourceQuotas(**quotas.arrays | {name: quotas.arrays[name][:shapes] for name in ("of_shape", "charges")})
+
+
+def packed_inputs(template: Template, s: CaseGenerator, grace: int | None) -> Inputs:
+    """Returns the generator's inputs, cut to the rows that were filled. A `grace` replaces that of every job."""
     filled, arrays = s.record("packing"), s.inputs.arrays
     cut = {name: arrays[name][: filled[key]] for key, (_, names) in _own_tables(template).items() for name in names}
-    inputs: dict[str, Any] = (
-        arrays | cut | _links(cut["link_spans"], len(arrays["nodes"])) | {"resource_quotas": no_resource_quotas()}
-    )
+    inputs: dict[str, Any] = arrays | cut | _links(cut["link_spans"], len(arrays["nodes"]))
+    graces = cut["graces"] if grace is None else np.full_like(cut["graces"], grace)
+    inputs["graces"] = graces if graces.any() else 0
+    inputs["resource_quotas"] = _resource_quotas(s.inputs.resource_quotas, filled["job_classes"])
     if not template.packing["with_quotas"]:
         return Inputs(**inputs, quotas=no_quotas())
     if template.summary:

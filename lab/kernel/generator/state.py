@@ -80,6 +80,7 @@ class Packing(Record):
     changes: int
     revisions: int
     quota_nodes: int
+    limit_revisions: int
 
 
 class CaseGenerator(State):
@@ -92,12 +93,13 @@ class CaseGenerator(State):
     nodes: Grid[Int32]
     queues: Grid[Int32]
     edits: Grid[Int32]
+    resource_quotas: Grid[Int32]
     jobs: Grid[Int32]
     tasks: Grid[Int32]
     edited: Grid[Int32]  # the queues after the edits so far, and a scratch copy
     order: Table[Int32]  # of the jobs, by arrival
     queue_numbers: Table[Int32]  # by `JobChoice.QUEUE`
-    constraints: Table[Int32]  # by `TaskChoice.SELECTOR`
+    constraints: Table[Int32]  # by `TaskChoice.ZONE_RULE`, and then by `TaskChoice.SELECTOR`
     quota_node_numbers: Table[Int32]
     units: Table[int]  # by resource
     inputs: Inputs
@@ -116,6 +118,11 @@ def queue_at(s: CaseGenerator, slot: int) -> Table[int]:
 @kernel
 def edit_at(s: CaseGenerator, slot: int) -> Table[int]:
     return s.edits[s.batch.row * EDITS + slot]
+
+
+@kernel
+def resource_quota_of(s: CaseGenerator) -> Table[int]:
+    return s.resource_quotas[s.batch.row]
 
 
 @kernel
