@@ -145,6 +145,9 @@ WORDS = {
         ViolationKind.WRONG_WORK: "{job} finishes after {amount} ms of work, and its duration is {limit} ms",
         ViolationKind.ENDED_WITH_PODS: "{job} ends with {amount} pods still running",
         ViolationKind.NEVER_ENDED: "{job} should have ended, and is still there with {amount} pods",
+        ViolationKind.EARLY_EXIT: "pods of {job} leave node {node} after {amount} ms, and their grace is {limit} ms",
+        ViolationKind.LATE_EXIT: "{amount} pods of {job} are still on node {node} after their grace of {limit} ms",
+        ViolationKind.EXIT_WITHOUT_GRACE: "{amount} pods of {job} leave node {node}, and were not terminating there",
         ViolationKind.UNASKED_SUCCESS: "{amount} pods of {job} succeed early, and no change asked for that",
         ViolationKind.ADMITTED_INACTIVE: "{job} is admitted while it is not active",
         ViolationKind.WRONG_EXECUTION_TIME: (

@@ -12,6 +12,7 @@ from lab.kernel.events import Account, Event, Kind, Log, Plan, Reason, Refusal, 
 from lab.kernel.inputs import CPU, GPU
 from lab.kernel.jit import NEVER
 from lab.model.invariants import SAFETY
+from lab.replay.graces import with_grace
 from lab.replay.pack import pack
 from lab.replay.violations import WORDS, violations_table
 from lab.schedulers.policies import named_choice, read_policy
@@ -80,6 +81,10 @@ def start(time, job, node=0, pods=1, devices=(), reason=Reason.NO_REASON):
 
 def stop(time, job, node=0, pods=1, devices=(), reason=Reason.PREEMPTED, for_job=None):
     return event(Kind.STOP, time, job, node, pods, devices, reason, for_job)
+
+
+def leave(time, job, node=0, pods=1):
+    return event(Kind.EXIT, time, job, node, pods, reason=Reason.PREEMPTED)
 
 
 def finish(time, job):
@@ -239,6 +244,18 @@ BROKEN = {
         [start(0, "idle", pods=2), event(Kind.STOP, 1, "idle", 0, 2, reason=Reason.SUCCEEDED)],
         "jobs-conserved: 2 pods of idle succeed early, and no change asked for that",
     ),
+    ViolationKind.EARLY_EXIT: (
+        [start(0, "owed"), stop(5, "owed"), leave(6, "owed")],
+        "jobs-conserved: pods of owed leave node n-0 after 1,000 ms, and their grace is 2,000 ms",
+    ),
+    ViolationKind.LATE_EXIT: (
+        [start(0, "owed"), stop(5, "owed"), leave(8, "owed")],
+        "jobs-conserved: 1 pods of owed are still on node n-0 after their grace of 2,000 ms",
+    ),
+    ViolationKind.EXIT_WITHOUT_GRACE: (
+        [start(0, "wide"), leave(6, "wide")],
+        "jobs-conserved: 1 pods of wide leave node n-0, and were not terminating there",
+    ),
     ViolationKind.UNASKED_CANCEL: (
         [event(Kind.CANCEL, 0, "gang")],
         "jobs-conserved: gang is cancelled, and no change asked for that",
@@ -277,9 +294,9 @@ def table(events, record, *kinds):
 @pytest.fixture(params=[False, True], ids=["interpreted", "compiled"])
 def audit(request, write):
     trace = Inputs(write("s.yaml", SCENARIO), (), (), "UTC").batches("fifo")[0].load()
-    batch = pack(trace, read_policy(named_choice("fifo")), seed=0, fast_paths=True)
 
-    def audit(entries, checks=(), pools_nodes=False):
+    def audit(entries, checks=(), pools_nodes=False, grace=0):
+        batch = pack(with_grace(trace, grace * 1000), read_policy(named_choice("fifo")), seed=0, fast_paths=True)
         rows = [fields for fields, _ in entries] + [dict.fromkeys(Event.dtype.names, 0) | {"kind": Kind.END_OF_TRACE}]
         log = Log(
             size={"events": len(rows)},
@@ -320,7 +337,35 @@ def test_an_eviction_in_vain_fires_once(audit):
 )
 def test_a_finding_fires_once(audit, kind):
     entries, message = BROKEN[kind]
-    assert audit(entries, pools_nodes=kind == ViolationKind.CLUSTER_OVERFULL) == [message]
+    grace = 2 if kind in (ViolationKind.EARLY_EXIT, ViolationKind.LATE_EXIT) else 0
+    assert audit(entries, pools_nodes=kind == ViolationKind.CLUSTER_OVERFULL, grace=grace) == [message]
+
+
+def test_a_terminating_pod_keeps_its_room(audit):
+    evicted = [start(0, "wide"), stop(5, "wide")]
+    assert audit([*evicted, leave(7, "wide"), start(7, "wide")], grace=2) == []
+    (found,) = audit([*evicted, start(6, "wide"), leave(7, "wide")], grace=2)
+    assert found.startswith("no-node-overcommit")
+
+
+def test_a_record_may_show_that_pods_went_before_their_grace_ended(audit):
+    entries = [start(0, "wide", pods=2), stop(5, "wide", pods=2), start(6, "wide"), leave(7, "wide", pods=2)]
+    assert not any("overcommit" in each for each in audit(entries, pools_nodes=True, grace=2))
+
+
+def test_an_eviction_is_in_vain_only_once_the_victim_has_gone(audit):
+    entries = [start(0, "wide"), stop(5, "wide", for_job="owed"), leave(7, "wide")]
+    assert audit([*entries, start(7, "owed")], [Check.NO_USELESS_EVICTION], grace=2) == []
+    assert audit(entries, [Check.NO_USELESS_EVICTION], grace=2) == [
+        "no-useless-eviction: wide is evicted for owed, which does not start"
+    ]
+
+
+def test_a_loop_that_takes_time_is_one_livelock_though_the_scheduler_reports_none(audit):
+    rounds = [(start(at, "owed"), stop(at, "owed", for_job="owed"), leave(at + 1, "owed")) for at in range(101, 299)]
+    assert audit([*itertools.chain(*rounds)], grace=1) == [
+        "no-livelock: the scheduler never settles: owed is evicted for owed again and again"
+    ]
 
 
 def test_a_refused_plan_fires_each_finding_once(audit):

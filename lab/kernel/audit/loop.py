@@ -6,6 +6,7 @@ from lab.kernel.audit.efficiency.hooks import (
     after_admission,
     after_change,
     after_event,
+    after_exit,
     before_event,
     open_efficiency,
     settle_efficiency,
@@ -21,7 +22,7 @@ from lab.kernel.audit.jobs import (
     watch_gang,
 )
 from lab.kernel.audit.node_rules import judge_node, open_node_rules, set_node, settle_taints
-from lab.kernel.audit.nodes import account_node, open_nodes, settle_nodes, switch_node
+from lab.kernel.audit.nodes import account_node, account_pool, open_nodes, settle_nodes, switch_node
 from lab.kernel.audit.pod_affinity import account_links, is_linked, settle_links
 from lab.kernel.audit.queues import (
     account_claims,
@@ -48,7 +49,9 @@ from lab.kernel.audit.reported_state import (
 )
 from lab.kernel.audit.resource_quotas import account_limits, judge_limits, open_resource_quotas
 from lab.kernel.audit.state import Audit, JobState, ViolationKind
+from lab.kernel.audit.stimuli import note_stimulus
 from lab.kernel.audit.successes import expect_successes, follow_success
+from lab.kernel.audit.termination import begin_grace, count_round, has_grace, judge_exit, open_terminating, settle_exits
 from lab.kernel.containers.tally import clear_tally
 from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import GPU, Change, ChangeKind
@@ -90,7 +93,7 @@ def _read(a: Audit, event: Event) -> None:
     if event.kind >= Kind.REFUSE:
         read_reported_state(a, event)
     elif event.kind == Kind.EXIT:
-        pass
+        _read_exit(a, event)
     elif event.time < a.position.now or not is_alive(a, event.job):
         report(a, ViolationKind.OUTSIDE_LIFETIME, event.job, 0, 0)
     elif event.kind == Kind.START or event.kind == Kind.STOP:
@@ -100,6 +103,8 @@ def _read(a: Audit, event: Event) -> None:
     elif event.kind < Kind.ADMIT:
         if a.outcomes[event.job].was_admitted:
             account_asked(a, event.job, -1)
+        if event.kind == Kind.FINISH:
+            note_stimulus(a)
         end_job(a, event)
         after_event(a, event)
     else:
@@ -138,16 +143,19 @@ def _move_pods(a: Audit, event: Event) -> None:
     watch_gang(a, event, run)
     if len(a.counts) > 0:
         follow_trainers(a, event)
+    if has_grace(a, event):
+        begin_grace(a, event)
+        _excuse(a, event, pods)
+    else:
+        _move_room(a, event, pods, judged)
     if a.inputs.traces[a.position.trace].nodes > 0:
-        account_node(a, event, request, pods, judged)
         judge_node(a, event, pods, judged and not a.position.pools_nodes)
-        if is_linked(a, event.task):
-            account_links(a, event, pods, judged and not a.position.pools_nodes)
+    if len(a.inputs.graces) > 0 and is_preemption(event) and event.for_job != NONE and not a.position.has_quotas:
+        count_round(a, event)
     account_queues(
         a, a.inputs.jobs[event.job].queue, request, pods, event.job if judged and not a.position.has_quotas else NONE
     )
     follow_caps(a, a.inputs.jobs[event.job].queue)
-    account_limits(a, event.task, pods)
     judge_limits(a, event)
     if a.position.admits:
         account_held(a, a.inputs.jobs[event.job].queue, request, pods)
@@ -155,6 +163,32 @@ def _move_pods(a: Audit, event: Event) -> None:
         account_claims(a, event.job, request, pods, judged)
         if is_preemption(event) and event.for_job != NONE:
             judge_eviction(a, event, request)
+
+
+@kernel
+def _move_room(a: Audit, event: Event, pods: int, judged: bool) -> None:
+    """Accounts for all that a terminating pod keeps."""
+    if a.inputs.traces[a.position.trace].nodes > 0:
+        account_node(a, event, a.inputs.requests[a.inputs.tasks[event.task].shape], pods, judged)
+        if is_linked(a, event.task):
+            account_links(a, event, pods, judged and not a.position.pools_nodes)
+    account_limits(a, event.task, pods)
+
+
+@kernel
+def _excuse(a: Audit, event: Event, pods: int) -> None:
+    """A real pod may go before its grace ends. So a record's starts are judged as if terminating pods had gone."""
+    if a.position.pools_nodes:
+        account_pool(a, event.job, a.inputs.requests[a.inputs.tasks[event.task].shape], pods, False)
+        account_limits(a, event.task, pods)
+
+
+@kernel
+def _read_exit(a: Audit, event: Event) -> None:
+    if judge_exit(a, event):
+        _excuse(a, event, event.pods)
+        _move_room(a, event, -event.pods, False)
+        after_exit(a, event)
 
 
 @kernel
@@ -174,6 +208,7 @@ def _end_instant(a: Audit, following: int) -> None:
     position, tally = a.position, a.trace_tallies[a.position.trace]
     if following > position.now:
         _settle(a)
+        settle_exits(a, following)
         settle_efficiency(a, following)
         elapsed = float(max(following - max(position.now, position.began), 0))
         tally.available += elapsed * a.gpus.available
@@ -198,6 +233,7 @@ def _settle(a: Audit) -> None:
 
 @kernel
 def _apply(a: Audit, change: Change) -> None:
+    note_stimulus(a)
     if change.kind == ChangeKind.CANCEL:
         a.outcomes[change.target].cancel_due = True
     elif change.kind == ChangeKind.RESOURCE_QUOTA:
@@ -237,6 +273,7 @@ def _open_trace(a: Audit) -> None:
     position.runs_used = position.free_run = position.short_gangs = 0
     position.unsettled_at = -NEVER
     open_nodes(a)
+    open_terminating(a)
     open_node_rules(a)
     clear_tally(a.use.tally)
     open_queues(a)
@@ -258,6 +295,7 @@ def _close_trace(a: Audit) -> None:
     last_submit = a.inputs.jobs[trace.end_job - 1].submit if trace.end_job > trace.first_job else 0
     _pass_time(a, max(position.now, last_submit))
     _settle(a)
+    settle_exits(a, NEVER)
     for job in range(trace.first_job, trace.end_job):
         if a.outcomes[job].job_state < JobState.FINISHED:
             close_job(a, job)

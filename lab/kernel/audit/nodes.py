@@ -35,6 +35,8 @@ def switch_node(a: Audit, node: int, up: bool) -> None:
     if not up:
         a.lost_nodes[a.position.lost_nodes] = node
         a.position.lost_nodes += 1
+        if len(a.inputs.graces) > 0:
+            a.terminating.removed_at[node] = a.position.now
 
 
 @kernel
@@ -58,7 +60,7 @@ def account_node(a: Audit, event: Event, request: Table[int], pods: int, judged:
     elif judged:
         report(a, ViolationKind.NODE_IS_DOWN, event.job, pods, 0).node = event.node
     if a.position.pools_nodes:
-        _account_pool(a, event.job, request, pods, judged)
+        account_pool(a, event.job, request, pods, judged)
         judged = False
     overfull = NONE
     for resource in range(len(request)):
@@ -74,7 +76,7 @@ def account_node(a: Audit, event: Event, request: Table[int], pods: int, judged:
 
 
 @kernel
-def _account_pool(a: Audit, job: int, request: Table[int], pods: int, judged: bool) -> None:
+def account_pool(a: Audit, job: int, request: Table[int], pods: int, judged: bool) -> None:
     for resource in range(len(request)):
         a.pooled[resource] += pods * request[resource]
         if judged and a.pooled[resource] > a.total[resource] and request[resource] > 0:

@@ -8,6 +8,7 @@ is that of the last plan that Kubernetes accepted.
 from lab.kernel.audit.checking import name_other, report
 from lab.kernel.audit.resource_quotas import is_limited
 from lab.kernel.audit.state import Audit, ViolationKind
+from lab.kernel.audit.stimuli import last_stimulus, note_unsettled
 from lab.kernel.events import Event, Kind, Plan, Reason, Refusal, Stage
 from lab.kernel.inputs import Obstacle
 from lab.kernel.jit import NONE, Table, kernel
@@ -22,8 +23,8 @@ def judge_plan(a: Audit, job: int, plan: Plan) -> None:
     spec = a.inputs.tasks[task]
     if count.is_known:
         _judge_trainers(a, job, plan.before)
-    if count.turned_at != a.position.now:
-        count.turned_at, count.turns, count.was_rising = a.position.now, 0, plan.after > plan.before
+    if count.turned_at != last_stimulus(a):
+        count.turned_at, count.turns, count.was_rising = last_stimulus(a), 0, plan.after > plan.before
     count.turns += count.was_rising != (plan.after > plan.before)
     count.was_rising, count.is_known = plan.after > plan.before, True
     count.trainers = plan.after if plan.after >= 0 else count.trainers
@@ -63,9 +64,9 @@ def follow_trainers(a: Audit, event: Event) -> None:
 def judge_endless_plan(a: Audit, event: Event) -> None:
     """An endless plan is taken on the planner's word. Scaling up and down must also show in the log."""
     count = a.counts[event.job]
-    if event.reason == Reason.SEESAW and (count.turned_at != a.position.now or count.turns < SEESAW_TURNS):
+    if event.reason == Reason.SEESAW and (count.turned_at != last_stimulus(a) or count.turns < SEESAW_TURNS):
         return
-    a.position.unsettled_at = a.position.now
+    note_unsettled(a)
     if count.has_looped:
         return
     count.has_looped = True
@@ -227,7 +228,7 @@ def _judge_livelock(a: Audit, event: Event) -> None:
     """
     run = a.runs[a.outcomes[event.job].run]
     if not a.position.has_quotas and a.outcomes[event.job].run != 0 and run.preempted_at == a.position.now:
-        a.position.unsettled_at = a.position.now
+        note_unsettled(a)
         if not run.has_looped:
             run.has_looped = True
             name_other(a, report(a, ViolationKind.EVICTED_FOR_EVER, event.job, 0, 0), event.for_job)

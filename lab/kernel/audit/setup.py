@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check, Efficiency, NodeUse, Shares
 from lab.kernel.audit.loop import audit_log
-from lab.kernel.audit.state import Affinity, Audit, Claims, Ledger, ReportedState, ViolationKind
+from lab.kernel.audit.state import Affinity, Audit, Claims, Ledger, ReportedState, Terminating, ViolationKind
+from lab.kernel.containers.heap import new_heap
 from lab.kernel.containers.tally import new_tally
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs, Sizes, has_successes, with_own_jobs
@@ -40,7 +41,7 @@ def new_audit(inputs: Inputs, log: Log, options: AuditOptions) -> Audit:
     from_one_event = (2 + len(options.allowances)) * sizes.jobs + 2 * sizes.nodes + len(ViolationKind) + 1
     from_one_event += (sizes.queues + 1) * sizes.resources
     doubts = MOST_DOUBTS if inputs.arrays["link_spans"]["has_needs"].any() else 0
-    from_one_event += doubts
+    from_one_event += doubts + (len(inputs.arrays["changes"]) + 2) * (len(inputs.arrays["graces"]) > 0)
     from_one_event += len(inputs.resource_quotas.arrays["resources"])
     most_violations = min(VIOLATIONS_A_CALL, len(log.arrays["events"]))
     planned_jobs = sizes.jobs if len(log.arrays["plans"]) else 0
@@ -71,6 +72,7 @@ def new_audit(inputs: Inputs, log: Log, options: AuditOptions) -> Audit:
         nodes=sizes.nodes,
         use=_new_use(inputs),
         affinity=Affinity(doubts=doubts, recent=new_tally(most_counts(inputs.arrays))),
+        terminating=_new_terminating(inputs, len(log.arrays["events"])),
         in_use=sizes.resources,
         pooled=sizes.resources,
         total=sizes.resources,
@@ -106,6 +108,19 @@ def audit_slice(audit: Audit, compiled: bool) -> list[NDArray[np.void]]:
             found.append(audit.arrays["violations"][: position["violations"]].copy())
             position["violations"] = 0
     return found
+
+
+def _new_terminating(inputs: Inputs, events: int) -> Terminating:
+    """The log has room for the exits of all pods that can be terminating at once."""
+    sizes, is_kept = Sizes.of(inputs), len(inputs.arrays["graces"]) > 0
+    return Terminating(
+        rows=events * is_kept,
+        exits=new_heap(events * is_kept),
+        tasks=sizes.tasks * is_kept,
+        task_pods=sizes.tasks * is_kept,
+        jobs=sizes.jobs * is_kept,
+        removed_at=sizes.nodes * is_kept,
+    )
 
 
 def _new_use(inputs: Inputs) -> NodeUse:
@@ -147,6 +162,7 @@ def _new_efficiency(inputs: Inputs, options: AuditOptions, events: int) -> Effic
         shares=Shares(share=by_level, least=by_level, families=levels, unfinished=levels, order=levels),
         device_pod=sizes.devices if follows_pods else 0,
         evictions=events if Check.NO_USELESS_EVICTION in options.allowances else 0,
+        **dict.fromkeys(("claims", "claimants"), sizes.jobs if len(inputs.arrays["graces"]) else 0),
         placements=int(jobs["replicas"].max(initial=0)),
         task_removed=sizes.tasks if follows_pods else 0,
         empty=_new_use(inputs),

@@ -1,6 +1,7 @@
 """The auditor's own accounting. It takes nothing from the engine's state."""
 
 from lab.kernel.audit.efficiency.state import Efficiency, NodeUse
+from lab.kernel.containers.heap import Heap
 from lab.kernel.containers.tally import Tally
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs
@@ -133,6 +134,9 @@ class ViolationKind(KernelEnum):
     WITHOUT_PEERS = 61
     OVER_RESOURCE_QUOTA = 62
     UNSPECIFIED = 63
+    EARLY_EXIT = 64
+    LATE_EXIT = 65
+    EXIT_WITHOUT_GRACE = 66
 
 
 class Violation(Record):
@@ -324,6 +328,49 @@ class Affinity(State):
     recent: Tally  # the peers that were evicted, and those that started without needing one
 
 
+class TerminatingPods(Record):
+    """The pods of one stop."""
+
+    since: int
+    task: Int32
+    node: Int32
+    pods: Int32
+    next: Int32
+
+
+class TerminatingTask(Record):
+    first: Int32  # of its rows, the oldest first
+    last: Int32
+
+
+class EvictionRounds(Record):
+    evicted_at: int
+    ran: int  # by then
+    rounds: Int32
+
+
+class TerminatingHead(Record):
+    pods: int
+    used: int  # rows
+    free: int
+    exit_at: int
+    stimulus_at: int  # see `stimuli.py`, as for the next two
+    unsettled_since: int
+    next_job: int
+
+
+class Terminating(State):
+    """Its tables are empty if no task has a grace."""
+
+    head: TerminatingHead
+    rows: Table[TerminatingPods]  # from 1
+    exits: Heap  # of the rows
+    tasks: Table[TerminatingTask]
+    task_pods: Table[Int32]
+    jobs: Table[EvictionRounds]
+    removed_at: Table[int]  # by node
+
+
 class Audit(State):
     inputs: Inputs
     log: Log
@@ -343,6 +390,7 @@ class Audit(State):
     nodes: Table[NodeStatus]
     use: NodeUse
     affinity: Affinity
+    terminating: Terminating
     total: Table[int]
     in_use: Table[int]  # by resource; kept only if there are guarantees
     pooled: Table[int]  # by resource; kept only if the nodes are judged by their sum

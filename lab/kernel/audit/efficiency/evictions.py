@@ -15,6 +15,7 @@ from lab.kernel.audit.efficiency.shares import has_a_claim, share_of
 from lab.kernel.audit.efficiency.state import Check, Eviction
 from lab.kernel.audit.queues import is_within
 from lab.kernel.audit.state import Audit, ViolationKind
+from lab.kernel.audit.stimuli import is_terminating, last_stimulus
 from lab.kernel.events import Event, Kind
 from lab.kernel.inputs import DEVICE, GPU
 from lab.kernel.jit import NEVER, NONE, kernel
@@ -35,10 +36,11 @@ def judge_victim(a: Audit, event: Event) -> None:
     elif is_on(a, Check.VICTIM_WAS_BORROWING) and (is_first or not e.progress.stops_job):
         _judge_borrowing(a, event, 0 if e.progress.stops_job else event.pods - 1)
     if e.progress.follows_waiting:
-        if e.jobs[event.job].reclaimed_at == a.position.now + 1:
-            e.jobs[event.job].excused_at = a.position.now + 1
+        instant = last_stimulus(a) + 1
+        if e.jobs[event.job].reclaimed_at == instant:
+            e.jobs[event.job].excused_at = instant
         if victim.queue != preemptor.queue:
-            e.jobs[event.for_job].reclaimed_at = a.position.now + 1
+            e.jobs[event.for_job].reclaimed_at = instant
     if is_on(a, Check.NO_USELESS_EVICTION):
         eviction = e.evictions[e.progress.evictions]
         eviction.event, eviction.devices, eviction.stops_job = a.position.event, a.position.device, e.progress.stops_job
@@ -92,8 +94,11 @@ def _judge_borrowing(a: Audit, event: Event, pods_gone: int) -> None:
 def judge_need(a: Audit, job: int) -> None:
     """Reports each victim that the job's starts did not need. Call this before the first is accounted for.
 
-    Pods that were evicted for other jobs are put back first, since their room is meant for those jobs.
+    Pods that were evicted for other jobs are put back first, since their room is meant for those jobs. While any pod is
+    terminating, the log does not show whom its room is meant for, so no victim is judged.
     """
+    if is_terminating(a):
+        _forget(a, job)
     e, own = a.efficiency, 0
     for index in range(e.progress.evictions):
         own += e.evictions[index].for_job == job
@@ -191,10 +196,38 @@ def _forget(a: Audit, job: int) -> None:
 
 @kernel
 def settle_evictions(a: Audit) -> None:
+    """A job for which pods were evicted must start by the end of the first instant with no pod terminating."""
     e = a.efficiency
     while e.progress.evictions > 0:
-        name_other(a, report(a, ViolationKind.EVICTED_IN_VAIN, e.evictions[0].job, 0, 0), e.evictions[0].for_job)
-        _forget(a, e.evictions[0].for_job)
+        victim, job = e.evictions[0].job, e.evictions[0].for_job
+        if is_terminating(a):
+            _defer(a, victim, job)
+        else:
+            name_other(a, report(a, ViolationKind.EVICTED_IN_VAIN, victim, 0, 0), job)
+        _forget(a, job)
+    if e.progress.claimants > 0 and not is_terminating(a):
+        _settle_claims(a)
+
+
+@kernel
+def _defer(a: Audit, victim: int, job: int) -> None:
+    e, claim = a.efficiency, a.efficiency.claims[job]
+    if not claim.is_listed:
+        e.claimants[e.progress.claimants] = job
+        e.progress.claimants += 1
+    claim.stimulus_at, claim.victim, claim.is_listed = last_stimulus(a), victim, True
+
+
+@kernel
+def _settle_claims(a: Audit) -> None:
+    """A stimulus may have given the scheduler a reason to decide otherwise, and so excuses it."""
+    e = a.efficiency
+    for index in range(e.progress.claimants):
+        claim = e.claims[e.claimants[index]]
+        if claim.victim != NONE and claim.stimulus_at == last_stimulus(a):
+            name_other(a, report(a, ViolationKind.EVICTED_IN_VAIN, claim.victim, 0, 0), e.claimants[index])
+        claim.is_listed = False
+    e.progress.claimants = 0
 
 
 @kernel

@@ -7,6 +7,7 @@ from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check
 from lab.kernel.audit.efficiency.waiting import follow_wait, judge_admission, judge_waiting, note_freed, waits
 from lab.kernel.audit.quotas.admissions import settle_quota_evictions
 from lab.kernel.audit.state import Audit
+from lab.kernel.audit.stimuli import has_settled
 from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
@@ -17,7 +18,7 @@ def open_efficiency(a: Audit) -> None:
     e, trace = a.efficiency, a.inputs.traces[a.position.trace]
     progress = e.progress
     progress.next_job, progress.free_pod, progress.shares_are_stale = trace.first_job, NONE, True
-    progress.wait_lists = progress.freed = progress.pods_used = progress.steps = 0
+    progress.wait_lists = progress.freed = progress.pods_used = progress.steps = progress.claimants = 0
     progress.round += 2  # so that nothing is from the last round
     progress.node_changes += 1
     for check in range(len(e.efforts)):
@@ -38,6 +39,8 @@ def before_event(a: Audit, event: Event) -> None:
         judge_victim(a, event)
     elif a.efficiency.progress.evictions > 0 and event.kind == Kind.START:
         judge_need(a, event.job)
+    if a.efficiency.progress.claimants > 0 and (event.kind == Kind.START or is_for_another(event)):
+        a.efficiency.claims[event.job].victim = NONE
 
 
 @kernel
@@ -51,6 +54,12 @@ def after_event(a: Audit, event: Event) -> None:
             note_freed(a, event.node)
         if progress.follows_pods and event.task != NONE and a.inputs.jobs[event.job].preemptible:
             follow_pods(a, event)
+
+
+@kernel
+def after_exit(a: Audit, event: Event) -> None:
+    if a.efficiency.progress.follows_waiting:
+        note_freed(a, event.node)
 
 
 @kernel
@@ -90,7 +99,7 @@ def settle_efficiency(a: Audit, following: int) -> None:
         while progress.next_job < end_job and a.inputs.jobs[progress.next_job].submit <= a.position.now:
             progress.next_job += 1
             _arrive(a, progress.next_job - 1)
-        if progress.follows_waiting and a.position.now != a.position.unsettled_at:
+        if progress.follows_waiting and has_settled(a):
             judge_waiting(a)
             progress.round, progress.freed = progress.round + 1, 0
         if progress.next_job == end_job or a.inputs.jobs[progress.next_job].submit >= following:

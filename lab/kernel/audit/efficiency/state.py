@@ -41,6 +41,7 @@ class Progress(Record):
     wait_lists: int
     freed: int
     evictions: int
+    claimants: int
     pods_used: int
     free_pod: int
 
@@ -107,6 +108,14 @@ class Eviction(Record):
     stops_job: bool
 
 
+class Claim(Record):
+    """A job for which pods were evicted, and that may be waiting for terminating pods to exit."""
+
+    stimulus_at: int  # the last before the eviction
+    victim: Int32  # NONE once the job has started pods, or has been evicted itself
+    is_listed: bool
+
+
 class Placement(Record):
     """Pods that a dry run has placed on one node."""
 
@@ -168,6 +177,8 @@ class Efficiency(State):
     pods: Table[RunningPod]
     device_pod: Table[Int32]  # of a whole device
     evictions: Table[Eviction]
+    claims: Table[Claim]  # by job; empty if no task has a grace
+    claimants: Table[Int32]
     dry_run: DryRun
     placements: Table[Placement]
     witness: Witness

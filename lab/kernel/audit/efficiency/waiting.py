@@ -22,6 +22,7 @@ from lab.kernel.audit.pod_affinity import is_linked
 from lab.kernel.audit.quotas.waiting import fits_nodes, fits_quotas, lent_resource, may_be_admitted, surplus_holder
 from lab.kernel.audit.resource_quotas import pods_in_resource_quotas
 from lab.kernel.audit.state import Audit, JobState, Violation, ViolationKind
+from lab.kernel.audit.stimuli import last_stimulus
 from lab.kernel.jit import NONE, kernel
 
 
@@ -261,7 +262,7 @@ def _report_list(a: Audit, number: int, check: int, holder: int) -> None:
         info = e.jobs[job]
         if info.reported >> check & 1 == 0:
             unseen -= 1
-            if check != Check.SHARE_RECLAIMABLE or info.excused_at != a.position.now + 1:
+            if check != Check.SHARE_RECLAIMABLE or info.excused_at != last_stimulus(a) + 1:
                 info.reported |= 1 << check
                 e.unreported[number][check] -= 1
                 _report_wait(a, job, check, holder)
