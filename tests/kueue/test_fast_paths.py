@@ -23,6 +23,9 @@ POLICIES = {
         },
         "queue_defaults": {"admissionScope": {"admissionMode": "UsageBasedAdmissionFairSharing"}},
     },
+    "gated": {"extends": "kueue", "featureGates": {"PrioritizePreemptorWorkloads": True}},
+    "fair-gated": {"extends": "kueue-fair", "featureGates": {"PrioritizePreemptorWorkloads": True}},
+    "slow": {"extends": "kueue", "grace": 7, "waitForPodsReady": {"timeout": "5s"}},
     "reserving": {"extends": "kueue-fair", "queue_defaults": {"preemption": {"reclaimWithinCohort": "LowerPriority"}}},
 }
 NEVER_BROKEN = [

@@ -27,12 +27,16 @@ VOLCANO_RELEASES = {
 KUEUE_RELEASES = {"0.19.2": "0.19"}
 KUEUE_CONFIG_GROUP = "config.kueue.x-k8s.io"
 KUEUE_DATA_KEY = "controller_manager_config.yaml"
+GATES, GATES_FLAG = "featureGates", "--feature-gates"
+KUEUE_GATES = PREEMPTORS_FIRST, NO_WAITING = "PrioritizePreemptorWorkloads", "DisableWaitForPodsReady"
+"""The feature gates that are modelled."""
 
 _CONF_KEY = r"volcano-scheduler.*\.conf|kube-batch-conf\.yaml"
 _IMAGE = re.compile(r"(?:.*/)?([^/:@]+)(?::([^/:@]+))?(@.*)?")
 _SCHEDULERS = {"vc-scheduler": "volcano", "kueue": "kueue"}
 _BESIDE_THEM = ("vc-controller-manager", "vc-webhook-manager")
-_RESTRICTING = ("--node-selector", "--feature-gates")
+_RESTRICTING = ("--node-selector", GATES_FLAG)
+_TRUTHS = {"true": True, "t": True, "1": True, "false": False, "f": False, "0": False}
 _HARMLESS_FLAG = re.compile(
     r"2>&1|--?(v|vmodule|(also)?logtostderr|([\w-]+-)?(log|healthz?|metrics|pprof|leader-elect|kube-api|listen|threads)"
     r"(-[\w-]+)?)([= ].*)?"
@@ -71,6 +75,15 @@ class Controller:
     @property
     def restrictions(self) -> list[str]:
         return [flag for flag in _RESTRICTING if any(each.startswith(flag) for each in self.arguments.value)]
+
+    @property
+    def gates(self) -> dict[str, bool | None]:
+        """What the flag of feature gates sets. A gate that is not modelled, or has no truth value, has None."""
+        flags = [each for each in self.arguments.value if each.startswith(GATES_FLAG)]
+        listed = flags[-1][len(GATES_FLAG) + 1 :].split(",") if flags else []
+        pairs = (each.strip(" '\"").partition("=") for each in listed if each.strip())
+        known = KUEUE_GATES if self.scheduler == "kueue" else ()
+        return {gate: _TRUTHS.get(value.strip().lower()) if gate in known else None for gate, _, value in pairs}
 
     def mounts(self, config_map: Manifest) -> bool:
         """Whether the scheduler mounts the ConfigMap. A Deployment that lists no volumes is assumed to."""

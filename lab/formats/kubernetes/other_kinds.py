@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lab.formats.documents import Place
-from lab.formats.kubernetes.controllers import Controller, controller_in, is_cluster_software
+from lab.formats.kubernetes.controllers import GATES_FLAG, Controller, controller_in, is_cluster_software
 from lab.formats.kubernetes.kinds import JOB_KINDS, unknown_kind
 from lab.formats.kubernetes.manifests import Manifest, speaks_to_a_scheduler
 from lab.formats.kubernetes.sections import Omission
@@ -71,7 +71,8 @@ def _of_controller(controller: Controller) -> Iterator[Omission]:
         hint = f"; {controller.policy} stands in, unless -p names another"
         yield Omission(f"the version {quoted(controller.version)} of {controller.scheduler}", hint)
     for flag in controller.restrictions:
-        yield Omission(f"the scheduler's flag {quoted(flag)}")
+        if flag != GATES_FLAG or None in controller.gates.values():
+            yield Omission(f"the scheduler's flag {quoted(flag)}")
 
 
 def fields_of(manifest: Manifest) -> list[Field]:

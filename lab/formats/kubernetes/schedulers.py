@@ -1,16 +1,19 @@
 """Infers the scheduler from manifests, to serve as the policy of an input that names none."""
 
+import json
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from lab.formats import fields
 from lab.formats.bundled import bundled
-from lab.formats.documents import Place
+from lab.formats.documents import Place, parse_json
 from lab.formats.kubernetes import kueue, paddle, volcano
-from lab.formats.kubernetes.controllers import VOLCANO_RELEASES, controller_in, holds_configuration
+from lab.formats.kubernetes.controllers import GATES, VOLCANO_RELEASES, controller_in, holds_configuration
 from lab.formats.kubernetes.manifests import Manifest
-from lab.formats.kubernetes.sections import Omission
+from lab.formats.kubernetes.sections import Omission, parsed
 from lab.model.scenario import PolicyChoice
 
 _SUPERSEDED, _CURRENT, _CONFIGURED, _WRITTEN = range(4)
@@ -49,7 +52,23 @@ def implied_policy(manifests: Sequence[Manifest], configurations: Sequence[Manif
     for each in configurations[-1:]:
         scheduler = "kueue" if holds_configuration(each.body.place) else "volcano"
         found.append(replace(_choice(scheduler, each, _CONFIGURED), written=each.body.place.value))
-    return prevailing(found)
+    return _with_gates(prevailing(found), manifests)
+
+
+def _with_gates(choice: PolicyChoice | None, manifests: Sequence[Manifest]) -> PolicyChoice | None:
+    """Adds the feature gates on Kueue's command line to its configuration."""
+    flags = [own.gates for each in manifests if (own := controller_in(each))]
+    gates = {gate: is_on for each in flags for gate, is_on in each.items() if is_on is not None}
+    if not gates or not isinstance(choice, ImpliedPolicy) or choice.scheduler != "kueue":
+        return choice
+    if not choice.is_configured:
+        return replace(choice, written={"scheduler": "kueue", GATES: gates}, rank=_CONFIGURED)
+    annotated, place = copy(choice.written), Place(choice.written, choice.file, choice.line, choice.keys)
+    text = place.at("metadata", "annotations", "lab/policy")
+    keys = {} if text.value is None else parsed(parse_json(parsed(text, fields.text), str(text)), fields.mapping)
+    annotations = {"lab/policy": json.dumps({GATES: gates, **keys})}
+    annotated["metadata"] = {"name": place.at("metadata", "name").value, "annotations": annotations}
+    return replace(choice, written=annotated)
 
 
 def implied_by_file(written: Any, path: Path) -> PolicyChoice:

@@ -20,6 +20,18 @@ def may_preempt(sim: Sim) -> bool:
 
 
 @kernel
+def last_stimulus(sim: Sim) -> int:
+    """Its time. A rule that holds for one instant also holds for the exits that follow it."""
+    return sim.livelocks.head.stimulus_at
+
+
+@kernel
+def is_stimulus(sim: Sim) -> bool:
+    """False if pods only exit in this instant."""
+    return last_stimulus(sim) == sim.clock.now
+
+
+@kernel
 def open_livelocks(sim: Sim) -> None:
     head = sim.livelocks.head
     head.stimulus_at = head.exit_at = head.caught_at = NONE

@@ -116,6 +116,13 @@ class Integrations(Entry):
     externalFrameworks: list[fields.Name] | None = optional("More kinds, each as KIND.VERSION.GROUP.")
 
 
+class FeatureGates(Entry):
+    PrioritizePreemptorWorkloads: Boolean | None = optional(
+        "A job that has preempted goes before the other heads until it is admitted. Default: false."
+    )
+    DisableWaitForPodsReady: Boolean | None = optional("Switches `waitForPodsReady` off. Default: false.")
+
+
 class KueueKeys(Entry):
     version: Annotated[Any, fields.read_later(json_schema.one_of(_SPELLINGS))] | None = optional("Its one version.")
     fairSharing: FairSharing | Boolean | None = optional("Queues that borrow least for their weight go first.")
@@ -127,4 +134,5 @@ class KueueKeys(Entry):
         "The namespaces whose jobs Kueue manages. Default: all but kube-system and kueue-system."
     )
     integrations: Integrations | None = optional("The kinds of job that Kueue manages.")
+    featureGates: FeatureGates | None = optional("Those of its feature gates that the lab models.")
     queue_defaults: QueueDefaults | None = optional("The fields of a ClusterQueue's spec that plain queues get.")

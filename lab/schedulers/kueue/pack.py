@@ -246,6 +246,8 @@ def new_state(batch: Packed, policy: Policy, tuning: Tuning) -> Kueue:
         "backoff_base": given.backoff_base,
         "backoff_max": given.backoff_max,
         "ages_from_eviction": given.ages_from_eviction,
+        "prioritizes_preemptors": given.prioritizes_preemptors,
+        "longest_grace": int(batch.inputs.arrays["graces"].max(initial=0)),
         "half_life": sharing.half_life,
         "sampling_interval": sharing.sampling_interval,
     }

@@ -15,6 +15,7 @@ SCHEDULER = Scheduler(
         warnings=pack.warnings,
         prepare=pack.prepare,
         layouts=pack.layouts,
+        heeds_grace=True,
     ),
     fuzzing=fuzzing,
     explainer=lazy("lab.schedulers.kueue.explain:EXPLAINER"),

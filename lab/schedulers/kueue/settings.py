@@ -8,7 +8,14 @@ from typing import Any
 from lab.formats import fields
 from lab.formats.compared_values import Keys, Values, children, hidden, shown
 from lab.formats.documents import Place
-from lab.formats.kubernetes.controllers import KUEUE_DATA_KEY, KUEUE_RELEASES
+from lab.formats.kubernetes.controllers import (
+    GATES,
+    KUEUE_DATA_KEY,
+    KUEUE_GATES,
+    KUEUE_RELEASES,
+    NO_WAITING,
+    PREEMPTORS_FIRST,
+)
 from lab.formats.kubernetes.sections import Section, boolean, choice, duration, listing, parsed, whole
 from lab.formats.kueue.configuration import configuration_in, read_resources
 from lab.formats.kueue.specs import api_version, read_rules
@@ -44,6 +51,8 @@ class Configuration(SchedulerConfig):
     backoff_base: int = 60 * SECOND
     backoff_max: int = 3600 * SECOND
     ages_from_eviction: bool = True
+    prioritizes_preemptors: bool = False
+    """The feature gate PrioritizePreemptorWorkloads."""
     usage_sharing: UsageSharing | None = None
     """Admission fair sharing, for the ClusterQueues that ask for it."""
     resources: Resources = field(default_factory=Resources)
@@ -97,11 +106,9 @@ class Configuration(SchedulerConfig):
             "waitForPodsReady": waiting,
             **self.management.as_written(),
             "admissionFairSharing": self.usage_sharing and self.usage_sharing.as_written(),
+            GATES: {PREEMPTORS_FIRST: True} if self.prioritizes_preemptors else None,
         }
 
-
-NO_WAITING = "DisableWaitForPodsReady"
-"""The feature gate that switches `waitForPodsReady` off."""
 
 HARMLESS = (
     *("apiVersion", "kind", "metadata", "namespace", "health", "metrics", "webhook", "leaderElection", "controller"),
@@ -133,8 +140,8 @@ def read_configuration(given: Given) -> Configuration:
         found = replace(found, management=read_management(body, found.management))
         if layer.is_native:
             found = _passing_over(found, *_other_settings(body))
-            if body.section("featureGates").get(NO_WAITING, boolean):
-                found = replace(found, pods_ready_timeout=None, recovery_timeout=None)
+        if GATES in body.written:
+            found = _with_gates(found, body.section(GATES), layer.is_native)
     return found
 
 
@@ -216,9 +223,19 @@ def _with_pods_ready(found: Configuration, section: Section, is_v1beta1: bool) -
     return replace(found, pods_ready_timeout=timeout, recovery_timeout=recovery or None)
 
 
+def _with_gates(found: Configuration, section: Section, is_native: bool) -> Configuration:
+    """Kueue's own Configuration may have any gate, and a policy only those that are modelled."""
+    prioritizes, never_waits = (section.get(gate, boolean) for gate in (PREEMPTORS_FIRST, NO_WAITING))
+    if not is_native:
+        section.refuse_unread()
+    if prioritizes is not None or section.place.value is None:
+        found = replace(found, prioritizes_preemptors=bool(prioritizes))
+    return replace(found, pods_ready_timeout=None, recovery_timeout=None) if never_waits else found
+
+
 def _other_settings(body: Section) -> list[str]:
-    paths = [f"featureGates.{gate}" for gate in body.section("featureGates").written if gate != NO_WAITING]
-    known = (*HARMLESS, *_READERS, *MANAGEMENT_KEYS, "featureGates")
+    paths = [f"{GATES}.{gate}" for gate in body.section(GATES).written if gate not in KUEUE_GATES]
+    known = (*HARMLESS, *_READERS, *MANAGEMENT_KEYS, GATES)
     for key in ("fairsharing", "waitforpodsready"):
         for written in (each for each in body.written if each.lower() == key and each not in known):
             raise body.place.at(written).error(f"unknown key {quoted(written)}; {suggestion(written, known)}")
@@ -248,6 +265,9 @@ def _compare(place: Place, keys: Keys) -> Values:
             for at, value in shown(inner, own):
                 unread = next((key for key in at if key in _UNREAD), None)
                 yield at, hidden(value.place, _setting(unread)) if unread else value
+        elif own[-1] == GATES:
+            for at, value in shown(inner, own):
+                yield at, value if at[-1] in KUEUE_GATES else hidden(value.place, _setting(GATES))
         elif own[-1] == INTEGRATIONS:
             yield from (each for each in shown(inner, own) if not set(FRAMEWORK_KEYS).isdisjoint(each[0]))
         elif own[-1] in MANAGEMENT_KEYS:
@@ -263,7 +283,7 @@ def _setting(key: str) -> str:
 SETTINGS = Settings(
     title="Kueue",
     keys=KueueKeys,
-    layered_keys=(*_READERS, *MANAGEMENT_KEYS),
+    layered_keys=(*_READERS, *MANAGEMENT_KEYS, GATES),
     fixed_keys=("version",),
     read_config=read_configuration,
     defaults=lambda _: {"placement": kube_scheduler.PLACEMENT, "waive": UNPROMISED},

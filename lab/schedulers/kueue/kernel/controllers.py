@@ -237,7 +237,11 @@ def _time_out(s: Kueue, job: int) -> None:
     )
     timeouts.in_vain = timeouts.in_vain + 1 if timeouts.finished_before == status.finished and is_input_over else 0
     timeouts.finished_before = status.finished
-    if timeouts.in_vain >= (MOST_TIMEOUTS if s.sim.completions.head.size == 0 else MOST_TIMEOUTS_WHILE_JOBS_RUN):
+    if timeouts.in_vain <= 1:
+        timeouts.vain_since = s.sim.clock.now
+    may_await_exit = s.sim.clock.now < timeouts.vain_since + configuration.longest_grace
+    may_get_room = may_await_exit or s.sim.completions.head.size > 0
+    if timeouts.in_vain >= (MOST_TIMEOUTS_WHILE_JOBS_RUN if may_get_room else MOST_TIMEOUTS):
         own.next, status.given_up, status.has_given_up = status.given_up, job, True
         return
     backoff = min(configuration.backoff_base << min(timeouts.count, MOST_DOUBLINGS), configuration.backoff_max)
@@ -262,7 +266,7 @@ def open_revisions(s: Kueue) -> None:
     for index in range(layout.quota_nodes):
         quota_node = s.quota_nodes[index]
         quota_node.first_job_class = quota_node.last_job_class = quota_node.cursor = NONE
-        quota_node.sticky = s.admitted.roots[index] = NONE
+        quota_node.sticky = quota_node.preemptor = s.admitted.roots[index] = NONE
         quota_node.job_classes = quota_node.ready = 0
         quota_node.requeued_at, quota_node.needs_requeue = tick(s), False
         for fr in range(len(s.tree.usage[index])):

@@ -17,6 +17,7 @@ from lab.schedulers.kueue.kernel.queue_manager import (
     dequeue,
     goes_before,
     head_of,
+    is_prioritized,
     mark_all_inadmissible,
     mark_inadmissible,
 )
@@ -97,7 +98,7 @@ def _take_head(s: Kueue, queue: int) -> None:
     head = s.heads[queue]
     head.queue, head.job = queue, head_of(s, s.quota_nodes[queue])
     head.mode, head.is_decided = Mode.NO_FIT, False
-    may_skip = spec_of(s, queue).within_cohort == Victims.ANY  # such a head never reserves quota
+    may_skip = not _may_reserve(s, head)
     head.is_skipped = may_skip and (head.is_skipped or not job_may_fit_or_preempt(s, queue, head.job))
 
 
@@ -160,6 +161,8 @@ def _first_undecided(s: Kueue) -> int:
 
 @kernel
 def _comes_first(s: Kueue, one: Head, other: Head) -> bool:
+    if is_prioritized(s, one) != is_prioritized(s, other):
+        return is_prioritized(s, one)
     if one.borrowing_level != other.borrowing_level:
         return one.borrowing_level < other.borrowing_level
     return goes_before(s, one.job, other.job)
@@ -184,11 +187,14 @@ def _acts(head: Head) -> bool:
 
 @kernel
 def reserves(s: Kueue, head: Head) -> bool:
-    """Whether the head keeps quota from the later heads.
+    """Whether the head keeps quota from the later heads, having found no victims."""
+    return head.mode == Mode.PREEMPT and not _acts(head) and _may_reserve(s, head)
 
-    It does if it found no victims and may not be able to reclaim later.
-    """
-    return head.mode == Mode.PREEMPT and not _acts(head) and spec_of(s, head.queue).within_cohort != Victims.ANY
+
+@kernel
+def _may_reserve(s: Kueue, head: Head) -> bool:
+    """A head that can always reclaim later has no need to."""
+    return spec_of(s, head.queue).within_cohort != Victims.ANY or is_prioritized(s, head)
 
 
 @kernel
@@ -215,6 +221,8 @@ def _take_victims(s: Kueue, head: Head) -> None:
         status.evicted += 1
     if not spec_of(s, head.queue).is_strict:
         s.quota_nodes[head.queue].sticky = head.job
+    if s.configuration.prioritizes_preemptors:
+        s.quota_nodes[head.queue].preemptor = head.job
 
 
 @kernel

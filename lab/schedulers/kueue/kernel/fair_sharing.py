@@ -12,7 +12,7 @@ from lab.schedulers.kueue.kernel.candidates import (
     restore_victims,
 )
 from lab.schedulers.kueue.kernel.fast_paths import has_fixed_share, no_candidate_can_pass
-from lab.schedulers.kueue.kernel.queue_manager import goes_before
+from lab.schedulers.kueue.kernel.queue_manager import goes_before, is_prioritized
 from lab.schedulers.kueue.kernel.quota_tree import (
     add_head_usage,
     add_job_usage,
@@ -188,6 +188,8 @@ def _contend(s: Kueue, child: int, queue: int, cohort: Search) -> None:
     add_head_usage(s, queue, GIVE, False)
     if cohort.winner == NONE:
         wins = True
+    elif is_prioritized(s, s.heads[queue]) != is_prioritized(s, s.heads[cohort.winner]):
+        wins = is_prioritized(s, s.heads[queue])
     elif over != cohort.winner_borrows:
         wins = not over
     elif its_share != cohort.winner_share:

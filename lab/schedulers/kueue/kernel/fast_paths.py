@@ -23,7 +23,7 @@ def may_skip_oracle(s: Kueue, queue: int) -> bool:
     """
     spec, has_choice = spec_of(s, queue), s.sim.inputs.quotas.layouts[s.sim.clock.trace].has_choice
     needs_oracle = has_choice or spec.prefers_preemption or spec.within_cohort != Victims.ANY
-    return s.sim.settings.fast_paths and not needs_oracle
+    return s.sim.settings.fast_paths and not needs_oracle and s.quota_nodes[queue].preemptor == NONE
 
 
 @kernel

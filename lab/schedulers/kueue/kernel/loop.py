@@ -1,7 +1,7 @@
 """One instant under Kueue: the inputs and timeouts, then the scheduling cycles, and then the placement of pods."""
 
 from lab.kernel.engine import clock
-from lab.kernel.engine.clock import no_exits
+from lab.kernel.engine.livelocks import is_stimulus
 from lab.kernel.engine.node_changes import may_evict
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change, ChangeKind
@@ -40,18 +40,30 @@ def simulate_kueue(s: Kueue) -> None:
             continue
         if sim.clock.now != before:
             s.status.instant += 1
-        s.status.is_livelocked = False
-        clock.begin_instant(sim, s, no_exits, _end, reclaim_pods, _change, _apply_edits_and_timers, receive)
-        admissions = s.status.admissions
-        run_cycles(s)
-        while s.status.needs_requeue:  # Kueue requeues a second later, after the other jobs have had their turn
-            requeue_inadmissible(s)
-            run_cycles(s)
-        place_pending_pods(s)
-        plan_next_sample(s, s.status.admissions > admissions)
+        clock.begin_instant(sim, s, _exit, _end, reclaim_pods, _change, _apply_edits_and_timers, receive)
+        if is_stimulus(sim):
+            _admit_and_place(s)
+        else:  # pods have only exited, and Kueue freed their quota when they stopped
+            place_pending_pods(s)
         if sim.watch.head.is_diagnosing:
             diagnose(s)
         log_refusals(s)
+
+
+@kernel
+def _admit_and_place(s: Kueue) -> None:
+    admissions, s.status.is_livelocked = s.status.admissions, False
+    run_cycles(s)
+    while s.status.needs_requeue:  # Kueue requeues a second later, after the other jobs have had their turn
+        requeue_inadmissible(s)
+        run_cycles(s)
+    place_pending_pods(s)
+    plan_next_sample(s, s.status.admissions > admissions)
+
+
+@kernel
+def _exit(s: Kueue, allocation: int) -> None:
+    s.status.freed += 1
 
 
 @kernel

@@ -8,7 +8,7 @@ from lab.kernel.containers.treap import first_after, insert, remove
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.kueue.kernel.local_usage import shares_by_usage, weighted_usage
 from lab.schedulers.kueue.kernel.quota_tree import queue_of, request_of
-from lab.schedulers.kueue.kernel.state import JobClass, Kueue, QuotaNode, WorkloadState
+from lab.schedulers.kueue.kernel.state import Head, JobClass, Kueue, QuotaNode, WorkloadState
 
 
 @kernel
@@ -26,6 +26,12 @@ def tick(s: Kueue) -> int:
 def goes_before(s: Kueue, one: int, other: int) -> bool:
     priority, other_priority = s.sim.inputs.jobs[one].priority, s.sim.inputs.jobs[other].priority
     return priority > other_priority if priority != other_priority else s.jobs[one].timestamp < s.jobs[other].timestamp
+
+
+@kernel
+def is_prioritized(s: Kueue, head: Head) -> bool:
+    """Whether the gate PrioritizePreemptorWorkloads puts the head before the others, and lets it reserve quota."""
+    return s.quota_nodes[head.queue].preemptor == head.job
 
 
 @kernel
@@ -59,6 +65,8 @@ def dequeue(s: Kueue, job: int) -> None:
     remove(s.waiting, number, job)
     if queue.sticky == job:
         queue.sticky = NONE
+    if queue.preemptor == job:
+        queue.preemptor = NONE
     if job_class.head != job:
         return
     following = first_after(s.waiting, number, s.jobs[job].timestamp, job, 0)

@@ -25,6 +25,8 @@ class Configuration(Record):
     backoff_base: int
     backoff_max: int
     ages_from_eviction: bool
+    prioritizes_preemptors: bool
+    longest_grace: int
     half_life: int  # these two are of admission fair sharing
     sampling_interval: int
 
@@ -55,6 +57,7 @@ class Timeouts(Record):
     """A job's timeouts. They are kept apart from `Job`, so that they take memory only where pods are late."""
 
     created_at: int  # its timestamp before a timeout changed that, or 0
+    vain_since: int  # when the first of `in_vain` was
     count: Int32
     in_vain: Int32  # timeouts in a row, after the last input, with no job finishing between them
     finished_before: Int32  # `Status.finished` at its last timeout
@@ -154,6 +157,7 @@ class QuotaNode(Record):
     job_classes: Int32
     ready: Int32  # how many of its job classes are not inadmissible
     sticky: Int32  # a job that has preempted others and so stays the head, or NONE
+    preemptor: Int32  # under `prioritizes_preemptors`, the last that has preempted and still waits, or NONE
     requeued_at: int  # a tick
     all_inadmissible_at: int  # a tick
     # What the fast paths keep:
