@@ -235,6 +235,14 @@ class CheckResult(Judged):
         return View(headline, [self.results.select("name", "policy", "ok").sort("ok")], lines, self.warnings)
 
 
+CAUSE_VERDICTS = {
+    "bug": "a bug",
+    "design": "a documented design",
+    "setting": "the effect of your own setting",
+    "new": "NEW, since it matches no known cause",
+}
+
+
 @dataclass(frozen=True)
 class FuzzFinding:
     """One cause, with its simplest scenario."""
@@ -242,7 +250,7 @@ class FuzzFinding:
     invariant: str
     """Or `difference`."""
     count: int
-    """Of the traces. It is shared out by a sample where an invariant has several causes."""
+    """Of the traces. Unless the cause is known, it is an estimate where an invariant has several causes."""
     scenario: str
     """The path of its file."""
     jobs: int
@@ -254,6 +262,17 @@ class FuzzFinding:
     trace: int
     """The number of the trace that it was shrunk from."""
     scenario_text: str
+    verdict: str | None = None
+    """A key of `CAUSE_VERDICTS`. A difference has neither this nor any of the following."""
+    cause: str | None = None
+    """The name of the known cause."""
+    about: str | None = None
+    thread: str | None = None
+    confirmed_on: str | None = None
+    """The release whose real code has shown the cause."""
+    workaround: str | None = None
+    survives_ties: bool | None = None
+    survives_delay: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -285,10 +304,13 @@ class FuzzResult(Judged):
     def findings(self) -> pl.DataFrame:
         texts = pl.List(pl.String)
         schema = dict.fromkeys(FuzzFinding.__annotations__, pl.String) | {"needs": texts, "switches": texts}
+        schema |= dict.fromkeys(("survives_ties", "survives_delay"), pl.Boolean)
         return pl.DataFrame(self.summary["findings"], schema | dict.fromkeys(("count", "jobs", "trace"), pl.Int64))
 
     def _view(self) -> View:
         headline = f"{counted(len(self.found), 'finding')} in {counted(self.traces, 'trace')} under {self.policy}"
         lines = [f"{each.invariant}: {each.message}; see {each.scenario}" for each in self.found]
         lines = lines or [f"{name} breaks in {counted(count, 'trace')}" for name, count in self.broken.items() if count]
-        return View(headline, [self.findings.select("invariant", "count", "jobs")], lines, self.warnings)
+        return View(
+            headline, [self.findings.select("invariant", "cause", "verdict", "count", "jobs")], lines, self.warnings
+        )

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from lab.kernel.audit.setup import AuditOptions, audit_slice, new_audit
-from lab.kernel.audit.state import ViolationKind
+from lab.kernel.audit.state import Violation, ViolationKind
 from lab.kernel.engine.setup import Tuning
 from lab.kernel.events import Kind, Log
 from lab.kernel.generator.setup import GENERATOR, Array, Choices, Template, choices_of, new_generator, packed_inputs
@@ -29,6 +29,20 @@ _ODD = np.array([0x9E37_79B9_7F4A_7C15, 0xC2B2_AE3D_27D4_EB4F, 0xD6E8_FEB8_6659_
 
 def kinds_of(*invariants: str) -> list[ViolationKind]:
     return [kind for name in invariants for kind in WORDS[name]]
+
+
+def invariant_of(kind: ViolationKind) -> str:
+    return next(name for name, kinds in WORDS.items() if kind in kinds)
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """What the auditor says of a batch of cases."""
+
+    inputs: Inputs
+    violations: Array
+    found: NDArray[np.bool_]
+    """Whether each kind of violation (row) occurs in each case (column)."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +72,11 @@ class CaseRunner:
         return choices_of(generator)
 
     def violations(self, cases: Array, invariants: Collection[str]) -> NDArray[np.bool_]:
-        """Returns whether each kind of violation (row) occurs in each case (column), for these invariants only."""
+        return self.verdicts(cases, invariants).found
+
+    def verdicts(self, cases: Array, invariants: Collection[str]) -> Verdicts:
         packed, found = self.pack(cases), np.zeros((len(ViolationKind), len(cases)), np.bool_)
-        audit = None
+        audit, pieces = None, [np.zeros(0, Violation.dtype)]
         options = AuditOptions(
             allowances=allowances(packed.inputs, invariants, only_named=True),
             by_weight=self.policy.traits.shares_by_weight,
@@ -68,10 +84,11 @@ class CaseRunner:
         )
         for log, _ in self.slices(packed):
             audit = audit or new_audit(packed.inputs, log, options)
-            for violations in audit_slice(audit, self.compiled.others):
-                found[violations["kind"], violations["trace"]] = True
-        found[kinds_of(*(name for name in WORDS if name not in invariants))] = False
-        return found
+            pieces += audit_slice(audit, self.compiled.others)
+        violations = np.concatenate(pieces)
+        violations = violations[np.isin(violations["kind"], kinds_of(*invariants))]
+        found[violations["kind"], violations["trace"]] = True
+        return Verdicts(packed.inputs, violations, found)
 
     def decisions(self, cases: Array) -> Array:
         """Hashes, for each case, how many pods each job runs after each instant. Compare only within one batch."""

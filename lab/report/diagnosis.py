@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from lab.model.explanation import Cause, Explanation, JobEvent, Period
 from lab.model.observations import ClusterMessage
-from lab.model.result import FuzzFinding, FuzzResult, LintResult
+from lab.model.result import CAUSE_VERDICTS, FuzzFinding, FuzzResult, LintResult
 from lab.model.units import counted, format_amount, format_seconds, scale_of
 from lab.report.screen import Screen, duration
 
@@ -133,7 +133,7 @@ _SHOWN_FROM = ("nodes:", "queues:", "manifests:", "jobs:")
 def print_fuzz(result: FuzzResult) -> None:
     screen = Screen()
     for finding in result.found:
-        is_exact = sum(each.invariant == finding.invariant for each in result.found) == 1
+        is_exact = finding.cause or sum(each.invariant == finding.invariant for each in result.found) == 1
         how_often = f"{finding.count:,} of {counted(result.traces, 'trace')}"
         _print_finding(screen, finding, f"in {how_often}" if is_exact else f"in about {how_often}")
     under = f"under {result.policy}" + (f" against {result.against}" if result.against else "")
@@ -150,16 +150,30 @@ def print_fuzz(result: FuzzResult) -> None:
 
 
 def _print_finding(screen: Screen, finding: FuzzFinding, how_often: str) -> None:
-    screen.line((finding.invariant, "bold red"), (f"  {how_often}", "dim"))
+    title = f"{finding.invariant}: {finding.cause}" if finding.cause else finding.invariant
+    screen.line((title + " (NEW)" * (finding.verdict == "new"), "bold red"), (f"  {how_often}", "dim"))
     screen.line(f"  {finding.message}")
     lines = finding.scenario_text.splitlines()
     first = next(index for index, line in enumerate(lines) if line in _SHOWN_FROM)
     entries = lines[first : lines.index("expect:")]
     for line in entries if len(entries) <= MOST_LINES else entries[entries.index("jobs:") :]:
         screen.line((f"    {line}", "cyan"))
-    if finding.mended_in:
-        screen.line(("  mended: ", "dim"), f"from {finding.mended_in} on")
-    if finding.switches:
-        screen.line(("  switch: ", "dim"), " ".join(f"--set {each}" for each in finding.switches))
-    screen.line(("  see:    ", "dim"), finding.scenario)
+    facts = {
+        "it is": finding.verdict and ": ".join(filter(None, (CAUSE_VERDICTS[finding.verdict], finding.about))),
+        "real": finding.confirmed_on and f"the cause was seen on {finding.confirmed_on}",
+        "thread": finding.thread,
+        "robust": finding.verdict and _robustness(finding),
+        "avoid": finding.workaround,
+        "mended": finding.mended_in and f"from {finding.mended_in} on",
+        "switch": " ".join(f"--set {each}" for each in finding.switches),
+        "see": finding.scenario,
+    }
+    for label, words in facts.items():
+        if words:
+            screen.line((f"  {label + ':':<8}", "dim"), words)
     screen.line()
+
+
+def _robustness(finding: FuzzFinding) -> str:
+    ties = "survives other orders of ties" if finding.survives_ties else "depends on the order of ties"
+    return f"it {ties}, and {'survives' if finding.survives_delay else 'ends with'} a delay of the pods' exits"

@@ -1,16 +1,22 @@
 """What a scheduler tells the fuzzer about itself."""
 
-from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from lab.formats.written import Entry
 from lab.kernel.generator.choices import Feature, QueueChoice
+from lab.kernel.inputs import Inputs
 from lab.model.kueue.objects import Flavor
 from lab.model.trace import QUOTAS
 from lab.model.units import CPU, GPU, MEMORY
 
 Row = list[int]
 """The choices of one node, queue, job or task."""
+
+Sign = Callable[[Inputs, np.void], bool]
+"""Whether a `Violation` in a batch has what a known cause needs."""
 
 RESOURCES = (CPU, GPU, MEMORY, "example.com/nic")
 ZONES: Sequence[dict[str, str]] = ({}, {"zone": "a"}, {"zone": "b"})
@@ -66,6 +72,10 @@ class Fuzzing:
     """Whether it models a real scheduler, on which a finding still has to be confirmed."""
     without_cluster: Sequence[str] = ()
     """Warnings about settings that have no effect on generated nodes and queues."""
+    signs: Mapping[str, Sign] = field(default_factory=dict)
+    """For known causes that no change to the policy ends. One without a sign explains all violations of its kinds."""
+    threads: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    """Upstream's threads about bugs that a later version mends, by the invariant and the switch that mends it."""
 
 
 PLAIN_FUZZING = Fuzzing(

@@ -11,8 +11,9 @@ import numpy as np
 
 from lab.commands.batches import check_seed, check_threads, check_whole, invariant_names
 from lab.commands.flags import assignments
-from lab.commands.fuzz.causes import CauseFinder, DifferenceFinder, Sample
+from lab.commands.fuzz.causes import Cause, CauseFinder, DifferenceFinder, Sample, example_of
 from lab.commands.fuzz.cluster import environment_of
+from lab.commands.fuzz.known import UNBROKEN, UNKNOWN, Catalogue
 from lab.commands.fuzz.search import DIFFERENCE, Judge, SearchResult, Symptom, search
 from lab.commands.fuzz.space import SearchSpace, fuzzing_of
 from lab.commands.fuzz.write_up import MOST_KEPT, ReproducerWriter, keep_traces
@@ -31,7 +32,7 @@ from lab.model.invariants import SAFETY
 from lab.model.policy import DEFAULT_POLICY, Policy
 from lab.model.result import FuzzFinding, FuzzResult
 from lab.model.units import counted
-from lab.replay.cases import Compiled, kinds_of
+from lab.replay.cases import Compiled, invariant_of, kinds_of
 from lab.replay.executors import Dask
 from lab.replay.hooks import compile_hooks
 from lab.replay.progress import ProgressListener
@@ -113,10 +114,11 @@ class Campaign:
         with folder or contextlib.nullcontext() as output:
             if space.compiled.scheduler:
                 self._load_kernels(space.policies)
-            judge = _judge(space, sought)
+            catalogue = Catalogue.of(space, space.policies[0])
+            judge = _judge(space, catalogue, sought)
             result = search(judge, numbers, batch, self.seconds, threads, self.listener, self.dask)
             began = time.perf_counter()
-            findings = list(self._findings(space, sought, result))
+            findings = list(self._findings(space, _causes(space, catalogue, sought, result)))
             files = [(each.scenario, each.scenario_text) for each in findings] + self._the_only_trace(space)
             if output:
                 paths = [Path(self.out or "") / f"{name}.yaml" for name, _ in files]
@@ -229,27 +231,13 @@ class Campaign:
         endless = MOST_KEPT if self.keep else MOST_TRACES
         return range(self.traces or (usual if self.seconds is None else endless)), batch
 
-    def _findings(self, space: SearchSpace, sought: Sequence[str], result: SearchResult) -> Iterator[FuzzFinding]:
-        def sample(symptom: Symptom) -> Sample:
-            numbers = result.samples[symptom]
-            return Sample(space.choices(numbers), numbers, result.counts[symptom] / len(numbers))
-
-        policy, writer = space.policies[0], ReproducerWriter(space, space.policies[0], self.out)
-        causes = {
-            name: CauseFinder(space, policy, name).causes(
-                {kind: sample(kind) for kind in kinds_of(name) if kind in result.samples}
-            )
-            for name in sought
-        }
-        if DIFFERENCE in result.samples:
-            causes[DIFFERENCE] = DifferenceFinder(space, *space.policies).causes(sample(DIFFERENCE))
-        for name, own in causes.items():
-            for number, cause in enumerate(own, 1):
-                count = max(round(result.counts[name] * cause.count / sum(each.count for each in own)), 1)
-                if finding := writer.finding(cause, name, count, f"{name}-{number}" if len(own) > 1 else name):
-                    yield finding
-                else:
-                    self.warnings.append(f"trace {cause.number} shows {name}, but the scenario made from it does not")
+    def _findings(self, space: SearchSpace, causes: Iterable[tuple[str, str, Cause]]) -> Iterator[FuzzFinding]:
+        writer = ReproducerWriter(space, space.policies[0], self.out)
+        for name, invariant, cause in causes:
+            if finding := writer.finding(cause, invariant, name):
+                yield finding
+            else:
+                self.warnings.append(f"trace {cause.number} shows {invariant}, but the scenario made from it does not")
 
     def _the_only_trace(self, space: SearchSpace) -> list[tuple[str, str]]:
         if self.only is None:
@@ -259,17 +247,48 @@ class Campaign:
         return [(name, scenario_text(head | scenario, [f"Trace {self.only} of `lab fuzz` with seed {self.seed}."]))]
 
 
-def _judge(space: SearchSpace, sought: Sequence[str]) -> Judge:
+def _judge(space: SearchSpace, catalogue: Catalogue, sought: Sequence[str]) -> Judge:
     runners = [space.runner(each) for each in space.policies]
 
     def judge(numbers: Array) -> dict[Symptom, Array]:
-        found: dict[Symptom, Array] = {}
+        shows: dict[Symptom, Array] = {}
         if sought:
-            violated = runners[0].violations(numbers, sought)
-            found.update({name: numbers[violated[kinds_of(name)].any(axis=0)] for name in sought})
-            found.update({kind: numbers[violated[kind]] for kind in kinds_of(*sought)})
+            labels = catalogue.labels(numbers, sought)
+            shows.update({name: (labels[kinds_of(name)] != UNBROKEN).any(axis=0) for name in sought})
+            shows.update({kind: labels[kind] == UNKNOWN for kind in kinds_of(*sought)})
+            for label, known in enumerate(catalogue.causes):
+                shows[known.name] = (labels[list(known.kinds)] == label).any(axis=0)
+                shows.update({(known.name, kind): labels[kind] == label for kind in known.kinds})
         if len(runners) > 1:
-            found[DIFFERENCE] = numbers[DifferenceFinder(space, *space.policies).differ(numbers)]
-        return found
+            shows[DIFFERENCE] = DifferenceFinder(space, *space.policies).differ(numbers)
+        return {symptom: numbers[does] for symptom, does in shows.items()}
 
     return judge
+
+
+def _causes(
+    space: SearchSpace, catalogue: Catalogue, sought: Sequence[str], result: SearchResult
+) -> Iterator[tuple[str, str, Cause]]:
+    """Yields the name of each finding, its invariant and its cause. The known causes come last."""
+
+    def sample(symptom: Symptom) -> Sample:
+        numbers = result.samples[symptom]
+        return Sample(space.choices(numbers), numbers, result.counts[symptom] / len(numbers))
+
+    causes = {
+        name: CauseFinder(space, space.policies[0], name, catalogue).causes(
+            {kind: sample(kind) for kind in kinds_of(name) if kind in result.samples}
+        )
+        for name in sought
+    }
+    if DIFFERENCE in result.samples:
+        causes[DIFFERENCE] = DifferenceFinder(space, *space.policies).causes(sample(DIFFERENCE))
+    for name, own in causes.items():
+        total = sum(each.count for each in own)  # which counts a trace once for each kind of violation
+        for number, cause in enumerate(own, 1):
+            count = cause.count * min(result.counts[name] / total, 1)
+            yield f"{name}-{number}" if len(own) > 1 else name, name, replace(cause, count=count)
+    for label, known in enumerate(catalogue.causes):
+        if kinds := [kind for kind in known.kinds if (known.name, kind) in result.samples]:
+            cause = example_of(space, catalogue, label, kinds[0], sample((known.name, kinds[0])))
+            yield known.name, invariant_of(kinds[0]), replace(cause, count=result.counts[known.name])

@@ -1,22 +1,26 @@
 """Groups the failing cases by cause, and shrinks one case for each cause.
 
-Cases that break an invariant are first grouped by the version of the scheduler from which on they keep it. In each
-group the simplest case is shrunk. Next comes the simplest case that lacks a feature which the shrunk one needs, since
-it may have another cause, and so on. Two shrunk cases have the same cause if the same switches fix both. If no version
-fixes them, they have the same cause if one needs all the features that the other does.
+The search has already told apart the known causes (`known.py`). The other cases that break an invariant are first
+grouped by the version of the scheduler from which on they keep it. In each group the simplest case is shrunk. Next
+comes the simplest case that lacks a feature which the shrunk one needs, since it may have another cause, and so on. Two
+shrunk cases have the same cause if the same switches fix both. If no version fixes them, they have the same cause if
+one needs all the features that the other does.
 
 Cases on which two policies differ (`--against`) are grouped by the switch that makes the difference.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lab.commands.fuzz.known import UNKNOWN, Catalogue
 from lab.commands.fuzz.shrink import Test, complexity, shrink
 from lab.commands.fuzz.space import SearchSpace
+from lab.commands.fuzz.versions import fewest, flipped, flips_between, later_versions
+from lab.kernel.audit.state import ViolationKind
 from lab.kernel.generator.choices import (
     FLAVOR_RESOURCES,
     TASKS_A_JOB,
@@ -30,51 +34,9 @@ from lab.kernel.generator.choices import (
 )
 from lab.kernel.generator.setup import Array, Choices, tables_of
 from lab.model.policy import Policy
-from lab.schedulers.interface import Flips as Flips
-from lab.schedulers.interface import Versions
-from lab.schedulers.policies import named_choice, read_policy
-from lab.schedulers.registry import scheduler_named
-
-_UNVERSIONED = Versions(
-    switches=lambda _: {}, meaning=lambda *_: "", flipped=lambda config, _: config, later=lambda *_: []
-)
-
-
-def versions_of(policy: Policy) -> Versions:
-    return scheduler_named(policy.scheduler).versions or _UNVERSIONED
-
-
-def switches_of(policy: Policy) -> dict[str, str]:
-    return versions_of(policy).switches(policy.config)
-
-
-def later_versions(policy: Policy) -> list[Policy]:
-    return versions_of(policy).later(policy, lambda name: read_policy(named_choice(name)))
-
-
-def flipped(policy: Policy, flips: Flips) -> Policy:
-    return replace(policy, config=versions_of(policy).flipped(policy.config, flips))
-
-
-def flips_between(one: Policy, other: Policy) -> dict[str, str]:
-    """Empty unless they are versions of one scheduler."""
-    before, after = switches_of(one), switches_of(other)
-    return {name: value for name, value in after.items() if before.get(name, value) != value}
-
-
-def fewest(flips: Flips, suffices: Callable[[Flips], bool], likely: Iterable[str] = ()) -> dict[str, str]:
-    """One if one suffices, and otherwise some of which none can be left out. Empty if not even all do."""
-    names: Sequence[str] = list(dict.fromkeys([*(name for name in likely if name in flips), *flips]))
-    for name in names:
-        if suffices({name: flips[name]}):
-            return {name: flips[name]}
-    kept = dict(flips)
-    if not (kept and suffices(kept)):
-        return {}
-    for name in reversed(names):
-        fewer = {other: value for other, value in kept.items() if other != name}
-        kept = fewer if suffices(fewer) else kept
-    return kept
+from lab.replay.cases import invariant_of
+from lab.schedulers.causes import KnownCause
+from lab.schedulers.interface import Flips
 
 
 def needs_of(case: Choices) -> frozenset[str]:
@@ -82,6 +44,7 @@ def needs_of(case: Choices) -> frozenset[str]:
     tables = tables_of(case)
     nodes, queues, edits, resource_quotas, jobs, tasks = (table.T for table in tables.values())
     edited = edits[EditChoice.CHOICE]
+    amounts = np.vstack([tasks[TaskChoice.QUARTERS], tasks[TaskChoice.AMOUNTS :]])
     has = {
         "a lost node": nodes[NodeChoice.REMOVED_AFTER],
         "a new node": nodes[NodeChoice.ADDED_AT],
@@ -110,6 +73,7 @@ def needs_of(case: Choices) -> frozenset[str]:
         "a selector": tasks[TaskChoice.SELECTOR] % ZONES,
         "a node affinity": tasks[TaskChoice.ZONE_RULE],
         "pods that keep apart": tasks[TaskChoice.APART],
+        "a pod that requests nothing": tasks[TaskChoice.PRESENT] > amounts.any(axis=0),
         "a shared GPU": tasks[TaskChoice.QUARTERS],
     }
     return frozenset(words for words, choices in has.items() if choices.any())
@@ -130,6 +94,7 @@ class Cause:
     kind: int = 0
     flips: Flips = field(default_factory=dict)
     fixed_in: Policy | None = None
+    known: KnownCause | None = None
 
     @property
     def needs(self) -> frozenset[str]:
@@ -170,14 +135,26 @@ class Sample:
                 left = others
 
 
+def example_of(space: SearchSpace, catalogue: Catalogue, label: int, kind: ViolationKind, sample: Sample) -> Cause:
+    """Shrinks cases of a known cause, in such a way that they keep it, and returns the simplest."""
+
+    def has_it(cases: Choices) -> NDArray[np.bool_]:
+        return np.asarray(catalogue.labels(cases, [invariant_of(kind)])[kind] == label)
+
+    examples = sample.shrunk(partial(shrink, space, test=has_it), TRIES_IF_FIXED)
+    simplest = min(examples, key=lambda each: complexity(each.case[None])[0])
+    return replace(simplest, kind=kind, known=catalogue.causes[label])
+
+
 @dataclass
 class CauseFinder:
-    """Finds the causes for which a policy breaks one invariant."""
+    """Finds the causes for which a policy breaks one invariant, beyond the known ones."""
 
     space: SearchSpace
     policy: Policy
     invariant: str
-    known: list[Cause] = field(default_factory=list)
+    catalogue: Catalogue
+    found: list[Cause] = field(default_factory=list)
     _firsts: dict[bytes, int] = field(default_factory=dict)
 
     @cached_property
@@ -192,7 +169,7 @@ class CauseFinder:
                 for cause in group.shrunk(partial(self._shrink, kind, first), tries):
                     cause.kind = kind
                     self._record(cause)
-        return self.known
+        return self.found
 
     def _shrink(self, kind: int, first: int, case: Choices) -> Choices:
         """Shrinks a case. If that changes which version fixes it, starts again and first keeps to that version."""
@@ -203,7 +180,7 @@ class CauseFinder:
         return shrink(self.space, held, partial(self._fails, kind))
 
     def _fails(self, kind: int, cases: Choices) -> NDArray[np.bool_]:
-        return np.asarray(self.space.runner(self.policy).violations(cases, [self.invariant])[kind])
+        return np.asarray(self.catalogue.labels(cases, [self.invariant])[kind] == UNKNOWN)
 
     def _fails_but_not_under(self, kind: int, policy: Policy, cases: Choices) -> NDArray[np.bool_]:
         does = self._fails(kind, cases)
@@ -234,14 +211,14 @@ class CauseFinder:
 
         first = self._first_for(cause.case)
         cause.fixed_in = self._later[first] if first < len(self._later) else None
-        for other in (each for each in self.known if each.fixed_in is cause.fixed_in):
+        for other in (each for each in self.found if each.fixed_in is cause.fixed_in):
             if fixes(other.flips) if other.flips else other.is_like(cause):
                 other.absorb(cause)
                 return
         if cause.fixed_in:
             news = flips_between([self.policy, *self._later][first], cause.fixed_in)
             cause.flips = fewest(flips_between(self.policy, cause.fixed_in), fixes, news)
-        self.known.append(cause)
+        self.found.append(cause)
 
 
 MOST_DIFFERENCES = 12

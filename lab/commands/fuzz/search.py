@@ -15,8 +15,9 @@ from lab.replay.progress import ProgressListener
 
 SAMPLE = 600
 
-Symptom = ViolationKind | str
-"""One kind of violation, the name of an invariant that is broken in any way, or `DIFFERENCE`."""
+Symptom = ViolationKind | str | tuple[str, ViolationKind]
+"""A kind of violation without a known cause; the name of an invariant or of a known cause, in whatever way it shows;
+a known cause's name with one of those ways; or `DIFFERENCE`."""
 DIFFERENCE = "difference"
 
 Judge = Callable[[Array], Mapping[Symptom, Array]]

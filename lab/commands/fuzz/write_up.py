@@ -6,16 +6,18 @@ A reproducer expects what a run of its own entries gave.
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
 
-from lab.commands.fuzz.causes import Cause, Flips, flipped, switches_of, versions_of
+from lab.commands.fuzz.causes import Cause
+from lab.commands.fuzz.robustness import Robustness
 from lab.commands.fuzz.scenarios import Run
 from lab.commands.fuzz.search import DIFFERENCE
 from lab.commands.fuzz.space import SearchSpace, fuzzing_of
+from lab.commands.fuzz.versions import flipped, flips_between, switches_of, versions_of
 from lab.commands.inputs import Named
 from lab.formats.output import Output
 from lab.formats.writers import scenario_text
@@ -24,10 +26,11 @@ from lab.kernel.audit.state import ViolationKind
 from lab.kernel.generator.setup import Array
 from lab.model.invariants import SAFETY
 from lab.model.policy import Policy
-from lab.model.result import FuzzFinding
+from lab.model.result import CAUSE_VERDICTS, FuzzFinding
 from lab.model.trace import QUOTAS, Row
 from lab.model.units import counted, joined
 from lab.replay.violations import WORDS
+from lab.schedulers.interface import Flips
 from lab.schedulers.policies import policy_as_written
 
 MOST_KEPT = 100_000
@@ -116,18 +119,19 @@ class ReproducerWriter:
             return keys
         return keys | {"extends": os.path.relpath(keys["extends"], Path(self.folder).resolve())}
 
-    def _patched(self, flips: Flips) -> Entry:
-        """The policy with the switches flipped. It gets a name of its own, since `lab check` lists both."""
+    def _patched(self, changed: Policy) -> Entry:
+        """The policy after a change. It gets a name of its own, since `lab check` lists both."""
         name, usual = f"{self.policy.name}-patched", self.written(self.policy)
-        if isinstance(usual, str):
-            return {"name": name, "extends": usual, "switches": dict(flips)}
-        keys = self.written(flipped(self.policy, flips))
+        flips = flips_between(self.policy, changed)
+        if isinstance(usual, str) and flips and flipped(self.policy, flips) == changed:
+            return {"name": name, "extends": usual, "switches": flips}
+        keys = self.written(changed)
         return ({"extends": keys} if isinstance(keys, str) else keys) | {"name": name}
 
-    def finding(self, cause: Cause, invariant: str, count: int, name: str) -> FuzzFinding | None:
+    def finding(self, cause: Cause, invariant: str, name: str) -> FuzzFinding | None:
         """Returns None if the scenario does not reproduce the cause."""
         if invariant == DIFFERENCE:
-            return self._of_difference(cause, self.space.policies[1], count, name)
+            return self._of_difference(cause, self.space.policies[1], name)
         scenario = self.space.scenario(cause.case)
         run = Run.of([scenario], self.policy, [invariant])
         found = run.violations.filter(invariant=invariant)
@@ -142,12 +146,38 @@ class ReproducerWriter:
         if cause.fixed_in:
             story.append(f"From {cause.fixed_in.name} on it holds{_because(cause.flips, self.policy)}.")
             expect.append({"policy": self.written(cause.fixed_in)} | _verdict(scenario, cause.fixed_in, invariant))
-        if cause.flips:
-            verdict = _verdict(scenario, flipped(self.policy, cause.flips), invariant)
-            expect.append({"policy": self._patched(cause.flips)} | verdict)
-        return self._finding(cause, invariant, count, name, message, story, scenario | {"expect": expect})
+        if changed := self._mended(cause):
+            expect.append({"policy": self._patched(changed)} | _verdict(scenario, changed, invariant))
+            cause = replace(cause, flips=cause.flips or flips_between(self.policy, changed))
+        judgement, robustness = self._judgement(cause, invariant), Robustness.of(scenario, self.policy, invariant)
+        story += [f"{robustness}.", _in_words(judgement)]
+        head = {"about": " ".join(story)} | ({"source": judgement["thread"]} if judgement.get("thread") else {})
+        finding = self._finding(cause, invariant, name, message, head, scenario | {"expect": expect})
+        return replace(
+            finding, survives_ties=robustness.survives_ties, survives_delay=robustness.survives_delay, **judgement
+        )
 
-    def _of_difference(self, cause: Cause, base: Policy, count: int, name: str) -> FuzzFinding | None:
+    def _mended(self, cause: Cause) -> Policy | None:
+        if cause.known:
+            return cause.known.ended(self.policy)
+        return flipped(self.policy, cause.flips) if cause.flips else None
+
+    def _judgement(self, cause: Cause, invariant: str) -> Entry:
+        """The fields of a finding that say what its cause is."""
+        if known := cause.known:
+            fields = {"cause": known.name, "verdict": known.verdict, "about": known.about, "thread": known.thread}
+            return fields | {
+                "confirmed_on": known.confirmed_on,
+                "workaround": known.workaround and known.workaround.words,
+            }
+        if invariant in self.policy.waive:
+            return {"verdict": "design", "about": f"the policy waives {invariant}: {self.policy.waive[invariant]}"}
+        if cause.fixed_in:
+            threads = (fuzzing_of(self.policy).threads.get((invariant, "=".join(flip))) for flip in cause.flips.items())
+            return {"verdict": "bug", "thread": next(filter(None, threads), None)}
+        return {"verdict": "new"}
+
+    def _of_difference(self, cause: Cause, base: Policy, name: str) -> FuzzFinding | None:
         scenario = self.space.scenario(cause.case)
         own, other = (Run.of([scenario], each) for each in (self.policy, base))
         times = sorted({*own.events["time"], *other.events["time"]})
@@ -167,21 +197,23 @@ class ReproducerWriter:
             *_expected(pair[0], own, self.policy, {}),
             *_expected(pair[1], other, base, {"policy": self.written(base)}),
         ]
-        return self._finding(cause, DIFFERENCE, count, name, message, story, scenario | {"expect": expect})
+        return self._finding(
+            cause, DIFFERENCE, name, message, {"about": " ".join(story)}, scenario | {"expect": expect}
+        )
 
     def _finding(
-        self, cause: Cause, invariant: str, count: int, name: str, message: str, story: Sequence[str], scenario: Entry
+        self, cause: Cause, invariant: str, name: str, message: str, head: Entry, scenario: Entry
     ) -> FuzzFinding:
         origin = f"Found by `lab fuzz` with seed {self.space.seed}, and shrunk from trace {cause.number}."
         comments = [f"{origin} `lab check` on this file repeats it."]
-        if fuzzing_of(self.policy).is_model:
+        if fuzzing_of(self.policy).is_model and not (cause.known and cause.known.confirmed_on):
             comments.append(_MODEL)
         if any(each.code for each in self.space.policies):
             comments.append(_CODE)
-        head = {"name": name, "about": " ".join(story), "policy": self.written(self.policy)}
+        head = {"name": name, **head, "policy": self.written(self.policy)}
         return FuzzFinding(
             invariant=invariant,
-            count=count,
+            count=max(round(cause.count), 1),
             scenario=name,
             jobs=len(scenario["jobs"]),
             message=message,
@@ -191,6 +223,12 @@ class ReproducerWriter:
             trace=cause.number,
             scenario_text=scenario_text(head | scenario, comments),
         )
+
+
+def _in_words(judgement: Entry) -> str:
+    words = f"It is {CAUSE_VERDICTS[judgement['verdict']]}"
+    words += f": {judgement['about'].rstrip('.')}." if judgement.get("about") else "."
+    return words + (f" The real {release} does it too." if (release := judgement.get("confirmed_on")) else "")
 
 
 def _because(flips: Flips, before: Policy) -> str:

@@ -182,3 +182,4 @@ class Feature(KernelEnum):
     NODE_AFFINITY = 34
     GRACES = 35
     RESOURCE_QUOTA = 36
+    BEST_EFFORT = 37

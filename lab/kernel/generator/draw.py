@@ -346,3 +346,7 @@ def _draw_task(s: CaseGenerator, task: Table[int], limit: Limit, tasks: int) -> 
     task[TaskChoice.OTHER_KIND] = max(resource - OTHER, 0)
     if resource == GPU and size == 1:
         task[TaskChoice.QUARTERS] = below_if(s, Feature.SHARING, 4)
+    if below_if(s, Feature.BEST_EFFORT, 5) == 1:
+        task[TaskChoice.QUARTERS] = 0
+        for each in range(AMOUNTS):
+            task[TaskChoice.AMOUNTS + each] = 0

@@ -8,6 +8,8 @@ from lab.schedulers.edl.settings import Edl, later_versions, meaning
 from lab.schedulers.fuzzing import COMMON_FEATURES, Fuzzing
 from lab.schedulers.interface import Scheduler, Versions, lazy
 
+_THREAD = "https://github.com/PaddlePaddle/PaddleCloud/issues/450"
+
 SCHEDULER = Scheduler(
     simulator=Simulator(entry_point=EDL, new_state=pack.new_state, prepare=pack.prepare),
     fuzzing=lambda _: Fuzzing(
@@ -17,6 +19,7 @@ SCHEDULER = Scheduler(
         one_elastic_task=True,
         queue_objects=None,
         is_model=True,
+        threads={("no-negative-scale", "floor=on"): _THREAD, ("elastic-floor-first", "makes_way=on"): _THREAD},
     ),
     explainer=lazy("lab.schedulers.edl.explain:EXPLAINER"),
     linter=lazy("lab.schedulers.edl.lint:LINTER"),

@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from lab.formats.kueue.specs import manifests
 from lab.formats.written import Entry
 from lab.kernel.generator.choices import AMOUNTS, Feature, Fungibility, QueueChoice
+from lab.kernel.inputs import ChangeKind, Inputs
+from lab.kernel.jit import NEVER, NONE
 from lab.model.kueue.objects import ClusterQueue, Cohort, Flavor, Group, Objects, Quota, Rules
 from lab.model.labels import Requirement, Selector
 from lab.model.namespaces import NAME_LABEL
@@ -21,6 +25,7 @@ from lab.schedulers.fuzzing import (
     QueueObjects,
     Row,
 )
+from lab.schedulers.kueue.causes import QUOTA_WITHOUT_NODES
 from lab.schedulers.kueue.settings import Configuration
 
 _FLAVORS = ("first", "second")
@@ -46,7 +51,26 @@ def fuzzing(policy: Policy) -> Fuzzing:
         queue_objects=QueueObjects(manifests=_manifests, flavors=_every_flavor()),
         is_model=True,
         without_cluster=[_NO_DEFAULTS] if has_defaults else [],
+        signs={QUOTA_WITHOUT_NODES.name: _quotas_exceed_nodes},
     )
+
+
+def _quotas_exceed_nodes(inputs: Inputs, violation: np.void) -> bool:
+    """In the resource of the violation, and at its time."""
+    arrays, resource = inputs.arrays, violation["resource"]
+    trace = arrays["traces"][violation["trace"]]
+    queues, nodes = trace["first_queue"] + np.arange(trace["queues"]), trace["first_node"] + np.arange(trace["nodes"])
+    is_up, changes = (
+        arrays["nodes"]["from_start"][nodes],
+        arrays["changes"][trace["first_change"] : trace["end_change"]],
+    )
+    for change in changes[changes["at"] <= violation["time"]]:
+        if change["kind"] == ChangeKind.QUEUE:
+            queues[change["target"]] = change["spec"]
+        elif change["kind"] in (ChangeKind.ADD_NODE, ChangeKind.REMOVE_NODE):
+            is_up[change["target"]] = change["kind"] == ChangeKind.ADD_NODE
+    quotas = arrays["deserved"][queues[arrays["queues"]["parent"][queues] == NONE], resource]
+    return bool(len(nodes) and quotas[quotas != NEVER].sum() > arrays["capacity"][nodes[is_up], resource].sum())
 
 
 def _manifests(queues: list[Row], names: Sequence[str], has_zones: bool, has_guests: bool) -> list[Entry]:

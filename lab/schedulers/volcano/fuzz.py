@@ -1,10 +1,21 @@
 """Which fuzz cases suit a Volcano conf."""
 
+import numpy as np
+
 from lab.kernel.generator.choices import Feature
+from lab.kernel.inputs import Inputs
 from lab.model.errors import InputError
 from lab.model.policy import Policy
 from lab.schedulers.fuzzing import COMMON_FEATURES, Fuzzing
+from lab.schedulers.volcano.causes import BEST_EFFORT_GANG
 from lab.schedulers.volcano.conf import Conf
+
+_THREADS = {
+    ("no-queue-overuse", "count_inqueue=whole"): "https://github.com/volcano-sh/volcano/issues/921",
+    ("no-queue-overuse", "allocatable=free"): "https://github.com/volcano-sh/volcano/issues/834",
+    ("no-false-rejection", "admit_dims=asked"): "https://github.com/volcano-sh/volcano/issues/2246",
+    ("fair-share-complete", "deserved_loop=all-above"): "https://github.com/kubernetes-sigs/kube-batch/pull/730",
+}
 
 
 def fuzzing(policy: Policy) -> Fuzzing:
@@ -26,4 +37,13 @@ def fuzzing(policy: Policy) -> Fuzzing:
         one_elastic_task=False,
         queue_objects=None,
         is_model=True,
+        signs={BEST_EFFORT_GANG.name: _has_best_effort_pods},
+        threads=_THREADS,
     )
+
+
+def _has_best_effort_pods(inputs: Inputs, violation: np.void) -> bool:
+    arrays = inputs.arrays
+    job = arrays["jobs"][violation["job"]]
+    requests = arrays["requests"][arrays["tasks"]["shape"][job["first_task"] : job["end_task"]]]
+    return not requests[:, arrays["divisible"]].any(axis=1).all()

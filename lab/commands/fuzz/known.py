@@ -1,0 +1,106 @@
+"""Says which of a scheduler's known causes explains each violation in a batch of cases.
+
+It is the first cause whose remedy ends the violation. A case may have several causes, so the remedies are then tried
+together, and the last that was needed names the cause. A cause that no change to the policy ends is told by its sign.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from lab.commands.fuzz.space import SearchSpace, fuzzing_of
+from lab.commands.fuzz.versions import later_versions
+from lab.kernel.audit.state import ViolationKind
+from lab.kernel.generator.setup import Array
+from lab.model.policy import Policy
+from lab.replay.cases import CaseRunner, Verdicts, invariant_of, kinds_of
+from lab.schedulers.causes import KnownCause
+from lab.schedulers.fuzzing import Sign
+from lab.schedulers.registry import scheduler_named
+
+UNBROKEN, UNKNOWN = -2, -1
+"""The labels that are not the index of a cause."""
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """A run in which the cause with this label cannot occur."""
+
+    label: int
+    runner: CaseRunner
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """The known causes that one policy is open to."""
+
+    causes: Sequence[KnownCause]
+    runner: CaseRunner
+    trials: Sequence[_Trial]
+    signs: Sequence[tuple[int, Sign | None]]
+    newest: CaseRunner | None
+    """What the newest version mends is left unknown, and is told by the switches that mend it."""
+
+    @classmethod
+    def of(cls, space: SearchSpace, policy: Policy) -> Self:
+        causes = [
+            each
+            for each in scheduler_named(policy.scheduler).causes
+            if any(map(policy.config.is_release, each.versions))
+        ]
+        trials = [_Trial(label, space.runner(changed)) for label, changed in _remedied(causes, policy)]
+        signs = fuzzing_of(policy).signs
+        told = [(label, signs.get(each.name)) for label, each in enumerate(causes) if each.ended(policy) is None]
+        later = later_versions(policy) if causes else []
+        return cls(causes, space.runner(policy), trials, told, space.runner(later[-1]) if later else None)
+
+    def labels(self, cases: Array, invariants: Collection[str]) -> Array:
+        """For each kind of violation (row) and each case (column), the index of its cause."""
+        verdicts = self.runner.verdicts(cases, invariants)
+        labels = np.where(verdicts.found, UNKNOWN, UNBROKEN)
+        is_open = verdicts.found.copy()
+        if self.newest:
+            is_open &= ~self._ended(self.newest, cases, is_open, [kind for each in self.causes for kind in each.kinds])
+        for trial in self.trials:
+            ended = self._ended(trial.runner, cases, is_open, self.causes[trial.label].kinds)
+            labels[ended], is_open[ended] = trial.label, False
+        for label, sign in self.signs:
+            for kind in self.causes[label].kinds:
+                fits = is_open[kind] & _shows(sign, verdicts, kind)
+                labels[kind, fits], is_open[kind, fits] = label, False
+        return labels
+
+    @staticmethod
+    def _ended(runner: CaseRunner, cases: Array, is_open: Array, kinds: Sequence[ViolationKind]) -> Array:
+        """Those of the open violations that end under the runner. One that only changes its kind has not ended."""
+        ended = np.zeros_like(is_open)
+        columns = np.flatnonzero(is_open[list(kinds)].any(axis=0))
+        if len(columns):
+            left = runner.violations(cases[columns], {invariant_of(kind) for kind in kinds})
+            for kind in kinds:
+                alike = [each for each in kinds_of(invariant_of(kind)) if each in kinds]
+                ended[kind, columns] = is_open[kind, columns] & ~left[alike].any(axis=0)
+        return ended
+
+
+def _remedied(causes: Sequence[KnownCause], policy: Policy) -> Iterator[tuple[int, Policy]]:
+    """Each cause's label with its remedy alone, and then with those of the earlier causes that show in the same way."""
+    alone = {label: changed for label, each in enumerate(causes) if (changed := each.ended(policy))}
+    yield from ((label, changed) for label, changed in alone.items() if changed != policy)
+    for label, changed in alone.items():
+        together = changed
+        for earlier in (each for each in causes[:label] if set(each.kinds) & set(causes[label].kinds)):
+            together = earlier.ended(together) or together
+        if policy != changed != together:
+            yield label, together
+
+
+def _shows(sign: Sign | None, verdicts: Verdicts, kind: ViolationKind) -> Array:
+    """Whether all the violations of this kind in each case have the sign."""
+    shows = np.ones(verdicts.found.shape[1], np.bool_)
+    if sign:
+        for violation in verdicts.violations[verdicts.violations["kind"] == kind]:
+            shows[violation["trace"]] = shows[violation["trace"]] and sign(verdicts.inputs, violation)
+    return shows
