@@ -1,8 +1,16 @@
-"""Rebuilds fuzzing.md, the scenarios in fuzzing/, and those in traces/findings/: uv run python reports/fuzzing.py"""
+"""Rebuilds fuzzing.md, the scenarios in fuzzing/, and those in traces/findings/.
 
+uv run python reports/fuzzing.py          # every policy against every invariant
+uv run python reports/fuzzing.py hunt     # the long search, which goes on from the last slice in fuzzing/hunt.jsonl
+"""
+
+import json
+import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from rebuild import table
 
@@ -10,12 +18,19 @@ import lab
 from lab.model.invariants import EFFICIENCY, INVARIANTS, SAFETY
 from lab.model.policy import DISCIPLINES
 from lab.model.result import FuzzFinding
+from lab.schedulers.causes import KnownCause
 from lab.schedulers.edl import settings as edl
 from lab.schedulers.policies import named_choice, read_policy
+from lab.schedulers.registry import NAMES, scheduler_named
 from lab.schedulers.volcano.versions import VERSIONS, policy_name
 
-TRACES = 1_000_000
+TRACES = 100_000
+SLICE, SLICES = 1_000_000, 10
+TRIED, NEW = "traces", "new"
 HERE = Path(__file__).parent
+PAGE, HUNT = HERE / "fuzzing.md", HERE / "fuzzing" / "hunt.jsonl"
+HUNT_TITLE = "## The newest Volcano and Kueue"
+CAUSES = [cause for name in NAMES for cause in scheduler_named(name).causes]
 FINDINGS = HERE.parent / "traces" / "findings"
 EVICTING = {"extends": "volcano", "actions": "enqueue, allocate, preempt, reclaim, backfill"}
 CAPACITY_TIERS = [
@@ -37,18 +52,13 @@ def waived_by(name: str) -> set[str]:
     return set(read_policy(named_choice(POLICIES[name])).waive)
 
 
-def is_news(name: str, finding: FuzzFinding) -> bool:
-    return name in NEWEST and finding.invariant in SAFETY and finding.invariant not in waived_by(name)
+def search(name: str, **arguments: Any) -> lab.FuzzResult:
+    with tempfile.TemporaryDirectory() as folder:
+        return lab.fuzz(POLICIES[name], out=folder, **arguments)
 
 
-def file_of(name: str, finding: FuzzFinding) -> Path:
-    if is_news(name, finding):
-        return FINDINGS / f"{name}-{Path(finding.scenario).name}"
-    return HERE / "fuzzing" / f"{name}.yaml"
-
-
-def link(name: str, finding: FuzzFinding, words: str) -> str:
-    return f"[{words}]({'../traces/findings' if is_news(name, finding) else 'fuzzing'}/{file_of(name, finding).name})"
+def file_of(cause: str) -> Path:
+    return FINDINGS / f"{cause}.yaml"
 
 
 def cell(name: str, result: lab.FuzzResult, invariant: str) -> str:
@@ -67,38 +77,53 @@ def page(results: dict[str, lab.FuzzResult]) -> Iterator[str]:
         "[invariant](../docs/invariants.md). A count in brackets is of one that the policy waives. Traces are drawn "
         "near the limits, so a count says that a thing can happen, and not how often it does in production. "
         "`volcano-evicting` is 1.15 with `preempt` and `reclaim`; `volcano-capacity` also has a tree of queues under "
-        "the capacity plugin. Rebuilt by `uv run python reports/fuzzing.py`, in about 20 minutes."
+        "the capacity plugin. Rebuilt by `uv run python reports/fuzzing.py`."
     )
     for title, invariants in (("Safety", SAFETY), ("Efficiency", EFFICIENCY)):
         yield f"## {title}"
         rows = ([f"`{name}`", *(cell(name, result, each) for each in invariants)] for name, result in results.items())
         yield table(["policy", *invariants], rows)
-    yield "## The newest Volcano and Kueue"
-    yield "These come from the lab's model, and none has been tried on the real scheduler. `lab export` helps to."
-    news = ((name, each) for name, result in results.items() for each in result.found if is_news(name, each))
-    yield table(
-        ["policy", "invariant", "jobs", "what happens", "it takes"],
-        ([f"`{name}`", link(name, each, each.invariant), *story(each)] for name, each in news),
-    )
-    yield (
-        "A count of 0 is no proof: `kueue` can "
-        "[overrun a cohort](../traces/findings/kueue-negative-reservation.yaml) after a borrowing limit is cut, "
-        "which none of these traces shows."
-    )
+    yield from hunt_section()
     yield "## All other findings"
     yield "Each policy's file has a shrunk scenario for each, and `lab check` repeats them."
     for name, result in results.items():
         if rows := [
-            [link(name, each, each.invariant), *story(each), mend(each)]
+            [
+                f"[{each.invariant}](fuzzing/{name}.yaml)",
+                str(each.jobs),
+                each.message,
+                ", ".join(each.needs),
+                mend(each),
+            ]
             for each in result.found
-            if not is_news(name, each)
+            if not each.cause
         ]:
             yield f"### {name}"
             yield table(["invariant", "jobs", "what happens", "it takes", "mended"], rows)
 
 
-def story(finding: FuzzFinding) -> list[str]:
-    return [str(finding.jobs), finding.message, ", ".join(finding.needs)]
+def hunt_section() -> Iterator[str]:
+    counts = {name: Counter[str]() for name in NEWEST}
+    for each in slices():
+        counts[each["policy"]].update(each["counts"])
+    yield HUNT_TITLE
+    yield (
+        "A longer search for the safety invariants alone, by `uv run python reports/fuzzing.py hunt`. It runs slices of "
+        f"{SLICE:,} traces with the seeds from 1 on, and [keeps the counts of each](fuzzing/{HUNT.name}). A trace counts "
+        "for [each cause](../docs/fuzz.md#causes) that it shows."
+    )
+    labels = {TRIED: TRIED, **{each.name: f"`{each.name}`" for each in CAUSES}, NEW: "no known cause"}
+    rows = ([label, *(f"{own[key]:,}" for own in counts.values())] for key, label in labels.items())
+    yield table(["", *(f"`{name}`" for name in NEWEST)], rows)
+    yield "A cause that is unconfirmed comes from the lab's model, and has not been tried on the real scheduler."
+    yield table(["cause", "verdict", "what happens", "real code", "thread"], map(cause_row, CAUSES))
+
+
+def cause_row(cause: KnownCause) -> list[str]:
+    verdict = f"[bug]({cause.name}.md)" if cause.verdict == "bug" else cause.verdict
+    thread = f"[{cause.thread.rpartition('/')[2]}]({cause.thread})" if cause.thread else ""
+    name = f"[`{cause.name}`](../traces/findings/{cause.name}.yaml)"
+    return [name, verdict, cause.about, cause.confirmed_on or "**unconfirmed**", thread]
 
 
 def mend(finding: FuzzFinding) -> str:
@@ -107,20 +132,42 @@ def mend(finding: FuzzFinding) -> str:
 
 
 def rebuild() -> None:
-    results, texts = {}, dict[Path, list[str]]()
-    for name, policy in POLICIES.items():
-        with tempfile.TemporaryDirectory() as folder:
-            results[name] = lab.fuzz(policy, invariant=INVARIANTS, traces=TRACES, out=folder)
-        for finding in results[name].found:
-            texts.setdefault(file_of(name, finding), []).append(finding.scenario_text)
+    results = {}
+    for name in POLICIES:
+        results[name] = search(name, invariant=INVARIANTS, traces=TRACES)
         print(f"{name}: {len(results[name].found)} findings", flush=True)
-    for path in (*FINDINGS.iterdir(), *(HERE / "fuzzing").iterdir()):
-        if path.read_text().startswith("# Found by `lab fuzz`"):
-            path.unlink()
-    for path, own in texts.items():
-        path.write_text("---\n".join(own))
-    (HERE / "fuzzing.md").write_text("\n\n".join(page(results)) + "\n")
+    for path in (HERE / "fuzzing").glob("*.yaml"):
+        path.unlink()
+    for name, result in results.items():
+        if texts := [each.scenario_text for each in result.found if not each.cause]:
+            (HERE / "fuzzing" / f"{name}.yaml").write_text("---\n".join(texts))
+    known = [each for name in NEWEST for each in results[name].found if each.cause]
+    for cause in {each.cause for each in known if each.cause}:
+        own = [each for each in known if each.cause == cause]
+        file_of(cause).write_text(min(own, key=lambda each: len(each.scenario_text)).scenario_text)
+    PAGE.write_text("\n\n".join(page(results)) + "\n")
+
+
+def slices() -> list[dict[str, Any]]:
+    return [json.loads(line) for line in HUNT.read_text().splitlines()] if HUNT.exists() else []
+
+
+def hunt() -> None:
+    """Prints what matches no known cause. A known cause that is too rare for `rebuild` gets its file here."""
+    done = {(each["policy"], each["seed"]) for each in slices()}
+    for name, seed in ((name, seed) for seed in range(1, SLICES + 1) for name in NEWEST if (name, seed) not in done):
+        counts = Counter({TRIED: SLICE})
+        for each in search(name, traces=SLICE, seed=seed, threads=1).found:
+            counts[each.cause or NEW] += each.count
+            if not each.cause:
+                print(f"---\n{each.scenario_text}", flush=True)
+            elif not file_of(each.cause).exists():
+                file_of(each.cause).write_text(each.scenario_text)
+        with HUNT.open("a") as file:
+            print(json.dumps({"policy": name, "seed": seed, "counts": counts}), file=file)
+    before, _, after = PAGE.read_text().partition(HUNT_TITLE)
+    PAGE.write_text(before + "\n\n".join(hunt_section()) + after[after.index("\n\n## ") :])
 
 
 if __name__ == "__main__":
-    rebuild()
+    hunt() if sys.argv[1:] == ["hunt"] else rebuild()

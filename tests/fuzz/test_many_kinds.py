@@ -5,7 +5,6 @@ from enum import IntEnum
 import pytest
 
 import lab
-from lab.commands.fuzz.campaign import Campaign
 from lab.kernel.audit.state import ViolationKind
 from lab.replay.violations import WORDS
 
@@ -14,7 +13,7 @@ MODULES = ["setup", "jobs", "nodes", "queues", "loop", "reported_state", "effici
 
 def search(monkeypatch):
     results = []
-    monkeypatch.setattr(Campaign, "_findings", lambda _, __, ___, result: results.append(result) or [])
+    monkeypatch.setattr("lab.commands.fuzz.campaign._causes", lambda _, __, ___, result: results.append(result) or [])
     lab.fuzz("fifo", invariant="all", against="greedy", traces=20, threads=1)
     return {getattr(symptom, "name", symptom): list(numbers) for symptom, numbers in results[0].samples.items()}
 

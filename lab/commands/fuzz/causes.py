@@ -44,7 +44,6 @@ def needs_of(case: Choices) -> frozenset[str]:
     tables = tables_of(case)
     nodes, queues, edits, resource_quotas, jobs, tasks = (table.T for table in tables.values())
     edited = edits[EditChoice.CHOICE]
-    amounts = np.vstack([tasks[TaskChoice.QUARTERS], tasks[TaskChoice.AMOUNTS :]])
     has = {
         "a lost node": nodes[NodeChoice.REMOVED_AFTER],
         "a new node": nodes[NodeChoice.ADDED_AT],
@@ -73,7 +72,6 @@ def needs_of(case: Choices) -> frozenset[str]:
         "a selector": tasks[TaskChoice.SELECTOR] % ZONES,
         "a node affinity": tasks[TaskChoice.ZONE_RULE],
         "pods that keep apart": tasks[TaskChoice.APART],
-        "a pod that requests nothing": tasks[TaskChoice.PRESENT] > amounts.any(axis=0),
         "a shared GPU": tasks[TaskChoice.QUARTERS],
     }
     return frozenset(words for words, choices in has.items() if choices.any())

@@ -102,7 +102,7 @@ def _spread(entry: Entry, **prefixes: str) -> Row:
 
 
 _CODE = "Its policy is written in Python, so pass --allow-code, or name the policy's file with -p."
-_MODEL = "It comes from the lab's model of the scheduler, and has not been tried on the real one."
+_MODEL = "This scenario comes from the lab's model of the scheduler, and has not been tried on the real one."
 
 
 @dataclass(frozen=True)
@@ -206,7 +206,7 @@ class ReproducerWriter:
     ) -> FuzzFinding:
         origin = f"Found by `lab fuzz` with seed {self.space.seed}, and shrunk from trace {cause.number}."
         comments = [f"{origin} `lab check` on this file repeats it."]
-        if fuzzing_of(self.policy).is_model and not (cause.known and cause.known.confirmed_on):
+        if fuzzing_of(self.policy).is_model:
             comments.append(_MODEL)
         if any(each.code for each in self.space.policies):
             comments.append(_CODE)
@@ -228,7 +228,7 @@ class ReproducerWriter:
 def _in_words(judgement: Entry) -> str:
     words = f"It is {CAUSE_VERDICTS[judgement['verdict']]}"
     words += f": {judgement['about'].rstrip('.')}." if judgement.get("about") else "."
-    return words + (f" The real {release} does it too." if (release := judgement.get("confirmed_on")) else "")
+    return words + (f" The cause was seen on the real {tag}." if (tag := judgement.get("confirmed_on")) else "")
 
 
 def _because(flips: Flips, before: Policy) -> str:
