@@ -108,9 +108,9 @@ def hunt_section() -> Iterator[str]:
         counts[each["policy"]].update(each["counts"])
     yield HUNT_TITLE
     yield (
-        "A longer search for the safety invariants alone, by `uv run python reports/fuzzing.py hunt`. It runs slices of "
-        f"{SLICE:,} traces with the seeds from 1 on, and [keeps the counts of each](fuzzing/{HUNT.name}). A trace counts "
-        "for [each cause](../docs/fuzz.md#causes) that it shows."
+        "A longer search for the safety invariants alone, by `uv run python reports/fuzzing.py hunt`. It runs "
+        f"slices of {SLICE:,} traces with the seeds from 1 on, and [keeps the counts of each](fuzzing/{HUNT.name}). "
+        "A trace counts for [each cause](../docs/fuzz.md#causes) that it shows."
     )
     labels = {TRIED: TRIED, **{each.name: f"`{each.name}`" for each in CAUSES}, NEW: "no known cause"}
     rows = ([label, *(f"{own[key]:,}" for own in counts.values())] for key, label in labels.items())
