@@ -17,8 +17,8 @@ from tests.support.tables import RUNS
 
 @pytest.mark.parametrize("page", ["formats", "policies", "volcano", "kueue", "kueue-input", "edl"])
 def test_the_scenario_of_a_page(page, write):
-    (scenario,) = (block for block in blocks(f"docs/{page}.md", "yaml") if "\nexpect:" in block)
-    assert lab.check(write("example.yaml", scenario)).ok
+    scenarios = [block for block in blocks(f"docs/{page}.md", "yaml") if "\nexpect:" in block]
+    assert {lab.check(write("example.yaml", scenario)).ok for scenario in scenarios} == {True}
 
 
 def test_the_policy_of_the_policies_page(write):

@@ -80,3 +80,30 @@ jobs:
 expect:
   - {at: 0, running: {cpu: 1, pair: 1, elastic: 2}}
   - {holds: [no-livelock, accounting-agrees]}
+---
+name: a-grace-brings-that-loop-back
+about: The victim is admitted again while it terminates. The real Volcano loops too.
+policy: {scheduler: volcano, actions: "enqueue, allocate, preempt, reclaim, backfill", grace: 3}
+nodes: [{name: small, resources: {gpu: 2}}, {name: large, resources: {cpu: 2, gpu: 2, memory: 1Gi}}]
+queues: [{name: a}, {name: b}]
+jobs:
+  - {name: cpu, queue: a, requests: {cpu: 1}}
+  - {name: pair, queue: a, requests: {gpu: 2}}
+  - {name: elastic, queue: b, replicas: 2, min_replicas: 1, requests: {gpu: 1}}
+expect:
+  - {at: 100, running: {pair: 0}}
+  - {violates: [no-livelock]}
+---
+name: a-guarantee-is-kept-since-allocate-binds-first
+about: Reclaim evicts the gang's first pod in the cycle in which allocate has placed its second.
+policy:
+  scheduler: volcano
+  actions: enqueue, allocate, preempt, reclaim, backfill
+  tiers:
+    - plugins: [{name: priority}, {name: gang, enablePreemptable: false}, {name: conformance}]
+    - plugins: [{name: predicates}, {name: capacity, enableHierarchy: true}, {name: nodeorder}]
+nodes: [{name: n, resources: {gpu: 2}}]
+queues: [{name: a, deserved: {gpu: 1}}, {name: b, priority: 1, guarantee: {gpu: 1}, deserved: {gpu: 1}}]
+jobs: [{name: gang, queue: b, replicas: 2, requests: {gpu: 1}}, {name: owed, queue: a, requests: {gpu: 1}}]
+expect:
+  - {holds: [guarantee-kept, no-livelock]}

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import lab
@@ -36,6 +37,19 @@ def test_all_recordings(shared, name):
 @pytest.mark.thorough
 def test_the_field_reports(shared):
     assert failures(shared / "cases/field-reports.yaml") == []
+
+
+def test_the_starts_of_the_real_volcano_on_a_part_of_venus(shared):
+    folder = shared / "cases/reference/venus-volcano"
+    starts = lab.run(folder / "scenario.jsonl").jobs.select("job", "start")
+    assert dict(starts.rows()) == dict(pl.read_csv(folder / "expected.csv").rows())
+
+
+def test_the_score_for_balance_causes_those_waits(shared):
+    """The real Volcano's mean wait falls from 3,556 s to this."""
+    unbalanced = Path(__file__).parents[2] / "reports/inputs/volcano-unbalanced.yaml"
+    summary = lab.run(shared / "cases/reference/venus-volcano/scenario.jsonl", unbalanced).summary
+    assert round(summary["metrics"]["wait_mean"]) == 592
 
 
 @pytest.mark.sampled(1)
