@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 import lab
-from lab.commands.fuzz.causes import switches_of, versions_of
+from lab.commands.fuzz.versions import switches_of, versions_of
 from lab.model.invariants import EFFICIENCY
 from lab.model.policy import DISCIPLINES
 from lab.model.units import format_seconds
