@@ -1,14 +1,15 @@
 """What a lint rule yields: a candidate finding, with the small scenarios whose runs would confirm it."""
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 from lab.diagnosis.lint_context import LintContext, SourceLocation
 from lab.formats.written import Entry, quantities
 from lab.model import limits
+from lab.model.errors import quoted
 from lab.model.policy import Policy
-from lab.model.units import GPU, MILLI, format_amount, scale_of, short_name
+from lab.model.units import GPU, MILLI, format_amount, joined, scale_of, short_name
 
 LATER, LOOK = 10, 20
 """In seconds: when a reproducer's second job is submitted, and when its state is judged."""
@@ -41,6 +42,10 @@ def job_of(name: str, queue: str, requests: Mapping[str, int], **more: Any) -> E
 def amount_text(amount: int, resource: str) -> str:
     """An amount with its resource, as a message shows it."""
     return f"{format_amount(amount, resource)} {short_name(resource)}"
+
+
+def listing(names: Sequence[str], most: int = 4) -> str:
+    return joined([*map(quoted, names[:most]), *([f"{len(names) - most:,} more"] if len(names) > most else [])])
 
 
 def unused(name: str, taken: Container[str | None]) -> str:
@@ -164,6 +169,8 @@ class Linter:
 
     rules: Sequence[LintRule] = ()
     """They run after the rules that all schedulers share."""
+    exposures: Mapping[str, LintRule] = field(default_factory=dict)
+    """By the name of a known cause, the rule that tells whether a configuration is open to it. These only warn."""
     unlimited_at_zero: tuple[str, ...] = ()
     """The resources for which a queue's capability of 0 means no limit."""
     inherited_keys: Callable[[Policy], Mapping[str, str]] = lambda _: {}

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from lab.formats.documents import Key, Place
-from lab.formats.raw_trace import ROOT_QUEUE, RawTrace, SourceTable
+from lab.formats.raw_trace import ROOT_QUEUE, RawTrace, SourceTable, trace_ids
 from lab.formats.rows import Located
 from lab.model.fields import NODE_STATE
 from lab.model.kueue.objects import FLAVOR, Objects
@@ -37,6 +37,7 @@ class SourceLocation(NamedTuple):
 @dataclass(frozen=True)
 class Queue(PlainQueue):
     reclaimable: bool = True
+    priority: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,7 +151,9 @@ class LintContext:
         }
         limits = quotas["capability"].items()
         quotas["capability"] = {key: cell for key, cell in limits if cell or key not in self.unlimited_at_zero}
-        return Queue(parent, row["weight"], row["closed"], reclaimable=row["reclaimable"], **quotas)
+        return Queue(
+            parent, row["weight"], row["closed"], reclaimable=row["reclaimable"], priority=row["priority"], **quotas
+        )
 
     def _changes(self, kind: str) -> pl.DataFrame:
         return self.trace.changes.filter(pl.col("kind") == kind, pl.col("at") <= (self.since or 0))
@@ -245,6 +248,33 @@ class LintContext:
             "objects": firsts(written.objects, "kind", "name"),
             "jobs": firsts(written.jobs, "job"),
         }
+
+
+class UnplacedContext(LintContext):
+    """Of a trace that is already resolved, and no longer knows where each thing was written."""
+
+    def queue_location(self, name: str, column: str = "name") -> SourceLocation:
+        return self.chosen.location
+
+    def object_location(self, kind: str, name: str, *keys: Key) -> SourceLocation:
+        return self.chosen.location
+
+    def job_location(self, job: Job | str, column: str = "job") -> SourceLocation:
+        return self.chosen.location
+
+
+def only_trace(trace: Trace, number: int) -> Trace:
+    if len(trace.ids) == 1:
+        return trace
+    is_its = pl.col("trace").is_null() | (pl.col("trace") == number)
+    first, count = (trace.jobs["trace"] < number).sum(), (trace.jobs["trace"] == number).sum()
+    placed = trace.placed.with_columns(pl.col("row").cast(pl.Int64) - first).filter(
+        pl.col("row").is_between(0, count - 1)
+    )
+    tables = {
+        table: getattr(trace, table).filter(is_its) for table in ("jobs", "nodes", "queues", "changes", "objects")
+    }
+    return replace(trace, ids=trace_ids([number]), placed=placed, **tables)
 
 
 def _lineage(queues: Mapping[str, Queue], name: str | None) -> list[str]:

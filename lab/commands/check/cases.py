@@ -92,6 +92,11 @@ class Case:
     has_lost_expectations: bool = False
     """The scenario has expectations, but all are about policies other than those of `-p`."""
 
+    @property
+    def is_examined(self) -> bool:
+        """Whether to look for known causes in its configuration. A scenario that expects a violation knows of one."""
+        return self.is_main and not any(each.violates for each in self.expected)
+
 
 def cases_in(inputs: Inputs, policies: Sequence[PolicyLike], expect_only: bool, warnings: list[str]) -> list[Case]:
     cases = [case for trace in inputs.source.scenarios for case in _of_scenario(inputs, trace, policies, warnings)]

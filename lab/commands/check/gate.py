@@ -10,7 +10,9 @@ from lab.commands.check.change import Change, Pair
 from lab.commands.check.outcomes import Bounds, Judgement, Outcome
 from lab.commands.check.runs import Runner
 from lab.commands.inputs import ClusterLike, Named, PolicyLike, listed
+from lab.commands.known_causes import Exposures
 from lab.commands.variants import CommonOptions, Experiment, Variant, Warmup, explainer, parse_warmup, policy_files
+from lab.commands.verifier import Verifier
 from lab.formats.column_maps import MapLike, Reading
 from lab.formats.files import bundled
 from lab.formats.flags import parse_slos
@@ -85,6 +87,7 @@ class Gate(CommonOptions):
             warmup=self._warmup,
             warnings=self.warnings,
         )
+        self._exposures = Exposures(Verifier(self.seed, self.threads, self.warnings))
         self._accepted: dict[str, Caveat] = {}
 
     def check(self, paths: Sequence[Named | Frames]) -> CheckResult:
@@ -118,6 +121,7 @@ class Gate(CommonOptions):
         self.warnings += [
             f"--accept {name}: nothing here needs it" for name in self.accept if name not in self._accepted
         ]
+        self.warnings[:0] = [each.message for each in self._exposures.confirmed()]
         return CheckResult(
             verdicts=tuple(verdicts),
             warnings=tuple(dict.fromkeys(self.warnings)),
@@ -147,7 +151,7 @@ class Gate(CommonOptions):
             earlier = [replace(each, policy=policy) for each, policy in zip(cases, policies_then, strict=True)]
             before = self._runner.outcomes(experiment.inputs_of(Variant(is_base=True)), earlier, before)
             of_base, self.warnings[heard:] = self.warnings[heard:], []
-        outcomes = self._runner.outcomes(inputs, cases, before)
+        outcomes = self._runner.outcomes(inputs, cases, before, None if self.expect_only else self._exposures)
         self.warnings += [f"in the base: {each}" for each in of_base if each not in self.warnings]
         for case, now, then, policy_then in zip(cases, outcomes, before, policies_then, strict=True):
             if not (now.has_jobs or case.expected):

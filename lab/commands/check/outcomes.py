@@ -1,6 +1,5 @@
 """What `lab check` keeps of each run, and how it is judged against the SLOs and against the base."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,13 +7,14 @@ from typing import Any
 import polars as pl
 
 from lab.commands.harms import RAN_IN_BOTH, Explainer, harms, job_figures, paired
+from lab.commands.run_history import Broken
 from lab.model.comparison import HARMS
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.metrics import METRICS
 from lab.model.result import Failure
 from lab.model.slo import EVERY_QUEUE, HARM_RULE, UNSERVED, Figures, Reading, Size, Slo
 from lab.model.trace import RESOURCE, Caveat, Trace
-from lab.model.units import CPU, MEMORY, SECOND, counted, format_seconds, times
+from lab.model.units import CPU, MEMORY, SECOND, counted, format_seconds
 from lab.replay.driver import Replayed
 from lab.replay.metrics import Tally, summarise, tally
 from lab.replay.samples import IS_REJECTED, IS_UNSERVED, figures_by_size, figures_of, is_of, one_trace
@@ -197,28 +197,6 @@ def _witness(
 
 _NAMES = ("priority_class", "local_queue", "namespace", "manifest_kind")
 _CAUSE = ("trace", "invariant", "queue")
-
-
-@dataclass
-class Broken:
-    """The violations of one run."""
-
-    counts: Counter[str] = field(default_factory=Counter)
-    first: dict[str, str] = field(default_factory=dict)
-    queue: dict[str, str | None] = field(default_factory=dict)
-
-    def add(self, violations: pl.DataFrame, numbered: bool) -> None:
-        firsts = violations.group_by("invariant", maintain_order=True).agg(
-            pl.len(), pl.col("trace", "time", "message", "queue").first()
-        )
-        for invariant, count, trace, time, message, queue in firsts.iter_rows():
-            self.counts[invariant] += count
-            self.queue.setdefault(invariant, queue)
-            self.first.setdefault(invariant, f"{f'in trace {trace} ' if numbered else ''}at {time:.15g}: {message}")
-
-    def failure(self, invariant: str) -> str:
-        count = self.counts[invariant]
-        return f"{invariant} is broken {times(count)}, {'first ' if count > 1 else ''}{self.first[invariant]}"
 
 
 @dataclass

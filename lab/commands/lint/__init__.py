@@ -1,7 +1,8 @@
 """`lab lint`: rules propose candidates, and only a run turns a candidate into a finding.
 
 `files` sorts the input into contexts. The shared rules and the scheduler's own read each, and yield candidates.
-`verifier` runs their reproducers, and those that showed the harm are stored.
+The verifier runs their reproducers, and those that showed the harm are stored. Known causes are found in the same way,
+and only warn.
 """
 
 from collections import Counter
@@ -10,9 +11,10 @@ from pathlib import Path
 
 from lab.commands.flags import assignments
 from lab.commands.inputs import ClusterLike, Named, PolicyLike, listed
+from lab.commands.known_causes import Exposures
 from lab.commands.lint.files import read_contexts
-from lab.commands.lint.verifier import Verifier
 from lab.commands.store import Store
+from lab.commands.verifier import Proof, Verifier
 from lab.diagnosis import affinity_rules, job_rules, namespace_quota_rules, queue_rules
 from lab.diagnosis.candidates import Candidate
 from lab.diagnosis.lint_context import LintContext
@@ -58,7 +60,21 @@ def lint(
         for each in proofs
     )
     policies = dict.fromkeys(context.policy.name for context in contexts)
+    warnings[:0] = _known_causes(contexts, proofs, verifier, store)
     return LintResult(tuple(findings), tuple(policies), tuple(dict.fromkeys(warnings + verifier.warnings)))
+
+
+def _known_causes(contexts: list[LintContext], findings: list[Proof], verifier: Verifier, store: Store) -> list[str]:
+    """Their warnings, but for those that would repeat a finding."""
+    exposures, said = Exposures(verifier), {each.problem for each in findings}
+    for context in contexts:
+        exposures.examine(context)
+    found = [each for each in exposures.confirmed() if each.proof.problem not in said]
+    paths = store.keep([(each.cause.name, each.proof.text) for each in found])
+    return [
+        f"{each.proof.candidate.location.file}:{each.proof.candidate.location.line}: {each.message}. See {path}"
+        for each, path in zip(found, paths, strict=True)
+    ]
 
 
 def _candidates(context: LintContext, warnings: list[str]) -> Iterator[Candidate]:

@@ -8,8 +8,8 @@ import polars as pl
 
 from lab.commands.inputs import Named, PolicyLike
 from lab.commands.lint import foreign
-from lab.commands.lint.verifier import MARK
-from lab.diagnosis.lint_context import LintContext, SourceLocation, WrittenPolicy
+from lab.commands.verifier import MARK
+from lab.diagnosis.lint_context import LintContext, SourceLocation, WrittenPolicy, only_trace
 from lab.formats.clusters import Cluster, read_cluster
 from lab.formats.column_maps import Reading
 from lab.formats.detection import logs_in, recognised
@@ -35,7 +35,7 @@ from lab.model.errors import InputError
 from lab.model.kueue.table import KUEUE_KINDS
 from lab.model.policy import DEFAULT_POLICY
 from lab.model.scenario import PolicyChoice
-from lab.model.trace import Notes, Trace
+from lab.model.trace import Notes
 from lab.schedulers.policies import beside, named_choice, places_in, read_policy
 from lab.schedulers.registry import scheduler_named
 
@@ -283,7 +283,10 @@ def _resolved(
             warnings += [each for each in config.all_warnings if each not in config.overruled]
             unlimited = scheduler_named(chosen.policy.scheduler).linter().unlimited_at_zero
             yield LintContext(
-                chosen=chosen, trace=_only(trace, number), written=written.only([number]), unlimited_at_zero=unlimited
+                chosen=chosen,
+                trace=only_trace(trace, number),
+                written=written.only([number]),
+                unlimited_at_zero=unlimited,
             )
 
 
@@ -311,15 +314,3 @@ def _joined(whole: RawTrace, parts: Sequence[_Piece]) -> RawTrace:
         tables[table] = source_table.holding(for_each_trace(source_table.frame, whole.ids))
     passed_over = [*whole.passed_over, *(replace(one, traces=None) for each in drafts for one in each.passed_over)]
     return replace(whole, notes=notes, passed_over=passed_over, **tables)  # type: ignore[arg-type]
-
-
-def _only(trace: Trace, number: int) -> Trace:
-    if len(trace.ids) == 1:
-        return trace
-    is_its = pl.col("trace").is_null() | (pl.col("trace") == number)
-    first, count = (trace.jobs["trace"] < number).sum(), (trace.jobs["trace"] == number).sum()
-    placed = trace.placed.with_columns(pl.col("row").cast(pl.Int64) - first).filter(
-        pl.col("row").is_between(0, count - 1)
-    )
-    tables = {table: getattr(trace, table).filter(is_its) for table in _TABLES}
-    return replace(trace, ids=trace_ids([number]), placed=placed, **tables)

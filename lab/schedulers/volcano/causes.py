@@ -50,7 +50,9 @@ EMPTY_GUARANTEE = KnownCause(
     kinds=(ViolationKind.GUARANTEE_USED,),
     versions=_since("1.14"),
     confirmed_on=_CONFIRMED,
-    fix=_switch("subtract the top-level guarantees from the cluster's total", root_guarantees="yes"),
+    fix=_switch(
+        "subtract guarantees from the cluster's total if that is less than the parent has", root_guarantees="yes"
+    ),
     workaround=Remedy("give the other top-level queues capabilities that leave the guarantee free"),
 )
 SHARED_GUARANTEE = KnownCause(

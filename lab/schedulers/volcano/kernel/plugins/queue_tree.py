@@ -57,7 +57,7 @@ def _measure_child(s: Volcano, queue: int, resource: int) -> None:
     if (capability == ABSENT and s.switches.inherit_scalars) if is_scalar(resource) else capability <= 0:
         capability = s.scratch.capabilities[parent]
     whole, guaranteed = s.capacity.real_capability[parent][resource], float(s.scratch.guarantees[parent][resource])
-    if s.switches.root_guarantees and parent == s.cycle.root and guaranteed > 0:
+    if s.switches.root_guarantees and guaranteed > 0:
         whole = min(whole, float(s.accounts.total[resource]))
     spare = excess(resource, whole, guaranteed) if s.switches.remaining == Is.CLAMPED else whole - guaranteed
     s.scratch.capabilities[queue] = capability

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from lab.commands.batches import check_seed, check_threads, replay_with_events
-from lab.commands.check.runs import by_trace
 from lab.commands.inputs import BatchRequest
+from lab.commands.run_history import by_trace
 from lab.diagnosis.candidates import Candidate, Confirmation, Refused, Reproducer, RunOutcome
 from lab.formats.documents import parse_json
 from lab.formats.edits import edited

@@ -1,0 +1,240 @@
+"""Whether the ClusterQueues are open to one of Kueue's known causes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+import polars as pl
+
+from lab.diagnosis.candidates import LATER, Candidate, Confirmation, Pool, Reproducer, breaks
+from lab.diagnosis.lint_context import LintContext
+from lab.formats.kueue.specs import manifests
+from lab.formats.written import Entry
+from lab.model.errors import quoted
+from lab.model.kueue.objects import CLUSTER_QUEUE, Cell, Cohort, Flavor, Group, Key, Objects, Quota, quotas_of
+from lab.model.labels import EVERYTHING
+from lab.model.units import GPU, PODS, is_boundless, short_name, unit_of
+from lab.schedulers.kueue.causes import EVICTED_WHOLE, QUOTA_WITHOUT_NODES, VICTIM_RETURNS
+from lab.schedulers.kueue.lint.cohorts import Quotas, groups_of, quota_tree
+from lab.schedulers.kueue.lint.quota_rules import above_the_nodes
+from lab.schedulers.kueue.settings import Configuration
+
+
+@dataclass(frozen=True)
+class _Pair:
+    """A queue that reclaims a flavor's resource, and one that can borrow it."""
+
+    context: LintContext
+    quotas: Quotas
+    preemptor: Key
+    victim: Key
+    cell: Cell
+
+    def cells(self, key: Key) -> list[Cell]:
+        return _bounded(self.quotas, key)
+
+    def nominal(self, key: Key, cell: Cell) -> int:
+        return self.quotas.own[key][cell].nominal
+
+    @cached_property
+    def pools(self) -> dict[str, Pool]:
+        keys = (self.preemptor, self.victim)
+        amounts: dict[str, list[int]] = {}
+        for key in keys:
+            for cell in self.cells(key):
+                amounts.setdefault(cell[1], []).extend((self.nominal(key, cell), self.quotas.most(key, cell)))
+        return {resource: Pool(resource, each) for resource, each in amounts.items()}
+
+    def requests(self, amounts: Mapping[str, int]) -> Entry:
+        return {
+            "requests": {key: cell for name, each in amounts.items() for key, cell in self.pools[name].of(each).items()}
+        }
+
+    def objects(self) -> Objects:
+        """The two queues and their cohorts, with plain flavors, and resources that one pod can ask for all of."""
+        excerpt = self.quotas.excerpt([self.preemptor[1], self.victim[1]])
+        return Objects(
+            0,
+            dict.fromkeys(excerpt.flavors, Flavor()),
+            {name: replace(each, groups=self._groups(each)) for name, each in excerpt.cohorts.items()},
+            {
+                name: replace(each, groups=self._groups(each), namespace_selector=EVERYTHING)
+                for name, each in excerpt.cluster_queues.items()
+            },
+        )
+
+    def _groups(self, node: Cohort) -> list[Group]:
+        pooled = {}
+        for (flavor, resource), quota in quotas_of(node).items():
+            if pool := self.pools.get(resource):
+                limits = (each and pool.amount(each) for each in (quota.borrowing_limit, quota.lending_limit))
+                pooled[flavor, pool.name] = Quota(pool.amount(quota.nominal), *limits)
+        return groups_of(pooled)
+
+    def reproducer(self, story: str, victim: Entry, preemptor: Entry, *earlier: Entry) -> Reproducer:
+        rules = self.quotas.objects.cluster_queues[self.preemptor[1]].rules
+        needs_priority = rules.reclaim_within_cohort != "Any" or rules.borrow_within_cohort != "Never"
+        lowest = min(rules.max_priority_threshold or 0, 0)
+        jobs = [
+            *({"name": "own", "queue": self.preemptor[1], "priority": 1} | each for each in earlier),
+            {"name": "victim", "queue": self.victim[1], "submit": 1, "priority": lowest} | victim,
+            {"name": "preemptor", "queue": self.preemptor[1], "submit": LATER, "priority": int(needs_priority)}
+            | preemptor,
+        ]
+        story += " What other queues could lend is written as their cohort's quota."
+        story += "".join(pool.note for pool in self.pools.values())
+        return Reproducer(story, self.context.policy, jobs=jobs, manifests=manifests(self.objects()))
+
+
+def _bounded(quotas: Quotas, key: Key) -> list[Cell]:
+    """A queue's cells in which quota can run out, with GPUs first."""
+    cells = (cell for cell in quotas.own[key] if cell[1] != PODS and not is_boundless(quotas.most(key, cell), cell[1]))
+    return sorted(cells, key=lambda cell: cell[1] != GPU)
+
+
+def _pairs(context: LintContext) -> Iterator[_Pair]:
+    """Pairs a queue that reclaims with the nearest and the furthest that borrows. Queues that lend less come first."""
+    quotas = quota_tree(context)
+    keys = sorted(((CLUSTER_QUEUE, name) for name in quotas.active), key=lambda key: not _unlent(quotas, key))
+    borrowers: dict[tuple[Key, Cell], list[Key]] = {}
+    for key in keys:
+        borrowed = (cell for cell in _bounded(quotas, key) if quotas.most(key, cell) > quotas.own[key][cell].nominal)
+        for cell, cohort in product(borrowed, quotas.lineage(key)[1:]):
+            borrowers.setdefault((cohort, cell), []).append(key)
+    reclaiming = (key for key in keys if quotas.active[key[1]].rules.reclaim_within_cohort != "Never")
+    for key in reclaiming:
+        for cell in (cell for cell in _bounded(quotas, key) if quotas.own[key][cell].nominal):
+            near = (
+                [each for each in borrowers.get((cohort, cell), ())[:2] if each != key]
+                for cohort in quotas.lineage(key)
+            )
+            for victim in dict.fromkeys(each[0] for each in near if each):
+                yield _Pair(context, quotas, key, victim, cell)
+
+
+def _unlent(quotas: Quotas, key: Key) -> list[Cell]:
+    return [cell for cell in _bounded(quotas, key) if quotas.lent(key, cell) < quotas.held[key][cell]]
+
+
+def victim_returns(context: LintContext) -> Iterator[Candidate]:
+    """Tries each way in which a preemptor can come to borrow, with the first pair of queues that allows it."""
+    gate, ended = VICTIM_RETURNS.workaround, VICTIM_RETURNS.ended(context.policy)
+    if not (gate and ended) or ended.config == context.policy.config:
+        return
+    pairs = list(_pairs(context))
+    is_elastic = not context.trace.jobs.filter(pl.col("min_replicas") < pl.col("replicas")).is_empty()
+    for shape in (_other_resource, _higher_cohort, _earlier_flavor, *([_partial_admission] if is_elastic else [])):
+        if found := next(((pair, *each) for pair in pairs for each in shape(pair)), None):
+            pair, words, repro = found
+            effect = f"it evicts a job of {quoted(pair.victim[1])} again and again, and is never admitted"
+            yield Candidate(
+                VICTIM_RETURNS.name,
+                context.object_location(*pair.preemptor, "preemption"),
+                f"a job of ClusterQueue {quoted(pair.preemptor[1])} {words} can be ordered behind its victim",
+                Confirmation(repro, breaks("no-livelock"), effect, gate.words, replace(repro, policy=ended)),
+            )
+
+
+def _all_it_can(pair: _Pair) -> Entry:
+    return pair.requests({pair.cell[1]: pair.quotas.most(pair.victim, pair.cell)})
+
+
+def _is_in_the_way(pair: _Pair, cell: Cell, asked: int) -> bool:
+    """Whether a victim that takes all it can may leave the preemptor less than it asks for."""
+    root = pair.quotas.lineage(pair.victim)[-1]
+    return pair.quotas.most(pair.victim, cell) + asked > pair.quotas.most(root, cell)
+
+
+def _other_resource(pair: _Pair) -> Iterator[tuple[str, Reproducer]]:
+    own = pair.nominal(pair.preemptor, pair.cell)
+    if not (Configuration.of(pair.context.policy).strategies and _is_in_the_way(pair, pair.cell, own)):
+        return
+    for cell in (cell for cell in pair.cells(pair.preemptor) if cell[1] != pair.cell[1]):
+        if (most := pair.quotas.most(pair.preemptor, cell)) > pair.nominal(pair.preemptor, cell):
+            story = "The preemptor asks for its own quota of one resource, and for all that it may borrow of another."
+            asked = pair.requests({pair.cell[1]: own, cell[1]: most})
+            yield (
+                f"that reclaims {short_name(pair.cell[1])} and borrows {short_name(cell[1])}",
+                pair.reproducer(story, _all_it_can(pair), asked),
+            )
+
+
+def _higher_cohort(pair: _Pair) -> Iterator[tuple[str, Reproducer]]:
+    quotas, resource = pair.quotas, pair.cell[1]
+    parent, most = quotas.parents[pair.preemptor], quotas.most(pair.preemptor, pair.cell)
+    held = min(quotas.held[parent][pair.cell], quotas.most(pair.victim, pair.cell))
+    may_borrow = quotas.active[pair.preemptor[1]].rules.borrow_within_cohort != "Never"
+    if may_borrow and quotas.parents[pair.victim] == parent and most > quotas.held[parent][pair.cell]:
+        story = "The victim borrows within its cohort, and the preemptor from the cohort above as well."
+        yield (
+            "that preempts while it borrows",
+            pair.reproducer(story, pair.requests({resource: held}), pair.requests({resource: most})),
+        )
+
+
+def _earlier_flavor(pair: _Pair) -> Iterator[tuple[str, Reproducer]]:
+    resource, own = pair.cell[1], pair.nominal(pair.preemptor, pair.cell)
+    first = next(cell for cell in pair.cells(pair.preemptor) if cell[1] == resource)
+    if first == pair.cell or first not in pair.cells(pair.victim) or not _is_in_the_way(pair, pair.cell, own):
+        return
+    used = pair.nominal(pair.preemptor, first)
+    left = min(pair.quotas.most(pair.victim, first), pair.quotas.most(pair.preemptor, first) - used)
+    if left > 0:
+        tasks = [{"name": "leader"} | pair.requests({resource: left}), {"name": "workers"} | _all_it_can(pair)]
+        story = "The victim holds two flavors. The preemptor reclaims the second, and then prefers to borrow the first."
+        earlier = [pair.requests({resource: used})] if used else []
+        asked = pair.requests({resource: min(own, left)})
+        yield (
+            "that reclaims one flavor and can borrow another",
+            pair.reproducer(story, {"tasks": tasks}, asked, *earlier),
+        )
+
+
+def _partial_admission(pair: _Pair) -> Iterator[tuple[str, Reproducer]]:
+    each = min(pair.nominal(pair.preemptor, pair.cell), pair.quotas.most(pair.preemptor, pair.cell) // 2)
+    each -= each % unit_of(pair.cell[1])
+    if 2 * each > pair.nominal(pair.preemptor, pair.cell) and _is_in_the_way(pair, pair.cell, each):
+        story = "The preemptor evicts for its minimum, and then asks for its full size, for which it has to borrow."
+        asked = {"replicas": 2, "min_replicas": 1} | pair.requests({pair.cell[1]: each})
+        yield "that allows partial admission", pair.reproducer(story, _all_it_can(pair), asked)
+
+
+def quota_without_nodes(context: LintContext) -> Iterator[Candidate]:
+    quotas = quota_tree(context)
+    if any(_unlent(quotas, (CLUSTER_QUEUE, name)) for name in quotas.active):
+        above = (each for each in above_the_nodes(context) if each.rule == "quota-above-hardware")
+        yield from (replace(each, rule=QUOTA_WITHOUT_NODES.name) for each in above)
+
+
+def evicted_whole(context: LintContext) -> Iterator[Candidate]:
+    for pair in _pairs(context):
+        own = pair.nominal(pair.preemptor, pair.cell)
+        kept = sorted(_unlent(pair.quotas, pair.victim), key=lambda cell: cell != pair.cell)
+        if not (kept and _is_in_the_way(pair, pair.cell, own)):
+            continue
+        amounts = {
+            kept[0][1]: pair.nominal(pair.victim, kept[0]),
+            pair.cell[1]: pair.quotas.most(pair.victim, pair.cell),
+        }
+        story = "One job holds quota that its queue does not lend, and borrows too."
+        repro = pair.reproducer(story, pair.requests(amounts), pair.requests({pair.cell[1]: own}))
+        objects, name = pair.objects(), pair.victim[1]
+        queue = objects.cluster_queues[name]
+        groups = groups_of({cell: replace(each, borrowing_limit=0) for cell, each in quotas_of(queue).items()})
+        capped = replace(objects, cluster_queues={**objects.cluster_queues, name: replace(queue, groups=groups)})
+        effect = f"when {quoted(pair.preemptor[1])} reclaims, a job is evicted whole, with the quota that is not lent"
+        fix = f"give {quoted(name)} a borrowingLimit of 0"
+        yield Candidate(
+            EVICTED_WHOLE.name,
+            context.object_location(*pair.victim, *pair.quotas.path_to(pair.victim, kept[0])),
+            f"ClusterQueue {quoted(name)} has a lendingLimit, and can borrow",
+            Confirmation(repro, breaks("guarantee-kept"), effect, fix, replace(repro, manifests=manifests(capped))),
+        )
+
+
+EXPOSURES = {
+    VICTIM_RETURNS.name: victim_returns,
+    QUOTA_WITHOUT_NODES.name: quota_without_nodes,
+    EVICTED_WHOLE.name: evicted_whole,
+}
