@@ -10,5 +10,5 @@ queues:
   - {name: research, deserved: {gpu: 8}}
   - {name: urgent, priority: 1}
 jobs:
-  - {name: borrower, queue: urgent, requests: {gpu: 8}}
+  - {name: borrower, queue: urgent, grace: 30, requests: {gpu: 8}}
   - {name: owner, queue: research, submit: 10, requests: {gpu: 8}}

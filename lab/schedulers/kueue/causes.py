@@ -1,10 +1,20 @@
 """The known causes for which Kueue breaks an invariant."""
 
+from dataclasses import replace
+
+from lab.formats.kubernetes.controllers import PREEMPTORS_FIRST
 from lab.kernel.audit.state import ViolationKind
+from lab.model.policy import Policy
 from lab.schedulers.causes import KnownCause, Remedy
 from lab.schedulers.kueue.keys import VERSION
+from lab.schedulers.kueue.settings import Configuration
 
 _CONFIRMED = "v0.19.2"
+
+
+def _with_preemptors_first(policy: Policy) -> Policy:
+    return replace(policy, config=replace(Configuration.of(policy), prioritizes_preemptors=True))
+
 
 VICTIM_RETURNS = KnownCause(
     name="kueue-victim-returns",
@@ -13,7 +23,7 @@ VICTIM_RETURNS = KnownCause(
     kinds=(ViolationKind.EVICTED_IN_CIRCLES, ViolationKind.EVICTED_FOR_EVER),
     versions=(VERSION,),
     confirmed_on=_CONFIRMED,
-    workaround=Remedy("switch on the alpha feature gate PrioritizePreemptorWorkloads"),
+    workaround=Remedy(f"switch on the alpha feature gate {PREEMPTORS_FIRST}", _with_preemptors_first),
 )
 QUOTA_WITHOUT_NODES = KnownCause(
     name="kueue-quota-without-nodes",
