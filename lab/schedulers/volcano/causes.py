@@ -38,7 +38,7 @@ LOST_CAPABILITY = KnownCause(
     about="once guarantees add up to all the GPUs, proportion no longer limits the GPUs of a queue that has none",
     verdict="bug",
     kinds=(ViolationKind.OVER_CAPABILITY, ViolationKind.GUARANTEE_USED),
-    versions=_since("1.12"),
+    versions=_since("1.10"),
     confirmed_on=_CONFIRMED,
     fix=_switch("keep a resource that guarantees use up in the queue's real capability, as 0", zero_ceiling="yes"),
     workaround=Remedy("keep the guarantees below the cluster's total, or give every queue a guarantee, if only of 0"),

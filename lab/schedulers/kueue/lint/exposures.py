@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
-import polars as pl
-
 from lab.diagnosis.candidates import LATER, Candidate, Confirmation, Pool, Reproducer, breaks
 from lab.diagnosis.lint_context import LintContext
 from lab.formats.kueue.specs import manifests
@@ -123,7 +121,8 @@ def victim_returns(context: LintContext) -> Iterator[Candidate]:
     if not (gate and ended) or ended.config == context.policy.config:
         return
     pairs = list(_pairs(context))
-    is_elastic = not context.trace.jobs.filter(pl.col("min_replicas") < pl.col("replicas")).is_empty()
+    jobs = context.trace.jobs
+    is_elastic = bool(jobs.height) and (jobs["min_replicas"] < jobs["replicas"]).any()
     for shape in (_other_resource, _higher_cohort, _earlier_flavor, *([_partial_admission] if is_elastic else [])):
         if found := next(((pair, *each) for pair in pairs for each in shape(pair)), None):
             pair, words, repro = found

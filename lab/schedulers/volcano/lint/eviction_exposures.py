@@ -100,7 +100,7 @@ def _by_share(context: LintContext, resource: str, owners: dict[str, int], borro
 def _largest_pods(context: LintContext, resource: str) -> dict[str, int]:
     """By queue. Without jobs, a pod may fill the largest node."""
     if not context.trace.jobs.height:
-        largest = context.nodes.select(amount(resource).max()).item() or 0
+        largest = context.nodes.select(amount(resource).max()).item() if resource in context.hardware else 0
         return dict.fromkeys(context.leaves, largest)
     most = context.trace.jobs.group_by(number="queue").agg(amount(resource).max())
     return dict(most.join(context.trace.queues, "number").select("name", amount(resource)).rows())
@@ -110,7 +110,7 @@ def pod_slot_loop(context: LintContext) -> Iterator[Candidate]:
     """It takes two queues with pods so small that the nodes run out of slots before anything else."""
     conf, total = Conf.of(context.policy), _slots(context)
     slot = slots(conf, ["proportion"], "enableReclaimable").get("proportion")
-    if not (slot and total and "reclaim" in conf.actions):
+    if not (slot and total and context.trace.jobs.height and "reclaim" in conf.actions):
         return
     is_small = (amount(resource) <= there // total for resource, there in context.hardware.items())
     if context.trace.jobs.filter(True, *is_small)["queue"].n_unique() < 2:
@@ -170,7 +170,7 @@ def _cut_gangs(context: LintContext, cause: KnownCause, words: str) -> Iterator[
 
 
 def best_effort_gang(context: LintContext) -> Iterator[Candidate]:
-    if not (Conf.of(context.policy).plugin("gang") and _slots(context)):
+    if not (Conf.of(context.policy).plugin("gang") and context.trace.jobs.height and _slots(context)):
         return
     asks_nothing = (amount(resource) == 0 for resource in context.resources)
     names = context.trace.jobs.filter(pl.col("min_replicas") > 1, *asks_nothing)["job"]
