@@ -26,7 +26,9 @@ def _in_full(written: Any) -> Any:
     return {"name": written} if isinstance(written, list) else written
 
 
-DEPENDS_ON = fields.Document(Annotated[_DependsOn, BeforeValidator(_in_full)])
+DEPENDS_ON = fields.Document(
+    Annotated[_DependsOn, BeforeValidator(_in_full, json_schema_input_type=_DependsOn | list[Name])]
+)
 
 
 def check_dependencies(jobs: SourceTable) -> None:

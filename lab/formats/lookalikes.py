@@ -82,7 +82,7 @@ OTHER_RESOURCE = r"(?i)(?!.*(kubernetes|k8s)\.io/)([a-z\d-]+\.[a-z\d.-]+|rdma)/[
 
 
 _ONLY_DESCRIBE = ("job", "user", "name", "is_manifest")
-_NO_SLIPS = ("queued", "stage", "states", "track", "grace", "tracer", "replicate", "placer", "place")
+_NO_SLIPS = ("queued", "stage", "states", "track", "grace", "tracer", "replicate", "placer", "place", "preempted")
 """Words of their own, a letter away from one of the lab's."""
 _SUFFIXES = {"milli": "m", "millicores": "m"}
 _OF_USAGE = ("%", "percent", "1")

@@ -386,6 +386,34 @@ MISTAKES = [
         FLAVOR + kueue("ClusterQueue", "a", "namespaceSelector: «null|{}»", *quotas(gpu=4)),
     ),
     (
+        "queue-reaches-no-node",
+        "name: main",
+        NODES.replace("labels:", "taints: ['k:«NoSchedule|PreferNoSchedule»'], labels:"),
+        FLAVOR + queue("a", gpu=4),
+    ),
+    (
+        "admission-check-inactive",
+        "name: a",
+        FLAVOR + queue("a", "«admissionChecksStrategy: {admissionChecks: [{name: absent}]}|»", gpu=4),
+    ),
+    (
+        "resource-quota-below-queue",
+        "hard",
+        plain("name: a, deserved: {gpu: 8}", jobs=["name: j, queue: a, requests: {gpu: 1}"]),
+        "apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: q}\nspec:\n  hard: {requests.nvidia.com/gpu: «4|8»}\n",
+    ),
+    (
+        "queue-without-group",
+        "name: a",
+        plain("name: a", jobs=["name: j, queue: a, requests: {cpu: 1}"]),
+        conf(("  - name: binpack\n", "  - name: «nodegroup|binpack»\n")),
+    ),
+    (
+        "gang-waits-for-itself",
+        "name: j",
+        plain(jobs=["name: j, min_replicas: «2|1», tasks: [{name: a}, {name: b, depends_on: [a]}]"], policy="volcano"),
+    ),
+    (
         "cohort-loop",
         "parentName",
         FLAVOR
@@ -500,7 +528,8 @@ def test_a_mistake_and_its_fixed_twin(write, case):
 def test_the_manual_lists_just_these_rules():
     page = (Path(__file__).parents[2] / "docs/lint.md").read_text()
     cells = re.findall(r"^\| (`[a-z`, -]+`) \|", page.partition("## Rules")[2], re.MULTILINE)
-    assert {name.strip("`") for cell in cells for name in cell.split(", ")} == {each[0] for each in MISTAKES}
+    listed = {name.strip("`") for cell in cells for name in cell.split(", ")}
+    assert listed == {"refused-upstream", *(each[0] for each in MISTAKES)}  # which has no scenario to replay
 
 
 @pytest.mark.sampled(3)

@@ -91,7 +91,7 @@ def test_the_schema_describes_each_field(table, fields):
 )
 def test_a_field_splits_job_classes_if_it_says_so(write, field):
     trace = load(write("s.yaml", "jobs: [{name: a, count: 2}]"))
-    tasks = trace.jobs.with_columns(minimum=1, short_snapshot=None)
+    tasks = trace.jobs.with_columns(minimum=1, own_class=None)
     tasks = tasks.with_columns(pl.Series(field.name, [1, 2] if field.dtype != pl.Boolean else [False, True]))
     classes, _ = into_job_classes(tasks, trace.resources, False, True, ())
     assert classes.height == 1 + field.splits_classes

@@ -85,9 +85,9 @@ def test_what_cannot_matter(unread, kind):
 
 def test_the_cells_tell_a_count_from_a_list_and_are_never_shown(unread):
     assert not unread("jobs", {"nodes": "gpu-[01-04]"}).looks_meant
-    found = unread("nodes", {"taints": "secret=1:NoSchedule"})
+    found = unread("queues", {"borrowing_limit": "secret"})
     assert found.looks_meant
-    assert found.hint == "; a table cannot say this, so give the nodes as Kubernetes manifests, or remove it"
+    assert found.hint == "; a table cannot say this, so give the queues as Kubernetes manifests, or remove it"
 
 
 @pytest.mark.parametrize(

@@ -39,9 +39,12 @@ OF_QUOTAS = (
     ViolationKind.WITHOUT_QUOTA,
     ViolationKind.ADMITTED_INACTIVE,
     ViolationKind.WRONG_EXECUTION_TIME,
+    ViolationKind.INADMISSIBLE,
 )  # see tests/kueue/test_audit.py
 # See tests/kubernetes/test_resource_quotas.py.
 OF_RESOURCE_QUOTAS = (ViolationKind.OVER_RESOURCE_QUOTA, ViolationKind.UNSPECIFIED)
+# See tests/kubernetes/test_pod_affinity.py.
+OF_OTHER_PODS = (ViolationKind.BESIDE_AVOIDED_POD, ViolationKind.PORT_IS_TAKEN, ViolationKind.WITHOUT_PEERS)
 OF_A_REFUSED_PLAN = (ViolationKind.PLANNED_NEGATIVE, ViolationKind.PLANNED_FROM_NEGATIVE, ViolationKind.COUNT_ADRIFT)
 
 
@@ -331,7 +334,7 @@ def test_an_eviction_in_vain_fires_once(audit):
         each
         for name in SAFETY
         for each in WORDS[name]
-        if each not in (*OF_QUOTAS, *OF_RESOURCE_QUOTAS, *OF_A_REFUSED_PLAN)
+        if each not in (*OF_QUOTAS, *OF_RESOURCE_QUOTAS, *OF_OTHER_PODS, *OF_A_REFUSED_PLAN)
     ],
     ids=lambda each: each.name,
 )

@@ -28,7 +28,7 @@ _OTHER_SUFFIXES = (".md", ".rst", ".sh", ".toml", ".ini", ".tf", ".tpl", ".gotmp
 _OF_HELM = re.compile(r"^[^#\n]*\{\{[^{}]*\.(Values|Release|Chart|Capabilities|Files)\b", re.MULTILINE)
 _ACTION = re.compile(r"^[^#\n]*\{\{(?![^{}]*\w: )[^{}]+\}\}", re.MULTILINE)  # `{{gpu: 1}}` is a typo
 _OWN_KEYS = {*ScenarioEntry.model_fields, *PolicyEntry.model_fields}
-_ANYONES_KEYS = {"name", "about", "source", "version", "metrics", "parameters", "target", "restart"}
+_ANYONES_KEYS = {"name", "about", "source", "version", "metrics", "parameters", "target", "restart", "resources"}
 _TELLING_KEYS = (_OWN_KEYS - _ANYONES_KEYS) | {"apiVersion", "kind", "kinds", "items", "spec"}
 _TELLING_WORDS = re.compile(r"\b(capability|guarantee|deserved|nominalQuota|tiers|actions)\"?\s*:")
 
