@@ -132,6 +132,7 @@ def _sums(outcomes: pl.DataFrame) -> pl.DataFrame:
             preemptions=pl.col("preemptions").cast(pl.Int64).sum(),
             jct=JCT.cast(pl.Int128).sum().cast(pl.Float64),
             slowdown=(SLOWDOWN * 2**30).cast(pl.Int128).sum().cast(pl.Float64) / 2**30,
+            slowdowns=SLOWDOWN.count().cast(pl.Int64),  # a job without a duration can finish too, and has none
         )
         .collect()
     )
@@ -156,7 +157,7 @@ def summarise(tallies: list[Tally]) -> dict[str, Any]:
         "makespan": max(each.cluster["makespan"] for each in tallies) / SECOND,
         "gpu_utilization": _ratio(whole["held"], cluster["available"]),
         "gpu_fragmentation": _ratio(cluster["fragmented"], cluster["free"]) or (0.0 if cluster["available"] else None),
-        "fairness": _jain([each["slowdown_mean"] for each in by_queue.values() if each["finished"]]),
+        "fairness": _jain([each["slowdown_mean"] for each in by_queue.values() if each["slowdown_mean"]]),
     }
     return {
         "traces": cluster["traces"],
@@ -191,7 +192,7 @@ def _figures(sums: Counter[str], pieces: list[Array]) -> dict[str, Any]:
         "wait_mean": mean,
         **{f"wait_p{rank}": value for rank, value in zip(PERCENTILES, percentiles, strict=True)},
         "jct_mean": _ratio(sums["jct"] / SECOND, sums["finished"]),
-        "slowdown_mean": _ratio(sums["slowdown"], sums["finished"]),
+        "slowdown_mean": _ratio(sums["slowdown"], sums["slowdowns"]),
         "gpu_hours": sums["held"] / _GPU_HOUR,
         "lost_gpu_hours": sums["lost"] / _GPU_HOUR,
         **{name: sums[name] for name in ("preemptions", "never_started", "rejected")},

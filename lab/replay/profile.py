@@ -56,16 +56,22 @@ class RunTimeline:
     @cached_property
     def waiting(self) -> pl.DataFrame:
         """When each job starts (`step` 1) or stops (-1) waiting. A job waits while it runs below its minimum."""
-        ordinal, pods = pl.col("ordinal"), pl.col("pods")
-        gangs = self.trace.jobs["min_replicas"].gather(self.moves["row"]).clip(1).alias("gang")
-        moves = self.moves.select("time", "ordinal", "pods", gangs).sort("ordinal", maintain_order=True)
-        before = pods.cast(pl.Int64).cum_sum() - pods
-        had = before - pl.when(ordinal.ne_missing(ordinal.shift())).then(before).forward_fill()
-        is_short, was_short = had + pods < pl.col("gang"), had < pl.col("gang")
+        pods = pl.col("pods")
+        gangs = self.trace.jobs["min_replicas"].gather(self.moves["row"]).alias("gang")
+        succeeded = (-pods * (pl.col("reason") == int(Reason.SUCCEEDED))).alias("succeeded")
+        moves = self.moves.select("time", "ordinal", "pods", gangs, succeeded).sort("ordinal", maintain_order=True)
+        had, gang = _earlier_in_job(pods), pl.col("gang") - _earlier_in_job(pl.col("succeeded"))
+        is_short, was_short = had + pods < (gang - pl.col("succeeded")).clip(1), had < gang.clip(1)
         turns = moves.select("time", "ordinal", step=is_short.cast(pl.Int8) - was_short.cast(pl.Int8))
         comings = self.jobs.select(time="submit", ordinal="ordinal", step=pl.lit(1, pl.Int8))
         goings = self.jobs.drop_nulls("end").select(time="end", ordinal="ordinal", step=pl.lit(-1, pl.Int8))
         return pl.concat([comings, turns.filter(pl.col("step") != 0), goings])
+
+
+def _earlier_in_job(amounts: pl.Expr) -> pl.Expr:
+    """Sums the earlier rows of the same job. The rows are sorted by job."""
+    before, ordinal = amounts.cast(pl.Int64).cum_sum() - amounts, pl.col("ordinal")
+    return before - pl.when(ordinal.ne_missing(ordinal.shift())).then(before).forward_fill()
 
 
 STEPS = 1200
