@@ -1,9 +1,10 @@
 """Warns of the known causes that a configuration is open to. Each warning, and its workaround, rests on a replay."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from lab.commands.inputs import BatchRequest
 from lab.commands.verifier import Proof, Verifier
 from lab.diagnosis.candidates import Candidate
 from lab.diagnosis.lint_context import LintContext, SourceLocation, UnplacedContext, WrittenPolicy, only_trace
@@ -30,38 +31,58 @@ class Exposure:
         return f"open to {cause.name}, {what}: {proof.problem}. Workaround, proved by replay: {proof.fix}"
 
 
+_Suspicion = tuple[KnownCause, list[Candidate]]
+
+
+def _suspicions(context: LintContext) -> list[_Suspicion]:
+    scheduler = scheduler_named(context.policy.scheduler)
+    rules = scheduler.linter().exposures
+    return [
+        (cause, list(islice(rules[cause.name](context), _MOST_TRIES)))
+        for cause in scheduler.causes
+        if cause.name in rules and any(map(context.policy.config.is_release, cause.versions))
+    ]
+
+
+def _unplaced(trace: Trace, policy: Policy) -> LintContext:
+    unlimited = scheduler_named(policy.scheduler).linter().unlimited_at_zero
+    chosen = WrittenPolicy(policy, SourceLocation("", 0))
+    return UnplacedContext(chosen=chosen, trace=trace, written=RawTrace(trace_ids()), unlimited_at_zero=unlimited)
+
+
 @dataclass
 class Exposures:
     """Collects what the rules suspect, so that the reproducers of all clusters run together."""
 
     verifier: Verifier
-    _suspected: list[tuple[KnownCause, Iterator[Candidate]]] = field(default_factory=list)
-    _runs: int = 0
+    _by_cluster: list[list[_Suspicion]] = field(default_factory=list)
 
     def examine(self, context: LintContext) -> None:
-        scheduler = scheduler_named(context.policy.scheduler)
-        rules = scheduler.linter().exposures
-        for cause in scheduler.causes:
-            if cause.name in rules and any(map(context.policy.config.is_release, cause.versions)):
-                self._suspected.append((cause, iter(list(islice(rules[cause.name](context), _MOST_TRIES)))))
+        self._by_cluster.append(_suspicions(context))
 
-    def examine_run(self, trace: Trace, number: int, policy: Policy) -> None:
-        """Examines the cluster of a trace that has just been run."""
-        scheduler = scheduler_named(policy.scheduler)
-        if not scheduler.causes or self._runs == MOST_CLUSTERS:
-            return
-        self._runs += 1
-        chosen, unlimited = WrittenPolicy(policy, SourceLocation("", 0)), scheduler.linter().unlimited_at_zero
-        own, nothing = only_trace(trace, number), RawTrace(trace_ids())
-        self.examine(UnplacedContext(chosen=chosen, trace=own, written=nothing, unlimited_at_zero=unlimited))
+    def examining(self, batch: BatchRequest, numbers: Sequence[int | None]) -> BatchRequest:
+        """The batch, which examines these of its traces when it is loaded. None means its first."""
+        room = MOST_CLUSTERS - len(self._by_cluster) if scheduler_named(batch.policy.scheduler).causes else 0
+        places = dict(enumerate(numbers[:room], len(self._by_cluster)))  # batches are loaded in any order
+        self._by_cluster += [[] for _ in places]
+
+        def load() -> Trace:
+            trace = batch.load()
+            for place, number in places.items():
+                own = only_trace(trace, trace.ids[0] if number is None else number)
+                self._by_cluster[place] = _suspicions(_unplaced(own, batch.policy))
+            return trace
+
+        return replace(batch, load=load)
 
     def confirmed(self) -> list[Exposure]:
         """For each cause in each cluster, the first candidate that a replay confirms."""
-        found, left = dict[tuple[SourceLocation, str], Exposure](), self._suspected
-        while tried := [(cause, rest, first) for cause, rest in left if (first := next(rest, None))]:
-            proofs = {id(each.candidate): each for each in self.verifier.confirm([first for *_, first in tried])}
-            for cause, _, first in tried:
+        found = dict[tuple[SourceLocation, str], Exposure]()
+        left = [each for cluster in self._by_cluster for each in cluster]
+        while left := [(cause, candidates) for cause, candidates in left if candidates]:
+            proofs = {id(each.candidate): each for each in self.verifier.confirm([own[0] for _, own in left])}
+            for cause, (first, *_) in left:
                 if proof := proofs.get(id(first)):
                     found.setdefault((first.location, proof.problem), Exposure(cause, proof))
-            left = [(cause, rest) for cause, rest, first in tried if id(first) not in proofs]
+            left = [(cause, rest) for cause, (first, *rest) in left if id(first) not in proofs]
         return list(found.values())

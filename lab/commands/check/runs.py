@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from lab.commands.batches import replay_with_events
 from lab.commands.check.cases import Case
 from lab.commands.check.outcomes import Outcome
-from lab.commands.inputs import Inputs
+from lab.commands.inputs import BatchRequest, Inputs
 from lab.commands.known_causes import Exposures
 from lab.commands.run_history import Broken, History, audited_in, by_trace
 from lab.model.invariants import SAFETY
@@ -38,13 +38,11 @@ class Runner:
         by_policy: dict[Policy, dict[int | None, list[int]]] = {}
         for index, case in enumerate(cases):
             by_policy.setdefault(case.policy, {}).setdefault(case.trace, []).append(index)
-        batches = [
-            batch
-            for policy, traces in by_policy.items()
-            for batch in (
-                inputs.batches_under(policy) if None in traces else [inputs.batch_for(sorted(traces), policy)]  # type: ignore[arg-type]
-            )
-        ]
+        batches: list[BatchRequest] = []
+        for policy, traces in by_policy.items():
+            own = inputs.batches_under(policy) if None in traces else [inputs.batch_for(sorted(traces), policy)]  # type: ignore[arg-type]
+            examined = [trace for trace, each in traces.items() if any(cases[index].is_examined for index in each)]
+            batches += [exposures.examining(own[0], examined), *own[1:]] if exposures and own else own
         options = self._options_for([one for each in cases for one in each.expected])
         for policy, replayed, events in replay_with_events(batches, options, self.threads):
             self.warnings += replayed.trace.notes.warnings
@@ -56,8 +54,6 @@ class Runner:
                 else by_trace(replayed, events, policy)
             )
             for trace, history, broken, audited in whole:
-                if exposures and any(cases[index].is_examined for index in indexes[trace]):
-                    exposures.examine_run(replayed.trace, replayed.trace.ids[0] if trace is None else trace, policy)
                 for index in indexes[trace]:
                     outcome, then = outcomes[index], before[index]
                     outcome.has_jobs |= bool((history.jobs if history else replayed.outcomes).height)
