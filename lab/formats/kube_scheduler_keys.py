@@ -63,6 +63,12 @@ class KubeSchedulerEntry(fields.Entry):
     version: Annotated[str, fields.parser(choice(*VERSIONS), _VERSION)] | None = optional(
         "Whose formula for balance it uses. Default: 1.34."
     )
+    hard_affinity_weight: Annotated[int, fields.whole(0, 100)] | None = optional(
+        "Its hardPodAffinityWeight. Default: 1."
+    )
+    spreads_by_default: fields.Boolean | None = optional(
+        "Whether it spreads the pods of a job that has `spread_with`. Default: true."
+    )
 
 
 def read_kube_scheduler(place: Place) -> dict[str, Any]:

@@ -9,6 +9,8 @@ from lab.formats.fields import BadKeyError, Entry, Name, Text, whole
 from lab.formats.kubernetes.selectors import label_key, label_value
 from lab.formats.node_rules import one_word_of
 
+SOFT = "ScheduleAnyway"
+
 _Key = Annotated[str, BeforeValidator(label_key)]
 _Value = Annotated[str, BeforeValidator(label_value)]
 
@@ -54,6 +56,19 @@ class _PodTerm(Entry):
         return self
 
 
+class _PreferredTerm(Entry):
+    weight: Annotated[int, whole(1, 100)]
+    podAffinityTerm: _PodTerm
+
+
+class _Spread(Entry):
+    topologyKey: _Key
+    maxSkew: Annotated[int, whole(1, 2**31 - 1)]
+    whenUnsatisfiable: Annotated[str, one_word_of(SOFT)] = SOFT
+    labelSelector: _LabelSelector | None = None
+    matchLabelKeys: list[_Key] | None = None
+
+
 class _HostPort(Entry):
     hostPort: Annotated[int, whole(1, 65_535)]
     protocol: Annotated[str, one_word_of("TCP", "UDP", "SCTP")] | None = None
@@ -70,4 +85,6 @@ def _labels(written: Any) -> dict[str, str | None]:
 
 LABELS = fields.Document(Annotated[dict[str, Text | None], BeforeValidator(_labels)])
 TERMS = fields.Document(list[_PodTerm])
+PREFERRED_TERMS = fields.Document(list[_PreferredTerm])
+SPREAD, SPREADS = fields.Document(_Spread), fields.Document(list[_Spread])
 PORTS = fields.Document(list[Annotated[_HostPort, BeforeValidator(_port, json_schema_input_type=int | _HostPort)]])

@@ -1,7 +1,8 @@
 """Pod affinity, anti-affinity and host ports, as kernels read them. Kernels match no labels.
 
 A *group* is a set of tasks whose pods are counted in each domain of one topology key. A *link* ties a task to a group:
-its pods are among those counted, or they must keep away from them, or they must join them.
+its pods are among those counted, or they must keep away from them, or they must join them. The later relations rule out
+no node, and only give scores.
 """
 
 from collections.abc import Mapping
@@ -21,6 +22,11 @@ class Relation(KernelEnum):
     AVOIDS = 2
     AVOIDS_PORT = 3
     NEEDS = 4
+    COUNTED = 5  # a member of a group that only scores depend on
+    PREFERS = 6
+    IS_NEEDED = 7
+    SPREADS = 8
+    SPREADS_BY_DEFAULT = 9
 
 
 class Link(Record):
@@ -30,6 +36,7 @@ class Link(Record):
     relation: Int8
     is_mutual: bool  # the task's own pods are among those that it avoids or needs
     has_founder: bool  # of a need: another job has pods that meet it, and that can start without it
+    weight: Int32  # of a preference, for each pod of the group; or the `maxSkew` of a spread
 
 
 class LinkSpan(Record):
@@ -38,6 +45,8 @@ class LinkSpan(Record):
     first: Int32
     end: Int32
     has_needs: bool
+    has_scores: bool
+    is_soft: bool  # none of its links rules out a node, for its own pods or for others
 
 
 def most_counts(arrays: Mapping[str, NDArray[Any]]) -> int:

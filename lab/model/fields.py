@@ -207,7 +207,7 @@ JOB_FIELDS = (
     JobField("max_retry", Kind.WHOLE, "Under Volcano, a lost pod restarts the job, which fails at so many restarts.",
              bounds=(1, 2**31 - 1), is_optional=True, per_task=True, sources=_UNMAPPED,
              splits_classes=False, fuzzed=False),
-    # Classes are split by what packing works out from these four, so that jobs with terms of their own can share one.
+    # Classes are split by what packing works out from the next eight, so jobs with terms of their own can share one.
     JobField("pod_labels", Kind.DOCUMENT, "The labels of its pods, for the terms of pod affinity.",
              is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=False, fuzzed=False),
     JobField("pod_affinity", Kind.DOCUMENT, "The required terms for pods that it must run beside, as in a pod's spec.",
@@ -216,6 +216,14 @@ JOB_FIELDS = (
              is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=False, fuzzed=False),
     JobField("host_ports", Kind.DOCUMENT, "The ports that each pod takes on its node, like [8080].",
              is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=False, fuzzed=False),
+    JobField("preferred_pod_affinity", Kind.DOCUMENT, "The preferred terms, each with `weight` and `podAffinityTerm`.",
+             is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=False, fuzzed=False),
+    JobField("preferred_pod_anti_affinity", Kind.DOCUMENT, "The like terms for pods that it would rather avoid.",
+             is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=False, fuzzed=False),
+    JobField("topology_spread", Kind.DOCUMENT, "Its topologySpreadConstraints of the kind ScheduleAnyway.",
+             is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=False, fuzzed=False),
+    JobField("spread_with", Kind.NAME, "The pods that are spread by default: `job`, `task`, or a name that jobs share.",
+             is_optional=True, splits_classes=False, fuzzed=False),
     JobField("node_name", Kind.NAME, "The only node that it uses, like a pod's nodeName.",
              is_optional=True, per_task=True, sources=_UNMAPPED, splits_classes=True, fuzzed=False),
 )

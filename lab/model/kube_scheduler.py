@@ -18,7 +18,8 @@ FIT, BALANCE, TAINTS, AFFINITY = (
     "TaintToleration",
     "NodeAffinity",
 )
-WEIGHTS = {FIT: 1, BALANCE: 1, TAINTS: 3, AFFINITY: 2}
+POD_AFFINITY, SPREAD = "InterPodAffinity", "PodTopologySpread"
+WEIGHTS = {FIT: 1, BALANCE: 1, TAINTS: 3, AFFINITY: 2, POD_AFFINITY: 2, SPREAD: 2}
 """The score plugins that are modelled, with their default weights."""
 VERSIONS = ("1.34", "1.36")
 """In the first a node scores by its balance with the pod, and in the second by how much the pod improves that."""
@@ -41,6 +42,9 @@ class Scoring:
     percentage: int = 0
     """Of the nodes, to score. At 0 it depends on their number."""
     version: str = "1.34"
+    hard_affinity_weight: int = 1
+    """With which a running pod's required affinity draws the pods that meet it."""
+    spreads_by_default: bool = True
 
     def edited(self, keys: Mapping[str, Any]) -> "Scoring":
         """With a policy's `kube_scheduler`."""

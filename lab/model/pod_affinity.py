@@ -12,6 +12,14 @@ JOB_LABELS = ("job-name", "batch.kubernetes.io/job-name", "volcano.sh/job-name")
 TASK_LABEL = "volcano.sh/task-spec"
 """These hold the names of a pod's job and task, unless `pod_labels` says otherwise."""
 TERM_COLUMNS = ("pod_affinity", "pod_anti_affinity")
+PREFERENCE_COLUMNS = ("preferred_pod_affinity", "preferred_pod_anti_affinity", "topology_spread")
+"""Their terms rule out no node, and only give scores."""
+SELECTING_COLUMNS = (*TERM_COLUMNS, *PREFERENCE_COLUMNS)
+RULE_COLUMNS = (*TERM_COLUMNS, "host_ports")
+OWN_JOB, OWN_TASK = "job", "task"
+"""Values of `spread_with`. Any other is a name that the jobs of a namespace can share."""
+DEFAULT_SKEWS = {None: 3, "topology.kubernetes.io/zone": 5}
+"""The `maxSkew` of Kubernetes' default constraints, by their keys. None stands for the node itself."""
 ANY_ADDRESS = "0.0.0.0"
 
 
@@ -21,9 +29,9 @@ class PodRules(NamedTuple):
     pod_affinity: str | None = None
     pod_anti_affinity: str | None = None
     host_ports: str | None = None
-
-
-RULE_COLUMNS = PodRules._fields
+    preferred_pod_affinity: str | None = None
+    preferred_pod_anti_affinity: str | None = None
+    topology_spread: str | None = None
 
 
 @dataclass(frozen=True)
@@ -75,6 +83,14 @@ def terms_in(cell: str | None, namespace: str, labels: Mapping[str, str]) -> lis
     return [_term(each, namespace, labels) for each in _parsed(cell or "[]")]
 
 
+def weighted_terms_in(cell: str | None, namespace: str, labels: Mapping[str, str]) -> list[tuple[Term, int]]:
+    """Preferred terms with their weights, or constraints of spread with their `maxSkew`."""
+    return [
+        (_term(each.get("podAffinityTerm", each), namespace, labels), each.get("weight") or each["maxSkew"])
+        for each in _parsed(cell or "[]")
+    ]
+
+
 def ports_in(cell: str | None) -> list[HostPort]:
     written = _parsed(cell or "[]")
     return [
@@ -85,7 +101,7 @@ def ports_in(cell: str | None) -> list[HostPort]:
 def selected_keys(cell: str | None) -> set[str]:
     """The keys of the labels that decide what these terms match."""
     keys: set[str] = set()
-    for term in _parsed(cell or "[]"):
+    for term in (each.get("podAffinityTerm", each) for each in _parsed(cell or "[]")):
         keys.update(each.key for each in _requirements(term.get("labelSelector", {})))
         keys.update(term.get("matchLabelKeys", ()), term.get("mismatchLabelKeys", ()))
     return keys

@@ -9,6 +9,7 @@ from lab.kernel.inputs import CPU as CPU_COLUMN
 from lab.kernel.inputs import MEMORY as MEMORY_COLUMN
 from lab.kernel.inputs import Inputs
 from lab.kernel.placement.kube_state import Profiles, Strategy
+from lab.kernel.placement.pod_scores import TOP
 from lab.model.containers import containers_of, pod_resources
 from lab.model.kube_scheduler import (
     AFFINITY,
@@ -16,6 +17,8 @@ from lab.model.kube_scheduler import (
     DEFAULT_PROFILE,
     FIT,
     KIND,
+    POD_AFFINITY,
+    SPREAD,
     STAND_INS,
     STRATEGIES,
     TAINTS,
@@ -110,7 +113,17 @@ def _packed(scorings: Sequence[Scoring], resources: Sequence[str]) -> Profiles:
         )
         scored += fitted + balanced
         curves += map(each.score_at, range(101))
-    return Profiles(profiles=_by_column(profiles), scored=_by_column(scored), curves=curves)
+    return Profiles(_by_column(profiles), _by_column(list(map(_pod_weights, scorings))), _by_column(scored), curves)
+
+
+def _pod_weights(scoring: Scoring) -> dict[str, int]:
+    return {
+        "affinity": scoring.weights[POD_AFFINITY],
+        "required_affinity": scoring.hard_affinity_weight,
+        "top_affinity": TOP,
+        "spread": scoring.weights[SPREAD],
+        "spreads_by_default": scoring.spreads_by_default,
+    }
 
 
 def _scored(weights: Mapping[str, int], resources: Sequence[str]) -> list[dict[str, Any]]:

@@ -80,7 +80,7 @@ def pack(
     trace = trace if layouts else without_deactivation(trace)
     own_changes = trace.changes
     trace, resource_quotas = with_resource_quotas(trace)
-    links = link_pods(trace)
+    links = link_pods(trace, policy.places_as_kubernetes or not policy.traits.uses_placement)
     if layouts and layouts.verdicts:
         trace = replace(trace, jobs=trace.jobs.with_columns(verdicts=layouts.verdicts.of_jobs))
         job_class_keys = [*job_class_keys, "verdicts"]

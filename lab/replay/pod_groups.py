@@ -1,6 +1,6 @@
 """Matches the terms and host ports of a trace's pods against each other, and gives the links that kernels read."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,7 +9,8 @@ from lab.kernel.jit import NONE
 from lab.kernel.links import Relation
 from lab.model import limits
 from lab.model.errors import InputError
-from lab.model.pod_affinity import ANY_ADDRESS, HostPort, Term
+from lab.model.node_matching import HOSTNAME_LABEL
+from lab.model.pod_affinity import ANY_ADDRESS, DEFAULT_SKEWS, HostPort, Term
 
 
 @dataclass(slots=True)
@@ -26,6 +27,12 @@ class Template:
     ports: Sequence[HostPort]
     is_bound: bool
     """It names its node, so no scheduler sees it. Only the kubelet does, which checks ports."""
+    preferences: Sequence[tuple[Term, int]] = ()
+    """With their weights, which are negative for anti-affinity."""
+    spread: Sequence[tuple[Term, int]] = ()
+    """With their `maxSkew`."""
+    spread_group: int | None = None
+    """The pods with which it is spread if it has no constraint of its own."""
 
     def is_matched_by(self, term: Term) -> bool:
         return term.matches(self.labels, self.namespace, self.namespace_labels)
@@ -41,12 +48,13 @@ class Tie(NamedTuple):
     exempt: int = NONE
     is_mutual: bool = False
     has_founder: bool = False
+    weight: int = 0
 
 
 class Linker:
     """Links the templates of one trace. Groups are numbered from 0, and are one if they have the same key and pods."""
 
-    def __init__(self, templates: Sequence[Template]) -> None:
+    def __init__(self, templates: Sequence[Template], with_scores: bool) -> None:
         self.templates = templates
         self.ties: list[list[Tie]] = [[] for _ in templates]
         self.unmatched: list[Term] = []
@@ -61,6 +69,9 @@ class Linker:
         self._link_anti_affinity()
         self._link_ports()
         self._link_affinity()
+        if with_scores:
+            self._link_preferences()
+            self._link_spread()
         for own in self.ties:  # the order of linking must not tell like jobs apart
             own[:] = sorted(dict.fromkeys(own), key=lambda tie: (tie.key or "", tie.relation))
 
@@ -132,6 +143,46 @@ class Linker:
                     job = self.templates[number].job
                     has_founder = any(each is None or each != job for each in founders)
                     self.ties[number].append(Tie(Relation.NEEDS, group, key, NONE, number in peers, has_founder))
+
+    def _link_preferences(self) -> None:
+        """A preferred term draws its pod to those that it matches, and them to it. A required one only draws them."""
+        holders: dict[tuple[int, Term, int], list[int]] = defaultdict(list)
+        for number, template in enumerate(self.templates):
+            for term, weight in template.preferences:
+                holders[Relation.PREFERS, term, weight].append(number)
+            for term in template.affinity:
+                holders[Relation.IS_NEEDED, term, 1].append(number)
+        weights = Counter[tuple[int, Tie]]()
+        for (relation, term, weight), numbers in holders.items():
+            key, matched = term.topology_key, self._matching([term])
+            sides = [(matched, numbers), (numbers, matched)][: 2 if relation == Relation.PREFERS else 1]
+            for drawn, drawing in sides if matched else ():
+                tie = Tie(relation, self._group(Relation.COUNTED, key, drawing), key)
+                weights.update({(number, tie): weight for number in drawn})
+        for (number, tie), weight in weights.items():
+            self.ties[number].append(tie._replace(weight=weight))
+
+    def _link_spread(self) -> None:
+        holders: dict[tuple[Term, int], list[int]] = defaultdict(list)
+        groups: dict[int, list[int]] = defaultdict(list)
+        for number, template in enumerate(self.templates):
+            for constraint in template.spread:
+                holders[constraint].append(number)
+            if template.spread_group is not None:
+                groups[template.spread_group].append(number)
+        for (term, skew), numbers in holders.items():
+            key = None if term.topology_key == HOSTNAME_LABEL else term.topology_key
+            # Here an empty selector matches no pod.
+            self._spread(Relation.SPREADS, key, skew, numbers, self._matching([term]) if term.requirements else ())
+        for numbers in groups.values():
+            unconstrained = [each for each in numbers if not self.templates[each].spread]
+            for key, skew in DEFAULT_SKEWS.items():
+                self._spread(Relation.SPREADS_BY_DEFAULT, key, skew, unconstrained, numbers)
+
+    def _spread(self, relation: int, key: str | None, skew: int, holders: list[int], counted: Iterable[int]) -> None:
+        tie = Tie(relation, self._group(Relation.COUNTED, key, counted), key, weight=skew)
+        for number in holders:
+            self.ties[number].append(tie)
 
     def _matching(self, terms: Sequence[Term]) -> list[int]:
         choices: list[list[Sequence[int]]] = [

@@ -1,4 +1,4 @@
-"""Packs pod affinity, anti-affinity and host ports into the tables of `lab.kernel.links`."""
+"""Packs pod affinity, anti-affinity, spread and host ports into the tables of `lab.kernel.links`."""
 
 import functools
 import json
@@ -19,13 +19,17 @@ from lab.model.namespaces import DEFAULT_NAMESPACE, NAMESPACE, labels_of
 from lab.model.node_matching import GPU_MODEL_LABEL, HOSTNAME_LABEL
 from lab.model.pod_affinity import (
     JOB_LABELS,
+    OWN_JOB,
+    OWN_TASK,
+    PREFERENCE_COLUMNS,
     RULE_COLUMNS,
+    SELECTING_COLUMNS,
     TASK_LABEL,
-    TERM_COLUMNS,
     pod_labels,
     ports_in,
     selected_keys,
     terms_in,
+    weighted_terms_in,
 )
 from lab.model.trace import Trace, passing_over
 from lab.replay.pod_groups import Linker, Template, Tie, outlines
@@ -66,7 +70,7 @@ class PodLinks:
             )
         numbers = {key: number for number, key in enumerate(self.keys)}
         links = [
-            (each.group, each.exempt, numbers[each.key], each.relation, each.is_mutual, each.has_founder)
+            (each.group, each.exempt, numbers[each.key], each.relation, each.is_mutual, each.has_founder, each.weight)
             for own in self.ties
             for each in own
         ]
@@ -74,6 +78,8 @@ class PodLinks:
         spans["end"] = np.cumsum(counts)
         spans["first"] = spans["end"] - counts
         spans["has_needs"] = [any(each.relation == Relation.NEEDS for each in own) for own in self.ties]
+        spans["has_scores"] = [any(each.relation > Relation.COUNTED for each in own) for own in self.ties]
+        spans["is_soft"] = [all(each.relation >= Relation.COUNTED for each in own) for own in self.ties]
         return {
             "links": np.array(links, Link.dtype),
             "link_spans": spans[self.template_of[task_rows]],
@@ -81,11 +87,13 @@ class PodLinks:
         }
 
 
-def link_pods(trace: Trace) -> PodLinks:
-    ruled = [name for name in RULE_COLUMNS if name in trace.jobs.columns and trace.jobs[name].count()]
-    if not ruled or not trace.nodes.height:
+def link_pods(trace: Trace, with_scores: bool = False) -> PodLinks:
+    """`with_scores` is for a scheduler that scores nodes as Kubernetes does."""
+    soft = (*PREFERENCE_COLUMNS, "spread_with")
+    jobs = trace.jobs if with_scores else trace.jobs.drop(soft, strict=False)
+    if not (trace.nodes.height and any(name in jobs.columns and jobs[name].count() for name in (*RULE_COLUMNS, *soft))):
         return PodLinks()
-    described = _described(trace.jobs)
+    described = _described(jobs)
     keys = [name for name in described.columns if name != "ordinal"]
     only_job = pl.when(pl.col("ordinal").min() == pl.col("ordinal").max()).then(pl.col("ordinal").first())
     distinct = described.group_by(keys, maintain_order=True).agg(only_job).with_row_index("template")
@@ -95,7 +103,7 @@ def link_pods(trace: Trace) -> PodLinks:
     unmatched: dict[str, None] = {}
     groups, namespace_labels = 0, _namespace_labels(trace.objects)
     for (number,), rows in distinct.group_by("trace", maintain_order=True):
-        linker = Linker(list(_templates(rows, functools.partial(namespace_labels, number))))
+        linker = Linker(list(_templates(rows, functools.partial(namespace_labels, number))), with_scores)
         templates += linker.templates
         ties += [[_moved(each, groups) for each in own] for own in linker.ties] if groups else linker.ties
         groups += linker.groups
@@ -139,16 +147,17 @@ def _described(jobs: pl.DataFrame) -> pl.DataFrame:
     def cell(name: str, matters: bool = True) -> pl.Expr:
         return (pl.col(name) if matters and name in jobs.columns else pl.lit(None)).cast(pl.String).alias(name)
 
-    cells = (each for name in TERM_COLUMNS if name in jobs.columns for each in jobs[name].drop_nulls().unique())
+    cells = (each for name in SELECTING_COLUMNS if name in jobs.columns for each in jobs[name].drop_nulls().unique())
     keys = {key for each in cells for key in selected_keys(each)}
-    described = jobs.select(
+    described = jobs.with_columns(row=pl.int_range(pl.len())).select(
         "trace",
         "ordinal",
         cell("namespace").fill_null(DEFAULT_NAMESPACE),
         cell("job", not keys.isdisjoint(JOB_LABELS)),
         cell("task", TASK_LABEL in keys),
         cell("pod_labels", bool(keys)),
-        *map(cell, RULE_COLUMNS),
+        *map(cell, (*RULE_COLUMNS, *PREFERENCE_COLUMNS)),
+        spread_group=_spread_groups(cell("spread_with"), cell("namespace").fill_null(DEFAULT_NAMESPACE)),
         is_bound=cell("node_name").is_not_null(),
     )
     selected = {
@@ -156,6 +165,14 @@ def _described(jobs: pl.DataFrame) -> pl.DataFrame:
         for text in described["pod_labels"].drop_nulls().unique()
     }
     return described.with_columns(pl.col("pod_labels").replace(selected))
+
+
+def _spread_groups(spread_with: pl.Expr, namespace: pl.Expr) -> pl.Expr:
+    """Numbers each group of pods that are spread by default, by its first row."""
+    row = pl.col("row")
+    within = pl.when(spread_with == OWN_JOB).then("ordinal").when(spread_with == OWN_TASK).then(row)
+    group = pl.struct("trace", spread_with, namespace, within=within)
+    return pl.when(spread_with.is_not_null()).then(row.min().over(group))
 
 
 def _namespace_labels(objects: pl.DataFrame) -> Callable[[int, str], Mapping[str, str]]:
@@ -174,6 +191,7 @@ def _namespace_labels(objects: pl.DataFrame) -> Callable[[int, str], Mapping[str
 def _templates(rows: pl.DataFrame, namespace_labels: Callable[[str], Mapping[str, str]]) -> Iterator[Template]:
     for row in rows.iter_rows(named=True):
         namespace, labels = row["namespace"], pod_labels(row["pod_labels"], row["job"], row["task"])
+        likes, dislikes, spread = (weighted_terms_in(row[name], namespace, labels) for name in PREFERENCE_COLUMNS)
         yield Template(
             job=row["ordinal"],
             namespace=namespace,
@@ -183,6 +201,9 @@ def _templates(rows: pl.DataFrame, namespace_labels: Callable[[str], Mapping[str
             anti_affinity=terms_in(row["pod_anti_affinity"], namespace, labels),
             ports=ports_in(row["host_ports"]),
             is_bound=row["is_bound"],
+            preferences=likes + [(term, -weight) for term, weight in dislikes],
+            spread=spread,
+            spread_group=row["spread_group"],
         )
 
 

@@ -24,6 +24,10 @@ from lab.model.units import DAY, HOUR, MILLI, MINUTE, SECOND
 _NOT_KEPT = {
     "pod_affinity": "pod affinity",
     "pod_anti_affinity": "pod anti-affinity",
+    "preferred_pod_affinity": "preferred pod affinity",
+    "preferred_pod_anti_affinity": "preferred pod anti-affinity",
+    "topology_spread": "topology spread",
+    "spread_with": "default spreading",
     "host_ports": "host ports",
     "depends_on": "dependencies between tasks",
     "node_selector": "node selectors",

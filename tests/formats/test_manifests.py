@@ -221,17 +221,11 @@ def in_a_pod(**spec):
 
 
 LEFT_OUT = [
-    *(
-        (in_a_pod(**{field: [{"a": "b"}]}), f"pod field '{field}'")
-        for field in ("topologySpreadConstraints", "volumes")
-    ),
+    (in_a_pod(volumes=[{"a": "b"}]), "pod field 'volumes'"),
     (in_a_pod(affinity={"rackAffinity": {"a": "b"}}), "affinity field 'rackAffinity'"),
     (in_a_pod(schedulingGates=[{"name": "a"}]), "pod field 'schedulingGates'"),
     (in_a_pod(resourceClaims=[{"resourceClaimName": "a"}]), "a ResourceClaim that pods share"),
-    (
-        in_a_pod(affinity={"podAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [{"weight": 1}]}}),
-        "preferred pod affinity",
-    ),
+    (in_a_pod(topologySpreadConstraints=[{"whenUnsatisfiable": "DoNotSchedule"}]), "required topology spread"),
     (in_a_pod(schedulerName="other"), "schedulerName 'other'"),
     ([*in_a_pod(priorityClassName="p"), priority_class("p", 1)], "a priority per task"),
     ([job(priorityClassName="p")], "priorityClassName 'p'"),

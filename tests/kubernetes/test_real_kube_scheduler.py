@@ -19,6 +19,7 @@ pytestmark = [
 CASES, PODS_A_CASE = 30, 10
 GPU, DISK = "nvidia.com/gpu", "ephemeral-storage"
 PLUGINS = ("NodeResourcesFit", "NodeResourcesBalancedAllocation", "TaintToleration", "NodeAffinity")
+HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
 PODS = "/api/v1/namespaces/default/pods"
 
 
@@ -95,15 +96,53 @@ def random_pod(rng, case):
     }
 
 
+def with_neighbours(rng, pod):
+    """Its labels stand in its spec, until `template` moves them."""
+    case = pod["schedulerName"]
+
+    def term():
+        return {
+            "topologyKey": rng.choice([HOST, ZONE, "rack"]),
+            "labelSelector": {"matchLabels": {"app": f"{case}-{rng.choice('ab')}"}},
+        }
+
+    def preferred():
+        terms = [{"weight": rng.randint(1, 100), "podAffinityTerm": term()} for _ in some(rng, "12", 0.2)]
+        return {"preferredDuringSchedulingIgnoredDuringExecution": terms}
+
+    required = {"requiredDuringSchedulingIgnoredDuringExecution": [term() for _ in some(rng, "1", 0.15)]}
+    spread = [
+        term() | {"maxSkew": rng.randint(1, 4), "whenUnsatisfiable": "ScheduleAnyway"} for _ in some(rng, "12", 0.2)
+    ]
+    return pod | {
+        "labels": {"app": f"{case}-{rng.choice('ab')}"},
+        "affinity": {"podAffinity": preferred() | required, "podAntiAffinity": preferred()},
+        "topologySpreadConstraints": list({each["topologyKey"]: each for each in spread}.values()),
+    }
+
+
+def template(spec, **metadata):
+    own = {key: value for key, value in spec.items() if key != "labels"}
+    return {"metadata": metadata | {"labels": spec.get("labels", {})}, "spec": own}
+
+
+def spread_by_service(spec):
+    """A Service selects the pods of each case's first app."""
+    app = spec.get("labels", {}).get("app", "")
+    return {"lab/spread-with": app} if app.endswith("-a") else {}
+
+
 @pytest.fixture
 def real(tmp_path):
     """Gives the node of each pod, or None if it fits nowhere. The pods come one at a time."""
 
-    def place(configured, nodes, pods):
+    def place(configured, nodes, pods, services=()):
         with ControlPlane(tmp_path) as plane:
             plane.start_api_server()
             for each in nodes:
                 plane.call("POST", "/api/v1/nodes", each)
+            for each in services:
+                plane.call("POST", "/api/v1/namespaces/default/services", each)
             plane.start_scheduler(configured)
             return [node_of(plane, f"pod-{index}", spec) for index, spec in enumerate(pods)]
 
@@ -112,8 +151,10 @@ def real(tmp_path):
             pod = plane.call("GET", f"{PODS}/{name}")
             return pod if pod["status"].get("conditions") else None
 
-        plane.call("POST", PODS, {"metadata": {"name": name}, "spec": spec})
-        return plane.wait_for(decided)["spec"].get("nodeName")
+        plane.call("POST", PODS, template(spec, name=name))
+        if not (chosen := plane.wait_for(decided)["spec"].get("nodeName")):
+            plane.call("DELETE", f"{PODS}/{name}")  # or it would follow a later pod that it needs
+        return chosen
 
     return place
 
@@ -123,8 +164,8 @@ def scenario(configured, nodes, pods):
         {
             "apiVersion": "batch/v1",
             "kind": "Job",
-            "metadata": {"name": f"pod-{index}"},
-            "spec": {"template": {"spec": spec}},
+            "metadata": {"name": f"pod-{index}", "annotations": spread_by_service(spec)},
+            "spec": {"template": template(spec)},
         }
         for index, spec in enumerate(pods)
     ]
@@ -143,7 +184,33 @@ def test_scores(real, write):
     profiles = {name: random_profile(rng, name) for name in names}
     nodes = {name: [random_node(rng, name, index, at % 2) for index in range(5)] for at, name in enumerate(names)}
     pods = [random_pod(rng, name) for name in names for _ in range(PODS_A_CASE)]
-    chosen = real(configuration(list(profiles.values())), [each for name in names for each in nodes[name]], pods)
+    compare_each_step(real, write, profiles, nodes, pods)
+
+
+def test_scores_for_other_pods(real, write):
+    rng, names = random.Random(3), [f"case-{number}" for number in range(CASES)]
+    profiles = {name: random_profile(rng, name) for name in names}
+    for profile in profiles.values():
+        settings = [
+            {"name": "InterPodAffinity", "args": {"hardPodAffinityWeight": rng.choice([0, 50])}},
+            {"name": "PodTopologySpread", "args": {"defaultingType": "List"}},
+        ]
+        profile["pluginConfig"] = profile.get("pluginConfig", []) + some(rng, settings, 0.2)
+    nodes = {name: [random_node(rng, name, index, False) for index in range(5)] for name in names}
+    for each in (each["metadata"] for listed in nodes.values() for each in listed):
+        each["labels"] |= {HOST: each["name"], "rack": rng.choice("123")} | dict(
+            some(rng, [(ZONE, rng.choice("12"))], 0.8)
+        )
+    pods = [with_neighbours(rng, random_pod(rng, name)) for name in names for _ in range(PODS_A_CASE)]
+    services = [
+        {"metadata": {"name": name}, "spec": {"clusterIP": "None", "selector": {"app": f"{name}-a"}}} for name in names
+    ]
+    compare_each_step(real, write, profiles, nodes, pods, services)
+
+
+def compare_each_step(real, write, profiles, nodes, pods, services=()):
+    every_node = [each for listed in nodes.values() for each in listed]
+    chosen = real(configuration(list(profiles.values())), every_node, pods, services)
     scenarios, expected = [], []
     for index, (pod, winner) in enumerate(zip(pods, chosen, strict=True)):
         case, earlier = pod["schedulerName"], range(index - index % PODS_A_CASE, index)
@@ -153,7 +220,7 @@ def test_scores(real, write):
         scenarios.append(scenario(configuration([profiles[case]]), ordered, [*running, pod]))
         expected.append(((index, f"pod-{len(running)}"), winner))
     found = nodes_in_the_lab(write("steps.jsonl", "\n".join(scenarios)))
-    assert [(key, found.get(key)) for key, _ in expected] == expected
+    assert [(key, found.get(key), winner) for key, winner in expected if found.get(key) != winner] == []
     assert chosen.count(None) < len(chosen) / 10
 
 

@@ -198,6 +198,8 @@ class Job:
     is_pod_by_pod: bool = False
     max_execution_time: int | None = None
     is_active: bool = True
+    has_service: bool | None = None
+    """Whether one Service selects all its pods, if that does not follow from its kind."""
     succeeded: Mapping[str, int] = field(default_factory=dict)
     """By task, the pods that have succeeded and are not replaced."""
     observed: str | None = None

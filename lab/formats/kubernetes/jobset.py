@@ -4,7 +4,7 @@ from lab.formats import fields
 from lab.formats.kubernetes.inventory import Address, Inventory, Job, Task, Times
 from lab.formats.kubernetes.manifests import Manifest, Metadata
 from lab.formats.kubernetes.pods import read_pod
-from lab.formats.kubernetes.sections import Omission, Section, pod_count, whole
+from lab.formats.kubernetes.sections import Omission, Section, boolean, pod_count, whole
 from lab.formats.kubernetes.snapshots import Conditions
 from lab.formats.kubernetes.tags import addressed, first_class, to_kueue, to_volcano
 from lab.model import limits
@@ -16,8 +16,9 @@ def read_job_set(manifest: Manifest, found: Inventory) -> None:
     tasks = list(map(read_task, parts))
     kueue = to_kueue(manifest, first_class(tasks))
     job = Job(manifest, manifest.name, tasks, {}, manifest.body.omissions, _times(manifest))
+    job.has_service = spec.section("network").get("enableDNSHostnames", boolean) is not False
     found.jobs.append(addressed(job, kueue, _to_volcano(spec, parts, tasks)))
-    manifest.omit_unread(spec, ["network", "ttlSecondsAfterFinished", *["suspend"] * bool(kueue.local_queue)])
+    manifest.omit_unread(spec, ["ttlSecondsAfterFinished", *["suspend"] * bool(kueue.local_queue)])
 
 
 def _to_volcano(spec: Section, parts: list[Section], tasks: list[Task]) -> Address:

@@ -19,6 +19,8 @@ from lab.model.kube_scheduler import (
     FIT,
     KIND,
     MOST_WEIGHT,
+    POD_AFFINITY,
+    SPREAD,
     STRATEGIES,
     TAINTS,
     TOP_OF_SHAPE,
@@ -30,10 +32,10 @@ from lab.model.trace import Trace
 
 GROUP = "kubescheduler.config.k8s.io"
 
-_FILTERS = (FIT, TAINTS, AFFINITY, "NodeUnschedulable", "NodeName", "InterPodAffinity")
+_FILTERS = (FIT, TAINTS, AFFINITY, "NodeUnschedulable", "NodeName", POD_AFFINITY)
 """The plugins whose filters the lab always applies."""
 _BUILT_IN = (
-    *(*WEIGHTS, *_FILTERS, "SchedulingGates", "PrioritySort", "NodePorts", "PodTopologySpread", "ImageLocality"),
+    *(*WEIGHTS, *_FILTERS, "SchedulingGates", "PrioritySort", "NodePorts", "ImageLocality"),
     *("VolumeRestrictions", "NodeVolumeLimits", "VolumeBinding", "VolumeZone", "EBSLimits", "GCEPDLimits"),
     *("AzureDiskLimits", "DynamicResources", "NodeDeclaredFeatures", "DefaultPreemption", "DefaultBinder"),
 )
@@ -47,8 +49,8 @@ _HARMLESS = (
     "metricsBindAddress",
 )
 _HARMLESS_ARGS = (
-    *("apiVersion", "kind", "defaultingType", "minCandidateNodesPercentage", "minCandidateNodesAbsolute"),
-    *("bindTimeoutSeconds", "filterTimeout", "bindingTimeout", "ignorePreferredTermsOfExistingPods"),
+    *("apiVersion", "kind", "minCandidateNodesPercentage", "minCandidateNodesAbsolute"),
+    *("bindTimeoutSeconds", "filterTimeout", "bindingTimeout"),
 )
 _percent = whole(0, 100)
 
@@ -80,7 +82,13 @@ def _read_profile(profile: Section, percentage: int) -> Scoring:
             scoring = _with_strategy(scoring, args.section("scoringStrategy"))
         elif name == BALANCE:
             scoring = replace(scoring, balanced=_read_balanced(args) or scoring.balanced)
-        args.omit_unread(f"kube-scheduler's {name}", _HARMLESS_ARGS, {"hardPodAffinityWeight": "1"})
+        elif name == POD_AFFINITY and (weight := args.get("hardPodAffinityWeight", _percent)) is not None:
+            scoring = replace(scoring, hard_affinity_weight=weight)
+        elif name == SPREAD:
+            scoring = replace(
+                scoring, spreads_by_default=args.get("defaultingType", choice("System", "List")) != "List"
+            )
+        args.omit_unread(f"kube-scheduler's {name}", _HARMLESS_ARGS)
         entry.omit_unread("kube-scheduler's pluginConfig")
     profile.omit_unread("kube-scheduler's profile")
     return scoring
@@ -177,6 +185,10 @@ def _as_profile(scoring: Scoring) -> dict[str, Any]:
     config: list[dict[str, Any]] = [{"name": FIT, "args": {"scoringStrategy": strategy}}]
     if scoring.balanced != Scoring().balanced:
         config += [{"name": BALANCE, "args": {"resources": [{"name": name, "weight": 1} for name in scoring.balanced]}}]
+    if scoring.hard_affinity_weight != Scoring().hard_affinity_weight:
+        config += [{"name": POD_AFFINITY, "args": {"hardPodAffinityWeight": scoring.hard_affinity_weight}}]
+    if not scoring.spreads_by_default:
+        config += [{"name": SPREAD, "args": {"defaultingType": "List"}}]
     profile = {
         "percentageOfNodesToScore": scoring.percentage,
         "plugins": {"score": {key: listed for key, listed in score.items() if listed}} if changed else None,

@@ -22,13 +22,14 @@ from lab.formats.kubernetes.pods import GANG_SCHEDULERS, priority_of
 from lab.formats.kubernetes.preemption_policy import preempts
 from lab.formats.kubernetes.schedulers import implied_policy, superseded, unmounted
 from lab.formats.kubernetes.sections import Omission
+from lab.formats.kubernetes.spreading import spread_with
 from lab.formats.kubernetes.workload_state import asks_for_the_same, changes_between, without_succeeded_pods
 from lab.formats.raw_trace import BadRows, PriorityClass, PriorityClasses, Row
 from lab.formats.rows import Locate, Tables
 from lab.model import kube_scheduler
 from lab.model.containers import containers_as_text
 from lab.model.namespaces import DEFAULT_NAMESPACE
-from lab.model.pod_affinity import TERM_COLUMNS, selected_keys
+from lab.model.pod_affinity import SELECTING_COLUMNS, selected_keys
 from lab.model.scenario import PolicyChoice
 from lab.model.trace import RESOURCE, Notes
 
@@ -146,7 +147,7 @@ class Loader:
 
     def _label_pods(self) -> None:
         """Keeps only the labels that some term selects on, which is known once all jobs are."""
-        terms = {row.get(name) for row in self.tables.jobs.latest(self.trace) for name in TERM_COLUMNS}
+        terms = {row.get(name) for row in self.tables.jobs.latest(self.trace) for name in SELECTING_COLUMNS}
         keys = {key for cell in terms for key in selected_keys(cell)}
         for job, name, origins in self._unlabelled if keys else ():
             for task, origin in zip((task for task in job.tasks if task.replicas), origins, strict=False):
@@ -241,6 +242,7 @@ class Loader:
             "max_execution_time": (job.under_kueue or job).max_execution_time,
             "recorded_start": job.times.start,
             "recorded_end": job.times.end,
+            "spread_with": spread_with(job),
             "observed": job.observed,
             **job.record,
         }

@@ -102,6 +102,7 @@ def read_job(manifest: Manifest, found: Inventory) -> None:
         queue=spec.text("queue"),
         priority_class=spec.text("priorityClassName"),
         estimate=spec.get("runningEstimate", duration),
+        has_service="svc" in spec.section("plugins").written,
     )
     found.jobs.append(job)
     scheduler = spec.text("schedulerName")

@@ -14,7 +14,8 @@ from lab.kernel.links import Link, Relation
 
 @kernel
 def is_linked(a: Audit, task: int) -> bool:
-    return len(a.inputs.links) > 0 and a.inputs.link_spans[task].end > a.inputs.link_spans[task].first
+    spans = a.inputs.link_spans
+    return len(a.inputs.links) > 0 and spans[task].end > spans[task].first and not spans[task].is_soft
 
 
 @kernel

@@ -8,7 +8,11 @@ from lab.kernel.links import Link, Relation
 
 @kernel
 def has_links(sim: Sim, task: int) -> bool:
-    return len(sim.inputs.links) > 0 and sim.inputs.link_spans[task].first < sim.inputs.link_spans[task].end
+    """Whether other pods can keep the task off a node, or it can keep them off."""
+    if len(sim.inputs.links) == 0:
+        return False
+    span = sim.inputs.link_spans[task]
+    return span.first < span.end and not span.is_soft
 
 
 @kernel
@@ -35,7 +39,7 @@ def count_pods(sim: Sim, tally: Tally, task: int, node: int, pods: int) -> None:
     for index in range(span.first, span.end):
         link = sim.inputs.links[index]
         domain = domain_of(sim, link.key, node)
-        if link.relation <= Relation.PEER and domain != NONE:
+        if (link.relation <= Relation.PEER or link.relation == Relation.COUNTED) and domain != NONE:
             add_pods(tally, link.group, domain, pods)
             if link.relation == Relation.PEER:
                 add_pods(tally, link.group, ANYWHERE, pods)

@@ -6,9 +6,8 @@ from lab.kernel.engine.state import Cluster
 from lab.kernel.inputs import CPU, MEMORY
 from lab.kernel.jit import kernel
 from lab.kernel.placement.kube_state import Profile, Scored, Strategy
+from lab.kernel.placement.pod_scores import TOP
 from lab.kernel.placement.state import Placer
-
-TOP = 100
 
 
 @kernel

@@ -7,7 +7,8 @@ attempts and dry runs without changing the result.
 from lab.kernel.engine.node_index import WORD, count_bits, fits_in_word
 from lab.kernel.engine.state import Cluster
 from lab.kernel.jit import NONE, kernel, lowest_bit
-from lab.kernel.placement.kube_scores import TOP, balance_score, fit_score, preference_score, profile_of
+from lab.kernel.placement.kube_scores import balance_score, fit_score, preference_score, profile_of
+from lab.kernel.placement.pod_scores import TOP, compare_node, pod_points, score_by_pods
 from lab.kernel.placement.state import Placer
 
 FEWEST_SAMPLED = 100
@@ -85,6 +86,18 @@ def measure_preferences(placer: Placer, cluster: Cluster, shape: int) -> bool:
 
 
 @kernel
+def best_among_pods(placer: Placer, cluster: Cluster, task: int) -> int:
+    """As `best_of_sample`, for a pod whose scores also depend on where other pods are."""
+    sim, scores, shape = placer.sim, placer.pod_scores, placer.sim.inputs.tasks[task].shape
+    for node in range(sim.clock.nodes):
+        if is_sampled(placer, node):
+            compare_node(scores, node)
+    score_by_pods(scores, sim, cluster.tally, task, placer.kube.pod_weights[sim.inputs.shapes[shape].kube_profile])
+    best, scores.head.nodes = best_of_sample(placer, cluster, shape), 0
+    return best
+
+
+@kernel
 def best_of_sample(placer: Placer, cluster: Cluster, shape: int) -> int:
     """The node with the highest score, and the first among equals."""
     profile = profile_of(placer, shape)
@@ -93,7 +106,7 @@ def best_of_sample(placer: Placer, cluster: Cluster, shape: int) -> int:
         bits = placer.kube.sample[word]
         while bits != 0:
             node = word * WORD + lowest_bit(bits)
-            points = preference_score(placer, profile, cluster, shape, node)
+            points = preference_score(placer, profile, cluster, shape, node) + pod_points(placer.pod_scores, node)
             points += profile.fit_weight * fit_score(placer, profile, cluster, shape, node)
             if points + profile.balance_weight * TOP > best_score:
                 points += profile.balance_weight * balance_score(placer, profile, cluster, shape, node)

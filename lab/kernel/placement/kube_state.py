@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from lab.kernel.engine.state import Sim
 from lab.kernel.jit import Int8, Int32, KernelEnum, Record, State, Table, kernel
+from lab.kernel.placement.pod_scores import PodWeights
 
 
 class Strategy(KernelEnum):
@@ -48,6 +49,7 @@ class Search(Record):
 class KubeScheduler(State):
     search: Search
     profiles: Table[Profile]  # by `Shape.kube_profile`
+    pod_weights: Table[PodWeights]  # likewise
     scored: Table[Scored]
     curves: Table[Int8]  # under `Strategy.BY_SHAPE`, the score at each percentage in use
     has_preferences: Table[bool]  # by constraint: some node has soft taints for it, or is preferred
@@ -68,6 +70,7 @@ class Profiles:
     """The contents of the tables of these names. They are empty under any other placement."""
 
     profiles: Mapping[str, ArrayLike]
+    pod_weights: Mapping[str, ArrayLike]
     scored: Mapping[str, ArrayLike]
     curves: Sequence[int]
 

@@ -16,7 +16,15 @@ from lab.kernel.placement.devices import (
     roomiest_device,
     tightest_device,
 )
-from lab.kernel.placement.kube_search import begin_plan, best_of_sample, is_sampled, measure_preferences, take_sample
+from lab.kernel.placement.kube_search import (
+    begin_plan,
+    best_among_pods,
+    best_of_sample,
+    is_sampled,
+    measure_preferences,
+    take_sample,
+)
+from lab.kernel.placement.pod_scores import heeds_pods
 from lab.kernel.placement.scores import fgd_score, score
 from lab.kernel.placement.state import Placer, Rule
 
@@ -62,6 +70,7 @@ def _place_first(placer: Placer, cluster: Cluster, plan: int, task: int) -> int:
 def _place_alike(placer: Placer, cluster: Cluster, plan: int, task: int, wanted: int) -> int:
     sim = placer.sim
     shape, placer.placement.job = sim.inputs.tasks[task].shape, sim.inputs.tasks[task].job
+    placer.placement.task = task
     sharing = is_sharing(sim.requests[shape][GPU])
     first_fit = placer.placement.rule == Rule.FIRST_FIT
     if plan == NONE and placer.placement.rule == Rule.KUBE_SCHEDULER:
@@ -182,7 +191,10 @@ def _choose_from_sample(placer: Placer, cluster: Cluster, shape: int, first: int
     found = take_sample(placer, cluster, shape)
     if found == 1:
         return first
-    if not measure_preferences(placer, cluster, shape) and _takes_cache(placer, cluster, shape):
+    has_preferences = measure_preferences(placer, cluster, shape)
+    if heeds_pods(placer.sim, placer.placement.task):
+        return best_among_pods(placer, cluster, placer.placement.task)
+    if not has_preferences and _takes_cache(placer, cluster, shape):
         best = top_node(cache, shape, placer, _rate)
         return best if is_sampled(placer, best) else top_node_from(cache, shape, start, cluster.head.search_end)
     scans.last, scans.spent = found, scans.spent + found

@@ -10,6 +10,7 @@ from lab.kernel.engine.state import Sim
 from lab.kernel.inputs import CPU, GPU, Change, ChangeKind
 from lab.kernel.jit import NEVER, Int32, KernelEnum, Record, State, Table, kernel
 from lab.kernel.placement.kube_state import KubeScheduler, Profiles, count_nodes, new_kube_scheduler
+from lab.kernel.placement.pod_scores import PodScores, new_pod_scores
 
 LEAST_CPU_SCALE, LEAST_GPU_SCALE = 128_000, 8_000
 
@@ -33,6 +34,7 @@ class Placement(Record):
     cpu_scale: int
     gpu_scale: int
     job: int  # that is being placed
+    task: int
     pods_planned: int  # in the plan under way
     ignores_quotas: bool
 
@@ -65,6 +67,7 @@ class Placer(State):
     sim: Sim
     placement: Placement
     kube: KubeScheduler
+    pod_scores: PodScores
     targets: Table[Target]
     classes: Table[TargetClass]
     scans: Table[Scans]
@@ -119,6 +122,7 @@ def new_placer(sim: Sim, choice: PlacementChoice) -> Placer:
         sim=sim,
         placement={"rule": choice.rule, "seed": choice.seed},
         kube=new_kube_scheduler(sim, choice.kube_profiles),
+        pod_scores=new_pod_scores(sim),
         targets=choice.targets,
         classes=choice.classes,
         scans=len(sim.inputs.arrays["requests"]),

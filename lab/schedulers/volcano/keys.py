@@ -34,7 +34,8 @@ LEFT_OUT_FLAGS = (
 )
 _SCORES = (
     *("leastrequested", "mostrequested", "balancedresource", "nodeaffinity", "tainttoleration"),
-    *("podaffinity", "imagelocality", "podtopologyspread"),  # all nodes score alike
+    *("podaffinity", "podtopologyspread"),
+    "imagelocality",  # all nodes score alike
 )
 
 

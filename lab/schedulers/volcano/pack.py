@@ -124,6 +124,7 @@ def _kernel_conf(conf: Conf, resources: Sequence[str]) -> kernel.Conf:
     return kernel.Conf(
         listed=listed | {"enqueue": "enqueue" in actions, "tree": conf.is_tree},
         arguments=_arguments(conf),
+        pod_weights=_pod_weights(conf),
         actions=[Stage[action.upper()] for action in actions],
         chains=np.array([chain + [Plugin.END] * (width - len(chain)) for chain in chains]),
         binpack_weights=_binpack_weights(conf, resources),
@@ -178,6 +179,19 @@ def _soft_weights(conf: Conf) -> dict[str, float]:
         "preference_weight": conf.argument("nodeorder", "nodeaffinity.weight", preference),
         "taint_weight": 0 if rule == "affinity" else conf.argument("nodeorder", "tainttoleration.weight", taints),
         "scales_preference": conf.switches["affinity_score"] == "scaled",
+    }
+
+
+def _pod_weights(conf: Conf) -> dict[str, int]:
+    rule, is_of_ten = conf.switches["pod_scores"], conf.switches["scores"] == "ten"
+    affinity = 2 if conf.switches["soft_scores"] == "weighted" else 1
+    return {
+        "affinity": conf.argument("nodeorder", "podaffinity.weight", affinity),
+        "required_affinity": is_of_ten,
+        "top_affinity": 10 if is_of_ten else 100,
+        "affinity_from_zero": rule == "from-zero",
+        "spread": conf.argument("nodeorder", "podtopologyspread.weight", 2) if rule == "spread" else 0,
+        "spreads_by_default": True,
     }
 
 

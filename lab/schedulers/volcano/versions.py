@@ -319,11 +319,16 @@ SWITCHES = {
     "soft_scores": _switch(
         (OLDEST, "affinity", "preferred node affinity has the weight 1, and soft taints do not count"),
         ("1.5", "equal", "preferred node affinity and soft taints each have the weight 1"),
-        ("1.8", "weighted", "preferred node affinity has the weight 2, and soft taints 3"),
+        ("1.8", "weighted", "preferred affinity has the weight 2, and soft taints 3"),
     ),
     "affinity_score": _switch(
         (OLDEST, "sum", "a node scores the sum of the weights of the preferred terms that it meets"),
         ("1.15", "scaled", "the node that meets the most weight of preferred terms scores 100"),
+    ),
+    "pod_scores": _switch(
+        (OLDEST, "from-zero", "the scores of pod affinity are scaled over a range that includes 0"),
+        ("1.6", "affinity", "the scores of pod affinity are scaled from the worst node to the best"),
+        ("1.7", "spread", "nodeorder also scores topology spread"),
     ),
     "nodegroup": _switch(
         (OLDEST, "no", "there is no nodegroup plugin"),

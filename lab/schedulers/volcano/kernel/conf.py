@@ -1,6 +1,7 @@
 """The scheduler's configuration and the switches of its version, as numbers."""
 
 from lab.kernel.jit import Grid, Int8, KernelEnum, Record, State, Table
+from lab.kernel.placement.pod_scores import PodWeights
 
 
 class Is(KernelEnum):
@@ -164,6 +165,7 @@ class Arguments(Record):
 class Conf(State):
     listed: Listed
     arguments: Arguments
+    pod_weights: PodWeights
     actions: Table[Int8]  # each a Stage
     chains: Grid[Int8]  # by ExtensionPoint: its enabled plugins in order, with END_OF_TIER after each tier
     binpack_weights: Table[int]  # by resource

@@ -6,6 +6,7 @@ An order function returns a negative number if its first argument goes first.
 from lab.kernel.engine.affinity import has_links
 from lab.kernel.engine.score_cache import UNFIT, Rank, invalidate_shape, top_node, top_node_by_scan
 from lab.kernel.jit import NONE, KernelEnum, Table, kernel
+from lab.kernel.placement.pod_scores import compare_node, heeds_pods, pod_points, score_by_pods
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is, Plugin
 from lab.schedulers.volcano.kernel.plugins import (
     capacity,
@@ -160,7 +161,7 @@ def node_score(s: Volcano, shape: int, node: int) -> float:
     chain, index, score = s.conf.chains[ExtensionPoint.NODE_ORDER], 0, 0.0
     while chain[index] != Plugin.END:
         if chain[index] == Plugin.NODEORDER:
-            score += node_plugins.nodeorder_score(s, shape, node)
+            score += node_plugins.nodeorder_score(s, shape, node) + pod_points(s.placer.pod_scores, node)
             if s.shapes[shape].has_soft_taints or s.shapes[shape].has_preference:
                 score += soft_score(s, shape, node)
         elif chain[index] == Plugin.NODEGROUP:
@@ -264,8 +265,33 @@ def best_node_for(s: Volcano, pod: Pod) -> int:
     task = s.roles[pod.role].task
     s.sim.clock.affine_task = task if has_links(s.sim, task) else NONE
     node = best_node(s, pod.shape)
+    if node != NONE and heeds_pods(s.sim, task):
+        node = _best_among_pods(s, task, pod.shape, _grade(s, pod.shape, node))
     s.sim.clock.affine_task = NONE
     return node
+
+
+@kernel
+def _best_among_pods(s: Volcano, task: int, shape: int, grade: int) -> int:
+    """Compares the nodes of the best grade again, with the scores that depend on where other pods are."""
+    scores = s.placer.pod_scores
+    for node in range(s.sim.clock.nodes):
+        if _grade(s, shape, node) == grade:
+            compare_node(scores, node)
+    score_by_pods(scores, s.sim, s.tally, task, s.conf.pod_weights)
+    best, scores.head.nodes = top_node_by_scan(s.sim.score_cache, shape, s, _rate_node), 0
+    return best
+
+
+@kernel
+def score_pods_for_evictions(s: Volcano, pod: Pod) -> None:
+    """These count in `node_score` until the comparison is ended."""
+    task = s.roles[pod.role].task
+    if heeds_pods(s.sim, task):
+        for node in range(s.sim.clock.nodes):
+            if may_evict_on(s, pod, node):
+                compare_node(s.placer.pod_scores, node)
+        score_by_pods(s.placer.pod_scores, s.sim, s.tally, task, s.conf.pod_weights)
 
 
 @kernel

@@ -135,12 +135,14 @@ def _preempt_for(s: Volcano, pod: Pod, scope: int) -> bool:
     nodes, scores, count = s.scratch.nodes, s.scratch.scores, 0
     if tiers.is_scaled(s, pod.shape):
         tiers.rescale_for_evictions(s, pod)
+    tiers.score_pods_for_evictions(s, pod)
     for node in range(s.sim.clock.nodes):
         if tiers.may_evict_on(s, pod, node):
             preemption.list_candidates(s, pod, node, scope)
             if preemption.victims_suffice(s, pod, node):  # if every candidate were a victim
                 nodes[count], scores[count] = node, tiers.node_score(s, pod.shape, node)
                 count += 1
+    s.placer.pod_scores.head.nodes = 0
     while count > 0:
         best = 0
         for index in range(count):

@@ -1,0 +1,123 @@
+"""Preferred pod affinity and topology spread, under kube-scheduler and under Volcano's nodeorder."""
+
+import json
+from collections import Counter
+
+import pytest
+
+import lab
+
+HOST = "kubernetes.io/hostname"
+NODES = [{"name": "n", "count": 3, "resources": {"cpu": 8, "memory": "8Gi"}}]
+SMALL = {"cpu": 1, "memory": "1Gi"}
+PACKING = {"extends": "kueue", "kube_scheduler": {"strategy": "MostAllocated"}}
+POD = {"spec": {"containers": [{"name": "main", "resources": {"requests": SMALL}}]}}
+OF_DB = {"topologyKey": HOST, "labelSelector": {"matchLabels": {"job-name": "db"}}}
+
+
+def volcano(version="1.15", **weights):
+    arguments = {"leastrequested.weight": 0, "mostrequested.weight": 1}
+    arguments |= {f"{name}.weight": weight for name, weight in weights.items()}
+    plugins = [{"name": "gang"}, {"name": "predicates"}, {"name": "nodeorder", "arguments": arguments}]
+    return {"scheduler": "volcano", "version": version, "actions": "enqueue, allocate", "tiers": [{"plugins": plugins}]}
+
+
+@pytest.fixture
+def placed(write):
+    def run(policy, job=None, **scenario):
+        result = lab.run(write("scenario.json", json.dumps({"policy": policy, "nodes": NODES} | scenario)))
+        assert result.summary["caveats"] == []
+        assert result.violations.is_empty()
+        pods = Counter()
+        for each in result.events.filter(kind="start").to_dicts():
+            pods[each["node"]] += each["pods"] * (job in (None, each["job"]))
+        return dict(+pods)
+
+    return run
+
+
+def manifest(version, kind, spec):
+    return {"apiVersion": version, "kind": kind, "metadata": {"name": "web"}, "spec": spec}
+
+
+def volcano_job(**plugins):
+    tasks = [{"name": "main", "replicas": 3, "template": POD}]
+    return manifest("batch.volcano.sh/v1alpha1", "Job", {"plugins": plugins, "tasks": tasks})
+
+
+def job_set(**spec):
+    jobs = [{"name": "main", "replicas": 3, "template": {"spec": {"template": POD}}}]
+    return manifest("jobset.x-k8s.io/v1alpha2", "JobSet", {"replicatedJobs": jobs} | spec)
+
+
+DEPLOYMENT = manifest("apps/v1", "Deployment", {"replicas": 3, "template": POD})
+APART, TOGETHER = {"n-0": 1, "n-1": 1, "n-2": 1}, {"n-0": 3}
+
+
+@pytest.mark.parametrize("policy", [PACKING, volcano()], ids=["kube-scheduler", "volcano"])
+@pytest.mark.parametrize(
+    ("given", "nodes"),
+    [
+        (DEPLOYMENT, APART),
+        (DEPLOYMENT | {"kind": "StatefulSet"}, APART),
+        (job_set(), APART),
+        (volcano_job(svc=[]), APART),
+        (job_set(network={"enableDNSHostnames": False}), TOGETHER),
+        (volcano_job(), TOGETHER),
+        (manifest("batch/v1", "Job", {"parallelism": 3, "template": POD}), TOGETHER),
+    ],
+)
+def test_which_pods_are_spread_by_default(placed, policy, given, nodes):
+    assert placed(policy, manifests=[given]) == nodes
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        PACKING | {"kube_scheduler": {"strategy": "MostAllocated", "spreads_by_default": False}},
+        PACKING | {"kube_scheduler": {"strategy": "MostAllocated", "weights": {"PodTopologySpread": 0}}},
+        {"extends": "fifo", "placement": "best-fit"},
+        volcano(podtopologyspread=0),
+        volcano("1.6"),
+    ],
+)
+def test_schedulers_that_do_not_spread(placed, policy):
+    assert placed(policy, manifests=[DEPLOYMENT]) == TOGETHER
+
+
+def test_an_import_keeps_the_spreading(write, tmp_path):
+    lab.load(write("web.json", json.dumps(DEPLOYMENT)), out=tmp_path / "trace")
+    nodes = write("nodes.json", json.dumps({"nodes": NODES}))
+    result = lab.run(tmp_path / "trace", "kueue", cluster=nodes, set="policy.kube_scheduler.strategy=MostAllocated")
+    assert sorted(result.events.filter(kind="start")["node"]) == list(APART)
+
+
+@pytest.mark.parametrize("policy", [PACKING, volcano(), volcano("1.5"), volcano("0.4.2")])
+@pytest.mark.parametrize(("key", "node"), [("preferred_pod_affinity", "n-0"), ("preferred_pod_anti_affinity", "n-1")])
+def test_a_preferred_term_counts_for_both_pods(placed, policy, key, node):
+    of_web = OF_DB | {"labelSelector": {"matchLabels": {"job-name": "web"}}}
+    db, web = {"name": "db", "requests": SMALL}, {"name": "web", "requests": SMALL, "submit": 1}
+    assert placed(policy, "web", jobs=[db, web | {key: [{"weight": 1, "podAffinityTerm": OF_DB}]}]) == {node: 1}
+    assert placed(policy, "web", jobs=[db | {key: [{"weight": 1, "podAffinityTerm": of_web}]}, web]) == {node: 1}
+
+
+def test_a_preference_outweighs_the_emptier_node(placed):
+    web = {"name": "web", "requests": SMALL, "submit": 1}
+    liking = web | {"preferred_pod_affinity": [{"weight": 1, "podAffinityTerm": OF_DB}]}
+    assert placed("kueue", "web", jobs=[{"name": "db", "requests": SMALL}, web]) == {"n-1": 1}
+    assert placed("kueue", "web", jobs=[{"name": "db", "requests": SMALL}, liking]) == {"n-0": 1}
+
+
+def test_a_written_constraint_replaces_the_default(placed):
+    nodes = [NODES[0] | {"name": zone, "count": 2, "labels": {"rack": zone}} for zone in "ab"]
+    spread = [{"topologyKey": "rack", "maxSkew": 1, "labelSelector": {"matchLabels": {"job-name": "web"}}}]
+    job = {"name": "web", "replicas": 4, "requests": SMALL, "spread_with": "job", "topology_spread": spread}
+    assert placed(PACKING, jobs=[job], nodes=nodes) == {"a-0": 2, "b-0": 2}
+
+
+def test_a_malformed_constraint_is_refused_with_its_place(write):
+    constraint = {"topologyKey": HOST, "maxSkew": 0, "whenUnsatisfiable": "ScheduleAnyway"}
+    pod = {"spec": POD["spec"] | {"topologySpreadConstraints": [constraint]}}
+    path = write("web.yaml", json.dumps(manifest("apps/v1", "Deployment", {"template": pod})))
+    with pytest.raises(lab.InputError, match=r"web.yaml:1: .*topologySpreadConstraints\[0\].maxSkew"):
+        lab.run(path)
