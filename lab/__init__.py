@@ -24,12 +24,13 @@ if TYPE_CHECKING:
     from lab.model.comparison import CompareResult
     from lab.model.errors import InputError
     from lab.model.explanation import Explanation
+    from lab.model.pending import PendingJobs
     from lab.model.result import CheckResult, FuzzResult, Imported, LintResult, Result
     from lab.model.sweep import SweepResult
 
 __all__ = ["CheckResult", "CompareResult", "Explanation", "FuzzResult", "Imported", "InputError", "LintResult"]
 __all__ += ["Result", "SweepResult", "check", "compare", "compile", "explain", "export", "fuzz", "generate", "lint"]
-__all__ += ["capture", "list", "load", "run", "show", "sweep"]
+__all__ += ["PendingJobs", "capture", "list", "load", "run", "show", "sweep"]
 
 _HOMES = {
     "CompareResult": "model.comparison",
@@ -37,6 +38,7 @@ _HOMES = {
     "InputError": "model.errors",
     **dict.fromkeys(("CheckResult", "FuzzResult", "Imported", "LintResult", "Result"), "model.result"),
     "list": "commands.show",
+    "PendingJobs": "model.pending",
     "SweepResult": "model.sweep",
 }
 

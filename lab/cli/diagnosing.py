@@ -45,8 +45,14 @@ def explain(form: str, **flags: Any) -> None:
     del flags["threads"]  # it has limited Polars; the replays depend on each other, and take turns
     with options.progress() as listener:
         explanation = answer(Question(**flags), listener)
-    show = print_pending if isinstance(explanation, PendingJobs) else print_explanation
-    options.emit(form, explanation.summary, lambda: show(explanation))  # type: ignore[arg-type]
+
+    def show() -> None:
+        if isinstance(explanation, PendingJobs):
+            print_pending(explanation)
+        else:
+            print_explanation(explanation)
+
+    options.emit(form, explanation.summary, show)
 
 
 @click.command(

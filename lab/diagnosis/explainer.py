@@ -101,7 +101,8 @@ def _cause(run: PausedRun, refusal: Refusal, message: Message) -> Cause:
     holders = holders_of(run, refusal, message, resource)
     text = message.text
     if holders.supposed:
-        text += f"; that counts {in_words(holders.supposed)}, which only the lab's model has let in"
+        lead = "that counts" if holders.are_needed else "there is enough but for"
+        text += f"; {lead} {in_words(holders.supposed)}, which only the lab's model has let in"
     return Cause(
         stage=stage,
         rule=rule,

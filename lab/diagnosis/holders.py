@@ -23,6 +23,8 @@ class Holders:
     """Whether there would be enough without them."""
     supposed: list[str]
     """The jobs that hold some only in the model, since the snapshot has them pending."""
+    are_needed: bool
+    """Whether there is too little even without the supposed ones."""
 
 
 def holders_of(run: PausedRun, refusal: Refusal, message: Message, resource: int) -> Holders:
@@ -34,16 +36,20 @@ def holders_of(run: PausedRun, refusal: Refusal, message: Message, resource: int
         for job, amount in sorted(held.items(), key=lambda item: (-item[1], item[0]))[:MOST_HOLDERS]
     ]
     count, suffice = len(held), refusal.asked <= refusal.available + sum(message.held.values())
+    supposed = {job: amount for job, amount in message.held.items() if job in only_here and job != refusal.job}
+    are_needed = not supposed or refusal.asked > refusal.available + sum(supposed.values())
     if message.nodes is not None:
         pods, nodes = other_pods(run), np.flatnonzero(message.nodes)
         rows = np.flatnonzero(message.nodes[pods.nodes] & (pods.requests[:, resource] > 0))
         for row in rows[np.argsort(-pods.requests[rows, resource], kind="stable")[:MOST_HOLDERS]].tolist():
             node = run.batch.trace.nodes["name"][int(pods.nodes[row])]
             found.append(Holder(pods.names[row], None, run.natural(pods.requests[row, resource], resource), node))
-        count, suffice = count + len(rows), _fits_the_empty(run, refusal, nodes, pods)
+        empty = run.inputs["capacity"].copy()
+        np.add.at(empty, pods.nodes, pods.requests)
+        count, suffice = count + len(rows), _fits(run, refusal, empty[nodes])
+        are_needed = not (supposed and _fits(run, refusal, _free_without(run, {*supposed, refusal.job})[nodes]))
     largest = tuple(sorted(found, key=lambda each: -each.amount)[:MOST_HOLDERS])
-    supposed = [run.name_of(job) for job in message.held if job in only_here and job != refusal.job]
-    return Holders(largest, count, bool(count and suffice), supposed)
+    return Holders(largest, count, bool(count and suffice and are_needed), [*map(run.name_of, supposed)], are_needed)
 
 
 @dataclass(frozen=True)
@@ -66,10 +72,22 @@ def other_pods(run: PausedRun) -> OtherPods:
     return found
 
 
-def _fits_the_empty(run: PausedRun, refusal: Refusal, nodes: Array, pods: OtherPods) -> bool:
+def _free_without(run: PausedRun, jobs: set[int]) -> Array:
+    free: Array = run.sim.cluster.arrays["free"].copy()
+    allocations = run.sim.arrays["allocations"]
+    for job in jobs:
+        index = run.sim.arrays["jobs"]["allocations"][job]
+        while index != NONE:
+            each = allocations[index]
+            free[each["node"]] += each["pods"] * run.request(each["task"])
+            index = each["next"]
+    return free
+
+
+def _fits(run: PausedRun, refusal: Refusal, room: Array) -> bool:
+    """Whether nodes with that room would take the pods of the refused task."""
     if refusal.task == NONE:
         return False
-    request, capacity = run.request(refusal.task), run.inputs["capacity"].copy()
-    np.add.at(capacity, pods.nodes, pods.requests)
-    places = (capacity[nodes][:, request > 0] // request[request > 0]).min(axis=1, initial=refusal.asked)
+    request = run.request(refusal.task)
+    places = (room.clip(0)[:, request > 0] // request[request > 0]).min(axis=1, initial=refusal.asked)
     return bool(places.sum() >= min(refusal.asked, run.inputs["tasks"]["replicas"][refusal.task]))

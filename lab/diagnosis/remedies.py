@@ -264,6 +264,8 @@ def change_edits(run: PausedRun, written: RawTrace, at: int) -> Iterator[Candida
     for rows, time, verb in ((before, at + SECOND, "put off"), (after, at, "bring forward")):
         for row in rows.head(MOST_OTHERS).iter_rows(named=True):
             words = f"{verb} {_change(row)}, from {seconds(row['at'])} s to {seconds(time)} s"
+            if run.batch.observed and row["deactivate"] and time > at:
+                words = "make its Workload active again"
             yield switch(f"changes.{row['entry']}.at", EditKind.HISTORY, words, seconds(time))
 
 

@@ -63,6 +63,7 @@ class _Observed(Entry):
     state: Annotated[str, one_of(*STATES)]
     admitted_as: Annotated[str, one_of(WORKLOAD, POD_GROUP)] | None = None
     pods: _Count | None = None
+    lacks_pods: Boolean | None = None
     age: _Offset | None = None
     requeue_in: _Offset | None = None
     requeues: Annotated[int, whole(0, 2**31 - 1)] | None = None

@@ -104,6 +104,9 @@ class Explanation(Displayed):
     """Time 0 in UTC, if the input has timestamps."""
     observed: str | None = None
     """The job's state in a snapshot, if the answer is about its present."""
+    nodes: tuple[str, ...] = ()
+    flavors: tuple[str, ...] = ()
+    """These two are what it holds in the snapshot."""
     cluster_messages: tuple[ClusterMessage, ...] = ()
 
     @property

@@ -33,6 +33,8 @@ class Observation:
     """The kind of object by which its scheduler admits it, if the dump tells whether that has happened."""
     pods: int = 0
     """Those that have a node."""
+    lacks_pods: bool = False
+    """Whether the dump has pods, and no live one of this job."""
     age: int = 0
     """The milliseconds since its creation."""
     requeue_in: int = 0

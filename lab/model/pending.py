@@ -15,6 +15,7 @@ from lab.model.units import counted
 @dataclass(frozen=True)
 class PendingJob:
     job: str
+    namespace: str
     queue: str
     observed: str
     """Its state in the snapshot."""
@@ -25,12 +26,9 @@ class PendingJob:
 
     @property
     def main_cause(self) -> Cause:
-        """One that the end of another job would lift, or else the first that is about more than a flavor's labels."""
-        return min(self.causes, key=lambda each: (each.stage != "snapshot" and each.reason != "behind", *_rank(each)))
-
-
-def _rank(cause: Cause) -> tuple[bool, bool]:
-    return not cause.holders_suffice, cause.reason == "no-flavor"
+        """Of those of its first stage, one that the end of another job would lift, or else the first."""
+        own = [each for each in self.causes if (each.job, each.stage) == (self.job, self.causes[0].stage)]
+        return next((each for each in own if each.holders_suffice), self.causes[0])
 
 
 @dataclass(frozen=True)

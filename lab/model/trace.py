@@ -99,6 +99,8 @@ class Notes:
     """Of a single trace with timestamps: its time 0, in milliseconds since 1970."""
     arrival_speedup: float = 1.0
     """How much faster than they are written `load=` makes the jobs arrive."""
+    is_captured: bool = False
+    """Whether it is a snapshot that `lab capture` took, which has all the objects that there were."""
 
     def add_caveat(self, caveat: Caveat) -> None:
         self.caveats.setdefault(caveat.name, caveat)
@@ -112,6 +114,7 @@ class Notes:
             known[entry.name] = Unmodelled(entry.name, before.jobs + entry.jobs, before.gpu_hours + entry.gpu_hours)
         self.unmodelled = list(known.values())
         self.clock_start = other.clock_start if self.clock_start is None else self.clock_start
+        self.is_captured |= other.is_captured
         for reason, rows in other.skipped.items():
             self.skipped[reason] = self.skipped.get(reason, 0) + rows
 

@@ -11,10 +11,11 @@ from lab.kernel.audit.setup import AuditOptions, audit_slice, new_audit
 from lab.kernel.audit.state import Audit
 from lab.kernel.engine.setup import MOST_ALLOCATIONS, Tuning
 from lab.model import limits
-from lab.model.errors import InputError
+from lab.model.errors import InputError, quoted
 from lab.model.invariants import EFFICIENCY
 from lab.model.policy import Policy
 from lab.model.trace import Trace
+from lab.model.units import counted
 from lab.replay.hooks import compile_hooks, stepper
 from lab.replay.pack import Array, Batch, pack
 from lab.replay.progress import ProgressListener
@@ -89,6 +90,7 @@ def replay(
         trace.notes.warnings.append("guarantee-kept is not judged while the guarantees add up to more than the cluster")
     queue_tallies = pl.DataFrame(audit.arrays["queue_tallies"][: trace.queues.height])
     outcomes, violations = outcomes_table(batch, audit), violations_table(batch, found)
+    trace.notes.warnings += _supposed_starts(batch, audit)
     left_out = [] if _is_quota_only(batch, policy) else unchecked(audit)
     inapplicable = {*NEED_REPORTED_STATE, *(() if trace.nodes.height else NEED_NODES)} - {*policy.traits.reported_state}
     inapplicable |= set(EFFICIENCY if _is_quota_only(batch, policy) else ())
@@ -107,6 +109,17 @@ def replay(
         seconds=seconds,
         moves=pl.concat(moves) if moves else None,
     )
+
+
+def _supposed_starts(batch: Batch, audit: Audit) -> list[str]:
+    if batch.observed is None:
+        return []
+    jobs = batch.observed.started_only_here(audit.arrays["outcomes"], batch.inputs.arrays["jobs"]["submit"])
+    return [
+        f"the lab's model starts {counted(len(jobs), 'job')} that the snapshot has pending, such as {quoted(name)}; "
+        "`lab explain` shows what the cluster says"
+        for name in batch.trace.jobs["job"].gather(batch.rows_of_jobs(jobs[:1])).cast(pl.String)
+    ]
 
 
 def _is_quota_only(batch: Batch, policy: Policy) -> bool:

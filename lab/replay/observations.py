@@ -9,7 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from lab.kernel.inputs import InDump
-from lab.model.observations import ADMISSION, ENDED, HOLDING, OBSERVED, POD_GROUP, WORKLOAD, Observation
+from lab.model.job_namespaces import namespace_of
+from lab.model.observations import ADMISSION, ENDED, HOLDING, OBSERVED, POD_GROUP, RUNNING, WORKLOAD, Observation
 from lab.model.policy import Traits
 
 
@@ -19,13 +20,16 @@ class Observed:
     """By job."""
     admissions: pl.Series
     """By task."""
+    namespaces: pl.Series
+    """By job."""
 
     @classmethod
     def of(cls, tasks: pl.DataFrame, first_tasks: NDArray[Any]) -> "Observed | None":
         if OBSERVED not in tasks.columns:
             return None
         admissions = tasks.get_column(ADMISSION, default=pl.Series([None] * tasks.height, dtype=pl.String))
-        return cls(tasks[OBSERVED].gather(first_tasks), admissions)
+        namespaces = tasks.with_columns(namespace_of(tasks))["namespace"].cast(pl.String)
+        return cls(tasks[OBSERVED].gather(first_tasks), admissions, namespaces.gather(first_tasks))
 
     @cached_property
     def jobs(self) -> pl.DataFrame:
@@ -46,3 +50,8 @@ class Observed:
         is_admitted = self.where(is_own & pl.col("state").is_in(HOLDING))
         is_live = self.where(~pl.col("state").is_in(ENDED))
         return np.select([is_admitted, is_live], [int(InDump.ADMITTED), int(InDump.PENDING)], InDump.NO)
+
+    def started_only_here(self, outcomes: NDArray[Any], submits: NDArray[Any]) -> NDArray[Any]:
+        """The jobs that a replay has started at once, though they have no pod on a node and are pending."""
+        is_pending = self.where(~pl.col("state").is_in([RUNNING, *ENDED]) & (pl.col("pods") == 0))
+        return np.flatnonzero(is_pending & outcomes["has_started"] & (outcomes["start"] == submits))

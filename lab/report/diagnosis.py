@@ -3,6 +3,8 @@
 import itertools
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
 
 from lab.model.explanation import Cause, Explanation, JobEvent, Period
 from lab.model.observations import ClusterMessage
@@ -28,6 +30,7 @@ def print_explanation(answer: Explanation) -> None:
     if answer.replays:
         _print_remedies(screen, answer)
     if answer.observed:
+        print_present(screen, answer.clock_start, answer.at)
         return
     _heading(screen, "Timeline")
     _print_timeline(screen, answer)
@@ -35,12 +38,26 @@ def print_explanation(answer: Explanation) -> None:
         screen.line((f"  0 s is {answer.clock_start} UTC", "dim"))
 
 
+def print_present(screen: Screen, clock_start: str | None, at: float) -> None:
+    """A dump does not say when it was taken, so its last change stands for that."""
+    if clock_start:
+        screen.line()
+        present = datetime.fromisoformat(clock_start) + timedelta(seconds=at)
+        screen.line((f"The snapshot's last change to a job or a pod was at {present:%Y-%m-%d %H:%M:%S} UTC.", "dim"))
+
+
 def print_causes(screen: Screen, causes: Sequence[Cause], indent: str, is_awaiting: bool = False) -> None:
     for cause in causes:
         screen.line(indent + cause.message)
         if cause.holders:
             lead = "waits for one of these to end:" if is_awaiting and cause.holders_suffice else "held by"
-            screen.line((f"{indent}  {lead} ", "dim"), _holders(cause))
+            shown = _without_itself(cause) if is_awaiting and cause.holders_suffice else cause
+            screen.line((f"{indent}  {lead} ", "dim"), _holders(shown))
+
+
+def _without_itself(cause: Cause) -> Cause:
+    others = tuple(each for each in cause.holders if each.job != cause.job) or cause.holders
+    return replace(cause, holders=others, held_by=cause.held_by - len(cause.holders) + len(others))
 
 
 def print_cluster_messages(screen: Screen, messages: Sequence[ClusterMessage], indent: str) -> None:

@@ -14,7 +14,13 @@ import polars as pl
 from lab.commands.batches import check_seed
 from lab.commands.explain.listing import list_pending
 from lab.commands.explain.search import Case, RemedySearch, explainer_of
-from lab.commands.explain.snapshot import as_forecast, explain_at_present, supposed_starts
+from lab.commands.explain.snapshot import (
+    as_forecast,
+    explain_at_present,
+    is_replayed,
+    supposed_starts,
+    warnings_at_present,
+)
 from lab.commands.explain.timeline import ENDED, Span, events_of, follow, waits_of
 from lab.commands.flags import milliseconds
 from lab.commands.inputs import ClusterLike, Inputs, PolicyLike, choose_trace
@@ -24,11 +30,13 @@ from lab.diagnosis.remedies import CandidateEdit, distinct
 from lab.diagnosis.watching import LoadedTrace, PausedRun, WatchedRun, seconds
 from lab.formats.column_maps import MapLike, Reading
 from lab.formats.frames import TraceLike
+from lab.formats.kubernetes.dumps import SNAPSHOT
 from lab.formats.raw_trace import RawTrace, SourceTable
 from lab.formats.timestamps import DATE, read_timestamps
 from lab.kernel.jit import NEVER, NONE
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.explanation import Cause, Explanation, Period
+from lab.model.job_namespaces import namespace_of
 from lab.model.pending import PendingJobs
 from lab.model.trace import Notes
 from lab.model.units import SECOND, format_seconds, iso_time
@@ -39,7 +47,7 @@ MOST_EXPLAINED = 100
 """If a job has more periods than this, only the longest are given their reasons."""
 MOST_CONSULTED = 3
 """How many earlier periods of the wait also suggest remedies."""
-
+_ONLY_NOW = "--at: the snapshot does not say when its jobs end, nor what was before it, so this is about its present"
 
 When = str | float | timedelta | datetime | None
 
@@ -107,14 +115,45 @@ class Question:
 
 def answer(asked: Question, listener: ProgressListener) -> Explanation | PendingJobs:
     check_seed(asked.seed)
+    case, written, loaded = _open(asked, listener)
+    if not len(loaded.batch.inputs.arrays["jobs"]):
+        raise InputError(f"{case.inputs.source.name}: this has no job, so there is nothing to explain; add one")
+    if _may_end_pending(asked, written, loaded):
+        case, written, loaded = _as_snapshot(asked, listener) or (case, written, loaded)
+    start = clock_start(loaded.batch.trace.notes)
+    return replace(_explain(asked, case, written, loaded), clock_start=None if start is None else iso_time(start))
+
+
+def _open(asked: Question, listener: ProgressListener) -> tuple[Case, RawTrace, LoadedTrace]:
     inputs = Inputs(asked.trace, asked.cluster, asked.settings, asked.timezone, asked.reading)
     number = choose_trace(inputs, None if asked.name is None else str(asked.name), str(asked.job))
     case = Case(inputs=inputs, number=number, policy=asked.policy, seed=asked.seed, listener=listener)
-    written, loaded = case.load()
-    if not len(loaded.batch.inputs.arrays["jobs"]):
-        raise InputError(f"{inputs.source.name}: this has no job, so there is nothing to explain; add one")
-    start = clock_start(loaded.batch.trace.notes)
-    return replace(_explain(asked, case, written, loaded), clock_start=None if start is None else iso_time(start))
+    return case, *case.load()
+
+
+def _may_end_pending(asked: Question, written: RawTrace, loaded: LoadedTrace) -> bool:
+    """Whether the question is about dumps that were read as a history, and about a job that has not ended in them."""
+    trace, kinds = loaded.batch.trace, written.jobs.frame.get_column("manifest_kind", default=pl.Series())
+    is_history = loaded.batch.observed is None and trace.notes.clock_start and kinds.count()
+    if not is_history or asked.queue or asked.at not in (None, NOW):
+        return False
+    if asked.job is None:
+        return True
+    own = trace.jobs.filter(pl.col("job").cast(pl.String) == (_job_meant(written, loaded, str(asked.job)) or ""))
+    return bool(own.height and own["duration"].is_null().all())
+
+
+def _as_snapshot(asked: Question, listener: ProgressListener) -> tuple[Case, RawTrace, LoadedTrace] | None:
+    """The last state of the dumps, unless the job is not pending there by the cluster's own word."""
+    try:
+        case, written, loaded = _open(replace(asked, reading=replace(asked.reading, format=SNAPSHOT)), listener)
+    except InputError:  # a history that was imported, for one
+        return None
+    if loaded.batch.observed is not None and asked.job is not None:
+        name = _job_meant(written, loaded, str(asked.job))
+        seen = loaded.batch.observed[loaded.job_called(name)] if name else None
+        return (case, written, loaded) if seen and seen.is_pending and seen.messages else None
+    return None if loaded.batch.observed is None else (case, written, loaded)
 
 
 def _explain(asked: Question, case: Case, written: RawTrace, loaded: LoadedTrace) -> Explanation | PendingJobs:
@@ -130,23 +169,37 @@ def _explain(asked: Question, case: Case, written: RawTrace, loaded: LoadedTrace
                 f"{'--queue' if queue else '--at'}: the list is of all jobs, now; add a name, or drop this"
             )
         return list_pending(loaded, present)
-    if not queue and (job := loaded.job_called(subject)) != NONE:
-        seen = loaded.batch.observed and loaded.batch.observed[job]
-        if seen and present is not None and (time in (None, present) or (seen.has_ended and (time or 0) > present)):
-            return explain_at_present(case, written, loaded, subject, present, asked.remedies)
-        found = _explain_job(case, written, loaded, subject, time, asked.remedies)
-        return as_forecast(found, seen, loaded, present) if seen and present is not None else found
+    if not queue and (name := _job_meant(written, loaded, subject)):
+        seen = loaded.batch.observed and loaded.batch.observed[loaded.job_called(name)]
+        if not seen or present is None:
+            return _explain_job(case, written, loaded, name, time, asked.remedies)
+        if time is not None and is_replayed(seen, loaded, time, present):
+            return as_forecast(_explain_job(case, written, loaded, name, time, asked.remedies), seen)
+        found = explain_at_present(case, written, loaded, name, present, asked.remedies)
+        is_about_then = time in (None, present) or seen.has_ended
+        return found if is_about_then else replace(found, warnings=(*found.warnings, _ONLY_NOW))
     jobs, queues = loaded.batch.trace.jobs["job"].cast(pl.String), loaded.batch.trace.queues["name"].to_list()
     if subject in queues:
         time = last_input(loaded) if time is None else time
         found = _explain_queue(loaded, queues.index(subject), time)
-        return replace(found, warnings=(*found.warnings, *supposed_starts(loaded, time))) if time == present else found
+        if time == present:
+            return replace(found, warnings=warnings_at_present(loaded, *supposed_starts(loaded, time)))
+        return found
     known = queues if queue else [*jobs.unique(maintain_order=True).head(5000), *queues]
     what = "queue" if queue else "job or queue"
     problem = f"there is no {what} {quoted(subject)}"
     if skipped := loaded.batch.trace.notes.skipped:
         problem += f", unless it was skipped ({skipped_rows(skipped)})"
     raise InputError(f"{case.inputs.source.name}: {problem}; {suggestion(subject, known)}")
+
+
+def _job_meant(written: RawTrace, loaded: LoadedTrace, subject: str) -> str | None:
+    """A job's name has its namespace only if another job has the same name, but the user may always give it."""
+    if loaded.job_called(subject) != NONE:
+        return subject
+    (namespace, _, name), jobs = subject.partition("/"), written.jobs.frame
+    is_meant = (pl.col("job").cast(pl.String) == name) & (namespace_of(jobs) == namespace)
+    return name if name and jobs.select(is_meant.any()).item() and loaded.job_called(name) != NONE else None
 
 
 def _step_at(loaded: LoadedTrace, job: int, time: int) -> int:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from lab.commands.explain.search import explainer_of
-from lab.commands.explain.snapshot import headline, pending_jobs
+from lab.commands.explain.snapshot import headline, pending_jobs, warnings_at_present
 from lab.diagnosis.present import Present
 from lab.diagnosis.watching import LoadedTrace
 from lab.model.explanation import Cause
@@ -21,7 +21,7 @@ def list_pending(loaded: LoadedTrace, at: int) -> PendingJobs:
         policy=loaded.policy.name,
         at=at / SECOND,
         pending=tuple(_explained(Present(loaded, explainer_of(loaded), jobs[0], at), jobs)) if jobs else (),
-        warnings=tuple(dict.fromkeys(loaded.batch.trace.notes.warnings)),
+        warnings=warnings_at_present(loaded),
     )
 
 
@@ -34,16 +34,15 @@ def _explained(run: Present, jobs: Sequence[int]) -> Iterator[PendingJob]:
     for job, name, queue, kind in zip(jobs, names, queues, _kinds(run, jobs), strict=True):
         seen = run.observed[job]
         assert seen is not None
-        kind = (*kind, seen.state, seen.admitted_as, seen.requeue_in)
+        kind = (*kind, seen.state, seen.admitted_as, seen.requeue_in, *run.victims.get(job, ()))
         key = (kind, min(turns[kind], 1))
         turns[kind] += 1
         if key not in known:
             known[key] = name, run.turned_to(job).causes(seen)
         first, causes = known[key]
         causes = tuple(replace(each, job=name) if each.job == first else each for each in causes)
-        yield PendingJob(
-            name, queue, seen.state, seen.age / SECOND, headline(name, seen, causes), causes, seen.messages
-        )
+        namespace, message = run.observed.namespaces[job], headline(name, seen, causes)
+        yield PendingJob(name, namespace, queue, seen.state, seen.age / SECOND, message, causes, seen.messages)
 
 
 def _kinds(run: Present, jobs: Sequence[int]) -> Iterator[tuple[object, ...]]:
@@ -51,6 +50,7 @@ def _kinds(run: Present, jobs: Sequence[int]) -> Iterator[tuple[object, ...]]:
     specs, decisions = run.loaded.batch.inputs.arrays["jobs"][jobs], run.decisions[jobs]
     quotas, flavor_sets = run.loaded.batch.inputs.quotas.arrays, run.sim.arrays["flavor_sets"]
     columns = [
+        run.observed.namespaces.gather(jobs).to_numpy(),
         *(specs[name] for name in ("job_class", "queue", "priority", "minimum", "replicas")),
         *(decisions[name] for name in ("kind", "reason")),
         run.is_admitted[jobs],

@@ -1,5 +1,6 @@
 """A job of a snapshot at its present. Its state is the snapshot's, and only its reasons are the model's."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -29,6 +30,16 @@ STATES_IN_WORDS = {
     states.FINISHED: "has finished",
     states.FAILED: "has failed",
 }
+_RESTATED = (
+    *("this is a snapshot", "jobs use queues that are not declared", "jobs use the queue ", "Kueue never admits some"),
+    *("Kueue does not manage", "jobs ask for node_", "some jobs can use no node"),
+)
+"""How the warnings begin that only foretell what the answer says of each job."""
+
+
+def warnings_at_present(loaded: LoadedTrace, *more: str) -> tuple[str, ...]:
+    warnings = dict.fromkeys([*loaded.batch.trace.notes.warnings, *more])
+    return tuple(each for each in warnings if not each.startswith(_RESTATED))
 
 
 def explain_at_present(
@@ -42,6 +53,10 @@ def explain_at_present(
     causes = () if state == "finished" else run.causes(seen)
     would_start = any(each.reason == WOULD_START for each in causes)
     message, start = headline(name, seen, causes), None
+    nodes, flavors = _holdings(loaded, job)
+    if state == "running":
+        message += f", with {counted(seen.pods, 'pod')} on {in_words(nodes)}" if nodes else ""
+        message += f", and holds quota in {in_words(flavors)}" if flavors else ""
     if would_start and _is_started_by_the_edits(case, name, at):
         state, start, causes = "running", at, ()
         message = f"{name} would start at once with these edits; in the snapshot it {STATES_IN_WORDS[seen.state]}"
@@ -51,6 +66,7 @@ def explain_at_present(
     seeks = with_remedies and seen.is_pending and run.job_state in ("waiting", "rejected")
     candidates = candidate_edits(explainer, paused, written, at) if seeks else []
     remedies = search.remedies([each for each in candidates if "=" not in each.path])
+    submit = replace(events_of(run)[0], time=(at - seen.age) / SECOND) if state != "finished" else events_of(run)[0]
     return Explanation(
         job=name,
         queue=paused.queues[paused.queue_of(job)],
@@ -61,23 +77,40 @@ def explain_at_present(
         causes=causes,
         start=None if start is None else start / SECOND,
         periods=(Period(at / SECOND, None, state, tuple(dict.fromkeys(each.reason for each in causes)), causes),),
-        job_events=events_of(run)[:1],
-        confirmed_edits=remedies,
+        job_events=(submit,),
+        confirmed_edits=tuple(replace(each, message=each.message.rpartition(":")[0]) for each in remedies),
         replays=len(search.seen),
-        warnings=tuple(dict.fromkeys([*loaded.batch.trace.notes.warnings, *search.warnings(candidates)])),
+        warnings=warnings_at_present(loaded, *search.warnings(candidates)),
         observed=seen.state,
+        nodes=nodes,
+        flavors=flavors,
         cluster_messages=seen.messages,
     )
 
 
-def as_forecast(answer: Explanation, seen: Observation, loaded: LoadedTrace, at: int) -> Explanation:
-    """An answer about another time than the present. Without end times, what follows that time means nothing."""
+def _holdings(loaded: LoadedTrace, job: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The nodes and the flavors that the snapshot gives it."""
+    batch, spec = loaded.batch, loaded.batch.inputs.arrays["jobs"][job]
+    assert batch.observed is not None
+    tasks, placed = slice(spec["first_task"], spec["end_task"]), batch.inputs.arrays["placed"]
+    nodes = placed["node"][(placed["task"] >= tasks.start) & (placed["task"] < tasks.stop)]
+    admissions = map(json.loads, batch.observed.admissions[tasks].drop_nulls())
+    flavors = {flavor for each in admissions for flavor in each.get("flavors", {}).values()}
+    return tuple(batch.trace.nodes["name"].gather(np.unique(nodes))), tuple(sorted(flavors))
+
+
+def is_replayed(seen: Observation, loaded: LoadedTrace, time: int, at: int) -> bool:
+    """Whether a replay can say anything of the job at another time than the present."""
+    return time < at if seen.has_ended else time > at and has_end_times(loaded, at)
+
+
+def as_forecast(answer: Explanation, seen: Observation) -> Explanation:
+    """An answer about another time than the present. It says nothing of later ones, as some jobs may have no end."""
     name = answer.job or ""
-    said = answer.message.removeprefix(name)
-    if not has_end_times(loaded, at):
-        periods = tuple(each for each in answer.periods if each.start <= answer.at) or answer.periods[:1]
-        events = tuple(each for each in answer.job_events if each.time <= answer.at) or answer.job_events[:1]
-        answer, said = replace(answer, periods=periods, job_events=events), said.partition(", and never")[0]
+    said = answer.message.removeprefix(name).partition(", and never")[0]
+    periods = tuple(each for each in answer.periods if each.start <= answer.at) or answer.periods[:1]
+    events = tuple(each for each in answer.job_events if each.time <= answer.at) or answer.job_events[:1]
+    answer = replace(answer, periods=periods, job_events=events)
     message = f"in the snapshot {name} {STATES_IN_WORDS[seen.state]}; in the lab's model it{said}"
     return replace(answer, message=message, cluster_messages=seen.messages)
 

@@ -14,6 +14,7 @@ _OF_WORKLOAD = {
     observations.BACKING_OFF: [("Evicted", True), ("QuotaReserved", False)],
     observations.DEACTIVATED: [("Evicted", True), ("QuotaReserved", False)],
     observations.RESERVED: [("Admitted", False)],
+    **{state: [("Evicted", True)] for state in (observations.ADMITTED, observations.STARTING, observations.RUNNING)},
 }
 """By state, the conditions that tell why, each with the status at which it does."""
 
@@ -23,11 +24,13 @@ def messages_on(job: Job, group: PodGroup | None, state: str) -> tuple[ClusterMe
     if job.manifest.kind == "Workload":
         found += (one for each in _OF_WORKLOAD.get(state, ()) for one in _conditions(job.manifest, *each))
         found += _open_checks(job.manifest) if state == observations.RESERVED else ()
-    if group:
+    is_placed = state in (observations.STARTING, observations.RUNNING)
+    if group and not is_placed:  # Volcano leaves the condition true after it has placed the pods
         found += [*_conditions(group.manifest, "Unschedulable", True)][-1:]
     found += _distinct([one for pod in job.pods if not pod.times.end for one in _of_pod(pod.manifest)])[:_MOST_OF_PODS]
-    if not found:
+    if not found and state != observations.RUNNING:
         found += _conditions(job.manifest, "PodsReady", False)
+        found += _conditions(job.manifest, "Suspended", True)
         found += _said(job.manifest, job.manifest.body.section("status").section("state"))
     return tuple(_distinct(found))
 

@@ -15,6 +15,7 @@ from lab.formats.kubernetes.inventory import Inventory, Job, LivePod, Node
 from lab.formats.kubernetes.kinds import JOB_KINDS
 from lab.formats.kubernetes.lineage import link, of_metadata, one_of_each_name
 from lab.formats.kubernetes.manifests import Manifest, manifests_in
+from lab.formats.kubernetes.neighbours import with_neighbours_named
 from lab.formats.kubernetes.owners import with_their_pods
 from lab.formats.kubernetes.pages import missing_pages, paged
 from lab.formats.kubernetes.run_times import with_run_times
@@ -174,13 +175,14 @@ def contents_of(found: Inventory, dumps: Merged, format: str | None, notes: Note
         if not found.nodes:
             jobs = [replace(job, tasks=[replace(task, placed={}) for task in job.tasks]) for job in jobs]
         others, full = others + spare, snapshots.full_nodes(found.nodes, jobs)
+        notes.is_captured = bool(dumps.capture.takes)
         _announce(now, jobs, notes)
     elif any(job.is_of_pods and job.times.submit for job in jobs):
         notes.warnings.append(_POD_TIMES)
     names = [node.entry.name for node in full]
     notes.warnings += _naming(names, "unlisted node", "kept only for the pods that run there")
     nodes = snapshots.nodes_left(found.nodes, others)
-    return ClusterContents(nodes + full, jobs, now)
+    return ClusterContents(nodes + full, with_neighbours_named(jobs, others), now)
 
 
 def jobs_in(found: Inventory, is_snapshot: bool, notes: Notes) -> tuple[list[Job], list[LivePod]]:
@@ -189,7 +191,9 @@ def jobs_in(found: Inventory, is_snapshot: bool, notes: Notes) -> tuple[list[Job
     given, others = with_their_pods(found, is_snapshot)
     jobs, doubts = with_run_times(gangs(found, given), found, only_ended=is_snapshot)
     notes.warnings += doubts
-    reasons = [_reason_to_skip(job) for job in jobs]
+    # Someone waits for a Job that is suspended until Kueue takes it, even if Kueue never will.
+    keeps_suspended = is_snapshot and bool(found.kueue_objects)
+    reasons = [_reason_to_skip(job, keeps_suspended) for job in jobs]
     kinds = (
         "daemon-pod" if any(kind == "DaemonSet" for kind, *_ in pod.manifest.owners) else "other-pod" for pod in others
     )
@@ -198,8 +202,8 @@ def jobs_in(found: Inventory, is_snapshot: bool, notes: Notes) -> tuple[list[Job
     return kept, others + [pod for job, reason in zip(jobs, reasons, strict=True) if reason for pod in job.pods]
 
 
-def _reason_to_skip(job: Job) -> str | None:
-    if job.times.never_started:
+def _reason_to_skip(job: Job, keeps_suspended: bool) -> str | None:
+    if job.times.never_started and not (keeps_suspended and job.manifest.is_suspended and not job.times.end):
         return "never-started"
     if job.times.duration is not None and job.times.duration <= 0:
         return "zero-duration"

@@ -20,6 +20,7 @@ from lab.model.units import SECOND
 
 _ADMITTED_PHASES = ("Inqueue", "Running", "Unknown")
 _FAILED_PHASES = ("Failed", "Terminated", "Aborted")
+_SUSPENDED = Omission("Job field 'suspend'")
 _IDLE_POD_SET = Omission("quota that a pod set holds after all its pods have succeeded", "; here it is free")
 
 
@@ -61,7 +62,7 @@ def _status(manifest: Manifest) -> Section:
 class _Reader:
     def __init__(self, now: int, found: Inventory) -> None:
         self.spare: list[LivePod] = []
-        self._now = now
+        self._now, self._has_pods = now, bool(found.pods)
         self._groups = {
             (group.manifest.namespace, name): group
             for group in found.groups
@@ -90,6 +91,9 @@ class _Reader:
         tasks = [_with_admission(task, job, reclaimed.get(task.name, 0)) for task in job.tasks]
         if any(task.admission and json.loads(task.admission)["pods"] and not pods_left(job, task) for task in tasks):
             job = replace(job, omissions=[*job.omissions, _IDLE_POD_SET])
+        if job.times.never_started:  # it is suspended, and Kueue's model leaves it so
+            omissions = [replace(each, kueue_reads_it=True) if each == _SUSPENDED else each for each in job.omissions]
+            job = replace(job, omissions=omissions)
         observed = self._observation(replace(job, tasks=tasks))
         return replace(job, tasks=tasks, times=Times(self._now), observed=observed.as_text())
 
@@ -116,10 +120,11 @@ class _Reader:
             state=state,
             admitted_as=admitted_as,
             pods=sum(pod.node is not None for pod in job.pods),
+            lacks_pods=self._has_pods and all(pod.times.end or pod.times.never_started for pod in job.pods),
             age=max(self._now - (job.times.submit or self._now), 0),
             requeue_in=max(delay, SECOND) if state == states.BACKING_OFF else 0,
             requeues=requeue.get("count", whole(0, 2**31 - 1)) or 0,
-            messages=() if state == states.RUNNING else messages_on(job, group, state),
+            messages=messages_on(job, group, state),
         )
 
 

@@ -32,6 +32,7 @@ def resolve(written: RawTrace, for_kueue: bool = False) -> Trace:
     """`for_kueue` says whose tags count, and Kueue reads some input that other schedulers do not."""
     written, notes = as_read_by(written, for_kueue), Notes()
     notes.add(written.notes)
+    given = written.objects.frame
     objects, written = resolve_objects(written)
     written = _with_every_resource(written)
     unranked = unknown_classes(written.jobs)
@@ -61,7 +62,7 @@ def resolve(written: RawTrace, for_kueue: bool = False) -> Trace:
     )
     warn_of_missing_resources(trace, written)
     warn_of_quotas(trace)
-    warn_of_lacking_objects(trace)
+    warn_of_lacking_objects(trace, given)
     warn_of_alike_queues(trace)
     return trace
 

@@ -26,8 +26,9 @@ def lacking(kind: str, names: Collection[str], hint: str = "") -> list[str]:
     return [f"the dump lacks the {kind} {listed}; run {command}, and add --cluster {resource}.json{hint}"]
 
 
-def warn_of_lacking_objects(trace: Trace) -> None:
-    if OBSERVED not in trace.jobs.columns:
+def warn_of_lacking_objects(trace: Trace, given: pl.DataFrame) -> None:
+    """`given` has the objects as they were written, without the cohorts that are only named."""
+    if OBSERVED not in trace.jobs.columns or trace.notes.is_captured:
         return
     jobs = trace.jobs.filter(pl.col(OBSERVED).is_not_null())
     rows = trace.objects.filter(pl.col("kind").is_in([CLUSTER_QUEUE, COHORT, FLAVOR, NAMESPACE]))
@@ -37,10 +38,11 @@ def warn_of_lacking_objects(trace: Trace) -> None:
     if all(queue.namespace_selector == EVERYTHING for queue in objects.cluster_queues.values()):
         namespaces.discard(DEFAULT_NAMESPACE)
     flavors = (flavor for each in members for group in each.groups for flavor in group)
+    cohorts = set(given.filter(kind=COHORT)["name"]) if given.height else set()
     trace.notes.warnings += [
-        *lacking(COHORT, _without((each.parent for each in members), objects.cohorts), _IMPLICIT),
+        *lacking(COHORT, _without((each.parent for each in members), cohorts), _IMPLICIT),
         *lacking(NAMESPACE, _without(namespaces, objects.namespaces)),
-        *lacking(FLAVOR, () if objects.flavors else _without(flavors, ())),
+        *lacking(FLAVOR, _without(flavors, objects.flavors)),
     ]
 
 
