@@ -49,7 +49,10 @@ def note_undeclared_queues(trace: Trace, policy: Policy | None) -> None:
     """Warns of jobs that run without a quota because their queue is not declared."""
     if policy is None or not policy.traits.runs_undeclared_queues or not trace.queues["missing"].any():
         return
-    used = trace.queues.join(trace.jobs.select("trace", number="queue"), ["trace", "number"], "semi")["name"]
+    jobs = trace.jobs
+    if policy.traits.repeats_record and "recorded_start" in jobs.columns and trace.placed.is_empty():
+        jobs = jobs.drop_nulls("recorded_start")  # the others never start
+    used = trace.queues.join(jobs.select("trace", number="queue"), ["trace", "number"], "semi")["name"]
     applied = trace.changes.filter(kind="queue")["name"]
     is_used, name = pl.col("name").is_in(used.implode()), pl.col("name")
     missing = trace.queues.filter("missing", is_used, ~name.is_in(applied.implode()))["name"].unique(

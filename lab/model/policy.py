@@ -146,6 +146,8 @@ class Traits:
     """It admits by ClusterQueues and flavors, and so can run without nodes."""
     pools_nodes: bool
     """It does not know where a pod ran, so the audit judges the sums over all nodes."""
+    repeats_record: bool
+    """It decides nothing: each job runs when the history says that it did."""
     keeps_guarantees: bool
     """A report may put idle GPUs down to a queue's guarantee."""
     shares_by_weight: bool

@@ -116,6 +116,16 @@ def test_it_catches_up_with_what_no_watch_has_told(kubectl, watch, ending):
     assert (found, "had not ended when last seen" in warnings) == ({"train": 3540, "tune": None, "later": None}, True)
 
 
+def test_it_misses_no_deletion_while_a_watch_is_slow_to_begin(kubectl, watch):
+    def steps():
+        kubectl.serve([*small_cluster(), *queued_job("brief", 1)])
+        until(lambda: '"uid":"Job-brief"' in written())
+        kubectl.serve(small_cluster())
+        until(lambda: '"missing":"Job-brief"' in written())
+
+    watch(steps)
+
+
 def test_it_finds_a_kind_that_is_installed_later(kubectl, watch):
     def steps():
         kubectl.serve([*small_cluster(), served("kueue.x-k8s.io/v1beta2", "Cohort", "late", spec={})])

@@ -228,15 +228,28 @@ def test_a_missing_page_is_told_and_ends_nothing(write, dumps, given, is_whole):
     assert load(files).jobs["duration"].is_null().all()
 
 
+@pytest.mark.parametrize(
+    ("policy", "has_base", "unjudged"),
+    [("recorded", False, []), ("recorded", True, ["job-backofflimit"]), ("fifo", False, ["job-backofflimit"])],
+)
+def test_the_record_settles_when_pods_ran_and_not_what_is_missing(write, policy, has_base, unjudged):
+    job = batch(end="10:50")
+    job["spec"]["backoffLimit"] = 0
+    page = {"apiVersion": "v1", "kind": "List", "metadata": {"continue": "more"}, "items": [job, LAST_POD]}
+    nodes = write("nodes.json", listed(node()))
+    result = lab.check(write("page.json", json.dumps(page)), policy, cluster=nodes, against=[nodes] * has_base)
+    assert sorted(each.accept for each in result.verdicts[0].details) == [*unjudged, "missing-page"]
+
+
 def test_the_history_of_a_live_cluster_breaks_no_invariant(shared):
-    result = lab.run(shared / "cases/live-kueue/snapshot/history", policy="recorded")
-    assert result.violations.filter(pl.col("invariant").is_in(["no-node-overcommit", "quota"])).is_empty()
-    started = result.jobs.drop_nulls("start")["job"]
+    history = shared / "cases/live-kueue/snapshot/history"
+    assert [each.failures for each in lab.check(history, "recorded").verdicts] == [()]
+    started = lab.run(history, policy="recorded").jobs.drop_nulls("start")["job"]
     assert "diffusion" in started and not {"finetune", "vit-eval", "decode-big", "zone-c"} & set(started)
 
 
 @pytest.mark.parametrize("name", ["history-B", "history-B2"])
-def test_live_histories_have_their_true_times(shared, name):
+def test_live_histories_have_their_true_times(shared, tmp_path, name):
     folder = shared / "cases/live-kueue" / name
     files = [folder / "cluster.json", folder / "jobs.json"]
     jobs = lab.load(files).jobs.join(pl.read_csv(folder / "truth.csv"), "job", suffix="_true")
@@ -245,3 +258,5 @@ def test_live_histories_have_their_true_times(shared, name):
     error = (pl.col("recorded_start") - pl.col("all_running")).abs()
     assert jobs.filter(error > 2, evictions=0).is_empty()
     assert jobs.select(error.mean()).item() < 3
+    lab.load(files, out=(stored := tmp_path / "stored"))
+    assert [each.failures for each in lab.check(stored, "recorded").verdicts] == [()]

@@ -128,8 +128,8 @@ class Watch:
             self._history.remove(resource, uid, is_seen=False)
 
     def _watch(self, resource: Resource) -> None:
-        unannounced, is_over = self._history.live(resource), threading.Event()
-        self._start(partial(self._look_for, resource, unannounced, is_over))
+        announced, is_over = set[str](), threading.Event()
+        self._start(partial(self._look_for_the_gone, resource, announced, is_over))
         try:
             with closing(self._kubectl.events(resource)) as events:
                 for event in events:
@@ -138,18 +138,23 @@ class Watch:
                     if event.get("type") == "BOOKMARK":
                         continue
                     uid = self._reader.add(resource, event.get("object", event))
-                    unannounced.discard(uid)
+                    announced.add(uid)
                     if event.get("type") == "DELETED":
                         self._history.remove(resource, uid, is_seen=True)
+                        announced.discard(uid)
         finally:
             is_over.set()
 
-    def _look_for(self, resource: Resource, unannounced: set[str], is_over: threading.Event) -> None:
-        """A watch says nothing of an object that was deleted just before it began, so another list has to."""
-        is_over.wait(2 * PAUSE + len(unannounced) / 1000)  # for the watch to announce the others
-        if unannounced and not is_over.is_set():
+    def _look_for_the_gone(self, resource: Resource, announced: set[str], is_over: threading.Event) -> None:
+        """A watch says nothing of an object that was deleted just before it began, so another list has to.
+
+        That list may bring such an object too, if the watch is slow to begin.
+        """
+        pause = 2 * PAUSE + len(self._history.live(resource)) / 1000  # for the watch to announce the others
+        while not is_over.wait(pause) and self._history.live(resource) - announced:
             with contextlib.suppress(KubectlError):
                 self._list(resource)
+            pause *= 2
 
     def _reach(self) -> None:
         """Waits until kubectl reaches the same cluster as at first. One thread asks for all."""

@@ -8,6 +8,7 @@ from lab.commands.batches import invariant_names
 from lab.commands.check.cases import Case, Search, as_it_was, cases_in
 from lab.commands.check.change import Change, Pair
 from lab.commands.check.outcomes import Bounds, Judgement, Outcome
+from lab.commands.check.record import is_settled_by_record
 from lab.commands.check.runs import Runner
 from lab.commands.inputs import ClusterLike, Named, PolicyLike, listed
 from lab.commands.known_causes import Exposures
@@ -182,6 +183,7 @@ def _caveats(case: Case, now: Outcome, then: Outcome | None) -> Iterator[Caveat]
     is_pinned = case.expected and not then  # the scenario says what its misspelt setting does
     for each in now.caveats.values():
         is_settled = each.is_assumption and (then is None or each.name in then.caveats)
+        is_settled |= case.policy.traits.repeats_record and then is None and is_settled_by_record(each)
         if not (is_settled or (is_pinned and each.is_ignored_upstream)):
             yield each
     for each in then.caveats.values() if then else ():

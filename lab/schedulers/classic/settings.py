@@ -13,6 +13,7 @@ class ClassicConfig(SchedulerConfig):
         uses_placement=True,
         uses_quota_objects=False,
         pools_nodes=False,
+        repeats_record=False,
         keeps_guarantees=False,
         shares_by_weight=False,
         runs_undeclared_queues=True,

@@ -34,6 +34,7 @@ class Edl(SchedulerConfig):
         uses_placement=True,
         uses_quota_objects=False,
         pools_nodes=False,
+        repeats_record=False,
         keeps_guarantees=True,
         shares_by_weight=False,
         runs_undeclared_queues=False,

@@ -65,6 +65,7 @@ class Configuration(SchedulerConfig):
         uses_placement=True,
         uses_quota_objects=True,
         pools_nodes=False,
+        repeats_record=False,
         keeps_guarantees=True,
         shares_by_weight=False,
         runs_undeclared_queues=False,

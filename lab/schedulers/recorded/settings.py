@@ -13,6 +13,7 @@ class RecordedConfig(SchedulerConfig):
         uses_placement=True,
         uses_quota_objects=False,
         pools_nodes=True,
+        repeats_record=True,
         keeps_guarantees=True,
         shares_by_weight=False,
         runs_undeclared_queues=True,

@@ -13,6 +13,7 @@ class StrictConfig(SchedulerConfig):
         uses_placement=True,
         uses_quota_objects=False,
         pools_nodes=False,
+        repeats_record=False,
         keeps_guarantees=True,
         shares_by_weight=True,
         runs_undeclared_queues=True,

@@ -82,6 +82,7 @@ class Conf(SchedulerConfig):
             uses_placement=False,
             uses_quota_objects=False,
             pools_nodes=False,
+            repeats_record=False,
             keeps_guarantees=True,
             shares_by_weight=divides,
             runs_undeclared_queues=False,
