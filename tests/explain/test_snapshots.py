@@ -121,10 +121,11 @@ def test_a_dump_is_told_what_it_lacks_until_it_is_given(dump, live_objects):
     answer = explain(partial, "guest/visitor")
     assert (answer.state, [each.reason for each in answer.causes]) == ("waiting", ["would-start"])
     assert "doesn't match ClusterQueue selector" in said(answer)
-    for resource in ("cohorts", "namespaces", "workloadpriorityclasses"):
+    for resource in ("cohorts,clusterqueues", "namespaces", "workloadpriorityclasses"):
         assert sum(f"`kubectl get {resource} -o json" in each for each in answer.warnings) == 1
     assert any("starts 1 job that the snapshot has pending" in each for each in lab.run(partial).summary["warnings"])
-    rest = [manifest(KUEUE, "Cohort", "research"), *(each for each in live_objects if each["kind"] in kinds)]
+    rest = [each for each in live_objects if each["kind"] in (*kinds, "ClusterQueue")]
+    rest.append(manifest(KUEUE, "Cohort", "research"))
     answer = explain(partial, "visitor", cluster=dump(*rest, name="rest.json"))
     assert ([each.reason for each in answer.causes], answer.warnings) == (["namespace"], ())
 
@@ -336,6 +337,13 @@ def test_jobs_that_have_no_pods(dump):
     pending = by_name(answer)
     assert (pending["held"].main_cause.reason, answer.warnings) == ("suspended", ())
     assert "its controller has made no pod" in pending["admitted"].main_cause.message
+
+
+@pytest.mark.parametrize(("ready", "state"), [(0, "waiting"), (1, "running")])
+def test_a_job_whose_pods_the_dump_lacks_tells_whether_they_run(dump, ready, state):
+    status = {"startTime": at("10:00"), "active": 1, "ready": ready}
+    own = manifest("batch/v1", "Job", "j", {"creationTimestamp": at("10:00")}, spec={"template": pod()}, status=status)
+    assert explain(dump(*NODES, own), "j").state == state
 
 
 def test_end_times_give_a_forecast(dump):

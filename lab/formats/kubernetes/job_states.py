@@ -205,7 +205,12 @@ def _says_that_it_runs(job: Job, group: PodGroup | None) -> bool:
     if group and (phase := _status(group.manifest).text("phase")):
         return phase == "Running"
     phase = written["state"].get("phase") if isinstance(written.get("state"), dict) else None
-    return bool(conditions.holds("Running") or phase == "Running" or written.get("ready", written.get("active")))
+    pods = (
+        status.get("ready" if "ready" in written else "active", whole(0, 2**31 - 1))
+        if job.manifest.kind == "Job"
+        else 0
+    )
+    return bool(conditions.holds("Running") or phase == "Running" or pods)
 
 
 def _with_admission(task: Task, job: Job, reclaimed: int) -> Task:

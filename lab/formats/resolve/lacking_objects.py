@@ -14,7 +14,7 @@ from lab.model.observations import OBSERVED
 from lab.model.trace import Trace
 
 _MOST_NAMES = 5
-_IMPLICIT = " (if that finds none, the cohort is only a name, and nothing is lacking)"
+_IMPLICIT = " (a cohort that has no object is only a name, and then nothing is lacking)"
 
 
 def lacking(kind: str, names: Collection[str], hint: str = "") -> list[str]:
@@ -22,7 +22,9 @@ def lacking(kind: str, names: Collection[str], hint: str = "") -> list[str]:
         return []
     listed = ", ".join(map(quoted, sorted(names)[:_MOST_NAMES])) + (", ..." if len(names) > _MOST_NAMES else "")
     resource = kind.lower() + ("es" if kind.endswith("s") else "s")
-    command = f"`kubectl get {resource} -o json > {resource}.json`"
+    # Cohorts in --cluster replace all queues, so they must come with the ClusterQueues.
+    fetched = f"{resource},clusterqueues" if kind == COHORT else resource
+    command = f"`kubectl get {fetched} -o json > {resource}.json`"
     return [f"the dump lacks the {kind} {listed}; run {command}, and add --cluster {resource}.json{hint}"]
 
 
