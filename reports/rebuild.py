@@ -70,6 +70,7 @@ def bugs() -> Iterator[str]:
         "Each bug is a bundled scenario: `lab run NAME -p VERSION` repeats a cell. The switches are the fewest, of "
         f"those that the next version without the bug has changed, that mend the last version with it. {REBUILT}"
     )
+    yield "The bugs that no release has fixed have [pages of their own](README.md#bugs-in-the-newest-releases)."
     yield from _family("Volcano", [policy_name(version) for version in VERSIONS], VOLCANO_BUGS)
     yield from _family("EDL", list(edl.VERSIONS), EDL_BUGS)
 

@@ -41,7 +41,7 @@ LOST_CAPABILITY = KnownCause(
     versions=_since("1.10"),
     confirmed_on=_CONFIRMED,
     fix=_switch("keep a resource that guarantees use up in the queue's real capability, as 0", zero_ceiling="yes"),
-    workaround=Remedy("keep the guarantees below the cluster's total, or give every queue a guarantee, if only of 0"),
+    workaround=Remedy("give every queue a guarantee and a deserved of GPUs, if only of 0"),
 )
 EMPTY_GUARANTEE = KnownCause(
     name="volcano-empty-guarantee",
@@ -53,7 +53,7 @@ EMPTY_GUARANTEE = KnownCause(
     fix=_switch(
         "subtract guarantees from the cluster's total if that is less than the parent has", root_guarantees="yes"
     ),
-    workaround=Remedy("give the other top-level queues capabilities that leave the guarantee free"),
+    workaround=Remedy("give the other queues capabilities that together leave the guarantee free"),
 )
 SHARED_GUARANTEE = KnownCause(
     name="volcano-shared-guarantee",
@@ -74,18 +74,18 @@ POD_SLOT_LOOP = KnownCause(
     versions=_since("1.10"),
     confirmed_on=_CONFIRMED,
     fix=_switch("leave pod slots out when proportion chooses victims", victims_ignore_pods="yes"),
-    workaround=Remedy("use capacity in place of proportion, or let the nodes hold more pods"),
+    workaround=Remedy("use capacity in place of proportion"),
 )
 VICTIM_RETURNS = KnownCause(
     name="volcano-victim-returns",
     about="the room that an eviction frees is not held for the pod that evicted, and goes back to the victim for ever",
     verdict="bug",
     kinds=_LOOPS,
-    versions=_since("1.9"),
+    versions=_since("1.10"),
     thread=_ISSUES + "4947",
     confirmed_on=_CONFIRMED,
     fix=_switch("let allocate serve the pods that have evicted first", nominated_first="yes", nomination="bind"),
-    workaround=Remedy("give no queue that can borrow a higher priority than a queue that can reclaim from it"),
+    workaround=Remedy("give the queues the same priority, and let none run a pod that is larger than it deserves"),
 )
 GANG_OVERRULED = KnownCause(
     name="volcano-gang-overruled",

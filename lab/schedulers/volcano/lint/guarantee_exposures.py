@@ -56,11 +56,11 @@ def _unlimited(context: LintContext, resource: str, promised: int, names: list[s
         queues=[own, _guaranteed(others, pool, promised)],
         jobs=[{"name": "work", "queue": name, "min_replicas": 1, "tasks": tasks}],
     )
-    fixed = replace(repro, queues=[own | {"guarantee": pool.of(0)}, repro.queues[1]])
+    fixed = replace(repro, queues=[own | {"guarantee": pool.of(0), "deserved": pool.of(0)}, repro.queues[1]])
     when = f"from {format_seconds(context.since / SECOND)} on, " if context.since else ""
     above = f", above its capability of {amount_text(most, resource)}" if most < total else ""
     effect = f"an elastic job of {quoted(name)} runs all {amount_text(total, resource)}{above}"
-    fix = f"write a guarantee for {listing(names)}, if only `{resource}: 0`"
+    fix = f"write `{resource}: 0` under both guarantee and deserved of {listing(names)}"
     return Candidate(
         LOST_CAPABILITY.name,
         context.queue_location(name, f"capability:{resource}" if most < total else "name"),

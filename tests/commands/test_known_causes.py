@@ -1,0 +1,229 @@
+"""`lab lint` and `lab check` warn of each known cause that a configuration is open to, and of no other."""
+
+import re
+
+import pytest
+
+import lab
+from lab.schedulers.registry import NAMES, scheduler_named
+from tests.commands.test_lint import (
+    CAPACITY,
+    FLAVOR,
+    IN_ORG,
+    NO_OVERCOMMIT,
+    NODES,
+    RECLAIMS,
+    TREE,
+    conf,
+    kueue,
+    plain,
+    queue,
+    quotas,
+)
+from tests.support.manual import ROOT
+
+RECLAIM = "enqueue, allocate, reclaim, backfill"
+PREEMPT = "enqueue, allocate, preempt, backfill"
+ONE_TIER = ("- plugins:\n  - name: overcommit\n", "")
+GANG_ASKED = ("gang\n    enablePreemptable: false", "gang")
+LARGE = "nodes:\n  - {name: gpu, count: 500, resources: {cpu: 96, memory: 1Ti, gpu: 8, pods: 110}}\n"
+FAIR, GATE = "extends: kueue-fair\n", "featureGates: {PrioritizePreemptorWorkloads: true}\n"
+
+
+def owner(name, gpus, more=""):
+    return f"name: {name}, guarantee: {{gpu: {gpus}}}, deserved: {{gpu: {gpus}}}{more}"
+
+
+def capped(name, gpus, more=""):
+    return f"name: {name}, capability: {{gpu: {gpus}}}{more}"
+
+
+def teams(guarantee, capability):
+    return [owner(f"team-{number}", guarantee, f", capability: {{gpu: {capability}}}") for number in range(100)]
+
+
+def below(parent, *queues):
+    return [f"{each}, parent: {parent}" for each in queues]
+
+
+def small_jobs(cpu):
+    return [f"name: {name}, queue: {name}, requests: {{cpu: {cpu}}}" for name in "ab"]
+
+
+def two_flavors(name, *spec):
+    return kueue(
+        "ClusterQueue", name, "namespaceSelector: {}", IN_ORG, *spec, *quotas(gpu=8), *quotas("spot", gpu=8)[3:]
+    )
+
+
+def in_a_tree(preemption):
+    cohorts = kueue("Cohort", "top", *quotas(gpu=8)) + kueue("Cohort", "org", "parentName: top")
+    return FLAVOR + cohorts + queue("a", IN_ORG, f"preemption: {{{preemption}}}", gpu=8) + queue("b", IN_ORG, gpu=8)
+
+
+def lending(limits):
+    return FLAVOR + queue("a", IN_ORG, RECLAIMS, gpu=4) + queue("b", IN_ORG, gpu=f"4, {limits}")
+
+
+def elastic(least):
+    return f"jobs:\n  - {{name: train, queue: a, replicas: 4, min_replicas: {least}, requests: {{gpu: 1}}}}\n"
+
+
+ALL_PROMISED = plain(capped("dev", 2), owner("prod", 8))
+HALF_PROMISED = plain("name: dev", owner("prod", 4))
+SHARES = "name: a, deserved: {gpu: 4}", "name: b, deserved: {gpu: 4}"
+PEERS = FLAVOR + queue("a", IN_ORG, RECLAIMS, cpu=500, gpu=2000) + queue("b", IN_ORG, cpu=9000, gpu=2000)
+FLAVORS = FLAVOR + "---\n" + FLAVOR.replace("main", "spot")
+BY_PRIORITY = "reclaimWithinCohort: LowerPriority"
+
+# A cause, the files that are open to it, and the files of a control.
+CASES = {
+    "lost": ("volcano-lost-capability", (conf(), ALL_PROMISED), (conf(), plain(capped("dev", 2), owner("prod", 7)))),
+    "lost-by-version": (
+        "volcano-lost-capability",
+        (conf(version="1.10"), ALL_PROMISED),
+        (conf(version="1.9"), ALL_PROMISED),
+    ),
+    "lost-by-plugin": ("volcano-lost-capability", (conf(), ALL_PROMISED), (conf(CAPACITY), ALL_PROMISED)),
+    "lost-large": (
+        "volcano-lost-capability",
+        (conf(), plain(capped("dev", 16), *teams(40, 40), nodes=LARGE)),
+        (conf(), plain(owner("dev", 0, ", capability: {gpu: 16}"), *teams(40, 40), nodes=LARGE)),
+    ),
+    "lost-with-a-node": (
+        "volcano-lost-capability",
+        (conf(), plain(capped("dev", 2), owner("prod", 4)) + "changes: [{at: 60, remove_node: gpu-1}]\n"),
+        (conf(), plain(capped("dev", 2), owner("prod", 4))),
+    ),
+    "empty": ("volcano-empty-guarantee", (conf(TREE), HALF_PROMISED), (conf(CAPACITY), HALF_PROMISED)),
+    "empty-by-version": (
+        "volcano-empty-guarantee",
+        (conf(TREE, version="1.14"), HALF_PROMISED),
+        (conf(TREE, version="1.13"), HALF_PROMISED),
+    ),
+    "empty-without-nodes": (
+        "volcano-empty-guarantee",
+        (conf(TREE), plain("name: dev", owner("prod", 4), nodes="")),
+        (conf(TREE), plain(capped("dev", 100), owner("prod", 4), nodes="")),
+    ),
+    "empty-with-reclaim": (
+        "volcano-empty-guarantee",
+        (conf(TREE, NO_OVERCOMMIT, actions=RECLAIM), HALF_PROMISED),
+        (conf(TREE, NO_OVERCOMMIT, actions=RECLAIM), plain(capped("dev", 4), owner("prod", 4))),
+    ),
+    "empty-below-a-parent": (
+        "volcano-empty-guarantee",
+        (conf(TREE), plain(owner("org", 4), *below("org", "name: dev", owner("prod", 4)))),
+        (conf(TREE), plain(owner("org", 4, ", capability: {gpu: 8}"), *below("org", "name: dev", owner("prod", 4)))),
+    ),
+    "empty-large": (
+        "volcano-empty-guarantee",
+        (conf(TREE), plain("name: dev", *teams(30, 30), nodes=LARGE)),
+        (conf(TREE), plain(capped("dev", 1000), *teams(30, 30), nodes=LARGE)),
+    ),
+    "shared": (
+        "volcano-shared-guarantee",
+        (conf(), plain("name: a", "name: b", owner("prod", 4))),
+        (conf(), plain(capped("a", 2), capped("b", 2), owner("prod", 4))),
+    ),
+    "shared-large": (
+        "volcano-shared-guarantee",
+        (conf(), plain(*teams(30, 50), nodes=LARGE)),
+        (conf(), plain(*teams(30, 40), nodes=LARGE)),
+    ),
+    "shared-below-a-parent": (
+        "volcano-shared-guarantee",
+        (conf(TREE), plain(capped("org", 6), *below("org", "name: a", "name: b", owner("prod", 2)))),
+        (conf(TREE), plain(capped("org", 6), *below("org", capped("a", 2), capped("b", 2), owner("prod", 2)))),
+    ),
+    "slots": (
+        "volcano-pod-slot-loop",
+        (conf(actions=RECLAIM), plain("name: a", "name: b", nodes=LARGE, jobs=small_jobs("500m"))),
+        (conf(actions=RECLAIM), plain("name: a", "name: b", nodes=LARGE, jobs=small_jobs(4))),
+    ),
+    "priority": (
+        "volcano-victim-returns",
+        (conf(CAPACITY, actions=RECLAIM), plain(SHARES[0], SHARES[1] + ", priority: 1")),
+        (conf(CAPACITY, actions=RECLAIM), plain(*SHARES)),
+    ),
+    "large-pod": (
+        "volcano-victim-returns",
+        (conf(CAPACITY, NO_OVERCOMMIT, actions=RECLAIM), plain(SHARES[0], "name: b, deserved: {gpu: 2}")),
+        (conf(CAPACITY, NO_OVERCOMMIT, actions=RECLAIM), plain(SHARES[0], capped("b", 2, ", deserved: {gpu: 2}"))),
+    ),
+    "overruled": ("volcano-gang-overruled", (conf(actions=RECLAIM),), (conf(ONE_TIER, actions=RECLAIM),)),
+    "not-asked": ("volcano-gang-not-asked", (conf(actions=PREEMPT),), (conf(GANG_ASKED, actions=PREEMPT),)),
+    "best-effort": (
+        "volcano-best-effort-gang",
+        (conf(), plain(nodes=LARGE, jobs=["name: gang, replicas: 2"])),
+        (conf(), plain(nodes=LARGE, jobs=["name: gang, replicas: 2, requests: {cpu: 1}"])),
+    ),
+    "fair-sharing": ("kueue-victim-returns", (FAIR, PEERS), (PEERS,)),
+    "gate": ("kueue-victim-returns", (FAIR, PEERS), (FAIR + GATE, PEERS)),
+    "flavors": (
+        "kueue-victim-returns",
+        (FLAVORS + two_flavors("a", RECLAIMS) + two_flavors("b"),),
+        (FLAVORS + two_flavors("a") + two_flavors("b"),),
+    ),
+    "borrowing": (
+        "kueue-victim-returns",
+        (in_a_tree(BY_PRIORITY + ", borrowWithinCohort: {policy: LowerPriority}"),),
+        (in_a_tree(BY_PRIORITY),),
+    ),
+    "partial-admission": ("kueue-victim-returns", (PEERS, elastic(2)), (PEERS, elastic(4))),
+    "whole": ("kueue-evicted-whole", (lending("lendingLimit: 2"),), (lending("lendingLimit: 2, borrowingLimit: 0"),)),
+}
+
+
+def saved(write, texts, side):
+    return [
+        write(f"{side}-{number}.{'conf' if text.startswith('actions') else 'yaml'}", text)
+        for number, text in enumerate(texts)
+    ]
+
+
+def warned(result):
+    return {match[1]: each for each in result.warnings if (match := re.search("open to ([a-z-]+), ", each))}
+
+
+@pytest.mark.sampled(6)
+@pytest.mark.parametrize("case", CASES)
+def test_lint_warns_of_a_cause_and_not_of_its_control(write, tmp_path, case):
+    cause, exposed, control = CASES[case]
+    warnings = warned(lab.lint(saved(write, exposed, "open"), out=tmp_path / "out"))
+    assert cause in warnings
+    assert lab.check(warnings[cause].rpartition(" See ")[2], expect_only=True).ok
+    result = lab.lint(saved(write, control, "control"), out=tmp_path / "out")
+    assert cause not in warned(result)
+    assert not any("could not be tested" in each for each in result.warnings)
+
+
+def test_a_warning_is_no_finding(write):
+    result = lab.lint(write("s.conf", conf(NO_OVERCOMMIT, actions=RECLAIM)))
+    assert result.ok and "s.conf:5: open to volcano-gang-overruled" in warned(result)["volcano-gang-overruled"]
+
+
+def test_the_gate_warns_and_passes_a_harmless_change(write):
+    jobs = write("jobs.csv", "job,queue,submit,duration,gpu\ntrain,prod,0,60,1\n")
+    before, after = write("old.yaml", plain(capped("dev", 2), owner("prod", 7))), write("new.yaml", ALL_PROMISED)
+    result = lab.check(jobs, "volcano", cluster=after, against=before)
+    assert result.ok and list(warned(result)) == ["volcano-lost-capability"]
+    assert "all 8 gpu, above its capability of 2 gpu" in result.warnings[0]
+    assert not warned(lab.check(jobs, "volcano", cluster=before, against=after))
+    assert not warned(lab.check(jobs, "volcano", cluster=after, set="policy.switches.zero_ceiling=yes"))
+
+
+def test_the_gate_warns_of_what_lint_calls_a_finding(write):
+    queues = FLAVOR + queue("a", IN_ORG, gpu=8) + queue("b", IN_ORG, gpu="4, lendingLimit: 0")
+    cluster = [write("nodes.yaml", NODES), write("queues.yaml", queues)]
+    jobs = write("jobs.csv", "job,queue,submit,duration,gpu\ntrain,a,0,60,1\n")
+    assert list(warned(lab.check(jobs, "kueue", cluster=cluster))) == ["kueue-quota-without-nodes"]
+    linted = lab.lint(cluster)
+    assert ([each.rule for each in linted.found], warned(linted)) == (["quota-above-hardware"], {})
+
+
+def test_the_manual_lists_just_the_causes_that_have_a_rule():
+    section = (ROOT / "docs/lint.md").read_text().partition("## Known causes")[2].partition("\n## ")[0]
+    rules = {cause for name in NAMES for cause in scheduler_named(name).linter().exposures}
+    assert set(re.findall(r"(?m)^\| \[?`([a-z-]+)`", section)) == rules
+    assert rules <= {cause.name for name in NAMES for cause in scheduler_named(name).causes}
