@@ -221,7 +221,7 @@ def _admission_vote(s: Volcano, plugin: int, job: Job, minimum: Table[int], whol
     if plugin == Plugin.SLA:
         return job_plugins.sla_vote(s, job)
     if plugin == Plugin.OVERCOMMIT:
-        permits = overcommit.is_enqueueable(s, minimum, whole)
+        permits = overcommit.is_enqueueable(s, job.queue, minimum, whole)
     elif plugin == Plugin.RESOURCEQUOTA:
         permits = resourcequota.is_enqueueable(s, job)
     elif plugin == Plugin.PROPORTION:

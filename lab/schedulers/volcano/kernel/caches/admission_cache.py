@@ -51,7 +51,11 @@ def cluster_may_admit(s: Volcano) -> bool:
     if least[0] == NEVER:
         return False
     first_voter = s.conf.chains[ExtensionPoint.JOB_ENQUEUEABLE][0]
-    if first_voter != Plugin.OVERCOMMIT or overcommit.is_enqueueable(s, least, least):
+    if (
+        first_voter != Plugin.OVERCOMMIT
+        or s.switches.unused_guarantees
+        or overcommit.is_enqueueable(s, NONE, least, least)
+    ):
         return True
     return s.last_refusal.resource != NONE and least[s.last_refusal.resource] == 0
 

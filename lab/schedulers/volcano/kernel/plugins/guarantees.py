@@ -7,6 +7,14 @@ from lab.schedulers.volcano.kernel.state import Volcano
 
 
 @kernel
+def is_within_guarantee(s: Volcano, queue: int, resource: int, asked: int) -> bool:
+    """overcommit lets such a job pass, as jobs that wait outside the guarantee would otherwise use up its budget."""
+    enqueued = max(s.proportion.enqueued[queue][resource], s.capacity.enqueued[queue][resource])
+    taken = s.accounts.allocated[queue][resource] + s.accounts.inqueue[queue][resource] + enqueued
+    return taken + asked <= s.written.guarantee[queue][resource]
+
+
+@kernel
 def leaves_guarantees(s: Volcano, queue: int, request: Table[int]) -> bool:
     for resource in range(len(request)):
         after = s.accounts.allocated[queue][resource] + request[resource]

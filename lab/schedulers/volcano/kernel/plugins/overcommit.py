@@ -3,6 +3,7 @@
 from lab.kernel.events import Reason
 from lab.kernel.jit import NONE, Table, kernel
 from lab.schedulers.volcano.kernel.conf import Is
+from lab.schedulers.volcano.kernel.plugins.guarantees import is_within_guarantee
 from lab.schedulers.volcano.kernel.plugins.quotas import is_admissible
 from lab.schedulers.volcano.kernel.session.refusals import crash, deny, deny_amount
 from lab.schedulers.volcano.kernel.session.resources import at_most, is_pods
@@ -23,13 +24,15 @@ def assert_room(s: Volcano) -> None:
 
 
 @kernel
-def is_enqueueable(s: Volcano, minimum: Table[int], whole: Table[int]) -> bool:
+def is_enqueueable(s: Volcano, queue: int, minimum: Table[int], whole: Table[int]) -> bool:
     accounts, is_builtin, has_room, is_full = s.accounts, s.switches.admission == Is.BUILTIN, True, True
     for resource in range(len(minimum)):
         room = _budget(s, resource) - accounts.used[resource]
         queued = accounts.enqueued[resource] + (0 if is_builtin else accounts.queued[resource])
         is_full &= room - queued < s.epsilon[resource] or is_pods(s, resource)
-        if not is_admissible(s, resource, minimum[resource], queued, room):
+        if not is_admissible(s, resource, minimum[resource], queued, room) and not (
+            s.switches.unused_guarantees and is_within_guarantee(s, queue, resource, minimum[resource])
+        ):
             has_room = deny_amount(s, Reason.OVERCOMMIT, NONE, resource, minimum[resource], room - queued)
             if whole[resource] > 0:
                 return False
