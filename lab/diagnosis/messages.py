@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lab.diagnosis.other_pods import closed_by_pods
+from lab.diagnosis.terminating_pods import held_by_terminating
 from lab.diagnosis.watching import UNLIMITED, Held, PausedRun, Refusal, in_words
 from lab.kernel.engine.state import Cluster
 from lab.kernel.events import Reason, Stage
@@ -146,6 +147,7 @@ def no_node(
         scarcity += f", but during its turn that room went to {rivals}"
     parts = [text, _by_node(run, seen, refusal.task), *closed, scarcity]
     is_held = seen.scarcest != NONE and run.replay.job_state != "rejected"
+    parts.append(held_by_terminating(run, seen.suitable, seen.scarcest) if is_held else "")
     held = run.held_on(seen.suitable, seen.scarcest) if is_held else {}
     return Message("; ".join(filter(None, parts)), held, seen.scarcest, nodes=seen.suitable if is_held else None)
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -288,13 +288,19 @@ class PausedRun:
         return self.by_job(tasks := np.flatnonzero(pods), pods[tasks], resource, queues)
 
     def held_on(self, nodes: Array, resource: int) -> Held:
-        allocations, found = self.sim.arrays["allocations"], []
-        following = allocations["next_on_node"]
-        for index in self.sim.arrays["node_allocations"][np.flatnonzero(nodes)].tolist():
-            while index != NONE:
-                found.append(index)
-                index = following[index]
-        return self.by_job(allocations["task"][found], allocations["pods"][found], resource)
+        pods = self.sim.arrays["allocations"][self.on_nodes(nodes, "running", "terminating")]
+        return self.by_job(pods["task"], pods["pods"], resource)
+
+    def on_nodes(self, nodes: Array, *states: Literal["running", "terminating"]) -> Array:
+        """The rows of the allocations on the nodes for which `nodes` is true."""
+        firsts = {"running": self.sim.arrays["node_allocations"], "terminating": self.sim.termination.arrays["on_node"]}
+        following, found = self.sim.arrays["allocations"]["next_on_node"], []
+        for first in (firsts[state] for state in states if len(firsts[state])):
+            for index in first[np.flatnonzero(nodes)].tolist():
+                while index != NONE:
+                    found.append(index)
+                    index = following[index]
+        return np.array(found, np.int64)
 
     def by_job(
         self,

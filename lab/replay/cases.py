@@ -106,8 +106,7 @@ class CaseRunner:
     def pack(self, cases: Array) -> Packed:
         generator = new_generator(self.template, cases, self.seed, keeps=False)
         GENERATOR(generator, self.compiled.others)
-        grace = self.policy.grace if self.simulator.heeds_grace else 0
-        inputs = packed_inputs(self.template, generator, grace)
+        inputs = packed_inputs(self.template, generator, self.policy.grace)
         fill_unfuzzed(inputs)
         if self.policy.places_as_kubernetes:
             fill_stand_ins(inputs)

@@ -33,12 +33,10 @@ class Simulator:
     """The quotas by flavor, for a scheduler that admits by them."""
     warnings: Callable[[Any], list[str]] = lambda _: []
     """Reads the state after the run."""
-    heeds_grace: bool = False
-    """Whether its evicted and cancelled pods terminate. If not, they go at once."""
 
     def prepared(self, trace: Trace, policy: Policy) -> Trace:
         trace = with_its_work(trace, policy)
-        trace = with_grace(trace, policy.grace if self.heeds_grace else 0)
+        trace = with_grace(trace, policy.grace)
         return self.prepare(keeping_task_rules(trace, self.task_rules(policy), policy.name), policy)
 
 

@@ -66,21 +66,35 @@ def close_trace(sim: Sim) -> None:
 @kernel
 def advance(sim: Sim, alarm: int) -> bool:
     """Moves to the next instant at which something is due, or to the scheduler's `alarm`. Returns False at the end."""
-    clock, trace = sim.clock, sim.inputs.traces[sim.clock.trace]
-    soonest = alarm
+    soonest = min(alarm, _next_stimulus(sim))
+    if has_graces(sim) and next_exit(sim) < soonest:
+        sim.clock.now = next_exit(sim)
+        return True
+    if soonest != NEVER:
+        sim.clock.now = soonest
+        note_stimulus(sim)
+    return soonest != NEVER
+
+
+@kernel
+def follow_up(sim: Sim, at: int) -> bool:
+    """Moves to a time at which the scheduler only goes on with what it began, unless something is due by then."""
+    if at == NEVER or at >= min(_next_stimulus(sim), next_exit(sim)):
+        return False
+    sim.clock.now = at
+    return True
+
+
+@kernel
+def _next_stimulus(sim: Sim) -> int:
+    clock, trace, soonest = sim.clock, sim.inputs.traces[sim.clock.trace], NEVER
     if sim.completions.head.size > 0:
         soonest = min(soonest, top_key(sim.completions))
     if clock.next_change < trace.end_change:
         soonest = min(soonest, sim.inputs.changes[clock.next_change].at)
     if clock.next_job < trace.end_job:
         soonest = min(soonest, sim.inputs.jobs[clock.next_job].submit)
-    if has_graces(sim) and next_exit(sim) < soonest:
-        clock.now = next_exit(sim)
-        return True
-    if soonest != NEVER:
-        clock.now = soonest
-        note_stimulus(sim)
-    return soonest != NEVER
+    return soonest
 
 
 @kernel

@@ -2,8 +2,9 @@
 
 A *stimulus* is a submission, a change, a completion or a timer of the scheduler. A job goes a *round* when it has
 started again and is evicted again, at an instant at which pods exit, and either no stimulus has come since its last
-eviction or it started in this very instant. After `MOST_ROUNDS` in a row the engine logs a livelock, and `may_preempt`
-is false until the next stimulus. A loop within one instant is for the scheduler to end.
+eviction, or it started in this very instant and the preemptor is no newcomer. After `MOST_ROUNDS` in a row the engine
+logs a livelock, and `may_preempt` is false until the next stimulus. A loop within one instant is for the scheduler to
+end.
 """
 
 from lab.kernel.engine.state import Sim
@@ -53,7 +54,8 @@ def note_preemption(sim: Sim, job: int, for_job: int) -> None:
     head, own, now = sim.livelocks.head, sim.livelocks.jobs[job], sim.clock.now
     if not own.has_restarted or (own.rounds > 0 and own.evicted_at == now):
         return
-    if own.rounds == 0 or head.exit_at != now or (head.stimulus_at > own.evicted_at and own.started_at != now):
+    is_in_vain = own.started_at == now and (for_job == NONE or sim.inputs.jobs[for_job].submit <= own.began_at)
+    if own.rounds == 0 or head.exit_at != now or (head.stimulus_at > own.evicted_at and not is_in_vain):
         own.rounds, own.began_at = 0, now
     own.rounds, own.evicted_at, own.has_restarted = own.rounds + 1, now, False
     if own.rounds >= MOST_ROUNDS:

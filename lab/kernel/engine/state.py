@@ -209,6 +209,7 @@ class Exit(Record):
 class TerminationHead(Record):
     first: int  # the allocation that exits next, or NONE
     last: int
+    is_looking_ahead: bool
 
 
 class Termination(State):

@@ -5,7 +5,7 @@ room and devices, its place in the tally of pod affinity, and its charge to the 
 """
 
 from lab.kernel.engine.allocations import join_list, leave_list, release
-from lab.kernel.engine.cluster import GIVE, account_room, charge
+from lab.kernel.engine.cluster import GIVE, TAKE, account_room, charge
 from lab.kernel.engine.pod_creation import charge_terminating, refund_terminating
 from lab.kernel.engine.state import Sim
 from lab.kernel.events import Reason
@@ -45,6 +45,22 @@ def terminating_pods(sim: Sim, task: int) -> int:
 
 
 @kernel
+def is_terminating(sim: Sim) -> bool:
+    """Whether any pod is."""
+    return sim.termination.head.first != NONE
+
+
+@kernel
+def look_ahead(sim: Sim, is_on: bool) -> None:
+    """While this is on, the cluster counts the room of terminating pods as free. No pod may start on that room."""
+    state, index = sim.termination, sim.termination.head.first
+    state.head.is_looking_ahead = is_on
+    while index != NONE:
+        account_room(sim, sim.cluster, sim.allocations[index], GIVE if is_on else TAKE)
+        index = state.exits[index].next
+
+
+@kernel
 def next_exit(sim: Sim) -> int:
     first = sim.termination.head.first
     return NEVER if first == NONE else sim.termination.exits[first].at
@@ -59,6 +75,8 @@ def terminate(sim: Sim, index: int, reason: int, for_job: int) -> None:
     charge_terminating(sim, allocation.task, allocation.pods)
     state.task_pods[allocation.task] += allocation.pods
     join_list(sim, state.on_node, index)
+    if state.head.is_looking_ahead:
+        account_room(sim, sim.cluster, allocation, GIVE)
     state.exits[index].reason, state.exits[index].for_job = reason, for_job
     _schedule(sim, index, sim.clock.now + sim.inputs.graces[allocation.task])
 

@@ -28,6 +28,8 @@ class WaitReason(KernelEnum):
     PIPELINED = 74
     PART = 75  # not a refusal, but one step in the division of shares
     NOT_ADMITTED = 76
+    NOMINATED = 77
+    STILL_SHRINKING = 78
 
 
 @kernel

@@ -15,7 +15,6 @@ SCHEDULER = Scheduler(
         warnings=pack.warnings,
         prepare=pack.prepare,
         layouts=pack.layouts,
-        heeds_grace=True,
     ),
     fuzzing=fuzzing,
     explainer=lazy("lab.schedulers.kueue.explain:EXPLAINER"),

@@ -15,7 +15,6 @@ SCHEDULER = Scheduler(
         entry_point=VOLCANO,
         new_state=pack.new_state,
         prepare=pack.prepare,
-        heeds_grace=True,
         task_rules=lambda policy: Conf.of(policy).task_rules,
     ),
     fuzzing=fuzzing,

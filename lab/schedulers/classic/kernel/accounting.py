@@ -11,6 +11,7 @@ from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import place_job
 from lab.kernel.queueing.availability_profile import expect_end, forget_end
 from lab.kernel.queueing.backlog import add, job_class_of, withdraw
+from lab.kernel.queueing.nominations import must_wait, nominate, nominated_pods
 from lab.schedulers.classic.kernel.levels import begin_service, end_service
 from lab.schedulers.classic.kernel.retry_filter import mark_vacated
 from lab.schedulers.classic.kernel.state import Classic, Discipline
@@ -58,18 +59,32 @@ def leave_backlog(s: Classic, job: int) -> None:
 @kernel
 def try_start(s: Classic, job: int) -> bool:
     """Starts a waiting job with as many pods as fit."""
-    plan = place_job(s.placer, s.sim.cluster, job, False, s.sim.inputs.jobs[job].replicas)
+    plan = place_job(s.placer, s.sim.cluster, job, False, pods_to_start(s, job))
     if plan != NONE:
-        _start_plan(s, job, plan)
+        leave_backlog(s, job)
+        s.sim.cluster.head.plans += 1
+        start_or_nominate(s, job, plan)
     return plan != NONE
 
 
 @kernel
-def _start_plan(s: Classic, job: int, plan: int) -> None:
-    leave_backlog(s, job)
-    s.sim.cluster.head.plans += 1
-    start(s.sim, job, plan, Reason.NO_REASON)
-    on_start(s, job)
+def pods_to_start(s: Classic, job: int) -> int:
+    """No job waits for terminating pods for the sake of its surplus. It grows later."""
+    return s.sim.inputs.jobs[job].minimum if must_wait(s.sim) else s.sim.inputs.jobs[job].replicas
+
+
+@kernel
+def start_or_nominate(s: Classic, job: int, plan: int) -> None:
+    if not must_wait(s.sim):
+        start(s.sim, job, plan, Reason.NO_REASON)
+        on_start(s, job)
+        return
+    nominate(s.sim, s.nominations, plan)
+    if s.rules.discipline == Discipline.LAS:
+        discard(s.levels.promotions, job)
+    if s.rules.discipline == Discipline.HOOKED:  # a hook that caps a user must see the room that is kept for them
+        s.sim.hooks.histories[job].held = _gpus_of(s, job)
+        count_for_hooks(s, job, 1)
 
 
 @kernel
@@ -125,12 +140,19 @@ def untrack(s: Classic, job: int) -> None:
 def _add_running(s: Classic, job: int) -> None:
     """Under a policy in Python, lists a running job and counts the GPUs that it holds."""
     sim, running_jobs, history = s.sim, s.running_jobs, s.sim.hooks.histories[job]
-    history.since, history.held = sim.clock.now, 0
-    for task in range(sim.inputs.jobs[job].first_task, sim.inputs.jobs[job].end_task):
-        history.held += sim.task_pods[task] * sim.requests[sim.inputs.tasks[task].shape][GPU]
+    history.since, history.held = sim.clock.now, _gpus_of(s, job)
     running_jobs.running[running_jobs.size.running], running_jobs.jobs[job].place = job, running_jobs.size.running
     running_jobs.size.running += 1
-    _count(s, job, 1)
+    count_for_hooks(s, job, 1)
+
+
+@kernel
+def _gpus_of(s: Classic, job: int) -> int:
+    sim, gpus = s.sim, 0
+    for task in range(sim.inputs.jobs[job].first_task, sim.inputs.jobs[job].end_task):
+        pods = sim.task_pods[task] + nominated_pods(s.nominations, task)
+        gpus += pods * sim.requests[sim.inputs.tasks[task].shape][GPU]
+    return gpus
 
 
 @kernel
@@ -140,7 +162,7 @@ def _remove_running(s: Classic, job: int) -> None:
     running_jobs.size.running -= 1
     last, place = running_jobs.running[running_jobs.size.running], running_jobs.jobs[job].place
     running_jobs.running[place], running_jobs.jobs[last].place = last, place
-    _count(s, job, -1)
+    count_for_hooks(s, job, -1)
 
 
 @kernel
@@ -152,7 +174,7 @@ def update_history(s: Classic, job: int) -> None:
 
 
 @kernel
-def _count(s: Classic, job: int, sign: int) -> None:
+def count_for_hooks(s: Classic, job: int, sign: int) -> None:
     views, held = s.sim.hooks.views, sign * s.sim.hooks.histories[job].held
     user, cluster = views.users[user_of(s.sim, job)], views.cluster[0]
     # Summing in thousandths keeps fractions of a GPU from leaving a rounding error.

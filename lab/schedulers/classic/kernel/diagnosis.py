@@ -6,6 +6,7 @@ from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.queueing.admission import diagnose_fit, diagnose_rejection
 from lab.kernel.queueing.backlog import head_of
+from lab.kernel.queueing.nominations import diagnose_nomination
 from lab.schedulers.classic.kernel.dry_run import dry_evict_behind, restore_all
 from lab.schedulers.classic.kernel.passes import is_blocked
 from lab.schedulers.classic.kernel.python_policy import is_admitted
@@ -18,6 +19,8 @@ def diagnose(s: Classic, head: int) -> None:
     sim, job = s.sim, s.sim.watch.head.job
     if not begin_diagnosis(sim):
         diagnose_rejection(s.placer, s.admission)
+        return
+    if diagnose_nomination(sim, s.nominations, job):
         return
     spec, pods = sim.inputs.jobs[job], sim.jobs[job].pods
     ahead, queue = head if pods == 0 or pods >= spec.minimum else NONE, NONE

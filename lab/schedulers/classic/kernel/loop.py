@@ -2,25 +2,30 @@
 
 from lab.kernel.containers.heap import discard
 from lab.kernel.engine import clock
-from lab.kernel.engine.clock import no_exits, no_timers
+from lab.kernel.engine.clock import no_timers
 from lab.kernel.engine.cluster import follow_change
+from lab.kernel.engine.hooks import Hook, has_hook
+from lab.kernel.engine.livelocks import is_stimulus
 from lab.kernel.engine.node_changes import job_to_leave, stop_leaving_gang
 from lab.kernel.engine.operations import reject
 from lab.kernel.engine.successes import succeed
+from lab.kernel.engine.termination import has_graces, look_ahead
 from lab.kernel.engine.views import open_views
 from lab.kernel.events import Reason
-from lab.kernel.inputs import Change
+from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.snapshot import start_snapshot
 from lab.kernel.placement.state import open_placer, rescale
 from lab.kernel.queueing.admission import open_admission, rejection, update_admission
 from lab.kernel.queueing.availability_profile import open_availability
 from lab.kernel.queueing.backlog import build_bounds, first_item, open_backlog
+from lab.kernel.queueing.nominations import EVERY_JOB
 from lab.schedulers.classic.kernel.accounting import join_backlog, leave_backlog, on_start, track, try_start, untrack
 from lab.schedulers.classic.kernel.diagnosis import diagnose
 from lab.schedulers.classic.kernel.drf import drf_pass
 from lab.schedulers.classic.kernel.easy import easy_pass
 from lab.schedulers.classic.kernel.levels import move_running_forward, to_tail
+from lab.schedulers.classic.kernel.nominees import give_up_room, make_way_for, start_ready
 from lab.schedulers.classic.kernel.passes import complete_gangs, greedy_pass, grow, in_order_pass
 from lab.schedulers.classic.kernel.preemptive import change_levels, next_demotion, preemptive_pass, requeue
 from lab.schedulers.classic.kernel.python_policy import python_policy_pass, reorder
@@ -37,8 +42,9 @@ def simulate_classic(s: Classic) -> None:
         if not clock.advance(sim, next_demotion(s)):
             clock.close_trace(sim)
             continue
-        clock.begin_instant(sim, s, no_exits, _on_end, _on_success, _on_change, no_timers, _on_submit)
-        s.counters.passes += 1
+        clock.begin_instant(sim, s, _on_exit, _on_end, _on_success, _on_change, no_timers, _on_submit)
+        s.counters.passes += s.rules.discipline != Discipline.HOOKED or is_stimulus(sim)
+        start_ready(s)
         while _pass(s) and sim.settings.has_pod_affinity:  # a pod that started may be what another waits for
             # Under a policy in Python it is still the same pass, or jobs could evict each other for ever.
             s.counters.passes += s.rules.discipline != Discipline.HOOKED
@@ -55,6 +61,9 @@ def _pass(s: Classic) -> bool:
     elif discipline == Discipline.HOOKED:
         reorder(s)
     if _anything_waits(s):
+        looks_ahead = has_graces(s.sim) and (s.rules.preemptive or has_hook(s.sim.hooks, Hook.VICTIM))
+        if looks_ahead:
+            look_ahead(s.sim, True)
         if discipline == Discipline.FIFO or discipline == Discipline.SJF:
             head = in_order_pass(s)
         elif discipline == Discipline.EASY:
@@ -67,6 +76,9 @@ def _pass(s: Classic) -> bool:
             head = python_policy_pass(s)
         else:
             preemptive_pass(s)
+        if looks_ahead:
+            look_ahead(s.sim, False)
+            start_ready(s)
     if discipline == Discipline.LAS:
         move_running_forward(s)
     if head == NONE and first_item(s.growing) != NONE:  # no job grows while a blocked head waits for room
@@ -95,6 +107,8 @@ def _on_submit(s: Classic, job: int) -> None:
         reject(s.sim, job, reason)
     elif not (_is_alone(s) and try_start(s, job)):
         join_backlog(s, job)
+        if s.rules.preemptive and s.sim.inputs.jobs[job].preempts:
+            make_way_for(s, job)
 
 
 @kernel
@@ -106,7 +120,13 @@ def _is_alone(s: Classic) -> bool:
 
 
 @kernel
+def _on_exit(s: Classic, allocation: int) -> None:
+    s.counters.releases += 1
+
+
+@kernel
 def _on_end(s: Classic, job: int, reason: int) -> None:
+    give_up_room(s, job)
     if s.rules.discipline == Discipline.HOOKED:
         s.sim.hooks.histories[job].is_done = reason == Reason.FINISHED
     s.counters.releases += 1
@@ -137,6 +157,8 @@ def _on_change(s: Classic, change: Change) -> None:
     sim = s.sim
     s.counters.releases += 1
     s.preemption.retry_filter.is_valid = False
+    if change.kind != ChangeKind.CANCEL:
+        give_up_room(s, EVERY_JOB)
     _lose_pods(s, change)
     update_admission(sim, s.admission, change)
     if s.rules.discipline == Discipline.EASY:

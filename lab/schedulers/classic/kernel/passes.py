@@ -114,6 +114,8 @@ def _next_task_with_room(s: Classic) -> int:
 
 @kernel
 def _add_pods(s: Classic, job: int, most: int) -> None:
+    if s.nominations.head.count > 0 and s.sim.settings.has_pod_affinity:  # a nominated pod is no peer yet
+        return
     plan = place_job(s.placer, s.sim.cluster, job, True, most)
     if plan != NONE:
         untrack(s, job)

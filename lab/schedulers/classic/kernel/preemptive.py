@@ -10,7 +10,8 @@ from lab.kernel.containers.heap import pop, precedes, push, top, top_key
 from lab.kernel.containers.tally import clear_tally
 from lab.kernel.engine.clock import inputs_are_exhausted
 from lab.kernel.engine.cluster import GIVE, TAKE, account_all
-from lab.kernel.engine.operations import EVERY_NODE, start, stop
+from lab.kernel.engine.livelocks import may_preempt
+from lab.kernel.engine.operations import EVERY_NODE, stop
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import might_fit, place_job, within_capability
@@ -23,7 +24,14 @@ from lab.kernel.queueing.backlog import (
     next_job_class,
     rewind,
 )
-from lab.schedulers.classic.kernel.accounting import join_backlog, leave_backlog, on_start, track, untrack
+from lab.schedulers.classic.kernel.accounting import (
+    join_backlog,
+    leave_backlog,
+    pods_to_start,
+    start_or_nominate,
+    track,
+    untrack,
+)
 from lab.schedulers.classic.kernel.dry_run import (
     as_waiting,
     contest,
@@ -138,8 +146,8 @@ def _place(s: Classic, job: int, key: int) -> bool:
     """Places a job on free room, or else on the room of as few jobs as possible from the end of the order."""
     preemption, spec = s.preemption, s.sim.inputs.jobs[job]
     restore_all(s)
-    plan = place_job(s.placer, s.sim.cluster, job, False, spec.replicas)
-    if plan == NONE and spec.preempts and _dry_evict_for_capability(s, job, key):
+    plan = place_job(s.placer, s.sim.cluster, job, False, pods_to_start(s, job))
+    if plan == NONE and spec.preempts and may_preempt(s.sim) and _dry_evict_for_capability(s, job, key):
         plan = _place_minimum(s, job)
         while plan == NONE and dry_evict_last(s, key, job):
             plan = _place_minimum(s, job)
@@ -212,8 +220,8 @@ def _commit(s: Classic) -> None:
             preemption.retry_filter.is_valid &= s.keys[job] >= tried_with
     for index in range(preemption.decisions.placed):
         job = preemption.placed[index]
-        start(sim, job, preemption.placements[job].plan, Reason.NO_REASON)
-        on_start(s, job)
+        start_or_nominate(s, job, preemption.placements[job].plan)
+    preemption.retry_filter.is_valid &= may_preempt(sim)
 
 
 @kernel

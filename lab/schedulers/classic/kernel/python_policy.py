@@ -1,7 +1,8 @@
 """The pass of a policy in Python: it takes jobs in the hook's order, and starts each that is admitted and fits.
 
 At a job that does not fit, the pass stops as under fifo, or goes on as under greedy. The pass always ends, because it
-never evicts a job that it has started, and a job that it has evicted may evict no other.
+never evicts a job that it has started, and a job that it has evicted may evict no other. The instants at which pods
+only exit count as part of the pass before them.
 """
 
 import math
@@ -9,6 +10,7 @@ import math
 from lab.kernel.containers.heap import pop, push, top
 from lab.kernel.engine.cluster import GIVE, TAKE, account_all
 from lab.kernel.engine.hooks import Hook, as_key, has_hook
+from lab.kernel.engine.livelocks import may_preempt
 from lab.kernel.engine.operations import EVERY_NODE, stop
 from lab.kernel.engine.views import ask
 from lab.kernel.events import Reason
@@ -96,7 +98,7 @@ def _make_room(s: Classic, job: int) -> bool:
     """
     if not has_hook(s.sim.hooks, Hook.VICTIM) or s.running_jobs.jobs[job].moved_in == s.counters.passes:
         return False
-    if not s.sim.inputs.jobs[job].preempts:
+    if not (s.sim.inputs.jobs[job].preempts and may_preempt(s.sim)):
         return False
     candidates, dry_evicted, count, does_fit = s.preemption.displaced, s.preemption.evicted, 0, False
     _rank_victims(s, job)

@@ -13,6 +13,7 @@ from lab.kernel.placement.state import PlacementChoice, Rule, new_placer
 from lab.kernel.queueing.admission import new_admission
 from lab.kernel.queueing.availability_profile import new_availability
 from lab.kernel.queueing.backlog import Pruning, leaves_for, new_backlog
+from lab.kernel.queueing.nominations import new_nominations
 from lab.schedulers.classic.kernel.loop import simulate_classic
 from lab.schedulers.classic.kernel.state import Classic, Discipline, Levels, PreemptionState, RunningJobs
 
@@ -52,6 +53,7 @@ def new_classic(
             "promote_after": promote_after,
         },
         keys=jobs,
+        nominations=new_nominations(sim),
         running_jobs=RunningJobs(jobs=jobs, running=jobs, aside=jobs),
         by_queue=new_backlog(sizes.queues, jobs, Pruning.NO_BOUNDS),
         by_job_class=new_backlog(

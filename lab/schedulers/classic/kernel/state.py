@@ -8,6 +8,7 @@ from lab.kernel.placement.state import Placer
 from lab.kernel.queueing.admission import Admission
 from lab.kernel.queueing.availability_profile import AvailabilityProfile
 from lab.kernel.queueing.backlog import Backlog, Bound
+from lab.kernel.queueing.nominations import Nominations
 
 
 class Discipline(KernelEnum):
@@ -35,7 +36,7 @@ class Rules(Record):
 class Counters(Record):
     """Each only rises, so a stamp that equals its counter is up to date, and no stamp needs clearing."""
 
-    releases: int  # ends of jobs, and changes: all that can make room
+    releases: int  # ends of jobs, exits and changes: all that can make room
     passes: int
     tentative_changes: int  # changes to the tentative placements of a preemptive pass
     backfill_searches: int
@@ -177,3 +178,4 @@ class Classic(State):
     preemption: PreemptionState
     levels: Levels
     running_jobs: RunningJobs
+    nominations: Nominations

@@ -8,6 +8,7 @@ consists of dormant jobs, which most plans cannot change and so need not look at
 
 from lab.kernel.engine.node_index import next_fit
 from lab.kernel.engine.state import Allocation
+from lab.kernel.engine.termination import terminating_pods
 from lab.kernel.inputs import CPU, GPU, MEMORY
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.queueing.backlog import job_class_of
@@ -57,6 +58,17 @@ def charge_nodes(s: Edl, allocation: int, sign: int) -> None:
 
 
 @kernel
+def count_terminating(s: Edl, sign: int) -> None:
+    """Upstream's sums include the pods that are terminating."""
+    index = s.sim.termination.head.first
+    while index != NONE:
+        allocation = s.sim.allocations[index]
+        add_requests(s, allocation.task, sign * allocation.pods)
+        charge_node(s, allocation, sign)
+        index = s.sim.termination.exits[index].next
+
+
+@kernel
 def inquire_resources(s: Edl) -> None:
     """Opens a plan with the cluster's totals and the sum of all requests."""
     p, total = s.planner, s.sim.total
@@ -74,7 +86,7 @@ def copy_requests(s: Edl) -> None:
 
 @kernel
 def choose_jobs(s: Edl) -> None:
-    """Chooses the candidates: the elastic jobs with no pending trainer, or all of them if some job is stuck."""
+    """Chooses the candidates: the elastic jobs whose trainers all run, or all of them if some job is stuck."""
     p = s.planner
     takes_all = (p.switches.pending_unlocks and s.status.wholly_pending > 0) or not p.plan.may_grow
     only_grows = s.sim.settings.fast_paths and p.plan.may_grow and cannot_be_over(p)
@@ -109,7 +121,7 @@ def _add_candidates(s: Edl, job: int, takes_all: bool, only_grows: bool) -> None
     """Adds the jobs of a list. In a plan that only grows, a job that cannot grow now never will, and is left out."""
     p = s.planner
     while job != NONE:
-        if takes_all or s.pending[trainer_of(s, job)].pods == 0:
+        if takes_all or s.pending[trainer_of(s, job)].pods + terminating_pods(s.sim, trainer_of(s, job)) == 0:
             entry = as_candidate(s, job)
             p.plan.candidates += not only_grows or (entry.remembered < entry.maximum and has_room(p, entry))
         job = s.scales[job].next

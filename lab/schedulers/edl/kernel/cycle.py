@@ -1,9 +1,11 @@
 """One cycle of the autoscaler: place pending pods, add up the requests, choose the jobs, plan, and apply the plan."""
 
+from lab.kernel.engine.cluster import GIVE, TAKE
+from lab.kernel.engine.termination import is_terminating
 from lab.kernel.events import Kind, Reason, Stage, log_event, log_plan, log_refusal
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NONE, kernel
-from lab.schedulers.edl.kernel.accounting import choose_jobs, inquire_resources, track, untrack
+from lab.schedulers.edl.kernel.accounting import choose_jobs, count_terminating, inquire_resources, track, untrack
 from lab.schedulers.edl.kernel.kubernetes import place_pending_pods, reconcile
 from lab.schedulers.edl.kernel.planner import make_plan
 from lab.schedulers.edl.kernel.state import Candidate, Edl, Planner
@@ -13,15 +15,21 @@ MOST_REVERSALS = 50
 
 @kernel
 def run_cycle(s: Edl) -> bool:
-    """Runs one cycle, and returns whether another follows in this instant."""
+    """Runs one cycle, and returns whether another is needed."""
     p = s.planner
     place_pending_pods(s)
+    if s.status.is_seesawing:
+        return False
+    count_terminating(s, TAKE)
     inquire_resources(s)
     choose_jobs(s)
-    if not make_plan(p):
+    ends = make_plan(p)
+    if not ends:
         _log_endless_plan(s)
+    count_terminating(s, GIVE)
+    if not ends:
         return False
-    if not p.plan.may_grow:
+    if not p.plan.may_grow and not is_terminating(s.sim):
         _make_way(p)
     return _apply_plan(s)
 
@@ -35,10 +43,11 @@ def _apply_plan(s: Edl) -> bool:
     for place in range(p.plan.candidates):
         candidate = p.candidates[p.order[place]]
         if candidate.planned != candidate.remembered:
-            if _count_reversals(s, candidate) == MOST_REVERSALS:
+            if _count_reversals(s, candidate) >= MOST_REVERSALS:
                 oscillating = candidate.job
             has_changed |= _apply(s, candidate)
     if has_changed and oscillating != NONE:
+        s.status.is_seesawing = True
         place_pending_pods(s)
         log_event(s.sim.log, s.sim.clock.now, Kind.LIVELOCK, oscillating, Reason.SEESAW)
     return has_changed and oscillating == NONE
@@ -76,7 +85,7 @@ def _apply(s: Edl, candidate: Candidate) -> bool:
 
 @kernel
 def _count_reversals(s: Edl, candidate: Candidate) -> int:
-    """How often the job's count has changed direction in this instant.
+    """How often the job's count has changed direction since the last stimulus.
 
     A count that keeps its direction meets a bound, so cycles can go on for ever only by reversing one.
     """

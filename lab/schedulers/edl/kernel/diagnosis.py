@@ -1,6 +1,7 @@
 """When an instant ends, records which of the watched job's pods found no node, and what the last plan did about it."""
 
 from lab.kernel.engine.pod_creation import has_refused_pods, record_refused_pods
+from lab.kernel.engine.termination import is_terminating, terminating_pods
 from lab.kernel.engine.watch import WaitReason, begin_diagnosis, record_refusal
 from lab.kernel.events import Reason, Stage
 from lab.kernel.inputs import CPU, GPU, MEMORY
@@ -31,6 +32,10 @@ def diagnose(s: Edl) -> None:
     if p.plan.culprit != NONE:
         row = record_refusal(sim.watch, Stage.PLANNING, Reason.ENDLESS_PLAN, NONE, p.plan.irreducible_resource)
         row.other = p.plan.culprit
+    elif terminating_pods(sim, trainer) > 0 and not is_pending:
+        record_refusal(sim.watch, Stage.PLANNING, WaitReason.STILL_SHRINKING, NONE, NONE)
+    elif is_pending and is_terminating(sim):
+        return  # the last plan counted pods that are about to go
     elif is_pending:
         is_refused = p.requested.cpu != s.requested.cpu or p.requested.gpu != s.requested.gpu  # a negative count
         wants_fewer = is_over(p) or is_refused or not p.plan.may_grow

@@ -3,9 +3,11 @@
 from lab.kernel.engine import clock
 from lab.kernel.engine.clock import no_exits
 from lab.kernel.engine.cluster import GIVE, TAKE, follow_change, open_cluster
+from lab.kernel.engine.livelocks import is_stimulus
 from lab.kernel.engine.node_changes import may_evict
 from lab.kernel.engine.operations import start
 from lab.kernel.engine.successes import succeed
+from lab.kernel.engine.termination import is_terminating
 from lab.kernel.events import Reason, log_plan
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NEVER, kernel
@@ -23,8 +25,10 @@ from lab.schedulers.edl.kernel.accounting import (
 )
 from lab.schedulers.edl.kernel.cycle import run_cycle
 from lab.schedulers.edl.kernel.diagnosis import diagnose
-from lab.schedulers.edl.kernel.kubernetes import lose_pods, open_pending, reconcile, retire
+from lab.schedulers.edl.kernel.kubernetes import lose_pods, open_pending, place_pending_pods, reconcile, retire
 from lab.schedulers.edl.kernel.state import Edl
+
+PERIOD = 5000  # upstream's, which matters only while pods are terminating
 
 
 @kernel
@@ -34,13 +38,17 @@ def simulate_edl(s: Edl) -> None:
     while clock.may_continue(sim):
         if not sim.clock.in_trace:
             _open(s)
-        if not s.status.has_next_cycle:
+        if not (s.status.has_next_cycle or clock.follow_up(sim, s.status.next_cycle_at)):
             if not clock.advance(sim, NEVER):
                 clock.close_trace(sim)
                 continue
-            s.status.instant += 1
+            if is_stimulus(sim):
+                s.status.instant, s.status.is_seesawing = s.status.instant + 1, False
             clock.begin_instant(sim, s, no_exits, retire, _succeed, _change, _before_submissions, _receive)
-        s.status.has_next_cycle = run_cycle(s)
+        s.status.has_next_cycle, s.status.next_cycle_at = run_cycle(s), NEVER
+        if s.status.has_next_cycle and is_terminating(sim):
+            place_pending_pods(s)
+            s.status.has_next_cycle, s.status.next_cycle_at = False, sim.clock.now + PERIOD
         if sim.watch.head.is_diagnosing:
             diagnose(s)
 
@@ -53,6 +61,7 @@ def _open(s: Edl) -> None:
     open_accounting(s)
     open_pending(s)
     open_job_lists(s)
+    s.status.next_cycle_at = NEVER
 
 
 @kernel

@@ -94,7 +94,9 @@ class Planner(State):
 
 class Status(Record):
     has_next_cycle: bool  # in this instant
-    instant: int  # counts the times that the clock was advanced
+    next_cycle_at: int  # if pods are terminating; or NEVER
+    is_seesawing: bool  # no plan is made until the next stimulus
+    instant: int  # counts the stimuli
     creations: int  # counts the occasions on which pods were created
     batches_used: int
     free_batch: int

@@ -5,6 +5,7 @@ from math import inf
 from lab.kernel.containers.treap import insert, remove
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.queueing.backlog import add, build_bounds, job_class_of, open_backlog, withdraw
+from lab.kernel.queueing.nominations import is_nominated, nominated_pods, withdraw_nominations
 from lab.schedulers.strict.kernel.state import Strict
 
 
@@ -25,10 +26,11 @@ def track(s: Strict, job: int) -> None:
     """Adds a job to the lists, in the order of priority and then age. Call `untrack` before its pods change."""
     sim, spec, pods = s.sim, s.sim.inputs.jobs[job], s.sim.jobs[job].pods
     if pods < spec.minimum:
-        add(s.waiting, job_class_of(sim, spec.job_class), spec.first_task, -spec.priority, 0)
+        if not is_nominated(sim, s.nominations, job):
+            add(s.waiting, job_class_of(sim, spec.job_class), spec.first_task, -spec.priority, 0)
     elif pods < spec.replicas:
         for task in range(spec.first_task, spec.end_task):
-            if sim.task_pods[task] < sim.inputs.tasks[task].replicas:
+            if sim.task_pods[task] + nominated_pods(s.nominations, task) < sim.inputs.tasks[task].replicas:
                 add(s.growing, job_class_of(sim, sim.inputs.tasks[task].job_class), task, -spec.priority, 0)
     if pods > 0 and spec.preemptible:
         insert(s.running, spec.queue, job, -spec.priority, 0)
@@ -47,6 +49,19 @@ def untrack(s: Strict, job: int) -> None:
     if pods > 0 and spec.preemptible:
         remove(s.running, spec.queue, job)
         _count_surplus(s, job, -1)
+
+
+@kernel
+def retrack(s: Strict, job: int) -> None:
+    untrack(s, job)
+    track(s, job)
+
+
+@kernel
+def give_up_room(s: Strict, job: int) -> None:
+    """Withdraws the nominations of a job, or of EVERY_JOB."""
+    if s.nominations.head.count > 0:
+        withdraw_nominations(s.sim, s.nominations, job, s, retrack)
 
 
 @kernel

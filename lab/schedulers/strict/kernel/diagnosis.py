@@ -4,6 +4,7 @@ from lab.kernel.engine.watch import WaitReason, begin_diagnosis, record_refusal
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.queueing.admission import diagnose_fit, diagnose_rejection
+from lab.kernel.queueing.nominations import diagnose_nomination
 from lab.schedulers.strict.kernel.accounting import set_ceiling
 from lab.schedulers.strict.kernel.pending import is_deserved, missing_pods, resource_over_share
 from lab.schedulers.strict.kernel.state import Strict
@@ -15,6 +16,8 @@ def diagnose(s: Strict) -> None:
     sim, job = s.sim, s.sim.watch.head.job
     if not begin_diagnosis(sim):
         diagnose_rejection(s.first_fit, s.admission)
+        return
+    if diagnose_nomination(sim, s.nominations, job):
         return
     queue, pending = sim.inputs.jobs[job].queue, sim.inputs.jobs[job].first_task
     while missing_pods(s, pending) == 0 and sim.task_pods[pending] == sim.inputs.tasks[pending].replicas:

@@ -1,10 +1,11 @@
 """Dry-run eviction: frees the room of pods without stopping them, and then rolls that back or commits it."""
 
 from lab.kernel.engine.cluster import GIVE, TAKE, account, is_below
+from lab.kernel.engine.livelocks import last_stimulus
 from lab.kernel.engine.operations import EVERY_NODE, stop, stop_allocation
 from lab.kernel.events import Reason
 from lab.kernel.jit import NONE, kernel
-from lab.schedulers.strict.kernel.accounting import recount_idle, track, untrack
+from lab.schedulers.strict.kernel.accounting import give_up_room, recount_idle, track, untrack
 from lab.schedulers.strict.kernel.pending import job_of, queue_of
 from lab.schedulers.strict.kernel.state import CandidatePool, Strict
 
@@ -22,13 +23,17 @@ def may_take_from(s: Strict, pending: int, pool: CandidatePool, queue: int) -> b
     while level == queue or not is_below(s.sim, queue_of(s, pending), level):
         borrows = False
         for resource in range(len(s.dry_run.need)):
-            borrows |= (
-                s.dry_run.need[resource] > 0 and s.sim.cluster.usage[level][resource] > s.quotas.share[level][resource]
-            )
+            borrows |= s.dry_run.need[resource] > 0 and _running(s, level, resource) > s.quotas.share[level][resource]
         if not borrows or not s.sim.inputs.queues[s.sim.queues[level].spec].reclaimable:
             return False
         level = s.sim.queues[level].parent
     return is_below(s.sim, queue, s.dry_run.head.reclaim_root)
+
+
+@kernel
+def _running(s: Strict, queue: int, resource: int) -> int:
+    """A queue loses no pod for room that is only kept for it."""
+    return s.sim.cluster.usage[queue][resource] - s.nominations.usage[queue][resource]
 
 
 @kernel
@@ -63,16 +68,14 @@ def _took_what_was_borrowed(s: Strict, pending: int, queue: int) -> bool:
     """Whether the last eviction freed something that was borrowed, and nothing that was guaranteed."""
     sim, level = s.sim, queue
     while level == queue or not is_below(sim, queue_of(s, pending), level):
-        usage, guarantee = sim.cluster.usage[level], sim.inputs.guarantee[sim.queues[level].spec]
-        was_borrowed = False
-        for resource in range(len(usage)):
+        guarantee, was_borrowed = sim.inputs.guarantee[sim.queues[level].spec], False
+        for resource in range(len(guarantee)):
             taken = s.dry_run.before[resource] - sim.cluster.usage[queue][resource]
             if taken > 0:
-                if s.status.has_guarantees and usage[resource] < guarantee[resource]:
+                left = _running(s, level, resource)
+                if s.status.has_guarantees and left < guarantee[resource]:
                     return False
-                was_borrowed |= (
-                    s.dry_run.need[resource] > 0 and usage[resource] + taken > s.quotas.share[level][resource]
-                )
+                was_borrowed |= s.dry_run.need[resource] > 0 and left + taken > s.quotas.share[level][resource]
         if not was_borrowed:
             return False
         level = sim.queues[level].parent
@@ -126,7 +129,7 @@ def account_eviction(s: Strict, index: int, sign: int) -> None:
 
 @kernel
 def commit_evictions(s: Strict, for_job: int) -> None:
-    sim, evictions, instant = s.sim, s.dry_run.head.evictions, s.sim.clock.now + 1
+    sim, evictions, instant = s.sim, s.dry_run.head.evictions, last_stimulus(s.sim) + 1
     roll_back_to(s, 0)
     for index in range(evictions):
         eviction = s.dry_run.evictions[index]
@@ -137,6 +140,8 @@ def commit_evictions(s: Strict, for_job: int) -> None:
             reason, s.jobs[for_job].reclaimed_at = Reason.RECLAIMED, instant
         if s.jobs[eviction.job].reclaimed_at == instant:
             s.jobs[eviction.job].barred_at = instant
+        if eviction.allocation == NONE:
+            give_up_room(s, eviction.job)
         untrack(s, eviction.job)
         if eviction.allocation == NONE:
             stop(sim, eviction.job, EVERY_NODE, reason, for_job)

@@ -5,17 +5,19 @@ from lab.kernel.engine.clock import no_exits, no_timers
 from lab.kernel.engine.node_changes import job_to_leave, stop_leaving_gang
 from lab.kernel.engine.operations import EVERY_NODE, reject, stop
 from lab.kernel.engine.successes import succeed
+from lab.kernel.engine.termination import look_ahead
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.snapshot import start_snapshot
 from lab.kernel.placement.state import open_placer, rescale
 from lab.kernel.queueing.admission import open_admission, rejection, update_admission
-from lab.schedulers.strict.kernel.accounting import open_accounting, recount, track, untrack
+from lab.kernel.queueing.nominations import EVERY_JOB, start_nominees
+from lab.schedulers.strict.kernel.accounting import give_up_room, open_accounting, recount, retrack, track, untrack
 from lab.schedulers.strict.kernel.diagnosis import diagnose
 from lab.schedulers.strict.kernel.shares import divide_shares
 from lab.schedulers.strict.kernel.state import Strict
-from lab.schedulers.strict.kernel.turns import take_turn
+from lab.schedulers.strict.kernel.turns import start_plan, take_turn
 
 
 @kernel
@@ -30,11 +32,26 @@ def simulate_strict(s: Strict) -> None:
         clock.begin_instant(sim, s, no_exits, _on_end, _on_success, _on_change, no_timers, _on_submit)
         if s.status.is_stale:
             divide_shares(s)
-        # Every minimum that can be had comes before any growth. This ends: see `turns.py`.
-        while take_turn(s, s.waiting) or take_turn(s, s.growing):
-            pass
+        is_first = True
+        while _start_nominees(s) or is_first:
+            _take_turns(s)
+            is_first = False
         if sim.watch.head.is_diagnosing:
             diagnose(s)
+
+
+@kernel
+def _take_turns(s: Strict) -> None:
+    """Every minimum that can be had comes before any growth. This ends: see `turns.py`."""
+    look_ahead(s.sim, True)
+    while take_turn(s, s.waiting) or take_turn(s, s.growing):
+        pass
+    look_ahead(s.sim, False)
+
+
+@kernel
+def _start_nominees(s: Strict) -> bool:
+    return s.nominations.head.count > 0 and start_nominees(s.placer, s.nominations, s, start_plan, retrack)
 
 
 @kernel
@@ -48,6 +65,7 @@ def _open(s: Strict) -> None:
 
 @kernel
 def _on_end(s: Strict, job: int, reason: int) -> None:
+    give_up_room(s, job)
     untrack(s, job)
     stop(s.sim, job, EVERY_NODE, reason, NONE)
     recount(s, s.sim.inputs.jobs[job].queue)
@@ -56,6 +74,7 @@ def _on_end(s: Strict, job: int, reason: int) -> None:
 @kernel
 def _on_success(s: Strict, task: int, pods: int) -> None:
     job = s.sim.inputs.tasks[task].job
+    give_up_room(s, job)
     untrack(s, job)
     succeed(s.sim, task, pods)
     track(s, job)
@@ -77,12 +96,13 @@ def _on_submit(s: Strict, job: int) -> None:
 @kernel
 def _on_change(s: Strict, change: Change) -> None:
     sim = s.sim
+    if change.kind != ChangeKind.CANCEL:
+        give_up_room(s, EVERY_JOB)
+        s.status.is_stale = True
     _lose_pods(s, change)
     update_admission(sim, s.admission, change)
     clock.apply_change(sim, change)
     rescale(s.placer, change)
-    if change.kind != ChangeKind.CANCEL:
-        s.status.is_stale = True
 
 
 @kernel

@@ -9,6 +9,7 @@ from lab.kernel.jit.entry_point import EntryPoint
 from lab.kernel.placement.state import PlacementChoice, Rule, new_placer
 from lab.kernel.queueing.admission import new_admission
 from lab.kernel.queueing.backlog import Pruning, leaves_for, new_backlog
+from lab.kernel.queueing.nominations import new_nominations
 from lab.schedulers.strict.kernel.loop import simulate_strict
 from lab.schedulers.strict.kernel.state import CandidatePool, DryRun, QueueQuotas, Strict
 
@@ -27,6 +28,7 @@ def new_strict(inputs: Inputs, tuning: Tuning, placement: PlacementChoice) -> St
         placer=new_placer(sim, placement),
         first_fit=new_placer(sim, replace(placement, rule=Rule.FIRST_FIT)),
         admission=new_admission(sim, sizes.job_classes),
+        nominations=new_nominations(sim),
         jobs=sizes.jobs,
         queues=sizes.queues,
         tree=sizes.queues + 1,

@@ -6,6 +6,7 @@ from lab.kernel.jit import Grid, Int32, Record, State, Table
 from lab.kernel.placement.state import Placer
 from lab.kernel.queueing.admission import Admission
 from lab.kernel.queueing.backlog import Backlog, Bound
+from lab.kernel.queueing.nominations import Nominations
 
 
 class Status(Record):
@@ -17,7 +18,7 @@ class Status(Record):
 
 
 class ReclaimTimes(Record):
-    reclaimed_at: int  # the instant, plus 1
+    reclaimed_at: int  # the time of the last stimulus, plus 1
     barred_at: int  # likewise
 
 
@@ -117,3 +118,4 @@ class Strict(State):
     own: CandidatePool
     borrowed: CandidatePool
     dry_run: DryRun
+    nominations: Nominations

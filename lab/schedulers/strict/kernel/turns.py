@@ -7,17 +7,19 @@ A queue that can meet a request within its share goes before one that must borro
 dominant share goes first. The chosen queue takes the first of its requests that can be met, by priority and then age.
 
 The turns of an instant always end. A turn that does not reclaim gives a job its minimum for good, or a pod that only
-another minimum can take. A job that reclaims and is then evicted may not reclaim again until the next instant.
+another minimum can take. A job that reclaims and is then evicted may not reclaim again until the next stimulus.
 """
 
 from lab.kernel.containers.heap import precedes
 from lab.kernel.containers.treap import first_after
 from lab.kernel.engine.affinity import has_links
+from lab.kernel.engine.livelocks import last_stimulus, may_preempt
 from lab.kernel.engine.operations import start
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.queueing.backlog import Backlog, Pruning, begin_search, first_item, head_of, key_of, next_job_class
-from lab.schedulers.strict.kernel.accounting import track, untrack
+from lab.kernel.queueing.nominations import must_wait, nominate, nominee
+from lab.schedulers.strict.kernel.accounting import retrack, track, untrack
 from lab.schedulers.strict.kernel.dry_run import commit_evictions, roll_back_to
 from lab.schedulers.strict.kernel.pending import fits, is_deserved, job_of, missing_pods, plan_for, queue_of
 from lab.schedulers.strict.kernel.state import Strict
@@ -45,7 +47,7 @@ def _make_room(s: Strict, pending: int) -> bool:
     """Whether the request can be met. If so, its victims stay evicted in the dry run."""
     if fits(s, pending):
         return True
-    if not s.sim.inputs.jobs[job_of(s, pending)].preempts:
+    if not (s.sim.inputs.jobs[job_of(s, pending)].preempts and may_preempt(s.sim)):
         return False
     if s.status.borrowers > 0 and not is_barred(s, pending) and is_deserved(s, pending):
         gather_borrowed(s)
@@ -62,15 +64,25 @@ def _start(s: Strict, pending: int) -> None:
     plan = plan_for(s, s.placer, pending)
     if plan == NONE:  # a mixed gang may fit under first-fit and not under the chosen placement
         plan = plan_for(s, s.first_fit, pending)
-    untrack(s, job_of(s, pending))
     s.sim.cluster.head.plans += 1
-    start(s.sim, job_of(s, pending), plan, Reason.NO_REASON)
-    track(s, job_of(s, pending))
+    if plan != NONE and must_wait(s.sim):
+        nominate(s.sim, s.nominations, plan)
+        retrack(s, job_of(s, pending))
+    elif plan != NONE:
+        start_plan(s, plan)
+
+
+@kernel
+def start_plan(s: Strict, plan: int) -> None:
+    job = nominee(s.sim, plan)
+    untrack(s, job)
+    start(s.sim, job, plan, Reason.NO_REASON)
+    track(s, job)
 
 
 @kernel
 def is_barred(s: Strict, pending: int) -> bool:
-    return s.jobs[job_of(s, pending)].barred_at == s.sim.clock.now + 1
+    return s.jobs[job_of(s, pending)].barred_at == last_stimulus(s.sim) + 1
 
 
 @kernel

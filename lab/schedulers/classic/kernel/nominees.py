@@ -1,0 +1,56 @@
+"""Starts the jobs that have room kept for them, or returns them to the backlog."""
+
+from lab.kernel.containers.heap import precedes
+from lab.kernel.engine.operations import start
+from lab.kernel.engine.progress import time_left
+from lab.kernel.events import Reason
+from lab.kernel.jit import kernel
+from lab.kernel.queueing.nominations import nominee, start_nominees, withdraw_nominations
+from lab.schedulers.classic.kernel.accounting import count_for_hooks, on_start
+from lab.schedulers.classic.kernel.preemptive import requeue
+from lab.schedulers.classic.kernel.retry_filter import reset_filter
+from lab.schedulers.classic.kernel.state import Classic, Discipline
+
+
+@kernel
+def start_ready(s: Classic) -> None:
+    if s.nominations.head.count > 0:
+        reset_filter(s)  # a plan that moves leaves room
+        start_nominees(s.placer, s.nominations, s, _on_ready, _on_withdrawn)
+
+
+@kernel
+def give_up_room(s: Classic, job: int) -> None:
+    """Withdraws the nomination of a job, or of EVERY_JOB."""
+    if s.nominations.head.count > 0:
+        withdraw_nominations(s.sim, s.nominations, job, s, _on_withdrawn)
+
+
+@kernel
+def make_way_for(s: Classic, newcomer: int) -> None:
+    """Under srtf and las, a job would be evicted as soon as it started if it kept room from one that goes before it."""
+    for index in range(s.nominations.head.count - 1, -1, -1):
+        job = nominee(s.sim, s.nominations.plans[index])
+        is_srtf = s.rules.discipline == Discipline.SRTF
+        key = time_left(s.sim, job, s.sim.inputs.jobs[job].replicas) if is_srtf else s.keys[job]
+        if s.sim.inputs.jobs[job].preemptible and precedes(s.keys[newcomer], newcomer, key, job):
+            give_up_room(s, job)
+
+
+@kernel
+def _on_ready(s: Classic, plan: int) -> None:
+    job = nominee(s.sim, plan)
+    if s.rules.discipline == Discipline.HOOKED:
+        count_for_hooks(s, job, -1)
+        s.running_jobs.jobs[job].moved_in = s.counters.passes
+    start(s.sim, job, plan, Reason.NO_REASON)
+    on_start(s, job)
+
+
+@kernel
+def _on_withdrawn(s: Classic, job: int) -> None:
+    if s.rules.discipline == Discipline.HOOKED:
+        count_for_hooks(s, job, -1)
+    s.counters.releases += 1
+    s.preemption.retry_filter.is_valid = False
+    requeue(s, job)
