@@ -18,6 +18,7 @@ from lab.diagnosis.remedies import (
     reopen_queues,
 )
 from lab.diagnosis.resource_quotas import over_resource_quota, raise_resource_quota
+from lab.diagnosis.terminating_pods import kept_room, own_terminating
 from lab.diagnosis.watching import PausedRun, Refusal, in_words
 from lab.formats.raw_trace import RawTrace
 from lab.kernel.engine.watch import WaitReason
@@ -26,6 +27,10 @@ from lab.kernel.jit import NONE
 from lab.model.explanation import Cause
 
 _COUNTING_PODS = (Reason.NO_NODE, Reason.NO_VICTIMS, WaitReason.PARTLY_ADMITTED, WaitReason.BELOW_MINIMUM)
+_OF_TERMINATION: dict[IntEnum, Callable[[PausedRun, Refusal], str]] = {
+    WaitReason.NOMINATED: kept_room,
+    WaitReason.STILL_SHRINKING: own_terminating,
+}
 _REJECTIONS = {
     Reason.QUEUE_CLOSED: "its queue is closed",
     Reason.QUEUE_MISSING: "its queue is not declared",
@@ -69,6 +74,8 @@ def causes_of(explainer: Explainer, run: PausedRun) -> tuple[Cause, ...]:
 def _message(explainer: Explainer, run: PausedRun, refusal: Refusal) -> Message:
     if refusal.limit != NONE:  # a ResourceQuota is Kubernetes' own, and so the same under every scheduler
         return over_resource_quota(run, refusal)
+    if refusal.rule in _OF_TERMINATION:
+        return Message(_OF_TERMINATION[refusal.rule](run, refusal))
     is_polite = not (run.inputs["jobs"]["preempts"][refusal.job] or run.policy.traits.uses_quota_objects)
     if is_polite and refusal.rule == Reason.NO_VICTIMS:
         return Message("its preemptionPolicy is Never, so nothing is evicted for it", rule="preemption-policy")

@@ -103,12 +103,9 @@ class _Survey:
 
     def _allocations(self) -> Iterator[tuple[Template, int, int]]:
         """Each with its job and its node."""
-        arrays = self._run.sim.arrays
-        for node, index in enumerate(arrays["node_allocations"][: len(self._roomy)].tolist()):
-            while index != NONE:
-                task = int(arrays["allocations"]["task"][index])
-                yield self._template(task), int(self._run.inputs["tasks"]["job"][task]), node
-                index = arrays["allocations"]["next_on_node"][index]
+        rows = self._run.on_nodes(np.ones_like(self._roomy), "running", "terminating")
+        for task, node in self._run.sim.arrays["allocations"][rows][["task", "node"]].tolist():
+            yield self._template(task), int(self._run.inputs["tasks"]["job"][task]), node
 
 
 def _has_term(term: Term, template: Template) -> bool:

@@ -10,6 +10,8 @@ import lab
 from lab.commands.inputs import Inputs
 from lab.model.invariants import EFFICIENCY, SAFETY
 from lab.schedulers.policies import named_choice, read_policy
+from tests.kubernetes.test_pod_affinity import random_scenario
+from tests.kubernetes.test_resource_quotas import with_quotas
 from tests.support.random_scenarios import FEATURES, scenario
 from tests.support.replays import SCENARIOS, assert_same, outcome, violations_with_and_without_fast_paths
 
@@ -32,11 +34,20 @@ POLICIES = {
 each_policy = pytest.mark.parametrize("name", POLICIES)
 
 
+KINDS = (
+    lambda rng: scenario(rng, FEATURES),
+    lambda rng: scenario(rng, FEATURES, crowded=True),
+    lambda rng: scenario(rng, FEATURES, crowded=True),
+    lambda rng: random_scenario(rng.randrange(10**9), with_affinity=True),
+    with_quotas,
+)
+
+
 def random_trace(folder, count, graces, first=0):
     lines = []
     for index in range(first, first + count):
         rng = random.Random(f"graces-{index}")
-        drawn = scenario(rng, FEATURES, crowded=index % 2 == 0)
+        drawn = KINDS[index % len(KINDS)](rng)
         for job in drawn["jobs"] if graces else ():
             job["grace"] = rng.choice(graces)
         lines.append(json.dumps(drawn) + "\n")

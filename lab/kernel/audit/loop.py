@@ -42,6 +42,7 @@ from lab.kernel.audit.quotas.ledger import join_flavors, open_ledger
 from lab.kernel.audit.reported_state import (
     account_asked,
     account_held,
+    account_unreplaced,
     follow_readmission,
     follow_trainers,
     open_reported_state,
@@ -177,10 +178,13 @@ def _move_room(a: Audit, event: Event, pods: int, judged: bool) -> None:
 
 @kernel
 def _excuse(a: Audit, event: Event, pods: int) -> None:
-    """A real pod may go before its grace ends. So a record's starts are judged as if terminating pods had gone."""
-    if a.position.pools_nodes:
-        account_pool(a, event.job, a.inputs.requests[a.inputs.tasks[event.task].shape], pods, False)
+    """Makes allowances for terminating pods. `pods` is negative when their grace begins."""
+    request = a.inputs.requests[a.inputs.tasks[event.task].shape]
+    if a.position.pools_nodes:  # a real pod may go early, so a record's starts are judged as if they had gone
+        account_pool(a, event.job, request, pods, False)
         account_limits(a, event.task, pods)
+    if a.position.admits:
+        account_unreplaced(a, a.inputs.jobs[event.job].queue, request, -pods)
 
 
 @kernel

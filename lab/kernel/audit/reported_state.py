@@ -99,6 +99,13 @@ def account_held(a: Audit, queue: int, request: Table[int], pods: int) -> None:
 
 
 @kernel
+def account_unreplaced(a: Audit, queue: int, request: Table[int], pods: int) -> None:
+    """A terminating pod need not be replaced until it exits."""
+    for resource in range(len(request)):
+        a.reported.optional[queue][resource] += pods * request[resource]
+
+
+@kernel
 def account_asked(a: Audit, job: int, sign: int) -> None:
     """A job counts as asking for all its pods from its first admission to its end, or to a restart."""
     spec = a.inputs.jobs[job]
