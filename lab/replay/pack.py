@@ -106,7 +106,8 @@ def pack(
     shapes, job_classes = _shapes(
         selectors.numbered(job_classes), trace.resources, [*shape_keys, *["queue"] * has_own_nodes]
     )
-    trace.notes.warnings += selectors.unmet(shapes["constraint"]) if trace.nodes.height else []
+    if trace.nodes.height and not policy.traits.repeats_record:
+        trace.notes.warnings += selectors.unmet(shapes["constraint"])
     for caveat in selectors.caveats(shapes["constraint"]):
         trace.notes.add_caveat(caveat)
         trace.notes.warnings.append(caveat.message)

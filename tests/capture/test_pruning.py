@@ -16,7 +16,7 @@ from tests.support.manual import ROOT
 from tests.support.stand_in_kubectl import KUEUE, PRIVATE, answers, pod_spec, served, small_cluster
 
 CASES = sorted((ROOT / "tests/kubernetes/cases").glob("*.yaml"))
-UNUSED = ("annotations", "plugins", "entrypoint")
+UNUSED = ("annotations", "entrypoint")
 """Readers ask for these, and in an object of a cluster nothing of them need have an effect."""
 
 
@@ -140,6 +140,23 @@ def test_of_a_containers_messages_only_the_kubelets_is_kept():
     status = {"state": {"waiting": waiting}, "lastState": {"terminated": ended | {"message": PRIVATE}}}
     [kept] = cut([served("v1", "Pod", "a", status={"containerStatuses": [status]})])
     assert kept["status"]["containerStatuses"] == [{"state": {"waiting": waiting}, "lastState": {"terminated": ended}}]
+
+
+def test_an_admission_check_keeps_no_foreign_annotation():
+    check = {"name": "capacity", "state": "Ready", "message": "granted"}
+    status = {"admissionChecks": [check | {"podSetUpdates": [{"annotations": {"example.com/note": PRIVATE}}]}]}
+    [kept] = cut([served(KUEUE, "Workload", "a", status=status)])
+    assert (check.items() <= kept["status"]["admissionChecks"][0].items(), PRIVATE in str(kept)) == (True, False)
+
+
+def test_a_schedulers_configuration_keeps_no_credentials(compare):
+    def holding(text):
+        return served("v1", "ConfigMap", "volcano-scheduler-configmap", data={"volcano-scheduler.conf": text})
+
+    plain = "actions: allocate  # as written\ntiers: [{plugins: [{name: gang, enablePreemptable: false}]}]\n"
+    metrics = f"metrics: {{address: 'http://me:{PRIVATE}@metrics.example', elasticsearch.password: {PRIVATE}}}\n"
+    assert cut([holding(plain)])[0]["data"] == holding(plain)["data"]
+    assert PRIVATE not in json.dumps(compare([*small_cluster()[3:4], holding(plain + metrics)]))
 
 
 def test_an_object_that_the_lab_refuses_is_refused_alike(write):

@@ -72,7 +72,7 @@ def test_what_cannot_alter_scheduling_is_neither_a_failure_nor_a_warning(edit):
 
 def test_what_kueue_stamps_is_no_warning(shared):
     names = {each["name"] for each in lab.show(shared / "cases/live-kueue/history-B")["unmodelled"]}
-    assert names == {"Node field 'taints'", "Workload field 'reclaimablePods'"}
+    assert names == {"pods that end well before their job"}
 
 
 def kueue_configuration(**keys):

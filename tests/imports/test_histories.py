@@ -86,7 +86,16 @@ def warns(files, words):
 def test_a_job_runs_when_its_pods_do(dumps, pods, size, times):
     files = dumps([batch(end="10:50", pods=size), *(live(f"p{n}", *each) for n, each in enumerate(pods))])
     assert minutes(files) == {"j": times}
-    assert load(files).summary["warnings"] == []
+    assert not warns(files, "lack")
+
+
+@pytest.mark.parametrize(("first_end", "named"), [("10:49", []), ("10:20", ["pods that end well before their job"])])
+def test_pods_that_do_not_end_together_are_named(dumps, first_end, named):
+    whole = workload(Admitted="10:00", Finished="10:50")
+    whole["spec"]["podSets"][0]["count"] = 2
+    whole["status"]["reclaimablePods"] = [{"name": "main", "count": 1}]
+    files = dumps([whole, live("a", "10:00", "10:00", first_end), live("b", "10:00", "10:00", "10:50")])
+    assert [each["name"] for each in load(files).summary["unmodelled"]] == named
 
 
 def test_a_restarted_container_ran_from_the_start_of_its_pod(dumps):
@@ -183,6 +192,12 @@ def test_owners_are_joined_at_any_depth_and_of_any_kind(dumps):
         live("p", "10:00", "10:10", "10:50"),
     ]
     assert minutes(dumps(objects)) == {"top": (10, 40)}
+
+
+def test_what_an_app_wrapper_holds_is_counted_once(dumps):
+    top = ("AppWrapper", "top", "top")
+    objects = [workload(owner=top, Admitted="10:00", Finished="10:50"), batch(end="10:50", owners=[top]), LAST_POD]
+    assert minutes(dumps(objects)) == {"top": (30, 20)}
 
 
 def test_a_job_whose_workload_was_replaced_is_one_job(dumps):

@@ -8,7 +8,7 @@ _OF_DECISIONS = (
     r"Job field '(backoffLimit\w*|maxFailedIndexes|activeDeadlineSeconds|(podFailure|podReplacement|success)Policy)'",
     r"\w+ field '(suspend|stopPolicy)'",
     r"ClusterQueue field '(preemption|queueingStrategy|flavorFungibility)'",
-    r"Workload field 'reclaimablePods'",
+    r"pods that end well before their job",
     r"the deactivation of a job|a job's maximum execution time|admission checks|weights that are not whole",
     r"a (priority|preemptionPolicy) per task|the policy '\w+' on '.*",
 )

@@ -6,6 +6,7 @@ The readers decide most of that. What is declared here is checked against them b
 from collections.abc import Callable, Collection
 from typing import Any
 
+from lab.formats.capture.credentials import without_credentials
 from lab.formats.capture.kubectl import Object
 from lab.formats.capture.unread_fields import BLANK, remove_unread
 from lab.formats.documents import Place
@@ -26,9 +27,10 @@ _OTHER_ANNOTATIONS = ("ray.io/ft-enabled", "kubernetes.io/config.mirror")
 """Those that are read, beside the schedulers' and the lab's own."""
 _STATUS = {
     *("conditions", "phase", "state", "reason", "allocatable", "capacity", "nominatedNodeName", "jobDeploymentStatus"),
-    *("admission", "admissionChecks", "reclaimablePods", "requeueState", "schedulingStats", "rayClusterName"),
+    *("admission", "reclaimablePods", "requeueState", "schedulingStats", "rayClusterName"),
+    "fairSharing",
 }
-"""Beside times, the counts of a job, and the states of containers."""
+"""Beside times, the counts of a job, admission checks, and the states of containers."""
 _CONTAINER_STATES = {
     "waiting": ("reason", "message"),
     "running": ("startedAt",),
@@ -38,7 +40,7 @@ _CONTAINER_STATES = {
 _PRIVATE = {
     *(pods.HARMLESS_IN_POD | pods.UNREAD_IN_CONTAINER) - {"name", "restartPolicy"},
     # These stand where no reader passes: in wrapped objects, in templates, and in an object that is refused.
-    *("data", "stringData", "binaryData", "plugins", "initializer", "config", "entrypoint", "arguments", "envs"),
+    *("data", "stringData", "binaryData", "initializer", "config", "entrypoint", "arguments", "envs"),
     *("runtimeEnv", "runtimeEnvYAML", "rayStartParams", "serveConfigV2"),
     *("sparkConf", "hadoopConf", "envVars", "javaOptions", "inputs", "script"),
 }
@@ -97,7 +99,7 @@ def _is_read(annotation: str) -> bool:
 
 def _configuration(config_map: Place) -> Object:
     keys = {conf_key(config_map), KUEUE_DATA_KEY, *kube_scheduler_configurations(config_map)}
-    return {key: text for key, text in (config_map.at("data").value or {}).items() if key in keys}
+    return {key: without_credentials(text) for key, text in (config_map.at("data").value or {}).items() if key in keys}
 
 
 def _without_private(value: Any) -> Any:
@@ -126,6 +128,7 @@ _SPECIAL: dict[str, Callable[[Any], Any]] = {
     "metadata": _metadata,
     "annotations": _annotations,
     "volumes": _volumes,
+    "plugins": lambda plugins: {name: [] for name in plugins} if isinstance(plugins, dict) else None,  # no arguments
     "gcsFaultToleranceOptions": lambda options: options and {},  # only whether it is there counts
 }
 
@@ -169,6 +172,8 @@ def _status(status: Object, has_counts: bool) -> Object:
     for key, value in status.items():
         if key in ("containerStatuses", "initContainerStatuses"):
             kept[key] = list(map(_container_status, value or ()))
+        elif key == "admissionChecks":  # their `podSetUpdates` hold any annotations
+            kept[key] = _without_private(value)
         elif key in _STATUS or key.endswith(("Time", "edAt")) or (has_counts and isinstance(value, int)):
             kept[key] = value
     return kept

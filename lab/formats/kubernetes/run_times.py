@@ -12,7 +12,7 @@ from lab.formats.kubernetes.admissions import Admissions, admissions_of
 from lab.formats.kubernetes.inventory import Inventory, Job, Task, Times
 from lab.formats.kubernetes.node_room import NodeRoom
 from lab.formats.kubernetes.pod_runs import OPEN, Life, Run, lives_of, runs_of
-from lab.formats.kubernetes.sections import whole
+from lab.formats.kubernetes.sections import Omission, whole
 from lab.formats.raw_trace import Row
 from lab.model.units import counted
 
@@ -27,6 +27,9 @@ _NO_EVICTED_PODS = (
     "the dumps lack the evicted pods of {}, so the first start and the work before an eviction are estimated from "
     "the Workload; `lab capture --watch` keeps those pods"
 )
+_EARLY_ENDS = Omission("pods that end well before their job", "; a replay keeps all its pods to its end")
+_SLIGHT = 0.05
+"""The share of their time by which the pods of a gang may end early, as they never quite end together."""
 
 
 def with_run_times(jobs: Sequence[Job], found: Inventory, only_ended: bool) -> tuple[list[Job], list[str]]:
@@ -148,7 +151,15 @@ def _with_runs(job: Job, runs: list[Run], first: Run | None, unseen: int, admiss
     is_plain = len(runs) == 1 and (runs[0].start, runs[0].end) == (start, start + work if is_over else OPEN)
     if not is_plain or "successes" in listed[0]:
         cells["recorded_runs"] = json.dumps(listed)
-    return replace(job, times=times, record=cells)
+    job = replace(job, times=times, record=cells)
+    return _with_early_ends(job, runs[-1]) if is_over and runs else job
+
+
+def _with_early_ends(job: Job, run: Run) -> Job:
+    """If all its pods are known, they tell better than `reclaimablePods` whether any ended early enough to matter."""
+    idle = sum(run.end - at for at, _ in _early_ends(job, run))
+    omissions = [*job.omissions, _EARLY_ENDS] if idle > _SLIGHT * run.length * _replicas(job) else job.omissions
+    return replace(job, omissions=omissions, succeeded={} if len(run.lives) >= _replicas(job) else job.succeeded)
 
 
 def _lost_and_uncounted(runs: Sequence[Run], unseen: int, admissions: Admissions, has_pods: bool) -> tuple[int, int]:
