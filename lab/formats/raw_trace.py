@@ -182,6 +182,9 @@ class PassedOver:
     looks_meant: bool = False
     """It looks like a quota, a request or another input of the lab's, so that a run without it would mislead."""
     may_matter: bool = True
+    has_no_effect: bool = False
+    """A cluster ignores it too, so it is worth a warning and no more."""
+    makes_jobs: bool = False
     where: str | None = None
     file: Path | None = None
     """Set if a whole file was passed over."""

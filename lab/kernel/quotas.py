@@ -68,6 +68,8 @@ class Membership(Record):
 
     account: Int32  # numbered through the batch
     local: Int32  # NONE if the LocalQueue is only implied
+    consumed: float  # what its status says that it had used at `consumed_at`
+    consumed_at: int
 
 
 class Quotas(State):

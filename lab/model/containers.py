@@ -12,8 +12,9 @@ from lab.model.units import CPU, MEMORY
 
 Amounts = Mapping[str, int]
 
-MAIN, SIDECAR, INIT, POD, OVERHEAD = ROLES = ("main", "sidecar", "init", "pod", "overhead")
-"""The last two are no containers: they stand for the pod's own `resources` and for its `overhead`."""
+MAIN, SIDECAR, INIT, POD, OVERHEAD, QUEUED = ROLES = ("main", "sidecar", "init", "pod", "overhead", "queued")
+"""The last three are no containers. They stand for the pod's own `resources`, for its `overhead`, and for the CPU and
+memory that Kueue counts in place of its first container's."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Container:
 
     @property
     def is_real(self) -> bool:
-        return self.role not in (POD, OVERHEAD)
+        return self.role not in (POD, OVERHEAD, QUEUED)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ from lab.kernel.quotas import ConfigRevision, Layout, QuotaNodeSpec, Quotas, Sto
 from lab.model.kueue.checks import fault_of_checks
 from lab.model.kueue.objects import (
     BY_USAGE,
+    CONSUMED,
+    CONSUMED_AT,
     UNLIMITED,
     USAGE_ACCOUNT,
     ClusterQueue,
@@ -239,7 +241,8 @@ class Layouts:
         accounts = named.unique(maintain_order=True).with_row_index("account")
         accounts = accounts.with_columns(local=self._numbers(trace, accounts, "locals"))
         found = named.join(accounts, named.columns, "left", maintain_order="left")
-        return {name: found[name].to_numpy() for name in ("account", "local")}
+        known = {name: trace.jobs[name].to_numpy()[job_rows] for name in (CONSUMED, CONSUMED_AT) if name in trace.jobs}
+        return {name: found[name].to_numpy() for name in ("account", "local")} | known
 
 
 def counted_requests(shapes: pl.DataFrame, requests: Array, resources: Sequence[str]) -> Array:
@@ -248,7 +251,7 @@ def counted_requests(shapes: pl.DataFrame, requests: Array, resources: Sequence[
     for shape, text in enumerate(shapes["kueue_excess"] if "kueue_excess" in shapes.columns else ()):
         for resource, amount in json.loads(text or "{}").items():
             counted[shape, resources.index(resource)] += amount
-    return counted
+    return counted.clip(0)
 
 
 def _time_limits(jobs: pl.DataFrame, job_rows: Array) -> Array | int:

@@ -319,3 +319,77 @@ def test_an_export_reads_back(file, tmp_path, policy):
 def test_bad_input(file, document, message):
     with pytest.raises(lab.InputError, match=rf"m\.yaml:\d+: .*{message}"):
         load(file(document))
+
+
+def spark(metadata=None, driver=None, executor=None, **spec):
+    roles = {"driver": {"cores": 1, "memory": "1g"} | (driver or {})}
+    roles["executor"] = {"instances": 4, "cores": 2, "memory": "10g"} | (executor or {})
+    return manifest("sparkoperator.k8s.io/v1beta2", "SparkApplication", "pi", metadata or {}, spec=roles | spec)
+
+
+@pytest.mark.parametrize(
+    ("application", "mebibytes"),
+    [
+        (spark(), [1024 + 384, 10240 + 1024]),
+        (spark(type="Python"), [1024 + 409, 10240 + 4096]),
+        (spark(executor={"memoryOverhead": "512"}, memoryOverheadFactor="0.5"), [1024 + 512, 10240 + 512]),
+    ],
+)
+def test_sparks_pods_ask_for_its_overhead(file, application, mebibytes):
+    trace = load(file(application), for_kueue=False)
+    assert (trace.jobs["resource:memory"] // 2**20).to_list() == mebibytes
+    assert (trace.jobs["resource:cpu"].to_list(), trace.notes.unmodelled) == ([1000, 2000], [])
+
+
+@pytest.mark.parametrize(("quota", "room", "pods"), [("41Gi", "46Gi", 5), ("41Gi", "41Gi", 4), ("40Gi", "46Gi", 0)])
+def test_kueue_does_not_count_sparks_overhead(write, quota, room, pods):
+    scenario = {
+        "nodes": [{"name": "n", "resources": {"cpu": 9, "memory": room}}],
+        "queues": [{"name": "lq", "capability": {"cpu": 1, "memory": quota}}],
+        "manifests": [spark(IN_KUEUE)],
+    }
+    result = lab.run(write("s.yaml", yaml.safe_dump(scenario)), "kueue")
+    assert result.events.filter(kind="start", time=0)["pods"].sum() == pods
+    assert "no-queue-overuse" not in result.violations["invariant"]
+
+
+@pytest.mark.parametrize(("cores", "caveats"), [(1, set()), (4, {"wait-of-spark-executors-for-their-driver"})])
+def test_sparks_executors_may_be_a_gang_of_their_own(file, cores, caveats):
+    grouped = {"schedulerName": "volcano", "annotations": {"scheduling.k8s.io/group-name": "gang"}}
+    gang = manifest("scheduling.incubator.k8s.io/v1alpha1", "PodGroup", "gang", spec={"minMember": 3})
+    trace = load(file(spark(driver={"schedulerName": "volcano", "cores": cores}, executor=grouped), gang), False)
+    assert trace.jobs["job", "replicas", "min_replicas"].rows() == [("pi", 1, 1), ("pi-executor", 4, 3)]
+    assert trace.notes.caveats.keys() - {"made-up-cluster"} == caveats
+
+
+@pytest.mark.parametrize(("version", "kind"), [("argoproj.io/v1alpha1", "Workflow"), ("flow.volcano.sh/v1", "JobFlow")])
+def test_a_workflow_that_is_not_read_is_a_caveat_even_alone(file, version, kind):
+    trace = load(file(manifest(version, kind, "flow", spec={"templates": [{"steps": []}]})))
+    assert list(trace.notes.caveats) == [kind.lower()]
+
+
+@pytest.mark.parametrize(("resource", "is_typo"), [("gpucores", False), ("vgpu", False), ("gpus", True)])
+def test_a_resource_of_shared_gpus_is_no_typo(file, resource, is_typo):
+    pod = {"spec": {"containers": [{"name": "main", "resources": {"limits": {GPU: 1, f"nvidia.com/{resource}": 30}}}]}}
+    assert any(each.looks_meant for each in load(file(service(pod=pod))).notes.caveats.values()) == is_typo
+
+
+SIDECAR = {"name": "side", "restartPolicy": "Always", "resources": {"requests": {"cpu": 1}}}
+
+
+@pytest.mark.parametrize(
+    ("spec", "last_version", "next_version"),
+    [
+        ({"overhead": {"cpu": 1}}, "1.5", "1.6"),
+        ({"initContainers": [SIDECAR, SIDECAR]}, "1.9", "1.10"),
+        ({"resources": {"requests": {"cpu": 1}}}, "1.14", "1.15"),
+        ({"initContainers": [SIDECAR]}, None, "1.9"),
+    ],
+)
+def test_an_old_volcano_that_counts_a_pod_otherwise_is_a_caveat(file, spec, last_version, next_version):
+    def caveats(version):
+        summary = lab.run(file(batch_job({}, template(**spec))), f"volcano-{version}").summary
+        return sum("counts a pod's" in each["subject"] for each in summary["caveats"])
+
+    assert caveats(next_version) == 0
+    assert last_version is None or caveats(last_version) == 1

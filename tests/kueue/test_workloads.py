@@ -95,3 +95,14 @@ def test_samples_cost_nothing_in_a_long_idle_trace(write):
 def test_a_bad_change_is_refused(write, change, message):
     with pytest.raises(InputError, match=message):
         lab.run(write("s.yaml", f"jobs: [{{name: j}}]\nchanges: [{{at: 1, {change}}}]"), "kueue")
+
+
+@pytest.mark.parametrize("running", ["aaaa", "bbbb"])
+def test_usage_begins_at_a_local_queues_status(write, tmp_path, running):
+    scenario = yaml.safe_load(case(write, "admission-fair-sharing.yaml", "the-entry-penalty-and-weights").read_text())
+    busy = next(each for each in scenario["manifests"][2:] if each["metadata"]["name"] not in running)
+    busy["status"] = {"fairSharing": {"admissionFairSharingStatus": {"consumedResources": {"nvidia.com/gpu": "2500m"}}}}
+    path = write("used.yaml", yaml.safe_dump(scenario | {"expect": None}))
+    lab.load(path, out=tmp_path / "stored")
+    for result in (lab.run(path), lab.run(tmp_path / "stored", write("p.yaml", yaml.safe_dump(scenario["policy"])))):
+        assert "".join(job[0] for job in result.jobs.drop_nulls("start")["job"]) == running

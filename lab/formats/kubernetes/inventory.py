@@ -260,7 +260,11 @@ class KueueObject:
         kind, written = self.manifest.kind, self.manifest.body.written.get("spec") or {}
         names = {"name": self.manifest.name} | ({"namespace": self.manifest.namespace} if "/" in self.name else {})
         spec = {key: value if key in _OF_KUEUE else value and "..." for key, value in written.items()}
-        return {"apiVersion": self.manifest.version, "kind": kind, "metadata": names, "spec": spec or None}
+        kept: Row = {"apiVersion": self.manifest.version, "kind": kind, "metadata": names, "spec": spec or None}
+        if isinstance(self.value, LocalQueue) and self.value.consumed:
+            usage = {"consumedResources": dict(self.value.consumed)}
+            kept["status"] = {"fairSharing": {"admissionFairSharingStatus": usage}}
+        return kept
 
 
 @dataclass(frozen=True)

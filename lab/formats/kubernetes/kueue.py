@@ -16,7 +16,7 @@ from lab.formats.kueue import specs
 from lab.formats.kueue.checks import check_manifest, read_checks
 from lab.formats.node_rules import TAINTS, TOLERATIONS
 from lab.formats.raw_trace import WORKLOAD_CLASS, PriorityClass
-from lab.model import limits
+from lab.model import limits, units
 from lab.model.errors import quoted
 from lab.model.kueue import table
 from lab.model.kueue.objects import (
@@ -77,8 +77,16 @@ def read_local_queue(manifest: Manifest, found: Inventory) -> None:
         spec.require("clusterQueue", fields.name),
         spec.get("stopPolicy", specs.stop_policy) or "None",
         specs.read_weight(spec),
+        _consumed(manifest.body.section("status")),
     )
     _add(manifest, spec, found, f"{manifest.namespace}/{manifest.name}", queue)
+
+
+def _consumed(status: Section) -> tuple[tuple[str, float], ...]:
+    usage = status.section("fairSharing").section("admissionFairSharingStatus")
+    read = fields.by_key(lambda _, amount: float(units.parse_amount(fields.text(amount))))
+    amounts = usage.get("consumedResources", read) or {}
+    return tuple(sorted((units.resource_name(name), amount) for name, amount in amounts.items() if amount > 0))
 
 
 def _version(manifest: Manifest) -> str:

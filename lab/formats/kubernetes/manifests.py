@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from lab.formats import fields
 from lab.formats.documents import Place, parse_yaml
-from lab.formats.kubernetes.sections import Omission, Section, execution_time, labels, listing, parsed, timestamp
+from lab.formats.kubernetes.sections import Section, execution_time, labels, listing, parsed, timestamp
 from lab.model.errors import quoted
 
 _HARMLESS_METADATA = {
@@ -101,7 +101,7 @@ class Metadata:
                 self._note_ignored(kind, key, hint)
 
     def _note_ignored(self, kind: str, key: str, hint: str) -> None:
-        self.section.note(Omission(f"the misplaced {kind} {quoted(key)}", hint, may_matter=False), (f"{kind}s", key))
+        self.section.note_no_effect(f"the misplaced {kind} {quoted(key)}", hint, (f"{kind}s", key))
 
     def omit_unread_tags(self, with_labels: bool = True) -> None:
         """Reports the unread annotations and labels that are meant for a scheduler."""

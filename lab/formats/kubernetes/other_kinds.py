@@ -7,6 +7,7 @@ from typing import Any
 
 from lab.formats.documents import Place
 from lab.formats.kubernetes.controllers import GATES_FLAG, Controller, controller_in, is_cluster_software
+from lab.formats.kubernetes.inventory import is_job_kind
 from lab.formats.kubernetes.kinds import JOB_KINDS, unknown_kind
 from lab.formats.kubernetes.manifests import Manifest, speaks_to_a_scheduler
 from lab.formats.kubernetes.sections import Omission
@@ -26,6 +27,7 @@ _ONLY_IF_EDITED = ("admissionregistration.k8s.io", "node.k8s.io")
 """A history has already been through webhooks, and has the overhead of its runtime class."""
 _GITOPS = ("argoproj.io", "fluxcd.io")
 """Their objects only point at manifests, unless they have a scheduler's values."""
+_WORKFLOWS = ("Workflow", "CronWorkflow", "JobFlow", "PipelineRun", "TaskRun")
 _READ_BY = {"JobTemplate": "jobflow", "PodDisruptionBudget": "pdb", "HorizontalPodAutoscaler": "deployment|statefulset"}
 WITH_PODS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "CronJob", *JOB_KINDS)
 OF_PODS = (
@@ -59,6 +61,8 @@ def omissions_of(manifest: Manifest, verb: str) -> list[Omission]:
     if manifest.kind == "ConfigMap":
         return [Omission(f"{manifest.kind} key {quoted(each.place.keys[-1])}") for each in fields]
     omission = unknown_kind(manifest, verb)
+    if manifest.kind in _WORKFLOWS or is_job_kind(manifest.kind):
+        return [replace(omission, makes_jobs=True)]
     if manifest.kind in WITH_PODS and not omission.looks_meant and not any(_tags(manifest.body.place)):
         return [replace(omission, resources=_asked_for(manifest.body.place))]
     return [omission]

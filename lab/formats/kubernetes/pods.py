@@ -175,8 +175,8 @@ def _read_spec(spec: Section, harmless: frozenset[str]) -> Pod:
     pod.preempts, pod.claims = preemption_policy(spec), _claims(spec)
     pod.grace = spec.get("terminationGracePeriodSeconds", duration)
     if spec.text("priorityClass"):  # a common slip, which Volcano's own examples make
-        hint = "; a pod has no such field, so a cluster drops it too; did you mean 'priorityClassName'?"
-        spec.note(Omission("pod field 'priorityClass'", hint, may_matter=False), ("priorityClass",))
+        hint = "; a pod has no such field; did you mean 'priorityClassName'?"
+        spec.note_no_effect("the pod field 'priorityClass'", hint, ("priorityClass",))
     pod.rules = read_pod_rules(spec, affinity)
     affinity.omit_unread("affinity")
     spec.omit_unread("pod", harmless if _has_bound_volumes(spec.written) else {*harmless, "volumes"}, _USUAL_IN_POD)

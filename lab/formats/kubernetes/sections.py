@@ -40,6 +40,8 @@ class Omission:
     kueue_reads_it: bool = False
     looks_meant: bool = False
     may_matter: bool = True
+    has_no_effect: bool = False
+    makes_jobs: bool = False
     part_of: str | None = None
     resources: frozenset[str] | None = None
     where: str | None = field(default=None, compare=False)
@@ -110,6 +112,9 @@ class Section:
     def omit(self, name: str, hint: str = "", keys: tuple[str, ...] = ()) -> None:
         """Records something that is not modelled. If it is a field, `keys` lead to it."""
         self.note(Omission(name, hint), keys)
+
+    def note_no_effect(self, name: str, hint: str, keys: tuple[str, ...]) -> None:
+        self.note(Omission(name, hint, may_matter=False, has_no_effect=True), keys)
 
     def omit_unread(self, owner: str, harmless: Collection[str] = (), usual: Mapping[str, str] | None = None) -> None:
         """Names each field that was not read, unless it cannot affect scheduling or has its usual value."""

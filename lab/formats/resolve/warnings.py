@@ -1,6 +1,7 @@
 """Warns of input that the lab does not model, and of input that is legal but probably a mistake."""
 
 import difflib
+import re
 from collections.abc import Sequence
 
 import polars as pl
@@ -33,7 +34,12 @@ def note_unmodelled(passed_over: Sequence[PassedOver], jobs: pl.DataFrame, notes
         by_name.setdefault(each.name, []).append(each)
     found = Notes()
     for name, same in by_name.items():
+        if same[0].has_no_effect:
+            found.warnings.append(f"{name} has no effect, here or on a cluster{same[0].hint}")
+            continue
         count, hours, traces = _count(same, jobs)
+        if not count and any(each.makes_jobs for each in same):
+            count, traces = 1, None
         if not count and all(each.resources for each in same):
             continue
         first = max(same, key=lambda each: each.looks_meant)
@@ -112,6 +118,8 @@ def _note_misspelt(trace: Trace, table: SourceTable, what: str, resource: str, k
     spellings = {name.lower(): name for each in known if each != resource for name in (each, short_name(each))}
     word = _SHORT_FOR.get(resource.lower(), resource.lower())
     for like in difflib.get_close_matches(word[:200], spellings, 1, _LIKENESS):
+        if "/" in word and re.fullmatch(f"{re.escape(like)}..+|.*/[pv]gpu", word):  # like `nvidia.com/gpumem`
+            continue
         hint = f", since nothing else has that resource; did you mean {quoted(spellings[like])}?"
         trace.notes.add_caveat(unread(f"{what} {quoted(resource)}", hint, _first_naming(table, resource)))
 

@@ -13,6 +13,8 @@ from lab.model.taints import Taint, Toleration
 FLAVOR, COHORT, CLUSTER_QUEUE, LOCAL_QUEUE = "ResourceFlavor", "Cohort", "ClusterQueue", "LocalQueue"
 
 BY_USAGE = "UsageBasedAdmissionFairSharing"
+CONSUMED, CONSUMED_AT = "consumed", "consumed_at"
+"""Columns of jobs: the weighted usage that their LocalQueue is known to have, and when."""
 USAGE_ACCOUNT = "usage_account"
 """Under admission fair sharing, the column of jobs that names the LocalQueue in whose usage each counts."""
 ADMISSION_CHECK = "AdmissionCheck"
@@ -99,6 +101,8 @@ class LocalQueue:
     cluster_queue: str
     stop_policy: str = "None"
     weight: float = 1.0
+    consumed: tuple[tuple[str, float], ...] = ()
+    """Its status under admission fair sharing, in cores, devices and bytes."""
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,7 @@ from lab.model.trace import RESOURCE, Row, Trace
 from lab.model.units import PODS
 from lab.replay.pack import Batch, Packed
 from lab.schedulers.kueue.kernel.state import Snapshot
-
-_EXCESS = "kueue_excess"
+from lab.schedulers.kueue.queued_amounts import EXCESS
 
 
 def with_booked_usage(trace: Trace, rules: Resources) -> Trace:
@@ -29,19 +28,19 @@ def with_booked_usage(trace: Trace, rules: Resources) -> Trace:
         *(name for each in rules.transformations for name in (each.input, each.multiply_by)),
     }
     resources = [each for each in trace.resources if each not in rewritten]
-    pods = trace.jobs.select(ADMISSION, cells_of(trace.jobs, _EXCESS), *(RESOURCE + each for each in resources))
+    pods = trace.jobs.select(ADMISSION, cells_of(trace.jobs, EXCESS), *(RESOURCE + each for each in resources))
     kinds = pods.unique()
     excess = pl.Series([_excess(pod, resources) for pod in kinds.iter_rows(named=True)], dtype=pl.String)
     if not excess.count():
         return trace
     found = pods.join(kinds.with_columns(booked=excess), pods.columns, "left", nulls_equal=True, maintain_order="left")
-    return replace(trace, jobs=trace.jobs.with_columns(found["booked"].alias(_EXCESS)))
+    return replace(trace, jobs=trace.jobs.with_columns(found["booked"].alias(EXCESS)))
 
 
 def _excess(pod: Row, resources: Sequence[str]) -> str | None:
     usage = json.loads(pod[ADMISSION] or "{}").get("usage", {})
     booked = {each: usage[each] - pod[RESOURCE + each] for each in resources if each in usage}
-    excess = {name: amount for name, amount in (json.loads(pod[_EXCESS] or "{}") | booked).items() if amount}
+    excess = {name: amount for name, amount in (json.loads(pod[EXCESS] or "{}") | booked).items() if amount}
     return json.dumps(excess) if excess else None
 
 

@@ -25,6 +25,7 @@ from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is, Plugin, Switc
 from lab.schedulers.volcano.kernel.setup import new_volcano
 from lab.schedulers.volcano.kernel.state import Volcano
 from lab.schedulers.volcano.node_groups import is_inherited, with_node_groups
+from lab.schedulers.volcano.pod_requests import note_miscounted_pods
 
 _RULES = {
     ExtensionPoint.JOB_ORDER: ("enableJobOrder", ("priority", "gang", "drf", "sla")),
@@ -54,6 +55,7 @@ def prepare(trace: Trace, policy: Policy) -> Trace:
     if conf.switches["preemption_policy"] == "no" and not trace.jobs["preempts"].all():
         trace.notes.warnings.append(f"under {policy.name}, `preemptionPolicy: Never` has no effect: it came with 1.11")
         trace = replace(trace, jobs=trace.jobs.with_columns(preempts=True))
+    note_miscounted_pods(trace, conf.switches["pod_request"])
     trace = _without_namespace_queues(trace, conf.switches["namespace_queue"])
     return with_pod_limits(with_node_groups(trace, conf))
 

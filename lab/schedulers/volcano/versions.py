@@ -325,6 +325,12 @@ SWITCHES = {
         (OLDEST, "sum", "a node scores the sum of the weights of the preferred terms that it meets"),
         ("1.15", "scaled", "the node that meets the most weight of preferred terms scores 100"),
     ),
+    "pod_request": _switch(
+        (OLDEST, "containers", "a pod asks for the sum of its containers, or for its largest init container"),
+        ("1.6", "overhead", "a pod's overhead counts too, and its sidecars count as init containers"),
+        ("1.10", "sidecars", "sidecars count as in Kubernetes, and a pod's own resources do not"),
+        ("1.15", "whole", "a pod asks for what Kubernetes works out"),
+    ),
     "pod_scores": _switch(
         (OLDEST, "from-zero", "the scores of pod affinity are scaled over a range that includes 0"),
         ("1.6", "affinity", "the scores of pod affinity are scaled from the worst node to the best"),

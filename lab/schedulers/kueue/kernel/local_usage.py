@@ -45,7 +45,7 @@ def _remembered(s: Kueue, elapsed: int) -> float:
 
 @kernel
 def _consumed_at(s: Kueue, usage: LocalUsage, at: int) -> float:
-    if at == usage.sampled_at:
+    if at <= usage.sampled_at:  # until the present of a snapshot, usage is what its status says
         return usage.consumed
     gap = (usage.consumed - usage.admitted) * _remembered(s, at - usage.sampled_at)
     return usage.admitted + gap if abs(gap) >= RESOLUTION else usage.admitted
@@ -54,7 +54,7 @@ def _consumed_at(s: Kueue, usage: LocalUsage, at: int) -> float:
 @kernel
 def _sample(s: Kueue, usage: LocalUsage, at: int) -> None:
     usage.consumed = _consumed_at(s, usage, at)
-    usage.sampled_at = at
+    usage.sampled_at = max(at, usage.sampled_at)
 
 
 @kernel
@@ -75,7 +75,7 @@ def count_local_usage(s: Kueue, job: int, sign: int) -> None:
 @kernel
 def charge_entry_penalty(s: Kueue, job: int) -> None:
     """Samples the LocalQueue of a job that has just been admitted, and adds one interval's worth of all it asks for."""
-    if not shares_by_usage(s, queue_of(s, job)):
+    if not shares_by_usage(s, queue_of(s, job)) or s.sim.clock.now < local_usage_of(s, job).sampled_at:
         return
     usage, asked = local_usage_of(s, job), 0.0
     for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):

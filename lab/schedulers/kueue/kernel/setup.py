@@ -36,7 +36,8 @@ def new_kueue(
     clustering = placement.rule == Rule.GPU_CLUSTERING
     sim = new_sim(inputs, tuning, spare_shapes=0, count_gpu_kinds=clustering, moves=MOST_EVICTIONS + 8, events_a_job=3)
     waiting = Treaps(roots=sizes.job_classes, entries=sizes.jobs)
-    limited_jobs, accounts = len(quotas["time_limits"]), int(quotas["memberships"]["account"].max(initial=NONE)) + 1
+    members = quotas["memberships"][np.unique(quotas["memberships"]["account"], return_index=True)[1]]  # one an account
+    limited_jobs, accounts = len(quotas["time_limits"]), len(members)
     return Kueue(
         sim=sim,
         placer=new_placer(sim, placement),
@@ -71,7 +72,7 @@ def new_kueue(
         timers=new_heap(sizes.jobs),
         executions=limited_jobs,
         deadlines=new_heap(limited_jobs),
-        local_usages=accounts,
+        local_usages={"consumed": members["consumed"], "sampled_at": members["consumed_at"]},
         local_amounts=(accounts, sizes.resources),
         resource_weights=list(resource_weights),
         no_room_at=len(inputs.arrays["requests"]),
