@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import shutil
 import signal
 import subprocess
 import sys
@@ -13,12 +12,12 @@ import yaml
 
 import lab
 from lab.formats.capture.resources import LISTED
-from tests.support.control_plane import GUEST, ControlPlane, missing_programs
+from tests.support.control_plane import GUEST, ControlPlane, definition, missing_programs
 from tests.support.manifests import listed
 from tests.support.manual import ROOT
 from tests.support.stand_in_kubectl import PRIVATE, answers, queued_job, resource_of, small_cluster
 
-MISSING = [*missing_programs(), *["kubectl"] * (not shutil.which("kubectl"))]
+MISSING = missing_programs("kubectl")
 pytestmark = [
     pytest.mark.thorough,
     pytest.mark.skipif(
@@ -31,14 +30,6 @@ ROLE = yaml.safe_load((ROOT / "deploy/clusterrole.yaml").read_text())
 ROLES = f"/apis/{RBAC}/v1/clusterroles"
 OWN_KINDS = {"ResourceFlavor": "Cluster", "ClusterQueue": "Cluster", "Cohort": "Cluster"}
 OWN_KINDS |= {"LocalQueue": "Namespaced", "Workload": "Namespaced"}
-
-
-def definition(kind, scope):
-    """It takes any fields, and has the name that Kueue gives that kind."""
-    plural, schema = f"{kind.lower()}s", {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
-    version = {"name": "v1beta2", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
-    spec = {"group": "kueue.x-k8s.io", "scope": scope, "names": {"kind": kind, "plural": plural}, "versions": [version]}
-    return {"metadata": {"name": f"{plural}.kueue.x-k8s.io"}, "spec": spec}
 
 
 def path_of(each):
@@ -87,7 +78,8 @@ def cluster(tmp_path_factory):
         patch.setenv("KUBECONFIG", str(plane.write_kubeconfig()))
         patch.setenv("KUBECACHEDIR", str(plane.folder / "cache"))
         for kind, scope in OWN_KINDS.items():
-            plane.call("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", definition(kind, scope))
+            own = definition("kueue.x-k8s.io/v1beta2", kind, scope)
+            plane.call("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", own)
         plane.call("POST", ROLES, ROLE)
         binding = {"metadata": {"name": "lab-capture"}, "subjects": [{"apiGroup": RBAC, "kind": "User", "name": GUEST}]}
         binding["roleRef"] = {"apiGroup": RBAC, "kind": "ClusterRole", "name": "lab-capture"}

@@ -1,4 +1,4 @@
-"""The real etcd, kube-apiserver and kube-scheduler, each on a free port of 127.0.0.1. No kubelet runs."""
+"""The real etcd, kube-apiserver, kube-scheduler and controllers, on free ports of 127.0.0.1. No kubelet runs."""
 
 import contextlib
 import functools
@@ -18,8 +18,17 @@ GUEST = "guest"
 """A user, and its context, who may do only what a role allows."""
 
 
-def missing_programs():
-    return [each for each in PROGRAMS if not shutil.which(each)]
+def missing_programs(*more):
+    return [each for each in (*PROGRAMS, *more) if not shutil.which(each)]
+
+
+def definition(api_version, kind, scope, **more):
+    """A CRD that takes any fields, and has the name that its project gives that kind."""
+    (group, name), plural = api_version.split("/"), kind.lower() + "es"[not kind.endswith("s") :]
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    version = {"name": name, "served": True, "storage": True, "schema": schema, **more}
+    spec = {"group": group, "scope": scope, "names": {"kind": kind, "plural": plural}, "versions": [version]}
+    return {"metadata": {"name": f"{plural}.{group}"}, "spec": spec}
 
 
 @functools.cache
@@ -107,12 +116,17 @@ class ControlPlane(contextlib.ExitStack):
         (self.folder / "scheduler.json").write_text(json.dumps(configuration | own))
         self._start("kube-scheduler", config=self.folder / "scheduler.json", secure_port=0)
 
+    def start_controllers(self, *names):
+        flags = {"leader_elect": "false", "secure_port": 0, "kube_api_qps": 1000, "kube_api_burst": 1000}
+        self._start("kube-controller-manager", kubeconfig=self.write_kubeconfig(), controllers=",".join(names), **flags)
+
     def call(self, method, path, body=None):
+        form = "application/merge-patch+json" if method == "PATCH" else "application/json"
         self.connection.request(
             method,
             path,
             body and json.dumps(body),
-            {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"},
+            {"Authorization": f"Bearer {self.token}", "Content-Type": form},
         )
         reply = self.connection.getresponse()
         text = reply.read()

@@ -23,13 +23,17 @@ STEP = "lab/step"
 """A label, by which `kubectl apply` picks the objects of one step."""
 FAKE = "kwok.x-k8s.io/node"
 """The key of the label and the taint that keep exported pods on fake nodes, and other pods off them."""
+READY = "lab/ready"
+"""An annotation by which a Stage of KWOK's keeps a Node from becoming ready. The lab reads the Node's status."""
+IGNORED = "lab/ignored"
+"""An annotation of an object that a cluster needs, and that is no part of the scenario."""
 
 OF_JOBS = sorted(written_in(Source.ANNOTATION, JOB_FIELDS), key=lambda each: each.kind != Kind.DURATION)
 OF_NODES = written_in(Source.ANNOTATION, NODE_FIELDS)
 """The fields that an annotation of the same name gives."""
 _KNOWN_OF_JOBS = ("at", "deleted-at", *(each.name.replace("_", "-") for each in OF_JOBS), "placed", "tasks", "changes")
 _KNOWN = {
-    "Node": ("at", "deleted-at", "gpu-model", *(each.name.replace("_", "-") for each in OF_NODES)),
+    "Node": ("at", "deleted-at", "gpu-model", "ready", *(each.name.replace("_", "-") for each in OF_NODES)),
     "Queue": ("at", "weight"),
     "ConfigMap": ("policy",),
 }
@@ -52,6 +56,7 @@ def timeline(places: Sequence[Place]) -> Timeline:
     manifests = list(manifests_in(places))
     if not any(map(_own_keys, manifests)):
         return Timeline(list(places))
+    manifests = [each for each in manifests if not (IGNORED in _own_keys(each) and _read(each, "ignored", boolean))]
     start, changes = [], list[tuple[int, int, Row, Place]]()
     omissions = [each for manifest in manifests for each in _unknown(manifest)]
     for manifest in manifests:
@@ -189,7 +194,7 @@ def _deletions(place: Place) -> list[tuple[int, int]]:
 
 def _unknown(manifest: Manifest) -> Iterator[Omission]:
     names = _KNOWN_OF_JOBS if manifest.kind in JOB_KINDS else _KNOWN.get(manifest.kind, ("at",))
-    known = [f"lab/{name}" for name in (*names, "reads")]
+    known = [f"lab/{name}" for name in (*names, "reads", "ignored")]
     for key in (key for key in _own_keys(manifest) if key not in (*known, STEP)):
         yield Omission(f"annotation {quoted(key)} of a {manifest.kind}", f"; {suggestion(key, known)}")
 

@@ -12,7 +12,9 @@ from lab.formats.kubernetes.kueue import GROUP
 from lab.formats.kubernetes.manifests import KUEUE_TIME_LIMIT
 from lab.formats.kubernetes.writers import core, values
 from lab.formats.kubernetes.writers.core import Job
-from lab.formats.kubernetes.writers.plan import Plan, manifest
+from lab.formats.kubernetes.writers.plan import Plan, as_manifest, manifest
+from lab.formats.kubernetes.writers.script import Controls
+from lab.formats.kubernetes.writers.stand_in_nodes import Choices
 from lab.formats.kubernetes.writers.timeline import Writer
 from lab.formats.kubernetes.writers.values import Body, instead, object_name, quantity, real, seconds
 from lab.formats.kueue.checks import check_manifest, checks_as_written
@@ -33,9 +35,10 @@ from lab.model.kueue.objects import (
     Quota,
     Rules,
 )
+from lab.model.kueue.plain import amounts_in
 from lab.model.policy import Policy
 from lab.model.trace import DEFAULT_QUEUE, Row, Trace
-from lab.model.units import SECOND
+from lab.model.units import PODS, SECOND
 from lab.schedulers.kueue.keys import VERSION
 from lab.schedulers.kueue.management import INTEGRATIONS, MANAGEMENT_KEYS
 from lab.schedulers.kueue.pack import histories, prepare
@@ -49,26 +52,44 @@ _PLENTY = 10**15
 _GONE = {COHORT: Cohort(), CLUSTER_QUEUE: ClusterQueue(rules=Rules(stop_policy="Hold"))}
 """A plain queue changes its kind when it gains or loses children, and leaves one of these behind."""
 
+_FUNCTIONS = r"""observe() {
+  job_set='.metadata.labels.jobset\.sigs\.k8s\.io/jobset-name'
+  rows ":$job_set,:.metadata.ownerReferences[0].name,:.metadata.deletionTimestamp" \
+    pods -l batch.kubernetes.io/job-name --field-selector status.phase=Running
+  awk '$3 == "<none>" { print ($1 == "<none>" ? $2 : $1), "running", 1 }' "$work/rows"
+  reserved='.status.conditions[?(@.type=="QuotaReserved")].status'
+  preempted='.status.schedulingStats.evictions[?(@.reason=="Preempted")].count'
+  rows ":.metadata.ownerReferences[0].name,:$reserved,:$preempted" workloads.kueue.x-k8s.io
+  awk '{ print $1, "admitted", ($2 == "True") }
+    { for (i = split($3, counts, ","); i; i--) print $1, "evicted", counts[i] + 0 }' "$work/rows"
+}
+# set_active JOB true|false
+set_active() {
+  rows ':.metadata.ownerReferences[0].name,:.metadata.namespace,:.metadata.name' workloads.kueue.x-k8s.io
+  for each in $(awk -v job="$1" '$1 == job { print $2 "/" $3 }' "$work/rows"); do
+    kubectl patch -n "${each%/*}" workloads.kueue.x-k8s.io "${each#*/}" --type merge -p "{\"spec\": {\"active\": $2}}"
+  done
+}
+"""
+_KINDS = ("jobs.batch", *(f"{each}.{GROUP}" for each in ("workloads", "clusterqueues", "cohorts", "resourceflavors")))
+
 State = dict[tuple[str, str], table.Object]
 
 
 class KueueWriter(Writer):
-    hold = release = ":"  # its manager also serves the webhooks, and so has to stay up
-    shown = ("workloads -A", "pods -A -l batch.kubernetes.io/job-name -o wide")
+    can_be_held = False  # its manager also serves the webhooks, and so has to stay up
+    eviction = "release"
     native_keys = (*MANAGEMENT_KEYS, "resources", "fairSharing", "waitForPodsReady", "admissionFairSharing")
 
     def __init__(self, plan: Plan, trace: Trace, policy: Policy) -> None:
-        prepared, has_nodes = prepare(trace, policy), bool(trace.nodes.height)
+        prepared = prepare(trace, policy)
         self.trace = replace(trace, jobs=prepared.jobs, queues=prepared.queues)  # with what Kueue changes of them
         self._plan, self._given, self._history = plan, Configuration.of(policy), histories(prepared, policy)[0][0]
         flavors = (flavor for objects in self._history for flavor in objects.flavors.values())
         self.selected_labels = frozenset(key for flavor in flavors for key, _ in flavor.labels)
         self._locals: dict[tuple[str, str], str] = {}
-        self.needs = [
-            f"It needs Kueue {VERSION}, JobSet if a job has several tasks, and kwok. Kueue decides on each object",
-            "as it comes, so it may admit the jobs of one instant in another order than the lab does.",
-            *["There are no nodes: pods stay pending, and admission is what to look at."] * (not has_nodes),
-        ]
+        needs = f"It needs Kueue {VERSION}, KWOK with its Stage CRD, and JobSet if a job has several tasks."
+        self.controls = Controls(",".join(_KINDS), _FUNCTIONS, [needs])
 
     def set_up(self, jobs: Sequence[Job], policy: Body) -> None:
         plan, states = self._plan, list(_states(self._history))
@@ -77,7 +98,8 @@ class KueueWriter(Writer):
         policy = policy if self._given.management.frameworks else policy | {INTEGRATIONS: {}}
         config = core.config_map("kueue-manager-config", "kueue-system", KUEUE_DATA_KEY, own, policy)
         plan.apply(None, config)
-        plan.run(None, f"kubectl rollout restart {_MANAGER}; kubectl rollout status {_MANAGER}")
+        plan.run(None, f"kubectl rollout restart {_MANAGER}")
+        plan.run(None, f"kubectl rollout status {_MANAGER} --timeout 5m")
         named = {name for state in states for kind, name in state if kind == LOCAL_QUEUE}
         # A new LocalQueue of that name would take in the jobs that have no label.
         named |= {f"{core.namespace_of(job)}/{DEFAULT_QUEUE}" for job in jobs if not _has_label(job)}
@@ -101,6 +123,14 @@ class KueueWriter(Writer):
             changed = [key for key, value in after.items() if before.get(key) != value]
             # An edit that changes nothing still wakes the jobs that wait.
             yield objects.at, [self._object(*key, after[key]) for key in changed or list(after)[-1:]]
+
+    def flavors(self, job: Job, task: Row) -> Iterator[Choices]:
+        asked = {resource for resource, amount in amounts_in(task, "resource").items() if amount}
+        asked |= {PODS, *self._given.resources.outputs}
+        for objects in self._history:
+            queue = objects.cluster_queues.get(job.queue, ClusterQueue())
+            groups = (group for group in queue.groups if any(asked & quotas.keys() for quotas in group.values()))
+            yield [[objects.flavors[name] for name in group if name in objects.flavors] for group in groups]
 
     def job(self, job: Job) -> Body:
         row, tasks = job.row, job.tasks
@@ -148,7 +178,8 @@ class KueueWriter(Writer):
 
     def _object(self, kind: str, name: str, value: table.Object) -> Body:
         if isinstance(value, AdmissionCheck):
-            return check_manifest(name, value)
+            self._plan.differs("an admission check needs its controller", name)
+            return as_manifest(check_manifest(name, value))
         if isinstance(value, LocalQueue):
             namespace, _, name = name.partition("/")
             spec = {"clusterQueue": object_name(value.cluster_queue), "stopPolicy": value.stop_policy}

@@ -11,6 +11,7 @@ from lab.formats.kubernetes.volcano import JOBS, SCHEDULING
 from lab.formats.kubernetes.writers import core, values
 from lab.formats.kubernetes.writers.core import Job
 from lab.formats.kubernetes.writers.plan import Plan, annotate, manifest, name_of
+from lab.formats.kubernetes.writers.script import Controls
 from lab.formats.kubernetes.writers.timeline import Writer
 from lab.formats.kubernetes.writers.values import Body, instead, quantities, real
 from lab.formats.raw_trace import ROOT_QUEUE
@@ -20,16 +21,48 @@ from lab.model.trace import DEFAULT_QUEUE, QUOTAS, Row, Trace
 from lab.schedulers.volcano.conf import Conf
 from lab.schedulers.volcano.versions import switches_of
 
-_SCHEDULER = "-n volcano-system deployment/volcano-scheduler"
 _MOST_WEIGHT, _MOST_PRIORITY = 65_535, 10**9
+
+_ONLY_FAKE_NODES = f"--node-selector={FAKE}:fake"
+_FUNCTIONS = r"""scheduler="-n volcano-system deployment/volcano-scheduler"
+hold() {
+  kubectl scale $scheduler --replicas 0
+  for _ in $(seq 120); do
+    rows :.metadata.name pods -l app=volcano-scheduler
+    [ -s "$work/rows" ] || return 0
+    sleep 1
+  done
+  stop "Volcano's scheduler does not stop"
+}
+release() { kubectl scale $scheduler --replicas 1; kubectl rollout status $scheduler --timeout 5m; }
+add_flag() {
+  kubectl get $scheduler -o 'jsonpath={.spec.template.spec.containers[0].args}' > "$work/rows"
+  grep -qF -e "$1" "$work/rows" || kubectl patch $scheduler --type json \
+    -p '[{"op": "add", "path": "/spec/template/spec/containers/0/args/-", "value": "'"$1"'"}]'
+}
+observe() {
+  rows ':.metadata.labels.volcano\.sh/job-name,:.metadata.deletionTimestamp' \
+    pods -l volcano.sh/job-name --field-selector status.phase=Running
+  awk '$2 == "<none>" { print $1, "running", 1 }' "$work/rows"
+  rows ':.metadata.ownerReferences[0].name,:.status.phase' podgroups.scheduling.volcano.sh
+  awk '{ print $1, "admitted", ($2 != "Pending" && $2 != "<none>") }' "$work/rows"
+  # Pods are called JOB-TASK-INDEX. A job counts as evicted as often as the pod that was evicted most.
+  rows ':.metadata.name,:.spec.tasks[*].name' jobs.batch.volcano.sh
+  mv "$work/rows" "$work/tasks"
+  rows :.involvedObject.name,:.count events --field-selector reason=Evict,involvedObject.kind=EVICTED
+  awk 'FILENAME ~ /tasks$/ { for (i = split($2, tasks, ","); i; i--) of_task[$1 "-" tasks[i]] = $1; next }
+    { stem = $1; sub(/-[0-9]+$/, "", stem); job = stem in of_task ? of_task[stem] : $1 }
+    (times[$1] += $2 == "<none>" ? 1 : $2) > most[job] { most[job] = times[$1] }
+    END { for (job in most) print job, "evicted", most[job] }' "$work/tasks" "$work/rows"
+}
+"""
 
 Quotas = dict[str, dict[str, int]]
 
 
 class VolcanoWriter(Writer):
-    hold = f"kubectl scale {_SCHEDULER} --replicas=0; sleep 5"
-    release = f"kubectl scale {_SCHEDULER} --replicas=1\n  kubectl rollout status {_SCHEDULER}"
-    shown = ("podgroups -A", "pods -A -l volcano.sh/job-name -o wide")
+    can_be_held = True
+    eviction = "stop"
     native_keys = ("actions", "tiers", "configurations")
 
     def __init__(self, plan: Plan, trace: Trace, policy: Policy) -> None:
@@ -41,10 +74,11 @@ class VolcanoWriter(Writer):
         self._of_children: dict[tuple[int | None, str], Counter[str]] = defaultdict(Counter)
         for row in queues:
             self._count(row, 1)
-        self.needs = [
-            f"It needs Volcano {conf.version}, and kwok. Volcano counts every node that it sees, so give its scheduler",
-            f"the flag --node-selector={FAKE}:fake. It is stopped while an instant's changes go in.",
-        ]
+        # Before 1.0 there is no flag to choose nodes, and only the PodGroup has an event for an eviction.
+        self._is_early = not conf.version.startswith("1.")
+        functions = _FUNCTIONS.replace("EVICTED", "PodGroup" if self._is_early else "Pod")
+        needs = f"It needs Volcano {conf.version}, and KWOK with its Stage CRD."
+        self.controls = Controls(f"jobs.{JOBS},podgroups.{SCHEDULING},queues.{SCHEDULING}", functions, [needs])
 
     def set_up(self, jobs: Sequence[Job], policy: Body) -> None:
         plan, conf = self._plan, self._conf
@@ -54,6 +88,10 @@ class VolcanoWriter(Writer):
         ranks = {(job.row["priority"], job.row["preempts"]) for job in jobs} - {(0, True)}
         classes = [self._priority_class(*each) for each in sorted(ranks)]
         plan.apply(None, config, *classes)
+        if self._is_early:
+            plan.differs("this version counts the real nodes too", conf.version)
+        else:
+            plan.run(None, f"add_flag {_ONLY_FAKE_NODES}  # or it counts the real nodes in the queues' shares")
         bodies = {row["number"]: self._queue(row) for row in _declared(self._queues.values())}
         plan.objects += [config, *classes, *bodies.values()]
         for number in sorted(bodies, key=lambda number: len(self._ancestors(self._queues[number]))):

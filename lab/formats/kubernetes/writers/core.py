@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from lab.formats.kubernetes.annotations import FAKE, OF_JOBS, OF_NODES
+from lab.formats.kubernetes.annotations import FAKE, OF_JOBS, OF_NODES, READY
 from lab.formats.kubernetes.writers import values
 from lab.formats.kubernetes.writers.containers import can_be_written, container_fields
 from lab.formats.kubernetes.writers.plan import Plan, annotate, manifest
@@ -56,7 +56,6 @@ def node(plan: Plan, row: Row, selected: Collection[str]) -> Body:
     spec = {"taints": [*json.loads(row["taints"] or "[]"), _TAINT], "unschedulable": row["unschedulable"] or None}
     if not row["ready"]:
         status["conditions"] = [{"type": "Ready", "status": "False"}]
-        plan.differs("KWOK reports every node as ready", name)
     body = manifest("v1", "Node", values.object_name(name), spec=without_blanks(spec), status=status)
     modelled = {GPU_MODEL_LABEL: model} if model else {}
     meant = labels if GPU_MODEL_LABEL in selected else modelled | labels
@@ -64,7 +63,7 @@ def node(plan: Plan, row: Row, selected: Collection[str]) -> Body:
         plan.differs(f"a node's gpu_model is its label {GPU_MODEL_LABEL}, which selectors then match", name)
     named = {HOSTNAME_LABEL: name} if HOSTNAME_LABEL in selected else {}  # a kubelet would add it
     body["metadata"]["labels"] = _with_fake(valid_labels(named | labels | modelled), meant)
-    body["metadata"]["annotations"][FAKE] = "fake"
+    body["metadata"]["annotations"] |= {FAKE: "fake"} | ({} if row["ready"] else {READY: "false"})
     if meant.get(GPU_MODEL_LABEL) != model or (model is None and labels):
         annotate(body, gpu_model=model or "")
     _annotate_fields(body, row, OF_NODES)
@@ -93,16 +92,16 @@ def pod(plan: Plan, job: Job, task: Row) -> Body:
         "tolerations": [*json.loads(constraint.tolerations or "[]"), _TAINT | {"operator": "Equal"}],
         "containers": [{"name": "main", "image": "busybox", "command": ["sleep", "infinity"], "resources": resources}],
     }
-    if (grace := task.get("grace")) is not None:
-        whole = -(-grace // SECOND)
-        spec["terminationGracePeriodSeconds"] = Instead(whole, seconds(grace)) if grace % SECOND else whole
+    own = task.get("grace") or 0  # left out, it would be 30 s
+    whole = -(-(own if plan.grace is None else plan.grace) // SECOND)
+    spec["terminationGracePeriodSeconds"] = whole if whole * SECOND == own else Instead(whole, seconds(own))
     if task.get("containers"):
         containers = containers_of(task["containers"], amounts)
         if requests == quantities(amounts) and can_be_written(containers, amounts):
             spec |= container_fields(containers)
         else:
             plan.differs("one container asks for all that the pod's containers do", job.name)
-    return with_pod_rules(spec, task, plan.pod_label_keys)
+    return with_pod_rules(spec, task, plan.pod_label_keys, plan.has_nodes)
 
 
 def without_blanks(fields: Mapping[str, Any]) -> Body:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from lab.formats.kubernetes.namespaces import manifest_of
 from lab.formats.kubernetes.writers import values
-from lab.formats.kubernetes.writers.plan import Plan
+from lab.formats.kubernetes.writers.plan import Plan, as_manifest
 from lab.formats.kubernetes.writers.values import Body
 from lab.model.job_namespaces import namespace_of
 from lab.model.kueue.objects import LOCAL_QUEUE
@@ -22,7 +22,7 @@ def set_up_namespaces(plan: Plan, trace: Trace) -> None:
     named.update(trace.jobs.select(namespace_of(trace.jobs)).to_series().unique())
     for namespace in sorted(named - {DEFAULT_NAMESPACE}):
         body = manifest_of(NAMESPACE, values.real(values.namespace_name(namespace)), Namespace())
-        plan.run(None, f"echo {shlex.quote(json.dumps(body))} | kubectl apply -f -")
+        plan.run(None, f"say {shlex.quote(json.dumps(body))} | kubectl apply -f -")
     if bodies := [body for at, body in _objects(trace) if at is None]:
         plan.apply(None, *bodies)
         plan.objects += bodies
@@ -35,5 +35,4 @@ def namespace_edits(trace: Trace) -> Iterator[tuple[int, list[Body]]]:
 def _objects(trace: Trace) -> Iterator[tuple[int | None, Body]]:
     for at, kind, name, spec in trace.objects.select("at", "kind", "name", "spec").iter_rows():
         if kind in NAMESPACE_KINDS:
-            body = manifest_of(kind, name, from_text(kind, spec))
-            yield at, body | {"metadata": {"labels": {}, "annotations": {}} | body["metadata"]}
+            yield at, as_manifest(manifest_of(kind, name, from_text(kind, spec)))

@@ -5,8 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from lab.formats.kubernetes.annotations import STEP
-from lab.formats.kubernetes.writers.values import Body, quantities, real, seconds, valid_resource
+from lab.formats.kubernetes.annotations import IGNORED, STEP
+from lab.formats.kubernetes.writers.values import (
+    Body,
+    namespace_name,
+    object_name,
+    quantities,
+    real,
+    seconds,
+    valid_resource,
+)
 from lab.model.errors import quoted
 from lab.model.kueue.plain import rounded_up
 
@@ -16,6 +24,20 @@ _MOST_NAMES = 3
 def manifest(version: str, kind: str, name: Any, namespace: Any = None, **body: Any) -> Body:
     metadata = {"name": name, "namespace": namespace, "labels": {}, "annotations": {}}
     return {"apiVersion": version, "kind": kind, "metadata": metadata, **body}
+
+
+def as_manifest(written: Body) -> Body:
+    """Gives an object what `manifest` does, and valid names."""
+    metadata = {"labels": {}, "annotations": {}} | written["metadata"]
+    metadata["name"] = (namespace_name if written["kind"] == "Namespace" else object_name)(metadata["name"])
+    if "namespace" in metadata:
+        metadata["namespace"] = namespace_name(metadata["namespace"])
+    return written | {"metadata": metadata}
+
+
+def for_the_cluster_only(body: Body) -> Body:
+    body["metadata"]["annotations"][IGNORED] = "true"
+    return body
 
 
 def name_of(body: Body) -> str:
@@ -40,6 +62,10 @@ class Plan:
     """By time; None is the setting up."""
     pod_label_keys: set[str] = field(default_factory=set)
     """Those that some term of pod affinity selects on."""
+    grace: int | None = None
+    """The policy's, which every pod gets in place of its own."""
+    has_nodes: bool = True
+    """Whether the scenario has any."""
     _steps: int = 0
     _lost: dict[str, dict[str, None]] = field(default_factory=dict)
 
@@ -47,7 +73,7 @@ class Plan:
         self.commands.setdefault(at, []).append(command)
 
     def apply(self, at: int | None, *bodies: Body) -> None:
-        """As one step."""
+        """As one step. Their names are valid ones, and so safe in a script."""
         if bodies:
             step = self.schedule(at, *bodies)
             what = f"{bodies[0]['kind']} {name_of(bodies[0])}" + (f" and {len(bodies) - 1} more" * (len(bodies) > 1))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 import polars as pl
 
-from lab.formats.kubernetes.writers.values import Body, Instead, valid_labels
+from lab.formats.kubernetes.writers.values import Body, Instead, instead, valid_labels
 from lab.model.pod_affinity import JOB_LABELS, TASK_LABEL, TERM_COLUMNS, pod_labels, selected_keys
 from lab.model.trace import Row
 
@@ -26,19 +26,22 @@ def _cells(jobs: pl.DataFrame) -> Iterator[str]:
     return (cell for name in TERM_COLUMNS if name in jobs.columns for cell in jobs[name].drop_nulls().unique())
 
 
-def with_pod_rules(spec: Body, task: Row, selected: Collection[str]) -> Body:
-    """The template with this spec. `selected` has the keys of the labels that any term selects on."""
+def with_pod_rules(spec: Body, task: Row, selected: Collection[str], has_nodes: bool) -> Body:
+    """The template with this spec. `selected` has the keys of the labels that any term selects on.
+
+    In a scenario without nodes these rules hold no pod back, so the cluster does not get them.
+    """
     rules = {
         field: {"requiredDuringSchedulingIgnoredDuringExecution": list(map(_term, json.loads(task[name])))}
         for name, field in _FIELDS.items()
         if task.get(name)
     }
-    if rules and isinstance(affinity := spec["affinity"], Instead):
-        spec["affinity"] = Instead(affinity.real | rules, (affinity.meant or {}) | rules)
-    elif rules:
-        spec["affinity"] = (spec["affinity"] or {}) | rules
-    if ports := json.loads(task.get("host_ports") or "[]"):
-        spec["containers"][0]["ports"] = [{"containerPort": each["hostPort"], **each} for each in ports]
+    if rules:
+        given = spec["affinity"]
+        on_cluster, meant = (given.real, given.meant) if isinstance(given, Instead) else (given, given)
+        spec["affinity"] = instead((on_cluster or {}) | (rules if has_nodes else {}), (meant or {}) | rules)
+    if ports := [{"containerPort": each["hostPort"], **each} for each in json.loads(task.get("host_ports") or "[]")]:
+        spec["containers"][0]["ports"] = instead(ports if has_nodes else [], ports)
     labels = pod_labels(task.get("pod_labels"), str(task["job"]), task["task"] and str(task["task"]))
     kept = valid_labels({_key(key): value for key, value in labels.items() if key in selected})
     return {"metadata": {"labels": kept}, "spec": spec} if kept else {"spec": spec}

@@ -116,5 +116,10 @@ def quantities(amounts: Mapping[str, int]) -> dict[str, str]:
     return {resource: quantity(amount, resource) for resource, amount in amounts.items()}
 
 
+def one_line(text: str) -> str:
+    """Safe in a comment, and on a terminal."""
+    return " ".join("".join(each if each.isprintable() else " " for each in text).split())
+
+
 def seconds(milliseconds: int) -> str:
     return f"{Decimal(milliseconds).scaleb(-3).normalize():f}"

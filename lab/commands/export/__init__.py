@@ -1,7 +1,7 @@
 """`lab export`: a scenario as manifests, with the steps to repeat it on a cluster."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,12 +9,15 @@ from typing import Any
 import polars as pl
 
 from lab.commands.batches import replay_with_events
+from lab.commands.export.expectations import Run, instants_of
+from lab.commands.export.orders import in_the_order_given, one_by_one
 from lab.commands.inputs import BatchRequest, ClusterLike, Inputs, Named, PolicyLike, choose_trace
 from lab.formats.column_maps import MapLike, Reading
 from lab.formats.frames import TraceLike
 from lab.formats.kubernetes.schedulers import ImpliedPolicy
 from lab.formats.kubernetes.writers import values
-from lab.formats.kubernetes.writers.timeline import MANIFESTS, STEPS, Timeline, cluster_name, manifests_text, steps_text
+from lab.formats.kubernetes.writers.script import MANIFESTS, STEPS, Instant, steps_text
+from lab.formats.kubernetes.writers.timeline import Lives, Timeline, manifests_text
 from lab.formats.output import Kind, output_folder
 from lab.formats.resolve.nodes import size_clusters
 from lab.model import limits
@@ -22,8 +25,9 @@ from lab.model.errors import InputError, quoted, suggestion
 from lab.model.policy import DEFAULT_POLICY, Policy
 from lab.model.scenario import Scenario
 from lab.model.trace import Trace
-from lab.model.units import SECOND, counted
-from lab.replay.driver import Options, Replayed
+from lab.model.units import SECOND
+from lab.replay.driver import Options
+from lab.replay.graces import with_grace
 from lab.schedulers.policies import named_choice, read_policy
 from lab.schedulers.registry import export_targets, scheduler_named
 
@@ -131,16 +135,23 @@ def _export(
     _refuse_too_many(scenario, tasks=batch.rows)
     trace = batch.load() if policy.traits.uses_quota_objects else size_clusters(batch.load())
     _refuse_too_many(scenario, nodes=trace.nodes.height, changes=trace.changes.height, queues=trace.queues.height)
-    events, run = _run(trace, policy, seed)
-    finished = events.filter(kind="finish").select(pl.col("job").cast(pl.String), "at")
+    run, of_the_run = _run(trace, policy, seed)
     exporter = scheduler_named(to).exporter
     assert exporter is not None
+    if exporter.can_be_held:
+        played = in_the_order_given(trace, run)
+    else:
+        played = one_by_one(trace, run, lambda other: _run(other, policy, seed)[0])
     base = {key: value for key, value in policy.as_written().items() if key in ("scheduler", "version")}
-    timeline = Timeline(trace, policy, exporter, read_policy(named_choice(base)), dict(finished.rows()))
-    warnings = list(dict.fromkeys([*warnings, *run.trace.notes.warnings, *timeline.plan.warnings]))
+    lives = Lives(played.order, run.times_of("finish"), run.times_of("reject"))
+    timeline = Timeline(trace, policy, exporter, read_policy(named_choice(base)), lives)
+    times = {at for at in timeline.plan.commands if at is not None}
+    instants = instants_of(played.run, with_grace(trace, policy.grace), times, exporter.eviction)
+    warnings += [*of_the_run, *timeline.plan.warnings, *played.warnings, *_time_warnings(instants, times)]
+    warnings = list(dict.fromkeys(warnings))
     title = f"The scenario {scenario.name}, under {policy.name}."
     about = [title, *filter(None, [scenario.about]), *(f"Warning: {each}." for each in warnings)]
-    steps = steps_text(timeline, about, _expected(events, run.violations))
+    steps = steps_text(timeline.plan, timeline.controls, about, instants)
     manifests = manifests_text(timeline, title, steps if is_alone else None)
     objects, jobs = len(timeline.plan.objects), trace.jobs["ordinal"].n_unique()
     return _Export(scenario.name, policy.name, jobs, objects, manifests, steps, warnings)
@@ -153,38 +164,16 @@ def _refuse_too_many(scenario: Scenario, **counts: int) -> None:
             raise InputError(f"{scenario.name}: {problem}")
 
 
-def _run(trace: Trace, policy: Policy, seed: int) -> tuple[pl.DataFrame, Replayed]:
+def _run(trace: Trace, policy: Policy, seed: int) -> tuple[Run, list[str]]:
+    """With its warnings."""
     batch = BatchRequest(policy, trace.jobs.height, lambda: trace)
-    [(_, run, events)] = replay_with_events([batch], Options(seed), 1)
-    return pl.concat(events).with_columns(at=_instant()), run
+    [(_, done, events)] = replay_with_events([batch], Options(seed), 1)
+    at = (pl.col("time") * SECOND).round().cast(pl.Int64)
+    run = Run(pl.concat(events).with_columns(at=at), done.violations.with_columns(at=at))
+    return run, list(done.trace.notes.warnings)
 
 
-def _instant() -> pl.Expr:
-    return (pl.col("time") * SECOND).round().cast(pl.Int64)
-
-
-def _expected(events: pl.DataFrame, violations: pl.DataFrame) -> dict[int, list[str]]:
-    """For each instant: where the jobs stand that it touched, and the invariants that it broke."""
-    found: dict[int, list[str]] = {}
-    for at, job, words in _standings(events):
-        found.setdefault(at, []).append(f"{cluster_name(job)} {words}")
-    for at, invariant, message in violations.select(_instant(), "invariant", "message").rows():
-        found.setdefault(at, []).append(f"{invariant} is broken: {message}")
-    return found
-
-
-def _standings(events: pl.DataFrame) -> Iterator[tuple[int, object, str]]:
-    kind, pods = pl.col("kind"), pl.col("pods")
-    steps = events.drop_nulls("job").with_columns(
-        running=pl.when(kind == "start").then(pods).when(kind == "stop").then(-pods).otherwise(0).cum_sum().over("job"),
-        is_admitted=pl.when(kind.is_in(["admit", "release"])).then(kind == "admit").forward_fill().over("job"),
-    )
-    instants = steps.group_by("at", "job", maintain_order=True).agg(
-        pl.last("running", "is_admitted"),
-        end=kind.filter(kind.is_in(["finish", "cancel", "reject"])).last(),
-        reason=pl.col("reason").filter(kind.is_in(["refuse", "reject"])).last(),
-    )
-    for at, job, running, is_admitted, end, reason in instants.rows():
-        state = f"runs {counted(running, 'pod')}" if running else "is admitted, and waits" if is_admitted else "waits"
-        words = {"finish": "is gone", "cancel": "is gone", "reject": "is rejected"}.get(end, state)
-        yield at, job, words + (f" ({reason})" if reason and end in (None, "reject") else "")
+def _time_warnings(instants: Sequence[Instant], steps: set[int]) -> list[str]:
+    early = [each.at for each in instants if each.wait and each.at in steps]
+    problem = "on a cluster, each step takes some seconds, so a grace or a timer may end earlier among the steps"
+    return [f"{problem}, first at {values.seconds(at)} s" for at in early[:1]]
