@@ -20,6 +20,36 @@ AWKWARD = Path(__file__).with_name("awkward.yaml")
 SCENARIOS = max(int(os.environ.get("LAB_TEST_SCENARIOS", 0)) // 100, 5)
 HASTY = {"extends": "kueue-fair", "waitForPodsReady": {"timeout": "7.5s"}, "placement": "spread", "restart": "scratch"}
 SMALL = "nodes: [{name: a, resources: {gpu: 2}}]\njobs: [{name: j, count: 2, duration: 10, requests: {gpu: 2}}]\n"
+LIVELOCK = Path(__file__).with_name("livelock.yaml")
+NEVER_RUNS = """
+nodes: [{name: a, resources: {gpu: 2}}]
+jobs: [{name: j, namespace: team, requests: {gpu: 9}}]
+changes: [{at: 5, cancel: j}]
+"""
+URGENT = """
+nodes: [{name: a, resources: {gpu: 2}}]
+jobs: [{name: low, requests: {gpu: 2}}, {name: high, submit: 10, priority: 1, requests: {gpu: 2}}]
+"""
+ROOM_GOES_BACK = """
+policy:
+  scheduler: volcano
+  actions: enqueue, allocate, reclaim
+  tiers: [{plugins: [{name: gang, enableReclaimable: false}]}, {plugins: [{name: predicates}, {name: capacity}]}]
+nodes: [{name: a, resources: {gpu: 1}}]
+queues: [{name: a, deserved: {gpu: 1}}, {name: b, priority: 1}]
+jobs: [{name: j, queue: b, grace: 5, requests: {gpu: 1}}, {name: k, queue: a, requests: {gpu: 1}}]
+"""
+KUBECTL = """#!/bin/sh
+echo "$@" >> calls
+[ "$(wc -l < calls)" -ne "${FAILING:-0}" ] || exit 7
+case $* in
+  *customresourcedefinitions) echo "${CRD:-stages.kwok.x-k8s.io}" ;;
+  *" pods,"*) printf %s "$PODS" ;;
+  *" podgroups."*) printf %s "$PODGROUPS" ;;
+  *"apply -f -") cat ;;
+  *lab/step=*) if echo "$*" | grep -qE "=(${REFUSED:-none})$"; then echo "$ERROR" >&2; exit 1; fi ;;
+esac
+"""
 each_target = pytest.mark.parametrize("to", ["volcano", "kueue"])
 
 
@@ -87,52 +117,167 @@ def test_volcanos_webhook_gets_deserved_between_the_other_quotas():
     assert "on a cluster, Volcano's webhook refuses more `deserved` below a queue than in it: 'Org'" in made["warnings"]
 
 
-@each_target
-def test_the_steps_apply_each_object_once_and_in_order(to, write, tmp_path):
-    """Against a kubectl that only says what it was asked."""
-    for name, body in {"kubectl": 'echo "$@"', "sleep": ""}.items():
-        write(f"bin/{name}", f"#!/bin/sh\n{body}\n").chmod(0o755)
-    text = lab.export(AWKWARD, to)["manifests"]
-    script = write("steps.sh", "".join(line[2:] + "\n" for line in text.splitlines() if line.startswith("#|")))
-    path = {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
-    done = subprocess.run(["sh", script, "mine"], env=path, capture_output=True, text=True, check=True)
-    steps = re.findall(r"^--context mine apply .* lab/step=(\d+)$", done.stdout, re.MULTILINE)
-    cancelled_early = [each for each in objects(text) if each["metadata"]["labels"]["lab/step"] not in steps]
-    assert (done.stderr, steps) == ("", sorted(set(steps), key=int))
-    assert [each["metadata"]["annotations"]["lab/at"] for each in cancelled_early] == ["9"]
-    assert re.search(r"== at 7 s\n(.*scale.*\n)?.*delete node gpu-box-0.*\n.*delete pods.*\n.*apply", done.stdout)
+def scenario_of(text):
+    """The lines of a printed export's script that follow its functions."""
+    return "".join(line[2:] + "\n" for line in text.splitlines() if line.startswith("#|")).split("# The scenario.\n")[1]
 
 
-@each_target
-def test_the_steps_stop_at_the_first_kubectl_that_fails(to, write, tmp_path):
+def steps(write, scenario, to, policy=None, **flags):
+    return scenario_of(lab.export(write("s.yaml", scenario), to, policy, **flags)["manifests"])
+
+
+@pytest.fixture
+def play(write, tmp_path):
+    """Runs out/steps.sh against a kubectl whose cluster has KWOK and nothing else, and that fails once if told to."""
     write("bin/sleep", "#!/bin/sh\n").chmod(0o755)
-    write("bin/kubectl", '#!/bin/sh\necho "$@" >> calls\n[ $(wc -l < calls) -ne "$FAILING" ] || exit 7\n').chmod(0o755)
-    local = {"apiVersion": "kueue.x-k8s.io/v1beta2", "kind": "LocalQueue", "spec": {"clusterQueue": "q"}}
-    shared = {**local, "kind": "ClusterQueue", "metadata": {"name": "q"}, "spec": {"namespaceSelector": {}}}
-    objects = [shared, local | {"metadata": {"name": "q", "namespace": "team"}}]
-    cluster = [write("queues.yaml", yaml.safe_dump_all(objects))] if to == "kueue" else []
-    lab.export(write("s.yaml", SMALL), to, cluster=cluster, out=tmp_path / "out")
+    write("bin/kubectl", KUBECTL).chmod(0o755)
 
-    def played(failing):
+    def play(*arguments, **variables):
         calls = write("calls", "")
-        env = {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}", "FAILING": str(failing)}
-        done = subprocess.run(["sh", "out/steps.sh", "mine"], env=env, cwd=tmp_path, capture_output=True, text=True)
-        return done.returncode, calls.read_text().splitlines(), done.stderr
+        env = {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}", "SETTLE": "1", "PATIENCE": "0"} | variables
+        command = ["sh", "out/steps.sh", *arguments]
+        done = subprocess.run(command, env=env, cwd=tmp_path, capture_output=True, text=True)
+        return done.returncode, calls.read_text().splitlines(), done.stdout + done.stderr
 
-    status, calls, _ = played(0)
-    assert (status, "--context mine apply -f -" in calls) == (0, to == "kueue")
-    for count, last in enumerate(calls, 1):
-        said = f"stopped, because this failed: kubectl {last.removeprefix('--context mine ')}\n"
-        assert played(count) == (7, calls[:count], said)
+    return play
 
 
-def test_the_steps_end_jobs_when_the_lab_does_and_say_what_to_see(write, tmp_path):
-    lab.export(write("s.yaml", SMALL), "volcano", set="jobs.j-1.duration=0", out=tmp_path / "out")
-    first, second = (tmp_path / "out/steps.sh").read_text().split("\nat ")[1:]
-    assert re.search(r"'j-0 runs 1 pod' \\\n  'j-1 (is admitted, and )?waits", first)
-    assert re.match(r"10\nkubectl delete -n default jobs.batch.volcano.sh j-0 ", second)
-    lab.export(write("s.yaml", SMALL), "volcano", set="jobs.j-0.duration=0", out=tmp_path / "out", force=True)
-    assert re.search(r"# Job j-1\nkubectl delete .* j-0 ", (tmp_path / "out/steps.sh").read_text())
+@each_target
+def test_the_steps_apply_each_object_once_and_in_order(to):
+    text = lab.export(AWKWARD, to)["manifests"]
+    applied = re.findall(r"^apply(?:_in_vain)? (\d+)", script := scenario_of(text), re.MULTILINE)
+    cancelled_early = [each for each in objects(text) if each["metadata"]["labels"]["lab/step"] not in applied]
+    assert applied == sorted(set(applied), key=int)
+    assert [each["metadata"]["annotations"]["lab/at"] for each in cancelled_early] == ["9"]
+    assert re.search(r"at 7 \d\n(hold\n)?.*delete node gpu-box-0.*\n.*delete pods.*\napply", script)
+
+
+@each_target
+def test_the_steps_stop_at_the_first_kubectl_that_fails(to, write, tmp_path, play):
+    lab.export(write("s.yaml", NEVER_RUNS), to, out=tmp_path / "out")
+    status, calls, said = play("mine")
+    assert (status, said.splitlines()[-1]) == (0, "The cluster did what the lab expects. Checks passed: 2.")
+    assert all(each.startswith("--context mine ") for each in calls)
+    for count in range(1, len(calls) + 1):
+        status, made, said = play("mine", FAILING=str(count))
+        assert (status, made, "stopped: this failed: kubectl" in said) == (2, calls[:count], True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "variables", "words"),
+    [
+        ((), {}, "name the kubectl context"),
+        (("",), {}, "name the kubectl context"),
+        (("mine",), {"SETTLE": "0"}, "SETTLE is 1 or more"),
+        (("mine",), {"PATIENCE": "1m"}, "are whole seconds"),
+        (("mine",), {"MANIFESTS": "lost.yaml"}, "there is no file lost.yaml"),
+        (("mine",), {"CRD": "other", "DISPOSABLE": "1"}, "lacks KWOK's Stages"),
+        (("mine",), {"PODS": "Pod train default"}, "is in use: it has the Pod train"),
+    ],
+)
+def test_the_steps_change_nothing_unless_all_is_in_order(write, tmp_path, play, arguments, variables, words):
+    lab.export(write("s.yaml", NEVER_RUNS), "kueue", out=tmp_path / "out")
+    status, calls, said = play(*arguments, **variables)
+    assert (status, words in said) == (2, True)
+    assert all(each.startswith("--context mine get ") for each in calls)
+
+
+def test_a_cluster_in_use_may_be_given_up(write, tmp_path, play):
+    lab.export(write("s.yaml", NEVER_RUNS), "kueue", out=tmp_path / "out")
+    assert play("mine", PODS="Pod train default", DISPOSABLE="1")[0] == 0
+
+
+@pytest.mark.parametrize(("error", "status"), [("", 1), ("admission webhook denied the request", 0), ("timeout", 2)])
+def test_a_job_that_the_webhook_refuses(write, tmp_path, play, error, status):
+    lab.export(write("s.yaml", "queues: [{name: default, state: closed}]\n" + SMALL), "volcano", out=tmp_path / "out")
+    refused = re.findall(r"^apply_in_vain (\d+) ", (tmp_path / "out/steps.sh").read_text(), re.MULTILINE)
+    assert play("mine", **{"REFUSED": "|".join(refused), "ERROR": error} if error else {})[0] == status
+
+
+def test_the_users_text_stays_text(write, tmp_path, play):
+    text = "a'\"; touch x; $(touch x) `touch x` \\\ntouch x\x1b[2J"
+    scenario = {"name": text, "about": text, "nodes": [{"name": "a", "resources": {"gpu": 1}}]}
+    scenario["jobs"] = [{"name": text.replace("\n", " ").replace("\x1b", ""), "requests": {"gpu": 1}}]
+    policy = {"scheduler": "volcano", "actions": "enqueue", "tiers": [{"plugins": [{"name": "gang"}]}]}
+    lab.export(write("s.json", json.dumps(scenario)), "volcano", policy, out=tmp_path / "out")
+    job = re.search(r"^expect (\S+) ", (tmp_path / "out/steps.sh").read_text(), re.MULTILINE)[1]
+    status, _, said = play("mine", PODGROUPS=f"{job} Inqueue")
+    assert (status, "$(touch x) `touch x`" in said, (tmp_path / "x").exists()) == (0, True, False)
+    assert "\x1b" not in (tmp_path / "out/steps.sh").read_text()
+
+
+def test_the_steps_end_jobs_when_the_lab_does_and_say_what_to_see(write):
+    first, second = steps(write, SMALL, "volcano", set="jobs.j-1.duration=0").split("\nat ")[1:]
+    assert re.search(r"release\nexpect j-0 running=1 admitted=yes evicted=no\nexpect j-1 running=0 .*\ncheck\n", first)
+    assert re.match(r"10 0\nhold\nkubectl delete -n default jobs.batch.volcano.sh j-0 ", second)
+    assert re.search(r"# Job j-1\nkubectl delete .* j-0 ", steps(write, SMALL, "volcano", set="jobs.j-0.duration=0"))
+
+
+def test_kueue_gets_the_jobs_of_an_instant_in_the_scenarios_order(write):
+    assert re.search(r"# Job j-0\npause\napply \d+  # Job j-1\nexpect j-0 running=1 ", steps(write, SMALL, "kueue"))
+
+
+def test_kueue_gets_them_in_another_order_if_only_that_gives_the_finding():
+    made = lab.export(LIVELOCK, "kueue")
+    script = scenario_of(made["manifests"])
+    assert (re.findall(r"# Job (.*)", script), made["warnings"]) == (["job-1", "job-0"], [])
+    assert re.search(r"expect job-1 running=any admitted=any evicted=repeatedly\ncheck_livelock", script)
+    assert "no-livelock" not in lab.run(LIVELOCK, set="jobs.job-1.submit=1").violations["invariant"]
+
+
+def test_an_instant_that_no_order_repeats_is_named(write):
+    """Freed quota goes to the job that comes in that instant in the lab, and to the one that waits on a cluster."""
+    scenario = SMALL.removesuffix("]\n") + ", {name: k, submit: 10, requests: {gpu: 1}}]"
+    made = lab.export(write("s.yaml", scenario), "kueue")
+    assert lab.run(write("s.yaml", scenario), "kueue").jobs["start"].to_list() == [0, None, 10]
+    assert "no order that was tried runs the same jobs" in made["warnings"][0]
+    assert "expect j-1 running=1 " in scenario_of(made["manifests"])
+
+
+def test_the_steps_wait_for_a_grace(write):
+    made = lab.export(write("s.yaml", URGENT), "kueue", set="policy.grace=4.5")
+    assert re.search(r"# Job high\npause .*\n\nat 14.5 5\n(expect .*\n){2}check\n", scenario_of(made["manifests"]))
+    jobs = [each for each in objects(made["manifests"]) if each["kind"] == "Job"]
+    assert [each["spec"]["template"]["spec"]["terminationGracePeriodSeconds"] for each in jobs] == [5, 5]
+    assert_same(
+        lab.run(write("m.yaml", made["manifests"])), lab.run(write("s.yaml", URGENT), "kueue", set="policy.grace=4.5")
+    )
+    long = steps(write, URGENT, "kueue", set="jobs.low.grace=90")
+    assert re.search(r"expect high running=0 admitted=yes .*\n.*evicted=yes.*\ncheck\n(say.*\n)*\nat 100 90\n", long)
+
+
+def test_a_livelock_that_takes_time_is_checked_once(write):
+    script = steps(write, ROOM_GOES_BACK, "volcano")
+    assert re.findall(r"^(?:at|check|pause).*", script, re.MULTILINE) == ["at 0 0", "check_livelock 20"]
+
+
+@pytest.mark.parametrize("more", ["", ", {at: 400, cancel: low}"])
+def test_the_steps_wait_for_a_timer(write, more):
+    scenario = URGENT + f"changes: [{{at: 100, node: a, set: {{ready: false}}}}{more}]"
+    text = lab.export(write("s.yaml", scenario), "kueue")["manifests"]
+    assert re.search(r"\nat 400 300\n(.*\n){0,2}expect high running=0 ", scenario_of(text))
+    stage, node = ([each for each in objects(text) if each["kind"] == kind][-1] for kind in ("Stage", "Node"))
+    assert stage["spec"]["selector"]["matchAnnotations"].items() <= node["metadata"]["annotations"].items()
+
+
+def test_a_scenario_without_nodes_gets_some_that_the_lab_does_not_read(write):
+    jobs = "jobs: [{name: j, replicas: 200, node_selector: {zone: b}, host_ports: [80], requests: {gpu: 8}}]"
+    text = lab.export(write("s.yaml", jobs), "kueue")["manifests"]
+    (node,) = (each for each in objects(text) if each["kind"] == "Node")
+    assert node["status"]["allocatable"] == {"nvidia.com/gpu": "3200", "pods": "400"}
+    assert node["metadata"]["labels"]["zone"] == "b"
+    assert_same(lab.run(write("m.yaml", text)), lab.run(write("s.yaml", jobs), "kueue"))
+
+
+def test_kueues_gates_and_admission_checks_are_written(write):
+    check = "{apiVersion: kueue.x-k8s.io/v1beta2, kind: AdmissionCheck, metadata: {name: c}, spec: {controllerName: x}}"
+    gates = {"PrioritizePreemptorWorkloads": True}
+    made = lab.export(
+        write("s.yaml", f"{SMALL}manifests: [{check}]"), "kueue", {"extends": "kueue", "featureGates": gates}
+    )
+    (config,) = (each["data"] for each in objects(made["manifests"]) if each["kind"] == "ConfigMap")
+    assert yaml.safe_load(*config.values())["featureGates"] == gates
+    assert made["warnings"] == ["on a cluster, an admission check needs its controller: 'c'"]
 
 
 def test_the_steps_name_the_broken_invariant():

@@ -27,11 +27,13 @@ STAND_INS = {"kueue": stand_ins.Kueue, "volcano": stand_ins.Volcano}
 NODE = "nodes: [{name: a, resources: {gpu: 2}}]\n"
 IN_TURN = NODE + "jobs: [{name: j, count: 2, duration: 10, grace: 300, requests: {gpu: 2}}]"
 TIERS = [{"plugins": [{"name": "priority"}]}, {"plugins": [{"name": "predicates"}]}]
-PREEMPTING = {
+POLICIES = {
     "kueue": "kueue",
     "volcano": {"scheduler": "volcano", "actions": "enqueue,allocate,preempt", "tiers": TIERS},
 }
+"""Under these the lab decides as the stand-ins do."""
 PATIENT = {"kueue": {"extends": "kueue", "queue_defaults": {"preemption": {"withinClusterQueue": "Never"}}}}
+PATIENT["volcano"] = POLICIES["volcano"] | {"actions": "enqueue,allocate"}
 URGENT = f"""{NODE}jobs:
   - {{name: low, grace: 3, requests: {{gpu: 2}}}}
   - {{name: high, submit: 10, priority: 1, requests: {{gpu: 2}}}}
@@ -109,14 +111,14 @@ def play(plane, write, tmp_path):
     """Returns the script's status, its output, and the stand-in for the scheduler."""
 
     def play(scenario, to, gpus=2, policy=None, patience=30, **manner):
-        lab.export(write("s.yaml", scenario), to, policy, out=tmp_path / "out", force=True)
+        lab.export(write("s.yaml", scenario), to, policy or POLICIES[to], out=tmp_path / "out", force=True)
         scheduler, log = STAND_INS[to](plane, gpus, **manner), tmp_path / "log"
         command, env = ["sh", tmp_path / "out/steps.sh", "lab"], os.environ | {"SETTLE": "2", "PATIENCE": str(patience)}
         with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output, env=env) as script:
             try:
                 while script.poll() is None:
                     scheduler.step()
-                    time.sleep(0.1)
+                    time.sleep(0.25)
             finally:
                 script.kill()
         return script.returncode, log.read_text(), scheduler
@@ -158,32 +160,32 @@ def test_the_script_passes_and_a_finished_job_leaves_without_its_grace(play, to)
 
 @each_target
 def test_the_script_fails_if_no_pod_runs(play, to):
-    status, output, _ = play(IN_TURN, to, patience=6, runs_pods=False)
+    status, output, _ = play(IN_TURN, to, patience=3, runs_pods=False)
     assert status == 1, output
     assert "DIFFERS at 0 s:\n  j-0: running=0 on the cluster, and running=1 in the lab\nThe cluster is left" in output
 
 
 def test_the_script_fails_if_too_much_is_admitted(play):
-    status, output, _ = play(IN_TURN, "kueue", gpus=4, patience=6)
+    status, output, _ = play(IN_TURN, "kueue", gpus=4, patience=3)
     assert (status, "j-1: admitted=yes on the cluster, and admitted=no in the lab" in output) == (1, True), output
 
 
 @each_target
 def test_a_victim_holds_its_node_for_its_grace(play, to):
-    status, output, scheduler = play(URGENT, to, policy=PREEMPTING[to])
+    status, output, scheduler = play(URGENT, to)
     assert (status, "evicted=1" in output, list(scheduler.lingered.values())) == (0, True, [3]), output
 
 
 @each_target
 def test_the_script_fails_on_an_eviction_that_the_lab_does_not_have(play, to):
-    status, output, _ = play(URGENT, to, policy=PATIENT.get(to), patience=6)
+    status, output, _ = play(URGENT, to, policy=PATIENT[to], patience=3)
     assert (status, "low: evicted=1 on the cluster, and evicted=no in the lab" in output) == (1, True), output
 
 
 @pytest.mark.parametrize(("loops", "status"), [(10**6, 0), (3, 1)])
 def test_a_livelock_has_to_go_on(play, loops, status):
     scenario = (ROOT / "tests/commands/livelock.yaml").read_text()
-    found, output, _ = play(scenario, "kueue", gpus=3, patience=6, loops=loops)
+    found, output, _ = play(scenario, "kueue", gpus=3, patience=3, loops=loops)
     assert found == status, output
     assert ("and evicted=repeatedly in the lab" if status else "By the lab, no-livelock is broken") in output
 

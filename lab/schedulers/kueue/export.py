@@ -7,7 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from lab.formats.kubernetes.controllers import KUEUE_CONFIG_GROUP, KUEUE_DATA_KEY
+from lab.formats.kubernetes.controllers import KUEUE_CONFIG_GROUP, KUEUE_DATA_KEY, NO_WAITING
 from lab.formats.kubernetes.kueue import GROUP
 from lab.formats.kubernetes.manifests import KUEUE_TIME_LIMIT
 from lab.formats.kubernetes.writers import core, values
@@ -42,7 +42,7 @@ from lab.model.units import PODS, SECOND
 from lab.schedulers.kueue.keys import VERSION
 from lab.schedulers.kueue.management import INTEGRATIONS, MANAGEMENT_KEYS
 from lab.schedulers.kueue.pack import histories, prepare
-from lab.schedulers.kueue.settings import NO_WAITING, Configuration
+from lab.schedulers.kueue.settings import Configuration
 
 _API = f"{GROUP}/v1beta2"
 _MANAGER = "-n kueue-system deployment/kueue-controller-manager"
@@ -276,9 +276,10 @@ def _configuration(given: Configuration, has_job_sets: bool) -> Body:
         "fairSharing": written["fairSharing"],
         "admissionFairSharing": written["admissionFairSharing"],
         "resources": written["resources"],
+        "featureGates": written["featureGates"],
     }
     if given.pods_ready_timeout is None:
-        body["featureGates"] = {NO_WAITING: True}
+        body["featureGates"] = (written["featureGates"] or {}) | {NO_WAITING: True}
     else:
         body["waitForPodsReady"] = {
             "timeout": f"{seconds(given.pods_ready_timeout)}s",
