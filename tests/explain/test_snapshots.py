@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import lab
-from tests.support.manifests import GPU, at, listed, manifest, node, pod, pod_group, queue, task
+from tests.support.manifests import GPU, at, listed, manifest, node, pod, pod_group, queue, ran, task
 from tests.support.manifests import job as volcano_job
 
 DUMPS = Path(__file__).parent / "dumps"
@@ -346,6 +346,15 @@ def test_a_job_whose_pods_the_dump_lacks_tells_whether_they_run(dump, ready, sta
     assert explain(dump(*NODES, own), "j").state == state
 
 
+def test_a_finished_job_holds_nothing_at_the_present(dump):
+    """On the one node that is left, the replay has not finished the second of them by then."""
+    tasks = [task(template=asking(8, terminationGracePeriodSeconds=30))]
+    ended = [volcano_job(name, {"creationTimestamp": at("08:00")}, ran("08:00", "09:30"), tasks=tasks) for name in "ab"]
+    path = dump(node("n0"), NODES[2], queue("default"), *ended, *gang("mine", 8, "Inqueue", to="default"))
+    assert explain(path, "b").message == "b has finished"
+    assert [each.reason for each in explain(path, "mine").causes] == ["would-start"]
+
+
 def test_end_times_give_a_forecast(dump):
     holder = workload("holder", 8, *ADMITTED), live_pod("p", ("Job", "holder"), 8, "n1")
     path, ends = dump(*NODES, *kueue(8), *holder, workload("mine", 8, REFUSED)), "jobs.holder.duration=1h"
@@ -379,3 +388,11 @@ def test_ports_and_affinity_of_other_pods_are_a_caveat_where_they_matter(dump, c
     status, out, err = call("check", dump(node("n0"), queue("a"), other, *gang("mine", 1, "Inqueue", **of_job)))
     assert (status, "pods that are no jobs" in out) == (int(bool(words)), bool(words)), out
     assert not words or words in err
+
+
+@pytest.mark.parametrize(("gpus", "is_named"), [(2, True), (0, False)])
+def test_other_pods_within_a_resource_quota_are_a_caveat(dump, gpus, is_named):
+    quota = manifest("v1", "ResourceQuota", "gpus", spec={"hard": {f"requests.{GPU}": 2}})
+    other = live_pod("web", ("ReplicaSet", "web"), gpus, "n0")
+    warnings = explain(dump(node("n0"), queue("a"), quota, other, *gang("mine", 1, "Inqueue"))).warnings
+    assert any("'default/gpus' also counts 'default/web'" in each for each in warnings) == is_named

@@ -1,7 +1,7 @@
 """Every pending job of a snapshot with its cause, from one replay."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -25,7 +25,7 @@ def list_pending(loaded: LoadedTrace, at: int) -> PendingJobs:
     )
 
 
-def _explained(run: Present, jobs: Sequence[int]) -> Iterator[PendingJob]:
+def _explained(run: Present, jobs: list[int]) -> Iterator[PendingJob]:
     """Alike jobs share their reasons. The first of them has its own, since the others may be behind it."""
     batch, turns = run.loaded.batch, Counter[object]()
     names = batch.trace.jobs["job"].cast(str).gather(batch.rows_of_jobs(np.array(jobs))).to_list()
@@ -45,7 +45,7 @@ def _explained(run: Present, jobs: Sequence[int]) -> Iterator[PendingJob]:
         yield PendingJob(name, namespace, queue, seen.state, seen.age / SECOND, message, causes, seen.messages)
 
 
-def _kinds(run: Present, jobs: Sequence[int]) -> Iterator[tuple[object, ...]]:
+def _kinds(run: Present, jobs: list[int]) -> Iterator[tuple[object, ...]]:
     """All that a job's reasons depend on. One that has pods is like no other."""
     specs, decisions = run.loaded.batch.inputs.arrays["jobs"][jobs], run.decisions[jobs]
     quotas, flavor_sets = run.loaded.batch.inputs.quotas.arrays, run.sim.arrays["flavor_sets"]

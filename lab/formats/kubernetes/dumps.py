@@ -15,7 +15,7 @@ from lab.formats.kubernetes.inventory import Inventory, Job, LivePod, Node
 from lab.formats.kubernetes.kinds import JOB_KINDS
 from lab.formats.kubernetes.lineage import link, of_metadata, one_of_each_name
 from lab.formats.kubernetes.manifests import Manifest, manifests_in
-from lab.formats.kubernetes.neighbours import with_neighbours_named
+from lab.formats.kubernetes.neighbours import with_neighbours_named, with_shared_quotas_named
 from lab.formats.kubernetes.owners import with_their_pods
 from lab.formats.kubernetes.pages import missing_pages, paged
 from lab.formats.kubernetes.run_times import with_run_times
@@ -182,7 +182,8 @@ def contents_of(found: Inventory, dumps: Merged, format: str | None, notes: Note
     names = [node.entry.name for node in full]
     notes.warnings += _naming(names, "unlisted node", "kept only for the pods that run there")
     nodes = snapshots.nodes_left(found.nodes, others)
-    return ClusterContents(nodes + full, with_neighbours_named(jobs, others), now)
+    jobs = with_shared_quotas_named(with_neighbours_named(jobs, others), others, found.objects)
+    return ClusterContents(nodes + full, jobs, now)
 
 
 def jobs_in(found: Inventory, is_snapshot: bool, notes: Notes) -> tuple[list[Job], list[LivePod]]:

@@ -26,7 +26,8 @@ _IDLE_POD_SET = Omission("quota that a pod set holds after all its pods have suc
 
 def present_of(jobs: Sequence[Job], pods: Sequence[LivePod]) -> int:
     """The latest time at which a job or a pod was made, started or ended, or a Workload began to back off."""
-    times = [time for each in (*jobs, *pods) for time in (each.times.submit, each.times.start, each.times.end)]
+    spans = [*(job.times for job in jobs), *(pod.times for pod in pods)]
+    times = [time for each in spans for time in (each.submit, each.start, each.end)]
     backing_off = (status for job in jobs if (status := _status(job.manifest)).written.get("requeueState"))
     return max(filter(None, [*times, *(Conditions(each).since("Evicted") for each in backing_off)]), default=0)
 
@@ -76,7 +77,10 @@ class _Reader:
 
     def ended(self, job: Job) -> Job:
         self.spare += (pod for pod in job.pods if pod.node)
-        return replace(job, observed=Observation(states.FAILED if _has_failed(job) else states.FINISHED).as_text())
+        # If a replay has not finished it by the present, its pods must be gone at once.
+        tasks = [replace(task, pod=replace(task.pod, grace=0)) if task.pod.grace else task for task in job.tasks]
+        state = states.FAILED if _has_failed(job) else states.FINISHED
+        return replace(job, tasks=tasks, observed=Observation(state).as_text())
 
     def live(self, job: Job) -> Job:
         if _has_lost_its_admission(job):  # the pods that it still has are on their way out

@@ -1,17 +1,43 @@
-"""Names the pods that are no jobs, where their host ports or pod affinity bear on a job. Kernels see no such pods."""
+"""Kernels see no pods that are no jobs. This names those whose ports, affinity or use of a quota bear on a job."""
 
 import functools
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from lab.formats.kubernetes.inventory import Job, LivePod, Task
+from lab.formats.kubernetes.inventory import Job, KueueObject, LivePod, Task
 from lab.formats.kubernetes.pod_labels import selected_labels
 from lab.formats.kubernetes.sections import Omission
 from lab.model.errors import quoted
+from lab.model.namespaces import ResourceQuota
 from lab.model.pod_affinity import HostPort, Term, ports_in, selected_keys, terms_in
+from lab.model.resource_quotas import resource_counted_by
+from lab.model.units import PODS
 
 _PORTS, _AFFINITY = "the host ports of pods that are no jobs", "pod affinity between jobs and pods that are no jobs"
+_QUOTA = "what pods that are no jobs take of a ResourceQuota"
+
+
+def with_shared_quotas_named(
+    jobs: Sequence[Job], others: Sequence[LivePod], objects: Sequence[KueueObject]
+) -> list[Job]:
+    counted: dict[tuple[str, str | None], LivePod] = {
+        (pod.manifest.namespace, resource): pod
+        for pod in others
+        for resource, amount in (pod.pod.requests | {PODS: 1}).items()
+        if amount
+    }
+    shared = {
+        each.manifest.namespace: Omission(_QUOTA, f"; {quoted(each.name)} also counts {_name(pod)}")
+        for each in objects
+        if isinstance(each.value, ResourceQuota)
+        for key in each.value.hard
+        if (pod := counted.get((each.manifest.namespace, resource_counted_by(key))))
+    }
+    return [
+        replace(job, omissions=[*job.omissions, own]) if (own := shared.get(job.manifest.namespace)) else job
+        for job in jobs
+    ]
 
 
 def with_neighbours_named(jobs: Sequence[Job], others: Sequence[LivePod]) -> list[Job]:
