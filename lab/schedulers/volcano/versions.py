@@ -436,8 +436,8 @@ SWITCHES = {
         "a queue gets none of an extended resource that others' guarantees use up",
     ),
     "root_guarantees": _proposal(
-        "top-level guarantees are subtracted from the real capability of the queue root",
-        "top-level guarantees are subtracted from the cluster's total, if that is less than root has",
+        "in a tree, guarantees are subtracted from the parent's real capability, even if that is unlimited",
+        "in a tree, guarantees are subtracted from the cluster's total, if that is less than the parent has",
     ),
     "unused_guarantees": _proposal(
         "each queue is tested alone against what others' guarantees leave",
