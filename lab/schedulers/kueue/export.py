@@ -36,6 +36,7 @@ from lab.model.kueue.objects import (
     Rules,
 )
 from lab.model.kueue.plain import amounts_in
+from lab.model.pod_affinity import OWN_JOB
 from lab.model.policy import Policy
 from lab.model.trace import DEFAULT_QUEUE, Row, Trace
 from lab.model.units import PODS, SECOND
@@ -152,7 +153,9 @@ class KueueWriter(Writer):
                 {"name": core.task_name(each), "replicas": 1, "template": {"spec": self._pods(job, each)}}
                 for each in tasks
             ]
-            spec = {"suspend": is_suspended, "replicatedJobs": parts}
+            # With a Service of their own, kube-scheduler spreads the pods.
+            network = {"enableDNSHostnames": row.get("spread_with") == OWN_JOB}
+            spec = {"suspend": is_suspended, "network": network, "replicatedJobs": parts}
             body = manifest("jobset.x-k8s.io/v1alpha2", "JobSet", *names, spec=spec)
             more = [{"min_replicas": each["task_min_replicas"]} if shrinks else {} for each in tasks]
             if shrinks:
