@@ -21,6 +21,7 @@ from lab.kernel.engine.watch import WaitReason
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE
 from lab.schedulers.volcano.conf import Conf
+from lab.schedulers.volcano.kernel.diagnosis import Rule
 from lab.schedulers.volcano.versions import NEWEST, SWITCHES, VERSIONS, WITHOUT_EVICTION, differences
 
 MOST_TENTHS = 1000
@@ -47,6 +48,8 @@ def suggest_edits(run: PausedRun, refusal: Refusal) -> Iterator[CandidateEdit]:
         yield _overcommit_factor(run)
     elif refusal.rule == Reason.NO_VICTIMS and refusal.stage == Stage.RECLAIM:
         yield from make_reclaimable(run)
+    elif refusal.rule in (Rule.AWAITS_ROOM, Rule.TERMINATING):
+        yield switch("policy.grace", EditKind.POLICY, "give pods no grace", "0")
     yield choice("policy.actions", EditKind.POLICY, "run the actions", *map(",".join, _other_actions(run, refusal)))
     newest = differences(conf.version, NEWEST)
     for name in ("remaining",) if is_crash else _PATCHES.get(refusal.rule, ()):
