@@ -3,15 +3,12 @@
 from lab.kernel.engine.livelocks import may_preempt
 from lab.kernel.engine.pod_creation import has_refused_pods, record_refused_pods
 from lab.kernel.engine.state import Phase as Life
-from lab.kernel.engine.termination import has_graces
 from lab.kernel.engine.watch import WaitReason, begin_diagnosis, record_refusal
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, KernelEnum, kernel
 from lab.schedulers.volcano.kernel.plugins.resourcequota import record_exceeded_limit
 from lab.schedulers.volcano.kernel.session.job_lists import track_refusals
-from lab.schedulers.volcano.kernel.session.jobs import end_pod
-from lab.schedulers.volcano.kernel.session.nodes import fits_idle
-from lab.schedulers.volcano.kernel.state import Job, Phase, Refusal, Status, Volcano
+from lab.schedulers.volcano.kernel.state import Job, Phase, Refusal, Volcano
 
 
 class Rule(KernelEnum):
@@ -25,17 +22,6 @@ def track_watched_job(s: Volcano) -> None:
     number = s.sim.watch.head.job
     if s.sim.jobs[number].phase == Life.ALIVE:
         track_refusals(s, s.jobs[s.row_of[number]], False)
-
-
-@kernel
-def note_lapse(s: Volcano, job: Job) -> None:
-    """A cycle closes in which the watched job has pods that are only pipelined."""
-    s.cycle.lapsed_in, s.cycle.awaited_node = s.cycle.number, NONE
-    for row in range(job.first_pod, end_pod(job)):
-        pod = s.pods[row]
-        if pod.status == Status.PIPELINED and has_graces(s.sim):
-            is_held = s.sim.termination.on_node[pod.node] != NONE and not fits_idle(s, pod.shape, pod.node)
-            s.cycle.awaited_node = pod.node if is_held else s.cycle.awaited_node
 
 
 @kernel

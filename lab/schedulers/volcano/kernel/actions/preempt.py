@@ -1,7 +1,8 @@
 """preempt: a starving job evicts pods of its own queue."""
 
+from lab.kernel.engine.termination import next_exit
 from lab.kernel.events import Reason, Stage
-from lab.kernel.jit import NONE, kernel
+from lab.kernel.jit import NEVER, NONE, kernel
 from lab.schedulers.volcano.kernel import preemption, priority_queues, tiers
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is
 from lab.schedulers.volcano.kernel.preemption import WITHIN_JOB
@@ -92,7 +93,8 @@ def _fails_within_job(s: Volcano, job: Job, pod: Pod) -> bool:
     if not s.cycle.skips_jobs or job.running > 0:
         return False
     role = s.roles[pod.role]
-    counts_alike = not s.switches.pods_scalar or s.switches.undo == Is.CLEAN
+    # A terminating pod counts in the predicates' limit of pods, and not against the future room that preempt needs.
+    counts_alike = not s.switches.pods_scalar or (s.switches.undo == Is.CLEAN and next_exit(s.sim) == NEVER)
     return s.switches.needs_victim or (
         counts_alike and not role.is_best_effort and tiers.best_node(s, role.shape) == NONE
     )

@@ -1,8 +1,11 @@
 """Why a job did not get on. The rule that refuses sets `last_refusal`, and the action keeps it for the job."""
 
+from lab.kernel.engine.termination import has_graces
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.schedulers.volcano.kernel.session.job_lists import is_tracked
-from lab.schedulers.volcano.kernel.state import Job, JobList, Refusal, Volcano
+from lab.schedulers.volcano.kernel.session.jobs import end_pod
+from lab.schedulers.volcano.kernel.session.nodes import fits_idle
+from lab.schedulers.volcano.kernel.state import Job, JobList, Refusal, Status, Volcano
 
 
 @kernel
@@ -68,3 +71,14 @@ def is_unrequested(s: Volcano, job: Job, refusal: Refusal) -> bool:
 def _copy(source: Refusal, target: Refusal, cycle: int) -> None:
     target.cycle, target.rule, target.queue, target.resource = cycle, source.rule, source.queue, source.resource
     target.asked, target.available = source.asked, source.available
+
+
+@kernel
+def note_lapse(s: Volcano, job: Job) -> None:
+    """A cycle closes in which the watched job has pods that are only pipelined."""
+    s.cycle.lapsed_in, s.cycle.awaited_node = s.cycle.number, NONE
+    for row in range(job.first_pod, end_pod(job)):
+        pod = s.pods[row]
+        if pod.status == Status.PIPELINED and has_graces(s.sim):
+            is_held = s.sim.termination.on_node[pod.node] != NONE and not fits_idle(s, pod.shape, pod.node)
+            s.cycle.awaited_node = pod.node if is_held else s.cycle.awaited_node
