@@ -246,6 +246,12 @@ def test_the_steps_wait_for_a_grace(write):
     assert re.search(r"expect high running=0 admitted=yes .*\n.*evicted=yes.*\ncheck\n(say.*\n)*\nat 100 90\n", long)
 
 
+def test_a_grace_that_has_not_begun_skips_no_check(write):
+    assert re.findall(r"^(check|pause)", steps(write, URGENT, "kueue", set="policy.grace=5"), re.MULTILINE) == [
+        *("check", "pause", "check")
+    ]
+
+
 def test_a_livelock_that_takes_time_is_checked_once(write):
     script = steps(write, ROOM_GOES_BACK, "volcano")
     assert re.findall(r"^(?:at|check|pause).*", script, re.MULTILINE) == ["at 0 0", "check_livelock 20"]

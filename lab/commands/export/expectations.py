@@ -82,18 +82,18 @@ class _Jobs:
         for job in sorted(was_looping - self.touched.keys()):
             self.touched[job] = None
         for job in self.touched:
-            expected = self._expected(job, job == victim, job in was_looping)
+            expected = self._expected(job, victim is not None, job in was_looping)
             if expected != self._said.get(job):
                 instant.expected[job] = expected
             self._said[job] = expected._replace(evicted="no") if expected.evicted == "yes" else expected
         instant.reasons = self.reasons
         self.touched, self.evicted, self.reasons = dict.fromkeys(sorted(was_looping - self.looping)), set(), {}
 
-    def _expected(self, job: str, is_victim: bool, was_looping: bool) -> Expected:
+    def _expected(self, job: str, is_livelock: bool, was_looping: bool) -> Expected:
         if job in self.ended:
             return Expected(admitted=ANY, evicted=ANY)
         if job in self.looping:
-            return Expected(ANY, ANY, "repeatedly" if is_victim else ANY)
+            return Expected(ANY, ANY, "repeatedly" if is_livelock else ANY)
         evicted = ANY if was_looping else _said(job in self.evicted)
         return Expected(str(self.running[job]), _said(job in self.admitted), evicted)
 
@@ -127,7 +127,8 @@ def instants_of(run: Run, trace: Trace, steps: Collection[int], eviction: str) -
             for event in events[at]:
                 jobs.take(event)
             unsaid += broken[at]
-            instant.is_checked = not livelock and not _comes_soon(unprompted, at)
+            is_brief = (has_timers or jobs.terminating_until > at) and _comes_soon(unprompted, at)
+            instant.is_checked = not (livelock or is_brief)
             if at in steps or (instant.is_checked and (broken[at] or _has(events[at], *_DECISIONS))):
                 found.append(instant)
             if livelock and livelock["at"] == at:

@@ -83,7 +83,8 @@ pause() {
 }
 
 # expect JOB running=PODS admitted=yes|no evicted=yes|no|repeatedly: each may also be `any`. This holds until the job's
-# next `expect`, except that `evicted` speaks of the time since the last check.
+# next `expect`, except that `evicted` speaks of the time since the last check. Of the jobs that have
+# `repeatedly`, one is enough, since a scheduler may draw its victims.
 expect() { echo "$checks $*" >> "$work/expected"; }
 compare() {
   awk -v check="$checks" '
@@ -104,8 +105,10 @@ compare() {
         hold(job, "admitted", admitted, wanted[job, "admitted"] == admitted)
         times = seen[job, "evicted"] - before[job, "evicted"]
         word = wanted[job, "evicted"]
-        hold(job, "evicted", (times > 0 ? times : "no"), (word == "no" ? times <= 0 : times >= (word == "yes" ? 1 : 3)))
+        if (word != "repeatedly") hold(job, "evicted", (times > 0 ? times : "no"), (times > 0) == (word == "yes"))
+        else if (victim == "" || times > most) { victim = job; most = times }
       }
+      if (victim != "") hold(victim, "evicted", (most > 0 ? most : "no"), most >= 3)
     }' "$work/before" "$work/seen" "$work/expected" > "$work/differences"
 }
 differ() {
