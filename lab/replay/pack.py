@@ -1,6 +1,6 @@
 """Packs a trace's tables into the arrays that kernels read."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -8,16 +8,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from lab.kernel.inputs import DEVICE, ChangeKind, Inputs, JobSpec, NodeSpec, TaskSpec
-from lab.kernel.jit import NEVER, NONE, Record
+from lab.kernel.inputs import DEVICE, Inputs
 from lab.kernel.placement.kube_state import Profiles
 from lab.kernel.placement.state import PlacementChoice, Rule
 from lab.kernel.quotas import no_quotas
 from lab.model.fields import JOB_FIELDS, NODE_FIELDS, SameAs
 from lab.model.policy import Policy, commonest_pods
 from lab.model.taints import EVERY_TAINT
-from lab.model.trace import JOB_CHANGES, RESOURCE, Trace, amount
+from lab.model.trace import RESOURCE, Trace, amount
 from lab.model.units import GPU, MILLI, PODS
+from lab.replay import specs
 from lab.replay.deactivation import without_deactivation
 from lab.replay.graces import graces_of
 from lab.replay.job_classes import into_job_classes
@@ -28,14 +28,10 @@ from lab.replay.pod_links import PodLinks, link_pods
 from lab.replay.quota_layouts import Layouts, counted_requests
 from lab.replay.resource_quotas import CHARGES, Limit, with_resource_quotas
 from lab.replay.selectors import Selectors, match_selectors
-from lab.replay.task_rules import task_rules
 
 Array = NDArray[Any]
 
 _ANY_PODS = 2**31 * MILLI  # for a node that lists no limit
-_ROWS_IN_CACHE = 8192  # records are filled field by field, so in pieces that stay in the processor's cache
-_JOB_COLUMNS = {"replicas": "job_replicas", "minimum": "min_replicas"}
-"""The members of `JobSpec` whose column has another name."""
 _CLASS_SCHEMA = {"cpu": pl.Int64, "gpu": pl.Int64, "gpu_models": pl.String, "count": pl.Int64}
 
 
@@ -102,32 +98,30 @@ def pack(
         layouts.flavor_sets.sets if layouts else [()],
     )
     selectors = match_selectors(asked, trace.nodes, flavor_sets, later_states(trace))
-    changes = with_profiles(trace, selectors)
+    profiled = replace(trace, changes=with_profiles(trace, selectors))
     shapes, job_classes = _shapes(
         selectors.numbered(job_classes), trace.resources, [*shape_keys, *["queue"] * has_own_nodes]
     )
-    if trace.nodes.height and not policy.traits.repeats_record:
-        trace.notes.warnings += selectors.unmet(shapes["constraint"])
-    for caveat in selectors.caveats(shapes["constraint"]):
-        trace.notes.add_caveat(caveat)
-        trace.notes.warnings.append(caveat.message)
-    task_specs = _task_specs(tasks, is_first, task_job_classes.to_numpy(), job_classes)
-    job_specs = _job_specs(tasks, first_tasks, task_specs, has_siblings)
-    placed = _placed(trace, task_rows)
+    _note_node_rules(trace, policy, selectors, shapes["constraint"])
+    task_specs = specs.of_tasks(tasks, is_first, task_job_classes.to_numpy(), job_classes)
+    job_specs = specs.of_jobs(tasks, first_tasks, task_specs, has_siblings)
+    placed = specs.placed_pods(trace, task_rows)
     job_specs["in_snapshot"][task_specs["job"][placed["task"].to_numpy()]] = True
     if observed := Observed.of(tasks, first_tasks):
         job_specs["in_dump"] = observed.standings(policy.traits)
     own_pod = np.array([MILLI * (each == PODS) for each in trace.resources])
-    requests = _grid(shapes, RESOURCE, trace.resources, 0) + own_pod
+    requests = specs.grid(shapes, RESOURCE, trace.resources, 0) + own_pod
     counted = counted_requests(shapes, requests, trace.resources)
     job_traces = tasks["trace"].gather(first_tasks) if has_siblings else tasks["trace"]
     inputs = Inputs(
-        traces=_trace_specs(replace(trace, changes=changes), job_traces, job_classes, placed),
+        traces=specs.of_traces(profiled, job_traces, job_classes, placed),
         jobs=job_specs,
         tasks=task_specs,
         graces=graces_of(tasks),
-        job_classes=_columns(job_classes.select("shape", "queue", pl.col("minimum") * pl.col("own_class").is_null())),
-        shapes=_columns(
+        job_classes=specs.columns(
+            job_classes.select("shape", "queue", pl.col("minimum") * pl.col("own_class").is_null())
+        ),
+        shapes=specs.columns(
             shapes.select(
                 "constraint",
                 *for_kube.columns,
@@ -137,38 +131,17 @@ def pack(
         requests=requests,
         **selectors.tables,
         **links.tables(trace.nodes, task_rows),
-        nodes=_node_specs(trace.nodes, selectors),
-        capacity=_grid(trace.nodes, RESOURCE, trace.resources, _ANY_PODS),
-        queues=_columns(
-            (selectors.numbered(queues) if has_own_nodes else queues).select(
-                *["constraint", "inherits_nodes"] * has_own_nodes,
-                "weight",
-                "priority",
-                "closed",
-                "missing",
-                "reclaimable",
-                pl.col("parent").fill_null(NONE),
-                names_deserved=pl.any_horizontal(pl.col("^deserved:.*$").is_not_null()),
-                is_root=(pl.col("name") == "root") & pl.col("parent").is_null(),
-            )
-        ),
-        capability=_grid(queues, "capability:", trace.resources, NEVER),
-        guarantee=_grid(queues, "guarantee:", trace.resources, 0),
-        states_guarantee=_grid(queues, "guarantee:", trace.resources, NONE) != NONE,
-        deserved=_grid(queues, "deserved:", trace.resources, NEVER),
-        changes=_changes(replace(trace, changes=changes), task_rows, task_specs),
-        placed=_columns(placed.drop("trace")),
+        nodes=specs.of_nodes(trace.nodes, selectors),
+        capacity=specs.grid(trace.nodes, RESOURCE, trace.resources, _ANY_PODS),
+        **specs.of_queues(selectors.numbered(queues) if has_own_nodes else queues, trace.resources),
+        changes=specs.of_changes(profiled, task_rows, task_specs),
+        placed=specs.columns(placed.drop("trace")),
         divisible=[resource != PODS for resource in trace.resources],
         restart={"from_scratch": policy.restart == "scratch", "cost": policy.restart_cost},
         progress_model={"trainers_only": policy.traits.autoscales},
         speeds=0 if policy.speedup.is_linear else policy.speedup.speeds(int(job_specs["replicas"].max(initial=0))),
         quotas=layouts.quotas(trace, selectors, counted, task_rows[first_tasks]) if layouts else no_quotas(),
         resource_quotas=resource_quotas.tables(shapes, trace.resources),
-    )
-    slim = replace(
-        trace,
-        changes=own_changes,
-        jobs=trace.jobs.select("trace", "job", "task", "submit", "duration", "recorded_start", "^recorded_turns$"),
     )
     flavors = layouts.flavor_names if layouts else pl.Series(dtype=pl.String)
     users = _users(trace.jobs["trace", "user"][task_rows[first_tasks]]) if policy.code else None
@@ -177,7 +150,7 @@ def pack(
         inputs,
         placement,
         trace.resources,
-        slim,
+        _for_results(trace, own_changes),
         task_rows,
         flavors,
         selectors,
@@ -188,16 +161,21 @@ def pack(
     )
 
 
+def _note_node_rules(trace: Trace, policy: Policy, selectors: Selectors, constraints: pl.Series) -> None:
+    if trace.nodes.height and not policy.traits.repeats_record:
+        trace.notes.warnings += selectors.unmet(constraints)
+    for caveat in selectors.caveats(constraints):
+        trace.notes.add_caveat(caveat)
+        trace.notes.warnings.append(caveat.message)
+
+
+def _for_results(trace: Trace, changes: pl.DataFrame) -> Trace:
+    jobs = trace.jobs.select("trace", "job", "task", "submit", "duration", "recorded_start", "^recorded_turns$")
+    return replace(trace, changes=changes, jobs=jobs)
+
+
 def _users(jobs: pl.DataFrame) -> Array:
     return jobs.select(pl.col("user").rank("dense").over("trace").fill_null(0).cast(pl.Int32)).to_series().to_numpy()
-
-
-def _columns(frame: pl.DataFrame) -> dict[str, Array]:
-    return {column.name: column.to_numpy() for column in frame}
-
-
-def _grid(frame: pl.DataFrame, prefix: str, resources: list[str], default: int) -> Array:
-    return np.column_stack([frame[prefix + resource].fill_null(default).to_numpy() for resource in resources])
 
 
 def _with_own_classes(trace: Trace) -> pl.DataFrame:
@@ -237,42 +215,6 @@ def _shapes(job_classes: pl.DataFrame, resources: list[str], more_keys: list[str
     return shapes, job_classes.join(shapes, keys, "left", maintain_order="left")
 
 
-def _task_specs(tasks: pl.DataFrame, is_first: Array, task_job_classes: Array, job_classes: pl.DataFrame) -> Array:
-    specs = np.zeros(tasks.height, TaskSpec.dtype)
-    specs["job"] = np.cumsum(is_first, dtype=np.int32) - 1
-    specs["job_class"], specs["shape"] = task_job_classes, job_classes["shape"].to_numpy()[task_job_classes]
-    specs["replicas"], specs["minimum"] = tasks["replicas"].to_numpy(), tasks["minimum"].to_numpy()
-    specs["own_minimum"] = tasks["task_min_replicas"].to_numpy()
-    for name, values in task_rules(tasks).items():
-        specs[name] = values
-    return specs
-
-
-def _job_specs(tasks: pl.DataFrame, first_tasks: Array, task_specs: Array, has_siblings: bool) -> Array:
-    specs = np.zeros(len(first_tasks), JobSpec.dtype)
-    fields = {"first_task": first_tasks, "end_task": np.append(first_tasks[1:], tasks.height)[: len(specs)]}
-    fields["job_class"] = (
-        task_specs["job_class"][_leading_tasks(task_specs, first_tasks)] if has_siblings else task_specs["job_class"]
-    )
-    for name in _declared_members(JobSpec, [*fields, "in_snapshot", "in_dump"]):
-        values = _filled(tasks[_JOB_COLUMNS.get(name, name)])
-        fields[name] = values[first_tasks] if has_siblings else values
-    for first in range(0, len(specs), _ROWS_IN_CACHE):
-        for name, values in fields.items():
-            specs[name][first : first + _ROWS_IN_CACHE] = values[first : first + _ROWS_IN_CACHE]
-    return specs
-
-
-def _declared_members(record: type[Record], computed: Collection[str]) -> list[str]:
-    """Each member that packing does not compute is copied from the declared field of the same name."""
-    return [name for name in record.dtype.names or () if name not in computed]
-
-
-def _filled(column: pl.Series) -> Array:
-    """An empty time becomes NEVER, and any other empty number NONE."""
-    return (column.fill_null(NEVER if column.dtype == pl.Int64 else NONE) if column.null_count() else column).to_numpy()
-
-
 def fill_unfuzzed(inputs: Inputs) -> None:
     """Gives its default to each field that the kernels read and the fuzzer's generator does not draw."""
     for table, fields in ((inputs.arrays["jobs"], JOB_FIELDS), (inputs.arrays["nodes"], NODE_FIELDS)):
@@ -280,76 +222,7 @@ def fill_unfuzzed(inputs: Inputs) -> None:
             if isinstance(each.default, SameAs):
                 table[each.name] = table[each.default.name]
             else:
-                table[each.name] = _filled(pl.Series([each.default], dtype=each.dtype))
-
-
-def _leading_tasks(task_specs: Array, first_tasks: Array) -> Array:
-    """A job waits in the class of its largest required task, which gives the best lower bound on what it needs."""
-    order: Array = np.lexsort((-task_specs["job_class"], task_specs["minimum"] == 0, task_specs["job"]))[first_tasks]
-    return order
-
-
-def _tasks_of_rows(task_rows: Array, rows: pl.Series) -> Array:
-    tasks = np.zeros(len(task_rows), np.int32)
-    if len(rows):
-        tasks[task_rows] = np.arange(len(task_rows))
-    return tasks.take(rows.to_numpy())
-
-
-def _placed(trace: Trace, task_rows: Array) -> pl.DataFrame:
-    rows = trace.placed["row"]
-    placed = trace.placed.with_columns(task=_tasks_of_rows(task_rows, rows), trace=trace.jobs["trace"].gather(rows))
-    return placed.drop("row").sort("task", maintain_order=True)
-
-
-def _changes(trace: Trace, task_rows: Array, task_specs: Array) -> dict[str, Array]:
-    kinds = trace.changes["kind"].replace_strict(
-        {kind.name.lower(): int(kind) for kind in ChangeKind}, return_dtype=pl.Int8
-    )
-    is_of_job, targets = trace.changes["kind"].is_in(JOB_CHANGES), trace.changes["target"].to_numpy(writable=True)
-    tasks = np.full(len(targets), NONE)
-    tasks[is_of_job.to_numpy()] = _tasks_of_rows(task_rows, trace.changes["target"].filter(is_of_job))
-    targets[tasks != NONE] = task_specs["job"][tasks[tasks != NONE]]
-    tasks[~trace.changes["names_task"].fill_null(False).to_numpy()] = NONE
-    successes = {"task": tasks, "pods": trace.changes["pods"].fill_null(0).to_numpy()}
-    specs = (kinds == int(ChangeKind.QUEUE)).cum_sum().to_numpy().astype(np.int64) + trace.queues.height - 1
-    return {
-        "at": trace.changes["at"].to_numpy(),
-        "kind": kinds.to_numpy(),
-        "target": targets,
-        "spec": np.where(kinds == int(ChangeKind.SET_NODE), trace.changes["profile"], specs),
-        "tainted_for": trace.changes["tainted_for"].to_numpy(),
-        **successes,
-    }
-
-
-def _node_specs(nodes: pl.DataFrame, selectors: Selectors) -> dict[str, Array]:
-    devices = amount(GPU) // DEVICE
-    before = devices.cum_sum() - devices
-    first_device = before - pl.when(pl.col("number") == 0).then(before).forward_fill()
-    specs = _columns(nodes.select("from_start", devices=devices, first_device=first_device))
-    specs |= {"profile": selectors.profiles, "any_profile": selectors.any_profiles}
-    return specs | {name: _filled(nodes[name]) for name in _declared_members(NodeSpec, specs)}
-
-
-def _spans(ids: pl.Series, sorted_ids: pl.Series) -> tuple[Array, Array]:
-    if len(ids) == 1 or sorted_ids.null_count():
-        return np.zeros(len(ids), np.int64), np.full(len(ids), len(sorted_ids))
-    values, wanted = sorted_ids.to_numpy(), ids.to_numpy()
-    return np.searchsorted(values, wanted, "left"), np.searchsorted(values, wanted, "right")
-
-
-def _trace_specs(
-    trace: Trace, job_traces: pl.Series, job_classes: pl.DataFrame, placed: pl.DataFrame
-) -> dict[str, Array]:
-    specs = {"id": trace.ids.to_numpy()}
-    for name, ids in (("job", job_traces), ("change", trace.changes["trace"]), ("placed", placed["trace"])):
-        specs[f"first_{name}"], specs[f"end_{name}"] = _spans(trace.ids, ids)
-    counted = (("node", "nodes", trace.nodes), ("queue", "queues", trace.queues))
-    for name, plural, table in (*counted, ("job_class", "job_classes", job_classes)):
-        first, end = _spans(trace.ids, table["trace"])
-        specs[f"first_{name}"], specs[plural] = first, end - first
-    return specs
+                table[each.name] = specs.filled(pl.Series([each.default], dtype=each.dtype))
 
 
 def target_classes(jobs: pl.DataFrame, policy: Policy) -> pl.DataFrame:
@@ -364,13 +237,13 @@ def target_classes(jobs: pl.DataFrame, policy: Policy) -> pl.DataFrame:
 def placement_of(
     ids: pl.Series, policy: Policy, seed: int, classes: pl.DataFrame, kube_profiles: Profiles
 ) -> PlacementChoice:
-    first, end = _spans(ids, classes["trace"])
+    first, end = specs.spans(ids, classes["trace"])
     pods_before = np.append(0, classes["count"].cum_sum().to_numpy())
     is_hooked = policy.code and "score" in policy.code.hooks
     return PlacementChoice(
         rule=Rule.HOOKED if is_hooked else Rule[policy.placement.upper().replace("-", "_")],
         seed=seed,
         targets={"first": first, "end": end, "count": pods_before[end] - pods_before[first]},
-        classes=_columns(classes.select("cpu", "gpu", "count", "constraint")),
+        classes=specs.columns(classes.select("cpu", "gpu", "count", "constraint")),
         kube_profiles=kube_profiles,
     )
