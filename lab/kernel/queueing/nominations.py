@@ -154,8 +154,8 @@ def _overfills(sim: Sim, allocation: Allocation) -> bool:
     for resource in range(len(request)):
         if request[resource] > 0 and cluster.free[allocation.node][resource] < 0:
             return True
-    if allocation.shared_device != NONE:
-        return cluster.device_free[allocation.shared_device] < 0
+    if allocation.shared_device != NONE and cluster.device_free[allocation.shared_device] < 0:
+        return True
     return request[GPU] > 0 and cluster.nodes[allocation.node].idle < 0
 
 

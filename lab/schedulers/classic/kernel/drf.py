@@ -41,6 +41,8 @@ def _neediest_queue(s: Classic) -> int:
 @kernel
 def _goes_first(s: Classic, queue: int, other: int) -> bool:
     """The lesser weighted share goes first, and on a tie the queue with the older waiting job."""
+    if (_weight(s, queue) == 0) != (_weight(s, other) == 0):  # or else 0 of 0 would tie with every share
+        return _weight(s, other) == 0
     held, total = _dominant_share(s, queue)
     other_held, other_total = _dominant_share(s, other)
     order = compare_products((held, other_total, _weight(s, other)), (other_held, total, _weight(s, queue)))

@@ -25,7 +25,7 @@ from lab.schedulers.classic.kernel.diagnosis import diagnose
 from lab.schedulers.classic.kernel.drf import drf_pass
 from lab.schedulers.classic.kernel.easy import easy_pass
 from lab.schedulers.classic.kernel.levels import move_running_forward, to_tail
-from lab.schedulers.classic.kernel.nominees import give_up_room, make_way_for, start_ready
+from lab.schedulers.classic.kernel.nominees import give_up_room, make_way, start_ready
 from lab.schedulers.classic.kernel.passes import complete_gangs, greedy_pass, grow, in_order_pass
 from lab.schedulers.classic.kernel.preemptive import change_levels, next_demotion, preemptive_pass, requeue
 from lab.schedulers.classic.kernel.python_policy import python_policy_pass, reorder
@@ -44,6 +44,8 @@ def simulate_classic(s: Classic) -> None:
             continue
         clock.begin_instant(sim, s, _on_exit, _on_end, _on_success, _on_change, no_timers, _on_submit)
         s.counters.passes += s.rules.discipline != Discipline.HOOKED or is_stimulus(sim)
+        if s.nominations.head.count > 0 and s.rules.preemptive:
+            make_way(s)
         start_ready(s)
         while _pass(s) and sim.settings.has_pod_affinity:  # a pod that started may be what another waits for
             # Under a policy in Python it is still the same pass, or jobs could evict each other for ever.
@@ -99,6 +101,7 @@ def _on_submit(s: Classic, job: int) -> None:
     if s.rules.discipline == Discipline.LAS:
         to_tail(s, job)
     if s.sim.inputs.jobs[job].in_snapshot:
+        give_up_room(s, EVERY_JOB)  # it runs whatever the quotas say
         start_snapshot(s.placer, job)
         on_start(s, job)
         return
@@ -107,8 +110,6 @@ def _on_submit(s: Classic, job: int) -> None:
         reject(s.sim, job, reason)
     elif not (_is_alone(s) and try_start(s, job)):
         join_backlog(s, job)
-        if s.rules.preemptive and s.sim.inputs.jobs[job].preempts:
-            make_way_for(s, job)
 
 
 @kernel

@@ -4,10 +4,11 @@ from lab.kernel.containers.heap import precedes
 from lab.kernel.engine.operations import start
 from lab.kernel.engine.progress import time_left
 from lab.kernel.events import Reason
-from lab.kernel.jit import kernel
+from lab.kernel.jit import NONE, kernel
+from lab.kernel.queueing.backlog import first_item
 from lab.kernel.queueing.nominations import nominee, start_nominees, withdraw_nominations
 from lab.schedulers.classic.kernel.accounting import count_for_hooks, on_start
-from lab.schedulers.classic.kernel.preemptive import requeue
+from lab.schedulers.classic.kernel.preemptive import change_levels, requeue
 from lab.schedulers.classic.kernel.retry_filter import reset_filter
 from lab.schedulers.classic.kernel.state import Classic, Discipline
 
@@ -27,13 +28,16 @@ def give_up_room(s: Classic, job: int) -> None:
 
 
 @kernel
-def make_way_for(s: Classic, newcomer: int) -> None:
-    """Under srtf and las, a job would be evicted as soon as it started if it kept room from one that goes before it."""
-    for index in range(s.nominations.head.count - 1, -1, -1):
+def make_way(s: Classic) -> None:
+    """Under srtf and las, no job keeps room from a waiting one that goes before it, and would evict it at its start."""
+    if s.rules.discipline == Discipline.LAS:
+        change_levels(s)
+    first = first_item(s.by_job_class)
+    for index in range(s.nominations.head.count - 1 if first != NONE else -1, -1, -1):
         job = nominee(s.sim, s.nominations.plans[index])
         is_srtf = s.rules.discipline == Discipline.SRTF
         key = time_left(s.sim, job, s.sim.inputs.jobs[job].replicas) if is_srtf else s.keys[job]
-        if s.sim.inputs.jobs[job].preemptible and precedes(s.keys[newcomer], newcomer, key, job):
+        if precedes(s.keys[first], first, key, job):
             give_up_room(s, job)
 
 

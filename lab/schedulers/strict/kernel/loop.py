@@ -83,6 +83,7 @@ def _on_success(s: Strict, task: int, pods: int) -> None:
 @kernel
 def _on_submit(s: Strict, job: int) -> None:
     if s.sim.inputs.jobs[job].in_snapshot:
+        give_up_room(s, EVERY_JOB)  # it runs whatever the quotas say
         start_snapshot(s.placer, job)
         track(s, job)
         return
