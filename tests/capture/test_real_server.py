@@ -2,9 +2,12 @@
 
 import contextlib
 import json
+import os
+import re
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -28,6 +31,8 @@ pytestmark = [
 RBAC = "rbac.authorization.k8s.io"
 ROLE = yaml.safe_load((ROOT / "deploy/clusterrole.yaml").read_text())
 ROLES = f"/apis/{RBAC}/v1/clusterroles"
+EXPIRY = 5
+"""In seconds. The server ends each watch after at most twice that."""
 OWN_KINDS = {"ResourceFlavor": "Cluster", "ClusterQueue": "Cluster", "Cohort": "Cluster"}
 OWN_KINDS |= {"LocalQueue": "Namespaced", "Workload": "Namespaced"}
 
@@ -124,51 +129,51 @@ def test_an_unknown_context_is_named(cluster, tmp_path):
 
 
 @contextlib.contextmanager
-def watching(folder):
-    """In a process of its own, which Ctrl-C ends."""
+def watching(folder, ending):
+    """In a process of its own, which ends with its kubectls at that signal."""
     command = [sys.executable, "-m", "lab", "capture", "--watch", "--context", GUEST, "--out", folder]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0) as process:
         try:
             assert process.stderr.readline().startswith("Watching ")
             yield process
         finally:
-            process.send_signal(signal.SIGINT)
+            os.killpg(process.pid, ending)
             process.communicate()
-    assert process.returncode == 130
+    assert process.returncode == (130 if ending == signal.SIGINT else -ending)
 
 
-def test_a_history_outlives_deletions_and_restarts(cluster, tmp_path):
+def test_a_history_outlives_deletions_restarts_and_a_kill(cluster, tmp_path):
     def written():
         return "".join(path.read_text() for path in Path(tmp_path, "history").glob("*.jsonl"))
 
-    def wait_until_written(name, pattern):
+    def wait_until_written(name, key):
         uids = [cluster.uids[each] for each in (f"Job-{name}", f"Workload-job-{name}")]
-        cluster.plane.wait_for(lambda: all(pattern.format(uid) in written() for uid in uids))
+        cluster.plane.wait_for(lambda: all(re.search(f'"({key})":"{uid}"', written()) for uid in uids))
 
-    def come_and_go(name):
+    def come_and_go():
+        """Returns whether a watch saw it go. Until one has begun, only a list finds that out."""
+        gone.append(name := f"brief-{len(gone)}")
         cluster.create(queued_job(name, 1))
-        wait_until_written(name, '"uid":"{}"')
+        wait_until_written(name, "uid")
         cluster.delete(queued_job(name, 1))
-        cluster.plane.wait_for(
-            lambda: sum(written().count(f'"{how}":"') for how in ("deleted", "missing")) == gone[name]
-        )
+        wait_until_written(name, "deleted|missing")
+        return f'"deleted":"{cluster.uids[f"Job-{name}"]}"' in written()
 
-    gone = {"early": 2, "late": 4}
-    with watching(tmp_path / "history") as process:
-        come_and_go("early")
+    gone = ["tune"]
+    with watching(tmp_path / "history", signal.SIGKILL) as process:
+        cluster.plane.wait_for(come_and_go)
         cluster.plane.stop_api_server()
         assert process.stderr.readline().startswith("The watch is interrupted")
-        cluster.plane.restart_api_server()
+        cluster.plane.restart_api_server(min_request_timeout=EXPIRY)
         assert process.stderr.readline() == "The watch goes on.\n"
-        come_and_go("late")
+        cluster.plane.wait_for(come_and_go)
+        time.sleep(2 * EXPIRY)
+        come_and_go()
     cluster.create(queued_job("unwatched", 1))
     cluster.delete(queued_job("tune", 1))
-    with watching(tmp_path / "history"):
-        wait_until_written("tune", '"missing":"{}"')
-        wait_until_written("unwatched", '"uid":"{}"')
+    with watching(tmp_path / "history", signal.SIGINT):
+        wait_until_written("tune", "missing")
+        wait_until_written("unwatched", "uid")
     found = lab.load(tmp_path / "history")
-    assert ('"deleted"' in written(), '"refused"' in written(), PRIVATE in written()) == (True, False, False)
-    assert {"train", "unwatched"} <= set(found.jobs["job"])
-    assert (
-        len({"early", "late", "tune"} & set(found.jobs["job"])) + found.summary["skipped"].get("never-started", 0) == 3
-    )
+    assert ('"refused"' in written(), PRIVATE in written()) == (False, False)
+    assert (set(found.jobs["job"]), found.summary["skipped"]["never-started"]) == ({"train", "unwatched"}, len(gone))

@@ -263,6 +263,10 @@ def test_the_history_of_a_live_cluster_breaks_no_invariant(shared):
     assert "diffusion" in started and not {"finetune", "vit-eval", "decode-big", "zone-c"} & set(started)
 
 
+REAL_WAITS = (26.7, 20.9)
+"""The means of two real runs of the same submissions."""
+
+
 @pytest.mark.parametrize("name", ["history-B", "history-B2"])
 def test_live_histories_have_their_true_times(shared, tmp_path, name):
     folder = shared / "cases/live-kueue" / name
@@ -275,3 +279,5 @@ def test_live_histories_have_their_true_times(shared, tmp_path, name):
     assert jobs.select(error.mean()).item() < 3
     lab.load(files, out=(stored := tmp_path / "stored"))
     assert [each.failures for each in lab.check(stored, "recorded").verdicts] == [()]
+    replay = lab.run(stored, "kueue", set=[*SCRATCH, "jobs.*.grace=0"]).summary["recorded_waits"]["simulated"]
+    assert 0.8 * min(REAL_WAITS) < replay["wait_mean"] < 1.2 * max(REAL_WAITS)

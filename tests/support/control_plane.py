@@ -75,7 +75,7 @@ class ControlPlane(contextlib.ExitStack):
         process.kill()
         process.wait()
 
-    def restart_api_server(self):
+    def restart_api_server(self, **flags):
         self._start(
             "kube-apiserver",
             etcd_servers=f"http://{HOST}:{self.etcd_port}",
@@ -93,6 +93,7 @@ class ControlPlane(contextlib.ExitStack):
             service_account_issuer=f"https://{HOST}:{self.port}",
             service_cluster_ip_range="10.0.0.0/24",
             disable_admission_plugins="ServiceAccount,TaintNodesByCondition",  # no controller would follow them up
+            **flags,
         )
         self.wait_for(self._is_ready)
 
