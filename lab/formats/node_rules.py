@@ -9,9 +9,12 @@ from pydantic import BeforeValidator, model_validator
 from lab.formats import fields, json_schema
 from lab.formats.fields import BadKeyError, Entry, Name, Text, whole
 from lab.formats.kubernetes.sections import choice
+from lab.formats.kubernetes.selectors import label_key
 from lab.model.errors import quoted
 from lab.model.node_matching import INTEGER, NAME_FIELD
 from lab.model.taints import EFFECTS, NO_EXECUTE
+
+LabelKey = Annotated[str, BeforeValidator(label_key)]
 
 _AS_KUBECTL_WRITES = re.compile(r"(?P<key>[^=:\s]+)(=(?P<value>[^:\s]*))?:(?P<effect>\w+)")
 
@@ -39,13 +42,13 @@ def _split(written: Any) -> Any:
 
 
 class _Taint(Entry):
-    key: Name
+    key: LabelKey
     value: Text | None = None
     effect: Annotated[str, one_word_of(*EFFECTS)]
 
 
 class _Toleration(Entry):
-    key: Name | None = None
+    key: LabelKey | None = None
     operator: Annotated[str, one_word_of("Equal", "Exists")] = "Equal"
     value: Text | None = None
     effect: Annotated[str, one_word_of(*EFFECTS)] | None = None
@@ -63,7 +66,7 @@ class _Toleration(Entry):
 
 
 class _Requirement(Entry):
-    key: Name
+    key: LabelKey
     operator: Annotated[str, one_word_of("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")]
     values: list[Text] | None = None
 
@@ -71,9 +74,8 @@ class _Requirement(Entry):
     def _agrees(self) -> Self:
         values = self.values = sorted(self.values or ()) or None
         if self.operator in ("Gt", "Lt") and not (values and len(values) == 1 and INTEGER.fullmatch(values[0])):
-            raise BadKeyError(
-                "values", f"{self.operator} takes one whole number, not {quoted(values or [])}; write one"
-            )
+            given = ", ".join(map(quoted, (values or ())[:3])) or "none"
+            raise BadKeyError("values", f"{self.operator} takes one whole number, not {given}; write one")
         if self.operator in ("In", "NotIn") and not values:
             raise BadKeyError("values", f"{self.operator} needs values; list at least one")
         if self.operator in ("Exists", "DoesNotExist") and values:

@@ -7,16 +7,15 @@ from pydantic import BeforeValidator, model_validator
 from lab.formats import fields
 from lab.formats.fields import BadKeyError, Entry, Name, Text, whole
 from lab.formats.kubernetes.selectors import label_key, label_value
-from lab.formats.node_rules import one_word_of
+from lab.formats.node_rules import LabelKey, one_word_of
 
 SOFT = "ScheduleAnyway"
 
-_Key = Annotated[str, BeforeValidator(label_key)]
 _Value = Annotated[str, BeforeValidator(label_value)]
 
 
 class _LabelRequirement(Entry):
-    key: _Key
+    key: LabelKey
     operator: Annotated[str, one_word_of("In", "NotIn", "Exists", "DoesNotExist")]
     values: list[_Value] | None = None
 
@@ -39,10 +38,10 @@ class _LabelSelector(Entry):
 
 
 class _PodTerm(Entry):
-    topologyKey: _Key
+    topologyKey: LabelKey
     labelSelector: _LabelSelector | None = None
-    matchLabelKeys: list[_Key] | None = None
-    mismatchLabelKeys: list[_Key] | None = None
+    matchLabelKeys: list[LabelKey] | None = None
+    mismatchLabelKeys: list[LabelKey] | None = None
     namespaces: list[Name] | None = None
     namespaceSelector: _LabelSelector | None = None
 
@@ -62,11 +61,11 @@ class _PreferredTerm(Entry):
 
 
 class _Spread(Entry):
-    topologyKey: _Key
+    topologyKey: LabelKey
     maxSkew: Annotated[int, whole(1, 2**31 - 1)]
     whenUnsatisfiable: Annotated[str, one_word_of(SOFT)] = SOFT
     labelSelector: _LabelSelector | None = None
-    matchLabelKeys: list[_Key] | None = None
+    matchLabelKeys: list[LabelKey] | None = None
 
 
 class _HostPort(Entry):

@@ -98,10 +98,15 @@ def ports_in(cell: str | None) -> list[HostPort]:
     ]
 
 
+def written_terms(cell: str | None) -> list[Any]:
+    """Those of any of `SELECTING_COLUMNS`, without their weights."""
+    return [each.get("podAffinityTerm", each) for each in _parsed(cell or "[]")]
+
+
 def selected_keys(cell: str | None) -> set[str]:
     """The keys of the labels that decide what these terms match."""
     keys: set[str] = set()
-    for term in (each.get("podAffinityTerm", each) for each in _parsed(cell or "[]")):
+    for term in written_terms(cell):
         keys.update(each.key for each in _requirements(term.get("labelSelector", {})))
         keys.update(term.get("matchLabelKeys", ()), term.get("mismatchLabelKeys", ()))
     return keys

@@ -115,6 +115,28 @@ def test_a_written_constraint_replaces_the_default(placed):
     assert placed(PACKING, jobs=[job], nodes=nodes) == {"a-0": 2, "b-0": 2}
 
 
+@pytest.mark.parametrize("target", ["kueue", "volcano"])
+def test_an_export_keeps_the_scores(write, tmp_path, target):
+    nodes = [NODES[0] | {"name": zone, "labels": {"rack": zone, "topology.kubernetes.io/zone": zone}} for zone in "ab"]
+    pair = {"replicas": 2, "requests": SMALL}
+    jobs = [
+        pair | {"name": "db", "spread_with": "job"},
+        pair | {"name": "web", "preferred_pod_anti_affinity": [{"weight": 9, "podAffinityTerm": OF_DB}]},
+        pair | {"name": "log", "topology_spread": [OF_DB | {"maxSkew": 1}]},
+    ]
+    policy = PACKING if target == "kueue" else volcano()
+    path = write("s.json", json.dumps({"policy": policy, "nodes": nodes, "jobs": jobs}))
+    lab.export(path, to=target, out=tmp_path / "out")
+    for source in (path, tmp_path / "out/manifests.yaml"):
+        starts = lab.run(source).events.filter(kind="start").sort("job", "node")["job", "node"]
+        assert starts.unique(maintain_order=True).rows() == [
+            ("db", "a-0"),
+            ("db", "b-0"),
+            ("log", "a-1"),
+            ("web", "a-1"),
+        ]
+
+
 def test_a_malformed_constraint_is_refused_with_its_place(write):
     constraint = {"topologyKey": HOST, "maxSkew": 0, "whenUnsatisfiable": "ScheduleAnyway"}
     pod = {"spec": POD["spec"] | {"topologySpreadConstraints": [constraint]}}

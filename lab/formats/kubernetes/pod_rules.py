@@ -35,7 +35,9 @@ def _soft_spread(constraint: Section) -> Iterator[dict[str, Any]]:
     if constraint.require("whenUnsatisfiable", choice(SOFT, "DoNotSchedule")) != SOFT:
         constraint.omit("required topology spread", f"; only constraints with {SOFT} count")
         return
-    written = {key: value for key, value in constraint.written.items() if key not in _USUAL_IN_SPREAD}
+    written = {
+        key: value for key, value in constraint.written.items() if value is not None and key not in _USUAL_IN_SPREAD
+    }
     yield json.loads(parsed(replace(constraint.place, value=written), SPREAD.parse))
     constraint.omit_unread("topology spread", written, _USUAL_IN_SPREAD)
 

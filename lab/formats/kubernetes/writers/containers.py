@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from lab.formats.kubernetes.writers.values import Body, quantities
-from lab.model.containers import INIT, MAIN, OVERHEAD, POD, SIDECAR, Amounts, Container, pod_resources
+from lab.model.containers import INIT, MAIN, OVERHEAD, POD, QUEUED, SIDECAR, Amounts, Container, pod_resources
 
 
 def can_be_written(containers: Sequence[Container], amounts: Amounts) -> bool:
     """An edit of the amounts leaves the containers behind, and only a RuntimeClass may give a pod its overhead."""
     has_limits = all(name in each.limits for each in containers for name in each.requests if "/" in name)
-    has_overhead = any(each.role == OVERHEAD for each in containers)
-    return has_limits and not has_overhead and pod_resources(containers).requests == amounts
+    is_plain = not any(each.role in (OVERHEAD, QUEUED) for each in containers)
+    return has_limits and is_plain and pod_resources(containers).requests == amounts
 
 
 def container_fields(containers: Sequence[Container]) -> Body:

@@ -101,6 +101,8 @@ def pod(plan: Plan, job: Job, task: Row) -> Body:
             spec |= container_fields(containers)
         else:
             plan.differs("one container asks for all that the pod's containers do", job.name)
+    if task.get("spread_with") and plan.has_nodes:
+        plan.differs("no Service or set selects the pods, so they are not spread by default", job.name)
     return with_pod_rules(spec, task, plan.pod_label_keys, plan.has_nodes)
 
 

@@ -1,4 +1,4 @@
-"""Writes a pod's labels, pod affinity and host ports into its template."""
+"""Writes a pod's labels, pod affinity, spread and host ports into its template."""
 
 import json
 from collections.abc import Collection, Iterator
@@ -6,12 +6,24 @@ from collections.abc import Collection, Iterator
 import polars as pl
 
 from lab.formats.kubernetes.writers.values import Body, Instead, instead, valid_labels
-from lab.model.pod_affinity import JOB_LABELS, TASK_LABEL, TERM_COLUMNS, pod_labels, selected_keys
+from lab.model.pod_affinity import (
+    DEFAULT_SKEWS,
+    JOB_LABELS,
+    SELECTING_COLUMNS,
+    TASK_LABEL,
+    pod_labels,
+    selected_keys,
+    written_terms,
+)
 from lab.model.trace import Row
 
 _OWN_KEYS = {key: "exported-" + key.replace("/", ".") for key in (*JOB_LABELS, TASK_LABEL)}
 """Which of these a pod gets, and with what value, depends on the kind of job. So the terms select on stand-ins."""
-_FIELDS = dict(zip(TERM_COLUMNS, ("podAffinity", "podAntiAffinity"), strict=True))
+_FIELDS = {"podAffinity": "pod_affinity", "podAntiAffinity": "pod_anti_affinity"}
+_KINDS = {
+    "requiredDuringSchedulingIgnoredDuringExecution": "",
+    "preferredDuringSchedulingIgnoredDuringExecution": "preferred_",
+}
 
 
 def pod_label_keys(jobs: pl.DataFrame) -> set[str]:
@@ -19,11 +31,12 @@ def pod_label_keys(jobs: pl.DataFrame) -> set[str]:
 
 
 def topology_keys(jobs: pl.DataFrame) -> set[str]:
-    return {term["topologyKey"] for cell in _cells(jobs) for term in json.loads(cell)}
+    by_default = filter(None, DEFAULT_SKEWS) if "spread_with" in jobs.columns else ()
+    return {*by_default, *(term["topologyKey"] for cell in _cells(jobs) for term in written_terms(cell))}
 
 
 def _cells(jobs: pl.DataFrame) -> Iterator[str]:
-    return (cell for name in TERM_COLUMNS if name in jobs.columns for cell in jobs[name].drop_nulls().unique())
+    return (cell for name in SELECTING_COLUMNS if name in jobs.columns for cell in jobs[name].drop_nulls().unique())
 
 
 def with_pod_rules(spec: Body, task: Row, selected: Collection[str], has_nodes: bool) -> Body:
@@ -32,10 +45,12 @@ def with_pod_rules(spec: Body, task: Row, selected: Collection[str], has_nodes: 
     In a scenario without nodes these rules hold no pod back, so the cluster does not get them.
     """
     rules = {
-        field: {"requiredDuringSchedulingIgnoredDuringExecution": list(map(_term, json.loads(task[name])))}
-        for name, field in _FIELDS.items()
-        if task.get(name)
+        field: own
+        for field, name in _FIELDS.items()
+        if (own := {kind: terms for kind, prefix in _KINDS.items() if (terms := _terms(task.get(prefix + name)))})
     }
+    if spread := _terms(task.get("topology_spread")):
+        spec["topologySpreadConstraints"] = spread
     if rules:
         given = spec["affinity"]
         on_cluster, meant = (given.real, given.meant) if isinstance(given, Instead) else (given, given)
@@ -51,7 +66,13 @@ def _key(key: str) -> str:
     return _OWN_KEYS.get(key, key)
 
 
+def _terms(cell: str | None) -> list[Body]:
+    return list(map(_term, json.loads(cell or "[]")))
+
+
 def _term(term: Body) -> Body:
+    if "podAffinityTerm" in term:
+        return term | {"podAffinityTerm": _term(term["podAffinityTerm"])}
     selector = term.get("labelSelector", {})
     if "matchLabels" in selector:
         selector["matchLabels"] = {_key(key): value for key, value in selector["matchLabels"].items()}
