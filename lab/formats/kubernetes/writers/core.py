@@ -102,7 +102,7 @@ def pod(plan: Plan, job: Job, task: Row) -> Body:
         else:
             plan.differs("one container asks for all that the pod's containers do", job.name)
     if task.get("spread_with") and plan.has_nodes:
-        plan.differs("no Service or set selects the pods, so they are not spread by default", job.name)
+        plan.differs("a cluster spreads the pods by default only if they are a JobSet's", job.name)
     return with_pod_rules(spec, task, plan.pod_label_keys, plan.has_nodes)
 
 
