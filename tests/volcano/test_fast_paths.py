@@ -94,3 +94,19 @@ def test_a_job_with_a_succeeded_pod_is_in_no_job_class(write):
     conf = {"version": "1.8", "actions": "allocate, preempt", "tiers": [{"plugins": [{"name": "gang"}]}]}
     chosen = read_policy(named_choice({"scheduler": "volcano"} | conf))
     assert_same(*(outcome(trace, chosen, compiled=False, fast_paths=each)[0] for each in (True, False)))
+
+
+def test_preempt_pipelines_onto_the_slot_of_a_terminating_pod(write):
+    """The predicates count `old` in the node's limit of pods. Preempt ignores that limit, and so takes its slot."""
+    scenario = {
+        "nodes": [{"name": "n", "resources": {"cpu": 8, "pods": 1}}],
+        "jobs": [
+            {"name": "old", "grace": 30, "requests": {"cpu": 1}, "placed": {"n": 1}},
+            {"name": "gang", "submit": 10, "replicas": 2, "requests": {"cpu": 1}},
+        ],
+        "changes": [{"at": 10, "cancel": "old"}],
+    }
+    trace = Inputs(write("s.jsonl", json.dumps(scenario)), (), (), "UTC").batches("fifo")[0].load()
+    tiers = [{"plugins": [{"name": "gang"}, {"name": "predicates"}]}]
+    chosen = read_policy(named_choice({"scheduler": "volcano", "actions": "preempt, allocate", "tiers": tiers}))
+    assert_same(*(outcome(trace, chosen, compiled=False, fast_paths=each)[0] for each in (True, False)))

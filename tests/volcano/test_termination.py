@@ -90,4 +90,4 @@ def test_explain_names_the_terminating_pods(write):
 
 def test_explain_offers_no_grace_as_a_remedy(write):
     answer = lab.explain(saved(write, one_eviction(grace=30)), "high", policy=PREEMPTING, at=20)
-    assert (("policy.grace=0",), 10) in [(each.set, each.start) for each in answer.remedies]
+    assert (["policy.grace=0"], 10) in answer.remedies.select("set", "start").rows()
