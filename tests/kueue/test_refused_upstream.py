@@ -43,7 +43,7 @@ def lint(tmp_path, manifest):
         (of("ResourceFlavor", nodeLabels=dict.fromkeys("abcdefghi", "x")), "more than 8"),
         (of("ResourceFlavor", topologyName="racks"), "without nodeLabels"),
         (of("ResourceFlavor", nodeTaints=[{"key": "a", "effect": "NoSchedule"}] * 2), "two taints"),
-        (of("ResourceFlavor", tolerations=[{"key": "a", "tolerationSeconds": 5}]), "unless the effect is NoExecute"),
+        (of("ResourceFlavor", tolerations=[{"key": "a", "tolerationSeconds": 5}]), "needs `effect: NoExecute`"),
         (configuration(fairSharing={}), "without preemptionStrategies"),
         (configuration(fairSharing={"enable": True, **STRATEGIES}), "only v1beta1 has it"),
         (configuration(waitForPodsReady={"enable": False}), "only v1beta1 has it"),

@@ -202,19 +202,6 @@ def _of_flavor(spec: Place) -> Problems:
         if (pair := (str(taint.at("key").value), str(taint.at("effect").value))) in seen:
             yield taint.error("Kueue refuses two taints with the same key and effect; keep one")
         seen.add(pair)
-    for toleration in _at(spec, "tolerations.*"):
-        yield from _of_toleration(toleration)
-
-
-def _of_toleration(place: Place) -> Problems:
-    exists = place.at("operator").value == "Exists"
-    yield from _not_among(_at(place, "operator"), ("Equal", "Exists"), "an operator that a flavor may use")
-    if not (place.at("key").value or exists):
-        yield place.error("Kueue refuses a toleration without a key unless its operator is Exists; add one of them")
-    if exists and place.at("value").value:
-        yield place.at("value").error("Kueue refuses a value with the operator Exists; remove it")
-    if place.at("tolerationSeconds").value is not None and place.at("effect").value != "NoExecute":
-        yield place.at("tolerationSeconds").error("Kueue refuses this unless the effect is NoExecute; remove it")
 
 
 def _of_configuration(body: Place) -> Problems:
