@@ -230,6 +230,19 @@ def _repeated(key: str) -> str:
 _TOO_DEEP = f"nested deeper than the limit of {limits.DOCUMENT_DEPTH} levels"
 
 
+_SLIPS = {
+    "^ *\t.*\\Z": "this line is indented with a tab, so use spaces",
+    "^ *```.*\\Z": "this line is Markdown's, so remove it",
+    "\N{NO-BREAK SPACE}": "this line or the one before it has a no-break space, so type a plain one",
+}
+
+
+def _slip_at(text: str, line: int | None) -> str:
+    """What an editor or a web page left there, which the parser's own words do not name."""
+    near = "\n".join(text.split("\n", line)[max(line - 2, 0) : line]) if line else ""
+    return next((f"; {words}" for pattern, words in _SLIPS.items() if re.search(pattern, near, re.MULTILINE)), "")
+
+
 def parse_yaml(text: str, file: str) -> list[Place]:
     try:
         return list(_Builder(file).documents(yaml.parse(text, _LOADER)))
@@ -237,7 +250,7 @@ def parse_yaml(text: str, file: str) -> list[Place]:
         mark = error.problem_mark or error.context_mark
         began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
         place = Place(None, file, mark.line + 1 if mark else None)
-        raise place.error(f"not valid YAML: {error.problem}{began}") from None
+        raise place.error(f"not valid YAML: {error.problem}{began}{_slip_at(text, place.line)}") from None
     except (yaml.YAMLError, UnicodeError) as error:
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
         raise Place(None, file, line).error(f"not valid YAML: {str(error).splitlines()[0]}") from None

@@ -223,3 +223,18 @@ def test_the_gate_does_not_assume_that_jobs_tolerate_a_new_taint(write, call):
     status, output, _ = call("check", jobs, "--cluster", tainted, "--against", plain)
     assert (status, "assumed-tolerations" in output) == (1, True)
     assert call("check", jobs, "--cluster", tainted, "--against", gpu_nodes(write, "c.yaml", GPU_TAINT))[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("  tolerations: [{key: 'spot=true', operator: Exists}]", r"tolerations\[0\].key: 'spot=true'"),
+        ("  node_affinity: [{matchExpressions: [{key: a b, operator: Exists}]}]", r"\.key: 'a b'"),
+        ("\ttolerations: []", "indented with a tab"),
+        ("  tolerations:\N{NO-BREAK SPACE}[]: a: b", "no-break space"),
+        ("```", "Markdown"),
+    ],
+)
+def test_a_slip_of_typing_is_named_with_its_line(write, line, message):
+    with pytest.raises(lab.InputError, match=rf"s\.yaml:4: .*{message}"):
+        lab.run(write("s.yaml", f"jobs:\n- name: j\n  requests: {{gpu: 1}}\n{line}\n"))

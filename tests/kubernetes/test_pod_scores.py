@@ -1,11 +1,14 @@
 """Preferred pod affinity and topology spread, under kube-scheduler and under Volcano's nodeorder."""
 
 import json
+import random
 from collections import Counter
 
 import pytest
 
 import lab
+from lab.commands.inputs import Inputs
+from tests.support.replays import assert_same, outcome
 
 HOST = "kubernetes.io/hostname"
 NODES = [{"name": "n", "count": 3, "resources": {"cpu": 8, "memory": "8Gi"}}]
@@ -143,3 +146,31 @@ def test_a_malformed_constraint_is_refused_with_its_place(write):
     path = write("web.yaml", json.dumps(manifest("apps/v1", "Deployment", {"template": pod})))
     with pytest.raises(lab.InputError, match=r"web.yaml:1: .*topologySpreadConstraints\[0\].maxSkew"):
         lab.run(path)
+
+
+def random_job(rng, name):
+    term = {"topologyKey": rng.choice([HOST, "rack"]), "labelSelector": {"matchLabels": {"app": rng.choice("ab")}}}
+    rules = {
+        "spread_with": rng.choice(["job", "shared"]),
+        "topology_spread": [term | {"maxSkew": rng.randint(1, 3)}],
+        rng.choice(["preferred_pod_affinity", "preferred_pod_anti_affinity"]): [{"weight": 5, "podAffinityTerm": term}],
+    }
+    job = {"name": name, "submit": rng.randrange(20), "duration": rng.randint(5, 30), "priority": rng.randrange(2)}
+    job |= {"replicas": rng.randint(1, 4), "min_replicas": 1, "requests": {"cpu": rng.choice([2, 4])}}
+    return job | {"pod_labels": {"app": rng.choice("ab")}} | {key: rules[key] for key in rules if rng.random() < 0.4}
+
+
+EVICTING = volcano() | {"actions": "enqueue, allocate, preempt"}
+EVICTING["tiers"] = [{"plugins": [{"name": "priority"}, *EVICTING["tiers"][0]["plugins"]]}]
+SCORING = [{"extends": name, "placement": "kube-scheduler"} for name in ("kueue", "easy", "srtf", "strict")]
+
+
+@pytest.mark.parametrize("policy", [*SCORING, EVICTING], ids=lambda each: each.get("extends", "volcano"))
+def test_fast_paths_change_no_event(write, policy):
+    rng = random.Random(7)
+    nodes = [NODES[0] | {"name": rack, "count": 2, "labels": {"rack": rack}} for rack in "ab"]
+    scenarios = [{"nodes": nodes, "jobs": [random_job(rng, f"j{each}") for each in range(10)]} for _ in range(4)]
+    path = write("s.jsonl", "\n".join(map(json.dumps, scenarios)))
+    [batch] = Inputs(path, (), (), "UTC").batches(str(write("policy.json", json.dumps(policy))))
+    quick, plain = (outcome(batch.load(), batch.policy, False, fast_paths=on)[0] for on in (True, False))
+    assert_same(quick, plain)
