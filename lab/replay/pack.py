@@ -212,7 +212,7 @@ def _as_kernels_see(tasks: pl.DataFrame, has_siblings: bool) -> pl.DataFrame:
 def _shapes(job_classes: pl.DataFrame, resources: list[str], more_keys: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
     keys = ["constraint", *more_keys, *(RESOURCE + resource for resource in resources)]
     shapes = job_classes.select(keys).unique(maintain_order=True).with_row_index("shape")
-    return shapes, job_classes.join(shapes, keys, "left", maintain_order="left")
+    return shapes, job_classes.join(shapes, keys, "left", nulls_equal=True, maintain_order="left")
 
 
 def fill_unfuzzed(inputs: Inputs) -> None:

@@ -139,9 +139,7 @@ def _read(place: Place, path: _Path, keys: Keys, record: _Record) -> Values:
         at = (*path, inner.keys[-1])
         if at in record.passed_over or at in _NO_SETTINGS:
             continue
-        if at == ("spec", "tolerations"):  # they also let the flavor's pods onto tainted nodes
-            yield own, hidden(inner, "ResourceFlavor field 'tolerations'", "taints")
-        elif at in record.sections or (*at, 0) in record.sections:
+        if at in record.sections or (*at, 0) in record.sections:
             yield from named(inner, own)
             yield from _read(inner, at, own, record)
         elif any(section.has_read(at[-1]) for section in record.sections.get(path, ())):
