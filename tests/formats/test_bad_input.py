@@ -73,8 +73,8 @@ SCENARIOS = [
     ),
     (NODE + "changes: [{at: 1, add_node: {name: n}}]", "changes[0].add_node: there are two nodes named 'n'"),
     (
-        "jobs: [{name: train, count: 2}]\nchanges: [{at: 1, cancel: train}]",
-        "changes[0].cancel: there is no job 'train'; did you",
+        "jobs: [{name: train, count: 2}]\nchanges: [{at: 1, cancel: train-2}]",
+        "changes[0].cancel: there is no job 'train-2'; did you",
     ),
     ("changes: [{at: 1, queue: q, set: {weight: 2}}]", "changes[0].queue: there is no queue 'q'"),
     ("jobs: [{name: a}]\nchanges: [{cancel: a}]", "changes[0].at: this is required"),

@@ -51,7 +51,7 @@ def harmless(word):
         of("v1", "Service", "s", spec={"clusterIP": word}),
         of("v1", "Secret", "s", stringData={"password": word}),
         of("v1", "ConfigMap", "dashboards", data={"title": word}),
-        of("v1", "Namespace", "team", {"labels": {"owner": word}}),
+        of("v1", "Namespace", "team", {"annotations": {"owner": word}}),
         of("v1", "ResourceQuota", "disks", spec={"hard": {"requests.storage": word, "services": word}}),
         of("rbac.authorization.k8s.io/v1", "ClusterRole", "r", rules=[{"verbs": [word]}]),
         of("cert-manager.io/v1", "Certificate", "c", spec={"commonName": word}),
@@ -86,9 +86,9 @@ UNJUDGED = {
     ],
     "deployment": lambda n: [*VOLCANOS, deployment(replicas=n, **asking(**{GPU: 1}))],
     "nodepool": lambda n: [*VOLCANOS, of("karpenter.sh/v1", "NodePool", "p", spec={"limits": {GPU: n}})],
-    "queue-extendClusters": lambda n: [queue("a", extendClusters=[{"weight": n}]), queue("b")],
-    "annotation-volcano.sh/hierarchy": lambda n: [
-        queue("a", metadata={"annotations": {"volcano.sh/hierarchy": f"root/{n}"}}),
+    "queue-extendclusters": lambda n: [queue("a", extendClusters=[{"weight": n}]), queue("b")],
+    "annotation-volcano.sh/other": lambda n: [
+        queue("a", metadata={"annotations": {"volcano.sh/other": str(n)}}),
         queue("b"),
     ],
     "plugin-usage": lambda n: [*VOLCANOS, conf(CONF + f"  - name: usage\n    arguments: {{cpu.weight: {n}}}\n")],
@@ -146,8 +146,8 @@ def test_a_label_that_the_selector_needs_is_judged_by_its_effect(edit):
 def test_tolerations_of_a_flavor_count_beside_taints(edit):
     before = [flavor(tolerations=[{"key": "gpu", "operator": "Exists"}]), *KUEUES[1:]]
     assert edit(before, KUEUES)["passed"] == 1
-    result = edit(before, KUEUES, "--accept=node-taints", nodes=node(taints=[TAINT]))
-    assert result["accept"] == ["edit:resourceflavor-tolerations"]
+    result = edit(before, KUEUES, nodes=node(taints=[TAINT]))
+    assert (result["accept"], "newly left waiting for good" in result["failures"][0]) == ([], True)
 
 
 def test_something_unmodelled_on_an_idle_queue_touches_no_job(edit):
@@ -162,12 +162,12 @@ def test_only_the_scenario_that_is_touched_fails(write):
 
 
 def test_an_import_keeps_what_it_passed_over(edit, gate):
-    edit(VOLCANOS, VOLCANOS, nodes=node(taints=[TAINT]))
+    edit(VOLCANOS, VOLCANOS, nodes=node(metadata={"annotations": {"volcano.sh/other": "1"}}))
     lab.load("jobs.csv", cluster=["nodes.yaml", "new.yaml"], out="history")
-    assert gate("history")["accept"] == ["node-taints"]
+    assert gate("history")["accept"] == ["annotation-volcano.sh/other"]
     Path("clean.yaml").write_text(text(node()))
     assert gate("history --cluster clean.yaml")["passed"] == 1
-    assert gate("jobs.csv --cluster history")["accept"] == ["node-taints"]
+    assert gate("jobs.csv --cluster history")["accept"] == ["annotation-volcano.sh/other"]
 
 
 def test_a_conf_that_the_change_adds_is_not_the_bases(edit):

@@ -9,6 +9,8 @@ import pytest
 
 from lab.formats.kubernetes.kinds import READERS
 from tests.gate.manifests import CONF, GPU, KUEUE, VOLCANO, cluster_queue, conf, flavor, local_queue, of, queue, text
+from tests.support.job_kinds import of_every_kind
+from tests.support.stand_in_kubectl import PRIVATE
 
 MARKER = "s3cr3t"
 
@@ -48,13 +50,20 @@ def others(word):
         of("apps/v1", "Deployment", "d", notes(word), spec={"template": template(word)}),
         of("apps/v1", "Deployment", "scheduler", notes(word), spec={"template": scheduler}),
         of("example.com/v1", "Database", "d", notes(word), spec={"users": [{"name": word, "password": word}]}),
+        of("gpu-policy-lab/v1", "Capture", "c", notes(word), spec={"note": word}),
+        {
+            "apiVersion": "kubescheduler.config.k8s.io/v1",
+            "kind": "KubeSchedulerConfiguration",
+            "clientConnection": {"kubeconfig": word},
+            "extenders": [{"urlPrefix": word, "tlsConfig": {"keyData": word}}],
+        },
         of("scheduling.k8s.io/v1", "PriorityClass", "p", notes(word), value=1, description=word),
         of(
             "v1",
             "Node",
             "n",
             {"annotations": notes(word)["annotations"] | {"volcano.sh/note": word}},
-            spec={"providerID": word, "taints": [{"key": "k", "value": word, "effect": "NoSchedule"}]},
+            spec={"providerID": word, "taints": [{"key": "k", "effect": "PreferNoSchedule"}]},
             status=status(word, allocatable={GPU: 16, "cpu": 64}, nodeInfo={"machineID": word}),
         ),
     ]
@@ -72,9 +81,10 @@ def kueues(word, gpus):
     settings = {"apiVersion": "config.kueue.x-k8s.io/v1beta2", "kind": "Configuration", "namespace": word}
     settings |= {"webhook": {"certDir": word}, "multiKueue": {"origin": word}, "fairSharing": {}}
     return [
-        flavor(notes(word)),
+        flavor(notes(word), topologyName=word),
         of(KUEUE, "Cohort", "c", notes(word)),
-        cluster_queue("b", gpus, notes(word), comment=word) | {"status": status(word)},
+        of(KUEUE, "AdmissionCheck", "c", notes(word), spec={"controllerName": "c", "parameters": {"name": word}}),
+        cluster_queue("b", gpus, notes(word)) | {"status": status(word)},
         local_queue("b", "b", notes(word)),
         of(KUEUE, "WorkloadPriorityClass", "w", notes(word), value=1, description=word),
         of("v1", "ConfigMap", "kueue", notes(word), data={"controller_manager_config.yaml": text(settings), "a": word}),
@@ -111,6 +121,17 @@ def jobs(word):
     ]
 
 
+def other_jobs(word):
+    """As they are before they are applied, so that all of them are to come."""
+    served = json.loads(json.dumps(of_every_kind()).replace(PRIVATE, word))
+    known = {each["kind"] for each in jobs(word)}
+    return [
+        each | {"metadata": {"name": each["metadata"]["name"], **notes(word)}}
+        for each in served
+        if each["kind"] not in known
+    ]
+
+
 COMMANDS = [
     *(f"check {{}} --against old --format {each}" for each in ("table", "json", "junit", "github")),
     "run {} --out out/run --report out/run.json --report out/run.html",
@@ -128,7 +149,7 @@ COMMANDS = [
 
 
 def test_every_kind_that_is_read_has_the_marker():
-    planted = {each["kind"] for each in (*others(""), *volcanos("", 1), *kueues("", 1), *jobs(""))}
+    planted = {each["kind"] for each in (*others(""), *volcanos("", 1), *kueues("", 1), *jobs(""), *other_jobs(""))}
     assert {kind for group, kind in READERS if group != "kubeflow.org"} - planted == {"Configuration"}  # in its map
 
 
@@ -139,7 +160,7 @@ def test_no_command_shows_the_marker(call, write, tmp_path, monkeypatch, objects
     for side, gpus in (("old", 16), ("new", 4)):
         write(f"{side}/others.yaml", text(*others(f"{MARKER}-{side}")))
         write(f"{side}/queues.yaml", text(*objects(f"{MARKER}-{side}", gpus)))
-    write("jobs.yaml", text(*jobs(MARKER)))
+    write("jobs.yaml", text(*jobs(MARKER), *other_jobs(MARKER)))
     for command in COMMANDS:
         words = command.format("jobs.yaml --cluster new").replace("SCHEDULER", objects.__name__.removesuffix("s"))
         status, out, errors = call(*shlex.split(words))
