@@ -51,3 +51,13 @@ expect:
   - {at: 10, running: {j-0: 0, j-1: 1}}
   - {at: 20, running: {j-0: 1, j-1: 0}}
   - {at: 30, running: {j-0: 0, j-1: 1}}
+---
+name: drf puts a queue of weight 0 last, even while it holds nothing
+policy: drf
+nodes: [{name: n, resources: {gpu: 1}}]
+queues: [{name: spare, weight: 0}, {name: usual}]
+jobs:
+  - {name: older, queue: spare, requests: {gpu: 1}}
+  - {name: younger, queue: usual, requests: {gpu: 1}}
+expect:
+  - {at: 0, running: {older: 0, younger: 1}}
