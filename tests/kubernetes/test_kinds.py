@@ -368,7 +368,9 @@ def test_a_workflow_that_is_not_read_is_a_caveat_even_alone(file, version, kind)
     assert list(trace.notes.caveats) == [kind.lower()]
 
 
-@pytest.mark.parametrize(("resource", "is_typo"), [("gpucores", False), ("vgpu", False), ("gpus", True)])
+@pytest.mark.parametrize(
+    ("resource", "is_typo"), [("gpucores", False), ("vgpu", False), ("all-gpu", False), ("gpus", True)]
+)
 def test_a_resource_of_shared_gpus_is_no_typo(file, resource, is_typo):
     pod = {"spec": {"containers": [{"name": "main", "resources": {"limits": {GPU: 1, f"nvidia.com/{resource}": 30}}}]}}
     assert any(each.looks_meant for each in load(file(service(pod=pod))).notes.caveats.values()) == is_typo

@@ -1,7 +1,6 @@
 """Warns of input that the lab does not model, and of input that is legal but probably a mistake."""
 
 import difflib
-import re
 from collections.abc import Sequence
 
 import polars as pl
@@ -118,10 +117,16 @@ def _note_misspelt(trace: Trace, table: SourceTable, what: str, resource: str, k
     spellings = {name.lower(): name for each in known if each != resource for name in (each, short_name(each))}
     word = _SHORT_FOR.get(resource.lower(), resource.lower())
     for like in difflib.get_close_matches(word[:200], spellings, 1, _LIKENESS):
-        if "/" in word and re.fullmatch(f"{re.escape(like)}..+|.*/[pv]gpu", word):  # like `nvidia.com/gpumem`
+        if _is_named_after(word, like):
             continue
         hint = f", since nothing else has that resource; did you mean {quoted(spellings[like])}?"
         trace.notes.add_caveat(unread(f"{what} {quoted(resource)}", hint, _first_naming(table, resource)))
+
+
+def _is_named_after(resource: str, other: str) -> bool:
+    """`nvidia.com/gpumem` and `nvidia.com/vgpu` are resources of their own, and `nvidia.com/gpus` is a typo."""
+    name, own = resource.partition("/")[2], other.rpartition("/")[2]
+    return name in ("vgpu", "pgpu") or (own in name and len(name) > len(own) + 1)
 
 
 def _first_naming(table: SourceTable, resource: str) -> str | None:
