@@ -303,7 +303,8 @@ class FuzzResult(Judged):
     @property
     def findings(self) -> pl.DataFrame:
         texts = pl.List(pl.String)
-        schema = dict.fromkeys(FuzzFinding.__annotations__, pl.String) | {"needs": texts, "switches": texts}
+        schema: dict[str, Any] = dict.fromkeys(FuzzFinding.__annotations__, pl.String)
+        schema |= {"needs": texts, "switches": texts}
         schema |= dict.fromkeys(("survives_ties", "survives_delay"), pl.Boolean)
         return pl.DataFrame(self.summary["findings"], schema | dict.fromkeys(("count", "jobs", "trace"), pl.Int64))
 

@@ -90,8 +90,8 @@ def _life(pod: LivePod) -> Life:
         stops.append(deadline - (metadata.get("deletionGracePeriodSeconds", _count) or 0) * SECOND)
         end = min(end, deadline) if times.has_vanished else end
     if (target := conditions.get("DisruptionTarget")) and target.text("status") == "True":
-        since = target.get("lastTransitionTime", timestamp)
-        stops.append(since or end)
+        disrupted = target.get("lastTransitionTime", timestamp)
+        stops.append(disrupted or end)
     told_to_stop = min((each for each in stops if each <= end), default=OPEN)
     return Life(pod, times.submit or start or 0, start, end, told_to_stop)
 
