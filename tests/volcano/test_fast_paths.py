@@ -110,3 +110,22 @@ def test_preempt_pipelines_onto_the_slot_of_a_terminating_pod(write):
     tiers = [{"plugins": [{"name": "gang"}, {"name": "predicates"}]}]
     chosen = read_policy(named_choice({"scheduler": "volcano", "actions": "preempt, allocate", "tiers": tiers}))
     assert_same(*(outcome(trace, chosen, compiled=False, fast_paths=each)[0] for each in (True, False)))
+
+
+def test_a_gang_that_lacks_pods_is_not_refused_with_its_queue(write):
+    """No action looks at `gang` while its pod terminates, whether or not `huge` has the queue looked at."""
+    scenario = {
+        "nodes": [{"name": name, "resources": {"cpu": 1}} for name in "ab"],
+        "jobs": [
+            {"name": "full", "requests": {"cpu": 1}, "placed": {"a": 1}},
+            {"name": "gang", "grace": 30, "replicas": 2, "requests": {"cpu": 1}, "placed": {"b": 1}},
+            {"name": "huge", "replicas": 2, "requests": {"cpu": 9}},
+        ],
+        "queues": [{"name": "default", "capability": {"cpu": 1}}],
+        "changes": [{"at": 10, "node": "b", "set": {"taints": [{"key": "broken", "effect": "NoExecute"}]}}],
+    }
+    trace = Inputs(write("s.jsonl", json.dumps(scenario)), (), (), "UTC").batches("fifo")[0].load()
+    tiers = [{"plugins": [{"name": "gang"}, {"name": "proportion"}]}]
+    conf = {"scheduler": "volcano", "version": "1.7", "actions": "allocate", "tiers": tiers}
+    events, _ = outcome(trace, read_policy(named_choice(conf)), compiled=False, fast_paths=False)
+    assert events.filter(kind="refuse", job="gang", reason="overused")["time"].to_list() == [0, 40]

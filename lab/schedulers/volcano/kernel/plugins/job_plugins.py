@@ -8,9 +8,9 @@
 """
 
 from lab.kernel.engine.state import Phase
-from lab.kernel.jit import NEVER, NONE, kernel
+from lab.kernel.jit import NEVER, kernel
 from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.session.jobs import held_pods, ready_pods, roles_are_met
+from lab.schedulers.volcano.kernel.session.jobs import has_enough_pods, held_pods, ready_pods, roles_are_met
 from lab.schedulers.volcano.kernel.session.resources import as_stated, is_named, ratio
 from lab.schedulers.volcano.kernel.state import Job, Pod, Volcano, Vote
 
@@ -36,13 +36,7 @@ def priority_victims(s: Volcano, preemptor: Job) -> None:
 
 @kernel
 def gang_is_valid(s: Volcano, job: Job) -> bool:
-    if job.first_pod == NONE or job.replicas - job.releasing - job.absent < job.minimum:
-        return False
-    if job.releasing + job.absent > 0:
-        for row in range(job.first_role, job.end_role):
-            if s.roles[row].replicas - s.roles[row].releasing - s.roles[row].absent < s.roles[row].minimum:
-                return False
-    return True
+    return has_enough_pods(s, job)
 
 
 @kernel

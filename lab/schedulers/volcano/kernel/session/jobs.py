@@ -30,6 +30,18 @@ def ready_in_role(s: Volcano, role: Role) -> int:
 
 
 @kernel
+def has_enough_pods(s: Volcano, job: Job) -> bool:
+    """Whether the pods that exist and are not releasing reach the minima of the job and its roles."""
+    if job.first_pod == NONE or job.replicas - job.releasing - job.absent < job.minimum:
+        return False
+    if job.releasing + job.absent > 0:
+        for row in range(job.first_role, job.end_role):
+            if s.roles[row].replicas - s.roles[row].releasing - s.roles[row].absent < s.roles[row].minimum:
+                return False
+    return True
+
+
+@kernel
 def roles_are_met(s: Volcano, job: Job, with_pipelined: bool) -> bool:
     for row in range(job.first_role, job.end_role):
         role = s.roles[row]

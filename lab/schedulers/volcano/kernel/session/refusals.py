@@ -3,7 +3,7 @@
 from lab.kernel.engine.termination import has_graces
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.schedulers.volcano.kernel.session.job_lists import is_tracked
-from lab.schedulers.volcano.kernel.session.jobs import end_pod
+from lab.schedulers.volcano.kernel.session.jobs import end_pod, has_enough_pods
 from lab.schedulers.volcano.kernel.session.nodes import fits_idle
 from lab.schedulers.volcano.kernel.state import Job, JobList, Refusal, Status, Volcano
 
@@ -56,7 +56,8 @@ def keep_queue_refusal(s: Volcano, queue: int, stage: int) -> None:
     row = s.job_lists.first[JobList.SCHEDULABLE][queue]
     while row != NONE:
         job = s.jobs[row]
-        if job.pending > job.best_effort and job.releasing == 0:
+        has_pods_to_place = job.pending > job.best_effort and job.releasing == 0
+        if has_pods_to_place and (not s.conf.listed.gang or has_enough_pods(s, job)):
             keep_refusal(s, job, stage)
         row = job.next
 
