@@ -119,6 +119,7 @@ class ControlPlane(contextlib.ExitStack):
 
     def start_controllers(self, *names):
         flags = {"leader_elect": "false", "secure_port": 0, "kube_api_qps": 1000, "kube_api_burst": 1000}
+        flags |= {"node_monitor_grace_period": "24h", "node_startup_grace_period": "24h"}  # no node has a heartbeat
         self._start("kube-controller-manager", kubeconfig=self.write_kubeconfig(), controllers=",".join(names), **flags)
 
     def call(self, method, path, body=None):

@@ -21,7 +21,8 @@ DEFINITIONS = [
     definition("batch.volcano.sh/v1alpha1", "Job", "Namespaced"),
     definition(KWOK, "Stage", "Cluster"),
 ]
-CONTROLLERS = ("job", "garbagecollector", "deployment", "replicaset", "resourcequota", "taint-eviction-controller")
+CONTROLLERS = ("job", "garbagecollector", "deployment", "replicaset", "resourcequota")
+CONTROLLERS += ("nodelifecycle", "taint-eviction-controller")
 CONTROL_NODE = "control"
 _VOLCANO_SCHEDULER = "/apis/apps/v1/namespaces/volcano-system/deployments/volcano-scheduler"
 _NOW = {"gracePeriodSeconds": 0, "propagationPolicy": "Background"}
