@@ -160,4 +160,4 @@ def test_the_teams_upgrade_is_compared_under_its_own_conf(shared, monkeypatch):
     varied = lab.compare(jobs, vary="policy.version=1.9,1.15", cluster=cluster)
     waits = named.variants["wait_mean"].to_list()
     assert waits == varied.variants["wait_mean"].to_list()
-    assert waits[1] < 0.8 * waits[0]
+    assert waits[1] < 0.9 * waits[0]

@@ -163,8 +163,8 @@ def test_a_column_that_cannot_matter_fails_nothing(gate, write):
 
 
 def test_every_conclusion_says_what_was_not_modelled(call, write):
-    write("nodes.yaml", text(node(taints=[{"key": "gpu", "effect": "NoSchedule"}])))
-    said, words = "these were not modelled: Node field", ["jobs.csv", "--cluster=nodes.yaml"]
+    write("nodes.yaml", text(node(metadata={"annotations": {"volcano.sh/other": "1"}})))
+    said, words = "these were not modelled: annotation", ["jobs.csv", "--cluster=nodes.yaml"]
     assert said in call("run", *words, "--report=run.md")[1]
     assert said in lab.compare("jobs.csv", ["fifo", "sjf"], cluster="nodes.yaml", report="compare.md").conclusion
     assert said in call("sweep", *words, "--vary=load=1,2", "--out=swept")[1]
