@@ -217,3 +217,9 @@ def test_a_manifest_gives_its_grace_and_a_policy_replaces_it(write):
     assert moves(lab.run(path, "fifo"))[-1] == (55, "exit", "a")
     assert moves(lab.run(path, {"extends": "fifo", "grace": 5}))[-1] == (15, "exit", "a")
     assert moves(lab.run(path, {"extends": "fifo", "grace": 0})) == [(10, "stop", "a")]
+
+
+@pytest.mark.parametrize("index", [347, 802])
+def test_a_nominee_keeps_the_guarantees_of_a_cluster_that_a_snapshot_overfills(tmp_path, index):
+    trace = random_trace(tmp_path, 1, [0, 3, 5, 5, 12, 40], first=index)
+    assert outcome(trace, chosen("strict"), compiled=False)[1].violations.rows() == []

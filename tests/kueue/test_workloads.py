@@ -106,3 +106,16 @@ def test_usage_begins_at_a_local_queues_status(write, tmp_path, running):
     lab.load(path, out=tmp_path / "stored")
     for result in (lab.run(path), lab.run(tmp_path / "stored", write("p.yaml", yaml.safe_dump(scenario["policy"])))):
         assert "".join(job[0] for job in result.jobs.drop_nulls("start")["job"]) == running
+
+
+def test_a_run_ends_though_all_the_admitted_pods_of_a_snapshot_succeed(write):
+    scenario = """
+nodes: [{name: n, resources: {cpu: 4}}]
+jobs:
+  - name: a
+    duration: 50
+    placed: {n: 1}
+    tasks: [{name: x, min_replicas: 1, requests: {cpu: 1}}, {name: y, min_replicas: 0, requests: {cpu: 1}}]
+changes: [{at: 10, complete: a, pods: 1}]
+"""
+    assert lab.run(write("s.yaml", scenario), "kueue").violations.filter(invariant="jobs-conserved").is_empty()

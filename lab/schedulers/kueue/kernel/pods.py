@@ -36,7 +36,7 @@ def awaits_checks(s: Kueue, job: int) -> bool:
 @kernel
 def await_pods(s: Kueue, job: int, timeout: int) -> None:
     """Lists the job if it lacks pods, and starts its timeout. It makes progress only while it has all admitted pods."""
-    require(s.sim, job, admitted_pods(s, job))
+    require(s.sim, job, max(admitted_pods(s, job), 1))
     if awaits_checks(s, job):
         return
     ask_for_pods(s, job)

@@ -118,6 +118,17 @@ def recount_idle(s: Strict, queue: int) -> None:
 
 
 @kernel
+def breaks_guarantees(s: Strict) -> bool:
+    """Whether what is used or nominated leaves too little for the idle guarantees, as a snapshot can bring about."""
+    root = row_of(s, NONE)
+    for resource in range(len(s.sim.total) if s.status.has_guarantees else 0):
+        idle = s.quotas.idle_below[root][resource]
+        if idle > 0 and s.quotas.used[root][resource] + idle > s.sim.total[resource]:
+            return True
+    return False
+
+
+@kernel
 def set_ceiling(s: Strict, queue: int) -> None:
     """Tells the placers how much the queue may use without taking what is guaranteed to other queues."""
     for resource in range(len(s.sim.total)):
@@ -135,7 +146,8 @@ def _headroom(s: Strict, level: int, resource: int) -> int:
         row = row_of(s, level)
         has = s.sim.total[resource] if level == NONE else s.sim.inputs.capability[s.sim.queues[level].spec][resource]
         idle = quotas.idle_below[row][resource]
-        if idle > own and quotas.promised[row][resource] <= has:
+        is_owed = idle > own or s.nominations.head.count > 0  # a nominee's guarantee is not yet in use
+        if is_owed and quotas.promised[row][resource] <= has:
             headroom = min(headroom, own + max(has - quotas.used[row][resource] - idle, 0))
         if level == NONE:
             return headroom

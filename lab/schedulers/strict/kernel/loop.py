@@ -13,7 +13,15 @@ from lab.kernel.placement.snapshot import start_snapshot
 from lab.kernel.placement.state import open_placer, rescale
 from lab.kernel.queueing.admission import open_admission, rejection, update_admission
 from lab.kernel.queueing.nominations import EVERY_JOB, start_nominees
-from lab.schedulers.strict.kernel.accounting import give_up_room, open_accounting, recount, retrack, track, untrack
+from lab.schedulers.strict.kernel.accounting import (
+    breaks_guarantees,
+    give_up_room,
+    open_accounting,
+    recount,
+    retrack,
+    track,
+    untrack,
+)
 from lab.schedulers.strict.kernel.diagnosis import diagnose
 from lab.schedulers.strict.kernel.shares import divide_shares
 from lab.schedulers.strict.kernel.state import Strict
@@ -32,6 +40,8 @@ def simulate_strict(s: Strict) -> None:
         clock.begin_instant(sim, s, no_exits, _on_end, _on_success, _on_change, no_timers, _on_submit)
         if s.status.is_stale:
             divide_shares(s)
+        if s.nominations.head.count > 0 and breaks_guarantees(s):
+            give_up_room(s, EVERY_JOB)
         is_first = True
         while _start_nominees(s) or is_first:
             _take_turns(s)
