@@ -12,7 +12,7 @@ from lab.formats.capture.json_stream import NotJsonError, objects_in
 from lab.formats.capture.resources import CONFIG_MAPS, LISTED
 from tests.support.manifests import listed, queue
 from tests.support.manual import ROOT
-from tests.support.stand_in_kubectl import PRIVATE, answers, pod_spec, served, small_cluster
+from tests.support.stand_in_kubectl import KUEUE, PRIVATE, answers, pod_spec, served, small_cluster
 
 WORKLOADS = "workloads.kueue.x-k8s.io"
 
@@ -32,6 +32,11 @@ def test_it_gives_the_answers_of_a_dump_and_keeps_nothing_private(kubectl, write
 def test_a_live_cluster_gives_the_answers_of_its_dump(kubectl, shared, write, dump):
     folder = shared / "cases/live-kueue/snapshot"
     objects = [*json.loads((folder / dump).read_text())["items"], yaml.safe_load((folder / "config.yaml").read_text())]
+    # Without these, only the dump would be told what it lacks: a capture knows that it has asked for them.
+    objects.append({"apiVersion": KUEUE, "kind": "Cohort", "metadata": {"name": "research"}})
+    if dump != "full.json":
+        full = json.loads((folder / "full.json").read_text())["items"]
+        objects += [each for each in full if each["kind"] == "Namespace"]
     kubectl.serve(objects)
     lab.capture("now")
     whole = write("dump.json", listed(*objects))
