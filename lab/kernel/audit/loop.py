@@ -50,7 +50,7 @@ from lab.kernel.audit.reported_state import (
 )
 from lab.kernel.audit.resource_quotas import account_limits, judge_limits, open_resource_quotas
 from lab.kernel.audit.state import Audit, JobState, ViolationKind
-from lab.kernel.audit.stimuli import note_stimulus
+from lab.kernel.audit.stimuli import is_terminating, note_stimulus
 from lab.kernel.audit.successes import expect_successes, follow_success
 from lab.kernel.audit.termination import begin_grace, count_round, has_grace, judge_exit, open_terminating, settle_exits
 from lab.kernel.containers.tally import clear_tally
@@ -219,6 +219,8 @@ def _end_instant(a: Audit, following: int) -> None:
         tally.free += elapsed * a.gpus.free
         tally.fragmented += elapsed * a.gpus.fragmented
         position.now = following
+        if not is_terminating(a):  # so this instant is no exit
+            note_stimulus(a)
 
 
 @kernel

@@ -1,7 +1,7 @@
 """What the invariants mean by "the same instant" when pods take time to terminate.
 
-A *stimulus* is a submission, a change or a completion. The instants that follow it, at which pods only exit, would be
-part of its own if pods went at once. So they count as one with it.
+A *stimulus* is a submission, a change, a completion, or any instant that begins with no pod terminating. The instants
+that follow it, at which pods only exit, would be part of its own if pods went at once. So they count as one with it.
 """
 
 from lab.kernel.audit.state import Audit
