@@ -23,7 +23,7 @@ from lab.model.units import CPU, GPU, HOUR, MEMORY, MILLI, SECOND, counted, form
 from lab.replay.driver import Replayed
 from lab.replay.pack import Array
 from lab.replay.selectors import Selectors, match_selectors
-from lab.replay.unpack import node_moves, spans, words_of
+from lab.replay.unpack import HOLDING, node_moves, spans, words_of
 
 
 class RunTimeline:
@@ -83,7 +83,7 @@ _GPUS = (pl.col("gpu") * pl.col("pods") / MILLI).alias("step")
 def cluster_levels(run: RunTimeline) -> pl.DataFrame:
     steps = {
         "available": run.nodes.select("time", step=pl.col("gpu") * pl.col("sign") / MILLI),
-        "used": run.moves.select("time", _GPUS),
+        "used": run.moves.select("time", step=pl.col("gpu") * HOLDING / MILLI),
         "waiting": run.waiting,
     }
     return pl.DataFrame({name: _means(run, each) for name, each in steps.items()})
@@ -194,7 +194,9 @@ def _steps(replayed: Replayed, violation: dict[str, Any]) -> list[tuple[float, s
     comings = comings.unique("job", keep="first", maintain_order=True).select("submit", "job", "queue")
     steps = [(at, 2, f"{job} is submitted to {queues[queue]}") for at, job, queue in comings.iter_rows()]
     own = steps[:1] if near.select(is_its_job.any()).item() else []
-    moves = replayed.moves.filter(pl.col("time") <= until, pl.col("row").is_in(near["row"].implode()))
+    moves = replayed.moves.filter(
+        pl.col("time") <= until, pl.col("pods") != 0, pl.col("row").is_in(near["row"].implode())
+    )
     steps += [*_moves(trace, moves.tail(8 * MOST_STEPS)), *_changes(trace, number, until)]
     last = sorted(steps, key=lambda step: step[:2])[-MOST_STEPS:]
     return [(at / SECOND, words) for at, _, words in [each for each in own if each not in last] + last]
@@ -263,13 +265,15 @@ def idle_gpu_hours(run: RunTimeline, since: int, keeps_guarantees: bool) -> dict
         return idle
     instants = since + (np.arange(INSTANTS) + 0.5) / INSTANTS * (run.ended - since)
     kinds, waits = _kinds(run)
-    asked = run.trace.jobs.select(_RESOURCES)[run.moves["row"]].select(pl.all() * run.moves["pods"])
+    asked = run.trace.jobs.select(_RESOURCES)[run.moves["row"]].select(pl.all() * run.moves.select(HOLDING).to_series())
     offered = run.trace.nodes.select(_RESOURCES)[run.nodes["node"]].select(pl.all() * run.nodes["sign"])
     nodes, placed = run.trace.nodes.height, run.moves.select("time", key="node").hstack(asked)
     states = zip(
         _levels(run.nodes.select("time", key="node").hstack(offered), nodes, instants),
         _levels(placed, nodes, instants),
-        _levels(placed.select("time", run.moves["queue"].alias("key"), _RESOURCES[0]), len(run.queue_names), instants),
+        _levels(
+            run.moves.select("time", key="queue", gpu=pl.col("gpu") * pl.col("pods")), len(run.queue_names), instants
+        ),
         _levels(waits, len(kinds.gang), instants),
         _quotas(run, instants),
         strict=True,

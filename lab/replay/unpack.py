@@ -227,12 +227,15 @@ def jobs_table(outcomes: pl.DataFrame, queue_names: pl.Series) -> pl.DataFrame:
 
 
 def moves_table(batch: Batch, log: Log, first_trace: int) -> pl.DataFrame:
-    """`row` is one of the trace's jobs and `node` one of its nodes, if it has any. A stop has negative `pods`."""
+    """`row` is one of the trace's jobs and `node` one of its nodes, if it has any. A stop has negative `pods`.
+
+    If pods have a grace, there are exits too, with no `pods`. `HOLDING` counts terminating pods until then.
+    """
     events = log.arrays["events"][: log.record("size")["events"]]
-    is_move = (events["kind"] == Kind.START) | (events["kind"] == Kind.STOP)
+    is_move = np.isin(events["kind"], (Kind.START, Kind.STOP, Kind.EXIT))
     of_trace = (first_trace + np.cumsum(events["kind"] == Kind.END_OF_TRACE))[is_move]
     events, first_nodes = events[is_move], batch.inputs.arrays["traces"]["first_node"][of_trace]
-    return pl.DataFrame(
+    moves = pl.DataFrame(
         {
             "time": events["time"].copy(),
             "row": batch.task_rows[events["task"]].astype(np.uint32),
@@ -241,6 +244,21 @@ def moves_table(batch: Batch, log: Log, first_trace: int) -> pl.DataFrame:
             "reason": events["reason"].copy(),
         }
     )
+    return _with_holding(moves, events, batch) if len(batch.inputs.arrays["graces"]) else moves
+
+
+HOLDING = pl.coalesce("^holding$", "pods")
+"""By how many pods a move changes what a node holds."""
+
+
+def _with_holding(moves: pl.DataFrame, events: Array, batch: Batch) -> pl.DataFrame:
+    removals = node_moves(batch.trace).filter(sign=-1).select(pl.struct("node", "time")).to_series().implode()
+    has_grace = (events["kind"] == Kind.STOP) & (batch.inputs.arrays["graces"][events["task"]] > 0)
+    is_done = pl.col("reason").is_in((int(Reason.FINISHED), int(Reason.SUCCEEDED)))
+    has_node = (pl.col("node") != NONE) & ~pl.struct("node", "time").is_in(removals)
+    lingers = pl.lit(pl.Series(has_grace)) & has_node & ~is_done
+    is_exit = pl.lit(pl.Series(events["kind"] == Kind.EXIT))
+    return moves.with_columns(pl.col("pods") * ~is_exit, holding=pl.col("pods") * ~lingers)
 
 
 def node_moves(trace: Trace) -> pl.DataFrame:
@@ -266,7 +284,7 @@ def gpu_time(trace: Trace, moves: pl.DataFrame, windows: pl.DataFrame) -> tuple[
     `fragmented`, and by trace and number of the queue what is `held`."""
     lasts = (pl.col("ended") - pl.col("time").clip("began")).clip(0).cast(pl.Int128)
     taken = trace.jobs.select("trace", "queue", used=amount(GPU))[moves["row"]].hstack(moves.select("time", "node"))
-    taken = taken.with_columns(pl.col("used") * moves["pods"])
+    taken = taken.with_columns(pl.col("used") * moves.select(HOLDING).to_series())
     held = taken.join(windows, "trace").group_by("trace", "queue").agg(held=(lasts * pl.col("used")).sum())
     nodes = node_moves(trace)
     nodes = nodes.with_columns(up=trace.nodes.select(amount(GPU)).to_series().gather(nodes["node"]) * nodes["sign"])

@@ -103,6 +103,7 @@ MISTAKES = [
         "guarantee-above-cluster",
         "  guarantee:",
         NODES,
+        conf(version="1.12"),  # later ones refuse a guarantee without `deserved`
         "apiVersion: scheduling.volcano.sh/v1beta1\nkind: Queue\nmetadata: {name: a}\nspec:\n  weight: 1\n"
         "  guarantee:\n    resource: {memory: «1Ti|100Gi»}\n",
     ),

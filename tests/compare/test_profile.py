@@ -21,7 +21,9 @@ def replayed(path, policy):
     return batch, prepared.policies[0]
 
 
-@pytest.fixture(scope="module", params=["strict", "las", "volcano", "kueue", "edl"])
+@pytest.fixture(
+    scope="module", params=["strict", "las", "volcano", "kueue", "edl", {"extends": "las", "grace": 7}], ids=str
+)
 def batch(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("random") / "scenarios.jsonl"
     write_scenarios(path, 0, 25)
