@@ -34,7 +34,7 @@ class _Trial:
 
 @dataclass(frozen=True)
 class Catalogue:
-    """The known causes that one policy is open to."""
+    """The known causes that one policy may be open to. A remedy that ends a violation is proof in any version."""
 
     causes: Sequence[KnownCause]
     runner: CaseRunner
@@ -48,7 +48,7 @@ class Catalogue:
         causes = [
             each
             for each in scheduler_named(policy.scheduler).causes
-            if any(map(policy.config.is_release, each.versions))
+            if each.ended(policy) or any(map(policy.config.is_release, each.versions))
         ]
         trials = [_Trial(label, space.runner(changed)) for label, changed in _remedied(causes, policy)]
         signs = fuzzing_of(policy).signs

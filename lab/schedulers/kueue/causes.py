@@ -16,6 +16,10 @@ def _with_preemptors_first(policy: Policy) -> Policy:
     return replace(policy, config=replace(Configuration.of(policy), prioritizes_preemptors=True))
 
 
+def _keeping_assignments(policy: Policy) -> Policy:
+    return replace(policy, config=replace(Configuration.of(policy), keeps_assignment=True))
+
+
 VICTIM_RETURNS = KnownCause(
     name="kueue-victim-returns",
     about="a preemptor that has to borrow is ordered behind its victim, which takes the freed quota back for ever",
@@ -24,6 +28,14 @@ VICTIM_RETURNS = KnownCause(
     versions=(VERSION,),
     confirmed_on=_CONFIRMED,
     workaround=Remedy(f"switch on the alpha feature gate {PREEMPTORS_FIRST}", _with_preemptors_first),
+)
+ASSIGNMENT_FORGOTTEN = KnownCause(
+    name="kueue-assignment-forgotten",
+    about="a workload preempts for one size or choice of flavors and is then tried with another, so it loops for ever",
+    verdict="bug",
+    kinds=VICTIM_RETURNS.kinds,
+    versions=(VERSION,),
+    fix=Remedy("try a preemptor first, with the counts and flavors for which it has preempted", _keeping_assignments),
 )
 QUOTA_WITHOUT_NODES = KnownCause(
     name="kueue-quota-without-nodes",
@@ -43,5 +55,13 @@ EVICTED_WHOLE = KnownCause(
     confirmed_on=_CONFIRMED,
     workaround=Remedy("give the queue a borrowingLimit of 0 in every resource"),
 )
+EDIT_EVICTS_NOTHING = KnownCause(
+    name="kueue-edit-evicts-nothing",
+    about="an edit of the quotas evicts no workload, so those admitted before it can fill quota that is no longer lent",
+    verdict="design",
+    kinds=(ViolationKind.GUARANTEE_USED,),
+    versions=(VERSION,),
+    workaround=Remedy("drain the borrowers with stopPolicy HoldAndDrain when you lower a quota"),
+)
 
-CAUSES = (VICTIM_RETURNS, QUOTA_WITHOUT_NODES, EVICTED_WHOLE)
+CAUSES = (VICTIM_RETURNS, ASSIGNMENT_FORGOTTEN, QUOTA_WITHOUT_NODES, EVICTED_WHOLE, EDIT_EVICTS_NOTHING)

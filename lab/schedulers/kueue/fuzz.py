@@ -25,7 +25,7 @@ from lab.schedulers.fuzzing import (
     QueueObjects,
     Row,
 )
-from lab.schedulers.kueue.causes import QUOTA_WITHOUT_NODES
+from lab.schedulers.kueue.causes import EDIT_EVICTS_NOTHING, QUOTA_WITHOUT_NODES
 from lab.schedulers.kueue.settings import Configuration
 
 _FLAVORS = ("first", "second")
@@ -51,8 +51,17 @@ def fuzzing(policy: Policy) -> Fuzzing:
         queue_objects=QueueObjects(manifests=_manifests, flavors=_every_flavor()),
         is_model=True,
         without_cluster=[_NO_DEFAULTS] if has_defaults else [],
-        signs={QUOTA_WITHOUT_NODES.name: _quotas_exceed_nodes},
+        signs={QUOTA_WITHOUT_NODES.name: _quotas_exceed_nodes, EDIT_EVICTS_NOTHING.name: _follows_an_edit},
     )
+
+
+def _follows_an_edit(inputs: Inputs, violation: np.void) -> bool:
+    """Whether a queue has changed while the job was there."""
+    arrays = inputs.arrays
+    trace, submit = arrays["traces"][violation["trace"]], arrays["jobs"]["submit"][violation["job"]]
+    changes = arrays["changes"][trace["first_change"] : trace["end_change"]]
+    times = changes["at"][changes["kind"] == ChangeKind.QUEUE]
+    return bool(((submit < times) & (times <= violation["time"])).any())
 
 
 def _quotas_exceed_nodes(inputs: Inputs, violation: np.void) -> bool:

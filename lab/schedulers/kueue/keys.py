@@ -123,7 +123,14 @@ class FeatureGates(Entry):
     DisableWaitForPodsReady: Boolean | None = optional("Switches `waitForPodsReady` off. Default: false.")
 
 
+class Switches(Entry):
+    keeps_assignment: Boolean | None = optional(
+        "A proposed fix that no release has: a job that has preempted goes first, with the same size and flavors."
+    )
+
+
 class KueueKeys(Entry):
+    switches: Switches | None = optional("Changes to Kueue's rules.")
     version: Annotated[Any, fields.read_later(json_schema.one_of(_SPELLINGS))] | None = optional("Its one version.")
     fairSharing: FairSharing | Boolean | None = optional("Queues that borrow least for their weight go first.")
     admissionFairSharing: AdmissionFairSharing | None = optional("How the usage of LocalQueues is measured.")

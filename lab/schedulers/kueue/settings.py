@@ -53,6 +53,8 @@ class Configuration(SchedulerConfig):
     ages_from_eviction: bool = True
     prioritizes_preemptors: bool = False
     """The feature gate PrioritizePreemptorWorkloads."""
+    keeps_assignment: bool = False
+    """A proposed fix, which includes that gate."""
     usage_sharing: UsageSharing | None = None
     """Admission fair sharing, for the ClusterQueues that ask for it."""
     resources: Resources = field(default_factory=Resources)
@@ -108,6 +110,7 @@ class Configuration(SchedulerConfig):
             **self.management.as_written(),
             "admissionFairSharing": self.usage_sharing and self.usage_sharing.as_written(),
             GATES: {PREEMPTORS_FIRST: True} if self.prioritizes_preemptors else None,
+            **({"switches": {"keeps_assignment": True}} if self.keeps_assignment else {}),
         }
 
 
@@ -143,6 +146,10 @@ def read_configuration(given: Given) -> Configuration:
             found = _passing_over(found, *_other_settings(body))
         if GATES in body.written:
             found = _with_gates(found, body.section(GATES), layer.is_native)
+    for section in (Section(place, []) for place in given.switches):
+        if (keeps := section.get("keeps_assignment", boolean)) is not None:
+            found = replace(found, keeps_assignment=keeps)
+        section.refuse_unread()
     return found
 
 

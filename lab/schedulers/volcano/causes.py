@@ -66,6 +66,16 @@ SHARED_GUARANTEE = KnownCause(
     fix=_switch("start a pod only if the unused guarantees of other queues still fit", unused_guarantees="yes"),
     workaround=Remedy("give the other queues capabilities that together leave the guarantee free"),
 )
+VICTIMS_REFILLED = KnownCause(
+    name="volcano-victims-refilled",
+    about="when two plugins of a tier agree on no victim, the next one chooses alone, even pods that they refused",
+    verdict="bug",
+    kinds=(ViolationKind.CUT_BY_EVICTION, ViolationKind.EVICTED_BELOW_GUARANTEE),
+    versions=_since("1.11"),
+    thread=_ISSUES + "5963",
+    fix=_switch("end a tier when its plugins agree on no victim", empty_ends_tier="yes"),
+    workaround=Remedy("list conformance before the other plugins of its tier"),
+)
 POD_SLOT_LOOP = KnownCause(
     name="volcano-pod-slot-loop",
     about="proportion counts pod slots against a victim and not against a claimant, so two queues evict each other",
@@ -86,6 +96,77 @@ VICTIM_RETURNS = KnownCause(
     confirmed_on=_CONFIRMED,
     fix=_switch("let allocate serve the pods that have evicted first", nominated_first="yes", nomination="bind"),
     workaround=Remedy("give the queues the same priority, and let none run a pod that is larger than it deserves"),
+)
+ANTI_AFFINITY_LOOP = KnownCause(
+    name="volcano-anti-affinity-loop",
+    about="a pod evicts on a node that anti-affinity or a host port still rules out, and so evicts again for ever",
+    verdict="bug",
+    kinds=_LOOPS,
+    versions=_since("1.14"),
+    thread=_ISSUES + "3845",
+    fix=_switch("run the predicates again after each eviction", rechecks_predicates="yes"),
+    workaround=Remedy("give pods with anti-affinity or a host port a priority class with preemptionPolicy Never"),
+)
+MUTUAL_CLAIMS = KnownCause(
+    name="volcano-mutual-claims",
+    about="under capacity, two queues that are each above their deserved in another resource evict each other for ever",
+    verdict="bug",
+    kinds=_LOOPS,
+    versions=_since("1.13"),
+    fix=_switch("let no pod reclaim beyond an amount that deserved names", claims_within_deserved="yes"),
+    workaround=Remedy("give the queues capabilities that equal their deserved in one of the two resources"),
+)
+GANG_PLACED_ANEW = KnownCause(
+    name="volcano-gang-placed-anew",
+    about="allocate does not find the placement for which a gang has evicted, so the gang evicts again for ever",
+    verdict="bug",
+    kinds=_LOOPS,
+    versions=_since("1.15"),
+    fix=_switch("nominate every pod of a gang that evicts", nominates_gang="yes", nomination="bind"),
+)
+VICTIM_FORGOTTEN = KnownCause(
+    name="volcano-victim-forgotten",
+    about="a later action of the cycle binds a pod beside an evicted one, against a host port or anti-affinity",
+    verdict="bug",
+    kinds=(ViolationKind.PORT_IS_TAKEN, ViolationKind.BESIDE_AVOIDED_POD),
+    versions=_since("1.6"),
+    fix=_switch("count a pod in the predicates again once its eviction is committed", victims_still_count="yes"),
+    workaround=Remedy("list allocate and backfill before preempt and reclaim"),
+)
+GUARANTEE_RECLAIMED = KnownCause(
+    name="volcano-guarantee-reclaimed",
+    about="proportion gives up any pod of a queue that is above its share, even if that leaves it below its guarantee",
+    verdict="design",
+    kinds=(ViolationKind.EVICTED_BELOW_GUARANTEE,),
+    versions=_since("1.5"),
+    fix=_switch("test the guarantee before offering a victim, as capacity does", victims_keep_guarantee="yes"),
+    workaround=Remedy("use capacity in place of proportion"),
+)
+PROMISES_COUNTED = KnownCause(
+    name="volcano-promises-counted",
+    about="pods that are only promised room count as held, so reclaim takes the running ones below the guarantee",
+    verdict="bug",
+    kinds=(ViolationKind.EVICTED_BELOW_GUARANTEE,),
+    versions=_since("1.14"),
+    fix=_switch("leave pipelined pods out of what a victim's queue keeps", promises_not_held="yes"),
+    workaround=Remedy("give the queues the same priority"),
+)
+PARENT_UNPROTECTED = KnownCause(
+    name="volcano-parent-unprotected",
+    about="capacity tests the guarantee of a victim's own queue, and not those of the queues above it",
+    verdict="design",
+    kinds=(ViolationKind.EVICTED_BELOW_GUARANTEE,),
+    versions=_since("1.11"),
+    workaround=Remedy("hand a parent's guarantee down to its children"),
+)
+QUOTA_NOT_ASKED = KnownCause(
+    name="volcano-quota-not-asked",
+    about="when the first tier offers a victim, proportion or capacity in a later tier cannot protect its queue",
+    verdict="design",
+    kinds=(ViolationKind.EVICTED_BELOW_GUARANTEE,),
+    versions=_since("1.5"),
+    thread=_ISSUES + "5896",
+    workaround=Remedy("put all plugins in one tier", _in_one_tier),
 )
 GANG_OVERRULED = KnownCause(
     name="volcano-gang-overruled",
@@ -128,6 +209,8 @@ BEST_EFFORT_GANG = KnownCause(
 )
 
 CAUSES = (
-    *(LOST_CAPABILITY, EMPTY_GUARANTEE, SHARED_GUARANTEE, POD_SLOT_LOOP, VICTIM_RETURNS),
+    *(LOST_CAPABILITY, EMPTY_GUARANTEE, SHARED_GUARANTEE, VICTIMS_REFILLED, POD_SLOT_LOOP, VICTIM_RETURNS),
+    *(ANTI_AFFINITY_LOOP, MUTUAL_CLAIMS, GANG_PLACED_ANEW, VICTIM_FORGOTTEN),
+    *(GUARANTEE_RECLAIMED, PROMISES_COUNTED, PARENT_UNPROTECTED, QUOTA_NOT_ASKED),
     *(GANG_OVERRULED, GANG_NOT_ASKED, STRANDED_GANG, BEST_EFFORT_GANG),
 )

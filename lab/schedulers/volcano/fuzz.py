@@ -7,7 +7,7 @@ from lab.kernel.inputs import Inputs
 from lab.model.errors import InputError
 from lab.model.policy import Policy
 from lab.schedulers.fuzzing import COMMON_FEATURES, Fuzzing
-from lab.schedulers.volcano.causes import BEST_EFFORT_GANG
+from lab.schedulers.volcano.causes import BEST_EFFORT_GANG, PARENT_UNPROTECTED
 from lab.schedulers.volcano.conf import Conf
 
 _THREADS = {
@@ -37,9 +37,13 @@ def fuzzing(policy: Policy) -> Fuzzing:
         one_elastic_task=False,
         queue_objects=None,
         is_model=True,
-        signs={BEST_EFFORT_GANG.name: _has_best_effort_pods},
+        signs={BEST_EFFORT_GANG.name: _has_best_effort_pods, PARENT_UNPROTECTED.name: _is_of_an_ancestor},
         threads=_THREADS,
     )
+
+
+def _is_of_an_ancestor(inputs: Inputs, violation: np.void) -> bool:
+    return bool(violation["queue"] != inputs.arrays["jobs"]["queue"][violation["job"]])
 
 
 def _has_best_effort_pods(inputs: Inputs, violation: np.void) -> bool:

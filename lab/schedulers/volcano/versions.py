@@ -451,6 +451,34 @@ SWITCHES = {
         "a pod that has evicted waits for its turn in allocate like any other",
         "allocate first serves the jobs whose pods have evicted",
     ),
+    "empty_ends_tier": _proposal(
+        "when two plugins of a tier agree on no victim, the tier's next plugin chooses alone",
+        "when two plugins of a tier agree on no victim, the tier offers none",
+    ),
+    "victims_keep_guarantee": _proposal(
+        "under proportion, a pod can be reclaimed whatever that leaves of its queue's guarantee",
+        "under proportion, no pod is reclaimed if that leaves its queue below its guarantee",
+    ),
+    "rechecks_predicates": _proposal(
+        "evicting stops once there is room, even if anti-affinity or a host port still rules the node out",
+        "evicting goes on until anti-affinity and host ports allow the pod too, and is undone if they never do",
+    ),
+    "claims_within_deserved": _proposal(
+        "under capacity, a pod may reclaim if its queue stays within `deserved` in any one resource",
+        "under capacity, a pod may not reclaim if that takes its queue above any amount that its `deserved` names",
+    ),
+    "promises_not_held": _proposal(
+        "pods that are only promised room count toward what a victim's queue keeps of its guarantee",
+        "only pods that run or are bound count toward what a victim's queue keeps of its guarantee",
+    ),
+    "nominates_gang": _proposal(
+        "of a gang that evicts, only the pods that needed an eviction remember their nodes",
+        "all the pods of a gang that evicts remember their nodes",
+    ),
+    "victims_still_count": _proposal(
+        "the predicates forget an evicted pod for the rest of the cycle",
+        "the predicates count a pod again once its eviction is committed",
+    ),
 }
 
 

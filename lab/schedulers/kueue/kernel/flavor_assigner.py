@@ -35,10 +35,30 @@ def nominate(s: Kueue, queue: int) -> None:
     """Nominates the queue's head. Its scans of flavors go on from the last nomination, unless that is outdated."""
     job = s.heads[queue].job
     written_in = s.last_assignment_cycle[job]
+    has_preempted = s.quota_nodes[queue].preemptor == job and written_in == 0
+    if s.configuration.keeps_assignment and has_preempted and _attempt_as_before(s, queue):
+        return
     if 0 < written_in < s.status.cycle - 1 and s.quota_nodes[queue].changed_in >= written_in:
         clear_last_assignment(s, job)
     find_nomination(s, queue)
     _save_last_assignment(s, job)
+
+
+@kernel
+def _attempt_as_before(s: Kueue, queue: int) -> bool:
+    """Tries the head's last counts again, with each scan beginning at the flavor that it chose then."""
+    job, quotas, spec = s.heads[queue].job, s.sim.inputs.quotas, s.quota_nodes[queue].spec
+    for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
+        for resource in range(len(s.sim.total)):
+            flavor, leader = s.pod_sets.flavors[task][resource], quotas.leaders[spec][resource]
+            if flavor != NONE and leader != NONE:
+                choices = quotas.choices[spec * len(s.sim.total) + leader]
+                for place in range(len(choices)):
+                    if choices[place] == flavor:
+                        s.pod_sets.scan_start[task][leader], s.last_assignment_cycle[job] = place, s.status.cycle
+    succeeds = _attempt(s, queue, s.status.victims)
+    clear_last_assignment(s, job)
+    return succeeds
 
 
 @kernel

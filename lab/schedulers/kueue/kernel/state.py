@@ -26,6 +26,7 @@ class Configuration(Record):
     backoff_max: int
     ages_from_eviction: bool
     prioritizes_preemptors: bool
+    keeps_assignment: bool
     longest_grace: int
     half_life: int  # these two are of admission fair sharing
     sampling_interval: int

@@ -90,6 +90,13 @@ class Switches(Record):
     unused_guarantees: bool
     victims_ignore_pods: bool
     nominated_first: bool
+    empty_ends_tier: bool
+    victims_keep_guarantee: bool
+    rechecks_predicates: bool
+    claims_within_deserved: bool
+    promises_not_held: bool
+    nominates_gang: bool
+    victims_still_count: bool
 
 
 class Plugin(KernelEnum):

@@ -116,7 +116,8 @@ def choose_victims(s: Volcano, preemptor: Pod, point: int) -> None:
             is_first = not has_set
             offered = _ask(s, chain[index], preemptor)
             has_set = _keep(s, not is_first, offered > 0) > 0 or (is_sticky and not is_first)
-            while offered == 0 and chain[index + 1] != Plugin.END_OF_TIER:
+            ends_tier = offered == 0 or (s.switches.empty_ends_tier and not has_set)
+            while ends_tier and chain[index + 1] != Plugin.END_OF_TIER:
                 index += 1
         index += 1
 

@@ -260,6 +260,12 @@ def may_evict_on(s: Volcano, pod: Pod, node: int) -> bool:
 
 
 @kernel
+def passes_recheck(s: Volcano, pod: Pod, node: int) -> bool:
+    """Under the switch `rechecks_predicates`, whether the evictions so far have resolved what they were meant to."""
+    return not s.switches.rechecks_predicates or suits_other_pods(s, pod, node, False)
+
+
+@kernel
 def best_node_for(s: Volcano, pod: Pod) -> int:
     """As `best_node`, among the nodes that the pod's affinity and host ports leave it."""
     task = s.roles[pod.role].task

@@ -5,8 +5,15 @@ from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel import priority_queues, tiers
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
+from lab.schedulers.volcano.kernel.session.nodes import fits_idle
 from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, keep_refusal
-from lab.schedulers.volcano.kernel.session.statement import bind, leave_open, place, unpipeline
+from lab.schedulers.volcano.kernel.session.statement import (
+    bind,
+    leave_open,
+    pipeline_outside_statement,
+    place,
+    unpipeline,
+)
 from lab.schedulers.volcano.kernel.state import Job, JobList, Status, Volcano
 
 
@@ -78,6 +85,9 @@ def _place_pods(s: Volcano, job: Job) -> bool:
                 has_failed = True
                 if s.switches.backfill_no_node != Is.GO_ON:
                     break
+            elif s.switches.pods_scalar and not fits_idle(s, pod.shape, node):
+                # The predicates no longer count a pod that was evicted in this cycle, but binding does, and fails.
+                pipeline_outside_statement(s, pod, node)
             else:
                 place(s, pod, node)
                 starts |= tiers.is_ready(s, job)

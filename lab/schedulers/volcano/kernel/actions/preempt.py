@@ -179,7 +179,7 @@ def _preempt_on(s: Volcano, pod: Pod, node: int, scope: int) -> bool:
 @kernel
 def _has_room(s: Volcano, pod: Pod, node: int) -> bool:
     queue, until = s.jobs[pod.job].queue, s.switches.preempt_until
-    if not fits_future(s, pod.shape, node):
+    if not (fits_future(s, pod.shape, node) and tiers.passes_recheck(s, pod, node)):
         return False
     if until == Is.ALLOCATABLE:
         return tiers.is_allocatable(s, queue, pod.shape)

@@ -122,7 +122,8 @@ def _is_done(s: Volcano, pod: Pod, node: int, first_operation: int) -> bool:
         return _has_evicted_enough(s, pod, first_operation)
     if s.switches.reclaim == Is.EVICT_FIRST and s.cycle.operations == first_operation and s.cycle.candidates > 0:
         return False
-    return fits_future(s, pod.shape, node) and tiers.keeps_guarantees(s, s.jobs[pod.job].queue, pod.shape)
+    has_room = fits_future(s, pod.shape, node) and tiers.passes_recheck(s, pod, node)
+    return has_room and tiers.keeps_guarantees(s, s.jobs[pod.job].queue, pod.shape)
 
 
 @kernel

@@ -101,12 +101,18 @@ def _ancestor(s: Volcano, queue: int, level: int) -> int:
 
 @kernel
 def _is_under(s: Volcano, queue: int, request: Table[int]) -> bool:
+    is_under = False
     for resource in range(len(request)):
-        after = float(s.accounts.allocated[queue][resource] + request[resource])
-        is_asked = request[resource] > 0 and not is_pods(s, resource)
-        if is_asked and at_most(s, resource, after, s.capacity.deserved[queue][resource]):
-            return True
-    return False
+        after, deserved = (
+            s.accounts.allocated[queue][resource] + request[resource],
+            s.capacity.deserved[queue][resource],
+        )
+        if request[resource] > 0 and not is_pods(s, resource):
+            if at_most(s, resource, float(after), deserved):
+                is_under = True
+            elif s.switches.claims_within_deserved and deserved > 0:
+                return False
+    return is_under
 
 
 @kernel
@@ -115,7 +121,7 @@ def reclaim_victims(s: Volcano, preemptor: int, wanted: Table[int]) -> None:
     for index in range(s.cycle.candidates):
         candidate = s.candidates[index]
         queue, request = s.jobs[s.pods[candidate.pod].job].queue, s.requests[s.pods[candidate.pod].shape]
-        if s.cycle.is_stuck or not _keeps_guarantee(s, queue, request):
+        if s.cycle.is_stuck or not quotas.keeps_guarantee(s, queue, request):
             candidate.is_offered = False
         elif s.switches.capacity_victims == Is.PER_DIM:
             candidate.is_offered = _is_victim(s, queue, request, preemptor, wanted)
@@ -125,15 +131,6 @@ def reclaim_victims(s: Volcano, preemptor: int, wanted: Table[int]) -> None:
             for level in range(_levels_above(s, queue) + 1):
                 if _ancestor(s, queue, level) != _ancestor(s, preemptor, level):
                     quotas.take_from_copy(s, _ancestor(s, queue, level), request)
-
-
-@kernel
-def _keeps_guarantee(s: Volcano, queue: int, request: Table[int]) -> bool:
-    for resource in range(len(request)):
-        left = float(s.scratch.copies[queue][resource] - request[resource])
-        if not at_most(s, resource, float(s.written.guarantee[queue][resource]), left):
-            return False
-    return True
 
 
 @kernel

@@ -62,6 +62,8 @@ def reclaim_victims(s: Volcano, wanted: Table[int]) -> None:
         pod = s.pods[candidate.pod]
         queue = s.jobs[pod.job].queue
         candidate.is_offered = _is_above(s, queue) and not quotas.is_guarded(s, queue, wanted)
+        if s.switches.victims_keep_guarantee:
+            candidate.is_offered &= quotas.keeps_guarantee(s, queue, s.requests[pod.shape])
         if candidate.is_offered:
             quotas.take_from_copy(s, queue, s.requests[pod.shape])
 

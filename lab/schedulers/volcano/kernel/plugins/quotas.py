@@ -16,7 +16,7 @@ from lab.schedulers.volcano.kernel.session.resources import (
     or_zero,
     plus,
 )
-from lab.schedulers.volcano.kernel.state import Quota, Volcano
+from lab.schedulers.volcano.kernel.state import Quota, Status, Volcano
 
 
 @kernel
@@ -143,6 +143,30 @@ def holds(s: Volcano, queue: int, resource: int) -> bool:
     """Whether the resource is present in the queue's `allocated`, even with an amount of 0."""
     is_touched = s.accounts.touched_in[queue][resource] == s.cycle.number
     return s.accounts.allocated[queue][resource] > 0 or is_touched or not is_scalar(resource)
+
+
+@kernel
+def keeps_guarantee(s: Volcano, queue: int, request: Table[int]) -> bool:
+    for resource in range(len(request)):
+        left = float(s.scratch.copies[queue][resource] - request[resource])
+        left -= _promised(s, queue, resource) if s.switches.promises_not_held else 0
+        if not at_most(s, resource, float(s.written.guarantee[queue][resource]), left):
+            return False
+    return True
+
+
+@kernel
+def _promised(s: Volcano, queue: int, resource: int) -> int:
+    """What the queue's accounts count for pods that will not start in this cycle."""
+    amount = 0
+    for node in range(s.sim.clock.nodes):
+        row = s.nodes[node].first_pod
+        while row != NONE:
+            pod = s.pods[row]
+            if Status.PIPELINED <= pod.status <= Status.PLACED and s.jobs[pod.job].queue == queue:
+                amount += s.requests[pod.shape][resource]
+            row = pod.next_on_node
+    return amount
 
 
 @kernel

@@ -65,10 +65,22 @@ def _recount_on_node(s: Volcano, pod: Pod) -> None:
 
 @kernel
 def commit(s: Volcano) -> None:
+    if s.switches.nominates_gang:
+        _nominate_all(s)
     _propose(s)
     for index in range(s.cycle.operations):
         bind(s, s.pods[s.operations[index].pod])
     leave_open(s)
+
+
+@kernel
+def _nominate_all(s: Volcano) -> None:
+    """If one pod of the statement has evicted, all its pipelined pods remember their nodes."""
+    has_evicted = False
+    for index in range(s.cycle.operations):
+        has_evicted |= s.operations[index].nominates
+    for index in range(s.cycle.operations if has_evicted else 0):
+        s.operations[index].nominates = s.pods[s.operations[index].pod].status == Status.PIPELINED
 
 
 @kernel
@@ -80,6 +92,10 @@ def bind(s: Volcano, pod: Pod) -> None:
 @kernel
 def leave_open(s: Volcano) -> None:
     """Ends a statement with neither commit nor discard. Its pods hold their room for the cycle, and evictions stand."""
+    for index in range(s.cycle.operations if s.switches.victims_still_count else 0):
+        pod = s.pods[s.operations[index].pod]
+        if pod.status == Status.RELEASING:
+            count_on_node(s, pod, pod.node)
     s.cycle.effects += s.cycle.operations
     s.cycle.operations = 0
 
