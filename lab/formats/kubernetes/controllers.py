@@ -28,7 +28,9 @@ KUEUE_RELEASES = {"0.19.2": "0.19"}
 KUEUE_CONFIG_GROUP = "config.kueue.x-k8s.io"
 KUEUE_DATA_KEY = "controller_manager_config.yaml"
 GATES, GATES_FLAG = "featureGates", "--feature-gates"
-KUEUE_GATES = PREEMPTORS_FIRST, NO_WAITING = "PrioritizePreemptorWorkloads", "DisableWaitForPodsReady"
+PREEMPTORS_FIRST, NO_WAITING = "PrioritizePreemptorWorkloads", "DisableWaitForPodsReady"
+WITHIN_NOMINAL = "FairSharingPreemptWithinNominal"
+KUEUE_GATES = (PREEMPTORS_FIRST, NO_WAITING, WITHIN_NOMINAL)
 """The feature gates that are modelled."""
 
 _CONF_KEY = r"volcano-scheduler.*\.conf|kube-batch-conf\.yaml"

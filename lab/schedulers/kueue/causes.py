@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lab.formats.kubernetes.controllers import PREEMPTORS_FIRST
+from lab.formats.kubernetes.controllers import PREEMPTORS_FIRST, WITHIN_NOMINAL
 from lab.kernel.audit.state import ViolationKind
 from lab.model.policy import Policy
 from lab.schedulers.causes import KnownCause, Remedy
@@ -14,6 +14,10 @@ _CONFIRMED = "v0.19.2"
 
 def _with_preemptors_first(policy: Policy) -> Policy:
     return replace(policy, config=replace(Configuration.of(policy), prioritizes_preemptors=True))
+
+
+def _by_shares_alone(policy: Policy) -> Policy:
+    return replace(policy, config=replace(Configuration.of(policy), preempts_within_nominal=False))
 
 
 def _keeping_assignments(policy: Policy) -> Policy:
@@ -36,6 +40,14 @@ ASSIGNMENT_FORGOTTEN = KnownCause(
     kinds=VICTIM_RETURNS.kinds,
     versions=(VERSION,),
     fix=Remedy("try a preemptor first, with the counts and flavors for which it has preempted", _keeping_assignments),
+)
+MUTUAL_PREEMPTION = KnownCause(
+    name="kueue-mutual-preemption",
+    about="under fair sharing, one workload preempts by its nominal quota and the other back by its share, for ever",
+    verdict="bug",
+    kinds=VICTIM_RETURNS.kinds,
+    versions=(VERSION,),
+    workaround=Remedy(f"switch off the feature gate {WITHIN_NOMINAL}", _by_shares_alone),
 )
 QUOTA_WITHOUT_NODES = KnownCause(
     name="kueue-quota-without-nodes",
@@ -64,4 +76,7 @@ EDIT_EVICTS_NOTHING = KnownCause(
     workaround=Remedy("drain the borrowers with stopPolicy HoldAndDrain when you lower a quota"),
 )
 
-CAUSES = (VICTIM_RETURNS, ASSIGNMENT_FORGOTTEN, QUOTA_WITHOUT_NODES, EVICTED_WHOLE, EDIT_EVICTS_NOTHING)
+CAUSES = (
+    *(VICTIM_RETURNS, ASSIGNMENT_FORGOTTEN, MUTUAL_PREEMPTION),
+    *(QUOTA_WITHOUT_NODES, EVICTED_WHOLE, EDIT_EVICTS_NOTHING),
+)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lab.formats.kueue.specs import manifests
 from lab.formats.written import Entry
@@ -56,12 +57,13 @@ def fuzzing(policy: Policy) -> Fuzzing:
 
 
 def _follows_an_edit(inputs: Inputs, violation: np.void) -> bool:
-    """Whether a queue has changed while the job was there."""
-    arrays = inputs.arrays
-    trace, submit = arrays["traces"][violation["trace"]], arrays["jobs"]["submit"][violation["job"]]
-    changes = arrays["changes"][trace["first_change"] : trace["end_change"]]
-    times = changes["at"][changes["kind"] == ChangeKind.QUEUE]
-    return bool(((submit < times) & (times <= violation["time"])).any())
+    return bool((_changes_before(inputs, violation)["kind"] == ChangeKind.QUEUE).any())
+
+
+def _changes_before(inputs: Inputs, violation: np.void) -> NDArray[np.void]:
+    trace = inputs.arrays["traces"][violation["trace"]]
+    changes: NDArray[np.void] = inputs.arrays["changes"][trace["first_change"] : trace["end_change"]]
+    return changes[changes["at"] <= violation["time"]]
 
 
 def _quotas_exceed_nodes(inputs: Inputs, violation: np.void) -> bool:
@@ -69,11 +71,8 @@ def _quotas_exceed_nodes(inputs: Inputs, violation: np.void) -> bool:
     arrays, resource = inputs.arrays, violation["resource"]
     trace = arrays["traces"][violation["trace"]]
     queues, nodes = trace["first_queue"] + np.arange(trace["queues"]), trace["first_node"] + np.arange(trace["nodes"])
-    is_up, changes = (
-        arrays["nodes"]["from_start"][nodes],
-        arrays["changes"][trace["first_change"] : trace["end_change"]],
-    )
-    for change in changes[changes["at"] <= violation["time"]]:
+    is_up = arrays["nodes"]["from_start"][nodes]
+    for change in _changes_before(inputs, violation):
         if change["kind"] == ChangeKind.QUEUE:
             queues[change["target"]] = change["spec"]
         elif change["kind"] in (ChangeKind.ADD_NODE, ChangeKind.REMOVE_NODE):

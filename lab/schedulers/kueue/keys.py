@@ -120,6 +120,9 @@ class FeatureGates(Entry):
     PrioritizePreemptorWorkloads: Boolean | None = optional(
         "A job that has preempted goes before the other heads until it is admitted. Default: false."
     )
+    FairSharingPreemptWithinNominal: Boolean | None = optional(
+        "Under fair sharing, a job within its nominal quota preempts whatever the shares are. Default: true."
+    )
     DisableWaitForPodsReady: Boolean | None = optional("Switches `waitForPodsReady` off. Default: false.")
 
 

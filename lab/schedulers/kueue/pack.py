@@ -248,6 +248,7 @@ def new_state(batch: Packed, policy: Policy, tuning: Tuning) -> Kueue:
         "backoff_max": given.backoff_max,
         "ages_from_eviction": given.ages_from_eviction,
         "prioritizes_preemptors": given.prioritizes_preemptors or given.keeps_assignment,
+        "preempts_within_nominal": given.preempts_within_nominal,
         "keeps_assignment": given.keeps_assignment,
         "longest_grace": int(batch.inputs.arrays["graces"].max(initial=0)),
         "half_life": sharing.half_life,

@@ -13,8 +13,8 @@ from lab.formats.kubernetes.controllers import (
     KUEUE_DATA_KEY,
     KUEUE_GATES,
     KUEUE_RELEASES,
-    NO_WAITING,
     PREEMPTORS_FIRST,
+    WITHIN_NOMINAL,
 )
 from lab.formats.kubernetes.sections import Section, boolean, choice, duration, listing, parsed, whole
 from lab.formats.kueue.configuration import configuration_in, read_resources
@@ -55,6 +55,8 @@ class Configuration(SchedulerConfig):
     """The feature gate PrioritizePreemptorWorkloads."""
     keeps_assignment: bool = False
     """A proposed fix, which includes that gate."""
+    preempts_within_nominal: bool = True
+    """The feature gate FairSharingPreemptWithinNominal."""
     usage_sharing: UsageSharing | None = None
     """Admission fair sharing, for the ClusterQueues that ask for it."""
     resources: Resources = field(default_factory=Resources)
@@ -102,6 +104,8 @@ class Configuration(SchedulerConfig):
                 "backoffMaxSeconds": self.backoff_max // SECOND,
             },
         }
+        gates = {PREEMPTORS_FIRST: True} if self.prioritizes_preemptors else {}
+        gates |= {} if self.preempts_within_nominal else {WITHIN_NOMINAL: False}
         return {
             "fairSharing": {"preemptionStrategies": list(self.strategies)} if self.strategies else None,
             "queue_defaults": self.queue_defaults.as_written(),
@@ -109,7 +113,7 @@ class Configuration(SchedulerConfig):
             "waitForPodsReady": waiting,
             **self.management.as_written(),
             "admissionFairSharing": self.usage_sharing and self.usage_sharing.as_written(),
-            GATES: {PREEMPTORS_FIRST: True} if self.prioritizes_preemptors else None,
+            GATES: gates or None,
             **({"switches": {"keeps_assignment": True}} if self.keeps_assignment else {}),
         }
 
@@ -233,11 +237,13 @@ def _with_pods_ready(found: Configuration, section: Section, is_v1beta1: bool) -
 
 def _with_gates(found: Configuration, section: Section, is_native: bool) -> Configuration:
     """Kueue's own Configuration may have any gate, and a policy only those that are modelled."""
-    prioritizes, never_waits = (section.get(gate, boolean) for gate in (PREEMPTORS_FIRST, NO_WAITING))
+    prioritizes, never_waits, within_nominal = (section.get(gate, boolean) for gate in KUEUE_GATES)
     if not is_native:
         section.refuse_unread()
     if prioritizes is not None or section.place.value is None:
         found = replace(found, prioritizes_preemptors=bool(prioritizes))
+    if within_nominal is not None or section.place.value is None:
+        found = replace(found, preempts_within_nominal=within_nominal is not False)
     return replace(found, pods_ready_timeout=None, recovery_timeout=None) if never_waits else found
 
 

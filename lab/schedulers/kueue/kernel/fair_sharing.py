@@ -74,7 +74,8 @@ def _makes_room(s: Kueue, row: int, job: int) -> bool:
 @kernel
 def _first_round(s: Kueue, row: int) -> bool:
     own = s.heads[row].queue
-    is_within_nominal, queue = not exceeds_quota(s, row, own, True), _choose_queue(s, own)
+    is_within_nominal = s.configuration.preempts_within_nominal and not exceeds_quota(s, row, own, True)
+    queue = _choose_queue(s, own)
     while queue != NONE:
         search = s.searches[queue]
         job = search.cursor if queue == own or is_within_nominal else _first_that_passes(s, row, queue)

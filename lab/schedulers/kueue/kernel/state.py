@@ -27,6 +27,7 @@ class Configuration(Record):
     ages_from_eviction: bool
     prioritizes_preemptors: bool
     keeps_assignment: bool
+    preempts_within_nominal: bool
     longest_grace: int
     half_life: int  # these two are of admission fair sharing
     sampling_interval: int
