@@ -144,7 +144,8 @@ def rebuild() -> None:
     known = [each for name in NEWEST for each in results[name].found if each.cause]
     for cause in {each.cause for each in known if each.cause}:
         own = [each for each in known if each.cause == cause]
-        file_of(cause).write_text(min(own, key=lambda each: len(each.scenario_text)).scenario_text)
+        best = min(own, key=lambda each: (not each.survives_ties, len(each.scenario_text)))
+        file_of(cause).write_text(best.scenario_text)
     PAGE.write_text("\n\n".join(page(results)) + "\n")
 
 

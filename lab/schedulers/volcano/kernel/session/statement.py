@@ -10,6 +10,7 @@ from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.devices import is_sharing, measure_devices, tightest_device
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty
+from lab.schedulers.volcano.kernel.session.jobs import end_pod
 from lab.schedulers.volcano.kernel.session.nodes import count_on_node
 from lab.schedulers.volcano.kernel.session.queues import charge
 from lab.schedulers.volcano.kernel.state import Job, Pod, Status, Volcano
@@ -65,22 +66,20 @@ def _recount_on_node(s: Volcano, pod: Pod) -> None:
 
 @kernel
 def commit(s: Volcano) -> None:
-    if s.switches.nominates_gang:
-        _nominate_all(s)
     _propose(s)
     for index in range(s.cycle.operations):
-        bind(s, s.pods[s.operations[index].pod])
+        operation = s.operations[index]
+        bind(s, s.pods[operation.pod])
+        if operation.nominates and s.switches.nominates_gang:
+            _propose_gang(s, s.jobs[s.pods[operation.pod].job])
     leave_open(s)
 
 
 @kernel
-def _nominate_all(s: Volcano) -> None:
-    """If one pod of the statement has evicted, all its pipelined pods remember their nodes."""
-    has_evicted = False
-    for index in range(s.cycle.operations):
-        has_evicted |= s.operations[index].nominates
-    for index in range(s.cycle.operations if has_evicted else 0):
-        s.operations[index].nominates = s.pods[s.operations[index].pod].status == Status.PIPELINED
+def _propose_gang(s: Volcano, job: Job) -> None:
+    for row in range(job.first_pod, end_pod(job)):
+        if s.pods[row].status == Status.PIPELINED:
+            s.pods[row].proposed = s.pods[row].node
 
 
 @kernel
