@@ -1,4 +1,4 @@
-"""Rebuilds fuzzing.md, the scenarios in fuzzing/, and those in traces/findings/.
+"""Rebuilds fuzzing.md, the scenarios in fuzzing/, and those that traces/findings/ lacks.
 
 uv run python reports/fuzzing.py          # every policy against every invariant
 uv run python reports/fuzzing.py hunt     # the long search, which goes on from the last slice in fuzzing/hunt.jsonl
@@ -25,7 +25,7 @@ from lab.schedulers.registry import NAMES, scheduler_named
 from lab.schedulers.volcano.versions import VERSIONS, policy_name
 
 TRACES = 100_000
-SLICE, SLICES = 1_000_000, 10
+SLICE, SLICES = 2_000_000, 5
 TRIED, NEW = "traces", "new"
 HERE = Path(__file__).parent
 PAGE, HUNT = HERE / "fuzzing.md", HERE / "fuzzing" / "hunt.jsonl"
@@ -45,6 +45,12 @@ NEWEST = {
     "kueue-fair": "kueue-fair",
 }
 POLICIES = {name: name for name in ("strict", *DISCIPLINES, *map(policy_name, VERSIONS[:-1]))} | NEWEST
+GANG_ASKED = "volcano-gang-asked"
+ASKING_TIERS = [
+    {"plugins": [{"name": name} for name in ("priority", "gang", "conformance")]},
+    {"plugins": [{"name": "predicates"}]},
+]
+POLICIES[GANG_ASKED] = EVICTING | {"name": GANG_ASKED, "tiers": ASKING_TIERS}
 POLICIES |= {name: name for name in edl.VERSIONS}
 
 
@@ -57,8 +63,11 @@ def search(name: str, **arguments: Any) -> lab.FuzzResult:
         return lab.fuzz(POLICIES[name], out=folder, **arguments)
 
 
-def file_of(cause: str) -> Path:
-    return FINDINGS / f"{cause}.yaml"
+def keep_simplest(findings: list[FuzzFinding]) -> None:
+    """Writes the file of each known cause that has none, if possible from a finding that rests on no tie."""
+    for each in sorted(findings, key=lambda each: (not each.survives_ties, len(each.scenario_text))):
+        if each.cause and not (path := FINDINGS / f"{each.cause}.yaml").exists():
+            path.write_text(each.scenario_text)
 
 
 def cell(name: str, result: lab.FuzzResult, invariant: str) -> str:
@@ -77,7 +86,8 @@ def page(results: dict[str, lab.FuzzResult]) -> Iterator[str]:
         "[invariant](../docs/invariants.md). A count in brackets is of one that the policy waives. Traces are drawn "
         "near the limits, so a count says that a thing can happen, and not how often it does in production. "
         "`volcano-evicting` is 1.15 with `preempt` and `reclaim`; `volcano-capacity` also has a tree of queues under "
-        "the capacity plugin. Rebuilt by `uv run python reports/fuzzing.py`."
+        "the capacity plugin; `volcano-gang-asked` has no quota plugin, and lets `gang` choose victims in `preempt` "
+        "too. Rebuilt by `uv run python reports/fuzzing.py`."
     )
     for title, invariants in (("Safety", SAFETY), ("Efficiency", EFFICIENCY)):
         yield f"## {title}"
@@ -141,11 +151,7 @@ def rebuild() -> None:
     for name, result in results.items():
         if texts := [each.scenario_text for each in result.found if not each.cause]:
             (HERE / "fuzzing" / f"{name}.yaml").write_text("---\n".join(texts))
-    known = [each for name in NEWEST for each in results[name].found if each.cause]
-    for cause in {each.cause for each in known if each.cause}:
-        own = [each for each in known if each.cause == cause]
-        best = min(own, key=lambda each: (not each.survives_ties, len(each.scenario_text)))
-        file_of(cause).write_text(best.scenario_text)
+    keep_simplest([each for name in (*NEWEST, GANG_ASKED) for each in results[name].found])
     PAGE.write_text("\n\n".join(page(results)) + "\n")
 
 
@@ -154,16 +160,15 @@ def slices() -> list[dict[str, Any]]:
 
 
 def hunt() -> None:
-    """Prints what matches no known cause. A known cause that is too rare for `rebuild` gets its file here."""
+    """Prints the findings that match no known cause."""
     done = {(each["policy"], each["seed"]) for each in slices()}
     for name, seed in ((name, seed) for seed in range(1, SLICES + 1) for name in NEWEST if (name, seed) not in done):
-        counts = Counter({TRIED: SLICE})
-        for each in search(name, traces=SLICE, seed=seed, threads=1).found:
+        counts, found = Counter({TRIED: SLICE}), search(name, traces=SLICE, seed=seed, threads=1).found
+        keep_simplest(list(found))
+        for each in found:
             counts[each.cause or NEW] += each.count
             if not each.cause:
                 print(f"---\n{each.scenario_text}", flush=True)
-            elif not file_of(each.cause).exists():
-                file_of(each.cause).write_text(each.scenario_text)
         with HUNT.open("a") as file:
             print(json.dumps({"policy": name, "seed": seed, "counts": counts}), file=file)
     before, _, after = PAGE.read_text().partition(HUNT_TITLE)

@@ -11,6 +11,8 @@ from lab.schedulers.volcano.versions import VERSIONS
 _ISSUES = "https://github.com/volcano-sh/volcano/issues/"
 _CONFIRMED = "v1.15.1"
 _LOOPS = (ViolationKind.EVICTED_IN_CIRCLES, ViolationKind.EVICTED_FOR_EVER)
+_BESIDE_QUOTAS = ("gang", "conformance", "drf")
+"""The other plugins that can offer victims to reclaim."""
 
 
 def _since(version: str) -> tuple[str, ...]:
@@ -24,6 +26,15 @@ def _switch(words: str, **flips: str) -> Remedy:
 def _in_one_tier(policy: Policy) -> Policy:
     conf = Conf.of(policy)
     return replace(policy, config=replace(conf, tiers=(tuple(entry for tier in conf.tiers for entry in tier),)))
+
+
+def _by_quotas_alone(policy: Policy) -> Policy:
+    conf, flags = Conf.of(policy), {"enableReclaimable": False}
+    tiers = tuple(
+        tuple(replace(each, flags={**each.flags, **flags}) if each.name in _BESIDE_QUOTAS else each for each in tier)
+        for tier in conf.tiers
+    )
+    return replace(policy, config=replace(conf, tiers=tiers))
 
 
 def _with_gang_asked(policy: Policy) -> Policy:
@@ -163,10 +174,10 @@ QUOTA_NOT_ASKED = KnownCause(
     name="volcano-quota-not-asked",
     about="when the first tier offers a victim, proportion or capacity in a later tier cannot protect its queue",
     verdict="design",
-    kinds=(ViolationKind.EVICTED_BELOW_GUARANTEE,),
+    kinds=(ViolationKind.EVICTED_BELOW_GUARANTEE, *_LOOPS),
     versions=_since("1.5"),
     thread=_ISSUES + "5896",
-    workaround=Remedy("put all plugins in one tier", _in_one_tier),
+    workaround=Remedy("set enableReclaimable: false for the other plugins, or put all in one tier", _by_quotas_alone),
 )
 GANG_OVERRULED = KnownCause(
     name="volcano-gang-overruled",
