@@ -6,10 +6,11 @@ from lab.formats.kubernetes.controllers import PREEMPTORS_FIRST, WITHIN_NOMINAL
 from lab.kernel.audit.state import ViolationKind
 from lab.model.policy import Policy
 from lab.schedulers.causes import KnownCause, Remedy
-from lab.schedulers.kueue.keys import VERSION
+from lab.schedulers.kueue.keys import STRATEGIES, VERSION
 from lab.schedulers.kueue.settings import Configuration
 
 _CONFIRMED = "v0.19.2"
+_FINAL_SHARE = STRATEGIES[0]
 
 
 def _with_preemptors_first(policy: Policy) -> Policy:
@@ -18,6 +19,11 @@ def _with_preemptors_first(policy: Policy) -> Policy:
 
 def _by_shares_alone(policy: Policy) -> Policy:
     return replace(policy, config=replace(Configuration.of(policy), preempts_within_nominal=False))
+
+
+def _by_final_share(policy: Policy) -> Policy:
+    found = Configuration.of(policy)
+    return replace(policy, config=replace(found, strategies=(_FINAL_SHARE,) if found.strategies else ()))
 
 
 def _keeping_assignments(policy: Policy) -> Policy:
@@ -49,6 +55,14 @@ MUTUAL_PREEMPTION = KnownCause(
     versions=(VERSION,),
     workaround=Remedy(f"switch off the feature gate {WITHIN_NOMINAL}", _by_shares_alone),
 )
+SHARES_SEESAW = KnownCause(
+    name="kueue-shares-seesaw",
+    about="a small workload preempts a large one, others fill the rest, and the large one preempts them all, for ever",
+    verdict="bug",
+    kinds=VICTIM_RETURNS.kinds,
+    versions=(VERSION,),
+    workaround=Remedy(f"list only {_FINAL_SHARE} under preemptionStrategies", _by_final_share),
+)
 QUOTA_WITHOUT_NODES = KnownCause(
     name="kueue-quota-without-nodes",
     about="quotas add up to more than the nodes have, so other queues can fill the nodes behind quota that is not lent",
@@ -77,6 +91,6 @@ EDIT_EVICTS_NOTHING = KnownCause(
 )
 
 CAUSES = (
-    *(VICTIM_RETURNS, ASSIGNMENT_FORGOTTEN, MUTUAL_PREEMPTION),
+    *(VICTIM_RETURNS, ASSIGNMENT_FORGOTTEN, MUTUAL_PREEMPTION, SHARES_SEESAW),
     *(QUOTA_WITHOUT_NODES, EVICTED_WHOLE, EDIT_EVICTS_NOTHING),
 )
