@@ -25,7 +25,7 @@ from lab.schedulers.registry import NAMES, scheduler_named
 from lab.schedulers.volcano.versions import VERSIONS, policy_name
 
 TRACES = 100_000
-SLICE, SLICES = 2_000_000, 5
+SLICE, SLICES = 1_000_000, 10
 TRIED, NEW = "traces", "new"
 HERE = Path(__file__).parent
 PAGE, HUNT = HERE / "fuzzing.md", HERE / "fuzzing" / "hunt.jsonl"

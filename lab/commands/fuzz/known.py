@@ -1,11 +1,12 @@
 """Says which of a scheduler's known causes explains each violation in a batch of cases.
 
-It is the first cause whose remedy ends the violation. A case may have several causes, so the remedies are then tried
-together, and the last that was needed names the cause. A cause that no change to the policy ends is told by its sign.
+A cause that no change to the policy ends is told by its sign. Otherwise it is the first cause whose remedy ends the
+violation. A case may have several causes, so the remedies are then tried together, and the last one names the cause.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -58,31 +59,41 @@ class Catalogue:
 
     def labels(self, cases: Array, invariants: Collection[str]) -> Array:
         """For each kind of violation (row) and each case (column), the index of its cause."""
-        verdicts = self.runner.verdicts(cases, invariants)
-        labels = np.where(verdicts.found, UNKNOWN, UNBROKEN)
-        is_open = verdicts.found.copy()
+        labels = self._by_signs(self.runner, cases, invariants)
+        is_mended = np.zeros(labels.shape, np.bool_)
         if self.newest:
-            is_open &= ~self._ended(self.newest, cases, is_open, [kind for each in self.causes for kind in each.kinds])
+            kinds = list({kind for each in self.causes for kind in each.kinds})
+            is_mended = _ended(self.newest.violations, cases, labels != UNBROKEN, kinds)
+            labels[is_mended] = UNKNOWN
         for trial in self.trials:
-            ended = self._ended(trial.runner, cases, is_open, self.causes[trial.label].kinds)
-            labels[ended], is_open[ended] = trial.label, False
-        for label, sign in self.signs:
-            for kind in self.causes[label].kinds:
-                fits = is_open[kind] & _shows(sign, verdicts, kind)
-                labels[kind, fits], is_open[kind, fits] = label, False
+            is_open, kinds_ended = (labels == UNKNOWN) & ~is_mended, self.causes[trial.label].kinds
+            labels[_ended(partial(self._unsigned, trial.runner), cases, is_open, kinds_ended)] = trial.label
         return labels
 
-    @staticmethod
-    def _ended(runner: CaseRunner, cases: Array, is_open: Array, kinds: Sequence[ViolationKind]) -> Array:
-        """Those of the open violations that end under the runner. One that only changes its kind has not ended."""
-        ended = np.zeros_like(is_open)
-        columns = np.flatnonzero(is_open[list(kinds)].any(axis=0))
-        if len(columns):
-            left = runner.violations(cases[columns], {invariant_of(kind) for kind in kinds})
-            for kind in kinds:
-                alike = [each for each in kinds_of(invariant_of(kind)) if each in kinds]
-                ended[kind, columns] = is_open[kind, columns] & ~left[alike].any(axis=0)
-        return ended
+    def _by_signs(self, runner: CaseRunner, cases: Array, invariants: Collection[str]) -> Array:
+        verdicts = runner.verdicts(cases, invariants)
+        labels = np.where(verdicts.found, UNKNOWN, UNBROKEN).astype(np.int8)
+        for label, sign in self.signs:
+            for kind in self.causes[label].kinds:
+                labels[kind, (labels[kind] == UNKNOWN) & _shows(sign, verdicts, kind)] = label
+        return labels
+
+    def _unsigned(self, runner: CaseRunner, cases: Array, invariants: Collection[str]) -> Array:
+        return np.asarray(self._by_signs(runner, cases, invariants) == UNKNOWN)
+
+
+def _ended(
+    violations: Callable[[Array, Collection[str]], Array], cases: Array, is_open: Array, kinds: Sequence[ViolationKind]
+) -> Array:
+    """Those of the open violations that another run does not have. One that only changes its kind has not ended."""
+    ended = np.zeros_like(is_open)
+    columns = np.flatnonzero(is_open[list(kinds)].any(axis=0))
+    if len(columns):
+        left = violations(cases[columns], {invariant_of(kind) for kind in kinds})
+        for kind in kinds:
+            alike = [each for each in kinds_of(invariant_of(kind)) if each in kinds]
+            ended[kind, columns] = is_open[kind, columns] & ~left[alike].any(axis=0)
+    return ended
 
 
 def _remedied(causes: Sequence[KnownCause], policy: Policy) -> Iterator[tuple[int, Policy]]:

@@ -30,6 +30,8 @@ def _in_one_tier(policy: Policy) -> Policy:
 
 def _by_quotas_alone(policy: Policy) -> Policy:
     conf, flags = Conf.of(policy), {"enableReclaimable": False}
+    if not (conf.plugin("proportion") or conf.plugin("capacity")):
+        return policy
     tiers = tuple(
         tuple(replace(each, flags={**each.flags, **flags}) if each.name in _BESIDE_QUOTAS else each for each in tier)
         for tier in conf.tiers
@@ -81,7 +83,7 @@ VICTIMS_REFILLED = KnownCause(
     name="volcano-victims-refilled",
     about="when two plugins of a tier agree on no victim, the next one chooses alone, even pods that they refused",
     verdict="bug",
-    kinds=(ViolationKind.CUT_BY_EVICTION, ViolationKind.EVICTED_BELOW_GUARANTEE),
+    kinds=(ViolationKind.CUT_BY_EVICTION, ViolationKind.EVICTED_BELOW_GUARANTEE, *_LOOPS),
     versions=_since("1.11"),
     thread=_ISSUES + "5963",
     fix=_switch("end a tier when its plugins agree on no victim", empty_ends_tier="yes"),

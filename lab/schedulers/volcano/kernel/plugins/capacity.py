@@ -110,7 +110,7 @@ def _is_under(s: Volcano, queue: int, request: Table[int]) -> bool:
         if request[resource] > 0 and not is_pods(s, resource):
             if at_most(s, resource, float(after), deserved):
                 is_under = True
-            elif s.switches.claims_within_deserved and deserved > 0:
+            elif s.switches.claims_within_deserved and _is_stated(s, resource, deserved):
                 return False
     return is_under
 
@@ -179,11 +179,15 @@ def _deserves_none(s: Volcano, queue: int, request: Table[int]) -> bool:
 def _is_over(s: Volcano, queue: int, request: Table[int]) -> bool:
     for resource in range(len(request)):
         deserved = s.capacity.deserved[queue][resource]
-        is_stated = deserved != ABSENT if is_scalar(resource) else deserved >= s.epsilon[resource]
         is_asked = request[resource] > 0 and not is_pods(s, resource)
-        if is_asked and is_stated and float(s.scratch.copies[queue][resource]) > deserved:
+        if is_asked and _is_stated(s, resource, deserved) and float(s.scratch.copies[queue][resource]) > deserved:
             return True
     return False
+
+
+@kernel
+def _is_stated(s: Volcano, resource: int, deserved: float) -> bool:
+    return deserved != ABSENT if is_scalar(resource) else deserved >= s.epsilon[resource]
 
 
 @kernel
