@@ -70,7 +70,7 @@ def test_no_version_has_the_fix(name):
 @pytest.mark.parametrize("name", OF_VOLCANO)
 def test_the_versions_are_those_in_which_the_fix_ends_the_bug(name):
     policy, invariants = lab.run(scenario(name)).summary["resolved_policy"], runs(name)["the bug"][2]
-    fix = [*runs(name)["proposed fix"][0], "policy.switches.nomination=bind"]
+    fix = runs(name)["proposed fix"][0]
 
     def shows(version, edits=()):
         return invariants <= broken(lab.run(scenario(name), policy | {"version": version}, set=edits))

@@ -2,7 +2,7 @@
 name: guarantee-raised
 about: >-
   Queue a runs 6 of the 8 GPUs. Queue b's GPU guarantee then goes from 2 to 4, so a's ceiling falls to 4 GPUs.
-  From 1.5 to 1.9 admission tests every resource, and refuses a's next job although it asks for no GPU. In 1.12 and 1.15
+  From 1.5 to 1.9 admission tests every resource, and refuses a's next job although it asks for no GPU. From 1.10 on
   it tests only what the job asks for. Volcano 0.4 has no guarantees.
 source: https://github.com/volcano-sh/volcano/issues/2246
 policy: volcano-1.5

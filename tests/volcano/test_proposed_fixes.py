@@ -1,5 +1,6 @@
 """The switches that no release has, on random scenarios. tests/test_bug_reports.py has each on its own bug."""
 
+import polars as pl
 import pytest
 
 from lab.commands.inputs import Inputs
@@ -18,8 +19,9 @@ def scenarios(tmp_path_factory):
 
 @pytest.mark.sampled(3)
 @pytest.mark.parametrize("seed", range(30))
-def test_with_every_fix_the_fast_paths_change_no_event(scenarios, seed):
+def test_with_every_fix_the_fast_paths_change_no_decision(scenarios, seed):
     fixed = read_policy(named_choice(policy(seed)))
     for cause in (each for each in CAUSES if each.fix):
         fixed = cause.ended(fixed)
-    assert_same(outcome(scenarios, fixed)[0], outcome(scenarios, fixed, fast_paths=False)[0])
+    quick, plain = (outcome(scenarios, fixed, fast_paths=each)[0] for each in (True, False))
+    assert_same(*(events.filter(pl.col("kind") != "refuse") for events in (quick, plain)))

@@ -107,7 +107,7 @@ VICTIM_RETURNS = KnownCause(
     versions=_since("1.10"),
     thread=_ISSUES + "4947",
     confirmed_on=_CONFIRMED,
-    fix=_switch("let allocate serve the pods that have evicted first", nominated_first="yes", nomination="bind"),
+    fix=_switch("let allocate serve the pods that have evicted first", nominated_first="yes"),
     workaround=Remedy("give the queues the same priority, and let none run a pod that is larger than it deserves"),
 )
 ANTI_AFFINITY_LOOP = KnownCause(

@@ -71,7 +71,10 @@ def _for_one_pod(s: Volcano, job: Job) -> bool:
         keep_refusal(s, job, Stage.RECLAIM)
         return False
     succeeds = _visit_nodes(s, pod)
-    leave_open(s)
+    if s.switches.nominated_first:
+        commit(s)  # which keeps the nomination
+    else:
+        leave_open(s)
     priority_queues.end_turn(s, job, succeeds)
     return True
 
@@ -112,7 +115,8 @@ def _make_room(s: Volcano, pod: Pod, node: int) -> bool:
             undo_from(s, first_operation if s.switches.reclaim == Is.BY_JOB else s.cycle.operations)
             return False
         evict(s, s.pods[victim], s.jobs[pod.job], Reason.RECLAIMED)
-    pipeline(s, pod, node, s.cycle.operations > first_operation and s.switches.nomination == Is.BIND)
+    nominates = s.switches.nomination == Is.BIND or s.switches.nominated_first
+    pipeline(s, pod, node, s.cycle.operations > first_operation and nominates)
     return True
 
 
