@@ -60,9 +60,8 @@ class Verifier:
         }
         rounds = {number: iter(each.rounds) for number, each in enumerate(candidates)}
         while confirmations := {number: own for number, left in rounds.items() if (own := next(left, None))}:
-            self._run(
-                [repro for own in confirmations.values() for each in own for repro in (each.repro, each.fixed) if repro]
-            )
+            listed = (each for own in confirmations.values() for each in own)
+            self._run([repro for each in listed for repro in (each.repro, each.fixed, each.without_cause) if repro])
             for number, own in confirmations.items():
                 if proof := next(filter(None, (self._judge(candidates[number], each) for each in own)), None):
                     proofs[number] = proof
@@ -111,6 +110,10 @@ class Verifier:
         after = self._outcomes.get(_key(confirmation.fixed)) if confirmation.fixed else None
         if seen is None or (confirmation.fixed and after is None):
             return None
+        if confirmation.without_cause and confirmation.harm:
+            other = self._outcomes.get(_key(confirmation.without_cause))
+            if other is None or confirmation.harm(other):
+                return None
         if confirmation.harm is None:
             effect = (difference := _difference(seen, after or seen)) and confirmation.effect + difference
         else:

@@ -127,6 +127,8 @@ class Confirmation:
     """The harm in words."""
     fix: str
     fixed: Reproducer | None = None
+    without_cause: Reproducer | None = None
+    """With the suspected cause taken away in another way. It must not show the harm either."""
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,15 @@ SHARES = "name: a, deserved: {gpu: 4}", "name: b, deserved: {gpu: 4}"
 PEERS = FLAVOR + queue("a", IN_ORG, RECLAIMS, cpu=500, gpu=2000) + queue("b", IN_ORG, cpu=9000, gpu=2000)
 FLAVORS = FLAVOR + "---\n" + FLAVOR.replace("main", "spot")
 BY_PRIORITY = "reclaimWithinCohort: LowerPriority"
+CLAIMING = conf(CAPACITY, NO_OVERCOMMIT, actions=RECLAIM)
+TWO_RESOURCES = [f"name: {name}, deserved: {{cpu: 32, gpu: 4}}" for name in "ab"]
+MUTUAL = FLAVOR + queue("a", IN_ORG, RECLAIMS, cpu=56, gpu=4) + queue("b", IN_ORG, RECLAIMS, cpu=8, gpu=4)
+SERVER = "name: server, queue: a, requests: {cpu: 1}"
+GANG = "name: gang, queue: a, tasks: [{name: head, requests: {gpu: %d}}, {name: worker, requests: {gpu: 4}}]"
+CONFORMANCE_FIRST = (
+    ("  - name: conformance\n", ""),
+    ("  - name: priority\n", "  - name: conformance\n  - name: priority\n"),
+)
 
 # A cause, the files that are open to it, and the files of a control.
 CASES = {
@@ -158,6 +167,45 @@ CASES = {
         (conf(), plain(nodes=LARGE, jobs=["name: gang, replicas: 2"])),
         (conf(), plain(nodes=LARGE, jobs=["name: gang, replicas: 2, requests: {cpu: 1}"])),
     ),
+    "refilled": (
+        "volcano-victims-refilled",
+        (conf(GANG_ASKED, actions=PREEMPT),),
+        (conf(GANG_ASKED, *CONFORMANCE_FIRST, actions=PREEMPT),),
+    ),
+    "ports": (
+        "volcano-anti-affinity-loop",
+        (CLAIMING, plain(*SHARES, jobs=[SERVER + ", host_ports: [80]"])),
+        (CLAIMING, plain(*SHARES, jobs=[SERVER])),
+    ),
+    "forgotten": (
+        "volcano-victim-forgotten",
+        (conf(actions=PREEMPT), plain(jobs=["name: agent, host_ports: [80]"])),
+        (conf(actions="enqueue, allocate, backfill, preempt"), plain(jobs=["name: agent, host_ports: [80]"])),
+    ),
+    "mutual-claims": ("volcano-mutual-claims", (CLAIMING, plain(*TWO_RESOURCES)), (CLAIMING, plain(*SHARES))),
+    "placed-anew": (
+        "volcano-gang-placed-anew",
+        (CLAIMING, plain(*SHARES, jobs=[GANG % 1])),
+        (CLAIMING, plain(*SHARES, jobs=[GANG % 4])),
+    ),
+    "reclaimed": ("volcano-guarantee-reclaimed", (conf(actions=RECLAIM), HALF_PROMISED), (CLAIMING, HALF_PROMISED)),
+    "parent": (
+        "volcano-parent-unprotected",
+        (conf(TREE, actions=RECLAIM), plain(SHARES[0], owner("org", 4), *below("org", "name: team"))),
+        (conf(TREE, actions=RECLAIM), plain(SHARES[0], owner("org", 4), *below("org", owner("team", 4)))),
+    ),
+    "promises": (
+        "volcano-promises-counted",
+        (CLAIMING, plain(SHARES[0], owner("prod", 4, ", priority: 1"))),
+        (CLAIMING, plain(SHARES[0], owner("prod", 4))),
+    ),
+    "quota-not-asked": (
+        "volcano-quota-not-asked",
+        (conf(actions=RECLAIM), HALF_PROMISED),
+        (conf(ONE_TIER, actions=RECLAIM), HALF_PROMISED),
+    ),
+    "assignment": ("kueue-assignment-forgotten", (MUTUAL, elastic(2)), (MUTUAL, elastic(4))),
+    "mutual-preemption": ("kueue-mutual-preemption", (FAIR + GATE, MUTUAL), (MUTUAL,)),
     "fair-sharing": ("kueue-victim-returns", (FAIR, PEERS), (PEERS,)),
     "gate": ("kueue-victim-returns", (FAIR, PEERS), (FAIR + GATE, PEERS)),
     "flavors": (

@@ -3,20 +3,31 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import islice, product
 
 from lab.diagnosis.candidates import LATER, Candidate, Confirmation, Pool, Reproducer, breaks
 from lab.diagnosis.lint_context import LintContext
+from lab.formats.kubernetes.controllers import PREEMPTORS_FIRST
 from lab.formats.kueue.specs import manifests
 from lab.formats.written import Entry
 from lab.model.errors import quoted
 from lab.model.kueue.objects import CLUSTER_QUEUE, Cell, Cohort, Flavor, Group, Key, Objects, Quota, quotas_of
 from lab.model.labels import EVERYTHING
 from lab.model.units import GPU, PODS, is_boundless, short_name, unit_of
-from lab.schedulers.kueue.causes import EVICTED_WHOLE, QUOTA_WITHOUT_NODES, VICTIM_RETURNS
+from lab.schedulers.causes import KnownCause
+from lab.schedulers.kueue.causes import (
+    ASSIGNMENT_FORGOTTEN,
+    EVICTED_WHOLE,
+    MUTUAL_PREEMPTION,
+    QUOTA_WITHOUT_NODES,
+    VICTIM_RETURNS,
+)
 from lab.schedulers.kueue.lint.cohorts import Quotas, groups_of, quota_tree
 from lab.schedulers.kueue.lint.quota_rules import above_the_nodes
 from lab.schedulers.kueue.settings import Configuration
+
+_LOOPS = breaks("no-livelock")
+_MOST_PODS = 128
 
 
 @dataclass(frozen=True)
@@ -121,8 +132,7 @@ def victim_returns(context: LintContext) -> Iterator[Candidate]:
     if not (gate and ended) or ended.config == context.policy.config:
         return
     pairs = list(_pairs(context))
-    jobs = context.trace.jobs
-    is_elastic = bool(jobs.height) and (jobs["min_replicas"] < jobs["replicas"]).any()
+    is_elastic = _has_elastic_job(context)
     for shape in (_other_resource, _higher_cohort, _earlier_flavor, *([_partial_admission] if is_elastic else [])):
         if found := next(((pair, *each) for pair in pairs for each in shape(pair)), None):
             pair, words, repro = found
@@ -131,8 +141,13 @@ def victim_returns(context: LintContext) -> Iterator[Candidate]:
                 VICTIM_RETURNS.name,
                 context.object_location(*pair.preemptor, "preemption"),
                 f"a job of ClusterQueue {quoted(pair.preemptor[1])} {words} can be ordered behind its victim",
-                Confirmation(repro, breaks("no-livelock"), effect, gate.words, replace(repro, policy=ended)),
+                Confirmation(repro, _LOOPS, effect, gate.words, replace(repro, policy=ended)),
             )
+
+
+def _has_elastic_job(context: LintContext) -> bool:
+    jobs = context.trace.jobs
+    return bool(jobs.height) and (jobs["min_replicas"] < jobs["replicas"]).any()
 
 
 def _all_it_can(pair: _Pair) -> Entry:
@@ -199,6 +214,54 @@ def _partial_admission(pair: _Pair) -> Iterator[tuple[str, Reproducer]]:
         yield "that allows partial admission", pair.reproducer(story, _all_it_can(pair), asked)
 
 
+def _mutual_pairs(context: LintContext) -> Iterator[_Pair]:
+    """The pairs in which each reclaims from the other."""
+    for pair in _pairs(context):
+        rules = (pair.quotas.active[name].rules for _, name in (pair.preemptor, pair.victim))
+        if all(each.reclaim_within_cohort == "Any" for each in rules) and pair.nominal(pair.victim, pair.cell):
+            yield pair
+
+
+def _mutual(cause: KnownCause, pair: _Pair, confirmation: Confirmation) -> Candidate:
+    why = f"ClusterQueues {quoted(pair.preemptor[1])} and {quoted(pair.victim[1])} reclaim from each other"
+    return Candidate(cause.name, pair.context.object_location(*pair.preemptor, "preemption"), why, confirmation)
+
+
+def assignment_forgotten(context: LintContext) -> Iterator[Candidate]:
+    ended = ASSIGNMENT_FORGOTTEN.ended(context.policy)
+    for pair in _mutual_pairs(context) if _has_elastic_job(context) else ():
+        keys = (pair.preemptor, pair.victim)
+        each = min(pair.nominal(key, pair.cell) for key in keys)
+        pods = min(pair.quotas.most(key, pair.cell) for key in keys) // each
+        if ended and 1 < pods <= _MOST_PODS:
+            rigid = pair.requests({pair.cell[1]: each})
+            elastic = {"replicas": pods, "min_replicas": 1} | rigid
+            story = "Each job preempts for its minimum, and is then admitted at its full size."
+            repro, fixed = (pair.reproducer(story, job, job) for job in (elastic, rigid))
+            effect = "two jobs that allow partial admission can evict each other for ever"
+            fix = "submit such jobs at the size that their own quota holds, without partial admission"
+            confirmation = Confirmation(repro, _LOOPS, effect, fix, fixed, replace(repro, policy=ended))
+            yield _mutual(ASSIGNMENT_FORGOTTEN, pair, confirmation)
+            return
+
+
+def mutual_preemption(context: LintContext) -> Iterator[Candidate]:
+    """Its reproducer runs with preemptors first, since the victim would otherwise return before it could preempt."""
+    policy = VICTIM_RETURNS.ended(context.policy) or context.policy
+    gate, ended = MUTUAL_PREEMPTION.workaround, MUTUAL_PREEMPTION.ended(policy)
+    if not (gate and ended) or ended.config == policy.config:
+        return
+    for pair in _mutual_pairs(context):
+        for _, plain in islice(_other_resource(pair), 1):
+            small = plain.jobs[-1] | {"name": "small"} | pair.requests({pair.cell[1]: unit_of(pair.cell[1])})
+            story = f"{plain.story} {PREEMPTORS_FIRST} is on, so that another loop does not hide this one."
+            repro = replace(plain, story=story, policy=policy, jobs=[*plain.jobs, small])
+            fixed = replace(repro, policy=ended)
+            yield _mutual(
+                MUTUAL_PREEMPTION, pair, Confirmation(repro, _LOOPS, MUTUAL_PREEMPTION.about, gate.words, fixed)
+            )
+
+
 def quota_without_nodes(context: LintContext) -> Iterator[Candidate]:
     quotas = quota_tree(context)
     if any(_unlent(quotas, (CLUSTER_QUEUE, name)) for name in quotas.active):
@@ -234,6 +297,8 @@ def evicted_whole(context: LintContext) -> Iterator[Candidate]:
 
 EXPOSURES = {
     VICTIM_RETURNS.name: victim_returns,
+    ASSIGNMENT_FORGOTTEN.name: assignment_forgotten,
+    MUTUAL_PREEMPTION.name: mutual_preemption,
     QUOTA_WITHOUT_NODES.name: quota_without_nodes,
     EVICTED_WHOLE.name: evicted_whole,
 }

@@ -10,6 +10,7 @@ from lab.schedulers.volcano.lint import (
     group_rules,
     guarantee_exposures,
     queue_rules,
+    reclaim_exposures,
     refusals,
     share_rules,
 )
@@ -25,6 +26,7 @@ LINTER = Linter(
         causes.GANG_OVERRULED.name: eviction_exposures.gang_overruled,
         causes.GANG_NOT_ASKED.name: eviction_exposures.gang_not_asked,
         causes.BEST_EFFORT_GANG.name: eviction_exposures.best_effort_gang,
+        **reclaim_exposures.EXPOSURES,
     },
     unlimited_at_zero=(CPU, MEMORY),
     inherited_keys=lambda policy: {"version": Conf.of(policy).version},

@@ -24,8 +24,6 @@ from lab.schedulers.volcano.lint import probes
 from lab.schedulers.volcano.lint.conf_edits import location_of, replacing, slots
 
 _LOOPS, _SPLITS = breaks("no-livelock"), breaks("gang-atomic")
-_GRACE = 30
-"""Kubernetes' default. A job whose only pod goes at once must be admitted again, and so misses its turn."""
 
 
 def victim_returns(context: LintContext) -> Iterator[Candidate]:
@@ -51,7 +49,7 @@ def _by_priority(context: LintContext, owners: list[str], borrowers: list[str]) 
         return
     queues = [probes.queue(name, 5, priority=priorities[name]) for name in (borrower, owner)]
     jobs = [
-        probes.job("borrower", 1, 10, 1, queue=borrower, grace=_GRACE),
+        probes.job("borrower", 1, 10, 1, queue=borrower, grace=probes.GRACE),
         probes.job("owner", 1, queue=owner, submit=LATER),
     ]
     story = f"Queue {quoted(borrower)} borrows a whole node. Then {quoted(owner)} asks for a part of what it deserves."
@@ -79,7 +77,7 @@ def _by_share(context: LintContext, resource: str, owners: dict[str, int], borro
     own, other = owners[borrower], owners[owner]
     pool = Pool(resource, [own, other, own + other])
     queues: list[Entry] = [{"name": name, "deserved": pool.of(owners[name])} for name in (borrower, owner)]
-    jobs = [pool.job("large", borrower, own + unit, grace=_GRACE), pool.job("small", owner, unit)]
+    jobs = [pool.job("large", borrower, own + unit, grace=probes.GRACE), pool.job("small", owner, unit)]
     repro = Reproducer(
         f"One pod is larger than its queue deserves. Then the other queue asks for the rest of its own.{pool.note}",
         context.policy,

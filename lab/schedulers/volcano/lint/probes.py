@@ -12,6 +12,8 @@ from lab.diagnosis.candidates import LATER, Reproducer
 from lab.formats.written import Entry
 from lab.model.policy import Policy
 
+GRACE = 30
+"""Kubernetes' default. A job whose only pod goes at once must be admitted again, and so misses its turn."""
 _SMALL_NODES = " The small nodes hold no pod: they only let the newcomer be admitted."
 
 
