@@ -19,7 +19,7 @@ OF_VOLCANO = [name for name in BUGS if name.startswith("volcano")]
 
 
 def scenario(name):
-    return ROOT / f"reports/inputs/{name}.yaml"
+    return ROOT / f"reports/reproductions/{name}.yaml"
 
 
 def page(name):

@@ -42,7 +42,7 @@ def test_a_schema_is_one(kind):
     ("kind", "pattern"),
     [
         *(("scenario", each) for each in ("traces/*.yaml", "traces/findings/*.yaml", "tests/**/*.yaml")),
-        ("scenario", "reports/fuzzing/*.yaml"),
+        *(("scenario", each) for each in ("reports/fuzzing/*.yaml", "reports/reproductions/*.yaml")),
         *(("policy", each) for each in ("policies/*.yaml", "reports/inputs/*.yaml")),
     ],
 )
