@@ -65,6 +65,13 @@ def lending(limits):
     return FLAVOR + queue("a", IN_ORG, RECLAIMS, gpu=4) + queue("b", IN_ORG, gpu=f"4, {limits}")
 
 
+def weighted(weight):
+    members = queue("a", IN_ORG, RECLAIMS, f"fairSharing: {{weight: {weight}}}", gpu=0) + queue(
+        "b", IN_ORG, RECLAIMS, gpu=0
+    )
+    return FLAVOR + kueue("Cohort", "org", *quotas(gpu=8)) + members
+
+
 def elastic(least):
     return f"jobs:\n  - {{name: train, queue: a, replicas: 4, min_replicas: {least}, requests: {{gpu: 1}}}}\n"
 
@@ -206,6 +213,7 @@ CASES = {
     ),
     "assignment": ("kueue-assignment-forgotten", (MUTUAL, elastic(2)), (MUTUAL, elastic(4))),
     "mutual-preemption": ("kueue-mutual-preemption", (FAIR + GATE, MUTUAL), (MUTUAL,)),
+    "seesaw": ("kueue-shares-seesaw", (FAIR, weighted(2)), (FAIR, weighted(1))),
     "fair-sharing": ("kueue-victim-returns", (FAIR, PEERS), (PEERS,)),
     "gate": ("kueue-victim-returns", (FAIR, PEERS), (FAIR + GATE, PEERS)),
     "flavors": (

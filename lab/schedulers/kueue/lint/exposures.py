@@ -20,6 +20,7 @@ from lab.schedulers.kueue.causes import (
     EVICTED_WHOLE,
     MUTUAL_PREEMPTION,
     QUOTA_WITHOUT_NODES,
+    SHARES_SEESAW,
     VICTIM_RETURNS,
 )
 from lab.schedulers.kueue.lint.cohorts import Quotas, groups_of, quota_tree
@@ -262,6 +263,34 @@ def mutual_preemption(context: LintContext) -> Iterator[Candidate]:
             )
 
 
+def shares_seesaw(context: LintContext) -> Iterator[Candidate]:
+    """It takes two siblings that would have different shares if each had all that it can borrow."""
+    remedy, ended, quotas = SHARES_SEESAW.workaround, SHARES_SEESAW.ended(context.policy), quota_tree(context)
+    if not (remedy and ended and Configuration.of(context.policy).strategies) or ended.config == context.policy.config:
+        return
+    shares: dict[tuple[str, Cell], list[tuple[float, Key]]] = {}
+    for name, queue in quotas.active.items():
+        key = (CLUSTER_QUEUE, name)
+        if queue.parent and queue.weight and queue.rules.reclaim_within_cohort == "Any":
+            for cell in _bounded(quotas, key):
+                borrowed = quotas.most(key, cell) - quotas.own[key][cell].nominal
+                if borrowed > unit_of(cell[1]):
+                    shares.setdefault((queue.parent, cell), []).append((borrowed / queue.weight, key))
+    for (_, cell), own in shares.items():
+        (lowest, victim), (highest, preemptor) = min(own), max(own)
+        if lowest < highest:
+            pair = _Pair(context, quotas, preemptor, victim, cell)
+            small = pair.nominal(preemptor, cell) + unit_of(cell[1])
+            story = "A small job preempts a large one, and another job of its queue takes the rest."
+            repro = pair.reproducer(story, _all_it_can(pair), pair.requests({cell[1]: small}))
+            filler = (
+                repro.jobs[-1] | {"name": "filler"} | pair.requests({cell[1]: quotas.most(preemptor, cell) - small})
+            )
+            repro = replace(repro, jobs=[*repro.jobs, filler])
+            fixed = replace(repro, policy=ended)
+            yield _mutual(SHARES_SEESAW, pair, Confirmation(repro, _LOOPS, SHARES_SEESAW.about, remedy.words, fixed))
+
+
 def quota_without_nodes(context: LintContext) -> Iterator[Candidate]:
     quotas = quota_tree(context)
     if any(_unlent(quotas, (CLUSTER_QUEUE, name)) for name in quotas.active):
@@ -299,6 +328,7 @@ EXPOSURES = {
     VICTIM_RETURNS.name: victim_returns,
     ASSIGNMENT_FORGOTTEN.name: assignment_forgotten,
     MUTUAL_PREEMPTION.name: mutual_preemption,
+    SHARES_SEESAW.name: shares_seesaw,
     QUOTA_WITHOUT_NODES.name: quota_without_nodes,
     EVICTED_WHOLE.name: evicted_whole,
 }

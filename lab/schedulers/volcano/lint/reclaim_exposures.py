@@ -36,7 +36,7 @@ def _candidate(
     """The cause's own change must end the harm too, or else the reproducer has met another cause."""
     ended = cause.ended(repro.policy)
     words = fix or (cause.workaround.words if cause.workaround else "")
-    confirmation = Confirmation(repro, harm, cause.about, words, fixed, ended and replace(repro, policy=ended))
+    confirmation = Confirmation(repro, harm, cause.about, words, fixed, replace(repro, policy=ended) if ended else None)
     return Candidate(cause.name, location, why, confirmation)
 
 
