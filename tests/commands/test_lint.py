@@ -541,7 +541,8 @@ def test_ordinary_queues_are_sound_under_every_bundled_policy(write, policy):
         f"name: {name}, weight: {n}, guarantee: {{gpu: 1}}, deserved: {{gpu: {n}}}, {limits}"
         for name, n in zip("abc", (4, 2, 2), strict=True)
     )
-    assert rules(write("cluster.yaml", plain(*queues)), policy=policy) == []
+    expected = ["guarantee-not-held"] * (policy == "volcano-1.10")  # its default conf has capacity, and no reclaim
+    assert rules(write("cluster.yaml", plain(*queues)), policy=policy) == expected
 
 
 @pytest.mark.thorough

@@ -217,7 +217,8 @@ def _of_configuration(body: Place) -> Problems:
                 f"Kueue refuses this without preemptionStrategies in {version}; "
                 "add preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]"
             )
-    yield from _not_among(_at(body, "integrations.frameworks.*"), _FRAMEWORKS, "one of its integrations")
+    known = (*_FRAMEWORKS, *["kubeflow.org/mxjob"] * (version == "v1beta1"))  # which the releases of that time had
+    yield from _not_among(_at(body, "integrations.frameworks.*"), known, "one of its integrations")
     frameworks = list(_at(body, "integrations.frameworks.*"))
     for index, place in enumerate(frameworks):
         if any(place.value == each.value for each in frameworks[:index]):

@@ -120,6 +120,7 @@ def survey(policy: Policy) -> list[Reproducer]:
     halves = [job("first", 2, queue="a"), job("second", 2, queue="b")]
     tree: list[Entry] = [{"name": "org", "capability": {"cpu": 2}}, {"name": "team", "parent": "org"}]
     capped = [{"name": "a", "capability": {"cpu": 2, "pods": 2}}]  # a queue is overused only if it is so in pods too
+    elastic = job("work", 1, 4, 1, queue="a")
     pinned = [job("kept", 2, preemptible=False), job("low", 2, 2, 1), job("gang", 2, 3, priority=100, submit=LATER)]
     full = probe("Jobs wait for a month behind a full node.", nodes(10), backlog, [queue("a", 5), queue("b", 5)])
     return [
@@ -140,7 +141,8 @@ def survey(policy: Policy) -> list[Reproducer]:
         probe("There is room for one queue's job.", nodes(2, 2), halves, [queue("a", 2), queue("b", 2, priority=1)]),
         probe("Each job is above its queue's share.", nodes(3), halves, [queue("a", 1), queue("b", 1)]),
         replace(full, at=30 * 86400),
-        probe("A job is above its queue's capability.", nodes(4), [job("work", 1, 4, 1, queue="a")], capped),
+        probe("A job is above its queue's capability.", nodes(4), [elastic], capped),
+        probe("A job is above its queue's capability in CPUs alone.", nodes(4), [elastic], [tree[0] | {"name": "a"}]),
         probe("A job is above its parent's capability.", nodes(4), [job("work", 1, 4, 1, queue="team")], tree),
         probe("Evictions can make room for only a part of a gang.", nodes(6, 6), pinned),
         *(_scattered(policy, small) for small in ({"gpu": 1}, {"cpu": 1}, {"cpu": 1, "memory": "1Gi"})),
