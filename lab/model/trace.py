@@ -101,6 +101,8 @@ class Notes:
     """How much faster than they are written `load=` makes the jobs arrive."""
     is_captured: bool = False
     """Whether it is a snapshot that `lab capture` took, which has all the objects that there were."""
+    lacks_end_times: bool = False
+    """Whether it is a snapshot that says nothing of the time after its present."""
 
     def add_caveat(self, caveat: Caveat) -> None:
         self.caveats.setdefault(caveat.name, caveat)
@@ -115,6 +117,7 @@ class Notes:
         self.unmodelled = list(known.values())
         self.clock_start = other.clock_start if self.clock_start is None else self.clock_start
         self.is_captured |= other.is_captured
+        self.lacks_end_times |= other.lacks_end_times
         for reason, rows in other.skipped.items():
             self.skipped[reason] = self.skipped.get(reason, 0) + rows
 

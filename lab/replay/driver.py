@@ -91,6 +91,7 @@ def replay(
     queue_tallies = pl.DataFrame(audit.arrays["queue_tallies"][: trace.queues.height])
     outcomes, violations = outcomes_table(batch, audit), violations_table(batch, found)
     trace.notes.warnings += _supposed_starts(batch, audit)
+    trace.notes.lacks_end_times = batch.observed is not None and batch.observed.lacks_end_times(batch.inputs.arrays)
     left_out = [] if _is_quota_only(batch, policy) else unchecked(audit)
     inapplicable = {*NEED_REPORTED_STATE, *(() if trace.nodes.height else NEED_NODES)} - {*policy.traits.reported_state}
     inapplicable |= set(EFFICIENCY if _is_quota_only(batch, policy) else ())

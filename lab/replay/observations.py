@@ -1,5 +1,6 @@
 """What a snapshot says of each job, in the order of the kernels."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from lab.kernel.inputs import InDump
+from lab.kernel.jit import NEVER
 from lab.model.job_namespaces import namespace_of
 from lab.model.observations import ADMISSION, ENDED, HOLDING, OBSERVED, POD_GROUP, RUNNING, WORKLOAD, Observation
 from lab.model.policy import Traits
@@ -51,7 +53,18 @@ class Observed:
         is_live = self.where(~pl.col("state").is_in(ENDED))
         return np.select([is_admitted, is_live], [int(InDump.ADMITTED), int(InDump.PENDING)], InDump.NO)
 
+    def lacks_end_times(self, arrays: Mapping[str, NDArray[Any]]) -> bool:
+        """Whether some jobs have not ended, and the input says nothing of the time after the present."""
+        arrivals = arrays["jobs"]["submit"][self.where(~pl.col("state").is_in(ENDED))]
+        return bool(len(arrivals)) and not has_end_times(arrays, int(arrivals.min()))
+
     def started_only_here(self, outcomes: NDArray[Any], submits: NDArray[Any]) -> NDArray[Any]:
         """The jobs that a replay has started at once, though they have no pod on a node and are pending."""
         is_pending = self.where(~pl.col("state").is_in([RUNNING, *ENDED]) & (pl.col("pods") == 0))
         return np.flatnonzero(is_pending & outcomes["has_started"] & (outcomes["start"] == submits))
+
+
+def has_end_times(arrays: Mapping[str, NDArray[Any]], at: int) -> bool:
+    """Whether the packed input says anything of the time after `at`."""
+    jobs, changes = arrays["jobs"], arrays["changes"]
+    return bool((jobs["duration"][jobs["submit"] >= at] != NEVER).any() or (changes["at"] > at).any())

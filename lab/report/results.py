@@ -41,9 +41,10 @@ def print_run(name: str, summary: dict[str, Any]) -> None:
     took = f"replayed and audited in {duration(seconds['simulate'] + seconds['audit'])}"
     screen.line((name, "bold"), " under ", (summary["policy"], "bold"), f": {jobs}, {took}")
     screen.line()
-    screen.table(None, _headlines(summary), numbers=False)
+    is_timed = not summary.get("lacks_end_times")
+    screen.table(None, _counts(summary, is_timed) + (_times(summary) if is_timed else []), numbers=False)
     screen.line()
-    if summary["queues"]:
+    if summary["queues"] and is_timed:
         _print_queues(screen, summary["queues"], (summary["recorded_waits"] or {}).get("queues", {}))
         screen.line()
         _print_longest_wait(screen, summary["queues"])
@@ -52,18 +53,24 @@ def print_run(name: str, summary: dict[str, Any]) -> None:
         screen.line((line, "yellow"))
 
 
-def _headlines(summary: dict[str, Any]) -> list[tuple[str, str]]:
+def _counts(summary: dict[str, Any], is_timed: bool) -> list[tuple[str, str]]:
     metrics, outcomes = summary["metrics"], summary["outcomes"]
     jobs = [f"{outcomes[outcome]:,} {words}" for outcome, words in _OUTCOMES.items() if outcomes[outcome]]
-    jobs += [f"{metrics['never_started']:,} never started"] if metrics["never_started"] else []
-    waits = (f"{label} {duration(metrics[f'wait_{label}'])}" for label in ("mean", "p50", "p95", "p99"))
-    lines = [("Jobs", f"{', '.join(jobs) or 'none ran'}; makespan {duration(metrics['makespan'])}")]
+    jobs += [f"{metrics['never_started']:,} never started"] if metrics["never_started"] and is_timed else []
+    makespan = f"; makespan {duration(metrics['makespan'])}" if is_timed else ""
+    lines = [("Jobs", f"{', '.join(jobs) or 'none ran'}{makespan}")]
     if metrics["rejected"]:
         reasons = (f"{count:,} {_REJECTIONS.get(reason, reason)}" for reason, count in summary["rejections"].items())
         lines.append(("Rejected", f"{counted(metrics['rejected'], 'job')}: {', '.join(reasons)}"))
     if summary["skipped"]:
         lines.append(("Skipped", skipped_rows(summary["skipped"])))
-    lines.append(("Wait", ", ".join(waits)))
+    return lines
+
+
+def _times(summary: dict[str, Any]) -> list[tuple[str, str]]:
+    metrics = summary["metrics"]
+    waits = (f"{label} {duration(metrics[f'wait_{label}'])}" for label in ("mean", "p50", "p95", "p99"))
+    lines = [("Wait", ", ".join(waits))]
     if close := summary["recorded_waits"]:
         real = (f"{label} {duration(close['recorded'][f'wait_{label}'])}" for label in ("mean", "p50", "p95"))
         off = f"{percent(close['within_a_minute'])} of {counted(close['jobs'], 'start')} within a minute of it"

@@ -8,7 +8,6 @@ from lab.kernel.audit.state import ViolationKind
 from lab.model.policy import Policy
 
 Verdict = Literal["bug", "design", "setting"]
-VERDICTS: dict[Verdict, str] = {"bug": "a bug", "design": "a documented design", "setting": "your own setting"}
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,16 @@ def test_every_pending_job_of_a_live_cluster_has_its_true_cause():
     assert holders == ["resnet", "sweep", "probe", "serving/embedder-7d6b9ccbdd-677w6"]
 
 
+def test_a_run_shows_no_times_until_some_job_has_an_end(call):
+    _, out, err = call("run", LIVE)
+    assert "2 finished, 7 still running, 10 still waiting" in out
+    assert not any(word in out for word in ("never started", "makespan", "Wait", "GPU-h"))
+    assert "waits and GPU-hours mean nothing" in err
+    assert "Volcano" not in err
+    _, out, err = call("run", LIVE, "--set", "jobs.resnet.duration=1h")
+    assert ("mean wait" in out, "mean nothing" in err) == (True, False)
+
+
 def test_a_live_cluster_keeps_its_pods_and_its_quota():
     starts = lab.run(LIVE).events.filter(kind="start", reason="snapshot")
     placed = {name: [] for name in RUNNING}

@@ -13,11 +13,11 @@ from lab.diagnosis.explainer import candidate_edits
 from lab.diagnosis.present import Present
 from lab.diagnosis.watching import LoadedTrace, PausedRun, WatchedRun, in_words
 from lab.formats.raw_trace import RawTrace
-from lab.kernel.jit import NEVER
 from lab.model import observations as states
 from lab.model.explanation import WOULD_START, Cause, Explanation, Period, awaited
 from lab.model.observations import Observation
 from lab.model.units import SECOND, counted, format_seconds
+from lab.replay.observations import has_end_times
 
 STATES_IN_WORDS = {
     states.RUNNING: "is running",
@@ -57,10 +57,11 @@ def explain_at_present(
     if state == "running":
         message += f", with {counted(seen.pods, 'pod')} on {in_words(nodes)}" if nodes else ""
         message += f", and holds quota in {in_words(flavors)}" if flavors else ""
+    is_timed = has_end_times(loaded.batch.inputs.arrays, at)
     if would_start and _is_started_by_the_edits(case, name, at):
         state, start, causes = "running", at, ()
         message = f"{name} would start at once with these edits; in the snapshot it {STATES_IN_WORDS[seen.state]}"
-    elif seen.is_pending and not would_start and has_end_times(loaded, at) and (start := _start_of(loaded, job)):
+    elif seen.is_pending and not would_start and is_timed and (start := _start_of(loaded, job)):
         message += f"; by the durations that are given, it would start in {format_seconds((start - at) / SECOND)}"
     search = RemedySearch(case, name, at, len(run.pods))
     seeks = with_remedies and seen.is_pending and run.job_state in ("waiting", "rejected")
@@ -101,7 +102,7 @@ def _holdings(loaded: LoadedTrace, job: int) -> tuple[tuple[str, ...], tuple[str
 
 def is_replayed(seen: Observation, loaded: LoadedTrace, time: int, at: int) -> bool:
     """Whether a replay can say anything of the job at another time than the present."""
-    return time < at if seen.has_ended else time > at and has_end_times(loaded, at)
+    return time < at if seen.has_ended else time > at and has_end_times(loaded.batch.inputs.arrays, at)
 
 
 def as_forecast(answer: Explanation, seen: Observation) -> Explanation:
@@ -123,12 +124,6 @@ def headline(name: str, seen: Observation, causes: Sequence[Cause]) -> str:
         return f"{text}, though the lab's model would start it"
     holders = awaited(name, causes) if seen.is_pending else []
     return f"{text}; it waits for one of these to end: {in_words(holders)}" if holders else text
-
-
-def has_end_times(loaded: LoadedTrace, at: int) -> bool:
-    """Whether the input says anything of the time after the present."""
-    jobs, changes = (loaded.batch.inputs.arrays[name] for name in ("jobs", "changes"))
-    return bool((jobs["duration"][jobs["submit"] >= at] != NEVER).any() or (changes["at"] > at).any())
 
 
 def _start_of(loaded: LoadedTrace, job: int) -> int | None:

@@ -245,7 +245,7 @@ def _announce(now: int, jobs: Sequence[Job], notes: Notes) -> None:
     if live:
         notes.warnings.append(
             f"this is a snapshot{f' of {iso_time(now)} UTC' if now else ''}: {counted(placed, 'job')} placed and "
-            f"{len(live) - placed:,} waiting arrive then, and never end; `lab import --from {HISTORY}` keeps their "
+            f"{len(live) - placed:,} waiting count as submitted then; `lab import --from {HISTORY}` keeps their "
             "own times"
         )
 

@@ -14,7 +14,7 @@ from lab.model.observations import OBSERVED
 from lab.model.trace import Trace
 
 _MOST_NAMES = 5
-_IMPLICIT = " (a cohort that has no object is only a name, and then nothing is lacking)"
+_IMPLICIT = " (if the cluster has no such object either, nothing is missing)"
 
 
 def lacking(kind: str, names: Collection[str], hint: str = "") -> list[str]:

@@ -68,7 +68,8 @@ def _with_undeclared(declared: SourceTable, jobs: SourceTable, notes: Notes) -> 
         names = surprising["name"].unique(maintain_order=True)
         listed = ", ".join(map(quoted, names.head(5))) + (", ..." if len(names) > 5 else "")
         notes.warnings.append(
-            f"jobs use queues that are not declared, which get weight 1 and no quota (Volcano rejects them): {listed}"
+            f"jobs use queues that are not declared: {listed}; unless the scheduler refuses their jobs, "
+            "each has weight 1 and no quota"
         )
     rows = new.with_row_index("row").drop("origin").rename({"row": "origin"})
     undeclared = SourceTable(rows, lambda row, _: jobs.locate(new["origin"][row], "queue"))
