@@ -62,8 +62,8 @@ def _follows_an_edit(inputs: Inputs, violation: np.void) -> bool:
 
 def _changes_before(inputs: Inputs, violation: np.void) -> NDArray[np.void]:
     trace = inputs.arrays["traces"][violation["trace"]]
-    changes: NDArray[np.void] = inputs.arrays["changes"][trace["first_change"] : trace["end_change"]]
-    return changes[changes["at"] <= violation["time"]]
+    changes = inputs.arrays["changes"][trace["first_change"] : trace["end_change"]]
+    return np.asarray(changes[changes["at"] <= violation["time"]])
 
 
 def _quotas_exceed_nodes(inputs: Inputs, violation: np.void) -> bool:
