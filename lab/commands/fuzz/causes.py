@@ -174,16 +174,18 @@ class CauseFinder:
         shrunk = shrink(self.space, case, partial(self._fails, kind))
         if first == len(self._later) or self._first_for(shrunk) == first:
             return shrunk
-        held = shrink(self.space, case, partial(self._fails_but_not_under, kind, self._later[first]))
+        held = shrink(self.space, case, partial(self._fails_until, kind, first))
         return shrink(self.space, held, partial(self._fails, kind))
 
     def _fails(self, kind: int, cases: Choices) -> NDArray[np.bool_]:
         return np.asarray(self.catalogue.labels(cases, [self.invariant])[kind] == UNKNOWN)
 
-    def _fails_but_not_under(self, kind: int, policy: Policy, cases: Choices) -> NDArray[np.bool_]:
+    def _fails_until(self, kind: int, first: int, cases: Choices) -> NDArray[np.bool_]:
+        """Whether a case fails, and is mended by that later version and not by the one before it."""
         does = self._fails(kind, cases)
-        if does.any():
-            does[does] = self._keeps(policy, cases[does])
+        for version in range(max(first - 1, 0), first + 1):
+            if does.any():
+                does[does] = self._keeps(self._later[version], cases[does]) == (version == first)
         return does
 
     def _keeps(self, policy: Policy, cases: Choices) -> NDArray[np.bool_]:

@@ -54,8 +54,10 @@ def keep_traces(space: SearchSpace, numbers: Array, output: Output) -> None:
 
 
 def _column(name: str, rows: list[Row]) -> pl.Series:
-    """Amounts with units are written as text, which a table accepts."""
+    """Amounts with units, and Kubernetes' terms, are written as text, which a table accepts."""
     values = [row.get(name) for row in rows]
+    if any(isinstance(each, list) and dict in map(type, each) for each in values):
+        values = [None if each is None else json.dumps(each) for each in values]
     kinds = set(map(type, values)) - {type(None)}
     if kinds & {str, dict}:
         values = [json.dumps(each) if isinstance(each, dict | int | float) else each for each in values]
