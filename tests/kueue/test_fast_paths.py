@@ -25,6 +25,8 @@ POLICIES = {
     },
     "gated": {"extends": "kueue", "featureGates": {"PrioritizePreemptorWorkloads": True}},
     "fair-gated": {"extends": "kueue-fair", "featureGates": {"PrioritizePreemptorWorkloads": True}},
+    "keeping": {"extends": "kueue", "switches": {"keeps_assignment": True}},
+    "by-shares": {"extends": "kueue-fair", "featureGates": {"FairSharingPreemptWithinNominal": False}},
     "slow": {"extends": "kueue", "grace": 7, "waitForPodsReady": {"timeout": "5s"}},
     "reserving": {"extends": "kueue-fair", "queue_defaults": {"preemption": {"reclaimWithinCohort": "LowerPriority"}}},
 }
