@@ -177,7 +177,7 @@ JOB_FIELDS = (
     JobField("priority_class", Kind.NAME, "The priority class that its manifest names.",
              is_optional=True, sources=Source.TABLE, splits_classes=False, fuzzed=False),
     JobField("missing_pods", Kind.WHOLE, "The pods that its pod group lacks. Kueue admits only a whole group.",
-             bounds=(1, limits.REPLICAS), is_optional=True, sources=Source.TABLE | Source.ANNOTATION,
+             bounds=(1, limits.REPLICAS), is_optional=True, sources=Source.TABLE,
              splits_classes=True, fuzzed=False),
     JobField("under_kueue", Kind.DOCUMENT, "The cells that differ under Kueue, which reads other tags than Volcano.",
              is_optional=True, sources=Source.TABLE, splits_classes=False, fuzzed=False),

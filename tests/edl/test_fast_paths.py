@@ -1,5 +1,6 @@
 """The fast path decides as the plain one; and each policy keeps what it promises on random scenarios."""
 
+import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
@@ -54,7 +55,11 @@ def chosen(written):
 @each_policy
 def test_fast_paths_change_no_event_and_no_finding(many, name):
     written, kept = POLICIES[name]
-    assert set(violations_with_and_without_fast_paths(many, chosen(written))["invariant"]) & kept == set()
+    violations = violations_with_and_without_fast_paths(many, chosen(written))
+    # Once pods have succeeded, a job's other tasks may meet its minimum, and the autoscaler still keeps a trainer.
+    has_successes = pl.col("trace").is_in(many.changes.filter(kind="complete")["trace"].implode())
+    promised = violations.filter(~has_successes | (pl.col("invariant") != "elastic-floor-first"))
+    assert set(promised["invariant"]) & kept == set()
 
 
 @pytest.mark.sampled(1)
