@@ -29,6 +29,7 @@ SLICE, SLICES = 1_000_000, 10
 TRIED, NEW = "traces", "new"
 HERE = Path(__file__).parent
 PAGE, HUNT = HERE / "fuzzing.md", HERE / "fuzzing" / "hunt.jsonl"
+UNEXPLAINED = HERE / "fuzzing" / "unexplained.yaml"
 HUNT_TITLE = "## The newest Volcano and Kueue"
 CAUSES = [cause for name in NAMES for cause in scheduler_named(name).causes]
 FINDINGS = HERE.parent / "traces" / "findings"
@@ -122,7 +123,8 @@ def hunt_section() -> Iterator[str]:
         f"slices of {SLICE:,} traces with the seeds from 1 on, and [keeps the counts of each](fuzzing/{HUNT.name}). "
         "A trace counts for [each cause](../docs/fuzz.md#causes) that it shows."
     )
-    labels = {TRIED: TRIED, **{each.name: f"`{each.name}`" for each in CAUSES}, NEW: "no known cause"}
+    labels = {TRIED: TRIED, **{each.name: f"`{each.name}`" for each in CAUSES}}
+    labels[NEW] = f"[no known cause](fuzzing/{UNEXPLAINED.name})"
     rows = ([label, *(f"{own[key]:,}" for own in counts.values())] for key, label in labels.items())
     yield table(["", *(f"`{name}`" for name in NEWEST)], rows)
     yield "A cause that is unconfirmed comes from the lab's model, and has not been tried on the real scheduler."
@@ -146,7 +148,7 @@ def rebuild() -> None:
     for name in POLICIES:
         results[name] = search(name, invariant=INVARIANTS, traces=TRACES)
         print(f"{name}: {len(results[name].found)} findings", flush=True)
-    for path in (HERE / "fuzzing").glob("*.yaml"):
+    for path in set((HERE / "fuzzing").glob("*.yaml")) - {UNEXPLAINED}:
         path.unlink()
     for name, result in results.items():
         if texts := [each.scenario_text for each in result.found if not each.cause]:
@@ -160,15 +162,14 @@ def slices() -> list[dict[str, Any]]:
 
 
 def hunt() -> None:
-    """Prints the findings that match no known cause."""
     done = {(each["policy"], each["seed"]) for each in slices()}
     for name, seed in ((name, seed) for seed in range(1, SLICES + 1) for name in NEWEST if (name, seed) not in done):
         counts, found = Counter({TRIED: SLICE}), search(name, traces=SLICE, seed=seed, threads=1).found
         keep_simplest(list(found))
         for each in found:
             counts[each.cause or NEW] += each.count
-            if not each.cause:
-                print(f"---\n{each.scenario_text}", flush=True)
+        with UNEXPLAINED.open("a") as file:
+            file.writelines(f"---\n{each.scenario_text}" for each in found if not each.cause)
         with HUNT.open("a") as file:
             print(json.dumps({"policy": name, "seed": seed, "counts": counts}), file=file)
     before, _, after = PAGE.read_text().partition(HUNT_TITLE)

@@ -1,8 +1,9 @@
-# Found by `lab fuzz` with seed 0, and shrunk from trace 6102. `lab check` on this file repeats it.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 9414. `lab check` on this file repeats it.
 name: guarantee-kept
 about: >-
   Under sjf, guarantee-kept is broken at 0 s: starting job-0 takes 1 gpu that must stay free, since queue a is
-  guaranteed 1. It takes a guarantee.
+  guaranteed 1. It takes a guarantee. It happens in all 2 orders of ties tried, and also when pods take 30 s to exit. It
+  is a documented design: the policy waives guarantee-kept: the textbook disciplines hold nothing back for a queue.
 policy: sjf
 nodes:
   - {name: node-0, resources: {gpu: 1}}
@@ -15,29 +16,31 @@ expect:
   - {at: 0, running: {job-0: 1}}
   - {violates: [guarantee-kept]}
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 2747. `lab check` on this file repeats it.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 2963. `lab check` on this file repeats it.
 name: work-conserving
 about: >-
-  Under sjf, work-conserving is broken at 10 s: job-1 waits, though there is room for 1 pod on node-0, within its
-  queue's limits. It takes a lost node.
+  Under sjf, work-conserving is broken at 10 s: job-1 waits, though there is room for 1 pod on node-1, within its
+  queue's limits. It takes a lost node. It happens in 1 of 4 orders of ties tried, and also when pods take 30 s to exit.
+  It is NEW, since it matches no known cause.
 policy: sjf
 nodes:
-  - {name: node-0}
-  - {name: node-1, resources: {gpu: 1}}
+  - {name: node-0, resources: {gpu: 1}}
+  - {name: node-1}
 jobs:
   - {name: job-0, requests: {gpu: 1}}
-  - {name: job-1, submit: 10}
+  - {name: job-1}
 changes:
-  - {at: 10, remove_node: node-1}
+  - {at: 10, remove_node: node-0}
 expect:
   - {at: 10, running: {job-0: 0, job-1: 0}}
   - {violates: [work-conserving]}
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 5329. `lab check` on this file repeats it.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 4527. `lab check` on this file repeats it.
 name: elastic-floor-first
 about: >-
   Under sjf, elastic-floor-first is broken at 0 s: job-1 waits below its minimum, and would fit on node-0 if job-0 did
-  not run above its own. It takes an elastic job.
+  not run above its own. It takes an elastic job. It happens in 1 of 2 orders of ties tried, and also when pods take 30
+  s to exit. It is NEW, since it matches no known cause.
 policy: sjf
 nodes:
   - {name: node-0, resources: {gpu: 2}}
@@ -48,20 +51,21 @@ expect:
   - {at: 0, running: {job-0: 2, job-1: 0}}
   - {violates: [elastic-floor-first]}
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 12269. `lab check` on this file repeats it.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 14086. `lab check` on this file repeats it.
 name: share-reclaimable
 about: >-
-  Under sjf, share-reclaimable is broken at 10 s: job-1 waits within the share of queue a, for room on node-0 that job-0
-  holds; queue b uses 1 gpu and deserves 0.
+  Under sjf, share-reclaimable is broken at 0 s: job-1 waits within the share of queue a, for room on node-0 that job-0
+  holds; queue b uses 2 gpu and deserves 1. It happens in 2 of 4 orders of ties tried, and also when pods take 30 s to
+  exit. It is NEW, since it matches no known cause.
 policy: sjf
 nodes:
-  - {name: node-0, resources: {gpu: 1}}
+  - {name: node-0, resources: {cpu: 1, gpu: 2}}
 queues:
-  - {name: a, deserved: {gpu: 1}}
-  - {name: b}
+  - {name: a, deserved: {cpu: 1}}
+  - {name: b, deserved: {gpu: 1}}
 jobs:
-  - {name: job-0, queue: b, requests: {gpu: 1}}
-  - {name: job-1, queue: a, submit: 10, requests: {gpu: 1}}
+  - {name: job-0, queue: b, requests: {gpu: 2}}
+  - {name: job-1, queue: a, requests: {cpu: 1, gpu: 1}}
 expect:
-  - {at: 10, running: {job-0: 1, job-1: 0}}
+  - {at: 0, running: {job-0: 1, job-1: 0}}
   - {violates: [share-reclaimable]}

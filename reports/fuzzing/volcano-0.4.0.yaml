@@ -1,12 +1,13 @@
-# Found by `lab fuzz` with seed 0, and shrunk from trace 5130. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 7519. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: no-queue-overuse-1
 about: >-
   Under volcano-0.4.0, no-queue-overuse is broken at 0 s: starting job-0 takes queue a to 2 gpu, above its capability of
   1. It takes a capability and an elastic job. From volcano-1.5 on it holds, by the switches `ceiling` going from `raw`
   to `min-zero` (a capability that lists one extended resource allows none of the others), `deserved_loop` going from
   `all-above` to `late-floor` (a share is cut to ceiling and request, and raised to the guarantee once it is judged) and
-  `overused` going from `exceeded` to `reached` (a queue gets no turn once it has its share in every resource).
+  `overused` going from `exceeded` to `reached` (a queue gets no turn once it has its share in every resource). It has
+  no ties, and happens also when pods take 30 s to exit. It is a bug.
 policy: volcano-0.4.0
 nodes:
   - {name: node-0, resources: {gpu: 2}}
@@ -19,22 +20,20 @@ expect:
   - {violates: [no-queue-overuse]}
   - {policy: volcano-1.5, holds: [no-queue-overuse]}
   - policy:
-      scheduler: volcano
-      version: 0.4.0
+      name: volcano-0.4.0-patched
+      extends: volcano-0.4.0
       switches: {ceiling: min-zero, deserved_loop: late-floor, overused: reached}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
-        - {plugins: [{name: drf}, {name: predicates}, {name: proportion}, {name: nodeorder}, {name: binpack}]}
     holds: [no-queue-overuse]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 8205. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 4783. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: no-queue-overuse-2
 about: >-
   Under volcano-0.4.0, no-queue-overuse is broken at 0 s: starting job-1 takes queue a to 2 gpu, above its capability of
   1. It takes a capability. From volcano-0.4.2 on it holds, by the switch `count_inqueue` going from `no` to `whole` (an
-  admitted job counts with its whole minimum, beside the pods that it holds).
+  admitted job counts with its whole minimum, beside the pods that it holds). It happens in all 2 orders of ties tried,
+  and also when pods take 30 s to exit. It is a bug.
+source: 'https://github.com/volcano-sh/volcano/issues/921'
 policy: volcano-0.4.0
 nodes:
   - {name: node-0, resources: {gpu: 2}}
@@ -47,44 +46,275 @@ expect:
   - {at: 0, running: {job-0: 1, job-1: 1}}
   - {violates: [no-queue-overuse]}
   - {policy: volcano-0.4.2, holds: [no-queue-overuse]}
+  - policy: {name: volcano-0.4.0-patched, extends: volcano-0.4.0, switches: {count_inqueue: whole}}
+    holds: [no-queue-overuse]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 69564. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-1
+about: >-
+  Under volcano-0.4.0, gang-atomic is broken at 0 s: job-0 started short: it runs 1 pods, and its minimum is 2. It takes
+  a job of two tasks and a limit on pods. From volcano-1.5 on it holds, by the switch `undo` going from `stale-pod` to
+  `clean` (a pod that is taken back leaves no trace). It happens in 1 of 2 orders of ties tried, and also when pods take
+  30 s to exit. It is a bug.
+policy: volcano-0.4.0
+nodes:
+  - {name: node-0, resources: {cpu: 1, gpu: 2, pods: 2}}
+jobs:
+  - {name: job-0, tasks: [{name: head, requests: {cpu: 1}}, {name: worker}]}
+  - {name: job-1, replicas: 2, requests: {gpu: 1}}
+expect:
+  - {at: 0, running: {job-0: 1, job-1: 0}}
+  - {violates: [gang-atomic]}
+  - {policy: volcano-1.5, holds: [gang-atomic]}
+  - {policy: {name: volcano-0.4.0-patched, extends: volcano-0.4.0, switches: {undo: clean}}, holds: [gang-atomic]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 94434. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-2
+about: >-
+  Under volcano-0.4.0, gang-atomic is broken at 0 s: job-0 started short: it runs 1 pods, and its minimum is 2. It takes
+  a job of two tasks, a selector, an elastic job and pods that keep apart. From volcano-1.5 on it holds, by the switch
+  `role_minima` going from `no` to `yes` (a gang needs each task's minimum too). It has no ties, and happens also when
+  pods take 30 s to exit. It is a bug.
+policy: volcano-0.4.0
+nodes:
+  - {name: node-0, resources: {gpu: 1}}
+jobs:
+  - name: job-0
+    tasks:
+      - {name: head, requests: {gpu: 1}, node_selector: {zone: a}}
+      - name: worker
+        replicas: 2
+        min_replicas: 1
+        pod_anti_affinity:
+          - {topologyKey: kubernetes.io/hostname, labelSelector: {}, matchLabelKeys: [job-name, volcano.sh/task-spec]}
+expect:
+  - {at: 0, running: {job-0: 1}}
+  - {violates: [gang-atomic]}
+  - {policy: volcano-1.5, holds: [gang-atomic]}
+  - policy: {name: volcano-0.4.0-patched, extends: volcano-0.4.0, switches: {role_minima: 'yes'}}
+    holds: [gang-atomic]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 67974. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-3
+about: >-
+  Under volcano-0.4.0, gang-atomic is broken at 0 s: job-1 started short: it runs 1 pods, and its minimum is 2. It takes
+  a limit on pods and priorities. From volcano-1.8 on it holds, by the switches `epsilon` going from `coarse` to `fine`
+  (amounts within 0.1 of the smallest unit count as equal), `pods_scalar` going from `no` to `yes` (pods are a resource
+  like any other, in node fit and in shares) and `count_inqueue` going from `no` to `whole` (an admitted job counts with
+  its whole minimum, beside the pods that it holds). It happens in 1 of 2 orders of ties tried, and also when pods take
+  30 s to exit. It is a bug.
+policy: volcano-0.4.0
+nodes:
+  - {name: node-0, resources: {gpu: 1, pods: 2}}
+jobs:
+  - {name: job-0}
+  - {name: job-1, priority: 1, replicas: 2}
+expect:
+  - {at: 0, running: {job-0: 1, job-1: 1}}
+  - {violates: [gang-atomic]}
+  - {policy: volcano-1.8, holds: [gang-atomic]}
   - policy:
       scheduler: volcano
       version: 0.4.0
-      switches: {count_inqueue: whole}
+      switches: {epsilon: fine, pods_scalar: 'yes', count_inqueue: whole}
       actions: 'enqueue, allocate, backfill'
       tiers:
         - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
         - {plugins: [{name: drf}, {name: predicates}, {name: proportion}, {name: nodeorder}, {name: binpack}]}
-    holds: [no-queue-overuse]
+      name: volcano-0.4.0-patched
+    holds: [gang-atomic]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 1480. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: gang-atomic
+# Found by `lab fuzz` with seed 0, and shrunk from trace 48935. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-4
 about: >-
-  Under volcano-0.4.0, gang-atomic is broken at 10 s: job-0 was stranded by a lost node: it runs 1 pods, and its minimum
-  is 2. It takes a lost node.
+  Under volcano-0.4.0, gang-atomic is broken at 10 s: job-0 started short: it runs 1 pods, and its minimum is 2. It
+  takes a job of two tasks, a lost node and a taint or a cordon. From volcano-1.8 on it holds, by the switch `backfill`
+  going from `first` to `unordered` (a pod that asks for nothing goes to the node that scores best, and jobs in any
+  order). It happens in 1 of 2 orders of ties tried, and also when pods take 30 s to exit. It is a bug.
 policy: volcano-0.4.0
 nodes:
-  - {name: node-0, resources: {gpu: 1}}
-  - {name: node-1, resources: {gpu: 1}}
+  - {name: node-0}
+  - {name: node-1, resources: {cpu: 1}}
 jobs:
-  - {name: job-0, replicas: 2, requests: {gpu: 1}}
+  - {name: job-0, tasks: [{name: head}, {name: worker, tolerations: [{key: reserved}]}]}
 changes:
-  - {at: 10, remove_node: node-1}
+  - {at: 10, remove_node: node-0}
+  - {at: 10, node: node-1, set: {taints: [{key: reserved, effect: NoSchedule}]}}
 expect:
   - {at: 10, running: {job-0: 1}}
   - {violates: [gang-atomic]}
+  - {policy: volcano-1.8, holds: [gang-atomic]}
+  - policy: {name: volcano-0.4.0-patched, extends: volcano-0.4.0, switches: {backfill: unordered}}
+    holds: [gang-atomic]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 247763. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 33147. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-5
+about: >-
+  Under volcano-0.4.0, gang-atomic is broken at 0 s: job-1 started short: it runs 1 pods, and its minimum is 2. It takes
+  a job of two tasks and a taint or a cordon. From volcano-1.7 on it holds, by the switches `ceiling` going from `raw`
+  to `min-zero` (a capability that lists one extended resource allows none of the others) and `count_inqueue` going from
+  `no` to `whole` (an admitted job counts with its whole minimum, beside the pods that it holds). It happens in all 2
+  orders of ties tried, and also when pods take 30 s to exit. It is a bug.
+policy: volcano-0.4.0
+nodes:
+  - {name: node-0, resources: {gpu: 1}, taints: [{key: reserved, effect: NoSchedule}]}
+jobs:
+  - {name: job-0, requests: {gpu: 1}}
+  - {name: job-1, tasks: [{name: head}, {name: worker, requests: {gpu: 1}, tolerations: [{key: reserved}]}]}
+expect:
+  - {at: 0, running: {job-0: 0, job-1: 1}}
+  - {violates: [gang-atomic]}
+  - {policy: volcano-1.7, holds: [gang-atomic]}
+  - policy: {name: volcano-0.4.0-patched, extends: volcano-0.4.0, switches: {ceiling: min-zero, count_inqueue: whole}}
+    holds: [gang-atomic]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 90590. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-6
+about: >-
+  Under volcano-0.4.0, gang-atomic is broken at 0 s: job-0 started short: it runs 3 pods, and its minimum is 4. It takes
+  a capability, a job of two tasks, an elastic job and pods that keep apart. From volcano-0.4.2 on it holds, by the
+  switch `count_inqueue` going from `no` to `whole` (an admitted job counts with its whole minimum, beside the pods that
+  it holds). It happens in all 4 orders of ties tried, and also when pods take 30 s to exit. It is a bug.
+policy: volcano-0.4.0
+nodes:
+  - {name: node-0, resources: {gpu: 2}}
+  - {name: node-1, resources: {gpu: 2}}
+queues:
+  - {name: a, capability: {gpu: 3}}
+jobs:
+  - name: job-0
+    queue: a
+    min_replicas: 4
+    tasks:
+      - name: head
+        replicas: 3
+        pod_anti_affinity:
+          - {topologyKey: kubernetes.io/hostname, labelSelector: {}, matchLabelKeys: [job-name, volcano.sh/task-spec]}
+      - {name: worker, replicas: 2, requests: {gpu: 1}}
+  - {name: job-1, queue: a, replicas: 3, requests: {gpu: 1}}
+expect:
+  - {at: 0, running: {job-0: 3, job-1: 3}}
+  - {violates: [gang-atomic, no-queue-overuse]}
+  - {policy: volcano-0.4.2, holds: [gang-atomic]}
+  - policy: {name: volcano-0.4.0-patched, extends: volcano-0.4.0, switches: {count_inqueue: whole}}
+    holds: [gang-atomic]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 62170. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-7
+about: >-
+  Under volcano-0.4.0, gang-atomic is broken at 10 s: job-1 was stranded by a lost node: it runs 1 pods, and its minimum
+  is 2. It takes a lost node. From volcano-1.5 on it holds, by the switch `scores` going from `ten` to `diff` (balance
+  is the difference between CPU and memory). It happens in 2 of 4 orders of ties tried, and also when pods take 30 s to
+  exit. It is a bug.
+policy: volcano-0.4.0
+nodes:
+  - {name: node-0, resources: {cpu: 1}}
+  - {name: node-1, resources: {cpu: 2, memory: 1Gi}}
+jobs:
+  - {name: job-0, requests: {cpu: 1}}
+  - {name: job-1, replicas: 2, requests: {cpu: 1}}
+changes:
+  - {at: 10, remove_node: node-0}
+expect:
+  - {at: 10, running: {job-0: 1, job-1: 1}}
+  - {violates: [gang-atomic]}
+  - {policy: volcano-1.5, holds: [gang-atomic]}
+  - {policy: {name: volcano-0.4.0-patched, extends: volcano-0.4.0, switches: {scores: diff}}, holds: [gang-atomic]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 89719. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-8
+about: >-
+  Under volcano-0.4.0, gang-atomic is broken at 20 s: job-0 was stranded by a lost node: it runs 1 pods, and its minimum
+  is 2. It takes a capability, a change to a queue, a job of two tasks, a taint or a cordon and priorities. From
+  volcano-1.5 on it holds, by the switches `ceiling` going from `raw` to `min-zero` (a capability that lists one
+  extended resource allows none of the others), `deserved_loop` going from `all-above` to `late-floor` (a share is cut
+  to ceiling and request, and raised to the guarantee once it is judged) and `overused` going from `exceeded` to
+  `reached` (a queue gets no turn once it has its share in every resource). It happens in all 2 orders of ties tried,
+  and also when pods take 30 s to exit. It is a bug.
+policy: volcano-0.4.0
+nodes:
+  - {name: node-0, resources: {gpu: 1}}
+queues:
+  - {name: a}
+jobs:
+  - {name: job-0, queue: a, tasks: [{name: head, requests: {gpu: 1}}, {name: worker, tolerations: [{key: reserved}]}]}
+  - {name: job-1, queue: a, duration: 10, priority: 1, requests: {gpu: 1}}
+changes:
+  - {at: 10, queue: a, set: {capability: {gpu: 0}}}
+  - {at: 20, node: node-0, set: {taints: [{key: reserved, effect: NoExecute}]}}
+expect:
+  - {at: 20, running: {job-0: 1, job-1: 0}}
+  - {violates: [gang-atomic, no-queue-overuse]}
+  - {policy: volcano-1.5, holds: [gang-atomic]}
+  - policy:
+      name: volcano-0.4.0-patched
+      extends: volcano-0.4.0
+      switches: {ceiling: min-zero, deserved_loop: late-floor, overused: reached}
+    holds: [gang-atomic]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 18313. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-9
+about: >-
+  Under volcano-0.4.0, gang-atomic is broken at 10 s: job-0 was stranded by a lost node: it runs 1 pods, and its minimum
+  is 2. It takes a taint or a cordon. From volcano-1.6 on it holds, by the switch `scores` going from `ten` to `std`
+  (balance is the standard deviation over CPU, memory and GPUs). It happens in all 2 orders of ties tried, and also when
+  pods take 30 s to exit. It is a bug.
+policy: volcano-0.4.0
+nodes:
+  - {name: node-0, resources: {cpu: 1, gpu: 1}}
+  - {name: node-1, resources: {cpu: 1, gpu: 3}}
+jobs:
+  - {name: job-0, replicas: 2, requests: {gpu: 1}}
+changes:
+  - {at: 10, node: node-1, set: {taints: [{key: reserved, effect: NoExecute}]}}
+expect:
+  - {at: 10, running: {job-0: 1}}
+  - {violates: [gang-atomic]}
+  - {policy: volcano-1.6, holds: [gang-atomic]}
+  - {policy: {name: volcano-0.4.0-patched, extends: volcano-0.4.0, switches: {scores: std}}, holds: [gang-atomic]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 63031. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: no-false-rejection-1
+about: >-
+  Under volcano-0.4.0, no-false-rejection is broken at 10 s: job-1 asks for no cpu, and is refused since queue a has 1
+  cpu too many. It takes a capability, a job of two tasks and an elastic job. From volcano-1.5 on it holds, by the
+  switch `ceiling` going from `raw` to `min-zero` (a capability that lists one extended resource allows none of the
+  others). It has no ties, and happens also when pods take 30 s to exit. It is a bug.
+policy: volcano-0.4.0
+nodes:
+  - {name: node-0, resources: {cpu: 1}}
+queues:
+  - {name: a, capability: {gpu: 1}}
+jobs:
+  - {name: job-0, queue: a, tasks: [{name: head, replicas: 2, min_replicas: 1}, {name: worker, requests: {cpu: 1}}]}
+  - {name: job-1, queue: a, submit: 10}
+expect:
+  - {at: 10, running: {job-0: 3, job-1: 0}}
+  - {violates: [no-false-rejection]}
+  - {policy: volcano-1.5, holds: [no-false-rejection]}
+  - policy: {name: volcano-0.4.0-patched, extends: volcano-0.4.0, switches: {ceiling: min-zero}}
+    holds: [no-false-rejection]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 57426. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: no-false-rejection-2
 about: >-
   Under volcano-0.4.0, no-false-rejection is broken at 10 s: job-1 asks for no gpu, and is refused since queue a has 1
   gpu too many. It takes a capability and an elastic job. From volcano-1.5 on it holds, by the switches `ceiling` going
   from `raw` to `min-zero` (a capability that lists one extended resource allows none of the others), `deserved_loop`
   going from `all-above` to `late-floor` (a share is cut to ceiling and request, and raised to the guarantee once it is
   judged) and `overused` going from `exceeded` to `reached` (a queue gets no turn once it has its share in every
-  resource).
+  resource). It has no ties, and happens also when pods take 30 s to exit. It is a bug.
 policy: volcano-0.4.0
 nodes:
   - {name: node-0, resources: {gpu: 2}}
@@ -98,22 +328,45 @@ expect:
   - {violates: [no-false-rejection, no-queue-overuse]}
   - {policy: volcano-1.5, holds: [no-false-rejection]}
   - policy:
-      scheduler: volcano
-      version: 0.4.0
+      name: volcano-0.4.0-patched
+      extends: volcano-0.4.0
       switches: {ceiling: min-zero, deserved_loop: late-floor, overused: reached}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
-        - {plugins: [{name: drf}, {name: predicates}, {name: proportion}, {name: nodeorder}, {name: binpack}]}
     holds: [no-false-rejection]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 242827. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: no-false-rejection-2
+# Found by `lab fuzz` with seed 0, and shrunk from trace 53539. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: no-false-rejection-3
+about: >-
+  Under volcano-0.4.0, no-false-rejection is broken at 10 s: job-1 asks for no gpu, and is refused since queue a has 1
+  gpu too many. It takes a capability and a change to a queue. From volcano-1.10 on it holds, by the switch `admit_dims`
+  going from `all` to `asked` (admission tests only the resources that the job asks for). It has no ties, and happens
+  also when pods take 30 s to exit. It is a bug.
+source: 'https://github.com/volcano-sh/volcano/issues/2246'
+policy: volcano-0.4.0
+nodes:
+  - {name: node-0, resources: {gpu: 1}}
+queues:
+  - {name: a}
+jobs:
+  - {name: job-0, queue: a, requests: {gpu: 1}}
+  - {name: job-1, queue: a, submit: 10}
+changes:
+  - {at: 10, queue: a, set: {capability: {gpu: 0}}}
+expect:
+  - {at: 10, running: {job-0: 1, job-1: 0}}
+  - {violates: [no-false-rejection]}
+  - {policy: volcano-1.10, holds: [no-false-rejection]}
+  - policy: {name: volcano-0.4.0-patched, extends: volcano-0.4.0, switches: {admit_dims: asked}}
+    holds: [no-false-rejection]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 4196. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: no-false-rejection-4
 about: >-
   Under volcano-0.4.0, no-false-rejection is broken at 10 s: job-2 asks for no gpu, and is refused since queue a has 1
   gpu too many. It takes a capability. From volcano-0.4.2 on it holds, by the switch `count_inqueue` going from `no` to
-  `whole` (an admitted job counts with its whole minimum, beside the pods that it holds).
+  `whole` (an admitted job counts with its whole minimum, beside the pods that it holds). It happens in all 2 orders of
+  ties tried, and also when pods take 30 s to exit. It is a bug.
 policy: volcano-0.4.0
 nodes:
   - {name: node-0, resources: {gpu: 2}}
@@ -127,23 +380,17 @@ expect:
   - {at: 10, running: {job-0: 1, job-1: 1, job-2: 0}}
   - {violates: [no-false-rejection, no-queue-overuse]}
   - {policy: volcano-0.4.2, holds: [no-false-rejection]}
-  - policy:
-      scheduler: volcano
-      version: 0.4.0
-      switches: {count_inqueue: whole}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
-        - {plugins: [{name: drf}, {name: predicates}, {name: proportion}, {name: nodeorder}, {name: binpack}]}
+  - policy: {name: volcano-0.4.0-patched, extends: volcano-0.4.0, switches: {count_inqueue: whole}}
     holds: [no-false-rejection]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 131279. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 4279. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: fair-share-complete
 about: >-
-  Under volcano-0.4.0, fair-share-complete is broken at 0 s: 0.333 gpu is in no queue's share, though queue c asks for
+  Under volcano-0.4.0, fair-share-complete is broken at 0 s: 0.333 gpu is in no queue's share, though queue b asks for
   more than the 0.667 it gets. From volcano-1.5 on it holds, by the switch `deserved_loop` going from `all-above` to
-  `late-floor` (a share is cut to ceiling and request, and raised to the guarantee once it is judged).
+  `late-floor` (a share is cut to ceiling and request, and raised to the guarantee once it is judged). It happens in all
+  12 orders of ties tried, and also when pods take 30 s to exit. It is a bug.
 policy: volcano-0.4.0
 nodes:
   - {name: node-0, resources: {cpu: 3, gpu: 1, memory: 1Gi}}
@@ -152,30 +399,23 @@ queues:
   - {name: b}
   - {name: c}
 jobs:
-  - {name: job-0, queue: c, requests: {gpu: 1}}
-  - {name: job-1, queue: b}
-  - {name: job-2, queue: a, requests: {cpu: 1}}
+  - {name: job-0, queue: b, requests: {gpu: 1}}
+  - {name: job-1, queue: a}
+  - {name: job-2, queue: c, requests: {cpu: 1}}
 expect:
-  - {at: 0, running: {job-0: 0, job-1: 1, job-2: 1}}
+  - {at: 0, running: {job-0: 0, job-1: 1, job-2: 0}}
   - {violates: [fair-share-complete]}
   - {policy: volcano-1.5, holds: [fair-share-complete]}
-  - policy:
-      scheduler: volcano
-      version: 0.4.0
-      switches: {deserved_loop: late-floor}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
-        - {plugins: [{name: drf}, {name: predicates}, {name: proportion}, {name: nodeorder}, {name: binpack}]}
+  - policy: {name: volcano-0.4.0-patched, extends: volcano-0.4.0, switches: {deserved_loop: late-floor}}
     holds: [fair-share-complete]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 1982. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 2060. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: work-conserving
 about: >-
   Under volcano-0.4.0, work-conserving is broken at 0 s: job-0 waits, though there is room for 1 pod on node-0, within
   its queue's limits. From volcano-1.5 on it holds, by the switch `admission` going from `builtin` to `vote` (plugins
-  vote on admission).
+  vote on admission). It has no ties, and happens also when pods take 30 s to exit. It is a bug.
 policy: volcano-0.4.0
 nodes:
   - {name: node-0}
@@ -185,129 +425,75 @@ expect:
   - {at: 0, running: {job-0: 0}}
   - {violates: [work-conserving]}
   - {policy: volcano-1.5, holds: [work-conserving]}
-  - policy:
-      scheduler: volcano
-      version: 0.4.0
-      switches: {admission: vote}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
-        - {plugins: [{name: drf}, {name: predicates}, {name: proportion}, {name: nodeorder}, {name: binpack}]}
+  - policy: {name: volcano-0.4.0-patched, extends: volcano-0.4.0, switches: {admission: vote}}
     holds: [work-conserving]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 6236. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 11878. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: elastic-floor-first-1
 about: >-
-  Under volcano-0.4.0, elastic-floor-first is broken at 10 s: job-1 waits below its minimum, and would fit on node-0 if
-  job-0 did not run above its own. It takes a limit on pods and an elastic job.
+  Under volcano-0.4.0, elastic-floor-first is broken at 0 s: job-1 waits below its minimum, and would fit on node-0 if
+  job-0 did not run above its own. It takes a limit on pods and an elastic job. It happens in 1 of 2 orders of ties
+  tried, and also when pods take 30 s to exit. It is NEW, since it matches no known cause.
 policy: volcano-0.4.0
 nodes:
   - {name: node-0, resources: {gpu: 1, pods: 2}}
 jobs:
   - {name: job-0, replicas: 2, min_replicas: 1}
-  - {name: job-1, submit: 10}
+  - {name: job-1}
 expect:
-  - {at: 10, running: {job-0: 2, job-1: 0}}
+  - {at: 0, running: {job-0: 2, job-1: 0}}
   - {violates: [elastic-floor-first]}
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 1555. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 8931. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: elastic-floor-first-2
 about: >-
   Under volcano-0.4.0, elastic-floor-first is broken at 0 s: job-1 waits below its minimum, and would fit on node-0 if
-  job-0 did not run above its own. It takes a job of two tasks and an elastic job. From volcano-1.12 on it holds, by the
-  switch `min_resources` going from `first` to `by-role` (a job's minimum takes each task's own minimum first).
-policy: volcano-0.4.0
-nodes:
-  - {name: node-0, resources: {gpu: 2}}
-jobs:
-  - {name: job-0, tasks: [{name: head, replicas: 2, min_replicas: 1, requests: {gpu: 1}}, {name: worker}]}
-  - {name: job-1, requests: {gpu: 1}}
-expect:
-  - {at: 0, running: {job-0: 3, job-1: 0}}
-  - {violates: [elastic-floor-first]}
-  - {policy: volcano-1.12, holds: [elastic-floor-first]}
-  - policy:
-      scheduler: volcano
-      version: 0.4.0
-      switches: {min_resources: by-role}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
-        - {plugins: [{name: drf}, {name: predicates}, {name: proportion}, {name: nodeorder}, {name: binpack}]}
-    holds: [elastic-floor-first]
----
-# Found by `lab fuzz` with seed 0, and shrunk from trace 8162. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: elastic-floor-first-3
-about: >-
-  Under volcano-0.4.0, elastic-floor-first is broken at 0 s: job-0 waits below its minimum, and would fit on node-0 if
-  job-1 did not run above its own. It takes a capability and an elastic job. From volcano-1.5 on it holds, by the switch
-  `ceiling` going from `raw` to `min-zero` (a capability that lists one extended resource allows none of the others).
+  job-0 did not run above its own. It takes a capability and an elastic job. From volcano-1.5 on it holds, by the switch
+  `ceiling` going from `raw` to `min-zero` (a capability that lists one extended resource allows none of the others). It
+  happens in all 2 orders of ties tried, and also when pods take 30 s to exit. It is a bug.
 policy: volcano-0.4.0
 nodes:
   - {name: node-0, resources: {cpu: 1, gpu: 2}}
 queues:
   - {name: a, capability: {gpu: 2}}
 jobs:
-  - {name: job-0, queue: a, requests: {cpu: 1, gpu: 1}}
-  - {name: job-1, queue: a, replicas: 2, min_replicas: 1, requests: {gpu: 1}}
+  - {name: job-0, queue: a, replicas: 2, min_replicas: 1, requests: {gpu: 1}}
+  - {name: job-1, queue: a, requests: {cpu: 1, gpu: 1}}
 expect:
-  - {at: 0, running: {job-0: 0, job-1: 2}}
+  - {at: 0, running: {job-0: 2, job-1: 0}}
   - {violates: [elastic-floor-first]}
   - {policy: volcano-1.5, holds: [elastic-floor-first]}
-  - policy:
-      scheduler: volcano
-      version: 0.4.0
-      switches: {ceiling: min-zero}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
-        - {plugins: [{name: drf}, {name: predicates}, {name: proportion}, {name: nodeorder}, {name: binpack}]}
+  - policy: {name: volcano-0.4.0-patched, extends: volcano-0.4.0, switches: {ceiling: min-zero}}
     holds: [elastic-floor-first]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 3582. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: elastic-floor-first-4
+# Found by `lab fuzz` with seed 0, and shrunk from trace 2256. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: elastic-floor-first-3
 about: >-
   Under volcano-0.4.0, elastic-floor-first is broken at 0 s: job-1 waits below its minimum, and would fit on node-0 if
-  job-0 did not run above its own. It takes a job of two tasks and an elastic job.
+  job-0 did not run above its own. It takes a job of two tasks, a selector and an elastic job. It happens in 1 of 2
+  orders of ties tried, and also when pods take 30 s to exit. It is NEW, since it matches no known cause.
 policy: volcano-0.4.0
 nodes:
   - {name: node-0, resources: {gpu: 1}}
 jobs:
   - {name: job-0, min_replicas: 1, tasks: [{name: head}, {name: worker, requests: {gpu: 1}}]}
-  - {name: job-1, min_replicas: 1, tasks: [{name: head, requests: {cpu: 1}}, {name: worker, requests: {gpu: 1}}]}
+  - name: job-1
+    min_replicas: 1
+    tasks: [{name: head, node_selector: {zone: a}}, {name: worker, requests: {gpu: 1}}]
 expect:
   - {at: 0, running: {job-0: 2, job-1: 0}}
   - {violates: [elastic-floor-first]}
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 8138. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: elastic-floor-first-5
+# Found by `lab fuzz` with seed 0, and shrunk from trace 13214. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: share-reclaimable
 about: >-
-  Under volcano-0.4.0, elastic-floor-first is broken at 10 s: job-0 waits below its minimum, and would fit on node-1 if
-  job-1 did not run above its own. It takes a lost node and an elastic job.
-policy: volcano-0.4.0
-nodes:
-  - {name: node-0, resources: {gpu: 1}}
-  - {name: node-1, resources: {gpu: 2}}
-jobs:
-  - {name: job-0, requests: {gpu: 1}}
-  - {name: job-1, replicas: 2, min_replicas: 1, requests: {gpu: 1}}
-changes:
-  - {at: 10, remove_node: node-0}
-expect:
-  - {at: 10, running: {job-0: 0, job-1: 2}}
-  - {violates: [elastic-floor-first]}
----
-# Found by `lab fuzz` with seed 0, and shrunk from trace 3170. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: share-reclaimable-1
-about: >-
-  Under volcano-0.4.0, share-reclaimable is broken at 0 s: job-1 waits within the share of queue b, for room on node-0
-  that job-0 holds; queue a uses 2 gpu and deserves 1.
+  Under volcano-0.4.0, share-reclaimable is broken at 0 s: job-0 waits within the share of queue b, for room on node-0
+  that job-1 holds; queue a uses 2 gpu and deserves 1. It happens in 2 of 4 orders of ties tried, and also when pods
+  take 30 s to exit. It is NEW, since it matches no known cause.
 policy: volcano-0.4.0
 nodes:
   - {name: node-0, resources: {gpu: 2}}
@@ -315,49 +501,35 @@ queues:
   - {name: a}
   - {name: b}
 jobs:
-  - {name: job-0, queue: a, requests: {gpu: 2}}
-  - {name: job-1, queue: b, requests: {gpu: 1}}
-expect:
-  - {at: 0, running: {job-0: 1, job-1: 0}}
-  - {violates: [share-reclaimable]}
----
-# Found by `lab fuzz` with seed 0, and shrunk from trace 1846. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: share-reclaimable-2
-about: >-
-  Under volcano-0.4.0, share-reclaimable is broken at 0 s: job-0 waits within the share of queue a, for room on node-0
-  that job-1 holds; queue b uses 2 gpu and deserves 1. It takes a capability. From volcano-1.5 on it holds, by the
-  switch `ceiling` going from `raw` to `min-zero` (a capability that lists one extended resource allows none of the
-  others).
-policy: volcano-0.4.0
-nodes:
-  - {name: node-0, resources: {gpu: 2}}
-queues:
-  - {name: a, capability: {cpu: 1}}
-  - {name: b}
-jobs:
-  - {name: job-0, queue: a, requests: {gpu: 1}}
-  - {name: job-1, queue: b, requests: {gpu: 2}}
+  - {name: job-0, queue: b, requests: {gpu: 1}}
+  - {name: job-1, queue: a, requests: {gpu: 2}}
 expect:
   - {at: 0, running: {job-0: 0, job-1: 1}}
   - {violates: [share-reclaimable]}
-  - {policy: volcano-1.5, holds: [share-reclaimable]}
-  - policy:
-      scheduler: volcano
-      version: 0.4.0
-      switches: {ceiling: min-zero}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
-        - {plugins: [{name: drf}, {name: predicates}, {name: proportion}, {name: nodeorder}, {name: binpack}]}
-    holds: [share-reclaimable]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 4950. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 1586. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: admitted-is-placeable-1
 about: >-
+  Under volcano-0.4.0, admitted-is-placeable is broken at 0 s: job-0 is admitted, and first-fit finds no room for 1 pod
+  even on the empty cluster. It takes a taint or a cordon. It has no ties, and happens also when pods take 30 s to exit.
+  It is NEW, since it matches no known cause.
+policy: volcano-0.4.0
+nodes:
+  - {name: node-0, resources: {gpu: 1}, taints: [{key: reserved, effect: NoSchedule}]}
+jobs:
+  - {name: job-0}
+expect:
+  - {at: 0, running: {job-0: 0}}
+  - {violates: [admitted-is-placeable]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 1184. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: admitted-is-placeable-2
+about: >-
   Under volcano-0.4.0, admitted-is-placeable is broken at 0 s: job-0 is admitted, and first-fit finds no room for 2 pods
-  even on the empty cluster. It takes a limit on pods.
+  even on the empty cluster. It takes a limit on pods. It has no ties, and happens also when pods take 30 s to exit. It
+  is NEW, since it matches no known cause.
 policy: volcano-0.4.0
 nodes:
   - {name: node-0, resources: {gpu: 1, pods: 1}}
@@ -367,13 +539,33 @@ expect:
   - {at: 0, running: {job-0: 1}}
   - {violates: [admitted-is-placeable, gang-atomic]}
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 1696. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: admitted-is-placeable-2
+# Found by `lab fuzz` with seed 0, and shrunk from trace 374. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: admitted-is-placeable-3
+about: >-
+  Under volcano-0.4.0, admitted-is-placeable is broken at 0 s: job-0 is admitted, and first-fit finds no room for 2 pods
+  even on the empty cluster. It takes pods that keep apart. It has no ties, and happens also when pods take 30 s to
+  exit. It is NEW, since it matches no known cause.
+policy: volcano-0.4.0
+nodes:
+  - {name: node-0, resources: {gpu: 1}}
+jobs:
+  - name: job-0
+    replicas: 2
+    pod_anti_affinity:
+      - {topologyKey: kubernetes.io/hostname, labelSelector: {}, matchLabelKeys: [job-name, volcano.sh/task-spec]}
+expect:
+  - {at: 0, running: {job-0: 1}}
+  - {violates: [admitted-is-placeable, gang-atomic]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 1781. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: admitted-is-placeable-4
 about: >-
   Under volcano-0.4.0, admitted-is-placeable is broken at 0 s: job-0 is admitted, and first-fit finds no room for 1 pod
   even on the empty cluster. From volcano-1.7 on it holds, by the switch `ceiling` going from `raw` to `min-zero` (a
-  capability that lists one extended resource allows none of the others).
+  capability that lists one extended resource allows none of the others). It has no ties, and happens also when pods
+  take 30 s to exit. It is a bug.
 policy: volcano-0.4.0
 nodes:
   - {name: node-0, resources: {gpu: 5}}
@@ -383,12 +575,5 @@ expect:
   - {at: 0, running: {job-0: 0}}
   - {violates: [admitted-is-placeable]}
   - {policy: volcano-1.7, holds: [admitted-is-placeable]}
-  - policy:
-      scheduler: volcano
-      version: 0.4.0
-      switches: {ceiling: min-zero}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
-        - {plugins: [{name: drf}, {name: predicates}, {name: proportion}, {name: nodeorder}, {name: binpack}]}
+  - policy: {name: volcano-0.4.0-patched, extends: volcano-0.4.0, switches: {ceiling: min-zero}}
     holds: [admitted-is-placeable]

@@ -1,10 +1,11 @@
-# Found by `lab fuzz` with seed 0, and shrunk from trace 2223. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 5029. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: no-negative-resource
 about: >-
   Under volcano-1.6, no-negative-resource is broken at 0 s: the scheduler crashes: it takes 1 gpu from an account that
   holds 0. It takes a guarantee. From volcano-1.12 on it holds, by the switch `remaining` going from `strict` to
-  `clamped` (what is left to hand out stops at 0).
+  `clamped` (what is left to hand out stops at 0). It has no ties, and happens also when pods take 30 s to exit. It is a
+  bug.
 policy: volcano-1.6
 nodes:
   - {name: node-0}
@@ -30,53 +31,227 @@ expect:
             - {name: proportion}
             - {name: nodeorder}
             - {name: binpack}
+      name: volcano-1.6-patched
     holds: [no-negative-resource]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 17861. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: gang-atomic
+# Found by `lab fuzz` with seed 0, and shrunk from trace 98789. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-1
 about: >-
-  Under volcano-1.6, gang-atomic is broken at 10 s: job-0 was stranded by a lost node: it runs 1 pods, and its minimum
-  is 2. It takes a lost node.
+  Under volcano-1.6, gang-atomic is broken at 0 s: job-0 started short: it runs 1 pods, and its minimum is 2. It takes a
+  limit on pods. From volcano-1.8 on it holds, by the switches `pods_scalar` going from `no` to `yes` (pods are a
+  resource like any other, in node fit and in shares) and `min_resources` going from `first-no-gpu` to `first` (a job's
+  minimum is that of its first pods, task by task). It happens in 2 of 4 orders of ties tried, and also when pods take
+  30 s to exit. It is a bug.
+policy: volcano-1.6
+nodes:
+  - {name: node-0, resources: {pods: 1}}
+queues:
+  - {name: a}
+  - {name: b}
+jobs:
+  - {name: job-0, queue: b, replicas: 2}
+  - {name: job-1, queue: a}
+expect:
+  - {at: 0, running: {job-0: 1, job-1: 0}}
+  - {violates: [gang-atomic]}
+  - {policy: volcano-1.8, holds: [gang-atomic]}
+  - policy: {name: volcano-1.6-patched, extends: volcano-1.6, switches: {pods_scalar: 'yes', min_resources: first}}
+    holds: [gang-atomic]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 71247. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-2
+about: >-
+  Under volcano-1.6, gang-atomic is broken at 0 s: job-0 started short: it runs 1 pods, and its minimum is 2. It takes a
+  job of two tasks, an elastic job and pods that keep apart. From volcano-1.7 on it holds, by the switch `min_resources`
+  going from `first-no-gpu` to `first` (a job's minimum is that of its first pods, task by task). It has no ties, and
+  happens also when pods take 30 s to exit. It is a bug.
+policy: volcano-1.6
+nodes:
+  - {name: node-0}
+jobs:
+  - name: job-0
+    min_replicas: 2
+    tasks:
+      - {name: head, requests: {gpu: 1}}
+      - name: worker
+        replicas: 2
+        pod_anti_affinity:
+          - {topologyKey: kubernetes.io/hostname, labelSelector: {}, matchLabelKeys: [job-name, volcano.sh/task-spec]}
+expect:
+  - {at: 0, running: {job-0: 1}}
+  - {violates: [gang-atomic]}
+  - {policy: volcano-1.7, holds: [gang-atomic]}
+  - policy: {name: volcano-1.6-patched, extends: volcano-1.6, switches: {min_resources: first}}
+    holds: [gang-atomic]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 91248. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-3
+about: >-
+  Under volcano-1.6, gang-atomic is broken at 0 s: job-1 started short: it runs 1 pods, and its minimum is 2. It takes a
+  limit on pods and pods that keep apart. From volcano-1.8 on it holds, by the switch `backfill` going from `first` to
+  `unordered` (a pod that asks for nothing goes to the node that scores best, and jobs in any order). It happens in 1 of
+  4 orders of ties tried, and also when pods take 30 s to exit. It is a bug.
+policy: volcano-1.6
+nodes:
+  - {name: node-0, resources: {pods: 1}}
+  - {name: node-1, resources: {cpu: 1}}
+jobs:
+  - {name: job-0}
+  - name: job-1
+    replicas: 2
+    pod_anti_affinity:
+      - {topologyKey: kubernetes.io/hostname, labelSelector: {}, matchLabelKeys: [job-name, volcano.sh/task-spec]}
+expect:
+  - {at: 0, running: {job-0: 1, job-1: 1}}
+  - {violates: [gang-atomic]}
+  - {policy: volcano-1.8, holds: [gang-atomic]}
+  - {policy: {name: volcano-1.6-patched, extends: volcano-1.6, switches: {backfill: unordered}}, holds: [gang-atomic]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 95338. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-4
+about: >-
+  Under volcano-1.6, gang-atomic is broken at 0 s: job-1 started short: it runs 4 pods, and its minimum is 5. It takes a
+  job of two tasks, a taint or a cordon and an elastic job. From volcano-1.11 on it holds, by the switch `min_resources`
+  going from `first-no-gpu` to `by-role` (a job's minimum takes each task's own minimum first). It happens in 2 of 4
+  orders of ties tried, and also when pods take 30 s to exit. It is a bug.
+policy: volcano-1.6
+nodes:
+  - {name: node-0, resources: {cpu: 5, gpu: 4}, taints: [{key: reserved, effect: NoSchedule}]}
+queues:
+  - {name: a}
+  - {name: b}
+jobs:
+  - {name: job-0, queue: b, requests: {cpu: 2}}
+  - name: job-1
+    queue: a
+    tasks:
+      - {name: head, replicas: 5, min_replicas: 4, requests: {cpu: 1, gpu: 1}, tolerations: [{key: reserved}]}
+      - {name: worker}
+expect:
+  - {at: 0, running: {job-0: 0, job-1: 4}}
+  - {violates: [gang-atomic]}
+  - {policy: volcano-1.11, holds: [gang-atomic]}
+  - policy: {name: volcano-1.6-patched, extends: volcano-1.6, switches: {min_resources: by-role}}
+    holds: [gang-atomic]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 41330. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-5
+about: >-
+  Under volcano-1.6, gang-atomic is broken at 20 s: job-1 was stranded by a lost node: it runs 1 pods, and its minimum
+  is 2. It takes a change to a queue and a lost node. From volcano-1.12 on it holds, by the switch
+  `queue_priority_state` going from `no` to `yes` (queues of higher priority go first, and a closed queue gets nothing).
+  It happens in all 4 orders of ties tried, and also when pods take 30 s to exit. It is a bug.
 policy: volcano-1.6
 nodes:
   - {name: node-0, resources: {gpu: 1}}
   - {name: node-1, resources: {gpu: 1}}
+queues:
+  - {name: a}
 jobs:
-  - {name: job-0, replicas: 2, requests: {gpu: 1}}
+  - {name: job-0, queue: a, duration: 10, requests: {gpu: 1}}
+  - {name: job-1, queue: a, replicas: 2, requests: {gpu: 1}}
+changes:
+  - {at: 10, queue: a, set: {state: closed}}
+  - {at: 20, remove_node: node-1}
+expect:
+  - {at: 20, running: {job-0: 0, job-1: 1}}
+  - {violates: [gang-atomic]}
+  - {policy: volcano-1.12, holds: [gang-atomic]}
+  - policy: {name: volcano-1.6-patched, extends: volcano-1.6, switches: {queue_priority_state: 'yes'}}
+    holds: [gang-atomic]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 6309. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-6
+about: >-
+  Under volcano-1.6, gang-atomic is broken at 10 s: job-0 was stranded by a lost node: it runs 1 pods, and its minimum
+  is 2. It takes a guarantee and a lost node. From volcano-1.12 on it holds, by the switch `remaining` going from
+  `strict` to `clamped` (what is left to hand out stops at 0). It happens in all 2 orders of ties tried, and also when
+  pods take 30 s to exit. It is a bug.
+policy: volcano-1.6
+nodes:
+  - {name: node-0, resources: {cpu: 3}}
+  - {name: node-1, resources: {cpu: 1, gpu: 1}}
+queues:
+  - {name: a, guarantee: {gpu: 1}, deserved: {gpu: 1}}
+jobs:
+  - {name: job-0, queue: a, replicas: 2, requests: {cpu: 1}}
 changes:
   - {at: 10, remove_node: node-1}
 expect:
   - {at: 10, running: {job-0: 1}}
-  - {violates: [gang-atomic]}
+  - {violates: [gang-atomic, no-negative-resource]}
+  - {policy: volcano-1.12, holds: [gang-atomic]}
+  - policy:
+      scheduler: volcano
+      version: '1.6'
+      switches: {remaining: clamped}
+      actions: 'enqueue, allocate, backfill'
+      tiers:
+        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
+        - plugins:
+            - {name: overcommit}
+            - {name: drf}
+            - {name: predicates}
+            - {name: proportion}
+            - {name: nodeorder}
+            - {name: binpack}
+      name: volcano-1.6-patched
+    holds: [gang-atomic]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 70974. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: guarantee-kept-1
+# Found by `lab fuzz` with seed 0, and shrunk from trace 92310. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-7
 about: >-
-  Under volcano-1.6, guarantee-kept is broken at 0 s: starting job-1 takes 1 gpu that must stay free, since queue c is
-  guaranteed 1. It takes a guarantee.
+  Under volcano-1.6, gang-atomic is broken at 10 s: job-0 was stranded by a lost node: it runs 1 pods, and its minimum
+  is 2. It takes a guarantee, a job of two tasks and a lost node. From volcano-1.10 on it holds, by the switch
+  `remaining` going from `strict` to `partly` (guarantees may exceed the cluster, but other accounts still crash the
+  scheduler below 0). It happens in 2 of 4 orders of ties tried, and also when pods take 30 s to exit. It is a bug.
 policy: volcano-1.6
 nodes:
-  - {name: node-0, resources: {gpu: 2}}
+  - {name: node-0, resources: {cpu: 1, memory: 1Gi}}
+  - {name: node-1, resources: {cpu: 1}}
 queues:
-  - {name: a}
-  - {name: b}
-  - {name: c, guarantee: {gpu: 1}, deserved: {gpu: 1}}
+  - {name: a, guarantee: {cpu: 1}, deserved: {cpu: 1}}
+  - {name: b, guarantee: {cpu: 1}, deserved: {cpu: 1}}
 jobs:
-  - {name: job-0, queue: b, requests: {gpu: 1}}
-  - {name: job-1, queue: a, requests: {gpu: 1}}
+  - {name: job-0, queue: a, tasks: [{name: head}, {name: worker, requests: {cpu: 1}}]}
+changes:
+  - {at: 10, remove_node: node-1}
 expect:
-  - {at: 0, running: {job-0: 1, job-1: 1}}
-  - {violates: [guarantee-kept]}
+  - {at: 10, running: {job-0: 1}}
+  - {violates: [gang-atomic, no-negative-resource]}
+  - {policy: volcano-1.10, holds: [gang-atomic]}
+  - policy:
+      scheduler: volcano
+      version: '1.6'
+      switches: {remaining: partly}
+      actions: 'enqueue, allocate, backfill'
+      tiers:
+        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
+        - plugins:
+            - {name: overcommit}
+            - {name: drf}
+            - {name: predicates}
+            - {name: proportion}
+            - {name: nodeorder}
+            - {name: binpack}
+      name: volcano-1.6-patched
+    holds: [gang-atomic]
 ---
 # Found by `lab fuzz` with seed 0, and shrunk from trace 62206. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: guarantee-kept-2
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: guarantee-kept-1
 about: >-
   Under volcano-1.6, guarantee-kept is broken at 0 s: starting job-0 takes 1 gpu that must stay free, since queue a is
-  guaranteed 1. It takes a capability and a guarantee. From volcano-1.9 on it holds, by the switch `ceiling` going from
-  `min-zero` to `min-inf` (a capability limits only what it lists).
+  guaranteed 1. It takes a capability and a guarantee. From volcano-1.8 on it holds, by the switch `ceiling` going from
+  `min-zero` to `min-inf` (a capability limits only what it lists). It happens in all 2 orders of ties tried, and also
+  when pods take 30 s to exit. It is a bug.
 policy: volcano-1.6
 nodes:
   - {name: node-0, resources: {gpu: 1}}
@@ -88,11 +263,40 @@ jobs:
 expect:
   - {at: 0, running: {job-0: 1}}
   - {violates: [guarantee-kept]}
-  - {policy: volcano-1.9, holds: [guarantee-kept]}
+  - {policy: volcano-1.8, holds: [guarantee-kept]}
+  - {policy: {name: volcano-1.6-patched, extends: volcano-1.6, switches: {ceiling: min-inf}}, holds: [guarantee-kept]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 93391. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: guarantee-kept-2
+about: >-
+  Under volcano-1.6, guarantee-kept is broken at 10 s: starting job-2 takes 1 gpu that must stay free, since queue c is
+  guaranteed 1. It takes a guarantee, a limit on pods and a new node. From volcano-1.10 on it holds, by the switches
+  `min_resources` going from `first-no-gpu` to `by-role` (a job's minimum takes each task's own minimum first),
+  `admit_dims` going from `all` to `asked` (admission tests only the resources that the job asks for) and `remaining`
+  going from `strict` to `partly` (guarantees may exceed the cluster, but other accounts still crash the scheduler below
+  0). It happens in all 12 orders of ties tried, and also when pods take 30 s to exit. It is a bug.
+policy: volcano-1.6
+nodes:
+  - {name: node-0, resources: {gpu: 1, pods: 1}}
+queues:
+  - {name: a}
+  - {name: b, guarantee: {gpu: 1}, deserved: {gpu: 1}}
+  - {name: c, guarantee: {gpu: 1}, deserved: {gpu: 1}}
+jobs:
+  - {name: job-0, queue: b, requests: {gpu: 2}}
+  - {name: job-1, queue: a}
+  - {name: job-2, queue: a, requests: {gpu: 1}}
+changes:
+  - {at: 10, add_node: {name: node-1, resources: {gpu: 2}}}
+expect:
+  - {at: 10, running: {job-0: 1, job-1: 1, job-2: 1}}
+  - {violates: [guarantee-kept, no-negative-resource]}
+  - {policy: volcano-1.10, holds: [guarantee-kept]}
   - policy:
       scheduler: volcano
       version: '1.6'
-      switches: {ceiling: min-inf}
+      switches: {min_resources: by-role, admit_dims: asked, remaining: partly}
       actions: 'enqueue, allocate, backfill'
       tiers:
         - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
@@ -103,15 +307,43 @@ expect:
             - {name: proportion}
             - {name: nodeorder}
             - {name: binpack}
+      name: volcano-1.6-patched
     holds: [guarantee-kept]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 203630. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 41265. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: guarantee-kept-3
+about: >-
+  Under volcano-1.6, guarantee-kept is broken at 0 s: starting job-2 takes 1 gpu that must stay free, since queue c is
+  guaranteed 1. It takes a guarantee. From volcano-1.7 on it holds, by the switch `min_resources` going from
+  `first-no-gpu` to `first` (a job's minimum is that of its first pods, task by task). It happens in 6 of 12 orders of
+  ties tried, and also when pods take 30 s to exit. It is a bug.
+policy: volcano-1.6
+nodes:
+  - {name: node-0, resources: {gpu: 4}}
+queues:
+  - {name: a}
+  - {name: b}
+  - {name: c, guarantee: {gpu: 1}, deserved: {gpu: 1}}
+jobs:
+  - {name: job-0, queue: a, requests: {gpu: 2}}
+  - {name: job-1, queue: a, requests: {gpu: 1}}
+  - {name: job-2, queue: b, requests: {gpu: 2}}
+expect:
+  - {at: 0, running: {job-0: 1, job-1: 0, job-2: 1}}
+  - {violates: [guarantee-kept]}
+  - {policy: volcano-1.7, holds: [guarantee-kept]}
+  - policy: {name: volcano-1.6-patched, extends: volcano-1.6, switches: {min_resources: first}}
+    holds: [guarantee-kept]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 53539. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: no-false-rejection-1
 about: >-
   Under volcano-1.6, no-false-rejection is broken at 10 s: job-1 asks for no gpu, and is refused since queue a has 1 gpu
-  too many. It takes a capability and a change to a queue. From volcano-1.12 on it holds, by the switch `elastic` going
-  from `all-above` to `per-dim` (admission discounts a job's surplus, resource by resource).
+  too many. It takes a capability and a change to a queue. From volcano-1.10 on it holds, by the switch `elastic` going
+  from `all-above` to `per-dim` (admission discounts a job's surplus, resource by resource). It has no ties, and happens
+  also when pods take 30 s to exit. It is a bug.
 policy: volcano-1.6
 nodes:
   - {name: node-0, resources: {gpu: 1}}
@@ -125,7 +357,7 @@ changes:
 expect:
   - {at: 10, running: {job-0: 1, job-1: 0}}
   - {violates: [no-false-rejection]}
-  - {policy: volcano-1.12, holds: [no-false-rejection]}
+  - {policy: volcano-1.10, holds: [no-false-rejection]}
   - policy:
       scheduler: volcano
       version: '1.6'
@@ -140,15 +372,17 @@ expect:
             - {name: proportion}
             - {name: nodeorder}
             - {name: binpack}
+      name: volcano-1.6-patched
     holds: [no-false-rejection]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 40652. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 27355. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: no-false-rejection-2
 about: >-
   Under volcano-1.6, no-false-rejection is broken at 10 s: job-1 asks for no gpu, and is refused since queue a has 1 gpu
   too many. It takes a capability and a guarantee. From volcano-1.7 on it holds, by the switch `min_resources` going
-  from `first-no-gpu` to `first` (a job's minimum is that of its first pods, task by task).
+  from `first-no-gpu` to `first` (a job's minimum is that of its first pods, task by task). It has no ties, and happens
+  also when pods take 30 s to exit. It is a bug.
 policy: volcano-1.6
 nodes:
   - {name: node-0, resources: {gpu: 1}}
@@ -161,136 +395,92 @@ expect:
   - {at: 10, running: {job-0: 1, job-1: 0}}
   - {violates: [no-false-rejection]}
   - {policy: volcano-1.7, holds: [no-false-rejection]}
-  - policy:
-      scheduler: volcano
-      version: '1.6'
-      switches: {min_resources: first}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
-        - plugins:
-            - {name: overcommit}
-            - {name: drf}
-            - {name: predicates}
-            - {name: proportion}
-            - {name: nodeorder}
-            - {name: binpack}
+  - policy: {name: volcano-1.6-patched, extends: volcano-1.6, switches: {min_resources: first}}
     holds: [no-false-rejection]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 64142. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 68844. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: no-false-rejection-3
 about: >-
-  Under volcano-1.6, no-false-rejection is broken at 10 s: job-1 asks for no cpu, and is refused since queue b has 1 cpu
-  too many. It takes a guarantee, a lost node and a selector. From volcano-1.12 on it holds, by the switch `admit_dims`
-  going from `all` to `asked` (admission tests only the resources that the job asks for).
-policy: volcano-1.6
-nodes:
-  - {name: node-0, resources: {cpu: 1}}
-  - {name: node-1, resources: {cpu: 1}}
-queues:
-  - {name: a, guarantee: {cpu: 1}, deserved: {cpu: 1}}
-  - {name: b}
-jobs:
-  - {name: job-0, queue: b, requests: {cpu: 1}, node_selector: {zone: a}}
-  - {name: job-1, queue: b, submit: 10}
-changes:
-  - {at: 10, remove_node: node-0}
-expect:
-  - {at: 10, running: {job-0: 0, job-1: 0}}
-  - {violates: [no-false-rejection]}
-  - {policy: volcano-1.12, holds: [no-false-rejection]}
-  - policy:
-      scheduler: volcano
-      version: '1.6'
-      switches: {admit_dims: asked}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
-        - plugins:
-            - {name: overcommit}
-            - {name: drf}
-            - {name: predicates}
-            - {name: proportion}
-            - {name: nodeorder}
-            - {name: binpack}
-    holds: [no-false-rejection]
----
-# Found by `lab fuzz` with seed 0, and shrunk from trace 150733. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: no-false-rejection-4
-about: >-
-  Under volcano-1.6, no-false-rejection is broken at 10 s: job-1 asks for no cpu, and is refused since the cluster has
-  admitted 0.8 cpu too many. It takes a job of two tasks and a limit on pods. From volcano-1.9 on it holds, by the
-  switches `pods_scalar` going from `no` to `yes` (pods are a resource like any other, in node fit and in shares) and
-  `min_resources` going from `first-no-gpu` to `first` (a job's minimum is that of its first pods, task by task).
-policy: volcano-1.6
-nodes:
-  - {name: node-0, resources: {cpu: 1, pods: 1}}
-jobs:
-  - {name: job-0, tasks: [{name: head, requests: {cpu: 1}}, {name: worker}]}
-  - {name: job-1, submit: 10}
-expect:
-  - {at: 10, running: {job-0: 1, job-1: 0}}
-  - {violates: [no-false-rejection, gang-atomic]}
-  - {policy: volcano-1.9, holds: [no-false-rejection]}
-  - policy:
-      scheduler: volcano
-      version: '1.6'
-      switches: {pods_scalar: 'yes', min_resources: first}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
-        - plugins:
-            - {name: overcommit}
-            - {name: drf}
-            - {name: predicates}
-            - {name: proportion}
-            - {name: nodeorder}
-            - {name: binpack}
-    holds: [no-false-rejection]
----
-# Found by `lab fuzz` with seed 0, and shrunk from trace 3157. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: fair-share-complete
-about: >-
-  Under volcano-1.6, fair-share-complete is broken at 0 s: 1 gpu is in no queue's share, though queue a asks for more
-  than the 0 it gets. It takes a capability. From volcano-1.7 on it holds, by the switch `min_resources` going from
-  `first-no-gpu` to `first` (a job's minimum is that of its first pods, task by task).
+  Under volcano-1.6, no-false-rejection is broken at 10 s: job-1 asks for no gpu, and is refused since queue a has 1 gpu
+  too many. It takes a capability and a change to a queue. From volcano-1.8 on it holds, by the switch `pods_scalar`
+  going from `no` to `yes` (pods are a resource like any other, in node fit and in shares). It has no ties, and happens
+  also when pods take 30 s to exit. It is a bug.
 policy: volcano-1.6
 nodes:
   - {name: node-0, resources: {gpu: 1}}
 queues:
-  - {name: a, capability: {example.com/nic: 1}}
+  - {name: a}
 jobs:
   - {name: job-0, queue: a, requests: {gpu: 1}}
+  - {name: job-1, queue: a, submit: 10}
+changes:
+  - {at: 10, queue: a, set: {capability: {example.com/nic: 0}}}
 expect:
-  - {at: 0, running: {job-0: 0}}
-  - {violates: [fair-share-complete]}
-  - {policy: volcano-1.7, holds: [fair-share-complete]}
-  - policy:
-      scheduler: volcano
-      version: '1.6'
-      switches: {min_resources: first}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
-        - plugins:
-            - {name: overcommit}
-            - {name: drf}
-            - {name: predicates}
-            - {name: proportion}
-            - {name: nodeorder}
-            - {name: binpack}
-    holds: [fair-share-complete]
+  - {at: 10, running: {job-0: 1, job-1: 0}}
+  - {violates: [no-false-rejection, fair-share-complete]}
+  - {policy: volcano-1.8, holds: [no-false-rejection]}
+  - policy: {name: volcano-1.6-patched, extends: volcano-1.6, switches: {pods_scalar: 'yes'}}
+    holds: [no-false-rejection]
+    violates: [fair-share-complete]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 175. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: work-conserving-1
+# Found by `lab fuzz` with seed 0, and shrunk from trace 50579. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: no-false-rejection-4
 about: >-
-  Under volcano-1.6, work-conserving is broken at 0 s: job-0 waits, though there is room for 1 pod on node-0, within its
-  queue's limits. It takes a capability. From volcano-1.9 on it holds, by the switch `ceiling` going from `min-zero` to
-  `min-inf` (a capability limits only what it lists).
+  Under volcano-1.6, no-false-rejection is broken at 10 s: job-1 asks for no cpu, and is refused since queue a has 1 cpu
+  too many. It takes a capability, a job of two tasks and a limit on pods. From volcano-1.8 on it holds, by the switches
+  `pods_scalar` going from `no` to `yes` (pods are a resource like any other, in node fit and in shares) and
+  `min_resources` going from `first-no-gpu` to `first` (a job's minimum is that of its first pods, task by task). It has
+  no ties, and happens also when pods take 30 s to exit. It is a bug.
+policy: volcano-1.6
+nodes:
+  - {name: node-0, resources: {cpu: 2, pods: 1}}
+queues:
+  - {name: a, capability: {cpu: 1}}
+jobs:
+  - {name: job-0, queue: a, tasks: [{name: head, requests: {cpu: 1}}, {name: worker}]}
+  - {name: job-1, queue: a, submit: 10}
+expect:
+  - {at: 10, running: {job-0: 1, job-1: 0}}
+  - {violates: [no-false-rejection, gang-atomic]}
+  - {policy: volcano-1.8, holds: [no-false-rejection]}
+  - policy: {name: volcano-1.6-patched, extends: volcano-1.6, switches: {pods_scalar: 'yes', min_resources: first}}
+    holds: [no-false-rejection]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 22781. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: no-false-rejection-5
+about: >-
+  Under volcano-1.6, no-false-rejection is broken at 10 s: job-0 asks for no cpu, and is refused since the cluster has
+  admitted 0.8 cpu too many. It takes a lost node and a taint or a cordon. From volcano-1.10 on it holds, by the switch
+  `admit_dims` going from `all` to `asked` (admission tests only the resources that the job asks for). It happens in all
+  4 orders of ties tried, and also when pods take 30 s to exit. It is a bug.
+source: 'https://github.com/volcano-sh/volcano/issues/2246'
+policy: volcano-1.6
+nodes:
+  - {name: node-0, resources: {cpu: 1}, taints: [{key: reserved, effect: NoSchedule}]}
+  - {name: node-1, resources: {cpu: 1}}
+jobs:
+  - {name: job-0}
+  - {name: job-1, requests: {cpu: 2}}
+changes:
+  - {at: 10, remove_node: node-1}
+expect:
+  - {at: 10, running: {job-0: 0, job-1: 0}}
+  - {violates: [no-false-rejection]}
+  - {policy: volcano-1.10, holds: [no-false-rejection]}
+  - policy: {name: volcano-1.6-patched, extends: volcano-1.6, switches: {admit_dims: asked}}
+    holds: [no-false-rejection]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 10963. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: fair-share-complete
+about: >-
+  Under volcano-1.6, fair-share-complete is broken at 0 s: 1 example.com/nic is in no queue's share, though queue a asks
+  for more than the 0 it gets. It takes a capability. From volcano-1.7 on it holds, by the switch `min_resources` going
+  from `first-no-gpu` to `first` (a job's minimum is that of its first pods, task by task). It has no ties, and happens
+  also when pods take 30 s to exit. It is a bug.
 policy: volcano-1.6
 nodes:
   - {name: node-0, resources: {example.com/nic: 1}}
@@ -300,31 +490,64 @@ jobs:
   - {name: job-0, queue: a, requests: {example.com/nic: 1}}
 expect:
   - {at: 0, running: {job-0: 0}}
-  - {violates: [work-conserving, fair-share-complete]}
-  - {policy: volcano-1.9, holds: [work-conserving]}
-  - policy:
-      scheduler: volcano
-      version: '1.6'
-      switches: {ceiling: min-inf}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
-        - plugins:
-            - {name: overcommit}
-            - {name: drf}
-            - {name: predicates}
-            - {name: proportion}
-            - {name: nodeorder}
-            - {name: binpack}
+  - {violates: [fair-share-complete]}
+  - {policy: volcano-1.7, holds: [fair-share-complete]}
+  - policy: {name: volcano-1.6-patched, extends: volcano-1.6, switches: {min_resources: first}}
+    holds: [fair-share-complete]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 56. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: work-conserving-1
+about: >-
+  Under volcano-1.6, work-conserving is broken at 0 s: job-0 waits, though there is room for 1 pod on node-0, within its
+  queue's limits. From volcano-1.7 on it holds, by the switch `min_resources` going from `first-no-gpu` to `first` (a
+  job's minimum is that of its first pods, task by task). It happens in all 4 orders of ties tried, and also when pods
+  take 30 s to exit. It is a bug.
+policy: volcano-1.6
+nodes:
+  - {name: node-0, resources: {gpu: 1}}
+queues:
+  - {name: a}
+  - {name: b}
+jobs:
+  - {name: job-0, queue: a, requests: {gpu: 1}}
+  - {name: job-1, queue: b, requests: {gpu: 1}}
+expect:
+  - {at: 0, running: {job-0: 0, job-1: 0}}
+  - {violates: [work-conserving]}
+  - {policy: volcano-1.7, holds: [work-conserving]}
+  - policy: {name: volcano-1.6-patched, extends: volcano-1.6, switches: {min_resources: first}}
     holds: [work-conserving]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 2223. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 1737. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: work-conserving-2
 about: >-
   Under volcano-1.6, work-conserving is broken at 0 s: job-0 waits, though there is room for 1 pod on node-0, within its
+  queue's limits. It takes a job of two tasks, a selector and an elastic job. From volcano-1.10 on it holds, by the
+  switch `no_node` going from `stop` to `go-on` (when a pod finds no node, the job's other tasks are still tried). It
+  has no ties, and happens also when pods take 30 s to exit. It is a bug.
+policy: volcano-1.6
+nodes:
+  - {name: node-0, resources: {gpu: 1}}
+jobs:
+  - name: job-0
+    min_replicas: 1
+    tasks: [{name: head, requests: {gpu: 1}, node_selector: {zone: a}}, {name: worker, requests: {gpu: 1}}]
+expect:
+  - {at: 0, running: {job-0: 0}}
+  - {violates: [work-conserving]}
+  - {policy: volcano-1.10, holds: [work-conserving]}
+  - {policy: {name: volcano-1.6-patched, extends: volcano-1.6, switches: {no_node: go-on}}, holds: [work-conserving]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 623. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: work-conserving-3
+about: >-
+  Under volcano-1.6, work-conserving is broken at 0 s: job-0 waits, though there is room for 1 pod on node-0, within its
   queue's limits. It takes a guarantee. From volcano-1.12 on it holds, by the switch `remaining` going from `strict` to
-  `clamped` (what is left to hand out stops at 0).
+  `clamped` (what is left to hand out stops at 0). It has no ties, and happens also when pods take 30 s to exit. It is a
+  bug.
 policy: volcano-1.6
 nodes:
   - {name: node-0}
@@ -350,95 +573,73 @@ expect:
             - {name: proportion}
             - {name: nodeorder}
             - {name: binpack}
+      name: volcano-1.6-patched
     holds: [work-conserving]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 2453. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: work-conserving-3
-about: >-
-  Under volcano-1.6, work-conserving is broken at 0 s: job-0 waits, though there is room for 2 pods on node-0 and
-  node-1, within its queue's limits. It takes a job of two tasks.
-policy: volcano-1.6
-nodes:
-  - {name: node-0, resources: {gpu: 1}}
-  - {name: node-1, resources: {cpu: 1, gpu: 2}}
-jobs:
-  - {name: job-0, tasks: [{name: head, requests: {gpu: 1}}, {name: worker, requests: {gpu: 2}}]}
-expect:
-  - {at: 0, running: {job-0: 0}}
-  - {violates: [work-conserving]}
----
-# Found by `lab fuzz` with seed 0, and shrunk from trace 2203. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: work-conserving-4
-about: >-
-  Under volcano-1.6, work-conserving is broken at 0 s: job-1 waits, though there is room for 1 pod on node-0, within its
-  queue's limits. From volcano-1.7 on it holds, by the switch `min_resources` going from `first-no-gpu` to `first` (a
-  job's minimum is that of its first pods, task by task).
-policy: volcano-1.6
-nodes:
-  - {name: node-0, resources: {cpu: 1}}
-jobs:
-  - {name: job-0, requests: {cpu: 1, gpu: 1}}
-  - {name: job-1, requests: {cpu: 1}}
-expect:
-  - {at: 0, running: {job-0: 0, job-1: 0}}
-  - {violates: [work-conserving]}
-  - {policy: volcano-1.7, holds: [work-conserving]}
-  - policy:
-      scheduler: volcano
-      version: '1.6'
-      switches: {min_resources: first}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
-        - plugins:
-            - {name: overcommit}
-            - {name: drf}
-            - {name: predicates}
-            - {name: proportion}
-            - {name: nodeorder}
-            - {name: binpack}
-    holds: [work-conserving]
----
-# Found by `lab fuzz` with seed 0, and shrunk from trace 5774. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 7199. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: elastic-floor-first-1
 about: >-
-  Under volcano-1.6, elastic-floor-first is broken at 10 s: job-1 waits below its minimum, and would fit on node-0 if
-  job-0 did not run above its own. It takes a limit on pods and an elastic job.
+  Under volcano-1.6, elastic-floor-first is broken at 0 s: job-1 waits below its minimum, and would fit on node-0 if
+  job-0 did not run above its own. It takes a limit on pods and an elastic job. It happens in 1 of 2 orders of ties
+  tried, and also when pods take 30 s to exit. It is NEW, since it matches no known cause.
 policy: volcano-1.6
 nodes:
   - {name: node-0, resources: {pods: 2}}
 jobs:
   - {name: job-0, replicas: 2, min_replicas: 1}
-  - {name: job-1, submit: 10}
-expect:
-  - {at: 10, running: {job-0: 2, job-1: 0}}
-  - {violates: [elastic-floor-first]}
----
-# Found by `lab fuzz` with seed 0, and shrunk from trace 3582. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: elastic-floor-first-2
-about: >-
-  Under volcano-1.6, elastic-floor-first is broken at 0 s: job-1 waits below its minimum, and would fit on node-0 if
-  job-0 did not run above its own. It takes a job of two tasks and an elastic job.
-policy: volcano-1.6
-nodes:
-  - {name: node-0, resources: {gpu: 1}}
-jobs:
-  - {name: job-0, min_replicas: 1, tasks: [{name: head}, {name: worker, requests: {gpu: 1}}]}
-  - {name: job-1, min_replicas: 1, tasks: [{name: head, requests: {cpu: 1}}, {name: worker, requests: {gpu: 1}}]}
+  - {name: job-1}
 expect:
   - {at: 0, running: {job-0: 2, job-1: 0}}
   - {violates: [elastic-floor-first]}
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 3170. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 4527. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: elastic-floor-first-2
+about: >-
+  Under volcano-1.6, elastic-floor-first is broken at 0 s: job-1 waits below its minimum, and would fit on node-0 if
+  job-0 did not run above its own. It takes a capability, a guarantee and an elastic job. From volcano-1.7 on it holds,
+  by the switch `min_resources` going from `first-no-gpu` to `first` (a job's minimum is that of its first pods, task by
+  task). It happens in 1 of 2 orders of ties tried, and also when pods take 30 s to exit. It is a bug.
+policy: volcano-1.6
+nodes:
+  - {name: node-0, resources: {gpu: 3}}
+queues:
+  - {name: a, capability: {example.com/nic: 1}, guarantee: {gpu: 2}, deserved: {gpu: 2}}
+jobs:
+  - {name: job-0, queue: a, replicas: 2, min_replicas: 1, requests: {gpu: 1}}
+  - {name: job-1, queue: a, requests: {gpu: 2}}
+expect:
+  - {at: 0, running: {job-0: 2, job-1: 0}}
+  - {violates: [elastic-floor-first, fair-share-complete]}
+  - {policy: volcano-1.7, holds: [elastic-floor-first]}
+  - policy: {name: volcano-1.6-patched, extends: volcano-1.6, switches: {min_resources: first}}
+    holds: [elastic-floor-first]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 10925. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: elastic-floor-first-3
+about: >-
+  Under volcano-1.6, elastic-floor-first is broken at 0 s: job-1 waits below its minimum, and would fit on node-0 if
+  job-0 did not run above its own. It takes a job of two tasks, an elastic job and pods that keep apart. It happens in 1
+  of 2 orders of ties tried, and also when pods take 30 s to exit. It is NEW, since it matches no known cause.
+policy: volcano-1.6
+nodes:
+  - {name: node-0}
+jobs:
+  - {name: job-0, min_replicas: 1, tasks: [{name: head, host_ports: [80]}, {name: worker}]}
+  - {name: job-1, host_ports: [80]}
+expect:
+  - {at: 0, running: {job-0: 2, job-1: 0}}
+  - {violates: [elastic-floor-first]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 7114. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: share-reclaimable
 about: >-
   Under volcano-1.6, share-reclaimable is broken at 0 s: job-1 waits within the share of queue b, for room on node-0
-  that job-0 holds; queue a uses 2 cpu and deserves 1.
+  that job-0 holds; queue a uses 2 cpu and deserves 1. It happens in 2 of 4 orders of ties tried, and also when pods
+  take 30 s to exit. It is NEW, since it matches no known cause.
 policy: volcano-1.6
 nodes:
   - {name: node-0, resources: {cpu: 2}}
@@ -452,13 +653,65 @@ expect:
   - {at: 0, running: {job-0: 1, job-1: 0}}
   - {violates: [share-reclaimable]}
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 2736. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 757. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: admitted-is-placeable-1
 about: >-
   Under volcano-1.6, admitted-is-placeable is broken at 0 s: job-0 is admitted, and first-fit finds no room for 1 pod
+  even on the empty cluster. It takes a taint or a cordon. It has no ties, and happens also when pods take 30 s to exit.
+  It is NEW, since it matches no known cause.
+policy: volcano-1.6
+nodes:
+  - {name: node-0, taints: [{key: reserved, effect: NoSchedule}]}
+jobs:
+  - {name: job-0}
+expect:
+  - {at: 0, running: {job-0: 0}}
+  - {violates: [admitted-is-placeable]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 435. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: admitted-is-placeable-2
+about: >-
+  Under volcano-1.6, admitted-is-placeable is broken at 0 s: job-0 is admitted, and first-fit finds no room for 1 pod
+  even on the empty cluster. It takes a selector. It has no ties, and happens also when pods take 30 s to exit. It is
+  NEW, since it matches no known cause.
+policy: volcano-1.6
+nodes:
+  - {name: node-0}
+jobs:
+  - {name: job-0, node_selector: {zone: a}}
+expect:
+  - {at: 0, running: {job-0: 0}}
+  - {violates: [admitted-is-placeable]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 374. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: admitted-is-placeable-3
+about: >-
+  Under volcano-1.6, admitted-is-placeable is broken at 0 s: job-0 is admitted, and first-fit finds no room for 2 pods
+  even on the empty cluster. It takes pods that keep apart. It has no ties, and happens also when pods take 30 s to
+  exit. It is NEW, since it matches no known cause.
+policy: volcano-1.6
+nodes:
+  - {name: node-0}
+jobs:
+  - name: job-0
+    replicas: 2
+    pod_anti_affinity:
+      - {topologyKey: kubernetes.io/hostname, labelSelector: {}, matchLabelKeys: [job-name, volcano.sh/task-spec]}
+expect:
+  - {at: 0, running: {job-0: 1}}
+  - {violates: [admitted-is-placeable, gang-atomic]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 1426. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: admitted-is-placeable-4
+about: >-
+  Under volcano-1.6, admitted-is-placeable is broken at 0 s: job-0 is admitted, and first-fit finds no room for 1 pod
   even on the empty cluster. From volcano-1.7 on it holds, by the switch `min_resources` going from `first-no-gpu` to
-  `first` (a job's minimum is that of its first pods, task by task).
+  `first` (a job's minimum is that of its first pods, task by task). It has no ties, and happens also when pods take 30
+  s to exit. It is a bug.
 policy: volcano-1.6
 nodes:
   - {name: node-0}
@@ -468,33 +721,5 @@ expect:
   - {at: 0, running: {job-0: 0}}
   - {violates: [admitted-is-placeable]}
   - {policy: volcano-1.7, holds: [admitted-is-placeable]}
-  - policy:
-      scheduler: volcano
-      version: '1.6'
-      switches: {min_resources: first}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang}, {name: conformance}]}
-        - plugins:
-            - {name: overcommit}
-            - {name: drf}
-            - {name: predicates}
-            - {name: proportion}
-            - {name: nodeorder}
-            - {name: binpack}
+  - policy: {name: volcano-1.6-patched, extends: volcano-1.6, switches: {min_resources: first}}
     holds: [admitted-is-placeable]
----
-# Found by `lab fuzz` with seed 0, and shrunk from trace 3061. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: admitted-is-placeable-2
-about: >-
-  Under volcano-1.6, admitted-is-placeable is broken at 0 s: job-0 is admitted, and first-fit finds no room for 2 pods
-  even on the empty cluster. It takes a limit on pods.
-policy: volcano-1.6
-nodes:
-  - {name: node-0, resources: {pods: 1}}
-jobs:
-  - {name: job-0, replicas: 2}
-expect:
-  - {at: 0, running: {job-0: 1}}
-  - {violates: [admitted-is-placeable, gang-atomic]}

@@ -1,10 +1,11 @@
-# Found by `lab fuzz` with seed 0, and shrunk from trace 2223. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: no-negative-resource-1
+# Found by `lab fuzz` with seed 0, and shrunk from trace 5029. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: no-negative-resource
 about: >-
   Under volcano-1.7, no-negative-resource is broken at 0 s: the scheduler crashes: it takes 1 gpu from an account that
   holds 0. It takes a guarantee. From volcano-1.12 on it holds, by the switch `remaining` going from `strict` to
-  `clamped` (what is left to hand out stops at 0).
+  `clamped` (what is left to hand out stops at 0). It has no ties, and happens also when pods take 30 s to exit. It is a
+  bug.
 policy: volcano-1.7
 nodes:
   - {name: node-0}
@@ -30,33 +31,139 @@ expect:
             - {name: proportion}
             - {name: nodeorder}
             - {name: binpack}
+      name: volcano-1.7-patched
     holds: [no-negative-resource]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 3949. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: no-negative-resource-2
+# Found by `lab fuzz` with seed 0, and shrunk from trace 91248. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-1
 about: >-
-  Under volcano-1.7, no-negative-resource is broken at 10 s: the scheduler crashes: it takes 1 gpu from an account that
-  holds 0. It takes a job of two tasks, a lost node and an elastic job. From volcano-1.9 on it holds, by the switch
-  `pods_scalar` going from `no` to `yes` (pods are a resource like any other, in node fit and in shares).
+  Under volcano-1.7, gang-atomic is broken at 0 s: job-1 started short: it runs 1 pods, and its minimum is 2. It takes a
+  limit on pods and pods that keep apart. From volcano-1.8 on it holds, by the switch `backfill` going from `first` to
+  `unordered` (a pod that asks for nothing goes to the node that scores best, and jobs in any order). It happens in 1 of
+  4 orders of ties tried, and also when pods take 30 s to exit. It is a bug.
 policy: volcano-1.7
 nodes:
-  - {name: node-0, resources: {cpu: 1, memory: 1Gi}}
-  - {name: node-1, resources: {gpu: 1}}
+  - {name: node-0, resources: {pods: 1}}
+  - {name: node-1, resources: {cpu: 1}}
+jobs:
+  - {name: job-0}
+  - name: job-1
+    replicas: 2
+    pod_anti_affinity:
+      - {topologyKey: kubernetes.io/hostname, labelSelector: {}, matchLabelKeys: [job-name, volcano.sh/task-spec]}
+expect:
+  - {at: 0, running: {job-0: 1, job-1: 1}}
+  - {violates: [gang-atomic]}
+  - {policy: volcano-1.8, holds: [gang-atomic]}
+  - {policy: {name: volcano-1.7-patched, extends: volcano-1.7, switches: {backfill: unordered}}, holds: [gang-atomic]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 32983. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-2
+about: >-
+  Under volcano-1.7, gang-atomic is broken at 0 s: job-1 started short: it runs 1 pods, and its minimum is 2. It takes a
+  job of two tasks, a limit on pods, a taint or a cordon and an elastic job. From volcano-1.8 on it holds, by the switch
+  `pods_scalar` going from `no` to `yes` (pods are a resource like any other, in node fit and in shares). It happens in
+  all 2 orders of ties tried, and also when pods take 30 s to exit. It is a bug.
+policy: volcano-1.7
+nodes:
+  - {name: node-0, resources: {gpu: 2, pods: 2}, taints: [{key: reserved, effect: NoSchedule}]}
 jobs:
   - name: job-0
     min_replicas: 1
-    tasks: [{name: head, requests: {gpu: 1}}, {name: worker, requests: {cpu: 1, memory: 1Gi}}]
+    tasks:
+      - {name: head, replicas: 2, min_replicas: 1, requests: {gpu: 1}, tolerations: [{key: reserved}]}
+      - {name: worker, requests: {gpu: 1}}
+  - {name: job-1, replicas: 2, tolerations: [{key: reserved}]}
+expect:
+  - {at: 0, running: {job-0: 1, job-1: 1}}
+  - {violates: [gang-atomic]}
+  - {policy: volcano-1.8, holds: [gang-atomic]}
+  - {policy: {name: volcano-1.7-patched, extends: volcano-1.7, switches: {pods_scalar: 'yes'}}, holds: [gang-atomic]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 22633. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-3
+about: >-
+  Under volcano-1.7, gang-atomic is broken at 10 s: job-2 started short: it runs 1 pods, and its minimum is 2. It takes
+  a limit on pods and an elastic job. From volcano-1.10 on it holds, by the switches `pods_scalar` going from `no` to
+  `yes` (pods are a resource like any other, in node fit and in shares), `admit_dims` going from `all` to `asked`
+  (admission tests only the resources that the job asks for) and `backfill` going from `first` to `scored` (a pod that
+  asks for nothing goes to the node that scores best). It happens in 10 of 12 orders of ties tried, and also when pods
+  take 30 s to exit. It is a bug.
+policy: volcano-1.7
+nodes:
+  - {name: node-0, resources: {pods: 1}}
+  - {name: node-1, resources: {pods: 1}}
+  - {name: node-2, resources: {pods: 1}}
+jobs:
+  - {name: job-0, duration: 10, replicas: 2}
+  - {name: job-1, replicas: 2, min_replicas: 1}
+  - {name: job-2, replicas: 2}
+expect:
+  - {at: 10, running: {job-0: 0, job-1: 2, job-2: 1}}
+  - {violates: [gang-atomic]}
+  - {policy: volcano-1.10, holds: [gang-atomic]}
+  - policy:
+      name: volcano-1.7-patched
+      extends: volcano-1.7
+      switches: {pods_scalar: 'yes', admit_dims: asked, backfill: scored}
+    holds: [gang-atomic]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 41330. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-4
+about: >-
+  Under volcano-1.7, gang-atomic is broken at 20 s: job-1 was stranded by a lost node: it runs 1 pods, and its minimum
+  is 2. It takes a change to a queue and a lost node. From volcano-1.12 on it holds, by the switch
+  `queue_priority_state` going from `no` to `yes` (queues of higher priority go first, and a closed queue gets nothing).
+  It happens in all 4 orders of ties tried, and also when pods take 30 s to exit. It is a bug.
+policy: volcano-1.7
+nodes:
+  - {name: node-0, resources: {gpu: 1}}
+  - {name: node-1, resources: {gpu: 1}}
+queues:
+  - {name: a}
+jobs:
+  - {name: job-0, queue: a, duration: 10, requests: {gpu: 1}}
+  - {name: job-1, queue: a, replicas: 2, requests: {gpu: 1}}
+changes:
+  - {at: 10, queue: a, set: {state: closed}}
+  - {at: 20, remove_node: node-1}
+expect:
+  - {at: 20, running: {job-0: 0, job-1: 1}}
+  - {violates: [gang-atomic]}
+  - {policy: volcano-1.12, holds: [gang-atomic]}
+  - policy: {name: volcano-1.7-patched, extends: volcano-1.7, switches: {queue_priority_state: 'yes'}}
+    holds: [gang-atomic]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 6309. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-5
+about: >-
+  Under volcano-1.7, gang-atomic is broken at 10 s: job-0 was stranded by a lost node: it runs 1 pods, and its minimum
+  is 2. It takes a guarantee and a lost node. From volcano-1.12 on it holds, by the switch `remaining` going from
+  `strict` to `clamped` (what is left to hand out stops at 0). It happens in all 2 orders of ties tried, and also when
+  pods take 30 s to exit. It is a bug.
+policy: volcano-1.7
+nodes:
+  - {name: node-0, resources: {cpu: 3}}
+  - {name: node-1, resources: {cpu: 1, gpu: 1}}
+queues:
+  - {name: a, guarantee: {gpu: 1}, deserved: {gpu: 1}}
+jobs:
+  - {name: job-0, queue: a, replicas: 2, requests: {cpu: 1}}
 changes:
   - {at: 10, remove_node: node-1}
 expect:
   - {at: 10, running: {job-0: 1}}
-  - {violates: [no-negative-resource]}
-  - {policy: volcano-1.9, holds: [no-negative-resource]}
+  - {violates: [gang-atomic, no-negative-resource]}
+  - {policy: volcano-1.12, holds: [gang-atomic]}
   - policy:
       scheduler: volcano
       version: '1.7'
-      switches: {pods_scalar: 'yes'}
+      switches: {remaining: clamped}
       actions: 'enqueue, allocate, backfill'
       tiers:
         - {plugins: [{name: priority}, {name: gang, enablePreemptable: false}, {name: conformance}]}
@@ -67,53 +174,111 @@ expect:
             - {name: proportion}
             - {name: nodeorder}
             - {name: binpack}
-    holds: [no-negative-resource]
+      name: volcano-1.7-patched
+    holds: [gang-atomic]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 17861. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: gang-atomic
+# Found by `lab fuzz` with seed 0, and shrunk from trace 23004. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-6
 about: >-
   Under volcano-1.7, gang-atomic is broken at 10 s: job-0 was stranded by a lost node: it runs 1 pods, and its minimum
-  is 2. It takes a lost node.
+  is 2. It takes a job of two tasks, a taint or a cordon and an elastic job. From volcano-1.10 on it holds, by the
+  switch `no_node` going from `stop` to `go-on` (when a pod finds no node, the job's other tasks are still tried). It
+  has no ties, and happens also when pods take 30 s to exit. It is a bug.
 policy: volcano-1.7
 nodes:
-  - {name: node-0, resources: {gpu: 1}}
-  - {name: node-1, resources: {gpu: 1}}
+  - {name: node-0, resources: {gpu: 2}}
 jobs:
-  - {name: job-0, replicas: 2, requests: {gpu: 1}}
+  - name: job-0
+    min_replicas: 2
+    tasks:
+      - {name: head, replicas: 2, requests: {gpu: 1}, tolerations: [{key: reserved}]}
+      - {name: worker, requests: {gpu: 1}}
+changes:
+  - {at: 10, node: node-0, set: {taints: [{key: reserved, effect: NoExecute}]}}
+expect:
+  - {at: 10, running: {job-0: 1}}
+  - {violates: [gang-atomic]}
+  - {policy: volcano-1.10, holds: [gang-atomic]}
+  - {policy: {name: volcano-1.7-patched, extends: volcano-1.7, switches: {no_node: go-on}}, holds: [gang-atomic]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 92310. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-7
+about: >-
+  Under volcano-1.7, gang-atomic is broken at 10 s: job-0 was stranded by a lost node: it runs 1 pods, and its minimum
+  is 2. It takes a guarantee, a job of two tasks and a lost node. From volcano-1.10 on it holds, by the switch
+  `remaining` going from `strict` to `partly` (guarantees may exceed the cluster, but other accounts still crash the
+  scheduler below 0). It happens in 2 of 4 orders of ties tried, and also when pods take 30 s to exit. It is a bug.
+policy: volcano-1.7
+nodes:
+  - {name: node-0, resources: {cpu: 1, memory: 1Gi}}
+  - {name: node-1, resources: {cpu: 1}}
+queues:
+  - {name: a, guarantee: {cpu: 1}, deserved: {cpu: 1}}
+  - {name: b, guarantee: {cpu: 1}, deserved: {cpu: 1}}
+jobs:
+  - {name: job-0, queue: a, tasks: [{name: head}, {name: worker, requests: {cpu: 1}}]}
 changes:
   - {at: 10, remove_node: node-1}
 expect:
   - {at: 10, running: {job-0: 1}}
-  - {violates: [gang-atomic]}
+  - {violates: [gang-atomic, no-negative-resource]}
+  - {policy: volcano-1.10, holds: [gang-atomic]}
+  - policy:
+      scheduler: volcano
+      version: '1.7'
+      switches: {remaining: partly}
+      actions: 'enqueue, allocate, backfill'
+      tiers:
+        - {plugins: [{name: priority}, {name: gang, enablePreemptable: false}, {name: conformance}]}
+        - plugins:
+            - {name: overcommit}
+            - {name: drf, enablePreemptable: false}
+            - {name: predicates}
+            - {name: proportion}
+            - {name: nodeorder}
+            - {name: binpack}
+      name: volcano-1.7-patched
+    holds: [gang-atomic]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 70974. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: guarantee-kept-1
+# Found by `lab fuzz` with seed 0, and shrunk from trace 95678. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: gang-atomic-8
 about: >-
-  Under volcano-1.7, guarantee-kept is broken at 0 s: starting job-1 takes 1 gpu that must stay free, since queue c is
-  guaranteed 1. It takes a guarantee.
+  Under volcano-1.7, gang-atomic is broken at 10 s: job-0 was stranded by a lost node: it runs 1 pods, and its minimum
+  is 2. It takes a capability, a job of two tasks and a taint or a cordon. From volcano-1.8 on it holds, by the switch
+  `ceiling` going from `min-zero` to `min-inf` (a capability limits only what it lists). It happens in 2 of 4 orders of
+  ties tried, and also when pods take 30 s to exit. It is a bug.
 policy: volcano-1.7
 nodes:
-  - {name: node-0, resources: {gpu: 2}}
+  - {name: node-0, resources: {gpu: 4}}
+  - {name: node-1, resources: {gpu: 1}}
 queues:
-  - {name: a}
-  - {name: b}
-  - {name: c, guarantee: {gpu: 1}, deserved: {gpu: 1}}
+  - {name: a, capability: {cpu: 1}}
 jobs:
-  - {name: job-0, queue: b, requests: {gpu: 1}}
-  - {name: job-1, queue: a, requests: {gpu: 1}}
+  - name: job-0
+    queue: a
+    tasks: [{name: head, requests: {gpu: 1}}, {name: worker, requests: {gpu: 2}, tolerations: [{key: reserved}]}]
+  - name: job-1
+    queue: a
+    tasks: [{name: head, requests: {gpu: 1}}, {name: worker, requests: {gpu: 2}, tolerations: [{key: reserved}]}]
+changes:
+  - {at: 10, node: node-0, set: {taints: [{key: reserved, effect: NoExecute}]}}
 expect:
-  - {at: 0, running: {job-0: 1, job-1: 1}}
-  - {violates: [guarantee-kept]}
+  - {at: 10, running: {job-0: 1, job-1: 2}}
+  - {violates: [gang-atomic]}
+  - {policy: volcano-1.8, holds: [gang-atomic]}
+  - {policy: {name: volcano-1.7-patched, extends: volcano-1.7, switches: {ceiling: min-inf}}, holds: [gang-atomic]}
 ---
 # Found by `lab fuzz` with seed 0, and shrunk from trace 62206. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: guarantee-kept-2
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: guarantee-kept-1
 about: >-
   Under volcano-1.7, guarantee-kept is broken at 0 s: starting job-0 takes 1 gpu that must stay free, since queue a is
-  guaranteed 1. It takes a capability and a guarantee. From volcano-1.9 on it holds, by the switch `ceiling` going from
-  `min-zero` to `min-inf` (a capability limits only what it lists).
+  guaranteed 1. It takes a capability and a guarantee. From volcano-1.8 on it holds, by the switch `ceiling` going from
+  `min-zero` to `min-inf` (a capability limits only what it lists). It happens in all 2 orders of ties tried, and also
+  when pods take 30 s to exit. It is a bug.
 policy: volcano-1.7
 nodes:
   - {name: node-0, resources: {gpu: 1}}
@@ -125,11 +290,39 @@ jobs:
 expect:
   - {at: 0, running: {job-0: 1}}
   - {violates: [guarantee-kept]}
-  - {policy: volcano-1.9, holds: [guarantee-kept]}
+  - {policy: volcano-1.8, holds: [guarantee-kept]}
+  - {policy: {name: volcano-1.7-patched, extends: volcano-1.7, switches: {ceiling: min-inf}}, holds: [guarantee-kept]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 93391. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: guarantee-kept-2
+about: >-
+  Under volcano-1.7, guarantee-kept is broken at 10 s: starting job-2 takes 1 gpu that must stay free, since queue c is
+  guaranteed 1. It takes a guarantee, a limit on pods and a new node. From volcano-1.10 on it holds, by the switches
+  `admit_dims` going from `all` to `asked` (admission tests only the resources that the job asks for) and `remaining`
+  going from `strict` to `partly` (guarantees may exceed the cluster, but other accounts still crash the scheduler below
+  0). It happens in all 12 orders of ties tried, and also when pods take 30 s to exit. It is a bug.
+policy: volcano-1.7
+nodes:
+  - {name: node-0, resources: {gpu: 1, pods: 1}}
+queues:
+  - {name: a}
+  - {name: b, guarantee: {gpu: 1}, deserved: {gpu: 1}}
+  - {name: c, guarantee: {gpu: 1}, deserved: {gpu: 1}}
+jobs:
+  - {name: job-0, queue: b, requests: {gpu: 2}}
+  - {name: job-1, queue: a}
+  - {name: job-2, queue: a, requests: {gpu: 1}}
+changes:
+  - {at: 10, add_node: {name: node-1, resources: {gpu: 2}}}
+expect:
+  - {at: 10, running: {job-0: 1, job-1: 1, job-2: 1}}
+  - {violates: [guarantee-kept, no-negative-resource]}
+  - {policy: volcano-1.10, holds: [guarantee-kept]}
   - policy:
       scheduler: volcano
       version: '1.7'
-      switches: {ceiling: min-inf}
+      switches: {admit_dims: asked, remaining: partly}
       actions: 'enqueue, allocate, backfill'
       tiers:
         - {plugins: [{name: priority}, {name: gang, enablePreemptable: false}, {name: conformance}]}
@@ -140,15 +333,47 @@ expect:
             - {name: proportion}
             - {name: nodeorder}
             - {name: binpack}
+      name: volcano-1.7-patched
     holds: [guarantee-kept]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 203630. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 21231. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: guarantee-kept-3
+about: >-
+  Under volcano-1.7, guarantee-kept is broken at 20 s: starting job-2 takes 1 gpu that must stay free, since queue a is
+  guaranteed 1. It takes a capability, a change to a queue and a guarantee. From volcano-1.12 on it holds, by the switch
+  `queue_priority_state` going from `no` to `yes` (queues of higher priority go first, and a closed queue gets nothing).
+  It happens in 6 of 12 orders of ties tried, and also when pods take 30 s to exit. It is a bug.
+policy: volcano-1.7
+nodes:
+  - {name: node-0, resources: {cpu: 1, gpu: 2}}
+queues:
+  - {name: a, guarantee: {gpu: 1}, deserved: {gpu: 1}}
+  - {name: b}
+  - {name: c}
+jobs:
+  - {name: job-0, queue: b, requests: {gpu: 1}}
+  - {name: job-1, queue: a, submit: 10, duration: 10, requests: {cpu: 1}}
+  - {name: job-2, queue: c, submit: 10, requests: {cpu: 1, gpu: 1}}
+changes:
+  - {at: 10, queue: a, set: {capability: {cpu: 1}}}
+  - {at: 20, queue: c, set: {state: closed}}
+expect:
+  - {at: 20, running: {job-0: 1, job-1: 0, job-2: 1}}
+  - {violates: [guarantee-kept]}
+  - {policy: volcano-1.12, holds: [guarantee-kept]}
+  - policy: {name: volcano-1.7-patched, extends: volcano-1.7, switches: {queue_priority_state: 'yes'}}
+    holds: [guarantee-kept]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 53539. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: no-false-rejection-1
 about: >-
   Under volcano-1.7, no-false-rejection is broken at 10 s: job-1 asks for no gpu, and is refused since queue a has 1 gpu
-  too many. It takes a capability and a change to a queue. From volcano-1.12 on it holds, by the switch `admit_dims`
-  going from `all` to `asked` (admission tests only the resources that the job asks for).
+  too many. It takes a capability and a change to a queue. From volcano-1.10 on it holds, by the switch `admit_dims`
+  going from `all` to `asked` (admission tests only the resources that the job asks for). It has no ties, and happens
+  also when pods take 30 s to exit. It is a bug.
+source: 'https://github.com/volcano-sh/volcano/issues/2246'
 policy: volcano-1.7
 nodes:
   - {name: node-0, resources: {gpu: 1}}
@@ -162,70 +387,39 @@ changes:
 expect:
   - {at: 10, running: {job-0: 1, job-1: 0}}
   - {violates: [no-false-rejection]}
-  - {policy: volcano-1.12, holds: [no-false-rejection]}
-  - policy:
-      scheduler: volcano
-      version: '1.7'
-      switches: {admit_dims: asked}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang, enablePreemptable: false}, {name: conformance}]}
-        - plugins:
-            - {name: overcommit}
-            - {name: drf, enablePreemptable: false}
-            - {name: predicates}
-            - {name: proportion}
-            - {name: nodeorder}
-            - {name: binpack}
+  - {policy: volcano-1.10, holds: [no-false-rejection]}
+  - policy: {name: volcano-1.7-patched, extends: volcano-1.7, switches: {admit_dims: asked}}
     holds: [no-false-rejection]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 157769. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 70837. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: no-false-rejection-2
 about: >-
-  Under volcano-1.7, no-false-rejection is broken at 10 s: job-0 asks for no gpu, and is refused since queue a has 1 gpu
-  too many. It takes a guarantee, a limit on pods and a lost node. From volcano-1.9 on it holds, by the switch
-  `pods_scalar` going from `no` to `yes` (pods are a resource like any other, in node fit and in shares).
+  Under volcano-1.7, no-false-rejection is broken at 10 s: job-1 asks for no gpu, and is refused since the cluster has
+  admitted 0.8 gpu too many. It takes a job of two tasks and a limit on pods. From volcano-1.8 on it holds, by the
+  switch `pods_scalar` going from `no` to `yes` (pods are a resource like any other, in node fit and in shares). It has
+  no ties, and happens also when pods take 30 s to exit. It is a bug.
 policy: volcano-1.7
 nodes:
-  - {name: node-0, resources: {gpu: 5, pods: 5}}
-  - {name: node-1, resources: {gpu: 1}}
-queues:
-  - {name: a}
-  - {name: b, guarantee: {gpu: 1}, deserved: {gpu: 1}}
+  - {name: node-0, resources: {gpu: 1, pods: 1}}
 jobs:
-  - {name: job-0, queue: a}
-  - {name: job-1, queue: a, replicas: 5, requests: {gpu: 1}}
-changes:
-  - {at: 10, remove_node: node-1}
+  - {name: job-0, tasks: [{name: head, requests: {gpu: 1}}, {name: worker}]}
+  - {name: job-1, submit: 10}
 expect:
-  - {at: 10, running: {job-0: 0, job-1: 5}}
-  - {violates: [no-false-rejection]}
-  - {policy: volcano-1.9, holds: [no-false-rejection]}
-  - policy:
-      scheduler: volcano
-      version: '1.7'
-      switches: {pods_scalar: 'yes'}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang, enablePreemptable: false}, {name: conformance}]}
-        - plugins:
-            - {name: overcommit}
-            - {name: drf, enablePreemptable: false}
-            - {name: predicates}
-            - {name: proportion}
-            - {name: nodeorder}
-            - {name: binpack}
+  - {at: 10, running: {job-0: 1, job-1: 0}}
+  - {violates: [no-false-rejection, gang-atomic]}
+  - {policy: volcano-1.8, holds: [no-false-rejection]}
+  - policy: {name: volcano-1.7-patched, extends: volcano-1.7, switches: {pods_scalar: 'yes'}}
     holds: [no-false-rejection]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 175. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 52449. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: fair-share-complete-1
 about: >-
   Under volcano-1.7, fair-share-complete is broken at 0 s: 1 example.com/nic is in no queue's share, though queue a asks
-  for more than the 0 it gets. It takes a capability, a job of two tasks and an elastic job. From volcano-1.9 on it
+  for more than the 0 it gets. It takes a capability, a job of two tasks and an elastic job. From volcano-1.8 on it
   holds, by the switch `pods_scalar` going from `no` to `yes` (pods are a resource like any other, in node fit and in
-  shares).
+  shares). It has no ties, and happens also when pods take 30 s to exit. It is a bug.
 policy: volcano-1.7
 nodes:
   - {name: node-0, resources: {example.com/nic: 1}}
@@ -236,30 +430,18 @@ jobs:
 expect:
   - {at: 0, running: {job-0: 1}}
   - {violates: [fair-share-complete]}
-  - {policy: volcano-1.9, holds: [fair-share-complete]}
-  - policy:
-      scheduler: volcano
-      version: '1.7'
-      switches: {pods_scalar: 'yes'}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang, enablePreemptable: false}, {name: conformance}]}
-        - plugins:
-            - {name: overcommit}
-            - {name: drf, enablePreemptable: false}
-            - {name: predicates}
-            - {name: proportion}
-            - {name: nodeorder}
-            - {name: binpack}
+  - {policy: volcano-1.8, holds: [fair-share-complete]}
+  - policy: {name: volcano-1.7-patched, extends: volcano-1.7, switches: {pods_scalar: 'yes'}}
     holds: [fair-share-complete]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 83963. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 62252. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: fair-share-complete-2
 about: >-
   Under volcano-1.7, fair-share-complete is broken at 10 s: 1 gpu is in no queue's share, though queue a asks for more
-  than the 0 it gets. It takes a capability and a change to a queue. From volcano-1.9 on it holds, by the switch
-  `ceiling` going from `min-zero` to `min-inf` (a capability limits only what it lists).
+  than the 0 it gets. It takes a capability and a change to a queue. From volcano-1.8 on it holds, by the switch
+  `ceiling` going from `min-zero` to `min-inf` (a capability limits only what it lists). It has no ties, and happens
+  also when pods take 30 s to exit. It is a bug.
 policy: volcano-1.7
 nodes:
   - {name: node-0, resources: {gpu: 1}}
@@ -272,80 +454,76 @@ changes:
 expect:
   - {at: 10, running: {job-0: 1}}
   - {violates: [fair-share-complete]}
-  - {policy: volcano-1.9, holds: [fair-share-complete]}
-  - policy:
-      scheduler: volcano
-      version: '1.7'
-      switches: {ceiling: min-inf}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang, enablePreemptable: false}, {name: conformance}]}
-        - plugins:
-            - {name: overcommit}
-            - {name: drf, enablePreemptable: false}
-            - {name: predicates}
-            - {name: proportion}
-            - {name: nodeorder}
-            - {name: binpack}
+  - {policy: volcano-1.8, holds: [fair-share-complete]}
+  - policy: {name: volcano-1.7-patched, extends: volcano-1.7, switches: {ceiling: min-inf}}
     holds: [fair-share-complete]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 175. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 56. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: work-conserving-1
 about: >-
-  Under volcano-1.7, work-conserving is broken at 0 s: job-0 waits, though there is room for 1 pod on node-0, within its
-  queue's limits. It takes a capability. From volcano-1.9 on it holds, by the switch `ceiling` going from `min-zero` to
-  `min-inf` (a capability limits only what it lists).
-policy: volcano-1.7
-nodes:
-  - {name: node-0, resources: {example.com/nic: 1}}
-queues:
-  - {name: a, capability: {gpu: 1}}
-jobs:
-  - {name: job-0, queue: a, requests: {example.com/nic: 1}}
-expect:
-  - {at: 0, running: {job-0: 0}}
-  - {violates: [work-conserving]}
-  - {policy: volcano-1.9, holds: [work-conserving]}
-  - policy:
-      scheduler: volcano
-      version: '1.7'
-      switches: {ceiling: min-inf}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang, enablePreemptable: false}, {name: conformance}]}
-        - plugins:
-            - {name: overcommit}
-            - {name: drf, enablePreemptable: false}
-            - {name: predicates}
-            - {name: proportion}
-            - {name: nodeorder}
-            - {name: binpack}
-    holds: [work-conserving]
----
-# Found by `lab fuzz` with seed 0, and shrunk from trace 2980. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: work-conserving-2
-about: >-
   Under volcano-1.7, work-conserving is broken at 0 s: job-1 waits, though there is room for 1 pod on node-0, within its
-  queue's limits. It takes a limit on pods.
+  queue's limits. It takes a taint or a cordon. It happens in 1 of 2 orders of ties tried, and also when pods take 30 s
+  to exit. It is NEW, since it matches no known cause.
 policy: volcano-1.7
 nodes:
-  - {name: node-0, resources: {gpu: 2, pods: 1}}
+  - {name: node-0, resources: {gpu: 1}, taints: [{key: reserved, effect: NoSchedule}]}
 jobs:
-  - {name: job-0, replicas: 2, requests: {gpu: 1}}
-  - {name: job-1, requests: {gpu: 1}}
+  - {name: job-0, requests: {gpu: 1}}
+  - {name: job-1, requests: {gpu: 1}, tolerations: [{key: reserved}]}
 expect:
   - {at: 0, running: {job-0: 0, job-1: 0}}
   - {violates: [work-conserving]}
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 2223. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 374. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: work-conserving-2
+about: >-
+  Under volcano-1.7, work-conserving is broken at 0 s: job-0 waits, though there is room for 1 pod on node-0, within its
+  queue's limits. It takes pods that keep apart. It happens in 2 of 4 orders of ties tried, and also when pods take 30 s
+  to exit. It is NEW, since it matches no known cause.
+policy: volcano-1.7
+nodes:
+  - {name: node-0, resources: {gpu: 2}}
+queues:
+  - {name: a}
+  - {name: b}
+jobs:
+  - {name: job-0, queue: b, requests: {gpu: 1}}
+  - name: job-1
+    queue: a
+    replicas: 2
+    requests: {gpu: 1}
+    pod_anti_affinity:
+      - {topologyKey: kubernetes.io/hostname, labelSelector: {}, matchLabelKeys: [job-name, volcano.sh/task-spec]}
+expect:
+  - {at: 0, running: {job-0: 0, job-1: 0}}
+  - {violates: [work-conserving]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 1737. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: work-conserving-3
 about: >-
   Under volcano-1.7, work-conserving is broken at 0 s: job-0 waits, though there is room for 1 pod on node-0, within its
+  queue's limits. It takes a job of two tasks and an elastic job. It has no ties, and happens also when pods take 30 s
+  to exit. It is NEW, since it matches no known cause.
+policy: volcano-1.7
+nodes:
+  - {name: node-0}
+jobs:
+  - {name: job-0, min_replicas: 1, tasks: [{name: head, requests: {gpu: 1}}, {name: worker}]}
+expect:
+  - {at: 0, running: {job-0: 0}}
+  - {violates: [work-conserving]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 623. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: work-conserving-4
+about: >-
+  Under volcano-1.7, work-conserving is broken at 0 s: job-0 waits, though there is room for 1 pod on node-0, within its
   queue's limits. It takes a guarantee. From volcano-1.12 on it holds, by the switch `remaining` going from `strict` to
-  `clamped` (what is left to hand out stops at 0).
+  `clamped` (what is left to hand out stops at 0). It has no ties, and happens also when pods take 30 s to exit. It is a
+  bug.
 policy: volcano-1.7
 nodes:
   - {name: node-0}
@@ -371,96 +549,122 @@ expect:
             - {name: proportion}
             - {name: nodeorder}
             - {name: binpack}
+      name: volcano-1.7-patched
     holds: [work-conserving]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 1663. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: work-conserving-4
+# Found by `lab fuzz` with seed 0, and shrunk from trace 1538. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: work-conserving-5
 about: >-
   Under volcano-1.7, work-conserving is broken at 0 s: job-0 waits, though there is room for 1 pod on node-0, within its
-  queue's limits. It takes a job of two tasks and an elastic job.
+  queue's limits. It takes a capability. From volcano-1.8 on it holds, by the switch `ceiling` going from `min-zero` to
+  `min-inf` (a capability limits only what it lists). It has no ties, and happens also when pods take 30 s to exit. It
+  is a bug.
+policy: volcano-1.7
+nodes:
+  - {name: node-0, resources: {example.com/nic: 1}}
+queues:
+  - {name: a, capability: {gpu: 1}}
+jobs:
+  - {name: job-0, queue: a, requests: {example.com/nic: 1}}
+expect:
+  - {at: 0, running: {job-0: 0}}
+  - {violates: [work-conserving]}
+  - {policy: volcano-1.8, holds: [work-conserving]}
+  - policy: {name: volcano-1.7-patched, extends: volcano-1.7, switches: {ceiling: min-inf}}
+    holds: [work-conserving]
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 547. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: work-conserving-6
+about: >-
+  Under volcano-1.7, work-conserving is broken at 10 s: job-1 waits, though there is room for 2 pods on node-1, within
+  its queue's limits. It takes a job of two tasks, a new node, an elastic job and pods that keep apart. From
+  volcano-1.10 on it holds, by the switch `no_node` going from `stop` to `go-on` (when a pod finds no node, the job's
+  other tasks are still tried). It happens in all 2 orders of ties tried, and also when pods take 30 s to exit. It is a
+  bug.
 policy: volcano-1.7
 nodes:
   - {name: node-0}
 jobs:
-  - {name: job-0, min_replicas: 1, tasks: [{name: head, requests: {gpu: 1}}, {name: worker}]}
+  - {name: job-0, replicas: 2, host_ports: [80]}
+  - name: job-1
+    min_replicas: 2
+    tasks: [{name: head, replicas: 2, requests: {gpu: 1}}, {name: worker, requests: {gpu: 1}, host_ports: [80]}]
+changes:
+  - {at: 10, add_node: {name: node-1, resources: {gpu: 2}}}
 expect:
-  - {at: 0, running: {job-0: 0}}
-  - {violates: [work-conserving]}
+  - {at: 10, running: {job-0: 2, job-1: 0}}
+  - {violates: [work-conserving, gang-atomic]}
+  - {policy: volcano-1.10, holds: [work-conserving], violates: [gang-atomic]}
+  - policy: {name: volcano-1.7-patched, extends: volcano-1.7, switches: {no_node: go-on}}
+    holds: [work-conserving]
+    violates: [gang-atomic]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 5774. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 7199. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: elastic-floor-first-1
 about: >-
-  Under volcano-1.7, elastic-floor-first is broken at 10 s: job-1 waits below its minimum, and would fit on node-0 if
-  job-0 did not run above its own. It takes a limit on pods and an elastic job.
+  Under volcano-1.7, elastic-floor-first is broken at 0 s: job-1 waits below its minimum, and would fit on node-0 if
+  job-0 did not run above its own. It takes a limit on pods and an elastic job. It happens in 1 of 2 orders of ties
+  tried, and also when pods take 30 s to exit. It is NEW, since it matches no known cause.
 policy: volcano-1.7
 nodes:
   - {name: node-0, resources: {pods: 2}}
 jobs:
   - {name: job-0, replicas: 2, min_replicas: 1}
-  - {name: job-1, submit: 10}
+  - {name: job-1}
 expect:
-  - {at: 10, running: {job-0: 2, job-1: 0}}
+  - {at: 0, running: {job-0: 2, job-1: 0}}
   - {violates: [elastic-floor-first]}
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 3582. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 10925. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: elastic-floor-first-2
 about: >-
   Under volcano-1.7, elastic-floor-first is broken at 0 s: job-1 waits below its minimum, and would fit on node-0 if
-  job-0 did not run above its own. It takes a job of two tasks and an elastic job.
+  job-0 did not run above its own. It takes a job of two tasks, an elastic job and pods that keep apart. It happens in 1
+  of 2 orders of ties tried, and also when pods take 30 s to exit. It is NEW, since it matches no known cause.
 policy: volcano-1.7
 nodes:
-  - {name: node-0, resources: {gpu: 1}}
+  - {name: node-0}
 jobs:
-  - {name: job-0, min_replicas: 1, tasks: [{name: head}, {name: worker, requests: {gpu: 1}}]}
-  - {name: job-1, min_replicas: 1, tasks: [{name: head, requests: {cpu: 1}}, {name: worker, requests: {gpu: 1}}]}
+  - {name: job-0, min_replicas: 1, tasks: [{name: head, host_ports: [80]}, {name: worker}]}
+  - {name: job-1, host_ports: [80]}
 expect:
   - {at: 0, running: {job-0: 2, job-1: 0}}
   - {violates: [elastic-floor-first]}
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 5968. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 1625. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: elastic-floor-first-3
 about: >-
   Under volcano-1.7, elastic-floor-first is broken at 0 s: job-1 waits below its minimum, and would fit on node-0 if
-  job-0 did not run above its own. It takes a capability and an elastic job. From volcano-1.9 on it holds, by the switch
-  `pods_scalar` going from `no` to `yes` (pods are a resource like any other, in node fit and in shares).
+  job-0 did not run above its own. It takes a capability, a job of two tasks and an elastic job. From volcano-1.8 on it
+  holds, by the switch `pods_scalar` going from `no` to `yes` (pods are a resource like any other, in node fit and in
+  shares). It happens in all 2 orders of ties tried, and also when pods take 30 s to exit. It is a bug.
 policy: volcano-1.7
 nodes:
-  - {name: node-0, resources: {gpu: 2, example.com/nic: 1}}
+  - {name: node-0, resources: {cpu: 1, example.com/nic: 1}}
 queues:
-  - {name: a, capability: {gpu: 2}}
+  - {name: a, capability: {gpu: 1}}
 jobs:
-  - {name: job-0, queue: a, replicas: 2, min_replicas: 1, requests: {gpu: 1}}
-  - {name: job-1, queue: a, requests: {gpu: 1, example.com/nic: 1}}
+  - {name: job-0, queue: a, min_replicas: 1, tasks: [{name: head}, {name: worker, requests: {cpu: 1}}]}
+  - {name: job-1, queue: a, requests: {cpu: 1, example.com/nic: 1}}
 expect:
   - {at: 0, running: {job-0: 2, job-1: 0}}
   - {violates: [elastic-floor-first]}
-  - {policy: volcano-1.9, holds: [elastic-floor-first]}
-  - policy:
-      scheduler: volcano
-      version: '1.7'
-      switches: {pods_scalar: 'yes'}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang, enablePreemptable: false}, {name: conformance}]}
-        - plugins:
-            - {name: overcommit}
-            - {name: drf, enablePreemptable: false}
-            - {name: predicates}
-            - {name: proportion}
-            - {name: nodeorder}
-            - {name: binpack}
+  - {policy: volcano-1.8, holds: [elastic-floor-first]}
+  - policy: {name: volcano-1.7-patched, extends: volcano-1.7, switches: {pods_scalar: 'yes'}}
     holds: [elastic-floor-first]
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 3170. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 13214. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: share-reclaimable
 about: >-
-  Under volcano-1.7, share-reclaimable is broken at 0 s: job-1 waits within the share of queue b, for room on node-0
-  that job-0 holds; queue a uses 2 gpu and deserves 1.
+  Under volcano-1.7, share-reclaimable is broken at 0 s: job-0 waits within the share of queue b, for room on node-0
+  that job-1 holds; queue a uses 2 gpu and deserves 1. It happens in 2 of 4 orders of ties tried, and also when pods
+  take 30 s to exit. It is NEW, since it matches no known cause.
 policy: volcano-1.7
 nodes:
   - {name: node-0, resources: {gpu: 2}}
@@ -468,18 +672,70 @@ queues:
   - {name: a}
   - {name: b}
 jobs:
-  - {name: job-0, queue: a, requests: {gpu: 2}}
-  - {name: job-1, queue: b, requests: {gpu: 1}}
+  - {name: job-0, queue: b, requests: {gpu: 1}}
+  - {name: job-1, queue: a, requests: {gpu: 2}}
 expect:
-  - {at: 0, running: {job-0: 1, job-1: 0}}
+  - {at: 0, running: {job-0: 0, job-1: 1}}
   - {violates: [share-reclaimable]}
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 4950. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
+# Found by `lab fuzz` with seed 0, and shrunk from trace 2072. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
 name: admitted-is-placeable-1
 about: >-
+  Under volcano-1.7, admitted-is-placeable is broken at 0 s: job-0 is admitted, and first-fit finds no room for 1 pod
+  even on the empty cluster. It takes a selector. It has no ties, and happens also when pods take 30 s to exit. It is
+  NEW, since it matches no known cause.
+policy: volcano-1.7
+nodes:
+  - {name: node-0}
+jobs:
+  - {name: job-0, node_selector: {zone: a}}
+expect:
+  - {at: 0, running: {job-0: 0}}
+  - {violates: [admitted-is-placeable]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 2053. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: admitted-is-placeable-2
+about: >-
   Under volcano-1.7, admitted-is-placeable is broken at 0 s: job-0 is admitted, and first-fit finds no room for 2 pods
-  even on the empty cluster. It takes a limit on pods.
+  even on the empty cluster. It takes pods that keep apart. It has no ties, and happens also when pods take 30 s to
+  exit. It is NEW, since it matches no known cause.
+policy: volcano-1.7
+nodes:
+  - {name: node-0}
+jobs:
+  - name: job-0
+    replicas: 2
+    pod_anti_affinity:
+      - {topologyKey: kubernetes.io/hostname, labelSelector: {}, matchLabelKeys: [job-name, volcano.sh/task-spec]}
+expect:
+  - {at: 0, running: {job-0: 1}}
+  - {violates: [admitted-is-placeable, gang-atomic]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 1932. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: admitted-is-placeable-3
+about: >-
+  Under volcano-1.7, admitted-is-placeable is broken at 0 s: job-0 is admitted, and first-fit finds no room for 1 pod
+  even on the empty cluster. It takes a taint or a cordon. It has no ties, and happens also when pods take 30 s to exit.
+  It is NEW, since it matches no known cause.
+policy: volcano-1.7
+nodes:
+  - {name: node-0, taints: [{key: reserved, effect: NoSchedule}]}
+jobs:
+  - {name: job-0}
+expect:
+  - {at: 0, running: {job-0: 0}}
+  - {violates: [admitted-is-placeable]}
+---
+# Found by `lab fuzz` with seed 0, and shrunk from trace 1344. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: admitted-is-placeable-4
+about: >-
+  Under volcano-1.7, admitted-is-placeable is broken at 0 s: job-0 is admitted, and first-fit finds no room for 2 pods
+  even on the empty cluster. It takes a limit on pods. It has no ties, and happens also when pods take 30 s to exit. It
+  is NEW, since it matches no known cause.
 policy: volcano-1.7
 nodes:
   - {name: node-0, resources: {pods: 1}}
@@ -489,13 +745,14 @@ expect:
   - {at: 0, running: {job-0: 1}}
   - {violates: [admitted-is-placeable, gang-atomic]}
 ---
-# Found by `lab fuzz` with seed 0, and shrunk from trace 5145. `lab check` on this file repeats it.
-# It comes from the lab's model of the scheduler, and has not been tried on the real one.
-name: admitted-is-placeable-2
+# Found by `lab fuzz` with seed 0, and shrunk from trace 1499. `lab check` on this file repeats it.
+# This scenario comes from the lab's model of the scheduler, and has not been tried on the real one.
+name: admitted-is-placeable-5
 about: >-
   Under volcano-1.7, admitted-is-placeable is broken at 0 s: job-0 is admitted, and first-fit finds no room for 2 pods
-  even on the empty cluster. It takes a job of two tasks and an elastic job. From volcano-1.12 on it holds, by the
-  switch `min_resources` going from `first` to `by-role` (a job's minimum takes each task's own minimum first).
+  even on the empty cluster. It takes a job of two tasks and an elastic job. From volcano-1.10 on it holds, by the
+  switch `min_resources` going from `first` to `by-role` (a job's minimum takes each task's own minimum first). It has
+  no ties, and happens also when pods take 30 s to exit. It is a bug.
 policy: volcano-1.7
 nodes:
   - {name: node-0}
@@ -504,19 +761,6 @@ jobs:
 expect:
   - {at: 0, running: {job-0: 0}}
   - {violates: [admitted-is-placeable]}
-  - {policy: volcano-1.12, holds: [admitted-is-placeable]}
-  - policy:
-      scheduler: volcano
-      version: '1.7'
-      switches: {min_resources: by-role}
-      actions: 'enqueue, allocate, backfill'
-      tiers:
-        - {plugins: [{name: priority}, {name: gang, enablePreemptable: false}, {name: conformance}]}
-        - plugins:
-            - {name: overcommit}
-            - {name: drf, enablePreemptable: false}
-            - {name: predicates}
-            - {name: proportion}
-            - {name: nodeorder}
-            - {name: binpack}
+  - {policy: volcano-1.10, holds: [admitted-is-placeable]}
+  - policy: {name: volcano-1.7-patched, extends: volcano-1.7, switches: {min_resources: by-role}}
     holds: [admitted-is-placeable]
