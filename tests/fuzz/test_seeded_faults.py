@@ -11,7 +11,7 @@ from lab.replay.cases import Compiled, kinds_of
 from lab.replay.violations import AUDITED
 from lab.schedulers.policies import named_choice, read_policy
 
-MOST_TRACES, BATCH = 4000, 50
+MOST_TRACES, BATCH = 8000, 50
 FAULTS = {
     "a capability is one pod higher": (
         "kernel.engine.cluster.pods_within",
