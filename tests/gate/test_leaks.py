@@ -62,7 +62,7 @@ def others(word):
             "v1",
             "Node",
             "n",
-            {"annotations": notes(word)["annotations"] | {"volcano.sh/note": word}},
+            {"annotations": notes(word)["annotations"] | {"volcano.sh/note": word}, "labels": {"pool": "a"}},
             spec={"providerID": word, "taints": [{"key": "k", "effect": "PreferNoSchedule"}]},
             status=status(word, allocatable={GPU: 16, "cpu": 64}, nodeInfo={"machineID": word}),
         ),
@@ -79,9 +79,13 @@ def volcanos(word, gpus):
 
 def kueues(word, gpus):
     settings = {"apiVersion": "config.kueue.x-k8s.io/v1beta2", "kind": "Configuration", "namespace": word}
-    settings |= {"webhook": {"certDir": word}, "multiKueue": {"origin": word}, "fairSharing": {}}
+    settings |= {
+        "webhook": {"certDir": word},
+        "multiKueue": {"origin": word},
+        "fairSharing": {"preemptionStrategies": ["LessThanInitialShare"]},
+    }
     return [
-        flavor(notes(word), topologyName=word),
+        flavor(notes(word), topologyName=word, nodeLabels={"pool": "a"}),
         of(KUEUE, "Cohort", "c", notes(word)),
         of(KUEUE, "AdmissionCheck", "c", notes(word), spec={"controllerName": "c", "parameters": {"name": word}}),
         cluster_queue("b", gpus, notes(word)) | {"status": status(word)},
