@@ -10,7 +10,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import lab
-from lab.commands.fuzz.campaign import Campaign
+from lab.commands.fuzz import campaign
 from lab.formats import sources
 from lab.replay.executors import executor_for
 from tests.support.loopback import local_cluster
@@ -74,7 +74,7 @@ def test_an_edit_that_names_nothing_in_any_part_is_refused(many, address):
 
 def test_a_fuzz_finds_the_same(address, monkeypatch):
     catches = []  # shrinking is the client's work either way, and slow when interpreted
-    monkeypatch.setattr(Campaign, "_findings", lambda _, __, ___, catch: catches.append(catch) or [])
+    monkeypatch.setattr(campaign, "_causes", lambda *arguments: catches.append(arguments[-1]) or [])
     here, there = (lab.fuzz("fifo", invariant="all", traces=45, dask=dask) for dask in (None, address))
     assert any(here.broken.values()) and (here.broken, here.traces) == (there.broken, there.traces)
     first, second = ({symptom: list(numbers) for symptom, numbers in each.samples.items()} for each in catches)
