@@ -120,14 +120,16 @@ def test_around_the_kernels(benchmark, standard_trace, note, tmp_path, policy):
     note("around", f"`{policy}`", cells)
 
 
-def test_kube_scheduler_against_first_fit(measure, standard_trace, note):
+def test_kube_scheduler_against_first_fit(benchmark, standard_trace, note):
     """Spreading leaves no whole nodes for large pods, so Kueue also has far more to evict and to admit again."""
-    plain, real = (
-        measure(standard_trace(MILLION), "kueue", [f"policy.placement={each}"], rounds=1)
-        for each in ("first-fit", "kube-scheduler")
-    )
+    folder = standard_trace(MILLION)
+
+    def seconds(placement):
+        return kernel_seconds([run(folder, "kueue", folder / "cluster.yaml", f"policy.placement={placement}")])
+
+    plain, real = benchmark.pedantic(lambda: (seconds("first-fit"), seconds("kube-scheduler")), rounds=1)
     row = "the calm trace under `kueue`, with `kube-scheduler`"
-    note("others", row, {"figure": f"{rough(real['speed'] / plain['speed'])} of the speed with `first-fit`"})
+    note("others", row, {"figure": f"{rough(plain / real)} of the speed with `first-fit`"})
 
 
 def test_elastic(measure, note, tmp_path):
