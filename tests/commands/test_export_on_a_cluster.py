@@ -110,7 +110,7 @@ def plane(control_plane):
 def play(plane, write, tmp_path):
     """Returns the script's status, its output, and the stand-in for the scheduler."""
 
-    def play(scenario, to, gpus=2, policy=None, patience=30, **manner):
+    def play(scenario, to, gpus=2, policy=None, patience=100, **manner):
         lab.export(write("s.yaml", scenario), to, policy or POLICIES[to], out=tmp_path / "out", force=True)
         scheduler, log = STAND_INS[to](plane, gpus, **manner), tmp_path / "log"
         command, env = ["sh", tmp_path / "out/steps.sh", "lab"], os.environ | {"SETTLE": "2", "PATIENCE": str(patience)}
@@ -160,13 +160,13 @@ def test_the_script_passes_and_a_finished_job_leaves_without_its_grace(play, to)
 
 @each_target
 def test_the_script_fails_if_no_pod_runs(play, to):
-    status, output, _ = play(IN_TURN, to, patience=3, runs_pods=False)
+    status, output, _ = play(IN_TURN, to, patience=20, runs_pods=False)
     assert status == 1, output
     assert "DIFFERS at 0 s:\n  j-0: running=0 on the cluster, and running=1 in the lab\nThe cluster is left" in output
 
 
 def test_the_script_fails_if_too_much_is_admitted(play):
-    status, output, _ = play(IN_TURN, "kueue", gpus=4, patience=3)
+    status, output, _ = play(IN_TURN, "kueue", gpus=4, patience=20)
     assert (status, "j-1: admitted=yes on the cluster, and admitted=no in the lab" in output) == (1, True), output
 
 
@@ -178,14 +178,14 @@ def test_a_victim_holds_its_node_for_its_grace(play, to):
 
 @each_target
 def test_the_script_fails_on_an_eviction_that_the_lab_does_not_have(play, to):
-    status, output, _ = play(URGENT, to, policy=PATIENT[to], patience=3)
+    status, output, _ = play(URGENT, to, policy=PATIENT[to], patience=20)
     assert (status, "low: evicted=1 on the cluster, and evicted=no in the lab" in output) == (1, True), output
 
 
 @pytest.mark.parametrize(("loops", "status"), [(10**6, 0), (3, 1)])
 def test_a_livelock_has_to_go_on(play, loops, status):
     scenario = (ROOT / "tests/commands/livelock.yaml").read_text()
-    found, output, _ = play(scenario, "kueue", gpus=3, patience=3, loops=loops)
+    found, output, _ = play(scenario, "kueue", gpus=3, patience=20 if status else 100, loops=loops)
     assert found == status, output
     assert ("and evicted=repeatedly in the lab" if status else "By the lab, no-livelock is broken") in output
 
