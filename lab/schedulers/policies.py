@@ -31,6 +31,7 @@ from lab.model.invariants import INVARIANTS
 from lab.model.kube_scheduler import overlaid
 from lab.model.policy import BASES, DEFAULT_SCHEDULER, DISCIPLINES, PLACEMENTS, Policy, Traits
 from lab.model.scenario import PolicyChoice
+from lab.model.units import joined
 from lab.schedulers.registry import NAMES, all_settings
 from lab.schedulers.settings import Given, Layer, NativeFormat, Settings
 
@@ -213,7 +214,7 @@ def _refuse_foreign_keys(keys: dict[str, Any], settings: Settings) -> None:
     for key in (key for each in reversed(_SETTINGS.values()) for key in each.keys.model_fields if each.offers(key)):
         if key in places and key not in settings.keys.model_fields:
             takers = {name: each.title for name, each in _SETTINGS.items() if each.offers(key)}
-            who = " and ".join(takers.values()) + (" takes" if len(takers) == 1 else " take")
+            who = joined(list(takers.values())) + (" takes" if len(takers) == 1 else " take")
             flags = " or ".join(f"-p {name}" for name in takers)
             raise places[key].error(f"only {who} this, and the policy is {_rules(keys)}; remove it, or use {flags}")
 

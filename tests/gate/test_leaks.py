@@ -62,7 +62,7 @@ def others(word):
             "v1",
             "Node",
             "n",
-            {"annotations": notes(word)["annotations"] | {"volcano.sh/note": word}, "labels": {"pool": "a"}},
+            {"annotations": notes(word)["annotations"] | {"volcano.sh/note": word}},
             spec={"providerID": word, "taints": [{"key": "k", "effect": "PreferNoSchedule"}]},
             status=status(word, allocatable={GPU: 16, "cpu": 64}, nodeInfo={"machineID": word}),
         ),
@@ -85,7 +85,7 @@ def kueues(word, gpus):
         "fairSharing": {"preemptionStrategies": ["LessThanInitialShare"]},
     }
     return [
-        flavor(notes(word), topologyName=word, nodeLabels={"pool": "a"}),
+        flavor(notes(word)),
         of(KUEUE, "Cohort", "c", notes(word)),
         of(KUEUE, "AdmissionCheck", "c", notes(word), spec={"controllerName": "c", "parameters": {"name": word}}),
         cluster_queue("b", gpus, notes(word)) | {"status": status(word)},
@@ -145,7 +145,7 @@ COMMANDS = [
     "show {} --format json",
     "explain {} gang --format json",
     "export {} --to SCHEDULER",
-    "lint new jobs.yaml --out out/lint --format json",
+    "lint new/others.yaml new/queues.yaml jobs.yaml --out out/lint --format json",
     "generate --like {} --jobs 5 --out out/like",
     "fuzz --cluster new --traces 5 --out out/fuzz --format json",
     "show new/queues.yaml --format json",
@@ -164,6 +164,8 @@ def test_no_command_shows_the_marker(call, write, tmp_path, monkeypatch, objects
     for side, gpus in (("old", 16), ("new", 4)):
         write(f"{side}/others.yaml", text(*others(f"{MARKER}-{side}")))
         write(f"{side}/queues.yaml", text(*objects(f"{MARKER}-{side}", gpus)))
+        if objects is kueues:  # apart, since lint stops at a key that Kueue refuses
+            write(f"{side}/typo.yaml", text(cluster_queue("c", comment=f"{MARKER}-{side}")))
     write("jobs.yaml", text(*jobs(MARKER), *other_jobs(MARKER)))
     for command in COMMANDS:
         words = command.format("jobs.yaml --cluster new").replace("SCHEDULER", objects.__name__.removesuffix("s"))
