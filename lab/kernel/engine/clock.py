@@ -14,7 +14,7 @@ from lab.kernel.engine.pod_creation import open_pod_creation
 from lab.kernel.engine.progress import pause, resume
 from lab.kernel.engine.score_cache import invalidate_all
 from lab.kernel.engine.state import Phase, Sim
-from lab.kernel.engine.termination import has_graces, hasten_exits, next_exit, open_termination
+from lab.kernel.engine.termination import first_to_exit, has_graces, hasten_exits, next_exit, open_termination
 from lab.kernel.engine.watch import may_step
 from lab.kernel.events import Kind, Reason, log_event
 from lab.kernel.inputs import Change, ChangeKind
@@ -129,7 +129,7 @@ def begin_instant(
     if has_graces(sim):
         hasten_exits(sim)
         while next_exit(sim) == sim.clock.now:
-            index = sim.termination.head.first
+            index = first_to_exit(sim)
             exit_pods(sim, index)
             on_exit(s, index)
     while top(sim.completions) != NONE and top_key(sim.completions) == sim.clock.now:

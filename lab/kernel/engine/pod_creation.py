@@ -8,6 +8,7 @@ terminating pod counts until it exits, and its replacement needs room beside it.
 from collections.abc import Callable
 from typing import TypeVar
 
+from lab.kernel.containers.linked_lists import append, clear_list, unlink
 from lab.kernel.engine.resource_quotas import charge_limits, is_charged, pods_within_limits, record_limits
 from lab.kernel.engine.state import Sim
 from lab.kernel.events import Stage
@@ -19,7 +20,8 @@ Scheduler = TypeVar("Scheduler")
 @kernel
 def open_pod_creation(sim: Sim) -> None:
     state = sim.resource_quotas
-    state.head.first = state.head.last = state.head.untried = NONE
+    clear_list(state.lacking, 0)
+    state.head.untried = NONE
     if len(state.created) > 0:
         state.head.revision = sim.inputs.resource_quotas.first_revisions[sim.clock.trace]
         for limit in range(len(state.created)):
@@ -44,28 +46,14 @@ def want_pods(sim: Sim, task: int, pods: int) -> None:
 
 @kernel
 def _set_pods(sim: Sim, task: int, existing: int, refused: int) -> None:
-    head, own = sim.resource_quotas.head, sim.resource_quotas.tasks[task]
+    head, lacking, own = sim.resource_quotas.head, sim.resource_quotas.lacking, sim.resource_quotas.tasks[task]
     if refused > 0 and own.refused == 0:
-        _link(sim, head.last, task)
-        _link(sim, task, NONE)
+        append(lacking, 0, task)
         head.untried = task if head.untried == NONE else head.untried
     elif refused == 0 and own.refused > 0:
-        head.untried = own.next if head.untried == task else head.untried
-        _link(sim, own.previous, own.next)
+        head.untried = lacking.neighbours[task].next if head.untried == task else head.untried
+        unlink(lacking, 0, task)
     own.existing, own.refused = existing, refused
-
-
-@kernel
-def _link(sim: Sim, previous: int, following: int) -> None:
-    state = sim.resource_quotas
-    if previous == NONE:
-        state.head.first = following
-    else:
-        state.tasks[previous].next = following
-    if following == NONE:
-        state.head.last = previous
-    else:
-        state.tasks[following].previous = previous
 
 
 @kernel
@@ -124,11 +112,11 @@ def create_pods(sim: Sim, s: Scheduler, on_created: Callable[[Scheduler, int], N
     """Creates the wanted pods that the quotas allow, and calls `on_created` with each task that has gained some."""
     state = sim.resource_quotas
     if state.head.has_more_room or not sim.settings.fast_paths:
-        state.head.untried, state.head.has_more_room = state.head.first, False
+        state.head.untried, state.head.has_more_room = state.lacking.ends[0].first, False
     while state.head.untried != NONE:
         task = state.head.untried
         own, shape = state.tasks[task], sim.inputs.tasks[task].shape
-        state.head.untried = own.next
+        state.head.untried = state.lacking.neighbours[task].next
         pods = pods_within_limits(sim, state.created, shape, own.refused)
         if pods > 0:
             charge_limits(sim, state.created, shape, pods)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lab.kernel.containers.heap import new_heap
+from lab.kernel.containers.linked_lists import LinkedLists
 from lab.kernel.containers.tally import new_tally
 from lab.kernel.engine.hooks import no_hooks
 from lab.kernel.engine.node_index import WORD
@@ -106,9 +107,12 @@ def new_sim(
             nodes_reaching=(_words(sizes), len(thresholds.arrays["amounts"])),
         ),
         thresholds=thresholds,
-        resource_quotas=ResourceQuotaState(created=limits, saved=limits, tasks=limited_tasks),
+        resource_quotas=ResourceQuotaState(
+            created=limits, saved=limits, tasks=limited_tasks, lacking=LinkedLists(ends=1, neighbours=limited_tasks)
+        ),
         termination=Termination(
             exits=has_graces * pool,
+            order=LinkedLists(ends=1, neighbours=has_graces * pool),
             task_pods=has_graces * sizes.tasks,
             on_node=has_graces * sizes.nodes,
             removed_at=has_graces * sizes.nodes,

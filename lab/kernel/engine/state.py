@@ -1,6 +1,7 @@
 """The engine's state. It is made once for a batch, and serves one trace after another."""
 
 from lab.kernel.containers.heap import Heap
+from lab.kernel.containers.linked_lists import LinkedLists
 from lab.kernel.containers.tally import Tally
 from lab.kernel.engine.hooks import Hooks
 from lab.kernel.engine.score_cache import ScoreCache
@@ -174,16 +175,12 @@ class Watch(State):
 class TaskPods(Record):
     existing: Int32  # running or pending
     refused: Int32  # it should have these too
-    previous: Int32  # in the list of the tasks that lack pods, the longest waiting first
-    next: Int32
 
 
 class ResourceQuotaHead(Record):
     revision: int
     refusals: int  # of the lab's own policies so far, dry runs included
-    first: int  # of the tasks that lack pods
-    last: int
-    untried: int  # those before this one were refused, or all if it is NONE
+    untried: int  # the tasks that lack pods before this one were refused, or all if it is NONE
     has_more_room: bool  # since then
 
 
@@ -194,6 +191,7 @@ class ResourceQuotaState(State):
     created: Table[int]  # by limit: what the existing pods take
     saved: Table[int]  # scratch, by limit
     tasks: Table[TaskPods]
+    lacking: LinkedLists  # one list: the tasks that lack pods, the longest waiting first
 
 
 class Exit(Record):
@@ -201,14 +199,10 @@ class Exit(Record):
 
     at: int
     for_job: Int32
-    previous: Int32  # in the order of their exits
-    next: Int32
     reason: Int8
 
 
 class TerminationHead(Record):
-    first: int  # the allocation that exits next, or NONE
-    last: int
     is_looking_ahead: bool
 
 
@@ -217,6 +211,7 @@ class Termination(State):
 
     head: TerminationHead
     exits: Table[Exit]  # by allocation
+    order: LinkedLists  # one list: the allocations, in the order of their exits
     task_pods: Table[Int32]  # that are terminating
     on_node: Table[Int32]  # the first terminating allocation, of a list through `Allocation.next_on_node`
     removed_at: Table[int]  # by node

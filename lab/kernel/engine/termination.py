@@ -4,6 +4,7 @@ A terminating allocation is in no job's list, in no queue's usage, and not among
 room and devices, its place in the tally of pod affinity, and its charge to the ResourceQuotas.
 """
 
+from lab.kernel.containers.linked_lists import clear_list, insert_after, unlink
 from lab.kernel.engine.allocations import join_list, leave_list, release
 from lab.kernel.engine.cluster import GIVE, TAKE, account_room, charge
 from lab.kernel.engine.pod_creation import charge_terminating, refund_terminating
@@ -22,7 +23,7 @@ def has_graces(sim: Sim) -> bool:
 def open_termination(sim: Sim) -> None:
     """A trace ends only after its last exit, so the counts of pods are 0 already."""
     state = sim.termination
-    state.head.first = state.head.last = NONE
+    clear_list(state.order, 0)
     for node in range(len(state.on_node)):
         state.on_node[node], state.removed_at[node] = NONE, NONE
 
@@ -45,24 +46,34 @@ def terminating_pods(sim: Sim, task: int) -> int:
 
 
 @kernel
+def first_to_exit(sim: Sim) -> int:
+    """A terminating allocation, or NONE."""
+    return sim.termination.order.ends[0].first
+
+
+@kernel
+def next_to_exit(sim: Sim, index: int) -> int:
+    return sim.termination.order.neighbours[index].next
+
+
+@kernel
 def is_terminating(sim: Sim) -> bool:
     """Whether any pod is."""
-    return sim.termination.head.first != NONE
+    return first_to_exit(sim) != NONE
 
 
 @kernel
 def look_ahead(sim: Sim, is_on: bool) -> None:
     """While this is on, the cluster counts the room of terminating pods as free. No pod may start on that room."""
-    state, index = sim.termination, sim.termination.head.first
-    state.head.is_looking_ahead = is_on
+    sim.termination.head.is_looking_ahead, index = is_on, first_to_exit(sim)
     while index != NONE:
         account_room(sim, sim.cluster, sim.allocations[index], GIVE if is_on else TAKE)
-        index = state.exits[index].next
+        index = next_to_exit(sim, index)
 
 
 @kernel
 def next_exit(sim: Sim) -> int:
-    first = sim.termination.head.first
+    first = first_to_exit(sim)
     return NEVER if first == NONE else sim.termination.exits[first].at
 
 
@@ -85,7 +96,7 @@ def terminate(sim: Sim, index: int, reason: int, for_job: int) -> None:
 def free_room(sim: Sim, index: int) -> None:
     """Ends the grace of an allocation."""
     state, allocation = sim.termination, sim.allocations[index]
-    _link(sim, state.exits[index].previous, state.exits[index].next)
+    unlink(state.order, 0, index)
     leave_list(sim, state.on_node, allocation)
     account_room(sim, sim.cluster, allocation, GIVE)
     refund_terminating(sim, allocation.task, allocation.pods)
@@ -103,7 +114,7 @@ def hasten_exits(sim: Sim) -> None:
             node = sim.inputs.changes[change].target
             state.removed_at[node], index = now, state.on_node[node]
             while index != NONE:
-                _link(sim, state.exits[index].previous, state.exits[index].next)
+                unlink(state.order, 0, index)
                 _schedule(sim, index, now)
                 index = sim.allocations[index].next_on_node
         change += 1
@@ -112,22 +123,9 @@ def hasten_exits(sim: Sim) -> None:
 @kernel
 def _schedule(sim: Sim, index: int, at: int) -> None:
     """Most graces are equal, so the search for its place seldom takes a step."""
-    exits, previous, following = sim.termination.exits, sim.termination.head.last, NONE
+    exits, order = sim.termination.exits, sim.termination.order
+    previous = order.ends[0].last
     while previous != NONE and exits[previous].at > at:
-        previous, following = exits[previous].previous, previous
+        previous = order.neighbours[previous].previous
     exits[index].at = at
-    _link(sim, previous, index)
-    _link(sim, index, following)
-
-
-@kernel
-def _link(sim: Sim, previous: int, following: int) -> None:
-    state = sim.termination
-    if previous == NONE:
-        state.head.first = following
-    else:
-        state.exits[previous].next = following
-    if following == NONE:
-        state.head.last = previous
-    else:
-        state.exits[following].previous = previous
+    insert_after(order, 0, previous, index)

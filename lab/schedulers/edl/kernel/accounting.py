@@ -8,7 +8,7 @@ consists of dormant jobs, which most plans cannot change and so need not look at
 
 from lab.kernel.engine.node_index import next_fit
 from lab.kernel.engine.state import Allocation
-from lab.kernel.engine.termination import terminating_pods
+from lab.kernel.engine.termination import first_to_exit, next_to_exit, terminating_pods
 from lab.kernel.inputs import CPU, GPU, MEMORY
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.queueing.backlog import job_class_of
@@ -60,12 +60,12 @@ def charge_nodes(s: Edl, allocation: int, sign: int) -> None:
 @kernel
 def count_terminating(s: Edl, sign: int) -> None:
     """Upstream's sums include the pods that are terminating."""
-    index = s.sim.termination.head.first
+    index = first_to_exit(s.sim)
     while index != NONE:
         allocation = s.sim.allocations[index]
         add_requests(s, allocation.task, sign * allocation.pods)
         charge_node(s, allocation, sign)
-        index = s.sim.termination.exits[index].next
+        index = next_to_exit(s.sim, index)
 
 
 @kernel
