@@ -26,8 +26,8 @@ def _by_final_share(policy: Policy) -> Policy:
     return replace(policy, config=replace(found, strategies=(_FINAL_SHARE,) if found.strategies else ()))
 
 
-def _keeping_assignments(policy: Policy) -> Policy:
-    return replace(policy, config=replace(Configuration.of(policy), keeps_assignment=True))
+def _switch(words: str, name: str) -> Remedy:
+    return Remedy(words, lambda policy: replace(policy, config=Configuration.of(policy).with_switch(name, True)))
 
 
 VICTIM_RETURNS = KnownCause(
@@ -45,7 +45,7 @@ ASSIGNMENT_FORGOTTEN = KnownCause(
     verdict="bug",
     kinds=VICTIM_RETURNS.kinds,
     versions=(VERSION,),
-    fix=Remedy("try a preemptor first, with the counts and flavors for which it has preempted", _keeping_assignments),
+    fix=_switch("try a preemptor first, with the counts and flavors for which it has preempted", "keeps_assignment"),
 )
 MUTUAL_PREEMPTION = KnownCause(
     name="kueue-mutual-preemption",

@@ -130,6 +130,18 @@ class Switches(Entry):
     keeps_assignment: Boolean | None = optional(
         "A proposed fix that no release has: a job that has preempted goes first, with the same size and flavors."
     )
+    rechecks_shares: Boolean | None = optional(
+        "A proposed fix that no release has: fair sharing compares the shares again once it has spared some victims."
+    )
+    spares_equal_shares: Boolean | None = optional(
+        "A proposed fix that no release has: no job preempts a queue whose share is just what its own would be."
+    )
+    spares_nominal: Boolean | None = optional(
+        "A proposed fix that no release has: `borrowWithinCohort` takes no queue below its nominal quota."
+    )
+
+
+SWITCHES = tuple(Switches.model_fields)
 
 
 class KueueKeys(Entry):

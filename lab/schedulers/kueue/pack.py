@@ -25,7 +25,7 @@ from lab.schedulers.kueue.admissibility import verdicts_on
 from lab.schedulers.kueue.kernel.controllers import MOST_TIMEOUTS
 from lab.schedulers.kueue.kernel.setup import new_kueue
 from lab.schedulers.kueue.kernel.state import Kueue, Strategy
-from lab.schedulers.kueue.keys import STRATEGIES
+from lab.schedulers.kueue.keys import STRATEGIES, SWITCHES
 from lab.schedulers.kueue.management import UNMANAGED_QUEUE, with_unmanaged_jobs
 from lab.schedulers.kueue.queued_amounts import with_queued_amounts
 from lab.schedulers.kueue.settings import Configuration
@@ -247,9 +247,9 @@ def new_state(batch: Packed, policy: Policy, tuning: Tuning) -> Kueue:
         "backoff_base": given.backoff_base,
         "backoff_max": given.backoff_max,
         "ages_from_eviction": given.ages_from_eviction,
-        "prioritizes_preemptors": given.prioritizes_preemptors or given.keeps_assignment,
+        "prioritizes_preemptors": given.prioritizes_preemptors or "keeps_assignment" in given.switches,
         "preempts_within_nominal": given.preempts_within_nominal,
-        "keeps_assignment": given.keeps_assignment,
+        **{name: name in given.switches for name in SWITCHES},
         "longest_grace": int(batch.inputs.arrays["graces"].max(initial=0)),
         "half_life": sharing.half_life,
         "sampling_interval": sharing.sampling_interval,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 from lab.formats import fields
 from lab.formats.compared_values import Keys, Values, children, hidden, shown
@@ -25,7 +25,7 @@ from lab.model.kueue.objects import USAGE_ACCOUNT, Rules
 from lab.model.kueue.resources import Resources
 from lab.model.policy import SchedulerConfig, Traits
 from lab.model.units import MINUTE, SECOND
-from lab.schedulers.kueue.keys import STRATEGIES, VERSION, KueueKeys
+from lab.schedulers.kueue.keys import STRATEGIES, SWITCHES, VERSION, KueueKeys
 from lab.schedulers.kueue.management import FRAMEWORK_KEYS, INTEGRATIONS, MANAGEMENT_KEYS, Management, read_management
 from lab.schedulers.kueue.usage_sharing import UsageSharing, read_usage_sharing
 from lab.schedulers.settings import Given, Layer, NativeFormat, Settings
@@ -53,8 +53,8 @@ class Configuration(SchedulerConfig):
     ages_from_eviction: bool = True
     prioritizes_preemptors: bool = False
     """The feature gate PrioritizePreemptorWorkloads."""
-    keeps_assignment: bool = False
-    """A proposed fix, which includes that gate."""
+    switches: tuple[str, ...] = ()
+    """The proposed fixes that are on. `keeps_assignment` includes that gate."""
     preempts_within_nominal: bool = True
     """The feature gate FairSharingPreemptWithinNominal."""
     usage_sharing: UsageSharing | None = None
@@ -114,8 +114,12 @@ class Configuration(SchedulerConfig):
             **self.management.as_written(),
             "admissionFairSharing": self.usage_sharing and self.usage_sharing.as_written(),
             GATES: gates or None,
-            **({"switches": {"keeps_assignment": True}} if self.keeps_assignment else {}),
+            **({"switches": dict.fromkeys(self.switches, True)} if self.switches else {}),
         }
+
+    def with_switch(self, name: str, is_on: bool) -> Self:
+        states = {each: each in self.switches for each in SWITCHES} | {name: is_on}
+        return replace(self, switches=tuple(each for each in SWITCHES if states[each]))
 
 
 HARMLESS = (
@@ -151,8 +155,9 @@ def read_configuration(given: Given) -> Configuration:
         if GATES in body.written:
             found = _with_gates(found, body.section(GATES), layer.is_native)
     for section in (Section(place, []) for place in given.switches):
-        if (keeps := section.get("keeps_assignment", boolean)) is not None:
-            found = replace(found, keeps_assignment=keeps)
+        for name in SWITCHES:
+            if (is_on := section.get(name, boolean)) is not None:
+                found = found.with_switch(name, is_on)
         section.refuse_unread()
     return found
 

@@ -479,6 +479,14 @@ SWITCHES = {
         "the predicates forget an evicted pod for the rest of the cycle",
         "the predicates count a pod again once its eviction is committed",
     ),
+    "slots_as_room": _proposal(
+        "the predicates refuse a node on which a terminating pod has the last pod slot",
+        "allocate tests pod slots like any other room, so it can promise one that is being released",
+    ),
+    "reclaims_until_allocatable": _proposal(
+        "reclaim stops evicting once the node has room, even if a queue above the claimant's has none",
+        "reclaim goes on evicting until the pod is allocatable too, and is undone if it never is",
+    ),
 }
 
 

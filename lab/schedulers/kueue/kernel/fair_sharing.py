@@ -20,6 +20,7 @@ from lab.schedulers.kueue.kernel.quota_tree import (
     borrows,
     exceeds_quota,
     fits,
+    queue_of,
     share,
     spec_of,
 )
@@ -38,14 +39,33 @@ def search_fairly(s: Kueue, row: int) -> bool:
     if not _list_candidates(s, row):
         add_head_usage(s, row, GIVE, True)
         return False
-    has_room = _first_round(s, row) or (s.configuration.has_second_round and _second_round(s, row))
+    by_shares = not s.configuration.preempts_within_nominal or exceeds_quota(s, row, queue, True)
+    has_room = _first_round(s, row, by_shares) or (s.configuration.has_second_round and _second_round(s, row))
     add_head_usage(s, row, GIVE, True)
     if has_room:
         fill_back(s, row, first, True)
-    else:
+        has_room = not (s.configuration.rechecks_shares and by_shares) or _shares_still_allow(s, row, first)
+    if not has_room:
         restore_victims(s, first)
         s.status.victims = first
     return has_room
+
+
+@kernel
+def _shares_still_allow(s: Kueue, row: int, first: int) -> bool:
+    """Whether the head's side, with the victims gone, has no higher share than each victim's side has now."""
+    own, allow = s.heads[row].queue, True
+    for index in range(first, s.status.victims):
+        queue = queue_of(s, s.victims[index])
+        if queue != own:
+            add_head_usage(s, row, TAKE, True)
+            mine = share(s, almost_lca(s, own, queue))
+            add_head_usage(s, row, GIVE, True)
+            restore_victims(s, first)
+            allow &= mine <= share(s, almost_lca(s, queue, own))
+            for other in range(first, s.status.victims):
+                add_job_usage(s, s.victims[other], GIVE)
+    return allow
 
 
 @kernel
@@ -72,13 +92,12 @@ def _makes_room(s: Kueue, row: int, job: int) -> bool:
 
 
 @kernel
-def _first_round(s: Kueue, row: int) -> bool:
+def _first_round(s: Kueue, row: int, by_shares: bool) -> bool:
     own = s.heads[row].queue
-    is_within_nominal = s.configuration.preempts_within_nominal and not exceeds_quota(s, row, own, True)
     queue = _choose_queue(s, own)
     while queue != NONE:
         search = s.searches[queue]
-        job = search.cursor if queue == own or is_within_nominal else _first_that_passes(s, row, queue)
+        job = _first_that_passes(s, row, queue) if by_shares and queue != own else search.cursor
         search.cursor = NONE if job == NONE else next_candidate(s, row, queue, job)
         if job != NONE and _makes_room(s, row, job):
             return True
@@ -101,7 +120,7 @@ def _first_that_passes(s: Kueue, row: int, queue: int) -> int:
             passes = mine < theirs
         else:
             add_job_usage(s, job, GIVE)
-            passes = mine <= share(s, lca_child)
+            passes = mine <= share(s, lca_child) and not (s.configuration.spares_equal_shares and mine == theirs)
             add_job_usage(s, job, TAKE)
         if passes:
             return job

@@ -46,7 +46,7 @@ def nominate(s: Kueue, queue: int) -> None:
 
 @kernel
 def _attempt_as_before(s: Kueue, queue: int) -> bool:
-    """Tries the head's last counts again, with each scan beginning at the flavor that it chose then."""
+    """Tries the head's last counts again, with the flavors that it chose then."""
     job, quotas, spec = s.heads[queue].job, s.sim.inputs.quotas, s.quota_nodes[queue].spec
     for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
         for resource in range(len(s.sim.total)):
@@ -56,7 +56,9 @@ def _attempt_as_before(s: Kueue, queue: int) -> bool:
                 for place in range(len(choices)):
                     if choices[place] == flavor:
                         s.pod_sets.scan_start[task][leader], s.last_assignment_cycle[job] = place, s.status.cycle
+    s.status.keeps_flavors = True
     succeeds = _attempt(s, queue, s.status.victims)
+    s.status.keeps_flavors = False
     clear_last_assignment(s, job)
     return succeeds
 
@@ -200,7 +202,7 @@ def _find_flavor(s: Kueue, queue: int, task: int, leader: int) -> bool:
         may_stop = worst.mode == PreemptionMode.FIT or (
             worst.mode > PreemptionMode.NO_CANDIDATES and spec.stops_on_preempt
         )
-        stops = may_stop and (worst.borrowing_level == 0 or spec.stops_on_borrow)
+        stops = s.status.keeps_flavors or (may_stop and (worst.borrowing_level == 0 or spec.stops_on_borrow))
         if stops or _preference(spec, worst) > best:
             best, best_mode = _preference(spec, worst), worst.mode
             _choose(s, queue, task, leader, flavor)

@@ -1,5 +1,6 @@
 """The search for victims, and its classical form, which is used without fair sharing."""
 
+from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.jit import NEVER, NONE, KernelEnum, kernel
 from lab.schedulers.kueue.kernel.candidates import (
     add_victim,
@@ -13,6 +14,7 @@ from lab.schedulers.kueue.kernel.candidates import (
 from lab.schedulers.kueue.kernel.fair_sharing import search_fairly
 from lab.schedulers.kueue.kernel.fast_paths import cannot_reclaim
 from lab.schedulers.kueue.kernel.quota_tree import (
+    add_job_usage,
     almost_lca,
     exceeds_quota,
     fits,
@@ -147,7 +149,22 @@ def _may_preempt(s: Kueue, row: int, queue: int, job: int, may_borrow: bool) -> 
     is_below_threshold = (
         priority < s.sim.inputs.jobs[head.job].priority and priority <= spec_of(s, head.queue).priority_threshold
     )
-    return not may_borrow or s.searches[queue].rank == Rank.WITH_ADVANTAGE or is_below_threshold
+    if not may_borrow or s.searches[queue].rank == Rank.WITH_ADVANTAGE:
+        return True
+    return is_below_threshold and not (s.configuration.spares_nominal and _holds_nominal(s, row, queue, job))
+
+
+@kernel
+def _holds_nominal(s: Kueue, row: int, queue: int, job: int) -> bool:
+    """Whether the queue would, without the job, be below its quota of something that the job and the head use."""
+    holds = False
+    for index in range(s.heads[row].demands):
+        fr = s.demands[row][index].fr
+        usage = s.tree.usage[queue][fr]
+        add_job_usage(s, job, GIVE)
+        holds |= s.tree.usage[queue][fr] < usage and fits_in_quota(s, queue, fr, 1)
+        add_job_usage(s, job, TAKE)
+    return holds
 
 
 @kernel

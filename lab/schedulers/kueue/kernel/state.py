@@ -26,7 +26,10 @@ class Configuration(Record):
     backoff_max: int
     ages_from_eviction: bool
     prioritizes_preemptors: bool
-    keeps_assignment: bool
+    keeps_assignment: bool  # this and the next three are proposed fixes
+    rechecks_shares: bool
+    spares_equal_shares: bool
+    spares_nominal: bool
     preempts_within_nominal: bool
     longest_grace: int
     half_life: int  # these two are of admission fair sharing
@@ -272,6 +275,7 @@ class Status(Record):
     given_up: int  # the first of the jobs whose timeouts are no longer retried
     pods: int  # the number of the resource `pods`, or NONE
     needs_requeue: bool  # some tree does
+    keeps_flavors: bool  # each scan of flavors stops where it begins
     skips_oracle: bool  # see `fast_paths.may_skip_oracle`
     is_livelocked: bool  # no victim search finds anything for the rest of this instant
     has_given_up: bool  # on any job of the batch

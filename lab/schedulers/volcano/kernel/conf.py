@@ -97,6 +97,8 @@ class Switches(Record):
     promises_not_held: bool
     nominates_gang: bool
     victims_still_count: bool
+    slots_as_room: bool
+    reclaims_until_allocatable: bool
 
 
 class Plugin(KernelEnum):

@@ -44,7 +44,7 @@ def run_cycle(s: Volcano) -> bool:
         elif action == Stage.ALLOCATE:
             allocate(s)
         elif action == Stage.BACKFILL:
-            backfill(s)
+            backfill(s, False)
         elif action == Stage.PREEMPT and may_preempt(s.sim):
             preempt(s)
         elif may_preempt(s.sim):

@@ -7,6 +7,7 @@ nothing, so the rules can be read without them.
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel import priority_queues, tiers
+from lab.schedulers.volcano.kernel.actions.backfill import backfill
 from lab.schedulers.volcano.kernel.actions.enqueue import admit
 from lab.schedulers.volcano.kernel.actions.partitions import allocate_partition, is_partitioned
 from lab.schedulers.volcano.kernel.caches import fit_cache
@@ -31,6 +32,7 @@ def allocate(s: Volcano) -> None:
         _admit_all(s)
     if s.switches.nominated_first:
         _serve_nominated(s)
+        backfill(s, True)
     is_lagged = s.switches.queue_pick == Is.LAGGED
     _push_queues(s, s.cycle.skips_jobs, False)
     if is_lagged and s.priority_queues.head.queues > 1:
@@ -79,8 +81,11 @@ def _serve_nominated(s: Volcano) -> None:
 
 @kernel
 def _has_untried_nomination(s: Volcano, job: Job) -> bool:
+    """If so, and the job needs no other pod to be ready, its turn begins with that one."""
     for row in range(job.next_pod, end_pod(job)):
         if s.pods[row].status == Status.PENDING and s.pods[row].nominated != NONE:
+            if ready_pods(s, job) + job.nominated >= job.minimum and not job.role_minima_apply:
+                job.next_pod = row
             return True
     return False
 

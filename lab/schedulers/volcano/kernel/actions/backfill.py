@@ -18,7 +18,7 @@ from lab.schedulers.volcano.kernel.state import Job, JobList, Status, Volcano
 
 
 @kernel
-def backfill(s: Volcano) -> None:
+def backfill(s: Volcano, only_nominated: bool) -> None:
     if s.cycle.best_effort == 0:
         return
     priority_queues.reset_priority_queues(s)
@@ -26,7 +26,7 @@ def backfill(s: Volcano) -> None:
     for queue in range(s.cycle.queues):
         priority_queues.clear_jobs(s, queue)
     for queue in range(s.cycle.queues):
-        _push_jobs(s, queue)
+        _push_jobs(s, queue, only_nominated)
     for queue in range(s.cycle.queues):
         if priority_queues.has_job(s, queue):
             priority_queues.push_queue(s, queue)
@@ -40,11 +40,11 @@ def backfill(s: Volcano) -> None:
 
 
 @kernel
-def _push_jobs(s: Volcano, queue: int) -> None:
+def _push_jobs(s: Volcano, queue: int, only_nominated: bool) -> None:
     row = s.job_lists.first[JobList.SCHEDULABLE][queue]
     while row != NONE:
         job = s.jobs[row]
-        if tiers.is_valid(s, job):
+        if (job.nominated > 0 or not only_nominated) and tiers.is_valid(s, job):
             if job.pipelined > 0 and s.switches.backfill == Is.SCORED:
                 _unpipeline(s, job)
             if job.best_effort > 0:

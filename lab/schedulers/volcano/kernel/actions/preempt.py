@@ -172,7 +172,10 @@ def _preempt_on(s: Volcano, pod: Pod, node: int, scope: int) -> bool:
             return False
         evict(s, s.pods[victim], s.jobs[pod.job], Reason.PREEMPTED)
         has_freed |= not s.roles[s.pods[victim].role].is_best_effort
-    pipeline(s, pod, node, has_freed and (s.switches.nomination != Is.NO or s.switches.nominated_first))
+    if s.switches.nominated_first or s.switches.nominates_gang:  # a pod slot is worth a nomination too
+        pipeline(s, pod, node, s.cycle.operations > first_operation)
+    else:
+        pipeline(s, pod, node, has_freed and s.switches.nomination != Is.NO)
     return True
 
 

@@ -127,6 +127,8 @@ def _is_done(s: Volcano, pod: Pod, node: int, first_operation: int) -> bool:
     if s.switches.reclaim == Is.EVICT_FIRST and s.cycle.operations == first_operation and s.cycle.candidates > 0:
         return False
     has_room = fits_future(s, pod.shape, node) and tiers.passes_recheck(s, pod, node)
+    if s.switches.reclaims_until_allocatable:
+        return has_room and tiers.is_allocatable(s, s.jobs[pod.job].queue, pod.shape)
     return has_room and tiers.keeps_guarantees(s, s.jobs[pod.job].queue, pod.shape)
 
 
