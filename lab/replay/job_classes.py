@@ -10,7 +10,7 @@ from lab.model.trace import RESOURCE
 from lab.model.units import CPU, GPU, MEMORY
 from lab.replay.pod_links import OUTLINE
 
-_SORTED_BY = ("trace", RESOURCE + GPU, "minimum", "queue", RESOURCE + CPU, RESOURCE + MEMORY)
+_SORTED_BY = ("trace", RESOURCE + GPU, "minimum", RESOURCE + CPU, RESOURCE + MEMORY)
 _SPLITTING = column_names((each for each in JOB_FIELDS if each.splits_classes), first=CONSTRAINT)
 
 

@@ -1,8 +1,7 @@
 """A backlog: waiting items, grouped by job class, and a search for the first item that can start.
 
-The job classes are the leaves of a binary tree. Each branch knows the first item below it, and a *bound*: the least
-that any class below it needs. A search skips a branch whose first item is later than the best so far, or whose bound
-does not fit. Similar classes are neighbours, so the bounds are tight, and a search visits few of the classes.
+The job classes are the leaves of a tree (`class_tree.py`). A search skips a branch whose first item is later than the
+best so far, or whose bound does not fit. The backlog must not change while a search is under way.
 """
 
 from collections.abc import Callable
@@ -11,15 +10,25 @@ from typing import TypeVar
 from lab.kernel.containers.heap import precedes
 from lab.kernel.containers.treap import Treaps, first_after, insert, remove
 from lab.kernel.engine.state import Sim
+from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit import NEVER, NONE, Int32, KernelEnum, Record, State, Table, kernel
 from lab.kernel.placement.gang import pods_fit
 from lab.kernel.placement.state import Placer
+from lab.kernel.queueing.class_tree import (
+    EMPTY,
+    NO_BRANCH,
+    Branch,
+    ClassTree,
+    add_leaf,
+    branches_for,
+    open_tree,
+    remove_leaf,
+    set_first,
+)
 
 Context = TypeVar("Context")
 
-ROOT = 1
-EMPTY = NEVER + 1
-ANY_NODE = 0  # the first row of `Inputs.allowed`
+DEEPEST = 64
 
 
 class Pruning(KernelEnum):
@@ -28,20 +37,9 @@ class Pruning(KernelEnum):
     BY_ONE_POD = 2
 
 
-class Branch(Record):
-    key: int  # of the first item below; EMPTY if there is none
-    item: int
-
-
-class Bound(Record):
-    shape: Int32
-    pods: Int32
-    queue: Int32  # NONE if the job classes below are not all in one
-
-
 class Search(Record):
     pruning: int
-    leaves: int
+    items: int
     depth: int
     after_key: int  # only items after this place count
     after_item: int
@@ -49,22 +47,39 @@ class Search(Record):
 
 class Backlog(State):
     search: Search
-    treaps: Treaps  # one for each job class
-    tree: Table[Branch]
-    stack: Table[int]
+    tree: ClassTree
+    treaps: Treaps  # one for each leaf
+    stack: Table[Int32]
 
 
-def leaves_for(job_classes: int) -> int:
-    return 1 << max(job_classes - 1, 0).bit_length()
+def spare_shapes_for(inputs: Inputs, backlogs: int) -> int:
+    return backlogs * branches_for(Sizes.of(inputs).job_classes)
 
 
-def new_backlog(job_classes: int, items: int, pruning: Pruning) -> Backlog:
-    leaves = leaves_for(job_classes)
+def new_backlog(sim: Sim, items: int, pruning: Pruning, *, nth: int = 0, by_queue: bool = False) -> Backlog:
+    """`nth` numbers the backlogs that share the spare shapes of `sim`. `by_queue` gives each queue a tree."""
+    sizes, inputs = Sizes.of(sim.inputs), sim.inputs.arrays
+    head = {
+        "has_bounds": True,
+        "by_queue": by_queue,
+        "splits_queues": bool((inputs["capability"] < NEVER).any()),
+        "first_shape": len(inputs["shapes"]) + spare_shapes_for(sim.inputs, nth),
+    }
+    return _new_backlog(sim, head, sizes.queues if by_queue else 1, sizes.job_classes, items, pruning)
+
+
+def new_plain_backlog(sim: Sim, groups: int, items: int) -> Backlog:
+    """One without bounds, in which any numbers below `groups` may stand for job classes."""
+    return _new_backlog(sim, {}, 1, groups, items, Pruning.NO_BOUNDS)
+
+
+def _new_backlog(sim: Sim, head: dict[str, int], roots: int, leaves: int, items: int, pruning: Pruning) -> Backlog:
+    rows, resources = branches_for(leaves), len(sim.arrays["total"])
     return Backlog(
         search={"pruning": pruning},
-        treaps=Treaps(roots=leaves, entries=items),
-        tree=2 * leaves,
-        stack=leaves.bit_length() + 1,
+        tree=ClassTree(sim=sim, head=head, roots=roots, leaves=leaves, branches=rows, most=(rows, resources)),
+        treaps=Treaps(roots=rows, entries=items),
+        stack=DEEPEST,
     )
 
 
@@ -75,73 +90,66 @@ def job_class_of(sim: Sim, job_class: int) -> int:
 
 
 @kernel
-def open_backlog(backlog: Backlog, job_classes: int) -> None:
-    leaves = 1
-    while leaves < job_classes:
-        leaves *= 2
-    backlog.search.leaves = leaves
-    for job_class in range(job_classes):
-        backlog.treaps.roots[job_class] = NONE
-    for branch in range(ROOT, 2 * leaves):
-        backlog.tree[branch].key, backlog.tree[branch].item = EMPTY, NONE
-
-
-@kernel
-def build_bounds(sim: Sim, bounds: Table[Bound], leaves: int) -> None:
-    """Gives each branch a made-up shape, in a spare row, that asks for the least of each resource below it."""
-    trace = sim.inputs.traces[sim.clock.trace]
-    if trace.job_classes == 0:
-        return
-    for leaf in range(leaves):
-        job_class = sim.inputs.job_classes[trace.first_job_class + min(leaf, trace.job_classes - 1)]
-        bound = bounds[leaves + leaf]
-        bound.shape, bound.pods, bound.queue = job_class.shape, job_class.minimum, job_class.queue
-    for branch in range(leaves - 1, 0, -1):
-        left, right, bound = bounds[2 * branch], bounds[2 * branch + 1], bounds[branch]
-        bound.shape, bound.pods = len(sim.inputs.shapes) + branch, min(left.pods, right.pods)
-        bound.queue = left.queue if left.queue == right.queue else NONE
-        same = sim.constraints[left.shape] == sim.constraints[right.shape]
-        sim.constraints[bound.shape] = sim.constraints[left.shape] if same else ANY_NODE
-        for resource in range(len(sim.total)):
-            least = left if sim.requests[left.shape][resource] < sim.requests[right.shape][resource] else right
-            sim.requests[bound.shape][resource] = sim.requests[least.shape][resource]
-            sim.thresholds.by_shape[bound.shape][resource] = sim.thresholds.by_shape[least.shape][resource]
+def open_backlog(backlog: Backlog) -> None:
+    backlog.search.items = 0
+    open_tree(backlog.tree)
 
 
 @kernel
 def add(backlog: Backlog, job_class: int, item: int, key: int, length: int) -> None:
-    insert(backlog.treaps, job_class, item, key, length)
-    branch = backlog.search.leaves + job_class
-    while branch >= ROOT and precedes(key, item, backlog.tree[branch].key, backlog.tree[branch].item):
-        backlog.tree[branch].key, backlog.tree[branch].item = key, item
-        branch >>= 1
+    index = backlog.tree.leaves[job_class]
+    if index == NO_BRANCH:
+        index = add_leaf(backlog.tree, job_class)
+        backlog.treaps.roots[index] = NONE
+    backlog.search.items += 1
+    insert(backlog.treaps, index, item, key, length)
+    leaf = backlog.tree.branches[index]
+    if precedes(key, item, leaf.key, leaf.item):
+        set_first(backlog.tree, index, key, item, min(length, leaf.shortest))
+    elif length < leaf.shortest:
+        set_first(backlog.tree, index, leaf.key, leaf.item, length)
 
 
 @kernel
 def withdraw(backlog: Backlog, job_class: int, item: int) -> None:
     """Does nothing if the item is not there."""
-    if backlog.tree[ROOT].item == NONE or not backlog.treaps.entries[item].present:
+    if backlog.search.items == 0 or not backlog.treaps.entries[item].present:
         return
-    remove(backlog.treaps, job_class, item)
-    branch = backlog.search.leaves + job_class
-    first = first_after(backlog.treaps, job_class, -NEVER, NONE, NEVER)
-    key = EMPTY if first == NONE else backlog.treaps.entries[first].key
-    while branch >= ROOT and backlog.tree[branch].item == item:
-        backlog.tree[branch].key, backlog.tree[branch].item = key, first
-        sibling = backlog.tree[branch ^ 1]
-        if branch > ROOT and precedes(sibling.key, sibling.item, key, first):
-            key, first = sibling.key, sibling.item
-        branch >>= 1
+    treaps, index = backlog.treaps, backlog.tree.leaves[job_class]
+    backlog.search.items -= 1
+    remove(treaps, index, item)
+    if treaps.roots[index] == NONE:
+        remove_leaf(backlog.tree, index)
+    else:
+        first = first_after(treaps, index, -NEVER, NONE, NEVER)
+        set_first(backlog.tree, index, key_of(backlog, first), first, treaps.entries[treaps.roots[index]].shortest)
 
 
 @kernel
 def first_item(backlog: Backlog) -> int:
-    return backlog.tree[ROOT].item
+    return root_of(backlog, 0).item
+
+
+@kernel
+def root_of(backlog: Backlog, queue: int) -> Branch:
+    """The top of a queue's tree, or with 0 of the only one. If nothing waits there, its item is NONE."""
+    return backlog.tree.branches[backlog.tree.roots[queue]]
+
+
+@kernel
+def leaf_of(backlog: Backlog, job_class: int) -> Branch:
+    """Its shape, pods and queue are the class's, as long as some item waits there."""
+    return backlog.tree.branches[backlog.tree.leaves[job_class]]
 
 
 @kernel
 def head_of(backlog: Backlog, job_class: int) -> int:
-    return backlog.tree[backlog.search.leaves + job_class].item
+    return leaf_of(backlog, job_class).item
+
+
+@kernel
+def next_in_class(backlog: Backlog, job_class: int, item: int) -> int:
+    return first_after(backlog.treaps, backlog.tree.leaves[job_class], key_of(backlog, item), item, NEVER)
 
 
 @kernel
@@ -161,58 +169,65 @@ def rewind(backlog: Backlog) -> None:
 
 @kernel
 def begin_search(backlog: Backlog) -> None:
-    backlog.stack[0] = ROOT
+    begin_search_in(backlog, 0)
+
+
+@kernel
+def begin_search_in(backlog: Backlog, queue: int) -> None:
+    backlog.stack[0] = backlog.tree.roots[queue]
     backlog.search.depth = 1
 
 
 @kernel
-def next_job_class(placer: Placer, backlog: Backlog, bounds: Table[Bound], best: int) -> int:
+def next_job_class(placer: Placer, backlog: Backlog, best: int) -> int:
     """The search's next job class that may have an item which fits and comes before `best`, or NONE at its end."""
-    return next_job_class_where(backlog, best, (placer, bounds), _bound_fits)
+    return next_job_class_where(backlog, best, placer, _bound_fits)
 
 
 @kernel
 def next_job_class_where(
     backlog: Backlog, best: int, context: Context, is_promising: Callable[[Context, Backlog, int], bool]
 ) -> int:
-    """Like `next_job_class`, with the caller's own test of a branch."""
-    search, tree = backlog.search, backlog.tree
+    """Like `next_job_class`, with the caller's own test of a row of `tree.branches`. No leaf is tested."""
+    search, branches = backlog.search, backlog.tree.branches
     best_key = EMPTY if best == NONE else key_of(backlog, best)
     while search.depth > 0:
         search.depth -= 1
-        branch = backlog.stack[search.depth]
-        if not precedes(tree[branch].key, tree[branch].item, best_key, best):
+        index = backlog.stack[search.depth]
+        branch = branches[index]
+        if not precedes(branch.key, branch.item, best_key, best):
             continue
-        while branch < search.leaves:
-            early = 2 * branch + (tree[2 * branch].item != tree[branch].item)
-            late = tree[early ^ 1]
-            if precedes(late.key, late.item, best_key, best):
-                if not is_promising(context, backlog, branch):
+        while branch.split != 0:
+            early = branch.low if branches[branch.low].item == branch.item else branch.high
+            late = branch.low + branch.high - early
+            if precedes(branches[late].key, branches[late].item, best_key, best):
+                if not is_promising(context, backlog, index):
                     break
-                backlog.stack[search.depth] = early ^ 1
+                backlog.stack[search.depth] = late
                 search.depth += 1
-            branch = early
-        if branch >= search.leaves:
-            return branch - search.leaves
+            index, branch = early, branches[early]
+        if branch.split == 0:
+            return branch.low
     return NONE
 
 
 @kernel
-def _bound_fits(context: tuple[Placer, Table[Bound]], backlog: Backlog, branch: int) -> bool:
+def _bound_fits(placer: Placer, backlog: Backlog, index: int) -> bool:
     if backlog.search.pruning == Pruning.NO_BOUNDS:
         return True
-    placer, bound, pruning = context[0], context[1][branch], backlog.search.pruning
-    pods = bound.pods if pruning == Pruning.BY_MINIMUM else 1
+    bound = backlog.tree.branches[index]
+    pods = bound.pods if backlog.search.pruning == Pruning.BY_MINIMUM else 1
     return pods_fit(placer, placer.sim.cluster, bound.queue, bound.shape, pods)
 
 
 @kernel
 def candidate(backlog: Backlog, job_class: int, longest: int, best: int) -> int:
     """The class's first item after the search's place and no longer than `longest`, if it comes before `best`."""
-    search, head = backlog.search, backlog.tree[backlog.search.leaves + job_class]
+    search, head = backlog.search, leaf_of(backlog, job_class)
     item = head.item
-    if longest != NEVER or not precedes(search.after_key, search.after_item, head.key, item):
-        item = first_after(backlog.treaps, job_class, search.after_key, search.after_item, longest)
+    if item != NONE and (longest != NEVER or not precedes(search.after_key, search.after_item, head.key, item)):
+        leaf = backlog.tree.leaves[job_class]
+        item = first_after(backlog.treaps, leaf, search.after_key, search.after_item, longest)
     if item == NONE or best == NONE or precedes(key_of(backlog, item), item, key_of(backlog, best), best):
         return item
     return NONE

@@ -26,7 +26,7 @@ def drf_pass(s: Classic) -> None:
 def _neediest_queue(s: Classic) -> int:
     best = NONE
     begin_search(s.by_queue)
-    queue = next_job_class(s.placer, s.by_queue, s.bounds, NONE)
+    queue = next_job_class(s.placer, s.by_queue, NONE)
     while queue != NONE:
         memo = s.queue_memos[queue]
         if memo.set_aside_at != s.counters.passes and memo.no_room_at != s.counters.releases:
@@ -34,7 +34,7 @@ def _neediest_queue(s: Classic) -> int:
                 memo.no_room_at = s.counters.releases  # it would be set aside at its turn, until room is made
             elif best == NONE or _goes_first(s, queue, best):
                 best = queue
-        queue = next_job_class(s.placer, s.by_queue, s.bounds, NONE)
+        queue = next_job_class(s.placer, s.by_queue, NONE)
     return best
 
 

@@ -5,7 +5,7 @@ from lab.kernel.engine.cluster import GIVE, TAKE, account_all
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import fits, is_uniform, place_job, within_capability
 from lab.kernel.queueing.availability_profile import shadow_time
-from lab.kernel.queueing.backlog import begin_search, candidate, head_of, move_past, next_job_class
+from lab.kernel.queueing.backlog import begin_search, candidate, head_of, leaf_of, move_past, next_job_class
 from lab.schedulers.classic.kernel.accounting import try_start
 from lab.schedulers.classic.kernel.passes import in_order_pass, is_blocked
 from lab.schedulers.classic.kernel.state import Classic
@@ -35,17 +35,17 @@ def _next_backfill(s: Classic, head: int, window: int) -> int:
     best = NONE
     s.counters.backfill_searches += 1
     begin_search(s.by_job_class)
-    job_class = next_job_class(s.placer, s.by_job_class, s.bounds, best)
+    job_class = next_job_class(s.placer, s.by_job_class, best)
     while job_class != NONE:
         job = _backfill_from(s, job_class, head, window, best)
         best = best if job == NONE else job
-        job_class = next_job_class(s.placer, s.by_job_class, s.bounds, best)
+        job_class = next_job_class(s.placer, s.by_job_class, best)
     return best
 
 
 @kernel
 def _backfill_from(s: Classic, job_class: int, head: int, window: int, best: int) -> int:
-    bound = s.bounds[s.by_job_class.search.leaves + job_class]
+    bound = leaf_of(s.by_job_class, job_class)
     delay = s.delays[bound.shape]
     is_known_to_delay = delay.found_at == s.counters.backfill_searches and delay.pods == bound.pods
     only_short = is_known_to_delay and _is_plain(s, head_of(s.by_job_class, job_class))

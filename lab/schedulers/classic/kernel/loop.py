@@ -18,7 +18,7 @@ from lab.kernel.placement.snapshot import start_snapshot
 from lab.kernel.placement.state import open_placer, rescale
 from lab.kernel.queueing.admission import open_admission, rejection, update_admission
 from lab.kernel.queueing.availability_profile import open_availability
-from lab.kernel.queueing.backlog import build_bounds, first_item, open_backlog
+from lab.kernel.queueing.backlog import first_item, open_backlog
 from lab.kernel.queueing.nominations import EVERY_JOB
 from lab.schedulers.classic.kernel.accounting import join_backlog, leave_backlog, on_start, track, try_start, untrack
 from lab.schedulers.classic.kernel.diagnosis import diagnose
@@ -187,12 +187,10 @@ def _open(s: Classic) -> None:
     open_placer(s.placer)
     open_admission(sim, s.admission)
     s.counters.releases += 1
-    job_classes = sim.inputs.traces[sim.clock.trace].job_classes
-    open_backlog(s.by_queue, sim.clock.queues)
-    open_backlog(s.by_job_class, job_classes)
-    open_backlog(s.below_minimum, 1)
-    open_backlog(s.growing, job_classes)
-    build_bounds(sim, s.bounds, s.by_job_class.search.leaves)
+    open_backlog(s.by_queue)
+    open_backlog(s.by_job_class)
+    open_backlog(s.below_minimum)
+    open_backlog(s.growing)
     if s.rules.discipline == Discipline.EASY:
         open_availability(sim, s.availability)
     if s.rules.discipline == Discipline.HOOKED:

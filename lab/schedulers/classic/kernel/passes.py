@@ -4,7 +4,16 @@ from lab.kernel.engine.operations import start
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import are_all_uniform, fits, place_job, pods_fit, within_capability
-from lab.kernel.queueing.backlog import begin_search, candidate, first_item, head_of, move_past, next_job_class, rewind
+from lab.kernel.queueing.backlog import (
+    begin_search,
+    candidate,
+    first_item,
+    head_of,
+    leaf_of,
+    move_past,
+    next_job_class,
+    rewind,
+)
 from lab.schedulers.classic.kernel.accounting import track, try_start, untrack
 from lab.schedulers.classic.kernel.state import Classic
 
@@ -31,11 +40,11 @@ def first_within_capability(s: Classic) -> int:
         return best
     best = NONE
     begin_search(s.by_queue)
-    queue = next_job_class(s.placer, s.by_queue, s.bounds, best)
+    queue = next_job_class(s.placer, s.by_queue, best)
     while queue != NONE:
         if not is_blocked(s, queue):
             best = head_of(s.by_queue, queue)
-        queue = next_job_class(s.placer, s.by_queue, s.bounds, best)
+        queue = next_job_class(s.placer, s.by_queue, best)
     return best
 
 
@@ -65,12 +74,12 @@ def _older_jobs_cannot_fit(s: Classic) -> bool:
 def next_that_fits(s: Classic) -> int:
     best = NONE
     begin_search(s.by_job_class)
-    job_class = next_job_class(s.placer, s.by_job_class, s.bounds, best)
+    job_class = next_job_class(s.placer, s.by_job_class, best)
     while job_class != NONE:
         job = candidate(s.by_job_class, job_class, NEVER, best)
         if job != NONE and fits(s.placer, s.sim.cluster, job):
             best = job
-        job_class = next_job_class(s.placer, s.by_job_class, s.bounds, best)
+        job_class = next_job_class(s.placer, s.by_job_class, best)
     return best
 
 
@@ -103,12 +112,12 @@ def grow(s: Classic) -> None:
 def _next_task_with_room(s: Classic) -> int:
     best = NONE
     begin_search(s.growing)
-    job_class = next_job_class(s.placer, s.growing, s.bounds, best)
+    job_class = next_job_class(s.placer, s.growing, best)
     while job_class != NONE:
-        task, bound = candidate(s.growing, job_class, NEVER, best), s.bounds[s.growing.search.leaves + job_class]
+        task, bound = candidate(s.growing, job_class, NEVER, best), leaf_of(s.growing, job_class)
         if task != NONE and pods_fit(s.placer, s.sim.cluster, bound.queue, bound.shape, 1):
             best = task
-        job_class = next_job_class(s.placer, s.growing, s.bounds, best)
+        job_class = next_job_class(s.placer, s.growing, best)
     return best
 
 

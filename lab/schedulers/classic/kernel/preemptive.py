@@ -98,13 +98,13 @@ def _next_waiting(s: Classic) -> int:
     if fast_paths:
         dry_evict_behind(s, backlog.search.after_key, backlog.search.after_item)
     begin_search(backlog)
-    job_class = next_job_class(s.placer, backlog, s.bounds, best)
+    job_class = next_job_class(s.placer, backlog, best)
     while job_class != NONE:
         job = candidate(backlog, job_class, NEVER, best)
         untried = s.job_class_memos[job_class].failed_at != s.counters.tentative_changes
         if job != NONE and (not fast_paths or (untried and might_fit(s.placer, s.sim.cluster, job))):
             best = job
-        job_class = next_job_class(s.placer, backlog, s.bounds, best)
+        job_class = next_job_class(s.placer, backlog, best)
     return best
 
 

@@ -11,7 +11,7 @@ from lab.kernel.containers.heap import precedes
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import are_all_uniform, fits
-from lab.kernel.queueing.backlog import Backlog, begin_search, candidate, job_class_of, next_job_class_where
+from lab.kernel.queueing.backlog import Backlog, begin_search, candidate, job_class_of, leaf_of, next_job_class_where
 from lab.schedulers.classic.kernel.dry_run import as_waiting
 from lab.schedulers.classic.kernel.state import Classic, Discipline
 
@@ -74,7 +74,7 @@ def next_to_retry(s: Classic) -> int:
     while job_class != NONE:
         job = candidate(backlog, job_class, NEVER, best)
         if job != NONE and s.job_class_memos[job_class].failed_at != s.counters.tentative_changes:
-            best = job if _may_gain(s, backlog.search.leaves + job_class, s.keys[job], job) else best
+            best = job if _may_gain(s, backlog.tree.leaves[job_class], s.keys[job], job) else best
         job_class = next_job_class_where(backlog, best, s, _is_promising)
     return best
 
@@ -110,13 +110,13 @@ def _next_newcomer(s: Classic) -> int:
 @kernel
 def _newcomer_may_fit(s: Classic, job: int) -> bool:
     """Room that a displaced job gives up at an earlier turn is ignored, since the search then begins again."""
-    bound = s.bounds[s.by_job_class.search.leaves + job_class_of(s.sim, s.sim.inputs.jobs[job].job_class)]
+    bound = leaf_of(s.by_job_class, job_class_of(s.sim, s.sim.inputs.jobs[job].job_class))
     return fits(s.placer, s.sim.cluster, job) or _may_fit(s, bound.shape, bound.pods, s.keys[job], job)
 
 
 @kernel
 def _is_promising(s: Classic, backlog: Backlog, branch: int) -> bool:
-    first, search = backlog.tree[branch], backlog.search
+    first, search = backlog.tree.branches[branch], backlog.search
     if precedes(first.key, first.item, search.after_key, search.after_item):
         return _may_gain(s, branch, search.after_key, search.after_item)
     return _may_gain(s, branch, first.key, first.item)
@@ -125,7 +125,7 @@ def _is_promising(s: Classic, backlog: Backlog, branch: int) -> bool:
 @kernel
 def _may_gain(s: Classic, branch: int, key: int, job: int) -> bool:
     """Whether the branch's bound fits with the jobs after (key, job) evicted, and with a pod on a vacated node."""
-    bound = s.bounds[branch]
+    bound = s.by_job_class.tree.branches[branch]
     for index in range(s.preemption.retry_filter.vacated):
         if _places_on(s, s.preemption.vacated[index], bound.shape, key, job) > 0:
             return bound.pods <= 1 or _may_fit(s, bound.shape, bound.pods, key, job)

@@ -12,7 +12,7 @@ from lab.kernel.links import most_counts
 from lab.kernel.placement.state import PlacementChoice, Rule, new_placer
 from lab.kernel.queueing.admission import new_admission
 from lab.kernel.queueing.availability_profile import new_availability
-from lab.kernel.queueing.backlog import Pruning, leaves_for, new_backlog
+from lab.kernel.queueing.backlog import Pruning, new_backlog, new_plain_backlog, spare_shapes_for
 from lab.kernel.queueing.nominations import new_nominations
 from lab.schedulers.classic.kernel.loop import simulate_classic
 from lab.schedulers.classic.kernel.state import Classic, Discipline, Levels, PreemptionState, RunningJobs
@@ -37,8 +37,8 @@ def new_classic(
 ) -> Classic:
     """A policy in Python has the discipline that it extends."""
     sizes = Sizes.of(inputs)
-    jobs, leaves = sizes.jobs, leaves_for(sizes.job_classes)
-    sim = new_sim(inputs, tuning, spare_shapes=leaves, count_gpu_kinds=placement.rule == Rule.GPU_CLUSTERING)
+    jobs, spare = sizes.jobs, spare_shapes_for(inputs, backlogs=2)
+    sim = new_sim(inputs, tuning, spare_shapes=spare, count_gpu_kinds=placement.rule == Rule.GPU_CLUSTERING)
     return Classic(
         sim=sim,
         placer=new_placer(sim, placement),
@@ -55,15 +55,10 @@ def new_classic(
         keys=jobs,
         nominations=new_nominations(sim),
         running_jobs=RunningJobs(jobs=jobs, running=jobs, aside=jobs),
-        by_queue=new_backlog(sizes.queues, jobs, Pruning.NO_BOUNDS),
-        by_job_class=new_backlog(
-            sizes.job_classes, jobs, Pruning.BY_MINIMUM if tuning.fast_paths else Pruning.NO_BOUNDS
-        ),
-        below_minimum=new_backlog(1, jobs, Pruning.NO_BOUNDS),
-        growing=new_backlog(
-            sizes.job_classes, sizes.tasks, Pruning.BY_ONE_POD if tuning.fast_paths else Pruning.NO_BOUNDS
-        ),
-        bounds=2 * leaves,
+        by_queue=new_plain_backlog(sim, sizes.queues, jobs),
+        by_job_class=new_backlog(sim, jobs, Pruning.BY_MINIMUM if tuning.fast_paths else Pruning.NO_BOUNDS),
+        below_minimum=new_plain_backlog(sim, 1, jobs),
+        growing=new_backlog(sim, sizes.tasks, Pruning.BY_ONE_POD if tuning.fast_paths else Pruning.NO_BOUNDS, nth=1),
         job_class_memos=sizes.job_classes,
         queue_memos=sizes.queues,
         admission=new_admission(sim, sizes.job_classes),

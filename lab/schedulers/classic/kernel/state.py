@@ -7,7 +7,7 @@ from lab.kernel.jit import Int32, KernelEnum, Record, State, Table
 from lab.kernel.placement.state import Placer
 from lab.kernel.queueing.admission import Admission
 from lab.kernel.queueing.availability_profile import AvailabilityProfile
-from lab.kernel.queueing.backlog import Backlog, Bound
+from lab.kernel.queueing.backlog import Backlog
 from lab.kernel.queueing.nominations import Nominations
 
 
@@ -169,7 +169,6 @@ class Classic(State):
     by_job_class: Backlog  # waiting jobs, grouped by job class
     below_minimum: Backlog  # jobs that a snapshot left below their minimum
     growing: Backlog  # tasks of running jobs that lack pods
-    bounds: Table[Bound]
     job_class_memos: Table[JobClassMemo]
     queue_memos: Table[QueueMemo]
     admission: Admission

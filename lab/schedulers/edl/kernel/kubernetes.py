@@ -1,27 +1,27 @@
 """Plain Kubernetes: it keeps each task at its wanted count, and places pending pods one by one, oldest first."""
 
 from lab.kernel.containers.heap import precedes
-from lab.kernel.containers.treap import first_after
 from lab.kernel.engine.affinity import speaks_for_class
 from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.engine.constraints import constraint_of
 from lab.kernel.engine.node_changes import job_to_leave, must_leave, stop_leaving
-from lab.kernel.engine.node_index import has_node
+from lab.kernel.engine.node_index import has_node, next_fit
 from lab.kernel.engine.operations import start, stop_allocation
 from lab.kernel.engine.pod_creation import create_pods, refused_pods, want_no_pods, want_pods
+from lab.kernel.engine.state import Sim
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change
-from lab.kernel.jit import NEVER, NONE, kernel
+from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.pods import place_pods
 from lab.kernel.queueing.backlog import (
-    ROOT,
+    Backlog,
     add,
     begin_search,
-    build_bounds,
     head_of,
     job_class_of,
     key_of,
-    next_job_class,
+    next_in_class,
+    next_job_class_where,
     open_backlog,
     withdraw,
 )
@@ -122,12 +122,8 @@ def lose_pods(s: Edl, change: Change) -> None:
 
 @kernel
 def open_pending(s: Edl) -> None:
-    job_classes = s.sim.inputs.traces[s.sim.clock.trace].job_classes
     s.status.batches_used, s.status.free_batch, s.status.creations = 0, NONE, 0
-    open_backlog(s.backlog, job_classes)
-    build_bounds(s.sim, s.bounds, s.backlog.search.leaves)
-    for branch in range(ROOT, 2 * s.backlog.search.leaves):
-        s.bounds[branch].queue = NONE  # Kubernetes knows no capabilities
+    open_backlog(s.backlog)
 
 
 @kernel
@@ -183,11 +179,17 @@ def _oldest_that_fits(s: Edl) -> int:
     """The first batch of which a pod finds room, or NONE."""
     best = NONE
     begin_search(s.backlog)
-    job_class = next_job_class(s.placer, s.backlog, s.bounds, best)
+    job_class = next_job_class_where(s.backlog, best, s.sim, _may_fit)
     while job_class != NONE:
         best = _oldest_of_class(s, job_class, best)
-        job_class = next_job_class(s.placer, s.backlog, s.bounds, best)
+        job_class = next_job_class_where(s.backlog, best, s.sim, _may_fit)
     return best
+
+
+@kernel
+def _may_fit(sim: Sim, backlog: Backlog, branch: int) -> bool:
+    """Kubernetes knows no capabilities, so only the nodes count."""
+    return not sim.settings.fast_paths or next_fit(sim, sim.cluster, backlog.tree.branches[branch].shape, 0) != NONE
 
 
 @kernel
@@ -199,5 +201,5 @@ def _oldest_of_class(s: Edl, job_class: int, best: int) -> int:
             return index
         if speaks_for_class(s.sim, s.batches[index].task):
             break
-        index = first_after(backlog.treaps, job_class, key_of(backlog, index), index, NEVER)
+        index = next_in_class(backlog, job_class, index)
     return best

@@ -6,7 +6,7 @@ from lab.kernel.engine.setup import MOST_ALLOCATIONS, Tuning, another_cluster, n
 from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit.entry_point import EntryPoint
 from lab.kernel.placement.state import PlacementChoice, Rule, new_placer
-from lab.kernel.queueing.backlog import Pruning, leaves_for, new_backlog
+from lab.kernel.queueing.backlog import Pruning, new_backlog, spare_shapes_for
 from lab.schedulers.edl.kernel.loop import simulate_edl
 from lab.schedulers.edl.kernel.state import Edl, Planner
 
@@ -25,8 +25,8 @@ def new_planner(switches: Mapping[str, float], fast_paths: bool, jobs: int, node
 
 def new_edl(inputs: Inputs, tuning: Tuning, placement: PlacementChoice, switches: Mapping[str, float]) -> Edl:
     sizes = Sizes.of(inputs)
-    leaves, clustering = leaves_for(sizes.job_classes), placement.rule == Rule.GPU_CLUSTERING
-    sim = new_sim(inputs, tuning, spare_shapes=leaves, count_gpu_kinds=clustering, pod_by_pod=True, events_a_job=3)
+    spare, clustering = spare_shapes_for(inputs, backlogs=1), placement.rule == Rule.GPU_CLUSTERING
+    sim = new_sim(inputs, tuning, spare_shapes=spare, count_gpu_kinds=clustering, pod_by_pod=True, events_a_job=3)
     batches = min(int(inputs.arrays["jobs"]["replicas"].sum()), sizes.tasks + MOST_ALLOCATIONS)
     return Edl(
         sim=sim,
@@ -35,8 +35,7 @@ def new_edl(inputs: Inputs, tuning: Tuning, placement: PlacementChoice, switches
         scales=sizes.jobs,
         pending=sizes.tasks,
         batches=batches,
-        backlog=new_backlog(sizes.job_classes, batches, Pruning.BY_ONE_POD if tuning.fast_paths else Pruning.NO_BOUNDS),
-        bounds=2 * leaves,
+        backlog=new_backlog(sim, batches, Pruning.NO_BOUNDS),
         job_classes=sizes.job_classes,
         empty=another_cluster(sim),
     )

@@ -3,7 +3,7 @@
 from lab.kernel.engine.state import Cluster, Sim
 from lab.kernel.jit import Int32, Record, State, Table
 from lab.kernel.placement.state import Placer
-from lab.kernel.queueing.backlog import Backlog, Bound
+from lab.kernel.queueing.backlog import Backlog
 
 
 class Switches(Record):
@@ -150,6 +150,5 @@ class Edl(State):
     pending: Table[Pending]
     batches: Table[Batch]
     backlog: Backlog  # of batches
-    bounds: Table[Bound]
     job_classes: Table[JobClass]
     empty: Cluster  # the same nodes, with no pods

@@ -4,17 +4,15 @@ from math import inf
 
 from lab.kernel.containers.treap import insert, remove
 from lab.kernel.jit import NEVER, NONE, kernel
-from lab.kernel.queueing.backlog import add, build_bounds, job_class_of, open_backlog, withdraw
+from lab.kernel.queueing.backlog import add, job_class_of, open_backlog, withdraw
 from lab.kernel.queueing.nominations import is_nominated, nominated_pods, withdraw_nominations
 from lab.schedulers.strict.kernel.state import Strict
 
 
 @kernel
 def open_accounting(s: Strict) -> None:
-    job_classes = s.sim.inputs.traces[s.sim.clock.trace].job_classes
-    open_backlog(s.waiting, job_classes)
-    open_backlog(s.growing, job_classes)
-    build_bounds(s.sim, s.bounds, s.waiting.search.leaves)
+    open_backlog(s.waiting)
+    open_backlog(s.growing)
     s.status.borrowers = s.status.elastic = 0
     for queue in range(s.sim.clock.queues):
         s.running.roots[queue] = NONE

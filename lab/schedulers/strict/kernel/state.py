@@ -5,7 +5,7 @@ from lab.kernel.engine.state import Sim
 from lab.kernel.jit import Grid, Int32, Record, State, Table
 from lab.kernel.placement.state import Placer
 from lab.kernel.queueing.admission import Admission
-from lab.kernel.queueing.backlog import Backlog, Bound
+from lab.kernel.queueing.backlog import Backlog
 from lab.kernel.queueing.nominations import Nominations
 
 
@@ -113,7 +113,6 @@ class Strict(State):
     quotas: QueueQuotas
     waiting: Backlog  # requests for a minimum, each identified by its job's first task
     growing: Backlog  # requests for one more pod
-    bounds: Table[Bound]
     running: Treaps  # preemptible jobs with pods, a treap for each queue
     own: CandidatePool
     borrowed: CandidatePool

@@ -11,13 +11,21 @@ another minimum can take. A job that reclaims and is then evicted may not reclai
 """
 
 from lab.kernel.containers.heap import precedes
-from lab.kernel.containers.treap import first_after
 from lab.kernel.engine.affinity import has_links
 from lab.kernel.engine.livelocks import last_stimulus, may_preempt
 from lab.kernel.engine.operations import start
 from lab.kernel.events import Reason
-from lab.kernel.jit import NEVER, NONE, kernel
-from lab.kernel.queueing.backlog import Backlog, Pruning, begin_search, first_item, head_of, key_of, next_job_class
+from lab.kernel.jit import NONE, kernel
+from lab.kernel.queueing.backlog import (
+    Backlog,
+    Pruning,
+    begin_search,
+    first_item,
+    head_of,
+    key_of,
+    next_in_class,
+    next_job_class,
+)
 from lab.kernel.queueing.nominations import must_wait, nominate, nominee
 from lab.schedulers.strict.kernel.accounting import retrack, track, untrack
 from lab.schedulers.strict.kernel.dry_run import commit_evictions, roll_back_to
@@ -93,7 +101,7 @@ def _best_pending(s: Strict, backlog: Backlog, known: int) -> int:
     if s.sim.settings.fast_paths and s.status.borrowers == 0 and s.status.elastic == 0:
         backlog.search.pruning = Pruning.BY_MINIMUM if missing_pods(s, first_item(backlog)) > 0 else Pruning.BY_ONE_POD
     begin_search(backlog)
-    job_class = next_job_class(s.placer, backlog, s.bounds, known)
+    job_class = next_job_class(s.placer, backlog, known)
     while job_class != NONE:
         pending = head_of(backlog, job_class)
         while pending != NONE and (
@@ -105,11 +113,11 @@ def _best_pending(s: Strict, backlog: Backlog, known: int) -> int:
             # The requests of a job class are alike, so the next can only fare better if this one is barred,
             # or is kept out by its job's own pods.
             pending = (
-                first_after(backlog.treaps, job_class, key_of(backlog, pending), pending, NEVER)
+                next_in_class(backlog, job_class, pending)
                 if is_barred(s, pending) or (has_links(s.sim, pending) and s.sim.jobs[job_of(s, pending)].pods > 0)
                 else NONE
             )
-        job_class = next_job_class(s.placer, backlog, s.bounds, known)
+        job_class = next_job_class(s.placer, backlog, known)
     return best
 
 
