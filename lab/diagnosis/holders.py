@@ -10,7 +10,7 @@ from lab.diagnosis.watching import PausedRun, Refusal
 from lab.kernel.jit import NONE
 from lab.model.explanation import Holder
 from lab.model.observations import OTHER_PODS
-from lab.replay.pack import Array
+from lab.replay.arrays import Array
 
 MOST_HOLDERS = 10
 

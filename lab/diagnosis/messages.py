@@ -14,7 +14,7 @@ from lab.kernel.jit import NEVER, NONE
 from lab.model.explanation import Cause
 from lab.model.node_wording import exclusions
 from lab.model.units import counted, short_name
-from lab.replay.pack import Array
+from lab.replay.arrays import Array
 
 _STAGES = {Stage.ENQUEUE: "admission", Stage.ALLOCATE: "allocation", Stage.OPEN: "cycle"}
 

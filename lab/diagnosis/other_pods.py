@@ -9,7 +9,7 @@ from lab.diagnosis.watching import PausedRun, in_words
 from lab.kernel.jit import NONE
 from lab.model.pod_affinity import HostPort, Term
 from lab.model.units import counted
-from lab.replay.pack import Array
+from lab.replay.arrays import Array
 from lab.replay.pod_groups import Template
 from lab.replay.pod_links import domains_of
 

@@ -13,7 +13,7 @@ from lab.model import observations as states
 from lab.model.explanation import WOULD_START, Cause
 from lab.model.observations import Observation
 from lab.model.units import SECOND, format_seconds
-from lab.replay.pack import Array
+from lab.replay.arrays import Array
 
 _UNKNOWN = "the cause is something that the dump lacks, or that the lab does not model"
 _NO_PODS = "the lab's model would start it now, but its controller has made no pod; see its `kubectl describe`"

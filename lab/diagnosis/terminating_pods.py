@@ -4,7 +4,7 @@ import numpy as np
 
 from lab.diagnosis.watching import PausedRun, Refusal, in_words, seconds
 from lab.model.units import counted
-from lab.replay.pack import Array
+from lab.replay.arrays import Array
 
 
 def held_by_terminating(run: PausedRun, nodes: Array, resource: int) -> str:

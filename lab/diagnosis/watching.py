@@ -17,9 +17,10 @@ from lab.kernel.jit.interpreter import interpret
 from lab.model.policy import Policy
 from lab.model.trace import Trace
 from lab.model.units import CPU, GPU, MEMORY, PODS, SECOND, format_amount, joined, scale_of, short_name
+from lab.replay.arrays import Array
 from lab.replay.driver import within_limits
 from lab.replay.hooks import compile_hooks, stepper
-from lab.replay.pack import Array, Batch, pack
+from lab.replay.pack import Batch, pack
 from lab.replay.progress import ProgressListener
 from lab.replay.quota_layouts import Layouts
 from lab.replay.simulator import Simulator, load_kernels, should_compile

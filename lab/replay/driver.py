@@ -16,8 +16,9 @@ from lab.model.invariants import EFFICIENCY
 from lab.model.policy import Policy
 from lab.model.trace import Trace
 from lab.model.units import counted
+from lab.replay.arrays import Array
 from lab.replay.hooks import compile_hooks, stepper
-from lab.replay.pack import Array, Batch, pack
+from lab.replay.pack import Batch, pack
 from lab.replay.progress import ProgressListener
 from lab.replay.simulator import Simulator, kernels_of, load_kernels, should_compile
 from lab.replay.unpack import events_table, moves_table, outcomes_table, shares_table

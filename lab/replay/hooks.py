@@ -20,7 +20,7 @@ from lab.kernel.jit.tables import CALLABLES
 from lab.model.errors import InputError, quoted, suggestion
 from lab.model.policy import FIELDS, Code
 from lab.model.user_code import mistake
-from lab.replay.pack import Array
+from lab.replay.arrays import Array
 
 _TABLES = {"job": "jobs", "queue": "queues", "user": "users", "cluster": "cluster", "pod": "pods", "node": "nodes"}
 _TABLE_OF = _TABLES | {"other": "jobs", "other_queue": "queues", "other_user": "users"}

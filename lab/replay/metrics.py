@@ -12,8 +12,8 @@ from lab.kernel.audit.state import JobState
 from lab.kernel.events import Reason
 from lab.model.closeness import distance, rank_correlation
 from lab.model.units import HOUR, MILLI, MINUTE, SECOND
+from lab.replay.arrays import Array
 from lab.replay.driver import Replayed
-from lab.replay.pack import Array
 from lab.replay.unpack import words_of
 from lab.replay.violations import AUDITED, GUARANTEE_KEPT
 

@@ -6,30 +6,31 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from lab.kernel.inputs import DEVICE, Inputs
+from lab.kernel.inputs import Inputs
 from lab.kernel.placement.kube_state import Profiles
 from lab.kernel.placement.state import PlacementChoice, Rule
 from lab.kernel.quotas import no_quotas
 from lab.model.fields import JOB_FIELDS, NODE_FIELDS, SameAs
+from lab.model.groups import starts_group
+from lab.model.node_matching import CONSTRAINT
 from lab.model.policy import Policy, commonest_pods
 from lab.model.taints import EVERY_TAINT
-from lab.model.trace import RESOURCE, Trace, amount
-from lab.model.units import GPU, MILLI, PODS
+from lab.model.trace import RESOURCE, Trace
+from lab.model.units import MILLI, PODS
 from lab.replay import specs
+from lab.replay.arrays import Array
 from lab.replay.deactivation import without_deactivation
+from lab.replay.distinct import distinct_rows
 from lab.replay.graces import graces_of
 from lab.replay.job_classes import into_job_classes
 from lab.replay.kube_profiles import kube_columns
 from lab.replay.node_changes import later_states, with_profiles
 from lab.replay.observations import Observed
 from lab.replay.pod_links import PodLinks, link_pods
-from lab.replay.quota_layouts import Layouts, counted_requests
+from lab.replay.quota_layouts import Layouts
 from lab.replay.resource_quotas import CHARGES, Limit, with_resource_quotas
 from lab.replay.selectors import Selectors, match_selectors
-
-Array = NDArray[Any]
 
 _ANY_PODS = 2**31 * MILLI  # for a node that lists no limit
 _CLASS_SCHEMA = {"cpu": pl.Int64, "gpu": pl.Int64, "gpu_models": pl.String, "count": pl.Int64}
@@ -64,6 +65,27 @@ class Batch(Packed):
         return rows
 
 
+@dataclass(frozen=True)
+class _Tasks:
+    """A trace's tasks in arrival order, sorted into job classes and shapes."""
+
+    frame: pl.DataFrame
+    rows: Array
+    """Each one's row of `Trace.jobs`."""
+    firsts: Array
+    """Each job's first task."""
+    classes: Array
+    """Each one's row of `job_classes`."""
+    job_classes: pl.DataFrame
+    shapes: pl.DataFrame
+    kube_profiles: Profiles
+
+    @property
+    def job_rows(self) -> Array:
+        rows: Array = self.rows[self.firsts]
+        return rows
+
+
 def pack(
     trace: Trace,
     policy: Policy,
@@ -80,85 +102,102 @@ def pack(
     if layouts and layouts.verdicts:
         trace = replace(trace, jobs=trace.jobs.with_columns(verdicts=layouts.verdicts.of_jobs))
         job_class_keys = [*job_class_keys, "verdicts"]
-    excess = ["kueue_excess"] if layouts and "kueue_excess" in trace.jobs else []
-    task_rows, tasks = _in_arrival_order(links.with_outlines(_with_own_classes(trace)))
-    is_first = tasks.select(pl.col("ordinal").ne_missing(pl.col("ordinal").shift())).to_series().to_numpy()
-    first_tasks = np.flatnonzero(is_first).astype(np.int32)
-    tasks = _as_kernels_see(tasks, has_siblings := len(first_tasks) < tasks.height)
-    for_kube, kube_profiles = kube_columns(tasks, trace, policy)
-    tasks = tasks.with_columns(for_kube.get_columns())
-    shape_keys = [*excess, *for_kube.columns, *([CHARGES] if resource_quotas.limits else [])]
-    job_classes, task_job_classes = into_job_classes(
-        tasks, trace.resources, has_siblings, fast_paths or bool(layouts), [*job_class_keys, *shape_keys]
-    )
-    classes, queues = target_classes(trace.jobs, policy), trace.queue_states
-    has_own_nodes = "inherits_nodes" in queues.columns  # a scheduler's `prepare` has given the queues constraints
-    asked, flavor_sets = (
-        [job_classes, classes, *[queues] * has_own_nodes],
-        layouts.flavor_sets.sets if layouts else [()],
-    )
-    selectors = match_selectors(asked, trace.nodes, flavor_sets, later_states(trace))
-    profiled = replace(trace, changes=with_profiles(trace, selectors))
-    shapes, job_classes = _shapes(
-        selectors.numbered(job_classes), trace.resources, [*shape_keys, *["queue"] * has_own_nodes]
-    )
-    _note_node_rules(trace, policy, selectors, shapes["constraint"])
-    task_specs = specs.of_tasks(tasks, is_first, task_job_classes.to_numpy(), job_classes)
-    job_specs = specs.of_jobs(tasks, first_tasks, task_specs, has_siblings)
-    placed = specs.placed_pods(trace, task_rows)
-    job_specs["in_snapshot"][task_specs["job"][placed["task"].to_numpy()]] = True
-    if observed := Observed.of(tasks, first_tasks):
-        job_specs["in_dump"] = observed.standings(policy.traits)
-    own_pod = np.array([MILLI * (each == PODS) for each in trace.resources])
-    requests = specs.grid(shapes, RESOURCE, trace.resources, 0) + own_pod
-    counted = counted_requests(shapes, requests, trace.resources)
-    job_traces = tasks["trace"].gather(first_tasks) if has_siblings else tasks["trace"]
+    shape_keys = ["kueue_excess"] * bool(layouts and "kueue_excess" in trace.jobs)
+    shape_keys += [CHARGES] * bool(resource_quotas.limits)
+    tasks = _sorted_tasks(trace, policy, links, fast_paths or bool(layouts), job_class_keys, shape_keys)
+    targets = target_classes(trace.jobs, policy)
+    selectors = _selectors(trace, [tasks.shapes, targets], layouts)
+    shapes = selectors.numbered(tasks.shapes)
+    _note_node_rules(trace, policy, selectors, shapes["constraint"].unique())
+    requests = specs.grid(shapes, RESOURCE, trace.resources, 0)
+    requests += [MILLI * (each == PODS) for each in trace.resources]
+    observed = Observed.of(tasks.frame, tasks.firsts)
     inputs = Inputs(
-        traces=specs.of_traces(profiled, job_traces, job_classes, placed),
-        jobs=job_specs,
-        tasks=task_specs,
-        graces=graces_of(tasks),
-        job_classes=specs.columns(
-            job_classes.select("shape", "queue", pl.col("minimum") * pl.col("own_class").is_null())
-        ),
-        shapes=specs.columns(
-            shapes.select(
-                "constraint",
-                *for_kube.columns,
-                gpu_kind=(amount(GPU) // DEVICE).rank("dense") - (amount(GPU).min() < DEVICE),
-            )
-        ),
+        **_job_tables(replace(trace, changes=with_profiles(trace, selectors)), tasks, policy, observed),
+        **_cluster_tables(trace, selectors),
+        **links.tables(trace.nodes, tasks.rows),
+        shapes=specs.of_shapes(shapes),
         requests=requests,
-        **selectors.tables,
-        **links.tables(trace.nodes, task_rows),
-        nodes=specs.of_nodes(trace.nodes, selectors),
-        capacity=specs.grid(trace.nodes, RESOURCE, trace.resources, _ANY_PODS),
-        **specs.of_queues(selectors.numbered(queues) if has_own_nodes else queues, trace.resources),
-        changes=specs.of_changes(profiled, task_rows, task_specs),
-        placed=specs.columns(placed.drop("trace")),
-        divisible=[resource != PODS for resource in trace.resources],
-        restart={"from_scratch": policy.restart == "scratch", "cost": policy.restart_cost},
-        progress_model={"trainers_only": policy.traits.autoscales},
-        speeds=0 if policy.speedup.is_linear else policy.speedup.speeds(int(job_specs["replicas"].max(initial=0))),
-        quotas=layouts.quotas(trace, selectors, counted, task_rows[first_tasks]) if layouts else no_quotas(),
+        quotas=layouts.quotas(trace, selectors, shapes, requests, tasks.job_rows) if layouts else no_quotas(),
         resource_quotas=resource_quotas.tables(shapes, trace.resources),
     )
-    flavors = layouts.flavor_names if layouts else pl.Series(dtype=pl.String)
-    users = _users(trace.jobs["trace", "user"][task_rows[first_tasks]]) if policy.code else None
-    placement = placement_of(trace.ids, policy, seed, selectors.numbered(classes), kube_profiles)
     return Batch(
         inputs,
-        placement,
+        placement_of(trace.ids, policy, seed, selectors.numbered(targets), tasks.kube_profiles),
         trace.resources,
         _for_results(trace, own_changes),
-        task_rows,
-        flavors,
+        tasks.rows,
+        layouts.flavor_names if layouts else pl.Series(dtype=pl.String),
         selectors,
-        users=users,
+        users=_users(trace.jobs["trace", "user"][tasks.job_rows]) if policy.code else None,
         links=links,
         observed=observed,
         limits=resource_quotas.limits,
     )
+
+
+def _sorted_tasks(
+    trace: Trace, policy: Policy, links: PodLinks, share_classes: bool, class_keys: Sequence[str], shape_keys: list[str]
+) -> _Tasks:
+    rows, tasks = _in_arrival_order(links.with_outlines(_with_own_classes(trace)))
+    firsts = tasks.select(pl.arg_where(starts_group("ordinal")).cast(pl.Int32)).to_series().to_numpy()
+    tasks = _as_kernels_see(tasks, has_siblings := len(firsts) < tasks.height)
+    for_kube, kube_profiles = kube_columns(tasks, trace, policy)
+    tasks, shape_keys = tasks.with_columns(for_kube.get_columns()), [*for_kube.columns, *shape_keys]
+    job_classes, classes = into_job_classes(
+        tasks, trace.resources, has_siblings, share_classes, [*class_keys, *shape_keys]
+    )
+    shape_keys += [name for name in CONSTRAINT if name in job_classes.columns] + ["queue"] * _queues_have_nodes(trace)
+    shape_keys += [RESOURCE + resource for resource in trace.resources]
+    shapes, numbers = distinct_rows(job_classes.select(shape_keys), by_appearance=True)
+    job_classes = job_classes.select("trace", "queue", pl.col("minimum") * pl.col("own_class").is_null(), shape=numbers)
+    return _Tasks(tasks, rows, firsts, classes.to_numpy(), job_classes, shapes, kube_profiles)
+
+
+def _queues_have_nodes(trace: Trace) -> bool:
+    """Whether a scheduler's `prepare` has given the queues constraints."""
+    return "inherits_nodes" in trace.queues.columns
+
+
+def _selectors(trace: Trace, pods: list[pl.DataFrame], layouts: Layouts | None) -> Selectors:
+    asked = [*pods, trace.queue_states] if _queues_have_nodes(trace) else pods
+    return match_selectors(asked, trace.nodes, layouts.flavor_sets.sets if layouts else [()], later_states(trace))
+
+
+def _job_tables(trace: Trace, tasks: _Tasks, policy: Policy, observed: Observed | None) -> dict[str, Any]:
+    """The members of `Inputs` that describe the jobs, or refer to them."""
+    task_specs = specs.of_tasks(tasks.frame, tasks.firsts, tasks.classes, tasks.job_classes)
+    job_specs = specs.of_jobs(tasks.frame, tasks.firsts, task_specs)
+    placed = specs.placed_pods(trace, tasks.rows)
+    job_specs["in_snapshot"][task_specs["job"][placed["task"].to_numpy()]] = True
+    if observed:
+        job_specs["in_dump"] = observed.standings(policy.traits)
+    traces = tasks.frame["trace"]
+    job_traces = traces if len(job_specs) == len(task_specs) else traces.gather(tasks.firsts)
+    return {
+        "traces": specs.of_traces(trace, job_traces, tasks.job_classes, placed),
+        "jobs": job_specs,
+        "tasks": task_specs,
+        "graces": graces_of(tasks.frame),
+        "job_classes": specs.columns(tasks.job_classes.drop("trace")),
+        "changes": specs.of_changes(trace, tasks.rows, task_specs),
+        "placed": specs.columns(placed.drop("trace")),
+        "restart": {"from_scratch": policy.restart == "scratch", "cost": policy.restart_cost},
+        "progress_model": {"trainers_only": policy.traits.autoscales},
+        "speeds": 0 if policy.speedup.is_linear else policy.speedup.speeds(int(job_specs["replicas"].max(initial=0))),
+    }
+
+
+def _cluster_tables(trace: Trace, selectors: Selectors) -> dict[str, Any]:
+    """The members of `Inputs` that describe the nodes and the queues."""
+    queues = selectors.numbered(trace.queue_states) if _queues_have_nodes(trace) else trace.queue_states
+    return {
+        **selectors.tables,
+        **specs.of_queues(queues, trace.resources),
+        "nodes": specs.of_nodes(trace.nodes, selectors),
+        "capacity": specs.grid(trace.nodes, RESOURCE, trace.resources, _ANY_PODS),
+        "divisible": [resource != PODS for resource in trace.resources],
+    }
 
 
 def _note_node_rules(trace: Trace, policy: Policy, selectors: Selectors, constraints: pl.Series) -> None:
@@ -207,12 +246,6 @@ def _as_kernels_see(tasks: pl.DataFrame, has_siblings: bool) -> pl.DataFrame:
         of_several = pl.when(minimum >= own.sum().over("ordinal")).then(own).otherwise(0)
         minimum = pl.when(pl.col("replicas") == pl.col("job_replicas")).then(minimum).otherwise(of_several)
     return tasks.with_columns(minimum=minimum)
-
-
-def _shapes(job_classes: pl.DataFrame, resources: list[str], more_keys: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    keys = ["constraint", *more_keys, *(RESOURCE + resource for resource in resources)]
-    shapes = job_classes.select(keys).unique(maintain_order=True).with_row_index("shape")
-    return shapes, job_classes.join(shapes, keys, "left", nulls_equal=True, maintain_order="left")
 
 
 def fill_unfuzzed(inputs: Inputs) -> None:

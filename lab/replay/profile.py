@@ -15,13 +15,14 @@ import polars as pl
 
 from lab.kernel.events import Reason
 from lab.model.comparison import IDLE_CAUSES, Profile
+from lab.model.groups import sum_before
 from lab.model.node_matching import CONSTRAINT
 from lab.model.node_wording import state_text
 from lab.model.policy import Policy
 from lab.model.trace import JOB_CHANGES, QUOTAS, RESOURCE, Trace, amount
 from lab.model.units import CPU, GPU, HOUR, MEMORY, MILLI, SECOND, counted, format_amount, short_name
+from lab.replay.arrays import Array
 from lab.replay.driver import Replayed
-from lab.replay.pack import Array
 from lab.replay.selectors import Selectors, match_selectors
 from lab.replay.unpack import HOLDING, node_moves, spans, words_of
 
@@ -60,18 +61,13 @@ class RunTimeline:
         gangs = self.trace.jobs["min_replicas"].gather(self.moves["row"]).alias("gang")
         succeeded = (-pods * (pl.col("reason") == int(Reason.SUCCEEDED))).alias("succeeded")
         moves = self.moves.select("time", "ordinal", "pods", gangs, succeeded).sort("ordinal", maintain_order=True)
-        had, gang = _earlier_in_job(pods), pl.col("gang") - _earlier_in_job(pl.col("succeeded"))
+        had, done = (sum_before(pl.col(name).cast(pl.Int64), "ordinal") for name in ("pods", "succeeded"))
+        gang = pl.col("gang") - done
         is_short, was_short = had + pods < (gang - pl.col("succeeded")).clip(1), had < gang.clip(1)
         turns = moves.select("time", "ordinal", step=is_short.cast(pl.Int8) - was_short.cast(pl.Int8))
         comings = self.jobs.select(time="submit", ordinal="ordinal", step=pl.lit(1, pl.Int8))
         goings = self.jobs.drop_nulls("end").select(time="end", ordinal="ordinal", step=pl.lit(-1, pl.Int8))
         return pl.concat([comings, turns.filter(pl.col("step") != 0), goings])
-
-
-def _earlier_in_job(amounts: pl.Expr) -> pl.Expr:
-    """Sums the earlier rows of the same job. The rows are sorted by job."""
-    before, ordinal = amounts.cast(pl.Int64).cum_sum() - amounts, pl.col("ordinal")
-    return before - pl.when(ordinal.ne_missing(ordinal.shift())).then(before).forward_fill()
 
 
 STEPS = 1200

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from lab.kernel.events import Reason
 from lab.kernel.jit import NEVER, NONE
@@ -30,10 +29,9 @@ from lab.model.kueue.objects import (
 from lab.model.kueue.resources import Resources
 from lab.model.trace import Trace
 from lab.model.units import CPU, scale_of
+from lab.replay.arrays import Array
 from lab.replay.flavor_sets import FlavorSets
 from lab.replay.selectors import Selectors
-
-Array = NDArray[Any]
 
 _VICTIMS = {
     "Never": Victims.NEVER,
@@ -140,7 +138,10 @@ class Layouts:
         ]
         return FlavorSets(self._flavors, queues)
 
-    def quotas(self, trace: Trace, selectors: Selectors, requests: Array, job_rows: Array) -> Quotas:
+    def quotas(
+        self, trace: Trace, selectors: Selectors, shapes: pl.DataFrame, requests: Array, job_rows: Array
+    ) -> Quotas:
+        requests = _counted_requests(shapes, requests, trace.resources)
         units = np.array([1 if resource == CPU else scale_of(resource) for resource in trace.resources])
         layouts = self._layouts()
         return Quotas(
@@ -245,7 +246,7 @@ class Layouts:
         return {name: found[name].to_numpy() for name in ("account", "local")} | known
 
 
-def counted_requests(shapes: pl.DataFrame, requests: Array, resources: Sequence[str]) -> Array:
+def _counted_requests(shapes: pl.DataFrame, requests: Array, resources: Sequence[str]) -> Array:
     """A LimitRange can make Kueue count other amounts than a pod asks for."""
     counted = requests.copy()
     for shape, text in enumerate(shapes["kueue_excess"] if "kueue_excess" in shapes.columns else ()):

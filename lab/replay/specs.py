@@ -5,46 +5,41 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from lab.kernel.inputs import DEVICE, ChangeKind, JobSpec, NodeSpec, TaskSpec
+from lab.kernel.inputs import DEVICE, ChangeKind, JobSpec, NodeSpec, Shape, TaskSpec
 from lab.kernel.jit import NEVER, NONE, Record
+from lab.model.groups import sum_before
 from lab.model.trace import JOB_CHANGES, Trace, amount
 from lab.model.units import GPU
+from lab.replay.arrays import Array, records
 from lab.replay.selectors import Selectors
 from lab.replay.task_rules import task_rules
 
-Array = NDArray[Any]
-
-_ROWS_IN_CACHE = 8192  # records are filled field by field, so in pieces that stay in the processor's cache
 _JOB_COLUMNS = {"replicas": "job_replicas", "minimum": "min_replicas"}
 """The members of `JobSpec` whose column has another name."""
 
 
-def of_tasks(tasks: pl.DataFrame, is_first: Array, task_job_classes: Array, job_classes: pl.DataFrame) -> Array:
-    specs = np.zeros(tasks.height, TaskSpec.dtype)
-    specs["job"] = np.cumsum(is_first, dtype=np.int32) - 1
-    specs["job_class"], specs["shape"] = task_job_classes, job_classes["shape"].to_numpy()[task_job_classes]
-    specs["replicas"], specs["minimum"] = tasks["replicas"].to_numpy(), tasks["minimum"].to_numpy()
-    specs["own_minimum"] = tasks["task_min_replicas"].to_numpy()
-    for name, values in task_rules(tasks).items():
-        specs[name] = values
-    return specs
+def of_tasks(tasks: pl.DataFrame, first_tasks: Array, task_job_classes: Array, job_classes: pl.DataFrame) -> Array:
+    jobs = np.arange(len(first_tasks), dtype=np.int32)
+    fields = {
+        "job": jobs if len(jobs) == tasks.height else jobs.repeat(np.diff(first_tasks, append=tasks.height)),
+        "job_class": task_job_classes,
+        "shape": job_classes["shape"].to_numpy()[task_job_classes],
+        **columns(tasks.select("replicas", "minimum", own_minimum="task_min_replicas")),
+    }
+    return records(TaskSpec, tasks.height, fields | task_rules(tasks))
 
 
-def of_jobs(tasks: pl.DataFrame, first_tasks: Array, task_specs: Array, has_siblings: bool) -> Array:
-    specs = np.zeros(len(first_tasks), JobSpec.dtype)
-    fields = {"first_task": first_tasks, "end_task": np.append(first_tasks[1:], tasks.height)[: len(specs)]}
+def of_jobs(tasks: pl.DataFrame, first_tasks: Array, task_specs: Array) -> Array:
+    has_siblings = len(first_tasks) < tasks.height
+    fields = {"first_task": first_tasks, "end_task": np.append(first_tasks[1:], np.int32(tasks.height))}
     fields["job_class"] = (
         task_specs["job_class"][_leading_tasks(task_specs, first_tasks)] if has_siblings else task_specs["job_class"]
     )
     for name in _declared_members(JobSpec, [*fields, "in_snapshot", "in_dump"]):
         values = filled(tasks[_JOB_COLUMNS.get(name, name)])
         fields[name] = values[first_tasks] if has_siblings else values
-    for first in range(0, len(specs), _ROWS_IN_CACHE):
-        for name, values in fields.items():
-            specs[name][first : first + _ROWS_IN_CACHE] = values[first : first + _ROWS_IN_CACHE]
-    return specs
+    return records(JobSpec, len(first_tasks), fields)
 
 
 def _leading_tasks(task_specs: Array, first_tasks: Array) -> Array:
@@ -87,11 +82,15 @@ def _tasks_of_rows(task_rows: Array, rows: pl.Series) -> Array:
     return tasks.take(rows.to_numpy())
 
 
+def of_shapes(shapes: pl.DataFrame) -> dict[str, Array]:
+    """Members that no column gives stay zero."""
+    shapes = shapes.with_columns(gpu_kind=(amount(GPU) // DEVICE).rank("dense") - (amount(GPU).min() < DEVICE))
+    return columns(shapes.select(name for name in Shape.dtype.names or () if name in shapes.columns))
+
+
 def of_nodes(nodes: pl.DataFrame, selectors: Selectors) -> dict[str, Array]:
     devices = amount(GPU) // DEVICE
-    before = devices.cum_sum() - devices
-    first_device = before - pl.when(pl.col("number") == 0).then(before).forward_fill()
-    specs = columns(nodes.select("from_start", devices=devices, first_device=first_device))
+    specs = columns(nodes.select("from_start", devices=devices, first_device=sum_before(devices, "trace")))
     specs |= {"profile": selectors.profiles, "any_profile": selectors.any_profiles}
     return specs | {name: filled(nodes[name]) for name in _declared_members(NodeSpec, specs)}
 

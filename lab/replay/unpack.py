@@ -9,9 +9,11 @@ import polars as pl
 from lab.kernel.audit.state import Audit, JobState
 from lab.kernel.events import Kind, Log, Reason, Stage
 from lab.kernel.jit import NEVER, NONE
+from lab.model.groups import starts_group, sum_before
 from lab.model.trace import Trace, amount
 from lab.model.units import GPU, SECOND, scale_of
-from lab.replay.pack import Array, Batch
+from lab.replay.arrays import Array
+from lab.replay.pack import Batch
 
 _FLAVORS = pl.List(pl.Struct(dict.fromkeys(("task", "resource", "flavor"), pl.String)))
 _REFUSAL = {
@@ -295,16 +297,12 @@ def gpu_time(trace: Trace, moves: pl.DataFrame, windows: pl.DataFrame) -> tuple[
     own = nodes.filter(~is_shared)
     steps = pl.concat([used, own, taken.filter(pl.col("node") != NONE)], how="diagonal").fill_null(0)
     steps = steps.sort("trace", "node", "time", maintain_order=True)
-    is_first = pl.any_horizontal(pl.col(key).ne_missing(pl.col(key).shift()) for key in ("trace", "node"))
-
-    def level(column: str) -> pl.Expr:
-        so_far = pl.col(column).cum_sum()
-        return so_far - pl.when(is_first).then(so_far - pl.col(column)).forward_fill()
+    is_first = starts_group("trace", "node")
 
     def rise(column: str) -> pl.Expr:
         return (pl.col(column) - pl.when(is_first).then(0).otherwise(pl.col(column).shift())).alias(column)
 
-    steps = steps.with_columns(up=level("up"), used=level("used"))
+    steps = steps.with_columns(pl.col(name) + sum_before(pl.col(name), "trace", "node") for name in ("up", "used"))
     steps = steps.with_columns(busy=pl.min_horizontal("up", "used"))
     steps = steps.with_columns(fragmented=(pl.col("up") - pl.col("busy")) * (pl.col("used") > 0))
     steps = steps.select("trace", "time", rise("busy"), rise("fragmented"))

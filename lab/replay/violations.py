@@ -13,7 +13,8 @@ from lab.kernel.inputs import Inputs
 from lab.kernel.jit import NEVER, NONE
 from lab.model.invariants import EFFICIENCY
 from lab.model.units import SECOND, format_amount, short_name
-from lab.replay.pack import Array, Batch
+from lab.replay.arrays import Array
+from lab.replay.pack import Batch
 from lab.replay.unpack import flavor_names, job_names, pick
 
 LONG_TRACE = 50_000  # jobs

@@ -12,7 +12,7 @@ from lab.kernel.events import Kind, Reason
 from lab.kernel.jit import NEVER, NONE
 from lab.model.explanation import JobEvent
 from lab.model.units import SECOND, counted
-from lab.replay.pack import Array
+from lab.replay.arrays import Array
 
 ENDED = ("finished", "cancelled", "rejected")
 _VERBS = {Kind.FINISH: "finished", Kind.CANCEL: "cancelled", Kind.REJECT: "rejected", Kind.ADMIT: "admitted"}

@@ -11,6 +11,7 @@ from lab.formats.resolve.node_states import KEY, applied_again, node_states, wri
 from lab.model import limits
 from lab.model.errors import quoted
 from lab.model.fields import NODE_FIELDS, NODE_PROPERTIES, with_defaults
+from lab.model.groups import sum_before
 from lab.model.node_matching import CONSTRAINT
 from lab.model.observations import OTHER_PODS
 from lab.model.pod_affinity import RULE_COLUMNS
@@ -148,9 +149,7 @@ def _need(resource: str) -> list[pl.Expr]:
     if resource == GPU:
         pods_a_node = pl.when(request < MILLI).then(size // MILLI * (MILLI // request)).otherwise(pods_a_node)
     nodes_by_task = (replicas / pods_a_node).ceil().fill_null(0).clip(0, _MOST_NODES)
-    so_far = nodes_by_task.cum_sum()
-    is_first = pl.col("ordinal").ne_missing(pl.col("ordinal").shift())
-    gang = (so_far - pl.when(is_first).then(so_far - nodes_by_task).forward_fill()).max()
+    gang = (sum_before(nodes_by_task, "ordinal") + nodes_by_task).max()
     count = pl.max_horizontal((demand / LOAD / size).ceil(), gang)
     return [size.alias(f"size:{resource}"), count.alias(f"count:{resource}")]
 

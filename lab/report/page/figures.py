@@ -10,7 +10,7 @@ from lab.model.comparison import IDLE_CAUSES, Profile
 from lab.model.metrics import METRICS
 from lab.model.slo import SIZES
 from lab.model.units import format_seconds
-from lab.replay.pack import Array
+from lab.replay.arrays import Array
 from lab.report.conclusion import Entry
 from lab.report.page import charts
 from lab.report.page.blocks import (

@@ -8,7 +8,7 @@ import polars as pl
 from lab.kernel.jit import NEVER
 from lab.model.policy import Policy
 from lab.model.trace import Trace
-from lab.replay.pack import Array
+from lab.replay.arrays import Array
 
 _SUCCESS = pl.Struct({"at": pl.Int64, "task": pl.Int64, "pods": pl.Int64})
 _RUNS = pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64, "successes": pl.List(_SUCCESS)}))
