@@ -1,8 +1,6 @@
 """Runs the whole suite on all cores, if pytest-xdist is there, and has each kernel compiled only once."""
 
-import multiprocessing
 import os
-from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
@@ -31,11 +29,8 @@ def pytest_cmdline_main(config):
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_setupnodes(config, specs):
     """Before the workers start, since each would otherwise compile all that it meets."""
-    missing = [name for name, entry in entries().items() if not entry.is_cached]
-    if missing and os.environ.get("LAB_JIT") != "never":
-        config.get_terminal_writer().line(f"Compiling the kernels, once: {', '.join(missing)}", flush=True)
-        with ProcessPoolExecutor(len(specs), multiprocessing.get_context("spawn")) as pool:
-            list(pool.map(compile_entry, missing))
+    if os.environ.get("LAB_JIT") != "never":
+        lab.compile()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -43,19 +38,3 @@ def _loaded_kernels(pytestconfig):
     """Loaded kernels are used for small inputs too. So it does not matter which tests a worker has had before."""
     if is_worker(pytestconfig) and os.environ.get("LAB_JIT") != "never":
         lab.compile()
-
-
-def entries():
-    from lab.kernel.audit.setup import AUDITOR
-    from lab.kernel.generator.setup import GENERATOR
-    from lab.schedulers.registry import NAMES, scheduler_named
-
-    slowest_first = sorted(NAMES, key=lambda name: name not in ("volcano", "kueue"))
-    return {name: scheduler_named(name).simulator.entry_point for name in slowest_first} | {
-        "auditor": AUDITOR,
-        "fuzzer": GENERATOR,
-    }
-
-
-def compile_entry(name):
-    entries()[name].load()

@@ -1,7 +1,5 @@
 """How a long run tells of its progress."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 
@@ -24,6 +22,5 @@ class ProgressListener:
     def say(self, news: str) -> None:
         """Reports what cannot wait for the end of a command that may run for days."""
 
-    @contextmanager
-    def compiling(self) -> Iterator[None]:
-        yield
+    def compiling(self, kernels: str, done: float) -> None:
+        """Reports what part of the work on these kernels is done, from 0 to 1."""

@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Callable, Collection, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 from lab.kernel.audit.setup import AUDITOR
 from lab.kernel.engine.setup import Tuning
-from lab.kernel.jit.entry_point import EntryPoint
+from lab.kernel.jit.entry_point import EntryPoint, load
 from lab.model.errors import InputError, quoted
 from lab.model.policy import Policy
 from lab.model.trace import Trace
@@ -18,6 +17,7 @@ from lab.replay.pack import Batch, Packed
 from lab.replay.progress import ProgressListener
 from lab.replay.quota_layouts import Layouts
 from lab.replay.task_rules import keeping_task_rules
+from lab.replay.threads import all_cores
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,9 +49,7 @@ def kernels_of(simulator: Simulator) -> list[EntryPoint[Any]]:
 
 
 def load_kernels(entries: Sequence[EntryPoint[Any]], listener: ProgressListener) -> None:
-    with listener.compiling() if not all(entry.is_cached for entry in entries) else nullcontext():
-        for entry in entries:
-            entry.load()
+    load(entries, all_cores(), listener.compiling)
 
 
 def jit_mode() -> str:

@@ -3,8 +3,6 @@
 import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from lab.replay.progress import ProgressListener
@@ -22,6 +20,7 @@ class TerminalListener(ProgressListener):
         self._began = time.monotonic()
         self._total, self._done = 0, 0.0
         self._bar: Progress | None = None
+        self._compiled: dict[str, float] = {}
         self._announced = self._closed = False
 
     def expect(self, rows: int) -> None:
@@ -31,26 +30,31 @@ class TerminalListener(ProgressListener):
         with self._lock:
             self._done += rows
             if time.monotonic() - self._began > _QUIET_SECONDS:
-                self._draw("Replaying", self._total)
+                self._draw("Replaying", self._done, self._total)
 
     def doing(self, what: str) -> None:
         with self._lock:
             if time.monotonic() - self._began > _QUIET_SECONDS:
-                self._draw(what, None)
+                self._draw(what, 0, None)
 
     def say(self, news: str) -> None:
         with self._lock:
-            if not self._closed:
-                print(printable(news), file=sys.stderr, flush=True)
+            self._print(news)
 
-    @contextmanager
-    def compiling(self) -> Iterator[None]:
+    def compiling(self, kernels: str, done: float) -> None:
         with self._lock:
+            if kernels not in self._compiled:
+                self._compiled[kernels] = done
+                return
+            before, self._compiled[kernels] = self._compiled[kernels], done
             if not self._announced:
                 self._announced = True
-                print("Compiling the kernels. This happens once, and can take a minute.", file=sys.stderr, flush=True)
-            self._draw("Compiling", None)
-        yield
+                self._print(f"Compiling the kernels: {', '.join(self._compiled)}. This happens once.")
+            if done == 1 > before and not sys.stderr.isatty():
+                finished = sum(each == 1 for each in self._compiled.values())
+                self._print(f"Compiled {kernels} ({finished} of {len(self._compiled)}).")
+            busy = ", ".join(name for name, part in self._compiled.items() if 0 < part < 1)
+            self._draw(f"Compiling {busy}", sum(self._compiled.values()), len(self._compiled))
 
     def close(self) -> None:
         with self._lock:
@@ -58,7 +62,11 @@ class TerminalListener(ProgressListener):
             if self._bar:
                 self._bar.stop()
 
-    def _draw(self, doing: str, total: int | None) -> None:
+    def _print(self, news: str) -> None:
+        if not self._closed:
+            print(printable(news), file=sys.stderr, flush=True)
+
+    def _draw(self, doing: str, done: float, total: int | None) -> None:
         if self._closed or not sys.stderr.isatty():
             return
         if self._bar is None:
@@ -69,4 +77,4 @@ class TerminalListener(ProgressListener):
             self._bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
             self._bar.add_task(doing, total=total)
             self._bar.start()
-        self._bar.update(self._bar.task_ids[0], description=doing, total=total, completed=self._done)
+        self._bar.update(self._bar.task_ids[0], description=doing, total=total, completed=done)

@@ -8,7 +8,6 @@ import pytest
 
 KERNEL = """
 from lab.kernel.jit import Grid, Record, State, Table, kernel
-from lab.kernel.jit.entry_point import EntryPoint
 
 
 class Cell(Record):
@@ -30,7 +29,10 @@ def add_cell(sheet: Sheet) -> None:
 @kernel
 def call_it(sheet: Sheet) -> None:
     add_cell(sheet)
-
+"""
+PROGRAM = """
+from lab.kernel.jit.entry_point import EntryPoint
+from tiny import Sheet, call_it
 
 entry = EntryPoint(call_it, Sheet)
 for row, column in (1, 2), (2, 0), (3, 0), (-1, 0), (0, 3):
@@ -45,6 +47,7 @@ for row, column in (1, 2), (2, 0), (3, 0), (-1, 0), (0, 3):
 @pytest.mark.thorough
 def test_an_index_out_of_range_raises_in_compiled_code(write, tmp_path):
     setting = {"NUMBA_BOUNDSCHECK": "1", "LAB_CACHE_DIR": str(tmp_path / "cache")}
-    command = [sys.executable, write("tiny.py", KERNEL)]
+    write("tiny.py", KERNEL)
+    command = [sys.executable, write("program.py", PROGRAM)]
     done = subprocess.run(command, env=os.environ | setting, capture_output=True, text=True)
     assert done.stdout.split() == ["fine", *["raised"] * 4], done.stderr

@@ -1,4 +1,4 @@
-"""A kernel that compiles in a moment. As a program, it prints its answer."""
+"""A kernel that compiles in a moment."""
 
 from lab.kernel.jit import State, Table, kernel
 from lab.kernel.jit.entry_point import EntryPoint
@@ -21,7 +21,3 @@ def answer():
     numbers = Numbers(values=len(ANSWER))
     EntryPoint(square_all, Numbers)(numbers, compiled=True)
     return numbers.arrays["values"].tolist()
-
-
-if __name__ == "__main__":
-    print(answer())

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence, Set
-from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
@@ -132,5 +131,5 @@ class CompileListener(ProgressListener):
     def __init__(self, listener: ProgressListener) -> None:
         self._listener = listener
 
-    def compiling(self) -> AbstractContextManager[None]:  # type: ignore[override]
-        return self._listener.compiling()
+    def compiling(self, kernels: str, done: float) -> None:
+        self._listener.compiling(kernels, done)

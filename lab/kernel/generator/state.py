@@ -106,32 +106,32 @@ class CaseGenerator(State):
 
 
 @kernel
-def node_at(s: CaseGenerator, slot: int) -> Table[int]:
+def node_at(s: CaseGenerator, slot: int) -> Table[Int32]:
     return s.nodes[s.batch.row * NODES + slot]
 
 
 @kernel
-def queue_at(s: CaseGenerator, slot: int) -> Table[int]:
+def queue_at(s: CaseGenerator, slot: int) -> Table[Int32]:
     return s.queues[s.batch.row * QUEUES + slot]
 
 
 @kernel
-def edit_at(s: CaseGenerator, slot: int) -> Table[int]:
+def edit_at(s: CaseGenerator, slot: int) -> Table[Int32]:
     return s.edits[s.batch.row * EDITS + slot]
 
 
 @kernel
-def resource_quota_of(s: CaseGenerator) -> Table[int]:
+def resource_quota_of(s: CaseGenerator) -> Table[Int32]:
     return s.resource_quotas[s.batch.row]
 
 
 @kernel
-def job_at(s: CaseGenerator, slot: int) -> Table[int]:
+def job_at(s: CaseGenerator, slot: int) -> Table[Int32]:
     return s.jobs[s.batch.row * JOBS + slot]
 
 
 @kernel
-def task_at(s: CaseGenerator, job: int, slot: int) -> Table[int]:
+def task_at(s: CaseGenerator, job: int, slot: int) -> Table[Int32]:
     return s.tasks[(s.batch.row * JOBS + job) * TASKS_A_JOB + slot]
 
 

@@ -1,33 +1,40 @@
 """Where compiled kernels are kept.
 
-Numba notices an edit only in the file of the entry point. So the cache's folder is named after the sources that all
-kernels share, and each file in it after the sources of its entry point's own folder.
+The folder is named after the compiler and its settings. An entry point's file in it is named after the sources of the
+shared kernels and of its own folder, and a single kernel's after its fingerprint.
 """
 
+import contextlib
 import hashlib
 import os
 import platform
 import sys
 import tempfile
+import zlib
 from collections.abc import Iterable
 from functools import cache
-from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Self
 
-_KERNELS = "kernels"
+IS_PROFILING = bool(os.environ.get("LAB_PROFILE"))
+
 _PACKAGE = Path(__file__).parents[1]
 _WITH_ENTRY_POINTS = ("audit", "generator")
 
 
 def digest_of(sources: Iterable[Path]) -> str:
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sorted(sources))).hexdigest()[:16]
+    return digest(b"".join(source.read_bytes() for source in sorted(sources)))
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 # Read on import: a process that outlives an upgrade must not file its old kernels under the new sources' name.
-_SHARED = digest_of(
+SHARED = digest_of(
     each for each in _PACKAGE.rglob("*.py") if each.relative_to(_PACKAGE).parts[0] not in _WITH_ENTRY_POINTS
 )
+_COMPILER = digest_of(Path(__file__).parent.glob("*.py"))
 
 
 def cache_root() -> Path:
@@ -37,52 +44,43 @@ def cache_root() -> Path:
 
 
 def cache_folder() -> Path:
-    return cache_root() / _digest()
-
-
-class Locator:
-    """Tells Numba where the cache is. Its own locators pass over a folder that can only be read."""
-
-    @classmethod
-    def from_function(cls, function: object, file: str) -> Self:
-        return cls()
-
-    def get_cache_path(self) -> str:
-        return str(cache_folder() / _KERNELS)
-
-    def ensure_cache_path(self) -> None:
-        Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=self.get_cache_path()).close()
-
-    def get_source_stamp(self) -> str:
-        return _SHARED
-
-    def get_disambiguator(self) -> str:
-        return "entry"
+    return cache_root() / _settings()
 
 
 def is_writable() -> bool:
     try:
-        Locator().ensure_cache_path()
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=cache_folder()).close()
     except OSError:
         return False
     return True
 
 
-def cached_files(key: str) -> list[Path]:
+def holds(name: str) -> bool:
+    return os.access(cache_folder() / name, os.R_OK)
+
+
+def read(name: str) -> bytes | None:
+    """None if the file is missing or damaged."""
     try:
-        return list((cache_folder() / _KERNELS).glob(f"*.{key}-*.nb[ic]"))
-    except OSError:
-        return []
+        return zlib.decompress((cache_folder() / name).read_bytes())
+    except (OSError, zlib.error):
+        return None
 
 
-def holds(key: str) -> bool:
-    """A full disk may have had room for the index, and not for the code."""
-    return {file.suffix for file in cached_files(key)} == {".nbi", ".nbc"}
+def write(name: str, content: bytes) -> None:
+    """A disk that is full or can only be read costs nothing but the caching."""
+    path = cache_folder() / name
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            (Path(folder) / path.name).write_bytes(zlib.compress(content, 1))
+            (Path(folder) / path.name).replace(path)
 
 
 @cache
-def _digest() -> str:
+def _settings() -> str:
+    # A package's `_version.py` is read much sooner than its metadata.
+    versions = digest_of(Path(str(find_spec(name).origin)).with_name("_version.py") for name in ("numba", "llvmlite"))  # type: ignore[union-attr]
     options = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
-    setting = (_SHARED, str(_PACKAGE), sys.version, platform.machine(), version("numba"), options)
-    return hashlib.sha256(repr(setting).encode()).hexdigest()[:16]
+    return digest(repr((_COMPILER, sys.version, platform.machine(), versions, options, IS_PROFILING)).encode())

@@ -2,57 +2,68 @@
 
 import functools
 import threading
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar
 
 from lab.kernel.jit import cache
+from lab.kernel.jit.compiler import Program, Report, compile_all, processor, sources_of
 from lab.kernel.jit.interpreter import interpret
 from lab.kernel.jit.tables import State
 
 Subject = TypeVar("Subject", bound=State)
 
-_compiling = threading.Lock()
+_loading = threading.Lock()
 
 
 class EntryPoint(Generic[Subject]):
     def __init__(self, function: Callable[[Subject], None], state: type[Subject]) -> None:
-        """All that the function calls must be in `lab.kernel`, or in its own folder."""
-        self._function, self._state = function, state
-        folder = Path(function.__code__.co_filename).parent
-        self._key = f"{function.__name__}_{cache.digest_of(folder.rglob('*.py'))}"
-        self._compiled: Callable[[State], None] | None = None
+        self.name, self.program = state.__name__, Program(function, state, sources_of(function))
+        self.code: Callable[[State], None] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Machine code stays behind. Another process, such as a Dask worker, loads its own, once."""
-        return _received, (self._function, self._state)
+        return _received, (self.program.kernel, self.program.state)
+
+    @property
+    def file(self) -> str:
+        return f"{self.program.kernel.__name__}-{self.program.sources}-{processor()}.code"
 
     @property
     def is_loaded(self) -> bool:
-        return self._compiled is not None
+        return self.code is not None
 
     @property
     def is_on_disk(self) -> bool:
-        return cache.holds(self._key)
+        return cache.holds(self.file)
 
     @property
     def is_cached(self) -> bool:
         return self.is_loaded or self.is_on_disk
 
-    def load(self) -> Callable[[State], None]:
-        """Takes the compiled kernel from the cache, or compiles it."""
-        with _compiling:
-            if self._compiled is None:
-                from lab.kernel.jit.compiler import compile_entry
-
-                self._compiled = compile_entry(self._function, self._state, self._key)
-            return self._compiled
-
     def __call__(self, state: Subject, compiled: bool) -> None:
-        if compiled:
-            self.load()(state)
-        else:
-            interpret(self._function, state)
+        if not compiled:
+            return interpret(self.program.kernel, state)
+        if self.code is None:
+            load([self])
+        assert self.code
+        return self.code(state)
+
+
+def load(entries: Iterable[EntryPoint[Any]], cores: int = 1, report: Report = lambda *_: None) -> None:
+    """Takes each entry point from the cache, and compiles those that are not there."""
+    from lab.kernel.jit.machine_code import MachineCode
+
+    with _loading:
+        missing = {}
+        for entry in (each for each in entries if not each.is_loaded):
+            if object_file := cache.read(entry.file):
+                entry.code = MachineCode(object_file)
+            else:
+                missing[entry.name] = entry
+        programs = {name: entry.program for name, entry in missing.items()}
+        for name, object_file in compile_all(programs, cores, report) if programs else ():
+            cache.write(missing[name].file, object_file)
+            missing[name].code = MachineCode(object_file)
 
 
 @functools.cache

@@ -6,6 +6,8 @@ Each load and store names its field, so that LLVM knows that writing one field c
 """
 
 import operator
+from functools import cache
+from itertools import takewhile
 from typing import Any, get_args, get_origin
 
 import numpy as np
@@ -65,7 +67,7 @@ class CodesType(_Named):
 class TableType(types.Type):  # type: ignore[misc]
     def __init__(self, item: Any, is_grid: bool) -> None:
         self.item, self.is_grid, self.layout = item, is_grid, dtype_of(item)
-        super().__init__(f"{'Grid' if is_grid else 'Table'}[{_type_of(item)}, {self.layout.itemsize}]")
+        super().__init__(f"{'Grid' if is_grid else 'Table'}[{type_of(item)}, {self.layout.itemsize}]")
 
 
 register_model(StateType)(models.OpaqueModel)
@@ -79,12 +81,20 @@ class _TableModel(models.StructModel):  # type: ignore[misc]
         super().__init__(manager, table, [("data", types.voidptr), ("length", types.int64), ("width", types.int64)])
 
 
-def _type_of(hint: Any) -> Any:
+@cache
+def type_of(hint: Any) -> Any:
     if get_origin(hint) in (Table, Grid):
         return TableType(get_args(hint)[0], get_origin(hint) is Grid)
     if isinstance(hint, type) and issubclass(hint, State | Record):
         return StateType(hint) if is_state(hint) else RecordType(hint)
     return types.int64 if dtype_of(hint).kind == "i" else from_dtype(dtype_of(hint))
+
+
+@cache
+def place_of(state: type[State], name: str) -> int:
+    """How many tables come before this field in the state's directory."""
+    fields = fields_of(state)
+    return sum(_count_tables(fields[other]) for other in takewhile(name.__ne__, fields))
 
 
 def _count_tables(hint: Any) -> int:
@@ -127,7 +137,7 @@ class _StateFields(AttributeTemplate):  # type: ignore[misc]
     key = StateType
 
     def generic_resolve(self, state: StateType, name: str) -> Any:
-        return _type_of(fields_of(state.hint)[name]) if name in fields_of(state.hint) else None
+        return type_of(fields_of(state.hint)[name]) if name in fields_of(state.hint) else None
 
 
 @infer_getattr
@@ -135,7 +145,7 @@ class _RecordFields(AttributeTemplate):  # type: ignore[misc]
     key = RecordType
 
     def generic_resolve(self, record: RecordType, name: str) -> Any:
-        return _type_of(record.hint.__annotations__[name]) if name in record.hint.dtype.names else None
+        return type_of(record.hint.__annotations__[name]) if name in record.hint.dtype.names else None
 
 
 @typeof_impl.register(CodeType)
@@ -163,9 +173,8 @@ def _get_code(context: Any, builder: Any, codes: CodesType, value: Any, name: st
 
 @lower_getattr_generic(StateType)
 def _get_part(context: Any, builder: Any, state: StateType, directory: Any, name: str) -> Any:
-    fields = fields_of(state.hint)
-    before = sum(_count_tables(fields[other]) for other in list(fields)[: list(fields).index(name)])
-    entry, part = _offset(builder, directory, before * ENTRY_WORDS * 8), _type_of(fields[name])
+    entry = _offset(builder, directory, place_of(state.hint, name) * ENTRY_WORDS * 8)
+    part = type_of(fields_of(state.hint)[name])
     if isinstance(part, StateType):
         return entry
     address, length, width = (_look_up(builder, entry, word) for word in range(ENTRY_WORDS))
@@ -200,7 +209,7 @@ def _set_field(context: Any, builder: Any, signature: Any, arguments: Any, name:
 def _type_get_item(_: Any) -> Any:
     def item_type(table: Any, index: Any) -> Any:
         if isinstance(table, TableType) and isinstance(index, types.Integer):
-            return TableType(table.item, False) if table.is_grid else _type_of(table.item)
+            return TableType(table.item, False) if table.is_grid else type_of(table.item)
         return None
 
     return item_type

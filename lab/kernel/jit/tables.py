@@ -26,13 +26,17 @@ Int32 = Annotated[int, np.int32]
 Item = TypeVar("Item")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-KERNELS: list[Callable[..., Any]] = []
+KERNELS: set[Callable[..., Any]] = set()
 
 
 def kernel(function: Function) -> Function:
-    """Marks a function as compilable. Numba is not imported until something is compiled."""
-    KERNELS.append(function)
+    """Marks a function as compilable. Its result must be annotated."""
+    KERNELS.add(function)
     return function
+
+
+def is_kernel(value: object) -> bool:
+    return callable(value) and value in KERNELS
 
 
 def lowest_bit(word: int) -> int:
