@@ -9,6 +9,7 @@ from llvmlite import binding as llvm
 from lab.kernel.jit.machine_code import ENTRY
 
 INLINE_UP_TO = 1500  # in the cost units of LLVM, whose own 250 leaves many small kernels as calls
+_OF_THE_C_LIBRARY = ("numba_frexp", "numba_ldexp")  # Numba only wraps these, and is not there when the code runs
 
 
 def link(bitcodes: Sequence[bytes], symbol: str, machine: Any) -> bytes:
@@ -19,6 +20,8 @@ def link(bitcodes: Sequence[bytes], symbol: str, machine: Any) -> bytes:
             function.name = ENTRY
         elif not function.is_declaration:
             function.linkage = "internal"
+        elif function.name in _OF_THE_C_LIBRARY:
+            function.name = function.name.removeprefix("numba_")
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     # Loops over three resources only lose by being unrolled or vectorised.
     tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = False
