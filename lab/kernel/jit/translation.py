@@ -14,6 +14,7 @@ from numba.core import (
     callconv,
     cgutils,
     compiler,
+    compiler_lock,
     funcdesc,
     interpreter,
     ir_utils,
@@ -31,6 +32,7 @@ from lab.kernel.jit.calls import Call, KernelType, result_of
 from lab.kernel.jit.line_tables import LineTables
 
 
+@compiler_lock.global_compiler_lock  # type: ignore[untyped-decorator]
 def translate(call: Call) -> tuple[bytes, list[Call]]:
     """The kernel's code, and the calls that it makes."""
     typing_context, target = _contexts()
