@@ -176,6 +176,8 @@ JOB_FIELDS = (
              is_optional=True, sources=Source.TABLE, splits_classes=False, fuzzed=False),
     JobField("priority_class", Kind.NAME, "The priority class that its manifest names.",
              is_optional=True, sources=Source.TABLE, splits_classes=False, fuzzed=False),
+    JobField("is_pod_group", Kind.BOOLEAN, "Whether Kueue runs it as a group of plain pods, like a StatefulSet.",
+             is_optional=True, sources=Source.TABLE, splits_classes=False, fuzzed=False),
     JobField("missing_pods", Kind.WHOLE, "The pods that its pod group lacks. Kueue admits only a whole group.",
              bounds=(1, limits.REPLICAS), is_optional=True, sources=Source.TABLE,
              splits_classes=True, fuzzed=False),

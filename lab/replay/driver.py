@@ -14,7 +14,7 @@ from lab.model import limits
 from lab.model.errors import InputError, quoted
 from lab.model.invariants import EFFICIENCY
 from lab.model.policy import Policy
-from lab.model.trace import Trace
+from lab.model.trace import Notes, Trace
 from lab.model.units import counted
 from lab.replay.arrays import Array
 from lab.replay.hooks import compile_hooks, stepper
@@ -178,6 +178,8 @@ def _simulate(
             moves.append(moves_table(batch, log, first_trace))
         log.arrays["size"].fill(0)
     batch.trace.notes.warnings += simulator.warnings(state)
+    for caveat in simulator.caveats(state, batch):
+        batch.trace.notes.add(Notes([caveat.message], caveats={caveat.name: caveat}))
     return audit, found, shares
 
 

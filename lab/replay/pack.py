@@ -209,7 +209,8 @@ def _note_node_rules(trace: Trace, policy: Policy, selectors: Selectors, constra
 
 
 def _for_results(trace: Trace, changes: pl.DataFrame) -> Trace:
-    jobs = trace.jobs.select("trace", "job", "task", "submit", "duration", "recorded_start", "^recorded_turns$")
+    optional = "^(recorded_turns|keeps_quota)$"
+    jobs = trace.jobs.select("trace", "job", "task", "submit", "duration", "recorded_start", optional)
     return replace(trace, changes=changes, jobs=jobs)
 
 

@@ -10,7 +10,7 @@ from lab.kernel.engine.setup import Tuning
 from lab.kernel.jit.entry_point import EntryPoint, load
 from lab.model.errors import InputError, quoted
 from lab.model.policy import Policy
-from lab.model.trace import Trace
+from lab.model.trace import Caveat, Trace
 from lab.replay.evicted_work import with_its_work
 from lab.replay.graces import with_grace
 from lab.replay.pack import Batch, Packed
@@ -33,6 +33,8 @@ class Simulator:
     """The quotas by flavor, for a scheduler that admits by them."""
     warnings: Callable[[Any], list[str]] = lambda _: []
     """Reads the state after the run."""
+    caveats: Callable[[Any, Batch], list[Caveat]] = lambda *_: []
+    """Reads it too, for what has happened that the model does not follow."""
 
     def prepared(self, trace: Trace, policy: Policy) -> Trace:
         trace = with_its_work(trace, policy)

@@ -29,8 +29,8 @@ KUEUE_CONFIG_GROUP = "config.kueue.x-k8s.io"
 KUEUE_DATA_KEY = "controller_manager_config.yaml"
 GATES, GATES_FLAG = "featureGates", "--feature-gates"
 PREEMPTORS_FIRST, NO_WAITING = "PrioritizePreemptorWorkloads", "DisableWaitForPodsReady"
-WITHIN_NOMINAL = "FairSharingPreemptWithinNominal"
-KUEUE_GATES = (PREEMPTORS_FIRST, NO_WAITING, WITHIN_NOMINAL)
+WITHIN_NOMINAL, FAST_RELEASE = "FairSharingPreemptWithinNominal", "FastQuotaReleaseInPodIntegration"
+KUEUE_GATES = (PREEMPTORS_FIRST, NO_WAITING, WITHIN_NOMINAL, FAST_RELEASE)
 """The feature gates that are modelled."""
 
 _CONF_KEY = r"volcano-scheduler.*\.conf|kube-batch-conf\.yaml"

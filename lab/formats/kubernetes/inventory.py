@@ -218,6 +218,15 @@ class Job:
         """Whether its pods are all that is known of it."""
         return self.manifest.kind == "Pod"
 
+    @property
+    def is_pod_group(self) -> bool:
+        """Whether Kueue runs it as a group of plain pods."""
+        if self.manifest.kind in ("StatefulSet", "LeaderWorkerSet"):
+            return not (self.under_kueue or self).is_pod_by_pod
+        if self.manifest.kind == "Workload":
+            return self.manifest.metadata.annotations.get("kueue.x-k8s.io/is-group-workload") == "true"
+        return any("kueue.x-k8s.io/pod-group-name" in pod.manifest.metadata.labels for pod in self.pods[:1])
+
 
 @dataclass(slots=True)
 class Workload:

@@ -235,6 +235,7 @@ class Loader:
             "preemptible": all(flags),
             "preempts": may_preempt,
             "min_replicas": job.min_replicas,
+            "is_pod_group": job.is_pod_group or None,
             "missing_pods": job.missing_pods or None,
             "submit": job.times.submit,
             "duration": job.times.duration,

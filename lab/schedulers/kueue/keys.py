@@ -123,6 +123,9 @@ class FeatureGates(Entry):
     FairSharingPreemptWithinNominal: Boolean | None = optional(
         "Under fair sharing, a job within its nominal quota preempts whatever the shares are. Default: true."
     )
+    FastQuotaReleaseInPodIntegration: Boolean | None = optional(
+        "A stopped group of plain pods frees its quota before they have exited. Default: false."
+    )
     DisableWaitForPodsReady: Boolean | None = optional("Switches `waitForPodsReady` off. Default: false.")
 
 

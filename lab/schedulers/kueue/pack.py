@@ -27,6 +27,7 @@ from lab.schedulers.kueue.kernel.setup import new_kueue
 from lab.schedulers.kueue.kernel.state import Kueue, Strategy
 from lab.schedulers.kueue.keys import STRATEGIES, SWITCHES
 from lab.schedulers.kueue.management import UNMANAGED_QUEUE, with_unmanaged_jobs
+from lab.schedulers.kueue.pod_groups import with_kept_quota
 from lab.schedulers.kueue.queued_amounts import with_queued_amounts
 from lab.schedulers.kueue.settings import Configuration
 from lab.schedulers.kueue.snapshot import snapshot_tables, with_booked_usage
@@ -206,6 +207,8 @@ def prepare(trace: Trace, policy: Policy) -> Trace:
     for resource in Configuration.of(policy).resources.outputs:
         trace = with_resource(trace, resource, on_nodes=None if resource == PODS else 0)
     trace = with_unmanaged_jobs(trace, Configuration.of(policy).management)
+    if not Configuration.of(policy).releases_groups_at_once:
+        trace = with_kept_quota(trace)
     if sharing := Configuration.of(policy).usage_sharing:
         trace = with_usage_accounts(trace, sharing)
     trace = with_booked_usage(with_queued_amounts(trace), Configuration.of(policy).resources)

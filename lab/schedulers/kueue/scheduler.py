@@ -2,7 +2,7 @@
 
 from lab.replay.simulator import Simulator
 from lab.schedulers.interface import Scheduler, lazy
-from lab.schedulers.kueue import pack
+from lab.schedulers.kueue import pack, pod_groups
 from lab.schedulers.kueue.causes import CAUSES
 from lab.schedulers.kueue.export import KueueWriter
 from lab.schedulers.kueue.fuzz import fuzzing
@@ -13,6 +13,7 @@ SCHEDULER = Scheduler(
         entry_point=KUEUE,
         new_state=pack.new_state,
         warnings=pack.warnings,
+        caveats=pod_groups.caveats,
         prepare=pack.prepare,
         layouts=pack.layouts,
     ),

@@ -9,6 +9,7 @@ from lab.formats import fields
 from lab.formats.compared_values import Keys, Values, children, hidden, shown
 from lab.formats.documents import Place
 from lab.formats.kubernetes.controllers import (
+    FAST_RELEASE,
     GATES,
     KUEUE_DATA_KEY,
     KUEUE_GATES,
@@ -57,6 +58,8 @@ class Configuration(SchedulerConfig):
     """The proposed fixes that are on. `keeps_assignment` includes that gate."""
     preempts_within_nominal: bool = True
     """The feature gate FairSharingPreemptWithinNominal."""
+    releases_groups_at_once: bool = False
+    """The feature gate FastQuotaReleaseInPodIntegration."""
     usage_sharing: UsageSharing | None = None
     """Admission fair sharing, for the ClusterQueues that ask for it."""
     resources: Resources = field(default_factory=Resources)
@@ -106,6 +109,7 @@ class Configuration(SchedulerConfig):
         }
         gates = {PREEMPTORS_FIRST: True} if self.prioritizes_preemptors else {}
         gates |= {} if self.preempts_within_nominal else {WITHIN_NOMINAL: False}
+        gates |= {FAST_RELEASE: True} if self.releases_groups_at_once else {}
         return {
             "fairSharing": {"preemptionStrategies": list(self.strategies)} if self.strategies else None,
             "queue_defaults": self.queue_defaults.as_written(),
@@ -242,13 +246,15 @@ def _with_pods_ready(found: Configuration, section: Section, is_v1beta1: bool) -
 
 def _with_gates(found: Configuration, section: Section, is_native: bool) -> Configuration:
     """Kueue's own Configuration may have any gate, and a policy only those that are modelled."""
-    prioritizes, never_waits, within_nominal = (section.get(gate, boolean) for gate in KUEUE_GATES)
+    prioritizes, never_waits, within_nominal, at_once = (section.get(gate, boolean) for gate in KUEUE_GATES)
     if not is_native:
         section.refuse_unread()
     if prioritizes is not None or section.place.value is None:
         found = replace(found, prioritizes_preemptors=bool(prioritizes))
     if within_nominal is not None or section.place.value is None:
         found = replace(found, preempts_within_nominal=within_nominal is not False)
+    if at_once is not None or section.place.value is None:
+        found = replace(found, releases_groups_at_once=bool(at_once))
     return replace(found, pods_ready_timeout=None, recovery_timeout=None) if never_waits else found
 
 

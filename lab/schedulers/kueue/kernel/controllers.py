@@ -135,6 +135,8 @@ def _change_usage(s: Kueue, job: int, sign: int) -> None:
 
 @kernel
 def _release(s: Kueue, job: int, reason: int, for_job: int) -> None:
+    if reason != Reason.FINISHED and s.sim.jobs[job].pods > 0:
+        s.was_stopped[job] = True
     stop_pods(s, job, reason, for_job)
     end_admission(s.sim, job, admitted_pods(s, job), reason).for_job = for_job
     s.jobs[job].state = WorkloadState.ABSENT

@@ -62,6 +62,7 @@ def new_kueue(
         **dict.fromkeys(("order", "searches", "admissions"), quota_nodes),
         victims=min(sizes.jobs * (quota_nodes + 1), MOST_VICTIMS),
         **dict.fromkeys(("jobs", "timeouts", "last_assignment_cycle", "evicted", "changed_jobs"), sizes.jobs),
+        was_stopped=sizes.jobs,
         assumed=quota_nodes * flavor_resources,
         pending_pods=PendingPods(
             lists=sizes.job_classes,

@@ -289,6 +289,7 @@ class Kueue(State):
     jobs: Table[Job]
     timeouts: Table[Timeouts]  # by job
     last_assignment_cycle: Table[int]  # by job: the cycle that wrote its `scan_start`; 0 if all scans start at 0
+    was_stopped: Table[bool]  # by job: whether it has ever lost its admission with pods running
     pod_sets: PodSets
     snapshot: Snapshot
     job_classes: Table[JobClass]
