@@ -107,12 +107,17 @@ class Inputs:
         contents = digest(self.files) + b"".join(each.digest for each in self.frames)
         return "sha256:" + hashlib.sha256(contents + edits.encode(errors="replace")).hexdigest()
 
+    def read_once(self) -> None:
+        """Keeps the rows of a source of one part in memory, for a command that loads it many times."""
+        if len(parts := self.source.parts) == 1:
+            written = parts[0].read()
+            self.source = replace(self.source, parts=[replace(parts[0], read=lambda: written)])
+
     def pack_up(self) -> list[Path]:
         """Makes it fit to be sent to another machine, and returns the files that it will still open there."""
         parts = self.source.parts
         if len(parts) == 1:
-            written = parts[0].read()
-            self.source = replace(self.source, parts=[replace(parts[0], read=lambda: written)])
+            self.read_once()
             return []
         for count, part in enumerate(parts if self.settings else (), 1):
             self._read(part)  # no worker sees all parts, so none could tell that an edit names nothing

@@ -114,6 +114,8 @@ class WatchedRun:
             self._head[name] = value
         self._events: list[Array] = [np.zeros(0, Event.dtype)]
         self._ending, self._slice = "", 64
+        self.logged = 0
+        """How many events this replay has made, of all jobs."""
         self.plans: list[int] = []
         """For each of the job's `plan` events, the planned number of pods."""
         self.admitted_only_here = self.placed_only_here = frozenset[int]()
@@ -125,6 +127,13 @@ class WatchedRun:
         self._events, self._ending = [last_events], ""
         if self.sim.arrays["jobs"]["phase"][job] == Phase.ENDED:
             self._ending = _ENDINGS[last_events["kind"][-1]]
+
+    def go_on_from(self, other: "WatchedRun", until: int, is_diagnosing: bool) -> None:
+        """For a replay that has been given the other's tables."""
+        self._events, self._ending, self.plans = [other.events], other._ending, [*other.plans]
+        for name, value in {"until": until, "is_diagnosing": is_diagnosing, "is_past": False}.items():
+            self._head[name] = value
+        self._head["last_step"] = self.step
 
     def note_events(self, events: Array) -> None:
         """Is shown each slice of the log, with the events of all jobs."""
@@ -195,6 +204,7 @@ class WatchedRun:
         log = self.sim.log
         events = log.arrays["events"][: log.record("size")["events"]]
         self.note_events(events)
+        self.logged += len(events)
         is_own = events["job"] == self.job
         if len(kept := events[is_own | (events["for_job"] == self.job)]):
             self._events.append(kept)

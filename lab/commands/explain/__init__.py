@@ -1,6 +1,6 @@
 """`lab explain`: why a job waits and what would start it, or how a queue's share and ceiling come about.
 
-A job is replayed twice. The first replay cuts its life into periods, and the second pauses in each to read why.
+A job's life is replayed twice. The first replay cuts it into periods, and the second pauses in each to read why.
 """
 
 import re
@@ -27,6 +27,7 @@ from lab.commands.inputs import ClusterLike, Inputs, PolicyLike, choose_trace
 from lab.diagnosis.explainer import candidate_edits, causes_of
 from lab.diagnosis.present import present_of
 from lab.diagnosis.remedies import CandidateEdit, distinct
+from lab.diagnosis.saved_state import SavedState
 from lab.diagnosis.watching import LoadedTrace, PausedRun, WatchedRun, seconds
 from lab.formats.column_maps import MapLike, Reading
 from lab.formats.frames import TraceLike
@@ -127,6 +128,7 @@ def answer(asked: Question, listener: ProgressListener) -> Explanation | Pending
 def _open(asked: Question, listener: ProgressListener) -> tuple[Case, RawTrace, LoadedTrace]:
     inputs = Inputs(asked.trace, asked.cluster, asked.settings, asked.timezone, asked.reading)
     number = choose_trace(inputs, None if asked.name is None else str(asked.name), str(asked.job))
+    inputs.read_once()
     case = Case(inputs=inputs, number=number, policy=asked.policy, seed=asked.seed, listener=listener)
     return case, *case.load()
 
@@ -202,9 +204,8 @@ def _job_meant(written: RawTrace, loaded: LoadedTrace, subject: str) -> str | No
     return name if name and jobs.select(is_meant.any()).item() and loaded.job_called(name) != NONE else None
 
 
-def _step_at(loaded: LoadedTrace, job: int, time: int) -> int:
+def _step_at(run: WatchedRun, time: int) -> int:
     """The last step that is not after the time, or the first step if all are."""
-    run = WatchedRun(loaded, job, time, is_diagnosing=False)
     first = 0
     for _ in run.pauses():
         first = first or run.step
@@ -215,7 +216,7 @@ def _step_at(loaded: LoadedTrace, job: int, time: int) -> int:
 
 def _explain_queue(loaded: LoadedTrace, queue: int, time: int) -> Explanation:
     run = WatchedRun(loaded, 0, is_diagnosing=False)
-    run.run_to(_step_at(loaded, 0, time))
+    run.run_to(_step_at(WatchedRun(loaded, 0, time, is_diagnosing=False), time))
     paused, time = PausedRun(run), max(time, run.now)
     name, state = paused.queues[queue], "closed" if paused.spec(queue)["closed"] else "open"
     message = f"queue {name} is {state} at {_when(time)}, under {loaded.policy.name}"
@@ -241,14 +242,15 @@ class _Moment:
 def _explain_job(
     case: Case, written: RawTrace, loaded: LoadedTrace, name: str, time: int | None, with_remedies: bool
 ) -> Explanation:
-    job = loaded.job_called(name)
-    first = WatchedRun(loaded, job, NEVER if time is None else time)
+    job, until = loaded.job_called(name), NEVER if time is None else time
+    saved = SavedState(loaded, job, until)
+    first = saved.replay(until)
     spans = follow(first)
-    moment = _default_moment(first, spans) if time is None else _moment_at(first, spans, time)
+    moment = _default_moment(saved, first, spans) if time is None else _moment_at(first, spans, time)
     state = moment.span.state if moment.span else "not-submitted"
     seeks = with_remedies and state in ("waiting", "rejected")
-    explained, candidates = _collect_reasons(written, WatchedRun(loaded, job), spans, moment, seeks)
-    search = RemedySearch(case, name, moment.time, len(loaded.batch.inputs.arrays["jobs"]))
+    explained, candidates = _collect_reasons(written, saved.replay(), spans, moment, seeks)
+    search = RemedySearch(case, name, moment.time, len(loaded.batch.inputs.arrays["jobs"]), saved)
     remedies = search.remedies([candidate for candidate in candidates if "=" not in candidate.path])
     warnings = [*loaded.batch.trace.notes.warnings, *first.warnings, *search.warnings(candidates)]
     start = next((span.start for span in spans if span.state in ("running", "finished")), None)
@@ -278,14 +280,16 @@ def _moment_at(run: WatchedRun, spans: list[Span], time: int) -> _Moment:
     return _Moment(time, span.step if span and span.state in ENDED else run.last_step, span)
 
 
-def _default_moment(run: WatchedRun, spans: list[Span]) -> _Moment:
+def _default_moment(saved: SavedState, run: WatchedRun, spans: list[Span]) -> _Moment:
     """The start of the job's longest wait; or the present, if a snapshot shows that wait or it never ends."""
     waits = waits_of(spans) or [[span] for span in spans if span.rules]  # or else the time that it ran short of pods
     wait = max(waits, key=lambda wait: wait[-1].end - wait[0].start, default=spans[:1])
     present = last_input(run.loaded)
     if run.loaded.batch.trace.placed.height and wait[0].start <= present < wait[-1].end:
         span = next(span for span in wait if present < span.end)
-        return _Moment(present, span.step if span.state in ENDED else _step_at(run.loaded, run.job, present), span)
+        return _Moment(
+            present, span.step if span.state in ENDED else _step_at(saved.replay(present, False), present), span
+        )
     if wait[-1].end == NEVER and wait[-1].state not in ENDED and "backing-off" not in wait[-1].rules:
         return _Moment(run.now, run.last_step, wait[-1])
     return _Moment(wait[0].start, wait[0].step, wait[0])

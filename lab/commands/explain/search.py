@@ -13,6 +13,7 @@ from lab.commands.explain.timeline import ENDED
 from lab.commands.inputs import Inputs, PolicyLike
 from lab.diagnosis.explainer import Explainer, candidate_edits
 from lab.diagnosis.remedies import CandidateEdit, EditKind
+from lab.diagnosis.saved_state import SavedState
 from lab.diagnosis.watching import LoadedTrace, PausedRun, WatchedRun, in_words, load, seconds
 from lab.formats.raw_trace import RawTrace
 from lab.model.errors import InputError, quoted
@@ -59,48 +60,53 @@ def explainer_of(loaded: LoadedTrace) -> Explainer:
 
 MOST_REMEDIES = 5
 MOST_ROUNDS = 8
-MOST_REPLAYS, LEAST_REPLAYS, JOBS_REPLAYED = 120, 12, 1_200_000
-"""A larger trace gets fewer replays, so that the answer is quick, and the same on every machine."""
+MOST_REPLAYS, LEAST_REPLAYS = 120, 3
+MOST_WORK, WORK_TO_LOAD = 5_000_000, 1
+"""In events, and for each job. A larger trace gets fewer replays, so that the answer is quick. Counting work, and not
+time, keeps it the same on every machine."""
 
 Levels = dict[CandidateEdit, int]
 
 
 class RemedySearch:
-    def __init__(self, case: Case, job: str, at: int, jobs: int) -> None:
-        self.case, self.job, self.at = case, job, at
-        self.budget = min(max(JOBS_REPLAYED // jobs, LEAST_REPLAYS), MOST_REPLAYS)
+    def __init__(self, case: Case, job: str, at: int, jobs: int, saved: SavedState | None = None) -> None:
+        self.case, self.job, self.at, self.jobs, self.saved = case, job, at, jobs, saved
         self.seen: dict[tuple[str, ...], int | None] = {}
         self.is_cut_short = False
         self._refused: set[tuple[str, ...]] = set()
+        self._resumed: set[tuple[str, ...]] = set()
+        self._work = self._expected = 0
+        self._work_of_one = WORK_TO_LOAD * jobs + (saved.events if saved else 0)
 
     def remedies(self, candidates: Sequence[CandidateEdit]) -> tuple[Remedy, ...]:
         """Tries all candidates before it bisects any, since the replays may run out."""
         found: list[Levels] = []
-        self.case.listener.expect(self.budget)
+        self._expected = min(max(MOST_WORK // self._work_of_one, LEAST_REPLAYS), MOST_REPLAYS)
+        self.case.listener.expect(self._expected)
+        is_thrifty = self._expected < 3 * len(candidates) and self._expected < MOST_REPLAYS
         for candidate in candidates:
-            if len(found) < MOST_REMEDIES and (level := self._working_level(candidate)):
+            if len(found) < MOST_REMEDIES and (level := self._working_level(candidate, is_thrifty)):
                 found.append({candidate: level})
         if not any(candidate.kind <= EditKind.HARDWARE for levels in found for candidate in levels):
             together = self._together([candidate for candidate in candidates if candidate.kind <= EditKind.HARDWARE])
             found = together + found or self._together(candidates)
         smallest = {self._edits(levels): levels for levels in map(self._smallest, found)}
-        return tuple(self._remedy(levels) for levels in smallest.values())[:MOST_REMEDIES]
+        confirmed = [levels for edits, levels in smallest.items() if self._is_confirmed(edits)]
+        return tuple(map(self._remedy, confirmed[:MOST_REMEDIES]))
 
     def warnings(self, candidates: Sequence[CandidateEdit]) -> list[str]:
         found = []
         if unnamed := next((candidate.path for candidate in candidates if "=" in candidate.path), None):
             found.append(f"no remedy edits {quoted(unnamed)}, since a path of --set cannot hold '='")
         if self.is_cut_short:
-            found.append(f"the search for remedies stopped at {self.budget} replays; there may be smaller ones")
+            found.append(f"the search for remedies stopped at {len(self.seen)} replays; there may be smaller ones")
         return found
 
-    def _working_level(self, candidate: CandidateEdit) -> int:
+    def _working_level(self, candidate: CandidateEdit, is_thrifty: bool) -> int:
         """A level at which the edit works, or 0. The largest may fail, since it lets other jobs in too."""
-        levels = (
-            range(1, candidate.most + 1)
-            if candidate.most <= 3
-            else (candidate.guess, min(4 * candidate.guess, candidate.most), candidate.most)
-        )
+        levels: Sequence[int] = (candidate.guess, min(4 * candidate.guess, candidate.most), candidate.most)
+        if is_thrifty or candidate.most <= 3:
+            levels = range(candidate.most if is_thrifty else 1, candidate.most + 1)
         return next((level for level in levels if self._works({candidate: level})), 0)
 
     def _together(self, candidates: Sequence[CandidateEdit]) -> list[Levels]:
@@ -157,24 +163,39 @@ class RemedySearch:
     def _works(self, levels: Levels) -> bool:
         edits = self._edits(levels)
         if edits not in self.seen:
-            if len(self.seen) >= self.budget:
+            may_resume = all(candidate.kind == EditKind.JOB for candidate in levels)
+            if self._is_spent(may_resume):
                 self.is_cut_short = True
                 return False
-            self.seen[edits] = self._replay(edits)
-            self.case.listener.advance(1)
+            self.seen[edits] = self._replay(edits, may_resume)
+            self.case.listener.advance(len(self.seen) <= self._expected)
         return self.seen[edits] is not None
 
-    def _replay(self, edits: tuple[str, ...]) -> int | None:
+    def _is_spent(self, may_resume: bool) -> bool:
+        work = self._work + (WORK_TO_LOAD * self.jobs if may_resume else self._work_of_one)
+        return len(self.seen) >= MOST_REPLAYS or (len(self.seen) >= LEAST_REPLAYS and work > MOST_WORK)
+
+    def _is_confirmed(self, edits: tuple[str, ...]) -> bool:
+        """An edit to one job can reach back before it, as where a placement goes by all pods of the trace."""
+        if edits in self._resumed:
+            self.seen[edits] = self._replay(edits, may_resume=False)
+        return self.seen[edits] is not None
+
+    def _replay(self, edits: tuple[str, ...], may_resume: bool) -> int | None:
         """The time from which the job ran, if by `at` it is running or has finished, and otherwise None."""
         try:
             loaded = self.case.load(edits)[1]
-            run = WatchedRun(loaded, loaded.job_called(self.job), self.at, is_diagnosing=False)
+            job = loaded.job_called(self.job)
+            run = self.saved.resume(loaded, job, self.at, is_diagnosing=False) if self.saved and may_resume else None
+            self._resumed.update([edits] if run else ())
+            run = run or WatchedRun(loaded, job, self.at, is_diagnosing=False)
             state, since = "", 0
             for _ in run.pauses():
                 if run.now > self.at or state in ENDED:
                     break
                 since = run.now if state != "running" else since
                 state = run.job_state
+            self._work += WORK_TO_LOAD * self.jobs + run.logged
         except InputError:
             self._refused.add(edits)
             return None
