@@ -1,7 +1,6 @@
 """See docs/benchmarks.md. The figures are printed at the end, and none is asserted."""
 
 import importlib.util
-import json
 from pathlib import Path
 
 import polars as pl
@@ -35,26 +34,14 @@ def standard(shared):
 
 @pytest.fixture(scope="session")
 def standard_trace(standard, tmp_path_factory):
-    def standard_trace(jobs, kind="calm", nodes=1000):
-        """`varied` has the overloaded trace's 120 shapes, at a load of 0.75."""
-        folder = tmp_path_factory.getbasetemp() / f"standard-{jobs}-{kind}-{nodes}"
+    def standard_trace(jobs):
+        """The calm one."""
+        folder = tmp_path_factory.getbasetemp() / f"calm-{jobs}"
         if not folder.exists():
-            with pytest.MonkeyPatch.context() as patch:
-                patch.setattr(standard, "NODES", nodes)
-                table = standard.write_trace(folder, jobs, kind != "calm")
-            if kind == "varied":
-                table.with_columns((pl.col("submit") * 1.3 / 0.75).round(3)).write_parquet(folder / "jobs.parquet")
-            _scale_quotas(folder / "cluster.yaml", nodes / standard.NODES)
+            standard.write_trace(folder, jobs)
         return folder
 
     return standard_trace
-
-
-def _scale_quotas(path, factor):
-    cluster = json.loads(path.read_text())
-    for quota in (queue[key] for queue in cluster["queues"] for key in ("capability", "deserved")):
-        quota["gpu"] = round(quota["gpu"] * factor)
-    path.write_text(json.dumps(cluster))
 
 
 @pytest.fixture(scope="session")

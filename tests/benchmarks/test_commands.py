@@ -7,17 +7,19 @@ import pytest
 
 import lab
 from tests.benchmarks.page import rough
-from tests.benchmarks.timing import command, grid
+from tests.benchmarks.timing import MILLION, command, grid
 
 SIX = ("fifo", "easy", "sjf", "strict", "volcano", "kueue")
 
 
 @pytest.fixture
-def timed(benchmark, note):
+def timed(benchmark, note, yardstick):
     def timed(row, *arguments, rounds=1, by_job=False, **environment):
+        unit = MILLION / yardstick()
         summary, peak = benchmark.pedantic(command, arguments, environment, rounds=rounds)
         memory = f"{peak / summary['jobs']:.0f} bytes a job" if by_job else f"{rough(peak / 1e6)} MB"
-        note("commands", row, {"seconds": benchmark.stats.stats.min, "peak memory": memory})
+        seconds = benchmark.stats.stats.min
+        note("commands", row, {"seconds": seconds, "units": seconds / unit, "peak memory": memory})
         return summary
 
     return timed
@@ -41,13 +43,21 @@ def test_the_demo_with_an_empty_cache(timed, tmp_path):
 
 
 @pytest.mark.parametrize("policy", ["strict", "volcano", "kueue"])
-def test_a_cold_compile(timed, tmp_path, policy):
-    row = f"`lab compile -p {policy}`, with an empty cache"
-    assert timed(row, "compile", "-p", policy, LAB_CACHE_DIR=str(tmp_path))["compiled"]
+def test_a_first_run(timed, venus, tmp_path, policy):
+    row = f"Venus under `{policy}`, with an empty cache"
+    assert timed(row, "run", *venus, "-p", policy, LAB_CACHE_DIR=str(tmp_path))["compiled"]
+
+
+@pytest.mark.parametrize("stores", [False, True])
+def test_a_million_jobs(timed, standard_trace, tmp_path, stores):
+    folder, out = standard_trace(MILLION), ("--out", tmp_path, "--force") if stores else ()
+    row = "1 million calm jobs under `fifo`" + ", with `--out`" * stores
+    summary = timed(row, "run", folder, "--cluster", folder / "cluster.yaml", "-p", "fifo", *out, rounds=3)
+    assert summary["finished"] == MILLION
 
 
 def test_a_warm_start(timed, venus):
-    assert timed("Venus under `easy`, with a warm cache", "run", *venus, "-p", "easy", rounds=5)["compiled"]
+    assert timed("Venus under `fifo`", "run", *venus, "-p", "fifo", rounds=5)["compiled"]
 
 
 def test_six_policies_with_a_report(timed, venus, tmp_path):

@@ -1,24 +1,19 @@
 """The kernels, on one core."""
 
-import time
-
 import pytest
 
 import lab
-from lab.model.policy import DISCIPLINES, PLACEMENTS
+from lab.model.policy import PLACEMENTS
 from lab.schedulers.volcano.versions import VERSIONS, WITHOUT_EVICTION, policy_name
 from tests.benchmarks.page import rough
-from tests.benchmarks.timing import kernel_seconds, run
+from tests.benchmarks.timing import BUNDLED, EVICTING, MILLION, kernel_seconds, row_of, run
 
-MILLION = 1_000_000
-POLICIES = ("strict", *DISCIPLINES, "volcano", "kueue", "kueue-fair", "edl-fixed")
 IN_PYTHON = ("qssf", "fair-share", "priority-packing")
 REAL = {
     "Venus": ("helios/venus-2020-09/cluster_log.csv", "helios/venus-2020-09/cluster.yaml"),
     "Philly": ("philly/philly.csv.gz", "philly/cluster.yaml"),
     "RICC": ("swf/RICC-2010-2.swf.gz",),
 }
-each_policy = pytest.mark.parametrize("policy", POLICIES)
 
 
 @pytest.fixture
@@ -33,39 +28,16 @@ def measure(benchmark, yardstick):
         )
         assert summaries[0]["finished"] == summaries[0]["jobs"]
         speed = summaries[0]["jobs"] / kernel_seconds(summaries)
-        return summaries[0] | {"speed": speed, "yardsticks": speed / max(yardsticks), "yardstick": max(yardsticks)}
+        return summaries[0] | {"speed": speed, "yardsticks": speed / max(yardsticks)}
 
     return measure
 
 
-@each_policy
+@pytest.mark.parametrize("policy", [EVICTING, *BUNDLED])
 def test_calm(measure, standard_trace, note, policy):
-    found = measure(standard_trace(MILLION), policy, rounds=4)
-    cells = {"jobs a second": found["speed"], "the yardstick's": found["yardstick"], "yardsticks": found["yardsticks"]}
-    note("speed", f"`{policy}`", cells)
-
-
-@pytest.mark.parametrize(("column", "kind", "nodes"), [
-    ("120 shapes", "varied", 1000), ("100 nodes", "calm", 100), ("10,000 nodes", "calm", 10_000),
-])  # fmt: skip
-@each_policy
-def test_other_clusters(measure, standard_trace, note, policy, column, kind, nodes):
-    note("speed", f"`{policy}`", {column: measure(standard_trace(MILLION, kind, nodes), policy)["yardsticks"]})
-
-
-@each_policy
-def test_overloaded(benchmark, standard_trace, note, policy):
-    small, large = (standard_trace(jobs, "overloaded") for jobs in (MILLION // 10, MILLION))
-    summaries = {small: [], large: []}
-
-    def replay(folder):
-        summaries[folder].append(run(folder, policy, folder / "cluster.yaml"))
-
-    rounds = 3 if policy in ("fifo", "greedy", "sjf", "drf") else 1
-    benchmark.pedantic(lambda: replay(large), setup=lambda: replay(small), rounds=rounds)
-    few, many = (kernel_seconds(each) for each in summaries.values())
-    note("overloaded", f"`{policy}`", {"100,000 jobs": few, "1 million": many, "growth": many / few})
-    assert summaries[large][0]["finished"] == MILLION
+    found = measure(standard_trace(MILLION), policy, rounds=2)
+    cells = {"calm: jobs a second": found["speed"], "calm: yardsticks": found["yardsticks"]}
+    note("production", row_of(policy), cells)
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +50,7 @@ def real(shared, tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", REAL)
-@pytest.mark.parametrize("policy", [*POLICIES, *IN_PYTHON])
+@pytest.mark.parametrize("policy", [*BUNDLED, *IN_PYTHON])
 def test_real_traces(benchmark, real, note, policy, name):
     summaries = []
     benchmark.pedantic(lambda: summaries.append(run(real[name], policy, ())), rounds=1 if name == "RICC" else 3)
@@ -86,7 +58,7 @@ def test_real_traces(benchmark, real, note, policy, name):
     assert summaries[0]["finished"] > 0.99 * summaries[0]["jobs"]
 
 
-@pytest.mark.parametrize("policy", [each for each in (*POLICIES, *IN_PYTHON) if each != "volcano"])
+@pytest.mark.parametrize("policy", [each for each in (*BUNDLED, *IN_PYTHON) if each != "volcano"])
 def test_placements(benchmark, standard_trace, yardstick, note, policy):
     folder, speeds = standard_trace(MILLION // 10), {}
 
@@ -99,25 +71,6 @@ def test_placements(benchmark, standard_trace, yardstick, note, policy):
     unit = yardstick()
     benchmark.pedantic(each_placement, rounds=1)
     note("placements", f"`{policy}`", {column: speed / unit for column, speed in speeds.items()})
-
-
-@pytest.mark.parametrize("policy", ["fifo", "strict", "kueue", "volcano"])
-def test_around_the_kernels(benchmark, standard_trace, note, tmp_path, policy):
-    """In CPU time, since Polars and the writer have threads of their own."""
-    folder = standard_trace(MILLION)
-
-    def timed(out):
-        began = time.process_time()
-        summary = run(folder, policy, folder / "cluster.yaml", out=out)
-        return time.process_time() - began, summary
-
-    def both():
-        return [timed(None) for _ in range(2)], timed(tmp_path)[0]
-
-    plain, written = benchmark.pedantic(both, rounds=1)
-    whole, kernels = min(seconds for seconds, _ in plain), kernel_seconds([summary for _, summary in plain])
-    cells = {"simulating and auditing": kernels, "loading and metrics": whole - kernels, "`--out`": written - whole}
-    note("around", f"`{policy}`", cells)
 
 
 def test_kube_scheduler_against_first_fit(benchmark, standard_trace, note):

@@ -5,6 +5,11 @@ import sys
 
 from lab.commands.flags import listed
 from lab.commands.run import Request, execute
+from lab.model.policy import DISCIPLINES
+
+MILLION = 1_000_000
+BUNDLED = ("kueue-fair", "kueue", "volcano", "strict", *DISCIPLINES, "edl-fixed")
+EVICTING = {"extends": "volcano", "actions": "enqueue, allocate, preempt, reclaim, backfill"}
 
 # A process inherits its parent's peak memory, so a small one stands between.
 METER = """
@@ -13,6 +18,10 @@ status = subprocess.call(sys.argv[1:])
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
 sys.exit(status)
 """
+
+
+def row_of(policy):
+    return "`volcano` with `preempt` and `reclaim`" if policy is EVICTING else f"`{policy}`"
 
 
 def run(trace, policy, cluster, settings=(), out=None):
