@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -34,6 +35,8 @@ def profiled():
         options = ["-q", "-N", "-B", "-g", "-e", "cpu-clock:u", "-F", "2000", "-p", str(os.getpid()), "-o", samples]
         with subprocess.Popen(["perf", "record", *options]) as perf:
             try:
+                while perf.poll() is None and not (samples.exists() and samples.stat().st_size):
+                    time.sleep(0.05)  # a short run would be over before perf has begun
                 yield
             finally:
                 perf.send_signal(signal.SIGINT)

@@ -40,9 +40,8 @@ def production(standard, tmp_path_factory):
 def test_speed(benchmark, production, yardstick, note, policy):
     """Each in a process of its own, for its peak memory."""
     folder, unit = production(jobs=MILLION), yardstick()
-    choice = (
-        ("-p", "volcano", "--set", f"policy.actions={EVICTING['actions']}") if policy is EVICTING else ("-p", policy)
-    )
+    evicting = ("volcano", "--set", f"policy.actions={EVICTING['actions']}")
+    choice = ("-p", *evicting) if policy is EVICTING else ("-p", policy)
     arguments = ("run", folder, "--cluster", folder / "cluster.yaml", "--threads", "1", *choice)
     summary, peak = benchmark.pedantic(command, arguments, rounds=1)
     small = production(jobs=5000)
