@@ -25,15 +25,21 @@ class Treaps(State):
 
 @kernel
 def insert(treaps: Treaps, treap: int, item: int, key: int, length: int) -> None:
-    entry = treaps.entries[item]
-    entry.key, entry.length, entry.shortest, entry.present = key, length, length, True
-    entry.left = entry.right = parent = NONE
-    below, to_left = treaps.roots[treap], False
+    parent, below, to_left = NONE, treaps.roots[treap], False
     while below != NONE:
         parent, above = below, treaps.entries[below]
         above.shortest = min(above.shortest, length)
         to_left = precedes(key, item, above.key, parent)
         below = above.left if to_left else above.right
+    insert_below(treaps, treap, parent, to_left, item, key, length)
+
+
+@kernel
+def insert_below(treaps: Treaps, treap: int, parent: int, to_left: bool, item: int, key: int, length: int) -> None:
+    """For a caller that has found the item's place by an order of its own."""
+    entry = treaps.entries[item]
+    entry.key, entry.length, entry.shortest, entry.present = key, length, length, True
+    entry.left = entry.right = NONE
     _attach(treaps, treap, parent, to_left, item)
     while entry.parent != NONE and _rank(item) > _rank(entry.parent):
         _rotate_up(treaps, treap, item)

@@ -14,6 +14,7 @@ from lab.schedulers.volcano.kernel.actions.backfill import backfill
 from lab.schedulers.volcano.kernel.actions.enqueue import enqueue
 from lab.schedulers.volcano.kernel.actions.preempt import preempt
 from lab.schedulers.volcano.kernel.actions.reclaim import reclaim
+from lab.schedulers.volcano.kernel.caches.blocked_jobs import unblock_all
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.controller import create_pods, restart
 from lab.schedulers.volcano.kernel.convergence import Fact, note_eviction, toggle_fact
@@ -118,6 +119,7 @@ def clear_admissions(s: Volcano) -> None:
 def _set_real_capabilities(s: Volcano) -> None:
     s.cycle.has_stale_capabilities = False
     invalidate_deserved(s)
+    unblock_all(s)
     count_totals(s)
     proportion.set_bounds(s)
     if s.conf.listed.tree:
@@ -128,7 +130,7 @@ def _set_real_capabilities(s: Volcano) -> None:
 
 @kernel
 def _set_deserved(s: Volcano) -> None:
-    s.cycle.has_stale_deserved = False
+    s.cycle.has_stale_deserved, s.fit_cache.head.has_new_quota = False, True
     if s.conf.listed.proportion:
         divide_cluster(s)
     if s.conf.listed.capacity and not s.conf.listed.tree:

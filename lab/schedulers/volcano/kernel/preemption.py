@@ -5,7 +5,7 @@ from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel import priority_queues, tiers
 from lab.schedulers.volcano.kernel.conf import Is, Plugin
 from lab.schedulers.volcano.kernel.plugins import capacity, job_plugins, proportion
-from lab.schedulers.volcano.kernel.session.job_lists import job_class_of
+from lab.schedulers.volcano.kernel.session.jobs import job_class_of
 from lab.schedulers.volcano.kernel.session.nodes import fits_future_with
 from lab.schedulers.volcano.kernel.session.queues import common_depth
 from lab.schedulers.volcano.kernel.state import Job, JobList, Pod, Status, Volcano

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from lab.kernel.containers.heap import new_heap
 from lab.kernel.containers.tally import new_tally
 from lab.kernel.containers.treap import Treaps
+from lab.kernel.engine.node_index import WORD
 from lab.kernel.engine.setup import Tuning, new_sim
 from lab.kernel.engine.state import Sim
 from lab.kernel.events import Stage
@@ -25,6 +26,7 @@ from lab.schedulers.volcano.kernel.session.queues import MILLI
 from lab.schedulers.volcano.kernel.state import (
     Accounts,
     AdmissionCache,
+    Blocker,
     Blocks,
     FitCache,
     JobList,
@@ -49,7 +51,7 @@ def new_volcano(
     pods = min(int(jobs["replicas"].sum()), MOST_PODS)
     sim = new_sim(
         inputs,
-        replace(tuning, index_from=NEVER),  # the tournament takes the place of the engine's index
+        tuning if _fits_as_engine(conf, switches) else replace(tuning, index_from=NEVER),
         spare_shapes=0,
         count_gpu_kinds=False,
         moves=2 * MOST_EVICTIONS,
@@ -85,6 +87,7 @@ def new_volcano(
         roles=sizes.tasks,
         pods=pods,
         nodes={"first_pod": _nothing(sizes.nodes)},
+        nodes_in_transition=sizes.nodes // WORD + 1,
         tally=new_tally(most_counts(inputs.arrays)),
         future_gain=(sizes.nodes, sizes.resources),
         queues=queues,
@@ -117,11 +120,16 @@ def new_volcano(
         candidates=pods,
         fit_cache=FitCache(
             head={"covers_gangs": _discards_cleanly(conf, switches)},
-            bounds=len(requests),
-            blocked_shapes=len(requests),
-            exhausted_at=queues,
+            jobs=(len(Blocker), sizes.jobs),
+            counts=len(Blocker),
+            vacated=sizes.nodes,
+            request=sizes.resources,
         ),
-        admission_cache=AdmissionCache(least=(queues + 1, sizes.resources), is_stale=queues + 1),
+        admission_cache=AdmissionCache(
+            trees=Treaps(roots=_nothing(queues), entries=sizes.jobs),
+            least=by_job,
+            **dict.fromkeys(("least_of_all", "cluster_room", "room"), sizes.resources),
+        ),
         refusals=(sizes.jobs, Stage.OPEN),
         logged_deserved=by_queue,
         digests=REMEMBERED_CYCLES,
@@ -158,6 +166,15 @@ def _shapes(inputs: Inputs, conf: Conf) -> dict[str, NDArray[Any]]:
     }
 
 
+def _fits_as_engine(conf: Conf, switches: Mapping[str, int]) -> bool:
+    """Whether a pod gets the idle room of a node only if the engine's index has that node."""
+    has_predicates = Plugin.PREDICATES in conf.arrays["chains"][ExtensionPoint.PREDICATE]
+    heeds_all = conf.record("arguments")["heeds_as_usual"] and (
+        switches["pods_scalar"] or not switches["slots_as_room"]
+    )
+    return bool(has_predicates and heeds_all and switches["epsilon"] == Is.FINE)
+
+
 def _discards_cleanly(conf: Conf, switches: Mapping[str, int]) -> bool:
     """Whether a gang that falls short is always discarded, with no effect on any later decision."""
     chains, failed_gang = conf.arrays["chains"], switches["failed_gang"]
@@ -167,7 +184,7 @@ def _discards_cleanly(conf: Conf, switches: Mapping[str, int]) -> bool:
         Plugin.GANG in chains[ExtensionPoint.JOB_READY]
         and (is_voted_down or failed_gang == Is.DISCARD)
         and switches["undo"] == Is.CLEAN
-        and switches["pipelining"] != Is.KEPT
+        and switches["pipelining"] == Is.FUTURE
         and not (sees_presence and Stage.RECLAIM in conf.arrays["actions"])
     )
 

@@ -40,6 +40,15 @@ class JobList(KernelEnum):
     SATISFIED = 2
 
 
+class Blocker(KernelEnum):
+    """What keeps a schedulable job from getting pods, as far as is known."""
+
+    NOTHING = 0
+    NODES = 1
+    DESERVED = 2
+    CEILING = 3
+
+
 class Vote(KernelEnum):
     ABSTAIN = 0
     PERMIT = 1
@@ -78,6 +87,7 @@ class Job(Record):
     restarted_in: int
     previous: Int32  # in its job list
     next: Int32
+    place: Int32  # among the jobs with its `blocker`
     left: Int32  # in its priority queue
     right: Int32
     preemptor_in: int  # the action, by `Cycle.action`, at whose start it was a preemptor
@@ -88,6 +98,7 @@ class Job(Record):
     phase_at_open: Int8
     has_minimum_at_open: bool
     job_list: Int8
+    blocker: Int8
     is_live: bool
     preemptible: bool
     preempts: bool
@@ -142,8 +153,11 @@ class Pod(Record):
 
 
 class Shape(Record):
-    """What the score of a node depends on, beside the pod's requests."""
+    """What the score of a node depends on, beside the pod's requests, and how `node_search.py` best finds one."""
 
+    asked_at: int  # by `ScoreCacheHead.changes`
+    candidates: Int32  # when they were last counted
+    saving: Int32  # how many fewer nodes the cache of scores would have scored of late
     queue: Int32  # under nodegroup
     most_taints: Int32  # among the nodes that were last compared for it
     most_preference: Int32
@@ -154,6 +168,7 @@ class Shape(Record):
 class Node(Record):
     first_pod: Int32
     in_transition: Int32  # pods that are terminating, releasing or pipelined
+    has_gained_room: bool  # it is in `FitCache.vacated`
     # Over the pods that are counted on it:
     pods: int
     cpu: int
@@ -180,7 +195,7 @@ class Queue(Record):
     has_new_deserved: bool  # its share is not worked out yet
     has_unlogged_deserved: bool  # what it deserves may not be in the log yet
     is_disordered: bool  # an eviction may have changed the order of the jobs in its priority queue
-    ungrouped_pending: Int32  # pending jobs that are in no job class
+    pushed_in: int  # the last cycle in which allocate gave it a job that nothing blocks
     is_changed: bool  # its accounts are not in the log yet
     has_enqueued: bool
 
@@ -320,34 +335,49 @@ class Blocks(State):
     next_free: Table[Int32]  # by row
 
 
-class FitBound(Record):
-    pods: int  # at most so many pods of the shape fit the cluster
-    as_of: int  # the bound holds while this equals `Cycle.room_generation`
-    is_blocked: bool  # the shape is in `FitCache.blocked_shapes`
+class Blocked(Record):
+    """A job, and what it lacks: room on the nodes for so many `pods` of a shape, or an `amount` in a queue."""
+
+    amount: int  # for the nodes, the GPUs of one pod
+    job: Int32
+    shape: Int32
+    pods: Int32
+    fitting: Int32  # no more of those pods fit
+    queue: Int32
+    resource: Int32
 
 
 class FitCacheHead(Record):
-    generation: int  # rises when a blocked shape fits a node again
-    all_exhausted_at: int  # a generation, or NONE
-    checked_at: int  # the `Cycle.room_generation` at which the blocked shapes were last tried
-    blocked_shapes: int
-    covers_gangs: bool  # a gang that falls short leaves no trace, so a bound below its minimum rules it out
+    vacated: int  # nodes
+    effects: int  # `Cycle.effects` when allocate began
+    has_new_quota: bool  # some queue may have gained room
+    covers_gangs: bool  # a gang that falls short leaves no trace
 
 
 class FitCache(State):
     """See `caches/fit_cache.py`."""
 
     head: FitCacheHead
-    bounds: Table[FitBound]  # by shape
-    blocked_shapes: Table[Int32]
-    exhausted_at: Table[int]  # by queue: a generation, or NONE
+    jobs: Grid[Blocked]  # by Blocker
+    counts: Table[int]  # of those
+    vacated: Table[Int32]  # the nodes that may have gained room
+    request: Table[int]
+
+
+class AdmissionCacheHead(Record):
+    classes: int  # of pending jobs
+    ungrouped: int  # pending jobs that are in no job class
 
 
 class AdmissionCache(State):
-    """See `caches/admission_cache.py`. Both tables are by queue, with a last row for all queues together."""
+    """See `caches/admission_cache.py`. Tables are by resource."""
 
-    least: Grid[int]
-    is_stale: Table[bool]
+    head: AdmissionCacheHead
+    trees: Treaps  # by queue
+    least: Grid[int]  # by job
+    least_of_all: Table[int]  # or less than that
+    cluster_room: Table[int]
+    room: Table[int]
 
 
 class Convergence(Record):
@@ -371,7 +401,6 @@ class Cycle(Record):
     effects: int  # rises with each operation whose effect outlasts its turn
     room_generation: int  # rises whenever a node gains room, except by a discard
     jobs: int
-    ungrouped_pending: int  # the sum over all queues
     best_effort: int  # pods
     created: int  # PodGroups
     unseen_nodes: int  # not ready, in a version that leaves those out
@@ -416,6 +445,7 @@ class Volcano(State):
     roles: Table[Role]
     pods: Table[Pod]
     nodes: Table[Node]
+    nodes_in_transition: Table[int]  # a bit for each, as in the engine's index
     tally: Tally  # the pods that affinity and host ports heed, where `Pod.counted_on` says
     future_gain: Grid[int]  # by node, in the engine's units: terminating and releasing, less pipelined
     queues: Table[Queue]

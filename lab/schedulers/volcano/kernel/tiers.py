@@ -3,9 +3,8 @@
 An order function returns a negative number if its first argument goes first.
 """
 
-from lab.kernel.engine.affinity import has_links
-from lab.kernel.engine.score_cache import UNFIT, Rank, invalidate_shape, top_node, top_node_by_scan
-from lab.kernel.jit import NONE, KernelEnum, Table, kernel
+from lab.kernel.engine.score_cache import invalidate_shape
+from lab.kernel.jit import NONE, Table, kernel
 from lab.kernel.placement.pod_scores import compare_node, heeds_pods, pod_points, score_by_pods
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is, Plugin
 from lab.schedulers.volcano.kernel.plugins import (
@@ -22,13 +21,8 @@ from lab.schedulers.volcano.kernel.plugins.nodegroup import is_in_groups, nodegr
 from lab.schedulers.volcano.kernel.plugins.pod_affinity import admits_task
 from lab.schedulers.volcano.kernel.plugins.soft_scores import preference_for, soft_score, soft_taints_on
 from lab.schedulers.volcano.kernel.session.jobs import ready_pods
-from lab.schedulers.volcano.kernel.session.nodes import fits_future, fits_idle, is_unseen
+from lab.schedulers.volcano.kernel.session.nodes import fits_future, is_unseen
 from lab.schedulers.volcano.kernel.state import Job, Pod, Volcano, Vote
-
-
-class Grade(KernelEnum):
-    FEASIBLE = UNFIT + 1
-    IDLE = UNFIT + 2
 
 
 @kernel
@@ -113,14 +107,19 @@ def is_overused(s: Volcano, queue: int) -> bool:
 
 @kernel
 def is_allocatable(s: Volcano, queue: int, shape: int) -> bool:
+    return is_within_quotas(s, queue, s.requests[shape]) and keeps_guarantees(s, queue, shape)
+
+
+@kernel
+def is_within_quotas(s: Volcano, queue: int, request: Table[int]) -> bool:
     chain, index, agree = s.conf.chains[ExtensionPoint.ALLOCATABLE], 0, True
     while agree and chain[index] != Plugin.END:
         if chain[index] == Plugin.PROPORTION:
-            agree = proportion.is_allocatable(s, queue, s.requests[shape])
+            agree = proportion.is_allocatable(s, queue, request)
         elif chain[index] == Plugin.CAPACITY:
-            agree = capacity.is_allocatable(s, queue, s.requests[shape])
+            agree = capacity.is_allocatable(s, queue, request)
         index += 1
-    return agree and keeps_guarantees(s, queue, shape)
+    return agree
 
 
 @kernel
@@ -194,8 +193,9 @@ def is_pipelined(s: Volcano, job: Job) -> bool:
 
 
 @kernel
-def is_enqueueable(s: Volcano, job: Job, minimum: Table[int], whole: Table[int], is_dry_run: bool) -> bool:
+def is_enqueueable(s: Volcano, job: Job, is_dry_run: bool) -> bool:
     """A quota's plugin counts the job as soon as it permits it. A dry run returns True there, and counts nothing."""
+    minimum, whole = s.min_resources[job.row], s.whole_request[job.row]
     chain, index, is_permitted = s.conf.chains[ExtensionPoint.JOB_ENQUEUEABLE], 0, False
     while chain[index] != Plugin.END and not (is_permitted and chain[index] == Plugin.END_OF_TIER):
         plugin, index = chain[index], index + 1
@@ -266,30 +266,6 @@ def passes_recheck(s: Volcano, pod: Pod, node: int) -> bool:
 
 
 @kernel
-def best_node_for(s: Volcano, pod: Pod) -> int:
-    """As `best_node`, among the nodes that the pod's affinity and host ports leave it."""
-    task = s.roles[pod.role].task
-    s.sim.clock.affine_task = task if has_links(s.sim, task) else NONE
-    node = best_node(s, pod.shape)
-    if node != NONE and heeds_pods(s.sim, task):
-        node = _best_among_pods(s, task, pod.shape, _grade(s, pod.shape, node))
-    s.sim.clock.affine_task = NONE
-    return node
-
-
-@kernel
-def _best_among_pods(s: Volcano, task: int, shape: int, grade: int) -> int:
-    """Compares the nodes of the best grade again, with the scores that depend on where other pods are."""
-    scores = s.placer.pod_scores
-    for node in range(s.sim.clock.nodes):
-        if _grade(s, shape, node) == grade:
-            compare_node(scores, node)
-    score_by_pods(scores, s.sim, s.tally, task, s.conf.pod_weights)
-    best, scores.head.nodes = top_node_by_scan(s.sim.score_cache, shape, s, _rate_node), 0
-    return best
-
-
-@kernel
 def score_pods_for_evictions(s: Volcano, pod: Pod) -> None:
     """These count in `node_score` until the comparison is ended."""
     task = s.roles[pod.role].task
@@ -301,29 +277,9 @@ def score_pods_for_evictions(s: Volcano, pod: Pod) -> None:
 
 
 @kernel
-def best_node(s: Volcano, shape: int) -> int:
-    """The feasible node with the best score, the first of equals, or NONE. The engine caches the scores."""
-    node = _top_node(s, shape)
-    if node != NONE and is_scaled(s, shape) and _rescale(s, shape, _grade(s, shape, node)):
-        return _top_node(s, shape)
-    return node
-
-
-@kernel
 def is_scaled(s: Volcano, shape: int) -> bool:
     """Whether a node's score depends on which nodes it is compared with."""
     return s.shapes[shape].has_soft_taints or (s.shapes[shape].has_preference and s.conf.arguments.scales_preference)
-
-
-@kernel
-def _rescale(s: Volcano, shape: int, grade: int) -> bool:
-    """Scales the scores to the nodes of this grade. Returns whether that changed them."""
-    taints, preference = 0, 0
-    for node in range(s.sim.clock.nodes):
-        own_taints, own_preference = soft_taints_on(s, shape, node), preference_for(s, shape, node)
-        if (own_taints > taints or own_preference > preference) and _grade(s, shape, node) == grade:
-            taints, preference = max(taints, own_taints), max(preference, own_preference)
-    return _set_scale(s, shape, taints, preference)
 
 
 @kernel
@@ -334,38 +290,14 @@ def rescale_for_evictions(s: Volcano, pod: Pod) -> None:
         if may_evict_on(s, pod, node):
             taints = max(taints, soft_taints_on(s, pod.shape, node))
             preference = max(preference, preference_for(s, pod.shape, node))
-    _set_scale(s, pod.shape, taints, preference)
+    set_scale(s, pod.shape, taints, preference)
 
 
 @kernel
-def _set_scale(s: Volcano, shape: int, taints: int, preference: int) -> bool:
+def set_scale(s: Volcano, shape: int, taints: int, preference: int) -> bool:
     scale = s.shapes[shape]
     if scale.most_taints == taints and scale.most_preference == preference:
         return False
     scale.most_taints, scale.most_preference = taints, preference
     invalidate_shape(s.sim.score_cache, shape)
     return True
-
-
-@kernel
-def _top_node(s: Volcano, shape: int) -> int:
-    if s.sim.clock.nodes < s.cycle.tournament_from or s.sim.clock.affine_task != NONE:
-        return top_node_by_scan(s.sim.score_cache, shape, s, _rate_node)
-    return top_node(s.sim.score_cache, shape, s, _rate_node)
-
-
-@kernel
-def _grade(s: Volcano, shape: int, node: int) -> int:
-    if s.is_best_effort[shape]:
-        return Grade.IDLE if passes_predicates(s, shape, node, True) else UNFIT
-    if not is_feasible(s, shape, node):
-        return UNFIT
-    is_idle = not s.switches.idle_first or s.nodes[node].in_transition == 0 or fits_idle(s, shape, node)
-    return Grade.IDLE if is_idle else Grade.FEASIBLE
-
-
-@kernel
-def _rate_node(s: Volcano, shape: int, node: int, rank: Rank) -> None:
-    rank.node, rank.grade, rank.score = node, _grade(s, shape, node), 0.0
-    if rank.grade != UNFIT and not (s.is_best_effort[shape] and s.switches.backfill == Is.FIRST):
-        rank.score = node_score(s, shape, node)

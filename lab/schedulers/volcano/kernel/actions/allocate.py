@@ -12,6 +12,7 @@ from lab.schedulers.volcano.kernel.actions.enqueue import admit
 from lab.schedulers.volcano.kernel.actions.partitions import allocate_partition, is_partitioned
 from lab.schedulers.volcano.kernel.caches import fit_cache
 from lab.schedulers.volcano.kernel.conf import Is
+from lab.schedulers.volcano.kernel.node_search import best_node_for
 from lab.schedulers.volcano.kernel.session.jobs import end_pod, has_untried_pod, ready_in_role, ready_pods
 from lab.schedulers.volcano.kernel.session.nodes import fits_idle
 from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, keep_queue_refusal, keep_refusal
@@ -23,7 +24,7 @@ from lab.schedulers.volcano.kernel.session.statement import (
     pipeline_outside_statement,
     place,
 )
-from lab.schedulers.volcano.kernel.state import Job, JobList, Pod, Status, Volcano
+from lab.schedulers.volcano.kernel.state import Blocker, Job, JobList, Pod, Status, Volcano
 
 
 @kernel
@@ -92,8 +93,7 @@ def _has_untried_nomination(s: Volcano, job: Job) -> bool:
 
 @kernel
 def _give_turn(s: Volcano, job: Job) -> None:
-    if fit_cache.rules_out(s, job):
-        fit_cache.drop_ruled_out_jobs(s)
+    if s.cycle.effects != s.fit_cache.head.effects and fit_cache.rules_out(s, job):
         return
     may_requeue, requeue = _allocate_pods(s, job), False
     if tiers.is_ready(s, job):
@@ -103,7 +103,7 @@ def _give_turn(s: Volcano, job: Job) -> None:
         leave_open(s)
     else:
         discard(s)
-    priority_queues.end_turn(s, job, requeue and not fit_cache.proves_no_pod_fits(s, job))
+    priority_queues.end_turn(s, job, requeue and not fit_cache.rules_out(s, job))
 
 
 @kernel
@@ -127,7 +127,7 @@ def _allocate_pods(s: Volcano, job: Job) -> bool:
             continue
         # 3. Choose among the feasible nodes. A nominated node comes first.
         pod.examined_in = s.cycle.number
-        node = pod.nominated if _keeps_to_nomination(s, pod) else tiers.best_node_for(s, pod)
+        node = pod.nominated if _keeps_to_nomination(s, pod) else best_node_for(s, pod)
         # 4. If there is none, the role has failed, and the turn ends unless the job can do without it.
         if node == NONE:
             _fail_role(s, job, pod)
@@ -159,7 +159,6 @@ def _keeps_to_nomination(s: Volcano, pod: Pod) -> bool:
 @kernel
 def _fail_role(s: Volcano, job: Job, pod: Pod) -> None:
     s.roles[pod.role].failed_in = s.cycle.number
-    fit_cache.note_failed_turn(s, job)
     deny_pods(s, Reason.NO_NODE, job)
     keep_refusal(s, job, Stage.ALLOCATE)
 
@@ -199,37 +198,43 @@ def _push_queues(s: Volcano, skips_jobs: bool, with_satisfied: bool) -> None:
     """Fills the priority queues. `with_satisfied` adds the jobs that have no pod to place."""
     priority_queues.reset_priority_queues(s)
     s.priority_queues.head.skips_jobs = skips_jobs
-    fit_cache.revalidate(s)
-    visits_all = not skips_jobs or s.switches.queue_pick == Is.SCAN_STOP or priority_queues.keeps_every_queue(s)
-    if not visits_all and fit_cache.are_all_exhausted(s):
-        return
-    are_exhausted = True
-    for queue in range(s.cycle.queues):
-        if visits_all or not fit_cache.is_exhausted(s, queue):
+    if skips_jobs:
+        _push_unblocked_jobs(s)
+    heeds_idle_queues = s.switches.queue_pick == Is.SCAN_STOP or priority_queues.keeps_every_queue(s)
+    if not skips_jobs or (heeds_idle_queues and s.priority_queues.head.queues > 0):
+        s.priority_queues.head.queues = 0
+        for queue in range(s.cycle.queues):
             _push_jobs(s, queue, with_satisfied)
-            are_exhausted &= fit_cache.is_exhausted(s, queue)
-    fit_cache.set_all_exhausted(s, are_exhausted)
+
+
+@kernel
+def _push_unblocked_jobs(s: Volcano) -> None:
+    fit_cache.unblock_jobs(s)
+    for index in range(s.fit_cache.counts[Blocker.NOTHING] - 1, -1, -1):
+        job = s.jobs[s.fit_cache.jobs[Blocker.NOTHING][index].job]
+        if job.pending > job.best_effort and tiers.is_valid(s, job) and not fit_cache.rules_out(s, job):
+            if s.queues[job.queue].pushed_in != s.cycle.number:
+                s.queues[job.queue].pushed_in = s.cycle.number
+                priority_queues.clear_jobs(s, job.queue)
+                priority_queues.push_queue(s, job.queue)
+            job.next_pod = job.first_pod
+            priority_queues.push_job(s, job)
 
 
 @kernel
 def _push_jobs(s: Volcano, queue: int, with_satisfied: bool) -> None:
     priority_queues.clear_jobs(s, queue)
     first_satisfied = s.job_lists.first[JobList.SATISFIED][queue]
-    has_admitted, has_pending_pods, is_exhausted = first_satisfied != NONE, False, True
+    has_admitted, has_pending_pods = first_satisfied != NONE, False
     row = s.job_lists.first[JobList.SCHEDULABLE][queue]
     while row != NONE:
         job = s.jobs[row]
-        if fit_cache.rules_out(s, job):
-            fit_cache.note_blocked(s, job.shape)
-            has_admitted = has_pending_pods = True
-        else:
-            is_exhausted, job.next_pod, has_pods = False, job.first_pod, job.pending > job.best_effort
-            if tiers.is_valid(s, job):
-                has_admitted, has_pending_pods = True, has_pending_pods or has_pods
-                if with_satisfied or (has_pods and not fit_cache.proves_no_pod_fits(s, job)):
-                    priority_queues.push_job(s, job)
+        job.next_pod, has_pods = job.first_pod, job.pending > job.best_effort
+        if tiers.is_valid(s, job):
+            has_admitted, has_pending_pods = True, has_pending_pods or has_pods
+            if with_satisfied or (has_pods and not fit_cache.rules_out(s, job)):
+                priority_queues.push_job(s, job)
         row = job.next
-    fit_cache.set_exhausted(s, queue, is_exhausted)
     if with_satisfied:
         row = first_satisfied
         while row != NONE:

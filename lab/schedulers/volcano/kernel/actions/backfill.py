@@ -4,6 +4,7 @@ from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel import priority_queues, tiers
 from lab.schedulers.volcano.kernel.conf import Is
+from lab.schedulers.volcano.kernel.node_search import best_node_for
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
 from lab.schedulers.volcano.kernel.session.nodes import fits_idle
 from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, keep_refusal
@@ -78,7 +79,7 @@ def _place_pods(s: Volcano, job: Job) -> bool:
     for row in range(job.first_pod, end_pod(job)):
         pod = s.pods[row]
         if pod.status == Status.PENDING and s.roles[pod.role].is_best_effort:
-            node = tiers.best_node_for(s, pod)
+            node = best_node_for(s, pod)
             if node == NONE:
                 deny_pods(s, Reason.NO_NODE, job)
                 keep_refusal(s, job, Stage.BACKFILL)

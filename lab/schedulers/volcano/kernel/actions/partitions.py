@@ -4,6 +4,7 @@ from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel import tiers
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint
+from lab.schedulers.volcano.kernel.node_search import best_node_for
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
 from lab.schedulers.volcano.kernel.session.nodes import fits_idle
 from lab.schedulers.volcano.kernel.session.refusals import deny_pods, keep_refusal
@@ -40,7 +41,7 @@ def allocate_partition(s: Volcano, job: Job, first: Pod) -> None:
 def _allocate_pod(s: Volcano, job: Job, pod: Pod) -> bool:
     if not tiers.is_allocatable(s, job.queue, pod.shape):
         return False
-    node = tiers.best_node_for(s, pod)
+    node = best_node_for(s, pod)
     if node == NONE:
         deny_pods(s, Reason.NO_NODE, job)
     elif fits_idle(s, pod.shape, node):

@@ -5,6 +5,7 @@ from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.schedulers.volcano.kernel import preemption, priority_queues, tiers
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is
+from lab.schedulers.volcano.kernel.node_search import has_node
 from lab.schedulers.volcano.kernel.preemption import WITHIN_JOB
 from lab.schedulers.volcano.kernel.priority_queues import ALL_QUEUES
 from lab.schedulers.volcano.kernel.session.jobs import has_untried_pod
@@ -95,9 +96,7 @@ def _fails_within_job(s: Volcano, job: Job, pod: Pod) -> bool:
     role = s.roles[pod.role]
     # A terminating pod counts in the predicates' limit of pods, and not against the future room that preempt needs.
     counts_alike = not s.switches.pods_scalar or (s.switches.undo == Is.CLEAN and next_exit(s.sim) == NEVER)
-    return s.switches.needs_victim or (
-        counts_alike and not role.is_best_effort and tiers.best_node(s, role.shape) == NONE
-    )
+    return s.switches.needs_victim or (counts_alike and not role.is_best_effort and not has_node(s, role.shape))
 
 
 @kernel

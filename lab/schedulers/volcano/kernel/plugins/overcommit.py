@@ -24,19 +24,28 @@ def assert_room(s: Volcano) -> None:
 
 
 @kernel
+def spare(s: Volcano, resource: int) -> float:
+    return _budget(s, resource) - s.accounts.used[resource]
+
+
+@kernel
+def queued(s: Volcano, resource: int) -> int:
+    return s.accounts.enqueued[resource] + (0 if s.switches.admission == Is.BUILTIN else s.accounts.queued[resource])
+
+
+@kernel
 def is_enqueueable(s: Volcano, queue: int, minimum: Table[int], whole: Table[int]) -> bool:
-    accounts, is_builtin, has_room, is_full = s.accounts, s.switches.admission == Is.BUILTIN, True, True
+    has_room, is_full = True, s.switches.admission == Is.BUILTIN
     for resource in range(len(minimum)):
-        room = _budget(s, resource) - accounts.used[resource]
-        queued = accounts.enqueued[resource] + (0 if is_builtin else accounts.queued[resource])
-        is_full &= room - queued < s.epsilon[resource] or is_pods(s, resource)
-        if not is_admissible(s, resource, minimum[resource], queued, room) and not (
+        room, waiting = spare(s, resource), queued(s, resource)
+        is_full = is_full and (room - waiting < s.epsilon[resource] or is_pods(s, resource))
+        if not is_admissible(s, resource, minimum[resource], waiting, room) and not (
             s.switches.unused_guarantees and is_within_guarantee(s, queue, resource, minimum[resource])
         ):
-            has_room = deny_amount(s, Reason.OVERCOMMIT, NONE, resource, minimum[resource], room - queued)
+            has_room = deny_amount(s, Reason.OVERCOMMIT, NONE, resource, minimum[resource], room - waiting)
             if whole[resource] > 0:
                 return False
-    return deny(s, Reason.OVERCOMMIT, NONE) if is_builtin and is_full else has_room
+    return deny(s, Reason.OVERCOMMIT, NONE) if is_full else has_room
 
 
 @kernel

@@ -63,14 +63,14 @@ def is_under_real_capability(s: Volcano, quota: Quota, queue: int, minimum: Tabl
     is_under = True
     if s.switches.remaining != Is.CLAMPED and s.cycle.has_evicted:
         for resource in range(len(minimum)):
-            elastic, left = s.accounts.elastic[queue][resource], minimum[resource] + _taken(s, quota, queue, resource)
+            elastic, left = s.accounts.elastic[queue][resource], minimum[resource] + taken(s, quota, queue, resource)
             if left < 0:  # `elastic` is as the cycle opened, and the pods behind it are gone
                 crash(s, Reason.ELASTIC, resource, float(elastic), float(left + elastic))
     for resource in range(len(minimum)):
-        taken, real_capability = _taken(s, quota, queue, resource), quota.real_capability[queue][resource]
+        used, real_capability = taken(s, quota, queue, resource), quota.real_capability[queue][resource]
         is_unlimited = real_capability == ABSENT and s.switches.admit_dims == Is.ALL
-        if not is_unlimited and not is_admissible(s, resource, minimum[resource], taken, real_capability):
-            room = or_zero(real_capability) - taken
+        if not is_unlimited and not is_admissible(s, resource, minimum[resource], used, real_capability):
+            room = or_zero(real_capability) - used
             is_under = deny_amount(s, Reason.CEILING, queue, resource, minimum[resource], room)
             if whole[resource] > 0:
                 break
@@ -78,16 +78,16 @@ def is_under_real_capability(s: Volcano, quota: Quota, queue: int, minimum: Tabl
 
 
 @kernel
-def _taken(s: Volcano, quota: Quota, queue: int, resource: int) -> int:
+def taken(s: Volcano, quota: Quota, queue: int, resource: int) -> int:
     inqueue = s.accounts.inqueue[queue][resource] + quota.enqueued[queue][resource]
     return s.accounts.allocated[queue][resource] + inqueue - s.accounts.elastic[queue][resource]
 
 
 @kernel
-def is_admissible(s: Volcano, resource: int, asked: int, taken: int, limit: float) -> bool:
+def is_admissible(s: Volcano, resource: int, asked: int, used: int, limit: float) -> bool:
     if s.switches.admit_dims == Is.ALL:
-        return at_most(s, resource, as_stated(resource, float(asked + taken)), limit)
-    return asked == 0 or float(asked + taken) <= or_zero(limit) or is_pods(s, resource)
+        return at_most(s, resource, as_stated(resource, float(asked + used)), limit)
+    return asked == 0 or float(asked + used) <= or_zero(limit) or is_pods(s, resource)
 
 
 @kernel

@@ -1,15 +1,18 @@
 """Keeps each queue's jobs in linked lists, one for each `JobList`, so that an action visits only those it needs.
 
 Most waiting jobs are dormant: nothing has happened to them in this instant, and they have no pod on a node. Dormant
-jobs that differ only by their place in job order share a job class, and only the first of them is in the list.
+jobs that differ only by their place in job order share a job class, and only the first of them is in the list,
+or in `caches/pending_trees.py` if they are pending.
 Call `mark_dirty` before changing a job. That takes it out of its class, and has the cycle's close look at it.
 """
 
 from lab.kernel.containers.heap import push
 from lab.kernel.containers.treap import first_after, insert, remove
 from lab.kernel.jit import NONE, kernel
+from lab.schedulers.volcano.kernel.caches import blocked_jobs, pending_trees
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Plugin
-from lab.schedulers.volcano.kernel.state import Job, JobList, Phase, Volcano
+from lab.schedulers.volcano.kernel.session.jobs import is_tracked, job_class_of
+from lab.schedulers.volcano.kernel.state import Blocker, Job, JobList, Phase, Volcano
 
 JOBS_A_PRIORITY = 2**31
 
@@ -31,17 +34,13 @@ def track_refusals(s: Volcano, job: Job, changed_this_instant: bool) -> None:
 
 
 @kernel
-def is_tracked(s: Volcano, job: Job) -> bool:
-    return s.tracked_jobs.position[job.row] != 0
-
-
-@kernel
 def relist(s: Volcano, job: Job) -> None:
     """Moves the job to the list that its state calls for, and into or out of its job class."""
     is_dirty = s.dirty_jobs.position[job.row] != 0
     admitted_list = JobList.SCHEDULABLE if is_dirty or job.pending + job.absent > 0 else JobList.SATISFIED
     job_list = JobList.PENDING if job.phase == Phase.PENDING else admitted_list
     is_dormant = s.cycle.skips_jobs and not (is_dirty or is_tracked(s, job)) and job.held == job.nominated == 0
+    is_dormant &= job.phase != Phase.PENDING or s.conf.listed.enqueue
     is_dormant &= job.succeeded == 0 and (job.best_effort if job.phase == Phase.PENDING else job.absent) == 0
     if job_list != job.job_list or is_dormant != job.is_in_job_class:
         unlist(s, job)
@@ -50,7 +49,8 @@ def relist(s: Volcano, job: Job) -> None:
             _join_job_class(s, job)
         else:
             _link(s, job)
-            _count_ungrouped(s, job, 1)
+    else:
+        blocked_jobs.unblock(s, job)
 
 
 @kernel
@@ -59,20 +59,7 @@ def unlist(s: Volcano, job: Job) -> None:
         _leave_job_class(s, job)
     elif job.job_list != NONE:
         _unlink(s, job)
-        _count_ungrouped(s, job, -1)
     job.job_list, job.is_in_job_class = NONE, False
-
-
-@kernel
-def _count_ungrouped(s: Volcano, job: Job, sign: int) -> None:
-    if job.job_list == JobList.PENDING:
-        s.queues[job.queue].ungrouped_pending += sign
-        s.cycle.ungrouped_pending += sign
-
-
-@kernel
-def job_class_of(job: Job) -> int:
-    return 2 * job.job_class + job.job_list
 
 
 @kernel
@@ -87,12 +74,10 @@ def _join_job_class(s: Volcano, job: Job) -> None:
     key = job.created - (job.priority * JOBS_A_PRIORITY if _priority_orders_jobs(s) else 0)
     insert(job_classes, job_class_of(job), job.row, key, 0)
     job_class.unrecorded += not job.has_logged_unrequested
-    if job_class.head == NONE:
-        _invalidate_admission_cache(s, job)
-    elif key < job_classes.entries[job_class.head].key:
+    if job_class.head != NONE:
+        if key > job_classes.entries[job_class.head].key:
+            return
         _unlink(s, s.jobs[job_class.head])
-    else:
-        return
     job_class.head = job.row
     _link(s, job)
 
@@ -106,15 +91,7 @@ def _leave_job_class(s: Volcano, job: Job) -> None:
         job_class.head = next_in_job_class(s, job)
         if job_class.head != NONE:
             _link(s, s.jobs[job_class.head])
-        else:
-            _invalidate_admission_cache(s, job)
     remove(s.job_lists.job_classes, job_class_of(job), job.row)
-
-
-@kernel
-def _invalidate_admission_cache(s: Volcano, job: Job) -> None:
-    if job.job_list == JobList.PENDING:
-        s.admission_cache.is_stale[job.queue] = s.admission_cache.is_stale[len(s.queues)] = True
 
 
 @kernel
@@ -127,9 +104,13 @@ def _priority_orders_jobs(s: Volcano) -> bool:
 
 @kernel
 def _link(s: Volcano, job: Job) -> None:
-    job.previous, job.next = NONE, s.job_lists.first[job.job_list][job.queue]
+    if job.job_list == JobList.PENDING and job.is_in_job_class:
+        pending_trees.add_head(s, job)
+        return
+    s.admission_cache.head.ungrouped += job.job_list == JobList.PENDING
     if job.job_list == JobList.SCHEDULABLE:
-        s.fit_cache.exhausted_at[job.queue] = s.fit_cache.head.all_exhausted_at = NONE
+        blocked_jobs.add_job(s, job, Blocker.NOTHING)
+    job.previous, job.next = NONE, s.job_lists.first[job.job_list][job.queue]
     if job.next != NONE:
         s.jobs[job.next].previous = job.row
     s.job_lists.first[job.job_list][job.queue] = job.row
@@ -137,6 +118,12 @@ def _link(s: Volcano, job: Job) -> None:
 
 @kernel
 def _unlink(s: Volcano, job: Job) -> None:
+    if job.job_list == JobList.PENDING and job.is_in_job_class:
+        pending_trees.remove_head(s, job)
+        return
+    s.admission_cache.head.ungrouped -= job.job_list == JobList.PENDING
+    if job.job_list == JobList.SCHEDULABLE:
+        blocked_jobs.remove_job(s, job)
     if job.previous == NONE:
         s.job_lists.first[job.job_list][job.queue] = job.next
     else:

@@ -59,3 +59,13 @@ def has_untried_pod(s: Volcano, job: Job, with_best_effort: bool) -> bool:
             return True
         job.next_pod += 1
     return False
+
+
+@kernel
+def is_tracked(s: Volcano, job: Job) -> bool:
+    return s.tracked_jobs.position[job.row] != 0
+
+
+@kernel
+def job_class_of(job: Job) -> int:
+    return 2 * job.job_class + job.job_list

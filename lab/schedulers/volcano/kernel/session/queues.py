@@ -38,7 +38,6 @@ def _read(s: Volcano, row: int, spec: int) -> None:
     queue, inputs, heeded = s.queues[row], s.sim.inputs, s.switches.queue_priority_state
     queue.parent, queue.children, queue.priority, queue.is_open = NONE, 0, 0, True
     queue.has_capability = queue.caps_a_scalar = False
-    s.admission_cache.is_stale[row] = s.admission_cache.is_stale[len(s.queues)] = True
     if spec != NONE:
         queue.weight, queue.reclaimable = inputs.queues[spec].weight, inputs.queues[spec].reclaimable
         queue.priority = inputs.queues[spec].priority if heeded != Is.NO else 0
@@ -96,6 +95,7 @@ def common_depth(s: Volcano, one: int, other: int) -> int:
 def charge(s: Volcano, queue: int, request: Table[int], pods: int) -> None:
     """Adds pods to a queue's `allocated`, or subtracts them. The ancestors' shares are updated in the next cycle."""
     level = queue
+    s.fit_cache.head.has_new_quota |= pods < 0
     while level != NONE:
         allocated, touched_in = s.accounts.allocated[level], s.accounts.touched_in[level]
         for resource in range(len(request)):

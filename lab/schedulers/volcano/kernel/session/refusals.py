@@ -2,8 +2,7 @@
 
 from lab.kernel.engine.termination import has_graces
 from lab.kernel.jit import NEVER, NONE, kernel
-from lab.schedulers.volcano.kernel.session.job_lists import is_tracked
-from lab.schedulers.volcano.kernel.session.jobs import end_pod, has_enough_pods
+from lab.schedulers.volcano.kernel.session.jobs import end_pod, has_enough_pods, is_tracked
 from lab.schedulers.volcano.kernel.session.nodes import fits_idle
 from lab.schedulers.volcano.kernel.state import Job, JobList, Refusal, Status, Volcano
 

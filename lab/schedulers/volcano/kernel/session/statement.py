@@ -4,10 +4,12 @@ Each operation goes through `set_status`, which updates the counts of the pod's 
 """
 
 from lab.kernel.engine.allocations import drop_plan, plan_pods
+from lab.kernel.engine.node_index import WORD
 from lab.kernel.engine.score_cache import invalidate_node
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.devices import is_sharing, measure_devices, tightest_device
+from lab.schedulers.volcano.kernel.caches.blocked_jobs import note_room
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
@@ -190,7 +192,11 @@ def _count_status(s: Volcano, pod: Pod, sign: int) -> None:
 
 @kernel
 def _count_transition(s: Volcano, pod: Pod, sign: int, gain: int) -> None:
-    s.nodes[pod.node].in_transition += sign
+    node = s.nodes[pod.node]
+    node.in_transition += sign
+    if node.in_transition == (sign > 0):  # the first such pod, or the last
+        s.nodes_in_transition[pod.node // WORD] ^= 1 << pod.node % WORD
+    note_room(s, pod.node)
     request, future_gain = s.sim.requests[pod.shape], s.future_gain[pod.node]
     for resource in range(len(request)):
         future_gain[resource] += gain * request[resource]
@@ -207,6 +213,7 @@ def _change_node(s: Volcano, pod: Pod, node: int) -> None:
         if pod.next_on_node != NONE:
             s.pods[pod.next_on_node].previous_on_node = pod.previous_on_node
         invalidate_node(s.sim.score_cache, pod.node)
+        note_room(s, pod.node)
     pod.node = node
     if node != NONE:
         pod.previous_on_node, pod.next_on_node = NONE, s.nodes[node].first_pod
