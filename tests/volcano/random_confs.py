@@ -41,6 +41,25 @@ def policy(seed):
     }
 
 
+def usual_policy(seed):
+    """A version's own tiers or a variation on them, without evictions."""
+    rng = random.Random(f"usual-{seed}")
+    chosen = {"scheduler": "volcano", "version": rng.choice([*VERSIONS, *VERSIONS[-1:] * 6])}
+    if seed % 3 == 0:
+        return chosen
+    second = ["overcommit"] * (rng.random() < 0.7) + ["drf", "predicates", rng.choice(["proportion", "capacity"])]
+    first = rng.choice([["priority", "gang"]] * 4 + [["sla", "priority", "gang"], ["gang"]])
+    weights = {f"{name}.weight": rng.randint(0, 3) for name in ("leastrequested", "mostrequested", "balancedresource")}
+    scoring = [{"name": "nodeorder", "arguments": weights}, plugin(rng, "binpack")]
+    tiers = ([_with_all_flags(rng, name) for name in names] for names in (first, second))
+    return chosen | {"tiers": [{"plugins": next(tiers)}, {"plugins": next(tiers) + scoring}]}
+
+
+def _with_all_flags(rng, name):
+    entry = {key: value for key, value in plugin(rng, name).items() if key not in FLAGS}
+    return entry | {"arguments": {"sla-waiting-time": "20m"}} if name == "sla" else entry
+
+
 def plugin(rng, name):
     entry = {"name": name} | {flag: False for flag in FLAGS if rng.random() < (0.3 if "able" in flag[6:] else 0.04)}
     arguments = {

@@ -10,8 +10,9 @@ from polars.testing import assert_frame_equal
 import lab
 from lab.commands.inputs import Inputs
 from lab.schedulers.policies import named_choice, read_policy
+from tests.support import production
 from tests.support.replays import INTERPRETED, SCENARIOS, assert_same, outcome
-from tests.volcano.random_confs import policy, write_scenarios
+from tests.volcano.random_confs import policy, usual_policy, write_scenarios
 
 POLICIES = int(os.environ.get("LAB_TEST_POLICIES", "90"))
 NEVER_BROKEN = ["accounting-agrees", "jobs-conserved", "no-negative-scale"]
@@ -32,6 +33,16 @@ def few(tmp_path_factory):
     return load(tmp_path_factory.mktemp("few"), INTERPRETED // 5)
 
 
+@pytest.fixture(scope="module")
+def busy(tmp_path_factory):
+    """The last scenarios have more nodes than one word of the engine's index."""
+    folder = tmp_path_factory.mktemp("busy")
+    sizes = [{"jobs": 150}] * 12 + [{"jobs": 500, "nodes": 70, "queues": 7, "load": 3}] * 2
+    path = folder / "busy.jsonl"
+    path.write_text("".join(json.dumps(production.scenario(seed, **size)) + "\n" for seed, size in enumerate(sizes)))
+    return Inputs(path, (), (), "UTC").batches("fifo")[0].load()
+
+
 def chosen(seed):
     return read_policy(named_choice(policy(seed)))
 
@@ -44,6 +55,13 @@ def test_fast_paths_change_no_event_and_no_finding(many, seed):
     assert_same(events, plain)
     assert_frame_equal(quick.violations, replayed.violations, check_row_order=False)
     assert quick.violations.filter(pl.col("invariant").is_in(NEVER_BROKEN)).rows() == []
+
+
+@pytest.mark.sampled(4)
+@pytest.mark.parametrize("seed", range(POLICIES // 3))
+def test_nor_when_nearly_every_job_has_its_own_shape(busy, seed):
+    conf = read_policy(named_choice(usual_policy(seed)))
+    assert_same(outcome(busy, conf, index_from=1)[0], outcome(busy, conf, fast_paths=False)[0])
 
 
 @pytest.mark.sampled(1)

@@ -6,6 +6,7 @@ from lab.kernel.engine.node_changes import may_evict
 from lab.kernel.engine.score_cache import invalidate_all, invalidate_node
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
+from lab.schedulers.volcano.kernel.caches import score_bounds
 from lab.schedulers.volcano.kernel.controller import delete_job, lose_pods, receive, retire
 from lab.schedulers.volcano.kernel.convergence import MOST_EVICTIONS, MOST_IDLE_CYCLES, period
 from lab.schedulers.volcano.kernel.cycle import clear_admissions, run_cycle
@@ -92,6 +93,7 @@ def _change(s: Volcano, change: Change) -> None:
 def _open(s: Volcano) -> None:
     clock.open_trace(s.sim)
     note_sharing(s)
+    score_bounds.open_nodes(s)
     read_queues(s)
     read_root_deserved(s)
     s.cycle.room_generation += 1

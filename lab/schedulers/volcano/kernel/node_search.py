@@ -4,16 +4,21 @@ Fast paths: only the *candidates* are looked at, which are the nodes that have r
 with pods in transition. A shape that is asked for often enough uses the engine's cache of scores instead.
 """
 
+import math
+
 from lab.kernel.engine.affinity import has_links
 from lab.kernel.engine.node_index import WORD, fits_in_word
 from lab.kernel.engine.score_cache import UNFIT, Rank, refresh_cost, top_node, top_node_by_scan
 from lab.kernel.jit import NONE, KernelEnum, kernel, lowest_bit
 from lab.kernel.placement.pod_scores import compare_node, heeds_pods, score_by_pods
 from lab.schedulers.volcano.kernel import tiers
+from lab.schedulers.volcano.kernel.caches import score_bounds
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.plugins.soft_scores import preference_for, soft_taints_on
 from lab.schedulers.volcano.kernel.session.nodes import fits_idle
 from lab.schedulers.volcano.kernel.state import Pod, Volcano
+
+BOUNDS_A_SCORE = 8  # so many cost as much
 
 
 class Grade(KernelEnum):
@@ -72,27 +77,52 @@ def _top_node(s: Volcano, shape: int) -> int:
     if s.sim.clock.nodes < s.cycle.tournament_from or s.sim.clock.affine_task != NONE:
         return top_node_by_scan(cache, shape, s, _rate_node)
     upkeep, use.asked_at = min(2 * (cache.head.changes - use.asked_at), s.sim.clock.nodes), cache.head.changes
-    use.saving = max(use.saving + use.candidates - upkeep, 0)
-    if use.saving + use.candidates < refresh_cost(cache, shape):
+    use.saving = max(use.saving + use.scan_cost - upkeep, 0)
+    if use.saving + use.scan_cost < refresh_cost(cache, shape):
         return _top_candidate(s, shape)
-    use.saving, use.candidates = 0, max(use.candidates - 1, 0)  # so that they are counted again some time
+    use.saving, use.scan_cost = 0, max(use.scan_cost - 1, 0)  # so that it is measured again some time
     return top_node(cache, shape, s, _rate_node)
 
 
 @kernel
 def _top_candidate(s: Volcano, shape: int) -> int:
-    best, best_grade, best_score, count = NONE, UNFIT, 0.0, 0
+    best, is_bounded = s.score_bounds.best, score_bounds.prepare_bound(s, shape)
+    best.node, best.grade, best.to_beat, best.empty_node, best.scored = NONE, UNFIT, -math.inf, NONE, 0
+    bounded = 0
     for word in range(_words(s)):
-        bits = _candidates(s, shape, word)
+        bits, unbounded = _candidates(s, shape, word), s.nodes_in_transition[word] if is_bounded else -1
         while bits != 0:
-            node = word * WORD + lowest_bit(bits)
-            bits, count, grade = bits & (bits - 1), count + 1, _grade(s, shape, node)
-            if grade != UNFIT and grade >= best_grade:
-                score = _score(s, shape, node)
-                if grade > best_grade or score > best_score:
-                    best, best_grade, best_score = node, grade, score
-    s.shapes[shape].candidates = count
-    return best
+            node, is_unbounded = word * WORD + lowest_bit(bits), bits & -bits & unbounded != 0
+            bits, bounded = bits & (bits - 1), bounded + 1
+            if is_unbounded or (score_bounds.may_beat(s, node, best.to_beat) and not _is_like_an_earlier(s, node)):
+                _compare(s, shape, node, not is_unbounded)
+    s.shapes[shape].scan_cost = best.scored + bounded // BOUNDS_A_SCORE
+    return best.node
+
+
+@kernel
+def _compare(s: Volcano, shape: int, node: int, is_bounded: bool) -> None:
+    best, grade = s.score_bounds.best, _grade(s, shape, node)
+    best.scored += 1
+    if grade != UNFIT and grade >= best.grade:
+        score = _score(s, shape, node)
+        if grade > best.grade or score > best.score:
+            best.node, best.grade, best.score = node, grade, score
+            best.to_beat = score if grade == Grade.IDLE else -math.inf
+        if is_bounded and s.nodes[node].pods == 0:
+            best.empty_node = node
+
+
+@kernel
+def _is_like_an_earlier(s: Volcano, node: int) -> bool:
+    """Empty nodes of one size have one score."""
+    earlier = s.score_bounds.best.empty_node
+    if earlier == NONE or s.nodes[node].pods > 0:
+        return False
+    is_alike = True
+    for resource in range(len(s.units)):
+        is_alike &= s.sim.cluster.free[node][resource] == s.sim.cluster.free[earlier][resource]
+    return is_alike
 
 
 @kernel

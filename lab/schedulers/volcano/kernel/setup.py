@@ -14,7 +14,7 @@ from lab.kernel.engine.node_index import WORD
 from lab.kernel.engine.setup import Tuning, new_sim
 from lab.kernel.engine.state import Sim
 from lab.kernel.events import Stage
-from lab.kernel.inputs import MEMORY, Inputs, Sizes
+from lab.kernel.inputs import CPU, MEMORY, Inputs, Sizes
 from lab.kernel.jit import NEVER, NONE
 from lab.kernel.jit.entry_point import EntryPoint
 from lab.kernel.links import most_counts
@@ -33,6 +33,7 @@ from lab.schedulers.volcano.kernel.state import (
     JobLists,
     PriorityQueues,
     Quota,
+    ScoreBounds,
     Scratch,
     Volcano,
     WaterFilling,
@@ -130,6 +131,7 @@ def new_volcano(
             least=by_job,
             **dict.fromkeys(("least_of_all", "cluster_room", "room"), sizes.resources),
         ),
+        score_bounds=ScoreBounds(bound={"applies": _has_score_bounds(inputs, conf, switches)}, parts=sizes.nodes),
         refusals=(sizes.jobs, Stage.OPEN),
         logged_deserved=by_queue,
         digests=REMEMBERED_CYCLES,
@@ -173,6 +175,18 @@ def _fits_as_engine(conf: Conf, switches: Mapping[str, int]) -> bool:
         switches["pods_scalar"] or not switches["slots_as_room"]
     )
     return bool(has_predicates and heeds_all and switches["epsilon"] == Is.FINE)
+
+
+def _has_score_bounds(inputs: Inputs, conf: Conf, switches: Mapping[str, int]) -> bool:
+    """`mostrequested` would also count a default for each pod that asks for no CPU or no memory."""
+    arguments = conf.record("arguments")
+    counts_defaults = arguments["most_weight"] > 0 and not inputs.arrays["requests"][:, [CPU, MEMORY]].all()
+    return (
+        all(arguments[f"{name}_weight"] >= 0 for name in ("least", "most", "balanced", "binpack"))
+        and not (counts_defaults or conf.record("listed")["nodegroup"])
+        and switches["scores"] != Is.TEN
+        and switches["undo"] == Is.CLEAN
+    )
 
 
 def _discards_cleanly(conf: Conf, switches: Mapping[str, int]) -> bool:

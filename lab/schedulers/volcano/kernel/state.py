@@ -156,7 +156,7 @@ class Shape(Record):
     """What the score of a node depends on, beside the pod's requests, and how `node_search.py` best finds one."""
 
     asked_at: int  # by `ScoreCacheHead.changes`
-    candidates: Int32  # when they were last counted
+    scan_cost: Int32  # of its last scan, in nodes scored
     saving: Int32  # how many fewer nodes the cache of scores would have scored of late
     queue: Int32  # under nodegroup
     most_taints: Int32  # among the nodes that were last compared for it
@@ -380,6 +380,51 @@ class AdmissionCache(State):
     room: Table[int]
 
 
+class NodeParts(Record):
+    """The parts of a node that its pods use, and the parts that one more unit would use."""
+
+    cpu: float
+    memory: float
+    gpu: float
+    per_cpu: float
+    per_memory: float
+    per_gpu: float
+
+
+class ScoreBound(Record):
+    """A pod's requests, and the factors of the bound on its scores."""
+
+    cpu: float
+    memory: float
+    gpu: float
+    base: float
+    for_cpu: float
+    for_memory: float
+    for_gpu: float
+    for_skew: float  # the square of the difference between the parts of CPU and memory
+    for_gpu_skew: float
+    applies: bool  # to this conf
+
+
+class BestNode(Record):
+    """Of a scan, so far."""
+
+    node: int
+    grade: int
+    score: float
+    to_beat: float  # for a node with idle room
+    empty_node: int  # the last that was scored
+    scored: int
+
+
+class ScoreBounds(State):
+    """See `caches/score_bounds.py`."""
+
+    bound: ScoreBound
+    best: BestNode
+    parts: Table[NodeParts]  # by node
+
+
 class Convergence(Record):
     """See `convergence.py`."""
 
@@ -463,6 +508,7 @@ class Volcano(State):
     candidates: Table[Candidate]
     fit_cache: FitCache
     admission_cache: AdmissionCache
+    score_bounds: ScoreBounds
     last_refusal: Refusal
     crash: Refusal
     refusals: Grid[Refusal]  # by job and Stage

@@ -6,6 +6,7 @@ from lab.kernel.inputs import CPU, DEVICE, GPU, MEMORY, Obstacle
 from lab.kernel.jit import NONE, Table, kernel
 from lab.kernel.placement.devices import count_fitting, is_sharing, measure_devices, tightest_device
 from lab.schedulers.volcano.kernel.caches.blocked_jobs import note_room
+from lab.schedulers.volcano.kernel.caches.score_bounds import measure_node
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.session.resources import is_scalar
 from lab.schedulers.volcano.kernel.state import Pod, Status, Volcano
@@ -157,5 +158,6 @@ def _count(s: Volcano, pod: Pod, sign: int) -> None:
         if len(s.sim.inputs.links) > 0:
             count_pods(s.sim, s.tally, s.roles[pod.role].task, pod.counted_on, sign)
         invalidate_node(s.sim.score_cache, pod.counted_on)
+        measure_node(s, pod.counted_on)
         if sign < 0:
             note_room(s, pod.counted_on)
