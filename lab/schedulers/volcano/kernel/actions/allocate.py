@@ -238,6 +238,7 @@ def _push_jobs(s: Volcano, queue: int, with_satisfied: bool) -> None:
     if with_satisfied:
         row = first_satisfied
         while row != NONE:
+            s.jobs[row].next_pod = s.jobs[row].first_pod
             priority_queues.push_job(s, s.jobs[row])
             row = s.jobs[row].next
     may_stop_others = has_admitted and s.switches.queue_pick == Is.SCAN_STOP
