@@ -46,7 +46,7 @@ def pipeline_outside_statement(s: Volcano, pod: Pod, node: int) -> None:
 def evict(s: Volcano, pod: Pod, preemptor: Job, reason: int) -> None:
     pod.evicted_for, pod.reason, pod.decided_in = preemptor.number, reason, s.cycle.position
     s.cycle.room_generation += 1
-    s.queues[s.jobs[pod.job].queue].is_disordered = s.cycle.has_evicted = True
+    s.queues[s.jobs[pod.job].queue].is_disordered = True
     _add_operation(s, pod, Status.RELEASING, pod.node, False)
 
 
@@ -93,10 +93,12 @@ def bind(s: Volcano, pod: Pod) -> None:
 @kernel
 def leave_open(s: Volcano) -> None:
     """Ends a statement with neither commit nor discard. Its pods hold their room for the cycle, and evictions stand."""
-    for index in range(s.cycle.operations if s.switches.victims_still_count else 0):
+    for index in range(s.cycle.operations):
         pod = s.pods[s.operations[index].pod]
         if pod.status == Status.RELEASING:
-            count_on_node(s, pod, pod.node)
+            s.cycle.has_evicted = True
+            if s.switches.victims_still_count:
+                count_on_node(s, pod, pod.node)
     s.cycle.effects += s.cycle.operations
     s.cycle.operations = 0
 
