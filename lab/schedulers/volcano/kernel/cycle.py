@@ -22,7 +22,8 @@ from lab.schedulers.volcano.kernel.lifecycle import create_missing_pods, create_
 from lab.schedulers.volcano.kernel.plugins import capacity, overcommit, proportion, queue_tree, quotas
 from lab.schedulers.volcano.kernel.plugins.water_filling import divide_cluster, invalidate_deserved
 from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, relist, track_refusals
-from lab.schedulers.volcano.kernel.session.jobs import end_pod, ready_pods
+from lab.schedulers.volcano.kernel.session.jobs import end_pod, is_at_rest, ready_pods
+from lab.schedulers.volcano.kernel.session.node_log import touch_all
 from lab.schedulers.volcano.kernel.session.nodes import count_on_node, count_totals, count_unseen_pods
 from lab.schedulers.volcano.kernel.session.queues import recount, update_accounts, update_shares
 from lab.schedulers.volcano.kernel.session.refusals import note_lapse
@@ -120,6 +121,7 @@ def _set_real_capabilities(s: Volcano) -> None:
     s.cycle.has_stale_capabilities = False
     invalidate_deserved(s)
     unblock_all(s)
+    touch_all(s)
     count_totals(s)
     proportion.set_bounds(s)
     if s.conf.listed.tree:
@@ -166,9 +168,8 @@ def close_cycle(s: Volcano) -> bool:
 @kernel
 def _close_job(s: Volcano, job: Job) -> None:
     """Sets the phase and the nominations, and takes back the pods that are not bound."""
-    is_at_rest = job.held == job.running and job.releasing == job.pipelined == 0
     job.phase = _phase(s, job)
-    if job.phase != job.phase_at_open or not is_at_rest:
+    if job.phase != job.phase_at_open or not is_at_rest(job):
         push(s.dirty_jobs, job.row, job.number)
     if job.pipelined > 0 and job.number == s.sim.watch.head.job:
         note_lapse(s, job)

@@ -1,17 +1,17 @@
 """What preempt and reclaim share: which jobs may evict, which of a node's pods are victims, and in which order."""
 
-from lab.kernel.events import Stage
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel import priority_queues, tiers
+from lab.schedulers.volcano.kernel.caches import failed_turns, recording
 from lab.schedulers.volcano.kernel.conf import Is, Plugin
+from lab.schedulers.volcano.kernel.eviction_rules import is_in_scope
+from lab.schedulers.volcano.kernel.eviction_state import Scope
 from lab.schedulers.volcano.kernel.plugins import capacity, job_plugins, proportion
 from lab.schedulers.volcano.kernel.session.jobs import job_class_of
 from lab.schedulers.volcano.kernel.session.nodes import fits_future_with
 from lab.schedulers.volcano.kernel.session.queues import common_depth
+from lab.schedulers.volcano.kernel.session.statement import commit, discard
 from lab.schedulers.volcano.kernel.state import Job, JobList, Pod, Status, Volcano
-
-WITHIN_JOB = NONE
-"""A scope, like Stage.PREEMPT and Stage.RECLAIM: it says whose pods a preemptor may evict."""
 
 
 @kernel
@@ -47,13 +47,56 @@ def reload_preemptors(s: Volcano, queue: int) -> None:
 
 @kernel
 def push_preemptors(s: Volcano, queue: int) -> None:
-    row = s.job_lists.first[JobList.SCHEDULABLE][queue]
+    row = first_preemptor(s, queue)
+    while row != NONE:
+        priority_queues.push_job(s, s.jobs[row])
+        row = next_preemptor(s, row)
+
+
+@kernel
+def first_preemptor(s: Volcano, queue: int) -> int:
+    """The queue's preemptors come in no order, and one job stands for its job class."""
+    return _preemptor_from(s, s.job_lists.first[JobList.SCHEDULABLE][queue])
+
+
+@kernel
+def next_preemptor(s: Volcano, row: int) -> int:
+    return _preemptor_from(s, s.jobs[row].next)
+
+
+@kernel
+def _preemptor_from(s: Volcano, row: int) -> int:
     while row != NONE:
         job = s.jobs[row]
         marked_in = s.job_lists.heads[job_class_of(job)].preemptor_in if job.is_in_job_class else job.preemptor_in
         if marked_in == s.cycle.action:
-            priority_queues.push_job(s, job)
+            break
         row = job.next
+    return row
+
+
+@kernel
+def all_fail_again(s: Volcano, queue: int, scope: int, lost: int) -> bool:
+    """Fast path: whether all the queue's preemptors would repeat a failed turn, so that their order does not matter.
+
+    A job in its class skips `lost` pods.
+    """
+    row = first_preemptor(s, queue)
+    while row != NONE:
+        job = s.jobs[row]
+        first_pod = job.first_pod + lost if job.is_in_job_class else job.next_pod
+        if not failed_turns.can_repeat(s, job, scope, first_pod):
+            return False
+        row = next_preemptor(s, row)
+    return True
+
+
+@kernel
+def repeat_turns(s: Volcano, queue: int, scope: int) -> None:
+    row = first_preemptor(s, queue)
+    while row != NONE:
+        failed_turns.repeat(s, s.jobs[row], scope)
+        row = next_preemptor(s, row)
 
 
 @kernel
@@ -61,6 +104,18 @@ def take_preemptor(s: Volcano, queue: int) -> Job:
     job = priority_queues.take_job(s, queue)
     job.preemptor_in = s.cycle.action  # in case it now leaves its job class
     return job
+
+
+@kernel
+def end_statement(s: Volcano, job: Job) -> bool:
+    """Commits the job's statement if enough of its pods are pipelined, or else discards it. Returns which."""
+    is_pipelined = tiers.is_pipelined(s, job)
+    recording.end(s, not is_pipelined or s.cycle.operations == 0)
+    if is_pipelined:
+        commit(s)
+    else:
+        discard(s)
+    return is_pipelined
 
 
 @kernel
@@ -79,14 +134,10 @@ def list_candidates(s: Volcano, preemptor: Pod, node: int, scope: int) -> int:
 
 @kernel
 def _is_candidate(s: Volcano, preemptor: Pod, pod: Pod, scope: int) -> bool:
-    job, flag = s.jobs[pod.job], s.switches.preemptible_flag
-    if not (job.preemptible or flag == Is.NO or (flag == Is.PARTLY and scope == WITHIN_JOB)):
+    if not is_in_scope(s, s.jobs[preemptor.job], s.jobs[pod.job], scope):
         return False
-    is_same_queue = job.queue == s.jobs[preemptor.job].queue
-    if scope == Stage.RECLAIM:
-        return not is_same_queue and s.queues[job.queue].reclaimable
-    if not is_same_queue or (pod.job == preemptor.job) != (scope == WITHIN_JOB):
-        return False
+    if scope == Scope.OTHER_QUEUES:
+        return True
     if s.switches.best_effort_victims == Is.SPARED:
         return not s.roles[pod.role].is_best_effort
     return s.roles[pod.role].is_best_effort or not s.roles[preemptor.role].is_best_effort
@@ -148,6 +199,7 @@ def _ask(s: Volcano, plugin: int, preemptor: Pod) -> int:
         capacity.reclaim_victims(s, job.queue, wanted)
     else:
         job_plugins.conformance_victims(s)
+    recording.note_offers(s, plugin, wanted)
     offered = 0
     for index in range(s.cycle.candidates):
         offered += s.candidates[index].is_offered

@@ -21,6 +21,7 @@ from lab.kernel.links import most_counts
 from lab.kernel.placement.state import PlacementChoice, new_placer
 from lab.schedulers.volcano.kernel.conf import Conf, ExtensionPoint, Is, Plugin
 from lab.schedulers.volcano.kernel.convergence import MOST_EVICTIONS
+from lab.schedulers.volcano.kernel.eviction_setup import new_eviction_caches, sees_presence
 from lab.schedulers.volcano.kernel.loop import simulate_volcano
 from lab.schedulers.volcano.kernel.session.queues import MILLI
 from lab.schedulers.volcano.kernel.state import (
@@ -146,6 +147,7 @@ def new_volcano(
             nodes=sizes.nodes,
             scores=sizes.nodes,
         ),
+        evictions=new_eviction_caches(sizes, pods, conf, switches, tuning.fast_paths),
     )
 
 
@@ -193,13 +195,12 @@ def _discards_cleanly(conf: Conf, switches: Mapping[str, int]) -> bool:
     """Whether a gang that falls short is always discarded, with no effect on any later decision."""
     chains, failed_gang = conf.arrays["chains"], switches["failed_gang"]
     is_voted_down = failed_gang == Is.VOTE and chains[ExtensionPoint.JOB_PIPELINED][0] == Plugin.GANG
-    sees_presence = switches["share_victims"] == Is.GUARDED or switches["capacity_victims"] == Is.ABOVE
     return (
         Plugin.GANG in chains[ExtensionPoint.JOB_READY]
         and (is_voted_down or failed_gang == Is.DISCARD)
         and switches["undo"] == Is.CLEAN
         and switches["pipelining"] == Is.FUTURE
-        and not (sees_presence and Stage.RECLAIM in conf.arrays["actions"])
+        and not sees_presence(conf, switches)
     )
 
 

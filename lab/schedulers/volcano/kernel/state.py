@@ -11,6 +11,7 @@ from lab.kernel.engine.state import Sim
 from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
 from lab.kernel.placement.state import Placer
 from lab.schedulers.volcano.kernel.conf import Conf, Switches
+from lab.schedulers.volcano.kernel.eviction_state import EvictionCaches
 
 
 class Phase(KernelEnum):
@@ -107,6 +108,7 @@ class Job(Record):
     is_in_job_class: bool
     changed_this_instant: bool  # it was submitted, admitted or released, or lost a pod
     has_logged_unrequested: bool  # a refusal for a resource that it does not ask for is in the log
+    failed_turns: Int8  # a bit for each Scope in which its last turn is remembered
 
 
 class Role(Record):
@@ -516,3 +518,4 @@ class Volcano(State):
     convergence: Convergence
     digests: Table[int]  # a ring, of this instant's cycles
     scratch: Scratch
+    evictions: EvictionCaches

@@ -110,7 +110,7 @@ def _is_under(s: Volcano, queue: int, request: Table[int]) -> bool:
         if request[resource] > 0 and not is_pods(s, resource):
             if at_most(s, resource, float(after), deserved):
                 is_under = True
-            elif s.switches.claims_within_deserved and _is_stated(s, resource, deserved):
+            elif s.switches.claims_within_deserved and is_stated(s, resource, deserved):
                 return False
     return is_under
 
@@ -147,14 +147,14 @@ def _is_victim(s: Volcano, queue: int, request: Table[int], preemptor: int, want
     if not _compete(s, request, wanted):
         return False
     if not _is_over(s, queue, request):
-        if not _deserves_none(s, queue, request):
+        if not deserves_none(s, queue, request):
             return False
-        if _have_near_ancestor(s, queue, preemptor) and _deserves_none(s, preemptor, wanted):
+        if _have_near_ancestor(s, queue, preemptor) and deserves_none(s, preemptor, wanted):
             return False
     for level in range(1, _levels_above(s, queue) + 1):
         ancestor = _ancestor(s, queue, level)
         is_shared = ancestor == _ancestor(s, preemptor, level)
-        if not (is_shared or _deserves_none(s, ancestor, request) or _is_over(s, ancestor, request)):
+        if not (is_shared or deserves_none(s, ancestor, request) or _is_over(s, ancestor, request)):
             return False
     return True
 
@@ -168,7 +168,7 @@ def _compete(s: Volcano, one: Table[int], other: Table[int]) -> bool:
 
 
 @kernel
-def _deserves_none(s: Volcano, queue: int, request: Table[int]) -> bool:
+def deserves_none(s: Volcano, queue: int, request: Table[int]) -> bool:
     for resource in range(len(request)):
         if request[resource] > 0 and is_named(s, resource, s.capacity.deserved[queue][resource]):
             return False
@@ -180,13 +180,13 @@ def _is_over(s: Volcano, queue: int, request: Table[int]) -> bool:
     for resource in range(len(request)):
         deserved = s.capacity.deserved[queue][resource]
         is_asked = request[resource] > 0 and not is_pods(s, resource)
-        if is_asked and _is_stated(s, resource, deserved) and float(s.scratch.copies[queue][resource]) > deserved:
+        if is_asked and is_stated(s, resource, deserved) and float(s.scratch.copies[queue][resource]) > deserved:
             return True
     return False
 
 
 @kernel
-def _is_stated(s: Volcano, resource: int, deserved: float) -> bool:
+def is_stated(s: Volcano, resource: int, deserved: float) -> bool:
     return deserved != ABSENT if is_scalar(resource) else deserved >= s.epsilon[resource]
 
 

@@ -2,12 +2,27 @@
 
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.state import Job, Role, Status, Volcano
+from lab.schedulers.volcano.kernel.state import Job, Pod, Role, Status, Volcano
 
 
 @kernel
 def end_pod(job: Job) -> int:
     return job.first_pod + job.replicas if job.first_pod != NONE else NONE
+
+
+@kernel
+def is_at_rest(job: Job) -> bool:
+    """Whether no operation of this cycle stands on any of its pods."""
+    return job.held == job.running and job.releasing == job.pipelined == 0
+
+
+@kernel
+def first_pending_pod(s: Volcano, job: Job) -> Pod:
+    """The job must have one."""
+    row = job.first_pod
+    while s.pods[row].status != Status.PENDING:
+        row += 1
+    return s.pods[row]
 
 
 @kernel

@@ -13,6 +13,7 @@ from lab.schedulers.volcano.kernel.caches.blocked_jobs import note_room
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
+from lab.schedulers.volcano.kernel.session.node_log import is_logged, note_operation, note_status
 from lab.schedulers.volcano.kernel.session.nodes import count_on_node
 from lab.schedulers.volcano.kernel.session.queues import charge
 from lab.schedulers.volcano.kernel.state import Job, Pod, Status, Volcano
@@ -38,6 +39,7 @@ def pipeline(s: Volcano, pod: Pod, node: int, nominates: bool) -> None:
 def pipeline_outside_statement(s: Volcano, pod: Pod, node: int) -> None:
     """No discard takes the pod back."""
     pipeline(s, pod, node, False)
+    note_operation(s, pod)
     s.cycle.operations -= 1
     s.cycle.effects += 1
 
@@ -95,6 +97,7 @@ def leave_open(s: Volcano) -> None:
     """Ends a statement with neither commit nor discard. Its pods hold their room for the cycle, and evictions stand."""
     for index in range(s.cycle.operations):
         pod = s.pods[s.operations[index].pod]
+        note_operation(s, pod)
         if pod.status == Status.RELEASING:
             s.cycle.has_evicted = True
             if s.switches.victims_still_count:
@@ -136,6 +139,7 @@ def undo_from(s: Volcano, first: int) -> None:
 
 @kernel
 def unpipeline(s: Volcano, pod: Pod) -> None:
+    note_operation(s, pod)
     s.cycle.room_generation += 1
     unallocate(s, pod)
     _recount_on_node(s, pod)
@@ -151,6 +155,8 @@ def unallocate(s: Volcano, pod: Pod) -> None:
 
 @kernel
 def set_status(s: Volcano, pod: Pod, status: int, node: int) -> None:
+    if is_logged(s):
+        note_status(s, pod, status, node)
     change = int(status >= Status.PIPELINED) - int(pod.status >= Status.PIPELINED)
     _count_status(s, pod, -1)
     if node != pod.node:
