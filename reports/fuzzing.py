@@ -2,19 +2,23 @@
 
 uv run python reports/fuzzing.py          # every policy against every invariant
 uv run python reports/fuzzing.py hunt     # the long search, which goes on from the last slice in fuzzing/hunt.jsonl
+uv run python reports/fuzzing.py explain  # labels its unexplained traces again, with the causes that are known by now
 """
 
 import json
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from rebuild import table
 
 import lab
+from lab.commands.fuzz.campaign import Campaign
+from lab.commands.fuzz.known import UNKNOWN, Catalogue
 from lab.model.invariants import EFFICIENCY, INVARIANTS, SAFETY
 from lab.model.policy import DISCIPLINES
 from lab.model.result import FuzzFinding
@@ -25,7 +29,7 @@ from lab.schedulers.registry import NAMES, scheduler_named
 from lab.schedulers.volcano.versions import VERSIONS, policy_name
 
 TRACES = 100_000
-SLICE, SLICES = 1_000_000, 10
+SLICE, SLICES, BATCH = 1_000_000, 10, 4096
 TRIED, NEW = "traces", "new"
 HERE = Path(__file__).parent
 PAGE, HUNT = HERE / "fuzzing.md", HERE / "fuzzing" / "hunt.jsonl"
@@ -116,12 +120,17 @@ def page(results: dict[str, lab.FuzzResult]) -> Iterator[str]:
 def hunt_section() -> Iterator[str]:
     counts = {name: Counter[str]() for name in NEWEST}
     for each in slices():
-        counts[each["policy"]].update(each["counts"])
+        counts[each["policy"]].update(each["counts"] | {TRIED: SLICE, NEW: len(each["unexplained"])})
     yield HUNT_TITLE
     yield (
         "A longer search for the safety invariants alone, by `uv run python reports/fuzzing.py hunt`. It runs "
         f"slices of {SLICE:,} traces with the seeds from 1 on, and [keeps the counts of each](fuzzing/{HUNT.name}). "
         "A trace counts for [each cause](../docs/fuzz.md#causes) that it shows."
+    )
+    yield (
+        "A trace with a violation that no known cause explains counts in the last row alone, and its number is kept. "
+        "`uv run python reports/fuzzing.py explain` runs each such trace again with the causes that are known by then, "
+        "and shrinks those that are still unexplained."
     )
     labels = {TRIED: TRIED, **{each.name: f"`{each.name}`" for each in CAUSES}}
     labels[NEW] = f"[no known cause](fuzzing/{UNEXPLAINED.name})"
@@ -161,20 +170,47 @@ def slices() -> list[dict[str, Any]]:
     return [json.loads(line) for line in HUNT.read_text().splitlines()] if HUNT.exists() else []
 
 
+def count_causes(name: str, seed: int, numbers: Sequence[int]) -> tuple[Counter[str], list[int]]:
+    """Counts the causes of the traces that known causes explain in full, and returns the numbers of the others."""
+    campaign, counts, unexplained = Campaign(policy=POLICIES[name], seed=seed), Counter[str](), []
+    space, _ = campaign.space()
+    catalogue, sought = Catalogue.of(space.runner, space.policies[0]), campaign.sought(space)
+    for batch in (np.array(numbers[first : first + BATCH]) for first in range(0, len(numbers), BATCH)):
+        labels = catalogue.labels(batch, sought)
+        is_new = (labels == UNKNOWN).any(axis=0)
+        unexplained += batch[is_new].tolist()
+        for label, cause in enumerate(catalogue.causes):
+            counts[cause.name] += int(((labels == label).any(axis=0) & ~is_new).sum())
+    return +counts, unexplained
+
+
+def slice_line(name: str, seed: int, counts: Counter[str], unexplained: list[int]) -> str:
+    return json.dumps({"policy": name, "seed": seed, "counts": counts, "unexplained": unexplained}) + "\n"
+
+
 def hunt() -> None:
     done = {(each["policy"], each["seed"]) for each in slices()}
     for name, seed in ((name, seed) for seed in range(1, SLICES + 1) for name in NEWEST if (name, seed) not in done):
-        counts, found = Counter({TRIED: SLICE}), search(name, traces=SLICE, seed=seed, threads=1).found
-        keep_simplest(list(found))
-        for each in found:
-            counts[each.cause or NEW] += each.count
-        with UNEXPLAINED.open("a") as file:
-            file.writelines(f"---\n{each.scenario_text}" for each in found if not each.cause)
+        line = slice_line(name, seed, *count_causes(name, seed, range(SLICE)))
         with HUNT.open("a") as file:
-            print(json.dumps({"policy": name, "seed": seed, "counts": counts}), file=file)
+            file.write(line)
+    explain()
+
+
+def explain() -> None:
+    """Labels the unexplained traces again, shrinks those that are left, and writes the hunt's section anew."""
+    lines, texts = [], []
+    for each in slices():
+        name, seed = each["policy"], each["seed"]
+        counts, unexplained = count_causes(name, seed, each["unexplained"])
+        lines.append(slice_line(name, seed, Counter(each["counts"]) + counts, unexplained))
+        found = (finding for number in unexplained for finding in search(name, only=number, seed=seed).found)
+        texts += [finding.scenario_text for finding in found if not finding.cause]
+    HUNT.write_text("".join(lines))
+    UNEXPLAINED.write_text("---\n".join(texts))
     before, _, after = PAGE.read_text().partition(HUNT_TITLE)
     PAGE.write_text(before + "\n\n".join(hunt_section()) + after[after.index("\n\n## ") :])
 
 
 if __name__ == "__main__":
-    hunt() if sys.argv[1:] == ["hunt"] else rebuild()
+    {(): rebuild, ("hunt",): hunt, ("explain",): explain}[tuple(sys.argv[1:])]()

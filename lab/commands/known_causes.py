@@ -1,6 +1,6 @@
 """Warns of the known causes that a configuration is open to. Each warning, and its workaround, rests on a replay."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -9,6 +9,7 @@ from lab.commands.verifier import Proof, Verifier
 from lab.diagnosis.candidates import Candidate
 from lab.diagnosis.lint_context import LintContext, SourceLocation, UnplacedContext, WrittenPolicy, only_trace
 from lab.formats.raw_trace import RawTrace, trace_ids
+from lab.model.kueue.objects import Objects
 from lab.model.policy import Policy
 from lab.model.trace import Trace
 from lab.schedulers.causes import KnownCause
@@ -44,10 +45,24 @@ def _suspicions(context: LintContext) -> list[_Suspicion]:
     ]
 
 
-def _unplaced(trace: Trace, policy: Policy) -> LintContext:
-    unlimited = scheduler_named(policy.scheduler).linter().unlimited_at_zero
-    chosen = WrittenPolicy(policy, SourceLocation("", 0))
-    return UnplacedContext(chosen=chosen, trace=trace, written=RawTrace(trace_ids()), unlimited_at_zero=unlimited)
+Examining = Callable[[BatchRequest, Sequence[int | None]], BatchRequest]
+"""Returns the batch, which examines these of its traces when it is loaded. None means its first."""
+
+
+def _showing(
+    batch: BatchRequest, numbers: Sequence[int | None], look: Callable[[int | None, LintContext], None]
+) -> BatchRequest:
+    unlimited = scheduler_named(batch.policy.scheduler).linter().unlimited_at_zero if numbers else ()
+    chosen, written = WrittenPolicy(batch.policy, SourceLocation("", 0)), RawTrace(trace_ids())
+
+    def load() -> Trace:
+        trace = batch.load()
+        for number in numbers:
+            own = only_trace(trace, trace.ids[0] if number is None else number)
+            look(number, UnplacedContext(chosen=chosen, trace=own, written=written, unlimited_at_zero=unlimited))
+        return trace
+
+    return replace(batch, load=load)
 
 
 @dataclass
@@ -56,24 +71,29 @@ class Exposures:
 
     verifier: Verifier
     _by_cluster: list[list[_Suspicion]] = field(default_factory=list)
+    _of_base: dict[int | None, Objects] = field(default_factory=dict)
 
     def examine(self, context: LintContext) -> None:
         self._by_cluster.append(_suspicions(context))
 
+    def examining_base(self, batch: BatchRequest, numbers: Sequence[int | None]) -> BatchRequest:
+        """Keeps the quotas of the base for `examining`, since an edit of them can be open to a cause too."""
+
+        def keep(number: int | None, context: LintContext) -> None:
+            self._of_base[number] = context.objects
+
+        return _showing(batch, numbers[:MOST_CLUSTERS] if batch.policy.traits.uses_quota_objects else (), keep)
+
     def examining(self, batch: BatchRequest, numbers: Sequence[int | None]) -> BatchRequest:
-        """The batch, which examines these of its traces when it is loaded. None means its first."""
         room = MOST_CLUSTERS - len(self._by_cluster) if scheduler_named(batch.policy.scheduler).causes else 0
-        places = dict(enumerate(numbers[:room], len(self._by_cluster)))  # batches are loaded in any order
+        # Batches are loaded in any order.
+        places = {number: place for place, number in enumerate(numbers[:room], len(self._by_cluster))}
         self._by_cluster += [[] for _ in places]
 
-        def load() -> Trace:
-            trace = batch.load()
-            for place, number in places.items():
-                own = only_trace(trace, trace.ids[0] if number is None else number)
-                self._by_cluster[place] = _suspicions(_unplaced(own, batch.policy))
-            return trace
+        def suspect(number: int | None, context: LintContext) -> None:
+            self._by_cluster[places[number]] = _suspicions(replace(context, base_objects=self._of_base.get(number)))
 
-        return replace(batch, load=load)
+        return _showing(batch, list(places), suspect)
 
     def confirmed(self) -> list[Exposure]:
         """For each cause in each cluster, the first candidate that a replay confirms."""

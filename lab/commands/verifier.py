@@ -130,7 +130,7 @@ class Verifier:
 
 
 def _as_written(repro: Reproducer) -> Entry:
-    tables = {key: list(getattr(repro, key)) for key in ("nodes", "queues", "manifests", "jobs")}
+    tables = {key: list(getattr(repro, key)) for key in ("nodes", "queues", "manifests", "jobs", "changes")}
     return {"policy": policy_as_written(repro.policy), **tables}
 
 

@@ -26,6 +26,7 @@ class Reproducer:
     queues: Sequence[Entry] = ()
     jobs: Sequence[Entry] = ()
     manifests: Sequence[Entry] = ()
+    changes: Sequence[Entry] = ()
     at: int = LOOK
 
 

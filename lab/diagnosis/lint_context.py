@@ -83,6 +83,8 @@ class LintContext:
     unlimited_at_zero: tuple[str, ...]
     since: int | None = None
     """The time of the cluster's state. None means the start, but with every node and flavor that is ever added."""
+    base_objects: Objects | None = None
+    """In a gate with a base, the `objects` before the change."""
 
     @property
     def policy(self) -> Policy:

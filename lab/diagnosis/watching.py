@@ -170,7 +170,8 @@ class WatchedRun:
 
     @property
     def warnings(self) -> list[str]:
-        return self._simulator.warnings(self.state)
+        caveats = self._simulator.caveats(self.state, self.loaded.batch)
+        return [*self._simulator.warnings(self.state), *(each.message for each in caveats)]
 
     def pauses(self) -> Iterator[None]:
         """Yields after each instant that changes the job's state or what blocks it, and after some others."""

@@ -29,6 +29,8 @@ class Caveat:
     """The real scheduler ignores it too, so the run is true to what is written, though perhaps not to what is meant."""
     is_assumption: bool = False
     """The input leaves one sensible reading. Only a change that makes the assumption necessary cannot be judged."""
+    arose_in_run: bool = False
+    """It is about something that happened in the replay, so the input alone does not show it."""
 
     def is_about(self, trace: int | None) -> bool:
         return trace is None or self.traces is None or trace in self.traces

@@ -1,5 +1,6 @@
 """Runs a batch of fuzz cases under a policy. It builds no DataFrames, which would cost more than the simulation."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
@@ -54,22 +55,16 @@ class Compiled:
 
 
 @dataclass(frozen=True, kw_only=True)
-class CaseRunner:
-    """Runs cases under one policy. Each method takes either the cases' numbers or their choices."""
+class Runner(ABC):
+    """Runs and audits cases under one policy."""
 
     policy: Policy
     simulator: Simulator
-    template: Template
-    placement: PlacementChoice
-    resources: list[str]
-    seed: int
     compiled: Compiled
 
-    def choices(self, cases: Array) -> Choices:
-        """Draws the numbered cases, or normalises the given ones."""
-        generator = new_generator(self.template, cases, self.seed, keeps=True)
-        GENERATOR(generator, self.compiled.others)
-        return choices_of(generator)
+    @abstractmethod
+    def pack(self, cases: Array) -> Packed:
+        """One trace for each case."""
 
     def violations(self, cases: Array, invariants: Collection[str]) -> NDArray[np.bool_]:
         return self.verdicts(cases, invariants).found
@@ -103,6 +98,33 @@ class CaseRunner:
             np.add.at(digests, traces, (mixed ^ mixed >> np.uint64(29)) * pods.astype(np.uint64))
         return digests
 
+    def slices(self, packed: Packed) -> Iterator[tuple[Log, int]]:
+        """Yields each slice of the log, with the trace in which it begins."""
+        state = self.simulator.new_state(packed, self.policy, Tuning(slice_size=2**14))
+        step = stepper(self.simulator.entry_point, state, self.policy.code, None, self.compiled.scheduler)
+        log, clock = state.sim.log, state.sim.record("clock")
+        while clock["trace"] < len(packed.inputs.arrays["traces"]):
+            clock["steps_left"], first_trace = NEVER, int(clock["trace"])
+            step()
+            yield log, first_trace
+            log.arrays["size"].fill(0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaseRunner(Runner):
+    """Runs generated cases. Each method takes either the cases' numbers or their choices."""
+
+    template: Template
+    placement: PlacementChoice
+    resources: list[str]
+    seed: int
+
+    def choices(self, cases: Array) -> Choices:
+        """Draws the numbered cases, or normalises the given ones."""
+        generator = new_generator(self.template, cases, self.seed, keeps=True)
+        GENERATOR(generator, self.compiled.others)
+        return choices_of(generator)
+
     def pack(self, cases: Array) -> Packed:
         generator = new_generator(self.template, cases, self.seed, keeps=False)
         GENERATOR(generator, self.compiled.others)
@@ -117,17 +139,6 @@ class CaseRunner:
             pl.int_range(len(cases), eager=True), self.policy, 0, classes, self.placement.kube_profiles
         )
         return Packed(inputs, placement, self.resources)
-
-    def slices(self, packed: Packed) -> Iterator[tuple[Log, int]]:
-        """Yields each slice of the log, with the trace in which it begins."""
-        state = self.simulator.new_state(packed, self.policy, Tuning(slice_size=2**14))
-        step = stepper(self.simulator.entry_point, state, self.policy.code, None, self.compiled.scheduler)
-        log, clock = state.sim.log, state.sim.record("clock")
-        while clock["trace"] < len(packed.inputs.arrays["traces"]):
-            clock["steps_left"], first_trace = NEVER, int(clock["trace"])
-            step()
-            yield log, first_trace
-            log.arrays["size"].fill(0)
 
 
 def _pods(inputs: Inputs) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+import yaml
 
 import lab
 from lab.schedulers.registry import NAMES, scheduler_named
@@ -72,6 +73,38 @@ def weighted(weight):
     return FLAVOR + kueue("Cohort", "org", *quotas(gpu=8)) + members
 
 
+def preempting(more):
+    rules = f"preemption: {{reclaimWithinCohort: Any{more}}}"
+    return FLAVOR + queue("a", IN_ORG, rules, cpu=8, gpu=8) + queue("b", IN_ORG, rules, cpu=56, gpu=4)
+
+
+def below_six(more):
+    children = (f"name: {name}, deserved: {{gpu: 3}}{more}" for name in "ab")
+    return plain(capped("org", 6, ", deserved: {gpu: 6}"), *below("org", *children))
+
+
+def lent_cpus(spec):
+    members = "".join(queue(name, IN_ORG, RECLAIMS, cpu=16, gpu=4) for name in "ab")
+    return FLAVOR + members + queue("c", IN_ORG, cpu=spec, gpu=4)
+
+
+def divided(of_a, of_b, *spec):
+    return FLAVOR + queue("a", IN_ORG, gpu=of_a) + queue("b", IN_ORG, *spec, gpu=of_b)
+
+
+def edited(before, after):
+    first, second = ([each for each in yaml.safe_load_all(text) if each] for text in (before, after))
+    return yaml.safe_dump({"policy": "kueue", "manifests": first, "changes": [{"at": 60, "apply": second}]})
+
+
+def volcano_job(*policies):
+    template = {"spec": {"containers": [{"name": "main", "resources": {"limits": {"nvidia.com/gpu": 4}}}]}}
+    spec = {"policies": list(policies), "tasks": [{"name": "worker", "replicas": 2, "template": template}]}
+    return yaml.safe_dump(
+        {"apiVersion": "batch.volcano.sh/v1alpha1", "kind": "Job", "metadata": {"name": "train"}, "spec": spec}
+    )
+
+
 def elastic(least):
     return f"jobs:\n  - {{name: train, queue: a, replicas: 4, min_replicas: {least}, requests: {{gpu: 1}}}}\n"
 
@@ -82,11 +115,15 @@ SHARES = "name: a, deserved: {gpu: 4}", "name: b, deserved: {gpu: 4}"
 PEERS = FLAVOR + queue("a", IN_ORG, RECLAIMS, cpu=500, gpu=2000) + queue("b", IN_ORG, cpu=9000, gpu=2000)
 FLAVORS = FLAVOR + "---\n" + FLAVOR.replace("main", "spot")
 BY_PRIORITY = "reclaimWithinCohort: LowerPriority"
+WITHIN_QUEUE = ", withinClusterQueue: LowerPriority"
+URGENT = "name: urgent, queue: a, priority: 1, replicas: 2, requests: {cpu: 4}"
 CLAIMING = conf(CAPACITY, NO_OVERCOMMIT, actions=RECLAIM)
 TWO_RESOURCES = [f"name: {name}, deserved: {{cpu: 32, gpu: 4}}" for name in "ab"]
 MUTUAL = FLAVOR + queue("a", IN_ORG, RECLAIMS, cpu=56, gpu=4) + queue("b", IN_ORG, RECLAIMS, cpu=8, gpu=4)
 SERVER = "name: server, queue: a, requests: {cpu: 1}"
 GANG = "name: gang, queue: a, tasks: [{name: head, requests: {gpu: %d}}, {name: worker, requests: {gpu: 4}}]"
+PAIR = "name: pair, replicas: 2, requests: {gpu: 4}"
+UNLENT = "4, lendingLimit: 0"
 CONFORMANCE_FIRST = (
     ("  - name: conformance\n", ""),
     ("  - name: priority\n", "  - name: conformance\n  - name: priority\n"),
@@ -174,6 +211,16 @@ CASES = {
         (conf(), plain(nodes=LARGE, jobs=["name: gang, replicas: 2"])),
         (conf(), plain(nodes=LARGE, jobs=["name: gang, replicas: 2, requests: {cpu: 1}"])),
     ),
+    "stranded": (
+        "volcano-stranded-gang",
+        (conf(), NODES, volcano_job()),
+        (conf(), NODES, volcano_job({"event": "PodEvicted", "action": "RestartJob"})),
+    ),
+    "stranded-by-a-change": (
+        "volcano-stranded-gang",
+        (conf(), plain(jobs=[PAIR]) + "changes: [{at: 60, remove_node: gpu-1}]\n"),
+        (conf(), plain(jobs=[PAIR])),
+    ),
     "refilled": (
         "volcano-victims-refilled",
         (conf(GANG_ASKED, actions=PREEMPT),),
@@ -188,6 +235,16 @@ CASES = {
         "volcano-victim-forgotten",
         (conf(actions=PREEMPT), plain(jobs=["name: agent, host_ports: [80]"])),
         (conf(actions="enqueue, allocate, backfill, preempt"), plain(jobs=["name: agent, host_ports: [80]"])),
+    ),
+    "slot-not-held": (
+        "volcano-slot-not-held",
+        (conf(actions=PREEMPT), plain("name: a", "name: b", nodes=LARGE, jobs=[*small_jobs("500m"), URGENT])),
+        (conf(actions=PREEMPT), plain("name: a", "name: b", nodes=LARGE, jobs=[*small_jobs(4), URGENT])),
+    ),
+    "parent-full": (
+        "volcano-parent-full",
+        (conf(TREE, actions=RECLAIM), below_six("")),
+        (conf(TREE, actions=RECLAIM), below_six(", capability: {gpu: 3}")),
     ),
     "mutual-claims": ("volcano-mutual-claims", (CLAIMING, plain(*TWO_RESOURCES)), (CLAIMING, plain(*SHARES))),
     "placed-anew": (
@@ -214,6 +271,18 @@ CASES = {
     "assignment": ("kueue-assignment-forgotten", (MUTUAL, elastic(2)), (MUTUAL, elastic(4))),
     "mutual-preemption": ("kueue-mutual-preemption", (FAIR + GATE, MUTUAL), (MUTUAL,)),
     "seesaw": ("kueue-shares-seesaw", (FAIR, weighted(2)), (FAIR, weighted(1))),
+    "filled-back": ("kueue-filled-back", (FAIR, preempting(WITHIN_QUEUE)), (FAIR, preempting(""))),
+    "equal-shares": ("kueue-equal-shares", (FAIR, lent_cpus(64)), (FAIR, lent_cpus("64, lendingLimit: 0"))),
+    "edit": (
+        "kueue-edit-evicts-nothing",
+        (edited(divided(8, 0), divided(4, UNLENT)),),
+        (edited(divided(4, UNLENT), divided(6, "2, lendingLimit: 0")),),
+    ),
+    "circle": (
+        "kueue-priority-circle",
+        (preempting(WITHIN_QUEUE + ", borrowWithinCohort: {policy: LowerPriority}"),),
+        (preempting(WITHIN_QUEUE),),
+    ),
     "fair-sharing": ("kueue-victim-returns", (FAIR, PEERS), (PEERS,)),
     "gate": ("kueue-victim-returns", (FAIR, PEERS), (FAIR + GATE, PEERS)),
     "flavors": (
@@ -278,8 +347,17 @@ def test_the_gate_warns_of_what_lint_calls_a_finding(write):
     assert ([each.rule for each in linted.found], warned(linted)) == (["quota-above-hardware"], {})
 
 
-def test_the_manual_lists_just_the_causes_that_have_a_rule():
+@pytest.mark.parametrize(("spec", "is_open"), [((), True), ((RECLAIMS,), False)])
+def test_the_gate_warns_of_the_edit_that_it_judges(write, spec, is_open):
+    jobs = write("jobs.csv", "job,queue,submit,duration,gpu\ntrain,a,0,60,1\n")
+    before, after = write("old.yaml", divided(4, 4, *spec)), write("new.yaml", divided(4, UNLENT, *spec))
+    result = lab.check(jobs, "kueue", cluster=after, against=before)
+    assert result.ok and ("kueue-edit-evicts-nothing" in warned(result)) == is_open
+    assert "kueue-edit-evicts-nothing" not in warned(lab.check(jobs, "kueue", cluster=before, against=after))
+
+
+def test_each_cause_has_a_rule_and_a_row_in_the_manual():
     section = (ROOT / "docs/lint.md").read_text().partition("## Known causes")[2].partition("\n## ")[0]
     rules = {cause for name in NAMES for cause in scheduler_named(name).linter().exposures}
     assert set(re.findall(r"(?m)^\| \[?`([a-z-]+)`", section)) == rules
-    assert rules <= {cause.name for name in NAMES for cause in scheduler_named(name).causes}
+    assert rules == {cause.name for name in NAMES for cause in scheduler_named(name).causes}

@@ -3,53 +3,26 @@
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 import yaml
 
 import lab
 from lab.commands.fuzz import known
 from lab.commands.fuzz.robustness import Robustness
-from lab.commands.fuzz.scenarios import loaded
 from lab.commands.fuzz.space import fuzzing_of
+from lab.commands.fuzz.written_causes import causes_of
 from lab.kernel.audit.state import ViolationKind
-from lab.replay.cases import CaseRunner, Compiled, invariant_of
-from lab.replay.pack import pack
+from lab.replay.cases import invariant_of
 from lab.schedulers.policies import named_choice, read_policy
-from lab.schedulers.registry import NAMES, scheduler_named, simulator_of
+from lab.schedulers.registry import NAMES, scheduler_named
 
 FINDINGS = Path(__file__).parents[2] / "traces" / "findings"
+VARIANTS = Path(__file__).with_name("variants.yaml")
 CAUSES = {cause.name: cause for name in NAMES for cause in scheduler_named(name).causes}
 
 
 def policy_of(written):
     return read_policy(named_choice(written))
-
-
-class ScenarioRunner(CaseRunner):
-    """Runs a scenario in place of each case."""
-
-    def pack(self, cases):
-        trace = self.simulator.prepared(loaded([self.template], self.policy), self.policy)
-        return pack(trace, self.policy, 0, True, (), self.simulator.layouts(trace, self.policy))
-
-
-class OneScenario:
-    def __init__(self, scenario):
-        self.scenario = {key: value for key, value in scenario.items() if key not in ("policy", "expect")}
-
-    def runner(self, policy):
-        unused = dict.fromkeys(("placement", "resources", "seed"))
-        simulator, compiled = simulator_of(policy), Compiled(False, False)
-        return ScenarioRunner(policy=policy, simulator=simulator, template=self.scenario, compiled=compiled, **unused)
-
-
-def causes_of(scenario, invariants):
-    """The name of the cause of each kind of violation, or None."""
-    catalogue = known.Catalogue.of(OneScenario(scenario), policy_of(scenario["policy"]))
-    labels = catalogue.labels(np.arange(1), invariants)[:, 0]
-    names = {label: cause.name for label, cause in enumerate(catalogue.causes)}
-    return {ViolationKind(kind): names.get(label) for kind, label in enumerate(labels) if label != known.UNBROKEN}
 
 
 def finding(name):
@@ -75,6 +48,11 @@ def test_a_cause_without_its_sign_is_not_known(monkeypatch):
     signs = {"volcano-best-effort-gang": lambda *_: False}
     monkeypatch.setattr(known, "fuzzing_of", lambda policy: replace(fuzzing_of(policy), signs=signs))
     assert causes_of(scenario, ["gang-atomic"]) == {ViolationKind.STARTED_SHORT: None}
+
+
+@pytest.mark.parametrize("scenario", yaml.safe_load_all(VARIANTS.read_text()), ids=lambda each: each["name"])
+def test_a_cause_is_known_in_a_rarer_form(scenario):
+    assert set(causes_of(scenario, scenario["expect"][0]["violates"]).values()) == {scenario["about"]}
 
 
 @pytest.mark.sampled(1)

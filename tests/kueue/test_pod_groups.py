@@ -85,3 +85,19 @@ def test_the_gate_passes_only_if_it_is_accepted(write):
     path = scenario(write, GROUPS["set"])
     assert not lab.check(path).ok
     assert lab.check(path, accept="pod-group-quota").ok
+
+
+def test_the_gate_cannot_judge_a_base_that_stops_a_group(write):
+    path = scenario(write, GROUPS["set"])
+    objects = yaml.safe_load(path.read_text())["manifests"][:3]
+    base = write("old.yaml", yaml.safe_dump_all(objects))
+    cluster = write("new.yaml", yaml.safe_dump_all(objects).replace("nominalQuota: 4", "nominalQuota: 8"))
+    assert lab.check(path, cluster=cluster).ok
+    assert not lab.check(path, cluster=cluster, against=base).ok
+    assert lab.check(path, cluster=cluster, against=base, accept="pod-group-quota").ok
+
+
+@pytest.mark.parametrize(("victim", "is_warned"), [(GROUPS["set"], True), (OTHERS["job"], False)])
+def test_an_explanation_warns_too(write, victim, is_warned):
+    warnings = lab.explain(scenario(write, victim), job="high").warnings
+    assert any("pod group 'low' is stopped" in each for each in warnings) == is_warned

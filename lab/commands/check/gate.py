@@ -150,9 +150,10 @@ class Gate(CommonOptions):
         if experiment.base:
             heard = len(self.warnings)
             earlier = [replace(each, policy=policy) for each, policy in zip(cases, policies_then, strict=True)]
-            before = self._runner.outcomes(experiment.inputs_of(Variant(is_base=True)), earlier, before)
+            base = experiment.inputs_of(Variant(is_base=True))
+            before = self._runner.outcomes(base, earlier, before, self._exposures.examining_base)
             of_base, self.warnings[heard:] = self.warnings[heard:], []
-        outcomes = self._runner.outcomes(inputs, cases, before, None if self.expect_only else self._exposures)
+        outcomes = self._runner.outcomes(inputs, cases, before, None if self.expect_only else self._exposures.examining)
         self.warnings += [f"in the base: {each}" for each in of_base if each not in self.warnings]
         for case, now, then, policy_then in zip(cases, outcomes, before, policies_then, strict=True):
             if not (now.has_jobs or case.expected):
@@ -179,7 +180,7 @@ class Gate(CommonOptions):
 
 
 def _caveats(case: Case, now: Outcome, then: Outcome | None) -> Iterator[Caveat]:
-    """Yields a case's caveats. The base's count only if they look meant; its other ones appear as edits."""
+    """Yields a case's caveats. The base's count if they look meant or arose in its run; the rest appear as edits."""
     is_pinned = case.expected and not then  # the scenario says what its misspelt setting does
     for each in now.caveats.values():
         is_settled = each.is_assumption and (then is None or each.name in then.caveats)
@@ -187,7 +188,7 @@ def _caveats(case: Case, now: Outcome, then: Outcome | None) -> Iterator[Caveat]
         if not (is_settled or (is_pinned and each.is_ignored_upstream)):
             yield each
     for each in then.caveats.values() if then else ():
-        if each.looks_meant and each.name not in now.caveats:
+        if (each.looks_meant or each.arose_in_run) and each.name not in now.caveats:
             yield replace(each, message=f"in the base, {each.message}")
     if case.has_lost_expectations:
         message = "each `expect` entry of the scenario is about another policy than -p names, so none was tested"

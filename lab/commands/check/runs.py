@@ -7,7 +7,7 @@ from lab.commands.batches import replay_with_events
 from lab.commands.check.cases import Case
 from lab.commands.check.outcomes import Outcome
 from lab.commands.inputs import BatchRequest, Inputs
-from lab.commands.known_causes import Exposures
+from lab.commands.known_causes import Examining
 from lab.commands.run_history import Broken, History, audited_in, by_trace
 from lab.model.invariants import SAFETY
 from lab.model.policy import Policy
@@ -31,7 +31,7 @@ class Runner:
     warnings: list[str]
 
     def outcomes(
-        self, inputs: Inputs, cases: list[Case], before: Sequence[Outcome | None], exposures: Exposures | None = None
+        self, inputs: Inputs, cases: list[Case], before: Sequence[Outcome | None], examining: Examining | None
     ) -> list[Outcome]:
         """Scenarios that share a policy run as one batch."""
         outcomes = [Outcome() for _ in cases]
@@ -42,7 +42,7 @@ class Runner:
         for policy, traces in by_policy.items():
             own = inputs.batches_under(policy) if None in traces else [inputs.batch_for(sorted(traces), policy)]  # type: ignore[arg-type]
             examined = [trace for trace, each in traces.items() if any(cases[index].is_examined for index in each)]
-            batches += [exposures.examining(own[0], examined), *own[1:]] if exposures and own else own
+            batches += [examining(own[0], examined), *own[1:]] if examining and own else own
         options = self._options_for([one for each in cases for one in each.expected])
         for policy, replayed, events in replay_with_events(batches, options, self.threads):
             self.warnings += replayed.trace.notes.warnings

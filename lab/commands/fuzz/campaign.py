@@ -108,13 +108,13 @@ class Campaign:
     def run(self) -> FuzzResult:
         self._check_arguments()
         space, inputs = self.space()
-        sought, threads = self._sought(space), self.threads or all_cores()
+        sought, threads = self.sought(space), self.threads or all_cores()
         numbers, batch = self._extent(space)
         folder = None if self.out is None else output_folder(Path(self.out), self.force, inputs, Kind.FINDINGS)
         with folder or contextlib.nullcontext() as output:
             if space.compiled.scheduler:
                 self._load_kernels(space.policies)
-            catalogue = Catalogue.of(space, space.policies[0])
+            catalogue = Catalogue.of(space.runner, space.policies[0])
             judge = _judge(space, catalogue, sought)
             result = search(judge, numbers, batch, self.seconds, threads, self.listener, self.dask)
             began = time.perf_counter()
@@ -206,7 +206,7 @@ class Campaign:
         if not self.cluster:
             yield from fuzzing_of(policy).without_cluster
 
-    def _sought(self, space: SearchSpace) -> list[str]:
+    def sought(self, space: SearchSpace) -> list[str]:
         """The invariants to search for. One that the policy waives is included only if it is named."""
         policy, named = space.policies[0], invariant_names(each for each in self.invariants if each != "all")
         wanted = invariant_names(self.invariants) or (() if self.against else SAFETY)

@@ -1,9 +1,10 @@
 """Says which of a scheduler's known causes explains each violation in a batch of cases.
 
 A cause that no change to the policy ends is told by its sign. Otherwise it is the first cause whose remedy ends the
-violation. A case may have several causes, so the remedies are then tried together, and the last one names the cause.
+violation. A case may have several causes, so signs and remedies are also tried together. The last names the cause.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,12 +12,12 @@ from typing import Self
 
 import numpy as np
 
-from lab.commands.fuzz.space import SearchSpace, fuzzing_of
+from lab.commands.fuzz.space import fuzzing_of
 from lab.commands.fuzz.versions import later_versions
 from lab.kernel.audit.state import ViolationKind
 from lab.kernel.generator.setup import Array
 from lab.model.policy import Policy
-from lab.replay.cases import CaseRunner, Verdicts, invariant_of, kinds_of
+from lab.replay.cases import Runner, Verdicts, invariant_of, kinds_of
 from lab.schedulers.causes import KnownCause
 from lab.schedulers.fuzzing import Sign
 from lab.schedulers.registry import scheduler_named
@@ -30,7 +31,7 @@ class _Trial:
     """A run in which the cause with this label cannot occur."""
 
     label: int
-    runner: CaseRunner
+    runner: Runner
 
 
 @dataclass(frozen=True)
@@ -38,24 +39,24 @@ class Catalogue:
     """The known causes that one policy may be open to. A remedy that ends a violation is proof in any version."""
 
     causes: Sequence[KnownCause]
-    runner: CaseRunner
+    runner: Runner
     trials: Sequence[_Trial]
     signs: Sequence[tuple[int, Sign | None]]
-    newest: CaseRunner | None
+    newest: Runner | None
     """What the newest version mends is left unknown, and is told by the switches that mend it."""
 
     @classmethod
-    def of(cls, space: SearchSpace, policy: Policy) -> Self:
+    def of(cls, runner: Callable[[Policy], Runner], policy: Policy) -> Self:
         causes = [
             each
             for each in scheduler_named(policy.scheduler).causes
             if each.ended(policy) or any(map(policy.config.is_release, each.versions))
         ]
-        trials = [_Trial(label, space.runner(changed)) for label, changed in _remedied(causes, policy)]
+        trials = [_Trial(label, runner(changed)) for label, changed in _remedied(causes, policy)]
         signs = fuzzing_of(policy).signs
         told = [(label, signs.get(each.name)) for label, each in enumerate(causes) if each.ended(policy) is None]
         later = later_versions(policy) if causes else []
-        return cls(causes, space.runner(policy), trials, told, space.runner(later[-1]) if later else None)
+        return cls(causes, runner(policy), trials, told, runner(later[-1]) if later else None)
 
     def labels(self, cases: Array, invariants: Collection[str]) -> Array:
         """For each kind of violation (row) and each case (column), the index of its cause."""
@@ -70,15 +71,17 @@ class Catalogue:
             labels[_ended(partial(self._unsigned, trial.runner), cases, is_open, kinds_ended)] = trial.label
         return labels
 
-    def _by_signs(self, runner: CaseRunner, cases: Array, invariants: Collection[str]) -> Array:
+    def _by_signs(self, runner: Runner, cases: Array, invariants: Collection[str]) -> Array:
         verdicts = runner.verdicts(cases, invariants)
         labels = np.where(verdicts.found, UNKNOWN, UNBROKEN).astype(np.int8)
+        so_far = defaultdict[ViolationKind, list[Sign | None]](list)
         for label, sign in self.signs:
             for kind in self.causes[label].kinds:
-                labels[kind, (labels[kind] == UNKNOWN) & _shows(sign, verdicts, kind)] = label
+                so_far[kind].append(sign)
+                labels[kind, _have_signs(so_far[kind], verdicts, kind, labels[kind] == UNKNOWN)] = label
         return labels
 
-    def _unsigned(self, runner: CaseRunner, cases: Array, invariants: Collection[str]) -> Array:
+    def _unsigned(self, runner: Runner, cases: Array, invariants: Collection[str]) -> Array:
         return np.asarray(self._by_signs(runner, cases, invariants) == UNKNOWN)
 
 
@@ -108,10 +111,10 @@ def _remedied(causes: Sequence[KnownCause], policy: Policy) -> Iterator[tuple[in
             yield label, together
 
 
-def _shows(sign: Sign | None, verdicts: Verdicts, kind: ViolationKind) -> Array:
-    """Whether all the violations of this kind in each case have the sign."""
-    shows = np.ones(verdicts.found.shape[1], np.bool_)
-    if sign:
-        for violation in verdicts.violations[verdicts.violations["kind"] == kind]:
-            shows[violation["trace"]] = shows[violation["trace"]] and sign(verdicts.inputs, violation)
-    return shows
+def _have_signs(signs: Sequence[Sign | None], verdicts: Verdicts, kind: ViolationKind, cases: Array) -> Array:
+    """Those of the cases in which each violation of this kind has one of the signs. Every violation has None."""
+    have = cases.copy()
+    for violation in verdicts.violations[verdicts.violations["kind"] == kind] if all(signs) else ():
+        if have[violation["trace"]]:
+            have[violation["trace"]] = any(sign and sign(verdicts.inputs, violation) for sign in signs)
+    return have

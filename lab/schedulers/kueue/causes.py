@@ -10,7 +10,7 @@ from lab.schedulers.kueue.keys import STRATEGIES, VERSION
 from lab.schedulers.kueue.settings import Configuration
 
 _CONFIRMED = "v0.19.2"
-_FINAL_SHARE = STRATEGIES[0]
+_FINAL_SHARE, _INITIAL_SHARE = STRATEGIES
 
 
 def _with_preemptors_first(policy: Policy) -> Policy:
@@ -21,9 +21,12 @@ def _by_shares_alone(policy: Policy) -> Policy:
     return replace(policy, config=replace(Configuration.of(policy), preempts_within_nominal=False))
 
 
-def _by_final_share(policy: Policy) -> Policy:
-    found = Configuration.of(policy)
-    return replace(policy, config=replace(found, strategies=(_FINAL_SHARE,) if found.strategies else ()))
+def _only(strategy: str) -> Remedy:
+    def applied(policy: Policy) -> Policy:
+        found = Configuration.of(policy)
+        return replace(policy, config=replace(found, strategies=(strategy,) if found.strategies else ()))
+
+    return Remedy(f"list only {strategy} under preemptionStrategies", applied)
 
 
 def _switch(words: str, name: str) -> Remedy:
@@ -61,7 +64,35 @@ SHARES_SEESAW = KnownCause(
     verdict="bug",
     kinds=VICTIM_RETURNS.kinds,
     versions=(VERSION,),
-    workaround=Remedy(f"list only {_FINAL_SHARE} under preemptionStrategies", _by_final_share),
+    workaround=_only(_FINAL_SHARE),
+)
+FILLED_BACK = KnownCause(
+    name="kueue-filled-back",
+    about="a workload preempts by the share that its queue would have without a victim that is then spared, for ever",
+    verdict="bug",
+    kinds=VICTIM_RETURNS.kinds,
+    versions=(VERSION,),
+    thread="https://github.com/kubernetes-sigs/kueue/issues/14543",
+    fix=_switch("compare the shares again once the needless victims have been spared", "rechecks_shares"),
+    workaround=Remedy("set withinClusterQueue to Never"),
+)
+EQUAL_SHARES = KnownCause(
+    name="kueue-equal-shares",
+    about="two queues have equal shares by another resource, so their workloads preempt each other for ever",
+    verdict="bug",
+    kinds=VICTIM_RETURNS.kinds,
+    versions=(VERSION,),
+    fix=_switch("preempt only a queue whose share is above what the preemptor's would be", "spares_equal_shares"),
+    workaround=_only(_INITIAL_SHARE),
+)
+PRIORITY_CIRCLE = KnownCause(
+    name="kueue-priority-circle",
+    about="a borrower preempts by priority what another queue owns, and that queue reclaims it, for ever",
+    verdict="bug",
+    kinds=VICTIM_RETURNS.kinds,
+    versions=(VERSION,),
+    fix=_switch("let borrowWithinCohort take no queue below its nominal quota", "spares_nominal"),
+    workaround=Remedy("set reclaimWithinCohort to LowerPriority, and not to Any"),
 )
 QUOTA_WITHOUT_NODES = KnownCause(
     name="kueue-quota-without-nodes",
@@ -92,5 +123,6 @@ EDIT_EVICTS_NOTHING = KnownCause(
 
 CAUSES = (
     *(VICTIM_RETURNS, ASSIGNMENT_FORGOTTEN, MUTUAL_PREEMPTION, SHARES_SEESAW),
+    *(FILLED_BACK, EQUAL_SHARES, PRIORITY_CIRCLE),
     *(QUOTA_WITHOUT_NODES, EVICTED_WHOLE, EDIT_EVICTS_NOTHING),
 )

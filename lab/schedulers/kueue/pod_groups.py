@@ -36,4 +36,4 @@ def caveats(state: Kueue, batch: Batch) -> list[Caveat]:
         f"Kueue keeps it until the pods have exited, unless the feature gate {FAST_RELEASE} is on"
     )
     subject = "the quota that a terminating pod group keeps"
-    return [Caveat("pod-group-quota", subject, message, traces=stopped["trace"].unique())]
+    return [Caveat("pod-group-quota", subject, message, traces=stopped["trace"].unique(), arose_in_run=True)]

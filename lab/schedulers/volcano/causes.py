@@ -137,6 +137,24 @@ GANG_PLACED_ANEW = KnownCause(
     versions=_since("1.15"),
     fix=_switch("nominate every pod of a gang that evicts", nominates_gang="yes", nomination="bind"),
 )
+SLOT_NOT_HELD = KnownCause(
+    name="volcano-slot-not-held",
+    about="a gang cannot be promised the pod slot of a terminating victim, so quicker victims keep taking theirs back",
+    verdict="bug",
+    kinds=_LOOPS,
+    versions=_since("1.13"),
+    fix=_switch("let allocate test pod slots like any other room", slots_as_room="yes"),
+    workaround=Remedy("raise the nodes' limit on pods, so that another resource runs out first"),
+)
+PARENT_FULL = KnownCause(
+    name="volcano-parent-full",
+    about="reclaim frees a node but not enough of a parent queue's capability, so the victim returns for ever",
+    verdict="bug",
+    kinds=_LOOPS,
+    versions=_since("1.14"),
+    fix=_switch("go on reclaiming until the pod is allocatable", reclaims_until_allocatable="yes"),
+    workaround=Remedy("give the children capabilities that together fit their parent's"),
+)
 VICTIM_FORGOTTEN = KnownCause(
     name="volcano-victim-forgotten",
     about="a later action of the cycle binds a pod beside an evicted one, against a host port or anti-affinity",
@@ -223,7 +241,7 @@ BEST_EFFORT_GANG = KnownCause(
 
 CAUSES = (
     *(LOST_CAPABILITY, EMPTY_GUARANTEE, SHARED_GUARANTEE, VICTIMS_REFILLED, POD_SLOT_LOOP, VICTIM_RETURNS),
-    *(ANTI_AFFINITY_LOOP, MUTUAL_CLAIMS, GANG_PLACED_ANEW, VICTIM_FORGOTTEN),
+    *(ANTI_AFFINITY_LOOP, MUTUAL_CLAIMS, GANG_PLACED_ANEW, SLOT_NOT_HELD, PARENT_FULL, VICTIM_FORGOTTEN),
     *(GUARANTEE_RECLAIMED, PROMISES_COUNTED, PARENT_UNPROTECTED, QUOTA_NOT_ASKED),
     *(GANG_OVERRULED, GANG_NOT_ASKED, STRANDED_GANG, BEST_EFFORT_GANG),
 )

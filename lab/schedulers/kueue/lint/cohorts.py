@@ -1,10 +1,12 @@
 """Kueue's quotas as arithmetic, and small copies of its objects, for the rules about them."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from typing import Any
 
+from lab.diagnosis.candidates import Pool
 from lab.diagnosis.lint_context import LintContext
 from lab.formats.documents import Key as Step
 from lab.model.kueue.objects import (
@@ -12,6 +14,7 @@ from lab.model.kueue.objects import (
     COHORT,
     Cell,
     ClusterQueue,
+    Cohort,
     Flavor,
     Group,
     Key,
@@ -20,6 +23,8 @@ from lab.model.kueue.objects import (
     Tree,
     quotas_of,
 )
+from lab.model.labels import EVERYTHING
+from lab.model.units import GPU, PODS, is_boundless
 
 _NONE = Quota(0)
 
@@ -59,12 +64,23 @@ class Quotas(Tree):
     def lent(self, key: Key, cell: Cell) -> int:
         return self._lent(key, cell, self.held[key][cell])
 
+    def kept(self, key: Key, cell: Cell) -> int:
+        return self.held[key][cell] - self.lent(key, cell)
+
+    def bounded(self, key: Key) -> list[Cell]:
+        """A queue's cells in which quota can run out, with GPUs first."""
+        cells = (cell for cell in self.own[key] if cell[1] != PODS and not is_boundless(self.most(key, cell), cell[1]))
+        return sorted(cells, key=lambda cell: cell[1] != GPU)
+
+    def unlent(self, key: Key) -> list[Cell]:
+        return [cell for cell in self.bounded(key) if self.kept(key, cell)]
+
     def most(self, key: Key, cell: Cell) -> int:
         """What a node could have if nothing else ran."""
         held, limit = self.held[key][cell], self.own[key].get(cell, _NONE).borrowing_limit
         if key not in self.parents:
             return held
-        most = held - self.lent(key, cell) + self.most(self.parents[key], cell)
+        most = self.kept(key, cell) + self.most(self.parents[key], cell)
         return most if limit is None else min(most, held + limit)
 
     @cached_property
@@ -122,6 +138,34 @@ def groups_of(quotas: dict[Cell, Quota]) -> list[Group]:
         {flavor: {resource: quotas.get((flavor, resource), _NONE) for resource in resources} for flavor in flavors}
         for flavors, resources in groups
     ]
+
+
+def pooled(objects: Objects, pools: Mapping[Cell, Pool]) -> Objects:
+    """With plain flavors, and only these cells, in resources that one pod can ask for all of."""
+
+    def groups(node: Cohort) -> list[Group]:
+        quotas = {}
+        for cell, quota in quotas_of(node).items():
+            if pool := pools.get(cell):
+                limits = (each and pool.amount(each) for each in (quota.borrowing_limit, quota.lending_limit))
+                quotas[cell[0], pool.name] = Quota(pool.amount(quota.nominal), *limits)
+        return groups_of(quotas)
+
+    return Objects(
+        0,
+        dict.fromkeys(objects.flavors, Flavor()),
+        {name: replace(each, groups=groups(each)) for name, each in objects.cohorts.items()},
+        {
+            name: replace(each, groups=groups(each), namespace_selector=EVERYTHING)
+            for name, each in objects.cluster_queues.items()
+        },
+    )
+
+
+def with_rules(objects: Objects, name: str, **rules: Any) -> Objects:
+    queue = objects.cluster_queues[name]
+    changed = replace(queue, rules=replace(queue.rules, **rules))
+    return replace(objects, cluster_queues={**objects.cluster_queues, name: changed})
 
 
 def untainted(objects: Objects) -> Objects:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, product
+from typing import Any
 
 from lab.diagnosis.candidates import LATER, Candidate, Confirmation, Pool, Reproducer, breaks
 from lab.diagnosis.lint_context import LintContext
@@ -11,19 +12,23 @@ from lab.formats.kubernetes.controllers import PREEMPTORS_FIRST
 from lab.formats.kueue.specs import manifests
 from lab.formats.written import Entry
 from lab.model.errors import quoted
-from lab.model.kueue.objects import CLUSTER_QUEUE, Cell, Cohort, Flavor, Group, Key, Objects, Quota, quotas_of
-from lab.model.labels import EVERYTHING
-from lab.model.units import GPU, PODS, is_boundless, short_name, unit_of
+from lab.model.kueue.objects import CLUSTER_QUEUE, Cell, Key, Objects, Rules, quotas_of
+from lab.model.units import short_name, unit_of
 from lab.schedulers.causes import KnownCause
 from lab.schedulers.kueue.causes import (
     ASSIGNMENT_FORGOTTEN,
+    EDIT_EVICTS_NOTHING,
+    EQUAL_SHARES,
     EVICTED_WHOLE,
+    FILLED_BACK,
     MUTUAL_PREEMPTION,
+    PRIORITY_CIRCLE,
     QUOTA_WITHOUT_NODES,
     SHARES_SEESAW,
     VICTIM_RETURNS,
 )
-from lab.schedulers.kueue.lint.cohorts import Quotas, groups_of, quota_tree
+from lab.schedulers.kueue.lint.cohorts import Quotas, groups_of, pooled, quota_tree, with_rules
+from lab.schedulers.kueue.lint.edit_exposures import edit_evicts_nothing
 from lab.schedulers.kueue.lint.quota_rules import above_the_nodes
 from lab.schedulers.kueue.settings import Configuration
 
@@ -42,7 +47,10 @@ class _Pair:
     cell: Cell
 
     def cells(self, key: Key) -> list[Cell]:
-        return _bounded(self.quotas, key)
+        return self.quotas.bounded(key)
+
+    def rules(self, key: Key) -> Rules:
+        return self.quotas.active[key[1]].rules
 
     def nominal(self, key: Key, cell: Cell) -> int:
         return self.quotas.own[key][cell].nominal
@@ -62,25 +70,10 @@ class _Pair:
         }
 
     def objects(self) -> Objects:
-        """The two queues and their cohorts, with plain flavors, and resources that one pod can ask for all of."""
-        excerpt = self.quotas.excerpt([self.preemptor[1], self.victim[1]])
-        return Objects(
-            0,
-            dict.fromkeys(excerpt.flavors, Flavor()),
-            {name: replace(each, groups=self._groups(each)) for name, each in excerpt.cohorts.items()},
-            {
-                name: replace(each, groups=self._groups(each), namespace_selector=EVERYTHING)
-                for name, each in excerpt.cluster_queues.items()
-            },
-        )
-
-    def _groups(self, node: Cohort) -> list[Group]:
-        pooled = {}
-        for (flavor, resource), quota in quotas_of(node).items():
-            if pool := self.pools.get(resource):
-                limits = (each and pool.amount(each) for each in (quota.borrowing_limit, quota.lending_limit))
-                pooled[flavor, pool.name] = Quota(pool.amount(quota.nominal), *limits)
-        return groups_of(pooled)
+        """The two queues and their cohorts."""
+        keys = (self.preemptor, self.victim)
+        cells = (cell for key in keys for cell in self.quotas.own[key] if cell[1] in self.pools)
+        return pooled(self.quotas.excerpt([name for _, name in keys]), {cell: self.pools[cell[1]] for cell in cells})
 
     def reproducer(self, story: str, victim: Entry, preemptor: Entry, *earlier: Entry) -> Reproducer:
         rules = self.quotas.objects.cluster_queues[self.preemptor[1]].rules
@@ -97,34 +90,24 @@ class _Pair:
         return Reproducer(story, self.context.policy, jobs=jobs, manifests=manifests(self.objects()))
 
 
-def _bounded(quotas: Quotas, key: Key) -> list[Cell]:
-    """A queue's cells in which quota can run out, with GPUs first."""
-    cells = (cell for cell in quotas.own[key] if cell[1] != PODS and not is_boundless(quotas.most(key, cell), cell[1]))
-    return sorted(cells, key=lambda cell: cell[1] != GPU)
-
-
 def _pairs(context: LintContext) -> Iterator[_Pair]:
     """Pairs a queue that reclaims with the nearest and the furthest that borrows. Queues that lend less come first."""
     quotas = quota_tree(context)
-    keys = sorted(((CLUSTER_QUEUE, name) for name in quotas.active), key=lambda key: not _unlent(quotas, key))
+    keys = sorted(((CLUSTER_QUEUE, name) for name in quotas.active), key=lambda key: not quotas.unlent(key))
     borrowers: dict[tuple[Key, Cell], list[Key]] = {}
     for key in keys:
-        borrowed = (cell for cell in _bounded(quotas, key) if quotas.most(key, cell) > quotas.own[key][cell].nominal)
+        borrowed = (cell for cell in quotas.bounded(key) if quotas.most(key, cell) > quotas.own[key][cell].nominal)
         for cell, cohort in product(borrowed, quotas.lineage(key)[1:]):
             borrowers.setdefault((cohort, cell), []).append(key)
     reclaiming = (key for key in keys if quotas.active[key[1]].rules.reclaim_within_cohort != "Never")
     for key in reclaiming:
-        for cell in (cell for cell in _bounded(quotas, key) if quotas.own[key][cell].nominal):
+        for cell in (cell for cell in quotas.bounded(key) if quotas.own[key][cell].nominal):
             near = (
                 [each for each in borrowers.get((cohort, cell), ())[:2] if each != key]
                 for cohort in quotas.lineage(key)
             )
             for victim in dict.fromkeys(each[0] for each in near if each):
                 yield _Pair(context, quotas, key, victim, cell)
-
-
-def _unlent(quotas: Quotas, key: Key) -> list[Cell]:
-    return [cell for cell in _bounded(quotas, key) if quotas.lent(key, cell) < quotas.held[key][cell]]
 
 
 def victim_returns(context: LintContext) -> Iterator[Candidate]:
@@ -272,7 +255,7 @@ def shares_seesaw(context: LintContext) -> Iterator[Candidate]:
     for name, queue in quotas.active.items():
         key = (CLUSTER_QUEUE, name)
         if queue.parent and queue.weight and queue.rules.reclaim_within_cohort == "Any":
-            for cell in _bounded(quotas, key):
+            for cell in quotas.bounded(key):
                 borrowed = quotas.most(key, cell) - quotas.own[key][cell].nominal
                 if borrowed > unit_of(cell[1]):
                     shares.setdefault((queue.parent, cell), []).append((borrowed / queue.weight, key))
@@ -291,9 +274,102 @@ def shares_seesaw(context: LintContext) -> Iterator[Candidate]:
             yield _mutual(SHARES_SEESAW, pair, Confirmation(repro, _LOOPS, SHARES_SEESAW.about, remedy.words, fixed))
 
 
+def _ended_by_rules(cause: KnownCause, pair: _Pair, why: str, repro: Reproducer, **rules: Any) -> Iterator[Candidate]:
+    """The workaround gives these rules to the preemptor's queue. The cause's own fix must end the loop too."""
+    changed, ended = manifests(with_rules(pair.objects(), pair.preemptor[1], **rules)), cause.ended(repro.policy)
+    if ended and cause.workaround:
+        fixed, without_cause = replace(repro, manifests=changed), replace(repro, policy=ended)
+        confirmation = Confirmation(repro, _LOOPS, cause.about, cause.workaround.words, fixed, without_cause)
+        yield Candidate(cause.name, pair.context.object_location(*pair.preemptor, "preemption"), why, confirmation)
+
+
+def filled_back(context: LintContext) -> Iterator[Candidate]:
+    """It takes a queue that preempts both its own jobs and those of another, and can borrow a second resource."""
+    for pair in _pairs(context) if Configuration.of(context.policy).strategies else ():
+        key, resource, unit = pair.preemptor, pair.cell[1], unit_of(pair.cell[1])
+        others = (cell for cell in pair.cells(key) if cell[1] != resource)
+        other = next((cell for cell in others if pair.quotas.most(key, cell) > pair.nominal(key, cell)), None)
+        if other is None or pair.rules(key).within_cluster_queue == "Never":
+            continue
+        left = pair.quotas.most(pair.quotas.lineage(key)[-1], pair.cell) - unit
+        own = pair.requests({resource: unit, other[1]: pair.quotas.most(key, other)}) | {"priority": -1}
+        victim = pair.requests({resource: min(pair.quotas.most(pair.victim, pair.cell), left)})
+        story = "The preemptor's share is low only without a job of its own queue, which it then spares."
+        repro = pair.reproducer(story, victim, pair.requests({resource: pair.nominal(key, pair.cell)}), own)
+        why = f"ClusterQueue {quoted(key[1])} preempts its own jobs and those of others, and can borrow two resources"
+        yield from _ended_by_rules(FILLED_BACK, pair, why, repro, within_cluster_queue="Never")
+
+
+def equal_shares(context: LintContext) -> Iterator[Candidate]:
+    """It takes two queues that reclaim from each other, and can both borrow a second resource."""
+    remedy, ended = EQUAL_SHARES.workaround, EQUAL_SHARES.ended(context.policy)
+    if not (remedy and remedy.applied and ended and Configuration.of(context.policy).strategies):
+        return
+    for pair in _mutual_pairs(context):
+        tied = (_equal_loans(pair, cell) for cell in pair.cells(pair.preemptor) if cell[1] != pair.cell[1])
+        if earlier := next(filter(None, tied), None):
+            alone, resource = _without_other_lenders(pair), pair.cell[1]
+            keys, root = (pair.victim, pair.preemptor), pair.quotas.lineage(pair.victim)[-1]
+            left = alone.quotas.most(root, pair.cell) - sum(pair.nominal(key, pair.cell) for key in keys)
+            more = (max(left, 0) // unit_of(resource) // 2 + 1) * unit_of(resource)
+            asked = (alone.requests({resource: pair.nominal(key, pair.cell) + more}) for key in keys)
+            story = "Both queues have the same share by one resource. Of the other, the remaining queues lend nothing."
+            repro = alone.reproducer(story, *asked, *earlier)
+            fixed, without_cause = (replace(repro, policy=each) for each in (remedy.applied(repro.policy), ended))
+            confirmation = Confirmation(repro, _LOOPS, EQUAL_SHARES.about, remedy.words, fixed, without_cause)
+            yield _mutual(EQUAL_SHARES, pair, confirmation)
+
+
+def _equal_loans(pair: _Pair, cell: Cell) -> list[Entry]:
+    """For each queue, a job that borrows as much for its weight as the other's."""
+    quotas, unit = pair.quotas, unit_of(cell[1])
+    weights = {key: quotas.nodes[key].weight for key in (pair.preemptor, pair.victim)}
+    if cell not in pair.cells(pair.victim) or not all(weights.values()):
+        return []
+    left = quotas.most(quotas.lineage(pair.victim)[-1], cell) - sum(pair.nominal(key, cell) for key in weights)
+    limits = ((quotas.most(key, cell) - pair.nominal(key, cell)) / weight for key, weight in weights.items())
+    loan = min(left / sum(weights.values()), *limits) // unit
+    return [
+        {"name": f"of-{key[1]}", "queue": key[1]}
+        | pair.requests({cell[1]: pair.nominal(key, cell) + int(loan * weight) * unit})
+        for key, weight in weights.items()
+        if loan > 0
+    ]
+
+
+def _without_other_lenders(pair: _Pair) -> _Pair:
+    """As if the other queues used all their quota in the pair's cell."""
+    objects = pair.quotas.objects
+    others = {
+        name: replace(each, groups=groups_of({c: q for c, q in quotas_of(each).items() if c != pair.cell}))
+        for name, each in objects.cluster_queues.items()
+        if (CLUSTER_QUEUE, name) not in (pair.preemptor, pair.victim)
+    }
+    return replace(pair, quotas=Quotas(replace(objects, cluster_queues={**objects.cluster_queues, **others})))
+
+
+def priority_circle(context: LintContext) -> Iterator[Candidate]:
+    """It takes a queue that reclaims from any priority, and another that preempts by priority while it borrows."""
+    for pair in () if Configuration.of(context.policy).strategies else _pairs(context):
+        own, other, resource = pair.rules(pair.preemptor), pair.rules(pair.victim), pair.cell[1]
+        if own.reclaim_within_cohort != "Any" or "Never" in (own.within_cluster_queue, other.borrow_within_cohort):
+            continue
+        middle = min(other.max_priority_threshold or 0, 0)
+        small, large = pair.nominal(pair.preemptor, pair.cell), pair.quotas.most(pair.preemptor, pair.cell)
+        repro = pair.reproducer(
+            "A small job reclaims from the highest priority, and a larger one of its queue then preempts it.",
+            _all_it_can(pair) | {"priority": middle + 1},
+            pair.requests({resource: small}) | {"priority": middle - 1},
+            pair.requests({resource: large}) | {"priority": middle, "submit": 2},
+        )
+        why = f"ClusterQueue {quoted(pair.preemptor[1])} reclaims from any priority, and {quoted(pair.victim[1])} "
+        why += "has borrowWithinCohort"
+        yield from _ended_by_rules(PRIORITY_CIRCLE, pair, why, repro, reclaim_within_cohort="LowerPriority")
+
+
 def quota_without_nodes(context: LintContext) -> Iterator[Candidate]:
     quotas = quota_tree(context)
-    if any(_unlent(quotas, (CLUSTER_QUEUE, name)) for name in quotas.active):
+    if any(quotas.unlent((CLUSTER_QUEUE, name)) for name in quotas.active):
         above = (each for each in above_the_nodes(context) if each.rule == "quota-above-hardware")
         yield from (replace(each, rule=QUOTA_WITHOUT_NODES.name) for each in above)
 
@@ -301,7 +377,7 @@ def quota_without_nodes(context: LintContext) -> Iterator[Candidate]:
 def evicted_whole(context: LintContext) -> Iterator[Candidate]:
     for pair in _pairs(context):
         own = pair.nominal(pair.preemptor, pair.cell)
-        kept = sorted(_unlent(pair.quotas, pair.victim), key=lambda cell: cell != pair.cell)
+        kept = sorted(pair.quotas.unlent(pair.victim), key=lambda cell: cell != pair.cell)
         if not (kept and _is_in_the_way(pair, pair.cell, own)):
             continue
         amounts = {
@@ -329,6 +405,10 @@ EXPOSURES = {
     ASSIGNMENT_FORGOTTEN.name: assignment_forgotten,
     MUTUAL_PREEMPTION.name: mutual_preemption,
     SHARES_SEESAW.name: shares_seesaw,
+    FILLED_BACK.name: filled_back,
+    EQUAL_SHARES.name: equal_shares,
+    PRIORITY_CIRCLE.name: priority_circle,
     QUOTA_WITHOUT_NODES.name: quota_without_nodes,
     EVICTED_WHOLE.name: evicted_whole,
+    EDIT_EVICTS_NOTHING.name: edit_evicts_nothing,
 }

@@ -7,8 +7,10 @@ import polars as pl
 
 from lab.diagnosis.candidates import LATER, Candidate, Confirmation, Pool, Reproducer, amount_text, breaks
 from lab.diagnosis.lint_context import LintContext
+from lab.formats.kubernetes.volcano import JOBS
 from lab.formats.written import Entry
 from lab.model.errors import quoted
+from lab.model.job_namespaces import cells_of
 from lab.model.trace import RESOURCE, amount
 from lab.model.units import MILLI, PODS, unit_of
 from lab.schedulers.causes import KnownCause
@@ -17,6 +19,8 @@ from lab.schedulers.volcano.causes import (
     GANG_NOT_ASKED,
     GANG_OVERRULED,
     POD_SLOT_LOOP,
+    SLOT_NOT_HELD,
+    STRANDED_GANG,
     VICTIM_RETURNS,
 )
 from lab.schedulers.volcano.conf import Conf
@@ -110,8 +114,7 @@ def pod_slot_loop(context: LintContext) -> Iterator[Candidate]:
     slot = slots(conf, ["proportion"], "enableReclaimable").get("proportion")
     if not (slot and total and context.trace.jobs.height and "reclaim" in conf.actions):
         return
-    is_small = (amount(resource) <= there // total for resource, there in context.hardware.items())
-    if context.trace.jobs.filter(True, *is_small)["queue"].n_unique() < 2:
+    if _small_pods(context, total)["queue"].n_unique() < 2:
         return
     jobs = [probes.job(name, 1, queue=name, count=2) for name in ("a", "b")]
     node: Entry = {"name": "node", "resources": {"cpu": 8, PODS: 3}}
@@ -128,6 +131,44 @@ def pod_slot_loop(context: LintContext) -> Iterator[Candidate]:
         f"some pods are so small that the nodes' {total:,} pod slots can be used up before anything else",
         Confirmation(repro, _LOOPS, effect, "use capacity in place of proportion", fixed),
     )
+
+
+def slot_not_held(context: LintContext) -> Iterator[Candidate]:
+    """It takes a gang that can preempt, and pods so small that the nodes run out of slots before anything else."""
+    jobs, total = context.trace.jobs, _slots(context)
+    if not (
+        (ended := SLOT_NOT_HELD.ended(context.policy))
+        and total
+        and jobs.height
+        and "preempt" in Conf.of(context.policy).actions
+    ):
+        return
+    lowest = _small_pods(context, total).group_by("queue").agg(lowest=pl.col("priority").min())
+    gangs = jobs.join(lowest, "queue", maintain_order="left")
+    if (gangs := gangs.filter(pl.col("min_replicas") > 1, pl.col("priority") > pl.col("lowest"))).is_empty():
+        return
+    victims = [probes.job("quick", 1, grace=1), probes.job("slow", 1, grace=5)]
+    repro = Reproducer(
+        "A gang evicts for two pod slots, and one victim exits before the other.",
+        context.policy,
+        nodes=[{"name": "node", "resources": {"cpu": 8, PODS: 2}}],
+        jobs=[*victims, probes.job("gang", 1, 2, priority=1, submit=LATER)],
+    )
+    fixed, name = replace(repro, nodes=probes.nodes(8)), str(gangs["job"][0])
+    effect = "the victim that exits first takes its slot back, and is evicted again for ever"
+    fix = "raise the nodes' limit on pods, so that another resource runs out first"
+    yield Candidate(
+        SLOT_NOT_HELD.name,
+        context.job_location(name),
+        f"the gang {quoted(name)} can preempt pods that are small enough to use up the nodes' {total:,} pod slots",
+        Confirmation(repro, _LOOPS, effect, fix, fixed, replace(repro, policy=ended)),
+    )
+
+
+def _small_pods(context: LintContext, total: int) -> pl.DataFrame:
+    """The tasks with whose pods the nodes would run out of slots before anything else."""
+    is_small = (amount(resource) <= there // total for resource, there in context.hardware.items())
+    return context.trace.jobs.filter(True, *is_small)
 
 
 def _slots(context: LintContext) -> int:
@@ -184,4 +225,32 @@ def best_effort_gang(context: LintContext) -> Iterator[Candidate]:
         context.job_location(name),
         f"the gang {quoted(name)} has pods that request nothing, which count as ready while they are pending",
         Confirmation(repro, _SPLITS, "it can start in part", "let each of its pods request some CPU", fixed),
+    )
+
+
+def stranded_gang(context: LintContext) -> Iterator[Candidate]:
+    """A table seldom tells a job's policies. So it takes a Volcano Job, or a trace in which a node is removed."""
+    jobs = context.trace.jobs
+    if not (Conf.of(context.policy).plugin("gang") and jobs.height and context.nodes.height != 1):
+        return
+    if "remove_node" not in context.trace.changes["kind"]:
+        jobs = jobs.filter(cells_of(jobs, "manifest_kind").eq_missing(f"{JOBS}/job"))
+    names = jobs.filter(pl.col("min_replicas") > 1, cells_of(jobs, "max_retry").is_null())["job"]
+    if names.is_empty():
+        return
+    name, job = str(names[0]), probes.job("gang", 8, 2)
+    repro = Reproducer(
+        "A gang runs on two nodes, and one of them is removed.",
+        context.policy,
+        nodes=probes.nodes(8, count=2),
+        jobs=[job],
+        changes=[{"at": LATER, "remove_node": "node-1"}],
+    )
+    effect = "when it loses a node, its other pods keep running below its minimum"
+    fix = "give it the policy RestartJob for the event PodEvicted, which is `max_retry` in the lab's own files"
+    yield Candidate(
+        STRANDED_GANG.name,
+        context.job_location(name),
+        f"no policy restarts the gang {quoted(name)} as soon as it loses a pod",
+        Confirmation(repro, _SPLITS, effect, fix, replace(repro, jobs=[job | {"max_retry": 3}])),
     )

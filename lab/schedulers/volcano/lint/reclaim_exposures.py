@@ -160,6 +160,33 @@ def gang_placed_anew(context: LintContext) -> Iterator[Candidate]:
     yield _candidate(causes.GANG_PLACED_ANEW, context.job_location(name), why, _LOOPS, repro, fixed, fix)
 
 
+def _has_contested_capability(context: LintContext, parent: str) -> bool:
+    """Whether its children can together ask for more than it allows while the nodes have room, and one can reclaim."""
+    children = [context.queues[each] for each in context.children.get(parent, ())]
+    return len(children) > 1 and any(
+        0 < most < context.hardware.get(resource, 2**63)
+        and sum(each.capability.get(resource, most) for each in children) > most
+        and any(each.deserved.get(resource) for each in children)
+        for resource, most in context.queues[parent].capability.items()
+    )
+
+
+def parent_full(context: LintContext) -> Iterator[Candidate]:
+    parents = context.queues if _reclaims(context, "capacity") and Conf.of(context.policy).is_tree else ()
+    name = next((each for each in parents if each != context.root and _has_contested_capability(context, each)), None)
+    if name is None:
+        return
+    shares = dict(zip(context.children[name], (2, 4), strict=False))
+    (borrower, owner), parent = shares, probes.queue(name, 6, capability={"cpu": 6})
+    children = [probes.queue(child, share, parent=name) for child, share in shares.items()]
+    jobs = [probes.job("batch", 2, 3, 1, queue=borrower), probes.job("claim", 4, queue=owner, submit=LATER)]
+    story = "One child uses all of the parent's capability, and the other reclaims. The small nodes hold no pod."
+    repro = Reproducer(story, context.policy, nodes=probes.nodes(8, 2), queues=[parent, *children], jobs=jobs)
+    fixed = replace(repro, queues=[parent, *(each | {"capability": each["deserved"]} for each in children)])
+    why = f"the children of {quoted(name)} can use up its capability while the nodes have room"
+    yield _candidate(causes.PARENT_FULL, context.queue_location(name), why, _LOOPS, repro, fixed)
+
+
 def _one_large_pod(context: LintContext, queues: list[Entry]) -> Reproducer:
     """The last of the queues runs the pod."""
     claimant = probes.queue(unused("other", [each["name"] for each in queues]), 5)
@@ -232,6 +259,7 @@ EXPOSURES = {
     causes.VICTIM_FORGOTTEN.name: victim_forgotten,
     causes.MUTUAL_CLAIMS.name: mutual_claims,
     causes.GANG_PLACED_ANEW.name: gang_placed_anew,
+    causes.PARENT_FULL.name: parent_full,
     causes.GUARANTEE_RECLAIMED.name: guarantee_reclaimed,
     causes.PARENT_UNPROTECTED.name: parent_unprotected,
     causes.PROMISES_COUNTED.name: promises_counted,
