@@ -43,11 +43,7 @@ def _scenario(rng):
         made["manifests"].append({"apiVersion": "v1", "kind": "LimitRange", "metadata": {"name": "l"}, "spec": limits})
     for job in made["jobs"] if rng.random() < 0.2 else ():
         job |= {"namespace": "unmanaged", "queue": "default"} if rng.random() < 0.2 else {}
-    made["changes"] = [
-        {"at": each["at"], "apply": [cluster_queue(rng, each["queue"], flavors)]} if "queue" in each else each
-        for each in made["changes"]
-    ]
-    return made
+    return _with_edits(made, lambda name: cluster_queue(rng, name, flavors))
 
 
 def _deactivate_some(rng, made):
@@ -55,6 +51,43 @@ def _deactivate_some(rng, made):
         job |= {"max_execution_time": rng.choice([3, 10, 25])} if rng.random() < 0.2 else {}
         for kind in ("deactivate", "activate") if rng.random() < 0.3 else ():
             made["changes"].append({"at": 5 * rng.randint(0, 14), kind: job["name"]})
+
+
+def with_cohorts(rng, made):
+    """A production-like scenario with one flavor, random rules for its queues, and at times many priorities."""
+    cohorts = rng.choice([["org"], ["org", "east", "west"], ["org", "other", None]])
+    names = [queue["name"] for queue in made.pop("queues")]
+
+    def queue(name):
+        entry, cohort = cluster_queue(rng, name, ["f0"]), rng.choice(cohorts)
+        gpus = rng.choice([8, 16, 16, 24])
+        amounts = {"nvidia.com/gpu": gpus, "cpu": gpus * rng.choice([4, 8]), "memory": f"{gpus * 64}Gi"}
+        limits = rng.choice([[], [], ["borrowingLimit"], ["lendingLimit"]]) if cohort else []
+        resources = [
+            {"name": resource, "nominalQuota": amount} | dict.fromkeys(limits if resource != "memory" else [], gpus)
+            for resource, amount in amounts.items()
+        ]
+        group = {"coveredResources": list(amounts), "flavors": [{"name": "f0", "resources": resources}]}
+        entry["spec"] |= {"cohortName": cohort, "resourceGroups": [group]}
+        entry["spec"] |= {"flavorFungibility": {}, "namespaceSelector": {}, "stopPolicy": "None"}
+        return entry
+
+    for job in made["jobs"] if rng.random() < 0.3 else ():
+        job["priority"] = rng.randrange(50)
+    made["manifests"] = [
+        manifest("ResourceFlavor", "f0"),
+        *(manifest("Cohort", name, parentName="org") for name in ("east", "west") if name in cohorts),
+        *map(queue, names),
+    ]
+    return _with_edits(made, queue)
+
+
+def _with_edits(made, queue):
+    """Each change to a plain queue becomes a new ClusterQueue."""
+    changes = [
+        {"at": each["at"], "apply": [queue(each["queue"])]} if "queue" in each else each for each in made["changes"]
+    ]
+    return made | {"changes": changes}
 
 
 def flavor(rng):

@@ -1,12 +1,16 @@
 """The fast path decides as the plain one, which nominates every head and tries every candidate."""
 
+import json
+import random
+
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 from lab.commands.inputs import Inputs
 from lab.schedulers.policies import named_choice, read_policy
-from tests.kueue.random_objects import write_scenarios
+from tests.kueue.random_objects import with_cohorts, write_scenarios
+from tests.support.production import production_trace, scenario
 from tests.support.replays import INTERPRETED, SCENARIOS, assert_same, outcome
 
 POLICIES = {
@@ -58,6 +62,38 @@ def few(tmp_path_factory):
 
 def chosen(name):
     return read_policy(named_choice(POLICIES[name]))
+
+
+def assert_as_plain(trace, name, **tuning):
+    plain, _ = outcome(trace, chosen(name), fast_paths=False)
+    assert_same(outcome(trace, chosen(name), **tuning)[0], plain)
+    assert {"preempted", "reclaimed", "quota", "no-node"} <= set(plain["reason"])
+
+
+@pytest.fixture(scope="module")
+def busy(tmp_path_factory):
+    return production_trace(tmp_path_factory.mktemp("busy"), traces=SCENARIOS // 50 + 1, queues=6, load=2)
+
+
+@pytest.fixture(scope="module")
+def busy_cohorts(tmp_path_factory):
+    path = tmp_path_factory.mktemp("cohorts") / "busy.jsonl"
+    seeds = range(SCENARIOS // 30 + 1)
+    made = (with_cohorts(random.Random(seed), scenario(seed, jobs=200, queues=6, load=2)) for seed in seeds)
+    path.write_text("".join(json.dumps(each) + "\n" for each in made))
+    return Inputs(path, (), (), "UTC").batches("kueue")[0].load()
+
+
+@pytest.mark.sampled(2)
+@each_policy
+def test_fast_paths_change_no_event_at_a_busy_site(busy, name):
+    assert_as_plain(busy, name, index_from=1)
+
+
+@pytest.mark.sampled(2)
+@each_policy
+def test_fast_paths_change_no_event_in_busy_cohorts(busy_cohorts, name):
+    assert_as_plain(busy_cohorts, name)
 
 
 @pytest.mark.sampled(1)

@@ -109,6 +109,12 @@ def is_victim_queue(s: Kueue, queue: int, other: int) -> bool:
 
 
 @kernel
+def add_source(s: Kueue, queue: int) -> None:
+    s.sources[s.status.sources] = queue
+    s.status.sources += 1
+
+
+@kernel
 def add_victim(s: Kueue, job: int) -> None:
     """Appends the job to the victims, and subtracts its usage."""
     if s.status.victims == len(s.victims):

@@ -18,9 +18,12 @@ from lab.kernel.placement.snapshot import plan_snapshot
 from lab.kernel.quotas import Stop
 from lab.schedulers.kueue.kernel.admissibility import is_set_aside, verdict_on
 from lab.schedulers.kueue.kernel.candidates import add_candidate, remove_candidate
+from lab.schedulers.kueue.kernel.class_trees import EMPTY, clear_trees
+from lab.schedulers.kueue.kernel.evictable import clear_evictable, count_evictable
 from lab.schedulers.kueue.kernel.execution_time import begin_execution, end_execution
 from lab.schedulers.kueue.kernel.fast_paths import update_min_job_usage
 from lab.schedulers.kueue.kernel.flavor_assigner import clear_last_assignment
+from lab.schedulers.kueue.kernel.freed_room import note_freed_nodes
 from lab.schedulers.kueue.kernel.local_usage import charge_entry_penalty, count_local_usage
 from lab.schedulers.kueue.kernel.pods import (
     add_flavors_to_pods,
@@ -128,8 +131,10 @@ def admit_job(s: Kueue, job: int, reason: int) -> None:
 def _change_usage(s: Kueue, job: int, sign: int) -> None:
     add_job_usage(s, job, sign)
     count_local_usage(s, job, sign)
+    count_evictable(s, job, sign)
     queue = s.quota_nodes[queue_of(s, job)]
-    queue.changed_in, queue.has_share_bound, queue.lacking_fr = s.status.cycle, False, NONE
+    queue.changed_in = s.status.cycle
+    queue.knows_if_share_is_kept = s.outlooks[queue_of(s, job)].is_blocked = False
     s.status.version += 1
 
 
@@ -179,8 +184,8 @@ def retire(s: Kueue, job: int, reason: int) -> None:
 def reclaim_pods(s: Kueue, task: int, pods: int) -> None:
     """Lets pods succeed. A pod set keeps quota for as many as it has left, so a partly admitted one runs more."""
     job = s.sim.inputs.tasks[task].job
+    note_freed_nodes(s, job)
     succeed(s.sim, task, pods)
-    s.status.freed += 1
     count = min(s.pod_sets.counts[task], s.sim.inputs.tasks[task].replicas)
     if queue_of(s, job) == NONE:
         s.pod_sets.counts[task] = count
@@ -244,7 +249,7 @@ def _time_out(s: Kueue, job: int) -> None:
     may_await_exit = s.sim.clock.now < timeouts.vain_since + configuration.longest_grace
     may_get_room = may_await_exit or s.sim.completions.head.size > 0
     if timeouts.in_vain >= (MOST_TIMEOUTS_WHILE_JOBS_RUN if may_get_room else MOST_TIMEOUTS):
-        own.next, status.given_up, status.has_given_up = status.given_up, job, True
+        own.next_given_up, status.given_up, status.has_given_up = status.given_up, job, True
         return
     backoff = min(configuration.backoff_base << min(timeouts.count, MOST_DOUBLINGS), configuration.backoff_max)
     timeouts.count += 1
@@ -258,23 +263,25 @@ def count_finish(s: Kueue) -> None:
     s.status.admissions_in_vain = 0
     while s.status.given_up != NONE:
         push(s.timers, s.status.given_up, s.sim.clock.now)
-        s.status.given_up = s.jobs[s.status.given_up].next
+        s.status.given_up = s.jobs[s.status.given_up].next_given_up
 
 
 @kernel
 def open_revisions(s: Kueue) -> None:
     layout, status = s.sim.inputs.quotas.layouts[s.sim.clock.trace], s.status
     status.revision, status.quota_nodes, status.version = layout.first_revision, layout.quota_nodes, status.version + 1
+    status.has_prefilter = s.sim.settings.fast_paths and not layout.has_choice
     for index in range(layout.quota_nodes):
         quota_node = s.quota_nodes[index]
-        quota_node.first_job_class = quota_node.last_job_class = quota_node.cursor = NONE
         quota_node.sticky = quota_node.preemptor = s.admitted.roots[index] = NONE
-        quota_node.job_classes = quota_node.ready = 0
+        quota_node.ready = 0
         quota_node.requeued_at, quota_node.needs_requeue = tick(s), False
         for fr in range(len(s.tree.usage[index])):
             s.tree.usage[index][fr] = 0
     for job_class in range(s.sim.inputs.traces[s.sim.clock.trace].job_classes):
-        s.job_classes[job_class].head = s.waiting.roots[job_class] = NONE
+        s.class_slots[job_class], s.waiting.roots[job_class] = EMPTY, NONE
+    clear_trees(s.classes, layout.quota_nodes)
+    clear_evictable(s)
     build_trees(s)
 
 
@@ -303,8 +310,8 @@ def enter_revision(s: Kueue) -> None:
         if quota_node.is_in_edited_tree:
             quota_node.changed_in = s.status.cycle
         if spec.is_strict:
+            requeue_all(s, index, tick(s))
             quota_node.sticky = NONE
-            requeue_all(quota_node, tick(s))
     if not drains:
         return
     for job in range(s.sim.inputs.traces[s.sim.clock.trace].first_job, s.sim.clock.next_job):

@@ -7,19 +7,23 @@ quota that the earlier ones took or reserved. Evictions and admissions take effe
 from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.engine.watch import PRIME
 from lab.kernel.events import Reason
-from lab.kernel.jit import NONE, KernelEnum, kernel
+from lab.kernel.jit import NEVER, NONE, KernelEnum, kernel
 from lab.kernel.quotas import Victims
 from lab.schedulers.kueue.kernel.controllers import admit_job, preempt_job
-from lab.schedulers.kueue.kernel.fair_sharing import run_tournament
-from lab.schedulers.kueue.kernel.flavor_assigner import clear_last_assignment, nominate
-from lab.schedulers.kueue.kernel.prefilter import job_may_fit_or_preempt, may_fit_or_preempt
+from lab.schedulers.kueue.kernel.flavor_assigner import (
+    assign_at_full_size,
+    clear_last_assignment,
+    find_borrowing_level,
+    nominate,
+)
+from lab.schedulers.kueue.kernel.head_order import needs_tournament, run_tournament, sort_contenders
+from lab.schedulers.kueue.kernel.outlook import cycles_to_skip
 from lab.schedulers.kueue.kernel.queue_manager import (
     dequeue,
-    goes_before,
     head_of,
     is_prioritized,
-    mark_all_inadmissible,
     mark_inadmissible,
+    skip_heads,
 )
 from lab.schedulers.kueue.kernel.quota_tree import add_job_usage, add_usage, borrowing_limit, fits, queue_of, spec_of
 from lab.schedulers.kueue.kernel.state import AssumedUsage, Head, Kueue, Mode, Strategy
@@ -65,41 +69,43 @@ def _digest_last_assignments(s: Kueue) -> int:
 
 @kernel
 def run_cycle(s: Kueue) -> int:
-    if not _take_heads(s):
+    marked = _take_heads(s)
+    if s.status.heads == 0:
         return Outcome.SETTLED
     _nominate_heads(s)
     _decide_heads(s)
-    marked = _mark_inadmissible_heads(s)
+    marked += _mark_inadmissible_heads(s)
     moved = _apply_decisions(s)
     return Outcome.BUSY if marked + moved > 0 else Outcome.IDLE
 
 
 @kernel
-def _take_heads(s: Kueue) -> bool:
-    """Takes the head of each active queue. Returns False if no waiting job can fit or preempt."""
-    status, any_passes = s.status, False
-    status.heads = 0
-    for queue in range(status.quota_nodes):
-        if s.quota_nodes[queue].ready > 0 and spec_of(s, queue).is_active:
-            passes = may_fit_or_preempt(s, queue)
-            s.heads[queue].is_skipped = not passes
-            s.order[status.heads], status.heads, any_passes = queue, status.heads + 1, any_passes or passes
-    for index in range(status.heads):
-        queue = s.order[index]
-        if any_passes or s.sim.watch.head.is_on:  # a diagnosis reads the heads
-            _take_head(s, queue)
-        if not (any_passes or spec_of(s, queue).is_strict):
-            mark_all_inadmissible(s, s.quota_nodes[queue])
-    return any_passes
+def _take_heads(s: Kueue) -> int:
+    """Takes the head of each active queue.
+
+    A fast path skips the cycles in which no head acts, and the heads that have no effect on this one. It returns how
+    many classes that marks inadmissible.
+    """
+    skipped, marked, s.status.heads = cycles_to_skip(s), 0, 0
+    for queue in range(s.status.quota_nodes):
+        if s.quota_nodes[queue].ready == 0 or not spec_of(s, queue).is_active:
+            continue
+        is_due = s.outlooks[queue].due_in == skipped
+        is_taken = skipped != NEVER and (is_due or _has_a_say(s, queue))
+        marked += skip_heads(s, queue, skipped if is_taken else skipped + 1)
+        if is_taken and s.quota_nodes[queue].ready > 0:
+            head, s.order[s.status.heads] = s.heads[queue], queue
+            head.queue, head.job = queue, head_of(s, queue)
+            head.mode, head.is_decided, head.is_skipped = Mode.NO_FIT, False, not is_due
+            s.status.heads += 1
+    return marked
 
 
 @kernel
-def _take_head(s: Kueue, queue: int) -> None:
-    head = s.heads[queue]
-    head.queue, head.job = queue, head_of(s, s.quota_nodes[queue])
-    head.mode, head.is_decided = Mode.NO_FIT, False
-    may_skip = not _may_reserve(s, head)
-    head.is_skipped = may_skip and (head.is_skipped or not job_may_fit_or_preempt(s, queue, head.job))
+def _has_a_say(s: Kueue, queue: int) -> bool:
+    """Whether a head of the queue that does not act might reserve quota, or change the order of the others."""
+    may_reserve = spec_of(s, queue).within_cohort != Victims.ANY or s.quota_nodes[queue].preemptor != NONE
+    return may_reserve or needs_tournament(s)
 
 
 @kernel
@@ -115,29 +121,50 @@ def _nominate_heads(s: Kueue) -> None:
 @kernel
 def _decide_heads(s: Kueue) -> None:
     """Decides the heads in Kueue's order. A fast path skips the ordering if no head can affect another."""
-    actor, contenders = NONE, 0
-    for index in range(s.status.heads):
-        head = s.heads[s.order[index]]
-        if _acts(head):
-            actor = head.queue
-        contenders += _acts(head) or reserves(s, head)
-    if not s.sim.settings.fast_paths or (actor != NONE and contenders > 1):
-        _decide_in_order(s)
-    elif actor != NONE:
-        _decide(s, s.heads[actor])
+    if s.sim.settings.fast_paths and not _any_head_acts(s):
+        return
+    _list_contenders(s)
+    if s.sim.settings.fast_paths and s.status.contenders == 1:
+        _decide(s, s.heads[s.contenders[0]])
+        return
+    for index in range(s.status.contenders):
+        if s.configuration.strategy == Strategy.NONE or reserves(s, s.heads[s.contenders[index]]):
+            find_borrowing_level(s, s.contenders[index])
+    if needs_tournament(s):
+        _decide_by_tournaments(s)
+        return
+    sort_contenders(s)
+    for index in range(s.status.contenders):
+        _decide(s, s.heads[s.contenders[index]])
 
 
 @kernel
-def _decide_in_order(s: Kueue) -> None:
-    if s.configuration.strategy == Strategy.NONE:
-        queue = _first_undecided(s)
-        while queue != NONE:
-            _decide(s, s.heads[queue])
-            queue = _first_undecided(s)
-        return
+def _any_head_acts(s: Kueue) -> bool:
     for index in range(s.status.heads):
-        if s.heads[s.order[index]].is_skipped:  # its demand has a say in the tournament
-            nominate(s, s.order[index])
+        if _acts(s.heads[s.order[index]]):
+            return True
+    return False
+
+
+@kernel
+def _list_contenders(s: Kueue) -> None:
+    status = s.status
+    status.contenders = 0
+    for index in range(status.heads):
+        head = s.heads[s.order[index]]
+        if head.is_skipped and _may_reserve(s, head):
+            assign_at_full_size(s, head.queue)
+        if _acts(head) or reserves(s, head):
+            s.contenders[status.contenders] = head.queue
+            status.contenders += 1
+
+
+@kernel
+def _decide_by_tournaments(s: Kueue) -> None:
+    for index in range(s.status.heads):
+        head = s.heads[s.order[index]]
+        if head.is_skipped and not _may_reserve(s, head):  # its demand has a say too
+            assign_at_full_size(s, head.queue)
     undecided = s.status.heads
     while undecided > 0:
         run_tournament(s)
@@ -148,33 +175,12 @@ def _decide_in_order(s: Kueue) -> None:
 
 
 @kernel
-def _first_undecided(s: Kueue) -> int:
-    """The queue of the next head that acts or reserves, or NONE."""
-    best = NONE
-    for index in range(s.status.heads):
-        head = s.heads[s.order[index]]
-        is_due = not head.is_decided and (_acts(head) or reserves(s, head))
-        if is_due and (best == NONE or _comes_first(s, head, s.heads[best])):
-            best = head.queue
-    return best
-
-
-@kernel
-def _comes_first(s: Kueue, one: Head, other: Head) -> bool:
-    if is_prioritized(s, one) != is_prioritized(s, other):
-        return is_prioritized(s, one)
-    if one.borrowing_level != other.borrowing_level:
-        return one.borrowing_level < other.borrowing_level
-    return goes_before(s, one.job, other.job)
-
-
-@kernel
 def _mark_inadmissible_heads(s: Kueue) -> int:
     marked = 0
     for index in range(s.status.heads):
         head = s.heads[s.order[index]]
         if not _acts(head) and s.last_assignment_cycle[head.job] == 0 and not spec_of(s, head.queue).is_strict:
-            mark_inadmissible(s, s.quota_nodes[head.queue], head.job)
+            mark_inadmissible(s, head.queue, head.job)
             marked += 1
     return marked
 

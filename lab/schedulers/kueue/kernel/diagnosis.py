@@ -7,7 +7,7 @@ from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.gang import record_no_node
 from lab.schedulers.kueue.kernel.admissibility import verdict_on
 from lab.schedulers.kueue.kernel.cycle import reserves
-from lab.schedulers.kueue.kernel.flavor_assigner import assign_flavors, find_nomination
+from lab.schedulers.kueue.kernel.flavor_assigner import assign_at_full_size, assign_flavors, find_nomination
 from lab.schedulers.kueue.kernel.pods import admitted_pods, awaits_checks
 from lab.schedulers.kueue.kernel.queue_manager import head_of
 from lab.schedulers.kueue.kernel.quota_tree import queue_of, spec_of
@@ -22,7 +22,7 @@ def log_refusals(s: Kueue) -> None:
         own, no_fit = s.jobs[job], s.no_fit
         own.is_changed, no_fit.rule, no_fit.resource, no_fit.asked, no_fit.available = False, 0, NONE, 0, 0
         if own.state == WorkloadState.QUEUED or own.state == WorkloadState.HELD:
-            _log(s, job, Stage.ADMISSION, _why_not_admitted(s, job))
+            _log(s, job, Stage.ADMISSION, _why_not_admitted(s, job, not s.sim.settings.fast_paths))
         elif own.has_pending_pods:
             no_fit.asked, no_fit.available = admitted_pods(s, job), s.sim.jobs[job].pods
             if has_refused_pods(s.sim, job):
@@ -33,7 +33,8 @@ def log_refusals(s: Kueue) -> None:
 
 
 @kernel
-def _why_not_admitted(s: Kueue, job: int) -> int:
+def _why_not_admitted(s: Kueue, job: int, needs_victims: bool) -> int:
+    """Victims change the answer only for a job that can shrink."""
     if s.jobs[job].is_inactive:
         return Reason.DEACTIVATED
     queue = queue_of(s, job)
@@ -45,11 +46,22 @@ def _why_not_admitted(s: Kueue, job: int) -> int:
         return Reason.QUEUE_CLOSED
     head, s.status.victims = s.heads[queue], 0
     head.queue, head.job = queue, job
-    find_nomination(s, queue)
+    if needs_victims or _can_shrink(s, job):
+        find_nomination(s, queue)
+    else:
+        assign_at_full_size(s, queue)
     if head.mode == Mode.FIT:
         s.no_fit.resource, s.no_fit.asked, s.no_fit.available = NONE, 0, 0
         return Reason.NOT_ITS_TURN
     return s.no_fit.rule if s.no_fit.rule != Reason.NO_REASON else Reason.NO_FLAVOR
+
+
+@kernel
+def _can_shrink(s: Kueue, job: int) -> bool:
+    for task in range(s.sim.inputs.jobs[job].first_task, s.sim.inputs.jobs[job].end_task):
+        if s.sim.inputs.tasks[task].own_minimum < s.sim.inputs.tasks[task].replicas:
+            return True
+    return False
 
 
 @kernel
@@ -93,14 +105,14 @@ def _strict_head(s: Kueue, job: int) -> int:
     if s.jobs[job].state != WorkloadState.QUEUED:
         return job
     quota_node, spec = s.quota_nodes[queue_of(s, job)], spec_of(s, queue_of(s, job))
-    return head_of(s, quota_node) if spec.is_strict and spec.is_active and quota_node.ready > 0 else job
+    return head_of(s, queue_of(s, job)) if spec.is_strict and spec.is_active and quota_node.ready > 0 else job
 
 
 @kernel
 def _record_nomination(s: Kueue, job: int) -> None:
     watch, spec, quota_node = s.sim.watch, s.sim.inputs.jobs[job], queue_of(s, job)
     watch.head.subject, refusals = job, watch.head.refusals
-    rule = _why_not_admitted(s, job)
+    rule = _why_not_admitted(s, job, True)
     if (
         s.jobs[job].is_inactive
         or rule == verdict_on(s, job)

@@ -1,8 +1,9 @@
-"""Fair sharing: its search for victims, and the tournament that orders the heads of a cycle."""
+"""The search for victims under fair sharing."""
 
 from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.kueue.kernel.candidates import (
+    add_source,
     add_victim,
     fill_back,
     first_candidate,
@@ -11,8 +12,7 @@ from lab.schedulers.kueue.kernel.candidates import (
     next_candidate,
     restore_victims,
 )
-from lab.schedulers.kueue.kernel.fast_paths import has_fixed_share, no_candidate_can_pass
-from lab.schedulers.kueue.kernel.queue_manager import goes_before, is_prioritized
+from lab.schedulers.kueue.kernel.fast_paths import lowest_victim_share, no_candidate_can_pass
 from lab.schedulers.kueue.kernel.quota_tree import (
     add_head_usage,
     add_job_usage,
@@ -22,24 +22,17 @@ from lab.schedulers.kueue.kernel.quota_tree import (
     fits,
     queue_of,
     share,
-    spec_of,
 )
-from lab.schedulers.kueue.kernel.state import Kueue, Search, Strategy
+from lab.schedulers.kueue.kernel.state import Kueue, Strategy
 
 
 @kernel
 def search_fairly(s: Kueue, row: int) -> bool:
     """The victim search under fair sharing. It leaves its result as `preemption.search_victims` describes."""
-    queue, first = s.heads[row].queue, s.status.victims
-    for quota_node in range(s.status.quota_nodes):
-        s.searches[quota_node].is_open = is_victim_queue(s, queue, quota_node) and exceeds_quota(
-            s, row, quota_node, True
-        )
+    first = s.status.victims
     add_head_usage(s, row, TAKE, True)
-    if not _list_candidates(s, row):
-        add_head_usage(s, row, GIVE, True)
-        return False
-    by_shares = not s.configuration.preempts_within_nominal or exceeds_quota(s, row, queue, True)
+    by_shares = not s.configuration.preempts_within_nominal or exceeds_quota(s, row, s.heads[row].queue, True)
+    _list_sources(s, row, by_shares)
     has_room = _first_round(s, row, by_shares) or (s.configuration.has_second_round and _second_round(s, row))
     add_head_usage(s, row, GIVE, True)
     if has_room:
@@ -69,17 +62,22 @@ def _shares_still_allow(s: Kueue, row: int, first: int) -> bool:
 
 
 @kernel
-def _list_candidates(s: Kueue, row: int) -> bool:
-    """Points each queue's cursor at its first candidate. Returns whether there is any."""
-    queue, own = s.heads[row].queue, first_candidate(s, row, s.heads[row].queue)
-    is_fixed, any_found = has_fixed_share(s, row, own), own != NONE
-    for quota_node in range(s.status.quota_nodes):
-        search = s.searches[quota_node]
-        takes_part = search.is_open and not (is_fixed and share(s, queue) > share(s, almost_lca(s, quota_node, queue)))
-        search.cursor, search.first = first_candidate(s, row, quota_node) if takes_part else NONE, NONE
-        any_found |= search.cursor != NONE
-    s.searches[queue].cursor = own
-    return any_found
+def _list_sources(s: Kueue, row: int, by_shares: bool) -> None:
+    own, s.status.sources = s.heads[row].queue, 0
+    _offer(s, row, own)
+    lowest = lowest_victim_share(s, row) if by_shares else 0.0
+    for other in range(s.status.quota_nodes):
+        may_lose = is_victim_queue(s, own, other) and share(s, almost_lca(s, other, own)) >= lowest
+        if may_lose and exceeds_quota(s, row, other, True):
+            _offer(s, row, other)
+
+
+@kernel
+def _offer(s: Kueue, row: int, queue: int) -> None:
+    search = s.searches[queue]
+    search.cursor, search.first = first_candidate(s, row, queue), NONE
+    if search.cursor != NONE:
+        add_source(s, queue)
 
 
 @kernel
@@ -132,8 +130,9 @@ def _first_that_passes(s: Kueue, row: int, queue: int) -> int:
 @kernel
 def _second_round(s: Kueue, row: int) -> bool:
     own = s.heads[row].queue
-    for quota_node in range(s.status.quota_nodes):
-        s.searches[quota_node].cursor = s.searches[quota_node].first
+    for index in range(s.status.sources):
+        search = s.searches[s.sources[index]]
+        search.cursor = search.first
     queue = _choose_queue(s, own)
     while queue != NONE:
         job, s.searches[queue].cursor = s.searches[queue].cursor, NONE
@@ -147,74 +146,34 @@ def _second_round(s: Kueue, row: int) -> bool:
 def _choose_queue(s: Kueue, own: int) -> int:
     """The queue to take the next victim from, or NONE.
 
-    It descends from the root, always to the child with the highest share.
+    It is the one that is reached from the root by always going to the child with the highest share.
     """
-    for quota_node in range(s.status.quota_nodes):
-        s.searches[quota_node].is_open = s.searches[quota_node].cursor != NONE
-    for index in range(s.status.quota_nodes - 1, -1, -1):
-        quota_node = s.tree.top_down[index]
-        search, parent = s.searches[quota_node], s.quota_nodes[quota_node].parent
-        search.is_open = search.is_open and (_is_on_path_to(s, quota_node, own) or borrows(s, quota_node))
-        if search.is_open and parent != NONE:
-            s.searches[parent].is_open = True
-    best = s.quota_nodes[own].root
-    if not s.searches[best].is_open:
-        return NONE
-    while not spec_of(s, best).is_queue:
-        child, best = s.quota_nodes[best].first_child, NONE
-        while child != NONE:
-            if s.searches[child].is_open and (best == NONE or _is_chosen_over(s, child, best, own)):
-                best = child
-            child = s.quota_nodes[child].next_sibling
+    best = NONE
+    for index in range(s.status.sources):
+        queue = s.sources[index]
+        if s.searches[queue].cursor == NONE or (best != NONE and not _is_chosen_over(s, queue, best, own)):
+            continue
+        if queue == own or _borrows_up_to_lca(s, queue, own):
+            best = queue
     return best
 
 
 @kernel
-def _is_on_path_to(s: Kueue, quota_node: int, queue: int) -> bool:
-    """Whether the quota node is that queue or one of its ancestors."""
-    while s.quota_nodes[queue].depth > s.quota_nodes[quota_node].depth:
-        queue = s.quota_nodes[queue].parent
-    return queue == quota_node
+def _borrows_up_to_lca(s: Kueue, quota_node: int, own: int) -> bool:
+    lca_child = almost_lca(s, quota_node, own)
+    while quota_node != lca_child and borrows(s, quota_node):
+        quota_node = s.quota_nodes[quota_node].parent
+    return borrows(s, quota_node)
 
 
 @kernel
-def _is_chosen_over(s: Kueue, child: int, earlier: int, own: int) -> bool:
-    """Whether a child beats an earlier sibling. Cohorts are listed first, by name, and so they win ties."""
-    if share(s, child) != share(s, earlier):
-        return share(s, child) > share(s, earlier)
-    if not spec_of(s, earlier).is_queue or child == own:
-        return False
-    return earlier == own or is_evicted_before(s, s.searches[child].cursor, s.searches[earlier].cursor)
-
-
-@kernel
-def run_tournament(s: Kueue) -> None:
-    """Finds the head of each tree that is decided next, and leaves its queue in the root's `Search.winner`."""
-    for quota_node in range(s.status.quota_nodes):
-        s.searches[quota_node].winner = NONE
-    for index in range(s.status.heads):
-        if not s.heads[s.order[index]].is_decided:
-            s.searches[s.order[index]].winner = s.order[index]
-    for index in range(s.status.quota_nodes - 1, -1, -1):
-        child = s.tree.top_down[index]
-        if s.searches[child].winner != NONE and s.quota_nodes[child].parent != NONE:
-            _contend(s, child, s.searches[child].winner, s.searches[s.quota_nodes[child].parent])
-
-
-@kernel
-def _contend(s: Kueue, child: int, queue: int, cohort: Search) -> None:
-    add_head_usage(s, queue, TAKE, False)
-    over, its_share = exceeds_quota(s, queue, child, False), share(s, child)
-    add_head_usage(s, queue, GIVE, False)
-    if cohort.winner == NONE:
-        wins = True
-    elif is_prioritized(s, s.heads[queue]) != is_prioritized(s, s.heads[cohort.winner]):
-        wins = is_prioritized(s, s.heads[queue])
-    elif over != cohort.winner_borrows:
-        wins = not over
-    elif its_share != cohort.winner_share:
-        wins = its_share < cohort.winner_share
-    else:
-        wins = goes_before(s, s.heads[queue].job, s.heads[cohort.winner].job)
-    if wins:
-        cohort.winner, cohort.winner_borrows, cohort.winner_share = queue, over, its_share
+def _is_chosen_over(s: Kueue, queue: int, rival: int, own: int) -> bool:
+    """Compares two queues where their paths part. Cohorts are numbered first, by name, and so they win ties."""
+    child, rival_child = almost_lca(s, queue, rival), almost_lca(s, rival, queue)
+    if share(s, child) != share(s, rival_child):
+        return share(s, child) > share(s, rival_child)
+    if child != queue or rival_child != rival:
+        return child < rival_child
+    if queue == own or rival == own:
+        return rival == own
+    return is_evicted_before(s, s.searches[queue].cursor, s.searches[rival].cursor)

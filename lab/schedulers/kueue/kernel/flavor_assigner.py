@@ -2,8 +2,8 @@
 
 from lab.kernel.engine.watch import record_refusal
 from lab.kernel.events import Reason, Stage
-from lab.kernel.jit import NEVER, NONE, KernelEnum, kernel
-from lab.kernel.quotas import QuotaNodeSpec, Victims
+from lab.kernel.jit import NONE, KernelEnum, kernel
+from lab.kernel.quotas import QuotaNodeSpec
 from lab.schedulers.kueue.kernel.admissibility import verdict_on
 from lab.schedulers.kueue.kernel.candidates import restore_victims
 from lab.schedulers.kueue.kernel.fast_paths import may_skip_oracle
@@ -12,11 +12,12 @@ from lab.schedulers.kueue.kernel.quota_tree import (
     available,
     demand_for,
     lowest_subtree_that_fits,
+    preempts_while_borrowing,
     queue_of,
     request_of,
     spec_of,
 )
-from lab.schedulers.kueue.kernel.state import GranularMode, Kueue, Mode, Strategy
+from lab.schedulers.kueue.kernel.state import GranularMode, Kueue, Mode
 
 TRIED, BEST = 0, 1  # the rows of `Kueue.granular_modes`
 LEVELS = 1000  # above the height of any tree
@@ -98,11 +99,27 @@ def _attempt(s: Kueue, queue: int, first: int) -> bool:
     assign_flavors(s, queue)
     if head.mode == Mode.PREEMPT and search_victims(s, queue):
         restore_victims(s, first)
-        if s.status.skips_oracle:
-            s.status.skips_oracle = False
-            assign_flavors(s, queue)
     head.end_victim = s.status.victims
     return head.mode == Mode.FIT or head.end_victim > first
+
+
+@kernel
+def assign_at_full_size(s: Kueue, queue: int) -> None:
+    """The nomination of a head that finds no victims, and fits at no smaller size."""
+    head, inputs = s.heads[queue], s.sim.inputs
+    for task in range(inputs.jobs[head.job].first_task, inputs.jobs[head.job].end_task):
+        s.pod_sets.counts[task] = inputs.tasks[task].replicas
+    head.first_victim = head.end_victim = s.status.victims
+    s.status.skips_oracle = may_skip_oracle(s, queue)
+    assign_flavors(s, queue)
+
+
+@kernel
+def find_borrowing_level(s: Kueue, queue: int) -> None:
+    """Asks the oracle if the head's nomination skipped it. The usage must not have changed since."""
+    if s.heads[queue].lacks_level:
+        s.status.skips_oracle = False
+        assign_flavors(s, queue)
 
 
 @kernel
@@ -129,7 +146,7 @@ def clear_last_assignment(s: Kueue, job: int) -> None:
 def assign_flavors(s: Kueue, queue: int) -> None:
     """Assigns flavors to each pod set of the queue's head, with the counts that they have now."""
     head, spec = s.heads[queue], s.sim.inputs.jobs[s.heads[queue].job]
-    head.mode, head.borrowing_level, head.demands = Mode.FIT, 0, 0
+    head.mode, head.borrowing_level, head.demands, head.lacks_level = Mode.FIT, 0, 0, False
     for task in range(spec.first_task, spec.end_task):
         _clear_flavors(s, task)
     if verdict_on(s, head.job) == Reason.LIMIT_RANGE:
@@ -276,7 +293,7 @@ def _check_quota(s: Kueue, queue: int, flavor: int, resource: int, amount: int) 
         if (
             amount > s.tree.subtree_quota[queue][fr]
             and source.parent == NONE
-            and not _preempts_while_borrowing(s, queue)
+            and not preempts_while_borrowing(s, queue)
         ):
             granular.mode = PreemptionMode.NO_FIT
         else:
@@ -284,23 +301,17 @@ def _check_quota(s: Kueue, queue: int, flavor: int, resource: int, amount: int) 
 
 
 @kernel
-def _preempts_while_borrowing(s: Kueue, queue: int) -> bool:
-    spec = spec_of(s, queue)
-    return spec.priority_threshold != -NEVER or (
-        s.configuration.strategy != Strategy.NONE and spec.within_cohort != Victims.NEVER
-    )
-
-
-@kernel
 def _simulate_preemption(s: Kueue, queue: int, flavor: int, resource: int, amount: int) -> None:
     """The preemption oracle: finds out whose jobs would have to go to free this one amount."""
     row, granular, first = len(s.heads) - 1, s.granular_modes[TRIED][resource], s.status.victims
+    granular.mode, s.heads[queue].lacks_level = PreemptionMode.NO_CANDIDATES, s.status.skips_oracle
+    if s.status.skips_oracle:
+        return
     probe = s.heads[row]
     probe.queue, probe.job, probe.demands = queue, s.heads[queue].job, 0
     demand = demand_for(s, row, flavor, resource)
     probe.demands, demand.amount, demand.needs_preemption, demand.counts_in_preemption = 1, amount, True, True
-    if s.status.skips_oracle or not search_victims(s, row):
-        granular.mode = PreemptionMode.NO_CANDIDATES
+    if not search_victims(s, row):
         return
     granular.mode = PreemptionMode.RECLAIM
     granular.borrowing_level = s.quota_nodes[lowest_subtree_that_fits(s, queue, demand.fr, amount)].height

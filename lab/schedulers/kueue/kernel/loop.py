@@ -22,6 +22,7 @@ from lab.schedulers.kueue.kernel.controllers import (
 from lab.schedulers.kueue.kernel.cycle import run_cycles
 from lab.schedulers.kueue.kernel.diagnosis import diagnose, log_refusals
 from lab.schedulers.kueue.kernel.execution_time import next_deadline
+from lab.schedulers.kueue.kernel.freed_room import forget_freed_nodes, note_freed_node
 from lab.schedulers.kueue.kernel.pods import lose_pods, open_pending_pods, place_pending_pods
 from lab.schedulers.kueue.kernel.queue_manager import requeue_inadmissible
 from lab.schedulers.kueue.kernel.sampling import plan_next_sample
@@ -52,6 +53,7 @@ def simulate_kueue(s: Kueue) -> None:
 
 @kernel
 def _admit_and_place(s: Kueue) -> None:
+    s.status.version += s.status.is_livelocked
     admissions, s.status.is_livelocked = s.status.admissions, False
     run_cycles(s)
     while s.status.needs_requeue:  # Kueue requeues a second later, after the other jobs have had their turn
@@ -63,7 +65,7 @@ def _admit_and_place(s: Kueue) -> None:
 
 @kernel
 def _exit(s: Kueue, allocation: int) -> None:
-    s.status.freed += 1
+    note_freed_node(s, s.sim.allocations[allocation].node)
 
 
 @kernel
@@ -90,7 +92,7 @@ def _change(s: Kueue, change: Change) -> None:
         lose_pods(s, change)
     clock.apply_change(s.sim, change)
     if change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.SET_NODE:
-        s.status.freed += 1
+        note_freed_node(s, change.target)
     rescale(s.placer, change)
 
 
@@ -101,7 +103,8 @@ def _open(s: Kueue) -> None:
     open_placer(s.placer)
     open_revisions(s)
     open_pending_pods(s)
+    forget_freed_nodes(s)
     open_activations(s)
     status.next_sample, status.admissions_in_vain = NEVER, 0
     status.given_up, status.finished = NONE, 0
-    status.instant, status.freed, status.needs_requeue = 1, status.freed + 1, False
+    status.instant, status.needs_requeue = 1, False

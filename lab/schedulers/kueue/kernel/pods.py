@@ -4,6 +4,7 @@ The jobs with pending pods are listed by their kind of pod, so that a whole list
 """
 
 from lab.kernel.containers.heap import discard, pop, push, top
+from lab.kernel.containers.linked_lists import clear_list, insert_after, unlink
 from lab.kernel.engine.affinity import has_links
 from lab.kernel.engine.node_changes import job_to_leave, stop_leaving
 from lab.kernel.engine.operations import EVERY_NODE, run_anywhere, start, stop
@@ -13,9 +14,9 @@ from lab.kernel.events import Reason
 from lab.kernel.inputs import Change
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.pods import place_pods
-from lab.schedulers.kueue.kernel.fast_paths import is_known_to_lack_room, no_node_has_room
+from lab.schedulers.kueue.kernel.freed_room import is_known_to_lack_room, no_node_has_room, note_freed_nodes
 from lab.schedulers.kueue.kernel.queue_manager import job_class_of
-from lab.schedulers.kueue.kernel.state import Kueue, PendingList
+from lab.schedulers.kueue.kernel.state import Kueue
 
 PODS_PRIORITY_STRIDE = 2**32
 
@@ -56,7 +57,8 @@ def ask_for_pods(s: Kueue, job: int) -> None:
 @kernel
 def stop_awaiting(s: Kueue, job: int) -> None:
     if s.jobs[job].has_pending_pods:
-        _remove_pending(s, job)
+        s.jobs[job].has_pending_pods = False
+        unlink(s.pending_pods.jobs, _list_of(s, job), job)
         discard(s.timers, job)
 
 
@@ -73,11 +75,11 @@ def _try_each(s: Kueue) -> bool:
     create_pods(s.sim, s, no_follow_up)
     _drop_empty_lists(s)
     for index in range(s.status.lists):
-        _push_next(s, pending_pods.listed[index], pending_pods.lists[pending_pods.listed[index]].first)
+        _push_next(s, pending_pods.listed[index], pending_pods.jobs.ends[pending_pods.listed[index]].first)
     while top(pending_pods.heap) != NONE:
         number = pop(pending_pods.heap)
         job = pending_pods.lists[number].cursor
-        following = s.jobs[job].next
+        following = pending_pods.jobs.neighbours[job].next
         if _place(s, job):
             stop_awaiting(s, job)
         _push_next(s, number, following)
@@ -134,7 +136,7 @@ def stop_pods(s: Kueue, job: int, reason: int, for_job: int) -> None:
     sim = s.sim
     stop_awaiting(s, job)
     want_no_pods(sim, job)
-    s.status.freed += sim.jobs[job].pods > 0
+    note_freed_nodes(s, job)
     if sim.clock.nodes > 0:
         stop(sim, job, EVERY_NODE, reason, for_job)
     for task in range(sim.inputs.jobs[job].first_task, sim.inputs.jobs[job].end_task):
@@ -173,35 +175,15 @@ def _list_of(s: Kueue, job: int) -> int:
 
 @kernel
 def _add_pending(s: Kueue, job: int) -> None:
-    pending = s.pending_pods.lists[_list_of(s, job)]
-    if not pending.is_listed:
-        pending.is_listed, pending.first, pending.last = True, NONE, NONE
-        s.pending_pods.listed[s.status.lists] = _list_of(s, job)
+    number, jobs = _list_of(s, job), s.pending_pods.jobs
+    if not s.pending_pods.lists[number].is_listed:
+        clear_list(jobs, number)
+        s.pending_pods.lists[number].is_listed, s.pending_pods.listed[s.status.lists] = True, number
         s.status.lists += 1
-    previous, following, s.jobs[job].has_pending_pods = pending.last, NONE, True
+    previous, s.jobs[job].has_pending_pods = jobs.ends[number].last, True
     while previous != NONE and s.jobs[job].pod_order < s.jobs[previous].pod_order:
-        previous, following = s.jobs[previous].previous, previous
-    _link_pending(s, pending, previous, job)
-    _link_pending(s, pending, job, following)
-
-
-@kernel
-def _remove_pending(s: Kueue, job: int) -> None:
-    own = s.jobs[job]
-    own.has_pending_pods = False
-    _link_pending(s, s.pending_pods.lists[_list_of(s, job)], own.previous, own.next)
-
-
-@kernel
-def _link_pending(s: Kueue, pending: PendingList, previous: int, following: int) -> None:
-    if previous == NONE:
-        pending.first = following
-    else:
-        s.jobs[previous].next = following
-    if following == NONE:
-        pending.last = previous
-    else:
-        s.jobs[following].previous = previous
+        previous = jobs.neighbours[previous].previous
+    insert_after(jobs, number, previous, job)
 
 
 @kernel
@@ -210,5 +192,5 @@ def _drop_empty_lists(s: Kueue) -> None:
     s.status.lists = 0
     for index in range(count):
         pending = s.pending_pods.lists[listed[index]]
-        pending.is_listed, listed[s.status.lists] = pending.first != NONE, listed[index]
+        pending.is_listed, listed[s.status.lists] = s.pending_pods.jobs.ends[listed[index]].first != NONE, listed[index]
         s.status.lists += pending.is_listed

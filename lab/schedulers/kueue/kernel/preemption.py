@@ -3,6 +3,7 @@
 from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.jit import NEVER, NONE, KernelEnum, kernel
 from lab.schedulers.kueue.kernel.candidates import (
+    add_source,
     add_victim,
     fill_back,
     first_candidate,
@@ -31,7 +32,6 @@ class Rank(KernelEnum):
     The head has a hierarchical advantage over a queue if it fits in the quota of a subtree that this queue is not in.
     """
 
-    NO_CANDIDATE = 0
     WITH_ADVANTAGE = 1
     WITHOUT_ADVANTAGE = 2
     OWN_QUEUE = 3
@@ -52,11 +52,14 @@ def search_victims(s: Kueue, row: int) -> bool:
 def _search_classically(s: Kueue, row: int) -> bool:
     queue, spec = s.heads[row].queue, spec_of(s, s.heads[row].queue)
     own, fitting_depth = first_candidate(s, row, queue), _depth_within_quota(s, row)
-    if own == NONE and cannot_reclaim(s, queue, fitting_depth):
-        return False
-    ranks, never_borrows = _classify(s, row, fitting_depth), spec.priority_threshold == -NEVER
-    s.searches[queue].rank, s.searches[queue].first = Rank.OWN_QUEUE, own
-    if ranks == 0 or (never_borrows and _has_reached_quota(s, row)):
+    has_reached_quota, s.status.sources = _has_reached_quota(s, row), 0
+    if own != NONE:
+        s.searches[queue].rank, s.searches[queue].first = Rank.OWN_QUEUE, own
+        add_source(s, queue)
+    must_borrow = fitting_depth == 0 and (has_reached_quota or own == NONE)
+    ranks = 0 if cannot_reclaim(s, queue, must_borrow) else _classify(s, row, fitting_depth)
+    never_borrows = spec.priority_threshold == -NEVER
+    if ranks == 0 or (never_borrows and has_reached_quota):
         return _try_candidates(s, row, True)
     borrows_first = not never_borrows or ranks >> Rank.WITH_ADVANTAGE & 1 == 1
     return _try_candidates(s, row, borrows_first) or _try_candidates(s, row, not borrows_first)
@@ -85,17 +88,17 @@ def _demand_fits_in_quota(s: Kueue, row: int, quota_node: int) -> bool:
 
 @kernel
 def _classify(s: Kueue, row: int, fitting_depth: int) -> int:
-    """Gives each other queue its Rank, and returns the set of those ranks as bits."""
+    """Lists the other queues that have candidates, each with its Rank, and returns the set of those ranks as bits."""
     queue, ranks = s.heads[row].queue, 0
     for other in range(s.status.quota_nodes):
         search = s.searches[other]
-        search.rank = Rank.NO_CANDIDATE
         if is_victim_queue(s, queue, other) and _borrows_up_to_lca(s, row, other):
             search.first = first_candidate(s, row, other)
             if search.first != NONE:
                 has_advantage = fitting_depth >= s.quota_nodes[almost_lca(s, queue, other)].depth
                 search.rank = Rank.WITH_ADVANTAGE if has_advantage else Rank.WITHOUT_ADVANTAGE
                 ranks |= 1 << search.rank
+                add_source(s, other)
     return ranks
 
 
@@ -121,9 +124,9 @@ def _has_reached_quota(s: Kueue, row: int) -> bool:
 def _try_candidates(s: Kueue, row: int, may_borrow: bool) -> bool:
     """Takes victims in order until the head fits. If it never does, it restores them all."""
     first = s.status.victims
-    for quota_node in range(s.status.quota_nodes):
-        search = s.searches[quota_node]
-        search.cursor = NONE if search.rank == Rank.NO_CANDIDATE else search.first
+    for index in range(s.status.sources):
+        search = s.searches[s.sources[index]]
+        search.cursor = search.first
     queue = _next_queue(s)
     while queue != NONE:
         search = s.searches[queue]
@@ -170,11 +173,12 @@ def _holds_nominal(s: Kueue, row: int, queue: int, job: int) -> bool:
 @kernel
 def _next_queue(s: Kueue) -> int:
     best = NONE
-    for quota_node in range(s.status.quota_nodes):
-        if s.searches[quota_node].cursor != NONE and (
-            best == NONE or _candidate_comes_first(s, s.searches[quota_node], s.searches[best])
+    for index in range(s.status.sources):
+        queue = s.sources[index]
+        if s.searches[queue].cursor != NONE and (
+            best == NONE or _candidate_comes_first(s, s.searches[queue], s.searches[best])
         ):
-            best = quota_node
+            best = queue
     return best
 
 

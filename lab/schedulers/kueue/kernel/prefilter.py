@@ -1,175 +1,145 @@
-"""Fast path: skips the nomination of jobs that cannot be admitted.
+"""Fast path: a test that rules out a request, and with it every larger one of no higher priority.
 
-Each finished job requeues its whole tree, and nearly all those jobs turn out inadmissible again. So each queue keeps
-its smallest pending request for each resource. If even that exceeds the available quota, and the queue has nobody to
-preempt, all its jobs are inadmissible. A wrong "maybe" only costs time; a wrong "no" would change a decision.
-
-It applies only where each resource has one flavor, since there a failed nomination leaves no scan position behind.
+A job *acts* if it fits or finds victims. It must then be within one of two limits for each resource: what it can have
+without the borrowers' jobs, or what it can have with them. A wrong "maybe" only costs time; a wrong "no" would change a
+decision. Each "no" notes in the queue's Outlook what would have to change to end it.
 """
 
-from lab.kernel.engine.cluster import GIVE, TAKE
+from math import inf
+
 from lab.kernel.jit import NEVER, NONE, Table, kernel
 from lab.kernel.quotas import Victims
-from lab.schedulers.kueue.kernel.candidates import first_to_evict, is_victim_queue, satisfies_policy
-from lab.schedulers.kueue.kernel.fast_paths import share_bound
-from lab.schedulers.kueue.kernel.queue_manager import job_class_of
+from lab.schedulers.kueue.kernel.fast_paths import may_keep_share
 from lab.schedulers.kueue.kernel.quota_tree import (
-    add_usage,
-    almost_lca,
     available,
     borrows,
-    fits_in_quota,
     local_available,
+    passed_up,
+    preempts_while_borrowing,
+    ratio_of,
     share,
     spec_of,
+    weighted,
 )
-from lab.schedulers.kueue.kernel.state import Kueue, Strategy
+from lab.schedulers.kueue.kernel.state import Kueue, Limit, Strategy
 
 
 @kernel
-def _applies(s: Kueue) -> bool:
-    return s.sim.settings.fast_paths and not s.sim.inputs.quotas.layouts[s.sim.clock.trace].has_choice
-
-
-@kernel
-def may_fit_or_preempt(s: Kueue, queue: int) -> bool:
-    """False only if every waiting job of the queue is inadmissible.
-
-    The answer is kept until the usage changes, or a job class joins or leaves the queue.
-    """
-    quota_node = s.quota_nodes[queue]
-    if not _applies(s):
-        return True
-    if quota_node.lacking_fr != NONE and quota_node.lacking_amount > available(s, queue, quota_node.lacking_fr):
-        return False
-    if quota_node.prefiltered_at != s.status.version:
-        if quota_node.is_min_request_stale:
-            _update_queue_min_request(s, queue)
-        quota_node.prefiltered_at = s.status.version
-        quota_node.passes_prefilter = _may_admit(s, queue, s.queue_min_request[queue])
-        if not quota_node.passes_prefilter and quota_node.depth <= 1 and s.configuration.strategy == Strategy.NONE:
-            _note_lack(s, queue)
-    return quota_node.passes_prefilter
-
-
-@kernel
-def _note_lack(s: Kueue, queue: int) -> None:
-    """Notes one amount that is not available. Whether such a queue may preempt depends only on its own jobs."""
-    quota_node, request = s.quota_nodes[queue], s.queue_min_request[queue]
-    for resource in range(len(request)):
-        fr = _fr_of(s, queue, resource, request)
-        if fr != NONE and request[resource] > available(s, queue, fr):
-            quota_node.lacking_fr, quota_node.lacking_amount = fr, request[resource]
-            return
-
-
-@kernel
-def job_may_fit_or_preempt(s: Kueue, queue: int, job: int) -> bool:
-    """The same test for one job, in a queue that has passed it."""
-    return (
-        s.quota_nodes[queue].job_classes == 1
-        or not _applies(s)
-        or _may_admit(s, queue, s.class_min_request[job_class_of(s, job)])
-    )
-
-
-@kernel
-def _fr_of(s: Kueue, queue: int, resource: int, request: Table[int]) -> int:
-    """The FlavorResource that the resource is taken from; NONE if it is not requested, or preemption ignores it."""
+def begin_tests(s: Kueue, queue: int) -> None:
+    """Finds the queue's limits at the present usage. Each of its resources must have at most one flavor."""
     quotas, spec, resources = s.sim.inputs.quotas, s.quota_nodes[queue].spec, len(s.sim.total)
-    leader = quotas.leaders[spec][resource]
-    if leader == NONE or resource == s.status.pods or request[resource] == 0:
-        return NONE
-    return quotas.choices[spec * resources + leader][0] * resources + resource
+    for resource in range(resources):
+        limit, leader = s.limits[resource], quotas.leaders[spec][resource]
+        if leader == NONE or resource == s.status.pods:  # the victim search leaves the count of pods out
+            limit.fr, limit.ceiling = NONE, NEVER if resource == s.status.pods else 0
+        else:
+            limit.fr = quotas.choices[spec * resources + leader][0] * resources + resource
+            _set_limit(s, queue, limit)
+    for fr in range(len(s.blocking_usage[queue])):
+        s.blocking_usage[queue][fr] = -1
+    s.outlooks[queue].lowest_share = inf
 
 
 @kernel
-def _may_admit(s: Kueue, queue: int, request: Table[int]) -> bool:
-    """Whether a job of the queue with this request might fit, or find victims."""
-    spec, needs_preemption, is_within_nominal = spec_of(s, queue), False, True
-    for resource in range(len(request)):
-        fr = _fr_of(s, queue, resource, request)
-        if fr != NONE and request[resource] > available(s, queue, fr):
-            needs_preemption = True
-            is_within_nominal = is_within_nominal and fits_in_quota(s, queue, fr, request[resource])
-    if not needs_preemption or spec.prefers_preemption or _may_preempt_its_own(s, queue):
-        return True
-    if spec.within_cohort == Victims.NEVER:
-        return False
+def _set_limit(s: Kueue, queue: int, limit: Limit) -> None:
+    fr, tree, depth = limit.fr, s.tree, s.quota_nodes[queue].depth
+    nominal, limit.ceiling = tree.subtree_quota[queue][fr], tree.potential_available[queue][fr]
+    limit.available = limit.assured = available(s, queue, fr)
+    limit.by_preemption = limit.ceiling if depth > 1 or preempts_while_borrowing(s, queue) else nominal
+    limit.with_borrowers = NEVER
     if s.configuration.strategy != Strategy.NONE:
-        return is_within_nominal or _may_win_on_share(s, queue, request)
-    return spec.priority_threshold != -NEVER or _may_have_advantage(s, queue, request)
+        if _reclaims(s, queue):
+            limit.assured = max(limit.available, nominal - tree.usage[queue][fr])
+    elif spec_of(s, queue).priority_threshold == -NEVER:
+        limit.with_borrowers = _unused_quota(s, queue, fr)
 
 
 @kernel
-def _may_preempt_its_own(s: Kueue, queue: int) -> bool:
-    jobs, first_evicted = s.sim.inputs.jobs, first_to_evict(s, queue)
-    first = s.job_classes[s.quota_nodes[queue].first_job_class].head
-    return first_evicted != NONE and satisfies_policy(
-        spec_of(s, queue).within_queue, jobs[first].priority, jobs[first_evicted].priority
-    )
+def _reclaims(s: Kueue, queue: int) -> bool:
+    has_cohort = s.quota_nodes[queue].parent != NONE
+    return has_cohort and spec_of(s, queue).within_cohort != Victims.NEVER and not s.status.is_livelocked
 
 
 @kernel
-def _may_have_advantage(s: Kueue, queue: int, request: Table[int]) -> bool:
-    """Whether the request might fit in the quota of a subtree below the root."""
-    fitting_depth = s.quota_nodes[queue].depth  # no job's request fits in quota at a greater depth
-    for resource in range(len(s.sim.total)):
-        fr, amount, quota_node = _fr_of(s, queue, resource, request), request[resource], queue
-        while fr != NONE and s.quota_nodes[quota_node].parent != NONE and not fits_in_quota(s, quota_node, fr, amount):
-            amount, quota_node = max(amount - local_available(s, quota_node, fr), 0), s.quota_nodes[quota_node].parent
-        fitting_depth = min(fitting_depth, s.quota_nodes[quota_node].depth)
-    return fitting_depth > 0
+def _unused_quota(s: Kueue, quota_node: int, fr: int) -> int:
+    """The most that fits in the quota of the queue, or of one of its cohorts below the root."""
+    most, below = -NEVER, 0
+    while s.quota_nodes[quota_node].parent != NONE:
+        most = max(most, below + s.tree.subtree_quota[quota_node][fr] - s.tree.usage[quota_node][fr])
+        below, quota_node = below + local_available(s, quota_node, fr), s.quota_nodes[quota_node].parent
+    return most
 
 
 @kernel
-def _may_win_on_share(s: Kueue, queue: int, request: Table[int]) -> bool:
-    """Whether the queue, with the request added, might have a share low enough to preempt another's job."""
-    quota_node, found = s.quota_nodes[queue], False
-    if quota_node.depth == 1 and quota_node.victim_shares_at != s.status.version:
-        _find_max_victim_shares(s, queue)
-    _add_request(s, queue, request, TAKE)
-    if quota_node.depth == 1:  # so it is itself the subtree that is compared with every other
-        found = share(s, queue) < quota_node.max_victim_share or share(s, queue) <= quota_node.max_victim_share_after
-    elif quota_node.depth > 1:
-        for other in range(s.status.quota_nodes):
-            if not found and is_victim_queue(s, queue, other) and borrows(s, other):
-                found = share(s, almost_lca(s, queue, other)) <= share(s, almost_lca(s, other, queue))
-    _add_request(s, queue, request, GIVE)
-    return found
-
-
-@kernel
-def _find_max_victim_shares(s: Kueue, queue: int) -> None:
-    quota_node = s.quota_nodes[queue]
-    quota_node.victim_shares_at = s.status.version
-    quota_node.max_victim_share = -1.0
-    quota_node.max_victim_share_after = -1.0
-    for other in range(s.status.quota_nodes):
-        if is_victim_queue(s, queue, other) and borrows(s, other):
-            lca_child = almost_lca(s, other, queue)
-            theirs = share(s, lca_child)
-            quota_node.max_victim_share = max(quota_node.max_victim_share, theirs)
-            if theirs >= quota_node.max_victim_share:
-                quota_node.max_victim_share_after = max(
-                    quota_node.max_victim_share_after, share_bound(s, other) if lca_child == other else theirs
-                )
-
-
-@kernel
-def _add_request(s: Kueue, queue: int, request: Table[int], sign: int) -> None:
+def may_act(s: Kueue, queue: int, request: Table[int], evictable: Table[int]) -> bool:
+    """`evictable` is what the job could take from the other jobs of its queue."""
     for resource in range(len(request)):
-        if _fr_of(s, queue, resource, request) != NONE:
-            add_usage(s, queue, _fr_of(s, queue, resource, request), sign * request[resource])
+        limit = s.limits[resource]
+        if request[resource] > limit.ceiling:
+            return False
+        if limit.fr == NONE:
+            continue
+        most = max(limit.assured, min(limit.by_preemption, limit.available + evictable[limit.fr]))
+        if request[resource] > most:
+            blocking = s.tree.usage[s.quota_nodes[queue].root][limit.fr] - (request[resource] - most)
+            s.blocking_usage[queue][limit.fr] = max(s.blocking_usage[queue][limit.fr], blocking)
+            return _reclaims(s, queue) and _may_reclaim(s, queue, request, evictable)
+    return True
 
 
 @kernel
-def _update_queue_min_request(s: Kueue, quota_node: int) -> None:
-    least, number = s.queue_min_request[quota_node], s.quota_nodes[quota_node].first_job_class
-    s.quota_nodes[quota_node].is_min_request_stale = False
-    for resource in range(len(least)):
-        least[resource] = NEVER
-    while number != NONE:
-        for resource in range(len(least)):
-            least[resource] = min(least[resource], s.class_min_request[number][resource])
-        number = s.job_classes[number].next
+def _may_reclaim(s: Kueue, queue: int, request: Table[int], evictable: Table[int]) -> bool:
+    if s.configuration.strategy != Strategy.NONE:
+        return _may_win_on_share(s, queue, request, evictable)
+    for resource in range(len(request)):
+        limit = s.limits[resource]
+        if limit.fr != NONE and request[resource] > max(limit.with_borrowers + evictable[limit.fr], 0):
+            return False
+    return True
+
+
+@kernel
+def _may_win_on_share(s: Kueue, queue: int, request: Table[int], evictable: Table[int]) -> bool:
+    subtree, outlook = queue, s.outlooks[queue]
+    while s.quota_nodes[subtree].parent != NONE:
+        lowest = _lowest_share(s, queue, subtree, request, evictable)
+        subtree, outlook.lowest_share = s.quota_nodes[subtree].parent, min(outlook.lowest_share, lowest)
+        if may_beat_a_child(s, subtree, lowest):
+            return True
+    return False
+
+
+@kernel
+def _lowest_share(s: Kueue, queue: int, subtree: int, request: Table[int], evictable: Table[int]) -> float:
+    """The least share that the subtree can have with the request added to the queue."""
+    ratio = 0.0
+    for resource in range(len(request)):
+        fr, below = s.limits[resource].fr, queue
+        if fr != NONE:
+            amount = request[resource] - evictable[fr]
+            while below != subtree:
+                amount, below = passed_up(s, below, fr, amount), s.quota_nodes[below].parent
+            borrowed = s.tree.usage[subtree][fr] + amount - s.tree.subtree_quota[subtree][fr]
+            ratio = max(ratio, ratio_of(s, subtree, resource, borrowed))
+    return weighted(s, subtree, ratio)
+
+
+@kernel
+def may_beat_a_child(s: Kueue, cohort: int, preemptor_share: float) -> bool:
+    """Whether a strategy might let a subtree with this share preempt in one of the cohort's children."""
+    top = s.top_shares[cohort]
+    if top.found_at != s.status.version:
+        _find_top_share(s, cohort)
+    return preemptor_share < top.share or (preemptor_share == top.share and top.may_stay)
+
+
+@kernel
+def _find_top_share(s: Kueue, cohort: int) -> None:
+    top, child = s.top_shares[cohort], s.quota_nodes[cohort].first_child
+    top.found_at, top.share, top.may_stay = s.status.version, -1.0, False
+    while child != NONE:
+        theirs, spec = share(s, child), spec_of(s, child)
+        if theirs >= top.share and borrows(s, child) and (spec.is_active or not spec.is_queue):
+            top.may_stay = (top.may_stay and theirs == top.share) or not spec.is_queue or may_keep_share(s, child)
+            top.share = theirs
+        child = s.quota_nodes[child].next_sibling

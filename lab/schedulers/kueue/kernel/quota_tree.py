@@ -1,8 +1,8 @@
 """Quota arithmetic in the trees of cohorts: what is used, what is available, and each quota node's share."""
 
 from lab.kernel.jit import NEVER, NONE, Table, kernel
-from lab.kernel.quotas import QuotaNodeSpec
-from lab.schedulers.kueue.kernel.state import Demand, Kueue
+from lab.kernel.quotas import QuotaNodeSpec, Victims
+from lab.schedulers.kueue.kernel.state import Demand, Kueue, Strategy
 
 ZERO_WEIGHT_FACTOR = 2.0**600  # puts the shares of weight 0 above all others, and rounds nothing
 
@@ -55,9 +55,8 @@ def _link_trees(s: Kueue) -> None:
         quota_node.spec = first + index
         quota_node.first_child = NONE
         quota_node.height = 0
-        quota_node.has_share = False
-        quota_node.lacking_fr = NONE
-        quota_node.parent, quota_node.has_share_bound = spec_of(s, index).parent, False
+        quota_node.has_share = quota_node.knows_if_share_is_kept = s.outlooks[index].is_blocked = False
+        quota_node.parent = spec_of(s, index).parent
     for index in range(s.status.quota_nodes - 1, -1, -1):
         quota_node = s.quota_nodes[index]
         if quota_node.parent == NONE:
@@ -66,9 +65,11 @@ def _link_trees(s: Kueue) -> None:
         else:
             quota_node.next_sibling = s.quota_nodes[quota_node.parent].first_child
             s.quota_nodes[quota_node.parent].first_child = index
+    s.status.is_flat = listed == 1
     for place in range(s.status.quota_nodes):
         parent = s.quota_nodes[s.tree.top_down[place]]
         child = parent.first_child
+        s.status.is_flat &= parent.depth <= 1
         while child != NONE:
             s.quota_nodes[child].root, s.quota_nodes[child].depth = parent.root, parent.depth + 1
             s.tree.top_down[listed] = child
@@ -90,12 +91,18 @@ def _accumulate_into_parent(s: Kueue, quota_node: int) -> None:
 
 @kernel
 def add_usage(s: Kueue, quota_node: int, fr: int, amount: int) -> None:
-    """Adds to a quota node's usage. Only the part beyond its local quota counts in its parent."""
     while quota_node != NONE and amount != 0:
-        usage, local_quota = s.tree.usage[quota_node][fr], s.tree.local_quota[quota_node][fr]
-        s.tree.usage[quota_node][fr], s.quota_nodes[quota_node].has_share = usage + amount, False
-        amount = max(usage + amount - local_quota, 0) - max(usage - local_quota, 0)
-        quota_node = s.quota_nodes[quota_node].parent
+        for_parent = passed_up(s, quota_node, fr, amount)
+        s.tree.usage[quota_node][fr] += amount
+        s.quota_nodes[quota_node].has_share = False
+        quota_node, amount = s.quota_nodes[quota_node].parent, for_parent
+
+
+@kernel
+def passed_up(s: Kueue, quota_node: int, fr: int, amount: int) -> int:
+    """How much of an addition to a quota node's usage counts in its parent: the part beyond its local quota."""
+    beyond = s.tree.usage[quota_node][fr] - s.tree.local_quota[quota_node][fr]
+    return max(beyond + amount, 0) - max(beyond, 0)
 
 
 @kernel
@@ -166,15 +173,33 @@ def _compute_share(s: Kueue, quota_node: int) -> None:
         return
     ratio, usage, quota = 0.0, s.tree.usage[quota_node], s.tree.subtree_quota[quota_node]
     for resource in range(resources):
-        borrowed, lendable, fr = 0, s.tree.lendable[own.parent][resource], resource
+        borrowed, fr = 0, resource
         while fr < len(usage):  # a range with a step would cost a division
             borrowed += max(usage[fr] - quota[fr], 0)
             fr += resources
         own.borrows |= borrowed > 0
-        if borrowed > 0 and lendable > 0:
-            ratio = max(ratio, float(borrowed) * 1000.0 / float(lendable))
+        ratio = max(ratio, ratio_of(s, quota_node, resource, borrowed))
+    own.share = weighted(s, quota_node, ratio)
+
+
+@kernel
+def ratio_of(s: Kueue, quota_node: int, resource: int, borrowed: int) -> float:
+    lendable = s.tree.lendable[s.quota_nodes[quota_node].parent][resource]
+    return float(borrowed) * 1000.0 / float(lendable) if borrowed > 0 and lendable > 0 else 0.0
+
+
+@kernel
+def weighted(s: Kueue, quota_node: int, ratio: float) -> float:
     weight = spec_of(s, quota_node).weight
-    own.share = ratio / weight if weight > 0 else ratio * ZERO_WEIGHT_FACTOR
+    return ratio / weight if weight > 0 else ratio * ZERO_WEIGHT_FACTOR
+
+
+@kernel
+def preempts_while_borrowing(s: Kueue, queue: int) -> bool:
+    spec = spec_of(s, queue)
+    return spec.priority_threshold != -NEVER or (
+        s.configuration.strategy != Strategy.NONE and spec.within_cohort != Victims.NEVER
+    )
 
 
 @kernel

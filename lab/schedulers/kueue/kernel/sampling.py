@@ -4,9 +4,10 @@ In any other queue the jobs that do not fit are parked, and no sample wakes them
 """
 
 from lab.kernel.engine.clock import inputs_are_exhausted
-from lab.kernel.jit import NEVER, NONE, kernel
+from lab.kernel.jit import NEVER, kernel
+from lab.schedulers.kueue.kernel.class_trees import nth_ready
 from lab.schedulers.kueue.kernel.local_usage import last_sample, local_usage_of, shares_by_usage, weighted_usage
-from lab.schedulers.kueue.kernel.prefilter import may_fit_or_preempt
+from lab.schedulers.kueue.kernel.outlook import failing_classes
 from lab.schedulers.kueue.kernel.queue_manager import goes_before, head_of
 from lab.schedulers.kueue.kernel.quota_tree import spec_of
 from lab.schedulers.kueue.kernel.state import Kueue, LocalUsage
@@ -36,17 +37,17 @@ def plan_next_sample(s: Kueue, has_admitted: bool) -> None:
 def _any_job_may_be_admitted(s: Kueue) -> bool:
     """A fast path: if none can fit or preempt, it does not matter which is the head."""
     for queue in range(s.status.quota_nodes):
-        if s.quota_nodes[queue].ready > 0 and spec_of(s, queue).is_active and may_fit_or_preempt(s, queue):
+        if s.quota_nodes[queue].ready > 0 and spec_of(s, queue).is_active and failing_classes(s, queue) != NEVER:
             return True
     return False
 
 
 @kernel
 def _next_change_of_head(s: Kueue, queue: int) -> int:
-    head, number, soonest = head_of(s, s.quota_nodes[queue]), s.quota_nodes[queue].first_job_class, NEVER
+    head, soonest = head_of(s, queue), NEVER
     memberships = s.sim.inputs.quotas.memberships
-    while number != NONE:
-        rival, number = s.job_classes[number].head, s.job_classes[number].next
+    for nth in range(s.quota_nodes[queue].ready):
+        rival = nth_ready(s.classes, queue, nth).head
         if memberships[rival].account != memberships[head].account:
             soonest = min(soonest, _first_overtaking(s, rival, head, local_usage_of(s, rival)))
             soonest = min(soonest, _first_overtaking(s, rival, head, local_usage_of(s, head)))

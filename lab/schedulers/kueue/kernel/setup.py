@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lab.kernel.containers.heap import new_heap
+from lab.kernel.containers.linked_lists import LinkedLists
 from lab.kernel.containers.treap import Treaps
 from lab.kernel.engine.setup import Tuning, new_sim
 from lab.kernel.engine.state import Sim
@@ -13,7 +14,10 @@ from lab.kernel.inputs import Inputs, Sizes
 from lab.kernel.jit import NONE
 from lab.kernel.jit.entry_point import EntryPoint
 from lab.kernel.placement.state import PlacementChoice, Rule, new_placer
+from lab.schedulers.kueue.kernel.class_trees import new_class_trees
 from lab.schedulers.kueue.kernel.controllers import MOST_EVICTIONS
+from lab.schedulers.kueue.kernel.evictable import band_floors
+from lab.schedulers.kueue.kernel.freed_room import REMEMBERED_NODES
 from lab.schedulers.kueue.kernel.loop import simulate_kueue
 from lab.schedulers.kueue.kernel.state import Kueue, PendingPods, PodSets, Snapshot, Tree
 
@@ -38,6 +42,7 @@ def new_kueue(
     waiting = Treaps(roots=sizes.job_classes, entries=sizes.jobs)
     members = quotas["memberships"][np.unique(quotas["memberships"]["account"], return_index=True)[1]]  # one an account
     limited_jobs, accounts = len(quotas["time_limits"]), len(members)
+    floors = band_floors(inputs.arrays["jobs"]["priority"])
     return Kueue(
         sim=sim,
         placer=new_placer(sim, placement),
@@ -45,9 +50,8 @@ def new_kueue(
         status={"pods": next(iter(np.flatnonzero(~inputs.arrays["divisible"])), NONE)},
         pod_sets=PodSets(counts=sizes.tasks, flavors=by_task, scan_start=by_task, next_scan_start=by_task),
         snapshot=snapshot,
-        job_classes=sizes.job_classes,
-        class_min_request=(sizes.job_classes, sizes.resources),
-        queue_min_request=(quota_nodes, sizes.resources),
+        classes=new_class_trees(quota_nodes, sizes.job_classes, sizes.resources),
+        **dict.fromkeys(("class_slots", "emptied_inadmissible_at"), sizes.job_classes),
         waiting=waiting,
         admitted=Treaps(roots=quota_nodes, entries=waiting.arrays["entries"]),  # no job is in both
         quota_nodes=quota_nodes,
@@ -59,12 +63,14 @@ def new_kueue(
         heads=quota_nodes + 1,
         demands=(quota_nodes + 1, flavor_resources + 1),
         granular_modes=(2, sizes.resources),
-        **dict.fromkeys(("order", "searches", "admissions"), quota_nodes),
+        **dict.fromkeys(("order", "contenders", "searches", "sources", "admissions"), quota_nodes),
+        **dict.fromkeys(("outlooks", "top_shares"), quota_nodes),
         victims=min(sizes.jobs * (quota_nodes + 1), MOST_VICTIMS),
         **dict.fromkeys(("jobs", "timeouts", "last_assignment_cycle", "evicted", "changed_jobs"), sizes.jobs),
         was_stopped=sizes.jobs,
         assumed=quota_nodes * flavor_resources,
         pending_pods=PendingPods(
+            jobs=LinkedLists(ends=sizes.job_classes, neighbours=sizes.jobs),
             lists=sizes.job_classes,
             list_of=_shared_lists(sim),
             listed=sizes.job_classes,
@@ -77,6 +83,11 @@ def new_kueue(
         local_amounts=(accounts, sizes.resources),
         resource_weights=list(resource_weights),
         no_room_at=len(inputs.arrays["requests"]),
+        freed_nodes=REMEMBERED_NODES,
+        blocking_usage=by_fr,
+        limits=sizes.resources,
+        band_floors=floors,
+        evictable=(quota_nodes * (len(floors) + 2), flavor_resources),
         idle_digests=MOST_IDLE_CYCLES,
     )
 

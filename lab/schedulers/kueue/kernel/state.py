@@ -5,10 +5,12 @@ equivalent. A `queue` is the number of a quota node that is a ClusterQueue, and 
 """
 
 from lab.kernel.containers.heap import Heap
+from lab.kernel.containers.linked_lists import LinkedLists
 from lab.kernel.containers.treap import Treaps
 from lab.kernel.engine.state import Sim
 from lab.kernel.jit import Grid, Int8, Int16, Int32, KernelEnum, Record, State, Table
 from lab.kernel.placement.state import Placer
+from lab.schedulers.kueue.kernel.class_trees import ClassTrees
 
 
 class Strategy(KernelEnum):
@@ -49,8 +51,7 @@ class Job(Record):
     pod_order: int  # pods are placed by priority, and then in the order of admission
     evicted_in: Int32  # the last instant in which it was preempted
     evictions: Int32  # in that instant
-    previous: Int32  # in its PendingList, or in the list of jobs that were given up
-    next: Int32
+    next_given_up: Int32
     preemptor: Int32  # the job that preempts it in this cycle, or NONE
     state: Int8
     has_pending_pods: bool
@@ -112,27 +113,16 @@ class Snapshot(State):
     flavors: Grid[Int16]  # by task and resource, or NONE
 
 
-class JobClass(Record):
-    """The waiting jobs of one job class. A queue lists the classes that have any, in the order of their first jobs."""
-
-    head: Int32  # its first job, or NONE
-    previous: Int32
-    next: Int32
-    inadmissible_at: int  # a tick
-    listed_at: int  # a tick
-
-
 class PendingList(Record):
-    """Admitted jobs with pending pods, by `Job.pod_order`. They are of one job class, or of several with like pods."""
-
-    first: Int32
-    last: Int32
     cursor: Int32
     is_listed: bool
 
 
 class PendingPods(State):
-    lists: Table[PendingList]  # by job class
+    """Lists of the admitted jobs with pending pods, by `Job.pod_order`. Each is of one job class, or of like pods."""
+
+    jobs: LinkedLists  # by job class
+    lists: Table[PendingList]
     list_of: Table[Int32]  # by job class: the one whose list it shares; empty if each has its own
     listed: Table[Int32]  # the lists that may have jobs
     heap: Heap  # the lists, by the `Job.pod_order` of their cursors
@@ -156,26 +146,43 @@ class QuotaNode(Record):
     changed_in: int  # the last cycle in or after which its admitted jobs or its tree's quotas changed
     first_evicted: Int32  # of its admitted jobs, if it has any
     # A queue's waiting jobs:
-    first_job_class: Int32
-    last_job_class: Int32
-    cursor: Int32  # all job classes before this one are inadmissible
-    job_classes: Int32
     ready: Int32  # how many of its job classes are not inadmissible
     sticky: Int32  # a job that has preempted others and so stays the head, or NONE
     preemptor: Int32  # under `prioritizes_preemptors`, the last that has preempted and still waits, or NONE
     requeued_at: int  # a tick
-    all_inadmissible_at: int  # a tick
-    # What the fast paths keep:
-    share_bound: float
-    has_share_bound: bool
-    prefiltered_at: int  # the `Status.version` at which `passes_prefilter` was found
-    passes_prefilter: bool
-    lacking_fr: Int32  # it fails the prefilter while less than `lacking_amount` of this is available; or NONE
-    lacking_amount: int
-    victim_shares_at: int  # the `Status.version` at which the next two were found
-    max_victim_share: float  # the highest share of a subtree that it could take victims from
-    max_victim_share_after: float  # the highest that such a subtree can have once it has lost a job
-    is_min_request_stale: bool
+    # What `fast_paths.may_keep_share` keeps:
+    may_keep_share: bool
+    knows_if_share_is_kept: bool
+
+
+class Outlook(Record):
+    """What the prefilter has found out about a queue's waiting jobs. See `outlook.py`."""
+
+    found_at: int  # the `Status.version` at which `ready_then` was found, or NONE
+    ready_then: int  # how many classes will be ready when the head is one that may act; 0 if none may
+    due_in: int  # cycles
+    lowest_share: float  # the least that one of its jobs could give it
+    is_blocked: bool
+    awaits_requeue: bool  # an inadmissible job may act
+
+
+class Limit(Record):
+    """What bounds the request of a job that acts, in one resource. See `prefilter.py`."""
+
+    ceiling: int
+    available: int
+    assured: int  # available, or its queue's to take back whatever the shares
+    by_preemption: int  # the most for which Kueue looks for victims
+    with_borrowers: int  # without fair sharing, the most for which it may preempt in other queues
+    fr: int  # NONE if only the ceiling counts
+
+
+class TopShare(Record):
+    """The highest share among a cohort's children that borrow."""
+
+    found_at: int  # a `Status.version`
+    share: float
+    may_stay: bool  # such a child might lose a job and keep that share
 
 
 class Tree(State):
@@ -216,8 +223,11 @@ class Head(Record):
     borrowing_level: Int32  # the height of the subtree that it borrows from; 0 if it does not borrow
     first_victim: Int32  # in `Kueue.victims`
     end_victim: Int32
+    child_share: float  # these two order it under fair sharing
+    child_borrows: bool
     mode: Int8
-    is_skipped: bool  # the prefilter has found it inadmissible, so it was not nominated
+    lacks_level: bool  # the oracle was skipped, so `borrowing_level` may be too high
+    is_skipped: bool  # the prefilter has found that it cannot act
     is_decided: bool
 
 
@@ -234,10 +244,7 @@ class Search(Record):
     cursor: Int32  # its next candidate
     first: Int32  # its first candidate; under fair sharing, the first that the first round refused
     rank: Int8
-    is_open: bool  # under fair sharing, its subtree may still give a victim
     winner: Int32  # the queue whose head leads the tournament in its subtree
-    winner_borrows: bool
-    winner_share: float
 
 
 class AssumedUsage(Record):
@@ -259,12 +266,14 @@ class Status(Record):
     instant: int
     cycle: int
     tick: int  # a counter that orders what happens within an instant
-    version: int  # rises when a job is admitted or released, and with each revision
+    version: int  # rises when a job is admitted or released, with each revision, and when `is_livelocked` changes
     freed: int  # rises when a node gains room
     finished: int  # jobs
     next_sample: int  # see `sampling.py`, for the next one too
     admissions_in_vain: int
-    heads: int  # this and the next five say how much of a table of `Kueue` is filled
+    heads: int  # this and the next seven say how much of a table of `Kueue` is filled
+    contenders: int
+    sources: int
     victims: int
     evicted: int
     admitted: int
@@ -276,6 +285,8 @@ class Status(Record):
     pods: int  # the number of the resource `pods`, or NONE
     needs_requeue: bool  # some tree does
     keeps_flavors: bool  # each scan of flavors stops where it begins
+    is_flat: bool  # there is one tree, with no cohort but its root
+    has_prefilter: bool  # fast paths are on, and no resource has a choice of flavors
     skips_oracle: bool  # see `fast_paths.may_skip_oracle`
     is_livelocked: bool  # no victim search finds anything for the rest of this instant
     has_given_up: bool  # on any job of the batch
@@ -292,9 +303,9 @@ class Kueue(State):
     was_stopped: Table[bool]  # by job: whether it has ever lost its admission with pods running
     pod_sets: PodSets
     snapshot: Snapshot
-    job_classes: Table[JobClass]
-    class_min_request: Grid[int]  # by job class and resource: the least that one of its jobs can be admitted with
-    queue_min_request: Grid[int]  # by queue and resource, the least over its job classes
+    classes: ClassTrees  # by queue
+    class_slots: Table[Int32]  # by job class; EMPTY if none of its jobs waits
+    emptied_inadmissible_at: Table[int]  # by job class, a tick. Until a requeue, a new job is inadmissible too
     waiting: Treaps  # by job class
     admitted: Treaps  # by queue, with the first to be evicted last
     quota_nodes: Table[QuotaNode]
@@ -303,7 +314,9 @@ class Kueue(State):
     demands: Grid[Demand]  # by row of `heads`
     granular_modes: Grid[GranularMode]  # by resource: of the flavor being tried, and of the best so far
     order: Table[Int32]  # the queues that have a head
+    contenders: Table[Int32]  # those whose heads act or reserve
     searches: Table[Search]
+    sources: Table[Int32]  # the queues that have candidates, in the victim search under way
     victims: Table[Int32]
     evicted: Table[Int32]
     admissions: Table[Int32]
@@ -318,4 +331,11 @@ class Kueue(State):
     resource_weights: Table[float]
     pending_pods: PendingPods
     no_room_at: Table[int]  # by shape: the `Status.freed` at which no node had room for one
+    freed_nodes: Table[Int32]  # a ring, by `Status.freed`: the last nodes that gained room
+    outlooks: Table[Outlook]  # by queue
+    blocking_usage: Grid[int]  # by queue and FlavorResource: it stays blocked only while its root uses more
+    limits: Table[Limit]  # by resource, of the queue that is being searched
+    top_shares: Table[TopShare]  # by cohort
+    band_floors: Table[Int32]  # see `evictable.py`, for the next one too
+    evictable: Grid[int]
     idle_digests: Table[int]  # one for each idle cycle in a row
