@@ -1,7 +1,7 @@
 """What every check uses: a way to record a violation, and a budget of steps for the efficiency checks."""
 
 from lab.kernel.audit.state import Audit, Violation
-from lab.kernel.jit import NONE, kernel
+from lab.kernel.jit import NONE, kernel, prefetch
 
 
 @kernel
@@ -41,6 +41,19 @@ def _is_new(a: Audit, kind: int, job: int) -> bool:
     is_new = not reported[kind]
     reported[kind] = True
     return is_new
+
+
+@kernel
+def prefetch_shape(a: Audit, task: int) -> None:
+    """A long trace may have more shapes than the processor's cache holds. The task need not exist."""
+    if 0 <= task < len(a.inputs.tasks):
+        shape = a.inputs.tasks[task].shape
+        prefetch(a.inputs.shapes, shape)
+        prefetch(a.inputs.requests[shape], 0)
+        prefetch(a.inputs.requests[shape], len(a.total) - 1)
+        if a.position.has_quotas:
+            prefetch(a.inputs.quotas.requests[shape], 0)
+            prefetch(a.inputs.quotas.requests[shape], len(a.total) - 1)
 
 
 @kernel

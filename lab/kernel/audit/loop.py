@@ -1,6 +1,6 @@
 """The auditor's main loop. It reads the log in order, applies the trace's changes, and calls the checks."""
 
-from lab.kernel.audit.checking import report
+from lab.kernel.audit.checking import prefetch_shape, report
 from lab.kernel.audit.efficiency.hooks import (
     after_activation,
     after_admission,
@@ -58,7 +58,7 @@ from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import GPU, Change, ChangeKind
 from lab.kernel.jit import NEVER, NONE, kernel, prefetch
 
-LOOK_AHEAD = 16  # events
+LOOK_AHEAD = 8  # events
 
 
 @kernel
@@ -66,8 +66,9 @@ def audit_log(a: Audit) -> None:
     position = a.position
     while position.event < a.log.size.events and position.violations <= position.most_violations:
         event = a.log.events[position.event]
-        if position.event + LOOK_AHEAD < a.log.size.events:
-            _prefetch_rows(a, a.log.events[position.event + LOOK_AHEAD])
+        if position.event + 2 * LOOK_AHEAD < a.log.size.events:
+            _prefetch_rows(a, a.log.events[position.event + 2 * LOOK_AHEAD])
+            prefetch_shape(a, a.log.events[position.event + LOOK_AHEAD].task)
         if not position.in_trace:
             _open_trace(a)
         if event.kind == Kind.END_OF_TRACE:

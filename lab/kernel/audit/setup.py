@@ -6,13 +6,24 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check, Efficiency, NodeUse, Shares
+from lab.kernel.audit.efficiency.state import (
+    GPU_LEVELS,
+    WAITING_CHECKS,
+    WORD,
+    Check,
+    Efficiency,
+    NodeUse,
+    Shares,
+    Sleepers,
+)
 from lab.kernel.audit.loop import audit_log
 from lab.kernel.audit.state import Affinity, Audit, Claims, Ledger, ReportedState, Terminating, ViolationKind
 from lab.kernel.containers.heap import new_heap
+from lab.kernel.containers.linked_lists import LinkedLists, empty_lists
 from lab.kernel.containers.tally import new_tally
 from lab.kernel.events import Log
 from lab.kernel.inputs import Inputs, Sizes, has_successes, with_own_jobs
+from lab.kernel.jit import NONE
 from lab.kernel.jit.entry_point import EntryPoint
 from lab.kernel.links import most_counts
 
@@ -21,6 +32,7 @@ AUDITOR = EntryPoint(audit_log, Audit)
 VIOLATIONS_A_CALL = 2**16
 MOST_DOUBTS = 2**14  # in one instant
 MOST_RUNNING_PODS = 50_000_000
+PLACEABLE_ROWS = 512
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,12 +136,30 @@ def _new_terminating(inputs: Inputs, events: int) -> Terminating:
 
 
 def _new_use(inputs: Inputs) -> NodeUse:
-    sizes = Sizes.of(inputs)
+    sizes, constraints = Sizes.of(inputs), len(inputs.arrays["allowed"])
+    words = -(-sizes.nodes // WORD)
     return NodeUse(
         profiles=sizes.nodes,
         amounts=(sizes.nodes, sizes.resources),
         devices=sizes.devices,
         tally=new_tally(most_counts(inputs.arrays)),
+        with_gpus=(words, GPU_LEVELS),
+        allowed=(constraints, words),
+        allowed_at=constraints,
+    )
+
+
+def _new_sleepers(inputs: Inputs, wait_lists: int) -> Sleepers:
+    sizes, sleepers = Sizes.of(inputs), wait_lists * WAITING_CHECKS
+    groups = len(inputs.arrays["allowed"]) * GPU_LEVELS + sizes.queues * WAITING_CHECKS
+    return Sleepers(
+        groups=empty_lists(groups, sleepers),
+        group_of=sleepers,
+        needs=(sleepers, sizes.resources),
+        least=(groups, sizes.resources),
+        occupied=empty_lists(1, groups),
+        recalled=new_heap(wait_lists, greatest_first=True),
+        offer=sizes.resources,
     )
 
 
@@ -140,7 +170,7 @@ def _new_efficiency(inputs: Inputs, options: AuditOptions, events: int) -> Effic
     follows_pods = (Check.SHARE_RECLAIMABLE in options.allowances and has_shares) or (
         Check.ELASTIC_FLOOR_FIRST in options.allowances and (jobs["minimum"] < jobs["replicas"]).any()
     )
-    follows_pods = follows_pods and not len(inputs.quotas.arrays["layouts"])
+    follows_pods = bool(follows_pods) and not len(inputs.quotas.arrays["layouts"])
     pods = min(int(jobs["replicas"].sum()), MOST_RUNNING_PODS) if follows_pods else 0
     levels, by_level = sizes.queues + 1, (sizes.queues + 1, sizes.resources)
     return Efficiency(
@@ -153,6 +183,13 @@ def _new_efficiency(inputs: Inputs, options: AuditOptions, events: int) -> Effic
         efforts={"allowance": [options.allowances.get(check, 0) for check in Check]},
         jobs=sizes.jobs if follows_waiting else 0,
         wait_lists=sizes.job_classes + sizes.jobs,
+        sleepers=_new_sleepers(inputs, sizes.job_classes * follows_waiting),
+        placeable=PLACEABLE_ROWS,
+        dry_run={"counted_task": NONE},
+        pods_of_job=LinkedLists(ends=sizes.jobs * follows_pods, neighbours=pods),
+        pods_on_node=LinkedLists(ends=sizes.nodes, neighbours=pods),
+        ranking=LinkedLists(ends=sizes.queues, neighbours=sizes.jobs * follows_pods),
+        first_eviction=sizes.jobs if Check.NO_USELESS_EVICTION in options.allowances else 0,
         unreported=(sizes.job_classes + sizes.jobs, WAITING_CHECKS),
         listed=sizes.job_classes + sizes.jobs,
         **dict.fromkeys(("freed", "freed_at", "is_counted", "first_on_node"), sizes.nodes),
@@ -183,5 +220,7 @@ def _new_ledger(inputs: Inputs, events: int) -> Ledger:
         usage=by_fr,
         first_elastic=by_fr[0],
         depths=by_fr[0],
+        lost=by_fr,
+        losses=by_fr[0],
         evictions=events * is_kept,
     )

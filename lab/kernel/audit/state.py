@@ -13,6 +13,7 @@ class LedgerPosition(Record):
     quota_nodes: int
     grant: int  # the next row to read in the log's slice
     evictions: int
+    upsets: int  # counts what may change `Ledger.evictions` or their jobs, other than a new eviction
 
 
 class Admission(Record):
@@ -43,6 +44,14 @@ class QuotaEviction(Record):
     for_job: Int32
 
 
+class Losses(Record):
+    """What a row of `Ledger.lost` holds: the first so many evictions, as far as they were for one job."""
+
+    for_job: int
+    evictions: int
+    upsets: int
+
+
 class Ledger(State):
     """The accounting of quotas by flavor. It is empty unless the scheduler admits by them."""
 
@@ -57,6 +66,8 @@ class Ledger(State):
     first_elastic: Table[Int32]  # by quota node
     depths: Table[Int32]
     evictions: Table[QuotaEviction]
+    lost: Grid[int]  # by quota node and FlavorResource
+    losses: Table[Losses]  # by quota node
 
 
 class JobState(KernelEnum):

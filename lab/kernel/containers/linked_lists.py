@@ -1,5 +1,7 @@
 """Doubly linked lists of items. An item is in at most one of the lists, and NONE is beyond either end."""
 
+import numpy as np
+
 from lab.kernel.jit import NONE, Int32, Record, State, Table, kernel
 
 
@@ -14,8 +16,12 @@ class Neighbours(Record):
 
 
 class LinkedLists(State):
-    ends: Table[Ends]  # by list; each needs `clear_list` before its first use
+    ends: Table[Ends]  # by list; unless made by `empty_lists`, each needs `clear_list` before its first use
     neighbours: Table[Neighbours]  # by item
+
+
+def empty_lists(lists: int, items: int) -> LinkedLists:
+    return LinkedLists(ends={"first": np.full(lists, NONE), "last": NONE}, neighbours=items)
 
 
 @kernel

@@ -74,6 +74,9 @@ def split_off(sim: Sim, index: int, pods: int) -> None:
         allocation.unbound - others.unbound,
         rest,
     )
+    others.previous = index
+    if others.next != NONE:
+        sim.allocations[others.next].previous = rest
     join_node(sim, rest)
 
 
@@ -103,6 +106,25 @@ def _allocate(sim: Sim) -> int:
 def release(sim: Sim, index: int) -> None:
     sim.allocations[index].next = sim.pool.first_free
     sim.pool.first_free = index
+
+
+@kernel
+def join_job(sim: Sim, job: int, index: int) -> None:
+    allocation = sim.allocations[index]
+    allocation.previous, allocation.next = NONE, sim.jobs[job].allocations
+    if allocation.next != NONE:
+        sim.allocations[allocation.next].previous = index
+    sim.jobs[job].allocations = index
+
+
+@kernel
+def leave_job(sim: Sim, job: int, allocation: Allocation) -> None:
+    if allocation.previous == NONE:
+        sim.jobs[job].allocations = allocation.next
+    else:
+        sim.allocations[allocation.previous].next = allocation.next
+    if allocation.next != NONE:
+        sim.allocations[allocation.next].previous = allocation.previous
 
 
 @kernel

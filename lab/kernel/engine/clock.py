@@ -11,6 +11,7 @@ from lab.kernel.engine.cluster import follow_change, open_cluster
 from lab.kernel.engine.livelocks import note_stimulus, open_livelocks
 from lab.kernel.engine.operations import cancel, exit_pods, finish
 from lab.kernel.engine.pod_creation import open_pod_creation
+from lab.kernel.engine.prefetching import prefetch_arrivals
 from lab.kernel.engine.progress import pause, resume
 from lab.kernel.engine.score_cache import invalidate_all
 from lab.kernel.engine.state import Phase, Sim
@@ -192,6 +193,7 @@ def _submit(sim: Sim, job: int) -> bool:
     """Returns False if the job was cancelled before it arrived, and so ends at once."""
     state = sim.jobs[job]
     sim.clock.next_job += 1
+    prefetch_arrivals(sim, job)
     is_cancelled = state.phase == Phase.CANCELLED_EARLY
     state.phase, state.allocations = Phase.ALIVE, NONE
     if is_cancelled:

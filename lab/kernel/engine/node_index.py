@@ -67,7 +67,7 @@ def _next_candidate(sim: Sim, cluster: Cluster, shape: int, node: int) -> int:
 @kernel
 def count_fits(sim: Sim, cluster: Cluster, shape: int) -> int:
     count = 0
-    for word in range((sim.clock.nodes + WORD - 1) // WORD):
+    for word in range(count_words(sim)):
         count += count_bits(fits_in_word(sim, cluster, shape, word))
     return count
 
@@ -86,20 +86,42 @@ def nth_fit(sim: Sim, cluster: Cluster, shape: int, nth: int) -> int:
 
 
 @kernel
+def count_words(sim: Sim) -> int:
+    return (sim.clock.nodes + WORD - 1) // WORD
+
+
+@kernel
+def candidates_in_word(sim: Sim, cluster: Cluster, shape: int, word: int) -> int:
+    """Returns a bit for each node with room, and perhaps for some others."""
+    if not cluster.head.indexed:
+        return (1 << min(sim.clock.nodes - word * WORD, WORD)) - 1
+    by_shape, sets = sim.thresholds.by_shape[shape], cluster.nodes_reaching[word]
+    bits = cluster.eligible[sim.constraints[shape]][word] & sets[by_shape[0]] & sets[by_shape[1]] & sets[by_shape[2]]
+    for resource in range(3, len(by_shape)):
+        bits &= sets[by_shape[resource]]
+    return bits
+
+
+@kernel
 def fits_in_word(sim: Sim, cluster: Cluster, shape: int, word: int) -> int:
-    """Returns a bit for each node with room. If every request is a threshold, the candidates need no check."""
-    bits, is_sure = (1 << min(sim.clock.nodes - word * WORD, WORD)) - 1, False
-    if cluster.head.indexed:
-        by_shape, is_sure = sim.thresholds.by_shape[shape], True
-        bits &= cluster.eligible[sim.constraints[shape]][word]
-        for resource in range(len(by_shape)):
-            bits &= cluster.nodes_reaching[word][by_shape[resource]]
-            is_sure &= sim.thresholds.amounts[by_shape[resource]] == sim.requests[shape][resource]
-    unchecked = 0 if is_sure and sim.clock.affine_task == NONE else bits
+    """Returns a bit for each node with room."""
+    bits = unchecked = candidates_in_word(sim, cluster, shape, word)
+    if bits != 0 and cluster.head.indexed and sim.clock.affine_task == NONE:
+        unchecked &= ~_sure_in_word(sim, cluster, shape, word)
     while unchecked != 0:
-        if not pod_fits(sim, cluster, shape, word * WORD + lowest_bit(unchecked)):
-            bits ^= 1 << lowest_bit(unchecked)
+        bit = lowest_bit(unchecked)
+        bits ^= int(not pod_fits(sim, cluster, shape, word * WORD + bit)) << bit
         unchecked &= unchecked - 1
+    return bits
+
+
+@kernel
+def _sure_in_word(sim: Sim, cluster: Cluster, shape: int, word: int) -> int:
+    """The nodes that reach, in each resource, the lowest threshold that is not below the request."""
+    by_shape, request, bits = sim.thresholds.by_shape[shape], sim.requests[shape], -1
+    for resource in range(len(by_shape)):
+        threshold = by_shape[resource] + (sim.thresholds.amounts[by_shape[resource]] < request[resource])
+        bits &= cluster.nodes_reaching[word][threshold]
     return bits
 
 
@@ -132,7 +154,7 @@ def reindex(sim: Sim, cluster: Cluster, node: int) -> None:
 
 @kernel
 def clear_index(sim: Sim, cluster: Cluster) -> None:
-    for word in range((sim.clock.nodes + WORD - 1) // WORD):
+    for word in range(count_words(sim)):
         for threshold in range(len(sim.thresholds.amounts)):
             cluster.nodes_reaching[word][threshold] = 0
     for node in range(sim.clock.nodes):

@@ -1,14 +1,23 @@
 """What a scheduler can do to a job. Each operation changes the real cluster and writes the log."""
 
-from lab.kernel.containers.heap import top
-from lab.kernel.engine.allocations import bind_devices, join_node, leave_node, release, reversed_list, split_plan
+from lab.kernel.engine.allocations import (
+    bind_devices,
+    join_job,
+    join_node,
+    leave_job,
+    leave_node,
+    release,
+    reversed_list,
+    split_plan,
+)
 from lab.kernel.engine.cluster import GIVE, account
 from lab.kernel.engine.livelocks import note_preemption, note_start
+from lab.kernel.engine.prefetching import prefetch_ends
 from lab.kernel.engine.progress import resize
 from lab.kernel.engine.state import Allocation, Phase, Sim
 from lab.kernel.engine.termination import free_room, has_graces, lingers, terminate
 from lab.kernel.events import Event, Kind, Reason, log_device, log_event
-from lab.kernel.jit import NONE, kernel, prefetch
+from lab.kernel.jit import NONE, kernel
 
 EVERY_NODE = -2
 
@@ -44,15 +53,14 @@ def run_anywhere(sim: Sim, task: int, pods: int, reason: int, for_job: int) -> N
 @kernel
 def start(sim: Sim, job: int, plan: int, reason: int) -> None:
     """Runs the pods of a plan, which already has their room."""
-    state = sim.jobs[job]
-    pods = state.pods
+    pods = sim.jobs[job].pods
     if sim.settings.pod_by_pod and sim.inputs.jobs[job].minimum < sim.inputs.jobs[job].replicas:
         split_plan(sim, plan)
     index = reversed_list(sim, plan)
     while index != NONE:
         allocation = sim.allocations[index]
-        following, allocation.next = allocation.next, state.allocations
-        state.allocations = index
+        following = allocation.next
+        join_job(sim, job, index)
         join_node(sim, index)
         bind_devices(sim, allocation)
         _log_allocation(sim, Kind.START, job, allocation, reason)
@@ -78,21 +86,15 @@ def stop(sim: Sim, job: int, node: int, reason: int, for_job: int) -> None:
             pods -= allocation.pods
             _vacate(sim, job, index, reason, for_job)
         else:
-            allocation.next, state.allocations = state.allocations, index
+            join_job(sim, job, index)
         index = following
     resize(sim, job, pods)
 
 
 @kernel
 def stop_allocation(sim: Sim, job: int, index: int, reason: int, for_job: int) -> None:
-    state, before = sim.jobs[job], sim.jobs[job].allocations
-    if before == index:
-        state.allocations = sim.allocations[index].next
-    else:
-        while sim.allocations[before].next != index:
-            before = sim.allocations[before].next
-        sim.allocations[before].next = sim.allocations[index].next
-    pods = state.pods - sim.allocations[index].pods
+    leave_job(sim, job, sim.allocations[index])
+    pods = sim.jobs[job].pods - sim.allocations[index].pods
     _vacate(sim, job, index, reason, for_job)
     resize(sim, job, pods)
 
@@ -127,16 +129,7 @@ def finish(sim: Sim, job: int, reason: int) -> None:
     """The reason is SUCCEEDED if a change lets its last pods succeed before its work is done."""
     stop(sim, job, EVERY_NODE, Reason.FINISHED, NONE)
     _end(sim, job, Kind.FINISH, reason)
-    _fetch_rows(sim, top(sim.completions))
-
-
-@kernel
-def _fetch_rows(sim: Sim, job: int) -> None:
-    """Prefetches the rows of the next job to end. It began long ago, so they have left the processor's cache."""
-    prefetch(sim.jobs, job)
-    prefetch(sim.inputs.jobs, job)
-    prefetch(sim.inputs.tasks, job)  # the right row as long as each job has one task
-    prefetch(sim.task_pods, job)
+    prefetch_ends(sim)
 
 
 @kernel

@@ -1,8 +1,10 @@
 """Makes the engine's state for a batch. This is Python: kernels cannot allocate."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lab.kernel.containers.heap import new_heap
 from lab.kernel.containers.linked_lists import LinkedLists
@@ -17,7 +19,7 @@ from lab.kernel.inputs import Inputs, Sizes, with_own_jobs
 from lab.kernel.jit import NEVER, NONE
 from lab.kernel.links import most_counts
 
-MOST_THRESHOLDS = 96
+MOST_THRESHOLDS = 64
 MOST_ALLOCATIONS = 4_000_000
 GENERATIONS = 32  # how often each pod may be replaced while it terminates, on average
 MOVES_AN_INSTANT = 8  # how often each allocation and device may start or stop, on average
@@ -119,9 +121,9 @@ def new_sim(
         ),
         livelocks=Livelocks(jobs=has_graces * sizes.jobs),
         score_cache=new_score_cache(len(inputs.arrays["requests"]) * max(flavor_sets, 1), sizes.nodes),
-        requests=np.pad(inputs.arrays["requests"], ((0, spare_shapes), (0, 0))),
+        requests=_with_spare_rows(inputs.arrays["requests"], spare_shapes),
         flavor_sets=sizes.tasks if flavor_sets else 0,
-        constraints=np.pad(inputs.arrays["shapes"]["constraint"], (0, spare_shapes)),
+        constraints=_with_spare_rows(inputs.arrays["shapes"]["constraint"], spare_shapes),
     )
 
 
@@ -129,6 +131,13 @@ def another_cluster(sim: Sim) -> Cluster:
     """Allocates a second cluster, in which a scheduler can model a state other than the present one."""
     shapes = {name: array.shape for name, array in sim.cluster.arrays.items() if name != "head"}
     return Cluster(**shapes, tally=new_tally(most_counts(sim.inputs.arrays)))
+
+
+def _with_spare_rows(rows: NDArray[Any], spare: int) -> NDArray[Any]:
+    """Unlike those of `np.pad`, the spare rows take no memory until they are used."""
+    table = np.zeros((len(rows) + spare, *rows.shape[1:]), rows.dtype)
+    table[: len(rows)] = rows
+    return table
 
 
 def _words(sizes: Sizes) -> int:

@@ -65,6 +65,7 @@ class Allocation(Record):
     first_device: Int32  # whole devices, chained through `Sim.next_device`
     unbound: Int32  # whole devices that are counted but not chosen yet
     next: Int32
+    previous: Int32  # kept only while it runs
     previous_on_node: Int32
     next_on_node: Int32
 

@@ -51,7 +51,8 @@ def _place_tasks(placer: Placer, cluster: Cluster, job: int, adding: bool, most:
         missing = sim.inputs.tasks[task].minimum - (sim.task_pods[task] if adding else 0)
         if missing > 0 and not complete:
             goal = placer.placement.pods_planned + missing
-            plan = place_allowed(placer, cluster, plan, task, missing)
+            if missing == 1 or not _falls_short(placer, cluster, task, missing):
+                plan = place_allowed(placer, cluster, plan, task, missing)
             if placer.placement.pods_planned < goal:
                 drop_plan(sim, cluster, plan)
                 return NONE
@@ -64,6 +65,21 @@ def _place_tasks(placer: Placer, cluster: Cluster, job: int, adding: bool, most:
         drop_plan(sim, cluster, plan)
         return NONE
     return plan
+
+
+@kernel
+def _falls_short(placer: Placer, cluster: Cluster, task: int, pods: int) -> bool:
+    """Fast path: counts the places for a gang's pods, which is far cheaper than planning some and dropping them."""
+    sim, spec = placer.sim, placer.sim.inputs.tasks[task]
+    if not sim.settings.fast_paths or sim.watch.head.is_recording or sim.settings.has_pod_affinity:
+        return False
+    if placer.placement.ignores_quotas:
+        return not has_room(placer, cluster, spec.shape, pods)
+    queue = sim.inputs.jobs[spec.job].queue
+    allowed = pods_within(sim.requests[spec.shape], placer.ceiling, cluster.usage[queue], pods)
+    return pods_allowed(sim, cluster, queue, spec.shape, allowed) < pods or not has_room(
+        placer, cluster, spec.shape, pods
+    )
 
 
 @kernel

@@ -33,7 +33,7 @@ def fit_score(placer: Placer, profile: Profile, cluster: Cluster, shape: int, no
         scored = kube.scored[index]
         resource = scored.resource
         if _counts(scored, request[resource], capacity[resource]):
-            left = cluster.free[node][resource] - request[resource] - _stand_ins(placer, cluster, shape, node, resource)
+            left = cluster.free[node][resource] - request[resource] - stand_ins(placer, cluster, shape, node, resource)
             points = _fit_of_resource(placer, profile, max(left, 0), capacity[resource])
             if points > 0 or profile.strategy != Strategy.BY_SHAPE:
                 total, weights = total + points * scored.weight, weights + scored.weight
@@ -48,7 +48,7 @@ def _counts(scored: Scored, request: int, capacity: int) -> bool:
 
 
 @kernel
-def _stand_ins(placer: Placer, cluster: Cluster, shape: int, node: int, resource: int) -> int:
+def stand_ins(placer: Placer, cluster: Cluster, shape: int, node: int, resource: int) -> int:
     """What counts for the containers that name no request: those of the pod, and those on the node."""
     if len(cluster.stand_ins) == 0:
         return 0
@@ -74,16 +74,22 @@ def _percent(part: int, whole: int) -> int:
 
 @kernel
 def balance_score(placer: Placer, profile: Profile, cluster: Cluster, shape: int, node: int) -> int:
-    """NodeResourcesBalancedAllocation. A pod that asks for none of its resources gets no score."""
-    asks = False
-    for index in range(profile.first_balanced, profile.end_balanced):
-        asks |= placer.sim.requests[shape][placer.kube.scored[index].resource] > 0
-    if not asks:
+    """NodeResourcesBalancedAllocation."""
+    if not is_balanced(placer, profile, shape):
         return 0
     balance = _balance(placer, profile, cluster, shape, node, 1)
     if not profile.scores_balance_gain:
         return balance
     return TOP // 2 + (TOP // 2 + balance - _balance(placer, profile, cluster, shape, node, 0)) // 2
+
+
+@kernel
+def is_balanced(placer: Placer, profile: Profile, shape: int) -> bool:
+    """A pod that asks for none of the balanced resources gets no score for balance."""
+    asks = False
+    for index in range(profile.first_balanced, profile.end_balanced):
+        asks |= placer.sim.requests[shape][placer.kube.scored[index].resource] > 0
+    return asks
 
 
 @kernel

@@ -4,7 +4,7 @@ The next search begins where this one ended. Only an accepted plan moves that pl
 attempts and dry runs without changing the result.
 """
 
-from lab.kernel.engine.node_index import WORD, count_bits, fits_in_word
+from lab.kernel.engine.node_index import WORD, count_bits, count_words, fits_in_word
 from lab.kernel.engine.state import Cluster
 from lab.kernel.jit import NONE, kernel, lowest_bit
 from lab.kernel.placement.kube_scores import balance_score, fit_score, preference_score, profile_of
@@ -27,7 +27,7 @@ def begin_plan(cluster: Cluster) -> None:
 @kernel
 def take_sample(placer: Placer, cluster: Cluster, shape: int) -> int:
     """Fills the sample, and returns its size. The search ends at the first node with room that is one too many."""
-    sample, enough, words = placer.kube.sample, _enough(placer, shape), _words(placer)
+    sample, enough, words = placer.kube.sample, _enough(placer, shape), count_words(placer.sim)
     for word in range(words):
         sample[word] = 0
     word, found = cluster.head.search_end // WORD, 0
@@ -57,11 +57,6 @@ def _enough(placer: Placer, shape: int) -> int:
 
 
 @kernel
-def _words(placer: Placer) -> int:
-    return (placer.sim.clock.nodes + WORD - 1) // WORD
-
-
-@kernel
 def is_sampled(placer: Placer, node: int) -> bool:
     return placer.kube.sample[node // WORD] >> (node % WORD) & 1 == 1
 
@@ -73,7 +68,7 @@ def measure_preferences(placer: Placer, cluster: Cluster, shape: int) -> bool:
     search.most_taints = search.most_preference = 0
     if not placer.kube.has_preferences[constraint]:
         return False
-    for word in range(_words(placer)):
+    for word in range(count_words(placer.sim)):
         bits = placer.kube.sample[word]
         while bits != 0:
             kind = cluster.nodes[word * WORD + lowest_bit(bits)].profile
@@ -102,7 +97,7 @@ def best_of_sample(placer: Placer, cluster: Cluster, shape: int) -> int:
     """The node with the highest score, and the first among equals."""
     profile = profile_of(placer, shape)
     best, best_score = NONE, -1
-    for word in range(_words(placer)):
+    for word in range(count_words(placer.sim)):
         bits = placer.kube.sample[word]
         while bits != 0:
             node = word * WORD + lowest_bit(bits)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lab.kernel.engine.state import Sim
+from lab.kernel.inputs import CPU, GPU, MEMORY
 from lab.kernel.jit import Int8, Int32, KernelEnum, Record, State, Table, kernel
 from lab.kernel.placement.pod_scores import PodWeights
 
@@ -44,6 +45,31 @@ class Search(Record):
     nodes: int  # that are up
     most_taints: int  # on a node of the sample
     most_preference: int
+    has_bounds: bool  # `kube_bounds.py` may be used, as every node has CPU and memory
+
+
+class PerUnit(Record):
+    """1 over a node's capacity."""
+
+    cpu: float
+    gpu: float
+    memory: float
+
+
+class Formula(Record):
+    """The terms of the bound on a node's score, for one shape."""
+
+    base: float
+    cpu: float  # these three multiply the parts that the pod would leave free
+    gpu: float
+    memory: float
+    gap: float  # between those of CPU and memory
+    gap_before: float  # likewise, without the pod
+
+
+class Bound(Record):
+    points: float
+    node: int
 
 
 class KubeScheduler(State):
@@ -55,12 +81,27 @@ class KubeScheduler(State):
     has_preferences: Table[bool]  # by constraint: some node has soft taints for it, or is preferred
     sample: Table[int]  # by word: a bit for each node that the last search found
     parts: Table[float]  # the part in use of each resource that is balanced
+    per_unit: Table[PerUnit]  # by node
+    formula: Formula
+    bounds: Table[Bound]  # of the nodes of the sample
+
+
+@kernel
+def open_kube_scheduler(kube: KubeScheduler, sim: Sim) -> None:
+    search = kube.search
+    search.first_node, search.has_bounds = sim.inputs.traces[sim.clock.trace].first_node, sim.cluster.head.indexed
+    count_nodes(kube, sim)
+    for node in range(sim.clock.nodes if search.has_bounds else 0):
+        capacity, per_unit = sim.inputs.capacity[search.first_node + node], kube.per_unit[node]
+        search.has_bounds &= capacity[CPU] > 0 and capacity[MEMORY] > 0
+        per_unit.cpu, per_unit.memory = 1 / max(capacity[CPU], 1), 1 / max(capacity[MEMORY], 1)
+        per_unit.gpu = 1 / max(capacity[GPU], 1)
 
 
 @kernel
 def count_nodes(kube: KubeScheduler, sim: Sim) -> None:
-    """Call this for a new trace, and whenever a node comes or goes."""
-    kube.search.first_node, kube.search.nodes = sim.inputs.traces[sim.clock.trace].first_node, 0
+    """Call this whenever a node comes or goes."""
+    kube.search.nodes = 0
     for node in range(sim.clock.nodes):
         kube.search.nodes += sim.cluster.nodes[node].up
 
@@ -85,4 +126,6 @@ def new_kube_scheduler(sim: Sim, given: Profiles) -> KubeScheduler:
         has_preferences=has_preferences,
         sample=len(sim.cluster.arrays["nodes_reaching"]),
         parts=len(sim.arrays["total"]),
+        per_unit=len(sim.cluster.arrays["nodes"]),
+        bounds=len(sim.cluster.arrays["nodes"]),
     )

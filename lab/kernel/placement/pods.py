@@ -1,13 +1,25 @@
 """Places the pods of one task, one at a time, each seeing the ones before it."""
 
+from collections.abc import Callable
+
 from lab.kernel.engine.affinity import has_links, may_join
 from lab.kernel.engine.allocations import plan_pods
 from lab.kernel.engine.constraints import use_flavors
-from lab.kernel.engine.node_index import count_fits, next_fit, nth_fit, pod_fits
-from lab.kernel.engine.score_cache import UNFIT, Rank, refresh_cost, top_node, top_node_from
+from lab.kernel.engine.node_index import (
+    WORD,
+    count_bits,
+    count_fits,
+    count_words,
+    fits_in_word,
+    next_fit,
+    nth_fit,
+    pod_fits,
+)
+from lab.kernel.engine.score_cache import UNFIT, Rank, top_node, top_node_from
 from lab.kernel.engine.state import Cluster
 from lab.kernel.inputs import GPU
-from lab.kernel.jit import NEVER, NONE, kernel
+from lab.kernel.jit import NEVER, NONE, kernel, lowest_bit
+from lab.kernel.placement.cache_choice import scans_of, takes_cache
 from lab.kernel.placement.devices import (
     count_fitting,
     is_sharing,
@@ -16,6 +28,7 @@ from lab.kernel.placement.devices import (
     roomiest_device,
     tightest_device,
 )
+from lab.kernel.placement.kube_bounds import best_by_bounds, make_formula
 from lab.kernel.placement.kube_search import (
     begin_plan,
     best_among_pods,
@@ -25,12 +38,12 @@ from lab.kernel.placement.kube_search import (
     take_sample,
 )
 from lab.kernel.placement.pod_scores import heeds_pods
-from lab.kernel.placement.scores import fgd_score, score
+from lab.kernel.placement.scores import fgd_score, is_linear, linear_score, score
 from lab.kernel.placement.state import Placer, Rule
 
 LOW_HALF = 0xFFFF_FFFF
 FOR_NODE, FOR_DEVICE = 0, 1
-SCAN_DECAY = 64  # each use of the score cache lowers the estimated cost of a scan by one part in this many
+CHEAP_SCAN = 4  # under most placements, a node costs about so many times more in the score cache than in a scan
 
 
 @kernel
@@ -166,54 +179,51 @@ def _mix(state: int, number: int) -> int:
 @kernel
 def choose_node(placer: Placer, cluster: Cluster, shape: int, first: int) -> int:
     """The node with the highest score, and the first among equals. `first` is the first node that fits."""
-    sim, scans = placer.sim, placer.scans[shape]
-    if placer.placement.rule == Rule.RANDOM:
+    sim, rule = placer.sim, placer.placement.rule
+    if rule == Rule.RANDOM:
         return nth_fit(sim, cluster, shape, draw(placer, cluster, FOR_NODE, count_fits(sim, cluster, shape)))
-    if placer.placement.rule == Rule.KUBE_SCHEDULER:
+    if rule == Rule.KUBE_SCHEDULER:
         return _choose_from_sample(placer, cluster, shape, first)
-    if _takes_cache(placer, cluster, shape):
+    if takes_cache(placer, cluster, scans_of(placer, shape), 1 if rule == Rule.FGD else CHEAP_SCAN):
         return top_node(sim.score_cache, shape, placer, _rate)
-    best, best_score, node, scans.last = first, -NEVER, first, 0
-    while node != NONE:
-        points = score(placer, cluster, shape, node)
-        if points > best_score:
-            best, best_score = node, points
-        node = next_fit(sim, cluster, shape, node + 1)
-        scans.last += 1
-    scans.spent += scans.last
+    if is_linear(rule):  # a loop of its own is several times quicker
+        return _scan(placer, cluster, shape, first, linear_score)
+    return _scan(placer, cluster, shape, first, score)
+
+
+@kernel
+def _scan(
+    placer: Placer, cluster: Cluster, shape: int, first: int, rate: Callable[[Placer, Cluster, int, int], int]
+) -> int:
+    best, best_score, nodes = first, -NEVER, 0
+    for word in range(first // WORD, count_words(placer.sim)):
+        bits = fits_in_word(placer.sim, cluster, shape, word)
+        nodes += count_bits(bits)
+        while bits != 0:
+            node = word * WORD + lowest_bit(bits)
+            points = rate(placer, cluster, shape, node)
+            best, best_score = node if points > best_score else best, max(points, best_score)
+            bits &= bits - 1
+    scans_of(placer, shape).nodes = nodes
     return best
 
 
 @kernel
 def _choose_from_sample(placer: Placer, cluster: Cluster, shape: int, first: int) -> int:
     """As kube-scheduler does. The cache has no scores that are relative to the sample."""
-    cache, scans, start = placer.sim.score_cache, placer.scans[shape], cluster.head.search_end
+    cache, start = placer.sim.score_cache, cluster.head.search_end
     found = take_sample(placer, cluster, shape)
     if found == 1:
         return first
     has_preferences = measure_preferences(placer, cluster, shape)
     if heeds_pods(placer.sim, placer.placement.task):
         return best_among_pods(placer, cluster, placer.placement.task)
-    if not has_preferences and _takes_cache(placer, cluster, shape):
+    scans, has_bounds = scans_of(placer, shape), cluster.head.indexed and make_formula(placer, shape)
+    scans.nodes = found
+    if not has_preferences and takes_cache(placer, cluster, scans, CHEAP_SCAN if has_bounds else 1):
         best = top_node(cache, shape, placer, _rate)
         return best if is_sampled(placer, best) else top_node_from(cache, shape, start, cluster.head.search_end)
-    scans.last, scans.spent = found, scans.spent + found
-    return best_of_sample(placer, cluster, shape)
-
-
-@kernel
-def _takes_cache(placer: Placer, cluster: Cluster, shape: int) -> bool:
-    """Whether to ask the score cache this time.
-
-    A scan scores the nodes that fit, and the cache those that have changed. A shape uses the cache once its scans have
-    cost as much as refreshing the cache would.
-    """
-    sim, scans = placer.sim, placer.scans[shape]
-    may_use_cache = cluster.head.has_score_cache and sim.clock.affine_task == NONE
-    if not may_use_cache or scans.spent + scans.last < refresh_cost(sim.score_cache, shape):
-        return False
-    scans.spent, scans.last = 0, scans.last - scans.last // SCAN_DECAY - (scans.last > 0)
-    return True
+    return best_by_bounds(placer, cluster, shape, found) if has_bounds else best_of_sample(placer, cluster, shape)
 
 
 @kernel

@@ -22,12 +22,8 @@ def score(placer: Placer, cluster: Cluster, shape: int, node: int) -> int:
     rule = placer.placement.rule
     if rule == Rule.KUBE_SCHEDULER:
         return resource_score(placer, cluster, shape, node)
-    if rule == Rule.BEST_FIT:
-        return math.floor((1 - _left_over(placer, cluster, shape, node)) * 100)
-    if rule == Rule.SPREAD:
-        return math.floor(_left_over(placer, cluster, shape, node) * 100)
-    if rule == Rule.DOT_PRODUCT:
-        return _dot_product(placer, cluster, shape, node)
+    if is_linear(rule):
+        return linear_score(placer, cluster, shape, node)
     if rule == Rule.FGD:
         return fgd_score(placer, cluster, shape, node)[0]
     if rule == Rule.HOOKED:
@@ -38,6 +34,19 @@ def score(placer: Placer, cluster: Cluster, shape: int, node: int) -> int:
     if rule == Rule.GPU_PACKING:
         return _gpu_packing(placer, cluster, placer.sim.requests[shape][GPU], node)
     return _gpu_clustering(placer, cluster, shape, node)
+
+
+@kernel
+def is_linear(rule: int) -> bool:
+    return rule == Rule.BEST_FIT or rule == Rule.SPREAD or rule == Rule.DOT_PRODUCT
+
+
+@kernel
+def linear_score(placer: Placer, cluster: Cluster, shape: int, node: int) -> int:
+    if placer.placement.rule == Rule.DOT_PRODUCT:
+        return _dot_product(placer, cluster, shape, node)
+    left = _left_over(placer, cluster, shape, node)
+    return math.floor((1 - left if placer.placement.rule == Rule.BEST_FIT else left) * 100)
 
 
 @kernel

@@ -9,10 +9,17 @@ from lab.kernel.engine.score_cache import invalidate_all
 from lab.kernel.engine.state import Sim
 from lab.kernel.inputs import CPU, GPU, Change, ChangeKind
 from lab.kernel.jit import NEVER, Int32, KernelEnum, Record, State, Table, kernel
-from lab.kernel.placement.kube_state import KubeScheduler, Profiles, count_nodes, new_kube_scheduler
+from lab.kernel.placement.kube_state import (
+    KubeScheduler,
+    Profiles,
+    count_nodes,
+    new_kube_scheduler,
+    open_kube_scheduler,
+)
 from lab.kernel.placement.pod_scores import PodScores, new_pod_scores
 
 LEAST_CPU_SCALE, LEAST_GPU_SCALE = 128_000, 8_000
+MOST_SCANS = 1024
 
 
 class Rule(KernelEnum):
@@ -57,10 +64,12 @@ class Target(Record):
 
 
 class Scans(Record):
-    """How many nodes were scored for a shape: in its last scan, and in all scans since it used the score cache."""
+    """What placing a shape has cost of late, in nodes to score. See `cache_choice.py`."""
 
-    last: int
-    spent: int
+    shape: int
+    nodes: int  # in its last scan
+    saved: int  # by the score cache, or what that would have saved
+    asked_at: int  # in changes to nodes
 
 
 class Placer(State):
@@ -70,7 +79,7 @@ class Placer(State):
     pod_scores: PodScores
     targets: Table[Target]
     classes: Table[TargetClass]
-    scans: Table[Scans]
+    scans: Table[Scans]  # a power of 2
     parts: Table[int]  # the free part of each device of a node, as `measure_devices` left it
     charged: Table[int]  # by resource
     ceiling: Table[int]  # by resource: a scheduler's own limit on the queue of the job that it is placing
@@ -86,7 +95,7 @@ def open_placer(placer: Placer) -> None:
         if placer.sim.cluster.nodes[node].up:
             _scale_to(placer, node)
     if rule == Rule.KUBE_SCHEDULER:
-        count_nodes(placer.kube, placer.sim)
+        open_kube_scheduler(placer.kube, placer.sim)
 
 
 @kernel
@@ -125,7 +134,7 @@ def new_placer(sim: Sim, choice: PlacementChoice) -> Placer:
         pod_scores=new_pod_scores(sim),
         targets=choice.targets,
         classes=choice.classes,
-        scans=len(sim.inputs.arrays["requests"]),
+        scans=min(1 << len(sim.inputs.arrays["requests"]).bit_length(), MOST_SCANS),
         parts=int(sim.inputs.arrays["nodes"]["devices"].max(initial=0)),
         charged=len(sim.arrays["total"]),
         ceiling=[NEVER] * len(sim.arrays["total"]),

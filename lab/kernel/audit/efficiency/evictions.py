@@ -2,10 +2,14 @@
 
 from lab.kernel.audit.checking import charge, is_on, name_other, report
 from lab.kernel.audit.efficiency.first_fit import (
+    begin_counting,
+    end_counting,
+    falls_short,
     gang_fits,
     move_pods,
     place_pods,
     pods_of,
+    recount,
     request_of,
     roll_back,
     show_placement,
@@ -25,7 +29,7 @@ from lab.kernel.jit import NEVER, NONE, kernel
 def judge_victim(a: Audit, event: Event) -> None:
     """Call this before the stop is accounted for. A stopped job is judged whole, and a shrunk one pod by pod."""
     e, victim, preemptor = a.efficiency, a.inputs.jobs[event.job], a.inputs.jobs[event.for_job]
-    is_first = a.position.event == 0 or not _is_alike(a.log.events[a.position.event - 1], event)
+    is_first = _is_first_of_like_events(a)
     if is_first:
         e.progress.stops_job = pods_of(a, event.job) - _pods_of_like_events(a) < victim.minimum
     if victim.queue == preemptor.queue:
@@ -51,6 +55,11 @@ def judge_victim(a: Audit, event: Event) -> None:
 @kernel
 def _is_alike(one: Event, other: Event) -> bool:
     return one.kind == other.kind and one.job == other.job and one.for_job == other.for_job and one.time == other.time
+
+
+@kernel
+def _is_first_of_like_events(a: Audit) -> bool:
+    return a.position.event == 0 or not _is_alike(a.log.events[a.position.event - 1], a.log.events[a.position.event])
 
 
 @kernel
@@ -92,25 +101,43 @@ def _judge_borrowing(a: Audit, event: Event, pods_gone: int) -> None:
 
 @kernel
 def judge_need(a: Audit, job: int) -> None:
-    """Reports each victim that the job's starts did not need. Call this before the first is accounted for.
+    """Reports each victim that the job's starts did not need. Call this before each is accounted for.
 
     Pods that were evicted for other jobs are put back first, since their room is meant for those jobs. While any pod is
     terminating, the log does not show whom its room is meant for, so no victim is judged.
     """
+    if not _is_first_of_like_events(a):
+        return
     if is_terminating(a):
         _forget(a, job)
-    e, own = a.efficiency, 0
-    for index in range(e.progress.evictions):
-        own += e.evictions[index].for_job == job
+    e = a.efficiency
     e.progress.steps += e.progress.evictions
-    if own > 0:
+    if _link_victims(a, job):
+        pods = _pods_of_like_events(a)
         _return_others(a, job, 1)
+        begin_counting(a, job)
         for index in range(e.progress.evictions):
             if e.evictions[index].for_job == job and is_on(a, Check.NO_USELESS_EVICTION):
-                _judge_spare(a, index)
+                _judge_spare(a, index, pods)
                 charge(a, Check.NO_USELESS_EVICTION)
+        end_counting(a)
         _return_others(a, job, -1)
         _forget(a, job)
+
+
+@kernel
+def _link_victims(a: Audit, job: int) -> bool:
+    """Links each victim's evictions for the job, and marks the first if any stops it. Returns whether there are any."""
+    e, has_victims = a.efficiency, False
+    for index in range(e.progress.evictions):
+        e.first_eviction[e.evictions[index].job] = NONE
+    for index in range(e.progress.evictions - 1, -1, -1):
+        eviction = e.evictions[index]
+        if eviction.for_job == job:
+            eviction.next_of_victim, e.first_eviction[eviction.job] = e.first_eviction[eviction.job], index
+            eviction.stops_job |= eviction.next_of_victim != NONE and e.evictions[eviction.next_of_victim].stops_job
+            has_victims = True
+    return has_victims
 
 
 @kernel
@@ -121,17 +148,14 @@ def _return_others(a: Audit, job: int, sign: int) -> None:
 
 
 @kernel
-def _judge_spare(a: Audit, index: int) -> None:
+def _judge_spare(a: Audit, index: int, pods: int) -> None:
     e, eviction = a.efficiency, a.efficiency.evictions[index]
-    first, is_stopped = NONE, False
-    for other in range(e.progress.evictions - 1, -1, -1):
-        if _is_same_pair(e.evictions[other], eviction):
-            first, is_stopped = other, is_stopped or e.evictions[other].stops_job
-    e.progress.steps += e.progress.evictions
+    first = e.first_eviction[eviction.job]
+    is_stopped = e.evictions[first].stops_job
     if is_stopped and first != index:
         return
     _return_victim(a, index, is_stopped, 1)
-    is_spare = _starts_fit(a, eviction.for_job)
+    is_spare = not falls_short(a, pods) and _starts_fit(a, eviction.for_job, pods)
     _return_victim(a, index, is_stopped, -1)
     if is_spare:
         violation = report(a, ViolationKind.SPARE_VICTIM, eviction.job, 0, 0)
@@ -140,19 +164,11 @@ def _judge_spare(a: Audit, index: int) -> None:
 
 
 @kernel
-def _is_same_pair(one: Eviction, other: Eviction) -> bool:
-    return one.job == other.job and one.for_job == other.for_job
-
-
-@kernel
 def _return_victim(a: Audit, index: int, wholly: bool, sign: int) -> None:
-    e = a.efficiency
-    if not wholly:
-        _return(a, e.evictions[index], sign)
-        return
-    for other in range(index, e.progress.evictions):
-        if _is_same_pair(e.evictions[other], e.evictions[index]):
-            _return(a, e.evictions[other], sign * _event_of(a, other).pods)
+    while index != NONE:
+        eviction = a.efficiency.evictions[index]
+        _return(a, eviction, sign * _event_of(a, index).pods if wholly else sign)
+        index = eviction.next_of_victim if wholly else NONE
 
 
 @kernel
@@ -164,17 +180,19 @@ def _event_of(a: Audit, index: int) -> Event:
 def _return(a: Audit, eviction: Eviction, pods: int) -> None:
     event = a.log.events[eviction.event]
     gpu, spec = request_of(a, event.task)[GPU], spec_of(a, event.node)
+    recount(a, event.node, -1)
     move_pods(a, a.use, event.task, event.node, pods, True)
     for place in range(min(event.devices, abs(pods) * ((gpu + DEVICE - 1) // DEVICE))):
         device = a.log.devices[eviction.devices + place]
         if 0 <= device < spec.devices:
             a.use.devices[spec.first_device + device] += min(gpu, DEVICE) if pods > 0 else -min(gpu, DEVICE)
+    recount(a, event.node, 1)
 
 
 @kernel
-def _starts_fit(a: Audit, job: int) -> bool:
+def _starts_fit(a: Audit, job: int, pods: int) -> bool:
     if pods_of(a, job) < a.inputs.jobs[job].minimum:
-        return gang_fits(a, job, pods_of(a, job) + _pods_of_like_events(a), False)
+        return gang_fits(a, job, pods_of(a, job) + pods, False)
     all_fit = True
     for index in range(a.position.event, _end_of_like_events(a)):
         start = a.log.events[index]

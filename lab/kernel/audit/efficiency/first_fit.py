@@ -1,5 +1,6 @@
 """Tests whether pods fit, by placing each on the first node with room and then rolling back."""
 
+from lab.kernel.audit.efficiency.node_sets import next_candidate, sort_node
 from lab.kernel.audit.efficiency.state import NodeUse
 from lab.kernel.audit.efficiency.task_rules import awaits_others, queue_may_use
 from lab.kernel.audit.node_rules import constraint_of
@@ -12,33 +13,38 @@ from lab.kernel.jit import NEVER, NONE, Table, kernel
 
 
 @kernel
+def _pods_in(amount: int, request: int, pods: int) -> int:
+    return pods if pods * request <= amount else amount // request
+
+
+@kernel
 def pods_in_limits(a: Audit, queue: int, request: Table[int], pods: int) -> int:
     """How many of the pods the queue's capabilities and the other queues' guarantees allow."""
     for resource in range(len(request)):
         if request[resource] > 0:
-            pods = min(pods, _allowance(a, queue, resource) // request[resource])
+            pods = _pods_in(allowance(a, queue, resource), request[resource], pods)
     return pods
 
 
 @kernel
-def _allowance(a: Audit, level: int, resource: int) -> int:
-    """`unclaimed` is how much more the queue can use before the claims below a level rise."""
-    allowance, unclaimed = NEVER, 0
+def allowance(a: Audit, level: int, resource: int) -> int:
+    """How much more a queue may use. `unclaimed` is how much it can take before the claims below a level rise."""
+    most, unclaimed = NEVER, 0
     guarded = a.position.any_guarantee and a.position.guarantees_fit
     while level != NONE:
         capability = a.inputs.capability[a.queues[level].spec][resource]
-        allowance = min(allowance, capability - a.queue_use[level][resource])
+        most = min(most, capability - a.queue_use[level][resource])
         if guarded:
             below = a.claims.below[level][resource]
             if a.promises.below[level][resource] <= capability:
-                allowance = min(allowance, unclaimed + max(capability - below, 0))
+                most = min(most, unclaimed + max(capability - below, 0))
             unclaimed += a.claims.claim[level][resource] - below
         level = a.queues[level].parent
     if guarded:
         claimed = a.claims.below[row_of(a, NONE)][resource]
         if claimed > a.in_use[resource] + unclaimed:  # else no other queue is owed anything
-            allowance = min(allowance, unclaimed + max(a.total[resource] - claimed, 0))
-    return max(allowance, 0)
+            most = min(most, unclaimed + max(a.total[resource] - claimed, 0))
+    return max(most, 0)
 
 
 @kernel
@@ -63,6 +69,8 @@ def gang_fits(a: Audit, job: int, goal: int, on_empty: bool) -> bool:
     With `on_empty`, it is tried on the empty cluster, where no queue's limit applies.
     """
     spec, missing, whole = a.inputs.jobs[job], goal - pods_of(a, job), True
+    if not on_empty and falls_short(a, missing):
+        return False
     for task in range(spec.first_task, spec.end_task):
         own = a.inputs.tasks[task].minimum - a.task_pods[task]
         if own > 0 and whole:
@@ -75,6 +83,73 @@ def gang_fits(a: Audit, job: int, goal: int, on_empty: bool) -> bool:
 
 
 @kernel
+def can_be_counted(a: Audit, job: int) -> bool:
+    """Fast path: whether the job's pods are alike and heed no others, so that counting their places will do."""
+    spec = a.inputs.jobs[job]
+    is_uniform = spec.end_task == spec.first_task + 1 and not is_linked(a, spec.first_task)
+    return is_uniform and a.efficiency.progress.fast_paths
+
+
+@kernel
+def count_places(a: Audit, use: NodeUse, task: int, most: int) -> int:
+    """For how many pods of the task the nodes have room, whatever other pods they heed. The count ends at `most`."""
+    places, node = 0, NONE
+    while places < most:
+        node = next_candidate(a, use, task, node + 1)
+        if node >= a.inputs.traces[a.position.trace].nodes:
+            break
+        places += room_for(a, use, task, node, min(most - places, a.inputs.tasks[task].replicas))
+    return places
+
+
+@kernel
+def is_allowed(a: Audit, task: int, pods: int) -> bool:
+    """Whether the ResourceQuotas and the queue's limits let all the pods start."""
+    return _pods_allowed(a, task, pods) == pods
+
+
+@kernel
+def _pods_allowed(a: Audit, task: int, pods: int) -> int:
+    pods, queue = pods_in_resource_quotas(a, task, pods), a.inputs.jobs[a.inputs.tasks[task].job].queue
+    return pods if a.position.has_quotas else pods_in_limits(a, queue, request_of(a, task), pods)
+
+
+@kernel
+def begin_counting(a: Audit, job: int) -> None:
+    """Fast path: while a search moves other pods, the places for a gang are counted, so that few tries are needed.
+
+    The search calls `recount` around each move, and `end_counting` at last.
+    """
+    dry_run, spec = a.efficiency.dry_run, a.inputs.jobs[job]
+    if can_be_counted(a, job) and spec.replicas > 1:
+        dry_run.counted_task, dry_run.places = spec.first_task, count_places(a, a.use, spec.first_task, NEVER)
+
+
+@kernel
+def recount(a: Audit, node: int, sign: int) -> None:
+    """`sign` is -1 before the node's use changes, and 1 afterwards."""
+    dry_run = a.efficiency.dry_run
+    if dry_run.counted_task != NONE:
+        dry_run.places += sign * room_for(
+            a, a.use, dry_run.counted_task, node, a.inputs.tasks[dry_run.counted_task].replicas
+        )
+
+
+@kernel
+def end_counting(a: Audit) -> None:
+    a.efficiency.dry_run.counted_task = NONE
+
+
+@kernel
+def falls_short(a: Audit, pods: int) -> bool:
+    """Whether the count shows that so many more pods of its gang cannot start."""
+    dry_run = a.efficiency.dry_run
+    return dry_run.counted_task != NONE and (
+        dry_run.places < pods or not is_allowed(a, dry_run.counted_task, max(pods, 0))
+    )
+
+
+@kernel
 def place_pods(a: Audit, task: int, wanted: int, on_empty: bool) -> int:
     """Tentatively places as many of the pods as fit, and returns how many."""
     if not on_empty and awaits_others(a, task):
@@ -82,16 +157,14 @@ def place_pods(a: Audit, task: int, wanted: int, on_empty: bool) -> int:
     e, request = a.efficiency, request_of(a, task)
     use, is_sharing, placed = e.empty if on_empty else a.use, 0 < request[GPU] < DEVICE, 0
     if not on_empty:
-        wanted = pods_in_resource_quotas(a, task, wanted)
-    if not on_empty and not a.position.has_quotas:
-        wanted = pods_in_limits(a, a.inputs.jobs[a.inputs.tasks[task].job].queue, request, wanted)
-    node = 0
+        wanted = _pods_allowed(a, task, wanted)
+    node = next_candidate(a, use, task, 0)
     while placed < wanted and node < a.inputs.traces[a.position.trace].nodes:
         pods = room_for(a, use, task, node, 1 if is_sharing else wanted - placed)
         if pods > 0 and is_linked(a, task):
             pods = pods_tolerated(a, use.tally, task, node, pods, on_empty)
         if pods == 0:
-            node += 1
+            node = next_candidate(a, use, task, node + 1)
             continue
         if e.dry_run.placements == len(e.placements):
             raise OverflowError("pods running at once")
@@ -135,6 +208,7 @@ def move_pods(a: Audit, use: NodeUse, task: int, node: int, pods: int, in_queues
     a.efficiency.progress.steps += 1
     for resource in range(len(request)):
         use.amounts[node][resource] += pods * request[resource]
+    sort_node(a, use, node)
     if is_linked(a, task):
         tally_pods(a, use.tally, task, node, pods)
     if in_queues:
@@ -158,10 +232,9 @@ def room_for(a: Audit, use: NodeUse, task: int, node: int, pods: int) -> int:
     if not queue_may_use(a, task, use.profiles[node]):
         return 0
     for resource in range(len(request)):
-        if request[resource] > 0:
-            pods = min(pods, (capacity[resource] - used[resource]) // request[resource])
+        pods = _pods_in(max(capacity[resource] - used[resource], 0), request[resource], pods)
     if request[GPU] >= DEVICE:
-        pods = min(pods, _idle_devices(a, use, node) * DEVICE // request[GPU])
+        pods = _pods_in(_idle_devices(a, use, node) * DEVICE, request[GPU], pods)
     elif request[GPU] > 0:
         spec, shares = a.inputs.nodes[row], _idle_devices(a, use, node) * (DEVICE // request[GPU])
         for device in range(spec.first_device, spec.first_device + spec.devices):

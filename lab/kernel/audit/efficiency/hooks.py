@@ -1,22 +1,29 @@
 """The calls by which the auditor's loop drives the efficiency checks."""
 
-from lab.kernel.audit.checking import is_on
+from lab.kernel.audit.checking import is_on, prefetch_shape
 from lab.kernel.audit.efficiency.evictions import is_for_another, judge_need, judge_victim, settle_evictions
+from lab.kernel.audit.efficiency.node_sets import open_node_sets, sort_node
 from lab.kernel.audit.efficiency.preemptible_pods import follow_pods
+from lab.kernel.audit.efficiency.sleeping import wake_all
 from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check
 from lab.kernel.audit.efficiency.waiting import follow_wait, judge_admission, judge_waiting, note_freed, waits
 from lab.kernel.audit.quotas.admissions import settle_quota_evictions
 from lab.kernel.audit.state import Audit
 from lab.kernel.audit.stimuli import has_settled
+from lab.kernel.containers.linked_lists import clear_list
 from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
+
+TASKS_AHEAD = 4
 
 
 @kernel
 def open_efficiency(a: Audit) -> None:
     e, trace = a.efficiency, a.inputs.traces[a.position.trace]
     progress = e.progress
+    wake_all(a)
+    progress.may_sleep = progress.fast_paths
     progress.next_job, progress.free_pod, progress.shares_are_stale = trace.first_job, NONE, True
     progress.wait_lists = progress.freed = progress.pods_used = progress.steps = progress.claimants = 0
     progress.round += 2  # so that nothing is from the last round
@@ -24,9 +31,15 @@ def open_efficiency(a: Audit) -> None:
     for check in range(len(e.efforts)):
         e.efforts[check].left = e.efforts[check].allowance
     for queue in range(trace.queues):
-        e.queues[queue].weakest, e.queues[queue].surplus = NONE, 0
-    for number in range(trace.job_classes):
-        e.wait_lists[number].last, e.wait_lists[number].is_listed = NONE, False
+        e.queues[queue].surplus = 0
+        clear_list(e.ranking, queue)
+    for node in range(trace.nodes if progress.follows_pods else 0):
+        clear_list(e.pods_on_node, node)
+    open_node_sets(a, a.use, progress.follows_waiting or is_on(a, Check.NO_USELESS_EVICTION))
+    open_node_sets(a, e.empty, is_on(a, Check.ADMITTED_IS_PLACEABLE))
+    for number in range(trace.job_classes if progress.follows_waiting else 0):
+        wait_list = e.wait_lists[number]
+        wait_list.last, wait_list.is_listed, wait_list.is_resting = NONE, False, False
         for check in range(WAITING_CHECKS):
             e.unreported[number][check] = 0
     for device in range(len(e.device_pod)):
@@ -48,16 +61,19 @@ def after_event(a: Audit, event: Event) -> None:
     progress = a.efficiency.progress
     if progress.evictions > 0 and event.kind == Kind.FINISH:  # a job of no duration: the scheduler had settled
         settle_evictions(a)
+    if event.node != NONE:
+        sort_node(a, a.use, event.node)
     if progress.follows_waiting:
         follow_wait(a, event.job)
         if event.kind == Kind.STOP and event.node != NONE:
             note_freed(a, event.node)
-        if progress.follows_pods and event.task != NONE and a.inputs.jobs[event.job].preemptible:
+        if progress.follows_pods and event.node != NONE and a.inputs.jobs[event.job].preemptible:
             follow_pods(a, event)
 
 
 @kernel
 def after_exit(a: Audit, event: Event) -> None:
+    sort_node(a, a.use, event.node)
     if a.efficiency.progress.follows_waiting:
         note_freed(a, event.node)
 
@@ -79,10 +95,11 @@ def after_activation(a: Audit, job: int) -> None:
 def after_change(a: Audit, change: Change) -> None:
     progress = a.efficiency.progress
     progress.shares_are_stale = True
+    a.use.head.edits += change.kind == ChangeKind.SET_NODE
+    if change.kind == ChangeKind.QUEUE:
+        wake_all(a)
     if change.kind == ChangeKind.QUEUE and a.inputs.queues[change.spec].constraint != 0:  # it may have other nodes now
         progress.node_changes += 1
-        for node in range(a.inputs.traces[a.position.trace].nodes if progress.follows_waiting else 0):
-            note_freed(a, node)
     progress.node_changes += change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.REMOVE_NODE
     if (change.kind == ChangeKind.ADD_NODE or change.kind == ChangeKind.SET_NODE) and progress.follows_waiting:
         note_freed(a, change.target)
@@ -110,6 +127,7 @@ def settle_efficiency(a: Audit, following: int) -> None:
 
 @kernel
 def _arrive(a: Audit, job: int) -> None:
+    prefetch_shape(a, a.inputs.jobs[job].first_task + TASKS_AHEAD)
     if waits(a, job):
         if is_on(a, Check.ADMITTED_IS_PLACEABLE) and not (a.position.admits or a.outcomes[job].has_started):
             judge_admission(a, job)

@@ -1,6 +1,16 @@
 """Searches for evictions that would let a waiting job start, as docs/invariants.md describes."""
 
-from lab.kernel.audit.efficiency.first_fit import gang_fits, move_pods, pods_of, request_of, room_for, spec_of
+from lab.kernel.audit.efficiency.first_fit import (
+    begin_counting,
+    end_counting,
+    gang_fits,
+    move_pods,
+    pods_of,
+    recount,
+    request_of,
+    room_for,
+    spec_of,
+)
 from lab.kernel.audit.efficiency.shares import has_a_claim, share_of
 from lab.kernel.audit.pod_affinity import is_linked, pods_tolerated
 from lab.kernel.audit.queues import is_within
@@ -15,7 +25,7 @@ def is_entitled(a: Audit, job: int) -> bool:
     e, queue = a.efficiency, a.inputs.jobs[job].queue
     if not has_a_claim(a, queue):
         return False
-    _add_up_need(a, job)
+    add_up_need(a, job)
     e.dry_run.reach, has_share = NONE, False
     level = queue
     while level != NONE and e.dry_run.reach == NONE:
@@ -30,7 +40,7 @@ def is_entitled(a: Audit, job: int) -> bool:
 
 
 @kernel
-def _add_up_need(a: Audit, job: int) -> None:
+def add_up_need(a: Audit, job: int) -> None:
     spec, need = a.inputs.jobs[job], a.efficiency.need
     beyond = spec.minimum - pods_of(a, job)
     for resource in range(len(need)):
@@ -80,13 +90,13 @@ def _list_candidates(a: Audit) -> None:
     e, candidates = a.efficiency, 0
     for index in range(e.dry_run.victim_queues):
         info = e.queues[e.victim_queues[index]]
-        info.first_candidate, job = candidates, info.weakest
+        info.first_candidate, job = candidates, e.ranking.ends[e.victim_queues[index]].first
         while job != NONE:
-            pod = e.jobs[job].newest_pod
+            pod = e.pods_of_job.ends[job].first
             while pod != NONE:
                 e.candidates[candidates], e.first_on_node[e.pods[pod].node] = pod, NONE
-                candidates, pod = candidates + 1, e.pods[pod].older
-            job = e.jobs[job].stronger
+                candidates, pod = candidates + 1, e.pods_of_job.neighbours[pod].next
+            job = e.ranking.neighbours[job].next
         info.end_candidate = candidates
     for index in range(candidates - 1, -1, -1):
         candidate = e.pods[e.candidates[index]]
@@ -120,8 +130,10 @@ def may_lose(a: Audit, job: int, queue: int, is_judging_held: bool) -> bool:
 def find_holder(a: Audit, job: int, may_stop: bool) -> int:
     """Returns the job of the last pod that had to leave the victim queues to make room, or NONE if none is found."""
     e, holder = a.efficiency, NONE
+    begin_counting(a, job)
     if _sweep(a, job, may_stop, True) or _sweep(a, job, may_stop, False):
         holder = a.inputs.tasks[e.pods[e.removed[e.dry_run.removed - 1]].task].job
+    end_counting(a)
     _restore(a, 0)
     return holder
 
@@ -188,13 +200,13 @@ def _remove(a: Audit, job: int, index: int, may_stop: bool) -> bool:
         _add_up_held(a, victim, task if alone else NONE)
         if not may_lose(a, job, spec.queue, True):
             return False
-    index = index if alone else info.newest_pod
+    index = index if alone else e.pods_of_job.ends[victim].first
     while index != NONE:
         if not e.pods[index].is_removed:
             e.removed[e.dry_run.removed] = index
             e.dry_run.removed += 1
             _move_pod(a, index, -1)
-        index = NONE if alone else e.pods[index].older
+        index = NONE if alone else e.pods_of_job.neighbours[index].next
     return True
 
 
@@ -223,9 +235,11 @@ def _move_pod(a: Audit, index: int, sign: int) -> None:
     pod.is_removed = sign < 0
     e.jobs[a.inputs.tasks[pod.task].job].removed -= sign
     e.task_removed[pod.task] -= sign
+    recount(a, pod.node, -1)
     move_pods(a, a.use, pod.task, pod.node, sign, True)
     if pod.device != NONE and gpu < DEVICE:
         a.use.devices[spec.first_device + pod.device] += sign * gpu
     elif pod.device != NONE:
         for device in range(spec.first_device, spec.first_device + spec.devices):
             a.use.devices[device] += sign * DEVICE if e.device_pod[device] == index else 0
+    recount(a, pod.node, 1)

@@ -3,6 +3,7 @@
 from lab.kernel.audit.efficiency.first_fit import request_of, spec_of
 from lab.kernel.audit.efficiency.state import RunningPod
 from lab.kernel.audit.state import Audit
+from lab.kernel.containers.linked_lists import clear_list, insert_after, unlink
 from lab.kernel.events import Event, Kind, Reason
 from lab.kernel.inputs import DEVICE, GPU
 from lab.kernel.jit import NONE, kernel
@@ -13,7 +14,7 @@ def follow_pods(a: Audit, event: Event) -> None:
     e, spec = a.efficiency, a.inputs.jobs[event.job]
     info, before = e.jobs[event.job], e.jobs[event.job].pods
     if before == 0:
-        info.newest_pod = NONE
+        clear_list(e.pods_of_job, event.job)
     if event.kind == Kind.START:
         _add_pods(a, event)
     else:
@@ -22,7 +23,7 @@ def follow_pods(a: Audit, event: Event) -> None:
     if before == 0 and info.pods > 0:
         _rank(a, event.job)
     elif before > 0 and info.pods == 0:
-        _link(a, spec.queue, info.weaker, info.stronger)
+        unlink(e.ranking, spec.queue, event.job)
 
 
 @kernel
@@ -32,8 +33,9 @@ def _add_pods(a: Audit, event: Event) -> None:
     for number in range(event.pods):
         index = _new_pod(a)
         pod = e.pods[index]
-        pod.task, pod.node, pod.device, pod.older = event.task, event.node, NONE, info.newest_pod
-        info.newest_pod = index
+        pod.task, pod.node, pod.device = event.task, event.node, NONE
+        insert_after(e.pods_of_job, event.job, NONE, index)
+        insert_after(e.pods_on_node, event.node, NONE, index)
         for place in range(min((number + 1) * each, event.devices) - 1, number * each - 1, -1):
             device = a.log.devices[a.position.device + place]
             if 0 <= device < spec_of(a, event.node).devices:
@@ -47,7 +49,7 @@ def _add_pods(a: Audit, event: Event) -> None:
 def _new_pod(a: Audit) -> int:
     progress, index = a.efficiency.progress, a.efficiency.progress.free_pod
     if index != NONE:
-        progress.free_pod = a.efficiency.pods[index].older
+        progress.free_pod = a.efficiency.pods[index].neighbour
         return index
     if progress.pods_used == len(a.efficiency.pods):
         raise OverflowError("pods running at once")
@@ -60,19 +62,15 @@ def _remove_pods(a: Audit, event: Event) -> None:
     """Among equal pods, the newest are removed. A job that ends loses all its pods at its first stop."""
     e, info = a.efficiency, a.efficiency.jobs[event.job]
     ends = event.reason == Reason.FINISHED or event.reason == Reason.CANCELLED
-    newer, index, pods = NONE, info.newest_pod, info.pods if ends else event.pods
+    lists, pods = (e.pods_of_job, info.pods) if ends else (e.pods_on_node, event.pods)
+    index = lists.ends[event.job if ends else event.node].first
     while index != NONE and pods > 0:
-        older = e.pods[index].older
-        if not ends and not _is_stopped_by(a, event, e.pods[index]):
-            newer = index
-        else:
-            if newer == NONE:
-                info.newest_pod = older
-            else:
-                e.pods[newer].older = older
-            e.pods[index].older, e.progress.free_pod = e.progress.free_pod, index
+        if ends or _is_stopped_by(a, event, e.pods[index]):
+            unlink(e.pods_of_job, event.job, index)
+            unlink(e.pods_on_node, e.pods[index].node, index)
+            e.pods[index].neighbour, e.progress.free_pod = e.progress.free_pod, index
             info.pods, pods = info.pods - 1, pods - 1
-        index = older
+        index = lists.neighbours[index].next
     spec = spec_of(a, event.node)
     for place in range(a.position.device, a.position.device + event.devices):
         if request_of(a, event.task)[GPU] >= DEVICE and 0 <= a.log.devices[place] < spec.devices:
@@ -91,19 +89,8 @@ def _is_stopped_by(a: Audit, event: Event, pod: RunningPod) -> bool:
 
 @kernel
 def _rank(a: Audit, job: int) -> None:
-    spec = a.inputs.jobs[job]
-    weaker, stronger = NONE, a.efficiency.queues[spec.queue].weakest
+    spec, ranking = a.inputs.jobs[job], a.efficiency.ranking
+    weaker, stronger = NONE, ranking.ends[spec.queue].first
     while stronger != NONE and (a.inputs.jobs[stronger].priority, -stronger) < (spec.priority, -job):
-        weaker, stronger = stronger, a.efficiency.jobs[stronger].stronger
-    _link(a, spec.queue, weaker, job)
-    _link(a, spec.queue, job, stronger)
-
-
-@kernel
-def _link(a: Audit, queue: int, weaker: int, stronger: int) -> None:
-    if weaker == NONE:
-        a.efficiency.queues[queue].weakest = stronger
-    else:
-        a.efficiency.jobs[weaker].stronger = stronger
-    if stronger != NONE:
-        a.efficiency.jobs[stronger].weaker = weaker
+        weaker, stronger = stronger, ranking.neighbours[stronger].next
+    insert_after(ranking, spec.queue, weaker, job)

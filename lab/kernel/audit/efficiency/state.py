@@ -1,5 +1,7 @@
 """The accounting that only the efficiency invariants need."""
 
+from lab.kernel.containers.heap import Heap
+from lab.kernel.containers.linked_lists import LinkedLists
 from lab.kernel.containers.tally import Tally
 from lab.kernel.jit import Grid, Int8, Int32, KernelEnum, Record, State, Table
 
@@ -17,6 +19,8 @@ class Check(KernelEnum):
 
 
 WAITING_CHECKS = 3
+WORD = 62  # nodes in one word of a bit set
+GPU_LEVELS = 6  # see `node_sets.py`
 
 
 class Effort(Record):
@@ -29,6 +33,7 @@ class Effort(Record):
 
 class Progress(Record):
     fast_paths: bool
+    may_sleep: bool
     by_weight: bool  # the policy gives shares to queues that name no `deserved`
     follows_waiting: bool
     follows_pods: bool
@@ -39,6 +44,7 @@ class Progress(Record):
     round: int  # counts settled instants
     node_changes: int
     wait_lists: int
+    listings: int  # of wait lists, so far
     freed: int
     evictions: int
     claimants: int
@@ -46,11 +52,20 @@ class Progress(Record):
     free_pod: int
 
 
+class NodeUseHead(Record):
+    has_sets: bool
+    edits: int  # of the profiles, so far
+
+
 class NodeUse(State):
+    head: NodeUseHead
     profiles: Table[Int32]
     amounts: Grid[int]
     devices: Table[Int32]
     tally: Tally  # of the groups in `Inputs.links`
+    with_gpus: Grid[int]  # by word and level; see `node_sets.py`
+    allowed: Grid[int]  # by constraint and word
+    allowed_at: Table[int]  # by constraint, in edits
 
 
 class JobInfo(Record):
@@ -59,9 +74,6 @@ class JobInfo(Record):
     ahead: Int32  # in its wait list
     behind: Int32
     wait_list: Int32
-    stronger: Int32  # among its queue's running preemptible jobs
-    weaker: Int32
-    newest_pod: Int32
     pods: Int32
     removed: Int32
     reported: Int8  # a bit for each check, during this wait
@@ -71,12 +83,20 @@ class JobInfo(Record):
 class WaitList(Record):
     """The waiting jobs of a job class."""
 
-    no_room_at: int  # in rounds
-    tried_empty_at: int  # in node changes
+    listed_at: int  # in listings
     last: Int32
+    asleep: Int8  # a bit for each check
     is_listed: bool
-    tried_flavors: int  # a digest of the flavor sets with which it was tried
-    fits_empty: bool
+    is_resting: bool  # it is left out of `Efficiency.listed`, since no check of it is due
+
+
+class Placeable(Record):
+    """Whether the jobs of a wait list fit the empty cluster. A list takes its row over from any other that had it."""
+
+    tried_at: int  # in node changes
+    flavors: int  # a digest of the flavor sets with which it was tried
+    wait_list: Int32
+    fits: bool
 
 
 class RunningPod(Record):
@@ -85,15 +105,13 @@ class RunningPod(Record):
     task: Int32
     node: Int32
     device: Int32  # its first, or NONE
-    older: Int32
-    neighbour: Int32  # the next candidate on its node
+    neighbour: Int32  # the next candidate on its node, or the next free row
     is_removed: bool
 
 
 class QueueInfo(Record):
     excess: float
-    weakest: Int32  # of its running preemptible jobs: the lowest priority, then the youngest
-    surplus: Int32  # such jobs above their minimum
+    surplus: Int32  # its running preemptible jobs that are above their minimum
     first_candidate: Int32
     end_candidate: Int32
 
@@ -105,6 +123,7 @@ class Eviction(Record):
     devices: Int32  # where the event's devices begin in the log
     job: Int32
     for_job: Int32
+    next_of_victim: Int32  # for the same job, while that job's evictions are judged
     stops_job: bool
 
 
@@ -133,6 +152,8 @@ class DryRun(Record):
     victim_queues: int
     listed_at: int  # in rounds; 0 unless the candidates are the borrowers' pods
     reach: int  # the waiting job may reclaim from queues within this one
+    counted_task: int  # NONE, or the task whose `places` are kept up to date as pods come and go
+    places: int
 
 
 class Witness(Record):
@@ -163,20 +184,38 @@ class Shares(State):
     order: Table[Int32]  # children before parents
 
 
+class Sleepers(State):
+    """See `sleeping.py`. A sleeper's number is `wait list * WAITING_CHECKS + check`."""
+
+    groups: LinkedLists
+    group_of: Table[Int32]
+    needs: Grid[int]  # by sleeper and resource
+    least: Grid[int]  # by group and resource: no need in the group is less
+    occupied: LinkedLists  # one list: the groups that have sleepers
+    recalled: Heap  # wait lists that have rested, and are not back in `Efficiency.listed` yet
+    offer: Table[int]  # by resource
+
+
 class Efficiency(State):
     progress: Progress
     efforts: Table[Effort]  # by check
     jobs: Table[JobInfo]
     wait_lists: Table[WaitList]
     unreported: Grid[Int32]  # by wait list and check
-    listed: Table[Int32]  # wait lists that may hold a job
+    listed: Table[Int32]  # wait lists that may hold a job and do not rest, the oldest first
+    sleepers: Sleepers
+    placeable: Table[Placeable]  # a power of 2
     freed: Table[Int32]  # nodes that gained room in this round
     freed_at: Table[int]  # by node
     queues: Table[QueueInfo]
     shares: Shares
     pods: Table[RunningPod]
+    pods_of_job: LinkedLists  # the newest first, as in the next
+    pods_on_node: LinkedLists
+    ranking: LinkedLists  # by queue, its running preemptible jobs: the lowest priority first, then the youngest
     device_pod: Table[Int32]  # of a whole device
     evictions: Table[Eviction]
+    first_eviction: Table[Int32]  # by victim, while the evictions for one job are judged
     claims: Table[Claim]  # by job; empty if no task has a grace
     claimants: Table[Int32]
     dry_run: DryRun

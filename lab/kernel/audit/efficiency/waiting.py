@@ -6,21 +6,21 @@ its pods needs less than the others of its class, and so has a list of its own.
 
 from lab.kernel.audit.checking import charge, is_on, name_other, report
 from lab.kernel.audit.efficiency.first_fit import (
+    can_be_counted,
+    count_places,
     gang_fits,
+    is_allowed,
     place_pods,
-    pods_in_limits,
     pods_of,
-    request_of,
     roll_back,
-    room_for,
     show_placement,
 )
 from lab.kernel.audit.efficiency.making_room import find_holder, is_entitled, list_borrowers, list_own_queue
 from lab.kernel.audit.efficiency.shares import share_of
-from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check
+from lab.kernel.audit.efficiency.sleeping import falls_asleep, wake_list, wake_sleepers
+from lab.kernel.audit.efficiency.state import WAITING_CHECKS, Check, NodeUse
 from lab.kernel.audit.pod_affinity import is_linked
 from lab.kernel.audit.quotas.waiting import fits_nodes, fits_quotas, lent_resource, may_be_admitted, surplus_holder
-from lab.kernel.audit.resource_quotas import pods_in_resource_quotas
 from lab.kernel.audit.state import Audit, JobState, Violation, ViolationKind
 from lab.kernel.audit.stimuli import last_stimulus
 from lab.kernel.jit import NONE, kernel
@@ -66,7 +66,9 @@ def _join(a: Audit, job: int) -> None:
         e.unreported[number][check] += info.reported >> check & 1 == 0
     if not wait_list.is_listed:
         wait_list.is_listed, e.listed[e.progress.wait_lists] = True, number
-        e.progress.wait_lists += 1
+        wait_list.listed_at = e.progress.listings
+        e.progress.wait_lists, e.progress.listings = e.progress.wait_lists + 1, e.progress.listings + 1
+    wake_list(a, number)
 
 
 @kernel
@@ -82,16 +84,21 @@ def _leave(a: Audit, job: int) -> None:
         e.wait_lists[number].last = info.ahead
     for check in range(WAITING_CHECKS):
         e.unreported[number][check] -= info.reported >> check & 1 == 0
+    wake_list(a, number)
 
 
 @kernel
-def drop_empty_lists(a: Audit) -> None:
+def _drop_lists(a: Audit) -> None:
+    """Drops those that are empty, and lets those rest of which no check is due."""
     e, kept = a.efficiency, 0
     for index in range(e.progress.wait_lists):
-        wait_list = e.wait_lists[e.listed[index]]
+        number = e.listed[kept] = e.listed[index]
+        wait_list = e.wait_lists[number]
         wait_list.is_listed = wait_list.last != NONE
-        e.listed[kept] = e.listed[index]
-        kept += wait_list.is_listed
+        wait_list.is_resting = wait_list.is_listed and e.progress.may_sleep and pods_of(a, wait_list.last) == 0
+        for check in range(WAITING_CHECKS):
+            wait_list.is_resting &= not _is_open(a, number, check)
+        kept += wait_list.is_listed and not wait_list.is_resting
     e.progress.wait_lists = kept
 
 
@@ -109,13 +116,15 @@ def judge_admission(a: Audit, job: int) -> None:
 
     If the scheduler logs no admissions, a job counts as admitted if it still waits when its first instant ends.
     """
-    wait_list, minimum = a.efficiency.wait_lists[wait_list_of(a, job)], a.inputs.jobs[job].minimum
+    number, minimum = wait_list_of(a, job), a.inputs.jobs[job].minimum
+    known = a.efficiency.placeable[number & (len(a.efficiency.placeable) - 1)]
     flavors, node_changes = _digest_of_flavors(a, job), a.efficiency.progress.node_changes
-    if wait_list.tried_empty_at != node_changes or wait_list.tried_flavors != flavors:
-        wait_list.tried_empty_at, wait_list.tried_flavors = node_changes, flavors
-        wait_list.fits_empty = gang_fits(a, job, minimum, True) or _may_fit_by_affinity(a, job)
+    if known.wait_list != number or known.tried_at != node_changes or known.flavors != flavors:
+        known.wait_list, known.tried_at, known.flavors = number, node_changes, flavors
+        known.fits = can_be_counted(a, job) and _has_places(a, a.efficiency.empty, job)
+        known.fits = known.fits or gang_fits(a, job, minimum, True) or _may_fit_by_affinity(a, job)
         charge(a, Check.ADMITTED_IS_PLACEABLE)
-    if not wait_list.fits_empty:
+    if not known.fits:
         report(a, ViolationKind.NEVER_PLACEABLE, job, minimum, 0)
 
 
@@ -145,25 +154,25 @@ def _digest_of_flavors(a: Audit, job: int) -> int:
 @kernel
 def judge_waiting(a: Audit) -> None:
     e = a.efficiency
-    drop_empty_lists(a)
+    wake_sleepers(a)
+    _drop_lists(a)
     for index in range(e.progress.wait_lists):
         number = e.listed[index]
         job = e.wait_lists[number].last
         if a.position.has_quotas:
             _judge_by_quotas(a, number)
             continue
-        if _is_open(a, number, Check.WORK_CONSERVING):
-            if _fits(a, number):
+        if _is_due(a, number, Check.WORK_CONSERVING):
+            if _fits(a, job) and gang_fits(a, job, a.inputs.jobs[job].minimum, False):
                 _report_list(a, number, Check.WORK_CONSERVING, NONE)
             charge(a, Check.WORK_CONSERVING)
-        if not a.inputs.jobs[job].preempts:
-            continue  # it has no claim on any pod that runs
-        if _is_open(a, number, Check.ELASTIC_FLOOR_FIRST) and e.queues[a.inputs.jobs[job].queue].surplus > 0:
-            if not _fits(a, number):
+        has_claim = a.inputs.jobs[job].preempts  # on any pod that runs
+        if _is_due(a, number, Check.ELASTIC_FLOOR_FIRST) and has_claim:
+            if e.queues[a.inputs.jobs[job].queue].surplus > 0 and not _fits(a, job):
                 list_own_queue(a, job)
                 _report_if_held(a, number, Check.ELASTIC_FLOOR_FIRST, find_holder(a, job, False))
             charge(a, Check.ELASTIC_FLOOR_FIRST)
-        if _is_open(a, number, Check.SHARE_RECLAIMABLE) and e.progress.follows_pods:
+        if _is_due(a, number, Check.SHARE_RECLAIMABLE) and has_claim and e.progress.follows_pods:
             _judge_share(a, number)
             charge(a, Check.SHARE_RECLAIMABLE)
 
@@ -173,7 +182,7 @@ def _judge_by_quotas(a: Audit, number: int) -> None:
     """Under quotas a job waits only for admission. Its pods then take whatever room there is."""
     job, has_nodes = a.efficiency.wait_lists[number].last, a.inputs.traces[a.position.trace].nodes > 0
     for check in range(WAITING_CHECKS):
-        if _is_open(a, number, check) and may_be_admitted(a, job):
+        if _is_due(a, number, check) and may_be_admitted(a, job):
             if fits_quotas(a, job, False):
                 if check == Check.WORK_CONSERVING and (not has_nodes or fits_nodes(a, job)):
                     _report_list(a, number, check, NONE)
@@ -196,16 +205,22 @@ def _report_by_quotas(a: Audit, job: int, check: int, holder: int) -> None:
 
 @kernel
 def _is_open(a: Audit, number: int, check: int) -> bool:
-    return a.efficiency.unreported[number][check] > 0 and is_on(a, check)
+    is_awake = a.efficiency.wait_lists[number].asleep >> check & 1 == 0
+    return is_awake and a.efficiency.unreported[number][check] > 0 and is_on(a, check)
+
+
+@kernel
+def _is_due(a: Audit, number: int, check: int) -> bool:
+    return _is_open(a, number, check) and not falls_asleep(a, number, check)
 
 
 @kernel
 def _judge_share(a: Audit, number: int) -> None:
     job = a.efficiency.wait_lists[number].last
     a.efficiency.progress.steps += 2
-    if is_entitled(a, job):
+    if is_entitled(a, job) and not _fits(a, job):
         list_borrowers(a)
-        if a.efficiency.dry_run.victim_queues > 0 and not _fits(a, number):
+        if a.efficiency.dry_run.victim_queues > 0:
             holder = find_holder(a, job, False) if _any_surplus(a) else NONE
             _report_if_held(a, number, Check.SHARE_RECLAIMABLE, find_holder(a, job, True) if holder == NONE else holder)
 
@@ -219,33 +234,18 @@ def _any_surplus(a: Audit) -> bool:
 
 
 @kernel
-def _fits(a: Audit, number: int) -> bool:
-    """Whether the list's jobs fit now. Fast path: if they did not last round, a node must have gained room."""
-    e, wait_list = a.efficiency, a.efficiency.wait_lists[number]
-    job, spec = wait_list.last, a.inputs.jobs[wait_list.last]
-    is_uniform = spec.end_task == spec.first_task + 1 and not is_linked(a, spec.first_task)
-    if not (e.progress.fast_paths and is_uniform) or pods_of(a, job) > 0:
+def _fits(a: Audit, job: int) -> bool:
+    """Whether the job fits now. Unlike `gang_fits`, this may leave no witness."""
+    spec = a.inputs.jobs[job]
+    if not can_be_counted(a, job) or pods_of(a, job) > 0:
         return gang_fits(a, job, spec.minimum, False)
-    e.progress.steps += 1
-    if wait_list.no_room_at == e.progress.round - 1 and not _has_gained_room(a, spec.first_task):
-        wait_list.no_room_at = e.progress.round
-    if wait_list.no_room_at == e.progress.round:
-        return False
-    missing = spec.minimum - pods_of(a, job)
-    allowed = pods_in_resource_quotas(a, spec.first_task, missing)
-    if pods_in_limits(a, spec.queue, request_of(a, spec.first_task), allowed) < missing:
-        return False
-    if not gang_fits(a, job, spec.minimum, False):
-        wait_list.no_room_at = e.progress.round
-    return wait_list.no_room_at != e.progress.round
+    return is_allowed(a, spec.first_task, spec.minimum) and _has_places(a, a.use, job)
 
 
 @kernel
-def _has_gained_room(a: Audit, task: int) -> bool:
-    for index in range(a.efficiency.progress.freed):
-        if room_for(a, a.use, task, a.efficiency.freed[index], 1) > 0:
-            return True
-    return False
+def _has_places(a: Audit, use: NodeUse, job: int) -> bool:
+    spec = a.inputs.jobs[job]
+    return count_places(a, use, spec.first_task, spec.minimum) == spec.minimum
 
 
 @kernel

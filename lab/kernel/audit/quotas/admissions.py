@@ -6,7 +6,6 @@ from lab.kernel.audit.quotas.ledger import (
     enter,
     enter_job,
     follow_revisions,
-    is_borrowing,
     limit_of,
     quota_node_of,
     rounded_request,
@@ -14,7 +13,7 @@ from lab.kernel.audit.quotas.ledger import (
 )
 from lab.kernel.audit.state import Audit, ViolationKind
 from lab.kernel.events import Event, Reason
-from lab.kernel.jit import NONE, kernel
+from lab.kernel.jit import NONE, Table, kernel
 
 MOST_EVICTIONS = 20  # in one instant
 
@@ -23,6 +22,7 @@ MOST_EVICTIONS = 20  # in one instant
 def judge_admission(a: Audit, event: Event) -> None:
     ledger, spec, quota_node = a.ledger, a.inputs.jobs[event.job], quota_node_of(a, event.job)
     follow_revisions(a)
+    ledger.place.upsets += 1
     for task in range(spec.first_task, spec.end_task):
         ledger.pods[task] = a.inputs.tasks[task].own_minimum
         for resource in range(len(a.total)):
@@ -64,6 +64,7 @@ def _judge_coverage(a: Audit, job: int) -> None:
 def judge_release(a: Audit, event: Event) -> None:
     ledger, admission = a.ledger, a.ledger.admissions[event.job]
     follow_revisions(a)
+    ledger.place.upsets += admission.evicted_at == a.position.now + 1
     if event.for_job != NONE:
         _judge_eviction(a, event.job, event.for_job)
     if admission.pods > 0:
@@ -108,36 +109,43 @@ def _judge_eviction(a: Audit, job: int, for_job: int) -> None:
 def _judge_borrowing(a: Audit, job: int, for_job: int) -> None:
     """A queue's share is its nominal quota. All victims of one preemptor are judged together."""
     ledger, quota_node, fullest, most = a.ledger, quota_node_of(a, job), NONE, -1.0
-    _return_victims(a, for_job, NONE, 1)
+    quota, usage, lost = ledger.quota[quota_node], ledger.usage[quota_node], _lost_to(a, quota_node, for_job)
     for task in range(a.inputs.jobs[job].first_task, a.inputs.jobs[job].end_task):
         for resource in range(len(a.total)):
             fr = ledger.flavors[task][resource] * len(a.total) + resource
             if ledger.flavors[task][resource] != NONE:
-                fullness = (
-                    2.0
-                    if is_borrowing(a, quota_node, fr)
-                    else ledger.usage[quota_node][fr] / ledger.quota[quota_node][fr]
-                )
+                fullness = 2.0 if usage[fr] + lost[fr] > quota[fr] else (usage[fr] + lost[fr]) / quota[fr]
                 fullest, most = fr if fullness > most else fullest, max(fullness, most)
     if fullest != NONE and most <= 1:
-        violation = report(
-            a, ViolationKind.WITHIN_SHARE, job, ledger.usage[quota_node][fullest], ledger.quota[quota_node][fullest]
-        )
+        violation = report(a, ViolationKind.WITHIN_SHARE, job, usage[fullest] + lost[fullest], quota[fullest])
         violation.resource = fullest % len(a.total)
         name_other(a, violation, for_job)
-    _return_victims(a, for_job, NONE, -1)
 
 
 @kernel
-def _return_victims(a: Audit, for_job: int, only: int, sign: int) -> None:
-    for index in range(a.ledger.place.evictions):
-        eviction = a.ledger.evictions[index]
-        if (
-            eviction.for_job == for_job
-            and (only == NONE or index == only)
-            and a.ledger.admissions[eviction.job].pods == 0
-        ):
-            enter_job(a, eviction.job, sign, False)
+def _lost_to(a: Audit, quota_node: int, for_job: int) -> Table[int]:
+    """What the queue's jobs held that were evicted for the job, by FlavorResource. The sum goes on from the last."""
+    ledger, lost, losses = a.ledger, a.ledger.lost[quota_node], a.ledger.losses[quota_node]
+    if losses.for_job != for_job or losses.upsets != ledger.place.upsets or not a.efficiency.progress.fast_paths:
+        losses.for_job, losses.upsets, losses.evictions = for_job, ledger.place.upsets, 0
+        for fr in range(len(lost)):
+            lost[fr] = 0
+    for index in range(losses.evictions, ledger.place.evictions):
+        job = ledger.evictions[index].job
+        if ledger.evictions[index].for_job == for_job and quota_node_of(a, job) == quota_node:
+            for task in range(a.inputs.jobs[job].first_task, a.inputs.jobs[job].end_task):
+                for resource in range(len(a.total) if ledger.admissions[job].pods == 0 else 0):
+                    flavor, amount = ledger.flavors[task][resource], rounded_request(a, task)[resource]
+                    if flavor != NONE:
+                        lost[flavor * len(a.total) + resource] += ledger.pods[task] * amount
+    losses.evictions = ledger.place.evictions
+    return lost
+
+
+@kernel
+def _return_victim(a: Audit, job: int, sign: int) -> None:
+    if a.ledger.admissions[job].pods == 0:
+        enter_job(a, job, sign, False)
 
 
 @kernel
@@ -147,10 +155,10 @@ def _judge_victims(a: Audit, job: int) -> None:
     for index in range(ledger.place.evictions):
         if ledger.evictions[index].for_job == job and is_on(a, Check.NO_USELESS_EVICTION):
             enter_job(a, job, -1, False)
-            _return_victims(a, job, index, 1)
+            _return_victim(a, ledger.evictions[index].job, 1)
             if enter_job(a, job, 1, False):
                 name_other(a, report(a, ViolationKind.SPARE_IN_QUOTA, ledger.evictions[index].job, 0, 0), job)
-            _return_victims(a, job, index, -1)
+            _return_victim(a, ledger.evictions[index].job, -1)
     for index in range(ledger.place.evictions):
         eviction = ledger.evictions[index]
         if eviction.for_job != job:
@@ -169,6 +177,7 @@ def settle_quota_evictions(a: Audit) -> None:
             name_other(a, report(a, ViolationKind.EVICTED_IN_VAIN, evictions[index].job, 0, 0), for_job)
             for later in range(index, a.ledger.place.evictions):
                 evictions[later].for_job = NONE if evictions[later].for_job == for_job else evictions[later].for_job
+    a.ledger.place.upsets += a.ledger.place.evictions > 0
     a.ledger.place.evictions = 0
 
 

@@ -2,7 +2,7 @@
 
 from lab.kernel.audit.state import Audit
 from lab.kernel.events import Reason
-from lab.kernel.jit import NONE, Table, kernel
+from lab.kernel.jit import NEVER, NONE, Table, kernel
 
 
 @kernel
@@ -17,7 +17,12 @@ def parent_of(a: Audit, quota_node: int) -> int:
 
 @kernel
 def quota_node_of(a: Audit, job: int) -> int:
-    return a.inputs.quotas.quota_node_of[a.inputs.traces[a.position.trace].first_queue + a.inputs.jobs[job].queue]
+    return quota_node_of_queue(a, a.inputs.jobs[job].queue)
+
+
+@kernel
+def quota_node_of_queue(a: Audit, queue: int) -> int:
+    return a.inputs.quotas.quota_node_of[a.inputs.traces[a.position.trace].first_queue + queue]
 
 
 @kernel
@@ -47,6 +52,7 @@ def open_ledger(a: Audit) -> None:
         ledger.first_elastic[quota_node] = NONE
         for fr in range(len(ledger.usage[quota_node])):
             ledger.usage[quota_node][fr] = 0
+    ledger.place.upsets += 1
     _add_up(a)
 
 
@@ -96,6 +102,17 @@ def _passed_up(a: Audit, quota_node: int, fr: int) -> int:
 def limit_of(a: Audit, quota_node: int, fr: int) -> int:
     may_borrow = a.inputs.quotas.borrowing_limit[row_of(a, quota_node)][fr] if parent_of(a, quota_node) != NONE else 0
     return a.ledger.quota[quota_node][fr] + may_borrow
+
+
+@kernel
+def most_to_enter(a: Audit, quota_node: int, fr: int) -> int:
+    """The most usage that would take no quota node above its limit. `kept` of it is not passed up to the next."""
+    most, kept = NEVER, 0
+    while quota_node != NONE:
+        usage = a.ledger.usage[quota_node][fr]
+        most = min(most - kept, max(limit_of(a, quota_node, fr) - usage, 0)) + kept
+        kept, quota_node = kept + max(_unlent(a, quota_node, fr) - usage, 0), parent_of(a, quota_node)
+    return most
 
 
 @kernel

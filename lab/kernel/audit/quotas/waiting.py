@@ -7,6 +7,7 @@ from lab.kernel.audit.quotas.ledger import (
     follow_revisions,
     is_borrowing,
     join_flavors,
+    most_to_enter,
     parent_of,
     quota_node_of,
     rounded_request,
@@ -15,7 +16,7 @@ from lab.kernel.audit.quotas.ledger import (
 )
 from lab.kernel.audit.state import Audit
 from lab.kernel.events import Reason
-from lab.kernel.jit import NONE, kernel
+from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.quotas import Stop
 
 FLAVOR_STEPS = 20  # trying a flavor costs as much as so many visits to a node
@@ -88,6 +89,21 @@ def _enter_group(a: Audit, job: int, task: int, leader: int, flavor: int, sign: 
             has_room &= not is_borrowing(a, quota_node, fr) if within_nominal else overrun == NONE
             a.ledger.flavors[task][resource] = flavor if sign > 0 else NONE
     return has_room
+
+
+@kernel
+def quota_left(a: Audit, quota_node: int, resource: int, within_nominal: bool) -> int:
+    """The most of a resource that `fits_quotas` could find for one task, under any flavor."""
+    row, most, place = row_of(a, quota_node), 0, 0
+    leader = a.inputs.quotas.leaders[row][resource]
+    if leader == NONE:
+        return 0 if a.inputs.divisible[resource] else NEVER
+    choices = a.inputs.quotas.choices[row * len(a.total) + leader]
+    while choices[place] != NONE:
+        fr, place = choices[place] * len(a.total) + resource, place + 1
+        nominal_left = a.ledger.quota[quota_node][fr] - a.ledger.usage[quota_node][fr]
+        most = max(most, nominal_left if within_nominal else most_to_enter(a, quota_node, fr))
+    return most
 
 
 @kernel
