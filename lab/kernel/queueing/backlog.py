@@ -7,6 +7,8 @@ best so far, or whose bound does not fit. The backlog must not change while a se
 from collections.abc import Callable
 from typing import TypeVar
 
+from numpy.typing import ArrayLike
+
 from lab.kernel.containers.heap import precedes
 from lab.kernel.containers.treap import Treaps, first_after, insert, remove
 from lab.kernel.engine.state import Sim
@@ -56,8 +58,13 @@ def spare_shapes_for(inputs: Inputs, backlogs: int) -> int:
     return backlogs * branches_for(Sizes.of(inputs).job_classes)
 
 
-def new_backlog(sim: Sim, items: int, pruning: Pruning, *, nth: int = 0, by_queue: bool = False) -> Backlog:
-    """`nth` numbers the backlogs that share the spare shapes of `sim`. `by_queue` gives each queue a tree."""
+def new_backlog(
+    sim: Sim, items: int, pruning: Pruning, *, nth: int = 0, by_queue: bool = False, cells: ArrayLike | None = None
+) -> Backlog:
+    """`nth` numbers the backlogs that share the spare shapes of `sim`. `by_queue` gives each queue a tree.
+
+    One with `cells` (see `class_tree.py`) must come last, since it needs `branches_for(items)` spare shapes.
+    """
     sizes, inputs = Sizes.of(sim.inputs), sim.inputs.arrays
     head = {
         "has_bounds": True,
@@ -65,19 +72,26 @@ def new_backlog(sim: Sim, items: int, pruning: Pruning, *, nth: int = 0, by_queu
         "splits_queues": bool((inputs["capability"] < NEVER).any()),
         "first_shape": len(inputs["shapes"]) + spare_shapes_for(sim.inputs, nth),
     }
-    return _new_backlog(sim, head, sizes.queues if by_queue else 1, sizes.job_classes, items, pruning)
+    leaves = sizes.job_classes if cells is None else items
+    return _new_backlog(
+        sim, head, sizes.queues if by_queue else 1, leaves, items, pruning, [] if cells is None else cells
+    )
 
 
 def new_plain_backlog(sim: Sim, groups: int, items: int) -> Backlog:
     """One without bounds, in which any numbers below `groups` may stand for job classes."""
-    return _new_backlog(sim, {}, 1, groups, items, Pruning.NO_BOUNDS)
+    return _new_backlog(sim, {}, 1, groups, items, Pruning.NO_BOUNDS, [])
 
 
-def _new_backlog(sim: Sim, head: dict[str, int], roots: int, leaves: int, items: int, pruning: Pruning) -> Backlog:
+def _new_backlog(
+    sim: Sim, head: dict[str, int], roots: int, leaves: int, items: int, pruning: Pruning, cells: ArrayLike
+) -> Backlog:
     rows, resources = branches_for(leaves), len(sim.arrays["total"])
     return Backlog(
         search={"pruning": pruning},
-        tree=ClassTree(sim=sim, head=head, roots=roots, leaves=leaves, branches=rows, most=(rows, resources)),
+        tree=ClassTree(
+            sim=sim, head=head, roots=roots, leaves=leaves, cells=cells, branches=rows, most=(rows, resources)
+        ),
         treaps=Treaps(roots=rows, entries=items),
         stack=DEEPEST,
     )

@@ -3,12 +3,15 @@
 Each branch knows the first item below it, and a *bound*: the least that any class below it needs. The tree is a radix
 tree, which splits by GPUs, then pods, constraint and queue, and last by the class's number, which rises with CPUs. So
 the classes of a branch differ in little but memory, and one request that does not fit rules out all larger ones.
+
+With *cells*, each job has a leaf of its own, and its number stands for the class's. The tree then splits by the cell of
+the job's class in place of its queue, and last by arrival.
 """
 
 from lab.kernel.containers.heap import precedes
 from lab.kernel.engine.state import Sim
 from lab.kernel.inputs import DEVICE, GPU
-from lab.kernel.jit import NEVER, NONE, Grid, Int32, Record, State, Table, kernel
+from lab.kernel.jit import NEVER, NONE, Grid, Int16, Int32, Record, State, Table, kernel
 
 NO_BRANCH = 0  # a row of `ClassTree.branches` that stays empty
 EMPTY = NEVER + 1
@@ -46,6 +49,7 @@ class ClassTree(State):
     head: TreeHead
     roots: Table[Int32]
     leaves: Table[Int32]  # by job class
+    cells: Table[Int16]  # by row of `Inputs.job_classes`, or empty
     branches: Table[Branch]
     most: Grid[int]  # by branch and resource: the largest request below
 
@@ -89,15 +93,37 @@ def add_leaf(tree: ClassTree, job_class: int) -> int:
 @kernel
 def _describe(tree: ClassTree, index: int, job_class: int) -> None:
     sim, leaf = tree.sim, tree.branches[index]
-    spec = sim.inputs.job_classes[sim.inputs.traces[sim.clock.trace].first_job_class + job_class]
+    first = sim.inputs.traces[sim.clock.trace].first_job_class
+    row = sim.inputs.jobs[job_class].job_class if has_cells(tree) else first + job_class
+    spec = sim.inputs.job_classes[row]
     leaf.shape, leaf.pods, leaf.queue = spec.shape, spec.minimum, spec.queue
     request = sim.requests[spec.shape]
     for resource in range(len(request)):
         tree.most[index][resource] = request[resource]
     code = min(request[GPU] // DEVICE, (1 << GPU_BITS) - 1) << POD_BITS | min(spec.minimum, (1 << POD_BITS) - 1)
     code = code << CONSTRAINT_BITS | sim.inputs.shapes[spec.shape].constraint & (1 << CONSTRAINT_BITS) - 1
-    code = code << QUEUE_BITS | spec.queue * tree.head.splits_queues & (1 << QUEUE_BITS) - 1
-    leaf.code = code << CLASS_BITS | job_class
+    cell = tree.cells[row] if has_cells(tree) else spec.queue * tree.head.splits_queues
+    leaf.code = (code << QUEUE_BITS | cell & (1 << QUEUE_BITS) - 1) << CLASS_BITS | job_class
+
+
+@kernel
+def has_cells(tree: ClassTree) -> bool:
+    return len(tree.cells) > 0
+
+
+@kernel
+def has_one_constraint(tree: ClassTree, branch: Branch) -> bool:
+    """Whether all pods below are known to have the same rules for nodes."""
+    is_told_apart = len(tree.sim.inputs.allowed) <= 1 << CONSTRAINT_BITS
+    return branch.split == 0 or (is_told_apart and branch.split < 1 << QUEUE_BITS + CLASS_BITS)
+
+
+@kernel
+def last_possible_item(tree: ClassTree, branch: Branch) -> int:
+    """No job below has a higher number. Only the branches within a cell have a real bound."""
+    if not has_cells(tree) or branch.split >= 1 << CLASS_BITS:
+        return NEVER
+    return (branch.code | max(2 * branch.split - 1, 0)) & (1 << CLASS_BITS) - 1
 
 
 @kernel

@@ -5,6 +5,7 @@ from lab.kernel.jit import NEVER
 from lab.model.policy import Policy
 from lab.model.units import MILLI
 from lab.replay.pack import Packed
+from lab.schedulers.classic.cells import cells_for
 from lab.schedulers.classic.kernel.setup import new_classic
 from lab.schedulers.classic.kernel.state import Classic, Discipline
 
@@ -14,7 +15,11 @@ def new_state(batch: Packed, policy: Policy, tuning: Tuning) -> Classic:
     discipline = Discipline[policy.rules.upper()]
     is_hooked = policy.code is not None and not policy.code.only_scores
     hooking = (is_hooked, NEVER if policy.reorder_every is None or not is_hooked else policy.reorder_every)
-    return new_classic(batch.inputs, tuning, batch.placement, discipline, thresholds, policy.promote_after, *hooking)
+    backfills = discipline == Discipline.EASY and tuning.fast_paths
+    cells = cells_for(batch.inputs, batch.placement.rule) if backfills else None
+    return new_classic(
+        batch.inputs, tuning, batch.placement, discipline, thresholds, policy.promote_after, *hooking, cells
+    )
 
 
 def warnings(state: Classic) -> list[str]:

@@ -11,10 +11,12 @@ from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import place_job
 from lab.kernel.queueing.availability_profile import expect_end, forget_end
 from lab.kernel.queueing.backlog import add, job_class_of, withdraw
+from lab.kernel.queueing.class_tree import has_cells
 from lab.kernel.queueing.nominations import must_wait, nominate, nominated_pods
 from lab.schedulers.classic.kernel.levels import begin_service, end_service
 from lab.schedulers.classic.kernel.retry_filter import mark_vacated
 from lab.schedulers.classic.kernel.state import Classic, Discipline
+from lab.schedulers.classic.kernel.victim_index import mark_stale
 
 
 @kernel
@@ -38,13 +40,7 @@ def enqueue(s: Classic, job: int) -> None:
     if s.rules.by_queue:
         add(s.by_queue, spec.queue, job, key, 0)
     if s.rules.by_job_class:
-        add(
-            s.by_job_class,
-            job_class_of(s.sim, spec.job_class),
-            job,
-            key,
-            spec.estimate if s.rules.discipline == Discipline.EASY else 0,
-        )
+        add(s.by_job_class, _leaf_for(s, job), job, key, spec.estimate if s.rules.discipline == Discipline.EASY else 0)
 
 
 @kernel
@@ -53,7 +49,12 @@ def leave_backlog(s: Classic, job: int) -> None:
     if s.rules.by_queue:
         withdraw(s.by_queue, spec.queue, job)
     if s.rules.by_job_class:
-        withdraw(s.by_job_class, job_class_of(s.sim, spec.job_class), job)
+        withdraw(s.by_job_class, _leaf_for(s, job), job)
+
+
+@kernel
+def _leaf_for(s: Classic, job: int) -> int:
+    return job if has_cells(s.by_job_class.tree) else job_class_of(s.sim, s.sim.inputs.jobs[job].job_class)
 
 
 @kernel
@@ -109,13 +110,14 @@ def track(s: Classic, job: int) -> None:
             if sim.task_pods[task] < sim.inputs.tasks[task].replicas:
                 add(s.growing, job_class_of(s.sim, sim.inputs.tasks[task].job_class), task, 0, 0)
     if s.rules.discipline == Discipline.EASY:
-        expect_end(s.sim, s.availability, job, s.keys[job])
+        expect_end(s.placer, s.availability, job, s.keys[job])
     if s.rules.discipline == Discipline.LAS:
         begin_service(s, job)
     if s.rules.discipline == Discipline.HOOKED:
         _add_running(s, job)
     if s.rules.preemptive and spec.preemptible:
         push(s.preemption.running, job, s.keys[job])
+        mark_stale(s, sim.jobs[job].allocations)
 
 
 @kernel
@@ -126,7 +128,7 @@ def untrack(s: Classic, job: int) -> None:
         for task in range(spec.first_task, spec.end_task):
             withdraw(s.growing, job_class_of(s.sim, sim.inputs.tasks[task].job_class), task)
     if s.rules.discipline == Discipline.EASY:
-        forget_end(s.sim, s.availability, job)
+        forget_end(s.placer, s.availability, job)
     if s.rules.discipline == Discipline.LAS:
         end_service(s, job)
     if s.rules.discipline == Discipline.HOOKED:

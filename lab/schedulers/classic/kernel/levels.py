@@ -9,6 +9,7 @@ from lab.kernel.containers.heap import discard, pop, push, top
 from lab.kernel.inputs import DEVICE, GPU
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.classic.kernel.state import Classic
+from lab.schedulers.classic.kernel.victim_index import mark_stale
 
 LEVEL = 2**52
 WAITING = LEVEL // 2
@@ -34,6 +35,7 @@ def move_running_forward(s: Classic) -> None:
         s.keys[job] = s.levels.service[job].level * LEVEL + _next_place(s)
         if discard(s.preemption.running, job):
             push(s.preemption.running, job, s.keys[job])
+            mark_stale(s, s.sim.jobs[job].allocations)
 
 
 @kernel

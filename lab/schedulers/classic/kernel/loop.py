@@ -3,7 +3,6 @@
 from lab.kernel.containers.heap import discard
 from lab.kernel.engine import clock
 from lab.kernel.engine.clock import no_timers
-from lab.kernel.engine.cluster import follow_change
 from lab.kernel.engine.hooks import Hook, has_hook
 from lab.kernel.engine.livelocks import is_stimulus
 from lab.kernel.engine.node_changes import job_to_leave, stop_leaving_gang
@@ -17,7 +16,7 @@ from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.snapshot import start_snapshot
 from lab.kernel.placement.state import open_placer, rescale
 from lab.kernel.queueing.admission import open_admission, rejection, update_admission
-from lab.kernel.queueing.availability_profile import open_availability
+from lab.kernel.queueing.availability_profile import open_availability, update_availability
 from lab.kernel.queueing.backlog import first_item, open_backlog
 from lab.kernel.queueing.nominations import EVERY_JOB
 from lab.schedulers.classic.kernel.accounting import join_backlog, leave_backlog, on_start, track, try_start, untrack
@@ -29,8 +28,8 @@ from lab.schedulers.classic.kernel.nominees import give_up_room, make_way, start
 from lab.schedulers.classic.kernel.passes import complete_gangs, greedy_pass, grow, in_order_pass
 from lab.schedulers.classic.kernel.preemptive import change_levels, next_demotion, preemptive_pass, requeue
 from lab.schedulers.classic.kernel.python_policy import python_policy_pass, reorder
-from lab.schedulers.classic.kernel.retry_filter import reset_filter
 from lab.schedulers.classic.kernel.state import Classic, Discipline
+from lab.schedulers.classic.kernel.victim_index import open_victim_index, update_victim_index
 
 
 @kernel
@@ -85,7 +84,7 @@ def _pass(s: Classic) -> bool:
         move_running_forward(s)
     if head == NONE and first_item(s.growing) != NONE:  # no job grows while a blocked head waits for room
         grow(s)
-    s.last_pass.releases, s.last_pass.next_job = s.counters.releases, s.sim.clock.next_job
+    s.last_pass.releases, s.last_pass.next_job, s.last_pass.head = s.counters.releases, s.sim.clock.next_job, head
     if s.sim.watch.head.is_diagnosing:
         diagnose(s, head)
     return s.sim.cluster.head.plans != plans
@@ -103,6 +102,7 @@ def _on_submit(s: Classic, job: int) -> None:
     if s.sim.inputs.jobs[job].in_snapshot:
         give_up_room(s, EVERY_JOB)  # it runs whatever the quotas say
         start_snapshot(s.placer, job)
+        s.preemption.index.head.may_be_overfull = True
         on_start(s, job)
         return
     reason = rejection(s.placer, s.admission, job)
@@ -116,7 +116,7 @@ def _on_submit(s: Classic, job: int) -> None:
 def _is_alone(s: Classic) -> bool:
     """Whether the new job is the only one that the pass would look at, so that it can be tried without being queued."""
     others = _anything_waits(s) or clock.submission_is_due(s.sim) or first_item(s.below_minimum) != NONE
-    is_plain = not s.rules.preemptive and s.rules.discipline != Discipline.HOOKED
+    is_plain = s.rules.discipline != Discipline.HOOKED and not (s.rules.preemptive and has_graces(s.sim))
     return s.sim.settings.fast_paths and not others and is_plain
 
 
@@ -163,9 +163,10 @@ def _on_change(s: Classic, change: Change) -> None:
     _lose_pods(s, change)
     update_admission(sim, s.admission, change)
     if s.rules.discipline == Discipline.EASY:
-        follow_change(sim, s.availability.cluster, change)
+        update_availability(sim, s.availability, change)
     clock.apply_change(sim, change)
     rescale(s.placer, change)
+    update_victim_index(s.preemption.index, change)
 
 
 @kernel
@@ -196,5 +197,6 @@ def _open(s: Classic) -> None:
     if s.rules.discipline == Discipline.HOOKED:
         open_views(sim)
         s.running_jobs.size.running = s.running_jobs.size.next_reorder = 0
-    reset_filter(s)
+    open_victim_index(s)
+    s.preemption.retry_filter.is_valid = s.preemption.retry_filter.has_met_quota = False
     s.preemption.running.head.size = s.levels.promotions.head.size = 0

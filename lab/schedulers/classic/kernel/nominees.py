@@ -9,14 +9,15 @@ from lab.kernel.queueing.backlog import first_item
 from lab.kernel.queueing.nominations import nominee, start_nominees, withdraw_nominations
 from lab.schedulers.classic.kernel.accounting import count_for_hooks, on_start
 from lab.schedulers.classic.kernel.preemptive import change_levels, requeue
-from lab.schedulers.classic.kernel.retry_filter import reset_filter
 from lab.schedulers.classic.kernel.state import Classic, Discipline
+from lab.schedulers.classic.kernel.victim_index import mark_stale
 
 
 @kernel
 def start_ready(s: Classic) -> None:
     if s.nominations.head.count > 0:
-        reset_filter(s)  # a plan that moves leaves room
+        s.preemption.retry_filter.is_valid = False  # a plan that moves leaves room
+        _mark_nominations_stale(s)
         start_nominees(s.placer, s.nominations, s, _on_ready, _on_withdrawn)
 
 
@@ -24,7 +25,14 @@ def start_ready(s: Classic) -> None:
 def give_up_room(s: Classic, job: int) -> None:
     """Withdraws the nomination of a job, or of EVERY_JOB."""
     if s.nominations.head.count > 0:
+        _mark_nominations_stale(s)
         withdraw_nominations(s.sim, s.nominations, job, s, _on_withdrawn)
+
+
+@kernel
+def _mark_nominations_stale(s: Classic) -> None:
+    for index in range(s.nominations.head.count):
+        mark_stale(s, s.nominations.plans[index])
 
 
 @kernel

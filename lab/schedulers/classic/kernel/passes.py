@@ -22,6 +22,8 @@ from lab.schedulers.classic.kernel.state import Classic
 def in_order_pass(s: Classic) -> int:
     """fifo and sjf: starts jobs in order, and stops at the first that finds no room. Returns that job, or NONE."""
     job = first_within_capability(s)
+    if job != NONE and job == s.last_pass.head and _older_jobs_cannot_fit(s):
+        return job
     while job != NONE and try_start(s, job):
         job = first_within_capability(s)
     return job

@@ -45,11 +45,19 @@ from lab.schedulers.classic.kernel.levels import await_promotion, to_front_of_wa
 from lab.schedulers.classic.kernel.retry_filter import (
     begin_filtering,
     end_filtering,
-    has_lost_its_place,
+    is_filtering,
     mark_vacated,
     next_to_retry,
 )
 from lab.schedulers.classic.kernel.state import Classic, Discipline
+from lab.schedulers.classic.kernel.victim_index import mark_stale
+from lab.schedulers.classic.kernel.victims import (
+    cannot_make_room,
+    dry_evict_for_room,
+    dry_evict_to_restore,
+    has_lost_its_place,
+    only_nodes_matter,
+)
 
 
 @kernel
@@ -89,7 +97,7 @@ def _next_waiting(s: Classic) -> int:
     """The next waiting job. After one has failed, only jobs that might fit with all later jobs evicted are returned."""
     backlog, best = s.by_job_class, NONE
     first = first_item(backlog)
-    if first != NONE and s.preemption.retry_filter.is_valid:
+    if first != NONE and is_filtering(s):
         restore_all(s)
         return next_to_retry(s)
     if first == NONE or candidate(backlog, _job_class(s, first), NEVER, NONE) == first:
@@ -130,15 +138,26 @@ def _take_turn_again(s: Classic, job: int, key: int) -> None:
     move_past(s.by_job_class, key, job)
     restore_all(s)
     s.counters.tentative_changes += 1
-    is_lost = s.sim.settings.fast_paths and has_lost_its_place(s, job, key)
+    if _regains_its_place(s, job, key):
+        mark_stale(s, s.sim.jobs[job].allocations)
+        _restore_or_displace(s, s.preemption.placements[job].displaced_by)
+        return
+    s.preemption.evicted[s.preemption.decisions.evicted] = job
+    s.preemption.decisions.evicted += 1
+    s.preemption.placements[job].plan = NONE
+    _place(s, job, key)
+
+
+@kernel
+def _regains_its_place(s: Classic, job: int, key: int) -> bool:
+    if has_lost_its_place(s, job, key):
+        return False
+    if only_nodes_matter(s, job, s.sim.jobs[job].pods):
+        return dry_evict_to_restore(s, job, key)
     while not try_restore(s, job):
-        if is_lost or not dry_evict_last(s, key, job):
-            s.preemption.evicted[s.preemption.decisions.evicted] = job
-            s.preemption.decisions.evicted += 1
-            s.preemption.placements[job].plan = NONE
-            _place(s, job, key)
-            return
-    _restore_or_displace(s, s.preemption.placements[job].displaced_by)
+        if not dry_evict_last(s, key, job):
+            return False
+    return True
 
 
 @kernel
@@ -147,10 +166,8 @@ def _place(s: Classic, job: int, key: int) -> bool:
     preemption, spec = s.preemption, s.sim.inputs.jobs[job]
     restore_all(s)
     plan = place_job(s.placer, s.sim.cluster, job, False, pods_to_start(s, job))
-    if plan == NONE and spec.preempts and may_preempt(s.sim) and _dry_evict_for_capability(s, job, key):
-        plan = _place_minimum(s, job)
-        while plan == NONE and dry_evict_last(s, key, job):
-            plan = _place_minimum(s, job)
+    if plan == NONE and spec.preempts and may_preempt(s.sim):
+        plan = _place_by_evicting(s, job, key)
     if plan == NONE:
         return False
     preemption.placements[job].plan = plan
@@ -159,8 +176,23 @@ def _place(s: Classic, job: int, key: int) -> bool:
     s.counters.tentative_changes += 1
     s.sim.cluster.head.plans += 1
     contest(s, job, plan)
+    mark_stale(s, plan)
     _restore_or_displace(s, job)
     return True
+
+
+@kernel
+def _place_by_evicting(s: Classic, job: int, key: int) -> int:
+    if cannot_make_room(s, job, key):
+        return NONE
+    if only_nodes_matter(s, job, s.sim.inputs.jobs[job].minimum):
+        return _place_minimum(s, job) if dry_evict_for_room(s, job, key) else NONE
+    if not _dry_evict_for_capability(s, job, key):
+        return NONE
+    plan = _place_minimum(s, job)
+    while plan == NONE and dry_evict_last(s, key, job):
+        plan = _place_minimum(s, job)
+    return plan
 
 
 @kernel
@@ -262,6 +294,7 @@ def change_levels(s: Classic) -> None:
         service.done_when_promoted = s.sim.jobs[job].done
         service.level = service.attained = service.ran = 0
         service.clock_began = now
+        s.preemption.retry_filter.is_valid = False
         to_tail(s, job)
         join_backlog(s, job)
 

@@ -3,7 +3,7 @@
 from lab.kernel.containers.heap import Heap
 from lab.kernel.containers.tally import Tally
 from lab.kernel.engine.state import Sim
-from lab.kernel.jit import Int32, KernelEnum, Record, State, Table
+from lab.kernel.jit import Grid, Int32, KernelEnum, Record, State, Table
 from lab.kernel.placement.state import Placer
 from lab.kernel.queueing.admission import Admission
 from lab.kernel.queueing.availability_profile import AvailabilityProfile
@@ -45,6 +45,7 @@ class Counters(Record):
 class LastPass(Record):
     releases: int
     next_job: int
+    head: int  # the job at which it stopped
 
 
 class JobClassMemo(Record):
@@ -79,16 +80,36 @@ class Decisions(Record):
 class RetryFilter(Record):
     """See `retry_filter.py`."""
 
-    is_valid: bool
+    is_on: bool  # in this pass
+    is_valid: bool  # each job that has waited through a pass needs a vacated node
+    has_met_quota: bool  # in the last pass
     vacated: int
     quota_refusals: int  # when the pass began
 
 
-class SpareGpus(Record):
-    """The node's running jobs with keys up to `last_key` leave at most `spare` GPUs. It holds until a job leaves."""
+class VictimIndexHead(Record):
+    is_on: bool
+    may_be_overfull: bool  # a snapshot or a changed quota may have left more in use than there is
+    leaves: int
+    stale: int
 
-    last_key: int
-    spare: int
+
+class Victim(Record):
+    key: int
+    shape: Int32
+    pods: Int32
+
+
+class VictimIndex(State):
+    """See `victim_index.py`."""
+
+    head: VictimIndexHead
+    least: Grid[int]  # by size and resource
+    keys: Grid[int]  # by branch and size
+    profiles: Table[Int32]  # by branch: that of all its nodes
+    stale: Table[Int32]  # nodes
+    is_stale: Table[bool]  # by node
+    victims: Table[Victim]  # scratch, for one node
 
 
 class PreemptionState(State):
@@ -107,8 +128,8 @@ class PreemptionState(State):
     promised: Tally  # see `promises.py`
     retry_filter: RetryFilter
     vacated: Table[Int32]  # nodes
-    spare_gpus: Table[SpareGpus]  # by node
-    room: Table[int]  # by resource
+    index: VictimIndex
+    candidates: Heap  # see `victims.py`; the last in the order on top
 
 
 class Service(Record):
@@ -178,3 +199,4 @@ class Classic(State):
     levels: Levels
     running_jobs: RunningJobs
     nominations: Nominations
+    room: Table[int]  # scratch, by resource
