@@ -10,10 +10,12 @@ from lab.kernel.engine.state import Cluster, Phase, Sim
 from lab.kernel.engine.watch import record_refusal
 from lab.kernel.events import Reason, Stage
 from lab.kernel.inputs import Change, ChangeKind
-from lab.kernel.jit import NEVER, NONE, Record, State, Table, kernel
+from lab.kernel.jit import NEVER, NONE, Int32, Record, State, Table, kernel
 from lab.kernel.placement.gang import fits, is_uniform, place_job, within_capability
 from lab.kernel.placement.state import Placer
 from lab.kernel.queueing.backlog import job_class_of
+
+MOST_VERDICTS = 4096  # a row for every job class would be slower to fetch than to work out
 
 
 class Changes(Record):
@@ -22,17 +24,18 @@ class Changes(Record):
 
 class Verdict(Record):
     judged_at: int  # in changes
-    rejection: int
+    job_class: Int32
+    rejection: Int32
 
 
 class Admission(State):
     changes: Changes
-    verdicts: Table[Verdict]  # by job class
+    verdicts: Table[Verdict]  # by the last bits of the job class
     empty: Cluster
 
 
 def new_admission(sim: Sim, job_classes: int) -> Admission:
-    return Admission(verdicts=job_classes, empty=another_cluster(sim))
+    return Admission(verdicts=min(job_classes, MOST_VERDICTS), empty=another_cluster(sim))
 
 
 @kernel
@@ -53,9 +56,10 @@ def update_admission(sim: Sim, admission: Admission, change: Change) -> None:
 @kernel
 def rejection(placer: Placer, admission: Admission, job: int) -> int:
     spec = placer.sim.inputs.jobs[job]
-    verdict = admission.verdicts[job_class_of(placer.sim, spec.job_class)]
-    if verdict.judged_at != admission.changes.count:
-        verdict.judged_at, verdict.rejection = admission.changes.count, Reason.NO_REASON
+    job_class = job_class_of(placer.sim, spec.job_class)
+    verdict = admission.verdicts[job_class % MOST_VERDICTS]
+    if verdict.judged_at != admission.changes.count or verdict.job_class != job_class:
+        verdict.judged_at, verdict.job_class, verdict.rejection = admission.changes.count, job_class, Reason.NO_REASON
         for resource in range(len(placer.ceiling)):
             placer.ceiling[resource] = NEVER
         refusals = placer.sim.resource_quotas.head.refusals
@@ -72,6 +76,8 @@ def rejection(placer: Placer, admission: Admission, job: int) -> int:
 @kernel
 def _fits_without_quotas(placer: Placer, empty: Cluster, job: int) -> bool:
     """A quota can make a mixed gang fit, by limiting a task that would take another's room. That must not admit it."""
+    if is_uniform(placer, job):
+        return True
     placer.placement.ignores_quotas = True
     does_fit = fits(placer, empty, job)
     placer.placement.ignores_quotas = False

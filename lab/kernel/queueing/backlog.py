@@ -13,7 +13,7 @@ from lab.kernel.containers.heap import precedes
 from lab.kernel.containers.treap import Treaps, first_after, insert, remove
 from lab.kernel.engine.state import Sim
 from lab.kernel.inputs import Inputs, Sizes
-from lab.kernel.jit import NEVER, NONE, Int32, KernelEnum, Record, State, Table, kernel
+from lab.kernel.jit import NEVER, NONE, Int32, KernelEnum, Record, State, Table, kernel, prefetch
 from lab.kernel.placement.gang import pods_fit
 from lab.kernel.placement.state import Placer
 from lab.kernel.queueing.class_tree import (
@@ -31,6 +31,7 @@ from lab.kernel.queueing.class_tree import (
 Context = TypeVar("Context")
 
 DEEPEST = 64
+JOBS_AHEAD = 2
 
 
 class Pruning(KernelEnum):
@@ -107,6 +108,14 @@ def job_class_of(sim: Sim, job_class: int) -> int:
 def open_backlog(backlog: Backlog) -> None:
     backlog.search.items = 0
     open_tree(backlog.tree)
+
+
+@kernel
+def prefetch_leaf(backlog: Backlog, job: int) -> None:
+    """Prepares for a job that arrives soon after this one. With many job classes, its row is not in the cache."""
+    sim = backlog.tree.sim
+    if job + JOBS_AHEAD < len(sim.inputs.jobs):
+        prefetch(backlog.tree.leaves, job_class_of(sim, sim.inputs.jobs[job + JOBS_AHEAD].job_class))
 
 
 @kernel

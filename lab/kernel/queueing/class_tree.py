@@ -33,6 +33,7 @@ class Branch(Record):
     shape: Int32  # a made-up one, except in a leaf
     pods: Int32
     queue: Int32  # NONE if the job classes below are not all in one
+    is_alike: bool  # they all have the same pods and constraint
 
 
 class TreeHead(Record):
@@ -96,7 +97,7 @@ def _describe(tree: ClassTree, index: int, job_class: int) -> None:
     first = sim.inputs.traces[sim.clock.trace].first_job_class
     row = sim.inputs.jobs[job_class].job_class if has_cells(tree) else first + job_class
     spec = sim.inputs.job_classes[row]
-    leaf.shape, leaf.pods, leaf.queue = spec.shape, spec.minimum, spec.queue
+    leaf.shape, leaf.pods, leaf.queue, leaf.is_alike = spec.shape, spec.minimum, spec.queue, True
     request = sim.requests[spec.shape]
     for resource in range(len(request)):
         tree.most[index][resource] = request[resource]
@@ -186,9 +187,12 @@ def _update_bound(tree: ClassTree, index: int) -> bool:
     sim, branch = tree.sim, tree.branches[index]
     low, high = tree.branches[branch.low], tree.branches[branch.high]
     pods, queue = min(low.pods, high.pods), low.queue if low.queue == high.queue else NONE
-    constraint = sim.constraints[low.shape] if sim.constraints[low.shape] == sim.constraints[high.shape] else ANY_NODE
-    has_changed = (pods != branch.pods) | (queue != branch.queue) | (constraint != sim.constraints[branch.shape])
-    branch.pods, branch.queue, sim.constraints[branch.shape] = pods, queue, constraint
+    constraint, is_shared = sim.constraints[low.shape], sim.constraints[low.shape] == sim.constraints[high.shape]
+    constraint = constraint if is_shared else ANY_NODE
+    is_alike = low.is_alike & high.is_alike & is_shared & (low.pods == high.pods)
+    has_changed = (pods != branch.pods) | (queue != branch.queue) | (is_alike != branch.is_alike)
+    has_changed |= constraint != sim.constraints[branch.shape]
+    branch.pods, branch.queue, branch.is_alike, sim.constraints[branch.shape] = pods, queue, is_alike, constraint
     request, by_shape = sim.requests[branch.shape], sim.thresholds.by_shape
     for resource in range(len(request)):
         least = min(sim.requests[low.shape][resource], sim.requests[high.shape][resource])

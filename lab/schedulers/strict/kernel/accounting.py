@@ -3,50 +3,82 @@
 from math import inf
 
 from lab.kernel.containers.treap import insert, remove
+from lab.kernel.engine.affinity import has_links
 from lab.kernel.jit import NEVER, NONE, kernel
+from lab.kernel.placement.gang import is_uniform
 from lab.kernel.queueing.backlog import add, job_class_of, open_backlog, withdraw
 from lab.kernel.queueing.nominations import is_nominated, nominated_pods, withdraw_nominations
-from lab.schedulers.strict.kernel.state import Strict
+from lab.kernel.queueing.vacated_nodes import vacate_any, vacate_nodes_of
+from lab.schedulers.strict.kernel.queue_order import list_queue, open_order
+from lab.schedulers.strict.kernel.state import RequestKind, Requests, Strict
 
 
 @kernel
 def open_accounting(s: Strict) -> None:
-    open_backlog(s.waiting)
-    open_backlog(s.growing)
+    _open_requests(s.waiting)
+    _open_requests(s.growing)
+    open_order(s.borrowers)
     s.status.borrowers = s.status.elastic = 0
     for queue in range(s.sim.clock.queues):
-        s.running.roots[queue] = NONE
-        s.queues[queue].elastic, s.queues[queue].is_borrowing = 0, False
+        s.running.roots[queue] = s.with_surplus.roots[queue] = NONE
+        s.queues[queue].is_borrowing = False
+
+
+@kernel
+def _open_requests(requests: Requests) -> None:
+    open_backlog(requests.backlog)
+    open_order(requests.queues)
 
 
 @kernel
 def track(s: Strict, job: int) -> None:
-    """Adds a job to the lists, in the order of priority and then age. Call `untrack` before its pods change."""
+    """Call `untrack` before a job's pods change, and this afterwards."""
+    list_job(s, job)
+    recount(s, s.sim.inputs.jobs[job].queue)
+
+
+@kernel
+def list_job(s: Strict, job: int) -> None:
+    """Adds a job to the lists, in the order of priority and then age."""
     sim, spec, pods = s.sim, s.sim.inputs.jobs[job], s.sim.jobs[job].pods
     if pods < spec.minimum:
         if not is_nominated(sim, s.nominations, job):
-            add(s.waiting, job_class_of(sim, spec.job_class), spec.first_task, -spec.priority, 0)
+            _add_request(s, s.waiting, job, spec.job_class, spec.first_task)
     elif pods < spec.replicas:
         for task in range(spec.first_task, spec.end_task):
             if sim.task_pods[task] + nominated_pods(s.nominations, task) < sim.inputs.tasks[task].replicas:
-                add(s.growing, job_class_of(sim, sim.inputs.tasks[task].job_class), task, -spec.priority, 0)
+                _add_request(s, s.growing, job, sim.inputs.tasks[task].job_class, task)
     if pods > 0 and spec.preemptible:
         insert(s.running, spec.queue, job, -spec.priority, 0)
-        _count_surplus(s, job, 1)
-    recount(s, spec.queue)
+        if pods > spec.minimum:
+            insert(s.with_surplus, spec.queue, job, -spec.priority, 0)
+            s.status.elastic += 1
+
+
+@kernel
+def _add_request(s: Strict, requests: Requests, job: int, job_class: int, pending: int) -> None:
+    spec, kind = s.sim.inputs.jobs[job], int(RequestKind.MIXED)
+    if is_uniform(s.placer, job) or not (s.sim.jobs[job].pods < spec.minimum or has_links(s.sim, pending)):
+        kind = int(RequestKind.UNIFORM) if spec.preempts else int(RequestKind.NEVER_PREEMPTS)
+    add(requests.backlog, job_class_of(s.sim, job_class), pending, -spec.priority, kind)
+    list_queue(requests.queues, spec.queue)
+    requests.had_room[spec.queue] = True
 
 
 @kernel
 def untrack(s: Strict, job: int) -> None:
     sim, spec, pods = s.sim, s.sim.inputs.jobs[job], s.sim.jobs[job].pods
+    vacate_nodes_of(sim, s.vacated, job)
     if pods < spec.minimum:
-        withdraw(s.waiting, job_class_of(sim, spec.job_class), spec.first_task)
+        withdraw(s.waiting.backlog, job_class_of(sim, spec.job_class), spec.first_task)
     elif pods < spec.replicas:
         for task in range(spec.first_task, spec.end_task):
-            withdraw(s.growing, job_class_of(sim, sim.inputs.tasks[task].job_class), task)
+            withdraw(s.growing.backlog, job_class_of(sim, sim.inputs.tasks[task].job_class), task)
     if pods > 0 and spec.preemptible:
         remove(s.running, spec.queue, job)
-        _count_surplus(s, job, -1)
+        if pods > spec.minimum:
+            remove(s.with_surplus, spec.queue, job)
+            s.status.elastic -= 1
 
 
 @kernel
@@ -59,20 +91,13 @@ def retrack(s: Strict, job: int) -> None:
 def give_up_room(s: Strict, job: int) -> None:
     """Withdraws the nominations of a job, or of EVERY_JOB."""
     if s.nominations.head.count > 0:
+        vacate_any(s.vacated)
         withdraw_nominations(s.sim, s.nominations, job, s, retrack)
-
-
-@kernel
-def _count_surplus(s: Strict, job: int, sign: int) -> None:
-    if s.sim.jobs[job].pods > s.sim.inputs.jobs[job].minimum:
-        s.queues[s.sim.inputs.jobs[job].queue].elastic += sign
-        s.status.elastic += sign
 
 
 @kernel
 def recount(s: Strict, queue: int) -> None:
     """Updates a queue whose usage has changed, and its ancestors."""
-    s.status.version += 1
     recount_idle(s, queue)
     while queue != NONE:
         _recount_usage(s, queue)
@@ -91,7 +116,9 @@ def _recount_usage(s: Strict, queue: int) -> None:
             state.load = max(state.load, usage[resource] / (float(sim.total[resource]) * weight))
         if share[resource] != NEVER and usage[resource] > share[resource]:
             state.excess, state.is_borrowing = max(state.excess, usage[resource] / max(share[resource], 1)), True
-    s.status.borrowers += state.is_borrowing
+    if state.is_borrowing:
+        s.status.borrowers += 1
+        list_queue(s.borrowers, queue)
 
 
 @kernel

@@ -36,7 +36,7 @@ def _diagnose_reclaim(s: Strict, pending: int, queue: int) -> None:
     elif is_deserved(s, pending):
         record_refusal(s.sim.watch, Stage.RECLAIM, Reason.NO_VICTIMS, queue, NONE)
     else:
-        resource = resource_over_share(s, queue)
+        resource = resource_over_share(s, queue, s.dry_run.need, 1)
         row = record_refusal(s.sim.watch, Stage.RECLAIM, Reason.DESERVED, queue, resource)
         if resource != NONE:
             row.asked, row.used = s.dry_run.need[resource], s.sim.cluster.usage[queue][resource]

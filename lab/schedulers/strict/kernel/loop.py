@@ -12,10 +12,13 @@ from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.snapshot import start_snapshot
 from lab.kernel.placement.state import open_placer, rescale
 from lab.kernel.queueing.admission import open_admission, rejection, update_admission
+from lab.kernel.queueing.backlog import prefetch_leaf
 from lab.kernel.queueing.nominations import EVERY_JOB, start_nominees
+from lab.kernel.queueing.vacated_nodes import clear_vacated, vacate_any
 from lab.schedulers.strict.kernel.accounting import (
     breaks_guarantees,
     give_up_room,
+    list_job,
     open_accounting,
     recount,
     retrack,
@@ -57,11 +60,15 @@ def _take_turns(s: Strict) -> None:
     while take_turn(s, s.waiting) or take_turn(s, s.growing):
         pass
     look_ahead(s.sim, False)
+    clear_vacated(s.vacated)
 
 
 @kernel
 def _start_nominees(s: Strict) -> bool:
-    return s.nominations.head.count > 0 and start_nominees(s.placer, s.nominations, s, start_plan, retrack)
+    if s.nominations.head.count == 0:
+        return False
+    vacate_any(s.vacated)  # a plan may move
+    return start_nominees(s.placer, s.nominations, s, start_plan, retrack)
 
 
 @kernel
@@ -97,9 +104,10 @@ def _on_submit(s: Strict, job: int) -> None:
         start_snapshot(s.placer, job)
         track(s, job)
         return
+    prefetch_leaf(s.waiting.backlog, job)
     reason = rejection(s.first_fit, s.admission, job)
     if reason == Reason.NO_REASON:
-        track(s, job)
+        list_job(s, job)
     else:
         reject(s.sim, job, reason)
 
@@ -109,6 +117,7 @@ def _on_change(s: Strict, change: Change) -> None:
     sim = s.sim
     if change.kind != ChangeKind.CANCEL:
         give_up_room(s, EVERY_JOB)
+        vacate_any(s.vacated)
         s.status.is_stale = True
     _lose_pods(s, change)
     update_admission(sim, s.admission, change)

@@ -2,9 +2,10 @@
 
 from lab.kernel.engine.affinity import has_links
 from lab.kernel.engine.allocations import drop_plan
-from lab.kernel.engine.cluster import pods_within
-from lab.kernel.jit import NEVER, NONE, kernel
-from lab.kernel.placement.gang import is_uniform, might_fit, place_allowed, place_job, pods_fit
+from lab.kernel.engine.cluster import pods_allowed, pods_within
+from lab.kernel.jit import NEVER, NONE, Table, kernel
+from lab.kernel.placement.gang import is_uniform, might_fit, place_allowed, place_job
+from lab.kernel.placement.pods import has_room
 from lab.kernel.placement.state import Placer
 from lab.schedulers.strict.kernel.accounting import set_ceiling
 from lab.schedulers.strict.kernel.state import Strict
@@ -34,6 +35,12 @@ def is_simple(s: Strict, pending: int) -> bool:
 
 
 @kernel
+def end_of_tasks(s: Strict, pending: int) -> int:
+    """The request is for pods of the tasks from `pending` up to this one."""
+    return pending + 1 if missing_pods(s, pending) == 0 else s.sim.inputs.jobs[job_of(s, pending)].end_task
+
+
+@kernel
 def plan_for(s: Strict, placer: Placer, pending: int) -> int:
     set_ceiling(s, queue_of(s, pending))
     if missing_pods(s, pending) == 0:
@@ -48,14 +55,22 @@ def fits(s: Strict, pending: int) -> bool:
     sim, job, queue = s.sim, job_of(s, pending), queue_of(s, pending)
     if sim.settings.fast_paths and is_simple(s, pending) and not has_links(sim, pending):
         shape, pods = sim.inputs.tasks[pending].shape, max(missing_pods(s, pending), 1)
-        set_ceiling(s, queue)
-        allowed = pods_within(sim.requests[shape], s.placer.ceiling, sim.cluster.usage[queue], pods)
-        return allowed == pods and pods_fit(s.placer, sim.cluster, queue, shape, pods)
+        return within_quotas(s, queue, shape, pods) and has_room(s.placer, sim.cluster, shape, pods)
     if sim.settings.fast_paths and sim.jobs[job].pods == 0 and not might_fit(s.placer, sim.cluster, job):
         return False
     plan = plan_for(s, s.first_fit, pending)
     drop_plan(sim, sim.cluster, plan)
     return plan != NONE
+
+
+@kernel
+def within_quotas(s: Strict, queue: int, shape: int, pods: int) -> bool:
+    sim = s.sim
+    if s.status.has_guarantees:
+        set_ceiling(s, queue)
+        if pods_within(sim.requests[shape], s.placer.ceiling, sim.cluster.usage[queue], pods) < pods:
+            return False
+    return pods_allowed(sim, sim.cluster, queue, shape, pods) == pods
 
 
 @kernel
@@ -65,18 +80,25 @@ def is_deserved(s: Strict, pending: int) -> bool:
     _sum_requests(s, pending)
     for resource in range(len(s.dry_run.need)):
         has_share |= s.dry_run.need[resource] > 0 and s.quotas.share[queue][resource] != NEVER
-    level = queue
-    while level != NONE and resource_over_share(s, level) == NONE:
-        level = s.sim.queues[level].parent
-    s.dry_run.head.reclaim_root = level
-    return has_share and level != queue
+    s.dry_run.head.reclaim_root = reclaim_root(s, queue, s.dry_run.need, 1)
+    return has_share and resource_over_share(s, queue, s.dry_run.need, 1) == NONE
 
 
 @kernel
-def resource_over_share(s: Strict, queue: int) -> int:
-    need, usage, share = s.dry_run.need, s.sim.cluster.usage[queue], s.quotas.share[queue]
-    for resource in range(len(need)):
-        if need[resource] > 0 and usage[resource] + need[resource] > share[resource]:
+def reclaim_root(s: Strict, queue: int, request: Table[int], pods: int) -> int:
+    """The queue's lowest ancestor that the pods would take above its share, or NONE."""
+    level = s.sim.queues[queue].parent
+    while level != NONE and resource_over_share(s, level, request, pods) == NONE:
+        level = s.sim.queues[level].parent
+    return level
+
+
+@kernel
+def resource_over_share(s: Strict, queue: int, request: Table[int], pods: int) -> int:
+    usage, share = s.sim.cluster.usage[queue], s.quotas.share[queue]
+    for resource in range(len(request)):
+        need = pods * request[resource]
+        if need > 0 and usage[resource] + need > share[resource]:
             return resource
     return NONE
 

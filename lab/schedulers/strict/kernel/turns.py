@@ -18,32 +18,40 @@ from lab.kernel.events import Reason
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.queueing.backlog import (
     Backlog,
-    Pruning,
-    begin_search,
-    first_item,
+    begin_search_in,
     head_of,
     key_of,
     next_in_class,
-    next_job_class,
+    next_job_class_where,
+    root_of,
 )
 from lab.kernel.queueing.nominations import must_wait, nominate, nominee
 from lab.schedulers.strict.kernel.accounting import retrack, track, untrack
-from lab.schedulers.strict.kernel.dry_run import commit_evictions, roll_back_to
+from lab.schedulers.strict.kernel.dry_run import commit_evictions, end_dry_run
+from lab.schedulers.strict.kernel.failures import forget_failures
 from lab.schedulers.strict.kernel.pending import fits, is_deserved, job_of, missing_pods, plan_for, queue_of
-from lab.schedulers.strict.kernel.state import Strict
-from lab.schedulers.strict.kernel.victims import find_victims, gather_borrowed, gather_own, spare_needless
+from lab.schedulers.strict.kernel.prefilter import may_be_met
+from lab.schedulers.strict.kernel.queue_order import sort_queues
+from lab.schedulers.strict.kernel.state import Requests, Strict
+from lab.schedulers.strict.kernel.victims import find_victims, spare_needless
 
 
 @kernel
-def take_turn(s: Strict, backlog: Backlog) -> bool:
-    if first_item(backlog) == NONE:
+def take_turn(s: Strict, requests: Requests) -> bool:
+    if requests.backlog.search.items == 0:
         return False
-    pending = _best_pending(s, backlog, NONE)
+    forget_failures(s)
+    sort_queues(requests.queues, (s, requests.backlog), _has_requests, _goes_before)
+    pending = _best_pending(s, requests, True)
+    if pending == NONE:
+        pending = _best_pending(s, requests, False)
+    else:
+        pending = _first_of_queue(s, requests, queue_of(s, pending), False, pending)
     if pending == NONE:
         return False
-    if pending != first_item(backlog):
-        pending = _best_pending(s, backlog, pending)
-    _make_room(s, pending)
+    if s.dry_run.head.pending != pending:
+        end_dry_run(s)
+        _make_room(s, pending)
     spare_needless(s, pending)
     commit_evictions(s, job_of(s, pending))
     _start(s, pending)
@@ -52,19 +60,21 @@ def take_turn(s: Strict, backlog: Backlog) -> bool:
 
 @kernel
 def _make_room(s: Strict, pending: int) -> bool:
-    """Whether the request can be met. If so, its victims stay evicted in the dry run."""
-    if fits(s, pending):
-        return True
+    """Whether the request can be met. If so, its victims stay evicted until `end_dry_run`."""
+    can_be_met = fits(s, pending) or _evict_for(s, pending)
+    s.dry_run.head.pending = pending if can_be_met else NONE
+    return can_be_met
+
+
+@kernel
+def _evict_for(s: Strict, pending: int) -> bool:
     if not (s.sim.inputs.jobs[job_of(s, pending)].preempts and may_preempt(s.sim)):
         return False
-    if s.status.borrowers > 0 and not is_barred(s, pending) and is_deserved(s, pending):
-        gather_borrowed(s)
-        if find_victims(s, pending, s.borrowed):
-            return True
-    if s.queues[queue_of(s, pending)].elastic > 0 and missing_pods(s, pending) > 0:
-        gather_own(s, queue_of(s, pending))
-        return find_victims(s, pending, s.own)
-    return False
+    may_reclaim = s.status.borrowers > 0 and is_deserved(s, pending) and not is_barred(s, pending)
+    if may_reclaim and find_victims(s, pending, NONE):
+        return True
+    queue = queue_of(s, pending)
+    return s.with_surplus.roots[queue] != NONE and missing_pods(s, pending) > 0 and find_victims(s, pending, queue)
 
 
 @kernel
@@ -94,53 +104,85 @@ def is_barred(s: Strict, pending: int) -> bool:
 
 
 @kernel
-def _best_pending(s: Strict, backlog: Backlog, known: int) -> int:
-    """Among the requests that can be met, the one that wins the turn. Given a `known` one, the first of its queue."""
-    best = known
-    backlog.search.pruning = Pruning.NO_BOUNDS
-    if s.sim.settings.fast_paths and s.status.borrowers == 0 and s.status.elastic == 0:
-        backlog.search.pruning = Pruning.BY_MINIMUM if missing_pods(s, first_item(backlog)) > 0 else Pruning.BY_ONE_POD
-    begin_search(backlog)
-    job_class = next_job_class(s.placer, backlog, known)
-    while job_class != NONE:
-        pending = head_of(backlog, job_class)
-        while pending != NONE and (
-            _wins_turn(s, backlog, pending, best) if known == NONE else _is_ahead(s, backlog, pending, best)
-        ):
-            if _make_room(s, pending):
-                roll_back_to(s, 0)
-                best = pending
-            # The requests of a job class are alike, so the next can only fare better if this one is barred,
-            # or is kept out by its job's own pods.
-            pending = (
-                next_in_class(backlog, job_class, pending)
-                if is_barred(s, pending) or (has_links(s.sim, pending) and s.sim.jobs[job_of(s, pending)].pods > 0)
-                else NONE
-            )
-        job_class = next_job_class(s.placer, backlog, known)
+def _best_pending(s: Strict, requests: Requests, owed: bool) -> int:
+    """The request that wins the turn, among those that can be met and are owed, or are not."""
+    best = NONE
+    for place in range(requests.queues.head.count):
+        queue = requests.queues.queues[place]
+        if best != NONE and _goes_before((s, requests.backlog), queue_of(s, best), queue):
+            break
+        if not (owed and s.queues[queue].is_borrowing):
+            best = _first_of_queue(s, requests, queue, owed, best)
     return best
 
 
 @kernel
-def _is_ahead(s: Strict, backlog: Backlog, pending: int, other: int) -> bool:
-    return queue_of(s, pending) == queue_of(s, other) and precedes(
-        key_of(backlog, pending), pending, key_of(backlog, other), other
-    )
+def _first_of_queue(s: Strict, requests: Requests, queue: int, owed: bool, best: int) -> int:
+    """The queue's first such request, if it comes before `best`. Otherwise `best`."""
+    backlog, sweep = requests.backlog, s.sweep
+    sweep.owed, sweep.had_room, sweep.finds_room = owed, requests.had_room[queue], False
+    if root_of(backlog, queue).item != best and _is_promising(s, backlog, backlog.tree.roots[queue]):
+        begin_search_in(backlog, queue)
+        job_class = next_job_class_where(backlog, best, s, _is_promising)
+        while job_class != NONE:
+            if _is_promising(s, backlog, backlog.tree.leaves[job_class]):
+                best = _first_of_class(s, backlog, job_class, owed, best)
+            job_class = next_job_class_where(backlog, best, s, _is_promising)
+    if best == NONE and not owed:  # only such a sweep has looked at every branch
+        requests.had_room[queue] = sweep.finds_room
+    return best
 
 
 @kernel
-def _wins_turn(s: Strict, backlog: Backlog, pending: int, other: int) -> bool:
-    if other == NONE:
-        return True
-    is_owed = _is_owed(s, pending)
-    if is_owed != _is_owed(s, other):
-        return is_owed
-    queue, other_queue = queue_of(s, pending), queue_of(s, other)
-    for depth in range(max(s.queues[queue].depth, s.queues[other_queue].depth) + 1):
-        one, two = _rank_at_depth(s, queue, depth), _rank_at_depth(s, other_queue, depth)
-        if one != two:
-            return one < two
-    return precedes(key_of(backlog, pending), pending, key_of(backlog, other), other)
+def _is_promising(s: Strict, backlog: Backlog, branch: int) -> bool:
+    end_dry_run(s)
+    return not s.sim.settings.fast_paths or may_be_met(s, backlog, branch)
+
+
+@kernel
+def _first_of_class(s: Strict, backlog: Backlog, job_class: int, owed: bool, best: int) -> int:
+    pending = head_of(backlog, job_class)
+    while pending != NONE and (
+        best == NONE or precedes(key_of(backlog, pending), pending, key_of(backlog, best), best)
+    ):
+        if _is_owed(s, pending) == owed and _make_room(s, pending):
+            return pending
+        # The requests of a job class are alike, so the next can only fare better if this one is barred,
+        # or is kept out by its job's own pods.
+        if not (is_barred(s, pending) or (has_links(s.sim, pending) and s.sim.jobs[job_of(s, pending)].pods > 0)):
+            break
+        pending = next_in_class(backlog, job_class, pending)
+    return best
+
+
+@kernel
+def _has_requests(context: tuple[Strict, Backlog], queue: int) -> bool:
+    return root_of(context[1], queue).item != NONE
+
+
+@kernel
+def _goes_before(context: tuple[Strict, Backlog], queue: int, other: int) -> bool:
+    """Queues are compared from the top of the tree down."""
+    s = context[0]
+    for depth in range(max(s.queues[queue].depth, s.queues[other].depth) + 1):
+        one, two = _ancestor_at(s, queue, depth), _ancestor_at(s, other, depth)
+        if s.queues[one].load != s.queues[two].load:
+            return s.queues[one].load < s.queues[two].load
+        if _priority_of(s, one) != _priority_of(s, two):
+            return _priority_of(s, one) > _priority_of(s, two)
+    return False
+
+
+@kernel
+def _ancestor_at(s: Strict, queue: int, depth: int) -> int:
+    while s.queues[queue].depth > depth:
+        queue = s.sim.queues[queue].parent
+    return queue
+
+
+@kernel
+def _priority_of(s: Strict, queue: int) -> int:
+    return s.sim.inputs.queues[s.sim.queues[queue].spec].priority
 
 
 @kernel
@@ -150,11 +192,3 @@ def _is_owed(s: Strict, pending: int) -> bool:
     Else spare CPUs would win turns for a GPU borrower.
     """
     return not s.queues[queue_of(s, pending)].is_borrowing and is_deserved(s, pending)
-
-
-@kernel
-def _rank_at_depth(s: Strict, queue: int, depth: int) -> tuple[float, int]:
-    """The sort key of the queue's ancestor at a depth. Queues are compared from the top of the tree down."""
-    while s.queues[queue].depth > depth:
-        queue = s.sim.queues[queue].parent
-    return s.queues[queue].load, -s.sim.inputs.queues[s.sim.queues[queue].spec].priority

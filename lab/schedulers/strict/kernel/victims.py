@@ -1,59 +1,95 @@
 """Chooses the pods to evict for a pending request.
 
-Candidates are listed queue by queue, beginning with the last job in the queue's order and its newest pod. Room is made
-node by node: a dry run evicts a candidate and then the later ones on its node, and keeps those evictions only as far as
-they made room for another pod. If quotas are still in the way, any candidate may follow. Surplus pods are tried before
-whole jobs. In the end, each victim that is not needed is spared.
+Candidates are tried in the order of `candidates.py`. Room is made node by node: a dry run evicts a candidate and then
+the later ones on its node, and keeps those evictions only as far as they made room for another pod. If quotas are still
+in the way, any candidate may follow. Surplus pods are tried before whole jobs. In the end, each victim that is not
+needed is spared.
 """
 
-from lab.kernel.containers.treap import last_of, previous
+from lab.kernel.containers.treap import Treaps, last_of, previous
 from lab.kernel.engine.affinity import avoids_own_pods, may_join
 from lab.kernel.engine.cluster import GIVE, TAKE
-from lab.kernel.engine.node_index import pod_fits
 from lab.kernel.jit import NONE, kernel
-from lab.kernel.placement.pods import pods_that_fit
+from lab.schedulers.strict.kernel.candidates import has_surplus, list_later_jobs, next_on_node, sort_borrowers
 from lab.schedulers.strict.kernel.dry_run import account_eviction, may_take_from, roll_back_to, try_evict
-from lab.schedulers.strict.kernel.pending import fits, is_simple, job_of, missing_pods
-from lab.schedulers.strict.kernel.state import CandidatePool, Strict
+from lab.schedulers.strict.kernel.failures import note_gain
+from lab.schedulers.strict.kernel.pending import end_of_tasks, missing_pods
+from lab.schedulers.strict.kernel.room import (
+    begin_count,
+    end_count,
+    fits_by_count,
+    may_gain_room,
+    pods_on,
+    remember_failure,
+)
+from lab.schedulers.strict.kernel.state import Strict
 
 
 @kernel
-def find_victims(s: Strict, pending: int, pool: CandidatePool) -> bool:
-    """Evicts enough in the dry run for the request to fit, or else nothing."""
-    if pool.head.has_surplus and _search(s, pending, pool, False):
+def find_victims(s: Strict, pending: int, owner: int) -> bool:
+    """Evicts enough in the dry run for the request to fit, or else nothing.
+
+    It takes the surplus of the queue `owner`, or with NONE what borrowers hold.
+    """
+    s.dry_run.head.owner = owner
+    if owner == NONE:
+        sort_borrowers(s)
+    begin_count(s, pending)
+    if s.status.elastic > 0 and _search(s, pending, s.with_surplus, False):
         return True
-    return pool.head.owner == NONE and missing_pods(s, pending) > 0 and _search(s, pending, pool, True)
+    if owner == NONE and missing_pods(s, pending) > 0 and _search(s, pending, s.running, True):
+        return True
+    remember_failure(s)
+    end_count(s)
+    return False
 
 
 @kernel
-def _search(s: Strict, pending: int, pool: CandidatePool, whole_jobs: bool) -> bool:
+def _search(s: Strict, pending: int, jobs: Treaps, whole_jobs: bool) -> bool:
+    owner, s.dry_run.head.whole_jobs = s.dry_run.head.owner, whole_jobs
     for by_node in (True, False):
-        for index in range(pool.head.queues):
-            victims = pool.queues[index]
-            for first in range(victims.first, victims.end):
-                if not may_take_from(s, pending, pool, victims.queue):
-                    break
-                if by_node and _clear_node(s, pending, pool, first, whole_jobs):
-                    return True
-                if not by_node and try_evict(s, pending, pool, first, whole_jobs) and fits(s, pending):
-                    return True
+        for place in range(s.borrowers.head.count if owner == NONE else 1):
+            if _search_queue(s, pending, jobs, s.borrowers.queues[place] if owner == NONE else owner, by_node):
+                return True
     roll_back_to(s, 0)
     return False
 
 
 @kernel
-def _clear_node(s: Strict, pending: int, pool: CandidatePool, first: int, whole_jobs: bool) -> bool:
-    node, useful = s.sim.allocations[pool.candidates[first].allocation].node, s.dry_run.head.evictions
+def _search_queue(s: Strict, pending: int, jobs: Treaps, queue: int, by_node: bool) -> bool:
+    job = last_of(jobs, queue)
+    while job != NONE:
+        first = s.sim.jobs[job].allocations
+        while first != NONE:
+            if not may_take_from(s, pending, queue):
+                return False
+            if by_node and _clear_node(s, pending, first):
+                return True
+            if not by_node and try_evict(s, pending, first) and fits_by_count(s, pending):
+                return True
+            first = s.sim.allocations[first].next
+        job = previous(jobs, job)
+    return False
+
+
+@kernel
+def _clear_node(s: Strict, pending: int, first: int) -> bool:
+    if s.dry_run.evicted_by[first] != 0 or not may_gain_room(s, pending, first):
+        return False
+    node, useful = s.sim.allocations[first].node, s.dry_run.head.evictions
     room, candidate = _room_on(s, pending, node), first
     while candidate != NONE:
-        if try_evict(s, pending, pool, candidate, whole_jobs):
+        if try_evict(s, pending, candidate):
             if _room_on(s, pending, node) > room:
                 room, useful = _room_on(s, pending, node), s.dry_run.head.evictions
-                if fits(s, pending):
+                note_gain(s, first, candidate)
+                if fits_by_count(s, pending):
                     return True
         elif candidate == first:
             break
-        candidate = pool.candidates[candidate].next_on_node
+        if candidate == first:
+            list_later_jobs(s, first)
+        candidate = next_on_node(s, candidate)
     roll_back_to(s, useful)
     return False
 
@@ -61,20 +97,18 @@ def _clear_node(s: Strict, pending: int, pool: CandidatePool, first: int, whole_
 @kernel
 def _room_on(s: Strict, pending: int, node: int) -> int:
     """How many of the request's pods the node could take, counting each task alone."""
-    sim, spec, room = s.sim, s.sim.inputs.jobs[job_of(s, pending)], 0
-    end_task = pending + 1 if is_simple(s, pending) else spec.end_task
-    for task in range(pending, end_task):
-        shape = sim.inputs.tasks[task].shape
-        if pod_fits(sim, sim.cluster, shape, node) and may_join(sim, sim.cluster, task, node):
-            pods = 1 if avoids_own_pods(sim, task, node) else sim.inputs.tasks[task].replicas
-            room += pods_that_fit(s.placer, sim.cluster, shape, node, pods)
+    sim, room = s.sim, 0
+    for task in range(pending, end_of_tasks(s, pending)):
+        if may_join(sim, sim.cluster, task, node):
+            most = 1 if avoids_own_pods(sim, task, node) else sim.inputs.tasks[task].replicas
+            room += pods_on(s, sim.inputs.tasks[task].shape, node, most)
     return room
 
 
 @kernel
 def spare_needless(s: Strict, pending: int) -> None:
     """Spares the victims that are not needed, the latest first. That can change where a gang goes, so it repeats."""
-    dry_run, any_spared = s.dry_run, True
+    dry_run, any_spared = s.dry_run, s.dry_run.head.evictions > 1
     while any_spared:
         any_spared = False
         for index in range(dry_run.head.evictions - 1, -1, -1):
@@ -82,7 +116,8 @@ def spare_needless(s: Strict, pending: int) -> None:
             if eviction.is_spared:
                 continue
             if eviction.allocation == NONE:
-                any_spared |= _try_sparing(s, pending, 0, index) or _try_sparing(s, pending, index, index)
+                is_wholly_spared = has_surplus(s, eviction.job) and _try_sparing(s, pending, 0, index)
+                any_spared |= is_wholly_spared or _try_sparing(s, pending, index, index)
             elif dry_run.job_pods[eviction.job] < s.sim.jobs[eviction.job].pods:
                 any_spared |= _try_sparing(s, pending, index, index)
 
@@ -94,62 +129,10 @@ def _try_sparing(s: Strict, pending: int, first: int, last: int) -> bool:
     for index in range(first, last + 1):
         if evictions[index].job == job and not evictions[index].is_spared:
             account_eviction(s, index, TAKE)
-    is_needless = fits(s, pending)
+    is_needless = fits_by_count(s, pending)
     for index in range(first, last + 1):
         if evictions[index].job == job and not evictions[index].is_spared:
             evictions[index].is_spared = is_needless
             if not is_needless:
                 account_eviction(s, index, GIVE)
     return is_needless
-
-
-@kernel
-def gather_own(s: Strict, queue: int) -> None:
-    if _renew(s, s.own, queue):
-        s.own.queues[0].queue, s.own.head.queues = queue, 1
-        _list_candidates(s, s.own)
-
-
-@kernel
-def gather_borrowed(s: Strict) -> None:
-    """Lists the pods of all borrowers, beginning with the queue that is furthest above its share."""
-    pool = s.borrowed
-    if _renew(s, pool, NONE):
-        for queue in range(s.sim.clock.queues):
-            if s.queues[queue].is_borrowing:
-                place = pool.head.queues
-                while place > 0 and s.queues[pool.queues[place - 1].queue].excess < s.queues[queue].excess:
-                    pool.queues[place].queue, place = pool.queues[place - 1].queue, place - 1
-                pool.queues[place].queue = queue
-                pool.head.queues += 1
-        _list_candidates(s, pool)
-
-
-@kernel
-def _renew(s: Strict, pool: CandidatePool, owner: int) -> bool:
-    """Empties the pool and returns True, unless it is still up to date."""
-    if s.sim.settings.fast_paths and pool.head.version == s.status.version and pool.head.owner == owner:
-        return False
-    pool.head.version, pool.head.owner, pool.head.queues, pool.head.has_surplus = s.status.version, owner, 0, False
-    return True
-
-
-@kernel
-def _list_candidates(s: Strict, pool: CandidatePool) -> None:
-    sim, count = s.sim, 0
-    for index in range(pool.head.queues):
-        victims = pool.queues[index]
-        victims.first, job = count, last_of(s.running, victims.queue)
-        while job != NONE:
-            has_surplus = sim.jobs[job].pods > sim.inputs.jobs[job].minimum
-            pool.head.has_surplus |= has_surplus
-            allocation = sim.jobs[job].allocations if has_surplus or pool.head.owner == NONE else NONE
-            while allocation != NONE:
-                pool.candidates[count].allocation, count = allocation, count + 1
-                pool.first_on_node[sim.allocations[allocation].node] = NONE
-                allocation = sim.allocations[allocation].next
-            job = previous(s.running, job)
-        victims.end = count
-    for index in range(count - 1, -1, -1):
-        node = sim.allocations[pool.candidates[index].allocation].node
-        pool.candidates[index].next_on_node, pool.first_on_node[node] = pool.first_on_node[node], index
