@@ -9,7 +9,7 @@ from typing import NoReturn
 import click
 
 from lab.cli.commands import lab
-from lab.cli.process import INTERRUPTED, Interrupts, StreamError, guard_streams
+from lab.cli.process import INTERRUPTED, Interrupts, StreamError, guard_streams, start_quickly
 from lab.model.errors import InputError, is_utf8, quoted
 from lab.report.text import printable
 
@@ -17,6 +17,7 @@ BAD_INPUT, PIPE_CLOSED = 2, 141
 
 
 def main() -> NoReturn:
+    start_quickly()
     interrupts = Interrupts()
     try:
         interrupts.listen()

@@ -6,6 +6,7 @@ restart any wait that SIGINT breaks. So another thread stands by.
 """
 
 import contextlib
+import gc
 import io
 import os
 import signal
@@ -16,6 +17,18 @@ from collections.abc import Callable
 from typing import Any, NoReturn, TextIO, TypeVar
 
 Returned = TypeVar("Returned")
+
+_SECONDS_WITHOUT_COLLECTING = 3
+
+
+def start_quickly() -> None:
+    """Settings for a whole process, which the lab therefore does not make when it is used as a library."""
+    gc.disable()  # imports make many objects and no garbage, so only a long command collects any
+    later = threading.Timer(_SECONDS_WITHOUT_COLLECTING, gc.enable)
+    later.daemon = True
+    later.start()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start threads, which spin and are never used
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Pydantic would search every installed package
 
 
 class StreamError(Exception):

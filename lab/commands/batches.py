@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,13 +19,15 @@ from lab.model.trace import Trace
 from lab.model.units import parse_choice
 from lab.replay.driver import Options, Replayed, replay
 from lab.replay.executors import Dask, executor_for
-from lab.replay.threads import all_cores
+from lab.replay.simulator import jit_mode, kernels_of, load_kernels
+from lab.replay.threads import all_cores, meanwhile
 from lab.replay.violations import AUDITED
 from lab.schedulers.registry import simulator_of
 
 Digested = TypeVar("Digested")
 MOST_SEED = 2**63 - 1
 MOST_THREADS = 4096
+_LONG_READ = 100_000  # rows
 
 
 def check_whole(flag: str, value: int, least: int, most: int) -> None:
@@ -66,6 +69,7 @@ def replay_all(
     check_threads(threads)
     rows = sum(batch.rows for batch in batches)
     options.listener.expect(rows)
+    options = replace(options, has_spare_thread=dask is None and threads >= 2 * len(batches))
 
     def task(index: int) -> Iterator[pl.DataFrame | Digested | None]:
         batch = batches[index]
@@ -76,6 +80,7 @@ def replay_all(
     def items() -> Generator[pl.DataFrame | Digested, None, None]:
         sizes = (batch.rows for batch in batches)
         with (
+            meanwhile(partial(_preload, batches, options) if options.has_spare_thread and rows > _LONG_READ else None),
             executor_for(task, threads, dask, shared) as executor,
             closing(executor.in_order(range(len(batches)))) as made,
         ):
@@ -85,6 +90,15 @@ def replay_all(
                 yield item
 
     return items()
+
+
+def _preload(batches: Sequence[BatchRequest], options: Options) -> None:
+    """Loads the code that the replay will need, while Polars reads the trace."""
+    kernels = [each for batch in batches for each in kernels_of(simulator_of(batch.policy))]
+    if options.compiled is None and jit_mode() != "never":
+        load_kernels([each for each in dict.fromkeys(kernels) if each.is_cached], options.listener)
+    if options.with_events:
+        import_module("pyarrow.parquet")
 
 
 def replay_with_events(

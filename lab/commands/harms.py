@@ -57,7 +57,8 @@ def harms(before: pl.DataFrame, after: pl.DataFrame, explain: Explainer) -> dict
         worst = worst.sort(loss, "index", descending=[True, False])
         examples = [_example(row, explain) for row in worst.iter_rows(named=True)]
         found[harm] = {"count": hurt.height, "queues": dict(queues.rows()), "examples": examples}
-    return found | {"sooner": {"count": both.filter((_MORE < 0) & RAN_IN_BOTH).height}}
+    are_waits_known = not both.select((RAN_IN_BOTH & _MORE.is_null()).any()).item()
+    return found | {"sooner": {"count": both.filter((_MORE < 0) & RAN_IN_BOTH).height if are_waits_known else None}}
 
 
 def _example(row: dict[str, Any], explain: Explainer) -> dict[str, Any]:

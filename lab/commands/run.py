@@ -4,12 +4,11 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from lab.commands.batches import invariant_names, replay_all
-from lab.commands.compare.runs import Measured, Runs, comparison, measure
 from lab.commands.inputs import BatchRequest, ClusterLike, Inputs, Named, PolicyLike, listed
 from lab.commands.reports import ReportFile, command_line
 from lab.commands.summary import Done, summary_of
@@ -18,15 +17,21 @@ from lab.formats.column_maps import MapLike, Reading
 from lab.formats.files import bundled
 from lab.formats.frames import TraceLike, opened
 from lab.formats.output import output_folder
+from lab.kernel.engine.setup import Tuning
 from lab.model.errors import InputError
 from lab.model.result import Result
-from lab.replay.driver import Options, Replayed, Stopwatch
+from lab.replay.driver import Options, Replayed
 from lab.replay.executors import Dask
+from lab.replay.stopwatch import Stopwatch
 from lab.replay.unpack import jobs_table
+
+if TYPE_CHECKING:  # a run without a report does not wait for this import
+    from lab.commands.compare.runs import Measured
 
 DEMO = "demo"
 SUMMARY = "summary.json"
 _JOBS_A_PIECE = 250_000
+_FOR_TABLES = Tuning(slice_size=2**18)  # each column of each slice has a fixed cost
 
 Sink = Callable[[str, pl.DataFrame], None]
 
@@ -104,6 +109,7 @@ def execute(request: Request, sink: Sink | None = None) -> dict[str, Any]:
         sinks = [each for each in (sink, output and output.append) if each]
         options = Options(request.seed, with_events=bool(sinks), invariants=named, listener=request.listener)
         options = replace(options, with_requests=bool(reports), with_moves=any(each.has_charts for each in reports))
+        options = replace(options, with_enums=sink is None, tuning=_FOR_TABLES if sinks else options.tuning)
         done, measured = _replay(inputs, batches, options, request, shared, sinks)
         summary = summary_of(inputs, [batch.policy for batch in batches], done, request.seed, asked)
         summary["seconds"]["load"] += opening["load"]
@@ -114,7 +120,9 @@ def execute(request: Request, sink: Sink | None = None) -> dict[str, Any]:
     return summary
 
 
-def _report(request: Request, files: list[ReportFile], summary: dict[str, Any], batches: list[Measured]) -> None:
+def _report(request: Request, files: list[ReportFile], summary: dict[str, Any], batches: list["Measured"]) -> None:
+    from lab.commands.compare.runs import Runs, comparison
+
     trace, runs = DEMO if request.trace is None else request.trace, Runs(summary["policy"])
     runs.add(summary, batches)
     flags = {"-p": request.policy, "--cluster": request.cluster, "--set": request.settings}
@@ -134,16 +142,19 @@ def _replay(
     request: Request,
     shared: list[Path],
     sinks: list[Sink],
-) -> tuple[list[Done], list[Measured]]:
+) -> tuple[list[Done], list["Measured"]]:
     """Replays the batches. If the options keep the requests, it also measures each batch for a report."""
     is_remote = request.dask is not None
 
     def digest(
         batch: BatchRequest, replayed: Replayed
-    ) -> tuple[Done, Iterable[tuple[str, pl.DataFrame]], list[Measured]]:
-        is_drawn = options.with_moves and batch is batches[0]
-        kept = [measure(replayed, batch.policy, 0, False, is_drawn)] if options.with_requests else []
-        tables = _tables(replayed) if options.with_events else iter(())
+    ) -> tuple[Done, Iterable[tuple[str, pl.DataFrame]], list["Measured"]]:
+        kept = []
+        if options.with_requests:
+            from lab.commands.compare.runs import measure
+
+            kept.append(measure(replayed, batch.policy, 0, False, options.with_moves and batch is batches[0]))
+        tables = _tables(replayed, options.with_enums) if options.with_events else iter(())
         return kept[0].done if kept else Done.of(replayed), list(tables) if is_remote else tables, kept
 
     def write(table: str, frame: pl.DataFrame) -> None:
@@ -163,8 +174,11 @@ def _replay(
     return done, measured
 
 
-def _tables(replayed: Replayed) -> Iterator[tuple[str, pl.DataFrame]]:
+def _tables(replayed: Replayed, with_enums: bool) -> Iterator[tuple[str, pl.DataFrame]]:
     """Yields the output tables in pieces, since names take far more memory than numbers."""
     yield "violations", replayed.violations
     for first in range(0, max(replayed.outcomes.height, 1), _JOBS_A_PIECE):
-        yield "jobs", jobs_table(replayed.outcomes.slice(first, _JOBS_A_PIECE), replayed.trace.queues["name"])
+        yield (
+            "jobs",
+            jobs_table(replayed.outcomes.slice(first, _JOBS_A_PIECE), replayed.trace.queues["name"], with_enums),
+        )

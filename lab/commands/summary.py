@@ -7,11 +7,13 @@ from typing import Any
 
 from lab.commands.inputs import Inputs
 from lab.model.invariants import SAFETY
+from lab.model.metrics import NO_END_TIMES
 from lab.model.policy import Policy
 from lab.model.result import FORMAT_VERSION
 from lab.model.trace import Notes
-from lab.replay.driver import Replayed, Stopwatch
+from lab.replay.driver import Replayed
 from lab.replay.metrics import Tally, summarise, tally
+from lab.replay.stopwatch import Stopwatch
 
 STAGES = ("load", "compile", "simulate", "audit")
 
@@ -39,11 +41,8 @@ def summary_of(
         names = ", ".join(figures["unchecked"])
         notes.warnings.append(f"not checked in full, to save time on a trace this long: {names}; ask with --invariant")
     notes.warnings += [f"{name} is not applicable here" for name in named if name not in figures["violations"]]
-    if notes.lacks_end_times:
-        notes.warnings.append(
-            "no job of the snapshot has an end time, so waits and GPU-hours mean nothing; `lab explain` says why jobs "
-            "are pending, and `--set jobs.NAME.duration=2h` gives a forecast"
-        )
+    if figures["lacks_end_times"]:
+        notes.warnings.append(NO_END_TIMES)
     resolved = [policy.as_written() for policy in policies]
     return {
         "policy": ", ".join(dict.fromkeys(policy.name for policy in policies)),
@@ -55,7 +54,6 @@ def summary_of(
         "unmodelled": [asdict(each) for each in notes.unmodelled],
         "caveats": [each.as_json() for each in notes.caveats.values()],
         "skipped": notes.skipped,
-        "lacks_end_times": notes.lacks_end_times,
         "warnings": notes.warnings,
         "seconds": {stage: sum(batch.seconds[stage] for batch in batches) for stage in STAGES},
         "compiled": any(batch.compiled for batch in batches),

@@ -18,12 +18,12 @@ from lab.model.policy import Policy
 from lab.model.trace import Trace
 from lab.model.units import CPU, GPU, MEMORY, PODS, SECOND, format_amount, joined, scale_of, short_name
 from lab.replay.arrays import Array
-from lab.replay.driver import within_limits
 from lab.replay.hooks import compile_hooks, stepper
 from lab.replay.pack import Batch, pack
 from lab.replay.progress import ProgressListener
 from lab.replay.quota_layouts import Layouts
 from lab.replay.simulator import Simulator, load_kernels, should_compile
+from lab.replay.slices import within_limits
 
 _SLICE_SECONDS = 0.1
 _ENDINGS = {Kind.FINISH: "finished", Kind.CANCEL: "cancelled", Kind.REJECT: "rejected"}

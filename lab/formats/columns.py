@@ -71,8 +71,8 @@ def parsed(table: SourceTable, column: str, parse: Callable[[str], Any], dtype: 
                 break
     if problems:
         table.refuse(text.is_in(list(problems)), column, next(iter(problems.values())))
-    meaning = pl.Series(list(meanings.values()), dtype=dtype)
-    return text.replace_strict(pl.Series(list(meanings), dtype=pl.String), meaning, default=None, return_dtype=dtype)
+    codes = text.cast(pl.Enum(pl.Series(list(meanings), dtype=pl.String)), strict=False).to_physical()
+    return pl.Series(text.name, list(meanings.values()), dtype).gather(codes)
 
 
 def _numbers(

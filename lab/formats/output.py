@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import Enum
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import polars as pl
 
@@ -18,6 +18,9 @@ from lab.formats.parquet_files import METADATA, VERSION_KEY
 from lab.formats.staging import claimed, home_of, is_part, move_into_place, taken
 from lab.formats.tables import LAYOUTS
 from lab.model.errors import InputError
+
+if TYPE_CHECKING:  # Arrow takes long to import
+    from lab.formats.parquet_writer import ParquetWriter
 
 JOURNAL = "runs.sqlite"
 SNAPSHOT_FILE = "snapshot.json"
@@ -135,59 +138,20 @@ def check_tables(places: Collection[Path]) -> None:
             raise InputError(f"--out: {path} would become part of the new trace; remove it, or name another folder")
 
 
-_LEAST_ROWS_A_GROUP = 50_000
-_MOST_ROWS_A_GROUP = 250_000
-_ANY_READER = pl.CompatLevel.oldest()
-_SORTED = ("trace", "time", "submit")
-
-
-class _Table:
-    """A Parquet file that grows. Small pieces wait for more, since each group of rows has a fixed cost."""
-
-    def __init__(self, file: BinaryIO, first: pl.DataFrame, metadata: dict[str, str]) -> None:
-        from pyarrow import parquet
-
-        self._waiting: list[pl.DataFrame] = []
-        self._rows = 0
-        self._schema = first.head(0).to_arrow(compat_level=_ANY_READER).schema.with_metadata(metadata)
-        # Dictionaries of numbers, and statistics of unsorted columns, would double the time and gain nothing.
-        self._writer = parquet.ParquetWriter(
-            file,
-            self._schema,
-            compression="zstd",
-            use_dictionary=[name for name, dtype in first.schema.items() if dtype == pl.String],
-            write_statistics=[name for name in _SORTED if name in first.columns],
-            write_batch_size=2**15,
-        )
-
-    def append(self, frame: pl.DataFrame) -> None:
-        self._waiting.append(frame)
-        self._rows += frame.height
-        if self._rows >= _LEAST_ROWS_A_GROUP:
-            self._write()
-
-    def close(self) -> None:
-        with self._writer:
-            self._write()
-
-    def _write(self) -> None:
-        frames, rows, self._waiting, self._rows = self._waiting, self._rows, [], 0
-        if rows:
-            self._writer.write_table(_as_arrow(pl.concat(frames), self._schema), _MOST_ROWS_A_GROUP)
-
-
 class Output:
     """Tables grow piece by piece, so that a run need not hold its events."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._tables: dict[str, _Table] = {}
+        self._tables: dict[str, ParquetWriter] = {}
         self._open = contextlib.ExitStack()
 
     def append(self, table: str, frame: pl.DataFrame, metadata: dict[str, str] | None = None) -> None:
         if table not in self._tables:
+            from lab.formats.parquet_writer import ParquetWriter
+
             file = self.open(f"{table}.parquet")
-            growing = _Table(file, frame, METADATA | (metadata or {}))
+            growing = ParquetWriter(file, frame, METADATA | (metadata or {}))
             self._tables[table] = self._open.enter_context(contextlib.closing(growing))
         self._tables[table].append(frame)
 
@@ -211,19 +175,6 @@ class Output:
     def close(self) -> None:
         """Closes every file, even if the first meets a full disk."""
         self._open.close()
-
-
-def _as_arrow(frame: pl.DataFrame, schema: Any) -> Any:
-    """Converts to Arrow. All-null columns are built directly, which is far quicker than converting them."""
-    import pyarrow as pa
-
-    columns = [
-        pa.nulls(len(column), field.type)
-        if column.null_count() == len(column)
-        else column.to_arrow(compat_level=_ANY_READER)
-        for column, field in zip(frame, schema, strict=True)
-    ]
-    return pa.table(columns, schema=schema)
 
 
 @contextlib.contextmanager

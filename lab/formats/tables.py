@@ -146,16 +146,16 @@ def read_table(kind: str, raw: SourceTable, path: Path, timezone: str, passed_ov
         if _amount_column(own, layout):
             resource, mapped_as = name.partition(":")[2], own if kind == "jobs" else ""
             parse = parse_quantity if name.startswith(RESOURCE) else parse_quota
-            read[name] = columns.amounts(raw, column, resource, None, layout.least_bytes, mapped_as, parse)
+            read[name] = columns.amounts(raw, column, resource, None, layout.least_bytes, mapped_as, parse).rechunk()
         elif name in readers:
-            read[name] = readers[name](raw, column)
+            read[name] = readers[name](raw, column).rechunk()
         elif column != "origin":
             others.append(column)
         written_as[name] = column
     supplied = [name for name, values in read.items() if values.count()]
     passed_over += (each for column in others for each in unknown_column(raw, kind, column, supplied))
     raw_trace.check_resource_count(list(read), path)
-    frame = raw.frame.select("origin", **read)
+    frame = raw.frame.select(raw.frame["origin"].rechunk(), **read)
     table = SourceTable(frame, lambda origin, column: raw.locate(origin, written_as.get(column, column)), raw.bad)
     if kind == "jobs":
         table = _job_defaults(table)

@@ -29,7 +29,7 @@ from lab.model.trace import Notes
 OMITTED_KEY = "lab.omitted"
 
 
-class _Entry(BaseModel):
+class _Entry(BaseModel, defer_build=True):
     name: str
     hint: str
     looks_meant: bool
@@ -38,7 +38,7 @@ class _Entry(BaseModel):
     counted: tuple[int, float] | None
 
 
-class _Omitted(BaseModel):
+class _Omitted(BaseModel, defer_build=True):
     passed_over: list[_Entry]
     skipped: dict[str, int]
 

@@ -6,6 +6,10 @@ from typing import Literal
 from lab.model.units import format_seconds
 
 NO_VALUE = "-"
+NO_END_TIMES = (
+    "no job of the snapshot has an end time, so waits and GPU-hours mean nothing; `lab explain` says why jobs are "
+    "pending, and `--set jobs.NAME.duration=2h` gives a forecast"
+)
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,8 @@ class Metric:
     better: Literal[-1, 0, 1] = -1
     """The sign of a change for the better; 0 if neither is."""
     by_queue: bool = True
+    needs_end_times: bool = True
+    """It means nothing for a snapshot in which no job ever ends."""
 
     def shown(self, value: float | None) -> str:
         if value is None:
@@ -57,10 +63,10 @@ METRICS = {
     "gpu_hours": Metric("GPU-hours", "number", 0),
     "gpu_fragmentation": Metric("fragmentation", "share", by_queue=False),
     "fairness": Metric("fairness", "number", 1, by_queue=False),
-    "preemptions": Metric("evictions", "number"),
+    "preemptions": Metric("evictions", "number", needs_end_times=False),
     "lost_gpu_hours": Metric("lost GPU-hours", "number"),
     "never_started": Metric("never started", "number"),
-    "rejected": Metric("rejected", "number"),
+    "rejected": Metric("rejected", "number", needs_end_times=False),
 }
 
 

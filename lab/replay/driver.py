@@ -1,17 +1,15 @@
 """Runs the scheduler and the auditor over a batch, one slice of the log at a time."""
 
-import time
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from lab.kernel.audit.setup import AuditOptions, audit_slice, new_audit
 from lab.kernel.audit.state import Audit
-from lab.kernel.engine.setup import MOST_ALLOCATIONS, Tuning
-from lab.model import limits
-from lab.model.errors import InputError, quoted
+from lab.kernel.engine.setup import Tuning
+from lab.model.errors import quoted
 from lab.model.invariants import EFFICIENCY
 from lab.model.policy import Policy
 from lab.model.trace import Notes, Trace
@@ -21,10 +19,10 @@ from lab.replay.hooks import compile_hooks, stepper
 from lab.replay.pack import Batch, pack
 from lab.replay.progress import ProgressListener
 from lab.replay.simulator import Simulator, kernels_of, load_kernels, should_compile
-from lab.replay.unpack import events_table, moves_table, outcomes_table, shares_table
+from lab.replay.slices import ahead, log_like, slices, within_limits
+from lab.replay.stopwatch import Stopwatch
+from lab.replay.unpack import EventTables, moves_table, outcomes_table, shares_table
 from lab.replay.violations import AUDITED, NEED_NODES, NEED_REPORTED_STATE, allowances, unchecked, violations_table
-
-_SLICE_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,7 @@ class Options:
     seed: int = 0
     compiled: bool | None = None  # None: as LAB_JIT says
     with_events: bool = True
+    with_enums: bool = False  # the events' kinds, nodes and reasons are enums, which are quicker to store
     with_shares: bool = False
     with_requests: bool = False  # the trace that is handed back keeps all columns of its jobs
     with_moves: bool = False
@@ -40,14 +39,7 @@ class Options:
     tuning: Tuning = field(default_factory=Tuning)
     listener: ProgressListener = field(default_factory=ProgressListener)
     scale: float = 1.0  # how many batches of this size the whole run has
-
-
-class Stopwatch(dict[str, float]):
-    @contextmanager
-    def timing(self, stage: str) -> Iterator[None]:
-        began = time.perf_counter()
-        yield
-        self[stage] = self.get(stage, 0.0) + time.perf_counter() - began
+    has_spare_thread: bool = False  # on which the scheduler can run ahead of the auditor
 
 
 @dataclass(frozen=True)
@@ -147,7 +139,10 @@ def _simulate(
     with seconds.timing("simulate"):
         state = simulator.new_state(batch, policy, _fitted(options.tuning, batch))
         step = stepper(simulator.entry_point, state, policy.code, batch.users, compiled)
-        log, clock = state.sim.log, state.sim.record("clock")
+        made, log = slices(step, state.sim, seconds), state.sim.log
+        if options.has_spare_thread:
+            log = log_like(log)
+            made = ahead(made, state.sim.log, log)
     with seconds.timing("audit"):
         allowed = allowances(batch.inputs, options.invariants, options.only_named)
         brief = AuditOptions(
@@ -158,37 +153,20 @@ def _simulate(
             pools_nodes=policy.traits.pools_nodes,
         )
         audit = new_audit(batch.inputs, log, brief)
-    steps, reported = 64, 0.0
-    while clock["trace"] < len(batch.trace.ids):
-        clock["steps_left"], first_trace, began = steps, int(clock["trace"]), time.perf_counter()
-        with seconds.timing("simulate"), within_limits():
-            step()
-        with seconds.timing("audit"), within_limits():
-            found += audit_slice(audit, compiled)
-        # A step can take a microsecond or a second, and Ctrl-C waits for the call.
-        took, taken = time.perf_counter() - began, steps - max(int(clock["steps_left"]), 0)
-        steps = max(min(int(taken * _SLICE_SECONDS / max(took, 1e-6)), 4 * steps, 2**20), 1)
-        done = int(clock["next_job"]) / max(len(batch.inputs.arrays["jobs"]), 1) * batch.trace.jobs.height
-        options.listener.advance(done - reported)
-        reported = done
-        yield events_table(batch, log, first_trace) if options.with_events else None
-        if options.with_shares:
-            shares.append(shares_table(batch, log))
-        if options.with_moves:
-            moves.append(moves_table(batch, log, first_trace))
-        log.arrays["size"].fill(0)
+    events, reported = EventTables(batch, options.with_enums), 0.0
+    with closing(made):
+        for first_trace, submitted in made:
+            with seconds.timing("audit"), within_limits():
+                found += audit_slice(audit, compiled)
+            done = submitted / max(len(batch.inputs.arrays["jobs"]), 1) * batch.trace.jobs.height
+            options.listener.advance(done - reported)
+            reported = done
+            yield events.of(log, first_trace) if options.with_events else None
+            if options.with_shares:
+                shares.append(shares_table(batch, log))
+            if options.with_moves:
+                moves.append(moves_table(batch, log, first_trace))
     batch.trace.notes.warnings += simulator.warnings(state)
     for caveat in simulator.caveats(state, batch):
         batch.trace.notes.add(Notes([caveat.message], caveats={caveat.name: caveat}))
     return audit, found, shares
-
-
-@contextmanager
-def within_limits() -> Iterator[None]:
-    try:
-        yield
-    except OverflowError as error:
-        raise InputError(
-            f"the run goes beyond the limit of {error}: the lab takes {MOST_ALLOCATIONS:,} groups of pods at once, and "
-            f"{limits.TIME_MS // 10**3:,} seconds of work; make the trace smaller"
-        ) from None

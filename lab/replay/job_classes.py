@@ -8,6 +8,7 @@ from lab.model.fields import JOB_FIELDS, column_names
 from lab.model.node_matching import CONSTRAINT
 from lab.model.trace import RESOURCE
 from lab.model.units import CPU, GPU, MEMORY
+from lab.replay.distinct import distinct_rows
 from lab.replay.pod_links import OUTLINE
 
 _SORTED_BY = ("trace", RESOURCE + GPU, "minimum", RESOURCE + CPU, RESOURCE + MEMORY)
@@ -29,18 +30,7 @@ def into_job_classes(
     if not fast_paths:
         keys = keys.with_columns(task=pl.int_range(pl.len()))
     elif has_siblings:
-        family = pl.DataFrame({"ordinal": tasks["ordinal"], "kind": _distinct(keys)[1]})
+        family = pl.DataFrame({"ordinal": tasks["ordinal"], "kind": distinct_rows(keys)[1]})
         signature = pl.col("kind").cast(pl.String).str.join(",").over("ordinal")
         keys = keys.hstack(family.select(siblings=signature, position=pl.int_range(pl.len()).over("ordinal")))
-    return _distinct(keys)
-
-
-def _distinct(keys: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
-    varying = [column.name for column in keys if not column.eq_missing(column.first()).all()]
-    if not varying:
-        return keys.head(1), pl.zeros(keys.height, pl.UInt32, eager=True)
-    distinct = keys.lazy().select(varying).unique().sort(varying).with_row_index("job_class").collect()
-    found = keys.lazy().select(varying).join(distinct.lazy(), varying, "left", nulls_equal=True, maintain_order="left")
-    constant = keys.drop(varying).head(1)
-    job_classes = distinct.join(constant, how="cross", maintain_order="left") if constant.width else distinct
-    return job_classes.drop("job_class"), found.select("job_class").collect().to_series()
+    return distinct_rows(keys)

@@ -11,6 +11,7 @@ import polars as pl
 from lab.kernel.audit.state import JobState
 from lab.kernel.events import Reason
 from lab.model.closeness import distance, rank_correlation
+from lab.model.metrics import METRICS
 from lab.model.units import HOUR, MILLI, MINUTE, SECOND
 from lab.replay.arrays import Array
 from lab.replay.driver import Replayed
@@ -82,13 +83,23 @@ class Tally:
     examples: pl.DataFrame
     applicable: frozenset[str]
     unchecked: frozenset[str]
+    lacks_end_times: bool
+
+
+NEED_END_TIMES = [name for name, metric in METRICS.items() if metric.needs_end_times]
+
+
+def known_outcomes(replayed: Replayed) -> pl.DataFrame:
+    """Without end times, a pending job's wait says only when the replay stopped. So no job has a wait or an end."""
+    unknown = ("wait", "end") if replayed.trace.notes.lacks_end_times else ()
+    return replayed.outcomes.with_columns(pl.lit(None, pl.Int64).alias(name) for name in unknown)
 
 
 def tally(replayed: Replayed) -> Tally:
     names = replayed.trace.queues["name"]
     distinct = names.unique(maintain_order=True)
     codes = names.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)
-    outcomes = replayed.outcomes.with_columns(queue=codes.gather(replayed.outcomes["queue"]))
+    outcomes = known_outcomes(replayed).with_columns(queue=codes.gather(replayed.outcomes["queue"]))
     held = replayed.queue_tallies.with_columns(queue=codes).group_by("queue").agg(pl.all().implode().list.sum())
     sums = _sums(outcomes).join(held, "queue", "left").sort("queue")
     waits = outcomes.lazy().drop_nulls("wait").group_by("queue").agg("wait").collect()
@@ -109,6 +120,7 @@ def tally(replayed: Replayed) -> Tally:
         examples=_first_of_each(replayed.violations),
         applicable=frozenset(replayed.applicable),
         unchecked=frozenset(replayed.unchecked),
+        lacks_end_times=replayed.trace.notes.lacks_end_times,
     )
 
 
@@ -159,6 +171,9 @@ def summarise(tallies: list[Tally]) -> dict[str, Any]:
         "gpu_fragmentation": _ratio(cluster["fragmented"], cluster["free"]) or (0.0 if cluster["available"] else None),
         "fairness": _jain([each["slowdown_mean"] for each in by_queue.values() if each["slowdown_mean"]]),
     }
+    if lacks_end_times := any(each.lacks_end_times for each in tallies):
+        for figures in (metrics, *by_queue.values()):
+            figures |= dict.fromkeys(figures.keys() & {*NEED_END_TIMES, *_caps(whole)})
     return {
         "traces": cluster["traces"],
         **_counts(whole),
@@ -167,6 +182,7 @@ def summarise(tallies: list[Tally]) -> dict[str, Any]:
         "metrics": metrics,
         "queues": by_queue,
         "recorded_waits": closeness(pairs),
+        "lacks_end_times": lacks_end_times,
         **_violations(tallies),
     }
 

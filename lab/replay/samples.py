@@ -11,7 +11,7 @@ from lab.model.slo import SIZES, Size
 from lab.model.trace import RESOURCE, amount
 from lab.model.units import GPU, HOUR, MILLI, SECOND
 from lab.replay.driver import Replayed
-from lab.replay.metrics import JCT, PERCENTILES, SLOWDOWN
+from lab.replay.metrics import JCT, NEED_END_TIMES, PERCENTILES, SLOWDOWN, known_outcomes
 from lab.replay.unpack import gpu_time, spans
 
 
@@ -54,7 +54,7 @@ IS_UNSERVED = pl.col("start").is_null()
 
 def job_facts(replayed: Replayed) -> pl.DataFrame:
     """A row for each job, in the order of the input. Its `gpus` and `size` are there if the requests are."""
-    jobs, tasks = replayed.outcomes, replayed.trace.jobs
+    jobs, tasks = known_outcomes(replayed), replayed.trace.jobs
     jobs = jobs.select(_FACTS).with_columns(
         queue=replayed.trace.queues["name"].cast(pl.Categorical).gather(jobs["queue"])
     )
@@ -127,7 +127,7 @@ def by_trace(replayed: Replayed) -> pl.DataFrame:
     fairness = queues.agg(fairness=mean.sum() ** 2 / (mean.count() * (mean**2).sum()))
     held = replayed.queue_tallies.with_columns(replayed.trace.queues["trace"]).lazy().group_by("trace")
     whole = figures.join(fairness, "trace").join(held.agg(pl.col("held", "lost").sum()), "trace")
-    has_gpus = pl.col("available") > 0
+    has_gpus, unknown = pl.col("available") > 0, NEED_END_TIMES if replayed.trace.notes.lacks_end_times else ()
     return (
         whole.join(replayed.trace_tallies.lazy(), "trace")
         .select(
@@ -140,6 +140,7 @@ def by_trace(replayed: Replayed) -> pl.DataFrame:
             gpu_fragmentation=pl.when(has_gpus).then((pl.col("fragmented") / pl.col("free")).fill_nan(0)),
         )
         .with_columns(pl.exclude("trace").cast(pl.Float64).fill_nan(None))
+        .with_columns(pl.lit(None, pl.Float64).alias(name) for name in unknown)
         .sort("trace")
         .collect()
     )

@@ -11,13 +11,22 @@ from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 
-_WAITING_ITEMS = 24
+_WAITING_ITEMS = 12
 _PATIENCE = 0.1
 _END = object()
 
 
 def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextlib.contextmanager
+def meanwhile(preparation: Callable[[], None] | None) -> Iterator[None]:
+    """Prepares on another thread what will be needed later. If that fails, so will the later attempt, which says why."""
+    with ThreadPoolExecutor(1) as thread:
+        if preparation:
+            thread.submit(preparation)
+        yield
 
 
 def in_order(tasks: Iterable[Callable[[], Iterator[Item | None]]], threads: int) -> Generator[Item, None, None]:

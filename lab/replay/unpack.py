@@ -1,7 +1,8 @@
 """From the kernels' numbers to tables: events, outcomes, and the starts and stops that give the GPU time."""
 
+from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 import polars as pl
@@ -60,7 +61,7 @@ def pick(names: pl.Series, rows: Array, known: Array | None = None) -> pl.Series
     """Looks up names, with null where not `known`. Indexing is quicker than `gather` on a slice of the log."""
     if known is None:
         return names[rows.astype(np.uint32)]
-    if not known.any():
+    if not known.any() and names.dtype != pl.Enum:
         return nulls(names.dtype, len(rows)).alias(names.name)
     return names[_masked(rows.astype(np.uint32), known)]
 
@@ -70,35 +71,56 @@ def job_names(batch: Batch, jobs: Array) -> pl.Series:
     return pick(batch.trace.jobs["job"], batch.rows_of_jobs(jobs) if known.any() else jobs, known)
 
 
-def events_table(batch: Batch, log: Log, first_trace: int) -> pl.DataFrame:
-    size, traces = log.record("size"), batch.inputs.arrays["traces"]
-    events = log.arrays["events"][: size["events"]]
-    is_end = events["kind"] == Kind.END_OF_TRACE
-    is_shown = _is_shown(events)
-    of_trace = first_trace + np.cumsum(is_end)
-    if not is_shown.all():
-        events, of_trace = events.compress(is_shown), of_trace[is_shown]
-    devices = pl.Series(log.arrays["devices"][: size["devices"]].copy())
-    pods, steps = _pods_and_steps(log, events)
-    return pl.DataFrame(
-        {
-            "trace": traces["id"][of_trace],
-            "time": events["time"] / SECOND,
-            "kind": pick(_words(Kind), events["kind"]),
-            "job": job_names(batch, events["job"]),
-            "task": _task_names(batch, events["task"]),
-            "pods": pods,
-            "node": pick(
-                batch.trace.nodes["name"], traces["first_node"][of_trace] + events["node"], events["node"] != NONE
-            ),
-            "devices": _lists(devices, events["devices"], events["task"] != NONE),
-            "reason": pick(_words(Reason), events["reason"], events["reason"] != Reason.NO_REASON),
-            "for_job": job_names(batch, events["for_job"]),
-            "flavors": _flavors(batch, log, events, of_trace),
-            **_refusals(batch, log, events, traces["first_queue"][of_trace]),
-            "step": steps,
-        }
-    )
+def _as_enum(names: pl.Series) -> pl.Series:
+    return names.cast(pl.Enum(names.unique(maintain_order=True)))
+
+
+@dataclass(frozen=True)
+class EventTables:
+    """Makes a table of each slice of a batch's log."""
+
+    batch: Batch
+    with_enums: bool
+
+    @cached_property
+    def _names(self) -> tuple[pl.Series, ...]:
+        """Of the kinds, the nodes and the reasons."""
+        names = _words(Kind), self.batch.trace.nodes["name"], _words(Reason)
+        return tuple(map(_as_enum, names)) if self.with_enums else names
+
+    @cached_property
+    def _jobs(self) -> pl.Series:
+        """The names in the kernels' order, so that an event takes one read of memory, and not three."""
+        names, rows = self.batch.trace.jobs["job"].rechunk(), self.batch.task_rows
+        is_as_written = len(self.batch.inputs.arrays["jobs"]) == len(rows) and (rows[1:] > rows[:-1]).all()
+        return names if is_as_written else names[rows[self.batch.inputs.arrays["jobs"]["first_task"]]]
+
+    def of(self, log: Log, first_trace: int) -> pl.DataFrame:
+        batch, size, (kinds, nodes, reasons) = self.batch, log.record("size"), self._names
+        events, traces = log.arrays["events"][: size["events"]], batch.inputs.arrays["traces"]
+        is_shown = _is_shown(events)
+        of_trace = first_trace + np.cumsum(events["kind"] == Kind.END_OF_TRACE)
+        if not is_shown.all():
+            events, of_trace = events.compress(is_shown), of_trace[is_shown]
+        devices = pl.Series(log.arrays["devices"][: size["devices"]].copy())
+        pods, steps = _pods_and_steps(log, events)
+        return pl.DataFrame(
+            {
+                "trace": traces["id"].take(of_trace),
+                "time": events["time"] / SECOND,
+                "kind": pick(kinds, events["kind"]),
+                "job": pick(self._jobs, events["job"], events["job"] != NONE),
+                "task": _task_names(batch, events["task"]),
+                "pods": pods,
+                "node": pick(nodes, traces["first_node"].take(of_trace) + events["node"], events["node"] != NONE),
+                "devices": _lists(devices, events["devices"], events["task"] != NONE),
+                "reason": pick(reasons, events["reason"], events["reason"] != Reason.NO_REASON),
+                "for_job": pick(self._jobs, events["for_job"], events["for_job"] != NONE),
+                "flavors": _flavors(batch, log, events, of_trace),
+                **_refusals(batch, log, events, of_trace),
+                "step": steps,
+            }
+        )
 
 
 def _lists(items: pl.Series, lengths: Array, known: Array) -> pl.Series:
@@ -158,18 +180,19 @@ def _is_shown(events: Array) -> Array:
     return shown
 
 
-def _refusals(batch: Batch, log: Log, events: Array, first_queues: Array) -> dict[str, pl.Series]:
+def _refusals(batch: Batch, log: Log, events: Array, of_trace: Array) -> dict[str, pl.Series]:
     kinds = events["kind"]
     has_row = (kinds == Kind.REFUSE) | (kinds == Kind.CRASH) | ((kinds == Kind.LIVELOCK) & (events["rows"] > 0))
     if not has_row.any():
         return {name: nulls(dtype, len(kinds)) for name, dtype in _REFUSAL.items()}
     rows, resources = log.arrays["refusals"][: has_row.sum()], batch.trace.resources
+    first_queues = batch.inputs.arrays["traces"]["first_queue"][of_trace[has_row]]
     has_figures = rows["resource"] != NONE
     scales = np.array([*map(scale_of, resources), np.nan])[rows["resource"]]
     scales[rows["stage"] == Stage.PLACEMENT] = 1  # these count pods
     columns = {
         "stage": pick(_words(Stage), rows["stage"]),
-        "by_queue": pick(batch.trace.queues["name"], first_queues[has_row] + rows["queue"], rows["queue"] != NONE),
+        "by_queue": pick(batch.trace.queues["name"], first_queues + rows["queue"], rows["queue"] != NONE),
         "resource": pick(pl.Series(resources), rows["resource"], has_figures),
         **{name: pl.Series(rows[name] / scales, nan_to_null=True) for name in ("asked", "available")},
     }
@@ -215,7 +238,9 @@ def outcomes_table(batch: Batch, audit: Audit) -> pl.DataFrame:
     ).drop("ran", "has_started")
 
 
-def jobs_table(outcomes: pl.DataFrame, queue_names: pl.Series) -> pl.DataFrame:
+def jobs_table(outcomes: pl.DataFrame, queue_names: pl.Series, with_enums: bool = False) -> pl.DataFrame:
+    names = queue_names, _words(JobState), _words(Reason)
+    queue_names, states, reason_words = map(_as_enum, names) if with_enums else names
     reasons = outcomes["reason"].to_numpy()
     return outcomes.select(
         "trace",
@@ -223,8 +248,8 @@ def jobs_table(outcomes: pl.DataFrame, queue_names: pl.Series) -> pl.DataFrame:
         queue_names.gather(outcomes["queue"]).alias("queue"),
         *(in_seconds(outcomes[name]) for name in ("submit", "start", "end", "wait")),
         pl.col("preemptions").cast(pl.Int64),
-        outcome=_words(JobState).gather(outcomes["job_state"]),
-        reason=pick(_words(Reason), reasons, reasons != Reason.NO_REASON),
+        outcome=states.gather(outcomes["job_state"]),
+        reason=pick(reason_words, reasons, reasons != Reason.NO_REASON),
     )
 
 

@@ -32,7 +32,9 @@ _IDLE = {
 def conclusion(summary: dict[str, Any]) -> list[Sentence]:
     variants = summary["variants"]
     changed = [each for each in variants if each["baseline"]]
-    if not changed:
+    if untimed := [each["name"] for each in variants if each["lacks_end_times"]]:
+        lead = [["Waits cannot be judged: under ", *listing(untimed), ", no job of the snapshot has an end time."]]
+    elif not changed:
         lead = list(_alone(variants[0]))
     elif len(changed) == 1:
         lead = list(_pair(changed[0]))

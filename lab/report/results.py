@@ -41,7 +41,7 @@ def print_run(name: str, summary: dict[str, Any]) -> None:
     took = f"replayed and audited in {duration(seconds['simulate'] + seconds['audit'])}"
     screen.line((name, "bold"), " under ", (summary["policy"], "bold"), f": {jobs}, {took}")
     screen.line()
-    is_timed = not summary.get("lacks_end_times")
+    is_timed = not summary["lacks_end_times"]
     screen.table(None, _counts(summary, is_timed) + (_times(summary) if is_timed else []), numbers=False)
     screen.line()
     if summary["queues"] and is_timed:
@@ -56,7 +56,7 @@ def print_run(name: str, summary: dict[str, Any]) -> None:
 def _counts(summary: dict[str, Any], is_timed: bool) -> list[tuple[str, str]]:
     metrics, outcomes = summary["metrics"], summary["outcomes"]
     jobs = [f"{outcomes[outcome]:,} {words}" for outcome, words in _OUTCOMES.items() if outcomes[outcome]]
-    jobs += [f"{metrics['never_started']:,} never started"] if metrics["never_started"] and is_timed else []
+    jobs += [f"{metrics['never_started']:,} never started"] if metrics["never_started"] else []
     makespan = f"; makespan {duration(metrics['makespan'])}" if is_timed else ""
     lines = [("Jobs", f"{', '.join(jobs) or 'none ran'}{makespan}")]
     if metrics["rejected"]:

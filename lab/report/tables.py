@@ -100,6 +100,8 @@ def sides(variant: Entry, most: int) -> Iterator[tuple[str, str]]:
 
 def harm_counts(harms: dict[str, Any]) -> str:
     counts = [f"{harms[harm]['count']:,} {words}" for harm, words in HARMS.items() if harms[harm]["count"]]
+    if harms["sooner"]["count"] is None:
+        return ", ".join([*counts, "waits are not known"])
     return ", ".join(counts or ["none fares worse"]) + waiting_less(harms["sooner"]["count"])
 
 
@@ -118,6 +120,9 @@ def case(harm: str, example: Entry) -> str:
     before = format_seconds(example["wait_before"] or 0)
     if harm == "rejected":
         return f"{who} is rejected ({example['reason']}), and was not"
+    if example["wait_before"] is None or example["wait"] is None:  # in a snapshot without end times
+        what = "stays pending" if harm == "never_started" else f"is evicted {times(example['preemptions'])}"
+        return f"{who} {what}, and used to run"
     if harm == "never_started":
         return f"{who} never starts, and used to wait {before}"
     waits = f"waits {format_seconds(example['wait'])}, and used to wait {before}"

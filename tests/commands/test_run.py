@@ -6,6 +6,7 @@ from polars.testing import assert_frame_equal
 from pyarrow import parquet
 
 import lab
+from lab.commands.run import Request, execute
 from lab.formats import sources
 from lab.formats.output import output_folder
 
@@ -88,6 +89,34 @@ def test_small_pieces_are_written_together_and_in_order(tmp_path):
             output.append("events", piece)
     assert_frame_equal(pl.read_parquet(tmp_path / "out/events.parquet"), whole)
     assert parquet.read_metadata(tmp_path / "out/events.parquet").num_row_groups == 3
+
+
+@pytest.mark.parametrize("policy", ["srtf", "volcano", "kueue"])
+def test_stored_tables_are_the_same_with_enums_and_with_a_spare_thread(tmp_path, policy):
+    plain = lab.run("demo", policy, threads=1, out=tmp_path / "plain")
+    summary = execute(Request(trace="demo", policy=policy, threads=2, out=tmp_path / "quick"))
+    assert summary | {"seconds": 0} == plain.summary | {"seconds": 0}
+    for table in ("jobs", "events", "violations"):
+        frame, file = getattr(plain, table), tmp_path / "quick" / f"{table}.parquet"
+        assert_frame_equal(pl.read_parquet(file), frame, check_exact=True)
+        assert parquet.read_table(file).equals(frame.to_arrow(compat_level=pl.CompatLevel.oldest()))
+
+
+def test_the_flavors_of_an_admission_are_stored_compactly(tmp_path):
+    lab.run("demo", "kueue", out=tmp_path / "out")
+    group = parquet.read_metadata(tmp_path / "out/events.parquet").row_group(0).to_dict()
+    nested = [each for each in group["columns"] if each["path_in_schema"].startswith("flavors.")]
+    assert [(each["compression"], each["has_dictionary_page"]) for each in nested] == [("ZSTD", True)] * 3
+
+
+def test_enums_that_differ_from_piece_to_piece_are_stored_as_text(tmp_path):
+    pieces = [["a", None, "b"], [None], [f"n{number}" for number in range(300)], [], ["b", "c"]]
+    with output_folder(tmp_path / "out", force=False) as output:
+        for words in pieces:
+            enum = pl.Enum(["left out", *filter(None, words)])
+            output.append("events", pl.DataFrame({"node": ["left out", *words]}, {"node": enum}).slice(1))
+    stored = pl.read_parquet(tmp_path / "out/events.parquet")
+    assert_frame_equal(stored, pl.DataFrame({"node": [word for words in pieces for word in words]}))
 
 
 def test_nothing_is_overwritten_unasked(write, tmp_path):

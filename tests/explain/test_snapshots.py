@@ -85,6 +85,36 @@ def test_a_run_shows_no_times_until_some_job_has_an_end(call):
     assert ("mean wait" in out, "mean nothing" in err) == (True, False)
 
 
+def test_no_figure_or_verdict_rests_on_waits_without_end_times(tmp_path):
+    compared = lab.compare(LIVE, ["kueue", "fifo", "srtf"], report=tmp_path / "report.html").summary
+    assert compared["conclusion"][0].startswith("Waits cannot be judged")
+    for variant in compared["variants"]:
+        known = {name for name, value in variant["metrics"].items() if value is not None}
+        assert known == {"preemptions", "rejected"}
+        assert {group["wait_mean"] for by in ("queues", "sizes") for group in variant[by].values()} == {None}
+        assert variant["waits"] == variant["winners"] == variant["losers"] == []
+    assert "waits are not known" in (tmp_path / "report.html").read_text()
+    with pytest.raises(lab.InputError, match="no job of the snapshot has an end time"):
+        lab.sweep(LIVE, ["fifo", "srtf"])
+
+
+@pytest.mark.parametrize(
+    ("flags", "failures"),
+    [
+        ({"slo": "wait_p95 < 1000d"}, ["no-end-times"]),
+        ({"slo": "size:*.wait_mean < 1s"}, ["no-end-times"]),
+        ({"against": LIVE}, ["no-end-times"]),
+        ({"slo": "rejected == 0"}, []),
+        ({"slo": "wait_p95 < 1s", "accept": "no-end-times"}, []),
+        ({"slo": "preemptions > 100"}, ["slo"]),
+        ({"slo": "wait_p95 < 1s", "set": "jobs.resnet.duration=1h"}, ["slo"]),
+    ],
+)
+def test_the_gate_does_not_judge_waits_without_end_times(flags, failures):
+    [verdict] = lab.check(LIVE, **flags).verdicts
+    assert [each.accept or each.kind for each in verdict.details] == failures
+
+
 def test_a_live_cluster_keeps_its_pods_and_its_quota():
     starts = lab.run(LIVE).events.filter(kind="start", reason="snapshot")
     placed = {name: [] for name in RUNNING}

@@ -10,7 +10,7 @@ from lab.commands.harms import RAN_IN_BOTH, Explainer, harms, job_figures, paire
 from lab.commands.run_history import Broken
 from lab.model.comparison import HARMS
 from lab.model.errors import InputError, quoted, suggestion
-from lab.model.metrics import METRICS
+from lab.model.metrics import METRICS, NO_END_TIMES
 from lab.model.result import Failure
 from lab.model.slo import EVERY_QUEUE, HARM_RULE, UNSERVED, Figures, Reading, Size, Slo
 from lab.model.trace import RESOURCE, Caveat, Trace
@@ -79,6 +79,10 @@ class Bounds:
             raise InputError(f"--warmup: no job of {name} comes after it; make it shorter")
         self._queues |= dict.fromkeys(figures["queues"])
         self._read.update(slo for slo in slos if any(slo.readings(figures)))
+        if any(each.lacks_end_times for each in (*now.tallies, *(then.tallies if then else ()))):
+            if any(METRICS[slo.metric].needs_end_times for slo in slos):
+                found.caveats.append(Caveat("no-end-times", "the waits of a snapshot", NO_END_TIMES))
+            slos = [slo for slo in slos if not METRICS[slo.metric].needs_end_times]
         waits = None
         if then:
             found.failures += _lost(_joined(then.pieces), _joined(now.pieces), explain)

@@ -42,7 +42,7 @@ def measure(replayed: Replayed, policy: Policy, warmup: int, with_traces: bool, 
         Done.of(counted),
         job_figures(counted),
         by_trace(counted) if with_traces else None,
-        profile(replayed, policy, warmup) if with_profile else None,
+        profile(replayed, policy, warmup) if with_profile and not replayed.trace.notes.lacks_end_times else None,
     )
 
 
@@ -231,7 +231,8 @@ def comparison(
 def _entry(runs: Runs) -> dict[str, Any]:
     summary, base = runs.summary, runs.baseline
     sizes = {row.pop("name"): row for row in runs.groups.filter(by="size").drop("by").iter_rows(named=True)}
-    moved = [] if base is None else sorted(_moved(base, runs), key=_by_gravity)
+    is_timed = not any(each.summary["lacks_end_times"] for each in (runs, base or runs))
+    moved = sorted(_moved(base, runs), key=_by_gravity) if base and is_timed else []
     return {
         "name": runs.name,
         **summary,

@@ -12,6 +12,8 @@ import polars as pl
 from lab.commands.batches import load_batch
 from lab.commands.inputs import BatchRequest
 from lab.commands.variants import Experiment, Variant, blaming
+from lab.model.errors import InputError
+from lab.model.metrics import NO_END_TIMES
 from lab.model.policy import Policy
 from lab.model.slo import Size
 from lab.model.sweep import GPUS
@@ -74,6 +76,8 @@ class Runner:
                         gpus += _gpus(item.trace)
                     yield None
         figures = summarise(tallies)
+        if figures["lacks_end_times"]:
+            raise InputError(NO_END_TIMES)
         yield {key: figures[key] for key in _KEPT} | {
             GPUS: max(gpus, default=None),
             "sizes": figures_by_size(pl.concat(jobs, how="vertical_relaxed"), self.sizes) if jobs else {},

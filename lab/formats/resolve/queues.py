@@ -82,9 +82,7 @@ def _with_undeclared(declared: SourceTable, jobs: SourceTable, notes: Notes) -> 
 
 def _numbered(jobs: SourceTable, queues: pl.DataFrame) -> SourceTable:
     if queues["trace"].n_unique() == 1:
-        return jobs.with_columns(
-            pl.col("queue").replace_strict(queues["name"], queues["number"], return_dtype=pl.Int32)
-        )
+        return jobs.with_columns(pl.col("queue").cast(pl.Enum(queues["name"])).to_physical().cast(pl.Int32))
     numbers = queues.select("trace", "number", queue="name")
     found = jobs.frame.select("trace", "queue").join(numbers, ["trace", "queue"], "left", maintain_order="left")
     return jobs.with_columns(queue=found["number"])

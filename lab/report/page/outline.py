@@ -92,7 +92,8 @@ def _winners_and_losers(summary: dict[str, Any]) -> Iterator[Block]:
             for side, word in _SIDES.items()
             if (count := sum(each["by"] == "queue" for each in variant[side]))
         )
-        title = f"{variant['name']} against {variant['baseline']}: {', '.join(counts) or 'no queue clearly moves'}"
+        otherwise = "waits are not known" if variant["harms"]["sooner"]["count"] is None else "no queue clearly moves"
+        title = f"{variant['name']} against {variant['baseline']}: {', '.join(counts) or otherwise}"
         yield Items(items) if len(changed) == 1 else Folded(title, [Items(items)])
     yield Folded("The figures of each queue", [_queues_table(summary["variants"][:MOST_VARIANTS])])
 
