@@ -44,6 +44,7 @@ def end_of_tasks(s: Strict, pending: int) -> int:
 def plan_for(s: Strict, placer: Placer, pending: int) -> int:
     set_ceiling(s, queue_of(s, pending))
     if missing_pods(s, pending) == 0:
+        placer.placement.pods_planned = 0
         return place_allowed(placer, s.sim.cluster, NONE, pending, 1)
     job = job_of(s, pending)
     return place_job(placer, s.sim.cluster, job, True, s.sim.inputs.jobs[job].minimum)
