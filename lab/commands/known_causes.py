@@ -10,7 +10,6 @@ from lab.diagnosis.candidates import Candidate
 from lab.diagnosis.lint_context import LintContext, SourceLocation, UnplacedContext, WrittenPolicy, only_trace
 from lab.formats.raw_trace import RawTrace, trace_ids
 from lab.model.kueue.objects import Objects
-from lab.model.policy import Policy
 from lab.model.trace import Trace
 from lab.schedulers.causes import KnownCause
 from lab.schedulers.registry import scheduler_named

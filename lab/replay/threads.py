@@ -22,7 +22,7 @@ def all_cores() -> int:
 
 @contextlib.contextmanager
 def meanwhile(preparation: Callable[[], None] | None) -> Iterator[None]:
-    """Prepares on another thread what will be needed later. If that fails, so will the later attempt, which says why."""
+    """Prepares on another thread what will be needed. If that fails, so will the later attempt, which says why."""
     with ThreadPoolExecutor(1) as thread:
         if preparation:
             thread.submit(preparation)

@@ -15,6 +15,8 @@ from lab.kernel.jit import NONE, kernel, prefetch
 from lab.kernel.placement.snapshot import plan_snapshot
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.convergence import Fact, toggle_fact
+from lab.schedulers.volcano.kernel.framework.job_lists import mark_dirty, relist, track_refusals, unlist
+from lab.schedulers.volcano.kernel.framework.statement import set_status
 from lab.schedulers.volcano.kernel.lifecycle import (
     await_resource_quotas,
     begin_termination,
@@ -25,12 +27,10 @@ from lab.schedulers.volcano.kernel.lifecycle import (
     set_absent,
 )
 from lab.schedulers.volcano.kernel.plugins.water_filling import invalidate_deserved
-from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, relist, track_refusals, unlist
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
 from lab.schedulers.volcano.kernel.session.nodes import count_on_node
 from lab.schedulers.volcano.kernel.session.queues import account_request, update_accounts
 from lab.schedulers.volcano.kernel.session.resources import is_scalar
-from lab.schedulers.volcano.kernel.session.statement import set_status
 from lab.schedulers.volcano.kernel.state import Blocks, Job, Phase, Pod, Status, Volcano
 
 

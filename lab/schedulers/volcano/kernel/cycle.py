@@ -14,20 +14,20 @@ from lab.schedulers.volcano.kernel.actions.backfill import backfill
 from lab.schedulers.volcano.kernel.actions.enqueue import enqueue
 from lab.schedulers.volcano.kernel.actions.preempt import preempt
 from lab.schedulers.volcano.kernel.actions.reclaim import reclaim
-from lab.schedulers.volcano.kernel.caches.blocked_jobs import unblock_all
 from lab.schedulers.volcano.kernel.conf import Is
 from lab.schedulers.volcano.kernel.controller import create_pods, restart
 from lab.schedulers.volcano.kernel.convergence import Fact, note_eviction, toggle_fact
+from lab.schedulers.volcano.kernel.framework.job_lists import mark_dirty, relist, track_refusals
+from lab.schedulers.volcano.kernel.framework.statement import set_status, unallocate
+from lab.schedulers.volcano.kernel.indexes.blocked_jobs import unblock_all
 from lab.schedulers.volcano.kernel.lifecycle import create_missing_pods, create_within_quotas, lose_pod
 from lab.schedulers.volcano.kernel.plugins import capacity, overcommit, proportion, queue_tree, quotas
 from lab.schedulers.volcano.kernel.plugins.water_filling import divide_cluster, invalidate_deserved
-from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, relist, track_refusals
 from lab.schedulers.volcano.kernel.session.jobs import end_pod, is_at_rest, ready_pods
 from lab.schedulers.volcano.kernel.session.node_log import touch_all
 from lab.schedulers.volcano.kernel.session.nodes import count_on_node, count_totals, count_unseen_pods
 from lab.schedulers.volcano.kernel.session.queues import recount, update_accounts, update_shares
 from lab.schedulers.volcano.kernel.session.refusals import note_lapse
-from lab.schedulers.volcano.kernel.session.statement import set_status, unallocate
 from lab.schedulers.volcano.kernel.state import Job, Phase, Pod, Status, Volcano
 
 ANY_ACTION = NONE

@@ -6,8 +6,8 @@ from lab.kernel.engine.state import Phase as Life
 from lab.kernel.engine.watch import WaitReason, begin_diagnosis, record_refusal
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, KernelEnum, kernel
+from lab.schedulers.volcano.kernel.framework.job_lists import track_refusals
 from lab.schedulers.volcano.kernel.plugins.resourcequota import record_exceeded_limit
-from lab.schedulers.volcano.kernel.session.job_lists import track_refusals
 from lab.schedulers.volcano.kernel.state import Job, Phase, Refusal, Volcano
 
 

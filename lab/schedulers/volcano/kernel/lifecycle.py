@@ -9,11 +9,11 @@ from lab.kernel.engine.resource_quotas import is_charged
 from lab.kernel.engine.termination import lingers
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel.convergence import Fact, toggle_fact
-from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty
+from lab.schedulers.volcano.kernel.framework.job_lists import mark_dirty
+from lab.schedulers.volcano.kernel.framework.statement import set_status
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
 from lab.schedulers.volcano.kernel.session.nodes import count_on_node
 from lab.schedulers.volcano.kernel.session.queues import account_request, update_accounts
-from lab.schedulers.volcano.kernel.session.statement import set_status
 from lab.schedulers.volcano.kernel.state import Job, Phase, Pod, Role, Status, Volcano
 
 

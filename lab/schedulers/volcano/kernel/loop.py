@@ -6,11 +6,11 @@ from lab.kernel.engine.node_changes import may_evict
 from lab.kernel.engine.score_cache import invalidate_all, invalidate_node
 from lab.kernel.inputs import Change, ChangeKind
 from lab.kernel.jit import NONE, kernel
-from lab.schedulers.volcano.kernel.caches import score_bounds
 from lab.schedulers.volcano.kernel.controller import delete_job, lose_pods, receive, retire
 from lab.schedulers.volcano.kernel.convergence import MOST_EVICTIONS, MOST_IDLE_CYCLES, period
 from lab.schedulers.volcano.kernel.cycle import clear_admissions, run_cycle
 from lab.schedulers.volcano.kernel.diagnosis import diagnose, track_watched_job
+from lab.schedulers.volcano.kernel.indexes import score_bounds
 from lab.schedulers.volcano.kernel.lifecycle import create_within_quotas
 from lab.schedulers.volcano.kernel.plugins.job_plugins import next_alarm
 from lab.schedulers.volcano.kernel.plugins.queue_tree import read_root_deserved

@@ -12,8 +12,8 @@ from lab.kernel.engine.score_cache import UNFIT, Rank, refresh_cost, top_node, t
 from lab.kernel.jit import NONE, KernelEnum, kernel, lowest_bit
 from lab.kernel.placement.pod_scores import compare_node, heeds_pods, score_by_pods
 from lab.schedulers.volcano.kernel import tiers
-from lab.schedulers.volcano.kernel.caches import score_bounds
 from lab.schedulers.volcano.kernel.conf import Is
+from lab.schedulers.volcano.kernel.indexes import score_bounds
 from lab.schedulers.volcano.kernel.plugins.soft_scores import preference_for, soft_taints_on
 from lab.schedulers.volcano.kernel.session.nodes import fits_idle
 from lab.schedulers.volcano.kernel.state import Pod, Volcano

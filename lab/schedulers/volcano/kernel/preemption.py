@@ -1,16 +1,17 @@
 """What preempt and reclaim share: which jobs may evict, which of a node's pods are victims, and in which order."""
 
 from lab.kernel.jit import NONE, kernel
-from lab.schedulers.volcano.kernel import priority_queues, tiers
+from lab.schedulers.volcano.kernel import tiers
 from lab.schedulers.volcano.kernel.caches import failed_turns, recording
 from lab.schedulers.volcano.kernel.conf import Is, Plugin
 from lab.schedulers.volcano.kernel.eviction_rules import is_in_scope
 from lab.schedulers.volcano.kernel.eviction_state import Scope
+from lab.schedulers.volcano.kernel.framework import priority_queues
+from lab.schedulers.volcano.kernel.framework.statement import commit, discard
 from lab.schedulers.volcano.kernel.plugins import capacity, job_plugins, proportion
 from lab.schedulers.volcano.kernel.session.jobs import job_class_of
 from lab.schedulers.volcano.kernel.session.nodes import fits_future_with
 from lab.schedulers.volcano.kernel.session.queues import common_depth
-from lab.schedulers.volcano.kernel.session.statement import commit, discard
 from lab.schedulers.volcano.kernel.state import Job, JobList, Pod, Status, Volcano
 
 

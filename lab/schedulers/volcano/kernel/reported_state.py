@@ -3,7 +3,7 @@
 from lab.kernel.containers.heap import pop
 from lab.kernel.events import Kind, Reason, Stage, log_account, log_event, log_refusal, log_share
 from lab.kernel.jit import NONE, Table, kernel
-from lab.schedulers.volcano.kernel.session.job_lists import relist
+from lab.schedulers.volcano.kernel.framework.job_lists import relist
 from lab.schedulers.volcano.kernel.session.refusals import is_unrequested
 from lab.schedulers.volcano.kernel.session.resources import higher, is_pods
 from lab.schedulers.volcano.kernel.state import Job, Refusal, Volcano

@@ -420,7 +420,7 @@ class BestNode(Record):
 
 
 class ScoreBounds(State):
-    """See `caches/score_bounds.py`."""
+    """See `indexes/score_bounds.py`."""
 
     bound: ScoreBound
     best: BestNode

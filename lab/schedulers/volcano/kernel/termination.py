@@ -5,11 +5,11 @@ A job that has ended keeps its rows until its last pod has gone.
 
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel.controller import follow_losses, free_rows
+from lab.schedulers.volcano.kernel.framework.job_lists import mark_dirty, track_refusals
+from lab.schedulers.volcano.kernel.framework.statement import set_status
 from lab.schedulers.volcano.kernel.lifecycle import note_loss
-from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, track_refusals
 from lab.schedulers.volcano.kernel.session.nodes import count_on_node
 from lab.schedulers.volcano.kernel.session.queues import update_accounts
-from lab.schedulers.volcano.kernel.session.statement import set_status
 from lab.schedulers.volcano.kernel.state import Pod, Status, Volcano
 
 

@@ -6,17 +6,14 @@ nothing, so the rules can be read without them.
 
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
-from lab.schedulers.volcano.kernel import priority_queues, tiers
+from lab.schedulers.volcano.kernel import tiers
 from lab.schedulers.volcano.kernel.actions.backfill import backfill
 from lab.schedulers.volcano.kernel.actions.enqueue import admit
 from lab.schedulers.volcano.kernel.actions.partitions import allocate_partition, is_partitioned
 from lab.schedulers.volcano.kernel.caches import fit_cache
 from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.node_search import best_node_for
-from lab.schedulers.volcano.kernel.session.jobs import end_pod, has_untried_pod, ready_in_role, ready_pods
-from lab.schedulers.volcano.kernel.session.nodes import fits_idle
-from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, keep_queue_refusal, keep_refusal
-from lab.schedulers.volcano.kernel.session.statement import (
+from lab.schedulers.volcano.kernel.framework import priority_queues
+from lab.schedulers.volcano.kernel.framework.statement import (
     commit,
     discard,
     leave_open,
@@ -24,6 +21,10 @@ from lab.schedulers.volcano.kernel.session.statement import (
     pipeline_outside_statement,
     place,
 )
+from lab.schedulers.volcano.kernel.node_search import best_node_for
+from lab.schedulers.volcano.kernel.session.jobs import end_pod, has_untried_pod, ready_in_role, ready_pods
+from lab.schedulers.volcano.kernel.session.nodes import fits_idle
+from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, keep_queue_refusal, keep_refusal
 from lab.schedulers.volcano.kernel.state import Blocker, Job, JobList, Pod, Status, Volcano
 
 

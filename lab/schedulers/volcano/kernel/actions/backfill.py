@@ -2,19 +2,20 @@
 
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
-from lab.schedulers.volcano.kernel import priority_queues, tiers
+from lab.schedulers.volcano.kernel import tiers
 from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.node_search import best_node_for
-from lab.schedulers.volcano.kernel.session.jobs import end_pod
-from lab.schedulers.volcano.kernel.session.nodes import fits_idle
-from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, keep_refusal
-from lab.schedulers.volcano.kernel.session.statement import (
+from lab.schedulers.volcano.kernel.framework import priority_queues
+from lab.schedulers.volcano.kernel.framework.statement import (
     bind,
     leave_open,
     pipeline_outside_statement,
     place,
     unpipeline,
 )
+from lab.schedulers.volcano.kernel.node_search import best_node_for
+from lab.schedulers.volcano.kernel.session.jobs import end_pod
+from lab.schedulers.volcano.kernel.session.nodes import fits_idle
+from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, keep_refusal
 from lab.schedulers.volcano.kernel.state import Job, JobList, Status, Volcano
 
 

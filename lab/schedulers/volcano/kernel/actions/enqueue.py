@@ -6,10 +6,11 @@ would fail.
 
 from lab.kernel.events import Stage
 from lab.kernel.jit import NONE, kernel
-from lab.schedulers.volcano.kernel import priority_queues, tiers
+from lab.schedulers.volcano.kernel import tiers
 from lab.schedulers.volcano.kernel.caches import admission_cache
+from lab.schedulers.volcano.kernel.framework import priority_queues
+from lab.schedulers.volcano.kernel.framework.job_lists import mark_dirty, relist, track_refusals
 from lab.schedulers.volcano.kernel.plugins import overcommit
-from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, relist, track_refusals
 from lab.schedulers.volcano.kernel.session.jobs import job_class_of
 from lab.schedulers.volcano.kernel.session.refusals import is_unrequested, keep_refusal
 from lab.schedulers.volcano.kernel.state import Job, JobList, Phase, Volcano

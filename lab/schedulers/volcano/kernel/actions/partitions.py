@@ -4,11 +4,11 @@ from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
 from lab.schedulers.volcano.kernel import tiers
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint
+from lab.schedulers.volcano.kernel.framework.statement import pipeline, place, undo_from
 from lab.schedulers.volcano.kernel.node_search import best_node_for
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
 from lab.schedulers.volcano.kernel.session.nodes import fits_idle
 from lab.schedulers.volcano.kernel.session.refusals import deny_pods, keep_refusal
-from lab.schedulers.volcano.kernel.session.statement import pipeline, place, undo_from
 from lab.schedulers.volcano.kernel.state import Job, Pod, Status, Volcano
 
 

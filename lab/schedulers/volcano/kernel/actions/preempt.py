@@ -1,21 +1,22 @@
 """preempt: a starving job evicts pods of its own queue.
 
-Calls to `failed_turns`, `recording`, `shortlist` and `victim_index` only skip work, so the rules can be read without them.
+Calls to the modules of `caches/` only skip work, so the rules can be read without them.
 """
 
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
-from lab.schedulers.volcano.kernel import preemption, priority_queues, tiers
+from lab.schedulers.volcano.kernel import preemption, tiers
 from lab.schedulers.volcano.kernel.caches import failed_turns, recording, shortlist, victim_index
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is
 from lab.schedulers.volcano.kernel.eviction_rules import may_try
 from lab.schedulers.volcano.kernel.eviction_state import Scope
-from lab.schedulers.volcano.kernel.priority_queues import ALL_QUEUES
+from lab.schedulers.volcano.kernel.framework import priority_queues
+from lab.schedulers.volcano.kernel.framework.priority_queues import ALL_QUEUES
+from lab.schedulers.volcano.kernel.framework.statement import commit, evict, pipeline, undo_from
 from lab.schedulers.volcano.kernel.session.jobs import first_pending_pod, has_untried_pod
 from lab.schedulers.volcano.kernel.session.node_log import is_logged
 from lab.schedulers.volcano.kernel.session.nodes import fits_future
 from lab.schedulers.volcano.kernel.session.refusals import deny_pods, keep_refusal
-from lab.schedulers.volcano.kernel.session.statement import commit, evict, pipeline, undo_from
 from lab.schedulers.volcano.kernel.state import Job, Pod, Volcano
 
 

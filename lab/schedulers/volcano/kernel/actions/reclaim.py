@@ -1,20 +1,21 @@
 """reclaim: a job evicts pods of other queues.
 
-Calls to `failed_turns`, `recording` and `shortlist` only skip work, so the rules can be read without them.
+Calls to the modules of `caches/` only skip work, so the rules can be read without them.
 """
 
 from lab.kernel.events import Reason, Stage
 from lab.kernel.jit import NONE, kernel
-from lab.schedulers.volcano.kernel import preemption, priority_queues, tiers
+from lab.schedulers.volcano.kernel import preemption, tiers
 from lab.schedulers.volcano.kernel.caches import failed_turns, recording, shortlist
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is
 from lab.schedulers.volcano.kernel.eviction_state import Scope
+from lab.schedulers.volcano.kernel.framework import priority_queues
+from lab.schedulers.volcano.kernel.framework.statement import commit, evict, leave_open, pipeline, undo_from
 from lab.schedulers.volcano.kernel.session.jobs import first_pending_pod, has_untried_pod, is_tracked
 from lab.schedulers.volcano.kernel.session.node_log import is_logged
 from lab.schedulers.volcano.kernel.session.nodes import fits_future
 from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, keep_queue_refusal, keep_refusal
 from lab.schedulers.volcano.kernel.session.resources import at_most
-from lab.schedulers.volcano.kernel.session.statement import commit, evict, leave_open, pipeline, undo_from
 from lab.schedulers.volcano.kernel.state import Job, JobList, Pod, Volcano
 
 
@@ -190,9 +191,8 @@ def _next_with_victims(s: Volcano, pod: Pod, after: int) -> int:
 def _has_victims(s: Volcano, pod: Pod, node: int) -> bool:
     if not tiers.may_evict_on(s, pod, node):
         return False
-    if preemption.list_candidates(s, pod, node, Scope.OTHER_QUEUES) == 0 or not preemption.victims_suffice(
-        s, pod, node
-    ):
+    candidates = preemption.list_candidates(s, pod, node, Scope.OTHER_QUEUES)
+    if candidates == 0 or not preemption.victims_suffice(s, pod, node):
         return False
     preemption.choose_victims(s, pod, ExtensionPoint.RECLAIMABLE)
     return preemption.victims_suffice(s, pod, node)

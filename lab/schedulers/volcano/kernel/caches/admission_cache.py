@@ -6,11 +6,11 @@ their vote.
 """
 
 from lab.kernel.jit import NEVER, NONE, Table, kernel
-from lab.schedulers.volcano.kernel.caches import pending_trees
-from lab.schedulers.volcano.kernel.caches.pending_trees import are_within, may_hold_a_fit
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Is, Plugin
+from lab.schedulers.volcano.kernel.framework import pending_trees
+from lab.schedulers.volcano.kernel.framework.pending_trees import are_within, may_hold_a_fit
+from lab.schedulers.volcano.kernel.framework.priority_queues import drop_queue_at, keeps_every_queue, push_queue
 from lab.schedulers.volcano.kernel.plugins import overcommit, quotas
-from lab.schedulers.volcano.kernel.priority_queues import drop_queue_at, keeps_every_queue, push_queue
 from lab.schedulers.volcano.kernel.session.jobs import job_class_of
 from lab.schedulers.volcano.kernel.session.refusals import is_unrequested
 from lab.schedulers.volcano.kernel.session.resources import ABSENT, SMALL_SCALAR, higher, is_pods, lower, or_zero

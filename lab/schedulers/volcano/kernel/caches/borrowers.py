@@ -120,9 +120,9 @@ def watch_offers(s: Volcano, wanted: Table[int]) -> bool:
     for index in range(s.cycle.candidates):
         pod = s.pods[s.candidates[index].pod]
         queue, request = s.jobs[pod.job].queue, s.requests[pod.shape]
-        if did_borrow(s, queue) or holds_undeserved(s, queue, request):
-            if not _watch_candidate(s, queue, request, wanted):
-                return False
+        may_be_offered = did_borrow(s, queue) or holds_undeserved(s, queue, request)
+        if may_be_offered and not _watch_candidate(s, queue, request, wanted):
+            return False
         if s.candidates[index].is_offered:
             quotas.take_from_copy(s, queue, request)
     return True

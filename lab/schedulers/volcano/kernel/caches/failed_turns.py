@@ -14,7 +14,7 @@ from lab.schedulers.volcano.kernel.caches import recording, shortlist, victim_in
 from lab.schedulers.volcano.kernel.caches.recording import node_bit, row_of_role, try_of, turn_of
 from lab.schedulers.volcano.kernel.eviction_rules import may_try, queue_allows
 from lab.schedulers.volcano.kernel.eviction_state import Scope, Turn
-from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty
+from lab.schedulers.volcano.kernel.framework.job_lists import mark_dirty
 from lab.schedulers.volcano.kernel.session.jobs import is_at_rest, is_tracked
 from lab.schedulers.volcano.kernel.state import Job, Status, Volcano
 
@@ -51,9 +51,10 @@ def _leaves_more(s: Volcano, job: Job) -> bool:
 def _tries_same_pods(s: Volcano, turn: Turn) -> bool:
     for row in range(turn.first_pod, turn.end_pod):
         pod = s.pods[row]
-        if pod.nominated != NONE and pod.status == Status.PENDING:
-            if may_try(s, pod, pod.examined_in == s.cycle.number) != try_of(s, row, Scope.QUEUE).is_examined:
-                return False
+        if pod.nominated == NONE or pod.status != Status.PENDING:
+            continue
+        if may_try(s, pod, pod.examined_in == s.cycle.number) != try_of(s, row, Scope.QUEUE).is_examined:
+            return False
     return True
 
 
@@ -117,9 +118,10 @@ def _matters(s: Volcano, job: Job, scope: int, turn: Turn, node: int) -> bool:
             return True
     for row in range(job.first_role, job.end_role):
         role = s.roles[row]
-        if role.pending > 0 and not victim_index.rules_out(s, job, role.shape, scope, node):
-            if turn.used_nodes != 0 or scope == Scope.OTHER_QUEUES or not _queue_rules_out(s, job, row, scope, node):
-                return True
+        if role.pending == 0 or victim_index.rules_out(s, job, role.shape, scope, node):
+            continue
+        if turn.used_nodes != 0 or scope == Scope.OTHER_QUEUES or not _queue_rules_out(s, job, row, scope, node):
+            return True
     return False
 
 

@@ -8,8 +8,8 @@ Any change to the job itself unblocks it. The first job of a job class stands fo
 from lab.kernel.events import Reason
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NONE, kernel
-from lab.schedulers.volcano.kernel.caches.blocked_jobs import add_job, remove_job, unblock
 from lab.schedulers.volcano.kernel.conf import Is
+from lab.schedulers.volcano.kernel.indexes.blocked_jobs import add_job, remove_job, unblock
 from lab.schedulers.volcano.kernel.node_search import most_pods, most_pods_on
 from lab.schedulers.volcano.kernel.session.jobs import is_tracked, job_class_of
 from lab.schedulers.volcano.kernel.session.resources import or_zero

@@ -1,4 +1,4 @@
-"""Finds the nodes on which evictions could make room for a pod, without asking the plugins. Its record is `VictimIndex`.
+"""Finds the nodes on which evictions could make room for a pod, and asks no plugin. Its record is `VictimIndex`.
 
 A pod is a *possible victim* if some tier could offer it. A node is ruled out unless the preemptor fits once all its
 possible victims are gone. Within a turn that room only shrinks, so the index is brought up to date between turns.
@@ -134,9 +134,9 @@ def rules_out(s: Volcano, job: Job, shape: int, scope: int, node: int) -> bool:
 @kernel
 def _may_have_room(s: Volcano, job: Job, shape: int, scope: int, node: int, needs_victims: bool) -> bool:
     index, needs_victims = s.evictions.victim_index, needs_victims or s.switches.needs_victim
-    if scope != Scope.OTHER_QUEUES and index.exposure[job.queue][node] <= _rank(job):
-        if needs_victims or index.future_gpus[node] <= _too_few_gpus(s, shape):
-            return False
+    lacks_victims = scope != Scope.OTHER_QUEUES and index.exposure[job.queue][node] <= _rank(job)
+    if lacks_victims and (needs_victims or index.future_gpus[node] <= _too_few_gpus(s, shape)):
+        return False
     if not tiers.passes_predicates(s, shape, node, False):
         return False
     return sum_victims(s, job, scope, node) >= int(needs_victims) and fits_future_with(s, shape, node, s.scratch.freed)

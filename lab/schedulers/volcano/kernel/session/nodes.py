@@ -5,9 +5,9 @@ from lab.kernel.engine.score_cache import invalidate_node
 from lab.kernel.inputs import CPU, DEVICE, GPU, MEMORY, Obstacle
 from lab.kernel.jit import NONE, Table, kernel
 from lab.kernel.placement.devices import count_fitting, is_sharing, measure_devices, tightest_device
-from lab.schedulers.volcano.kernel.caches.blocked_jobs import note_room
-from lab.schedulers.volcano.kernel.caches.score_bounds import measure_node
 from lab.schedulers.volcano.kernel.conf import Is
+from lab.schedulers.volcano.kernel.indexes.blocked_jobs import note_room
+from lab.schedulers.volcano.kernel.indexes.score_bounds import measure_node
 from lab.schedulers.volcano.kernel.session.resources import is_scalar
 from lab.schedulers.volcano.kernel.state import Pod, Status, Volcano
 

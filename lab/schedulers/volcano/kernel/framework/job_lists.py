@@ -2,15 +2,16 @@
 
 Most waiting jobs are dormant: nothing has happened to them in this instant, and they have no pod on a node. Dormant
 jobs that differ only by their place in job order share a job class, and only the first of them is in the list,
-or in `caches/pending_trees.py` if they are pending.
+or in `framework/pending_trees.py` if they are pending.
 Call `mark_dirty` before changing a job. That takes it out of its class, and has the cycle's close look at it.
 """
 
 from lab.kernel.containers.heap import push
 from lab.kernel.containers.treap import first_after, insert, remove
 from lab.kernel.jit import NONE, kernel
-from lab.schedulers.volcano.kernel.caches import blocked_jobs, pending_trees
 from lab.schedulers.volcano.kernel.conf import ExtensionPoint, Plugin
+from lab.schedulers.volcano.kernel.framework import pending_trees
+from lab.schedulers.volcano.kernel.indexes import blocked_jobs
 from lab.schedulers.volcano.kernel.session.jobs import is_tracked, job_class_of
 from lab.schedulers.volcano.kernel.state import Blocker, Job, JobList, Phase, Volcano
 

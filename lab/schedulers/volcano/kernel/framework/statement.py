@@ -9,9 +9,9 @@ from lab.kernel.engine.score_cache import invalidate_node
 from lab.kernel.inputs import GPU
 from lab.kernel.jit import NONE, kernel
 from lab.kernel.placement.devices import is_sharing, measure_devices, tightest_device
-from lab.schedulers.volcano.kernel.caches.blocked_jobs import note_room
 from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty
+from lab.schedulers.volcano.kernel.framework.job_lists import mark_dirty
+from lab.schedulers.volcano.kernel.indexes.blocked_jobs import note_room
 from lab.schedulers.volcano.kernel.session.jobs import end_pod
 from lab.schedulers.volcano.kernel.session.node_log import is_logged, note_operation, note_status
 from lab.schedulers.volcano.kernel.session.nodes import count_on_node

@@ -6,7 +6,7 @@ its first job that comes after that one.
 """
 
 from lab.kernel.jit import NONE, kernel
-from lab.schedulers.volcano.kernel.session.job_lists import mark_dirty, next_in_job_class
+from lab.schedulers.volcano.kernel.framework.job_lists import mark_dirty, next_in_job_class
 from lab.schedulers.volcano.kernel.session.jobs import job_class_of
 from lab.schedulers.volcano.kernel.state import Job, Volcano
 from lab.schedulers.volcano.kernel.tiers import job_precedes, queue_precedes, update_order_keys
