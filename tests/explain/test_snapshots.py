@@ -103,7 +103,7 @@ def test_no_figure_or_verdict_rests_on_waits_without_end_times(tmp_path):
     [
         ({"slo": "wait_p95 < 1000d"}, ["no-end-times"]),
         ({"slo": "size:*.wait_mean < 1s"}, ["no-end-times"]),
-        ({"against": LIVE}, ["no-end-times"]),
+        ({"against": LIVE, "accept": ["no-base-queue:unmanaged", "no-base-queue:mian"]}, ["no-end-times"]),
         ({"slo": "rejected == 0"}, []),
         ({"slo": "wait_p95 < 1s", "accept": "no-end-times"}, []),
         ({"slo": "preemptions > 100"}, ["slo"]),

@@ -50,7 +50,7 @@ def test_a_cause_without_its_sign_is_not_known(monkeypatch):
     assert causes_of(scenario, ["gang-atomic"]) == {ViolationKind.STARTED_SHORT: None}
 
 
-@pytest.mark.parametrize("scenario", yaml.safe_load_all(VARIANTS.read_text()), ids=lambda each: each["name"])
+@pytest.mark.parametrize("scenario", [*yaml.safe_load_all(VARIANTS.read_text())], ids=lambda each: each["name"])
 def test_a_cause_is_known_in_a_rarer_form(scenario):
     assert set(causes_of(scenario, scenario["expect"][0]["violates"]).values()) == {scenario["about"]}
 
