@@ -130,7 +130,9 @@ def hunt_section() -> Iterator[str]:
     yield (
         "A trace with a violation that no known cause explains counts in the last row alone, and its number is kept. "
         "`uv run python reports/fuzzing.py explain` runs each such trace again with the causes that are known by then, "
-        "and shrinks those that are still unexplained."
+        "and shrinks those that are still unexplained. The pages on the returning victim, under "
+        "[Volcano](volcano-victim-returns.md#proposed-fix) and [Kueue](kueue-victim-returns.md#proposed-fix), describe "
+        "the loops that their fixes leave, which count here."
     )
     labels = {TRIED: TRIED, **{each.name: f"`{each.name}`" for each in CAUSES}}
     labels[NEW] = f"[no known cause](fuzzing/{UNEXPLAINED.name})"

@@ -122,6 +122,7 @@ TWO_RESOURCES = [f"name: {name}, deserved: {{cpu: 32, gpu: 4}}" for name in "ab"
 MUTUAL = FLAVOR + queue("a", IN_ORG, RECLAIMS, cpu=56, gpu=4) + queue("b", IN_ORG, RECLAIMS, cpu=8, gpu=4)
 SERVER = "name: server, queue: a, requests: {cpu: 1}"
 GANG = "name: gang, queue: a, tasks: [{name: head, requests: {gpu: %d}}, {name: worker, requests: {gpu: 4}}]"
+PARTIAL = "name: part, queue: a, priority: 1, min_replicas: %d, tasks: [{name: head}, {name: worker, replicas: 2}]"
 PAIR = "name: pair, replicas: 2, requests: {gpu: 4}"
 UNLENT = "4, lendingLimit: 0"
 CONFORMANCE_FIRST = (
@@ -247,6 +248,11 @@ CASES = {
         (conf(TREE, actions=RECLAIM), below_six(", capability: {gpu: 3}")),
     ),
     "mutual-claims": ("volcano-mutual-claims", (CLAIMING, plain(*TWO_RESOURCES)), (CLAIMING, plain(*SHARES))),
+    "false-nomination": (
+        "volcano-false-nomination",
+        (conf(actions=PREEMPT), plain("name: a", jobs=[SERVER, PARTIAL % 2])),
+        (conf(actions=PREEMPT), plain("name: a", jobs=[SERVER, PARTIAL % 3])),
+    ),
     "placed-anew": (
         "volcano-gang-placed-anew",
         (CLAIMING, plain(*SHARES, jobs=[GANG % 1])),

@@ -199,3 +199,45 @@ changes:
               flavors: [{name: first, resources: [{name: nvidia.com/gpu, nominalQuota: 0}]}]
 expect:
   - {violates: [guarantee-kept]}
+---
+name: a-host-port-is-not-held
+about: volcano-slot-not-held
+policy:
+  scheduler: volcano
+  version: '1.15'
+  actions: 'enqueue, allocate, preempt, reclaim, backfill'
+  tiers:
+    - {plugins: [{name: priority}, {name: gang, enablePreemptable: false}, {name: conformance}]}
+    - {plugins: [{name: predicates}, {name: capacity, enableHierarchy: true}, {name: nodeorder}]}
+nodes:
+  - {name: node-0, resources: {gpu: 1}}
+jobs:
+  - {name: job-0, requests: {gpu: 1}}
+  - {name: job-1, grace: 5, host_ports: [80]}
+  - {name: job-2, submit: 10, priority: 1, requests: {gpu: 1}, host_ports: [80]}
+expect:
+  - {violates: [no-livelock]}
+---
+name: a-gang-counts-a-pod-that-is-not-bound
+about: volcano-promises-counted
+policy:
+  scheduler: volcano
+  actions: 'enqueue, allocate, reclaim, backfill'
+  tiers:
+    - plugins: [{name: conformance}, {name: priority}, {name: gang}, {name: predicates}, {name: capacity}, {name: nodeorder}]
+nodes:
+  - {name: node-0, resources: {gpu: 1}}
+  - {name: node-1, resources: {cpu: 1, gpu: 7}}
+queues:
+  - {name: a, deserved: {cpu: 1}}
+  - {name: b, deserved: {gpu: 2}}
+jobs:
+  - {name: job-0, queue: a, grace: 5, replicas: 2, min_replicas: 1, requests: {gpu: 2}}
+  - name: job-1
+    queue: a
+    tasks:
+      - {name: head, replicas: 3, min_replicas: 1, requests: {gpu: 1}}
+      - {name: worker, replicas: 2, requests: {gpu: 1}}
+  - {name: job-2, queue: b, requests: {gpu: 2}}
+expect:
+  - {violates: [gang-atomic]}

@@ -33,7 +33,7 @@ expect:
   - policy:
       scheduler: volcano
       version: '1.15'
-      switches: {slots_as_room: 'yes'}
+      switches: {awaits_victims: 'yes'}
       actions: 'enqueue, allocate, preempt, reclaim, backfill'
       tiers:
         - {plugins: [{name: priority}, {name: gang, enablePreemptable: false}, {name: conformance}]}

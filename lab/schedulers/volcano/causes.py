@@ -139,11 +139,11 @@ GANG_PLACED_ANEW = KnownCause(
 )
 SLOT_NOT_HELD = KnownCause(
     name="volcano-slot-not-held",
-    about="a gang cannot be promised the pod slot of a terminating victim, so quicker victims keep taking theirs back",
+    about="a terminating victim's pod slot or host port cannot be promised, so quicker victims keep taking room back",
     verdict="bug",
     kinds=_LOOPS,
     versions=_since("1.13"),
-    fix=_switch("let allocate test pod slots like any other room", slots_as_room="yes"),
+    fix=_switch("let allocate promise all that a terminating pod holds", awaits_victims="yes"),
     workaround=Remedy("raise the nodes' limit on pods, so that another resource runs out first"),
 )
 PARENT_FULL = KnownCause(
@@ -154,6 +154,15 @@ PARENT_FULL = KnownCause(
     versions=_since("1.14"),
     fix=_switch("go on reclaiming until the pod is allocatable", reclaims_until_allocatable="yes"),
     workaround=Remedy("give the children capabilities that together fit their parent's"),
+)
+FALSE_NOMINATION = KnownCause(
+    name="volcano-false-nomination",
+    about="a discarded statement leaves a pod nominated, so preempt plans without it and allocate with it, for ever",
+    verdict="bug",
+    kinds=_LOOPS,
+    versions=_since("1.13"),
+    fix=_switch("let a discarded statement nominate no pod", discard_forgets="yes"),
+    workaround=Remedy("give the job a priority class with preemptionPolicy Never"),
 )
 VICTIM_FORGOTTEN = KnownCause(
     name="volcano-victim-forgotten",
@@ -175,11 +184,11 @@ GUARANTEE_RECLAIMED = KnownCause(
 )
 PROMISES_COUNTED = KnownCause(
     name="volcano-promises-counted",
-    about="pods that are only promised room count as held, so reclaim takes the running ones below the guarantee",
+    about="pods that are only promised room count as held, so evictions go below a guarantee or a gang's minimum",
     verdict="bug",
-    kinds=(ViolationKind.EVICTED_BELOW_GUARANTEE,),
+    kinds=(ViolationKind.EVICTED_BELOW_GUARANTEE, ViolationKind.CUT_BY_EVICTION),
     versions=_since("1.14"),
-    fix=_switch("leave pipelined pods out of what a victim's queue keeps", promises_not_held="yes"),
+    fix=_switch("leave pods that are not bound out of what a victim's queue and gang keep", promises_not_held="yes"),
     workaround=Remedy("give the queues the same priority"),
 )
 PARENT_UNPROTECTED = KnownCause(
@@ -241,7 +250,7 @@ BEST_EFFORT_GANG = KnownCause(
 
 CAUSES = (
     *(LOST_CAPABILITY, EMPTY_GUARANTEE, SHARED_GUARANTEE, VICTIMS_REFILLED, POD_SLOT_LOOP, VICTIM_RETURNS),
-    *(ANTI_AFFINITY_LOOP, MUTUAL_CLAIMS, GANG_PLACED_ANEW, SLOT_NOT_HELD, PARENT_FULL, VICTIM_FORGOTTEN),
-    *(GUARANTEE_RECLAIMED, PROMISES_COUNTED, PARENT_UNPROTECTED, QUOTA_NOT_ASKED),
+    *(ANTI_AFFINITY_LOOP, MUTUAL_CLAIMS, GANG_PLACED_ANEW, SLOT_NOT_HELD, PARENT_FULL, FALSE_NOMINATION),
+    *(VICTIM_FORGOTTEN, GUARANTEE_RECLAIMED, PROMISES_COUNTED, PARENT_UNPROTECTED, QUOTA_NOT_ASKED),
     *(GANG_OVERRULED, GANG_NOT_ASKED, STRANDED_GANG, BEST_EFFORT_GANG),
 )

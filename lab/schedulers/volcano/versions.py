@@ -468,8 +468,8 @@ SWITCHES = {
         "under capacity, a pod may not reclaim if that takes its queue above any amount that its `deserved` names",
     ),
     "promises_not_held": _proposal(
-        "pods that are only promised room count toward what a victim's queue keeps of its guarantee",
-        "only pods that run or are bound count toward what a victim's queue keeps of its guarantee",
+        "pods that are only promised room count toward the guarantee of a victim's queue, and its gang's minimum",
+        "only pods that run or are bound count toward the guarantee of a victim's queue, and its gang's minimum",
     ),
     "nominates_gang": _proposal(
         "of a gang that evicts, only the pods that needed an eviction remember their nodes",
@@ -479,9 +479,13 @@ SWITCHES = {
         "the predicates forget an evicted pod for the rest of the cycle",
         "the predicates count a pod again once its eviction is committed",
     ),
-    "slots_as_room": _proposal(
-        "the predicates refuse a node on which a terminating pod has the last pod slot",
-        "allocate tests pod slots like any other room, so it can promise one that is being released",
+    "awaits_victims": _proposal(
+        "the predicates refuse a node on which a terminating pod has the last pod slot, or a host port that is needed",
+        "allocate can promise what a terminating pod holds: its slot, its host ports, and its place in anti-affinity",
+    ),
+    "discard_forgets": _proposal(
+        "the pods of a discarded statement are nominated to the nodes on which they would have evicted",
+        "a discarded statement nominates no pod",
     ),
     "reclaims_until_allocatable": _proposal(
         "reclaim stops evicting once the node has room, even if a queue above the claimant's has none",

@@ -97,7 +97,8 @@ class Switches(Record):
     promises_not_held: bool
     nominates_gang: bool
     victims_still_count: bool
-    slots_as_room: bool
+    awaits_victims: bool
+    discard_forgets: bool
     reclaims_until_allocatable: bool
 
 

@@ -174,7 +174,7 @@ def _fits_as_engine(conf: Conf, switches: Mapping[str, int]) -> bool:
     """Whether a pod gets the idle room of a node only if the engine's index has that node."""
     has_predicates = Plugin.PREDICATES in conf.arrays["chains"][ExtensionPoint.PREDICATE]
     heeds_all = conf.record("arguments")["heeds_as_usual"] and (
-        switches["pods_scalar"] or not switches["slots_as_room"]
+        switches["pods_scalar"] or not switches["awaits_victims"]
     )
     return bool(has_predicates and heeds_all and switches["epsilon"] == Is.FINE)
 

@@ -23,6 +23,7 @@ LINTER = Linter(
         causes.SHARED_GUARANTEE.name: guarantee_exposures.shared_guarantee,
         causes.POD_SLOT_LOOP.name: eviction_exposures.pod_slot_loop,
         causes.SLOT_NOT_HELD.name: eviction_exposures.slot_not_held,
+        causes.FALSE_NOMINATION.name: eviction_exposures.false_nomination,
         causes.VICTIM_RETURNS.name: eviction_exposures.victim_returns,
         causes.GANG_OVERRULED.name: eviction_exposures.gang_overruled,
         causes.GANG_NOT_ASKED.name: eviction_exposures.gang_not_asked,

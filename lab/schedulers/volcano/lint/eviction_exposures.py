@@ -16,6 +16,7 @@ from lab.model.units import MILLI, PODS, unit_of
 from lab.schedulers.causes import KnownCause
 from lab.schedulers.volcano.causes import (
     BEST_EFFORT_GANG,
+    FALSE_NOMINATION,
     GANG_NOT_ASKED,
     GANG_OVERRULED,
     POD_SLOT_LOOP,
@@ -161,6 +162,39 @@ def slot_not_held(context: LintContext) -> Iterator[Candidate]:
         SLOT_NOT_HELD.name,
         context.job_location(name),
         f"the gang {quoted(name)} can preempt pods that are small enough to use up the nodes' {total:,} pod slots",
+        Confirmation(repro, _LOOPS, effect, fix, fixed, replace(repro, policy=ended)),
+    )
+
+
+def false_nomination(context: LintContext) -> Iterator[Candidate]:
+    """It takes a job of several tasks that can preempt, and needs only some of its pods."""
+    tasks, ended = context.trace.jobs, FALSE_NOMINATION.ended(context.policy)
+    if not (ended and tasks.height and "preempt" in Conf.of(context.policy).actions):
+        return
+    found = tasks.filter(
+        pl.len().over("ordinal") > 1,
+        pl.col("min_replicas").is_between(2, pl.col("replicas").sum().over("ordinal") - 1),
+        pl.col("priority") > pl.col("priority").min().over("queue"),
+    )
+    if found.is_empty():
+        return
+    large, small = {"name": "large", "requests": {"cpu": 8}}, {"name": "small", "replicas": 3, "requests": {"cpu": 4}}
+    victim = {"name": "batch", "requests": {"cpu": 8}}
+    cordoned = {"name": "cordoned", "resources": {"cpu": 64}, "unschedulable": True}
+    gang = {"name": "train", "submit": LATER, "priority": 1, "min_replicas": 2, "tasks": [large, small]}
+    repro = Reproducer(
+        "A gang evicts for two small pods, and its large one takes the room. The cordoned node lets it be admitted.",
+        context.policy,
+        nodes=[{"name": "node", "resources": {"cpu": 8}}, cordoned],
+        jobs=[victim, gang],
+    )
+    fixed, name = replace(repro, jobs=[victim, gang | {"preempts": False}]), str(found["job"][0])
+    effect = "it can evict again and again for pods that allocate never starts"
+    fix = "give it a priority class with preemptionPolicy Never"
+    yield Candidate(
+        FALSE_NOMINATION.name,
+        context.job_location(name),
+        f"the gang {quoted(name)} can preempt, has several tasks, and needs only some of its pods",
         Confirmation(repro, _LOOPS, effect, fix, fixed, replace(repro, policy=ended)),
     )
 

@@ -128,7 +128,8 @@ def _allocate_pods(s: Volcano, job: Job) -> bool:
             continue
         # 3. Choose among the feasible nodes. A nominated node comes first.
         pod.examined_in = s.cycle.number
-        node = pod.nominated if _keeps_to_nomination(s, pod) else best_node_for(s, pod)
+        must_wait = s.switches.awaits_victims and _is_repelled_by_victims(s, pod)
+        node = pod.nominated if must_wait or _keeps_to_nomination(s, pod) else best_node_for(s, pod)
         # 4. If there is none, the role has failed, and the turn ends unless the job can do without it.
         if node == NONE:
             _fail_role(s, job, pod)
@@ -136,7 +137,7 @@ def _allocate_pods(s: Volcano, job: Job) -> bool:
                 return not stops_at_failure
             continue
         # 5. Place the pod on idle room, or pipeline it on room that is being released.
-        if fits_idle(s, pod.shape, node):
+        if fits_idle(s, pod.shape, node) and not must_wait:
             place(s, pod, node)
         elif s.switches.pipelining == Is.KEPT:
             pipeline_outside_statement(s, pod, node)
@@ -155,6 +156,17 @@ def _keeps_to_nomination(s: Volcano, pod: Pod) -> bool:
     if not tiers.suits_other_pods(s, pod, pod.nominated, False):
         return False
     return s.switches.nomination == Is.BIND or fits_idle(s, pod.shape, pod.nominated)
+
+
+@kernel
+def _is_repelled_by_victims(s: Volcano, pod: Pod) -> bool:
+    """Whether its nominated node is closed to it by other pods alone, while one terminates there."""
+    if pod.nominated == NONE or not tiers.is_feasible(s, pod.shape, pod.nominated):
+        return False
+    row = s.nodes[pod.nominated].first_pod
+    while row != NONE and s.pods[row].status != Status.TERMINATING:
+        row = s.pods[row].next_on_node
+    return row != NONE and not tiers.suits_other_pods(s, pod, pod.nominated, False)
 
 
 @kernel

@@ -87,9 +87,9 @@ def end(s: Volcano, has_failed: bool) -> None:
         pod = s.pods[operation.pod]
         if pod.status == Status.PIPELINED:
             tried = try_of(s, pod.row, recording.scope)
-            tried.node, tried.nominates = pod.node, operation.nominates
+            tried.node, tried.nominates = pod.node, operation.nominates and not s.switches.discard_forgets
             turn.used_nodes |= node_bit(pod.node)
-            turn.nominates |= operation.nominates
+            turn.nominates |= tried.nominates
 
 
 @kernel

@@ -70,7 +70,7 @@ def _recount_on_node(s: Volcano, pod: Pod) -> None:
 
 @kernel
 def commit(s: Volcano) -> None:
-    _propose(s)
+    _propose(s, True)
     for index in range(s.cycle.operations):
         operation = s.operations[index]
         bind(s, s.pods[operation.pod])
@@ -108,14 +108,15 @@ def leave_open(s: Volcano) -> None:
 
 @kernel
 def discard(s: Volcano) -> None:
-    _propose(s)
+    _propose(s, not s.switches.discard_forgets)
     undo_from(s, 0)
 
 
 @kernel
-def _propose(s: Volcano) -> None:
+def _propose(s: Volcano, nominates: bool) -> None:
     for index in range(s.cycle.operations):
         operation = s.operations[index]
+        operation.nominates &= nominates
         pod = s.pods[operation.pod]
         pod.proposed = pod.node if operation.nominates else NONE
         s.cycle.effects += operation.nominates

@@ -10,9 +10,9 @@
 from lab.kernel.engine.state import Phase
 from lab.kernel.jit import NEVER, kernel
 from lab.schedulers.volcano.kernel.conf import Is
-from lab.schedulers.volcano.kernel.session.jobs import has_enough_pods, held_pods, ready_pods, roles_are_met
+from lab.schedulers.volcano.kernel.session.jobs import end_pod, has_enough_pods, held_pods, ready_pods, roles_are_met
 from lab.schedulers.volcano.kernel.session.resources import as_stated, is_named, ratio
-from lab.schedulers.volcano.kernel.state import Job, Pod, Volcano, Vote
+from lab.schedulers.volcano.kernel.state import Job, Pod, Status, Volcano, Vote
 
 SHARE_TOLERANCE = 1e-6
 
@@ -66,12 +66,21 @@ def gang_order(one: Job, other: Job) -> float:
 @kernel
 def gang_victims(s: Volcano) -> None:
     for index in range(s.cycle.candidates):
-        s.jobs[s.pods[s.candidates[index].pod].job].taken = 0
+        job = s.jobs[s.pods[s.candidates[index].pod].job]
+        job.taken = _unbound_pods(s, job) if s.switches.promises_not_held else 0
     for index in range(s.cycle.candidates):
         candidate = s.candidates[index]
         job = s.jobs[s.pods[candidate.pod].job]
         candidate.is_offered = held_pods(s, job) - job.taken > job.minimum
         job.taken += candidate.is_offered
+
+
+@kernel
+def _unbound_pods(s: Volcano, job: Job) -> int:
+    pods = 0
+    for row in range(job.first_pod, end_pod(job)):
+        pods += s.pods[row].status == Status.PLACED
+    return pods
 
 
 @kernel

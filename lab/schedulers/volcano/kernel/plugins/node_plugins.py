@@ -28,7 +28,7 @@ def matches_selectors(s: Volcano, shape: int, node: int) -> bool:
 def is_under_pod_limit(s: Volcano, shape: int, node: int) -> bool:
     pods = s.pod_limit[0]
     return (s.nodes[node].pods + 1) * s.sim.requests[shape][pods] <= size_of(s, node)[pods] or (
-        s.switches.slots_as_room and s.switches.pods_scalar and not s.is_best_effort[shape]
+        s.switches.awaits_victims and s.switches.pods_scalar and not s.is_best_effort[shape]
     )
 
 
