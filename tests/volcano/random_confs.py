@@ -55,6 +55,14 @@ def usual_policy(seed):
     return chosen | {"tiers": [{"plugins": next(tiers)}, {"plugins": next(tiers) + scoring}]}
 
 
+def evicting_policy(seed):
+    """Likewise, with preempt, reclaim or both."""
+    rng = random.Random(f"evicting-{seed}")
+    version = rng.choice([*(each for each in VERSIONS if each not in WITHOUT_EVICTION), *VERSIONS[-1:] * 8])
+    evicting = rng.choice(["preempt, reclaim"] * 4 + ["reclaim, preempt", "preempt", "reclaim"])
+    return usual_policy(seed) | {"version": version, "actions": f"enqueue, allocate, {evicting}, backfill"}
+
+
 def _with_all_flags(rng, name):
     entry = {key: value for key, value in plugin(rng, name).items() if key not in FLAGS}
     return entry | {"arguments": {"sla-waiting-time": "20m"}} if name == "sla" else entry

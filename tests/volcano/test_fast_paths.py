@@ -12,7 +12,7 @@ from lab.commands.inputs import Inputs
 from lab.schedulers.policies import named_choice, read_policy
 from tests.support import production
 from tests.support.replays import INTERPRETED, SCENARIOS, assert_same, outcome
-from tests.volcano.random_confs import policy, usual_policy, write_scenarios
+from tests.volcano.random_confs import evicting_policy, policy, usual_policy, write_scenarios
 
 POLICIES = int(os.environ.get("LAB_TEST_POLICIES", "90"))
 NEVER_BROKEN = ["accounting-agrees", "jobs-conserved", "no-negative-scale"]
@@ -33,14 +33,24 @@ def few(tmp_path_factory):
     return load(tmp_path_factory.mktemp("few"), INTERPRETED // 5)
 
 
-@pytest.fixture(scope="module")
-def busy(tmp_path_factory):
-    """The last scenarios have more nodes than one word of the engine's index."""
-    folder = tmp_path_factory.mktemp("busy")
-    sizes = [{"jobs": 150}] * 12 + [{"jobs": 500, "nodes": 70, "queues": 7, "load": 3}] * 2
+def load_busy(folder, sizes):
     path = folder / "busy.jsonl"
     path.write_text("".join(json.dumps(production.scenario(seed, **size)) + "\n" for seed, size in enumerate(sizes)))
     return Inputs(path, (), (), "UTC").batches("fifo")[0].load()
+
+
+@pytest.fixture(scope="module")
+def busy(tmp_path_factory):
+    """The last scenarios have more nodes than one word of the engine's index."""
+    sizes = [{"jobs": 150}] * 12 + [{"jobs": 500, "nodes": 70, "queues": 7, "load": 3}] * 2
+    return load_busy(tmp_path_factory.mktemp("busy"), sizes)
+
+
+@pytest.fixture(scope="module")
+def brief(tmp_path_factory):
+    """Without fast paths, preempt and reclaim are too slow for longer ones."""
+    sizes = [{"jobs": 100}] * (SCENARIOS // 50) + [{"jobs": 200, "nodes": 24, "queues": 6, "features": ()}] * 2
+    return load_busy(tmp_path_factory.mktemp("brief"), sizes)
 
 
 def chosen(seed):
@@ -62,6 +72,13 @@ def test_fast_paths_change_no_event_and_no_finding(many, seed):
 def test_nor_when_nearly_every_job_has_its_own_shape(busy, seed):
     conf = read_policy(named_choice(usual_policy(seed)))
     assert_same(outcome(busy, conf, index_from=1)[0], outcome(busy, conf, fast_paths=False)[0])
+
+
+@pytest.mark.sampled(4)
+@pytest.mark.parametrize("seed", range(POLICIES // 3))
+def test_nor_when_such_jobs_preempt_and_reclaim(brief, seed):
+    conf = read_policy(named_choice(evicting_policy(seed)))
+    assert_same(outcome(brief, conf, index_from=1)[0], outcome(brief, conf, fast_paths=False)[0])
 
 
 @pytest.mark.sampled(1)

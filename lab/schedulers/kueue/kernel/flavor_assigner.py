@@ -304,8 +304,9 @@ def _check_quota(s: Kueue, queue: int, flavor: int, resource: int, amount: int) 
 def _simulate_preemption(s: Kueue, queue: int, flavor: int, resource: int, amount: int) -> None:
     """The preemption oracle: finds out whose jobs would have to go to free this one amount."""
     row, granular, first = len(s.heads) - 1, s.granular_modes[TRIED][resource], s.status.victims
-    granular.mode, s.heads[queue].lacks_level = PreemptionMode.NO_CANDIDATES, s.status.skips_oracle
+    granular.mode = PreemptionMode.NO_CANDIDATES
     if s.status.skips_oracle:
+        s.heads[queue].lacks_level |= granular.borrowing_level > 0  # victims can only lower it
         return
     probe = s.heads[row]
     probe.queue, probe.job, probe.demands = queue, s.heads[queue].job, 0

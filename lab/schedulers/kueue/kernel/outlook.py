@@ -12,32 +12,40 @@ from lab.schedulers.kueue.kernel.class_trees import EMPTY, is_ahead, push_down
 from lab.schedulers.kueue.kernel.evictable import evictable_for
 from lab.schedulers.kueue.kernel.local_usage import shares_by_usage
 from lab.schedulers.kueue.kernel.prefilter import begin_tests, may_act, may_beat_a_child
-from lab.schedulers.kueue.kernel.queue_manager import has_sticky_head, mark_skipped_heads, slot_of
+from lab.schedulers.kueue.kernel.queue_manager import has_sticky_head, head_of, mark_skipped_heads, slot_of
 from lab.schedulers.kueue.kernel.quota_tree import spec_of
 from lab.schedulers.kueue.kernel.state import Kueue, Strategy
 
 
 @kernel
 def cycles_to_skip(s: Kueue) -> int:
-    """Sets `Outlook.due_in` for each queue that has a head, and returns the least, or NEVER."""
+    """Sets `Outlook.due_in` for each queue that has a head, and returns the least, or NEVER.
+
+    Once that is 0, the other queues need only know whether theirs is.
+    """
     least = NEVER
     for queue in range(s.status.quota_nodes):
         if s.quota_nodes[queue].ready > 0 and spec_of(s, queue).is_active:
-            failing = failing_classes(s, queue)
+            failing = failing_classes(s, queue, least == 0)
             s.outlooks[queue].due_in = NEVER if failing > 0 and spec_of(s, queue).is_strict else failing
             least = min(least, s.outlooks[queue].due_in)
     return least
 
 
 @kernel
-def failing_classes(s: Kueue, queue: int) -> int:
-    """How many of the queue's ready classes are sure to fail before one may act, or NEVER if all are."""
+def failing_classes(s: Kueue, queue: int, head_only: bool) -> int:
+    """How many of the queue's ready classes are sure to fail before one may act, or NEVER if all are.
+
+    With `head_only`, it may stop counting at 1.
+    """
     quota_node, outlook = s.quota_nodes[queue], s.outlooks[queue]
     if not _applies(s, queue):
         return 0
     if outlook.is_blocked and _stays_blocked(s, queue):
         return NEVER
     if outlook.found_at != s.status.version or outlook.ready_then > quota_node.ready:
+        if head_only:
+            return _test_head(s, queue)
         failing = _count_failing(s, queue)
         outlook.found_at, outlook.ready_then = s.status.version, quota_node.ready - failing
     return quota_node.ready - outlook.ready_then if outlook.ready_then > 0 else NEVER
@@ -62,6 +70,18 @@ def _stays_blocked(s: Kueue, queue: int) -> bool:
 
 
 @kernel
+def _test_head(s: Kueue, queue: int) -> int:
+    begin_tests(s, queue)
+    s.outlooks[queue].is_blocked = False
+    return int(not _may_class_act(s, queue, slot_of(s, head_of(s, queue))))
+
+
+@kernel
+def _may_class_act(s: Kueue, queue: int, slot: int) -> bool:
+    return may_act(s, queue, s.classes.requests[slot], evictable_for(s, queue, s.classes.nodes[slot].priority))
+
+
+@kernel
 def _count_failing(s: Kueue, queue: int) -> int:
     mark_skipped_heads(s, queue)
     begin_tests(s, queue)
@@ -75,7 +95,7 @@ def _count_failing(s: Kueue, queue: int) -> int:
     if not has_sticky_head(s, queue):
         return failing
     own = slot_of(s, sticky)
-    if may_act(s, queue, s.classes.requests[own], evictable_for(s, queue, s.classes.nodes[own].priority)):
+    if _may_class_act(s, queue, own):
         return 0
     return failing + is_ahead(s.classes.nodes[slot], s.classes.nodes[own])
 
@@ -100,7 +120,7 @@ def _first_that_may_act(s: Kueue, queue: int) -> tuple[int, int]:
         depth -= 1
         slot = trees.path[depth]
         node = trees.nodes[slot]
-        passes = may_act(s, queue, trees.requests[slot], evictable_for(s, queue, node.priority))
+        passes = _may_class_act(s, queue, slot)
         if passes and node.is_ready:
             return slot, failing
         outlook.awaits_requeue |= passes

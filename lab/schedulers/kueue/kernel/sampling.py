@@ -37,7 +37,7 @@ def plan_next_sample(s: Kueue, has_admitted: bool) -> None:
 def _any_job_may_be_admitted(s: Kueue) -> bool:
     """A fast path: if none can fit or preempt, it does not matter which is the head."""
     for queue in range(s.status.quota_nodes):
-        if s.quota_nodes[queue].ready > 0 and spec_of(s, queue).is_active and failing_classes(s, queue) != NEVER:
+        if s.quota_nodes[queue].ready > 0 and spec_of(s, queue).is_active and failing_classes(s, queue, False) != NEVER:
             return True
     return False
 

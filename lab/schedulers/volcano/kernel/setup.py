@@ -121,7 +121,10 @@ def new_volcano(
         operations=pods,
         candidates=pods,
         fit_cache=FitCache(
-            head={"covers_gangs": _discards_cleanly(conf, switches)},
+            head={
+                "covers_gangs": _discards_cleanly(conf, switches),
+                "covers_nominated": _covers_nominated(conf, switches),
+            },
             jobs=(len(Blocker), sizes.jobs),
             counts=len(Blocker),
             vacated=sizes.nodes,
@@ -189,6 +192,12 @@ def _has_score_bounds(inputs: Inputs, conf: Conf, switches: Mapping[str, int]) -
         and switches["scores"] != Is.TEN
         and switches["undo"] == Is.CLEAN
     )
+
+
+def _covers_nominated(conf: Conf, switches: Mapping[str, int]) -> bool:
+    is_apart = not (conf.record("listed")["tree"] or switches["unused_guarantees"] or switches["nominated_first"])
+    evicts = Stage.PREEMPT in conf.arrays["actions"] or Stage.RECLAIM in conf.arrays["actions"]
+    return bool(evicts and is_apart and switches["queue_pick"] not in (Is.LAGGED, Is.SCAN_STOP))
 
 
 def _discards_cleanly(conf: Conf, switches: Mapping[str, int]) -> bool:

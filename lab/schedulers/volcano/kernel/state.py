@@ -354,6 +354,7 @@ class FitCacheHead(Record):
     effects: int  # `Cycle.effects` when allocate began
     has_new_quota: bool  # some queue may have gained room
     covers_gangs: bool  # a gang that falls short leaves no trace
+    covers_nominated: bool  # pods can be nominated, and allocate's turns in one queue affect no other's quota
 
 
 class FitCache(State):

@@ -22,7 +22,13 @@ from lab.schedulers.volcano.kernel.framework.statement import (
     place,
 )
 from lab.schedulers.volcano.kernel.node_search import best_node_for
-from lab.schedulers.volcano.kernel.session.jobs import end_pod, has_untried_pod, ready_in_role, ready_pods
+from lab.schedulers.volcano.kernel.session.jobs import (
+    end_pod,
+    first_pending_pod,
+    has_untried_pod,
+    ready_in_role,
+    ready_pods,
+)
 from lab.schedulers.volcano.kernel.session.nodes import fits_idle
 from lab.schedulers.volcano.kernel.session.refusals import deny, deny_pods, keep_queue_refusal, keep_refusal
 from lab.schedulers.volcano.kernel.state import Blocker, Job, JobList, Pod, Status, Volcano
@@ -225,13 +231,32 @@ def _push_unblocked_jobs(s: Volcano) -> None:
     fit_cache.unblock_jobs(s)
     for index in range(s.fit_cache.counts[Blocker.NOTHING] - 1, -1, -1):
         job = s.jobs[s.fit_cache.jobs[Blocker.NOTHING][index].job]
-        if job.pending > job.best_effort and tiers.is_valid(s, job) and not fit_cache.rules_out(s, job):
-            if s.queues[job.queue].pushed_in != s.cycle.number:
-                s.queues[job.queue].pushed_in = s.cycle.number
-                priority_queues.clear_jobs(s, job.queue)
-                priority_queues.push_queue(s, job.queue)
-            job.next_pod = job.first_pod
-            priority_queues.push_job(s, job)
+        has_turn = job.pending > job.best_effort and tiers.is_valid(s, job)
+        if has_turn and not (fit_cache.rules_out(s, job) or fit_cache.blocks_nominated(s, job)):
+            _push_with_queue(s, job)
+    for index in range(s.fit_cache.counts[Blocker.NODES] if s.fit_cache.head.covers_nominated else 0):
+        job = s.jobs[s.fit_cache.jobs[Blocker.NODES][index].job]
+        if job.nominated > 0:
+            _settle_nominated(s, job)
+
+
+@kernel
+def _push_with_queue(s: Volcano, job: Job) -> None:
+    if s.queues[job.queue].pushed_in != s.cycle.number:
+        s.queues[job.queue].pushed_in = s.cycle.number
+        priority_queues.clear_jobs(s, job.queue)
+        priority_queues.push_queue(s, job.queue)
+    job.next_pod = job.first_pod
+    priority_queues.push_job(s, job)
+
+
+@kernel
+def _settle_nominated(s: Volcano, job: Job) -> None:
+    """Does all that the turn of a job without a node would, unless another turn in its queue may come first."""
+    if s.queues[job.queue].pushed_in == s.cycle.number:
+        _push_with_queue(s, job)
+    elif tiers.is_allocatable(s, job.queue, job.shape) and not tiers.is_overused(s, job.queue):
+        first_pending_pod(s, job).examined_in = s.cycle.number
 
 
 @kernel

@@ -38,6 +38,15 @@ def rules_out(s: Volcano, job: Job) -> bool:
 
 
 @kernel
+def blocks_nominated(s: Volcano, job: Job) -> bool:
+    """As `rules_out`, for a job with a nominated pod. If the nodes block it, its turn still examines one pod."""
+    is_plain = job.shape != NONE and not (job.has_task_rules or is_tracked(s, job))
+    return (
+        s.fit_cache.head.covers_nominated and job.nominated > 0 and is_plain and _lacks_room(s, job, job.shape, 1, True)
+    )
+
+
+@kernel
 def _listed(s: Volcano, job: Job) -> Job:
     return s.jobs[s.job_lists.heads[job_class_of(job)].head] if job.is_in_job_class else job
 
