@@ -8,6 +8,7 @@ from lab.kernel.engine.allocations import split_plan
 from lab.kernel.engine.node_changes import must_leave, stop_leaving
 from lab.kernel.engine.operations import EVERY_NODE, admit, end_admission, reject, start, stop
 from lab.kernel.engine.pod_creation import want_no_pods
+from lab.kernel.engine.prefetching import JOBS_AHEAD
 from lab.kernel.engine.termination import has_graces
 from lab.kernel.events import Reason
 from lab.kernel.inputs import Change, ChangeKind, InDump
@@ -43,6 +44,7 @@ def receive(s: Volcano, number: int) -> None:
     if not has_passed and _webhook(s, spec.queue) != Reason.NO_REASON:
         reject(s.sim, number, _webhook(s, spec.queue))
         return
+    _prefetch_arrival(s, number + JOBS_AHEAD // 2)
     job = _new_job(s, number)
     _add_up_requests(s, job)
     if is_admitted or s.switches.admission == Is.NONE:
@@ -53,6 +55,21 @@ def receive(s: Volcano, number: int) -> None:
             _start_snapshot(s, job)
         update_accounts(s, job)
     track_refusals(s, job, True)
+
+
+@kernel
+def _prefetch_arrival(s: Volcano, number: int) -> None:
+    """With many shapes and job classes, the rows of a job that is about to arrive are not in the processor's cache."""
+    inputs = s.sim.inputs
+    if number < len(inputs.jobs):
+        shape = inputs.tasks[inputs.jobs[number].first_task].shape
+        job_class = 2 * (inputs.jobs[number].job_class - inputs.traces[s.sim.clock.trace].first_job_class)
+        prefetch(s.requests[shape], 0)
+        prefetch(s.requests[shape], len(s.units) - 1)
+        prefetch(s.shapes, shape)
+        prefetch(s.is_best_effort, shape)
+        prefetch(s.job_lists.heads, job_class)
+        prefetch(s.job_lists.job_classes.roots, job_class)
 
 
 @kernel

@@ -86,18 +86,39 @@ def _top_node(s: Volcano, shape: int) -> int:
 
 @kernel
 def _top_candidate(s: Volcano, shape: int) -> int:
-    best, is_bounded = s.score_bounds.best, score_bounds.prepare_bound(s, shape)
+    """The node with the highest bound is scored first, since its score rules out most others."""
+    best, bounded = s.score_bounds.best, s.score_bounds.nodes
     best.node, best.grade, best.to_beat, best.empty_node, best.scored = NONE, UNFIT, -math.inf, NONE, 0
-    bounded = 0
-    for word in range(_words(s)):
-        bits, unbounded = _candidates(s, shape, word), s.nodes_in_transition[word] if is_bounded else -1
-        while bits != 0:
-            node, is_unbounded = word * WORD + lowest_bit(bits), bits & -bits & unbounded != 0
-            bits, bounded = bits & (bits - 1), bounded + 1
-            if is_unbounded or (score_bounds.may_beat(s, node, best.to_beat) and not _is_like_an_earlier(s, node)):
-                _compare(s, shape, node, not is_unbounded)
-    s.shapes[shape].scan_cost = best.scored + bounded // BOUNDS_A_SCORE
+    count, highest = _bound_candidates(s, shape)
+    if count > 0:
+        _compare(s, shape, bounded[highest].node, True)
+    for index in range(count):
+        node = bounded[index].node
+        if bounded[index].score >= best.to_beat and index != highest and not _is_like_an_earlier(s, node):
+            _compare(s, shape, node, True)
+    s.shapes[shape].scan_cost = best.scored + count // BOUNDS_A_SCORE
     return best.node
+
+
+@kernel
+def _bound_candidates(s: Volcano, shape: int) -> tuple[int, int]:
+    """Compares the candidates that have no bound, and lists the others. Returns their number, and the highest."""
+    bounded, is_bounded = s.score_bounds.nodes, score_bounds.prepare_bound(s, shape)
+    count, highest, most = 0, 0, -math.inf
+    for word in range(_words(s)):
+        bits = _candidates(s, shape, word)
+        unbounded = bits & s.nodes_in_transition[word] if is_bounded else bits
+        bits ^= unbounded
+        while unbounded != 0:
+            _compare(s, shape, word * WORD + lowest_bit(unbounded), False)
+            unbounded &= unbounded - 1
+        while bits != 0:
+            node = word * WORD + lowest_bit(bits)
+            score = score_bounds.most_score(s, node)
+            bounded[count].node, bounded[count].score = node, score
+            highest, most = count if score > most else highest, score if score > most else most
+            bits, count = bits & (bits - 1), count + 1
+    return count, highest
 
 
 @kernel
@@ -106,7 +127,7 @@ def _compare(s: Volcano, shape: int, node: int, is_bounded: bool) -> None:
     best.scored += 1
     if grade != UNFIT and grade >= best.grade:
         score = _score(s, shape, node)
-        if grade > best.grade or score > best.score:
+        if grade > best.grade or score > best.score or (score == best.score and node < best.node):
             best.node, best.grade, best.score = node, grade, score
             best.to_beat = score if grade == Grade.IDLE else -math.inf
         if is_bounded and s.nodes[node].pods == 0:
@@ -117,7 +138,7 @@ def _compare(s: Volcano, shape: int, node: int, is_bounded: bool) -> None:
 def _is_like_an_earlier(s: Volcano, node: int) -> bool:
     """Empty nodes of one size have one score."""
     earlier = s.score_bounds.best.empty_node
-    if earlier == NONE or s.nodes[node].pods > 0:
+    if not 0 <= earlier < node or s.nodes[node].pods > 0:
         return False
     is_alike = True
     for resource in range(len(s.units)):

@@ -135,7 +135,9 @@ def new_volcano(
             least=by_job,
             **dict.fromkeys(("least_of_all", "cluster_room", "room"), sizes.resources),
         ),
-        score_bounds=ScoreBounds(bound={"applies": _has_score_bounds(inputs, conf, switches)}, parts=sizes.nodes),
+        score_bounds=ScoreBounds(
+            nodes=sizes.nodes, bound={"applies": _has_score_bounds(inputs, conf, switches)}, parts=sizes.nodes
+        ),
         refusals=(sizes.jobs, Stage.OPEN),
         logged_deserved=by_queue,
         digests=REMEMBERED_CYCLES,

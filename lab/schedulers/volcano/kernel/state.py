@@ -420,11 +420,17 @@ class BestNode(Record):
     scored: int
 
 
+class BoundedNode(Record):
+    node: int
+    score: float  # at most
+
+
 class ScoreBounds(State):
     """See `indexes/score_bounds.py`."""
 
     bound: ScoreBound
     best: BestNode
+    nodes: Table[BoundedNode]
     parts: Table[NodeParts]  # by node
 
 

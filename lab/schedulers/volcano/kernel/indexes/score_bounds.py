@@ -1,8 +1,10 @@
-"""Tells in a few operations that a node cannot beat a score. Its record is `ScoreBounds`.
+"""Bounds a node's score in a few operations. Its record is `ScoreBounds`.
 
 Before rounding down, nodeorder and binpack are linear in the parts of a node's CPU, memory and GPUs that would be used,
 less a multiple of the deviation of those parts. That bounds the score of a node with room and no pod in transition.
 """
+
+import math
 
 from lab.kernel.inputs import CPU, GPU, MEMORY
 from lab.kernel.jit import kernel
@@ -31,7 +33,7 @@ def measure_node(s: Volcano, node: int) -> None:
 
 @kernel
 def prepare_bound(s: Volcano, shape: int) -> bool:
-    """Readies `may_beat` for a shape. Returns False if its scores have no such bound."""
+    """Readies `most_score` for a shape. Returns False if its scores have no such bound."""
     bound, request, own = s.score_bounds.bound, s.sim.requests[shape], s.shapes[shape]
     applies = bound.applies and s.sim.cluster.head.indexed and not (own.has_soft_taints or own.has_preference)
     if not applies or request[CPU] == 0 or request[MEMORY] == 0:
@@ -69,10 +71,10 @@ def _add_binpack(s: Volcano, shape: int) -> None:
 
 
 @kernel
-def may_beat(s: Volcano, node: int, score: float) -> bool:
+def most_score(s: Volcano, node: int) -> float:
     bound, parts = s.score_bounds.bound, s.score_bounds.parts[node]
     cpu, memory = parts.cpu + bound.cpu * parts.per_cpu, parts.memory + bound.memory * parts.per_memory
     gpu = parts.gpu + bound.gpu * parts.per_gpu
-    lead = bound.base - score + bound.for_cpu * cpu + bound.for_memory * memory + bound.for_gpu * gpu
+    linear = bound.base + bound.for_cpu * cpu + bound.for_memory * memory + bound.for_gpu * gpu
     gpu_skew = (cpu - gpu) * (cpu - gpu) + (memory - gpu) * (memory - gpu)
-    return lead * abs(lead) > bound.for_skew * (cpu - memory) * (cpu - memory) + bound.for_gpu_skew * gpu_skew
+    return linear - math.sqrt(bound.for_skew * (cpu - memory) * (cpu - memory) + bound.for_gpu_skew * gpu_skew)
