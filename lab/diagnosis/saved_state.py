@@ -14,6 +14,7 @@ from lab.kernel.jit.tables import fields_of
 from lab.replay.arrays import Array
 
 LEAST_JOBS = 1000  # fewer are replayed sooner than their tables are compared
+_BYTES_A_PIECE = 2**18
 
 
 class SavedState:
@@ -21,7 +22,7 @@ class SavedState:
         """Saves the state before the job is submitted, and before the time `at`."""
         jobs = loaded.batch.inputs.arrays["jobs"]
         earlier = int(np.searchsorted(jobs["submit"], min(jobs["submit"][job], at)))
-        self.loaded, self.job, self.events = loaded, job, 0
+        self.loaded, self.job, self.work = loaded, job, 0
         self._tasks = int(jobs["end_task"][job] - jobs["first_task"][job])
         self._written: list[Array] = []
         if earlier < LEAST_JOBS or loaded.policy.code:  # what a policy in Python remembers is in no table
@@ -31,7 +32,7 @@ class SavedState:
         if self._saved.now <= self._until:
             next(_ for _ in self._saved.pauses() if self._saved.now > self._until)
             self._written = list(map(_rows_that_differ, _tables(self._begun.state), _tables(self._saved.state)))
-            self.events = self._saved.logged
+            self.work = self._saved.work
 
     def replay(self, until: int = NEVER, is_diagnosing: bool = True) -> WatchedRun:
         """A replay of the saved trace."""
@@ -72,8 +73,13 @@ def _tables(state: State) -> Iterator[Array]:
 
 
 def _rows_that_differ(one: Array, other: Array) -> Array:
-    """Byte for byte, so that a NaN equals itself."""
-    if one is other or not one.size:
-        return np.zeros(0, np.int64)
-    differs = one.view(np.uint8).reshape(len(one), -1) != other.view(np.uint8).reshape(len(other), -1)
-    return np.flatnonzero(differs.any(axis=1)) if differs.any() else np.zeros(0, np.int64)
+    """Byte for byte, so that a NaN equals itself. It goes piece by piece, since most of a large table is never used."""
+    found = [np.zeros(0, np.int64)]
+    if one is not other and one.size:
+        own, others = (each.view(np.uint8).reshape(len(each), -1) for each in (one, other))
+        rows = max(_BYTES_A_PIECE // own.shape[1], 1)
+        for first in range(0, len(own), rows):
+            differs = own[first : first + rows] != others[first : first + rows]
+            if differs.any():
+                found.append(first + np.flatnonzero(differs.any(axis=1)))
+    return np.concatenate(found)

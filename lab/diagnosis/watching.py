@@ -26,6 +26,7 @@ from lab.replay.simulator import Simulator, load_kernels, should_compile
 from lab.replay.slices import within_limits
 
 _SLICE_SECONDS = 0.1
+_WORK_AN_EVENT = 3
 _ENDINGS = {Kind.FINISH: "finished", Kind.CANCEL: "cancelled", Kind.REJECT: "rejected"}
 
 
@@ -114,8 +115,7 @@ class WatchedRun:
             self._head[name] = value
         self._events: list[Array] = [np.zeros(0, Event.dtype)]
         self._ending, self._slice = "", 64
-        self.logged = 0
-        """How many events this replay has made, of all jobs."""
+        self._logged = self._inherited = 0
         self.plans: list[int] = []
         """For each of the job's `plan` events, the planned number of pods."""
         self.admitted_only_here = self.placed_only_here = frozenset[int]()
@@ -133,7 +133,7 @@ class WatchedRun:
         self._events, self._ending, self.plans = [other.events], other._ending, [*other.plans]
         for name, value in {"until": until, "is_diagnosing": is_diagnosing, "is_past": False}.items():
             self._head[name] = value
-        self._head["last_step"] = self.step
+        self._head["last_step"], self._inherited = self.step, int(self._clock["work"])
 
     def note_events(self, events: Array) -> None:
         """Is shown each slice of the log, with the events of all jobs."""
@@ -141,6 +141,11 @@ class WatchedRun:
     @property
     def now(self) -> int:
         return int(self._clock["now"])
+
+    @property
+    def work(self) -> int:
+        """What this replay has cost, in the units of `Clock.work`."""
+        return _WORK_AN_EVENT * self._logged + int(self._clock["work"]) - self._inherited
 
     @property
     def step(self) -> int:
@@ -205,7 +210,7 @@ class WatchedRun:
         log = self.sim.log
         events = log.arrays["events"][: log.record("size")["events"]]
         self.note_events(events)
-        self.logged += len(events)
+        self._logged += len(events)
         is_own = events["job"] == self.job
         if len(kept := events[is_own | (events["for_job"] == self.job)]):
             self._events.append(kept)

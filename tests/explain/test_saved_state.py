@@ -11,6 +11,7 @@ from lab.commands.inputs import Inputs
 from lab.diagnosis import saved_state
 from lab.diagnosis.saved_state import SavedState
 from lab.diagnosis.watching import WatchedRun
+from lab.kernel.events import Event
 from lab.kernel.jit import NEVER
 from lab.replay.progress import ProgressListener
 from tests.support.production import scenario
@@ -18,6 +19,7 @@ from tests.support.production import scenario
 EVICTING = {"extends": "volcano", "actions": "enqueue, allocate, preempt, reclaim, backfill"}
 POLICIES = {name: name for name in ("strict", "easy", "srtf", "volcano", "kueue", "kueue-fair", "edl-fixed")}
 POLICIES["evicting"] = EVICTING
+TIME = Event.dtype.names.index("time")
 
 
 @pytest.fixture(autouse=True)
@@ -49,8 +51,8 @@ def test_the_events_are_the_same_after_an_edit_to_the_job(write, policy, seed):
         for edit in "", "priority=0", "priority=1000", "priority=1001", "gpu_models=null", "min_replicas=1":
             edited = case.load([f"jobs.{name}.{edit}"])[1] if edit else loaded
             if run := saved.resume(edited, job, NEVER, is_diagnosing=False):
-                rest, whole = rest_of(run), rest_of(WatchedRun(edited, job, is_diagnosing=False))
-                assert (len(whole), whole[saved.events :]) == (saved.events + len(rest), rest)
+                since, whole = run.now, rest_of(WatchedRun(edited, job, is_diagnosing=False))
+                assert rest_of(run) == [event for event in whole if event[TIME] > since]
                 resumed += 1
     assert resumed > 3
 
@@ -73,3 +75,12 @@ def test_a_search_ends_when_its_work_is_spent(write, monkeypatch):
     monkeypatch.setattr("lab.commands.explain.search.MOST_WORK", 1)
     answer = lab.explain(path, job, policy="fifo").summary
     assert (answer["replays"], "stopped at 3 replays" in answer["warnings"][-1]) == (3, True)
+
+
+def test_a_replay_that_costs_too_much_gives_no_remedy(write, monkeypatch):
+    jobs = [{"name": name, "requests": {"gpu": 1}, "duration": 60} for name in "ab"]
+    path = write("two.json", json.dumps({"nodes": [{"name": "n", "resources": {"gpu": 1}}], "jobs": jobs}))
+    monkeypatch.setattr("lab.commands.explain.search.MOST_WORK", 1)
+    assert len(lab.explain(path, "b", policy="fifo").remedies) > 0
+    monkeypatch.setattr("lab.commands.explain.search.MOST_SLOWDOWN", 0)
+    assert len(lab.explain(path, "b", policy="fifo").remedies) == 0

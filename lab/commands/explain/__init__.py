@@ -250,7 +250,7 @@ def _explain_job(
     state = moment.span.state if moment.span else "not-submitted"
     seeks = with_remedies and state in ("waiting", "rejected")
     explained, candidates = _collect_reasons(written, saved.replay(), spans, moment, seeks)
-    search = RemedySearch(case, name, moment.time, len(loaded.batch.inputs.arrays["jobs"]), saved)
+    search = RemedySearch(case, name, moment.time, len(loaded.batch.inputs.arrays["jobs"]), saved, first.work)
     remedies = search.remedies([candidate for candidate in candidates if "=" not in candidate.path])
     warnings = [*loaded.batch.trace.notes.warnings, *first.warnings, *search.warnings(candidates)]
     start = next((span.start for span in spans if span.state in ("running", "finished")), None)

@@ -61,22 +61,28 @@ def explainer_of(loaded: LoadedTrace) -> Explainer:
 MOST_REMEDIES = 5
 MOST_ROUNDS = 8
 MOST_REPLAYS, LEAST_REPLAYS = 120, 3
-MOST_WORK, WORK_TO_LOAD = 5_000_000, 1
-"""In events, and for each job. A larger trace gets fewer replays, so that the answer is quick. Counting work, and not
-time, keeps it the same on every machine."""
+MOST_WORK, WORK_TO_LOAD = 40_000_000, 10
+"""In the units of `Clock.work`, and for each job. A larger trace gets fewer replays, so that the answer is quick.
+Counting work, and not time, keeps it the same on every machine."""
+MOST_SLOWDOWN = 2
+"""A replay is given up when it has cost the whole budget, and so many times as much as the unedited one."""
 
 Levels = dict[CandidateEdit, int]
 
 
 class RemedySearch:
-    def __init__(self, case: Case, job: str, at: int, jobs: int, saved: SavedState | None = None) -> None:
+    def __init__(
+        self, case: Case, job: str, at: int, jobs: int, saved: SavedState | None = None, work: int = 0
+    ) -> None:
+        """`work` is that of the unedited replay from the saved state on."""
         self.case, self.job, self.at, self.jobs, self.saved = case, job, at, jobs, saved
         self.seen: dict[tuple[str, ...], int | None] = {}
         self.is_cut_short = False
         self._refused: set[tuple[str, ...]] = set()
         self._resumed: set[tuple[str, ...]] = set()
         self._work = self._expected = 0
-        self._work_of_one = WORK_TO_LOAD * jobs + (saved.events if saved else 0)
+        self._work_of_one = WORK_TO_LOAD * jobs + (saved.work if saved else 0)
+        self._most_of_one = max(MOST_WORK, MOST_SLOWDOWN * (self._work_of_one + work))
 
     def remedies(self, candidates: Sequence[CandidateEdit]) -> tuple[Remedy, ...]:
         """Tries all candidates before it bisects any, since the replays may run out."""
@@ -127,6 +133,7 @@ class RemedySearch:
         return []
 
     def _suggested(self, levels: Levels) -> list[CandidateEdit]:
+        self.is_cut_short |= bool(levels) and self._is_spent(may_resume=False)
         if not levels or self.is_cut_short:
             return []
         written, loaded = self.case.load(self._edits(levels))
@@ -137,6 +144,7 @@ class RemedySearch:
                 break
         second = WatchedRun(loaded, first.job)
         second.run_to(step or first.last_step)
+        self._work += first.work + second.work
         return candidate_edits(explainer_of(loaded), PausedRun(second), written, self.at)
 
     def _smallest(self, levels: Levels) -> Levels:
@@ -191,15 +199,17 @@ class RemedySearch:
             run = run or WatchedRun(loaded, job, self.at, is_diagnosing=False)
             state, since = "", 0
             for _ in run.pauses():
-                if run.now > self.at or state in ENDED:
+                if run.now > self.at or state in ENDED or run.work > self._most_of_one:
                     break
                 since = run.now if state != "running" else since
                 state = run.job_state
-            self._work += WORK_TO_LOAD * self.jobs + run.logged
+            self._work += WORK_TO_LOAD * self.jobs + min(run.work, self._most_of_one)
         except InputError:
             self._refused.add(edits)
             return None
-        return since if state in ("running", "finished") else None
+        is_given_up = run.work > self._most_of_one
+        self.is_cut_short |= is_given_up
+        return since if state in ("running", "finished") and not is_given_up else None
 
     def _remedy(self, levels: Levels) -> Remedy:
         edits = self._edits(levels)

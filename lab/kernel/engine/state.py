@@ -24,6 +24,7 @@ class Clock(Record):
     first_node: int  # NONE, or the only node that the next pod to be placed may take
     domain_searches: int  # so far; see `Sim.tried_domains`
     steps_left: int  # the call returns when this reaches 0, or when the log has `slice_size` rows
+    work: int  # that logs no event, in units of very roughly 100 ns; `explain` spends a budget of it
     slice_size: int
 
 

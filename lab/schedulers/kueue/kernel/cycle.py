@@ -28,6 +28,8 @@ from lab.schedulers.kueue.kernel.queue_manager import (
 from lab.schedulers.kueue.kernel.quota_tree import add_job_usage, add_usage, borrowing_limit, fits, queue_of, spec_of
 from lab.schedulers.kueue.kernel.state import AssumedUsage, Head, Kueue, Mode, Strategy
 
+WORK_A_HEAD = 8
+
 
 class Outcome(KernelEnum):
     SETTLED = 0  # no head is left to try
@@ -70,6 +72,7 @@ def _digest_last_assignments(s: Kueue) -> int:
 @kernel
 def run_cycle(s: Kueue) -> int:
     marked = _take_heads(s)
+    s.sim.clock.work += s.status.quota_nodes // 2 + WORK_A_HEAD * s.status.heads
     if s.status.heads == 0:
         return Outcome.SETTLED
     _nominate_heads(s)

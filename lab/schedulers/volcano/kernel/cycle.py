@@ -31,12 +31,14 @@ from lab.schedulers.volcano.kernel.session.refusals import note_lapse
 from lab.schedulers.volcano.kernel.state import Job, Phase, Pod, Status, Volcano
 
 ANY_ACTION = NONE
+WORK_A_CYCLE = 8
 
 
 @kernel
 def run_cycle(s: Volcano) -> bool:
     """Returns whether it changed a phase, a pod or a nomination. A cycle that crashes decides nothing."""
     _open_cycle(s)
+    s.sim.clock.work += WORK_A_CYCLE
     if s.crash.rule != Reason.NO_REASON:
         return False
     for index in range(len(s.conf.actions)):

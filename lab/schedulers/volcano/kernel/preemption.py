@@ -14,6 +14,8 @@ from lab.schedulers.volcano.kernel.session.nodes import fits_future_with
 from lab.schedulers.volcano.kernel.session.queues import common_depth
 from lab.schedulers.volcano.kernel.state import Job, JobList, Pod, Status, Volcano
 
+WORK_A_JOB = 2
+
 
 @kernel
 def list_preemptors(s: Volcano, must_starve: bool, with_idle_queues: bool) -> None:
@@ -28,6 +30,7 @@ def list_preemptors(s: Volcano, must_starve: bool, with_idle_queues: bool) -> No
         row = s.job_lists.first[JobList.SCHEDULABLE][queue]
         while row != NONE:
             job = s.jobs[row]
+            s.sim.clock.work += WORK_A_JOB
             if tiers.is_valid(s, job):
                 qualifies = tiers.is_starving(s, job) if must_starve else job.pending > 0
                 takes_part |= qualifies or with_idle_queues
