@@ -29,6 +29,8 @@ def start_quickly() -> None:
     later.start()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start threads, which spin and are never used
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Pydantic would search every installed package
+    # Polars would keep what reading has freed for over a second, beside all that the replay then needs.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:50,muzzy_decay_ms:0")
 
 
 class StreamError(Exception):

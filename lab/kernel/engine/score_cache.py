@@ -13,7 +13,7 @@ Context = TypeVar("Context")
 
 UNFIT = 0  # the lowest grade
 SCRATCH, FINAL = 0, 1  # places in a tree
-MOST_RANKS = 2**23  # over all trees
+MOST_RANKS = 2**22  # over all trees
 
 
 class Rank(Record):
