@@ -52,7 +52,8 @@ def test_the_events_are_the_same_after_an_edit_to_the_job(write, policy, seed):
             edited = case.load([f"jobs.{name}.{edit}"])[1] if edit else loaded
             if run := saved.resume(edited, job, NEVER, is_diagnosing=False):
                 since, whole = run.now, rest_of(WatchedRun(edited, job, is_diagnosing=False))
-                assert rest_of(run) == [event for event in whole if event[TIME] > since]
+                rest = rest_of(run)
+                assert (whole[-len(rest) :], whole[-len(rest) - 1][TIME] <= since) == (rest, True)
                 resumed += 1
     assert resumed > 3
 

@@ -50,12 +50,12 @@ FAULTS = {
         "work-conserving",
     ),
     "surplus never makes way": (
-        "schedulers.strict.kernel.turns._make_room",
-        (".elastic > 0", ".elastic > 1"),
+        "schedulers.strict.kernel.turns._evict_for",
+        ("roots[queue] != NONE", "roots[queue] != NONE and s.status.elastic > 1"),
         "elastic-floor-first",
     ),
     "one borrower is left alone": (
-        "schedulers.strict.kernel.turns._make_room",
+        "schedulers.strict.kernel.turns._evict_for",
         ("borrowers > 0", "borrowers > 1"),
         "share-reclaimable",
     ),
@@ -66,7 +66,7 @@ FAULTS = {
     ),
     "priority protects no surplus": (
         "schedulers.strict.kernel.dry_run.try_evict",
-        ("spec.priority > sim", "spec.priority > 1 + sim"),
+        ("spec.priority <= sim", "spec.priority <= 1 + sim"),
         "no-priority-inversion",
     ),
     "a job that is too big is let in": (
@@ -76,10 +76,7 @@ FAULTS = {
     ),
     "a minimum counts as surplus": (
         "schedulers.strict.kernel.dry_run.try_evict",
-        (
-            "_evict(s, job, allocation if is_surplus else NONE)",
-            "_evict(s, job, allocation if spec.minimum < spec.replicas else NONE)",
-        ),
+        ("allocation if is_surplus else", "allocation if spec.minimum < spec.replicas else"),
         "gang-atomic",
     ),
 }

@@ -98,10 +98,10 @@ def test_a_read_only_install(home):
     before = contents(install)
 
     def printed(*words):
-        return subprocess.check_output([sys.executable, "-B", "-m", *words], cwd=install, text=True)
+        return subprocess.check_output([sys.executable, "-B", *words], cwd=install, text=True)
 
-    assert printed("tiny_kernel").strip() == str(ANSWER)
-    assert "No violations" in printed("lab", "run")
+    assert printed("-c", "import tiny_kernel; print(tiny_kernel.answer())").strip() == str(ANSWER)
+    assert "No violations" in printed("-m", "lab", "run")
     assert contents(install) == before
 
 

@@ -112,9 +112,9 @@ class StandIn:
 
     def _schedule(self):
         jobs = {each["metadata"]["name"]: each for each in self.items(self.jobs, "jobs")}
-        for name in jobs.keys() - self.created.keys():
+        for name in sorted(jobs.keys() - self.created.keys()):
             self.adopt(jobs[name])
-            self.created[name] = jobs[name]["metadata"]["creationTimestamp"]
+            self.created[name] = jobs[name]["metadata"]["creationTimestamp"], len(self.created)  # it has whole seconds
         if not self.is_up():
             return
         order = sorted(self.active(jobs), key=lambda name: (-self.priority(jobs[name]), self.created[name]))
