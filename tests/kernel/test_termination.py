@@ -223,3 +223,21 @@ def test_a_manifest_gives_its_grace_and_a_policy_replaces_it(write):
 def test_a_nominee_keeps_the_guarantees_of_a_cluster_that_a_snapshot_overfills(tmp_path, index):
     trace = random_trace(tmp_path, 1, [0, 3, 5, 5, 12, 40], first=index)
     assert outcome(trace, chosen("strict"), compiled=False)[1].violations.rows() == []
+
+
+@pytest.mark.parametrize("overfull", ["cpu", "gpu"])
+def test_a_nominee_keeps_its_room_beside_a_guarantee_that_it_does_not_take(write, overfull):
+    """From the edit on, `hog` holds what is guaranteed to b. That must not hand the room back to `victim`."""
+    contested = "gpu" if overfull == "cpu" else "cpu"
+    scenario = {
+        "nodes": [{"name": "n", "resources": {overfull: 1, contested: 2}}],
+        "queues": [{"name": "a"}, {"name": "b"}],
+        "jobs": [
+            {"name": "hog", "queue": "a", "requests": {overfull: 1}},
+            {"name": "victim", "queue": "b", "grace": 5, "requests": {contested: 2}},
+            {"name": "owed", "queue": "a", "submit": 10, "requests": {contested: 1}},
+        ],
+        "changes": [{"at": 10, "queue": "b", "set": {"guarantee": {overfull: 1}}}],
+    }
+    result = lab.run(write("s.json", json.dumps(scenario)), "strict")
+    assert moves(result) == [(10, "stop", "victim"), (15, "exit", "victim"), (15, "start", "owed")]

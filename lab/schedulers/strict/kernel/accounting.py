@@ -4,10 +4,11 @@ from math import inf
 
 from lab.kernel.containers.treap import insert, remove
 from lab.kernel.engine.affinity import has_links
+from lab.kernel.engine.cluster import GIVE, TAKE, charge
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import is_uniform
 from lab.kernel.queueing.backlog import add, job_class_of, open_backlog, withdraw
-from lab.kernel.queueing.nominations import is_nominated, nominated_pods, withdraw_nominations
+from lab.kernel.queueing.nominations import is_nominated, nominated_pods, nominee, withdraw_nominations
 from lab.kernel.queueing.vacated_nodes import vacate_any, vacate_nodes_of
 from lab.schedulers.strict.kernel.queue_order import list_queue, open_order
 from lab.schedulers.strict.kernel.state import RequestKind, Requests, Strict
@@ -143,8 +144,40 @@ def recount_idle(s: Strict, queue: int) -> None:
 
 
 @kernel
-def breaks_guarantees(s: Strict) -> bool:
-    """Whether what is used or nominated leaves too little for the idle guarantees, as a snapshot can bring about."""
+def protect_guarantees(s: Strict) -> None:
+    """Withdraws the nominations, the latest first, that would now take what is guaranteed to other queues."""
+    index = s.nominations.head.count - 1
+    while index >= 0 and _is_overfull(s):
+        if _takes_guarantee(s, s.nominations.plans[index]):
+            give_up_room(s, nominee(s.sim, s.nominations.plans[index]))
+        index = min(index, s.nominations.head.count) - 1
+
+
+@kernel
+def _takes_guarantee(s: Strict, plan: int) -> bool:
+    sim, queue = s.sim, s.sim.inputs.jobs[nominee(s.sim, plan)].queue
+    _charge_plan(s, queue, plan, GIVE)
+    set_ceiling(s, queue)
+    _charge_plan(s, queue, plan, TAKE)
+    for resource in range(len(sim.total)):
+        if sim.cluster.usage[queue][resource] > s.placer.ceiling[resource]:
+            return True
+    return False
+
+
+@kernel
+def _charge_plan(s: Strict, queue: int, plan: int, sign: int) -> None:
+    sim = s.sim
+    while plan != NONE:
+        allocation = sim.allocations[plan]
+        charge(sim, sim.cluster, queue, sim.requests[sim.inputs.tasks[allocation.task].shape], sign * allocation.pods)
+        plan = allocation.next
+    recount_idle(s, queue)
+
+
+@kernel
+def _is_overfull(s: Strict) -> bool:
+    """Whether what is used or nominated leaves too little for the idle guarantees, as after a snapshot or an edit."""
     root = row_of(s, NONE)
     for resource in range(len(s.sim.total) if s.status.has_guarantees else 0):
         idle = s.quotas.idle_below[root][resource]

@@ -16,10 +16,10 @@ from lab.kernel.queueing.backlog import prefetch_leaf
 from lab.kernel.queueing.nominations import EVERY_JOB, start_nominees
 from lab.kernel.queueing.vacated_nodes import clear_vacated, vacate_any
 from lab.schedulers.strict.kernel.accounting import (
-    breaks_guarantees,
     give_up_room,
     list_job,
     open_accounting,
+    protect_guarantees,
     recount,
     retrack,
     track,
@@ -43,8 +43,7 @@ def simulate_strict(s: Strict) -> None:
         clock.begin_instant(sim, s, no_exits, _on_end, _on_success, _on_change, no_timers, _on_submit)
         if s.status.is_stale:
             divide_shares(s)
-        if s.nominations.head.count > 0 and breaks_guarantees(s):
-            give_up_room(s, EVERY_JOB)
+        protect_guarantees(s)
         is_first = True
         while _start_nominees(s) or is_first:
             _take_turns(s)
