@@ -23,8 +23,9 @@ _SECONDS_WITHOUT_COLLECTING = 3
 
 def start_quickly() -> None:
     """Settings for a whole process, which the lab therefore does not make when it is used as a library."""
-    gc.disable()  # imports make many objects and no garbage, so only a long command collects any
-    later = threading.Timer(_SECONDS_WITHOUT_COLLECTING, gc.enable)
+    # Imports make many objects and no garbage, so only a long command collects any. The switch is left to the readers.
+    later = threading.Timer(_SECONDS_WITHOUT_COLLECTING, gc.set_threshold, gc.get_threshold())
+    gc.set_threshold(0)
     later.daemon = True
     later.start()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start threads, which spin and are never used
