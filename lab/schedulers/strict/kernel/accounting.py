@@ -4,7 +4,7 @@ from math import inf
 
 from lab.kernel.containers.treap import insert, remove
 from lab.kernel.engine.affinity import has_links
-from lab.kernel.engine.cluster import GIVE, TAKE, charge
+from lab.kernel.engine.cluster import GIVE, TAKE, account_all
 from lab.kernel.jit import NEVER, NONE, kernel
 from lab.kernel.placement.gang import is_uniform
 from lab.kernel.queueing.backlog import add, job_class_of, open_backlog, withdraw
@@ -156,23 +156,15 @@ def protect_guarantees(s: Strict) -> None:
 @kernel
 def _takes_guarantee(s: Strict, plan: int) -> bool:
     sim, queue = s.sim, s.sim.inputs.jobs[nominee(s.sim, plan)].queue
-    _charge_plan(s, queue, plan, GIVE)
+    account_all(sim, sim.cluster, plan, GIVE)
+    recount_idle(s, queue)
     set_ceiling(s, queue)
-    _charge_plan(s, queue, plan, TAKE)
+    account_all(sim, sim.cluster, plan, TAKE)
+    recount_idle(s, queue)
     for resource in range(len(sim.total)):
         if sim.cluster.usage[queue][resource] > s.placer.ceiling[resource]:
             return True
     return False
-
-
-@kernel
-def _charge_plan(s: Strict, queue: int, plan: int, sign: int) -> None:
-    sim = s.sim
-    while plan != NONE:
-        allocation = sim.allocations[plan]
-        charge(sim, sim.cluster, queue, sim.requests[sim.inputs.tasks[allocation.task].shape], sign * allocation.pods)
-        plan = allocation.next
-    recount_idle(s, queue)
 
 
 @kernel

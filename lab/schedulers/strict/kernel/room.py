@@ -5,10 +5,9 @@ The count follows each eviction, so that a search for a large gang need not look
 
 from lab.kernel.engine.affinity import has_links
 from lab.kernel.engine.cluster import account
-from lab.kernel.engine.node_index import next_fit, pod_fits
 from lab.kernel.engine.state import Allocation
 from lab.kernel.jit import NONE, kernel
-from lab.kernel.placement.pods import pods_that_fit
+from lab.kernel.queueing.places import count_places, places_on
 from lab.schedulers.strict.kernel.candidates import holder_of, is_later_candidate
 from lab.schedulers.strict.kernel.failures import begin_range, drop_range, keep_range, narrow_range
 from lab.schedulers.strict.kernel.pending import (
@@ -35,10 +34,8 @@ def begin_count(s: Strict, pending: int) -> None:
             missing = sim.inputs.tasks[task].minimum - sim.task_pods[task]
             if missing > count.needed:
                 count.shape, count.needed = sim.inputs.tasks[task].shape, missing
-    node = next_fit(sim, sim.cluster, count.shape, 0) if count.needed > 0 else NONE
-    while node != NONE:
-        count.pods += pods_that_fit(s.placer, sim.cluster, count.shape, node, count.needed)
-        node = next_fit(sim, sim.cluster, count.shape, node + 1)
+    if count.needed > 0:
+        count.pods += count_places(s.placer, sim.cluster, count.shape, count.needed)
     if count.pods < count.needed and is_simple(s, pending) and not has_links(sim, pending):
         begin_range(s, pending, count.needed)
 
@@ -55,7 +52,7 @@ def remember_failure(s: Strict) -> None:
     sim, count = s.sim, s.room.count
     for node in range(sim.clock.nodes if s.failures.head.is_narrowing else 0):
         if _may_use(s, count.shape, node):
-            narrow_range(s, sim.cluster.room[node], pods_on(s, count.shape, node, count.needed))
+            narrow_range(s, sim.cluster.room[node], places_on(s.placer, sim.cluster, count.shape, count.needed, node))
     keep_range(s)
 
 
@@ -65,9 +62,9 @@ def account_and_count(s: Strict, allocation: Allocation, sign: int) -> None:
     if count.needed == 0 or not _may_use(s, count.shape, node):
         account(sim, sim.cluster, allocation, sign)
         return
-    before = pods_on(s, count.shape, node, count.needed)
+    before = places_on(s.placer, sim.cluster, count.shape, count.needed, node)
     account(sim, sim.cluster, allocation, sign)
-    after = pods_on(s, count.shape, node, count.needed)
+    after = places_on(s.placer, sim.cluster, count.shape, count.needed, node)
     count.pods += after - before
     if count.pods >= count.needed:
         drop_range(s)
@@ -111,18 +108,12 @@ def _frees_enough(s: Strict, task: int, first: int) -> bool:
             for resource in range(len(free)):
                 free[resource] += allocation.pods * held[resource]
         index = allocation.next_on_node
-    pods, request = pods_on(s, spec.shape, node, spec.replicas), sim.requests[spec.shape]
+    pods, request = places_on(s.placer, sim.cluster, spec.shape, spec.replicas, node), sim.requests[spec.shape]
     for resource in range(len(free)):
         if (pods + 1) * request[resource] > max(free[resource], 0):
             narrow_range(s, free, pods)
             return False
     return pods < spec.replicas
-
-
-@kernel
-def pods_on(s: Strict, shape: int, node: int, most: int) -> int:
-    fits_one = pod_fits(s.sim, s.sim.cluster, shape, node)
-    return pods_that_fit(s.placer, s.sim.cluster, shape, node, most) if fits_one else 0
 
 
 @kernel

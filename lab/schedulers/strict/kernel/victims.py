@@ -10,6 +10,7 @@ from lab.kernel.containers.treap import Treaps, last_of, previous
 from lab.kernel.engine.affinity import avoids_own_pods, may_join
 from lab.kernel.engine.cluster import GIVE, TAKE
 from lab.kernel.jit import NONE, kernel
+from lab.kernel.queueing.places import places_on
 from lab.schedulers.strict.kernel.candidates import has_surplus, list_later_jobs, next_on_node, sort_borrowers
 from lab.schedulers.strict.kernel.dry_run import account_eviction, may_take_from, roll_back_to, try_evict
 from lab.schedulers.strict.kernel.failures import note_gain
@@ -19,7 +20,6 @@ from lab.schedulers.strict.kernel.room import (
     end_count,
     fits_by_count,
     may_gain_room,
-    pods_on,
     remember_failure,
 )
 from lab.schedulers.strict.kernel.state import Strict
@@ -101,7 +101,7 @@ def _room_on(s: Strict, pending: int, node: int) -> int:
     for task in range(pending, end_of_tasks(s, pending)):
         if may_join(sim, sim.cluster, task, node):
             most = 1 if avoids_own_pods(sim, task, node) else sim.inputs.tasks[task].replicas
-            room += pods_on(s, sim.inputs.tasks[task].shape, node, most)
+            room += places_on(s.placer, sim.cluster, sim.inputs.tasks[task].shape, most, node)
     return room
 
 

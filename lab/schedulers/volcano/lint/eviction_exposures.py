@@ -26,6 +26,7 @@ from lab.schedulers.volcano.causes import (
 )
 from lab.schedulers.volcano.conf import Conf
 from lab.schedulers.volcano.lint import probes
+from lab.schedulers.volcano.lint.cause_candidates import candidate_for
 from lab.schedulers.volcano.lint.conf_edits import location_of, replacing, slots
 
 _LOOPS, _SPLITS = breaks("no-livelock"), breaks("gang-atomic")
@@ -137,12 +138,7 @@ def pod_slot_loop(context: LintContext) -> Iterator[Candidate]:
 def slot_not_held(context: LintContext) -> Iterator[Candidate]:
     """It takes a gang that can preempt, and pods so small that the nodes run out of slots before anything else."""
     jobs, total = context.trace.jobs, _slots(context)
-    if not (
-        (ended := SLOT_NOT_HELD.ended(context.policy))
-        and total
-        and jobs.height
-        and "preempt" in Conf.of(context.policy).actions
-    ):
+    if not (total and jobs.height and "preempt" in Conf.of(context.policy).actions):
         return
     lowest = _small_pods(context, total).group_by("queue").agg(lowest=pl.col("priority").min())
     gangs = jobs.join(lowest, "queue", maintain_order="left")
@@ -157,19 +153,14 @@ def slot_not_held(context: LintContext) -> Iterator[Candidate]:
     )
     fixed, name = replace(repro, nodes=probes.nodes(8)), str(gangs["job"][0])
     effect = "the victim that exits first takes its slot back, and is evicted again for ever"
-    fix = "raise the nodes' limit on pods, so that another resource runs out first"
-    yield Candidate(
-        SLOT_NOT_HELD.name,
-        context.job_location(name),
-        f"the gang {quoted(name)} can preempt pods that are small enough to use up the nodes' {total:,} pod slots",
-        Confirmation(repro, _LOOPS, effect, fix, fixed, replace(repro, policy=ended)),
-    )
+    why = f"the gang {quoted(name)} can preempt pods that are small enough to use up the nodes' {total:,} pod slots"
+    yield candidate_for(SLOT_NOT_HELD, context.job_location(name), why, _LOOPS, repro, fixed, effect=effect)
 
 
 def false_nomination(context: LintContext) -> Iterator[Candidate]:
     """It takes a job of several tasks that can preempt, and needs only some of its pods."""
-    tasks, ended = context.trace.jobs, FALSE_NOMINATION.ended(context.policy)
-    if not (ended and tasks.height and "preempt" in Conf.of(context.policy).actions):
+    tasks = context.trace.jobs
+    if not (tasks.height and "preempt" in Conf.of(context.policy).actions):
         return
     found = tasks.filter(
         pl.len().over("ordinal") > 1,
@@ -191,12 +182,8 @@ def false_nomination(context: LintContext) -> Iterator[Candidate]:
     fixed, name = replace(repro, jobs=[victim, gang | {"preempts": False}]), str(found["job"][0])
     effect = "it can evict again and again for pods that allocate never starts"
     fix = "give it a priority class with preemptionPolicy Never"
-    yield Candidate(
-        FALSE_NOMINATION.name,
-        context.job_location(name),
-        f"the gang {quoted(name)} can preempt, has several tasks, and needs only some of its pods",
-        Confirmation(repro, _LOOPS, effect, fix, fixed, replace(repro, policy=ended)),
-    )
+    why = f"the gang {quoted(name)} can preempt, has several tasks, and needs only some of its pods"
+    yield candidate_for(FALSE_NOMINATION, context.job_location(name), why, _LOOPS, repro, fixed, fix, effect)
 
 
 def _small_pods(context: LintContext, total: int) -> pl.DataFrame:

@@ -8,36 +8,20 @@ from dataclasses import replace
 
 import polars as pl
 
-from lab.diagnosis.candidates import LATER, Candidate, Confirmation, Harm, Reproducer, breaks, changed, evicts, unused
-from lab.diagnosis.lint_context import LintContext, Queue, SourceLocation
+from lab.diagnosis.candidates import LATER, Candidate, Reproducer, breaks, changed, evicts, unused
+from lab.diagnosis.lint_context import LintContext, Queue
 from lab.formats.written import Entry
 from lab.model.errors import quoted
 from lab.model.trace import amount
-from lab.schedulers.causes import KnownCause
 from lab.schedulers.volcano import causes
 from lab.schedulers.volcano.conf import QUEUE_PLUGINS, Conf
 from lab.schedulers.volcano.lint import probes
+from lab.schedulers.volcano.lint.cause_candidates import candidate_for
 from lab.schedulers.volcano.lint.conf_edits import gathered, location_of, replacing, slots
 
 _LOOPS, _ROBS = breaks("no-livelock"), breaks("guarantee-kept")
 _EVICTING = ("preempt", "reclaim")
 _PORT: Entry = {"host_ports": [8080]}
-
-
-def _candidate(
-    cause: KnownCause,
-    location: SourceLocation,
-    why: str,
-    harm: Harm,
-    repro: Reproducer,
-    fixed: Reproducer,
-    fix: str = "",
-) -> Candidate:
-    """The cause's own change must end the harm too, or else the reproducer has met another cause."""
-    ended = cause.ended(repro.policy)
-    words = fix or (cause.workaround.words if cause.workaround else "")
-    confirmation = Confirmation(repro, harm, cause.about, words, fixed, replace(repro, policy=ended) if ended else None)
-    return Candidate(cause.name, location, why, confirmation)
 
 
 def _reclaims(context: LintContext, *plugins: str) -> bool:
@@ -72,7 +56,7 @@ def victims_refilled(context: LintContext) -> Iterator[Candidate]:
     repro = Reproducer(story, context.policy, nodes=probes.nodes(10), jobs=jobs)
     fixed = replace(repro, policy=gathered(context.policy, names, min(voters.values())))
     location, why = location_of(context, max(voters.values())), "priority, gang and conformance share a tier"
-    yield _candidate(causes.VICTIMS_REFILLED, location, why, breaks("gang-atomic"), repro, fixed)
+    yield candidate_for(causes.VICTIMS_REFILLED, location, why, breaks("gang-atomic"), repro, fixed)
 
 
 def anti_affinity_loop(context: LintContext) -> Iterator[Candidate]:
@@ -85,7 +69,7 @@ def anti_affinity_loop(context: LintContext) -> Iterator[Candidate]:
     repro = Reproducer(story, context.policy, nodes=probes.nodes(10), queues=queues, jobs=[*jobs, server])
     fixed, name = replace(repro, jobs=[*jobs, server | {"preempts": False}]), str(found["job"][0])
     why = f"job {quoted(name)} has anti-affinity or a host port"
-    yield _candidate(causes.ANTI_AFFINITY_LOOP, context.job_location(name), why, _LOOPS, repro, fixed)
+    yield candidate_for(causes.ANTI_AFFINITY_LOOP, context.job_location(name), why, _LOOPS, repro, fixed)
 
 
 def victim_forgotten(context: LintContext) -> Iterator[Candidate]:
@@ -107,7 +91,7 @@ def victim_forgotten(context: LintContext) -> Iterator[Candidate]:
         f"backfill follows preempt, and job {quoted(str(found['job'][0]))} requests nothing and keeps apart from others"
     )
     location, fixed = context.chosen.location_of("actions"), replace(repro, policy=reordered)
-    yield _candidate(causes.VICTIM_FORGOTTEN, location, why, breaks("node-allowed"), repro, fixed)
+    yield candidate_for(causes.VICTIM_FORGOTTEN, location, why, breaks("node-allowed"), repro, fixed)
 
 
 def mutual_claims(context: LintContext) -> Iterator[Candidate]:
@@ -128,7 +112,7 @@ def mutual_claims(context: LintContext) -> Iterator[Candidate]:
     repro = Reproducer(story, context.policy, nodes=[node], queues=queues, jobs=jobs)
     fixed = replace(repro, queues=[each | {"capability": {"gpu": 4}} for each in queues])
     why = f"{quoted(names[0])} and {quoted(names[1])} can each borrow two resources"
-    yield _candidate(causes.MUTUAL_CLAIMS, context.queue_location(names[0]), why, _LOOPS, repro, fixed)
+    yield candidate_for(causes.MUTUAL_CLAIMS, context.queue_location(names[0]), why, _LOOPS, repro, fixed)
 
 
 def gang_placed_anew(context: LintContext) -> Iterator[Candidate]:
@@ -157,7 +141,7 @@ def gang_placed_anew(context: LintContext) -> Iterator[Candidate]:
         f"the gang {quoted(name)} has pods of several sizes",
         "give it a priority class with preemptionPolicy Never",
     )
-    yield _candidate(causes.GANG_PLACED_ANEW, context.job_location(name), why, _LOOPS, repro, fixed, fix)
+    yield candidate_for(causes.GANG_PLACED_ANEW, context.job_location(name), why, _LOOPS, repro, fixed, fix)
 
 
 def _has_contested_capability(context: LintContext, parent: str) -> bool:
@@ -184,7 +168,7 @@ def parent_full(context: LintContext) -> Iterator[Candidate]:
     repro = Reproducer(story, context.policy, nodes=probes.nodes(8, 2), queues=[parent, *children], jobs=jobs)
     fixed = replace(repro, queues=[parent, *(each | {"capability": each["deserved"]} for each in children)])
     why = f"the children of {quoted(name)} can use up its capability while the nodes have room"
-    yield _candidate(causes.PARENT_FULL, context.queue_location(name), why, _LOOPS, repro, fixed)
+    yield candidate_for(causes.PARENT_FULL, context.queue_location(name), why, _LOOPS, repro, fixed)
 
 
 def _one_large_pod(context: LintContext, queues: list[Entry]) -> Reproducer:
@@ -205,7 +189,7 @@ def guarantee_reclaimed(context: LintContext) -> Iterator[Candidate]:
         slot = slots(conf, ["proportion"])["proportion"]
         policy = replacing(context.policy, slot, replace(conf.tiers[slot[0]][slot[1]], name="capacity"))
         location, why = context.queue_location(name), f"queue {quoted(name)} can run above its guarantee"
-        yield _candidate(causes.GUARANTEE_RECLAIMED, location, why, _ROBS, repro, replace(repro, policy=policy))
+        yield candidate_for(causes.GUARANTEE_RECLAIMED, location, why, _ROBS, repro, replace(repro, policy=policy))
 
 
 def parent_unprotected(context: LintContext) -> Iterator[Candidate]:
@@ -221,7 +205,7 @@ def parent_unprotected(context: LintContext) -> Iterator[Candidate]:
             child = probes.queue(context.children[name][0], 5, parent=name)
             repro, fixed = (_one_large_pod(context, [parent, child | own]) for own in ({}, {"guarantee": {"cpu": 5}}))
             why = f"queue {quoted(name)} is guaranteed more than its children are"
-            yield _candidate(causes.PARENT_UNPROTECTED, context.queue_location(name), why, _ROBS, repro, fixed)
+            yield candidate_for(causes.PARENT_UNPROTECTED, context.queue_location(name), why, _ROBS, repro, fixed)
             return
 
 
@@ -239,7 +223,7 @@ def promises_counted(context: LintContext) -> Iterator[Candidate]:
     fixed = Reproducer(story, context.policy, nodes=probes.nodes(8, 4), queues=[other, own], jobs=jobs)
     repro = replace(fixed, queues=[other, own | {"priority": 1}])
     why = f"queue {quoted(name)} has a guarantee, can borrow, and has a higher priority than another"
-    yield _candidate(causes.PROMISES_COUNTED, context.queue_location(name, "priority"), why, _ROBS, repro, fixed)
+    yield candidate_for(causes.PROMISES_COUNTED, context.queue_location(name, "priority"), why, _ROBS, repro, fixed)
 
 
 def quota_not_asked(context: LintContext) -> Iterator[Candidate]:
@@ -250,7 +234,7 @@ def quota_not_asked(context: LintContext) -> Iterator[Candidate]:
         slot = min(slots(Conf.of(context.policy), QUEUE_PLUGINS).values())
         why = f"an elastic job of {quoted(names[0])} can lose pods that are within its guarantee"
         fixed = replace(repro, policy=ended)
-        yield _candidate(causes.QUOTA_NOT_ASKED, location_of(context, slot), why, evicts("owner"), repro, fixed)
+        yield candidate_for(causes.QUOTA_NOT_ASKED, location_of(context, slot), why, evicts("owner"), repro, fixed)
 
 
 EXPOSURES = {
